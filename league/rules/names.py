@@ -1,0 +1,29 @@
+"""When two spellings are the same name."""
+
+import unicodedata
+
+from ratings.errors import Refused
+
+MAX_NAME_LENGTH = 100
+LINE_UP_SEPARATOR = "+"
+
+
+def tidy_name(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", text).split())
+
+
+def name_key(text: str) -> str:
+    """What `zoë`, ` Zoë ` and `ZOË` have in common, and `Zoe` has not."""
+    return unicodedata.normalize("NFC", tidy_name(text).casefold())
+
+
+def check_name(name: str, *, is_team: bool) -> None:
+    """Refuse a tidy name that could not be stored, or could not be read back from a line-up."""
+    if not name:
+        raise Refused("A name cannot be empty.")
+    if len(name) > MAX_NAME_LENGTH:
+        raise Refused(f"A name can have at most {MAX_NAME_LENGTH} characters.")
+    if any(unicodedata.category(character) in ("Cc", "Cs") for character in name):
+        raise Refused("A name cannot contain control characters.")
+    if not is_team and LINE_UP_SEPARATOR in name:
+        raise Refused(f"A player's name cannot contain “{LINE_UP_SEPARATOR}”, which separates teammates.")
