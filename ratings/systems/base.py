@@ -1,0 +1,125 @@
+"""The interface of a rating system, and the behaviour that all of them share."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, NamedTuple
+
+from ratings.arithmetic import expected_score
+from ratings.errors import Refused
+from ratings.events import Adjustment, Match, Side, results
+from ratings.settings import Configurable
+from ratings.state import Cause, Entry, State, States
+from ratings.validity import check_sides
+
+Move = tuple[Any, ...]
+"""A player's change and K, followed by whatever else the system shows as its working."""
+
+MAX_RATING = 1_000_000
+
+
+class Placement(NamedTuple):
+    played: int
+    needed: int
+
+
+class Decay(NamedTuple):
+    grace_days: int
+    per_day: int
+    limit: int
+
+    def cost(self, rating: int, idle_days: int) -> int:
+        if idle_days <= self.grace_days:
+            return 0
+        return min(rating, self.limit, (idle_days - self.grace_days) * self.per_day)
+
+
+@dataclass(frozen=True)
+class System(Configurable, ABC):
+    """A system's fields are its settings. Its other attributes say which shared rules apply to it."""
+
+    name: ClassVar[str]
+    default_entrants: ClassVar[str] = "players"
+    takes_statistics: ClassVar[bool] = False
+    voids_by_reversal: ClassVar[bool] = False
+    can_carry_over: ClassVar[bool] = True
+    carries_everyone: ClassVar[bool] = False
+
+    base: int
+
+    @abstractmethod
+    def work_out(self, match: Match, states: States) -> Sequence[Move]:
+        """Each player's move with its working, in the order entered, from the states before the match."""
+
+    def rate(self, match: Match, states: States) -> Sequence[Move]:
+        """As `work_out`, but free to leave the working out."""
+        return self.work_out(match, states)
+
+    @property
+    @abstractmethod
+    def lowest_rating(self) -> int: ...
+
+    @property
+    def highest_rating(self) -> int:
+        return MAX_RATING
+
+    @property
+    def matches_to_place(self) -> int:
+        return 0
+
+    @property
+    def decay(self) -> Decay | None:
+        return None
+
+    @property
+    def allows_draws(self) -> bool:
+        return False
+
+    @property
+    def allows_uneven_sides(self) -> bool:
+        return False
+
+    @property
+    def most_sides(self) -> int:
+        return 2
+
+    def check(self, sides: Sequence[Side]) -> None:
+        """Refuse a result that this system cannot rate."""
+        if len(sides) > self.most_sides:
+            raise Refused(f"These rules allow at most {self.most_sides} sides in a match.")
+        check_sides(sides)
+        if not self.allows_uneven_sides and len({len(side.players) for side in sides}) > 1:
+            raise Refused("These rules need the same number of players on each side.")
+        if not self.allows_draws and len({side.place for side in sides}) < len(sides):
+            raise Refused("These rules do not allow a draw.")
+
+    def chance(self, own: float, other: float) -> float:
+        return expected_score(own, other)
+
+    def placement(self, state: State) -> Placement | None:
+        needed = self.matches_to_place
+        return Placement(state.played, needed) if state.played < needed else None
+
+    def rating_on(self, day: int, state: State) -> int:
+        """The rating as shown on `day`, which counts decay that has not reached the ledger yet."""
+        decay = self.decay
+        return state.rating - decay.cost(state.rating, day - state.last_day) if decay and state.played else state.rating
+
+    def play(self, match: Match, states: States) -> list[Entry]:
+        moves = iter(self.rate(match, states)) if match.multiplier else None
+        entries = []
+        for side, result in zip(match.sides, results(match.sides)):  # noqa: B905
+            for player in side.players:
+                move = next(moves) if moves else (0, 0)
+                before = states[player]
+                entries.append(Entry(player, before, move[0], move[1]))
+                states[player] = before.after_match(move[0], result, match.day, before.memory)
+        return entries
+
+    def adjust(self, adjustment: Adjustment, states: States) -> list[Entry]:
+        before = states[adjustment.player]
+        # A reversal can leave a rating under the floor; an adjustment must not lift it there for free.
+        lowest = min(self.lowest_rating, before.rating)
+        change = min(max(before.rating + adjustment.amount, lowest), self.highest_rating) - before.rating
+        states[adjustment.player] = before.moved(change)
+        return [Entry(adjustment.player, before, change, cause=Cause.ADJUSTMENT)]

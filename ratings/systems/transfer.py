@@ -1,0 +1,158 @@
+"""The default system: a match moves points between its sides and makes none."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ratings.arithmetic import expected_score, round_half_up, round_to_total, split
+from ratings.events import Match, Side, duel_result
+from ratings.settings import setting
+from ratings.state import States
+from ratings.systems.base import Move, System
+
+TEAM_MODE_POWERS = {"collaborative": 0, "shared_resource": 0.5, "individual": 1}
+LIGHTEST, HEAVIEST = 0.75, 1.25
+FLOOR = 1
+
+
+class Duels(NamedTuple):
+    """How a side did against the others. With three sides or more, each figure is the mean over its duels."""
+
+    mean: float
+    opposing_mean: float
+    expected: float
+    result: float
+    score_factor: float
+    points: float
+
+
+class Working(NamedTuple):
+    change: int
+    k: float
+    duels: Duels
+    stake: int
+    weight: float
+    share: int
+    """The player's part of the stake or the pot, before doubling and the floor."""
+    doubled: bool
+    floored: bool
+
+
+def score_factor(own: int | None, other: int | None) -> float:
+    if own is None or other is None or own == other:
+        return 1
+    return 1 + abs(own - other) / (own + other)
+
+
+@dataclass(frozen=True)
+class Transfer(System):
+    name = "transfer"
+
+    base: int = setting(1000, 100, 5000)
+    k: int = setting(32, 8, 128)
+    placement_matches: int = setting(5, 0, 20)
+    uneven_sides: bool = setting(False)
+    draws: bool = setting(True)
+    max_sides: int = setting(2, 2, 8)
+    team_mode: str = setting("collaborative", choices=tuple(TEAM_MODE_POWERS))
+
+    @property
+    def lowest_rating(self) -> int:
+        return FLOOR
+
+    @property
+    def matches_to_place(self) -> int:
+        return self.placement_matches
+
+    @property
+    def allows_draws(self) -> bool:
+        return self.draws
+
+    @property
+    def allows_uneven_sides(self) -> bool:
+        return self.uneven_sides
+
+    @property
+    def most_sides(self) -> int:
+        return self.max_sides
+
+    def rate(self, match: Match, states: States) -> Sequence[Move]:
+        """Most matches are between two placed players who can afford the stake, and leave nothing to share out."""
+        if len(match.sides) == 2:
+            a, b = match.sides
+            if len(a.players) == len(b.players) == 1:
+                first, second = states[a.players[0]], states[b.players[0]]
+                k = self.k * score_factor(a.score, b.score) * match.multiplier
+                stake = round_half_up(k * (duel_result(a, b) - expected_score(first.rating, second.rating)))
+                placed = first.played >= self.placement_matches <= second.played
+                if placed and -first.rating < stake < second.rating:
+                    return (stake, k), (-stake, k)
+        return self.work_out(match, states)
+
+    def work_out(self, match: Match, states: States) -> list[Working]:
+        sides = match.sides
+        means = [states.mean(side.players) for side in sides]
+        duels = [self._duels(index, match, means) for index in range(len(sides))]
+        stakes = round_to_total([each.points for each in duels], 0, range(len(sides)))
+        if len(sizes := {len(side.players) for side in sides}) == 1:
+            size = sizes.pop()
+            stakes = [stake * size for stake in stakes]
+        weights = [self._weights(*each, states) for each in zip(sides, duels, stakes, strict=True)]
+        shares = self._settle(sides, stakes, weights, states)
+
+        working = []
+        for index, side in enumerate(sides):
+            k = self.k * duels[index].score_factor * match.multiplier
+            for player, weight, share in zip(side.players, weights[index], shares[index], strict=True):
+                state = states[player]
+                doubled = state.played < self.placement_matches
+                factor = 2 if doubled else 1
+                change = max(share * factor, FLOOR - state.rating)
+                floored = stakes[index] < 0 and state.rating + change == FLOOR
+                working.append(
+                    Working(change, k * factor, duels[index], stakes[index], weight, share, doubled, floored)
+                )
+        return working
+
+    def _duels(self, index: int, match: Match, means: Sequence[float]) -> Duels:
+        own = match.sides[index]
+        opposing_mean = expected = result = factor = points = 0.0
+        for other, other_mean in zip(match.sides, means, strict=True):
+            if other is not own:
+                opposing_mean += other_mean
+                expected += (this_expected := expected_score(means[index], other_mean))
+                result += (this_result := duel_result(own, other))
+                factor += (this_factor := score_factor(own.score, other.score))
+                points += self.k * this_factor * match.multiplier * (this_result - this_expected)
+        count = len(means) - 1
+        return Duels(
+            means[index], opposing_mean / count, expected / count, result / count, factor / count, points / count
+        )
+
+    def _weights(self, side: Side, duels: Duels, stake: int, states: States) -> list[float]:
+        power = TEAM_MODE_POWERS[self.team_mode]
+        if not power:
+            return [1] * len(side.players)
+        if stake < 0 and self.team_mode == "individual":
+            power = -power
+        return [
+            min(max(duels.opposing_mean / max(1, states[player].rating), LIGHTEST), HEAVIEST) ** power
+            for player in side.players
+        ]
+
+    def _settle(
+        self, sides: Sequence[Side], stakes: Sequence[int], weights: Sequence[Sequence[float]], states: States
+    ) -> list[list[int]]:
+        """The losing sides pay what they can, and only that is shared out."""
+        shares = [[0] * len(side.players) for side in sides]
+        pot = 0
+        for index, side in enumerate(sides):
+            if stakes[index] < 0:
+                owed = zip(side.players, split(-stakes[index], weights[index], side.players), strict=True)
+                shares[index] = [max(-amount, FLOOR - states[player].rating) for player, amount in owed]
+                pot -= sum(shares[index])
+        if pot:
+            gaining = [index for index, stake in enumerate(stakes) if stake > 0]
+            for index, prize in zip(gaining, split(pot, [stakes[each] for each in gaining], gaining), strict=True):
+                shares[index] = split(prize, weights[index], sides[index].players)
+        return shares
