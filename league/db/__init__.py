@@ -1,0 +1,1 @@
+"""Snapshots and bulk reads and writes: the only code that knows SQLite from PostgreSQL."""

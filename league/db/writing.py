@@ -1,0 +1,96 @@
+"""Bulk writes of plain tuples. Values must be as the driver takes them: JSON as text, times through `adapt_time`."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime
+from typing import Any, TypeVar
+
+from django.db import connection
+from django.db.models import Model
+
+T = TypeVar("T")
+Row = Sequence[Any]
+
+# Below this, COPY's extra round trips cost more than it saves.
+COPY_FROM_ROWS = 50
+# Under SQLite's limit on the parameters of one statement.
+BATCH_SIZE = 10_000
+
+
+def batches(items: Sequence[T], size: int = BATCH_SIZE) -> Iterator[Sequence[T]]:
+    return (items[start : start + size] for start in range(0, len(items), size))
+
+
+def adapt_time(moment: datetime) -> object:
+    return connection.ops.adapt_datetimefield_value(moment)
+
+
+def reserve_ids(model: type[Model], count: int) -> Sequence[int]:
+    """Rising ids for rows that this transaction is about to insert."""
+    table = model._meta.db_table
+    with connection.cursor() as cursor:
+        if connection.vendor == "postgresql":
+            cursor.execute("SELECT pg_get_serial_sequence(%s, 'id')", [table])
+            cursor.execute("SELECT nextval(%s::regclass) FROM generate_series(1, %s)", [cursor.fetchone()[0], count])
+            return [row[0] for row in cursor.fetchall()]
+        cursor.execute("SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = %s", [table])
+        first = cursor.fetchone()[0] + 1
+        return range(first, first + count)
+
+
+def insert(model: type[Model], fields: Sequence[str], rows: Sequence[Row]) -> None:
+    if _worth_copying(rows):
+        _copy(model, fields, rows)
+    elif rows:
+        with connection.cursor() as cursor:
+            cursor.executemany(_insert_sql(model, fields), rows)
+
+
+def replace(model: type[Model], fields: Sequence[str], rows: Sequence[Row]) -> None:
+    """Insert rows in place of any with the same primary key. `fields` starts with that key, which must be integers."""
+    key = _columns(model, fields[: len(model._meta.pk_fields)])
+    with connection.cursor() as cursor:
+        if _worth_copying(rows):
+            # Twice as quick as an upsert, which has to probe the index row by row.
+            arrays = ["{" + ",".join([str(row[index]) for row in rows]) + "}" for index in range(len(key))]
+            keys = ", ".join(["%s::bigint[]"] * len(key))
+            cursor.execute(
+                f"DELETE FROM {_table(model)} WHERE ({', '.join(key)}) IN (SELECT * FROM unnest({keys}))", arrays
+            )
+            _copy(model, fields, rows)
+        elif rows:
+            updates = ", ".join(f"{column} = excluded.{column}" for column in _columns(model, fields[len(key) :]))
+            cursor.executemany(
+                f"{_insert_sql(model, fields)} ON CONFLICT ({', '.join(key)}) DO UPDATE SET {updates}", rows
+            )
+
+
+def refresh_statistics(*models: type[Model]) -> None:
+    """After a bulk load PostgreSQL would plan for the old table sizes until autovacuum next comes round."""
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            cursor.execute(f"ANALYZE {', '.join(map(_table, models))}")
+
+
+def _worth_copying(rows: Sequence[Row]) -> bool:
+    return connection.vendor == "postgresql" and len(rows) >= COPY_FROM_ROWS
+
+
+def _copy(model: type[Model], fields: Sequence[str], rows: Iterable[Row]) -> None:
+    statement = f"COPY {_table(model)} ({', '.join(_columns(model, fields))}) FROM STDIN"
+    with connection.cursor() as cursor, connection.wrap_database_errors, cursor.copy(statement) as copy:
+        for row in rows:
+            copy.write_row(row)
+
+
+def _insert_sql(model: type[Model], fields: Sequence[str]) -> str:
+    return (
+        f"INSERT INTO {_table(model)} ({', '.join(_columns(model, fields))}) VALUES ({', '.join(['%s'] * len(fields))})"
+    )
+
+
+def _table(model: type[Model]) -> str:
+    return connection.ops.quote_name(model._meta.db_table)
+
+
+def _columns(model: type[Model], fields: Sequence[str]) -> list[str]:
+    return [connection.ops.quote_name(model._meta.get_field(name).column) for name in fields]  # type: ignore[union-attr,arg-type]

@@ -1,0 +1,17 @@
+from league.models.audit import AuditEntry as AuditEntry
+from league.models.competition import Competition as Competition
+from league.models.discipline import Discipline as Discipline
+from league.models.discipline import OutcomeType as OutcomeType
+from league.models.event import Adjustment as Adjustment
+from league.models.event import Event as Event
+from league.models.event import Match as Match
+from league.models.event import Participant as Participant
+from league.models.event import StartingRating as StartingRating
+from league.models.event import Submission as Submission
+from league.models.job import Job as Job
+from league.models.ledger import LedgerRow as LedgerRow
+from league.models.ledger import PreviousRank as PreviousRank
+from league.models.ledger import Standing as Standing
+from league.models.player import Player as Player
+from league.models.player import Team as Team
+from league.models.recalculation import Recalculation as Recalculation

@@ -1,0 +1,42 @@
+from typing import Any
+
+import msgspec
+from django.db import models
+from django.utils.module_loading import import_string
+
+
+class TypedJSONField(models.Field):
+    """A value of one of the engine's types, kept as JSON text.
+
+    JSONField would hand back untyped lists, and decode them several times slower than a replay can afford.
+    `shape` is a dotted path, which unlike a type can be written into a migration.
+    """
+
+    def __init__(self, shape: str, **kwargs: Any) -> None:
+        self.shape = shape
+        self.decode = msgspec.json.Decoder(import_string(shape)).decode
+        super().__init__(**{**kwargs, "editable": False})
+
+    def deconstruct(self) -> Any:
+        name, path, args, kwargs = super().deconstruct()
+        del kwargs["editable"]
+        return name, path, args, {**kwargs, "shape": self.shape}
+
+    def get_internal_type(self) -> str:
+        return "TextField"
+
+    def from_db_value(self, value: str | None, expression: object, connection: object) -> Any:
+        return None if value is None else self.decode(value)
+
+    def to_python(self, value: Any) -> Any:
+        return self.decode(value) if isinstance(value, str) else value
+
+    def get_prep_value(self, value: Any) -> str | None:
+        return None if value is None else to_json(value)
+
+    def value_to_string(self, obj: models.Model) -> str:
+        return to_json(self.value_from_object(obj))
+
+
+def to_json(value: object) -> str:
+    return msgspec.json.encode(value).decode()

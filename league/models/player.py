@@ -1,0 +1,57 @@
+from django.conf import settings
+from django.db import models
+from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
+
+from league.rules.names import MAX_NAME_LENGTH
+
+
+class Player(models.Model):
+    """A competitor: a person, or a named team with a roster. The two share every code path."""
+
+    name = models.CharField(_("name"), max_length=MAX_NAME_LENGTH)
+    # Case folding can triple the length of a name.
+    key = models.CharField(max_length=3 * MAX_NAME_LENGTH, editable=False)
+    is_team = models.BooleanField(default=False, editable=False)
+    members = models.ManyToManyField(
+        "self",
+        verbose_name=_("roster"),
+        symmetrical=False,
+        related_name="teams",
+        blank=True,
+        limit_choices_to={"is_team": False},
+    )
+    retired = models.BooleanField(
+        _("retired"), default=False, help_text=_("Keeps their results and rating, but is listed without a rank.")
+    )
+    user = models.OneToOneField(
+        settings.AUTH_USER_MODEL,
+        models.SET_NULL,
+        verbose_name=_("account"),
+        null=True,
+        blank=True,
+        related_name="player",
+    )
+    # A merged duplicate stays behind, without matches, so that its name still finds the player.
+    alias_of = models.ForeignKey("self", models.CASCADE, null=True, editable=False, related_name="aliases")
+
+    class Meta:
+        verbose_name = _("player")
+        verbose_name_plural = _("players")
+        constraints = [
+            models.UniqueConstraint(fields=["key", "is_team"], name="player_name_unique"),
+            models.CheckConstraint(condition=~models.Q(key=""), name="player_has_a_name"),
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("team" if self.is_team else "player", args=[self.pk])
+
+
+class Team(Player):
+    class Meta:
+        proxy = True
+        verbose_name = _("team")
+        verbose_name_plural = _("teams")

@@ -1,0 +1,33 @@
+"""Who may see and who may run a competition. Every view, endpoint and admin page starts from one of these."""
+
+from collections.abc import Collection
+
+from django.contrib.auth.models import AnonymousUser, User
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from league.models import Competition, Participant, Player
+
+Visitor = User | AnonymousUser
+
+
+def managed_competitions(user: Visitor) -> QuerySet[Competition]:
+    if not isinstance(user, User) or not user.is_active:
+        return Competition.objects.none()
+    if user.is_superuser:
+        return Competition.objects.all()
+    return Competition.objects.filter(pk__in=user.organised_competitions.values("pk"))
+
+
+def visible_competitions(user: Visitor, view_tokens: Collection[str] = ()) -> QuerySet[Competition]:
+    """Drafts are for their staff alone. `view_tokens` are the view links that this visitor has followed."""
+    admitted = Q(visibility=Competition.Visibility.PUBLIC) | Q(view_token__in=view_tokens)
+    if not isinstance(user, User) or not user.is_active:
+        return Competition.objects.filter(admitted).exclude(status=Competition.Status.DRAFT)
+    if user.is_superuser:
+        return Competition.objects.all()
+    selves = Player.objects.filter(user=user).values("pk").union(Player.objects.filter(members__user=user).values("pk"))
+    admitted |= Q(pk__in=user.guest_competitions.values("pk"))
+    admitted |= Q(Exists(Participant.objects.filter(competition=OuterRef("pk"), player__in=selves)))
+    return Competition.objects.filter(
+        (admitted & ~Q(status=Competition.Status.DRAFT)) | Q(pk__in=user.organised_competitions.values("pk"))
+    )

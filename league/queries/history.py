@@ -1,0 +1,82 @@
+"""Stored events as the engine takes them."""
+
+import heapq
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from operator import itemgetter
+from typing import Any
+
+import msgspec
+from django.db.models import QuerySet
+
+from league.db.reading import CHUNK_SIZE, raw_rows
+from league.models import Competition, Event
+from league.models.fields import to_json
+from league.models.recalculation import BEGINNING
+from league.rules.ruleset import Ruleset
+from league.rules.shapes import Entries, Sides, StatisticsByPlayer
+from ratings import events as engine
+from ratings.state import State
+
+COLUMNS = ("id", "kind", "status", "day", "outcome_id", "sides", "statistics", "amount", "reverses")
+Row = tuple[Any, ...]
+
+FIRST_UNSAVED_ID = 2**62
+"""Events that are only proposed are numbered from here, since saving them would put them after all others."""
+
+decode_sides = msgspec.json.Decoder(Sides).decode
+decode_statistics = msgspec.json.Decoder(StatisticsByPlayer).decode
+decode_entries = msgspec.json.Decoder(Entries).decode
+decode_state = msgspec.json.Decoder(State).decode
+
+
+def in_order(competition: Competition, since: datetime = BEGINNING) -> QuerySet[Event]:
+    return Event.objects.filter(competition=competition, at__gte=since).order_by("at", "id")
+
+
+def counted_events(competition: Competition, ruleset: Ruleset | None = None) -> Iterator[engine.Event]:
+    """The whole official history, oldest first."""
+    multipliers = (ruleset or competition.ruleset).multipliers
+    rows = raw_rows(in_order(competition).filter(status__in=Event.COUNTED).values_list(*COLUMNS))
+    return (from_row(row, multipliers) for row in rows)
+
+
+def rows_with_ledger(competition: Competition, since: datetime, proposed: Sequence[Event] = ()) -> Iterator[Row]:
+    """`COLUMNS` and the stored ledger text of each event. `proposed` events stand in for their stored selves."""
+    stored = in_order(competition, since)
+    rows = raw_rows(stored.values_list(*COLUMNS, "ledger__entries"))
+    if not proposed:
+        return rows
+    additions = sorted(
+        ((event.at, key), (key, *to_row(event)[1:], None))
+        for key, event in zip(ids_of(proposed), proposed, strict=True)
+    )
+    replaced = {event.pk for event in proposed}
+    positioned = zip(stored.values_list("at", "id").iterator(CHUNK_SIZE), rows, strict=True)
+    kept = (each for each in positioned if each[1][0] not in replaced)
+    return map(itemgetter(1), heapq.merge(kept, additions, key=itemgetter(0)))
+
+
+def ids_of(proposed: Sequence[Event]) -> list[int]:
+    return [event.pk or FIRST_UNSAVED_ID + index for index, event in enumerate(proposed)]
+
+
+def from_row(row: Row, multipliers: dict[int, float]) -> engine.Event:
+    if row[1] == "match":
+        statistics = row[6] and decode_statistics(row[6])
+        return engine.Match(row[0], row[3], decode_sides(row[5]), multipliers[row[4]], statistics, row[2] == "reversed")
+    if row[1] == "adjustment":
+        return engine.Adjustment(row[0], decode_sides(row[5])[0].players[0], row[7])
+    return engine.Reversal(row[0], row[8], decode_sides(row[5]))
+
+
+def to_row(event: Event) -> Row:
+    statistics = to_json(event.statistics) if event.statistics else None
+    return (
+        event.pk, event.kind, event.status, event.day, event.outcome_id,
+        to_json(event.sides), statistics, event.amount, event.reverses,
+    )  # fmt: skip
+
+
+def for_engine(event: Event, ruleset: Ruleset) -> engine.Event:
+    return from_row(to_row(event), ruleset.multipliers)

@@ -1,0 +1,177 @@
+"""The table: a page of the current one from the database, or a whole one from any set of states."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from datetime import date, datetime
+from functools import cached_property
+from typing import Literal
+
+from django.db.models import BooleanField, Count, ExpressionWrapper, F, IntegerField, Q, QuerySet, Value
+from django.db.models.expressions import Combinable
+from django.db.models.functions import Greatest, Least
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from league.db.writing import batches
+from league.models import Competition, Player
+from league.queries.calendar import EARLIEST_DAY, day_of, end_of
+from league.queries.states import states_at
+from league.rules.names import name_key
+from league.rules.ruleset import Ruleset
+from ratings.errors import Refused
+from ratings.state import State
+from ratings.systems.base import Placement
+from ratings.tiers import Tier, tier_shown
+
+COLUMNS = ("rank", "name", "rating", "played", "won", "drawn", "lost", "tier")
+
+
+@dataclass(slots=True)
+class Row:
+    player: Player
+    state: State
+    rating: int
+    """As shown, which counts decay that has not reached the ledger."""
+    placement: Placement | None
+    unranked: Literal["", "placement", "retired", "absent"]
+    tier: Tier | None
+    tier_index: int | None
+    rank: int | None = None
+    movement: int | Literal["new"] | None = None
+    """Places gained since the weekly snapshot."""
+
+    def facts(self) -> dict[str, str | int | None]:
+        """The row as commands, downloads and the API give it, in the order of `COLUMNS`."""
+        state, tier = self.state, self.tier.name if self.tier else None
+        values = (self.rank, self.player.name, self.rating, state.played, state.won, state.drawn, state.lost, tier)
+        return dict(zip(COLUMNS, values, strict=True))
+
+
+def shown_moment(competition: Competition, moment: datetime | None = None) -> datetime:
+    """Nothing decays, and nobody becomes absent, in the future or after a season has finished."""
+    return min(each for each in (moment, competition.finished_at, timezone.now()) if each)
+
+
+class Standings:
+    """The published table, best first. It is read a slice at a time, so it can be handed to a `Paginator`."""
+
+    def __init__(self, competition: Competition, search: str = "") -> None:
+        self.competition = competition
+        self.search = name_key(search)
+        self.day = day_of(shown_moment(competition))
+
+    def count(self) -> int:
+        return self._found.count()
+
+    def __getitem__(self, part: slice) -> list[Row]:
+        return self._rows(self._found[part])
+
+    def __iter__(self) -> Iterator[Row]:
+        return iter(self[:])
+
+    def of(self, players: Iterable[int]) -> dict[int, Row]:
+        """Some players' rows, by id. Those who have not played have none."""
+        return {row.player.pk: row for row in self._rows(self._listed.filter(player__in=players))}
+
+    @cached_property
+    def _listed(self) -> QuerySet:
+        """`make_row` in SQL. Finishing writes the day's outcome into the columns themselves."""
+        competition, decay = self.competition, self.competition.ruleset.engine.decay
+        rating: Combinable = F("rating")
+        ranked: Combinable = F("ranked")
+        if competition.is_open and decay:
+            idle = Greatest(Value(self.day - decay.grace_days) - F("last_day"), 0)
+            rating = rating - Least(idle * decay.per_day, decay.limit, "rating", output_field=IntegerField())
+        if competition.is_open and competition.inactive_days:
+            present = Q(ranked=True, last_day__gte=self.day - competition.inactive_days)
+            ranked = ExpressionWrapper(present, BooleanField())
+        listed = competition.standings.filter(played__gt=0).annotate(shown=rating, has_rank=ranked)
+        return listed.order_by("-has_rank", "-shown", "player__key")
+
+    @property
+    def _found(self) -> QuerySet:
+        return self._listed.filter(player__key__contains=self.search) if self.search else self._listed
+
+    def _rows(self, queryset: QuerySet) -> list[Row]:
+        standings = list(queryset.select_related("player"))
+        ratings = [each.shown for each in standings if each.has_rank]
+        ranks = self._ranks(min(ratings, default=0), max(ratings, default=0))
+        previous = self._previous_ranks([each.player_id for each in standings])
+        rows = []
+        for standing in standings:
+            row = make_row(
+                self.competition, self.competition.ruleset, standing.player, standing.state, self.day, standing.has_rank
+            )
+            if standing.has_rank:
+                row.rank = ranks[standing.shown]
+                if previous is not None:
+                    row.movement = previous[row.player.pk] - row.rank if row.player.pk in previous else "new"
+            rows.append(row)
+        return rows
+
+    def _ranks(self, lowest: int, highest: int) -> dict[int, int]:
+        # `= true` rather than the bare column, which SQLite would not look up in the index.
+        ranked = self._listed.filter(has_rank=Value(True)).order_by()
+        rank = 1 + ranked.filter(shown__gt=highest).count()
+        ranks = {}
+        for rating, count in (
+            ranked.filter(shown__range=(lowest, highest))
+            .values_list("shown")
+            .annotate(Count("rating"))
+            .order_by("-shown")
+        ):
+            ranks[rating] = rank
+            rank += count
+        return ranks
+
+    def _previous_ranks(self, players: list[int]) -> dict[int, int] | None:
+        if not (self.competition.is_open and self.competition.snapshot_at):
+            return None
+        previous = self.competition.previous_ranks.values_list("player_id", "rank")
+        return {player: rank for batch in batches(players) for player, rank in previous.filter(player__in=batch)}
+
+
+def make_row(
+    competition: Competition, ruleset: Ruleset, player: Player, state: State, day: int, ranked: bool | None = None
+) -> Row:
+    """`ranked` overrules today's facts, so that retiring a player does not take away a place in a finished season."""
+    system = ruleset.engine
+    rating, placement = system.rating_on(day, state), system.placement(state)
+    absent = bool(competition.inactive_days and day - state.last_day > competition.inactive_days)
+    if ranked is None:
+        ranked = not (placement or absent or player.retired)
+    unranked: Literal["", "placement", "retired", "absent"]
+    unranked = "" if ranked else "placement" if placement else "absent" if absent and not player.retired else "retired"
+    tier = tier_shown(competition.tiers, state, rating) if competition.tiers and not placement else None
+    return Row(player, state, rating, placement, unranked, None if tier is None else competition.tiers[tier], tier)
+
+
+def table_of(
+    competition: Competition,
+    states: Mapping[int, State],
+    moment: datetime | None = None,
+    ruleset: Ruleset | None = None,
+) -> list[Row]:
+    """The whole table that `states` would give, best first. Equal ratings share a rank."""
+    day = day_of(shown_moment(competition, moment))
+    players = Player.objects.in_bulk([player for player, state in states.items() if state.played])
+    rows = [
+        make_row(competition, ruleset or competition.ruleset, each, states[pk], day) for pk, each in players.items()
+    ]
+    rows.sort(key=lambda row: (bool(row.unranked), -row.rating, row.player.key))
+    ranks: dict[int, int] = {}
+    for position, row in enumerate(rows, start=1):
+        if not row.unranked:
+            row.rank = ranks.setdefault(row.rating, position)
+    return rows
+
+
+def table_on(competition: Competition, day: date) -> list[Row]:
+    """The table at the end of `day`."""
+    moment = end_of(min(max(day, EARLIEST_DAY), timezone.localdate()))
+    if competition.finished_at and competition.finished_at <= moment:
+        return Standings(competition)[:]
+    if competition.recalculating:
+        # Edited events have already moved, while their ledger entries have not.
+        raise Refused(_("Earlier standings will be back as soon as the recalculation has finished."))
+    return table_of(competition, states_at(competition, moment), moment)

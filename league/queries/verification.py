@@ -1,0 +1,74 @@
+"""Check the stored numbers against the history, without writing."""
+
+from collections.abc import Iterator
+
+from league.db.reading import snapshot
+from league.models import Competition, Event, Player
+from league.models.fields import to_json
+from league.models.recalculation import BEGINNING
+from league.queries.cascade import EVENTS_PER_REPORT, Fold, Progress
+from league.queries.history import decode_entries, rows_with_ledger
+from league.queries.states import latest_states, starting_ratings
+from ratings import ENGINE_VERSION
+from ratings.state import Entry
+
+
+def first_difference(competition: Competition, progress: Progress | None = None) -> str | None:
+    with snapshot():
+        competition.refresh_from_db()
+        if competition.recalculating:
+            return "A recalculation is still owed."
+        # Another engine's numbers cannot be recomputed, only checked against each other.
+        same_engine = competition.engine_version == ENGINE_VERSION
+        return (same_engine and next(_against_replay(competition, progress), None)) or next(
+            _against_itself(competition), None
+        )
+
+
+def _against_replay(competition: Competition, progress: Progress | None) -> Iterator[str]:
+    fold = Fold(competition)
+    for done, (row, entries) in enumerate(fold):
+        if (entries and to_json(entries)) != row[-1]:
+            stored = decode_entries(row[-1]) if row[-1] else None
+            if stored != entries:
+                yield f"{_event(row[0])}: the ledger has {_words(stored)}, but a replay gives {_words(entries)}."
+        if progress and not done % EVENTS_PER_REPORT:
+            progress(done / max(1, done, competition.match_count))
+    published = latest_states(competition)
+    for player in sorted(published.keys() | fold.states.keys()):
+        shown, replayed = published.get(player), fold.states.get(player)
+        if shown != replayed:
+            yield f"{_name(player)}: the standings have {shown}, but a replay gives {replayed}."
+
+
+def _against_itself(competition: Competition) -> Iterator[str]:
+    system = competition.ruleset.engine
+    ratings = starting_ratings(competition)
+    for row in rows_with_ledger(competition, BEGINNING):
+        for entry in decode_entries(row[-1] or "[]"):
+            if entry.before.rating != (previous := ratings.get(entry.player, system.base)):
+                yield f"{_event(row[0])}: {_name(entry.player)} starts on {entry.before.rating}, but was on {previous}."
+            ratings[entry.player] = entry.after
+    for player, rating, state in competition.standings.values_list("player_id", "rating", "state").iterator():
+        # Finishing a season writes the last decay into the column.
+        shown = state.rating if competition.is_finished and system.decay else rating
+        if not shown == state.rating == ratings.get(player):
+            yield f"{_name(player)}: the standings have {rating}, but the ledger ends on {ratings.get(player)}."
+
+
+def _event(event_id: int) -> str:
+    event = Event.objects.get(pk=event_id)
+    return f"{event} on {event.played_on}"
+
+
+def _name(player: int) -> str:
+    return Player.objects.filter(pk=player).values_list("name", flat=True).first() or f"Player {player}"
+
+
+def _words(entries: list[Entry] | None) -> str:
+    if not entries:
+        return "nothing"
+    return ", ".join(
+        f"{_name(each.player)} {each.before.rating} {each.change:+} (K {each.k:g}, {each.before.played} played)"
+        for each in entries
+    )

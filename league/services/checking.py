@@ -1,0 +1,60 @@
+"""Whether a competition can take an event."""
+
+from collections.abc import Collection, Mapping, Sequence
+from datetime import datetime, timedelta
+
+from django.utils import timezone
+from django.utils.formats import date_format
+from django.utils.translation import gettext as _
+
+from league.models import Competition, Player
+from league.queries.calendar import EARLIEST_DAY, day_of
+from ratings.errors import Refused
+from ratings.events import Side
+
+# A client's clock may be a little ahead of ours.
+CLOCK_SKEW = timedelta(minutes=5)
+MAX_REASON_LENGTH = 2000
+
+
+def check_time(competition: Competition, moment: datetime) -> None:
+    if moment.year < EARLIEST_DAY.year:
+        raise Refused(_("The year %(year)s is too long ago.") % {"year": moment.year})
+    if moment > timezone.now() + CLOCK_SKEW:
+        raise Refused(_("That is in the future."))
+    if competition.starts_on and day_of(moment) < competition.starts_on.toordinal():
+        raise Refused(
+            _("That is before the season's first day, %(day)s.") % {"day": date_format(competition.starts_on)}
+        )
+    if competition.ends_on and day_of(moment) > competition.ends_on.toordinal():
+        raise Refused(_("That is after the season's last day, %(day)s.") % {"day": date_format(competition.ends_on)})
+
+
+def check_result(competition: Competition, sides: Sequence[Side]) -> None:
+    """A result must also be valid under any rules that are waiting to be published."""
+    ruleset = competition.ruleset
+    ruleset.engine.check(sides)
+    if competition.next_rules is not ruleset:
+        competition.next_rules.engine.check(sides)
+    if ruleset.rates_teams and any(len(side.players) > 1 for side in sides):
+        raise Refused(_("Each side is one team in this competition."))
+
+
+def check_entrants(competition: Competition, ids: Collection[int], found: Mapping[int, Player]) -> None:
+    for pk in ids:
+        player = found.get(pk)
+        if player is None or player.alias_of_id:
+            raise Refused(_("One of these players no longer exists. They may have been merged into another."))
+        if player.is_team and not competition.ruleset.rates_teams:
+            raise Refused(_("%(name)s is a team, and this competition is for players.") % {"name": player})
+        if not player.is_team and competition.ruleset.rates_teams:
+            raise Refused(_("%(name)s is a player, and this competition is for teams.") % {"name": player})
+
+
+def clean_reason(reason: str, *, required: bool = False) -> str:
+    reason = reason.replace("\x00", "").strip()
+    if required and not reason:
+        raise Refused(_("Give a reason."))
+    if len(reason) > MAX_REASON_LENGTH:
+        raise Refused(_("A reason can have at most %(limit)s characters.") % {"limit": MAX_REASON_LENGTH})
+    return reason

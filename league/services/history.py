@@ -1,0 +1,120 @@
+"""Storing events. These keep the participant index, the match count and the ratings in step, and need the lock."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import NamedTuple
+
+from league.db import writing
+from league.models import Competition, Event, Participant
+from league.models.fields import to_json
+from league.queries.calendar import day_of
+from league.queries.cascade import Cascade
+from league.queries.history import for_engine
+from league.queries.states import Lineup, lineup_at
+from league.services import ledger
+from league.services.recalculation import owe
+from ratings import ENGINE_VERSION
+from ratings.events import Side
+from ratings.replay import apply
+
+EVENT_FIELDS = ("id", "competition", "kind", "status", "at", "day", "outcome", "sides")
+PARTICIPANT_FIELDS = ("event", "player", "competition", "at", "side")
+# Enough to amortise a round trip, and few enough that a million matches are never all in memory twice.
+MATCHES_PER_WRITE = 50_000
+
+
+class BulkMatch(NamedTuple):
+    at: datetime
+    sides: Sequence[Side]
+    outcome: int
+
+
+def store(
+    competition: Competition, event: Event, cause: str, was: Event | None = None, lineup: Lineup | None = None
+) -> None:
+    """Save a new event, or a changed copy of `was`. Pass `lineup` if it has been read already."""
+    event.save()
+    if was is None or (was.at, was.sides) != (event.at, event.sides):
+        _index(competition, [event], replacing=was is not None)
+    competition.match_count += event.is_final_match - bool(was and was.is_final_match)
+
+    if was and was.counts:
+        owe(competition, min(was.at, event.at), cause)
+    elif event.counts and not _rate_at_once(competition, event, lineup):
+        owe(competition, event.at, cause)
+
+
+def store_changed(competition: Competition, events: Sequence[Event], cause: str) -> None:
+    """Save changed copies of many stored events. Their times must be as they were."""
+    for batch in writing.batches(events, 500):
+        stored = Event.objects.filter(pk__in=[event.pk for event in batch])
+        competition.match_count -= stored.filter(kind=Event.Kind.MATCH, status=Event.Status.FINAL).count()
+        competition.match_count += sum(event.is_final_match for event in batch)
+        Event.objects.bulk_update(batch, ["status", "sides", "statistics"])
+        _index(competition, batch, replacing=True)
+    if events:
+        owe(competition, min(event.at for event in events), cause)
+
+
+def store_matches(competition: Competition, matches: Sequence[BulkMatch], cause: str) -> list[int]:
+    """Save many checked, final matches. Those at the same time keep their order. Returns their ids."""
+    ids: list[int] = []
+    key = competition.pk
+    for batch in writing.batches(matches, MATCHES_PER_WRITE):
+        batch_ids = writing.reserve_ids(Event, len(batch))
+        times = {at: (writing.adapt_time(at), day_of(at)) for at in {match.at for match in batch}}
+        events, participants = [], []
+        for pk, (at, sides, outcome) in zip(batch_ids, batch, strict=True):
+            stored_at, day = times[at]
+            events.append((pk, key, "match", "final", stored_at, day, outcome, to_json(sides)))
+            participants += _participant_rows(pk, key, stored_at, sides)
+        writing.insert(Event, EVENT_FIELDS, events)
+        writing.insert(Participant, PARTICIPANT_FIELDS, participants)
+        ids += batch_ids
+    if matches:
+        competition.match_count += len(matches)
+        writing.refresh_statistics(Event, Participant)
+        owe(competition, min(match.at for match in matches), cause)
+    return ids
+
+
+def remove(competition: Competition, ids: Sequence[int], cause: str) -> None:
+    """Take events out of the history as if they had never been entered, along with any reversals of them."""
+    times: list[datetime] = []
+    for batch in writing.batches(ids):
+        reversals = Event.objects.filter(reverses__in=batch).values_list("pk", flat=True)
+        events = Event.objects.filter(pk__in=[*batch, *reversals], competition=competition)
+        times += events.order_by("at").values_list("at", flat=True)[:1]
+        competition.match_count -= events.filter(kind=Event.Kind.MATCH, status=Event.Status.FINAL).count()
+        Participant.objects.filter(event__in=events).delete()
+        events.update(status=Event.Status.REMOVED)
+    if times:
+        owe(competition, min(times), cause)
+
+
+def _rate_at_once(competition: Competition, event: Event, lineup: Lineup | None) -> bool:
+    if competition.recalculating or competition.engine_version != ENGINE_VERSION:
+        return False
+    lineup = lineup or lineup_at(competition, event.player_ids, event.at, event.pk)
+    if lineup.has_later_events:
+        return False
+    ruleset = competition.ruleset
+    entries = apply(ruleset.engine, for_engine(event, ruleset), lineup.states)
+    cascade = Cascade(ruleset, states=lineup.states, ledger=[(event.pk, to_json(entries))])
+    ledger.publish(competition, cascade, retired={pk for pk, player in lineup.players.items() if player.retired})
+    return True
+
+
+def _index(competition: Competition, events: Sequence[Event], *, replacing: bool) -> None:
+    if replacing:
+        Participant.objects.filter(event__in=[event.pk for event in events]).delete()
+    rows = [
+        row
+        for each in events
+        for row in _participant_rows(each.pk, competition.pk, writing.adapt_time(each.at), each.sides)
+    ]
+    writing.insert(Participant, PARTICIPANT_FIELDS, rows)
+
+
+def _participant_rows(event: int, competition: int, at: object, sides: Sequence[Side]) -> list[writing.Row]:
+    return [(event, player, competition, at, index) for index, side in enumerate(sides) for player in side.players]

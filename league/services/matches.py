@@ -1,0 +1,106 @@
+"""Recording and correcting matches. Each change has a `propose_…` twin that checks it and saves nothing."""
+
+from collections.abc import Mapping, Sequence
+from copy import copy
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from league.models import Competition, Event, Match
+from league.queries.calendar import day_of
+from league.queries.outcomes import offered_outcomes, pick_outcome
+from league.queries.previews import Proposal
+from league.queries.states import Lineup, lineup_at
+from league.services import audit, history
+from league.services.checking import check_entrants, check_result, check_time, clean_reason
+from league.services.locking import locked, require_open
+from ratings.errors import Refused
+from ratings.events import Side, Statistics
+from ratings.validity import check_statistics
+
+
+@dataclass(frozen=True)
+class Result:
+    sides: Sequence[Side]
+    played_at: datetime | None = None
+    """`None` is now or, in an edit, as it was."""
+    outcome: int | str | None = None
+    """An outcome type's id or name. `None` is the default or, in an edit, as it was."""
+    statistics: Mapping[int, Statistics] = field(default_factory=dict)
+
+
+def propose_match(competition: Competition, result: Result) -> Proposal:
+    match, _lineup = _checked(competition, Match(competition=competition), result)
+    return Proposal(competition, [match])
+
+
+def record_match(
+    competition: Competition, result: Result, actor: audit.Actor, status: str = Event.Status.FINAL
+) -> Match:
+    with locked(competition) as competition:
+        match, lineup = _checked(competition, Match(competition=competition, status=status), result)
+        history.store(competition, match, _("Backdated match"), lineup=lineup)
+        audit.log(actor, "match.recorded", competition, event=match, after=audit.facts(match))
+    return match
+
+
+def propose_edit(match: Match, result: Result) -> Proposal:
+    edited, _lineup = _checked(match.competition, copy(match), result)
+    return Proposal(match.competition, [edited])
+
+
+def edit_match(match: Match, result: Result, actor: audit.Actor, reason: str = "", status: str | None = None) -> Match:
+    with locked(match.competition) as competition:
+        was = reloaded(match)
+        edited, lineup = _checked(competition, copy(was), result)
+        edited.status = status or was.status
+        before, after = audit.facts(was), audit.facts(edited)
+        if before != after:
+            history.store(competition, edited, _("Corrected match"), was, lineup)
+            audit.log(
+                actor,
+                "match.edited",
+                competition,
+                event=edited,
+                before=before,
+                after=after,
+                reason=clean_reason(reason),
+            )
+    return edited
+
+
+def reloaded(match: Match) -> Match:
+    """The match as it is now, which is only certain under its competition's lock."""
+    try:
+        return Match.objects.get(pk=match.pk)
+    except Match.DoesNotExist:
+        raise Refused(_("That match has been removed.")) from None
+
+
+def _checked(competition: Competition, match: Match, result: Result) -> tuple[Match, Lineup]:
+    require_open(competition)
+    if match.is_void:
+        raise Refused(_("A voided match cannot be edited."))
+    match.competition = competition
+    if result.played_at or not match.pk:
+        moment = result.played_at or timezone.now()
+        check_time(competition, moment)
+        if moment != match.at:
+            match.at, match.day = moment, day_of(moment)
+
+    match.sides = tuple(Side(tuple(side.players), side.place, side.score) for side in result.sides)
+    check_result(competition, match.sides)
+    check_statistics(match.sides, result.statistics)
+    match.statistics = {player: each for player, each in result.statistics.items() if each != Statistics()} or None
+
+    # An archived outcome type stays valid for the matches that already have it.
+    kept = [competition.ruleset.outcome(match.outcome_id)] if match.outcome_id else []
+    match.outcome_id = pick_outcome(
+        kept + [each for each in offered_outcomes(competition) if each not in kept], result.outcome
+    ).id
+
+    lineup = lineup_at(competition, match.player_ids, match.at, match.pk)
+    check_entrants(competition, match.player_ids, lineup.players)
+    return match, lineup

@@ -1,0 +1,71 @@
+"""The roster."""
+
+from collections.abc import Iterable
+
+from django.db import transaction
+from django.db.models import ProtectedError
+from django.utils.translation import gettext as _
+
+from league.models import Competition, Player, Standing
+from league.queries.players import players_named
+from league.rules.names import check_name, name_key, tidy_name
+from league.services import audit
+from league.services.locking import locked
+from ratings.errors import Refused
+
+
+@transaction.atomic
+def find_or_create_players(names: Iterable[str], *, teams: bool = False) -> dict[str, Player]:
+    """Everyone named, by `name_key`. Newcomers get their ids in this order, and are spelt as first seen."""
+    spellings: dict[str, str] = {}
+    for name in names:
+        spellings.setdefault(name_key(name), tidy_name(name))
+    known = players_named(spellings, teams=teams)
+    newcomers = [Player(name=name, key=key, is_team=teams) for key, name in spellings.items() if key not in known]
+    for player in newcomers:
+        check_name(player.name, is_team=teams)
+    # Another request may be adding the same name just now.
+    Player.objects.bulk_create(newcomers, ignore_conflicts=True)
+    return known | players_named([player.key for player in newcomers], teams=teams)
+
+
+@transaction.atomic
+def save_player(player: Player, actor: audit.Actor, roster: Iterable[Player] | None = None) -> Player:
+    """Add, rename or retire a player or team. No rating changes."""
+    player.name = tidy_name(player.name)
+    player.key = name_key(player.name)
+    check_name(player.name, is_team=player.is_team)
+    namesakes = Player.objects.filter(key=player.key, is_team=player.is_team).exclude(pk=player.pk)
+    if player.pk:
+        namesakes.filter(alias_of=player).delete()
+    if namesake := namesakes.first():
+        raise Refused(_("That name already belongs to %(name)s.") % {"name": namesake.alias_of or namesake})
+    was = Player.objects.filter(pk=player.pk).first()
+    player.save()
+    if roster is not None:
+        player.members.set(roster)
+    if was:
+        refresh_listings(player)
+    facts = {"player": player.pk, "retired": player.retired, "renamed": bool(was and was.name != player.name)}
+    audit.log(actor, "player.changed" if was else "player.added", before=was and {"retired": was.retired}, after=facts)
+    return player
+
+
+@transaction.atomic
+def delete_player(player: Player, actor: audit.Actor) -> None:
+    audit.log(actor, "player.deleted", before={"player": player.pk})
+    if player.participations.exists():
+        raise Refused(_("%(name)s has results. Retire them instead.") % {"name": player})
+    try:
+        player.delete()
+    except ProtectedError:
+        raise Refused(_("%(name)s is part of a competition. Retire them instead.") % {"name": player}) from None
+
+
+def refresh_listings(player: Player) -> None:
+    """Give each competition that lists the player a new revision, and rank or unrank them in the open ones."""
+    for competition in Competition.objects.filter(standings__player=player).order_by("pk"):
+        with locked(competition) as competition:
+            listing = Standing.objects.filter(competition=competition, player=player)
+            if competition.is_open and (standing := listing.first()):
+                listing.update(ranked=not (player.retired or competition.ruleset.engine.placement(standing.state)))

@@ -1,0 +1,124 @@
+"""Owing a recalculation, and paying it. While one is owed, nothing else writes the competition's ledger."""
+
+import time
+from datetime import datetime
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from league.db.reading import snapshot
+from league.models import Competition, Recalculation
+from league.models.recalculation import BEGINNING
+from league.queries.cascade import Progress, compute
+from league.queries.history import in_order
+from league.rules.ruleset import Ruleset
+from league.services import audit, jobs, ledger
+from league.services.delivery import deliver_on_commit
+from league.services.locking import locked, require_open
+from ratings import ENGINE_VERSION
+from ratings.errors import Refused
+
+# What changed during a run is folded in under the lock, which must not be held for long. Past this, start over.
+MOST_EVENTS_UNDER_LOCK = 10_000
+POLL_SECONDS = 0.2
+
+
+def owe(competition: Competition, since: datetime, cause: str, ruleset: Ruleset | None = None) -> None:
+    """Record that the numbers are stale from `since`. Call under the lock, in the transaction that makes them so."""
+    if ruleset or competition.engine_version < ENGINE_VERSION:
+        since = BEGINNING
+    if competition.owed is None:
+        competition.owed = Recalculation.objects.create(
+            competition=competition,
+            cause=cause,
+            since=since,
+            ruleset=ruleset,
+            engine_version=max(ENGINE_VERSION, competition.engine_version),
+        )
+        deliver_on_commit(competition.owed)
+        return
+    job = competition.owed
+    job.since, job.changed_since = min(since, job.since), min(since, job.changed_since or since)
+    job.ruleset = ruleset or job.ruleset
+    job.engine_version = max(ENGINE_VERSION, job.engine_version)
+    job.changes += 1
+    # The worker owns the other fields.
+    job.save(update_fields=["since", "changed_since", "ruleset", "engine_version", "changes"])
+
+
+def request_replay(competition: Competition, actor: audit.Actor) -> None:
+    with locked(competition) as competition:
+        require_open(competition)
+        owe(competition, BEGINNING, _("Full replay"))
+        audit.log(actor, "competition.replayed", competition)
+        _revive(competition)
+
+
+def replay_older_engines() -> None:
+    for competition in Competition.objects.filter(status=Competition.Status.OPEN, engine_version__lt=ENGINE_VERSION):
+        with locked(competition):
+            if competition.is_open and competition.engine_version < ENGINE_VERSION:
+                owe(competition, BEGINNING, _("New engine version"))
+
+
+def run_recalculation(job_id: int, progress: Progress | None = None) -> None:
+    if Recalculation.objects.filter(pk=job_id, engine_version__lte=ENGINE_VERSION).exists():
+        jobs.run(Recalculation, job_id, _recalculate, progress)
+
+
+def catch_up(competition: Competition, progress: Progress | None = None) -> None:
+    """Return once what is owed now has been published, by this process or by the worker that already has it."""
+    competition.refresh_from_db()
+    if job := competition.owed:
+        if job.engine_version > ENGINE_VERSION:
+            raise Refused(_("%(name)s was computed by a newer Ladderhouse. Upgrade this one.") % {"name": competition})
+        _revive(competition)
+        while True:
+            run_recalculation(job.pk, progress)
+            job.refresh_from_db()
+            if job.state == job.State.DONE:
+                break
+            if job.state == job.State.FAILED:
+                raise Refused(_("The recalculation failed: %(error)s") % {"error": job.error})
+            time.sleep(POLL_SECONDS)
+        competition.refresh_from_db()
+
+
+def _revive(competition: Competition) -> None:
+    if competition.owed and competition.owed.state == Recalculation.State.FAILED:
+        jobs.retry(competition.owed)
+
+
+def _recalculate(job: Recalculation, progress: Progress) -> None:
+    while not _attempt(job, progress):
+        progress(0)
+
+
+def _attempt(job: Recalculation, progress: Progress) -> bool:
+    competition = job.competition
+    with transaction.atomic():
+        # Writers read the job before they update it, so this has to wait its turn like one of them.
+        Competition.objects.select_for_update(no_key=True).values("pk").get(pk=competition.pk)
+        if not Recalculation.objects.filter(pk=job.pk, attempt=job.attempt).update(changed_since=None):
+            raise jobs.Superseded
+
+    with snapshot():
+        competition.refresh_from_db()
+        if competition.owed is None or competition.owed_id != job.pk:
+            raise jobs.Superseded
+        since = competition.owed.since if competition.engine_version == ENGINE_VERSION else BEGINNING
+        cascade = compute(competition, since, competition.next_rules, progress)
+
+    with locked(competition):
+        owed = competition.owed
+        if owed is None or (owed.pk, owed.attempt) != (job.pk, job.attempt) or owed.engine_version > ENGINE_VERSION:
+            raise jobs.Superseded
+        late = owed.changed_since
+        if late and (late == BEGINNING or in_order(competition, late)[MOST_EVENTS_UNDER_LOCK:].exists()):
+            return False
+        ledger.publish(competition, cascade)
+        if late:
+            ledger.publish(competition, compute(competition, late, cascade.ruleset))
+        competition.engine_version, competition.owed = ENGINE_VERSION, None
+        jobs.finish(job)
+    return True

@@ -1,0 +1,84 @@
+"""Changing the rules of a competition. Once it is open, they switch together with the numbers that follow from them."""
+
+from collections.abc import Mapping
+
+from django.utils.formats import date_format
+from django.utils.translation import gettext as _
+
+from league.models import Competition, Event, Match
+from league.models.recalculation import BEGINNING
+from league.queries.previews import Proposal
+from league.rules.ruleset import Difference, Ruleset
+from league.services import audit
+from league.services.locking import locked, require_open, require_unfinished
+from league.services.recalculation import owe
+from ratings.errors import Refused
+from ratings.systems import System
+
+
+def discipline_differences(competition: Competition) -> list[Difference]:
+    """What propagating would change."""
+    return competition.next_rules.differences(competition.following_discipline(competition.next_rules))
+
+
+def propose_propagation(competition: Competition) -> Proposal:
+    return _checked(competition, competition.following_discipline(competition.next_rules))
+
+
+def propagate(competition: Competition, actor: audit.Actor) -> None:
+    with locked(competition) as competition:
+        _adopt(propose_propagation(competition), actor, "rules.propagated", _("Propagation"))
+
+
+def propose_settings(competition: Competition, settings: Mapping[str, object]) -> Proposal:
+    return _checked(competition, competition.next_rules.with_settings(settings))
+
+
+def change_settings(competition: Competition, settings: Mapping[str, object], actor: audit.Actor) -> None:
+    with locked(competition) as competition:
+        if competition.is_draft:
+            choose_rules(competition, competition.ruleset.with_settings(settings), actor)
+        else:
+            _adopt(propose_settings(competition, settings), actor, "rules.changed", _("New settings"))
+
+
+def choose_rules(competition: Competition, ruleset: Ruleset, actor: audit.Actor) -> None:
+    """Replace a draft's own choices, its system and entrants included."""
+    with locked(competition) as competition:
+        require_unfinished(competition)
+        if competition.is_open:
+            raise Refused(_("The rating system and the entrants are fixed once a competition is open."))
+        if ruleset.entrants != competition.ruleset.entrants:
+            competition.starting_ratings.all().delete()
+        audit.log(actor, "rules.changed", competition, before=competition.ruleset, after=ruleset)
+        competition.ruleset = ruleset
+
+
+def _adopt(proposal: Proposal, actor: audit.Actor, action: str, cause: str) -> None:
+    competition, current = proposal.competition, proposal.competition.next_rules
+    if proposal.ruleset != current:
+        owe(competition, BEGINNING, cause, proposal.ruleset)
+        audit.log(actor, action, competition, before=current, after=proposal.ruleset)
+
+
+def _checked(competition: Competition, ruleset: Ruleset) -> Proposal:
+    require_open(competition)
+    if _is_stricter(ruleset.engine, competition.next_rules.engine):
+        played = Match.objects.filter(competition=competition, status__in=[*Event.COUNTED, *Event.UNSETTLED])
+        for match in played.order_by("at", "pk").only("day", "sides").iterator():
+            try:
+                ruleset.engine.check(match.sides)
+            except Refused as refusal:
+                raise Refused(
+                    _("Match %(id)s of %(day)s would no longer be valid. %(why)s")
+                    % {"id": match.pk, "day": date_format(match.played_on), "why": refusal}
+                ) from None
+    return Proposal(competition, ruleset=ruleset)
+
+
+def _is_stricter(new: System, old: System) -> bool:
+    return (
+        new.allows_draws < old.allows_draws
+        or new.allows_uneven_sides < old.allows_uneven_sides
+        or new.most_sides < old.most_sides
+    )

@@ -1,0 +1,74 @@
+"""What happens to a season as time passes. Each step looks at stored deadlines, so it can run twice or late."""
+
+import logging
+from datetime import datetime, timedelta
+from itertools import count
+
+from django.db.models.functions import Coalesce, TruncDate
+from django.utils import timezone
+
+from league.db import writing
+from league.models import Competition, PreviousRank
+from league.queries.calendar import end_of
+from league.queries.standings import Row, Standings
+from league.rules.succession import next_dates, numbered, season_number
+from league.services.locking import locked
+from league.services.seasons import finish_competition, next_season, obstacles_to_finishing
+from ratings.errors import Refused
+
+logger = logging.getLogger(__name__)
+
+SNAPSHOT_AGE = timedelta(days=7)
+
+
+def finish_ended_seasons() -> None:
+    """A season opened or reopened after its last day is for staff to finish: they want to enter or correct results."""
+    ended = Competition.objects.filter(
+        status=Competition.Status.OPEN, ends_on__lt=timezone.localdate(), ends_on__gte=TruncDate("opened_at")
+    )
+    for competition in ended:
+        if obstacles_to_finishing(competition):
+            continue
+        try:
+            with locked(competition):
+                if ended.filter(pk=competition.pk).exists():
+                    _finish(competition)
+        except Refused as refusal:
+            logger.warning("%s did not finish: %s", competition.slug, refusal)
+
+
+def retake_snapshots() -> None:
+    old = Competition.objects.alias(taken=Coalesce("snapshot_at", "opened_at")).filter(
+        status=Competition.Status.OPEN, owed=None, taken__lte=timezone.now() - SNAPSHOT_AGE
+    )
+    for competition in old:
+        with locked(competition):
+            if old.filter(pk=competition.pk).exists():
+                take_snapshot(competition, Standings(competition)[:], timezone.now())
+
+
+def take_snapshot(competition: Competition, table: list[Row], at: datetime) -> None:
+    with locked(competition) as competition:
+        competition.previous_ranks.all().delete()
+        ranks = [(competition.pk, row.player.pk, row.rank) for row in table if row.rank]
+        writing.insert(PreviousRank, ("competition", "player", "rank"), ranks)
+        competition.snapshot_at = at
+
+
+def _finish(competition: Competition) -> None:
+    assert competition.ends_on
+    assert competition.opened_at
+    finish_competition(competition, None, at=end_of(competition.ends_on))
+    if not competition.rolls_over or competition.successors.exists():
+        return
+    began = competition.starts_on or min(timezone.localdate(competition.opened_at), competition.ends_on)
+    first, last = next_dates(began, competition.ends_on)
+    # After a long outage, skip the seasons in which nobody could have played.
+    while last < timezone.localdate():
+        first, last = next_dates(first, last)
+    slugs = (numbered(competition.slug, number, "-", 50) for number in count(season_number(competition.slug, "-") + 1))
+    slug = next(each for each in slugs if not Competition.objects.filter(slug=each).exists())
+    name = numbered(competition.name, season_number(slug, "-"), " ", 100)
+    next_season(
+        competition, slug, {"name": name, "starts_on": str(first), "ends_on": str(last), "rolls_over": "on"}, None
+    )

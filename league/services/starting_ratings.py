@@ -1,0 +1,112 @@
+"""Where players begin: set by staff, or carried over from an earlier season."""
+
+from collections.abc import Mapping
+
+from django.utils.translation import gettext as _
+
+from league.models import Competition, Player, StartingRating
+from league.models.recalculation import BEGINNING
+from league.queries.calendar import day_of
+from league.queries.previews import Proposal
+from league.queries.standings import shown_moment
+from league.queries.states import latest_states, starting_ratings
+from league.services import audit
+from league.services.checking import check_entrants
+from league.services.locking import locked, require_unfinished
+from league.services.recalculation import owe
+from ratings.carry_over import carry_over
+from ratings.errors import Refused
+from ratings.state import State
+
+Changes = Mapping[int, int | None]
+"""A starting rating by player id. `None` takes it away."""
+
+
+def propose_starting_ratings(competition: Competition, changes: Changes) -> Proposal:
+    _check(competition, changes)
+    merged = {**starting_ratings(competition), **changes}
+    return Proposal(competition, starts={player: rating for player, rating in merged.items() if rating is not None})
+
+
+def set_starting_ratings(
+    competition: Competition, changes: Changes, actor: audit.Actor, *, carried: bool = False
+) -> None:
+    with locked(competition) as competition:
+        _check(competition, changes)
+        stored = starting_ratings(competition)
+        StartingRating.objects.bulk_create(
+            [
+                StartingRating(competition=competition, player_id=player, rating=rating, carried=carried)
+                for player, rating in changes.items()
+                if rating is not None
+            ],
+            update_conflicts=True,
+            unique_fields=["competition", "player"],
+            update_fields=["rating", "carried"],
+        )
+        competition.starting_ratings.filter(
+            player__in=[pk for pk, rating in changes.items() if rating is None]
+        ).delete()
+        if changed := {player: rating for player, rating in changes.items() if rating != stored.get(player)}:
+            if competition.events.exists():
+                owe(competition, BEGINNING, _("Starting ratings"))
+            audit.log(
+                actor, "starting_ratings.set", competition, before={pk: stored.get(pk) for pk in changed}, after=changed
+            )
+
+
+def carry_source(competition: Competition) -> Competition | None:
+    if competition.carry_source:
+        return competition.carry_source
+    finished = competition.discipline.competitions.filter(
+        status=Competition.Status.FINISHED, mode=Competition.Mode.RANKED
+    )
+    return next(
+        (each for each in finished.order_by("-finished_at") if each.ruleset.is_same_kind(competition.ruleset)), None
+    )
+
+
+def carried_ratings(competition: Competition) -> Changes:
+    """What deriving the starting ratings now would change. Those that staff set themselves are left alone."""
+    source = carry_source(competition)
+    if source is None:
+        raise Refused(_("There is no finished season of the same kind to carry ratings over from."))
+    if not source.is_finished:
+        raise Refused(_("Finish %(name)s before carrying its ratings over.") % {"name": source})
+    if not source.ruleset.is_same_kind(competition.ruleset):
+        raise Refused(_("%(name)s has another rating system or other entrants.") % {"name": source})
+    system, last_day = source.ruleset.engine, day_of(shown_moment(source))
+    final = {player: State(rating, rating) for player, rating in starting_ratings(source).items()}
+    final |= {
+        pk: state._replace(rating=system.rating_on(last_day, state)) for pk, state in latest_states(source).items()
+    }
+    changes: dict[int, int | None] = {
+        **carry_over(system, final, competition.next_rules.engine, competition.soft_reset)
+    }
+    for player, carried in competition.starting_ratings.values_list("player_id", "carried"):
+        if carried:
+            changes.setdefault(player, None)
+        else:
+            changes.pop(player, None)
+    return changes
+
+
+def derive_starting_ratings(competition: Competition, actor: audit.Actor) -> None:
+    with locked(competition) as competition:
+        set_starting_ratings(competition, carried_ratings(competition), actor, carried=True)
+        competition.carry_source = carry_source(competition)
+
+
+def _check(competition: Competition, changes: Changes) -> None:
+    require_unfinished(competition)
+    players = Player.objects.in_bulk(list(changes))
+    check_entrants(competition, changes, players)
+    system = competition.next_rules.engine
+    # A margin team can be under its floor, and be carried over there.
+    lowest = min(1, system.lowest_rating)
+    for player, rating in changes.items():
+        if rating is not None and not lowest <= rating <= system.highest_rating:
+            raise Refused(
+                _("The starting rating of %(name)s must be from %(lowest)s to %(highest)s.")
+                % {"name": players[player], "lowest": lowest, "highest": f"{system.highest_rating:,}"}
+            )

@@ -1,0 +1,1 @@
+urlpatterns: list = []  # TODO(ops): healthz and the first-run link

@@ -1,0 +1,50 @@
+import os
+import shutil
+
+import pytest
+from django.contrib.auth.models import User
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def owner(db):
+    return User.objects.create_superuser("owner", "owner@example.com", "correct horse battery")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """The Chromium on this machine. Playwright's event loop makes Django take test code for asynchronous code."""
+    from playwright.sync_api import sync_playwright
+
+    names = (os.environ.get("CHROMIUM", ""), "chromium", "chromium-browser", "google-chrome")
+    executable = next(filter(None, map(shutil.which, names)), None)
+    if executable is None:
+        pytest.skip("needs a browser: put chromium on PATH, or set CHROMIUM")
+    with pytest.MonkeyPatch.context() as patch, sync_playwright() as playwright:
+        patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
+        chromium = playwright.chromium.launch(executable_path=executable, args=["--disable-quic"])
+        yield chromium
+        chromium.close()
+
+
+@pytest.fixture
+def open_page(browser):
+    """Opens a page with cookies of its own. The test fails if a script breaks or the content policy blocks anything."""
+    contexts, problems = [], []
+
+    def open_page(width=1280, height=800):
+        contexts.append(browser.new_context(viewport={"width": width, "height": height}))
+        page = contexts[-1].new_page()
+        page.on("pageerror", lambda error: problems.append(str(error)))
+        page.on("console", lambda message: "Content Security Policy" in message.text and problems.append(message.text))
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert problems == []
