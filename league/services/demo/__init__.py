@@ -1,0 +1,14 @@
+"""An invented club for `serve --demo`, built through the same services as a real one."""
+
+from random import Random
+
+from django.db import transaction
+
+from league.models import Competition
+from league.services.demo import ladders
+
+
+@transaction.atomic
+def ensure_demo() -> None:
+    if not Competition.objects.exists():
+        ladders.build(Random(1))
