@@ -1,0 +1,90 @@
+"""What the benchmarks share: a throwaway site, generated seasons, and timing.
+
+Importing this sets Django up on an empty database: SQLite in a temporary folder or, with DATABASE_URL, a PostgreSQL
+database that is created beside the one named and dropped at exit.
+"""
+
+import atexit
+import os
+import shutil
+import statistics
+import tempfile
+import time
+from collections.abc import Callable
+from datetime import timedelta
+from itertools import accumulate
+from random import Random
+
+import django
+
+os.environ["LADDERHOUSE_HOME"] = HOME = tempfile.mkdtemp(prefix="ladderhouse-benchmark-")
+os.environ["DJANGO_SETTINGS_MODULE"] = "league.settings"
+os.environ.pop("REDIS_URL", None)
+atexit.register(shutil.rmtree, HOME, ignore_errors=True)
+django.setup()
+
+from django.core.management import call_command  # noqa: E402
+from django.db import connection  # noqa: E402
+from django.utils import timezone  # noqa: E402
+
+from league.models import Competition  # noqa: E402
+from league.services.history import BulkMatch, store_matches  # noqa: E402
+from league.services.locking import locked  # noqa: E402
+from league.services.players import find_or_create_players  # noqa: E402
+from league.services.recalculation import catch_up  # noqa: E402
+from league.services.seasons import start_competition  # noqa: E402
+from ratings.events import Side  # noqa: E402
+
+SMALL = (1_000, 100)
+LARGE = (1_000_000, 20_000)
+"""Matches and players."""
+
+if connection.vendor == "postgresql":
+    named = connection.settings_dict["NAME"]
+    connection.settings_dict["TEST"]["NAME"] = f"{named}_benchmark_{os.getpid()}"
+    os.environ["PGDATABASE"] = connection.creation.create_test_db(verbosity=0, serialize=False)
+    os.environ["DATABASE_URL"] = os.environ["DATABASE_URL"].replace(f"/{named}", f"/{os.environ['PGDATABASE']}")
+    atexit.register(connection.creation.destroy_test_db, named, verbosity=0)
+else:
+    call_command("migrate", verbosity=0)
+
+
+def generate(slug: str, matches: int, players: int, seed: int = 1, **options: str) -> Competition:
+    """A year of play that ends now. 1v1, 2v2 and 5v5 are equally common, and some players far keener than others."""
+    random = Random(seed)
+    season = start_competition(slug, {"visibility": "public", "entrants": "players", **options}, None)
+    ids = [each.pk for each in find_or_create_players(f"{slug} player {n}" for n in range(players)).values()]
+    keenness = list(accumulate(random.lognormvariate(0, 0.7) for _ in ids))
+    gap, outcome = timedelta(days=365) / matches, season.ruleset.outcomes[0].id
+    start = timezone.now() - gap * matches
+
+    def match(number: int) -> BulkMatch:
+        size, lobby = random.choice((1, 2, 5)), {}
+        while len(lobby) < 2 * size:
+            lobby |= dict.fromkeys(random.choices(ids, cum_weights=keenness, k=2 * size - len(lobby)))
+        lineup = tuple(lobby)
+        sides = [Side(lineup[:size], 1, 11), Side(lineup[size:], 2, random.randrange(10))]
+        return BulkMatch(start + gap * number, sides[:: random.choice((1, -1))], outcome)
+
+    for first in range(0, matches, 100_000):
+        with locked(season):
+            store_matches(season, [match(n) for n in range(first, min(first + 100_000, matches))], "Generated")
+    catch_up(season)
+    return season
+
+
+def timed(work: Callable[[], object], runs: int = 5, prepare: Callable[[], object] = lambda: None) -> float:
+    """The median time of `work` in seconds. `prepare` runs before each go, off the clock."""
+    times = []
+    for _ in range(runs):
+        prepare()
+        started = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - started)
+    return statistics.median(times)
+
+
+def report(what: str, ratio: float, *, at_least: float = 0, at_most: float = float("inf"), detail: str = "") -> None:
+    target = f"≥ {at_least:g}" if at_least else f"≤ {at_most:g}"
+    verdict = "met" if at_least <= ratio <= at_most else "MISSED"
+    print(f"{connection.vendor:<10} {what:<58} {ratio:>8.3g}  {target:<7} {verdict:<6} {detail}", flush=True)
