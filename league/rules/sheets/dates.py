@@ -1,0 +1,154 @@
+"""When each match was played. A date is read in the light of its whole column."""
+
+from collections import Counter
+from datetime import UTC, date, datetime, time, timedelta
+from functools import cached_property
+from itertools import pairwise
+from typing import NamedTuple
+
+from league.rules.sheets.date_notation import (
+    DAY_THEN_CLOCK,
+    ISO,
+    SERIAL,
+    YEAR_FIRST,
+    YEAR_LAST,
+    YEARS,
+    looks_like_clock,
+    parse_clock,
+    spelt_out,
+)
+from league.rules.sheets.errors import BadCell, printable
+from league.rules.sheets.options import Options
+from league.rules.sheets.table import Table
+from league.rules.sheets.vocabulary import plain
+
+YEARS_AHEAD = 20  # So that 13/3/29 is reported as lying in the future, and not taken for 1929.
+SERIAL_EPOCH = date(1899, 12, 30)
+ORDERS = {"dmy": "day first", "mdy": "month first"}
+
+
+class Moment(NamedTuple):
+    played_at: datetime | None
+    has_time: bool
+    is_future: bool
+    key: str  # To the minute, since a spreadsheet drops the seconds when it saves.
+
+
+NO_MOMENT = Moment(None, False, False, "")
+
+
+class Dates:
+    def __init__(self, table: Table, options: Options, notes: list[str]) -> None:
+        self.table, self.options, self.notes = table, options, notes
+
+    def read(self, *cells: str) -> Moment:
+        """From a date; a date and a time; or a year, a month and a day."""
+        if len(cells) == 3:
+            cells = (("-" if cells[1].strip().isdigit() else " ").join(filter(None, map(str.strip, cells))),)
+        text = " ".join(cells[0].split())
+        clock = " ".join(cells[1].split()) if len(cells) == 2 else ""
+        if not text:
+            if self._has_dates:
+                raise BadCell("The date is missing, though other rows have one.")
+            return NO_MOMENT
+        try:
+            written = self._parse(text)
+            if clock and plain(clock):
+                written = datetime.combine(written, parse_clock(clock))
+            if written.year not in YEARS:
+                raise ValueError
+        except ValueError as error:
+            raise BadCell(self._complaint(text, clock)) from error
+        if self._half_converted and written.day != written.month and ISO.fullmatch(text):
+            raise BadCell(
+                "A spreadsheet seems to have swapped the day and the month here, "
+                "and to have left as text the dates that it could not swap."
+            )
+        zone = self.options.zone
+        local = written.astimezone(zone) if written.tzinfo else datetime.combine(written, written.time(), zone)
+        has_time = bool(written.tzinfo or written.hour or written.minute or written.second)
+        key = (written.astimezone(UTC) if written.tzinfo else written).isoformat(timespec="minutes")
+        return Moment(local, has_time, local.date() > self.options.today, key)
+
+    def _parse(self, text: str) -> datetime:
+        if ISO.fullmatch(text):
+            return datetime.fromisoformat(text)
+        if SERIAL.fullmatch(text):
+            seconds = round(float(text.replace(",", ".")) * 86_400)
+            return datetime.combine(SERIAL_EPOCH, time()) + timedelta(seconds=seconds)
+        if match := DAY_THEN_CLOCK.fullmatch(text):
+            return datetime.combine(self._parse_day(match["day"]), parse_clock(match["clock"]))
+        return datetime.combine(self._parse_day(text), time())
+
+    def _parse_day(self, text: str) -> date:
+        if match := YEAR_FIRST.fullmatch(text):
+            return date(*map(int, filter(None, match.groups())))
+        if match := YEAR_LAST.fullmatch(text):
+            day, month, year = int(match[1]), int(match[3]), match[4]
+            if day != month and self._order == "mdy":
+                day, month = month, day
+        elif parts := spelt_out(text):
+            year, month, day = parts
+        else:
+            raise ValueError
+        if len(year) == 4:
+            return date(int(year), month, day)
+        latest = self.options.today.year + YEARS_AHEAD
+        return date(latest - (latest - int(year)) % 100, month, day)
+
+    def _complaint(self, text: str, clock: str) -> str:
+        if plain(clock) and not looks_like_clock(clock):
+            return "This is not a time of day. Write it like 18:30."
+        if YEAR_LAST.match(text):
+            return f"There is no such date or time when the column is read {ORDERS[self._order]} (see --date-order)."
+        return "This is not a date with a day, a month and a year. Write it like 2024-03-04."
+
+    @cached_property
+    def _has_dates(self) -> bool:
+        return any(self.table.values(self.table.fields["played_at"][0]))
+
+    @cached_property
+    def _half_converted(self) -> bool:
+        """Opened in another locale, 4/3 becomes a real but wrong date, while 13/3 is left alone."""
+        as_written, swapped, has_text = [], [], False
+        for text in self.table.values(self.table.fields["played_at"][0]):
+            try:
+                day = self._parse(text).date()
+            except ValueError:
+                continue
+            is_real = bool(ISO.fullmatch(text))
+            if is_real == (day.day > 12) or not (is_real or YEAR_LAST.match(text)):
+                return False
+            has_text |= not is_real
+            as_written.append(day)
+            swapped.append(date(day.year, day.day, day.month) if is_real else day)
+        return has_text and _distance_travelled(swapped) < _distance_travelled(as_written) / 2
+
+    @cached_property
+    def _order(self) -> str:
+        if self.options.date_order:
+            return self.options.date_order
+        votes: Counter[str] = Counter()
+        doubtful = ""
+        for match in filter(None, map(YEAR_LAST.match, self.table.values(self.table.fields["played_at"][0]))):
+            first, second = int(match[1]), int(match[3])
+            if match[2] == "." or second <= 12 < first <= 31:
+                votes["dmy"] += 1
+            elif first <= 12 < second <= 31:
+                votes["mdy"] += 1
+            elif first != second and max(first, second) <= 12:
+                doubtful = doubtful or match[0]
+        if doubtful and not votes:
+            raise self.table.question(
+                f"Dates such as “{printable(doubtful)}” could have the day or the month first. "
+                "Say which with --date-order dmy or --date-order mdy.",
+                "date_order",
+                ORDERS,
+            )
+        order = max(ORDERS, key=votes.__getitem__)
+        self.notes.append(f"Dates were read {ORDERS[order]}.")
+        return order
+
+
+def _distance_travelled(days: list[date]) -> int:
+    return sum(abs((later - earlier).days) for earlier, later in pairwise(days))

@@ -1,0 +1,117 @@
+"""Read one field of a row at a time."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import cached_property, lru_cache
+from operator import itemgetter
+from typing import TypeVar
+
+from league.rules.names import name_key, tidy_name
+from league.rules.sheets.dates import NO_MOMENT, Dates
+from league.rules.sheets.errors import BadCell
+from league.rules.sheets.formulas import unguard_formula
+from league.rules.sheets.headings import read_heading
+from league.rules.sheets.line_ups import LineUp, LineUps
+from league.rules.sheets.options import Options
+from league.rules.sheets.scores import NO_SCORE, BadScore, Score, pairs_in, read_score_cells, read_score_columns
+from league.rules.sheets.sheet import Winner
+from league.rules.sheets.table import Table
+from league.rules.sheets.vocabulary import VERDICTS, YES, plain
+from league.rules.sheets.winners import Winners
+
+CACHED_VALUES = 50_000  # For each field. Most values recur, but a million timestamps do not.
+ROWS_TO_SHOW_A_HABIT = 5
+
+T = TypeVar("T")
+Cells = list[str]
+
+
+class Misfit(Exception):
+    """What is wrong with some columns of a row."""
+
+    def __init__(self, columns: Sequence[int], message: str) -> None:
+        self.columns, self.message = columns, message
+
+
+class Fields:
+    def __init__(self, table: Table, options: Options) -> None:
+        self.table = table
+        self.notes: list[str] = []
+
+        def columns(field: str) -> list[int]:
+            return list(table.fields.get(field, ()))
+
+        self.a_is_winner = not columns("side_a")
+        self.a, self.b = map(columns, ("winner", "loser") if self.a_is_winner else ("side_a", "side_b"))
+        self.when = columns("played_at")
+        self.scores = columns("score_a") + columns("score_b") or columns("score")
+        self.verdict = columns("draw") if self.a_is_winner else columns("winner") or columns("loser")
+        self.names_a_winner = self.a_is_winner or bool(self.verdict)
+
+        line_ups = LineUps(table, self.a + self.b, options, self.notes)
+        self._winners = Winners(table, self.verdict)
+        self.side_a = _reader(self.a, line_ups.read, LineUp((), ""))
+        self.side_b = _reader(self.b, line_ups.read, LineUp((), ""))
+        self.moment = _reader(self.when, Dates(table, options, self.notes).read, NO_MOMENT)
+        self.score = _reader(self.scores, self._parse_score, NO_SCORE)
+        self.outcome = _reader(columns("outcome"), _parse_outcome, _parse_outcome(""))
+
+    def winner(self, cells: Cells, a: LineUp, b: LineUp) -> Winner | None:
+        text = "+".join(filter(str.strip, (cells[index] for index in self.verdict)))
+        if self.a_is_winner:
+            drew = plain(text) in YES or VERDICTS.get(plain(text)) == Winner.DRAW or text.strip() in ("✓", "✔")
+            return Winner.DRAW if drew else Winner.A
+        try:
+            named = self._winners.read(text, a, b)
+        except BadCell as problem:
+            raise Misfit(self.verdict, str(problem)) from problem
+        return named.opposite if named and "winner" not in self.table.fields else named
+
+    @cached_property
+    def winners_score_comes_first(self) -> bool:
+        if "score_a" in self.table.fields:
+            return read_heading(self.table.header[self.scores[0]]).label == "winner"
+        leaders = []
+        for _, cells in self.table:
+            with suppress(Misfit):
+                leaders.append(self.score(cells).leader)
+        if Winner.B in leaders or leaders.count(Winner.A) < ROWS_TO_SHOW_A_HABIT:
+            return False
+        self.notes.append("Scores were read with the winner's first.")
+        return True
+
+    def _parse_score(self, *cells: str) -> Score:
+        if "score_a" in self.table.fields:
+            return read_score_columns(cells)
+        return read_score_cells(cells, as_sets=self._mostly_sets)
+
+    @cached_property
+    def _mostly_sets(self) -> bool:
+        """Then a lone 6-4 is one set to none."""
+        column = self.scores[0]
+        counts = [len(pairs) for cells in self.table.first_rows if (pairs := pairs_in(cells[column].strip()))]
+        has_several = sum(count > 1 for count in counts) > len(counts) / 2
+        return has_several or read_heading(self.table.header[column]).kind == "set"
+
+
+def _reader(columns: Sequence[int], parse: Callable[..., T], absent: T) -> Callable[[Cells], T]:
+    """A function that reads one field of a row, and parses each distinct value once."""
+    if not columns:
+        return lambda cells: absent
+    pick = itemgetter(*columns)
+
+    @lru_cache(CACHED_VALUES)
+    def parse_picked(picked: str | tuple[str, ...]) -> T:
+        try:
+            return parse(picked) if isinstance(picked, str) else parse(*picked)
+        except BadScore as problem:
+            raise Misfit([columns[problem.position]], str(problem)) from problem
+        except BadCell as problem:
+            raise Misfit(columns, str(problem)) from problem
+
+    return lambda cells: parse_picked(pick(cells))
+
+
+def _parse_outcome(cell: str) -> tuple[str | None, str]:
+    name = tidy_name(unguard_formula(cell.strip()))
+    return name or None, name_key(name)

@@ -1,0 +1,95 @@
+"""A file as numbered rows of text. Rows are parsed afresh on each pass, so that only the file stays in memory."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+
+import charset_normalizer
+
+from league.rules.sheets.workbook import is_workbook, read_worksheets
+from league.rules.sheets.workbook_to_text import DELIMITER as WORKSHEET_DELIMITER
+from ratings.errors import Refused
+
+MAX_BYTES = 200_000_000
+MAX_ROWS = 2_000_000
+MAX_COLUMNS = 500
+MAX_LINE_LENGTH = 1_000_000  # Or one endless line of commas would be split before it could be counted.
+DELIMITERS = ",;\t|"
+DELIMITER_HINT = re.compile(r'"?sep=.?"?[,;\s]*', re.IGNORECASE)  # Excel neither shows nor numbers this line.
+
+Row = tuple[int, list[str]]
+
+
+@dataclass(frozen=True)
+class Grid:
+    data: bytes
+    encoding: str
+    delimiter: str
+    worksheet: str | None = None
+
+    def __iter__(self) -> Iterator[Row]:
+        number = lines_read = 0
+        try:
+            reader = csv.reader(self._lines(), delimiter=self.delimiter, skipinitialspace=True)
+            for number, cells in enumerate(reader, start=1):
+                if len(cells) > MAX_COLUMNS:
+                    raise Refused(f"Row {number} has more than {MAX_COLUMNS} columns, which is the limit.")
+                if reader.line_num > lines_read + 1 and self._swallowed_a_row(cells):
+                    raise Refused(f'Row {number} opens a quotation mark (") that it does not close.')
+                lines_read = reader.line_num
+                yield number, cells
+        except csv.Error as error:
+            raise Refused(f"Row {number + 1} has an overlong cell, or a quotation mark that is not closed.") from error
+        except UnicodeError as error:
+            raise Refused(f"The file is not {self.encoding} text. Name its encoding with --encoding.") from error
+
+    def check_length(self) -> None:
+        line_ends = max(self.data.count(b"\n"), self.data.count(b"\r"))
+        if line_ends > MAX_ROWS and next(islice(self, MAX_ROWS + 1, None), None):
+            raise Refused(f"The sheet has more than {MAX_ROWS:,} rows, which is the limit.")
+
+    def _lines(self) -> Iterator[str]:
+        text = io.TextIOWrapper(io.BytesIO(self.data), self.encoding, newline="")
+        first = text.readline(MAX_LINE_LENGTH).removeprefix("\ufeff")
+        if not DELIMITER_HINT.fullmatch(first):
+            yield first
+        yield from iter(partial(text.readline, MAX_LINE_LENGTH), "")
+
+    def _swallowed_a_row(self, cells: list[str]) -> bool:
+        enough = max(len(cells) - 1, 2)
+        return any(line.count(self.delimiter) >= enough for cell in cells for line in cell.splitlines()[1:])
+
+
+def open_grids(data: bytes, *, encoding: str | None, worksheet: str | None) -> tuple[list[Grid], list[str]]:
+    """Each way to see a file as a grid (a worksheet, or text split by one delimiter), and the worksheets' names."""
+    if len(data) > MAX_BYTES:
+        raise Refused(f"The file is larger than {MAX_BYTES // 1_000_000} MB, which is the limit.")
+    if not data or data.isspace():
+        raise Refused("The file is empty.")
+    if is_workbook(data):
+        texts, names = read_worksheets(data, worksheet, max_bytes=MAX_BYTES, max_size=(MAX_ROWS + 1, MAX_COLUMNS))
+        return [Grid(text, "utf_8", WORKSHEET_DELIMITER, name) for name, text in texts.items()], names
+    encoding = _checked_encoding(encoding) if encoding else _detected_encoding(data)
+    return [Grid(data, encoding, delimiter) for delimiter in DELIMITERS], []
+
+
+def _detected_encoding(data: bytes) -> str:
+    match = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    if match is None:
+        raise Refused(
+            "The file is not a workbook (xlsx, xls, ods), nor text in UTF-8, UTF-16 or Windows-1252. "
+            "If it is text, name its encoding with --encoding."
+        )
+    return match.encoding
+
+
+def _checked_encoding(encoding: str) -> str:
+    try:
+        "".encode(encoding)
+    except (LookupError, ValueError) as error:
+        raise Refused(f"--encoding does not know “{encoding}”. Try utf-8, utf-16 or cp1252.") from error
+    return encoding

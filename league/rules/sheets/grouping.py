@@ -1,0 +1,118 @@
+"""Turn a table with a row for each player into one with a row for each match."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from league.rules.names import LINE_UP_SEPARATOR, name_key
+from league.rules.sheets.errors import BadRows
+from league.rules.sheets.formulas import guard_formula, unguard_formula
+from league.rules.sheets.grid import Row
+from league.rules.sheets.sheet import Winner
+from league.rules.sheets.table import Table
+from league.rules.sheets.vocabulary import NO, VERDICTS, YES, plain
+
+OF_THE_ROWS_SIDE = VERDICTS | dict.fromkeys(YES, "a") | dict.fromkeys(NO, "b")
+
+
+@dataclass(slots=True)
+class Side:
+    players: list[str] = field(default_factory=list)
+    score: str = ""
+    verdict: str = ""
+
+
+@dataclass(slots=True)
+class Match:
+    row: int
+    number: str
+    when: tuple[str, ...]
+    outcome: str = ""
+    sides: dict[str, Side] = field(default_factory=dict)
+
+
+class GroupedTable(Table):
+    @cached_property
+    def headings(self) -> list[str]:
+        """Both sides come from one column, which errors should call by its own name."""
+        return self.header
+
+
+def group_players(table: Table, errors: BadRows) -> Table:
+    def heading(name: str) -> str:
+        return table.headings[table.fields[name][0]] if name in table.fields else name
+
+    rows: list[Row] = []
+    for match in _gather(table, errors):
+        if len(match.sides) != 2:
+            errors.add(match.row, heading("match"), match.number, f"A match needs two sides, not {len(match.sides)}.")
+            continue
+        a, b = match.sides.values()
+        line_ups = [guard_formula(f" {LINE_UP_SEPARATOR} ".join(side.players)) for side in (a, b)]
+        rows.append((match.row, [*line_ups, a.score, b.score, _winner(match), match.outcome, *match.when]))
+
+    sources = {
+        "side_a": "player",
+        "side_b": "player",
+        "score_a": "team_score",
+        "score_b": "team_score",
+        "winner": "winner",
+        "outcome": "outcome",
+    }
+    header = [heading(source) for source in sources.values()]
+    fields = {name: [index] for index, (name, source) in enumerate(sources.items()) if source in table.fields}
+    if when := table.fields.get("played_at"):
+        fields["played_at"] = [len(header) + position for position in range(len(when))]
+        header += [table.headings[index] for index in when]
+    return GroupedTable(header, rows, fields=fields)
+
+
+def _gather(table: Table, errors: BadRows) -> list[Match]:
+    def cell(name: str) -> str:
+        return cells[table.fields[name][0]].strip() if name in table.fields else ""
+
+    def complain(name: str, message: str) -> None:
+        errors.add(row, table.headings[table.fields[name][0]], cell(name), message)
+
+    # Numbering may start afresh each day, and only a match's first row need carry the date.
+    matches: dict[tuple[str, tuple[str, ...]], Match] = {}
+    latest: dict[str, Match] = {}
+    for row, cells in table:
+        number, player, score = cell("match"), cell("player"), cell("team_score")
+        if not (player or score):
+            continue
+        if missing := next(
+            (name for name in ("match", "team", "player") if name in table.fields and not cell(name)), ""
+        ):
+            complain(missing, f"The {missing} is missing.")
+            continue
+        when = tuple(cells[index].strip() for index in table.fields.get("played_at", ()))
+        if any(when) or number not in latest:
+            latest[number] = matches.setdefault((number, when), Match(row, number, when))
+        match = latest[number]
+        side = match.sides.setdefault(name_key(cell("team") or player), Side())
+        side.players += [
+            unguard_formula(cells[index].strip()) for index in table.fields["player"] if cells[index].strip()
+        ]
+        if score and side.score and score.removesuffix(".0") != side.score.removesuffix(".0"):
+            complain("team_score", f"A teammate's row gives the side's score as {side.score}.")
+        side.score = side.score or score
+        side.verdict = side.verdict or cell("winner")
+        match.outcome = match.outcome or cell("outcome")
+    return list(matches.values())
+
+
+def _winner(match: Match) -> str:
+    """Each row either names the winning side or says how its own side did."""
+    labels = dict(zip(match.sides, (Winner.A, Winner.B), strict=True))
+    claims = set()
+    for label, side in match.sides.items():
+        word = plain(side.verdict)
+        if name_key(side.verdict) in labels:
+            claims.add(labels[name_key(side.verdict)])
+        elif verdict := OF_THE_ROWS_SIDE.get(word):
+            claims.add(Winner(verdict) if labels[label] is Winner.A else Winner(verdict).opposite)
+        elif word:
+            return side.verdict
+    if len(claims) > 1:
+        return " / ".join(side.verdict for side in match.sides.values())
+    return next((claim if claim is Winner.DRAW else f"side {claim}" for claim in claims), "")

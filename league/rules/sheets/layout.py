@@ -1,0 +1,119 @@
+"""Decide what each column is for: from `--map`, then from its heading and its values."""
+
+from league.rules.sheets.date_notation import SERIAL, looks_like_clock, looks_like_date
+from league.rules.sheets.draft import Draft
+from league.rules.sheets.headings import read_heading
+from league.rules.sheets.options import Options
+from league.rules.sheets.score_columns import find_scores
+from league.rules.sheets.sides import Sides, find_labelled, find_opponents
+from league.rules.sheets.table import Table
+from league.rules.sheets.vocabulary import plain
+from league.rules.sheets.winners import looks_like_verdict
+
+COLUMN_LIMITS = {"played_at": 3, "outcome": 1, "draw": 1, "match": 1, "team": 1, "team_score": 1}
+
+
+def lay_out(table: Table, options: Options) -> Table:
+    """The table with its fields, or a question if they do not add up to two sides and a result."""
+    draft = Draft(table)
+    for field, names in options.columns.items():
+        draft.assign(field, [_column_called(draft, name) for name in names])
+        if len(names) > COLUMN_LIMITS.get(field, len(names)):
+            raise draft.question(f"Too many columns were given for {field}.", f"--map {field}=COLUMN")
+    _find_sides(draft, teams=options.teams)
+    find_scores(draft)
+    _find_verdict(draft)
+    if "played_at" not in draft.fields:
+        draft.offer("played_at", _date_in_parts(draft) or _date_and_time(draft))
+    _check_complete(draft)
+    return draft.as_table()
+
+
+def _column_called(draft: Draft, name: str) -> int:
+    if (index := draft.table.index_of(name)) is None:
+        raise draft.question(f"There is no column “{name}”.", "--map with a column's heading or letter")
+    return index
+
+
+def _find_sides(draft: Draft, *, teams: bool) -> None:
+    if not draft["player"] and not (draft["winner"] and draft["loser"]):
+        mapped = {index: read_heading(draft.table.header[index]) for index in draft["side_a"] + draft["side_b"]}
+        sides = find_opponents(draft.free | mapped, teams=teams)
+        if sides and not _numbered_within_teams(draft, sides):
+            draft.offer("side_a", sides.a)
+            draft.offer("side_b", sides.b)
+            draft.side_labels = sides.labels
+    draft.offer("winner", find_labelled(draft.free, "winner", teams=teams))
+    if draft["side_a"] and draft["winner"]:
+        return
+    draft.offer("loser", find_labelled(draft.free, "loser", teams=teams))
+    if draft["side_a"]:
+        return
+    if draft["loser"]:
+        draft.side_labels = ("winner", "loser")
+    elif draft["match"] or draft.headed("match"):
+        draft.offer("match", draft.headed("match")[:1])
+        draft.offer("player", draft.headed("player", "name", "team")[:1])
+        draft.offer("team", draft.headed("team")[:1])
+
+
+def _numbered_within_teams(draft: Draft, sides: Sides) -> bool:
+    """In "Player 1, Player 2, Player 1, Player 2" the numbers are not the sides."""
+    repeats_itself = len({plain(draft.table.header[index]) for index in sides.a}) < len(sides.a)
+    return repeats_itself and min(sides.a) < min(sides.b) < max(sides.a)
+
+
+def _find_verdict(draft: Draft) -> None:
+    if draft["side_a"] or draft["player"]:
+        sides = draft["side_a"] + draft["side_b"] + draft["team"]
+        names = {plain(value) for index in sides for value in draft.values(index)}
+        columns = draft.headed("result", "outcome", "score")
+        verdicts = draft.holding(columns, lambda value: looks_like_verdict(value) or plain(value) in names)
+        draft.offer("winner", verdicts[:1])
+    else:
+        verdicts = draft.holding(draft.headed("result", "outcome"), looks_like_verdict)
+        draft.offer("draw", (draft.headed("draw") + verdicts)[:1])
+    if not any(draft[field] for field in ("score", "score_a", "score_b", "team_score", "winner")):
+        draft.offer("score", draft.headed("score", "result")[:1])  # So that its cells are reported one by one.
+    draft.offer("outcome", [i for i in draft.headed("outcome") if not draft.holding([i], looks_like_verdict)][:1])
+
+
+def _date_in_parts(draft: Draft) -> list[int]:
+    days = draft.holding(draft.headed("timestamp", "date"), lambda value: value.isdigit() and len(value) <= 2)
+    parts = draft.headed("year")[:1] + draft.headed("month")[:1] + days[:1]
+    return parts if len(parts) == 3 else []
+
+
+def _date_and_time(draft: Draft) -> list[int]:
+    dated = draft.holding(list(draft.free), looks_like_date)
+    serials = draft.holding(draft.headed("date", "timestamp"), SERIAL.fullmatch)
+    named = [index for index in draft.headed("date", "timestamp", "time") if index in dated + serials]
+    if not named and len(dated) > 1:
+        raise draft.question("Several columns hold dates.", f"--map played_at='{draft.table.headings[dated[0]]}'")
+    # "Played" may be a column of ticks, but one with digits is a date that cannot be read, and must be reported.
+    doubtful = [i for i in draft.headed("date") if not draft.holding([i], str.isalpha)]
+    days = named or dated or doubtful
+    return days[:1] + draft.holding(draft.headed("time"), looks_like_clock)[:1] if days else []
+
+
+def _check_complete(draft: Draft) -> None:
+    if draft["player"] or draft["match"]:
+        if not (draft["player"] and draft["match"] and (draft["team_score"] or draft["winner"])):
+            raise draft.question(
+                "The sides or the result could not be found.",
+                "--map side_a=COLUMN --map side_b=COLUMN, or for a row per player --map match=COLUMN "
+                "--map team=COLUMN --map player=COLUMN --map team_score=COLUMN",
+            )
+        return
+    sides = ("side_a", "side_b") if draft["side_a"] or draft["side_b"] else ("winner", "loser")
+    if not all(draft[field] for field in sides):
+        raise draft.question(
+            "The two sides could not be found.",
+            "--map side_a=COLUMN --map side_b=COLUMN (teammates' columns comma-separated)",
+        )
+    has_result = any(draft[field] for field in ("score", "score_a", "winner", "loser"))
+    if not has_result or len(draft["score_a"]) != len(draft["score_b"]):
+        raise draft.question(
+            "The result could not be found.",
+            "--map score_a=COLUMN --map score_b=COLUMN, --map score=COLUMN or --map winner=COLUMN",
+        )

@@ -1,0 +1,93 @@
+"""Who played: cells split into names, each spelt one way."""
+
+import re
+from collections import defaultdict
+from functools import cache
+from typing import NamedTuple
+
+from league.rules.names import LINE_UP_SEPARATOR, check_name, name_key, tidy_name
+from league.rules.sheets.errors import BadCell, printable
+from league.rules.sheets.formulas import unguard_formula
+from league.rules.sheets.options import Options
+from league.rules.sheets.table import Table
+from ratings.errors import Refused
+
+NEVER_SPLIT = "none"
+DOUBTFUL_SEPARATORS = ("&", "/", ",", " and ")
+ANY_SEPARATOR = re.compile("|".join(map(re.escape, (LINE_UP_SEPARATOR, *DOUBTFUL_SEPARATORS))))
+FORMULA_ERROR = re.compile(r"#(N/A|REF!|NAME\?|VALUE!|DIV/0!|NUM!|NULL!)")
+NOBODY = {"", "-", "–", "—", "?", "n/a"}
+INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f"))
+
+
+class LineUp(NamedTuple):
+    names: tuple[str, ...]
+    key: str  # The same however the cells are split, since that may be decided otherwise once the sheet has grown.
+
+
+class LineUps:
+    def __init__(self, table: Table, columns: list[int], options: Options, notes: list[str]) -> None:
+        self.table, self.columns, self.options, self.notes = table, columns, options, notes
+        self._known = {name_key(name): name for name in options.known_names}
+        self._spellings = dict(self._known)
+        self._spell = cache(self._first_spelling)
+        self._splits = cache(self._separates_partners)
+
+    def read(self, *cells: str) -> LineUp:
+        spelt = [self._spell(piece) for cell in cells for piece in self.split(cell)]
+        names = tuple(name for name, _ in spelt)
+        if len(set(names)) < len(names):
+            raise BadCell("The same name appears twice on one side.")
+        return LineUp(names, "+".join(sorted(key for _, keys in spelt for key in keys)))
+
+    def split(self, cell: str) -> list[str]:
+        cell = cell.strip()
+        if cell.lower() in NOBODY:
+            return []
+        if FORMULA_ERROR.fullmatch(cell):
+            raise BadCell("This is a formula's error, not a name.")
+        cell = unguard_formula(cell)
+        if self.options.teams:
+            return [cell]
+        for separator in self._separators_in(cell):
+            cell = cell.replace(separator, LINE_UP_SEPARATOR)
+        return cell.split(LINE_UP_SEPARATOR)
+
+    def _first_spelling(self, piece: str) -> tuple[str, list[str]]:
+        name = tidy_name(piece.translate(INVISIBLE))
+        try:
+            check_name(name, is_team=self.options.teams)
+        except Refused as refusal:
+            raise BadCell(str(refusal)) from refusal
+        key = name_key(name)
+        return self._spellings.setdefault(key, name), [part.strip() for part in ANY_SEPARATOR.split(key)]
+
+    def _separators_in(self, cell: str) -> list[str]:
+        if split := self.options.split:
+            return [] if split.lower() == NEVER_SPLIT else [f" {split} "] if split.isalpha() else list(split)
+        return [separator for separator in DOUBTFUL_SEPARATORS if separator in cell and self._splits(separator)]
+
+    def _separates_partners(self, separator: str) -> bool:
+        """Partners change, whereas the halves of "Brighton & Hove" only ever turn up together."""
+        cells = dict.fromkeys(self.table.values(*self.columns))
+        groups = [piece for cell in cells for piece in cell.split(LINE_UP_SEPARATOR) if separator in piece]
+        groups = [group for group in groups if name_key(group) not in self._known and not FORMULA_ERROR.match(group)]
+        partners: defaultdict[str, set[str]] = defaultdict(set)
+        for group in groups:
+            keys = {name_key(piece) for piece in group.split(separator)}
+            for key in keys:
+                if len(partners[key]) < 2:
+                    partners[key] |= keys - {key}
+        mostly_mixing = sum(len(others) > 1 for others in partners.values()) > len(partners) / 2
+        if mostly_mixing and separator != ",":
+            self.notes.append(f"Line-ups were split at “{separator.strip()}”.")
+            return True
+        if not groups or (separator == " and " and len(groups) <= len(cells) / 2):  # As in Trinidad and Tobago.
+            return False
+        separator = separator.strip()
+        raise self.table.question(
+            f"“{printable(groups[0])}” could be one name or several players. "
+            f"Say which with --split {NEVER_SPLIT} or --split '{separator}'.",
+            "split",
+            {separator: f"“{separator}” separates teammates", NEVER_SPLIT: f"“{separator}” is part of a name"},
+        )

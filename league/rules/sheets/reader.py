@@ -1,0 +1,59 @@
+"""From a file's bytes to its results."""
+
+from league.rules.sheets.errors import BadRows, Question
+from league.rules.sheets.grid import open_grids
+from league.rules.sheets.grouping import group_players
+from league.rules.sheets.headings import UNKNOWN, read_heading
+from league.rules.sheets.layout import lay_out
+from league.rules.sheets.options import Options
+from league.rules.sheets.rows import RowReader
+from league.rules.sheets.sheet import Sheet
+from league.rules.sheets.table import Table, find_tables
+from league.rules.sheets.vocabulary import plain
+from league.rules.sheets.workbook import which_worksheet
+from ratings.errors import Refused
+
+
+def read_sheet(data: bytes, options: Options) -> Sheet:
+    """Raises `Question` if an option would settle the matter, `BadRows` for mistakes in rows, or else `Refused`."""
+    grids, worksheets = open_grids(data, encoding=options.encoding, worksheet=options.worksheet)
+    mapped = {plain(name) for names in options.columns.values() for name in names if not name.isdigit()} - {""}
+    tables = find_tables(grids, lambda cell: read_heading(cell) is not UNKNOWN or plain(cell) in mapped)
+    table = _table_of_results(tables, options)
+
+    errors = BadRows()
+    rows = RowReader(group_players(table, errors) if "player" in table.fields else table, options, errors)
+    rows.read_all()
+    errors.raise_if_any()
+    if not rows.results and not rows.fixtures:
+        raise Refused("No row below the header names two sides, so there is nothing to import.")
+    return Sheet(
+        results=rows.results,
+        fixtures=rows.fixtures,
+        skipped=rows.skipped,
+        identical_rows=rows.fingerprints.repeats,
+        names=list(dict.fromkeys(name for result in rows.results for name in result.side_a + result.side_b)),
+        columns=table.columns,
+        sample=table.sample,
+        notes=rows.fields.notes,
+        worksheet=table.worksheet,
+        worksheets=worksheets,
+    )
+
+
+def _table_of_results(tables: list[Table], options: Options) -> Table:
+    """A workbook's other worksheets usually hold standings or notes, but they may be other years."""
+    laid_out, questions = [], []
+    for table in tables:
+        try:
+            laid_out.append(lay_out(table, options))
+        except Question as question:
+            questions.append(question)
+    filled = [table for table in laid_out if table.first_rows]
+    if len(filled) > 1:
+        raise which_worksheet("Several worksheets hold results.", [table.worksheet or "" for table in filled])
+    if laid_out:
+        return (filled or laid_out)[0]
+    if len(tables) > 1:
+        questions[0].args = (f"{questions[0]} That is worksheet “{tables[0].worksheet}”; --sheet chooses another.",)
+    raise questions[0]

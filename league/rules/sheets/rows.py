@@ -1,0 +1,109 @@
+"""Judge each row of a laid-out table: a result, a fixture, something to skip, or a mistake."""
+
+from functools import partial
+
+from league.rules.sheets.dates import NO_MOMENT
+from league.rules.sheets.errors import BadRows, printable
+from league.rules.sheets.fields import Cells, Fields, Misfit
+from league.rules.sheets.fingerprints import Fingerprints
+from league.rules.sheets.line_ups import NOBODY, LineUp
+from league.rules.sheets.options import Options
+from league.rules.sheets.scores import Score
+from league.rules.sheets.sheet import Fixture, Result, SkippedRow, Winner
+from league.rules.sheets.table import Table
+
+MISSING_NAME = "The name is missing."
+
+
+class RowReader:
+    def __init__(self, table: Table, options: Options, errors: BadRows) -> None:
+        self.table, self.errors = table, errors
+        self.fields = Fields(table, options)
+        self.fingerprints = Fingerprints()
+        self.results: list[Result] = []
+        self.fixtures: list[Fixture] = []
+        self.skipped: list[SkippedRow] = []
+
+    def read_all(self) -> None:
+        width = len(self.table.header)
+        overflow_matters = width - 1 in self.fields.a + self.fields.b + self.fields.scores
+        for row, cells in self.table:
+            if len(cells) > width and overflow_matters and "".join(cells[width:]).strip():
+                message = "The row has more cells than the header. Put quotation marks around a cell with a comma."
+                self.errors.add(row, self.table.headings[-1], ", ".join(cells[width - 1 :]), message)
+                continue
+            try:
+                self._read(row, cells)
+            except Misfit:
+                if self._is_remark(cells):
+                    self.skipped.append(SkippedRow(row, printable(" ".join(cells))))
+                else:
+                    self._report(row, cells)
+
+    def _read(self, row: int, cells: Cells) -> None:
+        fields = self.fields
+        a, b = fields.side_a(cells), fields.side_b(cells)
+        (names_a, key_a), (names_b, key_b) = a, b
+        if not (names_a and names_b):
+            raise Misfit(fields.b if names_a else fields.a, MISSING_NAME)
+        for name in names_a:
+            if name in names_b:
+                raise Misfit(fields.b, f"{name} is on both sides.")
+        outcome, outcome_key = fields.outcome(cells)
+        score_a, score_b, winner = self._settle(cells, a, b) if fields.names_a_winner else fields.score(cells)
+        if winner is None:
+            self._add_fixture(row, cells, a, b)
+            return
+        played_at, has_time, is_future, when = fields.moment(cells)
+        if is_future:
+            raise Misfit(fields.when, "This result is dated in the future.")
+        fingerprint = self.fingerprints.take(
+            f"{when}\n{key_a}\n{key_b}\n{score_a}\n{score_b}\n{winner!s}\n{outcome_key}"
+        )
+        self.results.append(
+            Result(row, played_at, has_time, names_a, names_b, score_a, score_b, winner, outcome, fingerprint)
+        )
+
+    def _settle(self, cells: Cells, a: LineUp, b: LineUp) -> Score:
+        """A named winner stands on level scores, and on any score if there was an outcome such as a retirement."""
+        fields = self.fields
+        score, winner = fields.score(cells), fields.winner(cells, a, b)
+        if winner is None or winner is score.leader:
+            return score
+        if winner is Winner.B and score.leader is Winner.A and fields.winners_score_comes_first:
+            return Score(score.b, score.a, winner)
+        if score.leader in (Winner.A, Winner.B):
+            if winner is Winner.DRAW:
+                raise Misfit(fields.verdict + fields.scores, "A draw needs level scores.")
+            if not fields.outcome(cells)[0]:
+                raise Misfit(fields.verdict + fields.scores, "The winner has the lower score.")
+        return score._replace(leader=winner)
+
+    def _add_fixture(self, row: int, cells: Cells, a: LineUp, b: LineUp) -> None:
+        try:
+            moment = self.fields.moment(cells)
+        except Misfit:
+            moment = NO_MOMENT  # "To be arranged".
+        self.fixtures.append(Fixture(row, moment.played_at, moment.has_time, a.names, b.names))
+
+    def _is_remark(self, cells: Cells) -> bool:
+        """A subtitle, a footnote or a bye, as opposed to a result with something missing."""
+        fields = self.fields
+        sides = sum(any(cells[index].strip().lower() not in NOBODY for index in side) for side in (fields.a, fields.b))
+        result = "".join(cells[index].strip(" -–—") for index in fields.scores + fields.verdict)
+        if sides == 0:
+            return not any(map(str.isdigit, result))
+        return sides == 1 and not result and not fields.a_is_winner
+
+    def _report(self, row: int, cells: Cells) -> None:
+        """Go over a row that could not be read, to say everything that is wrong with it."""
+        fields = self.fields
+        problems: dict[tuple[int, ...], str] = {}
+        for read in (fields.moment, fields.side_a, fields.side_b, fields.score, partial(self._read, row)):
+            try:
+                read(cells)
+            except Misfit as misfit:
+                problems.setdefault(tuple(misfit.columns), misfit.message)
+        for columns, message in sorted(problems.items()):
+            heading = ", ".join(dict.fromkeys(self.table.headings[index] for index in columns))
+            self.errors.add(row, heading, ", ".join(filter(None, (cells[index].strip() for index in columns))), message)

@@ -1,0 +1,73 @@
+"""Which columns hold the score."""
+
+import re
+
+from league.rules.sheets.date_notation import looks_like_date
+from league.rules.sheets.draft import Draft
+from league.rules.sheets.headings import SCORE_KINDS
+from league.rules.sheets.scores import looks_like_number, looks_like_score
+from league.rules.sheets.winners import looks_like_verdict
+
+TIME_OF_DAY = re.compile(r"([01]?\d|2[0-3]):[0-5]\d(:\d\d)?")
+SCORE_LABELS = [("a", "b"), ("1", "2"), ("home", "away"), ("winner", "loser"), ("", "opponent")]
+
+
+def find_scores(draft: Draft) -> None:
+    """From the most telling headings to the least, and last by values alone."""
+    if draft["player"]:
+        columns = draft.headed("team_score", *SCORE_KINDS, "result")
+        draft.offer("team_score", [index for index in columns if not draft.holding([index], str.isalpha)][:1])
+        return
+    for kinds, find_cells in ((("score", "sets"), _named_cells), (("points", "set"), _other_cells)):
+        for kind in kinds:
+            if not draft["score"]:
+                _find_column_for_each_side(draft, kind)
+        if not (draft["score_a"] or draft["score_b"] or "score" in draft.fields):
+            draft.offer("score", find_cells(draft))
+
+
+def _find_column_for_each_side(draft: Draft, kind: str) -> None:
+    count = None if kind == "set" else 1
+    for first, second in [draft.side_labels, *SCORE_LABELS]:
+        a, b = draft.headed(kind, label=first), draft.headed(kind, label=second)
+        is_complete = (a or draft["score_a"]) and (b or draft["score_b"])
+        if first != second and is_complete and not draft.holding(a + b, looks_like_score):
+            draft.offer("score_a", a[:count])
+            draft.offer("score_b", b[:count])
+    if kind != "set" and not draft["score_a"] and len(pair := _unlabelled_pair(draft, kind)) == 2:
+        if (draft["side_a"] or draft["winner"]) > (draft["side_b"] or draft["loser"]):
+            pair.reverse()
+        draft.offer("score_a", pair[:1])
+        draft.offer("score_b", pair[1:])
+
+
+def _unlabelled_pair(draft: Draft, kind: str) -> list[int]:
+    """Two columns both headed "Score", or one such heading merged over two columns."""
+    columns = draft.headed(kind)
+    if len(columns) == 1 and (beside := columns[0] + 1) in draft.free and not draft.table.header[beside].strip():
+        columns.append(beside)
+    return draft.holding(columns, looks_like_number)
+
+
+def _named_cells(draft: Draft) -> list[int]:
+    if whole := draft.holding(draft.headed(*SCORE_KINDS, "result"), looks_like_score):
+        return whole[:1]
+    numbered = [index for index, (kind, label) in draft.free.items() if kind == "score" and label.isdigit()]
+    sets = draft.headed("set") or numbered
+    return sets if draft.holding(sets, lambda value: looks_like_score(value) or looks_like_date(value)) else []
+
+
+def _other_cells(draft: Draft) -> list[int]:
+    # A column that is called a score is not passed over because its values are wrong.
+    if damaged := draft.holding(draft.headed("score", "result"), _is_damaged_score):
+        return damaged[:1]
+    columns = [index for index, heading in draft.free.items() if heading.kind != "half_time"]
+    found = draft.holding(columns, lambda value: looks_like_score(value) and not TIME_OF_DAY.fullmatch(value))
+    if len(found) > 1:
+        example = f"--map score='{draft.table.headings[found[0]]}' (sets' columns comma-separated)"
+        raise draft.question("Several columns hold scores.", example)
+    return found or draft.headed("set")
+
+
+def _is_damaged_score(value: str) -> bool:
+    return value[0].isdigit() and not looks_like_verdict(value)

@@ -1,0 +1,118 @@
+"""The words that organisers use, in lower case and without accents."""
+
+import unicodedata
+
+
+def plain(text: str) -> str:
+    """Only the letters and digits of a text, which is how it is looked up here."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text).casefold()))
+
+
+def _meanings(**spellings: str) -> dict[str, str]:
+    return {word: meaning for meaning, words in spellings.items() for word in words.split()}
+
+
+WHOLE_HEADINGS = _meanings(
+    date="date playedat playedon played dateplayed matchdate gamedate dateofmatch dateofgame datetime dateandtime "
+    "datum spieldatum fecha data dato",
+    timestamp="timestamp when day zeitstempel horodateur marcatemporal tijdstempel created createdat submitted",
+    time="time starttime start kickoff ko timeplayed matchtime zeit uhrzeit heure hora ora tijd tid",
+    year="year jahr annee ano anno jaar",
+    month="month monat mois mes mese maand",
+    match="match matchid matchno matchnr matchnumber game gameid gameno gamenr gamenumber spiel partie partido "
+    "partita wedstrijd",
+    outcome="outcome outcometype",
+    draw="draw drawn isdraw tie tied remis unentschieden",
+    result="result results ftr res wl wld winloss won win ergebnis resultat resultado risultato uitslag wynik",
+    half_time="ht halftime htscore scoreht halftimescore halftimeresult halbzeit mitemps",
+)
+
+ABBREVIATED_HEADINGS = {
+    "ft": "score",
+    "fulltime": "score",
+    "fthg": "homegoals",
+    "ftag": "awaygoals",
+    "hg": "homegoals",
+    "ag": "awaygoals",
+    "hgoal": "homegoals",
+    "vgoal": "awaygoals",
+    "wsets": "winnersets",
+    "lsets": "losersets",
+    "whowon": "winner",
+    "wonby": "winner",
+    "wholost": "loser",
+    "gf": "goals",
+    "ga": "goalsagainst",
+}
+
+# Other headings are put together from these: "Home team", "Team 1 player 2", "Tore Gast".
+HEADING_WORDS = _meanings(
+    player="player players p spieler joueur jugador speler giocatore jogador spelare spiller gracz",
+    partner="partner teammate attack attacker offense offence defense defence striker goalie keeper front back",
+    team="team t side pair club lineup mannschaft equipe equipo equipa squadra ploeg lag hold",
+    name="name names nom nombre naam nome",
+    score="score scores goal goals result tore ergebnis but buts goles gol golos marcador punteggio doelpunten mal",
+    sets="sets legs frames satze manches",
+    points="points point pts games punkte puntos punti punten pontos poang",
+    set="set game leg frame satz manche",
+    filler="s of the for de del du final ft fulltime total won scored my your",
+    home="home host heim domicile local locale thuis casa hemma hjemme",
+    away="away visitor visitors visiting guest gast auswarts exterieur visiteur visiteurs visitante uit ospite "
+    "ospiti trasferta fora borta ude",
+    challenger="challenger herausforderer",
+    opponent="opponent opponents opp opposition against challenged gegner adversaire rival oponente avversario "
+    "tegenstander",
+    defender="defender",
+    winner="winner winners winning sieger gewinner gagnant gagnants vainqueur ganador ganadores winnaar vincitore "
+    "vencedor vinnare vinder",
+    loser="loser losers losing looser verlierer perdant perdants perdedor perdedores verliezer perdente forlorare",
+    white="white weiss blanc blancs blancas wit bianco",
+    black="black schwarz noir noirs negras zwart nero",
+    red="red rot rouge rojo rood rosso",
+    blue="blue blau bleu azul blauw blu",
+    yellow="yellow gelb jaune",
+    green="green grun vert",
+    left="left",
+    right="right",
+    a="a",
+    b="b",
+)
+HEADING_WORDS |= {digit: digit for digit in "123456789"}
+HEADING_WORDS |= {"one": "1", "two": "2", "first": "1", "second": "2"}
+
+# What a cell can say about who won. A win or a loss is side A's.
+VERDICTS = _meanings(
+    a="a 1 h home homewin sidea teama playera team1 player1 p1 w win won sieg",
+    b="b 2 away awaywin sideb teamb playerb team2 player2 p2 l loss lost lose niederlage",
+    draw="d x t draw drawn drew tie tied remis unentschieden nul empate pareggio gelijk gelijkspel",
+)
+
+YES = {"yes", "y", "true", "1", "ja", "oui", "si", "wahr", "vrai"}
+NO = {"no", "n", "false", "0", "nein", "nee", "non", "falsch", "faux"}
+
+NO_RESULT_YET = {"", "na", "nan", "null", "none", "tbd", "tba", "tbc", "v", "vs", "pp", "ppd", "postponed"}
+NO_RESULT_YET |= {"cancelled", "canceled", "pending", "scheduled", "notplayed", "unplayed", "bye"}
+
+TOTALS = ("total", "totals", "subtotal", "grand total", "sum", "average", "summe", "gesamt", "totaal", "totale")
+
+MONTHS = {
+    word: number
+    for number, words in enumerate(
+        [
+            "jan january januar janv janvier ene enero januari gen gennaio janeiro",
+            "feb february februar fev fevr fevrier febrero februari febbraio fevereiro",
+            "mar march marz mrz mars marzo mrt maart marco",
+            "apr april avr avril abr abril aprile",
+            "may mai mayo mei mag maggio maio maj",
+            "jun june juni juin junio giu giugno junho",
+            "jul july juli juil juillet julio lug luglio julho",
+            "aug august aout ago agosto augustus augusti",
+            "sep sept september septembre septiembre set settembre setembro",
+            "oct october okt oktober octobre octubre ott ottobre out outubro",
+            "nov november novembre noviembre novembro",
+            "dec december dez dezember decembre dic diciembre dicembre dezembro",
+        ],
+        start=1,
+    )
+    for word in words.split()
+}

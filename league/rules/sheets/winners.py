@@ -1,0 +1,62 @@
+"""Who won, according to a winner or result column."""
+
+from functools import cached_property
+
+from league.rules.names import name_key
+from league.rules.sheets.errors import BadCell
+from league.rules.sheets.formulas import unguard_formula
+from league.rules.sheets.headings import read_heading
+from league.rules.sheets.line_ups import ANY_SEPARATOR, LineUp
+from league.rules.sheets.scores import is_blank
+from league.rules.sheets.sheet import Winner
+from league.rules.sheets.table import Table
+from league.rules.sheets.vocabulary import VERDICTS, plain
+
+POINTS_FOR_A = {"1-0": "a", "0-1": "b", "0.5": "draw", "0,5": "draw", "½": "draw", "½-½": "draw", "=": "draw"}
+
+
+class Winners:
+    def __init__(self, table: Table, columns: list[int]) -> None:
+        self.table, self.columns = table, columns
+
+    def read(self, cell: str, side_a: LineUp, side_b: LineUp) -> Winner | None:
+        """A name comes before a word, so that a player called D can win."""
+        key = name_key(unguard_formula(cell.strip()))
+        named = {part.strip() for part in ANY_SEPARATOR.split(key)}
+        by_name = [[key] == list(map(name_key, side.names)) for side in (side_a, side_b)]
+        by_members = [named <= set(side.key.split("+")) for side in (side_a, side_b)]
+        for is_a, is_b in (by_name, by_members):
+            if key and is_a != is_b:
+                return Winner.A if is_a else Winner.B
+        if verdict := self._verdicts.get(_word(key)):
+            return Winner(verdict)
+        if is_blank(cell):
+            return None
+        raise BadCell("This is neither of the sides. Write one side's name, or a, b or draw.")
+
+    @cached_property
+    def _verdicts(self) -> dict[str, str]:
+        """What A and 0 mean depends on the company that they keep."""
+        used = {_word(value) for value in set(self.table.values(*self.columns))}
+        verdicts = VERDICTS | POINTS_FOR_A
+        for side in "ab":
+            heading = self.table.header[self.table.fields[f"side_{side}"][0]]
+            label = read_heading(heading).label
+            verdicts |= {word: side for word in (plain(heading), label) if len(word) > 1}
+            if label == "away" and "b" not in used:
+                verdicts["a"] = side
+        if "h" in used:
+            verdicts["a"] = "b"
+        if "2" in used:
+            verdicts["0"] = "draw"
+        elif used & {"0.5", "0,5", "½"}:
+            verdicts["0"] = "b"
+        return verdicts
+
+
+def looks_like_verdict(text: str) -> bool:
+    return _word(text) in VERDICTS or text in POINTS_FOR_A or text == "0"
+
+
+def _word(text: str) -> str:
+    return text if text in POINTS_FOR_A else plain(text.removesuffix(".0"))

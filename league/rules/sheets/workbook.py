@@ -1,0 +1,69 @@
+"""Open a workbook in a process of its own.
+
+Calamine allocates a worksheet's whole rectangle before it can be measured, and aborts the process when that fails.
+One stray cell far from the others is enough, and it must not take a web server with it.
+"""
+
+import io
+import json
+import marshal
+import subprocess
+import sys
+import zipfile
+
+from league.rules.sheets import workbook_to_text
+from league.rules.sheets.errors import Question
+from ratings.errors import Refused
+
+ZIP_SIGNATURE = b"PK\x03\x04"
+XLS_SIGNATURE = b"\xd0\xcf\x11\xe0"
+TIMEOUT_SECONDS = 300
+UNREADABLE = (
+    "The file cannot be opened as an xlsx, xls or ods workbook. It may be damaged, protected by a password, "
+    "or too large because of a stray cell far from the results."
+)
+
+
+def is_workbook(data: bytes) -> bool:
+    return data.startswith((ZIP_SIGNATURE, XLS_SIGNATURE))
+
+
+def read_worksheets(
+    data: bytes, wanted: str | None, *, max_bytes: int, max_size: tuple[int, int]
+) -> tuple[dict[str, bytes], list[str]]:
+    """The wanted worksheet, or else every visible one, as delimited text; and the names of them all."""
+    if data.startswith(ZIP_SIGNATURE) and _unpacked_size(data) > max_bytes:
+        raise Refused(f"The workbook unpacks to more than {max_bytes // 1_000_000} MB, which is the limit.")
+    command = [sys.executable, "-P", workbook_to_text.__file__, json.dumps([wanted, *max_size])]
+    try:
+        child = subprocess.run(command, input=data, capture_output=True, timeout=TIMEOUT_SECONDS, check=False)
+    except subprocess.TimeoutExpired as error:
+        raise Refused("The workbook takes too long to open. Save the results as CSV and import that.") from error
+    if child.returncode == workbook_to_text.UNREADABLE:
+        raise Refused(UNREADABLE)
+    if child.returncode == workbook_to_text.TOO_LARGE or child.returncode < 0:
+        raise Refused(
+            f"A worksheet is too large to open: the limits are {max_size[0] - 1:,} rows and {max_size[1]} columns. "
+            "Look for a stray cell far from the results (Ctrl+End goes to it), or save the results as CSV."
+        )
+    child.check_returncode()
+    texts, names = marshal.loads(child.stdout)
+    if not names:
+        raise Refused("The workbook has no worksheets.")
+    if not texts:
+        problem = f"The workbook has no worksheet “{wanted}”." if wanted else "Every worksheet is hidden."
+        raise which_worksheet(problem, names)
+    return texts, names
+
+
+def which_worksheet(problem: str, names: list[str]) -> Question:
+    message = f"{problem} Choose one with --sheet: {', '.join(names)}."
+    return Question(message, option="worksheet", choices={name: name for name in names})
+
+
+def _unpacked_size(data: bytes) -> int:
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            return sum(member.file_size for member in archive.infolist())
+    except (zipfile.BadZipFile, NotImplementedError, ValueError) as error:
+        raise Refused(UNREADABLE) from error
