@@ -1,45 +1,63 @@
 """Everything is configured through the environment; docs/operating.md lists the variables."""
 
-from pathlib import Path
 from urllib.parse import urlsplit
 
 import environ
-from platformdirs import user_data_path
 
+from league import environment
+from league.environment import INSTALLED, PACKAGE
 from league.secret_key import stored_secret_key
 
-env = environ.Env()
-
-PACKAGE = Path(__file__).resolve().parent
-# Only a wheel has the templates inside the package.
-INSTALLED = (PACKAGE / "templates").is_dir()
-HOME = Path(
-    env.str("LADDERHOUSE_HOME", "") or (user_data_path("ladderhouse") if INSTALLED else PACKAGE.parent / "data")
-)
-HOME.mkdir(mode=0o700, parents=True, exist_ok=True)
+HOME = environment.data_folder()
 
 DEBUG = False
-SECRET_KEY = env.str("SECRET_KEY", "") or stored_secret_key(HOME / "secret_key")
-SITE_URL = env.str("SITE_URL", "http://127.0.0.1:8000").rstrip("/")
-ALLOWED_HOSTS = [urlsplit(SITE_URL).hostname, "localhost", "127.0.0.1", "[::1]"]
+SECRET_KEY = environment.value("SECRET_KEY") or stored_secret_key(HOME / "secret_key")
+SITE_URL = environment.site_url()
+_site = urlsplit(SITE_URL)
+_host = f"[{_site.hostname}]" if _site.netloc.startswith("[") else _site.hostname
+ALLOWED_HOSTS = ["*"] if environment.answers_to_any_name() else [_host, "localhost", "127.0.0.1", "[::1]"]
 CSRF_TRUSTED_ORIGINS = [SITE_URL]
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SITE_URL.startswith("https:")
+if _site.scheme == "https":
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_HOST = _site.netloc
+    SECURE_REDIRECT_EXEMPT = ["^healthz$"]
+    SECURE_HSTS_SECONDS = 180 * 24 * 60 * 60
+    # HSTS for subdomains, and preloading, bind other sites on the same domain. That is for its owner to decide.
+    SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 
-if env.str("DATABASE_URL", ""):
-    DATABASES = {"default": env.db_url("DATABASE_URL")}
-else:
-    DATABASES = {"default": {"ENGINE": "django.db.backends.sqlite3", "NAME": HOME / "ladderhouse.sqlite3"}}
-DATABASES["default"] |= {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
-if DATABASES["default"]["ENGINE"] == "django.db.backends.sqlite3":
-    DATABASES["default"]["OPTIONS"] = {
-        "transaction_mode": "IMMEDIATE",
-        # A writer waits for the longest import or publish rather than fail.
-        "timeout": 900,
-        "init_command": "PRAGMA journal_mode=WAL; PRAGMA cache_size=-32000",
-    }
+DATABASES = {"default": environment.database(HOME)}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-REDIS_URL = env.str("REDIS_URL", "")
+REDIS_URL = environment.redis_url()
+REDIS_TIMEOUTS = {"socket_timeout": 0.5, "socket_connect_timeout": 0.5}
+_in_redis = {"BACKEND": "league.cache.RedisOrDatabaseCache", "LOCATION": [REDIS_URL], "OPTIONS": REDIS_TIMEOUTS}
+_in_database = {
+    "BACKEND": "django.core.cache.backends.db.DatabaseCache",
+    "LOCATION": "league_cache",
+    "OPTIONS": {"MAX_ENTRIES": 20_000},
+}
+CACHES = {
+    # Shared by every process, as rate limits need.
+    "default": _in_redis if REDIS_URL else _in_database,
+    "database": _in_database,
+    # Each process's own, for rendered tables. Their keys hold the revision, so nothing is ever invalidated.
+    "pages": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache", "OPTIONS": {"MAX_ENTRIES": 500}},
+}
+
+EMAIL_URL = environment.email_url()
+vars().update(environ.Env.email_url_config(EMAIL_URL or "dummymail://"))
+EMAIL_TIMEOUT = 10
+DEFAULT_FROM_EMAIL = environment.value("EMAIL_FROM", f"ladderhouse@{_host}")
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {"django": {"handlers": [], "level": "WARNING"}, "django.request": {"level": "ERROR"}},
+}
 
 INSTALLED_APPS = [
     "league",
@@ -87,7 +105,7 @@ AUTH_PASSWORD_VALIDATORS = [
 LOGIN_URL = "admin:login"
 
 LANGUAGE_CODE = "en-gb"
-TIME_ZONE = env.str("TIME_ZONE", "UTC")
+TIME_ZONE = environment.time_zone()
 
 # Served from where they are installed, so there is no collectstatic step.
 STATIC_URL = "/static/"

@@ -1,0 +1,104 @@
+"""Reading the environment. A value that cannot work is refused here, in words that say how to put it right."""
+
+import os
+import socket
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+from zoneinfo import ZoneInfo
+
+import environ
+from django.core.exceptions import ImproperlyConfigured
+from platformdirs import user_data_path
+
+PACKAGE = Path(__file__).resolve().parent
+# Only a wheel has the templates inside the package.
+INSTALLED = (PACKAGE / "templates").is_dir()
+EVERY_INTERFACE = ("0.0.0.0", "::", "")
+
+
+def value(name: str, default: str = "") -> str:
+    """An empty variable counts as unset, which is how container tools pass on one that is missing."""
+    return os.environ.get(name, "").strip() or default
+
+
+def url(name: str, schemes: tuple[str, ...], example: str) -> str:
+    """The value is not repeated in the message, since it may hold a password."""
+    text = value(name)
+    try:
+        parts = urlsplit(text)
+        if not text or (parts.scheme in schemes and text.startswith(f"{parts.scheme}://") and parts.port != 0):
+            return text
+    except ValueError:
+        pass
+    raise ImproperlyConfigured(f"{name} should look like {example}")
+
+
+def data_folder() -> Path:
+    usual = user_data_path("ladderhouse") if INSTALLED else PACKAGE.parent / "data"
+    folder = Path(value("LADDERHOUSE_HOME") or usual).expanduser().absolute()
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise ImproperlyConfigured(
+            f"Cannot use {folder} as the data folder: {error.strerror}. Set LADDERHOUSE_HOME to another."
+        ) from None
+    return folder
+
+
+def http_address(host: str, port: int | str) -> str:
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def site_url() -> str:
+    """SITE_URL or, failing that, the address on which `serve` listens."""
+    example = "https://league.example.org, with no path"
+    if given := url("SITE_URL", ("http", "https"), example).rstrip("/").lower():
+        parts = urlsplit(given)
+        if not parts.hostname or parts.username or given != f"{parts.scheme}://{parts.netloc}":
+            raise ImproperlyConfigured(f"SITE_URL should look like {example}")
+        # Browsers leave the usual port out of the origin that they send.
+        return given.removesuffix(":443" if parts.scheme == "https" else ":80")
+    host = socket.gethostname().lower() if answers_to_any_name() else value("LADDERHOUSE_SERVING_HOST", "127.0.0.1")
+    return http_address(host, value("LADDERHOUSE_SERVING_PORT", "8000"))
+
+
+def answers_to_any_name() -> bool:
+    """Opened to the network with no SITE_URL, there is no telling what people will type to get here."""
+    return not value("SITE_URL") and os.environ.get("LADDERHOUSE_SERVING_HOST") in EVERY_INTERFACE
+
+
+def time_zone() -> str:
+    name = value("TIME_ZONE", "UTC")
+    try:
+        ZoneInfo(name)
+    except (KeyError, ValueError, OSError):
+        raise ImproperlyConfigured(f"TIME_ZONE should be a name such as Europe/London, not “{name}”.") from None
+    return name
+
+
+def database(home: Path) -> dict[str, Any]:
+    example = "postgres://user:password@host:5432/name"
+    given = url("DATABASE_URL", ("postgres", "postgresql", "psql", "pgsql", "sqlite"), example)
+    sqlite = {"ENGINE": "django.db.backends.sqlite3", "NAME": str(home / "ladderhouse.sqlite3")}
+    config: dict[str, Any] = environ.Env.db_url_config(given) if given else sqlite
+    if config.get("NAME") in (None, "", ":memory:"):
+        raise ImproperlyConfigured(f"DATABASE_URL names no database. It should look like {example}")
+    options: dict[str, object] = {"connect_timeout": 5}
+    if config["ENGINE"] == sqlite["ENGINE"]:
+        options = {
+            "transaction_mode": "IMMEDIATE",
+            # A writer waits for the longest import or publish rather than fail.
+            "timeout": 900,
+            "init_command": "PRAGMA journal_mode=WAL; PRAGMA cache_size=-32000",
+        }
+    return {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True, **config, "OPTIONS": options | config.get("OPTIONS", {})}
+
+
+def redis_url() -> str:
+    return url("REDIS_URL", ("redis", "rediss"), "redis://host:6379/0")
+
+
+def email_url() -> str:
+    schemes = ("smtp", "smtps", "smtp+tls", "smtp+ssl", "consolemail", "filemail")
+    return url("EMAIL_URL", schemes, "smtp+tls://user:password@host:587")
