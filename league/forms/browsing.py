@@ -1,0 +1,41 @@
+"""What a visitor can ask of a list."""
+
+from typing import Any
+
+from django import forms
+from django.http import QueryDict
+from django.utils.translation import gettext_lazy as _
+
+from league.rules.names import MAX_NAME_LENGTH
+
+
+class Filter(forms.Form):
+    """A field that is invalid shows its error and is left out, so the list still appears."""
+
+    def __init__(self, data: QueryDict) -> None:
+        super().__init__(data, label_suffix="")
+        self.full_clean()
+
+    @property
+    def chosen(self) -> dict[str, Any]:
+        return {name: value for name, value in self.cleaned_data.items() if value}
+
+
+class NameFilter(Filter):
+    q = forms.CharField(
+        label=_("Find a name"),
+        required=False,
+        max_length=MAX_NAME_LENGTH,
+        widget=forms.SearchInput({"autocomplete": "off"}),
+    )
+
+
+class StandingsFilter(NameFilter):
+    at = forms.DateField(label=_("As of"), required=False, widget=forms.DateInput({"type": "date"}))
+    provisional = forms.BooleanField(required=False)
+
+
+class MatchFilter(Filter):
+    until = forms.DateField(label=_("Up to"), required=False, widget=forms.DateInput({"type": "date"}))
+    before = forms.IntegerField(label=_("Before match"), required=False)
+    player = forms.IntegerField(label=_("Player"), required=False)

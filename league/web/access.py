@@ -1,0 +1,68 @@
+"""How every page finds out what its visitor may see."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.contrib.auth.models import AnonymousUser
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.utils.cache import patch_cache_control
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_safe
+
+from league.db.reading import snapshot
+from league.models import Competition
+from league.queries.access import visible_competitions
+
+View = Callable[..., HttpResponse]
+
+VIEW_TOKENS = "view_tokens"
+MOST_VIEW_TOKENS = 50
+
+
+def visible_to(request: HttpRequest) -> QuerySet[Competition]:
+    return visible_competitions(request.user, request.session.get(VIEW_TOKENS, ()))
+
+
+def visible_competition(request: HttpRequest, slug: str) -> Competition:
+    """A private competition gets the same 404 as one that does not exist."""
+    return get_object_or_404(visible_to(request), slug=slug)
+
+
+def page(view: View) -> View:
+    """A view that only reads, and sees one revision throughout. It must render its own response."""
+
+    @require_safe
+    @wraps(view)
+    def reading(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        # Loading the user can rewrite their session, which a snapshot may not do.
+        bool(request.user)
+        with snapshot():
+            response = view(request, *args, **kwargs)
+        patch_cache_control(response, private=True, no_cache=True)
+        return response
+
+    return reading
+
+
+def competition_page(view: View) -> View:
+    """A `page` that is given the visible competition in place of the address's `slug`."""
+
+    @page
+    @wraps(view)
+    def loading(request: HttpRequest, slug: str, **kwargs: Any) -> HttpResponse:
+        return view(request, visible_competition(request, slug), **kwargs)
+
+    return loading
+
+
+@require_safe
+@never_cache
+def view_link(request: HttpRequest, token: str) -> HttpResponse:
+    """The session keeps the token itself, so replacing a link shuts out everyone who followed the old one."""
+    competition = get_object_or_404(visible_competitions(AnonymousUser(), [token]), view_token=token)
+    others = [each for each in request.session.get(VIEW_TOKENS, ()) if each != token]
+    request.session[VIEW_TOKENS] = [*others, token][-MOST_VIEW_TOKENS:]
+    return redirect(competition)

@@ -1,0 +1,49 @@
+"""Every write raises its competition's revision, so nothing cached is ever invalidated: it is just not asked for."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import TypeVar, cast
+
+from django.contrib.auth.models import AnonymousUser
+from django.core.cache import caches
+from django.core.cache.utils import make_template_fragment_key
+from django.http import HttpRequest, HttpResponse
+from django.utils import timezone
+from django.utils.translation import get_language
+
+from league.models import Competition
+from league.queries.access import visible_competitions
+from league.web.access import View
+
+T = TypeVar("T")
+
+
+def remembered(competition: Competition, make: Callable[[], T], *parts: object) -> T:
+    """What `make` gives for this revision, today. It must be the same for everyone who may see the competition."""
+    return cast(T, caches["pages"].get_or_set(_key(competition.view_token, competition.revision, *parts), make))
+
+
+def same_for_strangers(view: View) -> View:
+    """Keep a public competition's whole page for visitors without cookies, about whom it can say nothing."""
+
+    @wraps(view)
+    def cached(request: HttpRequest, slug: str) -> HttpResponse:
+        if request.COOKIES or request.method != "GET":
+            return view(request, slug=slug)
+        version = visible_competitions(AnonymousUser()).filter(slug=slug).values_list("view_token", "revision").first()
+        if version is None:
+            return view(request, slug=slug)
+        key = _key(*version, request.get_full_path())
+        if kept := caches["pages"].get(key):
+            return HttpResponse(kept, headers={"Cache-Control": "private, no-cache", "Vary": "Cookie"})
+        response = view(request, slug=slug)
+        if response.status_code == 200 and not request.META.get("CSRF_COOKIE_NEEDS_UPDATE"):
+            caches["pages"].set(key, response.content)
+        return response
+
+    return cached
+
+
+def _key(view_token: str, revision: int, *parts: object) -> str:
+    """The token stands for the competition because, unlike an id, no other competition can ever have had it."""
+    return make_template_fragment_key(view_token, (revision, timezone.localdate(), get_language(), *parts))

@@ -1,0 +1,97 @@
+import csv
+from collections.abc import Iterable
+from datetime import date
+from typing import Any, NamedTuple
+from urllib.parse import urlencode
+
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import render
+from django.template.loader import render_to_string
+from django.utils import timezone
+from django.utils.http import content_disposition_header
+
+from league.forms.browsing import StandingsFilter
+from league.models import Competition, Event
+from league.queries.calendar import EARLIEST_DAY, end_of
+from league.queries.form import recent_form
+from league.queries.provisional import ProvisionalStandings, reported_results
+from league.queries.standings import COLUMNS, Row, Standings, table_on
+from league.rules.names import name_key
+from league.rules.sheets import guard_formula
+from league.web.access import competition_page
+from league.web.caching import remembered, same_for_strangers
+from ratings.errors import Refused
+
+ROWS_PER_PAGE = 50
+
+Table = Standings | list[Row]
+
+
+class Line(NamedTuple):
+    row: Row
+    form: list[float]
+    pending: int | None
+    """What unconfirmed results add to the official rating."""
+
+
+@same_for_strangers
+@competition_page
+def standings(request: HttpRequest, competition: Competition) -> HttpResponse:
+    form, number = StandingsFilter(request.GET), request.GET.get("page", "1")
+    board = remembered(competition, lambda: _board(competition, form.chosen, number), "board", form.chosen, number)
+    return render(request, "league/standings.html", {"competition": competition, "form": form, "board": board})
+
+
+@competition_page
+def standings_csv(request: HttpRequest, competition: Competition) -> HttpResponse:
+    form = StandingsFilter(request.GET)
+    if form.errors:
+        return HttpResponse(form.errors.as_text(), "text/plain; charset=utf-8", status=400)
+    try:
+        table = _table(competition, **form.chosen)
+    except Refused as refusal:
+        return HttpResponse(str(refusal), "text/plain; charset=utf-8", status=409)
+    filename = f"{competition.slug}-{form.chosen.get('at', 'standings')}.csv"
+    # Without the byte order mark, Excel garbles every name that is not ASCII.
+    response = HttpResponse("\N{BYTE ORDER MARK}", "text/csv; charset=utf-8")
+    response["Content-Disposition"] = str(content_disposition_header(as_attachment=True, filename=filename))
+    writer = csv.writer(response)
+    writer.writerow(COLUMNS)
+    for row in table:
+        writer.writerow(guard_formula(each) if isinstance(each, str) else each for each in row.facts().values())
+    return response
+
+
+def lines_of(competition: Competition, table: Table, rows: Iterable[Row], at: date | None = None) -> list[Line]:
+    """Some of a table's rows, each with the form that goes with that table."""
+    rows = list(rows)
+    pending = table.pending if isinstance(table, ProvisionalStandings) else {}
+    statuses = [Event.Status.FINAL, Event.Status.REPORTED] if pending else [Event.Status.FINAL]
+    until = end_of(min(max(at, EARLIEST_DAY), timezone.localdate())) if at else None
+    form = recent_form(competition, [row.player.pk for row in rows], until, statuses)
+    return [Line(row, form[row.player.pk], pending.get(row.player.pk)) for row in rows]
+
+
+def _table(competition: Competition, q: str = "", at: date | None = None, provisional: bool = False) -> Table:
+    if at:
+        wanted = name_key(q)
+        return [row for row in table_on(competition, at) if wanted in row.player.key]
+    return ProvisionalStandings(competition, q) if provisional else Standings(competition, q)
+
+
+def _board(competition: Competition, chosen: dict[str, Any], number: str) -> str:
+    """Rendered without the request, so that nothing about one visitor can reach the cache."""
+    context = {"competition": competition, "query": QueryDict(urlencode(chosen)), **chosen}
+    try:
+        table = _table(competition, **chosen)
+    except Refused as refusal:
+        context["refusal"] = refusal
+    else:
+        page = Paginator(table, ROWS_PER_PAGE).get_page(number)  # type: ignore[arg-type]
+        context |= {
+            "page": page,
+            "lines": lines_of(competition, table, page, chosen.get("at")),
+            "unconfirmed": reported_results(competition).count(),
+        }
+    return render_to_string("league/parts/board.html", context)
