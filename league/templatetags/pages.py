@@ -104,9 +104,9 @@ def tier(row: Row, competition: Competition) -> str:
     """The tier or, for the unranked, the reason."""
     if row.unranked == "placement" and row.placement:
         return format_html(
-            '<span class="muted small">{} <progress value="{played}" max="{needed}" aria-hidden="true"></progress></span>',
+            '<span class="muted small">{} <progress value="{}" max="{}" aria-hidden="true"></progress></span>',
             _("Placement %(played)s/%(needed)s") % row.placement._asdict(),
-            **row.placement._asdict(),
+            *row.placement,
         )
     if row.unranked:
         return format_html('<span class="badge">{}</span>', _("Absent") if row.unranked == "absent" else _("Retired"))
