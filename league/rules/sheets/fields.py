@@ -13,7 +13,15 @@ from league.rules.sheets.formulas import unguard_formula
 from league.rules.sheets.headings import read_heading
 from league.rules.sheets.line_ups import LineUp, LineUps
 from league.rules.sheets.options import Options
-from league.rules.sheets.scores import NO_SCORE, BadScore, Score, pairs_in, read_score_cells, read_score_columns
+from league.rules.sheets.scores import (
+    NO_SCORE,
+    UNFINISHED,
+    BadScore,
+    Score,
+    pairs_in,
+    read_score_cells,
+    read_score_columns,
+)
 from league.rules.sheets.sheet import Winner
 from league.rules.sheets.table import Table
 from league.rules.sheets.vocabulary import VERDICTS, YES, plain
@@ -21,6 +29,7 @@ from league.rules.sheets.winners import Winners
 
 CACHED_VALUES = 50_000  # For each field. Most values recur, but a million timestamps do not.
 ROWS_TO_SHOW_A_HABIT = 5
+UNFINISHED_NOTE = "Walkovers and retirements were read as wins without a score."
 
 T = TypeVar("T")
 Cells = list[str]
@@ -83,6 +92,10 @@ class Fields:
     def _parse_score(self, *cells: str) -> Score:
         if "score_a" in self.table.fields:
             return read_score_columns(cells)
+        if self.names_a_winner and any(map(UNFINISHED.search, cells)):
+            if UNFINISHED_NOTE not in self.notes:
+                self.notes.append(UNFINISHED_NOTE)
+            return NO_SCORE
         return read_score_cells(cells, as_sets=self._mostly_sets)
 
     @cached_property

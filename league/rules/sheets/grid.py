@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
-from itertools import islice
 
 import charset_normalizer
 
@@ -47,11 +46,6 @@ class Grid:
         except UnicodeError as error:
             raise Refused(f"The file is not {self.encoding} text. Name its encoding with --encoding.") from error
 
-    def check_length(self) -> None:
-        line_ends = max(self.data.count(b"\n"), self.data.count(b"\r"))
-        if line_ends > MAX_ROWS and next(islice(self, MAX_ROWS + 1, None), None):
-            raise Refused(f"The sheet has more than {MAX_ROWS:,} rows, which is the limit.")
-
     def _lines(self) -> Iterator[str]:
         text = io.TextIOWrapper(io.BytesIO(self.data), self.encoding, newline="")
         first = text.readline(MAX_LINE_LENGTH).removeprefix("\ufeff")
@@ -73,12 +67,18 @@ def open_grids(data: bytes, *, encoding: str | None, worksheet: str | None) -> t
     if is_workbook(data):
         texts, names = read_worksheets(data, worksheet, max_bytes=MAX_BYTES, max_size=(MAX_ROWS + 1, MAX_COLUMNS))
         return [Grid(text, "utf_8", WORKSHEET_DELIMITER, name) for name, text in texts.items()], names
+    lines = max(data.count(b"\n"), data.count(b"\r")) + (data[-1] not in b"\r\n\0")
+    if lines > MAX_ROWS + 1:
+        raise Refused(f"The sheet has more than {MAX_ROWS:,} rows, which is the limit.")
     encoding = _checked_encoding(encoding) if encoding else _detected_encoding(data)
     return [Grid(data, encoding, delimiter) for delimiter in DELIMITERS], []
 
 
 def _detected_encoding(data: bytes) -> str:
-    match = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    # Names and rulers are not prose, and judging them as prose garbles some. So it is shown next to nothing to judge.
+    match = charset_normalizer.from_bytes(
+        data, cp_isolation=["utf_8", "utf_16", "cp1252"], steps=1, chunk_size=1, threshold=1, preemptive_behaviour=False
+    ).best()
     if match is None:
         raise Refused(
             "The file is not a workbook (xlsx, xls, ods), nor text in UTF-8, UTF-16 or Windows-1252. "

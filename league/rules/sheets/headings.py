@@ -31,6 +31,11 @@ def read_heading(text: str) -> Heading:
     return heading if heading and not heading.label and heading.kind not in NAME_KINDS else UNKNOWN
 
 
+def is_heading(text: str) -> bool:
+    """Whether a cell suggests that its row is the header. "A" or "P1" might as well be a result."""
+    return len(plain(text)) > 2 and read_heading(text) is not UNKNOWN
+
+
 def _read(text: str) -> Heading | None:
     if text in WHOLE_HEADINGS:
         return Heading(WHOLE_HEADINGS[text])
@@ -50,7 +55,7 @@ def _score_or_name(words: list[str]) -> Heading | None:
         if not labels and "team" in words:
             return Heading("team_score")
         return Heading(kind, label) if len(labels) <= 1 else None
-    if "set" in words or len(labels) > 2 or (label.isdigit() and len(words) == 1):
+    if "set" in words or len(labels) > 2 or "".join(words).isdigit():
         return None
     if len(labels) == 2 and "partner" not in words:
         return Heading("player", label)

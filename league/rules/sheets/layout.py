@@ -25,7 +25,7 @@ def lay_out(table: Table, options: Options) -> Table:
     _find_verdict(draft)
     if "played_at" not in draft.fields:
         draft.offer("played_at", _date_in_parts(draft) or _date_and_time(draft))
-    _check_complete(draft)
+    _check_complete(draft, options)
     return draft.as_table()
 
 
@@ -96,7 +96,7 @@ def _date_and_time(draft: Draft) -> list[int]:
     return days[:1] + draft.holding(draft.headed("time"), looks_like_clock)[:1] if days else []
 
 
-def _check_complete(draft: Draft) -> None:
+def _check_complete(draft: Draft, options: Options) -> None:
     if draft["player"] or draft["match"]:
         if not (draft["player"] and draft["match"] and (draft["team_score"] or draft["winner"])):
             raise draft.question(
@@ -106,7 +106,9 @@ def _check_complete(draft: Draft) -> None:
             )
         return
     sides = ("side_a", "side_b") if draft["side_a"] or draft["side_b"] else ("winner", "loser")
-    if not all(draft[field] for field in sides):
+    a, b = (draft[field] for field in sides)
+    lacks_a_partner = len(a) != len(b) and options.columns.keys().isdisjoint(sides)
+    if not (a and b) or lacks_a_partner:
         raise draft.question(
             "The two sides could not be found.",
             "--map side_a=COLUMN --map side_b=COLUMN (teammates' columns comma-separated)",

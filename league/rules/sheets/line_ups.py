@@ -34,13 +34,17 @@ class LineUps:
         self._splits = cache(self._separates_partners)
 
     def read(self, *cells: str) -> LineUp:
-        spelt = [self._spell(piece) for cell in cells for piece in self.split(cell)]
-        names = tuple(name for name, _ in spelt)
+        names: list[str] = []
+        keys: list[str] = []
+        for cell in cells:
+            for name, parts in map(self._spell, map(str.strip, self._split(cell))):
+                names.append(name)
+                keys += parts
         if len(set(names)) < len(names):
             raise BadCell("The same name appears twice on one side.")
-        return LineUp(names, "+".join(sorted(key for _, keys in spelt for key in keys)))
+        return LineUp(tuple(names), "+".join(sorted(keys)))
 
-    def split(self, cell: str) -> list[str]:
+    def _split(self, cell: str) -> list[str]:
         cell = cell.strip()
         if cell.lower() in NOBODY:
             return []

@@ -3,7 +3,7 @@
 from league.rules.sheets.errors import BadRows, Question
 from league.rules.sheets.grid import open_grids
 from league.rules.sheets.grouping import group_players
-from league.rules.sheets.headings import UNKNOWN, read_heading
+from league.rules.sheets.headings import is_heading
 from league.rules.sheets.layout import lay_out
 from league.rules.sheets.options import Options
 from league.rules.sheets.rows import RowReader
@@ -18,7 +18,7 @@ def read_sheet(data: bytes, options: Options) -> Sheet:
     """Raises `Question` if an option would settle the matter, `BadRows` for mistakes in rows, or else `Refused`."""
     grids, worksheets = open_grids(data, encoding=options.encoding, worksheet=options.worksheet)
     mapped = {plain(name) for names in options.columns.values() for name in names if not name.isdigit()} - {""}
-    tables = find_tables(grids, lambda cell: read_heading(cell) is not UNKNOWN or plain(cell) in mapped)
+    tables = find_tables(grids, lambda cell: is_heading(cell) or plain(cell) in mapped)
     table = _table_of_results(tables, options)
 
     errors = BadRows()
@@ -27,6 +27,8 @@ def read_sheet(data: bytes, options: Options) -> Sheet:
     errors.raise_if_any()
     if not rows.results and not rows.fixtures:
         raise Refused("No row below the header names two sides, so there is nothing to import.")
+    if grids[0].encoding == "cp1252" and not options.encoding:
+        rows.fields.notes.append("The text was read as Windows-1252. If names look garbled, give another --encoding.")
     return Sheet(
         results=rows.results,
         fixtures=rows.fixtures,

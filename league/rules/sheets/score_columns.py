@@ -62,7 +62,9 @@ def _other_cells(draft: Draft) -> list[int]:
     if damaged := draft.holding(draft.headed("score", "result"), _is_damaged_score):
         return damaged[:1]
     columns = [index for index, heading in draft.free.items() if heading.kind != "half_time"]
-    found = draft.holding(columns, lambda value: looks_like_score(value) and not TIME_OF_DAY.fullmatch(value))
+    times = draft.holding(draft.headed("time"), TIME_OF_DAY.fullmatch)
+    times += [index for index in columns if all(map(TIME_OF_DAY.fullmatch, draft.values(index)))]
+    found = [index for index in draft.holding(columns, looks_like_score) if index not in times]
     if len(found) > 1:
         example = f"--map score='{draft.table.headings[found[0]]}' (sets' columns comma-separated)"
         raise draft.question("Several columns hold scores.", example)

@@ -23,6 +23,7 @@ AS_A_TIME = re.compile(r"(\d+:\d\d):00(?: AM)?")  # What a spreadsheet makes of 
 AS_A_DATE = re.compile(r"\d\d?[-./ ]+([^\W\d]+)\.?|([^\W\d]+)[-./ ]+\d\d?")
 # A half-time score, a tie-break, or a mention of extra time.
 ASIDE = re.compile(r"\([\d\s,;:–-]+\)|\(?\b(?:a\.?e\.?t|ET|OT|n\.?\s?V)\b\.?\)?", re.IGNORECASE)
+UNFINISHED = re.compile(r"\b(?:ret(?:ired|d)?|w[/.]?o|walkover|def(?:ault)?|forfeit|ff)\b", re.IGNORECASE)
 
 Pair = tuple[int, int]
 

@@ -118,7 +118,6 @@ def find_tables(grids: list[Grid], is_heading: Callable[[str], bool]) -> list[Ta
         raise refusals[0]
     tables = []
     for (known, filled), (number, header), grid in found if grids[0].worksheet else found[:1]:
-        grid.check_length()
         if known < 2 and any(map(DATE_OR_SCORE.fullmatch, header)):
             tables.append(Table([""] * len(header), grid, 0, grid.worksheet))
         elif filled:

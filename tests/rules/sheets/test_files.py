@@ -135,3 +135,10 @@ def test_a_date_merged_over_an_evenings_rows_belongs_to_each(read):
 
 def test_a_score_that_a_workbook_holds_as_a_time_is_recovered(told):
     assert told(xlsx(Results=[["Home", "Away", "Score"], ["Ada", "Bo", time(3, 1)]])) == ["Ada 3-1 Bo a"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+@pytest.mark.parametrize("names", [["ZOË", "Çelik"], ["xX_sn1per_Xx", "Þór"], ["O’Brien", "Åsa"]])
+def test_names_and_rulers_do_not_mislead_the_decoder(read, encoding, names):
+    text = f"Home;Away;Score\n{'=' * 40}\n" + f"{names[0]};{names[1]};3–1;;;;;;;;\n" * 3
+    assert read(text.encode(encoding)).names == names

@@ -56,6 +56,7 @@ def test_partners_can_have_columns_of_their_own(told, header):
         "Player 1,Player 2,Player 3,Player 4,Score\nAda,Bo,Cy,Di,2-1",
         "Player 1a,Player 1b,Player 2a,Player 2b,Score\nAda,Bo,Cy,Di,2-1",
         "Us,Them,Score\nAda,Bo,2-1",
+        "Winner 1,Winner 2,Loser 1,Lsr 2\nAda,Bo,Cy,Di",
         "Team A,,Team B,,\nPlayer 1,Player 2,Player 1,Player 2,Score\nAda,Bo,Cy,Di,2-1",
         "Home,Away,Mine,Yours\nAda,Bo,2,1",
         "Home,Away,Early,Late\nAda,Bo,0-1,2-1",

@@ -111,3 +111,13 @@ def test_only_the_first_errors_are_listed_and_the_rest_are_counted(read):
 )
 def test_a_sheet_of_winners_and_losers_can_mark_draws(told, heading, won, drew):
     assert told(f"Winner,Loser,{heading}\nAda,Bo,{won}\nAda,Bo,{drew}") == ["Ada v Bo a", "Ada v Bo draw"]
+
+
+@pytest.mark.parametrize("cell", ["W/O", "1-6 0-2 ret."])
+def test_an_unfinished_match_needs_a_named_winner_and_has_no_score(told, errors, cell):
+    assert told(f"Winner,Loser,Score\nAda,Bo,{cell}") == ["Ada v Bo a"]
+    assert len(errors(f"Home,Away,Score\nAda,Bo,{cell}")) == 1
+
+
+def test_scores_with_colons_are_told_from_times_by_the_whole_column(told):
+    assert told("Home,Away,Slot,Stand\nAda,Bo,18:30,7:10\nAda,Bo,19:00,7:10\nAda,Bo,19:30,10:8")[0] == "Ada 7-10 Bo b"
