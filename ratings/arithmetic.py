@@ -40,7 +40,7 @@ def round_to_total(values: Sequence[float], total: int, precedence: Sequence[int
 
 def split(total: int, weights: Sequence[float], precedence: Sequence[int]) -> list[int]:
     """Divide `total` into whole parts in proportion to `weights`."""
-    if len(weights) == 1:
-        return [total]
+    if not total % len(weights) and weights.count(weights[0]) == len(weights):
+        return [total // len(weights)] * len(weights)
     unit = total / sum(weights)
     return round_to_total([weight * unit for weight in weights], total, precedence)

@@ -9,6 +9,9 @@ from typing import NamedTuple
 
 from ratings.events import DRAW, WIN
 
+build = tuple.__new__
+"""`build(Entry, values)` takes half the time of `Entry(*values)`, and a replay makes millions. It fills no defaults."""
+
 
 class Comeback(NamedTuple):
     """Progress through the placement matches that follow a long absence."""
@@ -19,6 +22,11 @@ class Comeback(NamedTuple):
     """The sum of the opposing sides' mean ratings."""
     net_wins: int = 0
     adjusted: int = 0
+
+    def after_match(self, opposing_mean: float, result: float) -> "Comeback":
+        rating, played, opposition, net_wins, adjusted = self
+        net_wins += (result > DRAW) - (result < DRAW)
+        return build(Comeback, (rating, played + 1, opposition + opposing_mean, net_wins, adjusted))
 
 
 class Memory(NamedTuple):
@@ -66,11 +74,13 @@ class State(NamedTuple):
             streak = 0
         else:
             streak = streak - 1 if streak < 0 else -1
-        return State(rating, rating if rating > peak else peak, step + 1, played + 1, won, drawn, streak, day, memory)
+        if rating > peak:
+            peak = rating
+        return build(State, (rating, peak, step + 1, played + 1, won, drawn, streak, day, memory))
 
     def moved(self, change: int) -> "State":
         rating = self.rating + change
-        return self._replace(rating=rating, peak=max(self.peak, rating), step=self.step + 1)
+        return build(State, (rating, max(self.peak, rating), self.step + 1, *self[3:]))
 
 
 class Cause(IntEnum):
@@ -79,6 +89,10 @@ class Cause(IntEnum):
     REVERSAL = 2
     DECAY = 3
     COMEBACK = 4
+
+
+# Looking a member up on its enum is slow enough to show in a replay.
+BY_MATCH, BY_DECAY = Cause.MATCH, Cause.DECAY
 
 
 class Entry(NamedTuple):

@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 from django.db import connection
 from django.db.models import Model
+from psycopg import Cursor
 
 T = TypeVar("T")
 Row = Sequence[Any]
@@ -46,22 +47,27 @@ def insert(model: type[Model], fields: Sequence[str], rows: Sequence[Row]) -> No
 
 
 def replace(model: type[Model], fields: Sequence[str], rows: Sequence[Row]) -> None:
-    """Insert rows in place of any with the same primary key. `fields` starts with that key, which must be integers."""
-    key = _columns(model, fields[: len(model._meta.pk_fields)])
+    """Insert rows in place of any with the same primary key, which `fields` starts with."""
+    columns, key_length = _columns(model, fields), len(model._meta.pk_fields)
+    updates = ", ".join(f"{column} = excluded.{column}" for column in columns[key_length:])
+    on_conflict = f"ON CONFLICT ({', '.join(columns[:key_length])}) DO UPDATE SET {updates}"
     with connection.cursor() as cursor:
         if _worth_copying(rows):
-            # Twice as quick as an upsert, which has to probe the index row by row.
-            arrays = ["{" + ",".join([str(row[index]) for row in rows]) + "}" for index in range(len(key))]
-            keys = ", ".join(["%s::bigint[]"] * len(key))
-            cursor.execute(
-                f"DELETE FROM {_table(model)} WHERE ({', '.join(key)}) IN (SELECT * FROM unnest({keys}))", arrays
+            types = [model._meta.get_field(name).db_type(connection) for name in fields]  # type: ignore[union-attr]
+            arrays = ", ".join(f"%b::{kind}[]" for kind in types)
+            statement = (
+                f"INSERT INTO {_table(model)} ({', '.join(columns)}) SELECT * FROM unnest({arrays}) {on_conflict}"
             )
-            _copy(model, fields, rows)
+            # Django's cursor would splice the values into the statement, for the server to parse again.
+            with (
+                connection.wrap_database_errors,
+                connection.connection.pipeline(),
+                Cursor(connection.connection) as bound,
+            ):
+                for batch in batches(rows, 2000):
+                    bound.execute(statement, list(map(list, zip(*batch, strict=True))), prepare=False)
         elif rows:
-            updates = ", ".join(f"{column} = excluded.{column}" for column in _columns(model, fields[len(key) :]))
-            cursor.executemany(
-                f"{_insert_sql(model, fields)} ON CONFLICT ({', '.join(key)}) DO UPDATE SET {updates}", rows
-            )
+            cursor.executemany(f"{_insert_sql(model, fields)} {on_conflict}", rows)
 
 
 def refresh_statistics(*models: type[Model]) -> None:

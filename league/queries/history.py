@@ -16,7 +16,7 @@ from league.models.recalculation import BEGINNING
 from league.rules.ruleset import Ruleset
 from league.rules.shapes import Entries, Sides, StatisticsByPlayer
 from ratings import events as engine
-from ratings.state import State
+from ratings.state import State, build
 
 COLUMNS = ("id", "kind", "status", "day", "outcome_id", "sides", "statistics", "amount", "reverses")
 Row = tuple[Any, ...]
@@ -64,7 +64,8 @@ def ids_of(proposed: Sequence[Event]) -> list[int]:
 def from_row(row: Row, multipliers: dict[int, float]) -> engine.Event:
     if row[1] == "match":
         statistics = row[6] and decode_statistics(row[6])
-        return engine.Match(row[0], row[3], decode_sides(row[5]), multipliers[row[4]], statistics, row[2] == "reversed")
+        facts = (row[0], row[3], decode_sides(row[5]), multipliers[row[4]], statistics, row[2] == "reversed")
+        return build(engine.Match, facts)
     if row[1] == "adjustment":
         return engine.Adjustment(row[0], decode_sides(row[5])[0].players[0], row[7])
     return engine.Reversal(row[0], row[8], decode_sides(row[5]))

@@ -6,8 +6,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ratings.arithmetic import TOLERANCE, expected_score, round_half_up
-from ratings.events import WIN, Adjustment, Match, Statistics, results
-from ratings.state import NO_MEMORY, Cause, Comeback, Entry, Memory, State, States
+from ratings.events import WIN, Adjustment, Match, Statistics, duel_result
+from ratings.state import BY_DECAY, BY_MATCH, NO_MEMORY, Cause, Comeback, Entry, Memory, State, States, build
 from ratings.systems.arena_settings import ArenaSettings
 from ratings.systems.base import Decay, Placement, System
 
@@ -40,6 +40,8 @@ class Working(NamedTuple):
     performance: Performance
     capped: bool
     off_scale: bool
+    comeback: Comeback | None
+    """The one that this match is part of, as it stood before."""
 
 
 @dataclass(frozen=True)
@@ -73,74 +75,52 @@ class Arena(ArenaSettings, System):
 
     def work_out(self, match: Match, states: States) -> list[Working]:
         a, b = match.sides
-        mean_a, mean_b = states.mean(a.players), states.mean(b.players)
-        result_a, result_b = results(match.sides)
+        mean_a, mean_b, result_a = states.mean(a.players), states.mean(b.players), duel_result(a, b)
         working = []
-        for side, mean, opposing_mean, result in (a, mean_a, mean_b, result_a), (b, mean_b, mean_a, result_b):
+        for side, mean, opposing_mean, result in (a, mean_a, mean_b, result_a), (b, mean_b, mean_a, WIN - result_a):
             expected = expected_score(mean, opposing_mean)
             for player in side.players:
                 state = states[player]
-                stage, stage_k, streak_factor = self._k_factors(state, match.day)
+                comeback = self._comeback(state, match.day)
+                stage, stage_k, streak_factor = self._k_factors(state, comeback)
                 k = stage_k * streak_factor * match.multiplier
-                move = k * (result - expected)
-                performance = self._performance(player, match.statistics, states) if match.statistics else UNREPORTED
-                move += performance.kd_bonus + performance.objective_bonus
-                if move > 0:
-                    move *= performance.connection_factor * performance.party_factor
+                move, performance = k * (result - expected), UNREPORTED
+                if match.statistics and player in match.statistics:
+                    performance = self._performance(player, match.statistics, states)
+                    move += performance.kd_bonus + performance.objective_bonus
+                    if move > 0:
+                        move *= performance.connection_factor * performance.party_factor
                 capped = move > self.newcomer_gain_limit and state.played < self.newcomer_matches
                 change = self.newcomer_gain_limit if capped else round_half_up(move)
                 if off_scale := not 0 <= state.rating + change <= self.ceiling:
                     change = self._on_scale(state.rating + change) - state.rating
-                working.append(
-                    Working(
-                        change,
-                        k,
-                        opposing_mean,
-                        mean,
-                        expected,
-                        result,
-                        stage,
-                        stage_k,
-                        streak_factor,
-                        performance,
-                        capped,
-                        off_scale,
-                    )
-                )
+                steps = (
+                    change, k, opposing_mean, mean, expected, result,
+                    stage, stage_k, streak_factor, performance, capped, off_scale, comeback,
+                )  # fmt: skip
+                working.append(build(Working, steps))
         return working
 
     def play(self, match: Match, states: States) -> list[Entry]:
+        players, day = match.sides[0].players + match.sides[1].players, match.day
         entries = []
-        for side in match.sides:
-            for player in side.players:
-                before = states[player]
-                if match.day - before.last_day > self.decay_grace_days and (
-                    decay := self.rating_on(match.day, before) - before.rating
-                ):
-                    entries.append(Entry(player, before, decay, cause=Cause.DECAY))
-                    states[player] = before.moved(decay)
+        for player in players:
+            before = states[player]
+            if before.played and (cost := self.decay.cost(before.rating, day - before.last_day)):
+                entries.append(build(Entry, (player, before, -cost, 0, BY_DECAY)))
+                states[player] = before.moved(-cost)
 
-        working = iter(self.work_out(match, states))
-        for side in match.sides:
-            for player in side.players:
-                move, before = next(working), states[player]
-                change = move.change if match.multiplier else 0
-                entries.append(Entry(player, before, change, move.k))
-                comeback = self._comeback(before, match.day)
-                if comeback and match.multiplier:
-                    comeback = comeback._replace(
-                        played=comeback.played + 1,
-                        opposition=comeback.opposition + move.opposing_mean,
-                        net_wins=comeback.net_wins + round(2 * move.result - WIN),
-                    )
-                # It takes two ratings to show a promotion, so the trail is one longer than the protection.
-                trail = (
-                    (before.memory or NO_MEMORY).trail[-self.protection_matches :] if self.protection_matches else ()
-                )
-                memory = Memory((*trail, before.rating), comeback)
-                states[player] = before.after_match(change, move.result, match.day, memory)
-                if comeback and comeback.played >= self.return_matches:
-                    entries.append(self._end_comeback(player, comeback, states))
+        for seat, move in enumerate(self.work_out(match, states)):
+            before = states[player := players[seat]]
+            change, comeback = move.change if match.multiplier else 0, move.comeback
+            entries.append(build(Entry, (player, before, change, move.k, BY_MATCH)))
+            if comeback and match.multiplier:
+                comeback = comeback.after_match(move.opposing_mean, move.result)
+            # It takes two ratings to show a promotion, so the trail is one longer than the protection.
+            trail = (*(before.memory or NO_MEMORY).trail, before.rating)[-1 - self.protection_matches :]
+            states[player] = before.after_match(change, move.result, day, build(Memory, (trail, comeback, ())))
+            if comeback and comeback.played >= self.return_matches:
+                entries.append(self._end_comeback(player, comeback, states))
         return entries
 
     def adjust(self, adjustment: Adjustment, states: States) -> list[Entry]:
@@ -151,22 +131,20 @@ class Arena(ArenaSettings, System):
             states[entry.player] = state._replace(memory=state.remembered._replace(comeback=comeback))
         return [entry]
 
-    def _k_factors(self, state: State, day: int) -> tuple[str, int, float]:
+    def _k_factors(self, state: State, comeback: Comeback | None) -> tuple[str, int, float]:
         if state.streak < self.streak_wins:
             factor = 1.0
         else:
             factor = self.long_streak_factor if state.streak >= self.long_streak_wins else self.streak_factor
         if state.played < self.placement_matches:
             return "placement", self.k_placement, factor
-        if self._comeback(state, day):
+        if comeback:
             return "comeback", self.k_placement, factor
         if state.played < self.veteran_matches:
             return "regular", self.k, factor
         return "veteran", self.k_veteran, factor
 
     def _performance(self, player: int, statistics: Mapping[int, Statistics], states: States) -> Performance:
-        if player not in statistics:
-            return UNREPORTED
         kd, objective, ping, disconnected, party = statistics[player]
         kd_bonus = objective_bonus = 0.0
         if kd is not None and kd >= self.kd_threshold - TOLERANCE:
@@ -183,7 +161,7 @@ class Arena(ArenaSettings, System):
 
     def _comeback(self, state: State, day: int) -> Comeback | None:
         if day - state.last_day > self.return_days and state.played and self.return_matches:
-            return Comeback(state.rating)
+            return build(Comeback, (state.rating, 0, 0, 0, 0))
         return state.memory.comeback if state.memory else None
 
     def _end_comeback(self, player: int, comeback: Comeback, states: States) -> Entry:

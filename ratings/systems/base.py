@@ -9,7 +9,7 @@ from ratings.arithmetic import expected_score
 from ratings.errors import Refused
 from ratings.events import Adjustment, Match, Side, results
 from ratings.settings import Configurable
-from ratings.state import Cause, Entry, State, States
+from ratings.state import BY_MATCH, Cause, Entry, State, States, build
 from ratings.validity import check_sides
 
 Move = tuple[Any, ...]
@@ -50,10 +50,6 @@ class System(Configurable, ABC):
     @abstractmethod
     def work_out(self, match: Match, states: States) -> Sequence[Move]:
         """Each player's move with its working, in the order entered, from the states before the match."""
-
-    def rate(self, match: Match, states: States) -> Sequence[Move]:
-        """As `work_out`, but free to leave the working out."""
-        return self.work_out(match, states)
 
     @property
     @abstractmethod
@@ -106,13 +102,13 @@ class System(Configurable, ABC):
         return state.rating - decay.cost(state.rating, day - state.last_day) if decay and state.played else state.rating
 
     def play(self, match: Match, states: States) -> list[Entry]:
-        moves = iter(self.rate(match, states)) if match.multiplier else None
+        moves = iter(self.work_out(match, states)) if match.multiplier else None
         entries = []
         for side, result in zip(match.sides, results(match.sides)):  # noqa: B905
             for player in side.players:
                 move = next(moves) if moves else (0, 0)
                 before = states[player]
-                entries.append(Entry(player, before, move[0], move[1]))
+                entries.append(build(Entry, (player, before, move[0], move[1], BY_MATCH)))
                 states[player] = before.after_match(move[0], result, match.day, before.memory)
         return entries
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ratings.arithmetic import expected_score, round_half_up
 from ratings.events import Match
 from ratings.settings import setting
-from ratings.state import States
+from ratings.state import States, build
 from ratings.systems.base import System
 
 
@@ -61,19 +61,9 @@ class Climb(System):
                 rating = states[player].rating
                 bonus = self.inflation if rating <= self.inflation_ceiling else 0
                 change = round_half_up(move + bonus)
-                floored = change < -rating
+                if floored := change < -rating:
+                    change = -rating
                 working.append(
-                    Working(
-                        -rating if floored else change,
-                        k,
-                        mean,
-                        opposing_mean,
-                        expected,
-                        won,
-                        earned,
-                        move,
-                        bonus,
-                        floored,
-                    )
+                    build(Working, (change, k, mean, opposing_mean, expected, won, earned, move, bonus, floored))
                 )
         return working

@@ -9,7 +9,7 @@ from ratings.arithmetic import expected_score, round_half_up
 from ratings.errors import Refused
 from ratings.events import Match, Side
 from ratings.settings import setting
-from ratings.state import States
+from ratings.state import States, build
 from ratings.systems.base import System
 
 
@@ -65,7 +65,7 @@ class Margin(System):
         factor = log(margin + 1)
         unclamped = round_half_up(self.k * multiplier * factor * (1 - expected))
         move = min(max(unclamped, self.min_move), self.max_move)
-        return Payout(move, unclamped, margin, factor, winner_mean, loser_mean, expected)
+        return build(Payout, (move, unclamped, margin, factor, winner_mean, loser_mean, expected))
 
     def work_out(self, match: Match, states: States) -> list[Working]:
         a, b = match.sides
@@ -77,8 +77,8 @@ class Margin(System):
         for side in match.sides:
             for player in side.players:
                 if side is winner:
-                    working.append(Working(payout.move, k, payout, True, False))
+                    working.append(build(Working, (payout.move, k, payout, True, False)))
                 else:
                     paid = min(payout.move, max(0, states[player].rating - self.floor))
-                    working.append(Working(-paid, k, payout, False, paid < payout.move))
+                    working.append(build(Working, (-paid, k, payout, False, paid < payout.move)))
         return working

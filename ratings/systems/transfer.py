@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ratings.arithmetic import expected_score, round_half_up, round_to_total, split
-from ratings.events import Match, Side, duel_result
+from ratings.events import WIN, Match, Side, duel_result
 from ratings.settings import setting
-from ratings.state import States
-from ratings.systems.base import Move, System
+from ratings.state import BY_MATCH, Entry, States, build
+from ratings.systems.base import System
 
 TEAM_MODE_POWERS = {"collaborative": 0, "shared_resource": 0.5, "individual": 1}
 LIGHTEST, HEAVIEST = 0.75, 1.25
@@ -76,18 +76,24 @@ class Transfer(System):
     def most_sides(self) -> int:
         return self.max_sides
 
-    def rate(self, match: Match, states: States) -> Sequence[Move]:
+    def play(self, match: Match, states: States) -> list[Entry]:
         """Most matches are between two placed players who can afford the stake, and leave nothing to share out."""
-        if len(match.sides) == 2:
-            a, b = match.sides
+        _, day, sides, multiplier, _, _ = match
+        if len(sides) == 2:
+            a, b = sides
             if len(a.players) == len(b.players) == 1:
-                first, second = states[a.players[0]], states[b.players[0]]
-                k = self.k * score_factor(a.score, b.score) * match.multiplier
-                stake = round_half_up(k * (duel_result(a, b) - expected_score(first.rating, second.rating)))
-                placed = first.played >= self.placement_matches <= second.played
-                if placed and -first.rating < stake < second.rating:
-                    return (stake, k), (-stake, k)
-        return self.work_out(match, states)
+                one, two = a.players[0], b.players[0]
+                first, second = states[one], states[two]
+                k, result = self.k * score_factor(a.score, b.score) * multiplier, duel_result(a, b)
+                stake = round_half_up(k * (result - expected_score(first.rating, second.rating)))
+                if first.played >= self.placement_matches <= second.played and -first.rating < stake < second.rating:
+                    states[one] = first.after_match(stake, result, day, first.memory)
+                    states[two] = second.after_match(-stake, WIN - result, day, second.memory)
+                    return [
+                        build(Entry, (one, first, stake, k, BY_MATCH)),
+                        build(Entry, (two, second, -stake, k, BY_MATCH)),
+                    ]
+        return super().play(match, states)
 
     def work_out(self, match: Match, states: States) -> list[Working]:
         sides = match.sides
@@ -97,36 +103,36 @@ class Transfer(System):
         if len(sizes := {len(side.players) for side in sides}) == 1:
             size = sizes.pop()
             stakes = [stake * size for stake in stakes]
-        weights = [self._weights(*each, states) for each in zip(sides, duels, stakes, strict=True)]
+        weights = [self._weights(side, duels[index], stakes[index], states) for index, side in enumerate(sides)]
         shares = self._settle(sides, stakes, weights, states)
 
         working = []
         for index, side in enumerate(sides):
-            k = self.k * duels[index].score_factor * match.multiplier
-            for player, weight, share in zip(side.players, weights[index], shares[index], strict=True):
-                state = states[player]
+            own, stake = duels[index], stakes[index]
+            k = self.k * own.score_factor * match.multiplier
+            for seat, player in enumerate(side.players):
+                state, share = states[player], shares[index][seat]
                 doubled = state.played < self.placement_matches
-                factor = 2 if doubled else 1
-                change = max(share * factor, FLOOR - state.rating)
-                floored = stakes[index] < 0 and state.rating + change == FLOOR
-                working.append(
-                    Working(change, k * factor, duels[index], stakes[index], weight, share, doubled, floored)
-                )
+                change = 2 * share if doubled else share
+                if floored := stake < 0 and state.rating + change <= FLOOR:
+                    change = FLOOR - state.rating
+                steps = (change, 2 * k if doubled else k, own, stake, weights[index][seat], share, doubled, floored)
+                working.append(build(Working, steps))
         return working
 
     def _duels(self, index: int, match: Match, means: Sequence[float]) -> Duels:
-        own = match.sides[index]
+        own, mean = match.sides[index], means[index]
         opposing_mean = expected = result = factor = points = 0.0
-        for other, other_mean in zip(match.sides, means, strict=True):
-            if other is not own:
-                opposing_mean += other_mean
-                expected += (this_expected := expected_score(means[index], other_mean))
+        for position, other in enumerate(match.sides):
+            if position != index:
+                opposing_mean += means[position]
+                expected += (this_expected := expected_score(mean, means[position]))
                 result += (this_result := duel_result(own, other))
                 factor += (this_factor := score_factor(own.score, other.score))
                 points += self.k * this_factor * match.multiplier * (this_result - this_expected)
         count = len(means) - 1
-        return Duels(
-            means[index], opposing_mean / count, expected / count, result / count, factor / count, points / count
+        return build(
+            Duels, (mean, opposing_mean / count, expected / count, result / count, factor / count, points / count)
         )
 
     def _weights(self, side: Side, duels: Duels, stake: int, states: States) -> list[float]:
