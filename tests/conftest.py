@@ -3,12 +3,28 @@ import shutil
 
 import pytest
 from django.contrib.auth.models import User
+from django.core.cache import caches
 from hypothesis import HealthCheck, settings
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def empty_caches(request):
+    """Ids and revisions repeat from test to test, and flushing the database leaves the cache's table alone."""
+    caches["pages"].clear()
+    marker = request.node.get_closest_marker("django_db")
+    commits = {"transactional_db", "live_server"} & {*request.fixturenames} or (
+        marker and marker.kwargs.get("transaction")
+    )
+    if commits:
+        request.getfixturevalue("transactional_db")
+    yield
+    if commits:
+        caches["database"].clear()
 
 
 @pytest.fixture
