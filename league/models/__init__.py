@@ -8,6 +8,7 @@ from league.models.event import Match as Match
 from league.models.event import Participant as Participant
 from league.models.event import StartingRating as StartingRating
 from league.models.event import Submission as Submission
+from league.models.imports import *  # noqa: F403
 from league.models.job import Job as Job
 from league.models.ledger import LedgerRow as LedgerRow
 from league.models.ledger import PreviousRank as PreviousRank
@@ -15,3 +16,4 @@ from league.models.ledger import Standing as Standing
 from league.models.player import Player as Player
 from league.models.player import Team as Team
 from league.models.recalculation import Recalculation as Recalculation
+from league.models.what_if import *  # noqa: F403

@@ -133,9 +133,9 @@ class Participant(models.Model):
     """The index from a player to their events, written with each event from its `sides`."""
 
     pk = models.CompositePrimaryKey("event", "player")
-    event = models.ForeignKey(Event, models.CASCADE, db_index=False, related_name="participants")
+    # Only the player can vanish under a writer. Checking the other two keys as well would double the time of an import.
+    event = models.ForeignKey(Event, models.CASCADE, db_index=False, db_constraint=False, related_name="participants")
     player = models.ForeignKey(Player, models.PROTECT, db_index=False, related_name="participations")
-    # Copied from the event, whose own key is checked already.
     competition = models.ForeignKey(
         Competition, models.DO_NOTHING, db_index=False, db_constraint=False, related_name="+"
     )

@@ -38,5 +38,12 @@ class TypedJSONField(models.Field):
         return to_json(self.value_from_object(obj))
 
 
+class SharedKeyField(models.OneToOneField):
+    """A primary key of exactly its target's type. SQLite stores an `integer` key as the row id, sparing an index."""
+
+    def db_type(self, connection: Any) -> str | None:
+        return self.target_field.db_type(connection)
+
+
 def to_json(value: object) -> str:
     return msgspec.json.encode(value).decode()

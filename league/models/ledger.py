@@ -4,14 +4,14 @@ from django.db import models
 
 from league.models.competition import Competition
 from league.models.event import Event
-from league.models.fields import TypedJSONField
+from league.models.fields import SharedKeyField, TypedJSONField
 from league.models.player import Player
 
 
 class LedgerRow(models.Model):
     """One event's entries. Writing the ledger costs more than computing it, so it has one index and no foreign key."""
 
-    event = models.OneToOneField(Event, models.DO_NOTHING, primary_key=True, db_constraint=False, related_name="ledger")
+    event = SharedKeyField(Event, models.DO_NOTHING, primary_key=True, db_constraint=False, related_name="ledger")
     entries = TypedJSONField(shape="league.rules.shapes.Entries")
 
     def __str__(self) -> str:

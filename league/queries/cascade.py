@@ -44,6 +44,7 @@ class Fold:
         ruleset: Ruleset | None = None,
         events: Sequence[Event] = (),
         starts: Mapping[int, int] | None = None,
+        with_ledger: bool = False,
     ) -> None:
         """`ruleset`, `events` and `starts` stand in for what is stored."""
         self.ruleset: Ruleset = ruleset or competition.ruleset
@@ -51,7 +52,7 @@ class Fold:
         self.published = latest_states(competition) if since > BEGINNING else {}
         if since > BEGINNING:
             self.states.update(self.published | rewound_states(competition, since))
-        self._rows = rows_with_ledger(competition, since, events)
+        self._rows = rows_with_ledger(competition, since, events, ledger=with_ledger)
 
     def __iter__(self) -> Iterator[tuple[Row, list[Entry] | None]]:
         system, multipliers, states, counted = self.ruleset.engine, self.ruleset.multipliers, self.states, Event.COUNTED
@@ -60,7 +61,8 @@ class Fold:
 
 
 def compute(competition: Competition, since: datetime, ruleset: Ruleset, progress: Progress | None = None) -> Cascade:
-    fold = Fold(competition, since, ruleset=ruleset)
+    # New rules change nearly every row, so reading the old ones to compare would cost more than it saves.
+    fold = Fold(competition, since, ruleset=ruleset, with_ledger=ruleset == competition.ruleset)
     cascade = Cascade(ruleset, is_full_replay=since == BEGINNING)
     total = competition.match_count if cascade.is_full_replay else in_order(competition, since).count()
     for done, (row, entries) in enumerate(fold, start=1):

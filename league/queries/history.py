@@ -7,7 +7,7 @@ from operator import itemgetter
 from typing import Any
 
 import msgspec
-from django.db.models import QuerySet
+from django.db.models import QuerySet, Value
 
 from league.db.reading import CHUNK_SIZE, raw_rows
 from league.models import Competition, Event
@@ -20,6 +20,8 @@ from ratings.state import State, build
 
 COLUMNS = ("id", "kind", "status", "day", "outcome_id", "sides", "statistics", "amount", "reverses")
 Row = tuple[Any, ...]
+UNREAD = ""
+"""In place of ledger text that was not asked for. It equals no real text, and is not `None` either."""
 
 FIRST_UNSAVED_ID = 2**62
 """Events that are only proposed are numbered from here, since saving them would put them after all others."""
@@ -41,10 +43,12 @@ def counted_events(competition: Competition, ruleset: Ruleset | None = None) -> 
     return (from_row(row, multipliers) for row in rows)
 
 
-def rows_with_ledger(competition: Competition, since: datetime, proposed: Sequence[Event] = ()) -> Iterator[Row]:
+def rows_with_ledger(
+    competition: Competition, since: datetime, proposed: Sequence[Event] = (), *, ledger: bool = True
+) -> Iterator[Row]:
     """`COLUMNS` and the stored ledger text of each event. `proposed` events stand in for their stored selves."""
     stored = in_order(competition, since)
-    rows = raw_rows(stored.values_list(*COLUMNS, "ledger__entries"))
+    rows = raw_rows(stored.values_list(*COLUMNS, "ledger__entries" if ledger else Value(UNREAD)))
     if not proposed:
         return rows
     additions = sorted(

@@ -26,7 +26,7 @@ def first_difference(competition: Competition, progress: Progress | None = None)
 
 
 def _against_replay(competition: Competition, progress: Progress | None) -> Iterator[str]:
-    fold = Fold(competition)
+    fold = Fold(competition, with_ledger=True)
     for done, (row, entries) in enumerate(fold):
         if (entries and to_json(entries)) != row[-1]:
             stored = decode_entries(row[-1]) if row[-1] else None
