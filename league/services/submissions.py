@@ -27,5 +27,11 @@ def submit_once(key: str, content: str, create: Callable[[], Event]) -> Event:
     return submission.event
 
 
+def submitted(key: str) -> Event | None:
+    """What `submit_once` made for this key, if anything. It takes no lock."""
+    submission = Submission.objects.filter(key=_digest(key)).first()
+    return submission.event if submission else None
+
+
 def _digest(text: str) -> str:
     return sha256(text.encode(errors="replace")).hexdigest()
