@@ -3,6 +3,8 @@
 It rates with Ladderhouse's own engine, so only the storage differs.
 """
 
+# ruff: noqa: DJ008
+
 import csv
 from datetime import UTC, datetime
 from pathlib import Path

@@ -40,7 +40,8 @@ class Cast:
     def play(self, a: Sequence[int], b: Sequence[int], target: int) -> list[Side]:
         """Rallies until one side has `target` points."""
         # A small edge in each rally adds up to a large one over a game.
-        edge = expected_score(*(sum(self.skill[pk] for pk in side) / len(side) for side in (a, b)), 450 * target**0.5)
+        own, other = (sum(self.skill[pk] for pk in side) / len(side) for side in (a, b))
+        edge = expected_score(own, other, 450 * target**0.5)
         scores = [0, 0]
         while max(scores) < target:
             scores[self.random.random() > edge] += 1
