@@ -289,7 +289,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name='event',
-            index=models.Index(condition=models.Q(('status__in', ['scheduled', 'reported', 'disputed'])), fields=['competition', 'status', 'at'], name='event_pending'),
+            index=models.Index(condition=models.Q(('status', 'final'), _negated=True), fields=['competition', 'at'], name='event_pending'),
         ),
         migrations.AddIndex(
             model_name='event',

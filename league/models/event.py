@@ -55,11 +55,7 @@ class Event(models.Model):
     class Meta:
         indexes = [
             models.Index(fields=["competition", "at", "id"], name="event_history"),
-            models.Index(
-                fields=["competition", "status", "at"],
-                condition=models.Q(status__in=["scheduled", "reported", "disputed"]),
-                name="event_pending",
-            ),
+            models.Index(fields=["competition", "at"], condition=~models.Q(status="final"), name="event_pending"),
             models.Index(
                 fields=["kind", "competition", "at"], condition=~models.Q(kind="match"), name="event_not_match"
             ),
@@ -80,6 +76,12 @@ class Event(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("match", args=[self.reverses or self.pk])
+
+    @classmethod
+    def pending(cls, *statuses: str) -> models.Q:
+        """A filter for statuses other than final that does not walk the whole history."""
+        # SQLite uses a partial index only if the query repeats its condition.
+        return ~models.Q(status=cls.Status.FINAL) & models.Q(status__in=statuses)
 
     @property
     def played_on(self) -> date:

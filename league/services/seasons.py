@@ -58,7 +58,7 @@ def start_competition(slug: str, options: Mapping[str, str], actor: audit.Actor)
 
 def obstacles_to_finishing(competition: Competition) -> list[str]:
     obstacles = []
-    if unsettled := competition.events.filter(status__in=Event.UNSETTLED).count():
+    if unsettled := competition.events.filter(Event.pending(*Event.UNSETTLED)).count():
         obstacles.append(
             ngettext(
                 "%(count)s result is still reported or disputed.",
