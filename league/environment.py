@@ -43,7 +43,18 @@ def data_folder() -> Path:
         raise ImproperlyConfigured(
             f"Cannot use {folder} as the data folder: {error.strerror}. Set LADDERHOUSE_HOME to another."
         ) from None
+    if not os.access(folder, os.W_OK | os.X_OK):
+        raise ImproperlyConfigured(f"Cannot write to the data folder, {folder}. Set LADDERHOUSE_HOME to another.")
     return folder
+
+
+def prepare_to_serve(host: str, port: int, *, demo: bool) -> None:
+    """Pass `serve`'s options on to the settings, which have not been loaded yet."""
+    os.environ.update(LADDERHOUSE_SERVING_HOST=host, LADDERHOUSE_SERVING_PORT=str(port))
+    if demo:
+        os.environ["LADDERHOUSE_HOME"] = str(data_folder() / "demo")
+        for name in ("DATABASE_URL", "REDIS_URL", "EMAIL_URL", "SECRET_KEY"):
+            os.environ.pop(name, None)
 
 
 def http_address(host: str, port: int | str) -> str:
@@ -66,6 +77,13 @@ def site_url() -> str:
 def answers_to_any_name() -> bool:
     """Opened to the network with no SITE_URL, there is no telling what people will type to get here."""
     return not value("SITE_URL") and os.environ.get("LADDERHOUSE_SERVING_HOST") in EVERY_INTERFACE
+
+
+def web_processes() -> int:
+    count = value("WEB_PROCESSES", str(min(4, os.cpu_count() or 1)))
+    if count not in map(str, range(1, 65)):
+        raise ImproperlyConfigured("WEB_PROCESSES should be a whole number from 1 to 64.")
+    return int(count)
 
 
 def time_zone() -> str:

@@ -10,16 +10,25 @@ from rich.console import Console
 from rich.markup import escape
 from rich.progress import Progress as Bar
 
+from league.models import Competition
 from league.queries.cascade import Progress
+from league.services import recalculation
 from ratings.errors import Refused
 
 
 class LeagueCommand(BaseCommand):
+    # Checks load every page and form. Only the commands that keep running have time for that.
+    requires_system_checks: Any = []
+
     def execute(self, *args: Any, **options: Any) -> Any:
         try:
             return super().execute(*args, **options)
         except Refused as refusal:
             raise CommandError(refusal) from None
+        except UnicodeEncodeError as error:
+            raise CommandError(
+                f"{error.object[error.start : error.end]!a} cannot be written in {error.encoding}."
+            ) from None
 
     def tell(self, message: str) -> None:
         """Standard output is for results alone."""
@@ -31,6 +40,14 @@ class LeagueCommand(BaseCommand):
         with Bar(console=console, transient=True, disable=not console.is_terminal) as bar:
             task = bar.add_task(escape(description), total=1)
             yield lambda fraction: bar.update(task, completed=fraction)
+
+    def catch_up(self, competition: Competition) -> None:
+        with self.progress(f"Recalculating {competition.slug}") as progress:
+            recalculation.catch_up(competition, progress)
+
+
+def matches_in(competition: Competition) -> str:
+    return f"{competition.match_count:,} {'match' if competition.match_count == 1 else 'matches'}"
 
 
 def add_pairs_argument(parser: ArgumentParser, flag: str, metavar: str, help: str) -> None:

@@ -1,15 +1,69 @@
 """Telling workers about owed work, and staff about work that failed."""
 
 import logging
+from collections.abc import Iterable
 
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.core.mail import send_mass_mail
+from django.db import transaction
+from django.db.models import Q
+from django.urls import reverse
+from django.utils.translation import gettext as _
+
+from league.celery import RUN_JOB, app
 from league.models import Job
+from league.outages import try_redis
 
 logger = logging.getLogger(__name__)
 
+JOBS_PER_SWEEP = 500
+
 
 def deliver_on_commit(job: Job) -> None:
-    """TODO(ops): with REDIS_URL, send the job to Celery by task name once committed; never raise or block."""
+    """Only a short cut: the sweep finds any job whose message is lost."""
+    if settings.REDIS_URL:
+        transaction.on_commit(lambda: try_redis(lambda: _send(type(job), job.pk), otherwise=lambda: None), robust=True)
+
+
+def due_jobs(models: Iterable[type[Job]]) -> list[tuple[type[Job], int]]:
+    return [
+        (model, pk)
+        for model in models
+        for pk in model.objects.due().order_by("due_at").values_list("pk", flat=True)[:JOBS_PER_SWEEP]
+    ]
+
+
+def resend_due(models: Iterable[type[Job]], queue: str) -> None:
+    """Nothing joins a queue that has messages in it: its workers are busy or away, and repeats would pile up."""
+
+    def send() -> None:
+        with app.connection_for_write() as broker:
+            if broker.default_channel.queue_declare(queue).message_count:  # type: ignore[attr-defined]
+                return
+        for model, pk in due:
+            _send(model, pk)
+
+    if due := due_jobs(models):
+        try_redis(send, otherwise=lambda: None)
 
 
 def alert_staff(job: Job) -> None:
     logger.error("%s failed: %s", job, job.error)
+    if settings.EMAIL_URL:
+        transaction.on_commit(lambda: _mail_staff(job), robust=True)
+
+
+def _send(model: type[Job], job_id: int) -> None:
+    app.send_task(RUN_JOB, (model._meta.label, job_id))
+
+
+def _mail_staff(job: Job) -> None:
+    concerned = Q(is_superuser=True)
+    if competition := getattr(job, "competition", None):
+        concerned |= Q(organised_competitions=competition)
+    addresses = User.objects.filter(concerned, is_active=True).exclude(email="").values_list("email", flat=True)
+    facts = {"job": " ".join(str(job).split()), "error": job.error, "link": settings.SITE_URL + reverse("admin:index")}
+    subject = _("Ladderhouse could not finish “%(job)s”") % facts
+    body = _("“%(job)s” kept failing, and has stopped.\n\n%(error)s\n\nYou can try it again from %(link)s") % facts
+    send_mass_mail([(subject, body, None, [address]) for address in sorted(set(addresses))])

@@ -8,7 +8,7 @@ from datetime import timedelta
 from threading import Event, Thread
 from typing import TypeVar
 
-from django.db import DatabaseError, connection, transaction
+from django.db import Error, connection, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -24,6 +24,8 @@ logger = logging.getLogger(__name__)
 HEARTBEAT_SECONDS = 1
 RETRY_DELAY = timedelta(seconds=5)
 
+_in_hand: dict[int, Job] = {}
+
 
 class Superseded(Exception):
     """Another worker took the job over, so this one must write nothing."""
@@ -34,6 +36,7 @@ def run(model: type[J], job_id: int, work: Callable[[J, Progress], None], watche
     job = _claim(model, job_id)
     if job is None:
         return
+    _in_hand[id(job)] = job
     try:
         with _heartbeat(job, watcher) as progress:
             work(job, progress)
@@ -45,8 +48,16 @@ def run(model: type[J], job_id: int, work: Callable[[J, Progress], None], watche
         logger.exception("%s %s failed.", model.__name__, job_id)
         _record_failure(job, "".join(traceback.format_exception_only(error)).strip())
     except KeyboardInterrupt:
-        _mine(job).update(state=Job.State.WAITING, due_at=timezone.now())
+        hand_back()
         raise
+    finally:
+        del _in_hand[id(job)]
+
+
+def hand_back() -> None:
+    """This process is stopping. Its jobs go to the next worker at once, and it does not count against them."""
+    for job in list(_in_hand.values()):
+        _mine(job).update(state=Job.State.WAITING, due_at=timezone.now())
 
 
 def finish(job: Job) -> None:
@@ -106,7 +117,7 @@ def _heartbeat(job: Job, watcher: Progress | None) -> Iterator[Progress]:
         while not stopped.wait(HEARTBEAT_SECONDS):
             try:
                 _mine(job).update(progress=job.progress, due_at=timezone.now() + LEASE)
-            except DatabaseError:
+            except Error:
                 logger.warning("Could not renew the claim on %s %s.", type(job).__name__, job.pk, exc_info=True)
                 connection.close()
         connection.close()

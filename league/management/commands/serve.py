@@ -1,0 +1,45 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from django.conf import settings
+
+from league import environment
+from league.cli import add_serve_arguments
+from league.management.base import LeagueCommand
+from league.processes.lanes import lane_processes
+from league.processes.server import WebServer, listen
+from league.processes.supervisor import supervise
+from league.services import first_run
+from league.services.demo import ensure_demo
+from league.services.recalculation import replay_older_engines
+
+
+class Command(LeagueCommand):
+    help = "Brings the database up to date and runs the site. Without REDIS_URL, it also does the background work."
+    requires_system_checks = "__all__"
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add_serve_arguments(parser)
+
+    def handle(self, *args: Any, host: str, port: int, demo: bool, **options: Any) -> None:
+        server = WebServer(listen(host, port), environment.web_processes())
+        if demo:
+            self.tell(f"Preparing the demo in {settings.HOME}")
+            ensure_demo()
+        replay_older_engines()
+        self.announce(host, port)
+        supervise({"web": server.run, **({} if settings.REDIS_URL else lane_processes())})
+
+    def announce(self, host: str, port: int) -> None:
+        address = settings.SITE_URL
+        if environment.answers_to_any_name():
+            address = environment.http_address("::1" if host == "::" else "127.0.0.1", port)
+            self.tell(f"Links for other people will start with {settings.SITE_URL}. Set SITE_URL if that is wrong.")
+        elif address != (listening := environment.http_address(host, port)):
+            self.tell(f"Listening on {listening}")
+        if settings.REDIS_URL:
+            self.tell("REDIS_URL is set, so run the `worker` command as well.")
+        self.stdout.write(f"Ladderhouse is running at {address}/")
+        if not first_run.has_staff():
+            self.stdout.write(f"Create your account with this one-time link: {address}{first_run.create_setup_link()}")
+        self.stdout.flush()

@@ -1,0 +1,21 @@
+from typing import Any
+
+from django.conf import settings
+
+from league.management.base import LeagueCommand
+from league.processes.lanes import lane_processes
+from league.processes.supervisor import supervise
+from league.services.recalculation import replay_older_engines
+from ratings.errors import Refused
+
+
+class Command(LeagueCommand):
+    help = "Runs Celery workers and the schedule, for a site with REDIS_URL. Any number can run at once."
+    requires_system_checks = "__all__"
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        if not settings.REDIS_URL:
+            raise Refused("A worker needs REDIS_URL. Without it, `serve` does the background work itself.")
+        replay_older_engines()
+        self.tell("The worker is running.")
+        supervise(lane_processes())

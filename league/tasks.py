@@ -1,0 +1,70 @@
+"""Everything that runs in the background, with or without Celery. Any of it may run twice, even at once."""
+
+from collections.abc import Callable
+from enum import Enum
+from typing import Any, NamedTuple
+
+from django.apps import apps
+from django.conf import settings
+
+from league.models import Job, Recalculation
+from league.services import delivery, recalculation, schedule, sessions
+
+
+class Lane(Enum):
+    """Each lane is a process of its own, so nothing waits behind work in another."""
+
+    HEAVY = "ladderhouse.heavy"
+    QUICK = "ladderhouse.quick"
+    MATCHER = "ladderhouse.matcher"
+
+    @property
+    def threads(self) -> int:
+        """How many jobs it runs at once. Quick ones mostly wait for other servers."""
+        return {Lane.HEAVY: 2, Lane.QUICK: 4, Lane.MATCHER: 1}[self]
+
+    @property
+    def job_models(self) -> list[type[Job]]:
+        return [model for model, runner in JOBS.items() if runner.lane is self]
+
+    @property
+    def timers(self) -> list["Timer"]:
+        return [timer for timer in SCHEDULE if timer.lane is self]
+
+
+class Runner(NamedTuple):
+    function: Callable[[int], object]
+    lane: Lane
+
+
+class Timer(NamedTuple):
+    function: Callable[[], object]
+    seconds: float
+    lane: Lane
+
+
+def resend_due_jobs() -> None:
+    """Without Redis there is nothing to send: the lanes watch the database."""
+    if settings.REDIS_URL:
+        for lane in Lane:
+            delivery.resend_due(lane.job_models, lane.value)
+
+
+JOBS: dict[type[Job], Runner] = {
+    Recalculation: Runner(recalculation.run_recalculation, Lane.HEAVY),
+}
+
+SCHEDULE = [
+    Timer(resend_due_jobs, 5, Lane.QUICK),
+    Timer(schedule.finish_ended_seasons, 60, Lane.HEAVY),
+    Timer(schedule.retake_snapshots, 10 * 60, Lane.HEAVY),
+    Timer(sessions.clear_expired_sessions, 24 * 60 * 60, Lane.QUICK),
+]
+
+
+def run_job(label: str, job_id: int) -> None:
+    JOBS[apps.get_model(label)].function(job_id)
+
+
+def route(name: str, args: tuple[str, int], *rest: Any, **options: Any) -> dict[str, str]:
+    return {"queue": JOBS[apps.get_model(args[0])].lane.value}
