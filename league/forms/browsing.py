@@ -1,11 +1,14 @@
 """What a visitor can ask of a list."""
 
+from datetime import date
 from typing import Any
 
 from django import forms
 from django.http import QueryDict
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from league.queries.calendar import EARLIEST_DAY
 from league.rules.names import MAX_NAME_LENGTH
 
 
@@ -21,6 +24,15 @@ class Filter(forms.Form):
         return {name: value for name, value in self.cleaned_data.items() if value}
 
 
+class DayField(forms.DateField):
+    widget = forms.DateInput({"type": "date"})
+
+    def clean(self, value: Any) -> date | None:
+        """Nothing has happened before the earliest day or after today, and the calendar's very ends overflow."""
+        day: date | None = super().clean(value)
+        return day and min(max(day, EARLIEST_DAY), timezone.localdate())
+
+
 class NameFilter(Filter):
     q = forms.CharField(
         label=_("Find a name"),
@@ -31,11 +43,11 @@ class NameFilter(Filter):
 
 
 class StandingsFilter(NameFilter):
-    at = forms.DateField(label=_("As of"), required=False, widget=forms.DateInput({"type": "date"}))
+    at = DayField(label=_("As of"), required=False)
     provisional = forms.BooleanField(required=False)
 
 
 class MatchFilter(Filter):
-    until = forms.DateField(label=_("Up to"), required=False, widget=forms.DateInput({"type": "date"}))
+    until = DayField(label=_("Up to"), required=False)
     before = forms.IntegerField(label=_("Before match"), required=False)
     player = forms.IntegerField(label=_("Player"), required=False)

@@ -13,6 +13,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext, pgettext
 
 from league.models import Competition, Player
+from league.queries.results import Listed
 from league.queries.standings import Row
 from league.web.wording.figures import percent, signed
 from ratings.events import DRAW, LOSS, WIN
@@ -25,11 +26,11 @@ TIER_COLOURS = 5
 
 
 @register.simple_tag(takes_context=True)
-def tab(context: template.Context, name: str, label: str, *also: str) -> str:
-    """A link to the competition's page `name`, marked as current there and on the pages named in `also`."""
-    current = context["request"].resolver_match.url_name in (name, *also)
+def tab(context: template.Context, url_name: str, label: str, *also: str) -> str:
+    """A link to the competition's page `url_name`, marked as current there and on the pages named in `also`."""
+    current = context["request"].resolver_match.url_name in (url_name, *also)
     markup = '<a href="{}" aria-current="page">{}</a>' if current else '<a href="{}">{}</a>'
-    return format_html(markup, reverse(name, args=[context["competition"].slug]), label)
+    return format_html(markup, reverse(url_name, args=[context["competition"].slug]), label)
 
 
 @register.simple_tag(takes_context=True)
@@ -52,14 +53,20 @@ def links(players: Iterable[Player], competition: Competition | None = None) -> 
 
 
 @register.filter
-def names(players: Iterable[Player]) -> str:
-    return format_html_join(" + ", "<bdi>{}</bdi>", ([player.name] for player in players))
+def name(player: Player) -> str:
+    return format_html("<bdi>{}</bdi>", player.name)
 
 
 @register.filter
 def change(points: int) -> str:
     tone = "good" if points > 0 else "bad" if points < 0 else "muted"
     return format_html('<span class="change {}">{}</span>', tone, signed(points))
+
+
+@register.filter
+def change_for(result: Listed, player: Player) -> str:
+    points = result.changes.get(player.pk)
+    return "" if points is None else change(points)
 
 
 @register.filter
@@ -97,6 +104,11 @@ def pips(results: Sequence[float]) -> str:
     }
     squares = format_html_join("", '<span class="pip {}">{}</span>', (looks[each][:2] for each in results))
     return _symbol("pips", squares, ", ".join(looks[each][2] for each in results))
+
+
+@register.filter
+def pip(result: float) -> str:
+    return pips([result])
 
 
 @register.simple_tag

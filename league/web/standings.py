@@ -8,14 +8,14 @@ from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
 from django.template.loader import render_to_string
-from django.utils import timezone
 from django.utils.http import content_disposition_header
 
 from league.forms.browsing import StandingsFilter
 from league.models import Competition, Event
-from league.queries.calendar import EARLIEST_DAY, end_of
+from league.queries.calendar import end_of
 from league.queries.form import recent_form
 from league.queries.provisional import ProvisionalStandings, reported_results
+from league.queries.results import latest_results
 from league.queries.standings import COLUMNS, Row, Standings, table_on
 from league.rules.names import name_key
 from league.rules.sheets import guard_formula
@@ -24,6 +24,7 @@ from league.web.caching import remembered, same_for_strangers
 from ratings.errors import Refused
 
 ROWS_PER_PAGE = 50
+TV_ROWS, TV_SCREENS, TV_RESULTS, TV_SECONDS = 10, 3, 6, 15
 
 Table = Standings | list[Row]
 
@@ -63,13 +64,32 @@ def standings_csv(request: HttpRequest, competition: Competition) -> HttpRespons
     return response
 
 
-def lines_of(competition: Competition, table: Table, rows: Iterable[Row], at: date | None = None) -> list[Line]:
+@competition_page
+def tv(request: HttpRequest, competition: Competition) -> HttpResponse:
+    """Each refresh turns to the next screenful of the top of the table."""
+    provisional, number = "provisional" in request.GET, request.GET.get("page", "1")
+
+    def screen() -> tuple[str, int]:
+        table = _table(competition, provisional=provisional)
+        page = Paginator(table[: TV_ROWS * TV_SCREENS], TV_ROWS).get_page(number)
+        context = {
+            "competition": competition,
+            "lines": _lines(competition, table, page),
+            "results": latest_results(competition, TV_RESULTS),
+        }
+        return render_to_string("league/parts/tv_screen.html", context), page.number % page.paginator.num_pages + 1
+
+    markup, following = remembered(competition, screen, "tv", provisional, number)
+    context = {"competition": competition, "screen": markup, "following": following, "provisional": provisional}
+    return render(request, "league/tv.html", context | {"seconds": TV_SECONDS})
+
+
+def _lines(competition: Competition, table: Table, rows: Iterable[Row], at: date | None = None) -> list[Line]:
     """Some of a table's rows, each with the form that goes with that table."""
     rows = list(rows)
     pending = table.pending if isinstance(table, ProvisionalStandings) else {}
     statuses = [Event.Status.FINAL, Event.Status.REPORTED] if pending else [Event.Status.FINAL]
-    until = end_of(min(max(at, EARLIEST_DAY), timezone.localdate())) if at else None
-    form = recent_form(competition, [row.player.pk for row in rows], until, statuses)
+    form = recent_form(competition, [row.player.pk for row in rows], end_of(at) if at else None, statuses)
     return [Line(row, form[row.player.pk], pending.get(row.player.pk)) for row in rows]
 
 
@@ -91,7 +111,7 @@ def _board(competition: Competition, chosen: dict[str, Any], number: str) -> str
         page = Paginator(table, ROWS_PER_PAGE).get_page(number)  # type: ignore[arg-type]
         context |= {
             "page": page,
-            "lines": lines_of(competition, table, page, chosen.get("at")),
+            "lines": _lines(competition, table, page, chosen.get("at")),
             "unconfirmed": reported_results(competition).count(),
         }
     return render_to_string("league/parts/board.html", context)

@@ -3,9 +3,10 @@
 MINUS = "−"
 
 
-def number(value: float) -> str:
-    """To two places, or to five where two would look like a half that then seems to round the wrong way."""
-    places = 5 if round(value, 2) % 1 == 0.5 else 2
+def number(value: float, places: int = 2) -> str:
+    """With more places where these would look like a half, which might then seem to round the wrong way."""
+    if round(value, places) % 1 == 0.5:
+        places = 5
     text = f"{abs(value):.{places}f}".rstrip("0").rstrip(".")
     return MINUS + text if value < 0 and text != "0" else text
 

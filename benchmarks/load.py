@@ -1,0 +1,116 @@
+"""Standings under load, beside a plain Django list view of the same rows, while a result is written every second.
+
+    python -m benchmarks.load [--seconds 10]
+
+Both views are served by one gunicorn worker on the loopback address, through the same middleware. It needs `wrk`.
+"""
+
+import argparse
+import multiprocessing
+import re
+import socket
+import subprocess
+import threading
+from random import Random
+
+from benchmarks import harness
+
+# isort: split
+
+from django.conf import settings
+from django.core.wsgi import get_wsgi_application
+from django.db import connection
+from django.template import engines
+from django.urls import include, path
+from django.views.generic import ListView
+from gunicorn.app.base import BaseApplication
+
+from league.models import Competition, Standing
+from league.services.matches import Result, record_match
+from league.web.standings import ROWS_PER_PAGE
+from ratings.events import Side
+
+PLAIN_TEMPLATE = engines["django"].from_string(
+    """<table>{% for row in object_list %}<tr>
+    <td>{{ forloop.counter }}</td><td><a href="{{ row.player.get_absolute_url }}">{{ row.player.name }}</a></td>
+    <td>{{ row.rating }}</td><td>{{ row.played }}</td>
+    <td>{{ row.state.won }}–{{ row.state.drawn }}–{{ row.state.lost }}</td>
+    </tr>{% endfor %}</table>"""
+)
+
+
+class PlainList(ListView):
+    """The same rows without tiers, movement or form, and with no check of who is asking."""
+
+    queryset = Standing.objects.filter(competition__slug="load", played__gt=0).select_related("player")
+    ordering = ("-ranked", "-rating")
+    paginate_by = ROWS_PER_PAGE
+
+    def get_template_names(self):
+        return PLAIN_TEMPLATE
+
+
+urlpatterns = [path("plain/", PlainList.as_view()), path("", include("league.urls"))]
+
+
+class Server(BaseApplication):
+    def __init__(self, listener: socket.socket) -> None:
+        self.listener = listener
+        super().__init__()
+
+    def load_config(self) -> None:
+        self.cfg.set("bind", f"fd://{self.listener.fileno()}")
+        self.cfg.set("loglevel", "error")
+
+    def load(self):
+        return get_wsgi_application()
+
+
+def write_results(season: Competition, stop: threading.Event) -> None:
+    players, random = list(season.standings.values_list("player_id", flat=True)), Random(1)
+    while not stop.wait(1):
+        winner, loser = random.sample(players, 2)
+        record_match(season, Result([Side((winner,), 1), Side((loser,), 2)]), None)
+    connection.close()
+
+
+def requests_per_second(url: str, seconds: int, *options: str) -> float:
+    command = ["wrk", "--threads=1", "--connections=8", f"--duration={seconds}s", *options, url]
+    output = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    assert "Non-2xx" not in output, output
+    return float(re.findall(r"Requests/sec:\s+([\d.]+)", output)[0])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seconds", type=int, default=10, help="for each view")
+    parser.add_argument("--port", type=int, default=0, help="by default, any free one")
+    arguments = parser.parse_args()
+
+    season = harness.generate("load", *harness.SMALL)
+    settings.ROOT_URLCONF = __name__
+    connection.close()
+    listener = socket.create_server(("127.0.0.1", arguments.port))
+    site = f"http://127.0.0.1:{listener.getsockname()[1]}"
+    server = multiprocessing.get_context("fork").Process(target=Server(listener).run)
+    server.start()
+    stop = threading.Event()
+    writer = threading.Thread(target=write_results, args=(season, stop))
+    writer.start()
+    try:
+        standings = site + season.get_absolute_url()
+        requests_per_second(standings, 2)
+        plain = requests_per_second(f"{site}/plain/", arguments.seconds)
+        for who, options in (("no cookies", ()), ("with cookies", ("--header", "Cookie: any=1"))):
+            ours = requests_per_second(standings, arguments.seconds, *options)
+            detail = f"{ours:.0f} against {plain:.0f} requests a second"
+            harness.report(f"Standings under load, {who}", ours / plain, at_least=5, detail=detail)
+    finally:
+        stop.set()
+        writer.join()
+        server.terminate()
+        server.join()
+
+
+if __name__ == "__main__":
+    main()

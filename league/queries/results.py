@@ -1,0 +1,106 @@
+"""Events as pages list them: with their players, and what each gained."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+from typing import NamedTuple
+
+from django.db.models import QuerySet
+
+from league.models import Competition, Event, Match, Participant, Player
+from league.queries.calendar import end_of
+from ratings.events import WIN, players_of, results
+from ratings.state import Cause, Entry
+
+PLAYED = [status for status in Event.Status if status not in (Event.Status.SCHEDULED, Event.Status.REMOVED)]
+
+
+class Lineup(NamedTuple):
+    players: list[Player]
+    place: int
+    score: int | None
+    result: float
+    changes: list[int]
+    """The least and the most that any of them gained, or the one figure if those are the same."""
+
+    @property
+    def won(self) -> bool:
+        return self.result == WIN
+
+
+@dataclass(frozen=True)
+class Listed:
+    event: Event
+    competition: Competition
+    sides: list[Lineup]
+    entries: Sequence[Entry]
+    changes: Mapping[int, int]
+    """What the event itself gave each player, without any decay or blend that came with it."""
+
+    @property
+    def is_match(self) -> bool:
+        return self.event.kind == Event.Kind.MATCH
+
+    @property
+    def unusual_outcome(self) -> str:
+        """The outcome type's name, unless it is the default."""
+        unusual = self.competition.ruleset.outcomes[1:]
+        return next((outcome.name for outcome in unusual if outcome.id == self.event.outcome_id), "")
+
+
+class Slice(NamedTuple):
+    items: list[Listed]
+    older: int | None
+    """The event to continue from, if there are more."""
+
+
+def listed(competition: Competition, events: QuerySet) -> list[Listed]:
+    found = list(events.select_related("ledger"))
+    players = Player.objects.in_bulk({player for event in found for player in players_of(event.sides)})
+    return [_listed(competition, event, players) for event in found]
+
+
+def latest_results(competition: Competition, count: int) -> list[Listed]:
+    final = Match.objects.filter(competition=competition, status=Event.Status.FINAL)
+    return listed(competition, final.order_by("-at", "-pk")[:count])
+
+
+def history_of(player: int, competition: Competition) -> QuerySet[Participant]:
+    """Newest first, as the participant index has it."""
+    return Participant.objects.filter(player=player, competition=competition).order_by("-at", "-event_id")
+
+
+def history_slice(
+    competition: Competition,
+    size: int,
+    player: Player | None = None,
+    before: int | None = None,
+    until: date | None = None,
+) -> Slice:
+    """The competition's matches or all of one player's events, newest first, from just before the event `before`."""
+    index: QuerySet
+    if player:
+        index, key = history_of(player.pk, competition).filter(event__status__in=PLAYED), "event_id"
+    else:
+        index, key = Match.objects.filter(competition=competition, status__in=PLAYED).order_by("-at", "-id"), "id"
+    if before and (last := competition.events.filter(pk=before).only("at", "competition").first()):
+        index = index.filter(at__lte=last.at).exclude(at=last.at, **{f"{key}__gte": last.pk})
+    elif until:
+        index = index.filter(at__lte=end_of(until))
+    ids = list(index.values_list(key, flat=True)[: size + 1])
+    return Slice(listed_by_id(competition, ids[:size]), ids[size - 1] if len(ids) > size else None)
+
+
+def listed_by_id(competition: Competition, ids: Iterable[int]) -> list[Listed]:
+    return listed(competition, Event.objects.filter(pk__in=ids).order_by("-at", "-pk"))
+
+
+def _listed(competition: Competition, event: Event, players: Mapping[int, Player]) -> Listed:
+    entries = event.ledger.entries if event.counts and hasattr(event, "ledger") else []
+    changes = {entry.player: entry.change for entry in entries if entry.cause not in (Cause.DECAY, Cause.COMEBACK)}
+    sides = []
+    for side, result in zip(event.sides, results(event.sides), strict=True):
+        gains = [changes[player] for player in side.players if player in changes]
+        span = sorted({min(gains), max(gains)}, key=abs) if gains else []
+        sides.append(Lineup([players[each] for each in side.players], side.place, side.score, result, span))
+    return Listed(event, competition, sides, entries, changes)
