@@ -18,9 +18,11 @@ from benchmarks import harness
 # isort: split
 
 from django.conf import settings
+from django.contrib.auth.models import User
 from django.core.wsgi import get_wsgi_application
 from django.db import connection
 from django.template import engines
+from django.test import Client
 from django.urls import include, path
 from django.views.generic import ListView
 from gunicorn.app.base import BaseApplication
@@ -74,6 +76,12 @@ def write_results(season: Competition, stop: threading.Event) -> None:
     connection.close()
 
 
+def session_cookie() -> str:
+    client = Client()
+    client.force_login(User.objects.create_user("reader"))
+    return f"{settings.SESSION_COOKIE_NAME}={client.session.session_key}"
+
+
 def requests_per_second(url: str, seconds: int, *options: str) -> float:
     command = ["wrk", "--threads=1", "--connections=8", f"--duration={seconds}s", *options, url]
     output = subprocess.run(command, capture_output=True, text=True, check=True).stdout
@@ -101,7 +109,7 @@ def main() -> None:
         standings = site + season.get_absolute_url()
         requests_per_second(standings, 2)
         plain = requests_per_second(f"{site}/plain/", arguments.seconds)
-        for who, options in (("no cookies", ()), ("with cookies", ("--header", "Cookie: any=1"))):
+        for who, options in (("visitor", ()), ("signed in", ("--header", f"Cookie: {session_cookie()}"))):
             ours = requests_per_second(standings, arguments.seconds, *options)
             detail = f"{ours:.0f} against {plain:.0f} requests a second"
             harness.report(f"Standings under load, {who}", ours / plain, at_least=5, detail=detail)

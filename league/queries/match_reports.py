@@ -52,7 +52,7 @@ def report_on(match: Listed) -> Report:
     else:
         basis, entries = "official", list(match.entries)
 
-    handed_back = []
+    handed_back: list[Entry] = []
     if event.status == Event.Status.REVERSED:
         handed_back = LedgerRow.objects.filter(event__reverses=event.pk).values_list("entries", flat=True).first() or []
     if basis == "official" and competition.engine_version != ENGINE_VERSION:
@@ -65,7 +65,7 @@ def report_on(match: Listed) -> Report:
 def corrections(event: Event) -> tuple[list[Correction], dict[int, Player]]:
     """The changes to a match, oldest first, and everyone whom they name."""
     changed = event.audit_entries.filter(before__has_key="sides", after__has_key="sides").order_by("at", "pk")
-    found = [Correction(*row) for row in changed.values_list("at", "before", "after")]
+    found = [Correction(entry.at, entry.before or {}, entry.after or {}) for entry in changed]
     sides = (side for each in found for facts in (each.before, each.after) for side in facts["sides"])
     named = Player.objects.select_related("alias_of").in_bulk({player for side in sides for player in side["players"]})
     return found, {pk: player.alias_of or player for pk, player in named.items()}

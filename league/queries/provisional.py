@@ -14,7 +14,7 @@ from ratings.state import States
 
 
 def reported_results(competition: Competition) -> QuerySet[Event]:
-    return competition.events.filter(status=Event.Status.REPORTED).order_by("at", "pk")
+    return competition.events.filter(Event.pending(Event.Status.REPORTED)).order_by("at", "pk")
 
 
 class ProvisionalStandings(Standings):

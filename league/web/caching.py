@@ -4,7 +4,8 @@ from collections.abc import Callable
 from functools import wraps
 from typing import TypeVar, cast
 
-from django.contrib.auth.models import AnonymousUser
+from django.conf import settings
+from django.contrib.messages.storage.cookie import CookieStorage
 from django.core.cache import caches
 from django.core.cache.utils import make_template_fragment_key
 from django.http import HttpRequest, HttpResponse
@@ -12,7 +13,7 @@ from django.utils import timezone
 from django.utils.translation import get_language
 
 from league.models import Competition
-from league.queries.access import visible_competitions
+from league.queries.versions import version_of
 from league.web.access import View
 
 T = TypeVar("T")
@@ -24,14 +25,15 @@ def remembered(competition: Competition, make: Callable[[], T], *parts: object) 
 
 
 def same_for_strangers(view: View) -> View:
-    """Keep a public competition's whole page for visitors without cookies, about whom it can say nothing."""
+    """Keep a competition's whole page for visitors with no session and no messages, who all get the same one.
+
+    Only what the view itself gave such a visitor is kept, so a private competition never is.
+    """
 
     @wraps(view)
     def cached(request: HttpRequest, slug: str) -> HttpResponse:
-        if request.COOKIES or request.method != "GET":
-            return view(request, slug=slug)
-        version = visible_competitions(AnonymousUser()).filter(slug=slug).values_list("view_token", "revision").first()
-        if version is None:
+        is_stranger = request.COOKIES.keys().isdisjoint([settings.SESSION_COOKIE_NAME, CookieStorage.cookie_name])
+        if not (is_stranger and request.method == "GET" and (version := version_of(slug))):
             return view(request, slug=slug)
         key = _key(*version, request.get_full_path())
         if kept := caches["pages"].get(key):
