@@ -86,12 +86,17 @@ def who_would_move(proposal: Proposal) -> Preview:
         fold = fold_with(proposal)
         first = ids_of(proposal.events[:1])
         own = [entry for row, entries in fold if entries and row[0] in first for entry in entries]
-        old = {row.player.pk: row for row in Standings(competition)}
-        new = table_of(competition, fold.states, ruleset=fold.ruleset)
+        moves = moves_to(competition, table_of(competition, fold.states, ruleset=fold.ruleset))
         changes = _changes(own, Player.objects.in_bulk({entry.player for entry in own}))
+    return Preview(moves, changes)
+
+
+def moves_to(competition: Competition, new: Sequence[Row]) -> list[Move]:
+    """How a table differs from the published one."""
+    old = {row.player.pk: row for row in Standings(competition)}
     moves = [Move(row.player, old.pop(row.player.pk, None), row) for row in new]
     moves += [Move(row.player, row, None) for row in old.values()]
-    return Preview([move for move in moves if _position(move.old) != _position(move.new)], changes)
+    return [move for move in moves if _position(move.old) != _position(move.new)]
 
 
 def fold_with(proposal: Proposal) -> Fold:

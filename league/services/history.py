@@ -9,7 +9,7 @@ from league.models import Competition, Event, Participant
 from league.models.fields import to_json
 from league.queries.calendar import day_of
 from league.queries.cascade import Cascade
-from league.queries.history import for_engine
+from league.queries.history import COLUMNS, for_engine, to_row
 from league.queries.states import Lineup, lineup_at
 from league.services import ledger
 from league.services.recalculation import owe
@@ -76,6 +76,26 @@ def store_matches(competition: Competition, matches: Sequence[BulkMatch], cause:
         writing.refresh_statistics(Event, Participant)
         owe(competition, min(match.at for match in matches), cause)
     return ids
+
+
+def store_events(competition: Competition, events: Sequence[Event], cause: str) -> None:
+    """Save many checked events of any kind and status, whose ids come from `writing.reserve_ids`."""
+    rows = [(*to_row(each), competition.pk, writing.adapt_time(each.at), each.reason) for each in events]
+    writing.insert(Event, (*COLUMNS, "competition", "at", "reason"), rows)
+    _index(competition, events, replacing=False)
+    if events:
+        competition.match_count += sum(event.is_final_match for event in events)
+        writing.refresh_statistics(Event, Participant)
+        owe(competition, min(event.at for event in events), cause)
+
+
+def postpone(competition: Competition, ids: Sequence[int], until: datetime, cause: str) -> None:
+    """Move events to a later moment of the same day."""
+    for batch in writing.batches(ids):
+        events = Event.objects.filter(pk__in=batch)
+        owe(competition, events.earliest("at").at, cause)
+        events.update(at=until)
+        Participant.objects.filter(event__in=batch).update(at=until)
 
 
 def remove(competition: Competition, ids: Sequence[int], cause: str) -> None:

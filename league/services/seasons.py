@@ -1,6 +1,6 @@
 """A season's life: draft, open, finished, and the one that follows."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 
 from django.db import transaction
@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from league.db import writing
-from league.models import Competition, Discipline, Event, Standing
+from league.models import Competition, Discipline, Event, OutcomeType, Standing
 from league.models.fields import to_json
 from league.models.recalculation import BEGINNING
 from league.queries.previews import Proposal
@@ -44,14 +44,16 @@ def open_competition(competition: Competition, actor: audit.Actor) -> None:
 
 
 @transaction.atomic
-def start_competition(slug: str, options: Mapping[str, str], actor: audit.Actor) -> Competition:
+def start_competition(
+    slug: str, options: Mapping[str, str], actor: audit.Actor, outcomes: Sequence[OutcomeType] = ()
+) -> Competition:
     """Create and open a competition, with a discipline of its own, from `--set` options."""
     competition = Competition(slug=slug, name=_name_from(slug), discipline=Discipline(), ruleset=None)
     apply_options(competition, options)
     taken = set(Discipline.objects.values_list("name", flat=True))
     names = (competition.name, *(f"{competition.name[:90]} ({number})" for number in range(2, len(taken) + 3)))
     competition.discipline.name = next(name for name in names if name not in taken)
-    competition.discipline = save_discipline(competition.discipline, actor)
+    competition.discipline = save_discipline(competition.discipline, actor, outcomes)
     open_competition(create_competition(competition, actor), actor)
     return competition
 

@@ -14,17 +14,21 @@ from league.rules.sheets.workbook import which_worksheet
 from ratings.errors import Refused
 
 
-def read_sheet(data: bytes, options: Options) -> Sheet:
-    """Raises `Question` if an option would settle the matter, `BadRows` for mistakes in rows, or else `Refused`."""
+def read_sheet(data: bytes, options: Options, gathered: BadRows | None = None) -> Sheet:
+    """Raises `Question` if an option would settle the matter, `BadRows` for mistakes in rows, or else `Refused`.
+
+    A caller with checks of its own passes `gathered`. It gets the good rows, and must raise the errors itself.
+    """
     grids, worksheets = open_grids(data, encoding=options.encoding, worksheet=options.worksheet)
     mapped = {plain(name) for names in options.columns.values() for name in names if not name.isdigit()} - {""}
     tables = find_tables(grids, lambda cell: is_heading(cell) or plain(cell) in mapped)
     table = _table_of_results(tables, options)
 
-    errors = BadRows()
+    errors = gathered or BadRows()
     rows = RowReader(group_players(table, errors) if "player" in table.fields else table, options, errors)
     rows.read_all()
-    errors.raise_if_any()
+    if not (gathered and rows.results):
+        errors.raise_if_any()
     if not rows.results and not rows.fixtures:
         raise Refused("No row below the header names two sides, so there is nothing to import.")
     if grids[0].encoding == "cp1252" and not options.encoding:
