@@ -1,6 +1,6 @@
 """Plain names for the rating systems and their settings, shared by the admin and the public pages."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
@@ -10,10 +10,12 @@ from league.rules.ruleset import Difference
 if TYPE_CHECKING:
     from django_stubs_ext import StrOrPromise
 
+Text: TypeAlias = "StrOrPromise"
+
 
 class Label(NamedTuple):
-    name: "StrOrPromise"
-    help: "StrOrPromise" = ""
+    name: Text
+    help: Text = ""
 
 
 SYSTEMS = {
@@ -21,6 +23,16 @@ SYSTEMS = {
     "margin": Label(_("Margin"), _("For team leagues where the winning margin matters. No draws.")),
     "climb": Label(_("Climb"), _("For short tournaments: playing pays, and latecomers can catch up. No draws.")),
     "arena": Label(_("Arena"), _("For online games: streaks and match statistics count, and absence costs points.")),
+}
+
+ENTRANTS = {"players": _("Each player, alone or in line-ups"), "teams": _("Named teams")}
+
+STATISTICS = {
+    "kd": _("Kills per death"),
+    "objective": _("Objective percentile"),
+    "ping": _("Ping (ms)"),
+    "party": _("Party number"),
+    "disconnected": _("Disconnected"),
 }
 
 SETTINGS = {

@@ -1,0 +1,126 @@
+"""Creating a competition, setting its options, and naming the season that follows it."""
+
+from typing import Any
+
+from django import forms
+from django.db import models
+from django.db.models import QuerySet
+from django.utils.text import slugify
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from league.forms.fields import DayField, NameInput
+from league.forms.rules import Fieldsets, RulesForm
+from league.models import Competition, Discipline
+from league.rules.ruleset import Ruleset
+from league.rules.succession import numbered, season_number
+
+NAME_LENGTH, SLUG_LENGTH = 100, 50
+
+
+def option_field(field: models.Field, **kwargs: Any) -> Any:
+    if isinstance(field, models.DateField):
+        kwargs["form_class"] = DayField
+    if field.name == "carry_over":
+        kwargs["widget"] = widget = forms.NullBooleanSelect()
+        widget.choices = [("unknown", _("As usual for the system")), ("true", _("Yes")), ("false", _("No"))]
+    return field.formfield(**kwargs)
+
+
+class Naming(forms.Form):
+    name = forms.CharField(label=_("Name"), max_length=NAME_LENGTH, help_text=_("Such as Office ladder 2026."))
+    slug = forms.SlugField(
+        label=_("Short name"),
+        max_length=SLUG_LENGTH,
+        required=False,
+        help_text=_("Used in addresses and commands. Leave empty to have it made from the name."),
+    )
+
+    def clean_slug(self) -> str:
+        slug: str = self.cleaned_data["slug"] or slugify(self.cleaned_data.get("name", ""))[:SLUG_LENGTH]
+        if not slug and "name" in self.cleaned_data:
+            raise forms.ValidationError(gettext("Give a short name in Latin letters or digits."))
+        if Competition.objects.filter(slug=slug).exists():
+            raise forms.ValidationError(gettext("The short name “%(slug)s” is taken. Give another.") % {"slug": slug})
+        return slug
+
+
+class NewCompetitionForm(Naming, RulesForm):
+    discipline = forms.CharField(
+        label=_("Game or sport"),
+        max_length=NAME_LENGTH,
+        widget=NameInput,
+        help_text=_("Such as Darts. Pick a discipline, or type a new one and it will be set up for you."),
+    )
+    mode = forms.ChoiceField(label=_("Kind"), choices=Competition.Mode, initial=Competition.Mode.RANKED)
+    visibility = forms.ChoiceField(label=_("Who can see it"), choices=Competition.Visibility, widget=forms.RadioSelect)
+
+    def __init__(self, disciplines: QuerySet[Discipline], data: Any = None) -> None:
+        super().__init__(Ruleset.choose(), data)
+        self.disciplines = list(disciplines)
+        if len(self.disciplines) == 1:
+            self.initial["discipline"] = self.disciplines[0].name
+        if len(Competition.Mode) == 1:
+            del self.fields["mode"]
+
+    def clean_discipline(self) -> Discipline:
+        """One that is known, or a new one, not yet saved."""
+        name = self.cleaned_data["discipline"]
+        known = next((each for each in self.disciplines if each.name.casefold() == name.casefold()), None)
+        if not known and Discipline.objects.filter(name=name).exists():
+            raise forms.ValidationError(
+                gettext("That name cannot be used. Add a word to it, such as your club's name.")
+            )
+        return known or Discipline(name=name)
+
+    @property
+    def fieldsets(self) -> Fieldsets:
+        first = [name for name in ("name", "discipline", "mode", "visibility") if name in self.fields]
+        system, _entrants, *settings = self.rule_fieldsets("collapse")
+        more = (gettext("More options"), {"fields": ["entrants", "slug"], "classes": ["collapse"]})
+        return [(None, {"fields": first}), system, *settings, more]
+
+    def draft(self) -> Competition:
+        options = {
+            name: self.cleaned_data[name]
+            for name in ("name", "slug", "discipline", "mode", "visibility")
+            if name in self.fields
+        }
+        return Competition(**options, ruleset=self.ruleset)
+
+
+class NextSeasonForm(Naming):
+    OPTIONS = ("starts_on", "ends_on", "rolls_over", "carry_over", "soft_reset", "recompute_tiers")
+
+    fieldsets = [
+        (None, {"fields": ["name", "carry_over", "soft_reset", "recompute_tiers"]}),
+        (
+            _("Dates and short name"),
+            {"fields": ["starts_on", "ends_on", "rolls_over", "slug"], "classes": ["collapse"]},
+        ),
+    ]
+
+    def __init__(self, last: Competition, data: Any = None) -> None:
+        name = numbered(last.name, season_number(last.name, " ") + 1, " ", NAME_LENGTH)
+        inherited = forms.model_to_dict(last, ["carry_over", "soft_reset", "recompute_tiers"])
+        super().__init__(data, initial={"name": name, **inherited})
+        self.fields.update(forms.fields_for_model(Competition, self.OPTIONS, formfield_callback=option_field))
+
+    def options(self) -> dict[str, str]:
+        """As `next_season` takes them."""
+        chosen = {name: self.cleaned_data[name] for name in ("name", *self.OPTIONS)}
+        return {name: "" if value is None else str(value) for name, value in chosen.items()}
+
+
+class OptionsForm(forms.ModelForm):
+    """Whichever editable fields `modelform_factory` is given."""
+
+    fieldsets: Fieldsets
+
+    class Meta:
+        model = Competition
+        fields: list[str] = []
+        formfield_callback = option_field
+
+    def changes(self) -> dict[str, Any]:
+        return {name: self.cleaned_data[name] for name in self.changed_data}

@@ -1,0 +1,132 @@
+"""One form for a whole match. It turns what was typed into a `Result`, and leaves the rules to the services."""
+
+from typing import Any
+
+from django import forms
+from django.db.models import QuerySet
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from league.forms.fields import MomentField, ReasonField
+from league.forms.sides import SideForm
+from league.models import Competition, Match, Player
+from league.queries.outcomes import offered_outcomes
+from league.queries.roster import known_by_name
+from league.rules.names import name_key
+from league.services.matches import Result
+from ratings.events import Side, Statistics, places_from_scores
+
+PLACES = {"1": [1, 2], "2": [2, 1], "draw": [1, 1]}
+
+
+class MatchForm(forms.Form):
+    """Once valid it has a `result`. If some names are not among `known`, they are in `strangers` and it is invalid."""
+
+    winner = forms.ChoiceField(label=_("Who won?"), required=False, widget=forms.RadioSelect)
+    played_at = MomentField(label=_("When"), required=False, help_text=_("Leave empty for just now."))
+    outcome = forms.TypedChoiceField(label=_("How it ended"), required=False, coerce=int, empty_value=None)
+
+    result: Result
+
+    def __init__(self, competition: Competition, known: QuerySet[Player], data: Any = None) -> None:
+        super().__init__(data)
+        self.competition, self.known = competition, known
+        self.strangers: list[str] = []
+        ruleset = competition.ruleset
+        self.choose_from("outcome", [(each.id, each.name) for each in offered_outcomes(competition)])
+        if ruleset.engine.most_sides > 2:
+            del self.fields["winner"]
+        else:
+            winners = [("", _("The higher score")), ("1", _("Side 1")), ("2", _("Side 2"))]
+            self.choose_from("winner", [*winners, ("draw", _("A draw"))] if ruleset.engine.allows_draws else winners)
+            self.initial["winner"] = ""
+        sides = self.initial_sides()
+        sides += [{"slots": [{}]}] * (ruleset.engine.most_sides - len(sides))
+        self.sides = [SideForm(ruleset, number, data, initial) for number, initial in enumerate(sides, start=1)]
+
+    def choose_from(self, name: str, choices: list[Any]) -> None:
+        self.fields[name].choices = choices  # type: ignore[attr-defined]
+
+    def initial_sides(self) -> list[dict[str, Any]]:
+        """As many slots as the latest match had, so that a doubles league starts with doubles."""
+        latest = Match.objects.filter(competition=self.competition).order_by("at", "pk").last()
+        return [{"slots": [{}] * len(side.players)} for side in latest.sides[:2]] if latest else []
+
+    def clean(self) -> None:
+        if not all([side.is_valid() for side in self.sides]) or self.errors:  # noqa: C419
+            raise forms.ValidationError(gettext("Please correct what is marked below."))
+        sides = [side for side in self.sides if side.is_used]
+        if len(sides) < 2 or not all(side.names for side in sides):
+            raise forms.ValidationError(gettext("Say who played on each side."), "incomplete")
+        spellings = {name_key(name): name for side in sides for name in side.names}
+        players = known_by_name(self.known, spellings)
+        self.strangers = [name for key, name in spellings.items() if key not in players]
+        if self.strangers:
+            message = gettext("Not on the roster yet: %(names)s.") % {"names": ", ".join(self.strangers)}
+            raise forms.ValidationError(message, "strangers")
+        self.result = Result(
+            [
+                Side(tuple(players[name_key(name)].pk for name in side.names), place, side.cleaned_data["score"])
+                for side, place in zip(sides, self._places(sides), strict=True)
+            ],
+            self.cleaned_data["played_at"],
+            self.cleaned_data["outcome"],
+            {
+                players[name_key(name)].pk: slot.statistics
+                for side in sides
+                for slot in side.slots
+                for name in slot.cleaned_data["name"]
+            },
+        )
+
+    @property
+    def is_incomplete(self) -> bool:
+        """Nothing is wrong so far, but there is more to fill in."""
+        return self.has_error("__all__", "incomplete")
+
+    def _places(self, sides: list[SideForm]) -> list[int]:
+        if winner := self.cleaned_data.get("winner"):
+            return PLACES[winner]
+        places = [side.cleaned_data.get("place") for side in sides]
+        scores = [side.cleaned_data["score"] for side in sides]
+        if None not in places:
+            return places  # type: ignore[return-value]
+        if None not in scores and not any(places):
+            return places_from_scores(scores)
+        if "winner" in self.fields:
+            raise forms.ValidationError(gettext("Give both scores, or say who won."), "incomplete")
+        raise forms.ValidationError(gettext("Give every side a place, or every side a score."), "incomplete")
+
+
+class CorrectionForm(MatchForm):
+    """The same form, filled in from a stored match."""
+
+    reason = ReasonField()
+
+    def __init__(self, match: Match, known: QuerySet[Player], data: Any = None) -> None:
+        self.match = match
+        scores = [side.score for side in match.sides if side.score is not None]
+        places = [side.place for side in match.sides]
+        # Left to the scores, the places follow them when they are corrected.
+        self.follows_scores = places == places_from_scores(scores)
+        super().__init__(match.competition, known, data)
+        self.fields["played_at"].initial, self.fields["played_at"].help_text = match.at, ""
+        self.initial["outcome"] = match.outcome_id
+        if not self.follows_scores:
+            self.initial["winner"] = "draw" if places[0] == places[1] else "1" if places[0] < places[1] else "2"
+        offered = offered_outcomes(match.competition)
+        usable = [each for each in match.competition.ruleset.outcomes if each in offered or each.id == match.outcome_id]
+        self.choose_from("outcome", [(each.id, each.name) for each in usable])
+
+    def initial_sides(self) -> list[dict[str, Any]]:
+        players, statistics = Player.objects.in_bulk(self.match.player_ids), self.match.statistics or {}
+        return [
+            {
+                "score": side.score,
+                "place": None if self.follows_scores else side.place,
+                "slots": [
+                    {"name": players[pk].name, **statistics.get(pk, Statistics())._asdict()} for pk in side.players
+                ],
+            }
+            for side in self.match.sides
+        ]

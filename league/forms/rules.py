@@ -1,0 +1,126 @@
+"""A season's rating settings, generated from what its system declares."""
+
+import re
+from typing import Any
+
+from django import forms
+from django.utils.html import format_html
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from league.labels import ENTRANTS, SETTINGS, SYSTEMS
+from league.models import Competition
+from league.rules.ruleset import Ruleset, own_settings
+from ratings.errors import Refused
+from ratings.settings import Setting
+from ratings.systems import system_named
+
+Fieldsets = list[tuple[Any, dict[str, Any]]]
+
+
+def setting_field(setting: Setting, initial: object) -> forms.Field:
+    label = SETTINGS[setting.name]
+    details: dict[str, Any] = {"label": label.name, "help_text": label.help, "initial": initial}
+    if setting.kind is bool:
+        return forms.BooleanField(required=False, **details)
+    if setting.choices:
+        return forms.ChoiceField(choices=[(each, each) for each in setting.choices], **details)
+    kind: Any = forms.IntegerField if setting.kind is int else forms.FloatField
+    field: forms.Field = kind(min_value=setting.low, max_value=setting.high, **details)
+    return field
+
+
+class SettingsForm(forms.Form):
+    """The settings of one system. Once valid, `ruleset` is the one it was given, with these settings."""
+
+    def __init__(self, ruleset: Ruleset, data: Any = None, **kwargs: Any) -> None:
+        super().__init__(data, **kwargs)
+        self.ruleset = ruleset
+        self.add_settings(ruleset.system)
+
+    def add_settings(self, system: str) -> None:
+        current = self.ruleset.settings if system == self.ruleset.system else {}
+        for name, setting in own_settings(system_named(system)).items():
+            self.fields[f"{system}_{name}"] = setting_field(setting, current.get(name, setting.default))
+
+    def settings_of(self, system: str) -> dict[str, Any]:
+        return {name: self.cleaned_data[f"{system}_{name}"] for name in own_settings(system_named(system))}
+
+    def chosen_ruleset(self) -> Ruleset:
+        return self.ruleset.with_settings(self.settings_of(self.ruleset.system))
+
+    def clean(self) -> None:
+        try:
+            if not self.errors:
+                self.ruleset = self.chosen_ruleset()
+        except Refused as refusal:
+            raise forms.ValidationError(_with_labels(str(refusal))) from None
+
+    @property
+    def fieldsets(self) -> Fieldsets:
+        return self.fieldsets_of(self.ruleset.system, [])
+
+    def fieldsets_of(self, system: str, classes: list[str]) -> Fieldsets:
+        settings, name = own_settings(system_named(system)).values(), {"system": SYSTEMS[system].name}
+        usual, fine = (
+            [f"{system}_{each.name}" for each in settings if each.advanced == kind] for kind in (False, True)
+        )
+        fieldsets = [
+            (gettext("%(system)s settings") % name, {"fields": usual, "classes": classes}),
+            (gettext("%(system)s fine-tuning") % name, {"fields": fine, "classes": [*classes, "collapse"]}),
+        ]
+        return [each for each in fieldsets if each[1]["fields"]]
+
+
+class RulesForm(SettingsForm):
+    """A draft's system, entrants and settings. It holds every system's settings, and heeds only the chosen one's."""
+
+    system = forms.ChoiceField(label=_("Rating system"), widget=forms.RadioSelect)
+    entrants = forms.ChoiceField(
+        label=_("Who gets a rating"),
+        required=False,
+        choices=[("", _("As usual: teams under Margin, otherwise players")), *ENTRANTS.items()],
+    )
+
+    RANKED_ONLY = f"when--mode--{Competition.Mode.RANKED}"
+
+    def __init__(self, ruleset: Ruleset, data: Any = None) -> None:
+        usual = ruleset.entrants == ruleset.engine.default_entrants
+        super().__init__(
+            ruleset, data, initial={"system": ruleset.system, "entrants": "" if usual else ruleset.entrants}
+        )
+        self.fields["system"].choices = [  # type: ignore[attr-defined]
+            (system, format_html("<strong>{}.</strong> {}", *label)) for system, label in SYSTEMS.items()
+        ]
+        for system in SYSTEMS:
+            self.add_settings(system)
+
+    def clean(self) -> None:
+        ignored = tuple(f"{system}_" for system in SYSTEMS if system != self.cleaned_data.get("system"))
+        for name in [name for name in self.errors if name.startswith(ignored)]:
+            del self.errors[name]
+        super().clean()
+
+    def chosen_ruleset(self) -> Ruleset:
+        system = self.cleaned_data["system"]
+        return Ruleset.choose(system, self.cleaned_data["entrants"], self.settings_of(system))
+
+    @property
+    def fieldsets(self) -> Fieldsets:
+        return self.rule_fieldsets()
+
+    def rule_fieldsets(self, *classes: str) -> Fieldsets:
+        fieldsets: Fieldsets = [
+            (None, {"fields": ["system"], "classes": [self.RANKED_ONLY]}),
+            (None, {"fields": ["entrants"]}),
+        ]
+        for system in SYSTEMS:
+            fieldsets += self.fieldsets_of(system, [self.RANKED_ONLY, f"when--system--{system}", *classes])
+        return fieldsets
+
+
+def _with_labels(message: str) -> str:
+    """The engine names a setting as a command line would, followed by its value in brackets."""
+    return re.sub(
+        r"\w+(?= \()", lambda found: str(SETTINGS[found[0]].name) if found[0] in SETTINGS else found[0], message
+    )

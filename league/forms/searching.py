@@ -1,0 +1,32 @@
+"""The filters above the lists of matches and of changes."""
+
+from typing import Any
+
+from django import forms
+from django.db.models import QuerySet
+from django.utils.translation import gettext_lazy as _
+
+from league.forms.fields import DayField, PlayerField
+from league.models import Player
+
+
+class IdField(forms.IntegerField):
+    widget = forms.HiddenInput
+
+    def __init__(self) -> None:
+        super().__init__(required=False, min_value=1, max_value=2**63 - 1)
+
+
+class MatchSearchForm(forms.Form):
+    since = DayField(label=_("From"), required=False)
+    until = DayField(label=_("To"), required=False)
+    before = IdField()
+
+    def __init__(self, known: QuerySet[Player], data: Any) -> None:
+        super().__init__(data)
+        self.fields["player"] = PlayerField(known, label=_("Played by"), required=False)
+
+
+class LogSearchForm(forms.Form):
+    event = IdField()
+    before = IdField()

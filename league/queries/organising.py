@@ -1,0 +1,64 @@
+"""What an organiser may see and change of the things that competitions share. A site administrator may do it all."""
+
+from django.contrib.auth.models import User
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from league.models import Competition, Discipline, Participant, Player, StartingRating
+from league.queries.access import managed_competitions, visible_competitions
+
+
+def is_organiser(user: object) -> bool:
+    """Being named in one competition is enough. `is_staff` lets in someone who has yet to create their first."""
+    if not isinstance(user, User) or not user.is_active:
+        return False
+    return user.is_superuser or user.is_staff or user.organised_competitions.exists()
+
+
+def known_players(user: User, model: type[Player] = Player) -> QuerySet[Player]:
+    """Players and teams, less those who appear only in competitions that the user cannot see."""
+    players = model.objects.filter(alias_of=None)
+    if user.is_superuser:
+        return players
+    known = _appears_in(visible_competitions(user)) | ~_appears_in(Competition.objects.all())
+    return players.filter(known).exclude(Exists(Player.objects.filter(~known, teams=OuterRef("pk"))))
+
+
+def known_entrants(user: User, competition: Competition) -> QuerySet[Player]:
+    """Players or teams, whichever the competition rates."""
+    return known_players(user).filter(is_team=competition.ruleset.rates_teams)
+
+
+def may_change_player(user: User, player: Player) -> bool:
+    return user.is_superuser or not Player.objects.filter(_appears_in(_of_others(user)), pk=player.pk).exists()
+
+
+def known_disciplines(user: User) -> QuerySet[Discipline]:
+    """A discipline is often named after its competition, so it is as private as those that use it."""
+    if user.is_superuser:
+        return Discipline.objects.all()
+    using = Competition.objects.filter(discipline=OuterRef("pk"))
+    return Discipline.objects.filter(
+        Exists(visible_competitions(user).filter(discipline=OuterRef("pk"))) | ~Exists(using)
+    )
+
+
+def may_change_discipline(user: User, discipline: Discipline) -> bool:
+    return user.is_superuser or not _of_others(user).filter(discipline=discipline).exists()
+
+
+def current_competition(user: User) -> Competition | None:
+    """The one that a list shows until another is chosen: the newest that is open, or else the newest."""
+    return (
+        managed_competitions(user).alias(running=Q(status=Competition.Status.OPEN)).order_by("-running", "-pk").first()
+    )
+
+
+def _of_others(user: User) -> QuerySet[Competition]:
+    return Competition.objects.exclude(pk__in=managed_competitions(user))
+
+
+def _appears_in(competitions: QuerySet[Competition]) -> Q:
+    """In person, or on the roster of a team that does."""
+    mine = {"player": OuterRef("pk"), "competition__in": competitions}
+    entered = Q(Exists(Participant.objects.filter(**mine))) | Q(Exists(StartingRating.objects.filter(**mine)))
+    return entered | Q(Exists(Player.objects.filter(entered, members=OuterRef("pk"))))

@@ -1,0 +1,26 @@
+"""Finding players by name among those whom someone is allowed to know of."""
+
+from collections.abc import Iterable
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from league.models import Competition, Player, Standing
+from league.rules.names import MAX_NAME_LENGTH, name_key
+
+SUGGESTIONS = 10
+
+
+def known_by_name(known: QuerySet[Player], names: Iterable[str]) -> dict[str, Player]:
+    """By `name_key`. An alias finds the player it belongs to."""
+    named = Player.objects.filter(key__in={name_key(name) for name in names})
+    owners = [(key, alias_of or pk) for key, pk, alias_of in named.values_list("key", "pk", "alias_of")]
+    players = known.in_bulk([pk for _key, pk in owners])
+    return {key: players[pk] for key, pk in owners if pk in players}
+
+
+def suggested_names(known: QuerySet[Player], competition: Competition, typed: str) -> list[str]:
+    """Those who play in the competition come first, and among them those whose name starts with `typed`."""
+    key = name_key(typed[:MAX_NAME_LENGTH].replace("\x00", ""))
+    plays = Exists(Standing.objects.filter(competition=competition, player=OuterRef("pk")))
+    found = known.filter(key__contains=key).alias(plays=plays, starts=Q(key__startswith=key))
+    return list(found.order_by("retired", "-plays", "-starts", "key").values_list("name", flat=True)[:SUGGESTIONS])
