@@ -1,5 +1,144 @@
+"""The admin site. Its menu, its to-do list and its links are collected from the model admins registered with it."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import groupby
+from typing import Any, NamedTuple
+
 from django.contrib import admin
+from django.contrib.admin.forms import AdminAuthenticationForm
+from django.contrib.auth.base_user import AbstractBaseUser
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.template.response import TemplateResponse
+from django.urls import URLPattern, URLResolver
+from django.utils.translation import gettext_lazy as _
+
+from league.labels import Text
+from league.models import Competition, Player
+from league.queries.access import managed_competitions
+from league.queries.organising import is_organiser
+
+MOST_COMPETITIONS_AT_HOME = 12
+
+
+class Group(NamedTuple):
+    """A heading in the menu and on a competition's page. A folded one stays out of the way until it is asked for."""
+
+    order: int
+    name: Text
+    folded: bool = False
+
+
+RESULTS = Group(10, _("Results"))
+COMPETITIONS = Group(20, _("Competitions"))
+RULES = Group(25, _("Rules"))
+PEOPLE = Group(30, _("People"))
+RECORDS = Group(80, _("Logs and checks"), folded=True)
+SITE = Group(90, _("Site"), folded=True)
+
+
+class Link(NamedTuple):
+    label: Text
+    url: str
+    help: Text = ""
+    group: Group | None = None
+    """By default, that of the model admin which offers it."""
+
+
+class ToDo(NamedTuple):
+    text: Text
+    link: Link
+    urgent: bool = False
+
+
+class Options(NamedTuple):
+    """A heading for some of `Competition`'s editable fields. Those under none are listed as "More options"."""
+
+    title: Text
+    fields: Sequence[str]
+    modes: Sequence[str] = ()
+    """The kinds of competition that have them, if not all."""
+
+
+class Contributor:
+    """What a model admin can add to pages that are not its own. It is asked only if the user may open it."""
+
+    group = SITE
+    competition_options: Sequence[Options] = ()
+    log_actions: Mapping[str, Text] = {}
+    """Words for the actions that its services write to the change log."""
+
+    def menu_links(self, request: HttpRequest) -> Iterable[Link]:
+        return ()
+
+    def to_do(self, request: HttpRequest) -> Iterable[ToDo]:
+        return ()
+
+    def competition_links(self, request: HttpRequest, competition: Competition) -> Iterable[Link]:
+        return ()
+
+    def player_links(self, request: HttpRequest, player: Player) -> Iterable[Link]:
+        return ()
+
+
+class OrganiserLoginForm(AdminAuthenticationForm):
+    def confirm_login_allowed(self, user: AbstractBaseUser) -> None:
+        if not is_organiser(user):
+            raise self.get_invalid_login_error()
 
 
 class LadderhouseAdminSite(admin.AdminSite):
-    """TODO(admin)"""
+    site_header = site_title = "Ladderhouse"
+    index_title = _("Organise")
+    login_form = OrganiserLoginForm
+    enable_nav_sidebar = False
+
+    def __init__(self, name: str = "admin") -> None:
+        super().__init__(name)
+        self.pages: list[URLPattern] = []
+        # It would go around the services.
+        self.disable_action("delete_selected")
+
+    def has_permission(self, request: HttpRequest) -> bool:
+        return is_organiser(request.user)
+
+    def get_urls(self) -> list[URLPattern | URLResolver]:
+        return [*self.pages, *super().get_urls()]
+
+    def contributors(self, request: HttpRequest) -> list[Contributor]:
+        return [
+            each
+            for each in self._registry.values()
+            if isinstance(each, Contributor) and each.has_module_permission(request)
+        ]
+
+    def links(self, request: HttpRequest, hook: str, *subject: object) -> list[tuple[Group, list[Link]]]:
+        """What every contributor's method named `hook` offers, by group."""
+        offered = [
+            (link.group or each.group, link)
+            for each in self.contributors(request)
+            for link in getattr(each, hook)(request, *subject)
+        ]
+        offered.sort(key=lambda pair: pair[0])
+        return [(group, [pair[1] for pair in pairs]) for group, pairs in groupby(offered, lambda pair: pair[0])]
+
+    def get_app_list(self, request: HttpRequest, app_label: str | None = None) -> list[Any]:
+        """The menu is by task, not by app."""
+        return []
+
+    def each_context(self, request: HttpRequest) -> dict[str, Any]:
+        return {**super().each_context(request), "menu": self.links(request, "menu_links")}
+
+    def index(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> TemplateResponse:
+        to_do = [item for each in self.contributors(request) for item in each.to_do(request)]
+        competitions = managed_competitions(request.user).order_by("-pk")
+        context = {
+            "to_do": sorted(to_do, key=lambda item: not item.urgent),
+            "running": competitions.filter(status=Competition.Status.OPEN)[:MOST_COMPETITIONS_AT_HOME],
+            "has_results": competitions.filter(match_count__gt=0).exists(),
+            "newest": competitions.first(),
+        }
+        return super().index(request, context | (extra_context or {}))
+
+    def app_index(self, request: HttpRequest, app_label: str, extra_context: Any = None) -> HttpResponse:  # type: ignore[override]
+        return redirect("admin:index")

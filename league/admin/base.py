@@ -1,0 +1,123 @@
+"""The base of every model admin: who may use it, and what becomes of a service's refusal."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django.contrib import admin, messages
+from django.core.exceptions import ValidationError
+from django.db.models import Model, QuerySet
+from django.forms import ModelForm
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils.text import capfirst
+
+from league.admin.pages import actor, page_url
+from league.admin_site import Contributor, Link
+from league.labels import Text
+from league.models import Competition
+from league.queries.access import managed_competitions
+from ratings.errors import Refused
+
+
+class LeagueAdmin(Contributor, admin.ModelAdmin):
+    """Read-only until a subclass says otherwise. Django's model permissions play no part.
+
+    `save_model` and `delete_model` should call a service, and can let its `Refused` escape.
+    """
+
+    competition_path: str | None = "competition"
+    """The lookup by which organisers are kept to their own rows. `None` is for site administrators only."""
+    summary: Text = ""
+    """One line on what this is for, shown in the menu and above the list."""
+    can_add = can_change = can_delete = False
+
+    actions: Any = None
+    list_per_page = 50
+    show_facets = admin.ShowFacets.NEVER
+    show_full_result_count = False
+
+    def menu_links(self, request: HttpRequest) -> Iterable[Link]:
+        yield Link(capfirst(self.opts.verbose_name_plural) or "", page_url(self.model, "changelist"), self.summary)
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet:
+        rows = super().get_queryset(request)
+        return rows if actor(request).is_superuser else self.organisers_rows(request, rows)
+
+    def organisers_rows(self, request: HttpRequest, rows: QuerySet) -> QuerySet:
+        if self.competition_path is None:
+            return rows.none()
+        return rows.filter(**{f"{self.competition_path}__in": managed_competitions(request.user)})
+
+    def formfield_for_foreignkey(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
+        if db_field.related_model is Competition:
+            kwargs.setdefault("queryset", managed_competitions(request.user))
+        return super().formfield_for_foreignkey(db_field, request, **kwargs)
+
+    def has_module_permission(self, request: HttpRequest) -> bool:
+        """The site has turned away everyone but organisers already."""
+        return request.user.is_authenticated and (request.user.is_superuser or self.competition_path is not None)
+
+    def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return self.has_module_permission(request)
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return self.can_add and self.has_module_permission(request)
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return self.can_change and self.has_module_permission(request)
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return self.can_delete and self.has_module_permission(request)
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        context = {"title": capfirst(self.opts.verbose_name_plural), "summary": self.summary}
+        return super().changelist_view(request, context | (extra_context or {}))
+
+    def changeform_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        try:
+            return super().changeform_view(request, *args, **kwargs)
+        except Refused as refusal:
+            # Everything has been rolled back. The second time round, the form fails with the refusal as its error.
+            request.META["league.refusal"] = str(refusal)
+            return super().changeform_view(request, *args, **kwargs)
+
+    def get_form(self, request: HttpRequest, obj: Any = None, change: bool = False, **kwargs: Any) -> type[ModelForm]:
+        form = super().get_form(request, obj, change=change, **kwargs)
+        if not (refusal := request.META.get("league.refusal")):
+            return form
+
+        def refuse(form: ModelForm) -> None:
+            raise ValidationError(refusal)
+
+        return type(form.__name__, (form,), {"clean": refuse})
+
+    def delete_view(self, request: HttpRequest, object_id: str, extra_context: Any = None) -> HttpResponse:
+        try:
+            return super().delete_view(request, object_id, extra_context)
+        except Refused as refusal:
+            messages.error(request, str(refusal))
+            return redirect(page_url(self.model, "changelist"))
+
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
+        """Django would load every related row to list it. The service knows what stands in the way."""
+        return [str(each) for each in objs], {self.opts.verbose_name_plural: len(objs)}, set(), []
+
+    # Django's own log would repeat the change log, and keep the names of players who were anonymised.
+    def log_addition(self, request: HttpRequest, obj: Model, message: Any) -> Any:
+        return None
+
+    def log_change(self, request: HttpRequest, obj: Model, message: Any) -> Any:
+        return None
+
+    def log_deletions(self, request: HttpRequest, queryset: Any) -> Any:
+        return None
+
+
+class CompetitionFilter(admin.RelatedFieldListFilter):
+    """Use as `list_filter = [("competition", CompetitionFilter)]`: Django's own would name everyone's competitions."""
+
+    def field_choices(self, field: Any, request: HttpRequest, model_admin: admin.ModelAdmin) -> list[Any]:
+        return list(managed_competitions(request.user).order_by("-pk").values_list("pk", "name"))
+
+    def has_output(self) -> bool:
+        return True

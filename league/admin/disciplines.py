@@ -1,0 +1,101 @@
+"""Disciplines and their outcome types."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from league.admin.base import LeagueAdmin
+from league.admin.pages import actor, page_url
+from league.admin.rules import differences_of, open_competitions
+from league.admin_site import COMPETITIONS, RULES, Link
+from league.models import Competition, Discipline, OutcomeType
+from league.queries.organising import known_disciplines, may_change_discipline
+from league.services.disciplines import delete_discipline, save_discipline
+
+
+class OutcomeTypeInline(admin.TabularInline):
+    model = OutcomeType
+    extra = 0
+    fields = ["name", "counts", "multiplier", "winner_points", "loser_points", "archived"]
+
+    def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return True
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return obj is not None and may_change_discipline(actor(request), obj)
+
+    has_add_permission = has_change_permission
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        """Django would load every match of a type to say that it is in use. Archiving is always possible."""
+        return self.has_change_permission(request, obj) and not obj.competitions.exclude(status="draft").exists()
+
+
+@admin.register(Discipline)
+class DisciplineAdmin(LeagueAdmin):
+    group = COMPETITIONS
+    summary = gettext_lazy("The games you play, and the ways in which a match can end.")
+    can_add = True
+
+    actions = ["propagate"]
+    change_form_template = "admin/league/discipline.html"
+    list_display = ["name", "team_mode", "outcomes"]
+    radio_fields = {"team_mode": admin.VERTICAL}
+    search_fields = ["name"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet:
+        return known_disciplines(actor(request)).prefetch_related("outcome_types")
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return obj is None or may_change_discipline(actor(request), obj)
+
+    has_delete_permission = has_change_permission
+
+    def get_inlines(self, request: HttpRequest, obj: Any) -> list[Any]:
+        """A new discipline is given the usual outcome types."""
+        return [OutcomeTypeInline] if obj else []
+
+    @admin.display(description=gettext_lazy("outcome types"))
+    def outcomes(self, discipline: Discipline) -> str:
+        return ", ".join(each.name for each in discipline.outcome_types.all() if not each.archived)
+
+    @admin.action(description=gettext_lazy("Propagate to their open competitions…"))
+    def propagate(self, request: HttpRequest, disciplines: QuerySet[Discipline]) -> HttpResponse:
+        return redirect(page_url(Competition, "differing", discipline=[each.pk for each in disciplines]))
+
+    def competition_links(self, request: HttpRequest, competition: Competition) -> Iterable[Link]:
+        help = _("Outcome types such as Forfeit, and how teammates share points.")
+        yield Link(
+            _("Discipline: %(name)s") % {"name": competition.discipline}, page_url(competition.discipline), help, RULES
+        )
+
+    def render_change_form(self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
+        if discipline := context["original"]:
+            context["differing"] = differences_of(open_competitions(request).filter(discipline=discipline))
+            if not self.has_change_permission(request, discipline):
+                context["notice"] = _(
+                    "Other organisers use this discipline, so only a site administrator can change it."
+                )
+        return super().render_change_form(request, context, *args, **kwargs)
+
+    def save_model(self, request: HttpRequest, obj: Discipline, form: Any, change: bool) -> None:
+        """It is saved together with its outcome types."""
+
+    def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
+        outcomes = [each for formset in formsets for each in formset.save(commit=False)]
+        deleted = [each for formset in formsets for each in formset.deleted_objects]
+        save_discipline(form.instance, actor(request), outcomes, deleted)
+
+    def response_post_save_change(self, request: HttpRequest, obj: Discipline) -> Any:
+        if differences_of(open_competitions(request).filter(discipline=obj)):
+            return redirect(page_url(Competition, "differing", discipline=obj.pk))
+        return super().response_post_save_change(request, obj)
+
+    def delete_model(self, request: HttpRequest, obj: Discipline) -> None:
+        delete_discipline(obj, actor(request))

@@ -1,0 +1,106 @@
+"""Entering and correcting a match, on one form that shows the rating changes before it saves."""
+
+from collections.abc import Callable
+
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.utils.translation import gettext as _
+
+from league.admin.match_lines import match_lines
+from league.admin.pages import actor, page, page_url
+from league.admin.questions import Question, ask, posted
+from league.forms.matches import CorrectionForm, MatchForm
+from league.models import Competition, Match, Player
+from league.queries.match_search import MatchSearch
+from league.queries.organising import known_entrants
+from league.queries.players import players_named
+from league.queries.previews import Preview, Proposal, match_changes, who_would_move
+from league.queries.roster import suggested_names
+from league.queries.states import lineup_at
+from league.services.locking import require_open
+from league.services.matches import edit_match, propose_edit, propose_match, record_match
+from league.services.players import find_or_create_players
+
+LATEST = 5
+MOST_NEWCOMERS = 200
+
+
+@page(Competition, "enter_match")
+def enter_match(request: HttpRequest, competition: Competition) -> HttpResponse:
+    require_open(competition)
+    form, added = _with_newcomers(request, competition, lambda known: MatchForm(competition, known, posted(request)))
+    is_live = "HX-Request" in request.headers
+    context: dict[str, object] = {"added": added, "is_live": is_live}
+    if not is_live:
+        context["lines"] = match_lines(competition, MatchSearch(competition).page(LATEST))
+
+    def work_out(proposal: Proposal) -> Preview:
+        """Who else would move takes a cascade to find, which is too much for every keystroke."""
+        [match] = proposal.events
+        if not lineup_at(competition, match.player_ids, match.at).has_later_events:
+            return Preview([], match_changes(proposal))
+        context["is_partial"] = is_live
+        return Preview([], match_changes(proposal)) if is_live else who_would_move(proposal)
+
+    question = Question(
+        title=_("Enter a match"),
+        competition=competition,
+        form=form,
+        propose=lambda: propose_match(competition, form.result),
+        work_out=work_out,
+        button=_("Save the match"),
+        save=lambda: record_match(competition, form.result, actor(request)),
+        once=True,
+        done=_("The match has been saved."),
+        then=lambda _match: page_url(competition, "enter_match"),
+        template="admin/league/match_preview.html" if is_live else "admin/league/match_entry.html",
+        context=context,
+    )
+    return ask(request, question)
+
+
+def correct_match(request: HttpRequest, match: Match) -> HttpResponse:
+    competition = match.competition
+    form, added = _with_newcomers(request, competition, lambda known: CorrectionForm(match, known, posted(request)))
+    question = Question(
+        title=_("Correct match %(id)s") % {"id": match.pk},
+        competition=competition,
+        form=form,
+        propose=lambda: propose_edit(match, form.result),
+        button=_("Save the correction"),
+        save=lambda: edit_match(match, form.result, actor(request), form.cleaned_data["reason"]),
+        done=_("The match has been corrected."),
+        back=page_url(Match, "changelist", competition=competition.pk),
+        template="admin/league/match_correction.html",
+        context={"added": added, "match": match},
+    )
+    return ask(request, question)
+
+
+@page(Competition, "names")
+def names(request: HttpRequest, competition: Competition) -> HttpResponse:
+    known = known_entrants(actor(request), competition)
+    return JsonResponse({"names": suggested_names(known, competition, request.GET.get("q", ""))})
+
+
+def _with_newcomers(
+    request: HttpRequest, competition: Competition, make_form: Callable[[QuerySet[Player]], MatchForm]
+) -> tuple[MatchForm, list[str]]:
+    """The form, after adding its unknown names to the roster if that button was pressed, and the names added so far.
+
+    A "newcomer" may be on the roster already through someone else's private competition. The page must not let that
+    show, so it carries the added names along until the match is saved and they are known in their own right.
+    """
+
+    def form_knowing(added: list[str]) -> MatchForm:
+        known, teams = known_entrants(actor(request), competition), competition.ruleset.rates_teams
+        ids = [each.pk for each in players_named(added, teams=teams).values()]
+        return make_form(known | Player.objects.filter(pk__in=ids) if ids else known)
+
+    added = [name for name in request.POST.getlist("_added")[:MOST_NEWCOMERS] if "\x00" not in name]
+    form = form_knowing(added)
+    if "_add" in request.POST and not form.is_valid() and form.strangers:
+        find_or_create_players(form.strangers, teams=competition.ruleset.rates_teams)
+        added += form.strangers
+        form = form_knowing(added)
+    return form, added

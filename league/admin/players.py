@@ -1,0 +1,85 @@
+"""Players, and teams with their rosters."""
+
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from league.admin.base import LeagueAdmin
+from league.admin.pages import actor, site
+from league.admin_site import PEOPLE
+from league.models import Player, Team
+from league.queries.organising import known_players, may_change_player
+from league.queries.players import players_named
+from league.rules.names import name_key
+from league.services.players import delete_player, save_player
+from ratings.errors import Refused
+
+
+@admin.register(Player)
+class PlayerAdmin(LeagueAdmin):
+    group = PEOPLE
+    summary = gettext_lazy("One roster for every competition. Players need no account.")
+    can_add = True
+    is_team = False
+
+    autocomplete_fields = ["user", "members"]
+    list_display = ["name", "standing"]
+    list_filter = ["retired"]
+    ordering = ["key"]
+    search_fields = ["key"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet:
+        return known_players(actor(request), self.model).filter(is_team=self.is_team).order_by("key")
+
+    def get_search_results(self, request: HttpRequest, queryset: QuerySet, search_term: str) -> tuple[QuerySet, bool]:
+        return queryset.filter(key__contains=name_key(search_term.replace("\x00", ""))), False
+
+    def get_fields(self, request: HttpRequest, obj: Any = None) -> Any:
+        return ["name", "retired", "user"] if actor(request).is_superuser else ["name", "retired"]
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return obj is None or may_change_player(actor(request), obj)
+
+    has_delete_permission = has_change_permission
+
+    @admin.display(description=gettext_lazy("status"), ordering="retired")
+    def standing(self, player: Player) -> str:
+        return _("Retired") if player.retired else _("Active")
+
+    def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
+        if db_field.name == "members":
+            kwargs |= {"queryset": known_players(actor(request)), "help_text": _("A roster changes no rating.")}
+        return super().formfield_for_dbfield(db_field, request, **kwargs)
+
+    def render_change_form(self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
+        if player := context["original"]:
+            context["link_groups"] = site.links(request, "player_links", player)
+            if not self.has_change_permission(request, player):
+                context["notice"] = _("They also play elsewhere, so only a site administrator can change them.")
+        return super().render_change_form(request, context, *args, **kwargs)
+
+    def save_model(self, request: HttpRequest, obj: Player, form: Any, change: bool) -> None:
+        obj.is_team = self.is_team
+        for namesake in players_named([obj.name], teams=self.is_team).values():
+            if not known_players(actor(request)).filter(pk=namesake.pk).exists():
+                raise Refused(_("That name cannot be used. Add an initial to it, or ask a site administrator."))
+        save_player(obj, actor(request), form.cleaned_data.get("members"))
+
+    def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
+        """The service has saved the roster."""
+
+    def delete_model(self, request: HttpRequest, obj: Player) -> None:
+        delete_player(obj, actor(request))
+
+
+@admin.register(Team)
+class TeamAdmin(PlayerAdmin):
+    summary = gettext_lazy("Named teams, for competitions that rate a team as one.")
+    is_team = True
+
+    def get_fields(self, request: HttpRequest, obj: Any = None) -> Any:
+        return ["name", "members", "retired"]

@@ -1,0 +1,98 @@
+"""A page that says what it will do, perhaps with a form and with who would move, and does it once confirmed."""
+
+import secrets
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from django.contrib import messages
+from django.contrib.admin.helpers import AdminForm
+from django.forms import BaseForm
+from django.http import HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import redirect
+
+from league.admin.pages import page_url, render_page
+from league.admin.reviewing import NOT_CONTENT, Review, content_of, review_or_save
+from league.models import Competition
+from league.queries.previews import Preview, Proposal, who_would_move
+from league.services.submissions import submit_once, submitted
+from ratings.errors import Refused
+
+
+@dataclass(kw_only=True)
+class Question:
+    title: str
+    button: str
+    save: Callable[[], Any]
+    """Calls the service. Its `Refused` becomes the form's error."""
+    done: str
+    competition: Competition | None = None
+    text: str = ""
+    form: BaseForm | None = None
+    """Bound to `posted(request)`. It may have `fieldsets`, as a model admin does."""
+    propose: Callable[[], Proposal] | None = None
+    """With this, nothing is saved until its numbers have been shown."""
+    work_out: Callable[[Proposal], Preview] = who_would_move
+    back: str = ""
+    """Where cancelling leads: by default, to the competition."""
+    then: Callable[[Any], str] | None = None
+    """Where to go instead of back, given what `save` returned."""
+    once: bool = False
+    """`save` returns a new event, and sending the form twice must make only one."""
+    destructive: bool = False
+    template: str = "admin/league/question.html"
+    context: dict[str, Any] = field(default_factory=dict)
+
+
+def posted(request: HttpRequest) -> QueryDict | None:
+    return request.POST if request.method == "POST" else None
+
+
+def ask(request: HttpRequest, question: Question) -> HttpResponse:
+    form, review = question.form, None
+    back = question.back or page_url(
+        question.competition or Competition, "change" if question.competition else "changelist"
+    )
+    saved: list[Any] = []
+    if form is None or form.is_valid() or (not form.is_bound and form.fields.keys() <= NOT_CONTENT):
+        try:
+            review = _answer(request, question, saved)
+        except Refused as refusal:
+            if form is None or not form.is_bound:
+                raise
+            saved.clear()
+            form.add_error(None, str(refusal))
+    if saved:
+        messages.success(request, question.done)
+        return redirect(question.then(saved[0]) if question.then else back)
+    return render_page(
+        request,
+        question.template,
+        question.title,
+        question=question,
+        competition=question.competition,
+        form=form,
+        fieldsets=form and AdminForm(form, getattr(form, "fieldsets", [(None, {"fields": list(form.fields)})]), {}),  # type: ignore[arg-type]
+        review=review,
+        back=back,
+        key=request.POST.get("_key") or secrets.token_urlsafe(),
+        **question.context,
+    )
+
+
+def _answer(request: HttpRequest, question: Question, saved: list[Any]) -> Review | None:
+    content = content_of(request)
+    # With the content in the key, going back to a sent form and filling it in afresh makes a second event.
+    key = f"admin:{request.user.pk}:{request.get_full_path()}:{request.POST.get('_key')}:{content}"
+
+    def save() -> None:
+        saved.append(submit_once(key, content, question.save) if question.once else question.save())
+
+    if question.propose is None:
+        if request.method == "POST":
+            save()
+        return None
+    review = review_or_save(request, question.propose(), save, question.work_out)
+    if review and review.is_stale and question.once and (event := submitted(key)):
+        saved.append(event)
+    return review

@@ -1,0 +1,95 @@
+"""Showing who would move, and saving only what was shown."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from hashlib import sha256
+
+from django.http import HttpRequest
+
+from league.labels import difference_label
+from league.models import Competition
+from league.queries.previews import Move, Preview, Proposal
+from league.services.locking import locked
+
+MOST_ROWS = 50
+NOT_CONTENT = frozenset({"csrfmiddlewaretoken", "reason"})
+
+
+@dataclass
+class Review:
+    """The context of `admin/league/review.html`."""
+
+    preview: Preview
+    differences: list[tuple[str, str, str]]
+    token: str
+    """What was asked, at which revision, and the numbers that came of it. The form sends it back as `_seen`."""
+    is_stale: bool = False
+
+    @property
+    def rows(self) -> list[Move]:
+        """The largest moves, in the table's order."""
+        moves = self.preview.moves
+        largest = sorted(moves, key=lambda move: (move.points is not None, -abs(move.points or 0)))[:MOST_ROWS]
+        shown = {move.player.pk for move in largest}
+        return [move for move in moves if move.player.pk in shown]
+
+    @property
+    def left_out(self) -> int:
+        return max(0, len(self.preview.moves) - MOST_ROWS)
+
+
+class _Overtaken(Exception):
+    pass
+
+
+def review_or_save(
+    request: HttpRequest, proposal: Proposal, save: Callable[[], object], work_out: Callable[[Proposal], Preview]
+) -> Review | None:
+    """Save if the request confirms a review that still holds. Otherwise return the review to show."""
+    competition = proposal.competition
+    intent = _digest(content_of(request), proposal.ruleset, proposal.starts, [event.pk for event in proposal.events])
+    seen_intent, seen_revision, seen_numbers = [*request.POST.get("_seen", "").split("."), "", ""][:3]
+    confirmed = "_save" in request.POST and seen_intent == intent
+
+    # In a busy competition the numbers never stand still for long enough to be read.
+    if confirmed and request.POST["_save"] == "regardless":
+        save()
+        return None
+    if confirmed and seen_revision == str(competition.revision) and _save_unless_overtaken(competition, save):
+        return None
+    preview = work_out(proposal)
+    numbers = _digest(
+        [(change.player.pk, change.before, change.delta) for change in preview.changes],
+        [(move.player.pk, move.new and (move.new.rating, move.new.rank), move.points) for move in preview.moves],
+    )
+    token = f"{intent}.{competition.revision}.{numbers}"
+    if confirmed and seen_numbers == numbers and _save_unless_overtaken(competition, save):
+        return None
+    differences = competition.next_rules.differences(proposal.ruleset) if proposal.ruleset else []
+    return Review(preview, [difference_label(each) for each in differences], token, is_stale=confirmed)
+
+
+def content_of(request: HttpRequest) -> str:
+    """What was filled in, less the buttons, the bookkeeping and the reason, none of which changes a number."""
+    filled = [
+        (name, values)
+        for name, values in request.POST.lists()
+        if any(values) and not name.startswith("_") and name not in NOT_CONTENT
+    ]
+    return repr(sorted(filled))
+
+
+def _save_unless_overtaken(competition: Competition, save: Callable[[], object]) -> bool:
+    reviewed = competition.revision
+    try:
+        with locked(competition) as current:
+            if current.revision != reviewed:
+                raise _Overtaken
+            save()
+    except _Overtaken:
+        return False
+    return True
+
+
+def _digest(*parts: object) -> str:
+    return sha256(repr(parts).encode()).hexdigest()[:24]

@@ -1,0 +1,97 @@
+"""The steps of a season's life: opening, finishing, reopening and the season that follows."""
+
+from django.http import HttpRequest, HttpResponse
+from django.utils.translation import gettext as _
+
+from league.admin.log_words import rules_in_words
+from league.admin.pages import actor, page, page_url
+from league.admin.questions import Question, ask, posted
+from league.forms.competitions import NextSeasonForm
+from league.forms.fields import ReasonForm
+from league.models import Competition
+from league.queries.standings import Standings
+from league.services import seasons
+from league.services.locking import require_open
+from league.services.starting_ratings import carry_source
+from ratings.errors import Refused
+
+PODIUM = 10
+
+
+@page(Competition, "open")
+def open_season(request: HttpRequest, competition: Competition) -> HttpResponse:
+    if not competition.is_draft:
+        raise Refused(_("%(name)s has been opened already.") % {"name": competition})
+    question = Question(
+        title=_("Open %(name)s") % {"name": competition},
+        text=_(
+            "Opening lets results in, and takes a copy of these rules. The rating system and who gets a rating are "
+            "then fixed. You can still change the rest, after seeing who would move."
+        ),
+        competition=competition,
+        button=_("Open it"),
+        save=lambda: seasons.open_competition(competition, actor(request)),
+        done=_("%(name)s is open.") % {"name": competition},
+        template="admin/league/opening.html",
+        context={
+            "rules": rules_in_words(competition.rules, fine_tuning=False),
+            "carries": competition.carries_over and carry_source(competition),
+        },
+    )
+    return ask(request, question)
+
+
+@page(Competition, "finish")
+def finish(request: HttpRequest, competition: Competition) -> HttpResponse:
+    require_open(competition)
+    question = Question(
+        title=_("Finish %(name)s") % {"name": competition},
+        text=_("Finishing archives the final places. Nothing can be changed afterwards, unless you reopen it."),
+        competition=competition,
+        button=_("Finish the season"),
+        save=lambda: seasons.finish_competition(competition, actor(request)),
+        done=_("%(name)s is finished.") % {"name": competition},
+        template="admin/league/finishing.html",
+        context={"obstacles": seasons.obstacles_to_finishing(competition), "top": Standings(competition)[:PODIUM]},
+    )
+    return ask(request, question)
+
+
+@page(Competition, "reopen")
+def reopen(request: HttpRequest, competition: Competition) -> HttpResponse:
+    if not competition.is_finished:
+        raise Refused(_("%(name)s is not finished.") % {"name": competition})
+    form = ReasonForm(posted(request))
+    question = Question(
+        title=_("Reopen %(name)s") % {"name": competition},
+        text=_(
+            "Reopening replays the season and lets you change it. A season that carried ratings over from this one "
+            "keeps them until you derive them again."
+        ),
+        competition=competition,
+        form=form,
+        propose=lambda: seasons.propose_reopening(competition),
+        button=_("Reopen"),
+        save=lambda: seasons.reopen_competition(competition, actor(request), form.cleaned_data["reason"]),
+        done=_("%(name)s is open again.") % {"name": competition},
+    )
+    return ask(request, question)
+
+
+@page(Competition, "next_season")
+def next_season(request: HttpRequest, competition: Competition) -> HttpResponse:
+    form = NextSeasonForm(competition, posted(request))
+    text = _("The new season opens with the same settings and organisers. Records start again at 0–0.")
+    if not competition.is_finished:
+        text = f"{_('This finishes %(name)s.') % {'name': competition}} {text}"
+    question = Question(
+        title=_("Start the next season"),
+        text=text,
+        competition=competition,
+        form=form,
+        button=_("Start the next season"),
+        save=lambda: seasons.next_season(competition, form.cleaned_data["slug"], form.options(), actor(request)),
+        done=_("The new season is open."),
+        then=page_url,
+    )
+    return ask(request, question)

@@ -1,0 +1,61 @@
+"""Accounts, for site administrators. Rights come from the two switches here and from being named an organiser."""
+
+from typing import Any
+
+from django.contrib import admin
+from django.contrib.auth import admin as auth_admin
+from django.contrib.auth.models import Group, User
+from django.http import HttpRequest
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from league.admin.base import LeagueAdmin
+from league.admin.pages import actor
+from league.admin_site import PEOPLE
+from league.services import audit
+from ratings.errors import Refused
+
+admin.site.unregister([Group, User])
+
+RIGHTS = {
+    "is_superuser": (gettext_lazy("Site administrator"), gettext_lazy("Can see and change everything.")),
+    "is_staff": (
+        gettext_lazy("Can start competitions"),
+        gettext_lazy("Not needed for someone whom you name as an organiser of a competition."),
+    ),
+}
+
+
+@admin.register(User)
+class UserAdmin(LeagueAdmin, auth_admin.UserAdmin):
+    group = PEOPLE
+    summary = gettext_lazy("Accounts that can sign in.")
+    competition_path = None
+    can_add = can_change = True
+
+    fieldsets = [
+        (None, {"fields": ["username", "password", "first_name", "last_name", "email"]}),
+        (gettext_lazy("Rights"), {"fields": ["is_active", "is_staff", "is_superuser", "organises"]}),
+    ]
+    filter_horizontal = ()
+    list_display = ["username", "email", "is_active", "last_login"]
+    list_filter = ["is_active"]
+    readonly_fields = ["organises"]
+
+    @admin.display(description=gettext_lazy("organises"))
+    def organises(self, user: User) -> str:
+        names = ", ".join(user.organised_competitions.values_list("name", flat=True))
+        return names or _("Nothing yet. Name them under a competition's “Name, dates and access”.")
+
+    def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
+        if db_field.name in RIGHTS:
+            kwargs["label"], kwargs["help_text"] = RIGHTS[db_field.name]
+        return super().formfield_for_dbfield(db_field, request, **kwargs)
+
+    def save_model(self, request: HttpRequest, obj: User, form: Any, change: bool) -> None:
+        if obj == request.user and not (obj.is_active and obj.is_superuser):
+            raise Refused(_("You would lock yourself out. Ask another site administrator to do this."))
+        obj.is_staff |= obj.is_superuser
+        super().save_model(request, obj, form, change)
+        rights = {name: getattr(obj, name) for name in ("is_active", *RIGHTS)}
+        audit.log(actor(request), "user.saved", after={"user": obj.pk, **rights})

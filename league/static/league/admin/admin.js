@@ -1,0 +1,51 @@
+"use strict";
+
+// A fieldset with the class `when--system--arena` is shown only while the field `system` is `arena`.
+function showChosenFieldsets() {
+  for (const fieldset of document.querySelectorAll("form [class*='when--']")) {
+    const conditions = [...fieldset.classList].filter((name) => name.startsWith("when--"));
+    fieldset.hidden = conditions.some((condition) => {
+      const [, name, ...values] = condition.split("--");
+      const field = fieldset.closest("form").elements[name];
+      return field && !values.includes(field.value);
+    });
+  }
+}
+
+async function suggestNames(input) {
+  const typed = input.value;
+  const url = new URL(input.list.dataset.source, location);
+  url.searchParams.set("q", typed);
+  const response = await fetch(url);
+  const { names } = response.ok ? await response.json() : { names: [] };
+  if (input.value === typed) input.list.replaceChildren(...names.map((name) => new Option(name)));
+}
+
+function addTeammate(side) {
+  const slots = side.querySelectorAll(".slot");
+  const slot = slots[slots.length - 1].cloneNode(true);
+  for (const element of slot.querySelectorAll("input, label")) {
+    for (const name of ["name", "id", "for"].filter((each) => element.hasAttribute(each))) {
+      element.setAttribute(name, element.getAttribute(name).replace(/-\d+-/, `-${slots.length + 1}-`));
+    }
+  }
+  slot.querySelectorAll(".errorlist").forEach((errors) => errors.remove());
+  for (const input of slot.querySelectorAll("input")) {
+    if (input.type === "checkbox") input.checked = false;
+    else input.value = "";
+  }
+  slots[slots.length - 1].after(slot);
+  slot.querySelector("input").focus();
+}
+
+document.addEventListener("change", showChosenFieldsets);
+document.addEventListener("input", ({ target }) => target.list?.dataset.source && suggestNames(target));
+document.addEventListener("click", ({ target }) => {
+  if (target.matches("[data-add-teammate]")) addTeammate(target.closest(".side"));
+  if (target.matches("input.copy")) target.select();
+  if (!target.closest(".menu")) document.querySelector(".menu [open]")?.removeAttribute("open");
+});
+
+showChosenFieldsets();
+document.querySelectorAll("[data-add-teammate]").forEach((button) => (button.hidden = false));
+document.querySelector("[data-reveal]")?.scrollIntoView({ block: "nearest" });
