@@ -1,0 +1,122 @@
+"""Ways to order entrants who are level on points."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+from league.rules.tables.meetings import Meeting, Tally, meetings_by_entrant
+
+Marks = dict[int, tuple[float, ...]]
+
+
+class Evidence(NamedTuple):
+    meetings: Mapping[int, Sequence[Meeting]]
+    tallies: Mapping[int, Tally]
+    strength: Mapping[int, int]
+    """Points before deductions: an entrant's penalty is no reflection on their opponents."""
+    draw_points: int
+    lots: Sequence[Sequence[int]]
+
+
+class Split(NamedTuple):
+    """What separated an entrant from others on the same points, and the entrant's own figure."""
+
+    by: str
+    """A name in `TIEBREAKS`, except that `head_to_head` says which part of it: `head_to_head_points`,
+    `head_to_head_difference` or `head_to_head_scored`. Or `lots`, whose value is how many were drawn below."""
+    value: float
+
+
+class Tiebreak(NamedTuple):
+    measures: tuple[str, ...]
+    mark: Callable[[Sequence[int], Evidence], Marks]
+    """Each tied entrant's figure for each measure. Higher is better."""
+    applies_again: bool = False
+
+
+class Tie(NamedTuple):
+    entrants: Sequence[int]
+    split: Split | None = None
+
+
+def _by_figure(name: str, figure: Callable[[int, Evidence], float]) -> Tiebreak:
+    return Tiebreak((name,), lambda tied, evidence: {entrant: (figure(entrant, evidence),) for entrant in tied})
+
+
+def _opposition(meeting: Meeting, evidence: Evidence) -> int:
+    return sum(evidence.strength[opponent] for opponent in meeting.opponents)
+
+
+def _buchholz(entrant: int, evidence: Evidence) -> float:
+    return sum(_opposition(meeting, evidence) for meeting in evidence.meetings[entrant])
+
+
+def _sonneborn_berger(entrant: int, evidence: Evidence) -> float:
+    return sum(meeting.verdict * _opposition(meeting, evidence) for meeting in evidence.meetings[entrant])
+
+
+def _head_to_head(tied: Sequence[int], evidence: Evidence) -> Marks:
+    rivals = set(tied)
+    marks: Marks = {}
+    for entrant in tied:
+        own = (
+            meeting.result.among(lambda side: not rivals.isdisjoint(side.players))
+            for meeting in evidence.meetings[entrant]
+            if not rivals.isdisjoint(meeting.opponents)
+        )
+        tally = Tally.of(meetings_by_entrant(filter(None, own))[entrant], evidence.draw_points)
+        marks[entrant] = tally.earned, tally.score_difference, tally.score_for
+    return marks
+
+
+def _lots(tied: Sequence[int], evidence: Evidence) -> Marks:
+    for drawing in reversed(evidence.lots):
+        if set(tied) <= set(drawing):
+            return {entrant: (len(drawing) - 1 - drawing.index(entrant),) for entrant in tied}
+    return dict.fromkeys(tied, (0,))
+
+
+TIEBREAKS = {
+    "score_difference": _by_figure("score_difference", lambda who, evidence: evidence.tallies[who].score_difference),
+    "score_for": _by_figure("score_for", lambda who, evidence: evidence.tallies[who].score_for),
+    "head_to_head": Tiebreak(
+        ("head_to_head_points", "head_to_head_difference", "head_to_head_scored"), _head_to_head, applies_again=True
+    ),
+    "wins": _by_figure("wins", lambda who, evidence: evidence.tallies[who].won),
+    "buchholz": _by_figure("buchholz", _buchholz),
+    "sonneborn_berger": _by_figure("sonneborn_berger", _sonneborn_berger),
+}
+LOTS = Tiebreak(("lots",), _lots)
+
+
+def break_tie(entrants: Sequence[int], tiebreaks: Sequence[Tiebreak], evidence: Evidence) -> Iterator[Tie]:
+    """Best first, in runs that nothing separates. Each run carries the last thing that set it apart."""
+    pending = [(Tie(entrants), 0)]
+    while pending:
+        tie, step = pending.pop()
+        if len(tie.entrants) == 1 or step == len(tiebreaks):
+            yield tie
+            continue
+        parts = _apply(tiebreaks[step], tie, evidence)
+        again = tiebreaks[step].applies_again and len(parts) > 1
+        pending += [(part, step if again else step + 1) for part in reversed(parts)]
+
+
+def _apply(tiebreak: Tiebreak, tie: Tie, evidence: Evidence) -> list[Tie]:
+    marks = tiebreak.mark(tie.entrants, evidence)
+    parts = [tie]
+    for index, measure in enumerate(tiebreak.measures):
+        figures = {entrant: mark[index] for entrant, mark in marks.items()}
+        parts = [smaller for part in parts for smaller in _divide(part, measure, figures)]
+    return parts
+
+
+def _divide(tie: Tie, measure: str, figures: Mapping[int, float]) -> list[Tie]:
+    runs = runs_by(tie.entrants, figures)
+    return [Tie(run, Split(measure, figures[run[0]])) for run in runs] if len(runs) > 1 else [tie]
+
+
+def runs_by(entrants: Sequence[int], figures: Mapping[int, float]) -> list[list[int]]:
+    """Those with the same figure, highest first and otherwise in the order given."""
+    ordered = sorted(entrants, key=figures.__getitem__, reverse=True)
+    return [list(run) for _figure, run in groupby(ordered, figures.__getitem__)]
