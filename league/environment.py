@@ -2,6 +2,7 @@
 
 import os
 import socket
+from logging import LogRecord
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -77,6 +78,13 @@ def site_url() -> str:
 def answers_to_any_name() -> bool:
     """Opened to the network with no SITE_URL, there is no telling what people will type to get here."""
     return not value("SITE_URL") and os.environ.get("LADDERHOUSE_SERVING_HOST") in EVERY_INTERFACE
+
+
+def explain_unknown_host(record: LogRecord) -> bool:
+    """Django's own advice is to edit a settings file, which this site's operator does not have."""
+    record.msg = record.getMessage().partition(" You may need")[0] + " Set SITE_URL if that is this site's name."
+    record.args, record.exc_info = (), None
+    return True
 
 
 def web_processes() -> int:

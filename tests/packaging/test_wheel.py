@@ -1,0 +1,28 @@
+import re
+import subprocess
+import sys
+from importlib.util import find_spec
+
+import httpx
+import pytest
+
+from tests.running import ROOT, Machine
+
+
+@pytest.mark.skipif(not find_spec("pip"), reason="needs pip")
+def test_the_wheel_gives_a_command_that_serves_pages_and_stylesheets_from_any_folder(tmp_path):
+    subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True)
+    installed = tmp_path / "installed"
+    pip = [sys.executable, "-m", "pip", "install", "--no-index", "--no-deps", "--no-compile", "--target", installed]
+    subprocess.run([*pip, *tmp_path.glob("*.whl")], check=True)
+
+    user = {"LADDERHOUSE_HOME": "", "HOME": str(tmp_path / "user"), "XDG_DATA_HOME": ""}
+    with Machine(tmp_path, [installed / "bin" / "ladderhouse"], PYTHONPATH=str(installed), **user) as machine:
+        server = machine.serve()
+        with httpx.Client(base_url=server.address, timeout=60, trust_env=False, follow_redirects=True) as browser:
+            for address in ("/", "/admin/", server.says(r"/setup/\S+/")):
+                page = browser.get(address).raise_for_status()
+                assets = re.findall(r'"(/static/[^"]+)"', page.text)
+                assert any(asset.endswith(".css") for asset in assets)
+                assert {browser.get(asset).status_code for asset in assets} == {200}
+    assert list((tmp_path / "user").rglob("ladderhouse/ladderhouse.sqlite3"))
