@@ -31,7 +31,7 @@ def gate_after(module, name):
 
 django.setup()
 
-from league import tasks  # noqa: E402
+from league import outages, tasks  # noqa: E402
 from league.processes import lanes  # noqa: E402
 from league.services import ledger, recalculation  # noqa: E402
 
@@ -39,5 +39,6 @@ gate_after(recalculation, "compute")
 gate_after(ledger, "publish")
 gate_after(lanes, "run_job")
 recalculation.MOST_EVENTS_UNDER_LOCK = 5
+outages.PAUSE_SECONDS = 0.2
 tasks.SCHEDULE[:] = [tasks.Timer(tasks.resend_due_jobs, float(os.environ.get("SWEEP", 0.2)), tasks.Lane.QUICK)]
 cli.main()

@@ -59,12 +59,12 @@ def test_a_worker_that_is_asked_to_stop_hands_its_job_back(ladder, start_worker,
 
 
 @pytest.mark.parametrize(
-    ("tail", "settings", "starts_over"),
+    ("tail", "rules", "starts_over"),
     [(3, {}, False), (8, {}, True), (1, {"k": 48}, True)],
     ids=["a short tail", "a long tail", "new rules"],
 )
 def test_results_that_arrive_during_a_replay_are_published_with_it(
-    ladder, start_worker, computed, written, tail, settings, starts_over
+    ladder, start_worker, computed, written, tail, rules, starts_over
 ):
     computed.close()
     start_worker()
@@ -73,13 +73,13 @@ def test_results_that_arrive_during_a_replay_are_published_with_it(
     before = published(ladder)
     for _ in range(tail):
         play(ladder, "Newcomer>A")
-    change_settings(ladder, settings, None)
+    change_settings(ladder, rules, None)
     assert published(ladder) == before
 
     computed.open()
     assert settled(ladder).attempt == 1
     assert LedgerRow.objects.count() == 12 + tail
-    assert ladder.ruleset.engine.k == settings.get("k", 64)
+    assert ladder.ruleset.engine.k == rules.get("k", 64)
     assert len(written.arrivals) == (1 if starts_over else 2)
 
 
