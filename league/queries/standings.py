@@ -151,10 +151,12 @@ def table_of(
     states: Mapping[int, State],
     moment: datetime | None = None,
     ruleset: Ruleset | None = None,
+    unsaved: Iterable[Player] = (),
 ) -> list[Row]:
     """The whole table that `states` would give, best first. Equal ratings share a rank."""
     day = day_of(shown_moment(competition, moment))
     players = Player.objects.in_bulk([player for player, state in states.items() if state.played])
+    players |= {each.pk: each for each in unsaved if each.pk in states and states[each.pk].played}
     rows = [
         make_row(competition, ruleset or competition.ruleset, each, states[pk], day) for pk, each in players.items()
     ]
