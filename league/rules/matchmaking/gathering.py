@@ -1,0 +1,73 @@
+"""Picking, from a ticket's neighbours, groups that fill a lobby."""
+
+from collections.abc import Iterator, Sequence
+
+from league.rules.matchmaking.queues import Queue
+from league.rules.matchmaking.searches import Search
+from league.rules.matchmaking.splits import can_be_seated
+from league.rules.matchmaking.waiting import HoldUp
+
+
+class Gathering:
+    """A depth-first search that gives up after so many `steps`. Afterwards `hold_up` says what stood in its way."""
+
+    def __init__(self, queue: Queue, steps: int, most_off_role: int) -> None:
+        self.queue, self.steps, self.most_off_role = queue, steps, most_off_role
+        self.hold_up: HoldUp | None = None
+
+    def groups(self, chosen: list[Search], rest: Sequence[Search]) -> Iterator[list[Search]]:
+        """Everyone in `rest` fits everyone `chosen`. Groups of those who come early in it are found first."""
+        empty_seats = self.queue.seats - sum([search.size for search in chosen])
+        if not empty_seats:
+            yield chosen
+            return
+        available = sum([search.size for search in rest])
+        for index, search in enumerate(rest):
+            if available < empty_seats or self.steps <= 0:
+                return
+            available -= search.size
+            self.steps -= 1
+            group = [*chosen, search]
+            if obstacle := self._obstacle(group):
+                self.hold_up = obstacle
+            else:
+                yield from self.groups(group, search.fitting(rest[index + 1 :]))
+
+    def _obstacle(self, group: Sequence[Search]) -> HoldUp | None:
+        if not can_be_seated([search.size for search in group], self.queue.team_size):
+            return HoldUp.PARTIES
+        if self.queue.roles:
+            off_role = unseated(group, self.queue, filling=False)
+            if off_role > self.most_off_role or (off_role and unseated(group, self.queue, filling=True)):
+                return HoldUp.ROLES
+        return None
+
+
+def unseated(searches: Sequence[Search], queue: Queue, *, filling: bool) -> int:
+    """How many could not have a role in one lobby, with or without filling in for roles that they did not choose."""
+    masks = [mask for search in searches for mask in (search.allowed_roles if filling else search.chosen_roles)]
+    return queue.lineups.unseated_in_lobby(masks, sum([search.self_sufficient for search in searches]))
+
+
+def off_role_allowances(searches: Sequence[Search], queue: Queue) -> list[int]:
+    """How many players to allow outside their chosen roles: the fewest that might do, then any. Empty if hopeless."""
+    if not queue.roles:
+        return [0]
+    spare = sum([search.size for search in searches]) - queue.seats
+    fewest = max(0, unseated(searches, queue, filling=False) - spare)
+    if all(search.allowed_roles is search.chosen_roles for search in searches):
+        return [] if fewest else [0]
+    return [] if unseated(searches, queue, filling=True) > spare else [fewest, queue.seats]
+
+
+def orders_to_try(anchor: Search, neighbours: list[Search]) -> list[list[Search]]:
+    """The neighbours as they are, and before that with a party and its best rival at the front."""
+    parties = [search for search in (anchor, *neighbours) if search.size > 1]
+    if not parties:
+        return [neighbours]
+    sizes = [party.size for party in parties]
+    lead = anchor if anchor.size > 1 else min(parties, key=lambda party: sizes.count(party.size) == 1)
+    rivals = lead.fitting(party for party in parties if party is not lead)
+    rival = min(rivals, key=lambda party: abs(party.size - lead.size), default=lead)
+    parties_first = sorted(neighbours, key=lambda each: (each is not lead and each is not rival, each.size > lead.size))
+    return [neighbours] if parties_first == neighbours else [parties_first, neighbours]

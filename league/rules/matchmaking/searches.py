@@ -1,0 +1,77 @@
+"""What a ticket is looking for at one moment, worked out once per pass."""
+
+from bisect import bisect_right
+from collections.abc import Iterable
+from math import inf
+from operator import attrgetter
+
+from league.rules.matchmaking.parties import party_rating
+from league.rules.matchmaking.priority import conduct_cost, delay
+from league.rules.matchmaking.queues import Queue
+from league.rules.matchmaking.regions import reachable
+from league.rules.matchmaking.schedules import Step, Tiers
+from league.rules.matchmaking.settings import QueueSettings, progress
+from league.rules.matchmaking.tickets import Member, Ticket
+from ratings.arithmetic import round_half_up
+
+RETRY_FOR_WIDER_WINDOW = 2
+
+
+class Search:
+    """In a queue without regions or platforms, every ticket has the region "" and the platform ""."""
+
+    def __init__(self, ticket: Ticket, queue: Queue, now: float, usual_wait: float = 0, seniority: int = 0) -> None:
+        members, settings = ticket.members, queue.settings
+        self.ticket = ticket
+        self.seniority = seniority
+        self.size = len(members)
+        self.rating = party_rating(members, settings)
+        self.ratings = [member.rating for member in members]
+        self.conduct = conduct_cost(ticket, settings)
+        self.waited = waited = max(0, now - ticket.joined_at)
+        self.delay = delay(ticket, queue, usual_wait)
+
+        steps = queue.steps(self.size)
+        self.step = step = steps[bisect_right(steps, waited, key=attrgetter("after")) - 1]
+        self.own_window = inf if ticket.own_window is None else ticket.own_window
+        self.window = min(_window(ticket, step, settings), self.own_window)
+
+        tiers = {member.tier for member in members}
+        self.tier = tiers.pop() if len(tiers) == 1 else None
+        self.keeps_to_tier = step.tiers == Tiers.OWN
+        self.regions = reachable(ticket, waited, step.reach, queue.regions, settings) if queue.regions else {"": 0.0}
+        self.platforms = {member.platform for member in members} if queue.platforms else {""}
+
+        lineups = queue.lineups
+        self.chosen_roles = [lineups.accepted(member.roles) for member in members] if queue.roles else []
+        may_fill = queue.roles and settings.fill_roles and waited >= settings.fill_roles_after
+        self.allowed_roles = [lineups.any_role] * self.size if may_fill else self.chosen_roles
+        self.self_sufficient = bool(queue.roles) and lineups.is_self_sufficient([each.roles for each in members])
+
+    def fitting(self, others: Iterable["Search"]) -> list["Search"]:
+        """Whichever of two tickets has waited longer sets the terms, but both players' own windows hold."""
+        rating, seniority, own_window, tier = self.rating, self.seniority, self.own_window, self.tier
+        return [
+            other
+            for other in others
+            if (distance := abs(other.rating - rating))
+            <= (older := self if seniority < other.seniority else other).window
+            and distance <= own_window
+            and distance <= other.own_window
+            and (not older.keeps_to_tier or (tier is not None and tier == other.tier))
+        ]
+
+
+def _window(ticket: Ticket, step: Step, settings: QueueSettings) -> float:
+    if step.window is None:
+        return inf
+    window = round_half_up(step.window * max([_uncertainty(member, settings) for member in ticket.members]))
+    return window + settings.retry_window if ticket.retries >= RETRY_FOR_WIDER_WINDOW else window
+
+
+def _uncertainty(member: Member, settings: QueueSettings) -> float:
+    if member.in_placement:
+        return settings.placement_factor
+    streak = progress(abs(member.streak), settings.usual_streak, settings.long_streak)
+    swing = progress(member.swing, settings.usual_swing, settings.wide_swing)
+    return 1 + (settings.form_factor - 1) * max(streak, swing)

@@ -1,0 +1,114 @@
+"""Dividing parties into the two most even teams. A team is a tuple of indexes into the parties."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
+from itertools import combinations, groupby
+from math import inf
+from operator import itemgetter, sub
+from typing import NamedTuple
+
+# Twelve solos have 462 splits. Each two more bring about four times as many.
+MOST_PARTIES_FOR_EXACT_SPLIT = 12
+
+Team = tuple[int, ...]
+Teams = tuple[Team, Team]
+Objection = tuple[int, ...]
+
+
+class Split(NamedTuple):
+    """Of two splits, the lesser is the better."""
+
+    objection: Objection
+    gap: float
+    unevenness: int
+    teams: Teams
+
+
+class Splitter(NamedTuple):
+    ratings: Sequence[Sequence[int]]
+    """Each party's members. Some of the parties must add up to exactly half the players."""
+    strengths: Sequence[int]
+    """What each party adds to its team's total."""
+    object_to: Callable[[Teams, float], Objection] = lambda teams, gap: ()
+    """What is wrong with a split that has this gap. A lesser objection beats any gap."""
+    unavoidable: Objection = ()
+    largest_gap: float = inf
+
+    def best(self) -> Split:
+        sizes = tuple(map(len, self.ratings))
+        if len(sizes) <= MOST_PARTIES_FOR_EXACT_SPLIT:
+            return self._best_of(_all_splits(sizes))
+        best = self._best_of([self._draft(sizes)])
+        while (improved := self._best_of([best.teams, *_swaps(best.teams, sizes)]))[:-1] < best[:-1]:
+            best = improved
+        return best
+
+    def _best_of(self, splits: Sequence[Teams]) -> Split:
+        """Goes from the smallest gap up, because the first split is usually fine and objections are slow to find."""
+        strength, total = self.strengths.__getitem__, sum(self.strengths)
+        team_size = sum(map(len, self.ratings)) // 2
+        differences = [(abs(2 * sum(map(strength, teams[0])) - total), teams) for teams in splits]
+        differences.sort(key=itemgetter(0))
+        judged: list[Split] = []
+        for difference, equals in groupby(differences, key=itemgetter(0)):
+            gap = difference / team_size
+            if judged and gap > self.largest_gap:
+                break
+            for unevenness, teams in sorted([(self._unevenness(teams), teams) for _, teams in equals]):
+                judged.append(Split(self.object_to(teams, gap), gap, unevenness, teams))
+                if judged[-1].objection <= self.unavoidable:
+                    return judged[-1]
+        return min(judged)
+
+    def _unevenness(self, teams: Teams) -> int:
+        """Best against best, second against second, and so on."""
+        ratings = self.ratings
+        first = sorted([rating for party in teams[0] for rating in ratings[party]])
+        second = sorted([rating for party in teams[1] for rating in ratings[party]])
+        return sum(map(abs, map(sub, first, second)))
+
+    def _draft(self, sizes: Sequence[int]) -> Teams:
+        """As near to a snake draft as whole parties allow."""
+        ranked = sorted(range(len(sizes)), key=lambda party: (sizes[party], self.strengths[party]), reverse=True)
+        by_players: dict[int, Team] = {0: ()}
+        for party in ranked[0::4] + ranked[3::4] + ranked[1::4] + ranked[2::4]:
+            for players, team in list(by_players.items()):
+                by_players.setdefault(players + sizes[party], (*team, party))
+        return _against_the_rest(by_players[sum(sizes) // 2], len(sizes))
+
+
+def can_be_seated(sizes: Sequence[int], team_size: int) -> bool:
+    """Whether these parties fit into two teams, perhaps with seats to spare."""
+    totals = 1
+    for size in sizes:
+        totals |= totals << size
+    fullest_team = (totals & ((2 << team_size) - 1)).bit_length() - 1
+    return sum(sizes) - fullest_team <= team_size
+
+
+@lru_cache(maxsize=4096)
+def _all_splits(sizes: tuple[int, ...]) -> list[Teams]:
+    team_size = sum(sizes) // 2
+    return [
+        _against_the_rest((0, *others), len(sizes))
+        for count in range(min(len(sizes), team_size))
+        for others in combinations(range(1, len(sizes)), count)
+        if sizes[0] + sum(map(sizes.__getitem__, others)) == team_size
+    ]
+
+
+def _swaps(teams: Teams, sizes: Sequence[int]) -> Iterator[Teams]:
+    """Every exchange of one party for one or two others with as many players."""
+    for own, other in (teams, teams[::-1]):
+        offers = [
+            (sum(sizes[each] for each in offer), offer) for count in (1, 2) for offer in combinations(other, count)
+        ]
+        for party in own:
+            staying = [each for each in own if each != party]
+            for players, offer in offers:
+                if players == sizes[party]:
+                    yield (*staying, *offer), (party, *[each for each in other if each not in offer])
+
+
+def _against_the_rest(team: Team, parties: int) -> Teams:
+    return team, tuple(party for party in range(parties) if party not in team)
