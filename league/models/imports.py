@@ -1,1 +1,113 @@
-"""TODO"""
+import struct
+from collections.abc import Sequence
+
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from league.models.competition import Competition
+from league.models.fields import TypedJSONField
+from league.models.job import Job
+from league.models.player import Player
+from league.rules.importing import Choices, Report
+from league.rules.names import MAX_NAME_LENGTH
+
+__all__ = ["Import", "ImportJob", "Spelling", "Upload"]
+
+MAX_FILE_NAME_LENGTH = 100
+
+
+def pack(numbers: Sequence[int]) -> bytes:
+    return struct.pack(f"<{len(numbers)}q", *numbers)
+
+
+def unpack(packed: bytes | memoryview) -> tuple[int, ...]:
+    return struct.unpack(f"<{len(packed) // 8}q", packed)
+
+
+class Import(models.Model):
+    """What one file added. Its lists are packed, since a row for each match would cost as much as the match."""
+
+    PACKED = ("fingerprints", "event_ids", "dropped", "newcomers")
+
+    competition = models.ForeignKey(Competition, models.CASCADE, verbose_name=_("competition"), related_name="imports")
+    file_name = models.CharField(_("file"), max_length=MAX_FILE_NAME_LENGTH)
+    actor = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, verbose_name=_("who"), null=True, related_name="+"
+    )
+    at = models.DateTimeField(_("when"), default=timezone.now)
+    size = models.PositiveIntegerField(_("results"))
+    options = models.JSONField(default=dict)
+    # The first import of the same sheet, if this one added what it had grown by.
+    continues = models.ForeignKey("self", models.CASCADE, null=True, related_name="+")
+    fingerprints = models.BinaryField()
+    event_ids = models.BinaryField()
+    # Fingerprints of rows that left the sheet, and whose matches the organiser chose to keep.
+    dropped = models.BinaryField(default=b"")
+    newcomers = models.BinaryField()
+    earlier_starts = models.JSONField(default=dict)
+    undone_at = models.DateTimeField(_("undone"), null=True)
+    # The published table lists an undone import's newcomers until the recalculation is done, so they go afterwards.
+    newcomers_to_go = models.BooleanField(default=False)
+
+    class Meta:
+        verbose_name = _("import")
+        verbose_name_plural = _("imports")
+
+    def __str__(self) -> str:
+        return self.file_name
+
+    @property
+    def sheet_id(self) -> int:
+        return self.continues_id or self.pk
+
+
+class Spelling(models.Model):
+    """Whom the organiser said that a name stands for. Later imports into the same competition follow it."""
+
+    source = models.ForeignKey(Import, models.CASCADE, related_name="spellings")
+    key = models.CharField(max_length=3 * MAX_NAME_LENGTH)
+    player = models.ForeignKey(Player, models.CASCADE, related_name="spellings")
+
+    def __str__(self) -> str:
+        return self.key
+
+
+class Upload(models.Model):
+    """A file that is waiting to be confirmed. It is kept here because the worker may be on another machine."""
+
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    file_name = models.CharField(max_length=MAX_FILE_NAME_LENGTH)
+    data = models.BinaryField()
+    size = models.PositiveIntegerField()
+    at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return self.file_name
+
+
+class ImportJob(Job):
+    """A file on its way through the wizard. It is rehearsed after each answer, and imported once confirmed."""
+
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    upload = models.OneToOneField(Upload, models.SET_NULL, null=True, related_name="job")
+    file_name = models.CharField(_("file"), max_length=MAX_FILE_NAME_LENGTH)
+    # Without one, `slug` and `options` describe the competition to create.
+    competition = models.ForeignKey(Competition, models.CASCADE, null=True, related_name="+")
+    slug = models.SlugField(db_index=False)
+    options = models.JSONField(default=dict)
+    choices = TypedJSONField(shape="league.rules.importing.Choices", default=Choices)
+    report = TypedJSONField(shape="league.rules.importing.Report", default=Report)
+    confirmed = models.BooleanField(default=False)
+
+    class Meta(Job.Meta):
+        verbose_name = _("upload")
+        verbose_name_plural = _("uploads")
+
+    def __str__(self) -> str:
+        return self.file_name
+
+    @property
+    def is_imported(self) -> bool:
+        return self.confirmed and self.state == self.State.DONE

@@ -1,0 +1,111 @@
+from argparse import ArgumentParser
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from league.management.base import LeagueCommand, add_pairs_argument, matches_in
+from league.management.files import add_file_arguments, read_file
+from league.management.tables import aligned
+from league.rules.importing import KEEP, REPLACE, Choices, Line, Report
+from league.rules.sheets import FIELDS, parse_column_map
+from league.services.importing.order import Order
+from league.services.importing.pipeline import complete, import_file, rehearse
+
+MAX_LISTED = 20
+
+
+class Command(LeagueCommand):
+    help = "Imports a sheet of results, or a JSON export. Rows that were imported before are left alone."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add_file_arguments(parser, "CSV, TSV, xlsx, xls, ods, or JSON from export_matches")
+        parser.add_argument("--create", action="store_true", help="make and open the competition if it is not there")
+        add_pairs_argument(parser, "--set", "KEY=VALUE", "an option or rating setting of the new competition")
+        parser.add_argument(
+            "--map", action="append", default=[], metavar="FIELD=COLUMN", help=f"fields: {', '.join(FIELDS)}"
+        )
+        parser.add_argument("--date-order", choices=["dmy", "mdy"], help="for dates such as 03/04/2024")
+        parser.add_argument("--split", metavar="CHAR|none", help="what separates teammates, besides +")
+        add_pairs_argument(parser, "--same", "SPELLING=NAME", "read one name in the file as another")
+        parser.add_argument(
+            "--changed-rows", choices=[KEEP, REPLACE], help="what becomes of matches whose rows have left the sheet"
+        )
+
+    def handle(self, *args: Any, file: Path, competition: str, dry_run: bool, **options: Any) -> None:
+        choices = Choices(
+            columns=parse_column_map(options["map"]),
+            date_order=options["date_order"],
+            split=options["split"],
+            encoding=options["encoding"],
+            worksheet=options["sheet"],
+            changed_rows=options["changed_rows"],
+            same=dict(options["same"]),
+        )
+        order = Order(
+            file_name=file.name,
+            slug=competition,
+            create=options["create"],
+            options=dict(options["set"]),
+            choices=choices,
+        )
+        if dry_run:
+            self._rehearse(file, order)
+        else:
+            self._import(file, order)
+
+    def _rehearse(self, file: Path, order: Order) -> None:
+        report = Report()
+        with self.progress(f"Reading {file.name}") as progress:
+            rehearse(read_file(file), order, report, progress)
+        self.tell("\n".join([*_findings(report), f"Dry run: nothing was stored. Would add {_counts(report)}."]))
+        self.stdout.write(aligned(list(Line._fields), [list(line) for line in report.table]))
+
+    def _import(self, file: Path, order: Order) -> None:
+        report = Report()
+        with self.progress(f"Importing {file.name}") as progress:
+            imported = import_file(read_file(file), order, report, progress)
+        for line in _findings(report):
+            self.tell(line)
+        with self.progress(f"Recalculating {order.slug}") as progress:
+            complete(imported, None, progress)
+        competition = imported.competition
+        if imported.created:
+            self.stdout.write(f"Created {competition} ({competition.slug}).")
+        self.stdout.write(f"Added {_counts(report)}. {competition} has {matches_in(competition)}.")
+        if not competition.is_public:
+            self.stdout.write(f"It is private. Anyone with this link can see it: {competition.view_link}")
+
+
+def _counts(report: Report) -> str:
+    noun = "event" if report.is_archive else "result"
+    parts = [_many(report.added, noun), _many(len(report.newcomers), "new name")]
+    asides = [f"{report.known:,} already imported"] * bool(report.known)
+    asides += [f"{report.removed:,} removed"] * bool(report.removed)
+    return " and ".join(parts) + (f" ({', '.join(asides)})" if asides else "")
+
+
+def _findings(report: Report) -> Iterator[str]:
+    if report.columns:
+        yield "Columns:"
+        yield from (f"  {heading} → {field}" for heading, field in report.columns if field)
+    if ignored := [heading for heading, field in report.columns if not field]:
+        yield f"  Ignored: {', '.join(ignored)}"
+    yield from report.notes
+    if report.identical:
+        yield f"Kept {_many(report.identical, 'identical row')}, as rematches."
+    if report.skipped:
+        yield f"Skipped {_many(report.skipped_count, 'row')}:"
+        yield from _listed([f"Row {row}: {text}" for row, text in report.skipped], report.skipped_count)
+    if report.similar:
+        yield "Similar names, kept apart (--same SPELLING=NAME reads one as the other):"
+        yield from _listed([f"{one} / {other}" for one, other in report.similar], len(report.similar))
+
+
+def _listed(lines: list[str], total: int) -> Iterator[str]:
+    yield from (f"  {line}" for line in lines[:MAX_LISTED])
+    if total > MAX_LISTED:
+        yield f"  … and {total - MAX_LISTED:,} more."
+
+
+def _many(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -1,0 +1,1 @@
+"""From a file to a competition's history. The command and the wizard share `pipeline`."""

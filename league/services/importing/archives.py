@@ -1,0 +1,186 @@
+"""A JSON export, brought back."""
+
+from collections.abc import Iterator, Sequence
+from datetime import MAXYEAR, UTC, datetime
+from itertools import pairwise
+
+import msgspec
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from league.db import writing
+from league.models import Competition, Event, OutcomeType, Player
+from league.queries.calendar import EARLIEST_DAY
+from league.queries.history import FIRST_UNSAVED_ID, for_engine
+from league.queries.imports import Recognition, Timed
+from league.queries.outcomes import pick_outcome
+from league.rules.archive import Value, read_archive
+from league.rules.importing import Report
+from league.rules.names import name_key, tidy_name
+from league.rules.ruleset import Ruleset
+from league.rules.sheets.fingerprints import Fingerprints
+from league.services import history
+from league.services.adjustments import MAX_AMOUNT
+from league.services.audit import Actor
+from league.services.checking import CLOCK_SKEW, check_result, check_time, clean_reason
+from league.services.importing.cast import Cast
+from league.services.importing.contents import Contents
+from league.services.starting_ratings import set_starting_ratings
+from ratings.errors import Refused
+from ratings.events import players_of
+
+# A file does not get to publish itself, nor to reach into another competition on this site.
+NOT_FROM_A_FILE = frozenset({"slug", "visibility", "carry_source"})
+
+
+class ArchiveContents(Contents):
+    def __init__(self, data: bytes, report: Report, system: str | None) -> None:
+        """`system` is the rating system that was asked for, if any. The file's settings may not suit it."""
+        self._archive = archive = read_archive(data)
+        self._report, report.is_archive = report, True
+        self._names = [tidy_name(player.name) for player in archive.players]
+        self._is_own_system = system in (None, archive.options.get("system"))
+        options = {**archive.settings, **archive.options} if self._is_own_system else archive.options
+        self.options = {name: _text(value) for name, value in options.items() if name not in NOT_FROM_A_FILE}
+        self.tiers = archive.tiers if self._is_own_system else ()
+        self.finished_at = archive.finished_at
+        _check_range(archive.finished_at or timezone.now())
+        self.fingerprints = self._take_fingerprints()
+
+    def founding_outcomes(self) -> list[OutcomeType]:
+        return [OutcomeType(**msgspec.structs.asdict(each)) for each in self._archive.outcomes]
+
+    def choose(self, competition: Competition, recognition: Recognition) -> None:
+        super().choose(competition, recognition)
+        self._is_first = not recognition.event_ids
+        if self._archive.options.get("entrants") != competition.ruleset.entrants:
+            raise Refused(_("One of the export and the competition is for teams, and the other for players."))
+        if self._is_first and competition.events.exclude(status=Event.Status.REMOVED).exists():
+            raise Refused(
+                _("%(name)s has results already, which this export might repeat. Import it as a new competition.")
+                % {"name": competition}
+            )
+        if self._archive.settings != competition.ruleset.settings:
+            self._report.notes.append(_("The competition's settings are not the export's, so ratings may differ."))
+
+    def names(self) -> Sequence[str]:
+        if self._is_first:
+            return self._names
+        playing = {player for index in self.new for player in players_of(self._archive.events[index].sides)}
+        return [self._names[player] for player in sorted(playing)]
+
+    def outcomes(self) -> list[OutcomeType]:
+        used = {self._archive.events[index].outcome for index in self.new}
+        return [outcome for index, outcome in enumerate(self.founding_outcomes()) if index in used]
+
+    def check(self, competition: Competition, ruleset: Ruleset, cast: Cast) -> None:
+        if cast.has_namesakes:
+            names = ", ".join(f"{name} → {player}" for name, player in cast.respelt.items())
+            raise Refused(_("Two of the export's players are one player on this site: %(names)s.") % {"names": names})
+        for outcome in self.outcomes():
+            pick_outcome(list(ruleset.outcomes), outcome.name)
+        for index in self.new:
+            try:
+                self._check_event(competition, index)
+            except Refused as refusal:
+                raise Refused(_("Event %(index)s of the export: %(why)s") % {"index": index, "why": refusal}) from None
+        if any(earlier > later for earlier, later in pairwise(cast.ids.values())):
+            self._report.notes.append(
+                _(
+                    "Some of these players were on this site already, in another order. That order decides who gets "
+                    "an odd point when a change is shared out, so ratings may differ slightly from the export's."
+                )
+            )
+        retired = {name_key(player.name) for player in self._archive.players if player.retired}
+        for newcomer in cast.newcomers:
+            newcomer.retired = newcomer.key in retired
+
+    def starts(self, cast: Cast) -> dict[int, int]:
+        return self._starts(cast, carried=False) | self._starts(cast, carried=True)
+
+    def preview(self, ruleset: Ruleset, cast: Cast) -> Iterator[Timed]:
+        ids = range(FIRST_UNSAVED_ID, FIRST_UNSAVED_ID + len(self.new))
+        return ((each.at, for_engine(each, ruleset)) for each in self._events(ruleset, cast, ids) if each.counts)
+
+    def store(self, competition: Competition, cast: Cast, actor: Actor) -> Sequence[int]:
+        Player.objects.filter(pk__in=[player.pk for player in cast.newcomers if player.retired]).update(retired=True)
+        for carried in (False, True):
+            set_starting_ratings(competition, self._starts(cast, carried=carried), actor, carried=carried)
+        ids = writing.reserve_ids(Event, len(self.new))
+        events = self._events(competition.ruleset, cast, ids)
+        for batch in writing.batches(ids, history.MATCHES_PER_WRITE):
+            history.store_events(competition, [next(events) for _each in batch], _("Import"))
+        return ids
+
+    def _starts(self, cast: Cast, *, carried: bool) -> dict[int, int]:
+        return {
+            cast.players[name].pk: player.starting_rating
+            for name, player in zip(self._names, self._archive.players, strict=True)
+            if self._is_first and player.starting_rating is not None and player.carried == carried
+        }
+
+    def _events(self, ruleset: Ruleset, cast: Cast, ids: Sequence[int]) -> Iterator[Event]:
+        players = {index: cast.players[name].pk for index, name in enumerate(self._names) if name in cast.players}
+        outcomes = {name_key(outcome.name): outcome.id for outcome in ruleset.outcomes}
+        outcome_ids = [outcomes.get(name_key(outcome.name)) for outcome in self._archive.outcomes]
+        reversed_ids: dict[int | None, int] = {}
+        for index, pk in zip(self.new, ids, strict=True):
+            event = self._archive.events[index]
+            if event.status == "reversed":
+                reversed_ids[index] = pk
+            yield Event(
+                id=pk,
+                kind=event.kind,
+                status=event.status,
+                at=event.at,
+                day=event.day.toordinal(),
+                sides=tuple(
+                    side._replace(players=tuple(map(players.__getitem__, side.players))) for side in event.sides
+                ),
+                outcome_id=None if event.outcome is None else outcome_ids[event.outcome],
+                statistics={players[who]: each for who, each in (event.statistics or {}).items()} or None,
+                amount=event.amount,
+                reason=event.reason and clean_reason(event.reason),
+                reverses=reversed_ids.get(event.reverses),
+            )
+
+    def _check_event(self, competition: Competition, index: int) -> None:
+        event = self._archive.events[index]
+        if event.reason:
+            clean_reason(event.reason)
+        if event.amount is not None and abs(event.amount) > MAX_AMOUNT:
+            raise Refused(_("An adjustment adds or takes from 1 to %(limit)s points.") % {"limit": f"{MAX_AMOUNT:,}"})
+        if event.status != "scheduled" and event.at > timezone.now() + CLOCK_SKEW:
+            raise Refused(_("That is in the future."))
+        # A void match may be from before the rules or the dates were changed.
+        if event.kind == "match" and event.status not in ("void", "scheduled"):
+            check_time(competition, event.at)
+            check_result(competition, event.sides)
+
+    def _take_fingerprints(self) -> list[int]:
+        """A reversed match and its reversal share their content, so that they are known or new together."""
+        events, taker = self._archive.events, Fingerprints()
+        keys = [name_key(name) for name in self._names]
+        outcomes = [name_key(outcome.name) for outcome in self._archive.outcomes]
+        for event in events[:1] + events[-1:]:
+            _check_range(event.at, future=True)
+        fingerprints: list[int] = []
+        for event in events:
+            if event.reverses is not None:
+                fingerprints.append(taker.take(f"reversal of {fingerprints[event.reverses]}"))
+                continue
+            sides = [([keys[each] for each in side.players], side.place, side.score) for side in event.sides]
+            statistics = sorted((keys[player], tuple(each)) for player, each in (event.statistics or {}).items())
+            outcome = None if event.outcome is None else outcomes[event.outcome]
+            content = (event.at.astimezone(UTC), event.status, sides, outcome, statistics, event.amount)
+            fingerprints.append(taker.take(msgspec.json.encode(content).decode()))
+        return fingerprints
+
+
+def _check_range(moment: datetime, *, future: bool = False) -> None:
+    if not EARLIEST_DAY.year <= moment.year < MAXYEAR or not (future or moment <= timezone.now() + CLOCK_SKEW):
+        raise Refused(_("The export has an impossible date: %(date)s.") % {"date": moment.date()})
+
+
+def _text(value: Value) -> str:
+    return "" if value is None else str(value)

@@ -1,0 +1,54 @@
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
+
+from league.models import Competition, OutcomeType
+from league.queries.imports import Recognition, Timed
+from league.rules.ruleset import Ruleset
+from league.services.audit import Actor
+from league.services.importing.cast import Cast
+from ratings.tiers import Tier
+
+
+class Contents(ABC):
+    """A file that has been read, of either kind. `choose` comes first; the rest concern the rows that are new."""
+
+    fingerprints: Sequence[int]
+    new: Sequence[int]
+
+    # For a competition that is made for the file.
+    options: Mapping[str, str] = {}
+    tiers: Sequence[Tier] = ()
+    finished_at: datetime | None = None
+
+    moved: Mapping[int, datetime] = {}
+    """New times for matches that must make way."""
+
+    def founding_outcomes(self) -> list[OutcomeType]:
+        return []
+
+    def choose(self, competition: Competition, recognition: Recognition) -> None:
+        self.new = recognition.new
+
+    @abstractmethod
+    def names(self) -> Sequence[str]:
+        """In the order in which newcomers get their ids."""
+
+    @abstractmethod
+    def outcomes(self) -> list[OutcomeType]:
+        """The outcome types that the rows use, as they should be made if the competition lacks them."""
+
+    @abstractmethod
+    def check(self, competition: Competition, ruleset: Ruleset, cast: Cast) -> None:
+        """`ruleset` has any outcome types that the import will add."""
+
+    def starts(self, cast: Cast) -> dict[int, int]:
+        return {}
+
+    @abstractmethod
+    def preview(self, ruleset: Ruleset, cast: Cast) -> Iterable[Timed]:
+        """What would count, in time order."""
+
+    @abstractmethod
+    def store(self, competition: Competition, cast: Cast, actor: Actor) -> Sequence[int]:
+        """Returns the events' ids, in the order of `new`."""

@@ -1,0 +1,170 @@
+"""Read a file, plan what it adds, and then either show the table that would follow or store it all at once."""
+
+from collections.abc import Callable
+from datetime import datetime
+from typing import NamedTuple
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from league.db.reading import snapshot
+from league.models import Competition, Import, Player, Spelling
+from league.models.imports import MAX_FILE_NAME_LENGTH, pack
+from league.queries.cascade import Progress
+from league.queries.imports import Recognition, table_after
+from league.queries.organising import known_players
+from league.queries.standings import Standings
+from league.queries.states import starting_ratings
+from league.rules.archive import is_json
+from league.rules.importing import REPLACE, Line, Report
+from league.rules.sheets import similar_names
+from league.rules.sheets.errors import printable
+from league.services import audit
+from league.services.importing import changed_rows, target
+from league.services.importing.archives import ArchiveContents
+from league.services.importing.cast import Cast
+from league.services.importing.contents import Contents
+from league.services.importing.order import Order
+from league.services.importing.sheets import SheetContents
+from league.services.locking import locked, require_open
+from league.services.recalculation import catch_up
+from league.services.seasons import finish_competition
+
+MAX_LISTED_RESPELLINGS = 20
+# Roughly how much of the work reading is.
+READ = 0.4
+
+
+class Imported(NamedTuple):
+    competition: Competition
+    created: bool
+    finished_at: datetime | None
+
+
+def rehearse(data: bytes, order: Order, report: Report, progress: Progress) -> None:
+    """Fill in the report, with the table, and store nothing. After a refusal it holds what had been found so far."""
+    contents = _read(data, order, report)
+    progress(READ)
+    competition = target.existing(order) or target.stand_in(order, contents)
+    with snapshot():
+        plan = Plan(competition, contents, order, report)
+        plan.check()
+        ruleset = target.with_outcomes(competition.next_rules, plan.outcomes)
+        table = table_after(
+            competition,
+            ruleset,
+            added=contents.preview(ruleset, plan.cast),
+            removed=plan.removed,
+            moved=contents.moved,
+            starts=contents.starts(plan.cast),
+            unsaved=plan.cast.newcomers,
+            progress=lambda fraction: progress(READ + (1 - READ) * fraction),
+            expected=report.added,
+        )
+        now = {row.player.pk: row.rating for row in Standings(competition)}
+    for row in table:
+        change = row.rating - now[row.player.pk] if row.player.pk in now else None
+        report.table.append(Line(row.rank, row.player.name, row.rating, row.state.played, change))
+
+
+def import_file(
+    data: bytes, order: Order, report: Report, progress: Progress, then: Callable[[Competition], None] | None = None
+) -> Imported:
+    """All or nothing. `then` runs in the same transaction. `complete` follows, with the rows out of memory."""
+    contents = _read(data, order, report)
+    progress(READ)
+    with transaction.atomic():
+        competition, created = target.find_or_create(order, contents)
+        with locked(competition):
+            plan = Plan(competition, contents, order, report)
+            plan.check()
+            plan.store()
+        if then:
+            then(competition)
+    return Imported(competition, created, contents.finished_at if created else None)
+
+
+def complete(imported: Imported, actor: audit.Actor, progress: Progress | None = None) -> None:
+    """Publish the numbers. A season that was exported finished is finished again, as of the same moment."""
+    catch_up(imported.competition, progress)
+    if imported.finished_at and imported.competition.is_open:
+        finish_competition(imported.competition, actor, imported.finished_at)
+
+
+def _read(data: bytes, order: Order, report: Report) -> Contents:
+    if is_json(data):
+        return ArchiveContents(data, report, order.options.get("system"))
+    return SheetContents(data, order.choices, report, teams=target.rates_teams(order))
+
+
+class Plan:
+    """What a file would add to a competition as it is now."""
+
+    def __init__(self, competition: Competition, contents: Contents, order: Order, report: Report) -> None:
+        self.competition, self.contents, self.order, self.report = competition, contents, order, report
+        self.recognition = Recognition(competition, contents.fingerprints)
+        contents.choose(competition, self.recognition)
+        self.cast = Cast(competition, contents.names(), order.choices.same)
+        self.outcomes = target.lacking_outcomes(competition, contents.outcomes()) if order.create else []
+        self.removed = list(self.recognition.lost.values()) if order.choices.changed_rows == REPLACE else []
+        self._fill_in_report()
+
+    def check(self) -> None:
+        if self.contents.new or self.recognition.lost or self.cast.players:
+            require_open(self.competition)
+        ruleset = target.with_outcomes(self.competition.ruleset, self.outcomes)
+        self.contents.check(self.competition, ruleset, self.cast)
+        if self.recognition.lost and not self.order.choices.changed_rows:
+            raise changed_rows.question(self.recognition)
+
+    def store(self) -> None:
+        competition, contents, cast, order = self.competition, self.contents, self.cast, self.order
+        if self.recognition.lost:
+            changed_rows.settle(competition, self.recognition, order.choices.changed_rows)
+        if cast.players:
+            self._add()
+        if cast.players or self.removed:
+            counts = {"added": len(contents.new), "removed": len(self.removed), "newcomers": len(cast.newcomers)}
+            audit.log(order.actor, "import.done", competition, after=counts)
+
+    def _add(self) -> None:
+        competition, contents, cast, order = self.competition, self.contents, self.cast, self.order
+        cast.enrol()
+        if self.outcomes:
+            target.add_outcomes(competition, self.outcomes, order.actor)
+        starts = contents.starts(cast)
+        earlier = starting_ratings(competition) if starts else {}
+        event_ids = contents.store(competition, cast, order.actor)
+        record = Import.objects.create(
+            competition=competition,
+            file_name=printable(order.file_name)[:MAX_FILE_NAME_LENGTH],
+            actor=order.actor,
+            size=len(event_ids),
+            options=order.options,
+            continues_id=max(self.recognition.sheet_ids, default=None),
+            fingerprints=pack([contents.fingerprints[index] for index in contents.new]),
+            event_ids=pack(event_ids),
+            newcomers=pack([player.pk for player in cast.newcomers]),
+            earlier_starts={player: earlier.get(player) for player in starts},
+        )
+        Spelling.objects.bulk_create(
+            Spelling(source=record, key=key, player_id=player.pk)
+            for key, player in cast.spellings_to_remember().items()
+        )
+
+    def _fill_in_report(self) -> None:
+        report, actor = self.report, self.order.actor
+        report.added, report.removed = len(self.contents.new), len(self.removed)
+        report.known = len(self.contents.fingerprints) - report.added
+        report.newcomers = [player.name for player in self.cast.newcomers]
+        if report.newcomers:
+            players = known_players(actor) if actor else Player.objects.filter(alias_of=None)
+            known = players.filter(is_team=self.competition.ruleset.rates_teams).values_list("name", flat=True)
+            report.similar = similar_names(report.newcomers, known)
+        for name, player in list(self.cast.respelt.items())[:MAX_LISTED_RESPELLINGS]:
+            report.notes.append(_("“%(name)s” was read as %(player)s.") % {"name": name, "player": player})
+        if self.outcomes:
+            report.notes.append(
+                _("New outcome types: %(names)s. Check in the discipline whether each should count for rating.")
+                % {"names": ", ".join(outcome.name for outcome in self.outcomes)}
+            )

@@ -1,0 +1,177 @@
+"""A sheet of results. A million rows repeat a few values, so each check and conversion is made once for each value."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from datetime import datetime
+from functools import cache, lru_cache, partial
+from itertools import count
+
+from django.utils.translation import gettext as _
+
+from league.models import Competition, OutcomeType
+from league.queries.calendar import day_of
+from league.queries.history import FIRST_UNSAVED_ID
+from league.queries.imports import Recognition, Timed
+from league.queries.outcomes import offered_outcomes, pick_outcome
+from league.rules.importing import Choices, Report
+from league.rules.names import name_key
+from league.rules.ruleset import Ruleset
+from league.rules.sheets import BadRows, Result, SkippedRow, Winner, read_sheet
+from league.services import history
+from league.services.audit import Actor
+from league.services.checking import check_result, check_time
+from league.services.importing.cast import Cast
+from league.services.importing.contents import Contents
+from league.services.importing.order import reading_options
+from league.services.importing.timing import time_rows
+from ratings import events as engine
+from ratings.errors import Refused
+from ratings.events import Side
+from ratings.state import build
+
+PLACES = {Winner.A: (1, 2), Winner.B: (2, 1), Winner.DRAW: (1, 1)}
+MAX_LISTED_SKIPS = 100
+# With more than this, the column is more likely to hold remarks.
+MAX_NEW_OUTCOMES = 20
+CACHED_SIDES = 100_000
+
+
+class SheetContents(Contents):
+    def __init__(self, data: bytes, choices: Choices, report: Report, *, teams: bool) -> None:
+        self._errors = BadRows()
+        self._sheet = sheet = read_sheet(data, reading_options(choices, teams=teams), self._errors)
+        self.fingerprints = [result.fingerprint for result in sheet.results]
+
+        unplayed = [
+            SkippedRow(each.row, _("%(a)s against %(b)s has no result yet.") % _line_ups(each.side_a, each.side_b))
+            for each in sheet.fixtures[:MAX_LISTED_SKIPS]
+        ]
+        report.skipped = sorted(unplayed + sheet.skipped)[:MAX_LISTED_SKIPS]
+        report.skipped_count = len(sheet.fixtures) + len(sheet.skipped)
+        report.columns, report.sample, report.worksheets = sheet.columns, sheet.sample, sheet.worksheets
+        report.identical = sheet.identical_rows
+        report.notes += sheet.notes
+        if sheet.results and sheet.results[0].played_at is None:
+            report.notes.append(_("The sheet has no dates, so its rows are dated now and rated in file order."))
+
+    def choose(self, competition: Competition, recognition: Recognition) -> None:
+        super().choose(competition, recognition)
+        results = self._sheet.results
+        self._rows = [results[index] for index in self.new] if recognition.event_ids else results
+        self._times, self.moved = time_rows(competition, results, recognition)
+        self._outcome_names = list(dict.fromkeys([row.outcome for row in self._rows]))
+
+    def names(self) -> Sequence[str]:
+        if self._rows is self._sheet.results:
+            return self._sheet.names
+        return list(dict.fromkeys(name for row in self._rows for name in row.side_a + row.side_b))
+
+    def outcomes(self) -> list[OutcomeType]:
+        spellings: dict[str, str] = {}
+        for name in filter(None, self._outcome_names):
+            spellings.setdefault(name_key(name), name)
+        longest = OutcomeType._meta.get_field("name").max_length or 0
+        usable = [name for name in spellings.values() if len(name) <= longest and name.isprintable()]
+        return [OutcomeType(name=name) for name in usable] if len(spellings) <= MAX_NEW_OUTCOMES else []
+
+    def check(self, competition: Competition, ruleset: Ruleset, cast: Cast) -> None:
+        self._check_times(competition)
+        self._check_results(competition)
+        self._check_outcomes(ruleset)
+        if cast.has_namesakes:
+            self._check_line_ups(cast)
+        self._errors.raise_if_any()
+        self._default_outcome = (offered_outcomes(competition) or ruleset.outcomes)[0].name
+
+    def preview(self, ruleset: Ruleset, cast: Cast) -> Iterator[Timed]:
+        convert, day = self._converter(ruleset, cast), lru_cache(1)(day_of)
+        for index in sorted(range(len(self._rows)), key=self._times.__getitem__):
+            at, sides, outcome = convert(self._times[index], self._rows[index])
+            yield at, engine.Match(FIRST_UNSAVED_ID + index, day(at), sides, ruleset.multipliers[outcome])
+
+    def store(self, competition: Competition, cast: Cast, actor: Actor) -> Sequence[int]:
+        making_way = defaultdict(list)
+        for pk, at in self.moved.items():
+            making_way[at].append(pk)
+        for at, ids in making_way.items():
+            history.postpone(competition, ids, at, _("Import"))
+        matches = list(map(self._converter(competition.ruleset, cast), self._times, self._rows))
+        return history.store_matches(competition, matches, _("Import"))
+
+    def _converter(self, ruleset: Ruleset, cast: Cast) -> Callable[[datetime, Result], history.BulkMatch]:
+        id_of = cast.ids.__getitem__
+        outcomes = {
+            name: pick_outcome(list(ruleset.outcomes), name or self._default_outcome).id for name in self._outcome_names
+        }
+
+        @lru_cache(CACHED_SIDES)
+        def side(names: tuple[str, ...], place: int, score: int | None) -> Side:
+            return Side(tuple(map(id_of, names)), place, score)
+
+        def convert(at: datetime, row: Result) -> history.BulkMatch:
+            first, second = PLACES[row.winner]
+            sides = side(row.side_a, first, row.score_a), side(row.side_b, second, row.score_b)
+            return build(history.BulkMatch, (at, sides, outcomes[row.outcome]))
+
+        return convert
+
+    def _check_times(self, competition: Competition) -> None:
+        fault = partial(_fault, check_time, competition)
+        if self._times and (fault(min(self._times)) or fault(max(self._times))):
+            for row, at, message in zip(self._rows, self._times, map(cache(fault), self._times), strict=True):
+                if message:
+                    written = f"{at:%Y-%m-%d %H:%M}" if row.has_time else f"{at:%Y-%m-%d}"
+                    self._refuse(row, ["played_at"], written if row.played_at else "", message)
+
+    def _check_results(self, competition: Competition) -> None:
+        @cache
+        def fault(size_a: int, size_b: int, score_a: int | None, score_b: int | None, winner: Winner) -> str:
+            anyone = count(1)
+            shapes = zip((size_a, size_b), PLACES[winner], (score_a, score_b), strict=True)
+            sides = [Side(tuple(next(anyone) for _each in range(size)), place, score) for size, place, score in shapes]
+            return _fault(check_result, competition, sides)
+
+        for row in self._rows:
+            if message := fault(len(row.side_a), len(row.side_b), row.score_a, row.score_b, row.winner):
+                if len(row.side_a) != len(row.side_b) or row.score_a is None:
+                    self._refuse_sides(row, message)
+                else:
+                    fields = ["score_a", "score_b", "score", "team_score"]
+                    self._refuse(row, fields, f"{row.score_a}–{row.score_b}", message)
+
+    def _check_outcomes(self, ruleset: Ruleset) -> None:
+        faults = {name: _fault(pick_outcome, list(ruleset.outcomes), name) for name in self._outcome_names}
+        if any(faults.values()):
+            message = _("This is not an outcome here. Choose from: %(names)s. To ignore the column, use --map outcome=")
+            message %= {"names": ", ".join(outcome.name for outcome in ruleset.outcomes)}
+            for row in self._rows:
+                if faults[row.outcome]:
+                    self._refuse(row, ["outcome"], row.outcome or "", message)
+
+    def _check_line_ups(self, cast: Cast) -> None:
+        id_of = cast.ids.__getitem__
+        for row in self._rows:
+            names = row.side_a + row.side_b
+            if len(set(map(id_of, names))) < len(names):
+                self._refuse_sides(row, _("Two of these names stand for the same player."))
+
+    def _refuse_sides(self, row: Result, message: str) -> None:
+        has_sides = any(column.field == "side_a" for column in self._sheet.columns)
+        fields = ["side_a", "side_b"] if has_sides else ["winner", "loser", "player"]
+        self._refuse(row, fields, "{a}, {b}".format_map(_line_ups(row.side_a, row.side_b)), message)
+
+    def _refuse(self, row: Result, fields: Sequence[str], value: str, message: str) -> None:
+        headings = [column.heading for column in self._sheet.columns if column.field in fields]
+        self._errors.add(row.row, ", ".join(headings) or fields[0], value, message)
+
+
+def _fault(check: Callable[..., object], *arguments: object) -> str:
+    try:
+        check(*arguments)
+    except Refused as refusal:
+        return str(refusal)
+    return ""
+
+
+def _line_ups(a: Sequence[str], b: Sequence[str]) -> dict[str, str]:
+    return {"a": " + ".join(a), "b": " + ".join(b)}

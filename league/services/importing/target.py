@@ -1,0 +1,127 @@
+"""The competition that a file goes into, which may have to be made for it."""
+
+from collections.abc import Mapping, Sequence
+from copy import copy
+from dataclasses import replace
+
+from django.db import IntegrityError, transaction
+from django.utils.translation import gettext as _
+
+from league.models import Competition, Discipline, OutcomeType
+from league.models.recalculation import BEGINNING
+from league.queries.access import managed_competitions
+from league.queries.competitions import competition_named
+from league.queries.history import FIRST_UNSAVED_ID
+from league.rules.names import name_key
+from league.rules.ruleset import Ruleset
+from league.services.audit import Actor
+from league.services.competitions import set_tiers
+from league.services.disciplines import save_discipline
+from league.services.importing.contents import Contents
+from league.services.importing.order import Order
+from league.services.options import apply_options, plain_options
+from league.services.recalculation import owe
+from league.services.seasons import start_competition
+from ratings.errors import Refused
+
+
+def existing(order: Order) -> Competition | None:
+    """`None` if it is to be created. Asking to create one that exists is fine, so that a command can be run again."""
+    if order.options.get("slug", order.slug) != order.slug:
+        raise Refused(_("The short name is given by --competition, not by --set."))
+    if order.create and not Competition.objects.filter(slug=order.slug).exists():
+        return None
+    try:
+        competition = competition_named(order.slug)
+    except Refused as refusal:
+        raise Refused(f"{refusal} {_('Add --create to make it.')}") from None
+    if order.actor and not managed_competitions(order.actor).filter(pk=competition.pk).exists():
+        raise Refused(_("You are not an organiser of “%(slug)s”.") % {"slug": order.slug})
+    _check_options(competition, order.options)
+    return competition
+
+
+def rates_teams(order: Order) -> bool:
+    competition = existing(order)
+    if competition is None:
+        competition = Competition(discipline=Discipline(), ruleset=None)
+        apply_options(competition, order.options)
+    return bool(competition.ruleset.rates_teams)
+
+
+def find_or_create(order: Order, contents: Contents) -> tuple[Competition, bool]:
+    if competition := existing(order):
+        return competition, False
+    try:
+        return _create(order, contents), True
+    except (IntegrityError, Refused):
+        # The same import may be running twice.
+        if competition := existing(order):
+            return competition, False
+        raise
+
+
+def stand_in(order: Order, contents: Contents) -> Competition:
+    """The competition exactly as it would be made, under ids that no stored row has."""
+    with transaction.atomic():
+        competition = _create(order, contents)
+        transaction.set_rollback(True)
+    competition.pk = competition.discipline_id = FIRST_UNSAVED_ID
+    return competition
+
+
+def lacking_outcomes(competition: Competition, wanted: Sequence[OutcomeType]) -> list[OutcomeType]:
+    frozen = {name_key(outcome.name) for outcome in competition.ruleset.outcomes}
+    return [outcome for outcome in wanted if name_key(outcome.name) not in frozen]
+
+
+def with_outcomes(ruleset: Ruleset, outcomes: Sequence[OutcomeType]) -> Ruleset:
+    known = {outcome.id for outcome in ruleset.outcomes}
+    frozen = [each.frozen()._replace(id=each.pk or FIRST_UNSAVED_ID + index) for index, each in enumerate(outcomes)]
+    return replace(ruleset, outcomes=(*ruleset.outcomes, *(each for each in frozen if each.id not in known)))
+
+
+def add_outcomes(competition: Competition, outcomes: Sequence[OutcomeType], actor: Actor) -> None:
+    """No match has them yet, so unlike propagation this moves nobody. Call under the lock."""
+    live = {name_key(outcome.name): outcome for outcome in competition.discipline.outcome_types.all()}
+    outcomes = [live.get(name_key(outcome.name), outcome) for outcome in outcomes]
+    save_discipline(competition.discipline, actor, outcomes)
+    if competition.recalculating:
+        owe(competition, BEGINNING, _("Import"), with_outcomes(competition.next_rules, outcomes))
+    competition.ruleset = with_outcomes(competition.ruleset, outcomes)
+
+
+@transaction.atomic
+def _create(order: Order, contents: Contents) -> Competition:
+    options = dict(contents.options)
+    if Competition.objects.filter(name=options.get("name")).exists():
+        del options["name"]
+    competition = start_competition(order.slug, options | order.options, order.actor, contents.founding_outcomes())
+    if contents.tiers and "tiers" not in order.options:
+        set_tiers(competition, contents.tiers, order.actor)
+    return competition
+
+
+def _check_options(competition: Competition, options: Mapping[str, str]) -> None:
+    """Options are for creating. Later they may only say what is so, or repeat what an earlier import said."""
+    if not options or dict(options) in competition.imports.values_list("options", flat=True):
+        return
+    asked = copy(competition)
+    asked.discipline = copy(competition.discipline)
+    apply_options(asked, options)
+    now, wanted = _facts(competition), _facts(asked)
+    if differing := [name for name in options if now.get(name) != wanted.get(name)]:
+        raise Refused(
+            _("%(name)s exists already, with another %(options)s. Change that in the admin, or leave out --set.")
+            % {"name": competition, "options": ", ".join(differing)}
+        )
+
+
+def _facts(competition: Competition) -> dict[str, object]:
+    return {
+        **{name: getattr(competition, name) for name in (*plain_options(), "tiers", "carry_source")},
+        **competition.ruleset.settings,
+        "system": competition.ruleset.system,
+        "entrants": competition.ruleset.entrants,
+        "team_mode": competition.discipline.team_mode,
+    }

@@ -1,0 +1,80 @@
+"""Taking a whole import back out, as if it had never been."""
+
+from collections.abc import Sequence
+
+from django.db import transaction
+from django.db.models import ForeignObjectRel
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from league.db.reading import snapshot
+from league.db.writing import batches
+from league.models import Competition, Import, Player, PreviousRank
+from league.models.imports import unpack
+from league.queries.imports import table_after
+from league.queries.previews import Preview, Proposal, moves_to
+from league.services import audit, history
+from league.services.locking import locked, require_open
+from league.services.starting_ratings import set_starting_ratings
+from ratings.errors import Refused
+
+
+def propose_undo(record: Import) -> Proposal:
+    """It holds no events, since there may be a million. `preview_undo` works out who would move."""
+    _check(record.competition, record)
+    return Proposal(record.competition)
+
+
+def preview_undo(record: Import) -> Preview:
+    competition = record.competition
+    with snapshot():
+        competition.refresh_from_db()
+        starts = _earlier_starts(competition, record)
+        table = table_after(competition, competition.next_rules, removed=unpack(record.event_ids), starts=starts)
+        return Preview(moves_to(competition, table))
+
+
+def undo_import(record: Import, actor: audit.Actor) -> None:
+    """Its players stay until `dismiss_newcomers` runs after the recalculation."""
+    with locked(record.competition) as competition:
+        record = Import.objects.get(pk=record.pk)
+        _check(competition, record)
+        history.remove(competition, unpack(record.event_ids), _("Import undone"))
+        if starts := _earlier_starts(competition, record):
+            set_starting_ratings(competition, starts, actor)
+        record.spellings.all().delete()
+        record.undone_at, record.fingerprints, record.event_ids, record.dropped = timezone.now(), b"", b"", b""
+        record.save()
+        # This one may have been all that kept an earlier one's players.
+        competition.imports.exclude(undone_at=None).update(newcomers_to_go=True)
+        audit.log(actor, "import.undone", competition, before={"import": record.pk, "removed": record.size})
+
+
+def dismiss_newcomers() -> None:
+    """Delete the players whom undone imports brought, unless they have an account or anything else has them."""
+    for record in Import.objects.filter(newcomers_to_go=True, competition__owed=None).only("newcomers"):
+        with transaction.atomic():
+            for ids in batches(unpack(record.newcomers)):
+                list(Player.objects.filter(pk__in=ids).order_by("pk").select_for_update().values("pk"))
+                Player.objects.filter(pk__in=_unused(ids), user=None, alias_of=None).delete()
+            Import.objects.filter(pk=record.pk, competition__owed=None).update(newcomers_to_go=False)
+
+
+def _unused(ids: Sequence[int]) -> set[int]:
+    unused = set(ids)
+    for relation in Player._meta.get_fields(include_hidden=True):
+        if isinstance(relation, ForeignObjectRel) and relation.related_model is not PreviousRank:
+            rows, name = relation.field.model._base_manager, relation.field.name
+            unused -= set(rows.filter(**{f"{name}__in": unused}).order_by().values_list(name, flat=True).distinct())
+    return unused
+
+
+def _earlier_starts(competition: Competition, record: Import) -> dict[int, int | None]:
+    starters = competition.starting_ratings.values_list("player_id", flat=True)
+    return {pk: record.earlier_starts[str(pk)] for pk in starters if str(pk) in record.earlier_starts}
+
+
+def _check(competition: Competition, record: Import) -> None:
+    require_open(competition)
+    if record.undone_at:
+        raise Refused(_("That import has been undone already."))
