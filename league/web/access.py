@@ -28,7 +28,9 @@ def visible_to(request: HttpRequest) -> QuerySet[Competition]:
 
 def visible_competition(request: HttpRequest, slug: str) -> Competition:
     """A private competition gets the same 404 as one that does not exist."""
-    return get_object_or_404(visible_to(request), slug=slug)
+    # Most visits are to public competitions, and working out a user's own rights costs more than a cached page.
+    public = visible_competitions(AnonymousUser()).filter(slug=slug).first()
+    return public or get_object_or_404(visible_to(request), slug=slug)
 
 
 def page(view: View) -> View:

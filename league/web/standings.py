@@ -1,7 +1,7 @@
 import csv
 from collections.abc import Iterable
 from datetime import date
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from urllib.parse import urlencode
 
 from django.core.paginator import Paginator
@@ -39,9 +39,8 @@ class Line(NamedTuple):
 @same_for_strangers
 @competition_page
 def standings(request: HttpRequest, competition: Competition) -> HttpResponse:
-    form, number = StandingsFilter(request.GET), request.GET.get("page", "1")
-    board = remembered(competition, lambda: _board(competition, form.chosen, number), "board", form.chosen, number)
-    return render(request, "league/standings.html", {"competition": competition, "form": form, "board": board})
+    board = remembered(competition, lambda: _board(competition, request.GET), "board", request.GET.urlencode())
+    return render(request, "league/standings.html", {"competition": competition, "board": board})
 
 
 @competition_page
@@ -100,15 +99,17 @@ def _table(competition: Competition, q: str = "", at: date | None = None, provis
     return ProvisionalStandings(competition, q) if provisional else Standings(competition, q)
 
 
-def _board(competition: Competition, chosen: dict[str, Any], number: str) -> str:
+def _board(competition: Competition, query: QueryDict) -> str:
     """Rendered without the request, so that nothing about one visitor can reach the cache."""
-    context = {"competition": competition, "query": QueryDict(urlencode(chosen)), **chosen}
+    form = StandingsFilter(query)
+    chosen = form.chosen
+    context = {"competition": competition, "form": form, "query": QueryDict(urlencode(chosen)), **chosen}
     try:
         table = _table(competition, **chosen)
     except Refused as refusal:
         context["refusal"] = refusal
     else:
-        page = Paginator(table, ROWS_PER_PAGE).get_page(number)  # type: ignore[arg-type]
+        page = Paginator(table, ROWS_PER_PAGE).get_page(query.get("page"))  # type: ignore[arg-type]
         context |= {
             "page": page,
             "lines": _lines(competition, table, page, chosen.get("at")),
