@@ -1,6 +1,6 @@
 """Standings under load, beside a plain Django list view of the same rows, while a result is written every second.
 
-    python -m benchmarks.load [--seconds 10]
+    python -m benchmarks.load [--seconds 3]
 
 Both views are served by one gunicorn worker on the loopback address, through the same middleware. It needs `wrk`.
 """
@@ -12,6 +12,7 @@ import socket
 import subprocess
 import threading
 from random import Random
+from statistics import median
 
 from benchmarks import harness
 
@@ -32,6 +33,7 @@ from league.services.matches import Result, record_match
 from league.web.standings import ROWS_PER_PAGE
 from ratings.events import Side
 
+ROUNDS = 5
 PLAIN_TEMPLATE = engines["django"].from_string(
     """<table>{% for row in object_list %}<tr>
     <td>{{ forloop.counter }}</td><td><a href="{{ row.player.get_absolute_url }}">{{ row.player.name }}</a></td>
@@ -82,8 +84,8 @@ def session_cookie() -> str:
     return f"{settings.SESSION_COOKIE_NAME}={client.session.session_key}"
 
 
-def requests_per_second(url: str, seconds: int, *options: str) -> float:
-    command = ["wrk", "--threads=1", "--connections=8", f"--duration={seconds}s", *options, url]
+def requests_per_second(target: list[str], seconds: int) -> float:
+    command = ["wrk", "--threads=1", "--connections=8", f"--duration={seconds}s", *target]
     output = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     assert "Non-2xx" not in output, output
     return float(re.findall(r"Requests/sec:\s+([\d.]+)", output)[0])
@@ -91,7 +93,7 @@ def requests_per_second(url: str, seconds: int, *options: str) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seconds", type=int, default=10, help="for each view")
+    parser.add_argument("--seconds", type=int, default=3, help="for each view in each round")
     parser.add_argument("--port", type=int, default=0, help="by default, any free one")
     arguments = parser.parse_args()
 
@@ -107,12 +109,18 @@ def main() -> None:
     writer.start()
     try:
         standings = site + season.get_absolute_url()
-        requests_per_second(standings, 2)
-        plain = requests_per_second(f"{site}/plain/", arguments.seconds)
-        for who, options in (("visitor", ()), ("signed in", ("--header", f"Cookie: {session_cookie()}"))):
-            ours = requests_per_second(standings, arguments.seconds, *options)
-            detail = f"{ours:.0f} against {plain:.0f} requests a second"
-            harness.report(f"Standings under load, {who}", ours / plain, at_least=5, detail=detail)
+        loads = {
+            "plain": [f"{site}/plain/"],
+            "not signed in": [standings],
+            "signed in": ["--header", f"Cookie: {session_cookie()}", standings],
+        }
+        # Taking turns spreads whatever else the machine is doing over all three.
+        rounds = [[requests_per_second(each, arguments.seconds) for each in loads.values()] for _ in range(ROUNDS)]
+        rates = dict(zip(loads, map(median, zip(*rounds, strict=True)), strict=True))
+        plain = rates.pop("plain")
+        for who, rate in rates.items():
+            detail = f"{rate:.0f} against {plain:.0f} requests a second"
+            harness.report(f"Standings under load, {who}", rate / plain, at_least=5, detail=detail)
     finally:
         stop.set()
         writer.join()
