@@ -1,0 +1,79 @@
+"""What lies between a player reporting a result and its being settled. No rating depends on any of it."""
+
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from league.models.event import Event
+from league.models.fields import TypedJSONField
+from league.models.job import Job
+
+
+class Report(models.Model):
+    """A result that staff entered has none."""
+
+    event = models.OneToOneField(Event, models.CASCADE, primary_key=True, related_name="report")
+    reporter = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+    by_link = models.BooleanField(default=False)
+    # Raised by every edit. A confirmation names the version that was on the screen.
+    version = models.PositiveIntegerField(default=0)
+    # Then it becomes final where there is a timer, and staff are reminded of it where there is none.
+    due_at = models.DateTimeField(null=True)
+    contestable_until = models.DateTimeField(null=True)
+    # What withdrawing restores, if the match was scheduled.
+    scheduled_at = models.DateTimeField(null=True)
+    scheduled_sides = TypedJSONField(shape="league.rules.shapes.Sides", null=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["contestable_until"], name="report_contestable")]
+        verbose_name = _("reported result")
+        verbose_name_plural = _("reported results")
+
+    def __str__(self) -> str:
+        return f"Report of match {self.pk}"
+
+
+class Confirmation(models.Model):
+    """A side agrees with the result as it now stands. Reporting it is agreeing with it."""
+
+    event = models.ForeignKey(Event, models.CASCADE, db_index=False, related_name="confirmations")
+    side = models.PositiveSmallIntegerField()
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["event", "side"], name="side_confirms_once")]
+
+    def __str__(self) -> str:
+        return f"Side {self.side} of match {self.event_id}"
+
+
+class Dispute(models.Model):
+    """An objection that staff have yet to rule on. Afterwards only the change log has it."""
+
+    event = models.ForeignKey(Event, models.CASCADE, db_index=False, related_name="disputes")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+    reason = models.TextField(_("reason"))
+    at = models.DateTimeField(_("when"), default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["event", "user"], name="user_contests_once")]
+
+    def __str__(self) -> str:
+        return f"Dispute of match {self.event_id}"
+
+
+class Notice(Job):
+    """An e-mail that is owed to one user about one match."""
+
+    class Kind(models.TextChoices):
+        REPORTED = "reported"
+        CONTESTED = "contested"
+        SETTLED = "settled"
+
+    event = models.ForeignKey(Event, models.CASCADE, related_name="+")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    kind = models.CharField(max_length=10, choices=Kind)
+
+    def __str__(self) -> str:
+        return f"E-mail about match {self.event_id}"

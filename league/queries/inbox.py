@@ -1,0 +1,82 @@
+"""What waits for a player, and what waits for staff. Each list starts from the few matches that are not settled."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
+
+from league.models import Competition, Confirmation, Dispute, Event, Match, Participant, Report
+from league.queries.access import Visitor
+from league.queries.reporters import selves_of
+from league.queries.reports import Case, cases
+from league.rules.reporting import ASKS_OPPONENTS
+
+Status = Event.Status
+MOST_LISTED = 30
+
+
+class Inbox(NamedTuple):
+    to_confirm: list[Case]
+    disputed: list[Case]
+    waiting: list[Case]
+    """For an opponent, the timer or staff."""
+    contestable: list[Case]
+    """Final without the agreement of the user's side."""
+
+
+def inbox_of(user: Visitor) -> Inbox:
+    selves = selves_of(user)
+    mine = Match.objects.filter(Exists(_appearances(selves)))
+    contestable = Report.objects.filter(contestable_until__gte=timezone.now()).values("pk")
+    lists = (
+        _to_confirm(user, selves).order_by("at", "pk"),
+        contested(mine).order_by("-at", "-pk"),
+        mine.filter(Event.pending(Status.REPORTED)).exclude(_is_asked(user, selves)).order_by("-at", "-pk"),
+        mine.filter(~_has_agreed(user, selves), pk__in=contestable, status=Status.FINAL, disputes=None).order_by("-at"),
+    )
+    return Inbox(*(cases(matches[:MOST_LISTED], user, selves) for matches in lists))
+
+
+def count_to_confirm(user: Visitor) -> int:
+    return _to_confirm(user, selves_of(user)).count()
+
+
+def contested(matches: QuerySet[Match]) -> QuerySet[Match]:
+    """The disputed ones, and the final ones that keep counting while they are contested."""
+    disputed = Event.objects.filter(Event.pending(Status.DISPUTED)).values("pk")
+    ids = disputed.union(Dispute.objects.values("event"))
+    return matches.filter(pk__in=ids, status__in=[Status.DISPUTED, Status.FINAL])
+
+
+def needing_staff(matches: QuerySet[Match]) -> QuerySet[Match]:
+    """Reported results that only staff can confirm, or that their players have left for too long."""
+    in_hand = Q(competition__confirmation__in=ASKS_OPPONENTS, report__due_at__gt=timezone.now())
+    return matches.filter(Event.pending(Status.REPORTED)).exclude(in_hand)
+
+
+def left_to_players(matches: QuerySet[Match]) -> QuerySet[Match]:
+    return matches.filter(Event.pending(Status.REPORTED)).exclude(pk__in=needing_staff(matches))
+
+
+def scheduled_for(selves: Collection[int], competition: Competition) -> QuerySet[Match]:
+    scheduled = Match.objects.filter(Event.pending(Status.SCHEDULED), competition=competition)
+    return scheduled.filter(Exists(_appearances(selves))).order_by("at", "pk")
+
+
+def _to_confirm(user: Visitor, selves: Collection[int]) -> QuerySet[Match]:
+    return Match.objects.filter(Event.pending(Status.REPORTED), _is_asked(user, selves), Exists(_appearances(selves)))
+
+
+def _is_asked(user: Visitor, selves: Collection[int]) -> Q:
+    """`Case.can_confirm` in SQL, for a reported match that the user played in."""
+    return Q(competition__confirmation__in=ASKS_OPPONENTS) & ~_has_agreed(user, selves)
+
+
+def _has_agreed(user: Visitor, selves: Collection[int]) -> Q:
+    own_sides = Participant.objects.filter(event=OuterRef("event"), player__in=selves).values("side")
+    return Q(Exists(Confirmation.objects.filter(Q(user=user.pk) | Q(side__in=own_sides), event=OuterRef("pk"))))
+
+
+def _appearances(selves: Collection[int]) -> QuerySet[Participant]:
+    return Participant.objects.filter(event=OuterRef("pk"), player__in=selves)

@@ -1,0 +1,70 @@
+"""Who may report results, for whom, and whom they may name."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from django.contrib.auth.models import User
+from django.db.models import QuerySet
+from django.utils.crypto import constant_time_compare
+
+from league.models import Competition, Player
+from league.queries.access import Visitor, managed_competitions, visible_competitions
+from league.queries.organising import players_known_from
+from ratings.events import Side
+
+
+def selves_of(user: Visitor) -> list[int]:
+    """The user's own player, and then the teams whose rosters they are on."""
+    if not isinstance(user, User) or not user.is_active:
+        return []
+    found = Player.objects.filter(user=user).order_by("teams").values_list("pk", "teams")
+    return list(dict.fromkeys(pk for row in found for pk in row if pk))
+
+
+def sides_of(selves: Collection[int], sides: Sequence[Side]) -> list[int]:
+    return [index for index, side in enumerate(sides) if not set(selves).isdisjoint(side.players)]
+
+
+def is_staff_of(user: Visitor, competition: Competition) -> bool:
+    return managed_competitions(user).filter(pk=competition.pk).exists()
+
+
+@dataclass(frozen=True)
+class Reporter:
+    user: Visitor
+    view_tokens: Collection[str] = ()
+    """The view links that they have followed."""
+    link_token: str = ""
+    """The reporting link that they came by."""
+
+    @property
+    def account(self) -> User | None:
+        return self.user if isinstance(self.user, User) and self.user.is_active else None
+
+    @cached_property
+    def selves(self) -> list[int]:
+        return selves_of(self.user)
+
+    @property
+    def visible(self) -> QuerySet[Competition]:
+        return visible_competitions(self.user, self.view_tokens)
+
+    def can_see(self, competition: Competition) -> bool:
+        return self.visible.filter(pk=competition.pk).exists()
+
+    def holds_link_to(self, competition: Competition) -> bool:
+        return bool(self.link_token) and constant_time_compare(self.link_token, competition.report_token)
+
+    def may_report_in(self, competition: Competition) -> bool:
+        """At least for matches that they played in."""
+        if self.holds_link_to(competition) or is_staff_of(self.user, competition):
+            return True
+        return bool(self.selves) and self.can_see(competition)
+
+    def known_entrants(self, competition: Competition) -> QuerySet[Player]:
+        """The link also knows last season's players, or nobody could use it on a new season's first day."""
+        competitions = self.visible
+        if self.holds_link_to(competition):
+            competitions |= Competition.objects.filter(pk__in=[competition.pk, competition.predecessor_id or 0])
+        return players_known_from(competitions).filter(is_team=competition.ruleset.rates_teams)

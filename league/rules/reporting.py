@@ -1,0 +1,35 @@
+"""When a result that a player reported becomes final. A side is its index in the match."""
+
+from collections.abc import Collection, Sequence
+from datetime import timedelta
+
+from ratings.errors import Refused
+from ratings.events import Side
+
+LONGEST_BACKDATING = timedelta(hours=48)
+
+ASKS_OPPONENTS = ("instant", "auto", "strict")
+HAS_TIMER = ("instant", "auto")
+"""Nothing waits under `instant`, except what was reported before the competition changed to it."""
+
+
+def is_agreed(confirmation: str, sides: int, agreeing: int) -> bool:
+    """The reporter's side is among those agreeing.
+
+    Nobody knows who sent a result through the reporting link, so there no side is, and it takes two to confirm.
+    """
+    needed = {"instant": 0, "auto": 2, "strict": max(2, sides // 2 + 1)}
+    return confirmation in needed and agreeing >= needed[confirmation]
+
+
+def side_to_confirm(own: Sequence[int], agreeing: Collection[int]) -> int | None:
+    """Someone on two rosters is a teammate of whoever agreed for either, so cannot speak for the other."""
+    return own[0] if own and set(own).isdisjoint(agreeing) else None
+
+
+def as_scheduled(scheduled: Sequence[Side], reported: Sequence[Side]) -> list[Side]:
+    """The reported places and scores, on the scheduled line-ups in their order."""
+    by_players = {frozenset(side.players): side for side in reported}
+    if len(reported) != len(scheduled) or by_players.keys() != {frozenset(side.players) for side in scheduled}:
+        raise Refused("These are not the sides that this match was scheduled for.")
+    return [by_players[frozenset(side.players)]._replace(players=side.players) for side in scheduled]

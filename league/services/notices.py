@@ -1,0 +1,58 @@
+"""E-mail about reported results. A request only records that it is owed; a worker sends it."""
+
+from datetime import timedelta
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.core.mail import send_mail
+from django.db.models import Q, QuerySet
+from django.template.loader import render_to_string
+from django.utils import timezone
+
+from league.models import Event, Notice, Player
+from league.queries.cascade import Progress
+from league.queries.reports import case_of
+from league.queries.results import listed_by_id
+from league.services import audit, jobs
+from league.services.delivery import deliver_on_commit
+
+KEPT_FOR = timedelta(days=7)
+
+
+def tell_players(match: Event, kind: Notice.Kind, actor: audit.Actor) -> None:
+    rosters = Player.objects.filter(teams__in=match.player_ids).values("pk")
+    _owe(match, kind, User.objects.filter(Q(player__in=match.player_ids) | Q(player__in=rosters)), actor)
+
+
+def tell_staff(match: Event, kind: Notice.Kind, actor: audit.Actor) -> None:
+    """Site administrators stand in where a competition has no organiser."""
+    organisers = match.competition.organisers.filter(is_active=True)
+    _owe(match, kind, organisers if organisers.exists() else User.objects.filter(is_superuser=True), actor)
+
+
+def send_notice(notice_id: int) -> None:
+    jobs.run(Notice, notice_id, _send)
+
+
+def clear_old_notices() -> None:
+    Notice.objects.filter(created_at__lt=timezone.now() - KEPT_FOR).delete()
+
+
+def _owe(match: Event, kind: Notice.Kind, users: QuerySet[User], actor: audit.Actor) -> None:
+    if not settings.EMAIL_URL:
+        return
+    reachable = users.filter(is_active=True).exclude(email="")
+    notices = [Notice(event_id=match.pk, user=user, kind=kind) for user in reachable if user != actor]
+    for notice in Notice.objects.bulk_create(notices):
+        deliver_on_commit(notice)
+
+
+def _send(notice: Notice, _progress: Progress) -> None:
+    """The words describe the match as it is now, which may not be as it was when they became owed."""
+    case = case_of(notice.event, notice.user)
+    if case and (notice.kind == Notice.Kind.SETTLED or case.is_unsettled or case.can_contest):
+        [result] = listed_by_id(case.match.competition, [case.match.pk])
+        context = {"case": case, "result": result, "site_url": settings.SITE_URL}
+        subject, _break, body = render_to_string(f"league/mail/{notice.kind}.txt", context).strip().partition("\n\n")
+        send_mail(" ".join(subject.split()), body, None, [notice.user.email])
+    jobs.finish(notice)

@@ -1,0 +1,164 @@
+"""Reporting a result, and editing or withdrawing one's own report. Each service checks who is asking."""
+
+from dataclasses import replace
+
+from django.contrib.auth.models import User
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from league.models import Competition, Event, Match, Report
+from league.models.competition import new_token
+from league.queries.calendar import day_of
+from league.queries.outcomes import offered_outcomes, pick_outcome
+from league.queries.previews import Proposal
+from league.queries.reporters import Reporter, is_staff_of, sides_of
+from league.rules.reporting import LONGEST_BACKDATING, as_scheduled
+from league.services import audit, history
+from league.services.confirming import ACTIONS, NotAllowed, Outdated, agree, current_case, require_staff
+from league.services.locking import locked, require_open
+from league.services.matches import Result, edit_match, propose_match, record_match, reloaded
+from league.services.rate_limits import Limit
+from league.services.report_versions import ask_afresh
+from league.services.settling import propose_as_final
+from league.services.voiding import void_matches
+from ratings.errors import Refused
+from ratings.events import players_of
+
+LINK_REPORTS = Limit("link reports", 120, 60 * 60)
+
+
+def propose_report(
+    competition: Competition, result: Result, reporter: Reporter, scheduled: Match | None = None
+) -> Proposal:
+    result = _checked(competition, result, reporter, scheduled)
+    return propose_as_final(scheduled, result) if scheduled else propose_match(competition, result)
+
+
+def report_result(
+    competition: Competition, result: Result, reporter: Reporter, scheduled: Match | None = None
+) -> Match:
+    """A new match, or the result of a `scheduled` one. From staff it is final at once."""
+    actor, is_staff = reporter.account, is_staff_of(reporter.user, competition)
+    if reporter.holds_link_to(competition):
+        LINK_REPORTS.spend(reporter.link_token)
+    elif actor and not is_staff:
+        ACTIONS.spend(actor.pk)
+    with locked(competition) as competition:
+        scheduled = scheduled and reloaded(scheduled)
+        result = _checked(competition, result, reporter, scheduled)
+        status = Event.Status.FINAL if is_staff else Event.Status.REPORTED
+        if scheduled:
+            match = edit_match(scheduled, result, actor, status=status, action="report.made")
+        else:
+            match = record_match(competition, result, actor, status)
+        if is_staff:
+            return match
+        if not scheduled:
+            ask_afresh(match, actor)
+        Report.objects.filter(pk=match.pk).update(
+            reporter=actor,
+            by_link=bool(reporter.link_token),
+            scheduled_at=scheduled.at if scheduled else None,
+            scheduled_sides=scheduled.sides if scheduled else None,
+        )
+        return _vouch(match, reporter)
+
+
+def propose_amendment(match: Match, result: Result, reporter: Reporter) -> Proposal:
+    return propose_as_final(match, _checked_amendment(match, result, reporter))
+
+
+def amend_report(match: Match, result: Result, reporter: Reporter) -> Match:
+    ACTIONS.spend(reporter.user.pk)
+    with locked(match.competition):
+        return _vouch(edit_match(match, _checked_amendment(match, result, reporter), reporter.account), reporter)
+
+
+def withdraw_report(match: Match, user: User) -> Match:
+    """The match becomes void or, if it was scheduled, is scheduled again."""
+    ACTIONS.spend(user.pk)
+    with locked(match.competition) as competition:
+        require_open(competition)
+        case = current_case(match, user)
+        if not case.can_withdraw:
+            raise NotAllowed(_("Only whoever reported a result can withdraw it, and only until it is final."))
+        was, report = case.match, case.report
+        was.confirmations.all().delete()
+        was.disputes.all().delete()
+        if report.scheduled_at:
+            history.store(competition, _rescheduled(was, report), _("Withdrawn result"), was)
+        else:
+            void_matches(competition, [was.pk], user, _("Withdrawn by the player who reported it."))
+        match = reloaded(was)
+        audit.log(user, "report.withdrawn", competition, event=match, before=audit.facts(was), after=audit.facts(match))
+    return match
+
+
+def replace_reporting_link(competition: Competition, user: User) -> None:
+    _set_link(competition, user, new_token(), "reporting_link.replaced")
+
+
+def revoke_reporting_link(competition: Competition, user: User) -> None:
+    _set_link(competition, user, "", "reporting_link.revoked")
+
+
+def _set_link(competition: Competition, user: User, token: str, action: str) -> None:
+    require_staff(user, competition)
+    with locked(competition) as competition:
+        competition.report_token = token
+        audit.log(user, action, competition)
+
+
+def _checked(competition: Competition, result: Result, reporter: Reporter, scheduled: Match | None) -> Result:
+    if not reporter.may_report_in(competition):
+        raise NotAllowed(_("To report a result here you need an account that is linked to a player."))
+    if scheduled:
+        if scheduled.competition_id != competition.pk or scheduled.status != Event.Status.SCHEDULED:
+            raise Outdated(_("This match is no longer waiting for a result."))
+        sides = as_scheduled(scheduled.sides, result.sides)
+        result = replace(result, sides=sides, played_at=result.played_at or timezone.now())
+    _check_claims(competition, result, reporter)
+    return result
+
+
+def _checked_amendment(match: Match, result: Result, reporter: Reporter) -> Result:
+    case = current_case(match, reporter.user)
+    if not case.can_amend:
+        raise NotAllowed(_("Only whoever reported a result can edit it, and only until it is final or contested."))
+    if case.report.scheduled_sides:
+        result = replace(result, sides=as_scheduled(case.match.sides, result.sides))
+    if result.played_at == case.match.at:
+        result = replace(result, played_at=None)
+    _check_claims(match.competition, result, reporter)
+    return result
+
+
+def _check_claims(competition: Competition, result: Result, reporter: Reporter) -> None:
+    """Someone who is hidden from the reporter gets the same answer as someone who does not exist."""
+    named = set(players_of(result.sides))
+    if reporter.known_entrants(competition).filter(pk__in=named).count() < len(named):
+        raise Refused(_("One of these names is not on the roster."))
+    if is_staff_of(reporter.user, competition):
+        return
+    if not reporter.holds_link_to(competition) and not sides_of(reporter.selves, result.sides):
+        raise NotAllowed(_("You can only report a match that you played in."))
+    if result.played_at and result.played_at < timezone.now() - LONGEST_BACKDATING:
+        message = _("That was more than %(hours)d hours ago. Ask an organiser to enter it.")
+        raise Refused(message % {"hours": LONGEST_BACKDATING.total_seconds() / 3600})
+
+
+def _vouch(match: Match, reporter: Reporter) -> Match:
+    own = sides_of(reporter.selves, match.sides)
+    return agree(match, own[0] if own else None, reporter.account)
+
+
+def _rescheduled(reported: Match, report: Report) -> Match:
+    assert report.scheduled_at
+    match = reloaded(reported)
+    match.status, match.at, match.day = Event.Status.SCHEDULED, report.scheduled_at, day_of(report.scheduled_at)
+    # A merge may have replaced some of the players since.
+    match.sides = tuple(
+        old._replace(players=new.players) for old, new in zip(report.scheduled_sides, reported.sides, strict=False)
+    )
+    match.outcome_id, match.statistics = pick_outcome(offered_outcomes(match.competition), None).id, None
+    return match

@@ -1,0 +1,67 @@
+"""Staff ruling on a reported or contested result. Each service checks who is asking."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from copy import copy
+
+from django.contrib.auth.models import User
+from django.utils.translation import gettext as _
+
+from league.models import Event, Match, Notice, Report
+from league.queries.previews import Proposal
+from league.queries.reports import Case
+from league.services import audit
+from league.services.checking import clean_reason
+from league.services.confirming import Outdated, current_case, make_final, require_staff, require_version, unchanged
+from league.services.locking import locked
+from league.services.matches import Result, edit_match, propose_edit, reloaded
+from league.services.notices import tell_players
+from league.services.voiding import void_matches
+
+
+def propose_as_final(match: Match, result: Result | None = None) -> Proposal:
+    """The match as final, either as it was reported or corrected to `result`."""
+    final = copy(match)
+    final.status = Event.Status.FINAL
+    return propose_edit(final, result or unchanged(match))
+
+
+def uphold_result(match: Match, user: User, version: int, reason: str = "") -> Match:
+    """That `version` of the report stands. If it counts already, this works in a finished season too."""
+    with _settling(match, user) as case:
+        require_version(case, version)
+        if not case.match.counts:
+            return make_final(case.match, user, "report.upheld", contestable=False, reason=reason)
+        audit.log(user, "report.upheld", match.competition, event=match, reason=clean_reason(reason))
+        return case.match
+
+
+def correct_result(match: Match, result: Result, user: User, reason: str = "") -> Match:
+    with _settling(match, user):
+        return edit_match(match, result, user, reason, Event.Status.FINAL)
+
+
+def void_result(match: Match, user: User, reason: str = "") -> Match:
+    with _settling(match, user):
+        void_matches(match.competition, [match.pk], user, reason)
+        return reloaded(match)
+
+
+def unsettled_case(match: Match, user: User) -> Case:
+    case = current_case(match, user)
+    if not case.is_unsettled:
+        raise Outdated(_("Match %(id)s has been settled already.") % {"id": match.pk})
+    return case
+
+
+@contextmanager
+def _settling(match: Match, user: User) -> Iterator[Case]:
+    """What staff decide closes every objection, and cannot be contested."""
+    require_staff(user, match.competition)
+    with locked(match.competition):
+        case = unsettled_case(match, user)
+        yield case
+        if case.disputes:
+            tell_players(case.match, Notice.Kind.SETTLED, user)
+        match.disputes.all().delete()
+        Report.objects.filter(pk=match.pk).update(due_at=None, contestable_until=None)
