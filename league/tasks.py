@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 from django.apps import apps
 from django.conf import settings
 
-from league.models import Job, Recalculation
-from league.services import delivery, recalculation, schedule, sessions
+from league.models import Job, Notice, Recalculation
+from league.services import confirming, delivery, notices, rate_limits, recalculation, schedule, sessions
 
 
 class Lane(Enum):
@@ -52,12 +52,16 @@ def resend_due_jobs() -> None:
 
 JOBS: dict[type[Job], Runner] = {
     Recalculation: Runner(recalculation.run_recalculation, Lane.HEAVY),
+    Notice: Runner(notices.send_notice, Lane.QUICK),
 }
 
 SCHEDULE = [
     Timer(resend_due_jobs, 5, Lane.QUICK),
+    Timer(confirming.finalise_due_reports, 60, Lane.HEAVY),
     Timer(schedule.finish_ended_seasons, 60, Lane.HEAVY),
     Timer(schedule.retake_snapshots, 10 * 60, Lane.HEAVY),
+    Timer(rate_limits.clear_expired_usage, 60 * 60, Lane.QUICK),
+    Timer(notices.clear_old_notices, 24 * 60 * 60, Lane.QUICK),
     Timer(sessions.clear_expired_sessions, 24 * 60 * 60, Lane.QUICK),
 ]
 

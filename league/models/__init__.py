@@ -19,6 +19,11 @@ from league.models.ledger import Standing as Standing
 from league.models.player import Player as Player
 from league.models.player import Team as Team
 from league.models.recalculation import Recalculation as Recalculation
+from league.models.reports import Confirmation as Confirmation
+from league.models.reports import Dispute as Dispute
+from league.models.reports import Notice as Notice
+from league.models.reports import Report as Report
+from league.models.usage import Usage as Usage
 from league.models.webhook import Webhook as Webhook
 from league.models.webhook import WebhookDelivery as WebhookDelivery
 from league.models.what_if import *  # noqa: F403

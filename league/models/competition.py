@@ -31,6 +31,12 @@ class Competition(models.Model):
         PRIVATE = "private", _("Private: only its players, its staff and people with its link")
         PUBLIC = "public", _("Public: anyone who can reach this site")
 
+    class Confirmation(models.TextChoices):
+        INSTANT = "instant", _("At once")
+        AUTO = "auto", _("When an opponent confirms, or nobody contests it in time")
+        STRICT = "strict", _("When most sides, and at least two, agree")
+        STAFF = "staff", _("When an organiser says so")
+
     name = models.CharField(_("name"), max_length=100)
     slug = models.SlugField(_("short name"), unique=True, help_text=_("Used in addresses and commands."))
     discipline = models.ForeignKey(
@@ -82,11 +88,28 @@ class Competition(models.Model):
         default=False,
         help_text=_("Set the thresholds from where the last season's players finished, instead of copying them."),
     )
+    confirmation = models.CharField(
+        _("a reported result counts"), max_length=10, choices=Confirmation, default=Confirmation.AUTO
+    )
+    confirm_hours = models.PositiveSmallIntegerField(
+        _("hours to confirm"),
+        default=24,
+        validators=[MinValueValidator(1), MaxValueValidator(720)],
+        help_text=_("Then an uncontested result counts or, if the sides must agree, goes to the organisers."),
+    )
+    contest_days = models.PositiveSmallIntegerField(
+        _("days to contest"),
+        default=7,
+        validators=[MaxValueValidator(365)],
+        help_text=_("For a result that came to count without being confirmed."),
+    )
 
     status = models.CharField(_("status"), max_length=10, choices=Status, default=Status.DRAFT, editable=False)
     ruleset = TypedJSONField(shape="league.rules.ruleset.Ruleset")
     tiers = TypedJSONField(shape="league.rules.shapes.Tiers", default=tuple)
     view_token = models.CharField(max_length=40, unique=True, default=new_token, editable=False)
+    # Empty while there is no reporting link. It moves on to the successor, so a printed code outlasts a season.
+    report_token = models.CharField(max_length=40, blank=True, editable=False)
     predecessor = models.ForeignKey("self", models.SET_NULL, null=True, editable=False, related_name="successors")
     opened_at = models.DateTimeField(null=True, editable=False)
     finished_at = models.DateTimeField(null=True, editable=False)

@@ -16,11 +16,16 @@ def is_organiser(user: object) -> bool:
 
 def known_players(user: User, model: type[Player] = Player) -> QuerySet[Player]:
     """Players and teams, less those who appear only in competitions that the user cannot see."""
-    players = model.objects.filter(alias_of=None)
     if user.is_superuser:
-        return players
-    known = _appears_in(visible_competitions(user)) | ~_appears_in(Competition.objects.all())
-    return players.filter(known).exclude(Exists(Player.objects.filter(~known, teams=OuterRef("pk"))))
+        return model.objects.filter(alias_of=None)
+    return players_known_from(visible_competitions(user), model)
+
+
+def players_known_from(competitions: QuerySet[Competition], model: type[Player] = Player) -> QuerySet[Player]:
+    """Those who appear in one of these competitions, or in none at all."""
+    known = _appears_in(competitions) | ~_appears_in(Competition.objects.all())
+    hidden_member = Exists(Player.objects.filter(~known, teams=OuterRef("pk")))
+    return model.objects.filter(known, alias_of=None).exclude(hidden_member)
 
 
 def known_entrants(user: User, competition: Competition) -> QuerySet[Player]:

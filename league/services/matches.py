@@ -16,6 +16,7 @@ from league.queries.states import Lineup, lineup_at
 from league.services import audit, history
 from league.services.checking import check_entrants, check_result, check_time, clean_reason
 from league.services.locking import locked, require_open
+from league.services.report_versions import ask_afresh
 from ratings.errors import Refused
 from ratings.events import Side, Statistics
 from ratings.validity import check_statistics
@@ -51,7 +52,14 @@ def propose_edit(match: Match, result: Result) -> Proposal:
     return Proposal(match.competition, [edited])
 
 
-def edit_match(match: Match, result: Result, actor: audit.Actor, reason: str = "", status: str | None = None) -> Match:
+def edit_match(
+    match: Match,
+    result: Result,
+    actor: audit.Actor,
+    reason: str = "",
+    status: str | None = None,
+    action: str = "match.edited",
+) -> Match:
     with locked(match.competition) as competition:
         was = reloaded(match)
         edited, lineup = _checked(competition, copy(was), result)
@@ -61,13 +69,15 @@ def edit_match(match: Match, result: Result, actor: audit.Actor, reason: str = "
             history.store(competition, edited, _("Corrected match"), was, lineup)
             audit.log(
                 actor,
-                "match.edited",
+                action,
                 competition,
                 event=edited,
                 before=before,
                 after=after,
                 reason=clean_reason(reason),
             )
+            if edited.status in Event.UNSETTLED:
+                ask_afresh(edited, actor)
     return edited
 
 

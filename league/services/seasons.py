@@ -9,9 +9,10 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from league.db import writing
-from league.models import Competition, Discipline, Event, OutcomeType, Standing
+from league.models import Competition, Discipline, Event, Match, OutcomeType, Standing
 from league.models.fields import to_json
 from league.models.recalculation import BEGINNING
+from league.queries.inbox import contested
 from league.queries.previews import Proposal
 from league.queries.standings import Standings
 from league.services import audit
@@ -60,7 +61,9 @@ def start_competition(
 
 def obstacles_to_finishing(competition: Competition) -> list[str]:
     obstacles = []
-    if unsettled := competition.events.filter(Event.pending(*Event.UNSETTLED)).count():
+    unsettled = competition.events.filter(Event.pending(*Event.UNSETTLED)).count()
+    unsettled += contested(Match.objects.filter(competition=competition, status=Event.Status.FINAL)).count()
+    if unsettled:
         obstacles.append(
             ngettext(
                 "%(count)s result is still reported or disputed.",
@@ -138,6 +141,7 @@ def next_season(competition: Competition, slug: str, options: Mapping[str, str],
             and successor.ruleset.is_same_kind(competition.ruleset)
         ):
             successor.carry_source = competition
+        successor.report_token, competition.report_token = competition.report_token, ""
         create_competition(successor, actor)
         for name in PEOPLE:
             getattr(successor, name).add(*getattr(competition, name).all())
