@@ -103,7 +103,8 @@ class LadderhouseAdminSite(admin.AdminSite):
         return is_organiser(request.user)
 
     def get_urls(self) -> list[URLPattern | URLResolver]:
-        return [*self.pages, *super().get_urls()]
+        # Django's "view on site" redirect would tell any organiser the address of any competition.
+        return [*self.pages, *(each for each in super().get_urls() if getattr(each, "name", "") != "view_on_site")]
 
     def contributors(self, request: HttpRequest) -> list[Contributor]:
         return [

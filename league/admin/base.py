@@ -39,6 +39,9 @@ class LeagueAdmin(Contributor, admin.ModelAdmin):
     def menu_links(self, request: HttpRequest) -> Iterable[Link]:
         yield Link(capfirst(self.opts.verbose_name_plural) or "", page_url(self.model, "changelist"), self.summary)
 
+    def get_view_on_site_url(self, obj: Any = None) -> str | None:
+        return obj.get_absolute_url() if hasattr(obj, "get_absolute_url") else None
+
     def get_queryset(self, request: HttpRequest) -> QuerySet:
         rows = super().get_queryset(request)
         return rows if actor(request).is_superuser else self.organisers_rows(request, rows)

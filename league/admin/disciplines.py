@@ -77,6 +77,7 @@ class DisciplineAdmin(LeagueAdmin):
 
     def render_change_form(self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
         if discipline := context["original"]:
+            context["show_delete"] = not discipline.competitions.exists()
             context["differing"] = differences_of(open_competitions(request).filter(discipline=discipline))
             if not self.has_change_permission(request, discipline):
                 context["notice"] = _(

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
@@ -23,7 +23,6 @@ from league.queries.access import managed_competitions
 from league.queries.match_search import MatchSearch
 from league.queries.organising import current_competition, known_entrants
 from league.services.voiding import MOST_AT_ONCE, propose_void, void_matches
-from ratings.errors import Refused
 
 MOST_LISTED = 20
 
@@ -107,8 +106,10 @@ def void(request: HttpRequest, competition: Competition) -> HttpResponse:
         ids = search.voidable_ids(MOST_AT_ONCE + 1)
     else:
         ids = list({int(pk) for pk in request.GET.getlist("match") if pk.isdecimal() and len(pk) < 19})
+    back = page_url(Match, "changelist", competition=competition.pk)
     if not ids:
-        raise Refused(_("Tick the matches that you want to void."))
+        messages.warning(request, _("Tick the matches that you want to void."))
+        return redirect(back)
     if competition.ruleset.engine.voids_by_reversal:
         text = _("Each side gets back exactly what the match changed. Later matches keep their changes.")
     else:
@@ -125,7 +126,7 @@ def void(request: HttpRequest, competition: Competition) -> HttpResponse:
         destructive=True,
         save=lambda: void_matches(competition, ids, actor(request), form.cleaned_data["reason"]),
         done=ngettext("%(count)s match has been voided.", "%(count)s matches have been voided.", len(ids)) % count,
-        back=page_url(Match, "changelist", competition=competition.pk),
+        back=back,
         template="admin/league/voiding.html",
         context={"lines": match_lines(competition, list(listed)), "more": max(0, len(ids) - MOST_LISTED)},
     )

@@ -38,6 +38,9 @@ class PlayerAdmin(LeagueAdmin):
     def get_search_results(self, request: HttpRequest, queryset: QuerySet, search_term: str) -> tuple[QuerySet, bool]:
         return queryset.filter(key__contains=name_key(search_term.replace("\x00", ""))), False
 
+    def get_view_on_site_url(self, obj: Any = None) -> str | None:
+        return obj.get_absolute_url() if obj and obj.standings.exists() else None
+
     def get_fields(self, request: HttpRequest, obj: Any = None) -> Any:
         return ["name", "retired", "user"] if actor(request).is_superuser else ["name", "retired"]
 

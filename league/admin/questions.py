@@ -74,6 +74,7 @@ def ask(request: HttpRequest, question: Question) -> HttpResponse:
         form=form,
         fieldsets=form and AdminForm(form, getattr(form, "fieldsets", [(None, {"fields": list(form.fields)})]), {}),  # type: ignore[arg-type]
         review=review,
+        needs_review=bool(question.propose) and not review,
         back=back,
         key=request.POST.get("_key") or secrets.token_urlsafe(),
         **question.context,

@@ -6,13 +6,13 @@ from django.utils.translation import gettext as _
 from league.admin.log_words import rules_in_words
 from league.admin.pages import actor, page, page_url
 from league.admin.questions import Question, ask, posted
+from league.admin.starting_ratings import checked_carry_source
 from league.forms.competitions import NextSeasonForm
 from league.forms.fields import ReasonForm
 from league.models import Competition
 from league.queries.standings import Standings
 from league.services import seasons
 from league.services.locking import require_open
-from league.services.starting_ratings import carry_source
 from ratings.errors import Refused
 
 PODIUM = 10
@@ -35,7 +35,7 @@ def open_season(request: HttpRequest, competition: Competition) -> HttpResponse:
         template="admin/league/opening.html",
         context={
             "rules": rules_in_words(competition.rules, fine_tuning=False),
-            "carries": competition.carries_over and carry_source(competition),
+            "carries": competition.carries_over and checked_carry_source(request, competition),
         },
     )
     return ask(request, question)

@@ -46,11 +46,17 @@ def set_starting_rating(request: HttpRequest, competition: Competition) -> HttpR
     return ask(request, question)
 
 
-@page(Competition, "derive")
-def derive(request: HttpRequest, competition: Competition) -> HttpResponse:
+def checked_carry_source(request: HttpRequest, competition: Competition) -> Competition | None:
+    """In a shared discipline, the last season may be someone else's, and its players none of this user's business."""
     source = service.carry_source(competition)
     if source and not visible_competitions(request.user).filter(pk=source.pk).exists():
-        raise Refused(_("The last season is private, so only a site administrator can carry its ratings over."))
+        raise Refused(_("Only a site administrator can carry ratings over from this discipline's last season."))
+    return source
+
+
+@page(Competition, "derive")
+def derive(request: HttpRequest, competition: Competition) -> HttpResponse:
+    source = checked_carry_source(request, competition)
     changes, stored = service.carried_ratings(competition), starting_ratings(competition)
     changed = [pk for pk, rating in changes.items() if rating != stored.get(pk)]
     players = Player.objects.filter(pk__in=changed[:MOST_ROWS]).order_by("key")

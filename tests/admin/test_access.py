@@ -3,6 +3,7 @@ from html import unescape
 
 import pytest
 from django.contrib.auth.models import User
+from django.contrib.contenttypes.models import ContentType
 from django.test import Client
 
 from league.admin.pages import page_url, site
@@ -10,6 +11,7 @@ from league.models import Competition, Match, Player, Team
 from league.services.adjustments import adjust_rating
 from league.services.players import save_player
 from league.services.recalculation import request_replay
+from league.services.seasons import finish_competition
 from tests.admin.forms import sides
 from tests.factories import day, play, player, season
 
@@ -104,6 +106,24 @@ def test_what_spans_competitions_needs_a_site_administrator(olive, hers, secret)
     assert olive.visit(AUTOCOMPLETE.format("competition", "organisers")).status == 403
     olive.visit(page_url(hers, "options")).press(guests=olive.user.pk)
     assert not hers.guests.exists()
+
+
+def test_djangos_shortcut_does_not_give_away_an_address(olive, hers, secret):
+    kind = ContentType.objects.get_for_model(Competition)
+    assert olive.client.get(f"/admin/r/{kind.pk}/{secret.pk}/").status_code == 404
+
+
+def test_an_organiser_cannot_carry_over_from_anothers_private_season(olive, hers):
+    last = season("last", visibility="private", system="margin")
+    play(last, "Secret XI>Secret XV", (1, 0))
+    finish_competition(last, None)
+    Competition.objects.filter(pk=hers.pk).update(discipline=last.discipline)
+    new = {"name": "Mine", "discipline": "Last", "visibility": "private", "system": "margin"}
+    olive.visit(page_url(Competition, "add")).press(values=new)
+    mine = Competition.objects.get(slug="mine")
+    assert "Only a site administrator" in olive.visit(page_url(mine, "open")).text
+    olive.client.post(page_url(mine, "open"))
+    assert not mine.starting_ratings.exists()
 
 
 def test_a_name_from_anothers_private_competition_looks_like_any_newcomers(olive, hers, secret):

@@ -127,6 +127,7 @@ def test_a_correction_leaves_an_untouched_time_exactly_as_stored(admin, ladder, 
 def test_a_preview_takes_no_write_lock(admin, transactional_db, django_assert_max_num_queries):
     match = play(season(), "A>B", at=day(1))
     form = admin.visit(page_url(match))
+    assert "See who would move" in form.text
     with django_assert_max_num_queries(100) as queries:
         assert "Who would move" in form.preview(winner="2").text
     assert not [each for each in queries if "IMMEDIATE" in each["sql"] or "FOR NO KEY UPDATE" in each["sql"]]
