@@ -12,6 +12,7 @@ from django.shortcuts import redirect
 from django.utils.text import capfirst
 
 from league.admin.pages import actor, page_url
+from league.admin.widgets import Autocomplete, AutocompleteMany
 from league.admin_site import Contributor, Link
 from league.labels import Text
 from league.models import Competition
@@ -54,7 +55,14 @@ class LeagueAdmin(Contributor, admin.ModelAdmin):
     def formfield_for_foreignkey(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
         if db_field.related_model is Competition:
             kwargs.setdefault("queryset", managed_competitions(request.user))
+        if db_field.name in self.autocomplete_fields:
+            kwargs["widget"] = Autocomplete(db_field, self.admin_site)
         return super().formfield_for_foreignkey(db_field, request, **kwargs)
+
+    def formfield_for_manytomany(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
+        if db_field.name in self.autocomplete_fields:
+            kwargs["widget"] = AutocompleteMany(db_field, self.admin_site)
+        return super().formfield_for_manytomany(db_field, request, **kwargs)
 
     def has_module_permission(self, request: HttpRequest) -> bool:
         """The site has turned away everyone but organisers already."""

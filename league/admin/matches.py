@@ -15,6 +15,7 @@ from league.admin.match_entry import correct_match
 from league.admin.match_lines import match_lines
 from league.admin.pages import actor, found, page, page_url, render_page
 from league.admin.questions import Question, ask, posted
+from league.admin.widgets import is_id
 from league.admin_site import RESULTS, Link
 from league.forms.fields import ReasonForm
 from league.forms.searching import MatchSearchForm
@@ -105,7 +106,7 @@ def void(request: HttpRequest, competition: Competition) -> HttpResponse:
     if "all" in request.GET and (search := _search(request, competition)[1]):
         ids = search.voidable_ids(MOST_AT_ONCE + 1)
     else:
-        ids = list({int(pk) for pk in request.GET.getlist("match") if pk.isdecimal() and len(pk) < 19})
+        ids = list({int(pk) for pk in request.GET.getlist("match") if is_id(pk)})
     back = page_url(Match, "changelist", competition=competition.pk)
     if not ids:
         messages.warning(request, _("Tick the matches that you want to void."))
