@@ -1,0 +1,31 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.core.management import CommandError
+
+from league.management.base import LeagueCommand
+from league.models import Competition
+from league.services.backups import restore_backup
+from league.services.recalculation import replay_older_engines
+
+
+class Command(LeagueCommand):
+    help = "Fills an empty site from a backup, made on either database by this release or an earlier one."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("file", type=Path, help="a file from `backup`, or from the admin")
+
+    def handle(self, *args: Any, file: Path, **options: Any) -> None:
+        try:
+            with file.open("rb") as opened, self.progress("Restoring") as progress:
+                header = restore_backup(opened, progress)
+        except OSError as error:
+            raise CommandError(f"Cannot read {file}: {error.strerror or 'it is not an ordinary file'}.") from None
+        self.tell(f"Restored the site as it was at {header.made_at:%Y-%m-%d %H:%M} UTC. Everyone must sign in again.")
+        if header.time_zone != settings.TIME_ZONE:
+            self.tell(f"It ran with TIME_ZONE={header.time_zone}, and this one has {settings.TIME_ZONE}.")
+        replay_older_engines()
+        for competition in Competition.objects.exclude(owed=None):
+            self.catch_up(competition)

@@ -1,0 +1,129 @@
+from django.db import transaction
+from django.utils.formats import date_format
+from django.utils.translation import gettext as _
+
+from league.models import Competition, Merge, Player, StartingRating
+from league.queries.merges import competitions_of, events_among, events_of, relation_name, shared_event
+from league.services import audit
+from league.services.merging.belongings import move_belongings, return_belongings
+from league.services.merging.seasons import Handover, hand_over, handovers
+from league.services.players import refresh_listings
+from ratings.errors import Refused
+
+STARTS = relation_name(StartingRating.player.field)
+
+
+def propose_merge(duplicate: Player, survivor: Player) -> list[Handover]:
+    _check_players(duplicate, survivor)
+    _check_histories(duplicate, survivor)
+    kept = set(survivor.starting_ratings.values_list("competition_id", flat=True))
+    starts = {
+        competition: {duplicate.pk: None} if competition in kept else {duplicate.pk: None, survivor.pk: rating}
+        for competition, rating in duplicate.starting_ratings.values_list("competition_id", "rating")
+    }
+    return handovers(duplicate, survivor, events_of(duplicate), starts)
+
+
+@transaction.atomic
+def merge_players(duplicate: Player, survivor: Player, actor: audit.Actor) -> Merge:
+    """The survivor takes everything. The duplicate stays behind as an alias, so that its name still finds them."""
+    _lock(duplicate, survivor)
+    seasons = propose_merge(duplicate, survivor)
+    events = sorted(event.pk for season in seasons for event in season.events)
+    merge = Merge(duplicate=duplicate, survivor=survivor, events=events, account=duplicate.user_id)
+    for season in seasons:
+        hand_over(season, _("Merged players"))
+    move_belongings(merge)
+    merge.save()
+    duplicate.alias_of = survivor
+    _settle(duplicate, survivor, merge.account)
+    audit.log(actor, "player.merged", before={"player": duplicate.pk}, after={"player": survivor.pk})
+    return merge
+
+
+def propose_unmerge(merge: Merge) -> list[Handover]:
+    duplicate, survivor = merge.duplicate, merge.survivor
+    if survivor.alias_of:
+        names = {"name": survivor, "other": survivor.alias_of}
+        raise Refused(_("%(name)s has since been merged into %(other)s. Undo that first.") % names)
+    moved = survivor.starting_ratings.filter(pk__in=[row["id"] for row in merge.moved.get(STARTS, ())])
+    starts = {row["competition_id"]: {duplicate.pk: row["rating"]} for row in merge.dropped.get(STARTS, ())}
+    starts |= {start.competition_id: {duplicate.pk: start.rating, survivor.pk: None} for start in moved}
+    seasons = handovers(survivor, duplicate, events_among(merge.events, survivor), starts)
+    for season in seasons:
+        if season.competition.is_finished and not _is_whole(season):
+            raise Refused(
+                _("%(name)s finished with the two as one player. Reopen it to undo this merge.")
+                % {"name": season.competition}
+            )
+    return seasons
+
+
+@transaction.atomic
+def unmerge_players(merge: Merge, actor: audit.Actor) -> None:
+    """Hand back what the merge took. Whatever has been entered for the survivor since stays with them."""
+    duplicate, survivor = merge.duplicate, merge.survivor
+    _lock(duplicate, survivor)
+    if not Merge.objects.filter(pk=merge.pk).delete()[0]:
+        raise Refused(_("That merge has been undone already."))
+    for season in propose_unmerge(merge):
+        hand_over(season, _("Undone merge"))
+    return_belongings(merge)
+    duplicate.alias_of = None
+    _settle(survivor, duplicate, merge.account)
+    audit.log(actor, "player.unmerged", before={"player": survivor.pk}, after={"player": duplicate.pk})
+
+
+def _lock(*players: Player) -> None:
+    """Every competition too: a first match in any of them could otherwise go to someone who is by then an alias."""
+    try:
+        for player in sorted(players, key=lambda each: each.pk):
+            player.refresh_from_db(from_queryset=Player.objects.select_for_update(no_key=True))
+    except Player.DoesNotExist:
+        raise Refused(_("One of these players no longer exists.")) from None
+    list(Competition.objects.select_for_update(no_key=True).order_by("pk").values_list("pk"))
+
+
+def _settle(giver: Player, taker: Player, account: int | None) -> None:
+    if account and giver.user_id == account:
+        giver.user_id, taker.user_id = None, account
+    for player in giver, taker:
+        player.save(update_fields=["alias_of", "user"])
+    for player in giver, taker:
+        refresh_listings(player)
+
+
+def _check_players(duplicate: Player, survivor: Player) -> None:
+    if duplicate.pk == survivor.pk:
+        raise Refused(_("Those are the same already."))
+    for player in duplicate, survivor:
+        if player.alias_of:
+            names = {"name": player, "other": player.alias_of}
+            raise Refused(_("%(name)s has been merged into %(other)s already.") % names)
+    if duplicate.is_team != survivor.is_team:
+        raise Refused(_("A player and a team cannot be merged."))
+    if duplicate.user_id and survivor.user_id:
+        raise Refused(_("Both have an account, and a player can have only one. Take one of them off its player first."))
+
+
+def _check_histories(duplicate: Player, survivor: Player) -> None:
+    names = {"one": duplicate, "other": survivor}
+    if match := shared_event(duplicate, survivor):
+        raise Refused(
+            _("%(one)s and %(other)s are both in match %(id)s of %(day)s in %(season)s, so they cannot be merged.")
+            % {**names, "id": match.pk, "day": date_format(match.played_on), "season": match.competition}
+        )
+    finished = competitions_of(duplicate).filter(status=Competition.Status.FINISHED)
+    if season := finished.filter(pk__in=competitions_of(survivor).values("pk")).first():
+        raise Refused(
+            _("%(one)s and %(other)s are both in %(season)s, which is finished. Reopen it to merge them.")
+            % {**names, "season": season}
+        )
+
+
+def _is_whole(season: Handover) -> bool:
+    """Whether it is the giver's whole part in the season and nothing else, so that relabelling changes no number."""
+    theirs = {"competition": season.competition, "player": season.giver}
+    start = StartingRating.objects.filter(**theirs).values_list("rating", flat=True).first()
+    whole_start = {} if start is None else {season.giver.pk: None, season.taker.pk: start}
+    return season.starts == whole_start and season.giver.participations.filter(**theirs).count() == len(season.events)

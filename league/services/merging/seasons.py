@@ -1,0 +1,80 @@
+"""Handing one player's part in a season to another: an open season is recalculated, a finished one relabelled."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+
+from league.db import writing
+from league.models import Competition, Event, FormerId, LedgerRow, Participant, Player
+from league.models.fields import to_json
+from league.models.recalculation import BEGINNING
+from league.queries.previews import Proposal
+from league.queries.states import starting_ratings
+from league.services import history
+from league.services.locking import locked
+from league.services.recalculation import owe
+from ratings.relabelling import relabel_entries, relabel_keys, relabel_sides
+
+
+@dataclass
+class Handover:
+    competition: Competition
+    giver: Player
+    taker: Player
+    events: list[Event] = field(default_factory=list)
+    """Copies that name the taker already."""
+    starts: Mapping[int, int | None] = field(default_factory=dict)
+    """The starting ratings that would differ. `None` takes one away."""
+
+    @property
+    def match_count(self) -> int:
+        return sum(event.kind == Event.Kind.MATCH for event in self.events)
+
+    def proposal(self) -> Proposal:
+        merged = {**starting_ratings(self.competition), **self.starts} if self.starts else None
+        starts = merged and {player: rating for player, rating in merged.items() if rating is not None}
+        return Proposal(self.competition, self.events, starts=starts)
+
+
+def handovers(
+    giver: Player, taker: Player, events: Iterable[Event], starts: Mapping[int, Mapping[int, int | None]]
+) -> list[Handover]:
+    """`starts` is by competition."""
+    labels, by_competition = {giver.pk: taker.pk}, defaultdict(list)
+    for event in events:
+        event.sides = relabel_sides(event.sides, labels)
+        event.statistics = event.statistics and relabel_keys(event.statistics, labels)
+        by_competition[event.competition_id].append(event)
+    return [
+        Handover(competition, giver, taker, by_competition[competition.pk], starts.get(competition.pk, {}))
+        for competition in Competition.objects.filter(pk__in={*by_competition, *starts}).order_by("pk")
+    ]
+
+
+def hand_over(handover: Handover, cause: str) -> None:
+    """The starting ratings themselves move with the player's other belongings."""
+    with locked(handover.competition) as competition:
+        if competition.is_finished:
+            _relabel(competition, handover)
+            return
+        history.store_changed(competition, handover.events, cause)
+        if handover.starts and competition.events.exists():
+            owe(competition, BEGINNING, cause)
+
+
+def _relabel(competition: Competition, handover: Handover) -> None:
+    """All of the giver's part, in a season where the taker has none."""
+    giver, taker = handover.giver.pk, handover.taker.pk
+    Event.objects.bulk_update(handover.events, ["sides", "statistics"], batch_size=500)
+    for batch in writing.batches(handover.events):
+        stored = LedgerRow.objects.filter(pk__in=[event.pk for event in batch])
+        rows = [(row.pk, to_json(relabel_entries(row.entries, {giver: taker}))) for row in stored]
+        writing.replace(LedgerRow, ("event", "entries"), rows)
+    Participant.objects.filter(competition=competition, player=giver).update(player=taker)
+    competition.standings.filter(player=giver).update(player=taker)
+
+    former = competition.former_ids.filter(player=giver)
+    rated_as = former.values_list("rated_as", flat=True).first() or giver
+    former.delete()
+    if rated_as != taker:
+        FormerId.objects.create(competition=competition, player_id=taker, rated_as=rated_as)

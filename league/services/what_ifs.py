@@ -1,0 +1,51 @@
+"""Asking what other rules would have made of a season, and working it out as a job."""
+
+from collections.abc import Sequence
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from league.models import Competition, Job, WhatIf
+from league.queries.cascade import Progress
+from league.queries.trials import Season, findings, portion, ranked_settings
+from league.rules.ruleset import Ruleset
+from league.services import jobs
+from league.services.delivery import deliver_on_commit
+from ratings.errors import Refused
+
+MOST_CANDIDATES = 5
+KEPT_PER_COMPETITION = 10
+
+
+@transaction.atomic
+def ask_what_if(competition: Competition, candidates: Sequence[Ruleset], *, search: bool = False) -> WhatIf:
+    """A competition has one running at a time. Asking the same again meanwhile returns that one."""
+    # Not `locked`: nothing that the competition's pages show is changing, so it needs no new revision.
+    competition.refresh_from_db(from_queryset=Competition.objects.select_for_update(no_key=True))
+    if not competition.match_count:
+        raise Refused(_("%(name)s has no matches to try other settings on.") % {"name": competition})
+    if not 1 <= len(candidates) + search <= MOST_CANDIDATES:
+        raise Refused(_("Choose from 1 to %(limit)s things to compare.") % {"limit": MOST_CANDIDATES})
+    if running := competition.what_ifs.filter(state__in=[Job.State.WAITING, Job.State.RUNNING]).first():
+        if (running.candidates, running.search) == (tuple(candidates), search):
+            return running
+        raise Refused(_("Another comparison is still being worked out. Wait for it to finish."))
+    what_if = WhatIf.objects.create(competition=competition, candidates=tuple(candidates), search=search)
+    WhatIf.objects.filter(pk__in=competition.what_ifs.order_by("-pk").values("pk")[KEPT_PER_COMPETITION:]).delete()
+    deliver_on_commit(what_if)
+    return what_if
+
+
+def run_what_if(job_id: int) -> None:
+    jobs.run(WhatIf, job_id, _work_out)
+
+
+def _work_out(what_if: WhatIf, progress: Progress) -> None:
+    season, candidates = Season(what_if.competition), list(what_if.candidates)
+    if what_if.search:
+        candidates += ranked_settings(season, season.rules, portion(progress, 0, 2))[:1]
+        progress = portion(progress, 1, 2)
+    found = findings(season, candidates, progress)
+    with transaction.atomic():
+        jobs.finish(what_if)
+        WhatIf.objects.filter(pk=what_if.pk).update(findings=found)

@@ -1,0 +1,146 @@
+"""How well a system predicts a history. Each match is predicted before the one fold rates it."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import combinations
+from math import log
+from typing import NamedTuple
+
+from ratings.errors import Refused
+from ratings.events import DRAW, Event, Match, Reversal, Side, duel_result
+from ratings.replay import apply
+from ratings.state import States
+from ratings.systems.base import System
+
+BINS = 10
+# A system that was certain and wrong would otherwise lose infinitely.
+LEAST_CHANCE = 1e-9
+
+Forecast = Sequence[tuple[float, float]]
+"""The expected score and the result of each duel in a match. Two sides make one duel."""
+
+
+class Bin(NamedTuple):
+    """Matches whose favourites had much the same chance."""
+
+    matches: float
+    expected: float
+    observed: float
+
+
+@dataclass
+class Score:
+    """Running totals, in which a match weighs the same however many duels it has."""
+
+    matches: int = 0
+    total_log_loss: float = 0
+    total_brier: float = 0
+    totals_by_bin: list[list[float]] = field(default_factory=lambda: [[0, 0, 0] for _ in range(BINS)])
+
+    def add(self, forecast: Forecast) -> None:
+        self.matches += 1
+        weight = 1 / len(forecast)
+        for expected, result in forecast:
+            # Seen from the favourite's side, because many histories always name the winner first.
+            if expected < DRAW:
+                expected, result = 1 - expected, 1 - result
+            expected = min(expected, 1 - LEAST_CHANCE)
+            self.total_log_loss -= weight * (result * log(expected) + (1 - result) * log(1 - expected))
+            self.total_brier += weight * (expected - result) ** 2
+            totals = self.totals_by_bin[int((expected - DRAW) * 2 * BINS)]
+            totals[0] += weight
+            totals[1] += weight * expected
+            totals[2] += weight * (result if expected > DRAW else DRAW)
+
+    @property
+    def log_loss(self) -> float | None:
+        return self.total_log_loss / self.matches if self.matches else None
+
+    @property
+    def brier(self) -> float | None:
+        return self.total_brier / self.matches if self.matches else None
+
+    @property
+    def calibration(self) -> list[Bin]:
+        return [Bin(count, said / count, seen / count) for count, said, seen in self.totals_by_bin if count]
+
+
+@dataclass
+class Scorecard:
+    own: Score = field(default_factory=Score)
+    """On every match that the system can rate."""
+    shared: Score = field(default_factory=Score)
+    """On those that every system in the comparison can rate. Only these compare fairly."""
+    skipped: int = 0
+
+
+@dataclass
+class Comparison:
+    cards: list[Scorecard]
+    coin_toss: Score = field(default_factory=Score)
+    """On the shared matches."""
+
+    @property
+    def covers_different_matches(self) -> bool:
+        return any(card.own.matches != card.shared.matches for card in self.cards)
+
+
+class Trial(NamedTuple):
+    """A system partway through a history."""
+
+    system: System
+    states: States
+
+    def can_take(self, event: Event) -> bool:
+        """In a system without reversals, a voided match is as if never played."""
+        if not isinstance(event, Match | Reversal):
+            return True
+        if (isinstance(event, Reversal) or event.reversed) and not self.system.voids_by_reversal:
+            return False
+        try:
+            self.system.check(event.sides)
+        except Refused:
+            return False
+        return True
+
+    def forecast(self, match: Match) -> Forecast:
+        chance = self.system.chance
+        rated = [(self._shown_mean(side, match.day), side) for side in match.sides]
+        return [(chance(own, other), duel_result(a, b)) for (own, a), (other, b) in combinations(rated, 2)]
+
+    def _shown_mean(self, side: Side, day: int) -> float:
+        system, states = self
+        return sum([system.rating_on(day, states[player]) for player in side.players]) / len(side.players)
+
+
+def is_contest(event: Event) -> bool:
+    """Whether it is worth predicting, which voided matches and those that move nobody are not."""
+    return isinstance(event, Match) and bool(event.multiplier) and not event.reversed
+
+
+def advance(trials: Sequence[Trial], events: Iterable[Event]) -> None:
+    for event in events:
+        for trial in trials:
+            if trial.can_take(event):
+                apply(trial.system, event, trial.states)
+
+
+def compare(trials: Sequence[Trial], events: Iterable[Event]) -> Comparison:
+    """Advance the trials side by side, so that one reading of the history serves them all."""
+    comparison = Comparison([Scorecard() for _ in trials])
+    for event in events:
+        if not (isinstance(event, Match) and is_contest(event)):
+            advance(trials, [event])
+            continue
+        forecasts = [trial.forecast(event) if trial.can_take(event) else () for trial in trials]
+        if shared := all(forecasts):
+            comparison.coin_toss.add([(DRAW, result) for _, result in forecasts[0]])
+        for trial, card, forecast in zip(trials, comparison.cards, forecasts, strict=True):
+            if not forecast:
+                card.skipped += 1
+                continue
+            card.own.add(forecast)
+            if shared:
+                card.shared.add(forecast)
+            apply(trial.system, event, trial.states)
+    return comparison

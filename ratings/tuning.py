@@ -1,0 +1,77 @@
+"""Searching for the settings that predict a history best."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from copy import copy
+from itertools import cycle, islice
+
+from ratings.errors import Refused
+from ratings.evaluation import Score, Trial, advance, is_contest
+from ratings.events import Event, Match
+from ratings.replay import apply
+from ratings.systems.base import System
+
+_K = (8, 12, 16, 20, 24, 28, 32, 40, 48, 64, 80, 96, 128)
+_PLACEMENT = (0, 3, 5, 10, 20)
+
+# Settings that decide which results are allowed are left alone, so every candidate rates the same matches.
+CANDIDATE_VALUES: dict[str, dict[str, Sequence[float]]] = {
+    "transfer": {"k": _K, "placement_matches": _PLACEMENT},
+    "margin": {"k": (*_K, 180), "min_move": (0, 2, 5, 10, 25, 50), "max_move": (25, 50, 100, 150, 300)},
+    "climb": {"k": _K, "min_gain": (0, 1, 3, 5, 10), "min_loss": (0, 1, 3, 5, 10), "inflation": (0, 1, 3, 6)},
+    "arena": {
+        "decay_per_day": (0, 1, 3, 10),
+        "return_matches": (0, 3, 5, 10),
+        "k": _K[::2],
+        "k_veteran": _K[::2],
+        "k_placement": (16, 32, 45, 64, 96, 128, 180),
+        "placement_matches": _PLACEMENT,
+    },
+}
+
+# Together these bound the time and the memory of a search, however long the history.
+MOST_CANDIDATES = 100
+MOST_EVENTS = 50_000
+
+
+def search(
+    start: Trial, events: Iterable[Event], count: int, progress: Callable[[float], None] = lambda fraction: None
+) -> dict[System, float]:
+    """The log loss of each candidate on the first `count` events, best first. Of equals, the one tried first wins.
+
+    One setting is varied at a time, until none improves. Only the last `MOST_EVENTS` judge the candidates, which all
+    take over the states that `start` reaches before those.
+    """
+    earlier = islice(events, count)
+    advance([start], islice(earlier, max(0, count - MOST_EVENTS)))
+    window = [event for event in earlier if start.can_take(event)]
+    if not any(map(is_contest, window)):
+        return {}
+
+    best, values = start.system, CANDIDATE_VALUES[start.system.name]
+    losses = {best: _log_loss(Trial(best, copy(start.states)), window)}
+    names, settled = cycle(values), 0
+    while settled < len(values):
+        name = next(names)
+        for candidate in _variations(best, name, values[name]):
+            if candidate not in losses and len(losses) < MOST_CANDIDATES:
+                losses[candidate] = _log_loss(Trial(candidate, copy(start.states)), window)
+                progress(len(losses) / MOST_CANDIDATES)
+        leader = min(losses, key=losses.__getitem__)
+        best, settled = leader, settled + 1 if leader == best else 1
+    return dict(sorted(losses.items(), key=lambda item: item[1]))
+
+
+def _variations(system: System, name: str, values: Sequence[float]) -> Iterator[System]:
+    for value in values:
+        with suppress(Refused):
+            yield system.configure({**system.values(), name: value})
+
+
+def _log_loss(trial: Trial, events: Iterable[Event]) -> float:
+    score = Score()
+    for event in events:
+        if isinstance(event, Match) and is_contest(event):
+            score.add(trial.forecast(event))
+        apply(trial.system, event, trial.states)
+    return score.total_log_loss / score.matches
