@@ -13,6 +13,8 @@ from ratings.state import States
 from ratings.systems.base import System
 
 BINS = 10
+# With fewer, luck decides which of two similar settings comes first.
+FEW_MATCHES = 200
 # A system that was certain and wrong would otherwise lose infinitely.
 LEAST_CHANCE = 1e-9
 

@@ -7,6 +7,8 @@ from django.db.models import Exists, ForeignKey, OuterRef, Q, QuerySet
 
 from league.db.writing import batches
 from league.models import Competition, Event, Participant, Player, StartingRating
+from league.queries.roster import SUGGESTIONS
+from league.rules.names import MAX_NAME_LENGTH, name_key
 
 
 def player_relations() -> dict[str, ForeignKey]:
@@ -46,6 +48,13 @@ def events_among(ids: list[int], player: Player) -> list[Event]:
 def shared_event(one: Player, other: Player) -> Event | None:
     with_other = Participant.objects.filter(event=OuterRef("pk"), player=other)
     return events_of(one).filter(Exists(with_other)).select_related("competition").order_by("at", "pk").first()
+
+
+def names_like(typed: str, player: Player) -> list[str]:
+    """Of others that the player could be merged with."""
+    others = Player.objects.filter(is_team=player.is_team, alias_of=None).exclude(pk=player.pk)
+    found = others.filter(key__contains=name_key(typed[:MAX_NAME_LENGTH].replace("\x00", "")))
+    return list(found.order_by("key").values_list("name", flat=True)[:SUGGESTIONS])
 
 
 def former_ids(competition: Competition) -> dict[int, int]:

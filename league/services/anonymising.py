@@ -6,19 +6,22 @@ A model whose rows say who a player is, such as an external id, sets `identifies
 import re
 from collections.abc import Iterator, Sequence
 from itertools import count
-from typing import Any
 
+import msgspec
 from django.apps import apps
 from django.db import transaction
-from django.db.models import CharField, Field, JSONField, Model, TextField
+from django.db.models import CharField, Field, Model, TextField
 from django.utils.translation import gettext as _
 
-from league.models import Job, Player
+from league.models import ImportJob, Player, Upload
 from league.queries.merges import player_relations, rows_of
 from league.rules.names import name_key
 from league.services import audit
 from league.services.players import refresh_listings
 from ratings.errors import Refused
+
+FREE_TEXT = frozenset({"reason", "error", "cause", "file_name"})
+"""Fields of these names, in any model, can mention anyone."""
 
 
 @transaction.atomic
@@ -28,7 +31,7 @@ def anonymise_player(player: Player, actor: audit.Actor) -> None:
         raise Refused(_("%(name)s has been merged into %(other)s.") % {"name": player, "other": player.alias_of})
     if player.aliases.filter(standings__isnull=False).exists():
         raise Refused(_("A merge is still being recalculated. Try again when it has finished."))
-    names = [player.name, *player.aliases.values_list("name", flat=True)]
+    names = _any_of([player.name, *player.aliases.values_list("name", flat=True)])
     player.aliases.all().delete()
     for key in player_relations().values():
         if getattr(key.model, "identifies_player", False):
@@ -37,7 +40,8 @@ def anonymise_player(player: Player, actor: audit.Actor) -> None:
     player.key = name_key(player.name)
     player.save()
     refresh_listings(player)
-    _scrub([name for name in names if name != player.name], player.name)
+    _discard_uploads(names)
+    _scrub(names, player.name)
     audit.log(actor, "player.anonymised", after={"player": player.pk})
 
 
@@ -47,32 +51,38 @@ def _anonymous_name(player: Player) -> str:
     return next(name for name in names if not others.filter(key=name_key(name)).exists())
 
 
-def _scrub(names: Sequence[str], replacement: str) -> None:
-    """Logs name players by id, but people type names into reasons, and jobs quote them in errors."""
-    if not names:
-        return
+def _any_of(names: Sequence[str]) -> re.Pattern[str]:
     spellings = "|".join(re.escape(name).replace(r"\ ", r"\s+") for name in sorted(names, key=len, reverse=True))
-    pattern = re.compile(rf"(?<!\w)(?:{spellings})(?!\w)", re.IGNORECASE)
+    return re.compile(rf"(?<!\w)(?:{spellings})(?!\w)", re.IGNORECASE)
 
-    def scrubbed(value: Any) -> Any:
-        if isinstance(value, dict):
-            return {key: scrubbed(each) for key, each in value.items()}
-        if isinstance(value, list):
-            return [scrubbed(each) for each in value]
-        return pattern.sub(replacement, value) if isinstance(value, str) else value
 
+def _discard_uploads(names: re.Pattern[str]) -> None:
+    """The import wizard's reports quote their files. What they imported is recorded elsewhere, by id."""
+    for job in ImportJob.objects.all():
+        if any(map(names.search, _texts(msgspec.to_builtins([job.choices, job.report])))):
+            job.delete()
+            Upload.objects.filter(pk=job.upload_id).only("pk").delete()
+
+
+def _texts(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list | tuple):
+        for each in value.values() if isinstance(value, dict) else value:
+            yield from _texts(each)
+
+
+def _scrub(names: re.Pattern[str], replacement: str) -> None:
+    """Logs name players by id, but people type names into reasons, and jobs quote them in errors."""
     for model, field in _free_text():
         rows = model._base_manager.all()
-        written = rows if isinstance(field, JSONField) else rows.exclude(**{field.name: ""})
-        texts = written.values_list("pk", field.name).iterator()
-        for pk, text in [(pk, new) for pk, old in texts if (new := scrubbed(old)) != old]:
-            rows.filter(pk=pk).update(**{field.name: text[: field.max_length] if field.max_length else text})
+        written = rows.exclude(**{field.name: ""}).values_list("pk", field.name).iterator()
+        for pk, text in [(pk, text) for pk, text in written if text and names.search(text)]:
+            rows.filter(pk=pk).update(**{field.name: names.sub(replacement, text)[: field.max_length]})
 
 
 def _free_text() -> Iterator[tuple[type[Model], Field]]:
-    """Every reason, and all that a job says."""
     for model in apps.get_app_config("league").get_models():
         for field in () if model._meta.proxy else model._meta.concrete_fields:
-            is_text = isinstance(field, CharField | TextField | JSONField) and not (field.choices or field.unique)
-            if is_text and (field.name == "reason" or issubclass(model, Job)):
+            if field.name in FREE_TEXT and isinstance(field, CharField | TextField) and not field.choices:
                 yield model, field

@@ -16,9 +16,11 @@ from django.utils.translation import gettext as _
 from league.db import portable, rebuilding
 from league.db.reading import snapshot
 from league.db.rebuilding import label_of
+from league.models import Backup
 from league.queries.cascade import Progress
 from league.rules import backup_file
 from league.rules.backup_file import FORMAT, Damaged, End, Header, Record, Rows, Table, TooNew
+from league.services import audit
 from ratings.errors import Refused
 
 # A session's key would let whoever holds the file sign in.
@@ -32,6 +34,11 @@ def write_backup(file: IO[bytes], progress: Progress = lambda fraction: None) ->
         if rebuilding.is_ahead_of_code():
             raise Refused(_("This database belongs to a newer Ladderhouse. Make the backup with that one."))
         backup_file.write(_records(progress), file)
+
+
+def hand_out_backup(file: IO[bytes], actor: audit.Actor) -> None:
+    write_backup(file)
+    audit.log(actor, Backup.ACTION)
 
 
 def save_backup(path: Path, progress: Progress = lambda fraction: None) -> None:

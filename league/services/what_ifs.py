@@ -22,10 +22,11 @@ def ask_what_if(competition: Competition, candidates: Sequence[Ruleset], *, sear
     """A competition has one running at a time. Asking the same again meanwhile returns that one."""
     # Not `locked`: nothing that the competition's pages show is changing, so it needs no new revision.
     competition.refresh_from_db(from_queryset=Competition.objects.select_for_update(no_key=True))
-    if not competition.match_count:
-        raise Refused(_("%(name)s has no matches to try other settings on.") % {"name": competition})
-    if not 1 <= len(candidates) + search <= MOST_CANDIDATES:
-        raise Refused(_("Choose from 1 to %(limit)s things to compare.") % {"limit": MOST_CANDIDATES})
+    require_history(competition)
+    if not (candidates or search):
+        raise Refused(_("Those are the current settings. Change one, or tick something to compare them with."))
+    if len(candidates) + search > MOST_CANDIDATES:
+        raise Refused(_("At most %(limit)s alternatives fit in one comparison.") % {"limit": MOST_CANDIDATES})
     if running := competition.what_ifs.filter(state__in=[Job.State.WAITING, Job.State.RUNNING]).first():
         if (running.candidates, running.search) == (tuple(candidates), search):
             return running
@@ -34,6 +35,11 @@ def ask_what_if(competition: Competition, candidates: Sequence[Ruleset], *, sear
     WhatIf.objects.filter(pk__in=competition.what_ifs.order_by("-pk").values("pk")[KEPT_PER_COMPETITION:]).delete()
     deliver_on_commit(what_if)
     return what_if
+
+
+def require_history(competition: Competition) -> None:
+    if competition.mode != Competition.Mode.RANKED or not competition.match_count:
+        raise Refused(_("%(name)s has no rated matches to try other settings on.") % {"name": competition})
 
 
 def run_what_if(job_id: int) -> None:

@@ -7,12 +7,10 @@ from league.management.tables import aligned
 from league.queries.competitions import competition_named
 from league.queries.trials import Season, Tuning, tune
 from league.rules.ruleset import Ruleset
-from ratings.evaluation import Score
+from league.services.what_ifs import require_history
+from ratings.evaluation import FEW_MATCHES, Score
 from ratings.systems import SYSTEMS
 from ratings.tuning import CANDIDATE_VALUES
-
-# With fewer held out, luck decides which settings come first.
-FEW_MATCHES = 200
 
 
 class Command(LeagueCommand):
@@ -26,8 +24,10 @@ class Command(LeagueCommand):
         parser.add_argument("--format", choices=["table", "json"], default="table")
 
     def handle(self, *args: Any, slug: str, system: list[str] | None, format: str, **options: Any) -> None:
+        competition = competition_named(slug)
+        require_history(competition)
         with self.progress(f"Tuning {slug}") as progress:
-            season = Season(competition_named(slug))
+            season = Season(competition)
             tuning = tune(season, list(dict.fromkeys(system or [season.rules.system])), progress)
         items = _items(tuning)
         self.stdout.write(json.dumps(items, indent=2) if format == "json" else _table(items))

@@ -30,6 +30,10 @@ class Handover:
     def match_count(self) -> int:
         return sum(event.kind == Event.Kind.MATCH for event in self.events)
 
+    @property
+    def takes_start(self) -> bool:
+        return self.taker.pk in self.starts
+
     def proposal(self) -> Proposal:
         merged = {**starting_ratings(self.competition), **self.starts} if self.starts else None
         starts = merged and {player: rating for player, rating in merged.items() if rating is not None}
