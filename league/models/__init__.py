@@ -1,4 +1,5 @@
 from league.models.audit import AuditEntry as AuditEntry
+from league.models.backup import Backup as Backup
 from league.models.competition import Competition as Competition
 from league.models.discipline import Discipline as Discipline
 from league.models.discipline import OutcomeType as OutcomeType
@@ -16,6 +17,8 @@ from league.models.job import Job as Job
 from league.models.ledger import LedgerRow as LedgerRow
 from league.models.ledger import PreviousRank as PreviousRank
 from league.models.ledger import Standing as Standing
+from league.models.merge import FormerId as FormerId
+from league.models.merge import Merge as Merge
 from league.models.player import Player as Player
 from league.models.player import Team as Team
 from league.models.recalculation import Recalculation as Recalculation
@@ -26,4 +29,4 @@ from league.models.reports import Report as Report
 from league.models.usage import Usage as Usage
 from league.models.webhook import Webhook as Webhook
 from league.models.webhook import WebhookDelivery as WebhookDelivery
-from league.models.what_if import *  # noqa: F403
+from league.models.what_if import WhatIf as WhatIf

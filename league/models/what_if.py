@@ -2,12 +2,9 @@ from django.db import models
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from league.models.backup import Backup as Backup
 from league.models.competition import Competition
 from league.models.fields import TypedJSONField
 from league.models.job import Job
-from league.models.merge import FormerId as FormerId
-from league.models.merge import Merge as Merge
 
 
 class WhatIf(Job):
