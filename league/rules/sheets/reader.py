@@ -27,9 +27,9 @@ def read_sheet(data: bytes, options: Options, gathered: BadRows | None = None) -
     errors = gathered or BadRows()
     rows = RowReader(group_players(table, errors) if "player" in table.fields else table, options, errors)
     rows.read_all()
-    if not (gathered and rows.results):
+    if not gathered:
         errors.raise_if_any()
-    if not rows.results and not rows.fixtures:
+    if not (rows.results or rows.fixtures or errors.errors):
         raise Refused("No row below the header names two sides, so there is nothing to import.")
     if grids[0].encoding == "cp1252" and not options.encoding:
         rows.fields.notes.append("The text was read as Windows-1252. If names look garbled, give another --encoding.")
