@@ -3,8 +3,10 @@ from dataclasses import dataclass, field
 from django.utils import timezone
 
 from league.models import Player
+from league.models.imports import MAX_FILE_NAME_LENGTH
 from league.rules.importing import Choices
 from league.rules.sheets import Options
+from league.rules.sheets.errors import printable
 from league.services.audit import Actor
 
 
@@ -18,6 +20,10 @@ class Order:
     options: dict[str, str] = field(default_factory=dict)
     choices: Choices = field(default_factory=Choices)
     actor: Actor = None
+
+
+def shortened(file_name: str) -> str:
+    return printable(file_name)[:MAX_FILE_NAME_LENGTH]
 
 
 def reading_options(choices: Choices, *, teams: bool) -> Options:

@@ -1,6 +1,8 @@
 """Read a file, plan what it adds, and then either show the table that would follow or store it all at once."""
 
-from collections.abc import Callable
+import gc
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from typing import NamedTuple
 
@@ -9,7 +11,7 @@ from django.utils.translation import gettext as _
 
 from league.db.reading import snapshot
 from league.models import Competition, Import, Player, Spelling
-from league.models.imports import MAX_FILE_NAME_LENGTH, pack
+from league.models.imports import pack
 from league.queries.cascade import Progress
 from league.queries.imports import Recognition, table_after
 from league.queries.organising import known_players
@@ -18,13 +20,12 @@ from league.queries.states import starting_ratings
 from league.rules.archive import is_json
 from league.rules.importing import REPLACE, Line, Report
 from league.rules.sheets import similar_names
-from league.rules.sheets.errors import printable
 from league.services import audit
 from league.services.importing import changed_rows, target
 from league.services.importing.archives import ArchiveContents
 from league.services.importing.cast import Cast
 from league.services.importing.contents import Contents
-from league.services.importing.order import Order
+from league.services.importing.order import Order, shortened
 from league.services.importing.sheets import SheetContents
 from league.services.locking import locked, require_open
 from league.services.recalculation import catch_up
@@ -41,6 +42,17 @@ class Imported(NamedTuple):
     finished_at: datetime | None
 
 
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """Rows hold no cycles, and searching them for some again and again as they pile up is a fifth of the work."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+
+
+@_without_collecting()
 def rehearse(data: bytes, order: Order, report: Report, progress: Progress) -> None:
     """Fill in the report, with the table, and store nothing. After a refusal it holds what had been found so far."""
     contents = _read(data, order, report)
@@ -67,6 +79,7 @@ def rehearse(data: bytes, order: Order, report: Report, progress: Progress) -> N
         report.table.append(Line(row.rank, row.player.name, row.rating, row.state.played, change))
 
 
+@_without_collecting()
 def import_file(
     data: bytes, order: Order, report: Report, progress: Progress, then: Callable[[Competition], None] | None = None
 ) -> Imported:
@@ -137,7 +150,7 @@ class Plan:
         event_ids = contents.store(competition, cast, order.actor)
         record = Import.objects.create(
             competition=competition,
-            file_name=printable(order.file_name)[:MAX_FILE_NAME_LENGTH],
+            file_name=shortened(order.file_name),
             actor=order.actor,
             size=len(event_ids),
             options=order.options,
@@ -156,10 +169,13 @@ class Plan:
         report, actor = self.report, self.order.actor
         report.added, report.removed = len(self.contents.new), len(self.removed)
         report.known = len(self.contents.fingerprints) - report.added
-        report.newcomers = [player.name for player in self.cast.newcomers]
+        # To an organiser, someone who plays only in another's private competition looks like any newcomer.
+        players = known_players(actor) if actor else Player.objects.filter(alias_of=None)
+        known = dict.fromkeys(
+            players.filter(is_team=self.competition.ruleset.rates_teams).values_list("name", flat=True)
+        )
+        report.newcomers = list({each.name: None for each in self.cast.players.values() if each.name not in known})
         if report.newcomers:
-            players = known_players(actor) if actor else Player.objects.filter(alias_of=None)
-            known = players.filter(is_team=self.competition.ruleset.rates_teams).values_list("name", flat=True)
             report.similar = similar_names(report.newcomers, known)
         for name, player in list(self.cast.respelt.items())[:MAX_LISTED_RESPELLINGS]:
             report.notes.append(_("“%(name)s” was read as %(player)s.") % {"name": name, "player": player})

@@ -1,0 +1,162 @@
+"""Past imports and undoing one, starting ratings from a sheet, and downloads."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django.contrib import admin
+from django.db import transaction
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
+from django.shortcuts import redirect
+from django.utils.html import format_html
+from django.utils.http import content_disposition_header
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy, ngettext
+
+from league.admin.base import CompetitionFilter, LeagueAdmin
+from league.admin.pages import actor, found, page, page_url, render_page
+from league.admin.questions import Question, ask, posted
+from league.admin.reviewing import MOST_ROWS
+from league.admin_site import RESULTS, RULES, Link
+from league.forms.importing import RatingSheetForm
+from league.models import Competition, Import
+from league.queries.exports import csv_export, json_export
+from league.rules.importing import Choices
+from league.services.importing import undoing, uploads
+from league.services.importing.ratings import RatingSheet
+from league.services.locking import require_unfinished
+from league.services.recalculation import catch_up
+
+FORMATS = {"csv": (csv_export, "text/csv; charset=utf-8"), "json": (json_export, "application/json")}
+
+
+@admin.register(Import)
+class ImportAdmin(LeagueAdmin):
+    group = RESULTS
+    summary = gettext_lazy("Files that have been imported. Each can be undone as a whole.")
+    log_actions = {"import.done": gettext_lazy("Imported a file"), "import.undone": gettext_lazy("Undid an import")}
+
+    list_display = ["file_name", "undo_link", "size", "competition", "at", "actor"]
+    list_display_links = None
+    list_filter = [("competition", CompetitionFilter)]
+    list_select_related = ["competition", "actor"]
+    ordering = ["-pk"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet:
+        return super().get_queryset(request).defer(*Import.PACKED)
+
+    @admin.display(description="")
+    def undo_link(self, record: Import) -> str:
+        if record.undone_at:
+            return _("Undone")
+        return (
+            format_html('<a href="{}">{}</a>', page_url(record, "undo"), _("Undo"))
+            if record.competition.is_open
+            else ""
+        )
+
+    def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
+        return redirect(_imports_of(found(request, Import, object_id).competition))
+
+    def competition_links(self, request: HttpRequest, competition: Competition) -> Iterable[Link]:
+        if competition.imports.exists():
+            yield Link(_("Imports"), _imports_of(competition), _("See or undo what was imported."))
+        if competition.mode == Competition.Mode.RANKED and not competition.is_finished:
+            url = page_url(competition, "rating_sheet")
+            yield Link(_("Starting ratings from a sheet"), url, _("A list of names and ratings."), RULES)
+        if not competition.is_draft:
+            yield Link(_("Export"), page_url(competition, "export"), _("Download the results as CSV or JSON."))
+
+
+def _imports_of(competition: Competition) -> str:
+    return page_url(Import, "changelist", competition__id__exact=competition.pk)
+
+
+@page(Import, "undo")
+def undo(request: HttpRequest, record: Import) -> HttpResponse:
+    competition = record.competition
+    text = ngettext(
+        "Its %(count)s result is removed as if it had never been entered, even if it was corrected since.",
+        "Its %(count)s results are removed as if they had never been entered, even those corrected since.",
+        record.size,
+    )
+
+    def then(_nothing: None) -> str:
+        if uploads.is_quick(competition) and record.size <= uploads.QUICK_MATCHES:
+            catch_up(competition)
+            undoing.dismiss_newcomers()
+        return page_url(competition)
+
+    question = Question(
+        title=_("Undo the import of %(file)s") % {"file": record},
+        text=f"{text % {'count': f'{record.size:,}'}} {_('So are the players whom only this import brought.')}",
+        competition=competition,
+        propose=lambda: undoing.propose_undo(record),
+        work_out=lambda _proposal: undoing.preview_undo(record),
+        button=_("Undo the import"),
+        save=lambda: undoing.undo_import(record, actor(request)),
+        done=_("The import has been undone."),
+        back=_imports_of(competition),
+        then=then,
+        destructive=True,
+    )
+    return ask(request, question)
+
+
+@page(Competition, "rating_sheet")
+def upload_rating_sheet(request: HttpRequest, competition: Competition) -> HttpResponse:
+    require_unfinished(competition)
+    form = RatingSheetForm(posted(request), request.FILES or None)
+
+    def keep() -> int:
+        file = form.cleaned_data["file"]
+        RatingSheet(competition, data := file.read(), Choices())
+        return uploads.keep_upload(actor(request), file.name, data).pk
+
+    question = Question(
+        title=_("Starting ratings from a sheet"),
+        text=_("Anyone who is not in the sheet keeps the starting rating that they have."),
+        competition=competition,
+        form=form,
+        button=_("Upload"),
+        save=keep,
+        done=_("The file has been uploaded."),
+        then=lambda pk: page_url(competition, "rating_sheet_review", upload=pk),
+    )
+    return ask(request, question)
+
+
+@page(Competition, "rating_sheet_review")
+def review_rating_sheet(request: HttpRequest, competition: Competition) -> HttpResponse:
+    wanted = request.GET.get("upload", "")
+    upload_id = int(wanted) if wanted.isdecimal() and len(wanted) < 18 else None
+    sheet = RatingSheet(competition, uploads.read_upload(upload_id, actor(request)), Choices())
+
+    @transaction.atomic
+    def store() -> None:
+        sheet.store(actor(request))
+        uploads.drop_upload(upload_id)
+
+    question = Question(
+        title=_("Starting ratings from a sheet"),
+        competition=competition,
+        propose=sheet.propose,
+        button=_("Use these starting ratings"),
+        save=store,
+        done=_("The starting ratings have been set."),
+        back=page_url(competition, "starting_ratings"),
+        template="admin/league/importing/ratings.html",
+        context={"ratings": list(sheet.ratings.items())[:MOST_ROWS], "more": max(0, len(sheet.ratings) - MOST_ROWS)},
+    )
+    return ask(request, question)
+
+
+@page(Competition, "export")
+def export(request: HttpRequest, competition: Competition) -> HttpResponse:
+    if (kind := request.GET.get("format", "")) not in FORMATS:
+        return render_page(request, "admin/league/importing/export.html", _("Export"), competition=competition)
+    write, content_type = FORMATS[kind]
+    disposition = content_disposition_header(as_attachment=True, filename=f"{competition.slug}.{kind}")
+    return StreamingHttpResponse(  # type: ignore[return-value]
+        write(competition), content_type, headers={"Content-Disposition": disposition}
+    )

@@ -1,0 +1,184 @@
+"""The import wizard's forms. Those after the upload turn their answers into new `Choices`."""
+
+from dataclasses import replace
+from typing import Any
+
+from django import forms
+from django.core.files.uploadedfile import UploadedFile
+from django.db.models import QuerySet
+from django.utils.text import capfirst
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from league.forms.competitions import Naming
+from league.forms.fields import NameInput
+from league.labels import ENTRANTS, SYSTEMS
+from league.models import Competition
+from league.rules.importing import Choices, Report
+from league.rules.names import MAX_NAME_LENGTH, name_key
+from league.rules.sheets import FIELDS, MAX_BYTES
+from league.rules.sheets.dates import ORDERS
+
+NEW = "new"
+SHEET_NAME = NameInput({"list": "sheet-names"})
+MAX_PAIRS = 200
+SAMPLES_SHOWN = 3
+WORK_IT_OUT = ("", _("Work it out"))
+AS_USUAL = ("", _("The usual, or what a JSON export says"))
+
+
+class SheetField(forms.FileField):
+    def validate(self, value: UploadedFile | None) -> None:
+        super().validate(value)
+        if value and (value.size or 0) > MAX_BYTES:
+            limit = {"limit": MAX_BYTES // 1_000_000}
+            raise forms.ValidationError(gettext("A file can be at most %(limit)s MB.") % limit)
+
+
+class UploadForm(Naming):
+    file = SheetField(
+        label=_("File"), help_text=_("Your sheet as it is (CSV, xlsx, xls or ods), or a JSON export. Up to 200 MB.")
+    )
+    into = forms.ChoiceField(label=_("Into"), initial=NEW)
+    visibility = forms.ChoiceField(label=_("Who can see it"), choices=Competition.Visibility, widget=forms.RadioSelect)
+    system = forms.ChoiceField(
+        label=_("Rating system"),
+        required=False,
+        choices=[AS_USUAL, *((key, each.name) for key, each in SYSTEMS.items())],
+    )
+    entrants = forms.ChoiceField(label=_("Who gets a rating"), required=False, choices=[AS_USUAL, *ENTRANTS.items()])
+
+    fieldsets = [
+        (None, {"fields": ["file", "into"]}),
+        (_("The new competition"), {"fields": ["name", "visibility"], "classes": [f"when--into--{NEW}"]}),
+        (_("More options"), {"fields": ["system", "entrants", "slug"], "classes": ["collapse", f"when--into--{NEW}"]}),
+    ]
+
+    def __init__(self, competitions: QuerySet[Competition], *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.competitions = {str(each.pk): each for each in competitions}
+        self.fields["into"].choices = [(NEW, _("A new competition")), *self.competitions.items()]  # type: ignore[attr-defined]
+        self.competition = self.competitions.get(self.data.get("into", ""))
+        self.fields["name"].required = self.fields["visibility"].required = self.competition is None
+
+    def clean_slug(self) -> str:
+        return self.competition.slug if self.competition else super().clean_slug()
+
+    def options(self) -> dict[str, str]:
+        names = () if self.competition else ("name", "visibility", "system", "entrants")
+        return {name: self.cleaned_data[name] for name in names if self.cleaned_data[name]}
+
+
+class ColumnsForm(forms.Form):
+    SETTINGS = ("worksheet", "date_order", "split", "encoding")
+
+    worksheet = forms.ChoiceField(label=_("Worksheet"), required=False)
+    date_order = forms.ChoiceField(
+        label=_("Dates such as 03/04"),
+        required=False,
+        choices=[WORK_IT_OUT, *((k, capfirst(v)) for k, v in ORDERS.items())],
+    )
+    split = forms.CharField(
+        label=_("Between teammates"), required=False, max_length=10, help_text=_("Besides +. Type none for nothing.")
+    )
+    encoding = forms.CharField(
+        label=_("Text encoding"), required=False, max_length=30, help_text=_("If names look garbled, such as cp1250.")
+    )
+
+    def __init__(self, choices: Choices, report: Report, data: Any = None) -> None:
+        super().__init__(data, initial={name: getattr(choices, name) for name in self.SETTINGS})
+        self.choices, self.report = choices, report
+        self.fields["worksheet"].choices = [WORK_IT_OUT, *((name, name) for name in report.worksheets)]  # type: ignore[attr-defined]
+        if len(report.worksheets) < 2:
+            del self.fields["worksheet"]
+        meanings = [("", _("Ignore")), *((name, capfirst(label)) for name, label in FIELDS.items())]
+        for index, column in enumerate(report.columns):
+            self.fields[f"column_{index}"] = forms.ChoiceField(
+                label=column.heading, required=False, choices=meanings, initial=column.field
+            )
+        obstacle = report.obstacle
+        self.asked = obstacle.option if obstacle and obstacle.option in (*self.SETTINGS, "changed_rows") else ""
+        if obstacle and obstacle.answers and self.asked:
+            answers = [(answer, label[:1].upper() + label[1:]) for answer, label in obstacle.answers.items()]
+            self.fields[self.asked] = forms.ChoiceField(
+                label=_("Which is it?"), choices=answers, widget=forms.RadioSelect
+            )
+
+    @property
+    def question(self) -> forms.BoundField | None:
+        return self[self.asked] if self.asked in self.fields else None
+
+    @property
+    def settings(self) -> list[forms.BoundField]:
+        names = () if self.report.is_archive else self.SETTINGS
+        return [self[name] for name in names if name in self.fields and name != self.asked]
+
+    @property
+    def columns(self) -> list[tuple[forms.BoundField, list[str]]]:
+        """Each with a few of its values."""
+        return [
+            (
+                self[f"column_{index}"],
+                [row[index] for row in self.report.sample if any(row[index : index + 1])][:SAMPLES_SHOWN],
+            )
+            for index in range(len(self.report.columns))
+        ]
+
+    def revised(self) -> Choices:
+        answers: dict[str, Any] = {
+            name: self.cleaned_data[name] or None for name in (*self.SETTINGS, self.asked) if name in self.fields
+        }
+        choices = replace(self.choices, **answers)
+        if (choices.worksheet, choices.encoding) != (self.choices.worksheet, self.choices.encoding):
+            return replace(choices, columns={}, same={})
+        if not any(name.startswith("column_") for name in self.changed_data):
+            return choices
+        meanings = [(field.label, self.cleaned_data[field.name]) for field, _values in self.columns]
+        columns = {name: [str(heading) for heading, meaning in meanings if meaning == name] for name in FIELDS}
+        return replace(choices, columns=columns)
+
+
+class NamesForm(forms.Form):
+    spelling = forms.CharField(label=_("In the sheet"), required=False, max_length=MAX_NAME_LENGTH, widget=SHEET_NAME)
+    meant = forms.CharField(label=_("Stands for"), required=False, max_length=MAX_NAME_LENGTH, widget=SHEET_NAME)
+
+    def __init__(self, choices: Choices, report: Report, data: Any = None) -> None:
+        super().__init__(data)
+        self.choices, self.newcomers = choices, set(map(name_key, report.newcomers))
+        decided = [(name, spelling) for spelling, name in choices.same.items()]
+        self.pairs = decided + report.similar[:MAX_PAIRS]
+        for index, (earlier, later) in enumerate(self.pairs):
+            same = gettext("The same: call them %(name)s")
+            answers = [("", _("Different")), ("earlier", same % {"name": earlier})]
+            if name_key(earlier) in self.newcomers:
+                answers.append(("later", same % {"name": later}))
+            self.fields[f"pair_{index}"] = forms.ChoiceField(
+                label=gettext("%(one)s and %(other)s") % {"one": earlier, "other": later},
+                required=False,
+                choices=answers,
+                initial="earlier" if index < len(decided) else "",
+                widget=forms.RadioSelect,
+            )
+
+    @property
+    def look_alikes(self) -> list[forms.BoundField]:
+        return [self[f"pair_{index}"] for index in range(len(self.pairs))]
+
+    def clean(self) -> None:
+        spelling, meant = self.cleaned_data.get("spelling"), self.cleaned_data.get("meant")
+        if bool(spelling) != bool(meant):
+            raise forms.ValidationError(gettext("Give both the spelling and the name that it stands for."))
+        if spelling and name_key(spelling) not in self.newcomers:
+            self.add_error("spelling", gettext("That is not one of the sheet's new names."))
+
+    def revised(self) -> Choices:
+        same: dict[str, str] = {}
+        for index, (earlier, later) in enumerate(self.pairs):
+            same |= {"earlier": {later: earlier}, "later": {earlier: later}}.get(self.cleaned_data[f"pair_{index}"], {})
+        if self.cleaned_data["spelling"]:
+            same[self.cleaned_data["spelling"]] = self.cleaned_data["meant"]
+        return replace(self.choices, same=same)
+
+
+class RatingSheetForm(forms.Form):
+    file = SheetField(label=_("File"), help_text=_("CSV, xlsx, xls or ods, with the columns name and rating."))

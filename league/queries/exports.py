@@ -1,0 +1,166 @@
+"""A competition as a file, a piece at a time and all from one revision."""
+
+import csv
+import io
+import sys
+from collections.abc import Iterator
+from datetime import UTC, date, datetime, time
+from itertools import islice
+
+import msgspec
+from django.db.models import Exists, OuterRef, QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from league.db.reading import CHUNK_SIZE, snapshot
+from league.models import Competition, Event, Participant, Player, StartingRating
+from league.queries.history import in_order
+from league.rules import archive
+from league.rules.ruleset import Ruleset
+from league.rules.sheets import guard_formula
+from league.rules.sheets.line_ups import DOUBTFUL_SEPARATORS
+from ratings.events import Side, places_from_scores
+
+CSV_COLUMNS = ("played_at", "side_a", "side_b", "score_a", "score_b", "winner", "outcome")
+
+
+def json_export(competition: Competition) -> Iterator[str]:
+    with snapshot():
+        competition.refresh_from_db()
+        players = list(_entrants(competition))
+        yield msgspec.json.format(msgspec.json.encode(_heading(competition, players)).decode()).removesuffix("]\n}")
+        events = (msgspec.json.encode(each).decode() for each in _events(competition, players))
+        separator = "\n    "
+        while chunk := list(islice(events, CHUNK_SIZE)):
+            yield separator + ",\n    ".join(chunk)
+            separator = ",\n    "
+        yield "\n  ]\n}\n"
+
+
+def csv_export(competition: Competition, left_out: list[str] | None = None) -> Iterator[str]:
+    """Final matches of two sides. By the end, `left_out` has been told of everything else that ratings depend on."""
+    with snapshot():
+        competition.refresh_from_db()
+        names = {player.pk: (player.alias_of or player).name for player in _entrants(competition)}
+        outcomes = {outcome.id: guard_formula(outcome.name) for outcome in competition.next_rules.outcomes}
+        columns = ("kind", "status", "at", "sides", "outcome", "statistics")
+        events = _history(competition).values_list(*columns).iterator(CHUNK_SIZE)
+        lacking = dict.fromkeys(_beyond_matches(competition))
+        # Without the byte order mark, Excel garbles every name that is not ASCII.
+        yield f"\N{BYTE ORDER MARK}{','.join(CSV_COLUMNS)}\r\n"
+        while chunk := list(islice(events, CHUNK_SIZE)):
+            writer = csv.writer(text := io.StringIO())
+            for kind, status, at, sides, outcome, statistics in chunk:
+                if unfit := _unfit_for_csv(kind, status, sides):
+                    lacking[unfit] = None
+                    continue
+                writer.writerow([_written_time(at), *_result_cells(sides, names), outcomes[outcome]])
+                if statistics:
+                    lacking[_("players' statistics")] = None
+            yield text.getvalue()
+        if not competition.ruleset.rates_teams and any(
+            separator in name for name in names.values() for separator in DOUBTFUL_SEPARATORS
+        ):
+            lacking[_("that only + separates teammates (import it with --split none)")] = None
+    if left_out is not None:
+        left_out += lacking
+
+
+def _history(competition: Competition) -> QuerySet[Event]:
+    return in_order(competition).exclude(status=Event.Status.REMOVED)
+
+
+def _entrants(competition: Competition) -> QuerySet[Player]:
+    theirs = {"competition": competition, "player": OuterRef("pk")}
+    entered = Exists(Participant.objects.filter(**theirs)) | Exists(StartingRating.objects.filter(**theirs))
+    return Player.objects.filter(entered).select_related("alias_of").order_by("pk")
+
+
+def _heading(competition: Competition, players: list[Player]) -> archive.Archive:
+    rules = competition.next_rules
+    plain = [field.name for field in Competition._meta.fields if field.editable and not field.is_relation]
+    options = {name: getattr(competition, name) for name in plain if name != "id"}
+    options |= {"system": rules.system, "entrants": rules.entrants, "team_mode": rules.team_mode}
+    archived = set(competition.discipline.outcome_types.filter(archived=True).values_list("pk", flat=True))
+    if archived.issuperset(outcome.id for outcome in rules.outcomes):
+        archived = set()
+    starts = {pk: rest for pk, *rest in competition.starting_ratings.values_list("player", "rating", "carried")}
+    # Retiring takes away no place in a season that had finished.
+    placed = set(competition.standings.filter(ranked=True).values_list("player", flat=True))
+    return archive.Archive(
+        archive.FORMAT,
+        archive.VERSION,
+        options=options,
+        settings=dict(rules.settings),
+        tiers=competition.tiers,
+        finished_at=competition.finished_at,
+        outcomes=[archive.OutcomeType(*each[1:], archived=each.id in archived) for each in rules.outcomes],
+        players=[
+            archive.Player(
+                (each.alias_of or each).name,
+                *starts.get(each.pk, (None, False)),
+                each.retired and each.pk not in placed,
+            )
+            for each in players
+        ],
+        events=[],
+    )
+
+
+def _events(competition: Competition, players: list[Player]) -> Iterator[archive.Event]:
+    position = {player.pk: index for index, player in enumerate(players)}
+    outcomes = {outcome.id: index for index, outcome in enumerate(competition.next_rules.outcomes)}
+    reversed_positions = {}
+    columns = ("id", "at", "day", "sides", "kind", "status", "outcome", "statistics", "amount", "reason", "reverses")
+    for index, row in enumerate(_history(competition).values_list(*columns, named=True).iterator(CHUNK_SIZE)):
+        if row.status == Event.Status.REVERSED:
+            reversed_positions[row.id] = index
+        yield archive.Event(
+            at=row.at.astimezone(UTC),
+            day=date.fromordinal(row.day),
+            sides=tuple(Side(tuple(map(position.__getitem__, ids)), place, score) for ids, place, score in row.sides),
+            # msgspec leaves a default out only if it is the very same object.
+            kind=sys.intern(row.kind),  # type: ignore[arg-type]
+            status=sys.intern(row.status),  # type: ignore[arg-type]
+            outcome=outcomes.get(row.outcome),
+            statistics=row.statistics and {position[pk]: each for pk, each in row.statistics.items()},
+            amount=row.amount,
+            reason=row.reason,
+            reverses=reversed_positions.get(row.reverses),
+        )
+
+
+def _beyond_matches(competition: Competition) -> Iterator[str]:
+    rules, usual = competition.next_rules, Ruleset.choose()
+    if not rules.is_same_kind(usual) or rules.engine != usual.engine:
+        yield _("the rating settings")
+    if any(rules.multipliers[each.id] != (0 if each.name == _("Forfeit") else 1) for each in rules.outcomes):
+        yield _("what each outcome is worth")
+    if competition.starting_ratings.exists():
+        yield _("starting ratings")
+
+
+def _unfit_for_csv(kind: str, status: str, sides: tuple[Side, ...]) -> str:
+    if kind == "adjustment":
+        return _("adjustments")
+    if kind == "reversal" or status in ("void", "reversed"):
+        return _("void matches")
+    if status != "final":
+        return _("matches that are not final")
+    return _("matches of more than two sides") if len(sides) > 2 else ""
+
+
+def _result_cells(sides: tuple[Side, ...], names: dict[int, str]) -> list[object]:
+    a, b = sides
+    line_ups = [guard_formula(" + ".join(map(names.__getitem__, side.players))) for side in sides]
+    winner = "draw" if a.place == b.place else line_ups[a.place > b.place]
+    scores_say_so = a.score is not None and places_from_scores([a.score, b.score or 0]) == [a.place, b.place]
+    return [*line_ups, a.score, b.score, "" if scores_say_so else winner]
+
+
+def _written_time(at: datetime) -> str:
+    """As a spreadsheet reads it. Only the hour that comes twice when the clocks go back needs its offset."""
+    local = at.astimezone(timezone.get_default_timezone()).replace(microsecond=0)
+    if local.fold:
+        return local.isoformat(" ")
+    return local.date().isoformat() if local.time() == time.min else local.replace(tzinfo=None).isoformat(" ")

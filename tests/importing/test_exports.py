@@ -1,0 +1,181 @@
+import json
+from datetime import UTC, datetime
+from random import Random
+
+import pytest
+from django.core.management import CommandError
+from django.db import transaction
+
+from league.models import Competition, Import, Match, OutcomeType, Player
+from league.services.adjustments import adjust_rating, withdraw_adjustment
+from league.services.disciplines import save_discipline
+from league.services.importing.undoing import undo_import
+from league.services.matches import record_match
+from league.services.players import save_player
+from league.services.rules import propagate
+from league.services.seasons import finish_competition
+from league.services.starting_ratings import set_starting_ratings
+from league.services.voiding import void_matches
+from ratings.events import Statistics
+from tests.factories import day, play, player, ratings, result, season
+from tests.importing.commands import bring, named, run, table
+
+pytestmark = pytest.mark.django_db
+NAMES = ["Zoë", "-SUM(A1)", "@home", "'-quoted", 'Bo "B" Li', "draw"]
+
+
+def exported(slug="old", format="json"):
+    return run("export_matches", slug, "--format", format).out
+
+
+def eventful(system, seed):
+    random = Random(seed)
+    old = season("old", system=system, entrants="players", team_mode="individual", tiers="Low:0,High:1010")
+    save_discipline(old.discipline, None, [OutcomeType(name="Final", multiplier=1.5)])
+    propagate(old, None)
+    ratings(old)
+    set_starting_ratings(old, {player(name).pk: random.randint(900, 1300) for name in ("Idle", "Zoë")}, None)
+    for _each in range(12):
+        a, b, c, d = random.sample(NAMES, 4)
+        text, at = random.choice([f"{a}>{b}", f"{a}+{c}>{b}+{d}"]), day(random.randrange(4))
+        statistics = {player(a).pk: Statistics(kd=random.random(), party=1)} if random.random() < 0.3 else {}
+        outcome = random.choice([None, None, "Final", "Forfeit"])
+        play(old, text, random.sample(range(9), 2), at, outcome=outcome, statistics=statistics)
+    void_matches(
+        old, random.sample([match.pk for match in Match.objects.filter(competition=old).order_by("pk")], 2), None
+    )
+    adjust_rating(old, player(a), 25, "Fair play", None, day(2))
+    withdraw_adjustment(adjust_rating(old, player(b), -5, "Late", None), None)
+    ratings(old)
+    if seed % 2:
+        finish_competition(old, None, day(30))
+    else:
+        record_match(old, result(old, f"{a}>{b}", (2, 1)), None, status="reported")
+    retiring = player(c)
+    retiring.retired = True
+    save_player(retiring, None)
+    return old
+
+
+def without_names(export):
+    data = json.loads(export)
+    return {**data, "options": {**data["options"], "name": "", "slug": "", "visibility": ""}}
+
+
+@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("system", ["transfer", "margin", "climb", "arena"])
+def test_json_loses_nothing_on_the_way_to_an_empty_site(system, seed):
+    with transaction.atomic():
+        eventful(system, seed)
+        export, standings = exported(), table("old")
+        transaction.set_rollback(True)
+    shown = bring(export, "--create", "--dry-run").out
+    bring(export, "--create")
+    assert table() == standings
+    assert without_names(exported("club")) == without_names(export)
+    assert seed or all(f" {row['rating']} " in shown for row in standings)
+    assert "Added 0 events" in bring(export, "--create").out
+
+
+def test_json_says_when_the_players_here_are_in_another_order():
+    with transaction.atomic():
+        play(season("old"), "A+B>C+D")
+        export = exported()
+        transaction.set_rollback(True)
+    player("B")
+    assert "another order" in bring(export, "--create").err
+
+
+def test_json_neither_repeats_results_nor_publishes_itself_nor_reads_another_season():
+    play(old := season("old"), "A>B")
+    with pytest.raises(CommandError, match="has results already"):
+        bring(exported(), slug="old")
+    finish_competition(old, None)
+    data = json.loads(exported())
+    data["options"] |= {"carry_source": "old", "carry_over": True}
+    bring(json.dumps(data), "--create")
+    assert not named().is_public
+    assert not named().starting_ratings.exists()
+
+
+def test_undoing_json_takes_its_starting_ratings_too():
+    eventful("arena", 0)
+    bring(exported(), "--create")
+    undo_import(Import.objects.get(), None)
+    assert ratings(named()) == {}
+    assert not named().starting_ratings.exists()
+    assert not named().events.exists()
+
+
+def places(value):
+    for key in range(len(value)) if isinstance(value, list) else value if isinstance(value, dict) else ():
+        yield value, key
+        yield from places(value[key])
+
+
+def test_damaged_json_imports_whole_or_not_at_all():
+    with transaction.atomic():
+        eventful("arena", 0)
+        export = exported()
+        transaction.set_rollback(True)
+    junk = [None, -1, 0, 3, 10**30, 1e308, "", "\0", "x" * 3000, "\ud800", [], {}, True, "reversed", "reversal"]
+    junk += ["0001-01-01T00:00:00+14:00", "9999-12-31T23:59:59-14:00", "9999-12-31", "2024-01-01T00:00:00"]
+    random, refused = Random(1), 0
+    for _each in range(150):
+        data = json.loads(export)
+        part = random.choice([data, data["options"], data["outcomes"], data["players"], random.choice(data["events"])])
+        holder, key = random.choice(list(places(part)))
+        holder[key] = random.choice(junk)
+        with transaction.atomic():
+            try:
+                bring(json.dumps(data), "--create")
+            except CommandError:
+                refused += 1
+                assert not Competition.objects.exists()
+                assert not Player.objects.exists()
+            else:
+                table()
+            transaction.set_rollback(True)
+    assert 75 < refused < 150
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ('{"a": 1}', "not an export"),
+        ('{"format": "ladderhouse-competition", "version": 2}', "version 2"),
+        ('{"a": ' + "[" * 100_000, "damaged"),
+    ],
+    ids=["foreign", "newer", "deep"],
+)
+def test_other_json_is_refused_by_name(content, message):
+    with pytest.raises(CommandError, match=message):
+        bring(content, "--create")
+
+
+def test_csv_keeps_formulas_as_text_and_imports_back_unchanged():
+    old = season("old", placement_matches=10)
+    play(old, "Zoë>@home", (3, 1), datetime(2024, 1, 1, tzinfo=UTC))
+    record_match(old, result(old, "-1+Zoë>'@quoted+draw", at=day(1)), None)
+    play(old, "Zoë=@home", at=datetime(2024, 10, 27, 0, 45, tzinfo=UTC))
+    play(old, "@home>-1", (0, 2), datetime(2024, 10, 27, 1, 15, tzinfo=UTC), outcome="Forfeit")
+    ratings(old)
+    said = run("export_matches", "old")
+    assert said.out.splitlines() == [
+        "\N{BYTE ORDER MARK}played_at,side_a,side_b,score_a,score_b,winner,outcome",
+        "2024-01-01,Zoë,'@home,3,1,,Normal",
+        "2024-01-02 12:00:00,'-1 + Zoë,''@quoted + draw,,,'-1 + Zoë,Normal",
+        "2024-10-27 01:45:00,Zoë,'@home,,,draw,Normal",
+        "2024-10-27 01:15:00+00:00,'@home,'-1,0,2,,Forfeit",
+    ]
+    bring(said.out, "--create", "--set", "placement_matches=10")
+    assert table() == table("old")
+
+
+def test_csv_says_what_it_cannot_hold():
+    bring("winner,loser\nA,B", "--create")
+    assert run("export_matches", "club").err == ""
+    eventful("arena", 0)
+    said = run("export_matches", "old").err
+    for lost in ("settings", "outcome is worth", "starting ratings", "adjustments", "void", "statistics", "not final"):
+        assert lost in said
