@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 from django.apps import apps
 from django.conf import settings
 
-from league.models import Job, Notice, Recalculation
+from league.models import ImportJob, Job, Notice, Recalculation
 from league.services import confirming, delivery, notices, rate_limits, recalculation, schedule, sessions
+from league.services.importing import uploads
 
 
 class Lane(Enum):
@@ -51,6 +52,7 @@ def resend_due_jobs() -> None:
 
 
 JOBS: dict[type[Job], Runner] = {
+    ImportJob: Runner(uploads.run_import_job, Lane.HEAVY),
     Recalculation: Runner(recalculation.run_recalculation, Lane.HEAVY),
     Notice: Runner(notices.send_notice, Lane.QUICK),
 }
@@ -59,6 +61,7 @@ SCHEDULE = [
     Timer(resend_due_jobs, 5, Lane.QUICK),
     Timer(confirming.finalise_due_reports, 60, Lane.HEAVY),
     Timer(schedule.finish_ended_seasons, 60, Lane.HEAVY),
+    Timer(uploads.tidy_up, 60, Lane.HEAVY),
     Timer(schedule.retake_snapshots, 10 * 60, Lane.HEAVY),
     Timer(rate_limits.clear_expired_usage, 60 * 60, Lane.QUICK),
     Timer(notices.clear_old_notices, 24 * 60 * 60, Lane.QUICK),
