@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 from django.apps import apps
 from django.conf import settings
 
-from league.models import ImportJob, Job, Notice, Recalculation
-from league.services import confirming, delivery, notices, rate_limits, recalculation, schedule, sessions
+from league.models import ImportJob, Job, Notice, Recalculation, WhatIf
+from league.services import confirming, delivery, notices, rate_limits, recalculation, schedule, sessions, what_ifs
 from league.services.importing import uploads
 
 
@@ -53,6 +53,7 @@ def resend_due_jobs() -> None:
 
 JOBS: dict[type[Job], Runner] = {
     ImportJob: Runner(uploads.run_import_job, Lane.HEAVY),
+    WhatIf: Runner(what_ifs.run_what_if, Lane.HEAVY),
     Recalculation: Runner(recalculation.run_recalculation, Lane.HEAVY),
     Notice: Runner(notices.send_notice, Lane.QUICK),
 }
