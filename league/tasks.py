@@ -55,6 +55,7 @@ JOBS: dict[type[Job], Runner] = {
     ImportJob: Runner(uploads.run_import_job, Lane.HEAVY),
     WhatIf: Runner(what_ifs.run_what_if, Lane.HEAVY),
     Recalculation: Runner(recalculation.run_recalculation, Lane.HEAVY),
+    WhatIf: Runner(what_ifs.run_what_if, Lane.HEAVY),
     Notice: Runner(notices.send_notice, Lane.QUICK),
 }
 

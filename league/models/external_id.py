@@ -9,6 +9,7 @@ class ExternalId(models.Model):
     """What another service calls a player, so that its bots can find them. It signs nobody in."""
 
     DISCORD = "discord"
+    identifies_player = True
 
     player = models.ForeignKey(Player, models.CASCADE, verbose_name=_("player"), related_name="external_ids")
     provider = models.SlugField(_("service"), db_index=False, help_text=_("Such as discord or steam."))

@@ -66,6 +66,8 @@ class Import(models.Model):
 class Spelling(models.Model):
     """Whom the organiser said that a name stands for. Later imports into the same competition follow it."""
 
+    identifies_player = True
+
     source = models.ForeignKey(Import, models.CASCADE, related_name="spellings")
     key = models.CharField(max_length=3 * MAX_NAME_LENGTH)
     player = models.ForeignKey(Player, models.CASCADE, related_name="spellings")

@@ -20,6 +20,8 @@ class Invitation(models.Model):
         VIEW = "view", _("Join: see the competition, even if it is private")
         ORGANISE = "organise", _("Organise: run the competition")
 
+    identifies_player = True
+
     purpose = models.CharField(_("invited to"), max_length=10, choices=Purpose)
     competition = models.ForeignKey(
         Competition, models.CASCADE, verbose_name=_("competition"), null=True, blank=True, related_name="invitations"

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import partial
 
 from league.models import Competition, Event
 from league.models.fields import to_json
@@ -10,6 +11,7 @@ from league.models.recalculation import BEGINNING
 from league.queries.history import Row, from_row, in_order, rows_with_ledger
 from league.queries.states import latest_states, rewound_states, starting_ratings
 from league.rules.ruleset import Ruleset
+from ratings.relabelling import Labels, apply_as
 from ratings.replay import apply
 from ratings.state import Entry, State, States
 
@@ -45,8 +47,10 @@ class Fold:
         events: Sequence[Event] = (),
         starts: Mapping[int, int] | None = None,
         with_ledger: bool = False,
+        former_ids: Labels | None = None,
     ) -> None:
-        """`ruleset`, `events` and `starts` stand in for what is stored."""
+        """`ruleset`, `events` and `starts` stand in for what is stored. See `FormerId` for `former_ids`."""
+        self._apply = partial(apply_as, former_ids) if former_ids else apply
         self.ruleset: Ruleset = ruleset or competition.ruleset
         self.states = States(self.ruleset.engine.base, starting_ratings(competition) if starts is None else starts)
         self.published = latest_states(competition) if since > BEGINNING else {}
@@ -57,7 +61,7 @@ class Fold:
     def __iter__(self) -> Iterator[tuple[Row, list[Entry] | None]]:
         system, multipliers, states, counted = self.ruleset.engine, self.ruleset.multipliers, self.states, Event.COUNTED
         for row in self._rows:
-            yield row, apply(system, from_row(row, multipliers), states) if row[2] in counted else None
+            yield row, self._apply(system, from_row(row, multipliers), states) if row[2] in counted else None
 
 
 def compute(competition: Competition, since: datetime, ruleset: Ruleset, progress: Progress | None = None) -> Cascade:

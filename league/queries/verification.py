@@ -8,6 +8,7 @@ from league.models.fields import to_json
 from league.models.recalculation import BEGINNING
 from league.queries.cascade import EVENTS_PER_REPORT, Fold, Progress
 from league.queries.history import decode_entries, rows_with_ledger
+from league.queries.merges import former_ids
 from league.queries.states import latest_states, starting_ratings
 from ratings import ENGINE_VERSION
 from ratings.state import Entry
@@ -26,7 +27,7 @@ def first_difference(competition: Competition, progress: Progress | None = None)
 
 
 def _against_replay(competition: Competition, progress: Progress | None) -> Iterator[str]:
-    fold = Fold(competition, with_ledger=True)
+    fold = Fold(competition, with_ledger=True, former_ids=former_ids(competition))
     for done, (row, entries) in enumerate(fold):
         if (entries and to_json(entries)) != row[-1]:
             stored = decode_entries(row[-1]) if row[-1] else None

@@ -36,11 +36,15 @@ def save_player(player: Player, actor: audit.Actor, roster: Iterable[Player] | N
     player.key = name_key(player.name)
     check_name(player.name, is_team=player.is_team)
     namesakes = Player.objects.filter(key=player.key, is_team=player.is_team).exclude(pk=player.pk)
-    if player.pk:
-        namesakes.filter(alias_of=player).delete()
+    was = Player.objects.filter(pk=player.pk).first()
+    if was and was.alias_of:
+        raise Refused(_("%(name)s has been merged into %(other)s.") % {"name": was, "other": was.alias_of})
+    if was and (alias := namesakes.filter(alias_of=player).first()):
+        # They swap names, so the merge can still be undone. No real key starts with a space.
+        Player.objects.filter(pk=player.pk).update(key=f" {player.pk}")
+        Player.objects.filter(pk=alias.pk).update(name=was.name, key=was.key)
     if namesake := namesakes.first():
         raise Refused(_("That name already belongs to %(name)s.") % {"name": namesake.alias_of or namesake})
-    was = Player.objects.filter(pk=player.pk).first()
     player.save()
     if roster is not None:
         player.members.set(roster)

@@ -113,6 +113,7 @@ def reopen_competition(competition: Competition, actor: audit.Actor, reason: str
             raise Refused(_("%(name)s is not finished.") % {"name": competition})
         competition.status, competition.finished_at = Competition.Status.OPEN, None
         competition.opened_at = timezone.now()
+        competition.former_ids.all().delete()
         owe(competition, BEGINNING, _("Reopened"))
         audit.log(actor, "competition.reopened", competition, reason=reason)
 
