@@ -5,12 +5,11 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from django.contrib import admin
-from django.contrib.admin.forms import AdminAuthenticationForm
-from django.contrib.auth.base_user import AbstractBaseUser
+from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
-from django.urls import URLPattern, URLResolver
+from django.urls import URLPattern, URLResolver, reverse
 from django.utils.translation import gettext_lazy as _
 
 from league.labels import Text
@@ -81,16 +80,9 @@ class Contributor:
         return ()
 
 
-class OrganiserLoginForm(AdminAuthenticationForm):
-    def confirm_login_allowed(self, user: AbstractBaseUser) -> None:
-        if not is_organiser(user):
-            raise self.get_invalid_login_error()
-
-
 class LadderhouseAdminSite(admin.AdminSite):
     site_header = site_title = "Ladderhouse"
     index_title = _("Organise")
-    login_form = OrganiserLoginForm
     enable_nav_sidebar = False
 
     def __init__(self, name: str = "admin") -> None:
@@ -101,6 +93,17 @@ class LadderhouseAdminSite(admin.AdminSite):
 
     def has_permission(self, request: HttpRequest) -> bool:
         return is_organiser(request.user)
+
+    def login(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        """Passwords are taken in one place, where they are rate-limited."""
+        if not request.user.is_authenticated:
+            return redirect(reverse("account_login", query={"next": request.GET.get("next", reverse("admin:index"))}))
+        if not self.has_permission(request):
+            raise PermissionDenied
+        return redirect("admin:index")
+
+    def password_change(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:  # type: ignore[override]
+        return redirect("account_change_password")
 
     def get_urls(self) -> list[URLPattern | URLResolver]:
         # Django's "view on site" redirect would tell any organiser the address of any competition.

@@ -7,9 +7,20 @@ from typing import Any, NamedTuple
 from django.apps import apps
 from django.conf import settings
 
-from league.models import ImportJob, Job, Notice, Recalculation, WhatIf
-from league.services import confirming, delivery, notices, rate_limits, recalculation, schedule, sessions, what_ifs
+from league.models import AccountMail, ImportJob, Job, Notice, Recalculation, WebhookDelivery, WhatIf
+from league.services import (
+    account_mail,
+    confirming,
+    delivery,
+    notices,
+    rate_limits,
+    recalculation,
+    schedule,
+    sessions,
+    what_ifs,
+)
 from league.services.importing import uploads
+from league.services.webhooks import sending
 
 
 class Lane(Enum):
@@ -57,6 +68,8 @@ JOBS: dict[type[Job], Runner] = {
     Recalculation: Runner(recalculation.run_recalculation, Lane.HEAVY),
     WhatIf: Runner(what_ifs.run_what_if, Lane.HEAVY),
     Notice: Runner(notices.send_notice, Lane.QUICK),
+    AccountMail: Runner(account_mail.send_account_mail, Lane.QUICK),
+    WebhookDelivery: Runner(sending.send_delivery, Lane.QUICK),
 }
 
 SCHEDULE = [
@@ -67,6 +80,8 @@ SCHEDULE = [
     Timer(schedule.retake_snapshots, 10 * 60, Lane.HEAVY),
     Timer(rate_limits.clear_expired_usage, 60 * 60, Lane.QUICK),
     Timer(notices.clear_old_notices, 24 * 60 * 60, Lane.QUICK),
+    Timer(account_mail.clear_old_mail, 24 * 60 * 60, Lane.QUICK),
+    Timer(sending.clear_old_deliveries, 24 * 60 * 60, Lane.QUICK),
     Timer(sessions.clear_expired_sessions, 24 * 60 * 60, Lane.QUICK),
 ]
 

@@ -3,6 +3,9 @@ from django.urls import include, path
 
 urlpatterns = [
     path("admin/", admin.site.urls),
+    path("", include("league.web.account")),
+    path("", include("league.web.invitations")),
+    path("", include("league.web.sign_in")),
     path("", include("league.web.urls")),
     path("", include("league.web.operations")),
 ]

@@ -11,9 +11,9 @@ from django.utils.text import capfirst
 from django.utils.timezone import localtime
 from django.utils.translation import gettext as _
 
-from league.admin.match_lines import name_of, result_in_words
 from league.labels import ENTRANTS, SETTINGS, STATISTICS, SYSTEMS, Text, value_label
 from league.models import AuditEntry, Competition, Event, OutcomeType, Player
+from league.queries.result_words import name_of, result_in_words
 from league.rules.ruleset import Outcome, Ruleset
 from ratings.events import Side
 

@@ -1,12 +1,10 @@
 """A match in one line of words."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from django.utils.translation import gettext as _
-
 from league.models import Competition, Match, Player
-from ratings.events import Side
+from league.queries.result_words import result_in_words
 
 
 class MatchLine(NamedTuple):
@@ -22,22 +20,3 @@ def match_lines(competition: Competition, matches: Sequence[Match]) -> list[Matc
     return [
         MatchLine(each, result_in_words(each.sides, players), unusual.get(each.outcome_id or 0, "")) for each in matches
     ]
-
-
-def result_in_words(sides: Sequence[Side], players: Mapping[int, Player]) -> str:
-    """`Ada beat Bob 10–4`, or `1. Ada (10), 2. Bob (4), 3. Cy (1)`."""
-    ordered = sorted(sides, key=lambda side: side.place)
-    names = [" + ".join(name_of(pk, players) for pk in side.players) for side in ordered]
-    if len(sides) != 2:
-        scores = ["" if side.score is None else f" ({side.score})" for side in ordered]
-        return ", ".join(
-            f"{side.place}. {name}{score}" for side, name, score in zip(ordered, names, scores, strict=True)
-        )
-    first, second = ordered
-    words = _("%(first)s drew with %(second)s") if first.place == second.place else _("%(first)s beat %(second)s")
-    score = "" if first.score is None else f" {first.score}–{second.score}"
-    return words % {"first": names[0], "second": names[1]} + score
-
-
-def name_of(pk: int, players: Mapping[int, Player]) -> str:
-    return players[pk].name if pk in players else _("Player %(id)s") % {"id": pk}

@@ -10,8 +10,8 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from league.admin.base import LeagueAdmin
-from league.admin.pages import actor
-from league.admin_site import PEOPLE
+from league.admin.pages import actor, page_url
+from league.admin_site import PEOPLE, Link
 from league.services import audit
 from ratings.errors import Refused
 
@@ -51,6 +51,12 @@ class UserAdmin(LeagueAdmin, auth_admin.UserAdmin):
         if db_field.name in RIGHTS:
             kwargs["label"], kwargs["help_text"] = RIGHTS[db_field.name]
         return super().formfield_for_dbfield(db_field, request, **kwargs)
+
+    def render_change_form(self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
+        if user := context["original"]:
+            link = Link(_("Make a link to reset their password"), page_url(user, "reset_link"), _("It needs no email."))
+            context["link_groups"] = [(PEOPLE._replace(name=_("Locked out?")), [link])]
+        return super().render_change_form(request, context, *args, **kwargs)
 
     def save_model(self, request: HttpRequest, obj: User, form: Any, change: bool) -> None:
         if obj == request.user and not (obj.is_active and obj.is_superuser):

@@ -21,6 +21,7 @@ from league.models.merge import FormerId as FormerId
 from league.models.merge import Merge as Merge
 from league.models.player import Player as Player
 from league.models.player import Team as Team
+from league.models.provider import SignInProvider as SignInProvider
 from league.models.recalculation import Recalculation as Recalculation
 from league.models.reports import Confirmation as Confirmation
 from league.models.reports import Dispute as Dispute

@@ -34,7 +34,11 @@ def known_entrants(user: User, competition: Competition) -> QuerySet[Player]:
 
 
 def may_change_player(user: User, player: Player) -> bool:
-    return user.is_superuser or not Player.objects.filter(_appears_in(_of_others(user)), pk=player.pk).exists()
+    return user.is_superuser or not plays_in(player, _of_others(user))
+
+
+def plays_in(player: Player, competitions: QuerySet[Competition]) -> bool:
+    return Player.objects.filter(_appears_in(competitions), pk=player.pk).exists()
 
 
 def known_disciplines(user: User) -> QuerySet[Discipline]:

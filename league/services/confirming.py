@@ -8,6 +8,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from league.models import Competition, Confirmation, Dispute, Event, Match, Notice, Report
+from league.models.webhook import Topic
 from league.queries.access import Visitor
 from league.queries.reporters import is_staff_of
 from league.queries.reports import Case, case_of
@@ -18,6 +19,7 @@ from league.services.locking import locked
 from league.services.matches import Result, edit_match
 from league.services.notices import tell_staff
 from league.services.rate_limits import Limit
+from league.services.webhooks.announcing import announce
 from ratings.errors import Refused
 
 logger = logging.getLogger(__name__)
@@ -71,6 +73,7 @@ def contest_result(match: Match, user: User, reason: str) -> Match:
         Dispute.objects.create(event=match, user=user, reason=reason)
         audit.log(user, "report.contested", competition, event=match, reason=reason)
         tell_staff(match, Notice.Kind.CONTESTED, user)
+        announce(competition, Topic.DISPUTED, [match.pk])
     return match
 
 

@@ -4,7 +4,7 @@ import logging
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from datetime import timedelta
+from datetime import datetime, timedelta
 from threading import Event, Thread
 from typing import TypeVar
 
@@ -62,6 +62,12 @@ def hand_back() -> None:
 
 def finish(job: Job) -> None:
     if not _mine(job).update(state=Job.State.DONE, progress=1, error="", finished_at=timezone.now()):
+        raise Superseded
+
+
+def put_off(job: Job, until: datetime, error: str) -> None:
+    """For work with a timetable of its own, in place of `finish`. It does not count as a failure."""
+    if not _mine(job).update(state=Job.State.WAITING, due_at=until, error=error):
         raise Superseded
 
 

@@ -9,6 +9,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from league.models import Competition, Event, Match
+from league.models.webhook import Topic
 from league.queries.calendar import day_of
 from league.queries.outcomes import offered_outcomes, pick_outcome
 from league.queries.previews import Proposal
@@ -17,6 +18,7 @@ from league.services import audit, history
 from league.services.checking import check_entrants, check_result, check_time, clean_reason
 from league.services.locking import locked, require_open
 from league.services.report_versions import ask_afresh
+from league.services.webhooks.announcing import announce
 from ratings.errors import Refused
 from ratings.events import Side, Statistics
 from ratings.validity import check_statistics
@@ -44,6 +46,8 @@ def record_match(
         match, lineup = _checked(competition, Match(competition=competition, status=status), result)
         history.store(competition, match, _("Backdated match"), lineup=lineup)
         audit.log(actor, "match.recorded", competition, event=match, after=audit.facts(match))
+        if match.is_final_match:
+            announce(competition, Topic.FINAL, [match.pk])
     return match
 
 
@@ -76,6 +80,8 @@ def edit_match(
                 after=after,
                 reason=clean_reason(reason),
             )
+            if was.is_final_match or edited.is_final_match:
+                announce(competition, Topic.CORRECTED if was.is_final_match else Topic.FINAL, [edited.pk])
             if edited.status in Event.UNSETTLED:
                 ask_afresh(edited, actor)
     return edited

@@ -12,6 +12,7 @@ from league.db import writing
 from league.models import Competition, Discipline, Event, Match, OutcomeType, Standing
 from league.models.fields import to_json
 from league.models.recalculation import BEGINNING
+from league.models.webhook import Topic
 from league.queries.inbox import contested
 from league.queries.previews import Proposal
 from league.queries.standings import Standings
@@ -23,6 +24,8 @@ from league.services.locking import locked, require_open
 from league.services.options import apply_options, plain_options
 from league.services.recalculation import owe
 from league.services.starting_ratings import carry_source, derive_starting_ratings
+from league.services.webhooks.announcing import announce
+from league.services.webhooks.managing import carry_webhooks_over
 from ratings import ENGINE_VERSION
 from ratings.errors import Refused
 from ratings.tiers import Tier, default_tiers
@@ -77,7 +80,9 @@ def obstacles_to_finishing(competition: Competition) -> list[str]:
     return obstacles
 
 
-def finish_competition(competition: Competition, actor: audit.Actor, at: datetime | None = None) -> None:
+def finish_competition(
+    competition: Competition, actor: audit.Actor, at: datetime | None = None, *, is_news: bool = True
+) -> None:
     """Archive the final places. Decay and absence are counted up to `at`, by default now."""
     with locked(competition) as competition:
         require_open(competition)
@@ -100,6 +105,8 @@ def finish_competition(competition: Competition, actor: audit.Actor, at: datetim
         writing.replace(Standing, (*STANDING_FIELDS, "final_rank"), archive)
         competition.status = Competition.Status.FINISHED
         audit.log(actor, "competition.finished", competition)
+        if is_news:
+            announce(competition, Topic.FINISHED, [competition.pk])
 
 
 def propose_reopening(competition: Competition) -> Proposal:
@@ -146,6 +153,7 @@ def next_season(competition: Competition, slug: str, options: Mapping[str, str],
         create_competition(successor, actor)
         for name in PEOPLE:
             getattr(successor, name).add(*getattr(competition, name).all())
+        carry_webhooks_over(competition, successor)
         open_competition(successor, actor)
     return successor
 

@@ -7,11 +7,13 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from league.models import AuditEntry, Competition, Event, Match
+from league.models.webhook import Topic
 from league.queries.calendar import day_of
 from league.queries.previews import Proposal
 from league.services import audit, history
 from league.services.checking import clean_reason
 from league.services.locking import locked, require_open
+from league.services.webhooks.announcing import announce
 from ratings.errors import Refused
 
 MOST_AT_ONCE = 10_000
@@ -33,6 +35,8 @@ def void_matches(competition: Competition, match_ids: Collection[int], actor: au
         matches = _voidable(competition, match_ids)
         before = [audit.facts(match) for match in matches]
         counted = [match for match in matches if match.counts]
+        announced = [match.pk for match in matches if match.counts or match.status == Event.Status.DISPUTED]
+        announce(competition, Topic.VOIDED, announced)
         Match.objects.filter(pk__in=[match.pk for match in matches if not match.counts]).update(
             status=Event.Status.VOID
         )

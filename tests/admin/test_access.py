@@ -56,8 +56,8 @@ def crawl(organiser):
 
 def test_being_named_an_organiser_is_enough_to_sign_in(olive):
     def sign_in():
-        credentials = {"username": "olive", "password": "correct horse battery", "next": "/admin/"}
-        return Client().post("/admin/login/", credentials, follow=True).wsgi_request.path
+        credentials = {"login": "olive", "password": "correct horse battery", "next": "/admin/"}
+        return Client().post("/accounts/login/", credentials, follow=True).wsgi_request.path
 
     assert sign_in() != "/admin/"
     assert olive.client.get("/admin/").status_code == 302

@@ -101,7 +101,7 @@ def complete(imported: Imported, actor: audit.Actor, progress: Progress | None =
     """Publish the numbers. A season that was exported finished is finished again, as of the same moment."""
     catch_up(imported.competition, progress)
     if imported.finished_at and imported.competition.is_open:
-        finish_competition(imported.competition, actor, imported.finished_at)
+        finish_competition(imported.competition, actor, imported.finished_at, is_news=False)
 
 
 def _read(data: bytes, order: Order, report: Report) -> Contents:

@@ -1,0 +1,128 @@
+"""Inviting people, and handing out links that are shown only once."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+from django.contrib import admin
+from django.contrib.auth.models import User
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils.html import format_html
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from league.admin.base import CompetitionFilter, LeagueAdmin
+from league.admin.competitions import SEASON
+from league.admin.pages import actor, found, page, page_url, render_page
+from league.admin.questions import Question, ask, posted
+from league.admin_site import PEOPLE, Link
+from league.forms.invitations import InvitationForm
+from league.models import Competition, Invitation, Job, Player
+from league.queries.access import managed_competitions
+from league.queries.invitations import may_hand_over
+from league.queries.organising import current_competition
+from league.services.accounts import hand_out_reset_link
+from league.services.invitations import LIFETIME, invite, revoke_invitation
+
+
+@admin.register(Invitation)
+class InvitationAdmin(LeagueAdmin):
+    group = PEOPLE
+    summary = gettext_lazy("Give people an account, to play, follow or organise.")
+    can_add = True
+    log_actions = {
+        "invitation.accepted": gettext_lazy("Invitation accepted"),
+        "invitation.made": gettext_lazy("Invitation made"),
+        "invitation.revoked": gettext_lazy("Invitation revoked"),
+        "user.email_changed": gettext_lazy("Email address changed"),
+        "user.reset_link_made": gettext_lazy("Link to reset a password made"),
+        "user.signed_up": gettext_lazy("Signed up"),
+    }
+
+    list_display = ["__str__", "state", "revoke", "competition", "email", "invited_by", "expires_at"]
+    list_display_links = None
+    list_filter = [("competition", CompetitionFilter)]
+    list_select_related = ["competition", "player", "invited_by", "accepted_by", "mail"]
+    ordering = ["-pk"]
+
+    @admin.display(description=gettext_lazy("status"))
+    def state(self, invitation: Invitation) -> str:
+        if invitation.accepted_at:
+            return _("Accepted by %(name)s") % {"name": invitation.accepted_by or "–"}
+        if not invitation.is_usable:
+            return _("Revoked") if invitation.revoked_at else _("Expired")
+        if hasattr(invitation, "mail") and invitation.mail.state == Job.State.FAILED:
+            return _("The email could not be sent")
+        return _("Waiting")
+
+    @admin.display(description=gettext_lazy("action"))
+    def revoke(self, invitation: Invitation) -> str:
+        link = format_html('<a href="{}">{}</a>', page_url(invitation, "revoke"), _("Revoke"))
+        return link if invitation.is_usable else ""
+
+    def competition_links(self, request: HttpRequest, competition: Competition) -> Iterable[Link]:
+        yield Link(_("Invite someone"), page_url(Invitation, "add", competition=competition.pk), self.summary, SEASON)
+
+    def player_links(self, request: HttpRequest, player: Player) -> Iterable[Link]:
+        if not (player.is_team or player.user_id) and may_hand_over(actor(request), player):
+            url = page_url(Invitation, "add", player=player.name)
+            yield Link(_("Invite them"), url, _("With an account, they can report and confirm their own results."))
+
+    def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
+        found(request, Invitation, object_id)
+        return redirect(page_url(Invitation, "changelist"))
+
+    def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        user = actor(request)
+        wanted = request.GET.get("competition")
+        shown = found(request, Competition, wanted) if wanted else current_competition(user)
+        chosen = shown if wanted or managed_competitions(user).count() == 1 else None
+        form = InvitationForm(user, posted(request), {"competition": chosen, "player": request.GET.get("player")})
+        question = Question(
+            title=_("Invite someone"),
+            text=_("An invitation works once, for %(days)s days, for anyone who has it.") % {"days": LIFETIME.days},
+            form=form,
+            button=_("Make the invitation"),
+            save=lambda: invite(Invitation(**form.cleaned_data), user),
+            done=_("The invitation has been made."),
+            back=page_url(Invitation, "changelist"),
+            competition=shown,
+        )
+        return _ask_for_link(request, question)
+
+
+@page(Invitation, "revoke")
+def revoke(request: HttpRequest, invitation: Invitation) -> HttpResponse:
+    question = Question(
+        title=_("Revoke “%(invitation)s”") % {"invitation": invitation},
+        text=_("Its link will stop working."),
+        button=_("Revoke the invitation"),
+        save=lambda: revoke_invitation(invitation, actor(request)),
+        done=_("The invitation has been revoked."),
+        back=page_url(Invitation, "changelist"),
+        destructive=True,
+    )
+    return ask(request, question)
+
+
+@page(User, "reset_link")
+def reset_link(request: HttpRequest, user: User) -> HttpResponse:
+    question = Question(
+        title=_("Let %(name)s choose a new password") % {"name": user},
+        text=_("The link works once, for a day. Whoever has it can take over the account."),
+        button=_("Make the link"),
+        save=lambda: hand_out_reset_link(user, actor(request)),
+        done=_("The link has been made."),
+        back=page_url(user),
+    )
+    return _ask_for_link(request, question)
+
+
+def _ask_for_link(request: HttpRequest, question: Question) -> HttpResponse:
+    """If `save` returns a link, show it in the response itself: to survive a redirect it would have to be stored."""
+    links: list[str | None] = []
+    response = ask(request, replace(question, save=lambda: links.append(question.save())))
+    if not any(links):
+        return response
+    return render_page(request, "admin/league/secret_link.html", question.title, question=question, link=links[0])

@@ -1,0 +1,96 @@
+"""allauth's forms, in this site's words and with its additions."""
+
+from typing import Any
+
+from allauth.account import forms as allauth_forms
+from allauth.account.utils import filter_users_by_email
+from allauth.core import context
+from allauth.socialaccount import forms as social_forms
+from django import forms
+from django.contrib.auth.models import User
+from django.http import HttpRequest
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from league.queries.invitations import pending_invitation
+from league.rules.names import MAX_NAME_LENGTH
+from league.services.account_mail import request_password_reset
+from league.services.accounts import check_new_name
+from ratings.errors import Refused
+
+EMAIL_HELP = _("For results that you need to confirm, and in case you forget your password. Players never see it.")
+
+
+class NewPlayerField(forms.CharField):
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(label=_("Your name in the standings"), max_length=MAX_NAME_LENGTH, **kwargs)
+
+    def clean(self, value: Any) -> str:
+        name: str = super().clean(value)
+        try:
+            if name:
+                check_new_name(name)
+        except Refused as refusal:
+            raise forms.ValidationError(str(refusal)) from None
+        return name
+
+
+class NewPlayerForm(forms.Form):
+    player_name = NewPlayerField()
+
+
+class EmailForm(forms.Form):
+    email = forms.EmailField(label=_("Email"), max_length=254, required=False, help_text=EMAIL_HELP)
+
+    def __init__(self, user: User, data: Any) -> None:
+        super().__init__(data, initial={"email": user.email})
+        self.user = user
+
+    def clean_email(self) -> str:
+        address: str = self.cleaned_data["email"]
+        if address and set(filter_users_by_email(address)) - {self.user}:
+            raise forms.ValidationError(gettext("Another account has this address."))
+        return address
+
+
+class NamesPlayer(forms.Form):
+    """Asks for the name of a new player record, unless the visitor is invited to take over an existing one."""
+
+    field_order = ["player_name"]
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.invitation = pending_invitation(context.request.session)
+        self.fields["username"].help_text = _("What you sign in with.")
+        self.fields["email"].help_text = EMAIL_HELP
+        if self.invitation is None:
+            self.fields["player_name"] = NewPlayerField()
+        elif self.invitation.player is None:
+            advice = _("Leave it empty if you will not play, or are on the roster already.")
+            self.fields["player_name"] = NewPlayerField(required=False, help_text=advice)
+        self.order_fields(self.field_order)
+
+
+class SignUpForm(NamesPlayer, allauth_forms.SignupForm):  # type: ignore[misc]
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["password1"].help_text = _("At least 8 characters, and not a common one.")
+        if self.invitation:
+            self.fields["email"].initial = self.invitation.email
+
+
+class SocialSignUpForm(NamesPlayer, social_forms.SignupForm):  # type: ignore[misc]
+    pass
+
+
+class SignInForm(allauth_forms.LoginForm):  # type: ignore[misc]
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["login"].label = _("Username or email")
+
+
+class ResetForm(forms.Form):
+    email = forms.EmailField(label=_("Email"), max_length=254)
+
+    def save(self, request: HttpRequest) -> None:
+        request_password_reset(self.cleaned_data["email"])

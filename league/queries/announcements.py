@@ -1,0 +1,90 @@
+"""What a webhook delivery says, as things stand when it is sent."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from django.conf import settings
+from django.urls import reverse
+from django.utils.translation import gettext as _
+
+from league.models import Competition, Match, Player, WebhookDelivery
+from league.models.webhook import Topic
+from league.queries.result_words import result_in_words
+from league.queries.results import Listed, listed
+from league.queries.standings import Standings
+from league.rules.webhooks.chat import isolated
+
+MOST_LINES = 10
+MOST_PLACES = 100
+PODIUM = 3
+
+
+class Announcement(NamedTuple):
+    lines: Sequence[str]
+    path: str
+    data: dict[str, Any]
+
+
+def announcement(delivery: WebhookDelivery) -> Announcement:
+    competition = delivery.competition
+    if competition is None:
+        return Announcement([_("A test from Ladderhouse. It works!")], reverse("home"), {})
+    heading = f"{delivery.get_topic_display()} · {isolated(competition.name)}"
+    lines, path, data = DESCRIBERS[Topic(delivery.topic)](competition, delivery.subjects)
+    about = {"slug": competition.slug, "name": competition.name, "url": _url(competition)}
+    return Announcement([heading, *lines], path, {"competition": about, **data})
+
+
+def _matches(competition: Competition, ids: Sequence[int]) -> Announcement:
+    matches = listed(competition, Match.objects.filter(competition=competition, pk__in=ids).order_by("at", "pk"))
+    lines = [_line(each) for each in matches[:MOST_LINES]]
+    if more := len(matches[MOST_LINES:]):
+        lines.append(_("and %(count)s more") % {"count": more})
+    path = matches[0].event.get_absolute_url() if len(matches) == 1 else reverse("matches", args=[competition.slug])
+    return Announcement(lines, path, {"matches": [_match(each) for each in matches]})
+
+
+def _season(competition: Competition, ids: Sequence[int]) -> Announcement:
+    rows = Standings(competition)[:MOST_PLACES]
+    podium = [f"{row.rank}. {isolated(row.player.name)}" for row in rows[:MOST_LINES] if 0 < (row.rank or 0) <= PODIUM]
+    standings = [{"id": row.player.pk, **row.facts()} for row in rows]
+    return Announcement(podium, competition.get_absolute_url(), {"standings": standings})
+
+
+def _line(match: Listed) -> str:
+    players = {each.pk: Player(name=isolated(each.name)) for side in match.sides for each in side.players}
+    words = result_in_words(match.event.sides, players)
+    return f"{words} ({isolated(match.unusual_outcome)})" if match.unusual_outcome else words
+
+
+def _match(match: Listed) -> dict[str, Any]:
+    event = match.event
+    changes = match.changes if event.is_final_match and not match.competition.recalculating else {}
+    return {
+        "id": event.pk,
+        "url": _url(event),
+        "status": "void" if event.is_void else event.status,
+        "played_at": event.at,
+        "outcome": match.competition.ruleset.outcome(event.outcome_id).name,
+        "sides": [
+            {
+                "place": side.place,
+                "score": side.score,
+                "players": [{"id": each.pk, "name": each.name, "delta": changes.get(each.pk)} for each in side.players],
+            }
+            for side in match.sides
+        ],
+    }
+
+
+def _url(subject: Any) -> str:
+    return f"{settings.SITE_URL}{subject.get_absolute_url()}"
+
+
+DESCRIBERS = {
+    Topic.FINAL: _matches,
+    Topic.CORRECTED: _matches,
+    Topic.VOIDED: _matches,
+    Topic.DISPUTED: _matches,
+    Topic.FINISHED: _season,
+}

@@ -1,0 +1,63 @@
+"""Finding an invitation, and who may make one."""
+
+from hashlib import sha256
+
+from django.contrib.auth.models import User
+from django.contrib.sessions.backends.base import SessionBase
+from django.utils.translation import gettext as _
+
+from league.models import AuditEntry, Competition, Invitation, Player
+from league.queries.access import Visitor, managed_competitions
+from league.queries.organising import may_change_player, plays_in
+
+IN_SESSION = "invitation"
+
+
+def hashed(token: str) -> str:
+    return sha256(token.encode()).hexdigest()
+
+
+def usable_invitation(token_hash: str) -> Invitation | None:
+    """One that its sender could no longer make is as good as revoked."""
+    usable = Invitation.objects.usable().select_related("competition", "player", "invited_by")
+    invitation = usable.filter(token_hash=token_hash).first()
+    return invitation if invitation and not obstacle_to_inviting(invitation) else None
+
+
+def pending_invitation(session: SessionBase) -> Invitation | None:
+    """The one whose link this visitor followed last."""
+    return usable_invitation(session[IN_SESSION]) if IN_SESSION in session else None
+
+
+def accepted_invitation(session: SessionBase, user: Visitor) -> Invitation | None:
+    """The same one, once this visitor has accepted it."""
+    return Invitation.objects.filter(token_hash=session.get(IN_SESSION, ""), accepted_by=user.pk or 0).first()
+
+
+def obstacle_to_inviting(invitation: Invitation) -> str:
+    sender, player = invitation.invited_by, invitation.player
+    is_theirs = managed_competitions(sender).filter(pk=invitation.competition_id or 0).exists()
+    if not (is_theirs or (sender.is_active and sender.is_superuser)):
+        return _("Choose a competition that you organise.")
+    if player is None:
+        return ""
+    if player.is_team or player.alias_of_id:
+        return _("Only a player on the roster can be given an account.")
+    if player.user_id:
+        return _("%(name)s has an account already.") % {"name": player}
+    if not may_hand_over(sender, player):
+        return _("%(name)s is not only in your competitions, so a site administrator must invite them.") % {
+            "name": player
+        }
+    return ""
+
+
+def may_hand_over(user: User, player: Player) -> bool:
+    """Whoever claims a player sees and plays in all their competitions, so those must all be the sender's own.
+
+    A player who is in none yet may be meant for someone else's, unless the sender added them.
+    """
+    if user.is_superuser:
+        return True
+    added = AuditEntry.objects.filter(competition=None, actor=user, action="player.added", after__player=player.pk)
+    return may_change_player(user, player) and (plays_in(player, Competition.objects.all()) or added.exists())

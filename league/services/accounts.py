@@ -1,0 +1,87 @@
+"""What Ladderhouse adds to allauth's accounts: who may have one, and which player it is."""
+
+from allauth.account.forms import default_token_generator
+from allauth.account.models import EmailAddress
+from allauth.account.utils import user_pk_to_url_str
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.db import IntegrityError, transaction
+from django.urls import reverse
+from django.utils.translation import gettext as _
+
+from league.models import Invitation, Player, SignInProvider
+from league.queries.players import players_named
+from league.rules.names import check_name, tidy_name
+from league.services import audit
+from league.services.external_ids import link_discord
+from league.services.invitations import accept_invitation
+from league.services.players import save_player
+from ratings.errors import Refused
+
+
+def sign_up(user: User, player_name: str, invitation: Invitation | None) -> None:
+    """Save a new user. `player_name`, if given, is for a new record: only an invitation leads to an existing one."""
+    if not (invitation or settings.OPEN_SIGN_UP):
+        raise Refused(_("You need an invitation to create an account here."))
+    try:
+        with transaction.atomic():
+            user.save()
+            audit.log(user, "user.signed_up", after={"user": user.pk})
+            if invitation:
+                accept_invitation(invitation, user)
+            if player_name:
+                create_own_player(user, player_name)
+    except IntegrityError:
+        raise Refused(_("Someone has just taken that name. Choose another.")) from None
+
+
+def check_new_name(name: str) -> None:
+    """The message does not say whose it is, since they may play only in a private competition."""
+    check_name(tidy_name(name), is_team=False)
+    if players_named([name], teams=False):
+        raise Refused(_("That name is taken. If it is yours, ask an organiser to invite you. If not, add an initial."))
+
+
+def create_own_player(user: User, name: str) -> None:
+    if Player.objects.filter(user=user).exists():
+        raise Refused(_("You have a player record already."))
+    check_new_name(name)
+    try:
+        save_player(Player(name=name, user=user), user)
+    except IntegrityError:
+        raise Refused(_("Someone has just taken that name. Choose another.")) from None
+    link_discord(user)
+
+
+@transaction.atomic
+def change_email(user: User, address: str) -> None:
+    """`User.email` is the one address that anything is sent to. allauth's copy of the old one goes."""
+    user.email = address.lower()
+    user.save(update_fields=["email"])
+    EmailAddress.objects.filter(user=user).delete()
+    audit.log(user, "user.email_changed", after={"user": user.pk})
+
+
+def reset_link(user: User) -> str:
+    """It stops working once the password or the address changes, or the user signs in."""
+    parts = {"uidb36": user_pk_to_url_str(user), "key": default_token_generator.make_token(user)}
+    return settings.SITE_URL + reverse("account_reset_password_from_key", kwargs=parts)
+
+
+def hand_out_reset_link(user: User, actor: User) -> str:
+    if not user.is_active:
+        raise Refused(_("This account is switched off. Make it active first."))
+    audit.log(actor, "user.reset_link_made", after={"user": user.pk})
+    return reset_link(user)
+
+
+@transaction.atomic
+def save_provider(provider: SignInProvider, actor: User) -> None:
+    provider.save()
+    audit.log(actor, "provider.saved", after={"name": provider.name})
+
+
+@transaction.atomic
+def delete_provider(provider: SignInProvider, actor: User) -> None:
+    audit.log(actor, "provider.deleted", before={"name": provider.name})
+    provider.delete()

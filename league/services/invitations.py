@@ -1,0 +1,93 @@
+"""Making, revoking and accepting invitations. Only a hash of each link is kept."""
+
+import secrets
+from datetime import timedelta
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from league.models import AccountMail, Competition, Invitation, Player
+from league.queries.invitations import hashed, obstacle_to_inviting
+from league.queries.organising import plays_in
+from league.services import audit
+from league.services.delivery import deliver_on_commit
+from league.services.external_ids import link_discord
+from league.services.players import delete_player
+from league.services.rate_limits import Limit
+from league.services.validation import validate
+from ratings.errors import Refused
+
+LIFETIME = timedelta(days=14)
+EMAILS = Limit("invitations by email", 200, 24 * 60 * 60)
+
+
+@transaction.atomic
+def invite(invitation: Invitation, actor: User) -> str | None:
+    """Returns the link, unless it goes by email."""
+    invitation.invited_by, invitation.expires_at = actor, timezone.now() + LIFETIME
+    if obstacle := obstacle_to_inviting(invitation):
+        raise Refused(obstacle)
+    if invitation.email and not settings.EMAIL_URL:
+        raise Refused(_("This site cannot send email. Pass the link on yourself."))
+    link = give_new_link(invitation)
+    validate(invitation)
+    invitation.save()
+    _log(actor, "invitation.made", invitation)
+    if not invitation.email:
+        return link
+    EMAILS.spend(actor.pk)
+    deliver_on_commit(AccountMail.objects.create(invitation=invitation))
+    return None
+
+
+def give_new_link(invitation: Invitation) -> str:
+    """It replaces any earlier link once `token_hash` is saved."""
+    token = secrets.token_urlsafe(24)
+    invitation.token_hash = hashed(token)
+    return settings.SITE_URL + reverse("invitation-link", args=[token])
+
+
+@transaction.atomic
+def revoke_invitation(invitation: Invitation, actor: User) -> None:
+    if not Invitation.objects.usable().filter(pk=invitation.pk).update(revoked_at=timezone.now()):
+        raise Refused(_("This invitation has been used or revoked already, or has expired."))
+    _log(actor, "invitation.revoked", invitation)
+
+
+@transaction.atomic
+def accept_invitation(invitation: Invitation, user: User) -> None:
+    # Of two requests at once, only one finds it usable.
+    usable = Invitation.objects.usable().filter(pk=invitation.pk)
+    if not usable.update(accepted_at=timezone.now(), accepted_by=user) or obstacle_to_inviting(invitation):
+        raise Refused(_("This invitation no longer works. Ask for a new one."))
+    if invitation.player:
+        _claim(invitation.player, user)
+    if competition := invitation.competition:
+        if invitation.purpose == Invitation.Purpose.ORGANISE:
+            competition.organisers.add(user)
+        elif invitation.purpose == Invitation.Purpose.VIEW or not competition.is_public:
+            competition.guests.add(user)
+    _log(user, "invitation.accepted", invitation)
+
+
+def _claim(player: Player, user: User) -> None:
+    """A record that the user made on signing up, and has never used, gives way."""
+    if own := Player.objects.filter(user=user).first():
+        if plays_in(own, Competition.objects.all()) or own.teams.exists():
+            raise Refused(
+                _("You already play as %(name)s. Ask a site administrator to merge the two records.") % {"name": own}
+            )
+        own.external_ids.update(player=player)
+        delete_player(own, user)
+    if not Player.objects.filter(pk=player.pk, user=None).update(user=user):
+        raise Refused(_("%(name)s has an account already.") % {"name": player})
+    link_discord(user)
+
+
+def _log(actor: User, action: str, invitation: Invitation) -> None:
+    about = {"player": invitation.player_id} if invitation.player_id else {}
+    audit.log(actor, action, invitation.competition, after={"invited_to": invitation.purpose, **about})

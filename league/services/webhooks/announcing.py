@@ -1,0 +1,18 @@
+from collections.abc import Sequence
+
+from league.db.fanning_out import insert_for_each
+from league.db.writing import batches
+from league.models import Competition, Webhook, WebhookDelivery
+from league.models.webhook import Topic
+
+SUBJECTS_PER_DELIVERY = 500
+
+
+def announce(competition: Competition, topic: Topic, subjects: Sequence[int]) -> None:
+    """Owe news of these ids to every webhook concerned. Call it in the transaction that makes the news.
+
+    It is one query, however many webhooks there are. The workers' sweep finds the deliveries.
+    """
+    for batch in batches(subjects, SUBJECTS_PER_DELIVERY):
+        delivery = WebhookDelivery(competition=competition, topic=topic, subjects=list(batch))
+        insert_for_each(delivery, "webhook", Webhook.objects.told_of(competition, topic))

@@ -1,0 +1,123 @@
+"""The worker's side. Each webhook's deliveries go one at a time, in order, so a slow receiver holds up only itself."""
+
+import time
+from datetime import datetime, timedelta
+
+import httpx
+import msgspec
+from django.conf import settings
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from league.db.reading import snapshot
+from league.models import Job, Webhook, WebhookDelivery
+from league.models.job import LEASE
+from league.models.webhook import Topic
+from league.queries.announcements import announcement
+from league.queries.cascade import Progress
+from league.rules.webhooks import chat
+from league.rules.webhooks.retries import SLACK_INTERVAL, Answer, next_try
+from league.rules.webhooks.signing import signed_headers
+from league.services import jobs
+from league.services.delivery import deliver_on_commit
+from league.services.webhooks.posting import post
+from ratings.errors import Refused
+
+# A shorter wait than this is spent in place, which is quicker than coming back with the next sweep.
+LONGEST_PAUSE = timedelta(seconds=2)
+KEPT_FOR = timedelta(days=30)
+
+
+def send_delivery(delivery_id: int) -> None:
+    jobs.run(WebhookDelivery, delivery_id, _send)
+    _wake_next(delivery_id)
+
+
+def clear_old_deliveries() -> None:
+    WebhookDelivery.objects.filter(created_at__lt=timezone.now() - KEPT_FOR).delete()
+
+
+def _send(delivery: WebhookDelivery, progress: Progress) -> None:
+    if delivery.topic != Topic.TEST and _waits_in_line(delivery):
+        return
+    webhook = _still_concerned(delivery)
+    pause = webhook.quiet_until - timezone.now()
+    if pause > LONGEST_PAUSE:
+        jobs.put_off(delivery, webhook.quiet_until, delivery.error)
+        return
+    time.sleep(max(0, pause.total_seconds()))
+    answer = post(*_request(webhook, delivery))
+    _record(webhook, delivery, answer, timezone.now())
+
+
+def _line(webhook_id: int) -> QuerySet[WebhookDelivery]:
+    owed = WebhookDelivery.objects.filter(webhook=webhook_id, finished_at=None)
+    return owed.exclude(state=Job.State.FAILED).exclude(topic=Topic.TEST).order_by("pk")
+
+
+@transaction.atomic
+def _waits_in_line(delivery: WebhookDelivery) -> bool:
+    """The lock keeps the one in front from ending, and looking for its follower, until this one is waiting."""
+    first = _line(delivery.webhook_id).filter(pk__lt=delivery.pk).select_for_update().first()
+    if first:
+        jobs.put_off(delivery, max(first.due_at, timezone.now()) + LEASE, delivery.error)
+    return first is not None
+
+
+def _wake_next(delivery_id: int) -> None:
+    ended = WebhookDelivery.objects.filter(pk=delivery_id, state__in=[Job.State.DONE, Job.State.FAILED]).first()
+    if ended and (following := _line(ended.webhook_id).first()):
+        untried = WebhookDelivery.objects.filter(pk=following.pk, state=Job.State.WAITING, tries=0)
+        if untried.update(due_at=timezone.now()):
+            deliver_on_commit(following)
+
+
+def _still_concerned(delivery: WebhookDelivery) -> Webhook:
+    webhooks: QuerySet[Webhook] = Webhook.objects.all()
+    if delivery.competition:
+        webhooks = Webhook.objects.told_of(delivery.competition, Topic(delivery.topic))
+    if webhook := webhooks.filter(pk=delivery.webhook_id).first():
+        return webhook
+    raise Refused(_("Not sent: the webhook has been switched off or changed, or the competition made private."))
+
+
+def _request(webhook: Webhook, delivery: WebhookDelivery) -> tuple[httpx.URL, bytes, dict[str, str]]:
+    with snapshot():
+        lines, path, data = announcement(WebhookDelivery.objects.get(pk=delivery.pk))
+    url, headers = httpx.URL(webhook.url), {"Content-Type": "application/json"}
+    text, link = "\n".join(lines), settings.SITE_URL + path
+    if webhook.format == Webhook.Format.DISCORD:
+        # Without `wait`, Discord answers with success even for a message that it did not save.
+        return url.copy_set_param("wait", "true"), msgspec.json.encode(chat.for_discord(text, link)), headers
+    if webhook.format == Webhook.Format.SLACK:
+        return url, msgspec.json.encode(chat.for_slack(text, link)), headers
+    body = msgspec.json.encode({"type": delivery.topic, "timestamp": delivery.created_at, "data": data})
+    return url, body, headers | signed_headers(webhook.secret, str(delivery.message_id), int(time.time()), body)
+
+
+def _record(webhook: Webhook, delivery: WebhookDelivery, answer: Answer, now: datetime) -> None:
+    tries = delivery.tries + 1
+    WebhookDelivery.objects.filter(pk=delivery.pk).update(tries=tries, status_code=answer.status, answer=answer.text)
+    # An answer from the old address says nothing about one that has been entered since.
+    unchanged = Webhook.objects.filter(pk=webhook.pk, url=webhook.url)
+    interval = SLACK_INTERVAL if webhook.format == Webhook.Format.SLACK else timedelta()
+    unchanged.update(quiet_until=now + max(answer.quiet_time(now), interval))
+    if answer.is_success:
+        jobs.finish(delivery)
+    elif answer.ends_the_webhook(chat=webhook.format != Webhook.Format.JSON):
+        unchanged.update(active=False)
+        raise Refused(_("%(problem)s The webhook has been switched off.") % {"problem": _problem(answer)})
+    elif delivery.topic != Topic.TEST and (moment := next_try(answer, tries, delivery.created_at, now)):
+        jobs.put_off(delivery, moment, _problem(answer))
+    else:
+        raise Refused(_problem(answer))
+
+
+def _problem(answer: Answer) -> str:
+    if answer.status is None:
+        return _("The receiver did not answer: %(reason)s") % {"reason": answer.text}
+    if 300 <= answer.status < 400:
+        return _("The receiver answered with a redirect, which is never followed. Enter its final address.")
+    return _("The receiver answered with error %(status)s.") % {"status": answer.status}

@@ -1,0 +1,139 @@
+"""Where allauth meets this site: its adapters, and those of its pages that are served."""
+
+import logging
+from functools import wraps
+from typing import Any
+
+from allauth.account import views
+from allauth.account.adapter import DefaultAccountAdapter
+from allauth.account.signals import user_logged_in
+from allauth.core.exceptions import ImmediateHttpResponse
+from allauth.socialaccount import signals as social_signals
+from allauth.socialaccount import views as social_views
+from allauth.socialaccount.adapter import DefaultSocialAccountAdapter
+from allauth.socialaccount.models import SocialAccount, SocialApp, SocialLogin
+from allauth.socialaccount.providers.discord import views as discord
+from allauth.socialaccount.providers.openid_connect import views as openid_connect
+from django.conf import settings
+from django.contrib import messages
+from django.contrib.auth.models import User
+from django.dispatch import receiver
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import include, path, re_path, reverse
+from django.utils.translation import gettext_lazy as _
+
+from league.account_settings import DISCORD
+from league.queries.invitations import accepted_invitation, pending_invitation
+from league.services.accounts import sign_up
+from league.services.external_ids import link_discord, unlink_discord
+from league.web.access import View
+from league.web.account import has_password
+from league.web.invitations import landing_page
+from ratings.errors import Refused
+
+logger = logging.getLogger(__name__)
+
+
+class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
+    error_messages = DefaultAccountAdapter.error_messages | {
+        "too_many_login_attempts": _("Too many wrong passwords. Try again in five minutes.")
+    }
+
+    def is_open_for_signup(self, request: HttpRequest) -> bool:
+        return settings.OPEN_SIGN_UP or pending_invitation(request.session) is not None
+
+    def is_reauthentication_required(self, app: str) -> bool:
+        return has_password(self.request)
+
+    def save_user(self, request: HttpRequest, user: User, form: Any, commit: bool = True) -> User:
+        """Every sign-up ends here, by password or not."""
+        super().save_user(request, user, form, commit=False)
+        try:
+            sign_up(user, form.cleaned_data.get("player_name", ""), form.invitation)
+        except Refused as refusal:
+            messages.error(request, str(refusal))
+            raise ImmediateHttpResponse(redirect("account_signup")) from None
+        return user
+
+    def get_signup_redirect_url(self, request: HttpRequest) -> str:
+        return landing_page(request, accepted_invitation(request.session, request.user))
+
+    def get_password_change_redirect_url(self, request: HttpRequest) -> str:
+        return reverse("account")
+
+
+class SocialAccountAdapter(DefaultSocialAccountAdapter):  # type: ignore[misc]
+    def list_apps(self, *args: Any, **kwargs: Any) -> list[SocialApp]:
+        """What the environment sets comes last, and replaces its namesake from the admin."""
+        return list({app.provider_id or app.provider: app for app in super().list_apps(*args, **kwargs)}.values())
+
+    def get_connect_redirect_url(self, request: HttpRequest, socialaccount: SocialAccount) -> str:
+        return reverse("account")
+
+    def on_authentication_error(self, request: HttpRequest, provider: Any, **details: Any) -> None:
+        if exception := details.get("exception"):
+            logger.warning("Signing in with %s failed: %r", provider.name, exception)
+
+
+@receiver(user_logged_in)
+def _signed_in(user: User, **kwargs: Any) -> None:
+    link_discord(user)
+
+
+@receiver(social_signals.social_account_added)
+def _connected(sociallogin: SocialLogin, **kwargs: Any) -> None:
+    link_discord(sociallogin.user)
+
+
+@receiver(social_signals.social_account_removed)
+def _disconnected(socialaccount: SocialAccount, **kwargs: Any) -> None:
+    if socialaccount.provider == DISCORD:
+        unlink_discord(socialaccount.user, socialaccount.uid)
+
+
+def with_provider(view: View) -> View:
+    """allauth lets a provider that is not set up, or cannot be reached, become a server error."""
+
+    @wraps(view)
+    def guarded(request: HttpRequest, **kwargs: Any) -> HttpResponse:
+        try:
+            return view(request, **kwargs)
+        except SocialApp.DoesNotExist:
+            raise Http404 from None
+        except OSError as error:
+            logger.warning("A sign-in provider does not answer: %r", error)
+            return render(request, "socialaccount/authentication_error.html", status=502)
+
+    return guarded
+
+
+account_patterns = [
+    path("login/", views.login, name="account_login"),
+    path("logout/", views.logout, name="account_logout"),
+    path("signup/", views.signup, name="account_signup"),
+    path("inactive/", views.account_inactive, name="account_inactive"),
+    path("reauthenticate/", views.reauthenticate, name="account_reauthenticate"),
+    path("password/change/", views.password_change, name="account_change_password"),
+    path("password/set/", views.password_set, name="account_set_password"),
+    path("password/reset/", views.password_reset, name="account_reset_password"),
+    path("password/reset/done/", views.password_reset_done, name="account_reset_password_done"),
+    re_path(
+        r"^password/reset/key/(?P<uidb36>[0-9a-z]+)-(?P<key>[-0-9a-z]+)/$",
+        views.password_reset_from_key,
+        name="account_reset_password_from_key",
+    ),
+    path("connections/", with_provider(social_views.connections), name="socialaccount_connections"),
+    path("connections/signup/", social_views.signup, name="socialaccount_signup"),
+    path("connections/cancelled/", social_views.login_cancelled, name="socialaccount_login_cancelled"),
+    path("discord/login/", with_provider(discord.oauth2_login), name="discord_login"),
+    path("discord/login/callback/", with_provider(discord.oauth2_callback), name="discord_callback"),
+    path("oidc/<slug:provider_id>/login/", with_provider(openid_connect.login), name="openid_connect_login"),
+    path(
+        "oidc/<slug:provider_id>/login/callback/",
+        with_provider(openid_connect.callback),
+        name="openid_connect_callback",
+    ),
+]
+
+urlpatterns = [path("accounts/", include(account_patterns))]

@@ -1,0 +1,40 @@
+import re
+
+from django.contrib.auth import get_user
+from django.test import Client
+
+from league.admin.pages import page_url
+from league.models import AccountMail, Invitation
+from league.services.account_mail import send_account_mail
+from tests.admin.forms import Organiser
+
+PASSWORD = "correct horse battery"
+
+
+class Stranger(Organiser):
+    def __init__(self, **environ):
+        self.client = Client(**environ)
+
+    @property
+    def user(self):
+        return get_user(self.client)
+
+    def sign_in(self, login, password=PASSWORD):
+        return self.visit("/accounts/login/").press(login=login, password=password)
+
+    def sign_up(self, username, **fields):
+        return self.visit("/accounts/signup/").press(username=username, password1=PASSWORD, **fields)
+
+
+def invite(organiser, competition, purpose="claim", **fields):
+    form = organiser.visit(page_url(Invitation, "add"))
+    return form.press(purpose=purpose, competition=competition.pk if competition else "", **fields)
+
+
+def link_in(text):
+    return re.search(r"http://[^/]+(/(invitation|accounts/password)/[^\s\"]+)", text)[1]
+
+
+def send_owed_mail():
+    for mail in AccountMail.objects.due():
+        send_account_mail(mail.pk)
