@@ -30,7 +30,7 @@ def inbox_of(user: Visitor) -> Inbox:
     mine = Match.objects.filter(Exists(_appearances(selves)))
     contestable = Report.objects.filter(contestable_until__gte=timezone.now()).values("pk")
     lists = (
-        _to_confirm(user, selves).order_by("at", "pk"),
+        to_confirm(user, selves).order_by("at", "pk"),
         contested(mine).order_by("-at", "-pk"),
         mine.filter(Event.pending(Status.REPORTED)).exclude(_is_asked(user, selves)).order_by("-at", "-pk"),
         mine.filter(~_has_agreed(user, selves), pk__in=contestable, status=Status.FINAL, disputes=None).order_by("-at"),
@@ -39,7 +39,7 @@ def inbox_of(user: Visitor) -> Inbox:
 
 
 def count_to_confirm(user: Visitor) -> int:
-    return _to_confirm(user, selves_of(user)).count()
+    return to_confirm(user, selves_of(user)).count()
 
 
 def contested(matches: QuerySet[Match]) -> QuerySet[Match]:
@@ -64,7 +64,7 @@ def scheduled_for(selves: Collection[int], competition: Competition) -> QuerySet
     return scheduled.filter(Exists(_appearances(selves))).order_by("at", "pk")
 
 
-def _to_confirm(user: Visitor, selves: Collection[int]) -> QuerySet[Match]:
+def to_confirm(user: Visitor, selves: Collection[int]) -> QuerySet[Match]:
     return Match.objects.filter(Event.pending(Status.REPORTED), _is_asked(user, selves), Exists(_appearances(selves)))
 
 

@@ -84,7 +84,7 @@ class Case:
 
 def cases(matches: QuerySet[Match], user: Visitor, selves: Collection[int] | None = None) -> list[Case]:
     selves = selves_of(user) if selves is None else selves
-    found = matches.select_related("competition", "report").prefetch_related("confirmations", "disputes")
+    found = matches.select_related("competition", "report", "ledger").prefetch_related("confirmations", "disputes")
     return [Case(match, user, sides_of(selves, match.sides)) for match in found]
 
 

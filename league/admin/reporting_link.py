@@ -1,0 +1,31 @@
+"""The poster with the QR code, and replacing or switching off its link."""
+
+import segno
+from django.conf import settings
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+from django.utils.translation import gettext as _
+
+from league.admin.pages import actor, page, render_page
+from league.models import Competition
+from league.services.locking import require_open
+from league.services.reporting import replace_reporting_link, revoke_reporting_link
+
+
+@page(Competition, "reporting_link")
+def reporting_link(request: HttpRequest, competition: Competition) -> HttpResponse:
+    require_open(competition)
+    if "_revoke" in request.POST:
+        revoke_reporting_link(competition, actor(request))
+        messages.success(request, _("The code no longer works."))
+    elif "_replace" in request.POST:
+        replace_reporting_link(competition, actor(request))
+        messages.success(request, _("Here is the new code. No earlier one works."))
+    if request.method == "POST":
+        return redirect(request.path)
+    link = competition.report_token and settings.SITE_URL + reverse("report-link", args=[competition.report_token])
+    code = link and segno.make_qr(link, error="q").svg_data_uri(omitsize=True, light="#fff")
+    template = "admin/league/reporting_link.html"
+    return render_page(request, template, _("QR code"), competition=competition, link=link, code=code)
