@@ -44,6 +44,12 @@ CACHES = {
     "database": _in_database,
     # Each process's own, for rendered tables. Their keys hold the revision, so nothing is ever invalidated.
     "pages": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache", "OPTIONS": {"MAX_ENTRIES": 500}},
+    # Each process's own too, for counting reads, which must never wait for the database's write lock.
+    "usage": {
+        "BACKEND": "django.core.cache.backends.locmem.LocMemCache",
+        "LOCATION": "usage",
+        "OPTIONS": {"MAX_ENTRIES": 20_000},
+    },
 }
 
 EMAIL_URL = environment.email_url()
@@ -76,6 +82,7 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.staticfiles",
     "django_htmx",
+    "ninja",
     "allauth",
     "allauth.account",
     "allauth.socialaccount",

@@ -3,6 +3,7 @@ from django.urls import include, path
 
 urlpatterns = [
     path("admin/", admin.site.urls),
+    path("", include("league.api.urls")),
     path("", include("league.web.account")),
     path("", include("league.web.invitations")),
     path("", include("league.web.sign_in")),

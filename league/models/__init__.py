@@ -1,3 +1,4 @@
+from league.models.api_token import ApiToken as ApiToken
 from league.models.audit import AuditEntry as AuditEntry
 from league.models.backup import Backup as Backup
 from league.models.competition import Competition as Competition

@@ -83,12 +83,15 @@ def history_slice(
         index, key = history_of(player.pk, competition).filter(event__status__in=PLAYED), "event_id"
     else:
         index, key = Match.objects.filter(competition=competition, status__in=PLAYED).order_by("-at", "-id"), "id"
-    if before and (last := competition.events.filter(pk=before).only("at", "competition").first()):
-        index = index.filter(at__lte=last.at).exclude(at=last.at, **{f"{key}__gte": last.pk})
-    elif until:
-        index = index.filter(at__lte=end_of(until))
-    ids = list(index.values_list(key, flat=True)[: size + 1])
+    ids = list(older(index, key, competition, before, until).values_list(key, flat=True)[: size + 1])
     return Slice(listed_by_id(competition, ids[:size]), ids[size - 1] if len(ids) > size else None)
+
+
+def older(index: QuerySet, key: str, competition: Competition, before: int | None, until: date | None) -> QuerySet:
+    """Seeking in the index stands in for an offset. `key` is its column for the event's id."""
+    if before and (last := competition.events.filter(pk=before).only("at", "competition").first()):
+        return index.filter(at__lte=last.at).exclude(at=last.at, **{f"{key}__gte": last.pk})
+    return index.filter(at__lte=end_of(until)) if until else index
 
 
 def listed_by_id(competition: Competition, ids: Iterable[int]) -> list[Listed]:

@@ -1,10 +1,9 @@
-"""Rate limits that hold across processes."""
-
 from datetime import timedelta
 from hashlib import sha256
 from math import ceil
 from typing import NamedTuple
 
+from django.core.cache import caches
 from django.db.models import F
 from django.utils import timezone
 from django.utils.translation import ngettext
@@ -26,18 +25,33 @@ class TooOften(Refused):
 
 
 class Limit(NamedTuple):
+    """It holds across processes."""
+
     name: str
     times: int
     seconds: int
 
     def spend(self, who: object) -> None:
         """Count one use, or raise `TooOften`. This writes, so it cannot be called inside a snapshot."""
-        now = timezone.now()
-        period, elapsed = divmod(int(now.timestamp()), self.seconds)
-        left = self.seconds - elapsed
-        key = sha256(f"{self.name}:{period}:{who}".encode()).hexdigest()
-        Usage.objects.bulk_create([Usage(key=key, expires_at=now + timedelta(seconds=left))], ignore_conflicts=True)
+        key, left = self.period_of(who)
+        usage = Usage(key=key, expires_at=timezone.now() + timedelta(seconds=left))
+        Usage.objects.bulk_create([usage], ignore_conflicts=True)
         if not Usage.objects.filter(key=key, count__lt=self.times).update(count=F("count") + 1):
+            raise TooOften(left)
+
+    def period_of(self, who: object) -> tuple[str, int]:
+        """The key to count under, and the seconds until it changes."""
+        period, elapsed = divmod(int(timezone.now().timestamp()), self.seconds)
+        return sha256(f"{self.name}:{period}:{who}".encode()).hexdigest(), self.seconds - elapsed
+
+
+class LocalLimit(Limit):
+    """Each process counts for itself, so that a read never waits for SQLite's write lock."""
+
+    def spend(self, who: object) -> None:
+        key, left = self.period_of(who)
+        caches["usage"].add(key, 0, 2 * self.seconds)
+        if caches["usage"].incr(key) > self.times:
             raise TooOften(left)
 
 

@@ -6,8 +6,8 @@ from django.shortcuts import render
 
 from league.models import Competition
 from league.queries.digest import MOVERS, MOVERS_WINDOW, RESULTS, Digest, digest
+from league.queries.remembering import remembered
 from league.web.access import page, visible_to
-from league.web.caching import remembered
 
 RUNNING_SHOWN, FINISHED_SHOWN = 9, 5
 COMPETITIONS_PER_PAGE = 50

@@ -15,12 +15,13 @@ from league.models import Competition, Event
 from league.queries.calendar import end_of
 from league.queries.form import recent_form
 from league.queries.provisional import ProvisionalStandings, reported_results
+from league.queries.remembering import remembered
 from league.queries.results import latest_results
 from league.queries.standings import COLUMNS, Row, Standings, table_on
 from league.rules.names import name_key
 from league.rules.sheets import guard_formula
 from league.web.access import competition_page
-from league.web.caching import remembered, same_for_strangers
+from league.web.caching import same_for_strangers
 from ratings.errors import Refused
 
 ROWS_PER_PAGE = 50

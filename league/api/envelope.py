@@ -1,0 +1,76 @@
+"""What is checked of any request before an endpoint looks at it."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+import msgspec
+from django.http import HttpRequest, HttpResponse
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.views.decorators.csrf import csrf_exempt
+from ninja.parser import Parser
+
+from league.api.errors import error
+from ratings.errors import Refused
+
+MOST_BYTES = 256 * 1024
+DEEPEST = 10
+
+View = Callable[..., HttpResponse]
+
+
+def checked_envelope(view: View) -> View:
+    @wraps(view)
+    def checking(request: HttpRequest, **parameters: Any) -> HttpResponse:
+        response = _fault_in(request) or view(request, **parameters)
+        if response.status_code == 405:
+            allowed = response["Allow"]
+            response = error(405, _("This address takes only %(methods)s.") % {"methods": allowed})
+            response["Allow"] = allowed
+        response.headers.setdefault("Cache-Control", "private, no-cache")
+        return response
+
+    return checking
+
+
+@csrf_exempt
+def no_such_address(request: HttpRequest) -> HttpResponse:
+    message = _("The API has no such address, and none that ends in a slash. They are listed at %(docs)s.")
+    return error(404, message % {"docs": reverse("api:openapi-view")})
+
+
+class BoundedParser(Parser):
+    """Unlike the standard library, msgspec refuses NaN and broken Unicode."""
+
+    def parse_body(self, request: HttpRequest) -> Any:
+        try:
+            body = msgspec.json.decode(request.body)
+        except (msgspec.DecodeError, UnicodeError, RecursionError) as problem:
+            raise Refused(_("The body cannot be read as JSON: %(problem)s.") % {"problem": problem}) from None
+        _check(body, DEEPEST)
+        return body
+
+    def parse_querydict(self, data: Any, list_fields: list[str], request: HttpRequest) -> dict[str, Any]:
+        parsed = super().parse_querydict(data, list_fields, request)
+        _check(parsed, DEEPEST)
+        return parsed
+
+
+def _fault_in(request: HttpRequest) -> HttpResponse | None:
+    length = request.META.get("CONTENT_LENGTH") or "0"
+    if "HTTP_TRANSFER_ENCODING" in request.META or not length.isdecimal():
+        return error(411, _("Send the body with a Content-Length."))
+    if int(length) > MOST_BYTES:
+        return error(413, _("A body can have at most %(limit)s bytes.") % {"limit": f"{MOST_BYTES:,}"})
+    return None
+
+
+def _check(value: object, depth: int) -> None:
+    if isinstance(value, str) and "\x00" in value:
+        raise Refused(_("Text cannot contain a NUL character."))
+    if isinstance(value, dict | list):
+        if not depth:
+            raise Refused(_("The body can be nested at most %(limit)s deep.") % {"limit": DEEPEST})
+        for each in value.values() if isinstance(value, dict) else value:
+            _check(each, depth - 1)

@@ -1,0 +1,122 @@
+"""What a request refers to. Whatever is hidden from its sender gets the same answer as what does not exist."""
+
+from collections.abc import Sequence
+from typing import Annotated, Any, Self
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.http import Http404, HttpRequest
+from django.utils.translation import gettext as _
+from pydantic import Field, model_validator
+
+from league.api.auth import account
+from league.api.shapes import Id, Input
+from league.models import Competition, ExternalId, Match, Player
+from league.queries.access import visible_competitions
+from league.queries.organising import is_organiser, known_players
+from league.queries.profiles import appearing_in
+from league.queries.reporters import Reporter, selves_of
+from league.queries.roster import known_by_name
+from league.rules.names import name_key
+from league.services.confirming import require_staff
+from ratings.errors import Refused
+
+MOST_NAMED = 10
+
+Name = Annotated[str, Field(max_length=1000, description="In any case or spacing. A former name works too.")]
+ExternalName = Annotated[str, Field(pattern=r"^[\w-]+:[!-~]+$", max_length=250, examples=["discord:80351110224678912"])]
+
+
+class PlayerRef(Input):
+    """A player or team. Wherever this is taken, so is a plain name."""
+
+    id: Id | None = None
+    external_id: ExternalName | None = None
+    name: Name | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_name(cls, given: Any) -> Any:
+        return {"name": given} if isinstance(given, str) else given
+
+    @model_validator(mode="after")
+    def _names_someone(self) -> Self:
+        if not str(self):
+            raise ValueError(_("Give a name, an id or an external_id."))
+        return self
+
+    @classmethod
+    def __get_pydantic_json_schema__(cls, core_schema: Any, handler: Any) -> dict[str, Any]:
+        described = handler(core_schema)
+        handler.resolve_ref_schema(described).update(type=["string", "object"], examples=["Ada"])
+        return dict(described)
+
+    def __str__(self) -> str:
+        return str(self.id or self.external_id or self.name or "")
+
+
+def visible_competition(request: HttpRequest, slug: str) -> Competition:
+    if competition := visible_competitions(request.user).filter(slug=slug).first():
+        return competition
+    raise Http404(_("There is no such competition, or it is private."))
+
+
+def managed_competition(request: HttpRequest, slug: str) -> Competition:
+    user, competition = account(request), visible_competition(request, slug)
+    require_staff(user, competition)
+    return competition
+
+
+def visible_match(request: HttpRequest, pk: int) -> Match:
+    match = Match.objects.filter(pk=pk).first()
+    if match and (competition := visible_competitions(request.user).filter(pk=match.competition_id).first()):
+        match.competition = competition
+        return match
+    raise Http404(_("There is no such match, or it is private."))
+
+
+def visible_players(request: HttpRequest) -> QuerySet[Player]:
+    """Only those who can report a result know of players who have yet to play."""
+    if is_organiser(request.user) or selves_of(request.user):
+        return known_players(account(request))
+    appearing = appearing_in(visible_competitions(request.user))
+    return Player.objects.filter(appearing | Q(Exists(Player.objects.filter(appearing, members=OuterRef("pk")))))
+
+
+def visible_player(request: HttpRequest, pk: int) -> Player:
+    if Player.objects.filter(pk=pk).exists() and (player := lookup(visible_players(request), [PlayerRef(id=pk)])[0]):
+        return player
+    raise Http404(_("There is no such player."))
+
+
+def find_entrants(request: HttpRequest, competition: Competition, refs: Sequence[PlayerRef]) -> list[Player]:
+    """Players or teams, whichever the competition is for."""
+    return find_players(Reporter(request.user).known_entrants(competition), refs)
+
+
+def find_players(known: QuerySet[Player], refs: Sequence[PlayerRef]) -> list[Player]:
+    found = lookup(known, refs)
+    if strangers := [f"“{ref}”" for ref, player in zip(refs, found, strict=True) if player is None]:
+        raise Refused(_("Not on the roster: %(names)s.") % {"names": ", ".join(strangers[:MOST_NAMED])})
+    return list(filter(None, found))
+
+
+def lookup(known: QuerySet[Player], refs: Sequence[PlayerRef]) -> list[Player | None]:
+    """An id counts before an external id, and that before a name. A merged duplicate finds whom it was merged into."""
+    ids = Player.objects.filter(pk__in=[ref.id for ref in refs if ref.id]).values_list("pk", "alias_of")
+    owners: dict[object, int] = {pk: alias_of or pk for pk, alias_of in ids}
+    uids = [external_parts(ref.external_id)[1] for ref in refs if ref.external_id]
+    owners |= {(each.provider, each.uid): each.player_id for each in ExternalId.objects.filter(uid__in=uids)}
+    by_id = known.in_bulk(set(owners.values()))
+    by_name = known_by_name(known, [ref.name for ref in refs if ref.name])
+
+    def player(ref: PlayerRef) -> Player | None:
+        if key := ref.id or (ref.external_id and external_parts(ref.external_id)):
+            return by_id.get(owners.get(key, 0))
+        return by_name.get(name_key(str(ref)))
+
+    return list(map(player, refs))
+
+
+def external_parts(text: str) -> tuple[str, str]:
+    provider, _colon, uid = text.partition(":")
+    return provider.lower(), uid

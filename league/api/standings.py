@@ -1,0 +1,104 @@
+from collections.abc import Callable
+from contextlib import suppress
+from functools import wraps
+from typing import Any
+
+import msgspec
+from django.core.cache import caches
+from django.http import HttpRequest, HttpResponse
+from ninja import Field, Query, Router
+from ninja.decorators import decorate_view
+from ninja.errors import AuthenticationError, HttpError
+from pydantic import ConfigDict
+
+from league.api.auth import bearer_token
+from league.api.finding import Name, visible_competition
+from league.api.shapes import Day, Output, Page, Paging
+from league.models import Competition
+from league.queries.provisional import ProvisionalStandings
+from league.queries.remembering import remembered, revision_key
+from league.queries.standings import Row, Standings, table_on
+from league.queries.versions import version_of
+from league.rules.names import name_key
+from ratings.errors import Refused
+
+router = Router(tags=["Competitions"])
+
+JSON = "application/json"
+
+
+class StandingOut(Output):
+    """The columns of the `standings` command. A season has `rating`; a championship has `points`, and more."""
+
+    model_config = ConfigDict(extra="allow")
+
+    id: int
+    rank: int | None
+    name: str
+    played: int
+    won: int
+    drawn: int
+    lost: int
+    movement: int | str | None
+    """Places gained since the weekly snapshot, or "new"."""
+    unranked: str | None
+    """Why there is no rank: placement, retired or absent."""
+
+
+class StandingsOut(Page[StandingOut]):
+    recalculating: bool
+    """If so, these are the numbers from before a correction that is still being worked through."""
+
+
+class StandingsSearch(Paging):
+    q: Name = Field("", description="Part of a name.")
+    at: Day | None = Field(None, description="As they stood at the end of this day.")
+    provisional: bool = Field(False, description="Count results that have yet to be confirmed.")
+
+
+def _kept_if_public(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
+    """Everyone gets the same public table, so a repeat costs one query, and one more to check a token."""
+
+    @wraps(view)
+    def keeping(request: HttpRequest, slug: str) -> HttpResponse:
+        version = version_of(slug)
+        if not version or version[2] != Competition.Visibility.PUBLIC or version[3] == Competition.Status.DRAFT:
+            return view(request, slug=slug)
+        key = revision_key(*version, request.get_full_path())
+        if kept := caches["pages"].get(key):
+            with suppress(AuthenticationError):
+                bearer_token(request)
+                return HttpResponse(kept, JSON)
+        response = view(request, slug=slug)
+        if response.status_code == 200:
+            caches["pages"].set(key, response.content)
+        return response
+
+    return keeping
+
+
+@router.get("/competitions/{slug:slug}/standings", response=StandingsOut)
+@decorate_view(_kept_if_public)
+def get_standings(request: HttpRequest, slug: str, search: Query[StandingsSearch]) -> HttpResponse:
+    """Everyone who has played, best first. Equal entrants share a rank, and the unranked come last."""
+    competition = visible_competition(request, slug)
+
+    def render() -> bytes:
+        page = search.page(_table(competition, search), standing)
+        return msgspec.json.encode(page | {"recalculating": competition.recalculating})
+
+    return HttpResponse(remembered(competition, render, "api", search.model_dump_json()), JSON)
+
+
+def standing(row: Row) -> dict[str, Any]:
+    return {**row.facts(), "id": row.player.pk, "movement": row.movement, "unranked": row.unranked or None}
+
+
+def _table(competition: Competition, search: StandingsSearch) -> object:
+    if not search.at:
+        return (ProvisionalStandings if search.provisional else Standings)(competition, search.q)
+    try:
+        rows, wanted = table_on(competition, search.at), name_key(search.q)
+    except Refused as refusal:
+        raise HttpError(409, str(refusal)) from None
+    return [row for row in rows if wanted in row.player.key]

@@ -1,0 +1,52 @@
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from league.models import ApiToken, Competition, Player
+from league.queries.api_tokens import token_hash
+from league.services import audit
+from league.services.confirming import require_staff
+from league.services.validation import validate
+from ratings.errors import Refused
+
+MOST_TOKENS = 100
+# Lets a secret scanner recognise a token, and keeps one from starting with a dash.
+PREFIX = "lh_"
+
+
+@transaction.atomic
+def create_token(user: User, name: str, actor: audit.Actor) -> str:
+    """The secret, which nobody can see again."""
+    if not user.is_active:
+        raise Refused(_("The account %(name)s is not active.") % {"name": user})
+    if user.api_tokens.count() >= MOST_TOKENS:
+        raise Refused(_("An account can have at most %(limit)s tokens. Revoke one first.") % {"limit": MOST_TOKENS})
+    secret = PREFIX + secrets.token_urlsafe(32)
+    token = ApiToken(user=user, name=name, token_hash=token_hash(secret), ending=secret[-4:])
+    validate(token)
+    token.save()
+    audit.log(actor, "token.made", after=_facts(token))
+    return secret
+
+
+@transaction.atomic
+def revoke_token(token: ApiToken, actor: audit.Actor) -> None:
+    audit.log(actor, "token.revoked", before=_facts(token))
+    token.delete()
+
+
+@contextmanager
+def on_behalf_of(player: Player, staff: User, competition: Competition) -> Iterator[None]:
+    """What is done inside is logged as the player's own doing, so the log must also say who did it for them."""
+    require_staff(staff, competition)
+    with transaction.atomic():
+        yield
+        audit.log(staff, "token.acted_for", competition, after={"player": player.pk})
+
+
+def _facts(token: ApiToken) -> dict[str, object]:
+    return {"user": token.user_id, "ending": token.ending}
