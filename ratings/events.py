@@ -48,7 +48,15 @@ class Reversal(NamedTuple):
     sides: Sequence[Side]
 
 
-Event = Match | Adjustment | Reversal
+class QueueDay(NamedTuple):
+    """The player sat in a queue on this day, so it is not an idle one."""
+
+    id: int
+    player: int
+    day: int
+
+
+Event = Match | Adjustment | Reversal | QueueDay
 
 
 def duel_result(own: Side, other: Side) -> float:

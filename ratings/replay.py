@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from ratings.events import DRAW, WIN, Adjustment, Event, Match, Reversal, results
+from ratings.events import DRAW, WIN, Adjustment, Event, Match, QueueDay, Reversal, results
 from ratings.state import Cause, Entry, States
 from ratings.systems.base import Move, System
 
@@ -16,6 +16,8 @@ def apply(system: System, event: Event, states: States) -> list[Entry]:
         return entries
     if isinstance(event, Adjustment):
         return system.adjust(event, states)
+    if isinstance(event, QueueDay):
+        return system.sit_in_queue(event, states)
     return _reverse(event, states)
 
 

@@ -37,6 +37,9 @@ class Memory(NamedTuple):
     comeback: Comeback | None = None
     awaiting_reversal: tuple[tuple[int, int], ...] = ()
     """Voided matches whose change has yet to be handed back, as (match, change)."""
+    queued_days: int = 0
+    """On how many days since their last match they sat in a queue."""
+    last_queued: int = 0
 
 
 NO_MEMORY = Memory()
@@ -62,6 +65,9 @@ class State(NamedTuple):
     @property
     def remembered(self) -> Memory:
         return self.memory or NO_MEMORY
+
+    def idle_days(self, day: int) -> int:
+        return day - self.last_day - (self.memory.queued_days if self.memory else 0)
 
     def after_match(self, change: int, result: float, day: int, memory: Memory | None) -> "State":
         rating, peak, step, played, won, drawn, streak, _, _ = self
@@ -89,6 +95,7 @@ class Cause(IntEnum):
     REVERSAL = 2
     DECAY = 3
     COMEBACK = 4
+    QUEUE_DAY = 5
 
 
 # Looking a member up on its enum is slow enough to show in a replay.

@@ -15,12 +15,13 @@ from ratings.events import players_of
 
 
 class Event(models.Model):
-    """Matches, adjustments and reversals share a table, which gives them one order: by time, then id."""
+    """Events of every kind share a table, which gives them one order: by time, then id."""
 
     class Kind(models.TextChoices):
         MATCH = "match", _("Match")
         ADJUSTMENT = "adjustment", _("Adjustment")
         REVERSAL = "reversal", _("Reversal")
+        QUEUE_DAY = "queue_day", _("Day in a queue")
 
     class Status(models.TextChoices):
         SCHEDULED = "scheduled", _("Scheduled")

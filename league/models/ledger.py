@@ -30,6 +30,7 @@ class Standing(models.Model):
     rating = models.IntegerField()
     played = models.PositiveIntegerField()
     last_day = models.PositiveIntegerField()
+    queued_days = models.PositiveIntegerField(db_default=0)
     ranked = models.BooleanField()
     final_rank = models.PositiveIntegerField(null=True)
 

@@ -143,6 +143,8 @@ def _beyond_matches(competition: Competition) -> Iterator[str]:
 def _unfit_for_csv(kind: str, status: str, sides: tuple[Side, ...]) -> str:
     if kind == "adjustment":
         return _("adjustments")
+    if kind == "queue_day":
+        return _("days spent queueing")
     if kind == "reversal" or status in ("void", "reversed"):
         return _("void matches")
     if status != "final":

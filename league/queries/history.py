@@ -72,6 +72,8 @@ def from_row(row: Row, multipliers: dict[int, float]) -> engine.Event:
         return build(engine.Match, facts)
     if row[1] == "adjustment":
         return engine.Adjustment(row[0], decode_sides(row[5])[0].players[0], row[7])
+    if row[1] == "queue_day":
+        return engine.QueueDay(row[0], decode_sides(row[5])[0].players[0], row[3])
     return engine.Reversal(row[0], row[8], decode_sides(row[5]))
 
 

@@ -11,7 +11,7 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery
 
 from league.models import Competition, Event, Participant, Player, Standing
 from league.queries.form import FORM_LENGTH, result_for, side_of
-from league.queries.results import history_of
+from league.queries.results import shown_history_of
 from ratings.events import DRAW, LOSS, WIN, Side, duel_result
 from ratings.state import Entry
 
@@ -76,7 +76,7 @@ def appearing_in(competitions: QuerySet[Competition]) -> Q:
 
 
 def profile(player: Player, competition: Competition) -> Profile:
-    counted = history_of(player.pk, competition).filter(event__status__in=Event.COUNTED)
+    counted = shown_history_of(player.pk, competition).filter(event__status__in=Event.COUNTED)
     columns = ("event__kind", "event__status", "event__day", "event__sides", "event__ledger__entries")
     window = list(counted.values_list(*columns)[:WINDOW])[::-1]
     matches = [row[3] for row in window if row[:2] == (Event.Kind.MATCH, Event.Status.FINAL)]

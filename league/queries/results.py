@@ -70,6 +70,11 @@ def history_of(player: int, competition: Competition) -> QuerySet[Participant]:
     return Participant.objects.filter(player=player, competition=competition).order_by("-at", "-event_id")
 
 
+def shown_history_of(player: int, competition: Competition) -> QuerySet[Participant]:
+    """A day in a queue is shown only where it explains decay."""
+    return history_of(player, competition).exclude(event__kind=Event.Kind.QUEUE_DAY)
+
+
 def history_slice(
     competition: Competition,
     size: int,
@@ -80,7 +85,7 @@ def history_slice(
     """The competition's matches or all of one player's events, newest first, from just before the event `before`."""
     index: QuerySet
     if player:
-        index, key = history_of(player.pk, competition).filter(event__status__in=PLAYED), "event_id"
+        index, key = shown_history_of(player.pk, competition).filter(event__status__in=PLAYED), "event_id"
     else:
         index, key = Match.objects.filter(competition=competition, status__in=PLAYED).order_by("-at", "-id"), "id"
     ids = list(older(index, key, competition, before, until).values_list(key, flat=True)[: size + 1])

@@ -49,7 +49,7 @@ class Event(Struct, omit_defaults=True, forbid_unknown_fields=True, gc=False):
     at: Moment
     day: date
     sides: tuple[Side, ...]
-    kind: Literal["match", "adjustment", "reversal"] = "match"
+    kind: Literal["match", "adjustment", "reversal", "queue_day"] = "match"
     status: Literal["scheduled", "reported", "disputed", "final", "void", "reversed"] = "final"
     outcome: int | None = None
     statistics: dict[int, Statistics] | None = None
@@ -137,4 +137,4 @@ def _check_event(archive: Archive, event: Event, awaiting_reversal: set[int]) ->
             raise Refused("It does not follow a reversed match of the same sides.")
         awaiting_reversal.remove(event.reverses)
     elif event.status not in ("final", "void") or event.sides != (Side((players[0],), place=1),):
-        raise Refused("An adjustment is final or void, and has one player.")
+        raise Refused("An adjustment or a day in a queue is final or void, and has one player.")

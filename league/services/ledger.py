@@ -7,7 +7,7 @@ from league.models import Competition, Event, LedgerRow, Player, Standing
 from league.models.fields import to_json
 from league.queries.cascade import Cascade
 
-STANDING_FIELDS = ("competition", "player", "state", "rating", "played", "last_day", "ranked")
+STANDING_FIELDS = ("competition", "player", "state", "rating", "played", "last_day", "queued_days", "ranked")
 
 
 def publish(competition: Competition, cascade: Cascade, retired: Collection[int] | None = None) -> None:
@@ -33,6 +33,7 @@ def publish(competition: Competition, cascade: Cascade, retired: Collection[int]
             state.rating,
             state.played,
             state.last_day,
+            state.remembered.queued_days,
             not (player in retired or placement(state)),
         )
         for player, state in cascade.states.items()

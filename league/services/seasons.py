@@ -97,6 +97,7 @@ def finish_competition(
                 row.rating,
                 row.state.played,
                 row.state.last_day,
+                row.state.remembered.queued_days,
                 bool(row.rank),
                 row.rank,
             )

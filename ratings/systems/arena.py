@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ratings.arithmetic import TOLERANCE, expected_score, round_half_up
-from ratings.events import WIN, Adjustment, Match, Statistics, duel_result
+from ratings.events import WIN, Adjustment, Match, QueueDay, Statistics, duel_result
 from ratings.state import BY_DECAY, BY_MATCH, NO_MEMORY, Cause, Comeback, Entry, Memory, State, States, build
 from ratings.systems.arena_settings import ArenaSettings
 from ratings.systems.base import Decay, Placement, System
@@ -106,7 +106,7 @@ class Arena(ArenaSettings, System):
         entries = []
         for player in players:
             before = states[player]
-            if before.played and (cost := self.decay.cost(before.rating, day - before.last_day)):
+            if before.played and (cost := self.decay.cost(before.rating, before.idle_days(day))):
                 entries.append(build(Entry, (player, before, -cost, 0, BY_DECAY)))
                 states[player] = before.moved(-cost)
 
@@ -118,7 +118,7 @@ class Arena(ArenaSettings, System):
                 comeback = comeback.after_match(move.opposing_mean, move.result)
             # It takes two ratings to show a promotion, so the trail is one longer than the protection.
             trail = (*(before.memory or NO_MEMORY).trail, before.rating)[-1 - self.protection_matches :]
-            states[player] = before.after_match(change, move.result, day, build(Memory, (trail, comeback, ())))
+            states[player] = before.after_match(change, move.result, day, build(Memory, (trail, comeback, (), 0, 0)))
             if comeback and comeback.played >= self.return_matches:
                 entries.append(self._end_comeback(player, comeback, states))
         return entries
@@ -130,6 +130,15 @@ class Arena(ArenaSettings, System):
             comeback = comeback._replace(adjusted=comeback.adjusted + entry.change)
             states[entry.player] = state._replace(memory=state.remembered._replace(comeback=comeback))
         return [entry]
+
+    def sit_in_queue(self, queued: QueueDay, states: States) -> list[Entry]:
+        entries = super().sit_in_queue(queued, states)
+        state = states[queued.player]
+        memory = state.remembered
+        if state.played and queued.day > max(state.last_day, memory.last_queued):
+            memory = memory._replace(queued_days=memory.queued_days + 1, last_queued=queued.day)
+            states[queued.player] = state._replace(memory=memory)
+        return entries
 
     def _k_factors(self, state: State, comeback: Comeback | None) -> tuple[str, int, float]:
         if state.streak < self.streak_wins:
@@ -160,7 +169,7 @@ class Arena(ArenaSettings, System):
         )
 
     def _comeback(self, state: State, day: int) -> Comeback | None:
-        if day - state.last_day > self.return_days and state.played and self.return_matches:
+        if state.idle_days(day) > self.return_days and state.played and self.return_matches:
             return build(Comeback, (state.rating, 0, 0, 0, 0))
         return state.memory.comeback if state.memory else None
 

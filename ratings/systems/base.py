@@ -7,7 +7,7 @@ from typing import Any, ClassVar, NamedTuple
 
 from ratings.arithmetic import expected_score
 from ratings.errors import Refused
-from ratings.events import Adjustment, Match, Side, results
+from ratings.events import Adjustment, Match, QueueDay, Side, results
 from ratings.settings import Configurable
 from ratings.state import BY_MATCH, Cause, Entry, State, States, build
 from ratings.validity import check_sides
@@ -99,7 +99,7 @@ class System(Configurable, ABC):
     def rating_on(self, day: int, state: State) -> int:
         """The rating as shown on `day`, which counts decay that has not reached the ledger yet."""
         decay = self.decay
-        return state.rating - decay.cost(state.rating, day - state.last_day) if decay and state.played else state.rating
+        return state.rating - decay.cost(state.rating, state.idle_days(day)) if decay and state.played else state.rating
 
     def play(self, match: Match, states: States) -> list[Entry]:
         moves = iter(self.work_out(match, states)) if match.multiplier else None
@@ -119,3 +119,9 @@ class System(Configurable, ABC):
         change = min(max(before.rating + adjustment.amount, lowest), self.highest_rating) - before.rating
         states[adjustment.player] = before.moved(change)
         return [Entry(adjustment.player, before, change, cause=Cause.ADJUSTMENT)]
+
+    def sit_in_queue(self, queued: QueueDay, states: States) -> list[Entry]:
+        """It moves no rating, but has an entry all the same: a fold resumes from a player's next entry."""
+        before = states[queued.player]
+        states[queued.player] = before.moved(0)
+        return [Entry(queued.player, before, 0, cause=Cause.QUEUE_DAY)]

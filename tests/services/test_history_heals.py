@@ -17,6 +17,7 @@ from league.queries.states import starting_ratings, states_at
 from league.queries.verification import first_difference
 from league.services import adjustments, history, matches, rules, voiding
 from league.services.locking import locked
+from league.services.queue_days import record_queue_day
 from league.services.recalculation import catch_up
 from league.services.starting_ratings import propose_starting_ratings, set_starting_ratings
 from ratings.events import Side, Statistics, places_from_scores
@@ -124,6 +125,11 @@ class History(RuleBasedStateMachine):
         if adjustment := self.pick(Adjustment, pick):
             self.promise(adjustments.propose_withdrawal(adjustment))
             adjustments.withdraw_adjustment(adjustment, None)
+
+    @rule(who=st.sets(st.integers(0, 5), min_size=1), at=times)
+    def sit_in_queue(self, who, at):
+        record_queue_day(self.season, [self.players[index].pk for index in sorted(who)], at)
+        self.promised = None
 
     @rule(who=st.integers(0, 5), rating=st.sampled_from([None, 5, 1400]))
     def set_start(self, who, rating):

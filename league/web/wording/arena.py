@@ -52,8 +52,11 @@ def steps(system: Arena, case: Case, working: Working) -> Iterator[Step]:
         yield shared.rounded(working.change)
 
 
-def decay(system: Arena, idle_days: int) -> str:
-    return f"{say(_('They had not played for %(days)s days.'), days=idle_days)} {_decay(system)}"
+def decay(system: Arena, days: int, queued_days: int) -> str:
+    text = _("They had not played for %(days)s days.")
+    if queued_days:
+        text = _("They had not played for %(days)s days, but sat in a queue on %(queued)s of them.")
+    return f"{say(text, days=days, queued=queued_days)} {_decay(system)}"
 
 
 def blend(system: Arena, comeback: Comeback) -> str:

@@ -66,7 +66,7 @@ def _asides(match: Listed, report: Report, entries: Sequence[Entry]) -> list[Ste
         text, comeback = str(CAUSES[entry.cause]), entry.before.remembered.comeback
         if report.is_explained and isinstance(system, Arena):
             if entry.cause == Cause.DECAY:
-                text = arena.decay(system, match.event.day - entry.before.last_day)
+                text = arena.decay(system, match.event.day - entry.before.last_day, entry.before.remembered.queued_days)
             elif entry.cause == Cause.COMEBACK and comeback:
                 text = arena.blend(system, comeback)
         steps.append(Step(f"{text} ({entry.before.rating} → {entry.after})", signed(entry.change)))
