@@ -56,8 +56,15 @@ class Slice(NamedTuple):
 
 def listed(competition: Competition, events: QuerySet) -> list[Listed]:
     found = list(events.select_related("ledger"))
-    players = Player.objects.in_bulk({player for event in found for player in players_of(event.sides)})
-    return [_listed(competition, event, players) for event in found]
+    for event in found:
+        event.competition = competition
+    return listed_across(found)
+
+
+def listed_across(events: Sequence[Event]) -> list[Listed]:
+    """For events that were read with their competitions and ledger rows."""
+    players = Player.objects.in_bulk({player for event in events for player in players_of(event.sides)})
+    return [_listed(event.competition, event, players) for event in events]
 
 
 def latest_results(competition: Competition, count: int) -> list[Listed]:

@@ -7,9 +7,13 @@ def assert_accessible(page):
     """axe-core finds nothing serious on the page as it is now, in light or in dark."""
     for scheme in ("light", "dark"):
         page.emulate_media(color_scheme=scheme)
+        # The admin's buttons fade from one scheme to the other.
+        page.evaluate("document.getAnimations().forEach(each => each.finish())")
         # Only contrast can differ between the two.
         only = {"runOnly": ["color-contrast", "link-in-text-block"]} if scheme == "dark" else {}
-        violations = Axe().run(page, options={"resultTypes": ["violations"], **only}).response["violations"]
+        # Preloading copies imported stylesheets into inline ones, which the content policy blocks.
+        options = {"resultTypes": ["violations"], "preload": False, **only}
+        violations = Axe().run(page, options=options).response["violations"]
         serious = {
             each["id"]: [node["html"] for node in each["nodes"][:3]]
             for each in violations

@@ -5,10 +5,11 @@ from random import Random
 from django.db import transaction
 
 from league.models import Competition
-from league.services.demo import ladders
+from league.services.demo import ladders, reports
 
 
 @transaction.atomic
 def ensure_demo() -> None:
     if not Competition.objects.exists():
         ladders.build(Random(1))
+        reports.build(Random(1))
