@@ -25,6 +25,26 @@ SYSTEMS = {
     "arena": Label(_("Arena"), _("For online games: streaks and match statistics count, and absence costs points.")),
 }
 
+MODES = {
+    "ranked": Label(_("Ranked season"), _("A ladder: play whom you like, and ratings decide the order.")),
+    "championship": Label(_("Championship"), _("A table on points: free play, a round robin with groups, or Swiss.")),
+    "bracket": Label(_("Bracket"), _("A knockout, with single or double elimination.")),
+}
+
+TIEBREAKS = {
+    "score_difference": Label(_("Score difference"), _("Scored less conceded, in all matches.")),
+    "score_for": Label(_("Total scored"), _("In all matches.")),
+    "head_to_head": Label(
+        _("Head to head"),
+        _("A table of the tied entrants' own matches (points, difference, scored), applied again to any still level."),
+    ),
+    "wins": Label(_("Matches won")),
+    "buchholz": Label(_("Buchholz"), _("The points of all opponents, added up.")),
+    "sonneborn_berger": Label(
+        _("Sonneborn–Berger"), _("The points of beaten opponents, and half those of drawn ones.")
+    ),
+}
+
 ENTRANTS = {"players": _("Each player, alone or in line-ups"), "teams": _("Named teams")}
 
 STATISTICS = {
@@ -78,6 +98,21 @@ SETTINGS = {
     "newcomer_matches": Label(_("Matches with capped gains")),
     "newcomer_gain_limit": Label(_("Largest gain in those matches")),
     "protection_matches": Label(_("Matches for which a promotion holds")),
+    "fixtures": Label(_("Who plays whom")),
+    "draw_points": Label(
+        _("Points for a draw"), _("Those for a win and a loss are in the discipline's outcome types.")
+    ),
+    "tiebreaks": Label(_("Tie-breaks"), _("Tried in this order on entrants who are level on points.")),
+    "legs": Label(_("Legs"), _("How often each pair meets. Home and away swap each time.")),
+    "groups": Label(_("Groups"), _("Seeds are dealt back and forth, so that the groups are of like strength.")),
+    "swiss_rounds": Label(_("Rounds"), _("0 plays just enough to leave one entrant who has won them all.")),
+    "max_matches": Label(_("Most matches for each player"), _("0 is no limit.")),
+    "max_with_partner": Label(_("Most matches with one partner"), _("0 is no limit.")),
+    "max_against_opponent": Label(_("Most matches against one opponent"), _("0 is no limit.")),
+    "elimination": Label(_("Elimination")),
+    "third_place": Label(_("Play for third place")),
+    "final_reset": Label(_("Play a decider"), _("A second final, if the first is its loser's first defeat.")),
+    "best_of": Label(_("Best of"), _("Above 1, a match's score is the games that each side won.")),
 }
 
 OUTCOME_RULES = {
@@ -89,13 +124,25 @@ OUTCOME_RULES = {
     "loser_points": _("loser's points"),
 }
 
-CHOICES = {"collaborative": _("equally"), "shared_resource": _("shared resource"), "individual": _("individual")}
+CHOICES = {
+    "collaborative": _("equally"),
+    "shared_resource": _("shared resource"),
+    "individual": _("individual"),
+    "free_play": _("Free play"),
+    "round_robin": _("Round robin"),
+    "swiss": _("Swiss"),
+    "single": _("Single elimination"),
+    "double": _("Double elimination"),
+    **{name: label.name for name, label in TIEBREAKS.items()},
+}
 
 
 def value_label(value: object) -> str:
     if isinstance(value, bool):
         return gettext("yes") if value else gettext("no")
-    return f"{value:g}" if isinstance(value, float) else str(CHOICES.get(str(value), value))
+    if isinstance(value, str) and (parts := value.split(",")) and all(part in CHOICES for part in parts):
+        return ", ".join(str(CHOICES[part]) for part in parts)
+    return f"{value:g}" if isinstance(value, float) else str(value)
 
 
 def difference_label(difference: Difference) -> tuple[str, str, str]:

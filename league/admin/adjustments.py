@@ -59,7 +59,7 @@ class AdjustmentAdmin(LeagueAdmin):
     def competition_links(self, request: HttpRequest, competition: Competition) -> Iterable[Link]:
         if competition.is_open and competition.mode == Competition.Mode.RANKED:
             yield Link(_("Adjust a rating"), page_url(competition, "adjust"), _("Add or take points, with a reason."))
-        if not competition.is_draft:
+        if competition.is_rated and not competition.is_draft:
             yield Link(_("Adjustments"), page_url(Adjustment, "changelist", competition__id__exact=competition.pk))
 
     def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:

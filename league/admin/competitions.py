@@ -32,7 +32,7 @@ SEASON = Group(27, gettext_lazy("This season"))
 @admin.register(Competition)
 class CompetitionAdmin(LeagueAdmin):
     group = COMPETITIONS
-    summary = gettext_lazy("Ladders and seasons: create, open and finish them.")
+    summary = gettext_lazy("Ladders, championships and brackets: create, open and finish them.")
     competition_path = "pk"
     can_add = can_delete = True
     competition_options = [
@@ -90,6 +90,8 @@ class CompetitionAdmin(LeagueAdmin):
             yield link(RULES, "rules", _("Rating settings"), _("Points at stake, draws, placement and so on."))
             yield link(RULES, "starting_ratings", _("Starting ratings"), _("Give someone a head start."))
             yield link(RULES, "tiers", _("Tiers"), _("Names for bands of ratings."))
+        if not ranked and not competition.is_finished:
+            yield link(RULES, "rules", _("Format"), _("Who plays whom, and what decides the places."))
         yield link(SEASON, "options", _("Name, dates and access"))
         yield link(SEASON, "view_link", _("Share it"), _("A link that shows it to anyone who has it."))
         if competition.is_open:
@@ -98,7 +100,7 @@ class CompetitionAdmin(LeagueAdmin):
             yield link(SEASON, "reopen", _("Reopen"), _("To correct something."))
         if not competition.is_draft and not competition.successors.exists():
             yield link(SEASON, "next_season", _("Start the next season"), _("With the same settings."))
-        if ranked and not competition.is_draft:
+        if not competition.is_draft:
             yield link(RECORDS, "verify", _("Verify the numbers"), _("Work everything out again, and compare."))
         if ranked and competition.is_open:
             yield link(RECORDS, "replay", _("Force a full replay"))

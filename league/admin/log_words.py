@@ -11,7 +11,7 @@ from django.utils.text import capfirst
 from django.utils.timezone import localtime
 from django.utils.translation import gettext as _
 
-from league.labels import ENTRANTS, SETTINGS, STATISTICS, SYSTEMS, Text, value_label
+from league.labels import ENTRANTS, MODES, SETTINGS, STATISTICS, SYSTEMS, Text, value_label
 from league.models import AuditEntry, Competition, Event, OutcomeType, Player
 from league.queries.result_words import name_of, result_in_words
 from league.rules.ruleset import Outcome, Ruleset
@@ -44,10 +44,15 @@ def in_words(entries: Sequence[AuditEntry], actions: Mapping[str, Text]) -> list
 
 
 def rules_in_words(ruleset: Ruleset, *, fine_tuning: bool = True) -> Words:
-    words = {
-        _("Rating system"): str(SYSTEMS[ruleset.system].name),
-        _("Who gets a rating"): str(ENTRANTS[ruleset.entrants]),
-    }
+    entrants = str(ENTRANTS[ruleset.entrants])
+    if not ruleset.is_rated:
+        return {
+            _("Kind"): str(MODES[ruleset.mode].name),
+            _("Entrants"): entrants,
+            **{str(SETTINGS[name].name): value_label(value) for name, value in ruleset.applicable_settings.items()},
+            **{each.name: f"{each.winner_points}–{each.loser_points}" for each in ruleset.outcomes},
+        }
+    words = {_("Rating system"): str(SYSTEMS[ruleset.system].name), _("Who gets a rating"): entrants}
     settings = ruleset.engine.settings()
     for name, value in ruleset.engine.values().items():
         if fine_tuning or not settings[name].advanced:
@@ -101,7 +106,7 @@ class _Reader:
             words = {_("Adjustment"): f"{name_of(sides[0].players[0], self.players)} {facts['amount']:+}"}
         else:
             words = {
-                _("Result"): result_in_words(sides, self.players),
+                _("Result"): result_in_words(sides, self.players, scheduled=facts["status"] == "scheduled"),
                 _("Outcome"): _value(self.outcomes.get(facts["outcome"])),
             }
         words[_("When")] = date_format(localtime(parse_datetime(facts["at"])), "DATETIME_FORMAT")

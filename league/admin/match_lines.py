@@ -18,5 +18,10 @@ def match_lines(competition: Competition, matches: Sequence[Match]) -> list[Matc
     players = Player.objects.in_bulk({pk for match in matches for pk in match.player_ids})
     unusual = {each.id: each.name for each in competition.ruleset.outcomes[1:]}
     return [
-        MatchLine(each, result_in_words(each.sides, players), unusual.get(each.outcome_id or 0, "")) for each in matches
+        MatchLine(
+            each,
+            result_in_words(each.sides, players, scheduled=each.status == Match.Status.SCHEDULED),
+            unusual.get(each.outcome_id or 0, ""),
+        )
+        for each in matches
     ]

@@ -67,8 +67,10 @@ def _sections(request: HttpRequest, competition: Competition) -> list[Options]:
     offered = set(FREE_AFTER_FINISHING if competition.is_finished else editable)
     if competition.is_open:
         offered -= FIXED_AT_OPENING
-    if len(Competition.Mode) == 1:
-        offered.discard("mode")
+    # It is chosen together with the rules.
+    offered.discard("mode")
+    if not competition.is_rated:
+        offered.discard("inactive_days")
     if not actor(request).is_superuser:
         offered -= PEOPLE
     sections = [

@@ -44,7 +44,7 @@ class RecalculationAdmin(JobAdmin):
             yield ToDo(text, Link(_("Try again"), page_url(job, "retry")), urgent=True)
 
     def competition_links(self, request: HttpRequest, competition: Competition) -> Iterable[Link]:
-        if not competition.is_draft:
+        if competition.is_rated and not competition.is_draft:
             url = page_url(Recalculation, "changelist", competition__id__exact=competition.pk)
             yield Link(_("Recalculations"), url, self.summary)
 

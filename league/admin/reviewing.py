@@ -1,15 +1,19 @@
 """Showing who would move, and saving only what was shown."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from hashlib import sha256
 
 from django.http import HttpRequest
+from django.utils.translation import gettext as _
 
+from league.admin.match_lines import MatchLine, match_lines
+from league.admin.pages import actor
 from league.labels import difference_label
-from league.models import Competition
+from league.models import Competition, Match
 from league.queries.previews import Move, Preview, Proposal
 from league.services.locking import locked
+from league.services.voiding import void_matches
 
 MOST_ROWS = 50
 NOT_CONTENT = frozenset({"csrfmiddlewaretoken", "reason"})
@@ -24,6 +28,8 @@ class Review:
     token: str
     """What was asked, at which revision, and the numbers that came of it. The form sends it back as `_seen`."""
     is_stale: bool = False
+    competition: Competition | None = None
+    undone: Sequence[MatchLine] = ()
 
     @property
     def rows(self) -> list[Move]:
@@ -32,6 +38,12 @@ class Review:
         largest = sorted(moves, key=lambda move: (move.points is not None, -abs(move.points or 0)))[:MOST_ROWS]
         shown = {move.player.pk for move in largest}
         return [move for move in moves if move.player.pk in shown]
+
+    @property
+    def figure(self) -> str:
+        """What the table is ordered by."""
+        mode = self.competition.mode if self.competition else ""
+        return {"championship": _("Points"), "bracket": _("Wins")}.get(mode, _("Rating"))
 
     @property
     def left_out(self) -> int:
@@ -55,18 +67,28 @@ def review_or_save(
     if confirmed and request.POST["_save"] == "regardless":
         save()
         return None
-    if confirmed and seen_revision == str(competition.revision) and _save_unless_overtaken(competition, save):
+    # What a bracket undoes has to be worked out again in any case.
+    is_current = seen_revision == str(competition.revision) and competition.mode != Competition.Mode.BRACKET
+    if confirmed and is_current and _save_unless_overtaken(competition, save):
         return None
     preview = work_out(proposal)
+
+    def undo_and_save() -> None:
+        if preview.undone:
+            void_matches(competition, preview.undone, actor(request), _("Undone by a change to an earlier match."))
+        save()
+
     numbers = _digest(
         [(change.player.pk, change.before, change.delta) for change in preview.changes],
         [(move.player.pk, move.new and (move.new.rating, move.new.rank), move.points) for move in preview.moves],
+        preview.undone,
     )
     token = f"{intent}.{competition.revision}.{numbers}"
-    if confirmed and seen_numbers == numbers and _save_unless_overtaken(competition, save):
+    if confirmed and seen_numbers == numbers and _save_unless_overtaken(competition, undo_and_save):
         return None
     differences = competition.next_rules.differences(proposal.ruleset) if proposal.ruleset else []
-    return Review(preview, [difference_label(each) for each in differences], token, is_stale=confirmed)
+    undone = match_lines(competition, list(Match.objects.filter(pk__in=preview.undone))) if preview.undone else []
+    return Review(preview, [difference_label(each) for each in differences], token, confirmed, competition, undone)
 
 
 def content_of(request: HttpRequest) -> str:

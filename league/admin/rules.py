@@ -25,7 +25,7 @@ def settings(request: HttpRequest, competition: Competition) -> HttpResponse:
 def _choose(request: HttpRequest, competition: Competition) -> Question:
     form = RulesForm(competition.ruleset, posted(request))
     return Question(
-        title=_("Rating settings"),
+        title=_("Rating settings") if competition.is_rated else _("Format"),
         competition=competition,
         form=form,
         button=_("Save"),
@@ -38,7 +38,7 @@ def _change(request: HttpRequest, competition: Competition) -> Question:
     require_open(competition)
     form = SettingsForm(competition.next_rules, posted(request))
     return Question(
-        title=_("Rating settings"),
+        title=_("Rating settings") if competition.is_rated else _("Format"),
         text=_("New settings apply to the whole season, from its first match. You will see who would move first."),
         competition=competition,
         form=form,

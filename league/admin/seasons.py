@@ -10,7 +10,7 @@ from league.admin.starting_ratings import checked_carry_source
 from league.forms.competitions import NextSeasonForm
 from league.forms.fields import ReasonForm
 from league.models import Competition
-from league.queries.standings import Standings
+from league.queries.boards import board_of
 from league.services import seasons
 from league.services.locking import require_open
 from ratings.errors import Refused
@@ -27,7 +27,9 @@ def open_season(request: HttpRequest, competition: Competition) -> HttpResponse:
         text=_(
             "Opening lets results in, and takes a copy of these rules. The rating system and who gets a rating are "
             "then fixed. You can still change the rest, after seeing who would move."
-        ),
+        )
+        if competition.is_rated
+        else _("Opening takes a copy of these rules, and lets you publish a draw and enter results."),
         competition=competition,
         button=_("Open it"),
         save=lambda: seasons.open_competition(competition, actor(request)),
@@ -52,7 +54,7 @@ def finish(request: HttpRequest, competition: Competition) -> HttpResponse:
         save=lambda: seasons.finish_competition(competition, actor(request)),
         done=_("%(name)s is finished.") % {"name": competition},
         template="admin/league/finishing.html",
-        context={"obstacles": seasons.obstacles_to_finishing(competition), "top": Standings(competition)[:PODIUM]},
+        context={"obstacles": seasons.obstacles_to_finishing(competition), "top": board_of(competition)[:PODIUM]},
     )
     return ask(request, question)
 

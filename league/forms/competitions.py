@@ -52,7 +52,6 @@ class NewCompetitionForm(Naming, RulesForm):
         widget=NameInput,
         help_text=_("Such as Darts. Pick a discipline, or type a new one and it will be set up for you."),
     )
-    mode = forms.ChoiceField(label=_("Kind"), choices=Competition.Mode, initial=Competition.Mode.RANKED)
     visibility = forms.ChoiceField(label=_("Who can see it"), choices=Competition.Visibility, widget=forms.RadioSelect)
 
     def __init__(self, disciplines: QuerySet[Discipline], data: Any = None) -> None:
@@ -60,8 +59,6 @@ class NewCompetitionForm(Naming, RulesForm):
         self.disciplines = list(disciplines)
         if len(self.disciplines) == 1:
             self.initial["discipline"] = self.disciplines[0].name
-        if len(Competition.Mode) == 1:
-            del self.fields["mode"]
 
     def clean_discipline(self) -> Discipline:
         """One that is known, or a new one, not yet saved."""
@@ -75,18 +72,14 @@ class NewCompetitionForm(Naming, RulesForm):
 
     @property
     def fieldsets(self) -> Fieldsets:
-        first = [name for name in ("name", "discipline", "mode", "visibility") if name in self.fields]
-        system, _entrants, *settings = self.rule_fieldsets("collapse")
+        first = ["name", "discipline", "mode", "visibility"]
+        _mode, system, _entrants, *settings = self.rule_fieldsets("collapse")
         more = (gettext("More options"), {"fields": ["entrants", "slug"], "classes": ["collapse"]})
         return [(None, {"fields": first}), system, *settings, more]
 
     def draft(self) -> Competition:
-        options = {
-            name: self.cleaned_data[name]
-            for name in ("name", "slug", "discipline", "mode", "visibility")
-            if name in self.fields
-        }
-        return Competition(**options, ruleset=self.ruleset)
+        options = {name: self.cleaned_data[name] for name in ("name", "slug", "discipline", "visibility")}
+        return Competition(**options, mode=self.ruleset.mode, ruleset=self.ruleset)
 
 
 class NextSeasonForm(Naming):
@@ -105,6 +98,10 @@ class NextSeasonForm(Naming):
         inherited = forms.model_to_dict(last, ["carry_over", "soft_reset", "recompute_tiers"])
         super().__init__(data, initial={"name": name, **inherited})
         self.fields.update(forms.fields_for_model(Competition, self.OPTIONS, formfield_callback=option_field))
+        if not last.is_rated:
+            self.fieldsets = [(None, {"fields": ["name"]}), *self.fieldsets[1:]]
+            for name in inherited:
+                self.fields[name].disabled = True
 
     def options(self) -> dict[str, str]:
         """As `next_season` takes them."""

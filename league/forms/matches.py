@@ -16,7 +16,7 @@ from league.rules.names import name_key
 from league.services.matches import Result
 from ratings.events import Side, Statistics, places_from_scores
 
-PLACES = {"1": [1, 2], "2": [2, 1], "draw": [1, 1]}
+PLACES = {"1": [1, 2], "2": [2, 1], "draw": [1, 1], "neither": [2, 2]}
 
 
 class MatchForm(forms.Form):
@@ -38,7 +38,11 @@ class MatchForm(forms.Form):
             del self.fields["winner"]
         else:
             winners = [("", _("The higher score")), ("1", _("Side 1")), ("2", _("Side 2"))]
-            self.choose_from("winner", [*winners, ("draw", _("A draw"))] if ruleset.engine.allows_draws else winners)
+            if ruleset.engine.allows_draws and competition.mode != Competition.Mode.BRACKET:
+                winners.append(("draw", _("A draw")))
+            if not competition.is_rated:
+                winners.append(("neither", _("Both forfeited")))
+            self.choose_from("winner", winners)
             self.initial["winner"] = ""
         sides = self.initial_sides()
         sides += [{"slots": [{}]}] * (ruleset.engine.most_sides - len(sides))
@@ -108,12 +112,13 @@ class CorrectionForm(MatchForm):
         scores = [side.score for side in match.sides if side.score is not None]
         places = [side.place for side in match.sides]
         # Left to the scores, the places follow them when they are corrected.
-        self.follows_scores = places == places_from_scores(scores)
+        is_fixture = match.status == Match.Status.SCHEDULED
+        self.follows_scores = is_fixture or places == places_from_scores(scores)
         super().__init__(match.competition, known, data)
         self.fields["played_at"].initial, self.fields["played_at"].help_text = match.at, ""
         self.initial["outcome"] = match.outcome_id
         if not self.follows_scores:
-            self.initial["winner"] = "draw" if places[0] == places[1] else "1" if places[0] < places[1] else "2"
+            self.initial["winner"] = next((key for key, each in PLACES.items() if each == places), "")
         offered = offered_outcomes(match.competition)
         usable = [each for each in match.competition.ruleset.outcomes if each in offered or each.id == match.outcome_id]
         self.choose_from("outcome", [(each.id, each.name) for each in usable])

@@ -8,23 +8,25 @@ from django.utils.html import format_html
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from league.labels import ENTRANTS, SETTINGS, SYSTEMS
+from league.forms.formats import LIST_FIELDS, format_fieldsets
+from league.forms.formats import Fieldsets as Fieldsets
+from league.labels import ENTRANTS, MODES, SETTINGS, SYSTEMS, value_label
 from league.models import Competition
-from league.rules.ruleset import Ruleset, own_settings
+from league.rules.ruleset import Ruleset, own_settings, settings_named
+from league.rules.unrated import FORMATS
 from ratings.errors import Refused
 from ratings.settings import Setting
-from ratings.systems import system_named
-
-Fieldsets = list[tuple[Any, dict[str, Any]]]
 
 
 def setting_field(setting: Setting, initial: object) -> forms.Field:
     label = SETTINGS[setting.name]
     details: dict[str, Any] = {"label": label.name, "help_text": label.help, "initial": initial}
+    if setting.name in LIST_FIELDS:
+        return LIST_FIELDS[setting.name](**details)
     if setting.kind is bool:
         return forms.BooleanField(required=False, **details)
     if setting.choices:
-        return forms.ChoiceField(choices=[(each, each) for each in setting.choices], **details)
+        return forms.ChoiceField(choices=[(each, value_label(each)) for each in setting.choices], **details)
     kind: Any = forms.IntegerField if setting.kind is int else forms.FloatField
     field: forms.Field = kind(min_value=setting.low, max_value=setting.high, **details)
     return field
@@ -40,11 +42,11 @@ class SettingsForm(forms.Form):
 
     def add_settings(self, system: str) -> None:
         current = self.ruleset.settings if system == self.ruleset.system else {}
-        for name, setting in own_settings(system_named(system)).items():
+        for name, setting in own_settings(settings_named(system)).items():
             self.fields[f"{system}_{name}"] = setting_field(setting, current.get(name, setting.default))
 
     def settings_of(self, system: str) -> dict[str, Any]:
-        return {name: self.cleaned_data[f"{system}_{name}"] for name in own_settings(system_named(system))}
+        return {name: self.cleaned_data[f"{system}_{name}"] for name in own_settings(settings_named(system))}
 
     def chosen_ruleset(self) -> Ruleset:
         return self.ruleset.with_settings(self.settings_of(self.ruleset.system))
@@ -61,7 +63,9 @@ class SettingsForm(forms.Form):
         return self.fieldsets_of(self.ruleset.system, [])
 
     def fieldsets_of(self, system: str, classes: list[str]) -> Fieldsets:
-        settings, name = own_settings(system_named(system)).values(), {"system": SYSTEMS[system].name}
+        if system in FORMATS:
+            return format_fieldsets(system, classes)
+        settings, name = own_settings(settings_named(system)).values(), {"system": SYSTEMS[system].name}
         usual, fine = (
             [f"{system}_{each.name}" for each in settings if each.advanced == kind] for kind in (False, True)
         )
@@ -75,9 +79,10 @@ class SettingsForm(forms.Form):
 class RulesForm(SettingsForm):
     """A draft's system, entrants and settings. It holds every system's settings, and heeds only the chosen one's."""
 
+    mode = forms.ChoiceField(label=_("Kind"), required=False, widget=forms.RadioSelect)
     system = forms.ChoiceField(label=_("Rating system"), widget=forms.RadioSelect)
     entrants = forms.ChoiceField(
-        label=_("Who gets a rating"),
+        label=_("Who competes"),
         required=False,
         choices=[("", _("As usual: teams under Margin, otherwise players")), *ENTRANTS.items()],
     )
@@ -86,23 +91,29 @@ class RulesForm(SettingsForm):
 
     def __init__(self, ruleset: Ruleset, data: Any = None) -> None:
         usual = ruleset.entrants == ruleset.engine.default_entrants
-        super().__init__(
-            ruleset, data, initial={"system": ruleset.system, "entrants": "" if usual else ruleset.entrants}
-        )
-        self.fields["system"].choices = [  # type: ignore[attr-defined]
-            (system, format_html("<strong>{}.</strong> {}", *label)) for system, label in SYSTEMS.items()
-        ]
-        for system in SYSTEMS:
+        system = ruleset.system if ruleset.is_rated else Ruleset.system
+        initial = {"mode": ruleset.mode, "system": system, "entrants": "" if usual else ruleset.entrants}
+        super().__init__(ruleset, data, initial=initial)
+        for name, labels in ("mode", MODES), ("system", SYSTEMS):
+            self.fields[name].choices = [  # type: ignore[attr-defined]
+                (key, format_html("<strong>{}.</strong> {}", *label)) for key, label in labels.items()
+            ]
+        for system in (*SYSTEMS, *FORMATS):
             self.add_settings(system)
 
     def clean(self) -> None:
-        ignored = tuple(f"{system}_" for system in SYSTEMS if system != self.cleaned_data.get("system"))
+        ignored = tuple(f"{system}_" for system in (*SYSTEMS, *FORMATS) if system != self.chosen_system)
         for name in [name for name in self.errors if name.startswith(ignored)]:
             del self.errors[name]
         super().clean()
 
+    @property
+    def chosen_system(self) -> str:
+        mode = self.cleaned_data.get("mode", "")
+        return str(mode if mode in FORMATS else self.cleaned_data.get("system"))
+
     def chosen_ruleset(self) -> Ruleset:
-        system = self.cleaned_data["system"]
+        system = self.chosen_system
         return Ruleset.choose(system, self.cleaned_data["entrants"], self.settings_of(system))
 
     @property
@@ -111,11 +122,14 @@ class RulesForm(SettingsForm):
 
     def rule_fieldsets(self, *classes: str) -> Fieldsets:
         fieldsets: Fieldsets = [
+            (None, {"fields": ["mode"]}),
             (None, {"fields": ["system"], "classes": [self.RANKED_ONLY]}),
             (None, {"fields": ["entrants"]}),
         ]
         for system in SYSTEMS:
             fieldsets += self.fieldsets_of(system, [self.RANKED_ONLY, f"when--system--{system}", *classes])
+        for mode in FORMATS:
+            fieldsets += self.fieldsets_of(mode, [f"when--mode--{mode}"])
         return fieldsets
 
 

@@ -28,6 +28,7 @@ from league.models.reports import Confirmation as Confirmation
 from league.models.reports import Dispute as Dispute
 from league.models.reports import Notice as Notice
 from league.models.reports import Report as Report
+from league.models.tournament import *  # noqa: F403
 from league.models.usage import Usage as Usage
 from league.models.webhook import Webhook as Webhook
 from league.models.webhook import WebhookDelivery as WebhookDelivery

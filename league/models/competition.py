@@ -21,6 +21,8 @@ class Competition(models.Model):
 
     class Mode(models.TextChoices):
         RANKED = "ranked", _("Ranked season")
+        CHAMPIONSHIP = "championship", _("Championship")
+        BRACKET = "bracket", _("Bracket")
 
     class Status(models.TextChoices):
         DRAFT = "draft", _("Draft")
@@ -171,12 +173,18 @@ class Competition(models.Model):
         return self.visibility == self.Visibility.PUBLIC
 
     @property
+    def is_rated(self) -> bool:
+        """Otherwise it is a championship or a bracket, which has no ledger and never owes a recalculation."""
+        return self.mode == self.Mode.RANKED
+
+    @property
     def recalculating(self) -> bool:
         return self.owed_id is not None
 
     @property
     def carries_over(self) -> bool:
-        return bool(self.ruleset.engine.carries_everyone if self.carry_over is None else self.carry_over)
+        wanted = self.ruleset.engine.carries_everyone if self.carry_over is None else self.carry_over
+        return bool(wanted and self.is_rated)
 
     @property
     def rules(self) -> Ruleset:

@@ -5,9 +5,14 @@ from collections.abc import Collection
 from django.contrib.auth.models import AnonymousUser, User
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from league.models import Competition, Participant, Player
+from league.models import Competition, Entrant, Participant, Player
 
 Visitor = User | AnonymousUser
+
+
+def takes_part(**lookups: object) -> Q:
+    """Whether a player is in one of a competition's events, or in its field."""
+    return Q(Exists(Participant.objects.filter(**lookups))) | Q(Exists(Entrant.objects.filter(**lookups)))
 
 
 def managed_competitions(user: Visitor) -> QuerySet[Competition]:
@@ -27,7 +32,7 @@ def visible_competitions(user: Visitor, view_tokens: Collection[str] = ()) -> Qu
         return Competition.objects.all()
     selves = Player.objects.filter(user=user).values("pk").union(Player.objects.filter(members__user=user).values("pk"))
     admitted |= Q(pk__in=user.guest_competitions.values("pk"))
-    admitted |= Q(Exists(Participant.objects.filter(competition=OuterRef("pk"), player__in=selves)))
+    admitted |= takes_part(competition=OuterRef("pk"), player__in=selves)
     return Competition.objects.filter(
         (admitted & ~Q(status=Competition.Status.DRAFT)) | Q(pk__in=user.organised_competitions.values("pk"))
     )

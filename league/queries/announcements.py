@@ -9,9 +9,9 @@ from django.utils.translation import gettext as _
 
 from league.models import Competition, Match, Player, WebhookDelivery
 from league.models.webhook import Topic
+from league.queries.boards import board_of
 from league.queries.result_words import result_in_words
 from league.queries.results import Listed, listed
-from league.queries.standings import Standings
 from league.rules.webhooks.chat import isolated
 
 MOST_LINES = 10
@@ -45,7 +45,7 @@ def _matches(competition: Competition, ids: Sequence[int]) -> Announcement:
 
 
 def _season(competition: Competition, ids: Sequence[int]) -> Announcement:
-    rows = Standings(competition)[:MOST_PLACES]
+    rows = board_of(competition)[:MOST_PLACES]
     podium = [f"{row.rank}. {isolated(row.player.name)}" for row in rows[:MOST_LINES] if 0 < (row.rank or 0) <= PODIUM]
     standings = [{"id": row.player.pk, **row.facts()} for row in rows]
     return Announcement(podium, competition.get_absolute_url(), {"standings": standings})

@@ -7,9 +7,10 @@ from typing import NamedTuple
 from django.utils import timezone
 
 from league.models import Competition, Player
+from league.queries.boards import board_of
 from league.queries.calendar import start_of
 from league.queries.results import Listed, latest_results
-from league.queries.standings import Row, Standings
+from league.queries.standings import Row
 from ratings.state import Cause
 
 LEADERS = 3
@@ -34,7 +35,7 @@ class Digest(NamedTuple):
 
 
 def digest(competition: Competition) -> Digest:
-    leaders = Standings(competition)[:LEADERS]
+    leaders = board_of(competition)[:LEADERS]
     if not competition.is_open:
         return Digest(competition, leaders, [], [])
     return Digest(competition, leaders, latest_results(competition, RESULTS), _movers(competition))

@@ -6,7 +6,8 @@ from datetime import datetime
 from django.db.models import OuterRef, Subquery
 
 from league.models import Competition, Event, Participant, Player
-from ratings.events import Side, results
+from league.rules.unrated import verdicts
+from ratings.events import Side
 
 FORM_LENGTH = 5
 
@@ -34,4 +35,4 @@ def side_of(player: int, sides: Sequence[Side]) -> Side:
 
 
 def result_for(player: int, sides: Sequence[Side]) -> float:
-    return results(sides)[sides.index(side_of(player, sides))]
+    return verdicts(sides)[sides.index(side_of(player, sides))]

@@ -41,6 +41,8 @@ class Correction(NamedTuple):
 def report_on(match: Listed) -> Report:
     event, competition = match.event, match.competition
     system = competition.ruleset.engine
+    if not competition.is_rated:
+        return Report("none", [], {})
     if event.status in Event.UNSETTLED and not competition.recalculating:
         basis: Basis = "preview"
         states = lineup_at(competition, event.player_ids, event.at, event.pk).states
@@ -65,7 +67,7 @@ def report_on(match: Listed) -> Report:
 def corrections(event: Event) -> tuple[list[Correction], dict[int, Player]]:
     """The changes to a match, oldest first, and everyone whom they name."""
     changed = event.audit_entries.filter(before__has_key="sides", after__has_key="sides").order_by("at", "pk")
-    changed = changed.exclude(action__startswith="report.")
+    changed = changed.exclude(action__startswith="report.").exclude(action="match.recorded")
     found = [Correction(entry.at, entry.before or {}, entry.after or {}) for entry in changed]
     sides = (side for each in found for facts in (each.before, each.after) for side in facts["sides"])
     named = Player.objects.select_related("alias_of").in_bulk({player for side in sides for player in side["players"]})

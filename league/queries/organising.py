@@ -3,8 +3,8 @@
 from django.contrib.auth.models import User
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from league.models import Competition, Discipline, Participant, Player, StartingRating
-from league.queries.access import managed_competitions, visible_competitions
+from league.models import Competition, Discipline, Player, StartingRating
+from league.queries.access import managed_competitions, takes_part, visible_competitions
 
 
 def is_organiser(user: object) -> bool:
@@ -69,5 +69,5 @@ def _of_others(user: User) -> QuerySet[Competition]:
 def _appears_in(competitions: QuerySet[Competition]) -> Q:
     """In person, or on the roster of a team that does."""
     mine = {"player": OuterRef("pk"), "competition__in": competitions}
-    entered = Q(Exists(Participant.objects.filter(**mine))) | Q(Exists(StartingRating.objects.filter(**mine)))
+    entered = takes_part(**mine) | Q(Exists(StartingRating.objects.filter(**mine)))
     return entered | Q(Exists(Player.objects.filter(entered, members=OuterRef("pk"))))

@@ -7,12 +7,15 @@ from typing import NamedTuple
 from django.utils import timezone
 
 from league.db.reading import snapshot
-from league.models import Competition, Event, Player
+from league.models import Competition, Event, Player, Ruling
 from league.models.recalculation import BEGINNING
+from league.queries.boards import board_of
 from league.queries.cascade import Fold
 from league.queries.history import for_engine, ids_of
-from league.queries.standings import Row, Standings, table_of
+from league.queries.standings import Row, table_of
 from league.queries.states import lineup_at
+from league.queries.tournaments.placings import Placings
+from league.queries.tournaments.state import Tournament
 from league.rules.ruleset import Ruleset
 from ratings import ENGINE_VERSION
 from ratings.replay import apply
@@ -29,6 +32,10 @@ class Proposal:
     ruleset: Ruleset | None = None
     starts: Mapping[int, int] | None = None
     """All starting ratings, if any would differ."""
+    rulings: Sequence[Ruling] | None = None
+    """All of a tournament's rulings, if any would differ."""
+    relabelled: Mapping[int, int] | None = None
+    """In a merge, the id that takes over another's place in a tournament."""
 
 
 class Change(NamedTuple):
@@ -63,6 +70,8 @@ class Preview:
     """Everyone whose rating or rank would differ, in the new table's order."""
     changes: list[Change] = field(default_factory=list)
     """What the first proposed event itself would do."""
+    undone: list[int] = field(default_factory=list)
+    """A bracket's later matches, which would have to be voided."""
 
 
 def match_changes(proposal: Proposal) -> list[Change]:
@@ -71,7 +80,7 @@ def match_changes(proposal: Proposal) -> list[Change]:
     with snapshot():
         competition.refresh_from_db()
         stored = event.pk and Event.objects.filter(pk=event.pk, status__in=Event.COUNTED).exists()
-        if stored or competition.recalculating:
+        if stored or competition.recalculating or not competition.is_rated:
             return who_would_move(proposal).changes
         lineup = lineup_at(competition, event.player_ids, event.at, event.pk)
     entries = apply(competition.ruleset.engine, for_engine(event, competition.ruleset), lineup.states)
@@ -83,6 +92,8 @@ def who_would_move(proposal: Proposal) -> Preview:
     competition = proposal.competition
     with snapshot():
         competition.refresh_from_db()
+        if not competition.is_rated:
+            return _tournament_preview(proposal)
         fold = fold_with(proposal)
         first = ids_of(proposal.events[:1])
         own = [entry for row, entries in fold if entries and row[0] in first for entry in entries]
@@ -93,7 +104,7 @@ def who_would_move(proposal: Proposal) -> Preview:
 
 def moves_to(competition: Competition, new: Sequence[Row]) -> list[Move]:
     """How a table differs from the published one."""
-    old = {row.player.pk: row for row in Standings(competition)}
+    old = {row.player.pk: row for row in board_of(competition)}
     moves = [Move(row.player, old.pop(row.player.pk, None), row) for row in new]
     moves += [Move(row.player, row, None) for row in old.values()]
     return [move for move in moves if _position(move.old) != _position(move.new)]
@@ -110,6 +121,22 @@ def fold_with(proposal: Proposal) -> Fold:
         since = min([*times, competition.owed.since] if competition.owed else times, default=timezone.now())
     ruleset = proposal.ruleset or competition.next_rules
     return Fold(competition, since, ruleset=ruleset, events=proposal.events, starts=proposal.starts)
+
+
+def _tournament_preview(proposal: Proposal) -> Preview:
+    competition = proposal.competition
+    after = Tournament(
+        competition,
+        ruleset=proposal.ruleset,
+        events=proposal.events,
+        rulings=proposal.rulings,
+        relabelled=proposal.relabelled,
+    )
+    old, new = ({row.player.pk: row.rating for row in each} for each in (board_of(competition), Placings(after)))
+    own = [pk for event in proposal.events[:1] for pk in event.player_ids]
+    players = Player.objects.in_bulk(own)
+    changes = [Change(players[pk], old.get(pk, 0), new.get(pk, 0) - old.get(pk, 0)) for pk in own]
+    return Preview(moves_to(competition, Placings(after)[:]), changes, [game.id for game in after.undone])
 
 
 def _changes(entries: Sequence[Entry], players: Mapping[int, Player]) -> list[Change]:

@@ -7,9 +7,11 @@ from datetime import date
 from itertools import groupby
 from typing import NamedTuple
 
-from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery
+from django.db.models import F, OuterRef, Q, QuerySet, Subquery
+from django.db.models.functions import Coalesce
 
-from league.models import Competition, Event, Participant, Player, Standing
+from league.models import Competition, Event, FinalPlace, Participant, Player, Standing
+from league.queries.access import takes_part
 from league.queries.form import FORM_LENGTH, result_for, side_of
 from league.queries.results import shown_history_of
 from ratings.events import DRAW, LOSS, WIN, Side, duel_result
@@ -58,21 +60,22 @@ class Profile(NamedTuple):
 def competitions_of(player: Player, among: QuerySet[Competition]) -> QuerySet[Competition]:
     """Those that the player has appeared in, the latest first, each with `final_rank` and `rating` where known."""
     standing = Standing.objects.filter(competition=OuterRef("pk"), player=player)
+    place = FinalPlace.objects.filter(competition=OuterRef("pk"), player=player)
     appearances = Participant.objects.filter(competition=OuterRef("pk"), player=player)
     return (
-        among.filter(Exists(appearances))
+        among.filter(takes_part(competition=OuterRef("pk"), player=player))
         .annotate(
             last_seen=Subquery(appearances.order_by("-at").values("at")[:1]),
-            final_rank=Subquery(standing.values("final_rank")),
+            final_rank=Coalesce(Subquery(standing.values("final_rank")), Subquery(place.values("rank"))),
             rating=Subquery(standing.values("rating")),
         )
-        .order_by(F("finished_at").desc(nulls_first=True), "-last_seen", "-pk")
+        .order_by(F("finished_at").desc(nulls_first=True), F("last_seen").desc(nulls_last=True), "-pk")
     )
 
 
 def appearing_in(competitions: QuerySet[Competition]) -> Q:
     """A filter for players and teams who have appeared in any of these."""
-    return Q(Exists(Participant.objects.filter(player=OuterRef("pk"), competition__in=competitions.values("pk"))))
+    return takes_part(player=OuterRef("pk"), competition__in=competitions.values("pk"))
 
 
 def profile(player: Player, competition: Competition) -> Profile:
@@ -103,7 +106,7 @@ def tallies(player: int, matches: Iterable[Sequence[Side]]) -> tuple[Mapping[int
         for side in sides:
             for other in side.players:
                 if side is not own:
-                    opponents[other].add(duel_result(own, side))
+                    opponents[other].add(result if len(sides) == 2 else duel_result(own, side))
                 elif other != player:
                     partners[other].add(result)
     return partners, opponents

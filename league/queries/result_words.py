@@ -3,10 +3,11 @@ from collections.abc import Mapping, Sequence
 from django.utils.translation import gettext as _
 
 from league.models import Player
+from league.rules.unrated import is_double_forfeit
 from ratings.events import Side
 
 
-def result_in_words(sides: Sequence[Side], players: Mapping[int, Player]) -> str:
+def result_in_words(sides: Sequence[Side], players: Mapping[int, Player], *, scheduled: bool = False) -> str:
     """`Ada beat Bob 10–4`, or `1. Ada (10), 2. Bob (4), 3. Cy (1)`."""
     ordered = sorted(sides, key=lambda side: side.place)
     names = [" + ".join(name_of(pk, players) for pk in side.players) for side in ordered]
@@ -17,6 +18,10 @@ def result_in_words(sides: Sequence[Side], players: Mapping[int, Player]) -> str
         )
     first, second = ordered
     words = _("%(first)s drew with %(second)s") if first.place == second.place else _("%(first)s beat %(second)s")
+    if scheduled:
+        words = _("%(first)s v %(second)s")
+    elif is_double_forfeit(sides):
+        words = _("%(first)s and %(second)s both forfeited")
     score = "" if first.score is None else f" {first.score}–{second.score}"
     return words % {"first": names[0], "second": names[1]} + score
 

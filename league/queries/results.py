@@ -9,7 +9,8 @@ from django.db.models import QuerySet
 
 from league.models import Competition, Event, Match, Participant, Player
 from league.queries.calendar import end_of
-from ratings.events import WIN, players_of, results
+from league.rules.unrated import verdicts
+from ratings.events import WIN, players_of
 from ratings.state import Cause, Entry
 
 PLAYED = [status for status in Event.Status if status not in (Event.Status.SCHEDULED, Event.Status.REMOVED)]
@@ -114,7 +115,7 @@ def _listed(competition: Competition, event: Event, players: Mapping[int, Player
     entries = event.ledger.entries if event.counts and hasattr(event, "ledger") else []
     changes = {entry.player: entry.change for entry in entries if entry.cause not in (Cause.DECAY, Cause.COMEBACK)}
     sides = []
-    for side, result in zip(event.sides, results(event.sides), strict=True):
+    for side, result in zip(event.sides, verdicts(event.sides), strict=True):
         gains = [changes[player] for player in side.players if player in changes]
         span = sorted({min(gains), max(gains)}, key=abs) if gains else []
         sides.append(Lineup([players[each] for each in side.players], side.place, side.score, result, span))

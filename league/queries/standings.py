@@ -55,6 +55,8 @@ def shown_moment(competition: Competition, moment: datetime | None = None) -> da
 class Standings:
     """The published table, best first. It is read a slice at a time, so it can be handed to a `Paginator`."""
 
+    columns = COLUMNS
+
     def __init__(self, competition: Competition, search: str = "") -> None:
         self.competition = competition
         self.search = name_key(search)
@@ -168,9 +170,13 @@ def table_of(
     return rows
 
 
+def end_of_past_day(day: date) -> datetime:
+    return end_of(min(max(day, EARLIEST_DAY), timezone.localdate()))
+
+
 def table_on(competition: Competition, day: date) -> list[Row]:
     """The table at the end of `day`."""
-    moment = end_of(min(max(day, EARLIEST_DAY), timezone.localdate()))
+    moment = end_of_past_day(day)
     if competition.finished_at and competition.finished_at <= moment:
         return Standings(competition)[:]
     if competition.recalculating:

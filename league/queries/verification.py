@@ -10,6 +10,7 @@ from league.queries.cascade import EVENTS_PER_REPORT, Fold, Progress
 from league.queries.history import decode_entries, rows_with_ledger
 from league.queries.merges import former_ids
 from league.queries.states import latest_states, starting_ratings
+from league.queries.tournaments.verification import tournament_differences
 from ratings import ENGINE_VERSION
 from ratings.state import Entry
 
@@ -19,6 +20,8 @@ def first_difference(competition: Competition, progress: Progress | None = None)
         competition.refresh_from_db()
         if competition.recalculating:
             return "A recalculation is still owed."
+        if not competition.is_rated:
+            return next(tournament_differences(competition), None)
         # Another engine's numbers cannot be recomputed, only checked against each other.
         same_engine = competition.engine_version == ENGINE_VERSION
         return (same_engine and next(_against_replay(competition, progress), None)) or next(

@@ -5,20 +5,15 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal, NamedTuple, Self
 
+from league.rules.formats import BracketSettings
+from league.rules.outcome import Outcome as Outcome
+from league.rules.tables import ChampionshipSettings
+from league.rules.unrated import FORMATS, ONLY_WHEN, Unrated
 from ratings.errors import Refused
-from ratings.settings import Setting, Value
+from ratings.settings import Configurable, Setting, Value
 from ratings.systems import System, system_named
 
 Entrants = Literal["players", "teams"]
-
-
-class Outcome(NamedTuple):
-    id: int
-    name: str
-    counts: bool = True
-    multiplier: float = 1
-    winner_points: int = 3
-    loser_points: int = 0
 
 
 class Difference(NamedTuple):
@@ -30,7 +25,12 @@ class Difference(NamedTuple):
     outcome: str = ""
 
 
-def own_settings(system: type[System]) -> dict[str, Setting]:
+def settings_named(system: str) -> type[Configurable]:
+    """A rating system, or the format that stands in its place."""
+    return FORMATS.get(system) or system_named(system)
+
+
+def own_settings(system: type[Configurable]) -> dict[str, Setting]:
     """The settings that a season chooses for itself, as opposed to taking them from its discipline."""
     return {name: setting for name, setting in system.settings().items() if name != "team_mode"}
 
@@ -38,6 +38,7 @@ def own_settings(system: type[System]) -> dict[str, Setting]:
 @dataclass(frozen=True)
 class Ruleset:
     system: str = "transfer"
+    """A rating system, or `championship` or `bracket`."""
     entrants: Entrants = "players"
     settings: dict[str, int | float | bool | str] = field(default_factory=dict)
     team_mode: str = "collaborative"
@@ -46,7 +47,7 @@ class Ruleset:
     @classmethod
     def choose(cls, system: str = "transfer", entrants: str = "", settings: Mapping[str, object] | None = None) -> Self:
         """A season's own choices, checked and with defaults filled in."""
-        entrants = entrants or system_named(system).default_entrants
+        entrants = entrants or (Unrated if system in FORMATS else system_named(system)).default_entrants
         if entrants not in ("players", "teams"):
             raise Refused(f"entrants must be players or teams, not “{entrants}”.")
         return cls(system, "teams" if entrants == "teams" else "players").with_settings(settings or {})
@@ -54,12 +55,43 @@ class Ruleset:
     def with_settings(self, changes: Mapping[str, object]) -> Self:
         if "team_mode" in changes:
             raise Refused("team_mode belongs to the discipline.")
-        system = system_named(self.system)
+        system = settings_named(self.system)
         values = system.configure({**self.settings, **changes}).values()
         return replace(self, settings={name: values[name] for name in own_settings(system)})
 
+    @property
+    def is_rated(self) -> bool:
+        return self.system not in FORMATS
+
+    @property
+    def mode(self) -> str:
+        return "ranked" if self.is_rated else self.system
+
+    @cached_property
+    def championship(self) -> ChampionshipSettings:
+        return ChampionshipSettings.configure(self.settings)
+
+    @cached_property
+    def bracket(self) -> BracketSettings:
+        return BracketSettings.configure(self.settings)
+
+    @property
+    def applicable_settings(self) -> dict[str, Value]:
+        idle = {name for name, (other, value) in ONLY_WHEN.items() if self.settings.get(other) != value}
+        return {name: value for name, value in self.settings.items() if name not in idle}
+
+    @property
+    def is_swiss(self) -> bool:
+        return self.settings.get("fixtures") == "swiss"
+
+    @property
+    def needs_a_draw(self) -> bool:
+        return not self.is_rated and self.settings.get("fixtures") != "free_play"
+
     @cached_property
     def engine(self) -> System:
+        if not self.is_rated:
+            return Unrated()
         system = system_named(self.system)
         from_discipline = {"team_mode": self.team_mode} if "team_mode" in system.settings() else {}
         return system(**self.settings, **from_discipline)  # type: ignore[arg-type]

@@ -11,7 +11,7 @@ from league.queries.calendar import day_of
 from league.queries.previews import Proposal
 from league.services import audit, history
 from league.services.checking import check_entrants, check_time, clean_reason
-from league.services.locking import locked, require_open
+from league.services.locking import locked, require_open, require_rated
 from ratings.errors import Refused
 from ratings.events import Side
 
@@ -58,6 +58,7 @@ def withdraw_adjustment(adjustment: Adjustment, actor: audit.Actor, reason: str 
 
 def _checked(competition: Competition, player: Player, amount: int, reason: str, at: datetime | None) -> Adjustment:
     require_open(competition)
+    require_rated(competition)
     if not 0 < abs(amount) <= MAX_AMOUNT:
         raise Refused(_("An adjustment adds or takes from 1 to %(limit)s points.") % {"limit": f"{MAX_AMOUNT:,}"})
     check_entrants(competition, [player.pk], Player.objects.in_bulk([player.pk]))

@@ -9,19 +9,27 @@ from django.utils.translation import gettext as _
 
 from league.models import Competition, Player
 from league.queries.calendar import EARLIEST_DAY, day_of
+from league.rules.unrated import is_double_forfeit
 from ratings.errors import Refused
 from ratings.events import Side
 
 # A client's clock may be a little ahead of ours.
 CLOCK_SKEW = timedelta(minutes=5)
+LATEST_YEAR = 2999
 MAX_REASON_LENGTH = 2000
 
 
 def check_time(competition: Competition, moment: datetime) -> None:
-    if moment.year < EARLIEST_DAY.year:
-        raise Refused(_("The year %(year)s is too long ago.") % {"year": moment.year})
     if moment > timezone.now() + CLOCK_SKEW:
         raise Refused(_("That is in the future."))
+    check_in_season(competition, moment)
+
+
+def check_in_season(competition: Competition, moment: datetime) -> None:
+    if moment.year < EARLIEST_DAY.year:
+        raise Refused(_("The year %(year)s is too long ago.") % {"year": moment.year})
+    if moment.year > LATEST_YEAR:
+        raise Refused(_("The year %(year)s is too far ahead.") % {"year": moment.year})
     if competition.starts_on and day_of(moment) < competition.starts_on.toordinal():
         raise Refused(
             _("That is before the season's first day, %(day)s.") % {"day": date_format(competition.starts_on)}
@@ -36,6 +44,8 @@ def check_result(competition: Competition, sides: Sequence[Side]) -> None:
     ruleset.engine.check(sides)
     if competition.next_rules is not ruleset:
         competition.next_rules.engine.check(sides)
+    if ruleset.is_rated and is_double_forfeit(sides):
+        raise Refused(_("One side must come first, or both in a draw."))
     if ruleset.rates_teams and any(len(side.players) > 1 for side in sides):
         raise Refused(_("Each side is one team in this competition."))
 

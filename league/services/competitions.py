@@ -11,7 +11,7 @@ from league.models import Competition, Event, LedgerRow, Match, Participant
 from league.models.competition import new_token
 from league.queries.standings import Standings
 from league.services import audit
-from league.services.locking import locked, require_unfinished
+from league.services.locking import locked, require_rated, require_unfinished
 from league.services.validation import validate
 from ratings.errors import Refused
 from ratings.tiers import Tier, check_tiers, tiers_from_population
@@ -61,6 +61,7 @@ def change_options(competition: Competition, options: Mapping[str, Any], actor: 
 
 
 def set_tiers(competition: Competition, tiers: Sequence[Tier], actor: audit.Actor) -> None:
+    require_rated(competition)
     check_tiers(tiers)
     with locked(competition) as competition:
         require_unfinished(competition)
@@ -92,7 +93,9 @@ def delete_competition(competition: Competition, actor: audit.Actor) -> None:
 
 def _check(competition: Competition) -> None:
     validate(competition)
-    if competition.carry_over and not competition.ruleset.engine.can_carry_over:
+    if competition.mode != competition.ruleset.mode:
+        raise Refused(_("The kind of competition is chosen together with its rules."))
+    if competition.carry_over and competition.is_rated and not competition.ruleset.engine.can_carry_over:
         raise Refused(_("This rating system starts everyone afresh, so it has no carry-over."))
 
 

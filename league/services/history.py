@@ -11,14 +11,13 @@ from league.queries.calendar import day_of
 from league.queries.cascade import Cascade
 from league.queries.history import COLUMNS, for_engine, to_row
 from league.queries.states import Lineup, lineup_at
-from league.services import ledger
+from league.services import ledger, participants
 from league.services.recalculation import owe
 from ratings import ENGINE_VERSION
 from ratings.events import Side
 from ratings.replay import apply
 
 EVENT_FIELDS = ("id", "competition", "kind", "status", "at", "day", "outcome", "sides")
-PARTICIPANT_FIELDS = ("event", "player", "competition", "at", "side")
 # Enough to amortise a round trip, and few enough that a million matches are never all in memory twice.
 MATCHES_PER_WRITE = 50_000
 
@@ -35,7 +34,7 @@ def store(
     """Save a new event, or a changed copy of `was`. Pass `lineup` if it has been read already."""
     event.save()
     if was is None or (was.at, was.sides) != (event.at, event.sides):
-        _index(competition, [event], replacing=was is not None)
+        participants.index(competition, [event], replacing=was is not None)
     competition.match_count += event.is_final_match - bool(was and was.is_final_match)
 
     if was and was.counts:
@@ -51,7 +50,7 @@ def store_changed(competition: Competition, events: Sequence[Event], cause: str)
         competition.match_count -= stored.filter(kind=Event.Kind.MATCH, status=Event.Status.FINAL).count()
         competition.match_count += sum(event.is_final_match for event in batch)
         Event.objects.bulk_update(batch, ["status", "sides", "statistics"])
-        _index(competition, batch, replacing=True)
+        participants.index(competition, batch, replacing=True)
     if events:
         owe(competition, min(event.at for event in events), cause)
 
@@ -63,13 +62,13 @@ def store_matches(competition: Competition, matches: Sequence[BulkMatch], cause:
     for batch in writing.batches(matches, MATCHES_PER_WRITE):
         batch_ids = writing.reserve_ids(Event, len(batch))
         times = {at: (writing.adapt_time(at), day_of(at)) for at in {match.at for match in batch}}
-        events, participants = [], []
+        events, index = [], []
         for pk, (at, sides, outcome) in zip(batch_ids, batch, strict=True):
             stored_at, day = times[at]
             events.append((pk, key, "match", "final", stored_at, day, outcome, to_json(sides)))
-            participants += _participant_rows(pk, key, stored_at, sides)
+            index += participants.rows_of(pk, key, stored_at, sides)
         writing.insert(Event, EVENT_FIELDS, events)
-        writing.insert(Participant, PARTICIPANT_FIELDS, participants)
+        writing.insert(Participant, participants.FIELDS, index)
         ids += batch_ids
     if matches:
         competition.match_count += len(matches)
@@ -82,7 +81,7 @@ def store_events(competition: Competition, events: Sequence[Event], cause: str) 
     """Save many checked events of any kind and status, whose ids come from `writing.reserve_ids`."""
     rows = [(*to_row(each), competition.pk, writing.adapt_time(each.at), each.reason) for each in events]
     writing.insert(Event, (*COLUMNS, "competition", "at", "reason"), rows)
-    _index(competition, events, replacing=False)
+    participants.index(competition, events, replacing=False)
     if events:
         competition.match_count += sum(event.is_final_match for event in events)
         writing.refresh_statistics(Event, Participant)
@@ -113,7 +112,7 @@ def remove(competition: Competition, ids: Sequence[int], cause: str) -> None:
 
 
 def _rate_at_once(competition: Competition, event: Event, lineup: Lineup | None) -> bool:
-    if competition.recalculating or competition.engine_version != ENGINE_VERSION:
+    if not competition.is_rated or competition.recalculating or competition.engine_version != ENGINE_VERSION:
         return False
     lineup = lineup or lineup_at(competition, event.player_ids, event.at, event.pk)
     if lineup.has_later_events:
@@ -123,18 +122,3 @@ def _rate_at_once(competition: Competition, event: Event, lineup: Lineup | None)
     cascade = Cascade(ruleset, states=lineup.states, ledger=[(event.pk, to_json(entries))])
     ledger.publish(competition, cascade, retired={pk for pk, player in lineup.players.items() if player.retired})
     return True
-
-
-def _index(competition: Competition, events: Sequence[Event], *, replacing: bool) -> None:
-    if replacing:
-        Participant.objects.filter(event__in=[event.pk for event in events]).delete()
-    rows = [
-        row
-        for each in events
-        for row in _participant_rows(each.pk, competition.pk, writing.adapt_time(each.at), each.sides)
-    ]
-    writing.insert(Participant, PARTICIPANT_FIELDS, rows)
-
-
-def _participant_rows(event: int, competition: int, at: object, sides: Sequence[Side]) -> list[writing.Row]:
-    return [(event, player, competition, at, index) for index, side in enumerate(sides) for player in side.players]

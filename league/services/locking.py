@@ -7,6 +7,7 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from league.models import Competition
+from league.services.tournaments.reconciling import reconcile
 from ratings.errors import Refused
 
 _held: ContextVar[Mapping[int, Competition]] = ContextVar("held", default=MappingProxyType({}))
@@ -17,7 +18,7 @@ def locked(competition: Competition) -> Iterator[Competition]:
     """Every write to a competition happens in here: one transaction under its row lock, ending in a new revision.
 
     The competition is reloaded on entry and saved on exit. Services can call each other: an inner block joins the
-    outer one, and is given its instance.
+    outer one, and is given its instance. A championship's or bracket's fixtures follow its results as the block ends.
     """
     if held := _held.get().get(competition.pk):
         yield held
@@ -27,6 +28,8 @@ def locked(competition: Competition) -> Iterator[Competition]:
         token = _held.set({**_held.get(), competition.pk: competition})
         try:
             yield competition
+            if not competition.is_rated:
+                reconcile(competition)
         finally:
             _held.reset(token)
         competition.revision += 1
@@ -37,6 +40,11 @@ def require_open(competition: Competition) -> None:
     require_unfinished(competition)
     if competition.is_draft:
         raise Refused(_("%(name)s is still a draft. Open it first.") % {"name": competition})
+
+
+def require_rated(competition: Competition) -> None:
+    if not competition.is_rated:
+        raise Refused(_("%(name)s has no ratings.") % {"name": competition})
 
 
 def require_unfinished(competition: Competition) -> None:

@@ -18,6 +18,7 @@ from league.services import audit, history
 from league.services.checking import check_entrants, check_result, check_time, clean_reason
 from league.services.locking import locked, require_open
 from league.services.report_versions import ask_afresh
+from league.services.tournaments.checking import fitted_sides, fixture_for, require_still_in, time_played
 from league.services.webhooks.announcing import announce
 from ratings.errors import Refused
 from ratings.events import Side, Statistics
@@ -35,14 +36,18 @@ class Result:
 
 
 def propose_match(competition: Competition, result: Result) -> Proposal:
-    match, _lineup = _checked(competition, Match(competition=competition), result)
+    match = fixture_for(competition, result.sides) or Match(competition=competition)
+    match, _lineup = _checked(competition, match, result)
     return Proposal(competition, [match])
 
 
 def record_match(
     competition: Competition, result: Result, actor: audit.Actor, status: str = Event.Status.FINAL
 ) -> Match:
+    """If the sides have a fixture, this is its result."""
     with locked(competition) as competition:
+        if fixture := fixture_for(competition, result.sides):
+            return edit_match(fixture, result, actor, status=status)
         match, lineup = _checked(competition, Match(competition=competition, status=status), result)
         history.store(competition, match, _("Backdated match"), lineup=lineup)
         audit.log(actor, "match.recorded", competition, event=match, after=audit.facts(match))
@@ -67,8 +72,10 @@ def edit_match(
     with locked(match.competition) as competition:
         was = reloaded(match)
         edited, lineup = _checked(competition, copy(was), result)
-        edited.status = status or was.status
+        edited.status = status or edited.status
         before, after = audit.facts(was), audit.facts(edited)
+        if was.status == Event.Status.SCHEDULED and action == "match.edited":
+            action = "match.recorded"
         if before != after:
             history.store(competition, edited, _("Corrected match"), was, lineup)
             audit.log(
@@ -100,8 +107,9 @@ def _checked(competition: Competition, match: Match, result: Result) -> tuple[Ma
     if match.is_void:
         raise Refused(_("A voided match cannot be edited."))
     match.competition = competition
-    if result.played_at or not match.pk:
-        moment = result.played_at or timezone.now()
+    was, is_fixture = match.sides if match.pk else None, match.status == Event.Status.SCHEDULED and bool(match.pk)
+    if result.played_at or is_fixture or not match.pk:
+        moment = result.played_at or (time_played(match) if is_fixture else timezone.now())
         check_time(competition, moment)
         if moment != match.at:
             match.at, match.day = moment, day_of(moment)
@@ -112,11 +120,17 @@ def _checked(competition: Competition, match: Match, result: Result) -> tuple[Ma
     match.statistics = {player: each for player, each in result.statistics.items() if each != Statistics()} or None
 
     # An archived outcome type stays valid for the matches that already have it.
-    kept = [competition.ruleset.outcome(match.outcome_id)] if match.outcome_id else []
+    kept = [competition.ruleset.outcome(match.outcome_id)] if match.outcome_id and not is_fixture else []
     match.outcome_id = pick_outcome(
         kept + [each for each in offered_outcomes(competition) if each not in kept], result.outcome
     ).id
 
     lineup = lineup_at(competition, match.player_ids, match.at, match.pk)
     check_entrants(competition, match.player_ids, lineup.players)
+    if not competition.is_rated:
+        match.sides = tuple(fitted_sides(match, was))
+        if is_fixture or not match.pk:
+            require_still_in(competition, match.sides)
+    if is_fixture:
+        match.status = Event.Status.FINAL
     return match, lineup

@@ -39,13 +39,17 @@ def apply_options(competition: Competition, options: Mapping[str, str]) -> None:
         competition.tiers = _tiers(tiers)
 
     inherited: Ruleset = competition.ruleset or Ruleset()
-    system = settings.pop("system", inherited.system)
+    usual = Ruleset.system if competition.is_rated else competition.mode
+    system = settings.pop("system", inherited.system if inherited.mode == competition.mode else usual)
     if competition.ruleset and system == inherited.system:
         competition.ruleset = Ruleset.choose(
             system, settings.pop("entrants", inherited.entrants), {**inherited.settings, **settings}
         )
     else:
         competition.ruleset = Ruleset.choose(system, settings.pop("entrants", ""), settings)
+    if "mode" in options and competition.mode != competition.ruleset.mode:
+        raise Refused(_("system is for ranked seasons only. Leave it out, or set mode=ranked."))
+    competition.mode = competition.ruleset.mode
 
 
 def _clean(field: models.Field, text: str) -> Any:

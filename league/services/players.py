@@ -3,10 +3,11 @@
 from collections.abc import Iterable
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, ProtectedError
+from django.db.models import OuterRef, ProtectedError
 from django.utils.translation import gettext as _
 
-from league.models import Competition, Participant, Player, Standing
+from league.models import Competition, Player, Standing
+from league.queries.access import takes_part
 from league.queries.players import players_named
 from league.rules.names import check_name, name_key, tidy_name
 from league.services import audit
@@ -68,8 +69,7 @@ def delete_player(player: Player, actor: audit.Actor) -> None:
 
 def refresh_listings(player: Player) -> None:
     """Give each competition that lists the player a new revision, and rank or unrank them in the open ones."""
-    played = Participant.objects.filter(competition=OuterRef("pk"), player=player)
-    for competition in Competition.objects.filter(Exists(played)).order_by("pk"):
+    for competition in Competition.objects.filter(takes_part(competition=OuterRef("pk"), player=player)).order_by("pk"):
         with locked(competition) as competition:
             listing = Standing.objects.filter(competition=competition, player=player)
             if competition.is_open and (standing := listing.first()):

@@ -25,6 +25,10 @@ POLL_SECONDS = 0.2
 
 def owe(competition: Competition, since: datetime, cause: str, ruleset: Ruleset | None = None) -> None:
     """Record that the numbers are stale from `since`. Call under the lock, in the transaction that makes them so."""
+    if not competition.is_rated:
+        # Its tables are worked out as they are read, so new rules and their numbers appear together at once.
+        competition.ruleset, competition.engine_version = ruleset or competition.ruleset, ENGINE_VERSION
+        return
     if ruleset or competition.engine_version < ENGINE_VERSION:
         since = BEGINNING
     if competition.owed is None:

@@ -20,6 +20,7 @@ from league.services.matches import Result, edit_match, propose_match, record_ma
 from league.services.rate_limits import Limit
 from league.services.report_versions import ask_afresh
 from league.services.settling import propose_as_final
+from league.services.tournaments.checking import fixture_for
 from league.services.voiding import void_matches
 from ratings.errors import Refused
 from ratings.events import players_of
@@ -44,7 +45,7 @@ def report_result(
     elif actor and not is_staff:
         ACTIONS.spend(actor.pk)
     with locked(competition) as competition:
-        scheduled = scheduled and reloaded(scheduled)
+        scheduled = reloaded(scheduled) if scheduled else fixture_for(competition, result.sides)
         result = _checked(competition, result, reporter, scheduled)
         status = Event.Status.FINAL if is_staff else Event.Status.REPORTED
         if scheduled:

@@ -12,6 +12,7 @@ from league.rules.ruleset import Difference, Ruleset
 from league.services import audit
 from league.services.locking import locked, require_open, require_unfinished
 from league.services.recalculation import owe
+from league.services.tournaments.checking import check_new_rules
 from ratings.errors import Refused
 from ratings.systems import System
 
@@ -43,15 +44,17 @@ def change_settings(competition: Competition, settings: Mapping[str, object], ac
 
 
 def choose_rules(competition: Competition, ruleset: Ruleset, actor: audit.Actor) -> None:
-    """Replace a draft's own choices, its system and entrants included."""
+    """Replace a draft's own choices, its kind, system and entrants included."""
     with locked(competition) as competition:
         require_unfinished(competition)
         if competition.is_open:
             raise Refused(_("The rating system and the entrants are fixed once a competition is open."))
-        if ruleset.entrants != competition.ruleset.entrants:
+        if ruleset.entrants != competition.ruleset.entrants or ruleset.is_rated:
+            competition.entrants.all().delete()
+        if ruleset.entrants != competition.ruleset.entrants or not ruleset.is_rated:
             competition.starting_ratings.all().delete()
         audit.log(actor, "rules.changed", competition, before=competition.ruleset, after=ruleset)
-        competition.ruleset = ruleset
+        competition.ruleset, competition.mode = ruleset, ruleset.mode
 
 
 def _adopt(proposal: Proposal, actor: audit.Actor, action: str, cause: str) -> None:
@@ -63,6 +66,8 @@ def _adopt(proposal: Proposal, actor: audit.Actor, action: str, cause: str) -> N
 
 def _checked(competition: Competition, ruleset: Ruleset) -> Proposal:
     require_open(competition)
+    if not competition.is_rated:
+        check_new_rules(competition, ruleset)
     if _is_stricter(ruleset.engine, competition.next_rules.engine):
         played = Match.objects.filter(competition=competition, status__in=[*Event.COUNTED, *Event.UNSETTLED])
         for match in played.order_by("at", "pk").only("day", "sides").iterator():

@@ -39,7 +39,10 @@ def finish_ended_seasons() -> None:
 
 def retake_snapshots() -> None:
     old = Competition.objects.alias(taken=Coalesce("snapshot_at", "opened_at")).filter(
-        status=Competition.Status.OPEN, owed=None, taken__lte=timezone.now() - SNAPSHOT_AGE
+        status=Competition.Status.OPEN,
+        mode=Competition.Mode.RANKED,
+        owed=None,
+        taken__lte=timezone.now() - SNAPSHOT_AGE,
     )
     for competition in old:
         with locked(competition):

@@ -24,6 +24,7 @@ from league.services.locking import locked, require_open
 from league.services.options import apply_options, plain_options
 from league.services.recalculation import owe
 from league.services.starting_ratings import carry_source, derive_starting_ratings
+from league.services.tournaments.finishing import archive_places, inherit_field, unfinished_business
 from league.services.webhooks.announcing import announce
 from league.services.webhooks.managing import carry_webhooks_over
 from ratings import ENGINE_VERSION
@@ -43,7 +44,8 @@ def open_competition(competition: Competition, actor: audit.Actor) -> None:
         source = carry_source(competition) if competition.carries_over else None
         if source:
             derive_starting_ratings(competition, actor)
-        competition.tiers = competition.tiers or _inherited_tiers(competition, source or competition.predecessor)
+        if competition.is_rated:
+            competition.tiers = competition.tiers or _inherited_tiers(competition, source or competition.predecessor)
         audit.log(actor, "competition.opened", competition, after=competition.ruleset)
 
 
@@ -63,7 +65,7 @@ def start_competition(
 
 
 def obstacles_to_finishing(competition: Competition) -> list[str]:
-    obstacles = []
+    obstacles = [] if competition.is_rated else unfinished_business(competition)
     unsettled = competition.events.filter(Event.pending(*Event.UNSETTLED)).count()
     unsettled += contested(Match.objects.filter(competition=competition, status=Event.Status.FINAL)).count()
     if unsettled:
@@ -104,6 +106,8 @@ def finish_competition(
             for row in Standings(competition)
         ]
         writing.replace(Standing, (*STANDING_FIELDS, "final_rank"), archive)
+        if not competition.is_rated:
+            archive_places(competition)
         competition.status = Competition.Status.FINISHED
         audit.log(actor, "competition.finished", competition)
         if is_news:
@@ -122,6 +126,7 @@ def reopen_competition(competition: Competition, actor: audit.Actor, reason: str
         competition.status, competition.finished_at = Competition.Status.OPEN, None
         competition.opened_at = timezone.now()
         competition.former_ids.all().delete()
+        competition.final_places.all().delete()
         owe(competition, BEGINNING, _("Reopened"))
         audit.log(actor, "competition.reopened", competition, reason=reason)
 
@@ -156,6 +161,7 @@ def next_season(competition: Competition, slug: str, options: Mapping[str, str],
             getattr(successor, name).add(*getattr(competition, name).all())
         carry_webhooks_over(competition, successor)
         open_competition(successor, actor)
+        inherit_field(successor, competition, actor)
     return successor
 
 

@@ -12,7 +12,7 @@ from league.queries.standings import shown_moment
 from league.queries.states import latest_states, starting_ratings
 from league.services import audit
 from league.services.checking import check_entrants
-from league.services.locking import locked, require_unfinished
+from league.services.locking import locked, require_rated, require_unfinished
 from league.services.recalculation import owe
 from ratings.carry_over import carry_over
 from ratings.errors import Refused
@@ -99,6 +99,8 @@ def derive_starting_ratings(competition: Competition, actor: audit.Actor) -> Non
 
 def _check(competition: Competition, changes: Changes) -> None:
     require_unfinished(competition)
+    if changes:
+        require_rated(competition)
     players = Player.objects.in_bulk(list(changes))
     check_entrants(competition, changes, players)
     system = competition.next_rules.engine

@@ -8,6 +8,7 @@ import pytest
 from league.rules.ruleset import Outcome
 from league.rules.tables import (
     TIEBREAKS,
+    Caps,
     ChampionshipSettings,
     Ending,
     Record,
@@ -15,7 +16,6 @@ from league.rules.tables import (
     Split,
     Withdrawal,
     build_tables,
-    check_caps,
     cross_table,
 )
 from ratings.errors import Refused
@@ -189,11 +189,16 @@ def test_ranks_do_not_depend_on_the_order_of_results_and_every_split_tie_is_expl
 )
 def test_free_play_can_be_capped(cap, refused, allowed, message):
     settings, names = ChampionshipSettings.configure({cap: 1}), {"A": "Ada", "B": "Bob", "C": "Cy"}
-    earlier = [scored("AB", "CD", 1, 0)]
-    check_caps(scored(*allowed, 1, 0), earlier, settings, names)
-    check_caps(scored(*refused, 1, 0), earlier, replace(settings, fixtures="swiss"), names)
+
+    def play_after_one_match(sides, settings):
+        caps = Caps(settings, names)
+        caps.count([scored("AB", "CD", 1, 0)])
+        caps.add(scored(*sides, 1, 0))
+
+    play_after_one_match(allowed, settings)
+    play_after_one_match(refused, replace(settings, fixtures="swiss"))
     with pytest.raises(Refused, match=message):
-        check_caps(scored(*refused, 1, 0), earlier, settings, names)
+        play_after_one_match(refused, settings)
 
 
 def test_tiebreaks_are_tidied_and_checked():

@@ -7,8 +7,8 @@ from typing import Any
 from league.db.reading import snapshot
 from league.management.base import LeagueCommand
 from league.management.tables import aligned
+from league.queries.boards import board_of, board_on, columns_of
 from league.queries.competitions import competition_named
-from league.queries.standings import COLUMNS, Standings, table_on
 from league.rules.sheets import guard_formula
 
 
@@ -32,8 +32,8 @@ class Command(LeagueCommand):
         self.catch_up(competition)
         with snapshot():
             competition.refresh_from_db()
-            items = [row.facts() for row in (table_on(competition, at) if at else Standings(competition))]
-        columns = list(items[0] if items else COLUMNS)
+            items = [row.facts() for row in (board_on(competition, at) if at else board_of(competition))]
+        columns = list(columns_of(competition))
         if format == "json":
             self.stdout.write(json.dumps(items, ensure_ascii=False, indent=2))
         elif format == "csv":

@@ -1,6 +1,6 @@
 """Ways to put a field in order, top seed first."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import groupby, zip_longest
 from random import Random
 
@@ -32,6 +32,15 @@ def seed_from_tables(tables: Sequence[Sequence[Row]], count: int | None = None) 
     positions = dict(qualified[:count])
     check_field(list(positions))
     return _keep_apart(positions, [[row.entrant for row in group if row.entrant in positions] for group in groups])
+
+
+def level_at_the_cut(tables: Sequence[Sequence[Row]], field: Collection[int]) -> list[list[int]]:
+    """Each set of entrants whom nothing separates, in one group or across several, of whom only some go through."""
+    groups = [[row for row in table if not row.withdrawn] for table in tables]
+    ties = [list(run) for group in groups for _rank, run in groupby(group, lambda row: row.rank)]
+    for rows in zip_longest(*groups):
+        ties += [list(run) for _record, run in groupby(sorted(filter(None, rows), key=_merit), _merit)]
+    return [[row.entrant for row in tie] for tie in ties if len({row.entrant in field for row in tie}) == 2]
 
 
 def _merit(row: Row) -> list[float]:

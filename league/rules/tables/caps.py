@@ -15,18 +15,28 @@ REFUSALS = {
 }
 
 
-def check_caps(
-    sides: Sequence[Side], others: Iterable[Sequence[Side]], settings: ChampionshipSettings, names: Mapping[int, str]
-) -> None:
-    """Refuse a match that goes over a cap. `others` need hold only the other matches of the players in `sides`."""
-    caps = {name: cap for name in REFUSALS if (cap := getattr(settings, name))}
-    if settings.fixtures != "free_play" or not caps:
-        return
-    used = Counter(use for match in others for use in _uses(match))
-    for name, players in _uses(sides):
-        if name in caps and (count := used[name, players]) >= caps[name]:
-            matches = "1 match" if count == 1 else f"{count} matches"
-            raise Refused(REFUSALS[name].format(*(names[player] for player in players), matches=matches))
+class Caps:
+    """How much of each cap has been used."""
+
+    def __init__(self, settings: ChampionshipSettings, names: Mapping[int, str]) -> None:
+        is_free = settings.fixtures == "free_play"
+        self.limits = {name: cap for name in REFUSALS if is_free and (cap := getattr(settings, name))}
+        self.names = names
+        self._used: Counter[tuple[str, tuple[int, ...]]] = Counter()
+
+    def count(self, matches: Iterable[Sequence[Side]]) -> None:
+        """Matches that stand already."""
+        self._used.update(use for sides in matches for use in _uses(sides))
+
+    def add(self, sides: Sequence[Side]) -> None:
+        """Count one more, or refuse it."""
+        if not self.limits:
+            return
+        for name, players in _uses(sides):
+            if name in self.limits and (count := self._used[name, players]) >= self.limits[name]:
+                matches = "1 match" if count == 1 else f"{count} matches"
+                raise Refused(REFUSALS[name].format(*(self.names[player] for player in players), matches=matches))
+        self.count([sides])
 
 
 def _uses(sides: Sequence[Side]) -> Iterator[tuple[str, tuple[int, ...]]]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
 
-from league.rules.ruleset import Outcome
+from league.rules.outcome import Outcome
 from ratings.events import Side
 
 

@@ -31,9 +31,10 @@ def merge_players(duplicate: Player, survivor: Player, actor: audit.Actor) -> Me
     seasons = propose_merge(duplicate, survivor)
     events = sorted(event.pk for season in seasons for event in season.events)
     merge = Merge(duplicate=duplicate, survivor=survivor, events=events, account=duplicate.user_id)
+    # First, so that a bracket's seeds name the same players as its matches when each season is checked.
+    move_belongings(merge)
     for season in seasons:
         hand_over(season, _("Merged players"))
-    move_belongings(merge)
     merge.save()
     duplicate.alias_of = survivor
     _settle(duplicate, survivor, merge.account)
@@ -66,9 +67,10 @@ def unmerge_players(merge: Merge, actor: audit.Actor) -> None:
     _lock(duplicate, survivor)
     if not Merge.objects.filter(pk=merge.pk).delete()[0]:
         raise Refused(_("That merge has been undone already."))
-    for season in propose_unmerge(merge):
-        hand_over(season, _("Undone merge"))
+    seasons = propose_unmerge(merge)
     return_belongings(merge)
+    for season in seasons:
+        hand_over(season, _("Undone merge"))
     duplicate.alias_of = None
     _settle(survivor, duplicate, merge.account)
     audit.log(actor, "player.unmerged", before={"player": survivor.pk}, after={"player": duplicate.pk})

@@ -37,7 +37,7 @@ class Handover:
     def proposal(self) -> Proposal:
         merged = {**starting_ratings(self.competition), **self.starts} if self.starts else None
         starts = merged and {player: rating for player, rating in merged.items() if rating is not None}
-        return Proposal(self.competition, self.events, starts=starts)
+        return Proposal(self.competition, self.events, starts=starts, relabelled={self.giver.pk: self.taker.pk})
 
 
 def handovers(

@@ -1,0 +1,103 @@
+"""What a championship or a bracket stores besides its matches. Tables and brackets are worked out afresh from these."""
+
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from league.models.competition import Competition
+from league.models.event import Event
+from league.models.player import Player
+
+__all__ = ["Entrant", "FinalPlace", "Fixture", "Ruling"]
+
+
+class Entrant(models.Model):
+    competition = models.ForeignKey(Competition, models.CASCADE, db_index=False, related_name="entrants")
+    player = models.ForeignKey(Player, models.PROTECT, related_name="entries")
+    seed = models.PositiveSmallIntegerField()
+    # From 0, and set by the draw: a Swiss or a bracket is one group.
+    group = models.PositiveSmallIntegerField(null=True)
+
+    class Meta:
+        verbose_name = _("entrant")
+        verbose_name_plural = _("entrants")
+        constraints = [
+            models.UniqueConstraint(fields=["competition", "player"], name="entrant_entered_once"),
+            models.UniqueConstraint(fields=["competition", "seed"], name="entrant_seed_unique"),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.competition}: {self.player}"
+
+
+class Fixture(models.Model):
+    """A match's place in the programme. If the match is voided, the place passes to a newly scheduled one."""
+
+    competition = models.ForeignKey(Competition, models.CASCADE, related_name="fixtures")
+    event = models.OneToOneField(Event, models.CASCADE, related_name="fixture")
+    # A championship's draw gives it a round, and a bracket a node. One from a spreadsheet has neither.
+    round = models.PositiveSmallIntegerField(default=0)
+    node = models.CharField(max_length=10, blank=True)
+    # Midnight stands for the whole day.
+    starts_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["competition", "node"], condition=~models.Q(node=""), name="node_has_one_match"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"Fixture of match {self.event_id}"
+
+
+class Ruling(models.Model):
+    """Anything but a result that bears on an entrant's place. Taking it back is deleting it."""
+
+    class Kind(models.TextChoices):
+        DEDUCTION = "deduction", _("Points deducted")
+        ANNUL = "annul", _("Withdrew, and their results are annulled")
+        FORFEIT_REST = "forfeit_rest", _("Withdrew, and forfeits the rest")
+        LOT = "lot", _("Drawing of lots")
+        BYE = "bye", _("Bye")
+
+    WITHDRAWALS = (Kind.ANNUL, Kind.FORFEIT_REST)
+
+    competition = models.ForeignKey(Competition, models.CASCADE, related_name="rulings")
+    player = models.ForeignKey(Player, models.PROTECT, related_name="rulings")
+    kind = models.CharField(max_length=20, choices=Kind)
+    # The lots of one drawing share it.
+    at = models.DateTimeField(default=timezone.now)
+    # The points deducted, the position drawn, or the round of the bye.
+    number = models.PositiveSmallIntegerField(default=0)
+    # Public, unlike every other reason.
+    reason = models.CharField(max_length=200, blank=True)
+
+    class Meta:
+        verbose_name = _("ruling")
+        verbose_name_plural = _("rulings")
+        constraints = [
+            models.UniqueConstraint(
+                fields=["competition", "player"],
+                condition=models.Q(kind__in=["annul", "forfeit_rest"]),
+                name="entrant_withdraws_once",
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.player}: {self.get_kind_display()}"
+
+
+class FinalPlace(models.Model):
+    """What finishing archives. In groups it is the place in the group."""
+
+    competition = models.ForeignKey(Competition, models.CASCADE, db_index=False, related_name="final_places")
+    player = models.ForeignKey(Player, models.PROTECT, related_name="final_places")
+    rank = models.PositiveIntegerField(null=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["competition", "player"], name="final_place_unique")]
+
+    def __str__(self) -> str:
+        return f"{self.competition}: {self.player}"

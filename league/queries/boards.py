@@ -1,0 +1,31 @@
+"""The standings of a competition of any kind."""
+
+from datetime import date
+
+from league.models import Competition, Event
+from league.queries.provisional import ProvisionalStandings
+from league.queries.standings import Row, Standings, end_of_past_day, table_on
+from league.queries.tournaments.placings import Placings
+from league.queries.tournaments.state import Tournament
+
+Board = Standings | Placings
+
+
+def board_of(competition: Competition, search: str = "", *, provisional: bool = False) -> Board:
+    if competition.is_rated:
+        return (ProvisionalStandings if provisional else Standings)(competition, search)
+    # Nobody advances in a bracket on a result that has not been confirmed.
+    with_reported = provisional and competition.mode == Competition.Mode.CHAMPIONSHIP
+    counting = [Event.Status.FINAL, Event.Status.REPORTED] if with_reported else [Event.Status.FINAL]
+    return Placings(Tournament(competition, counting=counting), search)
+
+
+def board_on(competition: Competition, day: date) -> list[Row]:
+    """As it stood at the end of `day`."""
+    if competition.is_rated:
+        return table_on(competition, day)
+    return Placings(Tournament(competition, until=end_of_past_day(day)))[:]
+
+
+def columns_of(competition: Competition) -> tuple[str, ...]:
+    return Standings.columns if competition.is_rated else Placings.columns

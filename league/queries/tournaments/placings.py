@@ -1,0 +1,95 @@
+"""A tournament's standings, in the shape of a ladder's, so that commands, previews and the API need no second path."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from string import ascii_uppercase
+
+from league.models import Player
+from league.queries.standings import Row
+from league.queries.tournaments.state import Tournament
+from league.rules import tables
+from league.rules.formats import Section
+from league.rules.names import name_key
+from league.rules.tables.meetings import meetings_by_entrant
+from ratings.state import State
+
+COLUMNS = (
+    "rank", "name", "points", "played", "won", "drawn", "lost",
+    "score_for", "score_against", "score_difference", "group", "tiebreak",
+)  # fmt: skip
+
+
+@dataclass(slots=True, kw_only=True)
+class Placing(Row):
+    """Its `rating` is the figure that the table shows: points or, in a bracket, ties won."""
+
+    line: tables.Row
+    group: str
+    """Empty unless there are several."""
+
+    def facts(self) -> dict[str, str | int | None]:
+        tally, split = self.line.tally, self.line.split
+        values = (
+            self.rank, self.player.name, self.rating, tally.played, tally.won, tally.drawn, tally.lost,
+            tally.score_for, tally.score_against, tally.score_difference,
+            self.group or None, split.by if split else None,
+        )  # fmt: skip
+        return dict(zip(COLUMNS, values, strict=True))
+
+
+class Placings:
+    """Group after group, each best first."""
+
+    columns = COLUMNS
+
+    def __init__(self, tournament: Tournament, search: str = "") -> None:
+        groups = [_bracket_lines(tournament)] if tournament.is_bracket else tournament.tables
+        self.groups = [
+            [_placing(tournament.players[line.entrant], line, group_name(index, len(groups))) for line in lines]
+            for index, lines in enumerate(groups)
+        ]
+        wanted = name_key(search)
+        self._found = [row for group in self.groups for row in group if wanted in row.player.key]
+
+    def count(self) -> int:
+        return len(self._found)
+
+    def __getitem__(self, part: slice) -> list[Row]:
+        return list(self._found[part])
+
+    def __iter__(self) -> Iterator[Placing]:
+        return iter(self._found)
+
+    def of(self, players: Iterable[int]) -> dict[int, Row]:
+        wanted = set(players)
+        return {row.player.pk: row for row in self._found if row.player.pk in wanted}
+
+
+def group_name(index: int, count: int) -> str:
+    if count == 1:
+        return ""
+    return ascii_uppercase[index] if count <= len(ascii_uppercase) else str(index + 1)
+
+
+def _placing(player: Player, line: tables.Row, group: str) -> Placing:
+    state = State(line.points, line.points, played=line.tally.played, won=line.tally.won, drawn=line.tally.drawn)
+    return Placing(player, state, line.points, None, "", None, None, line.rank, line=line, group=group)
+
+
+def _bracket_lines(tournament: Tournament) -> list[tables.Row]:
+    """Those who are still in share the best place that is open to them."""
+    ranks: dict[int, int] = {}
+    if tournament.is_drawn:
+        bracket = tournament.bracket
+        for_third = {
+            pk for tie in bracket.ties.values() if tie.node.section == Section.THIRD_PLACE for pk in tie.entrants
+        }
+        ranks = {pk: 3 if pk in for_third else 1 for pk in bracket.seeds} | bracket.places
+    lapsed = {game.id for game in tournament.lapsed}
+    meetings = meetings_by_entrant(result for result in tournament.record.results if result.id not in lapsed)
+    tallies = {pk: tables.Tally.of(meetings[pk], 0) for pk in tournament.field}
+    lines = [
+        tables.Row(pk, ranks.get(pk), tally.won, tally, 0, 0, pk in tournament.withdrawals)
+        for pk, tally in tallies.items()
+    ]
+    return sorted(lines, key=lambda line: (line.rank or 0, -line.points))

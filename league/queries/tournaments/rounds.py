@@ -1,0 +1,125 @@
+"""A tournament's programme, round by round."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from django.utils.translation import gettext as _
+
+from league.models import Player, Ruling
+from league.queries.tournaments.placings import group_name
+from league.queries.tournaments.state import Game, Tournament
+from league.rules.formats import Node, Section
+from league.rules.unrated import is_double_forfeit, verdicts
+from ratings.events import WIN
+
+
+class Contender(NamedTuple):
+    players: list[Player]
+    score: int | None
+    won: bool
+
+    @property
+    def name(self) -> str:
+        return " + ".join(player.name for player in self.players)
+
+
+class Engagement(NamedTuple):
+    """A fixture as a page lists it."""
+
+    game: Game
+    home: Contender
+    away: Contender
+    group: str
+    note: str
+    best_of: int
+    is_open: bool
+    """Whether it is waiting to be played."""
+
+
+class Stage(NamedTuple):
+    number: int
+    title: str
+    engagements: list[Engagement]
+    byes: list[Player]
+
+
+def stages(tournament: Tournament) -> list[Stage]:
+    """Those that have fixtures so far."""
+    nodes = {key: tie.node for key, tie in tournament.bracket.ties.items()} if _has_bracket(tournament) else {}
+    rounds = {key: number for number, key in enumerate(dict.fromkeys(_round_of(each) for each in nodes.values()), 1)}
+    byes = {each.number: [tournament.players[each.player_id]] for each in tournament.rulings_of(Ruling.Kind.BYE)}
+    found: dict[int, Stage] = {}
+    for game in _in_order(tournament, nodes):
+        node = nodes.get(game.node or "")
+        number = rounds[_round_of(node)] if node else game.round or 0
+        if number not in found:
+            title = round_title(node, tournament) if node else round_name(number)
+            found[number] = Stage(number, title, [], byes.get(number, []))
+        found[number].engagements.append(_engagement(tournament, game, node))
+    return sorted(found.values(), key=lambda stage: stage.number)
+
+
+def current_stage(found: list[Stage]) -> Stage | None:
+    """The first with something left to play, or else the last."""
+    waiting = (stage for stage in found if any(each.is_open for each in stage.engagements))
+    return next(waiting, found[-1] if found else None)
+
+
+def stage_numbered(found: list[Stage], wanted: str | None) -> Stage | None:
+    return next((stage for stage in found if str(stage.number) == wanted), None) or current_stage(found)
+
+
+def round_name(number: int) -> str:
+    return _("Round %(number)s") % {"number": number} if number else _("Fixtures")
+
+
+def round_title(node: Node, tournament: Tournament) -> str:
+    number = {"number": node.round}
+    if node.section == Section.LOSERS:
+        return _("Losers' final") if node.rounds_to_final == 1 else _("Losers' round %(number)s") % number
+    if node.section != Section.WINNERS:
+        return {Section.THIRD_PLACE: _("Third place"), Section.FINAL: _("Grand final")}.get(node.section, _("Decider"))
+    if tournament.ruleset.bracket.elimination == "double":
+        names = {1: _("Winners' final"), 2: _("Winners' semi-finals")}
+        return names.get(node.rounds_to_final, _("Winners' round %(number)s") % number)
+    return {0: _("Final"), 1: _("Semi-finals"), 2: _("Quarter-finals")}.get(
+        node.rounds_to_final, round_name(node.round)
+    )
+
+
+def _has_bracket(tournament: Tournament) -> bool:
+    return tournament.is_bracket and tournament.is_drawn
+
+
+def _round_of(node: Node) -> tuple[Section, int]:
+    return node.section, node.round
+
+
+def _in_order(tournament: Tournament, nodes: Mapping[str, Node]) -> list[Game]:
+    def position(game: Game) -> tuple[float, int]:
+        within = nodes[game.node].number if game.node else tournament.field.get(game.pairing[0]) or 0
+        return game.starts_at.timestamp() if game.starts_at else float("inf"), within
+
+    return sorted((game for game in tournament.games if game.round is not None), key=position)
+
+
+def _engagement(tournament: Tournament, game: Game, node: Node | None) -> Engagement:
+    home, away = (
+        Contender([tournament.players[pk] for pk in side.players], side.score, verdict == WIN)
+        for side, verdict in zip(game.sides, verdicts(game.sides), strict=True)
+    )
+    group = group_name(tournament.field.get(game.pairing[0]) or 0, len(tournament.groups))
+    is_open = game.is_scheduled and not tournament.is_forfeited(game)
+    return Engagement(game, home, away, group, _note(tournament, game), node.best_of if node else 1, is_open)
+
+
+def _note(tournament: Tournament, game: Game) -> str:
+    if not tournament.record.annulled.isdisjoint(game.player_ids):
+        return _("Annulled")
+    if tournament.is_forfeited(game):
+        return _("Forfeited by withdrawal")
+    if not (game.is_scheduled or tournament.counts(game)):
+        return _("Unconfirmed")
+    if is_double_forfeit(game.sides):
+        return _("Double forfeit")
+    return next((each.name for each in tournament.ruleset.outcomes[1:] if each.id == game.outcome_id), "")

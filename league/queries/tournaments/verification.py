@@ -1,0 +1,22 @@
+"""A tournament stores few numbers, so there is little to check: what it does store must follow from its matches."""
+
+from collections.abc import Iterator
+
+from league.models import Competition, LedgerRow
+from league.queries.tournaments.placings import Placings
+from league.queries.tournaments.state import Tournament
+
+
+def tournament_differences(competition: Competition) -> Iterator[str]:
+    tournament = Tournament(competition)
+    if competition.standings.exists() or LedgerRow.objects.filter(event__competition=competition).exists():
+        yield "It has ratings, which it should not."
+    if (played := sum(map(tournament.counts, tournament.games))) != competition.match_count:
+        yield f"It has {played} matches, but shows {competition.match_count}."
+    for game in tournament.lapsed:
+        yield f"Match {game.id} is between entrants who do not meet there."
+    if competition.is_finished:
+        archived = dict(competition.final_places.values_list("player_id", "rank"))
+        for row in Placings(tournament):
+            if (place := archived.get(row.player.pk)) != row.rank:
+                yield f"{row.player}: the archive has place {place}, but the results give {row.rank}."

@@ -1,0 +1,129 @@
+"""Whether a championship or a bracket can take a result, or new rules."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from league.labels import SETTINGS
+from league.models import Competition, Event, Fixture, Match, Player, Ruling
+from league.queries.tournaments.state import Tournament
+from league.rules.formats.nodes import build_nodes
+from league.rules.formats.series import check_series
+from league.rules.reporting import as_scheduled
+from league.rules.ruleset import Outcome, Ruleset
+from league.rules.tables import Caps
+from league.rules.unrated import is_double_forfeit
+from ratings.errors import Refused
+from ratings.events import Side, players_of
+
+FIXED_BY_THE_DRAW = ("fixtures", "legs", "groups", "elimination")
+PLAYED = (Event.Status.FINAL, *Event.UNSETTLED)
+
+
+def fixture_for(competition: Competition, sides: Sequence[Side]) -> Match | None:
+    """The next fixture between these sides, preferring one with the same side at home."""
+    if competition.is_rated or not (players := players_of(sides)):
+        return None
+    waiting = Match.objects.filter(
+        status=Event.Status.SCHEDULED, participants__competition=competition, participants__player=players[0]
+    )
+    wanted = _line_ups(sides)
+    theirs = [each for each in waiting.order_by("fixture__round", "at", "pk") if {*_line_ups(each.sides)} == {*wanted}]
+    return min(theirs, key=lambda each: _line_ups(each.sides) != wanted, default=None)
+
+
+def time_played(fixture: Match) -> datetime:
+    """When a result that gives no time was played: as scheduled, if that has passed."""
+    planned = Fixture.objects.filter(event=fixture.pk).values_list("starts_at", flat=True).first()
+    return min(planned, timezone.now()) if planned else timezone.now()
+
+
+def fitted_sides(match: Match, was: Sequence[Side] | None) -> Sequence[Side]:
+    """Check a new or changed result, and return its sides in their fixture's order. `was` is what is stored."""
+    competition, sides = match.competition, match.sides
+    fixture = Fixture.objects.filter(event=match.pk).first() if match.pk else None
+    if was and fixture and (fixture.round or fixture.node):
+        sides = as_scheduled(was, sides)
+    elif not match.pk:
+        _require_free_play(competition)
+    if fixture and fixture.node:
+        outcome = competition.ruleset.outcome(match.outcome_id or 0)
+        _check_tie(sides, outcome, _lengths(competition.entrants.count(), competition.ruleset)[fixture.node])
+    else:
+        _check_caps(match, sides)
+    return sides
+
+
+def require_still_in(competition: Competition, sides: Sequence[Side]) -> None:
+    gone = competition.rulings.filter(kind__in=Ruling.WITHDRAWALS, player__in=players_of(sides))
+    if ruling := gone.first():
+        raise Refused(_("%(name)s has withdrawn.") % {"name": ruling.player})
+
+
+def check_new_rules(competition: Competition, ruleset: Ruleset) -> None:
+    tournament = Tournament(competition, ruleset=ruleset)
+    for name in FIXED_BY_THE_DRAW:
+        if tournament.is_drawn and ruleset.settings.get(name) != competition.ruleset.settings.get(name):
+            raise Refused(_("“%(setting)s” is fixed once the draw is published.") % {"setting": SETTINGS[name].name})
+    played = sorted((game for game in tournament.games if not game.is_scheduled), key=lambda game: game.at)
+    if not played:
+        return
+    lengths = _lengths(len(tournament.field), ruleset) if tournament.is_bracket else {}
+    caps = None if tournament.is_bracket else Caps(ruleset.championship, _Names())
+    for game in played:
+        try:
+            if caps:
+                caps.add(game.sides)
+            elif game.node in lengths:
+                _check_tie(game.sides, ruleset.outcome(game.outcome_id or 0), lengths[game.node])
+        except Refused as refusal:
+            message = _("Match %(id)s would no longer be valid. %(why)s")
+            raise Refused(message % {"id": game.id, "why": refusal}) from None
+
+
+def caps_so_far(competition: Competition, players: Sequence[int], leaving_out: int | None = None) -> Caps:
+    """How much of the caps these players have used. Nothing is read if there are none."""
+    caps = Caps(competition.ruleset.championship, _Names())
+    if caps.limits:
+        theirs = Match.objects.filter(
+            status__in=PLAYED, participants__competition=competition, participants__player__in=players
+        )
+        caps.count(sides for pk, sides in theirs.values_list("pk", "sides").distinct() if pk != leaving_out)
+    return caps
+
+
+class _Names(dict[int, str]):
+    """Only a refusal needs any."""
+
+    def __missing__(self, pk: int) -> str:
+        return Player.objects.filter(pk=pk).values_list("name", flat=True).first() or str(pk)
+
+
+def _require_free_play(competition: Competition) -> None:
+    is_drawn = competition.entrants.exclude(group=None).exists()
+    if is_drawn:
+        raise Refused(_("These sides have no fixture that is waiting for a result."))
+    # A season whose results were imported has no draw, and carries on without one.
+    if competition.ruleset.needs_a_draw and not competition.match_count:
+        raise Refused(_("Publish the draw of %(name)s before entering results.") % {"name": competition})
+
+
+def _check_caps(match: Match, sides: Sequence[Side]) -> None:
+    caps_so_far(match.competition, players_of(sides), leaving_out=match.pk).add(sides)
+
+
+def _check_tie(sides: Sequence[Side], outcome: Outcome, best_of: int) -> None:
+    """A forfeit's score is whatever was awarded."""
+    if not is_double_forfeit(sides):
+        winner, loser = sorted(sides, key=lambda side: side.place)
+        check_series(winner, loser, 1 if outcome.is_forfeit else best_of)
+
+
+def _lengths(size: int, ruleset: Ruleset) -> dict[str, int]:
+    return {node.id: node.best_of for node in build_nodes(size, ruleset.bracket)}
+
+
+def _line_ups(sides: Sequence[Side]) -> list[frozenset[int]]:
+    return [frozenset(side.players) for side in sides]

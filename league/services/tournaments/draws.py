@@ -1,0 +1,109 @@
+"""A draw is worked out without the lock, shown, and then published exactly as it was shown."""
+
+from typing import NamedTuple
+
+from django.utils.translation import gettext as _
+
+from league.db.reading import snapshot
+from league.models import Competition, Entrant, Fixture, Ruling
+from league.queries.tournaments.state import Tournament
+from league.rules.formats import Round, count_swiss_rounds, draw_round_robin, pair_swiss_round
+from league.rules.formats.field import check_field
+from league.rules.tables import Record, build_tables
+from league.services import audit
+from league.services.locking import locked, require_open, require_unfinished
+from league.services.tournaments.reconciling import add_fixtures, delete_scheduled
+from ratings.errors import Refused
+
+
+class Draw(NamedTuple):
+    competition: int
+    revision: int
+    groups: list[list[int]]
+    rounds: list[list[Round]]
+    """For each group. A bracket has none, since its matches follow from its seeds."""
+    first_round: int = 1
+
+
+def propose_draw(competition: Competition) -> Draw:
+    """The whole draw or, in a Swiss, its next round."""
+    with snapshot():
+        competition.refresh_from_db()
+        tournament = Tournament(competition)
+        if obstacle := obstacle_to_drawing(tournament):
+            raise Refused(obstacle)
+        field, stamp = list(tournament.field), (competition.pk, competition.revision)
+        check_field(field)
+        if tournament.is_bracket:
+            return Draw(*stamp, [field], [[]])
+        settings = tournament.ruleset.championship
+        if settings.fixtures == "round_robin":
+            groups = draw_round_robin(field, settings)
+            return Draw(*stamp, [list(each.entrants) for each in groups], [list(each.rounds) for each in groups])
+        [table] = tournament.tables if tournament.is_drawn else build_tables(Record(groups=[field]), settings)
+        earlier = tournament.drawn_rounds
+    return Draw(*stamp, [field], [[pair_swiss_round(table, earlier)]], len(earlier) + 1)
+
+
+def obstacle_to_drawing(tournament: Tournament) -> str:
+    """Why there is nothing to draw just now, or nothing if there is."""
+    if not tournament.ruleset.needs_a_draw:
+        return _("Entrants choose their own opponents here, so there is no draw.")
+    if not tournament.is_drawn:
+        return _("There are matches already, so it is too late for a draw.") if tournament.games else ""
+    if not tournament.ruleset.is_swiss:
+        return _("The draw has been published already.")
+    drawn = len(tournament.drawn_rounds)
+    if drawn >= count_swiss_rounds(len(tournament.field), tournament.ruleset.championship):
+        return _("All %(count)s rounds have been drawn. Raise the number of rounds to play another.") % {"count": drawn}
+    if not all(tournament.counts(game) or tournament.is_forfeited(game) for game in tournament.games):
+        return _("The next round can be drawn once every match so far has a final result.")
+    return ""
+
+
+def publish_draw(competition: Competition, draw: Draw, actor: audit.Actor) -> None:
+    with locked(competition) as competition:
+        require_open(competition)
+        if (draw.competition, draw.revision) != (competition.pk, competition.revision):
+            raise Refused(_("The competition changed while you were looking, so nothing was published. Look again."))
+        for number, group in enumerate(draw.groups):
+            competition.entrants.filter(player__in=group).update(group=number)
+        numbered = sorted(
+            (each for rounds in draw.rounds for each in enumerate(rounds, draw.first_round)), key=lambda each: each[0]
+        )
+        add_fixtures(
+            competition,
+            [(Fixture(round=number), [[home], [away]]) for number, each in numbered for home, away in each.pairings],
+        )
+        for number, each in numbered:
+            if each.idle is not None and competition.ruleset.is_swiss:
+                competition.rulings.create(player_id=each.idle, kind=Ruling.Kind.BYE, number=number)
+        audit.log(actor, "draw.published", competition, after={"round": draw.first_round})
+
+
+def take_back_draw(competition: Competition, actor: audit.Actor) -> None:
+    """The whole draw or, in a Swiss, its latest round, as long as none of it has been played."""
+    with locked(competition) as competition:
+        require_unfinished(competition)
+        tournament = Tournament(competition)
+        if not tournament.is_drawn:
+            raise Refused(_("There is no draw to take back."))
+        first = _first_round_to_take_back(tournament)
+        if not can_take_back(tournament):
+            raise Refused(_("Some of these matches have results. Void those first."))
+        delete_scheduled([game.id for game in tournament.games if (game.round or 1) >= first])
+        if first > 1:
+            competition.rulings.filter(kind=Ruling.Kind.BYE, number=first).delete()
+        else:
+            competition.rulings.all().delete()
+            Entrant.objects.filter(competition=competition).update(group=None)
+        audit.log(actor, "draw.taken_back", competition, before={"round": first})
+
+
+def can_take_back(tournament: Tournament) -> bool:
+    first = _first_round_to_take_back(tournament)
+    return tournament.is_drawn and all(game.is_scheduled for game in tournament.games if (game.round or 1) >= first)
+
+
+def _first_round_to_take_back(tournament: Tournament) -> int:
+    return len(tournament.drawn_rounds) if tournament.ruleset.is_swiss else 1

@@ -1,0 +1,113 @@
+"""Bringing a tournament's fixtures into line with its results.
+
+It ends every write, under the lock. So no route, whether admin, report, API, import or merge, can leave a bracket with
+a result between entrants who no longer meet: the whole write is refused instead.
+"""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from django.utils import timezone
+from django.utils.translation import ngettext
+
+from league.db import writing
+from league.models import Competition, Event, Fixture
+from league.queries.calendar import day_of
+from league.queries.tournaments.state import Game, Tournament
+from league.services import participants
+from ratings.errors import Refused
+from ratings.events import Side
+
+MOST_NAMED = 10
+
+LineUps = Sequence[Sequence[int]]
+
+
+class UndoesLaterMatches(Refused):
+    pass
+
+
+def reconcile(competition: Competition) -> None:
+    if not competition.is_open:
+        return
+    _schedule_again(competition)
+    competition.events.filter(Event.pending(Event.Status.REMOVED)).delete()
+    if competition.mode == Competition.Mode.BRACKET and (tournament := Tournament(competition)).is_drawn:
+        _follow_bracket(tournament)
+
+
+def add_fixtures(competition: Competition, planned: Sequence[tuple[Fixture, LineUps]]) -> Sequence[int]:
+    """Schedule a match for each unsaved fixture, and return the matches' ids. Needs the lock."""
+    if not planned:
+        return []
+    now, ids = timezone.now(), writing.reserve_ids(Event, len(planned))
+    events = []
+    for pk, (fixture, line_ups) in zip(ids, planned, strict=True):
+        fixture.competition, fixture.event_id = competition, pk
+        events.append(_scheduled(competition, pk, line_ups, fixture.starts_at or now))
+    Event.objects.bulk_create(events)
+    participants.index(competition, events, replacing=False)
+    Fixture.objects.bulk_create(fixture for fixture, _line_ups in planned)
+    return ids
+
+
+def delete_scheduled(ids: Sequence[int]) -> None:
+    """A match that nobody has played leaves no trace."""
+    for batch in writing.batches(ids):
+        Event.objects.filter(pk__in=batch).only("pk").delete()
+
+
+def _scheduled(competition: Competition, pk: int, line_ups: LineUps, at: datetime) -> Event:
+    return Event(
+        pk=pk,
+        competition=competition,
+        status=Event.Status.SCHEDULED,
+        at=at,
+        day=day_of(at),
+        sides=tuple(Side(tuple(players), 1) for players in line_ups),
+        outcome_id=competition.ruleset.outcomes[0].id,
+    )
+
+
+def _schedule_again(competition: Competition) -> None:
+    """A drawn fixture outlives its match. One from a spreadsheet goes with it."""
+    gone = competition.events.filter(Event.pending(Event.Status.VOID, Event.Status.REMOVED))
+    if orphans := list(Fixture.objects.filter(event__in=gone).select_related("event")):
+        Fixture.objects.filter(event__in=gone).delete()
+        planned = [
+            (
+                Fixture(round=old.round, node=old.node, starts_at=old.starts_at),
+                [each.players for each in old.event.sides],
+            )
+            for old in orphans
+            if old.round or old.node
+        ]
+        add_fixtures(competition, planned)
+
+
+def _follow_bracket(tournament: Tournament) -> None:
+    if tournament.undone:
+        raise _refusal(tournament, tournament.undone)
+    lapsed = {game.node: game for game in tournament.lapsed}
+    delete_scheduled([game.id for game in lapsed.values()])
+    taken = {game.node for game in tournament.games} - lapsed.keys()
+    times = {node: game.starts_at for node, game in lapsed.items()}
+    planned = [
+        (Fixture(node=tie.node.id, starts_at=times.get(tie.node.id)), [[entrant] for entrant in tie.entrants])
+        for tie in tournament.bracket.ready
+        if tie.node.id not in taken
+    ]
+    add_fixtures(tournament.competition, planned)
+
+
+def _refusal(tournament: Tournament, undone: Sequence[Game]) -> UndoesLaterMatches:
+    names = [
+        f"{' – '.join(tournament.players[pk].name for pk in game.pairing)} ({game.id})" for game in undone[:MOST_NAMED]
+    ]
+    message = ngettext(
+        "That would undo %(count)s later match: %(matches)s. Void it first, or make this change in the admin.",
+        "That would undo %(count)s later matches: %(matches)s. Void them first, or make this change in the admin.",
+        len(undone),
+    )
+    listed = ", ".join(names + ["…"] * (len(undone) > MOST_NAMED))
+    return UndoesLaterMatches(message % {"count": len(undone), "matches": listed})
