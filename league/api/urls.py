@@ -51,7 +51,7 @@ patterns, app, namespace = api.urls
 for pattern in patterns:
     pattern.callback = checked_envelope(pattern.callback)
 # Ninja's last pattern is the root, where it has nothing to serve.
-patterns[-1] = re_path(r"(?s)^.*$", no_such_address, name="no-such-address")
+patterns[-1] = re_path(r"^[\s\S]*$", no_such_address, name="no-such-address")
 
 urlpatterns = [
     path("api/v1/", ([path("", no_such_address, name="api-root"), *patterns], app, namespace)),
