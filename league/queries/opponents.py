@@ -3,11 +3,12 @@
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from league.models import Competition, Event, Match, Player
 from league.queries.calendar import day_of
+from league.queries.players import players_named
 from league.queries.results import PLAYED, history_of
 from league.queries.roster import suggested_names
 from league.queries.states import lineup_at
@@ -44,13 +45,14 @@ def offered_players(
     competition: Competition, known: QuerySet[Player], recent: Recent, taken: Collection[int], typed: str
 ) -> list[Player]:
     """Recent opponents and partners, then others who played lately, then the roster; or those who match `typed`."""
-    free = known.filter(retired=False).exclude(pk__in=taken)
+    free = Q(retired=False) & ~Q(pk__in=taken)
     lately = list(dict.fromkeys(pk for sides in recent.own + recent.anyones for pk in players_of(sides)))
-    found = free.filter(key__contains=name_key(typed)).in_bulk(lately)
+    found = Player.objects.filter(free, key__contains=name_key(typed)).in_bulk(lately)
     offered = [found[pk] for pk in lately if pk in found]
     if len(offered) < MOST_OFFERED:
-        names = suggested_names(free.exclude(pk__in=found), competition, typed)
-        offered += sorted(free.filter(key__in=map(name_key, names)), key=lambda player: names.index(player.name))
+        names = suggested_names(known.filter(free).exclude(pk__in=found), competition, typed)
+        named = players_named(names, teams=competition.ruleset.rates_teams)
+        offered += [named[key] for key in map(name_key, names) if key in named]
     return offered[:MOST_OFFERED]
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from django.contrib.auth.models import User
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils.crypto import constant_time_compare
 
 from league.models import Competition, Player
@@ -64,7 +64,10 @@ class Reporter:
 
     def known_entrants(self, competition: Competition) -> QuerySet[Player]:
         """The link also knows last season's players, or nobody could use it on a new season's first day."""
-        competitions = self.visible
+        public = Q(visibility=Competition.Visibility.PUBLIC) & ~Q(status=Competition.Status.DRAFT)
+        # Read first: as a subquery this would be repeated eight times, and take longer to compile than to run.
+        private = list(self.visible.exclude(public).values_list("pk", flat=True))
         if self.holds_link_to(competition):
-            competitions |= Competition.objects.filter(pk__in=[competition.pk, competition.predecessor_id or 0])
+            private += filter(None, [competition.pk, competition.predecessor_id])
+        competitions = Competition.objects.filter(public | Q(pk__in=private))
         return players_known_from(competitions).filter(is_team=competition.ruleset.rates_teams)

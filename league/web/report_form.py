@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from hashlib import sha256
 from typing import Any
 
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
 
@@ -38,7 +39,7 @@ class Entry:
 def enter(request: HttpRequest, entry: Entry, **context: Any) -> HttpResponse:
     competition, reporter = entry.competition, entry.reporter
     known = reporter.known_entrants(competition)
-    me = known.filter(pk__in=reporter.selves).order_by("pk").first()
+    me = Player.objects.filter(pk__in=reporter.selves, is_team=competition.ruleset.rates_teams).order_by("pk").first()
     data = request.POST or entry.start or QueryDict(f"side1={me.pk}" if me else "")
     line_up = LineUp(competition, known, data)
     form, key = ReportForm(line_up, entry.amended), request.POST.get("key") or secrets.token_urlsafe()
@@ -54,7 +55,7 @@ def enter(request: HttpRequest, entry: Entry, **context: Any) -> HttpResponse:
             form.add_error(None, str(refusal))
 
     if not entry.has_fixed_sides:
-        context |= _choices(entry, line_up, me)
+        context |= _choices(entry, line_up, known, me)
     context |= {"competition": competition, "entry": entry, "form": form, "line_up": line_up, "key": key}
     return render(request, entry.template, context | {"shows_ratings": reporter.can_see(competition)})
 
@@ -65,8 +66,8 @@ def _send_once(request: HttpRequest, entry: Entry, result: Result, key: str) -> 
     return submitted(key) or submit_once(key, "", lambda: entry.save(result))
 
 
-def _choices(entry: Entry, line_up: LineUp, me: Player | None) -> dict[str, Any]:
-    competition, known = entry.competition, entry.reporter.known_entrants(entry.competition)
+def _choices(entry: Entry, line_up: LineUp, known: QuerySet[Player], me: Player | None) -> dict[str, Any]:
+    competition = entry.competition
     recent = recent_matches(competition, me)
     filling = line_up.side_to_fill(recent.side_size)
     if filling is None:
@@ -78,5 +79,8 @@ def _choices(entry: Entry, line_up: LineUp, me: Player | None) -> dict[str, Any]
         last = recent.own[0]
         own = sides_of([me.pk], last)
         opponents = [pk for index, side in enumerate(last) if index not in own for pk in side.players]
-        choices |= {"rematch": line_up_query(last), "last_opponents": known.filter(pk__in=opponents).order_by("key")}
+        choices |= {
+            "rematch": line_up_query(last),
+            "last_opponents": Player.objects.filter(pk__in=opponents).order_by("key"),
+        }
     return choices

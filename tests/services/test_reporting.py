@@ -1,7 +1,9 @@
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
 from django.contrib.auth.models import AnonymousUser, User
+from django.db import connection
 from django.utils import timezone
 
 from league.models import Event, Match, Notice, Usage
@@ -303,3 +305,28 @@ def test_no_mail_is_owed_where_none_is_set_up(ladder):
     account("B")
     report(ladder, "A", "A>B")
     assert not Notice.objects.exists()
+
+
+@pytest.mark.django_db(transaction=True)
+def test_answers_that_race_leave_one_outcome_and_a_limit_holds(ladder, monkeypatch):
+    match, limit, now = report(ladder, "A", "A+B>C+D"), Limit("test", 2, 60), timezone.now()
+    monkeypatch.setattr(timezone, "now", lambda: now)
+    confirmer, objector, seen = account("C"), account("D"), version(match)
+
+    def succeeds(act):
+        try:
+            act()
+        except Refused:
+            return False
+        finally:
+            connection.close()
+        return True
+
+    answers = [
+        lambda: confirm_result(Match.objects.get(), confirmer, seen),
+        lambda: contest_result(Match.objects.get(), objector, "No"),
+    ]
+    with ThreadPoolExecutor(6) as threads:
+        assert sum(threads.map(succeeds, answers)) == 1
+        assert sum(threads.map(succeeds, [lambda: limit.spend("a")] * 6)) == 2
+    assert (status(match), match.disputes.count()) in [("final", 0), ("disputed", 1)]
