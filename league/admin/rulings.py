@@ -9,7 +9,6 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 
-from league.admin.match_lines import result_in_words
 from league.admin.pages import actor, page, page_url
 from league.admin.questions import Question, ask, posted
 from league.forms.fields import ReasonForm
@@ -18,6 +17,7 @@ from league.forms.reports import UpholdingForm
 from league.models import Match, Player, Report
 from league.queries.organising import known_entrants
 from league.queries.reports import Case
+from league.queries.result_words import result_in_words
 from league.services.settling import correct_result, propose_as_final, unsettled_case, uphold_result, void_result
 from league.services.voiding import propose_void
 from ratings.errors import Refused
