@@ -66,7 +66,6 @@ JOBS: dict[type[Job], Runner] = {
     ImportJob: Runner(uploads.run_import_job, Lane.HEAVY),
     WhatIf: Runner(what_ifs.run_what_if, Lane.HEAVY),
     Recalculation: Runner(recalculation.run_recalculation, Lane.HEAVY),
-    WhatIf: Runner(what_ifs.run_what_if, Lane.HEAVY),
     Notice: Runner(notices.send_notice, Lane.QUICK),
     AccountMail: Runner(account_mail.send_account_mail, Lane.QUICK),
     WebhookDelivery: Runner(sending.send_delivery, Lane.QUICK),
