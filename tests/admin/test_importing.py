@@ -69,7 +69,7 @@ def test_a_worksheet_can_be_chosen(admin):
 
 
 def test_bad_rows_are_listed_and_cannot_be_confirmed(admin):
-    page = upload(admin, sheet("soon,A,B,1,0", "2024-01-01,A,a,1,0", *ROWS))
+    page = upload(admin, sheet("soon,A,B,1,0", "2024-01-01,A,a,1,0"))
     assert "Row 2, played_at soon" in page.text
     assert "Row 3, side_b a" in page.text
     job = ImportJob.objects.get()

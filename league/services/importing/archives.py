@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import MAXYEAR, UTC, datetime
-from itertools import pairwise
+from itertools import islice, pairwise
 
 import msgspec
 from django.utils import timezone
@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 from league.db import writing
 from league.models import Competition, Event, OutcomeType, Player
 from league.queries.calendar import EARLIEST_DAY
+from league.queries.cascade import Progress
 from league.queries.history import FIRST_UNSAVED_ID, for_engine
 from league.queries.imports import Recognition, Timed
 from league.queries.outcomes import pick_outcome
@@ -102,14 +103,15 @@ class ArchiveContents(Contents):
         ids = range(FIRST_UNSAVED_ID, FIRST_UNSAVED_ID + len(self.new))
         return ((each.at, for_engine(each, ruleset)) for each in self._events(ruleset, cast, ids) if each.counts)
 
-    def store(self, competition: Competition, cast: Cast, actor: Actor) -> Sequence[int]:
+    def store(self, competition: Competition, cast: Cast, actor: Actor, progress: Progress) -> Sequence[int]:
         Player.objects.filter(pk__in=[player.pk for player in cast.newcomers if player.retired]).update(retired=True)
         for carried in (False, True):
             set_starting_ratings(competition, self._starts(cast, carried=carried), actor, carried=carried)
         ids = writing.reserve_ids(Event, len(self.new))
         events = self._events(competition.ruleset, cast, ids)
-        for batch in writing.batches(ids, history.MATCHES_PER_WRITE):
-            history.store_events(competition, [next(events) for _each in batch], _("Import"))
+        for start in range(0, len(ids), history.MATCHES_PER_WRITE):
+            progress(start / len(ids))
+            history.store_events(competition, list(islice(events, history.MATCHES_PER_WRITE)), _("Import"))
         return ids
 
     def _starts(self, cast: Cast, *, carried: bool) -> dict[int, int]:

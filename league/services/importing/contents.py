@@ -3,6 +3,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 
 from league.models import Competition, OutcomeType
+from league.queries.cascade import Progress
 from league.queries.imports import Recognition, Timed
 from league.rules.ruleset import Ruleset
 from league.services.audit import Actor
@@ -50,5 +51,5 @@ class Contents(ABC):
         """What would count, in time order."""
 
     @abstractmethod
-    def store(self, competition: Competition, cast: Cast, actor: Actor) -> Sequence[int]:
+    def store(self, competition: Competition, cast: Cast, actor: Actor, progress: Progress) -> Sequence[int]:
         """Returns the events' ids, in the order of `new`."""

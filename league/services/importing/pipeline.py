@@ -70,7 +70,7 @@ def rehearse(data: bytes, order: Order, report: Report, progress: Progress) -> N
             moved=contents.moved,
             starts=contents.starts(plan.cast),
             unsaved=plan.cast.newcomers,
-            progress=lambda fraction: progress(READ + (1 - READ) * fraction),
+            progress=_after_reading(progress),
             expected=report.added,
         )
         now = {row.player.pk: row.rating for row in Standings(competition)}
@@ -91,7 +91,7 @@ def import_file(
         with locked(competition):
             plan = Plan(competition, contents, order, report)
             plan.check()
-            plan.store()
+            plan.store(_after_reading(progress))
         if then:
             then(competition)
     return Imported(competition, created, contents.finished_at if created else None)
@@ -102,6 +102,10 @@ def complete(imported: Imported, actor: audit.Actor, progress: Progress | None =
     catch_up(imported.competition, progress)
     if imported.finished_at and imported.competition.is_open:
         finish_competition(imported.competition, actor, imported.finished_at, is_news=False)
+
+
+def _after_reading(progress: Progress) -> Progress:
+    return lambda fraction: progress(READ + (1 - READ) * fraction)
 
 
 def _read(data: bytes, order: Order, report: Report) -> Contents:
@@ -130,24 +134,24 @@ class Plan:
         if self.recognition.lost and not self.order.choices.changed_rows:
             raise changed_rows.question(self.recognition)
 
-    def store(self) -> None:
+    def store(self, progress: Progress) -> None:
         competition, contents, cast, order = self.competition, self.contents, self.cast, self.order
         if self.recognition.lost:
             changed_rows.settle(competition, self.recognition, order.choices.changed_rows)
         if cast.players:
-            self._add()
+            self._add(progress)
         if cast.players or self.removed:
             counts = {"added": len(contents.new), "removed": len(self.removed), "newcomers": len(cast.newcomers)}
             audit.log(order.actor, "import.done", competition, after=counts)
 
-    def _add(self) -> None:
+    def _add(self, progress: Progress) -> None:
         competition, contents, cast, order = self.competition, self.contents, self.cast, self.order
         cast.enrol()
         if self.outcomes:
             target.add_outcomes(competition, self.outcomes, order.actor)
         starts = contents.starts(cast)
         earlier = starting_ratings(competition) if starts else {}
-        event_ids = contents.store(competition, cast, order.actor)
+        event_ids = contents.store(competition, cast, order.actor, progress)
         record = Import.objects.create(
             competition=competition,
             file_name=shortened(order.file_name),

@@ -4,12 +4,13 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
 from functools import cache, lru_cache, partial
-from itertools import count
+from itertools import count, islice
 
 from django.utils.translation import gettext as _
 
 from league.models import Competition, OutcomeType
 from league.queries.calendar import day_of
+from league.queries.cascade import Progress
 from league.queries.history import FIRST_UNSAVED_ID
 from league.queries.imports import Recognition, Timed
 from league.queries.outcomes import offered_outcomes, pick_outcome
@@ -89,14 +90,18 @@ class SheetContents(Contents):
             at, sides, outcome = convert(self._times[index], self._rows[index])
             yield at, engine.Match(FIRST_UNSAVED_ID + index, day(at), sides, ruleset.multipliers[outcome])
 
-    def store(self, competition: Competition, cast: Cast, actor: Actor) -> Sequence[int]:
+    def store(self, competition: Competition, cast: Cast, actor: Actor, progress: Progress) -> Sequence[int]:
         making_way = defaultdict(list)
         for pk, at in self.moved.items():
             making_way[at].append(pk)
         for at, ids in making_way.items():
             history.postpone(competition, ids, at, _("Import"))
-        matches = list(map(self._converter(competition.ruleset, cast), self._times, self._rows))
-        return history.store_matches(competition, matches, _("Import"))
+        matches = map(self._converter(competition.ruleset, cast), self._times, self._rows)
+        stored: list[int] = []
+        while batch := list(islice(matches, history.MATCHES_PER_WRITE)):
+            stored += history.store_matches(competition, batch, _("Import"))
+            progress(len(stored) / len(self._rows))
+        return stored
 
     def _converter(self, ruleset: Ruleset, cast: Cast) -> Callable[[datetime, Result], history.BulkMatch]:
         id_of = cast.ids.__getitem__
