@@ -15,6 +15,7 @@ from django.utils.translation import gettext as _
 from league.db.reading import CHUNK_SIZE, snapshot
 from league.models import Competition, Event, Participant, Player, StartingRating
 from league.queries.history import in_order
+from league.queries.states import starting_ratings
 from league.rules import archive
 from league.rules.ruleset import Ruleset
 from league.rules.sheets import guard_formula
@@ -84,7 +85,8 @@ def _heading(competition: Competition, players: list[Player]) -> archive.Archive
     archived = set(competition.discipline.outcome_types.filter(archived=True).values_list("pk", flat=True))
     if archived.issuperset(outcome.id for outcome in rules.outcomes):
         archived = set()
-    starts = {pk: rest for pk, *rest in competition.starting_ratings.values_list("player", "rating", "carried")}
+    starts = starting_ratings(competition)
+    carried = set(competition.starting_ratings.filter(carried=True).values_list("player", flat=True))
     # Retiring takes away no place in a season that had finished.
     placed = set(competition.standings.filter(ranked=True).values_list("player", flat=True))
     return archive.Archive(
@@ -98,8 +100,9 @@ def _heading(competition: Competition, players: list[Player]) -> archive.Archive
         players=[
             archive.Player(
                 (each.alias_of or each).name,
-                *starts.get(each.pk, (None, False)),
-                each.retired and each.pk not in placed,
+                starting_rating=starts.get(each.pk),
+                carried=each.pk in carried,
+                retired=each.retired and each.pk not in placed,
             )
             for each in players
         ],
