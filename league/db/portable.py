@@ -3,7 +3,7 @@
 from base64 import b64decode
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from datetime import datetime, timedelta
+from datetime import timedelta
 from typing import Any, NamedTuple
 from uuid import UUID
 
@@ -24,9 +24,12 @@ class Codec(NamedTuple):
     load: Convert = None
 
 
-def _moment(value: datetime) -> str:
-    """In UTC without saying so: how SQLite stores it, and how Django's PostgreSQL connections read it."""
-    return str(value).removesuffix("+00:00")
+# In UTC without saying so: how SQLite stores a time, and how Django's PostgreSQL connections read one.
+# Left to the database, because parsing and printing them in Python is slow.
+_MOMENT_AS_TEXT = {
+    "sqlite": "CAST({} AS TEXT)",
+    "postgresql": "replace(to_char({}, 'YYYY-MM-DD HH24:MI:SS.US'), '.000000', '')",
+}
 
 
 def _microseconds(value: timedelta | int) -> int:
@@ -38,14 +41,13 @@ def _duration(value: int) -> timedelta | int:
 
 
 _PLAIN = (
-    "AutoField", "BigAutoField", "BigIntegerField", "BooleanField", "CharField", "DateField", "IntegerField",
-    "JSONField", "PositiveBigIntegerField", "PositiveIntegerField", "PositiveSmallIntegerField", "SlugField",
-    "SmallAutoField", "SmallIntegerField", "TextField", "TimeField",
+    "AutoField", "BigAutoField", "BigIntegerField", "BooleanField", "CharField", "DateField", "DateTimeField",
+    "IntegerField", "JSONField", "PositiveBigIntegerField", "PositiveIntegerField", "PositiveSmallIntegerField",
+    "SlugField", "SmallAutoField", "SmallIntegerField", "TextField", "TimeField",
 )  # fmt: skip
 
 CODECS = dict.fromkeys(_PLAIN, Codec()) | {
     "BinaryField": Codec(bytes, b64decode),
-    "DateTimeField": Codec(_moment),
     "DecimalField": Codec(str),
     "DurationField": Codec(_microseconds, _duration),
     # JSON has no infinity.
@@ -68,10 +70,9 @@ def dump(model: type[Model]) -> Iterator[list[list[Any]]]:
     fields = stored_fields(model)
     # One uploaded file can be larger than a whole batch of anything else.
     size = 1 if any(field.get_internal_type() == "BinaryField" for field in fields) else CHUNK_SIZE
-    quote = connection.ops.quote_name
-    columns = ", ".join(quote(str(field.column)) for field in fields)
+    columns = ", ".join(map(_selected, fields))
     with connection.chunked_cursor() as cursor:
-        cursor.execute(f"SELECT {columns} FROM {quote(model._meta.db_table)}")
+        cursor.execute(f"SELECT {columns} FROM {connection.ops.quote_name(model._meta.db_table)}")
         while rows := cursor.fetchmany(size):
             yield [_converted(codec_of(field).dump, values) for field, *values in zip(fields, *rows, strict=True)]
 
@@ -143,6 +144,11 @@ def emptied_for_loading(models: Sequence[type[Model]]) -> Iterator[None]:
             cursor.execute(create)
     connection.check_constraints()
     writing.refresh_statistics(*models)
+
+
+def _selected(field: Field) -> str:
+    column = connection.ops.quote_name(str(field.column))
+    return _MOMENT_AS_TEXT[connection.vendor].format(column) if field.get_internal_type() == "DateTimeField" else column
 
 
 def _converted(convert: Convert, values: Any) -> list[Any]:

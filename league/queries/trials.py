@@ -104,7 +104,7 @@ def ranked_settings(season: Season, start: Ruleset, progress: Progress) -> list[
 def tune(season: Season, systems: Sequence[str], progress: Progress) -> Tuning:
     if season.competition.match_count < FEWEST_MATCHES:
         raise Refused(_("It takes at least %(count)s matches to compare settings.") % {"count": FEWEST_MATCHES})
-    rulesets, best, defaults, tried, steps = [season.rules], [], [], 0, len(systems) + 1
+    rulesets, defaults, tried, steps = [season.rules], [], 0, len(systems) + 1
     for step, name in enumerate(systems):
         stock = season.under(Ruleset.choose(name))
         start = season.rules if name == season.rules.system else stock
@@ -113,13 +113,15 @@ def tune(season: Season, systems: Sequence[str], progress: Progress) -> Tuning:
             raise Refused(_("The %(name)s system can rate none of the earlier matches.") % {"name": name})
         # Only of what is searched: the other defaults might forbid some of this season's results.
         defaults.append(start.with_settings({each: stock.settings[each] for each in CANDIDATE_VALUES[name]}))
-        best.append(ranking[0])
         rulesets += [*ranking[:FINALISTS], defaults[-1]]
         tried += len(ranking)
     rulesets = _distinct(rulesets)
     trials = [season.trial(ruleset) for ruleset in rulesets]
     events = season.events(portion(progress, len(systems), steps))
     earlier = compare(trials, islice(events, season.split))
+    # In a long season the search saw only a stretch, so the full replay has the last word.
+    ranked = sorted(zip(rulesets, earlier.cards, strict=True), key=lambda pair: pair[1].own.total_log_loss)
+    best = [next(ruleset for ruleset, _card in ranked if ruleset.system == name) for name in systems]
     return Tuning(rulesets, best, defaults, earlier, compare(trials, events), tried)
 
 

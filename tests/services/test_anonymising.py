@@ -1,0 +1,79 @@
+import pytest
+from django.contrib.auth.models import User
+
+from league.models import ExternalId, ImportJob, Player, Recalculation, Upload
+from league.queries.merges import player_relations
+from league.queries.verification import first_difference
+from league.rules.importing import Report
+from league.services.adjustments import adjust_rating
+from league.services.anonymising import anonymise_player
+from league.services.merging import merge_players
+from league.services.recalculation import catch_up
+from ratings.errors import Refused
+from tests.factories import day, play, player, ratings, season
+from tests.sites import contents
+
+pytestmark = pytest.mark.django_db
+
+
+def test_no_table_keeps_the_name_and_no_number_changes(owner):
+    ladder = season()
+    play(ladder, "Zoë Quill>Bo", at=day(1))
+    play(ladder, "Quillie>Bo", at=day(2))
+    zoe = player("Zoë Quill")
+    merge_players(player("Quillie"), zoe, None)
+    adjust_rating(ladder, player("Bo"), 5, "ZOË  QUILL was late, said Bo", None)
+    before = ratings(ladder)
+    Player.objects.filter(pk=zoe.pk).update(user=User.objects.create(username="z"))
+    ExternalId.objects.create(player=zoe, provider="steam", uid="quill99")
+    Recalculation.objects.update(error="Nobody is called “quillie”.")
+    upload = Upload.objects.create(owner=owner, file_name="a.csv", data=b"Quillie,Bo", size=10)
+    ImportJob.objects.create(owner=owner, upload=upload, report=Report(sample=[["Quillie", "Bo"]]))
+    unrelated = ImportJob.objects.create(owner=owner, report=Report(newcomers=["Bo"]))
+    revision = ladder.revision
+
+    anonymise_player(zoe, None)
+
+    assert "quill" not in repr(contents()).lower()
+    assert ratings(ladder) == {zoe.name: before["Zoë Quill"], "Bo": before["Bo"]}
+    assert (zoe.name, zoe.user) == (f"Anonymous {zoe.pk}", None)
+    assert ladder.events.get(kind="adjustment").reason == f"{zoe.name} was late, said Bo"
+    assert ImportJob.objects.get() == unrelated
+    assert ladder.revision > revision
+    assert first_difference(ladder) is None
+
+
+def test_a_name_that_is_taken_is_passed_over():
+    ada = player("Ada")
+    player(f"Anonymous {ada.pk}")
+    anonymise_player(ada, None)
+    assert ada.name == f"Anonymous {ada.pk + 1}"
+
+
+def test_it_waits_until_the_table_no_longer_lists_an_alias():
+    ladder = season()
+    play(ladder, "X>B")
+    merge_players(player("X"), ada := player("Ada"), None)
+    with pytest.raises(Refused, match="still being recalculated"):
+        anonymise_player(ada, None)
+    catch_up(ladder)
+    anonymise_player(ada, None)
+    assert not ada.aliases.exists()
+
+
+def test_whatever_points_at_a_player_is_erased_or_known_not_to_identify_them():
+    """Give a new model `identifies_player = True`, or list it here."""
+    harmless = {
+        "FormerId",
+        "Merge",
+        "Participant",
+        "Player",
+        "Player_members",
+        "PreviousRank",
+        "Standing",
+        "StartingRating",
+    }
+    kept = {
+        key.model.__name__ for key in player_relations().values() if not getattr(key.model, "identifies_player", False)
+    }
+    assert kept - harmless == set()
