@@ -58,7 +58,7 @@ CODECS = dict.fromkeys(_PLAIN, Codec()) | {
 
 
 def stored_fields(model: type[Model]) -> list[Field]:
-    return [field for field in model._meta.local_concrete_fields if not field.generated]  # type: ignore[attr-defined]
+    return [field for field in model._meta.local_concrete_fields if not field.generated]
 
 
 def codec_of(field: Any) -> Codec:

@@ -69,7 +69,7 @@ def rebuild(current: Sequence[type[Model]], migrations: Migrations) -> list[type
     executor = _executor()
     if not set(migrations) <= executor.loader.graph.nodes.keys():
         # They have been squashed since. The originals lead to the same state.
-        executor.loader.replace_migrations = False
+        executor.loader.replace_migrations = False  # type: ignore[attr-defined]
         executor.loader.build_graph()
     return tables_of(executor.migrate(list(migrations)).apps)
 
@@ -87,4 +87,4 @@ def _executor() -> MigrationExecutor:
         if action == "apply_success":
             connection.check_constraints()
 
-    return MigrationExecutor(connection, settle)  # type: ignore[arg-type]
+    return MigrationExecutor(connection, settle)

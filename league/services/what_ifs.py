@@ -27,11 +27,12 @@ def ask_what_if(competition: Competition, candidates: Sequence[Ruleset], *, sear
         raise Refused(_("Those are the current settings. Change one, or tick something to compare them with."))
     if len(candidates) + search > MOST_CANDIDATES:
         raise Refused(_("At most %(limit)s alternatives fit in one comparison.") % {"limit": MOST_CANDIDATES})
-    if running := competition.what_ifs.filter(state__in=[Job.State.WAITING, Job.State.RUNNING]).first():
+    running: WhatIf | None = competition.what_ifs.filter(state__in=[Job.State.WAITING, Job.State.RUNNING]).first()
+    if running:
         if (running.candidates, running.search) == (tuple(candidates), search):
             return running
         raise Refused(_("Another comparison is still being worked out. Wait for it to finish."))
-    what_if = WhatIf.objects.create(competition=competition, candidates=tuple(candidates), search=search)
+    what_if: WhatIf = WhatIf.objects.create(competition=competition, candidates=tuple(candidates), search=search)
     WhatIf.objects.filter(pk__in=competition.what_ifs.order_by("-pk").values("pk")[KEPT_PER_COMPETITION:]).delete()
     deliver_on_commit(what_if)
     return what_if

@@ -45,7 +45,7 @@ class Command(LeagueCommand):
 
 
 def _items(tuning: Tuning) -> list[dict[str, Any]]:
-    items = [
+    items: list[dict[str, Any]] = [
         {
             "label": _label(tuning, ruleset),
             "system": ruleset.system,

@@ -65,7 +65,7 @@ def _clash(key: ForeignKey, identity: dict[str, Any], holder: Player) -> Refused
 
 def _targets_exist(model: type[Model], row: dict[str, Any]) -> bool:
     return all(
-        field.related_model._base_manager.filter(pk=row[field.attname]).exists()
+        field.target_field.model._base_manager.filter(pk=row[field.attname]).exists()
         for field in model._meta.concrete_fields
         if isinstance(field, ForeignKey) and row.get(field.attname) is not None
     )

@@ -35,8 +35,8 @@ class Handover:
         return self.taker.pk in self.starts
 
     def proposal(self) -> Proposal:
-        merged = {**starting_ratings(self.competition), **self.starts} if self.starts else None
-        starts = merged and {player: rating for player, rating in merged.items() if rating is not None}
+        merged = {**starting_ratings(self.competition), **self.starts}
+        starts = {pk: rating for pk, rating in merged.items() if rating is not None} if self.starts else None
         return Proposal(self.competition, self.events, starts=starts, relabelled={self.giver.pk: self.taker.pk})
 
 
