@@ -33,6 +33,8 @@ def visible_competitions(user: Visitor, view_tokens: Collection[str] = ()) -> Qu
     selves = Player.objects.filter(user=user).values("pk").union(Player.objects.filter(members__user=user).values("pk"))
     admitted |= Q(pk__in=user.guest_competitions.values("pk"))
     admitted |= takes_part(competition=OuterRef("pk"), player__in=selves)
+    # Nobody has a match in a new season yet, and last season's players must be able to report the first.
+    admitted |= takes_part(competition=OuterRef("predecessor"), player__in=selves)
     return Competition.objects.filter(
         (admitted & ~Q(status=Competition.Status.DRAFT)) | Q(pk__in=user.organised_competitions.values("pk"))
     )
