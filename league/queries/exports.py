@@ -15,6 +15,7 @@ from django.utils.translation import gettext as _
 from league.db.reading import CHUNK_SIZE, snapshot
 from league.models import Competition, Event, Participant, Player, StartingRating
 from league.queries.history import in_order
+from league.queries.merges import former_ids
 from league.queries.states import starting_ratings
 from league.rules import archive
 from league.rules.ruleset import Ruleset
@@ -28,7 +29,8 @@ CSV_COLUMNS = ("played_at", "side_a", "side_b", "score_a", "score_b", "winner", 
 def json_export(competition: Competition) -> Iterator[str]:
     with snapshot():
         competition.refresh_from_db()
-        players = list(_entrants(competition))
+        rated_as = former_ids(competition)
+        players = sorted(_entrants(competition), key=lambda each: rated_as.get(each.pk, each.pk))
         yield msgspec.json.format(msgspec.json.encode(_heading(competition, players)).decode()).removesuffix("]\n}")
         events = (msgspec.json.encode(each).decode() for each in _events(competition, players))
         separator = "\n    "

@@ -1,3 +1,4 @@
+import json
 from random import Random
 
 import pytest
@@ -8,6 +9,7 @@ from django.db.models import BinaryField, JSONField
 from league.db.rebuilding import tables_of
 from league.models import ExternalId, FormerId, Merge, Player, StartingRating
 from league.models.fields import TypedJSONField
+from league.queries.exports import json_export
 from league.queries.merges import player_relations, rows_of
 from league.queries.previews import who_would_move
 from league.queries.verification import first_difference
@@ -76,6 +78,7 @@ def test_a_finished_season_still_verifies_although_its_odd_points_went_by_id():
     merge("X", "A")
     assert ratings(old) == {"B": 1008, "A": 1007, "C": 985}
     assert first_difference(old) is None
+    assert [each["name"] for each in json.loads("".join(json_export(old)))["players"]] == ["B", "A", "C"]
     player("Z")
     merge("A", "Z")
     assert first_difference(old) is None
