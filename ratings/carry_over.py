@@ -18,7 +18,7 @@ def carry_over(source: System, final: Mapping[int, State], target: System, soft_
         middle: float = source.base
     else:
         needed = max(1, source.matches_to_place)
-        ratings = {player: state.rating for player, state in final.items() if state.played >= needed}
+        ratings = {player: state.rating for player, state in final.items() if state.played_since_reset >= needed}
         middle = median(ratings.values()) if ratings else source.base
     return {
         player: min(max(1, round_half_up(target.base + (rating - middle) * soft_reset)), target.highest_rating)

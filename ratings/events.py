@@ -56,7 +56,23 @@ class QueueDay(NamedTuple):
     day: int
 
 
-Event = Match | Adjustment | Reversal | QueueDay
+class Freeze(NamedTuple):
+    """The player's gains are discarded on days before `until`. It replaces any earlier freeze, so 0 ends one."""
+
+    id: int
+    player: int
+    until: int
+    ends_tier_protection: bool = False
+
+
+class Reset(NamedTuple):
+    """The player goes back to the base rating, and into placement."""
+
+    id: int
+    player: int
+
+
+Event = Match | Adjustment | Reversal | QueueDay | Freeze | Reset
 
 
 def duel_result(own: Side, other: Side) -> float:

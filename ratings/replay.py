@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
-from ratings.events import DRAW, WIN, Adjustment, Event, Match, QueueDay, Reversal, results
+from ratings.events import DRAW, WIN, Adjustment, Event, Freeze, Match, QueueDay, Reset, Reversal, results
+from ratings.penalties import freeze, reset
 from ratings.state import Cause, Entry, States
 from ratings.systems.base import Move, System
 
@@ -18,6 +19,10 @@ def apply(system: System, event: Event, states: States) -> list[Entry]:
         return system.adjust(event, states)
     if isinstance(event, QueueDay):
         return system.sit_in_queue(event, states)
+    if isinstance(event, Freeze):
+        return freeze(event, states)
+    if isinstance(event, Reset):
+        return reset(event, system.base, states)
     return _reverse(event, states)
 
 

@@ -40,6 +40,9 @@ class Memory(NamedTuple):
     queued_days: int = 0
     """On how many days since their last match they sat in a queue."""
     last_queued: int = 0
+    frozen_until: int = 0
+    """The first day on which their gains count again."""
+    played_before_reset: int = 0
 
 
 NO_MEMORY = Memory()
@@ -65,6 +68,13 @@ class State(NamedTuple):
     @property
     def remembered(self) -> Memory:
         return self.memory or NO_MEMORY
+
+    @property
+    def played_since_reset(self) -> int:
+        return max(0, self.played - self.memory.played_before_reset) if self.memory else self.played
+
+    def is_frozen(self, day: int) -> bool:
+        return self.memory is not None and day < self.memory.frozen_until
 
     def idle_days(self, day: int) -> int:
         return day - self.last_day - (self.memory.queued_days if self.memory else 0)
@@ -96,6 +106,8 @@ class Cause(IntEnum):
     DECAY = 3
     COMEBACK = 4
     QUEUE_DAY = 5
+    FREEZE = 6
+    RESET = 7
 
 
 # Looking a member up on its enum is slow enough to show in a replay.

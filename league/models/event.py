@@ -22,6 +22,10 @@ class Event(models.Model):
         ADJUSTMENT = "adjustment", _("Adjustment")
         REVERSAL = "reversal", _("Reversal")
         QUEUE_DAY = "queue_day", _("Day in a queue")
+        # For these two, `amount` is the day on which gains count again. A suspension also ends tier protection.
+        FREEZE = "freeze", _("Freeze")
+        SUSPENSION = "suspension", _("Suspension")
+        RESET = "reset", _("Reset")
 
     class Status(models.TextChoices):
         SCHEDULED = "scheduled", _("Scheduled")
@@ -35,6 +39,7 @@ class Event(models.Model):
         REMOVED = "removed", _("Removed")
 
     COUNTED = frozenset({Status.FINAL.value, Status.REVERSED.value})
+    FREEZES = (Kind.FREEZE, Kind.SUSPENSION)
     UNSETTLED = (Status.REPORTED, Status.DISPUTED)
 
     competition = models.ForeignKey(
@@ -68,6 +73,9 @@ class Event(models.Model):
             models.CheckConstraint(condition=~models.Q(kind="match", outcome=None), name="match_has_an_outcome"),
             models.CheckConstraint(
                 condition=~models.Q(kind="adjustment", amount=None), name="adjustment_has_an_amount"
+            ),
+            models.CheckConstraint(
+                condition=~models.Q(kind__in=["freeze", "suspension"], amount=None), name="freeze_has_an_end"
             ),
             models.CheckConstraint(condition=~models.Q(kind="reversal", reverses=None), name="reversal_has_a_match"),
         ]

@@ -150,6 +150,8 @@ def _unfit_for_csv(kind: str, status: str, sides: tuple[Side, ...]) -> str:
         return _("adjustments")
     if kind == "queue_day":
         return _("days spent queueing")
+    if kind in (*Event.FREEZES, Event.Kind.RESET):
+        return _("freezes and resets")
     if kind == "reversal" or status in ("void", "reversed"):
         return _("void matches")
     if status != "final":

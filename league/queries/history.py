@@ -74,6 +74,10 @@ def from_row(row: Row, multipliers: dict[int, float]) -> engine.Event:
         return engine.Adjustment(row[0], decode_sides(row[5])[0].players[0], row[7])
     if row[1] == "queue_day":
         return engine.QueueDay(row[0], decode_sides(row[5])[0].players[0], row[3])
+    if row[1] in Event.FREEZES:
+        return engine.Freeze(row[0], decode_sides(row[5])[0].players[0], row[7], row[1] == "suspension")
+    if row[1] == "reset":
+        return engine.Reset(row[0], decode_sides(row[5])[0].players[0])
     return engine.Reversal(row[0], row[8], decode_sides(row[5]))
 
 

@@ -79,8 +79,8 @@ def history_of(player: int, competition: Competition) -> QuerySet[Participant]:
 
 
 def shown_history_of(player: int, competition: Competition) -> QuerySet[Participant]:
-    """A day in a queue is shown only where it explains decay."""
-    return history_of(player, competition).exclude(event__kind=Event.Kind.QUEUE_DAY)
+    """A day in a queue is shown only where it explains decay, and a freeze where it cost a gain."""
+    return history_of(player, competition).exclude(event__kind__in=[Event.Kind.QUEUE_DAY, *Event.FREEZES])
 
 
 def history_slice(

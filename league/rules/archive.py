@@ -49,7 +49,7 @@ class Event(Struct, omit_defaults=True, forbid_unknown_fields=True, gc=False):
     at: Moment
     day: date
     sides: tuple[Side, ...]
-    kind: Literal["match", "adjustment", "reversal", "queue_day"] = "match"
+    kind: Literal["match", "adjustment", "reversal", "queue_day", "freeze", "suspension", "reset"] = "match"
     status: Literal["scheduled", "reported", "disputed", "final", "void", "reversed"] = "final"
     outcome: int | None = None
     statistics: dict[int, Statistics] | None = None
@@ -123,9 +123,12 @@ def _check_event(archive: Archive, event: Event, awaiting_reversal: set[int]) ->
         raise Refused("It needs players from the list of players.")
     if abs(event.day.toordinal() - event.at.toordinal()) > 2:
         raise Refused("Its day does not fit its time.")
+    is_freeze = event.kind in ("freeze", "suspension")
     filled = (event.outcome is not None, event.amount is not None, event.reverses is not None)
-    if filled != (event.kind == "match", event.kind == "adjustment", event.kind == "reversal"):
-        raise Refused("A match has an outcome, an adjustment an amount, and a reversal a match.")
+    if filled != (event.kind == "match", is_freeze or event.kind == "adjustment", event.kind == "reversal"):
+        raise Refused("A match has an outcome, an adjustment or a freeze an amount, and a reversal a match.")
+    if is_freeze and not 0 <= (event.amount or 0) <= date.max.toordinal():
+        raise Refused("A freeze's amount is the number of the day on which it ends.")
     check_statistics(event.sides, event.statistics or {})
     if event.outcome is not None:
         check_sides(event.sides)
@@ -137,4 +140,4 @@ def _check_event(archive: Archive, event: Event, awaiting_reversal: set[int]) ->
             raise Refused("It does not follow a reversed match of the same sides.")
         awaiting_reversal.remove(event.reverses)
     elif event.status not in ("final", "void") or event.sides != (Side((players[0],), place=1),):
-        raise Refused("An adjustment or a day in a queue is final or void, and has one player.")
+        raise Refused("Any event but a match or a reversal is final or void, and has one player.")

@@ -113,12 +113,16 @@ class Arena(ArenaSettings, System):
         for seat, move in enumerate(self.work_out(match, states)):
             before = states[player := players[seat]]
             change, comeback = move.change if match.multiplier else 0, move.comeback
+            trail, _, _, _, _, frozen_until, played_before_reset = before.memory or NO_MEMORY
+            if day < frozen_until and change > 0:
+                change = 0
             entries.append(build(Entry, (player, before, change, move.k, BY_MATCH)))
             if comeback and match.multiplier:
                 comeback = comeback.after_match(move.opposing_mean, move.result)
             # It takes two ratings to show a promotion, so the trail is one longer than the protection.
-            trail = (*(before.memory or NO_MEMORY).trail, before.rating)[-1 - self.protection_matches :]
-            states[player] = before.after_match(change, move.result, day, build(Memory, (trail, comeback, (), 0, 0)))
+            trail = (*trail, before.rating)[-1 - self.protection_matches :]
+            memory = build(Memory, (trail, comeback, (), 0, 0, frozen_until, played_before_reset))
+            states[player] = before.after_match(change, move.result, day, memory)
             if comeback and comeback.played >= self.return_matches:
                 entries.append(self._end_comeback(player, comeback, states))
         return entries
@@ -145,7 +149,7 @@ class Arena(ArenaSettings, System):
             factor = 1.0
         else:
             factor = self.long_streak_factor if state.streak >= self.long_streak_wins else self.streak_factor
-        if state.played < self.placement_matches:
+        if state.played - (state.memory or NO_MEMORY).played_before_reset < self.placement_matches:
             return "placement", self.k_placement, factor
         if comeback:
             return "comeback", self.k_placement, factor
@@ -177,6 +181,8 @@ class Arena(ArenaSettings, System):
         before = states[player]
         blend = (1 - self.return_weight) * comeback.rating_on_return + self.return_weight * performance_of(comeback)
         change = self._on_scale(round_half_up(blend) + comeback.adjusted) - before.rating
+        if before.is_frozen(before.last_day):
+            change = min(change, 0)
         states[player] = before.moved(change)._replace(memory=before.remembered._replace(comeback=None))
         return Entry(player, before, change, cause=Cause.COMEBACK)
 

@@ -8,6 +8,7 @@ from typing import Any, ClassVar, NamedTuple
 from ratings.arithmetic import expected_score
 from ratings.errors import Refused
 from ratings.events import Adjustment, Match, QueueDay, Side, results
+from ratings.penalties import memory_on
 from ratings.settings import Configurable
 from ratings.state import BY_MATCH, Cause, Entry, State, States, build
 from ratings.validity import check_sides
@@ -93,8 +94,8 @@ class System(Configurable, ABC):
         return expected_score(own, other)
 
     def placement(self, state: State) -> Placement | None:
-        needed = self.matches_to_place
-        return Placement(state.played, needed) if state.played < needed else None
+        played, needed = state.played_since_reset, self.matches_to_place
+        return Placement(played, needed) if played < needed else None
 
     def rating_on(self, day: int, state: State) -> int:
         """The rating as shown on `day`, which counts decay that has not reached the ledger yet."""
@@ -107,9 +108,12 @@ class System(Configurable, ABC):
         for side, result in zip(match.sides, results(match.sides)):  # noqa: B905
             for player in side.players:
                 move = next(moves) if moves else (0, 0)
-                before = states[player]
-                entries.append(build(Entry, (player, before, move[0], move[1], BY_MATCH)))
-                states[player] = before.after_match(move[0], result, match.day, before.memory)
+                before, change = states[player], move[0]
+                if memory := before.memory:
+                    change = min(change, 0) if before.is_frozen(match.day) else change
+                    memory = memory_on(match.day, before)
+                entries.append(build(Entry, (player, before, change, move[1], BY_MATCH)))
+                states[player] = before.after_match(change, result, match.day, memory)
         return entries
 
     def adjust(self, adjustment: Adjustment, states: States) -> list[Entry]:

@@ -77,7 +77,7 @@ class Transfer(System):
         return self.max_sides
 
     def play(self, match: Match, states: States) -> list[Entry]:
-        """Most matches are between two placed players who can afford the stake, and leave nothing to share out."""
+        """Most matches are between two placed, unpenalised players who can afford the stake: nothing to share out."""
         _, day, sides, multiplier, _, _ = match
         if len(sides) == 2:
             a, b = sides
@@ -86,9 +86,13 @@ class Transfer(System):
                 first, second = states[one], states[two]
                 k, result = self.k * score_factor(a.score, b.score) * multiplier, duel_result(a, b)
                 stake = round_half_up(k * (result - expected_score(first.rating, second.rating)))
-                if first.played >= self.placement_matches <= second.played and -first.rating < stake < second.rating:
-                    states[one] = first.after_match(stake, result, day, first.memory)
-                    states[two] = second.after_match(-stake, WIN - result, day, second.memory)
+                if (
+                    first.played >= self.placement_matches <= second.played
+                    and -first.rating < stake < second.rating
+                    and first.memory is None is second.memory
+                ):
+                    states[one] = first.after_match(stake, result, day, None)
+                    states[two] = second.after_match(-stake, WIN - result, day, None)
                     return [
                         build(Entry, (one, first, stake, k, BY_MATCH)),
                         build(Entry, (two, second, -stake, k, BY_MATCH)),
@@ -112,7 +116,7 @@ class Transfer(System):
             k = self.k * own.score_factor * match.multiplier
             for seat, player in enumerate(side.players):
                 state, share = states[player], shares[index][seat]
-                doubled = state.played < self.placement_matches
+                doubled = (state.played_since_reset if state.memory else state.played) < self.placement_matches
                 change = 2 * share if doubled else share
                 if floored := stake < 0 and state.rating + change <= FLOOR:
                     change = FLOOR - state.rating

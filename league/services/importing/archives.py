@@ -150,7 +150,7 @@ class ArchiveContents(Contents):
         event = self._archive.events[index]
         if event.reason:
             clean_reason(event.reason)
-        if event.amount is not None and abs(event.amount) > MAX_AMOUNT:
+        if event.kind == "adjustment" and abs(event.amount or 0) > MAX_AMOUNT:
             raise Refused(_("An adjustment adds or takes from 1 to %(limit)s points.") % {"limit": f"{MAX_AMOUNT:,}"})
         if event.status != "scheduled" and event.at > timezone.now() + CLOCK_SKEW:
             raise Refused(_("That is in the future."))

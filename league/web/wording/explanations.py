@@ -22,6 +22,8 @@ CAUSES = {
     Cause.COMEBACK: gettext_lazy("This ended their placement after an absence."),
     Cause.REVERSAL: gettext_lazy("When the match was voided, exactly this was handed back."),
 }
+# Why, and for how long, is between the player and the organisers.
+ON_HOLD = gettext_lazy("This rating was on hold that day, so it could not rise.")
 
 
 class Explanation(NamedTuple):
@@ -57,6 +59,8 @@ def _steps(match: Listed, report: Report, entry: Entry) -> Iterator[Step]:
     statistics = (event.statistics or {}).get(entry.player, Statistics())
     case = Case(entry.before, side_of(entry.player, event.sides), event.sides, outcome, statistics)
     yield from WORDING[ruleset.system].steps(ruleset.engine, case, report.working[entry.player])
+    if entry.change != report.working[entry.player][0]:
+        yield Step(str(ON_HOLD), "0")
 
 
 def _asides(match: Listed, report: Report, entries: Sequence[Entry]) -> list[Step]:
@@ -69,5 +73,7 @@ def _asides(match: Listed, report: Report, entries: Sequence[Entry]) -> list[Ste
                 text = arena.decay(system, match.event.day - entry.before.last_day, entry.before.remembered.queued_days)
             elif entry.cause == Cause.COMEBACK and comeback:
                 text = arena.blend(system, comeback)
+                if entry.before.is_frozen(match.event.day) and not entry.change:
+                    text = f"{text} {ON_HOLD}"
         steps.append(Step(f"{text} ({entry.before.rating} → {entry.after})", signed(entry.change)))
     return steps

@@ -36,7 +36,10 @@ def steps(system: Transfer, case: Case, working: Working) -> Iterator[Step]:
         yield Step(_("Only what the losers could pay is handed over."), signed(working.share))
     if working.doubled:
         text = _("This was placement match %(number)s of %(needed)s, so the change is doubled.")
-        yield Step(say(text, number=case.before.played + 1, needed=system.placement_matches), signed(2 * working.share))
+        yield Step(
+            say(text, number=case.before.played_since_reset + 1, needed=system.placement_matches),
+            signed(2 * working.share),
+        )
     if working.floored:
         yield shared.floor(FLOOR, working.change)
 

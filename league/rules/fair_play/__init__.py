@@ -1,0 +1,1 @@
+"""Finding second accounts and boosting, and the way back for the accused."""

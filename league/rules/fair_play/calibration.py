@@ -1,0 +1,58 @@
+"""What a reinstated player has to show before the rest of their sanction is lifted."""
+
+from collections.abc import Sequence
+from math import sqrt
+from typing import NamedTuple
+
+from league.rules.fair_play.evidence import Game
+from league.rules.fair_play.sanctions import Tier
+from league.rules.fair_play.settings import FairPlaySettings
+
+DAY = 24 * 60 * 60
+
+
+class Goal(NamedTuple):
+    done: int
+    needed: int
+
+    @property
+    def is_met(self) -> bool:
+        return self.done >= self.needed
+
+
+class Calibration(NamedTuple):
+    matches: Goal
+    match_days: Goal
+    deviations: float
+    """How far the results are above expectation, in standard deviations."""
+    is_as_expected: bool
+    minutes: Goal | None
+    """The other way through, which only the lightest tiers have."""
+    minutes_days: Goal | None
+
+    @property
+    def is_complete(self) -> bool:
+        by_matches = self.matches.is_met and self.match_days.is_met and self.is_as_expected
+        return by_matches or all(goal and goal.is_met for goal in (self.minutes, self.minutes_days))
+
+
+def calibrate(
+    tier: Tier, began: float, now: float, games: Sequence[Game], minutes: float, settings: FairPlaySettings
+) -> Calibration:
+    """Only the latest matches are judged, so that one lucky run does not count against a player for ever."""
+    latest = [game for game in games if game.at > began][-settings.calibration_matches :]
+    spread = sqrt(sum(game.expected * (1 - game.expected) for game in latest))
+    deviations = sum(game.result - game.expected for game in latest) / spread if spread else 0
+    light = tier <= Tier.SOFT
+    return Calibration(
+        matches=_goal(len(latest), settings.calibration_matches),
+        match_days=_goal((latest[-1].at - began) / DAY if latest else 0, settings.calibration_days),
+        deviations=deviations,
+        is_as_expected=abs(deviations) <= settings.calibration_deviations,
+        minutes=_goal(minutes, settings.calibration_minutes) if light else None,
+        minutes_days=_goal((now - began) / DAY, settings.calibration_minutes_days) if light else None,
+    )
+
+
+def _goal(done: float, needed: int) -> Goal:
+    return Goal(min(max(0, int(done)), needed), needed)
