@@ -29,6 +29,7 @@ from django.views.generic import ListView
 from gunicorn.app.base import BaseApplication
 
 from league.models import Competition, Standing
+from league.services.api_tokens import create_token
 from league.services.matches import Result, record_match
 from league.web.standings import ROWS_PER_PAGE
 from ratings.events import Side
@@ -109,12 +110,16 @@ def main() -> None:
     writer.start()
     try:
         standings = site + season.get_absolute_url()
+        api = f"{site}/api/v1/competitions/load/standings?limit={ROWS_PER_PAGE}"
+        token = create_token(User.objects.create_user("bot"), "Load", None)
         loads = {
             "plain": [f"{site}/plain/"],
             "not signed in": [standings],
             "signed in": ["--header", f"Cookie: {session_cookie()}", standings],
+            "API": [api],
+            "API with a token": ["--header", f"Authorization: Bearer {token}", api],
         }
-        # Taking turns spreads whatever else the machine is doing over all three.
+        # Taking turns spreads whatever else the machine is doing over them all.
         rounds = [[requests_per_second(each, arguments.seconds) for each in loads.values()] for _ in range(ROUNDS)]
         rates = dict(zip(loads, map(median, zip(*rounds, strict=True)), strict=True))
         plain = rates.pop("plain")

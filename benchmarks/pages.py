@@ -1,4 +1,4 @@
-"""Each public page, uncached, on a large season beside a small one.
+"""Each public page and API read, uncached, on a large season beside a small one.
 
 python -m benchmarks.pages [--matches 1000000] [--system transfer]
 """
@@ -23,6 +23,7 @@ def addresses(season: Competition) -> dict[str, str]:
     record_match(season, Result([Side((first,), 1), Side((second,), 2)]), None, Event.Status.REPORTED)
     middle = Match.objects.filter(competition=season).order_by("at", "pk")[season.match_count // 2]
     standings, matches = season.get_absolute_url(), reverse("matches", args=[season.slug])
+    api = f"/api/v1/competitions/{season.slug}"
     return {
         "Home": reverse("home"),
         "Standings": standings,
@@ -35,6 +36,15 @@ def addresses(season: Competition) -> dict[str, str]:
         "Match": middle.get_absolute_url(),
         "The keenest player": reverse("player", args=[first]),
         "Head to head": reverse("head-to-head", args=[season.slug, first, second]),
+        "API standings": f"{api}/standings?limit=40",
+        "API matches": f"{api}/matches",
+        "API matches, halfway back": f"{api}/matches?before={middle.pk}",
+        "API matches, reported": f"{api}/matches?status=reported",
+        "API match": f"/api/v1/matches/{middle.pk}",
+        "API players": "/api/v1/players?limit=40",
+        "API profile, keenest": f"{api}/players/{first}",
+        "API history, keenest": f"{api}/players/{first}/history",
+        "API head to head": f"{api}/head-to-head/{first}/{second}",
     }
 
 

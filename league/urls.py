@@ -5,6 +5,7 @@ urlpatterns = [
     path("admin/", admin.site.urls),
     path("", include("league.api.urls")),
     path("", include("league.web.account")),
+    path("", include("league.web.api_tokens")),
     path("", include("league.web.invitations")),
     path("", include("league.web.sign_in")),
     path("", include("league.web.urls")),

@@ -21,7 +21,8 @@ class ApiTokenAdmin(LeagueAdmin):
         "token.revoked": gettext_lazy("API token revoked"),
     }
 
-    fields = list_display = ["name", "user", "ending", "created_at"]
+    fields = ["name", "user", "ending", "created_at"]
+    list_display = ["name", "user", "ending", "created_at"]
     list_select_related = ["user"]
     ordering = ["-pk"]
 

@@ -1,9 +1,10 @@
 """Every mistake is answered with `{"detail": "its cause"}`."""
 
 import logging
+from http import HTTPStatus
 from typing import Any
 
-from django.core.exceptions import SuspiciousOperation
+from django.core.exceptions import PermissionDenied, SuspiciousOperation
 from django.core.signals import got_request_exception
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.utils.translation import gettext as _
@@ -11,6 +12,7 @@ from ninja import NinjaAPI
 from ninja.errors import HttpError, ValidationError
 
 from league.services.confirming import NotAllowed, Outdated
+from league.services.enrolling import Taken
 from league.services.rate_limits import TooOften
 from league.services.voiding import AlreadyVoid
 from ratings.errors import Refused
@@ -20,9 +22,11 @@ logger = logging.getLogger(__name__)
 STATUSES: dict[type[Exception], int] = {
     SuspiciousOperation: 400,
     NotAllowed: 403,
+    PermissionDenied: 403,
     Http404: 404,
     AlreadyVoid: 409,
     Outdated: 409,
+    Taken: 409,
     Refused: 422,
     TooOften: 429,
 }
@@ -53,7 +57,7 @@ def add_error_handlers(api: NinjaAPI) -> None:
 
 def _refusal(request: HttpRequest, refusal: Any) -> HttpResponse:
     status = next(STATUSES[kind] for kind in type(refusal).__mro__ if kind in STATUSES)
-    response = error(status, str(refusal) or _("There is no such thing here."))
+    response = error(status, str(refusal) or HTTPStatus(status).phrase)
     if isinstance(refusal, TooOften):
         response["Retry-After"] = refusal.retry_after
     return response

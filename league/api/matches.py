@@ -50,7 +50,7 @@ class MatchSearch(HistoryPaging):
 
     @property
     def statuses(self) -> Collection[str]:
-        if self.status == Event.Status.VOID:
+        if self.status == "void":
             return [Event.Status.VOID, Event.Status.REVERSED]
         return [self.status] if self.status else PLAYED
 

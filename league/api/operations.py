@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any, TypeVar
 
+from allauth.account.adapter import get_adapter
 from django.http import HttpRequest
 from django.utils.translation import gettext as _
 
@@ -36,7 +37,7 @@ def operation(endpoint: Callable[..., Any]) -> Callable[..., Any]:
         if not takes_acting and not request.GET.keys().isdisjoint(ActingFor.model_fields):
             raise Refused(_("This cannot be done for another player."))
         if request.method == "GET" or endpoint in _only_reading:
-            READS.spend(request.user.pk or request.META.get("REMOTE_ADDR"))
+            READS.spend(request.user.pk or get_adapter().get_client_ip(request))
             with snapshot():
                 return endpoint(request, **parameters)
         WRITES.spend(request.user.pk)

@@ -1,21 +1,35 @@
 from django.http import HttpRequest
+from django.utils.translation import gettext as _
 from ninja import Query, Router
+from pydantic import Field
 
 from league.api.acting import ActingFor
-from league.api.finding import visible_competition
+from league.api.finding import PlayerRef, find_entrants, visible_competition
 from league.api.match_shapes import ChangeOut
 from league.api.operations import writes_nothing
 from league.api.results import ResultIn
-from league.api.shapes import Output
+from league.api.shapes import Input, Named, Output
+from league.queries.opponents import fairest_teams
 from league.queries.previews import match_changes
 from league.queries.reporters import Reporter
+from league.services.confirming import NotAllowed
 from league.services.reporting import propose_report
+from ratings.errors import Refused
+from ratings.validity import MAX_SIDE_SIZE
 
 router = Router(tags=["Matches"])
 
 
 class PreviewOut(Output):
     changes: list[ChangeOut]
+
+
+class GatheringIn(Input):
+    players: list[PlayerRef] = Field(min_length=2, max_length=MAX_SIDE_SIZE)
+
+
+class TeamsOut(Output):
+    teams: list[list[Named]]
 
 
 @router.post("/competitions/{slug:slug}/preview", response=PreviewOut)
@@ -30,3 +44,16 @@ def preview_match(request: HttpRequest, slug: str, body: ResultIn, acting: Query
             {"id": each.player.pk, "name": each.player.name, "after": each.after, **each._asdict()} for each in changes
         ]
     }
+
+
+@router.post("/competitions/{slug:slug}/fairest-teams", response=TeamsOut)
+@writes_nothing
+def divide_fairly(request: HttpRequest, slug: str, body: GatheringIn) -> object:
+    """The two teams whose ratings are closest. Nothing is written."""
+    competition = visible_competition(request, slug)
+    if not Reporter(request.user).may_report_in(competition):
+        raise NotAllowed(_("This is for those who can report results here."))
+    players = find_entrants(request, competition, body.players)
+    if len(players) % 2 or len(set(players)) < len(players):
+        raise Refused(_("Name an even number of players, each once."))
+    return {"teams": fairest_teams(competition, players)}

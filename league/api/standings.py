@@ -15,9 +15,9 @@ from league.api.auth import bearer_token
 from league.api.finding import Name, visible_competition
 from league.api.shapes import Day, Output, Page, Paging
 from league.models import Competition
-from league.queries.provisional import ProvisionalStandings
+from league.queries.boards import board_of, board_on
 from league.queries.remembering import remembered, revision_key
-from league.queries.standings import Row, Standings, table_on
+from league.queries.standings import Row
 from league.queries.versions import version_of
 from league.rules.names import name_key
 from ratings.errors import Refused
@@ -96,9 +96,9 @@ def standing(row: Row) -> dict[str, Any]:
 
 def _table(competition: Competition, search: StandingsSearch) -> object:
     if not search.at:
-        return (ProvisionalStandings if search.provisional else Standings)(competition, search.q)
+        return board_of(competition, search.q, provisional=search.provisional)
     try:
-        rows, wanted = table_on(competition, search.at), name_key(search.q)
+        rows, wanted = board_on(competition, search.at), name_key(search.q)
     except Refused as refusal:
         raise HttpError(409, str(refusal)) from None
     return [row for row in rows if wanted in row.player.key]

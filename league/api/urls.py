@@ -1,6 +1,6 @@
 from importlib import import_module
 from pkgutil import iter_modules
-from typing import Any
+from typing import Any, cast
 
 from django.urls import path, re_path
 from ninja import NinjaAPI, Swagger
@@ -8,7 +8,7 @@ from ninja.openapi.schema import OpenAPISchema
 
 import league.api
 from league.api.auth import bearer_token
-from league.api.envelope import BoundedParser, checked_envelope, no_such_address
+from league.api.envelope import BoundedParser, View, checked_envelope, no_such_address
 from league.api.errors import ERROR_RESPONSE, add_error_handlers
 from league.api.operations import operation
 
@@ -49,7 +49,7 @@ for module in iter_modules(league.api.__path__):
 
 patterns, app, namespace = api.urls
 for pattern in patterns:
-    pattern.callback = checked_envelope(pattern.callback)
+    pattern.callback = checked_envelope(cast(View, pattern.callback))
 # Ninja's last pattern is the root, where it has nothing to serve.
 patterns[-1] = re_path(r"^[\s\S]*$", no_such_address, name="no-such-address")
 

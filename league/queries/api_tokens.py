@@ -1,12 +1,8 @@
-from hashlib import sha256
-
 from django.contrib.auth.models import User
 
-
-def token_hash(secret: str) -> str:
-    """A token is long and random, so it needs no salt and no slow hash."""
-    return sha256(secret.encode()).hexdigest()
+from league.queries.invitations import hashed
 
 
 def holder_of(secret: str) -> User | None:
-    return User.objects.filter(api_tokens__token_hash=token_hash(secret), is_active=True).first()
+    """A token is long and random, so its hash needs no salt and need not be slow."""
+    return User.objects.filter(api_tokens__token_hash=hashed(secret), is_active=True).first()

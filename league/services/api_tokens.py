@@ -7,7 +7,7 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from league.models import ApiToken, Competition, Player
-from league.queries.api_tokens import token_hash
+from league.queries.invitations import hashed
 from league.services import audit
 from league.services.confirming import require_staff
 from league.services.validation import validate
@@ -26,7 +26,7 @@ def create_token(user: User, name: str, actor: audit.Actor) -> str:
     if user.api_tokens.count() >= MOST_TOKENS:
         raise Refused(_("An account can have at most %(limit)s tokens. Revoke one first.") % {"limit": MOST_TOKENS})
     secret = PREFIX + secrets.token_urlsafe(32)
-    token = ApiToken(user=user, name=name, token_hash=token_hash(secret), ending=secret[-4:])
+    token = ApiToken(user=user, name=name, token_hash=hashed(secret), ending=secret[-4:])
     validate(token)
     token.save()
     audit.log(actor, "token.made", after=_facts(token))

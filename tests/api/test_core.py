@@ -10,6 +10,7 @@ from django.test.utils import CaptureQueriesContext
 
 from league.models import ApiToken, ExternalId, Match, Player
 from league.services.recalculation import catch_up
+from league.services.seasons import start_competition
 from tests.api.clients import Api, duel
 from tests.factories import day, play, player, season
 from tests.reporting_cast import account, organiser
@@ -125,3 +126,16 @@ def test_voiding_twice_is_a_conflict(db, system):
     Api(account("Ada")).post(f"/matches/{match.pk}/void", expects=403)
     assert staff.post(f"/matches/{match.pk}/void")["status"] == "void"
     assert "void already" in staff.post(f"/matches/{match.pk}/void", expects=409)["detail"]
+
+
+def test_a_championships_table_has_points(ladder):
+    cup = start_competition("cup", {"mode": "championship", "visibility": "public"}, None)
+    staff = Api(organiser(cup))
+    preview = staff.post("/competitions/cup/preview", duel())["changes"]
+    assert staff.report(duel(), slug="cup")["status"] == "final"
+    table = Api().get("/competitions/cup/standings")["items"]
+    assert [(row["name"], row["points"]) for row in table] == [(each["name"], each["delta"]) for each in preview]
+    ada, bob = (row["id"] for row in table)
+    assert Api().get(f"/competitions/cup/players/{ada}")["points"] == 3
+    assert Api().get(f"/competitions/cup/head-to-head/{ada}/{bob}")["against"]["won"] == 1
+    assert Api().get("/competitions/cup/rules")["system"] == "championship"

@@ -1,0 +1,51 @@
+"""A user's own API tokens."""
+
+from typing import cast
+
+from allauth.account.decorators import reauthentication_required
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.contrib.auth.models import User
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import path
+from django.utils.translation import gettext as _
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
+
+from league.forms.api_tokens import TokenForm
+from league.models import ApiToken
+from league.services.api_tokens import create_token, revoke_token
+from league.web.account import has_password
+from ratings.errors import Refused
+
+
+@never_cache
+@login_required
+@reauthentication_required(enabled=has_password)  # type: ignore[untyped-decorator]
+def tokens(request: HttpRequest) -> HttpResponse:
+    """A new token is shown in the response itself: to survive a redirect it would have to be stored."""
+    user, secret = cast(User, request.user), None
+    form = TokenForm(request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        try:
+            secret, form = create_token(user, form.cleaned_data["name"], user), TokenForm()
+        except Refused as refusal:
+            form.add_error(None, str(refusal))
+    context = {"form": form, "secret": secret, "tokens": user.api_tokens.order_by("-pk")}
+    return render(request, "account/tokens.html", context)
+
+
+@require_POST
+@login_required
+def revoke(request: HttpRequest, pk: int) -> HttpResponse:
+    user = cast(User, request.user)
+    revoke_token(get_object_or_404(ApiToken, pk=pk, user=user), user)
+    messages.success(request, _("The token has been revoked."))
+    return redirect("tokens")
+
+
+urlpatterns = [
+    path("accounts/tokens/", tokens, name="tokens"),
+    path("accounts/tokens/<int:pk>/revoke/", revoke, name="revoke-token"),
+]

@@ -1,0 +1,25 @@
+from tests.access.table import ANYONE, MEMBERS, NOBODY, VIEWERS, Route
+
+ROUTES = [
+    Route("/", ANYONE),
+    Route("/competitions/", ANYONE),
+    Route("/competitions/other/?q=ush", ANYONE),
+    Route("/competitions/other/matches/?player={player}", NOBODY),
+    Route("/competitions/other/head-to-head/{player}/", NOBODY),
+    Route("/competitions/{slug}/", VIEWERS),
+    Route("/competitions/{slug}/standings.csv", VIEWERS),
+    Route("/competitions/{slug}/tv/", VIEWERS),
+    Route("/competitions/{slug}/matches/", VIEWERS),
+    Route("/competitions/{slug}/rules/", VIEWERS),
+    Route("/competitions/{slug}/head-to-head/", VIEWERS),
+    Route("/competitions/{slug}/head-to-head/{player}/", VIEWERS),
+    Route("/competitions/{slug}/head-to-head/{player}/{opponent}/", VIEWERS),
+    Route("/players/{player}/", VIEWERS),
+    Route("/teams/{team}/", MEMBERS),
+    Route("/matches/{match}/", VIEWERS),
+    Route("/matches/{disputed}/", VIEWERS),
+    Route("/view/{view_token}/", ANYONE, admits=True),
+    Route("/view/guessed/", NOBODY),
+    Route("/healthz", ANYONE),
+    Route("/setup/guessed/", NOBODY),
+]
