@@ -12,6 +12,7 @@ ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d[\d:.]*(?:Z|[+-]\d\d:\d\d)?)?"
 YEAR_FIRST = re.compile(rf"{WEEKDAY}(\d{{4}})(?:[-/.] ?(\d\d?)[-/.] ?(\d\d?)\.?|(\d\d)(\d\d)(?:\.0)?)")
 YEAR_LAST = re.compile(rf"{WEEKDAY}(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{{4}}|\d\d)(?![\d:])\.?")
 SERIAL = re.compile(r"[2-7]\d{4}(?:[.,]\d+)?")
+UNIX_TIME = re.compile(r"(1\d{9})(?:\d{3}|\.\d+)?")  # As bots log it, in seconds or milliseconds.
 CLOCK = re.compile(
     r"(?P<hour>\d\d?)(?:[:.h](?P<minute>\d\d)(?:[:.](?P<second>\d\d)(?:[.,]\d+)?)?|h|(?=\s?[ap]\.?m))"
     r"\s?(?:(?P<half>[ap])\.?\s?m\.?)?\s?(?P<zone>[a-z]{1,4})?\s?(?:(?P<sign>[+-])(?P<hours>\d\d?):?(?P<minutes>\d\d)?)?",

@@ -10,6 +10,7 @@ from league.rules.sheets.date_notation import (
     DAY_THEN_CLOCK,
     ISO,
     SERIAL,
+    UNIX_TIME,
     YEAR_FIRST,
     YEAR_LAST,
     YEARS,
@@ -76,6 +77,8 @@ class Dates:
         if SERIAL.fullmatch(text):
             seconds = round(float(text.replace(",", ".")) * 86_400)
             return datetime.combine(SERIAL_EPOCH, time()) + timedelta(seconds=seconds)
+        if match := UNIX_TIME.fullmatch(text):
+            return datetime.fromtimestamp(int(match[1]), UTC)
         if match := DAY_THEN_CLOCK.fullmatch(text):
             return datetime.combine(self._parse_day(match["day"]), parse_clock(match["clock"]))
         return datetime.combine(self._parse_day(text), time())

@@ -1,12 +1,13 @@
 """The bookkeeping of laying out a table: which columns have been given a field, and what the others hold."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from league.rules.sheets.errors import Question
 from league.rules.sheets.headings import read_heading
 from league.rules.sheets.options import FIELDS
 from league.rules.sheets.scores import is_blank
+from league.rules.sheets.standings import standings_beside
 from league.rules.sheets.table import Table
 
 MAX_LISTED_HEADINGS = 40
@@ -17,6 +18,8 @@ class Draft:
         self.table = table
         self.fields: dict[str, list[int]] = {}
         self.free = dict(enumerate(map(read_heading, table.header)))
+        for index in standings_beside(table.header, table.first_rows):
+            del self.free[index]
         self.side_labels = ("a", "b")
 
     def __getitem__(self, field: str) -> list[int]:
@@ -34,6 +37,10 @@ class Draft:
 
     def headed(self, *kinds: str, label: str = "") -> list[int]:
         return [index for kind in kinds for index, heading in self.free.items() if heading == (kind, label)]
+
+    def unheaded(self, columns: Iterable[int]) -> list[int]:
+        """Those with no heading of their own, perhaps because their neighbour's is merged over them."""
+        return [index for index in columns if index in self.free and not self.table.header[index].strip()]
 
     def holding(self, columns: list[int], test: Callable[[str], object]) -> list[int]:
         """Those whose values mostly pass a test. The other values will be reported as errors."""

@@ -19,6 +19,8 @@ MAX_COLUMNS = 500
 MAX_LINE_LENGTH = 1_000_000  # Or one endless line of commas would be split before it could be counted.
 DELIMITERS = ",;\t|"
 DELIMITER_HINT = re.compile(r'"?sep=.?"?[,;\s]*', re.IGNORECASE)  # Excel neither shows nor numbers this line.
+NOT_ASCII = re.compile(rb"[\x80-\xff]")
+LINE_END = re.compile(rb"[\r\n]")
 
 Row = tuple[int, list[str]]
 
@@ -70,8 +72,16 @@ def open_grids(data: bytes, *, encoding: str | None, worksheet: str | None) -> t
     lines = max(data.count(b"\n"), data.count(b"\r")) + (data[-1] not in b"\r\n\0")
     if lines > MAX_ROWS + 1:
         raise Refused(f"The sheet has more than {MAX_ROWS:,} rows, which is the limit.")
-    encoding = _checked_encoding(encoding) if encoding else _detected_encoding(data)
+    encoding = _checked_encoding(encoding) if encoding else _detected_encoding(_telling_part(data))
     return [Grid(data, encoding, delimiter) for delimiter in DELIMITERS], []
+
+
+def _telling_part(data: bytes) -> bytes:
+    """Whole lines around the first byte that is not ASCII. As text, a whole file can take four times its size."""
+    first = match.start() if not data.isascii() and (match := NOT_ASCII.search(data)) else 0
+    line_end = LINE_END.search(data, first + MAX_LINE_LENGTH)
+    start, end = max(first - MAX_LINE_LENGTH, 0), line_end.start() if line_end else len(data)
+    return data[start - start % 2 : end + end % 2]  # UTF-16 comes in pairs of bytes.
 
 
 def _detected_encoding(data: bytes) -> str:

@@ -1,14 +1,13 @@
 """Turn a table with a row for each player into one with a row for each match."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
 
 from league.rules.names import LINE_UP_SEPARATOR, name_key
 from league.rules.sheets.errors import BadRows
 from league.rules.sheets.formulas import guard_formula, unguard_formula
 from league.rules.sheets.grid import Row
 from league.rules.sheets.sheet import Winner
-from league.rules.sheets.table import Table
+from league.rules.sheets.table import DerivedTable, Table
 from league.rules.sheets.vocabulary import NO, VERDICTS, YES, plain
 
 OF_THE_ROWS_SIDE = VERDICTS | dict.fromkeys(YES, "a") | dict.fromkeys(NO, "b")
@@ -28,13 +27,6 @@ class Match:
     when: tuple[str, ...]
     outcome: str = ""
     sides: dict[str, Side] = field(default_factory=dict)
-
-
-class GroupedTable(Table):
-    @cached_property
-    def headings(self) -> list[str]:
-        """Both sides come from one column, which errors should call by its own name."""
-        return self.header
 
 
 def group_players(table: Table, errors: BadRows) -> Table:
@@ -63,7 +55,7 @@ def group_players(table: Table, errors: BadRows) -> Table:
     if when := table.fields.get("played_at"):
         fields["played_at"] = [len(header) + position for position in range(len(when))]
         header += [table.headings[index] for index in when]
-    return GroupedTable(header, rows, fields=fields)
+    return DerivedTable(header, rows, fields=fields)
 
 
 def _gather(table: Table, errors: BadRows) -> list[Match]:

@@ -1,16 +1,15 @@
 """Decide what each column is for: from `--map`, then from its heading and its values."""
 
-from league.rules.sheets.date_notation import SERIAL, looks_like_clock, looks_like_date
+from league.rules.sheets.date_notation import SERIAL, UNIX_TIME, looks_like_clock, looks_like_date
 from league.rules.sheets.draft import Draft
-from league.rules.sheets.headings import read_heading
 from league.rules.sheets.options import Options
 from league.rules.sheets.score_columns import find_scores
-from league.rules.sheets.sides import Sides, find_labelled, find_opponents
+from league.rules.sheets.side_columns import find_sides
 from league.rules.sheets.table import Table
 from league.rules.sheets.vocabulary import plain
 from league.rules.sheets.winners import looks_like_verdict
 
-COLUMN_LIMITS = {"played_at": 3, "outcome": 1, "draw": 1, "match": 1, "team": 1, "team_score": 1}
+COLUMN_LIMITS = {"played_at": 3, "sides": 1, "outcome": 1, "draw": 1, "match": 1, "team": 1, "team_score": 1}
 
 
 def lay_out(table: Table, options: Options) -> Table:
@@ -20,12 +19,13 @@ def lay_out(table: Table, options: Options) -> Table:
         draft.assign(field, [_column_called(draft, name) for name in names])
         if len(names) > COLUMN_LIMITS.get(field, len(names)):
             raise draft.question(f"Too many columns were given for {field}.", f"--map {field}=COLUMN")
-    _find_sides(draft, teams=options.teams)
+    find_sides(draft, options)
     find_scores(draft)
     _find_verdict(draft)
     if "played_at" not in draft.fields:
         draft.offer("played_at", _date_in_parts(draft) or _date_and_time(draft))
     _check_complete(draft, options)
+    _check_whose_score_is_first(draft, options)
     return draft.as_table()
 
 
@@ -35,41 +35,13 @@ def _column_called(draft: Draft, name: str) -> int:
     return index
 
 
-def _find_sides(draft: Draft, *, teams: bool) -> None:
-    if not draft["player"] and not (draft["winner"] and draft["loser"]):
-        mapped = {index: read_heading(draft.table.header[index]) for index in draft["side_a"] + draft["side_b"]}
-        sides = find_opponents(draft.free | mapped, teams=teams)
-        if sides and not _numbered_within_teams(draft, sides):
-            draft.offer("side_a", sides.a)
-            draft.offer("side_b", sides.b)
-            draft.side_labels = sides.labels
-    draft.offer("winner", find_labelled(draft.free, "winner", teams=teams))
-    if draft["side_a"] and draft["winner"]:
-        return
-    draft.offer("loser", find_labelled(draft.free, "loser", teams=teams))
-    if draft["side_a"]:
-        return
-    if draft["loser"]:
-        draft.side_labels = ("winner", "loser")
-    elif draft["match"] or draft.headed("match"):
-        draft.offer("match", draft.headed("match")[:1])
-        draft.offer("player", draft.headed("player", "name", "team")[:1])
-        draft.offer("team", draft.headed("team")[:1])
-
-
-def _numbered_within_teams(draft: Draft, sides: Sides) -> bool:
-    """In "Player 1, Player 2, Player 1, Player 2" the numbers are not the sides."""
-    repeats_itself = len({plain(draft.table.header[index]) for index in sides.a}) < len(sides.a)
-    return repeats_itself and min(sides.a) < min(sides.b) < max(sides.a)
-
-
 def _find_verdict(draft: Draft) -> None:
-    if draft["side_a"] or draft["player"]:
+    if draft["side_a"] or draft["sides"] or draft["player"]:
         sides = draft["side_a"] + draft["side_b"] + draft["team"]
         names = {plain(value) for index in sides for value in draft.values(index)}
         columns = draft.headed("result", "outcome", "score")
         verdicts = draft.holding(columns, lambda value: looks_like_verdict(value) or plain(value) in names)
-        draft.offer("winner", verdicts[:1])
+        draft.offer("winner", (verdicts + draft.headed("a_won"))[:1])
     else:
         verdicts = draft.holding(draft.headed("result", "outcome"), looks_like_verdict)
         draft.offer("draw", (draft.headed("draw") + verdicts)[:1])
@@ -87,6 +59,7 @@ def _date_in_parts(draft: Draft) -> list[int]:
 def _date_and_time(draft: Draft) -> list[int]:
     dated = draft.holding(list(draft.free), looks_like_date)
     serials = draft.holding(draft.headed("date", "timestamp"), SERIAL.fullmatch)
+    serials += draft.holding(draft.headed("date", "timestamp", "time"), UNIX_TIME.fullmatch)
     named = [index for index in draft.headed("date", "timestamp", "time") if index in dated + serials]
     if not named and len(dated) > 1:
         raise draft.question("Several columns hold dates.", f"--map played_at='{draft.table.headings[dated[0]]}'")
@@ -108,14 +81,25 @@ def _check_complete(draft: Draft, options: Options) -> None:
     sides = ("side_a", "side_b") if draft["side_a"] or draft["side_b"] else ("winner", "loser")
     a, b = (draft[field] for field in sides)
     lacks_a_partner = len(a) != len(b) and options.columns.keys().isdisjoint(sides)
-    if not (a and b) or lacks_a_partner:
+    if not draft["sides"] and (not (a and b) or lacks_a_partner):
         raise draft.question(
             "The two sides could not be found.",
-            "--map side_a=COLUMN --map side_b=COLUMN (teammates' columns comma-separated)",
+            "--map side_a=COLUMN --map side_b=COLUMN (teammates' columns comma-separated) or --map sides=COLUMN",
         )
     has_result = any(draft[field] for field in ("score", "score_a", "winner", "loser"))
     if not has_result or len(draft["score_a"]) != len(draft["score_b"]):
         raise draft.question(
             "The result could not be found.",
             "--map score_a=COLUMN --map score_b=COLUMN, --map score=COLUMN or --map winner=COLUMN",
+        )
+
+
+def _check_whose_score_is_first(draft: Draft, options: Options) -> None:
+    """Americans list the visitors first, and their score too. Others list the hosts' score first wherever they are."""
+    is_away_first = draft.side_labels == ("home", "away") and draft["side_a"] > draft["side_b"]
+    if is_away_first and draft["score"] and options.columns.keys().isdisjoint(("side_a", "side_b")):
+        del draft.fields["side_a"], draft.fields["side_b"]
+        raise draft.question(
+            "The away side is listed first, so the score could be either way round.",
+            "--map side_a=COLUMN for the side whose score comes first, and --map side_b=COLUMN for the other",
         )

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from functools import cache
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from league.rules.names import LINE_UP_SEPARATOR, check_name, name_key, tidy_name
@@ -10,13 +10,17 @@ from league.rules.sheets.errors import BadCell, printable
 from league.rules.sheets.formulas import unguard_formula
 from league.rules.sheets.options import Options
 from league.rules.sheets.table import Table
+from league.rules.sheets.vocabulary import BYES
 from ratings.errors import Refused
 
 NEVER_SPLIT = "none"
-DOUBTFUL_SEPARATORS = ("&", "/", ",", " and ")
+NEW_LINE = "newline"
+# In a few cells these are part of a name, as in Trinidad and Tobago.
+JOINING_WORDS = (" and ", " und ", " et ", " y ", " - ", "\n")
+DOUBTFUL_SEPARATORS = ("&", "/", ",", *JOINING_WORDS)
 ANY_SEPARATOR = re.compile("|".join(map(re.escape, (LINE_UP_SEPARATOR, *DOUBTFUL_SEPARATORS))))
 FORMULA_ERROR = re.compile(r"#(N/A|REF!|NAME\?|VALUE!|DIV/0!|NUM!|NULL!)")
-NOBODY = {"", "-", "–", "—", "?", "n/a"}
+NOBODY = {"", "-", "–", "—", "?", "n/a", *BYES}
 INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f"))
 
 
@@ -67,9 +71,17 @@ class LineUps:
         return self._spellings.setdefault(key, name), [part.strip() for part in ANY_SEPARATOR.split(key)]
 
     def _separators_in(self, cell: str) -> list[str]:
+        if self.options.split == NEW_LINE:
+            return ["\n"]
+        if self.options.split == "-":  # Not the one in Anne-Marie.
+            return [" - "] if self._spaces_its_dashes else ["-"]
         if split := self.options.split:
             return [] if split.lower() == NEVER_SPLIT else [f" {split} "] if split.isalpha() else list(split)
         return [separator for separator in DOUBTFUL_SEPARATORS if separator in cell and self._splits(separator)]
+
+    @cached_property
+    def _spaces_its_dashes(self) -> bool:
+        return any(" - " in cell for cell in self.table.values(*self.columns))
 
     def _separates_partners(self, separator: str) -> bool:
         """Partners change, whereas the halves of "Brighton & Hove" only ever turn up together."""
@@ -83,15 +95,15 @@ class LineUps:
                 if len(partners[key]) < 2:
                     partners[key] |= keys - {key}
         mostly_mixing = sum(len(others) > 1 for others in partners.values()) > len(partners) / 2
+        answer = separator.strip() or NEW_LINE
         if mostly_mixing and separator != ",":
-            self.notes.append(f"Line-ups were split at “{separator.strip()}”.")
+            self.notes.append(f"Line-ups were split at “{answer}”.")
             return True
-        if not groups or (separator == " and " and len(groups) <= len(cells) / 2):  # As in Trinidad and Tobago.
+        if not groups or (separator in JOINING_WORDS and len(groups) <= len(cells) / 2):
             return False
-        separator = separator.strip()
         raise self.table.question(
             f"“{printable(groups[0])}” could be one name or several players. "
-            f"Say which with --split {NEVER_SPLIT} or --split '{separator}'.",
+            f"Say which with --split {NEVER_SPLIT} or --split '{answer}'.",
             "split",
-            {separator: f"“{separator}” separates teammates", NEVER_SPLIT: f"“{separator}” is part of a name"},
+            {answer: f"“{answer}” separates teammates", NEVER_SPLIT: f"“{answer}” is part of a name"},
         )

@@ -10,6 +10,7 @@ FIELDS = {
     "played_at": "date and time",
     "side_a": "side A",
     "side_b": "side B",
+    "sides": "both sides, as in Ada v Bo",
     "score_a": "side A's score",
     "score_b": "side B's score",
     "score": "score or sets",

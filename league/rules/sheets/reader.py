@@ -7,8 +7,9 @@ from league.rules.sheets.headings import is_heading
 from league.rules.sheets.layout import lay_out
 from league.rules.sheets.options import Options
 from league.rules.sheets.rows import RowReader
-from league.rules.sheets.sheet import Sheet
+from league.rules.sheets.sheet import Sheet, SkippedRow
 from league.rules.sheets.table import Table, find_tables
+from league.rules.sheets.versus import part_sides
 from league.rules.sheets.vocabulary import plain
 from league.rules.sheets.workbook import which_worksheet
 from ratings.errors import Refused
@@ -25,7 +26,7 @@ def read_sheet(data: bytes, options: Options, gathered: BadRows | None = None) -
     table = _table_of_results(tables, options)
 
     errors = gathered or BadRows()
-    rows = RowReader(group_players(table, errors) if "player" in table.fields else table, options, errors)
+    rows = RowReader(_row_for_each_match(table, errors), options, errors)
     rows.read_all()
     if not gathered:
         errors.raise_if_any()
@@ -33,10 +34,11 @@ def read_sheet(data: bytes, options: Options, gathered: BadRows | None = None) -
         raise Refused("No row below the header names two sides, so there is nothing to import.")
     if grids[0].encoding == "cp1252" and not options.encoding:
         rows.fields.notes.append("The text was read as Windows-1252. If names look garbled, give another --encoding.")
+    standings = [SkippedRow(row, "Part of a table of standings.") for row in table.standings_rows]
     return Sheet(
         results=rows.results,
         fixtures=rows.fixtures,
-        skipped=rows.skipped,
+        skipped=sorted(rows.skipped + standings),
         identical_rows=rows.fingerprints.repeats,
         names=list(dict.fromkeys(name for result in rows.results for name in result.side_a + result.side_b)),
         columns=table.columns,
@@ -45,6 +47,12 @@ def read_sheet(data: bytes, options: Options, gathered: BadRows | None = None) -
         worksheet=table.worksheet,
         worksheets=worksheets,
     )
+
+
+def _row_for_each_match(table: Table, errors: BadRows) -> Table:
+    if "player" in table.fields:
+        return group_players(table, errors)
+    return part_sides(table) if "sides" in table.fields else table
 
 
 def _table_of_results(tables: list[Table], options: Options) -> Table:

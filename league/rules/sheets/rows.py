@@ -1,18 +1,24 @@
 """Judge each row of a laid-out table: a result, a fixture, something to skip, or a mistake."""
 
-from functools import partial
+from functools import cached_property, partial
 
+from league.rules.sheets import habits
+from league.rules.sheets.date_notation import looks_like_date
 from league.rules.sheets.dates import NO_MOMENT
 from league.rules.sheets.errors import BadRows, printable
 from league.rules.sheets.fields import Cells, Fields, Misfit
 from league.rules.sheets.fingerprints import Fingerprints
+from league.rules.sheets.headings import read_heading
 from league.rules.sheets.line_ups import NOBODY, LineUp
 from league.rules.sheets.options import Options
 from league.rules.sheets.scores import Score
 from league.rules.sheets.sheet import Fixture, Result, SkippedRow, Winner
 from league.rules.sheets.table import Table
+from league.rules.sheets.vocabulary import BYES
+from ratings.state import build
 
 MISSING_NAME = "The name is missing."
+ONE_SIDE = "This does not name two sides. Write it like Ada v Bo."
 
 
 class RowReader:
@@ -23,11 +29,15 @@ class RowReader:
         self.results: list[Result] = []
         self.fixtures: list[Fixture] = []
         self.skipped: list[SkippedRow] = []
+        self._dates_carry_on = habits.writes_each_date_once(self.fields)
+        self._latest_date = ""
 
     def read_all(self) -> None:
         width = len(self.table.header)
         overflow_matters = width - 1 in self.fields.a + self.fields.b + self.fields.scores
         for row, cells in self.table:
+            if self._dates_carry_on and looks_like_date(day := cells[self.fields.when[0]].strip()):
+                self._latest_date = day
             if len(cells) > width and overflow_matters and "".join(cells[width:]).strip():
                 message = "The row has more cells than the header. Put quotation marks around a cell with a comma."
                 self.errors.add(row, self.table.headings[-1], ", ".join(cells[width - 1 :]), message)
@@ -39,13 +49,26 @@ class RowReader:
                     self.skipped.append(SkippedRow(row, printable(" ".join(cells))))
                 else:
                     self._report(row, cells)
+        if self._dates_carry_on:
+            self.fields.notes.append("A result without a date was given the date above it.")
+        if read_heading(self.table.header[self.fields.b[0]]).label == "opponent":
+            self._drop_mirror_images()
+
+    def _drop_mirror_images(self) -> None:
+        if len(firsts := habits.without_mirror_images(self.results)) < len(self.results):
+            self.results = firsts
+            self.fields.notes.append("Every match is listed once for each side, and was read once.")
+
+    @cached_property
+    def _winner_is_worked_out(self) -> bool:
+        return not self.fields.a_is_winner and habits.works_out_the_winner(self.fields)
 
     def _read(self, row: int, cells: Cells) -> None:
         fields = self.fields
         a, b = fields.side_a(cells), fields.side_b(cells)
         (names_a, key_a), (names_b, key_b) = a, b
         if not (names_a and names_b):
-            raise Misfit(fields.b if names_a else fields.a, MISSING_NAME)
+            raise Misfit(fields.b if names_a else fields.a, ONE_SIDE if "sides" in self.table.fields else MISSING_NAME)
         for name in names_a:
             if name in names_b:
                 raise Misfit(fields.b, f"{name} is on both sides.")
@@ -54,6 +77,8 @@ class RowReader:
         if winner is None:
             self._add_fixture(row, cells, a, b)
             return
+        if self._dates_carry_on and not cells[fields.when[0]].strip():
+            cells[fields.when[0]] = self._latest_date
         played_at, has_time, is_future, when = fields.moment(cells)
         if is_future:
             raise Misfit(fields.when, "This result is dated in the future.")
@@ -61,7 +86,7 @@ class RowReader:
             f"{when}\n{key_a}\n{key_b}\n{score_a}\n{score_b}\n{winner!s}\n{outcome_key}"
         )
         self.results.append(
-            Result(row, played_at, has_time, names_a, names_b, score_a, score_b, winner, outcome, fingerprint)
+            build(Result, (row, played_at, has_time, names_a, names_b, score_a, score_b, winner, outcome, fingerprint))
         )
 
     def _settle(self, cells: Cells, a: LineUp, b: LineUp) -> Score:
@@ -70,13 +95,17 @@ class RowReader:
         score, winner = fields.score(cells), fields.winner(cells, a, b)
         if winner is None or winner is score.leader:
             return score
+        if winner is Winner.DRAW and score.leader is None and self._winner_is_worked_out:
+            return score
         if winner is Winner.B and score.leader is Winner.A and fields.winners_score_comes_first:
             return Score(score.b, score.a, winner)
         if score.leader in (Winner.A, Winner.B):
             if winner is Winner.DRAW:
                 raise Misfit(fields.verdict + fields.scores, "A draw needs level scores.")
             if not fields.outcome(cells)[0]:
-                raise Misfit(fields.verdict + fields.scores, "The winner has the lower score.")
+                raise Misfit(
+                    fields.verdict + fields.scores, "The winner has the lower score. Correct one or the other."
+                )
         return score._replace(leader=winner)
 
     def _add_fixture(self, row: int, cells: Cells, a: LineUp, b: LineUp) -> None:
@@ -89,6 +118,8 @@ class RowReader:
     def _is_remark(self, cells: Cells) -> bool:
         """A subtitle, a footnote or a bye, as opposed to a result with something missing."""
         fields = self.fields
+        if any(cells[index].strip().lower() in BYES for index in fields.a + fields.b):
+            return True
         sides = sum(any(cells[index].strip().lower() not in NOBODY for index in side) for side in (fields.a, fields.b))
         result = "".join(cells[index].strip(" -–—") for index in fields.scores + fields.verdict)
         if sides == 0:

@@ -24,6 +24,11 @@ def find_scores(draft: Draft) -> None:
                 _find_column_for_each_side(draft, kind)
         if not (draft["score_a"] or draft["score_b"] or "score" in draft.fields):
             draft.offer("score", find_cells(draft))
+    if not (draft["score"] or draft["winner"]):
+        pair = draft.holding(draft.unheaded(draft.free), looks_like_number)
+        names = draft["side_a"] + draft["side_b"]
+        if len(pair) == 2 and names and min(names) < pair[0] and pair[1] < max(names):
+            _offer_from_left_to_right(draft, pair[:1], pair[1:])
 
 
 def _find_column_for_each_side(draft: Draft, kind: str) -> None:
@@ -34,18 +39,30 @@ def _find_column_for_each_side(draft: Draft, kind: str) -> None:
         if first != second and is_complete and not draft.holding(a + b, looks_like_score):
             draft.offer("score_a", a[:count])
             draft.offer("score_b", b[:count])
-    if kind != "set" and not draft["score_a"] and len(pair := _unlabelled_pair(draft, kind)) == 2:
-        if (draft["side_a"] or draft["winner"]) > (draft["side_b"] or draft["loser"]):
-            pair.reverse()
-        draft.offer("score_a", pair[:1])
-        draft.offer("score_b", pair[1:])
+    if draft["score_a"]:
+        return
+    if kind == "set":
+        sets = draft.headed(kind)
+        beside = draft.unheaded(index + 1 for index in sets)
+        if len(beside) == len(sets) and draft.holding(beside, looks_like_number):
+            _offer_from_left_to_right(draft, sets, beside)
+    elif len(pair := _unlabelled_pair(draft, kind)) == 2:
+        _offer_from_left_to_right(draft, pair[:1], pair[1:])
+
+
+def _offer_from_left_to_right(draft: Draft, left: list[int], right: list[int]) -> None:
+    a, b = (draft["side_a"], draft["side_b"]) if draft["side_a"] else (draft["winner"], draft["loser"])
+    if b and a > b:
+        left, right = right, left
+    draft.offer("score_a", left)
+    draft.offer("score_b", right)
 
 
 def _unlabelled_pair(draft: Draft, kind: str) -> list[int]:
     """Two columns both headed "Score", or one such heading merged over two columns."""
     columns = draft.headed(kind)
-    if len(columns) == 1 and (beside := columns[0] + 1) in draft.free and not draft.table.header[beside].strip():
-        columns.append(beside)
+    if len(columns) == 1:
+        columns += draft.unheaded([columns[0] + 1])
     return draft.holding(columns, looks_like_number)
 
 

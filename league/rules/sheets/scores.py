@@ -11,8 +11,9 @@ from league.rules.sheets.sheet import Winner
 from league.rules.sheets.vocabulary import MONTHS, NO_RESULT_YET, plain
 
 MAX_SCORE = 999_999_999
+MAX_SHOOT_OUT_LENGTH = 50
 HALF = r"(?:1[/⁄]2|0?[.,]5)"
-DASH = r"\s*[-‐‑‒–—−:x/]\s*"
+DASH = r"\s*(?:[-‐‑‒–—−:x/àa]|to|zu)\s*"
 WHOLE_NUMBER = re.compile(r"\+?(\d{1,12})(?:[.,]0{1,2}|\.0{4,})?")  # But not 1.000, which may be a thousand.
 EXPONENT = re.compile(r"\d(?:\.\d+)?e\+?\d\d?", re.IGNORECASE)
 HALF_POINT = re.compile(HALF)
@@ -23,6 +24,11 @@ AS_A_TIME = re.compile(r"(\d+:\d\d):00(?: AM)?")  # What a spreadsheet makes of 
 AS_A_DATE = re.compile(r"\d\d?[-./ ]+([^\W\d]+)\.?|([^\W\d]+)[-./ ]+\d\d?")
 # A half-time score, a tie-break, or a mention of extra time.
 ASIDE = re.compile(r"\([\d\s,;:–-]+\)|\(?\b(?:a\.?e\.?t|ET|OT|n\.?\s?V)\b\.?\)?", re.IGNORECASE)
+PENALTIES = r"(?:(?:on )?p(?:ens?|enalties|so)?|i\.?\s?E|t\.?a\.?b)\.?"
+SHOOT_OUT = re.compile(
+    rf"(?P<before>.+?)[\s,(\[]+(?P<said>{PENALTIES})?[\s:]*(?P<a>\d\d?){DASH}(?P<b>\d\d?)\s*(?(said)|{PENALTIES})[)\]]?",
+    re.IGNORECASE,
+)
 UNFINISHED = re.compile(r"\b(?:ret(?:ired|d)?|w[/.]?o|walkover|def(?:ault)?|forfeit|ff)\b", re.IGNORECASE)
 
 Pair = tuple[int, int]
@@ -70,6 +76,8 @@ def read_score_cells(cells: Sequence[str], *, as_sets: bool) -> Score:
     for position, text in enumerate(map(_normalised, cells)):
         if len(cells) == 1 and SHARED_POINT.fullmatch(text):
             return HALF_EACH
+        if len(cells) == 1 and (decided := _after_shoot_out(text)):
+            return decided
         if found := pairs_in(text):
             pairs += found
         elif _became_a_date(text):
@@ -80,6 +88,15 @@ def read_score_cells(cells: Sequence[str], *, as_sets: bool) -> Score:
         elif not is_blank(text):
             raise BadScore("This is not a score. Write it like 3-1, or 21-15, 19-21, 21-18 for sets.", position)
     return _total(pairs, as_sets=as_sets or len(cells) > 1 or len(pairs) > 1)
+
+
+def _after_shoot_out(text: str) -> Score | None:
+    """The level score stands, and so does the winner."""
+    if len(text) <= MAX_SHOOT_OUT_LENGTH and (match := SHOOT_OUT.fullmatch(text)):
+        pairs = pairs_in(match["before"])
+        if len(pairs) == 1 and pairs[0][0] == pairs[0][1]:
+            return Score(*pairs[0], Score.of(int(match["a"]), int(match["b"])).leader)
+    return None
 
 
 def pairs_in(text: str) -> list[Pair]:

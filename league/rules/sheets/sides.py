@@ -30,6 +30,9 @@ def find_opponents(headings: dict[int, Heading], *, teams: bool) -> Sides | None
         for index, heading in headings.items()
         if heading.kind in NAME_KINDS and heading.label not in ("winner", "loser")
     }
+    for index, heading in names.items():
+        if heading == ("partner", "") and index - 1 in names:
+            names[index] = heading._replace(label=names[index - 1].label)
     sides = _pair_up(names, teams=teams)
     if not sides:
         return None

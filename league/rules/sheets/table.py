@@ -3,19 +3,21 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
-from itertools import islice
+from functools import cached_property, lru_cache
+from itertools import accumulate, islice, zip_longest
 from string import ascii_uppercase
 
 from league.rules.sheets.errors import Question, printable
 from league.rules.sheets.grid import Grid, Row
 from league.rules.sheets.sheet import Column
+from league.rules.sheets.standings import heads_standings, is_standings_heading
 from league.rules.sheets.vocabulary import TOTALS, plain
 from ratings.errors import Refused
 
 HEADER_SEARCH_ROWS = 50
 SURVEYED_ROWS = 500
 SAMPLE_ROWS = 8
+CACHED_NAMES = 50_000
 TOTAL = re.compile(rf"\s*({'|'.join(TOTALS)})\b", re.IGNORECASE)
 RULER = re.compile(r"[-–—─═=_*~+|:.`\s]*")
 DATE_OR_SCORE = re.compile(r"\s*\d+([-–:/.]\d+)*\s*")
@@ -28,20 +30,30 @@ class Table:
     header_row: int = 0
     worksheet: str | None = None
     fields: Mapping[str, Sequence[int]] = field(default_factory=dict)
+    # Filled in as they are passed over, for the report.
+    standings_rows: set[int] = field(default_factory=set, init=False)
 
     def __iter__(self) -> Iterator[Row]:
         """The rows that say something, none narrower than the header."""
         width = len(self.header)
         probe = self._name_columns[0] if self._name_columns else 0
         heading = re.escape(self.header[probe].strip()[:3]) or "$"
+        furniture = re.compile(rf"[\W_]*($|{heading}|{'|'.join(TOTALS)})", re.IGNORECASE)
         # Looking closely at every row would take as long as reading it.
-        suspect = re.compile(rf"[\W_]*($|{heading}|{'|'.join(TOTALS)})", re.IGNORECASE).match
+        suspect = lru_cache(CACHED_NAMES)(lambda cell: bool(furniture.match(cell)) or is_standings_heading(cell))
+        in_standings = False
         for row in islice(self.source, self.header_row, None):
             cells = row[1]
             if len(cells) < width:
                 cells += [""] * (width - len(cells))
-            if not ((suspect(cells[probe]) or TOTAL.match(cells[0])) and self._is_furniture(cells)):
-                yield row
+            if in_standings or suspect(cells[probe]) or TOTAL.match(cells[0]):
+                if self._is_furniture(cells):
+                    in_standings &= any(map(str.strip, cells)) and all(map(RULER.fullmatch, cells))
+                    continue
+                if in_standings := in_standings or (is_standings_heading(cells[probe]) and heads_standings(cells)):
+                    self.standings_rows.add(row[0])
+                    continue
+            yield row
 
     def values(self, *columns: int) -> Iterator[str]:
         return (value for _, cells in self for column in columns if (value := cells[column].strip()))
@@ -100,6 +112,13 @@ class Table:
         return not named and any(map(TOTAL.match, cells))
 
 
+class DerivedTable(Table):
+    @cached_property
+    def headings(self) -> list[str]:
+        """Both sides come from one column, which errors should call by its own name."""
+        return self.header
+
+
 def column_letter(index: int) -> str:
     rest, last = divmod(index, len(ascii_uppercase))
     return (column_letter(rest - 1) if rest else "") + ascii_uppercase[last]
@@ -137,9 +156,27 @@ def _find_header(grid: Grid, is_heading: Callable[[str], bool]) -> tuple[tuple[i
             raise  # Otherwise it is raised again if this turns out to be the grid to read.
     rows = rows or [(1, [])]
     known = [sum(map(is_heading, cells)) for _, cells in rows]
+    but_for_standings = [0 if heads_standings(cells) else count for count, (_, cells) in zip(known, rows, strict=True)]
+    if max(but_for_standings) >= 2:
+        known = but_for_standings
     filled = [sum(bool(plain(cell)) for cell in cells) for _, cells in rows]
     if max(known) >= 2:
         index = known.index(max(known))
     else:
         index = next(index for index, count in enumerate(filled) if count >= max(filled) * 2 / 3)
-    return (known[index], filled[index]), rows[index]
+    number, header = rows[index]
+    if index and known[index - 1] >= 2:
+        header = _under(rows[index - 1][1], header, is_heading)
+    return (known[index], filled[index]), (number, header)
+
+
+def _under(above: list[str], header: list[str], is_heading: Callable[[str], bool]) -> list[str]:
+    """Headings that repeat, such as Attack and Defence, are told apart by those merged above them."""
+    written = [plain(cell) for cell in header if is_heading(cell)]
+    if len(set(written)) == len(written):
+        return header
+    groups = accumulate(above, lambda left, cell: cell.strip() or left)
+    return [
+        both if written.count(plain(cell)) != 1 and is_heading(both := f"{group if cell else top} {cell}") else cell
+        for top, group, cell in zip_longest(above, groups, header, fillvalue="")
+    ]

@@ -21,9 +21,11 @@ WHOLE_HEADINGS = _meanings(
     month="month monat mois mes mese maand",
     match="match matchid matchno matchnr matchnumber game gameid gameno gamenr gamenumber spiel partie partido "
     "partita wedstrijd",
+    sides="fixture matchup pairing players teams begegnung paarung rencontre encuentro enfrentamiento",
     outcome="outcome outcometype",
     draw="draw drawn isdraw tie tied remis unentschieden",
     result="result results ftr res wl wld winloss won win ergebnis resultat resultado risultato uitslag wynik",
+    a_won="didyouwin youwon player1won player1win p1won p1win team1won team1win homewon homewin",
     half_time="ht halftime htscore scoreht halftimescore halftimeresult halbzeit mitemps",
 )
 
@@ -41,20 +43,25 @@ ABBREVIATED_HEADINGS = {
     "whowon": "winner",
     "wonby": "winner",
     "wholost": "loser",
+    "whodidyouplay": "opponent",
+    "whodidyouplayagainst": "opponent",
+    "whodidyoubeat": "loser",
+    "for": "points",
     "gf": "goals",
     "ga": "goalsagainst",
 }
 
 # Other headings are put together from these: "Home team", "Team 1 player 2", "Tore Gast".
 HEADING_WORDS = _meanings(
-    player="player players p spieler joueur jugador speler giocatore jogador spelare spiller gracz",
+    player="player players p j spieler joueur jugador speler giocatore jogador spelare spiller gracz",
     partner="partner teammate attack attacker offense offence defense defence striker goalie keeper front back",
-    team="team t side pair club lineup mannschaft equipe equipo equipa squadra ploeg lag hold",
+    team="team t side pair pareja paire doppel dupla coppia club lineup mannschaft equipe equipo "
+    "equipa squadra ploeg lag hold",
     name="name names nom nombre naam nome",
     score="score scores goal goals result tore ergebnis but buts goles gol golos marcador punteggio doelpunten mal",
     sets="sets legs frames satze manches",
     points="points point pts games punkte puntos punti punten pontos poang",
-    set="set game leg frame satz manche",
+    set="set game g leg frame satz manche",
     filler="s of the for de del du final ft fulltime total won scored my your",
     home="home host heim domicile local locale thuis casa hemma hjemme",
     away="away visitor visitors visiting guest gast auswarts exterieur visiteur visiteurs visitante uit ospite "
@@ -92,6 +99,16 @@ NO = {"no", "n", "false", "0", "nein", "nee", "non", "falsch", "faux"}
 
 NO_RESULT_YET = {"", "na", "nan", "null", "none", "tbd", "tba", "tbc", "v", "vs", "pp", "ppd", "postponed"}
 NO_RESULT_YET |= {"cancelled", "canceled", "pending", "scheduled", "notplayed", "unplayed", "bye"}
+
+BYES = {"bye", "freilos", "spielfrei", "exempt", "descansa"}
+
+# Outcomes in which nobody played, so that they say nothing about anyone's strength.
+FORFEITS = {"forfeit", "forfeited", "forfeiture", "ff", "walkover", "wo", "default", "defaulted", "noshow", "bye"}
+FORFEITS |= {"awarded", "forfait", "kampflos", "nichtangetreten", "incomparecencia"}
+
+# What standings count.
+TALLIES = {"rank", "pos", "position", "place", "played", "pld", "gp", "mp", "w", "l", "won", "wins", "lost", "losses"}
+TALLIES |= {"pts", "points", "elo", "rating", "platz", "rang", "siege", "punkte", "victoires", "puntos", "pj"}
 
 TOTALS = ("total", "totals", "subtotal", "grand total", "sum", "average", "summe", "gesamt", "totaal", "totale")
 

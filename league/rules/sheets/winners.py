@@ -10,7 +10,7 @@ from league.rules.sheets.line_ups import ANY_SEPARATOR, LineUp
 from league.rules.sheets.scores import is_blank
 from league.rules.sheets.sheet import Winner
 from league.rules.sheets.table import Table
-from league.rules.sheets.vocabulary import VERDICTS, plain
+from league.rules.sheets.vocabulary import NO, VERDICTS, YES, plain
 
 POINTS_FOR_A = {"1-0": "a", "0-1": "b", "0.5": "draw", "0,5": "draw", "½": "draw", "½-½": "draw", "=": "draw"}
 
@@ -45,6 +45,9 @@ class Winners:
             verdicts |= {word: side for word in (plain(heading), label) if len(word) > 1}
             if label == "away" and "b" not in used:
                 verdicts["a"] = side
+        heading = self.table.header[self.columns[0]] if self.columns else ""
+        if read_heading(heading).kind == "a_won":
+            verdicts |= dict.fromkeys(YES, "a") | dict.fromkeys(NO, "b")
         if "h" in used:
             verdicts["a"] = "b"
         if "2" in used:

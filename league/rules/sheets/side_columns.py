@@ -1,0 +1,82 @@
+"""Which columns say who played."""
+
+from league.rules.sheets.draft import Draft
+from league.rules.sheets.headings import NAME_KINDS, Heading, read_heading
+from league.rules.sheets.options import Options
+from league.rules.sheets.scores import looks_like_number
+from league.rules.sheets.sides import Sides, find_labelled, find_opponents
+from league.rules.sheets.versus import VERSUS, two_sides_in
+from league.rules.sheets.vocabulary import plain
+from league.rules.sheets.winners import looks_like_verdict
+
+
+def find_sides(draft: Draft, options: Options) -> None:
+    _tell_points_from_names(draft)
+    _find_by_heading(draft, teams=options.teams)
+    if not options.teams and options.columns.keys().isdisjoint(("side_a", "side_b", "winner", "loser")):
+        _find_unheaded_partners(draft)
+
+
+def _tell_points_from_names(draft: Draft) -> None:
+    """Next to "Team A" or "Opponent", a column of numbers headed only "A" or "Against" is that side's points."""
+    named = [index for index, heading in draft.free.items() if heading.kind in NAME_KINDS and heading.label]
+    numeric = draft.holding(named, looks_like_number)
+    labels = {draft.free[index].label for index in named if index not in numeric} - {"winner", "loser"}
+    for index in numeric:
+        if draft.free[index].kind == "name" and draft.free[index].label in labels:
+            draft.free[index] = Heading("points", draft.free[index].label)
+
+
+def _find_by_heading(draft: Draft, *, teams: bool) -> None:
+    if not (draft["player"] or draft["sides"]) and not (draft["winner"] and draft["loser"]):
+        mapped = {index: read_heading(draft.table.header[index]) for index in draft["side_a"] + draft["side_b"]}
+        sides = find_opponents(draft.free | mapped, teams=teams)
+        if sides and not _numbered_within_teams(draft, sides):
+            draft.offer("side_a", sides.a)
+            draft.offer("side_b", sides.b)
+            draft.side_labels = sides.labels
+    draft.offer("winner", find_labelled(draft.free, "winner", teams=teams))
+    if draft["side_a"] and draft["winner"]:
+        return
+    draft.offer("loser", find_labelled(draft.free, "loser", teams=teams))
+    if draft["side_a"] or draft["sides"]:
+        return
+    if draft["loser"]:
+        draft.side_labels = ("winner", "loser")
+    elif not draft["player"] and (both := _naming_both_sides(draft)):
+        draft.offer("sides", both[:1])
+    elif draft["match"] or draft.headed("match"):
+        draft.offer("match", draft.headed("match")[:1])
+        draft.offer("player", draft.headed("player", "name", "team")[:1])
+        draft.offer("team", draft.headed("team")[:1])
+
+
+def _naming_both_sides(draft: Draft) -> list[int]:
+    if draft.headed("player", "name", "team"):  # Then "Ada v Bo" is only what the match is called.
+        return []
+    return draft.holding(draft.headed("sides", "match"), two_sides_in) or draft.holding(list(draft.free), VERSUS.search)
+
+
+def _find_unheaded_partners(draft: Draft) -> None:
+    """Where "Team 1" is merged over two columns, the second has no heading in the file."""
+    fields = ("side_a", "side_b") if draft["side_a"] else ("winner", "loser")
+    beside = draft.unheaded(draft[field][-1] + 1 for field in fields if draft[field])
+    beside = draft.holding(beside, lambda value: value[0].isalpha() and not looks_like_verdict(value))
+    if len(beside) < len(fields):
+        return
+    players = {plain(value) for field in fields for index in draft[field] for value in draft.values(index)}
+    if players.isdisjoint(plain(value) for index in beside for value in draft.values(index)):
+        for field in fields:
+            del draft.fields[field]
+        raise draft.question(
+            "The columns without a heading may or may not hold partners.",
+            f"--map {fields[0]}=COLUMN --map {fields[1]}=COLUMN (teammates' columns comma-separated)",
+        )
+    for field, index in zip(fields, beside, strict=True):
+        draft.assign(field, [*draft[field], index])
+
+
+def _numbered_within_teams(draft: Draft, sides: Sides) -> bool:
+    """In "Player 1, Player 2, Player 1, Player 2" the numbers are not the sides."""
+    repeats_itself = len({plain(draft.table.header[index]) for index in sides.a}) < len(sides.a)
+    return repeats_itself and min(sides.a) < min(sides.b) < max(sides.a)
