@@ -8,6 +8,7 @@ from typing import NamedTuple
 from ratings.errors import Refused
 from ratings.state import State
 from ratings.systems import Arena, System
+from ratings.systems.base import MAX_RATING
 
 NAMES = ("Bronze", "Silver", "Gold", "Platinum", "Diamond")
 OFFSETS_FROM_BASE = (-300, -100, 100, 300, 500)
@@ -41,6 +42,8 @@ def check_tiers(tiers: Sequence[Tier]) -> None:
         raise Refused(f"There can be at most {MAX_TIERS} tiers.")
     if not all(0 < len(tier.name.strip()) <= MAX_NAME_LENGTH for tier in tiers):
         raise Refused(f"Each tier needs a name of at most {MAX_NAME_LENGTH} characters.")
+    if any(abs(tier.threshold) > MAX_RATING for tier in tiers):
+        raise Refused(f"A tier must start within {MAX_RATING:,} of 0.")
     for lower, higher in pairwise(tiers):
         if lower.threshold > higher.threshold:
             raise Refused(f"List the tiers from the lowest up: {higher.name} starts below {lower.name}.")

@@ -30,11 +30,13 @@ class OutcomeTypeInline(admin.TabularInline):
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return obj is not None and may_change_discipline(actor(request), obj)
 
-    has_add_permission = has_change_permission
+    has_add_permission = has_delete_permission = has_change_permission
 
-    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        """Django would load every match of a type to say that it is in use. Archiving is always possible."""
-        return self.has_change_permission(request, obj) and not obj.competitions.exclude(status="draft").exists()
+    def get_formset(self, request: HttpRequest, obj: Any = None, **kwargs: Any) -> Any:
+        """Django would load every match of a type to say that it is in use. The service knows what is in the way."""
+        formset: Any = super().get_formset(request, obj, **kwargs)
+        formset.form.hand_clean_DELETE = lambda form: None
+        return formset
 
 
 @admin.register(Discipline)

@@ -110,7 +110,7 @@ def upload_rating_sheet(request: HttpRequest, competition: Competition) -> HttpR
 
     def keep() -> int:
         file = form.cleaned_data["file"]
-        RatingSheet(competition, data := file.read(), Choices())
+        RatingSheet(competition, data := file.read(), Choices(), actor(request))
         return uploads.keep_upload(actor(request), file.name, data).pk
 
     question = Question(
@@ -130,7 +130,7 @@ def upload_rating_sheet(request: HttpRequest, competition: Competition) -> HttpR
 def review_rating_sheet(request: HttpRequest, competition: Competition) -> HttpResponse:
     wanted = request.GET.get("upload", "")
     upload_id = int(wanted) if wanted.isdecimal() and len(wanted) < 18 else None
-    sheet = RatingSheet(competition, uploads.read_upload(upload_id, actor(request)), Choices())
+    sheet = RatingSheet(competition, uploads.read_upload(upload_id, actor(request)), Choices(), actor(request))
 
     @transaction.atomic
     def store() -> None:

@@ -13,24 +13,23 @@ from league.forms.matches import CorrectionForm, MatchForm
 from league.models import Competition, Match, Player
 from league.queries.match_search import MatchSearch
 from league.queries.organising import known_entrants
-from league.queries.players import players_named
 from league.queries.previews import Preview, Proposal, match_changes, who_would_move
 from league.queries.roster import suggested_names
 from league.queries.states import lineup_at
 from league.services.locking import require_open
 from league.services.matches import edit_match, propose_edit, propose_match, record_match
-from league.services.players import find_or_create_players
+from league.services.players import find_or_create_players, require_usable
+from ratings.errors import Refused
 
 LATEST = 5
-MOST_NEWCOMERS = 200
 
 
 @page(Competition, "enter_match")
 def enter_match(request: HttpRequest, competition: Competition) -> HttpResponse:
     require_open(competition)
-    form, added = _with_newcomers(request, competition, lambda known: MatchForm(competition, known, posted(request)))
+    form = _with_newcomers(request, competition, lambda known: MatchForm(competition, known, posted(request)))
     is_live = "HX-Request" in request.headers
-    context: dict[str, object] = {"added": added, "is_live": is_live}
+    context: dict[str, object] = {"is_live": is_live}
     if not is_live:
         context["lines"] = match_lines(competition, MatchSearch(competition).page(LATEST))
 
@@ -63,7 +62,7 @@ def enter_match(request: HttpRequest, competition: Competition) -> HttpResponse:
 
 def correct_match(request: HttpRequest, match: Match) -> HttpResponse:
     competition = match.competition
-    form, added = _with_newcomers(request, competition, lambda known: CorrectionForm(match, known, posted(request)))
+    form = _with_newcomers(request, competition, lambda known: CorrectionForm(match, known, posted(request)))
     question = Question(
         title=_("Correct match %(id)s") % {"id": match.pk},
         competition=competition,
@@ -74,7 +73,7 @@ def correct_match(request: HttpRequest, match: Match) -> HttpResponse:
         done=_("The match has been corrected."),
         back=page_url(Match, "changelist", competition=competition.pk),
         template="admin/league/match_correction.html",
-        context={"added": added, "match": match},
+        context={"match": match},
     )
     return ask(request, question)
 
@@ -87,22 +86,16 @@ def names(request: HttpRequest, competition: Competition) -> HttpResponse:
 
 def _with_newcomers(
     request: HttpRequest, competition: Competition, make_form: Callable[[QuerySet[Player]], MatchForm]
-) -> tuple[MatchForm, list[str]]:
-    """The form, after adding its unknown names to the roster if that button was pressed, and the names added so far.
-
-    A "newcomer" may be on the roster already through someone else's private competition. The page must not let that
-    show, so it carries the added names along until the match is saved and they are known in their own right.
-    """
-
-    def form_knowing(added: list[str]) -> MatchForm:
-        known, teams = known_entrants(actor(request), competition), competition.ruleset.rates_teams
-        ids = [each.pk for each in players_named(added, teams=teams).values()]
-        return make_form(known | Player.objects.filter(pk__in=ids) if ids else known)
-
-    added = [name for name in request.POST.getlist("_added")[:MOST_NEWCOMERS] if "\x00" not in name]
-    form = form_knowing(added)
-    if "_add" in request.POST and not form.is_valid() and form.strangers:
-        find_or_create_players(form.strangers, teams=competition.ruleset.rates_teams)
-        added += form.strangers
-        form = form_knowing(added)
-    return form, added
+) -> MatchForm:
+    """The form, after adding its unknown names to the roster if that button was pressed."""
+    known, teams = known_entrants(actor(request), competition), competition.ruleset.rates_teams
+    form = make_form(known)
+    if "_add" not in request.POST or form.is_valid() or not form.strangers:
+        return form
+    try:
+        require_usable(actor(request), form.strangers, teams=teams)
+    except Refused as refusal:
+        form.refuse_strangers(str(refusal))
+        return form
+    find_or_create_players(form.strangers, teams=teams)
+    return make_form(known)

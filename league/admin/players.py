@@ -13,10 +13,8 @@ from league.admin.pages import actor, site
 from league.admin_site import PEOPLE
 from league.models import Player, Team
 from league.queries.organising import known_players, may_change_player
-from league.queries.players import players_named
 from league.rules.names import name_key
-from league.services.players import delete_player, save_player
-from ratings.errors import Refused
+from league.services.players import delete_player, require_usable, save_player
 
 
 @admin.register(Player)
@@ -67,9 +65,7 @@ class PlayerAdmin(LeagueAdmin):
 
     def save_model(self, request: HttpRequest, obj: Player, form: Any, change: bool) -> None:
         obj.is_team = self.is_team
-        for namesake in players_named([obj.name], teams=self.is_team).values():
-            if not known_players(actor(request)).filter(pk=namesake.pk).exists():
-                raise Refused(_("That name cannot be used. Add an initial to it, or ask a site administrator."))
+        require_usable(actor(request), [obj.name], teams=self.is_team)
         save_player(obj, actor(request), form.cleaned_data.get("members"))
 
     def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:

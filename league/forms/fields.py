@@ -1,6 +1,6 @@
 """Fields that several forms share."""
 
-from datetime import date, datetime
+from datetime import UTC, date, datetime
 from typing import Any
 
 from django import forms
@@ -31,10 +31,16 @@ class MomentField(forms.DateTimeField):
     widget = forms.DateTimeInput({"type": "datetime-local"}, MINUTES)
 
     def to_python(self, value: Any) -> datetime | None:
-        # Compared as text, because the hour that is repeated when the clocks go back could not be parsed.
+        # Compared as text, which keeps a time in the second of the two hours that repeat when the clocks go back.
         if self.initial and value == timezone.localtime(self.initial).strftime(MINUTES):
             return None
-        return super().to_python(value)
+        try:
+            return super().to_python(value)
+        except forms.ValidationError as error:
+            if error.code != "ambiguous_timezone" or not error.params:
+                raise
+            # The form has no way to say which side of a clock change is meant, so take the earlier.
+            return timezone.make_aware(error.params["datetime"]).astimezone(UTC)
 
 
 class NameInput(forms.TextInput):

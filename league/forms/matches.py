@@ -83,6 +83,11 @@ class MatchForm(forms.Form):
             },
         )
 
+    def refuse_strangers(self, why: str) -> None:
+        self.strangers = []
+        del self.errors["__all__"]
+        self.add_error(None, why)
+
     @property
     def is_incomplete(self) -> bool:
         """Nothing is wrong so far, but there is more to fill in."""

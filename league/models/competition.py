@@ -115,6 +115,8 @@ class Competition(models.Model):
     predecessor = models.ForeignKey("self", models.SET_NULL, null=True, editable=False, related_name="successors")
     opened_at = models.DateTimeField(null=True, editable=False)
     finished_at = models.DateTimeField(null=True, editable=False)
+    # When a reopened season had finished. Its clock stays there, so that correcting it makes nobody idle or absent.
+    paused_at = models.DateTimeField(null=True, editable=False)
     snapshot_at = models.DateTimeField(null=True, editable=False)
     engine_version = models.PositiveSmallIntegerField(default=0, editable=False)
     revision = models.PositiveBigIntegerField(default=0, editable=False)

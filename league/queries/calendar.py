@@ -16,4 +16,5 @@ def start_of(day: date) -> datetime:
 
 
 def end_of(day: date) -> datetime:
-    return datetime.combine(day, time.max, timezone.get_default_timezone())
+    # Where the clocks go back at midnight, the day's last hour comes twice.
+    return datetime.combine(day, time.max.replace(fold=1), timezone.get_default_timezone())

@@ -95,7 +95,7 @@ def who_would_move(proposal: Proposal) -> Preview:
         if not competition.is_rated:
             return _tournament_preview(proposal)
         fold = fold_with(proposal)
-        first = ids_of(proposal.events[:1])
+        first = ids_of([event for event in proposal.events[:1] if not event.is_void])
         own = [entry for row, entries in fold if entries and row[0] in first for entry in entries]
         moves = moves_to(competition, table_of(competition, fold.states, ruleset=fold.ruleset))
         changes = _changes(own, Player.objects.in_bulk({entry.player for entry in own}))

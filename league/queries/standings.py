@@ -48,8 +48,9 @@ class Row:
 
 
 def shown_moment(competition: Competition, moment: datetime | None = None) -> datetime:
-    """Nothing decays, and nobody becomes absent, in the future or after a season has finished."""
-    return min(each for each in (moment, competition.finished_at, timezone.now()) if each)
+    """Nothing decays, and nobody becomes absent, in the future or once play has closed."""
+    closed = (competition.finished_at, competition.paused_at, competition.ends_on and end_of(competition.ends_on))
+    return min(each for each in (moment, *closed, timezone.now()) if each)
 
 
 class Standings:

@@ -1,14 +1,15 @@
 """Editing a discipline changes no competition that is open: see `rules.propagate`."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from django.db import transaction
-from django.db.models import ProtectedError
 from django.forms import model_to_dict
 from django.utils.translation import gettext as _
 
-from league.models import Discipline, OutcomeType
+from league.models import Competition, Discipline, OutcomeType
 from league.services import audit
+from league.services.locking import locked
 from league.services.validation import validate
 from ratings.errors import Refused
 
@@ -25,10 +26,7 @@ def save_discipline(
     validate(discipline)
     discipline.save()
     for outcome in deleted:
-        try:
-            outcome.delete()
-        except ProtectedError:
-            raise Refused(_("Matches have the outcome %(name)s. Archive it instead.") % {"name": outcome}) from None
+        _delete_outcome(outcome)
     if not outcomes and not discipline.outcome_types.exists():
         outcomes = [OutcomeType(name=_("Normal")), OutcomeType(name=_("Forfeit"), counts=False)]
     for outcome in outcomes:
@@ -47,6 +45,22 @@ def delete_discipline(discipline: Discipline, actor: audit.Actor) -> None:
         raise Refused(_("%(name)s uses this discipline.") % {"name": competition})
     audit.log(actor, "discipline.deleted", before=_facts(discipline))
     discipline.delete()
+
+
+def _delete_outcome(outcome: OutcomeType) -> None:
+    """It leaves the frozen rules too, so that they never offer what is gone. No match has it, so no number changes."""
+    for competition in outcome.discipline.competitions.exclude(status=Competition.Status.DRAFT).order_by("pk"):
+        with locked(competition) as competition:
+            frozen, names = competition.ruleset.outcomes, {"name": outcome, "competition": competition}
+            if competition.events.filter(outcome=outcome).exists():
+                raise Refused(_("Matches have the outcome %(name)s. Archive it instead.") % names)
+            if frozen[0].id == outcome.pk:
+                raise Refused(_("%(name)s is the usual outcome in %(competition)s. Archive it instead.") % names)
+            if competition.recalculating:
+                raise Refused(_("%(competition)s is being recalculated. Try again when that is done.") % names)
+            kept = tuple(each for each in frozen if each.id != outcome.pk)
+            competition.ruleset = replace(competition.ruleset, outcomes=kept)
+    outcome.delete()
 
 
 def _facts(discipline: Discipline) -> dict[str, object]:

@@ -33,6 +33,7 @@ def store(
 ) -> None:
     """Save a new event, or a changed copy of `was`. Pass `lineup` if it has been read already."""
     event.save()
+    _resume_play(competition, [event])
     if was is None or (was.at, was.sides) != (event.at, event.sides):
         participants.index(competition, [event], replacing=was is not None)
     competition.match_count += event.is_final_match - bool(was and was.is_final_match)
@@ -72,6 +73,7 @@ def store_matches(competition: Competition, matches: Sequence[BulkMatch], cause:
         ids += batch_ids
     if matches:
         competition.match_count += len(matches)
+        _resume_play(competition, matches)
         writing.refresh_statistics(Event, Participant)
         owe(competition, min(match.at for match in matches), cause)
     return ids
@@ -82,6 +84,7 @@ def store_events(competition: Competition, events: Sequence[Event], cause: str) 
     rows = [(*to_row(each), competition.pk, writing.adapt_time(each.at), each.reason) for each in events]
     writing.insert(Event, (*COLUMNS, "competition", "at", "reason"), rows)
     participants.index(competition, events, replacing=False)
+    _resume_play(competition, events)
     if events:
         competition.match_count += sum(event.is_final_match for event in events)
         writing.refresh_statistics(Event, Participant)
@@ -109,6 +112,14 @@ def remove(competition: Competition, ids: Sequence[int], cause: str) -> None:
         events.update(status=Event.Status.REMOVED)
     if times:
         owe(competition, min(times), cause)
+
+
+def _resume_play(competition: Competition, events: Sequence[Event | BulkMatch]) -> None:
+    """A reopened season's clock runs again once someone plays or queues after it had finished."""
+    if paused := competition.paused_at:
+        later = [each for each in events if each.at > paused]
+        if any(isinstance(each, BulkMatch) or each.kind in (Event.Kind.MATCH, Event.Kind.QUEUE_DAY) for each in later):
+            competition.paused_at = None
 
 
 def _rate_at_once(competition: Competition, event: Event, lineup: Lineup | None) -> bool:

@@ -1,13 +1,15 @@
 """The roster."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Mapping
 
 from django.db import transaction
 from django.db.models import OuterRef, ProtectedError
 from django.utils.translation import gettext as _
 
+from league.db.writing import batches
 from league.models import Competition, Player, Standing
 from league.queries.access import takes_part
+from league.queries.organising import known_players
 from league.queries.players import players_named
 from league.rules.names import check_name, name_key, tidy_name
 from league.services import audit
@@ -28,6 +30,29 @@ def find_or_create_players(names: Iterable[str], *, teams: bool = False) -> dict
     # Another request may be adding the same name just now.
     Player.objects.bulk_create(newcomers, ignore_conflicts=True)
     return known | players_named([player.key for player in newcomers], teams=teams)
+
+
+def require_known(actor: audit.Actor, named: Mapping[str, Player]) -> None:
+    """Names are unique across the site, so one that an organiser types may belong to somebody hidden from them."""
+    if actor is None or actor.is_superuser:
+        return
+    ids = [player.pk for player in named.values()]
+    hidden = {
+        pk
+        for batch in batches(ids)
+        for pk in Player.objects.filter(pk__in=batch)
+        .exclude(pk__in=known_players(actor).filter(pk__in=batch))
+        .values_list("pk", flat=True)
+    }
+    if name := next((name for name, player in named.items() if player.pk in hidden), None):
+        raise Refused(
+            _("The name “%(name)s” cannot be used. Add an initial to it, or ask a site administrator.") % {"name": name}
+        )
+
+
+def require_usable(actor: audit.Actor, names: Collection[str], *, teams: bool) -> None:
+    found = players_named(names, teams=teams)
+    require_known(actor, {name: found[name_key(name)] for name in names if name_key(name) in found})
 
 
 @transaction.atomic

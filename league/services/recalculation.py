@@ -17,6 +17,7 @@ from league.services.delivery import deliver_on_commit
 from league.services.locking import locked, require_open
 from ratings import ENGINE_VERSION
 from ratings.errors import Refused
+from ratings.tiers import default_tiers
 
 # What changed during a run is folded in under the lock, which must not be held for long. Past this, start over.
 MOST_EVENTS_UNDER_LOCK = 10_000
@@ -120,6 +121,8 @@ def _attempt(job: Recalculation, progress: Progress) -> bool:
         late = owed.changed_since
         if late and (late == BEGINNING or in_order(competition, late)[MOST_EVENTS_UNDER_LOCK:].exists()):
             return False
+        if competition.tiers == default_tiers(competition.ruleset.engine):
+            competition.tiers = default_tiers(cascade.ruleset.engine)
         ledger.publish(competition, cascade)
         if late:
             ledger.publish(competition, compute(competition, late, cascade.ruleset))

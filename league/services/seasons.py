@@ -13,13 +13,15 @@ from league.models import Competition, Discipline, Event, Match, OutcomeType, St
 from league.models.fields import to_json
 from league.models.recalculation import BEGINNING
 from league.models.webhook import Topic
+from league.queries.cascade import Cascade
 from league.queries.inbox import contested
 from league.queries.previews import Proposal
 from league.queries.standings import Standings
+from league.queries.states import latest_states
 from league.services import audit
 from league.services.competitions import PEOPLE, create_competition, fitted_tiers
 from league.services.disciplines import save_discipline
-from league.services.ledger import STANDING_FIELDS
+from league.services.ledger import STANDING_FIELDS, publish
 from league.services.locking import locked, require_open
 from league.services.options import apply_options, plain_options
 from league.services.recalculation import owe
@@ -85,12 +87,12 @@ def obstacles_to_finishing(competition: Competition) -> list[str]:
 def finish_competition(
     competition: Competition, actor: audit.Actor, at: datetime | None = None, *, is_news: bool = True
 ) -> None:
-    """Archive the final places. Decay and absence are counted up to `at`, by default now."""
+    """Archive the final places. Decay and absence are counted up to `at`: by default now, or where it was paused."""
     with locked(competition) as competition:
         require_open(competition)
         if obstacles := obstacles_to_finishing(competition):
             raise Refused(" ".join([_("%(name)s cannot finish yet.") % {"name": competition}, *obstacles]))
-        competition.finished_at = at or timezone.now()
+        competition.finished_at, competition.paused_at = at or competition.paused_at or timezone.now(), None
         archive = [
             (
                 competition.pk,
@@ -123,7 +125,11 @@ def reopen_competition(competition: Competition, actor: audit.Actor, reason: str
     with locked(competition) as competition:
         if not competition.is_finished:
             raise Refused(_("%(name)s is not finished.") % {"name": competition})
-        competition.status, competition.finished_at = Competition.Status.OPEN, None
+        competition.status = Competition.Status.OPEN
+        competition.paused_at, competition.finished_at = competition.finished_at, None
+        if competition.is_rated:
+            # The archive has the last decay written into it, which an open season would count a second time.
+            publish(competition, Cascade(competition.ruleset, is_full_replay=True, states=latest_states(competition)))
         competition.opened_at = timezone.now()
         competition.former_ids.all().delete()
         competition.final_places.all().delete()

@@ -8,10 +8,13 @@ from django.test import Client
 
 from league.admin.pages import page_url, site
 from league.models import Competition, Match, Player, Team
+from league.rules.importing import Choices
 from league.services.adjustments import adjust_rating
+from league.services.importing.ratings import RatingSheet
 from league.services.players import save_player
 from league.services.recalculation import request_replay
 from league.services.seasons import finish_competition
+from ratings.errors import Refused
 from tests.admin.forms import sides
 from tests.factories import day, play, player, season
 
@@ -126,11 +129,16 @@ def test_an_organiser_cannot_carry_over_from_anothers_private_season(olive, hers
     assert not mine.starting_ratings.exists()
 
 
-def test_a_name_from_anothers_private_competition_looks_like_any_newcomers(olive, hers, secret):
+def test_a_name_from_anothers_private_competition_is_refused_rather_than_taken_over(olive, hers, secret):
     asked = olive.visit(page_url(hers, "enter_match")).press(values=sides("Secret Sam", "Ada", winner="1"))
     assert "Not on the roster yet: Secret Sam" in asked.text
-    assert "Secret Sam beat Ada" in asked.press("_add").press().text
-    assert Player.objects.filter(name="Secret Sam").count() == 1
+    refused = asked.press("_add")
+    assert "“Secret Sam” cannot be used" in refused.text
+    refused.press().press()
+    assert not Player.objects.get(name="Secret Sam").participations.filter(competition=hers).exists()
+    assert "cannot be used" in olive.visit(page_url(Player, "add")).press(name="secret sam").text
+    with pytest.raises(Refused, match="“Secret Sam” cannot be used"):
+        RatingSheet(hers, b"name,rating\nNew Nell,900\nSecret Sam,1200\n", Choices(), olive.user)
 
 
 @pytest.mark.parametrize("value", ["%00", "9" * 30, "-1", "x", "0001-01-01", "²"])

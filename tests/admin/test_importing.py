@@ -151,7 +151,8 @@ def test_organisers_reach_only_their_own(admin, olive):
     assert "Select a valid choice" in upload(olive, sheet(*ROWS), named()).text
     assert "expired" in olive.visit(page_url(named("hers"), "rating_sheet_review", upload=job.upload_id)).text
 
-    names = upload(olive, sheet("2024-01-01,Chrissy,Chriss,1,0", "2024-01-01,Di,Chriss,1,0"), name="Mine").press()
+    assert "“Di” cannot be used" in upload(olive, sheet("2024-01-01,Di,Chriss,1,0"), name="Taken").press().text
+    names = upload(olive, sheet("2024-01-01,Chrissy,Chriss,1,0", "2024-01-01,Dot,Chriss,1,0"), name="Mine").press()
     assert "3 new names" in names.text
     assert "Chriso" not in names.text
     names.press().press()

@@ -135,3 +135,10 @@ def test_a_team_is_saved_with_its_roster(admin, ladder):
     admin.visit(page_url(Team, "add")).press(name="Reds", members=[player("A").pk, player("B").pk])
     assert Player.objects.get(name="Reds", is_team=True).members.count() == 2
     assert "Reds" not in admin.visit(page_url(Player, "changelist")).text
+
+
+def test_an_outcome_type_can_be_deleted_until_a_match_has_it(admin, ladder):
+    form = admin.visit(page_url(ladder.discipline))
+    assert "Archive it instead" in form.press(values={"outcome_types-0-DELETE": "on"}).text
+    form.press(values={"outcome_types-1-DELETE": "on"})
+    assert [each.name for each in ladder.discipline.outcome_types.all()] == ["Normal"]

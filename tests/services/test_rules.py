@@ -77,3 +77,26 @@ def test_only_unfinished_seasons_follow_a_new_engine():
     for competition in (running, finished):
         catch_up(competition)
     assert (running.engine_version, finished.engine_version) == (ENGINE_VERSION, ENGINE_VERSION - 1)
+
+
+def test_an_unused_outcome_type_can_be_deleted_and_leaves_the_frozen_rules():
+    ladder = season()
+    normal, forfeit = ladder.discipline.outcome_types.all()
+    with pytest.raises(Refused, match="usual outcome"):
+        save_discipline(ladder.discipline, None, deleted=[normal])
+    play(ladder, "A>B")
+    save_discipline(ladder.discipline, None, deleted=[forfeit])
+    assert ratings(ladder) == {"A": 1016, "B": 984}
+    assert [each.name for each in ladder.ruleset.outcomes] == ["Normal"]
+    assert rules.discipline_differences(ladder) == []
+
+
+def test_the_usual_tiers_follow_a_new_base_rating_and_chosen_ones_stay():
+    usual, chosen = season("usual"), season("chosen", tiers="Wood:0,Iron:1100")
+    for ladder in (usual, chosen):
+        rules.change_settings(ladder, {"base": 1500}, None)
+        ratings(ladder)
+    assert [tier.threshold for tier in usual.tiers] == [1200, 1400, 1600, 1800, 2000]
+    assert [tier.threshold for tier in chosen.tiers] == [0, 1100]
+    with pytest.raises(Refused, match="A tier must start within"):
+        season(tiers=f"Wood:{10**30}")

@@ -28,6 +28,7 @@ from league.services.importing.contents import Contents
 from league.services.importing.order import Order, shortened
 from league.services.importing.sheets import SheetContents
 from league.services.locking import locked, require_open
+from league.services.players import require_known
 from league.services.recalculation import catch_up
 from league.services.seasons import finish_competition
 
@@ -122,6 +123,7 @@ class Plan:
         self.recognition = Recognition(competition, contents.fingerprints)
         contents.choose(competition, self.recognition)
         self.cast = Cast(competition, contents.names(), order.choices.same)
+        require_known(order.actor, self.cast.players)
         self.outcomes = target.lacking_outcomes(competition, contents.outcomes()) if order.create else []
         self.removed = list(self.recognition.lost.values()) if order.choices.changed_rows == REPLACE else []
         self._fill_in_report()
@@ -173,7 +175,7 @@ class Plan:
         report, actor = self.report, self.order.actor
         report.added, report.removed = len(self.contents.new), len(self.removed)
         report.known = len(self.contents.fingerprints) - report.added
-        # To an organiser, someone who plays only in another's private competition looks like any newcomer.
+        # Look-alikes are never suggested from another's private competition.
         players = known_players(actor) if actor else Player.objects.filter(alias_of=None)
         known = dict.fromkeys(
             players.filter(is_team=self.competition.ruleset.rates_teams).values_list("name", flat=True)

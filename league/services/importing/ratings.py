@@ -11,6 +11,7 @@ from league.services.audit import Actor
 from league.services.importing.cast import Cast
 from league.services.importing.order import reading_options
 from league.services.locking import locked, require_unfinished
+from league.services.players import require_known
 from league.services.starting_ratings import propose_starting_ratings, set_starting_ratings
 from ratings.arithmetic import round_half_up
 from ratings.errors import Refused
@@ -21,13 +22,14 @@ MAX_RATINGS = 30_000
 class RatingSheet:
     """A sheet that has been read and checked. Those who are not in it keep their starting ratings."""
 
-    def __init__(self, competition: Competition, data: bytes, choices: Choices) -> None:
+    def __init__(self, competition: Competition, data: bytes, choices: Choices, actor: Actor = None) -> None:
         require_unfinished(competition)
         rows = read_starting_ratings(data, reading_options(choices, teams=competition.ruleset.rates_teams))
         if len(rows) > MAX_RATINGS:
             raise Refused(_("A sheet can set at most %(limit)s starting ratings.") % {"limit": f"{MAX_RATINGS:,}"})
         self.competition = competition
         self.cast = Cast(competition, [row.name for row in rows], choices.same)
+        require_known(actor, self.cast.players)
         self.ratings = {row.name: round_half_up(row.rating) for row in rows}
 
         system, errors, seen = competition.next_rules.engine, BadRows(), set()
