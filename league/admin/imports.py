@@ -81,6 +81,10 @@ def undo(request: HttpRequest, record: Import) -> HttpResponse:
         record.size,
     )
 
+    text = f"{text % {'count': f'{record.size:,}'}} {_('So are the players whom only this import brought.')}"
+    if record.replaced.exists():
+        text = f"{text} {_('The matches that it replaced come back.')}"
+
     def then(_nothing: None) -> str:
         if uploads.is_quick(competition) and record.size <= uploads.QUICK_MATCHES:
             catch_up(competition)
@@ -89,7 +93,7 @@ def undo(request: HttpRequest, record: Import) -> HttpResponse:
 
     question = Question(
         title=_("Undo the import of %(file)s") % {"file": record},
-        text=f"{text % {'count': f'{record.size:,}'}} {_('So are the players whom only this import brought.')}",
+        text=text,
         competition=competition,
         propose=lambda: undoing.propose_undo(record),
         work_out=lambda _proposal: undoing.preview_undo(record),

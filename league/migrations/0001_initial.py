@@ -10,7 +10,6 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     initial = True
 
     dependencies = [
@@ -19,340 +18,786 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
-            name='Discipline',
+            name="Discipline",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('name', models.CharField(help_text='The game or sport, such as Darts.', max_length=100, unique=True, verbose_name='name')),
-                ('team_mode', models.CharField(choices=[('collaborative', 'Equally: teammates gain and lose the same'), ('shared_resource', 'The lower-rated teammate gains and loses a little more'), ('individual', 'The lower-rated teammate gains more and loses less')], default='collaborative', max_length=20, verbose_name='teammates share points')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "name",
+                    models.CharField(
+                        help_text="The game or sport, such as Darts.", max_length=100, unique=True, verbose_name="name"
+                    ),
+                ),
+                (
+                    "team_mode",
+                    models.CharField(
+                        choices=[
+                            ("collaborative", "Equally: teammates gain and lose the same"),
+                            ("shared_resource", "The lower-rated teammate gains and loses a little more"),
+                            ("individual", "The lower-rated teammate gains more and loses less"),
+                        ],
+                        default="collaborative",
+                        max_length=20,
+                        verbose_name="teammates share points",
+                    ),
+                ),
             ],
             options={
-                'verbose_name': 'discipline',
-                'verbose_name_plural': 'disciplines',
-                'ordering': ['name'],
+                "verbose_name": "discipline",
+                "verbose_name_plural": "disciplines",
+                "ordering": ["name"],
             },
         ),
         migrations.CreateModel(
-            name='Event',
+            name="Event",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('kind', models.CharField(choices=[('match', 'Match'), ('adjustment', 'Adjustment'), ('reversal', 'Reversal')], default='match', max_length=10)),
-                ('status', models.CharField(choices=[('scheduled', 'Scheduled'), ('reported', 'Reported'), ('disputed', 'Disputed'), ('final', 'Final'), ('void', 'Void'), ('reversed', 'Void, and handed back'), ('removed', 'Removed')], default='final', max_length=10, verbose_name='status')),
-                ('at', models.DateTimeField(verbose_name='when')),
-                ('day', models.PositiveIntegerField()),
-                ('sides', league.models.fields.TypedJSONField(shape='league.rules.shapes.Sides')),
-                ('statistics', league.models.fields.TypedJSONField(null=True, shape='league.rules.shapes.StatisticsByPlayer')),
-                ('amount', models.IntegerField(null=True, verbose_name='points')),
-                ('reason', models.TextField(blank=True, db_default='', verbose_name='reason')),
-                ('reverses', models.BigIntegerField(null=True)),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[("match", "Match"), ("adjustment", "Adjustment"), ("reversal", "Reversal")],
+                        default="match",
+                        max_length=10,
+                    ),
+                ),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("scheduled", "Scheduled"),
+                            ("reported", "Reported"),
+                            ("disputed", "Disputed"),
+                            ("final", "Final"),
+                            ("void", "Void"),
+                            ("reversed", "Void, and handed back"),
+                            ("removed", "Removed"),
+                        ],
+                        default="final",
+                        max_length=10,
+                        verbose_name="status",
+                    ),
+                ),
+                ("at", models.DateTimeField(verbose_name="when")),
+                ("day", models.PositiveIntegerField()),
+                ("sides", league.models.fields.TypedJSONField(shape="league.rules.shapes.Sides")),
+                (
+                    "statistics",
+                    league.models.fields.TypedJSONField(null=True, shape="league.rules.shapes.StatisticsByPlayer"),
+                ),
+                ("amount", models.IntegerField(null=True, verbose_name="points")),
+                ("reason", models.TextField(blank=True, db_default="", verbose_name="reason")),
+                ("reverses", models.BigIntegerField(null=True)),
             ],
         ),
         migrations.CreateModel(
-            name='Competition',
+            name="Competition",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('name', models.CharField(max_length=100, verbose_name='name')),
-                ('slug', models.SlugField(help_text='Used in addresses and commands.', unique=True, verbose_name='short name')),
-                ('mode', models.CharField(choices=[('ranked', 'Ranked season')], default='ranked', max_length=20, verbose_name='kind')),
-                ('visibility', models.CharField(choices=[('private', 'Private: only its players, its staff and people with its link'), ('public', 'Public: anyone who can reach this site')], default='private', max_length=10, verbose_name='who can see it')),
-                ('starts_on', models.DateField(blank=True, null=True, verbose_name='first day')),
-                ('ends_on', models.DateField(blank=True, help_text='Play closes after this day, and the season then finishes.', null=True, verbose_name='last day')),
-                ('rolls_over', models.BooleanField(default=False, help_text='After the last day, open a new season of the same length.', verbose_name='roll over')),
-                ('inactive_days', models.PositiveSmallIntegerField(blank=True, help_text='Days without a match. Leave empty to keep absent players ranked.', null=True, validators=[django.core.validators.MinValueValidator(1)], verbose_name='unranked after')),
-                ('carry_over', models.BooleanField(blank=True, help_text='By default, only the margin system does.', null=True, verbose_name='carry ratings over')),
-                ('soft_reset', models.FloatField(default=0.5, help_text='0 starts everyone level; 1 keeps the gaps as they were.', validators=[django.core.validators.MinValueValidator(0), django.core.validators.MaxValueValidator(1)], verbose_name='share of a lead kept')),
-                ('recompute_tiers', models.BooleanField(default=False, help_text="Set the thresholds from where the last season's players finished, instead of copying them.", verbose_name='fit tiers to the last season')),
-                ('status', models.CharField(choices=[('draft', 'Draft'), ('open', 'Open'), ('finished', 'Finished')], default='draft', editable=False, max_length=10, verbose_name='status')),
-                ('ruleset', league.models.fields.TypedJSONField(shape='league.rules.ruleset.Ruleset')),
-                ('tiers', league.models.fields.TypedJSONField(default=tuple, shape='league.rules.shapes.Tiers')),
-                ('view_token', models.CharField(default=league.models.competition.new_token, editable=False, max_length=40, unique=True)),
-                ('opened_at', models.DateTimeField(editable=False, null=True)),
-                ('finished_at', models.DateTimeField(editable=False, null=True)),
-                ('snapshot_at', models.DateTimeField(editable=False, null=True)),
-                ('engine_version', models.PositiveSmallIntegerField(default=0, editable=False)),
-                ('revision', models.PositiveBigIntegerField(default=0, editable=False)),
-                ('match_count', models.PositiveIntegerField(default=0, editable=False, verbose_name='matches')),
-                ('carry_source', models.ForeignKey(blank=True, help_text="By default, the discipline's last finished season of the same kind.", null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='league.competition', verbose_name='carry over from')),
-                ('guests', models.ManyToManyField(blank=True, related_name='guest_competitions', to=settings.AUTH_USER_MODEL, verbose_name='invited users')),
-                ('organisers', models.ManyToManyField(blank=True, related_name='organised_competitions', to=settings.AUTH_USER_MODEL, verbose_name='organisers')),
-                ('predecessor', models.ForeignKey(editable=False, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='successors', to='league.competition')),
-                ('discipline', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='competitions', to='league.discipline', verbose_name='discipline')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(max_length=100, verbose_name="name")),
+                (
+                    "slug",
+                    models.SlugField(
+                        help_text="Used in addresses and commands.", unique=True, verbose_name="short name"
+                    ),
+                ),
+                (
+                    "mode",
+                    models.CharField(
+                        choices=[("ranked", "Ranked season")], default="ranked", max_length=20, verbose_name="kind"
+                    ),
+                ),
+                (
+                    "visibility",
+                    models.CharField(
+                        choices=[
+                            ("private", "Private: only its players, its staff and people with its link"),
+                            ("public", "Public: anyone who can reach this site"),
+                        ],
+                        default="private",
+                        max_length=10,
+                        verbose_name="who can see it",
+                    ),
+                ),
+                ("starts_on", models.DateField(blank=True, null=True, verbose_name="first day")),
+                (
+                    "ends_on",
+                    models.DateField(
+                        blank=True,
+                        help_text="Play closes after this day, and the season then finishes.",
+                        null=True,
+                        verbose_name="last day",
+                    ),
+                ),
+                (
+                    "rolls_over",
+                    models.BooleanField(
+                        default=False,
+                        help_text="After the last day, open a new season of the same length.",
+                        verbose_name="roll over",
+                    ),
+                ),
+                (
+                    "inactive_days",
+                    models.PositiveSmallIntegerField(
+                        blank=True,
+                        help_text="Days without a match. Leave empty to keep absent players ranked.",
+                        null=True,
+                        validators=[django.core.validators.MinValueValidator(1)],
+                        verbose_name="unranked after",
+                    ),
+                ),
+                (
+                    "carry_over",
+                    models.BooleanField(
+                        blank=True,
+                        help_text="By default, only the margin system does.",
+                        null=True,
+                        verbose_name="carry ratings over",
+                    ),
+                ),
+                (
+                    "soft_reset",
+                    models.FloatField(
+                        default=0.5,
+                        help_text="0 starts everyone level; 1 keeps the gaps as they were.",
+                        validators=[
+                            django.core.validators.MinValueValidator(0),
+                            django.core.validators.MaxValueValidator(1),
+                        ],
+                        verbose_name="share of a lead kept",
+                    ),
+                ),
+                (
+                    "recompute_tiers",
+                    models.BooleanField(
+                        default=False,
+                        help_text="Set the thresholds from where the last season's players finished, instead of copying them.",
+                        verbose_name="fit tiers to the last season",
+                    ),
+                ),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[("draft", "Draft"), ("open", "Open"), ("finished", "Finished")],
+                        default="draft",
+                        editable=False,
+                        max_length=10,
+                        verbose_name="status",
+                    ),
+                ),
+                ("ruleset", league.models.fields.TypedJSONField(shape="league.rules.ruleset.Ruleset")),
+                ("tiers", league.models.fields.TypedJSONField(default=tuple, shape="league.rules.shapes.Tiers")),
+                (
+                    "view_token",
+                    models.CharField(
+                        default=league.models.competition.new_token, editable=False, max_length=40, unique=True
+                    ),
+                ),
+                ("opened_at", models.DateTimeField(editable=False, null=True)),
+                ("finished_at", models.DateTimeField(editable=False, null=True)),
+                ("snapshot_at", models.DateTimeField(editable=False, null=True)),
+                ("engine_version", models.PositiveSmallIntegerField(default=0, editable=False)),
+                ("revision", models.PositiveBigIntegerField(default=0, editable=False)),
+                ("match_count", models.PositiveIntegerField(default=0, editable=False, verbose_name="matches")),
+                (
+                    "carry_source",
+                    models.ForeignKey(
+                        blank=True,
+                        help_text="By default, the discipline's last finished season of the same kind.",
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="league.competition",
+                        verbose_name="carry over from",
+                    ),
+                ),
+                (
+                    "guests",
+                    models.ManyToManyField(
+                        blank=True,
+                        related_name="guest_competitions",
+                        to=settings.AUTH_USER_MODEL,
+                        verbose_name="invited users",
+                    ),
+                ),
+                (
+                    "organisers",
+                    models.ManyToManyField(
+                        blank=True,
+                        related_name="organised_competitions",
+                        to=settings.AUTH_USER_MODEL,
+                        verbose_name="organisers",
+                    ),
+                ),
+                (
+                    "predecessor",
+                    models.ForeignKey(
+                        editable=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="successors",
+                        to="league.competition",
+                    ),
+                ),
+                (
+                    "discipline",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="competitions",
+                        to="league.discipline",
+                        verbose_name="discipline",
+                    ),
+                ),
             ],
             options={
-                'verbose_name': 'competition',
-                'verbose_name_plural': 'competitions',
+                "verbose_name": "competition",
+                "verbose_name_plural": "competitions",
             },
         ),
         migrations.CreateModel(
-            name='LedgerRow',
+            name="LedgerRow",
             fields=[
-                ('event', league.models.fields.SharedKeyField(db_constraint=False, on_delete=django.db.models.deletion.DO_NOTHING, primary_key=True, related_name='ledger', serialize=False, to='league.event')),
-                ('entries', league.models.fields.TypedJSONField(shape='league.rules.shapes.Entries')),
+                (
+                    "event",
+                    league.models.fields.SharedKeyField(
+                        db_constraint=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        primary_key=True,
+                        related_name="ledger",
+                        serialize=False,
+                        to="league.event",
+                    ),
+                ),
+                ("entries", league.models.fields.TypedJSONField(shape="league.rules.shapes.Entries")),
             ],
         ),
         migrations.AddField(
-            model_name='event',
-            name='competition',
-            field=models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='events', to='league.competition', verbose_name='competition'),
+            model_name="event",
+            name="competition",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="events",
+                to="league.competition",
+                verbose_name="competition",
+            ),
         ),
         migrations.CreateModel(
-            name='AuditEntry',
+            name="AuditEntry",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('at', models.DateTimeField(default=django.utils.timezone.now, verbose_name='when')),
-                ('action', models.CharField(max_length=40, verbose_name='what')),
-                ('before', models.JSONField(null=True)),
-                ('after', models.JSONField(null=True)),
-                ('reason', models.TextField(blank=True, verbose_name='reason')),
-                ('actor', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL, verbose_name='who')),
-                ('competition', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='audit_entries', to='league.competition', verbose_name='competition')),
-                ('event', models.ForeignKey(db_constraint=False, null=True, on_delete=django.db.models.deletion.DO_NOTHING, related_name='audit_entries', to='league.event')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("at", models.DateTimeField(default=django.utils.timezone.now, verbose_name="when")),
+                ("action", models.CharField(max_length=40, verbose_name="what")),
+                ("before", models.JSONField(null=True)),
+                ("after", models.JSONField(null=True)),
+                ("reason", models.TextField(blank=True, verbose_name="reason")),
+                (
+                    "actor",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                        verbose_name="who",
+                    ),
+                ),
+                (
+                    "competition",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="audit_entries",
+                        to="league.competition",
+                        verbose_name="competition",
+                    ),
+                ),
+                (
+                    "event",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="audit_entries",
+                        to="league.event",
+                    ),
+                ),
             ],
             options={
-                'verbose_name': 'log entry',
-                'verbose_name_plural': 'change log',
+                "verbose_name": "log entry",
+                "verbose_name_plural": "change log",
             },
         ),
         migrations.CreateModel(
-            name='Adjustment',
-            fields=[
-            ],
+            name="Adjustment",
+            fields=[],
             options={
-                'verbose_name': 'adjustment',
-                'verbose_name_plural': 'adjustments',
-                'proxy': True,
-                'indexes': [],
-                'constraints': [],
+                "verbose_name": "adjustment",
+                "verbose_name_plural": "adjustments",
+                "proxy": True,
+                "indexes": [],
+                "constraints": [],
             },
-            bases=('league.event',),
+            bases=("league.event",),
         ),
         migrations.CreateModel(
-            name='Match',
-            fields=[
-            ],
+            name="Match",
+            fields=[],
             options={
-                'verbose_name': 'match',
-                'verbose_name_plural': 'matches',
-                'proxy': True,
-                'indexes': [],
-                'constraints': [],
+                "verbose_name": "match",
+                "verbose_name_plural": "matches",
+                "proxy": True,
+                "indexes": [],
+                "constraints": [],
             },
-            bases=('league.event',),
+            bases=("league.event",),
         ),
         migrations.CreateModel(
-            name='OutcomeType',
+            name="OutcomeType",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('name', models.CharField(max_length=50, verbose_name='name')),
-                ('counts', models.BooleanField(default=True, verbose_name='counts for rating')),
-                ('multiplier', models.FloatField(default=1, help_text='Scales the rating points at stake.', validators=[django.core.validators.MinValueValidator(0), django.core.validators.MaxValueValidator(100)], verbose_name='multiplier')),
-                ('winner_points', models.SmallIntegerField(default=3, help_text='For championships only.', verbose_name="winner's points")),
-                ('loser_points', models.SmallIntegerField(default=0, help_text='For championships only.', verbose_name="loser's points")),
-                ('archived', models.BooleanField(default=False, help_text='No longer offered for new matches.', verbose_name='archived')),
-                ('discipline', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='outcome_types', to='league.discipline')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(max_length=50, verbose_name="name")),
+                ("counts", models.BooleanField(default=True, verbose_name="counts for rating")),
+                (
+                    "multiplier",
+                    models.FloatField(
+                        default=1,
+                        help_text="Scales the rating points at stake.",
+                        validators=[
+                            django.core.validators.MinValueValidator(0),
+                            django.core.validators.MaxValueValidator(100),
+                        ],
+                        verbose_name="multiplier",
+                    ),
+                ),
+                (
+                    "winner_points",
+                    models.SmallIntegerField(
+                        default=3, help_text="For championships only.", verbose_name="winner's points"
+                    ),
+                ),
+                (
+                    "loser_points",
+                    models.SmallIntegerField(
+                        default=0, help_text="For championships only.", verbose_name="loser's points"
+                    ),
+                ),
+                (
+                    "archived",
+                    models.BooleanField(
+                        default=False, help_text="No longer offered for new matches.", verbose_name="archived"
+                    ),
+                ),
+                (
+                    "discipline",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="outcome_types",
+                        to="league.discipline",
+                    ),
+                ),
             ],
             options={
-                'verbose_name': 'outcome type',
-                'verbose_name_plural': 'outcome types',
-                'ordering': ['id'],
-            },
-        ),
-        migrations.AddField(
-            model_name='event',
-            name='outcome',
-            field=models.ForeignKey(db_index=False, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='league.outcometype'),
-        ),
-        migrations.CreateModel(
-            name='Player',
-            fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('name', models.CharField(max_length=100, verbose_name='name')),
-                ('key', models.CharField(editable=False, max_length=300)),
-                ('is_team', models.BooleanField(default=False, editable=False)),
-                ('retired', models.BooleanField(default=False, help_text='Keeps their results and rating, but is listed without a rank.', verbose_name='retired')),
-                ('alias_of', models.ForeignKey(editable=False, null=True, on_delete=django.db.models.deletion.CASCADE, related_name='aliases', to='league.player')),
-                ('members', models.ManyToManyField(blank=True, limit_choices_to={'is_team': False}, related_name='teams', to='league.player', verbose_name='roster')),
-                ('user', models.OneToOneField(blank=True, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='player', to=settings.AUTH_USER_MODEL, verbose_name='account')),
-            ],
-            options={
-                'verbose_name': 'player',
-                'verbose_name_plural': 'players',
-            },
-        ),
-        migrations.CreateModel(
-            name='Participant',
-            fields=[
-                ('pk', models.CompositePrimaryKey('event', 'player', blank=True, editable=False, primary_key=True, serialize=False)),
-                ('at', models.DateTimeField()),
-                ('side', models.PositiveSmallIntegerField()),
-                ('competition', models.ForeignKey(db_constraint=False, db_index=False, on_delete=django.db.models.deletion.DO_NOTHING, related_name='+', to='league.competition')),
-                ('event', models.ForeignKey(db_constraint=False, db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='participants', to='league.event')),
-                ('player', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name='participations', to='league.player')),
-            ],
-        ),
-        migrations.CreateModel(
-            name='Team',
-            fields=[
-            ],
-            options={
-                'verbose_name': 'team',
-                'verbose_name_plural': 'teams',
-                'proxy': True,
-                'indexes': [],
-                'constraints': [],
-            },
-            bases=('league.player',),
-        ),
-        migrations.CreateModel(
-            name='PreviousRank',
-            fields=[
-                ('pk', models.CompositePrimaryKey('competition', 'player', blank=True, editable=False, primary_key=True, serialize=False)),
-                ('rank', models.PositiveIntegerField()),
-                ('competition', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='previous_ranks', to='league.competition')),
-                ('player', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='previous_ranks', to='league.player')),
-            ],
-        ),
-        migrations.CreateModel(
-            name='Recalculation',
-            fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('state', models.CharField(choices=[('waiting', 'Waiting'), ('running', 'Running'), ('done', 'Done'), ('failed', 'Failed')], default='waiting', editable=False, max_length=10, verbose_name='state')),
-                ('progress', models.FloatField(default=0, editable=False, verbose_name='progress')),
-                ('attempt', models.PositiveIntegerField(default=0, editable=False)),
-                ('failures', models.PositiveSmallIntegerField(default=0, editable=False, verbose_name='failures')),
-                ('error', models.TextField(blank=True, editable=False, verbose_name='error')),
-                ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False, verbose_name='asked for')),
-                ('due_at', models.DateTimeField(default=django.utils.timezone.now, editable=False)),
-                ('started_at', models.DateTimeField(editable=False, null=True, verbose_name='started')),
-                ('finished_at', models.DateTimeField(editable=False, null=True, verbose_name='finished')),
-                ('cause', models.CharField(max_length=200, verbose_name='cause')),
-                ('changes', models.PositiveIntegerField(default=1, verbose_name='changes served')),
-                ('since', models.DateTimeField(verbose_name='from')),
-                ('changed_since', models.DateTimeField(null=True)),
-                ('ruleset', league.models.fields.TypedJSONField(null=True, shape='league.rules.ruleset.Ruleset')),
-                ('engine_version', models.PositiveSmallIntegerField()),
-                ('competition', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='recalculations', to='league.competition', verbose_name='competition')),
-            ],
-            options={
-                'verbose_name': 'recalculation',
-                'verbose_name_plural': 'recalculations',
-                'abstract': False,
+                "verbose_name": "outcome type",
+                "verbose_name_plural": "outcome types",
+                "ordering": ["id"],
             },
         ),
         migrations.AddField(
-            model_name='competition',
-            name='owed',
-            field=models.OneToOneField(editable=False, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='league.recalculation'),
+            model_name="event",
+            name="outcome",
+            field=models.ForeignKey(
+                db_index=False,
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="+",
+                to="league.outcometype",
+            ),
         ),
         migrations.CreateModel(
-            name='Standing',
+            name="Player",
             fields=[
-                ('pk', models.CompositePrimaryKey('competition', 'player', blank=True, editable=False, primary_key=True, serialize=False)),
-                ('state', league.models.fields.TypedJSONField(shape='ratings.state.State')),
-                ('rating', models.IntegerField()),
-                ('played', models.PositiveIntegerField()),
-                ('last_day', models.PositiveIntegerField()),
-                ('ranked', models.BooleanField()),
-                ('final_rank', models.PositiveIntegerField(null=True)),
-                ('competition', models.ForeignKey(db_constraint=False, db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='standings', to='league.competition')),
-                ('player', models.ForeignKey(db_constraint=False, on_delete=django.db.models.deletion.PROTECT, related_name='standings', to='league.player')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(max_length=100, verbose_name="name")),
+                ("key", models.CharField(editable=False, max_length=300)),
+                ("is_team", models.BooleanField(default=False, editable=False)),
+                (
+                    "retired",
+                    models.BooleanField(
+                        default=False,
+                        help_text="Keeps their results and rating, but is listed without a rank.",
+                        verbose_name="retired",
+                    ),
+                ),
+                (
+                    "alias_of",
+                    models.ForeignKey(
+                        editable=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="aliases",
+                        to="league.player",
+                    ),
+                ),
+                (
+                    "members",
+                    models.ManyToManyField(
+                        blank=True,
+                        limit_choices_to={"is_team": False},
+                        related_name="teams",
+                        to="league.player",
+                        verbose_name="roster",
+                    ),
+                ),
+                (
+                    "user",
+                    models.OneToOneField(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="player",
+                        to=settings.AUTH_USER_MODEL,
+                        verbose_name="account",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "player",
+                "verbose_name_plural": "players",
+            },
+        ),
+        migrations.CreateModel(
+            name="Participant",
+            fields=[
+                (
+                    "pk",
+                    models.CompositePrimaryKey(
+                        "event", "player", blank=True, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("at", models.DateTimeField()),
+                ("side", models.PositiveSmallIntegerField()),
+                (
+                    "competition",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="league.competition",
+                    ),
+                ),
+                (
+                    "event",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="participants",
+                        to="league.event",
+                    ),
+                ),
+                (
+                    "player",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="participations",
+                        to="league.player",
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
-            name='StartingRating',
+            name="Team",
+            fields=[],
+            options={
+                "verbose_name": "team",
+                "verbose_name_plural": "teams",
+                "proxy": True,
+                "indexes": [],
+                "constraints": [],
+            },
+            bases=("league.player",),
+        ),
+        migrations.CreateModel(
+            name="PreviousRank",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('rating', models.PositiveIntegerField(verbose_name='starting rating')),
-                ('carried', models.BooleanField(default=False, verbose_name='carried over')),
-                ('competition', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='starting_ratings', to='league.competition')),
-                ('player', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='starting_ratings', to='league.player')),
+                (
+                    "pk",
+                    models.CompositePrimaryKey(
+                        "competition", "player", blank=True, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("rank", models.PositiveIntegerField()),
+                (
+                    "competition",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="previous_ranks",
+                        to="league.competition",
+                    ),
+                ),
+                (
+                    "player",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="previous_ranks", to="league.player"
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
-            name='Submission',
+            name="Recalculation",
             fields=[
-                ('key', models.CharField(max_length=64, primary_key=True, serialize=False)),
-                ('fingerprint', models.CharField(max_length=64)),
-                ('event', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='league.event')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("waiting", "Waiting"),
+                            ("running", "Running"),
+                            ("done", "Done"),
+                            ("failed", "Failed"),
+                        ],
+                        default="waiting",
+                        editable=False,
+                        max_length=10,
+                        verbose_name="state",
+                    ),
+                ),
+                ("progress", models.FloatField(default=0, editable=False, verbose_name="progress")),
+                ("attempt", models.PositiveIntegerField(default=0, editable=False)),
+                ("failures", models.PositiveSmallIntegerField(default=0, editable=False, verbose_name="failures")),
+                ("error", models.TextField(blank=True, editable=False, verbose_name="error")),
+                (
+                    "created_at",
+                    models.DateTimeField(default=django.utils.timezone.now, editable=False, verbose_name="asked for"),
+                ),
+                ("due_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ("started_at", models.DateTimeField(editable=False, null=True, verbose_name="started")),
+                ("finished_at", models.DateTimeField(editable=False, null=True, verbose_name="finished")),
+                ("cause", models.CharField(max_length=200, verbose_name="cause")),
+                ("changes", models.PositiveIntegerField(default=1, verbose_name="changes served")),
+                ("since", models.DateTimeField(verbose_name="from")),
+                ("changed_since", models.DateTimeField(null=True)),
+                ("ruleset", league.models.fields.TypedJSONField(null=True, shape="league.rules.ruleset.Ruleset")),
+                ("engine_version", models.PositiveSmallIntegerField()),
+                (
+                    "competition",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="recalculations",
+                        to="league.competition",
+                        verbose_name="competition",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "recalculation",
+                "verbose_name_plural": "recalculations",
+                "abstract": False,
+            },
+        ),
+        migrations.AddField(
+            model_name="competition",
+            name="owed",
+            field=models.OneToOneField(
+                editable=False,
+                null=True,
+                on_delete=django.db.models.deletion.SET_NULL,
+                related_name="+",
+                to="league.recalculation",
+            ),
+        ),
+        migrations.CreateModel(
+            name="Standing",
+            fields=[
+                (
+                    "pk",
+                    models.CompositePrimaryKey(
+                        "competition", "player", blank=True, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("state", league.models.fields.TypedJSONField(shape="ratings.state.State")),
+                ("rating", models.IntegerField()),
+                ("played", models.PositiveIntegerField()),
+                ("last_day", models.PositiveIntegerField()),
+                ("ranked", models.BooleanField()),
+                ("final_rank", models.PositiveIntegerField(null=True)),
+                (
+                    "competition",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="standings",
+                        to="league.competition",
+                    ),
+                ),
+                (
+                    "player",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="standings",
+                        to="league.player",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="StartingRating",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("rating", models.PositiveIntegerField(verbose_name="starting rating")),
+                ("carried", models.BooleanField(default=False, verbose_name="carried over")),
+                (
+                    "competition",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="starting_ratings",
+                        to="league.competition",
+                    ),
+                ),
+                (
+                    "player",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="starting_ratings", to="league.player"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Submission",
+            fields=[
+                ("key", models.CharField(max_length=64, primary_key=True, serialize=False)),
+                ("fingerprint", models.CharField(max_length=64)),
+                (
+                    "event",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="league.event"
+                    ),
+                ),
             ],
         ),
         migrations.AddConstraint(
-            model_name='outcometype',
-            constraint=models.UniqueConstraint(fields=('discipline', 'name'), name='outcome_name_unique'),
+            model_name="outcometype",
+            constraint=models.UniqueConstraint(fields=("discipline", "name"), name="outcome_name_unique"),
         ),
         migrations.AddConstraint(
-            model_name='outcometype',
-            constraint=models.CheckConstraint(condition=models.Q(('multiplier__range', (0, 100))), name='outcome_multiplier_in_range'),
+            model_name="outcometype",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("multiplier__range", (0, 100))), name="outcome_multiplier_in_range"
+            ),
         ),
         migrations.AddIndex(
-            model_name='event',
-            index=models.Index(fields=['competition', 'at', 'id'], name='event_history'),
+            model_name="event",
+            index=models.Index(fields=["competition", "at", "id"], name="event_history"),
         ),
         migrations.AddIndex(
-            model_name='event',
-            index=models.Index(condition=models.Q(('status', 'final'), _negated=True), fields=['competition', 'at'], name='event_pending'),
+            model_name="event",
+            index=models.Index(
+                condition=models.Q(("status", "final"), _negated=True),
+                fields=["competition", "at"],
+                name="event_pending",
+            ),
         ),
         migrations.AddIndex(
-            model_name='event',
-            index=models.Index(condition=models.Q(('kind', 'match'), _negated=True), fields=['kind', 'competition', 'at'], name='event_not_match'),
+            model_name="event",
+            index=models.Index(
+                condition=models.Q(("kind", "match"), _negated=True),
+                fields=["kind", "competition", "at"],
+                name="event_not_match",
+            ),
         ),
         migrations.AddConstraint(
-            model_name='event',
-            constraint=models.UniqueConstraint(condition=models.Q(('reverses__isnull', False)), fields=('reverses',), name='event_reversed_once'),
+            model_name="event",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("reverses__isnull", False)), fields=("reverses",), name="event_reversed_once"
+            ),
         ),
         migrations.AddConstraint(
-            model_name='event',
-            constraint=models.CheckConstraint(condition=models.Q(('kind', 'match'), ('outcome', None), _negated=True), name='match_has_an_outcome'),
+            model_name="event",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("kind", "match"), ("outcome", None), _negated=True), name="match_has_an_outcome"
+            ),
         ),
         migrations.AddConstraint(
-            model_name='event',
-            constraint=models.CheckConstraint(condition=models.Q(('amount', None), ('kind', 'adjustment'), _negated=True), name='adjustment_has_an_amount'),
+            model_name="event",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("amount", None), ("kind", "adjustment"), _negated=True),
+                name="adjustment_has_an_amount",
+            ),
         ),
         migrations.AddConstraint(
-            model_name='event',
-            constraint=models.CheckConstraint(condition=models.Q(('kind', 'reversal'), ('reverses', None), _negated=True), name='reversal_has_a_match'),
+            model_name="event",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("kind", "reversal"), ("reverses", None), _negated=True), name="reversal_has_a_match"
+            ),
         ),
         migrations.AddConstraint(
-            model_name='player',
-            constraint=models.UniqueConstraint(fields=('key', 'is_team'), name='player_name_unique'),
+            model_name="player",
+            constraint=models.UniqueConstraint(fields=("key", "is_team"), name="player_name_unique"),
         ),
         migrations.AddConstraint(
-            model_name='player',
-            constraint=models.CheckConstraint(condition=models.Q(('key', ''), _negated=True), name='player_has_a_name'),
+            model_name="player",
+            constraint=models.CheckConstraint(condition=models.Q(("key", ""), _negated=True), name="player_has_a_name"),
         ),
         migrations.AddIndex(
-            model_name='participant',
-            index=models.Index(fields=['player', 'competition', 'at', 'event'], name='participant_history'),
+            model_name="participant",
+            index=models.Index(fields=["player", "competition", "at", "event"], name="participant_history"),
         ),
         migrations.AddIndex(
-            model_name='recalculation',
-            index=models.Index(condition=models.Q(('finished_at', None)), fields=['due_at'], name='recalculation_owed'),
+            model_name="recalculation",
+            index=models.Index(condition=models.Q(("finished_at", None)), fields=["due_at"], name="recalculation_owed"),
         ),
         migrations.AddConstraint(
-            model_name='recalculation',
-            constraint=models.UniqueConstraint(condition=models.Q(('finished_at', None)), fields=('competition',), name='one_recalculation_owed'),
+            model_name="recalculation",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("finished_at", None)), fields=("competition",), name="one_recalculation_owed"
+            ),
         ),
         migrations.AddConstraint(
-            model_name='competition',
-            constraint=models.CheckConstraint(condition=models.Q(('starts_on__lte', models.F('ends_on'))), name='competition_starts_before_it_ends', violation_error_message='The last day cannot be before the first.'),
+            model_name="competition",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("starts_on__lte", models.F("ends_on"))),
+                name="competition_starts_before_it_ends",
+                violation_error_message="The last day cannot be before the first.",
+            ),
         ),
         migrations.AddConstraint(
-            model_name='competition',
-            constraint=models.CheckConstraint(condition=models.Q(('rolls_over', False), ('ends_on__isnull', False), _connector='OR'), name='competition_rolls_over_on_a_date', violation_error_message='A season needs a last day to roll over.'),
+            model_name="competition",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("rolls_over", False), ("ends_on__isnull", False), _connector="OR"),
+                name="competition_rolls_over_on_a_date",
+                violation_error_message="A season needs a last day to roll over.",
+            ),
         ),
         migrations.AddConstraint(
-            model_name='competition',
-            constraint=models.CheckConstraint(condition=models.Q(('soft_reset__range', (0, 1))), name='competition_soft_reset_in_range', violation_error_message='soft_reset must be a number from 0 to 1.'),
+            model_name="competition",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("soft_reset__range", (0, 1))),
+                name="competition_soft_reset_in_range",
+                violation_error_message="soft_reset must be a number from 0 to 1.",
+            ),
         ),
         migrations.AddConstraint(
-            model_name='competition',
-            constraint=models.CheckConstraint(condition=models.Q(('status', 'open'), ('owed', None), _connector='OR'), name='competition_owes_only_while_open'),
+            model_name="competition",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("status", "open"), ("owed", None), _connector="OR"),
+                name="competition_owes_only_while_open",
+            ),
         ),
         migrations.AddIndex(
-            model_name='standing',
-            index=models.Index(condition=models.Q(('played__gt', 0)), fields=['competition', '-ranked', '-rating'], name='standing_order'),
+            model_name="standing",
+            index=models.Index(
+                condition=models.Q(("played__gt", 0)),
+                fields=["competition", "-ranked", "-rating"],
+                name="standing_order",
+            ),
         ),
         migrations.AddConstraint(
-            model_name='startingrating',
-            constraint=models.UniqueConstraint(fields=('competition', 'player'), name='starting_rating_unique'),
+            model_name="startingrating",
+            constraint=models.UniqueConstraint(fields=("competition", "player"), name="starting_rating_unique"),
         ),
     ]

@@ -9,85 +9,168 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('league', '0002_storage'),
+        ("league", "0002_storage"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='Import',
+            name="Import",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('file_name', models.CharField(max_length=100, verbose_name='file')),
-                ('at', models.DateTimeField(default=django.utils.timezone.now, verbose_name='when')),
-                ('size', models.PositiveIntegerField(verbose_name='results')),
-                ('options', models.JSONField(default=dict)),
-                ('fingerprints', models.BinaryField()),
-                ('event_ids', models.BinaryField()),
-                ('dropped', models.BinaryField(default=b'')),
-                ('newcomers', models.BinaryField()),
-                ('earlier_starts', models.JSONField(default=dict)),
-                ('undone_at', models.DateTimeField(null=True, verbose_name='undone')),
-                ('newcomers_to_go', models.BooleanField(default=False)),
-                ('actor', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL, verbose_name='who')),
-                ('competition', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='imports', to='league.competition', verbose_name='competition')),
-                ('continues', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='league.import')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("file_name", models.CharField(max_length=100, verbose_name="file")),
+                ("at", models.DateTimeField(default=django.utils.timezone.now, verbose_name="when")),
+                ("size", models.PositiveIntegerField(verbose_name="results")),
+                ("options", models.JSONField(default=dict)),
+                ("fingerprints", models.BinaryField()),
+                ("event_ids", models.BinaryField()),
+                ("dropped", models.BinaryField(default=b"")),
+                ("newcomers", models.BinaryField()),
+                ("earlier_starts", models.JSONField(default=dict)),
+                ("undone_at", models.DateTimeField(null=True, verbose_name="undone")),
+                ("newcomers_to_go", models.BooleanField(default=False)),
+                (
+                    "actor",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                        verbose_name="who",
+                    ),
+                ),
+                (
+                    "competition",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="imports",
+                        to="league.competition",
+                        verbose_name="competition",
+                    ),
+                ),
+                (
+                    "continues",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="league.import"
+                    ),
+                ),
             ],
             options={
-                'verbose_name': 'import',
-                'verbose_name_plural': 'imports',
+                "verbose_name": "import",
+                "verbose_name_plural": "imports",
             },
         ),
         migrations.CreateModel(
-            name='Spelling',
+            name="Spelling",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('key', models.CharField(max_length=300)),
-                ('player', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='spellings', to='league.player')),
-                ('source', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='spellings', to='league.import')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("key", models.CharField(max_length=300)),
+                (
+                    "player",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="spellings", to="league.player"
+                    ),
+                ),
+                (
+                    "source",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="spellings", to="league.import"
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
-            name='Upload',
+            name="Upload",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('file_name', models.CharField(max_length=100)),
-                ('data', models.BinaryField()),
-                ('size', models.PositiveIntegerField()),
-                ('at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('owner', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("file_name", models.CharField(max_length=100)),
+                ("data", models.BinaryField()),
+                ("size", models.PositiveIntegerField()),
+                ("at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "owner",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to=settings.AUTH_USER_MODEL
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
-            name='ImportJob',
+            name="ImportJob",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('state', models.CharField(choices=[('waiting', 'Waiting'), ('running', 'Running'), ('done', 'Done'), ('failed', 'Failed')], default='waiting', editable=False, max_length=10, verbose_name='state')),
-                ('progress', models.FloatField(default=0, editable=False, verbose_name='progress')),
-                ('attempt', models.PositiveIntegerField(default=0, editable=False)),
-                ('failures', models.PositiveSmallIntegerField(default=0, editable=False, verbose_name='failures')),
-                ('error', models.TextField(blank=True, editable=False, verbose_name='error')),
-                ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False, verbose_name='asked for')),
-                ('due_at', models.DateTimeField(default=django.utils.timezone.now, editable=False)),
-                ('started_at', models.DateTimeField(editable=False, null=True, verbose_name='started')),
-                ('finished_at', models.DateTimeField(editable=False, null=True, verbose_name='finished')),
-                ('file_name', models.CharField(max_length=100, verbose_name='file')),
-                ('slug', models.SlugField(db_index=False)),
-                ('options', models.JSONField(default=dict)),
-                ('choices', league.models.fields.TypedJSONField(default=league.rules.importing.Choices, shape='league.rules.importing.Choices')),
-                ('report', league.models.fields.TypedJSONField(default=league.rules.importing.Report, shape='league.rules.importing.Report')),
-                ('confirmed', models.BooleanField(default=False)),
-                ('competition', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='league.competition')),
-                ('owner', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to=settings.AUTH_USER_MODEL)),
-                ('upload', models.OneToOneField(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='job', to='league.upload')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("waiting", "Waiting"),
+                            ("running", "Running"),
+                            ("done", "Done"),
+                            ("failed", "Failed"),
+                        ],
+                        default="waiting",
+                        editable=False,
+                        max_length=10,
+                        verbose_name="state",
+                    ),
+                ),
+                ("progress", models.FloatField(default=0, editable=False, verbose_name="progress")),
+                ("attempt", models.PositiveIntegerField(default=0, editable=False)),
+                ("failures", models.PositiveSmallIntegerField(default=0, editable=False, verbose_name="failures")),
+                ("error", models.TextField(blank=True, editable=False, verbose_name="error")),
+                (
+                    "created_at",
+                    models.DateTimeField(default=django.utils.timezone.now, editable=False, verbose_name="asked for"),
+                ),
+                ("due_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ("started_at", models.DateTimeField(editable=False, null=True, verbose_name="started")),
+                ("finished_at", models.DateTimeField(editable=False, null=True, verbose_name="finished")),
+                ("file_name", models.CharField(max_length=100, verbose_name="file")),
+                ("slug", models.SlugField(db_index=False)),
+                ("options", models.JSONField(default=dict)),
+                (
+                    "choices",
+                    league.models.fields.TypedJSONField(
+                        default=league.rules.importing.Choices, shape="league.rules.importing.Choices"
+                    ),
+                ),
+                (
+                    "report",
+                    league.models.fields.TypedJSONField(
+                        default=league.rules.importing.Report, shape="league.rules.importing.Report"
+                    ),
+                ),
+                ("confirmed", models.BooleanField(default=False)),
+                (
+                    "competition",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="league.competition",
+                    ),
+                ),
+                (
+                    "owner",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to=settings.AUTH_USER_MODEL
+                    ),
+                ),
+                (
+                    "upload",
+                    models.OneToOneField(
+                        null=True, on_delete=django.db.models.deletion.SET_NULL, related_name="job", to="league.upload"
+                    ),
+                ),
             ],
             options={
-                'verbose_name': 'upload',
-                'verbose_name_plural': 'uploads',
-                'abstract': False,
-                'indexes': [models.Index(condition=models.Q(('finished_at', None)), fields=['due_at'], name='importjob_owed')],
+                "verbose_name": "upload",
+                "verbose_name_plural": "uploads",
+                "abstract": False,
+                "indexes": [
+                    models.Index(condition=models.Q(("finished_at", None)), fields=["due_at"], name="importjob_owed")
+                ],
             },
         ),
     ]

@@ -9,104 +9,205 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('league', '0004_accounts'),
+        ("league", "0004_accounts"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='Usage',
+            name="Usage",
             fields=[
-                ('key', models.CharField(max_length=64, primary_key=True, serialize=False)),
-                ('count', models.PositiveIntegerField(default=0)),
-                ('expires_at', models.DateTimeField()),
+                ("key", models.CharField(max_length=64, primary_key=True, serialize=False)),
+                ("count", models.PositiveIntegerField(default=0)),
+                ("expires_at", models.DateTimeField()),
             ],
         ),
         migrations.AddField(
-            model_name='competition',
-            name='confirm_hours',
-            field=models.PositiveSmallIntegerField(default=24, help_text='Then an uncontested result counts or, if the sides must agree, goes to the organisers.', validators=[django.core.validators.MinValueValidator(1), django.core.validators.MaxValueValidator(720)], verbose_name='hours to confirm'),
+            model_name="competition",
+            name="confirm_hours",
+            field=models.PositiveSmallIntegerField(
+                default=24,
+                help_text="Then an uncontested result counts or, if the sides must agree, goes to the organisers.",
+                validators=[django.core.validators.MinValueValidator(1), django.core.validators.MaxValueValidator(720)],
+                verbose_name="hours to confirm",
+            ),
         ),
         migrations.AddField(
-            model_name='competition',
-            name='confirmation',
-            field=models.CharField(choices=[('instant', 'At once'), ('auto', 'When an opponent confirms, or nobody contests it in time'), ('strict', 'When most sides, and at least two, agree'), ('staff', 'When an organiser says so')], default='auto', max_length=10, verbose_name='a reported result counts'),
+            model_name="competition",
+            name="confirmation",
+            field=models.CharField(
+                choices=[
+                    ("instant", "At once"),
+                    ("auto", "When an opponent confirms, or nobody contests it in time"),
+                    ("strict", "When most sides, and at least two, agree"),
+                    ("staff", "When an organiser says so"),
+                ],
+                default="auto",
+                max_length=10,
+                verbose_name="a reported result counts",
+            ),
         ),
         migrations.AddField(
-            model_name='competition',
-            name='contest_days',
-            field=models.PositiveSmallIntegerField(default=7, help_text='For a result that came to count without being confirmed.', validators=[django.core.validators.MaxValueValidator(365)], verbose_name='days to contest'),
+            model_name="competition",
+            name="contest_days",
+            field=models.PositiveSmallIntegerField(
+                default=7,
+                help_text="For a result that came to count without being confirmed.",
+                validators=[django.core.validators.MaxValueValidator(365)],
+                verbose_name="days to contest",
+            ),
         ),
         migrations.AddField(
-            model_name='competition',
-            name='report_token',
+            model_name="competition",
+            name="report_token",
             field=models.CharField(blank=True, editable=False, max_length=40),
         ),
         migrations.CreateModel(
-            name='Confirmation',
+            name="Confirmation",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('side', models.PositiveSmallIntegerField()),
-                ('event', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='confirmations', to='league.event')),
-                ('user', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("side", models.PositiveSmallIntegerField()),
+                (
+                    "event",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="confirmations",
+                        to="league.event",
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
             ],
             options={
-                'constraints': [models.UniqueConstraint(fields=('event', 'side'), name='side_confirms_once')],
+                "constraints": [models.UniqueConstraint(fields=("event", "side"), name="side_confirms_once")],
             },
         ),
         migrations.CreateModel(
-            name='Dispute',
+            name="Dispute",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('reason', models.TextField(verbose_name='reason')),
-                ('at', models.DateTimeField(default=django.utils.timezone.now, verbose_name='when')),
-                ('event', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='disputes', to='league.event')),
-                ('user', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("reason", models.TextField(verbose_name="reason")),
+                ("at", models.DateTimeField(default=django.utils.timezone.now, verbose_name="when")),
+                (
+                    "event",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="disputes",
+                        to="league.event",
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
             ],
             options={
-                'constraints': [models.UniqueConstraint(fields=('event', 'user'), name='user_contests_once')],
+                "constraints": [models.UniqueConstraint(fields=("event", "user"), name="user_contests_once")],
             },
         ),
         migrations.CreateModel(
-            name='Notice',
+            name="Notice",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('state', models.CharField(choices=[('waiting', 'Waiting'), ('running', 'Running'), ('done', 'Done'), ('failed', 'Failed')], default='waiting', editable=False, max_length=10, verbose_name='state')),
-                ('progress', models.FloatField(default=0, editable=False, verbose_name='progress')),
-                ('attempt', models.PositiveIntegerField(default=0, editable=False)),
-                ('failures', models.PositiveSmallIntegerField(default=0, editable=False, verbose_name='failures')),
-                ('error', models.TextField(blank=True, editable=False, verbose_name='error')),
-                ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False, verbose_name='asked for')),
-                ('due_at', models.DateTimeField(default=django.utils.timezone.now, editable=False)),
-                ('started_at', models.DateTimeField(editable=False, null=True, verbose_name='started')),
-                ('finished_at', models.DateTimeField(editable=False, null=True, verbose_name='finished')),
-                ('kind', models.CharField(choices=[('reported', 'Reported'), ('contested', 'Contested'), ('settled', 'Settled')], max_length=10)),
-                ('event', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='league.event')),
-                ('user', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("waiting", "Waiting"),
+                            ("running", "Running"),
+                            ("done", "Done"),
+                            ("failed", "Failed"),
+                        ],
+                        default="waiting",
+                        editable=False,
+                        max_length=10,
+                        verbose_name="state",
+                    ),
+                ),
+                ("progress", models.FloatField(default=0, editable=False, verbose_name="progress")),
+                ("attempt", models.PositiveIntegerField(default=0, editable=False)),
+                ("failures", models.PositiveSmallIntegerField(default=0, editable=False, verbose_name="failures")),
+                ("error", models.TextField(blank=True, editable=False, verbose_name="error")),
+                (
+                    "created_at",
+                    models.DateTimeField(default=django.utils.timezone.now, editable=False, verbose_name="asked for"),
+                ),
+                ("due_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ("started_at", models.DateTimeField(editable=False, null=True, verbose_name="started")),
+                ("finished_at", models.DateTimeField(editable=False, null=True, verbose_name="finished")),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[("reported", "Reported"), ("contested", "Contested"), ("settled", "Settled")],
+                        max_length=10,
+                    ),
+                ),
+                (
+                    "event",
+                    models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name="+", to="league.event"),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to=settings.AUTH_USER_MODEL
+                    ),
+                ),
             ],
             options={
-                'abstract': False,
-                'indexes': [models.Index(condition=models.Q(('finished_at', None)), fields=['due_at'], name='notice_owed')],
+                "abstract": False,
+                "indexes": [
+                    models.Index(condition=models.Q(("finished_at", None)), fields=["due_at"], name="notice_owed")
+                ],
             },
         ),
         migrations.CreateModel(
-            name='Report',
+            name="Report",
             fields=[
-                ('event', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='report', serialize=False, to='league.event')),
-                ('by_link', models.BooleanField(default=False)),
-                ('version', models.PositiveIntegerField(default=0)),
-                ('due_at', models.DateTimeField(null=True)),
-                ('contestable_until', models.DateTimeField(null=True)),
-                ('scheduled_at', models.DateTimeField(null=True)),
-                ('scheduled_sides', league.models.fields.TypedJSONField(null=True, shape='league.rules.shapes.Sides')),
-                ('reporter', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL)),
+                (
+                    "event",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="report",
+                        serialize=False,
+                        to="league.event",
+                    ),
+                ),
+                ("by_link", models.BooleanField(default=False)),
+                ("version", models.PositiveIntegerField(default=0)),
+                ("due_at", models.DateTimeField(null=True)),
+                ("contestable_until", models.DateTimeField(null=True)),
+                ("scheduled_at", models.DateTimeField(null=True)),
+                ("scheduled_sides", league.models.fields.TypedJSONField(null=True, shape="league.rules.shapes.Sides")),
+                (
+                    "reporter",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
             ],
             options={
-                'verbose_name': 'reported result',
-                'verbose_name_plural': 'reported results',
-                'indexes': [models.Index(fields=['contestable_until'], name='report_contestable')],
+                "verbose_name": "reported result",
+                "verbose_name_plural": "reported results",
+                "indexes": [models.Index(fields=["contestable_until"], name="report_contestable")],
             },
         ),
     ]

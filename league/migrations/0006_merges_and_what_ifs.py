@@ -8,77 +8,131 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('league', '0005_reporting_1'),
+        ("league", "0005_reporting_1"),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='Backup',
-            fields=[
-            ],
+            name="Backup",
+            fields=[],
             options={
-                'verbose_name': 'backup',
-                'verbose_name_plural': 'backups',
-                'proxy': True,
-                'indexes': [],
-                'constraints': [],
+                "verbose_name": "backup",
+                "verbose_name_plural": "backups",
+                "proxy": True,
+                "indexes": [],
+                "constraints": [],
             },
-            bases=('league.auditentry',),
+            bases=("league.auditentry",),
         ),
         migrations.CreateModel(
-            name='Merge',
+            name="Merge",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('at', models.DateTimeField(default=django.utils.timezone.now, verbose_name='when')),
-                ('events', models.JSONField(default=list)),
-                ('account', models.BigIntegerField(null=True)),
-                ('moved', models.JSONField(default=dict, encoder=django.core.serializers.json.DjangoJSONEncoder)),
-                ('dropped', models.JSONField(default=dict, encoder=django.core.serializers.json.DjangoJSONEncoder)),
-                ('duplicate', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='merge', to='league.player', verbose_name='duplicate')),
-                ('survivor', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='merges', to='league.player', verbose_name='merged into')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("at", models.DateTimeField(default=django.utils.timezone.now, verbose_name="when")),
+                ("events", models.JSONField(default=list)),
+                ("account", models.BigIntegerField(null=True)),
+                ("moved", models.JSONField(default=dict, encoder=django.core.serializers.json.DjangoJSONEncoder)),
+                ("dropped", models.JSONField(default=dict, encoder=django.core.serializers.json.DjangoJSONEncoder)),
+                (
+                    "duplicate",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="merge",
+                        to="league.player",
+                        verbose_name="duplicate",
+                    ),
+                ),
+                (
+                    "survivor",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="merges",
+                        to="league.player",
+                        verbose_name="merged into",
+                    ),
+                ),
             ],
             options={
-                'verbose_name': 'merge',
-                'verbose_name_plural': 'merges',
+                "verbose_name": "merge",
+                "verbose_name_plural": "merges",
             },
         ),
         migrations.CreateModel(
-            name='FormerId',
+            name="FormerId",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('rated_as', models.BigIntegerField()),
-                ('competition', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='former_ids', to='league.competition')),
-                ('player', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='league.player')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("rated_as", models.BigIntegerField()),
+                (
+                    "competition",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="former_ids",
+                        to="league.competition",
+                    ),
+                ),
+                (
+                    "player",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="league.player"
+                    ),
+                ),
             ],
             options={
-                'constraints': [models.UniqueConstraint(fields=('competition', 'player'), name='former_id_unique')],
+                "constraints": [models.UniqueConstraint(fields=("competition", "player"), name="former_id_unique")],
             },
         ),
         migrations.CreateModel(
-            name='WhatIf',
+            name="WhatIf",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('state', models.CharField(choices=[('waiting', 'Waiting'), ('running', 'Running'), ('done', 'Done'), ('failed', 'Failed')], default='waiting', editable=False, max_length=10, verbose_name='state')),
-                ('progress', models.FloatField(default=0, editable=False, verbose_name='progress')),
-                ('attempt', models.PositiveIntegerField(default=0, editable=False)),
-                ('failures', models.PositiveSmallIntegerField(default=0, editable=False, verbose_name='failures')),
-                ('error', models.TextField(blank=True, editable=False, verbose_name='error')),
-                ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False, verbose_name='asked for')),
-                ('due_at', models.DateTimeField(default=django.utils.timezone.now, editable=False)),
-                ('started_at', models.DateTimeField(editable=False, null=True, verbose_name='started')),
-                ('finished_at', models.DateTimeField(editable=False, null=True, verbose_name='finished')),
-                ('candidates', league.models.fields.TypedJSONField(shape='league.rules.what_if.Rulesets')),
-                ('search', models.BooleanField(default=False, editable=False)),
-                ('findings', league.models.fields.TypedJSONField(null=True, shape='league.rules.what_if.Findings')),
-                ('competition', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='what_ifs', to='league.competition', verbose_name='competition')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("waiting", "Waiting"),
+                            ("running", "Running"),
+                            ("done", "Done"),
+                            ("failed", "Failed"),
+                        ],
+                        default="waiting",
+                        editable=False,
+                        max_length=10,
+                        verbose_name="state",
+                    ),
+                ),
+                ("progress", models.FloatField(default=0, editable=False, verbose_name="progress")),
+                ("attempt", models.PositiveIntegerField(default=0, editable=False)),
+                ("failures", models.PositiveSmallIntegerField(default=0, editable=False, verbose_name="failures")),
+                ("error", models.TextField(blank=True, editable=False, verbose_name="error")),
+                (
+                    "created_at",
+                    models.DateTimeField(default=django.utils.timezone.now, editable=False, verbose_name="asked for"),
+                ),
+                ("due_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ("started_at", models.DateTimeField(editable=False, null=True, verbose_name="started")),
+                ("finished_at", models.DateTimeField(editable=False, null=True, verbose_name="finished")),
+                ("candidates", league.models.fields.TypedJSONField(shape="league.rules.what_if.Rulesets")),
+                ("search", models.BooleanField(default=False, editable=False)),
+                ("findings", league.models.fields.TypedJSONField(null=True, shape="league.rules.what_if.Findings")),
+                (
+                    "competition",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="what_ifs",
+                        to="league.competition",
+                        verbose_name="competition",
+                    ),
+                ),
             ],
             options={
-                'verbose_name': 'what-if',
-                'verbose_name_plural': 'what-ifs',
-                'abstract': False,
-                'indexes': [models.Index(condition=models.Q(('finished_at', None)), fields=['due_at'], name='whatif_owed')],
+                "verbose_name": "what-if",
+                "verbose_name_plural": "what-ifs",
+                "abstract": False,
+                "indexes": [
+                    models.Index(condition=models.Q(("finished_at", None)), fields=["due_at"], name="whatif_owed")
+                ],
             },
         ),
     ]

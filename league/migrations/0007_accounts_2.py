@@ -4,24 +4,22 @@ from django.db import migrations
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('league', '0006_merges_and_what_ifs'),
-        ('socialaccount', '0006_alter_socialaccount_extra_data'),
+        ("league", "0006_merges_and_what_ifs"),
+        ("socialaccount", "0006_alter_socialaccount_extra_data"),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='SignInProvider',
-            fields=[
-            ],
+            name="SignInProvider",
+            fields=[],
             options={
-                'verbose_name': 'way to sign in',
-                'verbose_name_plural': 'ways to sign in',
-                'proxy': True,
-                'indexes': [],
-                'constraints': [],
+                "verbose_name": "way to sign in",
+                "verbose_name_plural": "ways to sign in",
+                "proxy": True,
+                "indexes": [],
+                "constraints": [],
             },
-            bases=('socialaccount.socialapp',),
+            bases=("socialaccount.socialapp",),
         ),
     ]

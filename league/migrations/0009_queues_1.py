@@ -4,20 +4,28 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('league', '0008_api_1'),
+        ("league", "0008_api_1"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='standing',
-            name='queued_days',
+            model_name="standing",
+            name="queued_days",
             field=models.PositiveIntegerField(db_default=0),
         ),
         migrations.AlterField(
-            model_name='event',
-            name='kind',
-            field=models.CharField(choices=[('match', 'Match'), ('adjustment', 'Adjustment'), ('reversal', 'Reversal'), ('queue_day', 'Day in a queue')], default='match', max_length=10),
+            model_name="event",
+            name="kind",
+            field=models.CharField(
+                choices=[
+                    ("match", "Match"),
+                    ("adjustment", "Adjustment"),
+                    ("reversal", "Reversal"),
+                    ("queue_day", "Day in a queue"),
+                ],
+                default="match",
+                max_length=10,
+            ),
         ),
     ]

@@ -6,73 +6,150 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('league', '0009_queues_1'),
+        ("league", "0009_queues_1"),
     ]
 
     operations = [
         migrations.AlterField(
-            model_name='competition',
-            name='mode',
-            field=models.CharField(choices=[('ranked', 'Ranked season'), ('championship', 'Championship'), ('bracket', 'Bracket')], default='ranked', max_length=20, verbose_name='kind'),
+            model_name="competition",
+            name="mode",
+            field=models.CharField(
+                choices=[("ranked", "Ranked season"), ("championship", "Championship"), ("bracket", "Bracket")],
+                default="ranked",
+                max_length=20,
+                verbose_name="kind",
+            ),
         ),
         migrations.CreateModel(
-            name='Entrant',
+            name="Entrant",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('seed', models.PositiveSmallIntegerField()),
-                ('group', models.PositiveSmallIntegerField(null=True)),
-                ('competition', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='entrants', to='league.competition')),
-                ('player', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='entries', to='league.player')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("seed", models.PositiveSmallIntegerField()),
+                ("group", models.PositiveSmallIntegerField(null=True)),
+                (
+                    "competition",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="entrants",
+                        to="league.competition",
+                    ),
+                ),
+                (
+                    "player",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="entries", to="league.player"
+                    ),
+                ),
             ],
             options={
-                'verbose_name': 'entrant',
-                'verbose_name_plural': 'entrants',
-                'constraints': [models.UniqueConstraint(fields=('competition', 'player'), name='entrant_entered_once'), models.UniqueConstraint(fields=('competition', 'seed'), name='entrant_seed_unique')],
+                "verbose_name": "entrant",
+                "verbose_name_plural": "entrants",
+                "constraints": [
+                    models.UniqueConstraint(fields=("competition", "player"), name="entrant_entered_once"),
+                    models.UniqueConstraint(fields=("competition", "seed"), name="entrant_seed_unique"),
+                ],
             },
         ),
         migrations.CreateModel(
-            name='FinalPlace',
+            name="FinalPlace",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('rank', models.PositiveIntegerField(null=True)),
-                ('competition', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='final_places', to='league.competition')),
-                ('player', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='final_places', to='league.player')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("rank", models.PositiveIntegerField(null=True)),
+                (
+                    "competition",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="final_places",
+                        to="league.competition",
+                    ),
+                ),
+                (
+                    "player",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="final_places", to="league.player"
+                    ),
+                ),
             ],
             options={
-                'constraints': [models.UniqueConstraint(fields=('competition', 'player'), name='final_place_unique')],
+                "constraints": [models.UniqueConstraint(fields=("competition", "player"), name="final_place_unique")],
             },
         ),
         migrations.CreateModel(
-            name='Fixture',
+            name="Fixture",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('round', models.PositiveSmallIntegerField(default=0)),
-                ('node', models.CharField(blank=True, max_length=10)),
-                ('starts_at', models.DateTimeField(null=True)),
-                ('competition', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='fixtures', to='league.competition')),
-                ('event', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='fixture', to='league.event')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("round", models.PositiveSmallIntegerField(default=0)),
+                ("node", models.CharField(blank=True, max_length=10)),
+                ("starts_at", models.DateTimeField(null=True)),
+                (
+                    "competition",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="fixtures", to="league.competition"
+                    ),
+                ),
+                (
+                    "event",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="fixture", to="league.event"
+                    ),
+                ),
             ],
             options={
-                'constraints': [models.UniqueConstraint(condition=models.Q(('node', ''), _negated=True), fields=('competition', 'node'), name='node_has_one_match')],
+                "constraints": [
+                    models.UniqueConstraint(
+                        condition=models.Q(("node", ""), _negated=True),
+                        fields=("competition", "node"),
+                        name="node_has_one_match",
+                    )
+                ],
             },
         ),
         migrations.CreateModel(
-            name='Ruling',
+            name="Ruling",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('kind', models.CharField(choices=[('deduction', 'Points deducted'), ('annul', 'Withdrew, and their results are annulled'), ('forfeit_rest', 'Withdrew, and forfeits the rest'), ('lot', 'Drawing of lots'), ('bye', 'Bye')], max_length=20)),
-                ('at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('number', models.PositiveSmallIntegerField(default=0)),
-                ('reason', models.CharField(blank=True, max_length=200)),
-                ('competition', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='rulings', to='league.competition')),
-                ('player', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='rulings', to='league.player')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("deduction", "Points deducted"),
+                            ("annul", "Withdrew, and their results are annulled"),
+                            ("forfeit_rest", "Withdrew, and forfeits the rest"),
+                            ("lot", "Drawing of lots"),
+                            ("bye", "Bye"),
+                        ],
+                        max_length=20,
+                    ),
+                ),
+                ("at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("number", models.PositiveSmallIntegerField(default=0)),
+                ("reason", models.CharField(blank=True, max_length=200)),
+                (
+                    "competition",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="rulings", to="league.competition"
+                    ),
+                ),
+                (
+                    "player",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="rulings", to="league.player"
+                    ),
+                ),
             ],
             options={
-                'verbose_name': 'ruling',
-                'verbose_name_plural': 'rulings',
-                'constraints': [models.UniqueConstraint(condition=models.Q(('kind__in', ['annul', 'forfeit_rest'])), fields=('competition', 'player'), name='entrant_withdraws_once')],
+                "verbose_name": "ruling",
+                "verbose_name_plural": "rulings",
+                "constraints": [
+                    models.UniqueConstraint(
+                        condition=models.Q(("kind__in", ["annul", "forfeit_rest"])),
+                        fields=("competition", "player"),
+                        name="entrant_withdraws_once",
+                    )
+                ],
             },
         ),
     ]

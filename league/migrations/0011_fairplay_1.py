@@ -4,19 +4,33 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('league', '0010_cups_1'),
+        ("league", "0010_cups_1"),
     ]
 
     operations = [
         migrations.AlterField(
-            model_name='event',
-            name='kind',
-            field=models.CharField(choices=[('match', 'Match'), ('adjustment', 'Adjustment'), ('reversal', 'Reversal'), ('queue_day', 'Day in a queue'), ('freeze', 'Freeze'), ('suspension', 'Suspension'), ('reset', 'Reset')], default='match', max_length=10),
+            model_name="event",
+            name="kind",
+            field=models.CharField(
+                choices=[
+                    ("match", "Match"),
+                    ("adjustment", "Adjustment"),
+                    ("reversal", "Reversal"),
+                    ("queue_day", "Day in a queue"),
+                    ("freeze", "Freeze"),
+                    ("suspension", "Suspension"),
+                    ("reset", "Reset"),
+                ],
+                default="match",
+                max_length=10,
+            ),
         ),
         migrations.AddConstraint(
-            model_name='event',
-            constraint=models.CheckConstraint(condition=models.Q(('amount', None), ('kind__in', ['freeze', 'suspension']), _negated=True), name='freeze_has_an_end'),
+            model_name="event",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("amount", None), ("kind__in", ["freeze", "suspension"]), _negated=True),
+                name="freeze_has_an_end",
+            ),
         ),
     ]

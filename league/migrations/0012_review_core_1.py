@@ -4,15 +4,14 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('league', '0011_fairplay_1'),
+        ("league", "0011_fairplay_1"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='competition',
-            name='paused_at',
+            model_name="competition",
+            name="paused_at",
             field=models.DateTimeField(editable=False, null=True),
         ),
     ]

@@ -13,7 +13,7 @@ from league.models.player import Player
 from league.rules.importing import Choices, Report
 from league.rules.names import MAX_NAME_LENGTH
 
-__all__ = ["Import", "ImportJob", "Spelling", "Upload"]
+__all__ = ["Import", "ImportJob", "ReplacedEvent", "ReplacedPlayer", "Spelling", "Upload"]
 
 MAX_FILE_NAME_LENGTH = 100
 
@@ -61,6 +61,39 @@ class Import(models.Model):
     @property
     def sheet_id(self) -> int:
         return self.continues_id or self.pk
+
+
+class ReplacedEvent(models.Model):
+    """An event that an import removed because its row had left the sheet, kept until that import is undone."""
+
+    id = models.BigIntegerField(primary_key=True)
+    source = models.ForeignKey(Import, models.CASCADE, related_name="replaced")
+    origin = models.ForeignKey(Import, models.CASCADE, related_name="lost")
+    fingerprint = models.BigIntegerField()
+    kind = models.CharField(max_length=10)
+    status = models.CharField(max_length=10)
+    at = models.DateTimeField()
+    day = models.PositiveIntegerField()
+    sides = TypedJSONField(shape="league.rules.shapes.Sides")
+    outcome_id = models.BigIntegerField(null=True)
+    statistics = TypedJSONField(shape="league.rules.shapes.StatisticsByPlayer", null=True)
+    amount = models.IntegerField(null=True)
+    reason = models.TextField(blank=True)
+    reverses = models.BigIntegerField(null=True)
+
+    def __str__(self) -> str:
+        return f"Replaced event {self.pk}"
+
+
+class ReplacedPlayer(models.Model):
+    """Follows someone in a replaced event through merges, and keeps them from being deleted."""
+
+    event = models.ForeignKey(ReplacedEvent, models.CASCADE, related_name="players")
+    player = models.ForeignKey(Player, models.PROTECT, related_name="+")
+    listed_as = models.BigIntegerField()
+
+    def __str__(self) -> str:
+        return f"Player {self.player_id} in replaced event {self.event_id}"
 
 
 class Spelling(models.Model):

@@ -3,6 +3,7 @@
 import csv
 import io
 import sys
+from collections import defaultdict
 from collections.abc import Iterator
 from datetime import UTC, date, datetime, time
 from itertools import islice
@@ -91,6 +92,10 @@ def _heading(competition: Competition, players: list[Player]) -> archive.Archive
     carried = set(competition.starting_ratings.filter(carried=True).values_list("player", flat=True))
     # Retiring takes away no place in a season that had finished.
     placed = set(competition.standings.filter(ranked=True).values_list("player", flat=True))
+    rosters = defaultdict(list)
+    memberships = Player.members.through.objects.filter(from_player__in=_entrants(competition)).order_by("to_player")
+    for team, name in memberships.values_list("from_player", "to_player__name"):
+        rosters[team].append(name)
     return archive.Archive(
         archive.FORMAT,
         archive.VERSION,
@@ -105,6 +110,7 @@ def _heading(competition: Competition, players: list[Player]) -> archive.Archive
                 starting_rating=starts.get(each.pk),
                 carried=each.pk in carried,
                 retired=each.retired and each.pk not in placed,
+                roster=tuple(rosters[each.pk]),
             )
             for each in players
         ],

@@ -41,6 +41,7 @@ class Player(Struct, omit_defaults=True, forbid_unknown_fields=True):
     starting_rating: int | None = None
     carried: bool = False
     retired: bool = False
+    roster: tuple[Text, ...] = ()
 
 
 class Event(Struct, omit_defaults=True, forbid_unknown_fields=True, gc=False):

@@ -18,7 +18,7 @@ from league.services.starting_ratings import set_starting_ratings
 from league.services.voiding import void_matches
 from ratings.events import Statistics
 from tests.factories import day, play, player, ratings, result, season
-from tests.importing.commands import bring, named, run, table
+from tests.importing.commands import bring, named, run, sheet, table
 
 pytestmark = pytest.mark.django_db
 NAMES = ["Zoë", "-SUM(A1)", "@home", "'-quoted", 'Bo "B" Li', "draw"]
@@ -179,3 +179,11 @@ def test_csv_says_what_it_cannot_hold():
     said = run("export_matches", "old").err
     for lost in ("settings", "outcome is worth", "starting ratings", "adjustments", "void", "statistics", "not final"):
         assert lost in said
+
+
+def test_teams_take_their_rosters_with_them():
+    bring(sheet("2024-01-01,Reds,Blues,1,0"), "--create", "--set", "entrants=teams")
+    Player.objects.get(name="Reds").members.set([player("Ada"), player("Bo")])
+    exported = run("export_matches", "club", "--format", "json").out
+    bring(exported.replace("Reds", "Greens").replace('"Bo"', '"Cy"'), "--create", slug="copy")
+    assert sorted(Player.objects.get(name="Greens").members.values_list("name", flat=True)) == ["Ada", "Cy"]

@@ -154,3 +154,16 @@ def test_arbitrary_bytes_import_whole_or_not_at_all(splices, from_nothing):
         else:
             assert named().match_count == Match.objects.count() == sum(each.size for each in Import.objects.all())
         transaction.set_rollback(True)
+
+
+def test_a_new_outcome_in_which_nobody_played_is_not_rated():
+    content = sheet("2024-01-01,A,B,1,0,Walk-over", "2024-01-02,A,B,1,0,Overtime", header=f"{HEADER},outcome")
+    assert "Walk-over (not rated), Overtime" in bring(content, "--create", "--set", "placement_matches=0").err
+    assert [row["rating"] for row in table()] == [1016, 984]
+
+
+def test_an_empty_partner_cell_needs_rules_that_allow_uneven_sides():
+    content = sheet("A,,C,D", header="Winner 1,Winner 2,Loser 1,Loser 2")
+    with pytest.raises(CommandError, match=r"Row 2.*same number of players"):
+        bring(content, "--create")
+    assert "Added 1 result " in bring(content, "--create", "--set", "uneven_sides=true").out

@@ -4,12 +4,10 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from league.rules.sheets.headings import NAME_KINDS, is_heading, read_heading
-from league.rules.sheets.vocabulary import TALLIES, VERDICTS, plain
+from league.rules.sheets.vocabulary import HEADING_WORDS, TALLIES, VERDICTS, plain
 
-
-def is_standings_heading(cell: str) -> bool:
-    heading = read_heading(cell)
-    return plain(cell) in TALLIES or (heading.kind in NAME_KINDS and not heading.label)
+STANDINGS_HEADINGS = TALLIES | {word for word, meaning in HEADING_WORDS.items() if meaning in NAME_KINDS}
+STANDINGS_HEADINGS |= {"player name", "team name", "équipe"}
 
 
 def heads_standings(cells: Sequence[str]) -> bool:

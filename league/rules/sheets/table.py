@@ -3,21 +3,20 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import accumulate, islice, zip_longest
 from string import ascii_uppercase
 
 from league.rules.sheets.errors import Question, printable
 from league.rules.sheets.grid import Grid, Row
 from league.rules.sheets.sheet import Column
-from league.rules.sheets.standings import heads_standings, is_standings_heading
+from league.rules.sheets.standings import STANDINGS_HEADINGS, heads_standings
 from league.rules.sheets.vocabulary import TOTALS, plain
 from ratings.errors import Refused
 
 HEADER_SEARCH_ROWS = 50
 SURVEYED_ROWS = 500
 SAMPLE_ROWS = 8
-CACHED_NAMES = 50_000
 TOTAL = re.compile(rf"\s*({'|'.join(TOTALS)})\b", re.IGNORECASE)
 RULER = re.compile(r"[-–—─═=_*~+|:.`\s]*")
 DATE_OR_SCORE = re.compile(r"\s*\d+([-–:/.]\d+)*\s*")
@@ -38,19 +37,19 @@ class Table:
         width = len(self.header)
         probe = self._name_columns[0] if self._name_columns else 0
         heading = re.escape(self.header[probe].strip()[:3]) or "$"
-        furniture = re.compile(rf"[\W_]*($|{heading}|{'|'.join(TOTALS)})", re.IGNORECASE)
         # Looking closely at every row would take as long as reading it.
-        suspect = lru_cache(CACHED_NAMES)(lambda cell: bool(furniture.match(cell)) or is_standings_heading(cell))
+        suspect = re.compile(rf"[\W_]*($|{heading}|{'|'.join(TOTALS)})", re.IGNORECASE).match
         in_standings = False
         for row in islice(self.source, self.header_row, None):
             cells = row[1]
             if len(cells) < width:
                 cells += [""] * (width - len(cells))
-            if in_standings or suspect(cells[probe]) or TOTAL.match(cells[0]):
+            may_head_standings = cells[probe].strip(" .").lower() in STANDINGS_HEADINGS
+            if in_standings or may_head_standings or suspect(cells[probe]) or TOTAL.match(cells[0]):
                 if self._is_furniture(cells):
                     in_standings &= any(map(str.strip, cells)) and all(map(RULER.fullmatch, cells))
                     continue
-                if in_standings := in_standings or (is_standings_heading(cells[probe]) and heads_standings(cells)):
+                if in_standings := in_standings or (may_head_standings and heads_standings(cells)):
                     self.standings_rows.add(row[0])
                     continue
             yield row

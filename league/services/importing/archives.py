@@ -26,6 +26,7 @@ from league.services.audit import Actor
 from league.services.checking import CLOCK_SKEW, check_result, check_time, clean_reason
 from league.services.importing.cast import Cast
 from league.services.importing.contents import Contents
+from league.services.players import find_or_create_players
 from league.services.starting_ratings import set_starting_ratings
 from ratings.errors import Refused
 from ratings.events import players_of
@@ -105,6 +106,7 @@ class ArchiveContents(Contents):
 
     def store(self, competition: Competition, cast: Cast, actor: Actor, progress: Progress) -> Sequence[int]:
         Player.objects.filter(pk__in=[player.pk for player in cast.newcomers if player.retired]).update(retired=True)
+        self._fill_rosters(cast)
         for carried in (False, True):
             set_starting_ratings(competition, self._starts(cast, carried=carried), actor, carried=carried)
         ids = writing.reserve_ids(Event, len(self.new))
@@ -120,6 +122,17 @@ class ArchiveContents(Contents):
             for name, player in zip(self._names, self._archive.players, strict=True)
             if self._is_first and player.starting_rating is not None and player.carried == carried
         }
+
+    def _fill_rosters(self, cast: Cast) -> None:
+        """A team that the site has already keeps its own."""
+        listed = {name_key(player.name): player.roster for player in self._archive.players}
+        rosters = {team.pk: listed.get(team.key, ()) for team in cast.newcomers if team.is_team}
+        members = find_or_create_players(name for roster in rosters.values() for name in roster)
+        links = {(team, members[name_key(name)].pk) for team, roster in rosters.items() for name in roster}
+        membership = Player.members.through
+        membership.objects.bulk_create(
+            [membership(from_player_id=team, to_player_id=player) for team, player in links], ignore_conflicts=True
+        )
 
     def _events(self, ruleset: Ruleset, cast: Cast, ids: Sequence[int]) -> Iterator[Event]:
         players = {index: cast.players[name].pk for index, name in enumerate(self._names) if name in cast.players}

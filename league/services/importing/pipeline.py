@@ -10,7 +10,7 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from league.db.reading import snapshot
-from league.models import Competition, Import, Player, Spelling
+from league.models import Competition, Import, OutcomeType, Player, Spelling
 from league.models.imports import pack
 from league.queries.cascade import Progress
 from league.queries.imports import Recognition, table_after
@@ -21,7 +21,7 @@ from league.rules.archive import is_json
 from league.rules.importing import REPLACE, Line, Report
 from league.rules.sheets import similar_names
 from league.services import audit
-from league.services.importing import changed_rows, target
+from league.services.importing import changed_rows, replacing, target
 from league.services.importing.archives import ArchiveContents
 from league.services.importing.cast import Cast
 from league.services.importing.contents import Contents
@@ -138,15 +138,16 @@ class Plan:
 
     def store(self, progress: Progress) -> None:
         competition, contents, cast, order = self.competition, self.contents, self.cast, self.order
+        copies = replacing.copy_lost(self.recognition) if self.removed and competition.is_rated else []
         if self.recognition.lost:
             changed_rows.settle(competition, self.recognition, order.choices.changed_rows)
-        if cast.players:
-            self._add(progress)
+        if cast.players or copies:
+            replacing.set_aside(copies, self._add(progress))
         if cast.players or self.removed:
             counts = {"added": len(contents.new), "removed": len(self.removed), "newcomers": len(cast.newcomers)}
             audit.log(order.actor, "import.done", competition, after=counts)
 
-    def _add(self, progress: Progress) -> None:
+    def _add(self, progress: Progress) -> Import:
         competition, contents, cast, order = self.competition, self.contents, self.cast, self.order
         cast.enrol()
         if self.outcomes:
@@ -170,6 +171,7 @@ class Plan:
             Spelling(source=record, key=key, player_id=player.pk)
             for key, player in cast.spellings_to_remember().items()
         )
+        return record
 
     def _fill_in_report(self) -> None:
         report, actor = self.report, self.order.actor
@@ -188,5 +190,9 @@ class Plan:
         if self.outcomes:
             report.notes.append(
                 _("New outcome types: %(names)s. Check in the discipline whether each should count for rating.")
-                % {"names": ", ".join(outcome.name for outcome in self.outcomes)}
+                % {"names": ", ".join(map(_with_its_worth, self.outcomes))}
             )
+
+
+def _with_its_worth(outcome: OutcomeType) -> str:
+    return outcome.name if outcome.counts else _("%(name)s (not rated)") % {"name": outcome.name}

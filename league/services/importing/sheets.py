@@ -18,6 +18,7 @@ from league.rules.importing import Choices, Report
 from league.rules.names import name_key
 from league.rules.ruleset import Ruleset
 from league.rules.sheets import BadRows, Result, SkippedRow, Winner, read_sheet
+from league.rules.sheets.vocabulary import FORFEITS, plain
 from league.services import history
 from league.services.audit import Actor
 from league.services.checking import check_result, check_time
@@ -71,9 +72,11 @@ class SheetContents(Contents):
         spellings: dict[str, str] = {}
         for name in filter(None, self._outcome_names):
             spellings.setdefault(name_key(name), name)
+        if len(spellings) > MAX_NEW_OUTCOMES:
+            return []
         longest = OutcomeType._meta.get_field("name").max_length or 0
         usable = [name for name in spellings.values() if len(name) <= longest and name.isprintable()]
-        return [OutcomeType(name=name) for name in usable] if len(spellings) <= MAX_NEW_OUTCOMES else []
+        return [OutcomeType(name=name, counts=plain(name) not in FORFEITS) for name in usable]
 
     def check(self, competition: Competition, ruleset: Ruleset, cast: Cast) -> None:
         self._check_times(competition)
@@ -162,7 +165,7 @@ class SheetContents(Contents):
 
     def _refuse_sides(self, row: Result, message: str) -> None:
         has_sides = any(column.field == "side_a" for column in self._sheet.columns)
-        fields = ["side_a", "side_b"] if has_sides else ["winner", "loser", "player"]
+        fields = ["side_a", "side_b"] if has_sides else ["winner", "loser", "player", "sides"]
         self._refuse(row, fields, "{a}, {b}".format_map(_line_ups(row.side_a, row.side_b)), message)
 
     def _refuse(self, row: Result, fields: Sequence[str], value: str, message: str) -> None:

@@ -11,9 +11,11 @@ from league.db.reading import snapshot
 from league.db.writing import batches
 from league.models import Competition, Import, Player, PreviousRank
 from league.models.imports import unpack
+from league.queries.history import for_engine
 from league.queries.imports import table_after
 from league.queries.previews import Preview, Proposal, moves_to
 from league.services import audit, history
+from league.services.importing.replacing import Return
 from league.services.locking import locked, require_open
 from league.services.starting_ratings import set_starting_ratings
 from ratings.errors import Refused
@@ -30,7 +32,9 @@ def preview_undo(record: Import) -> Preview:
     with snapshot():
         competition.refresh_from_db()
         starts = _earlier_starts(competition, record)
-        table = table_after(competition, competition.next_rules, removed=unpack(record.event_ids), starts=starts)
+        rules = competition.next_rules
+        returning = [(each.at, for_engine(each, rules)) for each in Return(record).events if each.counts]
+        table = table_after(competition, rules, added=returning, removed=unpack(record.event_ids), starts=starts)
         return Preview(moves_to(competition, table))
 
 
@@ -39,6 +43,7 @@ def undo_import(record: Import, actor: audit.Actor) -> None:
     with locked(record.competition) as competition:
         record = Import.objects.get(pk=record.pk)
         _check(competition, record)
+        Return(record).carry_out(competition)
         history.remove(competition, unpack(record.event_ids), _("Import undone"))
         if starts := _earlier_starts(competition, record):
             set_starting_ratings(competition, starts, actor)
@@ -78,3 +83,5 @@ def _check(competition: Competition, record: Import) -> None:
     require_open(competition)
     if record.undone_at:
         raise Refused(_("That import has been undone already."))
+    if competition.recalculating and record.replaced.exists():
+        raise Refused(_("The ratings are being recalculated. Try again when that has finished."))

@@ -1,0 +1,78 @@
+"""Copies of the events that an import removes, so that undoing it brings them back as they were."""
+
+from collections import defaultdict
+
+from django.utils.translation import gettext as _
+
+from league.db.writing import batches
+from league.models import Competition, Event, Import, ReplacedEvent, ReplacedPlayer
+from league.models.imports import pack, unpack
+from league.queries.imports import Recognition
+from league.services import history
+from ratings.errors import Refused
+from ratings.relabelling import relabel_keys, relabel_sides
+
+COPIED = ("id", "kind", "status", "at", "day", "sides", "outcome_id", "statistics", "amount", "reason", "reverses")
+
+
+def copy_lost(recognition: Recognition) -> list[ReplacedEvent]:
+    """Unsaved, with any reversals of them. Call before they are removed."""
+    origins = {pk: each for each in recognition.imports for pk in unpack(each.event_ids)}
+    fingerprints = {pk: fingerprint for fingerprint, pk in recognition.lost.items()}
+    events = Event.objects.exclude(status=Event.Status.REMOVED).values(*COPIED)
+    copies = {}
+    for batch in batches(list(fingerprints)):
+        for facts in [*events.filter(pk__in=batch), *events.filter(reverses__in=batch)]:
+            row = facts["id"] if facts["id"] in fingerprints else facts["reverses"]
+            copies[facts["id"]] = ReplacedEvent(origin=origins[row], fingerprint=fingerprints[row], **facts)
+    return list(copies.values())
+
+
+def set_aside(copies: list[ReplacedEvent], source: Import) -> None:
+    for copy in copies:
+        copy.source = source
+    ReplacedEvent.objects.bulk_create(copies)
+    ReplacedPlayer.objects.bulk_create(
+        ReplacedPlayer(event=copy, player_id=pk, listed_as=pk)
+        for copy in copies
+        for side in copy.sides
+        for pk in side.players
+    )
+
+
+class Return:
+    """What undoing an import brings back: all that it replaced, but for rows that a later one has added again."""
+
+    def __init__(self, record: Import) -> None:
+        self.record = record
+        copies = list(self.record.replaced.order_by("at", "pk").prefetch_related("players"))
+        known = Recognition(self.record.competition, [each.fingerprint for each in copies]).event_ids if copies else {}
+        self._copies = [copy for copy in copies if copy.fingerprint not in known]
+        self.events = [self._event(copy) for copy in self._copies]
+
+    def carry_out(self, competition: Competition) -> None:
+        """Call under the lock, with no recalculation owed from before: it would delete these ids."""
+        if self.events:
+            history.store_events(competition, self.events, _("Import undone"))
+        rows: defaultdict[int, dict[int, int]] = defaultdict(dict)
+        for copy in self._copies:
+            rows[copy.origin_id].setdefault(copy.fingerprint, copy.pk)  # A match comes before its reversal.
+        for origin in Import.objects.filter(pk__in=rows):
+            origin.fingerprints = pack([*unpack(origin.fingerprints), *rows[origin.pk]])
+            origin.event_ids = pack([*unpack(origin.event_ids), *rows[origin.pk].values()])
+            origin.size += len(rows[origin.pk])
+            origin.save()
+        self.record.replaced.all().delete()
+        self.record.lost.all().delete()
+
+    def _event(self, copy: ReplacedEvent) -> Event:
+        event = Event(competition=self.record.competition, **{name: getattr(copy, name) for name in COPIED})
+        labels = {each.listed_as: each.player_id for each in copy.players.all()}
+        if len(set(labels.values())) < len(labels):
+            raise Refused(_("Two players of a match that this import replaced have been merged. Undo that first."))
+        event.sides = relabel_sides(event.sides, labels)
+        event.statistics = event.statistics and relabel_keys(event.statistics, labels)
+        outcomes = self.record.competition.ruleset.outcomes
+        if event.outcome_id and event.outcome_id not in {outcome.id for outcome in outcomes}:
+            event.outcome_id = outcomes[0].id
+        return event

@@ -1,0 +1,78 @@
+"""Undoing an import that replaced matches."""
+
+import pytest
+
+from league.models import Import, Match, Player, ReplacedEvent
+from league.services.importing.undoing import dismiss_newcomers, preview_undo, undo_import
+from league.services.matches import edit_match
+from league.services.merging import merge_players
+from league.services.voiding import void_matches
+from ratings.errors import Refused
+from tests.factories import day, player, ratings, result
+from tests.importing.commands import bring, named, run, sheet, table
+
+pytestmark = pytest.mark.django_db
+KEPT = [f"2024-01-01,A,B,{score},0" for score in (1, 2, 3, 4)]
+LOST = ["2024-01-01,B,C,2,0", "2024-01-01,D,A,3,0"]
+ROWS = [LOST[0], *KEPT, LOST[1]]
+
+
+def follow(*rows):
+    bring(sheet(*rows), "--changed-rows", "replace")
+    return Import.objects.latest("pk")
+
+
+def undo(record):
+    undo_import(record, None)
+    ratings(named())
+    dismiss_newcomers()
+
+
+@pytest.mark.parametrize("system", ["transfer", "arena"])
+@pytest.mark.parametrize("added", [[], ["2024-01-01,A,E,3,0"]])
+def test_replaced_matches_come_back_with_their_corrections(system, added):
+    bring(sheet(*ROWS), "--create", "--set", f"system={system}")
+    edit_match(Match.objects.latest("pk"), result(named(), "A>D", at=day(9)), None)
+    ratings(named())
+    void_matches(named(), [Match.objects.earliest("pk").pk], None)
+    before, exported = ratings(named()), run("export_matches", "club", "--format", "json").out
+    record = follow(*KEPT, *added)
+    moves = {move.player.name: move.new and move.new.rating for move in preview_undo(record).moves}
+    undo(record)
+    assert moves["D"] == before["D"]
+    assert ratings(named()) == before
+    assert run("export_matches", "club", "--format", "json").out == exported
+    assert table()
+    assert "Added 0 results" in bring(sheet(*ROWS)).out
+
+
+def test_a_replaced_match_follows_its_player_through_a_merge():
+    bring(sheet(*ROWS), "--create")
+    record = follow(*KEPT)
+    merge_players(player("D"), player("C"), None)
+    undo(record)
+    assert {row["name"]: row["played"] for row in table()} == {"A": 5, "B": 5, "C": 2}
+
+
+def test_a_match_cannot_come_back_between_two_who_were_merged():
+    bring(sheet(*ROWS), "--create")
+    record = follow(*KEPT)
+    merge_players(player("D"), player("A"), None)
+    with pytest.raises(Refused, match="merged"):
+        undo(record)
+
+
+def test_a_row_that_was_imported_again_does_not_come_back_twice():
+    bring(sheet(*ROWS), "--create")
+    record = follow(*KEPT)
+    follow(*KEPT, LOST[1])
+    undo(record)
+    assert named().match_count == Match.objects.count() == len(ROWS)
+
+
+def test_nothing_comes_back_once_its_own_import_has_been_undone():
+    bring(sheet(*ROWS), "--create")
+    record = follow(*KEPT)
+    undo(Import.objects.earliest("pk"))
+    undo(record)
+    assert Match.objects.count() == Player.objects.count() == ReplacedEvent.objects.count() == 0
