@@ -159,7 +159,8 @@ def test_arbitrary_bytes_import_whole_or_not_at_all(splices, from_nothing):
 def test_a_new_outcome_in_which_nobody_played_is_not_rated():
     content = sheet("2024-01-01,A,B,1,0,Walk-over", "2024-01-02,A,B,1,0,Overtime", header=f"{HEADER},outcome")
     assert "Walk-over (not rated), Overtime" in bring(content, "--create", "--set", "placement_matches=0").err
-    assert [row["rating"] for row in table()] == [1016, 984]
+    bring(sheet("2024-01-02,A,B,1,0"), "--create", "--set", "placement_matches=0", slug="played")
+    assert [row["rating"] for row in table()] == [row["rating"] for row in table("played")]
 
 
 def test_an_empty_partner_cell_needs_rules_that_allow_uneven_sides():
