@@ -207,6 +207,7 @@ def test_the_survivor_can_take_the_old_name_and_the_merge_still_be_undone(ladder
 def test_no_field_hides_player_ids_from_a_merge():
     """A merge follows foreign keys. If a new field has player ids inside it, relabel them in `merging.seasons`."""
     relabelled = {"Event.sides", "Event.statistics", "LedgerRow.entries"}
+    relabelled |= {"ReplacedEvent.sides", "ReplacedEvent.statistics"}  # Through ReplacedPlayer, when they come back.
     about_the_past = {
         "AuditEntry.before", "AuditEntry.after", "Import.earlier_starts", "Import.newcomers", "Merge.moved",
         "Merge.dropped", "Report.scheduled_sides", "WhatIf.findings",
