@@ -63,6 +63,8 @@ class Contributor:
     """What a model admin can add to pages that are not its own. It is asked only if the user may open it."""
 
     group = SITE
+    leads = False
+    """Its links come first in their groups."""
     competition_options: Sequence[Options] = ()
     log_actions: Mapping[str, Text] = {}
     """Words for the actions that its services write to the change log."""
@@ -112,7 +114,7 @@ class LadderhouseAdminSite(admin.AdminSite):
     def contributors(self, request: HttpRequest) -> list[Contributor]:
         return [
             each
-            for each in self._registry.values()
+            for each in sorted(self._registry.values(), key=lambda each: not getattr(each, "leads", False))
             if isinstance(each, Contributor) and each.has_module_permission(request)
         ]
 

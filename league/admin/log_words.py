@@ -57,18 +57,23 @@ def rules_in_words(ruleset: Ruleset, *, fine_tuning: bool = True) -> Words:
     for name, value in ruleset.engine.values().items():
         if fine_tuning or not settings[name].advanced:
             words[str(SETTINGS[name].name)] = value_label(value)
-    return words | {each.name: _outcome_in_words(each) for each in ruleset.outcomes}
+    return words | {each.name: _effect_on_rating(each) for each in ruleset.outcomes}
+
+
+def _effect_on_rating(outcome: Outcome) -> str:
+    if not outcome.counts:
+        return _("Moves no rating")
+    if outcome.multiplier == 1:
+        return _("Counts in full")
+    return _("Counts × %(factor)s") % {"factor": value_label(outcome.multiplier)}
 
 
 def _outcome_in_words(outcome: Outcome) -> str:
-    effect = (
-        _("rating × %(factor)s") % {"factor": value_label(outcome.multiplier)} if outcome.counts else _("not rated")
-    )
     points = _("championship points %(winner)s–%(loser)s") % {
         "winner": outcome.winner_points,
         "loser": outcome.loser_points,
     }
-    return f"{effect}, {points}"
+    return f"{_effect_on_rating(outcome)}, {points}"
 
 
 class _Reader:

@@ -33,6 +33,7 @@ class MatchAdmin(LeagueAdmin):
     """Django's list counts its rows and pages by offset, which a million matches cannot afford."""
 
     group = RESULTS
+    leads = True
     summary = gettext_lazy("Find a result, and correct or void it.")
 
     def menu_links(self, request: HttpRequest) -> Iterable[Link]:

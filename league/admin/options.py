@@ -71,6 +71,8 @@ def _sections(request: HttpRequest, competition: Competition) -> list[Options]:
     offered.discard("mode")
     if not competition.is_rated:
         offered.discard("inactive_days")
+    elif not competition.ruleset.engine.can_carry_over and not competition.carry_over:
+        offered -= {"carry_over", "carry_source", "soft_reset"}
     if not actor(request).is_superuser:
         offered -= PEOPLE
     sections = [

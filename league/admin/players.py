@@ -21,7 +21,7 @@ from league.services.players import delete_player, require_usable, save_player
 class PlayerAdmin(LeagueAdmin):
     group = PEOPLE
     summary = gettext_lazy("One roster for every competition. Players need no account.")
-    can_add = True
+    can_add = leads = True
     is_team = False
 
     autocomplete_fields = ["user", "members"]

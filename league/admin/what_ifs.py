@@ -41,6 +41,7 @@ class WhatIfAdmin(JobAdmin):
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
         what_if = found(request, WhatIf, object_id)
         competition, findings = what_if.competition, what_if.findings
+        columns = columns_of(findings, competition.next_rules if competition.is_open else None) if findings else []
         return render_page(
             request,
             "admin/league/what_if.html",
@@ -50,7 +51,8 @@ class WhatIfAdmin(JobAdmin):
             progress=progress_of(what_if),
             findings=findings,
             few_matches=FEW_MATCHES,
-            columns=findings and columns_of(findings, competition.next_rules if competition.is_open else None),
+            columns=columns,
+            has_points=any(column.points for column in columns),
         )
 
 

@@ -98,10 +98,14 @@ class NextSeasonForm(Naming):
         inherited = forms.model_to_dict(last, ["carry_over", "soft_reset", "recompute_tiers"])
         super().__init__(data, initial={"name": name, **inherited})
         self.fields.update(forms.fields_for_model(Competition, self.OPTIONS, formfield_callback=option_field))
-        if not last.is_rated:
-            self.fieldsets = [(None, {"fields": ["name"]}), *self.fieldsets[1:]]
-            for name in inherited:
-                self.fields[name].disabled = True
+        carrying = () if last.ruleset.engine.can_carry_over else ("carry_over", "soft_reset")
+        idle = carrying if last.is_rated else tuple(inherited)
+        self.fieldsets = [
+            (title, {**each, "fields": [name for name in each["fields"] if name not in idle]})
+            for title, each in self.fieldsets
+        ]
+        for name in idle:
+            self.fields[name].disabled = True
 
     def options(self) -> dict[str, str]:
         """As `next_season` takes them."""

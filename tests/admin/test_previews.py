@@ -20,3 +20,10 @@ def test_a_match_can_be_dated_in_the_hour_that_repeats_when_the_clocks_go_back(a
     values = sides(player("A").name, player("B").name, winner="1", played_at="2024-10-27T01:30")
     admin.visit(page_url(season(), "enter_match")).preview(values).press()
     assert Match.objects.get().at == datetime(2024, 10, 27, 0, 30, tzinfo=UTC)
+
+
+def test_an_adjustment_is_shown_against_the_rating_in_the_standings_after_decay(admin):
+    play(arena := season(system="arena"), "A>B", at=day(0))
+    text = admin.visit(page_url(arena, "adjust")).preview(player="A", amount=-20, reason="Late").text
+    assert "A 1315 → 1295" in text
+    assert "1515" not in text

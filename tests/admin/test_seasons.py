@@ -142,3 +142,11 @@ def test_an_outcome_type_can_be_deleted_until_a_match_has_it(admin, ladder):
     assert "Archive it instead" in form.press(values={"outcome_types-0-DELETE": "on"}).text
     form.press(values={"outcome_types-1-DELETE": "on"})
     assert [each.name for each in ladder.discipline.outcome_types.all()] == ["Normal"]
+
+
+def test_a_system_without_carry_over_is_not_asked_about_it(admin):
+    climb = season(system="climb")
+    assert "Carry ratings over" not in admin.visit(page_url(climb, "options")).text
+    form = admin.visit(page_url(climb, "next_season"))
+    assert "Carry ratings over" not in form.text
+    assert "The new season is open" in form.press().text

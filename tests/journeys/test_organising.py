@@ -6,10 +6,11 @@ import pytest
 from playwright.sync_api import expect
 
 from league.admin.pages import page_url
-from league.models import Match
+from league.models import AuditEntry, Competition, Match, Recalculation
 from league.services.first_run import create_setup_link
 from league.services.recalculation import catch_up
 from tests.factories import day, play, player, season
+from tests.journeys.checks import assert_accessible, assert_fits
 
 PASSWORD = "correct horse battery"
 
@@ -120,3 +121,17 @@ def test_doubles_are_entered_with_suggested_names_and_a_live_preview(signed_in, 
     expect(page.get_by_role("row", name="Dee")).to_contain_text("+16")
     page.get_by_label("Player").first.press("Enter")
     expect(page.get_by_role("link", name="Cy + Dee beat Ada + Bob")).to_be_visible()
+
+
+def test_the_admin_is_accessible_and_fits_a_phone(signed_in, live_server):
+    ladder, page = season(name="Thursday evening ladder"), signed_in
+    play(ladder, "Ada>Bob", (3, 1), at=day(1))
+    match = play(ladder, "Bob>Cy", (3, 2), at=day(0))
+    page.set_viewport_size({"width": 360, "height": 740})
+    urls = ["/admin/", page_url(Competition, "add"), page_url(ladder, "void", match=match.pk)]
+    urls += [page_url(each) for each in (ladder, ladder.discipline, match, player("Ada"))]
+    urls += [page_url(model, "changelist") for model in (Match, Recalculation, AuditEntry)]
+    for url in urls:
+        page.goto(live_server.url + url)
+        assert_accessible(page)
+        assert_fits(page)

@@ -38,6 +38,17 @@ function addTeammate(side) {
   slot.querySelector("input").focus();
 }
 
+// Select2 hides the field that the label belongs to, and leaves its stand-ins without a name.
+function labelAutocompletes() {
+  for (const select of document.querySelectorAll("select.admin-autocomplete")) {
+    for (const part of select.parentElement.querySelectorAll(".select2 [role$=box]")) {
+      part.removeAttribute("aria-labelledby");
+      part.ariaLabel = select.labels[0]?.textContent;
+    }
+  }
+}
+
+window.addEventListener("load", () => setTimeout(labelAutocompletes));
 document.addEventListener("change", showChosenFieldsets);
 document.addEventListener("input", ({ target }) => target.list?.dataset.source && suggestNames(target));
 document.addEventListener("click", ({ target }) => {
