@@ -1,77 +1,93 @@
-"""Times the pure part of large draws: python -m benchmarks.draws"""
+"""Times large draws and their pages, through the services: python -m benchmarks.draws
+
+Each should feel interactive, which is taken to be a second or so.
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from random import Random
-from time import process_time
+from time import perf_counter, process_time
 
-from league.rules.formats import (
-    Bracket,
-    BracketSettings,
-    Decision,
-    Round,
-    count_swiss_rounds,
-    draw_round_robin,
-    lay_out,
-    pair_swiss_round,
-    seed_from_tables,
-)
-from league.rules.ruleset import Outcome
-from league.rules.tables import ChampionshipSettings, Record, Result, build_tables
-from ratings.events import Side, places_from_scores
+from benchmarks import harness  # noqa: F401
 
-WIN = Outcome(1, "Win")
+# isort: split
+from django.db import connection
+from django.test import Client
+
+from league.models import Competition, Match
+from league.queries.previews import who_would_move
+from league.queries.tournaments.state import Tournament
+from league.services.matches import Result
+from league.services.players import find_or_create_players
+from league.services.seasons import start_competition
+from league.services.tournaments.draws import propose_draw, publish_draw
+from league.services.tournaments.field import set_field
+from league.services.tournaments.fixtures import enter_results
+from league.services.voiding import propose_void
+from ratings.events import Side
 
 
 @contextmanager
 def timed(label: str) -> Iterator[None]:
-    start = process_time()
+    start, cpu = perf_counter(), process_time()
     yield
-    print(f"{label:<58}{(process_time() - start) * 1000:8.0f} ms of CPU")
+    times = f"{(perf_counter() - start) * 1000:8.0f} ms {(process_time() - cpu) * 1000:8.0f} ms of CPU"
+    print(f"{connection.vendor:<11}{label:<60}{times}", flush=True)
 
 
-def play(drawn: Round, random: Random) -> Iterator[Result]:
-    for pairing in drawn.pairings:
-        scores = [random.randrange(5), random.randrange(5)]
-        sides = zip(pairing, places_from_scores(scores), scores, strict=True)
-        yield Result(None, [Side((entrant,), place, score) for entrant, place, score in sides], WIN)
+def entered(slug: str, size: int, **options: str) -> Competition:
+    competition = start_competition(slug, {"visibility": "public", **options}, None)
+    players = find_or_create_players(f"Entrant {number}" for number in range(size))
+    set_field(competition, [player.pk for player in players.values()], None)
+    return competition
+
+
+def results(competition: Competition, random: Random) -> dict[int, Result]:
+    found = {}
+    for game in Tournament(competition).games:
+        if game.is_scheduled:
+            winner, loser = random.sample(game.pairing, 2)
+            found[game.id] = Result([Side((winner,), 1, 5), Side((loser,), 2, random.randrange(5))])
+    return found
+
+
+def visit(competition: Competition, query: str = "") -> None:
+    assert Client(headers={"host": "localhost"}).get(competition.get_absolute_url() + query).status_code == 200
 
 
 def time_swiss(size: int, random: Random) -> None:
-    settings = ChampionshipSettings(fixtures="swiss", tiebreaks="buchholz,head_to_head")
-    rounds: list[Round] = []
-    results: list[Result] = []
-    for number in range(1, count_swiss_rounds(size, settings) + 1):
-        byes = [each.idle for each in rounds if each.idle is not None]
-        with timed(f"Swiss of {size}, round {number}: table and pairing"):
-            [table] = build_tables(Record(results, [range(size)], byes=byes), settings)
-            rounds.append(pair_swiss_round(table, rounds))
-        results += play(rounds[-1], random)
+    swiss = entered("swiss", size, mode="championship", fixtures="swiss", tiebreaks="buchholz,head_to_head")
+    visit(swiss)
+    for number in range(1, 6):
+        with timed(f"Swiss of {size}, round {number}: pair"):
+            draw = propose_draw(swiss)
+        with timed(f"Swiss of {size}, round {number}: publish"):
+            publish_draw(swiss, draw, None)
+        enter_results(swiss, results(swiss, random), None)
+    with timed(f"Swiss of {size}: the table's page, uncached"):
+        visit(swiss)
 
 
-def time_groups_and_bracket(size: int, random: Random) -> None:
-    settings = ChampionshipSettings(fixtures="round_robin", groups=size // 8)
-    with timed(f"{size} in groups of 8: draw"):
-        groups = draw_round_robin(range(size), settings)
-    results = [result for group in groups for each in group.rounds for result in play(each, random)]
-    with timed(f"{size} in groups of 8: tables"):
-        tables = build_tables(Record(results, [group.entrants for group in groups]), settings)
-    with timed(f"{size} seeded from those groups"):
-        seeds = seed_from_tables(tables)
-
-    with timed(f"Double elimination of {size}: draw and layout"):
-        bracket = Bracket(seeds, BracketSettings(elimination="double"))
-        lay_out(bracket)
-    decisions: dict[str, Decision] = {}
-    while ready := bracket.ready:
-        decisions |= {tie.node.id: Decision(frozenset(tie.entrants), random.choice(tie.entrants)) for tie in ready}
-        bracket = Bracket(seeds, bracket.settings, decisions)
-    with timed(f"Double elimination of {size}, played out: state and layout"):
-        lay_out(Bracket(seeds, bracket.settings, decisions))
-    with timed(f"Double elimination of {size}: what a correction undoes"):
-        bracket.undone_by("W1-1", None)
+def time_bracket(size: int, random: Random) -> None:
+    name, cup = f"Double elimination of {size}", entered("cup", size, mode="bracket", elimination="double")
+    with timed(f"{name}: draw and publish"):
+        publish_draw(cup, propose_draw(cup), None)
+    with timed(f"{name}: page, uncached"):
+        visit(cup)
+    first, *others = results(cup, random).items()
+    with timed(f"{name}: one result"):
+        enter_results(cup, dict([first]), None)
+    with timed(f"{name}: a page of 128 results"):
+        enter_results(cup, dict(others[:128]), None)
+    while waiting := results(cup, random):
+        enter_results(cup, waiting, None)
+    for label, query in ("uncached", ""), ("cached", ""), ("following an entrant", "?q=Entrant+7"):
+        with timed(f"{name}, played out: page, {label}"):
+            visit(cup, query)
+    with timed(f"{name}: what voiding a first match undoes"):
+        assert who_would_move(propose_void(cup, [Match.objects.get(fixture__node="W1-1").pk])).undone
 
 
 if __name__ == "__main__":
     time_swiss(500, Random(1))
-    time_groups_and_bracket(1024, Random(1))
+    time_bracket(1024, Random(1))

@@ -9,6 +9,7 @@ urlpatterns = [
     path("", include("league.web.invitations")),
     path("", include("league.web.sign_in")),
     path("", include("league.web.urls")),
+    path("", include("league.web.tournaments.urls")),
     path("", include("league.web.inbox")),
     path("", include("league.web.reporting")),
     path("", include("league.web.operations")),

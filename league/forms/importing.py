@@ -44,7 +44,11 @@ class UploadForm(Naming):
     system = forms.ChoiceField(
         label=_("Rating system"),
         required=False,
-        choices=[AS_USUAL, *((key, each.name) for key, each in SYSTEMS.items())],
+        choices=[
+            AS_USUAL,
+            *((key, each.name) for key, each in SYSTEMS.items()),
+            ("championship", _("None: a championship, on points")),
+        ],
     )
     entrants = forms.ChoiceField(label=_("Who gets a rating"), required=False, choices=[AS_USUAL, *ENTRANTS.items()])
 

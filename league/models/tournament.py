@@ -65,14 +65,14 @@ class Ruling(models.Model):
     WITHDRAWALS = (Kind.ANNUL, Kind.FORFEIT_REST)
 
     competition = models.ForeignKey(Competition, models.CASCADE, related_name="rulings")
-    player = models.ForeignKey(Player, models.PROTECT, related_name="rulings")
+    player = models.ForeignKey(Player, models.PROTECT, verbose_name=_("who"), related_name="rulings")
     kind = models.CharField(max_length=20, choices=Kind)
     # The lots of one drawing share it.
-    at = models.DateTimeField(default=timezone.now)
+    at = models.DateTimeField(_("when"), default=timezone.now)
     # The points deducted, the position drawn, or the round of the bye.
     number = models.PositiveSmallIntegerField(default=0)
     # Public, unlike every other reason.
-    reason = models.CharField(max_length=200, blank=True)
+    reason = models.CharField(_("public reason"), max_length=200, blank=True)
 
     class Meta:
         verbose_name = _("ruling")

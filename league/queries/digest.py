@@ -2,6 +2,7 @@
 
 from collections import Counter
 from datetime import timedelta
+from math import inf
 from typing import NamedTuple
 
 from django.utils import timezone
@@ -35,7 +36,9 @@ class Digest(NamedTuple):
 
 
 def digest(competition: Competition) -> Digest:
-    leaders = board_of(competition)[:LEADERS]
+    board = board_of(competition)
+    # In groups, the leaders are those at the top of each.
+    leaders = (board if competition.is_rated else sorted(board, key=lambda row: row.rank or inf))[:LEADERS]
     if not competition.is_open:
         return Digest(competition, leaders, [], [])
     return Digest(competition, leaders, latest_results(competition, RESULTS), _movers(competition))

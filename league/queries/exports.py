@@ -14,14 +14,17 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from league.db.reading import CHUNK_SIZE, snapshot
-from league.models import Competition, Event, Participant, Player, StartingRating
+from league.models import Competition, Event, Player, Ruling, StartingRating
+from league.queries.access import takes_part
 from league.queries.history import in_order
 from league.queries.merges import former_ids
 from league.queries.states import starting_ratings
+from league.queries.tournaments.exporting import archived_tournament
 from league.rules import archive
 from league.rules.ruleset import Ruleset
 from league.rules.sheets import guard_formula
 from league.rules.sheets.line_ups import DOUBTFUL_SEPARATORS
+from league.rules.unrated import is_double_forfeit
 from ratings.events import Side, places_from_scores
 
 CSV_COLUMNS = ("played_at", "side_a", "side_b", "score_a", "score_b", "winner", "outcome")
@@ -76,7 +79,9 @@ def _history(competition: Competition) -> QuerySet[Event]:
 
 def _entrants(competition: Competition) -> QuerySet[Player]:
     theirs = {"competition": competition, "player": OuterRef("pk")}
-    entered = Exists(Participant.objects.filter(**theirs)) | Exists(StartingRating.objects.filter(**theirs))
+    entered = (
+        takes_part(**theirs) | Exists(StartingRating.objects.filter(**theirs)) | Exists(Ruling.objects.filter(**theirs))
+    )
     return Player.objects.filter(entered).select_related("alias_of").order_by("pk")
 
 
@@ -96,6 +101,7 @@ def _heading(competition: Competition, players: list[Player]) -> archive.Archive
     memberships = Player.members.through.objects.filter(from_player__in=_entrants(competition)).order_by("to_player")
     for team, name in memberships.values_list("from_player", "to_player__name"):
         rosters[team].append(name)
+    position = {player.pk: index for index, player in enumerate(players)}
     return archive.Archive(
         archive.FORMAT,
         archive.VERSION,
@@ -114,6 +120,7 @@ def _heading(competition: Competition, players: list[Player]) -> archive.Archive
             )
             for each in players
         ],
+        tournament=None if competition.is_rated else archived_tournament(competition, position),
         events=[],
     )
 
@@ -143,7 +150,9 @@ def _events(competition: Competition, players: list[Player]) -> Iterator[archive
 
 def _beyond_matches(competition: Competition) -> Iterator[str]:
     rules, usual = competition.next_rules, Ruleset.choose()
-    if not rules.is_same_kind(usual) or rules.engine != usual.engine:
+    if not competition.is_rated:
+        yield _("the format, the draw and any deductions, withdrawals or lots")
+    elif not rules.is_same_kind(usual) or rules.engine != usual.engine:
         yield _("the rating settings")
     if any(rules.multipliers[each.id] != (0 if each.name == _("Forfeit") else 1) for each in rules.outcomes):
         yield _("what each outcome is worth")
@@ -162,6 +171,8 @@ def _unfit_for_csv(kind: str, status: str, sides: tuple[Side, ...]) -> str:
         return _("void matches")
     if status != "final":
         return _("matches that are not final")
+    if is_double_forfeit(sides):
+        return _("double forfeits")
     return _("matches of more than two sides") if len(sides) > 2 else ""
 
 

@@ -44,9 +44,7 @@ class Listed:
 
     @property
     def unusual_outcome(self) -> str:
-        """The outcome type's name, unless it is the default."""
-        unusual = self.competition.ruleset.outcomes[1:]
-        return next((outcome.name for outcome in unusual if outcome.id == self.event.outcome_id), "")
+        return str(self.competition.ruleset.unusual_outcome(self.event.outcome_id))
 
 
 class Slice(NamedTuple):

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from league.models import Competition, Player, Standing
+from league.models import Competition, Participant, Player, Standing
 from league.rules.names import MAX_NAME_LENGTH, name_key
 
 SUGGESTIONS = 10
@@ -21,6 +21,10 @@ def known_by_name(known: QuerySet[Player], names: Iterable[str]) -> dict[str, Pl
 def suggested_names(known: QuerySet[Player], competition: Competition, typed: str) -> list[str]:
     """Those who play in the competition come first, and among them those whose name starts with `typed`."""
     key = name_key(typed[:MAX_NAME_LENGTH].replace("\x00", ""))
-    plays = Exists(Standing.objects.filter(competition=competition, player=OuterRef("pk")))
+    plays = Exists(
+        (Standing if competition.is_rated else Participant).objects.filter(
+            competition=competition, player=OuterRef("pk")
+        )
+    )
     found = known.filter(key__contains=key).alias(plays=plays, starts=Q(key__startswith=key))
     return list(found.order_by("retired", "-plays", "-starts", "key").values_list("name", flat=True)[:SUGGESTIONS])

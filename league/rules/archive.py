@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from datetime import date, datetime
+from datetime import date
 from typing import Annotated, Literal
 
 import msgspec
 from msgspec import Meta, Struct
 
+from league.rules.archive_tournament import Moment, Tournament
 from league.rules.names import name_key
 from league.rules.sheets import MAX_BYTES
 from league.rules.sheets.errors import printable
@@ -23,7 +24,6 @@ MAX_OUTCOMES = 100
 OPENING = re.compile(rb'(\xef\xbb\xbf)?(?=\s*\{\s*")')
 
 Text = Annotated[str, Meta(pattern=r"\A[^\x00-\x1f\x7f-\x9f]*\Z", max_length=1000)]
-Moment = Annotated[datetime, Meta(tz=True)]
 Value = Text | int | float | bool | None
 
 
@@ -71,6 +71,7 @@ class Archive(Label, kw_only=True, forbid_unknown_fields=True):
     finished_at: Moment | None
     outcomes: Annotated[list[OutcomeType], Meta(min_length=1, max_length=MAX_OUTCOMES)]
     players: list[Player]
+    tournament: Tournament | None = None
     events: Annotated[list[Event], Meta(max_length=MAX_ROWS)]
 
 
@@ -114,8 +115,18 @@ def _problems(archive: Archive) -> Iterator[str]:
             awaiting_reversal.add(index)
     if awaiting_reversal:
         yield f"event {min(awaiting_reversal)} is reversed, but no reversal follows it."
+    yield from _tournament_problems(archive)
     if archive.finished_at and any(event.status in ("reported", "disputed") for event in archive.events):
         yield "the season is finished, but has unsettled results."
+
+
+def _tournament_problems(archive: Archive) -> Iterator[str]:
+    if archive.tournament:
+        matches = [
+            players_of(each.sides) if each.kind == "match" and each.status != "void" else None
+            for each in archive.events
+        ]
+        yield from archive.tournament.problems(len(archive.players), matches)
 
 
 def _check_event(archive: Archive, event: Event, awaiting_reversal: set[int]) -> None:

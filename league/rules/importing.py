@@ -43,10 +43,13 @@ class Obstacle:
 @dataclass(kw_only=True)
 class Report:
     added: int = 0
+    fixtures: int = 0
+    """How many of those added have no result yet."""
     known: int = 0
     removed: int = 0
     identical: int = 0
     is_archive: bool = False
+    is_rated: bool = True
     columns: list[Column] = field(default_factory=list)
     sample: list[list[str]] = field(default_factory=list)
     worksheets: list[str] = field(default_factory=list)

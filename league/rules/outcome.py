@@ -1,5 +1,7 @@
 from typing import NamedTuple
 
+from ratings.events import DRAW, LOSS, WIN
+
 
 class Outcome(NamedTuple):
     id: int
@@ -8,6 +10,9 @@ class Outcome(NamedTuple):
     multiplier: float = 1
     winner_points: int = 3
     loser_points: int = 0
+
+    def points(self, verdict: float, draw_points: int) -> int:
+        return {WIN: self.winner_points, DRAW: draw_points, LOSS: self.loser_points}[verdict]
 
     @property
     def is_forfeit(self) -> bool:

@@ -111,6 +111,10 @@ class Ruleset:
     def outcome(self, outcome_id: int) -> Outcome:
         return next(outcome for outcome in self.outcomes if outcome.id == outcome_id)
 
+    def unusual_outcome(self, outcome_id: int | None) -> str:
+        """Its name, unless it is the default."""
+        return next((outcome.name for outcome in self.outcomes[1:] if outcome.id == outcome_id), "")
+
     def differences(self, newer: "Ruleset") -> list[Difference]:
         old, new = ({"team_mode": each.team_mode, **each.settings} for each in (self, newer))
         found = [Difference(rule, old[rule], new[rule]) for rule in old if old[rule] != new[rule]]

@@ -7,12 +7,16 @@ from django.core.exceptions import ValidationError
 from django.db import models
 from django.utils.translation import gettext as _
 
-from league.models import Competition
+from league.models import Competition, Discipline
 from league.queries.competitions import competition_named
 from league.rules.ruleset import Ruleset
+from league.services.audit import Actor
+from league.services.disciplines import save_discipline
 from ratings.errors import Refused
 from ratings.settings import Setting
 from ratings.tiers import NAMES, Tier, check_tiers
+
+POINTS = ("winner_points", "loser_points")
 
 
 def plain_options() -> dict[str, models.Field]:
@@ -25,7 +29,7 @@ def plain_options() -> dict[str, models.Field]:
 
 def apply_options(competition: Competition, options: Mapping[str, str]) -> None:
     """Set them on an unsaved competition and its `discipline`. Whatever is not an option is a rating setting."""
-    settings = dict(options)
+    settings = {name: text for name, text in options.items() if name not in POINTS}
     for name, field in plain_options().items():
         if name in settings:
             setattr(competition, name, _clean(field, settings.pop(name)))
@@ -50,6 +54,19 @@ def apply_options(competition: Competition, options: Mapping[str, str]) -> None:
     if "mode" in options and competition.mode != competition.ruleset.mode:
         raise Refused(_("system is for ranked seasons only. Leave it out, or set mode=ranked."))
     competition.mode = competition.ruleset.mode
+
+
+def points_in(options: Mapping[str, str]) -> dict[str, object]:
+    return {name: Setting(name, int, None, -1000, 1000).clean(options[name]) for name in POINTS if name in options}
+
+
+def apply_points(discipline: Discipline, options: Mapping[str, str], actor: Actor) -> None:
+    """These belong to a saved discipline's outcome types, and are set on all of them."""
+    if points := points_in(options):
+        outcomes = list(discipline.outcome_types.all())
+        for outcome in outcomes:
+            vars(outcome).update(points)
+        save_discipline(discipline, actor, outcomes)
 
 
 def _clean(field: models.Field, text: str) -> Any:

@@ -23,7 +23,7 @@ from league.services.competitions import PEOPLE, create_competition, fitted_tier
 from league.services.disciplines import save_discipline
 from league.services.ledger import STANDING_FIELDS, publish
 from league.services.locking import locked, require_open
-from league.services.options import apply_options, plain_options
+from league.services.options import apply_options, apply_points, plain_options
 from league.services.recalculation import owe
 from league.services.starting_ratings import carry_source, derive_starting_ratings
 from league.services.tournaments.finishing import archive_places, inherit_field, unfinished_business
@@ -62,6 +62,7 @@ def start_competition(
     names = (competition.name, *(f"{competition.name[:90]} ({number})" for number in range(2, len(taken) + 3)))
     competition.discipline.name = next(name for name in names if name not in taken)
     competition.discipline = save_discipline(competition.discipline, actor, outcomes)
+    apply_points(competition.discipline, options, actor)
     open_competition(create_competition(competition, actor), actor)
     return competition
 
@@ -153,6 +154,7 @@ def next_season(competition: Competition, slug: str, options: Mapping[str, str],
             predecessor=competition,
         )
         apply_options(successor, options)
+        apply_points(successor.discipline, options, actor)
         if "team_mode" in options:
             save_discipline(successor.discipline, actor)
         if (

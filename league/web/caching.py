@@ -9,6 +9,9 @@ from league.queries.remembering import revision_key
 from league.queries.versions import version_of
 from league.web.access import View
 
+# The cache counts entries, not bytes, and any query string makes a new one. A large bracket runs to a megabyte.
+LARGEST_PAGE_KEPT = 200_000
+
 
 def same_for_strangers(view: View) -> View:
     """Keep a competition's whole page for visitors with no session and no messages, who all get the same one.
@@ -25,7 +28,8 @@ def same_for_strangers(view: View) -> View:
         if kept := caches["pages"].get(key):
             return HttpResponse(kept, headers={"Cache-Control": "private, no-cache", "Vary": "Cookie"})
         response = view(request, slug=slug)
-        if response.status_code == 200 and not request.META.get("CSRF_COOKIE_NEEDS_UPDATE"):
+        is_small = len(response.content) <= LARGEST_PAGE_KEPT
+        if response.status_code == 200 and is_small and not request.META.get("CSRF_COOKIE_NEEDS_UPDATE"):
             caches["pages"].set(key, response.content)
         return response
 

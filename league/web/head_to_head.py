@@ -12,6 +12,8 @@ CANDIDATES = 24
 
 @competition_page
 def choose(request: HttpRequest, competition: Competition, first: int | None = None) -> HttpResponse:
+    if not competition.is_rated:
+        raise Http404
     chosen = None if first is None else _row(Standings(competition), first)
     form = NameFilter(request.GET)
     found = Standings(competition, form.chosen.get("q", ""))[: CANDIDATES + 2]

@@ -7,6 +7,7 @@ from league.queries.match_reports import corrections, report_on
 from league.queries.profiles import appearing_in
 from league.queries.results import history_slice, listed_by_id
 from league.web.access import competition_page, page, visible_to
+from league.web.tournaments.subjects import match_in_context
 from league.web.wording.corrections import describe_corrections
 from league.web.wording.explanations import explanations
 
@@ -44,4 +45,6 @@ def match(request: HttpRequest, pk: int) -> HttpResponse:
         "corrections": describe_corrections(competition, *corrections(match.event)),
         "rivals": players if len(players) == 2 and match.event.is_final_match and report.basis != "stale" else None,
     }
+    if not competition.is_rated:
+        context |= {"rivals": None, **match_in_context(competition, match.event)}
     return render(request, "league/match.html", context)

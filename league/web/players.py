@@ -10,6 +10,7 @@ from league.queries.results import history_slice
 from league.queries.standings import Standings, shown_moment
 from league.web.access import page, visible_to
 from league.web.chart import rating_chart
+from league.web.tournaments.subjects import entrant_summary
 
 MATCHES_SHOWN = 10
 MOST_LISTED = 100
@@ -55,4 +56,5 @@ def _season(player: Player, competition: Competition) -> dict[str, Any]:
         "streak": row and abs(row.state.streak),
         "windowed": row and figures.matches < row.state.played,
         "history": history_slice(competition, MATCHES_SHOWN, player),
+        "tournament": not competition.is_rated and entrant_summary(competition, player),
     }

@@ -4,6 +4,7 @@ from django.shortcuts import render
 from league.labels import SETTINGS, SYSTEMS, value_label
 from league.models import Competition
 from league.web.access import competition_page
+from league.web.tournaments.pages import tournament_rules
 from league.web.wording import WORDING
 from league.web.wording.margin import MARGINS, payout_table
 from ratings.systems import Margin
@@ -11,6 +12,8 @@ from ratings.systems import Margin
 
 @competition_page
 def rules(request: HttpRequest, competition: Competition) -> HttpResponse:
+    if not competition.is_rated:
+        return tournament_rules(request, competition)
     ruleset = competition.rules
     system = ruleset.engine
     context = {

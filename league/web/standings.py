@@ -12,22 +12,24 @@ from django.utils.http import content_disposition_header
 
 from league.forms.browsing import StandingsFilter
 from league.models import Competition, Event
+from league.queries.boards import Board, board_of, board_on, columns_of
 from league.queries.calendar import end_of
 from league.queries.form import recent_form
 from league.queries.provisional import ProvisionalStandings, reported_results
 from league.queries.remembering import remembered
 from league.queries.results import latest_results
-from league.queries.standings import COLUMNS, Row, Standings, table_on
+from league.queries.standings import Row
 from league.rules.names import name_key
 from league.rules.sheets import guard_formula
 from league.web.access import competition_page
 from league.web.caching import same_for_strangers
+from league.web.tournaments.overview import overview, tv_screen
 from ratings.errors import Refused
 
 ROWS_PER_PAGE = 50
 TV_ROWS, TV_SCREENS, TV_RESULTS, TV_SECONDS = 10, 3, 6, 15
 
-Table = Standings | list[Row]
+Table = Board | list[Row]
 
 
 class Line(NamedTuple):
@@ -40,6 +42,8 @@ class Line(NamedTuple):
 @same_for_strangers
 @competition_page
 def standings(request: HttpRequest, competition: Competition) -> HttpResponse:
+    if not competition.is_rated:
+        return overview(request, competition)
     board = remembered(competition, lambda: _board(competition, request.GET), "board", request.GET.urlencode())
     return render(request, "league/standings.html", {"competition": competition, "board": board})
 
@@ -58,7 +62,7 @@ def standings_csv(request: HttpRequest, competition: Competition) -> HttpRespons
     response = HttpResponse("\N{BYTE ORDER MARK}", "text/csv; charset=utf-8")
     response["Content-Disposition"] = str(content_disposition_header(as_attachment=True, filename=filename))
     writer = csv.writer(response)
-    writer.writerow(COLUMNS)
+    writer.writerow(columns_of(competition))
     for row in table:
         writer.writerow(guard_formula(each) if isinstance(each, str) else each for each in row.facts().values())
     return response
@@ -70,6 +74,8 @@ def tv(request: HttpRequest, competition: Competition) -> HttpResponse:
     provisional, number = "provisional" in request.GET, request.GET.get("page", "1")
 
     def screen() -> tuple[str, int]:
+        if not competition.is_rated:
+            return tv_screen(competition, number, TV_ROWS, latest_results(competition, TV_RESULTS))
         table = _table(competition, provisional=provisional)
         page = Paginator(table[: TV_ROWS * TV_SCREENS], TV_ROWS).get_page(number)
         context = {
@@ -96,8 +102,8 @@ def _lines(competition: Competition, table: Table, rows: Iterable[Row], at: date
 def _table(competition: Competition, q: str = "", at: date | None = None, provisional: bool = False) -> Table:
     if at:
         wanted = name_key(q)
-        return [row for row in table_on(competition, at) if wanted in row.player.key]
-    return ProvisionalStandings(competition, q) if provisional else Standings(competition, q)
+        return [row for row in board_on(competition, at) if wanted in row.player.key]
+    return board_of(competition, q, provisional=provisional)
 
 
 def _board(competition: Competition, query: QueryDict) -> str:

@@ -1,10 +1,12 @@
 from collections import Counter
+from dataclasses import replace
 from itertools import combinations
 from random import Random
 
 import pytest
 
 from league.rules.formats import Bracket, BracketSettings, Decision, Section, Status, lay_out
+from league.rules.formats.series import check_series
 from ratings.errors import Refused
 from ratings.events import Side
 
@@ -28,8 +30,13 @@ def won_by(bracket, node_id, winner):
 
 def enter(bracket, winners):
     for node_id, winner in winners.items():
-        bracket = bracket.with_decision(node_id, won_by(bracket, node_id, winner))
+        bracket = replace(bracket, decisions={**bracket.decisions, node_id: won_by(bracket, node_id, winner)})
     return bracket
+
+
+def undone(bracket, winners):
+    corrected = enter(bracket, winners)
+    return [key for key, tie in bracket.ties.items() if tie.has_result and not corrected.ties[key].has_result]
 
 
 def losses(bracket):
@@ -98,17 +105,14 @@ def test_losers_drop_so_as_to_put_off_rematches(size, earliest):
 
 def test_a_corrected_score_keeps_what_followed_and_a_corrected_winner_undoes_it():
     end = play_out(bracket_of(8, third_place="on"))
-    assert end.undone_by("W1-2", won_by(end, "W1-2", 4)) == []
-    upset = won_by(end, "W1-2", 5)
-    assert [tie.node.id for tie in end.undone_by("W1-2", upset)] == ["W2-1", "T", "W3-1"]
-    corrected = end.with_decision("W1-2", upset)
-    assert [tie.entrants for tie in corrected.ready] == [[1, 5]]
-    assert enter(corrected, {"W2-1": 1}).ties["W3-1"].status == Status.READY
+    assert undone(end, {"W1-2": 4}) == []
+    assert undone(end, {"W1-2": 5}) == ["W2-1", "T", "W3-1"]
+    assert [tie.entrants for tie in enter(end, {"W1-2": 5}).ready] == [[1, 5]]
 
 
 def test_correcting_the_final_undoes_its_reset():
     end = enter(bracket_of(2, elimination="double"), {"W1-1": 1, "F": 2, "R": 2})
-    assert [tie.node.id for tie in end.undone_by("F", won_by(end, "F", 1))] == ["R"]
+    assert undone(end, {"F": 1}) == ["R"]
 
 
 def test_a_double_forfeit_gives_the_next_opponent_a_walkover():
@@ -157,28 +161,11 @@ def test_best_of_must_be_odd_numbers(best_of):
         bracket_of(2, best_of=best_of)
 
 
-@pytest.mark.parametrize(
-    ("node_id", "sides", "message"),
-    [
-        ("W1-1", [(1, 1, 3), (4, 2, 0)], "best of 3"),
-        ("W1-1", [(1, 1, 1), (4, 2, 0)], "best of 3"),
-        ("W1-1", [(1, 1, 2), (4, 2, 2)], "best of 3"),
-        ("W1-1", [(1, 1, 1), (4, 1, 1)], "needs a winner"),
-        ("W1-1", [(1, 1, 2), (3, 2, 0)], "not the two entrants"),
-        ("W2-1", [(1, 1, 2), (2, 2, 0)], "waiting"),
-        ("W9-9", [(1, 1, 2), (4, 2, 0)], "no such match"),
-    ],
-)
-def test_a_result_must_fit_its_tie(node_id, sides, message):
-    with pytest.raises(Refused, match=message):
-        bracket_of(4, best_of=3).decide(node_id, [Side((entrant,), *rest) for entrant, *rest in sides])
-
-
-def test_results_that_fit_and_forfeits_become_decisions():
-    bracket = bracket_of(2, best_of=3)
-    assert bracket.decide("W1-1", [Side((1,), 2, 1), Side((2,), 1, 2)]).winner == 2
-    assert bracket.decide("W1-1", [Side((1,), 1, 0), Side((2,), 2, 0)], forfeit=True).winner == 1
-    assert bracket.decide("W1-1", [Side((1,), 1), Side((2,), 1)], forfeit=True).winner is None
+@pytest.mark.parametrize(("won", "lost"), [(3, 0), (1, 0), (2, 2)])
+def test_a_score_must_fit_the_length_of_the_series(won, lost):
+    check_series(Side((1,), 1, 2), Side((2,), 2, 1), 3)
+    with pytest.raises(Refused, match="best of 3"):
+        check_series(Side((1,), 1, won), Side((2,), 2, lost), 3)
 
 
 @pytest.mark.parametrize("elimination", ["single", "double"])

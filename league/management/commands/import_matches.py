@@ -58,7 +58,8 @@ class Command(LeagueCommand):
         with self.progress(f"Reading {file.name}") as progress:
             rehearse(read_file(file), order, report, progress)
         self.tell("\n".join([*_findings(report), f"Dry run: nothing was stored. Would add {_counts(report)}."]))
-        self.stdout.write(aligned(list(Line._fields), [list(line) for line in report.table]))
+        headings = [name if report.is_rated or name != "rating" else "points" for name in Line._fields]
+        self.stdout.write(aligned(headings, [list(line) for line in report.table]))
 
     def _import(self, file: Path, order: Order) -> None:
         report = Report()
@@ -78,7 +79,8 @@ class Command(LeagueCommand):
 
 def _counts(report: Report) -> str:
     noun = "event" if report.is_archive else "result"
-    parts = [_many(report.added, noun), _many(len(report.newcomers), "new name")]
+    added = [_many(report.added - report.fixtures, noun), *[_many(report.fixtures, "fixture")] * bool(report.fixtures)]
+    parts = [", ".join(added), _many(len(report.newcomers), "new name")]
     asides = [f"{report.known:,} already imported"] * bool(report.known)
     asides += [f"{report.removed:,} removed"] * bool(report.removed)
     return " and ".join(parts) + (f" ({', '.join(asides)})" if asides else "")

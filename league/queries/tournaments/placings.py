@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from string import ascii_uppercase
 
-from league.models import Player
 from league.queries.standings import Row
 from league.queries.tournaments.state import Tournament
 from league.rules import tables
@@ -26,6 +25,8 @@ class Placing(Row):
     line: tables.Row
     group: str
     """Empty unless there are several."""
+    still_in: bool
+    """In a bracket. Until they are out, their rank is the best place that is open to them."""
 
     def facts(self) -> dict[str, str | int | None]:
         tally, split = self.line.tally, self.line.split
@@ -45,7 +46,7 @@ class Placings:
     def __init__(self, tournament: Tournament, search: str = "") -> None:
         groups = [_bracket_lines(tournament)] if tournament.is_bracket else tournament.tables
         self.groups = [
-            [_placing(tournament.players[line.entrant], line, group_name(index, len(groups))) for line in lines]
+            [_placing(tournament, line, group_name(index, len(groups))) for line in lines]
             for index, lines in enumerate(groups)
         ]
         wanted = name_key(search)
@@ -71,13 +72,16 @@ def group_name(index: int, count: int) -> str:
     return ascii_uppercase[index] if count <= len(ascii_uppercase) else str(index + 1)
 
 
-def _placing(player: Player, line: tables.Row, group: str) -> Placing:
+def _placing(tournament: Tournament, line: tables.Row, group: str) -> Placing:
     state = State(line.points, line.points, played=line.tally.played, won=line.tally.won, drawn=line.tally.drawn)
-    return Placing(player, state, line.points, None, "", None, None, line.rank, line=line, group=group)
+    player = tournament.players[line.entrant]
+    still_in = bool(tournament.nodes) and player.pk not in tournament.bracket.places
+    return Placing(
+        player, state, line.points, None, "", None, None, line.rank, line=line, group=group, still_in=still_in
+    )
 
 
 def _bracket_lines(tournament: Tournament) -> list[tables.Row]:
-    """Those who are still in share the best place that is open to them."""
     ranks: dict[int, int] = {}
     if tournament.is_drawn:
         bracket = tournament.bracket

@@ -4,13 +4,14 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from django.utils.translation import gettext as _
+from django.utils.translation import pgettext
 
 from league.models import Player, Ruling
 from league.queries.tournaments.placings import group_name
 from league.queries.tournaments.state import Game, Tournament
 from league.rules.formats import Node, Section
 from league.rules.unrated import is_double_forfeit, verdicts
-from ratings.events import WIN
+from ratings.events import DRAW, LOSS, WIN
 
 
 class Contender(NamedTuple):
@@ -35,6 +36,16 @@ class Engagement(NamedTuple):
     is_open: bool
     """Whether it is waiting to be played."""
 
+    @property
+    def score(self) -> str:
+        """As it stands between the two names."""
+        if self.game.is_scheduled:
+            return pgettext("versus", "v")
+        if self.home.score is not None:
+            return f"{self.home.score}–{self.away.score}"
+        letters = {WIN: pgettext("won", "W"), DRAW: pgettext("drew", "D"), LOSS: pgettext("lost", "L")}
+        return "–".join(letters[each] for each in verdicts(self.game.sides))
+
 
 class Stage(NamedTuple):
     number: int
@@ -45,7 +56,7 @@ class Stage(NamedTuple):
 
 def stages(tournament: Tournament) -> list[Stage]:
     """Those that have fixtures so far."""
-    nodes = {key: tie.node for key, tie in tournament.bracket.ties.items()} if _has_bracket(tournament) else {}
+    nodes = tournament.nodes
     rounds = {key: number for number, key in enumerate(dict.fromkeys(_round_of(each) for each in nodes.values()), 1)}
     byes = {each.number: [tournament.players[each.player_id]] for each in tournament.rulings_of(Ruling.Kind.BYE)}
     found: dict[int, Stage] = {}
@@ -57,6 +68,17 @@ def stages(tournament: Tournament) -> list[Stage]:
             found[number] = Stage(number, title, [], byes.get(number, []))
         found[number].engagements.append(_engagement(tournament, game, node))
     return sorted(found.values(), key=lambda stage: stage.number)
+
+
+def stages_of_entrant(found: list[Stage], player: Player) -> list[Stage]:
+    own = (
+        stage._replace(
+            engagements=[each for each in stage.engagements if player.pk in each.game.player_ids],
+            byes=[each for each in stage.byes if each == player],
+        )
+        for stage in found
+    )
+    return [stage for stage in own if stage.engagements or stage.byes]
 
 
 def current_stage(found: list[Stage]) -> Stage | None:
@@ -87,10 +109,6 @@ def round_title(node: Node, tournament: Tournament) -> str:
     )
 
 
-def _has_bracket(tournament: Tournament) -> bool:
-    return tournament.is_bracket and tournament.is_drawn
-
-
 def _round_of(node: Node) -> tuple[Section, int]:
     return node.section, node.round
 
@@ -114,7 +132,7 @@ def _engagement(tournament: Tournament, game: Game, node: Node | None) -> Engage
 
 
 def _note(tournament: Tournament, game: Game) -> str:
-    if not tournament.record.annulled.isdisjoint(game.player_ids):
+    if not tournament.annulled.isdisjoint(game.player_ids):
         return _("Annulled")
     if tournament.is_forfeited(game):
         return _("Forfeited by withdrawal")
@@ -122,4 +140,4 @@ def _note(tournament: Tournament, game: Game) -> str:
         return _("Unconfirmed")
     if is_double_forfeit(game.sides):
         return _("Double forfeit")
-    return next((each.name for each in tournament.ruleset.outcomes[1:] if each.id == game.outcome_id), "")
+    return tournament.ruleset.unusual_outcome(game.outcome_id)

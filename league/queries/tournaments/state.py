@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from league.models import Competition, Event, Match, Player, Ruling
 from league.queries.history import ids_of
-from league.rules.formats import Bracket, Decision, Round, Status
+from league.rules.formats import Bracket, Decision, Node, Round, Status
+from league.rules.formats.nodes import build_nodes
 from league.rules.ruleset import Ruleset
 from league.rules.tables import Ending, Record, Result, Row, Withdrawal, build_tables
 from league.rules.unrated import is_double_forfeit
@@ -108,6 +109,10 @@ class Tournament:
         return {each.player_id: Withdrawal(each.kind) for each in self.rulings_of(*Ruling.WITHDRAWALS)}
 
     @cached_property
+    def annulled(self) -> set[int]:
+        return {pk for pk, how in self.withdrawals.items() if how == Withdrawal.ANNUL}
+
+    @cached_property
     def players(self) -> dict[int, Player]:
         """The field, and anyone else with a result or a fixture."""
         named = (game.player_ids for game in self.games if game.round is not None or self.counts(game))
@@ -155,6 +160,12 @@ class Tournament:
             if game.round:
                 pairings.setdefault(game.round, []).append(game.pairing)
         return [Round(pairings[number], byes.get(number)) for number in sorted(pairings)]
+
+    @cached_property
+    def nodes(self) -> dict[str, Node]:
+        """A drawn bracket's shape, for which no match has to be read."""
+        nodes = build_nodes(len(self.field), self.ruleset.bracket) if self.is_bracket and self.is_drawn else ()
+        return {node.id: node for node in nodes}
 
     @cached_property
     def bracket(self) -> Bracket:

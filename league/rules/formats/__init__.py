@@ -13,8 +13,6 @@ A bracket is never stored. It follows from its seeds, its settings and a `Decisi
     bracket = Bracket(seeds, BracketSettings.configure({"elimination": "double"}), decisions)
     bracket.ties["W2-1"]                        # a `Tie`: its node, slots, status and winner
     bracket.ready                               # the ties that can be played now
-    decision = bracket.decide("W2-1", sides)    # checks a new or corrected result
-    bracket.undone_by("W2-1", decision)         # the later results to ask about, then void
     bracket.finished, bracket.champion, bracket.places, bracket.path(entrant)
     lay_out(bracket)                            # boxes, lines and headings for an SVG
 """

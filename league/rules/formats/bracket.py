@@ -1,17 +1,14 @@
 """A bracket's state: a pure function of its seeds, settings and results."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
 from typing import NamedTuple
 
 from league.rules.formats.field import check_field
 from league.rules.formats.nodes import Node, Section, Source, build_nodes
-from league.rules.formats.series import check_series
 from league.rules.formats.settings import BracketSettings
-from ratings.errors import Refused
-from ratings.events import Side, players_of
 
 
 class Decision(NamedTuple):
@@ -112,36 +109,6 @@ class Bracket:
     def path(self, entrant: int) -> list[Tie]:
         """The ties that an entrant has reached so far, in order."""
         return [tie for tie in self.ties.values() if entrant in tie.entrants]
-
-    def decide(self, node_id: str, sides: Sequence[Side], forfeit: bool = False) -> Decision:
-        """Check a result, new or corrected. A forfeit's score is not checked, and one with no winner is double."""
-        tie = self._tie(node_id)
-        if not (tie.status == Status.READY or tie.has_result):
-            reason = "is waiting for an earlier result" if tie.is_open else "does not need to be played"
-            raise Refused(f"Match {tie.node.number} {reason}.")
-        if len(sides) != 2 or sorted(players_of(sides)) != sorted(tie.entrants):
-            raise Refused(f"Those are not the two entrants in match {tie.node.number}.")
-        winner, loser = sorted(sides, key=lambda side: side.place)
-        if not forfeit:
-            check_series(winner, loser, tie.node.best_of)
-        return Decision(frozenset(tie.entrants), None if winner.place == loser.place else winner.players[0])
-
-    def with_decision(self, node_id: str, decision: Decision | None) -> "Bracket":
-        """The bracket once a result is entered, corrected or (`None`) voided, and what that undoes is forgotten."""
-        self._tie(node_id)
-        decisions = {key: each for key, each in {**self.decisions, node_id: decision}.items() if each}
-        ties = replace(self, decisions=decisions).ties
-        return replace(self, decisions={key: decisions[key] for key, tie in ties.items() if tie.has_result})
-
-    def undone_by(self, node_id: str, decision: Decision | None) -> list[Tie]:
-        """The later ties, as they stand now, whose results would no longer hold. A new score alone undoes none."""
-        kept = {node_id, *self.with_decision(node_id, decision).decisions}
-        return [tie for key, tie in self.ties.items() if tie.has_result and key not in kept]
-
-    def _tie(self, node_id: str) -> Tie:
-        if node_id not in self.ties:
-            raise Refused("This bracket has no such match.")
-        return self.ties[node_id]
 
     def _fill(self, source: Source, earlier: Sequence[Tie]) -> Slot:
         if source.kind == "seed":

@@ -18,10 +18,6 @@ class Meeting(NamedTuple):
     score_against: int | None
     """Against several sides, the best of their scores."""
 
-    def points(self, draw_points: int) -> int:
-        outcome = self.result.outcome
-        return {WIN: outcome.winner_points, DRAW: draw_points, LOSS: outcome.loser_points}[self.verdict]
-
 
 class Tally(NamedTuple):
     won: int
@@ -41,7 +37,7 @@ class Tally(NamedTuple):
             lost=verdicts.count(LOSS),
             score_for=sum(meeting.score_for or 0 for meeting in meetings),
             score_against=sum(meeting.score_against or 0 for meeting in meetings),
-            earned=sum(meeting.points(draw_points) for meeting in meetings),
+            earned=sum(meeting.result.outcome.points(meeting.verdict, draw_points) for meeting in meetings),
         )
 
     @property

@@ -5,7 +5,7 @@ from random import Random
 from django.db import transaction
 
 from league.models import Competition
-from league.services.demo import ladders, reports
+from league.services.demo import ladders, reports, tournaments
 
 
 @transaction.atomic
@@ -13,3 +13,4 @@ def ensure_demo() -> None:
     if not Competition.objects.exists():
         ladders.build(Random(1))
         reports.build(Random(1))
+        tournaments.build(Random(1))

@@ -26,6 +26,8 @@ from league.services.audit import Actor
 from league.services.checking import CLOCK_SKEW, check_result, check_time, clean_reason
 from league.services.importing.cast import Cast
 from league.services.importing.contents import Contents
+from league.services.importing.tournaments import restore_tournament
+from league.services.locking import require_rated
 from league.services.players import find_or_create_players
 from league.services.starting_ratings import set_starting_ratings
 from ratings.errors import Refused
@@ -47,6 +49,11 @@ class ArchiveContents(Contents):
         self.tiers = archive.tiers if self._is_own_system else ()
         self.finished_at = archive.finished_at
         _check_range(archive.finished_at or timezone.now())
+        if tournament := archive.tournament:
+            for moment in filter(
+                None, [each.starts_at for each in tournament.fixtures] + [each.at for each in tournament.rulings]
+            ):
+                _check_range(moment, future=True)
         self.fingerprints = self._take_fingerprints()
 
     def founding_outcomes(self) -> list[OutcomeType]:
@@ -57,7 +64,11 @@ class ArchiveContents(Contents):
         self._is_first = not recognition.event_ids
         if self._archive.options.get("entrants") != competition.ruleset.entrants:
             raise Refused(_("One of the export and the competition is for teams, and the other for players."))
-        if self._is_first and competition.events.exclude(status=Event.Status.REMOVED).exists():
+        if self._archive.options.get("mode", "ranked") != competition.mode:
+            raise Refused(_("The export and the competition are not of the same kind."))
+        # A later export's fixtures would have to be fitted into a draw that has moved on by itself.
+        is_whole = self._is_first or (not competition.is_rated and self.new)
+        if is_whole and competition.events.exclude(status=Event.Status.REMOVED).exists():
             raise Refused(
                 _("%(name)s has results already, which this export might repeat. Import it as a new competition.")
                 % {"name": competition}
@@ -114,6 +125,10 @@ class ArchiveContents(Contents):
         for start in range(0, len(ids), history.MATCHES_PER_WRITE):
             progress(start / len(ids))
             history.store_events(competition, list(islice(events, history.MATCHES_PER_WRITE)), _("Import"))
+        if self._archive.tournament and self._is_first and not competition.is_rated:
+            restore_tournament(
+                competition, self._archive.tournament, [cast.players[name].pk for name in self._names], ids
+            )
         return ids
 
     def _starts(self, cast: Cast, *, carried: bool) -> dict[int, int]:
@@ -161,6 +176,8 @@ class ArchiveContents(Contents):
 
     def _check_event(self, competition: Competition, index: int) -> None:
         event = self._archive.events[index]
+        if event.kind != "match":
+            require_rated(competition)
         if event.reason:
             clean_reason(event.reason)
         if event.kind == "adjustment" and abs(event.amount or 0) > MAX_AMOUNT:

@@ -1,5 +1,5 @@
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import datetime
 
 from league.models import Competition, OutcomeType
@@ -30,6 +30,10 @@ class Contents(ABC):
 
     def choose(self, competition: Competition, recognition: Recognition) -> None:
         self.new = recognition.new
+
+    def supersedes(self, lost: Collection[int]) -> bool:
+        """Whether these events, whose rows have left the sheet, can go without asking."""
+        return False
 
     @abstractmethod
     def names(self) -> Sequence[str]:

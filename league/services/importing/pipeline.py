@@ -12,11 +12,13 @@ from django.utils.translation import gettext as _
 from league.db.reading import snapshot
 from league.models import Competition, Import, OutcomeType, Player, Spelling
 from league.models.imports import pack
+from league.queries.boards import board_of
 from league.queries.cascade import Progress
 from league.queries.imports import Recognition, table_after
 from league.queries.organising import known_players
-from league.queries.standings import Standings
+from league.queries.standings import Row, Standings
 from league.queries.states import starting_ratings
+from league.queries.tournaments.state import Tournament
 from league.rules.archive import is_json
 from league.rules.importing import REPLACE, Line, Report
 from league.rules.sheets import similar_names
@@ -24,6 +26,7 @@ from league.services import audit
 from league.services.importing import changed_rows, replacing, target
 from league.services.importing.archives import ArchiveContents
 from league.services.importing.cast import Cast
+from league.services.importing.championships import ChampionshipSheet
 from league.services.importing.contents import Contents
 from league.services.importing.order import Order, shortened
 from league.services.importing.sheets import SheetContents
@@ -31,6 +34,7 @@ from league.services.locking import locked, require_open
 from league.services.players import require_known
 from league.services.recalculation import catch_up
 from league.services.seasons import finish_competition
+from ratings.errors import Refused
 
 MAX_LISTED_RESPELLINGS = 20
 # Roughly how much of the work reading is.
@@ -59,6 +63,32 @@ def rehearse(data: bytes, order: Order, report: Report, progress: Progress) -> N
     contents = _read(data, order, report)
     progress(READ)
     competition = target.existing(order) or target.stand_in(order, contents)
+    report.is_rated = competition.is_rated
+    now, table = (
+        _replay(competition, contents, order, report, progress)
+        if competition.is_rated
+        else _try_out(contents, order, report)
+    )
+    for row in table:
+        change = row.rating - now[row.player.pk] if row.player.pk in now else None
+        report.table.append(Line(row.rank, row.player.name, row.rating, row.state.played, change))
+
+
+def _try_out(contents: Contents, order: Order, report: Report) -> tuple[dict[int, int], list[Row]]:
+    """A tournament is small, so it is simply imported and rolled back."""
+    with transaction.atomic():
+        competition, _created = target.find_or_create(order, contents)
+        now = {row.player.pk: row.rating for row in board_of(competition)}
+        _store(competition, contents, order, report, lambda _fraction: None)
+        table = board_of(competition)[:]
+        transaction.set_rollback(True)
+    return now, table
+
+
+def _replay(
+    competition: Competition, contents: Contents, order: Order, report: Report, progress: Progress
+) -> tuple[dict[int, int], list[Row]]:
+    """Everyone's rating now, and the table that would follow."""
     with snapshot():
         plan = Plan(competition, contents, order, report)
         plan.check()
@@ -74,10 +104,7 @@ def rehearse(data: bytes, order: Order, report: Report, progress: Progress) -> N
             progress=_after_reading(progress),
             expected=report.added,
         )
-        now = {row.player.pk: row.rating for row in Standings(competition)}
-    for row in table:
-        change = row.rating - now[row.player.pk] if row.player.pk in now else None
-        report.table.append(Line(row.rank, row.player.name, row.rating, row.state.played, change))
+        return {row.player.pk: row.rating for row in Standings(competition)}, table
 
 
 @_without_collecting()
@@ -89,10 +116,7 @@ def import_file(
     progress(READ)
     with transaction.atomic():
         competition, created = target.find_or_create(order, contents)
-        with locked(competition):
-            plan = Plan(competition, contents, order, report)
-            plan.check()
-            plan.store(_after_reading(progress))
+        _store(competition, contents, order, report, _after_reading(progress))
         if then:
             then(competition)
     return Imported(competition, created, contents.finished_at if created else None)
@@ -105,6 +129,13 @@ def complete(imported: Imported, actor: audit.Actor, progress: Progress | None =
         finish_competition(imported.competition, actor, imported.finished_at, is_news=False)
 
 
+def _store(competition: Competition, contents: Contents, order: Order, report: Report, progress: Progress) -> None:
+    with locked(competition):
+        plan = Plan(competition, contents, order, report)
+        plan.check()
+        plan.store(progress)
+
+
 def _after_reading(progress: Progress) -> Progress:
     return lambda fraction: progress(READ + (1 - READ) * fraction)
 
@@ -112,7 +143,14 @@ def _after_reading(progress: Progress) -> Progress:
 def _read(data: bytes, order: Order, report: Report) -> Contents:
     if is_json(data):
         return ArchiveContents(data, report, order.options.get("system"))
-    return SheetContents(data, order.choices, report, teams=target.rates_teams(order))
+    competition = target.outline(order)
+    teams = competition.ruleset.rates_teams
+    if competition.is_rated:
+        return SheetContents(data, order.choices, report, teams=teams)
+    if competition.mode == Competition.Mode.BRACKET:
+        raise Refused(_("A bracket takes its matches from its draw, so a sheet cannot be imported into one."))
+    is_drawn = bool(competition.pk) and Tournament(competition).is_drawn
+    return ChampionshipSheet(data, order.choices, report, teams=teams, is_drawn=is_drawn)
 
 
 class Plan:
@@ -125,7 +163,9 @@ class Plan:
         self.cast = Cast(competition, contents.names(), order.choices.same)
         require_known(order.actor, self.cast.players)
         self.outcomes = target.lacking_outcomes(competition, contents.outcomes()) if order.create else []
-        self.removed = list(self.recognition.lost.values()) if order.choices.changed_rows == REPLACE else []
+        lost = list(self.recognition.lost.values())
+        self.changed_rows = REPLACE if contents.supersedes(lost) else order.choices.changed_rows
+        self.removed = lost if self.changed_rows == REPLACE else []
         self._fill_in_report()
 
     def check(self) -> None:
@@ -133,14 +173,14 @@ class Plan:
             require_open(self.competition)
         ruleset = target.with_outcomes(self.competition.ruleset, self.outcomes)
         self.contents.check(self.competition, ruleset, self.cast)
-        if self.recognition.lost and not self.order.choices.changed_rows:
+        if self.recognition.lost and not self.changed_rows:
             raise changed_rows.question(self.recognition)
 
     def store(self, progress: Progress) -> None:
         competition, contents, cast, order = self.competition, self.contents, self.cast, self.order
         copies = replacing.copy_lost(self.recognition) if self.removed and competition.is_rated else []
         if self.recognition.lost:
-            changed_rows.settle(competition, self.recognition, order.choices.changed_rows)
+            changed_rows.settle(competition, self.recognition, self.changed_rows)
         if cast.players or copies:
             replacing.set_aside(copies, self._add(progress))
         if cast.players or self.removed:

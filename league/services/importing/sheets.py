@@ -17,7 +17,7 @@ from league.queries.outcomes import offered_outcomes, pick_outcome
 from league.rules.importing import Choices, Report
 from league.rules.names import name_key
 from league.rules.ruleset import Ruleset
-from league.rules.sheets import BadRows, Result, SkippedRow, Winner, read_sheet
+from league.rules.sheets import BadRows, Fixture, Result, SkippedRow, Winner, read_sheet
 from league.rules.sheets.vocabulary import FORFEITS, plain
 from league.services import history
 from league.services.audit import Actor
@@ -163,12 +163,12 @@ class SheetContents(Contents):
             if len(set(map(id_of, names))) < len(names):
                 self._refuse_sides(row, _("Two of these names stand for the same player."))
 
-    def _refuse_sides(self, row: Result, message: str) -> None:
+    def _refuse_sides(self, row: Result | Fixture, message: str) -> None:
         has_sides = any(column.field == "side_a" for column in self._sheet.columns)
         fields = ["side_a", "side_b"] if has_sides else ["winner", "loser", "player", "sides"]
         self._refuse(row, fields, "{a}, {b}".format_map(_line_ups(row.side_a, row.side_b)), message)
 
-    def _refuse(self, row: Result, fields: Sequence[str], value: str, message: str) -> None:
+    def _refuse(self, row: Result | Fixture, fields: Sequence[str], value: str, message: str) -> None:
         headings = [column.heading for column in self._sheet.columns if column.field in fields]
         self._errors.add(row.row, ", ".join(headings) or fields[0], value, message)
 

@@ -19,7 +19,7 @@ from league.services.competitions import set_tiers
 from league.services.disciplines import save_discipline
 from league.services.importing.contents import Contents
 from league.services.importing.order import Order
-from league.services.options import apply_options, plain_options
+from league.services.options import POINTS, apply_options, plain_options, points_in
 from league.services.recalculation import owe
 from league.services.seasons import start_competition
 from ratings.errors import Refused
@@ -41,12 +41,13 @@ def existing(order: Order) -> Competition | None:
     return competition
 
 
-def rates_teams(order: Order) -> bool:
+def outline(order: Order) -> Competition:
+    """The competition or, if it is yet to be made, an unsaved one with the rules that it will have."""
     competition = existing(order)
     if competition is None:
         competition = Competition(discipline=Discipline(), ruleset=None)
         apply_options(competition, order.options)
-    return bool(competition.ruleset.rates_teams)
+    return competition
 
 
 def find_or_create(order: Order, contents: Contents) -> tuple[Competition, bool]:
@@ -109,7 +110,8 @@ def _check_options(competition: Competition, options: Mapping[str, str]) -> None
     asked = copy(competition)
     asked.discipline = copy(competition.discipline)
     apply_options(asked, options)
-    now, wanted = _facts(competition), _facts(asked)
+    now = _facts(competition) | {name: getattr(competition.rules.outcomes[0], name) for name in POINTS}
+    wanted = _facts(asked) | points_in(options)
     if differing := [name for name in options if now.get(name) != wanted.get(name)]:
         raise Refused(
             _("%(name)s exists already, with another %(options)s. Change that in the admin, or leave out --set.")

@@ -1,6 +1,7 @@
 """Taking a whole import back out, as if it had never been."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from django.db import transaction
 from django.db.models import ForeignObjectRel
@@ -9,11 +10,11 @@ from django.utils.translation import gettext as _
 
 from league.db.reading import snapshot
 from league.db.writing import batches
-from league.models import Competition, Import, Player, PreviousRank
+from league.models import Competition, Event, Import, Player, PreviousRank
 from league.models.imports import unpack
 from league.queries.history import for_engine
 from league.queries.imports import table_after
-from league.queries.previews import Preview, Proposal, moves_to
+from league.queries.previews import Preview, Proposal, moves_to, who_would_move
 from league.services import audit, history
 from league.services.importing.replacing import Return
 from league.services.locking import locked, require_open
@@ -31,6 +32,11 @@ def preview_undo(record: Import) -> Preview:
     competition = record.competition
     with snapshot():
         competition.refresh_from_db()
+        if not competition.is_rated:
+            events = Event.objects.in_bulk(unpack(record.event_ids)).values()
+            for event in events:
+                event.status = Event.Status.REMOVED
+            return replace(who_would_move(Proposal(competition, list(events))), changes=[])
         starts = _earlier_starts(competition, record)
         rules = competition.next_rules
         returning = [(each.at, for_engine(each, rules)) for each in Return(record).events if each.counts]

@@ -81,14 +81,13 @@ def publish_draw(competition: Competition, draw: Draw, actor: audit.Actor) -> No
         audit.log(actor, "draw.published", competition, after={"round": draw.first_round})
 
 
-def take_back_draw(competition: Competition, actor: audit.Actor) -> None:
-    """The whole draw or, in a Swiss, its latest round, as long as none of it has been played."""
+def take_back_draw(competition: Competition, first: int, actor: audit.Actor) -> None:
+    """The whole draw or, in a Swiss, its latest round, if none of it has been played. `first` says where it starts."""
     with locked(competition) as competition:
         require_unfinished(competition)
         tournament = Tournament(competition)
-        if not tournament.is_drawn:
-            raise Refused(_("There is no draw to take back."))
-        first = _first_round_to_take_back(tournament)
+        if not tournament.is_drawn or first != first_round_to_take_back(tournament):
+            raise Refused(_("That draw has been taken back already, or another has followed it."))
         if not can_take_back(tournament):
             raise Refused(_("Some of these matches have results. Void those first."))
         delete_scheduled([game.id for game in tournament.games if (game.round or 1) >= first])
@@ -101,9 +100,9 @@ def take_back_draw(competition: Competition, actor: audit.Actor) -> None:
 
 
 def can_take_back(tournament: Tournament) -> bool:
-    first = _first_round_to_take_back(tournament)
+    first = first_round_to_take_back(tournament)
     return tournament.is_drawn and all(game.is_scheduled for game in tournament.games if (game.round or 1) >= first)
 
 
-def _first_round_to_take_back(tournament: Tournament) -> int:
+def first_round_to_take_back(tournament: Tournament) -> int:
     return len(tournament.drawn_rounds) if tournament.ruleset.is_swiss else 1

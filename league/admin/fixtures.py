@@ -1,0 +1,115 @@
+"""A round's fixtures on one page, for their results or their times."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.core.paginator import Page, Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils.translation import gettext as _
+
+from league.admin.pages import actor, page, page_url
+from league.admin.questions import Question, ask, posted
+from league.forms.fixtures import ResultsForm, ScheduleForm
+from league.models import Competition
+from league.queries.tournaments.rounds import Stage, stage_numbered, stages
+from league.queries.tournaments.state import Tournament
+from league.services.locking import require_open
+from league.services.tournaments.draws import obstacle_to_drawing
+from league.services.tournaments.fixtures import RefusedResults, enter_results, schedule_fixtures
+from ratings.errors import Refused
+
+# At four fields each, well under the thousand that Django takes in one form.
+FIXTURES_PER_PAGE = 128
+
+
+class Programme:
+    """The round that the request asks for, by default the one being played."""
+
+    def __init__(self, request: HttpRequest, competition: Competition) -> None:
+        require_open(competition)
+        if competition.is_rated:
+            raise Refused(_("That is only for championships and brackets."))
+        self.tournament = Tournament(competition)
+        self.stages = stages(self.tournament)
+        self.stage = stage_numbered(self.stages, request.GET.get("round"))
+        engagements = self.stage.engagements if self.stage else []
+        self.page: Page = Paginator(engagements, FIXTURES_PER_PAGE).get_page(request.GET.get("page"))
+
+    @property
+    def from_here_on(self) -> list[Stage]:
+        return [each for each in self.stages if self.stage and each.number >= self.stage.number]
+
+    @property
+    def context(self) -> dict[str, Any]:
+        return {"stages": self.stages, "stage": self.stage, "page": self.page}
+
+
+@page(Competition, "results")
+def results(request: HttpRequest, competition: Competition) -> HttpResponse:
+    programme = Programme(request, competition)
+    if programme.stage is None:
+        return _without_fixtures(programme.tournament)
+    form = ResultsForm(competition, list(programme.page), posted(request))
+
+    def save() -> None:
+        try:
+            if form.results:
+                enter_results(competition, form.results, actor(request))
+        except RefusedResults as refused:
+            for pk, reason in refused.reasons.items():
+                form.parts[pk].add_error(None, reason)
+            raise
+        if form.came_too_late:
+            messages.warning(request, _("Some of these matches had a result by then, and were left as they were."))
+        elif not form.results:
+            raise Refused(_("Fill in at least one result."))
+
+    context = programme.context | {
+        "can_draw": not obstacle_to_drawing(programme.tournament),
+        "is_over": not any(each.is_open for stage in programme.stages for each in stage.engagements),
+    }
+    question = Question(
+        title=_("Results"),
+        competition=competition,
+        form=form,
+        button=_("Save the results"),
+        save=save,
+        done=_("The results have been saved."),
+        then=lambda _nothing: _onwards(competition, programme, len(form.results)),
+        template="admin/league/tournament/results.html",
+        context=context,
+    )
+    return ask(request, question)
+
+
+@page(Competition, "schedule")
+def schedule(request: HttpRequest, competition: Competition) -> HttpResponse:
+    programme = Programme(request, competition)
+    if programme.stage is None:
+        return _without_fixtures(programme.tournament)
+    form = ScheduleForm(list(programme.page), posted(request))
+    question = Question(
+        title=_("Schedule"),
+        competition=competition,
+        form=form,
+        button=_("Save the times"),
+        save=lambda: schedule_fixtures(competition, form.times(programme.from_here_on), actor(request)),
+        done=_("The times have been saved."),
+        then=lambda _nothing: request.get_full_path(),
+        template="admin/league/tournament/schedule.html",
+        context=programme.context,
+    )
+    return ask(request, question)
+
+
+def _onwards(competition: Competition, programme: Programme, entered: int) -> str:
+    """Stay with the round while it has matches to play, then move on to whichever is next."""
+    assert programme.stage
+    if entered < sum(each.is_open for each in programme.stage.engagements):
+        return page_url(competition, "results", round=programme.stage.number, page=programme.page.number)
+    return page_url(competition, "results")
+
+
+def _without_fixtures(tournament: Tournament) -> HttpResponse:
+    return redirect(page_url(tournament.competition, "enter_match" if obstacle_to_drawing(tournament) else "draw"))

@@ -1,0 +1,152 @@
+"""What a championship or a bracket adds to its competition's page, and its deductions, withdrawals and lots."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils.html import format_html
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from league.admin.base import CompetitionFilter, LeagueAdmin
+from league.admin.pages import actor, found, page, page_url
+from league.admin.questions import Question, ask, posted
+from league.admin_site import RESULTS, Group, Link
+from league.forms.tournaments import DeductionForm, LotsForm, WithdrawalForm
+from league.models import Competition, Ruling
+from league.queries.organising import known_entrants
+from league.queries.tournaments.state import Tournament
+from league.services.locking import require_open
+from league.services.tournaments import draws, rulings
+from ratings.errors import Refused
+
+PROGRAMME = Group(5, gettext_lazy("Field and fixtures"))
+RULINGS = Group(15, gettext_lazy("Rulings"))
+
+
+@admin.register(Ruling)
+class RulingAdmin(LeagueAdmin):
+    group = RESULTS
+    summary = gettext_lazy("Deductions, withdrawals and lots. Each can be taken back.")
+    log_actions = {
+        "draw.published": gettext_lazy("Draw published"),
+        "draw.taken_back": gettext_lazy("Draw taken back"),
+        "field.set": gettext_lazy("Field entered"),
+        "fixtures.scheduled": gettext_lazy("Fixtures scheduled"),
+        "ruling.made": gettext_lazy("Ruling made"),
+        "ruling.taken_back": gettext_lazy("Ruling taken back"),
+    }
+
+    list_display = ["at", "player", "what", "reason", "competition", "taking_back"]
+    list_display_links = None
+    list_filter = [("competition", CompetitionFilter)]
+    list_select_related = ["competition", "player"]
+    ordering = ["-at", "number"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet:
+        return super().get_queryset(request).exclude(kind=Ruling.Kind.BYE)
+
+    @admin.display(description=gettext_lazy("what"))
+    def what(self, ruling: Ruling) -> str:
+        return f"{ruling.get_kind_display()}: {ruling.number}" if ruling.number else ruling.get_kind_display()
+
+    @admin.display(description="")
+    def taking_back(self, ruling: Ruling) -> str:
+        link = format_html('<a href="{}">{}</a>', page_url(ruling, "take_back"), _("Take back"))
+        return link if ruling.competition.is_open else ""
+
+    def menu_links(self, request: HttpRequest) -> Iterable[Link]:
+        return ()
+
+    def competition_links(self, request: HttpRequest, competition: Competition) -> Iterable[Link]:
+        if not competition.is_rated:
+            if not competition.is_finished:
+                yield from _steps(Tournament(competition))
+            if self.get_queryset(request).filter(competition=competition).exists():
+                url = page_url(Ruling, "changelist", competition__id__exact=competition.pk)
+                yield Link(_("Rulings so far"), url, self.summary, RULINGS)
+
+    def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
+        ruling = found(request, Ruling, object_id)
+        return redirect(page_url(Ruling, "changelist", competition__id__exact=ruling.competition_id))
+
+
+def _steps(tournament: Tournament) -> Iterable[Link]:
+    competition = tournament.competition
+
+    def link(name: str, label: str, help: str = "", group: Group = PROGRAMME) -> Link:
+        return Link(label, page_url(competition, name), help, group)
+
+    if not tournament.is_drawn:
+        yield link("field", _("Enter the field"), _("Entered so far: %(count)s.") % {"count": len(tournament.field)})
+    if not draws.obstacle_to_drawing(tournament):
+        label = _("Draw the next round") if tournament.is_drawn else _("Make the draw")
+        yield link("draw", label, _("You see it before it is published."))
+    if any(game.round is not None for game in tournament.games):
+        yield link("results", _("Enter results"), _("A whole round on one page."))
+        yield link("schedule", _("Schedule"), _("Give rounds or single matches a time."))
+    if draws.can_take_back(tournament):
+        yield link("take_back_draw", _("Take back the draw"), _("Possible until it has a result."))
+    if competition.is_open and tournament.games:
+        yield link("withdraw_entrant", _("Withdraw an entrant"), group=RULINGS)
+        if not tournament.is_bracket:
+            yield link("deduct", _("Deduct points"), _("With a public reason."), RULINGS)
+            yield link("lots", _("Record a drawing of lots"), _("For entrants whom no tie-break separates."), RULINGS)
+
+
+@page(Competition, "deduct")
+def deduct(request: HttpRequest, competition: Competition) -> HttpResponse:
+    form = DeductionForm(known_entrants(actor(request), competition), posted(request))
+    return _rule(request, competition, form, title=_("Deduct points"), button=_("Deduct them"))
+
+
+@page(Competition, "withdraw_entrant")
+def withdraw_entrant(request: HttpRequest, competition: Competition) -> HttpResponse:
+    form, text = WithdrawalForm(known_entrants(actor(request), competition), posted(request)), ""
+    if competition.mode == Competition.Mode.BRACKET:
+        del form.fields["how"]
+        text = _("Their results stand, and each opponent from now on gets a walkover.")
+    return _rule(request, competition, form, title=_("Withdraw an entrant"), text=text, button=_("Withdraw them"))
+
+
+@page(Competition, "lots")
+def lots(request: HttpRequest, competition: Competition) -> HttpResponse:
+    tournament = Tournament(competition)
+    if competition.mode != Competition.Mode.CHAMPIONSHIP or not (ties := tournament.unsplit_ties):
+        raise Refused(_("Nobody shares a place, so there are no lots to draw."))
+    names = [[tournament.players[pk].name for pk in tie] for tie in ties]
+    known = known_entrants(actor(request), competition)
+    form = LotsForm(known, posted(request), initial={"names": "\n".join(names[0])})
+    text = _("These share a place: %(ties)s. Draw lots for one such tie, and list its entrants as they came out.")
+    text %= {"ties": "; ".join(", ".join(tie) for tie in names)}
+    return _rule(request, competition, form, title=_("Record a drawing of lots"), text=text, button=_("Record it"))
+
+
+@page(Ruling, "take_back")
+def take_back(request: HttpRequest, ruling: Ruling) -> HttpResponse:
+    question = Question(
+        title=_("Take back a ruling"),
+        text=f"{ruling}. {ruling.reason}",
+        competition=ruling.competition,
+        propose=lambda: rulings.propose_taking_back(ruling),
+        button=_("Take it back"),
+        save=lambda: rulings.take_back_ruling(ruling, actor(request)),
+        done=_("The ruling has been taken back."),
+    )
+    return ask(request, question)
+
+
+def _rule(request: HttpRequest, competition: Competition, form: Any, **wording: Any) -> HttpResponse:
+    require_open(competition)
+    question = Question(
+        competition=competition,
+        form=form,
+        propose=lambda: rulings.propose_rulings(competition, form.rulings()),
+        save=lambda: rulings.make_rulings(competition, form.rulings(), actor(request)),
+        done=_("The ruling has been recorded."),
+        **wording,
+    )
+    return ask(request, question)

@@ -1,0 +1,101 @@
+"""A bracket with its names and scores, ready to be drawn by `league/tournament/diagram.html`."""
+
+from datetime import datetime
+from typing import NamedTuple
+
+from django.utils.translation import gettext as _
+from rich.cells import cell_len, set_cell_size
+
+from league.queries.tournaments.rounds import round_title
+from league.queries.tournaments.state import Game, Tournament
+from league.rules.formats import Drawing, Sizes, Slot, Status, Tie, lay_out
+
+SIZES = Sizes(box_width=196, box_height=56, column_gap=32, row_gap=24, heading_height=50)
+LONGEST_NAME = 19
+
+
+class Place(NamedTuple):
+    """One of a tie's two lines."""
+
+    look: str
+    text: str
+    entrant: int | None = None
+    name: str = ""
+    seed: int | None = None
+    mark: int | str = ""
+
+
+class Cell(NamedTuple):
+    number: int
+    x: int
+    y: int
+    look: str
+    note: str
+    match: int | None
+    starts_at: datetime | None
+    places: list[Place]
+
+
+class Title(NamedTuple):
+    x: int
+    y: int
+    text: str
+    best_of: int
+
+
+class Diagram(NamedTuple):
+    drawing: Drawing
+    titles: list[Title]
+    cells: list[Cell]
+
+
+def diagram_of(tournament: Tournament) -> Diagram:
+    drawing = lay_out(tournament.bracket, SIZES)
+    games = {game.node: game for game in tournament.games}
+    seeds = {pk: seed for seed, pk in enumerate(tournament.field, 1)}
+    cells = []
+    for tie, x, y in drawing.boxes:
+        game = games.get(tie.node.id)
+        places = [_place(tournament, tie, slot, game, seeds) for slot in tie.slots]
+        starts_at = game.starts_at if game and game.is_scheduled else None
+        cells.append(
+            Cell(
+                tie.node.number,
+                x,
+                y,
+                tie.status,
+                _note(tournament, tie, game),
+                game.id if game else None,
+                starts_at,
+                places,
+            )
+        )
+    titles = [Title(x, y, round_title(node, tournament), node.best_of) for node, x, y in drawing.headings]
+    return Diagram(drawing, titles, cells)
+
+
+def _place(tournament: Tournament, tie: Tie, slot: Slot, game: Game | None, seeds: dict[int, int]) -> Place:
+    if slot.entrant is None:
+        source = _("Winner of %(number)s") if slot.source.kind == "winner" else _("Loser of %(number)s")
+        return Place("vacant", source % {"number": slot.source.number} if slot.pending else "–")
+    name, won = tournament.players[slot.entrant].name, tie.winner == slot.entrant
+    text = name if cell_len(name) <= LONGEST_NAME else f"{set_cell_size(name, LONGEST_NAME - 1).rstrip()}…"
+    sides = game.sides if game and tie.status == Status.DECIDED else ()
+    score = next((side.score for side in sides if slot.entrant in side.players), None)
+    mark = ("✓" if won else "") if score is None else score
+    return Place("won" if won else "in" if tie.is_open else "lost", text, slot.entrant, name, seeds[slot.entrant], mark)
+
+
+def _note(tournament: Tournament, tie: Tie, game: Game | None) -> str:
+    if game and tie.status == Status.DECIDED:
+        return tournament.ruleset.unusual_outcome(game.outcome_id)
+    if game and tie.status == Status.READY and not game.is_scheduled:
+        return _("Unconfirmed")
+    if tie.node.id == "R" and tie.status == Status.WAITING:
+        return _("If needed")
+    notes = {
+        Status.WALKOVER: _("Walkover"),
+        Status.DOUBLE_FORFEIT: _("Double forfeit"),
+        Status.UNNEEDED: _("Not needed"),
+    }
+    return notes.get(tie.status, "")

@@ -1,0 +1,124 @@
+"""A sheet that goes into a championship. Rows without a result become fixtures, and results take fixtures' places."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from copy import copy
+
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+
+from league.db.writing import batches
+from league.models import Competition, Event, Fixture
+from league.queries.cascade import Progress
+from league.queries.imports import Recognition
+from league.queries.tournaments.state import Game, Tournament
+from league.rules import sheets
+from league.rules.importing import Choices, Report
+from league.rules.names import name_key
+from league.rules.ruleset import Ruleset
+from league.rules.sheets.fingerprints import Fingerprints
+from league.services.audit import Actor
+from league.services.checking import check_in_season, check_result
+from league.services.importing.cast import Cast
+from league.services.importing.sheets import MAX_LISTED_SKIPS, SheetContents
+from league.services.tournaments.checking import caps_so_far
+from league.services.tournaments.reconciling import add_fixtures, delete_scheduled, reconcile
+from ratings.errors import Refused
+from ratings.events import Side
+
+
+class ChampionshipSheet(SheetContents):
+    def __init__(self, data: bytes, choices: Choices, report: Report, *, teams: bool, is_drawn: bool) -> None:
+        super().__init__(data, choices, report, teams=teams)
+        # A published draw has all the fixtures that there are, so there such rows stay skipped.
+        self._fixtures = [] if is_drawn else self._sheet.fixtures
+        self._report, self._is_drawn = report, is_drawn
+        if self._fixtures:
+            report.skipped, report.skipped_count = self._sheet.skipped[:MAX_LISTED_SKIPS], len(self._sheet.skipped)
+        taker = Fingerprints()
+        self.fingerprints = [*self.fingerprints, *(taker.take(_content(each)) for each in self._fixtures)]
+
+    def choose(self, competition: Competition, recognition: Recognition) -> None:
+        count, of_results = len(self._sheet.results), copy(recognition)
+        of_results.new = [index for index in recognition.new if index < count]
+        super().choose(competition, of_results)
+        self.new, self._known = recognition.new, set(recognition.event_ids.values())
+        self._unplayed = [self._fixtures[index - count] for index in recognition.new if index >= count]
+        self._report.fixtures = len(self._unplayed)
+        if self._unplayed:
+            note = ngettext(
+                "%(count)s row has no result yet, so it is a fixture.",
+                "%(count)s rows have no result yet, so they are fixtures.",
+                len(self._unplayed),
+            )
+            self._report.notes.append(note % {"count": f"{len(self._unplayed):,}"})
+
+    def supersedes(self, lost: Collection[int]) -> bool:
+        """A fixture's row is expected to change: it is moved, or it gets its result."""
+        played = Event.objects.exclude(status=Event.Status.SCHEDULED)
+        return not any(played.filter(pk__in=batch).exists() for batch in batches(list(lost)))
+
+    def names(self) -> Sequence[str]:
+        rows = sorted([*self._rows, *self._unplayed], key=lambda each: each.row)
+        return list(dict.fromkeys(name for row in rows for name in row.side_a + row.side_b))
+
+    def check(self, competition: Competition, ruleset: Ruleset, cast: Cast) -> None:
+        for row in self._unplayed:
+            try:
+                check_result(competition, _sides(row, cast))
+                if row.played_at:
+                    check_in_season(competition, row.played_at)
+            except Refused as refusal:
+                self._refuse_sides(row, str(refusal))
+        super().check(competition, ruleset, cast)
+
+    def store(self, competition: Competition, cast: Cast, actor: Actor, progress: Progress) -> Sequence[int]:
+        # Results that this import replaces have gone by now, and give their fixtures back first.
+        reconcile(competition)
+        taken = self._find_places(competition, cast)
+        ids = super().store(competition, cast, actor, progress)
+        for pk, game in zip(ids, taken, strict=False):
+            if game and game.round:
+                Fixture.objects.filter(event=game.id).update(event=pk)
+        delete_scheduled([game.id for game in taken if game])
+        planned = [
+            (Fixture(starts_at=row.played_at), [side.players for side in _sides(row, cast)]) for row in self._unplayed
+        ]
+        return [*ids, *add_fixtures(competition, planned)]
+
+    def _find_places(self, competition: Competition, cast: Cast) -> list[Game | None]:
+        """The fixture, if any, that each new result settles and that each new fixture is a rescheduling of.
+
+        One that the sheet still lists is another meeting of the same sides.
+        """
+        tournament, waiting = Tournament(competition), defaultdict(list)
+        for game in tournament.games:
+            if game.is_scheduled and game.id not in self._known:
+                waiting[_line_ups(game.sides)].append(game)
+        caps, taken = caps_so_far(competition, list(cast.ids.values())), []
+        for row in self._rows:
+            sides = _sides(row, cast)
+            theirs = waiting[_line_ups(sides)] or (waiting[_line_ups(sides[::-1])] if self._is_drawn else [])
+            taken.append(theirs.pop(0) if theirs else None)
+            try:
+                if self._is_drawn and (taken[-1] is None or tournament.is_forfeited(taken[-1])):
+                    raise Refused(_("These sides have no fixture that is waiting for a result."))
+                caps.add(sides)
+            except Refused as refusal:
+                self._refuse_sides(row, str(refusal))
+        self._errors.raise_if_any()
+        # A sheet with no row in common with an earlier one is more likely to be the rest of the season.
+        moved = (waiting[_line_ups(_sides(row, cast))] for row in self._unplayed if self._known)
+        return taken + [theirs.pop(0) for theirs in moved if theirs]
+
+
+def _content(row: sheets.Fixture) -> str:
+    return repr(("fixture", str(row.played_at), [sorted(map(name_key, side)) for side in (row.side_a, row.side_b)]))
+
+
+def _sides(row: sheets.Fixture | sheets.Result, cast: Cast) -> list[Side]:
+    return [Side(tuple(cast.players[name].pk for name in names), 1) for names in (row.side_a, row.side_b)]
+
+
+def _line_ups(sides: Sequence[Side]) -> tuple[frozenset[int], ...]:
+    return tuple(frozenset(side.players) for side in sides)

@@ -1,0 +1,82 @@
+"""Fixtures as a calendar feed. A calendar app has no session, so it reaches a private one through the view link."""
+
+from datetime import UTC, time, timedelta
+from functools import partial
+from urllib.parse import urlsplit
+
+from django.conf import settings
+from django.contrib.auth.models import AnonymousUser
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+from django.urls import reverse
+from django.utils import timezone
+from icalendar import Calendar, Event
+
+from league.models import Competition, Player
+from league.queries.access import visible_competitions
+from league.queries.remembering import remembered
+from league.queries.reporters import is_staff_of
+from league.queries.tournaments.rounds import Engagement, stages
+from league.queries.tournaments.state import Tournament
+from league.web.access import VIEW_TOKENS, competition_page, page
+
+LENGTH = timedelta(hours=1)
+
+
+@competition_page
+def feed(request: HttpRequest, competition: Competition) -> HttpResponse:
+    return _response(request, competition)
+
+
+@page
+def feed_by_link(request: HttpRequest, token: str) -> HttpResponse:
+    return _response(request, get_object_or_404(visible_competitions(AnonymousUser(), [token]), view_token=token))
+
+
+def feed_address(request: HttpRequest, competition: Competition, player: Player | None) -> str:
+    """The view link is shown only to those who have it already. Others get an address that needs their session."""
+    holds_link = competition.view_token in request.session.get(VIEW_TOKENS, ()) or is_staff_of(
+        request.user, competition
+    )
+    if holds_link and not competition.is_public:
+        path = reverse("calendar-by-link", args=[competition.view_token])
+    else:
+        path = reverse("calendar", args=[competition.slug])
+    return f"{path}?player={player.pk}" if player else path
+
+
+def _response(request: HttpRequest, competition: Competition) -> HttpResponse:
+    if competition.is_rated:
+        raise Http404
+    player = request.GET.get("player")
+    text = remembered(competition, partial(_calendar, competition, player), "calendar", player)
+    return HttpResponse(text, "text/calendar; charset=utf-8")
+
+
+def _calendar(competition: Competition, player: str | None) -> bytes:
+    calendar = Calendar(version="2.0", prodid="-//Ladderhouse//Fixtures//EN")
+    calendar.add("x-wr-calname", competition.name)
+    tournament = Tournament(competition)
+    for stage in stages(tournament):
+        for each in stage.engagements:
+            is_theirs = player is None or player in map(str, each.game.player_ids)
+            if each.game.starts_at and is_theirs and not tournament.is_forfeited(each.game):
+                calendar.add_component(_entry(each, f"{competition.name}, {stage.title}"))
+    return bytes(calendar.to_ical())
+
+
+def _entry(engagement: Engagement, description: str) -> Event:
+    game, home, away = engagement[:3]
+    start, entry = timezone.localtime(game.starts_at), Event()
+    entry.add("uid", f"match-{game.id}@{urlsplit(settings.SITE_URL).hostname}")
+    entry.add("dtstamp", timezone.now())
+    if start.time() == time.min:
+        entry.add("dtstart", start.date())
+    else:
+        entry.add("dtstart", start.astimezone(UTC))
+        entry.add("duration", LENGTH)
+    between = "–" if home.score is None else f"{home.score}–{away.score}"
+    entry.add("summary", f"{home.name} {between} {away.name}")
+    entry.add("description", description)
+    entry.add("url", f"{settings.SITE_URL}{reverse('match', args=[game.id])}")
+    return entry

@@ -1,0 +1,135 @@
+"""What stands where a ladder has its standings: the tables, or the drawn bracket."""
+
+from functools import partial
+from typing import Any, NamedTuple
+
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.template.loader import render_to_string
+
+from league.forms.browsing import NameFilter, StandingsFilter
+from league.models import Competition, Event, Player, Ruling
+from league.queries.boards import PROVISIONAL
+from league.queries.provisional import reported_results
+from league.queries.remembering import remembered
+from league.queries.results import Listed
+from league.queries.standings import end_of_past_day
+from league.queries.tournaments.diagram import SIZES, diagram_of
+from league.queries.tournaments.placings import Placing, Placings
+from league.queries.tournaments.rounds import Engagement, round_title, stages
+from league.queries.tournaments.state import Tournament
+from league.rules.formats import Tie, lay_out
+from league.rules.names import name_key
+from league.web.wording.tournaments import ruling_in_words, split_in_words
+
+
+class Table(NamedTuple):
+    group: str
+    lines: list[tuple[Placing, str]]
+    """Each row, with what split its tie."""
+    notes: list[tuple[Player, str, str]]
+    """Who, what was ruled, and the public reason."""
+
+
+class Step(NamedTuple):
+    title: str
+    tie: Tie
+    engagement: Engagement | None
+
+
+def overview(request: HttpRequest, competition: Competition) -> HttpResponse:
+    return (_bracket if competition.mode == Competition.Mode.BRACKET else _championship)(request, competition)
+
+
+def tables_of(tournament: Tournament) -> list[Table]:
+    public = tournament.rulings_of(Ruling.Kind.DEDUCTION, *Ruling.WITHDRAWALS)
+    tables = []
+    for rows in filter(None, Placings(tournament).groups):
+        players = {row.player.pk: row.player for row in rows}
+        notes = [
+            (players[each.player_id], ruling_in_words(each), each.reason)
+            for each in public
+            if each.player_id in players
+        ]
+        tables.append(Table(rows[0].group, [(row, split_in_words(row.line)) for row in rows], notes))
+    return tables
+
+
+def drawn_tables(competition: Competition, **view: Any) -> str:
+    tables = tables_of(Tournament(competition, **view))
+    return render_to_string("league/tournament/tables.html", {"competition": competition, "tables": tables})
+
+
+def drawn_bracket(competition: Competition) -> dict[str, Any]:
+    """It is the same for everyone, so following an entrant is drawn over it."""
+
+    def draw() -> dict[str, Any]:
+        tournament = Tournament(competition)
+        if not tournament.is_drawn:
+            return {"field": [tournament.players[pk] for pk in tournament.field]}
+        diagram = diagram_of(tournament)
+        return {
+            "shapes": render_to_string("league/tournament/diagram.html", {"diagram": diagram, "linked": True}),
+            "width": diagram.drawing.width,
+            "height": diagram.drawing.height,
+            "champion": tournament.players.get(tournament.bracket.champion or 0),
+            "is_over": tournament.bracket.finished,
+        }
+
+    return remembered(competition, draw, "bracket")
+
+
+def tv_screen(competition: Competition, number: str, rows: int, results: list[Listed]) -> tuple[str, int]:
+    """A screenful of one table, and the number of the screen that follows."""
+    screens = [
+        table._replace(lines=table.lines[first : first + rows], notes=[])
+        for table in tables_of(Tournament(competition))
+        for first in range(0, len(table.lines), rows)
+    ]
+    page = Paginator(screens, 1).get_page(number)
+    context = {"competition": competition, "tables": list(page), "results": results}
+    return render_to_string("league/parts/tv_screen.html", context), page.number % page.paginator.num_pages + 1
+
+
+def _championship(request: HttpRequest, competition: Competition) -> HttpResponse:
+    form = StandingsFilter(request.GET)
+    at, provisional = form.chosen.get("at"), form.chosen.get("provisional", False)
+    if at:
+        tables = drawn_tables(competition, until=end_of_past_day(at))
+    else:
+        counting = PROVISIONAL if provisional else (Event.Status.FINAL,)
+        tables = remembered(competition, partial(drawn_tables, competition, counting=counting), "tables", provisional)
+    context = {"competition": competition, "form": form, "tables": tables, "at": at, "provisional": provisional}
+    context["unconfirmed"] = reported_results(competition).count()
+    return render(request, "league/tournament/championship.html", context)
+
+
+def _bracket(request: HttpRequest, competition: Competition) -> HttpResponse:
+    form = NameFilter(request.GET)
+    context = {"competition": competition, "form": form, **drawn_bracket(competition)}
+    wanted, typed = request.GET.get("follow"), name_key(form.chosen.get("q", ""))
+    if "shapes" in context and (wanted or typed):
+        tournament = Tournament(competition)
+        found = [
+            each for each in tournament.players.values() if str(each.pk) == wanted or (typed and typed in each.key)
+        ]
+        followed = min(found, key=lambda each: (each.key != typed, each.key), default=None)
+        context |= _path(tournament, followed) if followed else {"not_found": True}
+    return render(request, "league/tournament/bracket.html", context)
+
+
+def _path(tournament: Tournament, followed: Player) -> dict[str, Any]:
+    drawing = lay_out(tournament.bracket, SIZES)
+    engagements = {each.game.node: each for stage in stages(tournament) for each in stage.engagements}
+    return {
+        "followed": followed,
+        "place": tournament.bracket.places.get(followed.pk),
+        "steps": [
+            Step(round_title(tie.node, tournament), tie, engagements.get(tie.node.id))
+            for tie in tournament.bracket.path(followed.pk)
+        ],
+        "boxes": [box for box in drawing.boxes if followed.pk in box.tie.entrants],
+        "lines": [line for line in drawing.lines if line.entrant == followed.pk],
+        "sizes": SIZES,
+    }

@@ -1,0 +1,111 @@
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+from django.core.paginator import Paginator
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.template.loader import render_to_string
+
+from league.labels import MODES, TIEBREAKS
+from league.models import Competition
+from league.queries.remembering import remembered
+from league.queries.tournaments.placings import Placing, Placings
+from league.queries.tournaments.rounds import stage_numbered, stages, stages_of_entrant
+from league.queries.tournaments.state import Tournament
+from league.rules.tables import cross_table
+from league.web.access import competition_page
+from league.web.tournaments.calendar import feed_address
+from league.web.tournaments.overview import drawn_bracket, drawn_tables
+from league.web.wording.tournaments import format_in_words
+
+FIXTURES_PER_PAGE = 100
+WIDEST_CROSS_TABLE = 40
+
+
+@competition_page
+def fixtures(request: HttpRequest, competition: Competition) -> HttpResponse:
+    _require(competition, Competition.Mode.CHAMPIONSHIP, Competition.Mode.BRACKET)
+    asked = [request.GET.get(name) for name in ("round", "player", "page")]
+    listing, player = remembered(competition, partial(_fixture_list, competition, *asked), "fixtures", *asked)
+    context = {"competition": competition, "listing": listing, "player": player}
+    return render(
+        request, "league/tournament/fixtures.html", context | {"feed": feed_address(request, competition, player)}
+    )
+
+
+@competition_page
+def places(request: HttpRequest, competition: Competition) -> HttpResponse:
+    _require(competition, Competition.Mode.BRACKET)
+    tables = remembered(competition, partial(drawn_tables, competition), "places")
+    return render(request, "league/tournament/places.html", {"competition": competition, "tables": tables})
+
+
+@competition_page
+def cross_tables(request: HttpRequest, competition: Competition) -> HttpResponse:
+    _require(competition, Competition.Mode.CHAMPIONSHIP)
+    grids = remembered(competition, partial(_grids, competition), "cross tables")
+    return render(request, "league/tournament/cross_tables.html", {"competition": competition, "grids": grids})
+
+
+@competition_page
+def print_view(request: HttpRequest, competition: Competition) -> HttpResponse:
+    _require(competition, Competition.Mode.CHAMPIONSHIP, Competition.Mode.BRACKET)
+
+    def programme() -> str:
+        context = {"competition": competition, "stages": stages(Tournament(competition))}
+        return drawn_tables(competition) + render_to_string("league/tournament/printed_rounds.html", context)
+
+    context = {"competition": competition, "programme": remembered(competition, programme, "print")}
+    if competition.mode == Competition.Mode.BRACKET:
+        context |= drawn_bracket(competition)
+    return render(request, "league/tournament/print.html", context)
+
+
+def tournament_rules(request: HttpRequest, competition: Competition) -> HttpResponse:
+    ruleset = competition.rules
+    context: dict[str, Any] = {"competition": competition, "ruleset": ruleset, "kind": MODES[ruleset.mode]}
+    if competition.mode == Competition.Mode.CHAMPIONSHIP:
+        context["tiebreaks"] = [TIEBREAKS[name] for name in ruleset.championship.tiebreak_names]
+    return render(request, "league/tournament/rules.html", context | {"rules": format_in_words(ruleset)})
+
+
+def _require(competition: Competition, *modes: str) -> None:
+    if competition.mode not in modes:
+        raise Http404
+
+
+def _fixture_list(competition: Competition, round: str | None, player: str | None, page: str | None) -> tuple[str, Any]:
+    tournament = Tournament(competition)
+    found = stages(tournament)
+    context: dict[str, Any] = {"competition": competition}
+    entrant = next((each for each in tournament.players.values() if str(each.pk) == player), None)
+    if entrant:
+        context["own"] = stages_of_entrant(found, entrant)
+    elif stage := stage_numbered(found, round):
+        context |= {
+            "stages": found,
+            "stage": stage,
+            "page": Paginator(stage.engagements, FIXTURES_PER_PAGE).get_page(page),
+        }
+    return render_to_string("league/tournament/fixture_list.html", context), entrant
+
+
+def _grids(competition: Competition) -> str:
+    tournament = Tournament(competition)
+    meetings = cross_table(tournament.record)
+    # Where sides meet at both venues, the convention is a row for the home side.
+    by_venue = any(len({each.at_home for each in cell}) == 2 for cell in meetings.values())
+    by_venue &= not tournament.ruleset.is_swiss
+
+    def lines(rows: Sequence[Placing]) -> list[tuple[Placing, list[Any]]]:
+        return [(row, [cell(row, column) for column in rows]) for row in rows]
+
+    def cell(row: Placing, column: Placing) -> Any:
+        met = meetings.get((row.player.pk, column.player.pk), [])
+        return None if row is column else [each for each in met if each.at_home or not by_venue]
+
+    groups = filter(None, Placings(tournament).groups)
+    grids = [(rows[0].group, lines(rows[:WIDEST_CROSS_TABLE]), len(rows) > WIDEST_CROSS_TABLE) for rows in groups]
+    context = {"competition": competition, "grids": grids, "by_venue": by_venue}
+    return render_to_string("league/tournament/grids.html", context)

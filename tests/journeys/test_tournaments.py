@@ -1,0 +1,120 @@
+"""A club's cup in a real browser, from pasting the names to a champion."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from league.admin.pages import page_url
+from league.models import Competition, LedgerRow
+from league.queries.tournaments.state import Tournament
+from tests.journeys.checks import assert_accessible, assert_fits
+from tests.tournaments.building import at_node
+
+NAMES = ["Ada", "Bob", "Cy", "Di", "Eve", "Fay", "Gus", "Hal", "Ivy", "Jo", "Kit"]
+
+
+@pytest.fixture
+def page(open_page, live_server, owner, client):
+    client.force_login(owner)
+    page = open_page()
+    cookie = {"name": "sessionid", "value": client.cookies["sessionid"].value, "url": live_server.url}
+    page.context.add_cookies([cookie])
+    return page
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def follow(page, name):
+    page.get_by_role("link", name=name, exact=True).first.click()
+
+
+def begin(page, site, name, kind):
+    page.goto(site + page_url(Competition, "add"))
+    page.get_by_label("Name:", exact=True).fill(name)
+    page.get_by_label("Game or sport").fill("Darts")
+    page.get_by_label("Public: anyone").check()
+    page.get_by_role("radio", name=re.compile(f"^{kind}")).check()
+    expect(page.get_by_text("Rating system:")).to_be_hidden()
+
+
+def create_and_open(page):
+    press(page, "Create the draft")
+    follow(page, "Open the season")
+    press(page, "Open it")
+    follow(page, "Make the draw")
+
+
+def enter_round(page):
+    """Whoever is earlier in the alphabet wins."""
+    for row in page.locator(".fixture-rows > li:has(input)").all():
+        home, away = (row.locator(side).inner_text() for side in (".home", ".away"))
+        row.get_by_label(f"Score of {min(home, away)}").fill("2")
+        row.get_by_label(f"Score of {max(home, away)}").fill("0")
+    press(page, "Save the results")
+    expect(page.get_by_text("The results have been saved.")).to_be_visible()
+
+
+def play_out(page):
+    while page.get_by_role("button", name="Save the results").count():
+        enter_round(page)
+
+
+def test_eleven_entrants_go_from_groups_to_a_double_elimination_champion(page, open_page, live_server):
+    site = live_server.url
+    begin(page, site, "Groups", "Championship")
+    expect(page.get_by_label("Groups:")).to_be_hidden()
+    page.get_by_label("Who plays whom").select_option("round_robin")
+    page.get_by_label("Groups:").fill("3")
+    create_and_open(page)
+    page.get_by_label("Names:").fill("\n".join(NAMES))
+    page.get_by_label("Add any names").check()
+    press(page, "Save the field")
+    expect(page.get_by_text("Ada, Fay, Gus")).to_be_visible()
+    press(page, "Publish the draw")
+    play_out(page)
+
+    begin(page, site, "Play-offs", "Bracket")
+    page.get_by_label("Elimination:").select_option("double")
+    create_and_open(page)
+    page.get_by_label("The best of another competition").check()
+    page.get_by_label("Competition:").select_option(label="Groups")
+    page.get_by_label("How many go through").fill("6")
+    press(page, "Save the field")
+    expect(page.locator(".bracket .tie")).to_have_count(11)
+    press(page, "Publish the draw")
+    cup = Competition.objects.get(slug="play-offs")
+    while not cup.fixtures.filter(node="W3-1", event__status="final").exists():
+        enter_round(page)
+
+    follow(page, "Winners' semi-finals")
+    page.get_by_role("link", name=re.compile("^Correct.*Ada")).click()
+    for side, score in enumerate(reversed([each.score for each in at_node(cup, "W2-1").sides]), 1):
+        page.locator(f"[name=side{side}-score]").fill(str(score))
+    press(page, "See who would move")
+    expect(page.locator(".undone")).to_contain_text("Ada beat Bob 2–0")
+    press(page, "Save the correction")
+    page.goto(site + page_url(cup, "results"))
+    play_out(page)
+    follow(page, "Finish the season")
+    press(page, "Finish the season")
+
+    # Ada came back through the losers' half, and so had to win the final twice.
+    assert Tournament(cup).bracket.ties["R"].has_result
+    assert (cup.final_places.count(), LedgerRow.objects.count()) == (6, 0)
+    phone = open_page(360, 740)
+    phone.goto(site + cup.get_absolute_url())
+    expect(phone.get_by_text("Ada is the champion")).to_be_visible()
+    phone.locator("a.entrant", has_text="Ada").first.click()
+    expect(phone.locator(".trail rect")).to_have_count(
+        len(Tournament(cup).bracket.path(cup.final_places.get(rank=1).player_id))
+    )
+    assert_accessible(phone)
+    assert_fits(phone)
+    for tab in ("", "fixtures/", "cross-table/", "rules/", "print/"):
+        phone.goto(f"{site}/competitions/groups/{tab}")
+        assert_fits(phone)
+        if tab in ("", "cross-table/"):
+            assert_accessible(phone)

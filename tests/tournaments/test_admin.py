@@ -1,0 +1,152 @@
+import re
+
+import pytest
+
+from league.admin.pages import page_url
+from league.models import AuditEntry, Competition, Match, Player, Ruling
+from league.queries.tournaments.state import Tournament
+from league.services.tournaments.field import set_field
+from tests.admin.forms import Organiser
+from tests.factories import play, player, season
+from tests.reporting_cast import organiser
+from tests.tournaments.building import (
+    at_node,
+    bracket,
+    entered,
+    free_play,
+    play_out,
+    play_round,
+    round_robin,
+    swiss,
+    table,
+    waiting,
+)
+
+pytestmark = pytest.mark.django_db
+
+PAGES = ("field", "draw", "take_back_draw", "results", "schedule", "deduct", "withdraw_entrant", "lots")
+
+
+@pytest.fixture
+def admin(owner):
+    return Organiser(owner)
+
+
+def create(admin, **values):
+    admin.visit(page_url(Competition, "add")).press(name="Cup", discipline="Darts", visibility="public", **values)
+    return Competition.objects.get()
+
+
+def test_creating_a_championship_takes_its_own_settings_and_ignores_the_others(admin):
+    tiebreaks = {f"championship_tiebreaks_{n}": name for n, name in enumerate(["wins", "", "head_to_head"])}
+    league = create(admin, mode="championship", championship_fixtures="swiss", transfer_k="nonsense", **tiebreaks)
+    assert (league.mode, league.ruleset.settings["tiebreaks"]) == ("championship", "wins,head_to_head")
+    assert "Tie-breaks Matches won, Head to head" in admin.visit(page_url(league, "open")).text
+    admin.visit(page_url(league, "rules")).press(mode="bracket", bracket_best_of_2=3, bracket_best_of_3=5)
+    league.refresh_from_db()
+    assert (league.mode, league.ruleset.settings["best_of"]) == ("bracket", "1,3,5")
+    admin.visit(page_url(league, "rules")).press()
+    league.refresh_from_db()
+    assert league.ruleset.settings["best_of"] == "1,3,5"
+
+
+@pytest.mark.parametrize("start", [season, free_play, round_robin, swiss, bracket])
+def test_every_page_of_a_competition_opens_for_its_own_organisers_only(admin, start):
+    competition = start()
+    linked = re.findall(r'href="(/admin/league/[^"]+)"', admin.visit(page_url(competition)).html)
+    for address in {*linked, *(page_url(competition, name) for name in PAGES)}:
+        assert admin.visit(address.replace("&amp;", "&")).status == 200
+    stranger = Organiser(organiser(season("other")))
+    for name in PAGES:
+        assert admin.client.post(page_url(competition, name), {"_save": ""}).status_code in (200, 302)
+        assert stranger.visit(page_url(competition, name)).status == 404
+
+
+def test_pasted_names_join_the_roster_only_when_asked(admin):
+    cup = entered("cup", "", mode="bracket")
+    page = admin.visit(page_url(cup, "results"))
+    assert "listed twice" in page.press(names="Ada\n ada ").text
+    assert "Not on the roster yet: Ada, Bob" in page.press(names="Ada\r\n\r\nBob").text
+    assert "cannot contain" in page.press(names="Ada\nBob + Cy", add_newcomers="on").text
+    assert not Player.objects.exists()
+    assert "Publish the draw" in page.press(names="Ada\nBob", add_newcomers="on", seeding="random").text
+
+
+def test_a_draw_that_has_been_overtaken_or_tampered_with_is_not_published(admin):
+    cup = entered("cup", "ABCD", mode="bracket")
+    seen = admin.visit(page_url(cup, "draw"))
+    assert "Nothing was published" in seen.press(draw="made up").text
+    set_field(cup, [player(name).pk for name in "DBCA"], None)
+    again = seen.press()
+    assert ("changed while you were looking" in again.text, waiting(cup)) == (True, [])
+    again.press()
+    again.press()
+    assert waiting(cup) == ["D-A", "B-C"]
+
+
+def test_a_swiss_draw_says_when_a_rematch_cannot_be_avoided(admin):
+    night = swiss("AB", swiss_rounds=2)
+    play_round(night)
+    assert "Draw the next round" in admin.visit(page_url(night, "results")).text
+    assert "No round without a rematch exists" in admin.visit(page_url(night, "draw")).text
+
+
+def test_a_rounds_results_go_in_on_one_page_and_only_once(admin):
+    cup = bracket(best_of=3)
+    one, two = (f"match{game.id}-" for game in Tournament(cup).games)
+    page = admin.visit(page_url(cup, "results", round=1))
+    good = {one + "home": 2, one + "away": 1}
+    assert "Give both scores" in page.press(values=good | {two + "home": 2}).text
+    assert "the winner takes 2 games" in page.press(values=good | {two + "home": 7, two + "away": 0}).text
+    assert len(waiting(cup)) == 2
+    page.press(values=good | {two + "winner": "neither"})
+    assert table(cup)[0][:2] == (1, "A")
+    assert at_node(cup, "W1-2").outcome.name == "Forfeit"
+    assert "had a result by then" in page.press(values={one + "home": 0, one + "away": 2}).text
+    assert "B and C both forfeited" in admin.visit(page_url(AuditEntry, "changelist")).text
+
+
+def test_scheduling_a_round_can_space_out_the_later_ones(admin):
+    groups = round_robin()
+    odd_one = Tournament(groups).games[1].id
+    page = admin.visit(page_url(groups, "schedule"))
+    for moment in ("9999-12-31T23:59", "0001-01-01T00:00"):
+        assert "valid date" in page.press(whole_round=moment, interval=7).text
+    page.press(values={f"match{odd_one}-at": "2031-01-02T20:00"}, whole_round="2031-01-01T19:00", interval=7)
+    assert [game.starts_at.day for game in Tournament(groups).games] == [1, 2, 8, 8, 15, 15]
+
+
+def test_correcting_or_voiding_a_winner_lists_what_it_undoes_and_asks(admin):
+    cup = play_out(bracket())
+    semi = at_node(cup, "W1-1")
+    asked = admin.visit(page_url(semi)).press(values={"side1-score": 0, "side2-score": 2})
+    assert "Later matches that this undoes" in asked.text
+    assert "A beat B 2–0" in asked.text
+    assert "That would undo" in asked.press(button_value="regardless").text
+    assert waiting(cup) == []
+    asked.press()
+    assert waiting(cup) == ["D-B"]
+
+    play_out(cup)
+    asked = admin.visit(page_url(cup, "void", match=semi.pk))
+    assert "B beat D 2–0" in asked.text
+    asked.press()
+    assert (waiting(cup), Match.objects.filter(status="void").count()) == (["A-D"], 3)
+
+
+def test_rulings_show_who_would_move_first(admin):
+    groups = round_robin("ABC")
+    play(groups, "A=B", [1, 1])
+    asked = admin.visit(page_url(groups, "lots")).preview(names="B\nA")
+    assert "1 → 2" in asked.text
+    asked.press()
+    asked = admin.visit(page_url(groups, "deduct")).preview(player="b", points=3, why="Late")
+    asked.press()
+    asked.press()
+    assert table(groups) == [(1, "A", 1), (2, "C", 0), (3, "B", -2)]
+    assert "Points deducted: 3" in admin.visit(page_url(Ruling, "changelist")).text
+    admin.visit(page_url(Ruling.objects.get(kind="deduction"), "take_back")).press()
+    admin.visit(page_url(groups, "withdraw_entrant")).preview(player="C", how="annul").press()
+    assert table(groups) == [(1, "B", 1), (2, "A", 1), (None, "C", 0)]
+    admin.visit(page_url(groups, "next_season")).press()
+    assert groups.successors.get().mode == "championship"

@@ -1,0 +1,163 @@
+import json
+from io import StringIO
+from pathlib import Path
+
+import pytest
+from django.core.management import CommandError, call_command
+
+from league.models import Competition, Event, Import
+from league.queries.tournaments.state import Tournament
+from league.services.importing.undoing import preview_undo, undo_import
+from league.services.seasons import finish_competition
+from league.services.tournaments import rulings
+from league.services.voiding import void_matches
+from tests.factories import play, player
+from tests.tournaments.building import at_node, bracket, draw, play_out, play_round, round_robin, swiss, table, waiting
+
+pytestmark = pytest.mark.django_db
+
+DATA = Path(__file__).parents[3] / "shared" / "data"
+HEADER = "played_at,side_a,side_b,score_a,score_b\n"
+NEW = ("--create", "--set", "mode=championship")
+
+
+def run(*arguments):
+    call_command(*arguments, stdout=(out := StringIO()), stderr=StringIO())
+    return out.getvalue()
+
+
+def standings(slug, *arguments):
+    return json.loads(run("standings", slug, "--format", "json", *arguments))
+
+
+@pytest.fixture
+def bring(tmp_path):
+    def bring(text, slug, *arguments):
+        (tmp_path / "file").write_text(text)
+        return run("import_matches", str(tmp_path / "file"), "--competition", slug, *arguments)
+
+    return bring
+
+
+@pytest.mark.skipif(not DATA.exists(), reason="needs the real seasons in ../shared/data")
+@pytest.mark.parametrize(
+    ("file", "options", "top", "points", "tiebreak"),
+    [
+        ("premier-league-2011-12", [], ["Man City", "Man United"], 89, "score_difference"),
+        ("la-liga-2006-07", [], ["Barcelona", "Real Madrid"], 76, "score_difference"),
+        (
+            "la-liga-2006-07",
+            ["--set", "tiebreaks=head_to_head,score_difference"],
+            ["Real Madrid", "Barcelona"],
+            76,
+            "head_to_head_points",
+        ),
+    ],
+)
+def test_real_seasons_give_their_real_tables(file, options, top, points, tiebreak):
+    run("import_matches", str(DATA / f"{file}.csv"), "--competition", "real", *NEW, *options)
+    rows = standings("real")
+    assert [(row["rank"], row["name"], row["points"], row["tiebreak"]) for row in rows[:2]] == [
+        (rank, name, points, tiebreak) for rank, name in enumerate(top, 1)
+    ]
+    assert [row["played"] for row in rows] == [38] * 20
+    run("replay", "real")
+    assert "correct, 380 matches" in run("verify", "real")
+
+
+def test_rows_without_a_result_are_fixtures_until_the_sheet_has_their_results(bring):
+    played = HEADER + "2024-01-01,Ada,Bob,2,0\n2024-01-02,Bob,Cy,1,1\n"
+    first = played + "2024-01-08,Ada,Cy,,\n2024-01-15,Ada,Bob,,\n"
+    assert "points" in bring(first, "league", *NEW, "--dry-run")
+    assert not Competition.objects.exists()
+    assert "2 results, 2 fixtures" in bring(first, "league", *NEW, "--set", "winner_points=2")
+    league = Competition.objects.get()
+    bring(first, "league")
+    assert waiting(league) == ["Ada-Cy", "Ada-Bob"]
+    assert [row["points"] for row in standings("league", "--at", "2024-01-01")] == [2, 0, 0]
+
+    bring(played + "2024-01-09,Ada,Cy,0,3\n2024-01-22,Ada,Bob,,\n", "league")
+    assert (waiting(league), league.fixtures.get().starts_at.day) == (["Ada-Bob"], 22)
+    assert table(league) == [(1, "Cy", 3), (2, "Ada", 2), (3, "Bob", 1)]
+    for record in Import.objects.order_by("-pk"):
+        assert preview_undo(record).moves
+        undo_import(record, None)
+    assert not Event.objects.exists()
+
+
+def test_a_sheet_settles_a_draws_fixtures_and_no_others(bring):
+    groups = round_robin("ABC")
+    with pytest.raises(CommandError, match=r"(?s)3.*no fixture"):
+        bring(HEADER + "2024-01-01,A,B,2,0\n2024-01-02,B,A,2,0\n", "groups")
+    bring(HEADER + "2024-01-01,A,B,2,0\n2024-01-02,A,C,,\n", "groups")
+    assert (len(waiting(groups)), table(groups)[0]) == (2, (1, "A", 3))
+    undo_import(Import.objects.get(), None)
+    assert len(waiting(groups)) == 3
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("max_matches=1", "A has already played"),
+        ("mode=bracket", "from its draw"),
+        ("system=arena", "ranked seasons only"),
+    ],
+)
+def test_a_sheet_that_breaks_the_rules_creates_nothing(bring, options, message):
+    with pytest.raises(CommandError, match=message):
+        bring(HEADER + "2024-01-01,A,B,2,0\n2024-01-02,A,C,2,0\n", "league", *NEW, "--set", options)
+    assert not Competition.objects.exists()
+
+
+def eventful_swiss():
+    night = swiss("ABCDE")
+    play_round(night)
+    rulings.make_rulings(draw(night), rulings.deduction(player("B"), 2, "Late"), None)
+    return night
+
+
+def eventful_bracket():
+    cup = bracket("ABCDE", elimination="double")
+    void_matches(cup, [play(cup, "E>D").pk], None)
+    play_round(cup)
+    return cup
+
+
+def finished_groups():
+    groups = play_out(round_robin("ABCDEF", groups=2))
+    finish_competition(groups, None)
+    return groups
+
+
+@pytest.mark.parametrize("build", [eventful_swiss, eventful_bracket, finished_groups])
+def test_an_export_imports_again_to_the_same_standings_and_fixtures(bring, build):
+    original = build()
+    bring(run("export_matches", original.slug, "--format", "json"), "copy", "--create")
+    copy = Competition.objects.get(slug="copy")
+    assert standings("copy") == standings(original.slug)
+    assert (sorted(waiting(copy)), copy.status) == (sorted(waiting(original)), original.status)
+    assert Tournament(copy).field == Tournament(original).field
+    assert "correct" in run("verify", "copy")
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda part: part["field"].pop(),
+        lambda part: part["field"][0].update(group=7),
+        lambda part: part["field"][0].update(player=99),
+        lambda part: part["fixtures"].pop(),
+        lambda part: part["fixtures"][0].update(node="W9-9"),
+        lambda part: part["fixtures"][0].update(event=-1),
+        lambda part: part["fixtures"][0].update(starts_at="0001-01-01T00:00:00Z"),
+        lambda part: part["field"].insert(0, part["field"].pop()),
+    ],
+)
+def test_a_damaged_export_is_refused(bring, damage):
+    cup = play_out(bracket())
+    assert at_node(cup, "W2-1").counts
+    export = json.loads(run("export_matches", "cup", "--format", "json"))
+    damage(export["tournament"])
+    with pytest.raises(CommandError):
+        bring(json.dumps(export), "copy", "--create")
+    assert Competition.objects.count() == 1
