@@ -49,7 +49,8 @@ class Row:
 
 def shown_moment(competition: Competition, moment: datetime | None = None) -> datetime:
     """Nothing decays, and nobody becomes absent, in the future or once play has closed."""
-    closed = (competition.finished_at, competition.paused_at, competition.ends_on and end_of(competition.ends_on))
+    last_day_ended = end_of(competition.ends_on) if competition.ends_on else None
+    closed = (competition.finished_at, competition.paused_at, last_day_ended)
     return min(each for each in (moment, *closed, timezone.now()) if each)
 
 
