@@ -2,6 +2,7 @@
 
 from league.rules.sheets.date_notation import SERIAL, UNIX_TIME, looks_like_clock, looks_like_date
 from league.rules.sheets.draft import Draft
+from league.rules.sheets.errors import Question
 from league.rules.sheets.options import Options
 from league.rules.sheets.score_columns import find_scores
 from league.rules.sheets.side_columns import find_sides
@@ -19,11 +20,16 @@ def lay_out(table: Table, options: Options) -> Table:
         draft.assign(field, [_column_called(draft, name) for name in names])
         if len(names) > COLUMN_LIMITS.get(field, len(names)):
             raise draft.question(f"Too many columns were given for {field}.", f"--map {field}=COLUMN")
-    find_sides(draft, options)
-    find_scores(draft)
+    try:
+        find_sides(draft, options)
+        find_scores(draft)
+    except Question as question:
+        # The wizard takes the columns shown as the answer, so a date left unread would be dropped unnoticed.
+        _find_date(draft)
+        question.columns = draft.as_table().columns
+        raise
     _find_verdict(draft)
-    if "played_at" not in draft.fields:
-        draft.offer("played_at", _date_in_parts(draft) or _date_and_time(draft))
+    _find_date(draft)
     _check_complete(draft, options)
     _check_whose_score_is_first(draft, options)
     return draft.as_table()
@@ -48,6 +54,11 @@ def _find_verdict(draft: Draft) -> None:
     if not any(draft[field] for field in ("score", "score_a", "score_b", "team_score", "winner")):
         draft.offer("score", draft.headed("score", "result")[:1])  # So that its cells are reported one by one.
     draft.offer("outcome", [i for i in draft.headed("outcome") if not draft.holding([i], looks_like_verdict)][:1])
+
+
+def _find_date(draft: Draft) -> None:
+    if "played_at" not in draft.fields:
+        draft.offer("played_at", _date_in_parts(draft) or _date_and_time(draft))
 
 
 def _date_in_parts(draft: Draft) -> list[int]:
@@ -100,6 +111,7 @@ def _check_whose_score_is_first(draft: Draft, options: Options) -> None:
     if is_away_first and draft["score"] and options.columns.keys().isdisjoint(("side_a", "side_b")):
         del draft.fields["side_a"], draft.fields["side_b"]
         raise draft.question(
-            "The away side is listed first, so the score could be either way round.",
-            "--map side_a=COLUMN for the side whose score comes first, and --map side_b=COLUMN for the other",
+            "The away side is listed first, so the score could be either way round. "
+            "Make side A the one whose score comes first.",
+            "--map side_a=COLUMN --map side_b=COLUMN",
         )

@@ -9,6 +9,7 @@ from league.rules.sheets.scores import looks_like_number, looks_like_score
 from league.rules.sheets.winners import looks_like_verdict
 
 TIME_OF_DAY = re.compile(r"([01]?\d|2[0-3]):[0-5]\d(:\d\d)?")
+CROSS_TABLE = "This looks like a cross table, which does not say in what order the matches were played."
 SCORE_LABELS = [("a", "b"), ("1", "2"), ("home", "away"), ("winner", "loser"), ("", "opponent")]
 
 
@@ -83,6 +84,8 @@ def _other_cells(draft: Draft) -> list[int]:
     times += [index for index in columns if all(map(TIME_OF_DAY.fullmatch, draft.values(index)))]
     found = [index for index in draft.holding(columns, looks_like_score) if index not in times]
     if len(found) > 1:
+        if {draft.table.header[index].strip() for index in found} <= set(draft.values(0)):
+            raise draft.question(CROSS_TABLE, "a row for each match, with both sides and the score")
         example = f"--map score='{draft.table.headings[found[0]]}' (sets' columns comma-separated)"
         raise draft.question("Several columns hold scores.", example)
     return found or draft.headed("set")

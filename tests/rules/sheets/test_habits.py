@@ -126,3 +126,14 @@ def test_the_encoding_is_told_from_a_part_that_has_an_accent(told, monkeypatch, 
     monkeypatch.setattr(grid, "MAX_LINE_LENGTH", limit)
     plain = "Ada,Bo\n" * 50
     assert told(f"Winner,Loser\n{plain}Zoë,Bo\n{plain}".encode(encoding))[50] == "Zoë v Bo a"
+
+
+def test_a_question_about_columns_still_shows_the_date_as_read(read):
+    with pytest.raises(Question) as asked:
+        read("Date,Home,Away,Early,Late\n2024-03-04,Ada,Bo,0-1,2-1")
+    assert asked.value.columns[0] == ("Date", "played_at")
+
+
+def test_a_cross_table_is_called_one(read):
+    with pytest.raises(Question, match="cross table"):
+        read(",Ada,Bo\nAda,,3-1\nBo,2-3,")
