@@ -1,4 +1,4 @@
-from typing import Any
+from typing import Annotated, Any
 
 from django.http import Http404, HttpRequest
 from django.utils.translation import gettext as _
@@ -8,7 +8,7 @@ from pydantic import Field
 from league.api.auth import account
 from league.api.finding import PlayerRef, find_entrants, managed_competition
 from league.api.idempotency import IdempotencyKey, once
-from league.api.shapes import NO_REASON, Explained, Input, Moment, Output, Page, Paging, Reason, Time
+from league.api.shapes import NO_REASON, WHOLE, Explained, Input, Moment, Output, Page, Paging, Reason, Time
 from league.models import Adjustment, Event
 from league.queries.access import managed_competitions
 from league.services.adjustments import MAX_AMOUNT, adjust_rating, withdraw_adjustment
@@ -19,7 +19,7 @@ router = Router(tags=["Adjustments"])
 
 class AdjustmentIn(Input):
     player: PlayerRef
-    amount: int = Field(ge=-MAX_AMOUNT, le=MAX_AMOUNT)
+    amount: Annotated[int, Field(ge=-MAX_AMOUNT, le=MAX_AMOUNT), WHOLE]
     reason: Reason
     at: Moment | None = None
 

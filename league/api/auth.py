@@ -7,7 +7,7 @@ from ninja.errors import AuthenticationError
 from ninja.security import HttpBearer
 
 from league.queries.access import Visitor
-from league.queries.api_tokens import holder_of
+from league.queries.api_tokens import holder_of, token_works
 
 
 class BearerToken(HttpBearer):
@@ -24,7 +24,10 @@ class BearerToken(HttpBearer):
         return holder_of(token.strip())
 
 
-bearer_token = BearerToken()
+def may_read_public(request: HttpRequest) -> bool:
+    """A quick yes, for a cached answer. After a no, `BearerToken` has the last word."""
+    header = request.META.get("HTTP_AUTHORIZATION")
+    return header is None or (header.startswith("Bearer ") and token_works(header.removeprefix("Bearer ")))
 
 
 def account(request: HttpRequest) -> User:

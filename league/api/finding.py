@@ -89,12 +89,17 @@ def visible_player(request: HttpRequest, pk: int) -> Player:
 
 
 def find_entrants(request: HttpRequest, competition: Competition, refs: Sequence[PlayerRef]) -> list[Player]:
-    """Players or teams, whichever the competition is for."""
-    return find_players(Reporter(request.user).known_entrants(competition), refs)
+    """Players or teams, whichever the competition is for. It must be one that the sender may see."""
+    found = lookup(Player.objects.filter(is_team=competition.ruleset.rates_teams), refs)
+    known = Reporter(request.user).known_among(competition, [player.pk for player in found if player])
+    return _everyone(refs, [player if player and player.pk in known else None for player in found])
 
 
 def find_players(known: QuerySet[Player], refs: Sequence[PlayerRef]) -> list[Player]:
-    found = lookup(known, refs)
+    return _everyone(refs, lookup(known, refs))
+
+
+def _everyone(refs: Sequence[PlayerRef], found: Sequence[Player | None]) -> list[Player]:
     if strangers := [f"“{ref}”" for ref, player in zip(refs, found, strict=True) if player is None]:
         raise Refused(_("Not on the roster: %(names)s.") % {"names": ", ".join(strangers[:MOST_NAMED])})
     return list(filter(None, found))

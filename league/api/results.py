@@ -1,13 +1,14 @@
 """A result as the API takes it."""
 
 from itertools import islice
+from typing import Annotated
 
 from django.http import HttpRequest
 from django.utils.translation import gettext as _
 from pydantic import Field
 
 from league.api.finding import Name, PlayerRef, find_entrants
-from league.api.shapes import Input, Moment, Reason
+from league.api.shapes import WHOLE, Input, Moment, Reason
 from league.models import Competition
 from league.services.matches import Result
 from ratings.errors import Refused
@@ -22,7 +23,7 @@ class StatisticsIn(Input):
     objective: float | None = Field(None, ge=0, le=STATISTIC_LIMITS["objective"])
     ping: float | None = Field(None, ge=0, le=STATISTIC_LIMITS["ping"])
     disconnected: bool = False
-    party: int | None = Field(None, ge=0, le=STATISTIC_LIMITS["party"])
+    party: Annotated[int, Field(ge=0, le=STATISTIC_LIMITS["party"]), WHOLE] | None = None
     """Players who queued together share a number."""
 
 
@@ -34,8 +35,8 @@ class ParticipantIn(PlayerRef):
 
 class SideIn(Input):
     players: list[ParticipantIn] = Field(min_length=1, max_length=MAX_SIDE_SIZE)
-    score: int | None = Field(None, ge=0, le=MAX_SCORE)
-    place: int | None = Field(None, ge=1, le=MOST_SIDES)
+    score: Annotated[int, Field(ge=0, le=MAX_SCORE), WHOLE] | None = None
+    place: Annotated[int, Field(ge=1, le=MOST_SIDES), WHOLE] | None = None
     """1 is best, and equal places are a draw. Without places, the higher score wins."""
 
 

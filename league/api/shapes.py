@@ -7,7 +7,7 @@ from typing import Annotated, Any, Generic, TypeVar
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from ninja import Schema
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PlainValidator, WithJsonSchema
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainSerializer, PlainValidator, WithJsonSchema
 
 from league.queries.calendar import EARLIEST_DAY
 from league.services.checking import MAX_REASON_LENGTH
@@ -42,7 +42,6 @@ def _day(text: str) -> date:
         raise ValueError(_("Write a date such as 2024-01-31.")) from None
 
 
-Id = Annotated[int, Field(ge=1, le=LARGEST_ID)]
 Reason = Annotated[str, Field(max_length=MAX_REASON_LENGTH, description="Never public.")]
 Day = Annotated[date, BeforeValidator(_day)]
 Moment = Annotated[
@@ -51,7 +50,15 @@ Moment = Annotated[
     WithJsonSchema({"type": "string", "examples": ["2024-01-31T18:30:00Z"]}),
     Field(description="ISO 8601. Without an offset it is in the site's time zone; a date alone is that day's start."),
 ]
-Time = Annotated[datetime, AfterValidator(timezone.localtime)]
+# Django would round to the millisecond, and sending that back in a correction would move the match.
+Time = Annotated[
+    datetime,
+    PlainSerializer(lambda moment: timezone.localtime(moment).isoformat()),
+    WithJsonSchema({"type": "string", "format": "date-time"}),
+]
+WHOLE = BeforeValidator(lambda number: int(number) if isinstance(number, float) and number.is_integer() else number)
+"""In JSON, 10.0 is the same number as 10."""
+Id = Annotated[int, Field(ge=1, le=LARGEST_ID), WHOLE]
 
 
 class Explained(Input):

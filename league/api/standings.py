@@ -1,5 +1,4 @@
 from collections.abc import Callable
-from contextlib import suppress
 from functools import wraps
 from typing import Any
 
@@ -8,10 +7,10 @@ from django.core.cache import caches
 from django.http import HttpRequest, HttpResponse
 from ninja import Field, Query, Router
 from ninja.decorators import decorate_view
-from ninja.errors import AuthenticationError, HttpError
+from ninja.errors import HttpError
 from pydantic import ConfigDict
 
-from league.api.auth import bearer_token
+from league.api.auth import may_read_public
 from league.api.finding import Name, visible_competition
 from league.api.shapes import Day, Output, Page, Paging
 from league.models import Competition
@@ -65,10 +64,8 @@ def _kept_if_public(view: Callable[..., HttpResponse]) -> Callable[..., HttpResp
         if not version or version[2] != Competition.Visibility.PUBLIC or version[3] == Competition.Status.DRAFT:
             return view(request, slug=slug)
         key = revision_key(*version, request.get_full_path())
-        if kept := caches["pages"].get(key):
-            with suppress(AuthenticationError):
-                bearer_token(request)
-                return HttpResponse(kept, JSON)
+        if (kept := caches["pages"].get(key)) and may_read_public(request):
+            return HttpResponse(kept, JSON)
         response = view(request, slug=slug)
         if response.status_code == 200:
             caches["pages"].set(key, response.content)

@@ -7,7 +7,7 @@ from ninja import NinjaAPI, Swagger
 from ninja.openapi.schema import OpenAPISchema
 
 import league.api
-from league.api.auth import bearer_token
+from league.api.auth import BearerToken
 from league.api.envelope import BoundedParser, View, checked_envelope, no_such_address
 from league.api.errors import ERROR_RESPONSE, add_error_handlers
 from league.api.operations import operation
@@ -37,7 +37,7 @@ api = Api(
     version="1",
     description=DESCRIPTION,
     urls_namespace="api",
-    auth=bearer_token,
+    auth=BearerToken(),
     parser=BoundedParser(),
     docs=Swagger({"defaultModelsExpandDepth": -1}),
 )

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from django.contrib.auth.models import User
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.crypto import constant_time_compare
 
-from league.models import Competition, Player
+from league.models import Competition, Participant, Player
 from league.queries.access import Visitor, managed_competitions, visible_competitions
 from league.queries.organising import players_known_from
 from ratings.events import Side
@@ -61,6 +61,14 @@ class Reporter:
         if self.holds_link_to(competition) or is_staff_of(self.user, competition):
             return True
         return bool(self.selves) and self.can_see(competition)
+
+    def known_among(self, competition: Competition, ids: Collection[int]) -> set[int]:
+        """In a competition that they may see or report in. `known_entrants` is slow to build, and seldom needed."""
+        plays = Exists(Participant.objects.filter(competition=competition, player=OuterRef("pk")))
+        known = set(Player.objects.filter(plays, pk__in=ids).values_list("pk", flat=True))
+        if others := set(ids) - known:
+            known.update(self.known_entrants(competition).filter(pk__in=others).values_list("pk", flat=True))
+        return known
 
     def known_entrants(self, competition: Competition) -> QuerySet[Player]:
         """The link also knows last season's players, or nobody could use it on a new season's first day."""

@@ -137,7 +137,7 @@ def _checked_amendment(match: Match, result: Result, reporter: Reporter) -> Resu
 def _check_claims(competition: Competition, result: Result, reporter: Reporter) -> None:
     """Someone who is hidden from the reporter gets the same answer as someone who does not exist."""
     named = set(players_of(result.sides))
-    if reporter.known_entrants(competition).filter(pk__in=named).count() < len(named):
+    if reporter.known_among(competition, named) != named:
         raise Refused(_("One of these names is not on the roster."))
     if is_staff_of(reporter.user, competition):
         return

@@ -139,3 +139,9 @@ def test_a_championships_table_has_points(ladder):
     assert Api().get(f"/competitions/cup/players/{ada}")["points"] == 3
     assert Api().get(f"/competitions/cup/head-to-head/{ada}/{bob}")["against"]["won"] == 1
     assert Api().get("/competitions/cup/rules")["system"] == "championship"
+
+
+def test_someone_who_plays_only_in_private_is_as_unknown_as_nobody(staff):
+    nobody = staff.report(duel("Zed"), 422)
+    play(season("secret", visibility="private"), "Zed>Yan")
+    assert staff.report(duel("Zed"), 422) == nobody

@@ -20,9 +20,10 @@ def test_a_bad_token_is_never_taken_for_none(ladder, client, header):
 
 def test_a_token_stops_with_its_account(staff):
     assert staff.get("/me")["organises"] == ["ladder"]
+    staff.get("/competitions/ladder/standings")
     staff.user.is_active = False
     staff.user.save()
-    staff.get("/competitions", 401)
+    staff.get("/competitions/ladder/standings", 401)
 
 
 def test_a_session_counts_for_nothing(ladder, owner):

@@ -120,3 +120,8 @@ def test_nobody_acts_for_a_player_outside_their_own_competitions(ladder, staff, 
     ada.get("/inbox", 403, as_player="Bob")
     staff.post(f"/matches/{elsewhere.pk}/confirm", expects=403, as_player="Bob")
     assert [each["id"] for each in staff.get("/inbox", as_player="Bob")["to_confirm"]] == [here.pk]
+
+
+def test_sending_back_what_was_read_corrects_nothing(staff):
+    match = staff.report(duel(scores=(10.0, 7)))
+    assert staff.post(f"/matches/{match['id']}", duel(played_at=match["played_at"]), method="put") == match

@@ -90,6 +90,8 @@ def test_a_kept_table_follows_results_visibility_and_revoked_tokens(ladder, staf
     assert Api().get(address)["count"] == 2
     with django_assert_num_queries(1):
         assert Api().get(address)["count"] == 2
+    with django_assert_num_queries(2):
+        staff.get(address)
     staff.user.api_tokens.all().delete()
     staff.get(address, 401)
     Competition.objects.update(visibility="private")
