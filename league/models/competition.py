@@ -156,7 +156,8 @@ class Competition(models.Model):
 
     @property
     def view_link(self) -> str:
-        return f"{settings.SITE_URL}{reverse('view-link', args=[self.view_token])}"
+        # Naming the patterns spares a command from loading the API and the admin, which takes longer than most imports.
+        return settings.SITE_URL + reverse("view-link", "league.web.urls", args=[self.view_token])
 
     @property
     def is_draft(self) -> bool:
