@@ -1,13 +1,30 @@
-"""CPU time of one matchmaking pass at 5v5, over 1,000 and 10,000 tickets: python -m benchmarks.matcher"""
+"""One matchmaking pass at 5v5, over 1,000 and 10,000 tickets: python -m benchmarks.matcher [--stored-only]
 
+First the CPU time of the matcher alone, then the elapsed time of a whole pass with its database work.
+"""
+
+import sys
 from collections.abc import Callable
 from dataclasses import replace
+from datetime import timedelta
+from functools import partial
 from random import Random
 from time import process_time
 
-from league.rules.matchmaking import Member, Queue, Region, Step, Ticket, run_pass
+from benchmarks.harness import report, timed
+
+# isort: split
+from django.db import connection, transaction
+from django.utils import timezone
+
+from league import models
+from league.db.writing import refresh_statistics
+from league.rules.matchmaking import Member, Queue, Region, Step, Ticket, Wishes, run_pass
 from league.rules.matchmaking.roles import FIVE_A_SIDE
 from league.rules.matchmaking.simulation import MEAN_RATING, RATING_DEVIATION, invent_member
+from league.services.players import find_or_create_players
+from league.services.queues.setting_up import add_role_template, create_queue
+from league.services.queues.timers import run_queues
 
 NOW = 60
 REPEATS = 5
@@ -81,8 +98,47 @@ def measure(queue: Queue, invent: Callable[[int, Random], Ticket], count: int) -
     return sorted(runs)[REPEATS // 2]
 
 
+@transaction.atomic
+def fill(queue: models.Queue, invent: Callable[[int, Random], Ticket], count: int) -> None:
+    """Straight into the tables, since joining is not what is being timed."""
+    queue.lobbies.all().delete()
+    queue.tickets.all().delete()
+    random, now = Random(1), timezone.now()
+    invented = [invent(number, random) for number in range(count)]
+    expiry = now + timedelta(hours=1)
+    rows = models.Ticket.objects.bulk_create(
+        models.Ticket(
+            queue=queue, state="waiting", joined_at=now - timedelta(seconds=NOW - each.joined_at), expires_at=expiry
+        )
+        for each in invented
+    )
+    seats = [(row, member) for row, each in zip(rows, invented, strict=True) for member in each.members]
+    players = find_or_create_players(f"Player {number}" for number in range(len(seats))).values()
+    models.TicketMember.objects.bulk_create(
+        models.TicketMember(ticket=row, player=player, facts=member._replace(pings={}), wishes=Wishes(member.roles))
+        for (row, member), player in zip(seats, players, strict=True)
+    )
+    refresh_statistics(models.Ticket, models.TicketMember)
+
+
+def measure_stored(name: str) -> None:
+    rules, invent = CASES[name]
+    queue = create_queue(models.Queue(name=name, team_size=5), None)
+    if rules.roles:
+        add_role_template(queue, None)
+    small, large = (timed(run_queues, 3, partial(fill, queue, invent, count)) for count in (1000, 10_000))
+    matched = queue.tickets.filter(state="matched").count() / 10_000
+    detail = f"{small:.2f} s, then {large:.2f} s; {matched:.1%} matched"
+    report(f"A whole pass, 10,000 over 1,000: {name.lower()}", large / small, at_most=15, detail=detail)
+    queue.delete()
+
+
 if __name__ == "__main__":
-    print(f"{'Tickets':<36}{'1,000':>9}{'10,000':>9}{'Ratio':>8}{'Matched':>9}")
-    for name, (queue, invent) in CASES.items():
-        (small, _), (large, matched) = (measure(queue, invent, count) for count in (1000, 10_000))
-        print(f"{name:<36}{small:>7.2f} s{large:>7.2f} s{large / small:>7.1f}×{matched:>9.1%}", flush=True)
+    if "--stored-only" not in sys.argv:
+        print(f"{'Tickets':<36}{'1,000':>9}{'10,000':>9}{'Ratio':>8}{'Matched':>9}")
+        for name, (queue, invent) in CASES.items():
+            (small, _), (large, matched) = (measure(queue, invent, count) for count in (1000, 10_000))
+            print(f"{name:<36}{small:>7.2f} s{large:>7.2f} s{large / small:>7.1f}×{matched:>9.1%}", flush=True)
+    print(f"{connection.vendor:<10} An idle round: {1000 * timed(run_queues, 101):.1f} ms")
+    for name in ("Solos", "Parties", "Parties and roles"):
+        measure_stored(name)

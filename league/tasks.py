@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from django.apps import apps
 from django.conf import settings
 
-from league.models import AccountMail, ImportJob, Job, Notice, Recalculation, WebhookDelivery, WhatIf
+from league.models import AccountMail, ImportJob, Job, LobbyMail, Notice, Recalculation, WebhookDelivery, WhatIf
 from league.services import (
     account_mail,
     confirming,
@@ -20,6 +20,7 @@ from league.services import (
     what_ifs,
 )
 from league.services.importing import uploads
+from league.services.queues import news, reviews, timers
 from league.services.webhooks import sending
 
 
@@ -68,11 +69,16 @@ JOBS: dict[type[Job], Runner] = {
     Recalculation: Runner(recalculation.run_recalculation, Lane.HEAVY),
     Notice: Runner(notices.send_notice, Lane.QUICK),
     AccountMail: Runner(account_mail.send_account_mail, Lane.QUICK),
+    LobbyMail: Runner(news.send_lobby_mail, Lane.QUICK),
     WebhookDelivery: Runner(sending.send_delivery, Lane.QUICK),
 }
 
 SCHEDULE = [
     Timer(resend_due_jobs, 5, Lane.QUICK),
+    Timer(timers.run_queues, 1, Lane.MATCHER),
+    Timer(timers.record_queue_days, 60, Lane.HEAVY),
+    Timer(reviews.raise_reviews, 5 * 60, Lane.HEAVY),
+    Timer(timers.clear_old_lobbies, 24 * 60 * 60, Lane.HEAVY),
     Timer(confirming.finalise_due_reports, 60, Lane.HEAVY),
     Timer(schedule.finish_ended_seasons, 60, Lane.HEAVY),
     Timer(uploads.tidy_up, 60, Lane.HEAVY),

@@ -12,5 +12,6 @@ urlpatterns = [
     path("", include("league.web.tournaments.urls")),
     path("", include("league.web.inbox")),
     path("", include("league.web.reporting")),
+    path("", include("league.web.queues")),
     path("", include("league.web.operations")),
 ]

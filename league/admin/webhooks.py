@@ -53,7 +53,7 @@ class WebhookAdmin(LeagueAdmin):
         secret = ["secret"] if obj and obj.format == Webhook.Format.JSON else []
         return [
             (None, {"fields": ["name", "format", "url", *secret, "competition", "active"]}),
-            (_("What to send"), {"fields": ["results", "disputes", "seasons"]}),
+            (_("What to send"), {"fields": ["results", "disputes", "seasons", "lobbies"]}),
         ]
 
     def render_change_form(self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any) -> Any:

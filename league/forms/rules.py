@@ -1,6 +1,7 @@
 """A season's rating settings, generated from what its system declares."""
 
 import re
+from collections.abc import Mapping
 from typing import Any
 
 from django import forms
@@ -10,7 +11,7 @@ from django.utils.translation import gettext_lazy as _
 
 from league.forms.formats import LIST_FIELDS, format_fieldsets
 from league.forms.formats import Fieldsets as Fieldsets
-from league.labels import ENTRANTS, MODES, SETTINGS, SYSTEMS, value_label
+from league.labels import ENTRANTS, MODES, SETTINGS, SYSTEMS, Label, value_label
 from league.models import Competition
 from league.rules.ruleset import Ruleset, own_settings, settings_named
 from league.rules.unrated import FORMATS
@@ -18,8 +19,8 @@ from ratings.errors import Refused
 from ratings.settings import Setting
 
 
-def setting_field(setting: Setting, initial: object) -> forms.Field:
-    label = SETTINGS[setting.name]
+def setting_field(setting: Setting, initial: object, labels: Mapping[str, Label] = SETTINGS) -> forms.Field:
+    label = labels[setting.name]
     details: dict[str, Any] = {"label": label.name, "help_text": label.help, "initial": initial}
     if setting.name in LIST_FIELDS:
         return LIST_FIELDS[setting.name](**details)
@@ -56,7 +57,7 @@ class SettingsForm(forms.Form):
             if not self.errors:
                 self.ruleset = self.chosen_ruleset()
         except Refused as refusal:
-            raise forms.ValidationError(_with_labels(str(refusal))) from None
+            raise forms.ValidationError(with_labels(str(refusal))) from None
 
     @property
     def fieldsets(self) -> Fieldsets:
@@ -133,8 +134,6 @@ class RulesForm(SettingsForm):
         return fieldsets
 
 
-def _with_labels(message: str) -> str:
+def with_labels(message: str, labels: Mapping[str, Label] = SETTINGS) -> str:
     """The engine names a setting as a command line would, followed by its value in brackets."""
-    return re.sub(
-        r"\w+(?= \()", lambda found: str(SETTINGS[found[0]].name) if found[0] in SETTINGS else found[0], message
-    )
+    return re.sub(r"\w+(?= \()", lambda found: str(labels[found[0]].name) if found[0] in labels else found[0], message)

@@ -11,6 +11,8 @@ from league.models.event import Participant as Participant
 from league.models.event import StartingRating as StartingRating
 from league.models.event import Submission as Submission
 from league.models.external_id import ExternalId as ExternalId
+from league.models.game_server import GameServer as GameServer
+from league.models.game_server import ServerFailure as ServerFailure
 from league.models.imports import *  # noqa: F403
 from league.models.invitation import AccountMail as AccountMail
 from league.models.invitation import Invitation as Invitation
@@ -18,16 +20,27 @@ from league.models.job import Job as Job
 from league.models.ledger import LedgerRow as LedgerRow
 from league.models.ledger import PreviousRank as PreviousRank
 from league.models.ledger import Standing as Standing
+from league.models.lobby import Lobby as Lobby
+from league.models.lobby import LobbyMail as LobbyMail
+from league.models.lobby import Seat as Seat
 from league.models.merge import FormerId as FormerId
 from league.models.merge import Merge as Merge
 from league.models.player import Player as Player
 from league.models.player import Team as Team
 from league.models.provider import SignInProvider as SignInProvider
+from league.models.queue import Queue as Queue
+from league.models.queue import QueueRegion as QueueRegion
+from league.models.queue import QueueReview as QueueReview
+from league.models.queue import QueueRole as QueueRole
+from league.models.queue import QueueStep as QueueStep
 from league.models.recalculation import Recalculation as Recalculation
 from league.models.reports import Confirmation as Confirmation
 from league.models.reports import Dispute as Dispute
 from league.models.reports import Notice as Notice
 from league.models.reports import Report as Report
+from league.models.ticket import QueuePenalty as QueuePenalty
+from league.models.ticket import Ticket as Ticket
+from league.models.ticket import TicketMember as TicketMember
 from league.models.tournament import *  # noqa: F403
 from league.models.usage import Usage as Usage
 from league.models.webhook import Webhook as Webhook

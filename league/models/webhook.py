@@ -18,6 +18,10 @@ class Topic(models.TextChoices):
     VOIDED = "match.voided", _("Voided result")
     DISPUTED = "match.disputed", _("Disputed result")
     FINISHED = "season.finished", _("Season finished")
+    LOBBY_FOUND = "lobby.found", _("Match found")
+    LOBBY_STARTED = "lobby.started", _("Match started")
+    LOBBY_CHANGED = "lobby.changed", _("Players or server changed")
+    LOBBY_ENDED = "lobby.ended", _("Lobby ended")
     TEST = "test", _("Test")
 
 
@@ -27,13 +31,17 @@ SWITCHES = {
     Topic.VOIDED: "results",
     Topic.DISPUTED: "disputes",
     Topic.FINISHED: "seasons",
+    Topic.LOBBY_FOUND: "lobbies",
+    Topic.LOBBY_STARTED: "lobbies",
+    Topic.LOBBY_CHANGED: "lobbies",
+    Topic.LOBBY_ENDED: "lobbies",
 }
 
 
 class WebhookQuerySet(models.QuerySet):
-    def told_of(self, competition: Competition, topic: Topic) -> "WebhookQuerySet":
+    def told_of(self, competition: Competition | None, topic: Topic) -> "WebhookQuerySet":
         concerned = models.Q(competition=competition)
-        if competition.is_public:
+        if competition and competition.is_public:
             concerned |= models.Q(competition=None)
         return self.filter(concerned, active=True, **{SWITCHES[topic]: True})
 
@@ -59,6 +67,7 @@ class Webhook(models.Model):
     results = models.BooleanField(_("final, corrected and voided results"), default=True)
     disputes = models.BooleanField(_("disputes, without their reasons"), default=True)
     seasons = models.BooleanField(_("finished seasons"), default=True)
+    lobbies = models.BooleanField(_("lobbies in queues"), default=False)
     active = models.BooleanField(_("switched on"), default=True)
     secret = models.CharField(_("signing secret"), max_length=60, default=new_secret, editable=False)
     # The receiver's rate limit, which holds for every delivery to it.

@@ -7,9 +7,10 @@ from django.conf import settings
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
-from league.models import Competition, Match, Player, WebhookDelivery
-from league.models.webhook import Topic
+from league.models import Competition, Lobby, Match, Player, WebhookDelivery
+from league.models.webhook import SWITCHES, Topic
 from league.queries.boards import board_of
+from league.queries.queues.lobbies import described, in_words, with_seats
 from league.queries.result_words import result_in_words
 from league.queries.results import Listed, listed
 from league.rules.webhooks.chat import isolated
@@ -27,6 +28,8 @@ class Announcement(NamedTuple):
 
 def announcement(delivery: WebhookDelivery) -> Announcement:
     competition = delivery.competition
+    if SWITCHES.get(Topic(delivery.topic)) == "lobbies":
+        return _lobbies(delivery)
     if competition is None:
         return Announcement([_("A test from Ladderhouse. It works!")], reverse("home"), {})
     heading = f"{delivery.get_topic_display()} · {isolated(competition.name)}"
@@ -49,6 +52,16 @@ def _season(competition: Competition, ids: Sequence[int]) -> Announcement:
     podium = [f"{row.rank}. {isolated(row.player.name)}" for row in rows[:MOST_LINES] if 0 < (row.rank or 0) <= PODIUM]
     standings = [{"id": row.player.pk, **row.facts()} for row in rows]
     return Announcement(podium, competition.get_absolute_url(), {"standings": standings})
+
+
+def _lobbies(delivery: WebhookDelivery) -> Announcement:
+    """They are of one queue, which need not have a competition."""
+    lobbies = Lobby.objects.filter(pk__in=delivery.subjects, queue__competition=delivery.competition).order_by("pk")
+    listed = list(with_seats(lobbies)[:MOST_LINES])
+    heading = [delivery.get_topic_display(), *(isolated(each.queue.name) for each in listed[:1])]
+    lines = [" · ".join(heading), *(f"{in_words(each, isolated)} ({each.get_state_display()})" for each in listed)]
+    path = listed[0].queue.get_absolute_url() if listed else reverse("queues")
+    return Announcement(lines, path, {"lobbies": described(lobbies, with_external_ids=True)})
 
 
 def _line(match: Listed) -> str:

@@ -1,10 +1,10 @@
 """When a result that a player reported becomes final. A side is its index in the match."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from datetime import timedelta
 
 from ratings.errors import Refused
-from ratings.events import Side
+from ratings.events import Side, Statistics
 
 LONGEST_BACKDATING = timedelta(hours=48)
 
@@ -33,3 +33,13 @@ def as_scheduled(scheduled: Sequence[Side], reported: Sequence[Side]) -> list[Si
     if len(reported) != len(scheduled) or by_players.keys() != {frozenset(side.players) for side in scheduled}:
         raise Refused("These are not the sides that this match was scheduled for.")
     return [by_players[frozenset(side.players)]._replace(players=side.players) for side in scheduled]
+
+
+def keeping_known(known: Mapping[int, Statistics] | None, reported: Mapping[int, Statistics]) -> dict[int, Statistics]:
+    """A queue knows who came as a party and who dropped out, and a report that is silent on these keeps them."""
+    merged = dict(reported)
+    for player, stored in (known or {}).items():
+        given = reported.get(player, Statistics())
+        party = stored.party if given.party is None else given.party
+        merged[player] = given._replace(party=party, disconnected=given.disconnected or stored.disconnected)
+    return {player: each for player, each in merged.items() if each != Statistics()}

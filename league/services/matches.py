@@ -14,6 +14,7 @@ from league.queries.calendar import day_of
 from league.queries.outcomes import offered_outcomes, pick_outcome
 from league.queries.previews import Proposal
 from league.queries.states import Lineup, lineup_at
+from league.rules.reporting import keeping_known
 from league.services import audit, history
 from league.services.checking import check_entrants, check_result, check_time, clean_reason
 from league.services.locking import locked, require_open
@@ -117,7 +118,9 @@ def _checked(competition: Competition, match: Match, result: Result) -> tuple[Ma
     match.sides = tuple(Side(tuple(side.players), side.place, side.score) for side in result.sides)
     check_result(competition, match.sides)
     check_statistics(match.sides, result.statistics)
-    match.statistics = {player: each for player, each in result.statistics.items() if each != Statistics()} or None
+    stored = match.statistics if is_fixture else None
+    known = {player: each for player, each in (stored or {}).items() if player in match.player_ids}
+    match.statistics = keeping_known(known, result.statistics) or None
 
     # An archived outcome type stays valid for the matches that already have it.
     kept = [competition.ruleset.outcome(match.outcome_id)] if match.outcome_id and not is_fixture else []

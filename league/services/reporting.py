@@ -11,12 +11,14 @@ from league.models.competition import new_token
 from league.queries.calendar import day_of
 from league.queries.outcomes import offered_outcomes, pick_outcome
 from league.queries.previews import Proposal
+from league.queries.queues.finding import match_in_play
 from league.queries.reporters import Reporter, is_staff_of, sides_of
-from league.rules.reporting import LONGEST_BACKDATING, as_scheduled
+from league.rules.reporting import LONGEST_BACKDATING, as_scheduled, keeping_known
 from league.services import audit, history
 from league.services.confirming import ACTIONS, NotAllowed, Outdated, agree, current_case, require_staff
 from league.services.locking import locked, require_open
 from league.services.matches import Result, edit_match, propose_match, record_match, reloaded
+from league.services.queues.finishing import settle
 from league.services.rate_limits import Limit
 from league.services.report_versions import ask_afresh
 from league.services.settling import propose_as_final
@@ -31,6 +33,8 @@ LINK_REPORTS = Limit("link reports", 120, 60 * 60)
 def propose_report(
     competition: Competition, result: Result, reporter: Reporter, scheduled: Match | None = None
 ) -> Proposal:
+    if not (scheduled or is_staff_of(reporter.user, competition)):
+        scheduled = _lobbys_match(competition, result)
     result = _checked(competition, result, reporter, scheduled)
     return propose_as_final(scheduled, result) if scheduled else propose_match(competition, result)
 
@@ -46,10 +50,13 @@ def report_result(
         ACTIONS.spend(actor.pk)
     with locked(competition) as competition:
         scheduled = reloaded(scheduled) if scheduled else fixture_for(competition, result.sides)
+        scheduled = scheduled or (None if is_staff else _lobbys_match(competition, result))
         result = _checked(competition, result, reporter, scheduled)
         status = Event.Status.FINAL if is_staff else Event.Status.REPORTED
         if scheduled:
             match = edit_match(scheduled, result, actor, status=status, action="report.made")
+            for lobby in match.lobbies.all():
+                settle(lobby)
         else:
             match = record_match(competition, result, actor, status)
         if is_staff:
@@ -122,12 +129,18 @@ def _checked(competition: Competition, result: Result, reporter: Reporter, sched
     return result
 
 
+def _lobbys_match(competition: Competition, result: Result) -> Match | None:
+    """Players who go to the ordinary form mean the match that their queue gave them."""
+    return match_in_play(competition, result.sides, result.played_at) if competition.is_rated else None
+
+
 def _checked_amendment(match: Match, result: Result, reporter: Reporter) -> Result:
     case = current_case(match, reporter.user)
     if not case.can_amend:
         raise NotAllowed(_("Only whoever reported a result can edit it, and only until it is final or contested."))
     if case.report.scheduled_sides:
         result = replace(result, sides=as_scheduled(case.match.sides, result.sides))
+        result = replace(result, statistics=keeping_known(case.match.statistics, result.statistics))
     if result.played_at == case.match.at:
         result = replace(result, played_at=None)
     _check_claims(match.competition, result, reporter)
@@ -161,5 +174,6 @@ def _rescheduled(reported: Match, report: Report) -> Match:
     match.sides = tuple(
         old._replace(players=new.players) for old, new in zip(report.scheduled_sides, reported.sides, strict=False)
     )
-    match.outcome_id, match.statistics = pick_outcome(offered_outcomes(match.competition), None).id, None
+    match.outcome_id = pick_outcome(offered_outcomes(match.competition), None).id
+    match.statistics = keeping_known(reported.statistics, {}) or None
     return match

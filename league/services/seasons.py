@@ -24,6 +24,7 @@ from league.services.disciplines import save_discipline
 from league.services.ledger import STANDING_FIELDS, publish
 from league.services.locking import locked, require_open
 from league.services.options import apply_options, apply_points, plain_options
+from league.services.queues.seasons import close_queues, hand_queues_on
 from league.services.recalculation import owe
 from league.services.starting_ratings import carry_source, derive_starting_ratings
 from league.services.tournaments.finishing import archive_places, inherit_field, unfinished_business
@@ -93,6 +94,7 @@ def finish_competition(
         require_open(competition)
         if obstacles := obstacles_to_finishing(competition):
             raise Refused(" ".join([_("%(name)s cannot finish yet.") % {"name": competition}, *obstacles]))
+        close_queues(competition)
         competition.finished_at, competition.paused_at = at or competition.paused_at or timezone.now(), None
         archive = [
             (
@@ -169,6 +171,7 @@ def next_season(competition: Competition, slug: str, options: Mapping[str, str],
             getattr(successor, name).add(*getattr(competition, name).all())
         carry_webhooks_over(competition, successor)
         open_competition(successor, actor)
+        hand_queues_on(competition, successor)
         inherit_field(successor, competition, actor)
     return successor
 

@@ -9,7 +9,8 @@ What to call, and when:
     A queue is made      schedules.preset gives `Step` rows and settings to store; roles.FIVE_A_SIDE is a template
     A queue is saved     QueueSettings.configure, then Queue(...): both raise Refused
     Pings arrive         pings.read_ping, for `Member.pings`
-    A ticket joins       joining.check_ticket; then show parties.spans_many_tiers and parties.role_swaps
+    A ticket joins       wishes.fitted for each member, wishes.make_ticket, then
+                         joining.check_ticket; then show parties.spans_many_tiers and parties.role_swaps
     Every second or two  run_pass. Each `Leftover` has what its players should see
     A lobby fails        ready_check.fall_through
     A player leaves      ready_check.penalty; if backfill.is_backfilled, pass a `Seat` until it is filled or has_lapsed
@@ -34,8 +35,9 @@ from league.rules.matchmaking.servers import Server
 from league.rules.matchmaking.settings import QueueSettings
 from league.rules.matchmaking.tickets import Member, Ticket
 from league.rules.matchmaking.waiting import HoldUp, Leftover
+from league.rules.matchmaking.wishes import Wishes
 
 __all__ = [
     "Backfill", "HoldUp", "Leftover", "Lobby", "Member", "Pass", "Queue", "QueueSettings", "RecentMatch", "Region",
-    "Role", "Seat", "Server", "Step", "Ticket", "run_pass",
+    "Role", "Seat", "Server", "Step", "Ticket", "Wishes", "run_pass",
 ]  # fmt: skip

@@ -3,15 +3,12 @@
 from league.rules.matchmaking.parties import widest_spread
 from league.rules.matchmaking.queues import Queue
 from league.rules.matchmaking.regions import tolerates
-from league.rules.matchmaking.schedules import MAX_POINTS
 from league.rules.matchmaking.tickets import Ticket
 from ratings.errors import Refused
 
 
 def check_ticket(ticket: Ticket, queue: Queue) -> None:
     _check_party(ticket, queue)
-    if not 0 <= (ticket.own_window or 0) <= MAX_POINTS:
-        raise Refused(f"Your own rating window must be from 0 to {MAX_POINTS}.")
     if queue.roles:
         _check_names("role", {name for each in ticket.members for name in each.roles}, list(queue.lineups.bits))
     if queue.platforms:

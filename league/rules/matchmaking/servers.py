@@ -9,6 +9,9 @@ from typing import NamedTuple
 from league.rules.matchmaking.queues import Queue
 from league.rules.matchmaking.settings import QueueSettings
 
+Handshakes = tuple[float, ...]
+"""Milliseconds, oldest first."""
+
 
 class Server(NamedTuple):
     id: int
@@ -29,6 +32,8 @@ class Failure(StrEnum):
     FAILED_CONNECTION = "failed_connection"
     UNREACHABLE = "unreachable"
     """The last attempt failed too."""
+    DEGRADED = "degraded"
+    """A live match needed a standby."""
 
 
 class Verdict(NamedTuple):

@@ -26,6 +26,10 @@ class QueueSettings(Configurable):
     cap_party_spread: bool = setting(True)
     fill_roles: bool = setting(True)
 
+    # Time limits
+    ticket_lifetime: int = seconds(3600, low=60)
+    lobby_lifetime: int = seconds(3 * 3600, low=60)
+
     # Windows
     placement_factor: float = factor(1.5)
     form_factor: float = factor(1.25)

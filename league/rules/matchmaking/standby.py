@@ -20,6 +20,18 @@ class Reading(NamedTuple):
     """The share of packets lost."""
 
 
+Readings = tuple[Reading, ...]
+
+
+def with_reading(readings: Readings, reading: Reading, settings: QueueSettings) -> Readings:
+    """Only as many are kept as can show how long trouble has lasted, and none from before a silence."""
+    span = max(settings.ping_rise_seconds, settings.packet_loss_seconds)
+    if readings and reading.at - readings[-1].at > settings.server_silence:
+        return (reading,)
+    recent = sum(each.at > reading.at - span for each in readings)
+    return (*readings[-recent - 1 :], reading)
+
+
 def needs_standby(readings: Iterable[Reading], settings: QueueSettings) -> bool:
     latest_first = sorted(readings, reverse=True)
 

@@ -45,23 +45,32 @@ class Leftover(NamedTuple):
     """It is time to offer to cancel, or to set `Ticket.cross_region`."""
 
 
+class Crowd(NamedTuple):
+    """The queue as a whole."""
+
+    players: int
+    longest_wait: float
+    recent_waits: Sequence[float]
+    """Shortest first."""
+
+
 def describe(hold_ups: Mapping[Search, HoldUp], queue: Queue, recent_waits: Sequence[float]) -> list[Leftover]:
-    players = sum(search.size for search in hold_ups)
-    needed = max(0, queue.seats - players)
     longest_wait = max((search.waited for search in hold_ups), default=0)
-    time_to_fill = needed * max(longest_wait, queue.settings.assumed_wait) / max(players, 1)
-    waits = sorted(recent_waits)
-    return [
-        Leftover(
-            search.ticket,
-            None if search.window == inf else int(search.window),
-            max(1, ceil(_estimate(search, queue, waits, time_to_fill))),
-            HoldUp.PLAYERS if needed else hold_up,
-            needed,
-            _is_due_an_offer(search, queue),
-        )
-        for search, hold_up in hold_ups.items()
-    ]
+    crowd = Crowd(sum(search.size for search in hold_ups), longest_wait, sorted(recent_waits))
+    return [describe_one(search, hold_up, queue, crowd) for search, hold_up in hold_ups.items()]
+
+
+def describe_one(search: Search, hold_up: HoldUp, queue: Queue, crowd: Crowd) -> Leftover:
+    needed = max(0, queue.seats - crowd.players)
+    time_to_fill = needed * max(crowd.longest_wait, queue.settings.assumed_wait) / max(crowd.players, 1)
+    return Leftover(
+        search.ticket,
+        None if search.window == inf else int(search.window),
+        max(1, ceil(_estimate(search, queue, crowd.recent_waits, time_to_fill))),
+        HoldUp.PLAYERS if needed else hold_up,
+        needed,
+        _is_due_an_offer(search, queue),
+    )
 
 
 def _estimate(search: Search, queue: Queue, waits: Sequence[float], time_to_fill: float) -> float:

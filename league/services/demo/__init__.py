@@ -5,7 +5,7 @@ from random import Random
 from django.db import transaction
 
 from league.models import Competition
-from league.services.demo import ladders, reports, tournaments
+from league.services.demo import ladders, queues, reports, tournaments
 
 
 @transaction.atomic
@@ -14,3 +14,4 @@ def ensure_demo() -> None:
         ladders.build(Random(1))
         reports.build(Random(1))
         tournaments.build(Random(1))
+        queues.build(Random(1))

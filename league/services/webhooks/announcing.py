@@ -8,7 +8,7 @@ from league.models.webhook import Topic
 SUBJECTS_PER_DELIVERY = 500
 
 
-def announce(competition: Competition, topic: Topic, subjects: Sequence[int]) -> None:
+def announce(competition: Competition | None, topic: Topic, subjects: Sequence[int]) -> None:
     """Owe news of these ids to every webhook concerned. Call it in the transaction that makes the news.
 
     It is one query, however many webhooks there are. The workers' sweep finds the deliveries.

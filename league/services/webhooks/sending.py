@@ -76,7 +76,7 @@ def _wake_next(delivery_id: int) -> None:
 
 def _still_concerned(delivery: WebhookDelivery) -> Webhook:
     webhooks: QuerySet[Webhook] = Webhook.objects.all()
-    if delivery.competition:
+    if delivery.topic != Topic.TEST:
         webhooks = Webhook.objects.told_of(delivery.competition, Topic(delivery.topic))
     if webhook := webhooks.filter(pk=delivery.webhook_id).first():
         return webhook

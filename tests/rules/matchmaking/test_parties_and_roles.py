@@ -111,7 +111,6 @@ def test_crossplay_needs_everyone_to_opt_in_and_ones_own_platform_comes_first():
     ("bad", "message"),
     [
         (ticket(*[1500] * 6, platform="pc"), "from 1 to 5"),
-        (ticket(platform="pc", own_window=-1), "window"),
         (ticket(platform="pc", roles=("chef",)), "role must be one of"),
         (ticket(), "platform must be one of"),
         (ticket()._replace(members=ticket(platform="pc").members + ticket(platform="box").members), "crossplay"),

@@ -1,0 +1,77 @@
+"""Matches in progress, and players who are sitting out."""
+
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils.html import format_html
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from league.admin.base import LeagueAdmin
+from league.admin.pages import actor, found, page, page_url
+from league.admin.questions import Question, ask
+from league.admin.queues import QUEUES
+from league.models import Lobby, QueuePenalty
+from league.queries.queues.lobbies import in_words, with_seats
+from league.services.queues import finishing, setting_up
+
+
+@admin.register(Lobby)
+class LobbyAdmin(LeagueAdmin):
+    group = QUEUES
+    summary = gettext_lazy("Ready checks and matches in progress.")
+    competition_path = "queue__competition"
+    log_actions = {"lobby.called_off": gettext_lazy("Lobby called off")}
+
+    list_display = ["created_at", "queue", "teams", "state", "calling_off"]
+    list_display_links = None
+    ordering = ["-due_at"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet:
+        return with_seats(super().get_queryset(request).filter(ended_at=None))
+
+    @admin.display(description=gettext_lazy("teams"))
+    def teams(self, lobby: Lobby) -> str:
+        return in_words(lobby)
+
+    @admin.display(description="")
+    def calling_off(self, lobby: Lobby) -> str:
+        return format_html('<a href="{}">{}</a>', page_url(lobby, "call_off"), _("Call off"))
+
+    def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
+        found(request, Lobby, object_id)
+        return redirect(page_url(Lobby, "changelist"))
+
+
+@page(Lobby, "call_off")
+def call_off(request: HttpRequest, lobby: Lobby) -> HttpResponse:
+    question = Question(
+        title=_("Call off a match"),
+        text=_("%(teams)s will not count, and nobody is penalised.") % {"teams": in_words(lobby)},
+        button=_("Call it off"),
+        destructive=True,
+        save=lambda: finishing.call_off(lobby, actor(request)),
+        done=_("The match has been called off."),
+        back=page_url(Lobby, "changelist"),
+    )
+    return ask(request, question)
+
+
+@admin.register(QueuePenalty)
+class QueuePenaltyAdmin(LeagueAdmin):
+    group = QUEUES
+    summary = gettext_lazy("Waits for declining, missing or leaving a match. Delete one to lift it.")
+    competition_path = "queue__competition"
+    can_delete = True
+    log_actions = {"queue_penalty.lifted": gettext_lazy("Queue penalty lifted")}
+
+    list_display = ["at", "player", "offence", "queue", "until"]
+    list_select_related = ["player", "queue"]
+    ordering = ["-pk"]
+    search_fields = ["player__name"]
+
+    def delete_model(self, request: HttpRequest, obj: QueuePenalty) -> None:
+        setting_up.lift_penalty(obj, actor(request))

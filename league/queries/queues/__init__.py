@@ -1,0 +1,1 @@
+"""What pages and the matcher read of queues."""

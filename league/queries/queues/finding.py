@@ -1,0 +1,60 @@
+"""Who may see and who may run a queue."""
+
+from collections.abc import Collection, Sequence
+from datetime import datetime
+
+from django.contrib.auth.models import User
+from django.db.models import Func, OuterRef, Q, QuerySet, Subquery
+
+from league.models import Competition, Match, Player, Queue, Seat, TicketMember
+from league.queries.access import Visitor, managed_competitions, visible_competitions
+from league.queries.queues.matcher_input import waiting_members
+from league.rules.matchmaking.rematches import fixture
+from ratings.events import Side, players_of
+
+
+def visible_queues(user: Visitor, view_tokens: Collection[str] = ()) -> QuerySet[Queue]:
+    """A queue without a season is for everyone who can sign in. Nobody loses sight of one that they are in."""
+    admitted = Q(competition__in=visible_competitions(user, view_tokens))
+    if user.is_active:
+        own = TicketMember.objects.filter(live=True, player__user=user.pk).values("ticket__queue")
+        admitted |= Q(competition=None) | Q(pk__in=own)
+    return Queue.objects.filter(admitted).select_related("competition")
+
+
+def managed_queues(user: Visitor) -> QuerySet[Queue]:
+    queues = Queue.objects.select_related("competition")
+    return queues if user.is_active and user.is_superuser else queues.filter(competition__in=managed_competitions(user))
+
+
+def with_crowds(queues: QuerySet[Queue]) -> QuerySet[Queue]:
+    """By name, each with `crowd`: how many players are waiting."""
+    crowd = waiting_members(OuterRef("pk")).values(players=Func("pk", function="COUNT"))
+    return queues.select_related("competition").annotate(crowd=Subquery(crowd)).order_by("name", "pk")
+
+
+def can_have_queues(competition: Competition) -> bool:
+    return competition.is_rated and not competition.ruleset.rates_teams
+
+
+def player_of(user: Visitor) -> Player | None:
+    return Player.objects.filter(user=user, is_team=False).first() if isinstance(user, User) else None
+
+
+def live_member(player: Player) -> TicketMember | None:
+    return TicketMember.objects.filter(player=player, live=True).select_related("ticket__queue__competition").first()
+
+
+def latest_seat(player: Player) -> Seat | None:
+    return Seat.objects.filter(player=player).select_related("lobby__queue__competition").order_by("-pk").first()
+
+
+def match_in_play(competition: Competition, sides: Sequence[Side], played_at: datetime | None) -> Match | None:
+    """The scheduled match of a live lobby with these very teams, unless the result is from before it began."""
+    seats = Seat.objects.filter(player__in=players_of(sides), live=True, lobby__match__isnull=False)
+    scheduled = Match.objects.filter(
+        pk__in=seats.values("lobby__match"), competition=competition, status=Match.Status.SCHEDULED
+    )
+    teams = fixture(*(side.players for side in sides))
+    theirs = (each for each in scheduled if fixture(*(side.players for side in each.sides)) == teams)
+    return next((each for each in theirs if played_at is None or played_at >= each.at), None)

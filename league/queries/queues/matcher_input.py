@@ -1,0 +1,103 @@
+"""Stored tickets, seats and servers as the matcher takes them."""
+
+from collections import defaultdict
+from datetime import datetime, timedelta
+from itertools import groupby
+from operator import itemgetter
+from typing import Any, NamedTuple
+
+from django.db.models import Count, OuterRef, QuerySet
+
+from league.models import GameServer, Lobby, Queue, Seat, Ticket, TicketMember
+from league.rules import matchmaking
+from league.rules.matchmaking.wishes import make_ticket
+
+RECENT_LOBBIES = 20
+RECENT = timedelta(hours=1)
+
+
+class Entered(NamedTuple):
+    """A ticket, with what it takes to store a decision about it."""
+
+    ticket: matchmaking.Ticket
+    version: int
+    hold_up: str
+    member_ids: tuple[int, ...]
+    wishes: tuple[matchmaking.Wishes, ...]
+
+
+def entered(members: QuerySet[TicketMember]) -> dict[int, Entered]:
+    """These members' tickets by id, in one query."""
+    rows = members.order_by("ticket_id", "pk").values_list(
+        "ticket_id", "pk", "player_id", "facts", "wishes",
+        "ticket__joined_at", "ticket__retries", "ticket__last_region", "ticket__version", "ticket__hold_up",
+    )  # fmt: skip
+    found = {}
+    for pk, party in groupby(rows, itemgetter(0)):
+        _, ids, players, facts, wishes, *shared = zip(*party, strict=True)
+        joined_at, retries, last_region, version, hold_up = [column[0] for column in shared]
+        people = [
+            each._replace(player=player, roles=wish.roles, platform=wish.platform)
+            for player, each, wish in zip(players, facts, wishes, strict=True)
+        ]
+        ticket = make_ticket(pk, people, wishes, joined_at.timestamp(), retries, last_region)
+        found[pk] = Entered(ticket, version, hold_up, ids, wishes)
+    return found
+
+
+def waiting_members(queue: Queue | OuterRef) -> QuerySet[TicketMember]:
+    waiting = {"ticket__queue": queue, "ticket__ended_at": None, "ticket__state": Ticket.State.WAITING}
+    return TicketMember.objects.filter(live=True, **waiting)
+
+
+def tickets_in(lobby: Lobby) -> tuple[matchmaking.Ticket, ...]:
+    return tuple(each.ticket for each in entered(TicketMember.objects.filter(seats__lobby=lobby)).values())
+
+
+def recent_waits(queue: Queue, now: datetime) -> list[float]:
+    lobbies = queue.lobbies.filter(created_at__gte=now - RECENT, rematches=0).order_by("-created_at")
+    return list(Seat.objects.filter(lobby__in=lobbies[:RECENT_LOBBIES]).values_list("wait", flat=True))
+
+
+def recent_matches(queue: Queue, now: datetime) -> list[matchmaking.RecentMatch]:
+    since = now - timedelta(seconds=queue.options.rematch_wait)
+    lobbies = queue.lobbies.filter(ended_at__gt=since, state=Lobby.State.FINISHED)
+    teams: defaultdict[tuple[int, Any], tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
+    seats = Seat.objects.filter(lobby__in=lobbies, answer="accepted")
+    for lobby, ended_at, side, player in seats.values_list("lobby", "lobby__ended_at", "side", "player"):
+        teams[lobby, ended_at][side].append(player)
+    return [matchmaking.RecentMatch(sides, ended_at.timestamp()) for (_, ended_at), sides in teams.items()]
+
+
+def vacancies(queue: Queue) -> QuerySet[Seat]:
+    return Seat.objects.filter(due_at__isnull=False, vacancy=Seat.Vacancy.OPEN, lobby__queue=queue)
+
+
+def open_seats(queue: Queue) -> list[matchmaking.Seat]:
+    return [
+        matchmaking.Seat(
+            seat.pk, seat.left_at.timestamp(), seat.rating, seat.role, seat.lobby.region, tickets_in(seat.lobby)
+        )
+        for seat in vacancies(queue).select_related("lobby")
+        if seat.left_at
+    ]
+
+
+def fleet_of(queue: Queue) -> list[matchmaking.Server]:
+    if not (servers := list(queue.servers.all())):
+        return []
+    hosting = dict(queue.lobbies.filter(ended_at=None).values_list("server").annotate(Count("pk")))
+    return [as_server(server, hosting.get(server.pk, 0)) for server in servers]
+
+
+def as_server(server: GameServer, lobbies: int = 0) -> matchmaking.Server:
+    return matchmaking.Server(
+        server.pk,
+        server.region,
+        server.reported_at.timestamp() if server.reported_at else None,
+        server.score,
+        server.benched_until.timestamp(),
+        server.failed_connections,
+        server.tick_delay,
+        lobbies,
+    )

@@ -1,0 +1,113 @@
+"""Where one player stands in a queue just now."""
+
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from statistics import fmean
+from typing import Literal, NamedTuple
+
+from django.utils import timezone
+
+from league.models import Lobby, Player, Queue, Seat, Ticket, TicketMember
+from league.queries.queues.conduct import Conduct, conduct_of
+from league.queries.queues.finding import latest_seat, live_member
+from league.queries.queues.lobbies import teams_of, with_seats
+from league.queries.queues.matcher_input import entered, recent_waits, waiting_members
+from league.rules.matchmaking import HoldUp, Leftover
+from league.rules.matchmaking.parties import role_swaps, spans_many_tiers
+from league.rules.matchmaking.searches import Search
+from league.rules.matchmaking.waiting import Crowd, describe_one
+
+# How long the end of a search or a lobby is still worth mentioning.
+FRESH = timedelta(minutes=15)
+RECENT_GAMES = 10
+
+Stage = Literal["out", "elsewhere", "forming", "waiting", "checking", "playing"]
+
+
+@dataclass
+class Situation:
+    queue: Queue
+    stage: Stage
+    member: TicketMember | None = None
+    """Their live one or, if they are out, their last in this queue."""
+    party: list[TicketMember] = field(default_factory=list)
+    conduct: Conduct = field(default_factory=Conduct)
+    search: Leftover | None = None
+    rating: int = 0
+    """The one that the window is around."""
+    spans_many_tiers: bool = False
+    role_swaps: list[tuple[Player, str]] = field(default_factory=list)
+    lobby: Lobby | None = None
+    """Their live one, or one that has just ended."""
+    seat: Seat | None = None
+
+    @property
+    def accept_by(self) -> datetime | None:
+        return (
+            (self.seat.due_at or self.lobby.due_at) if self.stage == "checking" and self.seat and self.lobby else None
+        )
+
+
+class Game(NamedTuple):
+    at: datetime
+    match: int | None
+    wait: float
+    ping: float | None
+    rating: int
+    opponents_rating: int
+
+
+def situation_of(player: Player, queue: Queue) -> Situation:
+    member = live_member(player)
+    if member and member.ticket.queue_id != queue.pk:
+        return Situation(queue, "elsewhere", member)
+    if member is None:
+        last = TicketMember.objects.filter(player=player, ticket__queue=queue).select_related("ticket").last()
+        situation = Situation(queue, "out", last, conduct=conduct_of(player, queue))
+    else:
+        situation = Situation(queue, "forming", member)
+        situation.party = list(member.ticket.members.filter(live=True).select_related("player").order_by("pk"))
+        if member.ticket.state != Ticket.State.MATCHED:
+            _add_search(situation, member.ticket)
+    _add_lobby(situation, player)
+    return situation
+
+
+def recent_games(player: Player, queue: Queue) -> list[Game]:
+    played = Seat.objects.filter(player=player, lobby__queue=queue, lobby__started_at__isnull=False, answer="accepted")
+    seats = list(played.order_by("-pk")[:RECENT_GAMES])
+    lobbies = Lobby.objects.prefetch_related("seats").in_bulk([seat.lobby_id for seat in seats])
+    games = []
+    for seat in seats:
+        lobby = lobbies[seat.lobby_id]
+        opponents = teams_of(lobby)[1 - seat.side].mean_rating
+        games.append(Game(lobby.created_at, lobby.match_id, seat.wait, seat.ping, seat.rating, opponents))
+    return games
+
+
+def usual_wait(queue: Queue) -> float | None:
+    return fmean(waits) if (waits := recent_waits(queue, timezone.now())) else None
+
+
+def _add_search(situation: Situation, stored: Ticket) -> None:
+    queue, now = situation.queue, timezone.now()
+    ticket = entered(stored.members.filter(live=True))[stored.pk].ticket
+    players = {member.player_id: member.player for member in situation.party}
+    situation.spans_many_tiers = len(players) > 1 and spans_many_tiers(ticket.members, queue.options)
+    situation.role_swaps = [(players[pk], role) for pk, role in role_swaps(ticket.members, queue.rules)]
+    if stored.state == Ticket.State.WAITING:
+        longest_wait = now - queue.tickets.waiting().earliest("joined_at").joined_at
+        crowd = Crowd(waiting_members(queue).count(), longest_wait.total_seconds(), sorted(recent_waits(queue, now)))
+        search = Search(ticket, queue.rules, now.timestamp())
+        situation.stage, situation.rating = "waiting", round(search.rating)
+        situation.search = describe_one(search, HoldUp(stored.hold_up), queue.rules, crowd)
+
+
+def _add_lobby(situation: Situation, player: Player) -> None:
+    seat = latest_seat(player)
+    if not (seat and situation.member and seat.member_id == situation.member.pk):
+        return
+    if seat.live or (seat.lobby.ended_at and seat.lobby.ended_at > timezone.now() - FRESH):
+        situation.seat, situation.lobby = seat, with_seats(Lobby.objects.all()).get(pk=seat.lobby_id)
+    if seat.live:
+        situation.stage = "checking" if seat.lobby.is_checking or seat.is_pending else "playing"

@@ -1,0 +1,64 @@
+"""What each player asks of a queue, and how a party's wishes add up to one ticket."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from league.rules.matchmaking.pings import MAX_PING
+from league.rules.matchmaking.queues import Queue
+from league.rules.matchmaking.schedules import MAX_POINTS
+from league.rules.matchmaking.tickets import Member, Ticket
+from ratings.errors import Refused
+
+
+class Wishes(NamedTuple):
+    """Stored by position: add fields at the end."""
+
+    roles: tuple[str, ...] = ()
+    platform: str = ""
+    crossplay: bool = False
+    own_window: int | None = None
+    region: str = ""
+    region_locked: bool = False
+    ping_limit: int | None = None
+    accepts_high_ping: bool = False
+    cross_region: bool = False
+    by_mail: bool = False
+    """They want an e-mail when a lobby is found."""
+
+
+def fitted(wishes: Wishes, queue: Queue) -> Wishes:
+    """Without whatever this queue has not set up, so that one client can serve any queue."""
+    if not 0 <= (wishes.own_window or 0) <= MAX_POINTS:
+        raise Refused(f"Your own rating window must be from 0 to {MAX_POINTS}.")
+    if wishes.ping_limit is not None and not 1 <= wishes.ping_limit <= MAX_PING:
+        raise Refused(f"A ping limit must be from 1 to {MAX_PING} ms.")
+    wishes = wishes._replace(roles=tuple(dict.fromkeys(wishes.roles)) if queue.roles else ())
+    if not queue.platforms:
+        wishes = wishes._replace(platform="", crossplay=False)
+    if not queue.regions:
+        return wishes._replace(region="", region_locked=False, ping_limit=None, cross_region=False)
+    names = [region.name for region in queue.regions]
+    if (wishes.region or wishes.region_locked) and wishes.region not in names:
+        raise Refused(f"The region must be one of {', '.join(names)}.")
+    return wishes
+
+
+def check_together(wishes: Sequence[Wishes]) -> None:
+    if len({each.region for each in wishes if each.region_locked}) > 1:
+        raise Refused("Two players in this party are locked to different regions.")
+
+
+def make_ticket(
+    id: int, members: Sequence[Member], wishes: Sequence[Wishes], joined_at: float, retries: int, last_region: str
+) -> Ticket:
+    """A limit holds if any member set it, and a consent only if all gave it."""
+    _, _, crossplay, windows, regions, locks, ping_limits, high_ping, cross_region, _ = zip(*wishes, strict=True)
+    region = regions[locks.index(True)] if any(locks) else next(filter(None, regions), "")
+    return Ticket(
+        id, tuple(members), joined_at, retries, _tightest(windows), all(crossplay), region, any(locks), last_region,
+        _tightest(ping_limits), all(high_ping), all(cross_region),
+    )  # fmt: skip
+
+
+def _tightest(limits: Sequence[int | None]) -> int | None:
+    return min([each for each in limits if each is not None], default=None)

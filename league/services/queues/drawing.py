@@ -1,0 +1,84 @@
+"""Storing what the matcher decided. These need the queue's lock, and tickets that are known to be free."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime, timedelta
+from statistics import fmean
+
+from django.utils import timezone
+
+from league.db import writing
+from league.models import Lobby, Queue, Seat, Ticket
+from league.models.webhook import Topic
+from league.queries.queues.matcher_input import Entered
+from league.rules import matchmaking
+from league.services.queues.news import announce_lobby, owe_mail
+from league.services.webhooks.announcing import announce
+
+SEAT_FIELDS = ("lobby", "member", "player", "side", "role", "rating", "ping", "wait")
+
+
+def store_lobbies(queue: Queue, drawn: Sequence[matchmaking.Lobby], entered: Mapping[int, Entered]) -> list[Lobby]:
+    now = timezone.now()
+    lobbies = Lobby.objects.bulk_create([_lobby(queue, each, now) for each in drawn], batch_size=1000)
+    seats = [
+        (
+            lobby.pk, member_id, member.player, side, each.roles.get(member.player, ""),
+            member.rating, member.pings.get(each.region), _waited(ticket, now),
+        )
+        for lobby, each in zip(lobbies, drawn, strict=True)
+        for side, team in enumerate(each.teams)
+        for ticket in team
+        for member_id, member in zip(entered[ticket.id].member_ids, ticket.members, strict=True)
+    ]  # fmt: skip
+    writing.insert(Seat, SEAT_FIELDS, seats)
+    _take([entered[ticket.id] for each in drawn for ticket in each.tickets])
+    announce(queue.competition, Topic.LOBBY_FOUND, [lobby.pk for lobby in lobbies])
+    return lobbies
+
+
+def offer_seat(vacant: Seat, substitute: Entered) -> None:
+    lobby, now, [member] = vacant.lobby, timezone.now(), substitute.ticket.members
+    lobby.seats.create(
+        member_id=substitute.member_ids[0],
+        player_id=member.player,
+        side=vacant.side,
+        role=vacant.role,
+        rating=member.rating,
+        ping=member.pings.get(lobby.region),
+        wait=_waited(substitute.ticket, now),
+        replaces=vacant,
+        due_at=now + timedelta(seconds=lobby.queue.options.accept_seconds),
+    )
+    Seat.objects.filter(pk=vacant.pk).update(vacancy=Seat.Vacancy.OFFERED)
+    _take([substitute])
+    announce_lobby(lobby, Topic.LOBBY_CHANGED)
+
+
+def _lobby(queue: Queue, drawn: matchmaking.Lobby, now: datetime) -> Lobby:
+    sizes = [len(ticket.members) for ticket in drawn.tickets]
+    return Lobby(
+        queue=queue,
+        created_at=now,
+        due_at=now + timedelta(seconds=queue.options.accept_seconds),
+        gap=drawn.gap,
+        handicap=drawn.handicap,
+        region=drawn.region,
+        server_id=drawn.server,
+        mean_wait=fmean([_waited(ticket, now) for ticket in drawn.tickets], sizes),
+        mean_ping=drawn.mean_ping,
+        mean_party_size=fmean(sizes),
+    )
+
+
+def _take(tickets: Iterable[Entered]) -> None:
+    ids, by_mail = [], []
+    for each in tickets:
+        ids.append(each.ticket.id)
+        by_mail += [pk for pk, wishes in zip(each.member_ids, each.wishes, strict=True) if wishes.by_mail]
+    for batch in writing.batches(ids):
+        Ticket.objects.filter(pk__in=batch).update(state=Ticket.State.MATCHED)
+    owe_mail(by_mail)
+
+
+def _waited(ticket: matchmaking.Ticket, now: datetime) -> float:
+    return max(0, now.timestamp() - ticket.joined_at)

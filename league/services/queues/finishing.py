@@ -1,0 +1,104 @@
+"""The end of a lobby's match, and playing again."""
+
+from datetime import timedelta
+
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from league.models import Event, Lobby, Player, Seat, Ticket, TicketMember
+from league.queries.queues.lobbies import offers_rematch
+from league.queries.queues.matcher_input import entered, fleet_of
+from league.rules import matchmaking
+from league.rules.matchmaking.ready_check import Answer
+from league.rules.matchmaking.servers import Fleet
+from league.services import audit
+from league.services.confirming import NotAllowed, Outdated
+from league.services.queues.drawing import store_lobbies
+from league.services.queues.fixtures import drop_match
+from league.services.queues.locking import locked_lobby
+from league.services.queues.ready_check import fall_through, seat_in, start
+from league.services.queues.releasing import end_lobby
+from league.services.queues.tickets import admit
+from ratings.errors import Refused
+
+
+def settle(lobby: Lobby) -> None:
+    """End the lobby if its match has been given a result or voided, by whatever route."""
+    with locked_lobby(lobby) as lobby:
+        if lobby.is_playing and lobby.match and lobby.match.status != Event.Status.SCHEDULED:
+            end_lobby(lobby, Lobby.State.ABANDONED if lobby.match.is_void else Lobby.State.FINISHED)
+
+
+def finish_unrated(lobby: Lobby, player: Player | None = None) -> None:
+    """There is no result to wait for, so any player can say that it is over, or whoever runs the queue."""
+    with locked_lobby(lobby) as lobby:
+        if lobby.state == Lobby.State.FINISHED:
+            return
+        if not (lobby.is_playing and lobby.started_at) or (player and seat_in(lobby, player).is_pending):
+            raise Outdated(_("That match is not being played."))
+        if lobby.match_id:
+            raise Refused(_("This match is rated. It ends when its result is reported."))
+        # Or this would be a way to walk out for free.
+        if player and timezone.now() - lobby.started_at < timedelta(seconds=lobby.queue.options.backfill_within):
+            raise NotAllowed(_("This match has only just started."))
+        end_lobby(lobby, Lobby.State.FINISHED)
+
+
+def call_off(lobby: Lobby, actor: audit.Actor) -> None:
+    """Nobody is penalised."""
+    with locked_lobby(lobby, with_season=True) as lobby:
+        if lobby.ended_at:
+            raise Outdated(_("That match is over, or has fallen through."))
+        abandon(lobby)
+        audit.log(actor, "lobby.called_off", lobby.queue.competition, after={"lobby": lobby.pk})
+
+
+def abandon(lobby: Lobby) -> None:
+    """Needs the season's lock as well."""
+    if lobby.is_checking:
+        fall_through(lobby)
+    else:
+        drop_match(lobby)
+        end_lobby(lobby, Lobby.State.FINISHED if lobby.match_id else Lobby.State.ABANDONED)
+
+
+def ask_for_rematch(lobby: Lobby, player: Player) -> None:
+    """The last to ask starts it. Asking was accepting, so there is no ready check."""
+    with locked_lobby(lobby, with_season=True) as lobby:
+        seats = [seat for seat in lobby.seats.select_related("member__player").order_by("pk") if seat.is_in_team]
+        if player.pk not in [seat.player_id for seat in seats] or not offers_rematch(lobby):
+            raise Outdated(_("A rematch is no longer on offer."))
+        lobby.seats.filter(player=player).update(wants_rematch=True)
+        if all(seat.wants_rematch or seat.player_id == player.pk for seat in seats):
+            _play_again(lobby, seats)
+
+
+def _play_again(played: Lobby, seats: list[Seat]) -> None:
+    queue, now = played.queue, timezone.now()
+    if TicketMember.objects.filter(live=True, player__in=[seat.player_id for seat in seats]).exists():
+        raise Outdated(_("Someone has joined a queue again, so there is no rematch."))
+    tickets: dict[int, Ticket] = {}
+    for seat in seats:
+        member, earlier = seat.member, seat.member.ticket
+        if earlier.pk not in tickets:
+            if earlier.code and queue.tickets.live().filter(code=earlier.code).exists():
+                earlier.code = ""
+            tickets[earlier.pk] = queue.tickets.create(state=Ticket.State.MATCHED, code=earlier.code, expires_at=now)
+        member.pk, member.ticket = None, tickets[earlier.pk]
+        admit(member, queue)
+
+    fleet = fleet_of(queue)
+    server = Fleet(fleet, now.timestamp(), queue.rules).assign(played.region)
+    if fleet and server is None:
+        raise Refused(_("No game server is free for a rematch."))
+    again = entered(TicketMember.objects.filter(ticket__in=tickets.values()))
+    sides = {seat.member.ticket_id: seat.side for seat in seats}
+    first, second = (tuple(again[pk].ticket for pk in sides if sides[pk] == side) for side in (0, 1))
+    roles = {seat.player_id: seat.role for seat in seats}
+    drawn = matchmaking.Lobby(
+        (first, second), played.gap, played.handicap, roles, played.region, played.mean_ping, server
+    )
+    [lobby] = store_lobbies(queue, [drawn], again)
+    lobby.seats.update(answer=Answer.ACCEPTED)
+    lobby.rematches = played.rematches + 1
+    start(lobby)

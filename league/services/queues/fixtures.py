@@ -1,0 +1,47 @@
+"""A lobby's scheduled match in its season. These need the locks of both."""
+
+from collections import Counter
+
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from league.models import Event, Lobby, Match
+from league.queries.calendar import day_of
+from league.queries.outcomes import offered_outcomes, pick_outcome
+from league.services import history
+from ratings.events import Side, Statistics
+
+
+def schedule_match(lobby: Lobby) -> None:
+    """Make it, or bring it up to date with the seats. A match that has a result is left alone."""
+    season, now = lobby.queue.ranked_season, timezone.now()
+    was = Match.objects.filter(pk=lobby.match_id or 0).first()
+    if not (season and season.is_open) or (was and was.status != Event.Status.SCHEDULED):
+        return
+    seats = [seat for seat in lobby.seats.select_related("member").order_by("pk") if seat.is_in_team]
+    sizes = Counter(seat.member.ticket_id for seat in seats)
+    parties = {ticket: number for number, ticket in enumerate((each for each in sizes if sizes[each] > 1), start=1)}
+    known = {
+        seat.player_id: Statistics(disconnected=seat.disconnected, party=parties.get(seat.member.ticket_id))
+        for seat in seats
+    }
+    match = Match(
+        pk=was.pk if was else None,
+        competition=season,
+        status=Event.Status.SCHEDULED,
+        at=now,
+        day=day_of(now),
+        sides=tuple(Side(tuple(seat.player_id for seat in seats if seat.side == side), place=1) for side in (0, 1)),
+        outcome_id=pick_outcome(offered_outcomes(season), None).id,
+        statistics={player: each for player, each in known.items() if each != Statistics()} or None,
+        reason="",
+    )
+    history.store(season, match, _("Match from a queue"), was)
+    lobby.match_id = match.pk
+
+
+def drop_match(lobby: Lobby) -> None:
+    """A match that nobody has played leaves no trace."""
+    deleted, _counts = Event.objects.filter(pk=lobby.match_id or 0, status=Event.Status.SCHEDULED).delete()
+    if deleted:
+        lobby.match = None

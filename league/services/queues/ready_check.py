@@ -1,0 +1,94 @@
+"""Accepting a lobby, and what follows when everyone does or someone does not."""
+
+from datetime import timedelta
+
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from league.models import Lobby, Player, Seat, TicketMember
+from league.models.webhook import Topic
+from league.queries.queues.matcher_input import entered
+from league.rules.matchmaking import ready_check
+from league.rules.matchmaking.ready_check import Answer
+from league.services.confirming import Outdated
+from league.services.queues.fixtures import schedule_match
+from league.services.queues.locking import locked_lobby
+from league.services.queues.news import announce_lobby
+from league.services.queues.releasing import blame, close_lobby, requeue
+from league.services.queues.servers import replace_unhealthy_server
+
+
+def accept(lobby: Lobby, player: Player) -> None:
+    """Saying so twice does no harm."""
+    # Only a substitute's answer changes the match at once.
+    is_substitute = lobby.seats.filter(player=player, replaces__isnull=False).exists()
+    with locked_lobby(lobby, with_season=is_substitute) as lobby:
+        seat = seat_in(lobby, player)
+        if seat.is_pending:
+            if (seat.due_at or lobby.due_at) <= timezone.now():
+                raise Outdated(_("The time to accept is up."))
+            seat.answer, seat.due_at = Answer.ACCEPTED, None
+            seat.save()
+            if seat.replaces_id:
+                _fill(lobby, seat.replaces_id)
+        is_ready = lobby.is_checking and not lobby.seats.filter(answer=Answer.PENDING).exists()
+    if is_ready:
+        conclude_check(lobby)
+
+
+def conclude_check(lobby: Lobby) -> None:
+    """Start the lobby if all have accepted, or else blame those who have let the time run out."""
+    with locked_lobby(lobby, with_season=True) as lobby:
+        if not lobby.is_checking:
+            return
+        seats = list(lobby.seats.all())
+        if pending := [seat for seat in seats if seat.is_pending]:
+            if lobby.due_at <= timezone.now():
+                for seat in pending:
+                    blame(seat, Answer.MISSED, lobby.queue)
+                fall_through(lobby)
+        elif lobby.queue.is_open and len(seats) == 2 * lobby.queue.team_size:
+            start(lobby)
+        else:
+            fall_through(lobby)
+
+
+def start(lobby: Lobby) -> None:
+    """Needs the season's lock as well."""
+    lobby.state, lobby.started_at = Lobby.State.PLAYING, timezone.now()
+    lobby.due_at = lobby.started_at + timedelta(seconds=lobby.queue.options.lobby_lifetime)
+    replace_unhealthy_server(lobby)
+    schedule_match(lobby)
+    lobby.save()
+    announce_lobby(lobby, Topic.LOBBY_STARTED)
+
+
+def fall_through(lobby: Lobby) -> None:
+    """Whoever has not been blamed goes back into the queue."""
+    tickets = [each.ticket for each in entered(TicketMember.objects.filter(seats__lobby=lobby)).values()]
+    fallout = ready_check.fall_through(tickets, dict(lobby.seats.values_list("player", "answer")), lobby.queue.options)
+    requeue(lobby.queue, {ticket.id: ticket.retries for ticket in fallout.requeued})
+    close_lobby(lobby, Lobby.State.FAILED)
+
+
+def turn_down_seat(seat: Seat, answer: Answer) -> None:
+    """The substitute is blamed as in any ready check, and the search for one goes on."""
+    blame(seat, answer, seat.lobby.queue)
+    Seat.objects.filter(pk=seat.replaces_id or 0).update(vacancy=Seat.Vacancy.OPEN)
+    announce_lobby(seat.lobby, Topic.LOBBY_CHANGED)
+
+
+def seat_in(lobby: Lobby, player: Player) -> Seat:
+    if seat := lobby.seats.filter(player=player, live=True).first():
+        return seat
+    raise Outdated(
+        _("That match is over, or has fallen through.") if lobby.ended_at else _("You are not in that match.")
+    )
+
+
+def _fill(lobby: Lobby, vacant: int) -> None:
+    Seat.objects.filter(pk=vacant).update(vacancy=Seat.Vacancy.FILLED, due_at=None)
+    lobby.seats_filled += 1
+    schedule_match(lobby)
+    lobby.save()
+    announce_lobby(lobby, Topic.LOBBY_CHANGED)

@@ -1,0 +1,65 @@
+"""Letting go of players. These need the queue's lock."""
+
+from collections.abc import Mapping
+from datetime import datetime, timedelta
+
+from django.db.models import Exists, F, OuterRef, QuerySet
+from django.utils import timezone
+
+from league.models import Lobby, Queue, QueuePenalty, Seat, Ticket, TicketMember
+from league.models.webhook import Topic
+from league.rules.matchmaking.ready_check import penalty
+from league.services.queues.news import announce_lobby
+
+
+def expiry(queue: Queue) -> datetime:
+    return timezone.now() + timedelta(seconds=queue.options.ticket_lifetime)
+
+
+def end_tickets(tickets: QuerySet[Ticket], state: Ticket.State) -> None:
+    TicketMember.objects.filter(live=True, ticket__in=tickets).update(live=False)
+    tickets.update(state=state, ended_at=timezone.now())
+
+
+def release(members: QuerySet[TicketMember]) -> None:
+    """A party carries on without them, and a ticket that has nobody left ends."""
+    tickets = Ticket.objects.live().filter(pk__in=list(members.values_list("ticket", flat=True)))
+    members.update(live=False)
+    tickets.update(version=F("version") + 1)
+    anyone = Exists(TicketMember.objects.filter(ticket=OuterRef("pk"), live=True))
+    tickets.filter(~anyone).update(state=Ticket.State.DONE, ended_at=timezone.now())
+
+
+def requeue(queue: Queue, retries: Mapping[int, int]) -> None:
+    """These tickets wait again, from when they first joined."""
+    for pk, count in retries.items():
+        queue.tickets.live().filter(pk=pk).update(
+            state=Ticket.State.WAITING, retries=count, version=F("version") + 1, expires_at=expiry(queue)
+        )
+
+
+def blame(seat: Seat, answer: str, queue: Queue) -> None:
+    """The player loses their seat and their ticket, and has to wait."""
+    now = timezone.now()
+    seat.answer, seat.live, seat.left_at, seat.due_at = answer, False, now, None
+    seat.save()
+    release(TicketMember.objects.filter(pk=seat.member_id))
+    until = now + timedelta(seconds=penalty(answer, queue.options) or 0)
+    QueuePenalty.objects.create(player_id=seat.player_id, queue=queue, offence=answer, at=now, until=until)
+
+
+def end_lobby(lobby: Lobby, state: Lobby.State) -> None:
+    """Of those still seated, only a substitute who had yet to answer goes back into the queue."""
+    seats = lobby.seats.all()
+    unanswered = seats.filter(live=True, due_at__isnull=False)
+    requeue(lobby.queue, dict(unanswered.values_list("member__ticket", "member__ticket__retries")))
+    release(TicketMember.objects.filter(seats__in=seats.filter(live=True, due_at=None)))
+    lobby.seats_lapsed += seats.filter(vacancy__in=Seat.UNFILLED).update(vacancy=Seat.Vacancy.LAPSED)
+    close_lobby(lobby, state)
+
+
+def close_lobby(lobby: Lobby, state: Lobby.State) -> None:
+    lobby.seats.update(live=False, due_at=None)
+    lobby.state, lobby.ended_at, lobby.readings = state, timezone.now(), ()
+    lobby.save()
+    announce_lobby(lobby, Topic.LOBBY_ENDED)

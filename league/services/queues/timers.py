@@ -1,0 +1,107 @@
+"""What happens to queues as time passes. Each step reads first, and takes a lock only if something is due."""
+
+import logging
+from collections.abc import Callable, Iterable
+from datetime import timedelta
+from typing import TypeVar
+
+from django.db import OperationalError
+from django.db.models import Exists, OuterRef, QuerySet
+from django.utils import timezone
+
+from league.db.writing import batches
+from league.models import Event, Lobby, Queue, QueuePenalty, QueueReview, Seat, ServerFailure, Ticket, TicketMember
+from league.rules.matchmaking.ready_check import Answer
+from league.services.queue_days import record_queue_day
+from league.services.queues.finishing import abandon, settle
+from league.services.queues.locking import locked_lobby, locked_queue
+from league.services.queues.passes import match_queue
+from league.services.queues.ready_check import conclude_check, turn_down_seat
+from league.services.queues.releasing import end_tickets
+
+logger = logging.getLogger(__name__)
+T = TypeVar("T")
+
+KEPT_FOR = timedelta(days=30)
+ROWS_PER_DELETE = 200
+
+
+def run_queues() -> None:
+    """Every second. With nobody in any queue or lobby, it is two reads of empty indexes."""
+    now = timezone.now()
+    live = Lobby.objects.filter(ended_at=None).select_related("queue__competition")
+    if live.exists():
+        _each(settle, live.filter(match__isnull=False).exclude(match__status=Event.Status.SCHEDULED))
+        _each(_lobby_is_due, live.filter(due_at__lte=now))
+        _each(_seat_is_due, Seat.objects.filter(due_at__lte=now).exclude(vacancy=Seat.Vacancy.OFFERED))
+    _each(_run, _with_tickets(Ticket.objects.unmatched()))
+
+
+def record_queue_days() -> None:
+    """Joining records a day. This catches those who are still waiting after midnight."""
+    for queue in _with_tickets(Ticket.objects.waiting()):
+        if queue.ranked_season and queue.is_open:
+            members = TicketMember.objects.filter(live=True, ticket__in=queue.tickets.waiting())
+            record_queue_day(queue.ranked_season, list(members.values_list("player", flat=True)))
+
+
+def clear_old_lobbies() -> None:
+    """A little at a time, so that nobody waits for SQLite's one lock. Matches stay."""
+    now = timezone.now()
+    for queue in Queue.objects.all():
+        old = now - max(KEPT_FOR, timedelta(days=queue.options.conduct_days))
+        for rows in (
+            queue.lobbies.filter(ended_at__lt=old),
+            queue.tickets.filter(ended_at__lt=old),
+            QueuePenalty.objects.filter(queue=queue, until__lt=old),
+            QueueReview.objects.filter(queue=queue, closed_at__lt=old),
+            ServerFailure.objects.filter(server__queue=queue, at__lt=old),
+        ):
+            for batch in batches(list(rows.values_list("pk", flat=True)), ROWS_PER_DELETE):
+                rows.filter(pk__in=batch).delete()
+
+
+def _with_tickets(tickets: QuerySet[Ticket]) -> Iterable[Queue]:
+    return Queue.objects.filter(Exists(tickets.filter(queue=OuterRef("pk")))).select_related("competition")
+
+
+def _run(queue: Queue) -> None:
+    expired = queue.tickets.unmatched().filter(expires_at__lte=timezone.now())
+    if not queue.is_open or expired.exists():
+        with locked_queue(queue) as queue:
+            end_tickets(expired, Ticket.State.EXPIRED)
+            if not queue.is_open:
+                end_tickets(queue.tickets.unmatched(), Ticket.State.CLOSED)
+    match_queue(queue)
+
+
+def _lobby_is_due(lobby: Lobby) -> None:
+    if lobby.is_checking:
+        conclude_check(lobby)
+        return
+    with locked_lobby(lobby, with_season=True) as lobby:
+        if lobby.is_playing:
+            abandon(lobby)
+
+
+def _seat_is_due(due: Seat) -> None:
+    with locked_lobby(due.lobby) as lobby:
+        seat = lobby.seats.get(pk=due.pk)
+        if seat.is_pending:
+            turn_down_seat(seat, Answer.MISSED)
+        elif seat.vacancy == Seat.Vacancy.OPEN:
+            seat.vacancy, seat.due_at = Seat.Vacancy.LAPSED, None
+            seat.save()
+            lobby.seats_lapsed += 1
+            lobby.save()
+
+
+def _each(step: Callable[[T], None], subjects: Iterable[T]) -> None:
+    """Trouble with one queue or lobby must not stop the rest. Trouble with the database stops them all."""
+    for subject in subjects:
+        try:
+            step(subject)
+        except OperationalError:
+            raise
+        except Exception:
+            logger.exception("%r could not be dealt with, and will be tried again.", subject)

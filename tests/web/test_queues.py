@@ -1,0 +1,90 @@
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from league.models import QueueRegion, QueueRole, TicketMember
+from league.queries.queues.wording import HOLD_UPS
+from league.rules.matchmaking import HoldUp
+from league.services.queues import finishing
+from league.services.queues.timers import run_queues
+from tests.factories import season
+from tests.queue_cast import join, party, pass_time, playing, queue_for, situation
+from tests.reporting_cast import account
+from tests.web.reading import read, words
+
+pytestmark = pytest.mark.django_db
+
+PAGE = "/queues/pick-up/"
+
+
+@pytest.fixture
+def ada(client):
+    client.force_login(account("Ada"))
+    return client
+
+
+def test_every_hold_up_has_words():
+    assert {*HOLD_UPS, HoldUp.PLAYERS} == set(HoldUp)
+
+
+def test_a_plain_queue_asks_nothing_about_what_is_not_set_up(ada):
+    queue_for(season())
+    assert not {"Region", "Platform", "role"} & set(read(ada, PAGE).split())
+    assert ada.get("/competitions/ladder/queues/").url == PAGE
+
+
+def test_a_players_choices_are_stored_and_offered_again(ada):
+    parts = [QueueRegion(name="eu"), QueueRole(name="tank"), QueueRole(name="healer")]
+    queue_for(season(), parts=parts, platforms="PC, Xbox")
+    assert "This field is required" in ada.post(PAGE + "join/").text
+    ada.post(PAGE + "join/", {"platform": "Xbox", "role_1": "healer", "role_2": "tank", "region": "eu"})
+    assert TicketMember.objects.get().wishes[:2] == (("healer", "tank"), "Xbox")
+    assert "You are queueing in Pick-up" in read(ada, "/inbox/")
+    ada.post(PAGE + "ticket/leave/")
+    assert '<option value="Xbox" selected>' in ada.get(PAGE).text
+
+
+def test_offers_appear_as_buttons_that_work(ada, monkeypatch):
+    parts = [QueueRegion(name="eu"), QueueRegion(name="us"), QueueRole(name="keeper", minimum=1), QueueRole(name="out")]
+    queue = queue_for(season(), parts=parts)
+    party(queue, "Bob", "Ada", roles=("out",))
+    pass_time(monkeypatch, 3100)
+    offers = {"role": "I can play keeper", "anywhere": "Play in any region", "renew": "Keep searching"}
+    assert all(each in read(ada, PAGE) for each in offers.values())
+    for action, text in offers.items():
+        assert text not in words(ada.post(f"{PAGE}ticket/{action}/", {"role": "keeper"}, follow=True).text)
+    assert situation(queue, "Ada").member.wishes.cross_region
+
+
+def test_polling_replaces_the_figures_until_the_buttons_must_change(ada):
+    queue = queue_for(season(), team_size=1)
+    join(queue, "Ada")
+    layout = ada.get(PAGE).context["layout"]
+    assert "Waiting for 1 more player." in read(ada, PAGE + "live/", layout=layout)
+    join(queue, "Bob")
+    run_queues()
+    assert ada.get(PAGE + "live/", {"layout": layout})["HX-Refresh"] == "true"
+
+
+def test_the_page_costs_the_same_in_a_long_queue_and_with_a_long_history(ada):
+    queue, counts = queue_for(season(), team_size=1, casual=True), []
+    for size in (1, 6):
+        for _ in range(size):
+            finishing.finish_unrated(playing(queue, "Ada", "Bob"))
+        with CaptureQueriesContext(connection) as out:
+            assert "Your recent matches" in read(ada, PAGE)
+        counts.append(len(out))
+    join(queue, "Ada")
+    for size in (1, 20):
+        join(queue, *(f"{size} {number}" for number in range(size)))
+        with CaptureQueriesContext(connection) as waiting:
+            read(ada, PAGE)
+        counts.append(len(waiting))
+    assert counts[::2] == counts[1::2]
+
+
+@pytest.mark.parametrize("data", [{"party": "\x00"}, {"party": "x" * 999}, {"own_window": "9" * 99}])
+def test_a_bad_form_joins_nothing(ada, data):
+    queue_for(season())
+    assert "errorlist" in ada.post(PAGE + "join/", data).text
+    assert not TicketMember.objects.exists()
