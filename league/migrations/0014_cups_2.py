@@ -6,25 +6,29 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('league', '0013_replaced_events'),
+        ("league", "0013_replaced_events"),
     ]
 
     operations = [
         migrations.AlterField(
-            model_name='ruling',
-            name='at',
-            field=models.DateTimeField(default=django.utils.timezone.now, verbose_name='when'),
+            model_name="ruling",
+            name="at",
+            field=models.DateTimeField(default=django.utils.timezone.now, verbose_name="when"),
         ),
         migrations.AlterField(
-            model_name='ruling',
-            name='player',
-            field=models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='rulings', to='league.player', verbose_name='who'),
+            model_name="ruling",
+            name="player",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="rulings",
+                to="league.player",
+                verbose_name="who",
+            ),
         ),
         migrations.AlterField(
-            model_name='ruling',
-            name='reason',
-            field=models.CharField(blank=True, max_length=200, verbose_name='public reason'),
+            model_name="ruling",
+            name="reason",
+            field=models.CharField(blank=True, max_length=200, verbose_name="public reason"),
         ),
     ]

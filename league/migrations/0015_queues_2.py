@@ -7,317 +7,647 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('league', '0014_cups_2'),
+        ("league", "0014_cups_2"),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='GameServer',
+            name="GameServer",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('name', models.SlugField(db_index=False, max_length=40, verbose_name='name')),
-                ('region', models.CharField(blank=True, max_length=40, verbose_name='region')),
-                ('address', models.CharField(blank=True, max_length=200, verbose_name='address for players')),
-                ('reported_at', models.DateTimeField(editable=False, null=True, verbose_name='last heard from')),
-                ('score', models.FloatField(default=1, editable=False, verbose_name='score')),
-                ('benched_until', models.DateTimeField(default=django.utils.timezone.now, editable=False)),
-                ('failed_connections', models.PositiveSmallIntegerField(default=0, editable=False)),
-                ('tick_delay', models.FloatField(default=0, editable=False)),
-                ('handshakes', league.models.fields.TypedJSONField(default=tuple, shape='league.rules.matchmaking.servers.Handshakes')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.SlugField(db_index=False, max_length=40, verbose_name="name")),
+                ("region", models.CharField(blank=True, max_length=40, verbose_name="region")),
+                ("address", models.CharField(blank=True, max_length=200, verbose_name="address for players")),
+                ("reported_at", models.DateTimeField(editable=False, null=True, verbose_name="last heard from")),
+                ("score", models.FloatField(default=1, editable=False, verbose_name="score")),
+                ("benched_until", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ("failed_connections", models.PositiveSmallIntegerField(default=0, editable=False)),
+                ("tick_delay", models.FloatField(default=0, editable=False)),
+                (
+                    "handshakes",
+                    league.models.fields.TypedJSONField(
+                        default=tuple, shape="league.rules.matchmaking.servers.Handshakes"
+                    ),
+                ),
             ],
             options={
-                'verbose_name': 'game server',
-                'verbose_name_plural': 'game servers',
-                'ordering': ['name'],
+                "verbose_name": "game server",
+                "verbose_name_plural": "game servers",
+                "ordering": ["name"],
             },
         ),
         migrations.AddField(
-            model_name='webhook',
-            name='lobbies',
-            field=models.BooleanField(default=False, verbose_name='lobbies in queues'),
+            model_name="webhook",
+            name="lobbies",
+            field=models.BooleanField(default=False, verbose_name="lobbies in queues"),
         ),
         migrations.AlterField(
-            model_name='webhookdelivery',
-            name='topic',
-            field=models.CharField(choices=[('match.final', 'Result'), ('match.corrected', 'Corrected result'), ('match.voided', 'Voided result'), ('match.disputed', 'Disputed result'), ('season.finished', 'Season finished'), ('lobby.found', 'Match found'), ('lobby.started', 'Match started'), ('lobby.changed', 'Players or server changed'), ('lobby.ended', 'Lobby ended'), ('test', 'Test')], max_length=30, verbose_name='about'),
+            model_name="webhookdelivery",
+            name="topic",
+            field=models.CharField(
+                choices=[
+                    ("match.final", "Result"),
+                    ("match.corrected", "Corrected result"),
+                    ("match.voided", "Voided result"),
+                    ("match.disputed", "Disputed result"),
+                    ("season.finished", "Season finished"),
+                    ("lobby.found", "Match found"),
+                    ("lobby.started", "Match started"),
+                    ("lobby.changed", "Players or server changed"),
+                    ("lobby.ended", "Lobby ended"),
+                    ("test", "Test"),
+                ],
+                max_length=30,
+                verbose_name="about",
+            ),
         ),
         migrations.CreateModel(
-            name='Queue',
+            name="Queue",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('name', models.CharField(max_length=100, verbose_name='name')),
-                ('slug', models.SlugField(blank=True, help_text='Used in addresses. By default it follows the name.', unique=True, verbose_name='short name')),
-                ('team_size', models.PositiveSmallIntegerField(default=2, verbose_name='players in a team')),
-                ('casual', models.BooleanField(default=False, help_text='Matches are not recorded or rated. So it always is without a season.', verbose_name='casual')),
-                ('active', models.BooleanField(default=True, verbose_name='open to players')),
-                ('preset', models.CharField(choices=[('community', 'Community: widens until everyone gets a game'), ('phased', 'Phased: own region and tier first, then further afield'), ('quick', 'Quick: short waits, with handicaps for uneven teams'), ('competitive', 'Competitive: close matches, however long they take')], default='community', max_length=20, verbose_name='how it searches')),
-                ('platforms', models.CharField(blank=True, help_text='With commas between, such as: PC, Xbox, PlayStation.', max_length=200, verbose_name='platforms')),
-                ('settings', models.JSONField(blank=True, default=dict, editable=False)),
-                ('competition', models.ForeignKey(blank=True, help_text='Its ratings balance the teams, and whoever can see it can queue.', null=True, on_delete=django.db.models.deletion.CASCADE, related_name='queues', to='league.competition', verbose_name='season')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(max_length=100, verbose_name="name")),
+                (
+                    "slug",
+                    models.SlugField(
+                        blank=True,
+                        help_text="Used in addresses. By default it follows the name.",
+                        unique=True,
+                        verbose_name="short name",
+                    ),
+                ),
+                ("team_size", models.PositiveSmallIntegerField(default=2, verbose_name="players in a team")),
+                (
+                    "casual",
+                    models.BooleanField(
+                        default=False,
+                        help_text="Matches are not recorded or rated. So it always is without a season.",
+                        verbose_name="casual",
+                    ),
+                ),
+                ("active", models.BooleanField(default=True, verbose_name="open to players")),
+                (
+                    "preset",
+                    models.CharField(
+                        choices=[
+                            ("community", "Community: widens until everyone gets a game"),
+                            ("phased", "Phased: own region and tier first, then further afield"),
+                            ("quick", "Quick: short waits, with handicaps for uneven teams"),
+                            ("competitive", "Competitive: close matches, however long they take"),
+                        ],
+                        default="community",
+                        max_length=20,
+                        verbose_name="how it searches",
+                    ),
+                ),
+                (
+                    "platforms",
+                    models.CharField(
+                        blank=True,
+                        help_text="With commas between, such as: PC, Xbox, PlayStation.",
+                        max_length=200,
+                        verbose_name="platforms",
+                    ),
+                ),
+                ("settings", models.JSONField(blank=True, default=dict, editable=False)),
+                (
+                    "competition",
+                    models.ForeignKey(
+                        blank=True,
+                        help_text="Its ratings balance the teams, and whoever can see it can queue.",
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="queues",
+                        to="league.competition",
+                        verbose_name="season",
+                    ),
+                ),
             ],
             options={
-                'verbose_name': 'queue',
-                'verbose_name_plural': 'queues',
+                "verbose_name": "queue",
+                "verbose_name_plural": "queues",
             },
         ),
         migrations.CreateModel(
-            name='Lobby',
+            name="Lobby",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('state', models.CharField(choices=[('checking', 'Waiting for everyone to accept'), ('playing', 'Playing'), ('finished', 'Finished'), ('failed', 'Fell through'), ('abandoned', 'Abandoned')], default='checking', max_length=10, verbose_name='state')),
-                ('created_at', models.DateTimeField(default=django.utils.timezone.now, verbose_name='drawn')),
-                ('due_at', models.DateTimeField()),
-                ('started_at', models.DateTimeField(null=True)),
-                ('ended_at', models.DateTimeField(null=True)),
-                ('rematches', models.PositiveSmallIntegerField(default=0)),
-                ('gap', models.FloatField(verbose_name='team gap')),
-                ('handicap', models.FloatField(default=0)),
-                ('region', models.CharField(blank=True, max_length=40, verbose_name='region')),
-                ('readings', league.models.fields.TypedJSONField(default=tuple, shape='league.rules.matchmaking.standby.Readings')),
-                ('mean_wait', models.FloatField()),
-                ('mean_ping', models.FloatField(null=True)),
-                ('mean_party_size', models.FloatField()),
-                ('seats_filled', models.PositiveSmallIntegerField(default=0)),
-                ('seats_lapsed', models.PositiveSmallIntegerField(default=0)),
-                ('early_disconnects', models.PositiveSmallIntegerField(default=0)),
-                ('match', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='lobbies', to='league.event')),
-                ('server', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='lobbies', to='league.gameserver')),
-                ('queue', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='lobbies', to='league.queue', verbose_name='queue')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("checking", "Waiting for everyone to accept"),
+                            ("playing", "Playing"),
+                            ("finished", "Finished"),
+                            ("failed", "Fell through"),
+                            ("abandoned", "Abandoned"),
+                        ],
+                        default="checking",
+                        max_length=10,
+                        verbose_name="state",
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now, verbose_name="drawn")),
+                ("due_at", models.DateTimeField()),
+                ("started_at", models.DateTimeField(null=True)),
+                ("ended_at", models.DateTimeField(null=True)),
+                ("rematches", models.PositiveSmallIntegerField(default=0)),
+                ("gap", models.FloatField(verbose_name="team gap")),
+                ("handicap", models.FloatField(default=0)),
+                ("region", models.CharField(blank=True, max_length=40, verbose_name="region")),
+                (
+                    "readings",
+                    league.models.fields.TypedJSONField(
+                        default=tuple, shape="league.rules.matchmaking.standby.Readings"
+                    ),
+                ),
+                ("mean_wait", models.FloatField()),
+                ("mean_ping", models.FloatField(null=True)),
+                ("mean_party_size", models.FloatField()),
+                ("seats_filled", models.PositiveSmallIntegerField(default=0)),
+                ("seats_lapsed", models.PositiveSmallIntegerField(default=0)),
+                ("early_disconnects", models.PositiveSmallIntegerField(default=0)),
+                (
+                    "match",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="lobbies",
+                        to="league.event",
+                    ),
+                ),
+                (
+                    "server",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="lobbies",
+                        to="league.gameserver",
+                    ),
+                ),
+                (
+                    "queue",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="lobbies",
+                        to="league.queue",
+                        verbose_name="queue",
+                    ),
+                ),
             ],
             options={
-                'verbose_name': 'lobby',
-                'verbose_name_plural': 'lobbies',
-            },
-        ),
-        migrations.AddField(
-            model_name='gameserver',
-            name='queue',
-            field=models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='servers', to='league.queue'),
-        ),
-        migrations.CreateModel(
-            name='QueuePenalty',
-            fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('offence', models.CharField(choices=[('declined', 'Declined a match'), ('missed', 'Did not answer in time'), ('left', 'Left after accepting')], max_length=10, verbose_name='for')),
-                ('at', models.DateTimeField(default=django.utils.timezone.now, verbose_name='when')),
-                ('until', models.DateTimeField(verbose_name='out until')),
-                ('player', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='queue_penalties', to='league.player', verbose_name='player')),
-                ('queue', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='penalties', to='league.queue', verbose_name='queue')),
-            ],
-            options={
-                'verbose_name': 'queue penalty',
-                'verbose_name_plural': 'queue penalties',
-            },
-        ),
-        migrations.CreateModel(
-            name='QueueRegion',
-            fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('name', models.SlugField(db_index=False, max_length=40, verbose_name='name')),
-                ('continent', models.CharField(blank=True, max_length=40, verbose_name='continent')),
-                ('adjacent', models.CharField(blank=True, help_text='Regions, with commas between.', max_length=400, verbose_name='next to')),
-                ('queue', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='regions', to='league.queue')),
-            ],
-            options={
-                'verbose_name': 'region',
-                'verbose_name_plural': 'regions',
-                'ordering': ['pk'],
-            },
-        ),
-        migrations.CreateModel(
-            name='QueueReview',
-            fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('region', models.CharField(blank=True, max_length=40)),
-                ('measure', models.CharField(choices=[('acceptance', 'Too few lobbies are accepted'), ('rematches', 'Too many lobbies are rematches'), ('backfill', 'Too few open seats are filled'), ('gap', 'The teams are too far apart')], max_length=20)),
-                ('value', models.FloatField()),
-                ('limit', models.FloatField()),
-                ('raised_at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('closed_at', models.DateTimeField(null=True)),
-                ('queue', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='reviews', to='league.queue')),
-            ],
-        ),
-        migrations.CreateModel(
-            name='QueueRole',
-            fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('name', models.CharField(max_length=40, verbose_name='name')),
-                ('minimum', models.PositiveSmallIntegerField(default=0, verbose_name='fewest in a team')),
-                ('maximum', models.PositiveSmallIntegerField(blank=True, null=True, verbose_name='most in a team')),
-                ('weight', models.FloatField(default=1.0, verbose_name='rarity weight')),
-                ('party_maximum', models.PositiveSmallIntegerField(blank=True, help_text='For a team with a party that covers every minimum by itself.', null=True, verbose_name='most with a full party')),
-                ('queue', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='roles', to='league.queue')),
-            ],
-            options={
-                'verbose_name': 'role',
-                'verbose_name_plural': 'roles',
-                'ordering': ['pk'],
-            },
-        ),
-        migrations.CreateModel(
-            name='QueueStep',
-            fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('after', models.PositiveIntegerField(verbose_name='after seconds')),
-                ('window', models.PositiveIntegerField(blank=True, help_text='Empty is no limit.', null=True, verbose_name='rating window ±')),
-                ('gap', models.PositiveIntegerField(blank=True, help_text="Between the teams' means. Empty is no limit.", null=True, verbose_name='largest team gap')),
-                ('handicaps', models.BooleanField(default=False, verbose_name='handicaps')),
-                ('reach', models.CharField(choices=[('timed', 'Widening with time'), ('own', 'Own region'), ('adjacent', 'Adjacent regions'), ('continent', 'Own continent'), ('anywhere', 'Anywhere')], default='timed', max_length=20, verbose_name='regions')),
-                ('tiers', models.CharField(choices=[('any', 'Any'), ('own', 'Own tier'), ('one_mixed_party', 'One mixed party a team')], default='any', max_length=20, verbose_name='tiers')),
-                ('party_size', models.PositiveSmallIntegerField(default=1, verbose_name='for parties from')),
-                ('queue', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='steps', to='league.queue')),
-            ],
-            options={
-                'verbose_name': 'step',
-                'verbose_name_plural': 'search schedule',
-                'ordering': ['party_size', 'after'],
-            },
-        ),
-        migrations.CreateModel(
-            name='Seat',
-            fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('live', models.BooleanField(db_default=True, default=True)),
-                ('side', models.PositiveSmallIntegerField()),
-                ('role', models.CharField(blank=True, max_length=40)),
-                ('rating', models.IntegerField()),
-                ('ping', models.FloatField(null=True)),
-                ('wait', models.FloatField()),
-                ('answer', models.CharField(db_default='pending', default='pending', max_length=10)),
-                ('wants_rematch', models.BooleanField(db_default=False, default=False)),
-                ('votes_to_move', models.BooleanField(db_default=False, default=False)),
-                ('disconnected', models.BooleanField(db_default=False, default=False)),
-                ('left_at', models.DateTimeField(null=True)),
-                ('vacancy', models.CharField(blank=True, choices=[('open', 'Open'), ('offered', 'Offered'), ('filled', 'Filled'), ('lapsed', 'Lapsed')], db_default='', max_length=10)),
-                ('due_at', models.DateTimeField(null=True)),
-                ('lobby', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='seats', to='league.lobby')),
-                ('player', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='league.player')),
-                ('replaces', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='substitutes', to='league.seat')),
-            ],
-            options={
-                'verbose_name': 'seat in a lobby',
-            },
-        ),
-        migrations.CreateModel(
-            name='LobbyMail',
-            fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('state', models.CharField(choices=[('waiting', 'Waiting'), ('running', 'Running'), ('done', 'Done'), ('failed', 'Failed')], default='waiting', editable=False, max_length=10, verbose_name='state')),
-                ('progress', models.FloatField(default=0, editable=False, verbose_name='progress')),
-                ('attempt', models.PositiveIntegerField(default=0, editable=False)),
-                ('failures', models.PositiveSmallIntegerField(default=0, editable=False, verbose_name='failures')),
-                ('error', models.TextField(blank=True, editable=False, verbose_name='error')),
-                ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False, verbose_name='asked for')),
-                ('due_at', models.DateTimeField(default=django.utils.timezone.now, editable=False)),
-                ('started_at', models.DateTimeField(editable=False, null=True, verbose_name='started')),
-                ('finished_at', models.DateTimeField(editable=False, null=True, verbose_name='finished')),
-                ('seat', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='league.seat')),
-            ],
-            options={
-                'abstract': False,
-            },
-        ),
-        migrations.CreateModel(
-            name='ServerFailure',
-            fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('kind', models.CharField(choices=[('slow_handshake', 'Benched for a slow handshake'), ('failed_connection', 'A connection failed'), ('unreachable', 'Benched after repeated failed connections'), ('degraded', 'Ping or packet loss rose during a match')], max_length=20)),
-                ('at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('server', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='failures', to='league.gameserver')),
-            ],
-        ),
-        migrations.CreateModel(
-            name='Ticket',
-            fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('state', models.CharField(choices=[('forming', 'Forming'), ('waiting', 'Waiting'), ('matched', 'Matched'), ('done', 'Done'), ('expired', 'Expired'), ('closed', 'Closed')], max_length=10)),
-                ('code', models.CharField(blank=True, max_length=8)),
-                ('version', models.PositiveIntegerField(default=0)),
-                ('joined_at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('retries', models.PositiveSmallIntegerField(default=0)),
-                ('last_region', models.CharField(blank=True, max_length=40)),
-                ('hold_up', models.CharField(default='searching', max_length=20)),
-                ('expires_at', models.DateTimeField()),
-                ('ended_at', models.DateTimeField(null=True)),
-                ('queue', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='tickets', to='league.queue')),
-            ],
-        ),
-        migrations.CreateModel(
-            name='TicketMember',
-            fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('live', models.BooleanField(default=True)),
-                ('facts', league.models.fields.TypedJSONField(shape='league.rules.matchmaking.Member')),
-                ('wishes', league.models.fields.TypedJSONField(shape='league.rules.matchmaking.Wishes')),
-                ('high_latency', models.BooleanField(default=False)),
-                ('player', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='league.player')),
-                ('ticket', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='members', to='league.ticket')),
-            ],
-            options={
-                'verbose_name': 'place in a queue',
+                "verbose_name": "lobby",
+                "verbose_name_plural": "lobbies",
             },
         ),
         migrations.AddField(
-            model_name='seat',
-            name='member',
-            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='seats', to='league.ticketmember'),
+            model_name="gameserver",
+            name="queue",
+            field=models.ForeignKey(
+                db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name="servers", to="league.queue"
+            ),
+        ),
+        migrations.CreateModel(
+            name="QueuePenalty",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "offence",
+                    models.CharField(
+                        choices=[
+                            ("declined", "Declined a match"),
+                            ("missed", "Did not answer in time"),
+                            ("left", "Left after accepting"),
+                        ],
+                        max_length=10,
+                        verbose_name="for",
+                    ),
+                ),
+                ("at", models.DateTimeField(default=django.utils.timezone.now, verbose_name="when")),
+                ("until", models.DateTimeField(verbose_name="out until")),
+                (
+                    "player",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="queue_penalties",
+                        to="league.player",
+                        verbose_name="player",
+                    ),
+                ),
+                (
+                    "queue",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="penalties",
+                        to="league.queue",
+                        verbose_name="queue",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "queue penalty",
+                "verbose_name_plural": "queue penalties",
+            },
+        ),
+        migrations.CreateModel(
+            name="QueueRegion",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.SlugField(db_index=False, max_length=40, verbose_name="name")),
+                ("continent", models.CharField(blank=True, max_length=40, verbose_name="continent")),
+                (
+                    "adjacent",
+                    models.CharField(
+                        blank=True, help_text="Regions, with commas between.", max_length=400, verbose_name="next to"
+                    ),
+                ),
+                (
+                    "queue",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="regions", to="league.queue"
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "region",
+                "verbose_name_plural": "regions",
+                "ordering": ["pk"],
+            },
+        ),
+        migrations.CreateModel(
+            name="QueueReview",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("region", models.CharField(blank=True, max_length=40)),
+                (
+                    "measure",
+                    models.CharField(
+                        choices=[
+                            ("acceptance", "Too few lobbies are accepted"),
+                            ("rematches", "Too many lobbies are rematches"),
+                            ("backfill", "Too few open seats are filled"),
+                            ("gap", "The teams are too far apart"),
+                        ],
+                        max_length=20,
+                    ),
+                ),
+                ("value", models.FloatField()),
+                ("limit", models.FloatField()),
+                ("raised_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("closed_at", models.DateTimeField(null=True)),
+                (
+                    "queue",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="reviews", to="league.queue"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="QueueRole",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(max_length=40, verbose_name="name")),
+                ("minimum", models.PositiveSmallIntegerField(default=0, verbose_name="fewest in a team")),
+                ("maximum", models.PositiveSmallIntegerField(blank=True, null=True, verbose_name="most in a team")),
+                ("weight", models.FloatField(default=1.0, verbose_name="rarity weight")),
+                (
+                    "party_maximum",
+                    models.PositiveSmallIntegerField(
+                        blank=True,
+                        help_text="For a team with a party that covers every minimum by itself.",
+                        null=True,
+                        verbose_name="most with a full party",
+                    ),
+                ),
+                (
+                    "queue",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="roles", to="league.queue"
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "role",
+                "verbose_name_plural": "roles",
+                "ordering": ["pk"],
+            },
+        ),
+        migrations.CreateModel(
+            name="QueueStep",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("after", models.PositiveIntegerField(verbose_name="after seconds")),
+                (
+                    "window",
+                    models.PositiveIntegerField(
+                        blank=True, help_text="Empty is no limit.", null=True, verbose_name="rating window ±"
+                    ),
+                ),
+                (
+                    "gap",
+                    models.PositiveIntegerField(
+                        blank=True,
+                        help_text="Between the teams' means. Empty is no limit.",
+                        null=True,
+                        verbose_name="largest team gap",
+                    ),
+                ),
+                ("handicaps", models.BooleanField(default=False, verbose_name="handicaps")),
+                (
+                    "reach",
+                    models.CharField(
+                        choices=[
+                            ("timed", "Widening with time"),
+                            ("own", "Own region"),
+                            ("adjacent", "Adjacent regions"),
+                            ("continent", "Own continent"),
+                            ("anywhere", "Anywhere"),
+                        ],
+                        default="timed",
+                        max_length=20,
+                        verbose_name="regions",
+                    ),
+                ),
+                (
+                    "tiers",
+                    models.CharField(
+                        choices=[("any", "Any"), ("own", "Own tier"), ("one_mixed_party", "One mixed party a team")],
+                        default="any",
+                        max_length=20,
+                        verbose_name="tiers",
+                    ),
+                ),
+                ("party_size", models.PositiveSmallIntegerField(default=1, verbose_name="for parties from")),
+                (
+                    "queue",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="steps", to="league.queue"
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "step",
+                "verbose_name_plural": "search schedule",
+                "ordering": ["party_size", "after"],
+            },
+        ),
+        migrations.CreateModel(
+            name="Seat",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("live", models.BooleanField(db_default=True, default=True)),
+                ("side", models.PositiveSmallIntegerField()),
+                ("role", models.CharField(blank=True, max_length=40)),
+                ("rating", models.IntegerField()),
+                ("ping", models.FloatField(null=True)),
+                ("wait", models.FloatField()),
+                ("answer", models.CharField(db_default="pending", default="pending", max_length=10)),
+                ("wants_rematch", models.BooleanField(db_default=False, default=False)),
+                ("votes_to_move", models.BooleanField(db_default=False, default=False)),
+                ("disconnected", models.BooleanField(db_default=False, default=False)),
+                ("left_at", models.DateTimeField(null=True)),
+                (
+                    "vacancy",
+                    models.CharField(
+                        blank=True,
+                        choices=[("open", "Open"), ("offered", "Offered"), ("filled", "Filled"), ("lapsed", "Lapsed")],
+                        db_default="",
+                        max_length=10,
+                    ),
+                ),
+                ("due_at", models.DateTimeField(null=True)),
+                (
+                    "lobby",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="seats", to="league.lobby"
+                    ),
+                ),
+                (
+                    "player",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="league.player",
+                    ),
+                ),
+                (
+                    "replaces",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="substitutes",
+                        to="league.seat",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "seat in a lobby",
+            },
+        ),
+        migrations.CreateModel(
+            name="LobbyMail",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("waiting", "Waiting"),
+                            ("running", "Running"),
+                            ("done", "Done"),
+                            ("failed", "Failed"),
+                        ],
+                        default="waiting",
+                        editable=False,
+                        max_length=10,
+                        verbose_name="state",
+                    ),
+                ),
+                ("progress", models.FloatField(default=0, editable=False, verbose_name="progress")),
+                ("attempt", models.PositiveIntegerField(default=0, editable=False)),
+                ("failures", models.PositiveSmallIntegerField(default=0, editable=False, verbose_name="failures")),
+                ("error", models.TextField(blank=True, editable=False, verbose_name="error")),
+                (
+                    "created_at",
+                    models.DateTimeField(default=django.utils.timezone.now, editable=False, verbose_name="asked for"),
+                ),
+                ("due_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ("started_at", models.DateTimeField(editable=False, null=True, verbose_name="started")),
+                ("finished_at", models.DateTimeField(editable=False, null=True, verbose_name="finished")),
+                (
+                    "seat",
+                    models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name="+", to="league.seat"),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="ServerFailure",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("slow_handshake", "Benched for a slow handshake"),
+                            ("failed_connection", "A connection failed"),
+                            ("unreachable", "Benched after repeated failed connections"),
+                            ("degraded", "Ping or packet loss rose during a match"),
+                        ],
+                        max_length=20,
+                    ),
+                ),
+                ("at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "server",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="failures", to="league.gameserver"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Ticket",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("forming", "Forming"),
+                            ("waiting", "Waiting"),
+                            ("matched", "Matched"),
+                            ("done", "Done"),
+                            ("expired", "Expired"),
+                            ("closed", "Closed"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                ("code", models.CharField(blank=True, max_length=8)),
+                ("version", models.PositiveIntegerField(default=0)),
+                ("joined_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("retries", models.PositiveSmallIntegerField(default=0)),
+                ("last_region", models.CharField(blank=True, max_length=40)),
+                ("hold_up", models.CharField(default="searching", max_length=20)),
+                ("expires_at", models.DateTimeField()),
+                ("ended_at", models.DateTimeField(null=True)),
+                (
+                    "queue",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="tickets", to="league.queue"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="TicketMember",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("live", models.BooleanField(default=True)),
+                ("facts", league.models.fields.TypedJSONField(shape="league.rules.matchmaking.Member")),
+                ("wishes", league.models.fields.TypedJSONField(shape="league.rules.matchmaking.Wishes")),
+                ("high_latency", models.BooleanField(default=False)),
+                (
+                    "player",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="league.player",
+                    ),
+                ),
+                (
+                    "ticket",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="members", to="league.ticket"
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "place in a queue",
+            },
+        ),
+        migrations.AddField(
+            model_name="seat",
+            name="member",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="seats", to="league.ticketmember"
+            ),
         ),
         migrations.AddIndex(
-            model_name='lobby',
-            index=models.Index(fields=['queue', 'created_at'], name='lobby_history'),
+            model_name="lobby",
+            index=models.Index(fields=["queue", "created_at"], name="lobby_history"),
         ),
         migrations.AddIndex(
-            model_name='lobby',
-            index=models.Index(fields=['queue', 'ended_at'], name='lobby_ended'),
+            model_name="lobby",
+            index=models.Index(fields=["queue", "ended_at"], name="lobby_ended"),
         ),
         migrations.AddIndex(
-            model_name='lobby',
-            index=models.Index(condition=models.Q(('ended_at', None)), fields=['due_at'], name='lobby_live'),
+            model_name="lobby",
+            index=models.Index(condition=models.Q(("ended_at", None)), fields=["due_at"], name="lobby_live"),
         ),
         migrations.AddConstraint(
-            model_name='gameserver',
-            constraint=models.UniqueConstraint(fields=('queue', 'name'), name='server_name_unique'),
+            model_name="gameserver",
+            constraint=models.UniqueConstraint(fields=("queue", "name"), name="server_name_unique"),
         ),
         migrations.AddConstraint(
-            model_name='queuereview',
-            constraint=models.UniqueConstraint(condition=models.Q(('closed_at', None)), fields=('queue', 'region', 'measure'), name='review_is_open_once'),
+            model_name="queuereview",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("closed_at", None)),
+                fields=("queue", "region", "measure"),
+                name="review_is_open_once",
+            ),
         ),
         migrations.AddIndex(
-            model_name='lobbymail',
-            index=models.Index(condition=models.Q(('finished_at', None)), fields=['due_at'], name='lobbymail_owed'),
+            model_name="lobbymail",
+            index=models.Index(condition=models.Q(("finished_at", None)), fields=["due_at"], name="lobbymail_owed"),
         ),
         migrations.AddIndex(
-            model_name='ticket',
-            index=models.Index(condition=models.Q(('ended_at', None)), fields=['queue', 'state', 'joined_at'], name='ticket_live'),
+            model_name="ticket",
+            index=models.Index(
+                condition=models.Q(("ended_at", None)), fields=["queue", "state", "joined_at"], name="ticket_live"
+            ),
         ),
         migrations.AddIndex(
-            model_name='ticket',
-            index=models.Index(condition=models.Q(('ended_at', None)), fields=['expires_at'], name='ticket_expiry'),
+            model_name="ticket",
+            index=models.Index(condition=models.Q(("ended_at", None)), fields=["expires_at"], name="ticket_expiry"),
         ),
         migrations.AddConstraint(
-            model_name='ticket',
-            constraint=models.UniqueConstraint(condition=models.Q(('ended_at', None), models.Q(('code', ''), _negated=True)), fields=('code',), name='party_code_unique'),
+            model_name="ticket",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("ended_at", None), models.Q(("code", ""), _negated=True)),
+                fields=("code",),
+                name="party_code_unique",
+            ),
         ),
         migrations.AddIndex(
-            model_name='ticketmember',
-            index=models.Index(fields=['player', 'id'], name='member_history'),
+            model_name="ticketmember",
+            index=models.Index(fields=["player", "id"], name="member_history"),
         ),
         migrations.AddConstraint(
-            model_name='ticketmember',
-            constraint=models.UniqueConstraint(condition=models.Q(('live', True)), fields=('player',), name='one_ticket_per_player'),
+            model_name="ticketmember",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("live", True)), fields=("player",), name="one_ticket_per_player"
+            ),
         ),
         migrations.AddIndex(
-            model_name='seat',
-            index=models.Index(fields=['player', 'id'], name='seat_history'),
+            model_name="seat",
+            index=models.Index(fields=["player", "id"], name="seat_history"),
         ),
         migrations.AddIndex(
-            model_name='seat',
-            index=models.Index(condition=models.Q(('due_at__isnull', False)), fields=['due_at'], name='seat_due'),
+            model_name="seat",
+            index=models.Index(condition=models.Q(("due_at__isnull", False)), fields=["due_at"], name="seat_due"),
         ),
         migrations.AddConstraint(
-            model_name='seat',
-            constraint=models.UniqueConstraint(condition=models.Q(('live', True)), fields=('player',), name='one_lobby_per_player'),
+            model_name="seat",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("live", True)), fields=("player",), name="one_lobby_per_player"
+            ),
         ),
     ]

@@ -80,6 +80,9 @@ class ReplacedEvent(models.Model):
     amount = models.IntegerField(null=True)
     reason = models.TextField(blank=True)
     reverses = models.BigIntegerField(null=True)
+    # Of its fixture, if it had one.
+    round = models.PositiveSmallIntegerField(null=True)
+    starts_at = models.DateTimeField(null=True)
 
     def __str__(self) -> str:
         return f"Replaced event {self.pk}"

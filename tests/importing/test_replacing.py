@@ -10,6 +10,7 @@ from league.services.voiding import void_matches
 from ratings.errors import Refused
 from tests.factories import day, player, ratings, result
 from tests.importing.commands import bring, named, run, sheet, table
+from tests.tournaments.building import round_robin, waiting
 
 pytestmark = pytest.mark.django_db
 KEPT = [f"2024-01-01,A,B,{score},0" for score in (1, 2, 3, 4)]
@@ -76,3 +77,26 @@ def test_nothing_comes_back_once_its_own_import_has_been_undone():
     undo(Import.objects.earliest("pk"))
     undo(record)
     assert Match.objects.count() == Player.objects.count() == ReplacedEvent.objects.count() == 0
+
+
+CHAMPIONSHIP = ("--create", "--set", "mode=championship")
+
+
+def test_a_championship_gets_back_its_results_and_its_fixtures():
+    bring(sheet(*ROWS, "2024-02-01,C,D,,"), *CHAMPIONSHIP)
+    before = run("export_matches", "club", "--format", "json").out
+    record = follow(LOST[0], *KEPT, "2024-01-01,D,A,0,3", "2024-02-01,C,D,1,1")
+    assert "D" in {move.player.name for move in preview_undo(record).moves}
+    undo_import(record, None)
+    assert run("export_matches", "club", "--format", "json").out == before
+
+
+def test_a_result_that_comes_back_takes_its_place_in_the_draw():
+    groups = round_robin("ABC")
+    rows = ["2024-01-01,A,B,2,0", "2024-01-02,A,C,2,0"]
+    bring(sheet(*rows, "2024-01-03,B,C,2,0"), slug="groups")
+    before = run("export_matches", "groups", "--format", "json").out
+    bring(sheet(*rows, "2024-01-03,B,C,0,2"), "--changed-rows", "replace", slug="groups")
+    undo_import(Import.objects.latest("pk"), None)
+    assert not waiting(groups)
+    assert run("export_matches", "groups", "--format", "json").out == before

@@ -178,7 +178,7 @@ class Plan:
 
     def store(self, progress: Progress) -> None:
         competition, contents, cast, order = self.competition, self.contents, self.cast, self.order
-        copies = replacing.copy_lost(self.recognition) if self.removed and competition.is_rated else []
+        copies = replacing.copy_lost(self.recognition) if self.removed else []
         if self.recognition.lost:
             changed_rows.settle(competition, self.recognition, self.changed_rows)
         if cast.players or copies:

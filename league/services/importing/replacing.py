@@ -2,13 +2,15 @@
 
 from collections import defaultdict
 
+from django.db.models import F
 from django.utils.translation import gettext as _
 
 from league.db.writing import batches
-from league.models import Competition, Event, Import, ReplacedEvent, ReplacedPlayer
+from league.models import Competition, Event, Fixture, Import, ReplacedEvent, ReplacedPlayer
 from league.models.imports import pack, unpack
 from league.queries.imports import Recognition
 from league.services import history
+from league.services.tournaments.reconciling import delete_scheduled, reconcile
 from ratings.errors import Refused
 from ratings.relabelling import relabel_keys, relabel_sides
 
@@ -19,7 +21,8 @@ def copy_lost(recognition: Recognition) -> list[ReplacedEvent]:
     """Unsaved, with any reversals of them. Call before they are removed."""
     origins = {pk: each for each in recognition.imports for pk in unpack(each.event_ids)}
     fingerprints = {pk: fingerprint for fingerprint, pk in recognition.lost.items()}
-    events = Event.objects.exclude(status=Event.Status.REMOVED).values(*COPIED)
+    stored = Event.objects.exclude(status=Event.Status.REMOVED)
+    events = stored.values(*COPIED, round=F("fixture__round"), starts_at=F("fixture__starts_at"))
     copies = {}
     for batch in batches(list(fingerprints)):
         for facts in [*events.filter(pk__in=batch), *events.filter(reverses__in=batch)]:
@@ -54,6 +57,8 @@ class Return:
         """Call under the lock, with no recalculation owed from before: it would delete these ids."""
         if self.events:
             history.store_events(competition, self.events, _("Import undone"))
+        if self.events and not competition.is_rated:
+            self._take_fixtures(competition)
         rows: defaultdict[int, dict[int, int]] = defaultdict(dict)
         for copy in self._copies:
             rows[copy.origin_id].setdefault(copy.fingerprint, copy.pk)  # A match comes before its reversal.
@@ -64,6 +69,21 @@ class Return:
             origin.save()
         self.record.replaced.all().delete()
         self.record.lost.all().delete()
+
+    def _take_fixtures(self, competition: Competition) -> None:
+        reconcile(competition)  # The import's own results give theirs back first.
+        for copy, event in zip(self._copies, self.events, strict=True):
+            if copy.round is None:
+                continue
+            if copy.round:
+                waiting = Event.objects.filter(
+                    fixture__round=copy.round, competition=competition, status=Event.Status.SCHEDULED
+                )
+                same = [each.pk for each in waiting if set(each.player_ids) == set(event.player_ids)]
+                if not same:
+                    raise Refused(_("A fixture whose result this import replaced has another now. Void that first."))
+                delete_scheduled(same[:1])
+            Fixture.objects.create(competition=competition, event=event, round=copy.round, starts_at=copy.starts_at)
 
     def _event(self, copy: ReplacedEvent) -> Event:
         event = Event(competition=self.record.competition, **{name: getattr(copy, name) for name in COPIED})

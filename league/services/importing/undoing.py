@@ -36,7 +36,7 @@ def preview_undo(record: Import) -> Preview:
             events = Event.objects.in_bulk(unpack(record.event_ids)).values()
             for event in events:
                 event.status = Event.Status.REMOVED
-            return replace(who_would_move(Proposal(competition, list(events))), changes=[])
+            return replace(who_would_move(Proposal(competition, [*events, *Return(record).events])), changes=[])
         starts = _earlier_starts(competition, record)
         rules = competition.next_rules
         returning = [(each.at, for_engine(each, rules)) for each in Return(record).events if each.counts]
@@ -49,8 +49,8 @@ def undo_import(record: Import, actor: audit.Actor) -> None:
     with locked(record.competition) as competition:
         record = Import.objects.get(pk=record.pk)
         _check(competition, record)
-        Return(record).carry_out(competition)
         history.remove(competition, unpack(record.event_ids), _("Import undone"))
+        Return(record).carry_out(competition)
         if starts := _earlier_starts(competition, record):
             set_starting_ratings(competition, starts, actor)
         record.spellings.all().delete()
