@@ -35,7 +35,7 @@ def field(request: HttpRequest, competition: Competition) -> HttpResponse:
 
     def save() -> bool:
         with transaction.atomic():
-            seeding = form.seeded()
+            seeding = form.seeded(actor(request))
             set_field(competition, seeding.field, actor(request))
         for warning in seeding.warnings:
             messages.warning(request, warning)

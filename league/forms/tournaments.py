@@ -13,7 +13,8 @@ from league.models import Competition, Player, Ruling
 from league.queries.roster import known_by_name
 from league.rules.formats import MAX_ENTRANTS, seed_at_random
 from league.rules.names import MAX_NAME_LENGTH, name_key, tidy_name
-from league.services.players import find_or_create_players
+from league.services.audit import Actor
+from league.services.players import find_or_create_players, require_usable
 from league.services.tournaments import rulings
 from league.services.tournaments.field import Seeding, seed_from
 
@@ -90,11 +91,12 @@ class FieldForm(forms.Form):
                 message = gettext("Not on the roster yet: %(names)s. Check the spelling, or tick the box below.")
                 self.add_error("names", message % {"names": ", ".join(strangers)})
 
-    def seeded(self) -> Seeding:
+    def seeded(self, actor: Actor) -> Seeding:
         """Call in a transaction, since it adds the newcomers."""
         seeding, names, source = (self.cleaned_data[name] for name in ("seeding", "names", "source"))
         if seeding == "best":
             return seed_from(source, count=self.cleaned_data["count"])
+        require_usable(actor, names, teams=self.competition.ruleset.rates_teams)
         players = find_or_create_players(names, teams=self.competition.ruleset.rates_teams)
         listed = [players[name_key(name)].pk for name in names]
         if seeding == "ordered":

@@ -141,6 +141,13 @@ def test_a_name_from_anothers_private_competition_is_refused_rather_than_taken_o
         RatingSheet(hers, b"name,rating\nNew Nell,900\nSecret Sam,1200\n", Choices(), olive.user)
 
 
+def test_a_name_from_anothers_private_competition_cannot_be_entered_in_a_bracket(olive, hers, secret):
+    (cup := season("cup", system="bracket")).organisers.add(olive.user)
+    form = olive.visit(page_url(cup, "field"))
+    assert "cannot be used" in form.press(seeding="listed", names="Ada\nSecret Sam", add_newcomers="on").text
+    assert not cup.entrants.exists()
+
+
 @pytest.mark.parametrize("value", ["%00", "9" * 30, "-1", "x", "0001-01-01", "²"])
 def test_nonsense_in_an_address_is_never_a_server_error(admin, hers, value):
     queries = {

@@ -28,7 +28,7 @@ from league.services.importing.cast import Cast
 from league.services.importing.contents import Contents
 from league.services.importing.tournaments import restore_tournament
 from league.services.locking import require_rated
-from league.services.players import find_or_create_players
+from league.services.players import find_or_create_players, require_usable
 from league.services.starting_ratings import set_starting_ratings
 from ratings.errors import Refused
 from ratings.events import players_of
@@ -117,7 +117,7 @@ class ArchiveContents(Contents):
 
     def store(self, competition: Competition, cast: Cast, actor: Actor, progress: Progress) -> Sequence[int]:
         Player.objects.filter(pk__in=[player.pk for player in cast.newcomers if player.retired]).update(retired=True)
-        self._fill_rosters(cast)
+        self._fill_rosters(cast, actor)
         for carried in (False, True):
             set_starting_ratings(competition, self._starts(cast, carried=carried), actor, carried=carried)
         ids = writing.reserve_ids(Event, len(self.new))
@@ -138,11 +138,13 @@ class ArchiveContents(Contents):
             if self._is_first and player.starting_rating is not None and player.carried == carried
         }
 
-    def _fill_rosters(self, cast: Cast) -> None:
+    def _fill_rosters(self, cast: Cast, actor: Actor) -> None:
         """A team that the site has already keeps its own."""
         listed = {name_key(player.name): player.roster for player in self._archive.players}
         rosters = {team.pk: listed.get(team.key, ()) for team in cast.newcomers if team.is_team}
-        members = find_or_create_players(name for roster in rosters.values() for name in roster)
+        names = [name for roster in rosters.values() for name in roster]
+        require_usable(actor, names, teams=False)
+        members = find_or_create_players(names)
         links = {(team, members[name_key(name)].pk) for team, roster in rosters.items() for name in roster}
         membership = Player.members.through
         membership.objects.bulk_create(
