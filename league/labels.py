@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from league.rules.fair_play.sanctions import Tier
 from league.rules.ruleset import Difference
 
 if TYPE_CHECKING:
@@ -150,3 +151,13 @@ def difference_label(difference: Difference) -> tuple[str, str, str]:
     rule, old, new, outcome = difference
     name = f"{outcome}: {OUTCOME_RULES[rule]}" if outcome else str(SETTINGS[rule].name)
     return name, value_label(old), value_label(new)
+
+
+EFFECTS = {
+    Tier.WATCH: _("Waits in the queue are a little longer."),
+    Tier.SOFT: _("Low priority in the queue, and rating gains are discarded."),
+    Tier.MEDIUM: _("No ranked play or tier protection, and a wait between casual queues."),
+    Tier.HARD: _("No queues or tournament matches, and a public mark on the profile."),
+    Tier.COMPETITIVE_BAN: _("It does not expire."),
+    Tier.ACCOUNT_BAN: _("The account cannot sign in."),
+}

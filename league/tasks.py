@@ -7,7 +7,18 @@ from typing import Any, NamedTuple
 from django.apps import apps
 from django.conf import settings
 
-from league.models import AccountMail, ImportJob, Job, LobbyMail, Notice, Recalculation, WebhookDelivery, WhatIf
+from league.models import (
+    AccountMail,
+    FairPlayCheck,
+    ImportJob,
+    Job,
+    LobbyMail,
+    Notice,
+    Recalculation,
+    SanctionMail,
+    WebhookDelivery,
+    WhatIf,
+)
 from league.services import (
     account_mail,
     confirming,
@@ -19,6 +30,7 @@ from league.services import (
     sessions,
     what_ifs,
 )
+from league.services.fair_play import evaluating, mail
 from league.services.importing import uploads
 from league.services.queues import news, reviews, timers
 from league.services.webhooks import sending
@@ -68,6 +80,8 @@ JOBS: dict[type[Job], Runner] = {
     WhatIf: Runner(what_ifs.run_what_if, Lane.HEAVY),
     Recalculation: Runner(recalculation.run_recalculation, Lane.HEAVY),
     Notice: Runner(notices.send_notice, Lane.QUICK),
+    FairPlayCheck: Runner(evaluating.run_check, Lane.QUICK),
+    SanctionMail: Runner(mail.send_sanction_mail, Lane.QUICK),
     AccountMail: Runner(account_mail.send_account_mail, Lane.QUICK),
     LobbyMail: Runner(news.send_lobby_mail, Lane.QUICK),
     WebhookDelivery: Runner(sending.send_delivery, Lane.QUICK),
@@ -83,6 +97,7 @@ SCHEDULE = [
     Timer(schedule.finish_ended_seasons, 60, Lane.HEAVY),
     Timer(uploads.tidy_up, 60, Lane.HEAVY),
     Timer(schedule.retake_snapshots, 10 * 60, Lane.HEAVY),
+    Timer(evaluating.keep_house, 60 * 60, Lane.QUICK),
     Timer(rate_limits.clear_expired_usage, 60 * 60, Lane.QUICK),
     Timer(notices.clear_old_notices, 24 * 60 * 60, Lane.QUICK),
     Timer(account_mail.clear_old_mail, 24 * 60 * 60, Lane.QUICK),

@@ -10,6 +10,7 @@ urlpatterns = [
     path("", include("league.web.sign_in")),
     path("", include("league.web.urls")),
     path("", include("league.web.tournaments.urls")),
+    path("", include("league.web.fair_play")),
     path("", include("league.web.inbox")),
     path("", include("league.web.reporting")),
     path("", include("league.web.queues")),

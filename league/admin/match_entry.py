@@ -35,7 +35,7 @@ def enter_match(request: HttpRequest, competition: Competition) -> HttpResponse:
 
     def work_out(proposal: Proposal) -> Preview:
         """Who else would move takes a cascade to find, which is too much for every keystroke."""
-        [match] = proposal.events
+        match = proposal.events[0]
         if not competition.is_rated:
             return who_would_move(proposal)
         if not lineup_at(competition, match.player_ids, match.at).has_later_events:

@@ -11,6 +11,11 @@ from league.models.event import Participant as Participant
 from league.models.event import StartingRating as StartingRating
 from league.models.event import Submission as Submission
 from league.models.external_id import ExternalId as ExternalId
+from league.models.fair_play import Assessment as Assessment
+from league.models.fair_play import FairPlayCheck as FairPlayCheck
+from league.models.fair_play import FairPlayPolicy as FairPlayPolicy
+from league.models.fair_play import FairPlayRecord as FairPlayRecord
+from league.models.fair_play import Signal as Signal
 from league.models.game_server import GameServer as GameServer
 from league.models.game_server import ServerFailure as ServerFailure
 from league.models.imports import *  # noqa: F403
@@ -38,6 +43,11 @@ from league.models.reports import Confirmation as Confirmation
 from league.models.reports import Dispute as Dispute
 from league.models.reports import Notice as Notice
 from league.models.reports import Report as Report
+from league.models.sanction import Appeal as Appeal
+from league.models.sanction import FairPlayCase as FairPlayCase
+from league.models.sanction import PlayerReport as PlayerReport
+from league.models.sanction import Sanction as Sanction
+from league.models.sanction import SanctionMail as SanctionMail
 from league.models.ticket import QueuePenalty as QueuePenalty
 from league.models.ticket import Ticket as Ticket
 from league.models.ticket import TicketMember as TicketMember

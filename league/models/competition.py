@@ -39,6 +39,11 @@ class Competition(models.Model):
         STRICT = "strict", _("When most sides, and at least two, agree")
         STAFF = "staff", _("When an organiser says so")
 
+    class FairPlay(models.TextChoices):
+        OFF = "off", _("Off")
+        OBSERVE = "observe", _("Observe: open cases, and penalise nobody")
+        ENFORCE = "enforce", _("Enforce: open cases, and apply sanctions")
+
     name = models.CharField(_("name"), max_length=100)
     slug = models.SlugField(_("short name"), unique=True, help_text=_("Used in addresses and commands."))
     discipline = models.ForeignKey(
@@ -104,6 +109,13 @@ class Competition(models.Model):
         default=7,
         validators=[MaxValueValidator(365)],
         help_text=_("For a result that came to count without being confirmed."),
+    )
+    fair_play = models.CharField(
+        _("fair play"),
+        max_length=10,
+        choices=FairPlay,
+        default=FairPlay.OFF,
+        help_text=_("For online games: looks for second accounts and arranged results. Observe for a while first."),
     )
 
     status = models.CharField(_("status"), max_length=10, choices=Status, default=Status.DRAFT, editable=False)
@@ -179,6 +191,14 @@ class Competition(models.Model):
     def is_rated(self) -> bool:
         """Otherwise it is a championship or a bracket, which has no ledger and never owes a recalculation."""
         return self.mode == self.Mode.RANKED
+
+    @property
+    def watches_fair_play(self) -> bool:
+        return self.is_rated and self.fair_play != self.FairPlay.OFF
+
+    @property
+    def enforces_fair_play(self) -> bool:
+        return self.is_rated and self.fair_play == self.FairPlay.ENFORCE
 
     @property
     def recalculating(self) -> bool:

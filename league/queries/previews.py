@@ -75,12 +75,12 @@ class Preview:
 
 
 def match_changes(proposal: Proposal) -> list[Change]:
-    """What the proposal's one event would do to its own players. Unlike `who_would_move`, it reads only them."""
-    competition, [event] = proposal.competition, proposal.events
+    """What the proposal's first event would do to its own players. Unlike `who_would_move`, it reads only them."""
+    competition, [event, *others] = proposal.competition, proposal.events
     with snapshot():
         competition.refresh_from_db()
         stored = event.pk and Event.objects.filter(pk=event.pk, status__in=Event.COUNTED).exists()
-        if stored or competition.recalculating or not competition.is_rated:
+        if stored or others or competition.recalculating or not competition.is_rated:
             return who_would_move(proposal).changes
         lineup = lineup_at(competition, event.player_ids, event.at, event.pk)
     entries = apply(competition.ruleset.engine, for_engine(event, competition.ruleset), lineup.states)

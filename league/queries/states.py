@@ -7,10 +7,10 @@ from collections.abc import Collection
 from datetime import datetime
 from typing import NamedTuple
 
-from django.db.models import OuterRef, Subquery
+from django.db.models import Exists, OuterRef, Subquery
 
 from league.db.reading import raw_rows
-from league.models import Competition, Participant, Player, Standing, StartingRating
+from league.models import Competition, Participant, Player, Sanction, Standing, StartingRating
 from league.queries.history import FIRST_UNSAVED_ID, decode_entries, decode_state, in_order
 from ratings.state import Entry, State, States
 
@@ -19,6 +19,8 @@ class Lineup(NamedTuple):
     players: dict[int, Player]
     states: States
     has_later_events: bool
+    sanctioned: list[int]
+    """Those with a sanction, in any competition, that had not ended by then."""
 
 
 def starting_ratings(competition: Competition) -> dict[int, int]:
@@ -38,6 +40,7 @@ def lineup_at(competition: Competition, ids: Collection[int], moment: datetime, 
         next_entries=_next_entries(competition, "pk", moment, event_id or FIRST_UNSAVED_ID),
         latest=Subquery(Standing.objects.filter(**mine).values("state")),
         start=Subquery(StartingRating.objects.filter(**mine).values("rating")),
+        sanctioned=Exists(Sanction.objects.filter(player=OuterRef("pk"), ends_at__gt=moment)),
     )
     states = States(
         competition.ruleset.engine.base, {each.pk: each.start for each in players if each.start is not None}
@@ -45,7 +48,8 @@ def lineup_at(competition: Competition, ids: Collection[int], moment: datetime, 
     for player in players:
         if state := _before(player.pk, player.next_entries) or player.latest:
             states[player.pk] = state
-    return Lineup({each.pk: each for each in players}, states, any(each.next_entries for each in players))
+    sanctioned = [each.pk for each in players if each.sanctioned]
+    return Lineup({each.pk: each for each in players}, states, any(each.next_entries for each in players), sanctioned)
 
 
 def states_at(competition: Competition, moment: datetime) -> dict[int, State]:

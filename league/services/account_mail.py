@@ -34,14 +34,14 @@ def clear_old_mail() -> None:
 
 def _send(mail: AccountMail, progress: Progress) -> None:
     if (user := mail.user) and user.is_active and user.email:
-        _mail("reset", user.email, user=user, link=reset_link(user))
+        send_templated("reset", user.email, user=user, link=reset_link(user))
     elif (invitation := mail.invitation) and invitation.is_usable:
         link = give_new_link(invitation)
         invitation.save(update_fields=["token_hash"])
-        _mail("invitation", invitation.email, invitation=invitation, link=link)
+        send_templated("invitation", invitation.email, invitation=invitation, link=link)
     jobs.finish(mail)
 
 
-def _mail(template: str, address: str, **context: object) -> None:
+def send_templated(template: str, address: str, **context: object) -> None:
     subject, _break, body = render_to_string(f"league/mail/{template}.txt", context).strip().partition("\n\n")
     send_mail(" ".join(subject.split()), body, None, [address])

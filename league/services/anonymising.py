@@ -20,7 +20,7 @@ from league.services import audit
 from league.services.players import refresh_listings
 from ratings.errors import Refused
 
-FREE_TEXT = frozenset({"reason", "error", "cause", "file_name"})
+FREE_TEXT = frozenset({"reason", "answer", "error", "cause", "file_name"})
 """Fields of these names, in any model, can mention anyone."""
 
 

@@ -4,14 +4,18 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
+from django.utils.translation import gettext as _
+
 from league.db import writing
 from league.models import Competition, Event, Participant
 from league.models.fields import to_json
 from league.queries.calendar import day_of
 from league.queries.cascade import Cascade
+from league.queries.fair_play.freezes import freezes_before
 from league.queries.history import COLUMNS, for_engine, to_row
 from league.queries.states import Lineup, lineup_at
 from league.services import ledger, participants
+from league.services.fair_play.owing import owe_evaluation
 from league.services.recalculation import owe
 from ratings import ENGINE_VERSION
 from ratings.events import Side
@@ -32,6 +36,9 @@ def store(
     competition: Competition, event: Event, cause: str, was: Event | None = None, lineup: Lineup | None = None
 ) -> None:
     """Save a new event, or a changed copy of `was`. Pass `lineup` if it has been read already."""
+    if lineup and (freezes := freezes_before(competition, lineup, event.at)):
+        store_freezes(competition, freezes)
+        lineup = None
     event.save()
     _resume_play(competition, [event])
     if was is None or (was.at, was.sides) != (event.at, event.sides):
@@ -42,6 +49,13 @@ def store(
         owe(competition, min(was.at, event.at), cause)
     elif event.counts and not _rate_at_once(competition, event, lineup):
         owe(competition, event.at, cause)
+    if event.is_final_match:
+        owe_evaluation(competition, event.player_ids)
+
+
+def store_freezes(competition: Competition, changes: Sequence[Event]) -> None:
+    for event in changes:
+        store(competition, event, _("Fair play"), Event.objects.get(pk=event.pk) if event.pk else None)
 
 
 def store_changed(competition: Competition, events: Sequence[Event], cause: str) -> None:

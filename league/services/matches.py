@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 from league.models import Competition, Event, Match
 from league.models.webhook import Topic
 from league.queries.calendar import day_of
+from league.queries.fair_play.freezes import freezes_before
 from league.queries.outcomes import offered_outcomes, pick_outcome
 from league.queries.previews import Proposal
 from league.queries.states import Lineup, lineup_at
@@ -38,8 +39,8 @@ class Result:
 
 def propose_match(competition: Competition, result: Result) -> Proposal:
     match = fixture_for(competition, result.sides) or Match(competition=competition)
-    match, _lineup = _checked(competition, match, result)
-    return Proposal(competition, [match])
+    match, lineup = _checked(competition, match, result)
+    return Proposal(competition, [match, *freezes_before(competition, lineup, match.at)])
 
 
 def record_match(
@@ -58,8 +59,8 @@ def record_match(
 
 
 def propose_edit(match: Match, result: Result) -> Proposal:
-    edited, _lineup = _checked(match.competition, copy(match), result)
-    return Proposal(match.competition, [edited])
+    edited, lineup = _checked(match.competition, copy(match), result)
+    return Proposal(match.competition, [edited, *freezes_before(match.competition, lineup, edited.at)])
 
 
 def edit_match(

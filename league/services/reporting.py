@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 from league.models import Competition, Event, Match, Report
 from league.models.competition import new_token
 from league.queries.calendar import day_of
+from league.queries.fair_play.restrictions import bars_on
 from league.queries.outcomes import offered_outcomes, pick_outcome
 from league.queries.previews import Proposal
 from league.queries.queues.finding import match_in_play
@@ -126,6 +127,9 @@ def _checked(competition: Competition, result: Result, reporter: Reporter, sched
         sides = as_scheduled(scheduled.sides, result.sides)
         result = replace(result, sides=sides, played_at=result.played_at or timezone.now())
     _check_claims(competition, result, reporter)
+    # A queue let them all in, and a sanction during the match must not cost the others their result.
+    if not (scheduled and scheduled.lobbies.exists()):
+        _check_sanctions(competition, result, reporter)
     return result
 
 
@@ -144,6 +148,8 @@ def _checked_amendment(match: Match, result: Result, reporter: Reporter) -> Resu
     if result.played_at == case.match.at:
         result = replace(result, played_at=None)
     _check_claims(match.competition, result, reporter)
+    if not case.report.scheduled_sides:
+        _check_sanctions(match.competition, result, reporter)
     return result
 
 
@@ -159,6 +165,19 @@ def _check_claims(competition: Competition, result: Result, reporter: Reporter) 
     if result.played_at and result.played_at < timezone.now() - LONGEST_BACKDATING:
         message = _("That was more than %(hours)d hours ago. Ask an organiser to enter it.")
         raise Refused(message % {"hours": LONGEST_BACKDATING.total_seconds() / 3600})
+
+
+def _check_sanctions(competition: Competition, result: Result, reporter: Reporter) -> None:
+    """Only staff can date a match to before a sanction began. An opponent is not told why, or for how long."""
+    now, named = timezone.now(), players_of(result.sides)
+    played_at = result.played_at or now
+    bars = bars_on(competition, [*named, *reporter.selves[:1]], min(played_at, now))
+    if bars and is_staff_of(reporter.user, competition):
+        bars = [bar for bar in bars_on(competition, named, played_at) if bar.starts_at <= played_at]
+    for bar in bars:
+        if bar.player_id in reporter.selves:
+            raise NotAllowed(_("A fair play sanction keeps you out of this competition. Your inbox has the notice."))
+        raise NotAllowed(_("%(name)s cannot play in this competition at the moment.") % {"name": bar.player})
 
 
 def _vouch(match: Match, reporter: Reporter) -> Match:

@@ -21,6 +21,7 @@ from league.queries.states import latest_states
 from league.services import audit
 from league.services.competitions import PEOPLE, create_competition, fitted_tiers
 from league.services.disciplines import save_discipline
+from league.services.fair_play.succession import carry_fair_play_over
 from league.services.ledger import STANDING_FIELDS, publish
 from league.services.locking import locked, require_open
 from league.services.options import apply_options, apply_points, plain_options
@@ -170,6 +171,7 @@ def next_season(competition: Competition, slug: str, options: Mapping[str, str],
         for name in PEOPLE:
             getattr(successor, name).add(*getattr(competition, name).all())
         carry_webhooks_over(competition, successor)
+        carry_fair_play_over(competition, successor)
         open_competition(successor, actor)
         hand_queues_on(competition, successor)
         inherit_field(successor, competition, actor)

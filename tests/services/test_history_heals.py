@@ -4,14 +4,15 @@ from datetime import timedelta
 
 import pytest
 from django.db import transaction
+from django.utils import timezone
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule, run_state_machine_as_test
 
 from league.models import Adjustment, Event, LedgerRow, Match, Participant
-from league.queries.calendar import end_of
+from league.queries.calendar import day_of, end_of
 from league.queries.history import counted_events
-from league.queries.previews import match_changes, who_would_move
+from league.queries.previews import Proposal, match_changes, who_would_move
 from league.queries.standings import Standings, table_of
 from league.queries.states import starting_ratings, states_at
 from league.queries.verification import first_difference
@@ -119,6 +120,27 @@ class History(RuleBasedStateMachine):
     def adjust(self, who, amount, at):
         self.promise(adjustments.propose_adjustment(self.season, self.players[who], amount, "Why not", at))
         adjustments.adjust_rating(self.season, self.players[who], amount, "Why not", None, at)
+
+    @rule(who=st.integers(0, 5), kind=st.sampled_from([*Event.FREEZES, Event.Kind.RESET]), at=times, days=picks)
+    def freeze_or_reset(self, who, kind, at, days):
+        at = at or timezone.now()
+        until = None if kind == Event.Kind.RESET else days % 4 and day_of(at) + days % 80
+        sides = (Side((self.players[who].pk,), place=1),)
+        event = Event(competition=self.season, kind=kind, at=at, day=day_of(at), sides=sides, amount=until)
+        self.promise(Proposal(self.season, [event]))
+        with locked(self.season):
+            history.store(self.season, event, "Fair play")
+
+    @rule(pick=picks)
+    def overturn(self, pick):
+        if found := list(
+            self.season.events.filter(kind__in=[*Event.FREEZES, Event.Kind.RESET], status="final").order_by("pk")
+        ):
+            event = found[pick % len(found)]
+            event.status = Event.Status.VOID
+            self.promise(Proposal(self.season, [event]))
+            with locked(self.season):
+                history.store_freezes(self.season, [event])
 
     @rule(pick=picks)
     def withdraw_adjustment(self, pick):

@@ -4,10 +4,13 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from django.db.models import Count, Max, Q
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from league.models import Player, Queue
+from league.models import Player, Queue, Seat
+from league.queries.fair_play.restrictions import restrictions_on
+from league.rules.fair_play.sanctions import Tier
 
 
 class Conduct(NamedTuple):
@@ -22,13 +25,25 @@ class Conduct(NamedTuple):
 
 def conduct_of(player: Player, queue: Queue) -> Conduct:
     now = timezone.now()
-    recent = Q(at__gte=now - timedelta(days=queue.options.conduct_days))
-    record = player.queue_penalties.aggregate(recent=Count("pk", filter=recent), until=Max("until"))
-    conduct = Conduct(penalties=record["recent"])
+    lately = now - timedelta(days=queue.options.conduct_days)
+    record = player.queue_penalties.aggregate(recent=Count("pk", filter=Q(at__gte=lately)), until=Max("until"))
+    tier, casual_wait, watched, low_priority, reports = restrictions_on(player, queue.competition, lately)
+    conduct = Conduct(reports=reports, penalties=record["recent"], watched=watched, low_priority=low_priority)
     if player.retired:
         return conduct._replace(bar=_("Retired players cannot queue."))
+    # A party's other members may read these words, so they name no sanction.
+    if tier is not None and tier >= (Tier.MEDIUM if queue.ranked_season else Tier.HARD):
+        return conduct._replace(bar=_("This queue is not open to this player for now. Their inbox says why."))
+    if casual_wait and (played := _last_casual_match(player)) and played + casual_wait > now:
+        return conduct._replace(bar=_("This player has to wait between matches."), barred_until=played + casual_wait)
     if record["until"] and record["until"] > now:
         return conduct._replace(
             bar=_("There is a short wait after declining, missing or leaving a match."), barred_until=record["until"]
         )
     return conduct
+
+
+def _last_casual_match(player: Player) -> datetime | None:
+    """When it ended or, if they walked out of one that is still going, began."""
+    seats = Seat.objects.filter(player=player, lobby__started_at__isnull=False, lobby__match=None).order_by("-pk")
+    return seats.values_list(Coalesce("lobby__ended_at", "lobby__started_at"), flat=True).first()

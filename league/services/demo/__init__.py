@@ -5,12 +5,13 @@ from random import Random
 from django.db import transaction
 
 from league.models import Competition
-from league.services.demo import ladders, queues, reports, tournaments
+from league.services.demo import fair_play, ladders, queues, reports, tournaments
 
 
 @transaction.atomic
 def ensure_demo() -> None:
     if not Competition.objects.exists():
+        fair_play.build(Random(1))
         ladders.build(Random(1))
         reports.build(Random(1))
         tournaments.build(Random(1))

@@ -33,8 +33,8 @@ from league.services.starting_ratings import set_starting_ratings
 from ratings.errors import Refused
 from ratings.events import players_of
 
-# A file does not get to publish itself, nor to reach into another competition on this site.
-NOT_FROM_A_FILE = frozenset({"slug", "visibility", "carry_source"})
+# A file does not get to publish itself, to turn on sanctions, nor to reach into another competition on this site.
+NOT_FROM_A_FILE = frozenset({"slug", "visibility", "carry_source", "fair_play"})
 
 
 class ArchiveContents(Contents):

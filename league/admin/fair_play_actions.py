@@ -1,0 +1,143 @@
+"""What staff can do about a fair play case."""
+
+from typing import Any
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.utils.translation import gettext as _
+
+from league.admin.pages import actor, page, page_url
+from league.admin.questions import Question, ask, posted
+from league.forms.fair_play import ClosingForm, DecisionForm, DeductionForm, RefundForm, ResetForm, SanctionForm
+from league.models import Appeal, FairPlayCase
+from league.queries.fair_play.evidence import past_of
+from league.queries.fair_play.policy import settings_of
+from league.rules.fair_play.sanctions import Tier, after_repeat
+from league.services.fair_play import penalties, sanctions, verdicts
+from league.services.fair_play.guarding import require_may_penalise, require_open_case
+
+
+@page(FairPlayCase, "sanction")
+def sanction(request: HttpRequest, case: FairPlayCase) -> HttpResponse:
+    require_may_penalise(case)
+    user, past = actor(request), past_of(case.competition, case.player_id, settings_of(case.competition))
+    form = SanctionForm(after_repeat(Tier.SOFT, past.previous), user.is_superuser, posted(request))
+    return _ask(
+        request,
+        case,
+        title=_("Sanction %(name)s"),
+        text=_("Each tier includes those above it. From tier 1 the player is told, and can appeal."),
+        form=form,
+        button=_("Impose it"),
+        destructive=True,
+        save=lambda: sanctions.impose_sanction(case, user=user, **form.cleaned_data),
+        done=_("The sanction is in force."),
+    )
+
+
+@page(FairPlayCase, "deduct")
+def deduct(request: HttpRequest, case: FairPlayCase) -> HttpResponse:
+    require_may_penalise(case)
+    form = DeductionForm(posted(request))
+    return _ask(
+        request,
+        case,
+        title=_("Take points from %(name)s"),
+        text=_("It shows in their history as an adjustment, without the reason, and can be withdrawn like one."),
+        form=form,
+        propose=lambda: penalties.propose_deduction(case, **form.cleaned_data),
+        button=_("Take the points"),
+        destructive=True,
+        save=lambda: penalties.deduct_points(case, user=actor(request), **form.cleaned_data),
+        once=True,
+        done=_("The points have been taken."),
+    )
+
+
+@page(FairPlayCase, "reset")
+def reset(request: HttpRequest, case: FairPlayCase) -> HttpResponse:
+    require_may_penalise(case)
+    form = ResetForm(posted(request))
+    return _ask(
+        request,
+        case,
+        title=_("Reset the rating of %(name)s"),
+        text=_("They go back to a newcomer's rating and into placement. Their results stay."),
+        form=form,
+        propose=lambda: penalties.propose_reset(case),
+        button=_("Reset it"),
+        destructive=True,
+        save=lambda: penalties.reset_rating(case, user=actor(request), **form.cleaned_data),
+        once=True,
+        done=_("The rating has been reset."),
+    )
+
+
+@page(FairPlayCase, "undo_reset")
+def undo_reset(request: HttpRequest, case: FairPlayCase) -> HttpResponse:
+    return _ask(
+        request,
+        case,
+        title=_("Undo the reset of %(name)s"),
+        text=_("It will be as if their rating had never been reset this season."),
+        propose=lambda: penalties.propose_undoing_resets(case),
+        button=_("Undo it"),
+        save=lambda: penalties.undo_resets(case, actor(request)),
+        done=_("The reset has been undone."),
+    )
+
+
+@page(FairPlayCase, "void")
+def void(request: HttpRequest, case: FairPlayCase) -> HttpResponse:
+    require_may_penalise(case)
+    form = RefundForm(posted(request))
+    return _ask(
+        request,
+        case,
+        title=_("Void the matches of %(name)s"),
+        text=_("Everyone gets back what these matches cost them, and gives back what they gained."),
+        form=form,
+        propose=lambda: penalties.propose_refunds(case, form.cleaned_data["since"]),
+        button=_("Void them"),
+        destructive=True,
+        save=lambda: penalties.void_offenders_matches(case, user=actor(request), **form.cleaned_data),
+        done=_("The matches have been voided."),
+    )
+
+
+@page(FairPlayCase, "decide")
+def decide(request: HttpRequest, case: FairPlayCase) -> HttpResponse:
+    sanction = next((each for each in case.sanctions.all() if str(each.pk) == request.GET.get("sanction")), None)
+    if sanction is None:
+        raise Http404
+    appeal = Appeal.objects.filter(sanction=sanction, decision="").first()
+    form = DecisionForm(is_appealed=bool(appeal), data=posted(request))
+    return _ask(
+        request,
+        case,
+        title=_("Answer the appeal of %(name)s") if appeal else _("Lift the sanction on %(name)s"),
+        text=f"{sanction}. “{appeal.reason}”" if appeal else str(sanction),
+        form=form,
+        button=_("Decide"),
+        save=lambda: verdicts.decide_sanction(sanction, user=actor(request), **form.cleaned_data),
+        done=_("Your decision has been recorded."),
+    )
+
+
+@page(FairPlayCase, "close")
+def close(request: HttpRequest, case: FairPlayCase) -> HttpResponse:
+    require_open_case(case)
+    form = ClosingForm(posted(request))
+    return _ask(
+        request,
+        case,
+        title=_("Close the case of %(name)s"),
+        form=form,
+        button=_("Close it"),
+        save=lambda: verdicts.close_case(case, user=actor(request), **form.cleaned_data),
+        done=_("The case has been closed."),
+    )
+
+
+def _ask(request: HttpRequest, case: FairPlayCase, title: str, **details: Any) -> HttpResponse:
+    title %= {"name": case.player}
+    return ask(request, Question(title=title, competition=case.competition, back=page_url(case), **details))

@@ -1,0 +1,121 @@
+"""The queue of fair play cases, and each one's evidence. None of it shows until a competition turns fair play on."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy, ngettext
+
+from league.admin.base import CompetitionFilter, LeagueAdmin
+from league.admin.jobs import JobAdmin
+from league.admin.pages import actor, found, page, page_url, render_page
+from league.admin.questions import Question, ask, posted
+from league.admin_site import Group, Link, Options, ToDo
+from league.db.reading import snapshot
+from league.forms.fair_play import WhoForm
+from league.models import Competition, FairPlayCase, FairPlayCheck, Job, Player
+from league.models.sanction import TRIGGERS
+from league.queries.fair_play.cases import dossier_of, uses_fair_play
+from league.queries.organising import known_entrants
+from league.services.fair_play.cases import open_case
+from league.services.fair_play.guarding import require_on
+from league.services.fair_play.penalties import standing_resets
+
+FAIR_PLAY = Group(40, gettext_lazy("Fair play"))
+MOST_LINKED = 5
+
+
+def open_cases_url(**filters: object) -> str:
+    return page_url(FairPlayCase, "changelist", status__exact=FairPlayCase.Status.OPEN, **filters)
+
+
+@admin.register(FairPlayCase)
+class CaseAdmin(LeagueAdmin):
+    group = FAIR_PLAY
+    summary = gettext_lazy("Suspected second accounts and arranged results. A case is a question, not a verdict.")
+    competition_options = [Options(gettext_lazy("Fair play"), ["fair_play"], [Competition.Mode.RANKED])]
+    log_actions = {"rating.reset": gettext_lazy("Rating reset"), "rating.reset_undone": gettext_lazy("Reset undone")}
+
+    list_display = ["player", "why", "score", "state", "competition", "opened_at"]
+    list_filter = ["status", ("competition", CompetitionFilter)]
+    list_select_related = ["player", "competition"]
+    search_fields = ["player__name"]
+    ordering = ["-urgent", "id"]
+
+    @admin.display(description=gettext_lazy("why"))
+    def why(self, case: FairPlayCase) -> str:
+        return "; ".join(str(TRIGGERS[trigger]) for trigger in case.triggers)
+
+    @admin.display(description=gettext_lazy("risk"))
+    def score(self, case: FairPlayCase) -> str | None:
+        return f"{case.risk.score:.2f}" if case.risk else None
+
+    @admin.display(description=gettext_lazy("status"))
+    def state(self, case: FairPlayCase) -> str:
+        return _("Urgent") if case.urgent else case.get_status_display()
+
+    def menu_links(self, request: HttpRequest) -> Iterable[Link]:
+        if uses_fair_play(request.user):
+            yield Link(_("Cases"), open_cases_url(), self.summary)
+
+    def to_do(self, request: HttpRequest) -> Iterable[ToDo]:
+        waiting: QuerySet[FairPlayCase] = self.get_queryset(request).filter(status=FairPlayCase.Status.OPEN)
+        if count := waiting.count():
+            text = ngettext("%(count)s fair play case is open.", "%(count)s fair play cases are open.", count)
+            yield ToDo(
+                text % {"count": count}, Link(_("Review"), open_cases_url()), waiting.filter(urgent=True).exists()
+            )
+
+    def competition_links(self, request: HttpRequest, competition: Competition) -> Iterable[Link]:
+        if competition.watches_fair_play:
+            yield Link(_("Cases"), open_cases_url(competition__id__exact=competition.pk))
+            yield Link(_("Open a case"), page_url(competition, "open_case"), _("Look into a player yourself."))
+            yield Link(_("Tuning"), page_url(competition, "fair_play"), _("Thresholds, and how well they are doing."))
+            yield Link(_("Fair play log"), page_url(competition, "fair_play_log"))
+
+    def player_links(self, request: HttpRequest, player: Player) -> Iterable[Link]:
+        for case in self.get_queryset(request).filter(player=player).order_by("-pk")[:MOST_LINKED]:
+            yield Link(_("Case %(id)s") % {"id": case.pk}, page_url(case), self.why(case))
+
+    def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
+        with snapshot():
+            case = found(request, FairPlayCase, object_id)
+            context = {"case": case, "dossier": dossier_of(case), "was_reset": bool(standing_resets(case))}
+        title = _("Case %(id)s: %(name)s") % {"id": case.pk, "name": case.player}
+        return render_page(request, "admin/league/fair_play/case.html", title, competition=case.competition, **context)
+
+
+@admin.register(FairPlayCheck)
+class CheckAdmin(JobAdmin):
+    """Seen only when one has failed."""
+
+    def menu_links(self, request: HttpRequest) -> Iterable[Link]:
+        return ()
+
+    def to_do(self, request: HttpRequest) -> Iterable[ToDo]:
+        if failed := self.get_queryset(request).filter(finished_at=None, state=Job.State.FAILED).first():
+            yield ToDo(_("A fair play check failed."), Link(_("Try again"), page_url(failed, "retry")), urgent=True)
+
+    def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
+        return redirect(page_url(found(request, FairPlayCheck, object_id).competition))
+
+
+@page(Competition, "open_case")
+def open_by_hand(request: HttpRequest, competition: Competition) -> HttpResponse:
+    require_on(competition)
+    form = WhoForm(known_entrants(actor(request), competition), posted(request))
+    question = Question(
+        title=_("Open a case"),
+        text=_("It gathers the evidence on one page. The player is not told, and nothing happens to them."),
+        competition=competition,
+        form=form,
+        button=_("Open the case"),
+        save=lambda: open_case(competition, form.cleaned_data["player"], actor(request)),
+        done=_("The case is open."),
+        then=page_url,
+    )
+    return ask(request, question)

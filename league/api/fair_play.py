@@ -1,0 +1,168 @@
+"""Signals from a game's servers, players' reports, and a player's own sanctions and appeals."""
+
+from typing import Annotated
+
+from django.http import Http404, HttpRequest
+from django.utils.translation import gettext as _
+from django.views.decorators.debug import sensitive_variables
+from ninja import Query, Router, Status
+from pydantic import Field
+
+from league.api.acting import ActingFor
+from league.api.auth import account
+from league.api.finding import PlayerRef, find_entrants, managed_competition, visible_competition
+from league.api.shapes import Id, Input, Moment, Named, Output, Page, Paging, Reason, Time
+from league.models import Sanction
+from league.queries.access import managed_competitions
+from league.queries.fair_play.notices import SanctionNotice, current_sanctions, notice_of, notices_of, sanctions_told_to
+from league.queries.reporters import Reporter, selves_of
+from league.rules.fair_play.identifiers import MAX_LENGTH
+from league.services.fair_play.cases import MOST_CITED, report_player
+from league.services.fair_play.signals import Observation, record_signals
+from league.services.fair_play.verdicts import appeal_sanction
+from ratings.errors import Refused
+
+router = Router(tags=["Fair play"])
+
+MOST_PLAYERS = 200
+Identifier = Annotated[str | None, Field(max_length=MAX_LENGTH, repr=False)]
+
+
+class SignalIn(Input):
+    """Whatever is left out stays as it was. The four identifiers are stored only as keyed hashes, which expire."""
+
+    player: PlayerRef
+    address: Identifier = None
+    """IPv4 or IPv6."""
+    device: Identifier = None
+    phone: Identifier = None
+    """In international form."""
+    payment: Identifier = None
+    """Your payment provider's fingerprint for the method. Never send a card number."""
+    account_created_at: Moment | None = None
+    minutes_played: int | None = Field(None, ge=0, le=100_000_000)
+    """In total, since the account was made."""
+    input_anomaly: float | None = Field(None, ge=0, le=1)
+    vpn: bool | None = None
+    container: bool | None = None
+
+
+class SignalsIn(Input):
+    signals: list[SignalIn] = Field(min_length=1, max_length=MOST_PLAYERS)
+
+
+class PlayerReportIn(Input):
+    player: PlayerRef
+    matches: list[Id] = Field(min_length=1, max_length=MOST_CITED)
+    reason: Reason
+
+
+class AppealIn(Input):
+    reason: Reason
+
+
+class GoalOut(Output):
+    done: int
+    needed: int
+
+
+class CalibrationOut(Output):
+    """Either the matches, their days and `is_as_expected`, or the minutes and their days."""
+
+    matches: GoalOut
+    match_days: GoalOut
+    deviations: float
+    is_as_expected: bool
+    minutes: GoalOut | None
+    minutes_days: GoalOut | None
+
+
+class AppealOut(Output):
+    reason: str
+    made_at: Time
+    decision: str
+    """Empty while it waits, then reinstated, overturned or rejected."""
+    checks: list[str]
+    answer: str
+
+
+class SanctionOut(Output):
+    id: int
+    player: Named
+    competition: str | None
+    """Where it was imposed. `null` holds across the site."""
+    tier: int
+    """1 to 3, 4 for a permanent competitive ban, or 5 for an account ban."""
+    category: str
+    score: float | None
+    in_force: bool
+    starts_at: Time
+    ends_at: Time | None
+    lifted: str
+    can_appeal: bool
+    appeal: AppealOut | None
+    calibration: CalibrationOut | None
+
+
+@router.post("/competitions/{slug}/signals", response={204: None})
+@sensitive_variables()
+def send_signals(request: HttpRequest, slug: str, body: SignalsIn) -> object:
+    """For organisers' tokens. The players are assessed in the background."""
+    competition = managed_competition(request, slug)
+    players = find_entrants(request, competition, [each.player for each in body.signals])
+    if len(set(players)) < len(players):
+        raise Refused(_("Name each player once in a call."))
+    observations = [Observation(**{k: v for k, v in vars(each).items() if k != "player"}) for each in body.signals]
+    record_signals(competition, dict(zip(players, observations, strict=True)), account(request))
+    return Status(204, None)
+
+
+@router.post("/competitions/{slug}/player-reports", response={204: None})
+def report_a_player(request: HttpRequest, slug: str, acting: Query[ActingFor], body: PlayerReportIn) -> object:
+    """Tell the organisers that you suspect someone, citing matches that they played."""
+    competition = visible_competition(request, slug)
+    [accused] = find_entrants(request, competition, [body.player])
+    with acting.writing(request, competition) as user:
+        report_player(competition, accused, body.matches, body.reason, Reporter(user))
+    return Status(204, None)
+
+
+@router.get("/sanctions", response=Page[SanctionOut])
+def list_own_sanctions(request: HttpRequest, acting: Query[ActingFor], paging: Query[Paging]) -> object:
+    """Your own, while they last and for 30 days after."""
+    sanctions = current_sanctions(selves_of(acting.user(request)))
+    if acting.is_given:
+        sanctions = sanctions.filter(case__competition__in=managed_competitions(request.user))
+    return paging.page(notices_of(sanctions), _described)
+
+
+@router.post("/sanctions/{int:id}/appeal", response=SanctionOut)
+def appeal_a_sanction(request: HttpRequest, id: int, acting: Query[ActingFor], body: AppealIn) -> object:
+    """Once for each sanction, while it is in force."""
+    own = sanctions_told_to(selves_of(acting.user(request)))
+    if acting.is_given:
+        own = own.filter(case__competition__in=managed_competitions(request.user))
+    if (sanction := own.filter(pk=id).first()) is None:
+        raise Http404(_("You have no such sanction."))
+    with acting.writing(request, sanction.case.competition) as user:
+        appeal_sanction(sanction, user, body.reason)
+    return _described(notice_of(Sanction.objects.get(pk=id)))
+
+
+def _described(notice: SanctionNotice) -> dict[str, object]:
+    sanction = notice.sanction
+    return {
+        "id": sanction.pk,
+        "player": sanction.player,
+        "competition": None if sanction.site_wide else sanction.case.competition.slug,
+        "tier": sanction.tier,
+        "category": sanction.trigger,
+        "score": sanction.score,
+        "in_force": sanction.is_in_force,
+        "starts_at": sanction.starts_at,
+        "ends_at": sanction.ends_at if sanction.last_day or sanction.lifted else None,
+        "lifted": sanction.lifted,
+        "can_appeal": notice.can_appeal,
+        "appeal": notice.appeal,
+        "calibration": notice.calibration,
+    }

@@ -1,0 +1,22 @@
+from typing import Any
+
+from django.core.management.commands import flush
+from django.db import connections
+
+from league.db.append_only import protect, unprotect
+from league.models import FairPlayRecord
+
+
+class Command(flush.Command):
+    """Emptying the whole site, as tests do, is the one thing that may empty the fair play log."""
+
+    def handle(self, **options: Any) -> None:
+        connection, table = connections[options["database"]], FairPlayRecord._meta.db_table
+        if table not in connection.introspection.table_names():
+            super().handle(**options)
+            return
+        unprotect(connection, table)
+        try:
+            super().handle(**options)
+        finally:
+            protect(connection, table)

@@ -1,0 +1,68 @@
+"""What a player is told of their own sanctions. Open cases and being watched are not among it."""
+
+from datetime import timedelta
+from typing import NamedTuple
+
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from league.models import Appeal, Sanction
+from league.models.sanction import SanctionQuerySet
+from league.queries.access import Visitor
+from league.queries.fair_play.evidence import latest_games, minutes_played
+from league.queries.fair_play.policy import settings_of
+from league.queries.reporters import selves_of
+from league.rules.fair_play.calibration import Calibration, calibrate
+from league.rules.fair_play.sanctions import Tier
+from league.rules.fair_play.settings import FairPlaySettings
+
+SHOWN_AFTER_ENDING = timedelta(days=30)
+MOST_NOTICES = 20
+
+
+class SanctionNotice(NamedTuple):
+    sanction: Sanction
+    settings: FairPlaySettings
+    appeal: Appeal | None
+    calibration: Calibration | None
+
+    @property
+    def can_appeal(self) -> bool:
+        return self.sanction.is_in_force and not self.appeal
+
+
+def sanctions_told_to(selves: list[int]) -> SanctionQuerySet:
+    return Sanction.objects.filter(player__in=selves, tier__gte=Tier.SOFT)
+
+
+def current_sanctions(selves: list[int]) -> QuerySet[Sanction]:
+    lately = timezone.now() - SHOWN_AFTER_ENDING
+    calibration = Q(lifted=Sanction.Lifted.REINSTATED) & (Q(calibrated_at=None) | Q(calibrated_at__gt=lately))
+    return sanctions_told_to(selves).filter(Q(ends_at__gt=lately) | calibration).order_by("-pk")
+
+
+def notices_for(user: Visitor) -> list[SanctionNotice]:
+    return notices_of(current_sanctions(selves_of(user)))
+
+
+def notices_of(sanctions: QuerySet[Sanction]) -> list[SanctionNotice]:
+    return [
+        notice_of(each) for each in sanctions.select_related("case__competition", "appeal", "player")[:MOST_NOTICES]
+    ]
+
+
+def notice_of(sanction: Sanction) -> SanctionNotice:
+    settings = settings_of(sanction.case.competition)
+    calibration = calibration_of(sanction, settings) if sanction.is_calibrating else None
+    return SanctionNotice(sanction, settings, getattr(sanction, "appeal", None), calibration)
+
+
+def calibration_of(sanction: Sanction, settings: FairPlaySettings) -> Calibration:
+    """It can begin in one season and end in the next."""
+    competition, player = sanction.case.competition, sanction.player_id
+    seasons = filter(None, (competition.predecessor, competition))
+    games = [game for season in seasons for game in latest_games(season, player, settings.calibration_matches)]
+    total = minutes_played(competition, player)
+    minutes = 0 if total is None or sanction.minutes_when_lifted is None else total - sanction.minutes_when_lifted
+    began, now = sanction.ends_at.timestamp(), timezone.now().timestamp()
+    return calibrate(Tier(sanction.tier), began, now, games, minutes, settings)

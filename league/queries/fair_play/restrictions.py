@@ -1,0 +1,49 @@
+"""What sanctions and open cases mean for players just now."""
+
+from collections.abc import Collection
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from django.db.models import Q, QuerySet
+
+from league.models import Competition, FairPlayCase, Player, PlayerReport, Sanction
+from league.rules.fair_play.sanctions import Tier
+
+
+class Restrictions(NamedTuple):
+    tier: int | None
+    """The highest in force."""
+    casual_wait: timedelta
+    watched: bool
+    low_priority: bool
+    reports: int
+    """How many different players have reported them lately."""
+
+
+def restrictions_on(player: Player, competition: Competition | None, reports_since: datetime) -> Restrictions:
+    """Outside any competition, only what holds across the site counts."""
+    holding = Sanction.objects.filter(player=player).holding_in([competition] if competition else [])
+    sanctions = list(holding.in_force() | holding.calibrating())
+    in_force = [each for each in sanctions if each.is_in_force]
+    tier = max((each.tier for each in in_force), default=None)
+    wait = max((each.casual_wait_minutes for each in in_force if each.tier >= Tier.MEDIUM), default=0)
+    slowed, reports = False, 0
+    if competition and competition.enforces_fair_play:
+        cases = competition.fair_play_cases.filter(player=player).exclude(status=FairPlayCase.Status.DISMISSED)
+        slowed = cases.filter(slows_queue=True).exists()
+        lately = PlayerReport.objects.filter(case__in=cases, at__gte=reports_since)
+        reports = lately.values("reporter").distinct().count()
+    return Restrictions(tier, timedelta(minutes=wait), bool(sanctions), slowed or bool(tier), reports)
+
+
+def bars_on(competition: Competition, entrants: Collection[int], since: datetime) -> list[Sanction]:
+    """What has kept any of them, or anyone on their rosters, out of this competition at some time from `since` on."""
+    rosters = Player.members.through.objects.filter(from_player__in=entrants).values("to_player")
+    lowest = Tier.MEDIUM if competition.is_rated else Tier.HARD
+    bars = Sanction.objects.filter(Q(player__in=entrants) | Q(player__in=rosters), tier__gte=lowest, ends_at__gt=since)
+    return list(bars.deserved().holding_in([competition]))
+
+
+def public_mark(player: Player, visible: QuerySet[Competition]) -> Sanction | None:
+    marked = Sanction.objects.filter(player=player, tier__gte=Tier.HARD).in_force().holding_in(visible.values("pk"))
+    return marked.order_by("-expires_at").first()

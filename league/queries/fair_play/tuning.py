@@ -1,0 +1,103 @@
+"""How well a competition's thresholds are doing."""
+
+from collections import Counter
+from datetime import timedelta
+from itertools import groupby, pairwise
+from statistics import median
+from typing import NamedTuple
+
+from django.db.models import Count, QuerySet
+
+from league.models import Assessment, Competition, FairPlayCase, Player, Sanction
+from league.rules.fair_play.judging import EARNS, Verdict
+from league.rules.fair_play.sanctions import Tier
+from league.rules.fair_play.settings import FairPlaySettings
+
+FALSE_POSITIVE_GOAL = 0.01
+DETECTION_GOAL = timedelta(hours=24)
+LATEST_CASES = 1000
+
+
+class Share(NamedTuple):
+    part: int
+    whole: int
+
+    @property
+    def percent(self) -> float | None:
+        return 100 * self.part / self.whole if self.whole else None
+
+
+class Outcomes(NamedTuple):
+    """What one set of thresholds made of a group of players."""
+
+    cases: Share
+    sanctions: Share
+
+
+class Tuning(NamedTuple):
+    false_positives: Share
+    """Players whose sanction was overturned, of all who have played or been sanctioned."""
+    overturned: Share
+    """The same players, of all who were sanctioned."""
+    dismissed: Share
+    time_to_detection: timedelta | None
+    repeats: Share
+    everyone: tuple[Outcomes, Outcomes]
+    """Under the live and the shadow thresholds."""
+    control: tuple[Outcomes, Outcomes]
+    cleared: tuple[Outcomes, Outcomes]
+    upheld: tuple[Outcomes, Outcomes]
+
+
+def control_group(competition: Competition) -> QuerySet[Player]:
+    return Player.objects.filter(trusted_by__competition=competition)
+
+
+def tuning_of(competition: Competition, settings: FairPlaySettings) -> Tuning:
+    cases, assessed = competition.fair_play_cases.all(), competition.assessments.all()
+    upheld, dismissed = (
+        cases.filter(status=each) for each in (FairPlayCase.Status.UPHELD, FairPlayCase.Status.DISMISSED)
+    )
+    sanctions = Sanction.objects.filter(case__competition=competition)
+    sanctioned, wronged = (
+        each.values("player").distinct().count()
+        for each in (sanctions, sanctions.filter(lifted=Sanction.Lifted.OVERTURNED))
+    )
+    delays = [
+        opened - began for opened, began in upheld.order_by("-pk").values_list("opened_at", "began_at")[:LATEST_CASES]
+    ]
+    return Tuning(
+        false_positives=Share(wronged, max(sanctioned, competition.standings.filter(played__gt=0).count())),
+        overturned=Share(wronged, sanctioned),
+        dismissed=Share(count := dismissed.count(), count + upheld.count()),
+        time_to_detection=timedelta(seconds=median(each.total_seconds() for each in delays)) if delays else None,
+        repeats=_repeats(sanctions.deserved().filter(tier__gte=Tier.SOFT), timedelta(days=settings.repeat_days)),
+        everyone=_outcomes(assessed),
+        control=_outcomes(assessed.filter(player__in=control_group(competition))),
+        cleared=_outcomes(assessed.filter(player__in=dismissed.values("player"))),
+        upheld=_outcomes(assessed.filter(player__in=upheld.values("player"))),
+    )
+
+
+def _repeats(offences: QuerySet[Sanction], within: timedelta) -> Share:
+    """A heavier sanction during a lighter one is the same offence."""
+    terms = offences.order_by("player", "starts_at").values_list("player", "starts_at", "ends_at")
+    repeated = [
+        any(ended <= began <= ended + within for (_, _, ended), (_, began, _) in pairwise(theirs))
+        for _player, theirs in groupby(terms, lambda term: term[0])
+    ]
+    return Share(sum(repeated), len(repeated))
+
+
+def _outcomes(assessments: QuerySet[Assessment]) -> tuple[Outcomes, Outcomes]:
+    live: Counter[int] = Counter()
+    shadow: Counter[int] = Counter()
+    for verdict, shadow_verdict, count in assessments.values_list("verdict", "shadow_verdict").annotate(Count("pk")):
+        live[verdict] += count
+        shadow[shadow_verdict or Verdict.CLEAR] += count
+    return _tally(live), _tally(shadow)
+
+
+def _tally(verdicts: Counter[int]) -> Outcomes:
+    total = verdicts.total()
+    return Outcomes(Share(total - verdicts[Verdict.CLEAR], total), Share(sum(verdicts[each] for each in EARNS), total))

@@ -1,0 +1,88 @@
+"""Opening a case, and adding to it. A player has one open case in a competition."""
+
+from collections.abc import Collection, Sequence
+
+from django.contrib.auth.models import User
+from django.db.models import Min
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from league.models import Competition, Event, FairPlayCase, Player, PlayerReport
+from league.queries.fair_play.evidence import final_matches_of
+from league.queries.reporters import Reporter
+from league.rules.fair_play.patterns import Finding, Trigger
+from league.rules.fair_play.scoring import Risk
+from league.services.audit import Actor
+from league.services.checking import clean_reason
+from league.services.confirming import NotAllowed, require_staff
+from league.services.fair_play import log
+from league.services.fair_play.guarding import guarded, require_on
+from league.services.locking import require_open
+from league.services.rate_limits import Limit
+from ratings.errors import Refused
+
+REPORTS = Limit("player reports", 10, 24 * 60 * 60)
+MOST_CITED = 10
+URGENT = (Trigger.SANCTIONED_LINK, Trigger.REPEAT)
+
+
+def add_findings(
+    competition: Competition, player: int, findings: Sequence[Finding], risk: Risk | None = None, actor: Actor = None
+) -> FairPlayCase:
+    """To the player's open case, or a new one. Needs the competition's lock."""
+    now = timezone.now()
+    case = competition.fair_play_cases.filter(player=player, status=FairPlayCase.Status.OPEN).order_by("pk").first()
+    action = "case.grew" if case else "case.opened"
+    if case is None:
+        cited = Event.objects.filter(pk__in=[match for finding in findings for match in finding.matches[:1]])
+        began_at = min(now, cited.aggregate(first=Min("at"))["first"] or now)
+        case = FairPlayCase(competition=competition, player_id=player, began_at=began_at, opened_at=now)
+    known = {(each.trigger, each.partner): each for each in case.findings}
+    new = [each for each in findings if (each.trigger, each.partner) not in known]
+    case.findings = tuple((known | {(each.trigger, each.partner): each for each in findings}).values())
+    case.urgent |= any(each.trigger in URGENT for each in new)
+    case.slows_queue |= any(each.trigger is Trigger.RAPID_GAIN for each in new)
+    if risk and (case.risk is None or risk.score >= case.risk.score):
+        case.risk = risk
+    case.save()
+    if new:
+        log.record(case, action, actor, findings=[each._asdict() for each in new], **log.figures(risk))
+    return case
+
+
+def open_case(competition: Competition, player: Player, user: User) -> FairPlayCase:
+    require_staff(user, competition)
+    with guarded(competition):
+        require_on(competition)
+        return add_findings(competition, player.pk, [Finding(Trigger.STAFF)], actor=user)
+
+
+def report_player(
+    competition: Competition, accused: Player, matches: Collection[int], reason: str, reporter: Reporter
+) -> None:
+    """It returns nothing, because whether there is a case is none of the reporter's business."""
+    reason, cited = clean_reason(reason, required=True), sorted(set(matches))
+    require_on(competition)
+    require_open(competition)
+    _check_report(competition, accused, cited, reporter)
+    REPORTS.spend(reporter.user.pk)
+    with guarded(competition):
+        sent = PlayerReport.objects.filter(
+            reporter=reporter.selves[0], case__competition=competition, case__player=accused
+        )
+        if any(each.matches == cited for each in sent):
+            return
+        case = add_findings(competition, accused.pk, [Finding(Trigger.REPORTS, matches=tuple(cited))])
+        report = case.reports.create(reporter_id=reporter.selves[0], matches=cited, reason=reason, at=timezone.now())
+        log.record(case, "player.reported", report=report.pk, matches=cited)
+
+
+def _check_report(competition: Competition, accused: Player, cited: Sequence[int], reporter: Reporter) -> None:
+    if not reporter.selves or not reporter.can_see(competition):
+        raise NotAllowed(_("To report a player you need an account that is linked to a player."))
+    if accused.pk in reporter.selves:
+        raise NotAllowed(_("You cannot report yourself."))
+    if not 1 <= len(cited) <= MOST_CITED:
+        raise Refused(_("Cite from 1 to %(limit)s matches.") % {"limit": MOST_CITED})
+    if final_matches_of(competition, accused.pk).filter(event__in=cited).count() < len(cited):
+        raise Refused(_("Cite only final matches that %(name)s played in this competition.") % {"name": accused})

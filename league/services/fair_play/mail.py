@@ -1,0 +1,30 @@
+"""Telling a player by e-mail how their sanction stands. Someone whose account is banned has no other notice."""
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.db.models import Q
+
+from league.models import Player, Sanction, SanctionMail
+from league.queries.cascade import Progress
+from league.queries.fair_play.notices import notice_of
+from league.rules.fair_play.sanctions import Tier
+from league.services import jobs
+from league.services.account_mail import send_templated
+from league.services.delivery import deliver_on_commit
+
+
+def tell_player(sanction: Sanction) -> None:
+    if settings.EMAIL_URL and sanction.tier >= Tier.SOFT:
+        roster = Player.objects.filter(teams=sanction.player_id).values("pk")
+        for user in User.objects.filter(Q(player=sanction.player_id) | Q(player__in=roster)).exclude(email=""):
+            deliver_on_commit(SanctionMail.objects.create(sanction=sanction, user=user))
+
+
+def send_sanction_mail(mail_id: int) -> None:
+    jobs.run(SanctionMail, mail_id, _send)
+
+
+def _send(mail: SanctionMail, _progress: Progress) -> None:
+    context = {"notice": notice_of(mail.sanction), "sanction": mail.sanction, "user": mail.user}
+    send_templated("sanction", mail.user.email, **context, site_url=settings.SITE_URL)
+    jobs.finish(mail)
