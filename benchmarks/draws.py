@@ -32,7 +32,7 @@ def timed(label: str) -> Iterator[None]:
     start, cpu = perf_counter(), process_time()
     yield
     times = f"{(perf_counter() - start) * 1000:8.0f} ms {(process_time() - cpu) * 1000:8.0f} ms of CPU"
-    print(f"{connection.vendor:<11}{label:<60}{times}", flush=True)
+    print(f"{connection.vendor:<11}{label:<68}{times}", flush=True)
 
 
 def entered(slug: str, size: int, **options: str) -> Competition:

@@ -39,6 +39,8 @@ def digest(competition: Competition) -> Digest:
     board = board_of(competition)
     # In groups, the leaders are those at the top of each.
     leaders = (board if competition.is_rated else sorted(board, key=lambda row: row.rank or inf))[:LEADERS]
+    if not competition.match_count:
+        leaders = []
     if not competition.is_open:
         return Digest(competition, leaders, [], [])
     return Digest(competition, leaders, latest_results(competition, RESULTS), _movers(competition))

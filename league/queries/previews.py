@@ -132,11 +132,13 @@ def _tournament_preview(proposal: Proposal) -> Preview:
         rulings=proposal.rulings,
         relabelled=proposal.relabelled,
     )
-    old, new = ({row.player.pk: row.rating for row in each} for each in (board_of(competition), Placings(after)))
+    moves = moves_to(competition, table := Placings(after)[:])
+    new = {row.player.pk: row.rating for row in table}
+    old = new | {move.player.pk: move.old.rating if move.old else 0 for move in moves}
     own = [pk for event in proposal.events[:1] for pk in event.player_ids]
     players = Player.objects.in_bulk(own)
     changes = [Change(players[pk], old.get(pk, 0), new.get(pk, 0) - old.get(pk, 0)) for pk in own]
-    return Preview(moves_to(competition, Placings(after)[:]), changes, [game.id for game in after.undone])
+    return Preview(moves, changes, [game.id for game in after.undone])
 
 
 def _changes(entries: Sequence[Entry], players: Mapping[int, Player]) -> list[Change]:

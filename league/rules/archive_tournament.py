@@ -42,7 +42,7 @@ class Tournament(Struct, forbid_unknown_fields=True):
         """`matches` has each event's players, or `None` where it is not a match that stands."""
         field, groups = {each.player for each in self.field}, {each.group for each in self.field}
         gone = [each.player for each in self.rulings if each.kind in ("annul", "forfeit_rest")]
-        if not all(0 <= each.player < players for each in (*self.field, *self.rulings)):
+        if not all(0 <= player < players for player in field | {each.player for each in self.rulings}):
             yield "its field or a ruling names nobody in the list of players."
         if len(field) < len(self.field) or len(set(gone)) < len(gone):
             yield "someone is entered twice, or withdraws twice."

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from django.db import connection
 from django.test import Client
@@ -12,9 +14,10 @@ from league.services.players import save_player
 from league.services.seasons import finish_competition
 from league.services.tournaments import rulings
 from league.services.tournaments.fixtures import schedule_fixtures
+from tests.admin.forms import Page
 from tests.factories import day, play, player, season
 from tests.reporting_cast import account
-from tests.tournaments.building import bracket, entered, free_play, play_out, play_round, round_robin, swiss
+from tests.tournaments.building import bracket, entered, free_play, play_out, play_round, round_robin, swiss, waiting
 from tests.web.reading import read
 
 pytestmark = pytest.mark.django_db
@@ -81,7 +84,7 @@ def test_the_table_says_what_split_each_tie_and_why_points_were_deducted(client)
     league = free_play(tiebreaks="head_to_head,score_difference")
     for text, scores in [("A>B", [1, 0]), ("B>C", [9, 0]), ("D>C", [1, 0]), ("D>E", [1, 0])]:
         play(league, text, scores)
-    assert "A On head-to-head points: 3" in read(client, league)
+    assert "A Head to head: 3 pts" in read(client, league)
     rulings.make_rulings(league, rulings.deduction(player("D"), 2, "Fielded a ringer"), None)
     assert "D: 2 points deducted. Fielded a ringer" in read(client, league)
     assert "1 D 1–0 1–0 4" in read(client, reverse("cross-table", args=["league"]))
@@ -100,6 +103,17 @@ def test_the_bracket_follows_an_entrant_and_final_places_reach_players_pages(cli
     assert "Ada is the champion" in page
     assert "The path of D 3rd Stop following Quarter-finals D 2–0 E Semi-finals Ada 2–0 D" in page
     assert "Past seasons 5 Cup" in read(client, player("E"))
+    assert "head-to-head" not in client.get(player("E").get_absolute_url()).text
+
+
+def test_a_player_reports_their_fixture_on_the_form(client):
+    groups = round_robin("AB")
+    client.force_login(account("A"))
+    assert "Report" in read(client, reverse("report", args=["groups"]))
+    page = Page(client, client.get(reverse("report-scheduled", args=[Match.objects.get().pk])))
+    scores = dict(zip(re.findall(r'name="([\w-]*score[\w-]*)"', page.html), (2, 1), strict=True))
+    assert "The result is in" in page.press("check", scores).press("send").text
+    assert waiting(groups) == []
 
 
 def test_an_entrant_with_a_bye_can_see_a_private_bracket(client):

@@ -11,7 +11,7 @@ from league.queries.tournaments.state import Game, Tournament
 from league.rules.formats import Drawing, Sizes, Slot, Status, Tie, lay_out
 
 SIZES = Sizes(box_width=196, box_height=56, column_gap=32, row_gap=24, heading_height=50)
-LONGEST_NAME = 19
+LONGEST_NAME = 17
 
 
 class Place(NamedTuple):

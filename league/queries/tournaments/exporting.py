@@ -1,4 +1,5 @@
 from collections.abc import Mapping
+from typing import Any, cast
 
 from league.models import Competition, Event
 from league.queries.history import in_order
@@ -10,10 +11,13 @@ def archived_tournament(competition: Competition, position: Mapping[int, int]) -
     history = in_order(competition).exclude(status=Event.Status.REMOVED).values_list("pk", flat=True)
     events = {pk: index for index, pk in enumerate(history)}
     field = competition.entrants.order_by("seed").values_list("player", "group")
-    fixtures = competition.fixtures.order_by("pk").values_list("event", "round", "node", "starts_at")
-    rulings = competition.rulings.order_by("at", "pk").values_list("player", "kind", "at", "number", "reason")
+    fixtures = competition.fixtures.order_by("pk")
+    rulings = competition.rulings.order_by("at", "pk")
     return archive.Tournament(
         [archive.Entrant(position[player], group) for player, group in field],
-        [archive.Fixture(events[event], *rest) for event, *rest in fixtures],
-        [archive.Ruling(position[player], *rest) for player, *rest in rulings],
+        [archive.Fixture(events[each.event_id], each.round, each.node, each.starts_at) for each in fixtures],
+        [
+            archive.Ruling(position[each.player_id], cast(Any, each.kind), each.at, each.number, each.reason)
+            for each in rulings
+        ],
     )

@@ -82,12 +82,8 @@ def _schedule(competition: Competition, days_ahead: int) -> Stage:
 
 
 def _play(competition: Competition, cast: Cast, stage: Stage) -> None:
-    results = {
-        each.game.id: Result(
-            cast.play(
-                *(side.players for side in each.game.sides), target=each.best_of // 2 + 1 if each.game.node else 3
-            )
-        )
-        for each in stage.engagements
-    }
+    results = {}
+    for each in stage.engagements:
+        home, away = (side.players for side in each.game.sides)
+        results[each.game.id] = Result(cast.play(home, away, each.best_of // 2 + 1 if each.game.node else 3))
     enter_results(competition, results, None)

@@ -59,7 +59,8 @@ class ChampionshipSheet(SheetContents):
         return not any(played.filter(pk__in=batch).exists() for batch in batches(list(lost)))
 
     def names(self) -> Sequence[str]:
-        rows = sorted([*self._rows, *self._unplayed], key=lambda each: each.row)
+        rows: list[sheets.Result | sheets.Fixture] = [*self._rows, *self._unplayed]
+        rows.sort(key=lambda each: each.row)
         return list(dict.fromkeys(name for row in rows for name in row.side_a + row.side_b))
 
     def check(self, competition: Competition, ruleset: Ruleset, cast: Cast) -> None:

@@ -42,7 +42,8 @@ def time_played(fixture: Match) -> datetime:
 
 def fitted_sides(match: Match, was: Sequence[Side] | None) -> Sequence[Side]:
     """Check a new or changed result, and return its sides in their fixture's order. `was` is what is stored."""
-    competition, sides = match.competition, match.sides
+    competition = match.competition
+    sides: Sequence[Side] = match.sides
     fixture = Fixture.objects.filter(event=match.pk).first() if match.pk else None
     if was and fixture and (fixture.round or fixture.node):
         sides = as_scheduled(was, sides)

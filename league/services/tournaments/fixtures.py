@@ -1,5 +1,6 @@
 """Giving fixtures their times, and their results."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from datetime import datetime
 
@@ -7,9 +8,9 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from league.db import writing
-from league.models import Competition, Event, Fixture, Match
+from league.models import Competition, Event, Fixture, Match, Participant
 from league.queries.calendar import day_of
-from league.services import audit, participants
+from league.services import audit
 from league.services.checking import check_in_season
 from league.services.locking import locked, require_open
 from league.services.matches import Result, edit_match
@@ -28,20 +29,17 @@ def schedule_fixtures(competition: Competition, times: Mapping[int, datetime | N
         require_open(competition)
         for moment in filter(None, set(times.values())):
             check_in_season(competition, moment)
-        waiting = competition.fixtures.filter(event__status=Event.Status.SCHEDULED).select_related("event")
-        moved: dict[datetime | None, list[Event]] = {}
-        for fixture in waiting:
-            if (moment := times.get(fixture.event_id, fixture.starts_at)) != fixture.starts_at:
-                fixture.event.at = moment or timezone.now()
-                moved.setdefault(moment, []).append(fixture.event)
-        for moment, events in moved.items():
-            for batch in writing.batches(events):
-                ids, at = [event.pk for event in batch], moment or batch[0].at
-                for event in batch:
-                    event.at = at
-                Fixture.objects.filter(event__in=ids).update(starts_at=moment)
-                Event.objects.filter(pk__in=ids).update(at=at, day=day_of(at))
-                participants.index(competition, batch, replacing=True)
+        waiting = competition.fixtures.filter(event__status=Event.Status.SCHEDULED).values_list("event", "starts_at")
+        moved = defaultdict(list)
+        for pk, starts_at in waiting:
+            if times.get(pk, starts_at) != starts_at:
+                moved[times[pk]].append(pk)
+        for starts_at, ids in moved.items():
+            at = starts_at or timezone.now()
+            for batch in writing.batches(ids):
+                Fixture.objects.filter(event__in=batch).update(starts_at=starts_at)
+                Event.objects.filter(pk__in=batch).update(at=at, day=day_of(at))
+                Participant.objects.filter(event__in=batch).update(at=at)
         if moved:
             audit.log(actor, "fixtures.scheduled", competition, after={"fixtures": sum(map(len, moved.values()))})
 

@@ -21,14 +21,14 @@ def split_in_words(row: Row) -> str:
         return ""
     by, value = row.split
     wording = {
-        "score_difference": _("On score difference: %(signed)s"),
-        "score_for": _("On total scored: %(value)s"),
-        "head_to_head_points": _("On head-to-head points: %(value)s"),
-        "head_to_head_difference": _("On head-to-head difference: %(signed)s"),
-        "head_to_head_scored": _("On head-to-head total scored: %(value)s"),
-        "wins": _("On matches won: %(value)s"),
-        "buchholz": _("On Buchholz: %(value)s"),
-        "sonneborn_berger": _("On Sonneborn–Berger: %(value)s"),
+        "score_difference": _("Score difference: %(signed)s"),
+        "score_for": _("Total scored: %(value)s"),
+        "head_to_head_points": _("Head to head: %(value)s pts"),
+        "head_to_head_difference": _("Head to head: difference %(signed)s"),
+        "head_to_head_scored": _("Head to head: %(value)s scored"),
+        "wins": _("Matches won: %(value)s"),
+        "buchholz": _("Buchholz: %(value)s"),
+        "sonneborn_berger": _("Sonneborn–Berger: %(value)s"),
         "lots": _("By a drawing of lots"),
     }
     return wording[by] % {"value": f"{value:.1f}".removesuffix(".0"), "signed": signed(int(value))}
