@@ -95,8 +95,9 @@ def test_a_result_that_comes_back_takes_its_place_in_the_draw():
     groups = round_robin("ABC")
     rows = ["2024-01-01,A,B,2,0", "2024-01-02,A,C,2,0"]
     bring(sheet(*rows, "2024-01-03,B,C,2,0"), slug="groups")
-    before = run("export_matches", "groups", "--format", "json").out
+    places = groups.fixtures.values_list("event", "round", "event__sides").order_by("event")
+    before = list(places.all())
     bring(sheet(*rows, "2024-01-03,B,C,0,2"), "--changed-rows", "replace", slug="groups")
     undo_import(Import.objects.latest("pk"), None)
     assert not waiting(groups)
-    assert run("export_matches", "groups", "--format", "json").out == before
+    assert list(places.all()) == before

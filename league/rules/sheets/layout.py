@@ -7,7 +7,7 @@ from league.rules.sheets.options import Options
 from league.rules.sheets.score_columns import find_scores
 from league.rules.sheets.side_columns import find_sides
 from league.rules.sheets.table import Table
-from league.rules.sheets.vocabulary import plain
+from league.rules.sheets.vocabulary import NO, YES, plain
 from league.rules.sheets.winners import looks_like_verdict
 
 COLUMN_LIMITS = {"played_at": 3, "sides": 1, "outcome": 1, "draw": 1, "match": 1, "team": 1, "team_score": 1}
@@ -47,7 +47,8 @@ def _find_verdict(draft: Draft) -> None:
         names = {plain(value) for index in sides for value in draft.values(index)}
         columns = draft.headed("result", "outcome", "score")
         verdicts = draft.holding(columns, lambda value: looks_like_verdict(value) or plain(value) in names)
-        draft.offer("winner", (verdicts + draft.headed("a_won"))[:1])
+        verdicts += draft.holding(draft.headed("a_won"), lambda value: plain(value) in YES | NO)
+        draft.offer("winner", verdicts[:1])
     else:
         verdicts = draft.holding(draft.headed("result", "outcome"), looks_like_verdict)
         draft.offer("draw", (draft.headed("draw") + verdicts)[:1])

@@ -52,9 +52,11 @@ def _find_by_heading(draft: Draft, *, teams: bool) -> None:
 
 
 def _naming_both_sides(draft: Draft) -> list[int]:
-    if draft.headed("player", "name", "team"):  # Then "Ada v Bo" is only what the match is called.
+    names = draft.headed("player", "name", "team")
+    if names != draft.holding(names, two_sides_in):  # Then "Ada v Bo" is only what the match is called.
         return []
-    return draft.holding(draft.headed("sides", "match"), two_sides_in) or draft.holding(list(draft.free), VERSUS.search)
+    headed = draft.holding(draft.headed("sides", "match") + names, two_sides_in)
+    return headed or draft.holding(list(draft.free), VERSUS.search)
 
 
 def _find_unheaded_partners(draft: Draft) -> None:

@@ -21,11 +21,11 @@ WHOLE_HEADINGS = _meanings(
     month="month monat mois mes mese maand",
     match="match matchid matchno matchnr matchnumber game gameid gameno gamenr gamenumber spiel partie partido "
     "partita wedstrijd",
-    sides="fixture matchup pairing players teams begegnung paarung rencontre encuentro enfrentamiento",
+    sides="fixture matchup pairing begegnung paarung rencontre encuentro enfrentamiento",
     outcome="outcome outcometype",
     draw="draw drawn isdraw tie tied remis unentschieden",
     result="result results ftr res wl wld winloss won win ergebnis resultat resultado risultato uitslag wynik",
-    a_won="didyouwin youwon player1won player1win p1won p1win team1won team1win homewon homewin",
+    a_won="didyouwin youwon player1won player1win p1won p1win team1won team1win",
     half_time="ht halftime htscore scoreht halftimescore halftimeresult halbzeit mitemps",
 )
 
@@ -59,7 +59,7 @@ HEADING_WORDS = _meanings(
     "equipa squadra ploeg lag hold",
     name="name names nom nombre naam nome",
     score="score scores goal goals result tore ergebnis but buts goles gol golos marcador punteggio doelpunten mal",
-    sets="sets legs frames satze manches",
+    sets="sets wins legs frames satze manches",
     points="points point pts games punkte puntos punti punten pontos poang",
     set="set game g leg frame satz manche",
     filler="s of the for de del du final ft fulltime total won scored my your",
