@@ -174,7 +174,7 @@ def _under(above: list[str], header: list[str], is_heading: Callable[[str], bool
     written = [plain(cell) for cell in header if is_heading(cell)]
     if len(set(written)) == len(written):
         return header
-    groups = accumulate(above, lambda left, cell: cell.strip() or left)
+    groups: Iterator[str] = accumulate(above, lambda left, cell: cell.strip() or left)
     return [
         both if written.count(plain(cell)) != 1 and is_heading(both := f"{group if cell else top} {cell}") else cell
         for top, group, cell in zip_longest(above, groups, header, fillvalue="")

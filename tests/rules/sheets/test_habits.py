@@ -40,6 +40,7 @@ def test_names_that_look_like_headings_do_not_start_standings(told):
         "What,Score 1,Score 2\nAda vs. Bo,3,1",
         "Players,Score\nAda vs Bo,3-1",
         "Game,Players,Score\n1,Ada,3\n1,Bo,1",
+        "P1,P2,Score,P1 wins,P2 wins\nAda,Bo,3-1,4,9",
         "Player 1,Player 2,Player 1 wins,Player 2 wins\nAda,Bo,3,1",
         "Home,Away,Home win,Draw,Away win,Score\nAda,Bo,1.5,3,4,3-1",
         "Home,,,Away\nAda,3,1,Bo",
