@@ -11,7 +11,7 @@ def archived_tournament(competition: Competition, position: Mapping[int, int]) -
     history = in_order(competition).exclude(status=Event.Status.REMOVED).values_list("pk", flat=True)
     events = {pk: index for index, pk in enumerate(history)}
     field = competition.entrants.order_by("seed").values_list("player", "group")
-    fixtures = competition.fixtures.order_by("pk")
+    fixtures = sorted(competition.fixtures.all(), key=lambda each: events[each.event_id])
     rulings = competition.rulings.order_by("at", "pk")
     return archive.Tournament(
         [archive.Entrant(position[player], group) for player, group in field],
