@@ -1,5 +1,9 @@
 """The player and the opponent are in a ready check."""
 
+from datetime import timedelta
+
+from django.utils import timezone
+
 from league.models import GameServer, QueuePenalty
 from league.services.queues.servers import report_health
 from tests.access.site import ADA, BOB
@@ -27,6 +31,8 @@ def furnish(site):
     queue = queue_for(site.competition, 1, [server], {"accept_seconds": 3600}, f"{PRIVATE} queue", slug="den")
     report_health(server, 0)
     join(queue, ADA, BOB)
+    # The player's sanction makes them wait.
+    queue.tickets.update(joined_at=timezone.now() - timedelta(minutes=5))
     penalty = QueuePenalty.objects.create(player=player(ADA), queue=queue, offence="left", until=day(0))
     return {"queue": queue.pk, "lobby": drawn().pk, "queuepenalty": penalty.pk}
 
