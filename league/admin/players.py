@@ -25,7 +25,7 @@ class PlayerAdmin(LeagueAdmin):
     is_team = False
 
     autocomplete_fields = ["user", "members"]
-    list_display = ["name", "standing"]
+    list_display = ["name", "standing", "has_account"]
     list_filter = ["retired"]
     ordering = ["key"]
     search_fields = ["key"]
@@ -40,7 +40,9 @@ class PlayerAdmin(LeagueAdmin):
         return obj.get_absolute_url() if obj and obj.standings.exists() else None
 
     def get_fields(self, request: HttpRequest, obj: Any = None) -> Any:
-        return ["name", "retired", "user"] if actor(request).is_superuser else ["name", "retired"]
+        if not actor(request).is_superuser:
+            return ["name", "retired"]
+        return ["name", "retired", "user", *(["self_made"] if obj and obj.self_made else [])]
 
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return obj is None or may_change_player(actor(request), obj)
@@ -50,6 +52,10 @@ class PlayerAdmin(LeagueAdmin):
     @admin.display(description=gettext_lazy("status"), ordering="retired")
     def standing(self, player: Player) -> str:
         return _("Retired") if player.retired else _("Active")
+
+    @admin.display(description=gettext_lazy("has an account"))
+    def has_account(self, player: Player) -> str:
+        return _("Yes") if player.user_id else _("No")
 
     def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
         if db_field.name == "members":
@@ -79,6 +85,8 @@ class PlayerAdmin(LeagueAdmin):
 class TeamAdmin(PlayerAdmin):
     summary = gettext_lazy("Named teams, for competitions that rate a team as one.")
     is_team = True
+
+    list_display = ["name", "standing"]
 
     def get_fields(self, request: HttpRequest, obj: Any = None) -> Any:
         return ["name", "members", "retired"]

@@ -8,192 +8,394 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('league', '0016_replaced_fixtures'),
+        ("league", "0016_replaced_fixtures"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='competition',
-            name='fair_play',
-            field=models.CharField(choices=[('off', 'Off'), ('observe', 'Observe: open cases, and penalise nobody'), ('enforce', 'Enforce: open cases, and apply sanctions')], default='off', help_text='For online games: looks for second accounts and arranged results. Observe for a while first.', max_length=10, verbose_name='fair play'),
+            model_name="competition",
+            name="fair_play",
+            field=models.CharField(
+                choices=[
+                    ("off", "Off"),
+                    ("observe", "Observe: open cases, and penalise nobody"),
+                    ("enforce", "Enforce: open cases, and apply sanctions"),
+                ],
+                default="off",
+                help_text="For online games: looks for second accounts and arranged results. Observe for a while first.",
+                max_length=10,
+                verbose_name="fair play",
+            ),
         ),
         migrations.CreateModel(
-            name='FairPlayCase',
+            name="FairPlayCase",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('status', models.CharField(choices=[('open', 'Open'), ('upheld', 'Upheld'), ('dismissed', 'Dismissed')], default='open', max_length=10, verbose_name='status')),
-                ('findings', league.models.fields.TypedJSONField(default=tuple, shape='league.rules.shapes.Findings')),
-                ('risk', league.models.fields.TypedJSONField(null=True, shape='league.rules.fair_play.scoring.Risk')),
-                ('urgent', models.BooleanField(default=False, verbose_name='urgent')),
-                ('slows_queue', models.BooleanField(default=False)),
-                ('began_at', models.DateTimeField()),
-                ('opened_at', models.DateTimeField(verbose_name='opened')),
-                ('closed_at', models.DateTimeField(null=True)),
-                ('reason', models.TextField(blank=True)),
-                ('competition', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='fair_play_cases', to='league.competition', verbose_name='competition')),
-                ('player', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='fair_play_cases', to='league.player', verbose_name='player')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[("open", "Open"), ("upheld", "Upheld"), ("dismissed", "Dismissed")],
+                        default="open",
+                        max_length=10,
+                        verbose_name="status",
+                    ),
+                ),
+                ("findings", league.models.fields.TypedJSONField(default=tuple, shape="league.rules.shapes.Findings")),
+                ("risk", league.models.fields.TypedJSONField(null=True, shape="league.rules.fair_play.scoring.Risk")),
+                ("urgent", models.BooleanField(default=False, verbose_name="urgent")),
+                ("slows_queue", models.BooleanField(default=False)),
+                ("began_at", models.DateTimeField()),
+                ("opened_at", models.DateTimeField(verbose_name="opened")),
+                ("closed_at", models.DateTimeField(null=True)),
+                ("reason", models.TextField(blank=True)),
+                (
+                    "competition",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="fair_play_cases",
+                        to="league.competition",
+                        verbose_name="competition",
+                    ),
+                ),
+                (
+                    "player",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="fair_play_cases",
+                        to="league.player",
+                        verbose_name="player",
+                    ),
+                ),
             ],
             options={
-                'verbose_name': 'fair play case',
-                'verbose_name_plural': 'fair play cases',
+                "verbose_name": "fair play case",
+                "verbose_name_plural": "fair play cases",
             },
         ),
         migrations.CreateModel(
-            name='FairPlayCheck',
+            name="FairPlayCheck",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('state', models.CharField(choices=[('waiting', 'Waiting'), ('running', 'Running'), ('done', 'Done'), ('failed', 'Failed')], default='waiting', editable=False, max_length=10, verbose_name='state')),
-                ('progress', models.FloatField(default=0, editable=False, verbose_name='progress')),
-                ('attempt', models.PositiveIntegerField(default=0, editable=False)),
-                ('failures', models.PositiveSmallIntegerField(default=0, editable=False, verbose_name='failures')),
-                ('error', models.TextField(blank=True, editable=False, verbose_name='error')),
-                ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False, verbose_name='asked for')),
-                ('due_at', models.DateTimeField(default=django.utils.timezone.now, editable=False)),
-                ('started_at', models.DateTimeField(editable=False, null=True, verbose_name='started')),
-                ('finished_at', models.DateTimeField(editable=False, null=True, verbose_name='finished')),
-                ('players', models.JSONField()),
-                ('competition', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='league.competition')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("waiting", "Waiting"),
+                            ("running", "Running"),
+                            ("done", "Done"),
+                            ("failed", "Failed"),
+                        ],
+                        default="waiting",
+                        editable=False,
+                        max_length=10,
+                        verbose_name="state",
+                    ),
+                ),
+                ("progress", models.FloatField(default=0, editable=False, verbose_name="progress")),
+                ("attempt", models.PositiveIntegerField(default=0, editable=False)),
+                ("failures", models.PositiveSmallIntegerField(default=0, editable=False, verbose_name="failures")),
+                ("error", models.TextField(blank=True, editable=False, verbose_name="error")),
+                (
+                    "created_at",
+                    models.DateTimeField(default=django.utils.timezone.now, editable=False, verbose_name="asked for"),
+                ),
+                ("due_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ("started_at", models.DateTimeField(editable=False, null=True, verbose_name="started")),
+                ("finished_at", models.DateTimeField(editable=False, null=True, verbose_name="finished")),
+                ("players", models.JSONField()),
+                (
+                    "competition",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="league.competition"
+                    ),
+                ),
             ],
             options={
-                'abstract': False,
+                "abstract": False,
             },
         ),
         migrations.CreateModel(
-            name='FairPlayPolicy',
+            name="FairPlayPolicy",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('settings', models.JSONField(default=dict)),
-                ('shadow', models.JSONField(null=True)),
-                ('competition', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='fair_play_policy', to='league.competition')),
-                ('trusted', models.ManyToManyField(related_name='trusted_by', to='league.player')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("settings", models.JSONField(default=dict)),
+                ("shadow", models.JSONField(null=True)),
+                (
+                    "competition",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="fair_play_policy",
+                        to="league.competition",
+                    ),
+                ),
+                ("trusted", models.ManyToManyField(related_name="trusted_by", to="league.player")),
             ],
         ),
         migrations.CreateModel(
-            name='FairPlayRecord',
+            name="FairPlayRecord",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('competition_id', models.BigIntegerField()),
-                ('case_id', models.BigIntegerField(db_index=True, null=True)),
-                ('player_id', models.BigIntegerField(null=True)),
-                ('reviewer_id', models.BigIntegerField(null=True)),
-                ('action', models.CharField(max_length=40)),
-                ('details', models.JSONField()),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("competition_id", models.BigIntegerField()),
+                ("case_id", models.BigIntegerField(db_index=True, null=True)),
+                ("player_id", models.BigIntegerField(null=True)),
+                ("reviewer_id", models.BigIntegerField(null=True)),
+                ("action", models.CharField(max_length=40)),
+                ("details", models.JSONField()),
             ],
             options={
-                'indexes': [models.Index(fields=['competition_id', 'id'], name='fair_play_log')],
+                "indexes": [models.Index(fields=["competition_id", "id"], name="fair_play_log")],
             },
         ),
         migrations.CreateModel(
-            name='PlayerReport',
+            name="PlayerReport",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('matches', models.JSONField()),
-                ('reason', models.TextField()),
-                ('at', models.DateTimeField()),
-                ('case', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='reports', to='league.fairplaycase')),
-                ('reporter', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='league.player')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("matches", models.JSONField()),
+                ("reason", models.TextField()),
+                ("at", models.DateTimeField()),
+                (
+                    "case",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="reports", to="league.fairplaycase"
+                    ),
+                ),
+                (
+                    "reporter",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="league.player"
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
-            name='Sanction',
+            name="Sanction",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('site_wide', models.BooleanField(default=False)),
-                ('tier', models.PositiveSmallIntegerField(choices=[(0, 'Tier 0: watch'), (1, 'Tier 1: soft'), (2, 'Tier 2: medium'), (3, 'Tier 3: hard'), (4, 'Permanent competitive ban'), (5, 'Account ban')])),
-                ('trigger', models.CharField(choices=[('sanctioned_link', 'Linked to a sanctioned account'), ('risk', 'Signs of a second account'), ('win_trading', 'Trading wins'), ('feeding', 'Giving or being given wins'), ('rapid_gain', 'A very rapid gain'), ('reports', 'Reports from players'), ('staff', "An organiser's review"), ('repeat', 'A repeat that may call for a ban')], max_length=20)),
-                ('score', models.FloatField(null=True)),
-                ('casual_wait_minutes', models.PositiveSmallIntegerField()),
-                ('reason', models.TextField(blank=True)),
-                ('starts_at', models.DateTimeField()),
-                ('expires_at', models.DateTimeField()),
-                ('ends_at', models.DateTimeField()),
-                ('lifted', models.CharField(blank=True, choices=[('reinstated', 'Reinstated'), ('overturned', 'Overturned')], max_length=10)),
-                ('minutes_when_lifted', models.FloatField(null=True)),
-                ('calibrated_at', models.DateTimeField(null=True)),
-                ('case', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='sanctions', to='league.fairplaycase')),
-                ('competitions', models.ManyToManyField(related_name='sanctions', to='league.competition')),
-                ('player', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='sanctions', to='league.player')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("site_wide", models.BooleanField(default=False)),
+                (
+                    "tier",
+                    models.PositiveSmallIntegerField(
+                        choices=[
+                            (0, "Tier 0: watch"),
+                            (1, "Tier 1: soft"),
+                            (2, "Tier 2: medium"),
+                            (3, "Tier 3: hard"),
+                            (4, "Permanent competitive ban"),
+                            (5, "Account ban"),
+                        ]
+                    ),
+                ),
+                (
+                    "trigger",
+                    models.CharField(
+                        choices=[
+                            ("sanctioned_link", "Linked to a sanctioned account"),
+                            ("risk", "Signs of a second account"),
+                            ("win_trading", "Trading wins"),
+                            ("feeding", "Giving or being given wins"),
+                            ("rapid_gain", "A very rapid gain"),
+                            ("reports", "Reports from players"),
+                            ("staff", "An organiser's review"),
+                            ("repeat", "A repeat that may call for a ban"),
+                        ],
+                        max_length=20,
+                    ),
+                ),
+                ("score", models.FloatField(null=True)),
+                ("casual_wait_minutes", models.PositiveSmallIntegerField()),
+                ("reason", models.TextField(blank=True)),
+                ("starts_at", models.DateTimeField()),
+                ("expires_at", models.DateTimeField()),
+                ("ends_at", models.DateTimeField()),
+                (
+                    "lifted",
+                    models.CharField(
+                        blank=True, choices=[("reinstated", "Reinstated"), ("overturned", "Overturned")], max_length=10
+                    ),
+                ),
+                ("minutes_when_lifted", models.FloatField(null=True)),
+                ("calibrated_at", models.DateTimeField(null=True)),
+                (
+                    "case",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="sanctions", to="league.fairplaycase"
+                    ),
+                ),
+                ("competitions", models.ManyToManyField(related_name="sanctions", to="league.competition")),
+                (
+                    "player",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="sanctions", to="league.player"
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
-            name='Appeal',
+            name="Appeal",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('reason', models.TextField()),
-                ('made_at', models.DateTimeField()),
-                ('decision', models.CharField(blank=True, choices=[('reinstated', 'Reinstate: lift the sanction, and start calibration'), ('overturned', 'Overturn: it was a mistake, so give back the gains that it cost'), ('rejected', 'Reject: the sanction stays')], max_length=10)),
-                ('checks', models.JSONField(default=list)),
-                ('answer', models.TextField(blank=True)),
-                ('sanction', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='appeal', to='league.sanction')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("reason", models.TextField()),
+                ("made_at", models.DateTimeField()),
+                (
+                    "decision",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("reinstated", "Reinstate: lift the sanction, and start calibration"),
+                            ("overturned", "Overturn: it was a mistake, so give back the gains that it cost"),
+                            ("rejected", "Reject: the sanction stays"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                ("checks", models.JSONField(default=list)),
+                ("answer", models.TextField(blank=True)),
+                (
+                    "sanction",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="appeal", to="league.sanction"
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
-            name='SanctionMail',
+            name="SanctionMail",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('state', models.CharField(choices=[('waiting', 'Waiting'), ('running', 'Running'), ('done', 'Done'), ('failed', 'Failed')], default='waiting', editable=False, max_length=10, verbose_name='state')),
-                ('progress', models.FloatField(default=0, editable=False, verbose_name='progress')),
-                ('attempt', models.PositiveIntegerField(default=0, editable=False)),
-                ('failures', models.PositiveSmallIntegerField(default=0, editable=False, verbose_name='failures')),
-                ('error', models.TextField(blank=True, editable=False, verbose_name='error')),
-                ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False, verbose_name='asked for')),
-                ('due_at', models.DateTimeField(default=django.utils.timezone.now, editable=False)),
-                ('started_at', models.DateTimeField(editable=False, null=True, verbose_name='started')),
-                ('finished_at', models.DateTimeField(editable=False, null=True, verbose_name='finished')),
-                ('sanction', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='league.sanction')),
-                ('user', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("waiting", "Waiting"),
+                            ("running", "Running"),
+                            ("done", "Done"),
+                            ("failed", "Failed"),
+                        ],
+                        default="waiting",
+                        editable=False,
+                        max_length=10,
+                        verbose_name="state",
+                    ),
+                ),
+                ("progress", models.FloatField(default=0, editable=False, verbose_name="progress")),
+                ("attempt", models.PositiveIntegerField(default=0, editable=False)),
+                ("failures", models.PositiveSmallIntegerField(default=0, editable=False, verbose_name="failures")),
+                ("error", models.TextField(blank=True, editable=False, verbose_name="error")),
+                (
+                    "created_at",
+                    models.DateTimeField(default=django.utils.timezone.now, editable=False, verbose_name="asked for"),
+                ),
+                ("due_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ("started_at", models.DateTimeField(editable=False, null=True, verbose_name="started")),
+                ("finished_at", models.DateTimeField(editable=False, null=True, verbose_name="finished")),
+                (
+                    "sanction",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="league.sanction"
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to=settings.AUTH_USER_MODEL
+                    ),
+                ),
             ],
             options={
-                'abstract': False,
+                "abstract": False,
             },
         ),
         migrations.CreateModel(
-            name='Signal',
+            name="Signal",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('kind', models.CharField(choices=[('address', 'Network address'), ('device', 'Device'), ('phone', 'Phone number'), ('payment', 'Payment method'), ('created', 'Created'), ('minutes', 'Minutes'), ('input_anomaly', 'Input Anomaly'), ('vpn', 'Vpn'), ('container', 'Container')], max_length=20)),
-                ('digest', models.CharField(blank=True, max_length=64)),
-                ('value', models.FloatField(null=True)),
-                ('expires_at', models.DateTimeField(db_index=True, null=True)),
-                ('competition', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='signals', to='league.competition')),
-                ('player', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='signals', to='league.player')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("address", "Network address"),
+                            ("device", "Device"),
+                            ("phone", "Phone number"),
+                            ("payment", "Payment method"),
+                            ("created", "Created"),
+                            ("minutes", "Minutes"),
+                            ("input_anomaly", "Input Anomaly"),
+                            ("vpn", "Vpn"),
+                            ("container", "Container"),
+                        ],
+                        max_length=20,
+                    ),
+                ),
+                ("digest", models.CharField(blank=True, max_length=64)),
+                ("value", models.FloatField(null=True)),
+                ("expires_at", models.DateTimeField(db_index=True, null=True)),
+                (
+                    "competition",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="signals",
+                        to="league.competition",
+                    ),
+                ),
+                (
+                    "player",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="signals", to="league.player"
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
-            name='Assessment',
+            name="Assessment",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('verdict', models.PositiveSmallIntegerField()),
-                ('shadow_verdict', models.PositiveSmallIntegerField(null=True)),
-                ('competition', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='assessments', to='league.competition')),
-                ('player', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='assessments', to='league.player')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("verdict", models.PositiveSmallIntegerField()),
+                ("shadow_verdict", models.PositiveSmallIntegerField(null=True)),
+                (
+                    "competition",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="assessments",
+                        to="league.competition",
+                    ),
+                ),
+                (
+                    "player",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="assessments", to="league.player"
+                    ),
+                ),
             ],
             options={
-                'indexes': [models.Index(fields=['competition', 'player'], name='assessment_of_player')],
+                "indexes": [models.Index(fields=["competition", "player"], name="assessment_of_player")],
             },
         ),
         migrations.AddIndex(
-            model_name='fairplaycase',
-            index=models.Index(fields=['status', '-urgent', 'id'], name='case_queue'),
+            model_name="fairplaycase",
+            index=models.Index(fields=["status", "-urgent", "id"], name="case_queue"),
         ),
         migrations.AddIndex(
-            model_name='fairplaycheck',
-            index=models.Index(condition=models.Q(('finished_at', None)), fields=['due_at'], name='fairplaycheck_owed'),
+            model_name="fairplaycheck",
+            index=models.Index(condition=models.Q(("finished_at", None)), fields=["due_at"], name="fairplaycheck_owed"),
         ),
         migrations.AddConstraint(
-            model_name='sanction',
-            constraint=models.CheckConstraint(condition=models.Q(('ends_at__range', (models.F('starts_at'), models.F('expires_at')))), name='sanction_ends_within_its_term'),
+            model_name="sanction",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("ends_at__range", (models.F("starts_at"), models.F("expires_at")))),
+                name="sanction_ends_within_its_term",
+            ),
         ),
         migrations.AddIndex(
-            model_name='sanctionmail',
-            index=models.Index(condition=models.Q(('finished_at', None)), fields=['due_at'], name='sanctionmail_owed'),
+            model_name="sanctionmail",
+            index=models.Index(condition=models.Q(("finished_at", None)), fields=["due_at"], name="sanctionmail_owed"),
         ),
         migrations.AddIndex(
-            model_name='signal',
-            index=models.Index(fields=['competition', 'digest'], name='signal_holders'),
+            model_name="signal",
+            index=models.Index(fields=["competition", "digest"], name="signal_holders"),
         ),
     ]

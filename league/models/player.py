@@ -32,6 +32,11 @@ class Player(models.Model):
         blank=True,
         related_name="player",
     )
+    self_made = models.BooleanField(
+        _("chose their own name"),
+        default=False,
+        help_text=_("Until you untick this, they can be entered in a private competition only if invited to it."),
+    )
     # A merged duplicate stays behind, without matches, so that its name still finds the player.
     alias_of = models.ForeignKey("self", models.CASCADE, null=True, editable=False, related_name="aliases")
 

@@ -38,3 +38,15 @@ def visible_competitions(user: Visitor, view_tokens: Collection[str] = ()) -> Qu
     return Competition.objects.filter(
         (admitted & ~Q(status=Competition.Status.DRAFT)) | Q(pk__in=user.organised_competitions.values("pk"))
     )
+
+
+def outsiders(competition: Competition) -> QuerySet[Player]:
+    """Players with an account that cannot see this competition, but would once they or their team were in it."""
+    if competition.is_public:
+        return Player.objects.none()
+    accounts = Player.objects.filter(user__is_superuser=False)
+    if not competition.pk:
+        return accounts
+    is_in = takes_part(competition__in=[competition.pk, competition.predecessor_id], player=OuterRef("pk"))
+    is_let_in = Q(user__in=competition.guests.values("pk")) | Q(user__in=competition.organisers.values("pk"))
+    return accounts.exclude(is_let_in | is_in | Exists(Player.objects.filter(is_in, members=OuterRef("pk"))))

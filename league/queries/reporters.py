@@ -9,7 +9,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.crypto import constant_time_compare
 
 from league.models import Competition, Participant, Player
-from league.queries.access import Visitor, managed_competitions, visible_competitions
+from league.queries.access import Visitor, managed_competitions, outsiders, visible_competitions
 from league.queries.organising import players_known_from
 from ratings.events import Side
 
@@ -53,6 +53,10 @@ class Reporter:
     def can_see(self, competition: Competition) -> bool:
         return self.visible.filter(pk=competition.pk).exists()
 
+    def belongs_in(self, competition: Competition) -> bool:
+        """Links do not count. Whoever plays a match sees the competition for good, and a link must stay revocable."""
+        return visible_competitions(self.user).filter(pk=competition.pk).exists()
+
     def holds_link_to(self, competition: Competition) -> bool:
         return bool(self.link_token) and constant_time_compare(self.link_token, competition.report_token)
 
@@ -60,7 +64,7 @@ class Reporter:
         """At least for matches that they played in."""
         if self.holds_link_to(competition) or is_staff_of(self.user, competition):
             return True
-        return bool(self.selves) and self.can_see(competition)
+        return bool(self.selves) and self.belongs_in(competition)
 
     def known_among(self, competition: Competition, ids: Collection[int]) -> set[int]:
         """In a competition that they may see or report in. `known_entrants` is slow to build, and seldom needed."""
@@ -71,11 +75,18 @@ class Reporter:
         return known
 
     def known_entrants(self, competition: Competition) -> QuerySet[Player]:
-        """The link also knows last season's players, or nobody could use it on a new season's first day."""
+        """The link also knows last season's players, or nobody could use it on a new season's first day.
+
+        It cannot name an account from outside, or its holder could let themselves in by reporting a match.
+        """
         public = Q(visibility=Competition.Visibility.PUBLIC) & ~Q(status=Competition.Status.DRAFT)
         # Read first: as a subquery this would be repeated eight times, and take longer to compile than to run.
         private = list(self.visible.exclude(public).values_list("pk", flat=True))
         if self.holds_link_to(competition):
             private += filter(None, [competition.pk, competition.predecessor_id])
         competitions = Competition.objects.filter(public | Q(pk__in=private))
-        return players_known_from(competitions).filter(is_team=competition.ruleset.rates_teams)
+        known = players_known_from(competitions).filter(is_team=competition.ruleset.rates_teams)
+        if self.holds_link_to(competition) and not self.belongs_in(competition):
+            theirs = Q(pk=OuterRef("pk")) | Q(teams=OuterRef("pk"))
+            return known.exclude(Exists(outsiders(competition).filter(theirs)))
+        return known

@@ -47,7 +47,7 @@ def create_own_player(user: User, name: str) -> None:
         raise Refused(_("You have a player record already."))
     check_new_name(name)
     try:
-        save_player(Player(name=name, user=user), user)
+        save_player(Player(name=name, user=user, self_made=True), user)
     except IntegrityError:
         raise Refused(_("Someone has just taken that name. Choose another.")) from None
     link_discord(user)

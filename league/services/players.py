@@ -13,6 +13,7 @@ from league.queries.organising import known_players
 from league.queries.players import players_named
 from league.rules.names import check_name, name_key, tidy_name
 from league.services import audit
+from league.services.admitting import require_admissible
 from league.services.locking import locked
 from ratings.errors import Refused
 
@@ -73,6 +74,9 @@ def save_player(player: Player, actor: audit.Actor, roster: Iterable[Player] | N
         raise Refused(_("That name already belongs to %(name)s.") % {"name": namesake.alias_of or namesake})
     player.save()
     if roster is not None:
+        roster = list(roster)
+        for competition in Competition.objects.filter(takes_part(competition=OuterRef("pk"), player=player)):
+            require_admissible(competition, roster)
         player.members.set(roster)
     if was:
         refresh_listings(player)

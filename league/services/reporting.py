@@ -120,7 +120,7 @@ def _set_link(competition: Competition, user: User, token: str, action: str) -> 
 
 def _checked(competition: Competition, result: Result, reporter: Reporter, scheduled: Match | None) -> Result:
     if not reporter.may_report_in(competition):
-        raise NotAllowed(_("To report a result here you need an account that is linked to a player."))
+        raise NotAllowed(_("To report a result here you need an organiser's invitation to play."))
     if scheduled:
         if scheduled.competition_id != competition.pk or scheduled.status != Event.Status.SCHEDULED:
             raise Outdated(_("This match is no longer waiting for a result."))

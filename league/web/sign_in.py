@@ -17,6 +17,7 @@ from allauth.socialaccount.providers.openid_connect import views as openid_conne
 from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.models import User
+from django.core.exceptions import ImproperlyConfigured
 from django.dispatch import receiver
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -34,6 +35,8 @@ from ratings.errors import Refused
 
 logger = logging.getLogger(__name__)
 
+DISCOVERED = ("issuer", "authorization_endpoint", "token_endpoint", "userinfo_endpoint", "jwks_uri")
+
 
 class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
     error_messages = DefaultAccountAdapter.error_messages | {
@@ -42,6 +45,13 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
 
     def is_open_for_signup(self, request: HttpRequest) -> bool:
         return settings.OPEN_SIGN_UP or pending_invitation(request.session) is not None
+
+    def get_client_ip(self, request: HttpRequest) -> str:
+        try:
+            return str(super().get_client_ip(request))
+        except ImproperlyConfigured:
+            logger.warning("X-Forwarded-For lists fewer proxies than TRUSTED_PROXIES, so it is ignored.")
+            return str(request.META["REMOTE_ADDR"])
 
     def is_reauthentication_required(self, app: str) -> bool:
         return has_password(self.request)
@@ -68,12 +78,26 @@ class SocialAccountAdapter(DefaultSocialAccountAdapter):  # type: ignore[misc]
         """What the environment sets comes last, and replaces its namesake from the admin."""
         return list({app.provider_id or app.provider: app for app in super().list_apps(*args, **kwargs)}.values())
 
+    def get_requests_session(self) -> Any:
+        session = super().get_requests_session()
+        session.hooks["response"].append(_check_discovery)
+        return session
+
     def get_connect_redirect_url(self, request: HttpRequest, socialaccount: SocialAccount) -> str:
         return reverse("account")
 
     def on_authentication_error(self, request: HttpRequest, provider: Any, **details: Any) -> None:
         if exception := details.get("exception"):
             logger.warning("Signing in with %s failed: %r", provider.name, exception)
+
+
+def _check_discovery(response: Any, **options: Any) -> None:
+    """allauth takes it for granted that an OpenID Connect provider's description of itself is complete."""
+    if response.status_code == 200 and response.url.endswith("/openid-configuration"):
+        document = response.json()
+        for name in DISCOVERED:
+            if not (isinstance(document, dict) and str(document.get(name)).startswith(("https://", "http://"))):
+                raise OSError(f"{response.url} gives no {name}.")
 
 
 @receiver(user_logged_in)

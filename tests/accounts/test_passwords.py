@@ -51,7 +51,7 @@ def test_ten_wrong_passwords_lock_that_account_but_not_the_rest_of_the_office(ow
     assert "signed in as olive" in Stranger(REMOTE_ADDR="192.0.2.1").sign_in("olive@example.com").text
 
 
-@pytest.mark.parametrize(("proxies", "neighbour_status"), [(0, 429), (1, 200)])
+@pytest.mark.parametrize(("proxies", "neighbour_status"), [(0, 429), (1, 200), (3, 429)])
 def test_only_what_the_sites_own_proxy_adds_is_believed(db, settings, proxies, neighbour_status):
     settings.ALLAUTH_TRUSTED_PROXY_COUNT = proxies
     settings.ACCOUNT_RATE_LIMITS = {"login": "1/m/ip"}

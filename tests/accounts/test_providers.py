@@ -152,3 +152,12 @@ def test_external_ids_are_edited_by_site_administrators(admin, olive, hers):
     assert "already belongs to Ada" in form.press(player=player("Bob").pk, provider="STEAM", uid="77").text
     assert "steam:77" in admin.visit(page_url(player("Ada"))).text
     assert olive.visit(page_url(ExternalId, "add")).status == 403
+
+
+@pytest.mark.parametrize("document", [{}, [], {"issuer": "http://127.0.0.1", "authorization_endpoint": None}])
+def test_a_provider_that_describes_itself_badly_gets_an_apology(configured, settings, document, caplog):
+    with serving(lambda request: (200, {}, json.dumps(document).encode())) as port:
+        [app] = settings.SOCIALACCOUNT_PROVIDERS["openid_connect"]["APPS"]
+        app["settings"]["server_url"] = f"http://127.0.0.1:{port}"
+        assert Stranger().client.post(SSO).status_code == 502
+    assert "gives no" in caplog.text

@@ -213,7 +213,8 @@ def test_a_reporter_must_see_the_competition_and_have_played_the_match(ladder):
             report_result(competition, result(competition, "A>B"), Reporter(user))
     with pytest.raises(NotAllowed):
         report(private, "A", "A>B")
-    assert report_result(private, result(private, "A>B"), Reporter(account("A"), [private.view_token]))
+    private.guests.add(account("A"))
+    assert report(private, "A", "A>B")
 
 
 def test_someone_known_only_from_a_hidden_competition_cannot_be_named(ladder):
@@ -254,6 +255,7 @@ def test_the_link_moves_to_the_next_season_until_it_is_revoked():
         replace_reporting_link(ladder, account("A"))
     replace_reporting_link(ladder, staff)
     token = ladder.report_token
+    ladder.guests.add(account("A"))
     by_link(ladder, "A>B")
     successor = next_season(ladder, "next", {}, None)
     assert (by_link(successor, "A>B", token).status, successor.contest_days, ladder.report_token) == ("final", 3, "")

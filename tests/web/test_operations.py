@@ -5,7 +5,7 @@ from django.contrib.auth.models import User
 from django.db import OperationalError, connection
 from django.utils import timezone
 
-from league.models import Recalculation
+from league.models import Recalculation, Webhook
 from league.services import first_run
 from league.services.recalculation import catch_up, request_replay
 from tests.factories import season
@@ -59,6 +59,14 @@ def test_health_gives_the_age_of_the_oldest_owed_job(client):
     assert client.get("/healthz").json()["oldest_owed_job_seconds"] >= 3600
     catch_up(ladder)
     assert client.get("/healthz").json() == {"database": "ok", "oldest_owed_job_seconds": None}
+
+
+def test_health_counts_a_webhook_only_once_its_next_try_is_due(client):
+    webhook, now = Webhook.objects.create(name="Dead", url="https://example.invalid/"), timezone.now()
+    webhook.deliveries.create(topic="test", created_at=now - timedelta(hours=20), due_at=now + timedelta(hours=1))
+    assert client.get("/healthz").json()["oldest_owed_job_seconds"] is None
+    webhook.deliveries.update(due_at=now - timedelta(hours=1))
+    assert client.get("/healthz").json()["oldest_owed_job_seconds"] // 3600 == 1
 
 
 def test_health_fails_when_the_database_does_and_tells_no_secrets(client):

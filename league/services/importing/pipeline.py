@@ -23,6 +23,7 @@ from league.rules.archive import is_json
 from league.rules.importing import REPLACE, Line, Report
 from league.rules.sheets import similar_names
 from league.services import audit
+from league.services.admitting import require_admissible
 from league.services.importing import changed_rows, replacing, target
 from league.services.importing.archives import ArchiveContents
 from league.services.importing.cast import Cast
@@ -162,6 +163,7 @@ class Plan:
         contents.choose(competition, self.recognition)
         self.cast = Cast(competition, contents.names(), order.choices.same)
         require_known(order.actor, self.cast.players)
+        require_admissible(competition, self.cast.players.values(), order.actor and order.actor.pk)
         self.outcomes = target.lacking_outcomes(competition, contents.outcomes()) if order.create else []
         lost = list(self.recognition.lost.values())
         self.changed_rows = REPLACE if contents.supersedes(lost) else order.choices.changed_rows

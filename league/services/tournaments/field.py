@@ -11,6 +11,7 @@ from league.queries.tournaments.state import Tournament
 from league.rules.formats import MAX_ENTRANTS, seed_from_tables
 from league.rules.formats.seeding import level_at_the_cut
 from league.services import audit
+from league.services.admitting import require_admissible
 from league.services.checking import check_entrants
 from league.services.locking import locked, require_unfinished
 from ratings.errors import Refused
@@ -29,7 +30,9 @@ def set_field(competition: Competition, field: Sequence[int], actor: audit.Actor
         raise Refused(_("Nobody can be entered twice."))
     with locked(competition) as competition:
         require_undrawn(competition)
-        check_entrants(competition, field, Player.objects.in_bulk(field))
+        players = Player.objects.in_bulk(field)
+        check_entrants(competition, field, players)
+        require_admissible(competition, players.values())
         before = {"field": competition.entrants.count()}
         competition.entrants.all().delete()
         Entrant.objects.bulk_create(
