@@ -52,7 +52,7 @@ class WishesForm(forms.Form):
         roles = [(role.name, role.name) for role in rules.roles]
         self.ranks = [f"role_{rank}" for rank in range(1, len(roles) + 1)]
         for rank, name in enumerate(self.ranks, start=1):
-            label = gettext("Favourite role") if rank == 1 else gettext("Role %(rank)s") % {"rank": rank}
+            label = gettext("Favourite role") if rank == 1 else gettext("Role choice %(rank)s") % {"rank": rank}
             nothing = _("Any") if rank == 1 else "—"
             self.fields[name] = forms.ChoiceField(label=label, required=False, choices=[("", nothing), *roles])
 

@@ -52,7 +52,7 @@ class Lobby(models.Model):
         verbose_name_plural = _("lobbies")
         indexes = [
             models.Index(fields=["queue", "created_at"], name="lobby_history"),
-            models.Index(fields=["queue", "ended_at"], name="lobby_ended"),
+            models.Index(fields=["ended_at", "queue"], name="lobby_ended"),
             models.Index(fields=["due_at"], condition=models.Q(ended_at=None), name="lobby_live"),
         ]
 

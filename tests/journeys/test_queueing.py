@@ -62,7 +62,7 @@ def test_four_players_go_from_joining_to_a_rated_match_with_one_decline(open_pag
     press(di := phone("Di"), "Join the queue")
     run_queues()
     for page in (ada, bob, cy, di):
-        page.reload()
+        sees(page, "Match found!")
         press(page, "Accept")
     sees(ada, "Game on")
     assert_fits(ada)

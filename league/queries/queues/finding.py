@@ -51,10 +51,12 @@ def latest_seat(player: Player) -> Seat | None:
 
 def match_in_play(competition: Competition, sides: Sequence[Side], played_at: datetime | None) -> Match | None:
     """The scheduled match of a live lobby with these very teams, unless the result is from before it began."""
-    seats = Seat.objects.filter(player__in=players_of(sides), live=True, lobby__match__isnull=False)
-    scheduled = Match.objects.filter(
-        pk__in=seats.values("lobby__match"), competition=competition, status=Match.Status.SCHEDULED
-    )
     teams = fixture(*(side.players for side in sides))
-    theirs = (each for each in scheduled if fixture(*(side.players for side in each.sides)) == teams)
-    return next((each for each in theirs if played_at is None or played_at >= each.at), None)
+    # Any other condition in SQL could tempt a planner to walk the season's history.
+    seats = Seat.objects.filter(player__in=players_of(sides), live=True)
+    for match in Match.objects.filter(pk__in=list(filter(None, seats.values_list("lobby__match", flat=True)))):
+        is_open = (match.competition_id, match.status) == (competition.pk, Match.Status.SCHEDULED)
+        is_theirs = fixture(*(side.players for side in match.sides)) == teams
+        if is_open and is_theirs and (played_at or match.at) >= match.at:
+            return match
+    return None

@@ -6,7 +6,7 @@ from itertools import groupby
 from operator import itemgetter
 from typing import Any, NamedTuple
 
-from django.db.models import Count, OuterRef, QuerySet
+from django.db.models import Count, Exists, OuterRef, QuerySet
 
 from league.models import GameServer, Lobby, Queue, Seat, Ticket, TicketMember
 from league.rules import matchmaking
@@ -61,7 +61,8 @@ def recent_waits(queue: Queue, now: datetime) -> list[float]:
 
 def recent_matches(queue: Queue, now: datetime) -> list[matchmaking.RecentMatch]:
     since = now - timedelta(seconds=queue.options.rematch_wait)
-    lobbies = queue.lobbies.filter(ended_at__gt=since, state=Lobby.State.FINISHED)
+    # Given only one bound, SQLite would start from every lobby that the queue has had.
+    lobbies = queue.lobbies.filter(ended_at__range=(since, now), state=Lobby.State.FINISHED)
     teams: defaultdict[tuple[int, Any], tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
     seats = Seat.objects.filter(lobby__in=lobbies, answer="accepted")
     for lobby, ended_at, side, player in seats.values_list("lobby", "lobby__ended_at", "side", "player"):
@@ -70,7 +71,9 @@ def recent_matches(queue: Queue, now: datetime) -> list[matchmaking.RecentMatch]
 
 
 def vacancies(queue: Queue) -> QuerySet[Seat]:
-    return Seat.objects.filter(due_at__isnull=False, vacancy=Seat.Vacancy.OPEN, lobby__queue=queue)
+    # With a join, SQLite would start from every lobby that the queue has had.
+    here = Exists(queue.lobbies.filter(pk=OuterRef("lobby")))
+    return Seat.objects.filter(here, due_at__isnull=False, vacancy=Seat.Vacancy.OPEN)
 
 
 def open_seats(queue: Queue) -> list[matchmaking.Seat]:

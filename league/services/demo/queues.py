@@ -20,7 +20,7 @@ REGIONS = ("europe", "america")
 def build(random: Random) -> None:
     seasons = Competition.objects.in_bulk(["foosball", "skirmish"], field_name="slug")
     setting_up.create_queue(Queue(name="Foosball pick-up", team_size=2, competition=seasons["foosball"]), None)
-    ranked = setting_up.create_queue(Queue(name="Skirmish ranked", team_size=5, competition=seasons["skirmish"]), None)
+    ranked = setting_up.create_queue(Queue(name="Skirmish 5v5", team_size=5, competition=seasons["skirmish"]), None)
     setting_up.add_role_template(ranked, None)
 
     casual = Queue(name="Skirmish warm-up", team_size=2, competition=seasons["skirmish"], casual=True)

@@ -27,11 +27,12 @@ ROWS_PER_DELETE = 200
 
 
 def run_queues() -> None:
-    """Every second. With nobody in any queue or lobby, it is two reads of empty indexes."""
+    """Every second. With nobody in any queue or lobby, it is two index look-ups."""
     now = timezone.now()
     live = Lobby.objects.filter(ended_at=None).select_related("queue__competition")
     if live.exists():
-        _each(settle, live.filter(match__isnull=False).exclude(match__status=Event.Status.SCHEDULED))
+        has_result = Event.objects.filter(pk=OuterRef("match")).exclude(status=Event.Status.SCHEDULED)
+        _each(settle, live.filter(Exists(has_result)))
         _each(_lobby_is_due, live.filter(due_at__lte=now))
         _each(_seat_is_due, Seat.objects.filter(due_at__lte=now).exclude(vacancy=Seat.Vacancy.OFFERED))
     _each(_run, _with_tickets(Ticket.objects.unmatched()))
