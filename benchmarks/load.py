@@ -1,6 +1,6 @@
 """Standings under load, beside a plain Django list view of the same rows, while a result is written every second.
 
-    python -m benchmarks.load [--seconds 3]
+    python -m benchmarks.load [--seconds 3] [--private]
 
 Both views are served by one gunicorn worker on the loopback address, through the same middleware. It needs `wrk`.
 """
@@ -29,8 +29,11 @@ from django.views.generic import ListView
 from gunicorn.app.base import BaseApplication
 
 from league.models import Competition, Standing
+from league.queries.reporters import Reporter
 from league.services.api_tokens import create_token
+from league.services.competitions import change_options
 from league.services.matches import Result, record_match
+from league.services.reporting import report_result
 from league.web.standings import ROWS_PER_PAGE
 from ratings.events import Side
 
@@ -79,10 +82,21 @@ def write_results(season: Competition, stop: threading.Event) -> None:
     connection.close()
 
 
-def session_cookie() -> str:
-    client = Client()
-    client.force_login(User.objects.create_user("reader"))
-    return f"{settings.SESSION_COOKIE_NAME}={client.session.session_key}"
+def cookie_of(client: Client) -> list[str]:
+    return ["--header", f"Cookie: {settings.SESSION_COOKIE_NAME}={client.session.session_key}"]
+
+
+def readers(season: Competition) -> tuple[Client, Client]:
+    """A player who has a result to confirm, and a holder of the view link."""
+    player, opponent = (standing.player for standing in season.standings.all()[:2])
+    for each in player, opponent:
+        each.user = User.objects.create_user(f"player{each.pk}")
+        each.save()
+    report_result(season, Result([Side((opponent.pk,), 1), Side((player.pk,), 2)]), Reporter(opponent.user))
+    signed_in, link_holder = Client(), Client(SERVER_NAME="localhost")
+    signed_in.force_login(player.user)
+    link_holder.get(season.view_link.removeprefix(settings.SITE_URL))
+    return signed_in, link_holder
 
 
 def requests_per_second(target: list[str], seconds: int) -> float:
@@ -96,9 +110,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=int, default=3, help="for each view in each round")
     parser.add_argument("--port", type=int, default=0, help="by default, any free one")
+    parser.add_argument("--private", action="store_true", help="of a private competition")
     arguments = parser.parse_args()
 
     season = harness.generate("load", *harness.SMALL)
+    signed_in, link_holder = readers(season)
+    if arguments.private:
+        change_options(season, {"visibility": "private"}, None)
     settings.ROOT_URLCONF = __name__
     connection.close()
     listener = socket.create_server(("127.0.0.1", arguments.port))
@@ -114,11 +132,12 @@ def main() -> None:
         token = create_token(User.objects.create_user("bot"), "Load", None)
         loads = {
             "plain": [f"{site}/plain/"],
-            "not signed in": [standings],
-            "signed in": ["--header", f"Cookie: {session_cookie()}", standings],
-            "API": [api],
-            "API with a token": ["--header", f"Authorization: Bearer {token}", api],
+            "signed in": [*cookie_of(signed_in), standings],
+            "by the view link": [*cookie_of(link_holder), standings],
         }
+        if not arguments.private:
+            with_token = ["--header", f"Authorization: Bearer {token}", api]
+            loads |= {"not signed in": [standings], "API": [api], "API with a token": with_token}
         # Taking turns spreads whatever else the machine is doing over them all.
         rounds = [[requests_per_second(each, arguments.seconds) for each in loads.values()] for _ in range(ROUNDS)]
         rates = dict(zip(loads, map(median, zip(*rounds, strict=True)), strict=True))

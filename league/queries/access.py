@@ -1,6 +1,7 @@
 """Who may see and who may run a competition. Every view, endpoint and admin page starts from one of these."""
 
 from collections.abc import Collection
+from typing import Any
 
 from django.contrib.auth.models import AnonymousUser, User
 from django.db.models import Exists, OuterRef, Q, QuerySet
@@ -13,6 +14,11 @@ Visitor = User | AnonymousUser
 def takes_part(**lookups: object) -> Q:
     """Whether a player is in one of a competition's events, or in its field."""
     return Q(Exists(Participant.objects.filter(**lookups))) | Q(Exists(Entrant.objects.filter(**lookups)))
+
+
+def selves_query(user: User) -> QuerySet[Player, Any]:
+    """The ids of the user's own player and of their teams, as a subquery."""
+    return Player.objects.filter(user=user).values("pk").union(Player.objects.filter(members__user=user).values("pk"))
 
 
 def managed_competitions(user: Visitor) -> QuerySet[Competition]:
@@ -30,7 +36,7 @@ def visible_competitions(user: Visitor, view_tokens: Collection[str] = ()) -> Qu
         return Competition.objects.filter(admitted).exclude(status=Competition.Status.DRAFT)
     if user.is_superuser:
         return Competition.objects.all()
-    selves = Player.objects.filter(user=user).values("pk").union(Player.objects.filter(members__user=user).values("pk"))
+    selves = selves_query(user)
     admitted |= Q(pk__in=user.guest_competitions.values("pk"))
     admitted |= takes_part(competition=OuterRef("pk"), player__in=selves)
     # Nobody has a match in a new season yet, and last season's players must be able to report the first.

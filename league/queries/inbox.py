@@ -1,6 +1,6 @@
 """What waits for a player, and what waits for staff. Each list starts from the few matches that are not settled."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
@@ -64,19 +64,19 @@ def scheduled_for(selves: Collection[int], competition: Competition) -> QuerySet
     return scheduled.filter(Exists(_appearances(selves))).order_by("at", "pk")
 
 
-def to_confirm(user: Visitor, selves: Collection[int]) -> QuerySet[Match]:
+def to_confirm(user: Visitor, selves: Iterable[int]) -> QuerySet[Match]:
     return Match.objects.filter(Event.pending(Status.REPORTED), _is_asked(user, selves), Exists(_appearances(selves)))
 
 
-def _is_asked(user: Visitor, selves: Collection[int]) -> Q:
+def _is_asked(user: Visitor, selves: Iterable[int]) -> Q:
     """`Case.can_confirm` in SQL, for a reported match that the user played in."""
     return Q(competition__confirmation__in=ASKS_OPPONENTS) & ~_has_agreed(user, selves)
 
 
-def _has_agreed(user: Visitor, selves: Collection[int]) -> Q:
+def _has_agreed(user: Visitor, selves: Iterable[int]) -> Q:
     own_sides = Participant.objects.filter(event=OuterRef("event"), player__in=selves).values("side")
     return Q(Exists(Confirmation.objects.filter(Q(user=user.pk) | Q(side__in=own_sides), event=OuterRef("pk"))))
 
 
-def _appearances(selves: Collection[int]) -> QuerySet[Participant]:
+def _appearances(selves: Iterable[int]) -> QuerySet[Participant]:
     return Participant.objects.filter(event=OuterRef("pk"), player__in=selves)

@@ -22,7 +22,7 @@ from league.queries.standings import Row
 from league.rules.names import name_key
 from league.rules.sheets import guard_formula
 from league.web.access import competition_page
-from league.web.caching import same_for_strangers
+from league.web.caching import kept_whole
 from league.web.tournaments.overview import overview, tv_screen
 from ratings.errors import Refused
 
@@ -39,7 +39,7 @@ class Line(NamedTuple):
     """What unconfirmed results add to the official rating."""
 
 
-@same_for_strangers
+@kept_whole
 @competition_page
 def standings(request: HttpRequest, competition: Competition) -> HttpResponse:
     if not competition.is_rated:
