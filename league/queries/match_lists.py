@@ -6,7 +6,7 @@ from datetime import date
 from django.db.models import QuerySet
 
 from league.models import Competition, Event, Match, Player
-from league.queries.results import Listed, history_of, listed_by_id, older
+from league.queries.results import Listed, listed_by_id, older, shown_history_of
 
 
 class EventList:
@@ -19,7 +19,9 @@ class EventList:
         self.index: QuerySet
         if player:
             kinds = list(Event.Kind) if all_kinds else [Event.Kind.MATCH]
-            self.index = history_of(player.pk, competition).filter(event__status__in=statuses, event__kind__in=kinds)
+            self.index = shown_history_of(player.pk, competition).filter(
+                event__status__in=statuses, event__kind__in=kinds
+            )
         elif Event.Status.FINAL in statuses:
             self.index = Match.objects.filter(competition=competition, status__in=statuses).order_by("-at", "-id")
         else:

@@ -132,7 +132,7 @@ def test_reports_cite_the_accuseds_matches_count_once_and_are_limited(ladder):
     def tell(expects, cited, name="Ada"):
         bob.post("/competitions/ladder/player-reports", {"player": name, "matches": cited, "reason": "Odd"}, expects)
 
-    tell(422, [other]), tell(422, []), tell(422, [other], "Bob")
+    tell(422, [other]), tell(422, []), tell(403, [other], "Bob")
     for match in matches[0], *matches[:9]:
         tell(204, [match])
     tell(429, matches)

@@ -13,10 +13,11 @@ from league.services.fair_play.sanctions import Reach
 from league.services.fair_play.verdicts import close_case, decide_sanction
 from league.services.queues.finishing import ask_for_rematch, finish_unrated
 from league.services.queues.leaving import leave_queue
+from league.services.queues.timers import run_queues
 from tests.api.clients import Api
 from tests.factories import play, player, ratings
 from tests.fair_play.cast import guarded_season, sanction, staff_of, work
-from tests.queue_cast import drawn, join, playing, queue_for, waiting
+from tests.queue_cast import accepted, drawn, join, playing, queue_for, waiting
 from tests.reporting_cast import account, confirm, report
 
 
@@ -54,7 +55,11 @@ def test_the_lightest_tiers_slow_a_search_at_once_and_until_they_expire(ladder, 
 def test_tier_two_is_out_of_ranked_play_and_waits_between_casual_matches(ladder, ranked, casual, travel):
     imposed = sanction(ladder, "Ada", 2)
     Api(account("Ada")).post(f"/queues/{ranked.slug}/ticket", {}, 403)
-    lobby = playing(casual, "Ada", "Bob")
+    join(casual, "Ada", "Bob")
+    run_queues()
+    assert waiting() == ["Ada", "Bob"]
+    travel(seconds=casual.options.longest_delay)
+    lobby = accepted(drawn())
     finish_unrated(lobby)
     ask_for_rematch(lobby, player("Bob"))
     with pytest.raises(NotAllowed):

@@ -182,6 +182,9 @@ def test_the_public_sees_a_hold_a_reset_and_only_tier_threes_mark(ladder, staff,
         word for word in ("sanction", "fair play", "whisper", "adjustment") if word in (seen(match) + seen(ada)).lower()
     ] == []
 
+    history = Api().get(f"/competitions/ladder/players/{ada.pk}/history")["items"]
+    assert [each["kind"] for each in history] == ["reset", "match", "match"]
+
     marked = sanction(ladder, "Ada", 3)
     sanction(guarded_season("hidden", visibility="private"), "Bob", 3)
     assert "Suspended" in seen(ada)

@@ -217,6 +217,12 @@ def test_no_field_hides_player_ids_from_a_merge():
         "Import.options", "ImportJob.choices", "ImportJob.options", "ImportJob.report", "Merge.events",
         "Recalculation.ruleset", "Standing.state", "Upload.data", "WebhookDelivery.subjects", "WhatIf.candidates",
     }  # fmt: skip
+    # Read through the alias that a merge leaves behind.
+    about_the_past |= {"FairPlayCase.findings", "FairPlayCheck.players", "FairPlayRecord.details"}
+    without_players |= {
+        "Appeal.checks", "FairPlayCase.risk", "FairPlayPolicy.settings", "FairPlayPolicy.shadow",
+        "PlayerReport.matches",
+    }  # fmt: skip
     opaque = {
         f"{model.__name__}.{field.name}"
         for model in tables_of(apps)
