@@ -23,7 +23,7 @@ from league.queries.access import managed_competitions
 from league.queries.invitations import may_hand_over
 from league.queries.organising import current_competition
 from league.services.accounts import hand_out_reset_link
-from league.services.invitations import LIFETIME, invite, revoke_invitation
+from league.services.invitations import LIFETIME, MOST_AT_ONCE, invite, invite_players, revoke_invitation
 
 
 @admin.register(Invitation)
@@ -63,6 +63,8 @@ class InvitationAdmin(LeagueAdmin):
 
     def competition_links(self, request: HttpRequest, competition: Competition) -> Iterable[Link]:
         yield Link(_("Invite someone"), page_url(Invitation, "add", competition=competition.pk), self.summary, SEASON)
+        summary = _("A link for each player, to take over their own record.")
+        yield Link(_("Invite the players"), page_url(competition, "invite_players"), summary, SEASON)
 
     def player_links(self, request: HttpRequest, player: Player) -> Iterable[Link]:
         if not (player.is_team or player.user_id) and may_hand_over(actor(request), player):
@@ -92,6 +94,24 @@ class InvitationAdmin(LeagueAdmin):
         return _ask_for_link(request, question)
 
 
+@page(Competition, "invite_players")
+def invite_everyone(request: HttpRequest, competition: Competition) -> HttpResponse:
+    text = _(
+        "Players with no account or invitation yet get a link each, up to %(most)s at a time. It works once, for "
+        "%(days)s days, and whoever has it becomes that player, so send each to its own player alone."
+    )
+    question = Question(
+        title=_("Invite the players"),
+        text=text % {"most": MOST_AT_ONCE, "days": LIFETIME.days},
+        button=_("Make the links"),
+        save=lambda: invite_players(competition, actor(request)),
+        done=_("The invitations have been made."),
+        back=page_url(competition),
+        competition=competition,
+    )
+    return _ask_for_link(request, question, "admin/league/secret_links.html")
+
+
 @page(Invitation, "revoke")
 def revoke(request: HttpRequest, invitation: Invitation) -> HttpResponse:
     question = Question(
@@ -119,10 +139,12 @@ def reset_link(request: HttpRequest, user: User) -> HttpResponse:
     return _ask_for_link(request, question)
 
 
-def _ask_for_link(request: HttpRequest, question: Question) -> HttpResponse:
+def _ask_for_link(
+    request: HttpRequest, question: Question, template: str = "admin/league/secret_link.html"
+) -> HttpResponse:
     """If `save` returns a link, show it in the response itself: to survive a redirect it would have to be stored."""
-    links: list[str | None] = []
+    links: list[object] = []
     response = ask(request, replace(question, save=lambda: links.append(question.save())))
     if not any(links):
         return response
-    return render_page(request, "admin/league/secret_link.html", question.title, question=question, link=links[0])
+    return render_page(request, template, question.title, question=question, made=links[0])

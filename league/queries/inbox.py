@@ -59,6 +59,10 @@ def left_to_players(matches: QuerySet[Match]) -> QuerySet[Match]:
     return matches.filter(Event.pending(Status.REPORTED)).exclude(pk__in=needing_staff(matches))
 
 
+def unconfirmed_of(players: Collection[int], competition: Competition) -> QuerySet[Match]:
+    return Match.objects.filter(Event.pending(Status.REPORTED), Exists(_appearances(players)), competition=competition)
+
+
 def scheduled_for(selves: Collection[int], competition: Competition) -> QuerySet[Match]:
     scheduled = Match.objects.filter(Event.pending(Status.SCHEDULED), competition=competition)
     return scheduled.filter(Exists(_appearances(selves))).order_by("at", "pk")

@@ -4,11 +4,12 @@ from hashlib import sha256
 
 from django.contrib.auth.models import User
 from django.contrib.sessions.backends.base import SessionBase
+from django.db.models import Exists, OuterRef, QuerySet
 from django.utils.translation import gettext as _
 
 from league.models import AuditEntry, Competition, Invitation, Player
 from league.queries.access import Visitor, managed_competitions
-from league.queries.organising import may_change_player, plays_in
+from league.queries.organising import may_change_player, players_in, plays_in
 
 IN_SESSION = "invitation"
 
@@ -61,3 +62,10 @@ def may_hand_over(user: User, player: Player) -> bool:
         return True
     added = AuditEntry.objects.filter(competition=None, actor=user, action="player.added", after__player=player.pk)
     return may_change_player(user, player) and (plays_in(player, Competition.objects.all()) or added.exists())
+
+
+def uninvited_players(competition: Competition) -> QuerySet[Player]:
+    """Those who play in it, in person or in a team, with neither an account nor an invitation that still works."""
+    invited = Exists(Invitation.objects.usable().filter(player=OuterRef("pk")))
+    playing = players_in(Competition.objects.filter(pk=competition.pk))
+    return playing.filter(~invited, is_team=False, retired=False, user=None, alias_of=None).order_by("key")

@@ -37,8 +37,12 @@ def may_change_player(user: User, player: Player) -> bool:
     return user.is_superuser or not plays_in(player, _of_others(user))
 
 
+def players_in(competitions: QuerySet[Competition]) -> QuerySet[Player]:
+    return Player.objects.filter(_appears_in(competitions))
+
+
 def plays_in(player: Player, competitions: QuerySet[Competition]) -> bool:
-    return Player.objects.filter(_appears_in(competitions), pk=player.pk).exists()
+    return players_in(competitions).filter(pk=player.pk).exists()
 
 
 def known_disciplines(user: User) -> QuerySet[Discipline]:

@@ -2,6 +2,7 @@
 
 import secrets
 from datetime import timedelta
+from itertools import islice
 
 from django.conf import settings
 from django.contrib.auth.models import User
@@ -11,7 +12,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from league.models import AccountMail, Competition, Invitation, Player
-from league.queries.invitations import hashed, obstacle_to_inviting
+from league.queries.invitations import hashed, may_hand_over, obstacle_to_inviting, uninvited_players
 from league.queries.organising import plays_in
 from league.services import audit
 from league.services.delivery import deliver_on_commit
@@ -22,6 +23,7 @@ from league.services.validation import validate
 from ratings.errors import Refused
 
 LIFETIME = timedelta(days=14)
+MOST_AT_ONCE = 100
 EMAILS = Limit("invitations by email", 200, 24 * 60 * 60)
 
 
@@ -42,6 +44,19 @@ def invite(invitation: Invitation, actor: User) -> str | None:
     EMAILS.spend(actor.pk)
     deliver_on_commit(AccountMail.objects.create(invitation=invitation))
     return None
+
+
+@transaction.atomic
+def invite_players(competition: Competition, actor: User) -> list[tuple[Player, str | None]]:
+    """A link for each of the competition's players who needs one, and is the actor's to hand over."""
+    wanted = (each for each in uninvited_players(competition) if may_hand_over(actor, each))
+    links = [
+        (player, invite(Invitation(purpose=Invitation.Purpose.CLAIM, competition=competition, player=player), actor))
+        for player in islice(wanted, MOST_AT_ONCE)
+    ]
+    if not links:
+        raise Refused(_("Everyone whom you can invite has an account or an invitation already."))
+    return links
 
 
 def give_new_link(invitation: Invitation) -> str:

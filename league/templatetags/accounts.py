@@ -1,4 +1,5 @@
 from typing import Any
+from urllib.parse import urlsplit
 
 from allauth.account.adapter import get_adapter
 from django import template
@@ -14,6 +15,11 @@ register.filter(organising.is_organiser)
 @register.simple_tag
 def sends_email() -> bool:
     return bool(settings.EMAIL_URL)
+
+
+@register.inclusion_tag("admin/league/local_links.html")
+def warn_of_local_links() -> dict[str, bool]:
+    return {"are_local": urlsplit(settings.SITE_URL).hostname in ("localhost", "127.0.0.1", "::1")}
 
 
 @register.simple_tag(takes_context=True)

@@ -79,6 +79,9 @@ def join(request: HttpRequest, slug: str) -> HttpResponse:
     form = WishesForm(queue, Wishes(), request.POST)
     if form.is_valid():
         try:
+            # A match would make a holder of the view link an entrant, who can no longer be shut out.
+            if not visible_queues(request.user).filter(pk=queue.pk).exists():
+                raise Refused(_("To play here you need an organiser's invitation."))
             player, wishes = _player(request), Wishes(**form.changes)
             if "party" in request.POST:
                 tickets.join_party(queue, player, wishes, code=request.POST.get("party", ""))

@@ -14,6 +14,7 @@ from league.forms.browsing import NameFilter
 from league.forms.line_up import LineUp, line_up_query
 from league.forms.reports import ReportForm
 from league.models import Competition, Event, Match, Player
+from league.queries.inbox import unconfirmed_of
 from league.queries.opponents import offered_players, recent_matches
 from league.queries.previews import Proposal, match_changes
 from league.queries.reporters import Reporter, sides_of
@@ -51,6 +52,8 @@ def enter(request: HttpRequest, entry: Entry, **context: Any) -> HttpResponse:
             if "send" in request.POST and request.POST.get("seen") == seen:
                 return entry.then(_send_once(request, entry, form.result, f"{key}:{seen}"))
             context |= {"changes": match_changes(entry.propose(form.result)), "seen": seen}
+            waiting = unconfirmed_of([player.pk for player in line_up.players], competition)
+            context["unconfirmed"] = waiting.exclude(pk=entry.amended.pk) if entry.amended else waiting
         except Refused as refusal:
             form.add_error(None, str(refusal))
 

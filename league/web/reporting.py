@@ -5,12 +5,14 @@ from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path, reverse
+from django.utils.formats import date_format
+from django.utils.timezone import localtime
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 
 from league.forms.line_up import line_up_query
 from league.forms.reports import as_filled_in
-from league.models import Competition, Event
+from league.models import Competition, Event, Match
 from league.queries.inbox import scheduled_for, to_confirm
 from league.queries.reporters import Reporter
 from league.queries.reports import cases
@@ -128,6 +130,10 @@ def _to_match(request: HttpRequest, match: Event) -> HttpResponse:
 def _to_rematch(request: HttpRequest, token: str, match: Event) -> HttpResponse:
     """The same players stay on the form, ready for their next score."""
     _announce(request, match)
+    # Whoever came by the link cannot open the match's page, which says this.
+    if when := current_case(Match.objects.get(pk=match.pk), request.user).final_at:
+        message = _("Nobody needs to do anything: unless it is contested, it counts from %(when)s.")
+        messages.info(request, message % {"when": date_format(localtime(when), "DATETIME_FORMAT")})
     return redirect(f"{reverse('report-link', args=[token])}?{line_up_query(match.sides)}")
 
 

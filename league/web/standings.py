@@ -8,6 +8,7 @@ from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
 from django.template.loader import render_to_string
+from django.utils import timezone
 from django.utils.http import content_disposition_header
 
 from league.forms.browsing import StandingsFilter
@@ -72,6 +73,9 @@ def standings_csv(request: HttpRequest, competition: Competition) -> HttpRespons
 def tv(request: HttpRequest, competition: Competition) -> HttpResponse:
     """Each refresh turns to the next screenful of the top of the table."""
     provisional, number = "provisional" in request.GET, request.GET.get("page", "1")
+    # Saving the session once a day keeps it from expiring, which would freeze the wall's screen after two weeks.
+    if not request.session.is_empty() and request.session.get("on_tv") != (today := str(timezone.localdate())):
+        request.session["on_tv"] = today
 
     def screen() -> tuple[str, int]:
         if not competition.is_rated:

@@ -11,6 +11,7 @@ from ratings.errors import Refused
 from tests.accounts.visitors import Stranger, invite, link_in, send_owed_mail
 from tests.admin.forms import Organiser
 from tests.factories import play, player, season
+from tests.reporting_cast import account
 
 
 def follower(link):
@@ -130,3 +131,24 @@ def test_a_worker_emails_the_link(olive, hers, with_email, mailoutbox):
 def test_an_incomplete_invitation_is_refused(admin, hers, fields):
     assert "errorlist" in invite(admin, None, **fields).html
     assert not Invitation.objects.exists()
+
+
+def test_all_of_a_competitions_own_players_are_invited_at_once_and_only_once(olive, hers):
+    play(hers, "Cy>Di")
+    play(season("theirs"), "Di>Ed")
+    account("Cy")
+    links = olive.visit(page_url(hers, "invite_players")).press()
+    assert sorted(Invitation.objects.values_list("player__name", flat=True)) == ["Ada", "Bob"]
+    assert "an invitation already" in olive.visit(page_url(hers, "invite_players")).press().text
+
+    (ada := Stranger()).visit(link_in(links.html))
+    ada.sign_up("ada")
+    assert ada.user.player == player("Ada")
+
+
+@pytest.mark.parametrize(("site", "warns"), [("http://127.0.0.1:8000", True), ("http://office-pc:8000", False)])
+def test_links_that_no_phone_could_open_come_with_a_warning(olive, hers, settings, site, warns):
+    settings.SITE_URL = site
+    pages = [olive.visit(page_url(hers, name)) for name in ("reporting_link", "view_link")]
+    pages += [invite(olive, hers, player="Ada"), olive.visit(page_url(hers, "invite_players")).press()]
+    assert {"only on this computer" in each.text for each in pages} == {warns}

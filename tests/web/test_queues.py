@@ -88,3 +88,11 @@ def test_a_bad_form_joins_nothing(ada, data):
     queue_for(season())
     assert "errorlist" in ada.post(PAGE + "join/", data).text
     assert not TicketMember.objects.exists()
+
+
+def test_a_view_link_shows_a_queue_but_does_not_admit_to_it(ada):
+    private = season(visibility="private")
+    queue_for(private)
+    ada.get(f"/view/{private.view_token}/")
+    assert "you need an organiser" in ada.post(PAGE + "join/").text
+    assert not TicketMember.objects.exists()

@@ -1,8 +1,11 @@
+from datetime import timedelta
+
 import pytest
 from django.contrib.auth.models import User
 from django.template.loader import render_to_string
 from django.test import Client
 from django.urls import reverse
+from django.utils import timezone
 
 from league.models import Competition, Player
 from league.services.competitions import change_options, replace_view_link
@@ -127,3 +130,11 @@ def test_error_pages_say_what_to_do(client):
     assert "ask its organiser" in client.get("/nowhere/").text
     assert "That form has expired" in Client(enforce_csrf_checks=True).post("/").text
     assert "The fault is ours" in render_to_string("500.html")
+
+
+def test_a_wall_screen_keeps_its_view_link_for_as_long_as_it_is_on(secret, client, monkeypatch):
+    client.get(reverse("view-link", args=[secret.view_token]))
+    start = timezone.now()
+    for days in (10, 20, 30):
+        monkeypatch.setattr(timezone, "now", lambda days=days: start + timedelta(days=days))
+        assert client.get(reverse("tv", args=[secret.slug])).status_code == 200
