@@ -61,8 +61,9 @@ def recent_waits(queue: Queue, now: datetime) -> list[float]:
 
 def recent_matches(queue: Queue, now: datetime) -> list[matchmaking.RecentMatch]:
     since = now - timedelta(seconds=queue.options.rematch_wait)
-    # Given only one bound, SQLite would start from every lobby that the queue has had.
-    lobbies = queue.lobbies.filter(ended_at__range=(since, now), state=Lobby.State.FINISHED)
+    # Given the queue as well, SQLite would start from every lobby that it has had.
+    ended = Lobby.objects.filter(ended_at__gt=since, state=Lobby.State.FINISHED).values_list("pk", "queue")
+    lobbies = [pk for pk, owner in ended if owner == queue.pk]
     teams: defaultdict[tuple[int, Any], tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
     seats = Seat.objects.filter(lobby__in=lobbies, answer="accepted")
     for lobby, ended_at, side, player in seats.values_list("lobby", "lobby__ended_at", "side", "player"):
