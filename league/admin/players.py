@@ -27,14 +27,16 @@ class PlayerAdmin(LeagueAdmin):
     autocomplete_fields = ["user", "members"]
     list_display = ["name", "standing", "has_account"]
     list_filter = ["retired"]
-    ordering = ["key"]
+    # Unique together, so Django adds no id, and the index gives the order.
+    ordering = ["key", "is_team"]
     search_fields = ["key"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet:
-        return known_players(actor(request), self.model).filter(is_team=self.is_team).order_by("key")
+        return known_players(actor(request), self.model).filter(is_team=self.is_team).order_by(*self.ordering)
 
     def get_search_results(self, request: HttpRequest, queryset: QuerySet, search_term: str) -> tuple[QuerySet, bool]:
-        return queryset.filter(key__contains=name_key(search_term.replace("\x00", ""))), False
+        key = name_key(search_term.replace("\x00", ""))
+        return queryset.filter(key__contains=key) if key else queryset, False
 
     def get_view_on_site_url(self, obj: Any = None) -> str | None:
         return obj.get_absolute_url() if obj and obj.standings.exists() else None

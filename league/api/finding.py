@@ -12,7 +12,7 @@ from league.api.auth import account
 from league.api.shapes import Id, Input
 from league.models import Competition, ExternalId, Match, Player
 from league.queries.access import visible_competitions
-from league.queries.organising import is_organiser, known_players
+from league.queries.organising import is_listed_in, is_organiser, known_players
 from league.queries.profiles import appearing_in
 from league.queries.reporters import Reporter, selves_of
 from league.queries.roster import known_by_name
@@ -78,8 +78,11 @@ def visible_players(request: HttpRequest) -> QuerySet[Player]:
     """Only those who can report a result know of players who have yet to play."""
     if is_organiser(request.user) or selves_of(request.user):
         return known_players(account(request))
-    appearing = appearing_in(visible_competitions(request.user))
-    return Player.objects.filter(appearing | Q(Exists(Player.objects.filter(appearing, members=OuterRef("pk")))))
+    visible = visible_competitions(request.user)
+    appearing = appearing_in(visible)
+    return Player.objects.filter(
+        is_listed_in(visible) | appearing | Q(Exists(Player.objects.filter(appearing, members=OuterRef("pk"))))
+    )
 
 
 def visible_player(request: HttpRequest, pk: int) -> Player:

@@ -36,8 +36,11 @@ class Standing(models.Model):
 
     class Meta:
         indexes = [
+            # The columns after the rating let a table be counted, decay included, from the index alone.
             models.Index(
-                fields=["competition", "-ranked", "-rating"], condition=models.Q(played__gt=0), name="standing_order"
+                fields=["competition", "-ranked", "-rating", "played", "last_day", "queued_days", "player"],
+                condition=models.Q(played__gt=0),
+                name="standing_order",
             )
         ]
 

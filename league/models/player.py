@@ -38,11 +38,15 @@ class Player(models.Model):
         help_text=_("Until you untick this, they can be entered in a private competition only if invited to it."),
     )
     # A merged duplicate stays behind, without matches, so that its name still finds the player.
-    alias_of = models.ForeignKey("self", models.CASCADE, null=True, editable=False, related_name="aliases")
+    alias_of = models.ForeignKey(
+        "self", models.CASCADE, null=True, editable=False, db_index=False, related_name="aliases"
+    )
 
     class Meta:
         verbose_name = _("player")
         verbose_name_plural = _("players")
+        # Were it to hold everyone, SQLite would find the roster through it and then have to sort by name.
+        indexes = [models.Index(fields=["alias_of"], condition=models.Q(alias_of__isnull=False), name="player_aliases")]
         constraints = [
             models.UniqueConstraint(fields=["key", "is_team"], name="player_name_unique"),
             models.CheckConstraint(condition=~models.Q(key=""), name="player_has_a_name"),

@@ -1,9 +1,11 @@
 """What an organiser may see and change of the things that competitions share. A site administrator may do it all."""
 
+from collections.abc import Iterable
+
 from django.contrib.auth.models import User
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from league.models import Competition, Discipline, Player, StartingRating
+from league.models import Competition, Discipline, Player, Standing, StartingRating
 from league.queries.access import managed_competitions, takes_part, visible_competitions
 
 
@@ -23,9 +25,19 @@ def known_players(user: User, model: type[Player] = Player) -> QuerySet[Player]:
 
 def players_known_from(competitions: QuerySet[Competition], model: type[Player] = Player) -> QuerySet[Player]:
     """Those who appear in one of these competitions, or in none at all."""
-    known = _appears_in(competitions) | ~_appears_in(Competition.objects.all())
+    # Read first: as a subquery this would be repeated many times, and take longer to compile than to run.
+    seen = list(competitions.values_list("pk", flat=True))
+    hidden = Competition.objects.exclude(pk__in=seen)
+    if not hidden.exists():
+        return model.objects.filter(alias_of=None)
+    known = is_listed_in(seen) | _appears_in(seen) | ~_appears_in()
     hidden_member = Exists(Player.objects.filter(~known, teams=OuterRef("pk")))
-    return model.objects.filter(known, alias_of=None).exclude(hidden_member)
+    return model.objects.filter(known, Q(is_team=False) | ~hidden_member, alias_of=None)
+
+
+def is_listed_in(competitions: Iterable[Competition | int]) -> Q:
+    """True of nearly everyone who takes part, and found in a far smaller table. Ask it first."""
+    return Q(Exists(Standing.objects.filter(player=OuterRef("pk"), competition__in=competitions)))
 
 
 def known_entrants(user: User, competition: Competition) -> QuerySet[Player]:
@@ -70,8 +82,8 @@ def _of_others(user: User) -> QuerySet[Competition]:
     return Competition.objects.exclude(pk__in=managed_competitions(user))
 
 
-def _appears_in(competitions: QuerySet[Competition]) -> Q:
-    """In person, or on the roster of a team that does."""
-    mine = {"player": OuterRef("pk"), "competition__in": competitions}
+def _appears_in(competitions: Iterable[Competition | int] | None = None) -> Q:
+    """In person, or on the roster of a team that does. By default, in any competition."""
+    mine = {"player": OuterRef("pk")} | ({} if competitions is None else {"competition__in": competitions})
     entered = takes_part(**mine) | Q(Exists(StartingRating.objects.filter(**mine)))
     return entered | Q(Exists(Player.objects.filter(entered, members=OuterRef("pk"))))

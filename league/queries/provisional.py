@@ -4,11 +4,11 @@ import heapq
 from collections import Counter
 from functools import cached_property
 
-from django.db.models import Count, QuerySet, Value
+from django.db.models import QuerySet
 
 from league.models import Competition, Event, Player
 from league.queries.history import for_engine
-from league.queries.standings import Row, Standings, make_row
+from league.queries.standings import Row, Standings, make_row, ranks_from
 from ratings.replay import replay
 from ratings.state import States
 
@@ -44,7 +44,7 @@ class ProvisionalStandings(Standings):
         skipped = max(0, start - len(self._moved_and_found))
         merged = list(heapq.merge(super().__getitem__(slice(skipped, part.stop)), self._moved_and_found, key=_order))
         rows = merged[start - skipped : None if part.stop is None else part.stop - skipped]
-        ranks = self._ranks_down_to(min((row.rating for row in rows if not row.unranked), default=0))
+        ranks = ranks_from(self._ranked_holders + Counter(row.rating for row in self._moved if not row.unranked))
         for row in rows:
             row.rank, row.movement = None if row.unranked else ranks[row.rating], None
         return rows
@@ -52,16 +52,6 @@ class ProvisionalStandings(Standings):
     @cached_property
     def _listed(self) -> QuerySet:
         return super()._listed.exclude(player__in=self.pending)
-
-    def _ranks_down_to(self, lowest: int) -> dict[int, int]:
-        others = self._listed.filter(has_rank=Value(True), shown__gte=lowest).order_by()
-        holders = Counter(dict(others.values_list("shown").annotate(Count("rating"))))
-        holders.update(row.rating for row in self._moved if not row.unranked)
-        ranks, rank = {}, 1
-        for rating in sorted(holders, reverse=True):
-            ranks[rating] = rank
-            rank += holders[rating]
-        return ranks
 
 
 def _order(row: Row) -> tuple[bool, int]:

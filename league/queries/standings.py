@@ -1,5 +1,6 @@
 """The table: a page of the current one from the database, or a whole one from any set of states."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import date, datetime
@@ -65,10 +66,10 @@ class Standings:
         self.day = day_of(shown_moment(competition))
 
     def count(self) -> int:
-        return self._found.count()
+        return self._found.count() if self.search else sum(self._holders.values())
 
     def __getitem__(self, part: slice) -> list[Row]:
-        return self._rows(self._found[part])
+        return self._rows(self._found[part] if self.search or part.stop is None else self._slice(part))
 
     def __iter__(self) -> Iterator[Row]:
         return iter(self[:])
@@ -96,10 +97,32 @@ class Standings:
     def _found(self) -> QuerySet:
         return self._listed.filter(player__key__contains=self.search) if self.search else self._listed
 
+    @cached_property
+    def _holders(self) -> dict[tuple[bool, int], int]:
+        """How many are on each rating, with a rank and then without. It gives the count, the ranks and the pages."""
+        counts = self._listed.values_list("has_rank", "shown").annotate(Count("rating"))
+        return {(has_rank, rating): count for has_rank, rating, count in counts.order_by("-has_rank", "-shown")}
+
+    def _slice(self, part: slice) -> QuerySet:
+        """Only those on the slice's own ratings are sorted by name, so the last page costs what the first does."""
+        start, skipped, passed = part.start or 0, 0, 0
+        ratings: dict[bool, list[int]] = {}
+        for (has_rank, rating), count in self._holders.items():
+            if passed + count <= start:
+                skipped += count
+            elif passed < part.stop:
+                ratings.setdefault(has_rank, []).append(rating)
+            passed += count
+        decay, wanted = self.competition.ruleset.engine.decay, Q(player__in=[])
+        for has_rank, found in ratings.items():
+            stored = found[-1], found[0] + (decay.limit if decay else 0)
+            # `= true` rather than the bare column, which SQLite would not look up in the index.
+            wanted |= Q(has_rank=Value(has_rank), shown__range=(found[-1], found[0]), rating__range=stored)
+        return self._listed.filter(wanted)[start - skipped : max(start, part.stop) - skipped]
+
     def _rows(self, queryset: QuerySet) -> list[Row]:
         standings = list(queryset.select_related("player"))
-        ratings = [each.shown for each in standings if each.has_rank]
-        ranks = self._ranks(min(ratings, default=0), max(ratings, default=0))
+        ranks = ranks_from(self._ranked_holders)
         previous = self._previous_ranks([each.player_id for each in standings])
         rows = []
         for standing in standings:
@@ -113,26 +136,24 @@ class Standings:
             rows.append(row)
         return rows
 
-    def _ranks(self, lowest: int, highest: int) -> dict[int, int]:
-        # `= true` rather than the bare column, which SQLite would not look up in the index.
-        ranked = self._listed.filter(has_rank=Value(True)).order_by()
-        rank = 1 + ranked.filter(shown__gt=highest).count()
-        ranks = {}
-        for rating, count in (
-            ranked.filter(shown__range=(lowest, highest))
-            .values_list("shown")
-            .annotate(Count("rating"))
-            .order_by("-shown")
-        ):
-            ranks[rating] = rank
-            rank += count
-        return ranks
+    @property
+    def _ranked_holders(self) -> Counter[int]:
+        return Counter({rating: count for (has_rank, rating), count in self._holders.items() if has_rank})
 
     def _previous_ranks(self, players: list[int]) -> dict[int, int] | None:
         if not (self.competition.is_open and self.competition.snapshot_at):
             return None
         previous = self.competition.previous_ranks.values_list("player_id", "rank")
         return {player: rank for batch in batches(players) for player, rank in previous.filter(player__in=batch)}
+
+
+def ranks_from(holders: Mapping[int, int]) -> dict[int, int]:
+    """The rank of each rating, given how many hold it."""
+    ranks, rank = {}, 1
+    for rating in sorted(holders, reverse=True):
+        ranks[rating] = rank
+        rank += holders[rating]
+    return ranks
 
 
 def make_row(

@@ -75,3 +75,16 @@ def test_standings_as_of_a_date_include_that_whole_day():
     assert [(row.player.name, row.rating) for row in table_on(ladder, date(2024, 1, 1))] == [("A", 1016), ("B", 984)]
     assert table_on(ladder, date.min) == []
     assert table_on(ladder, date.max) == Standings(ladder)[:]
+
+
+@pytest.mark.parametrize("system", ["transfer", "arena"])
+def test_every_slice_agrees_with_the_whole_table_through_ties_decay_and_the_unranked(system):
+    ladder = season(system=system, placement_matches=2)
+    for days_ago, pair in (90, "A>B"), (80, "A>B"), (30, "C>D"), (25, "C>D"), (2, "E>F"), (1, "E>F"), (0, "G>H"):
+        play(ladder, pair, at=timezone.now() - timedelta(days=days_ago))
+    table = Standings(ladder)
+    whole = places(table_on(ladder, timezone.localdate()))
+    assert table.count() == len(whole) == 8
+    for start in range(10):
+        for size in (0, 1, 3):
+            assert places(table[start : start + size]) == whole[start : start + size]
