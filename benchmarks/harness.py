@@ -10,12 +10,15 @@ import shutil
 import statistics
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import timedelta
 from itertools import accumulate
 from random import Random
 
 import django
+
+ENVIRONMENT = dict(os.environ)
+"""As it was, for running a benchmark that makes its own site."""
 
 os.environ["LADDERHOUSE_HOME"] = HOME = tempfile.mkdtemp(prefix="ladderhouse-benchmark-")
 os.environ["DJANGO_SETTINGS_MODULE"] = "league.settings"
@@ -50,11 +53,17 @@ else:
 
 
 def generate(slug: str, matches: int, players: int, seed: int = 1, **options: str) -> Competition:
-    """A year of play that ends now. 1v1, 2v2 and 5v5 are equally common, and some players far keener than others."""
-    random = Random(seed)
     season = start_competition(slug, {"visibility": "public", "entrants": "players", **options}, None)
-    ids = [each.pk for each in find_or_create_players(f"{slug} player {n}" for n in range(players)).values()]
-    keenness = list(accumulate(random.lognormvariate(0, 0.7) for _ in ids))
+    roster = find_or_create_players(f"{slug} player {n}" for n in range(players))
+    play_a_year(season, matches, [each.pk for each in roster.values()], Random(seed))
+    return season
+
+
+def play_a_year(season: Competition, matches: int, ids: Sequence[int], random: Random) -> None:
+    """It ends now. 1v1, 2v2 and 5v5 are equally common, and the first two players are in one match of twenty each."""
+    weights = [random.lognormvariate(0, 0.7) for _ in ids]
+    weights[:2] = [sum(weights) / 100] * 2
+    keenness = list(accumulate(weights))
     gap, outcome = timedelta(days=365) / matches, season.ruleset.outcomes[0].id
     start = timezone.now() - gap * matches
 
@@ -70,7 +79,6 @@ def generate(slug: str, matches: int, players: int, seed: int = 1, **options: st
         with locked(season):
             store_matches(season, [match(n) for n in range(first, min(first + 100_000, matches))], "Generated")
     catch_up(season)
-    return season
 
 
 def timed(work: Callable[[], object], runs: int = 5, prepare: Callable[[], object] = lambda: None) -> float:
@@ -87,4 +95,20 @@ def timed(work: Callable[[], object], runs: int = 5, prepare: Callable[[], objec
 def report(what: str, ratio: float, *, at_least: float = 0, at_most: float = float("inf"), detail: str = "") -> None:
     target = f"≥ {at_least:g}" if at_least else f"≤ {at_most:g}"
     verdict = "met" if at_least <= ratio <= at_most else "MISSED"
-    print(f"{connection.vendor:<10} {what:<58} {ratio:>8.3g}  {target:<7} {verdict:<6} {detail}", flush=True)
+    row(what, f"{ratio:.3g}", target, verdict, detail)
+
+
+def table(title: str, *columns: str) -> None:
+    """Start a Markdown table, by default of the rows that `report` prints."""
+    columns = columns or ("Work", "Figure", "Target", "Verdict", "Detail")
+    print(f"\n### {title}\n")
+    row(*columns)
+    print("|---" * len(columns) + "|")
+
+
+def row(*cells: object) -> None:
+    print(f"| {' | '.join(map(str, cells))} |", flush=True)
+
+
+def duration(seconds: float) -> str:
+    return f"{seconds:.1f} s" if seconds >= 1 else f"{seconds * 1000:.3g} ms"

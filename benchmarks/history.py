@@ -1,20 +1,24 @@
-"""Replaying, recording, correcting and looking back, at a million matches.
+"""Replaying, recording, correcting and looking back, on the large site."""
 
-python -m benchmarks.history RESULTS.csv [MATCHES]
-"""
-
-import resource
-import subprocess
-import sys
-from datetime import timedelta
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import date, timedelta
+from functools import partial
 from pathlib import Path
+
+from benchmarks.commands import measure
+from benchmarks.comparing import compare
+from benchmarks.harness import duration, generate, report, table, timed
+from benchmarks.replay import import_sheet, time_rewriting_replay
+from benchmarks.sites import Site
+
+# isort: split
 
 from django.utils import timezone
 
-from benchmarks.harness import LARGE, SMALL, generate, report, timed
-from benchmarks.replay import import_sheet, time_rewriting_replay
 from league.models import Competition, Event, Match, Participant
 from league.queries.standings import table_on
+from league.services.competitions import change_options
 from league.services.matches import Result, edit_match, record_match
 from league.services.recalculation import catch_up
 from league.services.rules import change_settings
@@ -27,12 +31,7 @@ def time_per_participant(season: Competition, seconds: float) -> float:
 
 
 def newest_first(season: Competition) -> "list[Match]":
-    return list(Match.objects.filter(competition=season).order_by("-at", "-pk")[:10_001])
-
-
-def time_recording(season: Competition) -> float:
-    results = iter([Result(match.sides) for match in newest_first(season)[:200]])
-    return timed(lambda: record_match(season, next(results), None), runs=200)
+    return list(Match.objects.filter(competition=season, status=Event.Status.FINAL).order_by("-at", "-pk")[:10_001])
 
 
 def time_flipping(season: Competition) -> float:
@@ -64,47 +63,53 @@ def time_confirming(season: Competition) -> float:
     return timed(confirm, runs=9)
 
 
-def replay_memory(season: Competition) -> float:
-    """The peak, in GB, of a fresh process that rewrites every row."""
-    change_settings(season, {"k": season.ruleset.engine.k + 1}, None)
-    subprocess.run([sys.executable, "manage.py", "replay", season.slug], check=True, capture_output=True)
-    season.refresh_from_db()
-    return resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024 / 1e9
+def compare_recording(sites: Sequence[Site], size: int) -> None:
+    @contextmanager
+    def recording(site: Site) -> Iterator[Callable[[], object]]:
+        players = range(site.values["casual"] - 2 * size, site.values["casual"])
+        sides = [Side(tuple(players[:size]), 1), Side(tuple(players[size:]), 2)]
+        yield partial(record_match, site.season, Result(sides), None)
+
+    found, what = compare("", sites, recording, turns=50), f"Recording the newest match, {size}v{size}"
+    detail = f"{duration(found.large.seconds)} against {duration(found.small.seconds)}"
+    report(f"{what}: large × small", found.ratio, at_most=1.5, detail=detail)
+    report(f"{what}: queries", found.large.queries, at_most=12)
 
 
 def compare_systems() -> None:
-    times = {name: time_rewriting_replay(generate(name, 30_000, 600, system=name), runs=3) for name in SYSTEMS}
+    seasons = {name: generate(f"under-{name}", 10_000, 200, system=name) for name in SYSTEMS}
+    turns = [{name: time_rewriting_replay(each, runs=2) for name, each in seasons.items()} for _ in range(2)]
+    times = {name: min(turn[name] for turn in turns) for name in SYSTEMS}
     for name in list(SYSTEMS)[1:]:
         report(f"Replay under {name}: × transfer", times[name] / times["transfer"], at_most=2)
 
 
-def main(sheet: Path, matches: int) -> None:
-    real = import_sheet(sheet, "sheet")
-    usual_pace = time_per_participant(real, time_rewriting_replay(real))
-    compare_systems()
-    small, large = generate("small", *SMALL), generate("large", matches, LARGE[1])
+def run(sites: Sequence[Site], sheet: Path | None) -> None:
+    small, large = sites
+    table("The history")
+    for site in sites:
+        change_options(site.season, {"fair_play": "off"}, None)
+    for size in (1, 5):
+        compare_recording(sites, size)
 
-    replay = time_rewriting_replay(large, runs=1)
-    pace = time_per_participant(large, replay)
-    report(
-        "Replay, large: time per participant × the sheet's", pace / usual_pace, at_most=1.5, detail=f"{replay:.1f} s"
-    )
-    report("Replay, large: GB", replay_memory(large), at_most=1)
-    half_way = timezone.localdate() - timedelta(days=180)
+    season = large.season
+    # Under a new K every ledger row differs, and has to be written.
+    change_settings(season, {"k": season.ruleset.engine.k + 1}, None)
+    replay, peak = measure(large, "replay {slug}")
+    report("Replay, every row rewritten: GB", peak / 1000, at_most=1, detail=duration(replay))
+    season = large.season
+    pace, half_way = time_per_participant(season, replay), date.fromisoformat(large.values["half_way"])
     for what, seconds, limit in (
-        ("Flipping a winner 10,000 from the end", time_flipping(large), 5),
-        ("Confirming a day-old match", time_confirming(large), 1),
-        ("Standings as of a date", timed(lambda: table_on(large, half_way), runs=3), 10),
+        ("Flipping a winner 10,000 from the end", time_flipping(season), 5),
+        ("Confirming a day-old match", time_confirming(season), 1),
+        ("Standings as of a date", timed(lambda: table_on(season, half_way), runs=3), 10),
     ):
-        report(f"{what}: % of a replay", 100 * seconds / replay, at_most=limit, detail=f"{seconds * 1000:.0f} ms")
-    at_small, at_large = time_recording(small), time_recording(large)
-    report(
-        "Recording the newest match: large × small",
-        at_large / at_small,
-        at_most=1.5,
-        detail=f"{at_large * 1000:.1f} ms",
-    )
+        report(f"{what}: % of a replay", 100 * seconds / replay, at_most=limit, detail=duration(seconds))
 
-
-if __name__ == "__main__":
-    main(Path(sys.argv[1]), int(sys.argv[2]) if len(sys.argv) > 2 else LARGE[0])
+    small.enter()
+    if sheet:
+        real = import_sheet(sheet, "sheet")
+        usual_pace = time_per_participant(real, time_rewriting_replay(real))
+        detail = f"{pace * 1e6:.1f} µs against {usual_pace * 1e6:.1f} µs"
+        report("Replay: time per participant × the sheet's", pace / usual_pace, at_most=1.5, detail=detail)
+    compare_systems()

@@ -1,78 +1,92 @@
-"""Each public page and API read, uncached, on a large season beside a small one.
+"""Every address. They come from tests/access, whose own test fails until it has them all, and the admin's registry."""
 
-python -m benchmarks.pages [--matches 1000000] [--system transfer]
-"""
+from collections.abc import Iterator, Sequence
 
-import argparse
-
-from benchmarks import harness
+from benchmarks.comparing import Comparison, compare, tabulate
+from benchmarks.sites import Site
+from benchmarks.visiting import TurnedAway, visit
 
 # isort: split
 
-from django.core.cache import caches
-from django.test import Client
-from django.urls import reverse
+from django.contrib import admin
 
-from league.models import Competition, Event, Match
-from league.services.matches import Result, record_match
-from ratings.events import Side
+from league.admin.pages import page_url
+from tests.access.table import ANY_ORGANISER, ANYONE, SIGNED_IN, STAFF, Route
+from tests.access.test_every_route import AREAS
 
+SEASON, API = "/competitions/{slug}", "/api/v1/competitions/{slug}"
+ROSTER, HISTORY = "every player", "every match"
 
-def addresses(season: Competition) -> dict[str, str]:
-    first, second = season.standings.order_by("-played").values_list("player_id", flat=True)[:2]
-    record_match(season, Result([Side((first,), 1), Side((second,), 2)]), None, Event.Status.REPORTED)
-    middle = Match.objects.filter(competition=season).order_by("at", "pk")[season.match_count // 2]
-    standings, matches = season.get_absolute_url(), reverse("matches", args=[season.slug])
-    api = f"/api/v1/competitions/{season.slug}"
-    return {
-        "Home": reverse("home"),
-        "Standings": standings,
-        "Standings, last page": f"{standings}?page=9999",
-        "Standings, search": f"{standings}?q=player",
-        "Standings, provisional": f"{standings}?provisional=1",
-        "TV view": reverse("tv", args=[season.slug]),
-        "Matches": matches,
-        "Matches, halfway back": f"{matches}?before={middle.pk}",
-        "Match": middle.get_absolute_url(),
-        "The keenest player": reverse("player", args=[first]),
-        "Head to head": reverse("head-to-head", args=[season.slug, first, second]),
-        "API standings": f"{api}/standings?limit=40",
-        "API matches": f"{api}/matches",
-        "API matches, halfway back": f"{api}/matches?before={middle.pk}",
-        "API matches, reported": f"{api}/matches?status=reported",
-        "API match": f"/api/v1/matches/{middle.pk}",
-        "API players": "/api/v1/players?limit=40",
-        "API profile, keenest": f"{api}/players/{first}",
-        "API history, keenest": f"{api}/players/{first}/history",
-        "API head to head": f"{api}/head-to-head/{first}/{second}",
-    }
-
-
-def times(season: Competition) -> dict[str, float]:
-    client = Client(headers={"host": "localhost"})
-
-    def time_of(address: str) -> float:
-        assert client.get(address).status_code == 200
-        return harness.timed(lambda: client.get(address), runs=15, prepare=caches["pages"].clear)
-
-    return {page: time_of(address) for page, address in addresses(season).items()}
+# The places where size would show first. The player and the opponent are the keenest two.
+HARDEST = [
+    *(
+        Route(address, ANYONE)
+        for address in (
+            "/",
+            *(f"{SEASON}/{query}" for query in ("", "?page=9999", "?q=er+7", "?provisional=1", "?at={half_way}")),
+            *(f"/competitions/arena/{query}" for query in ("", "?page=9999")),
+            *(f"{SEASON}/matches/{query}" for query in ("", "?before={middle}", "?player={player}")),
+            SEASON + "/head-to-head/{player}/{opponent}/",
+            "/matches/{middle}/",
+            "/players/{player}/",
+            "/players/{casual}/",
+            *(f"{API}/standings?limit=50{query}" for query in ("", "&offset={last_page}")),
+            *(f"{API}/matches{query}" for query in ("?before={middle}", "?status=reported", "?player_id={player}")),
+            *(f"/api/v1/players?limit=50{query}" for query in ("", "&offset={last_page}", "&q=er+7")),
+        )
+    ),
+    Route(SEASON + "/report/?q=er+7", SIGNED_IN),
+    *(Route(f"/admin/league/player/{query}", ANY_ORGANISER) for query in ("", "?q=er+7")),
+    Route("/admin/league/competition/{competition}/names/?q=er+7", STAFF),
+    Route("/admin/league/match/?competition={competition}&before={middle}", STAFF),
+    Route("/admin/league/match/?competition={competition}&player=Player+7", STAFF),
+    Route("/admin/league/auditentry/?competition={competition}&before=500", STAFF),
+]
+READS_ALL = {"standings.csv": ROSTER, "?at=": ROSTER, "/void/?": ROSTER, "/withdraw/": ROSTER}
+# These download the whole history, as the commands of the same name do, or sign the visitor out.
+LEFT_OUT = ("/export/", "/logout/")
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--matches", type=int, default=harness.LARGE[0])
-    parser.add_argument("--system", default="transfer")
-    arguments = parser.parse_args()
-
-    season = harness.generate("small", *harness.SMALL, system=arguments.system)
-    small = times(season)
-    # The home page must not show both.
-    Competition.objects.filter(pk=season.pk).update(visibility=Competition.Visibility.PRIVATE)
-    large = times(harness.generate("large", arguments.matches, harness.LARGE[1], system=arguments.system))
-    for page in small:
-        detail = f"{1000 * large[page]:.0f} ms against {1000 * small[page]:.0f} ms"
-        harness.report(f"{page}, uncached", large[page] / small[page], at_most=2, detail=detail)
+def routes() -> list[Route]:
+    listed = [route for area in AREAS.values() for route in area.ROUTES]
+    for model, model_admin in admin.site._registry.items():
+        queries = ["", "?q=er+7"] if model_admin.search_fields else [""]
+        listed += [Route(page_url(model, "changelist") + query, ANY_ORGANISER, works=False) for query in queries]
+    unique: dict[tuple[str, str], Route] = {}
+    for route in HARDEST + listed:
+        unique.setdefault((route.method, route.address), route)
+    return [route for route in unique.values() if not any(part in route.address for part in LEFT_OUT)]
 
 
-if __name__ == "__main__":
-    main()
+def kind_of(route: Route) -> str:
+    return {"api": "API", "admin": "Admin"}.get(route.address.split("/")[1], "Pages")
+
+
+def roles_for(route: Route) -> list[str]:
+    """An administrator's queries skip the checks of who may see what, and a stranger's are different again."""
+    if kind_of(route) == "Admin":
+        return [role for role in ("administrator", "organiser") if role in route.allowed]
+    ordinary = [role for role in ("player", "opponent", "organiser") if role in route.allowed][:1]
+    return ["stranger", *ordinary] if route.method == "GET" else ordinary
+
+
+def comparisons(sites: Sequence[Site], chosen: Sequence[Route]) -> Iterator[Comparison]:
+    for route in chosen:
+        is_admin = kind_of(route) == "Admin"
+        reads = next((what for part, what in READS_ALL.items() if part in route.address), "")
+        for role in roles_for(route):
+            label = f"`{route.method} {route.address}`".replace("GET ", "") + f", {role}"
+            work = visit(role, route.method, route.address, route.body)
+            try:
+                yield compare(label, sites, work, reads if is_admin or route.method == "GET" else "")
+            except TurnedAway:
+                # The table also has addresses that only redirect or refuse.
+                if route in HARDEST:
+                    raise
+
+
+def run(sites: Sequence[Site], only: str, *, every_row: bool) -> None:
+    hardest = tuple(f"`{route.address}`" for route in HARDEST)
+    for kind in ("Pages", "API", "Admin"):
+        chosen = [route for route in routes() if kind_of(route) == kind and only in route.address]
+        tabulate(kind, comparisons(sites, chosen), lambda each: every_row or each.label.startswith(hardest))

@@ -43,7 +43,7 @@ def time_openskill(rows: list[dict[str, str]]) -> float:
             sides = [[teams.get(home) or model.rating()], [teams.get(away) or model.rating()]]
             [teams[home]], [teams[away]] = model.rate(sides, scores=scores)
 
-    return timed(rate)
+    return timed(rate, runs=3)
 
 
 def main(path: Path) -> None:
@@ -57,7 +57,7 @@ def main(path: Path) -> None:
         openskill = time_openskill(list(csv.DictReader(file)))
     usual.create_tables()
     usual_load = timed(lambda: usual.load(path), runs=1)
-    usual_replay = timed(usual.replay, runs=3)
+    usual_replay = timed(usual.replay, runs=1)
 
     for name, ours in ("every row rewritten", rewriting), ("nothing to rewrite", unchanged):
         for rival, theirs, target in ("the usual Django way", usual_replay, 10), ("openskill", openskill, 2):
