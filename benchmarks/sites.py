@@ -14,6 +14,7 @@ from benchmarks import harness
 
 # isort: split
 
+from django.conf import settings
 from django.db import connection, connections
 from django.utils import timezone
 
@@ -32,6 +33,8 @@ from tests.access.test_every_route import AREAS
 EMPTY = dict(connection.settings_dict)
 """The harness's database, which has tables and nothing in them."""
 IS_SQLITE = connection.vendor == "sqlite"
+
+settings.ALLOWED_HOSTS.append("testserver")
 
 
 class Site:

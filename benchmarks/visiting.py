@@ -25,9 +25,9 @@ class TurnedAway(Exception):
 @cache
 def client_of(site: Site, role: str) -> Client:
     if role == "stranger":
-        return Client(headers={"host": "localhost"})
+        return Client()
     user = _account(site, role)
-    client = Client(headers={"host": "localhost", "authorization": f"Bearer {create_token(user, 'Timing', None)}"})
+    client = Client(headers={"authorization": f"Bearer {create_token(user, 'Timing', None)}"})
     client.force_login(user)
     return client
 
