@@ -15,6 +15,7 @@ from benchmarks import harness
 # isort: split
 
 from django.conf import settings
+from django.core.management import call_command
 from django.db import connection, connections
 from django.utils import timezone
 
@@ -53,6 +54,8 @@ class Site:
         _copy(kept if is_built else EMPTY["NAME"], self.database)
         atexit.register(self._drop)
         self.enter()
+        if is_built:
+            call_command("migrate", verbosity=0)
         self.values = json.loads(notes.read_text()) if is_built else _build(matches, players, Random(seed))
         if keep and not is_built:
             keep.mkdir(parents=True, exist_ok=True)
