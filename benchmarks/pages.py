@@ -42,7 +42,7 @@ HARDEST = [
     Route("/admin/league/match/?competition={competition}&player=Player+7", STAFF),
     Route("/admin/league/auditentry/?competition={competition}&before=500", STAFF),
 ]
-READS_ALL = {"standings.csv": ROSTER, "?at=": ROSTER, "/void/?": ROSTER, "/withdraw/": ROSTER}
+WHOLE_TABLES = ("standings.csv", "?at=", "/void/?", "/withdraw/")
 # These download the whole history, as the commands of the same name do, or sign the visitor out.
 LEFT_OUT = ("/export/", "/logout/")
 
@@ -67,18 +67,17 @@ def roles_for(route: Route) -> list[str]:
     if kind_of(route) == "Admin":
         return [role for role in ("administrator", "organiser") if role in route.allowed]
     ordinary = [role for role in ("player", "opponent", "organiser") if role in route.allowed][:1]
-    return ["stranger", *ordinary] if route.method == "GET" else ordinary
+    return ["stranger", *ordinary] if route.method == "GET" and route.allowed != SIGNED_IN else ordinary
 
 
 def comparisons(sites: Sequence[Site], chosen: Sequence[Route]) -> Iterator[Comparison]:
     for route in chosen:
-        is_admin = kind_of(route) == "Admin"
-        reads = next((what for part, what in READS_ALL.items() if part in route.address), "")
+        reads = ROSTER if route.method == "GET" and any(part in route.address for part in WHOLE_TABLES) else ""
         for role in roles_for(route):
             label = f"`{route.method} {route.address}`".replace("GET ", "") + f", {role}"
             work = visit(role, route.method, route.address, route.body)
             try:
-                yield compare(label, sites, work, reads if is_admin or route.method == "GET" else "")
+                yield compare(label, sites, work, reads)
             except TurnedAway:
                 # The table also has addresses that only redirect or refuse.
                 if route in HARDEST:
