@@ -30,6 +30,7 @@ def parse() -> argparse.Namespace:
     add("--seed", type=int, default=secrets.randbelow(10**6), help="by default, a new one")
     add("--keep", type=Path, metavar="FOLDER", help="keep the sites, and reuse those kept with this size and seed")
     add("--only", default="", metavar="TEXT", help="only the addresses, actions and commands that contain this")
+    add("--stale", action="store_true", help="leave PostgreSQL with only the statistics that Ladderhouse asks for")
     add("--every-row", action="store_true", help="a row for every address, not only the hardest and the misses")
     arguments = parser.parse_args()
     if arguments.sheet and not arguments.sheet.is_file():
@@ -46,6 +47,8 @@ def compare_sites(arguments: argparse.Namespace) -> None:
     started, only = perf_counter(), arguments.only
     sizes = harness.SMALL, (arguments.matches, harness.LARGE[1])
     sites = [Site(*size, arguments.seed, arguments.keep) for size in sizes]
+    for site in () if arguments.stale else sites:
+        site.settle()
     print(f"Seed {arguments.seed}, {arguments.matches:,} matches. Setting up took {perf_counter() - started:.0f} s.")
     parts = {
         "pages": lambda: pages.run(sites, only, every_row=arguments.every_row),

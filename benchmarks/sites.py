@@ -19,8 +19,7 @@ from django.core.management import call_command
 from django.db import connection, connections
 from django.utils import timezone
 
-from league.db.writing import refresh_statistics
-from league.models import AuditEntry, Competition, Match, Player
+from league.models import Competition, Match
 from league.models.fields import to_json
 from league.queries.standings import Standings
 from league.services import audit
@@ -77,6 +76,12 @@ class Site:
         self.enter()
         return Competition.objects.get(slug=self.values["slug"])
 
+    def settle(self) -> None:
+        """Do now what PostgreSQL's autovacuum would soon do, and perhaps in the middle of a timing."""
+        if not IS_SQLITE:
+            with self.connection.cursor() as cursor:
+                cursor.execute("VACUUM ANALYZE")
+
     def _drop(self) -> None:
         self.connection.close()
         if not IS_SQLITE:
@@ -108,7 +113,6 @@ def _build(matches: int, players: int, random: Random) -> dict[str, Any]:
         take_snapshot(each, Standings(each)[:], timezone.now())
     history = Match.objects.filter(competition=season, status=Match.Status.FINAL).order_by("-at", "-pk")
     _log_every_match(season, history[0])
-    refresh_statistics(AuditEntry, Player)
     return values | {"match": history[20].pk, "middle": history[matches // 2].pk, "casual": roster[-1]}
 
 
