@@ -11,7 +11,7 @@ class Prepared:
     def __init__(self, queryset: QuerySet) -> None:
         self._sql, self._params = queryset.query.sql_with_params()
 
-    def first(self, values: Mapping[Any, object]) -> tuple[Any, ...] | None:
+    def first(self, values: Mapping[Any, Any]) -> tuple[Any, ...] | None:
         """`values` gives the real one for each stand-in. The row is as the driver returns it."""
         with connection.cursor() as cursor:
             cursor.execute(self._sql, [values.get(each, each) for each in self._params])

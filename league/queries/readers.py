@@ -35,10 +35,11 @@ def stored_session(key: str) -> str | None:
 
 def sight_of(slug: str, user_id: int | None, view_tokens: Sequence[str]) -> Sight | None:
     """`None` unless they may see it. Also for a site administrator, whose rights are not worked out this way."""
-    values = {USER: user_id, SLUG: slug, **dict(zip(_stand_ins(len(view_tokens)), view_tokens, strict=True))}
+    values: dict[object, object] = {USER: user_id, SLUG: slug}
+    values.update(zip(_stand_ins(len(view_tokens)), view_tokens, strict=True))
     row = _sights(user_id is not None, len(view_tokens)).first(values)
     if row is None or user_id is None:
-        return row and Sight(row)
+        return Sight(row) if row else None
     *version, password_hash, is_staff, organises, any_queue, any_reported = row
     # Most sites have no queue, and most of the time no result is waiting.
     sees_queues = bool(any_queue and _queues().first(values))

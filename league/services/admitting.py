@@ -8,10 +8,11 @@ from django.utils.translation import gettext as _
 from league.db.writing import batches
 from league.models import Competition, Player
 from league.queries.access import outsiders
+from league.services.audit import Actor
 from ratings.errors import Refused
 
 
-def require_admissible(competition: Competition, entrants: Collection[Player], organiser: int | None = None) -> None:
+def require_admissible(competition: Competition, entrants: Collection[Player], organiser: Actor = None) -> None:
     """`organiser` is the account that is creating the competition, if it does not exist yet."""
     doubtful = [each.pk for each in entrants if each.self_made or each.is_team]
     for ids in batches(doubtful):

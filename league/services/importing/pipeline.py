@@ -163,7 +163,7 @@ class Plan:
         contents.choose(competition, self.recognition)
         self.cast = Cast(competition, contents.names(), order.choices.same)
         require_known(order.actor, self.cast.players)
-        require_admissible(competition, self.cast.players.values(), order.actor and order.actor.pk)
+        require_admissible(competition, self.cast.players.values(), order.actor)
         self.outcomes = target.lacking_outcomes(competition, contents.outcomes()) if order.create else []
         lost = list(self.recognition.lost.values())
         self.changed_rows = REPLACE if contents.supersedes(lost) else order.choices.changed_rows
