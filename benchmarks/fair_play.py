@@ -4,7 +4,9 @@ python -m benchmarks.fair_play [MATCHES]
 """
 
 import sys
+from collections.abc import Callable
 from functools import partial
+from statistics import median
 
 from benchmarks.harness import LARGE, SMALL, generate, report, timed  # isort: skip
 
@@ -17,18 +19,21 @@ from league.services.fair_play.evaluating import evaluate_player
 from league.services.fair_play.signals import Observation, record_signals
 
 
-def time_evaluating(season: Competition, staff: User) -> float:
-    """The keenest player. Everyone has a device of their own, and all share one address."""
+def evaluation(season: Competition, staff: User) -> Callable[[], None]:
+    """Of the keenest player. Everyone has a device of their own, and all share one address."""
     for batch in batches(list(Player.objects.filter(standings__competition=season)), 200):
         record_signals(season, {each: Observation(address="192.0.2.1", device=str(each.pk)) for each in batch}, staff)
     keenest = season.standings.order_by("-played").values_list("player", flat=True)[0]
-    return timed(partial(evaluate_player, season, keenest, thresholds_of(season)), runs=101)
+    return partial(evaluate_player, season, keenest, thresholds_of(season))
 
 
 def main(matches: int) -> None:
     staff = User.objects.create_superuser("benchmark")
-    small = time_evaluating(generate("small", *SMALL, fair_play="observe"), staff)
-    large = time_evaluating(generate("large", matches, LARGE[1], fair_play="observe"), staff)
+    sizes = {"small": SMALL, "large": (matches, LARGE[1])}
+    both = [evaluation(generate(slug, *size, fair_play="observe"), staff) for slug, size in sizes.items()]
+    # By turns, so that whatever else the machine is doing slows both alike.
+    rounds = [[timed(each, runs=1) for each in both] for _ in range(201)]
+    small, large = map(median, zip(*rounds, strict=True))
     detail = f"{small * 1000:.1f} ms, then {large * 1000:.1f} ms at {matches:,}"
     report("Evaluating one player: large × small", large / small, at_most=1.5, detail=detail)
 
