@@ -46,7 +46,8 @@ class Signal(models.Model):
     expires_at = models.DateTimeField(null=True, db_index=True)
 
     class Meta:
-        indexes = [models.Index(fields=["competition", "digest"], name="signal_holders")]
+        # None starts with the competition: until it has statistics, PostgreSQL would read one player's rows through it.
+        indexes = [models.Index(fields=["digest", "competition"], name="signal_holders")]
 
     def __str__(self) -> str:
         return f"{self.kind} of player {self.player_id}"
