@@ -68,6 +68,20 @@ def time_swiss(size: int, random: Random) -> None:
         visit(swiss)
 
 
+def time_largest_table(size: int, random: Random) -> None:
+    league = entered("league", size, mode="championship", fixtures="round_robin")
+    publish_draw(league, propose_draw(league), None)
+    *played, last = results(league, random).items()
+    # Entering so many one by one would take minutes, and is not what is timed.
+    finals = [Match(pk=pk, status=Match.Status.FINAL, sides=tuple(result.sides)) for pk, result in played]
+    Match.objects.bulk_update(finals, ["status", "sides"], batch_size=200)
+    with timed(f"Round robin of {size}, played out: one result"):
+        enter_results(league, dict([last]), None)
+    for label in "uncached", "cached":
+        with timed(f"Round robin of {size}, played out: the table's page, {label}"):
+            visit(league)
+
+
 def time_bracket(size: int, random: Random) -> None:
     name, cup = f"Double elimination of {size}", entered("cup", size, mode="bracket", elimination="double")
     with timed(f"{name}: draw and publish"):
@@ -90,4 +104,5 @@ def time_bracket(size: int, random: Random) -> None:
 
 if __name__ == "__main__":
     time_swiss(500, Random(1))
+    time_largest_table(200, Random(1))
     time_bracket(1024, Random(1))

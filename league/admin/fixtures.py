@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from league.admin.pages import actor, page, page_url
 from league.admin.questions import Question, ask, posted
 from league.forms.fixtures import ResultsForm, ScheduleForm
-from league.models import Competition
+from league.models import Competition, Event
 from league.queries.tournaments.rounds import Stage, stage_numbered, stages
 from league.queries.tournaments.state import Tournament
 from league.services.locking import require_open
@@ -68,6 +68,7 @@ def results(request: HttpRequest, competition: Competition) -> HttpResponse:
     context = programme.context | {
         "can_draw": not obstacle_to_drawing(programme.tournament),
         "is_over": not any(each.is_open for stage in programme.stages for each in stage.engagements),
+        "unconfirmed": sum(game.status in Event.UNSETTLED for game in programme.tournament.games),
     }
     question = Question(
         title=_("Results"),

@@ -10,7 +10,7 @@ from league.admin.match_lines import match_lines
 from league.admin.pages import actor, page, page_url
 from league.admin.questions import Question, ask, posted
 from league.forms.matches import CorrectionForm, MatchForm
-from league.models import Competition, Match, Player
+from league.models import Competition, Fixture, Match, Player
 from league.queries.match_search import MatchSearch
 from league.queries.organising import known_entrants
 from league.queries.previews import Preview, Proposal, match_changes, who_would_move
@@ -71,11 +71,21 @@ def correct_match(request: HttpRequest, match: Match) -> HttpResponse:
         button=_("Save the correction"),
         save=lambda: edit_match(match, form.result, actor(request), form.cleaned_data["reason"]),
         done=_("The match has been corrected."),
-        back=page_url(Match, "changelist", competition=competition.pk),
+        back=_where_listed(match),
         template="admin/league/match_correction.html",
         context={"match": match},
     )
     return ask(request, question)
+
+
+def _where_listed(match: Match) -> str:
+    """A bracket opens at the round being played, which is where a correction leaves matches to play again."""
+    fixture = None if match.competition.is_rated else Fixture.objects.filter(event=match.pk).first()
+    if fixture and fixture.node:
+        return page_url(match.competition, "results")
+    if fixture and fixture.round:
+        return page_url(match.competition, "results", round=fixture.round)
+    return page_url(Match, "changelist", competition=match.competition_id)
 
 
 @page(Competition, "names")

@@ -11,6 +11,7 @@ from league.forms.competitions import NextSeasonForm
 from league.forms.fields import ReasonForm
 from league.models import Competition
 from league.queries.boards import board_of
+from league.queries.tournaments.waiting import open_fixtures
 from league.services import seasons
 from league.services.locking import require_open
 from ratings.errors import Refused
@@ -54,7 +55,11 @@ def finish(request: HttpRequest, competition: Competition) -> HttpResponse:
         save=lambda: seasons.finish_competition(competition, actor(request)),
         done=_("%(name)s is finished.") % {"name": competition},
         template="admin/league/finishing.html",
-        context={"obstacles": seasons.obstacles_to_finishing(competition), "top": board_of(competition)[:PODIUM]},
+        context={
+            "obstacles": seasons.obstacles_to_finishing(competition),
+            "top": board_of(competition)[:PODIUM],
+            "unplayed": not competition.is_rated and open_fixtures(competition).count(),
+        },
     )
     return ask(request, question)
 

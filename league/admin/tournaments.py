@@ -65,6 +65,10 @@ class RulingAdmin(LeagueAdmin):
         if not competition.is_rated:
             if not competition.is_finished:
                 yield from _steps(Tournament(competition))
+            may_create = self.admin_site.get_model_admin(Competition).has_add_permission(request)
+            if competition.mode == Competition.Mode.CHAMPIONSHIP and competition.match_count and may_create:
+                how = _("Create a bracket, and enter the best of this competition as its field.")
+                yield Link(_("Hold play-offs"), page_url(Competition, "add"), how, PROGRAMME)
             if self.get_queryset(request).filter(competition=competition).exists():
                 url = page_url(Ruling, "changelist", competition__id__exact=competition.pk)
                 yield Link(_("Rulings so far"), url, self.summary, RULINGS)

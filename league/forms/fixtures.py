@@ -20,6 +20,8 @@ from league.services.matches import Result
 from ratings.events import Side, places_from_scores
 from ratings.validity import MAX_SCORE
 
+FORFEITS = {"home_forfeited": PLACES["2"], "away_forfeited": PLACES["1"], "neither": PLACES["neither"]}
+
 
 class FixturesForm(forms.Form):
     """`rows` pairs each fixture with its form, or with `None` if it is no longer waiting to be played."""
@@ -51,7 +53,9 @@ class ScoreForm(forms.Form):
         self.engagement, self.outcomes = engagement, outcomes
         home, away = ({"name": each.name} for each in (engagement.home, engagement.away))
         winners = [("", _("By the score")), ("1", _("%(name)s won") % home), ("2", _("%(name)s won") % away)]
-        winners += [("draw", _("A draw"))] * (not engagement.game.node) + [("neither", _("Both forfeited"))]
+        winners += [("draw", _("A draw"))] * (not engagement.game.node)
+        forfeits = (_("%(name)s forfeited") % home, _("%(name)s forfeited") % away, _("Both forfeited"))
+        winners += zip(FORFEITS, forfeits, strict=True)
         self.fields["winner"].choices = winners  # type: ignore[attr-defined]
         self.fields["outcome"].choices = [(each.id, each.name) for each in outcomes]  # type: ignore[attr-defined]
         labels = (_("Score of %(name)s") % home, _("Score of %(name)s") % away, _("Who won?"), _("How it ended"))
@@ -64,9 +68,9 @@ class ScoreForm(forms.Form):
             return
         if scores.count(None) == 1:
             raise forms.ValidationError(gettext("Give both scores, or neither."))
-        places = PLACES[winner] if winner else places_from_scores(scores)  # type: ignore[arg-type]
+        places = (PLACES | FORFEITS)[winner] if winner else places_from_scores(scores)  # type: ignore[arg-type]
         outcome = self.cleaned_data["outcome"]
-        if winner == "neither" and outcome in (None, *(each.id for each in self.outcomes[:1])):
+        if winner in FORFEITS and outcome in (None, *(each.id for each in self.outcomes[:1])):
             outcome = next((each.id for each in self.outcomes if each.is_forfeit), outcome)
         line_ups = (side.players for side in self.engagement.game.sides)
         self.result = Result(list(map(Side, line_ups, places, scores)), outcome=outcome)

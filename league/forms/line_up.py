@@ -47,7 +47,7 @@ class LineUp:
     @property
     def can_be_balanced(self) -> bool:
         count = len(self.players)
-        return not any(self.sides[2:]) and count >= 4 and count % 2 == 0
+        return self.competition.is_rated and not any(self.sides[2:]) and count >= 4 and count % 2 == 0
 
     def side_to_fill(self, usual_size: int) -> int | None:
         """The one asked for, or else the first that looks short."""

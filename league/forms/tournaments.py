@@ -73,7 +73,7 @@ class FieldForm(forms.Form):
         self, competition: Competition, known: QuerySet[Player], sources: QuerySet[Competition], data: Any = None
     ) -> None:
         entered = competition.entrants.order_by("seed").values_list("player__name", flat=True)
-        super().__init__(data, initial={"names": "\n".join(entered)})
+        super().__init__(data, initial={"names": "\n".join(entered), "add_newcomers": not known.exists()})
         self.competition, self.known = competition, known
         others = sources.exclude(pk=competition.pk).exclude(status=Competition.Status.DRAFT).order_by("-pk")
         alike = [each.pk for each in others.only("ruleset") if each.ruleset.entrants == competition.ruleset.entrants]

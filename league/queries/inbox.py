@@ -63,11 +63,6 @@ def unconfirmed_of(players: Collection[int], competition: Competition) -> QueryS
     return Match.objects.filter(Event.pending(Status.REPORTED), Exists(_appearances(players)), competition=competition)
 
 
-def scheduled_for(selves: Collection[int], competition: Competition) -> QuerySet[Match]:
-    scheduled = Match.objects.filter(Event.pending(Status.SCHEDULED), competition=competition)
-    return scheduled.filter(Exists(_appearances(selves))).order_by("at", "pk")
-
-
 def to_confirm(user: Visitor, selves: Iterable[int]) -> QuerySet[Match]:
     return Match.objects.filter(Event.pending(Status.REPORTED), _is_asked(user, selves), Exists(_appearances(selves)))
 

@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from hashlib import sha256
 from typing import Any
 
@@ -18,8 +18,10 @@ from league.queries.inbox import unconfirmed_of
 from league.queries.opponents import offered_players, recent_matches
 from league.queries.previews import Proposal, match_changes
 from league.queries.reporters import Reporter, sides_of
+from league.queries.tournaments.waiting import takes_only_fixtures
 from league.services.matches import Result
 from league.services.submissions import submit_once, submitted
+from league.web.tournaments.reporting import fixture_choices
 from ratings.errors import Refused
 
 
@@ -44,6 +46,12 @@ def enter(request: HttpRequest, entry: Entry, **context: Any) -> HttpResponse:
     data = request.POST or entry.start or QueryDict(f"side1={me.pk}" if me else "")
     line_up = LineUp(competition, known, data)
     form, key = ReportForm(line_up, entry.amended), request.POST.get("key") or secrets.token_urlsafe()
+
+    if not (entry.has_fixed_sides or entry.amended) and takes_only_fixtures(competition):
+        entry = replace(entry, has_fixed_sides=True)
+        context["is_chosen_fixture"] = line_up.is_playable
+        if not line_up.is_playable:
+            context |= fixture_choices(request, competition, reporter)
 
     if form.is_valid():
         seen = sha256(repr(form.result).encode()).hexdigest()

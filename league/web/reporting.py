@@ -13,10 +13,11 @@ from django.views.decorators.cache import never_cache
 from league.forms.line_up import line_up_query
 from league.forms.reports import as_filled_in
 from league.models import Competition, Event, Match
-from league.queries.inbox import scheduled_for, to_confirm
+from league.queries.inbox import to_confirm
 from league.queries.reporters import Reporter
 from league.queries.reports import cases
 from league.queries.results import listed
+from league.queries.tournaments.waiting import open_fixtures, takes_only_fixtures
 from league.services.confirming import current_case
 from league.services.rate_limits import Limit, TooOften
 from league.services.reporting import amend_report, propose_amendment, propose_report, report_result
@@ -46,7 +47,7 @@ def report(request: HttpRequest, slug: str) -> HttpResponse:
         return enter(request, entry)
     # The match that they came to report may be here already.
     asked = to_confirm(request.user, reporter.selves).filter(competition=competition).order_by("-at")[:MOST_REMINDERS]
-    scheduled = listed(competition, scheduled_for(reporter.selves, competition)[:MOST_REMINDERS])
+    scheduled = listed(competition, open_fixtures(competition, reporter.selves)[:MOST_REMINDERS])
     return enter(request, entry, asked=with_results(cases(asked, request.user, reporter.selves)), scheduled=scheduled)
 
 
@@ -128,13 +129,14 @@ def _to_match(request: HttpRequest, match: Event) -> HttpResponse:
 
 
 def _to_rematch(request: HttpRequest, token: str, match: Event) -> HttpResponse:
-    """The same players stay on the form, ready for their next score."""
+    """The same players stay on the form, ready for their next score, unless a draw says who is next."""
     _announce(request, match)
     # Whoever came by the link cannot open the match's page, which says this.
     if when := current_case(Match.objects.get(pk=match.pk), request.user).final_at:
         message = _("Nobody needs to do anything: unless it is contested, it counts from %(when)s.")
         messages.info(request, message % {"when": date_format(localtime(when), "DATETIME_FORMAT")})
-    return redirect(f"{reverse('report-link', args=[token])}?{line_up_query(match.sides)}")
+    form = reverse("report-link", args=[token])
+    return redirect(form if takes_only_fixtures(match.competition) else f"{form}?{line_up_query(match.sides)}")
 
 
 urlpatterns = [

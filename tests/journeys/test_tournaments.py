@@ -8,8 +8,9 @@ from playwright.sync_api import expect
 from league.admin.pages import page_url
 from league.models import Competition, LedgerRow
 from league.queries.tournaments.state import Tournament
+from league.services.reporting import replace_reporting_link
 from tests.journeys.checks import assert_accessible, assert_fits
-from tests.tournaments.building import at_node
+from tests.tournaments.building import at_node, round_robin, waiting
 
 NAMES = ["Ada", "Bob", "Cy", "Di", "Eve", "Fay", "Gus", "Hal", "Ivy", "Jo", "Kit"]
 
@@ -70,10 +71,13 @@ def test_eleven_entrants_go_from_groups_to_a_double_elimination_champion(page, o
     page.get_by_label("Groups:").fill("3")
     create_and_open(page)
     page.get_by_label("Names:").fill("\n".join(NAMES))
-    page.get_by_label("Add any names").check()
+    assert_accessible(page)
     press(page, "Save the field")
     expect(page.get_by_text("Ada, Fay, Gus")).to_be_visible()
+    assert_accessible(page)
     press(page, "Publish the draw")
+    page.get_by_text("Forfeit, or no score").first.click()
+    assert_accessible(page)
     play_out(page)
 
     begin(page, site, "Play-offs", "Bracket")
@@ -84,6 +88,7 @@ def test_eleven_entrants_go_from_groups_to_a_double_elimination_champion(page, o
     page.get_by_label("How many go through").fill("6")
     press(page, "Save the field")
     expect(page.locator(".bracket .tie")).to_have_count(11)
+    assert_accessible(page)
     press(page, "Publish the draw")
     cup = Competition.objects.get(slug="play-offs")
     while not cup.fixtures.filter(node="W3-1", event__status="final").exists():
@@ -96,7 +101,7 @@ def test_eleven_entrants_go_from_groups_to_a_double_elimination_champion(page, o
     press(page, "See who would move")
     expect(page.locator(".undone")).to_contain_text("Ada beat Bob 2–0")
     press(page, "Save the correction")
-    page.goto(site + page_url(cup, "results"))
+    expect(page.get_by_role("button", name="Save the results")).to_be_visible()
     play_out(page)
     follow(page, "Finish the season")
     press(page, "Finish the season")
@@ -118,3 +123,30 @@ def test_eleven_entrants_go_from_groups_to_a_double_elimination_champion(page, o
         assert_fits(phone)
         if tab in ("", "cross-table/"):
             assert_accessible(phone)
+
+
+def test_a_fixture_is_reported_by_qr_code_and_confirmed_from_its_round(page, open_page, live_server, owner):
+    groups = round_robin(NAMES[:4])
+    replace_reporting_link(groups, owner)
+    groups.refresh_from_db()
+    first = waiting(groups)[0]
+    phone = open_page(360, 740)
+    phone.goto(f"{live_server.url}/report/{groups.report_token}/")
+    assert_accessible(phone)
+    follow(phone, "Report")
+    for box, score in zip(phone.locator(".side input[type=text]").all(), "31", strict=True):
+        box.fill(score)
+    expect(phone.locator(".changes")).to_contain_text("+3")
+    press(phone, "Send the result")
+    expect(phone.get_by_role("link", name="Report", exact=True)).to_have_count(5)
+    assert first not in waiting(groups)
+
+    page.set_viewport_size({"width": 360, "height": 740})
+    for name in ("schedule", "deduct", "withdraw_entrant", "lots", "results"):
+        page.goto(live_server.url + page_url(groups, name))
+        assert_accessible(page)
+        assert_fits(page)
+    page.get_by_role("link", name=re.compile("^Confirm")).click()
+    press(page, "See who would move")
+    press(page, "Confirm the result")
+    expect(page.get_by_text("The result has been confirmed.")).to_be_visible()

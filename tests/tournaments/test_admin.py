@@ -8,7 +8,7 @@ from league.queries.tournaments.state import Tournament
 from league.services.tournaments.field import set_field
 from tests.admin.forms import Organiser
 from tests.factories import play, player, season
-from tests.reporting_cast import organiser
+from tests.reporting_cast import organiser, report
 from tests.tournaments.building import (
     at_node,
     bracket,
@@ -65,10 +65,13 @@ def test_every_page_of_a_competition_opens_for_its_own_organisers_only(admin, st
 def test_pasted_names_join_the_roster_only_when_asked(admin):
     cup = entered("cup", "", mode="bracket")
     page = admin.visit(page_url(cup, "results"))
+    assert re.search(r'name="add_newcomers"[^>]* checked', page.html)
+    player("Zed")
+    page = admin.visit(page_url(cup, "results"))
     assert "listed twice" in page.press(names="Ada\n ada ").text
     assert "Not on the roster yet: Ada, Bob" in page.press(names="Ada\r\n\r\nBob").text
     assert "cannot contain" in page.press(names="Ada\nBob + Cy", add_newcomers="on").text
-    assert not Player.objects.exists()
+    assert Player.objects.count() == 1
     assert "Publish the draw" in page.press(names="Ada\nBob", add_newcomers="on", seeding="random").text
 
 
@@ -104,6 +107,29 @@ def test_a_rounds_results_go_in_on_one_page_and_only_once(admin):
     assert at_node(cup, "W1-2").outcome.name == "Forfeit"
     assert "had a result by then" in page.press(values={one + "home": 0, one + "away": 2}).text
     assert "B and C both forfeited" in admin.visit(page_url(AuditEntry, "changelist")).text
+
+
+@pytest.mark.parametrize(("who", "winner"), [("home_forfeited", "B"), ("away_forfeited", "A")])
+def test_saying_who_forfeited_gives_the_other_a_win_by_forfeit(admin, who, winner):
+    cup = bracket("AB", best_of=3)
+    admin.visit(page_url(cup, "results")).press(values={f"match{at_node(cup, 'W1-1').pk}-winner": who})
+    assert (table(cup)[0][:2], at_node(cup, "W1-1").outcome.name) == ((1, winner), "Forfeit")
+
+
+@pytest.mark.parametrize("start", [swiss, bracket])
+def test_a_round_that_waits_for_confirmations_says_so_and_does_not_offer_to_finish(admin, start):
+    competition = start()
+    reported = [report(competition, pair[0], pair.replace("-", " > ")) for pair in waiting(competition)]
+    page = admin.visit(page_url(competition, "results"))
+    assert "2 results do not count until they are confirmed" in page.text
+    assert "Finish the season" not in page.text
+    assert all(page_url(match, "uphold") in page.html for match in reported)
+
+
+def test_finishing_names_the_groups_and_warns_of_unplayed_fixtures(admin):
+    page = admin.visit(page_url(round_robin("ABCDEF", groups=2), "finish"))
+    assert "6 fixtures have not been played" in page.text
+    assert "Group B 1 B 0" in page.text
 
 
 def test_scheduling_a_round_can_space_out_the_later_ones(admin):

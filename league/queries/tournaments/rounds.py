@@ -6,7 +6,7 @@ from typing import NamedTuple
 from django.utils.translation import gettext as _
 from django.utils.translation import pgettext
 
-from league.models import Player, Ruling
+from league.models import Event, Player, Ruling
 from league.queries.tournaments.placings import group_name
 from league.queries.tournaments.state import Game, Tournament
 from league.rules.formats import Node, Section
@@ -37,14 +37,19 @@ class Engagement(NamedTuple):
     """Whether it is waiting to be played."""
 
     @property
+    def is_unconfirmed(self) -> bool:
+        return self.game.status in Event.UNSETTLED
+
+    @property
     def score(self) -> str:
         """As it stands between the two names."""
-        if self.game.is_scheduled:
+        if self.game.is_scheduled and not (self.home.won or self.away.won):
             return pgettext("versus", "v")
         if self.home.score is not None:
             return f"{self.home.score}–{self.away.score}"
         letters = {WIN: pgettext("won", "W"), DRAW: pgettext("drew", "D"), LOSS: pgettext("lost", "L")}
-        return "–".join(letters[each] for each in verdicts(self.game.sides))
+        awarded = [WIN if each.won else LOSS for each in (self.home, self.away)]
+        return "–".join(letters[each] for each in (awarded if self.game.is_scheduled else verdicts(self.game.sides)))
 
 
 class Stage(NamedTuple):
@@ -122,9 +127,12 @@ def _in_order(tournament: Tournament, nodes: Mapping[str, Node]) -> list[Game]:
 
 
 def _engagement(tournament: Tournament, game: Game, node: Node | None) -> Engagement:
+    winners = [verdict == WIN for verdict in verdicts(game.sides)]
+    if tournament.is_forfeited(game) and tournament.annulled.isdisjoint(game.player_ids):
+        winners = [tournament.withdrawals.keys().isdisjoint(side.players) for side in game.sides]
     home, away = (
-        Contender([tournament.players[pk] for pk in side.players], side.score, verdict == WIN)
-        for side, verdict in zip(game.sides, verdicts(game.sides), strict=True)
+        Contender([tournament.players[pk] for pk in side.players], side.score, won)
+        for side, won in zip(game.sides, winners, strict=True)
     )
     group = group_name(tournament.field.get(game.pairing[0]) or 0, len(tournament.groups))
     is_open = game.is_scheduled and not tournament.is_forfeited(game)

@@ -115,8 +115,10 @@ class Tournament:
     @cached_property
     def players(self) -> dict[int, Player]:
         """The field, and anyone else with a result or a fixture."""
-        named = (game.player_ids for game in self.games if game.round is not None or self.counts(game))
-        return Player.objects.in_bulk(set(self.field).union(*named))
+        games = (game for game in self.games if game.round is not None or self.counts(game))
+        return Player.objects.in_bulk(
+            {*self.field, *(pk for game in games for side in game.sides for pk in side.players)}
+        )
 
     @cached_property
     def groups(self) -> list[list[int]]:

@@ -61,7 +61,7 @@ class Record:
         """The results once withdrawals have had their effect."""
         annulled = self.annulled
         for result in (*self.results, *self._forfeited_fixtures()):
-            if counted := result.among(lambda side: annulled.isdisjoint(side.players)):
+            if counted := result.among(lambda side: annulled.isdisjoint(side.players)) if annulled else result:
                 yield counted
 
     def _forfeited_fixtures(self) -> Iterator[Result]:

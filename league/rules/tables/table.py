@@ -27,8 +27,8 @@ class Row(NamedTuple):
 
 def build_tables(record: Record, settings: ChampionshipSettings) -> list[list[Row]]:
     """A table for each group, best first."""
-    played = dict.fromkeys(entrant for result in record.results for entrant in players_of(result.sides))
-    groups = record.groups or [list(played | dict.fromkeys(record.byes))]
+    played = (entrant for result in record.results for entrant in players_of(result.sides))
+    groups = record.groups or [list(dict.fromkeys([*played, *record.byes]))]
     meetings = meetings_by_entrant(record.counted_results())
     annulled = record.annulled
     byes = Counter(entrant for entrant in record.byes if entrant not in annulled)

@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 from league.labels import SETTINGS
 from league.models import Competition, Event, Fixture, Match, Player, Ruling
 from league.queries.tournaments.state import Tournament
+from league.queries.tournaments.waiting import takes_only_fixtures
 from league.rules.formats.nodes import build_nodes
 from league.rules.formats.series import check_series
 from league.rules.reporting import as_scheduled
@@ -103,12 +104,11 @@ class _Names(dict[int, str]):
 
 
 def _require_free_play(competition: Competition) -> None:
-    is_drawn = competition.entrants.exclude(group=None).exists()
-    if is_drawn:
+    if not takes_only_fixtures(competition):
+        return
+    if Tournament(competition).is_drawn:
         raise Refused(_("These sides have no fixture that is waiting for a result."))
-    # A season whose results were imported has no draw, and carries on without one.
-    if competition.ruleset.needs_a_draw and not competition.match_count:
-        raise Refused(_("Publish the draw of %(name)s before entering results.") % {"name": competition})
+    raise Refused(_("Publish the draw of %(name)s before entering results.") % {"name": competition})
 
 
 def _check_caps(match: Match, sides: Sequence[Side]) -> None:

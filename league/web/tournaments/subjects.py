@@ -28,6 +28,8 @@ def match_in_context(competition: Competition, match: Event) -> dict[str, Any]:
         context |= {"round": round_title(node, tournament), "node": node}
     elif fixture and fixture.round:
         context["round"] = round_name(fixture.round)
+    if match.status == Event.Status.SCHEDULED:
+        context["withdrawn"] = Player.objects.filter(pk__in=tournament.withdrawals.keys() & match.player_ids)
     if match.is_final_match and not tournament.is_bracket:
         outcome, draw = competition.ruleset.outcome(match.outcome_id or 0), competition.ruleset.championship.draw_points
         context["is_annulled"] = not tournament.annulled.isdisjoint(match.player_ids)

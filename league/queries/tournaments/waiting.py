@@ -1,0 +1,28 @@
+"""What is still to be played, found without working out a table."""
+
+from collections.abc import Collection
+
+from django.db.models import Exists, F, OuterRef, QuerySet
+
+from league.models import Competition, Event, Match, Participant, Ruling
+from league.rules.names import name_key
+
+
+def takes_only_fixtures(competition: Competition) -> bool:
+    """A season whose results were imported has no draw, and carries on without one."""
+    if not competition.ruleset.needs_a_draw:
+        return False
+    return not competition.match_count or competition.entrants.exclude(group=None).exists()
+
+
+def open_fixtures(competition: Competition, players: Collection[int] | None = None, typed: str = "") -> QuerySet[Match]:
+    """Soonest first, without those that a withdrawal forfeits: everyone's, or those of some players or of a name."""
+    playing = Participant.objects.filter(event=OuterRef("pk"))
+    withdrawn = competition.rulings.filter(kind__in=Ruling.WITHDRAWALS).values("player")
+    found = Match.objects.filter(Event.pending(Event.Status.SCHEDULED), competition=competition)
+    found = found.exclude(Exists(playing.filter(player__in=withdrawn)))
+    if players is not None:
+        found = found.filter(Exists(playing.filter(player__in=players)))
+    if typed:
+        found = found.filter(Exists(playing.filter(player__key__contains=name_key(typed))))
+    return found.order_by(F("fixture__starts_at").asc(nulls_last=True), "fixture__round", "pk")
