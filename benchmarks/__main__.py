@@ -71,7 +71,7 @@ def main(arguments: argparse.Namespace) -> None:
     print(f"## {harness.connection.display_name}\n", flush=True)
     if set(arguments.parts) & set(ON_BOTH_SITES):
         compare_sites(arguments)
-    options = {"replay": [str(arguments.sheet)], "load": ["--seconds", "1"]}
+    options = {"replay": [str(arguments.sheet)], "load": ["--seconds", "1"], "matcher": ["--stored-only"]}
     for name, title in ON_THEIR_OWN.items():
         if name in arguments.parts and (arguments.sheet or name != "replay"):
             is_report = name in ("replay", "load")

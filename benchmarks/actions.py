@@ -32,7 +32,6 @@ ACTIONS = [
     Action("Correct a recent match", "/admin/league/match/{match}/change/", DUEL, ROSTER),
     Action("Void a recent match", SEASON + "/void/?match={match}", {}, ROSTER),
     Action("Adjust a rating", SEASON + "/adjust/", {"player": ADA, "amount": 5, "reason": "Bonus"}, ROSTER),
-    Action("Set a starting rating", SEASON + "/starting-ratings/", {"player": "Player 7", "rating": 1200}, HISTORY),
     Action("Change K", SEASON + "/rules/", {"transfer_k": 23}, HISTORY),
     Action("Change the tiers", SEASON + "/tiers/", {}),
     Action("Force a replay", SEASON + "/replay/", {}),

@@ -19,11 +19,11 @@ QUICK = [
     "standings {slug} --format csv",
     "standings {slug} --format csv --at {half_way}",
     "import_matches {folder}/result.csv --competition {slug}",
-    "verify {slug}",
-    "export_matches {slug}",
     "next_season arena arena-2",
 ]
 SLOW = [
+    "verify {slug}",
+    "export_matches {slug}",
     "import_ratings {folder}/rating.csv --competition {slug}",
     "export_matches {slug} --format json",
     "tune {slug}",

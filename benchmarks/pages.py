@@ -23,7 +23,10 @@ HARDEST = [
         Route(address, ANYONE)
         for address in (
             "/",
-            *(f"{SEASON}/{query}" for query in ("", "?page=9999", "?q=er+7", "?provisional=1", "?at={half_way}")),
+            *(
+                f"{SEASON}/{query}"
+                for query in ("", "?page=9999", "?q=player", "?q=ush", "?provisional=1", "?at={half_way}")
+            ),
             *(f"/competitions/arena/{query}" for query in ("", "?page=9999")),
             *(f"{SEASON}/matches/{query}" for query in ("", "?before={middle}", "?player={player}")),
             SEASON + "/head-to-head/{player}/{opponent}/",
