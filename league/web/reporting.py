@@ -133,7 +133,7 @@ def _to_rematch(request: HttpRequest, token: str, match: Event) -> HttpResponse:
     _announce(request, match)
     # Whoever came by the link cannot open the match's page, which says this.
     if when := current_case(Match.objects.get(pk=match.pk), request.user).final_at:
-        message = _("Nobody needs to do anything: unless it is contested, it counts from %(when)s.")
+        message = _("Nobody needs to do anything: it counts from %(when)s, unless it is contested.")
         messages.info(request, message % {"when": date_format(localtime(when), "DATETIME_FORMAT")})
     form = reverse("report-link", args=[token])
     return redirect(form if takes_only_fixtures(match.competition) else f"{form}?{line_up_query(match.sides)}")

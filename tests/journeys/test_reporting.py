@@ -127,7 +127,7 @@ def test_a_table_of_four_scans_the_code_and_plays_the_fairest_teams(phone):
     check(table)
     tap(table, "Send the result")
     expect(table.get_by_text("waits to be confirmed")).to_be_visible()
-    expect(table.get_by_text("unless it is contested, it counts from")).to_be_visible()
+    expect(table.get_by_text("unless it is contested")).to_be_visible()
 
     table.get_by_role("radio", name="Ada + ").check()
     expect(table.get_by_text("An earlier result of these players is still unconfirmed")).to_be_visible()
