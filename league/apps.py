@@ -8,6 +8,7 @@ class LeagueConfig(AppConfig):
 
     def ready(self) -> None:
         from league import checks  # noqa: F401
+        from league.db import planning  # noqa: F401
 
 
 class AdminConfig(admin_apps.AdminConfig):

@@ -4,7 +4,8 @@ from collections.abc import Collection
 from typing import Any
 
 from django.contrib.auth.models import AnonymousUser, User
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
+from django.db.models.lookups import IsNull
 
 from league.models import Competition, Entrant, Participant, Player
 
@@ -13,7 +14,9 @@ Visitor = User | AnonymousUser
 
 def takes_part(**lookups: object) -> Q:
     """Whether a player is in one of a competition's events, or in its field."""
-    return Q(Exists(Participant.objects.filter(**lookups))) | Q(Exists(Entrant.objects.filter(**lookups)))
+    # PostgreSQL may answer an EXISTS by reading every match into a hash table. This it has to look up.
+    first = Subquery(Participant.objects.filter(**lookups).values("side")[:1])
+    return Q(IsNull(first, False)) | Q(Exists(Entrant.objects.filter(**lookups)))
 
 
 def selves_query(user: User) -> QuerySet[Player, Any]:

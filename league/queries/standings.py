@@ -95,7 +95,8 @@ class Standings:
 
     @property
     def _found(self) -> QuerySet:
-        return self._listed.filter(player__key__contains=self.search) if self.search else self._listed
+        named = Player.objects.filter(key__contains=self.search)
+        return self._listed.filter(player__in=named) if self.search else self._listed
 
     @cached_property
     def _holders(self) -> dict[tuple[bool, int], int]:
