@@ -48,7 +48,7 @@ def comparisons(sites: Sequence[Site], action: Action) -> Iterator[Comparison]:
         site.enter()
         blank = send(client_of(site, action.role), "GET", action.address.format(**site.values)).context_data
         shown = {field.html_name: field.value() for field in blank.get("form") or ()}
-        bodies[site] = {name: value for name, value in shown.items() if value not in (None, False)} | action.filled
+        bodies[site] = {name: value for name, value in shown.items() if value is not None} | action.filled
 
     def post(*, saving: bool) -> Work:
         @contextmanager
