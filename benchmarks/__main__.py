@@ -12,11 +12,13 @@ from time import perf_counter
 
 # In the order in which they run. Those before `history` leave the sites as they found them.
 ON_BOTH_SITES = ("pages", "actions", "jobs", "history", "commands", "slow")
+# A title, and the module to run with its arguments.
 ON_THEIR_OWN = {
-    "replay": "Replaying and importing the sheet",
-    "load": "Standings under load",
-    "matcher": "Matchmaking",
-    "draws": "Draws",
+    "replay": ("Replaying and importing the sheet", "replay"),
+    "load": ("Standings under load", "load --seconds 1"),
+    "private-load": ("A private competition's standings under load", "load --seconds 1 --private"),
+    "matcher": ("Matchmaking", "matcher --stored-only"),
+    "draws": ("Draws", "draws"),
 }
 PARTS = (*ON_BOTH_SITES, *ON_THEIR_OWN)
 
@@ -71,14 +73,12 @@ def main(arguments: argparse.Namespace) -> None:
     print(f"## {harness.connection.display_name}\n", flush=True)
     if set(arguments.parts) & set(ON_BOTH_SITES):
         compare_sites(arguments)
-    options = {"replay": [str(arguments.sheet)], "load": ["--seconds", "1"], "matcher": ["--stored-only"]}
-    for name, title in ON_THEIR_OWN.items():
+    for name, (title, command) in ON_THEIR_OWN.items():
         if name in arguments.parts and (arguments.sheet or name != "replay"):
-            is_report = name in ("replay", "load")
-            harness.table(title) if is_report else print(f"\n### {title}\n\n```", flush=True)
-            command = [sys.executable, "-m", f"benchmarks.{name}", *options.get(name, [])]
-            subprocess.run(command, env=harness.ENVIRONMENT, check=True)
-            print("" if is_report else "```\n", end="", flush=True)
+            module, *options = command.split() + ([arguments.sheet] if name == "replay" else [])
+            run = [sys.executable, "-m", f"benchmarks.{module}", *options]
+            output = subprocess.check_output(run, env=harness.ENVIRONMENT, text=True).splitlines()
+            harness.reprint(title, output)
     print(f"\nThe run took {perf_counter() - started:.0f} s.")
 
 

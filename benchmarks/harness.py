@@ -106,6 +106,16 @@ def table(title: str, *columns: str) -> None:
     print("|---" * len(columns) + "|")
 
 
+def reprint(title: str, lines: Sequence[str]) -> None:
+    """Another benchmark's output: its reports as a table, and the rest as it is."""
+    reports, others = ([line for line in lines if line.startswith("|") is wanted] for wanted in (True, False))
+    if reports:
+        table(title)
+        print(*reports, sep="\n", flush=True)
+    if others:
+        print("" if reports else f"\n### {title}\n", "```", *others, "```", sep="\n", flush=True)
+
+
 def row(*cells: object) -> None:
     print(f"| {' | '.join(map(str, cells))} |", flush=True)
 
