@@ -50,7 +50,9 @@ def compare(label: str, sites: Sequence[Site], work: Work, reads: str = "", turn
         goes.append([_time(site, work) for site in sites])
         found = Comparison(label, *map(min, zip(*goes, strict=True)), reads)
         is_clear = bool(reads) or 0.7 < found.ratio < 1.4 or len(goes) >= MOST_TURNS
-        if (is_clear and len(goes) >= turns) or sum(large.seconds for _small, large in goes) > ENOUGH_SECONDS:
+        # A first go also loads templates and fills the database's cache.
+        is_long = sum(large.seconds for _small, large in goes[0 if reads else 1 :]) > ENOUGH_SECONDS
+        if is_long or (is_clear and len(goes) >= turns):
             return found
 
 
