@@ -72,7 +72,9 @@ def start_competition(
 def obstacles_to_finishing(competition: Competition) -> list[str]:
     obstacles = [] if competition.is_rated else unfinished_business(competition)
     unsettled = competition.events.filter(Event.pending(*Event.UNSETTLED)).count()
-    unsettled += contested(Match.objects.filter(competition=competition, status=Event.Status.FINAL)).count()
+    # Told the competition, SQLite would walk its history rather than the few disputes.
+    disputed_in = contested(Match.objects.filter(status=Event.Status.FINAL)).values_list("competition", flat=True)
+    unsettled += list(disputed_in).count(competition.pk)
     if unsettled:
         obstacles.append(
             ngettext(
