@@ -13,7 +13,7 @@ from league.queries.fair_play.evidence import past_of
 from league.queries.fair_play.policy import settings_of
 from league.rules.fair_play.sanctions import Tier, after_repeat
 from league.services.fair_play import penalties, sanctions, verdicts
-from league.services.fair_play.guarding import require_may_penalise, require_open_case
+from league.services.fair_play.guarding import require_may_lift, require_may_penalise, require_open_case
 
 
 @page(FairPlayCase, "sanction")
@@ -25,7 +25,7 @@ def sanction(request: HttpRequest, case: FairPlayCase) -> HttpResponse:
         request,
         case,
         title=_("Sanction %(name)s"),
-        text=_("Each tier includes those above it. From tier 1 the player is told, and can appeal."),
+        text=_("Each has the effects of the lighter ones too. From tier 1 the player is told, and can appeal."),
         form=form,
         button=_("Impose it"),
         destructive=True,
@@ -109,8 +109,9 @@ def decide(request: HttpRequest, case: FairPlayCase) -> HttpResponse:
     sanction = next((each for each in case.sanctions.all() if str(each.pk) == request.GET.get("sanction")), None)
     if sanction is None:
         raise Http404
+    require_may_lift(actor(request), sanction)
     appeal = Appeal.objects.filter(sanction=sanction, decision="").first()
-    form = DecisionForm(is_appealed=bool(appeal), data=posted(request))
+    form = DecisionForm(is_appealed=bool(appeal), is_in_force=sanction.is_in_force, data=posted(request))
     return _ask(
         request,
         case,

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
@@ -17,9 +17,9 @@ from league.admin.questions import Question, ask, posted
 from league.admin_site import Group, Link, Options, ToDo
 from league.db.reading import snapshot
 from league.forms.fair_play import WhoForm
-from league.models import Competition, FairPlayCase, FairPlayCheck, Job, Player
+from league.models import Appeal, Competition, FairPlayCase, FairPlayCheck, Job, Player
 from league.models.sanction import TRIGGERS
-from league.queries.fair_play.cases import dossier_of, uses_fair_play
+from league.queries.fair_play.cases import dossier_of, too_close_to, uses_fair_play
 from league.queries.organising import known_entrants
 from league.services.fair_play.cases import open_case
 from league.services.fair_play.guarding import require_on
@@ -46,6 +46,11 @@ class CaseAdmin(LeagueAdmin):
     search_fields = ["player__name"]
     ordering = ["-urgent", "id"]
 
+    def get_queryset(self, request: HttpRequest) -> QuerySet:
+        waiting = Appeal.objects.filter(sanction__case=OuterRef("pk"), decision="")
+        cases = super().get_queryset(request).exclude(player__in=too_close_to(actor(request)))
+        return cases.annotate(is_appealed=Exists(waiting))
+
     @admin.display(description=gettext_lazy("why"))
     def why(self, case: FairPlayCase) -> str:
         return "; ".join(str(TRIGGERS[trigger]) for trigger in case.triggers)
@@ -55,8 +60,10 @@ class CaseAdmin(LeagueAdmin):
         return f"{case.risk.score:.2f}" if case.risk else None
 
     @admin.display(description=gettext_lazy("status"))
-    def state(self, case: FairPlayCase) -> str:
-        return _("Urgent") if case.urgent else case.get_status_display()
+    def state(self, case: Any) -> str:
+        if case.is_appealed:
+            return _("Appeal waiting")
+        return _("Urgent") if case.urgent else str(case.get_status_display())
 
     def menu_links(self, request: HttpRequest) -> Iterable[Link]:
         if uses_fair_play(request.user):

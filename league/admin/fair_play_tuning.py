@@ -8,8 +8,8 @@ from league.admin.questions import Question, ask, posted
 from league.forms.fair_play import WhoForm
 from league.forms.fair_play_settings import SECTIONS, ThresholdsForm
 from league.forms.searching import LogSearchForm
-from league.models import Competition, FairPlayRecord
-from league.queries.fair_play.cases import log_lines
+from league.models import Competition
+from league.queries.fair_play.cases import log_for, log_lines
 from league.queries.fair_play.policy import thresholds_of
 from league.queries.fair_play.tuning import DETECTION_GOAL, FALSE_POSITIVE_GOAL, control_group, tuning_of
 from league.queries.organising import known_entrants
@@ -112,7 +112,7 @@ def trust(request: HttpRequest, competition: Competition) -> HttpResponse:
 
 @page(Competition, "fair_play_log")
 def log(request: HttpRequest, competition: Competition) -> HttpResponse:
-    records, form = FairPlayRecord.objects.filter(competition_id=competition.pk), LogSearchForm(request.GET)
+    records, form = log_for(actor(request), competition), LogSearchForm(request.GET)
     form.is_valid()
     if before := form.cleaned_data.get("before"):
         records = records.filter(pk__lt=before)

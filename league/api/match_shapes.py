@@ -8,7 +8,8 @@ from league.api.shapes import Named, Output, Time
 from league.db.reading import snapshot
 from league.models import Event
 from league.queries.access import Visitor
-from league.queries.match_reports import corrections, report_on
+from league.queries.fair_play.discretion import report_for
+from league.queries.match_reports import corrections
 from league.queries.reporters import is_staff_of
 from league.queries.reports import Case, case_of
 from league.queries.results import Listed, listed_by_id
@@ -125,7 +126,7 @@ def match_detail(event: Event, user: Visitor) -> dict[str, Any]:
             raise Outdated(_("That match has been removed."))
         competition = case.match.competition
         [match] = listed_by_id(competition, [event.pk])
-        report = report_on(match)
+        report = report_for(user, match)
         for_staff = bool(case.disputes) and is_staff_of(user, competition)
         corrected, _named = corrections(event)
     names = {player.pk: player.name for side in match.sides for player in side.players}

@@ -89,10 +89,12 @@ class DecisionForm(forms.Form):
     )
     answer = statement(_("Answer (optional)"), _("The player reads this."), required=False)
 
-    def __init__(self, *, is_appealed: bool, data: Any = None) -> None:
+    def __init__(self, *, is_appealed: bool, is_in_force: bool, data: Any = None) -> None:
         super().__init__(data)
+        possible = {Appeal.Decision.REINSTATED: is_in_force, Appeal.Decision.REJECTED: is_appealed}
+        fields: dict[str, Any] = self.fields
+        fields["decision"].choices = [(each.value, each.label) for each in Appeal.Decision if possible.get(each, True)]
         if not is_appealed:
-            self.fields["decision"].choices = Appeal.Decision.choices[:2]  # type: ignore[attr-defined]
             del self.fields["answer"]
 
 

@@ -1,6 +1,6 @@
 """One match's numbers, the working behind them, and how it has been corrected."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
 from typing import Any, Literal, NamedTuple
 
@@ -23,6 +23,8 @@ class Report(NamedTuple):
     entries: Sequence[Entry]
     """The match's own and then, once it has been handed back, its reversal's."""
     working: Mapping[int, Move]
+    withheld: Collection[int] = ()
+    """Those whose working would tell this reader of a sanction that is not public."""
 
     @property
     def is_explained(self) -> bool:

@@ -8,6 +8,7 @@ from django.utils.formats import number_format
 from django.utils.translation import gettext, ngettext
 from django.utils.translation import gettext_lazy as _
 
+from league.forms.fair_play_settings import SECTIONS
 from league.labels import EFFECTS
 from league.models import Appeal, Competition, FairPlayRecord, Player, Sanction
 from league.models.sanction import TIERS, TRIGGERS
@@ -144,7 +145,8 @@ def _details(details: dict[str, Any]) -> Iterator[object]:
         yield ngettext("%(count)s match", "%(count)s matches", count) % {"count": count}
     if checks := details.get("checks"):
         yield gettext("Checks passed: %(checks)s") % {"checks": check_names(Appeal(checks=checks))}
-    yield from (f"{name} = {value}" for name, value in (details.get("values") or {}).items())
+    labels = {name: label for section in SECTIONS.values() for name, label in section.items()}
+    yield from (f"{labels.get(name, name)}: {value}" for name, value in (details.get("values") or {}).items())
     if "score" in details:
         parts = " + ".join(f"{SIGNALS[each['signal']]} {each['contribution']:.2f}" for each in details["signals"])
         factor = "" if details["factor"] == 1 else f" × {details['factor']:g}"

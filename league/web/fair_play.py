@@ -1,7 +1,5 @@
 """The player's side of fair play: their notices, appealing, and reporting someone else."""
 
-from typing import cast
-
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.models import User
@@ -14,31 +12,33 @@ from django.views.decorators.cache import never_cache
 from league.forms.fair_play import AppealForm, PlayerReportForm
 from league.models import Player
 from league.queries.fair_play.evidence import final_matches_of
-from league.queries.fair_play.notices import notice_of, notices_for, sanctions_told_to
-from league.queries.reporters import Reporter, selves_of
+from league.queries.fair_play.notices import answerable_for, notice_of, notices_for, sanctions_told_to
+from league.queries.reporters import Reporter
 from league.queries.results import listed_by_id
 from league.services.fair_play.cases import report_player
 from league.services.fair_play.verdicts import appeal_sanction
 from league.web.access import VIEW_TOKENS, page, visible_competition
+from league.web.banned import for_the_accused
 from ratings.errors import Refused
 
 MATCHES_OFFERED = 20
 
 
-@login_required
+@for_the_accused
 @page
-def notices(request: HttpRequest) -> HttpResponse:
-    return render(request, "league/fair_play/notices.html", {"notices": notices_for(request.user)})
+def notices(request: HttpRequest, user: User) -> HttpResponse:
+    context = {"notices": notices_for(user), "is_banned": not user.is_active}
+    return render(request, "league/fair_play/notices.html", context)
 
 
-@login_required
+@for_the_accused
 @never_cache
-def appeal(request: HttpRequest, pk: int) -> HttpResponse:
-    sanction = get_object_or_404(sanctions_told_to(selves_of(request.user)), pk=pk)
+def appeal(request: HttpRequest, user: User, pk: int) -> HttpResponse:
+    sanction = get_object_or_404(sanctions_told_to(answerable_for(user)), pk=pk)
     form = AppealForm(request.POST if request.method == "POST" else None)
     if form.is_valid():
         try:
-            appeal_sanction(sanction, cast(User, request.user), form.cleaned_data["reason"])
+            appeal_sanction(sanction, user, form.cleaned_data["reason"])
         except Refused as refusal:
             messages.error(request, str(refusal))
         else:

@@ -3,7 +3,8 @@ from django.shortcuts import get_object_or_404, render
 
 from league.forms.browsing import MatchFilter
 from league.models import Competition, Match, Player
-from league.queries.match_reports import corrections, report_on
+from league.queries.fair_play.discretion import report_for
+from league.queries.match_reports import corrections
 from league.queries.profiles import appearing_in
 from league.queries.results import history_slice, listed_by_id
 from league.web.access import competition_page, page, visible_to
@@ -33,7 +34,7 @@ def match(request: HttpRequest, pk: int) -> HttpResponse:
         raise Http404
     competition = get_object_or_404(visible_to(request), pk=competition_id)
     [match] = listed_by_id(competition, [pk])
-    report, players = report_on(match), [player for side in match.sides for player in side.players]
+    report, players = report_for(request.user, match), [player for side in match.sides for player in side.players]
     statistics = match.event.statistics or {}
     context = {
         "competition": competition,

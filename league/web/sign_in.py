@@ -25,11 +25,13 @@ from django.urls import include, path, re_path, reverse
 from django.utils.translation import gettext_lazy as _
 
 from league.account_settings import DISCORD
+from league.queries.fair_play.notices import banned_accounts
 from league.queries.invitations import accepted_invitation, pending_invitation
 from league.services.accounts import sign_up
 from league.services.external_ids import link_discord, unlink_discord
 from league.web.access import View
 from league.web.account import has_password
+from league.web.banned import admit_to_notices
 from league.web.invitations import landing_page
 from ratings.errors import Refused
 
@@ -55,6 +57,11 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
 
     def is_reauthentication_required(self, app: str) -> bool:
         return has_password(self.request)
+
+    def respond_user_inactive(self, request: HttpRequest, user: User) -> Any:
+        if banned_accounts().contains(user):
+            return admit_to_notices(user)
+        return super().respond_user_inactive(request, user)
 
     def save_user(self, request: HttpRequest, user: User, form: Any, commit: bool = True) -> User:
         """Every sign-up ends here, by password or not."""

@@ -77,7 +77,7 @@ def test_every_threshold_can_be_changed_and_tried_in_the_shadow(ladder, admin):
     assert "Ada" in page.text
     admin.visit(page_url(ladder, "fair_play_stop_shadow")).press()
     assert thresholds_of(ladder) == (FairPlaySettings(soft_days=5), None)
-    assert "soft_days = 5" in admin.visit(page_url(ladder, "fair_play_log")).text
+    assert "Days of tier 1: 5" in admin.visit(page_url(ladder, "fair_play_log")).text
 
 
 def test_the_queue_and_a_case_cost_the_same_however_much_there_is(ladder, admin):

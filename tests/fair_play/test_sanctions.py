@@ -168,7 +168,7 @@ def test_voiding_refunds_every_victim_exactly_as_previewed(db, system):
     assert ratings(ladder) == promised == honest
 
 
-def test_the_public_sees_a_hold_a_reset_and_only_tier_threes_mark(ladder, staff, travel):
+def test_the_public_sees_a_reset_and_only_tier_threes_mark(ladder, staff, travel):
     def seen(subject):
         return Client().get(subject.get_absolute_url()).content.decode()
 
@@ -176,7 +176,6 @@ def test_the_public_sees_a_hold_a_reset_and_only_tier_threes_mark(ladder, staff,
     sanction(ladder, "Ada", 2)
     match, ada = play(ladder, "Ada>Bob"), player("Ada")
     penalties.reset_rating(case_on(ladder, "Ada"), "Whisper", staff)
-    assert "on hold that day" in seen(match)
     assert "Rating reset" in seen(ada)
     assert [
         word for word in ("sanction", "fair play", "whisper", "adjustment") if word in (seen(match) + seen(ada)).lower()

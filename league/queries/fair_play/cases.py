@@ -10,6 +10,7 @@ from league.models import Competition, FairPlayCase, FairPlayRecord, Player, Pla
 from league.queries.access import Visitor, managed_competitions
 from league.queries.fair_play.evidence import evidence_on
 from league.queries.fair_play.policy import is_trusted, settings_of
+from league.queries.reporters import selves_of
 from league.queries.results import Listed, listed_by_id
 from league.rules.fair_play.evidence import Game, Link
 from league.rules.fair_play.judging import Judgement, judge
@@ -47,6 +48,15 @@ class Dossier(NamedTuple):
 def uses_fair_play(user: Visitor) -> bool:
     has_cases = Exists(FairPlayCase.objects.filter(competition=OuterRef("pk")))
     return managed_competitions(user).filter(~Q(fair_play=Competition.FairPlay.OFF) | has_cases).exists()
+
+
+def too_close_to(user: User) -> list[int]:
+    """Whose cases an organiser may neither read nor act on. Nobody stands above a site administrator to take theirs."""
+    return [] if user.is_superuser else selves_of(user)
+
+
+def log_for(user: User, competition: Competition) -> QuerySet[FairPlayRecord]:
+    return FairPlayRecord.objects.filter(competition_id=competition.pk).exclude(player_id__in=too_close_to(user))
 
 
 def dossier_of(case: FairPlayCase) -> Dossier:

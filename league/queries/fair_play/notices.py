@@ -3,12 +3,12 @@
 from datetime import timedelta
 from typing import NamedTuple
 
+from django.contrib.auth.models import User
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from league.models import Appeal, Sanction
+from league.models import Appeal, Player, Sanction
 from league.models.sanction import SanctionQuerySet
-from league.queries.access import Visitor
 from league.queries.fair_play.evidence import latest_games, minutes_played
 from league.queries.fair_play.policy import settings_of
 from league.queries.reporters import selves_of
@@ -31,6 +31,18 @@ class SanctionNotice(NamedTuple):
         return self.sanction.is_in_force and not self.appeal
 
 
+def banned_accounts() -> QuerySet[User]:
+    bans = Sanction.objects.in_force().filter(tier=Tier.ACCOUNT_BAN)
+    return User.objects.filter(is_active=False, player__in=bans.values("player"))
+
+
+def answerable_for(user: User) -> list[int]:
+    """Whose notices they may read and appeal against. A ban takes every other right, but not this one."""
+    if user.is_active:
+        return selves_of(user)
+    return list(Player.objects.filter(user__in=banned_accounts().filter(pk=user.pk)).values_list("pk", flat=True))
+
+
 def sanctions_told_to(selves: list[int]) -> SanctionQuerySet:
     return Sanction.objects.filter(player__in=selves, tier__gte=Tier.SOFT)
 
@@ -41,8 +53,8 @@ def current_sanctions(selves: list[int]) -> QuerySet[Sanction]:
     return sanctions_told_to(selves).filter(Q(ends_at__gt=lately) | calibration).order_by("-pk")
 
 
-def notices_for(user: Visitor) -> list[SanctionNotice]:
-    return notices_of(current_sanctions(selves_of(user)))
+def notices_for(user: User) -> list[SanctionNotice]:
+    return notices_of(current_sanctions(answerable_for(user)))
 
 
 def notices_of(sanctions: QuerySet[Sanction]) -> list[SanctionNotice]:

@@ -14,9 +14,9 @@ from league.rules.fair_play.patterns import Finding, Trigger
 from league.rules.fair_play.scoring import Risk
 from league.services.audit import Actor
 from league.services.checking import clean_reason
-from league.services.confirming import NotAllowed, require_staff
+from league.services.confirming import NotAllowed
 from league.services.fair_play import log
-from league.services.fair_play.guarding import guarded, require_on
+from league.services.fair_play.guarding import guarded, require_impartial, require_on
 from league.services.locking import require_open
 from league.services.rate_limits import Limit
 from ratings.errors import Refused
@@ -51,7 +51,7 @@ def add_findings(
 
 
 def open_case(competition: Competition, player: Player, user: User) -> FairPlayCase:
-    require_staff(user, competition)
+    require_impartial(user, competition, player.pk)
     with guarded(competition):
         require_on(competition)
         return add_findings(competition, player.pk, [Finding(Trigger.STAFF)], actor=user)

@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 
 from league.models import Competition, FairPlayCase, Sanction
 from league.queries.access import managed_competitions
+from league.queries.fair_play.cases import too_close_to
 from league.services.confirming import NotAllowed, Outdated, require_staff
 from ratings.errors import Refused
 
@@ -26,12 +27,18 @@ def guarded(competition: Competition, others: Iterable[int] = ()) -> Iterator[No
 @contextmanager
 def reviewing(case: FairPlayCase, user: User, others: Iterable[int] = ()) -> Iterator[None]:
     competition = case.competition
-    require_staff(user, competition)
+    require_impartial(user, competition, case.player_id)
     with guarded(competition, others):
         case.refresh_from_db()
         if case.competition_id != competition.pk:
             raise Outdated(_("A new season has just begun. Please try again."))
         yield
+
+
+def require_impartial(user: User, competition: Competition, player: int) -> None:
+    require_staff(user, competition)
+    if player in too_close_to(user):
+        raise NotAllowed(_("This is about you or your team, so another organiser has to do it."))
 
 
 def require_on(competition: Competition) -> None:

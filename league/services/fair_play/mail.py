@@ -1,4 +1,4 @@
-"""Telling a player by e-mail how their sanction stands. Someone whose account is banned has no other notice."""
+"""Telling a player by e-mail how their sanction stands."""
 
 from django.conf import settings
 from django.contrib.auth.models import User

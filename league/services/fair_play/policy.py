@@ -10,7 +10,7 @@ from league.models import Competition, FairPlayPolicy, Player
 from league.rules.fair_play.settings import FairPlaySettings
 from league.services.confirming import require_staff
 from league.services.fair_play import log
-from league.services.fair_play.guarding import guarded
+from league.services.fair_play.guarding import guarded, require_impartial
 from league.services.fair_play.owing import owe_evaluation
 
 
@@ -33,7 +33,7 @@ def change_shadow(competition: Competition, values: Mapping[str, object] | None,
 
 def set_trusted(competition: Competition, player: Player, trusted: bool, user: User) -> None:
     """The control group is scored like everyone, but no case or sanction follows from it."""
-    require_staff(user, competition)
+    require_impartial(user, competition, player.pk)
     with guarded(competition):
         group = FairPlayPolicy.objects.get_or_create(competition=competition)[0].trusted
         if group.contains(player) != trusted:

@@ -9,12 +9,12 @@ from django.utils.translation import gettext as _
 
 from league.models import Appeal, FairPlayCase, Sanction
 from league.queries.fair_play.evidence import minutes_played
-from league.queries.fair_play.notices import sanctions_told_to
-from league.queries.reporters import selves_of
+from league.queries.fair_play.notices import answerable_for, sanctions_told_to
 from league.rules.fair_play.sanctions import Tier
 from league.services.checking import clean_reason
 from league.services.confirming import NotAllowed, Outdated
 from league.services.fair_play import log
+from league.services.fair_play.cases import URGENT
 from league.services.fair_play.freezing import ladders_of, refresh_freezes
 from league.services.fair_play.guarding import guarded, require_may_lift, require_open_case, reviewing
 from league.services.fair_play.mail import tell_player
@@ -24,7 +24,7 @@ from ratings.errors import Refused
 def appeal_sanction(sanction: Sanction, user: User, reason: str) -> Appeal:
     """Once for each sanction. It puts the case back in front of staff."""
     reason = clean_reason(reason, required=True)
-    if not sanctions_told_to(selves_of(user)).filter(pk=sanction.pk).exists():
+    if not sanctions_told_to(answerable_for(user)).filter(pk=sanction.pk).exists():
         raise NotAllowed(_("You can only appeal against a sanction of your own."))
     with guarded(sanction.case.competition):
         sanction.refresh_from_db()
@@ -67,8 +67,6 @@ def close_case(case: FairPlayCase, status: str, user: User, reason: str = "") ->
 
 @contextmanager
 def _reviewing_with_ladders(case: FairPlayCase, user: User) -> Iterator[None]:
-    if case.player_id in selves_of(user) and not user.is_superuser:
-        raise NotAllowed(_("You cannot decide your own case."))
     with reviewing(case, user, ladders_of(case.player).values_list("pk", flat=True)):
         yield
 
@@ -84,8 +82,16 @@ def _decide(
         _lift(sanction, Sanction.Lifted(decision))
     elif not appealed:
         raise Outdated(_("There is no appeal waiting for an answer."))
+    if appealed:
+        _reconsider_urgency(sanction.case)
     log.record(sanction.case, f"sanction.{decision}", user, sanction=sanction.pk, tier=sanction.tier, checks=passed)
     tell_player(sanction)
+
+
+def _reconsider_urgency(case: FairPlayCase) -> None:
+    is_appealed = Appeal.objects.filter(sanction__case=case, decision="").exists()
+    case.urgent = is_appealed or any(trigger in URGENT for trigger in case.triggers)
+    case.save(update_fields=["urgent"])
 
 
 def _lift(sanction: Sanction, how: Sanction.Lifted) -> None:

@@ -22,7 +22,6 @@ CAUSES = {
     Cause.COMEBACK: gettext_lazy("This ended their placement after an absence."),
     Cause.REVERSAL: gettext_lazy("When the match was voided, exactly this was handed back."),
 }
-# Why, and for how long, is between the player and the organisers.
 ON_HOLD = gettext_lazy("This rating was on hold that day, so it could not rise.")
 
 
@@ -47,7 +46,7 @@ def explanations(match: Listed, report: Report) -> list[Explanation]:
 
 
 def _steps(match: Listed, report: Report, entry: Entry) -> Iterator[Step]:
-    if not report.is_explained:
+    if not report.is_explained or entry.player in report.withheld:
         return
     event, ruleset = match.event, match.competition.ruleset
     assert event.outcome_id
@@ -68,7 +67,7 @@ def _asides(match: Listed, report: Report, entries: Sequence[Entry]) -> list[Ste
     system, steps = match.competition.ruleset.engine, []
     for entry in entries:
         text, comeback = str(CAUSES[entry.cause]), entry.before.remembered.comeback
-        if report.is_explained and isinstance(system, Arena):
+        if report.is_explained and entry.player not in report.withheld and isinstance(system, Arena):
             if entry.cause == Cause.DECAY:
                 text = arena.decay(system, match.event.day - entry.before.last_day, entry.before.remembered.queued_days)
             elif entry.cause == Cause.COMEBACK and comeback:
