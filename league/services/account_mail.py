@@ -4,8 +4,6 @@ from datetime import timedelta
 
 from django.conf import settings
 from django.contrib.auth.models import User
-from django.core.mail import send_mail
-from django.template.loader import render_to_string
 from django.utils import timezone
 
 from league.models import AccountMail
@@ -14,6 +12,7 @@ from league.services import jobs
 from league.services.accounts import reset_link
 from league.services.delivery import deliver_on_commit
 from league.services.invitations import LIFETIME, give_new_link
+from league.services.mail import send_templated
 
 KEPT_FOR = LIFETIME + timedelta(days=1)
 
@@ -40,8 +39,3 @@ def _send(mail: AccountMail, progress: Progress) -> None:
         invitation.save(update_fields=["token_hash"])
         send_templated("invitation", invitation.email, invitation=invitation, link=link)
     jobs.finish(mail)
-
-
-def send_templated(template: str, address: str, **context: object) -> None:
-    subject, _break, body = render_to_string(f"league/mail/{template}.txt", context).strip().partition("\n\n")
-    send_mail(" ".join(subject.split()), body, None, [address])

@@ -4,9 +4,7 @@ from datetime import timedelta
 
 from django.conf import settings
 from django.contrib.auth.models import User
-from django.core.mail import send_mail
 from django.db.models import Q, QuerySet
-from django.template.loader import render_to_string
 from django.utils import timezone
 
 from league.models import Event, Notice, Player
@@ -15,6 +13,7 @@ from league.queries.reports import case_of
 from league.queries.results import listed_by_id
 from league.services import audit, jobs
 from league.services.delivery import deliver_on_commit
+from league.services.mail import send_templated
 
 KEPT_FOR = timedelta(days=7)
 
@@ -52,7 +51,5 @@ def _send(notice: Notice, _progress: Progress) -> None:
     case = case_of(notice.event, notice.user)
     if case and (notice.kind == Notice.Kind.SETTLED or case.is_unsettled or case.can_contest):
         [result] = listed_by_id(case.match.competition, [case.match.pk])
-        context = {"case": case, "result": result, "site_url": settings.SITE_URL}
-        subject, _break, body = render_to_string(f"league/mail/{notice.kind}.txt", context).strip().partition("\n\n")
-        send_mail(" ".join(subject.split()), body, None, [notice.user.email])
+        send_templated(notice.kind, notice.user.email, case=case, result=result)
     jobs.finish(notice)

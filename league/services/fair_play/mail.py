@@ -9,8 +9,8 @@ from league.queries.cascade import Progress
 from league.queries.fair_play.notices import notice_of
 from league.rules.fair_play.sanctions import Tier
 from league.services import jobs
-from league.services.account_mail import send_templated
 from league.services.delivery import deliver_on_commit
+from league.services.mail import send_templated
 
 
 def tell_player(sanction: Sanction) -> None:
@@ -25,6 +25,5 @@ def send_sanction_mail(mail_id: int) -> None:
 
 
 def _send(mail: SanctionMail, _progress: Progress) -> None:
-    context = {"notice": notice_of(mail.sanction), "sanction": mail.sanction, "user": mail.user}
-    send_templated("sanction", mail.user.email, **context, site_url=settings.SITE_URL)
+    send_templated("sanction", mail.user.email, notice=notice_of(mail.sanction), sanction=mail.sanction, user=mail.user)
     jobs.finish(mail)

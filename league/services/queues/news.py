@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 
 from django.conf import settings
-from django.core.mail import send_mail
-from django.template.loader import render_to_string
 
 from league.db.writing import batches
 from league.models import Lobby, LobbyMail, Seat
@@ -12,6 +10,7 @@ from league.models.webhook import Topic
 from league.queries.cascade import Progress
 from league.services import jobs
 from league.services.delivery import deliver_on_commit
+from league.services.mail import send_templated
 from league.services.webhooks.announcing import announce
 
 
@@ -34,7 +33,5 @@ def send_lobby_mail(mail_id: int) -> None:
 def _send(mail: LobbyMail, _progress: Progress) -> None:
     seat, user = mail.seat, mail.seat.player.user
     if seat.is_pending and user and user.is_active and user.email:
-        context = {"queue": seat.lobby.queue, "due_at": seat.due_at or seat.lobby.due_at, "site_url": settings.SITE_URL}
-        subject, _break, body = render_to_string("league/mail/lobby.txt", context).strip().partition("\n\n")
-        send_mail(" ".join(subject.split()), body, None, [user.email])
+        send_templated("lobby", user.email, queue=seat.lobby.queue, due_at=seat.due_at or seat.lobby.due_at)
     jobs.finish(mail)
