@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from hashlib import sha256
 
 from django.http import HttpRequest
 from django.utils.translation import gettext as _
@@ -12,6 +11,7 @@ from league.admin.pages import actor
 from league.labels import difference_label
 from league.models import Competition, Match
 from league.queries.previews import Move, Preview, Proposal
+from league.rules.hashing import hashed
 from league.services.locking import locked
 from league.services.voiding import void_matches
 
@@ -114,4 +114,4 @@ def _save_unless_overtaken(competition: Competition, save: Callable[[], object])
 
 
 def _digest(*parts: object) -> str:
-    return sha256(repr(parts).encode()).hexdigest()[:24]
+    return hashed(repr(parts))[:24]

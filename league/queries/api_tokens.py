@@ -2,7 +2,7 @@ from django.contrib.auth.models import User
 from django.db import connection
 
 from league.models import ApiToken
-from league.queries.invitations import hashed
+from league.rules.hashing import hashed
 
 # Building this query through the ORM would take longer than all the rest of a cached answer.
 WORKS = f"""SELECT 1 FROM {ApiToken._meta.db_table} AS token JOIN {User._meta.db_table} AS holder

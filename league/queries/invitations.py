@@ -1,7 +1,5 @@
 """Finding an invitation, and who may make one."""
 
-from hashlib import sha256
-
 from django.contrib.auth.models import User
 from django.contrib.sessions.backends.base import SessionBase
 from django.db.models import Exists, OuterRef, QuerySet
@@ -12,10 +10,6 @@ from league.queries.access import Visitor, managed_competitions
 from league.queries.organising import may_change_player, players_in, plays_in
 
 IN_SESSION = "invitation"
-
-
-def hashed(token: str) -> str:
-    return sha256(token.encode()).hexdigest()
 
 
 def usable_invitation(token_hash: str) -> Invitation | None:

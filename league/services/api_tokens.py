@@ -7,7 +7,7 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from league.models import ApiToken, Competition, Player
-from league.queries.invitations import hashed
+from league.rules.hashing import hashed
 from league.services import audit
 from league.services.confirming import require_staff
 from league.services.validation import validate

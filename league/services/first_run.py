@@ -1,6 +1,5 @@
 """The one-time link that creates a site's first administrator, so that there need be no default password."""
 
-import hashlib
 import secrets
 from datetime import timedelta
 
@@ -10,6 +9,7 @@ from django.db import transaction
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
+from league.rules.hashing import hashed
 from league.services import audit
 from ratings.errors import Refused
 
@@ -44,4 +44,4 @@ def create_administrator(token: str, user: User) -> User:
 
 
 def _key(token: str) -> str:
-    return f"first-run:{hashlib.sha256(token.encode()).hexdigest()}"
+    return f"first-run:{hashed(token)}"

@@ -12,8 +12,9 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from league.models import AccountMail, Competition, Invitation, Player
-from league.queries.invitations import hashed, may_hand_over, obstacle_to_inviting, uninvited_players
+from league.queries.invitations import may_hand_over, obstacle_to_inviting, uninvited_players
 from league.queries.organising import plays_in
+from league.rules.hashing import hashed
 from league.services import audit
 from league.services.delivery import deliver_on_commit
 from league.services.external_ids import link_discord

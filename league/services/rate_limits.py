@@ -1,5 +1,4 @@
 from datetime import timedelta
-from hashlib import sha256
 from math import ceil
 from typing import NamedTuple
 
@@ -9,6 +8,7 @@ from django.utils import timezone
 from django.utils.translation import ngettext
 
 from league.models import Usage
+from league.rules.hashing import hashed
 from ratings.errors import Refused
 
 
@@ -42,7 +42,7 @@ class Limit(NamedTuple):
     def period_of(self, who: object) -> tuple[str, int]:
         """The key to count under, and the seconds until it changes."""
         period, elapsed = divmod(int(timezone.now().timestamp()), self.seconds)
-        return sha256(f"{self.name}:{period}:{who}".encode()).hexdigest(), self.seconds - elapsed
+        return hashed(f"{self.name}:{period}:{who}"), self.seconds - elapsed
 
 
 class LocalLimit(Limit):

@@ -10,7 +10,8 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_safe
 
 from league.models import Invitation
-from league.queries.invitations import IN_SESSION, accepted_invitation, hashed, pending_invitation, usable_invitation
+from league.queries.invitations import IN_SESSION, accepted_invitation, pending_invitation, usable_invitation
+from league.rules.hashing import hashed
 from league.services.invitations import accept_invitation
 from league.web.access import visible_to
 from ratings.errors import Refused

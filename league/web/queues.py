@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from datetime import timedelta
-from hashlib import sha256
 from typing import Any
 
 from django.conf import settings
@@ -26,6 +25,7 @@ from league.queries.queues.lobbies import offers_rematch, teams_of
 from league.queries.queues.matcher_input import waiting_members
 from league.queries.queues.situation import Situation, recent_games, situation_of, usual_wait
 from league.queries.queues.wording import why_waiting
+from league.rules.hashing import hashed
 from league.rules.matchmaking import Wishes
 from league.services.queues import finishing, leaving, ready_check, servers, tickets
 from league.web.access import VIEW_TOKENS, competition_page, page
@@ -186,7 +186,7 @@ def _state(request: HttpRequest, queue: Queue) -> dict[str, Any]:
         "seated": lobby and seat and (lobby.pk, lobby.match_id, seat.answer, seat.wants_rematch, seat.votes_to_move),
     }
     return layout | {
-        "layout": sha256(repr(layout).encode()).hexdigest()[:16],
+        "layout": hashed(repr(layout))[:16],
         "queue": queue,
         "player": player,
         "now": now,

@@ -3,7 +3,6 @@
 import secrets
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from hashlib import sha256
 from typing import Any
 
 from django.db.models import QuerySet
@@ -19,6 +18,7 @@ from league.queries.opponents import offered_players, recent_matches
 from league.queries.previews import Proposal, match_changes
 from league.queries.reporters import Reporter, sides_of
 from league.queries.tournaments.waiting import takes_only_fixtures
+from league.rules.hashing import hashed
 from league.services.matches import Result
 from league.services.submissions import submit_once, submitted
 from league.web.tournaments.reporting import fixture_choices
@@ -54,7 +54,7 @@ def enter(request: HttpRequest, entry: Entry, **context: Any) -> HttpResponse:
             context |= fixture_choices(request, competition, reporter)
 
     if form.is_valid():
-        seen = sha256(repr(form.result).encode()).hexdigest()
+        seen = hashed(repr(form.result))
         try:
             # Only a result whose changes were on the screen is sent.
             if "send" in request.POST and request.POST.get("seen") == seen:
