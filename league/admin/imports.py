@@ -21,6 +21,7 @@ from league.admin_site import RESULTS, RULES, Link
 from league.forms.importing import RatingSheetForm
 from league.models import Competition, Import
 from league.queries.exports import csv_export, json_export
+from league.rules.ids import is_id
 from league.rules.importing import Choices
 from league.services.importing import undoing, uploads
 from league.services.importing.ratings import RatingSheet
@@ -133,7 +134,7 @@ def upload_rating_sheet(request: HttpRequest, competition: Competition) -> HttpR
 @page(Competition, "rating_sheet_review")
 def review_rating_sheet(request: HttpRequest, competition: Competition) -> HttpResponse:
     wanted = request.GET.get("upload", "")
-    upload_id = int(wanted) if wanted.isdecimal() and len(wanted) < 18 else None
+    upload_id = int(wanted) if is_id(wanted) else None
     sheet = RatingSheet(competition, uploads.read_upload(upload_id, actor(request)), Choices(), actor(request))
 
     @transaction.atomic

@@ -15,7 +15,6 @@ from league.admin.match_entry import correct_match
 from league.admin.match_lines import match_lines
 from league.admin.pages import actor, found, page, page_url, render_page
 from league.admin.questions import Question, ask, posted
-from league.admin.widgets import is_id
 from league.admin_site import RESULTS, Link
 from league.forms.fields import ReasonForm
 from league.forms.searching import MatchSearchForm
@@ -23,6 +22,7 @@ from league.models import Competition, Match, Player
 from league.queries.access import managed_competitions
 from league.queries.match_search import MatchSearch
 from league.queries.organising import current_competition, known_entrants
+from league.rules.ids import is_id
 from league.services.voiding import MOST_AT_ONCE, propose_void, void_matches
 
 MOST_LISTED = 20

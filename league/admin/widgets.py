@@ -4,11 +4,9 @@ from typing import Any
 
 from django.contrib.admin import widgets
 
+from league.rules.ids import is_id
+
 NO_ROW = "0"
-
-
-def is_id(text: str) -> bool:
-    return text.isdecimal() and len(text) < 19
 
 
 class Autocomplete(widgets.AutocompleteSelect):

@@ -10,11 +10,10 @@ from ninja import Schema
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainSerializer, PlainValidator, WithJsonSchema
 
 from league.queries.calendar import EARLIEST_DAY
+from league.rules.ids import LARGEST_ID
 from league.services.checking import MAX_REASON_LENGTH
 
 T = TypeVar("T")
-
-LARGEST_ID = 2**63 - 1
 
 
 class Input(BaseModel):

@@ -8,6 +8,7 @@ from django.http import QueryDict
 
 from league.models import Competition, Player
 from league.queries.opponents import fairest_teams
+from league.rules.ids import is_id
 from ratings.events import Side
 from ratings.validity import MAX_SIDE_SIZE
 
@@ -72,4 +73,4 @@ class LineUp:
         return next((number for number in self._numbers(name) if 1 <= number <= self.most_sides), None)
 
     def _numbers(self, name: str) -> list[int]:
-        return [int(each) for each in self.data.getlist(name)[:MAX_SIDE_SIZE] if each.isdecimal() and len(each) < 19]
+        return [int(each) for each in self.data.getlist(name)[:MAX_SIDE_SIZE] if is_id(each)]

@@ -8,13 +8,14 @@ from django.utils.translation import gettext_lazy as _
 
 from league.forms.fields import DayField, PlayerField
 from league.models import Player
+from league.rules.ids import LARGEST_ID
 
 
 class IdField(forms.IntegerField):
     widget = forms.HiddenInput
 
     def __init__(self) -> None:
-        super().__init__(required=False, min_value=1, max_value=2**63 - 1)
+        super().__init__(required=False, min_value=1, max_value=LARGEST_ID)
 
 
 class MatchSearchForm(forms.Form):
