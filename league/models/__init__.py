@@ -18,7 +18,12 @@ from league.models.fair_play import FairPlayRecord as FairPlayRecord
 from league.models.fair_play import Signal as Signal
 from league.models.game_server import GameServer as GameServer
 from league.models.game_server import ServerFailure as ServerFailure
-from league.models.imports import *  # noqa: F403
+from league.models.imports import Import as Import
+from league.models.imports import ImportJob as ImportJob
+from league.models.imports import ReplacedEvent as ReplacedEvent
+from league.models.imports import ReplacedPlayer as ReplacedPlayer
+from league.models.imports import Spelling as Spelling
+from league.models.imports import Upload as Upload
 from league.models.invitation import AccountMail as AccountMail
 from league.models.invitation import Invitation as Invitation
 from league.models.job import Job as Job
@@ -51,7 +56,10 @@ from league.models.sanction import SanctionMail as SanctionMail
 from league.models.ticket import QueuePenalty as QueuePenalty
 from league.models.ticket import Ticket as Ticket
 from league.models.ticket import TicketMember as TicketMember
-from league.models.tournament import *  # noqa: F403
+from league.models.tournament import Entrant as Entrant
+from league.models.tournament import FinalPlace as FinalPlace
+from league.models.tournament import Fixture as Fixture
+from league.models.tournament import Ruling as Ruling
 from league.models.usage import Usage as Usage
 from league.models.webhook import Webhook as Webhook
 from league.models.webhook import WebhookDelivery as WebhookDelivery

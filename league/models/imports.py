@@ -13,8 +13,6 @@ from league.models.player import Player
 from league.rules.importing import Choices, Report
 from league.rules.names import MAX_NAME_LENGTH
 
-__all__ = ["Import", "ImportJob", "ReplacedEvent", "ReplacedPlayer", "Spelling", "Upload"]
-
 MAX_FILE_NAME_LENGTH = 100
 
 

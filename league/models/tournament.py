@@ -8,8 +8,6 @@ from league.models.competition import Competition
 from league.models.event import Event
 from league.models.player import Player
 
-__all__ = ["Entrant", "FinalPlace", "Fixture", "Ruling"]
-
 
 class Entrant(models.Model):
     competition = models.ForeignKey(Competition, models.CASCADE, db_index=False, related_name="entrants")
