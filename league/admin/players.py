@@ -13,7 +13,7 @@ from league.admin.pages import actor, site
 from league.admin_site import PEOPLE
 from league.models import Player, Team
 from league.queries.organising import known_players, may_change_player
-from league.rules.names import name_key
+from league.rules.names import search_key
 from league.services.players import delete_player, require_usable, save_player
 
 
@@ -35,7 +35,7 @@ class PlayerAdmin(LeagueAdmin):
         return known_players(actor(request), self.model).filter(is_team=self.is_team).order_by(*self.ordering)
 
     def get_search_results(self, request: HttpRequest, queryset: QuerySet, search_term: str) -> tuple[QuerySet, bool]:
-        key = name_key(search_term.replace("\x00", ""))
+        key = search_key(search_term)
         return queryset.filter(key__contains=key) if key else queryset, False
 
     def get_view_on_site_url(self, obj: Any = None) -> str | None:

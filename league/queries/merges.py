@@ -8,7 +8,7 @@ from django.db.models import Exists, ForeignKey, OuterRef, Q, QuerySet
 from league.db.writing import batches
 from league.models import Competition, Event, Participant, Player, StartingRating
 from league.queries.roster import SUGGESTIONS
-from league.rules.names import MAX_NAME_LENGTH, name_key
+from league.rules.names import MAX_NAME_LENGTH, search_key
 
 
 def player_relations() -> dict[str, ForeignKey]:
@@ -53,7 +53,7 @@ def shared_event(one: Player, other: Player) -> Event | None:
 def names_like(typed: str, player: Player) -> list[str]:
     """Of others that the player could be merged with."""
     others = Player.objects.filter(is_team=player.is_team, alias_of=None).exclude(pk=player.pk)
-    found = others.filter(key__contains=name_key(typed[:MAX_NAME_LENGTH].replace("\x00", "")))
+    found = others.filter(key__contains=search_key(typed[:MAX_NAME_LENGTH]))
     return list(found.order_by("key").values_list("name", flat=True)[:SUGGESTIONS])
 
 

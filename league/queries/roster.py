@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from league.models import Competition, Participant, Player, Standing
-from league.rules.names import MAX_NAME_LENGTH, name_key
+from league.rules.names import MAX_NAME_LENGTH, name_key, search_key
 
 SUGGESTIONS = 10
 
@@ -20,7 +20,7 @@ def known_by_name(known: QuerySet[Player], names: Iterable[str]) -> dict[str, Pl
 
 def suggested_names(known: QuerySet[Player], competition: Competition, typed: str) -> list[str]:
     """Those who play in the competition come first, and among them those whose name starts with `typed`."""
-    key = name_key(typed[:MAX_NAME_LENGTH].replace("\x00", ""))
+    key = search_key(typed[:MAX_NAME_LENGTH])
     plays = Exists(
         (Standing if competition.is_rated else Participant).objects.filter(
             competition=competition, player=OuterRef("pk")

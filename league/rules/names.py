@@ -17,6 +17,11 @@ def name_key(text: str) -> str:
     return unicodedata.normalize("NFC", tidy_name(text).casefold())
 
 
+def search_key(typed: str) -> str:
+    """The `name_key` of text that no form has checked. PostgreSQL fails on a NUL."""
+    return name_key(typed.replace("\x00", ""))
+
+
 def check_name(name: str, *, is_team: bool) -> None:
     """Refuse a tidy name that could not be stored, or could not be read back from a line-up."""
     if not name:
