@@ -4,6 +4,12 @@ from django.utils.translation import gettext_lazy as _
 
 from league.labels import Label, Text
 
+HANDICAPS = _("Handicaps")
+ROLES = _("Roles")
+PINGS = _("Reading pings")
+REGIONS = _("Regions")
+SERVERS = _("Game servers")
+
 SECTIONS: dict[Text, dict[str, Label]] = {
     "": {
         "accept_seconds": Label(_("Seconds to accept")),
@@ -12,7 +18,6 @@ SECTIONS: dict[Text, dict[str, Label]] = {
         "rematch_wait": Label(_("Wait before the same teams"), _("Seconds, unless everyone asks for a rematch.")),
         "party_rating": Label(_("A party's rating"), _("Weighted is (highest + ½ × the mean of the rest) / 1.5.")),
         "cap_party_spread": Label(_("Limit how far apart a party's ratings can be")),
-        "fill_roles": Label(_("Give players another role after a long wait")),
     },
     _("Time limits"): {
         "ticket_lifetime": Label(_("A search ends after"), _("Seconds, unless a player renews it.")),
@@ -51,22 +56,25 @@ SECTIONS: dict[Text, dict[str, Label]] = {
         "assumed_wait": Label(_("Usual wait, until one is measured"), _("Seconds.")),
         "longest_delay": Label(_("Longest delay for low priority"), _("Seconds.")),
     },
-    _("Handicaps"): {
+    HANDICAPS: {
         "handicap_gap": Label(_("Gap above which there is a handicap")),
         "full_handicap_gap": Label(_("Gap for the full handicap")),
         "handicap": Label(_("Smallest handicap"), _("0.05 is 5%.")),
         "full_handicap": Label(_("Full handicap")),
     },
-    _("Parties and roles"): {
+    _("Parties"): {
         "duo_spread": Label(_("Widest ratings in a party of two")),
         "trio_spread": Label(_("Widest ratings in a party of three")),
         "party_spread": Label(_("Widest ratings in a larger party")),
         "party_tiers": Label(_("Tiers a party can span without a warning")),
+    },
+    ROLES: {
+        "fill_roles": Label(_("Give players another role after a long wait")),
         "fill_roles_after": Label(_("Another role can be given after"), _("Seconds.")),
         "chosen_role_share": Label(_("Share of a lobby who should get a chosen role")),
         "retry_role_discount": Label(_("How much less roles weigh on a retry")),
     },
-    _("Reading pings"): {
+    PINGS: {
         "ping_samples": Label(_("Samples for each region")),
         "ping_variance": Label(_("Variance above which the extremes are dropped")),
         "spike": Label(_("Size of a spike"), _("Milliseconds, as are the next two.")),
@@ -74,7 +82,7 @@ SECTIONS: dict[Text, dict[str, Label]] = {
         "high_latency_rise": Label(_("Rise that marks high latency")),
         "high_latency_samples": Label(_("Samples in a row that mark high latency")),
     },
-    _("Regions and platforms"): {
+    REGIONS: {
         "ideal_ping": Label(_("Ideal ping"), _("All pings are in milliseconds.")),
         "fair_ping": Label(_("Highest ping without consent")),
         "fair_ping_cost": Label(_("Cost of a ping above the ideal")),
@@ -89,7 +97,7 @@ SECTIONS: dict[Text, dict[str, Label]] = {
         "cross_region_offer_after": Label(_("Offer to play anywhere after")),
         "last_region_seconds": Label(_("The last region is preferred for")),
     },
-    _("Game servers"): {
+    SERVERS: {
         "server_silence": Label(_("A silent server is not used after"), _("Seconds.")),
         "slow_handshake": Label(_("Handshake that benches a server"), _("Milliseconds.")),
         "slow_handshake_factor": Label(_("Or this many times the median")),
@@ -127,3 +135,18 @@ SECTIONS: dict[Text, dict[str, Label]] = {
 }
 
 QUEUE_SETTINGS = {name: label for section in SECTIONS.values() for name, label in section.items()}
+
+# These do nothing, and are not shown, until the queue has what they are about.
+HANDICAP_SETTINGS = {*SECTIONS[HANDICAPS]}
+ROLE_SETTINGS = {*SECTIONS[ROLES], "role_weight", "uncovered_role_priority"}
+PLATFORM_SETTINGS = {"own_platform_ping"}
+SERVER_SETTINGS = {*SECTIONS[SERVERS]}
+REGION_SETTINGS = {
+    *SECTIONS[PINGS],
+    *SECTIONS[REGIONS],
+    "latency_weight",
+    "ping_parity_after",
+    "ping_parity",
+    "backfill_ping",
+    "wide_backfill_extra_ping",
+}

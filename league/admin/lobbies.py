@@ -1,5 +1,6 @@
 """Matches in progress, and players who are sitting out."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from django.contrib import admin
@@ -14,16 +15,26 @@ from league.admin.base import LeagueAdmin
 from league.admin.pages import actor, found, page, page_url
 from league.admin.questions import Question, ask
 from league.admin.queues import QUEUES
+from league.admin_site import Link
 from league.models import Lobby, QueuePenalty
+from league.queries.queues.finding import managed_queues
 from league.queries.queues.lobbies import in_words, with_seats
 from league.services.queues import finishing, setting_up
 
 
-@admin.register(Lobby)
-class LobbyAdmin(LeagueAdmin):
+class QueueActivityAdmin(LeagueAdmin):
+    """In the menu only for someone who runs a queue."""
+
     group = QUEUES
-    summary = gettext_lazy("Ready checks and matches in progress.")
     competition_path = "queue__competition"
+
+    def menu_links(self, request: HttpRequest) -> Iterable[Link]:
+        return super().menu_links(request) if managed_queues(request.user).exists() else ()
+
+
+@admin.register(Lobby)
+class LobbyAdmin(QueueActivityAdmin):
+    summary = gettext_lazy("Ready checks and matches in progress.")
     log_actions = {"lobby.called_off": gettext_lazy("Lobby called off")}
 
     list_display = ["created_at", "queue", "teams", "state", "calling_off"]
@@ -61,10 +72,8 @@ def call_off(request: HttpRequest, lobby: Lobby) -> HttpResponse:
 
 
 @admin.register(QueuePenalty)
-class QueuePenaltyAdmin(LeagueAdmin):
-    group = QUEUES
+class QueuePenaltyAdmin(QueueActivityAdmin):
     summary = gettext_lazy("Waits for declining, missing or leaving a match. Delete one to lift it.")
-    competition_path = "queue__competition"
     can_delete = True
     log_actions = {"queue_penalty.lifted": gettext_lazy("Queue penalty lifted")}
 

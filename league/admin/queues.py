@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 from typing import Any
 
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
@@ -38,7 +39,14 @@ def inline(model: Any) -> type[PartInline]:
     return type(f"{model.__name__}Inline", (PartInline,), {"model": model})
 
 
-PARTS = [inline(model) for model in (QueueStep, QueueRole, QueueRegion, GameServer)]
+class StepInline(PartInline):
+    model = QueueStep
+
+    def get_exclude(self, request: HttpRequest, obj: Any = None) -> list[str]:
+        return [] if obj and obj.regions.exists() else ["reach"]
+
+
+PARTS = [StepInline, *map(inline, (QueueRole, QueueRegion, GameServer))]
 
 
 @admin.register(Queue)
@@ -94,7 +102,7 @@ class QueueAdmin(LeagueAdmin):
     def render_change_form(self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
         if queue := context["original"]:
             links = [
-                Link(_("Health"), page_url(queue, "health"), _("Waits, acceptance, team gaps and game servers.")),
+                Link(_("Health"), page_url(queue, "health"), _("How long players wait, and how even their teams are.")),
                 Link(_("Settings"), page_url(queue, "settings"), _("Time to accept, penalties and all the rest.")),
             ]
             if queue.team_size == 5 and not queue.roles.exists():
@@ -114,6 +122,17 @@ class QueueAdmin(LeagueAdmin):
             saved = [each for formset in formsets for each in formset.save(commit=False)]
             deleted = [each for formset in formsets for each in formset.deleted_objects]
             setting_up.change_queue(form.instance, actor(request), saved, deleted)
+
+    def response_add(self, request: HttpRequest, obj: Queue, post_url_continue: str | None = None) -> HttpResponse:
+        """Say where players will find it, or what still keeps them out."""
+        if request.POST.keys() & {"_addanother", "_continue", "_popup"}:
+            return super().response_add(request, obj, post_url_continue)
+        if obj.is_open:
+            text = _("%(name)s is open. Players find it under Play.")
+        else:
+            text = _("%(name)s has been added. Players can join it once its season is open.")
+        self.message_user(request, text % {"name": obj}, messages.SUCCESS)
+        return redirect(page_url(obj if obj.is_open or not obj.competition else obj.competition))
 
     def delete_model(self, request: HttpRequest, obj: Queue) -> None:
         setting_up.delete_queue(obj, actor(request))

@@ -7,9 +7,9 @@ from django.conf import settings
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from league import queue_labels as labels
 from league.forms.rules import Fieldsets, setting_field, with_labels
 from league.models import Queue
-from league.queue_labels import QUEUE_SETTINGS, SECTIONS
 from league.rules.matchmaking import QueueSettings, Wishes
 from league.rules.matchmaking.pings import MAX_PING
 from league.rules.matchmaking.schedules import MAX_POINTS
@@ -80,20 +80,32 @@ class WishesForm(forms.Form):
 
 
 class QueueSettingsForm(forms.Form):
-    fieldsets: Fieldsets = [
-        (title or None, {"fields": list(labels), "classes": ["collapse"] if title else []})
-        for title, labels in SECTIONS.items()
-    ]
-
     def __init__(self, queue: Queue, data: Any = None) -> None:
         super().__init__(data)
-        current = queue.options.values()
+        self.current, idle = queue.options.values(), _idle_settings(queue)
         for name, setting in QueueSettings.settings().items():
-            self.fields[name] = setting_field(setting, current[name], QUEUE_SETTINGS)
+            if name not in idle:
+                self.fields[name] = setting_field(setting, self.current[name], labels.QUEUE_SETTINGS)
+        self.fieldsets: Fieldsets = [
+            (title or None, {"fields": shown, "classes": ["collapse"] if title else []})
+            for title, section in labels.SECTIONS.items()
+            if (shown := [name for name in section if name in self.fields])
+        ]
 
     def clean(self) -> None:
         try:
             if not self.errors:
-                QueueSettings.configure(self.cleaned_data)
+                QueueSettings.configure({**self.current, **self.cleaned_data})
         except Refused as refusal:
-            raise forms.ValidationError(with_labels(str(refusal), QUEUE_SETTINGS)) from None
+            raise forms.ValidationError(with_labels(str(refusal), labels.QUEUE_SETTINGS)) from None
+
+
+def _idle_settings(queue: Queue) -> set[str]:
+    needs = [
+        (labels.HANDICAP_SETTINGS, queue.steps.filter(handicaps=True).exists()),
+        (labels.ROLE_SETTINGS, queue.rules.roles),
+        (labels.PLATFORM_SETTINGS, queue.rules.platforms),
+        (labels.REGION_SETTINGS, queue.rules.regions),
+        (labels.SERVER_SETTINGS, queue.servers.exists()),
+    ]
+    return {name for names, is_set_up in needs if not is_set_up for name in names}

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from league.admin.pages import page_url
@@ -18,7 +20,8 @@ def ladder(olive):
 
 def test_a_plain_queue_takes_a_name_and_a_team_size(olive, ladder, client):
     assert ">Play<" not in client.get(ladder.get_absolute_url()).text
-    olive.visit(page_url(Queue, "add")).press(name="Lunch 5v5", team_size=5)
+    added = olive.visit(page_url(Queue, "add")).press(name="Lunch 5v5", team_size=5)
+    assert "Players find it under Play" in added.text
     queue = Queue.objects.get()
     assert (queue.slug, queue.competition, queue.steps.count(), queue.options.rematch_wait) == (
         "lunch-5v5",
@@ -66,7 +69,7 @@ def test_a_queue_that_could_not_work_is_refused_whole(olive, ladder, values, com
 
 def test_every_setting_has_a_label_and_only_changes_are_stored(olive, ladder):
     assert QUEUE_SETTINGS.keys() == QueueSettings.settings().keys()
-    page = olive.visit(page_url(queue_for(ladder, preset="quick"), "settings"))
+    page = olive.visit(page_url(queue_for(ladder, preset="quick", parts=[QueueRegion(name="eu")]), "settings"))
     assert "Ideal ping (900) cannot be above" in page.press(ideal_ping=900).text
     page.press(accept_seconds=45)
     assert Queue.objects.get().settings == {"accept_seconds": 45}
@@ -96,3 +99,16 @@ def test_a_queue_can_be_deleted_once_its_matches_are_called_off(olive, ladder):
     olive.visit(page_url(lobby, "call_off")).press()
     olive.visit(page_url(queue, "delete")).press("post", button_value="yes")
     assert not Queue.objects.exists()
+
+
+def test_what_has_not_been_set_up_is_out_of_sight_and_keeps_its_values(olive, ladder):
+    assert "Queue penalties" not in olive.visit("/admin/").text
+    queue = queue_for(ladder, preset="phased", settings={"ideal_ping": 70})
+    assert "Queue penalties" in olive.visit("/admin/").text
+    page = olive.visit(page_url(queue, "settings"))
+    assert not re.findall(r"\b(?:ping|region|role|platform|server)s?\b", page.text, re.IGNORECASE)
+    page.press(accept_seconds=45)
+    assert "Own continent" not in olive.visit(page_url(queue)).text
+    olive.visit(page_url(queue)).press(values={"steps-0-window": 99})
+    assert Queue.objects.get().settings == {"accept_seconds": 45, "ideal_ping": 70}
+    assert [step.reach for step in queue.steps.all()] == ["own", "continent", "anywhere"]

@@ -3,12 +3,12 @@ import sys
 
 import pytest
 
-from league.models import ExternalId, GameServer, Match, QueueRegion
+from league.models import ExternalId, GameServer, Match, Player, QueueRegion
 from league.services.api_tokens import create_token
 from league.services.queues.timers import run_queues
 from tests.api.clients import Api
-from tests.factories import player
-from tests.queue_cast import FOUR, drawn, join, playing, queue_for
+from tests.factories import player, season
+from tests.queue_cast import FOUR, accepted, drawn, join, playing, queue_for
 from tests.reporting_cast import account, organiser
 from tests.running import ROOT, Machine, eventually
 
@@ -16,8 +16,7 @@ TICKET = "/queues/pick-up/ticket"
 
 
 def test_the_manuals_client_plays_a_ranked_match(transactional_db, ladder, live_server, tmp_path):
-    parts = [QueueRegion(name="eu"), GameServer(name="eu-1", region="eu", address="eu-1.invalid:27015")]
-    queue_for(ladder, name="Doubles", parts=parts)
+    queue_for(ladder, team_size=5, name="Scrims")
     for uid, name in enumerate(FOUR, start=1):
         ExternalId.objects.create(player=player(name), provider="discord", uid=uid)
     [script] = re.findall(r"```python\n(.*?)```", (ROOT / "docs/matchmaking.md").read_text(), re.DOTALL)
@@ -26,11 +25,29 @@ def test_the_manuals_client_plays_a_ranked_match(transactional_db, ladder, live_
         client = machine.start("-c", script)
         eventually(lambda: run_queues() or client.popen.poll() is not None)
     assert client.popen.returncode == 0, client.output
-    assert "Connect to eu-1.invalid:27015" in client.output
-    match = Match.objects.get(status="final")
-    assert {pk: (each.party, each.ping) for pk, each in match.statistics.items()} == {
-        player(name).pk: (party, 30) for name, party in zip(FOUR, (1, 1, None, None), strict=True)
-    }
+    statistics = Match.objects.get(status="final").statistics
+    assert [(each.kd, each.ping) for each in statistics.values()] == [(1.1, 30)] * 10
+    assert {pk for pk, each in statistics.items() if each.party} == {player("Ada").pk, player("Bob").pk}
+
+
+def test_a_game_server_reports_as_the_manual_says(ladder, staff):
+    parts = [QueueRegion(name="eu"), GameServer(name="eu-1", region="eu", address="eu-1.invalid:27015")]
+    queue_for(ladder, team_size=1, parts=parts)
+    server = "/queues/pick-up/servers/eu-1"
+    assert staff.post(f"{server}/health", {"tick_delay": 2})["healthy"]
+    for name in ("Ada", "Bob"):
+        staff.post(f"{TICKET}?as_player_id={player(name).pk}", {"pings": {"eu": [31, 29, 30, 33, 30]}}, 201)
+    pk = accepted(drawn()).pk
+    assert staff.post(f"{server}/connections", {"handshake": 42, "lobby": pk})["healthy"]
+    lobby = staff.post(f"/lobbies/{pk}/conditions", {"ping_rise": 4, "loss": 0.01})
+    assert (lobby["server"]["address"], lobby["teams"][0]["players"][0]["ping"]) == ("eu-1.invalid:27015", 30)
+
+
+def test_a_name_that_a_stranger_gave_themselves_is_not_queued_in_a_private_season(db):
+    private = season("private", visibility="private")
+    queue_for(private)
+    Player.objects.filter(user=account("Eve")).update(self_made=True)
+    assert "has not been invited" in Api(organiser(private)).post(f"{TICKET}?as_player=Eve", expects=422)["detail"]
 
 
 def test_a_player_joins_changes_their_wishes_and_leaves(ladder):

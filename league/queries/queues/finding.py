@@ -6,7 +6,7 @@ from datetime import datetime
 from django.contrib.auth.models import User
 from django.db.models import Func, OuterRef, Q, QuerySet, Subquery
 
-from league.models import Competition, Match, Player, Queue, Seat, TicketMember
+from league.models import Competition, Event, Match, Player, Queue, Seat, TicketMember
 from league.queries.access import Visitor, managed_competitions, visible_competitions
 from league.queries.queues.matcher_input import waiting_members
 from league.rules.matchmaking.rematches import fixture
@@ -47,6 +47,10 @@ def live_member(player: Player) -> TicketMember | None:
 
 def latest_seat(player: Player) -> Seat | None:
     return Seat.objects.filter(player=player).select_related("lobby__queue__competition").order_by("-pk").first()
+
+
+def queue_played_in(user: Visitor, match: Event) -> Queue | None:
+    return Queue.objects.filter(lobbies__match=match, lobbies__seats__player__user=user.pk).first()
 
 
 def match_in_play(competition: Competition, sides: Sequence[Side], played_at: datetime | None) -> Match | None:

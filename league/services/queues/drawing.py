@@ -11,8 +11,7 @@ from league.models import Lobby, Queue, Seat, Ticket
 from league.models.webhook import Topic
 from league.queries.queues.matcher_input import Entered
 from league.rules import matchmaking
-from league.services.queues.news import announce_lobby, owe_mail
-from league.services.webhooks.announcing import announce
+from league.services.queues.news import announce_lobbies, announce_lobby, owe_mail
 
 SEAT_FIELDS = ("lobby", "member", "player", "side", "role", "rating", "ping", "wait")
 
@@ -32,7 +31,7 @@ def store_lobbies(queue: Queue, drawn: Sequence[matchmaking.Lobby], entered: Map
     ]  # fmt: skip
     writing.insert(Seat, SEAT_FIELDS, seats)
     _take([entered[ticket.id] for each in drawn for ticket in each.tickets])
-    announce(queue.competition, Topic.LOBBY_FOUND, [lobby.pk for lobby in lobbies])
+    announce_lobbies(queue, Topic.LOBBY_FOUND, [lobby.pk for lobby in lobbies])
     return lobbies
 
 

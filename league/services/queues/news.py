@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 from django.conf import settings
+from django.utils import timezone
 
 from league.db.writing import batches
-from league.models import Lobby, LobbyMail, Seat
+from league.models import Lobby, LobbyMail, Queue, Seat, WebhookDelivery
 from league.models.webhook import Topic
 from league.queries.cascade import Progress
 from league.services import jobs
@@ -15,7 +16,16 @@ from league.services.webhooks.announcing import announce
 
 
 def announce_lobby(lobby: Lobby, topic: Topic) -> None:
-    announce(lobby.queue.competition, topic, [lobby.pk])
+    announce_lobbies(lobby.queue, topic, [lobby.pk])
+
+
+def announce_lobbies(queue: Queue, topic: Topic, ids: Sequence[int]) -> None:
+    """A ready check is too short to wait for the sweep, which is what sends other news through Redis."""
+    now = timezone.now()
+    announce(queue.competition, topic, ids)
+    if settings.REDIS_URL and ids:
+        for delivery in WebhookDelivery.objects.due().filter(topic=topic, due_at__gte=now).only("pk"):
+            deliver_on_commit(delivery)
 
 
 def owe_mail(member_ids: Sequence[int]) -> None:

@@ -74,8 +74,12 @@ def fall_through(lobby: Lobby) -> None:
 def turn_down_seat(seat: Seat, answer: Answer) -> None:
     """The substitute is blamed as in any ready check, and the search for one goes on."""
     blame(seat, answer, seat.lobby.queue)
-    Seat.objects.filter(pk=seat.replaces_id or 0).update(vacancy=Seat.Vacancy.OPEN)
-    announce_lobby(seat.lobby, Topic.LOBBY_CHANGED)
+    reopen_seat(seat)
+
+
+def reopen_seat(offered: Seat) -> None:
+    Seat.objects.filter(pk=offered.replaces_id or 0).update(vacancy=Seat.Vacancy.OPEN)
+    announce_lobby(offered.lobby, Topic.LOBBY_CHANGED)
 
 
 def seat_in(lobby: Lobby, player: Player) -> Seat:

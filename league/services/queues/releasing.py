@@ -38,12 +38,17 @@ def requeue(queue: Queue, retries: Mapping[int, int]) -> None:
         )
 
 
-def blame(seat: Seat, answer: str, queue: Queue) -> None:
-    """The player loses their seat and their ticket, and has to wait."""
-    now = timezone.now()
-    seat.answer, seat.live, seat.left_at, seat.due_at = answer, False, now, None
+def unseat(seat: Seat) -> None:
+    """The player loses their seat and their ticket."""
+    seat.live, seat.left_at, seat.due_at = False, timezone.now(), None
     seat.save()
     release(TicketMember.objects.filter(pk=seat.member_id))
+
+
+def blame(seat: Seat, answer: str, queue: Queue) -> None:
+    """The player is unseated, and has to wait."""
+    seat.answer, now = answer, timezone.now()
+    unseat(seat)
     until = now + timedelta(seconds=penalty(answer, queue.options) or 0)
     QueuePenalty.objects.create(player_id=seat.player_id, queue=queue, offence=answer, at=now, until=until)
 

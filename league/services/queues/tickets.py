@@ -110,6 +110,7 @@ def admit(member: TicketMember, queue: Queue) -> None:
     player = member.player
     if not queue.is_open:
         raise Outdated(_("%(name)s is closed.") % {"name": queue})
+    player.refresh_from_db(fields=["retired", "alias_of"])
     if player.is_team or player.alias_of_id:
         raise Refused(_("Only players can queue."))
     member.live = True

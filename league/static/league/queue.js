@@ -5,3 +5,15 @@ let isLeaving = false;
 window.addEventListener("beforeunload", () => (isLeaving = true));
 window.addEventListener("pageshow", () => (isLeaving = false));
 document.addEventListener("htmx:beforeOnLoad", (event) => isLeaving && event.preventDefault());
+
+const live = document.getElementById("live");
+const metronome = new Worker(live.dataset.metronome);
+metronome.onmessage = () => live.dispatchEvent(new Event("tick"));
+metronome.postMessage(Number(live.dataset.every));
+
+// A phone that goes to sleep would miss the ready check. It may refuse, and lets go whenever the page is hidden.
+function keepAwake() {
+  if ("awake" in live.dataset && !document.hidden) navigator.wakeLock?.request().catch(() => {});
+}
+document.addEventListener("visibilitychange", keepAwake);
+keepAwake();
