@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from typing import Any
 
 from django.contrib import admin
-from django.db import transaction
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -23,7 +22,6 @@ from league.labels import SYSTEMS
 from league.models import Competition
 from league.queries.organising import known_disciplines
 from league.services.competitions import create_competition, delete_competition
-from league.services.disciplines import save_discipline
 from league.services.rules import discipline_differences
 
 SEASON = Group(27, gettext_lazy("This season"))
@@ -122,20 +120,12 @@ class CompetitionAdmin(LeagueAdmin):
 
     def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         form = NewCompetitionForm(known_disciplines(actor(request)), posted(request))
-
-        @transaction.atomic
-        def create() -> Competition:
-            draft = form.draft()
-            if draft.discipline.pk is None:
-                draft.discipline = save_discipline(draft.discipline, actor(request))
-            return create_competition(draft, actor(request))
-
         question = Question(
             title=_("Create a competition"),
             text=_("It starts as a draft, in which you can still change everything."),
             form=form,
             button=_("Create the draft"),
-            save=create,
+            save=lambda: create_competition(form.draft(), actor(request)),
             done=_("The draft has been created."),
             then=page_url,
             context={"names": form.disciplines},

@@ -5,7 +5,6 @@ from typing import Any
 import msgspec
 from django.contrib import messages
 from django.core import signing
-from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
@@ -21,7 +20,7 @@ from league.queries.tournaments.placings import group_name
 from league.queries.tournaments.state import Tournament
 from league.rules.formats import Round
 from league.services.tournaments import draws
-from league.services.tournaments.field import require_undrawn, set_field
+from league.services.tournaments.field import enter_field, require_undrawn
 from ratings.errors import Refused
 
 SALT = "league.draw"
@@ -34,9 +33,7 @@ def field(request: HttpRequest, competition: Competition) -> HttpResponse:
     form = FieldForm(competition, known, visible_competitions(request.user), posted(request))
 
     def save() -> bool:
-        with transaction.atomic():
-            seeding = form.seeded(actor(request))
-            set_field(competition, seeding.field, actor(request))
+        seeding = enter_field(competition, form.listed_names, form.seed, actor(request))
         for warning in seeding.warnings:
             messages.warning(request, warning)
         return len(seeding.field) > 1 and not draws.obstacle_to_drawing(Tournament(competition))

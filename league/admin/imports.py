@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from typing import Any
 
 from django.contrib import admin
-from django.db import transaction
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import redirect
@@ -136,18 +135,12 @@ def review_rating_sheet(request: HttpRequest, competition: Competition) -> HttpR
     wanted = request.GET.get("upload", "")
     upload_id = int(wanted) if is_id(wanted) else None
     sheet = RatingSheet(competition, uploads.read_upload(upload_id, actor(request)), Choices(), actor(request))
-
-    @transaction.atomic
-    def store() -> None:
-        sheet.store(actor(request))
-        uploads.drop_upload(upload_id)
-
     question = Question(
         title=_("Starting ratings from a sheet"),
         competition=competition,
         propose=sheet.propose,
         button=_("Use these starting ratings"),
-        save=store,
+        save=lambda: uploads.use_rating_sheet(sheet, upload_id, actor(request)),
         done=_("The starting ratings have been set."),
         back=page_url(competition, "starting_ratings"),
         template="admin/league/importing/ratings.html",

@@ -13,8 +13,6 @@ from league.models import Competition, Player, Ruling
 from league.queries.roster import known_by_name
 from league.rules.formats import MAX_ENTRANTS, seed_at_random
 from league.rules.names import MAX_NAME_LENGTH, name_key, tidy_name
-from league.services.audit import Actor
-from league.services.players import find_or_create_players, require_usable
 from league.services.tournaments import rulings
 from league.services.tournaments.field import Seeding, seed_from
 
@@ -74,7 +72,7 @@ class FieldForm(forms.Form):
     ) -> None:
         entered = competition.entrants.order_by("seed").values_list("player__name", flat=True)
         super().__init__(data, initial={"names": "\n".join(entered), "add_newcomers": not known.exists()})
-        self.competition, self.known = competition, known
+        self.known = known
         others = sources.exclude(pk=competition.pk).exclude(status=Competition.Status.DRAFT).order_by("-pk")
         alike = [each.pk for each in others.only("ruleset") if each.ruleset.entrants == competition.ruleset.entrants]
         self.fields["source"].queryset = others.filter(pk__in=alike)  # type: ignore[attr-defined]
@@ -91,14 +89,14 @@ class FieldForm(forms.Form):
                 message = gettext("Not on the roster yet: %(names)s. Check the spelling, or tick the box below.")
                 self.add_error("names", message % {"names": ", ".join(strangers)})
 
-    def seeded(self, actor: Actor) -> Seeding:
-        """Call in a transaction, since it adds the newcomers."""
-        seeding, names, source = (self.cleaned_data[name] for name in ("seeding", "names", "source"))
+    @property
+    def listed_names(self) -> list[str]:
+        return [] if self.cleaned_data["seeding"] == "best" else list(self.cleaned_data["names"])
+
+    def seed(self, listed: list[int]) -> Seeding:
+        seeding, source = self.cleaned_data["seeding"], self.cleaned_data["source"]
         if seeding == "best":
             return seed_from(source, count=self.cleaned_data["count"])
-        require_usable(actor, names, teams=self.competition.ruleset.rates_teams)
-        players = find_or_create_players(names, teams=self.competition.ruleset.rates_teams)
-        listed = [players[name_key(name)].pk for name in names]
         if seeding == "ordered":
             return seed_from(source, listed)
         return Seeding(seed_at_random(listed, SystemRandom()) if seeding == "random" else listed)

@@ -11,6 +11,7 @@ from league.models import Competition, Event, LedgerRow, Match, Participant
 from league.models.competition import new_token
 from league.queries.standings import Standings
 from league.services import audit
+from league.services.disciplines import save_discipline
 from league.services.locking import locked, require_rated, require_unfinished
 from league.services.validation import validate
 from ratings.errors import Refused
@@ -24,7 +25,9 @@ PEOPLE = frozenset({"organisers", "guests"})
 
 @transaction.atomic
 def create_competition(competition: Competition, actor: audit.Actor) -> Competition:
-    """Save a draft. Its `ruleset` comes from `Ruleset.choose`."""
+    """Save a draft, and its discipline if that is new. Its `ruleset` comes from `Ruleset.choose`."""
+    if competition.discipline.pk is None:
+        competition.discipline = save_discipline(competition.discipline, actor)
     _check(competition)
     competition.save()
     if actor and not actor.is_superuser:

@@ -17,6 +17,7 @@ from league.services import jobs
 from league.services.delivery import deliver_on_commit
 from league.services.importing.order import Order, shortened
 from league.services.importing.pipeline import Imported, complete, import_file, rehearse
+from league.services.importing.ratings import RatingSheet
 from league.services.importing.undoing import dismiss_newcomers
 from ratings.errors import Refused
 
@@ -45,6 +46,12 @@ def read_upload(upload_id: int | None, owner: User) -> bytes:
 
 def drop_upload(upload_id: int | None) -> None:
     Upload.objects.filter(pk=upload_id or 0).only("pk").delete()
+
+
+@transaction.atomic
+def use_rating_sheet(sheet: RatingSheet, upload_id: int | None, owner: User) -> None:
+    sheet.store(owner)
+    drop_upload(upload_id)
 
 
 def begin(

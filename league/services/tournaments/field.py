@@ -1,8 +1,9 @@
 """Who takes part, and in what order they are seeded."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from django.db import transaction
 from django.utils.translation import gettext as _
 
 from league.models import Competition, Entrant, Player
@@ -10,16 +11,31 @@ from league.queries.boards import board_of
 from league.queries.tournaments.state import Tournament
 from league.rules.formats import MAX_ENTRANTS, seed_from_tables
 from league.rules.formats.seeding import level_at_the_cut
+from league.rules.names import name_key
 from league.services import audit
 from league.services.admitting import require_admissible
 from league.services.checking import check_entrants
 from league.services.locking import locked, require_unfinished
+from league.services.players import find_or_create_players, require_usable
 from ratings.errors import Refused
 
 
 class Seeding(NamedTuple):
     field: list[int]
     warnings: Sequence[str] = ()
+
+
+@transaction.atomic
+def enter_field(
+    competition: Competition, names: Sequence[str], seed: Callable[[list[int]], Seeding], actor: audit.Actor
+) -> Seeding:
+    """Set the field that `seed` makes of those named, adding any newcomers among them to the roster."""
+    teams = competition.ruleset.rates_teams
+    require_usable(actor, names, teams=teams)
+    players = find_or_create_players(names, teams=teams)
+    seeding = seed([players[name_key(name)].pk for name in names])
+    set_field(competition, seeding.field, actor)
+    return seeding
 
 
 def set_field(competition: Competition, field: Sequence[int], actor: audit.Actor) -> None:
