@@ -15,6 +15,7 @@ from league.rules.names import check_name, name_key, tidy_name
 from league.services import audit
 from league.services.admitting import require_admissible
 from league.services.locking import locked
+from league.services.queues.withdrawing import withdraw
 from ratings.errors import Refused
 
 
@@ -80,6 +81,8 @@ def save_player(player: Player, actor: audit.Actor, roster: Iterable[Player] | N
         player.members.set(roster)
     if was:
         refresh_listings(player)
+        if player.retired:
+            withdraw(player)
     facts = {"player": player.pk, "retired": player.retired, "renamed": bool(was and was.name != player.name)}
     audit.log(actor, "player.changed" if was else "player.added", before=was and {"retired": was.retired}, after=facts)
     return player
@@ -90,6 +93,7 @@ def delete_player(player: Player, actor: audit.Actor) -> None:
     audit.log(actor, "player.deleted", before={"player": player.pk})
     if player.participations.exists():
         raise Refused(_("%(name)s has results. Retire them instead.") % {"name": player})
+    withdraw(player)
     try:
         player.delete()
     except ProtectedError:

@@ -11,6 +11,7 @@ from league.web.access import competition_page, page, visible_to
 from league.web.tournaments.subjects import match_in_context
 from league.web.wording.corrections import describe_corrections
 from league.web.wording.explanations import explanations
+from ratings.events import Statistics
 
 MATCHES_PER_PAGE = 30
 
@@ -35,7 +36,10 @@ def match(request: HttpRequest, pk: int) -> HttpResponse:
     competition = get_object_or_404(visible_to(request), pk=competition_id)
     [match] = listed_by_id(competition, [pk])
     report, players = report_for(request.user, match), [player for side in match.sides for player in side.players]
-    statistics = match.event.statistics or {}
+    # A queue records who came as a party, which alone would make a row of dashes.
+    statistics = {
+        pk: each for pk, each in (match.event.statistics or {}).items() if each != Statistics(party=each.party)
+    }
     context = {
         "competition": competition,
         "match": match,

@@ -14,6 +14,7 @@ from league.forms.line_up import line_up_query
 from league.forms.reports import as_filled_in
 from league.models import Competition, Event, Match
 from league.queries.inbox import to_confirm
+from league.queries.queues.finding import queue_played_in
 from league.queries.reporters import Reporter
 from league.queries.reports import cases
 from league.queries.results import listed
@@ -63,7 +64,7 @@ def report_scheduled(request: HttpRequest, pk: int) -> HttpResponse:
         reporter=reporter,
         propose=lambda result: propose_report(match.competition, result, reporter, match),
         save=lambda result: report_result(match.competition, result, reporter, match),
-        then=lambda match: _to_match(request, match),
+        then=lambda match: _to_queue_or_match(request, match),
         start=QueryDict(line_up_query(match.sides)),
         has_fixed_sides=True,
     )
@@ -126,6 +127,12 @@ def _announce(request: HttpRequest, match: Event) -> None:
 def _to_match(request: HttpRequest, match: Event) -> HttpResponse:
     _announce(request, match)
     return redirect(match)
+
+
+def _to_queue_or_match(request: HttpRequest, match: Event) -> HttpResponse:
+    """The queue's offer of a rematch soon runs out, so whoever reported for their lobby must see it too."""
+    _announce(request, match)
+    return redirect(queue_played_in(request.user, match) or match)
 
 
 def _to_rematch(request: HttpRequest, token: str, match: Event) -> HttpResponse:

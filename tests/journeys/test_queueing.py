@@ -32,6 +32,8 @@ def test_four_players_go_from_joining_to_a_rated_match_with_one_decline(open_pag
         (client := Client()).force_login(account(name))
         page, cookie = open_page(width=360, height=740), settings.SESSION_COOKIE_NAME
         page.context.add_cookies([{"name": cookie, "value": client.cookies[cookie].value, "url": live_server.url}])
+        # As in a hidden tab, where the page's own timers all but stop.
+        page.add_init_script("{ const set = setTimeout; setTimeout = (f, ms) => set(f, ms >= 1000 ? 60000 : ms); }")
         page.goto(f"{live_server.url}/competitions/ladder/queues/")
         return page
 
@@ -73,8 +75,11 @@ def test_four_players_go_from_joining_to_a_rated_match_with_one_decline(open_pag
     expect(ada.locator(".htmx-request, .htmx-settling, .htmx-added")).to_have_count(0)
     ada.get_by_role("button", name="Send the result").click()
 
+    sees(ada, "Same teams again?")
     sees(cy, "Same teams again?")
     cy.get_by_role("link", name="See your last result").click()
+    sees(cy, "Unconfirmed")
+    expect(cy.get_by_role("heading", name="Statistics")).to_have_count(0)
     press(cy, "Confirm")
     rated = ratings(ladder)
     assert Match.objects.get().status == "final"

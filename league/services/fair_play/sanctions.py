@@ -24,7 +24,7 @@ from league.services.fair_play.freezing import ladders_of, refresh_freezes
 from league.services.fair_play.guarding import require_may_penalise, reviewing
 from league.services.fair_play.mail import tell_player
 from league.services.fair_play.owing import owe_evaluation
-from league.services.fair_play.queueing import reconsider_ticket
+from league.services.queues.withdrawing import reconsider_ticket
 from ratings.errors import Refused
 
 

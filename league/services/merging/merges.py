@@ -4,10 +4,12 @@ from django.utils.translation import gettext as _
 
 from league.models import Competition, Merge, Player, StartingRating
 from league.queries.merges import competitions_of, events_among, events_of, relation_name, shared_event
+from league.queries.queues.finding import live_member
 from league.services import audit
 from league.services.merging.belongings import move_belongings, return_belongings
 from league.services.merging.seasons import Handover, hand_over, handovers
 from league.services.players import refresh_listings
+from league.services.queues.withdrawing import reconsider_ticket, withdraw
 from ratings.errors import Refused
 
 STARTS = relation_name(StartingRating.player.field)
@@ -28,6 +30,10 @@ def propose_merge(duplicate: Player, survivor: Player) -> list[Handover]:
 def merge_players(duplicate: Player, survivor: Player, actor: audit.Actor) -> Merge:
     """The survivor takes everything. The duplicate stays behind as an alias, so that its name still finds them."""
     _lock(duplicate, survivor)
+    withdraw(duplicate)
+    if live_member(duplicate):
+        # The survivor takes over a match in progress, and cannot be searching as well.
+        withdraw(survivor)
     seasons = propose_merge(duplicate, survivor)
     events = sorted(event.pk for season in seasons for event in season.events)
     merge = Merge(duplicate=duplicate, survivor=survivor, events=events, account=duplicate.user_id)
@@ -38,6 +44,7 @@ def merge_players(duplicate: Player, survivor: Player, actor: audit.Actor) -> Me
     merge.save()
     duplicate.alias_of = survivor
     _settle(duplicate, survivor, merge.account)
+    reconsider_ticket(survivor)
     audit.log(actor, "player.merged", before={"player": duplicate.pk}, after={"player": survivor.pk})
     return merge
 
