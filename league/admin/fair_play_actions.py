@@ -112,11 +112,14 @@ def decide(request: HttpRequest, case: FairPlayCase) -> HttpResponse:
     require_may_lift(actor(request), sanction)
     appeal = Appeal.objects.filter(sanction=sanction, decision="").first()
     form = DecisionForm(is_appealed=bool(appeal), is_in_force=sanction.is_in_force, data=posted(request))
+    text = f"{sanction}. “{appeal.reason}”" if appeal else f"{sanction}."
+    if others := case.sanctions.in_force().exclude(pk=sanction.pk):
+        text += " " + _("These stay until you lift them too: %(names)s.") % {"names": "; ".join(map(str, others))}
     return _ask(
         request,
         case,
         title=_("Answer the appeal of %(name)s") if appeal else _("Lift the sanction on %(name)s"),
-        text=f"{sanction}. “{appeal.reason}”" if appeal else str(sanction),
+        text=text,
         form=form,
         button=_("Decide"),
         save=lambda: verdicts.decide_sanction(sanction, user=actor(request), **form.cleaned_data),

@@ -48,8 +48,9 @@ class CaseAdmin(LeagueAdmin):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet:
         waiting = Appeal.objects.filter(sanction__case=OuterRef("pk"), decision="")
-        cases = super().get_queryset(request).exclude(player__in=too_close_to(actor(request)))
-        return cases.annotate(is_appealed=Exists(waiting))
+        cases: QuerySet = super().get_queryset(request).exclude(player__in=too_close_to(actor(request)))
+        cases = cases.annotate(is_appealed=Exists(waiting))
+        return cases
 
     @admin.display(description=gettext_lazy("why"))
     def why(self, case: FairPlayCase) -> str:

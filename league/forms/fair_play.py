@@ -48,7 +48,7 @@ class SanctionForm(forms.Form):
         required=False,
         min_value=1,
         max_value=90,
-        help_text=_("Tier 1 lasts 1–7, tier 2 7–30 and tier 3 30–90, after today. Leave empty for the usual length."),
+        help_text=_("After today: 1–7 for tier 1, 7–30 for tier 2, 30–90 for tier 3. Leave empty for the usual."),
     )
     reach = forms.TypedChoiceField(
         label=_("Where it holds"), coerce=Reach, initial=Reach.COMPETITION.value, widget=forms.RadioSelect

@@ -107,6 +107,9 @@ def record_details(record: FairPlayRecord) -> str:
 
 @register.filter
 def effects(sanction: Sanction) -> list[object]:
+    """Someone who cannot queue at all need not hear about priority and waits."""
+    if sanction.tier >= Tier.HARD:
+        return [gettext("No ranked play."), EFFECTS[Tier.HARD]]
     return [EFFECTS[tier] for tier in Tier if Tier.SOFT <= tier <= sanction.tier]
 
 

@@ -97,3 +97,10 @@ def test_an_appeal_stands_out_until_it_is_answered(ladder, staff, travel):
     assert "Reinstate" not in form.text
     form.press(decision="rejected")
     assert not FairPlayCase.objects.get().urgent
+
+
+def test_lifting_one_sanction_warns_of_the_others(ladder, staff):
+    sanction(ladder, "Ada", 1)
+    hard = sanction(ladder, "Ada", 3)
+    form = Organiser(staff).visit(page_url(hard.case, "decide", sanction=hard.pk))
+    assert "until you lift them too: Tier 1: soft." in form.text
