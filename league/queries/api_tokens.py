@@ -1,12 +1,12 @@
-from django.contrib.auth.models import User
-from django.db import connection
+from functools import cache
 
+from django.contrib.auth.models import User
+
+from league.db.prepared import Prepared
 from league.models import ApiToken
 from league.rules.hashing import hashed
 
-# Building this query through the ORM would take longer than all the rest of a cached answer.
-WORKS = f"""SELECT 1 FROM {ApiToken._meta.db_table} AS token JOIN {User._meta.db_table} AS holder
-    ON holder.id = token.user_id WHERE token.token_hash = %s AND holder.is_active"""
+HASH = "<hash>"
 
 
 def holder_of(secret: str) -> User | None:
@@ -15,6 +15,9 @@ def holder_of(secret: str) -> User | None:
 
 
 def token_works(secret: str) -> bool:
-    with connection.cursor() as cursor:
-        cursor.execute(WORKS, [hashed(secret)])
-        return cursor.fetchone() is not None
+    return _working().first({HASH: hashed(secret)}) is not None
+
+
+@cache
+def _working() -> Prepared:
+    return Prepared(ApiToken.objects.filter(token_hash=HASH, user__is_active=True).order_by().values_list("pk"))

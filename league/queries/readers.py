@@ -14,10 +14,10 @@ from league.models import Match, Queue
 from league.queries.access import managed_competitions, selves_query, visible_competitions
 from league.queries.inbox import to_confirm
 from league.queries.queues.finding import visible_queues
+from league.queries.versions import SLUG, VERSION
 
 # Stand-ins. The number must be one that an id could be, or Django would leave the condition out.
-USER, SLUG, SESSION = 2**31 - 2, "<slug>", "<session>"
-VERSION = ("view_token", "revision", "visibility", "status")
+USER, SESSION = 2**31 - 2, "<session>"
 
 
 class Sight(NamedTuple):

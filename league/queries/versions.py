@@ -1,14 +1,18 @@
-from django.db import connection
+from functools import cache
+from typing import Any
 
+from league.db.prepared import Prepared
 from league.models import Competition
 
-# Building even this query through the ORM would take twice as long as all the rest of a cached page.
-VERSION = f"SELECT view_token, revision, visibility, status FROM {Competition._meta.db_table} WHERE slug = %s"
+VERSION = ("view_token", "revision", "visibility", "status")
+SLUG = "<slug>"
 
 
-def version_of(slug: str) -> tuple[str, int, str, str] | None:
+def version_of(slug: str) -> tuple[Any, ...] | None:
     """What decides who may see a competition, and what they see. It checks nobody's rights, so never show it."""
-    with connection.cursor() as cursor:
-        cursor.execute(VERSION, [slug])
-        version: tuple[str, int, str, str] | None = cursor.fetchone()
-    return version
+    return _versions().first({SLUG: slug})
+
+
+@cache
+def _versions() -> Prepared:
+    return Prepared(Competition.objects.filter(slug=SLUG).order_by().values_list(*VERSION))
