@@ -48,9 +48,8 @@ class CaseAdmin(LeagueAdmin):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet:
         waiting = Appeal.objects.filter(sanction__case=OuterRef("pk"), decision="")
-        cases: QuerySet = super().get_queryset(request).exclude(player__in=too_close_to(actor(request)))
-        cases = cases.annotate(is_appealed=Exists(waiting))
-        return cases
+        cases: QuerySet = super().get_queryset(request).annotate(is_appealed=Exists(waiting))
+        return cases.exclude(player__in=too_close_to(actor(request)))
 
     @admin.display(description=gettext_lazy("why"))
     def why(self, case: FairPlayCase) -> str:
