@@ -11,7 +11,7 @@ from rich.markup import escape
 from rich.progress import Progress as Bar
 
 from league.models import Competition
-from league.queries.cascade import Progress
+from league.rules.progress import Progress
 from league.services import recalculation
 from ratings.errors import Refused
 

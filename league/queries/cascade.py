@@ -1,6 +1,6 @@
 """Fold history from some point on, and say how the result differs from what is stored. Nothing is written."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import partial
@@ -10,13 +10,11 @@ from league.models.fields import to_json
 from league.models.recalculation import BEGINNING
 from league.queries.history import Row, from_row, in_order, rows_with_ledger
 from league.queries.states import latest_states, rewound_states, starting_ratings
+from league.rules.progress import Progress
 from league.rules.ruleset import Ruleset
 from ratings.relabelling import Labels, apply_as
 from ratings.replay import apply
 from ratings.state import Entry, State, States
-
-Progress = Callable[[float], None]
-"""Told the fraction done, now and then."""
 
 EVENTS_PER_REPORT = 5000
 

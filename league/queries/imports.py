@@ -9,10 +9,11 @@ from operator import itemgetter
 from league.db.reading import CHUNK_SIZE
 from league.models import Competition, Event, Player
 from league.models.imports import unpack
-from league.queries.cascade import EVENTS_PER_REPORT, Progress
+from league.queries.cascade import EVENTS_PER_REPORT
 from league.queries.history import counted_events, in_order
 from league.queries.standings import Row, table_of
 from league.queries.states import starting_ratings
+from league.rules.progress import Progress
 from league.rules.ruleset import Ruleset
 from ratings import events as engine
 from ratings.replay import apply

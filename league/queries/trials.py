@@ -11,10 +11,10 @@ from django.utils.translation import gettext as _
 
 from league.db.reading import raw_chunks, snapshot
 from league.models import Competition, Event
-from league.queries.cascade import Progress
 from league.queries.history import COLUMNS, from_row, in_order
 from league.queries.standings import table_of
 from league.queries.states import starting_ratings
+from league.rules.progress import Progress
 from league.rules.ruleset import Ruleset, own_settings
 from league.rules.what_if import Findings, Position, Shift, Table
 from ratings import events as engine

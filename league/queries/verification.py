@@ -6,11 +6,12 @@ from league.db.reading import snapshot
 from league.models import Competition, Event, Player
 from league.models.fields import to_json
 from league.models.recalculation import BEGINNING
-from league.queries.cascade import EVENTS_PER_REPORT, Fold, Progress
+from league.queries.cascade import EVENTS_PER_REPORT, Fold
 from league.queries.history import decode_entries, rows_with_ledger
 from league.queries.merges import former_ids
 from league.queries.states import latest_states, starting_ratings
 from league.queries.tournaments.verification import tournament_differences
+from league.rules.progress import Progress
 from ratings import ENGINE_VERSION
 from ratings.state import Entry
 

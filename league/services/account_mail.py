@@ -7,7 +7,7 @@ from django.contrib.auth.models import User
 from django.utils import timezone
 
 from league.models import AccountMail
-from league.queries.cascade import Progress
+from league.rules.progress import Progress
 from league.services import jobs
 from league.services.accounts import reset_link
 from league.services.delivery import deliver_on_commit

@@ -17,9 +17,9 @@ from league.db import portable, rebuilding
 from league.db.reading import snapshot
 from league.db.rebuilding import label_of
 from league.models import Backup
-from league.queries.cascade import Progress
 from league.rules import backup_file
 from league.rules.backup_file import FORMAT, Damaged, End, Header, Record, Rows, Table, TooNew
+from league.rules.progress import Progress
 from league.services import audit
 from ratings.errors import Refused
 

@@ -14,7 +14,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from league.models.job import LEASE, MAX_FAILURES, Job
-from league.queries.cascade import Progress
+from league.rules.progress import Progress
 from league.services.delivery import alert_staff, deliver_on_commit
 from ratings.errors import Refused
 

@@ -8,9 +8,9 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from league.models import Event, Notice, Player
-from league.queries.cascade import Progress
 from league.queries.reports import case_of
 from league.queries.results import listed_by_id
+from league.rules.progress import Progress
 from league.services import audit, jobs
 from league.services.delivery import deliver_on_commit
 from league.services.mail import send_templated

@@ -9,8 +9,9 @@ from django.utils.translation import gettext as _
 from league.db.reading import snapshot
 from league.models import Competition, Recalculation
 from league.models.recalculation import BEGINNING
-from league.queries.cascade import Progress, compute
+from league.queries.cascade import compute
 from league.queries.history import in_order
+from league.rules.progress import Progress
 from league.rules.ruleset import Ruleset
 from league.services import audit, jobs, ledger
 from league.services.delivery import deliver_on_commit

@@ -6,8 +6,8 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from league.models import Competition, Job, WhatIf
-from league.queries.cascade import Progress
 from league.queries.trials import Season, findings, portion, ranked_settings
+from league.rules.progress import Progress
 from league.rules.ruleset import Ruleset
 from league.services import jobs
 from league.services.delivery import deliver_on_commit

@@ -6,11 +6,11 @@ from django.utils import timezone
 
 from league.db.reading import snapshot
 from league.models import Assessment, Competition, FairPlayCheck, Job, Player, Sanction, SanctionMail
-from league.queries.cascade import Progress
 from league.queries.fair_play.evidence import evidence_on, past_of
 from league.queries.fair_play.notices import calibration_of
 from league.queries.fair_play.policy import Thresholds, is_trusted, thresholds_of
 from league.rules.fair_play.judging import Past, Verdict, judge
+from league.rules.progress import Progress
 from league.services import jobs
 from league.services.fair_play import log
 from league.services.fair_play.cases import add_findings

@@ -5,9 +5,9 @@ from django.contrib.auth.models import User
 from django.db.models import Q
 
 from league.models import Player, Sanction, SanctionMail
-from league.queries.cascade import Progress
 from league.queries.fair_play.notices import notice_of
 from league.rules.fair_play.sanctions import Tier
+from league.rules.progress import Progress
 from league.services import jobs
 from league.services.delivery import deliver_on_commit
 from league.services.mail import send_templated

@@ -11,13 +11,13 @@ from django.utils.translation import gettext as _
 from league.db import writing
 from league.models import Competition, Event, OutcomeType, Player
 from league.queries.calendar import EARLIEST_DAY
-from league.queries.cascade import Progress
 from league.queries.history import FIRST_UNSAVED_ID, for_engine
 from league.queries.imports import Recognition, Timed
 from league.queries.outcomes import pick_outcome
 from league.rules.archive import Value, read_archive
 from league.rules.importing import Report
 from league.rules.names import name_key, tidy_name
+from league.rules.progress import Progress
 from league.rules.ruleset import Ruleset
 from league.rules.sheets.fingerprints import Fingerprints
 from league.services import history

@@ -9,12 +9,12 @@ from django.utils.translation import ngettext
 
 from league.db.writing import batches
 from league.models import Competition, Event, Fixture
-from league.queries.cascade import Progress
 from league.queries.imports import Recognition
 from league.queries.tournaments.state import Game, Tournament
 from league.rules import sheets
 from league.rules.importing import Choices, Report
 from league.rules.names import name_key
+from league.rules.progress import Progress
 from league.rules.ruleset import Ruleset
 from league.rules.sheets.fingerprints import Fingerprints
 from league.services.audit import Actor

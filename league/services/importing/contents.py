@@ -3,8 +3,8 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import datetime
 
 from league.models import Competition, OutcomeType
-from league.queries.cascade import Progress
 from league.queries.imports import Recognition, Timed
+from league.rules.progress import Progress
 from league.rules.ruleset import Ruleset
 from league.services.audit import Actor
 from league.services.importing.cast import Cast

@@ -12,12 +12,12 @@ from django.utils.translation import gettext as _
 from league.db.reading import snapshot
 from league.models import Competition
 from league.queries.boards import board_of
-from league.queries.cascade import Progress
 from league.queries.imports import table_after
 from league.queries.standings import Row, Standings
 from league.queries.tournaments.state import Tournament
 from league.rules.archive import is_json
 from league.rules.importing import Line, Report
+from league.rules.progress import Progress
 from league.services import audit
 from league.services.importing import target
 from league.services.importing.archives import ArchiveContents

@@ -4,11 +4,11 @@ from django.utils.translation import gettext as _
 
 from league.models import Competition, Import, OutcomeType, Player, Spelling
 from league.models.imports import pack
-from league.queries.cascade import Progress
 from league.queries.imports import Recognition
 from league.queries.organising import known_players
 from league.queries.states import starting_ratings
 from league.rules.importing import REPLACE, Report
+from league.rules.progress import Progress
 from league.rules.sheets import similar_names
 from league.services import audit
 from league.services.admitting import require_admissible

@@ -10,12 +10,12 @@ from django.utils.translation import gettext as _
 
 from league.models import Competition, OutcomeType
 from league.queries.calendar import day_of
-from league.queries.cascade import Progress
 from league.queries.history import FIRST_UNSAVED_ID
 from league.queries.imports import Recognition, Timed
 from league.queries.outcomes import offered_outcomes, pick_outcome
 from league.rules.importing import Choices, Report
 from league.rules.names import name_key
+from league.rules.progress import Progress
 from league.rules.ruleset import Ruleset
 from league.rules.sheets import BadRows, Fixture, Result, SkippedRow, Winner, read_sheet
 from league.rules.sheets.vocabulary import FORFEITS, plain

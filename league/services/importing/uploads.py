@@ -10,8 +10,8 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from league.models import Competition, ImportJob, Upload
-from league.queries.cascade import Progress
 from league.rules.importing import Choices, Obstacle, Report
+from league.rules.progress import Progress
 from league.rules.sheets import BadRows, Question
 from league.services import jobs
 from league.services.delivery import deliver_on_commit

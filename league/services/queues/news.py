@@ -8,7 +8,7 @@ from django.utils import timezone
 from league.db.writing import batches
 from league.models import Lobby, LobbyMail, Queue, Seat, WebhookDelivery
 from league.models.webhook import Topic
-from league.queries.cascade import Progress
+from league.rules.progress import Progress
 from league.services import jobs
 from league.services.delivery import deliver_on_commit
 from league.services.mail import send_templated

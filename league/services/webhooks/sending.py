@@ -16,7 +16,7 @@ from league.models import Job, Webhook, WebhookDelivery
 from league.models.job import LEASE
 from league.models.webhook import Topic
 from league.queries.announcements import announcement
-from league.queries.cascade import Progress
+from league.rules.progress import Progress
 from league.rules.webhooks import chat
 from league.rules.webhooks.retries import SLACK_INTERVAL, Answer, next_try
 from league.rules.webhooks.signing import signed_headers
