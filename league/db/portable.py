@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from uuid import UUID
 
 from django.db import connection
-from django.db.models import Field, Model
+from django.db.models import BinaryField, Field, Model
 
 from league.db import writing
 from league.db.reading import CHUNK_SIZE
@@ -69,7 +69,7 @@ def dump(model: type[Model]) -> Iterator[list[list[Any]]]:
     """The table in batches, each a list of columns."""
     fields = stored_fields(model)
     # One uploaded file can be larger than a whole batch of anything else.
-    size = 1 if any(field.get_internal_type() == "BinaryField" for field in fields) else CHUNK_SIZE
+    size = 1 if any(isinstance(field, BinaryField) for field in fields) else CHUNK_SIZE
     columns = ", ".join(map(_selected, fields))
     with connection.chunked_cursor() as cursor:
         cursor.execute(f"SELECT {columns} FROM {connection.ops.quote_name(model._meta.db_table)}")

@@ -6,7 +6,7 @@ from typing import Any
 from django.db import connection, transaction
 from django.db.models import QuerySet
 
-CHUNK_SIZE = 5000
+CHUNK_SIZE = 1000
 
 
 @contextmanager

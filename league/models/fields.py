@@ -4,6 +4,8 @@ import msgspec
 from django.db import models
 from django.utils.module_loading import import_string
 
+to_packed = msgspec.msgpack.Encoder().encode
+
 
 class TypedJSONField(models.Field):
     """A value of one of the engine's types, kept as JSON text.
@@ -12,9 +14,11 @@ class TypedJSONField(models.Field):
     `shape` is a dotted path, which unlike a type can be written into a migration.
     """
 
+    codec: Any = msgspec.json
+
     def __init__(self, shape: str, **kwargs: Any) -> None:
         self.shape = shape
-        self.decode = msgspec.json.Decoder(import_string(shape)).decode
+        self.decode = self.codec.Decoder(import_string(shape)).decode
         super().__init__(**{**kwargs, "editable": False})
 
     def deconstruct(self) -> Any:
@@ -25,17 +29,29 @@ class TypedJSONField(models.Field):
     def get_internal_type(self) -> str:
         return "TextField"
 
-    def from_db_value(self, value: str | None, expression: object, connection: object) -> Any:
+    def from_db_value(self, value: str | bytes | None, expression: object, connection: object) -> Any:
         return None if value is None else self.decode(value)
 
     def to_python(self, value: Any) -> Any:
-        return self.decode(value) if isinstance(value, str) else value
+        return msgspec.json.decode(value, type=import_string(self.shape)) if isinstance(value, str) else value
 
     def get_prep_value(self, value: Any) -> str | None:
         return None if value is None else to_json(value)
 
     def value_to_string(self, obj: models.Model) -> str:
         return to_json(self.value_from_object(obj))
+
+
+class PackedField(TypedJSONField):
+    """The same as MessagePack, for the ledger: half the bytes to encode, hold and write in a replay."""
+
+    codec = msgspec.msgpack
+
+    def get_internal_type(self) -> str:
+        return "BinaryField"
+
+    def get_prep_value(self, value: Any) -> Any:
+        return None if value is None else to_packed(value)
 
 
 class SharedKeyField(models.OneToOneField):

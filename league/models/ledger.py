@@ -4,7 +4,7 @@ from django.db import models
 
 from league.models.competition import Competition
 from league.models.event import Event
-from league.models.fields import SharedKeyField, TypedJSONField
+from league.models.fields import PackedField, SharedKeyField, TypedJSONField
 from league.models.player import Player
 
 
@@ -12,7 +12,7 @@ class LedgerRow(models.Model):
     """One event's entries. Writing the ledger costs more than computing it, so it has one index and no foreign key."""
 
     event = SharedKeyField(Event, models.DO_NOTHING, primary_key=True, db_constraint=False, related_name="ledger")
-    entries = TypedJSONField(shape="league.rules.shapes.Entries")
+    entries = PackedField(shape="league.rules.shapes.Entries")
 
     def __str__(self) -> str:
         return f"Ledger of event {self.pk}"

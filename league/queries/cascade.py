@@ -6,7 +6,7 @@ from datetime import datetime
 from functools import partial
 
 from league.models import Competition, Event
-from league.models.fields import to_json
+from league.models.fields import to_packed
 from league.models.recalculation import BEGINNING
 from league.queries.history import Row, from_row, in_order, rows_with_ledger
 from league.queries.states import latest_states, rewound_states, starting_ratings
@@ -27,7 +27,7 @@ class Cascade:
     is_full_replay: bool = False
     states: dict[int, State] = field(default_factory=dict)
     """Those that changed or, after a full replay, all."""
-    ledger: list[tuple[int, str]] = field(default_factory=list)
+    ledger: list[tuple[int, bytes]] = field(default_factory=list)
     dropped: list[int] = field(default_factory=list)
     """Events that no longer count, and so lose their ledger row."""
     removed: list[int] = field(default_factory=list)
@@ -58,8 +58,9 @@ class Fold:
 
     def __iter__(self) -> Iterator[tuple[Row, list[Entry] | None]]:
         system, multipliers, states, counted = self.ruleset.engine, self.ruleset.multipliers, self.states, Event.COUNTED
+        advance = self._apply
         for row in self._rows:
-            yield row, self._apply(system, from_row(row, multipliers), states) if row[2] in counted else None
+            yield row, advance(system, from_row(row, multipliers), states) if row[2] in counted else None
 
 
 def compute(competition: Competition, since: datetime, ruleset: Ruleset, progress: Progress | None = None) -> Cascade:
@@ -69,8 +70,8 @@ def compute(competition: Competition, since: datetime, ruleset: Ruleset, progres
     total = competition.match_count if cascade.is_full_replay else in_order(competition, since).count()
     for done, (row, entries) in enumerate(fold, start=1):
         if entries is not None:
-            if (text := to_json(entries)) != row[-1]:
-                cascade.ledger.append((row[0], text))
+            if (packed := to_packed(entries)) != row[-1]:
+                cascade.ledger.append((row[0], packed))
         else:
             if row[-1] is not None:
                 cascade.dropped.append(row[0])

@@ -21,14 +21,14 @@ from ratings.state import State, build
 COLUMNS = ("id", "kind", "status", "day", "outcome_id", "sides", "statistics", "amount", "reverses")
 Row = tuple[Any, ...]
 UNREAD = ""
-"""In place of ledger text that was not asked for. It equals no real text, and is not `None` either."""
+"""In place of a ledger row that was not asked for. It equals no real one, and is not `None` either."""
 
 FIRST_UNSAVED_ID = 2**62
 """Events that are only proposed are numbered from here, since saving them would put them after all others."""
 
 decode_sides = msgspec.json.Decoder(Sides).decode
 decode_statistics = msgspec.json.Decoder(StatisticsByPlayer).decode
-decode_entries = msgspec.json.Decoder(Entries).decode
+decode_entries = msgspec.msgpack.Decoder(Entries).decode
 decode_state = msgspec.json.Decoder(State).decode
 
 
@@ -46,7 +46,7 @@ def counted_events(competition: Competition, ruleset: Ruleset | None = None) -> 
 def rows_with_ledger(
     competition: Competition, since: datetime, proposed: Sequence[Event] = (), *, ledger: bool = True
 ) -> Iterator[Row]:
-    """`COLUMNS` and the stored ledger text of each event. `proposed` events stand in for their stored selves."""
+    """`COLUMNS` and the packed ledger row of each event. `proposed` events stand in for their stored selves."""
     stored = in_order(competition, since)
     rows = raw_rows(stored.values_list(*COLUMNS, "ledger__entries" if ledger else Value(UNREAD)))
     if not proposed:

@@ -66,8 +66,8 @@ def states_at(competition: Competition, moment: datetime) -> dict[int, State]:
 def rewound_states(competition: Competition, since: datetime) -> dict[int, State]:
     """The states at `since` of those with ledger entries from then on, even if their events have since been edited."""
     states: dict[int, State] = {}
-    for (text,) in raw_rows(in_order(competition, since).filter(ledger__isnull=False).values_list("ledger__entries")):
-        for player, before, _, _, _ in decode_entries(text):
+    for (packed,) in raw_rows(in_order(competition, since).filter(ledger__isnull=False).values_list("ledger__entries")):
+        for player, before, _, _, _ in decode_entries(packed):
             if player not in states or before.step < states[player].step:
                 states[player] = before
     return states

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from league.db.reading import snapshot
 from league.models import Competition, Event, Player
-from league.models.fields import to_json
+from league.models.fields import to_packed
 from league.models.recalculation import BEGINNING
 from league.queries.cascade import EVENTS_PER_REPORT, Fold
 from league.queries.history import decode_entries, rows_with_ledger
@@ -33,7 +33,7 @@ def first_difference(competition: Competition, progress: Progress | None = None)
 def _against_replay(competition: Competition, progress: Progress | None) -> Iterator[str]:
     fold = Fold(competition, with_ledger=True, former_ids=former_ids(competition))
     for done, (row, entries) in enumerate(fold):
-        if (entries and to_json(entries)) != row[-1]:
+        if (entries and to_packed(entries)) != row[-1]:
             stored = decode_entries(row[-1]) if row[-1] else None
             if stored != entries:
                 yield f"{_event(row[0])}: the ledger has {_words(stored)}, but a replay gives {_words(entries)}."
@@ -50,7 +50,7 @@ def _against_itself(competition: Competition) -> Iterator[str]:
     system = competition.ruleset.engine
     ratings = starting_ratings(competition)
     for row in rows_with_ledger(competition, BEGINNING):
-        for entry in decode_entries(row[-1] or "[]"):
+        for entry in decode_entries(row[-1]) if row[-1] else ():
             if entry.before.rating != (previous := ratings.get(entry.player, system.base)):
                 yield f"{_event(row[0])}: {_name(entry.player)} starts on {entry.before.rating}, but was on {previous}."
             ratings[entry.player] = entry.after

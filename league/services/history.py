@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 
 from league.db import writing
 from league.models import Competition, Event, Participant
-from league.models.fields import to_json
+from league.models.fields import to_json, to_packed
 from league.queries.calendar import day_of
 from league.queries.cascade import Cascade
 from league.queries.fair_play.freezes import freezes_before
@@ -144,6 +144,6 @@ def _rate_at_once(competition: Competition, event: Event, lineup: Lineup | None)
         return False
     ruleset = competition.ruleset
     entries = apply(ruleset.engine, for_engine(event, ruleset), lineup.states)
-    cascade = Cascade(ruleset, states=lineup.states, ledger=[(event.pk, to_json(entries))])
+    cascade = Cascade(ruleset, states=lineup.states, ledger=[(event.pk, to_packed(entries))])
     ledger.publish(competition, cascade, retired={pk for pk, player in lineup.players.items() if player.retired})
     return True

@@ -78,17 +78,17 @@ class Transfer(System):
 
     def play(self, match: Match, states: States) -> list[Entry]:
         """Most matches are between two placed, unpenalised players who can afford the stake: nothing to share out."""
-        _, day, sides, multiplier, _, _ = match
-        if len(sides) == 2:
-            a, b = sides
-            if len(a.players) == len(b.players) == 1:
-                one, two = a.players[0], b.players[0]
-                first, second = states[one], states[two]
-                k, result = self.k * score_factor(a.score, b.score) * multiplier, duel_result(a, b)
-                stake = round_half_up(k * (result - expected_score(first.rating, second.rating)))
+        if len(match.sides) == 2:
+            (a, b), day = match.sides, match.day
+            ones, twos = a.players, b.players
+            if len(ones) == len(twos) == 1:
+                first, second = states[one := ones[0]], states[two := twos[0]]
+                own, other = first.rating, second.rating
+                k, result = self.k * score_factor(a.score, b.score) * match.multiplier, duel_result(a, b)
+                stake = round_half_up(k * (result - expected_score(own, other)))
                 if (
                     first.played >= self.placement_matches <= second.played
-                    and -first.rating < stake < second.rating
+                    and -own < stake < other
                     and first.memory is None is second.memory
                 ):
                     states[one] = first.after_match(stake, result, day, None)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from league.db import writing
 from league.models import Competition, Event, FormerId, LedgerRow, Participant, Player
-from league.models.fields import to_json
+from league.models.fields import to_packed
 from league.models.recalculation import BEGINNING
 from league.queries.previews import Proposal
 from league.queries.states import starting_ratings
@@ -72,7 +72,7 @@ def _relabel(competition: Competition, handover: Handover) -> None:
     Event.objects.bulk_update(handover.events, ["sides", "statistics"], batch_size=500)
     for batch in writing.batches(handover.events):
         stored = LedgerRow.objects.filter(pk__in=[event.pk for event in batch])
-        rows = [(row.pk, to_json(relabel_entries(row.entries, {giver: taker}))) for row in stored]
+        rows = [(row.pk, to_packed(relabel_entries(row.entries, {giver: taker}))) for row in stored]
         writing.replace(LedgerRow, ("event", "entries"), rows)
     Participant.objects.filter(competition=competition, player=giver).update(player=taker)
     competition.standings.filter(player=giver).update(player=taker)
