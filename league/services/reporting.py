@@ -16,6 +16,7 @@ from league.queries.queues.finding import match_in_play
 from league.queries.reporters import Reporter, is_staff_of, sides_of
 from league.rules.reporting import LONGEST_BACKDATING, as_scheduled, keeping_known
 from league.services import audit, history
+from league.services.checking import check_time
 from league.services.confirming import ACTIONS, NotAllowed, Outdated, agree, current_case, require_staff
 from league.services.locking import locked, require_open
 from league.services.matches import Result, edit_match, propose_match, record_match, reloaded
@@ -171,6 +172,7 @@ def _check_sanctions(competition: Competition, result: Result, reporter: Reporte
     """Only staff can date a match to before a sanction began. An opponent is not told why, or for how long."""
     now, named = timezone.now(), players_of(result.sides)
     played_at = result.played_at or now
+    check_time(competition, played_at)
     bars = bars_on(competition, [*named, *reporter.selves[:1]], min(played_at, now))
     if bars and is_staff_of(reporter.user, competition):
         bars = [bar for bar in bars_on(competition, named, played_at) if bar.starts_at <= played_at]

@@ -76,6 +76,9 @@ def test_whatever_points_at_a_player_is_erased_or_known_not_to_identify_them():
         "Standing",
         "StartingRating",
     }
+    harmless |= {"QueuePenalty", "ReplacedPlayer", "Seat", "TicketMember"}
+    # Their free text is scrubbed, and a sanction must outlast the name.
+    harmless |= {"Assessment", "FairPlayCase", "PlayerReport", "Sanction"}
     kept = {
         key.model.__name__ for key in player_relations().values() if not getattr(key.model, "identifies_player", False)
     }
