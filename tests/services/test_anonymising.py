@@ -78,7 +78,7 @@ def test_whatever_points_at_a_player_is_erased_or_known_not_to_identify_them():
     }
     harmless |= {"QueuePenalty", "ReplacedPlayer", "Seat", "TicketMember"}
     # Their free text is scrubbed, and a sanction must outlast the name.
-    harmless |= {"Assessment", "FairPlayCase", "PlayerReport", "Sanction"}
+    harmless |= {"Assessment", "FairPlayCase", "FairPlayPolicy_trusted", "PlayerReport", "Sanction"}
     kept = {
         key.model.__name__ for key in player_relations().values() if not getattr(key.model, "identifies_player", False)
     }

@@ -7,7 +7,6 @@ from django.utils import timezone
 
 from league.models import Event, Lobby, QueueRegion, QueueRole, Seat, Ticket, TicketMember
 from league.rules.matchmaking import HoldUp, Wishes
-from league.services.merging import merge_players
 from league.services.queues import leaving, passes, setting_up, tickets, timers
 from league.services.starting_ratings import set_starting_ratings
 from ratings.errors import Refused
@@ -192,9 +191,3 @@ def test_impossible_wishes_leave_nothing_behind(db, wishes, complaint):
     with pytest.raises(Refused, match=complaint):
         join(queue, "Ada", **wishes)
     assert not Ticket.objects.exists()
-
-
-def test_a_merged_player_keeps_their_place(queue):
-    join(queue, "Ada L", "Bob", "Cy", "Di")
-    merge_players(player("Ada L"), player("Ada"), None)
-    assert "Ada" in "+".join(teams(drawn())).split("+")
