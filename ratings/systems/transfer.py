@@ -77,27 +77,49 @@ class Transfer(System):
         return self.max_sides
 
     def play(self, match: Match, states: States) -> list[Entry]:
-        """Most matches are between two placed, unpenalised players who can afford the stake: nothing to share out."""
+        """Most matches have two even sides of ordinary players who share equally, so each moves by the same points."""
         if len(match.sides) == 2:
             (a, b), day = match.sides, match.day
             ones, twos = a.players, b.players
+            k, result = self.k * score_factor(a.score, b.score) * match.multiplier, duel_result(a, b)
             if len(ones) == len(twos) == 1:
                 first, second = states[one := ones[0]], states[two := twos[0]]
                 own, other = first.rating, second.rating
-                k, result = self.k * score_factor(a.score, b.score) * match.multiplier, duel_result(a, b)
-                stake = round_half_up(k * (result - expected_score(own, other)))
+                points = round_half_up(k * (result - expected_score(own, other)))
                 if (
                     first.played >= self.placement_matches <= second.played
-                    and -own < stake < other
+                    and -own < points < other
                     and first.memory is None is second.memory
                 ):
-                    states[one] = first.after_match(stake, result, day, None)
-                    states[two] = second.after_match(-stake, WIN - result, day, None)
+                    states[one] = first.after_match(points, result, day, None)
+                    states[two] = second.after_match(-points, WIN - result, day, None)
                     return [
-                        build(Entry, (one, first, stake, k, BY_MATCH)),
-                        build(Entry, (two, second, -stake, k, BY_MATCH)),
+                        build(Entry, (one, first, points, k, BY_MATCH)),
+                        build(Entry, (two, second, -points, k, BY_MATCH)),
                     ]
+            elif (
+                len(ones) == len(twos)
+                and self.team_mode == "collaborative"
+                and self._are_ordinary(ones + twos, k, states)
+            ):
+                points = round_half_up(k * (result - expected_score(states.mean(ones), states.mean(twos))))
+                entries = []
+                for players, change, outcome in (ones, points, result), (twos, -points, WIN - result):
+                    for player in players:
+                        before = states[player]
+                        entries.append(build(Entry, (player, before, change, k, BY_MATCH)))
+                        states[player] = before.after_match(change, outcome, day, None)
+                return entries
         return super().play(match, states)
+
+    def _are_ordinary(self, players: Sequence[int], k: float, states: States) -> bool:
+        """Placed, unpenalised, and out of reach of the floor."""
+        placed, safe = self.placement_matches, k + FLOOR
+        for player in players:
+            state = states[player]
+            if state.played < placed or state.rating <= safe or state.memory:
+                return False
+        return True
 
     def work_out(self, match: Match, states: States) -> list[Working]:
         sides = match.sides

@@ -3,8 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ratings.arithmetic import expected_score, round_half_up
-from ratings.events import Match, Side, results
+from ratings.events import Match, Side, places_from_scores, results
 from ratings.replay import apply, explain
+from ratings.systems import System
 from ratings.systems.transfer import TEAM_MODE_POWERS, Transfer
 from tests.ratings.builders import changes, duel, states_of
 
@@ -55,6 +56,15 @@ def test_the_working_ends_in_the_official_change_and_k(system, case, played):
     entries = apply(system, match, states_of(system, ratings, played))
     working = explain(system, match, entries)
     assert [(each.change, each.k) for each in working.values()] == [(entry.change, entry.k) for entry in entries]
+
+
+@given(st.integers(8, 128), st.lists(st.integers(1, 300) | st.integers(900, 1100), min_size=4, max_size=4), st.data())
+def test_the_short_cut_for_even_teams_equals_the_long_way(k, ratings, data):
+    scores = data.draw(st.tuples(st.integers(0, 9), st.integers(0, 9)))
+    match = Match(1, 0, list(map(Side, [(1, 2), (3, 4)], places_from_scores(scores), scores)))
+    system = Transfer(k=k)
+    short, long = states_of(system, ratings), states_of(system, ratings)
+    assert (system.play(match, short), short) == (System.play(system, match, long), long)
 
 
 @pytest.mark.parametrize(
