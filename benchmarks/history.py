@@ -66,7 +66,7 @@ def time_confirming(season: Competition) -> float:
 def compare_recording(sites: Sequence[Site], size: int) -> None:
     @contextmanager
     def recording(site: Site) -> Iterator[Callable[[], object]]:
-        players = range(site.values["casual"] - 2 * size, site.values["casual"])
+        players = list(site.season.standings.order_by("played").values_list("player_id", flat=True)[: 2 * size])
         sides = [Side(tuple(players[:size]), 1), Side(tuple(players[size:]), 2)]
         yield partial(record_match, site.season, Result(sides), None)
 

@@ -45,7 +45,7 @@ HARDEST = [
     Route("/admin/league/match/?competition={competition}&player=Player+7", STAFF),
     Route("/admin/league/auditentry/?competition={competition}&before=500", STAFF),
 ]
-WHOLE_TABLES = ("standings.csv", "?at=", "/void/?", "/withdraw/", "case}/reset/")
+WHOLE_TABLES = ("standings.csv", "?at=", "/void/?", "/withdraw/", "/dismiss/", "case}/reset/")
 WHOLE_REPLAYS = ("{import}/undo/",)
 # These download the whole history, as the commands of the same name do, or sign the visitor out.
 LEFT_OUT = ("/export/", "/logout/")

@@ -46,7 +46,8 @@ def contested(matches: QuerySet[Match]) -> QuerySet[Match]:
     """The disputed ones, and the final ones that keep counting while they are contested."""
     disputed = Event.objects.filter(Event.pending(Status.DISPUTED)).values("pk")
     ids = disputed.union(Dispute.objects.values("event"))
-    return matches.filter(pk__in=ids, status__in=[Status.DISPUTED, Status.FINAL])
+    # As a list, or SQLite would walk a competition's whole history to get them in order of time.
+    return matches.filter(pk__in=[row["pk"] for row in ids], status__in=[Status.DISPUTED, Status.FINAL])
 
 
 def needing_staff(matches: QuerySet[Match]) -> QuerySet[Match]:

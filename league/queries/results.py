@@ -15,6 +15,9 @@ from ratings.state import Cause, Entry
 
 PLAYED = [status for status in Event.Status if status not in (Event.Status.SCHEDULED, Event.Status.REMOVED)]
 
+UNSHOWN_KINDS = (Event.Kind.QUEUE_DAY, *Event.FREEZES)
+"""A day in a queue is shown only where it explains decay, and a freeze where it cost a gain."""
+
 
 class Lineup(NamedTuple):
     players: list[Player]
@@ -77,8 +80,7 @@ def history_of(player: int, competition: Competition) -> QuerySet[Participant]:
 
 
 def shown_history_of(player: int, competition: Competition) -> QuerySet[Participant]:
-    """A day in a queue is shown only where it explains decay, and a freeze where it cost a gain."""
-    return history_of(player, competition).exclude(event__kind__in=[Event.Kind.QUEUE_DAY, *Event.FREEZES])
+    return history_of(player, competition).exclude(event__kind__in=UNSHOWN_KINDS)
 
 
 def history_slice(

@@ -1,12 +1,13 @@
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from league.models import Competition
+from league.models import Competition, Event
 from league.services.adjustments import adjust_rating
 from league.services.confirming import contest_result
+from league.services.matches import record_match
 from league.services.voiding import void_matches
 from tests.api.clients import Api
-from tests.factories import day, play, player, ratings, season
+from tests.factories import day, play, player, ratings, result, season
 from tests.reporting_cast import account, report
 
 MATCHES = "/competitions/ladder/matches"
@@ -117,3 +118,19 @@ def test_reads_write_nothing_and_make_as_many_queries_at_any_size(ladder, staff)
         return len(queries)
 
     assert queries_after(range(1)) == queries_after(range(1, 6))
+
+
+def test_a_players_count_is_the_number_of_items_under_every_filter(db):
+    ladder = season("counted", system="arena")
+    ada = player("Ada")
+    voided, _kept, _others = [play(ladder, text) for text in ("Ada>Bo", "Bo>Ada", "Bo>Cy")]
+    record_match(ladder, result(ladder, "Ada>Cy"), None, Event.Status.REPORTED)
+    adjust_rating(ladder, ada, 5, "Bonus", None)
+    void_matches(ladder, [voided.pk], None)
+
+    pages = [Api().get(f"/competitions/counted/players/{ada.pk}/history")] + [
+        Api().get("/competitions/counted/matches", player_id=ada.pk, **search)
+        for search in ({}, {"status": "final"}, {"status": "void"}, {"status": "reported"})
+    ]
+    assert [page["count"] for page in pages] == [len(page["items"]) for page in pages]
+    assert [page["count"] for page in pages[2:]] == [1, 1, 1]
