@@ -18,7 +18,8 @@ async function suggestNames(input) {
   url.searchParams.set("q", typed);
   const response = await fetch(url);
   const { names } = response.ok ? await response.json() : { names: [] };
-  if (input.value === typed) input.list.replaceChildren(...names.map((name) => new Option(name)));
+  // The fields share one list, so a late answer for another field must not replace it.
+  if (input === document.activeElement && input.value === typed) input.list.replaceChildren(...names.map((name) => new Option(name)));
 }
 
 function addTeammate(side) {
