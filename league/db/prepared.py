@@ -1,5 +1,5 @@
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Self
 
 from django.db import connection
 from django.db.models import QuerySet
@@ -14,11 +14,15 @@ class Prepared:
 
     def first(self, values: Mapping[Any, Any]) -> tuple[Any, ...] | None:
         """`values` gives the real one for each stand-in. The row is as the driver returns it."""
-        params = [values.get(each, each) for each in self._params]
         with connection.cursor() as cursor:
             if connection.vendor == "postgresql":
-                # Django's cursor splices the values in, so the server would plan the query afresh every time.
-                with connection.wrap_database_errors, Cursor(connection.connection) as bound:
-                    return bound.execute(self._sql, params, prepare=True).fetchone()
-            row: tuple[Any, ...] | None = cursor.execute(self._sql, params).fetchone()
+                # Django's own cursor splices the values in, so the server would plan the query afresh every time.
+                cursor.cursor = _PreparingCursor(connection.connection)
+            cursor.execute(self._sql, [values.get(each, each) for each in self._params])
+            row: tuple[Any, ...] | None = cursor.fetchone()
         return row
+
+
+class _PreparingCursor(Cursor):
+    def execute(self, query: Any, params: Any = None, **options: Any) -> Self:
+        return super().execute(query, params, prepare=True)

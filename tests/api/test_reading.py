@@ -114,7 +114,7 @@ def test_reads_write_nothing_and_make_as_many_queries_at_any_size(ladder, staff)
         with CaptureQueriesContext(connection) as queries:
             for address in addresses:
                 staff.get(address)
-        assert all(each["sql"].startswith("SELECT") for each in queries)
+        assert all(each["sql"].startswith(("SELECT", "(SELECT")) for each in queries)
         return len(queries)
 
     assert queries_after(range(1)) == queries_after(range(1, 6))
