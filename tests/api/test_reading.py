@@ -1,5 +1,4 @@
 from django.db import connection
-from django.test.utils import CaptureQueriesContext
 
 from league.models import Competition, Event
 from league.services.adjustments import adjust_rating
@@ -111,10 +110,17 @@ def test_reads_write_nothing_and_make_as_many_queries_at_any_size(ladder, staff)
             play(ladder, f"Ada+P{number}>Bob+Q{number}")
             contest_result(report(ladder, "Ada", "Ada>Bob"), account("Bob"), "No")
             season(f"other-{number}")
-        with CaptureQueriesContext(connection) as queries:
+        queries = []
+
+        def note(execute, sql, *arguments):
+            queries.append(sql)
+            return execute(sql, *arguments)
+
+        # Django's query log does not have the text of a prepared statement.
+        with connection.execute_wrapper(note):
             for address in addresses:
                 staff.get(address)
-        assert all(each["sql"].startswith(("SELECT", "(SELECT")) for each in queries)
+        assert all(sql.startswith(("SELECT", "(SELECT")) for sql in queries)
         return len(queries)
 
     assert queries_after(range(1)) == queries_after(range(1, 6))
