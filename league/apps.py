@@ -1,5 +1,8 @@
 from django.apps import AppConfig
 from django.contrib.admin import apps as admin_apps
+from django.utils import translation
+
+from ratings.translation import translate_with
 
 
 class LeagueConfig(AppConfig):
@@ -9,6 +12,8 @@ class LeagueConfig(AppConfig):
     def ready(self) -> None:
         from league import checks  # noqa: F401
         from league.db import planning  # noqa: F401
+
+        translate_with(translation)
 
 
 class AdminConfig(admin_apps.AdminConfig):
