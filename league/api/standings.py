@@ -1,9 +1,6 @@
-from collections.abc import Callable
-from functools import wraps
 from typing import Any
 
 import msgspec
-from django.core.cache import caches
 from django.http import HttpRequest, HttpResponse
 from ninja import Field, Query, Router
 from ninja.decorators import decorate_view
@@ -13,11 +10,12 @@ from pydantic import ConfigDict
 from league.api.auth import may_read_public
 from league.api.finding import Name, visible_competition
 from league.api.shapes import Day, Output, Page, Paging
+from league.keeping import kept_by
 from league.models import Competition
 from league.queries.boards import board_of, board_on
+from league.queries.readers import sight_of
 from league.queries.remembering import remembered, revision_key
 from league.queries.standings import Row
-from league.queries.versions import version_of
 from league.rules.names import name_key
 from ratings.errors import Refused
 
@@ -55,27 +53,14 @@ class StandingsSearch(Paging):
     provisional: bool = Field(False, description="Count results that have yet to be confirmed.")
 
 
-def _kept_if_public(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
+def _key(request: HttpRequest, slug: str) -> str | None:
     """Everyone gets the same public table, so a repeat costs one query, and one more to check a token."""
-
-    @wraps(view)
-    def keeping(request: HttpRequest, slug: str) -> HttpResponse:
-        version = version_of(slug)
-        if not version or version[2] != Competition.Visibility.PUBLIC or version[3] == Competition.Status.DRAFT:
-            return view(request, slug=slug)
-        key = revision_key(*version, request.get_full_path())
-        if (kept := caches["pages"].get(key)) and may_read_public(request):
-            return HttpResponse(kept, JSON)
-        response = view(request, slug=slug)
-        if response.status_code == 200:
-            caches["pages"].set(key, response.content)
-        return response
-
-    return keeping
+    sight = sight_of(slug)
+    return revision_key(*sight.version, request.get_full_path()) if sight and may_read_public(request) else None
 
 
 @router.get("/competitions/{slug:slug}/standings", response=StandingsOut)
-@decorate_view(_kept_if_public)
+@decorate_view(kept_by(_key, {"Content-Type": JSON}))
 def get_standings(request: HttpRequest, slug: str, search: Query[StandingsSearch]) -> HttpResponse:
     """Everyone who has played, best first. Equal entrants share a rank, and the unranked come last."""
     competition = visible_competition(request, slug)

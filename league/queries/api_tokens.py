@@ -15,9 +15,10 @@ def holder_of(secret: str) -> User | None:
 
 
 def token_works(secret: str) -> bool:
-    return _working().first({HASH: hashed(secret)}) is not None
+    return _working().first(token_hash=hashed(secret)) is not None
 
 
 @cache
 def _working() -> Prepared:
-    return Prepared(ApiToken.objects.filter(token_hash=HASH, user__is_active=True).order_by().values_list("pk"))
+    working = ApiToken.objects.filter(token_hash=HASH, user__is_active=True)
+    return Prepared(working.order_by().values_list("pk"), token_hash=HASH)

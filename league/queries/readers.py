@@ -1,4 +1,4 @@
-"""All that a kept page depends on, for a visitor with a session. It is read afresh for every request."""
+"""All that a kept page depends on. It is read afresh for every request."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -10,14 +10,13 @@ from django.db.models import Exists, Func, QuerySet, Subquery
 from django.db.models.functions import Now
 
 from league.db.prepared import Prepared
-from league.models import Match, Queue
 from league.queries.access import managed_competitions, selves_query, visible_competitions
 from league.queries.inbox import to_confirm
 from league.queries.queues.finding import visible_queues
-from league.queries.versions import SLUG, VERSION
 
+VERSION = ("view_token", "revision", "visibility", "status")
 # Stand-ins. The number must be one that an id could be, or Django would leave the condition out.
-USER, SESSION = 2**31 - 2, "<session>"
+USER, SESSION, SLUG = 2**31 - 2, "<session>", "<slug>"
 
 
 class Sight(NamedTuple):
@@ -29,56 +28,39 @@ class Sight(NamedTuple):
 
 
 def stored_session(key: str) -> str | None:
-    row = _sessions().first({SESSION: key})
+    row = _sessions().first(key=key)
     return row[0] if row else None
 
 
-def sight_of(slug: str, user_id: int | None, view_tokens: Sequence[str]) -> Sight | None:
+def sight_of(slug: str, user_id: int | None = None, view_tokens: Sequence[str] = ()) -> Sight | None:
     """`None` unless they may see it. Also for a site administrator, whose rights are not worked out this way."""
-    values: dict[object, object] = {USER: user_id, SLUG: slug}
-    values.update(zip(_stand_ins(len(view_tokens)), view_tokens, strict=True))
-    row = _sights(user_id is not None, len(view_tokens)).first(values)
+    tokens = {f"token{number}": token for number, token in enumerate(view_tokens)}
+    row = _sights(user_id is not None, *tokens).first(slug=slug, user=user_id, **tokens)
     if row is None or user_id is None:
         return Sight(row) if row else None
-    *version, password_hash, is_staff, organises, any_queue, any_reported = row
-    # Most sites have no queue, and most of the time no result is waiting.
-    sees_queues = bool(any_queue and _queues().first(values))
-    (waiting,) = (any_reported and _waiting().first(values)) or (0,)
-    return Sight(tuple(version), (bool(is_staff or organises), sees_queues, waiting), password_hash)
-
-
-def _stand_ins(count: int) -> list[str]:
-    return [f"<token {number}>" for number in range(count)]
+    *version, password_hash, is_staff, organises, sees_queues, waiting = row
+    return Sight(tuple(version), (bool(is_staff or organises), bool(sees_queues), waiting), password_hash)
 
 
 @cache
 def _sessions() -> Prepared:
-    return Prepared(Session.objects.filter(pk=SESSION, expire_date__gt=Now()).values_list("session_data"))
+    current = Session.objects.filter(pk=SESSION, expire_date__gt=Now())
+    return Prepared(current.values_list("session_data"), key=SESSION)
 
 
 @cache
-def _sights(is_signed_in: bool, tokens: int) -> Prepared:
-    user = User(pk=USER) if is_signed_in else AnonymousUser()
-    competition = visible_competitions(user, _stand_ins(tokens)).filter(slug=SLUG)
+def _sights(is_signed_in: bool, *token_names: str) -> Prepared:
+    user, tokens = User(pk=USER), {name: f"<{name}>" for name in token_names}
+    competition = visible_competitions(user if is_signed_in else AnonymousUser(), tokens.values()).filter(slug=SLUG)
     if not is_signed_in:
-        return Prepared(competition.values_list(*VERSION))
+        return Prepared(competition.order_by().values_list(*VERSION), slug=SLUG, **tokens)
     account: QuerySet = User.objects.filter(pk=USER, is_active=True, is_superuser=False)
     facts = (
         Subquery(account.values("password")),
         Subquery(account.values("is_staff")),
         Exists(managed_competitions(user)),
-        Exists(Queue.objects.filter(active=True)),
-        Exists(Match.objects.filter(Match.pending(Match.Status.REPORTED))),
+        Exists(visible_queues(user).filter(active=True)),
+        Subquery(to_confirm(user, selves_query(user)).values_list(Func("pk", function="COUNT"))),
     )
-    return Prepared(competition.filter(Exists(account)).values_list(*VERSION, *facts))
-
-
-@cache
-def _queues() -> Prepared:
-    return Prepared(visible_queues(User(pk=USER)).filter(active=True).values_list("pk")[:1])
-
-
-@cache
-def _waiting() -> Prepared:
-    user = User(pk=USER)
-    return Prepared(to_confirm(user, selves_query(user)).values_list(Func("pk", function="COUNT")))
+    sight = competition.filter(Exists(account)).order_by().values_list(*VERSION, *facts)
+    return Prepared(sight, slug=SLUG, user=USER, **tokens)
