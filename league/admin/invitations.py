@@ -6,23 +6,27 @@ from typing import Any
 
 from django.contrib import admin
 from django.contrib.auth.models import User
+from django.db.models import Exists
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.html import format_html
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy
+from django.utils.translation import gettext_lazy, ngettext
 
 from league.admin.base import CompetitionFilter, LeagueAdmin
 from league.admin.competitions import SEASON
 from league.admin.pages import actor, found, page, page_url, render_page
 from league.admin.questions import Question, ask, posted
-from league.admin_site import PEOPLE, Link
+from league.admin_site import PEOPLE, Link, ToDo
+from league.forms.admissions import LettingInForm
 from league.forms.invitations import InvitationForm
 from league.models import Competition, Invitation, Job, Player
 from league.queries.access import managed_competitions
+from league.queries.admissions import in_doubt, kept_out
 from league.queries.invitations import may_hand_over
 from league.queries.organising import current_competition
 from league.services.accounts import hand_out_reset_link
+from league.services.admitting import let_in
 from league.services.invitations import LIFETIME, MOST_AT_ONCE, invite, invite_players, revoke_invitation
 
 
@@ -65,6 +69,20 @@ class InvitationAdmin(LeagueAdmin):
         yield Link(_("Invite someone"), page_url(Invitation, "add", competition=competition.pk), self.summary, SEASON)
         summary = _("A link for each player, to take over their own record.")
         yield Link(_("Invite the players"), page_url(competition, "invite_players"), summary, SEASON)
+        if not competition.is_public and in_doubt().exists() and kept_out(competition).exists():
+            summary = _("Some of its players have an account that cannot see it yet.")
+            yield Link(_("Let players in"), page_url(competition, "let_in"), summary, SEASON)
+
+    def to_do(self, request: HttpRequest) -> Iterable[ToDo]:
+        running = managed_competitions(request.user).filter(status=Competition.Status.OPEN)
+        for each in running.filter(Exists(in_doubt()), visibility=Competition.Visibility.PRIVATE):
+            if count := kept_out(each).count():
+                text = ngettext(
+                    "%(count)s player in %(name)s has an account that cannot see it yet.",
+                    "%(count)s players in %(name)s have accounts that cannot see it yet.",
+                    count,
+                )
+                yield ToDo(text % {"count": count, "name": each}, Link(_("Let them in"), page_url(each, "let_in")))
 
     def player_links(self, request: HttpRequest, player: Player) -> Iterable[Link]:
         if not (player.is_team or player.user_id) and may_hand_over(actor(request), player):
@@ -110,6 +128,25 @@ def invite_everyone(request: HttpRequest, competition: Competition) -> HttpRespo
         competition=competition,
     )
     return _ask_for_link(request, question, "admin/league/secret_links.html")
+
+
+@page(Competition, "let_in")
+def let_players_in(request: HttpRequest, competition: Competition) -> HttpResponse:
+    form = LettingInForm(kept_out(competition), posted(request))
+    question = Question(
+        title=_("Let players in"),
+        text=_(
+            "These names play in %(name)s and have accounts, but none of its organisers has said that they are the "
+            "same people. Until you do, the accounts cannot see it."
+        )
+        % {"name": competition},
+        form=form,
+        button=_("Let them in"),
+        save=lambda: let_in(competition, form.cleaned_data["players"], actor(request)),
+        done=_("They can see %(name)s now.") % {"name": competition},
+        competition=competition,
+    )
+    return ask(request, question)
 
 
 @page(Invitation, "revoke")

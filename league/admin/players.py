@@ -44,7 +44,7 @@ class PlayerAdmin(LeagueAdmin):
     def get_fields(self, request: HttpRequest, obj: Any = None) -> Any:
         if not actor(request).is_superuser:
             return ["name", "retired"]
-        return ["name", "retired", "user", *(["self_made"] if obj and obj.self_made else [])]
+        return ["name", "retired", "user", *(["vouched_everywhere"] if obj and obj.user_id else [])]
 
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return obj is None or may_change_player(actor(request), obj)

@@ -32,10 +32,14 @@ class Player(models.Model):
         blank=True,
         related_name="player",
     )
-    self_made = models.BooleanField(
-        _("chose their own name"),
-        default=False,
-        help_text=_("Until you untick this, they can be entered in a private competition only if invited to it."),
+    # Who says that the name stands for this account, or this roster. `services.admitting` explains.
+    vouched_everywhere = models.BooleanField(
+        _("this account is really them"),
+        default=True,
+        help_text=_("Lets the account see every private competition in which this name is entered."),
+    )
+    vouched_by = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, editable=False, related_name="+"
     )
     # A merged duplicate stays behind, without matches, so that its name still finds the player.
     alias_of = models.ForeignKey(
@@ -45,8 +49,11 @@ class Player(models.Model):
     class Meta:
         verbose_name = _("player")
         verbose_name_plural = _("players")
-        # Were it to hold everyone, SQLite would find the roster through it and then have to sort by name.
-        indexes = [models.Index(fields=["alias_of"], condition=models.Q(alias_of__isnull=False), name="player_aliases")]
+        indexes = [
+            # Were it to hold everyone, SQLite would find the roster through it and then have to sort by name.
+            models.Index(fields=["alias_of"], condition=models.Q(alias_of__isnull=False), name="player_aliases"),
+            models.Index(fields=["id"], condition=models.Q(vouched_everywhere=False), name="player_in_doubt"),
+        ]
         constraints = [
             models.UniqueConstraint(fields=["key", "is_team"], name="player_name_unique"),
             models.CheckConstraint(condition=~models.Q(key=""), name="player_has_a_name"),

@@ -39,23 +39,26 @@ def visible_competitions(user: Visitor, view_tokens: Collection[str] = ()) -> Qu
         return Competition.objects.filter(admitted).exclude(status=Competition.Status.DRAFT)
     if user.is_superuser:
         return Competition.objects.all()
-    selves = selves_query(user)
-    admitted |= Q(pk__in=user.guest_competitions.values("pk"))
-    admitted |= takes_part(competition=OuterRef("pk"), player__in=selves)
-    # Nobody has a match in a new season yet, and last season's players must be able to report the first.
-    admitted |= takes_part(competition=OuterRef("predecessor"), player__in=selves)
+    admitted |= Q(pk__in=user.guest_competitions.values("pk")) | _is_entrant(user)
     return Competition.objects.filter(
         (admitted & ~Q(status=Competition.Status.DRAFT)) | Q(pk__in=user.organised_competitions.values("pk"))
     )
 
 
-def outsiders(competition: Competition) -> QuerySet[Player]:
-    """Players with an account that cannot see this competition, but would once they or their team were in it."""
-    if competition.is_public:
-        return Player.objects.none()
-    accounts = Player.objects.filter(user__is_superuser=False)
-    if not competition.pk:
-        return accounts
-    is_in = takes_part(competition__in=[competition.pk, competition.predecessor_id], player=OuterRef("pk"))
-    is_let_in = Q(user__in=competition.guests.values("pk")) | Q(user__in=competition.organisers.values("pk"))
-    return accounts.exclude(is_let_in | is_in | Exists(Player.objects.filter(is_in, members=OuterRef("pk"))))
+def can_see(user: Visitor, competition: Competition) -> bool:
+    return visible_competitions(user).filter(pk=competition.pk).exists()
+
+
+def is_vouched_for(competition: object) -> Q:
+    """A filter for players and teams: whether one of the competition's staff said whom their name stands for."""
+    organising = Competition.organisers.through.objects.filter(competition=competition, user=OuterRef("vouched_by"))
+    return Q(vouched_everywhere=True) | Q(Exists(organising))
+
+
+def _is_entrant(user: User) -> Q:
+    """Results are entered by name, so playing counts only under a name that the staff have vouched for."""
+    this, last = OuterRef(OuterRef("pk")), OuterRef(OuterRef("predecessor"))
+    vouched = Player.objects.filter(is_vouched_for(this))
+    # Nobody has a match in a new season yet, and last season's players must be able to report the first.
+    plays = takes_part(competition=this, player=OuterRef("pk")) | takes_part(competition=last, player=OuterRef("pk"))
+    return Q(Exists(vouched.filter(user=user)), Exists(vouched.filter(plays, pk__in=selves_query(user))))

@@ -5,7 +5,7 @@ from django.contrib.sessions.backends.base import SessionBase
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils.translation import gettext as _
 
-from league.models import AuditEntry, Competition, Invitation, Player
+from league.models import Competition, Invitation, Player
 from league.queries.access import Visitor, managed_competitions
 from league.queries.organising import may_change_player, players_in, plays_in
 
@@ -39,7 +39,8 @@ def obstacle_to_inviting(invitation: Invitation) -> str:
     if player.is_team or player.alias_of_id:
         return _("Only a player on the roster can be given an account.")
     if player.user_id:
-        return _("%(name)s has an account already.") % {"name": player}
+        message = _("%(name)s has an account already. If it is someone else's, a site administrator can take it off.")
+        return message % {"name": player}
     if not may_hand_over(sender, player):
         return _("%(name)s is not only in your competitions, so a site administrator must invite them.") % {
             "name": player
@@ -48,14 +49,14 @@ def obstacle_to_inviting(invitation: Invitation) -> str:
 
 
 def may_hand_over(user: User, player: Player) -> bool:
-    """Whoever claims a player sees and plays in all their competitions, so those must all be the sender's own.
+    """Whoever claims a player takes over their results everywhere, so all their competitions must be the sender's.
 
     A player who is in none yet may be meant for someone else's, unless the sender added them.
     """
     if user.is_superuser:
         return True
-    added = AuditEntry.objects.filter(competition=None, actor=user, action="player.added", after__player=player.pk)
-    return may_change_player(user, player) and (plays_in(player, Competition.objects.all()) or added.exists())
+    is_theirs = player.vouched_by_id == user.pk or plays_in(player, Competition.objects.all())
+    return is_theirs and may_change_player(user, player)
 
 
 def uninvited_players(competition: Competition) -> QuerySet[Player]:

@@ -8,9 +8,8 @@ from django.utils import timezone
 
 from league.models import Competition, Event, Match, Player
 from league.queries.calendar import day_of
-from league.queries.players import players_named
 from league.queries.results import PLAYED, history_of
-from league.queries.roster import suggested_names
+from league.queries.roster import players_named, suggested_names
 from league.queries.states import lineup_at
 from league.rules.matchmaking.splits import Splitter
 from league.rules.names import name_key

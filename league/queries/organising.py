@@ -20,17 +20,19 @@ def known_players(user: User, model: type[Player] = Player) -> QuerySet[Player]:
     """Players and teams, less those who appear only in competitions that the user cannot see."""
     if user.is_superuser:
         return model.objects.filter(alias_of=None)
-    return players_known_from(visible_competitions(user), model)
+    return players_known_from(visible_competitions(user), user, model)
 
 
-def players_known_from(competitions: QuerySet[Competition], model: type[Player] = Player) -> QuerySet[Player]:
-    """Those who appear in one of these competitions, or in none at all."""
+def players_known_from(
+    competitions: QuerySet[Competition], user: User | None, model: type[Player] = Player
+) -> QuerySet[Player]:
+    """Those who appear in one of these competitions or in none at all, and the user's own player."""
     # Read first: as a subquery this would be repeated many times, and take longer to compile than to run.
     seen = list(competitions.values_list("pk", flat=True))
     hidden = Competition.objects.exclude(pk__in=seen)
     if not hidden.exists():
         return model.objects.filter(alias_of=None)
-    known = is_listed_in(seen) | _appears_in(seen) | ~_appears_in()
+    known = is_listed_in(seen) | _appears_in(seen) | ~_appears_in() | (Q(user=user) if user else Q())
     hidden_member = Exists(Player.objects.filter(~known, teams=OuterRef("pk")))
     return model.objects.filter(known, Q(is_team=False) | ~hidden_member, alias_of=None)
 

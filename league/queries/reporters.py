@@ -9,7 +9,8 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.crypto import constant_time_compare
 
 from league.models import Competition, Participant, Player
-from league.queries.access import Visitor, managed_competitions, outsiders, visible_competitions
+from league.queries.access import Visitor, can_see, managed_competitions, visible_competitions
+from league.queries.admissions import outsiders
 from league.queries.organising import players_known_from
 from ratings.events import Side
 
@@ -55,7 +56,7 @@ class Reporter:
 
     def belongs_in(self, competition: Competition) -> bool:
         """Links do not count. Whoever plays a match sees the competition for good, and a link must stay revocable."""
-        return visible_competitions(self.user).filter(pk=competition.pk).exists()
+        return can_see(self.user, competition)
 
     def holds_link_to(self, competition: Competition) -> bool:
         return bool(self.link_token) and constant_time_compare(self.link_token, competition.report_token)
@@ -85,7 +86,7 @@ class Reporter:
         if self.holds_link_to(competition):
             private += filter(None, [competition.pk, competition.predecessor_id])
         competitions = Competition.objects.filter(public | Q(pk__in=private))
-        known = players_known_from(competitions).filter(is_team=competition.ruleset.rates_teams)
+        known = players_known_from(competitions, self.account).filter(is_team=competition.ruleset.rates_teams)
         if self.holds_link_to(competition) and not self.belongs_in(competition):
             theirs = Q(pk=OuterRef("pk")) | Q(teams=OuterRef("pk"))
             return known.exclude(Exists(outsiders(competition).filter(theirs)))

@@ -3,6 +3,7 @@
 import unicodedata
 
 from ratings.errors import Refused
+from ratings.translation import gettext as _
 
 MAX_NAME_LENGTH = 100
 LINE_UP_SEPARATOR = "+"
@@ -25,10 +26,11 @@ def search_key(typed: str) -> str:
 def check_name(name: str, *, is_team: bool) -> None:
     """Refuse a tidy name that could not be stored, or could not be read back from a line-up."""
     if not name:
-        raise Refused("A name cannot be empty.")
+        raise Refused(_("A name cannot be empty."))
     if len(name) > MAX_NAME_LENGTH:
-        raise Refused(f"A name can have at most {MAX_NAME_LENGTH} characters.")
+        raise Refused(_("A name can have at most %(limit)s characters.") % {"limit": MAX_NAME_LENGTH})
     if any(unicodedata.category(character) in ("Cc", "Cs") for character in name):
-        raise Refused("A name cannot contain control characters.")
+        raise Refused(_("A name cannot contain control characters."))
     if not is_team and LINE_UP_SEPARATOR in name:
-        raise Refused(f"A player's name cannot contain “{LINE_UP_SEPARATOR}”, which separates teammates.")
+        message = _("A player's name cannot contain “%(sign)s”, which separates teammates.")
+        raise Refused(message % {"sign": LINE_UP_SEPARATOR})

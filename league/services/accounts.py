@@ -10,7 +10,7 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from league.models import Invitation, Player, SignInProvider
-from league.queries.players import players_named
+from league.queries.roster import players_named
 from league.rules.names import check_name, tidy_name
 from league.services import audit
 from league.services.external_ids import link_discord
@@ -47,7 +47,7 @@ def create_own_player(user: User, name: str) -> None:
         raise Refused(_("You have a player record already."))
     check_new_name(name)
     try:
-        save_player(Player(name=name, user=user, self_made=True), user)
+        save_player(Player(name=name, user=user), user)
     except IntegrityError:
         raise Refused(_("Someone has just taken that name. Choose another.")) from None
     link_discord(user)

@@ -10,7 +10,6 @@ from league.models import Adjustment, Competition, Event, Player
 from league.queries.calendar import day_of
 from league.queries.previews import Proposal
 from league.services import audit, history
-from league.services.admitting import require_admissible
 from league.services.checking import check_entrants, check_time, clean_reason
 from league.services.locking import locked, require_open, require_rated
 from ratings.errors import Refused
@@ -63,7 +62,6 @@ def _checked(competition: Competition, player: Player, amount: int, reason: str,
     if not 0 < abs(amount) <= MAX_AMOUNT:
         raise Refused(_("An adjustment adds or takes from 1 to %(limit)s points.") % {"limit": f"{MAX_AMOUNT:,}"})
     check_entrants(competition, [player.pk], Player.objects.in_bulk([player.pk]))
-    require_admissible(competition, [player])
     if at:
         check_time(competition, at)
     at = at or timezone.now()

@@ -36,7 +36,7 @@ def anonymise_player(player: Player, actor: audit.Actor) -> None:
     for key in player_relations().values():
         if getattr(key.model, "identifies_player", False):
             rows_of(key, player).delete()
-    player.name, player.user = _anonymous_name(player), None
+    player.name, player.user, player.vouched_by = _anonymous_name(player), None, None
     player.key = name_key(player.name)
     player.save()
     refresh_listings(player)

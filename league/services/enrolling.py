@@ -7,7 +7,7 @@ from django.db import IntegrityError, transaction
 from django.utils.translation import gettext as _
 
 from league.models import ExternalId, Player
-from league.queries.players import players_named
+from league.queries.roster import players_named
 from league.services import audit
 from league.services.external_ids import delete_external_id, save_external_id
 from league.services.players import save_player

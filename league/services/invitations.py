@@ -16,6 +16,7 @@ from league.queries.invitations import may_hand_over, obstacle_to_inviting, unin
 from league.queries.organising import plays_in
 from league.rules.hashing import hashed
 from league.services import audit
+from league.services.admitting import VOUCHING, vouch
 from league.services.delivery import deliver_on_commit
 from league.services.external_ids import link_discord
 from league.services.players import delete_player
@@ -81,7 +82,7 @@ def accept_invitation(invitation: Invitation, user: User) -> None:
     if not usable.update(accepted_at=timezone.now(), accepted_by=user) or obstacle_to_inviting(invitation):
         raise Refused(_("This invitation no longer works. Ask for a new one."))
     if invitation.player:
-        _claim(invitation.player, user)
+        _claim(invitation.player, user, invitation.invited_by)
     if competition := invitation.competition:
         if invitation.purpose == Invitation.Purpose.ORGANISE:
             competition.organisers.add(user)
@@ -90,7 +91,7 @@ def accept_invitation(invitation: Invitation, user: User) -> None:
     _log(user, "invitation.accepted", invitation)
 
 
-def _claim(player: Player, user: User) -> None:
+def _claim(player: Player, user: User, sender: User) -> None:
     """A record that the user made on signing up, and has never used, gives way."""
     if own := Player.objects.filter(user=user).first():
         if plays_in(own, Competition.objects.all()) or own.teams.exists():
@@ -101,6 +102,8 @@ def _claim(player: Player, user: User) -> None:
         delete_player(own, user)
     if not Player.objects.filter(pk=player.pk, user=None).update(user=user):
         raise Refused(_("%(name)s has an account already.") % {"name": player})
+    vouch(player, sender)
+    player.save(update_fields=VOUCHING)
     link_discord(user)
 
 

@@ -17,7 +17,6 @@ from league.queries.previews import Proposal
 from league.queries.states import Lineup, lineup_at
 from league.rules.reporting import keeping_known
 from league.services import audit, history
-from league.services.admitting import require_admissible
 from league.services.checking import check_entrants, check_result, check_time, clean_reason
 from league.services.locking import locked, require_open
 from league.services.report_versions import ask_afresh
@@ -132,7 +131,6 @@ def _checked(competition: Competition, match: Match, result: Result) -> tuple[Ma
 
     lineup = lineup_at(competition, match.player_ids, match.at, match.pk)
     check_entrants(competition, match.player_ids, lineup.players)
-    require_admissible(competition, [lineup.players[pk] for pk in match.player_ids])
     if not competition.is_rated:
         match.sides = tuple(fitted_sides(match, was))
         if is_fixture or not match.pk:

@@ -8,6 +8,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from league.models import Event, Notice, Player
+from league.queries.access import can_see
 from league.queries.reports import case_of
 from league.queries.results import listed_by_id
 from league.rules.progress import Progress
@@ -48,7 +49,7 @@ def _owe(match: Event, kind: Notice.Kind, users: QuerySet[User], actor: audit.Ac
 
 def _send(notice: Notice, _progress: Progress) -> None:
     """The words describe the match as it is now, which may not be as it was when they became owed."""
-    case = case_of(notice.event, notice.user)
+    case = case_of(notice.event, notice.user) if can_see(notice.user, notice.event.competition) else None
     if case and (notice.kind == Notice.Kind.SETTLED or case.is_unsettled or case.can_contest):
         [result] = listed_by_id(case.match.competition, [case.match.pk])
         send_templated(notice.kind, notice.user.email, case=case, result=result)

@@ -10,10 +10,10 @@ from league.db.writing import batches
 from league.models import Competition, Player, Standing
 from league.queries.access import takes_part
 from league.queries.organising import known_players
-from league.queries.players import players_named
+from league.queries.roster import players_named
 from league.rules.names import check_name, name_key, tidy_name
 from league.services import audit
-from league.services.admitting import require_admissible
+from league.services.admitting import limit_vouching, vouch
 from league.services.locking import locked
 from league.services.queues.withdrawing import withdraw
 from ratings.errors import Refused
@@ -73,12 +73,14 @@ def save_player(player: Player, actor: audit.Actor, roster: Iterable[Player] | N
         Player.objects.filter(pk=alias.pk).update(name=was.name, key=was.key)
     if namesake := namesakes.first():
         raise Refused(_("That name already belongs to %(name)s.") % {"name": namesake.alias_of or namesake})
+    members = None if roster is None else set(roster)
+    if not was or player.user_id != was.user_id or (members is not None and members != set(was.members.all())):
+        vouch(player, actor)
+    elif player.key != was.key and actor and not actor.is_superuser:
+        limit_vouching(player, actor.pk)
     player.save()
-    if roster is not None:
-        roster = list(roster)
-        for competition in Competition.objects.filter(takes_part(competition=OuterRef("pk"), player=player)):
-            require_admissible(competition, roster)
-        player.members.set(roster)
+    if members is not None:
+        player.members.set(members)
     if was:
         refresh_listings(player)
         if player.retired:

@@ -46,7 +46,7 @@ ROUTES = [
     *model_pages("invitation", ANY_ORGANISER, STAFF),
     Route("/admin/league/invitation/add/?competition={competition}", STAFF),
     *row_pages("invitation", STAFF, "revoke"),
-    *row_pages("competition", STAFF, "invite-players"),
+    *row_pages("competition", STAFF, "invite-players", "let-in"),
     *model_pages("user", ADMINISTRATOR, ADMINISTRATOR, app="auth"),
     Route("/admin/auth/user/{user}/password/", ADMINISTRATOR),
     Route("/admin/auth/user/{user}/reset-link/", ADMINISTRATOR),

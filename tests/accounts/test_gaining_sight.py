@@ -2,65 +2,158 @@
 
 import pytest
 from django.contrib.auth.models import AnonymousUser, User
-from django.core.management import CommandError
 
 from league.admin.pages import page_url
-from league.queries.access import visible_competitions
+from league.models import Invitation, Notice, Player
+from league.queries.access import can_see, visible_competitions
+from league.queries.admissions import kept_out
 from league.queries.reporters import Reporter
+from league.services import merging
 from league.services.accounts import create_own_player
-from league.services.adjustments import adjust_rating
+from league.services.anonymising import anonymise_player
+from league.services.competitions import change_options
+from league.services.invitations import accept_invitation, invite
+from league.services.notices import send_notice
 from league.services.players import save_player
 from league.services.reporting import replace_reporting_link, report_result
-from league.services.seasons import start_competition
+from league.services.seasons import next_season, start_competition
 from league.services.tournaments.field import set_field
 from ratings.errors import Refused
+from tests.admin.forms import Organiser
 from tests.factories import play, player, result, season
 from tests.importing.commands import bring, named, sheet
-from tests.reporting_cast import account
+from tests.reporting_cast import account, organiser, report
 
-DOUBT = "“Eve” is an account that chose that name itself"
 SHEET = sheet("2024-01-01,eve,Bob,2,1")
 
 
-@pytest.fixture
-def eve(db):
+def hand_over(name, sender, competition, user):
+    invitation = Invitation(purpose="claim", competition=competition, player=player(name))
+    invite(invitation, sender)
+    accept_invitation(invitation, user)
+
+
+def signs_up_as_eve():
     user = User.objects.create_user("eve")
     create_own_player(user, "Eve")
     return user
 
 
-def test_a_self_made_record_is_not_entered_in_a_private_competition_by_any_way(eve, hers):
-    cup = start_competition("cup", {"mode": "bracket"}, None)
-    teams = season("teams", visibility="private", entrants="teams")
-    play(teams, "Reds>Blues")
-    save_player(player("Greens", team=True), None, [player("Eve")])
-    for attempt in (
-        lambda: play(hers, "Eve>Bob"),
-        lambda: adjust_rating(hers, player("Eve"), 5, "Handicap", None),
-        lambda: set_field(cup, [player("Eve").pk, player("Bob").pk], None),
-        lambda: report_result(hers, result(hers, "Bob>Eve"), Reporter(account("Bob"))),
-        lambda: save_player(player("Reds", team=True), None, [player("Eve")]),
-        lambda: play(teams, "Greens>Blues"),
-        lambda: bring(SHEET, "--create"),
-        lambda: bring(SHEET, slug="hers"),
-    ):
-        with pytest.raises((Refused, CommandError), match=DOUBT):
-            attempt()
-    assert not visible_competitions(eve).exists()
+def invites_themselves_as_eve():
+    user = organiser(own := season("own"))
+    save_player(Player(name="Eve"), user)
+    hand_over("Eve", user, own, user)
+    return user
 
 
-def test_an_invitation_admits_it_to_that_competition_alone(eve, hers):
-    hers.guests.add(eve)
+def invites_a_friend_as_eve():
+    sender, friend = organiser(own := season("own")), User.objects.create_user("friend")
+    play(own, "Eve>Zed")
+    hand_over("Eve", sender, own, friend)
+    return friend
+
+
+def renames_themselves_eve():
+    user, record = account("Mal"), player("Mal")
+    record.name = "Eve"
+    save_player(record, user)
+    return user
+
+
+def is_merged_into_eve():
+    user = User.objects.create_user("eve")
+    create_own_player(user, "Eva")
+    merging.merge_players(player("Eva"), player("Eve"), None)
+    return user
+
+
+WAYS = [signs_up_as_eve, invites_themselves_as_eve, invites_a_friend_as_eve, renames_themselves_eve, is_merged_into_eve]
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_a_name_that_its_staff_did_not_vouch_for_shows_nothing_of_a_private_competition(hers, way):
+    user = way()
+    cup, teams = (
+        start_competition("cup", {"mode": "bracket"}, None),
+        season("t", visibility="private", entrants="teams"),
+    )
     play(hers, "Eve>Bob")
-    play(season("open"), "Eve>Cy")
-    with pytest.raises(Refused, match=DOUBT):
-        play(season("other", visibility="private"), "Eve>Cy")
-
-
-def test_a_site_administrator_can_vouch_for_it(eve, admin):
-    admin.visit(page_url(player("Eve"))).press("_save", self_made=None)
     bring(SHEET, "--create")
-    assert list(visible_competitions(eve)) == [named()]
+    set_field(cup, [player("Eve").pk, player("Bob").pk], None)
+    play(teams, "Reds>Blues")
+    save_player(player("Reds", team=True), None, [player("Eve")])
+    play(closing := season("closing"), "Eve>Bob")
+    change_options(closing, {"visibility": "private"}, None)
+    for competition in hers, named(), cup, teams, closing:
+        assert list(kept_out(competition)) == [player("Eve")]
+    next_season(hers, "next", {}, None)
+    assert not visible_competitions(user).filter(visibility="private")
+
+
+@pytest.mark.parametrize("is_merged", [False, True])
+def test_nor_does_a_place_that_somebody_gave_themselves_in_a_team(db, is_merged):
+    mal, teams = account("Mal"), season("teams", visibility="private", entrants="teams")
+    team = save_player(Player(name="Red" if is_merged else "Reds", is_team=True), mal, [player("Mal")])
+    play(teams, "Reds>Blues")
+    if is_merged:
+        merging.merge_players(team, player("Reds", team=True), None)
+    assert not can_see(mal, teams)
+    assert list(kept_out(teams)) == [player("Mal")]
+
+
+def test_an_account_that_is_kept_out_hears_nothing_and_can_still_play_elsewhere(hers, with_email, mailoutbox):
+    eve = signs_up_as_eve()
+    User.objects.filter(pk=eve.pk).update(email="eve@example.com")
+    match = report(hers, "Bob", "Bob>Eve")
+    for notice in Notice.objects.all():
+        send_notice(notice.pk)
+    assert mailoutbox == []
+    assert Organiser(eve).client.post(f"/matches/{match.pk}/confirm/", {"version": 1}).status_code == 404
+    assert report(season("open"), "Eve", "Eve>Zed").status == "reported"
+
+
+def test_whom_an_organiser_invited_sees_all_that_they_organise_and_no_more(olive, hers):
+    hand_over("Ada", olive.user, hers, ada := User.objects.create_user("ada"))
+    play(second := season("second", visibility="private"), "Ada>Bob")
+    second.organisers.add(olive.user)
+    play(season("theirs", visibility="private"), "Ada>Bob")
+    assert set(visible_competitions(ada)) == {hers, second}
+    assert not kept_out(second)
+
+
+def test_whom_a_site_administrator_invited_sees_whatever_they_play_in(admin, hers):
+    hand_over("Ada", admin.user, None, ada := User.objects.create_user("ada"))
+    bring(sheet("2024-01-01,ada,Bob,2,1"), "--create")
+    assert set(visible_competitions(ada)) == {hers, named()}
+
+
+@pytest.mark.parametrize(("staff", "is_for_good"), [("olive", False), ("admin", True)])
+def test_staff_are_asked_whether_to_let_an_account_in(hers, request, staff, is_for_good):
+    staff, eve = request.getfixturevalue(staff), signs_up_as_eve()
+    play(hers, "Eve>Bob")
+    assert "1 player in Hers has an account that cannot see it" in staff.visit("/admin/").text
+    asking = staff.visit(page_url(hers, "let_in"))
+    assert "Eve: the account eve, which chose that name itself" in asking.text
+    assert "valid choice" in asking.press(players=player("Bob").pk).text
+    asking.press(players=player("Eve").pk)
+    play(other := season("other", visibility="private"), "Eve>Cy")
+    assert (can_see(eve, hers), can_see(eve, other)) == (True, is_for_good)
+    assert "in Hers" not in staff.visit("/admin/").text
+
+
+def test_a_site_administrator_can_vouch_on_the_players_page_but_does_not_by_renaming(admin, hers):
+    eve = signs_up_as_eve()
+    play(hers, "Eve>Bob")
+    admin.visit(page_url(player("Eve"))).press(name="Eve B")
+    assert not can_see(eve, hers)
+    admin.visit(page_url(player("Eve B"))).press(vouched_everywhere="on")
+    assert can_see(eve, hers)
+
+
+def test_anonymising_forgets_which_account_chose_the_name(db):
+    signs_up_as_eve()
+    anonymise_player(player("Eve"), None)
+    assert Player.objects.values_list("user", "vouched_by").get() == (None, None)
 
 
 def test_no_link_lets_its_holder_become_an_entrant(hers, olive):

@@ -6,6 +6,7 @@ from league.models import Competition, Merge, Player, StartingRating
 from league.queries.merges import competitions_of, events_among, events_of, relation_name, shared_event
 from league.queries.queues.finding import live_member
 from league.services import audit
+from league.services.admitting import VOUCHING, limit_vouching
 from league.services.merging.belongings import move_belongings, return_belongings
 from league.services.merging.seasons import Handover, hand_over, handovers
 from league.services.players import refresh_listings
@@ -37,6 +38,8 @@ def merge_players(duplicate: Player, survivor: Player, actor: audit.Actor) -> Me
     seasons = propose_merge(duplicate, survivor)
     events = sorted(event.pk for season in seasons for event in season.events)
     merge = Merge(duplicate=duplicate, survivor=survivor, events=events, account=duplicate.user_id)
+    if not duplicate.vouched_everywhere and duplicate.members.exists():
+        limit_vouching(survivor, duplicate.vouched_by_id)
     # First, so that a bracket's seeds name the same players as its matches when each season is checked.
     move_belongings(merge)
     for season in seasons:
@@ -96,8 +99,9 @@ def _lock(*players: Player) -> None:
 def _settle(giver: Player, taker: Player, account: int | None) -> None:
     if account and giver.user_id == account:
         giver.user_id, taker.user_id = None, account
+        taker.vouched_everywhere, taker.vouched_by_id = giver.vouched_everywhere, giver.vouched_by_id
     for player in giver, taker:
-        player.save(update_fields=["alias_of", "user"])
+        player.save(update_fields=["alias_of", "user", *VOUCHING])
     for player in giver, taker:
         refresh_listings(player)
 

@@ -1,0 +1,40 @@
+"""Accounts that cannot see a private competition, from the side of its staff."""
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from league.models import Competition, Player
+from league.queries.access import is_vouched_for, takes_part
+
+
+def outsiders(competition: Competition) -> QuerySet[Player]:
+    """Players with an account who are not in it, and might see it once they or their team were."""
+    return _uninvited(competition).exclude(_in_person_or_team(_plays_lately(competition)))
+
+
+def kept_out(competition: Competition) -> QuerySet[Player]:
+    """Players who are in it and have an account, which cannot see it because none of its staff vouched for them."""
+    vouched, plays = is_vouched_for(competition), takes_part(competition=competition, player=OuterRef("pk"))
+    entered = _uninvited(competition).filter(_in_person_or_team(plays), pk__in=in_doubt().values("pk"))
+    return entered.exclude(vouched & _in_person_or_team(vouched & _plays_lately(competition)))
+
+
+def in_doubt() -> QuerySet[Player]:
+    """Players with an account that some competition could keep out. Most sites have few, and an index finds them."""
+    doubtful = Player.objects.filter(vouched_everywhere=False).values("pk")
+    members = Player.members.through.objects.filter(from_player__in=doubtful).values("to_player")
+    return Player.objects.filter(pk__in=doubtful.union(members), user__is_active=True)
+
+
+def _uninvited(competition: Competition) -> QuerySet[Player]:
+    if competition.is_public:
+        return Player.objects.none()
+    is_let_in = Q(user__in=competition.guests.values("pk")) | Q(user__in=competition.organisers.values("pk"))
+    return Player.objects.filter(user__is_superuser=False).exclude(is_let_in)
+
+
+def _plays_lately(competition: Competition) -> Q:
+    return takes_part(competition__in=[competition.pk, competition.predecessor_id], player=OuterRef("pk"))
+
+
+def _in_person_or_team(condition: Q) -> Q:
+    return condition | Q(Exists(Player.objects.filter(condition, members=OuterRef("pk"))))
