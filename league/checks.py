@@ -1,21 +1,31 @@
 """Settings that are each valid, but will not do what was meant. `serve`, `worker` and `check` report them."""
 
 from collections.abc import Iterator
+from datetime import timedelta
 from typing import Any
 
 from django.conf import settings
 from django.core.checks import CheckMessage, Error, Warning, register
-from redis import Redis, RedisError
+from django.core.exceptions import ImproperlyConfigured
+from django.core.mail import get_connection
+from django.db import DatabaseError, connection
+from django.db.migrations.loader import MigrationLoader
 
-from league import environment
+from league import environment, peers
+from league.db import diagnosing
+from league.db.migrating import require_usable
+
+# A job's lease lasts 20 seconds, and is read by other machines.
+MOST_CLOCK_DIFFERENCE = timedelta(seconds=5)
+IF_DIFFERENT = {
+    "SECRET_KEY": "people are signed out whenever they reach another machine",
+    "SITE_URL": "links lead to different places",
+    "TIME_ZONE": "matches are put on different days",
+}
 
 
 @register()
-def check_configuration(**kwargs: Any) -> list[CheckMessage]:
-    return [*_email(), *_secret_key(), *_redis()]
-
-
-def _email() -> Iterator[CheckMessage]:
+def check_email(**kwargs: Any) -> Iterator[CheckMessage]:
     hint = "Set SITE_URL to the address that people type to reach this site."
     if settings.EMAIL_URL and "*" in settings.ALLOWED_HOSTS:
         yield Error("Without SITE_URL, a visitor could choose where links in emails lead.", hint, id="league.E001")
@@ -23,7 +33,8 @@ def _email() -> Iterator[CheckMessage]:
         yield Warning(f"Links in emails will lead to {settings.SITE_URL}.", hint, id="league.W001")
 
 
-def _secret_key() -> Iterator[CheckMessage]:
+@register()
+def check_secret_key(**kwargs: Any) -> Iterator[CheckMessage]:
     file = settings.HOME / "secret_key"
     if file.exists() and file.stat().st_mode & 0o077:
         yield Warning("Other users of this machine can read the secret key.", f"chmod 600 {file}", id="league.W002")
@@ -32,10 +43,13 @@ def _secret_key() -> Iterator[CheckMessage]:
         yield Warning("SECRET_KEY is short enough to be guessed.", hint, id="league.W003")
 
 
-def _redis() -> Iterator[CheckMessage]:
+@register()
+def check_redis(**kwargs: Any) -> Iterator[CheckMessage]:
     if not settings.REDIS_URL:
         return
-    if not environment.value("DATABASE_URL"):
+    from redis import Redis, RedisError
+
+    if diagnosing.is_a_file():
         hint = "Unset REDIS_URL and `serve` runs jobs itself. For several machines, set DATABASE_URL to PostgreSQL."
         yield Warning("With SQLite, every worker must share this machine and data folder.", hint, id="league.W004")
     try:
@@ -44,3 +58,37 @@ def _redis() -> Iterator[CheckMessage]:
     except RedisError as error:
         hint = "Check REDIS_URL. Results are accepted meanwhile, but recalculations wait."
         yield Warning(f"Redis does not answer: {error}", hint, id="league.W005")
+
+
+@register()
+def check_database(**kwargs: Any) -> Iterator[CheckMessage]:
+    try:
+        require_usable(MigrationLoader(connection))
+        if (apart := diagnosing.clock_difference()) > MOST_CLOCK_DIFFERENCE:
+            problem = f"This machine's clock is {apart.total_seconds():.0f} seconds from the database's."
+            yield Warning(problem, "Turn on time synchronisation on both.", id="league.W006")
+        if settings.CACHES["database"]["LOCATION"] in connection.introspection.table_names():
+            for name, problem in peers.disagreements().items():
+                hint = f"If you changed it, restart the others too. While it differs, {IF_DIFFERENT[name]}."
+                yield Warning(problem, hint, id="league.W007")
+    except DatabaseError as error:
+        yield Error(diagnosing.describe(error) or str(error), id="league.E002")
+    except ImproperlyConfigured as refusal:
+        # No error, which would stop the commands that can look into it.
+        yield Warning(str(refusal), id="league.W010")
+
+
+@register(deploy=True)
+def check_https(**kwargs: Any) -> Iterator[CheckMessage]:
+    if not settings.SITE_URL.startswith("https:"):
+        hint = "Put an HTTPS proxy in front, and set SITE_URL to its https:// address."
+        yield Warning("Passwords and cookies cross the network unencrypted.", hint, id="league.W008")
+
+
+@register(deploy=True)
+def check_mail_server(**kwargs: Any) -> Iterator[CheckMessage]:
+    try:
+        with get_connection():
+            pass
+    except OSError as error:
+        yield Warning(f"Cannot use the mail server: {error}", "Check EMAIL_URL.", id="league.W009")

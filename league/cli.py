@@ -1,5 +1,6 @@
 """The `ladderhouse` command, which is also `manage.py`."""
 
+import gc
 import os
 import signal
 import sys
@@ -8,9 +9,10 @@ from argparse import ArgumentParser, ArgumentTypeError
 import django
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line, get_commands
-from django.db import DatabaseError, OperationalError
+from django.db import DatabaseError
 
-from league import environment
+from league import environment, peers
+from league.db import diagnosing
 from league.db.migrating import prepare_database, schema_lock
 
 # These need no tables, or have to see the database as it is.
@@ -18,6 +20,8 @@ WITHOUT_MIGRATING = frozenset(
     {"check", "collectstatic", "compilemessages", "dbshell", "diffsettings", "findstatic", "makemessages"}
     | {"makemigrations", "optimizemigration", "sendtestemail", "showmigrations", "sqlmigrate", "squashmigrations"}
 )
+# A shell seldom has the environment of the service, and these would put matches on the wrong days.
+DATING_EVENTS = frozenset({"import_matches", "next_season"})
 
 
 def main() -> None:
@@ -28,10 +32,9 @@ def main() -> None:
     except ImproperlyConfigured as mistake:
         sys.exit(str(mistake))
     except DatabaseError as error:
-        # The bare class is SQLite's word for a file that is no database. Its other subclasses are bugs.
-        if type(error) not in (DatabaseError, OperationalError):
-            raise
-        sys.exit(f"Cannot use the database: {' '.join(str(error).split())}\nCheck DATABASE_URL and the data folder.")
+        if mistake_in_setting_up := diagnosing.describe(error):
+            sys.exit(mistake_in_setting_up)
+        raise
     except BrokenPipeError:
         # Whatever read the output has seen enough, as with `| head`.
         os._exit(128 + signal.SIGPIPE)
@@ -57,7 +60,7 @@ def _run(argv: list[str]) -> None:
         add_serve_arguments(parser)
         options, _others = parser.parse_known_args(argv[2:])
         environment.prepare_to_serve(options.host, options.port, demo=options.demo)
-    django.setup()
+    _set_up_django()
 
     if command in WITHOUT_MIGRATING or command not in get_commands() or {"-h", "--help"} & {*argv}:
         execute_from_command_line(argv)
@@ -66,4 +69,14 @@ def _run(argv: list[str]) -> None:
             execute_from_command_line(argv)
     else:
         prepare_database()
+        if command in DATING_EVENTS and (problem := peers.disagreements().get("TIME_ZONE")):
+            raise ImproperlyConfigured(f"{problem} Give this command the same, or restart the site with the new one.")
         execute_from_command_line(argv)
+
+
+def _set_up_django() -> None:
+    """What it loads is never freed, so looking for garbage in it would only slow every command down."""
+    gc.disable()
+    django.setup()
+    gc.freeze()
+    gc.enable()

@@ -1,6 +1,7 @@
 """Reading the environment. A value that cannot work is refused here, in words that say how to put it right."""
 
 import os
+import re
 import socket
 from logging import LogRecord
 from pathlib import Path
@@ -45,7 +46,9 @@ def data_folder() -> Path:
             f"Cannot use {folder} as the data folder: {error.strerror}. Set LADDERHOUSE_HOME to another."
         ) from None
     if not os.access(folder, os.W_OK | os.X_OK):
-        raise ImproperlyConfigured(f"Cannot write to the data folder, {folder}. Set LADDERHOUSE_HOME to another.")
+        raise ImproperlyConfigured(
+            f"Cannot write to the data folder, {folder}. Run this as its owner, or set LADDERHOUSE_HOME to another."
+        )
     return folder
 
 
@@ -123,7 +126,11 @@ def database(home: Path) -> dict[str, Any]:
 
 
 def redis_url() -> str:
-    return url("REDIS_URL", ("redis", "rediss"), "redis://host:6379/0")
+    example = "redis://host:6379/0"
+    given = url("REDIS_URL", ("redis", "rediss"), example)
+    if given and not (urlsplit(given).hostname and re.fullmatch(r"/?[0-9]*", urlsplit(given).path)):
+        raise ImproperlyConfigured(f"REDIS_URL should look like {example}")
+    return given
 
 
 def email_url() -> str:

@@ -4,13 +4,26 @@ from contextlib import suppress
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 
+from django.core.exceptions import ImproperlyConfigured
+
 
 def stored_secret_key(path: Path) -> str:
     """The key in `path`, generated on first use and readable by its owner alone."""
-    if not path.exists():
-        # Linking a finished file is atomic, so processes that start together agree on one key.
-        with NamedTemporaryFile("w", dir=path.parent) as draft, suppress(FileExistsError):
-            draft.write(secrets.token_urlsafe(50))
-            draft.flush()
-            os.link(draft.name, path)
-    return path.read_text().strip()
+    try:
+        if not path.exists():
+            _generate(path)
+        key = path.read_text().strip()
+    except OSError as error:
+        raise ImproperlyConfigured(f"Cannot use {path}: {error.strerror}. Check who owns it.") from None
+    if not key:
+        raise ImproperlyConfigured(f"{path} is empty. Delete it, and a new key will be made.")
+    return key
+
+
+def _generate(path: Path) -> None:
+    # Linking a finished file is atomic, so processes that start together agree on one key.
+    with NamedTemporaryFile("w", dir=path.parent) as draft, suppress(FileExistsError):
+        draft.write(secrets.token_urlsafe(50))
+        draft.flush()
+        os.fsync(draft.fileno())
+        os.link(draft.name, path)

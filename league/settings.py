@@ -18,6 +18,7 @@ _site = urlsplit(SITE_URL)
 _host = f"[{_site.hostname}]" if _site.netloc.startswith("[") else _site.hostname
 ALLOWED_HOSTS = ["*"] if environment.answers_to_any_name() else [_host, "localhost", "127.0.0.1", "[::1]"]
 CSRF_TRUSTED_ORIGINS = [SITE_URL]
+CSRF_FAILURE_VIEW = "league.web.operations.refuse_form"
 if _site.scheme == "https":
     SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
@@ -26,6 +27,9 @@ if _site.scheme == "https":
     SECURE_HSTS_SECONDS = 180 * 24 * 60 * 60
     # HSTS for subdomains, and preloading, bind other sites on the same domain. That is for its owner to decide.
     SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
+else:
+    # They ask for settings that all follow from SITE_URL, which league.W008 says instead.
+    SILENCED_SYSTEM_CHECKS = ["security.W004", "security.W008", "security.W012", "security.W016"]
 
 DATABASES = {"default": environment.database(HOME)}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"

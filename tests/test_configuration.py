@@ -1,10 +1,19 @@
 import os
 import socket
+import ssl
+from datetime import timedelta
 
 import pytest
 from django.core.exceptions import ImproperlyConfigured
+from django.db import connection
+from django.db.migrations.loader import MigrationLoader
+from django.db.migrations.recorder import MigrationRecorder
+from django.test import Client
+from django.utils import timezone
 
-from league import checks, environment
+from league import celery, checks, environment, peers
+from league.db.migrating import require_usable
+from league.secret_key import stored_secret_key
 
 
 @pytest.fixture(autouse=True)
@@ -25,6 +34,7 @@ def own_environment(monkeypatch):
         ("DATABASE_URL", "mysql://me:secret@localhost/league", lambda: environment.database(environment.PACKAGE)),
         ("DATABASE_URL", "postgres://me:secret@localhost", lambda: environment.database(environment.PACKAGE)),
         ("REDIS_URL", "localhost:6379", environment.redis_url),
+        ("REDIS_URL", "redis://:secret@localhost/league", environment.redis_url),
         ("EMAIL_URL", "me:secret@localhost", environment.email_url),
         ("WEB_PROCESSES", "0", environment.web_processes),
         ("LADDERHOUSE_HOME", __file__, environment.data_folder),
@@ -53,6 +63,10 @@ def test_the_sites_address_follows_serve_unless_it_is_given(given, host, expecte
     assert environment.answers_to_any_name() == (host == "0.0.0.0" and not given)
 
 
+def found(*functions):
+    return [message.id for check in functions for message in check() if message.hint]
+
+
 @pytest.mark.parametrize(
     ("changes", "expected"),
     [
@@ -65,14 +79,64 @@ def test_the_sites_address_follows_serve_unless_it_is_given(given, host, expecte
 def test_settings_that_will_not_do_what_was_meant_get_a_hint(settings, changes, expected):
     for name, value in changes.items():
         setattr(settings, name, value)
-    assert [message.id for message in checks.check_configuration() if message.hint] == expected
+    assert found(checks.check_email, checks.check_secret_key) == expected
 
 
-def test_a_readable_secret_key_and_a_missing_redis_get_hints(settings, tmp_path):
+def test_a_readable_secret_key_and_servers_that_do_not_answer_get_hints(settings, tmp_path):
     settings.HOME = tmp_path
     (tmp_path / "secret_key").touch()
     (tmp_path / "secret_key").chmod(0o644)
+    assert found(checks.check_secret_key) == ["league.W002"]
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
-        settings.REDIS_URL = f"redis://127.0.0.1:{closed.getsockname()[1]}"
-        assert [message.id for message in checks.check_configuration()] == ["league.W002", "league.W004", "league.W005"]
+        settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
+        settings.EMAIL_HOST, settings.EMAIL_PORT = closed.getsockname()
+        settings.REDIS_URL = f"redis://127.0.0.1:{settings.EMAIL_PORT}"
+        on_sqlite = ["league.W004"] * (connection.vendor == "sqlite")
+        assert found(checks.check_redis, checks.check_mail_server) == [*on_sqlite, "league.W005", "league.W009"]
+
+
+def test_an_empty_secret_key_file_is_refused(tmp_path):
+    (tmp_path / "secret_key").touch()
+    with pytest.raises(ImproperlyConfigured, match="is empty"):
+        stored_secret_key(tmp_path / "secret_key")
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [("SECRET_KEY", "another secret"), ("TIME_ZONE", "Asia/Tokyo"), ("SITE_URL", "https://a.example")],
+)
+def test_a_machine_that_disagrees_with_the_last_to_start_is_told_how(db, settings, name, value):
+    peers.leave_note("worker")
+    assert list(checks.check_database()) == []
+    setattr(settings, name, value)
+    os.environ[name] = value
+    [warning] = checks.check_database()
+    assert name in warning.msg
+    assert (value in warning.msg) == (name != "SECRET_KEY")
+
+
+@pytest.mark.skipif(connection.vendor != "postgresql", reason="SQLite has no clock of its own")
+@pytest.mark.parametrize("seconds", [-60, 60])
+def test_a_wrong_clock_gets_a_hint(db, monkeypatch, seconds):
+    wrong = timezone.now() + timedelta(seconds=seconds)
+    monkeypatch.setattr(timezone, "now", lambda: wrong)
+    assert found(checks.check_database) == ["league.W006"]
+
+
+def test_a_database_from_a_newer_release_is_refused(db):
+    MigrationRecorder(connection).record_applied("league", "9999_later")
+    with pytest.raises(ImproperlyConfigured, match="newer Ladderhouse"):
+        require_usable(MigrationLoader(connection))
+    assert [message.id for message in checks.check_database()] == ["league.W010"]
+
+
+def test_celery_checks_the_certificate_of_redis(settings):
+    settings.REDIS_URL = "rediss://redis.invalid"
+    assert celery.create_app().connection_for_write().ssl["ssl_cert_reqs"] == ssl.CERT_REQUIRED
+
+
+def test_a_form_from_another_address_says_where_the_site_is(db, settings):
+    page = Client(enforce_csrf_checks=True).post("/accounts/login/", headers={"origin": "https://league.example.org"})
+    assert page.status_code == 403
+    assert f'only at <a href="{settings.SITE_URL}/">' in page.text

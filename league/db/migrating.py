@@ -5,9 +5,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from django.core.exceptions import ImproperlyConfigured
 from django.core.management import call_command
 from django.db import OperationalError, connection
 from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.loader import MigrationLoader
+
+from league.db.diagnosing import encoding
 
 ADVISORY_LOCK = int.from_bytes(b"ladderhs")
 
@@ -35,6 +39,21 @@ def schema_lock() -> Iterator[None]:
 def prepare_database() -> None:
     with schema_lock():
         executor = MigrationExecutor(connection)
+        require_usable(executor.loader)
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             call_command("migrate", interactive=False, verbosity=0)
         call_command("createcachetable", verbosity=0)
+
+
+def require_usable(loader: MigrationLoader) -> None:
+    """Refuse a database that answers, but in which this code would fail later or write wrongly."""
+    if is_ahead_of_code(loader):
+        raise ImproperlyConfigured("The database belongs to a newer Ladderhouse. Upgrade this one to use it.")
+    if (found := encoding()) != "UTF8":
+        raise ImproperlyConfigured(f"The database is in {found}. Make another: createdb -E UTF8 -T template0 NAME")
+
+
+def is_ahead_of_code(loader: MigrationLoader | None = None) -> bool:
+    loader = loader or MigrationLoader(connection)
+    latest = dict(loader.graph.leaf_nodes())
+    return any(name > latest.get(app, name) for app, name in loader.applied_migrations)

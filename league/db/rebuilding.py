@@ -37,12 +37,6 @@ def applied_state() -> tuple[Migrations, list[type[Model]]]:
     return last, tables_of(loader.graph.make_state(last, real_apps=loader.unmigrated_apps).apps)
 
 
-def is_ahead_of_code() -> bool:
-    loader = MigrationLoader(connection)
-    latest = dict(loader.graph.leaf_nodes())
-    return any(name > latest.get(app, name) for app, name in loader.applied_migrations)
-
-
 def are_known(migrations: Migrations) -> bool:
     return set(migrations) <= MigrationLoader(None).disk_migrations.keys()
 

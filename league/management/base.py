@@ -1,14 +1,12 @@
 """What all commands share: a user's mistake is a plain message, and long work shows its progress."""
 
+import sys
 from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
 from django.core.management import BaseCommand, CommandError
-from rich.console import Console
-from rich.markup import escape
-from rich.progress import Progress as Bar
 
 from league.models import Competition
 from league.rules.progress import Progress
@@ -36,9 +34,13 @@ class LeagueCommand(BaseCommand):
 
     @contextmanager
     def progress(self, description: str) -> Iterator[Progress]:
-        console = Console(stderr=True)
-        with Bar(console=console, transient=True, disable=not console.is_terminal) as bar:
-            task = bar.add_task(escape(description), total=1)
+        if not sys.stderr.isatty():
+            yield lambda fraction: None
+            return
+        from rich import console, markup, progress
+
+        with progress.Progress(console=console.Console(stderr=True), transient=True) as bar:
+            task = bar.add_task(markup.escape(description), total=1)
             yield lambda fraction: bar.update(task, completed=fraction)
 
     def catch_up(self, competition: Competition) -> None:

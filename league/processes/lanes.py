@@ -80,8 +80,8 @@ def _poll(lane: Lane) -> NoReturn:
     def take_due_jobs() -> None:
         for key in [key for key, future in taken.items() if future.done()]:
             del taken[key]
-        for model, pk in due_jobs(lane.job_models):
-            if (key := (model._meta.label, pk)) not in taken:
+        for key in due_jobs(lane.job_models):
+            if key not in taken:
                 taken[key] = pool.submit(_run_job, *key)
 
     keep_time([Timer(take_due_jobs, POLL_SECONDS, lane)])

@@ -1,5 +1,6 @@
 """Keeping child processes alive for exactly as long as their parent."""
 
+import gc
 import logging
 import os
 import signal
@@ -22,6 +23,8 @@ RESTART_SECONDS = 1
 def supervise(targets: Mapping[str, Callable[[], None]]) -> None:
     """Run each target in a process, and again whenever that ends, until interrupted or terminated."""
     connections.close_all()
+    # Or each child's first look for garbage would copy all the memory that it shares with the others.
+    gc.freeze()
     interrupt_once_on(signal.SIGINT, signal.SIGTERM)
     children: dict[str, BaseProcess] = {}
     with suppress(KeyboardInterrupt):

@@ -9,6 +9,7 @@ from typing import IO, Any
 import msgspec
 
 from ratings.errors import Refused
+from ratings.translation import gettext as _
 
 FORMAT = 1
 """Raise it only if this layout changes, and keep reading the old ones. Migrations take care of changes to models."""
@@ -50,12 +51,12 @@ Record = Header | Table | Rows | End
 
 class Damaged(Refused):
     def __init__(self) -> None:
-        super().__init__("This backup is damaged or incomplete. Nothing was restored.")
+        super().__init__(_("This backup is damaged or incomplete. Nothing was restored."))
 
 
 class TooNew(Refused):
     def __init__(self) -> None:
-        super().__init__("This backup was made by a newer Ladderhouse. Upgrade this one, then restore it.")
+        super().__init__(_("This backup was made by a newer Ladderhouse. Upgrade this one, then restore it."))
 
 
 def write(records: Iterable[Record], file: IO[bytes]) -> None:
@@ -75,7 +76,7 @@ def is_backup(file: IO[bytes]) -> bool:
 def read(file: IO[bytes]) -> tuple[Header, Iterator[Record]]:
     """The checksum is tested first, so that damage is never mistaken for data."""
     if not is_backup(file):
-        raise Refused("This is not a Ladderhouse backup, or its beginning is damaged.")
+        raise Refused(_("This is not a Ladderhouse backup, or its beginning is damaged."))
     file.seek(0)
     packed = gzip.GzipFile(fileobj=file)
     try:

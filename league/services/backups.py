@@ -14,6 +14,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from league.db import portable, rebuilding
+from league.db.migrating import is_ahead_of_code
 from league.db.reading import snapshot
 from league.db.rebuilding import label_of
 from league.models import Backup
@@ -31,7 +32,7 @@ FILLED_BY_MIGRATING = frozenset({"auth.permission", "contenttypes.contenttype"})
 def write_backup(file: IO[bytes], progress: Progress = lambda fraction: None) -> None:
     """As of one moment, without holding up any writer."""
     with snapshot():
-        if rebuilding.is_ahead_of_code():
+        if is_ahead_of_code():
             raise Refused(_("This database belongs to a newer Ladderhouse. Make the backup with that one."))
         backup_file.write(_records(progress), file)
 

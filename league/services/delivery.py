@@ -11,9 +11,7 @@ from django.db.models import Q
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
-from league.celery import RUN_JOB, app
 from league.models import Job
-from league.outages import try_redis
 
 logger = logging.getLogger(__name__)
 
@@ -23,12 +21,15 @@ JOBS_PER_SWEEP = 500
 def deliver_on_commit(job: Job) -> None:
     """Only a short cut: the sweep finds any job whose message is lost."""
     if settings.REDIS_URL:
-        transaction.on_commit(lambda: try_redis(lambda: _send(type(job), job.pk), otherwise=lambda: None), robust=True)
+        # Celery is slow to import, and a site without Redis never needs it.
+        from league import celery
+
+        transaction.on_commit(lambda: celery.send([(job._meta.label, job.pk)]), robust=True)
 
 
-def due_jobs(models: Iterable[type[Job]]) -> list[tuple[type[Job], int]]:
+def due_jobs(models: Iterable[type[Job]]) -> list[tuple[str, int]]:
     return [
-        (model, pk)
+        (model._meta.label, pk)
         for model in models
         for pk in model.objects.due().order_by("due_at").values_list("pk", flat=True)[:JOBS_PER_SWEEP]
     ]
@@ -36,26 +37,16 @@ def due_jobs(models: Iterable[type[Job]]) -> list[tuple[type[Job], int]]:
 
 def resend_due(models: Iterable[type[Job]], queue: str) -> None:
     """Nothing joins a queue that has messages in it: its workers are busy or away, and repeats would pile up."""
+    from league import celery
 
-    def send() -> None:
-        with app.connection_for_write() as broker:
-            if broker.default_channel.queue_declare(queue).message_count:  # type: ignore[attr-defined]
-                return
-        for model, pk in due:
-            _send(model, pk)
-
-    if due := due_jobs(models):
-        try_redis(send, otherwise=lambda: None)
+    if (due := due_jobs(models)) and celery.is_idle(queue):
+        celery.send(due)
 
 
 def alert_staff(job: Job) -> None:
     logger.error("%s failed: %s", job, job.error)
     if settings.EMAIL_URL:
         transaction.on_commit(lambda: _mail_staff(job), robust=True)
-
-
-def _send(model: type[Job], job_id: int) -> None:
-    app.send_task(RUN_JOB, (model._meta.label, job_id))
 
 
 def _mail_staff(job: Job) -> None:

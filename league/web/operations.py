@@ -7,6 +7,7 @@ from django.contrib import admin
 from django.contrib.auth import login
 from django.db import Error
 from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.middleware.csrf import REASON_BAD_ORIGIN
 from django.shortcuts import redirect, render
 from django.urls import path
 from django.utils import timezone
@@ -50,6 +51,12 @@ def set_up(request: HttpRequest, token: str) -> HttpResponse:
             login(request, user, settings.AUTHENTICATION_BACKENDS[0])
             return redirect("admin:index")
     return render(request, "operations/first_run.html", {**context, "title": _("Welcome to Ladderhouse"), "form": form})
+
+
+def refuse_form(request: HttpRequest, reason: str = "") -> HttpResponse:
+    """When SITE_URL is wrong every form fails, and reloading the page will never help."""
+    from_elsewhere = reason.startswith(REASON_BAD_ORIGIN.partition("%s")[0])
+    return render(request, "403_csrf.html", {"site_url": from_elsewhere and settings.SITE_URL}, status=403)
 
 
 urlpatterns = [

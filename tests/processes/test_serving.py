@@ -35,6 +35,9 @@ def test_serve_goes_from_nothing_to_a_signed_in_administrator_and_leaves_nothing
     status, output = machine.run("serve", "--port", server.port)
     assert (status, "Try another --port" in output, "Traceback" in output) == (1, True, False)
 
+    status, output = machine.run("import_matches", "results.csv", "--competition", "office", TIME_ZONE="Asia/Tokyo")
+    assert (status, output.startswith("TIME_ZONE is Asia/Tokyo here, but was Europe/London")) == (1, True)
+
     # Every child holds the listening socket, so it closes only when the last of them has gone.
     server.popen.kill()
     eventually(lambda: not is_listening(server.port))
@@ -50,6 +53,8 @@ def test_behind_an_https_proxy_only_site_url_is_needed(machine):
         assert page.status_code == 200
         assert "Secure" in page.headers["set-cookie"]
         assert "strict-transport-security" in page.headers
+    # What a proxy that drops Host sends, and a name that is not this site's.
+    assert [get(link, host=host).status_code for host in ("10.0.0.5:8000", "elsewhere.example")] == [200, 400]
     plain = get(f"{server.address}/admin/", **{"x-forwarded-proto": "http"})
     assert plain.headers["location"] == "https://league.example.org/admin/"
 

@@ -11,7 +11,6 @@ from kombu import pools
 from redis import Redis
 
 from league import celery, outages
-from league.services import delivery
 from tests.factories import day, play, season
 from tests.running import Machine, eventually, free_port, is_listening
 
@@ -99,7 +98,7 @@ def redis(machine, settings, monkeypatch):
     server = RedisServer(machine)
     settings.REDIS_URL = machine.environment["REDIS_URL"] = server.url
     monkeypatch.setattr(outages, "_paused_until", 0)
-    monkeypatch.setattr(delivery, "app", celery.create_app())
+    monkeypatch.setattr(celery, "app", celery.create_app())
     yield server
     pools.reset()
 

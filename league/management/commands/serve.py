@@ -3,7 +3,7 @@ from typing import Any
 
 from django.conf import settings
 
-from league import environment
+from league import environment, peers
 from league.cli import add_serve_arguments
 from league.management.base import LeagueCommand
 from league.processes.lanes import lane_processes
@@ -26,6 +26,7 @@ class Command(LeagueCommand):
         if demo:
             self.tell(f"Preparing the demo in {settings.HOME}")
             ensure_demo()
+        peers.leave_note("serve")
         replay_older_engines()
         self.announce(host, port)
         supervise({"web": server.run, **({} if settings.REDIS_URL else lane_processes())})

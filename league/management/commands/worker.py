@@ -2,6 +2,7 @@ from typing import Any
 
 from django.conf import settings
 
+from league import peers
 from league.management.base import LeagueCommand
 from league.processes.lanes import lane_processes
 from league.processes.supervisor import supervise
@@ -16,6 +17,7 @@ class Command(LeagueCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         if not settings.REDIS_URL:
             raise Refused("A worker needs REDIS_URL. Without it, `serve` does the background work itself.")
+        peers.leave_note("worker")
         replay_older_engines()
         self.tell("The worker is running.")
         supervise(lane_processes())
