@@ -71,8 +71,10 @@ PASSWORD_RESET_TIMEOUT = 24 * 60 * 60
 ACCOUNT_ADAPTER = "league.web.sign_in.AccountAdapter"
 ACCOUNT_EMAIL_VERIFICATION = "none"
 ACCOUNT_FORMS = {
+    "change_password": "league.forms.accounts.ChangePasswordForm",
     "login": "league.forms.accounts.SignInForm",
     "reset_password": "league.forms.accounts.ResetForm",
+    "reset_password_from_key": "league.forms.accounts.NewPasswordForm",
     "signup": "league.forms.accounts.SignUpForm",
 }
 ACCOUNT_LOGIN_METHODS = {"username", "email"}

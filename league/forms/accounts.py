@@ -8,14 +8,19 @@ from allauth.core import context
 from allauth.socialaccount import forms as social_forms
 from django import forms
 from django.contrib.auth.models import User
+from django.db import transaction
 from django.http import HttpRequest
+from django.utils.formats import date_format
+from django.utils.timezone import localdate
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from league.models import ApiToken
 from league.queries.invitations import pending_invitation
 from league.rules.names import MAX_NAME_LENGTH
 from league.services.account_mail import request_password_reset
 from league.services.accounts import check_new_name
+from league.services.api_tokens import revoke_token
 from ratings.errors import Refused
 
 EMAIL_HELP = _("For results that you need to confirm, and in case you forget your password. Players never see it.")
@@ -87,6 +92,44 @@ class SignInForm(allauth_forms.LoginForm):  # type: ignore[misc]
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.fields["login"].label = _("Username or email")
+
+
+class TokensField(forms.ModelMultipleChoiceField):
+    widget = forms.CheckboxSelectMultiple
+
+    def label_from_instance(self, obj: Any) -> str:
+        return gettext("%(name)s, made %(day)s") % {"name": obj, "day": date_format(localdate(obj.created_at))}
+
+
+class RevokesTokens(forms.Form):
+    """Whoever had the old password could have made a token. Its owner is asked, so that no bot stops unannounced."""
+
+    user: User | None
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.tokens = ApiToken.objects.filter(user=self.user or 0).order_by("pk")
+        if self.tokens:
+            self.fields["keep"] = TokensField(
+                self.tokens,
+                label=_("API tokens to keep"),
+                help_text=_("The others are revoked, and any bot or script that uses one stops working."),
+                required=False,
+            )
+
+    @transaction.atomic
+    def save(self) -> None:
+        for token in self.tokens.exclude(pk__in=self.cleaned_data.get("keep", ())):
+            revoke_token(token, self.user)
+        super().save()  # type: ignore[misc]
+
+
+class ChangePasswordForm(RevokesTokens, allauth_forms.ChangePasswordForm):  # type: ignore[misc]
+    pass
+
+
+class NewPasswordForm(RevokesTokens, allauth_forms.ResetPasswordKeyForm):  # type: ignore[misc]
+    pass
 
 
 class ResetForm(forms.Form):

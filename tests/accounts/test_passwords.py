@@ -7,6 +7,9 @@ from django.core.exceptions import ImproperlyConfigured
 from league import account_settings
 from league.admin.pages import page_url
 from league.models import Player
+from league.queries.api_tokens import holder_of
+from league.services.accounts import reset_link
+from league.services.api_tokens import create_token
 from tests.accounts.visitors import PASSWORD, Stranger, link_in, send_owed_mail
 from tests.factories import player
 
@@ -64,6 +67,15 @@ def test_changing_a_password_needs_the_old_one(olive):
     form = olive.visit("/accounts/password/change/")
     assert "errorlist" in form.press(oldpassword="wrong", **NEW).html
     assert form.press(oldpassword=PASSWORD, **NEW).url == "/accounts/"
+
+
+@pytest.mark.parametrize("is_reset", [False, True])
+def test_a_new_password_revokes_every_token_that_its_owner_does_not_keep(olive, owner, is_reset):
+    bot, planted, others = (create_token(user, "Score bot", None) for user in (olive.user, olive.user, owner))
+    form = olive.visit(link_in(reset_link(olive.user)) if is_reset else "/accounts/password/change/")
+    assert form.text.count("Score bot") == 2
+    form.press(oldpassword=PASSWORD, keep=olive.user.api_tokens.earliest("pk").pk, **NEW)
+    assert [holder_of(each) for each in (bot, planted, others)] == [olive.user, None, owner]
 
 
 def test_without_email_an_administrator_hands_out_a_link_that_works_once(admin, olive, hers):
