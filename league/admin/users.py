@@ -5,14 +5,18 @@ from typing import Any
 from django.contrib import admin
 from django.contrib.auth import admin as auth_admin
 from django.contrib.auth.models import Group, User
+from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest
+from django.shortcuts import redirect
+from django.utils.html import format_html
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from league.admin.base import LeagueAdmin
-from league.admin.pages import actor, page_url
+from league.admin.pages import actor, found, page_url
 from league.admin_site import PEOPLE, Link
 from league.services import audit
+from league.services.accounts import delete_account
 from ratings.errors import Refused
 
 admin.site.unregister([Group, User])
@@ -31,16 +35,23 @@ class UserAdmin(LeagueAdmin, auth_admin.UserAdmin):
     group = PEOPLE
     summary = gettext_lazy("Accounts that can sign in.")
     competition_path = None
-    can_add = can_change = True
+    can_add = can_change = can_delete = True
+    log_actions = {"user.deleted": gettext_lazy("Account deleted")}
 
     fieldsets = [
-        (None, {"fields": ["username", "password", "first_name", "last_name", "email"]}),
+        (None, {"fields": ["username", "first_name", "last_name", "email", "plays_as"]}),
         (gettext_lazy("Rights"), {"fields": ["is_active", "is_staff", "is_superuser", "organises"]}),
     ]
     filter_horizontal = ()
-    list_display = ["username", "email", "is_active", "last_login"]
+    list_display = ["username", "plays_as", "email", "is_active", "last_login"]
     list_filter = ["is_active"]
-    readonly_fields = ["organises"]
+    list_select_related = ["player"]
+    readonly_fields = ["plays_as", "organises"]
+
+    @admin.display(description=gettext_lazy("plays as"))
+    def plays_as(self, user: User) -> str:
+        player = getattr(user, "player", None)
+        return format_html('<a href="{}">{}</a>', page_url(player), player) if player else _("Nobody")
 
     @admin.display(description=gettext_lazy("organises"))
     def organises(self, user: User) -> str:
@@ -57,6 +68,18 @@ class UserAdmin(LeagueAdmin, auth_admin.UserAdmin):
             link = Link(_("Make a link to reset their password"), page_url(user, "reset_link"), _("It needs no email."))
             context["link_groups"] = [(PEOPLE._replace(name=_("Locked out?")), [link])]
         return super().render_change_form(request, context, *args, **kwargs)
+
+    def user_change_password(self, request: HttpRequest, id: str, form_url: str = "") -> Any:
+        """With a link, only its owner knows the password, and is asked about their API tokens."""
+        if not self.has_change_permission(request):
+            raise PermissionDenied
+        return redirect(page_url(found(request, User, id), "reset_link"))
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return obj != request.user and super().has_delete_permission(request, obj)
+
+    def delete_model(self, request: HttpRequest, obj: User) -> None:
+        delete_account(obj, actor(request))
 
     def save_model(self, request: HttpRequest, obj: User, form: Any, change: bool) -> None:
         if obj == request.user and not (obj.is_active and obj.is_superuser):

@@ -62,6 +62,13 @@ def change_email(user: User, address: str) -> None:
     audit.log(user, "user.email_changed", after={"user": user.pk})
 
 
+@transaction.atomic
+def delete_account(user: User, actor: User) -> None:
+    """Its player and their results stay."""
+    audit.log(actor, "user.deleted", before={"user": user.pk})
+    user.delete()
+
+
 def reset_link(user: User) -> str:
     """It stops working once the password or the address changes, or the user signs in."""
     parts = {"uidb36": user_pk_to_url_str(user), "key": default_token_generator.make_token(user)}

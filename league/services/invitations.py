@@ -13,7 +13,6 @@ from django.utils.translation import gettext as _
 
 from league.models import AccountMail, Competition, Invitation, Player
 from league.queries.invitations import may_hand_over, obstacle_to_inviting, uninvited_players
-from league.queries.organising import plays_in
 from league.rules.hashing import hashed
 from league.services import audit
 from league.services.admitting import VOUCHING, vouch
@@ -92,19 +91,25 @@ def accept_invitation(invitation: Invitation, user: User) -> None:
 
 
 def _claim(player: Player, user: User, sender: User) -> None:
-    """A record that the user made on signing up, and has never used, gives way."""
     if own := Player.objects.filter(user=user).first():
-        if plays_in(own, Competition.objects.all()) or own.teams.exists():
-            raise Refused(
-                _("You already play as %(name)s. Ask a site administrator to merge the two records.") % {"name": own}
-            )
-        own.external_ids.update(player=player)
-        delete_player(own, user)
+        _give_way(own, player, user)
     if not Player.objects.filter(pk=player.pk, user=None).update(user=user):
         raise Refused(_("%(name)s has an account already.") % {"name": player})
     vouch(player, sender)
     player.save(update_fields=VOUCHING)
     link_discord(user)
+
+
+def _give_way(own: Player, claimed: Player, user: User) -> None:
+    """Only a record with nothing on it, such as one that they made on signing up."""
+    in_use = _("You already play as %(name)s. Ask a site administrator to merge the two records.") % {"name": own}
+    if own.teams.exists() or own.fair_play_cases.exists():
+        raise Refused(in_use)
+    own.external_ids.update(player=claimed)
+    try:
+        delete_player(own, user)
+    except Refused:
+        raise Refused(in_use) from None
 
 
 def _log(actor: User, action: str, invitation: Invitation) -> None:

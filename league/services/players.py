@@ -7,7 +7,7 @@ from django.db.models import OuterRef, ProtectedError
 from django.utils.translation import gettext as _
 
 from league.db.writing import batches
-from league.models import Competition, Player, Standing
+from league.models import Competition, Event, LedgerRow, Player, Standing
 from league.queries.access import takes_part
 from league.queries.organising import known_players
 from league.queries.roster import players_named
@@ -93,13 +93,26 @@ def save_player(player: Player, actor: audit.Actor, roster: Iterable[Player] | N
 @transaction.atomic
 def delete_player(player: Player, actor: audit.Actor) -> None:
     audit.log(actor, "player.deleted", before={"player": player.pk})
-    if player.participations.exists():
+    if player.participations.exclude(event__kind=Event.Kind.QUEUE_DAY).exists():
         raise Refused(_("%(name)s has results. Retire them instead.") % {"name": player})
     withdraw(player)
+    _forget_queue_days(player)
     try:
         player.delete()
     except ProtectedError:
         raise Refused(_("%(name)s is part of a competition. Retire them instead.") % {"name": player}) from None
+
+
+def _forget_queue_days(player: Player) -> None:
+    """They bear on nobody else's numbers, so nothing has to be recalculated."""
+    for competition in Competition.objects.filter(pk__in=player.participations.values("competition")).order_by("pk"):
+        with locked(competition) as competition:
+            if competition.recalculating:
+                raise Refused(_("The ratings are being recalculated. Try again when that has finished."))
+            days = competition.events.filter(kind=Event.Kind.QUEUE_DAY, participants__player=player)
+            LedgerRow.objects.filter(event__in=days).delete()
+            days.delete()
+            competition.standings.filter(player=player).delete()
 
 
 def refresh_listings(player: Player) -> None:

@@ -48,7 +48,7 @@ ROUTES = [
     *row_pages("invitation", STAFF, "revoke"),
     *row_pages("competition", STAFF, "invite-players", "let-in"),
     *model_pages("user", ADMINISTRATOR, ADMINISTRATOR, app="auth"),
-    Route("/admin/auth/user/{user}/password/", ADMINISTRATOR),
+    Route("/admin/auth/user/{user}/password/", ADMINISTRATOR, works=False),
     Route("/admin/auth/user/{user}/reset-link/", ADMINISTRATOR),
     *model_pages("externalid", ADMINISTRATOR, ADMINISTRATOR),
     *model_pages("signinprovider", ADMINISTRATOR, ADMINISTRATOR),
