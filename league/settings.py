@@ -110,7 +110,8 @@ ROOT_URLCONF = "league.urls"
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
-        "DIRS": [(PACKAGE if INSTALLED else PACKAGE.parent) / "templates"],
+        # Found by two loaders, a template that extends its namesake would extend itself first.
+        "DIRS": [] if INSTALLED else [PACKAGE.parent / "templates"],
         "APP_DIRS": True,
         "OPTIONS": {
             "context_processors": [
