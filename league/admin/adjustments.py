@@ -20,7 +20,6 @@ from league.forms.fields import ReasonForm
 from league.forms.ratings import AdjustmentForm
 from league.models import Adjustment, AuditEntry, Competition, Event, Participant
 from league.queries.organising import known_entrants
-from league.queries.previews import Preview, Proposal, who_would_move
 from league.services import adjustments
 from league.services.locking import require_open
 
@@ -71,12 +70,6 @@ class AdjustmentAdmin(LeagueAdmin):
         return redirect(page_url(AuditEntry, "changelist", competition=adjustment.competition_id, event=adjustment.pk))
 
 
-def _as_the_standings_show_it(proposal: Proposal) -> Preview:
-    """The ledger's own figures leave out decay, so they are shown only when nothing moves in the standings."""
-    preview = who_would_move(proposal)
-    return Preview(preview.moves) if preview.moves else preview
-
-
 @page(Competition, "adjust")
 def adjust(request: HttpRequest, competition: Competition) -> HttpResponse:
     require_open(competition)
@@ -87,7 +80,6 @@ def adjust(request: HttpRequest, competition: Competition) -> HttpResponse:
         competition=competition,
         form=form,
         propose=lambda: adjustments.propose_adjustment(competition, **form.cleaned_data),
-        work_out=_as_the_standings_show_it,
         button=_("Post the adjustment"),
         save=lambda: adjustments.adjust_rating(competition, actor=actor(request), **form.cleaned_data),
         once=True,

@@ -96,7 +96,6 @@ def undo(request: HttpRequest, record: Import) -> HttpResponse:
         text=text,
         competition=competition,
         propose=lambda: undoing.propose_undo(record),
-        work_out=lambda _proposal: undoing.preview_undo(record),
         button=_("Undo the import"),
         save=lambda: undoing.undo_import(record, actor(request)),
         done=_("The import has been undone."),

@@ -41,15 +41,11 @@ class JobAdmin(LeagueAdmin):
 def progress_of(job: Job) -> str:
     """HTML that keeps itself current, and reloads its page when the job ends."""
     urls = {"poll": page_url(job, "progress"), "retry": page_url(job, "retry")}
-    return render_to_string("admin/league/progress.html", {"job": job, "is_live": _is_live(job), **urls})
-
-
-def _is_live(job: Job) -> bool:
-    return job.state in (Job.State.WAITING, Job.State.RUNNING)
+    return render_to_string("admin/league/progress.html", {"job": job, **urls})
 
 
 def _poll(request: HttpRequest, job: Job) -> HttpResponse:
-    return HttpResponse(progress_of(job)) if _is_live(job) else HttpResponseClientRefresh()
+    return HttpResponse(progress_of(job)) if job.is_live else HttpResponseClientRefresh()
 
 
 def _retry(request: HttpRequest, job: Job) -> HttpResponse:

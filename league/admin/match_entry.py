@@ -13,7 +13,7 @@ from league.forms.matches import CorrectionForm, MatchForm
 from league.models import Competition, Fixture, Match, Player
 from league.queries.match_search import MatchSearch
 from league.queries.organising import known_entrants
-from league.queries.previews import Preview, Proposal, match_changes, who_would_move
+from league.queries.previews import Preview, Proposal, match_changes
 from league.queries.roster import suggested_names
 from league.queries.states import lineup_at
 from league.services.locking import require_open
@@ -33,22 +33,22 @@ def enter_match(request: HttpRequest, competition: Competition) -> HttpResponse:
     if not is_live:
         context["lines"] = match_lines(competition, MatchSearch(competition).page(LATEST))
 
-    def work_out(proposal: Proposal) -> Preview:
+    def own_changes(proposal: Proposal) -> Preview | None:
         """Who else would move takes a cascade to find, which is too much for every keystroke."""
         match = proposal.events[0]
         if not competition.is_rated:
-            return who_would_move(proposal)
+            return None
         if not lineup_at(competition, match.player_ids, match.at).has_later_events:
             return Preview([], match_changes(proposal))
         context["is_partial"] = is_live
-        return Preview([], match_changes(proposal)) if is_live else who_would_move(proposal)
+        return Preview([], match_changes(proposal)) if is_live else None
 
     question = Question(
         title=_("Enter a match"),
         competition=competition,
         form=form,
         propose=lambda: propose_match(competition, form.result),
-        work_out=work_out,
+        shortcut=own_changes,
         button=_("Save the match"),
         save=lambda: record_match(competition, form.result, actor(request)),
         once=True,

@@ -12,12 +12,12 @@ from django.utils.translation import gettext_lazy
 from league.admin.base import LeagueAdmin
 from league.admin.pages import actor, found, page, page_url
 from league.admin.questions import Question, ask, posted
-from league.admin.reviewing import Review
+from league.admin.rehearsals import waits
+from league.admin.reviewing import Review, review_of
 from league.admin_site import PEOPLE, Link
 from league.forms.merging import DuplicateForm
 from league.models import Merge, Player, Team
 from league.queries.merges import names_like
-from league.queries.previews import Preview, who_would_move
 from league.services import merging
 from league.services.anonymising import anonymise_player
 from ratings.errors import Refused
@@ -74,6 +74,7 @@ def names(request: HttpRequest) -> HttpResponse:
 
 
 @page(Merge, "confirm", of_list=True)
+@waits
 def confirm(request: HttpRequest) -> HttpResponse:
     """Other pages can link here with the ids `duplicate` and `survivor`."""
     duplicate, survivor = _player(request, "duplicate"), _player(request, "survivor")
@@ -91,13 +92,14 @@ def confirm(request: HttpRequest) -> HttpResponse:
     if request.method != "POST":
         swapped = page_url(Merge, "confirm", duplicate=survivor.pk, survivor=duplicate.pk)
         question.context = {
-            "seasons": _reviews(merging.propose_merge(duplicate, survivor)),
+            "seasons": _reviews(request, merging.propose_merge(duplicate, survivor)),
             "swap": Link(_("Keep the name %(duplicate)s instead") % both, swapped),
         }
     return ask(request, question)
 
 
 @page(Merge, "undo")
+@waits
 def undo(request: HttpRequest, merge: Merge) -> HttpResponse:
     both = {"duplicate": merge.duplicate, "survivor": merge.survivor}
     question = Question(
@@ -111,7 +113,7 @@ def undo(request: HttpRequest, merge: Merge) -> HttpResponse:
     )
     try:
         if request.method != "POST":
-            question.context = {"seasons": _reviews(merging.propose_unmerge(merge))}
+            question.context = {"seasons": _reviews(request, merging.propose_unmerge(merge))}
         return ask(request, question)
     except Refused as refusal:
         # The merge's own page, where a refusal usually goes, would lead straight back here.
@@ -149,11 +151,5 @@ def _page_of(player: Player) -> str:
     return page_url((Team if player.is_team else Player)(pk=player.alias_of_id or player.pk))
 
 
-def _reviews(seasons: Sequence[merging.Handover]) -> list[tuple[merging.Handover, Review | None]]:
-    return [
-        (
-            season,
-            Review(Preview(who_would_move(season.proposal()).moves), [], "") if season.competition.is_open else None,
-        )
-        for season in seasons
-    ]
+def _reviews(request: HttpRequest, seasons: Sequence[merging.Handover]) -> list[tuple[merging.Handover, Review | None]]:
+    return [(each, review_of(request, each.proposal()) if each.competition.is_open else None) for each in seasons]

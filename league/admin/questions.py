@@ -12,9 +12,10 @@ from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect
 
 from league.admin.pages import page_url, render_page
-from league.admin.reviewing import NOT_CONTENT, Review, content_of, review_or_save
+from league.admin.rehearsals import waits
+from league.admin.reviewing import NOT_CONTENT, Review, Shortcut, content_of, review_or_save
 from league.models import Competition
-from league.queries.previews import Preview, Proposal, who_would_move
+from league.queries.previews import Proposal
 from league.services.submissions import submit_once, submitted
 from ratings.errors import Refused
 
@@ -32,7 +33,8 @@ class Question:
     """Bound to `posted(request)`. It may have `fieldsets`, as a model admin does."""
     propose: Callable[[], Proposal] | None = None
     """With this, nothing is saved until its numbers have been shown."""
-    work_out: Callable[[Proposal], Preview] = who_would_move
+    shortcut: Shortcut | None = None
+    """May give a preview to show in place of who would move."""
     back: str = ""
     """Where cancelling leads: by default, to the competition."""
     then: Callable[[Any], str] | None = None
@@ -48,6 +50,7 @@ def posted(request: HttpRequest) -> QueryDict | None:
     return request.POST if request.method == "POST" else None
 
 
+@waits
 def ask(request: HttpRequest, question: Question) -> HttpResponse:
     form, review = question.form, None
     back = question.back or page_url(
@@ -93,7 +96,7 @@ def _answer(request: HttpRequest, question: Question, saved: list[Any]) -> Revie
         if request.method == "POST":
             save()
         return None
-    review = review_or_save(request, question.propose(), save, question.work_out)
+    review = review_or_save(request, question.propose(), save, question.shortcut)
     if review and review.is_stale and question.once and (event := submitted(key)):
         saved.append(event)
     return review

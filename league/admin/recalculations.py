@@ -13,8 +13,10 @@ from league.admin.base import CompetitionFilter
 from league.admin.jobs import JobAdmin
 from league.admin.pages import actor, page, page_url, render_page
 from league.admin.questions import Question, ask
+from league.admin.rehearsals import rehearsed, waits
 from league.admin_site import RECORDS, Link, ToDo
 from league.models import Competition, Recalculation
+from league.queries.cascade import is_long_way_back
 from league.queries.verification import first_difference
 from league.services.locking import require_open
 from league.services.recalculation import request_replay
@@ -64,10 +66,13 @@ def replay(request: HttpRequest, competition: Competition) -> HttpResponse:
 
 
 @page(Competition, "verify")
+@waits
 def verify(request: HttpRequest, competition: Competition) -> HttpResponse:
-    is_done = request.method == "POST"
-    difference = first_difference(competition) if is_done else None
-    title = _("Verify the numbers")
-    return render_page(
-        request, "admin/league/verify.html", title, competition=competition, is_done=is_done, difference=difference
-    )
+    found: dict[str, object] = {}
+    if request.method == "POST" and is_long_way_back(competition):
+        rehearsal = rehearsed(request, competition, None)
+        as_of = rehearsal.revision != competition.revision and rehearsal.started_at
+        found = {"difference": rehearsal.answer, "as_of": as_of}
+    elif request.method == "POST":
+        found = {"difference": first_difference(competition)}
+    return render_page(request, "admin/league/verify.html", _("Verify the numbers"), competition=competition, **found)

@@ -1,16 +1,18 @@
 """Showing who would move, and saving only what was shown."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import datetime
 
 from django.http import HttpRequest
 from django.utils.translation import gettext as _
 
 from league.admin.match_lines import MatchLine, match_lines
 from league.admin.pages import actor
+from league.admin.rehearsals import rehearsed
 from league.labels import difference_label
 from league.models import Competition, Match
-from league.queries.previews import Move, Preview, Proposal
+from league.queries.previews import Preview, Proposal, who_would_move
 from league.rules.hashing import hashed
 from league.services.locking import locked
 from league.services.voiding import void_matches
@@ -18,48 +20,60 @@ from league.services.voiding import void_matches
 MOST_ROWS = 50
 NOT_CONTENT = frozenset({"csrfmiddlewaretoken", "reason"})
 
+Shortcut = Callable[[Proposal], Preview | None]
+
 
 @dataclass
 class Review:
     """The context of `admin/league/review.html`."""
 
+    competition: Competition
     preview: Preview
-    differences: list[tuple[str, str, str]]
-    token: str
+    revision: int
+    """The one that its numbers are for."""
+    asked_at: datetime | None = None
+    """If it was worked out in the background."""
+    differences: Sequence[tuple[str, str, str]] = ()
+    token: str = ""
     """What was asked, at which revision, and the numbers that came of it. The form sends it back as `_seen`."""
     is_stale: bool = False
-    competition: Competition | None = None
-    undone: Sequence[MatchLine] = ()
+    """An earlier one was confirmed, but no longer holds."""
 
     @property
-    def rows(self) -> list[Move]:
-        """The largest moves, in the table's order."""
-        moves = self.preview.moves
-        largest = sorted(moves, key=lambda move: (move.points is not None, -abs(move.points or 0)))[:MOST_ROWS]
-        shown = {move.player.pk for move in largest}
-        return [move for move in moves if move.player.pk in shown]
+    def is_outdated(self) -> bool:
+        """A job's numbers take long enough to be overtaken before they are shown."""
+        return bool(self.asked_at) and self.revision != self.competition.revision
+
+    @property
+    def undone(self) -> Sequence[MatchLine]:
+        ids = self.preview.undone
+        return match_lines(self.competition, list(Match.objects.filter(pk__in=ids))) if ids else []
 
     @property
     def figure(self) -> str:
         """What the table is ordered by."""
-        mode = self.competition.mode if self.competition else ""
-        return {"championship": _("Points"), "bracket": _("Wins")}.get(mode, _("Rating"))
-
-    @property
-    def left_out(self) -> int:
-        return max(0, len(self.preview.moves) - MOST_ROWS)
+        return {"championship": _("Points"), "bracket": _("Wins")}.get(self.competition.mode, _("Rating"))
 
 
-class _Overtaken(Exception):
-    pass
+def review_of(request: HttpRequest, proposal: Proposal, shortcut: Shortcut | None = None) -> Review:
+    """Worked out now if that is quick. Otherwise it comes from a job, which the view has to wait for: see `waits`."""
+    competition = proposal.competition
+    preview = shortcut(proposal) if shortcut else None
+    if preview is None and proposal.is_slow():
+        rehearsal = rehearsed(request, competition, proposal, _intent(request, proposal))
+        review = Review(competition, Preview.of(rehearsal.forecast), rehearsal.revision, rehearsal.created_at)
+    else:
+        review = Review(competition, preview or who_would_move(proposal), competition.revision)
+    if proposal.ruleset:
+        review.differences = [difference_label(each) for each in competition.next_rules.differences(proposal.ruleset)]
+    return review
 
 
 def review_or_save(
-    request: HttpRequest, proposal: Proposal, save: Callable[[], object], work_out: Callable[[Proposal], Preview]
+    request: HttpRequest, proposal: Proposal, save: Callable[[], object], shortcut: Shortcut | None = None
 ) -> Review | None:
     """Save if the request confirms a review that still holds. Otherwise return the review to show."""
-    competition = proposal.competition
-    intent = _digest(content_of(request), proposal.ruleset, proposal.starts, [event.pk for event in proposal.events])
+    competition, intent = proposal.competition, _intent(request, proposal)
     seen_intent, seen_revision, seen_numbers = [*request.POST.get("_seen", "").split("."), "", ""][:3]
     confirmed = "_save" in request.POST and seen_intent == intent
 
@@ -69,9 +83,10 @@ def review_or_save(
         return None
     # What a bracket undoes has to be worked out again in any case.
     is_current = seen_revision == str(competition.revision) and competition.mode != Competition.Mode.BRACKET
-    if confirmed and is_current and _save_unless_overtaken(competition, save):
+    if confirmed and is_current and _save_at(competition, competition.revision, save):
         return None
-    preview = work_out(proposal)
+    review = review_of(request, proposal, shortcut)
+    preview = review.preview
 
     def undo_and_save() -> None:
         if preview.undone:
@@ -80,15 +95,13 @@ def review_or_save(
 
     numbers = _digest(
         [(change.player.pk, change.before, change.delta) for change in preview.changes],
-        [(move.player.pk, move.new and (move.new.rating, move.new.rank), move.points) for move in preview.moves],
+        [(move.player.pk, move.new, move.points) for move in preview.moves],
+        preview.left_out,
         preview.undone,
     )
-    token = f"{intent}.{competition.revision}.{numbers}"
-    if confirmed and seen_numbers == numbers and _save_unless_overtaken(competition, undo_and_save):
+    if confirmed and seen_numbers == numbers and _save_at(competition, review.revision, undo_and_save):
         return None
-    differences = competition.next_rules.differences(proposal.ruleset) if proposal.ruleset else []
-    undone = match_lines(competition, list(Match.objects.filter(pk__in=preview.undone))) if preview.undone else []
-    return Review(preview, [difference_label(each) for each in differences], token, confirmed, competition, undone)
+    return replace(review, token=f"{intent}.{review.revision}.{numbers}", is_stale=confirmed)
 
 
 def content_of(request: HttpRequest) -> str:
@@ -101,11 +114,18 @@ def content_of(request: HttpRequest) -> str:
     return repr(sorted(filled))
 
 
-def _save_unless_overtaken(competition: Competition, save: Callable[[], object]) -> bool:
-    reviewed = competition.revision
+def _intent(request: HttpRequest, proposal: Proposal) -> str:
+    return _digest(content_of(request), proposal.ruleset, proposal.starts, [event.pk for event in proposal.events])
+
+
+class _Overtaken(Exception):
+    pass
+
+
+def _save_at(competition: Competition, revision: int, save: Callable[[], object]) -> bool:
     try:
         with locked(competition) as current:
-            if current.revision != reviewed:
+            if current.revision != revision:
                 raise _Overtaken
             save()
     except _Overtaken:

@@ -10,7 +10,8 @@ from django.utils.translation import gettext as _
 from league.labels import SETTINGS, SYSTEMS, value_label
 from league.models import Player
 from league.rules.ruleset import Ruleset
-from league.rules.what_if import Findings, Position, Shift, Table
+from league.rules.shifts import Position, Shift
+from league.rules.what_if import Findings, Table
 from ratings.evaluation import Bin, Scorecard
 
 # The plot's frame inside the SVG, whose axes are drawn in the template.
@@ -75,7 +76,7 @@ def columns_of(findings: Findings, adoptable_for: Ruleset | None) -> list[Column
 
 def _player_ids(table: Table) -> Iterator[int]:
     yield from (position.player for position in table.top)
-    yield from (position.player for shift in table.largest_shifts for position in shift if position)
+    yield from (shift.latest.player for shift in table.largest_shifts)
 
 
 def _settings(ruleset: Ruleset, current: Ruleset) -> str:
@@ -95,5 +96,5 @@ def _point(each: Bin) -> Point:
 
 
 def _line(shift: Shift, players: Mapping[int, Player]) -> Line:
-    player = next(players.get(position.player) for position in shift if position)
+    player = players.get(shift.latest.player)
     return Line(player.name if player else _("Deleted player"), *shift)

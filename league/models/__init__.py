@@ -44,6 +44,7 @@ from league.models.queue import QueueReview as QueueReview
 from league.models.queue import QueueRole as QueueRole
 from league.models.queue import QueueStep as QueueStep
 from league.models.recalculation import Recalculation as Recalculation
+from league.models.rehearsal import Rehearsal as Rehearsal
 from league.models.reports import Confirmation as Confirmation
 from league.models.reports import Dispute as Dispute
 from league.models.reports import Notice as Notice

@@ -28,6 +28,8 @@ class Job(models.Model):
         DONE = "done", _("Done")
         FAILED = "failed", _("Failed")
 
+    LIVE = (State.WAITING, State.RUNNING)
+
     state = models.CharField(_("state"), max_length=10, choices=State, default=State.WAITING, editable=False)
     progress = models.FloatField(_("progress"), default=0, editable=False)
     # Each claim takes the next number, so a worker that was given up for dead can tell that it was.
@@ -45,6 +47,10 @@ class Job(models.Model):
     class Meta:
         abstract = True
         indexes = [models.Index(fields=["due_at"], condition=models.Q(finished_at=None), name="%(class)s_owed")]
+
+    @property
+    def is_live(self) -> bool:
+        return self.state in self.LIVE
 
     @property
     def duration(self) -> timedelta | None:

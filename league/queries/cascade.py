@@ -1,6 +1,6 @@
 """Fold history from some point on, and say how the result differs from what is stored. Nothing is written."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import partial
@@ -9,14 +9,15 @@ from league.models import Competition, Event
 from league.models.fields import to_packed
 from league.models.recalculation import BEGINNING
 from league.queries.history import Row, from_row, in_order, rows_with_ledger
-from league.queries.states import latest_states, rewound_states, starting_ratings
-from league.rules.progress import Progress
+from league.queries.states import latest_states, rewind, starting_ratings
+from league.rules.progress import Progress, reporting
 from league.rules.ruleset import Ruleset
 from ratings.relabelling import Labels, apply_as
 from ratings.replay import apply
 from ratings.state import Entry, State, States
 
-EVENTS_PER_REPORT = 5000
+MOST_EVENTS_IN_A_REQUEST = 20_000
+"""Folding these takes under a second. More are left to a job."""
 
 
 @dataclass
@@ -34,7 +35,10 @@ class Cascade:
 
 
 class Fold:
-    """A pass through history from `since`. Iterating yields each event's row and entries, and advances `states`."""
+    """A pass through history from `since`. Iterating yields each event's row and entries, and advances `states`.
+
+    Unless it starts from the beginning, it reads and holds only the players whom it will meet.
+    """
 
     def __init__(
         self,
@@ -43,18 +47,36 @@ class Fold:
         *,
         ruleset: Ruleset | None = None,
         events: Sequence[Event] = (),
+        without: Set[int] = frozenset(),
         starts: Mapping[int, int] | None = None,
         with_ledger: bool = False,
         former_ids: Labels | None = None,
+        progress: Progress | None = None,
     ) -> None:
-        """`ruleset`, `events` and `starts` stand in for what is stored. See `FormerId` for `former_ids`."""
+        """`ruleset`, `events` and `starts` stand in for what is stored. See `FormerId` for `former_ids`.
+
+        The events in `without` are left out, and so are any reversals of them.
+        """
         self._apply = partial(apply_as, former_ids) if former_ids else apply
         self.ruleset: Ruleset = ruleset or competition.ruleset
-        self.states = States(self.ruleset.engine.base, starting_ratings(competition) if starts is None else starts)
-        self.published = latest_states(competition) if since > BEGINNING else {}
-        if since > BEGINNING:
-            self.states.update(self.published | rewound_states(competition, since))
+        self.is_whole = since == BEGINNING
+        self.published: dict[int, State] = {}
+        rewound: dict[int, State] = {}
+        players = None
+        if not self.is_whole:
+            rewound, players = rewind(competition, since)
+            players.update(rewound, *(event.player_ids for event in events))
+            self.published = latest_states(competition, players)
+        starts = starting_ratings(competition, players) if starts is None else starts
+        self.states = States(self.ruleset.engine.base, starts)
+        self.states.update(self.published | rewound)
+
         self._rows = rows_with_ledger(competition, since, events, ledger=with_ledger)
+        if progress:
+            expected = competition.match_count if self.is_whole else in_order(competition, since).count()
+            self._rows = reporting(self._rows, expected, progress)
+        if without:
+            self._rows = (row for row in self._rows if row[0] not in without and row[8] not in without)
 
     def __iter__(self) -> Iterator[tuple[Row, list[Entry] | None]]:
         system, multipliers, states, counted = self.ruleset.engine, self.ruleset.multipliers, self.states, Event.COUNTED
@@ -62,13 +84,20 @@ class Fold:
         for row in self._rows:
             yield row, advance(system, from_row(row, multipliers), states) if row[2] in counted else None
 
+    def changed_states(self) -> dict[int, State]:
+        """Those that now differ from the published ones or, after a whole pass, all."""
+        return {player: state for player, state in self.states.items() if state != self.published.get(player)}
+
+
+def is_long_way_back(competition: Competition, since: datetime = BEGINNING) -> bool:
+    return competition.is_rated and in_order(competition, since)[MOST_EVENTS_IN_A_REQUEST:].exists()
+
 
 def compute(competition: Competition, since: datetime, ruleset: Ruleset, progress: Progress | None = None) -> Cascade:
     # New rules change nearly every row, so reading the old ones to compare would cost more than it saves.
-    fold = Fold(competition, since, ruleset=ruleset, with_ledger=ruleset == competition.ruleset)
-    cascade = Cascade(ruleset, is_full_replay=since == BEGINNING)
-    total = competition.match_count if cascade.is_full_replay else in_order(competition, since).count()
-    for done, (row, entries) in enumerate(fold, start=1):
+    fold = Fold(competition, since, ruleset=ruleset, with_ledger=ruleset == competition.ruleset, progress=progress)
+    cascade = Cascade(ruleset, is_full_replay=fold.is_whole)
+    for row, entries in fold:
         if entries is not None:
             if (packed := to_packed(entries)) != row[-1]:
                 cascade.ledger.append((row[0], packed))
@@ -77,7 +106,5 @@ def compute(competition: Competition, since: datetime, ruleset: Ruleset, progres
                 cascade.dropped.append(row[0])
             if row[2] == Event.Status.REMOVED:
                 cascade.removed.append(row[0])
-        if not done % EVENTS_PER_REPORT and progress:
-            progress(done / max(done, total))
-    cascade.states = {player: state for player, state in fold.states.items() if state != fold.published.get(player)}
+    cascade.states = fold.changed_states()
     return cascade

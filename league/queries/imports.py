@@ -9,14 +9,13 @@ from operator import itemgetter
 from league.db.reading import CHUNK_SIZE
 from league.models import Competition, Event, Player
 from league.models.imports import unpack
-from league.queries.cascade import EVENTS_PER_REPORT
 from league.queries.history import counted_events, in_order
 from league.queries.standings import Row, table_of
-from league.queries.states import starting_ratings
-from league.rules.progress import Progress
+from league.queries.states import starts_after
+from league.rules.progress import Progress, reporting
 from league.rules.ruleset import Ruleset
 from ratings import events as engine
-from ratings.replay import apply
+from ratings.replay import replay
 from ratings.state import States
 
 Timed = tuple[datetime, engine.Event]
@@ -81,12 +80,10 @@ def table_after(
     )
     history = heapq.merge(kept, sorted(later, key=_position), added, key=_position)
 
-    ratings = {**starting_ratings(competition), **(starts or {})}
-    states = States(ruleset.engine.base, {player: rating for player, rating in ratings.items() if rating is not None})
-    for done, event in enumerate(map(itemgetter(1), history), start=1):
-        apply(ruleset.engine, event, states)
-        if progress and not done % EVENTS_PER_REPORT:
-            progress(done / max(done, competition.match_count + expected))
+    events: Iterable[engine.Event] = map(itemgetter(1), history)
+    if progress:
+        events = reporting(events, competition.match_count + expected, progress)
+    states = replay(ruleset.engine, events, States(ruleset.engine.base, starts_after(competition, starts or {})))
     return table_of(competition, states, ruleset=ruleset, unsaved=unsaved)
 
 

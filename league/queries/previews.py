@@ -1,22 +1,30 @@
 """What a change would do, worked out by the fold that will later do it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import NamedTuple
 
+from django.db.models import Min
 from django.utils import timezone
 
 from league.db.reading import snapshot
-from league.models import Competition, Event, Player, Ruling
+from league.db.writing import batches
+from league.models import Competition, Event, Import, Player, Ruling
+from league.models.imports import unpack
 from league.models.recalculation import BEGINNING
 from league.queries.boards import board_of
-from league.queries.cascade import Fold
+from league.queries.cascade import MOST_EVENTS_IN_A_REQUEST, Fold, is_long_way_back
 from league.queries.history import for_engine, ids_of
-from league.queries.standings import Row, table_of
+from league.queries.moves import Reshuffle, compare_tables
+from league.queries.standings import table_of
 from league.queries.states import lineup_at
 from league.queries.tournaments.placings import Placings
 from league.queries.tournaments.state import Tournament
+from league.rules.progress import Progress
+from league.rules.rehearsal import EventFacts, Forecast, Sketch
 from league.rules.ruleset import Ruleset
+from league.rules.shifts import Position
 from ratings import ENGINE_VERSION
 from ratings.replay import apply
 from ratings.state import Cause, Entry
@@ -35,7 +43,50 @@ class Proposal:
     rulings: Sequence[Ruling] | None = None
     """All of a tournament's rulings, if any would differ."""
     relabelled: Mapping[int, int] | None = None
-    """In a merge, the id that takes over another's place in a tournament."""
+    """In a merge, the id that takes over another's place."""
+    undoing: Import | None = None
+    """Its events would go. In a ranked season they are not among `events`, since there may be a million."""
+
+    @property
+    def subject(self) -> Event | None:
+        """The event whose own effect is worth showing."""
+        return None if self.relabelled or self.undoing or not self.events else self.events[0]
+
+    def since(self) -> datetime:
+        """The earliest point that it, or work already owed, makes stale."""
+        competition = self.competition
+        if self.ruleset or self.starts is not None or competition.engine_version != ENGINE_VERSION:
+            return BEGINNING
+        stored = [event.pk for event in self.events if event.pk] + self.removed()
+        times = [event.at for event in self.events]
+        times += [Event.objects.filter(pk__in=batch).aggregate(at=Min("at"))["at"] for batch in batches(stored)]
+        times += [competition.owed.since] if competition.owed else []
+        return min(filter(None, times), default=timezone.now())
+
+    def removed(self) -> list[int]:
+        return list(unpack(self.undoing.event_ids)) if self.undoing else []
+
+    def is_slow(self) -> bool:
+        """Whether finding who would move takes too long for a request."""
+        if not self.competition.is_rated:
+            return False
+        is_bulky = bool(self.undoing and self.undoing.size > MOST_EVENTS_IN_A_REQUEST)
+        return is_bulky or is_long_way_back(self.competition, self.since())
+
+    def sketch(self) -> Sketch:
+        return Sketch(
+            [EventFacts(*(getattr(event, name) for name in EventFacts._fields)) for event in self.events],
+            self.ruleset,
+            None if self.starts is None else dict(self.starts),
+            None if self.relabelled is None else dict(self.relabelled),
+            self.undoing.pk if self.undoing else None,
+        )
+
+    @classmethod
+    def from_sketch(cls, competition: Competition, sketch: Sketch) -> "Proposal":
+        events = [Event(competition=competition, **facts._asdict()) for facts in sketch.events]
+        undoing = competition.imports.get(pk=sketch.undoing) if sketch.undoing else None
+        return cls(competition, events, sketch.ruleset, sketch.starts, relabelled=sketch.relabelled, undoing=undoing)
 
 
 class Change(NamedTuple):
@@ -49,82 +100,87 @@ class Change(NamedTuple):
 
 
 class Move(NamedTuple):
-    """A player's row now and after the change. Either is `None` if they are not in that table."""
+    """A `Shift`, with its player."""
 
     player: Player
-    old: Row | None
-    new: Row | None
-
-    @property
-    def points(self) -> int | None:
-        return self.new.rating - self.old.rating if self.old and self.new else None
-
-    @property
-    def places(self) -> int | None:
-        return self.old.rank - self.new.rank if self.old and self.old.rank and self.new and self.new.rank else None
+    old: Position | None
+    new: Position | None
+    points: int | None
+    places: int | None
 
 
 @dataclass
 class Preview:
     moves: list[Move]
-    """Everyone whose rating or rank would differ, in the new table's order."""
+    """The largest, in the new table's order."""
     changes: list[Change] = field(default_factory=list)
-    """What the first proposed event itself would do."""
+    """What the proposal's subject itself would do."""
+    left_out: int = 0
+    """How many others' rating or rank would differ."""
     undone: list[int] = field(default_factory=list)
     """A bracket's later matches, which would have to be voided."""
 
+    @classmethod
+    def of(cls, forecast: Forecast, undone: Iterable[int] = ()) -> "Preview":
+        """A player who has been deleted since the forecast was made is passed over."""
+        (largest, total), own = forecast
+        players = Player.objects.in_bulk({*(each.latest.player for each in largest), *(pk for pk, _, _ in own)})
+        shifts = [each for each in largest if each.latest.player in players]
+        moves = [Move(players[each.latest.player], *each, each.points, each.places) for each in shifts]
+        changes = [Change(players[pk], before, delta) for pk, before, delta in own if pk in players]
+        return cls(moves, changes, total - len(moves), list(undone))
+
 
 def match_changes(proposal: Proposal) -> list[Change]:
-    """What the proposal's first event would do to its own players. Unlike `who_would_move`, it reads only them."""
+    """What the proposal's first event would do to its own players. Unlike `who_would_move`, it reads only them.
+
+    Behind a long recalculation, it goes by the published ratings rather than wait.
+    """
     competition, [event, *others] = proposal.competition, proposal.events
     with snapshot():
         competition.refresh_from_db()
         stored = event.pk and Event.objects.filter(pk=event.pk, status__in=Event.COUNTED).exists()
-        if stored or others or competition.recalculating or not competition.is_rated:
+        if (stored or others or competition.recalculating or not competition.is_rated) and not proposal.is_slow():
             return who_would_move(proposal).changes
         lineup = lineup_at(competition, event.player_ids, event.at, event.pk)
-    entries = apply(competition.ruleset.engine, for_engine(event, competition.ruleset), lineup.states)
-    return _changes(entries, lineup.players)
+    rules = competition.next_rules
+    entries = apply(rules.engine, for_engine(event, rules), lineup.states)
+    return [Change(lineup.players[pk], before, delta) for pk, before, delta in _changes(entries)]
 
 
 def who_would_move(proposal: Proposal) -> Preview:
     """Compare the published table with the one that would follow, any recalculation already owed included."""
-    competition = proposal.competition
     with snapshot():
-        competition.refresh_from_db()
-        if not competition.is_rated:
-            return _tournament_preview(proposal)
-        fold = fold_with(proposal)
-        first = ids_of([event for event in proposal.events[:1] if not event.is_void])
-        own = [entry for row, entries in fold if entries and row[0] in first for entry in entries]
-        moves = moves_to(competition, table_of(competition, fold.states, ruleset=fold.ruleset))
-        changes = _changes(own, Player.objects.in_bulk({entry.player for entry in own}))
-    return Preview(moves, changes)
+        return Preview.of(forecast(proposal)) if proposal.competition.is_rated else _tournament_preview(proposal)
 
 
-def moves_to(competition: Competition, new: Sequence[Row]) -> list[Move]:
-    """How a table differs from the published one."""
-    old = {row.player.pk: row for row in board_of(competition)}
-    moves = [Move(row.player, old.pop(row.player.pk, None), row) for row in new]
-    moves += [Move(row.player, row, None) for row in old.values()]
-    return [move for move in moves if _position(move.old) != _position(move.new)]
-
-
-def fold_with(proposal: Proposal) -> Fold:
-    """A fold from the earliest point that the proposal, or work already owed, makes stale."""
-    competition = proposal.competition
-    if proposal.ruleset or proposal.starts is not None or competition.engine_version != ENGINE_VERSION:
-        since = BEGINNING
-    else:
-        stored = Event.objects.only("at").in_bulk([event.pk for event in proposal.events if event.pk])
-        times = [event.at for event in (*proposal.events, *stored.values())]
-        since = min([*times, competition.owed.since] if competition.owed else times, default=timezone.now())
-    ruleset = proposal.ruleset or competition.next_rules
-    return Fold(competition, since, ruleset=ruleset, events=proposal.events, starts=proposal.starts)
+@snapshot()
+def forecast(proposal: Proposal, progress: Progress | None = None) -> Forecast:
+    """`who_would_move` in a ranked season, by id."""
+    competition, subject = proposal.competition, proposal.subject
+    competition.refresh_from_db()
+    fold = Fold(
+        competition,
+        proposal.since(),
+        ruleset=proposal.ruleset or competition.next_rules,
+        events=proposal.events,
+        without=set(proposal.removed()),
+        starts=proposal.starts,
+        progress=progress,
+    )
+    watched = ids_of([subject]) if subject and not subject.is_void else []
+    own = [entry for row, entries in fold if entries and row[0] in watched for entry in entries]
+    changed = fold.changed_states()
+    rows = table_of(competition, changed, ruleset=fold.ruleset)
+    shifts = Reshuffle(competition).with_rows(rows, None if fold.is_whole else changed)
+    # The standings show an adjustment better than the ledger does, whose figures leave out decay.
+    is_told = shifts.total and subject and subject.kind == Event.Kind.ADJUSTMENT
+    return Forecast(shifts, [] if is_told else _changes(own))
 
 
 def _tournament_preview(proposal: Proposal) -> Preview:
     competition = proposal.competition
+    competition.refresh_from_db()
     after = Tournament(
         competition,
         ruleset=proposal.ruleset,
@@ -132,24 +188,18 @@ def _tournament_preview(proposal: Proposal) -> Preview:
         rulings=proposal.rulings,
         relabelled=proposal.relabelled,
     )
-    moves = moves_to(competition, table := Placings(after)[:])
-    new = {row.player.pk: row.rating for row in table}
-    old = new | {move.player.pk: move.old.rating if move.old else 0 for move in moves}
-    own = [pk for event in proposal.events[:1] for pk in event.player_ids]
-    players = Player.objects.in_bulk(own)
-    changes = [Change(players[pk], old.get(pk, 0), new.get(pk, 0) - old.get(pk, 0)) for pk in own]
-    return Preview(moves, changes, [game.id for game in after.undone])
+    tables = board_of(competition), Placings(after)
+    old, new = ({row.player.pk: row.rating for row in table} for table in tables)
+    own = proposal.subject.player_ids if proposal.subject else []
+    changes = [(pk, old.get(pk, 0), new.get(pk, 0) - old.get(pk, 0)) for pk in own]
+    return Preview.of(Forecast(compare_tables(*tables), changes), (game.id for game in after.undone))
 
 
-def _changes(entries: Sequence[Entry], players: Mapping[int, Player]) -> list[Change]:
+def _changes(entries: Sequence[Entry]) -> list[tuple[int, int, int]]:
     """One line a player. Decay is already in the rating that they see, so it is no part of the change."""
-    changes: dict[int, Change] = {}
+    changes: dict[int, tuple[int, int, int]] = {}
     for entry in entries:
         if entry.cause != Cause.DECAY:
-            so_far = changes.get(entry.player) or Change(players[entry.player], entry.before.rating, 0)
-            changes[entry.player] = so_far._replace(delta=so_far.delta + entry.change)
+            player, before, delta = changes.get(entry.player, (entry.player, entry.before.rating, 0))
+            changes[player] = player, before, delta + entry.change
     return list(changes.values())
-
-
-def _position(row: Row | None) -> tuple[int, int | None] | None:
-    return (row.rating, row.rank) if row else None

@@ -3,15 +3,16 @@
 An entry holds the state before it, so a player's state at some point is that of their next entry, else their latest.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Mapping
 from datetime import datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from django.db.models import Exists, OuterRef, Subquery
+from django.db.models import Exists, OuterRef, QuerySet, Subquery
 
 from league.db.reading import raw_rows
+from league.db.writing import batches
 from league.models import Competition, Participant, Player, Sanction, Standing, StartingRating
-from league.queries.history import FIRST_UNSAVED_ID, decode_entries, decode_state, in_order
+from league.queries.history import FIRST_UNSAVED_ID, decode_entries, decode_sides, decode_state, in_order
 from ratings.state import Entry, State, States
 
 
@@ -23,14 +24,18 @@ class Lineup(NamedTuple):
     """Those with a sanction, in any competition, that had not ended by then."""
 
 
-def starting_ratings(competition: Competition) -> dict[int, int]:
-    return dict(competition.starting_ratings.values_list("player_id", "rating"))
+def starting_ratings(competition: Competition, players: Collection[int] | None = None) -> dict[int, int]:
+    return dict(_by_player(competition.starting_ratings.all(), "rating", players))
 
 
-def latest_states(competition: Competition) -> dict[int, State]:
-    return {
-        player: decode_state(text) for player, text in raw_rows(competition.standings.values_list("player_id", "state"))
-    }
+def starts_after(competition: Competition, changes: Mapping[int, int | None]) -> dict[int, int]:
+    """All starting ratings, with these changes. `None` takes one away."""
+    merged = {**starting_ratings(competition), **changes}
+    return {player: rating for player, rating in merged.items() if rating is not None}
+
+
+def latest_states(competition: Competition, players: Collection[int] | None = None) -> dict[int, State]:
+    return {player: decode_state(text) for player, text in _by_player(competition.standings.all(), "state", players)}
 
 
 def lineup_at(competition: Competition, ids: Collection[int], moment: datetime, event_id: int | None = None) -> Lineup:
@@ -63,14 +68,30 @@ def states_at(competition: Competition, moment: datetime) -> dict[int, State]:
     }
 
 
-def rewound_states(competition: Competition, since: datetime) -> dict[int, State]:
-    """The states at `since` of those with ledger entries from then on, even if their events have since been edited."""
+def rewind(competition: Competition, since: datetime) -> tuple[dict[int, State], set[int]]:
+    """The states at `since` of those with ledger entries from then on, and everyone whom those events name now.
+
+    The two differ where an event has been edited, or not rated yet.
+    """
     states: dict[int, State] = {}
-    for (packed,) in raw_rows(in_order(competition, since).filter(ledger__isnull=False).values_list("ledger__entries")):
-        for player, before, _, _, _ in decode_entries(packed):
+    named: set[int] = set()
+    for sides, packed in raw_rows(in_order(competition, since).values_list("sides", "ledger__entries")):
+        for side in decode_sides(sides):
+            named.update(side.players)
+        for player, before, _, _, _ in decode_entries(packed) if packed else ():
             if player not in states or before.step < states[player].step:
                 states[player] = before
-    return states
+    return states, named
+
+
+def parts_for(rows: QuerySet, players: Collection[int] | None) -> list[QuerySet]:
+    """Some players' rows, in as many queries as their number takes. `None` is everyone."""
+    return [rows] if players is None else [rows.filter(player__in=batch) for batch in batches([*players])]
+
+
+def _by_player(rows: QuerySet, column: str, players: Collection[int] | None) -> Iterator[tuple[Any, ...]]:
+    for part in parts_for(rows, players):
+        yield from raw_rows(part.values_list("player_id", column))
 
 
 def _next_entries(competition: Competition, player: str, moment: datetime, event_id: int) -> Subquery:

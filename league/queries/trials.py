@@ -12,11 +12,13 @@ from django.utils.translation import gettext as _
 from league.db.reading import raw_chunks, snapshot
 from league.models import Competition, Event
 from league.queries.history import COLUMNS, from_row, in_order
+from league.queries.moves import positions_of
 from league.queries.standings import table_of
 from league.queries.states import starting_ratings
-from league.rules.progress import Progress
+from league.rules.progress import Progress, portion
 from league.rules.ruleset import Ruleset, own_settings
-from league.rules.what_if import Findings, Position, Shift, Table
+from league.rules.shifts import Position, Shift, shifts_between
+from league.rules.what_if import Findings, Table
 from ratings import events as engine
 from ratings.errors import Refused
 from ratings.evaluation import Comparison, Trial, compare
@@ -85,10 +87,7 @@ def findings(season: Season, choices: Sequence[Ruleset], progress: Progress | No
     trials = [season.trial(ruleset) for ruleset in rulesets]
     comparison = compare(trials, season.events(progress))
     tables = [
-        [
-            Position(row.player.pk, row.rating, row.rank)
-            for row in table_of(season.competition, trial.states, ruleset=ruleset)
-        ]
+        positions_of(table_of(season.competition, trial.states, ruleset=ruleset))
         for ruleset, trial in zip(rulesets, trials, strict=True)
     ]
     summaries = [_summary(ruleset, tables[0], table) for ruleset, table in zip(rulesets, tables, strict=True)]
@@ -125,20 +124,14 @@ def tune(season: Season, systems: Sequence[str], progress: Progress) -> Tuning:
     return Tuning(rulesets, best, defaults, earlier, compare(trials, events), tried)
 
 
-def portion(progress: Progress, step: int, steps: int) -> Progress:
-    return lambda fraction: progress((step + fraction) / steps)
-
-
 def _distinct(rulesets: Sequence[Ruleset]) -> list[Ruleset]:
     return list({ruleset.engine: ruleset for ruleset in rulesets}.values())
 
 
-def _summary(ruleset: Ruleset, current: Sequence[Position], table: Sequence[Position]) -> Table:
-    old = {position.player: position for position in current}
-    shifts = [Shift(old.pop(new.player, None), new) for new in table] + [Shift(each, None) for each in old.values()]
-    shifts = [shift for shift in shifts if shift.old != shift.new]
+def _summary(ruleset: Ruleset, current: list[Position], table: list[Position]) -> Table:
+    shifts = shifts_between(current, table)
     largest = set(sorted(shifts, key=_size, reverse=True)[:MOST_SHIFTS])
-    return Table(ruleset, list(table[:TOP]), [shift for shift in shifts if shift in largest], len(shifts))
+    return Table(ruleset, table[:TOP], [shift for shift in shifts if shift in largest], len(shifts))
 
 
 def _size(shift: Shift) -> tuple[float, int]:

@@ -6,12 +6,12 @@ from league.db.reading import snapshot
 from league.models import Competition, Event, Player
 from league.models.fields import to_packed
 from league.models.recalculation import BEGINNING
-from league.queries.cascade import EVENTS_PER_REPORT, Fold
+from league.queries.cascade import Fold
 from league.queries.history import decode_entries, rows_with_ledger
 from league.queries.merges import former_ids
 from league.queries.states import latest_states, starting_ratings
 from league.queries.tournaments.verification import tournament_differences
-from league.rules.progress import Progress
+from league.rules.progress import Progress, portion, reporting
 from ratings import ENGINE_VERSION
 from ratings.state import Entry
 
@@ -24,21 +24,20 @@ def first_difference(competition: Competition, progress: Progress | None = None)
         if not competition.is_rated:
             return next(tournament_differences(competition), None)
         # Another engine's numbers cannot be recomputed, only checked against each other.
-        same_engine = competition.engine_version == ENGINE_VERSION
-        return (same_engine and next(_against_replay(competition, progress), None)) or next(
-            _against_itself(competition), None
-        )
+        checks = [_against_replay] * (competition.engine_version == ENGINE_VERSION) + [_against_itself]
+        for step, check in enumerate(checks):
+            if difference := next(check(competition, progress and portion(progress, step, len(checks))), None):
+                return difference
+        return None
 
 
 def _against_replay(competition: Competition, progress: Progress | None) -> Iterator[str]:
-    fold = Fold(competition, with_ledger=True, former_ids=former_ids(competition))
-    for done, (row, entries) in enumerate(fold):
+    fold = Fold(competition, with_ledger=True, former_ids=former_ids(competition), progress=progress)
+    for row, entries in fold:
         if (entries and to_packed(entries)) != row[-1]:
             stored = decode_entries(row[-1]) if row[-1] else None
             if stored != entries:
                 yield f"{_event(row[0])}: the ledger has {_words(stored)}, but a replay gives {_words(entries)}."
-        if progress and not done % EVENTS_PER_REPORT:
-            progress(done / max(1, done, competition.match_count))
     published = latest_states(competition)
     for player in sorted(published.keys() | fold.states.keys()):
         shown, replayed = published.get(player), fold.states.get(player)
@@ -46,10 +45,11 @@ def _against_replay(competition: Competition, progress: Progress | None) -> Iter
             yield f"{_name(player)}: the standings have {shown}, but a replay gives {replayed}."
 
 
-def _against_itself(competition: Competition) -> Iterator[str]:
+def _against_itself(competition: Competition, progress: Progress | None) -> Iterator[str]:
     system = competition.ruleset.engine
     ratings = starting_ratings(competition)
-    for row in rows_with_ledger(competition, BEGINNING):
+    rows = rows_with_ledger(competition, BEGINNING)
+    for row in reporting(rows, competition.match_count, progress) if progress else rows:
         for entry in decode_entries(row[-1]) if row[-1] else ():
             if entry.before.rating != (previous := ratings.get(entry.player, system.base)):
                 yield f"{_event(row[0])}: {_name(entry.player)} starts on {entry.before.rating}, but was on {previous}."

@@ -1,25 +1,13 @@
-"""What trying other rules found. Players are named by id only, so anonymising reaches it."""
+"""What trying other rules found."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from league.rules.ruleset import Ruleset
+from league.rules.shifts import Position, Shift
 from ratings.evaluation import Comparison
 
 Rulesets = tuple[Ruleset, ...]
-
-
-class Position(NamedTuple):
-    player: int
-    rating: int
-    rank: int | None
-
-
-class Shift(NamedTuple):
-    """Either is `None` for someone who is not in that table."""
-
-    old: Position | None
-    new: Position | None
 
 
 class Table(NamedTuple):

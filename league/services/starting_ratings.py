@@ -9,7 +9,7 @@ from league.models.recalculation import BEGINNING
 from league.queries.calendar import day_of
 from league.queries.previews import Proposal
 from league.queries.standings import shown_moment
-from league.queries.states import latest_states, starting_ratings
+from league.queries.states import latest_states, starting_ratings, starts_after
 from league.services import audit
 from league.services.checking import check_entrants
 from league.services.locking import locked, require_rated, require_unfinished
@@ -24,8 +24,7 @@ Changes = Mapping[int, int | None]
 
 def propose_starting_ratings(competition: Competition, changes: Changes) -> Proposal:
     _check(competition, changes)
-    merged = {**starting_ratings(competition), **changes}
-    return Proposal(competition, starts={player: rating for player, rating in merged.items() if rating is not None})
+    return Proposal(competition, starts=starts_after(competition, changes))
 
 
 def set_starting_ratings(

@@ -6,8 +6,8 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from league.models import Competition, Job, WhatIf
-from league.queries.trials import Season, findings, portion, ranked_settings
-from league.rules.progress import Progress
+from league.queries.trials import Season, findings, ranked_settings
+from league.rules.progress import Progress, portion
 from league.rules.ruleset import Ruleset
 from league.services import jobs
 from league.services.delivery import deliver_on_commit
@@ -27,7 +27,7 @@ def ask_what_if(competition: Competition, candidates: Sequence[Ruleset], *, sear
         raise Refused(_("Those are the current settings. Change one, or tick something to compare them with."))
     if len(candidates) + search > MOST_CANDIDATES:
         raise Refused(_("At most %(limit)s alternatives fit in one comparison.") % {"limit": MOST_CANDIDATES})
-    running: WhatIf | None = competition.what_ifs.filter(state__in=[Job.State.WAITING, Job.State.RUNNING]).first()
+    running: WhatIf | None = competition.what_ifs.filter(state__in=Job.LIVE).first()
     if running:
         if (running.candidates, running.search) == (tuple(candidates), search):
             return running

@@ -1,6 +1,7 @@
 from league.models import AuditEntry
 from league.services.merging import merge_players
 from league.services.recalculation import catch_up, request_replay
+from league.services.rehearsals import rehearse
 from league.services.what_ifs import ask_what_if
 from tests.access.table import (
     ADMINISTRATOR,
@@ -27,6 +28,7 @@ def furnish(site):
         "auditentry": AuditEntry.objects.get(action="adjustment.posted").pk,
         "merge": merge.pk,
         "recalculation": recalculation,
+        "rehearsal": rehearse(competition, "Verify", None).pk,
         "whatif": ask_what_if(competition, [competition.ruleset]).pk,
     }
 
@@ -50,6 +52,7 @@ ROUTES = [
     *row_pages("competition", STAFF, "starting-ratings", "tiers", "finish", "next-season", "what-if"),
     *row_pages("competition", STAFF, "propagate", "derive", "open", "reopen", works=False),
     Route("/admin/league/competition/{competition}/names/?q=ush", STAFF),
+    Route("/admin/league/competition/{competition}/rehearsal/?id={rehearsal}", STAFF),
     Route("/admin/league/competition/{competition}/void/?match={match}", STAFF),
     Route("/admin/league/competition/differing/?competition={competition}", ANY_ORGANISER, works=False),
     *model_pages("discipline", ANY_ORGANISER, STAFF),

@@ -8,8 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from league.models import Competition, Event, Import, Match, Player
+from league.queries.previews import who_would_move
 from league.services.competitions import change_options
-from league.services.importing.undoing import dismiss_newcomers, preview_undo, undo_import
+from league.services.importing.undoing import dismiss_newcomers, propose_undo, undo_import
 from league.services.matches import edit_match
 from league.services.voiding import void_matches
 from ratings.errors import Refused
@@ -117,7 +118,7 @@ def test_undoing_leaves_what_was_there_before(system):
     ratings(club)
     play(season("other"), "C>E")
     record = Import.objects.get()
-    moves = {move.player.name: move.new and move.new.rating for move in preview_undo(record).moves}
+    moves = {move.player.name: move.new and move.new.rating for move in who_would_move(propose_undo(record)).moves}
 
     undo_import(record, None)
     dismiss_newcomers()

@@ -3,7 +3,8 @@
 import pytest
 
 from league.models import Import, Match, Player, ReplacedEvent
-from league.services.importing.undoing import dismiss_newcomers, preview_undo, undo_import
+from league.queries.previews import who_would_move
+from league.services.importing.undoing import dismiss_newcomers, propose_undo, undo_import
 from league.services.matches import edit_match
 from league.services.merging import merge_players
 from league.services.voiding import void_matches
@@ -38,7 +39,7 @@ def test_replaced_matches_come_back_with_their_corrections(system, added):
     void_matches(named(), [Match.objects.earliest("pk").pk], None)
     before, exported = ratings(named()), run("export_matches", "club", "--format", "json").out
     record = follow(*KEPT, *added)
-    moves = {move.player.name: move.new and move.new.rating for move in preview_undo(record).moves}
+    moves = {move.player.name: move.new and move.new.rating for move in who_would_move(propose_undo(record)).moves}
     undo(record)
     assert moves["D"] == before["D"]
     assert ratings(named()) == before
@@ -86,7 +87,7 @@ def test_a_championship_gets_back_its_results_and_its_fixtures():
     bring(sheet(*ROWS, "2024-02-01,C,D,,"), *CHAMPIONSHIP)
     before = run("export_matches", "club", "--format", "json").out
     record = follow(LOST[0], *KEPT, "2024-01-01,D,A,0,3", "2024-02-01,C,D,1,1")
-    assert "D" in {move.player.name for move in preview_undo(record).moves}
+    assert "D" in {move.player.name for move in who_would_move(propose_undo(record)).moves}
     undo_import(record, None)
     assert run("export_matches", "club", "--format", "json").out == before
 

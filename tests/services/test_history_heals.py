@@ -9,7 +9,8 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule, run_state_machine_as_test
 
-from league.models import Adjustment, Event, LedgerRow, Match, Participant
+from league.models import Adjustment, Event, LedgerRow, Match, Participant, Rehearsal
+from league.models.fields import to_json
 from league.queries.calendar import day_of, end_of
 from league.queries.history import counted_events
 from league.queries.previews import Proposal, match_changes, who_would_move
@@ -64,9 +65,12 @@ class History(RuleBasedStateMachine):
 
     def promise(self, proposal):
         self.promised = summary(Standings(self.season))
-        for move in who_would_move(proposal).moves:
-            self.promised.pop(move.player.pk, None)
-            self.promised |= summary([move.new] if move.new else [])
+        # As a job would be handed it.
+        stored = Rehearsal._meta.get_field("change").decode(to_json(proposal.sketch()))
+        for move in who_would_move(Proposal.from_sketch(self.season, stored)).moves:
+            assert move.old != move.new
+            assert self.promised.pop(move.player.pk, None) == (move.old and move.old[1:])
+            self.promised |= {move.player.pk: move.new[1:]} if move.new else {}
 
     def pick(self, model, pick, status=Event.Status.FINAL):
         found = list(model.objects.filter(competition=self.season, status=status).order_by("pk"))

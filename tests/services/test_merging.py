@@ -210,7 +210,7 @@ def test_no_field_hides_player_ids_from_a_merge():
     relabelled |= {"ReplacedEvent.sides", "ReplacedEvent.statistics"}  # Through ReplacedPlayer, when they come back.
     about_the_past = {
         "AuditEntry.before", "AuditEntry.after", "Import.earlier_starts", "Import.newcomers", "Merge.moved",
-        "Merge.dropped", "Report.scheduled_sides", "WhatIf.findings",
+        "Merge.dropped", "Rehearsal.change", "Rehearsal.forecast", "Report.scheduled_sides", "WhatIf.findings",
     }  # fmt: skip
     without_players = {
         "Competition.ruleset", "Competition.tiers", "Import.dropped", "Import.event_ids", "Import.fingerprints",

@@ -1,20 +1,17 @@
 """Taking a whole import back out, as if it had never been."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from django.db import transaction
 from django.db.models import ForeignObjectRel
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from league.db.reading import snapshot
 from league.db.writing import batches
 from league.models import Competition, Event, Import, Player, PreviousRank
 from league.models.imports import unpack
-from league.queries.history import for_engine
-from league.queries.imports import table_after
-from league.queries.previews import Preview, Proposal, moves_to, who_would_move
+from league.queries.previews import Proposal
+from league.queries.states import starts_after
 from league.services import audit, history
 from league.services.importing.replacing import Return
 from league.services.locking import locked, require_open
@@ -23,25 +20,16 @@ from ratings.errors import Refused
 
 
 def propose_undo(record: Import) -> Proposal:
-    """It holds no events, since there may be a million. `preview_undo` works out who would move."""
-    _check(record.competition, record)
-    return Proposal(record.competition)
-
-
-def preview_undo(record: Import) -> Preview:
     competition = record.competition
-    with snapshot():
-        competition.refresh_from_db()
-        if not competition.is_rated:
-            events = Event.objects.in_bulk(unpack(record.event_ids)).values()
-            for event in events:
-                event.status = Event.Status.REMOVED
-            return replace(who_would_move(Proposal(competition, [*events, *Return(record).events])), changes=[])
-        starts = _earlier_starts(competition, record)
-        rules = competition.next_rules
-        returning = [(each.at, for_engine(each, rules)) for each in Return(record).events if each.counts]
-        table = table_after(competition, rules, added=returning, removed=unpack(record.event_ids), starts=starts)
-        return Preview(moves_to(competition, table))
+    _check(competition, record)
+    events = Return(record).events
+    if not competition.is_rated:
+        imported = Event.objects.in_bulk(unpack(record.event_ids)).values()
+        for event in imported:
+            event.status = Event.Status.REMOVED
+        return Proposal(competition, [*imported, *events], undoing=record)
+    changes = _earlier_starts(competition, record)
+    return Proposal(competition, events, starts=starts_after(competition, changes) if changes else None, undoing=record)
 
 
 def undo_import(record: Import, actor: audit.Actor) -> None:

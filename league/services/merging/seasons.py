@@ -9,7 +9,7 @@ from league.models import Competition, Event, FormerId, LedgerRow, Participant, 
 from league.models.fields import to_packed
 from league.models.recalculation import BEGINNING
 from league.queries.previews import Proposal
-from league.queries.states import starting_ratings
+from league.queries.states import starts_after
 from league.services import history
 from league.services.locking import locked
 from league.services.recalculation import owe
@@ -35,8 +35,7 @@ class Handover:
         return self.taker.pk in self.starts
 
     def proposal(self) -> Proposal:
-        merged = {**starting_ratings(self.competition), **self.starts}
-        starts = {pk: rating for pk, rating in merged.items() if rating is not None} if self.starts else None
+        starts = starts_after(self.competition, self.starts) if self.starts else None
         return Proposal(self.competition, self.events, starts=starts, relabelled={self.giver.pk: self.taker.pk})
 
 
