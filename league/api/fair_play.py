@@ -15,7 +15,7 @@ from league.api.shapes import Id, Input, Moment, Named, Output, Page, Paging, Re
 from league.models import Sanction
 from league.queries.access import managed_competitions
 from league.queries.fair_play.notices import SanctionNotice, current_sanctions, notice_of, notices_of, sanctions_told_to
-from league.queries.reporters import Reporter, selves_of
+from league.queries.reporters import Reporter
 from league.rules.fair_play.identifiers import MAX_LENGTH
 from league.services.fair_play.cases import MOST_CITED, report_player
 from league.services.fair_play.signals import Observation, record_signals
@@ -130,7 +130,7 @@ def report_a_player(request: HttpRequest, slug: str, acting: Query[ActingFor], b
 @router.get("/sanctions", response=Page[SanctionOut])
 def list_own_sanctions(request: HttpRequest, acting: Query[ActingFor], paging: Query[Paging]) -> object:
     """Your own, while they last and for 30 days after."""
-    sanctions = current_sanctions(selves_of(acting.user(request)))
+    sanctions = current_sanctions(acting.user(request))
     if acting.is_given:
         sanctions = sanctions.filter(case__competition__in=managed_competitions(request.user))
     return paging.page(notices_of(sanctions), _described)
@@ -139,7 +139,7 @@ def list_own_sanctions(request: HttpRequest, acting: Query[ActingFor], paging: Q
 @router.post("/sanctions/{int:id}/appeal", response=SanctionOut)
 def appeal_a_sanction(request: HttpRequest, id: int, acting: Query[ActingFor], body: AppealIn) -> object:
     """Once for each sanction, while it is in force."""
-    own = sanctions_told_to(selves_of(acting.user(request)))
+    own = sanctions_told_to(acting.user(request))
     if acting.is_given:
         own = own.filter(case__competition__in=managed_competitions(request.user))
     if (sanction := own.filter(pk=id).first()) is None:

@@ -22,7 +22,7 @@ from league.models import Player, Queue
 from league.queries.queues.finding import managed_queues, player_of, visible_queues, with_crowds
 from league.queries.queues.situation import recent_games, usual_wait
 from league.rules.matchmaking import Wishes
-from league.services.admitting import require_admissible
+from league.services.admitting import require_admitted
 from league.services.confirming import NotAllowed
 from league.services.queues import leaving, tickets
 
@@ -85,7 +85,7 @@ def join_queue(request: HttpRequest, slug: str, acting: Query[ActingFor], body: 
     queue = visible_queue(request, slug)
     player, wishes = player_in(request, queue, acting), Wishes(**body.changes)
     if acting.as_player and queue.competition:
-        require_admissible(queue.competition, [player])
+        require_admitted(queue.competition, player)
     if body.party:
         tickets.join_party(queue, player, wishes, body.pings, "" if body.party == "new" else body.party)
     else:

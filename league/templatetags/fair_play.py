@@ -133,7 +133,7 @@ def may_report_player(context: template.Context, player: Player, competition: Co
 
 @register.inclusion_tag("league/fair_play/in_inbox.html", takes_context=True)
 def fair_play_in_inbox(context: template.Context) -> dict[str, Any]:
-    return {"has_notices": current_sanctions(selves_of(context["request"].user)).exists()}
+    return {"has_notices": current_sanctions(context["request"].user).exists()}
 
 
 def _details(details: dict[str, Any]) -> Iterator[object]:

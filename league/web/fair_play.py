@@ -12,7 +12,7 @@ from django.views.decorators.cache import never_cache
 from league.forms.fair_play import AppealForm, PlayerReportForm
 from league.models import Player
 from league.queries.fair_play.evidence import final_matches_of
-from league.queries.fair_play.notices import answerable_for, notice_of, notices_for, sanctions_told_to
+from league.queries.fair_play.notices import notice_of, notices_for, sanctions_told_to
 from league.queries.reporters import Reporter
 from league.queries.results import listed_by_id
 from league.services.fair_play.cases import report_player
@@ -34,7 +34,7 @@ def notices(request: HttpRequest, user: User) -> HttpResponse:
 @for_the_accused
 @never_cache
 def appeal(request: HttpRequest, user: User, pk: int) -> HttpResponse:
-    sanction = get_object_or_404(sanctions_told_to(answerable_for(user)), pk=pk)
+    sanction = get_object_or_404(sanctions_told_to(user), pk=pk)
     form = AppealForm(request.POST if request.method == "POST" else None)
     if form.is_valid():
         try:

@@ -46,7 +46,7 @@ def test_a_game_server_reports_as_the_manual_says(ladder, staff):
 def test_a_name_that_a_stranger_gave_themselves_is_not_queued_in_a_private_season(db):
     private = season("private", visibility="private")
     queue_for(private)
-    Player.objects.filter(user=account("Eve")).update(self_made=True)
+    Player.objects.filter(user=account("Eve")).update(vouched_everywhere=False)
     assert "has not been invited" in Api(organiser(private)).post(f"{TICKET}?as_player=Eve", expects=422)["detail"]
 
 

@@ -7,8 +7,9 @@ from django.contrib.auth.models import User
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from league.models import Appeal, Player, Sanction
+from league.models import Appeal, Sanction
 from league.models.sanction import SanctionQuerySet
+from league.queries.access import Visitor, visible_competitions
 from league.queries.fair_play.evidence import latest_games, minutes_played
 from league.queries.fair_play.policy import settings_of
 from league.queries.reporters import selves_of
@@ -36,25 +37,22 @@ def banned_accounts() -> QuerySet[User]:
     return User.objects.filter(is_active=False, player__in=bans.values("player"))
 
 
-def answerable_for(user: User) -> list[int]:
-    """Whose notices they may read and appeal against. A ban takes every other right, but not this one."""
+def sanctions_told_to(user: Visitor) -> SanctionQuerySet:
+    """Those that they may read and appeal against. A ban takes every other right, but not this one."""
+    told = Sanction.objects.filter(tier__gte=Tier.SOFT)
     if user.is_active:
-        return selves_of(user)
-    return list(Player.objects.filter(user__in=banned_accounts().filter(pk=user.pk)).values_list("pk", flat=True))
+        return told.filter(player__in=selves_of(user)).holding_in(visible_competitions(user).values("pk"))
+    return told.filter(player__user__in=banned_accounts().filter(pk=user.pk))
 
 
-def sanctions_told_to(selves: list[int]) -> SanctionQuerySet:
-    return Sanction.objects.filter(player__in=selves, tier__gte=Tier.SOFT)
-
-
-def current_sanctions(selves: list[int]) -> QuerySet[Sanction]:
+def current_sanctions(user: Visitor) -> QuerySet[Sanction]:
     lately = timezone.now() - SHOWN_AFTER_ENDING
     calibration = Q(lifted=Sanction.Lifted.REINSTATED) & (Q(calibrated_at=None) | Q(calibrated_at__gt=lately))
-    return sanctions_told_to(selves).filter(Q(ends_at__gt=lately) | calibration).order_by("-pk")
+    return sanctions_told_to(user).filter(Q(ends_at__gt=lately) | calibration).order_by("-pk")
 
 
 def notices_for(user: User) -> list[SanctionNotice]:
-    return notices_of(current_sanctions(answerable_for(user)))
+    return notices_of(current_sanctions(user))
 
 
 def notices_of(sanctions: QuerySet[Sanction]) -> list[SanctionNotice]:

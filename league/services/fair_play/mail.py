@@ -5,7 +5,7 @@ from django.contrib.auth.models import User
 from django.db.models import Q
 
 from league.models import Player, Sanction, SanctionMail
-from league.queries.fair_play.notices import notice_of
+from league.queries.fair_play.notices import notice_of, sanctions_told_to
 from league.rules.fair_play.sanctions import Tier
 from league.rules.progress import Progress
 from league.services import jobs
@@ -25,5 +25,7 @@ def send_sanction_mail(mail_id: int) -> None:
 
 
 def _send(mail: SanctionMail, _progress: Progress) -> None:
-    send_templated("sanction", mail.user.email, notice=notice_of(mail.sanction), sanction=mail.sanction, user=mail.user)
+    sanction, user = mail.sanction, mail.user
+    if sanctions_told_to(user).contains(sanction):
+        send_templated("sanction", user.email, notice=notice_of(sanction), sanction=sanction, user=user)
     jobs.finish(mail)

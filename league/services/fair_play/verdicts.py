@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 
 from league.models import Appeal, FairPlayCase, Sanction
 from league.queries.fair_play.evidence import minutes_played
-from league.queries.fair_play.notices import answerable_for, sanctions_told_to
+from league.queries.fair_play.notices import sanctions_told_to
 from league.rules.fair_play.sanctions import Tier
 from league.services.checking import clean_reason
 from league.services.confirming import NotAllowed, Outdated
@@ -24,7 +24,7 @@ from ratings.errors import Refused
 def appeal_sanction(sanction: Sanction, user: User, reason: str) -> Appeal:
     """Once for each sanction. It puts the case back in front of staff."""
     reason = clean_reason(reason, required=True)
-    if not sanctions_told_to(answerable_for(user)).filter(pk=sanction.pk).exists():
+    if not sanctions_told_to(user).filter(pk=sanction.pk).exists():
         raise NotAllowed(_("You can only appeal against a sanction of your own."))
     with guarded(sanction.case.competition):
         sanction.refresh_from_db()
