@@ -87,7 +87,7 @@ def _sections(request: HttpRequest, competition: Competition) -> list[Options]:
 def view_link(request: HttpRequest, competition: Competition) -> HttpResponse:
     question = Question(
         title=_("Share it"),
-        text=_("Whoever has this link can see the competition once it is open, even if it is private."),
+        text=_("Whoever has the link can see this season and those that follow it, even if they are private."),
         competition=competition,
         button=_("Replace the link"),
         destructive=True,

@@ -15,6 +15,7 @@ from django.views.decorators.http import require_safe
 from league.db.reading import snapshot
 from league.models import Competition
 from league.queries.access import visible_competitions
+from league.queries.view_links import handed_down
 
 View = Callable[..., HttpResponse]
 
@@ -65,6 +66,24 @@ def competition_page(view: View) -> View:
 def view_link(request: HttpRequest, token: str) -> HttpResponse:
     """The session keeps the token itself, so replacing a link shuts out everyone who followed the old one."""
     competition = get_object_or_404(visible_competitions(AnonymousUser(), [token]), view_token=token)
-    others = [each for each in request.session.get(VIEW_TOKENS, ()) if each != token]
-    request.session[VIEW_TOKENS] = [*others, token][-MOST_VIEW_TOKENS:]
-    return redirect(competition)
+    _keep_token(request, token)
+    latest = latest_season(request, competition)
+    return redirect("tv", latest.slug) if "tv" in request.GET else redirect(latest)
+
+
+def latest_season(request: HttpRequest, competition: Competition) -> Competition:
+    """The newest of this season and those after it that the visitor can see. A view link leads on to them."""
+    while competition.is_finished and (successor := competition.successors.order_by("pk").last()):
+        holds_link = competition.view_token in request.session.get(VIEW_TOKENS, ())
+        if holds_link and successor.view_token == handed_down(competition.view_token, successor.pk):
+            _keep_token(request, successor.view_token)
+        elif not visible_to(request).filter(pk=successor.pk).exists():
+            break
+        competition = successor
+    return competition
+
+
+def _keep_token(request: HttpRequest, token: str) -> None:
+    tokens = request.session.get(VIEW_TOKENS, [])
+    if token not in tokens:
+        request.session[VIEW_TOKENS] = [*tokens, token][-MOST_VIEW_TOKENS:]
