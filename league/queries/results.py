@@ -70,8 +70,9 @@ def listed_across(events: Sequence[Event]) -> list[Listed]:
 
 
 def latest_results(competition: Competition, count: int) -> list[Listed]:
-    final = Match.objects.filter(competition=competition, status=Event.Status.FINAL)
-    return listed(competition, final.order_by("-at", "-pk")[:count])
+    """Unconfirmed ones too, or a wall screen would be a day behind."""
+    shown = Match.objects.filter(competition=competition, status__in=[Event.Status.FINAL, Event.Status.REPORTED])
+    return listed(competition, shown.order_by("-at", "-pk")[:count])
 
 
 def history_of(player: int, competition: Competition) -> QuerySet[Participant]:

@@ -1,6 +1,7 @@
 """The small pieces that every page shares. They are functions, not includes, because a table has hundreds."""
 
 from collections.abc import Iterable, Sequence
+from datetime import datetime, time
 from typing import Any
 from urllib.parse import urlencode
 
@@ -8,6 +9,7 @@ from django import template
 from django.conf import settings
 from django.shortcuts import resolve_url
 from django.urls import reverse
+from django.utils.formats import date_format
 from django.utils.html import format_html, format_html_join
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext, pgettext
@@ -38,6 +40,12 @@ def sign_in_url(context: template.Context) -> str:
     # The page for a server error is rendered without a request.
     back = context["request"].path if "request" in context else reverse("home")
     return f"{resolve_url(settings.LOGIN_URL)}?{urlencode({'next': back})}"
+
+
+@register.filter(expects_localtime=True)
+def moment(at: datetime) -> str:
+    """Midnight stands for the whole day, as in a sheet without times."""
+    return date_format(at, "DATE_FORMAT" if at.time() == time.min else "DATETIME_FORMAT")
 
 
 @register.filter

@@ -8,6 +8,7 @@ from typing import Any
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
+from django.utils.translation import gettext as _
 
 from league.forms.browsing import NameFilter
 from league.forms.line_up import LineUp, line_up_query
@@ -77,6 +78,14 @@ def _send_once(request: HttpRequest, entry: Entry, result: Result, key: str) -> 
     return submitted(key) or submit_once(key, "", lambda: entry.save(result))
 
 
+def _prompt(line_up: LineUp, filling: int) -> str:
+    if teammates := line_up.sides[filling - 1]:
+        return _("Who played with %(names)s?") % {"names": " + ".join(each.name for each in teammates)}
+    if len(line_up.sides) == 2 and line_up.players:
+        return _("Who played against %(names)s?") % {"names": " + ".join(each.name for each in line_up.players)}
+    return _("Who else played?") if line_up.players else _("Who played?")
+
+
 def _choices(entry: Entry, line_up: LineUp, known: QuerySet[Player], me: Player | None) -> dict[str, Any]:
     competition = entry.competition
     recent = recent_matches(competition, me)
@@ -85,7 +94,7 @@ def _choices(entry: Entry, line_up: LineUp, known: QuerySet[Player], me: Player 
         return {}
     typed = "" if "add" in line_up.data else NameFilter(line_up.data).chosen.get("q", "")
     offered = offered_players(competition, known, recent, [player.pk for player in line_up.players], typed)
-    choices = {"filling": filling, "typed": typed, "offered": offered}
+    choices = {"filling": filling, "prompt": _prompt(line_up, filling), "typed": typed, "offered": offered}
     if me and recent.own and line_up.players == [me] and not entry.amended:
         last = recent.own[0]
         own = sides_of([me.pk], last)

@@ -12,11 +12,12 @@ from django.views.decorators.cache import never_cache
 
 from league.forms.line_up import line_up_query
 from league.forms.reports import as_filled_in
-from league.models import Competition, Event, Match
+from league.models import Competition, Event, Match, Player
 from league.queries.inbox import to_confirm
 from league.queries.queues.finding import queue_played_in
 from league.queries.reporters import Reporter
 from league.queries.reports import cases
+from league.queries.result_words import result_in_words
 from league.queries.results import listed
 from league.queries.tournaments.waiting import open_fixtures, takes_only_fixtures
 from league.services.confirming import current_case
@@ -137,11 +138,13 @@ def _to_queue_or_match(request: HttpRequest, match: Event) -> HttpResponse:
 
 def _to_rematch(request: HttpRequest, token: str, match: Event) -> HttpResponse:
     """The same players stay on the form, ready for their next score, unless a draw says who is next."""
-    _announce(request, match)
-    # Whoever came by the link cannot open the match's page, which says this.
+    # Whoever came by the link cannot open the match's page, which says all this.
+    state = _("It counts.") if match.counts else _("It waits to be confirmed.")
     if when := current_case(Match.objects.get(pk=match.pk), request.user).final_at:
-        message = _("Nobody needs to do anything: it counts from %(when)s, unless it is contested.")
-        messages.info(request, message % {"when": date_format(localtime(when), "DATETIME_FORMAT")})
+        state = _("Nobody needs to do anything: it counts from %(when)s, unless it is contested.")
+        state %= {"when": date_format(localtime(when), "DATETIME_FORMAT")}
+    result = result_in_words(match.sides, Player.objects.in_bulk(match.player_ids))
+    messages.success(request, _("The result is in: %(result)s. %(state)s") % {"result": result, "state": state})
     form = reverse("report-link", args=[token])
     return redirect(form if takes_only_fixtures(match.competition) else f"{form}?{line_up_query(match.sides)}")
 

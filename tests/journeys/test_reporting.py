@@ -51,7 +51,7 @@ def test_one_player_reports_the_other_confirms_and_both_see_the_previewed_change
     ada = phone(account("Ada"), "/competitions/ladder/")
     follow(ada, "Report a result")
     check(ada)
-    ada.get_by_label("Who played on side 2?").press_sequentially("bo")
+    ada.get_by_label("Who played against Ada?").press_sequentially("bo")
     expect(ada.locator("#offered button")).to_have_text(["Bob"])
     tap(ada, "Bob")
     ada.get_by_label("Score", exact=True).first.fill("11")
