@@ -29,8 +29,9 @@ class Group(NamedTuple):
 
 
 RESULTS = Group(10, _("Results"))
+SHARING = Group(16, _("Players and viewers"))
 COMPETITIONS = Group(20, _("Competitions"))
-RULES = Group(25, _("Rules"))
+RULES = Group(28, _("Rules"))
 PEOPLE = Group(30, _("People"))
 RECORDS = Group(80, _("Logs and checks"), folded=True)
 SITE = Group(90, _("Site"), folded=True)
@@ -141,8 +142,7 @@ class LadderhouseAdminSite(admin.AdminSite):
         context = {
             "to_do": sorted(to_do, key=lambda item: not item.urgent),
             "running": competitions.filter(status=Competition.Status.OPEN)[:MOST_COMPETITIONS_AT_HOME],
-            "has_results": competitions.filter(match_count__gt=0).exists(),
-            "newest": competitions.first(),
+            "has_competitions": competitions.exists(),
         }
         return super().index(request, context | (extra_context or {}))
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from django.contrib import admin
+from django.db import transaction
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -16,13 +17,13 @@ from league.admin.base import LeagueAdmin
 from league.admin.jobs import progress_of
 from league.admin.pages import actor, found, page_url, render_page, site
 from league.admin.questions import Question, ask, posted
-from league.admin_site import COMPETITIONS, RECORDS, RULES, Group, Link, Options, ToDo
+from league.admin_site import COMPETITIONS, RECORDS, RULES, SHARING, Group, Link, Options, ToDo
 from league.forms.competitions import NewCompetitionForm
-from league.labels import SYSTEMS
 from league.models import Competition
 from league.queries.organising import known_disciplines
 from league.services.competitions import create_competition, delete_competition
 from league.services.rules import discipline_differences
+from league.services.seasons import open_competition
 
 SEASON = Group(27, gettext_lazy("This season"))
 
@@ -90,8 +91,8 @@ class CompetitionAdmin(LeagueAdmin):
             yield link(RULES, "tiers", _("Tiers"), _("Names for bands of ratings."))
         if not ranked and not competition.is_finished:
             yield link(RULES, "rules", _("Format"), _("Who plays whom, and what decides the places."))
-        yield link(SEASON, "options", _("Name, dates and access"))
-        yield link(SEASON, "view_link", _("Share it"), _("A link that shows it to anyone who has it."))
+        yield link(SEASON, "options", _("Name, dates and access"), _("And when a reported result counts."))
+        yield link(SHARING, "view_link", _("Share it"), _("A link for spectators, and one for a TV on the wall."))
         if competition.is_open:
             yield link(SEASON, "finish", _("Finish the season"), _("Archive the final places."))
         if competition.is_finished:
@@ -112,7 +113,6 @@ class CompetitionAdmin(LeagueAdmin):
             "admin/league/competition.html",
             competition.name,
             original=competition,
-            system=competition.mode == Competition.Mode.RANKED and SYSTEMS[competition.ruleset.system].name,
             progress=competition.owed and progress_of(competition.owed),
             differs=competition.is_open and discipline_differences(competition),
             link_groups=site.links(request, "competition_links", competition),
@@ -120,13 +120,21 @@ class CompetitionAdmin(LeagueAdmin):
 
     def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         form = NewCompetitionForm(known_disciplines(actor(request)), posted(request))
+
+        @transaction.atomic
+        def create() -> Competition:
+            competition = create_competition(form.draft(), actor(request))
+            # A field must be entered first, and carried ratings looked at.
+            if not (form.cleaned_data["stays_draft"] or competition.ruleset.needs_a_draw or competition.carries_over):
+                open_competition(competition, actor(request))
+            return competition
+
         question = Question(
             title=_("Create a competition"),
-            text=_("It starts as a draft, in which you can still change everything."),
             form=form,
-            button=_("Create the draft"),
-            save=lambda: create_competition(form.draft(), actor(request)),
-            done=_("The draft has been created."),
+            button=_("Create it"),
+            save=create,
+            done=_("The competition has been created."),
             then=page_url,
             context={"names": form.disciplines},
         )

@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 
 from league.admin.pages import actor, page, render_page
 from league.models import Competition
+from league.services.competitions import change_options
 from league.services.locking import require_open
 from league.services.reporting import replace_reporting_link, revoke_reporting_link
 
@@ -21,8 +22,12 @@ def reporting_link(request: HttpRequest, competition: Competition) -> HttpRespon
         revoke_reporting_link(competition, actor(request))
         messages.success(request, _("The code no longer works."))
     elif "_replace" in request.POST:
+        if competition.report_token:
+            messages.success(request, _("Here is the new code. No earlier one works."))
         replace_reporting_link(competition, actor(request))
-        messages.success(request, _("Here is the new code. No earlier one works."))
+    elif "_instant" in request.POST:
+        change_options(competition, {"confirmation": Competition.Confirmation.INSTANT}, actor(request))
+        messages.success(request, _("From now on, a reported result counts at once. It can still be contested."))
     if request.method == "POST":
         return redirect(request.path)
     link = competition.report_token and settings.SITE_URL + reverse("report-link", args=[competition.report_token])

@@ -14,7 +14,7 @@ from django.utils.translation import gettext_lazy, ngettext_lazy
 from league.admin.base import LeagueAdmin
 from league.admin.pages import found, page_url, render_page
 from league.admin.rulings import in_words
-from league.admin_site import RESULTS, Link, Options, ToDo
+from league.admin_site import RESULTS, SHARING, Link, Options, ToDo
 from league.models import Competition, Match, Report
 from league.queries.access import managed_competitions
 from league.queries.inbox import MOST_LISTED, contested, left_to_players, needing_staff
@@ -60,7 +60,7 @@ class ReportAdmin(LeagueAdmin):
             yield Link(_("Reported results"), page_url(Report, "changelist", competition=competition.pk), self.summary)
         if competition.is_open:
             about = _("Print it, and anyone at the table can report a result.")
-            yield Link(_("QR code"), page_url(competition, "reporting_link"), about)
+            yield Link(_("QR code"), page_url(competition, "reporting_link"), about, SHARING)
 
     def change_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         return redirect(page_url(Report, "changelist"))

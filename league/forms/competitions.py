@@ -50,9 +50,14 @@ class NewCompetitionForm(Naming, RulesForm):
         label=_("Game or sport"),
         max_length=NAME_LENGTH,
         widget=NameInput,
-        help_text=_("Such as Darts. Pick a discipline, or type a new one and it will be set up for you."),
+        help_text=_("Such as Darts."),
     )
     visibility = forms.ChoiceField(label=_("Who can see it"), choices=Competition.Visibility, widget=forms.RadioSelect)
+    stays_draft = forms.BooleanField(
+        label=_("Keep it as a draft for now"),
+        required=False,
+        help_text=_("Only organisers see a draft, and everything about it can still change."),
+    )
 
     def __init__(self, disciplines: QuerySet[Discipline], data: Any = None) -> None:
         super().__init__(Ruleset.choose(), data)
@@ -73,8 +78,12 @@ class NewCompetitionForm(Naming, RulesForm):
     @property
     def fieldsets(self) -> Fieldsets:
         first = ["name", "discipline", "mode", "visibility"]
-        _mode, system, _entrants, *settings = self.rule_fieldsets("collapse")
-        more = (gettext("More options"), {"fields": ["entrants", "slug"], "classes": ["collapse"]})
+        _mode, _system, _entrants, *settings = self.rule_fieldsets("collapse")
+        system = (
+            gettext("How ratings are worked out"),
+            {"fields": ["system"], "classes": ["collapse", self.RANKED_ONLY]},
+        )
+        more = (gettext("More options"), {"fields": ["entrants", "slug", "stays_draft"], "classes": ["collapse"]})
         return [(None, {"fields": first}), system, *settings, more]
 
     def draft(self) -> Competition:
@@ -86,18 +95,19 @@ class NextSeasonForm(Naming):
     OPTIONS = ("starts_on", "ends_on", "rolls_over", "carry_over", "soft_reset", "recompute_tiers")
 
     fieldsets = [
-        (None, {"fields": ["name", "carry_over", "soft_reset", "recompute_tiers"]}),
-        (
-            _("Dates and short name"),
-            {"fields": ["starts_on", "ends_on", "rolls_over", "slug"], "classes": ["collapse"]},
-        ),
+        (None, {"fields": ["name", "carry_over"]}),
+        (None, {"fields": ["soft_reset"], "classes": ["when--carry_over--True"]}),
+        (_("Dates"), {"fields": ["starts_on", "ends_on", "rolls_over"], "classes": ["collapse"]}),
+        (_("More options"), {"fields": ["recompute_tiers", "slug"], "classes": ["collapse"]}),
     ]
 
     def __init__(self, last: Competition, data: Any = None) -> None:
         name = numbered(last.name, season_number(last.name, " ") + 1, " ", NAME_LENGTH)
         inherited = forms.model_to_dict(last, ["carry_over", "soft_reset", "recompute_tiers"])
-        super().__init__(data, initial={"name": name, **inherited})
+        super().__init__(data, initial={"name": name, **inherited, "carry_over": last.carries_over})
         self.fields.update(forms.fields_for_model(Competition, self.OPTIONS, formfield_callback=option_field))
+        starts = [(False, _("Everyone starts level")), (True, _("Everyone keeps part of their lead or deficit"))]
+        self.fields["carry_over"] = forms.NullBooleanField(label=_("Ratings"), widget=forms.RadioSelect(choices=starts))
         carrying = () if last.ruleset.engine.can_carry_over else ("carry_over", "soft_reset")
         idle = carrying if last.is_rated else tuple(inherited)
         self.fieldsets = [

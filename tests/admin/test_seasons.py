@@ -24,10 +24,15 @@ def test_a_competition_needs_only_a_name_a_game_and_a_visibility(admin):
     assert "This field is required" in create(admin, visibility=None).text
     assert not Discipline.objects.exists()
     create(admin)
-    draft = Competition.objects.get(slug="office-darts", status="draft")
-    assert [each.name for each in draft.rules.outcomes] == ["Normal", "Forfeit"]
-    assert "Office darts is still a draft" in admin.visit("/admin/").text
+    ladder = Competition.objects.get(slug="office-darts", status="open")
+    assert [each.name for each in ladder.rules.outcomes] == ["Normal", "Forfeit"]
     assert "is taken" in create(admin).text
+
+
+@pytest.mark.parametrize("values", [{"stays_draft": "on"}, {"mode": "bracket"}, {"system": "margin"}])
+def test_it_stays_a_draft_if_asked_or_if_a_field_or_carried_ratings_come_first(admin, values):
+    create(admin, **values)
+    assert "Office darts is still a draft" in admin.visit("/admin/").text
 
 
 def test_only_the_chosen_systems_settings_count(admin):
@@ -90,7 +95,7 @@ def test_a_refusal_comes_back_as_an_error_on_djangos_own_form(admin, ladder):
 
 
 def test_a_corrected_season_reaches_its_successor_only_when_asked(admin, ladder):
-    admin.visit(page_url(ladder, "next_season")).press(carry_over="true")
+    admin.visit(page_url(ladder, "next_season")).press(carry_over="True")
     successor = Competition.objects.get(slug="ladder-2", status="open")
     assert "A 1008 Carried over" in admin.visit(page_url(successor, "starting_ratings")).text
     admin.visit(page_url(ladder, "reopen")).press(reason="A match was missed")

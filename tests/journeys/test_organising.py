@@ -45,21 +45,13 @@ def test_a_newcomer_gets_from_the_first_run_link_to_the_standings_on_a_phone(ope
     page.get_by_label("Password again").fill(PASSWORD)
     press(page, "Create account")
 
-    follow(page, "Disciplines")
-    follow(page, "Add discipline")
-    page.get_by_label("Name").fill("Darts")
-    press(page, "Save")
-    follow(page, "Ladderhouse")
-
     follow(page, "Create a competition")
     page.get_by_label("Name:", exact=True).fill("Office darts")
-    expect(page.get_by_label("Game or sport")).to_have_value("Darts")
+    page.get_by_label("Game or sport").fill("Darts")
     page.get_by_label("Public: anyone").check()
     expect(page.get_by_text("Transfer settings")).to_be_visible()
     expect(page.get_by_text("Arena settings")).to_be_hidden()
-    press(page, "Create the draft")
-    follow(page, "Open the season")
-    press(page, "Open it")
+    press(page, "Create it")
 
     follow(page, "Enter a match")
     for side, name, score in (("Side 1", "Ada", "6"), ("Side 2", "Bob", "4")):
