@@ -22,7 +22,7 @@ from league.rules.ruleset import Ruleset
 from league.rules.sheets.fingerprints import Fingerprints
 from league.services import history
 from league.services.adjustments import MAX_AMOUNT
-from league.services.admitting import require_admissible
+from league.services.admitting import VOUCHING, vouch
 from league.services.audit import Actor
 from league.services.checking import CLOCK_SKEW, check_result, check_time, clean_reason
 from league.services.importing.cast import Cast
@@ -118,7 +118,7 @@ class ArchiveContents(Contents):
 
     def store(self, competition: Competition, cast: Cast, actor: Actor, progress: Progress) -> Sequence[int]:
         Player.objects.filter(pk__in=[player.pk for player in cast.newcomers if player.retired]).update(retired=True)
-        self._fill_rosters(competition, cast, actor)
+        self._fill_rosters(cast, actor)
         for carried in (False, True):
             set_starting_ratings(competition, self._starts(cast, carried=carried), actor, carried=carried)
         ids = writing.reserve_ids(Event, len(self.new))
@@ -139,14 +139,17 @@ class ArchiveContents(Contents):
             if self._is_first and player.starting_rating is not None and player.carried == carried
         }
 
-    def _fill_rosters(self, competition: Competition, cast: Cast, actor: Actor) -> None:
+    def _fill_rosters(self, cast: Cast, actor: Actor) -> None:
         """A team that the site has already keeps its own."""
         listed = {name_key(player.name): player.roster for player in self._archive.players}
         rosters = {team.pk: listed.get(team.key, ()) for team in cast.newcomers if team.is_team}
         names = [name for roster in rosters.values() for name in roster]
         require_usable(actor, names, teams=False)
         members = find_or_create_players(names)
-        require_admissible(competition, members.values())
+        teams = [team for team in cast.newcomers if rosters.get(team.pk)]
+        for team in teams:
+            vouch(team, actor)
+        Player.objects.bulk_update(teams, VOUCHING)
         links = {(team, members[name_key(name)].pk) for team, roster in rosters.items() for name in roster}
         membership = Player.members.through
         membership.objects.bulk_create(

@@ -6,7 +6,7 @@ from django.utils.translation import gettext as _
 
 from league.models import Competition, Player, Spelling
 from league.queries.history import FIRST_UNSAVED_ID
-from league.queries.players import players_named
+from league.queries.roster import players_named
 from league.rules.names import check_name, name_key, tidy_name
 from league.services.players import find_or_create_players
 from ratings.errors import Refused

@@ -11,7 +11,7 @@ from league.rules.importing import REPLACE, Report
 from league.rules.progress import Progress
 from league.rules.sheets import similar_names
 from league.services import audit
-from league.services.admitting import require_admissible
+from league.services.admitting import doubts_about
 from league.services.importing import changed_rows, replacing, target
 from league.services.importing.cast import Cast
 from league.services.importing.contents import Contents
@@ -31,7 +31,7 @@ class Plan:
         contents.choose(competition, self.recognition)
         self.cast = Cast(competition, contents.names(), order.choices.same)
         require_known(order.actor, self.cast.players)
-        require_admissible(competition, self.cast.players.values(), order.actor)
+        report.notes += doubts_about(competition, self.cast.players.values(), order.actor)
         self.outcomes = target.lacking_outcomes(competition, contents.outcomes()) if order.create else []
         lost = list(self.recognition.lost.values())
         self.changed_rows = REPLACE if contents.supersedes(lost) else order.choices.changed_rows
