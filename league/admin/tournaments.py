@@ -19,6 +19,8 @@ from league.forms.tournaments import DeductionForm, LotsForm, WithdrawalForm
 from league.models import Competition, Ruling
 from league.queries.organising import known_entrants
 from league.queries.tournaments.state import Tournament
+from league.queries.tournaments.tables import tables_of, unsplit_ties
+from league.queries.tournaments.waiting import has_matches
 from league.services.locking import require_open
 from league.services.tournaments import draws, rulings
 from ratings.errors import Refused
@@ -89,12 +91,12 @@ def _steps(tournament: Tournament) -> Iterable[Link]:
     if not draws.obstacle_to_drawing(tournament):
         label = _("Draw the next round") if tournament.is_drawn else _("Make the draw")
         yield link("draw", label, _("You see it before it is published."))
-    if any(game.round is not None for game in tournament.games):
+    if competition.fixtures.exists():
         yield link("results", _("Enter results"), _("A whole round on one page."))
         yield link("schedule", _("Schedule"), _("Give rounds or single matches a time."))
     if draws.can_take_back(tournament):
         yield link("take_back_draw", _("Take back the draw"), _("Possible until it has a result."))
-    if competition.is_open and tournament.games:
+    if competition.is_open and has_matches(competition):
         yield link("withdraw_entrant", _("Withdraw an entrant"), group=RULINGS)
         if not tournament.is_bracket:
             yield link("deduct", _("Deduct points"), _("With a public reason."), RULINGS)
@@ -119,7 +121,7 @@ def withdraw_entrant(request: HttpRequest, competition: Competition) -> HttpResp
 @page(Competition, "lots")
 def lots(request: HttpRequest, competition: Competition) -> HttpResponse:
     tournament = Tournament(competition)
-    if competition.mode != Competition.Mode.CHAMPIONSHIP or not (ties := tournament.unsplit_ties):
+    if competition.mode != Competition.Mode.CHAMPIONSHIP or not (ties := unsplit_ties(tables_of(tournament))):
         raise Refused(_("Nobody shares a place, so there are no lots to draw."))
     names = [[tournament.players[pk].name for pk in tie] for tie in ties]
     known = known_entrants(actor(request), competition)

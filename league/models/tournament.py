@@ -1,4 +1,4 @@
-"""What a championship or a bracket stores besides its matches. Tables and brackets are worked out afresh from these."""
+"""What a championship or a bracket stores besides its matches. Tables and brackets are worked out from these."""
 
 from django.db import models
 from django.utils import timezone
@@ -26,6 +26,18 @@ class Entrant(models.Model):
 
     def __str__(self) -> str:
         return f"{self.competition}: {self.player}"
+
+
+class PlayOff(models.Model):
+    """A bracket whose entrants are the best of a championship, which may be corrected after they were chosen."""
+
+    bracket = models.OneToOneField(Competition, models.CASCADE, primary_key=True, related_name="+")
+    source = models.ForeignKey(Competition, models.CASCADE, related_name="+")
+    # The hash of a seeding that the organisers chose not to follow.
+    declined = models.CharField(max_length=64, blank=True)
+
+    def __str__(self) -> str:
+        return f"{self.bracket}, from {self.source}"
 
 
 class Fixture(models.Model):
@@ -85,6 +97,25 @@ class Ruling(models.Model):
 
     def __str__(self) -> str:
         return f"{self.player}: {self.get_kind_display()}"
+
+
+class Total(models.Model):
+    """An entrant's final matches of one outcome type in a championship, added up. No setting bears on it."""
+
+    COUNTS = ("won", "drawn", "lost", "score_for", "score_against")
+
+    pk = models.CompositePrimaryKey("competition", "player", "outcome")
+    competition = models.ForeignKey(Competition, models.CASCADE, db_index=False, related_name="totals")
+    player = models.ForeignKey(Player, models.PROTECT, related_name="+")
+    outcome = models.BigIntegerField()
+    won = models.PositiveIntegerField()
+    drawn = models.PositiveIntegerField()
+    lost = models.PositiveIntegerField()
+    score_for = models.BigIntegerField()
+    score_against = models.BigIntegerField()
+
+    def __str__(self) -> str:
+        return f"Total of player {self.player_id}"
 
 
 class FinalPlace(models.Model):

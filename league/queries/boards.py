@@ -2,13 +2,11 @@
 
 from datetime import date
 
-from league.models import Competition, Event
+from league.models import Competition
 from league.queries.provisional import ProvisionalStandings
 from league.queries.standings import Row, Standings, end_of_past_day, table_on
 from league.queries.tournaments.placings import Placings
 from league.queries.tournaments.state import Tournament
-
-PROVISIONAL = (Event.Status.FINAL, Event.Status.REPORTED)
 
 Board = Standings | Placings
 
@@ -18,8 +16,7 @@ def board_of(competition: Competition, search: str = "", *, provisional: bool = 
         return (ProvisionalStandings if provisional else Standings)(competition, search)
     # Nobody advances in a bracket on a result that has not been confirmed.
     with_reported = provisional and competition.mode == Competition.Mode.CHAMPIONSHIP
-    counting = PROVISIONAL if with_reported else (Event.Status.FINAL,)
-    return Placings(Tournament(competition, counting=counting), search)
+    return Placings(Tournament(competition, provisional=with_reported), search)
 
 
 def board_on(competition: Competition, day: date) -> list[Row]:

@@ -107,14 +107,14 @@ def test_eleven_entrants_go_from_groups_to_a_double_elimination_champion(page, o
     press(page, "Finish the season")
 
     # Ada came back through the losers' half, and so had to win the final twice.
-    assert Tournament(cup).bracket.ties["R"].has_result
+    assert Tournament(cup).knockout.bracket.ties["R"].has_result
     assert (cup.final_places.count(), LedgerRow.objects.count()) == (6, 0)
     phone = open_page(360, 740)
     phone.goto(site + cup.get_absolute_url())
     expect(phone.get_by_text("Ada is the champion")).to_be_visible()
     phone.locator("a.entrant", has_text="Ada").first.click()
     expect(phone.locator(".trail rect")).to_have_count(
-        len(Tournament(cup).bracket.path(cup.final_places.get(rank=1).player_id))
+        len(Tournament(cup).knockout.bracket.path(cup.final_places.get(rank=1).player_id))
     )
     assert_accessible(phone)
     assert_fits(phone)

@@ -12,7 +12,7 @@ SWISS = ChampionshipSettings(fixtures="swiss", tiebreaks="buchholz")
 
 
 def table_of(field, results=(), **facts):
-    return build_tables(Record(results, [field], **facts), SWISS)[0]
+    return build_tables(Record(results, groups=[field], **facts), SWISS)[0]
 
 
 def play_out(size, count, random, places=((1, 2), (2, 1), (1, 1))):

@@ -10,7 +10,6 @@ from league.rules.tables import (
     TIEBREAKS,
     Caps,
     ChampionshipSettings,
-    Ending,
     Record,
     Result,
     Split,
@@ -106,12 +105,12 @@ def test_head_to_head_goes_on_to_difference_and_then_to_the_next_tiebreak():
 
 
 def test_forfeits_count_in_head_to_head():
-    forfeit = Result(1, [Side(("A",), 2), Side(("B",), 1)], WIN, Ending.FORFEIT)
+    forfeit = Result(1, [Side(("A",), 2), Side(("B",), 1)], WIN)
     assert list(table([forfeit, *results("A 5-0 C")], {"tiebreaks": "head_to_head"})) == list("BAC")
 
 
 def test_a_double_forfeit_is_a_loss_for_both():
-    rows = table([Result(1, scored("A", "B", 0, 0), WIN, Ending.DOUBLE_FORFEIT)])
+    rows = table([Result(1, scored("A", "B", 0, 0), WIN, is_double_forfeit=True)])
     assert [(row.points, row.tally.drawn, row.tally.lost) for row in rows.values()] == [(0, 0, 1)] * 2
 
 
@@ -159,7 +158,7 @@ def test_each_group_has_a_table_of_its_own():
 
 
 def test_the_cross_table_shows_each_meeting_from_the_rows_side():
-    cells = cross_table(Record(results("A 2-1 B, B 3-0 A, A 0-0 C")))
+    cells = cross_table(Record(results("A 2-1 B, B 3-0 A, A 0-0 C")), "ABC")
     assert [(each.at_home, each.score_for, each.score_against) for each in cells["A", "B"]] == [
         (True, 2, 1),
         (False, 0, 3),

@@ -29,7 +29,7 @@ def test_double_elimination_is_played_out_with_two_losses_for_all_but_the_champi
     cup = play_out(bracket([f"P{n}" for n in range(size)], elimination="double"), Random(size).choice)
     games = Tournament(cup).games
     losses = Counter(side.players[0] for game in games for side in game.sides if side.place == 2)
-    champion = Tournament(cup).bracket.champion
+    champion = Tournament(cup).knockout.bracket.champion
     assert cup.match_count == len(games) == 2 * size - 2 + losses.pop(champion, 0)
     assert list(losses.values()) == [2] * (size - 1)
     finish_competition(cup, None)

@@ -9,6 +9,7 @@ from league.queries.boards import board_on
 from league.queries.previews import who_would_move
 from league.queries.profiles import competitions_of
 from league.queries.tournaments.state import Tournament
+from league.queries.tournaments.tables import tables_of
 from league.queries.verification import first_difference
 from league.services import rules, seasons
 from league.services.adjustments import adjust_rating
@@ -80,7 +81,7 @@ def test_points_come_from_the_outcome_and_a_double_forfeit_is_a_loss_for_both():
     play(league, "A=C", [1, 1])
     record_match(league, Result([Side((player(name).pk,), 2) for name in "BC"], outcome="Forfeit"), None)
     assert table(league) == [(1, "A", 4), (2, "C", 1), (3, "B", 0)]
-    assert [row.tally.lost for row in Tournament(league).tables[0]] == [0, 1, 2]
+    assert [row.tally.lost for row in tables_of(Tournament(league))[0]] == [0, 1, 2]
 
 
 def test_a_ladder_has_no_double_forfeit():
@@ -194,7 +195,7 @@ def test_a_swiss_is_drawn_a_round_at_a_time_without_rematches_and_gives_each_bye
         propose_draw(night)
     tournament = Tournament(night)
     assert set(Counter(frozenset(game.pairing) for game in tournament.games).values()) == {1}
-    assert sorted(row.byes for row in tournament.tables[0]) == [0, 0, 1, 1, 1]
+    assert sorted(row.byes for row in tables_of(tournament)[0]) == [0, 0, 1, 1, 1]
     assert (night.match_count, sum(points for *_, points in table(night))) == (6, 27)
 
 

@@ -6,8 +6,9 @@ from typing import NamedTuple
 from django.utils.translation import gettext as _
 from rich.cells import cell_len, set_cell_size
 
+from league.queries.tournaments.games import Game
 from league.queries.tournaments.rounds import round_title
-from league.queries.tournaments.state import Game, Tournament
+from league.queries.tournaments.state import Tournament
 from league.rules.formats import Drawing, Sizes, Slot, Status, Tie, lay_out
 
 SIZES = Sizes(box_width=196, box_height=56, column_gap=32, row_gap=24, heading_height=50)
@@ -50,7 +51,7 @@ class Diagram(NamedTuple):
 
 
 def diagram_of(tournament: Tournament) -> Diagram:
-    drawing = lay_out(tournament.bracket, SIZES)
+    drawing = lay_out(tournament.knockout.bracket, SIZES)
     games = {game.node: game for game in tournament.games}
     seeds = {pk: seed for seed, pk in enumerate(tournament.field, 1)}
     cells = []

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from string import ascii_uppercase
 
 from league.queries.standings import Row
+from league.queries.tournaments.results import result_of
 from league.queries.tournaments.state import Tournament
+from league.queries.tournaments.tables import tables_of
 from league.rules import tables
 from league.rules.formats import Section
 from league.rules.names import name_key
-from league.rules.tables.meetings import meetings_by_entrant
 from ratings.state import State
 
 COLUMNS = (
@@ -44,7 +45,7 @@ class Placings:
     columns = COLUMNS
 
     def __init__(self, tournament: Tournament, search: str = "") -> None:
-        groups = [_bracket_lines(tournament)] if tournament.is_bracket else tournament.tables
+        groups = [_bracket_lines(tournament)] if tournament.is_bracket else tables_of(tournament)
         self.groups = [
             [_placing(tournament, line, group_name(index, len(groups))) for line in lines]
             for index, lines in enumerate(groups)
@@ -75,7 +76,7 @@ def group_name(index: int, count: int) -> str:
 def _placing(tournament: Tournament, line: tables.Row, group: str) -> Placing:
     state = State(line.points, line.points, played=line.tally.played, won=line.tally.won, drawn=line.tally.drawn)
     player = tournament.players[line.entrant]
-    still_in = bool(tournament.nodes) and player.pk not in tournament.bracket.places
+    still_in = bool(tournament.nodes) and player.pk not in tournament.knockout.bracket.places
     return Placing(
         player, state, line.points, None, "", None, None, line.rank, line=line, group=group, still_in=still_in
     )
@@ -84,16 +85,16 @@ def _placing(tournament: Tournament, line: tables.Row, group: str) -> Placing:
 def _bracket_lines(tournament: Tournament) -> list[tables.Row]:
     ranks: dict[int, int] = {}
     if tournament.is_drawn:
-        bracket = tournament.bracket
+        bracket = tournament.knockout.bracket
         for_third = {
             pk for tie in bracket.ties.values() if tie.node.section == Section.THIRD_PLACE for pk in tie.entrants
         }
         ranks = {pk: 3 if pk in for_third else 1 for pk in bracket.seeds} | bracket.places
-    lapsed = {game.id for game in tournament.lapsed}
-    meetings = meetings_by_entrant(result for result in tournament.record.results if result.id not in lapsed)
-    tallies = {pk: tables.Tally.of(meetings[pk], 0) for pk in tournament.field}
+    undone, outcome = {game.id for game in tournament.undone}, tournament.ruleset.outcomes[0]
+    played = (game for game in tournament.games if tournament.counts(game) and game.id not in undone)
+    tallies = tables.Totals().add(result_of(game.id, game.sides, outcome) for game in played).tallies(0)
     lines = [
-        tables.Row(pk, ranks.get(pk), tally.won, tally, 0, 0, pk in tournament.withdrawals)
-        for pk, tally in tallies.items()
+        tables.Row(pk, ranks.get(pk), tallies[pk].won, tallies[pk], 0, 0, pk in tournament.withdrawals)
+        for pk in tournament.field
     ]
     return sorted(lines, key=lambda line: (line.rank or 0, -line.points))

@@ -7,8 +7,9 @@ from django.utils.translation import gettext as _
 from django.utils.translation import pgettext
 
 from league.models import Event, Player, Ruling
+from league.queries.tournaments.games import Game
 from league.queries.tournaments.placings import group_name
-from league.queries.tournaments.state import Game, Tournament
+from league.queries.tournaments.state import Tournament
 from league.rules.formats import Node, Section
 from league.rules.unrated import is_double_forfeit, verdicts
 from ratings.events import DRAW, LOSS, WIN

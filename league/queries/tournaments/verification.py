@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from league.models import Competition, LedgerRow
 from league.queries.tournaments.placings import Placings
+from league.queries.tournaments.results import final_matches
 from league.queries.tournaments.state import Tournament
 
 
@@ -11,9 +12,9 @@ def tournament_differences(competition: Competition) -> Iterator[str]:
     tournament = Tournament(competition)
     if competition.standings.exists() or LedgerRow.objects.filter(event__competition=competition).exists():
         yield "It has ratings, which it should not."
-    if (played := sum(map(tournament.counts, tournament.games))) != competition.match_count:
+    if (played := final_matches(competition).count()) != competition.match_count:
         yield f"It has {played} matches, but shows {competition.match_count}."
-    for game in tournament.lapsed:
+    for game in tournament.knockout.lapsed if tournament.nodes else ():
         yield f"Match {game.id} is between entrants who do not meet there."
     if competition.is_finished:
         archived = dict(competition.final_places.values_list("player_id", "rank"))

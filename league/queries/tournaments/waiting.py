@@ -26,3 +26,16 @@ def open_fixtures(competition: Competition, players: Collection[int] | None = No
     if typed:
         found = found.filter(Exists(playing.filter(player__key__contains=name_key(typed))))
     return found.order_by(F("fixture__starts_at").asc(nulls_last=True), "fixture__round", "pk")
+
+
+def has_matches(competition: Competition) -> bool:
+    """Played or to be played."""
+    pending = competition.events.filter(Event.pending(Event.Status.SCHEDULED, *Event.UNSETTLED))
+    return bool(competition.match_count) or pending.exists()
+
+
+def is_played_out(competition: Competition) -> bool:
+    """Whether every match so far has a final result, or is forfeited by a withdrawal."""
+    return not (
+        open_fixtures(competition).exists() or competition.events.filter(Event.pending(*Event.UNSETTLED)).exists()
+    )

@@ -1,20 +1,13 @@
 """The facts that a table is computed from."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import NamedTuple
 
 from league.rules.outcome import Outcome
-from ratings.events import Side
-
-
-class Ending(StrEnum):
-    PLAYED = "played"
-    FORFEIT = "forfeit"
-    """Counts like any other result, with its score if one was awarded."""
-    DOUBLE_FORFEIT = "double_forfeit"
-    """A loss for both, whatever the sides' places and scores say."""
+from league.rules.tables.result import Result
+from league.rules.tables.totals import Totals
+from ratings.events import Side, players_of
 
 
 class Withdrawal(StrEnum):
@@ -22,23 +15,13 @@ class Withdrawal(StrEnum):
     FORFEIT_REST = "forfeit_rest"
 
 
-class Result(NamedTuple):
-    id: int | None
-    """The match's, or `None` for a forfeit that follows from a withdrawal."""
-    sides: Sequence[Side]
-    """The home side first."""
-    outcome: Outcome
-    ending: Ending = Ending.PLAYED
-
-    def among(self, keep: Callable[[Side], bool]) -> "Result | None":
-        """What is left when only some of the sides count."""
-        sides = [side for side in self.sides if keep(side)]
-        return self._replace(sides=sides) if len(sides) > 1 else None
-
-
 @dataclass(frozen=True)
 class Record:
     results: Sequence[Result] = ()
+    summed: Totals = field(default_factory=Totals)
+    """Further results, added up already."""
+    look_up: Callable[[Set[int]], Iterable[Result]] = field(default=lambda _entrants: ())
+    """Those of the further results in which any of some entrants played."""
     groups: Sequence[Sequence[int]] = ()
     """Who is in each table; equal entrants keep this order. Without groups, one table holds all who have played."""
     unplayed: Sequence[tuple[int, int]] = ()
@@ -57,10 +40,21 @@ class Record:
     def annulled(self) -> set[int]:
         return {entrant for entrant, how in self.withdrawals.items() if how == Withdrawal.ANNUL}
 
-    def counted_results(self) -> Iterator[Result]:
-        """The results once withdrawals have had their effect."""
+    def counted_totals(self) -> Totals:
+        """Of every result, once withdrawals have had their effect."""
+        spoilt = list(self.look_up(self.annulled))
+        counted = self._without_the_annulled([*spoilt, *self.results, *self._forfeited_fixtures()])
+        return Totals(self.summed).add(spoilt, -1).add(counted)
+
+    def counted_results(self, entrants: Set[int]) -> Iterator[Result]:
+        """Those of some entrants, once withdrawals have had their effect."""
+        at_hand = (*self.results, *self._forfeited_fixtures())
+        theirs = (result for result in at_hand if not entrants.isdisjoint(players_of(result.sides)))
+        return self._without_the_annulled([*self.look_up(entrants), *theirs])
+
+    def _without_the_annulled(self, results: Iterable[Result]) -> Iterator[Result]:
         annulled = self.annulled
-        for result in (*self.results, *self._forfeited_fixtures()):
+        for result in results:
             if counted := result.among(lambda side: annulled.isdisjoint(side.players)) if annulled else result:
                 yield counted
 
@@ -68,4 +62,4 @@ class Record:
         for fixture in self.unplayed:
             if absent := self.withdrawals.keys() & fixture:
                 sides = [Side((entrant,), 2 if entrant in absent else 1) for entrant in fixture]
-                yield Result(None, sides, self.walkover, Ending.FORFEIT if len(absent) == 1 else Ending.DOUBLE_FORFEIT)
+                yield Result(None, sides, self.walkover, is_double_forfeit=len(absent) == 2)

@@ -1,11 +1,13 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
-from league.rules.tables.meetings import Tally, meetings_by_entrant
+from league.rules.tables.meetings import meetings_of
 from league.rules.tables.record import Record
 from league.rules.tables.settings import ChampionshipSettings
-from league.rules.tables.tiebreaks import LOTS, TIEBREAKS, Evidence, Split, break_tie, runs_by
+from league.rules.tables.tiebreaks import LOTS, TIEBREAKS, Evidence, Split, Tie, break_ties, runs_by
+from league.rules.tables.totals import Tally
 from ratings.events import players_of
 
 
@@ -29,25 +31,34 @@ def build_tables(record: Record, settings: ChampionshipSettings) -> list[list[Ro
     """A table for each group, best first."""
     played = (entrant for result in record.results for entrant in players_of(result.sides))
     groups = record.groups or [list(dict.fromkeys([*played, *record.byes]))]
-    meetings = meetings_by_entrant(record.counted_results())
     annulled = record.annulled
     byes = Counter(entrant for entrant in record.byes if entrant not in annulled)
-    tallies = {entrant: Tally.of(meetings[entrant], settings.draw_points) for entrant in set(meetings).union(*groups)}
+    tallies = dict.fromkeys(set().union(*groups), Tally()) | record.counted_totals().tallies(settings.draw_points)
     strength = {who: tally.earned + byes[who] * record.walkover.winner_points for who, tally in tallies.items()}
     deducted = Counter({who: amount for who, amount in record.deductions.items() if who not in annulled})
     points = {entrant: strength[entrant] - deducted[entrant] for entrant in strength}
-    evidence = Evidence(meetings, tallies, strength, settings.draw_points, record.lots)
+    evidence = Evidence({}, tallies, strength, settings.draw_points, record.lots)
     tiebreaks = [*(TIEBREAKS[name] for name in settings.tiebreak_names), LOTS]
 
-    def unranked(who: int) -> Row:
-        return Row(who, None, points[who], tallies[who], byes[who], deducted[who], who in record.withdrawals)
+    # Matches are looked at only for those whom their totals leave level.
+    by_totals = list(takewhile(lambda each: not each.needs_meetings, tiebreaks))
+    levels = (runs_by([who for who in group if who not in annulled], points) for group in groups)
+    ties = [break_ties(map(Tie, runs), by_totals, evidence) for runs in levels]
+    if rest := tiebreaks[len(by_totals) :]:
+        close = {who for each in ties for tie in each if len(tie.entrants) > 1 for who in tie.entrants}
+        evidence = evidence._replace(meetings=meetings_of(close, record.counted_results(close)))
+        ties = [break_ties(each, rest, evidence) for each in ties]
 
-    def rows(group: Sequence[int]) -> Iterator[Row]:
+    def row(who: int, rank: int | None = None, split: Split | None = None, level: bool = False) -> Row:
+        return Row(
+            who, rank, points[who], tallies[who], byes[who], deducted[who], who in record.withdrawals, split, level
+        )
+
+    def rows(group: Sequence[int], ties: Sequence[Tie]) -> Iterator[Row]:
         rank = 1
-        for level in runs_by([entrant for entrant in group if entrant not in annulled], points):
-            for tied, split in break_tie(level, tiebreaks, evidence):
-                yield from (unranked(who)._replace(rank=rank, split=split, level=len(tied) > 1) for who in tied)
-                rank += len(tied)
-        yield from (unranked(entrant) for entrant in group if entrant in annulled)
+        for tied, split in ties:
+            yield from (row(who, rank, split, len(tied) > 1) for who in tied)
+            rank += len(tied)
+        yield from (row(entrant) for entrant in group if entrant in annulled)
 
-    return [list(rows(group)) for group in groups]
+    return [list(rows(*each)) for each in zip(groups, ties, strict=True)]

@@ -1,10 +1,11 @@
 """Ways to order entrants who are level on points."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from league.rules.tables.meetings import Meeting, Tally, meetings_by_entrant
+from league.rules.tables.meetings import Meeting
+from league.rules.tables.totals import Tally, Totals
 
 Marks = dict[int, tuple[float, ...]]
 
@@ -31,6 +32,7 @@ class Tiebreak(NamedTuple):
     measures: tuple[str, ...]
     mark: Callable[[Sequence[int], Evidence], Marks]
     """Each tied entrant's figure for each measure. Higher is better."""
+    needs_meetings: bool = False
     applies_again: bool = False
 
 
@@ -39,8 +41,8 @@ class Tie(NamedTuple):
     split: Split | None = None
 
 
-def _by_figure(name: str, figure: Callable[[int, Evidence], float]) -> Tiebreak:
-    return Tiebreak((name,), lambda tied, evidence: {entrant: (figure(entrant, evidence),) for entrant in tied})
+def _by_figure(name: str, figure: Callable[[int, Evidence], float], *, needs_meetings: bool = False) -> Tiebreak:
+    return Tiebreak((name,), lambda tied, evidence: {who: (figure(who, evidence),) for who in tied}, needs_meetings)
 
 
 def _opposition(meeting: Meeting, evidence: Evidence) -> int:
@@ -64,7 +66,7 @@ def _head_to_head(tied: Sequence[int], evidence: Evidence) -> Marks:
             for meeting in evidence.meetings[entrant]
             if not rivals.isdisjoint(meeting.opponents)
         )
-        tally = Tally.of(meetings_by_entrant(filter(None, own))[entrant], evidence.draw_points)
+        tally = Totals().add(filter(None, own)).tallies(evidence.draw_points)[entrant]
         marks[entrant] = tally.earned, tally.score_difference, tally.score_for
     return marks
 
@@ -80,26 +82,30 @@ TIEBREAKS = {
     "score_difference": _by_figure("score_difference", lambda who, evidence: evidence.tallies[who].score_difference),
     "score_for": _by_figure("score_for", lambda who, evidence: evidence.tallies[who].score_for),
     "head_to_head": Tiebreak(
-        ("head_to_head_points", "head_to_head_difference", "head_to_head_scored"), _head_to_head, applies_again=True
+        ("head_to_head_points", "head_to_head_difference", "head_to_head_scored"),
+        _head_to_head,
+        needs_meetings=True,
+        applies_again=True,
     ),
     "wins": _by_figure("wins", lambda who, evidence: evidence.tallies[who].won),
-    "buchholz": _by_figure("buchholz", _buchholz),
-    "sonneborn_berger": _by_figure("sonneborn_berger", _sonneborn_berger),
+    "buchholz": _by_figure("buchholz", _buchholz, needs_meetings=True),
+    "sonneborn_berger": _by_figure("sonneborn_berger", _sonneborn_berger, needs_meetings=True),
 }
 LOTS = Tiebreak(("lots",), _lots)
 
 
-def break_tie(entrants: Sequence[int], tiebreaks: Sequence[Tiebreak], evidence: Evidence) -> Iterator[Tie]:
+def break_ties(ties: Iterable[Tie], tiebreaks: Sequence[Tiebreak], evidence: Evidence) -> list[Tie]:
     """Best first, in runs that nothing separates. Each run carries the last thing that set it apart."""
-    pending = [(Tie(entrants), 0)]
+    pending, broken = [(tie, 0) for tie in ties][::-1], []
     while pending:
         tie, step = pending.pop()
         if len(tie.entrants) == 1 or step == len(tiebreaks):
-            yield tie
+            broken.append(tie)
             continue
         parts = _apply(tiebreaks[step], tie, evidence)
         again = tiebreaks[step].applies_again and len(parts) > 1
         pending += [(part, step if again else step + 1) for part in reversed(parts)]
+    return broken
 
 
 def _apply(tiebreak: Tiebreak, tie: Tie, evidence: Evidence) -> list[Tie]:

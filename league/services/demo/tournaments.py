@@ -11,6 +11,7 @@ from league.queries.calendar import start_of
 from league.queries.competitions import competition_named
 from league.queries.tournaments.rounds import Stage, current_stage, stages
 from league.queries.tournaments.state import Tournament
+from league.queries.tournaments.tables import tables_of
 from league.services.demo.cast import PEOPLE, Cast
 from league.services.demo.ladders import start
 from league.services.matches import Result
@@ -40,7 +41,7 @@ def _groups(cast: Cast) -> Competition:
     _draw(groups, seed_from(competition_named("table-tennis-2"), count=15).field)
     for days_ago in range(40, 15, -5):
         _play(groups, cast, _schedule(groups, -days_ago))
-    last = Tournament(groups).tables[0][-1].entrant
+    last = tables_of(Tournament(groups))[0][-1].entrant
     latecomer = next(player for player in cast.players if player.pk == last)
     make_rulings(groups, deduction(latecomer, 1, "Arrived late twice"), None)
     finish_competition(groups, None)

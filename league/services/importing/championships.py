@@ -10,7 +10,8 @@ from django.utils.translation import ngettext
 from league.db.writing import batches
 from league.models import Competition, Event, Fixture
 from league.queries.imports import Recognition
-from league.queries.tournaments.state import Game, Tournament
+from league.queries.tournaments.games import Game
+from league.queries.tournaments.state import Tournament
 from league.rules import sheets
 from league.rules.importing import Choices, Report
 from league.rules.names import name_key

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import msgspec
 from django.utils.translation import gettext as _
 
-from league.models import Competition, Entrant, Fixture, Ruling
+from league.models import Competition, Entrant, Fixture, Match, Ruling
+from league.queries.tournaments.games import LIVE
 from league.queries.tournaments.state import Tournament
 from league.rules import archive_tournament as archive
 from league.services.tournaments.checking import check_new_rules
@@ -30,8 +31,9 @@ def restore_tournament(
         Ruling(competition=competition, player_id=players[each.player], **_without(each, "player"))
         for each in tournament.rulings
     )
-    restored = Tournament(competition)
-    if not all((game.node or "") in (restored.nodes if restored.is_bracket else [""]) for game in restored.games):
+    restored, matches = Tournament(competition), Match.objects.filter(competition=competition, status__in=LIVE)
+    nodes = {node or "" for node in matches.values_list("fixture__node", flat=True).distinct()}
+    if not nodes.issubset(restored.nodes if restored.is_bracket else [""]):
         raise Refused(_("The export's fixtures do not fit this competition's format."))
     check_new_rules(competition, competition.ruleset)
 

@@ -52,7 +52,7 @@ def fitted_sides(match: Match, was: Sequence[Side] | None) -> Sequence[Side]:
         _require_free_play(competition)
     if fixture and fixture.node:
         outcome = competition.ruleset.outcome(match.outcome_id or 0)
-        _check_tie(sides, outcome, _lengths(competition.entrants.count(), competition.ruleset)[fixture.node])
+        _check_tie(sides, outcome, _best_of(competition, fixture.node))
     else:
         _check_caps(match, sides)
     return sides
@@ -69,20 +69,19 @@ def check_new_rules(competition: Competition, ruleset: Ruleset) -> None:
     for name in FIXED_BY_THE_DRAW:
         if tournament.is_drawn and ruleset.settings.get(name) != competition.ruleset.settings.get(name):
             raise Refused(_("“%(setting)s” is fixed once the draw is published.") % {"setting": SETTINGS[name].name})
-    played = sorted((game for game in tournament.games if not game.is_scheduled), key=lambda game: game.at)
-    if not played:
-        return
-    lengths = _lengths(len(tournament.field), ruleset) if tournament.is_bracket else {}
     caps = None if tournament.is_bracket else Caps(ruleset.championship, _Names())
-    for game in played:
+    if caps and not caps.limits:
+        return
+    played = Match.objects.filter(competition=competition, status__in=PLAYED).order_by("at", "pk")
+    for pk, sides, outcome, node in played.values_list("pk", "sides", "outcome_id", "fixture__node"):
         try:
             if caps:
-                caps.add(game.sides)
-            elif game.node in lengths:
-                _check_tie(game.sides, ruleset.outcome(game.outcome_id or 0), lengths[game.node])
+                caps.add(sides)
+            elif node in tournament.nodes:
+                _check_tie(sides, ruleset.outcome(outcome), tournament.nodes[node].best_of)
         except Refused as refusal:
             message = _("Match %(id)s would no longer be valid. %(why)s")
-            raise Refused(message % {"id": game.id, "why": refusal}) from None
+            raise Refused(message % {"id": pk, "why": refusal}) from None
 
 
 def caps_so_far(competition: Competition, players: Sequence[int], leaving_out: int | None = None) -> Caps:
@@ -122,8 +121,9 @@ def _check_tie(sides: Sequence[Side], outcome: Outcome, best_of: int) -> None:
         check_series(winner, loser, 1 if outcome.is_forfeit else best_of)
 
 
-def _lengths(size: int, ruleset: Ruleset) -> dict[str, int]:
-    return {node.id: node.best_of for node in build_nodes(size, ruleset.bracket)}
+def _best_of(competition: Competition, node: str) -> int:
+    nodes = build_nodes(competition.entrants.count(), competition.ruleset.bracket)
+    return next(each.best_of for each in nodes if each.id == node)
 
 
 def _line_ups(sides: Sequence[Side]) -> list[frozenset[int]]:

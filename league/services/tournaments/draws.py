@@ -2,11 +2,14 @@
 
 from typing import NamedTuple
 
+from django.db.models import Max, QuerySet
 from django.utils.translation import gettext as _
 
 from league.db.reading import snapshot
-from league.models import Competition, Entrant, Fixture, Ruling
+from league.models import Competition, Entrant, Event, Fixture, Ruling
 from league.queries.tournaments.state import Tournament
+from league.queries.tournaments.tables import drawn_rounds, tables_of
+from league.queries.tournaments.waiting import has_matches, is_played_out
 from league.rules.formats import Round, count_swiss_rounds, draw_round_robin, pair_swiss_round
 from league.rules.formats.field import check_field
 from league.rules.tables import Record, build_tables
@@ -40,23 +43,24 @@ def propose_draw(competition: Competition) -> Draw:
         if settings.fixtures == "round_robin":
             groups = draw_round_robin(field, settings)
             return Draw(*stamp, [list(each.entrants) for each in groups], [list(each.rounds) for each in groups])
-        [table] = tournament.tables if tournament.is_drawn else build_tables(Record(groups=[field]), settings)
-        earlier = tournament.drawn_rounds
+        [table] = tables_of(tournament) if tournament.is_drawn else build_tables(Record(groups=[field]), settings)
+        earlier = drawn_rounds(tournament)
     return Draw(*stamp, [field], [[pair_swiss_round(table, earlier)]], len(earlier) + 1)
 
 
 def obstacle_to_drawing(tournament: Tournament) -> str:
     """Why there is nothing to draw just now, or nothing if there is."""
+    competition = tournament.competition
     if not tournament.ruleset.needs_a_draw:
         return _("Entrants choose their own opponents here, so there is no draw.")
     if not tournament.is_drawn:
-        return _("There are matches already, so it is too late for a draw.") if tournament.games else ""
+        return _("There are matches already, so it is too late for a draw.") if has_matches(competition) else ""
     if not tournament.ruleset.is_swiss:
         return _("The draw has been published already.")
-    drawn = len(tournament.drawn_rounds)
+    drawn = _latest_round(competition)
     if drawn >= count_swiss_rounds(len(tournament.field), tournament.ruleset.championship):
         return _("All %(count)s rounds have been drawn. Raise the number of rounds to play another.") % {"count": drawn}
-    if not all(tournament.counts(game) or tournament.is_forfeited(game) for game in tournament.games):
+    if not is_played_out(competition):
         return _("The next round can be drawn once every match so far has a final result.")
     return ""
 
@@ -90,7 +94,7 @@ def take_back_draw(competition: Competition, first: int, actor: audit.Actor) -> 
             raise Refused(_("That draw has been taken back already, or another has followed it."))
         if not can_take_back(tournament):
             raise Refused(_("Some of these matches have results. Void those first."))
-        delete_scheduled([game.id for game in tournament.games if (game.round or 1) >= first])
+        delete_scheduled(list(_fixtures_from(competition, first).values_list("event", flat=True)))
         if first > 1:
             competition.rulings.filter(kind=Ruling.Kind.BYE, number=first).delete()
         else:
@@ -100,9 +104,18 @@ def take_back_draw(competition: Competition, first: int, actor: audit.Actor) -> 
 
 
 def can_take_back(tournament: Tournament) -> bool:
-    first = first_round_to_take_back(tournament)
-    return tournament.is_drawn and all(game.is_scheduled for game in tournament.games if (game.round or 1) >= first)
+    fixtures = _fixtures_from(tournament.competition, first_round_to_take_back(tournament))
+    return tournament.is_drawn and not fixtures.exclude(event__status=Event.Status.SCHEDULED).exists()
 
 
 def first_round_to_take_back(tournament: Tournament) -> int:
-    return len(tournament.drawn_rounds) if tournament.ruleset.is_swiss else 1
+    return _latest_round(tournament.competition) if tournament.ruleset.is_swiss else 1
+
+
+def _latest_round(competition: Competition) -> int:
+    return int(competition.fixtures.aggregate(latest=Max("round", default=0))["latest"])
+
+
+def _fixtures_from(competition: Competition, first: int) -> QuerySet[Fixture]:
+    """A bracket's have no round."""
+    return competition.fixtures.filter(round__gte=first if first > 1 else 0)

@@ -9,6 +9,8 @@ from django.utils.translation import gettext as _
 from league.models import Competition, Entrant, Player
 from league.queries.boards import board_of
 from league.queries.tournaments.state import Tournament
+from league.queries.tournaments.tables import tables_of
+from league.queries.tournaments.waiting import is_played_out
 from league.rules.formats import MAX_ENTRANTS, seed_from_tables
 from league.rules.formats.seeding import level_at_the_cut
 from league.rules.names import name_key
@@ -83,9 +85,10 @@ def seed_from(source: Competition, named: Sequence[int] = (), count: int | None 
 
 
 def _qualifiers(source: Tournament, count: int | None) -> Seeding:
-    field = seed_from_tables(source.tables, count)
-    warnings = [_level([source.players[pk] for pk in tie]) for tie in level_at_the_cut(source.tables, field)]
-    if any(not source.counts(game) and not source.is_forfeited(game) for game in source.games):
+    tables = tables_of(source)
+    field = seed_from_tables(tables, count)
+    warnings = [_level([source.players[pk] for pk in tie]) for tie in level_at_the_cut(tables, field)]
+    if not is_played_out(source.competition):
         warnings.append(_("%(name)s still has matches without a final result.") % {"name": source.competition})
     return Seeding(field, warnings)
 

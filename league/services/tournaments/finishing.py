@@ -11,7 +11,7 @@ from league.services.tournaments.field import set_field
 def unfinished_business(competition: Competition) -> list[str]:
     """A table stands whatever is left unplayed, but a bracket has places only once it is played out."""
     tournament = Tournament(competition)
-    if tournament.is_bracket and tournament.is_drawn and not tournament.bracket.finished:
+    if tournament.is_bracket and tournament.is_drawn and not tournament.knockout.bracket.finished:
         return [_("The bracket still has matches to play. Enter their results, or forfeits.")]
     return []
 

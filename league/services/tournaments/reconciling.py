@@ -13,7 +13,8 @@ from django.utils.translation import ngettext
 from league.db import writing
 from league.models import Competition, Event, Fixture
 from league.queries.calendar import day_of
-from league.queries.tournaments.state import Game, Tournament
+from league.queries.tournaments.games import Game
+from league.queries.tournaments.state import Tournament
 from league.services import participants
 from ratings.errors import Refused
 from ratings.events import Side
@@ -88,13 +89,13 @@ def _schedule_again(competition: Competition) -> None:
 def _follow_bracket(tournament: Tournament) -> None:
     if tournament.undone:
         raise _refusal(tournament, tournament.undone)
-    lapsed = {game.node: game for game in tournament.lapsed}
+    lapsed = {game.node: game for game in tournament.knockout.lapsed}
     delete_scheduled([game.id for game in lapsed.values()])
     taken = {game.node for game in tournament.games} - lapsed.keys()
     times = {node: game.starts_at for node, game in lapsed.items()}
     planned = [
         (Fixture(node=tie.node.id, starts_at=times.get(tie.node.id)), [[entrant] for entrant in tie.entrants])
-        for tie in tournament.bracket.ready
+        for tie in tournament.knockout.bracket.ready
         if tie.node.id not in taken
     ]
     add_fixtures(tournament.competition, planned)

@@ -8,6 +8,8 @@ from django.utils.translation import gettext as _
 from league.models import Competition, Player, Ruling
 from league.queries.previews import Proposal
 from league.queries.tournaments.state import Tournament
+from league.queries.tournaments.tables import tables_of, unsplit_ties
+from league.queries.tournaments.waiting import has_matches
 from league.services import audit
 from league.services.locking import locked, require_open
 from league.services.validation import validate
@@ -76,7 +78,7 @@ def _taken_together(ruling: Ruling) -> list[Ruling]:
 
 def _check(tournament: Tournament, ruling: Ruling) -> None:
     name = {"name": ruling.player}
-    if tournament.ruleset.needs_a_draw and not (tournament.is_drawn or tournament.games):
+    if tournament.ruleset.needs_a_draw and not (tournament.is_drawn or has_matches(tournament.competition)):
         raise Refused(_("Publish the draw first. Until then you can simply change the field."))
     if ruling.player_id not in tournament.players:
         raise Refused(_("%(name)s is not in this competition.") % name)
@@ -92,7 +94,7 @@ def _check(tournament: Tournament, ruling: Ruling) -> None:
 
 
 def _check_lots(tournament: Tournament, order: Sequence[int]) -> None:
-    if sorted(order) not in map(sorted, tournament.unsplit_ties):
+    if sorted(order) not in map(sorted, unsplit_ties(tables_of(tournament))):
         raise Refused(_("Lots are drawn between all who share a place, and nobody else."))
 
 

@@ -9,8 +9,7 @@ from django.shortcuts import render
 from django.template.loader import render_to_string
 
 from league.forms.browsing import NameFilter, StandingsFilter
-from league.models import Competition, Event, Player, Ruling
-from league.queries.boards import PROVISIONAL
+from league.models import Competition, Player, Ruling
 from league.queries.provisional import reported_results
 from league.queries.remembering import remembered
 from league.queries.results import Listed
@@ -42,7 +41,7 @@ def overview(request: HttpRequest, competition: Competition) -> HttpResponse:
     return (_bracket if competition.mode == Competition.Mode.BRACKET else _championship)(request, competition)
 
 
-def tables_of(tournament: Tournament) -> list[Table]:
+def tables_in_words(tournament: Tournament) -> list[Table]:
     public = tournament.rulings_of(Ruling.Kind.DEDUCTION, *Ruling.WITHDRAWALS)
     tables = []
     for rows in filter(None, Placings(tournament).groups):
@@ -57,7 +56,7 @@ def tables_of(tournament: Tournament) -> list[Table]:
 
 
 def drawn_tables(competition: Competition, **view: Any) -> str:
-    tables = tables_of(Tournament(competition, **view))
+    tables = tables_in_words(Tournament(competition, **view))
     return render_to_string("league/tournament/tables.html", {"competition": competition, "tables": tables})
 
 
@@ -73,8 +72,8 @@ def drawn_bracket(competition: Competition) -> dict[str, Any]:
             "shapes": render_to_string("league/tournament/diagram.html", {"diagram": diagram, "linked": True}),
             "width": diagram.drawing.width,
             "height": diagram.drawing.height,
-            "champion": tournament.players.get(tournament.bracket.champion or 0),
-            "is_over": tournament.bracket.finished,
+            "champion": tournament.players.get(tournament.knockout.bracket.champion or 0),
+            "is_over": tournament.knockout.bracket.finished,
         }
 
     return remembered(competition, draw, "bracket")
@@ -84,7 +83,7 @@ def tv_screen(competition: Competition, number: str, rows: int, results: list[Li
     """A screenful of one table, and the number of the screen that follows."""
     screens = [
         table._replace(lines=table.lines[first : first + rows], notes=[])
-        for table in tables_of(Tournament(competition))
+        for table in tables_in_words(Tournament(competition))
         for first in range(0, len(table.lines), rows)
     ]
     page = Paginator(screens, 1).get_page(number)
@@ -98,8 +97,9 @@ def _championship(request: HttpRequest, competition: Competition) -> HttpRespons
     if at:
         tables = drawn_tables(competition, until=end_of_past_day(at))
     else:
-        counting = PROVISIONAL if provisional else (Event.Status.FINAL,)
-        tables = remembered(competition, partial(drawn_tables, competition, counting=counting), "tables", provisional)
+        tables = remembered(
+            competition, partial(drawn_tables, competition, provisional=provisional), "tables", provisional
+        )
     context = {"competition": competition, "form": form, "tables": tables, "at": at, "provisional": provisional}
     context["unconfirmed"] = reported_results(competition).count()
     return render(request, "league/tournament/championship.html", context)
@@ -120,14 +120,14 @@ def _bracket(request: HttpRequest, competition: Competition) -> HttpResponse:
 
 
 def _path(tournament: Tournament, followed: Player) -> dict[str, Any]:
-    drawing = lay_out(tournament.bracket, SIZES)
+    drawing = lay_out(tournament.knockout.bracket, SIZES)
     engagements = {each.game.node: each for stage in stages(tournament) for each in stage.engagements}
     return {
         "followed": followed,
-        "place": tournament.bracket.places.get(followed.pk),
+        "place": tournament.knockout.bracket.places.get(followed.pk),
         "steps": [
             Step(round_title(tie.node, tournament), tie, engagements.get(tie.node.id))
-            for tie in tournament.bracket.path(followed.pk)
+            for tie in tournament.knockout.bracket.path(followed.pk)
         ],
         "boxes": [box for box in drawing.boxes if followed.pk in box.tie.entrants],
         "lines": [line for line in drawing.lines if line.entrant == followed.pk],

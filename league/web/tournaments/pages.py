@@ -13,6 +13,7 @@ from league.queries.remembering import remembered
 from league.queries.tournaments.placings import Placing, Placings
 from league.queries.tournaments.rounds import stage_numbered, stages, stages_of_entrant
 from league.queries.tournaments.state import Tournament
+from league.queries.tournaments.tables import record_of
 from league.rules.tables import cross_table
 from league.web.access import competition_page
 from league.web.tournaments.calendar import feed_address
@@ -93,7 +94,9 @@ def _fixture_list(competition: Competition, round: str | None, player: str | Non
 
 def _grids(competition: Competition) -> str:
     tournament = Tournament(competition)
-    meetings = cross_table(tournament.record)
+    groups = [rows for rows in Placings(tournament).groups if rows]
+    shown = [row.player.pk for rows in groups for row in rows[:WIDEST_CROSS_TABLE]]
+    meetings = cross_table(record_of(tournament), shown)
     # Where sides meet at both venues, the convention is a row for the home side.
     by_venue = any(len({each.at_home for each in cell}) == 2 for cell in meetings.values())
     by_venue &= not tournament.ruleset.is_swiss
@@ -105,7 +108,6 @@ def _grids(competition: Competition) -> str:
         met = meetings.get((row.player.pk, column.player.pk), [])
         return None if row is column else [each for each in met if each.at_home or not by_venue]
 
-    groups = filter(None, Placings(tournament).groups)
     grids = [(rows[0].group, lines(rows[:WIDEST_CROSS_TABLE]), len(rows) > WIDEST_CROSS_TABLE) for rows in groups]
     context = {"competition": competition, "grids": grids, "by_venue": by_venue}
     return render_to_string("league/tournament/grids.html", context)

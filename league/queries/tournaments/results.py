@@ -1,0 +1,113 @@
+"""A championship's results: added up in its stored totals, and read one by one only where that is not enough."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from datetime import datetime
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from django.db.models import QuerySet
+
+from league.db.reading import raw_rows
+from league.db.writing import batches
+from league.models import Competition, Event, Match, Participant
+from league.models.tournament import Total
+from league.queries.history import ids_of
+from league.queries.tournaments.games import Game
+from league.rules.outcome import Outcome
+from league.rules.ruleset import Ruleset
+from league.rules.tables import Result, Totals
+from league.rules.unrated import is_double_forfeit
+from ratings.events import Side, players_of
+
+Outcomes = Mapping[int, Outcome]
+
+
+class BareOutcomes(dict[int, Outcome]):
+    """For totals that are not turned into points, and so need no rules."""
+
+    def __missing__(self, pk: int) -> Outcome:
+        return self.setdefault(pk, Outcome(pk, ""))
+
+
+class Counting(NamedTuple):
+    """Says whether a match counts."""
+
+    until: datetime | None
+    provisional: bool
+
+    def __call__(self, match: Game | Event) -> bool:
+        is_reported = self.provisional and match.status == Event.Status.REPORTED
+        return (match.status == Event.Status.FINAL or is_reported) and self.is_in_time(match.at)
+
+    def is_in_time(self, moment: datetime) -> bool:
+        return self.until is None or moment <= self.until
+
+
+class Results:
+    """Those that count, with `events` standing in for their stored selves."""
+
+    def __init__(self, competition: Competition, ruleset: Ruleset, events: Sequence[Event], counts: Counting) -> None:
+        self._competition, self._counts = competition, counts
+        self._outcomes = {outcome.id: outcome for outcome in ruleset.outcomes}
+        self._standing_in = dict(zip(ids_of(events), events, strict=True))
+
+    @cached_property
+    def summed(self) -> Totals:
+        totals = Totals().add(results_in(final_matches(self._competition), self._outcomes))
+        for batch in batches(list(self._standing_in)):
+            totals.add(self._in_time(Match.objects.filter(pk__in=batch)), -1)
+        if until := self._counts.until:
+            totals.add(results_in(final_matches(self._competition).filter(at__gt=until), self._outcomes), -1)
+        return totals
+
+    def look_up(self, players: Set[int]) -> list[Result]:
+        """Those of the summed results in which any of them played."""
+        found: dict[int | None, Result] = {}
+        for batch in batches(list(players)):
+            theirs = Participant.objects.filter(competition=self._competition, player__in=batch).values("event")
+            found |= {each.id: each for each in self._in_time(Match.objects.filter(pk__in=theirs))}
+        return [each for pk, each in found.items() if pk not in self._standing_in]
+
+    @cached_property
+    def unsummed(self) -> list[Result]:
+        reported = self._competition.events.filter(Event.pending(Event.Status.REPORTED))
+        events = {each.pk: each for each in reported} if self._counts.provisional else {}
+        return [
+            result_of(pk, each.sides, self._outcomes[each.outcome_id or 0])
+            for pk, each in (events | self._standing_in).items()
+            if self._counts(each)
+        ]
+
+    @property
+    def players(self) -> set[int]:
+        summed = {player for player, _outcome, _counts in self.summed}
+        return summed.union(*(players_of(each.sides) for each in self.unsummed))
+
+    def _in_time(self, matches: QuerySet[Match]) -> Iterator[Result]:
+        final, until = matches.filter(status=Event.Status.FINAL), self._counts.until
+        return results_in(final.filter(at__lte=until) if until else final, self._outcomes)
+
+
+def final_matches(competition: Competition) -> QuerySet[Match]:
+    return Match.objects.filter(competition=competition, status=Event.Status.FINAL)
+
+
+def result_of(pk: int, sides: Sequence[Side], outcome: Outcome) -> Result:
+    return Result(pk, sides, outcome, is_double_forfeit(sides))
+
+
+def results_in(matches: QuerySet[Match], outcomes: Outcomes) -> Iterator[Result]:
+    field: Any = Match._meta.get_field("sides")
+    for pk, sides, outcome in raw_rows(matches.values_list("pk", "sides", "outcome_id")):
+        yield result_of(pk, field.decode(sides), outcomes[outcome])
+
+
+def stored_totals(competition: Competition, outcomes: Outcomes, players: Iterable[int] | None = None) -> Totals:
+    stored = competition.totals.all() if players is None else competition.totals.filter(player__in=players)
+    rows = raw_rows(stored.values_list("player_id", "outcome", *Total.COUNTS))
+    return Totals((player, outcomes[outcome], counts) for player, outcome, *counts in rows)
+
+
+def recounted_totals(competition: Competition) -> Totals:
+    """What the stored ones must be."""
+    return Totals().add(results_in(final_matches(competition), BareOutcomes()))

@@ -1,0 +1,62 @@
+"""What results add up to. Results can be added and taken out in any order, so a table need not read them all."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple, Self
+
+from league.rules.outcome import Outcome
+from league.rules.tables.result import Result
+from ratings.events import DRAW, LOSS, WIN
+
+COLUMN_OF = {WIN: 0, DRAW: 1, LOSS: 2}
+
+Line = tuple[int, Outcome, Sequence[int]]
+"""An entrant, an outcome type, and the first five figures of a `Tally`."""
+
+
+class Tally(NamedTuple):
+    won: int = 0
+    drawn: int = 0
+    lost: int = 0
+    score_for: int = 0
+    score_against: int = 0
+    earned: int = 0
+    """Points from matches alone."""
+
+    @property
+    def played(self) -> int:
+        return self.won + self.drawn + self.lost
+
+    @property
+    def score_difference(self) -> int:
+        return self.score_for - self.score_against
+
+
+class Totals:
+    """Kept apart by outcome type, so that they hold whatever each is worth."""
+
+    def __init__(self, lines: Iterable[Line] = ()) -> None:
+        self._counts: defaultdict[tuple[int, Outcome], list[int]] = defaultdict(lambda: [0] * 5)
+        self._counts.update(((entrant, outcome), list(counts)) for entrant, outcome, counts in lines)
+
+    def __iter__(self) -> Iterator[Line]:
+        return ((entrant, outcome, counts) for (entrant, outcome), counts in self._counts.items() if any(counts))
+
+    def add(self, results: Iterable[Result], times: int = 1) -> Self:
+        """-1 times takes them out."""
+        for result in results:
+            for players, verdict, score_for, score_against in result.by_side():
+                for entrant in players:
+                    counts = self._counts[entrant, result.outcome]
+                    counts[COLUMN_OF[verdict]] += times
+                    counts[3] += times * (score_for or 0)
+                    counts[4] += times * (score_against or 0)
+        return self
+
+    def tallies(self, draw_points: int) -> defaultdict[int, Tally]:
+        found: defaultdict[int, Tally] = defaultdict(Tally)
+        for entrant, outcome, (won, drawn, lost, *scores) in self:
+            earned = won * outcome.winner_points + drawn * draw_points + lost * outcome.loser_points
+            tally = Tally._make((won, drawn, lost, *scores, earned))
+            found[entrant] = Tally(*map(int.__add__, found[entrant], tally)) if entrant in found else tally
+        return found
