@@ -6,8 +6,9 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from league.models import Competition, Event, Import
+from league.queries.previews import who_would_move
 from league.queries.tournaments.state import Tournament
-from league.services.importing.undoing import preview_undo, undo_import
+from league.services.importing.undoing import propose_undo, undo_import
 from league.services.seasons import finish_competition
 from league.services.tournaments import rulings
 from league.services.voiding import void_matches
@@ -80,7 +81,7 @@ def test_rows_without_a_result_are_fixtures_until_the_sheet_has_their_results(br
     assert (waiting(league), league.fixtures.get().starts_at.day) == (["Ada-Bob"], 22)
     assert table(league) == [(1, "Cy", 3), (2, "Ada", 2), (3, "Bob", 1)]
     for record in Import.objects.order_by("-pk"):
-        assert preview_undo(record).moves
+        assert who_would_move(propose_undo(record)).moves
         undo_import(record, None)
     assert not Event.objects.exists()
 

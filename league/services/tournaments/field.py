@@ -15,7 +15,6 @@ from league.rules.formats import MAX_ENTRANTS, seed_from_tables
 from league.rules.formats.seeding import level_at_the_cut
 from league.rules.names import name_key
 from league.services import audit
-from league.services.admitting import require_admissible
 from league.services.checking import check_entrants
 from league.services.locking import locked, require_unfinished
 from league.services.players import find_or_create_players, require_usable
@@ -50,7 +49,6 @@ def set_field(competition: Competition, field: Sequence[int], actor: audit.Actor
         require_undrawn(competition)
         players = Player.objects.in_bulk(field)
         check_entrants(competition, field, players)
-        require_admissible(competition, players.values())
         before = {"field": competition.entrants.count()}
         competition.entrants.all().delete()
         Entrant.objects.bulk_create(
