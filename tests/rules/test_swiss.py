@@ -3,7 +3,7 @@ from random import Random
 
 import pytest
 
-from league.rules.formats import Round, count_swiss_rounds, pair_swiss_round
+from league.rules.formats import Round, count_swiss_rounds, pair_swiss_round, swiss
 from league.rules.ruleset import Outcome
 from league.rules.tables import ChampionshipSettings, Record, Result, Withdrawal, build_tables
 from ratings.events import Side
@@ -90,3 +90,13 @@ def test_a_repeat_is_avoided_even_if_the_only_new_opponent_is_far_down_the_table
     earlier = [Round([(0, other)]) for other in range(1, 99)]
     drawn = pair_swiss_round(table_of(range(100)), earlier)
     assert (set(drawn.pairings[0]), drawn.repeats) == ({0, 99}, [])
+
+
+@pytest.mark.parametrize("size", [12, 13])
+def test_matching_among_likely_opponents_keeps_the_promises_on_repeats_and_byes(size, monkeypatch):
+    monkeypatch.setattr(swiss, "REACH", 1)
+    for exact, table, earlier in play_out(size, size + 1, Random(size)):
+        with monkeypatch.context() as patch:
+            patch.setattr(swiss, "SMALL_FIELD", 0)
+            quick = pair_swiss_round(table, earlier)
+        assert (len(quick.pairings), len(quick.repeats), quick.idle) == (size // 2, len(exact.repeats), exact.idle)

@@ -150,7 +150,7 @@ def test_forfeiting_the_rest_keeps_what_was_played():
 
 
 def test_each_group_has_a_table_of_its_own():
-    tables = build_tables(Record(results("A 0-1 B, C 1-0 D"), ["AB", "CD"]), ChampionshipSettings())
+    tables = build_tables(Record(results("A 0-1 B, C 1-0 D"), groups=["AB", "CD"]), ChampionshipSettings())
     assert [[(row.entrant, row.rank) for row in rows] for rows in tables] == [
         [("B", 1), ("A", 2)],
         [("C", 1), ("D", 2)],

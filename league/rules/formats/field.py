@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ratings.errors import Refused
+from ratings.translation import gettext as _
 
 MAX_ENTRANTS = 1024
 
@@ -21,9 +22,10 @@ class Round(NamedTuple):
 
 def check_field(entrants: Sequence[int]) -> None:
     if not 2 <= len(entrants) <= MAX_ENTRANTS:
-        raise Refused(f"A draw needs from 2 to {MAX_ENTRANTS:,} entrants, not {len(entrants):,}.")
+        message = _("A draw needs from 2 to %(limit)s entrants, not %(count)s.")
+        raise Refused(message % {"limit": f"{MAX_ENTRANTS:,}", "count": f"{len(entrants):,}"})
     if len(set(entrants)) < len(entrants):
-        raise Refused("Nobody can be entered twice.")
+        raise Refused(_("Nobody can be entered twice."))
 
 
 def rounds_to_halve(size: int) -> int:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from league.rules.formats.field import Round, check_field
 from league.rules.tables import ChampionshipSettings
 from ratings.errors import Refused
+from ratings.translation import gettext as _
 
 # Enough for 200 entrants to meet once. A larger draw is a slip, and would take minutes to publish.
 MAX_FIXTURES = 20_000
@@ -20,13 +21,13 @@ class Group(NamedTuple):
 def draw_round_robin(field: Sequence[int], settings: ChampionshipSettings) -> list[Group]:
     check_field(field)
     if len(field) < 2 * settings.groups:
-        raise Refused(f"{settings.groups} groups need at least {2 * settings.groups} entrants, not {len(field)}.")
+        message = _("%(groups)s groups need at least %(least)s entrants, not %(count)s.")
+        raise Refused(message % {"groups": settings.groups, "least": 2 * settings.groups, "count": len(field)})
     groups = _deal(field, settings.groups)
     fixtures = settings.legs * sum(comb(len(group), 2) for group in groups)
     if fixtures > MAX_FIXTURES:
-        raise Refused(
-            f"That makes {fixtures:,} fixtures, and the most is {MAX_FIXTURES:,}. Use more groups, fewer legs or Swiss."
-        )
+        message = _("That makes %(count)s fixtures, and the most is %(limit)s. Use more groups, fewer legs or Swiss.")
+        raise Refused(message % {"count": f"{fixtures:,}", "limit": f"{MAX_FIXTURES:,}"})
     return [Group(group, schedule_group(group, settings.legs)) for group in groups]
 
 
@@ -40,7 +41,7 @@ def schedule_group(entrants: Sequence[int], legs: int) -> list[Round]:
 
 def _deal(field: Sequence[int], count: int) -> list[list[int]]:
     """Back and forth, so that the groups are of like strength."""
-    groups: list[list[int]] = [[] for _ in range(count)]
+    groups: list[list[int]] = [[] for _group in range(count)]
     for index, entrant in enumerate(field):
         lap, step = divmod(index, count)
         groups[-1 - step if lap % 2 else step].append(entrant)

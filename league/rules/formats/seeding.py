@@ -9,6 +9,7 @@ from league.rules.formats.matching import match_cheaply
 from league.rules.formats.nodes import seed_order
 from league.rules.tables import Row
 from ratings.errors import Refused
+from ratings.translation import gettext as _
 
 # Group-mates who could meet in one round are as bad as this many pairs who could meet in the next.
 EARLIER_ROUND_COST = 64
@@ -28,7 +29,8 @@ def seed_from_tables(tables: Sequence[Sequence[Row]], count: int | None = None) 
     by_position = [sorted(filter(None, rows), key=_merit, reverse=True) for rows in zip_longest(*groups)]
     qualified = [(row.entrant, position) for position, rows in enumerate(by_position) for row in rows]
     if count is not None and not 2 <= count <= len(qualified):
-        raise Refused(f"From 2 to {len(qualified):,} entrants can go through, not {count:,}.")
+        message = _("From 2 to %(most)s entrants can go through, not %(count)s.")
+        raise Refused(message % {"most": f"{len(qualified):,}", "count": f"{count:,}"})
     positions = dict(qualified[:count])
     check_field(list(positions))
     return _keep_apart(positions, [[row.entrant for row in group if row.entrant in positions] for group in groups])

@@ -3,6 +3,7 @@ from dataclasses import dataclass
 from league.rules.list_setting import ListSetting, split_list
 from ratings.errors import Refused
 from ratings.settings import Configurable, Setting, setting
+from ratings.translation import gettext as _
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,9 @@ class BracketSettings(Configurable):
 
     def check_settings(self) -> None:
         if not self.best_of or any(length % 2 == 0 for length in self._lengths):
-            raise Refused("best_of must be an odd number, or a list of them that ends with the final, such as 1,3,5.")
+            raise Refused(
+                _("best_of must be an odd number, or a list of them that ends with the final, such as 1,3,5.")
+            )
 
     def best_of_at(self, rounds_to_final: int) -> int:
         lengths = self._lengths

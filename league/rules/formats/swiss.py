@@ -3,15 +3,23 @@
 In falling order of importance, a round has: the fewest repeated pairings; the bye with someone who has had fewest, and
 then with the lowest of them; opponents close on points; few pairs who are both due a home match, or both an away one;
 and the top half of those on equal points facing the bottom half, in order.
+
+A large field is first matched among likely opponents alone. That round stands only if it has no repeat and the best
+possible bye, so those two promises hold at any size.
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations
 
 from league.rules.formats.field import Pairing, Round, check_field, rounds_to_halve
 from league.rules.formats.matching import match_cheaply
 from league.rules.tables import ChampionshipSettings, Row
+
+# Up to this size, weighing every pair takes no time.
+SMALL_FIELD = 128
+# How many places a likely opponent is from an entrant, or from their natural opponent.
+REACH = 16
 
 
 def count_swiss_rounds(size: int, settings: ChampionshipSettings) -> int:
@@ -59,9 +67,28 @@ class _Field:
         return self.times_met(high, low), 0, gap**2, clash, (low - high - natural_distance) ** 2
 
     def match(self) -> list[Pairing]:
+        size, reach = len(self.entrants), REACH
+        while size > SMALL_FIELD and reach < size // 2:
+            if self.is_flawless(pairs := self.match_among(self.likely_pairs(reach))):
+                return pairs
+            reach *= 4
+        return self.match_among(combinations(range(size), 2))
+
+    def likely_pairs(self, reach: int) -> Iterator[Pairing]:
+        for high, points in enumerate(self.points):
+            for middle in high, high + self.peers[points] // 2:
+                lows = range(max(high + 1, middle - reach), min(len(self.points), middle + reach + 1))
+                yield from ((high, low) for low in lows)
+
+    def is_flawless(self, pairs: Sequence[Pairing]) -> bool:
+        positions = range(len(self.entrants))
+        due_the_bye = {min(positions, key=self.bye_cost)} if len(positions) % 2 else set()
+        return set(positions).difference(*pairs) == due_the_bye and not any(self.times_met(*pair) for pair in pairs)
+
+    def match_among(self, offered: Iterable[Pairing]) -> list[Pairing]:
         """In an odd field, one entrant is matched with the bye, which stands just below the table."""
         bye = len(self.entrants)
-        costs = {pair: self.pair_cost(*pair) for pair in combinations(range(bye), 2)}
+        costs = {pair: self.pair_cost(*pair) for pair in offered}
         if bye % 2:
             costs |= {(position, bye): (0, self.bye_cost(position), 0, 0, 0) for position in range(bye)}
         return [pair for pair in match_cheaply(costs, bye + 1) if bye not in pair]

@@ -7,12 +7,9 @@ from itertools import combinations, product
 from league.rules.tables.settings import ChampionshipSettings
 from ratings.errors import Refused
 from ratings.events import Side
+from ratings.translation import ngettext
 
-REFUSALS = {
-    "max_matches": "{0} has already played {matches}, the most allowed.",
-    "max_with_partner": "{0} and {1} have already played {matches} together, the most allowed.",
-    "max_against_opponent": "{0} and {1} have already played {matches} against each other, the most allowed.",
-}
+CAPS = ("max_matches", "max_with_partner", "max_against_opponent")
 
 
 class Caps:
@@ -20,7 +17,7 @@ class Caps:
 
     def __init__(self, settings: ChampionshipSettings, names: Mapping[int, str]) -> None:
         is_free = settings.fixtures == "free_play"
-        self.limits = {name: cap for name in REFUSALS if is_free and (cap := getattr(settings, name))}
+        self.limits = {name: cap for name in CAPS if is_free and (cap := getattr(settings, name))}
         self.names = names
         self._used: Counter[tuple[str, tuple[int, ...]]] = Counter()
 
@@ -34,9 +31,29 @@ class Caps:
             return
         for name, players in _uses(sides):
             if name in self.limits and (count := self._used[name, players]) >= self.limits[name]:
-                matches = "1 match" if count == 1 else f"{count} matches"
-                raise Refused(REFUSALS[name].format(*(self.names[player] for player in players), matches=matches))
+                names = {"one": self.names[players[0]], "other": self.names[players[-1]]}
+                raise Refused(_refusal(name, count) % {**names, "count": count})
         self.count([sides])
+
+
+def _refusal(cap: str, count: int) -> str:
+    if cap == "max_matches":
+        return ngettext(
+            "%(one)s has already played %(count)s match, the most allowed.",
+            "%(one)s has already played %(count)s matches, the most allowed.",
+            count,
+        )
+    if cap == "max_with_partner":
+        return ngettext(
+            "%(one)s and %(other)s have already played %(count)s match together, the most allowed.",
+            "%(one)s and %(other)s have already played %(count)s matches together, the most allowed.",
+            count,
+        )
+    return ngettext(
+        "%(one)s and %(other)s have already played %(count)s match against each other, the most allowed.",
+        "%(one)s and %(other)s have already played %(count)s matches against each other, the most allowed.",
+        count,
+    )
 
 
 def _uses(sides: Sequence[Side]) -> Iterator[tuple[str, tuple[int, ...]]]:
