@@ -7,7 +7,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from league.models import Competition, Confirmation, Dispute, Event, Match, Participant, Report
-from league.queries.access import Visitor
+from league.queries.access import Visitor, visible_competitions
 from league.queries.reporters import selves_of
 from league.queries.reports import Case, cases
 from league.rules.reporting import ASKS_OPPONENTS
@@ -27,10 +27,10 @@ class Inbox(NamedTuple):
 
 def inbox_of(user: Visitor) -> Inbox:
     selves = selves_of(user)
-    mine = Match.objects.filter(Exists(_appearances(selves)))
+    mine = _played_by(user, selves)
     contestable = Report.objects.filter(contestable_until__gte=timezone.now()).values("pk")
     lists = (
-        to_confirm(user, selves).order_by("at", "pk"),
+        mine.filter(Event.pending(Status.REPORTED), _is_asked(user, selves)).order_by("at", "pk"),
         contested(mine).order_by("-at", "-pk"),
         mine.filter(Event.pending(Status.REPORTED)).exclude(_is_asked(user, selves)).order_by("-at", "-pk"),
         mine.filter(~_has_agreed(user, selves), pk__in=contestable, status=Status.FINAL, disputes=None).order_by("-at"),
@@ -65,7 +65,13 @@ def unconfirmed_of(players: Collection[int], competition: Competition) -> QueryS
 
 
 def to_confirm(user: Visitor, selves: Iterable[int]) -> QuerySet[Match]:
-    return Match.objects.filter(Event.pending(Status.REPORTED), _is_asked(user, selves), Exists(_appearances(selves)))
+    return _played_by(user, selves).filter(Event.pending(Status.REPORTED), _is_asked(user, selves))
+
+
+def _played_by(user: Visitor, selves: Iterable[int]) -> QuerySet[Match]:
+    """A private competition can have their name in it without having let them in."""
+    is_seen = Exists(visible_competitions(user).filter(pk=OuterRef("competition")))
+    return Match.objects.filter(Exists(_appearances(selves)), is_seen)
 
 
 def _is_asked(user: Visitor, selves: Iterable[int]) -> Q:
