@@ -1,8 +1,22 @@
-from typing import Any, Self
+"""Statements that the database plans once, and whose values travel apart from their text."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
 
 from django.db import connection
+from django.db.backends.utils import CursorWrapper
 from django.db.models import QuerySet
-from psycopg import Cursor
+
+
+@contextmanager
+def preparing_cursor() -> Iterator[CursorWrapper]:
+    """On PostgreSQL, Django's own splices the values in, for the server to parse and plan afresh every time."""
+    with connection.cursor() as cursor:
+        database: Any = cursor.db
+        if database.vendor == "postgresql":
+            cursor.cursor = database.Database.Cursor(database.connection)
+        yield cursor
 
 
 class Prepared:
@@ -16,17 +30,9 @@ class Prepared:
         written = (placeholders.get(each) or quote(each).replace("%", "%%") for each in params)
         self._sql = sql.replace("%%", "%%%%") % tuple(written)
 
-    def first(self, **values: object) -> tuple[Any, ...] | None:
+    def first(self, **values: Any) -> tuple[Any, ...] | None:
         """`values` gives the real one for each stand-in. The row is as the driver returns it."""
-        with connection.cursor() as cursor:
-            if cursor.db.vendor == "postgresql":
-                # Django's own cursor splices the values in, so the server would plan the query afresh every time.
-                cursor.cursor = _PreparingCursor(cursor.db.connection)
-            cursor.execute(self._sql, values)  # type: ignore[arg-type]
+        with preparing_cursor() as cursor:
+            cursor.execute(self._sql, values)
             row: tuple[Any, ...] | None = cursor.fetchone()
         return row
-
-
-class _PreparingCursor(Cursor):
-    def execute(self, query: Any, params: Any = None, **options: Any) -> Self:
-        return super().execute(query, params, prepare=True)

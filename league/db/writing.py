@@ -6,13 +6,14 @@ from typing import Any, TypeVar
 
 from django.db import connection
 from django.db.models import Model
-from psycopg import Cursor
+
+from league.db.prepared import preparing_cursor
 
 T = TypeVar("T")
 Row = Sequence[Any]
 
-# Below this, COPY's extra round trips cost more than it saves.
-COPY_FROM_ROWS = 50
+# Below this, the extra round trips of a bulk write cost more than it saves.
+BULK_FROM_ROWS = 50
 # Under SQLite's limit on the parameters of one statement.
 BATCH_SIZE = 10_000
 
@@ -39,7 +40,7 @@ def reserve_ids(model: type[Model], count: int) -> Sequence[int]:
 
 
 def insert(model: type[Model], fields: Sequence[str], rows: Sequence[Row]) -> None:
-    if _worth_copying(rows):
+    if _is_bulk_on_postgresql(rows):
         _copy(model, fields, rows)
     elif rows:
         with connection.cursor() as cursor:
@@ -51,22 +52,15 @@ def replace(model: type[Model], fields: Sequence[str], rows: Sequence[Row]) -> N
     columns, key_length = _columns(model, fields), len(model._meta.pk_fields)
     updates = ", ".join(f"{column} = excluded.{column}" for column in columns[key_length:])
     on_conflict = f"ON CONFLICT ({', '.join(columns[:key_length])}) DO UPDATE SET {updates}"
-    with connection.cursor() as cursor:
-        if _worth_copying(rows):
-            types = [model._meta.get_field(name).db_type(connection) for name in fields]  # type: ignore[union-attr]
-            arrays = ", ".join(f"%b::{kind}[]" for kind in types)
-            statement = (
-                f"INSERT INTO {_table(model)} ({', '.join(columns)}) SELECT * FROM unnest({arrays}) {on_conflict}"
-            )
-            # Django's cursor would splice the values into the statement, for the server to parse again.
-            with (
-                connection.wrap_database_errors,
-                connection.connection.pipeline(),
-                Cursor(connection.connection) as bound,
-            ):
-                for batch in batches(rows, 2000):
-                    bound.execute(statement, list(map(list, zip(*batch, strict=True))), prepare=False)
-        elif rows:
+    if _is_bulk_on_postgresql(rows):
+        types = [model._meta.get_field(name).db_type(connection) for name in fields]  # type: ignore[union-attr]
+        arrays = ", ".join(f"%b::{kind}[]" for kind in types)
+        statement = f"INSERT INTO {_table(model)} ({', '.join(columns)}) SELECT * FROM unnest({arrays}) {on_conflict}"
+        with preparing_cursor() as cursor:
+            # The driver pipelines these, so the server writes one batch while the next is being packed.
+            cursor.executemany(statement, (list(map(list, zip(*each, strict=True))) for each in batches(rows, 2000)))
+    elif rows:
+        with connection.cursor() as cursor:
             cursor.executemany(f"{_insert_sql(model, fields)} {on_conflict}", rows)
 
 
@@ -77,8 +71,8 @@ def refresh_statistics(*models: type[Model]) -> None:
             cursor.execute(f"ANALYZE {', '.join(map(_table, models))}")
 
 
-def _worth_copying(rows: Sequence[Row]) -> bool:
-    return connection.vendor == "postgresql" and len(rows) >= COPY_FROM_ROWS
+def _is_bulk_on_postgresql(rows: Sequence[Row]) -> bool:
+    return connection.vendor == "postgresql" and len(rows) >= BULK_FROM_ROWS
 
 
 def _copy(model: type[Model], fields: Sequence[str], rows: Iterable[Row]) -> None:

@@ -11,6 +11,7 @@ from league.models import Competition, Recalculation
 from league.models.recalculation import BEGINNING
 from league.queries.cascade import compute
 from league.queries.history import in_order
+from league.rules.bulk import without_collecting
 from league.rules.progress import Progress
 from league.rules.ruleset import Ruleset
 from league.services import audit, jobs, ledger
@@ -95,6 +96,7 @@ def _revive(competition: Competition) -> None:
         jobs.retry(competition.owed)
 
 
+@without_collecting()
 def _recalculate(job: Recalculation, progress: Progress) -> None:
     while not _attempt(job, progress):
         progress(0)
