@@ -57,7 +57,7 @@ class AdjustmentAdmin(LeagueAdmin):
         return link if adjustment.competition.is_open else ""
 
     def competition_links(self, request: HttpRequest, competition: Competition) -> Iterable[Link]:
-        if competition.is_open and competition.mode == Competition.Mode.RANKED:
+        if competition.is_open and competition.is_rated:
             yield Link(_("Adjust a rating"), page_url(competition, "adjust"), _("Add or take points, with a reason."))
         if competition.is_rated and not competition.is_draft:
             yield Link(_("Adjustments"), page_url(Adjustment, "changelist", competition__id__exact=competition.pk))

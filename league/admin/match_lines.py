@@ -16,12 +16,11 @@ class MatchLine(NamedTuple):
 
 def match_lines(competition: Competition, matches: Sequence[Match]) -> list[MatchLine]:
     players = Player.objects.in_bulk({pk for match in matches for pk in match.player_ids})
-    unusual = {each.id: each.name for each in competition.ruleset.outcomes[1:]}
     return [
         MatchLine(
             each,
             result_in_words(each.sides, players, scheduled=each.status == Match.Status.SCHEDULED),
-            unusual.get(each.outcome_id or 0, ""),
+            competition.ruleset.unusual_outcome(each.outcome_id),
         )
         for each in matches
     ]

@@ -34,7 +34,7 @@ class WhatIfAdmin(JobAdmin):
     ordering = ["-pk"]
 
     def competition_links(self, request: HttpRequest, competition: Competition) -> Iterable[Link]:
-        if competition.mode == Competition.Mode.RANKED and competition.match_count:
+        if competition.is_rated and competition.match_count:
             help = _("Try other systems and settings on this season's matches, without saving.")
             yield Link(_("What if…"), page_url(competition, "what_if"), help, RULES)
 

@@ -15,6 +15,7 @@ from league.models.imports import unpack
 from league.models.recalculation import BEGINNING
 from league.queries.boards import board_of
 from league.queries.cascade import MOST_EVENTS_IN_A_REQUEST, Fold, is_long_way_back
+from league.queries.fitting import check_matches_fit
 from league.queries.history import for_engine, ids_of
 from league.queries.moves import Reshuffle, compare_tables
 from league.queries.standings import table_of
@@ -159,6 +160,8 @@ def forecast(proposal: Proposal, progress: Progress | None = None) -> Forecast:
     """`who_would_move` in a ranked season, by id."""
     competition, subject = proposal.competition, proposal.subject
     competition.refresh_from_db()
+    if proposal.ruleset:
+        check_matches_fit(competition, proposal.ruleset)
     fold = Fold(
         competition,
         proposal.since(),

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from django.utils.translation import gettext as _
+
 from league.db.reading import snapshot
 from league.models import Competition, Event, Player
 from league.models.fields import to_packed
@@ -9,6 +11,7 @@ from league.models.recalculation import BEGINNING
 from league.queries.cascade import Fold
 from league.queries.history import decode_entries, rows_with_ledger
 from league.queries.merges import former_ids
+from league.queries.result_words import name_of
 from league.queries.states import latest_states, starting_ratings
 from league.queries.tournaments.verification import tournament_differences
 from league.rules.progress import Progress, portion, reporting
@@ -20,7 +23,7 @@ def first_difference(competition: Competition, progress: Progress | None = None)
     with snapshot():
         competition.refresh_from_db()
         if competition.recalculating:
-            return "A recalculation is still owed."
+            return _("The numbers are being recalculated. Try again when that has finished.")
         if not competition.is_rated:
             return next(tournament_differences(competition), None)
         # Another engine's numbers cannot be recomputed, only checked against each other.
@@ -37,12 +40,14 @@ def _against_replay(competition: Competition, progress: Progress | None) -> Iter
         if (entries and to_packed(entries)) != row[-1]:
             stored = decode_entries(row[-1]) if row[-1] else None
             if stored != entries:
-                yield f"{_event(row[0])}: the ledger has {_words(stored)}, but a replay gives {_words(entries)}."
+                facts = {"event": _event(row[0]), "stored": _words(stored), "replayed": _words(entries)}
+                yield _("%(event)s: the ledger has %(stored)s, but a replay gives %(replayed)s.") % facts
     published = latest_states(competition)
     for player in sorted(published.keys() | fold.states.keys()):
         shown, replayed = published.get(player), fold.states.get(player)
         if shown != replayed:
-            yield f"{_name(player)}: the standings have {shown}, but a replay gives {replayed}."
+            states = {"name": _name(player), "shown": shown, "replayed": replayed}
+            yield _("%(name)s: the standings have %(shown)s, but a replay gives %(replayed)s.") % states
 
 
 def _against_itself(competition: Competition, progress: Progress | None) -> Iterator[str]:
@@ -52,28 +57,31 @@ def _against_itself(competition: Competition, progress: Progress | None) -> Iter
     for row in reporting(rows, competition.match_count, progress) if progress else rows:
         for entry in decode_entries(row[-1]) if row[-1] else ():
             if entry.before.rating != (previous := ratings.get(entry.player, system.base)):
-                yield f"{_event(row[0])}: {_name(entry.player)} starts on {entry.before.rating}, but was on {previous}."
+                facts = {"event": _event(row[0]), "name": _name(entry.player), "start": entry.before.rating}
+                yield _("%(event)s: %(name)s starts on %(start)s, but was on %(was)s.") % {**facts, "was": previous}
             ratings[entry.player] = entry.after
     for player, rating, state in competition.standings.values_list("player_id", "rating", "state").iterator():
         # Finishing a season writes the last decay into the column.
         shown = state.rating if competition.is_finished and system.decay else rating
         if not shown == state.rating == ratings.get(player):
-            yield f"{_name(player)}: the standings have {rating}, but the ledger ends on {ratings.get(player)}."
+            facts = {"name": _name(player), "shown": rating, "last": ratings.get(player)}
+            yield _("%(name)s: the standings have %(shown)s, but the ledger ends on %(last)s.") % facts
 
 
 def _event(event_id: int) -> str:
     event = Event.objects.get(pk=event_id)
-    return f"{event} on {event.played_on}"
+    return _("%(event)s on %(day)s") % {"event": event, "day": event.played_on}
 
 
 def _name(player: int) -> str:
-    return Player.objects.filter(pk=player).values_list("name", flat=True).first() or f"Player {player}"
+    return name_of(player, Player.objects.in_bulk([player]))
 
 
 def _words(entries: list[Entry] | None) -> str:
     if not entries:
-        return "nothing"
+        return _("nothing")
     return ", ".join(
-        f"{_name(each.player)} {each.before.rating} {each.change:+} (K {each.k:g}, {each.before.played} played)"
+        f"{_name(each.player)} {each.before.rating} {each.change:+} "
+        + _("(K %(k)s, %(count)s played)") % {"k": f"{each.k:g}", "count": each.before.played}
         for each in entries
     )

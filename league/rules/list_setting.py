@@ -2,6 +2,7 @@ from dataclasses import dataclass, field
 
 from ratings.errors import Refused
 from ratings.settings import Setting
+from ratings.translation import gettext as _
 
 MAX_ITEMS = 20
 
@@ -15,7 +16,7 @@ class ListSetting(Setting):
     def clean(self, value: object) -> str:
         parts = value if isinstance(value, list | tuple) else split_list(str(value))
         if len(parts) > MAX_ITEMS:
-            raise Refused(f"{self.name} can list at most {MAX_ITEMS} values.")
+            raise Refused(_("%(name)s can list at most %(limit)s values.") % {"name": self.name, "limit": MAX_ITEMS})
         return ",".join(str(self.item.clean(part)) for part in parts)
 
 

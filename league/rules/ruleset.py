@@ -12,6 +12,7 @@ from league.rules.unrated import FORMATS, ONLY_WHEN, Unrated
 from ratings.errors import Refused
 from ratings.settings import Configurable, Setting, Value
 from ratings.systems import System, system_named
+from ratings.translation import gettext as _
 
 Entrants = Literal["players", "teams"]
 
@@ -49,12 +50,12 @@ class Ruleset:
         """A season's own choices, checked and with defaults filled in."""
         entrants = entrants or (Unrated if system in FORMATS else system_named(system)).default_entrants
         if entrants not in ("players", "teams"):
-            raise Refused(f"entrants must be players or teams, not “{entrants}”.")
+            raise Refused(_("entrants must be players or teams, not “%(value)s”.") % {"value": entrants})
         return cls(system, "teams" if entrants == "teams" else "players").with_settings(settings or {})
 
     def with_settings(self, changes: Mapping[str, object]) -> Self:
         if "team_mode" in changes:
-            raise Refused("team_mode belongs to the discipline.")
+            raise Refused(_("team_mode belongs to the discipline."))
         system = settings_named(self.system)
         values = system.configure({**self.settings, **changes}).values()
         return replace(self, settings={name: values[name] for name in own_settings(system)})

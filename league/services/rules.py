@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping
 
-from django.utils.formats import date_format
 from django.utils.translation import gettext as _
 
-from league.models import Competition, Event, Match
+from league.models import Competition
 from league.models.recalculation import BEGINNING
+from league.queries.fitting import check_matches_fit
 from league.queries.previews import Proposal
 from league.rules.ruleset import Difference, Ruleset
 from league.services import audit
@@ -14,7 +14,6 @@ from league.services.locking import locked, require_open, require_unfinished
 from league.services.recalculation import owe
 from league.services.tournaments.checking import check_new_rules
 from ratings.errors import Refused
-from ratings.systems import System
 
 
 def discipline_differences(competition: Competition) -> list[Difference]:
@@ -59,31 +58,15 @@ def choose_rules(competition: Competition, ruleset: Ruleset, actor: audit.Actor)
 
 def _adopt(proposal: Proposal, actor: audit.Actor, action: str, cause: str) -> None:
     competition, current = proposal.competition, proposal.competition.next_rules
-    if proposal.ruleset != current:
+    if proposal.ruleset and proposal.ruleset != current:
+        check_matches_fit(competition, proposal.ruleset)
         owe(competition, BEGINNING, cause, proposal.ruleset)
         audit.log(actor, action, competition, before=current, after=proposal.ruleset)
 
 
 def _checked(competition: Competition, ruleset: Ruleset) -> Proposal:
+    """A ranked season's matches may be a million, so they are checked with the preview and when it is saved."""
     require_open(competition)
     if not competition.is_rated:
         check_new_rules(competition, ruleset)
-    if _is_stricter(ruleset.engine, competition.next_rules.engine):
-        played = Match.objects.filter(competition=competition, status__in=[*Event.COUNTED, *Event.UNSETTLED])
-        for match in played.order_by("at", "pk").only("day", "sides").iterator():
-            try:
-                ruleset.engine.check(match.sides)
-            except Refused as refusal:
-                raise Refused(
-                    _("Match %(id)s of %(day)s would no longer be valid. %(why)s")
-                    % {"id": match.pk, "day": date_format(match.played_on), "why": refusal}
-                ) from None
     return Proposal(competition, ruleset=ruleset)
-
-
-def _is_stricter(new: System, old: System) -> bool:
-    return (
-        new.allows_draws < old.allows_draws
-        or new.allows_uneven_sides < old.allows_uneven_sides
-        or new.most_sides < old.most_sides
-    )

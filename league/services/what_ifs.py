@@ -39,7 +39,7 @@ def ask_what_if(competition: Competition, candidates: Sequence[Ruleset], *, sear
 
 
 def require_history(competition: Competition) -> None:
-    if competition.mode != Competition.Mode.RANKED or not competition.match_count:
+    if not competition.is_rated or not competition.match_count:
         raise Refused(_("%(name)s has no rated matches to try other settings on.") % {"name": competition})
 
 

@@ -127,3 +127,9 @@ def test_only_a_few_wait_at_once_and_old_ones_are_cleared(admin, ladder):
     Rehearsal.objects.filter(pk=Rehearsal.objects.first().pk).update(due_at=timezone.now() - timedelta(hours=1))
     rehearsals.clear_old_rehearsals()
     assert Rehearsal.objects.count() == 2
+
+
+def test_rules_that_a_match_does_not_fit_are_refused_by_the_job(admin, ladder):
+    draw = play(ladder, "A=B")
+    stopped = waited(admin.visit(page_url(ladder, "rules")).preview(transfer_draws=None))
+    assert re.search(rf"Match {draw.pk} of .* would no longer be valid", stopped.text)
