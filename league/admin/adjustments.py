@@ -15,7 +15,7 @@ from league.admin.base import CompetitionFilter, LeagueAdmin
 from league.admin.matches import choose_open_competition
 from league.admin.pages import actor, found, page, page_url
 from league.admin.questions import Question, ask, posted
-from league.admin_site import RESULTS, Link
+from league.admin_site import RECORDS, RESULTS, Link
 from league.forms.fields import ReasonForm
 from league.forms.ratings import AdjustmentForm
 from league.models import Adjustment, AuditEntry, Competition, Event, Participant
@@ -60,7 +60,8 @@ class AdjustmentAdmin(LeagueAdmin):
         if competition.is_open and competition.is_rated:
             yield Link(_("Adjust a rating"), page_url(competition, "adjust"), _("Add or take points, with a reason."))
         if competition.is_rated and not competition.is_draft:
-            yield Link(_("Adjustments"), page_url(Adjustment, "changelist", competition__id__exact=competition.pk))
+            url = page_url(Adjustment, "changelist", competition__id__exact=competition.pk)
+            yield Link(_("Adjustments"), url, self.summary, RECORDS)
 
     def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         return choose_open_competition(request, _("Adjust a rating"), "adjust")

@@ -18,6 +18,7 @@ from league.queries.inbox import contested
 from league.queries.previews import Proposal
 from league.queries.standings import Standings
 from league.queries.states import latest_states
+from league.queries.view_links import handed_down
 from league.services import audit
 from league.services.competitions import PEOPLE, create_competition, fitted_tiers
 from league.services.disciplines import save_discipline
@@ -170,6 +171,8 @@ def next_season(competition: Competition, slug: str, options: Mapping[str, str],
             successor.carry_source = competition
         successor.report_token, competition.report_token = competition.report_token, ""
         create_competition(successor, actor)
+        successor.view_token = handed_down(competition.view_token, successor.pk)
+        successor.save(update_fields=["view_token"])
         for name in PEOPLE:
             getattr(successor, name).add(*getattr(competition, name).all())
         carry_webhooks_over(competition, successor)
