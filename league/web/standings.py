@@ -6,8 +6,9 @@ from urllib.parse import urlencode
 
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse, QueryDict
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 from django.template.loader import render_to_string
+from django.urls import reverse
 from django.utils import timezone
 from django.utils.http import content_disposition_header
 
@@ -22,7 +23,7 @@ from league.queries.results import latest_results
 from league.queries.standings import Row
 from league.rules.names import name_key
 from league.rules.sheets import guard_formula
-from league.web.access import competition_page
+from league.web.access import competition_page, latest_season
 from league.web.caching import kept_whole
 from league.web.tournaments.overview import overview, tv_screen
 from ratings.errors import Refused
@@ -72,6 +73,8 @@ def standings_csv(request: HttpRequest, competition: Competition) -> HttpRespons
 @competition_page
 def tv(request: HttpRequest, competition: Competition) -> HttpResponse:
     """Each refresh turns to the next screenful of the top of the table."""
+    if (latest := latest_season(request, competition)) != competition:
+        return redirect(reverse("tv", args=[latest.slug], query=request.GET))
     provisional, number = "provisional" in request.GET, request.GET.get("page", "1")
     # Saving the session once a day keeps it from expiring, which would freeze the wall's screen after two weeks.
     if not request.session.is_empty() and request.session.get("on_tv") != (today := str(timezone.localdate())):
