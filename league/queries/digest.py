@@ -11,7 +11,7 @@ from league.models import Competition, Player
 from league.queries.boards import board_of
 from league.queries.calendar import start_of
 from league.queries.results import Listed, latest_results
-from league.queries.standings import Row
+from league.queries.standings import Row, Standings
 from ratings.state import Cause
 
 LEADERS = 3
@@ -36,14 +36,17 @@ class Digest(NamedTuple):
 
 
 def digest(competition: Competition) -> Digest:
-    board = board_of(competition)
-    # In groups, the leaders are those at the top of each.
-    leaders = (board if competition.is_rated else sorted(board, key=lambda row: row.rank or inf))[:LEADERS]
-    if not competition.match_count:
-        leaders = []
+    leaders = _leaders(competition) if competition.match_count else []
     if not competition.is_open:
         return Digest(competition, leaders, [], [])
     return Digest(competition, leaders, latest_results(competition, RESULTS), _movers(competition))
+
+
+def _leaders(competition: Competition) -> list[Row]:
+    if competition.is_rated:
+        return Standings(competition).top(LEADERS)
+    # In groups, the leaders are those at the top of each.
+    return sorted(board_of(competition), key=lambda row: row.rank or inf)[:LEADERS]
 
 
 def _movers(competition: Competition) -> list[Mover]:

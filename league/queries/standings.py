@@ -74,6 +74,15 @@ class Standings:
     def __iter__(self) -> Iterator[Row]:
         return iter(self[:])
 
+    def top(self, count: int) -> list[Row]:
+        """`self[:count]`, without counting those who are too far down to be among them."""
+        stored = self._listed.filter(ranked=Value(True), has_rank=True).order_by("-rating").values_list("rating")
+        contenders, decay = Standings(self.competition), self.competition.ruleset.engine.decay
+        for (lowest,) in stored[count - 1 : count]:
+            reach = lowest - (decay.limit if decay else 0)
+            contenders._listed = self._listed.filter(ranked=Value(True), rating__gte=reach)
+        return contenders[:count]
+
     def of(self, players: Iterable[int]) -> dict[int, Row]:
         """Some players' rows, by id. Those who have not played have none."""
         return {row.player.pk: row for row in self._rows(self._listed.filter(player__in=players))}

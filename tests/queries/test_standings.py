@@ -86,5 +86,6 @@ def test_every_slice_agrees_with_the_whole_table_through_ties_decay_and_the_unra
     whole = places(table_on(ladder, timezone.localdate()))
     assert table.count() == len(whole) == 8
     for start in range(10):
+        assert places(table.top(start + 1)) == whole[: start + 1]
         for size in (0, 1, 3):
             assert places(table[start : start + size]) == whole[start : start + size]
