@@ -70,7 +70,8 @@ class Process:
 class Machine:
     """A new data folder, and processes that end with the `with` block."""
 
-    def __init__(self, folder, program=MANAGE, **environment):
+    def __init__(self, folder, program=MANAGE, *, echo=True, **environment):
+        self.echo = echo
         self.folder, self.program, self.home, self.processes = folder, program, folder / "home", []
         inherited = {name: value for name, value in os.environ.items() if name != "DJANGO_SETTINGS_MODULE"}
         self.environment = inherited | {"LADDERHOUSE_HOME": str(self.home), "WEB_PROCESSES": "1"} | environment
@@ -81,7 +82,8 @@ class Machine:
     def __exit__(self, *failure):
         for process in self.processes:
             process.kill()
-            print(process.output)
+            if self.echo:
+                print(process.output)
 
     def start(self, *arguments, program=None, **environment):
         log = self.folder / f"process-{len(self.processes)}.log"
