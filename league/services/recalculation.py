@@ -17,6 +17,7 @@ from league.rules.ruleset import Ruleset
 from league.services import audit, jobs, ledger
 from league.services.delivery import deliver_on_commit
 from league.services.locking import locked, require_open
+from league.services.tournaments import totals
 from ratings import ENGINE_VERSION
 from ratings.errors import Refused
 from ratings.tiers import default_tiers
@@ -57,6 +58,7 @@ def request_replay(competition: Competition, actor: audit.Actor) -> None:
     with locked(competition) as competition:
         require_open(competition)
         owe(competition, BEGINNING, _("Full replay"))
+        totals.recount(competition)
         audit.log(actor, "competition.replayed", competition)
         _revive(competition)
 
