@@ -7,12 +7,13 @@ from ratings.arithmetic import round_half_up
 from ratings.errors import Refused
 from ratings.state import State
 from ratings.systems.base import System
+from ratings.translation import gettext as _
 
 
 def carry_over(source: System, final: Mapping[int, State], target: System, soft_reset: float) -> dict[int, int]:
     """Keep the fraction `soft_reset` of each player's distance from the middle."""
     if not target.can_carry_over:
-        raise Refused(f"The {target.name} system starts everyone afresh, so it has no carry-over.")
+        raise Refused(_("The %(name)s system starts everyone afresh, so it has no carry-over.") % {"name": target.name})
     if source.carries_everyone:
         ratings = {player: state.rating for player, state in final.items()}
         middle: float = source.base

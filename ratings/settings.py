@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
-from math import isfinite
+from math import nan
 from typing import Any, Self, TypeVar
 
 from ratings.errors import Refused
+from ratings.translation import gettext as _
 
 T = TypeVar("T")
 Value = int | float | bool | str
@@ -28,25 +29,31 @@ class Setting:
         text = str(value).strip().lower()
         if self.kind is bool:
             if text not in _SWITCHES:
-                raise Refused(f"{self.name} must be on or off, not “{value}”.")
+                raise Refused(_("%(name)s must be on or off, not “%(value)s”.") % {"name": self.name, "value": value})
             return _SWITCHES[text]
         if self.choices:
             if text not in self.choices:
-                raise Refused(f"{self.name} must be one of {', '.join(self.choices)}, not “{value}”.")
+                raise Refused(
+                    _("%(name)s must be one of %(choices)s, not “%(value)s”.")
+                    % {"name": self.name, "choices": ", ".join(self.choices), "value": value}
+                )
             return text
         return self._clean_number(text)
 
     def _clean_number(self, text: str) -> int | float:
         assert self.low is not None
         assert self.high is not None
-        noun = "a whole number" if self.kind is int else "a number"
-        refusal = Refused(f"{self.name} must be {noun} from {self.low:g} to {self.high:g}, not “{text}”.")
         try:
             number = float(text)
         except ValueError:
-            raise refusal from None
-        if not isfinite(number) or not self.low <= number <= self.high or self.kind(number) != number:
-            raise refusal
+            number = nan
+        if not self.low <= number <= self.high or self.kind(number) != number:
+            message = (
+                _("%(name)s must be a whole number from %(low)g to %(high)g, not “%(text)s”.")
+                if self.kind is int
+                else _("%(name)s must be a number from %(low)g to %(high)g, not “%(text)s”.")
+            )
+            raise Refused(message % {"name": self.name, "low": self.low, "high": self.high, "text": text})
         return int(number) if self.kind is int else number
 
 
@@ -65,7 +72,10 @@ class Configurable:
         """Build from users' values, with defaults for the rest."""
         known = cls.settings()
         if unknown := sorted(values.keys() - known.keys()):
-            raise Refused(f"There is no setting “{unknown[0]}” here. The settings are: {', '.join(known)}.")
+            raise Refused(
+                _("There is no setting “%(unknown)s” here. The settings are: %(known)s.")
+                % {"unknown": unknown[0], "known": ", ".join(known)}
+            )
         configured = cls(**{name: known[name].clean(value) for name, value in values.items()})
         configured.check_settings()
         return configured
@@ -77,5 +87,7 @@ class Configurable:
         return {each.name: getattr(self, each.name) for each in fields(self)}
 
     def _require_order(self, lower: str, higher: str) -> None:
-        if getattr(self, lower) > getattr(self, higher):
-            raise Refused(f"{lower} ({getattr(self, lower):g}) cannot be above {higher} ({getattr(self, higher):g}).")
+        low, high = getattr(self, lower), getattr(self, higher)
+        if low > high:
+            message = _("%(lower)s (%(low)g) cannot be above %(higher)s (%(high)g).")
+            raise Refused(message % {"lower": lower, "low": low, "higher": higher, "high": high})

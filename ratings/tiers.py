@@ -9,6 +9,7 @@ from ratings.errors import Refused
 from ratings.state import State
 from ratings.systems import Arena, System
 from ratings.systems.base import MAX_RATING
+from ratings.translation import gettext as _
 
 NAMES = ("Bronze", "Silver", "Gold", "Platinum", "Diamond")
 OFFSETS_FROM_BASE = (-300, -100, 100, 300, 500)
@@ -32,21 +33,24 @@ def tiers_from_population(tiers: Sequence[Tier], ratings: Iterable[int]) -> tupl
     """Move the thresholds so that the tiers start at fixed percentiles. Five tiers keep their names."""
     population = sorted(ratings)
     if not population:
-        raise Refused("Nobody has played yet, so there are no ratings to set the tiers from.")
+        raise Refused(_("Nobody has played yet, so there are no ratings to set the tiers from."))
     names = [tier.name for tier in tiers] if len(tiers) == len(NAMES) else NAMES
     return tuple(map(Tier, names, [population[len(population) * each // 100] for each in PERCENTILES]))
 
 
 def check_tiers(tiers: Sequence[Tier]) -> None:
     if len(tiers) > MAX_TIERS:
-        raise Refused(f"There can be at most {MAX_TIERS} tiers.")
+        raise Refused(_("There can be at most %(limit)s tiers.") % {"limit": MAX_TIERS})
     if not all(0 < len(tier.name.strip()) <= MAX_NAME_LENGTH for tier in tiers):
-        raise Refused(f"Each tier needs a name of at most {MAX_NAME_LENGTH} characters.")
+        raise Refused(_("Each tier needs a name of at most %(limit)s characters.") % {"limit": MAX_NAME_LENGTH})
     if any(abs(tier.threshold) > MAX_RATING for tier in tiers):
-        raise Refused(f"A tier must start within {MAX_RATING:,} of 0.")
+        raise Refused(_("A tier must start within %(limit)s of 0.") % {"limit": f"{MAX_RATING:,}"})
     for lower, higher in pairwise(tiers):
         if lower.threshold > higher.threshold:
-            raise Refused(f"List the tiers from the lowest up: {higher.name} starts below {lower.name}.")
+            raise Refused(
+                _("List the tiers from the lowest up: %(higher)s starts below %(lower)s.")
+                % {"higher": higher.name, "lower": lower.name}
+            )
 
 
 def tier_shown(tiers: Sequence[Tier], state: State, rating: int) -> int:

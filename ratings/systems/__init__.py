@@ -4,6 +4,7 @@ from ratings.systems.base import System
 from ratings.systems.climb import Climb
 from ratings.systems.margin import Margin
 from ratings.systems.transfer import Transfer
+from ratings.translation import gettext as _
 
 __all__ = ["SYSTEMS", "Arena", "Climb", "Margin", "System", "Transfer", "system_named"]
 
@@ -12,5 +13,7 @@ SYSTEMS: dict[str, type[System]] = {system.name: system for system in (Transfer,
 
 def system_named(name: str) -> type[System]:
     if name not in SYSTEMS:
-        raise Refused(f"system must be one of {', '.join(SYSTEMS)}, not “{name}”.")
+        raise Refused(
+            _("system must be one of %(systems)s, not “%(name)s”.") % {"systems": ", ".join(SYSTEMS), "name": name}
+        )
     return SYSTEMS[name]

@@ -11,6 +11,7 @@ from ratings.events import Adjustment, Match, QueueDay, Side, results
 from ratings.penalties import memory_on
 from ratings.settings import Configurable
 from ratings.state import BY_MATCH, Cause, Entry, State, States, build
+from ratings.translation import gettext as _
 from ratings.validity import check_sides
 
 Move = tuple[Any, ...]
@@ -83,12 +84,14 @@ class System(Configurable, ABC):
     def check(self, sides: Sequence[Side]) -> None:
         """Refuse a result that this system cannot rate."""
         if len(sides) > self.most_sides:
-            raise Refused(f"These rules allow at most {self.most_sides} sides in a match.")
+            raise Refused(
+                _("These rules allow at most %(most_sides)s sides in a match.") % {"most_sides": self.most_sides}
+            )
         check_sides(sides)
         if not self.allows_uneven_sides and len({len(side.players) for side in sides}) > 1:
-            raise Refused("These rules need the same number of players on each side.")
+            raise Refused(_("These rules need the same number of players on each side."))
         if not self.allows_draws and len({side.place for side in sides}) < len(sides):
-            raise Refused("These rules do not allow a draw.")
+            raise Refused(_("These rules do not allow a draw."))
 
     def chance(self, own: float, other: float) -> float:
         return expected_score(own, other)

@@ -11,6 +11,7 @@ from ratings.events import Match, Side
 from ratings.settings import setting
 from ratings.state import States, build
 from ratings.systems.base import System
+from ratings.translation import gettext as _
 
 
 class Payout(NamedTuple):
@@ -56,9 +57,9 @@ class Margin(System):
         super().check(sides)
         winner, loser = sorted(sides, key=lambda side: side.place)
         if winner.score is None or loser.score is None:
-            raise Refused("These rules need a score for both sides.")
+            raise Refused(_("These rules need a score for both sides."))
         if winner.score <= loser.score:
-            raise Refused("These rules need the winner's score to be the higher one.")
+            raise Refused(_("These rules need the winner's score to be the higher one."))
 
     def payout(self, winner_mean: float, loser_mean: float, margin: int, multiplier: float = 1) -> Payout:
         expected = expected_score(winner_mean, loser_mean)
