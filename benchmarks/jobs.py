@@ -1,18 +1,39 @@
-"""A round of each of the workers' timers, and evaluating a player for fair play."""
+"""A round of each of the workers' timers, and the jobs that read the history. `history` times recalculations."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
+from unittest.mock import patch
 
 from benchmarks.comparing import Comparison, Work, compare, tabulate
+from benchmarks.pages import HISTORY
 from benchmarks.sites import Site
 from benchmarks.visiting import undone
 
 # isort: split
 
+from league.models import Competition, Job, WhatIf
 from league.queries.fair_play.policy import thresholds_of
+from league.services import jobs
 from league.services.fair_play.evaluating import evaluate_player
-from league.tasks import SCHEDULE
+from league.services.rehearsals import rehearse
+from league.services.rules import propose_settings
+from league.services.what_ifs import ask_what_if
+from league.tasks import JOBS, SCHEDULE
+
+REPLAYS: dict[str, Callable[[Competition], Job]] = {
+    "Previewing a new K": lambda season: rehearse(season, "K", propose_settings(season, {"k": 23})),
+    "Verifying": lambda season: rehearse(season, "Verify afresh", None),
+    "What if K were 23": lambda season: ask_what_if(season, [season.ruleset.with_settings({"k": 23})]),
+}
+
+
+def run_here(job: Job) -> None:
+    """In this transaction, which a heartbeat from another connection could only wait for."""
+    with patch.object(jobs, "HEARTBEAT_SECONDS", 3600):
+        JOBS[type(job)].function(job.pk)
+    job.refresh_from_db()
+    assert job.finished_at, job.error
 
 
 def calling(prepare: Callable[[Site], Callable[[], object]]) -> Work:
@@ -28,8 +49,15 @@ def evaluating(site: Site) -> Callable[[], object]:
     return partial(evaluate_player, site.season, site.values["player"], thresholds_of(site.season))
 
 
+def replaying(ask: Callable[[Competition], Job], site: Site) -> Callable[[], object]:
+    WhatIf.objects.all().delete()
+    return partial(run_here, ask(site.season))
+
+
 def comparisons(sites: Sequence[Site]) -> Iterator[Comparison]:
     yield compare("Evaluating the keenest player for fair play", sites, calling(evaluating))
+    for label, ask in REPLAYS.items():
+        yield compare(label, sites, calling(partial(replaying, ask)), HISTORY)
     for timer in SCHEDULE:
         yield compare(f"`{timer.function.__name__}`", sites, calling(lambda site, timer=timer: timer.function))
 

@@ -115,7 +115,8 @@ def content_of(request: HttpRequest) -> str:
 
 
 def _intent(request: HttpRequest, proposal: Proposal) -> str:
-    return _digest(content_of(request), proposal.ruleset, proposal.starts, [event.pk for event in proposal.events])
+    starts, events = sorted((proposal.starts or {}).items()), sorted(event.pk or 0 for event in proposal.events)
+    return _digest(content_of(request), proposal.ruleset, starts, events)
 
 
 class _Overtaken(Exception):
