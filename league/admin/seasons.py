@@ -11,12 +11,15 @@ from league.forms.competitions import NextSeasonForm
 from league.forms.fields import ReasonForm
 from league.models import Competition
 from league.queries.boards import board_of
+from league.queries.standings import Row
+from league.queries.tournaments.placings import Placings
 from league.queries.tournaments.waiting import open_fixtures
 from league.services import seasons
 from league.services.locking import require_open
 from ratings.errors import Refused
 
 PODIUM = 10
+LEADERS_OF_A_GROUP = 3
 
 
 @page(Competition, "open")
@@ -57,11 +60,18 @@ def finish(request: HttpRequest, competition: Competition) -> HttpResponse:
         template="admin/league/finishing.html",
         context={
             "obstacles": seasons.obstacles_to_finishing(competition),
-            "top": board_of(competition)[:PODIUM],
+            "top": _leaders(competition),
             "unplayed": not competition.is_rated and open_fixtures(competition).count(),
         },
     )
     return ask(request, question)
+
+
+def _leaders(competition: Competition) -> list[Row]:
+    board = board_of(competition)
+    if isinstance(board, Placings) and len(board.groups) > 1:
+        return [row for group in board.groups for row in group[:LEADERS_OF_A_GROUP]]
+    return board[:PODIUM]
 
 
 @page(Competition, "reopen")
@@ -74,10 +84,12 @@ def reopen(request: HttpRequest, competition: Competition) -> HttpResponse:
         text=_(
             "Reopening replays the season and lets you change it. A season that carried ratings over from this one "
             "keeps them until you derive them again."
-        ),
+        )
+        if competition.is_rated
+        else _("Reopening lets you correct it. Its final places leave the players' pages until you finish it again."),
         competition=competition,
         form=form,
-        propose=lambda: seasons.propose_reopening(competition),
+        propose=(lambda: seasons.propose_reopening(competition)) if competition.is_rated else None,
         button=_("Reopen"),
         save=lambda: seasons.reopen_competition(competition, actor(request), form.cleaned_data["reason"]),
         done=_("%(name)s is open again.") % {"name": competition},

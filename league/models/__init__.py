@@ -60,7 +60,9 @@ from league.models.ticket import TicketMember as TicketMember
 from league.models.tournament import Entrant as Entrant
 from league.models.tournament import FinalPlace as FinalPlace
 from league.models.tournament import Fixture as Fixture
+from league.models.tournament import PlayOff as PlayOff
 from league.models.tournament import Ruling as Ruling
+from league.models.tournament import Total as Total
 from league.models.usage import Usage as Usage
 from league.models.webhook import Webhook as Webhook
 from league.models.webhook import WebhookDelivery as WebhookDelivery

@@ -1,4 +1,4 @@
-"""Storing events. These keep the participant index, the match count and the ratings in step, and need the lock."""
+"""Storing events. These keep the participant index, counts, totals and ratings in step, and need the lock."""
 
 from collections.abc import Sequence
 from datetime import datetime
@@ -17,6 +17,7 @@ from league.queries.states import Lineup, lineup_at
 from league.services import ledger, participants
 from league.services.fair_play.owing import owe_evaluation
 from league.services.recalculation import owe
+from league.services.tournaments import totals
 from ratings import ENGINE_VERSION
 from ratings.events import Side
 from ratings.replay import apply
@@ -39,7 +40,11 @@ def store(
     if lineup and (freezes := freezes_before(competition, lineup, event.at)):
         store_freezes(competition, freezes)
         lineup = None
+    if was and was.is_final_match:
+        totals.take_out(competition, [was.pk])
     event.save()
+    if event.is_final_match:
+        totals.put_in(competition, [event.pk])
     _resume_play(competition, [event])
     if was is None or (was.at, was.sides) != (event.at, event.sides):
         participants.index(competition, [event], replacing=was is not None)
@@ -61,10 +66,13 @@ def store_freezes(competition: Competition, changes: Sequence[Event]) -> None:
 def store_changed(competition: Competition, events: Sequence[Event], cause: str) -> None:
     """Save changed copies of many stored events. Their times must be as they were."""
     for batch in writing.batches(events, 500):
-        stored = Event.objects.filter(pk__in=[event.pk for event in batch])
+        ids = [event.pk for event in batch]
+        stored = Event.objects.filter(pk__in=ids)
         competition.match_count -= stored.filter(kind=Event.Kind.MATCH, status=Event.Status.FINAL).count()
         competition.match_count += sum(event.is_final_match for event in batch)
+        totals.take_out(competition, ids)
         Event.objects.bulk_update(batch, ["status", "sides", "statistics"])
+        totals.put_in(competition, ids)
         participants.index(competition, batch, replacing=True)
     if events:
         owe(competition, min(event.at for event in events), cause)
@@ -89,6 +97,7 @@ def store_matches(competition: Competition, matches: Sequence[BulkMatch], cause:
         competition.match_count += len(matches)
         _resume_play(competition, matches)
         writing.refresh_statistics(Event, Participant)
+        totals.put_in(competition, ids)
         owe(competition, min(match.at for match in matches), cause)
     return ids
 
@@ -102,6 +111,7 @@ def store_events(competition: Competition, events: Sequence[Event], cause: str) 
     if events:
         competition.match_count += sum(event.is_final_match for event in events)
         writing.refresh_statistics(Event, Participant)
+        totals.put_in(competition, [event.pk for event in events])
         owe(competition, min(event.at for event in events), cause)
 
 
@@ -122,6 +132,7 @@ def remove(competition: Competition, ids: Sequence[int], cause: str) -> None:
         events = Event.objects.filter(pk__in=[*batch, *reversals], competition=competition)
         times += events.order_by("at").values_list("at", flat=True)[:1]
         competition.match_count -= events.filter(kind=Event.Kind.MATCH, status=Event.Status.FINAL).count()
+        totals.take_out(competition, batch)
         Participant.objects.filter(event__in=events).delete()
         events.update(status=Event.Status.REMOVED)
     if times:

@@ -75,6 +75,7 @@ def _relabel(competition: Competition, handover: Handover) -> None:
         writing.replace(LedgerRow, ("event", "entries"), rows)
     Participant.objects.filter(competition=competition, player=giver).update(player=taker)
     competition.standings.filter(player=giver).update(player=taker)
+    competition.totals.filter(player=giver).update(player=taker)
 
     former = competition.former_ids.filter(player=giver)
     rated_as = former.values_list("rated_as", flat=True).first() or giver
