@@ -113,8 +113,8 @@ def database(home: Path) -> dict[str, Any]:
     config: dict[str, Any] = environ.Env.db_url_config(given) if given else sqlite
     if config.get("NAME") in (None, "", ":memory:"):
         raise ImproperlyConfigured(f"DATABASE_URL names no database. It should look like {example}")
-    # Django turns prepared statements off. This allows the few that ask to be, and is too high to be reached otherwise.
-    options: dict[str, object] = {"connect_timeout": 5, "prepare_threshold": 1_000_000}
+    # Only `db.prepared` prepares statements: Django's own cursors never do.
+    options: dict[str, object] = {"connect_timeout": 5, "prepare_threshold": 0}
     if config["ENGINE"] == sqlite["ENGINE"]:
         options = {
             "transaction_mode": "IMMEDIATE",
