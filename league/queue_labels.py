@@ -73,6 +73,7 @@ SECTIONS: dict[Text, dict[str, Label]] = {
         "fill_roles_after": Label(_("Another role can be given after"), _("Seconds.")),
         "chosen_role_share": Label(_("Share of a lobby who should get a chosen role")),
         "retry_role_discount": Label(_("How much less roles weigh on a retry")),
+        "role_balance_gap": Label(_("Team gap to give up for better balanced roles"), _("Rating points.")),
     },
     PINGS: {
         "ping_samples": Label(_("Samples for each region")),

@@ -2,6 +2,7 @@ from dataclasses import dataclass
 
 from ratings.errors import Refused
 from ratings.settings import Configurable, setting
+from ratings.translation import gettext as _
 
 MOST_MATCHES = 200
 """No rule looks further back, which is why evaluating a player costs the same in a season of any size."""
@@ -82,4 +83,4 @@ class FairPlaySettings(Configurable):
         self._require_order("usual_win_rate", "high_win_rate")
         self._require_order("pair_meetings", "pair_matches")
         if (total := round(sum(getattr(self, name) for name in WEIGHTS), 6)) != 1:
-            raise Refused(f"The five weights must add up to 1, not {total:g}.")
+            raise Refused(_("The five weights must add up to 1, not %(total)g.") % {"total": total})

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from league.rules.matchmaking.queues import Queue
-from league.rules.matchmaking.searches import Search
+from league.rules.matchmaking.searches import Search, unseated_in_lobby
 from league.rules.matchmaking.splits import can_be_seated
 from league.rules.matchmaking.waiting import HoldUp
 
@@ -37,16 +37,10 @@ class Gathering:
         if not can_be_seated([search.size for search in group], self.queue.team_size):
             return HoldUp.PARTIES
         if self.queue.roles:
-            off_role = unseated(group, self.queue, filling=False)
-            if off_role > self.most_off_role or (off_role and unseated(group, self.queue, filling=True)):
+            off_role = unseated_in_lobby(group, self.queue)
+            if off_role > self.most_off_role or (off_role and unseated_in_lobby(group, self.queue, filling=True)):
                 return HoldUp.ROLES
         return None
-
-
-def unseated(searches: Sequence[Search], queue: Queue, *, filling: bool) -> int:
-    """How many could not have a role in one lobby, with or without filling in for roles that they did not choose."""
-    masks = [mask for search in searches for mask in (search.allowed_roles if filling else search.chosen_roles)]
-    return queue.lineups.unseated_in_lobby(masks, sum([search.self_sufficient for search in searches]))
 
 
 def off_role_allowances(searches: Sequence[Search], queue: Queue) -> list[int]:
@@ -54,10 +48,10 @@ def off_role_allowances(searches: Sequence[Search], queue: Queue) -> list[int]:
     if not queue.roles:
         return [0]
     spare = sum([search.size for search in searches]) - queue.seats
-    fewest = max(0, unseated(searches, queue, filling=False) - spare)
+    fewest = max(0, unseated_in_lobby(searches, queue) - spare)
     if all(search.allowed_roles is search.chosen_roles for search in searches):
         return [] if fewest else [0]
-    return [] if unseated(searches, queue, filling=True) > spare else [fewest, queue.seats]
+    return [] if unseated_in_lobby(searches, queue, filling=True) > spare else [fewest, queue.seats]
 
 
 def orders_to_try(anchor: Search, neighbours: list[Search]) -> list[list[Search]]:

@@ -1,6 +1,7 @@
 """Turning tickets that fit each other into a lobby: a region, two teams, roles and perhaps a handicap."""
 
 from collections.abc import Collection, Sequence
+from itertools import islice
 from math import inf
 from operator import attrgetter
 from typing import NamedTuple
@@ -12,7 +13,7 @@ from league.rules.matchmaking.regions import needs_near_teammate, preferred_regi
 from league.rules.matchmaking.rematches import Fixture, fixture
 from league.rules.matchmaking.roles import Role
 from league.rules.matchmaking.schedules import Tiers
-from league.rules.matchmaking.searches import Search
+from league.rules.matchmaking.searches import Search, unseated_in_lobby, unseated_in_team
 from league.rules.matchmaking.settings import QueueSettings, progress
 from league.rules.matchmaking.splits import Objection, Splitter, Teams
 from league.rules.matchmaking.tickets import Ticket
@@ -72,19 +73,23 @@ class Arrangement:
         in_placement = any(member.in_placement for search in searches for member in search.ticket.members)
         self.gap_without_handicap = self.settings.handicap_gap if in_placement and self.oldest.step.handicaps else inf
 
-    def best(self) -> Option | HoldUp:
+    def best(self, splits_compared: int) -> Option | HoldUp:
+        """With roles, splits that are nearly as even compete on cost, which has the teams' weighted role scores."""
         searches = self.searches
-        split = Splitter(
+        splits = Splitter(
             [search.ratings for search in searches],
             [round(search.rating * search.size) for search in searches],
             self._object_to,
-            unavoidable=(0, False, self._least_off_role()),
+            unavoidable=(0, False, unseated_in_lobby(searches, self.queue) if self.queue.roles else 0),
             largest_gap=min(self.allowed_gap, self.gap_without_handicap),
-        ).best()
-        sides = self._sides(split.teams)
-        if split.objection[0]:
-            return self._faults(sides, split.gap)[0]
-        return self._option(sides, split.gap)
+        ).near_best(self.settings.role_balance_gap)
+        best = next(splits)
+        if best.objection[0]:
+            return self._faults(self._sides(best.teams), best.gap)[0]
+        rivals = islice(splits, splits_compared - 1 if self.queue.roles else 0)
+        return min(
+            [self._option(self._sides(each.teams), each.gap) for each in (best, *rivals)], key=attrgetter("rank")
+        )
 
     def _choose_region(self) -> str:
         preferred = preferred_region(self.oldest.ticket, self.oldest.waited, self.settings)
@@ -102,7 +107,7 @@ class Arrangement:
 
     def _object_to(self, teams: Teams, gap: float) -> Objection:
         sides = self._sides(teams)
-        off_role = sum(self._unseated(side, "chosen_roles") for side in sides) if self.queue.roles else 0
+        off_role = sum([unseated_in_team(side, self.queue) for side in sides]) if self.queue.roles else 0
         return len(self._faults(sides, gap)), self._has_lopsided_pings(sides), off_role
 
     def _faults(self, sides: Sides, gap: float) -> list[HoldUp]:
@@ -110,7 +115,7 @@ class Arrangement:
         faults = []
         for side in sides:
             if self.queue.roles:
-                faults += [HoldUp.ROLES] * self._unseated(side, "allowed_roles")
+                faults += [HoldUp.ROLES] * unseated_in_team(side, self.queue, filling=True)
             if self.oldest.step.tiers == Tiers.ONE_MIXED_PARTY and sum(each.tier is None for each in side) > 1:
                 faults.append(HoldUp.TIER)
             if self.region and self._is_stranded(side):
@@ -126,16 +131,6 @@ class Arrangement:
         if gap > min(allowed, self.gap_without_handicap):
             faults.append(HoldUp.BALANCE)
         return faults
-
-    def _unseated(self, side: Sequence[Search], which: str) -> int:
-        masks = [mask for search in side for mask in getattr(search, which)]
-        return self.queue.lineups.unseated_in_team(masks, sum([search.self_sufficient for search in side]))
-
-    def _least_off_role(self) -> int:
-        if not self.queue.roles:
-            return 0
-        masks = [mask for search in self.searches for mask in search.chosen_roles]
-        return self.queue.lineups.unseated_in_lobby(masks, sum([each.self_sufficient for each in self.searches]))
 
     def _is_stranded(self, side: Sequence[Search]) -> bool:
         if min(costs.pings(side, self.region), default=0) <= self.settings.teammate_ping:

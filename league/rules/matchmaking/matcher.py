@@ -7,7 +7,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from league.rules.matchmaking.backfill import Backfill, Seat, choose_substitute
-from league.rules.matchmaking.costs import cost_beside
+from league.rules.matchmaking.costs import Pairing, cost_beside
 from league.rules.matchmaking.gathering import Gathering, off_role_allowances, orders_to_try
 from league.rules.matchmaking.lobbies import Arrangement, Lobby, Option
 from league.rules.matchmaking.pools import Pool, Pools
@@ -34,12 +34,14 @@ class Effort(NamedTuple):
     steps: int
     groups_tried: int
     lobbies_compared: int
+    """For each order of the neighbours. If it is 1, the first lobby of parties against their equals will do."""
+    splits_compared: int
 
     @classmethod
     def for_queue(cls, tickets: int, seats: int) -> "Effort":
         """A short queue may hide its only lobby and is cheap to comb. In a long one the nearest tickets will do."""
         spare = min(50, 2000 // max(tickets, 1))
-        return cls(seats + 2 + spare, 4 * seats + 20 * spare, 3 + spare, 1 + min(spare, 7))
+        return cls(seats + 2 + spare, 4 * seats + 20 * spare, 3 + spare, 1 + min(spare, 7), 2 + min(spare, 10))
 
 
 def run_pass(
@@ -145,9 +147,11 @@ class _Finder:
                     other.seniority,
                 )
             )
-            found = [
-                each for order in orders_to_try(anchor, neighbours) for each in self._try(anchor, order, most_off_role)
-            ]
+            found: list[Option | HoldUp] = []
+            for order in orders_to_try(anchor, neighbours):
+                found += self._try(anchor, order, most_off_role)
+                if self._will_do(found[-1]):
+                    break
             if options := [each for each in found if isinstance(each, Option)]:
                 return min(options, key=attrgetter("rank"))
             hold_up = next(each for each in found if isinstance(each, HoldUp))
@@ -157,10 +161,14 @@ class _Finder:
         gathering = Gathering(self.queue, self.effort.steps, most_off_role)
         found: list[Option | HoldUp] = []
         for group in islice(gathering.groups([anchor], order), self.effort.groups_tried):
-            found.append(Arrangement(group, self.queue, self.avoided).best())
+            found.append(Arrangement(group, self.queue, self.avoided).best(self.effort.splits_compared))
             if sum(isinstance(each, Option) for each in found) == self.effort.lobbies_compared:
                 break
         return found or [gathering.hold_up or HoldUp.RATING]
+
+    def _will_do(self, found: Option | HoldUp) -> bool:
+        is_hurried = self.effort.lobbies_compared == 1
+        return is_hurried and isinstance(found, Option) and found.rank[:2] == (Pairing.EQUAL_PARTIES, False)
 
     def _why_too_few(self, anchor: Search, nearby: Sequence[Search]) -> HoldUp:
         if anchor.keeps_to_tier:

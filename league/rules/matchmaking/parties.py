@@ -1,11 +1,12 @@
 """A party's rating, and what counts against it."""
 
 from collections.abc import Sequence
+from statistics import fmean
 from typing import NamedTuple
 
 from league.rules.matchmaking.queues import Queue
 from league.rules.matchmaking.settings import QueueSettings
-from league.rules.matchmaking.tickets import Member
+from league.rules.matchmaking.tickets import Member, Ticket
 
 
 class Swap(NamedTuple):
@@ -21,6 +22,14 @@ def party_rating(members: Sequence[Member], settings: QueueSettings) -> float:
         return sum(ratings) / len(ratings)
     highest = max(ratings)
     return (highest + (sum(ratings) - highest) / (len(ratings) - 1) / 2) / 1.5
+
+
+def team_gap(teams: Sequence[Sequence[Ticket]], settings: QueueSettings) -> float:
+    first, second = (
+        fmean([party_rating(each.members, settings) for each in team], [len(each.members) for each in team])
+        for team in teams
+    )
+    return abs(first - second)
 
 
 def widest_spread(party_size: int, settings: QueueSettings) -> int | None:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from league.rules.matchmaking.settings import QueueSettings
 from ratings.errors import Refused
+from ratings.translation import gettext as _
 
 MAX_SAMPLES = 50
 MAX_PING = 10_000
@@ -19,7 +20,10 @@ class Ping(NamedTuple):
 def read_ping(samples: Sequence[float], settings: QueueSettings) -> Ping:
     """`samples` are for one region, oldest first. Only the latest `ping_samples` set the figure."""
     if not 0 < len(samples) <= MAX_SAMPLES or not all(0 <= sample <= MAX_PING for sample in samples):
-        raise Refused(f"Give 1 to {MAX_SAMPLES} ping samples for a region, each from 0 to {MAX_PING} ms.")
+        raise Refused(
+            _("Give 1 to %(count)s ping samples for a region, each from 0 to %(limit)s ms.")
+            % {"count": MAX_SAMPLES, "limit": MAX_PING}
+        )
     steady = sorted(_without_spikes(samples[-settings.ping_samples :], settings))
     jittery = len(steady) > 2 and pvariance(steady) > settings.ping_variance
     return Ping(fmean(steady[1:-1]) if jittery else median(steady), _has_sustained_rise(samples, settings))

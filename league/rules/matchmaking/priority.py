@@ -26,7 +26,9 @@ def slowdown(ticket: Ticket, queue: Queue) -> float:
         factor *= settings.low_priority_slowdown
     elif any(member.watched for member in members):
         factor *= settings.watch_slowdown
-    if len(members) > 1 and spans_many_tiers(members, settings):
+    if len(members) == 1:
+        return factor
+    if spans_many_tiers(members, settings):
         factor /= settings.wide_party_priority
     if role_swaps(members, queue):
         factor /= settings.uncovered_role_priority

@@ -10,6 +10,7 @@ from league.rules.matchmaking.roles import Lineups, Role, check_roles
 from league.rules.matchmaking.schedules import Step, check_schedule, preset, steps_for
 from league.rules.matchmaking.settings import QueueSettings
 from ratings.errors import Refused
+from ratings.translation import gettext as _
 
 MAX_TEAM_SIZE = 32
 MAX_REGIONS = 30
@@ -28,10 +29,12 @@ class Queue:
 
     def __post_init__(self) -> None:
         if not 1 <= self.team_size <= MAX_TEAM_SIZE:
-            raise Refused(f"The team size must be from 1 to {MAX_TEAM_SIZE}.")
+            raise Refused(_("The team size must be from 1 to %(limit)s.") % {"limit": MAX_TEAM_SIZE})
         names = {region.name for region in self.regions if region.name}
         if not len(names) == len(self.regions) <= MAX_REGIONS:
-            raise Refused(f"A queue can have at most {MAX_REGIONS} regions, each with a name of its own.")
+            raise Refused(
+                _("A queue can have at most %(limit)s regions, each with a name of its own.") % {"limit": MAX_REGIONS}
+            )
         check_schedule(self.schedule)
         check_roles(self.roles, self.team_size)
 

@@ -8,6 +8,7 @@ from league.rules.matchmaking.settings import DAY
 from ratings.arithmetic import round_half_up
 from ratings.errors import Refused
 from ratings.settings import Value
+from ratings.translation import gettext as _
 
 PRESETS = ("community", "phased", "quick", "competitive")
 MAX_STEPS = 60
@@ -59,7 +60,9 @@ def preset(name: str, *, ranked: bool = True) -> Preset:
             return Preset(_QUICK, {})
         case "competitive":
             return Preset(_competitive(gap=100 if ranked else 250), {})
-    raise Refused(f"The preset must be one of {', '.join(PRESETS)}, not “{name}”.")
+    raise Refused(
+        _("The preset must be one of %(names)s, not “%(name)s”.") % {"names": ", ".join(PRESETS), "name": name}
+    )
 
 
 _PHASED = (
@@ -98,17 +101,24 @@ def steps_for(schedule: Iterable[Step], party_size: int) -> list[Step]:
 
 def check_schedule(schedule: Sequence[Step]) -> None:
     if len(schedule) > MAX_STEPS:
-        raise Refused(f"A schedule can have at most {MAX_STEPS} steps.")
+        raise Refused(_("A schedule can have at most %(limit)s steps.") % {"limit": MAX_STEPS})
     for step in schedule:
         if not 0 <= step.after <= DAY or step.party_size < 1:
-            raise Refused(f"A step starts after 0 to {DAY} seconds, for parties of at least 1.")
+            raise Refused(_("A step starts after 0 to %(limit)s seconds, for parties of at least 1.") % {"limit": DAY})
         if not all(0 <= (limit or 0) <= MAX_POINTS for limit in (step.window, step.gap)):
-            raise Refused(f"A window or gap must be from 0 to {MAX_POINTS}, or empty for no limit.")
+            raise Refused(
+                _("A window or gap must be from 0 to %(limit)s, or empty for no limit.") % {"limit": MAX_POINTS}
+            )
         if step.reach not in list(Reach) or step.tiers not in list(Tiers):
-            raise Refused(f"A step's reach is one of {', '.join(Reach)}, and its tiers one of {', '.join(Tiers)}.")
+            raise Refused(
+                _("A step's reach is one of %(reaches)s, and its tiers one of %(tiers)s.")
+                % {"reaches": ", ".join(Reach), "tiers": ", ".join(Tiers)}
+            )
     starts = {(step.party_size, step.after) for step in schedule}
     if len(starts) < len(schedule):
-        raise Refused("Two steps start at the same time for the same party size.")
+        raise Refused(_("Two steps start at the same time for the same party size."))
     for size in sorted({1, *(step.party_size for step in schedule)}):
         if (size, 0) not in starts:
-            raise Refused(f"The schedule needs a step that starts at 0 seconds for party size {size}.")
+            raise Refused(
+                _("The schedule needs a step that starts at 0 seconds for party size %(size)s.") % {"size": size}
+            )

@@ -62,6 +62,23 @@ class Search:
         ]
 
 
+def unseated_in_team(searches: Iterable[Search], queue: Queue, *, filling: bool = False) -> int:
+    """How many could not have a role, with or without filling in for roles that they did not choose."""
+    return queue.lineups.unseated_in_team(*_roles(searches, filling))
+
+
+def unseated_in_lobby(searches: Iterable[Search], queue: Queue, *, filling: bool = False) -> int:
+    return queue.lineups.unseated_in_lobby(*_roles(searches, filling))
+
+
+def _roles(searches: Iterable[Search], filling: bool) -> tuple[list[int], int]:
+    masks, sufficient = [], 0
+    for search in searches:
+        masks += search.allowed_roles if filling else search.chosen_roles
+        sufficient += search.self_sufficient
+    return masks, sufficient
+
+
 def _window(ticket: Ticket, step: Step, settings: QueueSettings) -> float:
     if step.window is None:
         return inf

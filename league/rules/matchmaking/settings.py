@@ -77,6 +77,7 @@ class QueueSettings(Configurable):
     fill_roles_after: int = seconds(120)
     chosen_role_share: float = share(0.9)
     retry_role_discount: float = share(0.15)
+    role_balance_gap: int = points(10)
 
     # Ping samples
     ping_samples: int = count(5)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
-from itertools import combinations, groupby
+from itertools import chain, combinations, groupby, takewhile
 from math import inf
 from operator import itemgetter, sub
 from typing import NamedTuple
@@ -21,6 +21,8 @@ class Split(NamedTuple):
     objection: Objection
     gap: float
     unevenness: int
+    party_difference: int
+    """How many more parties, solos included, one team is made of."""
     teams: Teams
 
 
@@ -35,30 +37,42 @@ class Splitter(NamedTuple):
     largest_gap: float = inf
 
     def best(self) -> Split:
+        return next(self.near_best(0))
+
+    def near_best(self, slack: float) -> Iterator[Split]:
+        """The best, and then those that are no more objectionable and whose gap is at most `slack` larger."""
         sizes = tuple(map(len, self.ratings))
         if len(sizes) <= MOST_PARTIES_FOR_EXACT_SPLIT:
-            return self._best_of(_all_splits(sizes))
-        best = self._best_of([self._draft(sizes)])
-        while (improved := self._best_of([best.teams, *_swaps(best.teams, sizes)]))[:-1] < best[:-1]:
+            return self._near_best_of(_all_splits(sizes), slack)
+        best = next(self._judge([self._draft(sizes)]))
+        while True:
+            found = self._near_best_of([best.teams, *_swaps(best.teams, sizes)], slack)
+            improved = next(found)
+            if improved[:-1] >= best[:-1]:
+                return chain([improved], found)
             best = improved
-        return best
 
-    def _best_of(self, splits: Sequence[Teams]) -> Split:
-        """Goes from the smallest gap up, because the first split is usually fine and objections are slow to find."""
+    def _near_best_of(self, splits: Sequence[Teams], slack: float) -> Iterator[Split]:
+        rest = self._judge(splits)
+        judged = [next(rest)]
+        while judged[-1].objection > self.unavoidable and (split := next(rest, None)) and split.gap <= self.largest_gap:
+            judged.append(split)
+        yield (best := min(judged))
+        for split in takewhile(lambda each: each.gap <= best.gap + slack, chain(judged, rest)):
+            if split.objection == best.objection and split is not best:
+                yield split
+
+    def _judge(self, splits: Sequence[Teams]) -> Iterator[Split]:
+        """From the smallest gap up, because the first split is usually fine and objections are slow to find."""
         strength, total = self.strengths.__getitem__, sum(self.strengths)
         team_size = sum(map(len, self.ratings)) // 2
         differences = [(abs(2 * sum(map(strength, teams[0])) - total), teams) for teams in splits]
         differences.sort(key=itemgetter(0))
-        judged: list[Split] = []
         for difference, equals in groupby(differences, key=itemgetter(0)):
             gap = difference / team_size
-            if judged and gap > self.largest_gap:
-                break
-            for unevenness, teams in sorted([(self._unevenness(teams), teams) for _, teams in equals]):
-                judged.append(Split(self.object_to(teams, gap), gap, unevenness, teams))
-                if judged[-1].objection <= self.unavoidable:
-                    return judged[-1]
-        return min(judged)
+            ranked = [(self._unevenness(teams), abs(len(teams[0]) - len(teams[1])), teams) for _, teams in equals]
+            for unevenness, party_difference, teams in sorted(ranked):
+                yield Split(self.object_to(teams, gap), gap, unevenness, party_difference, teams)
 
     def _unevenness(self, teams: Teams) -> int:
         """Best against best, second against second, and so on."""

@@ -8,6 +8,7 @@ from league.rules.matchmaking.queues import Queue
 from league.rules.matchmaking.schedules import MAX_POINTS
 from league.rules.matchmaking.tickets import Member, Ticket
 from ratings.errors import Refused
+from ratings.translation import gettext as _
 
 
 class Wishes(NamedTuple):
@@ -29,9 +30,9 @@ class Wishes(NamedTuple):
 def fitted(wishes: Wishes, queue: Queue) -> Wishes:
     """Without whatever this queue has not set up, so that one client can serve any queue."""
     if not 0 <= (wishes.own_window or 0) <= MAX_POINTS:
-        raise Refused(f"Your own rating window must be from 0 to {MAX_POINTS}.")
+        raise Refused(_("Your own rating window must be from 0 to %(limit)s.") % {"limit": MAX_POINTS})
     if wishes.ping_limit is not None and not 1 <= wishes.ping_limit <= MAX_PING:
-        raise Refused(f"A ping limit must be from 1 to {MAX_PING} ms.")
+        raise Refused(_("A ping limit must be from 1 to %(limit)s ms.") % {"limit": MAX_PING})
     wishes = wishes._replace(roles=tuple(dict.fromkeys(wishes.roles)) if queue.roles else ())
     if not queue.platforms:
         wishes = wishes._replace(platform="", crossplay=False)
@@ -39,13 +40,13 @@ def fitted(wishes: Wishes, queue: Queue) -> Wishes:
         return wishes._replace(region="", region_locked=False, ping_limit=None, cross_region=False)
     names = [region.name for region in queue.regions]
     if (wishes.region or wishes.region_locked) and wishes.region not in names:
-        raise Refused(f"The region must be one of {', '.join(names)}.")
+        raise Refused(_("The region must be one of %(names)s.") % {"names": ", ".join(names)})
     return wishes
 
 
 def check_together(wishes: Sequence[Wishes]) -> None:
     if len({each.region for each in wishes if each.region_locked}) > 1:
-        raise Refused("Two players in this party are locked to different regions.")
+        raise Refused(_("Two players in this party are locked to different regions."))
 
 
 def make_ticket(

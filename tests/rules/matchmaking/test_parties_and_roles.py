@@ -1,3 +1,5 @@
+from collections import Counter
+
 import pytest
 
 from league.rules.matchmaking import HoldUp, QueueSettings, Role, Step
@@ -119,3 +121,23 @@ def test_crossplay_needs_everyone_to_opt_in_and_ones_own_platform_comes_first():
 def test_a_ticket_that_could_never_play_is_refused(bad, message):
     with pytest.raises(Refused, match=message):
         check_ticket(bad, queue_of(5, roles=FIVE_A_SIDE, platforms=("pc", "box")))
+
+
+def test_players_who_will_play_anything_are_spread_over_the_roles():
+    (lobby,) = lobbies(WITH_ROLES, solos(*[1500] * 10))
+    assert Counter(lobby.roles.values()) == {"damage": 4, "frontline": 4, "support": 2}
+
+
+def test_of_equal_splits_the_one_that_sets_party_against_party_wins():
+    (lobby,) = lobbies(queue_of(5), [*solos(*[1500] * 6), ticket(1500, 1500), ticket(1500, 1500)])
+    assert shape(lobby) == [[1, 1, 1, 2], [1, 1, 1, 2]]
+
+
+@pytest.mark.parametrize(
+    ("allowance", "teams"), [(10, [[1004, 1600], [1000, 1590]]), (0, [[1000, 1600], [1004, 1590]])]
+)
+def test_a_few_points_of_gap_are_given_up_to_balance_weighted_roles(allowance, teams):
+    queue = queue_of(2, settings={"role_balance_gap": allowance}, roles=(Role("rare", weight=1.4), Role("common")))
+    tickets = [*solos(1600, 1000, roles=("rare",), waited=700), *solos(1590, 1004, roles=("common",), waited=700)]
+    (lobby,) = lobbies(queue, tickets)
+    assert ratings(lobby) == teams

@@ -183,7 +183,7 @@ def test_the_split_is_the_best_there_is_and_the_most_even_of_its_equals(team_siz
 
 def test_with_roles_a_lobby_is_found_whenever_one_exists_and_its_split_is_the_best():
     roles = tuple(role._replace(party_maximum=None) for role in FIVE_A_SIDE)
-    queue, random, made = queue_of(5, settings={"fill_roles": False}, roles=roles), Random(0), 0
+    queue, random, made = queue_of(5, settings={"fill_roles": False, "role_balance_gap": 0}, roles=roles), Random(0), 0
 
     def can_play(team):
         lineups = product(*(member.roles for member in members(team)))
