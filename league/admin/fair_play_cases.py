@@ -14,7 +14,8 @@ from league.admin.base import CompetitionFilter, LeagueAdmin
 from league.admin.jobs import JobAdmin
 from league.admin.pages import actor, found, page, page_url, render_page
 from league.admin.questions import Question, ask, posted
-from league.admin_site import Group, Link, Options, ToDo
+from league.admin.queues import online_play
+from league.admin_site import Group, Link, ToDo
 from league.db.reading import snapshot
 from league.forms.fair_play import WhoForm
 from league.models import Appeal, Competition, FairPlayCase, FairPlayCheck, Job, Player
@@ -37,7 +38,6 @@ def open_cases_url(**filters: object) -> str:
 class CaseAdmin(LeagueAdmin):
     group = FAIR_PLAY
     summary = gettext_lazy("Suspected second accounts and arranged results. A case is a question, not a verdict.")
-    competition_options = [Options(gettext_lazy("Fair play"), ["fair_play"], [Competition.Mode.RANKED])]
     log_actions = {"rating.reset": gettext_lazy("Rating reset"), "rating.reset_undone": gettext_lazy("Reset undone")}
 
     list_display = ["player", "why", "score", "state", "competition", "opened_at"]
@@ -78,11 +78,16 @@ class CaseAdmin(LeagueAdmin):
             )
 
     def competition_links(self, request: HttpRequest, competition: Competition) -> Iterable[Link]:
+        mode = page_url(competition, "fair_play_mode")
         if competition.watches_fair_play:
+            yield Link(_("Observe or enforce"), mode, competition.get_fair_play_display())
             yield Link(_("Cases"), open_cases_url(competition__id__exact=competition.pk))
             yield Link(_("Open a case"), page_url(competition, "open_case"), _("Look into a player yourself."))
             yield Link(_("Tuning"), page_url(competition, "fair_play"), _("Thresholds, and how well they are doing."))
             yield Link(_("Fair play log"), page_url(competition, "fair_play_log"))
+        elif competition.is_rated and not competition.is_finished:
+            summary = _("Look for second accounts and arranged results.")
+            yield Link(_("Turn on fair play"), mode, summary, online_play(competition))
 
     def player_links(self, request: HttpRequest, player: Player) -> Iterable[Link]:
         for case in self.get_queryset(request).filter(player=player).order_by("-pk")[:MOST_LINKED]:

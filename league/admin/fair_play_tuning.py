@@ -1,24 +1,44 @@
-"""A competition's fair play thresholds, how well they do, its control group and its log."""
+"""A competition's fair play mode and thresholds, how well they do, its control group and its log."""
 
 from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext as _
 
 from league.admin.pages import actor, page, page_url, render_page
 from league.admin.questions import Question, ask, posted
-from league.forms.fair_play import WhoForm
+from league.forms.fair_play import ModeForm, WhoForm
 from league.forms.fair_play_settings import SECTIONS, ThresholdsForm
 from league.forms.searching import LogSearchForm
-from league.models import Competition
+from league.models import Competition, FairPlayCase
 from league.queries.fair_play.cases import log_for, log_lines
 from league.queries.fair_play.policy import thresholds_of
 from league.queries.fair_play.tuning import DETECTION_GOAL, FALSE_POSITIVE_GOAL, control_group, tuning_of
 from league.queries.organising import known_entrants
+from league.rules.ids import is_id
 from league.services.fair_play import policy
 from league.services.fair_play.guarding import require_on
+from league.services.fair_play.modes import change_mode
+from league.services.locking import require_rated
 
 LINES_PER_PAGE = 50
 MOST_NAMED = 100
 HOUR = 60 * 60
+
+
+@page(Competition, "fair_play_mode")
+def mode(request: HttpRequest, competition: Competition) -> HttpResponse:
+    require_rated(competition)
+    form, case = ModeForm(competition.fair_play, posted(request)), request.GET.get("case", "")
+    question = Question(
+        title=_("Fair play"),
+        text=_("It looks for second accounts and arranged results in online games, and gives the accused a way back."),
+        competition=competition,
+        form=form,
+        button=_("Save"),
+        save=lambda: change_mode(competition, form.cleaned_data["mode"], actor(request)),
+        done=_("Your choice has been saved."),
+        back=page_url(FairPlayCase(pk=case)) if is_id(case) else "",
+    )
+    return ask(request, question)
 
 
 @page(Competition, "fair_play")

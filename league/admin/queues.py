@@ -5,7 +5,7 @@ from typing import Any
 
 from django.contrib import admin, messages
 from django.db.models import QuerySet
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
@@ -13,7 +13,7 @@ from django.utils.translation import gettext_lazy
 from league.admin.base import LeagueAdmin
 from league.admin.pages import actor, page, page_url
 from league.admin.questions import Question, ask, posted
-from league.admin_site import COMPETITIONS, Group, Link, ToDo
+from league.admin_site import Group, Link, ToDo
 from league.forms.queues import QueueSettingsForm
 from league.models import Competition, GameServer, Queue, QueueRegion, QueueReview, QueueRole, QueueStep
 from league.queries.access import managed_competitions
@@ -21,6 +21,11 @@ from league.queries.queues.finding import can_have_queues, managed_queues, with_
 from league.services.queues import setting_up
 
 QUEUES = Group(40, gettext_lazy("Matchmaking"), folded=True)
+
+
+def online_play(competition: Competition) -> Group:
+    """On a season's page. It stays out of the way until there is a queue."""
+    return Group(22, _("Online play"), folded=not competition.queues.exists())
 
 
 class PartInline(admin.TabularInline):
@@ -91,6 +96,7 @@ class QueueAdmin(LeagueAdmin):
             suitable = _seasons(request)
             ids = [*(each.pk for each in suitable), *([obj.competition_id] if obj and obj.competition_id else [])]
             season.queryset = Competition.objects.filter(pk__in=ids).order_by("-pk")
+            season.widget.can_add_related = season.widget.can_view_related = False
             season.initial = suitable[0] if suitable else None
             # A queue without a season is open to the whole site.
             season.required = not actor(request).is_superuser
@@ -101,15 +107,11 @@ class QueueAdmin(LeagueAdmin):
 
     def render_change_form(self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
         if queue := context["original"]:
-            links = [
-                Link(_("Health"), page_url(queue, "health"), _("How long players wait, and how even their teams are.")),
-                Link(_("Settings"), page_url(queue, "settings"), _("Time to accept, penalties and all the rest.")),
-            ]
+            tools = [Link(_("Health"), page_url(queue, "health")), Link(_("Settings"), page_url(queue, "settings"))]
             if queue.team_size == 5 and not queue.roles.exists():
-                links.append(
-                    Link(_("Use the 5v5 roles"), page_url(queue, "roles"), _("Support, frontline and damage."))
-                )
-            context["link_groups"] = [(QUEUES._replace(folded=False), links)]
+                tools.append(Link(_("Use the 5v5 roles"), page_url(queue, "roles")))
+            context |= {"tools": tools, "title": _("Queue: %(name)s") % {"name": queue}, "subtitle": None}
+        context |= {"show_save_and_add_another": False, "show_save_and_continue": False}
         return super().render_change_form(request, context, *args, **kwargs)
 
     def save_model(self, request: HttpRequest, obj: Queue, form: Any, change: bool) -> None:
@@ -125,7 +127,7 @@ class QueueAdmin(LeagueAdmin):
 
     def response_add(self, request: HttpRequest, obj: Queue, post_url_continue: str | None = None) -> HttpResponse:
         """Say where players will find it, or what still keeps them out."""
-        if request.POST.keys() & {"_addanother", "_continue", "_popup"}:
+        if "_popup" in request.POST:
             return super().response_add(request, obj, post_url_continue)
         if obj.is_open:
             text = _("%(name)s is open. Players find it under Play.")
@@ -134,14 +136,18 @@ class QueueAdmin(LeagueAdmin):
         self.message_user(request, text % {"name": obj}, messages.SUCCESS)
         return redirect(page_url(obj if obj.is_open or not obj.competition else obj.competition))
 
+    def response_post_save_change(self, request: HttpRequest, obj: Queue) -> HttpResponseRedirect:
+        return HttpResponseRedirect(page_url(obj))
+
     def delete_model(self, request: HttpRequest, obj: Queue) -> None:
         setting_up.delete_queue(obj, actor(request))
 
     def competition_links(self, request: HttpRequest, competition: Competition) -> Iterable[Link]:
+        group = online_play(competition)
         for queue in competition.queues.order_by("name"):
-            yield Link(_("Queue: %(name)s") % {"name": queue}, page_url(queue), group=COMPETITIONS)
+            yield Link(_("Queue: %(name)s") % {"name": queue}, page_url(queue), _("Its rules and its health."), group)
         if can_have_queues(competition) and not competition.is_finished:
-            yield Link(_("Add a queue"), page_url(Queue, "add", competition=competition.pk), self.summary, COMPETITIONS)
+            yield Link(_("Add a queue"), page_url(Queue, "add", competition=competition.pk), self.summary, group)
 
     def to_do(self, request: HttpRequest) -> Iterable[ToDo]:
         reviews = QueueReview.objects.filter(closed_at=None, queue__in=managed_queues(request.user))

@@ -7,17 +7,18 @@ from urllib.parse import urlsplit
 
 from django.contrib import admin
 from django.db.models import OuterRef, Subquery
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.utils import timezone
 from django.utils.formats import date_format
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from league.admin.base import LeagueAdmin
+from league.admin.competitions import SEASON
 from league.admin.jobs import JobAdmin
 from league.admin.pages import actor, page, page_url
 from league.admin.questions import Question, ask
-from league.admin_site import RECORDS, SITE, Link, ToDo
+from league.admin_site import RECORDS, Link, ToDo
 from league.models import Competition, Job, Webhook, WebhookDelivery
 from league.services.webhooks.managing import delete_webhook, replace_secret, save_webhook, send_test
 
@@ -64,11 +65,14 @@ class WebhookAdmin(LeagueAdmin):
             ]
             if webhook.format == Webhook.Format.JSON:
                 links.append(Link(_("Replace the secret"), page_url(webhook, "secret")))
-            context["link_groups"] = [(SITE._replace(name=_("This webhook"), folded=False), links)]
+            context |= {"tools": links, "title": _("Webhook: %(name)s") % {"name": webhook}, "subtitle": None}
+        context |= {"show_save_and_add_another": False, "show_save_and_continue": False}
         return super().render_change_form(request, context, *args, **kwargs)
 
     def competition_links(self, request: HttpRequest, competition: Competition) -> Iterable[Link]:
-        yield Link(_("Add a webhook"), page_url(Webhook, "add", competition=competition.pk), self.summary)
+        for webhook in competition.webhooks.order_by("name"):
+            yield Link(_("Webhook: %(name)s") % {"name": webhook}, page_url(webhook), group=SEASON)
+        yield Link(_("Add a webhook"), page_url(Webhook, "add", competition=competition.pk), self.summary, SEASON)
 
     def to_do(self, request: HttpRequest) -> Iterable[ToDo]:
         """Those whose last attempt failed. Once a test gets through, there is nothing more to say."""
@@ -81,6 +85,10 @@ class WebhookAdmin(LeagueAdmin):
 
     def save_model(self, request: HttpRequest, obj: Webhook, form: Any, change: bool) -> None:
         save_webhook(obj, actor(request))
+
+    def response_post_save_add(self, request: HttpRequest, obj: Webhook) -> HttpResponseRedirect:
+        """To its own page, which has its secret and the test."""
+        return HttpResponseRedirect(page_url(obj))
 
     def delete_model(self, request: HttpRequest, obj: Webhook) -> None:
         delete_webhook(obj, actor(request))

@@ -11,7 +11,7 @@ from django.utils.translation import gettext_lazy as _
 
 from league.forms.fields import DayField, PlayerField, ReasonField
 from league.labels import EFFECTS, Text
-from league.models import Appeal, FairPlayCase, Player
+from league.models import Appeal, Competition, FairPlayCase, Player
 from league.models.sanction import TIERS
 from league.queries.results import Listed
 from league.rules.fair_play.sanctions import LEAST_DEDUCTION, MOST_DEDUCTION, Tier
@@ -39,6 +39,24 @@ def private_reason(*, required: bool = False) -> ReasonField:
     field = ReasonField(required=required)
     field.help_text = _("Kept with the case. Only organisers see it.")
     return field
+
+
+class ModeForm(forms.Form):
+    mode = forms.ChoiceField(label=_("Fair play"), choices=Competition.FairPlay.choices, widget=forms.RadioSelect)
+
+    def __init__(self, current: str, data: Any = None) -> None:
+        modes = Competition.FairPlay
+        super().__init__(data, initial={"mode": modes.OBSERVE if current == modes.OFF else current})
+        field: Any = self.fields["mode"]
+        if current == modes.OFF:
+            field.choices = [each for each in modes.choices if each[0] != modes.ENFORCE]
+            field.help_text = _("It starts with the matches so far. Once you trust its cases, come back to enforce it.")
+        elif current == modes.OBSERVE:
+            field.help_text = _("Enforcing applies to each player from their next match or signal.")
+        else:
+            field.help_text = _(
+                "If you stop enforcing, automatic sanctions end at once. Those that staff imposed stay."
+            )
 
 
 class SanctionForm(forms.Form):

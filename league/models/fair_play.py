@@ -71,6 +71,7 @@ class Assessment(models.Model):
 class FairPlayCheck(Job):
     competition = models.ForeignKey(Competition, models.CASCADE, related_name="+")
     players = models.JSONField()
+    cases_only = models.BooleanField(default=False)
 
     def __str__(self) -> str:
         return f"Fair play in {self.competition}"

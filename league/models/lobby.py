@@ -23,17 +23,19 @@ class Lobby(models.Model):
         ABANDONED = "abandoned", _("Abandoned")
 
     queue = models.ForeignKey(Queue, models.CASCADE, verbose_name=_("queue"), db_index=False, related_name="lobbies")
-    state = models.CharField(_("state"), max_length=10, choices=State, default=State.CHECKING)
+    state = models.CharField(
+        _("state"), max_length=10, choices=State, default=State.CHECKING, db_default=State.CHECKING.value
+    )
     created_at = models.DateTimeField(_("drawn"), default=timezone.now)
     # The end of the ready check, and then the time at which it counts as abandoned.
     due_at = models.DateTimeField()
     started_at = models.DateTimeField(null=True)
     ended_at = models.DateTimeField(null=True)
     match = models.ForeignKey(Event, models.SET_NULL, null=True, related_name="lobbies")
-    rematches = models.PositiveSmallIntegerField(default=0)
+    rematches = models.PositiveSmallIntegerField(default=0, db_default=0)
 
     gap = models.FloatField(_("team gap"))
-    # Given to the second team, which is the weaker.
+    # Given to the second team, which was the weaker when the teams were drawn.
     handicap = models.FloatField(default=0)
     region = models.CharField(_("region"), max_length=MAX_LABEL_LENGTH, blank=True)
     server = models.ForeignKey(GameServer, models.SET_NULL, null=True, related_name="lobbies")
@@ -43,9 +45,9 @@ class Lobby(models.Model):
     mean_wait = models.FloatField()
     mean_ping = models.FloatField(null=True)
     mean_party_size = models.FloatField()
-    seats_filled = models.PositiveSmallIntegerField(default=0)
-    seats_lapsed = models.PositiveSmallIntegerField(default=0)
-    early_disconnects = models.PositiveSmallIntegerField(default=0)
+    seats_filled = models.PositiveSmallIntegerField(default=0, db_default=0)
+    seats_lapsed = models.PositiveSmallIntegerField(default=0, db_default=0)
+    early_disconnects = models.PositiveSmallIntegerField(default=0, db_default=0)
 
     class Meta:
         verbose_name = _("lobby")

@@ -40,7 +40,7 @@ class Queue(models.Model):
         help_text=_("Its ratings balance the teams, and whoever can see it can queue."),
     )
     casual = models.BooleanField(
-        _("casual"), default=False, help_text=_("Matches are not recorded or rated. So it always is without a season.")
+        _("casual"), default=False, help_text=_("Matches are not recorded or rated. Without a season, they never are.")
     )
     active = models.BooleanField(_("open to players"), default=True)
     preset = models.CharField(_("how it searches"), max_length=20, choices=Preset, default=Preset.COMMUNITY)

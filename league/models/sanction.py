@@ -102,11 +102,16 @@ class Sanction(models.Model):
     class Lifted(models.TextChoices):
         REINSTATED = "reinstated", _("Reinstated")
         OVERTURNED = "overturned", _("Overturned")
+        UNENFORCED = "unenforced", _("No longer enforced")
+
+    NO_OFFENCE = (Lifted.OVERTURNED, Lifted.UNENFORCED)
+    """A later sanction is not a repeat of one that ended in these ways."""
 
     case = models.ForeignKey(FairPlayCase, models.CASCADE, related_name="sanctions")
     player = models.ForeignKey(Player, models.CASCADE, related_name="sanctions")
     competitions = models.ManyToManyField(Competition, related_name="sanctions")
     site_wide = models.BooleanField(default=False)
+    automatic = models.BooleanField(default=False)
     tier = models.PositiveSmallIntegerField(choices=TIERS)
     trigger = models.CharField(max_length=20, choices=TRIGGERS)
     score = models.FloatField(null=True)

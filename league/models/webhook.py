@@ -54,7 +54,12 @@ class Webhook(models.Model):
 
     name = models.CharField(_("name"), max_length=100, help_text=_("Such as the channel that it posts to."))
     format = models.CharField(_("format"), max_length=10, choices=Format, default=Format.DISCORD)
-    url = models.CharField(_("address"), max_length=1000, validators=[URLValidator(["https", "http"])])
+    url = models.CharField(
+        _("address"),
+        max_length=1000,
+        validators=[URLValidator(["https", "http"])],
+        help_text=_("In Discord: Edit Channel › Integrations › Webhooks › Copy Webhook URL."),
+    )
     competition = models.ForeignKey(
         Competition,
         models.CASCADE,
@@ -67,7 +72,7 @@ class Webhook(models.Model):
     results = models.BooleanField(_("final, corrected and voided results"), default=True)
     disputes = models.BooleanField(_("disputes, without their reasons"), default=True)
     seasons = models.BooleanField(_("finished seasons"), default=True)
-    lobbies = models.BooleanField(_("lobbies in queues"), default=False)
+    lobbies = models.BooleanField(_("matches found by queues"), default=False)
     active = models.BooleanField(_("switched on"), default=True)
     secret = models.CharField(_("signing secret"), max_length=60, default=new_secret, editable=False)
     # The receiver's rate limit, which holds for every delivery to it.

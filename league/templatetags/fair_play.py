@@ -43,6 +43,11 @@ VERDICTS = {
     Verdict.BORDERLINE: _("being watched, with the rest left to you"),
     Verdict.SANCTION: _("a sanction"),
 }
+HEADLINES = TIERS | {
+    Tier.SOFT: _("Your rating gains are on hold"),
+    Tier.MEDIUM: _("You are out of ranked play"),
+    Tier.HARD: _("You are out of every queue"),
+}
 ACTIONS = {
     "appeal.made": _("Appeal made"),
     "calibration.passed": _("Calibration passed"),
@@ -51,6 +56,9 @@ ACTIONS = {
     "case.opened": _("Case opened"),
     "case.upheld": _("Case upheld"),
     "matches.voided": _("Matches voided"),
+    "mode.enforce": _("Set to enforce"),
+    "mode.observe": _("Set to observe"),
+    "mode.off": _("Turned off"),
     "player.reported": _("Reported by a player"),
     "player.trusted": _("Added to the control group"),
     "player.untrusted": _("Taken out of the control group"),
@@ -61,6 +69,7 @@ ACTIONS = {
     "sanction.overturned": _("Sanction overturned"),
     "sanction.reinstated": _("Player reinstated"),
     "sanction.rejected": _("Appeal rejected"),
+    "sanction.unenforced": _("Sanction ended, as fair play is no longer enforced"),
     "settings.changed": _("Thresholds changed"),
     "shadow.changed": _("Shadow thresholds changed"),
 }
@@ -71,6 +80,7 @@ for _name, _words in {
     "verdict": VERDICTS,
     "action": ACTIONS,
     "trigger": TRIGGERS,
+    "headline": HEADLINES,
 }.items():
     register.filter(f"{_name}_name", lambda key, words=_words: words[key])
 

@@ -47,6 +47,6 @@ ROUTES = [
     Route("/admin/league/fairplaycase/{fairplaycase}/decide/?sanction={sanction}", STAFF),
     *model_pages("fairplaycheck", ANY_ORGANISER, STAFF),
     *row_pages("fairplaycheck", STAFF, "progress", "retry"),
-    *row_pages("competition", STAFF, "open-case", "fair-play", "fair-play-log", "fair-play-trust"),
+    *row_pages("competition", STAFF, "open-case", "fair-play", "fair-play-log", "fair-play-trust", "fair-play-mode"),
     *row_pages("competition", STAFF, "fair-play-thresholds", "fair-play-shadow", "fair-play-stop-shadow"),
 ]

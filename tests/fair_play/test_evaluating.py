@@ -13,13 +13,14 @@ from league.services.anonymising import anonymise_player
 from league.services.backups import write_backup
 from league.services.fair_play import policy
 from league.services.fair_play.evaluating import evaluate_player, keep_house, run_check
+from league.services.fair_play.modes import change_mode
 from league.services.fair_play.verdicts import close_case
 from league.services.matches import record_match
 from league.services.merging import merge_players
 from league.services.seasons import next_season
 from tests.api.clients import Api
-from tests.factories import day, play, player, result, season
-from tests.fair_play.cast import actions, guarded_season, sanction, send, triggers, work
+from tests.factories import day, play, player, ratings, result, season
+from tests.fair_play.cast import actions, guarded_season, sanction, send, staff_of, triggers, work
 from tests.reporting_cast import account
 
 RAW = {"address": "198.51.100.77", "device": "zebra-device", "phone": "+447700900123", "payment": "zebra-card"}
@@ -197,3 +198,33 @@ def test_players_with_cases_can_be_merged_and_anonymised(ladder, staff):
     anonymise_player(survivor, staff)
 
     assert (survivor.signals.count(), survivor.sanctions.count(), actions()) == (0, 2, logged)
+
+
+@pytest.mark.parametrize("mode", ["observe", "off"])
+def test_ceasing_to_enforce_ends_automatic_sanctions_but_not_those_of_staff(ladder, staff, mode):
+    second_account(ladder)
+    sanction(ladder, "Bob", 1)
+    play(ladder, "Smurf>Cy")
+    change_mode(ladder, mode, staff)
+    assert [each.player.name for each in Sanction.objects.in_force()] == ["Bob"]
+    assert not Sanction.objects.calibrating().exists()
+    assert actions()[-2:] == [f"mode.{mode}", "sanction.unenforced"]
+    work(ladder)
+    before = ratings(ladder)
+    play(ladder, "Smurf>Di")
+    assert before["Smurf"] == ladder.ruleset.engine.base < ratings(ladder)["Smurf"]
+
+
+def test_a_successor_that_only_observes_inherits_no_automatic_sanction(ladder, staff):
+    second_account(ladder)
+    next_season(ladder, "next", {"fair_play": "observe"}, staff)
+    assert not Sanction.objects.in_force().exists()
+
+
+def test_turning_it_on_looks_back_over_the_matches_so_far(db):
+    competition = guarded_season(fair_play="off")
+    for number in range(10):
+        play(competition, "A>B" if number % 2 else "B>A")
+    change_mode(competition, "observe", staff_of(competition))
+    work(competition)
+    assert triggers() == {"A": ["win_trading"], "B": ["win_trading"]}

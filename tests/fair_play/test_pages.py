@@ -23,13 +23,16 @@ def test_an_office_sees_nothing_of_fair_play_but_the_switch(db):
     office = season("office")
     play(office, "Ada>Bob")
     admin, ada = Organiser(organiser(office)), Organiser(account("Ada"))
-    pages = [admin.visit(url) for url in ("/admin/", page_url(office), page_url(player("Bob")))]
+    assert admin.visit(page_url(office)).text.lower().count("fair play") == 1
+    pages = [admin.visit(url) for url in ("/admin/", page_url(player("Bob")))]
     pages += [ada.visit(url) for url in ("/inbox/", player("Bob").get_absolute_url())]
     assert [page.url for page in pages if "fair play" in page.text.lower() or "Report this" in page.text] == []
     assert "not turned on" in admin.visit(page_url(office, "fair_play")).text
     Api(admin.user).post("/competitions/office/signals", {"signals": [{"player": "Ada", "vpn": True}]}, 422)
 
-    admin.visit(page_url(office, "options")).press(fair_play="observe")
+    switch = admin.visit(page_url(office, "fair_play_mode"))
+    assert "Enforce:" not in switch.text
+    switch.press(mode="observe")
     assert "Tuning" in admin.visit(page_url(office)).text
 
 

@@ -83,7 +83,7 @@ def past_of(competition: Competition, player: int, settings: FairPlaySettings) -
             (Tier(each.tier) if each.is_in_force else Tier.WATCH for each in sanctions if _still_applies(each)),
             default=None,
         ),
-        previous=max((Tier(each.tier) for each in ended if each.lifted != Sanction.Lifted.OVERTURNED), default=None),
+        previous=max((Tier(each.tier) for each in ended if each.lifted not in Sanction.NO_OFFENCE), default=None),
         ended_at=max((each.ends_at.timestamp() for each in ended), default=None),
     )
 

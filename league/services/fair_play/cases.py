@@ -41,7 +41,6 @@ def add_findings(
     new = [each for each in findings if (each.trigger, each.partner) not in known]
     case.findings = tuple((known | {(each.trigger, each.partner): each for each in findings}).values())
     case.urgent |= any(each.trigger in URGENT for each in new)
-    case.slows_queue |= any(each.trigger is Trigger.RAPID_GAIN for each in new)
     if risk and (case.risk is None or risk.score >= case.risk.score):
         case.risk = risk
     case.save()

@@ -5,11 +5,12 @@ from datetime import timedelta
 from django.utils import timezone
 
 from league.db.reading import snapshot
-from league.models import Assessment, Competition, FairPlayCheck, Job, Player, Sanction, SanctionMail
+from league.models import Assessment, Competition, FairPlayCase, FairPlayCheck, Job, Player, Sanction, SanctionMail
 from league.queries.fair_play.evidence import evidence_on, past_of
 from league.queries.fair_play.notices import calibration_of
 from league.queries.fair_play.policy import Thresholds, is_trusted, thresholds_of
-from league.rules.fair_play.judging import Past, Verdict, judge
+from league.rules.fair_play.judging import Judgement, Past, Verdict, judge
+from league.rules.fair_play.patterns import Trigger
 from league.rules.progress import Progress
 from league.services import jobs
 from league.services.fair_play import log
@@ -31,7 +32,7 @@ def run_check(job_id: int) -> None:
         jobs.run(FairPlayCheck, job_id, _check)
 
 
-def evaluate_player(competition: Competition, player: int, thresholds: Thresholds) -> None:
+def evaluate_player(competition: Competition, player: int, thresholds: Thresholds, *, cases_only: bool = False) -> None:
     """Doing it twice changes nothing."""
     live, shadow = thresholds
     with snapshot():
@@ -45,8 +46,8 @@ def evaluate_player(competition: Competition, player: int, thresholds: Threshold
         _keep_worst(competition, player, judgement.verdict, judge(evidence, shadow, past).verdict if shadow else None)
         if judgement.findings and not is_trusted(competition, player):
             case = add_findings(competition, player, judgement.findings, judgement.risk)
-            if judgement.tier is not None and competition.enforces_fair_play:
-                start_sanction(case, judgement.tier, with_successors([competition.pk]), judgement.risk)
+            if not cases_only:
+                _penalise(competition, case, judgement)
         if past.in_force:
             refresh_freezes(player, [competition])
     if past.in_force is not None or past.ended_at is not None:
@@ -79,10 +80,18 @@ def keep_house() -> None:
         check_calibration(sanction)
 
 
+def _penalise(competition: Competition, case: FairPlayCase, judgement: Judgement) -> None:
+    if not case.slows_queue and any(each.trigger is Trigger.RAPID_GAIN for each in judgement.findings):
+        case.slows_queue = True
+        case.save(update_fields=["slows_queue"])
+    if judgement.tier is not None and competition.enforces_fair_play:
+        start_sanction(case, judgement.tier, with_successors([competition.pk]), judgement.risk)
+
+
 def _check(job: FairPlayCheck, _progress: Progress) -> None:
     thresholds = thresholds_of(job.competition)
     for player, merged_into in Player.objects.filter(pk__in=job.players).values_list("pk", "alias_of"):
-        evaluate_player(job.competition, merged_into or player, thresholds)
+        evaluate_player(job.competition, merged_into or player, thresholds, cases_only=job.cases_only)
     jobs.finish(job)
 
 

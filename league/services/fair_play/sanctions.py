@@ -72,6 +72,7 @@ def start_sanction(
     sanction = case.sanctions.create(
         player=case.player,
         site_wide=not scope,
+        automatic=actor is None,
         tier=tier,
         trigger=case.triggers[0],
         score=risk.score if risk else None,

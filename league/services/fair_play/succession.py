@@ -1,4 +1,5 @@
 from league.models import Competition, FairPlayPolicy
+from league.services.fair_play.modes import end_unenforced_sanctions
 
 
 def carry_fair_play_over(season: Competition, successor: Competition) -> None:
@@ -12,3 +13,4 @@ def carry_fair_play_over(season: Competition, successor: Competition) -> None:
         copy.trusted.set(policy.trusted.all())
     for rows in season.fair_play_cases, season.signals, season.assessments:
         rows.update(competition=successor)
+    end_unenforced_sanctions(successor)

@@ -11,28 +11,38 @@ from league.models import Lobby, Queue, Seat, Ticket
 from league.models.webhook import Topic
 from league.queries.queues.matcher_input import Entered
 from league.rules import matchmaking
-from league.services.queues.news import announce_lobbies, announce_lobby, owe_mail
+from league.services.queues.news import announce_lobby, owe_mail
 
+LOBBY_FIELDS = (
+    "id", "queue", "created_at", "due_at", "gap", "handicap", "region", "server", "readings",
+    "mean_wait", "mean_ping", "mean_party_size",
+)  # fmt: skip
 SEAT_FIELDS = ("lobby", "member", "player", "side", "role", "rating", "ping", "wait")
 
 
-def store_lobbies(queue: Queue, drawn: Sequence[matchmaking.Lobby], entered: Mapping[int, Entered]) -> list[Lobby]:
-    now = timezone.now()
-    lobbies = Lobby.objects.bulk_create([_lobby(queue, each, now) for each in drawn], batch_size=1000)
+def store_lobbies(queue: Queue, drawn: Sequence[matchmaking.Lobby], entered: Mapping[int, Entered]) -> Sequence[int]:
+    """Returns their ids."""
+    now, ids = timezone.now(), writing.reserve_ids(Lobby, len(drawn))
+    times = writing.adapt_time(now), writing.adapt_time(now + timedelta(seconds=queue.options.accept_seconds))
+    waits = {ticket.id: _waited(ticket, now) for each in drawn for ticket in each.tickets}
+    lobbies = [
+        (pk, queue.pk, *times, each.gap, each.handicap, each.region, each.server, "[]", *_means(each, waits))
+        for pk, each in zip(ids, drawn, strict=True)
+    ]
     seats = [
         (
-            lobby.pk, member_id, member.player, side, each.roles.get(member.player, ""),
-            member.rating, member.pings.get(each.region), _waited(ticket, now),
+            pk, member_id, member.player, side, each.roles.get(member.player, ""),
+            member.rating, member.pings.get(each.region), waits[ticket.id],
         )
-        for lobby, each in zip(lobbies, drawn, strict=True)
+        for pk, each in zip(ids, drawn, strict=True)
         for side, team in enumerate(each.teams)
         for ticket in team
         for member_id, member in zip(entered[ticket.id].member_ids, ticket.members, strict=True)
     ]  # fmt: skip
+    writing.insert(Lobby, LOBBY_FIELDS, lobbies)
     writing.insert(Seat, SEAT_FIELDS, seats)
-    _take([entered[ticket.id] for each in drawn for ticket in each.tickets])
-    announce_lobbies(queue, Topic.LOBBY_FOUND, [lobby.pk for lobby in lobbies])
-    return lobbies
+    _take([entered[pk] for pk in waits])
+    return ids
 
 
 def offer_seat(vacant: Seat, substitute: Entered) -> None:
@@ -53,20 +63,9 @@ def offer_seat(vacant: Seat, substitute: Entered) -> None:
     announce_lobby(lobby, Topic.LOBBY_CHANGED)
 
 
-def _lobby(queue: Queue, drawn: matchmaking.Lobby, now: datetime) -> Lobby:
-    sizes = [len(ticket.members) for ticket in drawn.tickets]
-    return Lobby(
-        queue=queue,
-        created_at=now,
-        due_at=now + timedelta(seconds=queue.options.accept_seconds),
-        gap=drawn.gap,
-        handicap=drawn.handicap,
-        region=drawn.region,
-        server_id=drawn.server,
-        mean_wait=fmean([_waited(ticket, now) for ticket in drawn.tickets], sizes),
-        mean_ping=drawn.mean_ping,
-        mean_party_size=fmean(sizes),
-    )
+def _means(lobby: matchmaking.Lobby, waits: Mapping[int, float]) -> tuple[float, float | None, float]:
+    sizes = [len(ticket.members) for ticket in lobby.tickets]
+    return fmean([waits[ticket.id] for ticket in lobby.tickets], sizes), lobby.mean_ping, fmean(sizes)
 
 
 def _take(tickets: Iterable[Entered]) -> None:

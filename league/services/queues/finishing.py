@@ -9,6 +9,7 @@ from league.models import Event, Lobby, Player, Seat, Ticket, TicketMember
 from league.queries.queues.lobbies import offers_rematch
 from league.queries.queues.matcher_input import entered, fleet_of
 from league.rules import matchmaking
+from league.rules.matchmaking.parties import team_gap
 from league.rules.matchmaking.ready_check import Answer
 from league.rules.matchmaking.servers import Fleet
 from league.services import audit
@@ -95,10 +96,9 @@ def _play_again(played: Lobby, seats: list[Seat]) -> None:
     sides = {seat.member.ticket_id: seat.side for seat in seats}
     first, second = (tuple(again[pk].ticket for pk in sides if sides[pk] == side) for side in (0, 1))
     roles = {seat.player_id: seat.role for seat in seats}
-    drawn = matchmaking.Lobby(
-        (first, second), played.gap, played.handicap, roles, played.region, played.mean_ping, server
-    )
-    [lobby] = store_lobbies(queue, [drawn], again)
+    gap = team_gap((first, second), queue.options)
+    drawn = matchmaking.Lobby((first, second), gap, played.handicap, roles, played.region, played.mean_ping, server)
+    lobby = queue.lobbies.get(pk__in=store_lobbies(queue, [drawn], again))
     lobby.seats.update(answer=Answer.ACCEPTED)
     lobby.rematches = played.rematches + 1
     start(lobby)

@@ -8,13 +8,17 @@ from django.utils import timezone
 from league.db.reading import snapshot
 from league.db.writing import batches
 from league.models import Queue, Ticket
+from league.models.webhook import Topic
 from league.queries.queues import matcher_input as stored
 from league.queries.queues.matcher_input import Entered
 from league.rules.matchmaking import HoldUp, Pass, run_pass
+from league.services.collecting import without_collecting
 from league.services.queues.drawing import offer_seat, store_lobbies
 from league.services.queues.locking import locked_queue
+from league.services.queues.news import announce_lobbies
 
 
+@without_collecting()
 def match_queue(queue: Queue) -> None:
     now = timezone.now()
     with snapshot():
@@ -50,7 +54,7 @@ def _store(queue: Queue, decided: Pass, hold_ups: Mapping[str, list[int]], enter
             for lobby in decided.lobbies
             if lobby.server in servers and all(ticket.id in unchanged for ticket in lobby.tickets)
         ]
-        store_lobbies(queue, lobbies, entered)
+        announce_lobbies(queue, Topic.LOBBY_FOUND, store_lobbies(queue, lobbies, entered))
         for seat, ticket in decided.backfills:
             if ticket.id in unchanged and (vacant := stored.vacancies(queue).filter(pk=seat.id).first()):
                 offer_seat(vacant, entered[ticket.id])
