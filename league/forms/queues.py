@@ -4,6 +4,7 @@ from typing import Any
 
 from django import forms
 from django.conf import settings
+from django.contrib.humanize.templatetags.humanize import ordinal
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
@@ -52,7 +53,7 @@ class WishesForm(forms.Form):
         roles = [(role.name, role.name) for role in rules.roles]
         self.ranks = [f"role_{rank}" for rank in range(1, len(roles) + 1)]
         for rank, name in enumerate(self.ranks, start=1):
-            label = gettext("Favourite role") if rank == 1 else gettext("Role choice %(rank)s") % {"rank": rank}
+            label = gettext("Role") if rank == 1 else gettext("%(rank)s choice") % {"rank": ordinal(rank)}
             nothing = _("Any") if rank == 1 else "—"
             self.fields[name] = forms.ChoiceField(label=label, required=False, choices=[("", nothing), *roles])
 
@@ -63,7 +64,11 @@ class WishesForm(forms.Form):
 
     @property
     def usual_fields(self) -> list[forms.BoundField]:
-        return [field for field in self if field.name not in self.RARE]
+        return [field for field in self if field.name not in (*self.RARE, *self.ranks)]
+
+    @property
+    def role_fields(self) -> list[forms.BoundField]:
+        return [self[name] for name in self.ranks]
 
     @property
     def rare_fields(self) -> list[forms.BoundField]:

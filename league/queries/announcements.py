@@ -1,6 +1,6 @@
 """What a webhook delivery says, as things stand when it is sent."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from django.conf import settings
@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from league.models import Competition, Lobby, Match, Player, WebhookDelivery
 from league.models.webhook import SWITCHES, Topic
 from league.queries.boards import board_of
-from league.queries.queues.lobbies import described, in_words, with_seats
+from league.queries.queues.lobbies import described, in_words, teams_of, with_seats
 from league.queries.result_words import result_in_words
 from league.queries.results import Listed, listed
 from league.rules.webhooks.chat import isolated
@@ -59,9 +59,23 @@ def _lobbies(delivery: WebhookDelivery) -> Announcement:
     lobbies = Lobby.objects.filter(pk__in=delivery.subjects, queue__competition=delivery.competition).order_by("pk")
     listed = list(with_seats(lobbies)[:MOST_LINES])
     heading = [delivery.get_topic_display(), *(isolated(each.queue.name) for each in listed[:1])]
-    lines = [" · ".join(heading), *(f"{in_words(each, isolated)} ({each.get_state_display()})" for each in listed)]
+    lines = [" · ".join(heading), *(line for each in listed for line in _lobby_lines(each, delivery.topic))]
     path = listed[0].queue.get_absolute_url() if listed else reverse("queues")
     return Announcement(lines, path, {"lobbies": described(lobbies, with_external_ids=True)})
+
+
+def _lobby_lines(lobby: Lobby, topic: str) -> Iterator[str]:
+    """A team a line."""
+    if topic == Topic.LOBBY_ENDED:
+        yield f"{lobby.get_state_display()}: {in_words(lobby, isolated)}"
+        return
+    for team in teams_of(lobby):
+        names = ", ".join(
+            isolated(f"{seat.player} ({seat.role})" if seat.role else seat.player.name) for seat in team.seats
+        )
+        yield _("Team %(number)s: %(names)s") % {"number": team.side + 1, "names": names}
+    if lobby.is_checking:
+        yield _("Everyone has %(seconds)s s to accept.") % {"seconds": lobby.queue.options.accept_seconds}
 
 
 def _line(match: Listed) -> str:

@@ -56,7 +56,7 @@ def test_four_players_go_from_joining_to_a_rated_match_with_one_decline(open_pag
     sees(ada, "Match found!")
     press(ada, "Accept")
     press(eve, "Decline")
-    sees(eve, "You cannot queue just now")
+    sees(eve, "Sitting out")
     sees(ada, "You have kept your waiting time.")
     assert waiting() == ["Ada", "Bob", "Cy"]
     eve.close()
@@ -77,7 +77,7 @@ def test_four_players_go_from_joining_to_a_rated_match_with_one_decline(open_pag
 
     sees(ada, "Same teams again?")
     sees(cy, "Same teams again?")
-    cy.get_by_role("link", name="See your last result").click()
+    cy.get_by_role("link", name="Check the result").click()
     sees(cy, "Unconfirmed")
     expect(cy.get_by_role("heading", name="Statistics")).to_have_count(0)
     press(cy, "Confirm")

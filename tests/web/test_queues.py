@@ -4,10 +4,10 @@ from django.test.utils import CaptureQueriesContext
 
 from league.models import QueueRegion, QueueRole, TicketMember
 from league.queries.queues.wording import HOLD_UPS
-from league.rules.matchmaking import HoldUp
-from league.services.queues import finishing
+from league.rules.matchmaking import HoldUp, Wishes
+from league.services.queues import finishing, tickets
 from league.services.queues.timers import run_queues
-from tests.factories import season
+from tests.factories import player, season
 from tests.queue_cast import join, party, pass_time, playing, queue_for, situation
 from tests.reporting_cast import account
 from tests.web.reading import read, words
@@ -54,6 +54,13 @@ def test_offers_appear_as_buttons_that_work(ada, monkeypatch):
     for action, text in offers.items():
         assert text not in words(ada.post(f"{PAGE}ticket/{action}/", {"role": "keeper"}, follow=True).text)
     assert situation(queue, "Ada").member.wishes.cross_region
+
+
+def test_a_partys_link_says_whose_it_is(ada):
+    queue = queue_for(season())
+    code = tickets.join_party(queue, player("Bob"), Wishes()).code
+    assert "Play with Bob" in read(ada, PAGE, party=code)
+    assert "Play with" not in read(ada, PAGE, party="NOSUCH")
 
 
 def test_polling_replaces_the_figures_until_the_buttons_must_change(ada):

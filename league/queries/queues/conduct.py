@@ -17,6 +17,8 @@ class Conduct(NamedTuple):
     bar: str = ""
     """Why they may not join, in words for them. Empty if they may."""
     barred_until: datetime | None = None
+    is_sanctioned: bool = False
+    """A sanction keeps them out, and their notice says more than `bar` may."""
     reports: int = 0
     penalties: int = 0
     watched: bool = False
@@ -33,9 +35,10 @@ def conduct_of(player: Player, queue: Queue) -> Conduct:
         return conduct._replace(bar=_("Retired players cannot queue."))
     # A party's other members may read these words, so they name no sanction.
     if tier is not None and tier >= (Tier.MEDIUM if queue.ranked_season else Tier.HARD):
-        return conduct._replace(bar=_("This queue is not open to this player for now. Their inbox says why."))
+        bar = _("This queue is not open to this player for now. Their inbox says why.")
+        return conduct._replace(bar=bar, is_sanctioned=True)
     if casual_wait and (played := _last_casual_match(player)) and played + casual_wait > now:
-        return conduct._replace(bar=_("This player has to wait between matches."), barred_until=played + casual_wait)
+        return conduct._replace(bar=_("There is a wait between matches."), barred_until=played + casual_wait)
     if record["until"] and record["until"] > now:
         return conduct._replace(
             bar=_("There is a short wait after declining, missing or leaving a match."), barred_until=record["until"]

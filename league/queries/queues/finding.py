@@ -6,7 +6,7 @@ from datetime import datetime
 from django.contrib.auth.models import User
 from django.db.models import Func, OuterRef, Q, QuerySet, Subquery
 
-from league.models import Competition, Event, Match, Player, Queue, Seat, TicketMember
+from league.models import Competition, Event, Match, Player, Queue, Seat, Ticket, TicketMember
 from league.queries.access import Visitor, managed_competitions, visible_competitions
 from league.queries.queues.matcher_input import waiting_members
 from league.rules.matchmaking.rematches import fixture
@@ -43,6 +43,12 @@ def player_of(user: Visitor) -> Player | None:
 
 def live_member(player: Player) -> TicketMember | None:
     return TicketMember.objects.filter(player=player, live=True).select_related("ticket__queue__competition").first()
+
+
+def forming_party(queue: Queue, code: str) -> list[Player]:
+    party = queue.tickets.live().filter(code=code, state=Ticket.State.FORMING).exclude(code="")
+    members = TicketMember.objects.filter(ticket__in=party, live=True).select_related("player").order_by("pk")
+    return [member.player for member in members]
 
 
 def latest_seat(player: Player) -> Seat | None:

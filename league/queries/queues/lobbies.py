@@ -17,6 +17,7 @@ from league.rules.matchmaking.rematches import is_rematch_on_offer
 
 @dataclass(frozen=True)
 class Team:
+    side: int
     seats: Sequence[Seat]
     """With any substitute who has yet to answer."""
     handicap: float
@@ -33,7 +34,7 @@ def with_seats(lobbies: QuerySet[Lobby]) -> QuerySet[Lobby]:
 
 def teams_of(lobby: Lobby) -> list[Team]:
     seats = [seat for seat in lobby.seats.all() if seat.is_in_team or seat.is_pending]
-    return [Team([seat for seat in seats if seat.side == side], lobby.handicap * side) for side in (0, 1)]
+    return [Team(side, [seat for seat in seats if seat.side == side], lobby.handicap * side) for side in (0, 1)]
 
 
 def in_words(lobby: Lobby, quote: Callable[[str], str] = str) -> str:

@@ -7,11 +7,12 @@ from typing import Literal, NamedTuple
 
 from django.utils import timezone
 
-from league.models import Lobby, Player, Queue, Seat, Ticket, TicketMember
+from league.models import Lobby, Match, Player, Queue, Seat, Ticket, TicketMember
 from league.queries.queues.conduct import Conduct, conduct_of
 from league.queries.queues.finding import latest_seat, live_member
 from league.queries.queues.lobbies import teams_of, with_seats
 from league.queries.queues.matcher_input import entered, recent_waits, waiting_members
+from league.queries.results import Lineup, listed
 from league.rules.matchmaking import HoldUp, Leftover
 from league.rules.matchmaking.parties import role_swaps, spans_many_tiers
 from league.rules.matchmaking.searches import Search
@@ -57,6 +58,13 @@ class Game(NamedTuple):
     opponents_rating: int
 
 
+class Result(NamedTuple):
+    own: Lineup
+    other: Lineup
+    change: int | None
+    """None until the result is final and rated."""
+
+
 def situation_of(player: Player, queue: Queue) -> Situation:
     member = live_member(player)
     if member and member.ticket.queue_id != queue.pk:
@@ -83,6 +91,18 @@ def recent_games(player: Player, queue: Queue) -> list[Game]:
         opponents = teams_of(lobby)[1 - seat.side].mean_rating
         games.append(Game(lobby.created_at, lobby.match_id, seat.wait, seat.ping, seat.rating, opponents))
     return games
+
+
+def last_result(situation: Situation) -> Result | None:
+    """Of the lobby that has just finished."""
+    lobby, seat, season = situation.lobby, situation.seat, situation.queue.competition
+    if not (lobby and seat and season and lobby.state == Lobby.State.FINISHED):
+        return None
+    for match in listed(season, Match.objects.filter(pk=lobby.match_id or 0, competition=season)):
+        own, other, *_ = sorted(match.sides, key=lambda side: seat.player not in side.players)
+        if seat.player in own.players and not match.event.is_void:
+            return Result(own, other, match.changes.get(seat.player_id) if match.event.is_final_match else None)
+    return None
 
 
 def usual_wait(queue: Queue) -> float | None:

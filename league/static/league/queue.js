@@ -17,3 +17,12 @@ function keepAwake() {
 }
 document.addEventListener("visibilitychange", keepAwake);
 keepAwake();
+
+// Browsers have a clipboard only over HTTPS. Without one, the link is at least selected whole.
+const link = document.getElementById("party-link");
+const copy = document.getElementById("copy-link");
+link?.addEventListener("focus", () => link.select());
+if (copy && navigator.clipboard) {
+  copy.hidden = false;
+  copy.onclick = () => navigator.clipboard.writeText(link.value).then(() => (copy.textContent = copy.dataset.done));
+}

@@ -190,7 +190,7 @@ def test_webhooks_that_ask_hear_of_lobbies_even_without_a_season(db):
     deliveries = list(WebhookDelivery.objects.order_by("pk"))
     assert [each.topic for each in deliveries] == ["lobby.found", "lobby.started", "lobby.ended"]
     lines, _path, data = announcement(deliveries[0])
-    assert "against" in lines[1]
+    assert sorted(line[-3:] for line in lines[1:]) == ["Ada", "Bob"]
     assert sorted(team["players"][0]["name"] for team in data["lobbies"][0]["teams"]) == ["Ada", "Bob"]
 
 
