@@ -17,10 +17,14 @@ from league.models import Queue, QueueReview, ServerFailure
 from league.queries.queues.health import Totals, checked_lobbies, totals, totals_by_hour, totals_by_region
 from league.queries.queues.matcher_input import as_server
 from league.rules.matchmaking.servers import is_healthy
+from league.rules.scales import Scale
 from league.services.queues.reviews import close_reviews
 
 PERIODS = {"6": gettext_lazy("6 hours"), "24": gettext_lazy("A day"), "168": gettext_lazy("A week")}
 FAILURES_SHOWN = 20
+SHARE = "{:.0%}"
+# It tells an hour with a figure of nought from an hour without one.
+SLIVER = 0.02
 
 
 class Figure(NamedTuple):
@@ -40,16 +44,16 @@ def _share(part: int, whole: int) -> float | None:
 
 
 FIGURES = {
-    "lobbies": Figure(gettext_lazy("Lobbies"), "{:,}", lambda row: row["lobbies"]),
+    "lobbies": Figure(gettext_lazy("Lobbies"), "{:,.0f}", lambda row: row["lobbies"]),
     "wait": Figure(gettext_lazy("Mean wait"), "{:.0f} s", lambda row: row["wait"]),
-    "acceptance": Figure(gettext_lazy("Accepted"), "{:.0%}", lambda row: _share(row["accepted"], row["lobbies"])),
+    "acceptance": Figure(gettext_lazy("Accepted"), SHARE, lambda row: _share(row["accepted"], row["lobbies"])),
     "gap": Figure(gettext_lazy("Team gap"), "{:.0f}", lambda row: row["mean_gap"]),
     "parties": Figure(gettext_lazy("Party size"), "{:.1f}", lambda row: row["party_size"]),
-    "rematches": Figure(gettext_lazy("Rematches"), "{:.0%}", lambda row: _share(row["repeated"], row["lobbies"])),
+    "rematches": Figure(gettext_lazy("Rematches"), SHARE, lambda row: _share(row["repeated"], row["lobbies"])),
     "backfill": Figure(
-        gettext_lazy("Open seats filled"), "{:.0%}", lambda row: _share(row["filled"], row["filled"] + row["lapsed"])
+        gettext_lazy("Open seats filled"), SHARE, lambda row: _share(row["filled"], row["filled"] + row["lapsed"])
     ),
-    "disconnects": Figure(gettext_lazy("Early disconnects"), "{:,}", lambda row: row["disconnects"]),
+    "disconnects": Figure(gettext_lazy("Early disconnects"), "{:,.0f}", lambda row: row["disconnects"]),
     "ping": Figure(gettext_lazy("Mean ping"), "{:.0f} ms", lambda row: row["ping"]),
 }
 
@@ -68,6 +72,7 @@ class Chart(NamedTuple):
     title: Text
     overall: str
     highest: str
+    gridlines: list[tuple[str, str]]
     bars: list[Bar]
 
 
@@ -110,21 +115,14 @@ def health(request: HttpRequest, queue: Queue) -> HttpResponse:
 def _chart(figure: Figure, overall: Totals, hours: Mapping[datetime, Totals | None]) -> Chart:
     values = {hour: figure.read(row) if row else None for hour, row in hours.items()}
     highest = max((each for each in values.values() if each is not None), default=None)
-    bars = []
-    for index, (hour, value) in enumerate(values.items()):
-        if value is not None:
-            # A sliver tells an hour with a figure of nought from an hour without one.
-            height = max(2, 100 * value / (highest or 1))
-            bars.append(
-                Bar(
-                    f"{100 * index / len(values):.3f}",
-                    f"{100 - height:.1f}",
-                    f"{height:.1f}",
-                    hour,
-                    figure.shown(value),
-                )
-            )
-    return Chart(figure.title, figure.of(overall), figure.shown(highest), bars)
+    x = Scale(0, len(values), 1)
+    y = Scale(0, 1, 0.5) if figure.style == SHARE else Scale.covering(0, highest or 0, most_steps=3, least_step=1)
+    bars = [
+        Bar(x.across(index), y.down(drawn := max(value, SLIVER * y.high)), y.across(drawn), hour, figure.shown(value))
+        for index, (hour, value) in enumerate(values.items())
+        if value is not None
+    ]
+    return Chart(figure.title, figure.of(overall), figure.shown(highest), y.gridlines(figure.style), bars)
 
 
 def _review(review: QueueReview) -> tuple[QueueReview, str, str]:

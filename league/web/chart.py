@@ -1,13 +1,13 @@
-"""The geometry of a rating chart, in percentages, so that it stretches to any width while its text stays legible."""
+"""The geometry of a rating chart."""
 
 from collections.abc import Sequence
-from itertools import count, pairwise
-from math import ceil, floor
+from itertools import pairwise
 from typing import NamedTuple
 
 from league.queries.profiles import Reading
+from league.rules.scales import Scale
 
-MOST_GRIDLINES = 5
+MOST_STEPS = 5
 
 
 class Point(NamedTuple):
@@ -20,8 +20,7 @@ class Chart(NamedTuple):
     points: list[Point]
     highest: Point
     lowest: Point
-    gridlines: list[tuple[str, int]]
-    """The height and the rating of each."""
+    gridlines: list[tuple[str, str]]
     spacing: str
 
     @property
@@ -39,16 +38,8 @@ def rating_chart(readings: Sequence[Reading]) -> Chart | None:
     if len(readings) < 2:
         return None
     ratings = [reading.rating for reading in readings]
-    low, high = min(ratings), max(ratings)
-    steps = (digit * 10**power for power in count(1) for digit in (1, 2, 5))
-    step = next(each for each in steps if ceil(high / each) - floor(low / each) <= MOST_GRIDLINES)
-    bottom = floor(low / step) * step
-    top = max(ceil(high / step) * step, bottom + step)
-    spacing = 100 / (len(readings) - 1)
-
-    def height(rating: int) -> str:
-        return f"{100 * (top - rating) / (top - bottom):.1f}"
-
-    points = [Point(f"{index * spacing:.2f}", height(each.rating), each) for index, each in enumerate(readings)]
-    gridlines = [(height(rating), rating) for rating in range(bottom, top + 1, step)]
-    return Chart(points, points[ratings.index(high)], points[ratings.index(low)], gridlines, f"{spacing:.2f}")
+    x = Scale(0, len(readings) - 1, 1)
+    y = Scale.covering(min(ratings), max(ratings), MOST_STEPS, least_step=10)
+    points = [Point(x.across(index), y.down(each.rating), each) for index, each in enumerate(readings)]
+    highest, lowest = (points[ratings.index(pick(ratings))] for pick in (max, min))
+    return Chart(points, highest, lowest, y.gridlines(), x.across(1))
