@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import combinations
 from math import log
 from typing import NamedTuple
 
 from ratings.errors import Refused
-from ratings.events import DRAW, Event, Match, Reversal, Side, duel_result
+from ratings.events import DRAW, Event, Match, Reversal, duel_result
 from ratings.replay import apply
 from ratings.state import States
 from ratings.systems.base import System
@@ -106,13 +107,14 @@ class Trial(NamedTuple):
         return True
 
     def forecast(self, match: Match) -> Forecast:
-        chance = self.system.chance
-        rated = [(self._shown_mean(side, match.day), side) for side in match.sides]
-        return [(chance(own, other), duel_result(a, b)) for (own, a), (other, b) in combinations(rated, 2)]
-
-    def _shown_mean(self, side: Side, day: int) -> float:
         system, states = self
-        return sum([system.rating_on(day, states[player]) for player in side.players]) / len(side.players)
+        mean = partial(self._shown_mean, match.day) if system.decay else states.mean
+        rated = [(mean(side.players), side) for side in match.sides]
+        return [(system.chance(own, other), duel_result(a, b)) for (own, a), (other, b) in combinations(rated, 2)]
+
+    def _shown_mean(self, day: int, players: tuple[int, ...]) -> float:
+        system, states = self
+        return sum([system.rating_on(day, states[player]) for player in players]) / len(players)
 
 
 def is_contest(event: Event) -> bool:
