@@ -54,6 +54,11 @@ def looks_like_date(text: str) -> bool:
     return bool(YEAR_LAST.fullmatch(text) or spelt_out(text))
 
 
+def lacks_a_year(text: str) -> bool:
+    """As in `13/3`, `4.3.` or `Mar 4`."""
+    return not looks_like_date(text) and any(looks_like_date(f"{text.rstrip('.')}{mark}2000") for mark in "/-. ")
+
+
 def spelt_out(text: str) -> tuple[str, int, int] | None:
     """The year, month and day of `Sat Aug 13 2011`, `4. März 2024` or `04-Mar-24`."""
     months = [MONTHS[word] for word in map(plain, re.findall(r"[^\W\d]+", text)) if word in MONTHS]

@@ -22,10 +22,11 @@ from league.rules.sheets.errors import BadCell, printable
 from league.rules.sheets.options import Options
 from league.rules.sheets.table import Table
 from league.rules.sheets.vocabulary import plain
+from ratings.translation import gettext as _
 
 YEARS_AHEAD = 20  # So that 13/3/29 is reported as lying in the future, and not taken for 1929.
 SERIAL_EPOCH = date(1899, 12, 30)
-ORDERS = {"dmy": "day first", "mdy": "month first"}
+ORDERS = ("dmy", "mdy")
 
 
 class Moment(NamedTuple):
@@ -50,7 +51,7 @@ class Dates:
         clock = " ".join(cells[1].split()) if len(cells) == 2 else ""
         if not text:
             if self._has_dates:
-                raise BadCell("The date is missing, though other rows have one.")
+                raise BadCell(_("The date is missing, though other rows have one."))
             return NO_MOMENT
         try:
             written = self._parse(text)
@@ -62,8 +63,10 @@ class Dates:
             raise BadCell(self._complaint(text, clock)) from error
         if self._half_converted and written.day != written.month and ISO.fullmatch(text):
             raise BadCell(
-                "A spreadsheet seems to have swapped the day and the month here, "
-                "and to have left as text the dates that it could not swap."
+                _(
+                    "A spreadsheet seems to have swapped the day and the month here, and to have left as text the "
+                    "dates that it could not swap."
+                )
             )
         zone = self.options.zone
         local = written.astimezone(zone) if written.tzinfo else datetime.combine(written, written.time(), zone)
@@ -101,10 +104,13 @@ class Dates:
 
     def _complaint(self, text: str, clock: str) -> str:
         if plain(clock) and not looks_like_clock(clock):
-            return "This is not a time of day. Write it like 18:30."
+            return _("This is not a time of day. Write it like 18:30.")
         if YEAR_LAST.match(text):
-            return f"There is no such date or time when the column is read {ORDERS[self._order]} (see --date-order)."
-        return "This is not a date with a day, a month and a year. Write it like 2024-03-04."
+            order = _order_names()[self._order]
+            return _("There is no such date or time when the column is read %(order)s (see --date-order).") % {
+                "order": order
+            }
+        return _("This is not a date with a day, a month and a year. Write it like 2024-03-04.")
 
     @cached_property
     def _has_dates(self) -> bool:
@@ -143,14 +149,21 @@ class Dates:
                 doubtful = doubtful or match[0]
         if doubtful and not votes:
             raise self.table.question(
-                f"Dates such as “{printable(doubtful)}” could have the day or the month first. "
-                "Say which with --date-order dmy or --date-order mdy.",
+                _(
+                    "Dates such as “%(date)s” could have the day or the month first. Say which with --date-order dmy "
+                    "or --date-order mdy."
+                )
+                % {"date": printable(doubtful)},
                 "date_order",
-                ORDERS,
+                _order_names(),
             )
         order = max(ORDERS, key=votes.__getitem__)
-        self.notes.append(f"Dates were read {ORDERS[order]}.")
+        self.notes.append(_("Dates were read %(order)s.") % {"order": _order_names()[order]})
         return order
+
+
+def _order_names() -> dict[str, str]:
+    return {"dmy": _("day first"), "mdy": _("month first")}
 
 
 def _distance_travelled(days: list[date]) -> int:

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from league.rules.sheets.errors import Question
 from league.rules.sheets.headings import read_heading
-from league.rules.sheets.options import FIELDS
 from league.rules.sheets.scores import is_blank
 from league.rules.sheets.standings import standings_beside
 from league.rules.sheets.table import Table
+from ratings.translation import gettext as _
 
 MAX_LISTED_HEADINGS = 40
 
@@ -55,4 +55,8 @@ class Draft:
 
     def question(self, problem: str, answer: str) -> Question:
         headings = ", ".join(f"“{heading}”" for heading in self.table.headings[:MAX_LISTED_HEADINGS])
-        return self.as_table().question(f"{problem} Use {answer}. The columns are {headings}.", "columns", FIELDS)
+        return self.as_table().question(
+            _("%(problem)s Use %(answer)s. The columns are %(headings)s.")
+            % {"problem": problem, "answer": answer, "headings": headings},
+            "columns",
+        )

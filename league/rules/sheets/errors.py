@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from league.rules.sheets.sheet import Column
 from ratings.errors import Refused
+from ratings.translation import gettext as _
+from ratings.translation import ngettext
 
 MAX_LISTED_ERRORS = 100
 MAX_QUOTED_LENGTH = 120
@@ -17,8 +19,9 @@ class RowError(NamedTuple):
     message: str
 
     def __str__(self) -> str:
-        value = f", “{self.value}”" if self.value else ""
-        return f"Row {self.row}, column “{self.column}”{value}: {self.message}"
+        if self.value:
+            return _("Row %(row)s, column “%(column)s”, “%(value)s”: %(message)s") % self._asdict()
+        return _("Row %(row)s, column “%(column)s”: %(message)s") % self._asdict()
 
 
 class BadRows(Refused):
@@ -42,9 +45,14 @@ class BadRows(Refused):
 
     def __str__(self) -> str:
         count = len(self.errors) + self.unlisted
-        lines = [f"The sheet has {count:,} error{'s' * (count != 1)}, so nothing was imported.", *map(str, self.errors)]
+        heading = ngettext(
+            "The sheet has %(count)s error, so nothing was imported.",
+            "The sheet has %(count)s errors, so nothing was imported.",
+            count,
+        )
+        lines = [heading % {"count": f"{count:,}"}, *map(str, self.errors)]
         if self.unlisted:
-            lines.append(f"… and {self.unlisted:,} more.")
+            lines.append(_("… and %(count)s more.") % {"count": f"{self.unlisted:,}"})
         return "\n".join(lines)
 
 

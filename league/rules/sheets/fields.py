@@ -15,21 +15,24 @@ from league.rules.sheets.line_ups import LineUp, LineUps
 from league.rules.sheets.options import Options
 from league.rules.sheets.scores import (
     NO_SCORE,
-    UNFINISHED,
+    RETIRED,
+    WALKED_OVER,
     BadScore,
     Score,
     pairs_in,
+    read_awarded_score,
     read_score_cells,
     read_score_columns,
 )
-from league.rules.sheets.sheet import Winner
+from league.rules.sheets.sheet import WALKOVER, Winner
+from league.rules.sheets.similar import similar_names
 from league.rules.sheets.table import Table
 from league.rules.sheets.vocabulary import VERDICTS, YES, plain
 from league.rules.sheets.winners import Winners
+from ratings.translation import gettext as _
 
 CACHED_VALUES = 50_000  # For each field. Most values recur, but a million timestamps do not.
 ROWS_TO_SHOW_A_HABIT = 5
-UNFINISHED_NOTE = "Walkovers and retirements were read as wins without a score."
 
 T = TypeVar("T")
 Cells = list[str]
@@ -63,7 +66,7 @@ class Fields:
         self.side_b = _reader(self.b, line_ups.read, LineUp((), ""))
         self.moment = _reader(self.when, Dates(table, options, self.notes).read, NO_MOMENT)
         self.score = _reader(self.scores, self._parse_score, NO_SCORE)
-        self.outcome = _reader(columns("outcome"), _parse_outcome, _parse_outcome(""))
+        self.outcome = _reader(columns("outcome") + self.scores, self._parse_outcome, (None, ""))
 
     def winner(self, cells: Cells, a: LineUp, b: LineUp) -> Winner | None:
         text = "+".join(filter(str.strip, (cells[index] for index in self.verdict)))
@@ -73,7 +76,8 @@ class Fields:
         try:
             named = self._winners.read(text, a, b)
         except BadCell as problem:
-            raise Misfit(self.verdict, str(problem)) from problem
+            if not (named := self._misspelt_winner(text, cells, a, b)):
+                raise Misfit(self.verdict, str(problem)) from problem
         return named.opposite if named and "winner" not in self.table.fields else named
 
     @cached_property
@@ -81,22 +85,37 @@ class Fields:
         if "score_a" in self.table.fields:
             return read_heading(self.table.header[self.scores[0]]).label == "winner"
         leaders = []
-        for _, cells in self.table:
+        for _row, cells in self.table:
             with suppress(Misfit):
                 leaders.append(self.score(cells).leader)
         if Winner.B in leaders or leaders.count(Winner.A) < ROWS_TO_SHOW_A_HABIT:
             return False
-        self.notes.append("Scores were read with the winner's first.")
+        self.notes.append(_("Scores were read with the winner's first."))
         return True
 
+    def _misspelt_winner(self, text: str, cells: Cells, a: LineUp, b: LineUp) -> Winner | None:
+        """Chris for Chriso, but only where the score says the same."""
+        alike = [side for side, line_up in ((Winner.A, a), (Winner.B, b)) if similar_names([text], line_up.names)]
+        return alike[0] if "winner" in self.table.fields and alike == [self.score(cells).leader] else None
+
     def _parse_score(self, *cells: str) -> Score:
+        if self.names_a_winner and any(map(RETIRED.search, cells)):
+            if (note := _("Retirements were read as wins without a score.")) not in self.notes:
+                self.notes.append(note)
+            return NO_SCORE
+        for position, cell in enumerate(cells):
+            if WALKED_OVER.search(cell):
+                return NO_SCORE if self.names_a_winner else read_awarded_score(cells, position)
         if "score_a" in self.table.fields:
             return read_score_columns(cells)
-        if self.names_a_winner and any(map(UNFINISHED.search, cells)):
-            if UNFINISHED_NOTE not in self.notes:
-                self.notes.append(UNFINISHED_NOTE)
-            return NO_SCORE
         return read_score_cells(cells, as_sets=self._mostly_sets)
+
+    def _parse_outcome(self, *cells: str) -> tuple[str | None, str]:
+        """From the outcome's own cell, if there is one, and then the score's."""
+        name = tidy_name(unguard_formula(cells[0].strip())) if "outcome" in self.table.fields else ""
+        if not name and any(map(WALKED_OVER.search, cells)):
+            name = WALKOVER
+        return name or None, name_key(name)
 
     @cached_property
     def _mostly_sets(self) -> bool:
@@ -123,8 +142,3 @@ def _reader(columns: Sequence[int], parse: Callable[..., T], absent: T) -> Calla
             raise Misfit(columns, str(problem)) from problem
 
     return lambda cells: parse_picked(pick(cells))
-
-
-def _parse_outcome(cell: str) -> tuple[str | None, str]:
-    name = tidy_name(unguard_formula(cell.strip()))
-    return name or None, name_key(name)

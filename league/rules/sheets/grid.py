@@ -12,6 +12,7 @@ import charset_normalizer
 from league.rules.sheets.workbook import is_workbook, read_worksheets
 from league.rules.sheets.workbook_to_text import DELIMITER as WORKSHEET_DELIMITER
 from ratings.errors import Refused
+from ratings.translation import gettext as _
 
 MAX_BYTES = 200_000_000
 MAX_ROWS = 2_000_000
@@ -38,15 +39,25 @@ class Grid:
             reader = csv.reader(self._lines(), delimiter=self.delimiter, skipinitialspace=True)
             for number, cells in enumerate(reader, start=1):
                 if len(cells) > MAX_COLUMNS:
-                    raise Refused(f"Row {number} has more than {MAX_COLUMNS} columns, which is the limit.")
+                    raise Refused(
+                        _("Row %(number)s has more than %(limit)s columns, which is the limit.")
+                        % {"number": number, "limit": MAX_COLUMNS}
+                    )
                 if reader.line_num > lines_read + 1 and self._swallowed_a_row(cells):
-                    raise Refused(f'Row {number} opens a quotation mark (") that it does not close.')
+                    raise Refused(
+                        _('Row %(number)s opens a quotation mark (") that it does not close.') % {"number": number}
+                    )
                 lines_read = reader.line_num
                 yield number, cells
         except csv.Error as error:
-            raise Refused(f"Row {number + 1} has an overlong cell, or a quotation mark that is not closed.") from error
+            raise Refused(
+                _("Row %(number)s has an overlong cell, or a quotation mark that is not closed.")
+                % {"number": number + 1}
+            ) from error
         except UnicodeError as error:
-            raise Refused(f"The file is not {self.encoding} text. Name its encoding with --encoding.") from error
+            raise Refused(
+                _("The file is not %(encoding)s text. Name its encoding with --encoding.") % {"encoding": self.encoding}
+            ) from error
 
     def _lines(self) -> Iterator[str]:
         text = io.TextIOWrapper(io.BytesIO(self.data), self.encoding, newline="")
@@ -63,15 +74,17 @@ class Grid:
 def open_grids(data: bytes, *, encoding: str | None, worksheet: str | None) -> tuple[list[Grid], list[str]]:
     """Each way to see a file as a grid (a worksheet, or text split by one delimiter), and the worksheets' names."""
     if len(data) > MAX_BYTES:
-        raise Refused(f"The file is larger than {MAX_BYTES // 1_000_000} MB, which is the limit.")
+        raise Refused(
+            _("The file is larger than %(limit)s MB, which is the limit.") % {"limit": MAX_BYTES // 1_000_000}
+        )
     if not data or data.isspace():
-        raise Refused("The file is empty.")
+        raise Refused(_("The file is empty."))
     if is_workbook(data):
         texts, names = read_worksheets(data, worksheet, max_bytes=MAX_BYTES, max_size=(MAX_ROWS + 1, MAX_COLUMNS))
         return [Grid(text, "utf_8", WORKSHEET_DELIMITER, name) for name, text in texts.items()], names
     lines = max(data.count(b"\n"), data.count(b"\r")) + (data[-1] not in b"\r\n\0")
     if lines > MAX_ROWS + 1:
-        raise Refused(f"The sheet has more than {MAX_ROWS:,} rows, which is the limit.")
+        raise Refused(_("The sheet has more than %(limit)s rows, which is the limit.") % {"limit": f"{MAX_ROWS:,}"})
     encoding = _checked_encoding(encoding) if encoding else _detected_encoding(_telling_part(data))
     return [Grid(data, encoding, delimiter) for delimiter in DELIMITERS], []
 
@@ -91,8 +104,10 @@ def _detected_encoding(data: bytes) -> str:
     ).best()
     if match is None:
         raise Refused(
-            "The file is not a workbook (xlsx, xls, ods), nor text in UTF-8, UTF-16 or Windows-1252. "
-            "If it is text, name its encoding with --encoding."
+            _(
+                "The file is not a workbook (xlsx, xls, ods), nor text in UTF-8, UTF-16 or Windows-1252. If it is "
+                "text, name its encoding with --encoding."
+            )
         )
     return match.encoding
 
@@ -101,5 +116,7 @@ def _checked_encoding(encoding: str) -> str:
     try:
         "".encode(encoding)
     except (LookupError, ValueError) as error:
-        raise Refused(f"--encoding does not know “{encoding}”. Try utf-8, utf-16 or cp1252.") from error
+        raise Refused(
+            _("--encoding does not know “%(encoding)s”. Try utf-8, utf-16 or cp1252.") % {"encoding": encoding}
+        ) from error
     return encoding

@@ -9,6 +9,7 @@ from league.rules.sheets.grid import Row
 from league.rules.sheets.sheet import Winner
 from league.rules.sheets.table import DerivedTable, Table
 from league.rules.sheets.vocabulary import NO, VERDICTS, YES, plain
+from ratings.translation import gettext as _
 
 OF_THE_ROWS_SIDE = VERDICTS | dict.fromkeys(YES, "a") | dict.fromkeys(NO, "b")
 
@@ -36,7 +37,12 @@ def group_players(table: Table, errors: BadRows) -> Table:
     rows: list[Row] = []
     for match in _gather(table, errors):
         if len(match.sides) != 2:
-            errors.add(match.row, heading("match"), match.number, f"A match needs two sides, not {len(match.sides)}.")
+            errors.add(
+                match.row,
+                heading("match"),
+                match.number,
+                _("A match needs two sides, not %(count)s.") % {"count": len(match.sides)},
+            )
             continue
         a, b = match.sides.values()
         line_ups = [guard_formula(f" {LINE_UP_SEPARATOR} ".join(side.players)) for side in (a, b)]
@@ -75,7 +81,7 @@ def _gather(table: Table, errors: BadRows) -> list[Match]:
         if missing := next(
             (name for name in ("match", "team", "player") if name in table.fields and not cell(name)), ""
         ):
-            complain(missing, f"The {missing} is missing.")
+            complain(missing, _("This cannot be empty."))
             continue
         when = tuple(cells[index].strip() for index in table.fields.get("played_at", ()))
         if any(when) or number not in latest:
@@ -86,7 +92,7 @@ def _gather(table: Table, errors: BadRows) -> list[Match]:
             unguard_formula(cells[index].strip()) for index in table.fields["player"] if cells[index].strip()
         ]
         if score and side.score and score.removesuffix(".0") != side.score.removesuffix(".0"):
-            complain("team_score", f"A teammate's row gives the side's score as {side.score}.")
+            complain("team_score", _("A teammate's row gives the side's score as %(score)s.") % {"score": side.score})
         side.score = side.score or score
         side.verdict = side.verdict or cell("winner")
         match.outcome = match.outcome or cell("outcome")

@@ -1,14 +1,15 @@
 """Decide what each column is for: from `--map`, then from its heading and its values."""
 
-from league.rules.sheets.date_notation import SERIAL, UNIX_TIME, looks_like_clock, looks_like_date
+from league.rules.sheets.date_notation import SERIAL, UNIX_TIME, lacks_a_year, looks_like_clock, looks_like_date
 from league.rules.sheets.draft import Draft
-from league.rules.sheets.errors import Question
+from league.rules.sheets.errors import Question, printable
 from league.rules.sheets.options import Options
 from league.rules.sheets.score_columns import find_scores
 from league.rules.sheets.side_columns import find_sides
 from league.rules.sheets.table import Table
 from league.rules.sheets.vocabulary import NO, YES, plain
 from league.rules.sheets.winners import looks_like_verdict
+from ratings.translation import gettext as _
 
 COLUMN_LIMITS = {"played_at": 3, "sides": 1, "outcome": 1, "draw": 1, "match": 1, "team": 1, "team_score": 1}
 
@@ -19,7 +20,9 @@ def lay_out(table: Table, options: Options) -> Table:
     for field, names in options.columns.items():
         draft.assign(field, [_column_called(draft, name) for name in names])
         if len(names) > COLUMN_LIMITS.get(field, len(names)):
-            raise draft.question(f"Too many columns were given for {field}.", f"--map {field}=COLUMN")
+            raise draft.question(
+                _("Too many columns were given for %(field)s.") % {"field": field}, f"--map {field}=COLUMN"
+            )
     try:
         find_sides(draft, options)
         find_scores(draft)
@@ -32,12 +35,15 @@ def lay_out(table: Table, options: Options) -> Table:
     _find_date(draft)
     _check_complete(draft, options)
     _check_whose_score_is_first(draft, options)
+    _check_years(draft)
     return draft.as_table()
 
 
 def _column_called(draft: Draft, name: str) -> int:
     if (index := draft.table.index_of(name)) is None:
-        raise draft.question(f"There is no column “{name}”.", "--map with a column's heading or letter")
+        raise draft.question(
+            _("There is no column “%(name)s”.") % {"name": name}, _("--map with a column's heading or letter")
+        )
     return index
 
 
@@ -74,7 +80,7 @@ def _date_and_time(draft: Draft) -> list[int]:
     serials += draft.holding(draft.headed("date", "timestamp", "time"), UNIX_TIME.fullmatch)
     named = [index for index in draft.headed("date", "timestamp", "time") if index in dated + serials]
     if not named and len(dated) > 1:
-        raise draft.question("Several columns hold dates.", f"--map played_at='{draft.table.headings[dated[0]]}'")
+        raise draft.question(_("Several columns hold dates."), f"--map played_at='{draft.table.headings[dated[0]]}'")
     # "Played" may be a column of ticks, but one with digits is a date that cannot be read, and must be reported.
     doubtful = [i for i in draft.headed("date") if not draft.holding([i], str.isalpha)]
     days = named or dated or doubtful
@@ -85,9 +91,11 @@ def _check_complete(draft: Draft, options: Options) -> None:
     if draft["player"] or draft["match"]:
         if not (draft["player"] and draft["match"] and (draft["team_score"] or draft["winner"])):
             raise draft.question(
-                "The sides or the result could not be found.",
-                "--map side_a=COLUMN --map side_b=COLUMN, or for a row per player --map match=COLUMN "
-                "--map team=COLUMN --map player=COLUMN --map team_score=COLUMN",
+                _("The sides or the result could not be found."),
+                _(
+                    "--map side_a=COLUMN --map side_b=COLUMN, or for a row per player --map match=COLUMN --map "
+                    "team=COLUMN --map player=COLUMN --map team_score=COLUMN"
+                ),
             )
         return
     sides = ("side_a", "side_b") if draft["side_a"] or draft["side_b"] else ("winner", "loser")
@@ -95,14 +103,29 @@ def _check_complete(draft: Draft, options: Options) -> None:
     lacks_a_partner = len(a) != len(b) and options.columns.keys().isdisjoint(sides)
     if not draft["sides"] and (not (a and b) or lacks_a_partner):
         raise draft.question(
-            "The two sides could not be found.",
-            "--map side_a=COLUMN --map side_b=COLUMN (teammates' columns comma-separated) or --map sides=COLUMN",
+            _("The two sides could not be found."),
+            _("--map side_a=COLUMN --map side_b=COLUMN (teammates' columns comma-separated) or --map sides=COLUMN"),
         )
     has_result = any(draft[field] for field in ("score", "score_a", "winner", "loser"))
     if not has_result or len(draft["score_a"]) != len(draft["score_b"]):
         raise draft.question(
-            "The result could not be found.",
+            _("The result could not be found."),
             "--map score_a=COLUMN --map score_b=COLUMN, --map score=COLUMN or --map winner=COLUMN",
+        )
+
+
+def _check_years(draft: Draft) -> None:
+    """A guessed year would go wrong unnoticed at a gap in the dates, and again once the sheet had grown."""
+    if 0 < len(draft["played_at"]) < 3 and draft.holding(draft["played_at"][:1], lacks_a_year):
+        example = next(filter(lacks_a_year, draft.values(draft["played_at"][0])))
+        raise draft.as_table().question(
+            _(
+                "Dates such as “%(date)s” have no year. If the file was saved from a workbook, import the workbook, "
+                "which has the years. Otherwise add them, or ignore the column to have the rows rated in their order. "
+                "To ignore it, use --map played_at="
+            )
+            % {"date": printable(example)},
+            "columns",
         )
 
 
@@ -112,7 +135,9 @@ def _check_whose_score_is_first(draft: Draft, options: Options) -> None:
     if is_away_first and draft["score"] and options.columns.keys().isdisjoint(("side_a", "side_b")):
         del draft.fields["side_a"], draft.fields["side_b"]
         raise draft.question(
-            "The away side is listed first, so the score could be either way round. "
-            "Make side A the one whose score comes first.",
+            _(
+                "The away side is listed first, so the score could be either way round. Make side A the one whose "
+                "score comes first."
+            ),
             "--map side_a=COLUMN --map side_b=COLUMN",
         )

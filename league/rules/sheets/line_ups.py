@@ -12,6 +12,7 @@ from league.rules.sheets.options import Options
 from league.rules.sheets.table import Table
 from league.rules.sheets.vocabulary import BYES
 from ratings.errors import Refused
+from ratings.translation import gettext as _
 
 NEVER_SPLIT = "none"
 NEW_LINE = "newline"
@@ -45,7 +46,7 @@ class LineUps:
                 names.append(name)
                 keys += parts
         if len(set(names)) < len(names):
-            raise BadCell("The same name appears twice on one side.")
+            raise BadCell(_("The same name appears twice on one side."))
         return LineUp(tuple(names), "+".join(sorted(keys)))
 
     def _split(self, cell: str) -> list[str]:
@@ -53,7 +54,7 @@ class LineUps:
         if cell.lower() in NOBODY:
             return []
         if FORMULA_ERROR.fullmatch(cell):
-            raise BadCell("This is a formula's error, not a name.")
+            raise BadCell(_("This is a formula's error, not a name."))
         cell = unguard_formula(cell)
         if self.options.teams:
             return [cell]
@@ -97,13 +98,19 @@ class LineUps:
         mostly_mixing = sum(len(others) > 1 for others in partners.values()) > len(partners) / 2
         answer = separator.strip() or NEW_LINE
         if mostly_mixing and separator != ",":
-            self.notes.append(f"Line-ups were split at “{answer}”.")
+            self.notes.append(_("Line-ups were split at “%(answer)s”.") % {"answer": answer})
             return True
         if not groups or (separator in JOINING_WORDS and len(groups) <= len(cells) / 2):
             return False
         raise self.table.question(
-            f"“{printable(groups[0])}” could be one name or several players. "
-            f"Say which with --split {NEVER_SPLIT} or --split '{answer}'.",
+            _(
+                "“%(cell)s” could be one name or several players. Say which with --split %(never)s or --split "
+                "'%(answer)s'."
+            )
+            % {"cell": printable(groups[0]), "never": NEVER_SPLIT, "answer": answer},
             "split",
-            {answer: f"“{answer}” separates teammates", NEVER_SPLIT: f"“{answer}” is part of a name"},
+            {
+                answer: _("“%(answer)s” separates teammates") % {"answer": answer},
+                NEVER_SPLIT: _("“%(answer)s” is part of a name") % {"answer": answer},
+            },
         )

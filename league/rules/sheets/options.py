@@ -5,24 +5,11 @@ from dataclasses import dataclass, field
 from datetime import date, tzinfo
 
 from ratings.errors import Refused
+from ratings.translation import gettext as _
 
-FIELDS = {
-    "played_at": "date and time",
-    "side_a": "side A",
-    "side_b": "side B",
-    "sides": "both sides, as in Ada v Bo",
-    "score_a": "side A's score",
-    "score_b": "side B's score",
-    "score": "score or sets",
-    "winner": "winner",
-    "loser": "loser",
-    "draw": "whether the winner and the loser in fact drew",
-    "outcome": "outcome",
-    "match": "match that the row belongs to",
-    "team": "side that the row belongs to",
-    "player": "player",
-    "team_score": "score of the row's side",
-}
+OF_A_MATCH = ("played_at", "side_a", "side_b", "sides", "score_a", "score_b", "score", "winner", "loser", "draw")
+OF_A_PLAYER = ("match", "team", "player", "team_score")
+FIELDS = (*OF_A_MATCH, "outcome", *OF_A_PLAYER)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,9 +28,12 @@ class Options:
     def __post_init__(self) -> None:
         for name in self.columns:
             if name not in FIELDS:
-                raise Refused(f"--map has no field “{name}”. The fields are {', '.join(FIELDS)}.")
+                raise Refused(
+                    _("--map has no field “%(name)s”. The fields are %(fields)s.")
+                    % {"name": name, "fields": ", ".join(FIELDS)}
+                )
         if self.date_order not in (None, "dmy", "mdy"):
-            raise Refused("--date-order is dmy (day first) or mdy (month first).")
+            raise Refused(_("--date-order is dmy (day first) or mdy (month first)."))
 
 
 def parse_column_map(pairs: Iterable[str]) -> dict[str, list[str]]:
@@ -52,6 +42,6 @@ def parse_column_map(pairs: Iterable[str]) -> dict[str, list[str]]:
     for pair in pairs:
         name, equals, headings = pair.partition("=")
         if not equals:
-            raise Refused(f"--map takes FIELD=COLUMN, such as side_a=Home, not “{pair}”.")
+            raise Refused(_("--map takes FIELD=COLUMN, such as side_a=Home, not “%(pair)s”.") % {"pair": pair})
         columns.setdefault(name.strip(), []).extend(filter(None, map(str.strip, headings.split(","))))
     return columns

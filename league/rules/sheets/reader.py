@@ -1,5 +1,6 @@
 """From a file's bytes to its results."""
 
+from league.rules.sheets.cross_table import CrossTable, unfold
 from league.rules.sheets.errors import BadRows, Question
 from league.rules.sheets.grid import open_grids
 from league.rules.sheets.grouping import group_players
@@ -13,6 +14,7 @@ from league.rules.sheets.versus import part_sides
 from league.rules.sheets.vocabulary import plain
 from league.rules.sheets.workbook import which_worksheet
 from ratings.errors import Refused
+from ratings.translation import gettext as _
 
 
 def read_sheet(data: bytes, options: Options, gathered: BadRows | None = None) -> Sheet:
@@ -31,10 +33,16 @@ def read_sheet(data: bytes, options: Options, gathered: BadRows | None = None) -
     if not gathered:
         errors.raise_if_any()
     if not (rows.results or rows.fixtures or errors.errors):
-        raise Refused("No row below the header names two sides, so there is nothing to import.")
+        raise Refused(_("No row below the header names two sides, so there is nothing to import."))
     if grids[0].encoding == "cp1252" and not options.encoding:
-        rows.fields.notes.append("The text was read as Windows-1252. If names look garbled, give another --encoding.")
-    standings = [SkippedRow(row, "Part of a table of standings.") for row in table.standings_rows]
+        rows.fields.notes.append(
+            _("The text was read as Windows-1252. If names look garbled, give another --encoding.")
+        )
+    if isinstance(table, CrossTable):
+        rows.fields.notes.append(
+            _("This was read as a cross table, row by row, with the score of the row's side first.")
+        )
+    standings = [SkippedRow(row, _("Part of a table of standings.")) for row in table.standings_rows]
     return Sheet(
         results=rows.results,
         fixtures=rows.fixtures,
@@ -63,11 +71,15 @@ def _table_of_results(tables: list[Table], options: Options) -> Table:
             laid_out.append(lay_out(table, options))
         except Question as question:
             questions.append(question)
+    laid_out = laid_out or list(filter(None, map(unfold, tables)))
     filled = [table for table in laid_out if table.first_rows]
     if len(filled) > 1:
-        raise which_worksheet("Several worksheets hold results.", [table.worksheet or "" for table in filled])
+        raise which_worksheet(_("Several worksheets hold results."), [table.worksheet or "" for table in filled])
     if laid_out:
         return (filled or laid_out)[0]
     if len(tables) > 1:
-        questions[0].args = (f"{questions[0]} That is worksheet “{tables[0].worksheet}”; --sheet chooses another.",)
+        questions[0].args = (
+            _("%(question)s That is worksheet “%(name)s”; --sheet chooses another.")
+            % {"question": questions[0], "name": tables[0].worksheet},
+        )
     raise questions[0]

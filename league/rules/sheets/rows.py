@@ -16,9 +16,7 @@ from league.rules.sheets.sheet import Fixture, Result, SkippedRow, Winner
 from league.rules.sheets.table import Table
 from league.rules.sheets.vocabulary import BYES
 from ratings.state import build
-
-MISSING_NAME = "The name is missing."
-ONE_SIDE = "This does not name two sides. Write it like Ada v Bo."
+from ratings.translation import gettext as _
 
 
 class RowReader:
@@ -39,7 +37,7 @@ class RowReader:
             if self._dates_carry_on and looks_like_date(day := cells[self.fields.when[0]].strip()):
                 self._latest_date = day
             if len(cells) > width and overflow_matters and "".join(cells[width:]).strip():
-                message = "The row has more cells than the header. Put quotation marks around a cell with a comma."
+                message = _("The row has more cells than the header. Put quotation marks around a cell with a comma.")
                 self.errors.add(row, self.table.headings[-1], ", ".join(cells[width - 1 :]), message)
                 continue
             try:
@@ -50,14 +48,14 @@ class RowReader:
                 else:
                     self._report(row, cells)
         if self._dates_carry_on:
-            self.fields.notes.append("A result without a date was given the date above it.")
+            self.fields.notes.append(_("A result without a date was given the date above it."))
         if read_heading(self.table.header[self.fields.b[0]]).label == "opponent":
             self._drop_mirror_images()
 
     def _drop_mirror_images(self) -> None:
         if len(firsts := habits.without_mirror_images(self.results)) < len(self.results):
             self.results = firsts
-            self.fields.notes.append("Every match is listed once for each side, and was read once.")
+            self.fields.notes.append(_("Every match is listed once for each side, and was read once."))
 
     @cached_property
     def _winner_is_worked_out(self) -> bool:
@@ -68,10 +66,12 @@ class RowReader:
         a, b = fields.side_a(cells), fields.side_b(cells)
         (names_a, key_a), (names_b, key_b) = a, b
         if not (names_a and names_b):
-            raise Misfit(fields.b if names_a else fields.a, ONE_SIDE if "sides" in self.table.fields else MISSING_NAME)
+            if "sides" in self.table.fields:
+                raise Misfit(fields.a, _("This does not name two sides. Write it like Ada v Bo."))
+            raise Misfit(fields.b if names_a else fields.a, _("The name is missing."))
         for name in names_a:
             if name in names_b:
-                raise Misfit(fields.b, f"{name} is on both sides.")
+                raise Misfit(fields.b, _("%(name)s is on both sides.") % {"name": name})
         outcome, outcome_key = fields.outcome(cells)
         score_a, score_b, winner = self._settle(cells, a, b) if fields.names_a_winner else fields.score(cells)
         if winner is None:
@@ -81,7 +81,7 @@ class RowReader:
             cells[fields.when[0]] = self._latest_date
         played_at, has_time, is_future, when = fields.moment(cells)
         if is_future:
-            raise Misfit(fields.when, "This result is dated in the future.")
+            raise Misfit(fields.when, _("This result is dated in the future."))
         fingerprint = self.fingerprints.take(
             f"{when}\n{key_a}\n{key_b}\n{score_a}\n{score_b}\n{winner!s}\n{outcome_key}"
         )
@@ -101,10 +101,10 @@ class RowReader:
             return Score(score.b, score.a, winner)
         if score.leader in (Winner.A, Winner.B):
             if winner is Winner.DRAW:
-                raise Misfit(fields.verdict + fields.scores, "A draw needs level scores.")
+                raise Misfit(fields.verdict + fields.scores, _("A draw needs level scores."))
             if not fields.outcome(cells)[0]:
                 raise Misfit(
-                    fields.verdict + fields.scores, "The winner has the lower score. Correct one or the other."
+                    fields.verdict + fields.scores, _("The winner has the lower score. Correct one or the other.")
                 )
         return score._replace(leader=winner)
 

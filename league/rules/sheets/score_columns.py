@@ -5,11 +5,11 @@ import re
 from league.rules.sheets.date_notation import looks_like_date
 from league.rules.sheets.draft import Draft
 from league.rules.sheets.headings import SCORE_KINDS
-from league.rules.sheets.scores import looks_like_number, looks_like_score
+from league.rules.sheets.scores import WALKED_OVER, looks_like_number, looks_like_score
 from league.rules.sheets.winners import looks_like_verdict
+from ratings.translation import gettext as _
 
 TIME_OF_DAY = re.compile(r"([01]?\d|2[0-3]):[0-5]\d(:\d\d)?")
-CROSS_TABLE = "This looks like a cross table, which does not say in what order the matches were played."
 SCORE_LABELS = [("a", "b"), ("1", "2"), ("home", "away"), ("winner", "loser"), ("", "opponent")]
 
 
@@ -84,12 +84,12 @@ def _other_cells(draft: Draft) -> list[int]:
     times += [index for index in columns if all(map(TIME_OF_DAY.fullmatch, draft.values(index)))]
     found = [index for index in draft.holding(columns, looks_like_score) if index not in times]
     if len(found) > 1:
-        if {draft.table.header[index].strip() for index in found} <= set(draft.values(0)):
-            raise draft.question(CROSS_TABLE, "a row for each match, with both sides and the score")
-        example = f"--map score='{draft.table.headings[found[0]]}' (sets' columns comma-separated)"
-        raise draft.question("Several columns hold scores.", example)
+        example = _("--map score='%(heading)s' (sets' columns comma-separated)") % {
+            "heading": draft.table.headings[found[0]]
+        }
+        raise draft.question(_("Several columns hold scores."), example)
     return found or draft.headed("set")
 
 
 def _is_damaged_score(value: str) -> bool:
-    return value[0].isdigit() and not looks_like_verdict(value)
+    return (value[0].isdigit() and not looks_like_verdict(value)) or bool(WALKED_OVER.search(value))

@@ -9,6 +9,7 @@ from league.rules.sheets.date_notation import looks_like_date
 from league.rules.sheets.errors import BadCell
 from league.rules.sheets.sheet import Winner
 from league.rules.sheets.vocabulary import MONTHS, NO_RESULT_YET, plain
+from ratings.translation import gettext as _
 
 MAX_SCORE = 999_999_999
 MAX_SHOOT_OUT_LENGTH = 50
@@ -29,7 +30,11 @@ SHOOT_OUT = re.compile(
     rf"(?P<before>.+?)[\s,(\[]+(?P<said>{PENALTIES})?[\s:]*(?P<a>\d\d?){DASH}(?P<b>\d\d?)\s*(?(said)|{PENALTIES})[)\]]?",
     re.IGNORECASE,
 )
-UNFINISHED = re.compile(r"\b(?:ret(?:ired|d)?|w[/.]?o|walkover|def(?:ault)?|forfeit|ff)\b", re.IGNORECASE)
+RETIRED = re.compile(r"\bret(?:ired|d)?\b", re.IGNORECASE)
+WALKED_OVER = re.compile(
+    r"\(?\b(?:w[/.]?o|walk[ -]?over|def(?:ault(?:ed)?)?|forfeit(?:ed)?|ff|no[ -]?show|forfait|kampflos)\b\.?\)?",
+    re.IGNORECASE,
+)
 
 Pair = tuple[int, int]
 
@@ -66,7 +71,7 @@ def read_score_columns(cells: Sequence[str]) -> Score:
         if a is not None and b is not None:
             pairs.append((a, b))
         elif a is not None or b is not None:
-            raise BadScore("One side has a score and the other has none.", position + count * (b is None))
+            raise BadScore(_("One side has a score and the other has none."), position + count * (b is None))
     return _total(pairs, as_sets=count > 1)
 
 
@@ -82,12 +87,20 @@ def read_score_cells(cells: Sequence[str], *, as_sets: bool) -> Score:
             pairs += found
         elif _became_a_date(text):
             raise BadScore(
-                "A spreadsheet seems to have turned this score into a date. Format the column as text and retype it.",
+                _("A spreadsheet seems to have turned this score into a date. Format it as text and retype it."),
                 position,
             )
         elif not is_blank(text):
-            raise BadScore("This is not a score. Write it like 3-1, or 21-15, 19-21, 21-18 for sets.", position)
+            raise BadScore(_("This is not a score. Write it like 3-1, or 21-15, 19-21, 21-18 for sets."), position)
     return _total(pairs, as_sets=as_sets or len(cells) > 1 or len(pairs) > 1)
+
+
+def read_awarded_score(cells: Sequence[str], position: int) -> Score:
+    """Such as 3-0 w/o. A walkover alone does not say who got it."""
+    pairs = pairs_in(WALKED_OVER.sub("", _normalised(cells[0]))) if len(cells) == 1 else []
+    if len(pairs) != 1 or pairs[0].count(0) != 1:
+        raise BadScore(_("This does not say who won. Add a Winner column, or write a walkover like 3-0 w/o."), position)
+    return Score.of(*pairs[0])
 
 
 def _after_shoot_out(text: str) -> Score | None:
@@ -133,9 +146,9 @@ def _read_number(text: str, position: int) -> int | None:
     elif EXPONENT.fullmatch(text) and float(text).is_integer():
         number = int(float(text))
     else:
-        raise BadScore("A score must be a whole number, and cannot be negative.", position)
+        raise BadScore(_("A score must be a whole number, and cannot be negative."), position)
     if number > MAX_SCORE:
-        raise BadScore(f"A score can be at most {MAX_SCORE:,}.", position)
+        raise BadScore(_("A score can be at most %(limit)s.") % {"limit": f"{MAX_SCORE:,}"}, position)
     return number
 
 

@@ -5,6 +5,9 @@ from datetime import datetime
 from enum import StrEnum
 from typing import NamedTuple
 
+WALKOVER = "W/O"
+"""The outcome of a row that has a walkover for its score."""
+
 
 class Winner(StrEnum):
     A = "a"

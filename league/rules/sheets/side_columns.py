@@ -8,6 +8,7 @@ from league.rules.sheets.sides import Sides, find_labelled, find_opponents
 from league.rules.sheets.versus import VERSUS, two_sides_in
 from league.rules.sheets.vocabulary import plain
 from league.rules.sheets.winners import looks_like_verdict
+from ratings.translation import gettext as _
 
 
 def find_sides(draft: Draft, options: Options) -> None:
@@ -71,8 +72,9 @@ def _find_unheaded_partners(draft: Draft) -> None:
         for field in fields:
             del draft.fields[field]
         raise draft.question(
-            "The columns without a heading may or may not hold partners.",
-            f"--map {fields[0]}=COLUMN --map {fields[1]}=COLUMN (teammates' columns comma-separated)",
+            _("The columns without a heading may or may not hold partners."),
+            _("--map %(a)s=COLUMN --map %(b)s=COLUMN (teammates' columns comma-separated)")
+            % {"a": fields[0], "b": fields[1]},
         )
     for field, index in zip(fields, beside, strict=True):
         draft.assign(field, [*draft[field], index])

@@ -14,6 +14,7 @@ from league.rules.sheets.table import Table, find_tables
 from league.rules.sheets.vocabulary import plain
 from league.rules.sheets.workbook import which_worksheet
 from ratings.errors import Refused
+from ratings.translation import gettext as _
 
 RATING_HEADINGS = ("startingrating", "initialrating", "rating", "elo", "elorating", "mmr", "wertung")
 RATING = re.compile(r"-?\d{1,6}([.,](\d{1,2}|\d{4,}))?")  # But not 1,200, which reads two ways.
@@ -39,21 +40,21 @@ def read_starting_ratings(data: bytes, options: Options) -> list[StartingRating]
         try:
             check_name(name, is_team=options.teams)
             if key in ratings:
-                raise Refused(f"This name already has a rating in row {ratings[key].row}.")
+                raise Refused(_("This name already has a rating in row %(row)s.") % {"row": ratings[key].row})
         except Refused as refusal:
             errors.add(row, table.headings[name_column], name, str(refusal))
         if RATING.fullmatch(rating):
             ratings.setdefault(key, StartingRating(row, known.get(key, name), float(rating.replace(",", "."))))
         else:
-            errors.add(row, table.headings[rating_column], rating, "A rating must be a number, written like 1200.")
+            errors.add(row, table.headings[rating_column], rating, _("A rating must be a number, written like 1200."))
     errors.raise_if_any()
     if not ratings:
-        raise Refused("There are no ratings below the header.")
+        raise Refused(_("There are no ratings below the header."))
     return list(ratings.values())
 
 
 def _table_of_ratings(data: bytes, options: Options) -> Table:
-    grids, _ = open_grids(data, encoding=options.encoding, worksheet=options.worksheet)
+    grids, _worksheets = open_grids(data, encoding=options.encoding, worksheet=options.worksheet)
     tables = []
     for table in find_tables(grids, lambda cell: _is_name(cell) or plain(cell) in RATING_HEADINGS):
         header = [plain(cell) for cell in table.header]
@@ -63,9 +64,9 @@ def _table_of_ratings(data: bytes, options: Options) -> Table:
         if names and ratings:
             tables.append(replace(table, fields={"player": names[:1], "rating": ratings[:1]}))
     if not tables:
-        raise Refused("Starting ratings need a column headed “name” and one headed “rating”.")
+        raise Refused(_("Starting ratings need a column headed “name” and one headed “rating”."))
     if len(tables) > 1:
-        raise which_worksheet("Several worksheets hold ratings.", [table.worksheet or "" for table in tables])
+        raise which_worksheet(_("Several worksheets hold ratings."), [table.worksheet or "" for table in tables])
     return tables[0]
 
 

@@ -13,6 +13,7 @@ from league.rules.sheets.sheet import Column
 from league.rules.sheets.standings import STANDINGS_HEADINGS, heads_standings
 from league.rules.sheets.vocabulary import TOTALS, plain
 from ratings.errors import Refused
+from ratings.translation import gettext as _
 
 HEADER_SEARCH_ROWS = 50
 SURVEYED_ROWS = 500
@@ -55,11 +56,11 @@ class Table:
             yield row
 
     def values(self, *columns: int) -> Iterator[str]:
-        return (value for _, cells in self for column in columns if (value := cells[column].strip()))
+        return (value for _row, cells in self for column in columns if (value := cells[column].strip()))
 
     @cached_property
     def first_rows(self) -> list[list[str]]:
-        return [cells for _, cells in islice(self, SURVEYED_ROWS)]
+        return [cells for _row, cells in islice(self, SURVEYED_ROWS)]
 
     @cached_property
     def headings(self) -> list[str]:
@@ -92,8 +93,8 @@ class Table:
                 return candidates.index(wanted)
         return None
 
-    def question(self, message: str, option: str, choices: Mapping[str, str]) -> Question:
-        return Question(message, option=option, choices=choices, columns=self.columns, sample=self.sample)
+    def question(self, message: str, option: str, choices: Mapping[str, str] | None = None) -> Question:
+        return Question(message, option=option, choices=choices or {}, columns=self.columns, sample=self.sample)
 
     @cached_property
     def _name_columns(self) -> list[int]:
@@ -141,7 +142,7 @@ def find_tables(grids: list[Grid], is_heading: Callable[[str], bool]) -> list[Ta
         elif filled:
             tables.append(Table(header, grid, number, grid.worksheet))
     if not tables:
-        raise Refused("The file is empty.")
+        raise Refused(_("The file is empty."))
     return tables
 
 
@@ -154,11 +155,11 @@ def _find_header(grid: Grid, is_heading: Callable[[str], bool]) -> tuple[tuple[i
         if not rows:
             raise  # Otherwise it is raised again if this turns out to be the grid to read.
     rows = rows or [(1, [])]
-    known = [sum(map(is_heading, cells)) for _, cells in rows]
+    known = [sum(map(is_heading, cells)) for _row, cells in rows]
     but_for_standings = [0 if heads_standings(cells) else count for count, (_, cells) in zip(known, rows, strict=True)]
     if max(but_for_standings) >= 2:
         known = but_for_standings
-    filled = [sum(bool(plain(cell)) for cell in cells) for _, cells in rows]
+    filled = [sum(bool(plain(cell)) for cell in cells) for _row, cells in rows]
     if max(known) >= 2:
         index = known.index(max(known))
     else:

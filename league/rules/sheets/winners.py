@@ -11,6 +11,7 @@ from league.rules.sheets.scores import is_blank
 from league.rules.sheets.sheet import Winner
 from league.rules.sheets.table import Table
 from league.rules.sheets.vocabulary import NO, VERDICTS, YES, plain
+from ratings.translation import gettext as _
 
 POINTS_FOR_A = {"1-0": "a", "0-1": "b", "0.5": "draw", "0,5": "draw", "½": "draw", "½-½": "draw", "=": "draw"}
 
@@ -32,7 +33,7 @@ class Winners:
             return Winner(verdict)
         if is_blank(cell):
             return None
-        raise BadCell("This is neither of the sides. Write one side's name, or a, b or draw.")
+        raise BadCell(_("This is neither of the sides. Write one side's name, or a, b or draw."))
 
     @cached_property
     def _verdicts(self) -> dict[str, str]:

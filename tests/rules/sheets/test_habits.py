@@ -5,6 +5,7 @@ from datetime import date
 import pytest
 
 from league.rules.sheets import Question, grid, parse_column_map
+from ratings.errors import Refused
 
 RESULTS = "Winner,Loser\nAda,Bo\nCy,Ada"
 STANDINGS = "Player,Wins,Losses,Points\nAda,1,1,3\nCy,1,0,3\nBo,0,1,0"
@@ -59,7 +60,7 @@ def test_sides_and_scores_are_found_however_they_are_arranged(told, sheet):
 def test_a_cell_for_both_sides_can_be_mapped_and_must_name_two(told, errors):
     columns = parse_column_map(["sides=Who"])
     assert told("Who,Winner\nAda + Bo - Cy + Di,Cy + Di", columns=columns) == ["Ada+Bo v Cy+Di b"]
-    assert [error[:3] for error in errors("Match,Score\nAda v Bo,1-0\nAda Bo,1-0")] == [(3, "Match", "")]
+    assert [error[:3] for error in errors("Match,Score\nAda v Bo,1-0\nAda Bo,1-0")] == [(3, "Match", "Ada Bo")]
 
 
 @pytest.mark.parametrize(
@@ -139,6 +140,41 @@ def test_a_question_about_columns_still_shows_the_date_as_read(read):
     assert asked.value.columns[0] == ("Date", "played_at")
 
 
-def test_a_cross_table_is_called_one(read):
-    with pytest.raises(Question, match="cross table"):
-        read(",Ada,Bo\nAda,,3-1\nBo,2-3,")
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        (",Ada,Bo\nAda,,3-1\nBo,2-3,", ["Ada 3-1 Bo a", "Bo 2-3 Ada b"]),
+        (",Ada,Bo,Cy\nAda,X,3-1,\nBo,1-3,X,2-2\nCy,-,2-2,X", ["Ada 3-1 Bo a", "Bo 2-2 Cy draw"]),
+        (
+            "Box 1\n#,Player,Ada,Bo,Cy,Pts\n1,Ada,,1-1,2-0,4\n2,Bo,1-1,,3-0,4\n3,Cy,1-0,,,3",
+            ["Ada 1-1 Bo draw", "Ada 2-0 Cy a", "Bo 1-1 Ada draw", "Bo 3-0 Cy a", "Cy 1-0 Ada a"],
+        ),
+    ],
+)
+def test_a_cross_table_is_home_and_away_unless_its_halves_mirror_each_other(told, content, expected):
+    assert told(content) == expected
+
+
+@pytest.mark.parametrize(
+    ("content", "why"),
+    [
+        (
+            ",Ada,Bo,Cy\nAda,,3-1,2-0\nBo,1-3,,1-0\nCy,0-2,0-2,",
+            "Row 4, column “Bo”.*Row 3 gives .* another score",
+        ),
+        (",Ada,Bo,Cyril\nAda,,3-1,2-0\nBo,,,1-0\nCy,0-1,,", "row 4 is repeated or is not across the top"),
+        (",Ada,Bo,Cyril\nAda,,3-1,2-0\nBo,,,1-0\nCy,,,", "“Cyril” is not down the side"),
+        (",Ada,Bo\nAda,,W\nBo,L,", "must hold both sides' scores"),
+    ],
+)
+def test_a_cross_table_that_does_not_add_up_is_refused(read, content, why):
+    with pytest.raises(Refused, match=why):
+        read(content)
+
+
+@pytest.mark.parametrize("date", ["4/3", "13.3.", "4-Mar", "Mon March 4"])
+def test_dates_without_a_year_are_refused_once_with_the_ways_out(read, told, date):
+    content = f"Date,Home,Away,Score\n{date},Ada,Bo,3-1"
+    with pytest.raises(Question, match=r"have no year.*workbook.*--map played_at="):
+        read(content)
+    assert told(content, columns={"played_at": []}) == ["Ada 3-1 Bo a"]

@@ -119,5 +119,29 @@ def test_an_unfinished_match_needs_a_named_winner_and_has_no_score(told, errors,
     assert len(errors(f"Home,Away,Score\nAda,Bo,{cell}")) == 1
 
 
+@pytest.mark.parametrize(
+    ("content", "result"),
+    [
+        ("Winner,Loser,Score\nAda,Bo,W/O", (None, "a", "W/O")),
+        ("Home,Away,Home score,Away score,Winner\nAda,Bo,,no show,Ada", (None, "a", "W/O")),
+        ("Home,Away,Score\nAda,Bo,0-3 (w/o)", (0, "b", "W/O")),
+        ("Winner,Loser,Score,Outcome\nAda,Bo,w/o,Late", (None, "a", "Late")),
+        ("Winner,Loser,Score\nAda,Bo,6-1 2-0 ret.", (None, "a", None)),
+    ],
+)
+def test_a_walkover_is_an_outcome_whereas_a_retirement_was_played(read, content, result):
+    assert [(each.score_a, each.winner, each.outcome) for each in read(content).results] == [result]
+
+
+@pytest.mark.parametrize("cell", ["P", "P-P", "abd"])
+def test_a_match_that_was_put_off_has_no_result_yet(read, cell):
+    assert [each.row for each in read(f"Home,Away,Score\nAda,Bo,3-1\nAda,Cy,{cell}").fixtures] == [3]
+
+
+def test_a_misspelt_winner_stands_only_if_the_score_agrees(told, errors):
+    assert told("Home,Away,Score,Winner\nAda,Chriso,1-3,Chris") == ["Ada 1-3 Chriso b"]
+    assert "neither of the sides" in errors("Home,Away,Score,Winner\nAda,Chriso,3-1,Chris")[0].message
+
+
 def test_scores_with_colons_are_told_from_times_by_the_whole_column(told):
     assert told("Home,Away,Slot,Stand\nAda,Bo,18:30,7:10\nAda,Bo,19:00,7:10\nAda,Bo,19:30,10:8")[0] == "Ada 7-10 Bo b"
