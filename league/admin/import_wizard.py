@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import wraps
 from typing import Any
 
@@ -16,7 +17,7 @@ from league.admin.jobs import JobAdmin, progress_of
 from league.admin.pages import actor, found, page, page_url, render_page
 from league.admin.questions import Question, ask, posted
 from league.admin_site import RESULTS, Link, ToDo
-from league.forms.importing import NEW, ColumnsForm, NamesForm, UploadForm
+from league.forms.importing import NEW, ColumnsForm, CorrectedSheetForm, NamesForm, UploadForm
 from league.models import Competition, Import, ImportJob
 from league.queries.access import managed_competitions
 from league.rules.importing import Obstacle
@@ -103,13 +104,20 @@ def step(view: Step) -> Step:
 
 @step
 def columns(request: HttpRequest, job: ImportJob) -> HttpResponse:
-    form = ColumnsForm(job.choices, job.report, posted(request))
+    corrected = CorrectedSheetForm(posted(request), request.FILES) if "_corrected" in request.POST else None
+    if corrected and corrected.is_valid():
+        file = corrected.cleaned_data["file"]
+        uploads.replace_file(job, file.name, file.read())
+        return redirect(request.path)
+    form = ColumnsForm(job.choices, job.report, None if corrected else posted(request))
     if form.is_valid():
         choices = form.revised()
         uploads.revise(job, choices)
         # Whatever was changed is shown again as it has now been read.
         return redirect(page_url(job, "names" if choices == job.choices else "columns"))
-    return _render(request, job, "columns", _("Check the columns"), form=form)
+    return _render(
+        request, job, "columns", _("Check the columns"), form=form, corrected=corrected or CorrectedSheetForm()
+    )
 
 
 @step
@@ -169,4 +177,4 @@ def _render(request: HttpRequest, job: ImportJob, name: str, title: str, **conte
 
 def _without_advice(obstacle: Obstacle) -> Obstacle:
     errors = [error._replace(message=ADVICE_ON_OPTIONS.sub("", error.message)) for error in obstacle.errors]
-    return Obstacle(message=ADVICE_ON_OPTIONS.sub("", obstacle.message), errors=errors, unlisted=obstacle.unlisted)
+    return replace(obstacle, message=ADVICE_ON_OPTIONS.sub("", obstacle.message), errors=errors)

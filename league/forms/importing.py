@@ -17,14 +17,33 @@ from league.models import Competition
 from league.rules.importing import Choices, Report
 from league.rules.names import MAX_NAME_LENGTH, name_key
 from league.rules.sheets import FIELDS, MAX_BYTES
-from league.rules.sheets.dates import ORDERS
 
 NEW = "new"
 SHEET_NAME = NameInput({"list": "sheet-names"})
 MAX_PAIRS = 200
-SAMPLES_SHOWN = 3
+MOST_SAMPLES = 3
 WORK_IT_OUT = ("", _("Work it out"))
 AS_USUAL = ("", _("The usual, or what a JSON export says"))
+MEANINGS = {
+    "": _("Ignore"),
+    "played_at": _("Date and time"),
+    "side_a": _("First player or team"),
+    "side_b": _("Second player or team"),
+    "sides": _("Both, as in Ada v Bo"),
+    "score_a": _("Score of the first"),
+    "score_b": _("Score of the second"),
+    "score": _("Both scores, or sets, as in 3-1"),
+    "winner": _("Winner"),
+    "loser": _("Loser"),
+    "draw": _("Whether it was a draw after all"),
+    "outcome": _("How it ended, such as Forfeit"),
+    _("With a row for each player"): {
+        "match": _("Which match"),
+        "team": _("Which side"),
+        "player": _("Player"),
+        "team_score": _("Score of their side"),
+    },
+}
 
 
 class SheetField(forms.FileField):
@@ -62,6 +81,8 @@ class UploadForm(Naming):
         super().__init__(*args, **kwargs)
         self.competitions = {str(each.pk): each for each in competitions}
         self.fields["into"].choices = [(NEW, _("A new competition")), *self.competitions.items()]  # type: ignore[attr-defined]
+        if not self.competitions:
+            self.fields["into"].widget = forms.HiddenInput()
         self.competition = self.competitions.get(self.data.get("into", ""))
         self.fields["name"].required = self.fields["visibility"].required = self.competition is None
 
@@ -80,7 +101,7 @@ class ColumnsForm(forms.Form):
     date_order = forms.ChoiceField(
         label=_("Dates such as 03/04"),
         required=False,
-        choices=[WORK_IT_OUT, *((k, capfirst(v)) for k, v in ORDERS.items())],
+        choices=[WORK_IT_OUT, ("dmy", _("Day first")), ("mdy", _("Month first"))],
     )
     split = forms.CharField(
         label=_("Between teammates"), required=False, max_length=10, help_text=_("Besides +. Type none for nothing.")
@@ -95,15 +116,14 @@ class ColumnsForm(forms.Form):
         self.fields["worksheet"].choices = [WORK_IT_OUT, *((name, name) for name in report.worksheets)]  # type: ignore[attr-defined]
         if len(report.worksheets) < 2:
             del self.fields["worksheet"]
-        meanings = [("", _("Ignore")), *((name, capfirst(label)) for name, label in FIELDS.items())]
         for index, column in enumerate(report.columns):
             self.fields[f"column_{index}"] = forms.ChoiceField(
-                label=column.heading, required=False, choices=meanings, initial=column.field
+                label=column.heading, required=False, choices=MEANINGS, initial=column.field
             )
         obstacle = report.obstacle
         self.asked = obstacle.option if obstacle and obstacle.option in (*self.SETTINGS, "changed_rows") else ""
         if obstacle and obstacle.answers and self.asked:
-            answers = [(answer, label[:1].upper() + label[1:]) for answer, label in obstacle.answers.items()]
+            answers = [(answer, capfirst(label)) for answer, label in obstacle.answers.items()]
             self.fields[self.asked] = forms.ChoiceField(
                 label=_("Which is it?"), choices=answers, widget=forms.RadioSelect
             )
@@ -120,12 +140,11 @@ class ColumnsForm(forms.Form):
     @property
     def columns(self) -> list[tuple[forms.BoundField, list[str]]]:
         """Each with a few of its values."""
-        return [
-            (
-                self[f"column_{index}"],
-                [row[index] for row in self.report.sample if any(row[index : index + 1])][:SAMPLES_SHOWN],
-            )
-            for index in range(len(self.report.columns))
+        return [(self[f"column_{index}"], self._samples(index)) for index in range(len(self.report.columns))]
+
+    def _samples(self, index: int) -> list[str]:
+        return list(dict.fromkeys(row[index] for row in self.report.sample if any(row[index : index + 1])))[
+            :MOST_SAMPLES
         ]
 
     def revised(self) -> Choices:
@@ -182,6 +201,10 @@ class NamesForm(forms.Form):
         if self.cleaned_data["spelling"]:
             same[self.cleaned_data["spelling"]] = self.cleaned_data["meant"]
         return replace(self.choices, same=same)
+
+
+class CorrectedSheetForm(forms.Form):
+    file = SheetField(label=_("File"))
 
 
 class RatingSheetForm(forms.Form):

@@ -10,7 +10,7 @@ from league.models.competition import Competition
 from league.models.fields import TypedJSONField
 from league.models.job import Job
 from league.models.player import Player
-from league.rules.importing import Choices, Report
+from league.rules.importing import Choices, Reading, Report
 from league.rules.names import MAX_NAME_LENGTH
 
 MAX_FILE_NAME_LENGTH = 100
@@ -37,6 +37,7 @@ class Import(models.Model):
     at = models.DateTimeField(_("when"), default=timezone.now)
     size = models.PositiveIntegerField(_("results"))
     options = models.JSONField(default=dict)
+    reading = TypedJSONField(shape="league.rules.importing.Reading", default=Reading)
     # The first import of the same sheet, if this one added what it had grown by.
     continues = models.ForeignKey("self", models.CASCADE, null=True, related_name="+")
     fingerprints = models.BinaryField()

@@ -9,15 +9,18 @@ from datetime import UTC, date, datetime, time
 from itertools import islice
 
 import msgspec
+from django.contrib.auth.models import AnonymousUser
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from league.db.reading import CHUNK_SIZE, snapshot
-from league.models import Competition, Event, Player, Ruling, StartingRating
+from league.models import Competition, Event, Match, Player, Report, Ruling, StartingRating
 from league.queries.access import takes_part
 from league.queries.history import in_order
+from league.queries.inbox import contested
 from league.queries.merges import former_ids
+from league.queries.reports import cases
 from league.queries.states import starting_ratings
 from league.queries.tournaments.exporting import archived_tournament
 from league.rules import archive
@@ -109,6 +112,7 @@ def _heading(competition: Competition, players: list[Player]) -> archive.Archive
         settings=dict(rules.settings),
         tiers=competition.tiers,
         finished_at=competition.finished_at,
+        paused_at=competition.paused_at,
         outcomes=[archive.OutcomeType(*each[1:], archived=each.id in archived) for each in rules.outcomes],
         players=[
             archive.Player(
@@ -129,6 +133,8 @@ def _events(competition: Competition, players: list[Player]) -> Iterator[archive
     position = {player.pk: index for index, player in enumerate(players)}
     outcomes = {outcome.id: index for index, outcome in enumerate(competition.next_rules.outcomes)}
     reversed_positions = {}
+    # A late objection would keep the copy from being finished.
+    reports = {} if competition.is_finished else _open_reports(competition)
     columns = ("id", "at", "day", "sides", "kind", "status", "outcome", "statistics", "amount", "reason", "reverses")
     for index, row in enumerate(_history(competition).values_list(*columns, named=True).iterator(CHUNK_SIZE)):
         if row.status == Event.Status.REVERSED:
@@ -145,7 +151,29 @@ def _events(competition: Competition, players: list[Player]) -> Iterator[archive
             amount=row.amount,
             reason=row.reason,
             reverses=reversed_positions.get(row.reverses),
+            report=reports.get(row.id),
         )
+
+
+def _open_reports(competition: Competition) -> dict[int, archive.Report]:
+    matches = Match.objects.filter(competition=competition)
+    contestable = Report.objects.filter(contestable_until__gte=timezone.now()).values("pk")
+    lists = (
+        matches.filter(Event.pending(Event.Status.REPORTED)),
+        contested(matches),
+        matches.filter(pk__in=contestable),
+    )
+    return {
+        case.match.pk: archive.Report(
+            by_link=case.report.by_link,
+            due_at=case.report.due_at,
+            contestable_until=case.report.contestable_until,
+            agreeing=tuple(sorted(case.agreeing)),
+            disputes=tuple(archive.Dispute(each.at, each.reason) for each in case.disputes),
+        )
+        for each in lists
+        for case in cases(each, AnonymousUser())
+    }
 
 
 def _beyond_matches(competition: Competition) -> Iterator[str]:

@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from league.rules.formats import MAX_ENTRANTS
+from ratings.translation import gettext as _
 
 Moment = Annotated[datetime, Meta(tz=True)]
 Small = Annotated[int, Meta(ge=0, le=30_000)]
@@ -43,22 +44,22 @@ class Tournament(Struct, forbid_unknown_fields=True):
         field, groups = {each.player for each in self.field}, {each.group for each in self.field}
         gone = [each.player for each in self.rulings if each.kind in ("annul", "forfeit_rest")]
         if not all(0 <= player < players for player in field | {each.player for each in self.rulings}):
-            yield "its field or a ruling names nobody in the list of players."
+            yield _("its field or a ruling names nobody in the list of players.")
         if len(field) < len(self.field) or len(set(gone)) < len(gone):
-            yield "someone is entered twice, or withdraws twice."
+            yield _("someone is entered twice, or withdraws twice.")
         is_drawn = bool(groups - {None})
         if is_drawn and (groups != set(range(len(groups))) or len(field) < 2):
-            yield "its groups do not fit its field."
+            yield _("its groups do not fit its field.")
         by_event = {each.event: each for each in self.fixtures}
         nodes = [each.node for each in self.fixtures if each.node]
         if len(by_event) < len(self.fixtures) or len(set(nodes)) < len(nodes):
-            yield "two fixtures have the same match or place."
+            yield _("two fixtures have the same match or place.")
         if not all(0 <= event < len(matches) and matches[event] for event in by_event):
-            yield "a fixture has no match."
+            yield _("a fixture has no match.")
         for event, playing in enumerate(matches):
             fixture = by_event.get(event, Fixture(event))
             has_place = bool(fixture.round or fixture.node)
             if playing and (has_place != is_drawn or (is_drawn and not (len(playing) == 2 and field >= set(playing)))):
-                yield f"event {event} does not fit the draw."
+                yield _("event %(event)s does not fit the draw.") % {"event": event}
         if any(each.kind == "bye" and each.player not in field for each in self.rulings):
-            yield "a bye goes to someone who is not in the field."
+            yield _("a bye goes to someone who is not in the field.")

@@ -1,6 +1,6 @@
 """What an organiser says about a file, and what they are told about it. The wizard stores both between its pages."""
 
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field, fields, replace
 from typing import NamedTuple
 
 from league.rules.sheets import Column, RowError, SkippedRow
@@ -9,16 +9,29 @@ KEEP, REPLACE = "keep", "replace"
 
 
 @dataclass(frozen=True, kw_only=True)
-class Choices:
+class Reading:
+    """The answers that hold for a sheet however it grows."""
+
     columns: dict[str, list[str]] = field(default_factory=dict)
     date_order: str | None = None
     split: str | None = None
     encoding: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Choices(Reading):
     worksheet: str | None = None
     changed_rows: str | None = None
     """`KEEP` or `REPLACE` the matches of rows that a known sheet no longer has."""
     same: dict[str, str] = field(default_factory=dict)
     """A spelling in the file, and the name that it stands for."""
+
+    @property
+    def reading(self) -> Reading:
+        return Reading(**{each.name: getattr(self, each.name) for each in fields(Reading)})
+
+    def completed_by(self, earlier: Reading) -> "Choices":
+        return replace(self, **{name: getattr(self, name) or answer for name, answer in asdict(earlier).items()})
 
 
 class Line(NamedTuple):

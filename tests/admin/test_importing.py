@@ -180,3 +180,11 @@ def test_a_download_uploads_again(admin, format):
     for _step in range(3 if format == "csv" else 1):
         page = page.press()
     assert ratings(named("copy")) == ratings(named())
+
+
+def test_a_corrected_sheet_takes_the_place_of_a_bad_one_and_keeps_the_answers(admin):
+    refused = upload(admin, sheet("03/04/2024,A,B,x,0")).press(date_order="mdy")
+    assert "Some rows cannot be imported" in refused.text
+    assert "This field is required" in refused.press("_corrected").text
+    refused.press("_corrected", file=file(sheet("03/04/2024,A,B,1,0"))).press().press().press()
+    assert str(Match.objects.get().played_on) == "2024-03-04"

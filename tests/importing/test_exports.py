@@ -7,18 +7,21 @@ from django.core.management import CommandError
 from django.db import transaction
 
 from league.models import Competition, Import, Match, OutcomeType, Player
+from league.queries.reports import cases
 from league.services.adjustments import adjust_rating, withdraw_adjustment
+from league.services.confirming import contest_result
 from league.services.disciplines import save_discipline
 from league.services.importing.undoing import undo_import
 from league.services.matches import record_match
 from league.services.players import save_player
 from league.services.rules import propagate
-from league.services.seasons import finish_competition
+from league.services.seasons import finish_competition, reopen_competition
 from league.services.starting_ratings import set_starting_ratings
 from league.services.voiding import void_matches
 from ratings.events import Statistics
 from tests.factories import day, play, player, ratings, result, season
 from tests.importing.commands import bring, named, run, sheet, table
+from tests.reporting_cast import account, organiser, report
 
 pytestmark = pytest.mark.django_db
 NAMES = ["Zoë", "-SUM(A1)", "@home", "'-quoted", 'Bo "B" Li', "draw"]
@@ -187,3 +190,30 @@ def test_teams_take_their_rosters_with_them():
     exported = run("export_matches", "club", "--format", "json").out
     bring(exported.replace("Reds", "Greens").replace('"Bo"', '"Cy"'), "--create", slug="copy")
     assert sorted(Player.objects.get(name="Greens").members.values_list("name", flat=True)) == ["Ada", "Cy"]
+
+
+def test_json_keeps_timers_confirmations_and_disputes(client):
+    old = season("old")
+    report(old, "Ada", "Ada>Bob")
+    contest_result(report(old, "Ada", "Ada>Cy"), account("Cy"), "I won")
+    bring(exported(), "--create")
+    waiting, disputed = cases(Match.objects.filter(competition=named()).order_by("pk"), account("Bob"))
+    assert (waiting.agreeing, waiting.can_confirm, waiting.final_at) == (
+        {0: None},
+        True,
+        old.events.first().report.due_at,
+    )
+    assert [each.reason for each in disputed.disputes] == ["I won"]
+    client.force_login(organiser(named()))
+    assert "I won" in client.get("/admin/league/report/").text
+
+
+def test_json_keeps_a_reopened_seasons_clock_stopped():
+    old = season("old", inactive_days="10", placement_matches="0")
+    play(old, "Ada>Bob", at=day(1))
+    finish_competition(old, None, day(2))
+    reopen_competition(old, None)
+    ratings(old)
+    bring(exported(), "--create")
+    assert named().paused_at == day(2)
+    assert [row["rank"] for row in table()] == [1, 2]

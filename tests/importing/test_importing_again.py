@@ -143,3 +143,13 @@ def test_a_newcomer_goes_with_the_last_import_that_has_them(owner):
         ratings(named())
         dismiss_newcomers()
     assert [each.name for each in Player.objects.all()] == ["B"]
+
+
+def test_a_grown_sheet_is_read_as_it_was_last_time_but_another_sheet_is_asked_about(db):
+    rows, header = ['03/04/2024,"A, B","C, D",1,0', '05/04/2024,"A, C","B, D",2,0'], "when,us,them,ours,theirs"
+    meanings = [f"--map={each}" for each in ("side_a=us", "side_b=them", "score_a=ours", "score_b=theirs")]
+    bring(sheet(rows[0], header=header), "--create", "--date-order=mdy", "--split=,", *meanings)
+    assert "Added 1 result" in bring(sheet(*rows, header=header)).out
+    assert [str(each.played_on) for each in named().events.order_by("at")] == ["2024-03-04", "2024-05-04"]
+    with pytest.raises(CommandError, match="day or the month first"):
+        bring(sheet("06/04/2024,E,F,1,0"))

@@ -168,3 +168,10 @@ def test_an_empty_partner_cell_needs_rules_that_allow_uneven_sides():
     with pytest.raises(CommandError, match=r"Row 2.*same number of players"):
         bring(content, "--create")
     assert "Added 1 result " in bring(content, "--create", "--set", "uneven_sides=true").out
+
+
+def test_a_walkover_moves_no_rating(db):
+    said = bring(sheet("Ada,Bo,W/O", header="Winner,Loser,Score"), "--create")
+    assert "Walkovers were given the outcome Forfeit" in said.err
+    assert named().events.get().outcome.name == "Forfeit"
+    assert {row["rating"] for row in table()} <= {1000}

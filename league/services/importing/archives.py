@@ -1,35 +1,30 @@
 """A JSON export, brought back."""
 
 from collections.abc import Iterator, Sequence
-from datetime import MAXYEAR, UTC, datetime
 from itertools import islice, pairwise
 
 import msgspec
-from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from league.db import writing
 from league.models import Competition, Event, OutcomeType, Player
-from league.queries.calendar import EARLIEST_DAY
 from league.queries.history import FIRST_UNSAVED_ID, for_engine
 from league.queries.imports import Recognition, Timed
 from league.queries.outcomes import pick_outcome
-from league.rules.archive import Value, read_archive
+from league.rules.archive import Value
+from league.rules.archive_reading import read_archive, take_fingerprints
 from league.rules.importing import Report
 from league.rules.names import name_key, tidy_name
 from league.rules.progress import Progress
 from league.rules.ruleset import Ruleset
-from league.rules.sheets.fingerprints import Fingerprints
 from league.services import history
-from league.services.adjustments import MAX_AMOUNT
-from league.services.admitting import VOUCHING, vouch
 from league.services.audit import Actor
-from league.services.checking import CLOCK_SKEW, check_result, check_time, clean_reason
+from league.services.checking import clean_reason
+from league.services.importing.archive_checks import check_dates, check_events
 from league.services.importing.cast import Cast
 from league.services.importing.contents import Contents
+from league.services.importing.restoring import restore_reports, restore_rosters
 from league.services.importing.tournaments import restore_tournament
-from league.services.locking import require_rated
-from league.services.players import find_or_create_players, require_usable
 from league.services.starting_ratings import set_starting_ratings
 from ratings.errors import Refused
 from ratings.events import players_of
@@ -48,14 +43,9 @@ class ArchiveContents(Contents):
         options = {**archive.settings, **archive.options} if self._is_own_system else archive.options
         self.options = {name: _text(value) for name, value in options.items() if name not in NOT_FROM_A_FILE}
         self.tiers = archive.tiers if self._is_own_system else ()
-        self.finished_at = archive.finished_at
-        _check_range(archive.finished_at or timezone.now())
-        if tournament := archive.tournament:
-            for moment in filter(
-                None, [each.starts_at for each in tournament.fixtures] + [each.at for each in tournament.rulings]
-            ):
-                _check_range(moment, future=True)
-        self.fingerprints = self._take_fingerprints()
+        self.finished_at, self.paused_at = archive.finished_at, archive.paused_at
+        check_dates(archive)
+        self.fingerprints = take_fingerprints(archive)
 
     def founding_outcomes(self) -> list[OutcomeType]:
         return [OutcomeType(**msgspec.structs.asdict(each)) for each in self._archive.outcomes]
@@ -93,11 +83,7 @@ class ArchiveContents(Contents):
             raise Refused(_("Two of the export's players are one player on this site: %(names)s.") % {"names": names})
         for outcome in self.outcomes():
             pick_outcome(list(ruleset.outcomes), outcome.name)
-        for index in self.new:
-            try:
-                self._check_event(competition, index)
-            except Refused as refusal:
-                raise Refused(_("Event %(index)s of the export: %(why)s") % {"index": index, "why": refusal}) from None
+        check_events(competition, self._archive, self.new)
         if any(earlier > later for earlier, later in pairwise(cast.ids.values())):
             self._report.notes.append(
                 _(
@@ -118,7 +104,7 @@ class ArchiveContents(Contents):
 
     def store(self, competition: Competition, cast: Cast, actor: Actor, progress: Progress) -> Sequence[int]:
         Player.objects.filter(pk__in=[player.pk for player in cast.newcomers if player.retired]).update(retired=True)
-        self._fill_rosters(cast, actor)
+        restore_rosters(self._archive.players, cast.newcomers, actor)
         for carried in (False, True):
             set_starting_ratings(competition, self._starts(cast, carried=carried), actor, carried=carried)
         ids = writing.reserve_ids(Event, len(self.new))
@@ -126,6 +112,8 @@ class ArchiveContents(Contents):
         for start in range(0, len(ids), history.MATCHES_PER_WRITE):
             progress(start / len(ids))
             history.store_events(competition, list(islice(events, history.MATCHES_PER_WRITE)), _("Import"))
+        reports = zip(ids, (self._archive.events[index].report for index in self.new), strict=True)
+        restore_reports({pk: report for pk, report in reports if report})
         if self._archive.tournament and self._is_first and not competition.is_rated:
             restore_tournament(
                 competition, self._archive.tournament, [cast.players[name].pk for name in self._names], ids
@@ -138,23 +126,6 @@ class ArchiveContents(Contents):
             for name, player in zip(self._names, self._archive.players, strict=True)
             if self._is_first and player.starting_rating is not None and player.carried == carried
         }
-
-    def _fill_rosters(self, cast: Cast, actor: Actor) -> None:
-        """A team that the site has already keeps its own."""
-        listed = {name_key(player.name): player.roster for player in self._archive.players}
-        rosters = {team.pk: listed.get(team.key, ()) for team in cast.newcomers if team.is_team}
-        names = [name for roster in rosters.values() for name in roster]
-        require_usable(actor, names, teams=False)
-        members = find_or_create_players(names)
-        teams = [team for team in cast.newcomers if rosters.get(team.pk)]
-        for team in teams:
-            vouch(team, actor)
-        Player.objects.bulk_update(teams, VOUCHING)
-        links = {(team, members[name_key(name)].pk) for team, roster in rosters.items() for name in roster}
-        membership = Player.members.through
-        membership.objects.bulk_create(
-            [membership(from_player_id=team, to_player_id=player) for team, player in links], ignore_conflicts=True
-        )
 
     def _events(self, ruleset: Ruleset, cast: Cast, ids: Sequence[int]) -> Iterator[Event]:
         players = {index: cast.players[name].pk for index, name in enumerate(self._names) if name in cast.players}
@@ -180,45 +151,6 @@ class ArchiveContents(Contents):
                 reason=event.reason and clean_reason(event.reason),
                 reverses=reversed_ids.get(event.reverses),
             )
-
-    def _check_event(self, competition: Competition, index: int) -> None:
-        event = self._archive.events[index]
-        if event.kind != "match":
-            require_rated(competition)
-        if event.reason:
-            clean_reason(event.reason)
-        if event.kind == "adjustment" and abs(event.amount or 0) > MAX_AMOUNT:
-            raise Refused(_("An adjustment adds or takes from 1 to %(limit)s points.") % {"limit": f"{MAX_AMOUNT:,}"})
-        if event.status != "scheduled" and event.at > timezone.now() + CLOCK_SKEW:
-            raise Refused(_("That is in the future."))
-        # A void match may be from before the rules or the dates were changed.
-        if event.kind == "match" and event.status not in ("void", "scheduled"):
-            check_time(competition, event.at)
-            check_result(competition, event.sides)
-
-    def _take_fingerprints(self) -> list[int]:
-        """A reversed match and its reversal share their content, so that they are known or new together."""
-        events, taker = self._archive.events, Fingerprints()
-        keys = [name_key(name) for name in self._names]
-        outcomes = [name_key(outcome.name) for outcome in self._archive.outcomes]
-        for event in events[:1] + events[-1:]:
-            _check_range(event.at, future=True)
-        fingerprints: list[int] = []
-        for event in events:
-            if event.reverses is not None:
-                fingerprints.append(taker.take(f"reversal of {fingerprints[event.reverses]}"))
-                continue
-            sides = [([keys[each] for each in side.players], side.place, side.score) for side in event.sides]
-            statistics = sorted((keys[player], tuple(each)) for player, each in (event.statistics or {}).items())
-            outcome = None if event.outcome is None else outcomes[event.outcome]
-            content = (event.at.astimezone(UTC), event.status, sides, outcome, statistics, event.amount)
-            fingerprints.append(taker.take(msgspec.json.encode(content).decode()))
-        return fingerprints
-
-
-def _check_range(moment: datetime, *, future: bool = False) -> None:
-    if not EARLIEST_DAY.year <= moment.year < MAXYEAR or not (future or moment <= timezone.now() + CLOCK_SKEW):
-        raise Refused(_("The export has an impossible date: %(date)s.") % {"date": moment.date()})
 
 
 def _text(value: Value) -> str:

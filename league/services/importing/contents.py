@@ -4,6 +4,7 @@ from datetime import datetime
 
 from league.models import Competition, OutcomeType
 from league.queries.imports import Recognition, Timed
+from league.rules.importing import Reading
 from league.rules.progress import Progress
 from league.rules.ruleset import Ruleset
 from league.services.audit import Actor
@@ -21,7 +22,10 @@ class Contents(ABC):
     options: Mapping[str, str] = {}
     tiers: Sequence[Tier] = ()
     finished_at: datetime | None = None
+    paused_at: datetime | None = None
 
+    reading: Reading = Reading()
+    """What had to be said about the sheet, which is remembered for when it has grown."""
     moved: Mapping[int, datetime] = {}
     """New times for matches that must make way."""
 

@@ -7,29 +7,23 @@ from datetime import datetime
 from typing import NamedTuple
 
 from django.db import transaction
-from django.utils.translation import gettext as _
 
 from league.db.reading import snapshot
 from league.models import Competition
 from league.queries.boards import board_of
 from league.queries.imports import table_after
 from league.queries.standings import Row, Standings
-from league.queries.tournaments.state import Tournament
-from league.rules.archive import is_json
 from league.rules.importing import Line, Report
 from league.rules.progress import Progress
 from league.services import audit
 from league.services.importing import target
-from league.services.importing.archives import ArchiveContents
-from league.services.importing.championships import ChampionshipSheet
 from league.services.importing.contents import Contents
 from league.services.importing.order import Order
 from league.services.importing.plan import Plan
-from league.services.importing.sheets import SheetContents
+from league.services.importing.reading import read_contents
 from league.services.locking import locked
 from league.services.recalculation import catch_up
 from league.services.seasons import finish_competition
-from ratings.errors import Refused
 
 # Roughly how much of the work reading is.
 READ = 0.4
@@ -54,7 +48,7 @@ def _without_collecting() -> Iterator[None]:
 @_without_collecting()
 def rehearse(data: bytes, order: Order, report: Report, progress: Progress) -> None:
     """Fill in the report, with the table, and store nothing. After a refusal it holds what had been found so far."""
-    contents = _read(data, order, report)
+    contents = read_contents(data, order, report)
     progress(READ)
     competition = target.existing(order) or target.stand_in(order, contents)
     report.is_rated = competition.is_rated
@@ -106,7 +100,7 @@ def import_file(
     data: bytes, order: Order, report: Report, progress: Progress, then: Callable[[Competition], None] | None = None
 ) -> Imported:
     """All or nothing. `then` runs in the same transaction. `complete` follows, with the rows out of memory."""
-    contents = _read(data, order, report)
+    contents = read_contents(data, order, report)
     progress(READ)
     with transaction.atomic():
         competition, created = target.find_or_create(order, contents)
@@ -132,16 +126,3 @@ def _store(competition: Competition, contents: Contents, order: Order, report: R
 
 def _after_reading(progress: Progress) -> Progress:
     return lambda fraction: progress(READ + (1 - READ) * fraction)
-
-
-def _read(data: bytes, order: Order, report: Report) -> Contents:
-    if is_json(data):
-        return ArchiveContents(data, report, order.options.get("system"))
-    competition = target.outline(order)
-    teams = competition.ruleset.rates_teams
-    if competition.is_rated:
-        return SheetContents(data, order.choices, report, teams=teams)
-    if competition.mode == Competition.Mode.BRACKET:
-        raise Refused(_("A bracket takes its matches from its draw, so a sheet cannot be imported into one."))
-    is_drawn = bool(competition.pk) and Tournament(competition).is_drawn
-    return ChampionshipSheet(data, order.choices, report, teams=teams, is_drawn=is_drawn)

@@ -71,6 +71,7 @@ class Plan:
             actor=order.actor,
             size=len(event_ids),
             options=order.options,
+            reading=contents.reading,
             continues_id=max(self.recognition.sheet_ids, default=None),
             fingerprints=pack([contents.fingerprints[index] for index in contents.new]),
             event_ids=pack(event_ids),

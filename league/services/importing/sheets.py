@@ -16,8 +16,9 @@ from league.queries.outcomes import offered_outcomes, pick_outcome
 from league.rules.importing import Choices, Report
 from league.rules.names import name_key
 from league.rules.progress import Progress
-from league.rules.ruleset import Ruleset
+from league.rules.ruleset import Outcome, Ruleset
 from league.rules.sheets import BadRows, Fixture, Result, SkippedRow, Winner, read_sheet
+from league.rules.sheets.sheet import WALKOVER
 from league.rules.sheets.vocabulary import FORFEITS, plain
 from league.services import history
 from league.services.audit import Actor
@@ -40,7 +41,7 @@ CACHED_SIDES = 100_000
 
 class SheetContents(Contents):
     def __init__(self, data: bytes, choices: Choices, report: Report, *, teams: bool) -> None:
-        self._errors = BadRows()
+        self._errors, self._report, self.reading = BadRows(), report, choices.reading
         self._sheet = sheet = read_sheet(data, reading_options(choices, teams=teams), self._errors)
         self.fingerprints = [result.fingerprint for result in sheet.results]
 
@@ -62,6 +63,10 @@ class SheetContents(Contents):
         self._rows = [results[index] for index in self.new] if recognition.event_ids else results
         self._times, self.moved = time_rows(competition, results, recognition)
         self._outcome_names = list(dict.fromkeys([row.outcome for row in self._rows]))
+        self._stands_for = {}
+        if WALKOVER in self._outcome_names and (forfeit := _outcome_of_walkovers(competition)):
+            self._stands_for[WALKOVER] = forfeit
+            self._report.notes.append(_("Walkovers were given the outcome %(name)s.") % {"name": forfeit})
 
     def names(self) -> Sequence[str]:
         if self._rows is self._sheet.results:
@@ -71,7 +76,8 @@ class SheetContents(Contents):
     def outcomes(self) -> list[OutcomeType]:
         spellings: dict[str, str] = {}
         for name in filter(None, self._outcome_names):
-            spellings.setdefault(name_key(name), name)
+            if name not in self._stands_for:
+                spellings.setdefault(name_key(name), name)
         if len(spellings) > MAX_NEW_OUTCOMES:
             return []
         longest = OutcomeType._meta.get_field("name").max_length or 0
@@ -108,9 +114,7 @@ class SheetContents(Contents):
 
     def _converter(self, ruleset: Ruleset, cast: Cast) -> Callable[[datetime, Result], history.BulkMatch]:
         id_of = cast.ids.__getitem__
-        outcomes = {
-            name: pick_outcome(list(ruleset.outcomes), name or self._default_outcome).id for name in self._outcome_names
-        }
+        outcomes = {name: self._pick(ruleset, name or self._default_outcome).id for name in self._outcome_names}
 
         @lru_cache(CACHED_SIDES)
         def side(names: tuple[str, ...], place: int, score: int | None) -> Side:
@@ -122,6 +126,9 @@ class SheetContents(Contents):
             return build(history.BulkMatch, (at, sides, outcomes[row.outcome]))
 
         return convert
+
+    def _pick(self, ruleset: Ruleset, name: str | None) -> Outcome:
+        return pick_outcome(list(ruleset.outcomes), name and self._stands_for.get(name, name))
 
     def _check_times(self, competition: Competition) -> None:
         fault = partial(_fault, check_time, competition)
@@ -148,7 +155,7 @@ class SheetContents(Contents):
                     self._refuse(row, fields, f"{row.score_a}–{row.score_b}", message)
 
     def _check_outcomes(self, ruleset: Ruleset) -> None:
-        faults = {name: _fault(pick_outcome, list(ruleset.outcomes), name) for name in self._outcome_names}
+        faults = {name: _fault(self._pick, ruleset, name) for name in self._outcome_names}
         if any(faults.values()):
             message = _("This is not an outcome here. Choose from: %(names)s. To ignore the column, use --map outcome=")
             message %= {"names": ", ".join(outcome.name for outcome in ruleset.outcomes)}
@@ -171,6 +178,12 @@ class SheetContents(Contents):
     def _refuse(self, row: Result | Fixture, fields: Sequence[str], value: str, message: str) -> None:
         headings = [column.heading for column in self._sheet.columns if column.field in fields]
         self._errors.add(row.row, ", ".join(headings) or fields[0], value, message)
+
+
+def _outcome_of_walkovers(competition: Competition) -> str | None:
+    outcomes = offered_outcomes(competition) or competition.ruleset.outcomes
+    called_so = [each.name for each in outcomes if plain(each.name) in ("wo", "walkover")]
+    return next(iter(called_so + [each.name for each in outcomes if each.is_forfeit]), None)
 
 
 def _fault(check: Callable[..., object], *arguments: object) -> str:

@@ -100,6 +100,8 @@ def _create(order: Order, contents: Contents) -> Competition:
     competition = start_competition(order.slug, options | order.options, order.actor, contents.founding_outcomes())
     if contents.tiers and "tiers" not in order.options:
         set_tiers(competition, contents.tiers, order.actor)
+    competition.paused_at = contents.finished_at or contents.paused_at
+    competition.save(update_fields=["paused_at"])
     return competition
 
 

@@ -33,9 +33,7 @@ def keep_upload(owner: User, file_name: str, data: bytes) -> Upload:
         raise Refused(
             _("You have %(limit)s uploads waiting. Finish or discard one first.") % {"limit": MAX_WAITING_UPLOADS}
         )
-    return Upload.objects.create(
-        owner=owner, file_name=shortened(file_name), data=zlib.compress(data, level=1), size=len(data)
-    )
+    return Upload.objects.create(owner=owner, **_stored(file_name, data))
 
 
 def read_upload(upload_id: int | None, owner: User) -> bytes:
@@ -71,6 +69,15 @@ def revise(job: ImportJob, choices: Choices) -> None:
         _run_again(job, choices=choices)
 
 
+def replace_file(job: ImportJob, file_name: str, data: bytes) -> None:
+    """The answers so far are kept for the corrected file."""
+    with transaction.atomic():
+        if not _reset(job, file_name=shortened(file_name)):
+            raise Refused(_("This upload has changed since that page was shown. Check it again."))
+        Upload.objects.filter(job=job).update(**_stored(file_name, data))
+    _dispatch(job)
+
+
 def confirm(job: ImportJob) -> None:
     if job.report.obstacle:
         raise Refused(_("This file cannot be imported as it stands."))
@@ -103,13 +110,21 @@ def tidy_up() -> None:
     dismiss_newcomers()
 
 
+def _stored(file_name: str, data: bytes) -> dict[str, object]:
+    return {"file_name": shortened(file_name), "data": zlib.compress(data, level=1), "size": len(data)}
+
+
 def _run_again(job: ImportJob, **changes: object) -> None:
+    if _reset(job, **changes):
+        _dispatch(job)
+
+
+def _reset(job: ImportJob, **changes: object) -> int:
     """Only as of the rehearsal that was shown, so that a form sent twice, or from an old tab, does nothing."""
     shown = ImportJob.objects.filter(pk=job.pk, attempt=job.attempt, state=ImportJob.State.DONE, confirmed=False)
-    if shown.update(
+    return shown.update(
         state=ImportJob.State.WAITING, progress=0, failures=0, due_at=timezone.now(), finished_at=None, **changes
-    ):
-        _dispatch(job)
+    )
 
 
 def _dispatch(job: ImportJob) -> None:

@@ -1,0 +1,54 @@
+"""Which kind of file this is, and what was said about it when it was last imported."""
+
+from contextlib import suppress
+
+from django.utils.translation import gettext as _
+
+from league.models import Competition
+from league.queries.imports import Recognition
+from league.queries.tournaments.state import Tournament
+from league.rules.archive_reading import is_json
+from league.rules.importing import Choices, Report
+from league.services.importing import target
+from league.services.importing.archives import ArchiveContents
+from league.services.importing.championships import ChampionshipSheet
+from league.services.importing.contents import Contents
+from league.services.importing.order import Order
+from league.services.importing.sheets import SheetContents
+from ratings.errors import Refused
+
+MOST_READINGS_TRIED = 3
+
+
+def read_contents(data: bytes, order: Order, report: Report) -> Contents:
+    """Earlier answers hold only if they make this the same sheet. Another may have its dates the other way round."""
+    if is_json(data):
+        return ArchiveContents(data, report, order.options.get("system"))
+    competition = target.outline(order)
+    for choices in _with_earlier_answers(competition, order.choices):
+        with suppress(Refused):
+            contents = _read_sheet(data, competition, choices, report)
+            if Recognition(competition, contents.fingerprints).sheet_ids:
+                report.notes.append(_("This sheet was imported before, and has been read in the same way."))
+                return contents
+        report.notes.clear()
+    return _read_sheet(data, competition, order.choices, report)
+
+
+def _with_earlier_answers(competition: Competition, choices: Choices) -> list[Choices]:
+    found = [choices]
+    if competition.pk:
+        for reading in competition.imports.filter(undone_at=None).order_by("-pk").values_list("reading", flat=True):
+            if (completed := choices.completed_by(reading)) not in found:
+                found.append(completed)
+    return found[1 : 1 + MOST_READINGS_TRIED]
+
+
+def _read_sheet(data: bytes, competition: Competition, choices: Choices, report: Report) -> Contents:
+    teams = competition.ruleset.rates_teams
+    if competition.is_rated:
+        return SheetContents(data, choices, report, teams=teams)
+    if competition.mode == Competition.Mode.BRACKET:
+        raise Refused(_("A bracket takes its matches from its draw, so a sheet cannot be imported into one."))
+    is_drawn = bool(competition.pk) and Tournament(competition).is_drawn
+    return ChampionshipSheet(data, choices, report, teams=teams, is_drawn=is_drawn)

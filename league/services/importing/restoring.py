@@ -1,0 +1,45 @@
+"""The rosters and open reports of a JSON export, brought back."""
+
+from collections.abc import Mapping, Sequence
+
+from league.models import Confirmation, Dispute, Player, Report
+from league.rules import archive
+from league.rules.names import name_key
+from league.services.admitting import VOUCHING, vouch
+from league.services.audit import Actor
+from league.services.checking import clean_reason
+from league.services.players import find_or_create_players, require_usable
+
+
+def restore_rosters(players: Sequence[archive.Player], newcomers: Sequence[Player], actor: Actor) -> None:
+    """A team that the site has already keeps its own."""
+    listed = {name_key(player.name): player.roster for player in players}
+    rosters = {team.pk: listed.get(team.key, ()) for team in newcomers if team.is_team}
+    names = [name for roster in rosters.values() for name in roster]
+    require_usable(actor, names, teams=False)
+    members = find_or_create_players(names)
+    teams = [team for team in newcomers if rosters.get(team.pk)]
+    for team in teams:
+        vouch(team, actor)
+    Player.objects.bulk_update(teams, VOUCHING)
+    links = {(team, members[name_key(name)].pk) for team, roster in rosters.items() for name in roster}
+    membership = Player.members.through
+    membership.objects.bulk_create(
+        [membership(from_player_id=team, to_player_id=player) for team, player in links], ignore_conflicts=True
+    )
+
+
+def restore_reports(reports: Mapping[int, archive.Report]) -> None:
+    """By their matches' ids. Timers run on, and disputes wait for the organisers."""
+    Report.objects.bulk_create(
+        Report(event_id=pk, by_link=each.by_link, due_at=each.due_at, contestable_until=each.contestable_until)
+        for pk, each in reports.items()
+    )
+    Confirmation.objects.bulk_create(
+        Confirmation(event_id=pk, side=side) for pk, each in reports.items() for side in set(each.agreeing)
+    )
+    Dispute.objects.bulk_create(
+        Dispute(event_id=pk, at=dispute.at, reason=clean_reason(dispute.reason))
+        for pk, each in reports.items()
+        for dispute in each.disputes
+    )
