@@ -103,7 +103,7 @@ class CompetitionAdmin(LeagueAdmin):
             yield link(RECORDS, "verify", _("Verify the numbers"), _("Work everything out again, and compare."))
         if ranked and competition.is_open:
             yield link(RECORDS, "replay", _("Force a full replay"))
-        if not competition.is_finished and not competition.match_count:
+        if not (competition.is_finished or competition.match_count or competition.fixtures.exists()):
             yield link(SEASON, "delete", _("Delete"), _("Possible until it has a match."))
 
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
@@ -135,7 +135,7 @@ class CompetitionAdmin(LeagueAdmin):
             button=_("Create it"),
             save=create,
             done=_("The competition has been created."),
-            then=page_url,
+            then=lambda created: page_url(created, "field" if created.ruleset.needs_a_draw else "change"),
             context={"names": form.disciplines},
         )
         return ask(request, question)

@@ -1,8 +1,6 @@
 """Read a file, plan what it adds, and then either show the table that would follow or store it all at once."""
 
-import gc
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from datetime import datetime
 from typing import NamedTuple
 
@@ -13,6 +11,7 @@ from league.models import Competition
 from league.queries.boards import board_of
 from league.queries.imports import table_after
 from league.queries.standings import Row, Standings
+from league.rules.bulk import without_collecting
 from league.rules.importing import Line, Report
 from league.rules.progress import Progress
 from league.services import audit
@@ -35,17 +34,7 @@ class Imported(NamedTuple):
     finished_at: datetime | None
 
 
-@contextmanager
-def _without_collecting() -> Iterator[None]:
-    """Rows hold no cycles, and searching them for some again and again as they pile up is a fifth of the work."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.enable()
-
-
-@_without_collecting()
+@without_collecting()
 def rehearse(data: bytes, order: Order, report: Report, progress: Progress) -> None:
     """Fill in the report, with the table, and store nothing. After a refusal it holds what had been found so far."""
     contents = read_contents(data, order, report)
@@ -95,7 +84,7 @@ def _replay(
         return {row.player.pk: row.rating for row in Standings(competition)}, table
 
 
-@_without_collecting()
+@without_collecting()
 def import_file(
     data: bytes, order: Order, report: Report, progress: Progress, then: Callable[[Competition], None] | None = None
 ) -> Imported:
