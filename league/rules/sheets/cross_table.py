@@ -8,8 +8,6 @@ from league.rules.sheets.table import DerivedTable, Table
 from ratings.errors import Refused
 from ratings.translation import gettext as _
 
-COLUMNS_TO_FIND_NAMES_IN = 3  # A place or a number may come first.
-
 Meeting = tuple[str, str]
 
 
@@ -22,10 +20,10 @@ class CrossTable(DerivedTable):
 
 def unfold(table: Table) -> CrossTable | None:
     """A row for each match, if this is a cross table."""
-    for column in range(min(COLUMNS_TO_FIND_NAMES_IN, len(table.header))):
+    for column in range(len(table.header)):
         down = {name_key(cells[column]): cells[column] for cells in table.first_rows if cells[column].strip()}
         across = {index: down[key] for index, key in enumerate(map(name_key, table.header)) if key in down}
-        if len(across) >= 2 and column < min(across):
+        if len(across) >= 2 and column not in across:
             meetings = _meetings(table, column, across)
             _check_no_column_is_left_out(table, across, down.keys() - set(map(name_key, across.values())))
             rows = [(row, [*names, score]) for names, (row, score) in _each_once(meetings).items()]
@@ -54,7 +52,7 @@ def _meetings(table: Table, column: int, across: dict[int, str]) -> dict[Meeting
 
 def _check_no_column_is_left_out(table: Table, across: dict[int, str], only_down: set[str]) -> None:
     """A name that is spelt in two ways would lose its results. Further right there may be totals, such as 12:5."""
-    beside = range(min(across) - 1, min(max(across) + 2, len(table.header)))
+    beside = range(max(min(across) - 1, 0), min(max(across) + 2, len(table.header)))
     for index in beside if only_down else ():
         if index not in across and any(looks_like_score(cells[index]) for cells in table.first_rows):
             message = _("This looks like a cross table, but “%(name)s” is not down the side.")

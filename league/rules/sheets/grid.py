@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -18,6 +19,7 @@ MAX_BYTES = 200_000_000
 MAX_ROWS = 2_000_000
 MAX_COLUMNS = 500
 MAX_LINE_LENGTH = 1_000_000  # Or one endless line of commas would be split before it could be counted.
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 DELIMITERS = ",;\t|"
 DELIMITER_HINT = re.compile(r'"?sep=.?"?[,;\s]*', re.IGNORECASE)  # Excel neither shows nor numbers this line.
 NOT_ASCII = re.compile(rb"[\x80-\xff]")
@@ -98,9 +100,9 @@ def _telling_part(data: bytes) -> bytes:
 
 
 def _detected_encoding(data: bytes) -> str:
-    # Names and rulers are not prose, and judging them as prose garbles some. So it is shown next to nothing to judge.
+    # Names and rulers are not prose, and judging them as prose garbles some. So no reading is too messy to be taken.
     match = charset_normalizer.from_bytes(
-        data, cp_isolation=["utf_8", "utf_16", "cp1252"], steps=1, chunk_size=1, threshold=1, preemptive_behaviour=False
+        data, cp_isolation=ENCODINGS, steps=1, chunk_size=1, threshold=math.inf, preemptive_behaviour=False
     ).best()
     if match is None:
         raise Refused(

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from league.rules.names import LINE_UP_SEPARATOR, name_key
-from league.rules.sheets.errors import BadRows
+from league.rules.sheets.errors import BadRows, printable
 from league.rules.sheets.formulas import guard_formula, unguard_formula
 from league.rules.sheets.grid import Row
 from league.rules.sheets.sheet import Winner
@@ -37,12 +37,9 @@ def group_players(table: Table, errors: BadRows) -> Table:
     rows: list[Row] = []
     for match in _gather(table, errors):
         if len(match.sides) != 2:
-            errors.add(
-                match.row,
-                heading("match"),
-                match.number,
-                _("A match needs two sides, not %(count)s.") % {"count": len(match.sides)},
-            )
+            message = _("A match needs two sides, and this has %(count)s: %(sides)s.")
+            message %= {"count": len(match.sides), "sides": printable(", ".join(match.sides))}
+            errors.add(match.row, heading("match"), match.number, message)
             continue
         a, b = match.sides.values()
         line_ups = [guard_formula(f" {LINE_UP_SEPARATOR} ".join(side.players)) for side in (a, b)]

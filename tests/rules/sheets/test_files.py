@@ -142,3 +142,8 @@ def test_a_score_that_a_workbook_holds_as_a_time_is_recovered(told):
 def test_names_and_rulers_do_not_mislead_the_decoder(read, encoding, names):
     text = f"Home;Away;Score\n{'=' * 40}\n" + f"{names[0]};{names[1]};3–1;;;;;;;;\n" * 3
     assert read(text.encode(encoding)).names == names
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_a_file_that_starts_with_a_symbol_is_decoded_like_any_other(told, encoding):
+    assert told("#,Home,Away,Score\n1,Søren,Zoë,3-1".encode(encoding)) == ["Søren 3-1 Zoë a"]
