@@ -67,8 +67,8 @@ def _sections(request: HttpRequest, competition: Competition) -> list[Options]:
     offered = set(FREE_AFTER_FINISHING if competition.is_finished else editable)
     if competition.is_open:
         offered -= FIXED_AT_OPENING
-    # It is chosen together with the rules.
-    offered.discard("mode")
+    # One is chosen together with the rules, and the other has a page that says what follows from it.
+    offered -= {"mode", "fair_play"}
     if not competition.is_rated:
         offered.discard("inactive_days")
     elif not competition.ruleset.engine.can_carry_over and not competition.carry_over:
