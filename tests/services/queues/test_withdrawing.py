@@ -1,7 +1,6 @@
 import pytest
 
 from league.models import Lobby, Match, QueuePenalty, Ticket, Webhook
-from league.services import delivery
 from league.services.merging import merge_players
 from league.services.players import delete_player, save_player
 from league.services.queues import leaving, ready_check
@@ -75,7 +74,7 @@ def test_with_redis_news_of_a_lobby_does_not_wait_for_the_sweep(
     join(queue, *FOUR)
     sent = []
     settings.REDIS_URL = "redis://redis.invalid"
-    monkeypatch.setattr(delivery, "_send", lambda model, pk: sent.append(model.objects.get(pk=pk)))
+    monkeypatch.setattr("league.celery.send", sent.extend)
     with django_capture_on_commit_callbacks(execute=True):
         drawn()
-    assert sent == [webhook.deliveries.get(topic="lobby.found")]
+    assert sent == [("league.WebhookDelivery", webhook.deliveries.get(topic="lobby.found").pk)]
