@@ -104,8 +104,8 @@ SETTINGS = {
         _("Points for a draw"), _("Those for a win and a loss are in the discipline's outcome types.")
     ),
     "tiebreaks": Label(_("Tie-breaks"), _("Tried in this order on entrants who are level on points.")),
-    "legs": Label(_("Legs"), _("How often each pair meets. Home and away swap each time.")),
-    "groups": Label(_("Groups"), _("Seeds are dealt back and forth, so that the groups are of like strength.")),
+    "legs": Label(_("Times each pair meets"), _("Home and away swap each time.")),
+    "groups": Label(_("Groups"), _("1 is a single table. Groups are made of like strength, and play-offs can follow.")),
     "swiss_rounds": Label(_("Rounds"), _("0 plays just enough to leave one entrant who has won them all.")),
     "max_matches": Label(_("Most matches for each player"), _("0 is no limit.")),
     "max_with_partner": Label(_("Most matches with one partner"), _("0 is no limit.")),

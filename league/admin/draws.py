@@ -17,6 +17,7 @@ from league.queries.access import visible_competitions
 from league.queries.organising import known_entrants
 from league.queries.tournaments.diagram import diagram_of
 from league.queries.tournaments.placings import group_name
+from league.queries.tournaments.qualifying import Seeding
 from league.queries.tournaments.state import Tournament
 from league.rules.formats import Round
 from league.services.tournaments import draws
@@ -24,6 +25,11 @@ from league.services.tournaments.field import enter_field, require_undrawn
 from ratings.errors import Refused
 
 SALT = "league.draw"
+
+
+def warn_of(request: HttpRequest, seeding: Seeding) -> None:
+    for warning in seeding.warnings:
+        messages.warning(request, warning)
 
 
 @page(Competition, "field")
@@ -34,20 +40,19 @@ def field(request: HttpRequest, competition: Competition) -> HttpResponse:
 
     def save() -> bool:
         seeding = enter_field(competition, form.listed_names, form.seed, actor(request))
-        for warning in seeding.warnings:
-            messages.warning(request, warning)
+        warn_of(request, seeding)
         return len(seeding.field) > 1 and not draws.obstacle_to_drawing(Tournament(competition))
 
     question = Question(
-        title=_("Enter the field"),
-        text=_("You can change the field until the draw is published.")
+        title=_("Entrants"),
+        text=_("You see the draw next, and can change these until you publish it.")
         if competition.ruleset.needs_a_draw
         else _("These are in the table from the start. Anyone else joins it by playing."),
         competition=competition,
         form=form,
-        button=_("Save the field"),
+        button=_("Save the entrants"),
         save=save,
-        done=_("The field has been saved."),
+        done=_("The entrants have been saved."),
         then=lambda can_draw: page_url(competition, "draw" if can_draw else "change"),
     )
     return ask(request, question)
@@ -90,7 +95,7 @@ def take_back_draw(request: HttpRequest, competition: Competition) -> HttpRespon
         text=_("The fixtures of round %(number)s are deleted, and it can be drawn again.") % {"number": first}
         if first > 1
         else _(
-            "Its fixtures and any rulings are deleted. You can then change the field and the format, and draw again."
+            "Its fixtures and any rulings are deleted. You can then change the entrants and the format, and draw again."
         ),
         competition=competition,
         button=_("Take it back"),

@@ -12,9 +12,10 @@ from league.admin.pages import actor, page, page_url
 from league.admin.questions import Question, ask, posted
 from league.forms.fixtures import ResultsForm, ScheduleForm
 from league.models import Competition, Event
-from league.queries.tournaments.rounds import Stage, stage_numbered, stages
+from league.queries.tournaments.rounds import Stage, stage_numbered, stages, with_all_that_is_ready
 from league.queries.tournaments.state import Tournament
-from league.services.locking import require_open
+from league.queries.tournaments.waiting import is_played_out, next_step
+from league.services.locking import require_unfinished
 from league.services.tournaments.draws import obstacle_to_drawing
 from league.services.tournaments.fixtures import RefusedResults, enter_results, schedule_fixtures
 from ratings.errors import Refused
@@ -26,12 +27,12 @@ FIXTURES_PER_PAGE = 128
 class Programme:
     """The round that the request asks for, by default the one being played."""
 
-    def __init__(self, request: HttpRequest, competition: Competition) -> None:
-        require_open(competition)
+    def __init__(self, request: HttpRequest, competition: Competition, *, gathering: bool = False) -> None:
+        require_unfinished(competition)
         if competition.is_rated:
             raise Refused(_("That is only for championships and brackets."))
         self.tournament = Tournament(competition)
-        self.stages = stages(self.tournament)
+        self.stages = with_all_that_is_ready(stages(self.tournament)) if gathering else stages(self.tournament)
         self.stage = stage_numbered(self.stages, request.GET.get("round"))
         engagements = self.stage.engagements if self.stage else []
         self.page: Page = Paginator(engagements, FIXTURES_PER_PAGE).get_page(request.GET.get("page"))
@@ -47,7 +48,7 @@ class Programme:
 
 @page(Competition, "results")
 def results(request: HttpRequest, competition: Competition) -> HttpResponse:
-    programme = Programme(request, competition)
+    programme = Programme(request, competition, gathering=True)
     if programme.stage is None:
         return _without_fixtures(programme.tournament)
     form = ResultsForm(competition, list(programme.page), posted(request))
@@ -66,8 +67,7 @@ def results(request: HttpRequest, competition: Competition) -> HttpResponse:
             raise Refused(_("Fill in at least one result."))
 
     context = programme.context | {
-        "can_draw": not obstacle_to_drawing(programme.tournament),
-        "is_over": not any(each.is_open for stage in programme.stages for each in stage.engagements),
+        "is_over": is_played_out(competition),
         "unconfirmed": sum(game.status in Event.UNSETTLED for game in programme.tournament.games),
     }
     question = Question(
@@ -91,15 +91,16 @@ def schedule(request: HttpRequest, competition: Competition) -> HttpResponse:
         return _without_fixtures(programme.tournament)
     form = ScheduleForm(list(programme.page), posted(request))
     question = Question(
-        title=_("Schedule"),
+        title=_("Dates"),
         competition=competition,
         form=form,
-        button=_("Save the times"),
+        button=_("Save the dates"),
         save=lambda: schedule_fixtures(competition, form.times(programme.from_here_on), actor(request)),
-        done=_("The times have been saved."),
+        done=_("The dates have been saved."),
         then=lambda _nothing: request.get_full_path(),
         template="admin/league/tournament/schedule.html",
-        context=programme.context,
+        context=programme.context
+        | {"has_later_rounds": programme.from_here_on[1:] and not programme.tournament.is_bracket},
     )
     return ask(request, question)
 
@@ -107,9 +108,9 @@ def schedule(request: HttpRequest, competition: Competition) -> HttpResponse:
 def _onwards(competition: Competition, programme: Programme, entered: int) -> str:
     """Stay with the round while it has matches to play, then move on to whichever is next."""
     assert programme.stage
-    if entered < sum(each.is_open for each in programme.stage.engagements):
+    if entered < len(programme.stage.open_games):
         return page_url(competition, "results", round=programme.stage.number, page=programme.page.number)
-    return page_url(competition, "results")
+    return page_url(competition, "draw" if next_step(competition) == "draw" else "results")
 
 
 def _without_fixtures(tournament: Tournament) -> HttpResponse:

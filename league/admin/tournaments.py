@@ -14,10 +14,12 @@ from django.utils.translation import gettext_lazy
 from league.admin.base import CompetitionFilter, LeagueAdmin
 from league.admin.pages import actor, found, page, page_url
 from league.admin.questions import Question, ask, posted
-from league.admin_site import RESULTS, Group, Link
-from league.forms.tournaments import DeductionForm, LotsForm, WithdrawalForm
+from league.admin_site import RESULTS, Group, Link, ToDo
+from league.forms.tournament_rulings import DeductionForm, LotsForm, WithdrawalForm
 from league.models import Competition, Ruling
+from league.queries.access import managed_competitions
 from league.queries.organising import known_entrants
+from league.queries.tournaments.qualifying import drifts_for, play_off_of
 from league.queries.tournaments.state import Tournament
 from league.queries.tournaments.tables import tables_of, unsplit_ties
 from league.queries.tournaments.waiting import has_matches
@@ -25,7 +27,8 @@ from league.services.locking import require_open
 from league.services.tournaments import draws, rulings
 from ratings.errors import Refused
 
-PROGRAMME = Group(5, gettext_lazy("Field and fixtures"))
+PROGRAMME = Group(5, gettext_lazy("Entrants and fixtures"))
+MOST_TIES = 10
 RULINGS = Group(15, gettext_lazy("Rulings"))
 
 
@@ -36,7 +39,7 @@ class RulingAdmin(LeagueAdmin):
     log_actions = {
         "draw.published": gettext_lazy("Draw published"),
         "draw.taken_back": gettext_lazy("Draw taken back"),
-        "field.set": gettext_lazy("Field entered"),
+        "field.set": gettext_lazy("Entrants set"),
         "fixtures.scheduled": gettext_lazy("Fixtures scheduled"),
         "ruling.made": gettext_lazy("Ruling made"),
         "ruling.taken_back": gettext_lazy("Ruling taken back"),
@@ -63,14 +66,15 @@ class RulingAdmin(LeagueAdmin):
     def menu_links(self, request: HttpRequest) -> Iterable[Link]:
         return ()
 
+    def to_do(self, request: HttpRequest) -> Iterable[ToDo]:
+        for drift in drifts_for(request.user):
+            yield ToDo(drift.news, Link(_("Update the play-offs"), page_url(drift.play_off.bracket, "reseed")))
+
     def competition_links(self, request: HttpRequest, competition: Competition) -> Iterable[Link]:
         if not competition.is_rated:
             if not competition.is_finished:
                 yield from _steps(Tournament(competition))
-            may_create = self.admin_site.get_model_admin(Competition).has_add_permission(request)
-            if competition.mode == Competition.Mode.CHAMPIONSHIP and competition.match_count and may_create:
-                how = _("Create a bracket, and enter the best of this competition as its field.")
-                yield Link(_("Hold play-offs"), page_url(Competition, "add"), how, PROGRAMME)
+            yield from _other_stage(request, competition)
             if self.get_queryset(request).filter(competition=competition).exists():
                 url = page_url(Ruling, "changelist", competition__id__exact=competition.pk)
                 yield Link(_("Rulings so far"), url, self.summary, RULINGS)
@@ -80,6 +84,18 @@ class RulingAdmin(LeagueAdmin):
         return redirect(page_url(Ruling, "changelist", competition__id__exact=ruling.competition_id))
 
 
+def _other_stage(request: HttpRequest, competition: Competition) -> Iterable[Link]:
+    if play_off := play_off_of(competition):
+        is_source = play_off.source == competition
+        other = play_off.bracket if is_source else play_off.source
+        if managed_competitions(request.user).filter(pk=other.pk).exists():
+            yield Link(
+                other.name, page_url(other), _("The play-offs.") if is_source else _("The stage before."), PROGRAMME
+            )
+    elif competition.mode == Competition.Mode.CHAMPIONSHIP and competition.match_count:
+        yield Link(_("Hold play-offs"), page_url(competition, "play_offs"), _("A knockout for the best."), PROGRAMME)
+
+
 def _steps(tournament: Tournament) -> Iterable[Link]:
     competition = tournament.competition
 
@@ -87,13 +103,13 @@ def _steps(tournament: Tournament) -> Iterable[Link]:
         return Link(label, page_url(competition, name), help, group)
 
     if not tournament.is_drawn:
-        yield link("field", _("Enter the field"), _("Entered so far: %(count)s.") % {"count": len(tournament.field)})
+        yield link("field", _("Entrants"), _("Entered so far: %(count)s.") % {"count": len(tournament.field)})
     if not draws.obstacle_to_drawing(tournament):
         label = _("Draw the next round") if tournament.is_drawn else _("Make the draw")
         yield link("draw", label, _("You see it before it is published."))
     if competition.fixtures.exists():
         yield link("results", _("Enter results"), _("A whole round on one page."))
-        yield link("schedule", _("Schedule"), _("Give rounds or single matches a time."))
+        yield link("schedule", _("Set dates"), _("For whole rounds or single matches."))
     if draws.can_take_back(tournament):
         yield link("take_back_draw", _("Take back the draw"), _("Possible until it has a result."))
     if competition.is_open and has_matches(competition):
@@ -105,13 +121,13 @@ def _steps(tournament: Tournament) -> Iterable[Link]:
 
 @page(Competition, "deduct")
 def deduct(request: HttpRequest, competition: Competition) -> HttpResponse:
-    form = DeductionForm(known_entrants(actor(request), competition), posted(request))
+    form = DeductionForm(competition, known_entrants(actor(request), competition), posted(request))
     return _rule(request, competition, form, title=_("Deduct points"), button=_("Deduct them"))
 
 
 @page(Competition, "withdraw_entrant")
 def withdraw_entrant(request: HttpRequest, competition: Competition) -> HttpResponse:
-    form, text = WithdrawalForm(known_entrants(actor(request), competition), posted(request)), ""
+    form, text = WithdrawalForm(competition, known_entrants(actor(request), competition), posted(request)), ""
     if competition.mode == Competition.Mode.BRACKET:
         del form.fields["how"]
         text = _("Their results stand, and each opponent from now on gets a walkover.")
@@ -123,7 +139,7 @@ def lots(request: HttpRequest, competition: Competition) -> HttpResponse:
     tournament = Tournament(competition)
     if competition.mode != Competition.Mode.CHAMPIONSHIP or not (ties := unsplit_ties(tables_of(tournament))):
         raise Refused(_("Nobody shares a place, so there are no lots to draw."))
-    names = [[tournament.players[pk].name for pk in tie] for tie in ties]
+    names = [[tournament.players[pk].name for pk in tie] for tie in ties[:MOST_TIES]]
     known = known_entrants(actor(request), competition)
     form = LotsForm(known, posted(request), initial={"names": "\n".join(names[0])})
     text = _("These share a place: %(ties)s. Draw lots for one such tie, and list its entrants as they came out.")

@@ -1,7 +1,7 @@
 """A page of fixtures, each with a little form of its own."""
 
 from collections.abc import Sequence
-from datetime import datetime, timedelta
+from datetime import datetime, time, timedelta
 from typing import Any
 
 from django import forms
@@ -9,10 +9,9 @@ from django.utils import timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from league.forms.fields import LATEST_DAY, MINUTES
+from league.forms.fields import DayField
 from league.forms.matches import PLACES
 from league.models import Competition
-from league.queries.calendar import EARLIEST_DAY
 from league.queries.outcomes import offered_outcomes
 from league.queries.tournaments.rounds import Engagement, Stage
 from league.rules.outcome import Outcome
@@ -51,6 +50,8 @@ class ScoreForm(forms.Form):
     def __init__(self, engagement: Engagement, outcomes: Sequence[Outcome], data: Any) -> None:
         super().__init__(data, prefix=f"match{engagement.game.id}")
         self.engagement, self.outcomes = engagement, outcomes
+        # Saying who forfeited chooses that outcome, so the usual two need no list.
+        self.offers_outcomes = [each.is_forfeit for each in outcomes[1:]] not in ([], [True])
         home, away = ({"name": each.name} for each in (engagement.home, engagement.away))
         winners = [("", _("By the score")), ("1", _("%(name)s won") % home), ("2", _("%(name)s won") % away)]
         winners += [("draw", _("A draw"))] * (not engagement.game.node)
@@ -97,33 +98,49 @@ class ResultsForm(FixturesForm):
         return bool(typed - {form.prefix for form in self.parts.values()})
 
 
-class StartField(forms.DateTimeField):
-    widget = forms.DateTimeInput({"type": "datetime-local"}, MINUTES)
+class StartInput(forms.SplitDateTimeWidget):
+    def __init__(self) -> None:
+        super().__init__(None, "%Y-%m-%d", "%H:%M", {"type": "date"}, {"type": "time", "aria-label": _("Time of day")})
 
-    def validate(self, value: datetime | None) -> None:
-        if value and not EARLIEST_DAY <= value.date() <= LATEST_DAY:
-            raise forms.ValidationError(self.error_messages["invalid"])
+    def decompress(self, value: datetime | None) -> list[Any]:
+        day, hour = super().decompress(value)
+        return [day, None if hour == time.min else hour]
+
+
+class StartField(forms.MultiValueField):
+    """A day, with or without a time. A browser sends nothing at all from a half-filled `datetime-local`."""
+
+    widget = StartInput
+
+    def __init__(self, **details: Any) -> None:
+        parts = [DayField(required=False), forms.TimeField(required=False)]
+        super().__init__(parts, require_all_fields=False, required=False, **details)
+
+    def compress(self, data_list: list[Any]) -> datetime | None:
+        day, hour = data_list or (None, None)
+        if hour is not None and not day:
+            raise forms.ValidationError(gettext("Give the day as well."))
+        return timezone.make_aware(datetime.combine(day, hour or time.min)) if day else None
 
 
 class StartForm(forms.Form):
-    at = StartField(required=False)
+    at = StartField()
 
 
 class ScheduleForm(FixturesForm):
-    whole_round = StartField(
-        label=_("The whole round"), required=False, help_text=_("Midnight stands for any time that day.")
-    )
+    whole_round = StartField(label=_("The whole round"), help_text=_("The time of day is optional."))
     interval = forms.IntegerField(
-        label=_("Days between later rounds"),
+        label=_("Then a round every … days"),
         required=False,
         min_value=1,
         max_value=365,
-        help_text=_("Leave empty to leave later rounds alone."),
+        help_text=_("7 is weekly. Leave empty to date only this round."),
     )
 
     def form_for(self, engagement: Engagement, data: Any) -> forms.Form:
         form = StartForm(data, prefix=f"match{engagement.game.id}", initial={"at": engagement.game.starts_at})
-        form.fields["at"].widget.attrs["aria-label"] = f"{engagement.home.name} – {engagement.away.name}"
+        inputs: Any = form.fields["at"].widget
+        inputs.widgets[0].attrs["aria-label"] = f"{engagement.home.name} – {engagement.away.name}"
         return form
 
     def clean(self) -> None:
@@ -139,5 +156,5 @@ class ScheduleForm(FixturesForm):
             # Added to the local time, so that the hour holds when the clocks change.
             start = timezone.localtime(first) + timedelta(days=later * (interval or 0))
             times |= {each.game.id: start for each in stage.engagements}
-        sent = {pk: form for pk, form in self.parts.items() if form.add_prefix("at") in self.data}
+        sent = {pk: form for pk, form in self.parts.items() if form.add_prefix("at_0") in self.data}
         return times | {pk: form.cleaned_data["at"] for pk, form in sent.items() if form.has_changed()}

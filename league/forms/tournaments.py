@@ -1,4 +1,4 @@
-"""A tournament's field, and rulings on its entrants."""
+"""Who enters a tournament."""
 
 from random import SystemRandom
 from typing import Any
@@ -8,13 +8,15 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from league.forms.fields import PlayerField
-from league.models import Competition, Player, Ruling
+from league.forms.competitions import NAME_LENGTH, Naming
+from league.forms.formats import Fieldsets
+from league.forms.rules import SettingsForm
+from league.models import Competition, Player
 from league.queries.roster import known_by_name
+from league.queries.tournaments.qualifying import Seeding, seed_from
 from league.rules.formats import MAX_ENTRANTS, seed_at_random
 from league.rules.names import MAX_NAME_LENGTH, name_key, tidy_name
-from league.services.tournaments import rulings
-from league.services.tournaments.field import Seeding, seed_from
+from league.rules.ruleset import Ruleset
 
 
 class NamesField(forms.CharField):
@@ -37,34 +39,32 @@ class NamesField(forms.CharField):
         return names
 
 
+def qualifiers_field(**details: Any) -> forms.IntegerField:
+    return forms.IntegerField(label=_("How many go through"), min_value=2, max_value=MAX_ENTRANTS, **details)
+
+
 class FieldForm(forms.Form):
     seeding = forms.ChoiceField(
         label=_("Seeding"),
         widget=forms.RadioSelect,
         initial="listed",
         choices=[
-            ("listed", _("By hand: these names, top seed first")),
-            ("random", _("These names, at random")),
-            ("ordered", _("These names, by their places in another competition")),
-            ("best", _("The best of another competition, keeping group-mates apart")),
+            ("listed", _("In the order listed, strongest first")),
+            ("random", _("At random")),
+            ("ordered", _("By their places in another competition")),
+            ("best", _("No list: take the best of another competition")),
         ],
     )
     names = NamesField(label=_("Names"), required=False, help_text=_("One on each line. You can paste a column."))
-    add_newcomers = forms.BooleanField(label=_("Add any names that are not on the roster yet"), required=False)
+    add_newcomers = forms.BooleanField(label=_("Add new names to the roster"), required=False)
     source = forms.ModelChoiceField(Competition.objects.none(), label=_("Competition"), required=False)
-    count = forms.IntegerField(
-        label=_("How many go through"),
-        required=False,
-        min_value=2,
-        max_value=MAX_ENTRANTS,
-        help_text=_("In all, not from each group. Leave empty for everyone."),
-    )
+    count = qualifiers_field(required=False, help_text=_("In all, not from each group. Leave empty for everyone."))
 
     fieldsets = [
+        (None, {"fields": ["names", "add_newcomers"], "classes": ["when--seeding--listed--random--ordered"]}),
         (None, {"fields": ["seeding"]}),
         (None, {"fields": ["source"], "classes": ["when--seeding--ordered--best"]}),
         (None, {"fields": ["count"], "classes": ["when--seeding--best"]}),
-        (None, {"fields": ["names", "add_newcomers"], "classes": ["when--seeding--listed--random--ordered"]}),
     ]
 
     def __init__(
@@ -76,6 +76,9 @@ class FieldForm(forms.Form):
         others = sources.exclude(pk=competition.pk).exclude(status=Competition.Status.DRAFT).order_by("-pk")
         alike = [each.pk for each in others.only("ruleset") if each.ruleset.entrants == competition.ruleset.entrants]
         self.fields["source"].queryset = others.filter(pk__in=alike)  # type: ignore[attr-defined]
+        if not alike:
+            seeding: Any = self.fields["seeding"]
+            seeding.choices = seeding.choices[:2]
 
     def clean(self) -> None:
         seeding, names = self.cleaned_data.get("seeding"), self.cleaned_data.get("names", [])
@@ -102,60 +105,22 @@ class FieldForm(forms.Form):
         return Seeding(seed_at_random(listed, SystemRandom()) if seeding == "random" else listed)
 
 
-def public_reason(*, required: bool) -> forms.CharField:
-    return forms.CharField(
-        label=_("Public reason"),
-        required=required,
-        max_length=Ruling._meta.get_field("reason").max_length,
-        help_text=_("Everyone who can see the competition can read this."),
-        widget=forms.TextInput({"size": 50}),
+class PlayOffsForm(Naming, SettingsForm):
+    count = qualifiers_field(
+        help_text=_("In all. Group winners are seeded first, then runners-up, and group-mates are kept apart.")
     )
 
+    def __init__(self, source: Competition, count: int, data: Any = None) -> None:
+        name = (gettext("%(name)s play-offs") % {"name": source})[:NAME_LENGTH]
+        ruleset = Ruleset.choose(Competition.Mode.BRACKET.value, source.ruleset.entrants)
+        super().__init__(ruleset, data, initial={"name": name, "count": count})
+        self.fields["name"].help_text = ""
 
-class EntrantForm(forms.Form):
-    def __init__(self, known: QuerySet[Player], data: Any = None) -> None:
-        super().__init__(data)
-        self.fields = {"player": PlayerField(known, label=_("Who")), **self.fields}
+    @property
+    def fieldsets(self) -> Fieldsets:
+        more = (gettext("More options"), {"fields": ["slug"], "classes": ["collapse"]})
+        return [(None, {"fields": ["name", "count"]}), *super().fieldsets, more]
 
-
-class DeductionForm(EntrantForm):
-    points = forms.IntegerField(label=_("Points to take"), min_value=1, max_value=rulings.MOST_DEDUCTED)
-    why = public_reason(required=True)
-
-    def rulings(self) -> list[Ruling]:
-        return rulings.deduction(*(self.cleaned_data[name] for name in ("player", "points", "why")))
-
-
-class WithdrawalForm(EntrantForm):
-    how = forms.ChoiceField(
-        label=_("Their matches"),
-        widget=forms.RadioSelect,
-        initial=Ruling.Kind.FORFEIT_REST,
-        choices=[
-            (Ruling.Kind.FORFEIT_REST, _("Keep their results, and forfeit the rest")),
-            (Ruling.Kind.ANNUL, _("Annul their results, as if they had never entered")),
-        ],
-    )
-    why = public_reason(required=False)
-
-    def rulings(self) -> list[Ruling]:
-        how = self.cleaned_data.get("how", Ruling.Kind.FORFEIT_REST)
-        return rulings.withdrawal(self.cleaned_data["player"], how, self.cleaned_data["why"])
-
-
-class LotsForm(forms.Form):
-    names = NamesField(label=_("In the order drawn"), help_text=_("One on each line, the highest place first."))
-
-    def __init__(self, known: QuerySet[Player], data: Any = None, **kwargs: Any) -> None:
-        super().__init__(data, **kwargs)
-        self.known = known
-        self.fields["names"].widget.attrs["rows"] = 5
-
-    def clean_names(self) -> list[Player]:
-        if not (names := self.cleaned_data["names"]):
-            raise forms.ValidationError(gettext("List who is level."))
-        field = PlayerField(self.known)
-        return [player for name in names if (player := field.clean(name))]
-
-    def rulings(self) -> list[Ruling]:
-        return rulings.drawing_of_lots(self.cleaned_data["names"])
+    def draft(self) -> Competition:
+        names = {name: self.cleaned_data[name] for name in ("name", "slug")}
+        return Competition(**names, mode=self.ruleset.mode, ruleset=self.ruleset)

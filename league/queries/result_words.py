@@ -1,4 +1,4 @@
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from django.utils.translation import gettext as _
 
@@ -7,10 +7,12 @@ from league.rules.unrated import is_double_forfeit
 from ratings.events import Side
 
 
-def result_in_words(sides: Sequence[Side], players: Mapping[int, Player], *, scheduled: bool = False) -> str:
-    """`Ada beat Bob 10–4`, or `1. Ada (10), 2. Bob (4), 3. Cy (1)`."""
+def result_in_words(
+    sides: Sequence[Side], players: Mapping[int, Player], *, scheduled: bool = False, dress: Callable[[str], str] = str
+) -> str:
+    """`Ada beat Bob 10–4`, or `1. Ada (10), 2. Bob (4), 3. Cy (1)`. Every name goes through `dress`."""
     ordered = sorted(sides, key=lambda side: side.place)
-    names = [" + ".join(name_of(pk, players) for pk in side.players) for side in ordered]
+    names = [" + ".join(dress(name_of(pk, players)) for pk in side.players) for side in ordered]
     if len(sides) != 2:
         scores = ["" if side.score is None else f" ({side.score})" for side in ordered]
         return ", ".join(

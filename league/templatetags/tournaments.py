@@ -8,7 +8,7 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.formats import date_format
 from django.utils.html import format_html, format_html_join
-from django.utils.translation import pgettext
+from django.utils.translation import gettext, pgettext
 
 from league.queries.tournaments.diagram import SIZES, Cell, Place
 from league.rules.tables import Meeting
@@ -17,6 +17,7 @@ from ratings.events import DRAW, LOSS, WIN
 register = template.Library()
 
 LINE_HEIGHT = SIZES.box_height // 2
+MOST_MEETINGS_IN_A_CELL = 4
 
 
 @register.filter
@@ -45,6 +46,10 @@ def bracket_cell(cell: Cell, linked: bool) -> str:
 def cross_cell(meetings: Sequence[Meeting] | None) -> str:
     if meetings is None:
         return format_html('<td class="{}"></td>', "own")
+    if len(meetings) > MOST_MEETINGS_IN_A_CELL:
+        verdicts = [each.verdict for each in meetings]
+        record = "–".join(str(verdicts.count(each)) for each in (WIN, DRAW, LOSS))
+        return format_html('<td><abbr title="{}">{}</abbr></td>', gettext("Won, drawn, lost"), record)
     return format_html("<td>{}</td>", format_html_join("", "{}", ([_meeting(each)] for each in meetings)))
 
 

@@ -15,11 +15,23 @@ def furnish(site):
 
 
 PAGES = ("", "cross-table/", "fixtures/", "fixtures.ics", "print/")
-ADMIN_PAGES = ("deduct", "draw", "field", "lots", "results", "schedule", "take-back-draw", "withdraw-entrant")
+ADMIN_PAGES = (
+    "deduct",
+    "draw",
+    "field",
+    "lots",
+    "play-offs",
+    "reseed",
+    "results",
+    "schedule",
+    "take-back-draw",
+    "withdraw-entrant",
+)
 
 ROUTES = [
     *(Route(f"/competitions/private-cup/{page}", MEMBERS) for page in PAGES),
     Route("/competitions/private-cup/places/", MEMBERS, works=False),
+    Route("/competitions/private-cup/other-stage/", MEMBERS, works=False),
     Route("/view/{cup_token}/fixtures.ics", ANYONE, admits=True),
     Route("/api/v1/competitions/private-cup/standings", MEMBERS),
     *(Route(f"/admin/league/competition/{{cup}}/{page}/", STAFF, works=False) for page in ADMIN_PAGES),

@@ -41,13 +41,6 @@ def begin(page, site, name, kind):
     expect(page.get_by_text("Rating system:")).to_be_hidden()
 
 
-def create_and_open(page):
-    press(page, "Create the draft")
-    follow(page, "Open the season")
-    press(page, "Open it")
-    follow(page, "Make the draw")
-
-
 def enter_round(page):
     """Whoever is earlier in the alphabet wins."""
     for row in page.locator(".fixture-rows > li:has(input)").all():
@@ -69,10 +62,10 @@ def test_eleven_entrants_go_from_groups_to_a_double_elimination_champion(page, o
     expect(page.get_by_label("Groups:")).to_be_hidden()
     page.get_by_label("Who plays whom").select_option("round_robin")
     page.get_by_label("Groups:").fill("3")
-    create_and_open(page)
+    press(page, "Create it")
     page.get_by_label("Names:").fill("\n".join(NAMES))
     assert_accessible(page)
-    press(page, "Save the field")
+    press(page, "Save the entrants")
     expect(page.get_by_text("Ada, Fay, Gus")).to_be_visible()
     assert_accessible(page)
     press(page, "Publish the draw")
@@ -80,21 +73,17 @@ def test_eleven_entrants_go_from_groups_to_a_double_elimination_champion(page, o
     assert_accessible(page)
     play_out(page)
 
-    begin(page, site, "Play-offs", "Bracket")
+    follow(page, "Hold play-offs")
     page.get_by_label("Elimination:").select_option("double")
-    create_and_open(page)
-    page.get_by_label("The best of another competition").check()
-    page.get_by_label("Competition:").select_option(label="Groups")
-    page.get_by_label("How many go through").fill("6")
-    press(page, "Save the field")
+    press(page, "See the draw")
     expect(page.locator(".bracket .tie")).to_have_count(11)
     assert_accessible(page)
     press(page, "Publish the draw")
-    cup = Competition.objects.get(slug="play-offs")
+    cup = Competition.objects.get(slug="groups-play-offs")
     while not cup.fixtures.filter(node="W3-1", event__status="final").exists():
         enter_round(page)
 
-    follow(page, "Winners' semi-finals")
+    page.get_by_role("link", name="Winners' semi-finals").click()
     page.get_by_role("link", name=re.compile("^Correct.*Ada")).click()
     for side, score in enumerate(reversed([each.score for each in at_node(cup, "W2-1").sides]), 1):
         page.locator(f"[name=side{side}-score]").fill(str(score))
@@ -103,7 +92,7 @@ def test_eleven_entrants_go_from_groups_to_a_double_elimination_champion(page, o
     press(page, "Save the correction")
     expect(page.get_by_role("button", name="Save the results")).to_be_visible()
     play_out(page)
-    follow(page, "Finish the season")
+    follow(page, "Finish it")
     press(page, "Finish the season")
 
     # Ada came back through the losers' half, and so had to win the final twice.

@@ -1,6 +1,7 @@
 import re
 
 import pytest
+from django.utils.timezone import localtime
 
 from league.admin.pages import page_url
 from league.models import AuditEntry, Competition, Match, Player, Ruling
@@ -24,7 +25,18 @@ from tests.tournaments.building import (
 
 pytestmark = pytest.mark.django_db
 
-PAGES = ("field", "draw", "take_back_draw", "results", "schedule", "deduct", "withdraw_entrant", "lots")
+PAGES = (
+    "field",
+    "draw",
+    "take_back_draw",
+    "results",
+    "schedule",
+    "deduct",
+    "withdraw_entrant",
+    "lots",
+    "play_offs",
+    "reseed",
+)
 
 
 @pytest.fixture
@@ -75,6 +87,23 @@ def test_pasted_names_join_the_roster_only_when_asked(admin):
     assert "Publish the draw" in page.press(names="Ada\nBob", add_newcomers="on", seeding="random").text
 
 
+def test_creating_leads_to_the_entrants_and_the_draw_and_publishing_opens_the_draft(admin):
+    page = admin.visit(page_url(Competition, "add"))
+    draw = page.press(name="Cup", discipline="Darts", visibility="public", mode="bracket").press(names="A\nB")
+    assert Competition.objects.get().is_draft
+    assert "Results: Final" in draw.press().text
+    assert Competition.objects.get().is_open
+
+
+def test_a_bracket_offers_everything_that_can_be_played_on_one_page(admin):
+    cup = bracket(elimination="double")
+    play_round(cup)
+    page = admin.visit(page_url(cup, "results"))
+    assert "Results: Ready to play" in page.text
+    page.press(values={f"match{at_node(cup, node).pk}-winner": "1" for node in ("W2-1", "L1-1")})
+    assert len(waiting(cup)) == 1
+
+
 def test_a_draw_that_has_been_overtaken_or_tampered_with_is_not_published(admin):
     cup = entered("cup", "ABCD", mode="bracket")
     seen = admin.visit(page_url(cup, "draw"))
@@ -122,7 +151,7 @@ def test_a_round_that_waits_for_confirmations_says_so_and_does_not_offer_to_fini
     reported = [report(competition, pair[0], pair.replace("-", " > ")) for pair in waiting(competition)]
     page = admin.visit(page_url(competition, "results"))
     assert "2 results do not count until they are confirmed" in page.text
-    assert "Finish the season" not in page.text
+    assert "Finish it" not in page.text
     assert all(page_url(match, "uphold") in page.html for match in reported)
 
 
@@ -136,10 +165,16 @@ def test_scheduling_a_round_can_space_out_the_later_ones(admin):
     groups = round_robin()
     odd_one = Tournament(groups).games[1].id
     page = admin.visit(page_url(groups, "schedule"))
-    for moment in ("9999-12-31T23:59", "0001-01-01T00:00"):
-        assert "valid date" in page.press(whole_round=moment, interval=7).text
-    page.press(values={f"match{odd_one}-at": "2031-01-02T20:00"}, whole_round="2031-01-01T19:00", interval=7)
-    assert [game.starts_at.day for game in Tournament(groups).games] == [1, 2, 8, 8, 15, 15]
+    for day in ("9999-12-31", "0001-01-01"):
+        assert "Ensure this value" in page.press(whole_round_0=day, interval=7).text
+    assert "Give the day as well" in page.press(whole_round_1="19:00").text
+    page.press(
+        values={f"match{odd_one}-at_0": "2031-01-02"}, whole_round_0="2031-01-01", whole_round_1="19:00", interval=7
+    )
+    starts = [f"{localtime(game.starts_at):%d %H}" for game in Tournament(groups).games]
+    assert starts == ["01 19", "02 00", "08 19", "08 19", "15 19", "15 19"]
+    admin.visit(page_url(groups, "schedule")).press(whole_round_0="2031-01-03")
+    assert [localtime(game.starts_at).day for game in Tournament(groups).games] == [3, 3, 8, 8, 15, 15]
 
 
 def test_correcting_or_voiding_a_winner_lists_what_it_undoes_and_asks(admin):
@@ -166,7 +201,7 @@ def test_rulings_show_who_would_move_first(admin):
     asked = admin.visit(page_url(groups, "lots")).preview(names="B\nA")
     assert "1 → 2" in asked.text
     asked.press()
-    asked = admin.visit(page_url(groups, "deduct")).preview(player="b", points=3, why="Late")
+    asked = admin.visit(page_url(groups, "deduct")).preview(player="B", points=3, why="Late")
     asked.press()
     asked.press()
     assert table(groups) == [(1, "A", 1), (2, "C", 0), (3, "B", -2)]

@@ -8,6 +8,7 @@ from league.models import LedgerRow, Match, Recalculation, Ruling, Standing, Sta
 from league.queries.boards import board_on
 from league.queries.previews import who_would_move
 from league.queries.profiles import competitions_of
+from league.queries.tournaments.qualifying import seed_from
 from league.queries.tournaments.state import Tournament
 from league.queries.tournaments.tables import tables_of
 from league.queries.verification import first_difference
@@ -20,7 +21,7 @@ from league.services.reporting import withdraw_report
 from league.services.starting_ratings import set_starting_ratings
 from league.services.tournaments import rulings
 from league.services.tournaments.draws import propose_draw, publish_draw, take_back_draw
-from league.services.tournaments.field import seed_from, set_field
+from league.services.tournaments.field import set_field
 from league.services.tournaments.fixtures import RefusedResults, enter_results, schedule_fixtures
 from league.services.voiding import void_matches
 from ratings.errors import Refused
@@ -168,7 +169,7 @@ def test_a_draw_is_published_only_as_it_was_seen_and_fixes_the_field_and_the_for
     with pytest.raises(Refused, match="changed while you were looking"):
         publish_draw(groups, seen, None)
     draw(groups)
-    with pytest.raises(Refused, match="field is fixed"):
+    with pytest.raises(Refused, match="entrants are fixed"):
         set_field(groups, [], None)
     with pytest.raises(Refused, match="fixed once the draw"):
         rules.change_settings(groups, {"legs": 2}, None)
@@ -191,7 +192,7 @@ def test_a_swiss_is_drawn_a_round_at_a_time_without_rematches_and_gives_each_bye
     with pytest.raises(Refused, match="taken back already"):
         take_back_draw(night, 3, None)
     play_round(draw(night))
-    with pytest.raises(Refused, match="All 3 rounds"):
+    with pytest.raises(Refused, match="Every round has been drawn"):
         propose_draw(night)
     tournament = Tournament(night)
     assert set(Counter(frozenset(game.pairing) for game in tournament.games).values()) == {1}
@@ -235,8 +236,8 @@ def test_seeding_warns_when_the_cut_falls_between_level_rows_or_play_is_unfinish
     ladder = season()
     play(ladder, "B>A")
     play(ladder, "C>D")
-    assert seed_from(ladder, count=2) == ([player("B").pk, player("C").pk], [])
-    assert "A, D are level" in seed_from(ladder, count=3).warnings[0]
+    assert seed_from(ladder, count=2)[:2] == ([player("B").pk, player("C").pk], [])
+    assert "A and D are level" in seed_from(ladder, count=3).warnings[0]
     assert seed_from(ladder, [player(name).pk for name in "FAB"]).field == [player(name).pk for name in "BAF"]
 
 

@@ -9,8 +9,7 @@ from django.db.models import QuerySet
 
 from league.db.reading import raw_rows
 from league.db.writing import batches
-from league.models import Competition, Event, Match, Participant
-from league.models.tournament import Total
+from league.models import Competition, Event, Match, Participant, Total
 from league.queries.history import ids_of
 from league.queries.tournaments.games import Game
 from league.rules.outcome import Outcome
@@ -53,7 +52,7 @@ class Results:
 
     @cached_property
     def summed(self) -> Totals:
-        totals = Totals().add(results_in(final_matches(self._competition), self._outcomes))
+        totals = stored_totals(self._competition, self._outcomes)
         for batch in batches(list(self._standing_in)):
             totals.add(self._in_time(Match.objects.filter(pk__in=batch)), -1)
         if until := self._counts.until:

@@ -1,6 +1,8 @@
 """A tournament's programme, round by round."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from django.utils.translation import gettext as _
@@ -32,6 +34,7 @@ class Engagement(NamedTuple):
     home: Contender
     away: Contender
     group: str
+    round: str
     note: str
     best_of: int
     is_open: bool
@@ -53,44 +56,52 @@ class Engagement(NamedTuple):
         return "–".join(letters[each] for each in (awarded if self.game.is_scheduled else verdicts(self.game.sides)))
 
 
-class Stage(NamedTuple):
+@dataclass
+class Stage:
+    tournament: Tournament
     number: int
     title: str
-    engagements: list[Engagement]
-    byes: list[Player]
+    games: list[Game]
+    byes: Sequence[Player] = ()
+
+    @cached_property
+    def open_games(self) -> list[Game]:
+        return [game for game in self.games if game.is_scheduled and not self.tournament.is_forfeited(game)]
+
+    @cached_property
+    def engagements(self) -> list[Engagement]:
+        return [_engagement(self.tournament, game) for game in _in_order(self.tournament, self.games)]
 
 
-def stages(tournament: Tournament) -> list[Stage]:
-    """Those that have fixtures so far."""
+def stages(tournament: Tournament, player: int | None = None) -> list[Stage]:
+    """Those that have fixtures so far: everyone's, or one entrant's."""
     nodes = tournament.nodes
     rounds = {key: number for number, key in enumerate(dict.fromkeys(_round_of(each) for each in nodes.values()), 1)}
-    byes = {each.number: [tournament.players[each.player_id]] for each in tournament.rulings_of(Ruling.Kind.BYE)}
-    found: dict[int, Stage] = {}
-    for game in _in_order(tournament, nodes):
-        node = nodes.get(game.node or "")
-        number = rounds[_round_of(node)] if node else game.round or 0
+    found = {
+        each.number: Stage(tournament, each.number, round_name(each.number), [], [tournament.players[each.player_id]])
+        for each in tournament.rulings_of(Ruling.Kind.BYE)
+        if player in (None, each.player_id)
+    }
+    for game in tournament.games if player is None else tournament.games_of([player]):
+        number = rounds[_round_of(nodes[game.node])] if game.node else game.round
         if number not in found:
-            title = round_title(node, tournament) if node else round_name(number)
-            found[number] = Stage(number, title, [], byes.get(number, []))
-        found[number].engagements.append(_engagement(tournament, game, node))
+            found[number] = Stage(tournament, number, _title_of(tournament, game), [])
+        found[number].games.append(game)
     return sorted(found.values(), key=lambda stage: stage.number)
 
 
-def stages_of_entrant(found: list[Stage], player: Player) -> list[Stage]:
-    own = (
-        stage._replace(
-            engagements=[each for each in stage.engagements if player.pk in each.game.player_ids],
-            byes=[each for each in stage.byes if each == player],
-        )
-        for stage in found
-    )
-    return [stage for stage in own if stage.engagements or stage.byes]
+def with_all_that_is_ready(found: list[Stage]) -> list[Stage]:
+    """A bracket's rounds overlap. Where they do, a first stage gathers their waiting matches."""
+    running = [stage for stage in found if stage.open_games]
+    if len(running) < 2 or not running[0].tournament.is_bracket:
+        return found
+    games = [game for stage in running for game in stage.open_games]
+    return [Stage(running[0].tournament, 0, _("Ready to play"), games), *found]
 
 
 def current_stage(found: list[Stage]) -> Stage | None:
     """The first with something left to play, or else the last."""
-    waiting = (stage for stage in found if any(each.is_open for each in stage.engagements))
-    return next(waiting, found[-1] if found else None)
+    return next((stage for stage in found if stage.open_games), found[-1] if found else None)
 
 
 def stage_numbered(found: list[Stage], wanted: str | None) -> Stage | None:
@@ -119,15 +130,19 @@ def _round_of(node: Node) -> tuple[Section, int]:
     return node.section, node.round
 
 
-def _in_order(tournament: Tournament, nodes: Mapping[str, Node]) -> list[Game]:
+def _title_of(tournament: Tournament, game: Game) -> str:
+    return round_title(tournament.nodes[game.node], tournament) if game.node else round_name(game.round)
+
+
+def _in_order(tournament: Tournament, games: Sequence[Game]) -> list[Game]:
     def position(game: Game) -> tuple[float, int]:
-        within = nodes[game.node].number if game.node else tournament.field.get(game.pairing[0]) or 0
+        within = tournament.nodes[game.node].number if game.node else tournament.field.get(game.pairing[0]) or 0
         return game.starts_at.timestamp() if game.starts_at else float("inf"), within
 
-    return sorted((game for game in tournament.games if game.round is not None), key=position)
+    return sorted(games, key=position)
 
 
-def _engagement(tournament: Tournament, game: Game, node: Node | None) -> Engagement:
+def _engagement(tournament: Tournament, game: Game) -> Engagement:
     winners = [verdict == WIN for verdict in verdicts(game.sides)]
     if tournament.is_forfeited(game) and tournament.annulled.isdisjoint(game.player_ids):
         winners = [tournament.withdrawals.keys().isdisjoint(side.players) for side in game.sides]
@@ -137,7 +152,8 @@ def _engagement(tournament: Tournament, game: Game, node: Node | None) -> Engage
     )
     group = group_name(tournament.field.get(game.pairing[0]) or 0, len(tournament.groups))
     is_open = game.is_scheduled and not tournament.is_forfeited(game)
-    return Engagement(game, home, away, group, _note(tournament, game), node.best_of if node else 1, is_open)
+    best_of = tournament.nodes[game.node].best_of if game.node else 1
+    return Engagement(game, home, away, group, _title_of(tournament, game), _note(tournament, game), best_of, is_open)
 
 
 def _note(tournament: Tournament, game: Game) -> str:

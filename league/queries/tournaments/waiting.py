@@ -2,9 +2,10 @@
 
 from collections.abc import Collection
 
-from django.db.models import Exists, F, OuterRef, QuerySet
+from django.db.models import Exists, F, Max, OuterRef, QuerySet
 
-from league.models import Competition, Event, Match, Participant, Ruling
+from league.models import Competition, Event, Match, Participant, PlayOff, Ruling
+from league.rules.formats import count_swiss_rounds
 from league.rules.names import name_key
 
 
@@ -39,3 +40,26 @@ def is_played_out(competition: Competition) -> bool:
     return not (
         open_fixtures(competition).exists() or competition.events.filter(Event.pending(*Event.UNSETTLED)).exists()
     )
+
+
+def latest_round(competition: Competition) -> int:
+    return int(competition.fixtures.aggregate(latest=Max("round", default=0))["latest"])
+
+
+def has_rounds_to_draw(competition: Competition) -> bool:
+    rules = competition.ruleset
+    rounds = count_swiss_rounds(competition.entrants.count(), rules.championship) if rules.is_swiss else 0
+    return rounds > 0 and latest_round(competition) < rounds
+
+
+def next_step(competition: Competition) -> str:
+    """For an unfinished one that needs a draw, the admin page at which its organisers carry on."""
+    if not competition.match_count and not competition.fixtures.exists():
+        return "draw" if competition.entrants.count() > 1 else "field"
+    if not (takes_only_fixtures(competition) and is_played_out(competition)):
+        return "results"
+    if has_rounds_to_draw(competition):
+        return "draw"
+    settings = competition.ruleset.settings
+    has_groups = settings.get("fixtures") == "round_robin" and settings["groups"] != 1
+    return "play_offs" if has_groups and not PlayOff.objects.filter(source=competition).exists() else "finish"

@@ -9,6 +9,7 @@ from django.utils import timezone
 from league.models import Competition
 from league.queries.calendar import start_of
 from league.queries.competitions import competition_named
+from league.queries.tournaments.qualifying import seed_from
 from league.queries.tournaments.rounds import Stage, current_stage, stages
 from league.queries.tournaments.state import Tournament
 from league.queries.tournaments.tables import tables_of
@@ -17,7 +18,7 @@ from league.services.demo.ladders import start
 from league.services.matches import Result
 from league.services.seasons import finish_competition
 from league.services.tournaments.draws import propose_draw, publish_draw
-from league.services.tournaments.field import seed_from, set_field
+from league.services.tournaments.field import enter_field, set_field
 from league.services.tournaments.fixtures import enter_results, schedule_fixtures
 from league.services.tournaments.rulings import deduction, make_rulings
 
@@ -51,7 +52,8 @@ def _groups(cast: Cast) -> Competition:
 def _play_offs(groups: Competition, cast: Cast) -> None:
     options = {"mode": "bracket", "elimination": "double", "best_of": "3,5"}
     play_offs = start("club-cup", "Club cup, play-offs", "Table tennis play-offs", **options)
-    _draw(play_offs, seed_from(groups, count=8).field)
+    enter_field(play_offs, [], lambda _named: seed_from(groups, count=8), None)
+    publish_draw(play_offs, propose_draw(play_offs), None)
     for days_ago in (12, 9, 6, 3):
         _play(play_offs, cast, _schedule(play_offs, -days_ago))
     _schedule(play_offs, 2)

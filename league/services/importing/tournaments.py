@@ -9,7 +9,7 @@ from league.models import Competition, Entrant, Fixture, Match, Ruling
 from league.queries.tournaments.games import LIVE
 from league.queries.tournaments.state import Tournament
 from league.rules import archive_tournament as archive
-from league.services.tournaments.checking import check_new_rules
+from league.services.tournaments.checking import check_new_rules, require_room
 from ratings.errors import Refused
 
 
@@ -35,6 +35,7 @@ def restore_tournament(
     nodes = {node or "" for node in matches.values_list("fixture__node", flat=True).distinct()}
     if not nodes.issubset(restored.nodes if restored.is_bracket else [""]):
         raise Refused(_("The export's fixtures do not fit this competition's format."))
+    require_room(competition, 0)
     check_new_rules(competition, competition.ruleset)
 
 

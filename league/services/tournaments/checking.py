@@ -1,6 +1,6 @@
 """Whether a championship or a bracket can take a result, or new rules."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import datetime
 
 from django.utils import timezone
@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from league.labels import SETTINGS
 from league.models import Competition, Event, Fixture, Match, Player, Ruling
 from league.queries.tournaments.state import Tournament
-from league.queries.tournaments.waiting import takes_only_fixtures
+from league.queries.tournaments.waiting import open_fixtures, takes_only_fixtures
 from league.rules.formats.nodes import build_nodes
 from league.rules.formats.series import check_series
 from league.rules.reporting import as_scheduled
@@ -20,6 +20,8 @@ from ratings.errors import Refused
 from ratings.events import Side, players_of
 
 FIXED_BY_THE_DRAW = ("fixtures", "legs", "groups", "elimination")
+# A table is sorted afresh after each result, and a past table or a tie-break may have to read most of the matches.
+MAX_MATCHES, MAX_PLAYERS = 100_000, 10_000
 PLAYED = (Event.Status.FINAL, *Event.UNSETTLED)
 
 
@@ -27,12 +29,15 @@ def fixture_for(competition: Competition, sides: Sequence[Side]) -> Match | None
     """The next fixture between these sides, preferring one with the same side at home."""
     if competition.is_rated or not (players := players_of(sides)):
         return None
-    waiting = Match.objects.filter(
-        status=Event.Status.SCHEDULED, participants__competition=competition, participants__player=players[0]
-    )
+    # Free play has few fixtures and long histories. With a draw it is the other way round.
+    if competition.ruleset.needs_a_draw:
+        theirs = {"participants__competition": competition, "participants__player": players[0]}
+        waiting = Match.objects.filter(status=Event.Status.SCHEDULED, **theirs)
+    else:
+        waiting = open_fixtures(competition, players[:1])
     wanted = _line_ups(sides)
-    theirs = [each for each in waiting.order_by("fixture__round", "at", "pk") if {*_line_ups(each.sides)} == {*wanted}]
-    return min(theirs, key=lambda each: _line_ups(each.sides) != wanted, default=None)
+    same = [each for each in waiting.order_by("fixture__round", "at", "pk") if {*_line_ups(each.sides)} == {*wanted}]
+    return min(same, key=lambda each: _line_ups(each.sides) != wanted, default=None)
 
 
 def time_played(fixture: Match) -> datetime:
@@ -50,12 +55,26 @@ def fitted_sides(match: Match, was: Sequence[Side] | None) -> Sequence[Side]:
         sides = as_scheduled(was, sides)
     elif not match.pk:
         _require_free_play(competition)
+        require_room(competition, 1, players_of(sides))
     if fixture and fixture.node:
         outcome = competition.ruleset.outcome(match.outcome_id or 0)
         _check_tie(sides, outcome, _best_of(competition, fixture.node))
     else:
         _check_caps(match, sides)
     return sides
+
+
+def require_room(competition: Competition, matches: int, players: Collection[int] = ()) -> None:
+    """For so many more matches, played or to be played, among these players."""
+    pending = competition.events.filter(Event.pending(Event.Status.SCHEDULED, *Event.UNSETTLED))
+    if competition.match_count + pending.count() + matches > MAX_MATCHES:
+        message = _("A championship can have up to %(limit)s matches. Start a new season, or use a ladder.")
+        raise Refused(message % {"limit": f"{MAX_MATCHES:,}"})
+    # Counting rows is quick, and never gives too few.
+    totals = competition.totals.values_list("player", flat=True)
+    if totals.count() + len(players) > MAX_PLAYERS and len({*totals, *players}) > MAX_PLAYERS:
+        message = _("A championship can have up to %(limit)s players. Split it, or use a ladder.")
+        raise Refused(message % {"limit": f"{MAX_PLAYERS:,}"})
 
 
 def require_still_in(competition: Competition, sides: Sequence[Side]) -> None:

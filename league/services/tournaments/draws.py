@@ -2,19 +2,21 @@
 
 from typing import NamedTuple
 
-from django.db.models import Max, QuerySet
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from league.db.reading import snapshot
 from league.models import Competition, Entrant, Event, Fixture, Ruling
 from league.queries.tournaments.state import Tournament
 from league.queries.tournaments.tables import drawn_rounds, tables_of
-from league.queries.tournaments.waiting import has_matches, is_played_out
-from league.rules.formats import Round, count_swiss_rounds, draw_round_robin, pair_swiss_round
+from league.queries.tournaments.waiting import has_matches, has_rounds_to_draw, is_played_out, latest_round
+from league.rules.formats import Round, draw_round_robin, pair_swiss_round
 from league.rules.formats.field import check_field
 from league.rules.tables import Record, build_tables
 from league.services import audit
-from league.services.locking import locked, require_open, require_unfinished
+from league.services.locking import locked, require_unfinished
+from league.services.seasons import open_competition
+from league.services.tournaments.play_offs import refresh_source
 from league.services.tournaments.reconciling import add_fixtures, delete_scheduled
 from ratings.errors import Refused
 
@@ -57,19 +59,21 @@ def obstacle_to_drawing(tournament: Tournament) -> str:
         return _("There are matches already, so it is too late for a draw.") if has_matches(competition) else ""
     if not tournament.ruleset.is_swiss:
         return _("The draw has been published already.")
-    drawn = _latest_round(competition)
-    if drawn >= count_swiss_rounds(len(tournament.field), tournament.ruleset.championship):
-        return _("All %(count)s rounds have been drawn. Raise the number of rounds to play another.") % {"count": drawn}
+    if not has_rounds_to_draw(competition):
+        return _("Every round has been drawn. To play another, raise the number of rounds under Format.")
     if not is_played_out(competition):
         return _("The next round can be drawn once every match so far has a final result.")
     return ""
 
 
 def publish_draw(competition: Competition, draw: Draw, actor: audit.Actor) -> None:
+    """A draft opens with it."""
     with locked(competition) as competition:
-        require_open(competition)
+        require_unfinished(competition)
         if (draw.competition, draw.revision) != (competition.pk, competition.revision):
             raise Refused(_("The competition changed while you were looking, so nothing was published. Look again."))
+        if competition.is_draft:
+            open_competition(competition, actor)
         for number, group in enumerate(draw.groups):
             competition.entrants.filter(player__in=group).update(group=number)
         numbered = sorted(
@@ -83,6 +87,7 @@ def publish_draw(competition: Competition, draw: Draw, actor: audit.Actor) -> No
             if each.idle is not None and competition.ruleset.is_swiss:
                 competition.rulings.create(player_id=each.idle, kind=Ruling.Kind.BYE, number=number)
         audit.log(actor, "draw.published", competition, after={"round": draw.first_round})
+    refresh_source(competition)
 
 
 def take_back_draw(competition: Competition, first: int, actor: audit.Actor) -> None:
@@ -101,6 +106,7 @@ def take_back_draw(competition: Competition, first: int, actor: audit.Actor) -> 
             competition.rulings.all().delete()
             Entrant.objects.filter(competition=competition).update(group=None)
         audit.log(actor, "draw.taken_back", competition, before={"round": first})
+    refresh_source(competition)
 
 
 def can_take_back(tournament: Tournament) -> bool:
@@ -109,11 +115,7 @@ def can_take_back(tournament: Tournament) -> bool:
 
 
 def first_round_to_take_back(tournament: Tournament) -> int:
-    return _latest_round(tournament.competition) if tournament.ruleset.is_swiss else 1
-
-
-def _latest_round(competition: Competition) -> int:
-    return int(competition.fixtures.aggregate(latest=Max("round", default=0))["latest"])
+    return latest_round(tournament.competition) if tournament.ruleset.is_swiss else 1
 
 
 def _fixtures_from(competition: Competition, first: int) -> QuerySet[Fixture]:

@@ -79,7 +79,7 @@ def _taken_together(ruling: Ruling) -> list[Ruling]:
 def _check(tournament: Tournament, ruling: Ruling) -> None:
     name = {"name": ruling.player}
     if tournament.ruleset.needs_a_draw and not (tournament.is_drawn or has_matches(tournament.competition)):
-        raise Refused(_("Publish the draw first. Until then you can simply change the field."))
+        raise Refused(_("Publish the draw first. Until then you can simply change the entrants."))
     if ruling.player_id not in tournament.players:
         raise Refused(_("%(name)s is not in this competition.") % name)
     if tournament.is_bracket and ruling.kind != Ruling.Kind.FORFEIT_REST:

@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 
 from league.db import writing
-from league.models import Competition, Event, Match
-from league.models.tournament import Total
+from league.models import Competition, Event, Match, Total
 from league.queries.tournaments.results import BareOutcomes, recounted_totals, results_in, stored_totals
 from league.rules.tables import Totals
 from ratings.events import players_of

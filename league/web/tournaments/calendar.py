@@ -18,6 +18,7 @@ from league.queries.remembering import remembered
 from league.queries.reporters import is_staff_of
 from league.queries.tournaments.rounds import Engagement, stages
 from league.queries.tournaments.state import Tournament
+from league.rules.ids import is_id
 from league.web.access import VIEW_TOKENS, competition_page, page
 
 LENGTH = timedelta(hours=1)
@@ -57,10 +58,11 @@ def _calendar(competition: Competition, player: str | None) -> bytes:
     calendar = Calendar(version="2.0", prodid="-//Ladderhouse//Fixtures//EN")
     calendar.add("x-wr-calname", competition.name)
     tournament = Tournament(competition)
-    for stage in stages(tournament):
+    if player is not None and not is_id(player):
+        raise Http404
+    for stage in stages(tournament, None if player is None else int(player)):
         for each in stage.engagements:
-            is_theirs = player is None or player in map(str, each.game.player_ids)
-            if each.game.starts_at and is_theirs and not tournament.is_forfeited(each.game):
+            if each.game.starts_at and not tournament.is_forfeited(each.game):
                 calendar.add_component(_entry(each, f"{competition.name}, {stage.title}"))
     return bytes(calendar.to_ical())
 

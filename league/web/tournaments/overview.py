@@ -1,10 +1,13 @@
 """What stands where a ladder has its standings: the tables, or the drawn bracket."""
 
+from collections.abc import Iterable
 from functools import partial
+from itertools import groupby
 from typing import Any, NamedTuple
+from urllib.parse import urlencode
 
 from django.core.paginator import Paginator
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
 from django.template.loader import render_to_string
 
@@ -16,11 +19,14 @@ from league.queries.results import Listed
 from league.queries.standings import end_of_past_day
 from league.queries.tournaments.diagram import SIZES, diagram_of
 from league.queries.tournaments.placings import Placing, Placings
+from league.queries.tournaments.qualifying import other_stage
 from league.queries.tournaments.rounds import Engagement, round_title, stages
 from league.queries.tournaments.state import Tournament
 from league.rules.formats import Tie, lay_out
 from league.rules.names import name_key
 from league.web.wording.tournaments import ruling_in_words, split_in_words
+
+ROWS_PER_PAGE = 128
 
 
 class Table(NamedTuple):
@@ -41,23 +47,42 @@ def overview(request: HttpRequest, competition: Competition) -> HttpResponse:
     return (_bracket if competition.mode == Competition.Mode.BRACKET else _championship)(request, competition)
 
 
-def tables_in_words(tournament: Tournament) -> list[Table]:
+def tables_in_words(tournament: Tournament, placings: Iterable[Placing]) -> list[Table]:
     public = tournament.rulings_of(Ruling.Kind.DEDUCTION, *Ruling.WITHDRAWALS)
     tables = []
-    for rows in filter(None, Placings(tournament).groups):
+    for group, run in groupby(placings, lambda row: row.group):
+        rows = list(run)
         players = {row.player.pk: row.player for row in rows}
         notes = [
             (players[each.player_id], ruling_in_words(each), each.reason)
             for each in public
             if each.player_id in players
         ]
-        tables.append(Table(rows[0].group, [(row, split_in_words(row.line)) for row in rows], notes))
+        tables.append(Table(group, [(row, split_in_words(row.line)) for row in rows], notes))
     return tables
 
 
-def drawn_tables(competition: Competition, **view: Any) -> str:
-    tables = tables_in_words(Tournament(competition, **view))
-    return render_to_string("league/tournament/tables.html", {"competition": competition, "tables": tables})
+def drawn_tables(competition: Competition, query: QueryDict | None = None) -> str:
+    """The page of them that `query` asks for or, without one, all of them."""
+    chosen = {} if query is None else StandingsFilter(query).chosen
+    at, is_bracket = chosen.get("at"), competition.mode == Competition.Mode.BRACKET
+    view = {"until": at and end_of_past_day(at), "provisional": not at and "provisional" in chosen}
+    tournament = Tournament(competition, **({} if is_bracket else view))
+    rows = list(Placings(tournament, chosen.get("q", "")))
+    page = None if query is None else Paginator(rows, ROWS_PER_PAGE).get_page(query.get("page"))
+    play_offs = None if is_bracket or at else other_stage(competition)
+    context = {
+        "competition": competition,
+        "tables": tables_in_words(tournament, rows if page is None else page),
+        "through": set(Tournament(play_offs).field) if play_offs else (),
+        "page": page,
+        "query": QueryDict(urlencode(chosen)),
+    }
+    return render_to_string("league/tournament/tables.html", context)
+
+
+def remembered_tables(request: HttpRequest, competition: Competition) -> str:
+    return remembered(competition, partial(drawn_tables, competition, request.GET), "tables", request.GET.urlencode())
 
 
 def drawn_bracket(competition: Competition) -> dict[str, Any]:
@@ -81,9 +106,10 @@ def drawn_bracket(competition: Competition) -> dict[str, Any]:
 
 def tv_screen(competition: Competition, number: str, rows: int, results: list[Listed]) -> tuple[str, int]:
     """A screenful of one table, and the number of the screen that follows."""
+    tournament = Tournament(competition)
     screens = [
         table._replace(lines=table.lines[first : first + rows], notes=[])
-        for table in tables_in_words(Tournament(competition))
+        for table in tables_in_words(tournament, Placings(tournament))
         for first in range(0, len(table.lines), rows)
     ]
     page = Paginator(screens, 1).get_page(number)
@@ -94,12 +120,7 @@ def tv_screen(competition: Competition, number: str, rows: int, results: list[Li
 def _championship(request: HttpRequest, competition: Competition) -> HttpResponse:
     form = StandingsFilter(request.GET)
     at, provisional = form.chosen.get("at"), form.chosen.get("provisional", False)
-    if at:
-        tables = drawn_tables(competition, until=end_of_past_day(at))
-    else:
-        tables = remembered(
-            competition, partial(drawn_tables, competition, provisional=provisional), "tables", provisional
-        )
+    tables = remembered_tables(request, competition)
     context = {"competition": competition, "form": form, "tables": tables, "at": at, "provisional": provisional}
     context["unconfirmed"] = reported_results(competition).count()
     return render(request, "league/tournament/championship.html", context)
@@ -121,7 +142,7 @@ def _bracket(request: HttpRequest, competition: Competition) -> HttpResponse:
 
 def _path(tournament: Tournament, followed: Player) -> dict[str, Any]:
     drawing = lay_out(tournament.knockout.bracket, SIZES)
-    engagements = {each.game.node: each for stage in stages(tournament) for each in stage.engagements}
+    engagements = {each.game.node: each for stage in stages(tournament, followed.pk) for each in stage.engagements}
     return {
         "followed": followed,
         "place": tournament.knockout.bracket.places.get(followed.pk),

@@ -4,20 +4,21 @@ from typing import Any
 
 from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 from django.template.loader import render_to_string
 
 from league.labels import MODES, TIEBREAKS
 from league.models import Competition
 from league.queries.remembering import remembered
 from league.queries.tournaments.placings import Placing, Placings
-from league.queries.tournaments.rounds import stage_numbered, stages, stages_of_entrant
+from league.queries.tournaments.qualifying import other_stage
+from league.queries.tournaments.rounds import stage_numbered, stages
 from league.queries.tournaments.state import Tournament
 from league.queries.tournaments.tables import record_of
 from league.rules.tables import cross_table
-from league.web.access import competition_page
+from league.web.access import competition_page, visible_competition
 from league.web.tournaments.calendar import feed_address
-from league.web.tournaments.overview import drawn_bracket, drawn_tables
+from league.web.tournaments.overview import drawn_bracket, drawn_tables, remembered_tables
 from league.web.wording.tournaments import format_in_words
 
 FIXTURES_PER_PAGE = 100
@@ -38,7 +39,7 @@ def fixtures(request: HttpRequest, competition: Competition) -> HttpResponse:
 @competition_page
 def places(request: HttpRequest, competition: Competition) -> HttpResponse:
     _require(competition, Competition.Mode.BRACKET)
-    tables = remembered(competition, partial(drawn_tables, competition), "places")
+    tables = remembered_tables(request, competition)
     return render(request, "league/tournament/places.html", {"competition": competition, "tables": tables})
 
 
@@ -63,6 +64,15 @@ def print_view(request: HttpRequest, competition: Competition) -> HttpResponse:
     return render(request, "league/tournament/print.html", context)
 
 
+@competition_page
+def to_other_stage(request: HttpRequest, competition: Competition) -> HttpResponse:
+    """The link is on pages that everyone shares, so whether this visitor may follow it is found out here."""
+    other = other_stage(competition)
+    if other is None:
+        raise Http404
+    return redirect(visible_competition(request, other.slug))
+
+
 def tournament_rules(request: HttpRequest, competition: Competition) -> HttpResponse:
     ruleset = competition.rules
     context: dict[str, Any] = {"competition": competition, "ruleset": ruleset, "kind": MODES[ruleset.mode]}
@@ -78,12 +88,11 @@ def _require(competition: Competition, *modes: str) -> None:
 
 def _fixture_list(competition: Competition, round: str | None, player: str | None, page: str | None) -> tuple[str, Any]:
     tournament = Tournament(competition)
-    found = stages(tournament)
     context: dict[str, Any] = {"competition": competition}
     entrant = next((each for each in tournament.players.values() if str(each.pk) == player), None)
     if entrant:
-        context["own"] = stages_of_entrant(found, entrant)
-    elif stage := stage_numbered(found, round):
+        context["own"] = stages(tournament, entrant.pk)
+    elif stage := stage_numbered(found := stages(tournament), round):
         context |= {
             "stages": found,
             "stage": stage,

@@ -8,7 +8,7 @@ from django.template.loader import render_to_string
 from league.models import Competition, Event, Fixture, Player
 from league.queries.remembering import remembered
 from league.queries.tournaments.placings import Placings
-from league.queries.tournaments.rounds import round_name, round_title, stages, stages_of_entrant
+from league.queries.tournaments.rounds import round_name, round_title, stages
 from league.queries.tournaments.state import Tournament
 from league.rules.unrated import is_double_forfeit, verdicts
 from league.web.wording.tournaments import split_in_words
@@ -40,7 +40,7 @@ def match_in_context(competition: Competition, match: Event) -> dict[str, Any]:
 def _entrant_summary(competition: Competition, player: Player) -> str:
     tournament = Tournament(competition)
     row = next((row for row in Placings(tournament) if row.player == player), None)
-    own = stages_of_entrant(stages(tournament), player)
+    own = stages(tournament, player.pk)
     context = {
         "competition": competition,
         "player": player,

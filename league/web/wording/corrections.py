@@ -2,15 +2,19 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime
+from functools import partial
 from typing import NamedTuple
 
 from django.utils import timezone
 from django.utils.formats import date_format
-from django.utils.html import format_html, format_html_join
+from django.utils.html import format_html
+from django.utils.safestring import mark_safe
 from django.utils.translation import gettext as _
 
 from league.models import Competition, Event, Player
 from league.queries.match_reports import Correction, Facts
+from league.queries.result_words import result_in_words
+from ratings.events import Side
 
 
 class Difference(NamedTuple):
@@ -27,7 +31,7 @@ def describe_corrections(
     def in_words(facts: Facts) -> dict[str, str]:
         return {
             _("Status"): str(Event.Status(facts["status"]).label),
-            _("Result"): _result(facts["sides"], players),
+            _("Result"): _result(facts, players),
             _("Time"): date_format(timezone.localtime(datetime.fromisoformat(facts["at"])), "DATETIME_FORMAT"),
             _("Outcome"): outcomes.get(facts["outcome"], "?"),
         }
@@ -43,15 +47,7 @@ def describe_corrections(
     return described
 
 
-def _result(sides: Sequence[Facts], players: Mapping[int, Player]) -> str:
-    def lineup(side: Facts) -> str:
-        names = ([players[pk].name if pk in players else _("a deleted player")] for pk in side["players"])
-        score = "" if side["score"] is None else f" ({side['score']})"
-        return format_html("{}{}", format_html_join(" + ", "<bdi>{}</bdi>", names), score)
-
-    ordered = sorted(sides, key=lambda side: side["place"])
-    if len(ordered) > 2:
-        return format_html_join(", ", "{}. {}", ((side["place"], lineup(side)) for side in ordered))
-    first, second = ordered
-    text = _("{first} drew with {second}") if first["place"] == second["place"] else _("{first} beat {second}")
-    return format_html(text, first=lineup(first), second=lineup(second))
+def _result(facts: Facts, players: Mapping[int, Player]) -> str:
+    sides = [Side(**side) for side in facts["sides"]]
+    scheduled = facts["status"] == Event.Status.SCHEDULED
+    return mark_safe(result_in_words(sides, players, scheduled=scheduled, dress=partial(format_html, "<bdi>{}</bdi>")))

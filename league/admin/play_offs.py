@@ -1,0 +1,74 @@
+"""Holding play-offs after a championship, and keeping them in line with it."""
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils.translation import gettext as _
+
+from league.admin.draws import warn_of
+from league.admin.match_lines import match_lines
+from league.admin.pages import actor, page, page_url
+from league.admin.questions import Question, ask, posted
+from league.forms.tournaments import PlayOffsForm
+from league.models import Competition, Match
+from league.queries.tournaments.qualifying import drifts_for
+from league.queries.tournaments.state import Tournament
+from league.services.tournaments.field import decline
+from league.services.tournaments.play_offs import consequences, follow_source, hold_play_offs
+from ratings.errors import Refused
+
+
+@page(Competition, "play_offs")
+def play_offs(request: HttpRequest, source: Competition) -> HttpResponse:
+    if source.mode != Competition.Mode.CHAMPIONSHIP or not source.match_count:
+        raise Refused(_("Play-offs follow a championship that has results."))
+    groups = Tournament(source).groups
+    form = PlayOffsForm(source, min(max(4, 2 * len(groups)), sum(map(len, groups))), posted(request))
+
+    def save() -> Competition:
+        bracket = form.draft()
+        warn_of(request, hold_play_offs(source, bracket, form.cleaned_data["count"], actor(request)))
+        return bracket
+
+    question = Question(
+        title=_("Hold play-offs"),
+        text=_("A knockout for the best of %(name)s, with the same organisers.") % {"name": source},
+        competition=source,
+        form=form,
+        button=_("See the draw"),
+        save=save,
+        done=_("The play-offs have been created."),
+        then=lambda bracket: page_url(bracket, "draw"),
+    )
+    return ask(request, question)
+
+
+@page(Competition, "reseed")
+def reseed(request: HttpRequest, bracket: Competition) -> HttpResponse:
+    drift = next((each for each in drifts_for(request.user, bracket) if each.play_off.bracket == bracket), None)
+    if drift is None:
+        raise Refused(_("There is nothing to bring into line."))
+    if "_keep" in request.POST:
+        decline(drift)
+        messages.success(request, _("The play-offs stay as they are."))
+        return redirect(page_url(bracket))
+    now = Tournament(bracket)
+    players = now.players | {each.pk: each for each in drift.joining}
+    seeds = enumerate(zip(now.field, drift.field, strict=True), 1)
+    question = Question(
+        title=_("Update the play-offs"),
+        text=_("The places in %(name)s have changed since these play-offs were seeded.")
+        % {"name": drift.play_off.source},
+        competition=bracket,
+        button=_("Update the play-offs"),
+        save=lambda: follow_source(drift.play_off, request.POST.get("seen", ""), actor(request)),
+        done=_("The play-offs have been updated."),
+        then=lambda _nothing: page_url(bracket, "results"),
+        template="admin/league/tournament/reseed.html",
+        context={
+            "seeds": [(seed, players[old], players[new]) for seed, (old, new) in seeds if old != new],
+            "undone": match_lines(bracket, list(Match.objects.filter(pk__in=drift.undone()))),
+            "seen": consequences(drift),
+        },
+    )
+    return ask(request, question)

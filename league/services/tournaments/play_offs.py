@@ -1,0 +1,54 @@
+"""A bracket that follows on from a championship."""
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from league.models import Competition, PlayOff
+from league.queries.tournaments.qualifying import Drift, Seeding, drift_of, seed_from
+from league.queries.tournaments.state import Tournament
+from league.services import audit
+from league.services.competitions import PEOPLE, create_competition
+from league.services.locking import locked
+from league.services.tournaments.field import enter_field, replace_entrants
+from league.services.voiding import void_matches
+from ratings.errors import Refused
+
+INHERITED = ("discipline", "visibility", "confirmation", "confirm_hours", "contest_days")
+
+
+@transaction.atomic
+def hold_play_offs(source: Competition, bracket: Competition, count: int, actor: audit.Actor) -> Seeding:
+    """Save `bracket` as a draft, run like `source` and by the same people, and enter the best `count`."""
+    seeding = seed_from(source, count=count)
+    for name in INHERITED:
+        setattr(bracket, name, getattr(source, name))
+    create_competition(bracket, actor)
+    for name in PEOPLE:
+        getattr(bracket, name).add(*getattr(source, name).all())
+    return enter_field(bracket, [], lambda _named: seeding, actor)
+
+
+def consequences(drift: Drift) -> str:
+    """Stands for all that following it would do, so that only what was shown is done."""
+    return f"{drift.digest}:{drift.undone()}"
+
+
+def follow_source(play_off: PlayOff, seen: str, actor: audit.Actor) -> None:
+    """Seed the bracket again. Results between entrants who still meet in the same place stand."""
+    with locked(play_off.bracket) as bracket:
+        play_off.source.refresh_from_db()
+        drift = drift_of(play_off)
+        if drift is None or consequences(drift) != seen:
+            raise Refused(_("A result changed while you were looking, so nothing has been saved. Look again."))
+        if undone := drift.undone():
+            void_matches(bracket, undone, actor, _("Undone by a change in %(name)s.") % {"name": play_off.source})
+        bracket.rulings.filter(player__in=drift.leaving).delete()
+        replace_entrants(bracket, drift.field, 0 if Tournament(bracket).is_drawn else None, actor)
+    refresh_source(play_off.bracket)
+
+
+def refresh_source(bracket: Competition) -> None:
+    """Its tables show who went through. Call outside the bracket's lock, so that no writer holds both."""
+    if play_off := PlayOff.objects.filter(bracket=bracket).first():
+        with locked(play_off.source):
+            pass

@@ -1,0 +1,83 @@
+from datetime import timedelta
+from random import Random
+
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
+
+from league.models import Match
+from league.queries.tournaments.results import final_matches, results_in
+from league.queries.tournaments.state import Tournament
+from league.queries.tournaments.tables import tables_of
+from league.queries.tournaments.verification import tournament_differences
+from league.rules.tables import Record, build_tables
+from league.services.recalculation import request_replay
+from league.services.tournaments import checking, rulings
+from league.services.voiding import propose_void, void_matches
+from ratings.errors import Refused
+from tests.factories import play, player
+from tests.reporting_cast import report
+from tests.tournaments.building import correct, free_play
+
+pytestmark = pytest.mark.django_db
+
+
+def from_scratch(tournament, matches):
+    results = list(results_in(matches, {each.id: each for each in tournament.ruleset.outcomes}))
+    record = Record(results, groups=tournament.groups, withdrawals=tournament.withdrawals)
+    return build_tables(record, tournament.ruleset.championship)
+
+
+@pytest.mark.parametrize("tiebreaks", ["head_to_head", "score_difference,buchholz"])
+def test_tables_from_totals_equal_those_from_every_match(tiebreaks):
+    league, random, now = free_play(tiebreaks=tiebreaks), Random(1), timezone.now()
+
+    def anything():
+        a, b, c, d = random.sample("ABCDEFGH", 4)
+        return random.choice([(f"{a}>{b}", [2, 1]), (f"{a}={b}", [1, 1]), (f"{a}+{c}>{b}+{d}", None)])
+
+    matches = [play(league, *anything(), at=now - timedelta(hours=hours)) for hours in range(20)]
+    for match in matches[:12:3]:
+        correct(match, *anything(), outcome="Forfeit")
+    void_matches(league, [match.pk for match in matches[1:9:3]], None)
+    rulings.make_rulings(league, rulings.withdrawal(player("C"), "annul"), None)
+    league.refresh_from_db()
+    final, earlier = final_matches(league), now - timedelta(hours=9)
+    for tournament, counted in (
+        (Tournament(league), final),
+        (Tournament(league, until=earlier), final.filter(at__lte=earlier)),
+        (Tournament(league, events=propose_void(league, [matches[2].pk]).events), final.exclude(pk=matches[2].pk)),
+    ):
+        assert tables_of(tournament) == from_scratch(tournament, counted)
+    assert list(tournament_differences(league)) == []
+
+
+def test_a_table_without_ties_reads_no_match():
+    league = free_play()
+    play(league, "A>B")
+    with CaptureQueriesContext(connection) as queries:
+        tables_of(Tournament(league))
+    assert not any(f'FROM "{Match._meta.db_table}"' in each["sql"] for each in queries)
+
+
+def test_verify_finds_a_wrong_total_and_a_replay_mends_it():
+    league = free_play()
+    play(league, "A>B")
+    league.totals.filter(player=player("A")).update(won=2)
+    assert list(tournament_differences(league)) == ["A: the stored totals do not follow from the matches."]
+    request_replay(league, None)
+    assert list(tournament_differences(league)) == []
+
+
+def test_a_full_championship_takes_corrections_but_no_more_matches_or_players(monkeypatch):
+    monkeypatch.setattr(checking, "MAX_MATCHES", 2)
+    monkeypatch.setattr(checking, "MAX_PLAYERS", 2)
+    league = free_play()
+    first = play(league, "A>B")
+    with pytest.raises(Refused, match="up to 2 players"):
+        play(league, "A>C")
+    report(league, "A", "A > B")
+    with pytest.raises(Refused, match="up to 2 matches"):
+        play(league, "A>B")
+    assert correct(first, "B>A").is_final_match
