@@ -4,14 +4,14 @@ from django.utils.translation import gettext_lazy
 
 from league.admin.base import LeagueAdmin
 from league.admin.pages import actor
-from league.admin_site import PEOPLE
+from league.admin_site import SITE
 from league.models import ApiToken
 from league.services.api_tokens import revoke_token
 
 
 @admin.register(ApiToken)
 class ApiTokenAdmin(LeagueAdmin):
-    group = PEOPLE
+    group = SITE
     summary = gettext_lazy("Keys for bots and scripts. People make their own on their account page; delete to revoke.")
     competition_path = None
     can_delete = True

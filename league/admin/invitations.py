@@ -14,10 +14,9 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 
 from league.admin.base import CompetitionFilter, LeagueAdmin
-from league.admin.competitions import SEASON
 from league.admin.pages import actor, found, page, page_url, render_page
 from league.admin.questions import Question, ask, posted
-from league.admin_site import PEOPLE, Link, ToDo
+from league.admin_site import PEOPLE, SHARING, Link, ToDo
 from league.forms.admissions import LettingInForm
 from league.forms.invitations import InvitationForm
 from league.models import Competition, Invitation, Job, Player
@@ -66,12 +65,12 @@ class InvitationAdmin(LeagueAdmin):
         return link if invitation.is_usable else ""
 
     def competition_links(self, request: HttpRequest, competition: Competition) -> Iterable[Link]:
-        yield Link(_("Invite someone"), page_url(Invitation, "add", competition=competition.pk), self.summary, SEASON)
+        yield Link(_("Invite someone"), page_url(Invitation, "add", competition=competition.pk), self.summary, SHARING)
         summary = _("A link for each player, to take over their own record.")
-        yield Link(_("Invite the players"), page_url(competition, "invite_players"), summary, SEASON)
+        yield Link(_("Invite the players"), page_url(competition, "invite_players"), summary, SHARING)
         if not competition.is_public and in_doubt().exists() and kept_out(competition).exists():
             summary = _("Some of its players have an account that cannot see it yet.")
-            yield Link(_("Let players in"), page_url(competition, "let_in"), summary, SEASON)
+            yield Link(_("Let players in"), page_url(competition, "let_in"), summary, SHARING)
 
     def to_do(self, request: HttpRequest) -> Iterable[ToDo]:
         running = managed_competitions(request.user).filter(status=Competition.Status.OPEN)

@@ -10,11 +10,12 @@ from django.db.models import ForeignKey, Model
 from django.utils.translation import gettext as _
 
 from league.models import FormerId, Merge, Participant, Player, PreviousRank, Standing, StartingRating
+from league.models.tournament import Total
 from league.queries.merges import player_relations, rows_of
 from ratings.errors import Refused
 
 # These follow the events, or record merges themselves.
-LEFT_ALONE: tuple[type[Model], ...] = (Participant, Standing, FormerId, Merge)
+LEFT_ALONE: tuple[type[Model], ...] = (Participant, Standing, Total, FormerId, Merge)
 # Where both have one of these, or the same many-to-many link, the duplicate's is set aside until an undo.
 SURVIVOR_WINS: tuple[type[Model], ...] = (StartingRating, PreviousRank)
 
