@@ -14,11 +14,10 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from league.admin.base import LeagueAdmin
-from league.admin.competitions import SEASON
 from league.admin.jobs import JobAdmin
 from league.admin.pages import actor, page, page_url
 from league.admin.questions import Question, ask
-from league.admin_site import RECORDS, Link, ToDo
+from league.admin_site import RECORDS, SHARING, Link, ToDo
 from league.models import Competition, Job, Webhook, WebhookDelivery
 from league.services.webhooks.managing import delete_webhook, replace_secret, save_webhook, send_test
 
@@ -71,8 +70,8 @@ class WebhookAdmin(LeagueAdmin):
 
     def competition_links(self, request: HttpRequest, competition: Competition) -> Iterable[Link]:
         for webhook in competition.webhooks.order_by("name"):
-            yield Link(_("Webhook: %(name)s") % {"name": webhook}, page_url(webhook), group=SEASON)
-        yield Link(_("Add a webhook"), page_url(Webhook, "add", competition=competition.pk), self.summary, SEASON)
+            yield Link(_("Webhook: %(name)s") % {"name": webhook}, page_url(webhook), group=SHARING)
+        yield Link(_("Add a webhook"), page_url(Webhook, "add", competition=competition.pk), self.summary, SHARING)
 
     def to_do(self, request: HttpRequest) -> Iterable[ToDo]:
         """Those whose last attempt failed. Once a test gets through, there is nothing more to say."""

@@ -12,9 +12,16 @@ from league.api.acting import ActingFor
 from league.api.auth import account
 from league.api.finding import PlayerRef, find_entrants, managed_competition, visible_competition
 from league.api.shapes import Id, Input, Moment, Named, Output, Page, Paging, Reason, Time
-from league.models import Sanction
-from league.queries.access import managed_competitions
-from league.queries.fair_play.notices import SanctionNotice, current_sanctions, notice_of, notices_of, sanctions_told_to
+from league.models import Player, Sanction
+from league.models.sanction import SanctionQuerySet
+from league.queries.fair_play.notices import (
+    SanctionNotice,
+    current,
+    notice_of,
+    notices_of,
+    sanctions_relayed_by,
+    sanctions_told_to,
+)
 from league.queries.reporters import Reporter
 from league.rules.fair_play.identifiers import MAX_LENGTH
 from league.services.fair_play.cases import MOST_CITED, report_player
@@ -130,23 +137,21 @@ def report_a_player(request: HttpRequest, slug: str, acting: Query[ActingFor], b
 @router.get("/sanctions", response=Page[SanctionOut])
 def list_own_sanctions(request: HttpRequest, acting: Query[ActingFor], paging: Query[Paging]) -> object:
     """Your own, while they last and for 30 days after."""
-    sanctions = current_sanctions(acting.user(request))
-    if acting.is_given:
-        sanctions = sanctions.filter(case__competition__in=managed_competitions(request.user))
-    return paging.page(notices_of(sanctions), _described)
+    return paging.page(notices_of(current(_own(request, acting.named(request)))), _described)
 
 
 @router.post("/sanctions/{int:id}/appeal", response=SanctionOut)
 def appeal_a_sanction(request: HttpRequest, id: int, acting: Query[ActingFor], body: AppealIn) -> object:
     """Once for each sanction, while it is in force."""
-    own = sanctions_told_to(acting.user(request))
-    if acting.is_given:
-        own = own.filter(case__competition__in=managed_competitions(request.user))
-    if (sanction := own.filter(pk=id).first()) is None:
+    player = acting.named(request)
+    if (sanction := _own(request, player).filter(pk=id).first()) is None:
         raise Http404(_("You have no such sanction."))
-    with acting.writing(request, sanction.case.competition) as user:
-        appeal_sanction(sanction, user, body.reason)
+    appeal_sanction(sanction, account(request), body.reason, for_player=player)
     return _described(notice_of(Sanction.objects.get(pk=id)))
+
+
+def _own(request: HttpRequest, named: Player | None) -> SanctionQuerySet:
+    return sanctions_relayed_by(request.user, named) if named else sanctions_told_to(account(request))
 
 
 def _described(notice: SanctionNotice) -> dict[str, object]:

@@ -12,7 +12,7 @@ from league.forms.fair_play_settings import SECTIONS
 from league.labels import EFFECTS
 from league.models import Appeal, Competition, FairPlayRecord, Player, Sanction
 from league.models.sanction import TIERS, TRIGGERS
-from league.queries.fair_play.notices import current_sanctions
+from league.queries.fair_play.notices import current, sanctions_told_to
 from league.queries.fair_play.restrictions import public_mark
 from league.queries.reporters import selves_of
 from league.rules.fair_play.judging import Verdict
@@ -143,7 +143,7 @@ def may_report_player(context: template.Context, player: Player, competition: Co
 
 @register.inclusion_tag("league/fair_play/in_inbox.html", takes_context=True)
 def fair_play_in_inbox(context: template.Context) -> dict[str, Any]:
-    return {"has_notices": current_sanctions(context["request"].user).exists()}
+    return {"has_notices": current(sanctions_told_to(context["request"].user)).exists()}
 
 
 def _details(details: dict[str, Any]) -> Iterator[object]:

@@ -5,7 +5,7 @@ from django.contrib.auth.models import User
 from django.test import Client
 
 from league.admin.pages import page_url
-from league.models import Appeal, FairPlayCase
+from league.models import Appeal, FairPlayCase, FairPlayRecord
 from league.services.confirming import NotAllowed
 from league.services.fair_play import penalties
 from league.services.fair_play.cases import open_case
@@ -104,3 +104,14 @@ def test_lifting_one_sanction_warns_of_the_others(ladder, staff):
     hard = sanction(ladder, "Ada", 3)
     form = Organiser(staff).visit(page_url(hard.case, "decide", sanction=hard.pk))
     assert "until you lift them too: Tier 1: soft." in form.text
+
+
+def test_a_bot_passes_on_the_notice_and_the_appeal_of_a_player_without_an_account(ladder, staff):
+    play(ladder, "Di>Bob")
+    watch, imposed = sanction(ladder, "Di", 0), sanction(ladder, "Di", 1)
+    bot, plea = Api(staff), {"reason": "Not me"}
+    assert [each["id"] for each in bot.get("/sanctions", as_player="Di")["items"]] == [imposed.pk]
+    bot.post(f"/sanctions/{watch.pk}/appeal?as_player=Di", plea, 404)
+    bot.post(f"/sanctions/{imposed.pk}/appeal?as_player=Bob", plea, 404)
+    assert not bot.post(f"/sanctions/{imposed.pk}/appeal?as_player=Di", plea)["can_appeal"]
+    assert FairPlayRecord.objects.get(action="appeal.made").reviewer_id == staff.pk

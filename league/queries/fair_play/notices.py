@@ -7,9 +7,9 @@ from django.contrib.auth.models import User
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from league.models import Appeal, Sanction
+from league.models import Appeal, Player, Sanction
 from league.models.sanction import SanctionQuerySet
-from league.queries.access import Visitor, visible_competitions
+from league.queries.access import Visitor, managed_competitions, visible_competitions
 from league.queries.fair_play.evidence import latest_games, minutes_played
 from league.queries.fair_play.policy import settings_of
 from league.queries.reporters import selves_of
@@ -45,14 +45,21 @@ def sanctions_told_to(user: Visitor) -> SanctionQuerySet:
     return told.filter(player__user__in=banned_accounts().filter(pk=user.pk))
 
 
-def current_sanctions(user: Visitor) -> QuerySet[Sanction]:
+def sanctions_relayed_by(organiser: Visitor, player: Player) -> SanctionQuerySet:
+    """Those that a bot may read and appeal against for a player, who needs no account."""
+    selves = Player.objects.filter(Q(pk=player.pk) | Q(members=player))
+    told = Sanction.objects.filter(tier__gte=Tier.SOFT, player__in=selves)
+    return told.filter(case__competition__in=managed_competitions(organiser))
+
+
+def current(sanctions: SanctionQuerySet) -> QuerySet[Sanction]:
     lately = timezone.now() - SHOWN_AFTER_ENDING
     calibration = Q(lifted=Sanction.Lifted.REINSTATED) & (Q(calibrated_at=None) | Q(calibrated_at__gt=lately))
-    return sanctions_told_to(user).filter(Q(ends_at__gt=lately) | calibration).order_by("-pk")
+    return sanctions.filter(Q(ends_at__gt=lately) | calibration).order_by("-pk")
 
 
 def notices_for(user: User) -> list[SanctionNotice]:
-    return notices_of(current_sanctions(user))
+    return notices_of(current(sanctions_told_to(user)))
 
 
 def notices_of(sanctions: QuerySet[Sanction]) -> list[SanctionNotice]:

@@ -7,9 +7,9 @@ from django.contrib.auth.models import User
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from league.models import Appeal, FairPlayCase, Sanction
+from league.models import Appeal, FairPlayCase, Player, Sanction
 from league.queries.fair_play.evidence import minutes_played
-from league.queries.fair_play.notices import sanctions_told_to
+from league.queries.fair_play.notices import sanctions_relayed_by, sanctions_told_to
 from league.rules.fair_play.sanctions import Tier
 from league.services.checking import clean_reason
 from league.services.confirming import NotAllowed, Outdated
@@ -21,10 +21,11 @@ from league.services.fair_play.mail import tell_player
 from ratings.errors import Refused
 
 
-def appeal_sanction(sanction: Sanction, user: User, reason: str) -> Appeal:
-    """Once for each sanction. It puts the case back in front of staff."""
+def appeal_sanction(sanction: Sanction, user: User, reason: str, for_player: Player | None = None) -> Appeal:
+    """Once for each sanction. It puts the case back in front of staff, whose bot can pass one on `for_player`."""
     reason = clean_reason(reason, required=True)
-    if not sanctions_told_to(user).filter(pk=sanction.pk).exists():
+    own = sanctions_relayed_by(user, for_player) if for_player else sanctions_told_to(user)
+    if not own.contains(sanction):
         raise NotAllowed(_("You can only appeal against a sanction of your own."))
     with guarded(sanction.case.competition):
         sanction.refresh_from_db()
@@ -35,7 +36,7 @@ def appeal_sanction(sanction: Sanction, user: User, reason: str) -> Appeal:
         if not sanction.is_in_force:
             raise Outdated(_("This sanction has ended."))
         FairPlayCase.objects.filter(pk=sanction.case_id).update(status=FairPlayCase.Status.OPEN, urgent=True)
-        log.record(sanction.case, "appeal.made", sanction=sanction.pk)
+        log.record(sanction.case, "appeal.made", user if for_player else None, sanction=sanction.pk)
         return Appeal.objects.create(sanction=sanction, reason=reason, made_at=timezone.now())
 
 
