@@ -1,9 +1,8 @@
-"""One matchmaking pass at 5v5, over 1,000 and 10,000 tickets: python -m benchmarks.matcher [--stored-only]
+"""One matchmaking pass at 5v5, over 1,000 and 10,000 tickets: python -m benchmarks.matcher
 
-First the CPU time of the matcher alone, then a whole pass with its database work.
+First a whole pass with its database work, then the CPU time of the matcher alone on harder queues.
 """
 
-import sys
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import timedelta
@@ -26,7 +25,7 @@ from league.services.queues.setting_up import add_role_template, create_queue
 from league.services.queues.timers import run_queues
 
 NOW = 60
-REPEATS = 5
+REPEATS = 3
 PLAIN = Queue.from_preset("community", 5)
 WITH_ROLES = replace(PLAIN, roles=FIVE_A_SIDE)
 REGIONS = tuple(Region(name) for name in ("Europe", "America", "Asia", "Oceania"))
@@ -83,6 +82,7 @@ CASES: dict[str, tuple[Queue, Callable[[int, Random], Ticket]]] = {
     "Unmatchable: trios only": (PLAIN, lambda number, random: party(number, random, 3)),
     "Unmatchable: no split even enough": (replace(PLAIN, schedule=(Step(0, None, gap=0),)), scattered),
 }
+STORED = ("Solos", "Parties", "Parties and roles")
 
 
 def measure(queue: Queue, invent: Callable[[int, Random], Ticket], count: int) -> tuple[float, float]:
@@ -139,12 +139,13 @@ def measure_stored(name: str) -> None:
     queue.delete()
 
 
+def measure_alone(name: str) -> None:
+    (small, _), (large, matched) = (measure(*CASES[name], count) for count in (1000, 10_000))
+    detail = f"{small:.2f} s, then {large:.2f} s of CPU; {matched:.1%} matched"
+    report(f"The matcher alone, 10,000 over 1,000: {name.lower()}", large / small, at_most=15, detail=detail)
+
+
 if __name__ == "__main__":
-    if "--stored-only" not in sys.argv:
-        print(f"{'Tickets':<36}{'1,000':>9}{'10,000':>9}{'Ratio':>8}{'Matched':>9}")
-        for name, (queue, invent) in CASES.items():
-            (small, _), (large, matched) = (measure(queue, invent, count) for count in (1000, 10_000))
-            print(f"{name:<36}{small:>7.2f} s{large:>7.2f} s{large / small:>7.1f}×{matched:>9.1%}", flush=True)
     print(f"{connection.vendor:<10} An idle round: {1000 * timed(run_queues, 101):.1f} ms")
-    for name in ("Solos", "Parties", "Parties and roles"):
-        measure_stored(name)
+    for name in CASES:
+        (measure_stored if name in STORED else measure_alone)(name)

@@ -19,7 +19,7 @@ def test_the_manuals_client_plays_a_ranked_match(transactional_db, ladder, live_
     queue_for(ladder, team_size=5, name="Scrims")
     for uid, name in enumerate(FOUR, start=1):
         ExternalId.objects.create(player=player(name), provider="discord", uid=uid)
-    [script] = re.findall(r"```python\n(.*?)```", (ROOT / "docs/matchmaking.md").read_text(), re.DOTALL)
+    [script] = re.findall(r"```python\n(.*?)```", (ROOT / "docs/api.md").read_text(), re.DOTALL)
     token = create_token(organiser(ladder), "Bot", None)
     with Machine(tmp_path, [sys.executable], SITE_URL=live_server.url, TOKEN=token, NO_PROXY="*") as machine:
         client = machine.start("-c", script)
