@@ -17,7 +17,7 @@ ON_THEIR_OWN = {
     "replay": ("Replaying and importing the sheet", "replay"),
     "load": ("Standings under load", "load --seconds 1"),
     "private-load": ("A private competition's standings under load", "load --seconds 1 --private"),
-    "matcher": ("Matchmaking", "matcher --stored-only"),
+    "matcher": ("Matchmaking", "matcher"),
     "draws": ("Draws", "draws"),
 }
 PARTS = (*ON_BOTH_SITES, *ON_THEIR_OWN)
