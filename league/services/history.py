@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from league.db import writing
@@ -22,7 +23,8 @@ from ratings import ENGINE_VERSION
 from ratings.events import Side
 from ratings.replay import apply
 
-EVENT_FIELDS = ("id", "competition", "kind", "status", "at", "day", "outcome", "sides")
+ALL_FIELDS = (*COLUMNS, "competition", "at", "reason")
+MATCH_FIELDS = ("id", "competition", "kind", "status", "at", "day", "outcome", "sides")
 # Enough to amortise a round trip, and few enough that a million matches are never all in memory twice.
 MATCHES_PER_WRITE = 50_000
 
@@ -64,18 +66,27 @@ def store_freezes(competition: Competition, changes: Sequence[Event]) -> None:
 
 
 def store_changed(competition: Competition, events: Sequence[Event], cause: str) -> None:
-    """Save changed copies of many stored events. Their times must be as they were."""
-    for batch in writing.batches(events, 500):
+    """Save the new statuses of many stored events."""
+    for batch in writing.batches(events):
         ids = [event.pk for event in batch]
-        stored = Event.objects.filter(pk__in=ids)
-        competition.match_count -= stored.filter(kind=Event.Kind.MATCH, status=Event.Status.FINAL).count()
+        competition.match_count -= _final_matches(Event.objects.filter(pk__in=ids))
         competition.match_count += sum(event.is_final_match for event in batch)
         totals.take_out(competition, ids)
-        Event.objects.bulk_update(batch, ["status", "sides", "statistics"])
+        for status in {event.status for event in batch}:
+            Event.objects.filter(pk__in=[event.pk for event in batch if event.status == status]).update(status=status)
         totals.put_in(competition, ids)
-        participants.index(competition, batch, replacing=True)
     if events:
         owe(competition, min(event.at for event in events), cause)
+
+
+def store_relabelled(competition: Competition, events: Sequence[Event], giver: int, taker: int) -> None:
+    """Save copies of stored events that name one player in place of another. The ledger is the caller's to mend."""
+    for batch in writing.batches(events):
+        ids = [event.pk for event in batch]
+        totals.take_out(competition, ids)
+        writing.replace(Event, ALL_FIELDS, _rows(competition, batch))
+        Participant.objects.filter(event__in=ids, player=giver).update(player=taker)
+        totals.put_in(competition, ids)
 
 
 def store_matches(competition: Competition, matches: Sequence[BulkMatch], cause: str) -> list[int]:
@@ -90,7 +101,7 @@ def store_matches(competition: Competition, matches: Sequence[BulkMatch], cause:
             stored_at, day = times[at]
             events.append((pk, key, "match", "final", stored_at, day, outcome, to_json(sides)))
             index += participants.rows_of(pk, key, stored_at, sides)
-        writing.insert(Event, EVENT_FIELDS, events)
+        writing.insert(Event, MATCH_FIELDS, events)
         writing.insert(Participant, participants.FIELDS, index)
         ids += batch_ids
     if matches:
@@ -104,8 +115,7 @@ def store_matches(competition: Competition, matches: Sequence[BulkMatch], cause:
 
 def store_events(competition: Competition, events: Sequence[Event], cause: str) -> None:
     """Save many checked events of any kind and status, whose ids come from `writing.reserve_ids`."""
-    rows = [(*to_row(each), competition.pk, writing.adapt_time(each.at), each.reason) for each in events]
-    writing.insert(Event, (*COLUMNS, "competition", "at", "reason"), rows)
+    writing.insert(Event, ALL_FIELDS, _rows(competition, events))
     participants.index(competition, events, replacing=False)
     _resume_play(competition, events)
     if events:
@@ -131,12 +141,20 @@ def remove(competition: Competition, ids: Sequence[int], cause: str) -> None:
         reversals = Event.objects.filter(reverses__in=batch).values_list("pk", flat=True)
         events = Event.objects.filter(pk__in=[*batch, *reversals], competition=competition)
         times += events.order_by("at").values_list("at", flat=True)[:1]
-        competition.match_count -= events.filter(kind=Event.Kind.MATCH, status=Event.Status.FINAL).count()
+        competition.match_count -= _final_matches(events)
         totals.take_out(competition, batch)
         Participant.objects.filter(event__in=events).delete()
         events.update(status=Event.Status.REMOVED)
     if times:
         owe(competition, min(times), cause)
+
+
+def _rows(competition: Competition, events: Sequence[Event]) -> list[writing.Row]:
+    return [(*to_row(each), competition.pk, writing.adapt_time(each.at), each.reason) for each in events]
+
+
+def _final_matches(events: QuerySet[Event]) -> int:
+    return events.filter(kind=Event.Kind.MATCH, status=Event.Status.FINAL).count()
 
 
 def _resume_play(competition: Competition, events: Sequence[Event | BulkMatch]) -> None:

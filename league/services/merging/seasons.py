@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from league.db import writing
-from league.models import Competition, Event, FormerId, LedgerRow, Participant, Player
+from league.models import Competition, Event, FormerId, LedgerRow, Player
 from league.models.fields import to_packed
 from league.models.recalculation import BEGINNING
 from league.queries.previews import Proposal
@@ -57,25 +57,23 @@ def handovers(
 def hand_over(handover: Handover, cause: str) -> None:
     """The starting ratings themselves move with the player's other belongings."""
     with locked(handover.competition) as competition:
+        history.store_relabelled(competition, handover.events, handover.giver.pk, handover.taker.pk)
         if competition.is_finished:
-            _relabel(competition, handover)
-            return
-        history.store_changed(competition, handover.events, cause)
-        if handover.starts and competition.events.exists():
+            _relabel_numbers(competition, handover)
+        elif handover.starts and competition.events.exists():
             owe(competition, BEGINNING, cause)
+        elif handover.events:
+            owe(competition, min(event.at for event in handover.events), cause)
 
 
-def _relabel(competition: Competition, handover: Handover) -> None:
+def _relabel_numbers(competition: Competition, handover: Handover) -> None:
     """All of the giver's part, in a season where the taker has none."""
     giver, taker = handover.giver.pk, handover.taker.pk
-    Event.objects.bulk_update(handover.events, ["sides", "statistics"], batch_size=500)
     for batch in writing.batches(handover.events):
         stored = LedgerRow.objects.filter(pk__in=[event.pk for event in batch])
         rows = [(row.pk, to_packed(relabel_entries(row.entries, {giver: taker}))) for row in stored]
         writing.replace(LedgerRow, ("event", "entries"), rows)
-    Participant.objects.filter(competition=competition, player=giver).update(player=taker)
     competition.standings.filter(player=giver).update(player=taker)
-    competition.totals.filter(player=giver).update(player=taker)
 
     former = competition.former_ids.filter(player=giver)
     rated_as = former.values_list("rated_as", flat=True).first() or giver
