@@ -55,6 +55,15 @@ class Recognition:
         """Event ids by fingerprint, for rows that those sheets had and this one has not."""
         return {key: pk for sheet in self.sheet_ids for key, pk in self._missing[sheet].items()}
 
+    @property
+    def missing(self) -> dict[int, int]:
+        """The same for every earlier sheet, related or not."""
+        return {key: pk for rows in self._missing.values() for key, pk in rows.items()}
+
+    def lose(self, ids: Collection[int]) -> None:
+        """Count some of the missing as lost."""
+        self.lost |= {key: pk for key, pk in self.missing.items() if pk in ids}
+
 
 def table_after(
     competition: Competition,

@@ -162,3 +162,74 @@ def test_a_damaged_export_is_refused(bring, damage):
     with pytest.raises(CommandError):
         bring(json.dumps(export), "copy", "--create")
     assert Competition.objects.count() == 1
+
+
+def sheet(*rows):
+    return HEADER + "".join(f"2024-01-{row}\n" for row in rows)
+
+
+def dates(competition):
+    return sorted(each.starts_at.day for each in competition.fixtures.all())
+
+
+@pytest.mark.parametrize("header", [HEADER, HEADER.replace("played_at", "note")])
+def test_an_edited_score_is_asked_about_however_many_fixtures_have_been_played_since(bring, header):
+    bring(sheet("01,A,B,2,0", "08,A,C,,", "15,B,C,,").replace(HEADER, header), "league", *NEW)
+    later = sheet("01,A,B,2,1", "08,A,C,1,0", "15,B,C,1,0").replace(HEADER, header)
+    with pytest.raises(CommandError, match=r"(?s)1 of its rows has since been changed.*A – B, 2–0"):
+        bring(later, "league")
+    bring(later, "league", "--changed-rows", "replace")
+    league = Competition.objects.get()
+    assert (league.match_count, waiting(league), standings("league")[0]["score_against"]) == (3, [], 1)
+
+
+def test_a_result_that_was_entered_on_the_site_as_well_is_asked_about(bring):
+    bring(sheet("08,A,C,,", "15,B,C,,"), "league", *NEW)
+    play(Competition.objects.get(), "A>C")
+    with pytest.raises(CommandError, match="has since been changed"):
+        bring(sheet("09,A,C,1,0", "15,B,C,1,0"), "league")
+
+
+@pytest.mark.parametrize("moved", ["A,C", "C,A"])
+def test_a_fixture_follows_its_row_there_and_back_and_an_undo_restores_it(bring, moved):
+    first, second = sheet("01,A,B,2,0", "08,A,C,,", "15,B,C,,"), sheet("01,A,B,2,0", f"09,{moved},,", "16,B,C,,")
+    bring(first, "league", *NEW)
+    league = Competition.objects.get()
+    for text, days in (second, [9, 16]), (first, [8, 15]), (second, [9, 16]):
+        bring(text, "league")
+        assert dates(league) == days
+    undo_import(Import.objects.latest("pk"), None)
+    assert dates(league) == [8, 15]
+
+
+@pytest.mark.parametrize(("answer", "days"), [("replace", [9, 16]), ("keep", [8, 9, 15, 16])])
+def test_fixtures_that_have_all_moved_may_be_further_meetings_so_the_organiser_says(bring, answer, days):
+    bring(sheet("08,A,C,,", "15,B,C,,"), "league", *NEW)
+    with pytest.raises(CommandError, match="2 of its rows"):
+        bring(sheet("09,A,C,,", "16,B,C,,"), "league")
+    bring(sheet("09,A,C,,", "16,B,C,,"), "league", "--changed-rows", answer)
+    assert dates(Competition.objects.get()) == days
+
+
+def test_keeping_a_changed_result_does_not_keep_a_fixture_at_its_old_date(bring):
+    known = ("01,A,B,2,0", "02,A,D,2,0", "03,B,D,2,0")
+    bring(sheet(*known, "04,C,D,1,0", "08,A,C,,"), "league", *NEW)
+    bring(sheet(*known, "09,C,A,,"), "league", "--changed-rows", "keep")
+    league = Competition.objects.get()
+    assert (league.match_count, dates(league)) == (4, [9])
+
+
+def test_a_weeks_results_and_the_return_matches_come_in_sheets_of_their_own(bring):
+    bring(sheet("01,A,B,,", "08,A,C,,", "15,B,C,,"), "league", *NEW)
+    bring(sheet("01,A,B,2,0"), "league")
+    bring(sheet("21,B,A,,", "22,C,A,,", "23,C,B,,"), "league")
+    bring(sheet("21,B,A,2,0"), "league")
+    league = Competition.objects.get()
+    assert (league.match_count, dates(league)) == (2, [8, 15, 22, 23])
+
+
+def test_a_sheet_past_the_limit_creates_nothing(bring, monkeypatch):
+    monkeypatch.setattr("league.services.tournaments.checking.MAX_MATCHES", 2)
+    with pytest.raises(CommandError, match="up to 2 matches"):
+        bring(sheet("01,A,B,2,0", "02,A,C,2,0", "03,B,C,,"), "league", *NEW)
+    assert not Competition.objects.exists()

@@ -1,7 +1,6 @@
 """A sheet that goes into a championship. Rows without a result become fixtures, and results take fixtures' places."""
 
-from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence, Set
 from copy import copy
 
 from django.utils.translation import gettext as _
@@ -10,9 +9,9 @@ from django.utils.translation import ngettext
 from league.db.writing import batches
 from league.models import Competition, Event, Fixture
 from league.queries.imports import Recognition
-from league.queries.tournaments.games import Game
 from league.queries.tournaments.state import Tournament
 from league.rules import sheets
+from league.rules.formats.round_robin import MAX_FIXTURES
 from league.rules.importing import Choices, Report
 from league.rules.names import name_key
 from league.rules.progress import Progress
@@ -21,8 +20,9 @@ from league.rules.sheets.fingerprints import Fingerprints
 from league.services.audit import Actor
 from league.services.checking import check_in_season, check_result
 from league.services.importing.cast import Cast
+from league.services.importing.championship_changes import Pool, find_changes
 from league.services.importing.sheets import MAX_LISTED_SKIPS, SheetContents
-from league.services.tournaments.checking import caps_so_far
+from league.services.tournaments.checking import caps_so_far, require_room
 from league.services.tournaments.reconciling import add_fixtures, delete_scheduled, reconcile
 from ratings.errors import Refused
 from ratings.events import Side
@@ -36,6 +36,8 @@ class ChampionshipSheet(SheetContents):
         self._report, self._is_drawn = report, is_drawn
         if self._fixtures:
             report.skipped, report.skipped_count = self._sheet.skipped[:MAX_LISTED_SKIPS], len(self._sheet.skipped)
+        if len(self._fixtures) > MAX_FIXTURES:
+            raise Refused(_("A sheet can have up to %(limit)s rows without a result.") % {"limit": f"{MAX_FIXTURES:,}"})
         taker = Fingerprints()
         self.fingerprints = [*self.fingerprints, *(taker.take(_content(each)) for each in self._fixtures)]
 
@@ -54,10 +56,21 @@ class ChampionshipSheet(SheetContents):
             )
             self._report.notes.append(note % {"count": f"{len(self._unplayed):,}"})
 
-    def supersedes(self, lost: Collection[int]) -> bool:
+    def supersedes(self, competition: Competition, recognition: Recognition, cast: Cast) -> Set[int]:
         """A fixture's row is expected to change: it is moved, or it gets its result."""
-        played = Event.objects.exclude(status=Event.Status.SCHEDULED)
-        return not any(played.filter(pk__in=batch).exists() for batch in batches(list(lost)))
+        played = Event.objects.exclude(status=Event.Status.SCHEDULED).values_list("pk", flat=True)
+        lost = list(recognition.lost.values())
+        fixtures = set(lost).difference(*(played.filter(pk__in=batch) for batch in batches(lost)))
+        changes = find_changes(
+            recognition,
+            self._waiting(Tournament(competition)),
+            [(_sides(row, cast), row.played_at) for row in self._rows] if recognition.imports else [],
+            [_sides(row, cast) for row in self._unplayed],
+            is_drawn=self._is_drawn,
+        )
+        recognition.lose(changes.doubtful | changes.moved)
+        self._growth = len(self.new) - changes.settled - len(changes.moved)
+        return fixtures | changes.moved
 
     def names(self) -> Sequence[str]:
         rows: list[sheets.Result | sheets.Fixture] = [*self._rows, *self._unplayed]
@@ -65,6 +78,8 @@ class ChampionshipSheet(SheetContents):
         return list(dict.fromkeys(name for row in rows for name in row.side_a + row.side_b))
 
     def check(self, competition: Competition, ruleset: Ruleset, cast: Cast) -> None:
+        if self._growth > 0 and not self._is_drawn:
+            require_room(competition, self._growth, set(cast.ids.values()))
         for row in self._unplayed:
             try:
                 check_result(competition, _sides(row, cast))
@@ -79,39 +94,37 @@ class ChampionshipSheet(SheetContents):
         reconcile(competition)
         taken = self._find_places(competition, cast)
         ids = super().store(competition, cast, actor, progress)
-        for pk, game in zip(ids, taken, strict=False):
-            if game and game.round:
-                Fixture.objects.filter(event=game.id).update(event=pk)
-        delete_scheduled([game.id for game in taken if game])
+        for pk, scheduled in zip(ids, taken, strict=True) if self._is_drawn else ():
+            Fixture.objects.filter(event=scheduled).update(event=pk)
+        delete_scheduled(list(filter(None, taken)))
         planned = [
             (Fixture(starts_at=row.played_at), [side.players for side in _sides(row, cast)]) for row in self._unplayed
         ]
         return [*ids, *add_fixtures(competition, planned)]
 
-    def _find_places(self, competition: Competition, cast: Cast) -> list[Game | None]:
-        """The fixture, if any, that each new result settles and that each new fixture is a rescheduling of.
+    def _waiting(self, tournament: Tournament) -> Pool:
+        """A fixture that the sheet still lists is another meeting of the same sides."""
+        return Pool(
+            (game.id, game.sides)
+            for game in tournament.games
+            if game.is_scheduled and game.id not in self._known and not tournament.is_forfeited(game)
+        )
 
-        One that the sheet still lists is another meeting of the same sides.
-        """
-        tournament, waiting = Tournament(competition), defaultdict(list)
-        for game in tournament.games:
-            if game.is_scheduled and game.id not in self._known:
-                waiting[_line_ups(game.sides)].append(game)
+    def _find_places(self, competition: Competition, cast: Cast) -> list[int | None]:
+        """The fixture's match, if any, that each new result settles."""
+        waiting = self._waiting(Tournament(competition))
         caps, taken = caps_so_far(competition, list(cast.ids.values())), []
         for row in self._rows:
             sides = _sides(row, cast)
-            theirs = waiting[_line_ups(sides)] or (waiting[_line_ups(sides[::-1])] if self._is_drawn else [])
-            taken.append(theirs.pop(0) if theirs else None)
+            taken.append(waiting.take(sides, either_way=self._is_drawn or bool(self._known)))
             try:
-                if self._is_drawn and (taken[-1] is None or tournament.is_forfeited(taken[-1])):
+                if self._is_drawn and taken[-1] is None:
                     raise Refused(_("These sides have no fixture that is waiting for a result."))
                 caps.add(sides)
             except Refused as refusal:
                 self._refuse_sides(row, str(refusal))
         self._errors.raise_if_any()
-        # A sheet with no row in common with an earlier one is more likely to be the rest of the season.
-        moved = (waiting[_line_ups(_sides(row, cast))] for row in self._unplayed if self._known)
-        return taken + [theirs.pop(0) for theirs in moved if theirs]
+        return taken
 
 
 def _content(row: sheets.Fixture) -> str:
@@ -120,7 +133,3 @@ def _content(row: sheets.Fixture) -> str:
 
 def _sides(row: sheets.Fixture | sheets.Result, cast: Cast) -> list[Side]:
     return [Side(tuple(cast.players[name].pk for name in names), 1) for names in (row.side_a, row.side_b)]
-
-
-def _line_ups(sides: Sequence[Side]) -> tuple[frozenset[int], ...]:
-    return tuple(frozenset(side.players) for side in sides)

@@ -1,6 +1,6 @@
 """Rows that a known sheet has lost. A changed row looks like one lost and one new, so the organiser has to say."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Sequence
 
 from django.utils.formats import date_format
 from django.utils.translation import gettext as _
@@ -16,14 +16,14 @@ from league.services import history
 MAX_LISTED = 10
 
 
-def question(recognition: Recognition) -> Question:
-    count = len(recognition.lost)
+def question(ids: Sequence[int]) -> Question:
+    count = len(ids)
     problem = ngettext(
         "This sheet was imported before, but %(count)s of its rows has since been changed or deleted:",
         "This sheet was imported before, but %(count)s of its rows have since been changed or deleted:",
         count,
     ) % {"count": f"{count:,}"}
-    listed = _describe(list(recognition.lost.values())[:MAX_LISTED]) + ["…"] * (count > MAX_LISTED)
+    listed = _describe(ids[:MAX_LISTED]) + ["…"] * (count > MAX_LISTED)
     advice = _(
         "Use --changed-rows replace to remove those matches and follow the sheet, "
         "or --changed-rows keep to keep them and add the new rows as well."
@@ -35,19 +35,16 @@ def question(recognition: Recognition) -> Question:
     return Question("\n".join([problem, *listed, advice]), option="changed_rows", choices=answers)
 
 
-def settle(competition: Competition, recognition: Recognition, answer: str | None) -> None:
-    """Either way, the question is not asked about these rows again. Call under the lock."""
+def settle(competition: Competition, recognition: Recognition, removed: Collection[int]) -> None:
+    """Remove these events and keep those of the other lost rows. Neither is asked about again. Call under the lock."""
     lost = recognition.lost
-    if answer == REPLACE:
-        history.remove(competition, list(lost.values()), _("Import"))
+    history.remove(competition, sorted(removed), _("Import"))
     for each in recognition.imports:
         rows = dict(zip(unpack(each.fingerprints), unpack(each.event_ids), strict=True))
         if gone := rows.keys() & lost.keys():
-            if answer == REPLACE:
-                kept = {fingerprint: pk for fingerprint, pk in rows.items() if fingerprint not in gone}
-                each.fingerprints, each.event_ids, each.size = pack(list(kept)), pack(list(kept.values())), len(kept)
-            else:
-                each.dropped = pack([*unpack(each.dropped), *gone])
+            kept = {fingerprint: pk for fingerprint, pk in rows.items() if pk not in removed}
+            each.fingerprints, each.event_ids, each.size = pack(list(kept)), pack(list(kept.values())), len(kept)
+            each.dropped = pack([*unpack(each.dropped), *(gone & kept.keys())])
             each.save()
 
 

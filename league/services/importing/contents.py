@@ -1,5 +1,5 @@
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from datetime import datetime
 
 from league.models import Competition, OutcomeType
@@ -35,9 +35,9 @@ class Contents(ABC):
     def choose(self, competition: Competition, recognition: Recognition) -> None:
         self.new = recognition.new
 
-    def supersedes(self, lost: Collection[int]) -> bool:
-        """Whether these events, whose rows have left the sheet, can go without asking."""
-        return False
+    def supersedes(self, competition: Competition, recognition: Recognition, cast: Cast) -> Set[int]:
+        """The events, among those whose rows are lost, that can go without asking. It may find more to be lost."""
+        return set()
 
     @abstractmethod
     def names(self) -> Sequence[str]:

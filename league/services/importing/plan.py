@@ -33,9 +33,10 @@ class Plan:
         require_known(order.actor, self.cast.players)
         report.notes += doubts_about(competition, self.cast.players.values(), order.actor)
         self.outcomes = target.lacking_outcomes(competition, contents.outcomes()) if order.create else []
+        superseded = contents.supersedes(competition, self.recognition, self.cast)
         lost = list(self.recognition.lost.values())
-        self.changed_rows = REPLACE if contents.supersedes(lost) else order.choices.changed_rows
-        self.removed = lost if self.changed_rows == REPLACE else []
+        self.doubtful = [pk for pk in lost if pk not in superseded]
+        self.removed = set(lost) if order.choices.changed_rows == REPLACE else set(lost) & superseded
         self._fill_in_report()
 
     def check(self) -> None:
@@ -43,14 +44,15 @@ class Plan:
             require_open(self.competition)
         ruleset = target.with_outcomes(self.competition.ruleset, self.outcomes)
         self.contents.check(self.competition, ruleset, self.cast)
-        if self.recognition.lost and not self.changed_rows:
-            raise changed_rows.question(self.recognition)
+        if self.doubtful and not self.order.choices.changed_rows:
+            raise changed_rows.question(self.doubtful)
 
     def store(self, progress: Progress) -> None:
         competition, contents, cast, order = self.competition, self.contents, self.cast, self.order
         copies = replacing.copy_lost(self.recognition) if self.removed else []
+        copies = [copy for copy in copies if self.recognition.lost[copy.fingerprint] in self.removed]
         if self.recognition.lost:
-            changed_rows.settle(competition, self.recognition, self.changed_rows)
+            changed_rows.settle(competition, self.recognition, self.removed)
         if cast.players or copies:
             replacing.set_aside(copies, self._add(progress))
         if cast.players or self.removed:
