@@ -1,5 +1,6 @@
 from datetime import timedelta
 from io import BytesIO
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -188,3 +189,9 @@ def test_a_corrected_sheet_takes_the_place_of_a_bad_one_and_keeps_the_answers(ad
     assert "This field is required" in refused.press("_corrected").text
     refused.press("_corrected", file=file(sheet("03/04/2024,A,B,1,0"))).press().press().press()
     assert str(Match.objects.get().played_on) == "2024-03-04"
+
+
+def test_a_small_workbook_that_unpacks_to_much_is_left_to_the_worker(admin):
+    with ZipFile(packed := BytesIO(), "w", ZIP_DEFLATED) as workbook:
+        workbook.writestr("sheet.xml", " " * (uploads.QUICK_UNPACKED_BYTES + 1))
+    assert "is being worked on" in upload(admin, packed.getvalue()).text

@@ -29,7 +29,7 @@ def read_worksheets(
     data: bytes, wanted: str | None, *, max_bytes: int, max_size: tuple[int, int]
 ) -> tuple[dict[str, bytes], list[str]]:
     """The wanted worksheet, or else every visible one, as delimited text; and the names of them all."""
-    if data.startswith(ZIP_SIGNATURE) and _unpacked_size(data) > max_bytes:
+    if unpacked_size(data) > max_bytes:
         raise Refused(
             _("The workbook unpacks to more than %(limit)s MB, which is the limit.") % {"limit": max_bytes // 1_000_000}
         )
@@ -67,12 +67,13 @@ def which_worksheet(problem: str, names: list[str]) -> Question:
     return Question(message, option="worksheet", choices={name: name for name in names})
 
 
-def _unpacked_size(data: bytes) -> int:
+def unpacked_size(data: bytes) -> int:
+    """Its own size, for a file that cannot be unpacked."""
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             return sum(member.file_size for member in archive.infolist())
-    except (zipfile.BadZipFile, NotImplementedError, ValueError) as error:
-        raise _unreadable() from error
+    except (zipfile.BadZipFile, NotImplementedError, ValueError):
+        return len(data)
 
 
 def _unreadable() -> Refused:

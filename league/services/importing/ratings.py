@@ -7,6 +7,7 @@ from league.queries.history import FIRST_UNSAVED_ID
 from league.queries.previews import Proposal
 from league.rules.importing import Choices
 from league.rules.sheets import BadRows, read_starting_ratings
+from league.rules.sheets.workbook import unpacked_size
 from league.services.audit import Actor
 from league.services.importing.cast import Cast
 from league.services.importing.order import reading_options
@@ -17,6 +18,7 @@ from ratings.arithmetic import round_half_up
 from ratings.errors import Refused
 
 MAX_RATINGS = 30_000
+MAX_MEGABYTES = 10  # It is read within a request.
 
 
 class RatingSheet:
@@ -24,6 +26,8 @@ class RatingSheet:
 
     def __init__(self, competition: Competition, data: bytes, choices: Choices, actor: Actor = None) -> None:
         require_unfinished(competition)
+        if unpacked_size(data) > MAX_MEGABYTES * 1_000_000:
+            raise Refused(_("A sheet of starting ratings can have at most %(limit)s MB.") % {"limit": MAX_MEGABYTES})
         rows = read_starting_ratings(data, reading_options(choices, teams=competition.ruleset.rates_teams))
         if len(rows) > MAX_RATINGS:
             raise Refused(_("A sheet can set at most %(limit)s starting ratings.") % {"limit": f"{MAX_RATINGS:,}"})

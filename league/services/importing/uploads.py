@@ -13,6 +13,7 @@ from league.models import Competition, ImportJob, Upload
 from league.rules.importing import Choices, Obstacle, Report
 from league.rules.progress import Progress
 from league.rules.sheets import BadRows, Question
+from league.rules.sheets.workbook import unpacked_size
 from league.services import jobs
 from league.services.delivery import deliver_on_commit
 from league.services.importing.order import Order, shortened
@@ -25,6 +26,7 @@ KEPT_FOR = timedelta(days=1)
 MAX_WAITING_UPLOADS = 10
 # Up to these, the work takes about a second, and is done in the request rather than behind a progress bar.
 QUICK_BYTES = 500_000
+QUICK_UNPACKED_BYTES = 2_000_000
 QUICK_MATCHES = 20_000
 
 
@@ -128,10 +130,16 @@ def _reset(job: ImportJob, **changes: object) -> int:
 
 
 def _dispatch(job: ImportJob) -> None:
-    if is_quick(job.competition) and Upload.objects.filter(job=job, size__lte=QUICK_BYTES).exists():
+    if is_quick(job.competition) and _is_small(job):
         run_import_job(job.pk)
     else:
         deliver_on_commit(job)
+
+
+def _is_small(job: ImportJob) -> bool:
+    """A workbook is an archive, and may unpack to hundreds of times its size."""
+    small = Upload.objects.filter(job=job, size__lte=QUICK_BYTES).values_list("data", flat=True)
+    return any(unpacked_size(zlib.decompress(data)) <= QUICK_UNPACKED_BYTES for data in small)
 
 
 def _work(job: ImportJob, progress: Progress, imported: list[tuple[Imported, User]]) -> None:
