@@ -10,20 +10,24 @@ from django.utils.translation import gettext as _
 from league.labels import SETTINGS, SYSTEMS, value_label
 from league.models import Player
 from league.rules.ruleset import Ruleset
+from league.rules.scales import Scale
 from league.rules.shifts import Position, Shift
 from league.rules.what_if import Findings, Table
 from ratings.evaluation import Bin, Scorecard
 
-# The plot's frame inside the SVG, whose axes are drawn in the template.
-LEFT, TOP, WIDTH, HEIGHT = 48, 10, 280, 240
+# A favourite's chance runs from a half to one, and what came of it from nothing to one.
+PREDICTED, OBSERVED = Scale(0.5, 1, 0.1), Scale(0, 1, 0.25)
+AXES = {
+    "gridlines": OBSERVED.gridlines("{:.0%}"),
+    "ticks": [(PREDICTED.across(each), f"{each:.0%}") for each in PREDICTED.ticks],
+}
 # A point made of fewer matches says more about luck than about the system.
 FEWEST_IN_A_POINT = 5
 
 
 class Point(NamedTuple):
-    x: int
-    y: int
-    bin: Bin
+    x: str
+    y: str
 
 
 class Line(NamedTuple):
@@ -91,8 +95,7 @@ def _settings(ruleset: Ruleset, current: Ruleset) -> str:
 
 
 def _point(each: Bin) -> Point:
-    """A favourite's chance runs from a half to one, and what came of it from nothing to one."""
-    return Point(round(LEFT + WIDTH * (2 * each.expected - 1)), round(TOP + HEIGHT * (1 - each.observed)), each)
+    return Point(PREDICTED.across(each.expected), OBSERVED.down(each.observed))
 
 
 def _line(shift: Shift, players: Mapping[int, Player]) -> Line:

@@ -12,7 +12,7 @@ from league.admin.base import CompetitionFilter
 from league.admin.jobs import JobAdmin, progress_of
 from league.admin.pages import actor, found, page, page_url, render_page
 from league.admin.questions import Question, ask, posted
-from league.admin.what_if_report import columns_of
+from league.admin.what_if_report import AXES, columns_of
 from league.admin_site import RECORDS, RULES, Link
 from league.forms.what_if import WhatIfForm
 from league.models import Competition, WhatIf
@@ -53,6 +53,7 @@ class WhatIfAdmin(JobAdmin):
             few_matches=FEW_MATCHES,
             columns=columns,
             has_points=any(column.points for column in columns),
+            axes=AXES,
         )
 
 

@@ -1,6 +1,6 @@
 """Storing events. These keep the participant index, counts, totals and ratings in step, and need the lock."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
@@ -107,6 +107,7 @@ def store_matches(competition: Competition, matches: Sequence[BulkMatch], cause:
     if matches:
         competition.match_count += len(matches)
         _resume_play(competition, matches)
+        _owe_look_back(competition, matches)
         writing.refresh_statistics(Event, Participant)
         totals.put_in(competition, ids)
         owe(competition, min(match.at for match in matches), cause)
@@ -118,6 +119,7 @@ def store_events(competition: Competition, events: Sequence[Event], cause: str) 
     writing.insert(Event, ALL_FIELDS, _rows(competition, events))
     participants.index(competition, events, replacing=False)
     _resume_play(competition, events)
+    _owe_look_back(competition, (each for each in events if each.is_final_match))
     if events:
         competition.match_count += sum(event.is_final_match for event in events)
         writing.refresh_statistics(Event, Participant)
@@ -155,6 +157,12 @@ def _rows(competition: Competition, events: Sequence[Event]) -> list[writing.Row
 
 def _final_matches(events: QuerySet[Event]) -> int:
     return events.filter(kind=Event.Kind.MATCH, status=Event.Status.FINAL).count()
+
+
+def _owe_look_back(competition: Competition, matches: Iterable[Event | BulkMatch]) -> None:
+    """History that arrives in bulk can open fair play cases, but penalises nobody."""
+    players = (pk for match in matches for side in match.sides for pk in side.players)
+    owe_evaluation(competition, players, cases_only=True)
 
 
 def _resume_play(competition: Competition, events: Sequence[Event | BulkMatch]) -> None:
