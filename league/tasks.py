@@ -17,6 +17,7 @@ from league.models import (
     Recalculation,
     Rehearsal,
     SanctionMail,
+    Undoing,
     WebhookDelivery,
     WhatIf,
 )
@@ -30,6 +31,7 @@ from league.services import (
     rehearsals,
     schedule,
     sessions,
+    undoings,
     what_ifs,
 )
 from league.services.fair_play import evaluating, mail
@@ -79,6 +81,7 @@ def resend_due_jobs() -> None:
 
 JOBS: dict[type[Job], Runner] = {
     ImportJob: Runner(uploads.run_import_job, Lane.HEAVY),
+    Undoing: Runner(undoings.run_undoing, Lane.HEAVY),
     WhatIf: Runner(what_ifs.run_what_if, Lane.HEAVY),
     Rehearsal: Runner(rehearsals.run_rehearsal, Lane.HEAVY),
     Recalculation: Runner(recalculation.run_recalculation, Lane.HEAVY),

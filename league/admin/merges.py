@@ -60,7 +60,6 @@ def choose(request: HttpRequest) -> HttpResponse:
         form=form,
         button=_("See who would move"),
         save=lambda: None,
-        done="",
         back=_page_of(player),
         context={"names_source": page_url(Merge, "names", player=player.pk)},
         template="admin/league/merge.html",

@@ -26,7 +26,8 @@ class Question:
     button: str
     save: Callable[[], Any]
     """Calls the service. Its `Refused` becomes the form's error."""
-    done: str
+    done: str = ""
+    """The message that follows, if any."""
     competition: Competition | None = None
     text: str = ""
     form: BaseForm | None = None

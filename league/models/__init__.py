@@ -63,6 +63,7 @@ from league.models.tournament import Fixture as Fixture
 from league.models.tournament import PlayOff as PlayOff
 from league.models.tournament import Ruling as Ruling
 from league.models.tournament import Total as Total
+from league.models.undoing import Undoing as Undoing
 from league.models.usage import Usage as Usage
 from league.models.webhook import Webhook as Webhook
 from league.models.webhook import WebhookDelivery as WebhookDelivery

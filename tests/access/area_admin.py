@@ -1,4 +1,4 @@
-from league.models import AuditEntry
+from league.models import AuditEntry, Import, Undoing
 from league.services.merging import merge_players
 from league.services.recalculation import catch_up, request_replay
 from league.services.rehearsals import rehearse
@@ -24,11 +24,13 @@ def furnish(site):
     request_replay(competition, None)
     recalculation = competition.owed_id
     catch_up(competition)
+    record = Import.objects.create(competition=competition, file_name=f"{PRIVATE} large.csv", size=0)
     return {
         "auditentry": AuditEntry.objects.get(action="adjustment.posted").pk,
         "merge": merge.pk,
         "recalculation": recalculation,
         "rehearsal": rehearse(competition, "Verify", None).pk,
+        "undoing": Undoing.objects.create(record=record).pk,
         "whatif": ask_what_if(competition, [competition.ruleset]).pk,
     }
 
@@ -66,6 +68,8 @@ ROUTES = [
     Route("/admin/league/auditentry/?competition={competition}", STAFF),
     *model_pages("recalculation", ANY_ORGANISER, STAFF),
     *row_pages("recalculation", STAFF, "progress", "retry", works=False),
+    *model_pages("undoing", ANY_ORGANISER, STAFF),
+    *row_pages("undoing", STAFF, "progress", "retry", works=False),
     *model_pages("whatif", ANY_ORGANISER, STAFF),
     *row_pages("whatif", STAFF, "progress", "retry", "adopt", works=False),
     *model_pages("backup", ADMINISTRATOR, ADMINISTRATOR, row="{auditentry}"),
