@@ -42,16 +42,16 @@ def are_known(migrations: Migrations) -> bool:
 
 
 @contextmanager
-def holding_every_table() -> Iterator[list[type[Model]]]:
+def holding_every_table() -> Iterator[tuple[Migrations, list[type[Model]]]]:
     """One transaction, in which nobody else can write and the schema may change."""
     # SQLite can only alter tables with its foreign keys off, and only turn them off outside a transaction.
     with schema_lock(), connection.constraint_checks_disabled(), transaction.atomic():
-        _last, models = applied_state()
+        applied, models = applied_state()
         if connection.vendor == "postgresql":
             with connection.cursor() as cursor:
                 names = ", ".join(connection.ops.quote_name(model._meta.db_table) for model in models)
                 cursor.execute(f"LOCK TABLE {names}")
-        yield models
+        yield applied, models
 
 
 def rebuild(current: Sequence[type[Model]], migrations: Migrations) -> list[type[Model]]:

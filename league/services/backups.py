@@ -68,9 +68,9 @@ def restore_backup(file: IO[bytes], progress: Progress = lambda fraction: None) 
             progress(file.tell() / size)
             yield record
 
-    with rebuilding.holding_every_table() as current:
-        _require_empty(current)
-        models = _backed_up(rebuilding.rebuild(current, header.migrations))
+    with rebuilding.holding_every_table() as (applied, tables):
+        _require_empty(tables)
+        models = _backed_up(tables if applied == header.migrations else rebuilding.rebuild(tables, header.migrations))
         try:
             with portable.emptied_for_loading(models):
                 _load(models, watched())
