@@ -1,14 +1,13 @@
-# The web server, a Celery worker, PostgreSQL and Redis. See docs/operating.md.
+# The web server, a Celery worker, PostgreSQL and Redis. Settings go in .env: see docs/deploying.md.
 x-ladderhouse: &ladderhouse
   build: .
+  init: true
   restart: unless-stopped
   stop_grace_period: 15s
   volumes: ["data:/data"]
+  env_file: .env
   environment:
     SITE_URL: ${SITE_URL:-http://localhost:8000}
-    TIME_ZONE: ${TIME_ZONE:-UTC}
-    EMAIL_URL: ${EMAIL_URL:-}
-    EMAIL_FROM: ${EMAIL_FROM:-}
     DATABASE_URL: postgres://ladderhouse:${POSTGRES_PASSWORD:?choose one of letters and digits}@postgres/ladderhouse
     REDIS_URL: redis://redis:6379/0
   depends_on:
@@ -27,9 +26,9 @@ services:
     command: [worker]
 
   postgres:
-    image: postgres:15
+    image: postgres:18
     restart: unless-stopped
-    volumes: ["postgres:/var/lib/postgresql/data"]
+    volumes: ["postgres:/var/lib/postgresql"]
     environment:
       POSTGRES_USER: ladderhouse
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?choose one of letters and digits}

@@ -1,56 +1,93 @@
 """The time and peak memory of commands, each in a process of its own, start-up included."""
 
+import socket
 import subprocess
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 from time import perf_counter
+from typing import NamedTuple
+
+import httpx
+from django.core.management import get_commands
 
 from benchmarks.harness import HOME, duration, row, table
 from benchmarks.sites import Site
+from tests.running import Machine
 
 # A child would otherwise report the peak of the process that it was forked from.
 WITH_PEAK = "from league.cli import main; main(); print(open('/proc/self/status').read(), file=open(%r, 'w'))"
 ONE_RESULT = "winner,loser\nPlayer 1,Player 2\n"
 ONE_RATING = "name,rating\nNewcomer,1200\n"
 
-QUICK = [
-    "create_token organiser",
-    "standings {slug} --format csv",
-    "standings {slug} --format csv --at {half_way}",
-    "import_matches {folder}/result.csv --competition {slug}",
-    "next_season arena arena-2",
-]
+
+class Command(NamedTuple):
+    line: str
+    on_large_site: bool = True
+
+
 SLOW = [
-    "verify {slug}",
-    "export_matches {slug}",
-    "import_ratings {folder}/rating.csv --competition {slug}",
-    "export_matches {slug} --format json",
-    "tune {slug}",
-    "backup {folder}/{size}.backup",
-    "flush --no-input",
-    "restore {folder}/{size}.backup",
+    Command("verify {slug}"),
+    Command("replay {slug}"),
+    Command("export_matches {slug}"),
+    Command("import_ratings {folder}/rating.csv --competition {slug}"),
+    Command("export_matches {slug} --format json"),
+    Command("tune {slug}"),
+    Command("backup {folder}/{size}.backup"),
+    Command("flush --no-input"),
+    Command("restore {folder}/{size}.backup"),
 ]
+QUICK = [
+    Command("help"),
+    Command("check"),
+    Command("serve"),
+    Command("worker"),
+    Command("create_token organiser"),
+    Command("simulate_queue"),
+    Command("standings {slug} --format csv"),
+    Command("standings {slug} --format csv --at {half_way}"),
+    Command("import_matches {folder}/result.csv --competition {slug}"),
+    Command("next_season arena arena-2"),
+    *(each._replace(on_large_site=False) for each in SLOW),
+]
+assert {name for name, app in get_commands().items() if app == "league"} <= {each.line.split()[0] for each in QUICK}
 
 
-def measure(site: Site, command: str) -> tuple[float, float]:
-    """In seconds and MB."""
+def measure(site: Site, line: str) -> tuple[str, str]:
+    """Its time and its peak memory."""
     site.enter()
+    if line in ("serve", "worker"):
+        return duration(_seconds_to_start(line)), ""
     status = Path(HOME, "status")
-    arguments = [each.format(folder=HOME, size=site.matches, **site.values) for each in command.split()]
+    arguments = [each.format(folder=HOME, size=site.matches, **site.values) for each in line.split()]
     started = perf_counter()
     done = subprocess.run(
         [sys.executable, "-c", WITH_PEAK % str(status), *arguments], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
     )
     assert not done.returncode, done.stderr.decode()
-    return perf_counter() - started, int(status.read_text().split("VmHWM:")[1].split()[0]) * 1024 / 1e6
+    peak = int(status.read_text().split("VmHWM:")[1].split()[0]) * 1024
+    return duration(perf_counter() - started), f"{peak / 1e6:.0f} MB"
 
 
-def run(sites: Sequence[Site], title: str, commands: Sequence[str], only: str) -> None:
+def _seconds_to_start(command: str) -> float:
+    """With a Redis that does not answer, so that none of the site's owed jobs is run."""
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        with Machine(Path(HOME), echo=False, REDIS_URL=f"redis://127.0.0.1:{closed.getsockname()[1]}") as machine:
+            started = perf_counter()
+            if command == "serve":
+                httpx.get(f"{machine.serve().address}/healthz", timeout=60, trust_env=False).raise_for_status()
+            else:
+                machine.start(command).says("is running")
+            return perf_counter() - started
+
+
+def run(sites: Sequence[Site], title: str, commands: Sequence[Command], only: str) -> None:
     Path(HOME, "result.csv").write_text(ONE_RESULT)
     Path(HOME, "rating.csv").write_text(ONE_RATING)
     table(title, "Command", "Small", "Large", "Peak memory, large")
-    for command in commands:
-        if only in command:
-            (small, _), (large, peak) = (measure(site, command) for site in sites)
-            row(f"`{command.replace('{folder}/', '')}`", duration(small), duration(large), f"{peak:.0f} MB")
+    small, large = sites
+    for line, on_large_site in commands:
+        if only in line:
+            figures = measure(small, line)[0], *(measure(large, line) if on_large_site else ("under `slow`", ""))
+            row(f"`{line.replace('{folder}/', '')}`", *figures)

@@ -8,7 +8,7 @@ from argparse import ArgumentParser, ArgumentTypeError
 
 import django
 from django.core.exceptions import ImproperlyConfigured
-from django.core.management import execute_from_command_line, get_commands
+from django.core.management import execute_from_command_line, get_commands, load_command_class
 from django.db import DatabaseError
 
 from league import environment, peers
@@ -62,7 +62,9 @@ def _run(argv: list[str]) -> None:
         environment.prepare_to_serve(options.host, options.port, demo=options.demo)
     _set_up_django()
 
-    if command in WITHOUT_MIGRATING or command not in get_commands() or {"-h", "--help"} & {*argv}:
+    if argv[1:] in ([], ["help"], ["--help"], ["-h"]):
+        print(_overview())
+    elif command in WITHOUT_MIGRATING or command not in get_commands() or {"-h", "--help"} & {*argv}:
         execute_from_command_line(argv)
     elif command == "migrate":
         with schema_lock():
@@ -72,6 +74,14 @@ def _run(argv: list[str]) -> None:
         if command in DATING_EVENTS and (problem := peers.disagreements().get("TIME_ZONE")):
             raise ImproperlyConfigured(f"{problem} Give this command the same, or restart the site with the new one.")
         execute_from_command_line(argv)
+
+
+def _overview() -> str:
+    """Django's own would bury these, unexplained, among commands for developers."""
+    ours = sorted(name for name, app in get_commands().items() if app == "league" and name != "flush")
+    lines = [f"  {name:<16}{load_command_class('league', name).help.partition('. ')[0].rstrip('.')}" for name in ours]
+    closing = "Each has --help. Django's commands work too, such as check, createsuperuser and changepassword."
+    return "\n".join(["Usage: ladderhouse COMMAND", "", *lines, "", closing])
 
 
 def _set_up_django() -> None:

@@ -249,3 +249,13 @@ def test_a_wrong_path_gets_a_plain_message(tmp_path):
         with pytest.raises(CommandError, match=message):
             call_command(command, path)
     assert notes.read_text() == "Mine"
+
+
+def test_a_backup_can_go_through_a_pipe(capsysbinary, monkeypatch):
+    play(season(), "A>B")
+    before = contents()
+    call_command("backup", "-")
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(capsysbinary.readouterr().out)))
+    empty_the_site()
+    call_command("restore", "-")
+    assert contents() == before

@@ -1,3 +1,4 @@
+import sys
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
@@ -6,19 +7,34 @@ from django.core.management import CommandError
 from django.template.defaultfilters import filesizeformat
 
 from league.management.base import LeagueCommand
-from league.services.backups import save_backup
+from league.services.backups import save_backup, write_backup
 
 
 class Command(LeagueCommand):
     help = "Writes the whole site to one file, while it runs. The file can be restored on SQLite or PostgreSQL."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("file", type=Path, help="where to write it; an earlier backup there is replaced")
+        parser.add_argument("file", help="where to write it, replacing an earlier backup; - for standard output")
 
-    def handle(self, *args: Any, file: Path, **options: Any) -> None:
+    def handle(self, *args: Any, file: str, **options: Any) -> None:
         try:
-            with self.progress("Backing up") as progress:
-                save_backup(file, progress)
+            if file == "-":
+                self.print_backup()
+            else:
+                self.save(Path(file))
         except OSError as error:
             raise CommandError(f"Cannot write {file}: {error.strerror}.") from None
-        self.tell(f"Wrote {file} ({filesizeformat(file.stat().st_size)}). It holds private data, so keep it safe.")
+
+    def print_backup(self) -> None:
+        if sys.stdout.isatty():
+            raise CommandError("A backup is not text. Send it to a file or a pipe.")
+        # The progress bar stands in for standard output while it shows.
+        output = sys.stdout.buffer
+        with self.progress("Backing up") as progress:
+            write_backup(output, progress)
+        output.flush()
+
+    def save(self, path: Path) -> None:
+        with self.progress("Backing up") as progress:
+            save_backup(path, progress)
+        self.tell(f"Wrote {path} ({filesizeformat(path.stat().st_size)}). It holds private data, so keep it safe.")

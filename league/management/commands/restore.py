@@ -1,6 +1,9 @@
+import shutil
+import sys
 from argparse import ArgumentParser
 from pathlib import Path
-from typing import Any
+from tempfile import TemporaryFile
+from typing import IO, Any
 
 from django.conf import settings
 from django.core.management import CommandError
@@ -15,11 +18,14 @@ class Command(LeagueCommand):
     help = "Fills an empty site from a backup, made on either database by this release or an earlier one."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("file", type=Path, help="a file from `backup`, or from the admin")
+        parser.add_argument("file", help="a file from `backup` or from the admin; - for standard input")
 
-    def handle(self, *args: Any, file: Path, **options: Any) -> None:
+    def handle(self, *args: Any, file: str, **options: Any) -> None:
         try:
-            with file.open("rb") as opened, self.progress("Restoring") as progress:
+            with (
+                _copy_of_input() if file == "-" else Path(file).open("rb") as opened,
+                self.progress("Restoring") as progress,
+            ):
                 header = restore_backup(opened, progress)
         except OSError as error:
             raise CommandError(f"Cannot read {file}: {error.strerror or 'it is not an ordinary file'}.") from None
@@ -29,3 +35,10 @@ class Command(LeagueCommand):
         replay_older_engines()
         for competition in Competition.objects.exclude(owed=None):
             self.catch_up(competition)
+
+
+def _copy_of_input() -> IO[bytes]:
+    """A backup is read twice, which a pipe does not allow."""
+    copy = TemporaryFile(dir=settings.HOME)  # noqa: SIM115
+    shutil.copyfileobj(sys.stdin.buffer, copy)
+    return copy
