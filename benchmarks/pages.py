@@ -45,8 +45,7 @@ HARDEST = [
     Route("/admin/league/match/?competition={competition}&player=Player+7", STAFF),
     Route("/admin/league/auditentry/?competition={competition}&before=500", STAFF),
 ]
-WHOLE_TABLES = ("standings.csv", "?at=", "/void/?", "/withdraw/", "/dismiss/", "case}/reset/")
-WHOLE_REPLAYS = ("{import}/undo/",)
+WHOLE_TABLES = ("standings.csv", "?at=")
 # These download the whole history, as the commands of the same name do, or sign the visitor out.
 LEFT_OUT = ("/export/", "/logout/")
 
@@ -77,7 +76,6 @@ def roles_for(route: Route) -> list[str]:
 def comparisons(sites: Sequence[Site], chosen: Sequence[Route]) -> Iterator[Comparison]:
     for route in chosen:
         reads = ROSTER if route.method == "GET" and any(part in route.address for part in WHOLE_TABLES) else ""
-        reads = HISTORY if route.address.endswith(WHOLE_REPLAYS) else reads
         for role in roles_for(route)[: 1 if reads else None]:
             label = f"`{route.method} {route.address}`".replace("GET ", "") + f", {role}"
             work = visit(role, route.method, route.address, route.body)

@@ -27,8 +27,11 @@ class Inbox(NamedTuple):
 
 def inbox_of(user: Visitor) -> Inbox:
     selves = selves_of(user)
-    mine = _played_by(user, selves)
-    contestable = Report.objects.filter(contestable_until__gte=timezone.now()).values("pk")
+    # Both are read first. As subqueries they can tempt PostgreSQL to walk the whole history.
+    seen = list(visible_competitions(user).values_list("pk", flat=True))
+    lately = Report.objects.filter(Exists(_appearances(selves)), contestable_until__gte=timezone.now())
+    contestable = list(lately.values_list("pk", flat=True))
+    mine = Match.objects.filter(Exists(_appearances(selves)), competition__in=seen)
     lists = (
         mine.filter(Event.pending(Status.REPORTED), _is_asked(user, selves)).order_by("at", "pk"),
         contested(mine).order_by("-at", "-pk"),
@@ -39,7 +42,10 @@ def inbox_of(user: Visitor) -> Inbox:
 
 
 def count_to_confirm(user: Visitor) -> int:
-    return to_confirm(user, selves_of(user)).count()
+    """Every page asks, and usually nothing is waiting. Only otherwise is it worked out what they may see."""
+    places = list(_asked_of(user, selves_of(user)).values_list("competition", flat=True))
+    seen = set(visible_competitions(user).filter(pk__in=set(places)).values_list("pk", flat=True)) if places else ()
+    return sum(place in seen for place in places)
 
 
 def contested(matches: QuerySet[Match]) -> QuerySet[Match]:
@@ -65,13 +71,12 @@ def unconfirmed_of(players: Collection[int], competition: Competition) -> QueryS
 
 
 def to_confirm(user: Visitor, selves: Iterable[int]) -> QuerySet[Match]:
-    return _played_by(user, selves).filter(Event.pending(Status.REPORTED), _is_asked(user, selves))
-
-
-def _played_by(user: Visitor, selves: Iterable[int]) -> QuerySet[Match]:
     """A private competition can have their name in it without having let them in."""
-    is_seen = Exists(visible_competitions(user).filter(pk=OuterRef("competition")))
-    return Match.objects.filter(Exists(_appearances(selves)), is_seen)
+    return _asked_of(user, selves).filter(Exists(visible_competitions(user).filter(pk=OuterRef("competition"))))
+
+
+def _asked_of(user: Visitor, selves: Iterable[int]) -> QuerySet[Match]:
+    return Match.objects.filter(Event.pending(Status.REPORTED), _is_asked(user, selves), Exists(_appearances(selves)))
 
 
 def _is_asked(user: Visitor, selves: Iterable[int]) -> Q:
