@@ -15,6 +15,8 @@ from league.services.fair_play import policy
 from league.services.fair_play.evaluating import evaluate_player, keep_house, run_check
 from league.services.fair_play.modes import change_mode
 from league.services.fair_play.verdicts import close_case
+from league.services.history import BulkMatch, store_matches
+from league.services.locking import locked
 from league.services.matches import record_match
 from league.services.merging import merge_players
 from league.services.seasons import next_season
@@ -228,3 +230,19 @@ def test_turning_it_on_looks_back_over_the_matches_so_far(db):
     change_mode(competition, "observe", staff_of(competition))
     work(competition)
     assert triggers() == {"A": ["win_trading"], "B": ["win_trading"]}
+
+
+def test_imported_history_opens_cases_but_penalises_nobody(ladder, staff):
+    policy.change_thresholds(ladder, {"rapid_gain": 10}, staff)
+    send(ladder, "Smurf", new=True, vpn=True, container=True, input_anomaly=1)
+    FairPlayCheck.objects.all().delete()
+    with locked(ladder):
+        won = BulkMatch(day(0), result(ladder, "Smurf>Bob").sides, ladder.ruleset.outcomes[0].id)
+        store_matches(ladder, [won], "Imported")
+    work(ladder)
+    assert triggers() == {"Smurf": ["risk", "rapid_gain"]}
+    assert not FairPlayCase.objects.get().slows_queue
+    assert not Sanction.objects.exists()
+    play(ladder, "Smurf>Bob")
+    work(ladder)
+    assert (FairPlayCase.objects.get().slows_queue, Sanction.objects.get().tier) == (True, 1)
