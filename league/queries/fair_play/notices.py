@@ -42,7 +42,7 @@ def sanctions_told_to(user: Visitor) -> SanctionQuerySet:
     told = Sanction.objects.filter(tier__gte=Tier.SOFT)
     if user.is_active:
         return told.filter(player__in=selves_of(user)).holding_in(visible_competitions(user).values("pk"))
-    return told.filter(player__user__in=banned_accounts().filter(pk=user.pk))
+    return told.filter(player__user__in=banned_accounts().filter(pk=user.pk or 0))
 
 
 def sanctions_relayed_by(organiser: Visitor, player: Player) -> SanctionQuerySet:
