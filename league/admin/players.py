@@ -47,7 +47,13 @@ class PlayerAdmin(LeagueAdmin):
         return ["name", "retired", "user", *(["vouched_everywhere"] if obj and obj.user_id else [])]
 
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return obj is None or may_change_player(actor(request), obj)
+        if obj is None:
+            return True
+        # Django asks this many times for one page.
+        answers = request.META.setdefault("league.may_change_player", {})
+        if obj.pk not in answers:
+            answers[obj.pk] = may_change_player(actor(request), obj)
+        return bool(answers[obj.pk])
 
     has_delete_permission = has_change_permission
 

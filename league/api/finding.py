@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Annotated, Any, Self
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import QuerySet
 from django.http import Http404, HttpRequest
 from django.utils.translation import gettext as _
 from pydantic import Field, model_validator
@@ -12,9 +12,8 @@ from league.api.auth import account
 from league.api.shapes import Id, Input
 from league.models import Competition, ExternalId, Match, Player
 from league.queries.access import visible_competitions
-from league.queries.organising import is_listed_in, is_organiser, known_players
-from league.queries.profiles import appearing_in
-from league.queries.reporters import Reporter, selves_of
+from league.queries.directory import Directory
+from league.queries.reporters import Reporter
 from league.queries.roster import known_by_name
 from league.rules.names import name_key
 from league.services.confirming import require_staff
@@ -74,19 +73,9 @@ def visible_match(request: HttpRequest, pk: int) -> Match:
     raise Http404(_("There is no such match, or it is private."))
 
 
-def visible_players(request: HttpRequest) -> QuerySet[Player]:
-    """Only those who can report a result know of players who have yet to play."""
-    if is_organiser(request.user) or selves_of(request.user):
-        return known_players(account(request))
-    visible = visible_competitions(request.user)
-    appearing = appearing_in(visible)
-    return Player.objects.filter(
-        is_listed_in(visible) | appearing | Q(Exists(Player.objects.filter(appearing, members=OuterRef("pk"))))
-    )
-
-
 def visible_player(request: HttpRequest, pk: int) -> Player:
-    if Player.objects.filter(pk=pk).exists() and (player := lookup(visible_players(request), [PlayerRef(id=pk)])[0]):
+    exists = Player.objects.filter(pk=pk).exists()
+    if exists and (player := lookup(Directory(request.user).players, [PlayerRef(id=pk)])[0]):
         return player
     raise Http404(_("There is no such player."))
 

@@ -14,14 +14,13 @@ from league.api.finding import (
     find_players,
     lookup,
     visible_player,
-    visible_players,
 )
 from league.api.shapes import Input, Named, Output, Page, Paging
 from league.models import Player
 from league.queries.access import managed_competitions, visible_competitions
+from league.queries.directory import Directory
 from league.queries.organising import is_organiser, known_players, may_change_player
 from league.queries.profiles import appearing_in, competitions_of
-from league.rules.names import name_key
 from league.services.confirming import NotAllowed
 from league.services.enrolling import enrol, replace_external_ids
 
@@ -90,12 +89,12 @@ def get_me(request: HttpRequest) -> object:
 @router.get("/players", response=Page[PlayerOut], url_name="players")
 def list_players(request: HttpRequest, search: Query[PlayerSearch]) -> object:
     """Players and teams, by name."""
-    found = visible_players(request).filter(key__contains=name_key(search.q)) if search.q else visible_players(request)
+    directory = Directory(request.user, search.q)
     if search.external_id:
         account(request)
     if not (search.name or search.external_id):
-        return search.page(found.order_by("key", "is_team"))
-    ref = PlayerRef(name=search.name, external_id=search.external_id)
+        return search.page(directory)
+    found, ref = directory.players, PlayerRef(name=search.name, external_id=search.external_id)
     # A player and a team can have the same name.
     namesakes = [lookup(found.filter(is_team=is_team), [ref])[0] for is_team in (False, True)]
     return search.page(list(filter(None, namesakes)))

@@ -7,7 +7,7 @@ from django.db.models import Exists, ForeignKey, OuterRef, Q, QuerySet
 
 from league.db.writing import batches
 from league.models import Competition, Event, Participant, Player, StartingRating
-from league.queries.roster import SUGGESTIONS
+from league.queries.roster import CANDIDATES, SUGGESTIONS
 from league.rules.names import MAX_NAME_LENGTH, search_key
 
 
@@ -52,9 +52,11 @@ def shared_event(one: Player, other: Player) -> Event | None:
 
 def names_like(typed: str, player: Player) -> list[str]:
     """Of others that the player could be merged with."""
-    others = Player.objects.filter(is_team=player.is_team, alias_of=None).exclude(pk=player.pk)
-    found = others.filter(key__contains=search_key(typed[:MAX_NAME_LENGTH]))
-    return list(found.order_by("key").values_list("name", flat=True)[:SUGGESTIONS])
+    key = search_key(typed[:MAX_NAME_LENGTH])
+    # The rarest condition first and no order, which is the quickest way through a long roster.
+    others = Player.objects.filter(key__contains=key).filter(is_team=player.is_team, alias_of=None)
+    found = others.exclude(pk=player.pk).values_list("key", "name")[:CANDIDATES]
+    return [name for _key, name in sorted(found, key=lambda row: (not row[0].startswith(key), row))[:SUGGESTIONS]]
 
 
 def former_ids(competition: Competition) -> dict[int, int]:

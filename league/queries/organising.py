@@ -56,7 +56,9 @@ def players_in(competitions: QuerySet[Competition]) -> QuerySet[Player]:
 
 
 def plays_in(player: Player, competitions: QuerySet[Competition]) -> bool:
-    return players_in(competitions).filter(pk=player.pk).exists()
+    """One look-up for each competition. Starting from the player, PostgreSQL would read all their matches."""
+    themselves = [player.pk, *player.teams.values_list("pk", flat=True)]
+    return competitions.filter(_is_entered(competition=OuterRef("pk"), player__in=themselves)).exists()
 
 
 def known_disciplines(user: User) -> QuerySet[Discipline]:
@@ -87,5 +89,9 @@ def _of_others(user: User) -> QuerySet[Competition]:
 def _appears_in(competitions: Iterable[Competition | int] | None = None) -> Q:
     """In person, or on the roster of a team that does. By default, in any competition."""
     mine = {"player": OuterRef("pk")} | ({} if competitions is None else {"competition__in": competitions})
-    entered = takes_part(**mine) | Q(Exists(StartingRating.objects.filter(**mine)))
+    entered = _is_entered(**mine)
     return entered | Q(Exists(Player.objects.filter(entered, members=OuterRef("pk"))))
+
+
+def _is_entered(**lookups: object) -> Q:
+    return takes_part(**lookups) | Q(Exists(StartingRating.objects.filter(**lookups)))

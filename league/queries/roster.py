@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import OuterRef, QuerySet, Subquery
 
 from league.db.writing import batches
 from league.models import Competition, Participant, Player, Standing
 from league.rules.names import MAX_NAME_LENGTH, name_key, search_key
 
 SUGGESTIONS = 10
+CANDIDATES = 50
 
 
 def known_by_name(known: QuerySet[Player], names: Iterable[str]) -> dict[str, Player]:
@@ -30,10 +31,23 @@ def players_named(names: Iterable[str], *, teams: bool) -> dict[str, Player]:
 def suggested_names(known: QuerySet[Player], competition: Competition, typed: str) -> list[str]:
     """Those who play in the competition come first, and among them those whose name starts with `typed`."""
     key = search_key(typed[:MAX_NAME_LENGTH])
-    plays = Exists(
-        (Standing if competition.is_rated else Participant).objects.filter(
-            competition=competition, player=OuterRef("pk")
-        )
-    )
-    found = known.filter(key__contains=key).alias(plays=plays, starts=Q(key__startswith=key))
-    return list(found.order_by("retired", "-plays", "-starts", "key").values_list("name", flat=True)[:SUGGESTIONS])
+    listings = Standing.objects if competition.is_rated else Participant.objects
+    # As in `access.takes_part`, PostgreSQL has to look this up, where it might answer an EXISTS by reading them all.
+    listing = Subquery(listings.filter(competition=competition, player=OuterRef("pk")).values("player")[:1])
+    plays = _candidates(key, listing)
+    found = known.filter(pk__in=plays).values_list("pk", "retired", "key", "name")
+    ranked = sorted((retired, not plays[pk], not each.startswith(key), each, name) for pk, retired, each, name in found)
+    return [name for *_order, name in ranked[:SUGGESTIONS]]
+
+
+def _candidates(key: str, listing: Subquery) -> dict[int, int | None]:
+    """The ids of a few players whose names contain `key`, the best among them, each with its `listing`."""
+    players = Player.objects.annotate(listing=listing).values_list("pk", "listing")
+    named = players.filter(key__contains=key)
+    found = dict(named[:CANDIDATES])
+    if len(found) == CANDIDATES:
+        if sum(map(bool, found.values())) < SUGGESTIONS:
+            found.update(named.filter(listing__isnull=False, retired=False)[:CANDIDATES])
+        following = players.filter(key__gte=key).order_by("key").values_list("pk", "listing", "key")[:CANDIDATES]
+        found.update((pk, listed) for pk, listed, name in following if name.startswith(key))
+    return found

@@ -67,7 +67,3 @@ def doubts_about(competition: Competition, players: Iterable[Player], actor: Act
     )
     found = [each for each in doubtful.select_related("user").order_by("key") if each.pk in named]
     return [message % {"name": each, "account": each.user} for each in found[:MOST_NAMED]]
-
-
-def require_admissible(*arguments: object) -> None:
-    """To be deleted with its last caller."""

@@ -4,14 +4,17 @@ import pytest
 from django.contrib.auth.models import AnonymousUser, User
 
 from league.admin.pages import page_url
-from league.models import Invitation, Notice, Player
+from league.models import Invitation, Notice, Player, SanctionMail
 from league.queries.access import can_see, visible_competitions
 from league.queries.admissions import kept_out
+from league.queries.fair_play.notices import notices_for
+from league.queries.inbox import count_to_confirm, inbox_of
 from league.queries.reporters import Reporter
 from league.services import merging
 from league.services.accounts import create_own_player
 from league.services.anonymising import anonymise_player
 from league.services.competitions import change_options
+from league.services.fair_play.mail import send_sanction_mail
 from league.services.invitations import accept_invitation, invite
 from league.services.notices import send_notice
 from league.services.players import save_player
@@ -21,6 +24,7 @@ from league.services.tournaments.field import set_field
 from ratings.errors import Refused
 from tests.admin.forms import Organiser
 from tests.factories import play, player, result, season
+from tests.fair_play.cast import guarded_season, sanction
 from tests.importing.commands import bring, named, sheet
 from tests.reporting_cast import account, organiser, report
 
@@ -108,6 +112,7 @@ def test_an_account_that_is_kept_out_hears_nothing_and_can_still_play_elsewhere(
     for notice in Notice.objects.all():
         send_notice(notice.pk)
     assert mailoutbox == []
+    assert (count_to_confirm(eve), any(inbox_of(eve))) == (0, False)
     assert Organiser(eve).client.post(f"/matches/{match.pk}/confirm/", {"version": 1}).status_code == 404
     assert report(season("open"), "Eve", "Eve>Zed").status == "reported"
 
@@ -150,6 +155,14 @@ def test_a_site_administrator_can_vouch_on_the_players_page_but_does_not_by_rena
     assert can_see(eve, hers)
 
 
+@pytest.mark.parametrize("visibility", ["public", "private"])
+def test_an_import_says_once_that_a_name_is_somebodys_own_choice(db, visibility):
+    signs_up_as_eve()
+    warning = "“Eve” is on the roster already, with the account eve"
+    assert bring(SHEET, "--create", "--set", f"visibility={visibility}").err.count(warning) == 1
+    assert warning not in bring(sheet("2024-01-01,eve,Bob,2,1", "2024-01-02,eve,Bob,2,1")).err
+
+
 def test_anonymising_forgets_which_account_chose_the_name(db):
     signs_up_as_eve()
     anonymise_player(player("Eve"), None)
@@ -174,3 +187,14 @@ def test_the_code_still_takes_entrants_with_accounts_and_newcomers_without(hers,
     account("Bob")
     match = report_result(hers, result(hers, "Newcomer>Bob"), Reporter(AnonymousUser(), link_token=hers.report_token))
     assert match.status == "reported"
+
+
+def test_a_sanction_does_not_name_the_competition_to_an_account_that_is_kept_out(db, with_email, mailoutbox):
+    eve, private = signs_up_as_eve(), guarded_season(visibility="private")
+    User.objects.filter(pk=eve.pk).update(email="eve@example.com")
+    play(private, "Eve>Bob")
+    sanction(private, "Eve", 2)
+    send_sanction_mail(SanctionMail.objects.get().pk)
+    assert (notices_for(eve), mailoutbox) == ([], [])
+    private.guests.add(eve)
+    assert len(notices_for(eve)) == 1

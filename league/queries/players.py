@@ -1,1 +1,0 @@
-from league.queries.roster import players_named as players_named
