@@ -11,8 +11,8 @@ from league.rules.matchmaking.waiting import HoldUp
 class Gathering:
     """A depth-first search that gives up after so many `steps`. Afterwards `hold_up` says what stood in its way."""
 
-    def __init__(self, queue: Queue, steps: int, most_off_role: int) -> None:
-        self.queue, self.steps, self.most_off_role = queue, steps, most_off_role
+    def __init__(self, queue: Queue, steps: int, most_off_role: int, all_fit: bool) -> None:
+        self.queue, self.steps, self.most_off_role, self.all_fit = queue, steps, most_off_role, all_fit
         self.hold_up: HoldUp | None = None
 
     def groups(self, chosen: list[Search], rest: Sequence[Search]) -> Iterator[list[Search]]:
@@ -31,7 +31,8 @@ class Gathering:
             if obstacle := self._obstacle(group):
                 self.hold_up = obstacle
             else:
-                yield from self.groups(group, search.fitting(rest[index + 1 :]))
+                later = rest[index + 1 :]
+                yield from self.groups(group, later if self.all_fit else search.fitting(later))
 
     def _obstacle(self, group: Sequence[Search]) -> HoldUp | None:
         if not can_be_seated([search.size for search in group], self.queue.team_size):

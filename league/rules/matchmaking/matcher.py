@@ -13,7 +13,7 @@ from league.rules.matchmaking.lobbies import Arrangement, Lobby, Option
 from league.rules.matchmaking.pools import Pool, Pools
 from league.rules.matchmaking.queues import Queue
 from league.rules.matchmaking.rematches import RecentMatch, fixtures_to_avoid
-from league.rules.matchmaking.searches import Search
+from league.rules.matchmaking.searches import Search, all_fit
 from league.rules.matchmaking.servers import Fleet, Server
 from league.rules.matchmaking.tickets import Ticket
 from league.rules.matchmaking.waiting import HoldUp, Leftover, describe
@@ -158,7 +158,7 @@ class _Finder:
         return hold_up
 
     def _try(self, anchor: Search, order: Sequence[Search], most_off_role: int) -> list[Option | HoldUp]:
-        gathering = Gathering(self.queue, self.effort.steps, most_off_role)
+        gathering = Gathering(self.queue, self.effort.steps, most_off_role, all_fit(order))
         found: list[Option | HoldUp] = []
         for group in islice(gathering.groups([anchor], order), self.effort.groups_tried):
             found.append(Arrangement(group, self.queue, self.avoided).best(self.effort.splits_compared))

@@ -1,15 +1,14 @@
 """An index of the waiting tickets, so that finding a ticket's neighbours costs the same in a queue of any length."""
 
 from bisect import bisect_left
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable
-from operator import attrgetter
+from functools import reduce
+from operator import attrgetter, or_
 from typing import NamedTuple
 
 from league.rules.matchmaking.queues import Queue
 from league.rules.matchmaking.searches import Search
-
-_position = attrgetter("rating", "seniority")
 
 
 class Pool(NamedTuple):
@@ -24,47 +23,48 @@ Lane = tuple[str, int]
 EVERYONE: Lane = ("all", 0)
 
 
+class Entry(NamedTuple):
+    position: int
+    """In the order of rating. Lanes are sorted lists of these."""
+    pools: list[Pool]
+    lanes: list[list[int]]
+
+
 class Pools:
     """Each pool is kept in rating order: once whole, and again by party size and by role, to find the rare ones."""
 
     def __init__(self, searches: Iterable[Search], queue: Queue) -> None:
         self.queue = queue
-        self.players: Counter[Pool] = Counter()
-        self.players_in_region: Counter[str] = Counter()
-        self._lanes: defaultdict[Pool, defaultdict[Lane, list[Search]]] = defaultdict(lambda: defaultdict(list))
-        self._places: dict[Search, list[list[Search]]] = {}
-        self._pools: dict[Search, list[Pool]] = {}
-        self._order = {search: index for index, search in enumerate(sorted(searches, key=_position))}
-        for search in self._order:
-            pools = self._pools[search] = self._choose_pools(search)
-            lanes = self._lanes_of(search)
-            self._places[search] = [self._lanes[pool][lane] for pool in pools for lane in lanes]
-            for place in self._places[search]:
-                place.append(search)
-            self._count(search, search.size)
-
-    def __contains__(self, search: Search) -> bool:
-        return search in self._places
+        self.players: defaultdict[Pool, int] = defaultdict(int)
+        self.players_in_region: defaultdict[str, int] = defaultdict(int)
+        self._by_rating = sorted(searches, key=attrgetter("rating", "seniority"))
+        self._lanes: defaultdict[Pool, defaultdict[Lane, list[int]]] = defaultdict(lambda: defaultdict(list))
+        self._entries: dict[Search, Entry] = {}
+        for position, search in enumerate(self._by_rating):
+            pools, names = self._choose_pools(search), self._lanes_of(search)
+            lanes = [self._lanes[pool][name] for pool in pools for name in names]
+            for lane in lanes:
+                lane.append(position)
+            self._entries[search] = Entry(position, pools, lanes)
+            self._count(search, pools, search.size)
 
     def of(self, search: Search) -> list[Pool]:
         """In the order in which to try them."""
-        return self._pools[search]
+        return self._entries[search].pools
 
     def remove(self, search: Search) -> None:
-        for place in self._places.pop(search):
-            del place[self._index(place, search)]
-        self._count(search, -search.size)
+        position, pools, lanes = self._entries.pop(search)
+        for lane in lanes:
+            del lane[bisect_left(lane, position)]
+        self._count(search, pools, -search.size)
 
     def neighbours(self, anchor: Search, pool: Pool, each_side: int) -> list[Search]:
-        found: list[Search] = []
-        for lane, searches in self._lanes[pool].items():
-            reach = each_side if lane == EVERYONE else each_side // 4
-            index = self._index(searches, anchor)
-            found += searches[max(0, index - reach) : index + reach + 1]
-        return [search for search in dict.fromkeys(found) if search is not anchor]
-
-    def _index(self, searches: list[Search], search: Search) -> int:
-        return bisect_left(searches, self._order[search], key=self._order.__getitem__)
+        own, found = self._entries[anchor].position, []
+        for name, lane in self._lanes[pool].items():
+            reach = each_side if name == EVERYONE else each_side // 4
+            index = bisect_left(lane, own)
+            found += lane[max(0, index - reach) : index + reach + 1]
+        return [self._by_rating[position] for position in dict.fromkeys(found) if position != own]
 
     def _choose_pools(self, search: Search) -> list[Pool]:
         platforms: list[str | None] = [*search.platforms] if len(search.platforms) == 1 else []
@@ -77,11 +77,12 @@ class Pools:
         return pools
 
     def _lanes_of(self, search: Search) -> list[Lane]:
-        roles = [("role", bit) for bit in self.queue.lineups.roles if any(bit & mask for mask in search.chosen_roles)]
+        chosen = reduce(or_, search.chosen_roles, 0)
+        roles = [("role", bit) for bit in self.queue.lineups.roles if bit & chosen]
         return [EVERYONE, ("size", search.size), *roles]
 
-    def _count(self, search: Search, players: int) -> None:
-        for pool in self._pools[search]:
+    def _count(self, search: Search, pools: Iterable[Pool], players: int) -> None:
+        for pool in pools:
             self.players[pool] += players
         for region in search.regions:
             self.players_in_region[region] += players

@@ -1,7 +1,7 @@
 """What a ticket is looking for at one moment, worked out once per pass."""
 
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from math import inf
 from operator import attrgetter
 
@@ -60,6 +60,13 @@ class Search:
             and distance <= other.own_window
             and (not older.keeps_to_tier or (tier is not None and tier == other.tier))
         ]
+
+
+def all_fit(searches: Sequence[Search]) -> bool:
+    """A quick test that every two of them fit, as they do in a busy queue. It may say no when they do."""
+    ratings = [search.rating for search in searches]
+    spread = max(ratings, default=0) - min(ratings, default=0)
+    return all(spread <= search.window and not search.keeps_to_tier for search in searches)
 
 
 def unseated_in_team(searches: Iterable[Search], queue: Queue, *, filling: bool = False) -> int:
