@@ -13,7 +13,8 @@ from league.forms.matches import CorrectionForm, MatchForm
 from league.models import Competition, Fixture, Match, Player
 from league.queries.match_search import MatchSearch
 from league.queries.organising import known_entrants
-from league.queries.previews import Preview, Proposal, match_changes
+from league.queries.previewed import Preview
+from league.queries.previews import Proposal, match_changes
 from league.queries.roster import suggested_names
 from league.queries.states import lineup_at
 from league.services.locking import require_open

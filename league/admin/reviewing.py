@@ -12,7 +12,8 @@ from league.admin.pages import actor
 from league.admin.rehearsals import rehearsed
 from league.labels import difference_label
 from league.models import Competition, Match
-from league.queries.previews import Preview, Proposal, who_would_move
+from league.queries.previewed import Preview
+from league.queries.previews import Proposal, who_would_move
 from league.rules.hashing import hashed
 from league.services.locking import locked
 from league.services.voiding import void_matches

@@ -1,16 +1,15 @@
 """What a change would do, worked out by the fold that will later do it."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from datetime import datetime
-from typing import NamedTuple
 
 from django.db.models import Min
 from django.utils import timezone
 
 from league.db.reading import snapshot
 from league.db.writing import batches
-from league.models import Competition, Event, Import, Player, Ruling
+from league.models import Competition, Event, Import, Ruling
 from league.models.imports import unpack
 from league.models.recalculation import BEGINNING
 from league.queries.boards import board_of
@@ -18,6 +17,7 @@ from league.queries.cascade import MOST_EVENTS_IN_A_REQUEST, Fold, is_long_way_b
 from league.queries.fitting import check_matches_fit
 from league.queries.history import for_engine, ids_of
 from league.queries.moves import Reshuffle, compare_tables
+from league.queries.previewed import Change, Preview
 from league.queries.standings import table_of
 from league.queries.states import lineup_at
 from league.queries.tournaments.placings import Placings
@@ -25,7 +25,6 @@ from league.queries.tournaments.state import Tournament
 from league.rules.progress import Progress
 from league.rules.rehearsal import EventFacts, Forecast, Sketch
 from league.rules.ruleset import Ruleset
-from league.rules.shifts import Position
 from ratings import ENGINE_VERSION
 from ratings.replay import apply
 from ratings.state import Cause, Entry
@@ -88,48 +87,6 @@ class Proposal:
         events = [Event(competition=competition, **facts._asdict()) for facts in sketch.events]
         undoing = competition.imports.get(pk=sketch.undoing) if sketch.undoing else None
         return cls(competition, events, sketch.ruleset, sketch.starts, relabelled=sketch.relabelled, undoing=undoing)
-
-
-class Change(NamedTuple):
-    player: Player
-    before: int
-    delta: int
-
-    @property
-    def after(self) -> int:
-        return self.before + self.delta
-
-
-class Move(NamedTuple):
-    """A `Shift`, with its player."""
-
-    player: Player
-    old: Position | None
-    new: Position | None
-    points: int | None
-    places: int | None
-
-
-@dataclass
-class Preview:
-    moves: list[Move]
-    """The largest, in the new table's order."""
-    changes: list[Change] = field(default_factory=list)
-    """What the proposal's subject itself would do."""
-    left_out: int = 0
-    """How many others' rating or rank would differ."""
-    undone: list[int] = field(default_factory=list)
-    """A bracket's later matches, which would have to be voided."""
-
-    @classmethod
-    def of(cls, forecast: Forecast, undone: Iterable[int] = ()) -> "Preview":
-        """A player who has been deleted since the forecast was made is passed over."""
-        (largest, total), own = forecast
-        players = Player.objects.in_bulk({*(each.latest.player for each in largest), *(pk for pk, _, _ in own)})
-        shifts = [each for each in largest if each.latest.player in players]
-        moves = [Move(players[each.latest.player], *each, each.points, each.places) for each in shifts]
-        changes = [Change(players[pk], before, delta) for pk, before, delta in own if pk in players]
-        return cls(moves, changes, total - len(moves), list(undone))
 
 
 def match_changes(proposal: Proposal) -> list[Change]:

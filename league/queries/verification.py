@@ -27,7 +27,8 @@ def first_difference(competition: Competition, progress: Progress | None = None)
         if not competition.is_rated:
             return next(tournament_differences(competition), None)
         # Another engine's numbers cannot be recomputed, only checked against each other.
-        checks = [_against_replay] * (competition.engine_version == ENGINE_VERSION) + [_against_itself]
+        same_engine = competition.engine_version == ENGINE_VERSION
+        checks = [_against_replay, _against_itself] if same_engine else [_against_itself]
         for step, check in enumerate(checks):
             if difference := next(check(competition, progress and portion(progress, step, len(checks))), None):
                 return difference

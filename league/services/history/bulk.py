@@ -1,27 +1,22 @@
-"""Storing events. These keep the participant index, counts, totals and ratings in step, and need the lock."""
+"""Many events at once, whose ratings are left to a recalculation."""
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
 from django.db.models import QuerySet
-from django.utils.translation import gettext as _
 
 from league.db import writing
 from league.models import Competition, Event, Participant
-from league.models.fields import to_json, to_packed
+from league.models.fields import to_json
 from league.queries.calendar import day_of
-from league.queries.cascade import Cascade
-from league.queries.fair_play.freezes import freezes_before
-from league.queries.history import COLUMNS, for_engine, to_row
-from league.queries.states import Lineup, lineup_at
-from league.services import ledger, participants
+from league.queries.history import COLUMNS, to_row
+from league.services import participants
 from league.services.fair_play.owing import owe_evaluation
+from league.services.history.single import resume_play
 from league.services.recalculation import owe
 from league.services.tournaments import totals
-from ratings import ENGINE_VERSION
 from ratings.events import Side
-from ratings.replay import apply
 
 ALL_FIELDS = (*COLUMNS, "competition", "at", "reason")
 MATCH_FIELDS = ("id", "competition", "kind", "status", "at", "day", "outcome", "sides")
@@ -35,34 +30,42 @@ class BulkMatch(NamedTuple):
     outcome: int
 
 
-def store(
-    competition: Competition, event: Event, cause: str, was: Event | None = None, lineup: Lineup | None = None
-) -> None:
-    """Save a new event, or a changed copy of `was`. Pass `lineup` if it has been read already."""
-    if lineup and (freezes := freezes_before(competition, lineup, event.at)):
-        store_freezes(competition, freezes)
-        lineup = None
-    if was and was.is_final_match:
-        totals.take_out(competition, [was.pk])
-    event.save()
-    if event.is_final_match:
-        totals.put_in(competition, [event.pk])
-    _resume_play(competition, [event])
-    if was is None or (was.at, was.sides) != (event.at, event.sides):
-        participants.index(competition, [event], replacing=was is not None)
-    competition.match_count += event.is_final_match - bool(was and was.is_final_match)
+def store_matches(competition: Competition, matches: Sequence[BulkMatch], cause: str) -> list[int]:
+    """Save many checked, final matches. Those at the same time keep their order. Returns their ids."""
+    ids: list[int] = []
+    key = competition.pk
+    for batch in writing.batches(matches, MATCHES_PER_WRITE):
+        batch_ids = writing.reserve_ids(Event, len(batch))
+        times = {at: (writing.adapt_time(at), day_of(at)) for at in {match.at for match in batch}}
+        events, index = [], []
+        for pk, (at, sides, outcome) in zip(batch_ids, batch, strict=True):
+            stored_at, day = times[at]
+            events.append((pk, key, "match", "final", stored_at, day, outcome, to_json(sides)))
+            index += participants.rows_of(pk, key, stored_at, sides)
+        writing.insert(Event, MATCH_FIELDS, events)
+        writing.insert(Participant, participants.FIELDS, index)
+        ids += batch_ids
+    if matches:
+        competition.match_count += len(matches)
+        resume_play(competition, [Event(at=max(match.at for match in matches))])
+        _owe_look_back(competition, matches)
+        writing.refresh_statistics(Event, Participant)
+        totals.put_in(competition, ids)
+        owe(competition, min(match.at for match in matches), cause)
+    return ids
 
-    if was and was.counts:
-        owe(competition, min(was.at, event.at), cause)
-    elif event.counts and not _rate_at_once(competition, event, lineup):
-        owe(competition, event.at, cause)
-    if event.is_final_match:
-        owe_evaluation(competition, event.player_ids)
 
-
-def store_freezes(competition: Competition, changes: Sequence[Event]) -> None:
-    for event in changes:
-        store(competition, event, _("Fair play"), Event.objects.get(pk=event.pk) if event.pk else None)
+def store_events(competition: Competition, events: Sequence[Event], cause: str) -> None:
+    """Save many checked events of any kind and status, whose ids come from `writing.reserve_ids`."""
+    writing.insert(Event, ALL_FIELDS, _rows(competition, events))
+    participants.index(competition, events, replacing=False)
+    resume_play(competition, events)
+    _owe_look_back(competition, (each for each in events if each.is_final_match))
+    if events:
+        competition.match_count += sum(event.is_final_match for event in events)
+        writing.refresh_statistics(Event, Participant)
+        totals.put_in(competition, [event.pk for event in events])
+        owe(competition, min(event.at for event in events), cause)
 
 
 def store_changed(competition: Competition, events: Sequence[Event], cause: str) -> None:
@@ -87,44 +90,6 @@ def store_relabelled(competition: Competition, events: Sequence[Event], giver: i
         writing.replace(Event, ALL_FIELDS, _rows(competition, batch))
         Participant.objects.filter(event__in=ids, player=giver).update(player=taker)
         totals.put_in(competition, ids)
-
-
-def store_matches(competition: Competition, matches: Sequence[BulkMatch], cause: str) -> list[int]:
-    """Save many checked, final matches. Those at the same time keep their order. Returns their ids."""
-    ids: list[int] = []
-    key = competition.pk
-    for batch in writing.batches(matches, MATCHES_PER_WRITE):
-        batch_ids = writing.reserve_ids(Event, len(batch))
-        times = {at: (writing.adapt_time(at), day_of(at)) for at in {match.at for match in batch}}
-        events, index = [], []
-        for pk, (at, sides, outcome) in zip(batch_ids, batch, strict=True):
-            stored_at, day = times[at]
-            events.append((pk, key, "match", "final", stored_at, day, outcome, to_json(sides)))
-            index += participants.rows_of(pk, key, stored_at, sides)
-        writing.insert(Event, MATCH_FIELDS, events)
-        writing.insert(Participant, participants.FIELDS, index)
-        ids += batch_ids
-    if matches:
-        competition.match_count += len(matches)
-        _resume_play(competition, matches)
-        _owe_look_back(competition, matches)
-        writing.refresh_statistics(Event, Participant)
-        totals.put_in(competition, ids)
-        owe(competition, min(match.at for match in matches), cause)
-    return ids
-
-
-def store_events(competition: Competition, events: Sequence[Event], cause: str) -> None:
-    """Save many checked events of any kind and status, whose ids come from `writing.reserve_ids`."""
-    writing.insert(Event, ALL_FIELDS, _rows(competition, events))
-    participants.index(competition, events, replacing=False)
-    _resume_play(competition, events)
-    _owe_look_back(competition, (each for each in events if each.is_final_match))
-    if events:
-        competition.match_count += sum(event.is_final_match for event in events)
-        writing.refresh_statistics(Event, Participant)
-        totals.put_in(competition, [event.pk for event in events])
-        owe(competition, min(event.at for event in events), cause)
 
 
 def postpone(competition: Competition, ids: Sequence[int], until: datetime, cause: str) -> None:
@@ -163,24 +128,3 @@ def _owe_look_back(competition: Competition, matches: Iterable[Event | BulkMatch
     """History that arrives in bulk can open fair play cases, but penalises nobody."""
     players = (pk for match in matches for side in match.sides for pk in side.players)
     owe_evaluation(competition, players, cases_only=True)
-
-
-def _resume_play(competition: Competition, events: Sequence[Event | BulkMatch]) -> None:
-    """A reopened season's clock runs again once someone plays or queues after it had finished."""
-    if paused := competition.paused_at:
-        later = [each for each in events if each.at > paused]
-        if any(isinstance(each, BulkMatch) or each.kind in (Event.Kind.MATCH, Event.Kind.QUEUE_DAY) for each in later):
-            competition.paused_at = None
-
-
-def _rate_at_once(competition: Competition, event: Event, lineup: Lineup | None) -> bool:
-    if not competition.is_rated or competition.recalculating or competition.engine_version != ENGINE_VERSION:
-        return False
-    lineup = lineup or lineup_at(competition, event.player_ids, event.at, event.pk)
-    if lineup.has_later_events:
-        return False
-    ruleset = competition.ruleset
-    entries = apply(ruleset.engine, for_engine(event, ruleset), lineup.states)
-    cascade = Cascade(ruleset, states=lineup.states, ledger=[(event.pk, to_packed(entries))])
-    ledger.publish(competition, cascade, retired={pk for pk, player in lineup.players.items() if player.retired})
-    return True

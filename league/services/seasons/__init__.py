@@ -1,0 +1,20 @@
+"""A season's life: draft, open, finished, and the one that follows."""
+
+from league.services.seasons.finishing import (
+    finish_competition,
+    obstacles_to_finishing,
+    propose_reopening,
+    reopen_competition,
+)
+from league.services.seasons.opening import open_competition, start_competition
+from league.services.seasons.succession import next_season
+
+__all__ = [
+    "finish_competition",
+    "next_season",
+    "obstacles_to_finishing",
+    "open_competition",
+    "propose_reopening",
+    "reopen_competition",
+    "start_competition",
+]
