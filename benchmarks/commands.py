@@ -1,5 +1,6 @@
 """The time and peak memory of commands, each in a process of its own, start-up included."""
 
+import os
 import socket
 import subprocess
 import sys
@@ -43,6 +44,7 @@ QUICK = [
     Command("serve"),
     Command("worker"),
     Command("create_token organiser"),
+    Command("sendtestemail nobody@example.invalid"),
     Command("simulate_queue"),
     Command("standings {slug} --format csv"),
     Command("standings {slug} --format csv --at {half_way}"),
@@ -62,7 +64,10 @@ def measure(site: Site, line: str) -> tuple[str, str]:
     arguments = [each.format(folder=HOME, size=site.matches, **site.values) for each in line.split()]
     started = perf_counter()
     done = subprocess.run(
-        [sys.executable, "-c", WITH_PEAK % str(status), *arguments], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
+        [sys.executable, "-c", WITH_PEAK % str(status), *arguments],
+        env=os.environ | {"EMAIL_URL": "consolemail://"},
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
     )
     assert not done.returncode, done.stderr.decode()
     peak = int(status.read_text().split("VmHWM:")[1].split()[0]) * 1024

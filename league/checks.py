@@ -58,6 +58,8 @@ def check_redis(**kwargs: Any) -> Iterator[CheckMessage]:
     except RedisError as error:
         hint = "Check REDIS_URL. Results are accepted meanwhile, but recalculations wait."
         yield Warning(f"Redis does not answer: {error}", hint, id="league.W005")
+    except (TypeError, ValueError) as error:
+        yield Error(f"REDIS_URL has an option that cannot be used: {error}", "Check what follows ?.", id="league.E003")
 
 
 @register()

@@ -64,6 +64,8 @@ def _run(argv: list[str]) -> None:
 
     if argv[1:] in ([], ["help"], ["--help"], ["-h"]):
         print(_overview())
+    elif command in ("version", "--version"):
+        print(f"Ladderhouse {environment.version()}, on Django {django.__version__}")
     elif command in WITHOUT_MIGRATING or command not in get_commands() or {"-h", "--help"} & {*argv}:
         execute_from_command_line(argv)
     elif command == "migrate":

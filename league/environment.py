@@ -3,6 +3,8 @@
 import os
 import re
 import socket
+import tomllib
+from importlib import metadata
 from logging import LogRecord
 from pathlib import Path
 from typing import Any
@@ -17,6 +19,12 @@ PACKAGE = Path(__file__).resolve().parent
 # Only a wheel has the templates inside the package.
 INSTALLED = (PACKAGE / "templates").is_dir()
 EVERY_INTERFACE = ("0.0.0.0", "::", "")
+
+
+def version() -> str:
+    if INSTALLED:
+        return metadata.version("ladderhouse")
+    return str(tomllib.loads((PACKAGE.parent / "pyproject.toml").read_text("utf-8"))["project"]["version"])
 
 
 def value(name: str, default: str = "") -> str:

@@ -5,6 +5,7 @@ from datetime import timedelta
 
 import pytest
 from django.core.exceptions import ImproperlyConfigured
+from django.core.management import CommandError, call_command
 from django.db import connection
 from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
@@ -92,6 +93,11 @@ def test_a_readable_secret_key_and_servers_that_do_not_answer_get_hints(settings
         settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
         settings.EMAIL_HOST, settings.EMAIL_PORT = closed.getsockname()
         settings.REDIS_URL = f"redis://127.0.0.1:{settings.EMAIL_PORT}"
+        with pytest.raises(CommandError, match="EMAIL_URL is not set"):
+            call_command("sendtestemail", "ada@example.com")
+        settings.EMAIL_URL = f"smtp://127.0.0.1:{settings.EMAIL_PORT}"
+        with pytest.raises(CommandError, match="was not sent"):
+            call_command("sendtestemail", "ada@example.com")
         on_sqlite = ["league.W004"] * (connection.vendor == "sqlite")
         assert found(checks.check_redis, checks.check_mail_server) == [*on_sqlite, "league.W005", "league.W009"]
 

@@ -1,6 +1,6 @@
-"""Storage tuning that Django's migrations have no words for."""
+"""How things are stored, where Django has no words for it."""
 
-from django.db import migrations
+from django.db import connection, migrations
 from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
 
@@ -12,3 +12,10 @@ def leave_room_for_rewrites(table: str) -> migrations.RunPython:
             schema_editor.execute(f"ALTER TABLE {schema_editor.quote_name(table)} SET (fillfactor = 45)")
 
     return migrations.RunPython(tune, migrations.RunPython.noop)
+
+
+def leave_one_file() -> None:
+    """SQLite's last connection to close moves its log into the main file, which is what people copy."""
+    if connection.vendor == "sqlite":
+        connection.ensure_connection()
+        connection.close()

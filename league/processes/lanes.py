@@ -15,9 +15,10 @@ from functools import partial
 from typing import NoReturn
 
 from django.conf import settings
-from django.db import close_old_connections
+from django.db import DatabaseError, close_old_connections
 
 from league.celery import RUN_JOB, app
+from league.db import diagnosing
 from league.processes.supervisor import interrupt_once_on
 from league.services import jobs
 from league.services.delivery import due_jobs
@@ -96,7 +97,10 @@ def _attempt(work: Callable[[], object]) -> bool:
     try:
         close_old_connections()
         work()
-    except Exception:
-        logger.exception("Background work failed, and will be tried again.")
+    except Exception as error:
+        if outage := isinstance(error, DatabaseError) and diagnosing.describe(error):
+            logger.error("Background work will wait. %s", outage)
+        else:
+            logger.exception("Background work failed, and will be tried again.")
         return False
     return True

@@ -13,6 +13,8 @@ from threading import Thread
 
 from django.db import connections
 
+from league.db.schema import leave_one_file
+
 logger = logging.getLogger(__name__)
 
 GRACE_SECONDS = 10
@@ -39,6 +41,7 @@ def supervise(targets: Mapping[str, Callable[[], None]]) -> None:
                 children[name] = child
             time.sleep(RESTART_SECONDS)
     _stop(list(children.values()))
+    leave_one_file()
 
 
 def interrupt_once_on(*signals: signal.Signals) -> None:

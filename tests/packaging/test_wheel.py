@@ -6,6 +6,7 @@ from importlib.util import find_spec
 import httpx
 import pytest
 
+from league import environment
 from tests.running import ROOT, Machine
 
 
@@ -22,6 +23,9 @@ def test_the_wheel_gives_a_command_that_imports_and_serves_from_any_folder(tmp_p
         options = ("--create", "--set", "visibility=public", "--set", "placement_matches=0")
         assert machine.run("import_matches", "results.csv", "--competition", "office", *options)[0] == 0
         assert "1,Ada,1016," in machine.run("standings", "office", "--format", "csv")[1]
+
+        assert machine.run("--version")[1].startswith(f"Ladderhouse {environment.version()},")
+        assert "Imports a sheet" in machine.run()[1]
 
         server = machine.serve()
         with httpx.Client(base_url=server.address, timeout=60, trust_env=False, follow_redirects=True) as browser:

@@ -68,6 +68,7 @@ def test_the_demo_keeps_away_from_real_data(machine, tmp_path):
     server.popen.terminate()
     assert server.finish() == 0
     assert "Traceback" not in server.output
+    assert not list(machine.home.rglob("*-wal"))
 
 
 def test_commands_that_race_on_a_new_data_folder_all_work(machine):

@@ -17,6 +17,8 @@ class Command(flush.Command):
             return
         unprotect(connection, table)
         try:
-            super().handle(**options)
+            # SQLite would otherwise delete row by row, looking for whatever refers to each.
+            with connection.constraint_checks_disabled():
+                super().handle(**options)
         finally:
             protect(connection, table)
