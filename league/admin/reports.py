@@ -4,21 +4,23 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy, ngettext_lazy
+from django.utils.translation import gettext_lazy, ngettext, ngettext_lazy
 
 from league.admin.base import LeagueAdmin
-from league.admin.pages import found, page_url, render_page
+from league.admin.pages import actor, found, page, page_url, render_page
 from league.admin.rulings import in_words
 from league.admin_site import RESULTS, SHARING, Link, Options, ToDo
-from league.models import Competition, Match, Report
+from league.models import Competition, Event, Match, Report
 from league.queries.access import managed_competitions
 from league.queries.inbox import MOST_LISTED, contested, left_to_players, needing_staff
 from league.queries.reports import cases
+from league.rules.ids import is_id
+from league.services.settling import uphold_all
 
 CONTESTED = ngettext_lazy(
     "%(count)s result in %(name)s is contested.", "%(count)s results in %(name)s are contested.", "count"
@@ -80,8 +82,24 @@ class ReportAdmin(LeagueAdmin):
             for heading, each in lists.items()
             if (listed := cases(each.order_by("at", "pk")[:MOST_LISTED], request.user, selves=()))
         ]
-        title = _("Reported results")
-        return render_page(request, "admin/league/reports.html", title, competition=competition, sections=sections)
+        waiting = [
+            case
+            for _heading, rows, _more in sections
+            for case, _words in rows
+            if case.match.status == Event.Status.REPORTED
+        ]
+        context = {"competition": competition, "sections": sections, "waiting": waiting}
+        return render_page(request, "admin/league/reports.html", _("Reported results"), **context)
+
+
+@page(Competition, "uphold_all")
+def confirm_all(request: HttpRequest, competition: Competition) -> HttpResponse:
+    """The list that was on the screen gives each match's id and version."""
+    if versions := {int(pk): int(each) for pk, each in request.POST.items() if is_id(pk) and is_id(each)}:
+        count = uphold_all(competition, versions, actor(request))
+        done = ngettext("%(count)s result has been confirmed.", "%(count)s results have been confirmed.", count)
+        messages.success(request, done % {"count": count})
+    return redirect(page_url(Report, "changelist", competition=competition.pk))
 
 
 def _managed(request: HttpRequest) -> QuerySet[Match]:

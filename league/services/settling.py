@@ -1,15 +1,15 @@
 """Staff ruling on a reported or contested result. Each service checks who is asking."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from copy import copy
 
 from django.contrib.auth.models import User
 from django.utils.translation import gettext as _
 
-from league.models import Event, Match, Notice, Report
+from league.models import Competition, Event, Match, Notice, Report
 from league.queries.previews import Proposal
-from league.queries.reports import Case
+from league.queries.reports import Case, cases
 from league.services import audit
 from league.services.checking import clean_reason
 from league.services.confirming import Outdated, current_case, make_final, require_staff, require_version, unchanged
@@ -34,6 +34,18 @@ def uphold_result(match: Match, user: User, version: int, reason: str = "") -> M
             return make_final(case.match, user, "report.upheld", contestable=False, reason=reason)
         audit.log(user, "report.upheld", match.competition, event=match, reason=clean_reason(reason))
         return case.match
+
+
+def uphold_all(competition: Competition, versions: Mapping[int, int], user: User) -> int:
+    """Those versions of reports, by match. One that has been edited, contested or settled since is left alone."""
+    require_staff(user, competition)
+    with locked(competition):
+        reported = Match.objects.filter(Event.pending(Event.Status.REPORTED), competition=competition, pk__in=versions)
+        waiting = cases(reported.order_by("at", "pk"), user, selves=())
+        as_shown = [case.match for case in waiting if case.report.version == versions[case.match.pk]]
+        for match in as_shown:
+            uphold_result(match, user, versions[match.pk])
+    return len(as_shown)
 
 
 def correct_result(match: Match, result: Result, user: User, reason: str = "") -> Match:

@@ -34,6 +34,6 @@ ROUTES = [
     Route("/report/{view_token}/", NOBODY),
     *model_pages("report", ANY_ORGANISER, ANY_ORGANISER, row="{disputed}"),
     Route("/admin/league/report/?competition={competition}", STAFF),
-    *row_pages("competition", STAFF, "reporting-link"),
+    *row_pages("competition", STAFF, "reporting-link", "uphold-all"),
     *(Route(f"/admin/league/match/{{disputed}}/{page}/", STAFF) for page in ("uphold", "overrule", "dismiss")),
 ]

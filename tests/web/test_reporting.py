@@ -255,3 +255,21 @@ def test_a_page_takes_the_same_queries_however_much_is_waiting(ladder, url):
             assert client.get(url).status_code == 200
         counts.append(len(queries))
     assert counts[0] == counts[1]
+
+
+def test_staff_confirm_all_that_they_saw_at_once_except_what_has_changed_since(ladder):
+    kept, edited, contested = (report(ladder, "A", f"A>{name}") for name in "BCD")
+    client = signed_in(organiser(ladder))
+    waiting = client.get(f"/admin/league/report/?competition={ladder.pk}").context["waiting"]
+    edit_match(edited, result(ladder, "C>A"), None)
+    contest_result(contested, account("D"), "No")
+    shown = {case.match.pk: case.report.version for case in waiting}
+    client.post(reverse("admin:league_competition_uphold_all", args=[ladder.pk]), shown)
+    assert [status(each) for each in (kept, edited, contested)] == ["final", "reported", "disputed"]
+
+
+def test_the_qr_codes_page_can_make_results_count_at_once(ladder):
+    signed_in(organiser(ladder)).post(
+        reverse("admin:league_competition_reporting_link", args=[ladder.pk]), {"_instant": ""}
+    )
+    assert status(report(ladder, "A", "A>B")) == "final"
