@@ -5,15 +5,14 @@ from contextlib import ExitStack, contextmanager
 from typing import Any, NamedTuple
 
 from benchmarks.comparing import Comparison, Work, compare, tabulate
-from benchmarks.jobs import run_here
+from benchmarks.jobs import import_a_tenth, run_here
 from benchmarks.pages import HISTORY, ROSTER
 from benchmarks.sites import Site
 from benchmarks.visiting import client_of, forget, send, undone
 
 # isort: split
 
-from league.models import Competition, Import, Match, Player
-from league.models.imports import pack
+from league.models import Competition, Player
 from league.services.merging import merge_players
 from league.services.recalculation import catch_up
 from league.services.seasons import finish_competition, next_season
@@ -25,6 +24,7 @@ ADMIN = "/admin/league"
 SEASON, ARENA = ADMIN + "/competition/{competition}", ADMIN + "/competition/{arena}"
 CASE, MERGE = ADMIN + "/fairplaycase/{fairplaycase}", ADMIN + "/merge/confirm/?duplicate={%s}&survivor={twin}"
 DUEL = {"side1-1-name": ADA, "side1-score": 11, "side2-1-name": BOB, "side2-score": 5}
+NO_TEAMMATES = {f"side{side}-{slot}-name": "" for side in (1, 2) for slot in range(2, 6)}
 REASON = {"reason": "Because"}
 THEIRS, IMPORTED = "the player's matches", "the import's matches"
 
@@ -62,11 +62,8 @@ def merge_twin(site: Site) -> Values:
     return {"merge": merge.pk}
 
 
-def import_a_tenth(site: Site) -> Values:
-    latest = Match.objects.filter(competition=site.season, status=Match.Status.FINAL).order_by("-at")
-    ids = list(latest.values_list("pk", flat=True)[: site.matches // 10])
-    facts = {"event_ids": pack(ids), "fingerprints": pack(ids), "size": len(ids)}
-    return {"import": Import.objects.create(competition=site.season, file_name="tenth.csv", **facts).pk}
+def add_import(site: Site) -> Values:
+    return {"import": import_a_tenth(site.season).pk}
 
 
 class Action(NamedTuple):
@@ -87,8 +84,8 @@ def of_administrator(*facts: Any, **more: Any) -> Action:
 
 ACTIONS = [
     Action("Enter a match", SEASON + "/enter-match/", DUEL),
-    Action("Correct a recent match", ADMIN + "/match/{match}/change/", DUEL),
-    Action("Correct a match half a year back", ADMIN + "/match/{middle}/change/", DUEL),
+    Action("Correct a recent match", ADMIN + "/match/{match}/change/", DUEL | NO_TEAMMATES),
+    Action("Correct a match half a year back", ADMIN + "/match/{middle}/change/", DUEL | NO_TEAMMATES),
     Action("Void a recent match", SEASON + "/void/?match={match}"),
     Action("Void all of a player's matches", SEASON + "/void/?all=1&player=Player+7", {}, THEIRS, THEIRS),
     Action("Confirm a disputed result", ADMIN + "/match/{disputed}/uphold/"),
@@ -101,7 +98,7 @@ ACTIONS = [
     Action("Change K", SEASON + "/rules/", {"transfer_k": 23}),
     Action("Forbid draws", SEASON + "/rules/", {"transfer_draws": False}, saving_reads=HISTORY),
     Action("Propagate", SEASON + "/propagate/", prepare=change_discipline),
-    Action("Undo an import", ADMIN + "/import/{import}/undo/", {}, IMPORTED, IMPORTED, prepare=import_a_tenth),
+    Action("Undo an import", ADMIN + "/import/{import}/undo/", {}, IMPORTED, IMPORTED, prepare=add_import),
     Action("Verify", SEASON + "/verify/"),
     Action("Ask what if", SEASON + "/what-if/", {"transfer_k": 23}, prepare=clear_what_ifs),
     Action("Force a replay", SEASON + "/replay/"),

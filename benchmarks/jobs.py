@@ -12,7 +12,8 @@ from benchmarks.visiting import undone
 
 # isort: split
 
-from league.models import Competition, Job, WhatIf
+from league.models import Competition, Import, Job, Match, Undoing, WhatIf
+from league.models.imports import pack
 from league.queries.fair_play.policy import thresholds_of
 from league.services import jobs
 from league.services.fair_play.evaluating import evaluate_player
@@ -21,9 +22,19 @@ from league.services.rules import propose_settings
 from league.services.what_ifs import ask_what_if
 from league.tasks import JOBS, SCHEDULE
 
+
+def import_a_tenth(season: Competition) -> Import:
+    """As if the latest tenth of the matches had come from a file."""
+    latest = Match.objects.filter(competition=season, status=Match.Status.FINAL).order_by("-at")
+    ids = list(latest.values_list("pk", flat=True)[: season.match_count // 10])
+    facts = {"event_ids": pack(ids), "fingerprints": pack(ids), "size": len(ids)}
+    return Import.objects.create(competition=season, file_name="tenth.csv", **facts)
+
+
 REPLAYS: dict[str, Callable[[Competition], Job]] = {
     "Previewing a new K": lambda season: rehearse(season, "K", propose_settings(season, {"k": 23})),
     "Verifying": lambda season: rehearse(season, "Verify afresh", None),
+    "Undoing an import of a tenth of the matches": lambda season: Undoing.objects.create(record=import_a_tenth(season)),
     "What if K were 23": lambda season: ask_what_if(season, [season.ruleset.with_settings({"k": 23})]),
 }
 
