@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import redirect
@@ -18,7 +18,7 @@ from league.admin.questions import Question, ask, posted
 from league.admin.reviewing import MOST_ROWS
 from league.admin_site import RESULTS, RULES, Link
 from league.forms.importing import RatingSheetForm
-from league.models import Competition, Import
+from league.models import Competition, Import, Undoing
 from league.queries.exports import csv_export, json_export
 from league.rules.ids import is_id
 from league.rules.importing import Choices
@@ -26,6 +26,7 @@ from league.services.importing import undoing, uploads
 from league.services.importing.ratings import RatingSheet
 from league.services.locking import require_unfinished
 from league.services.recalculation import catch_up
+from league.services.undoings import begin_undoing
 
 FORMATS = {"csv": (csv_export, "text/csv; charset=utf-8"), "json": (json_export, "application/json")}
 
@@ -85,7 +86,10 @@ def undo(request: HttpRequest, record: Import) -> HttpResponse:
     if record.replaced.exists():
         text = f"{text} {_('The matches that it replaced come back.')}"
 
-    def then(_nothing: None) -> str:
+    def then(job: Undoing | None) -> str:
+        if job:
+            return page_url(job)
+        messages.success(request, _("The import has been undone."))
         if uploads.is_quick(competition) and record.size <= uploads.QUICK_MATCHES:
             catch_up(competition)
             undoing.dismiss_newcomers()
@@ -97,8 +101,7 @@ def undo(request: HttpRequest, record: Import) -> HttpResponse:
         competition=competition,
         propose=lambda: undoing.propose_undo(record),
         button=_("Undo the import"),
-        save=lambda: undoing.undo_import(record, actor(request)),
-        done=_("The import has been undone."),
+        save=lambda: begin_undoing(record, actor(request)),
         back=_imports_of(competition),
         then=then,
         destructive=True,
