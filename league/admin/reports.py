@@ -95,7 +95,8 @@ class ReportAdmin(LeagueAdmin):
 @page(Competition, "uphold_all")
 def confirm_all(request: HttpRequest, competition: Competition) -> HttpResponse:
     """The list that was on the screen gives each match's id and version."""
-    if versions := {int(pk): int(each) for pk, each in request.POST.items() if is_id(pk) and is_id(each)}:
+    sent = {name: request.POST.get(name, "") for name in filter(is_id, request.POST)}
+    if versions := {int(pk): int(version) for pk, version in sent.items() if is_id(version)}:
         count = uphold_all(competition, versions, actor(request))
         done = ngettext("%(count)s result has been confirmed.", "%(count)s results have been confirmed.", count)
         messages.success(request, done % {"count": count})

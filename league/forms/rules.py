@@ -71,8 +71,8 @@ class SettingsForm(forms.Form):
             [f"{system}_{each.name}" for each in settings if each.advanced == kind] for kind in (False, True)
         )
         fieldsets = [
-            (gettext("%(system)s settings") % name, {"fields": usual, "classes": classes}),
-            (gettext("%(system)s fine-tuning") % name, {"fields": fine, "classes": [*classes, "collapse"]}),
+            (gettext("Rating settings (%(system)s)") % name, {"fields": usual, "classes": classes}),
+            (gettext("Fine-tuning (%(system)s)") % name, {"fields": fine, "classes": [*classes, "collapse"]}),
         ]
         return [each for each in fieldsets if each[1]["fields"]]
 
