@@ -8,12 +8,13 @@ import pytest
 from django.utils import timezone
 
 from league.admin.pages import page_url
-from league.models import Match, Merge, Rehearsal
-from league.queries import cascade
-from league.services import rehearsals
+from league.models import AuditEntry, Import, Match, Merge, Rehearsal, Undoing
+from league.queries import cascade, previews
+from league.services import rehearsals, undoings
 from league.services.recalculation import request_replay
 from tests.admin.forms import Fields, Page, sides
 from tests.factories import day, play, player, ratings, season
+from tests.importing.commands import bring, sheet
 
 
 @pytest.fixture
@@ -133,3 +134,19 @@ def test_rules_that_a_match_does_not_fit_are_refused_by_the_job(admin, ladder):
     draw = play(ladder, "A=B")
     stopped = waited(admin.visit(page_url(ladder, "rules")).preview(transfer_draws=None))
     assert re.search(rf"Match {draw.pk} of .* would no longer be valid", stopped.text)
+
+
+def test_a_large_import_is_previewed_and_undone_by_jobs(admin, ladder, monkeypatch):
+    for module in previews, undoings:
+        monkeypatch.setattr(module, "MOST_EVENTS_IN_A_REQUEST", 2)
+    bring(sheet("2024-02-01,A,B,1,0", "2024-02-02,A,C,1,0", "2024-02-03,A,D,1,0"), slug="ladder")
+    shown = waited(admin.visit(page_url(Import.objects.get(), "undo")))
+    assert re.search(r"A \d+ → 998", shown.text)
+    shown.press()
+    undoing = shown.press(button_value="regardless")
+    assert "Waiting" in undoing.text
+    assert Match.objects.count() == 6
+    undoings.run_undoing(Undoing.objects.get().pk)
+    assert "The import has been undone" in admin.visit(undoing.url).text
+    assert ratings(ladder) == {"A": 998, "B": 1001, "C": 1001}
+    assert AuditEntry.objects.get(action="import.undone").actor == admin.user
