@@ -112,5 +112,7 @@ def next_season(request: HttpRequest, competition: Competition) -> HttpResponse:
         save=lambda: seasons.next_season(competition, form.cleaned_data["slug"], form.options(), actor(request)),
         done=_("The new season is open."),
         then=page_url,
+        template="admin/league/next_season.html",
+        context={"obstacles": seasons.obstacles_to_finishing(competition) if competition.is_open else []},
     )
     return ask(request, question)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime
+from operator import itemgetter
 from typing import NamedTuple
 
 from django.db.models import QuerySet
@@ -43,6 +44,9 @@ def store_matches(competition: Competition, matches: Sequence[BulkMatch], cause:
             events.append((pk, key, "match", "final", stored_at, day, outcome, to_json(sides)))
             index += participants.rows_of(pk, key, stored_at, sides)
         writing.insert(Event, MATCH_FIELDS, events)
+        if competition.match_count >= MATCHES_PER_WRITE:
+            # Once the index by player outgrows the cache, visiting each of its pages once halves the time.
+            index.sort(key=itemgetter(1))
         writing.insert(Participant, participants.FIELDS, index)
         ids += batch_ids
     if matches:
