@@ -1,22 +1,30 @@
-"""Times large draws and their pages, through the services: python -m benchmarks.draws
+"""Times the largest championships and brackets, uncached, through pages, the API and result entry.
 
-Each should feel interactive, which is taken to be a second or so.
+Free play is held against the same players at 1,000 matches. Work that has to grow, up to a stated limit, should feel
+interactive, which is taken to be a second.
 """
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from datetime import timedelta
+from functools import partial
 from random import Random
-from time import perf_counter, process_time
+from time import perf_counter
+from typing import Any
 
-from benchmarks import harness  # noqa: F401
+from benchmarks import harness
 
 # isort: split
-from django.db import connection
+from django.contrib.auth.models import User
+from django.core.cache import caches
 from django.test import Client
+from django.utils import timezone
 
 from league.models import Competition, Match
 from league.queries.previews import who_would_move
 from league.queries.tournaments.state import Tournament
+from league.services import history
+from league.services.api_tokens import create_token
+from league.services.locking import locked
 from league.services.matches import Result
 from league.services.players import find_or_create_players
 from league.services.seasons import start_competition
@@ -26,83 +34,149 @@ from league.services.tournaments.fixtures import enter_results
 from league.services.voiding import propose_void
 from ratings.events import Side
 
+FEW_MATCHES, MANY_MATCHES, PLAYERS = 1_000, 50_000, 300
+LARGEST_FIELD = 1024
 
-@contextmanager
-def timed(label: str) -> Iterator[None]:
-    start, cpu = perf_counter(), process_time()
-    yield
-    times = f"{(perf_counter() - start) * 1000:8.0f} ms {(process_time() - cpu) * 1000:8.0f} ms of CPU"
-    print(f"{connection.vendor:<11}{label:<68}{times}", flush=True)
+Work = Callable[[Competition], object]
+
+random = Random(1)
+organiser = User.objects.create_superuser("organiser")
+client = Client(headers={"host": "localhost", "authorization": f"Bearer {create_token(organiser, 'Timing', None)}"})
+client.force_login(organiser)
+names = {each.pk: each.name for each in find_or_create_players(f"Entrant {n}" for n in range(LARGEST_FIELD)).values()}
+roster = list(names)
+
+
+def page(address: str) -> Work:
+    def visit(competition: Competition) -> None:
+        roots = {"public": competition.get_absolute_url(), "api": f"/api/v1/competitions/{competition.slug}/"}
+        admin = f"/admin/league/competition/{competition.pk}/"
+        assert (
+            client.get(address.format(**roots, admin=admin, slug=competition.slug, player=roster[7])).status_code == 200
+        )
+
+    return visit
+
+
+def send_result(competition: Competition, pair: tuple[int, ...] = (roster[1], roster[2])) -> None:
+    sides = [{"players": [names[pk]], "score": score} for pk, score in zip(pair, (5, 3), strict=True)]
+    address = f"/api/v1/competitions/{competition.slug}/matches"
+    response = client.post(address, {"sides": sides}, content_type="application/json")
+    assert response.status_code == 201, response.text
+
+
+def preview_voiding(competition: Competition) -> None:
+    first = Match.objects.filter(competition=competition, status=Match.Status.FINAL).earliest("at", "pk")
+    who_would_move(propose_void(competition, [first.pk]))
+
+
+EVERY_KIND = {
+    "the standings page": page("{public}"),
+    "standings from the API": page("{api}standings"),
+    "the fixtures page": page("{public}fixtures/"),
+    "an entrant's page": page("/players/{player}/?in={slug}"),
+    "the organiser's page": page("{admin}change/"),
+    "previewing the first match's voiding": preview_voiding,
+}
+
+
+def seconds(work: Callable[[], Any], runs: int = 2) -> float:
+    """The best go, since noise only ever adds time."""
+    return min(harness.timed(work, 1, caches["pages"].clear) for _run in range(runs))
+
+
+def report_time(label: str, elapsed: float) -> None:
+    harness.report(f"{label}, in seconds", elapsed, at_most=1)
+
+
+def scored(pair: list[int]) -> tuple[Side, ...]:
+    first = random.random() < 0.5
+    return tuple(Side((pk,), *((1, 5) if (pk == pair[0]) == first else (2, random.randrange(5)))) for pk in pair)
+
+
+def free_play(matches: int) -> Competition:
+    league = start_competition(f"free-{matches}", {"visibility": "public", "mode": "championship"}, None)
+    now, gap, outcome = timezone.now(), timedelta(days=365) / matches, league.ruleset.outcomes[0].id
+    pairs = (random.sample(roster[:PLAYERS], 2) for _match in range(matches))
+    with locked(league):
+        played = [history.BulkMatch(now - gap * (matches - n), scored(pair), outcome) for n, pair in enumerate(pairs)]
+        history.store_matches(league, played, "Generated")
+    return league
+
+
+def time_free_play() -> None:
+    few, many = free_play(FEW_MATCHES), free_play(MANY_MATCHES)
+    name = f"Free play of {MANY_MATCHES:,}"
+    for label, work in (EVERY_KIND | {"a result through the API": send_result}).items():
+        small, large = (seconds(partial(work, each), 4) for each in (few, many))
+        detail = f"{harness.duration(large)} against {harness.duration(small)}"
+        harness.report(f"{name} against {FEW_MATCHES:,}: {label}", large / small, at_most=2, detail=detail)
+    half_way = timezone.localdate() - timedelta(days=180)
+    for label, address in ("the table half way", f"{{public}}?at={half_way}"), ("cross table", "{public}cross-table/"):
+        report_time(f"{name}: {label}", seconds(partial(page(address), many)))
 
 
 def entered(slug: str, size: int, **options: str) -> Competition:
     competition = start_competition(slug, {"visibility": "public", **options}, None)
-    players = find_or_create_players(f"Entrant {number}" for number in range(size))
-    set_field(competition, [player.pk for player in players.values()], None)
+    set_field(competition, roster[:size], None)
     return competition
 
 
-def results(competition: Competition, random: Random) -> dict[int, Result]:
-    found = {}
-    for game in Tournament(competition).games:
-        if game.is_scheduled:
-            winner, loser = random.sample(game.pairing, 2)
-            found[game.id] = Result([Side((winner,), 1, 5), Side((loser,), 2, random.randrange(5))])
-    return found
+def draw(competition: Competition) -> float:
+    started = perf_counter()
+    publish_draw(competition, propose_draw(competition), None)
+    return perf_counter() - started
 
 
-def visit(competition: Competition, query: str = "") -> None:
-    assert Client(headers={"host": "localhost"}).get(competition.get_absolute_url() + query).status_code == 200
+def waiting(competition: Competition) -> Iterator[tuple[int, tuple[int, int]]]:
+    return ((game.id, game.pairing) for game in Tournament(competition).games if game.is_scheduled)
 
 
-def time_swiss(size: int, random: Random) -> None:
-    swiss = entered("swiss", size, mode="championship", fixtures="swiss", tiebreaks="buchholz,head_to_head")
-    visit(swiss)
-    for number in range(1, 6):
-        with timed(f"Swiss of {size}, round {number}: pair"):
-            draw = propose_draw(swiss)
-        with timed(f"Swiss of {size}, round {number}: publish"):
-            publish_draw(swiss, draw, None)
-        enter_results(swiss, results(swiss, random), None)
-    with timed(f"Swiss of {size}: the table's page, uncached"):
-        visit(swiss)
+def play_in_bulk(competition: Competition) -> int:
+    """Entering so many one by one would take minutes, and is not what is timed."""
+    at, games = timezone.now(), waiting(competition)
+    played = [Match(pk=pk, status=Match.Status.FINAL, at=at, sides=scored(list(pair))) for pk, pair in games]
+    with locked(competition):
+        Match.objects.bulk_update(played, ["sides"], batch_size=200)
+        history.store_changed(competition, played, "Generated")
+    return len(played)
 
 
-def time_largest_table(size: int, random: Random) -> None:
-    league = entered("league", size, mode="championship", fixtures="round_robin")
-    publish_draw(league, propose_draw(league), None)
-    *played, last = results(league, random).items()
-    # Entering so many one by one would take minutes, and is not what is timed.
-    finals = [Match(pk=pk, status=Match.Status.FINAL, sides=tuple(result.sides)) for pk, result in played]
-    Match.objects.bulk_update(finals, ["status", "sides"], batch_size=200)
-    with timed(f"Round robin of {size}, played out: one result"):
-        enter_results(league, dict([last]), None)
-    for label in "uncached", "cached":
-        with timed(f"Round robin of {size}, played out: the table's page, {label}"):
-            visit(league)
+def time_entry(name: str, competition: Competition) -> None:
+    (_first, pair), *others = waiting(competition)
+    report_time(f"{name}: the page for results", seconds(partial(page("{admin}results/"), competition)))
+    report_time(f"{name}: a result through the API", seconds(partial(send_result, competition, pair), 1))
+    results = {pk: Result(scored(list(pair))) for pk, pair in others[:64]}
+    report_time(f"{name}: saving 64 results", seconds(partial(enter_results, competition, results, None), 1))
 
 
-def time_bracket(size: int, random: Random) -> None:
-    name, cup = f"Double elimination of {size}", entered("cup", size, mode="bracket", elimination="double")
-    with timed(f"{name}: draw and publish"):
-        publish_draw(cup, propose_draw(cup), None)
-    with timed(f"{name}: page, uncached"):
-        visit(cup)
-    first, *others = results(cup, random).items()
-    with timed(f"{name}: one result"):
-        enter_results(cup, dict([first]), None)
-    with timed(f"{name}: a page of 128 results"):
-        enter_results(cup, dict(others[:128]), None)
-    while waiting := results(cup, random):
-        enter_results(cup, waiting, None)
-    for label, query in ("uncached", ""), ("cached", ""), ("following an entrant", "?q=Entrant+7"):
-        with timed(f"{name}, played out: page, {label}"):
-            visit(cup, query)
-    with timed(f"{name}: what voiding a first match undoes"):
-        assert who_would_move(propose_void(cup, [Match.objects.get(fixture__node="W1-1").pk])).undone
+def time_pages(name: str, competition: Competition) -> None:
+    for label, work in EVERY_KIND.items():
+        report_time(f"{name}: {label}", seconds(partial(work, competition)))
+
+
+def time_swiss() -> None:
+    name = f"Swiss of {LARGEST_FIELD:,}"
+    swiss = entered("swiss", LARGEST_FIELD, mode="championship", fixtures="swiss", tiebreaks="buchholz,head_to_head")
+    for _round in range(9):
+        draw(swiss)
+        play_in_bulk(swiss)
+    report_time(f"{name}: drawing and publishing round 10", draw(swiss))
+    time_entry(name, swiss)
+    time_pages(name, swiss)
+
+
+def time_bracket() -> None:
+    name = f"Double elimination of {LARGEST_FIELD:,}"
+    cup = entered("cup", LARGEST_FIELD, mode="bracket", elimination="double")
+    report_time(f"{name}: drawing and publishing", draw(cup))
+    time_entry(name, cup)
+    while play_in_bulk(cup):
+        pass
+    time_pages(f"{name}, played out", cup)
 
 
 if __name__ == "__main__":
-    time_swiss(500, Random(1))
-    time_largest_table(200, Random(1))
-    time_bracket(1024, Random(1))
+    time_free_play()
+    time_swiss()
+    time_bracket()
