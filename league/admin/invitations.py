@@ -9,7 +9,9 @@ from django.contrib.auth.models import User
 from django.db.models import Exists
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.utils.formats import date_format
 from django.utils.html import format_html
+from django.utils.timezone import localdate
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 
@@ -43,7 +45,7 @@ class InvitationAdmin(LeagueAdmin):
         "user.signed_up": gettext_lazy("Signed up"),
     }
 
-    list_display = ["__str__", "state", "revoke", "competition", "email", "invited_by", "expires_at"]
+    list_display = ["__str__", "state", "revoke", "competition", "invited_by"]
     list_display_links = None
     list_filter = [("competition", CompetitionFilter)]
     list_select_related = ["competition", "player", "invited_by", "accepted_by", "mail"]
@@ -57,7 +59,8 @@ class InvitationAdmin(LeagueAdmin):
             return _("Revoked") if invitation.revoked_at else _("Expired")
         if hasattr(invitation, "mail") and invitation.mail.state == Job.State.FAILED:
             return _("The email could not be sent")
-        return _("Waiting")
+        facts = {"address": invitation.email, "day": date_format(localdate(invitation.expires_at))}
+        return (_("Sent to %(address)s. Works until %(day)s") if invitation.email else _("Works until %(day)s")) % facts
 
     @admin.display(description=gettext_lazy("action"))
     def revoke(self, invitation: Invitation) -> str:
@@ -66,7 +69,7 @@ class InvitationAdmin(LeagueAdmin):
 
     def competition_links(self, request: HttpRequest, competition: Competition) -> Iterable[Link]:
         yield Link(_("Invite someone"), page_url(Invitation, "add", competition=competition.pk), self.summary, SHARING)
-        summary = _("A link for each player, to take over their own record.")
+        summary = _("A link each, so that they can sign in and report their own results.")
         yield Link(_("Invite the players"), page_url(competition, "invite_players"), summary, SHARING)
         if not competition.is_public and in_doubt().exists() and kept_out(competition).exists():
             summary = _("Some of its players have an account that cannot see it yet.")
@@ -105,7 +108,7 @@ class InvitationAdmin(LeagueAdmin):
             button=_("Make the invitation"),
             save=lambda: invite(Invitation(**form.cleaned_data), user),
             done=_("The invitation has been made."),
-            back=page_url(Invitation, "changelist"),
+            back=page_url(shown) if shown and wanted else page_url(Invitation, "changelist"),
             competition=shown,
         )
         return _ask_for_link(request, question)
@@ -126,7 +129,7 @@ def invite_everyone(request: HttpRequest, competition: Competition) -> HttpRespo
         back=page_url(competition),
         competition=competition,
     )
-    return _ask_for_link(request, question, "admin/league/secret_links.html")
+    return _ask_for_link(request, question)
 
 
 @page(Competition, "let_in")
@@ -175,12 +178,12 @@ def reset_link(request: HttpRequest, user: User) -> HttpResponse:
     return _ask_for_link(request, question)
 
 
-def _ask_for_link(
-    request: HttpRequest, question: Question, template: str = "admin/league/secret_link.html"
-) -> HttpResponse:
-    """If `save` returns a link, show it in the response itself: to survive a redirect it would have to be stored."""
-    links: list[object] = []
-    response = ask(request, replace(question, save=lambda: links.append(question.save())))
-    if not any(links):
+def _ask_for_link(request: HttpRequest, question: Question) -> HttpResponse:
+    """`save` returns a link, or several with their labels. They would have to be stored to survive a redirect."""
+    saved: list[Any] = []
+    response = ask(request, replace(question, save=lambda: saved.append(question.save())))
+    if not any(saved):
         return response
-    return render_page(request, template, question.title, question=question, made=links[0])
+    links = [(_("The link"), saved[0])] if isinstance(saved[0], str) else saved[0]
+    context = {"question": question, "competition": question.competition, "links": links}
+    return render_page(request, "admin/league/secret_links.html", question.title, **context)

@@ -12,7 +12,7 @@ from league.admin.base import LeagueAdmin
 from league.admin.pages import actor, site
 from league.admin_site import PEOPLE
 from league.models import Player, Team
-from league.queries.organising import known_players, may_change_player
+from league.queries.organising import has_results, known_players, may_change_player
 from league.rules.names import search_key
 from league.services.players import delete_player, require_usable, save_player
 
@@ -68,11 +68,16 @@ class PlayerAdmin(LeagueAdmin):
     def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
         if db_field.name == "members":
             kwargs |= {"queryset": known_players(actor(request)), "help_text": _("A roster changes no rating.")}
-        return super().formfield_for_dbfield(db_field, request, **kwargs)
+        field: Any = super().formfield_for_dbfield(db_field, request, **kwargs)
+        if db_field.name == "user":
+            # Without Django's row of icons, whose red cross would delete the account instead of taking it off.
+            field.widget = field.widget.widget
+        return field
 
     def render_change_form(self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
         if player := context["original"]:
             context["link_groups"] = site.links(request, "player_links", player)
+            context["show_delete"] = not has_results(player)
             if not self.has_change_permission(request, player):
                 context["notice"] = _("They also play elsewhere, so only a site administrator can change them.")
         return super().render_change_form(request, context, *args, **kwargs)

@@ -1,9 +1,10 @@
-"""Accounts, for site administrators. Rights come from the two switches here and from being named an organiser."""
+"""Accounts, for site administrators. Rights come from the switches here and from being named an organiser."""
 
 from typing import Any
 
 from django.contrib import admin
 from django.contrib.auth import admin as auth_admin
+from django.contrib.auth.forms import UserCreationForm
 from django.contrib.auth.models import Group, User
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest
@@ -22,6 +23,7 @@ from ratings.errors import Refused
 admin.site.unregister([Group, User])
 
 RIGHTS = {
+    "is_active": (gettext_lazy("Can sign in"), gettext_lazy("Untick this to switch the account and its tokens off.")),
     "is_superuser": (gettext_lazy("Site administrator"), gettext_lazy("Can see and change everything.")),
     "is_staff": (
         gettext_lazy("Can start competitions"),
@@ -33,7 +35,7 @@ RIGHTS = {
 @admin.register(User)
 class UserAdmin(LeagueAdmin, auth_admin.UserAdmin):
     group = PEOPLE
-    summary = gettext_lazy("Accounts that can sign in.")
+    summary = gettext_lazy("Accounts that can sign in. The easiest way to make one is an invitation.")
     competition_path = None
     can_add = can_change = can_delete = True
     log_actions = {"user.deleted": gettext_lazy("Account deleted")}
@@ -42,6 +44,8 @@ class UserAdmin(LeagueAdmin, auth_admin.UserAdmin):
         (None, {"fields": ["username", "first_name", "last_name", "email", "plays_as"]}),
         (gettext_lazy("Rights"), {"fields": ["is_active", "is_staff", "is_superuser", "organises"]}),
     ]
+    add_form = UserCreationForm
+    add_fieldsets = [(None, {"fields": ["username", "password1", "password2"]})]
     filter_horizontal = ()
     list_display = ["username", "plays_as", "email", "is_active", "last_login"]
     list_filter = ["is_active"]
@@ -78,6 +82,10 @@ class UserAdmin(LeagueAdmin, auth_admin.UserAdmin):
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return obj != request.user and super().has_delete_permission(request, obj)
 
+    def render_delete_form(self, request: HttpRequest, context: dict[str, Any]) -> Any:
+        context["consequences"] = _("Its API tokens and invitations go with it. Its player and their results stay.")
+        return super().render_delete_form(request, context)
+
     def delete_model(self, request: HttpRequest, obj: User) -> None:
         delete_account(obj, actor(request))
 
@@ -86,5 +94,5 @@ class UserAdmin(LeagueAdmin, auth_admin.UserAdmin):
             raise Refused(_("You would lock yourself out. Ask another site administrator to do this."))
         obj.is_staff |= obj.is_superuser
         super().save_model(request, obj, form, change)
-        rights = {name: getattr(obj, name) for name in ("is_active", *RIGHTS)}
+        rights = {name: getattr(obj, name) for name in RIGHTS}
         audit.log(actor(request), "user.saved", after={"user": obj.pk, **rights})

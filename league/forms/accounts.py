@@ -24,6 +24,7 @@ from league.services.api_tokens import revoke_token
 from ratings.errors import Refused
 
 EMAIL_HELP = _("For results that you need to confirm, and in case you forget your password. Players never see it.")
+PASSWORD_HELP = _("At least 8 characters, and not a common one.")
 
 
 class NewPlayerField(forms.CharField):
@@ -79,7 +80,7 @@ class NamesPlayer(forms.Form):
 class SignUpForm(NamesPlayer, allauth_forms.SignupForm):  # type: ignore[misc]
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.fields["password1"].help_text = _("At least 8 characters, and not a common one.")
+        self.fields["password1"].help_text = PASSWORD_HELP
         if self.invitation:
             self.fields["email"].initial = self.invitation.email
 
@@ -124,11 +125,20 @@ class RevokesTokens(forms.Form):
         super().save()  # type: ignore[misc]
 
 
-class ChangePasswordForm(RevokesTokens, allauth_forms.ChangePasswordForm):  # type: ignore[misc]
+class AsksForPassword(forms.Form):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["password1"].label, self.fields["password1"].help_text = _("New password"), PASSWORD_HELP
+        self.fields["password2"].label = _("New password again")
+        if "oldpassword" in self.fields:
+            self.fields["oldpassword"].label = _("Current password")
+
+
+class ChangePasswordForm(RevokesTokens, AsksForPassword, allauth_forms.ChangePasswordForm):  # type: ignore[misc]
     pass
 
 
-class NewPasswordForm(RevokesTokens, allauth_forms.ResetPasswordKeyForm):  # type: ignore[misc]
+class NewPasswordForm(RevokesTokens, AsksForPassword, allauth_forms.ResetPasswordKeyForm):  # type: ignore[misc]
     pass
 
 

@@ -3,7 +3,6 @@ from typing import Any
 from django import forms
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy
 
 from league.models import Player
 
@@ -28,7 +27,7 @@ class LettingInForm(forms.Form):
         listed = list(kept_out.order_by("key").values_list("pk", flat=True)[:MOST_LISTED])
         self.fields["players"] = AccountChoices(
             Player.objects.filter(pk__in=listed).select_related("user", "vouched_by").order_by("key"),
-            label=gettext_lazy("Really them"),
+            label=_("Tick each account that is really that player's"),
             help_text=_("If an account is someone else's, a site administrator can take it off the player."),
             error_messages={"required": _("Tick at least one.")},
         )

@@ -25,7 +25,8 @@ class InvitationForm(forms.Form):
             managed_competitions(user).order_by("-pk"),
             label=_("Competition"),
             required=not user.is_superuser,
-            help_text=_("Whoever accepts will be able to see it."),
+            empty_label=_("Choose…"),
+            help_text=_("Whoever accepts will be able to see it, even if it is private."),
         )
         self.fields["player"] = PlayerField(
             known_players(user).filter(is_team=False),

@@ -16,9 +16,9 @@ class InvitationQuerySet(models.QuerySet):
 
 class Invitation(models.Model):
     class Purpose(models.TextChoices):
-        CLAIM = "claim", _("Play: take over a player's record")
-        VIEW = "view", _("Join: see the competition, even if it is private")
-        ORGANISE = "organise", _("Organise: run the competition")
+        CLAIM = "claim", _("Play, as someone who is on the roster")
+        VIEW = "view", _("Join, as a new player or to watch")
+        ORGANISE = "organise", _("Organise the competition")
 
     identifies_player = True
 

@@ -34,9 +34,9 @@ class Player(models.Model):
     )
     # Who says that the name stands for this account, or this roster. `services.admitting` explains.
     vouched_everywhere = models.BooleanField(
-        _("this account is really them"),
+        _("identity checked"),
         default=True,
-        help_text=_("Lets the account see every private competition in which this name is entered."),
+        help_text=_("The account is really theirs, so it sees every private competition that they play in."),
     )
     vouched_by = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.SET_NULL, null=True, editable=False, related_name="+"

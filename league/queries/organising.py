@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 
 from django.contrib.auth.models import User
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
 
-from league.models import Competition, Discipline, Player, Standing, StartingRating
+from league.models import Competition, Discipline, Event, Player, Standing, StartingRating
 from league.queries.access import managed_competitions, takes_part, visible_competitions
 
 
@@ -59,6 +59,12 @@ def plays_in(player: Player, competitions: QuerySet[Competition]) -> bool:
     """One look-up for each competition. Starting from the player, PostgreSQL would read all their matches."""
     themselves = [player.pk, *player.teams.values_list("pk", flat=True)]
     return competitions.filter(_is_entered(competition=OuterRef("pk"), player__in=themselves)).exists()
+
+
+def has_results(player: Player) -> bool:
+    """Sitting in a queue is recorded too, but is no result."""
+    kind = Subquery(Event.objects.filter(pk=OuterRef("event")).values("kind"))
+    return player.participations.alias(kind=kind).exclude(kind=Event.Kind.QUEUE_DAY).exists()
 
 
 def known_disciplines(user: User) -> QuerySet[Discipline]:

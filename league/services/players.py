@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from league.db.writing import batches
 from league.models import Competition, Event, LedgerRow, Player, Standing
 from league.queries.access import takes_part
-from league.queries.organising import known_players
+from league.queries.organising import has_results, known_players
 from league.queries.roster import players_named
 from league.rules.names import check_name, name_key, tidy_name
 from league.services import audit
@@ -93,7 +93,7 @@ def save_player(player: Player, actor: audit.Actor, roster: Iterable[Player] | N
 @transaction.atomic
 def delete_player(player: Player, actor: audit.Actor) -> None:
     audit.log(actor, "player.deleted", before={"player": player.pk})
-    if player.participations.exclude(event__kind=Event.Kind.QUEUE_DAY).exists():
+    if has_results(player):
         raise Refused(_("%(name)s has results. Retire them instead.") % {"name": player})
     withdraw(player)
     _forget_queue_days(player)
