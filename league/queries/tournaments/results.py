@@ -1,6 +1,7 @@
 """A championship's results: added up in its stored totals, and read one by one only where that is not enough."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -15,6 +16,7 @@ from league.queries.tournaments.games import Game
 from league.rules.outcome import Outcome
 from league.rules.ruleset import Ruleset
 from league.rules.tables import Result, Totals
+from league.rules.tables.record import Circles
 from league.rules.unrated import is_double_forfeit
 from ratings.events import Side, players_of
 
@@ -59,13 +61,16 @@ class Results:
             totals.add(results_in(final_matches(self._competition).filter(at__gt=until), self._outcomes), -1)
         return totals
 
-    def look_up(self, players: Set[int]) -> list[Result]:
-        """Those of the summed results in which any of them played."""
-        found: dict[int | None, Result] = {}
-        for batch in batches(list(players)):
-            theirs = Participant.objects.filter(competition=self._competition, player__in=batch).values("event")
-            found |= {each.id: each for each in self._in_time(Match.objects.filter(pk__in=theirs))}
-        return [each for pk, each in found.items() if pk not in self._standing_in]
+    def look_up(self, circles: Circles, least: int) -> list[Result]:
+        """Those of the summed results in which so many of one circle played."""
+        circle_of = {player: number for number, circle in enumerate(circles) for player in circle}
+        present: Counter[tuple[int, int]] = Counter()
+        # Not a subquery: until PostgreSQL has counted a new competition's rows, it would run that once for each match.
+        for batch in batches(list(circle_of)):
+            theirs = Participant.objects.filter(competition=self._competition, player__in=batch)
+            present.update((pk, circle_of[player]) for pk, player in raw_rows(theirs.values_list("event", "player")))
+        ids = sorted({pk for (pk, _circle), count in present.items() if count >= least} - self._standing_in.keys())
+        return [each for batch in batches(ids) for each in self._in_time(Match.objects.filter(pk__in=batch))]
 
     @cached_property
     def unsummed(self) -> list[Result]:

@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
 from functools import cached_property
 
+from league.db.writing import batches
 from league.models import Competition, Event, Participant, Player, Ruling
 from league.queries.tournaments.games import Game, read_games
 from league.queries.tournaments.knockout import Knockout
@@ -68,8 +69,9 @@ class Tournament:
 
     def games_of(self, players: Collection[int]) -> list[Game]:
         stored_as = [*players, *(giver for giver, taker in self._labels.items() if taker in players)]
-        theirs = Participant.objects.filter(competition=self.competition, player__in=stored_as).values("event")
-        return read_games(self.competition, self._events, event__in=theirs) if players else []
+        theirs = Participant.objects.filter(competition=self.competition, player__in=stored_as)
+        ids = sorted(set(theirs.values_list("event", flat=True)))
+        return [game for batch in batches(ids) for game in read_games(self.competition, self._events, event__in=batch)]
 
     @cached_property
     def rulings(self) -> list[Ruling]:

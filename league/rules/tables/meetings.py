@@ -34,8 +34,7 @@ def cross_table(record: Record, entrants: Collection[int]) -> dict[tuple[int, in
     """The cell for each row and column that have met. For a grid of home against away, keep those `at_home`."""
     cells: dict[tuple[int, int], list[Meeting]] = {}
     shown = set(entrants)
-    mutual = (each for each in record.counted_results(shown) if len(shown.intersection(players_of(each.sides))) > 1)
-    for entrant, meetings in meetings_of(shown, mutual).items():
+    for entrant, meetings in meetings_of(shown, record.counted_results([shown], mutual=True)).items():
         for meeting in meetings:
             for opponent in shown.intersection(meeting.opponents):
                 cells.setdefault((entrant, opponent), []).append(meeting)

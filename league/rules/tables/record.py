@@ -1,13 +1,16 @@
 """The facts that a table is computed from."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 
 from league.rules.outcome import Outcome
 from league.rules.tables.result import Result
 from league.rules.tables.totals import Totals
-from ratings.events import Side, players_of
+from ratings.events import Side
+
+Circles = Sequence[Collection[int]]
+"""Sets of entrants that do not overlap."""
 
 
 class Withdrawal(StrEnum):
@@ -20,8 +23,8 @@ class Record:
     results: Sequence[Result] = ()
     summed: Totals = field(default_factory=Totals)
     """Further results, added up already."""
-    look_up: Callable[[Set[int]], Iterable[Result]] = field(default=lambda _entrants: ())
-    """Those of the further results in which any of some entrants played."""
+    look_up: Callable[[Circles, int], Iterable[Result]] = field(default=lambda _circles, _least: ())
+    """Those of the further results in which at least so many of one circle played."""
     groups: Sequence[Sequence[int]] = ()
     """Who is in each table; equal entrants keep this order. Without groups, one table holds all who have played."""
     unplayed: Sequence[tuple[int, int]] = ()
@@ -42,15 +45,14 @@ class Record:
 
     def counted_totals(self) -> Totals:
         """Of every result, once withdrawals have had their effect."""
-        spoilt = list(self.look_up(self.annulled))
+        spoilt = list(self.look_up([self.annulled], 1))
         counted = self._without_the_annulled([*spoilt, *self.results, *self._forfeited_fixtures()])
         return Totals(self.summed).add(spoilt, -1).add(counted)
 
-    def counted_results(self, entrants: Set[int]) -> Iterator[Result]:
-        """Those of some entrants, once withdrawals have had their effect."""
-        at_hand = (*self.results, *self._forfeited_fixtures())
-        theirs = (result for result in at_hand if not entrants.isdisjoint(players_of(result.sides)))
-        return self._without_the_annulled([*self.look_up(entrants), *theirs])
+    def counted_results(self, circles: Circles, *, mutual: bool) -> Iterator[Result]:
+        """At least those of the circles' entrants, or those within a circle, once withdrawals have had their effect."""
+        looked_up = self.look_up(circles, 2 if mutual else 1)
+        return self._without_the_annulled([*looked_up, *self.results, *self._forfeited_fixtures()])
 
     def _without_the_annulled(self, results: Iterable[Result]) -> Iterator[Result]:
         annulled = self.annulled

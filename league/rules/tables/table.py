@@ -45,8 +45,9 @@ def build_tables(record: Record, settings: ChampionshipSettings) -> list[list[Ro
     levels = (runs_by([who for who in group if who not in annulled], points) for group in groups)
     ties = [break_ties(map(Tie, runs), by_totals, evidence) for runs in levels]
     if rest := tiebreaks[len(by_totals) :]:
-        close = {who for each in ties for tie in each if len(tie.entrants) > 1 for who in tie.entrants}
-        evidence = evidence._replace(meetings=meetings_of(close, record.counted_results(close)))
+        close = [tie.entrants for each in ties for tie in each if len(tie.entrants) > 1]
+        results = record.counted_results(close, mutual=all(each.is_mutual for each in rest if each.needs_meetings))
+        evidence = evidence._replace(meetings=meetings_of(set().union(*close), results))
         ties = [break_ties(each, rest, evidence) for each in ties]
 
     def row(who: int, rank: int | None = None, split: Split | None = None, level: bool = False) -> Row:

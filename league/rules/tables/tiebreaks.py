@@ -33,7 +33,8 @@ class Tiebreak(NamedTuple):
     mark: Callable[[Sequence[int], Evidence], Marks]
     """Each tied entrant's figure for each measure. Higher is better."""
     needs_meetings: bool = False
-    applies_again: bool = False
+    is_mutual: bool = False
+    """It looks only at the tied entrants' own matches, and so is applied again to any who remain level."""
 
 
 class Tie(NamedTuple):
@@ -85,7 +86,7 @@ TIEBREAKS = {
         ("head_to_head_points", "head_to_head_difference", "head_to_head_scored"),
         _head_to_head,
         needs_meetings=True,
-        applies_again=True,
+        is_mutual=True,
     ),
     "wins": _by_figure("wins", lambda who, evidence: evidence.tallies[who].won),
     "buchholz": _by_figure("buchholz", _buchholz, needs_meetings=True),
@@ -103,7 +104,7 @@ def break_ties(ties: Iterable[Tie], tiebreaks: Sequence[Tiebreak], evidence: Evi
             broken.append(tie)
             continue
         parts = _apply(tiebreaks[step], tie, evidence)
-        again = tiebreaks[step].applies_again and len(parts) > 1
+        again = tiebreaks[step].is_mutual and len(parts) > 1
         pending += [(part, step if again else step + 1) for part in reversed(parts)]
     return broken
 
