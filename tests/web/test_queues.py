@@ -2,12 +2,14 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from league.models import QueueRegion, QueueRole, TicketMember
+from league.models import Match, QueueRegion, QueueRole, TicketMember
 from league.queries.queues.wording import HOLD_UPS
 from league.rules.matchmaking import HoldUp, Wishes
 from league.services.queues import finishing, tickets
 from league.services.queues.timers import run_queues
+from tests.api.clients import Api
 from tests.factories import player, season
+from tests.fair_play.cast import guarded_season, sanction, staff_of
 from tests.queue_cast import join, party, pass_time, playing, queue_for, situation
 from tests.reporting_cast import account
 from tests.web.reading import read, words
@@ -61,6 +63,19 @@ def test_a_partys_link_says_whose_it_is(ada):
     code = tickets.join_party(queue, player("Bob"), Wishes()).code
     assert "Play with Bob" in read(ada, PAGE, party=code)
     assert "Play with" not in read(ada, PAGE, party="NOSUCH")
+
+
+def test_the_page_gives_the_result_and_offers_no_rematch_to_someone_who_is_barred(ada):
+    ladder = guarded_season()
+    playing(queue_for(ladder, team_size=1), "Ada", "Bob")
+    Api(staff_of(ladder)).post(
+        f"/matches/{Match.objects.get().pk}/report",
+        {"sides": [{"players": ["Ada"], "score": 3}, {"players": ["Bob"], "score": 10}]},
+    )
+    assert all(each in read(ada, PAGE) for each in ("You lost 3–10", "Ask for a rematch"))
+    sanction(ladder, "Ada", 2)
+    assert "Ask for a rematch" not in (page := read(ada, PAGE))
+    assert "A fair play sanction keeps you out" in page
 
 
 def test_polling_replaces_the_figures_until_the_buttons_must_change(ada):

@@ -52,7 +52,7 @@ def live_state(request: HttpRequest, queue: Queue) -> dict[str, Any]:
             now.search and now.search.offer_cross_region and not (member and member.wishes.cross_region)
         ),
         "offers_renewal": bool(now.search and member and member.ticket.expires_at < timezone.now() + RENEWAL_OFFERED),
-        "offers_rematch": bool(lobby and seat and seat.is_in_team and offers_rematch(lobby)),
+        "offers_rematch": bool(lobby and seat and seat.is_in_team and not now.conduct.bar and offers_rematch(lobby)),
         "seated": lobby and seat and (lobby.pk, lobby.match_id, seat.answer, seat.wants_rematch, seat.votes_to_move),
     }
     return layout | {

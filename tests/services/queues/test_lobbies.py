@@ -145,6 +145,14 @@ def test_the_same_teams_play_again_at_most_twice_running(ladder, queue):
         finishing.ask_for_rematch(lobby, player("Ada"))
 
 
+def test_a_rematch_records_the_gap_as_it_is_now(ladder):
+    lobby = playing(queue_for(ladder, team_size=1, name="Duels"), "Ada", "Bob")
+    confirm(finish(ladder, lobby), teams(lobby)[1])
+    for name in ("Ada", "Bob"):
+        finishing.ask_for_rematch(lobby, player(name))
+    assert lobby.gap == 0 < drawn().gap == abs(ratings(ladder)["Ada"] - ratings(ladder)["Bob"])
+
+
 def test_without_a_rematch_the_same_teams_are_kept_apart_for_ten_minutes(db, wait):
     queue = queue_for(team_size=1, preset="quick")
     lobby = playing(queue, "Ada", "Bob")
