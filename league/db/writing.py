@@ -58,7 +58,8 @@ def replace(model: type[Model], fields: Sequence[str], rows: Sequence[Row]) -> N
         statement = f"INSERT INTO {_table(model)} ({', '.join(columns)}) SELECT * FROM unnest({arrays}) {on_conflict}"
         with preparing_cursor() as cursor:
             # The driver pipelines these, so the server writes one batch while the next is being packed.
-            cursor.executemany(statement, (list(map(list, zip(*each, strict=True))) for each in batches(rows, 2000)))
+            by_column: Any = (list(map(list, zip(*batch, strict=True))) for batch in batches(rows, 2000))
+            cursor.executemany(statement, by_column)
     elif rows:
         with connection.cursor() as cursor:
             cursor.executemany(f"{_insert_sql(model, fields)} {on_conflict}", rows)
