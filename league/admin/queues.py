@@ -110,8 +110,7 @@ class QueueAdmin(LeagueAdmin):
             tools = [Link(_("Health"), page_url(queue, "health")), Link(_("Settings"), page_url(queue, "settings"))]
             if queue.team_size == 5 and not queue.roles.exists():
                 tools.append(Link(_("Use the 5v5 roles"), page_url(queue, "roles")))
-            context |= {"tools": tools, "title": _("Queue: %(name)s") % {"name": queue}, "subtitle": None}
-        context |= {"show_save_and_add_another": False, "show_save_and_continue": False}
+            context["tools"] = tools
         return super().render_change_form(request, context, *args, **kwargs)
 
     def save_model(self, request: HttpRequest, obj: Queue, form: Any, change: bool) -> None:

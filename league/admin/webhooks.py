@@ -64,8 +64,7 @@ class WebhookAdmin(LeagueAdmin):
             ]
             if webhook.format == Webhook.Format.JSON:
                 links.append(Link(_("Replace the secret"), page_url(webhook, "secret")))
-            context |= {"tools": links, "title": _("Webhook: %(name)s") % {"name": webhook}, "subtitle": None}
-        context |= {"show_save_and_add_another": False, "show_save_and_continue": False}
+            context["tools"] = links
         return super().render_change_form(request, context, *args, **kwargs)
 
     def competition_links(self, request: HttpRequest, competition: Competition) -> Iterable[Link]:

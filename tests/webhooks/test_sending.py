@@ -111,7 +111,8 @@ def test_the_log_is_pruned_after_thirty_days(receiver):
 def test_an_administrator_adds_a_webhook_tests_it_and_reads_the_log(receiver, owner):
     admin = Organiser(owner)
     url = f"http://127.0.0.1:{receiver.port}/token"
-    listing = admin.visit(page_url(Webhook, "add")).press(name="Chat", format="discord", url=url)
+    assert "Send a test" in admin.visit(page_url(Webhook, "add")).press(name="Chat", format="discord", url=url).text
+    listing = admin.visit(page_url(Webhook, "changelist"))
     assert "Every public one" in listing.text
     assert "/token" not in listing.html
     receiver.answers = [(400, {}, b"<b>Bad form</b>")]
