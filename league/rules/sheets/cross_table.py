@@ -35,7 +35,7 @@ def unfold(table: Table) -> CrossTable | None:
 def _meetings(table: Table, column: int, across: dict[int, str]) -> dict[Meeting, tuple[int, str]]:
     """The row and the text of each filled cell."""
     unlisted = {name_key(name): name for name in across.values()}
-    meetings = {}
+    meetings: dict[Meeting, tuple[int, str]] = {}
     for row, cells in table:
         if name := unlisted.pop(name_key(cells[column]), None):
             filled = [index for index in across if across[index] != name and not is_blank(cells[index])]

@@ -66,7 +66,7 @@ class Fields:
         self.side_b = _reader(self.b, line_ups.read, LineUp((), ""))
         self.moment = _reader(self.when, Dates(table, options, self.notes).read, NO_MOMENT)
         self.score = _reader(self.scores, self._parse_score, NO_SCORE)
-        self.outcome = _reader(columns("outcome") + self.scores, self._parse_outcome, (None, ""))
+        self.outcome = _reader(columns("outcome") + self.scores, self._parse_outcome, self._parse_outcome(""))
 
     def winner(self, cells: Cells, a: LineUp, b: LineUp) -> Winner | None:
         text = "+".join(filter(str.strip, (cells[index] for index in self.verdict)))
