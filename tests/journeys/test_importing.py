@@ -39,7 +39,7 @@ def test_a_messy_sheet_goes_through_the_wizard_and_is_undone(live_server, owner,
     press("Upload")
 
     page.get_by_label("Day first").check()
-    press("Continue")
+    press("Use this answer")
     expect(page.get_by_label("Result", exact=True)).to_have_value("score")
     expect(page.get_by_text("1 row has no result")).to_be_visible()
     press("Continue")

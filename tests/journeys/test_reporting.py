@@ -126,7 +126,7 @@ def test_a_table_of_four_scans_the_code_and_plays_the_fairest_teams(phone):
     expect(table.locator(".changes .change")).to_have_text(["+16", "+16", "−16", "−16"])
     check(table)
     tap(table, "Send the result")
-    expect(table.get_by_text("waits to be confirmed")).to_be_visible()
+    expect(table.get_by_text("The result is in: Ada + Cy beat Bob + Di.")).to_be_visible()
     expect(table.get_by_text("unless it is contested")).to_be_visible()
 
     table.get_by_role("radio", name="Ada + ").check()
