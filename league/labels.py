@@ -100,9 +100,7 @@ SETTINGS = {
     "newcomer_gain_limit": Label(_("Largest gain in those matches")),
     "protection_matches": Label(_("Matches for which a promotion holds")),
     "fixtures": Label(_("Who plays whom")),
-    "draw_points": Label(
-        _("Points for a draw"), _("Those for a win and a loss are in the discipline's outcome types.")
-    ),
+    "draw_points": Label(_("Points for a draw")),
     "tiebreaks": Label(_("Tie-breaks"), _("Tried in this order on entrants who are level on points.")),
     "legs": Label(_("Times each pair meets"), _("Home and away swap each time.")),
     "groups": Label(_("Groups"), _("1 is a single table. Groups are made of like strength, and play-offs can follow.")),

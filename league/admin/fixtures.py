@@ -16,6 +16,7 @@ from league.queries.tournaments.rounds import Stage, stage_numbered, stages, wit
 from league.queries.tournaments.state import Tournament
 from league.queries.tournaments.waiting import is_played_out, next_step
 from league.services.locking import require_unfinished
+from league.services.settling import uphold_all
 from league.services.tournaments.draws import obstacle_to_drawing
 from league.services.tournaments.fixtures import RefusedResults, enter_results, schedule_fixtures
 from ratings.errors import Refused
@@ -61,9 +62,10 @@ def results(request: HttpRequest, competition: Competition) -> HttpResponse:
             for pk, reason in refused.reasons.items():
                 form.parts[pk].add_error(None, reason)
             raise
-        if form.came_too_late:
+        confirmed = uphold_all(competition, form.confirmed, actor(request)) if form.confirmed else 0
+        if form.came_too_late or confirmed < len(form.confirmed):
             messages.warning(request, _("Some of these matches had a result by then, and were left as they were."))
-        elif not form.results:
+        elif not (form.results or confirmed):
             raise Refused(_("Fill in at least one result."))
 
     context = programme.context | {
@@ -77,7 +79,7 @@ def results(request: HttpRequest, competition: Competition) -> HttpResponse:
         button=_("Save the results"),
         save=save,
         done=_("The results have been saved."),
-        then=lambda _nothing: _onwards(competition, programme, len(form.results)),
+        then=lambda _nothing: _onwards(competition, programme, len(form.results) + len(form.confirmed)),
         template="admin/league/tournament/results.html",
         context=context,
     )
@@ -108,7 +110,7 @@ def schedule(request: HttpRequest, competition: Competition) -> HttpResponse:
 def _onwards(competition: Competition, programme: Programme, entered: int) -> str:
     """Stay with the round while it has matches to play, then move on to whichever is next."""
     assert programme.stage
-    if entered < len(programme.stage.open_games):
+    if entered < len(programme.stage.unfinished):
         return page_url(competition, "results", round=programme.stage.number, page=programme.page.number)
     return page_url(competition, "draw" if next_step(competition) == "draw" else "results")
 

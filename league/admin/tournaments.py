@@ -14,11 +14,11 @@ from django.utils.translation import gettext_lazy
 from league.admin.base import CompetitionFilter, LeagueAdmin
 from league.admin.pages import actor, found, page, page_url
 from league.admin.questions import Question, ask, posted
-from league.admin_site import RESULTS, Group, Link, ToDo
+from league.admin_site import RESULTS, RULES, Group, Link, ToDo
 from league.forms.tournament_rulings import DeductionForm, LotsForm, WithdrawalForm
 from league.models import Competition, Ruling
 from league.queries.access import managed_competitions
-from league.queries.organising import known_entrants
+from league.queries.organising import known_entrants, may_change_discipline
 from league.queries.tournaments.qualifying import drifts_for, play_off_of
 from league.queries.tournaments.state import Tournament
 from league.queries.tournaments.tables import tables_of, unsplit_ties
@@ -75,6 +75,8 @@ class RulingAdmin(LeagueAdmin):
             if not competition.is_finished:
                 yield from _steps(Tournament(competition))
             yield from _other_stage(request, competition)
+            if competition.mode == Competition.Mode.CHAMPIONSHIP and not competition.is_finished:
+                yield from _points(request, competition)
             if self.get_queryset(request).filter(competition=competition).exists():
                 url = page_url(Ruling, "changelist", competition__id__exact=competition.pk)
                 yield Link(_("Rulings so far"), url, self.summary, RULINGS)
@@ -94,6 +96,13 @@ def _other_stage(request: HttpRequest, competition: Competition) -> Iterable[Lin
             )
     elif competition.mode == Competition.Mode.CHAMPIONSHIP and competition.match_count:
         yield Link(_("Hold play-offs"), page_url(competition, "play_offs"), _("A knockout for the best."), PROGRAMME)
+
+
+def _points(request: HttpRequest, competition: Competition) -> Iterable[Link]:
+    if may_change_discipline(actor(request), competition.discipline):
+        usual = competition.rules.outcomes[0]
+        help = _("Now %(win)s and %(loss)s.") % {"win": usual.winner_points, "loss": usual.loser_points}
+        yield Link(_("Points for a win and a loss"), page_url(competition.discipline), help, RULES)
 
 
 def _steps(tournament: Tournament) -> Iterable[Link]:

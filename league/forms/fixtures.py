@@ -11,7 +11,7 @@ from django.utils.translation import gettext_lazy as _
 
 from league.forms.fields import DayField
 from league.forms.matches import PLACES
-from league.models import Competition
+from league.models import Competition, Event, Report
 from league.queries.outcomes import offered_outcomes
 from league.queries.tournaments.rounds import Engagement, Stage
 from league.rules.outcome import Outcome
@@ -81,6 +81,17 @@ class ResultsForm(FixturesForm):
     def __init__(self, competition: Competition, engagements: Sequence[Engagement], data: Any = None) -> None:
         self.outcomes = offered_outcomes(competition)
         super().__init__(engagements, data)
+        ids = [each.game.id for each in engagements if each.game.status == Event.Status.REPORTED]
+        self.versions = dict(Report.objects.filter(pk__in=ids).values_list("pk", "version"))
+        """Of the reported results, by match. A tick sends back the version that it stood beside."""
+
+    @property
+    def lines(self) -> list[tuple[Engagement, Any, int | None]]:
+        return [(each, form, self.versions.get(each.game.id)) for each, form in self.rows]
+
+    @property
+    def confirmed(self) -> dict[int, int]:
+        return {pk: version for pk, version in self.versions.items() if self.data.get(f"confirm{pk}") == str(version)}
 
     def form_for(self, engagement: Engagement, data: Any) -> forms.Form:
         return ScoreForm(engagement, self.outcomes, data)
@@ -91,11 +102,12 @@ class ResultsForm(FixturesForm):
 
     @property
     def came_too_late(self) -> bool:
-        """Whether something was typed for a match that got a result, or went, after the page was opened."""
+        """Whether something was typed for a match that got a result, or ticked for one that changed, meanwhile."""
+        ticked = sum(name.startswith("confirm") for name in self.data)
         typed = {
             name.partition("-")[0] for name, value in self.data.items() if value and name.endswith(("-home", "-winner"))
         }
-        return bool(typed - {form.prefix for form in self.parts.values()})
+        return ticked > len(self.confirmed) or bool(typed - {form.prefix for form in self.parts.values()})
 
 
 class StartInput(forms.SplitDateTimeWidget):

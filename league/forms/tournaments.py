@@ -22,7 +22,7 @@ from league.rules.ruleset import Ruleset
 class NamesField(forms.CharField):
     """A name on each line, as pasted from a spreadsheet's column."""
 
-    widget = forms.Textarea({"rows": 12, "spellcheck": "false"})
+    widget = forms.Textarea({"rows": 16, "spellcheck": "false"})
 
     def __init__(self, **kwargs: Any) -> None:
         super().__init__(max_length=MAX_ENTRANTS * (MAX_NAME_LENGTH + 2), **kwargs)

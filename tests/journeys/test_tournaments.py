@@ -135,7 +135,7 @@ def test_a_fixture_is_reported_by_qr_code_and_confirmed_from_its_round(page, ope
         page.goto(live_server.url + page_url(groups, name))
         assert_accessible(page)
         assert_fits(page)
-    page.get_by_role("link", name=re.compile("^Confirm")).click()
-    press(page, "See who would move")
-    press(page, "Confirm the result")
-    expect(page.get_by_text("The result has been confirmed.")).to_be_visible()
+    page.get_by_role("checkbox", name=re.compile("^Confirm")).check()
+    press(page, "Save the results")
+    expect(page.get_by_text("The results have been saved.")).to_be_visible()
+    assert groups.events.filter(status="final").count() == 1

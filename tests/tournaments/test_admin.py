@@ -4,7 +4,7 @@ import pytest
 from django.utils.timezone import localtime
 
 from league.admin.pages import page_url
-from league.models import AuditEntry, Competition, Match, Player, Ruling
+from league.models import AuditEntry, Competition, Match, Player, Report, Ruling
 from league.queries.tournaments.state import Tournament
 from league.services.tournaments.field import set_field
 from tests.admin.forms import Organiser
@@ -146,13 +146,16 @@ def test_saying_who_forfeited_gives_the_other_a_win_by_forfeit(admin, who, winne
 
 
 @pytest.mark.parametrize("start", [swiss, bracket])
-def test_a_round_that_waits_for_confirmations_says_so_and_does_not_offer_to_finish(admin, start):
+def test_a_round_that_waits_for_confirmations_says_so_and_confirms_what_was_shown(admin, start):
     competition = start()
     reported = [report(competition, pair[0], pair.replace("-", " > ")) for pair in waiting(competition)]
     page = admin.visit(page_url(competition, "results"))
     assert "2 results do not count until they are confirmed" in page.text
     assert "Finish it" not in page.text
-    assert all(page_url(match, "uphold") in page.html for match in reported)
+    ticks = dict(re.findall(r'name="(confirm\d+)" value="(\d+)"', page.html))
+    Report.objects.filter(pk=reported[1].pk).update(version=7)
+    assert "left as they were" in page.press(values=ticks).text
+    assert [Match.objects.get(pk=each.pk).status for each in reported] == ["final", "reported"]
 
 
 def test_finishing_names_the_groups_and_warns_of_unplayed_fixtures(admin):

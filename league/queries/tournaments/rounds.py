@@ -65,8 +65,9 @@ class Stage:
     byes: Sequence[Player] = ()
 
     @cached_property
-    def open_games(self) -> list[Game]:
-        return [game for game in self.games if game.is_scheduled and not self.tournament.is_forfeited(game)]
+    def unfinished(self) -> list[Game]:
+        """Waiting to be played, or to be confirmed."""
+        return [game for game in self.games if not (self.tournament.counts(game) or self.tournament.is_forfeited(game))]
 
     @cached_property
     def engagements(self) -> list[Engagement]:
@@ -92,16 +93,16 @@ def stages(tournament: Tournament, player: int | None = None) -> list[Stage]:
 
 def with_all_that_is_ready(found: list[Stage]) -> list[Stage]:
     """A bracket's rounds overlap. Where they do, a first stage gathers their waiting matches."""
-    running = [stage for stage in found if stage.open_games]
+    running = [stage for stage in found if stage.unfinished]
     if len(running) < 2 or not running[0].tournament.is_bracket:
         return found
-    games = [game for stage in running for game in stage.open_games]
+    games = [game for stage in running for game in stage.unfinished]
     return [Stage(running[0].tournament, 0, _("Ready to play"), games), *found]
 
 
 def current_stage(found: list[Stage]) -> Stage | None:
     """The first with something left to play, or else the last."""
-    return next((stage for stage in found if stage.open_games), found[-1] if found else None)
+    return next((stage for stage in found if stage.unfinished), found[-1] if found else None)
 
 
 def stage_numbered(found: list[Stage], wanted: str | None) -> Stage | None:
