@@ -13,7 +13,7 @@ from league.admin.pages import actor, site
 from league.admin_site import PEOPLE
 from league.models import Player, Team
 from league.queries.organising import has_results, known_players, may_change_player
-from league.rules.names import search_key
+from league.queries.roster import plain_search
 from league.services.players import delete_player, require_usable, save_player
 
 
@@ -27,6 +27,7 @@ class PlayerAdmin(LeagueAdmin):
     autocomplete_fields = ["user", "members"]
     list_display = ["name", "standing", "has_account"]
     list_filter = ["retired"]
+    list_per_page = 25
     # Unique together, so Django adds no id, and the index gives the order.
     ordering = ["key", "is_team"]
     search_fields = ["key"]
@@ -35,8 +36,10 @@ class PlayerAdmin(LeagueAdmin):
         return known_players(actor(request), self.model).filter(is_team=self.is_team).order_by(*self.ordering)
 
     def get_search_results(self, request: HttpRequest, queryset: QuerySet, search_term: str) -> tuple[QuerySet, bool]:
-        key = search_key(search_term)
-        return queryset.filter(key__contains=key) if key else queryset, False
+        if not (key := plain_search(search_term)):
+            return queryset, False
+        # The rarest condition first, which is the order in which SQLite tries them.
+        return self.model.objects.filter(plain_key__contains=key) & queryset, False
 
     def get_view_on_site_url(self, obj: Any = None) -> str | None:
         return obj.get_absolute_url() if obj and obj.standings.exists() else None

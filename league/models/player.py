@@ -1,9 +1,18 @@
+from typing import Any
+
 from django.conf import settings
 from django.db import models
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
-from league.rules.names import MAX_NAME_LENGTH
+from league.rules.names import MAX_NAME_LENGTH, without_accents
+
+
+class PlainKeyField(models.CharField):
+    """Follows `key` on every save, bulk ones included, as `auto_now` follows the clock."""
+
+    def pre_save(self, model_instance: Any, add: bool) -> str:
+        return without_accents(model_instance.key)
 
 
 class Player(models.Model):
@@ -12,6 +21,7 @@ class Player(models.Model):
     name = models.CharField(_("name"), max_length=MAX_NAME_LENGTH)
     # Case folding can triple the length of a name.
     key = models.CharField(max_length=3 * MAX_NAME_LENGTH, editable=False)
+    plain_key = PlainKeyField(max_length=3 * MAX_NAME_LENGTH, default="", editable=False)
     is_team = models.BooleanField(default=False, editable=False)
     members = models.ManyToManyField(
         "self",
@@ -52,6 +62,8 @@ class Player(models.Model):
         indexes = [
             # Were it to hold everyone, SQLite would find the roster through it and then have to sort by name.
             models.Index(fields=["alias_of"], condition=models.Q(alias_of__isnull=False), name="player_aliases"),
+            # A search reads every name, and needs nothing else.
+            models.Index(fields=["plain_key", "is_team", "alias_of", "name"], name="player_search"),
             models.Index(fields=["id"], condition=models.Q(vouched_everywhere=False), name="player_in_doubt"),
         ]
         constraints = [

@@ -7,8 +7,7 @@ from django.db.models import Exists, ForeignKey, OuterRef, Q, QuerySet
 
 from league.db.writing import batches
 from league.models import Competition, Event, Participant, Player, StartingRating
-from league.queries.roster import CANDIDATES, SUGGESTIONS
-from league.rules.names import MAX_NAME_LENGTH, search_key
+from league.queries.roster import CANDIDATES, SUGGESTIONS, plain_search
 
 
 def player_relations() -> dict[str, ForeignKey]:
@@ -52,10 +51,10 @@ def shared_event(one: Player, other: Player) -> Event | None:
 
 def names_like(typed: str, player: Player) -> list[str]:
     """Of others that the player could be merged with."""
-    key = search_key(typed[:MAX_NAME_LENGTH])
+    key = plain_search(typed)
     # The rarest condition first and no order, which is the quickest way through a long roster.
-    others = Player.objects.filter(key__contains=key).filter(is_team=player.is_team, alias_of=None)
-    found = others.exclude(pk=player.pk).values_list("key", "name")[:CANDIDATES]
+    others = Player.objects.filter(plain_key__contains=key).filter(is_team=player.is_team, alias_of=None)
+    found = others.exclude(pk=player.pk).values_list("plain_key", "name")[:CANDIDATES]
     return [name for _key, name in sorted(found, key=lambda row: (not row[0].startswith(key), row))[:SUGGESTIONS]]
 
 

@@ -9,7 +9,7 @@ from django.utils import timezone
 from league.models import Competition, Event, Match, Player
 from league.queries.calendar import day_of
 from league.queries.results import PLAYED, history_of
-from league.queries.roster import players_named, suggested_names
+from league.queries.roster import plain_search, players_named, suggested_names
 from league.queries.states import lineup_at
 from league.rules.matchmaking.splits import Splitter
 from league.rules.names import name_key
@@ -46,7 +46,7 @@ def offered_players(
     """Recent opponents and partners, then others who played lately, then the roster; or those who match `typed`."""
     free = Q(retired=False) & ~Q(pk__in=taken)
     lately = list(dict.fromkeys(pk for sides in recent.own + recent.anyones for pk in players_of(sides)))
-    found = Player.objects.filter(free, key__contains=name_key(typed)).in_bulk(lately)
+    found = Player.objects.filter(free, plain_key__contains=plain_search(typed)).in_bulk(lately)
     offered = [found[pk] for pk in lately if pk in found]
     if len(offered) < MOST_OFFERED:
         names = suggested_names(known.filter(free).exclude(pk__in=found), competition, typed)

@@ -6,7 +6,7 @@ from django.db.models import OuterRef, QuerySet, Subquery
 
 from league.db.writing import batches
 from league.models import Competition, Participant, Player, Standing
-from league.rules.names import MAX_NAME_LENGTH, name_key, search_key
+from league.rules.names import MAX_NAME_LENGTH, name_key, search_key, without_accents
 
 SUGGESTIONS = 10
 CANDIDATES = 50
@@ -28,14 +28,19 @@ def players_named(names: Iterable[str], *, teams: bool) -> dict[str, Player]:
     return known_by_name(Player.objects.filter(is_team=teams), names)
 
 
+def plain_search(typed: str) -> str:
+    """What to look for in `Player.plain_key`."""
+    return without_accents(search_key(typed[:MAX_NAME_LENGTH]))
+
+
 def suggested_names(known: QuerySet[Player], competition: Competition, typed: str) -> list[str]:
     """Those who play in the competition come first, and among them those whose name starts with `typed`."""
-    key = search_key(typed[:MAX_NAME_LENGTH])
+    key = plain_search(typed)
     listings = Standing.objects if competition.is_rated else Participant.objects
     # As in `access.takes_part`, PostgreSQL has to look this up, where it might answer an EXISTS by reading them all.
     listing = Subquery(listings.filter(competition=competition, player=OuterRef("pk")).values("player")[:1])
     plays = _candidates(key, listing)
-    found = known.filter(pk__in=plays).values_list("pk", "retired", "key", "name")
+    found = known.filter(pk__in=plays).values_list("pk", "retired", "plain_key", "name")
     ranked = sorted((retired, not plays[pk], not each.startswith(key), each, name) for pk, retired, each, name in found)
     return [name for *_order, name in ranked[:SUGGESTIONS]]
 
@@ -43,11 +48,11 @@ def suggested_names(known: QuerySet[Player], competition: Competition, typed: st
 def _candidates(key: str, listing: Subquery) -> dict[int, int | None]:
     """The ids of a few players whose names contain `key`, the best among them, each with its `listing`."""
     players = Player.objects.annotate(listing=listing).values_list("pk", "listing")
-    named = players.filter(key__contains=key)
+    named = players.filter(plain_key__contains=key)
     found = dict(named[:CANDIDATES])
     if len(found) == CANDIDATES:
         if sum(map(bool, found.values())) < SUGGESTIONS:
             found.update(named.filter(listing__isnull=False, retired=False)[:CANDIDATES])
-        following = players.filter(key__gte=key).order_by("key").values_list("pk", "listing", "key")[:CANDIDATES]
-        found.update((pk, listed) for pk, listed, name in following if name.startswith(key))
+        following = players.filter(plain_key__gte=key).order_by("plain_key").values_list("pk", "listing", "plain_key")
+        found.update((pk, listed) for pk, listed, name in following[:CANDIDATES] if name.startswith(key))
     return found

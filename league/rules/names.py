@@ -7,6 +7,8 @@ from ratings.translation import gettext as _
 
 MAX_NAME_LENGTH = 100
 LINE_UP_SEPARATOR = "+"
+# Unicode does not take these for a letter and an accent.
+STROKED = str.maketrans("øłđı", "oldi")
 
 
 def tidy_name(text: str) -> str:
@@ -21,6 +23,14 @@ def name_key(text: str) -> str:
 def search_key(typed: str) -> str:
     """The `name_key` of text that no form has checked. PostgreSQL fails on a NUL."""
     return name_key(typed.replace("\x00", ""))
+
+
+def without_accents(key: str) -> str:
+    """For searching alone, so that `zoe` finds `zoë`. They remain two names."""
+    if key.isascii():
+        return key
+    bare = (unicodedata.normalize("NFD", letter)[0] for letter in key.translate(STROKED))
+    return "".join(new if new.isascii() else old for old, new in zip(key, bare, strict=True))
 
 
 def check_name(name: str, *, is_team: bool) -> None:

@@ -70,7 +70,7 @@ def save_player(player: Player, actor: audit.Actor, roster: Iterable[Player] | N
     if was and (alias := namesakes.filter(alias_of=player).first()):
         # They swap names, so the merge can still be undone. No real key starts with a space.
         Player.objects.filter(pk=player.pk).update(key=f" {player.pk}")
-        Player.objects.filter(pk=alias.pk).update(name=was.name, key=was.key)
+        Player.objects.filter(pk=alias.pk).update(name=was.name, key=was.key, plain_key=was.plain_key)
     if namesake := namesakes.first():
         raise Refused(_("That name already belongs to %(name)s.") % {"name": namesake.alias_of or namesake})
     members = None if roster is None else set(roster)

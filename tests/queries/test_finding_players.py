@@ -4,7 +4,8 @@ from django.contrib.auth.models import AnonymousUser
 from league.models import Player
 from league.queries import directory, roster
 from league.queries.directory import Directory
-from league.services.players import find_or_create_players
+from league.queries.merges import names_like
+from league.services.players import find_or_create_players, save_player
 from league.services.seasons import start_competition
 from league.services.tournaments.field import set_field
 from tests.factories import play, player, season
@@ -43,3 +44,13 @@ def test_among_too_many_names_to_rank_the_competitions_own_and_the_exact_one_are
     find_or_create_players([f"Aal {number}" for number in range(9)] + ["Al", "Alex"])
     play(ladder := season(), "Val>Alma")
     assert roster.suggested_names(Player.objects.all(), ladder, "AL")[:4] == ["Alma", "Val", "Al", "Alex"]
+
+
+@pytest.mark.parametrize(("typed", "found"), [("zoe", ["Zoe", "Zoë"]), ("ZOË", ["Zoe", "Zoë"]), ("sor", ["Søren"])])
+def test_accents_do_not_matter_in_a_search(client, owner, typed, found):
+    find_or_create_players(["Zoë", "Zoe", "ガイ"])
+    save_player(Player(name="Søren"), None)
+    assert roster.suggested_names(Player.objects.all(), season(), typed) == found
+    assert names_like(typed, player("ガイ")) == found
+    client.force_login(owner)
+    assert names(client.get("/admin/league/player/", {"q": typed}).context["cl"].result_list) == found

@@ -76,7 +76,7 @@ def test_whatever_points_at_a_player_is_erased_or_known_not_to_identify_them():
         "Standing",
         "StartingRating",
     }
-    harmless |= {"QueuePenalty", "ReplacedPlayer", "Seat", "TicketMember"}
+    harmless |= {"QueuePenalty", "ReplacedPlayer", "Seat", "TicketMember", "Total"}
     # Their free text is scrubbed, and a sanction must outlast the name.
     harmless |= {"Assessment", "FairPlayCase", "FairPlayPolicy_trusted", "PlayerReport", "Sanction"}
     kept = {
