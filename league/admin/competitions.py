@@ -22,6 +22,7 @@ from league.forms.competitions import NewCompetitionForm
 from league.models import Competition
 from league.queries.organising import known_disciplines
 from league.services.competitions import create_competition, delete_competition
+from league.services.options import apply_points
 from league.services.rules import discipline_differences
 from league.services.seasons import open_competition
 
@@ -123,7 +124,10 @@ class CompetitionAdmin(LeagueAdmin):
 
         @transaction.atomic
         def create() -> Competition:
+            is_new_game = form.cleaned_data["discipline"].pk is None
             competition = create_competition(form.draft(), actor(request))
+            if is_new_game:
+                apply_points(competition.discipline, form.points(), actor(request))
             # A field must be entered first, and carried ratings looked at.
             if not (form.cleaned_data["stays_draft"] or competition.ruleset.needs_a_draw or competition.carries_over):
                 open_competition(competition, actor(request))

@@ -53,6 +53,13 @@ class NewCompetitionForm(Naming, RulesForm):
         help_text=_("Such as Darts."),
     )
     visibility = forms.ChoiceField(label=_("Who can see it"), choices=Competition.Visibility, widget=forms.RadioSelect)
+    winner_points = forms.IntegerField(
+        label=_("Points for a win"),
+        required=False,
+        min_value=0,
+        max_value=1000,
+        help_text=_("Leave empty for 3. A game that is here already keeps its own."),
+    )
     stays_draft = forms.BooleanField(
         label=_("Keep it as a draft for now"),
         required=False,
@@ -84,7 +91,23 @@ class NewCompetitionForm(Naming, RulesForm):
             {"fields": ["system"], "classes": ["collapse", self.RANKED_ONLY]},
         )
         more = (gettext("More options"), {"fields": ["entrants", "slug", "stays_draft"], "classes": ["collapse"]})
+        for _title, each in settings:
+            if "championship_draw_points" in each["fields"]:
+                each["fields"].insert(0, "winner_points")
         return [(None, {"fields": first}), system, *settings, more]
+
+    def points(self) -> dict[str, str]:
+        """As `apply_points` takes them."""
+        points = self.cleaned_data["winner_points"]
+        return {} if points is None or self.ruleset.mode != "championship" else {"winner_points": str(points)}
+
+    def clean(self) -> None:
+        super().clean()
+        discipline = self.cleaned_data.get("discipline")
+        points = {} if self.errors else self.points()
+        if points and discipline and discipline.pk and discipline.outcome_types.exclude(**points).exists():
+            message = gettext("%(name)s has its points already. Leave this empty, and change them afterwards.")
+            self.add_error("winner_points", message % {"name": discipline})
 
     def draft(self) -> Competition:
         options = {name: self.cleaned_data[name] for name in ("name", "slug", "discipline", "visibility")}
