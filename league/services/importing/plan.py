@@ -38,6 +38,7 @@ class Plan:
         self.doubtful = [pk for pk in lost if pk not in superseded]
         self.removed = set(lost) if order.choices.changed_rows == REPLACE else set(lost) & superseded
         self._fill_in_report()
+        self._warn_of_last_seasons_rows()
 
     def check(self) -> None:
         if self.contents.new or self.recognition.lost or self.cast.players:
@@ -85,6 +86,17 @@ class Plan:
             for key, player in cast.spellings_to_remember().items()
         )
         return record
+
+    def _warn_of_last_seasons_rows(self) -> None:
+        """An office may carry on with one sheet after starting a new season."""
+        if last := self.competition.predecessor:
+            repeated = Recognition(last, [self.contents.fingerprints[index] for index in self.contents.new])
+            if repeated.sheet_ids:
+                warning = _(
+                    "Rows that were imported into %(name)s count again here: %(count)s. To leave them out, delete them "
+                    "from a copy of the sheet and import that instead."
+                )
+                self.report.notes.insert(0, warning % {"name": last, "count": f"{len(repeated.event_ids):,}"})
 
     def _fill_in_report(self) -> None:
         report, actor = self.report, self.order.actor
