@@ -49,7 +49,7 @@ def can_see(user: Visitor, competition: Competition) -> bool:
     return visible_competitions(user).filter(pk=competition.pk).exists()
 
 
-def is_vouched_for(competition: Competition | OuterRef) -> Q:
+def is_vouched_for(competition: Any) -> Q:
     """A filter for players and teams: whether one of the competition's staff said whom their name stands for."""
     organising = Competition.organisers.through.objects.filter(competition=competition, user=OuterRef("vouched_by"))
     return Q(vouched_everywhere=True) | Q(Exists(organising))
