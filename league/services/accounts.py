@@ -10,12 +10,14 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from league.models import Invitation, Player, SignInProvider
+from league.queries.admissions import in_doubt
 from league.queries.roster import players_named
 from league.rules.names import check_name, tidy_name
 from league.services import audit
 from league.services.external_ids import link_discord
 from league.services.invitations import accept_invitation
 from league.services.players import save_player
+from league.services.staying_in import staying_in
 from ratings.errors import Refused
 
 
@@ -66,7 +68,8 @@ def change_email(user: User, address: str) -> None:
 def delete_account(user: User, actor: User) -> None:
     """Its player and their results stay."""
     audit.log(actor, "user.deleted", before={"user": user.pk})
-    user.delete()
+    with staying_in(user.organised_competitions.all(), in_doubt().exclude(user=user.pk)):
+        user.delete()
 
 
 def reset_link(user: User) -> str:

@@ -10,14 +10,16 @@ from collections.abc import Collection, Iterable
 
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from league.models import Competition, Player
 from league.queries.access import can_see, is_vouched_for
-from league.queries.admissions import in_doubt
+from league.queries.admissions import in_doubt, played_lately_by, plays_lately
 from league.services.audit import Actor
 from league.services.competitions import change_options
 from league.services.locking import locked
+from league.services.staying_in import staying_in
 from ratings.errors import Refused
 
 VOUCHING = ["vouched_everywhere", "vouched_by"]
@@ -31,9 +33,11 @@ def vouch(player: Player, actor: Actor) -> None:
 
 
 def limit_vouching(player: Player, voucher_id: int | None) -> None:
-    """It now rests on this account's word too, so it holds only where both do. The caller saves."""
+    """It now rests on this account's word too, so where the player is new it holds only if both do."""
     is_same = player.vouched_everywhere or player.vouched_by_id == voucher_id
     player.vouched_everywhere, player.vouched_by_id = False, voucher_id if is_same else None
+    with staying_in(played_lately_by(player), Player.objects.filter(Q(pk=player.pk) | Q(teams=player))):
+        player.save(update_fields=VOUCHING)
 
 
 @transaction.atomic
@@ -61,7 +65,7 @@ def doubts_about(competition: Competition, players: Iterable[Player], actor: Act
     doubtful = in_doubt().exclude(vouched_by=actor) if actor else in_doubt()
     if competition.pk:
         doubtful = doubtful.exclude(is_vouched_for(competition)).exclude(user__in=competition.guests.all())
-        doubtful = doubtful.exclude(standings__competition=competition)
+        doubtful = doubtful.exclude(plays_lately(competition))
     message = _(
         "“%(name)s” is on the roster already, with the account %(account)s. If yours is someone else, add an initial."
     )

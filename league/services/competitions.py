@@ -9,10 +9,12 @@ from django.utils.translation import gettext as _
 
 from league.models import Competition, Event, LedgerRow, Match, Participant
 from league.models.competition import new_token
+from league.queries.admissions import in_doubt
 from league.queries.standings import Standings
 from league.services import audit
 from league.services.disciplines import save_discipline
 from league.services.locking import locked, require_rated, require_unfinished
+from league.services.staying_in import staying_in
 from league.services.validation import validate
 from ratings.errors import Refused
 from ratings.tiers import Tier, check_tiers, tiers_from_population
@@ -50,11 +52,12 @@ def change_options(competition: Competition, options: Mapping[str, Any], actor: 
             require_unfinished(competition)
         if changed.keys() & FIXED_AT_OPENING and competition.is_open:
             raise Refused(_("The discipline and the kind of competition are fixed once it is open."))
-        for name, value in changed.items():
-            if name in PEOPLE:
-                getattr(competition, name).set(value)
-            else:
-                setattr(competition, name, value)
+        with staying_in([competition] if "organisers" in changed else [], in_doubt()):
+            for name, value in changed.items():
+                if name in PEOPLE:
+                    getattr(competition, name).set(value)
+                else:
+                    setattr(competition, name, value)
         _check(competition)
         if changed.keys() & {"starts_on", "ends_on"}:
             _check_dates(competition)
