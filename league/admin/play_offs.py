@@ -3,6 +3,7 @@
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.utils.html import format_html
 from django.utils.translation import gettext as _
 
 from league.admin.draws import warn_of
@@ -13,6 +14,7 @@ from league.forms.tournaments import PlayOffsForm
 from league.models import Competition, Match
 from league.queries.tournaments.qualifying import drifts_for
 from league.queries.tournaments.state import Tournament
+from league.queries.tournaments.tables import tables_of, unsplit_ties
 from league.services.tournaments.field import decline
 from league.services.tournaments.play_offs import consequences, follow_source, hold_play_offs
 from ratings.errors import Refused
@@ -22,12 +24,19 @@ from ratings.errors import Refused
 def play_offs(request: HttpRequest, source: Competition) -> HttpResponse:
     if source.mode != Competition.Mode.CHAMPIONSHIP or not source.match_count:
         raise Refused(_("Play-offs follow a championship that has results."))
-    groups = Tournament(source).groups
-    form = PlayOffsForm(source, min(max(4, 2 * len(groups)), sum(map(len, groups))), posted(request))
+    groups = tables_of(Tournament(source))
+    ties = unsplit_ties(groups)
+    form = PlayOffsForm(
+        source, min(max(4, 2 * len(groups)), sum(not row.withdrawn for rows in groups for row in rows)), posted(request)
+    )
 
     def save() -> Competition:
         bracket = form.draft()
-        warn_of(request, hold_play_offs(source, bracket, form.cleaned_data["count"], actor(request)))
+        seeding = hold_play_offs(source, bracket, form.cleaned_data["count"], actor(request))
+        warn_of(request, seeding)
+        if source.is_open and any(0 < len({*tie} & {*seeding.field}) < len(tie) for tie in ties):
+            link = format_html('<a href="{}">{}</a>', page_url(source, "lots"), _("Record a drawing of lots"))
+            messages.warning(request, link)
         return bracket
 
     question = Question(

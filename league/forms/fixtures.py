@@ -1,7 +1,7 @@
 """A page of fixtures, each with a little form of its own."""
 
 from collections.abc import Sequence
-from datetime import datetime, time, timedelta
+from datetime import date, datetime, time, timedelta
 from typing import Any
 
 from django import forms
@@ -112,11 +112,12 @@ class ResultsForm(FixturesForm):
 
 class StartInput(forms.SplitDateTimeWidget):
     def __init__(self) -> None:
-        super().__init__(None, "%Y-%m-%d", "%H:%M", {"type": "date"}, {"type": "time", "aria-label": _("Time of day")})
+        label: Any = _("Time of day")
+        super().__init__(None, "%Y-%m-%d", "%H:%M", {"type": "date"}, {"type": "time", "aria-label": label})
 
-    def decompress(self, value: datetime | None) -> list[Any]:
+    def decompress(self, value: datetime | None) -> tuple[date | None, time | None]:
         day, hour = super().decompress(value)
-        return [day, None if hour == time.min else hour]
+        return day, None if hour == time.min else hour
 
 
 class StartField(forms.MultiValueField):

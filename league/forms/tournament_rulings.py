@@ -26,7 +26,7 @@ def public_reason(*, required: bool) -> forms.CharField:
 class EntrantForm(forms.Form):
     def __init__(self, competition: Competition, known: QuerySet[Player], data: Any = None) -> None:
         super().__init__(data)
-        player = PlayerField(known, label=_("Who"))
+        player: forms.Field = PlayerField(known, label=_("Who"))
         drawn = competition.entrants.exclude(group=None).order_by("player__key")
         if names := list(drawn.values_list("player__name", flat=True)):
             player.widget = forms.Select(choices=[(name, name) for name in ("", *names)])

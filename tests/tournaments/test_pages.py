@@ -133,3 +133,14 @@ def test_the_calendar_has_dated_fixtures_and_a_private_one_needs_the_view_link()
     assert "BEGIN:VEVENT, " + "é" * 70 in first["summary"] + second["summary"]
     replace_view_link(groups, None)
     assert Client().get(address).status_code == 404
+
+
+def test_a_long_table_is_paged_and_searched(client, monkeypatch):
+    monkeypatch.setattr("league.web.tournaments.overview.ROWS_PER_PAGE", 2)
+    address = round_robin(["Ada", "Bob", "Cyd"]).get_absolute_url()
+    pages = (client.get(address + query).text for query in ("", "?page=2", "?q=bo"))
+    assert [[name for name in ("Ada", "Bob", "Cyd") if f">{name}<" in page] for page in pages] == [
+        ["Ada", "Bob"],
+        ["Cyd"],
+        ["Bob"],
+    ]

@@ -2,9 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 from django.db.models import QuerySet
 
@@ -30,7 +31,8 @@ class BareOutcomes(dict[int, Outcome]):
         return self.setdefault(pk, Outcome(pk, ""))
 
 
-class Counting(NamedTuple):
+@dataclass(frozen=True)
+class Counting:
     """Says whether a match counts."""
 
     until: datetime | None

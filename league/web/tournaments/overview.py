@@ -65,12 +65,12 @@ def tables_in_words(tournament: Tournament, placings: Iterable[Placing]) -> list
 def drawn_tables(competition: Competition, query: QueryDict | None = None) -> str:
     """The page of them that `query` asks for or, without one, all of them."""
     chosen = {} if query is None else StandingsFilter(query).chosen
-    at, is_bracket = chosen.get("at"), competition.mode == Competition.Mode.BRACKET
-    view = {"until": at and end_of_past_day(at), "provisional": not at and "provisional" in chosen}
-    tournament = Tournament(competition, **({} if is_bracket else view))
+    is_table = competition.mode == Competition.Mode.CHAMPIONSHIP
+    until = end_of_past_day(chosen["at"]) if is_table and "at" in chosen else None
+    tournament = Tournament(competition, until=until, provisional=is_table and not until and "provisional" in chosen)
     rows = list(Placings(tournament, chosen.get("q", "")))
     page = None if query is None else Paginator(rows, ROWS_PER_PAGE).get_page(query.get("page"))
-    play_offs = None if is_bracket or at else other_stage(competition)
+    play_offs = other_stage(competition) if is_table and not until else None
     context = {
         "competition": competition,
         "tables": tables_in_words(tournament, rows if page is None else page),

@@ -47,7 +47,9 @@ def format_in_words(ruleset: Ruleset) -> list[str]:
 def _championship(settings: ChampionshipSettings) -> Iterator[str]:
     if settings.fixtures == "round_robin":
         if settings.groups > 1:
-            yield _("The field is split into %(count)s groups, each with its own table.") % {"count": settings.groups}
+            yield _("The entrants are split into %(count)s groups, each with its own table.") % {
+                "count": settings.groups
+            }
         yield ngettext(
             "Everyone in a table meets everyone else in it %(count)s time.",
             "Everyone in a table meets everyone else in it %(count)s times, at home and away in turn.",
