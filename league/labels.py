@@ -101,7 +101,7 @@ SETTINGS = {
     "protection_matches": Label(_("Matches for which a promotion holds")),
     "fixtures": Label(_("Who plays whom")),
     "draw_points": Label(_("Points for a draw")),
-    "tiebreaks": Label(_("Tie-breaks"), _("Tried in this order on entrants who are level on points.")),
+    "tiebreaks": Label(_("Tie-breaks"), _("Tried in order on those level on points. In a Swiss, add Buchholz.")),
     "legs": Label(_("Times each pair meets"), _("Home and away swap each time.")),
     "groups": Label(_("Groups"), _("1 is a single table. Groups are made of like strength, and play-offs can follow.")),
     "swiss_rounds": Label(_("Rounds"), _("0 plays just enough to leave one entrant who has won them all.")),

@@ -214,3 +214,11 @@ def test_rulings_show_who_would_move_first(admin):
     assert table(groups) == [(1, "B", 1), (2, "A", 1), (None, "C", 0)]
     admin.visit(page_url(groups, "next_season")).press()
     assert groups.successors.get().mode == "championship"
+
+
+def test_a_new_game_takes_its_points_for_a_win_and_a_known_one_keeps_them(admin):
+    assert create(admin, mode="championship", winner_points=2).ruleset.outcomes[0].winner_points == 2
+    page = admin.visit(page_url(Competition, "add"))
+    assert (
+        "has its points already" in page.press(name="B", visibility="public", mode="championship", winner_points=3).text
+    )
