@@ -13,10 +13,10 @@ from django.db.models.functions import Greatest, Least
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from league.db.writing import batches
 from league.models import Competition, Player
 from league.queries.calendar import EARLIEST_DAY, day_of, end_of
 from league.queries.states import states_at
+from league.rules.bulk import without_collecting
 from league.rules.names import name_key
 from league.rules.ruleset import Ruleset
 from ratings.errors import Refused
@@ -25,6 +25,8 @@ from ratings.systems.base import Placement
 from ratings.tiers import Tier, tier_shown
 
 COLUMNS = ("rank", "name", "rating", "played", "won", "drawn", "lost", "tier")
+# Past this, reading everyone's is quicker than naming those who are wanted.
+MOST_NAMED_IN_A_QUERY = 1000
 
 
 @dataclass(slots=True)
@@ -130,6 +132,7 @@ class Standings:
             wanted |= Q(has_rank=Value(has_rank), shown__range=(found[-1], found[0]), rating__range=stored)
         return self._listed.filter(wanted)[start - skipped : max(start, part.stop) - skipped]
 
+    @without_collecting()
     def _rows(self, queryset: QuerySet) -> list[Row]:
         standings = list(queryset.select_related("player"))
         ranks = ranks_from(self._ranked_holders)
@@ -154,7 +157,7 @@ class Standings:
         if not (self.competition.is_open and self.competition.snapshot_at):
             return None
         previous = self.competition.previous_ranks.values_list("player_id", "rank")
-        return {player: rank for batch in batches(players) for player, rank in previous.filter(player__in=batch)}
+        return dict(previous.filter(player__in=players) if len(players) <= MOST_NAMED_IN_A_QUERY else previous)
 
 
 def ranks_from(holders: Mapping[int, int]) -> dict[int, int]:
@@ -181,6 +184,7 @@ def make_row(
     return Row(player, state, rating, placement, unranked, None if tier is None else competition.tiers[tier], tier)
 
 
+@without_collecting()
 def table_of(
     competition: Competition,
     states: Mapping[int, State],
