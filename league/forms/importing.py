@@ -96,6 +96,7 @@ class UploadForm(Naming):
 
 class ColumnsForm(forms.Form):
     SETTINGS = ("worksheet", "date_order", "split", "encoding")
+    QUESTIONS = (*SETTINGS, "changed_rows", "earlier_rows")
 
     worksheet = forms.ChoiceField(label=_("Worksheet"), required=False)
     date_order = forms.ChoiceField(
@@ -121,7 +122,7 @@ class ColumnsForm(forms.Form):
                 label=column.heading, required=False, choices=MEANINGS, initial=column.field
             )
         obstacle = report.obstacle
-        self.asked = obstacle.option if obstacle and obstacle.option in (*self.SETTINGS, "changed_rows") else ""
+        self.asked = obstacle.option if obstacle and obstacle.option in self.QUESTIONS else ""
         if obstacle and obstacle.answers and self.asked:
             answers = [(answer, capfirst(label)) for answer, label in obstacle.answers.items()]
             self.fields[self.asked] = forms.ChoiceField(

@@ -6,8 +6,10 @@ from datetime import datetime
 from functools import cached_property
 from operator import itemgetter
 
+from django.db.models import QuerySet
+
 from league.db.reading import CHUNK_SIZE
-from league.models import Competition, Event, Player
+from league.models import Competition, Event, Import, Player
 from league.models.imports import unpack
 from league.queries.history import counted_events, in_order
 from league.queries.standings import Row, table_of
@@ -19,6 +21,16 @@ from ratings.replay import replay
 from ratings.state import States
 
 Timed = tuple[datetime, engine.Event]
+
+
+def earlier_seasons(competition: Competition) -> Iterator[Competition]:
+    """The latest first."""
+    while competition.predecessor:
+        yield (competition := competition.predecessor)
+
+
+def earlier_imports(competition: Competition) -> QuerySet[Import]:
+    return Import.objects.filter(competition__in=list(earlier_seasons(competition)), undone_at=None).order_by("pk")
 
 
 class Recognition:
@@ -49,6 +61,12 @@ class Recognition:
         """The positions of the other rows."""
         if self.event_ids:
             self.new = [index for index, each in enumerate(fingerprints) if each not in self.event_ids]
+
+    def leave_out(self, positions: Collection[int]) -> None:
+        """Pass over an earlier season's rows. A sheet that had such rows too is this one, however little else is."""
+        if positions:
+            self.new = [index for index in self.new if index not in positions]
+            self.sheet_ids = sorted({*self.sheet_ids, *(each.sheet_id for each in self.imports if each.runs_on)})
 
     @cached_property
     def lost(self) -> dict[int, int]:

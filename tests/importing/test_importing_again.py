@@ -15,7 +15,7 @@ from league.services.matches import edit_match
 from league.services.voiding import void_matches
 from ratings.errors import Refused
 from tests.factories import day, play, player, ratings, result, season
-from tests.importing.commands import bring, named, run, sheet, table
+from tests.importing.commands import bring, named, sheet, table
 
 pytestmark = pytest.mark.django_db
 ROWS = ["2024-01-01,A,B,1,0", "2024-01-01,A,B,1,0", "2024-01-02,B,C,2,0", "2024-01-03,C,A,3,0"]
@@ -153,11 +153,3 @@ def test_a_grown_sheet_is_read_as_it_was_last_time_but_another_sheet_is_asked_ab
     assert [str(each.played_on) for each in named().events.order_by("at")] == ["2024-03-04", "2024-05-04"]
     with pytest.raises(CommandError, match="day or the month first"):
         bring(sheet("06/04/2024,E,F,1,0"))
-
-
-def test_rows_that_the_last_season_imported_are_pointed_out(db):
-    rows = ["2024-01-01,A,B,1,0", "2024-01-02,A,B,2,0"]
-    bring(sheet(rows[0]), "--create")
-    run("next_season", "club", "next")
-    assert "imported into Club count again here: 1." in bring(sheet(*rows), "--dry-run", slug="next").err
-    assert "count again" not in bring(sheet(rows[1]), slug="next").err

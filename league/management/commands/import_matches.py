@@ -6,7 +6,7 @@ from typing import Any
 from league.management.base import LeagueCommand, add_pairs_argument, matches_in
 from league.management.files import add_file_arguments, read_file
 from league.management.tables import aligned
-from league.rules.importing import KEEP, REPLACE, Choices, Line, Report
+from league.rules.importing import COUNT, KEEP, REPLACE, SKIP, Choices, Line, Report
 from league.rules.sheets import FIELDS, parse_column_map
 from league.services.importing.order import Order
 from league.services.importing.pipeline import complete, import_file, rehearse
@@ -30,6 +30,7 @@ class Command(LeagueCommand):
         parser.add_argument(
             "--changed-rows", choices=[KEEP, REPLACE], help="what becomes of matches whose rows have left the sheet"
         )
+        parser.add_argument("--earlier-rows", choices=[SKIP, COUNT], help="for rows that may be an earlier season's")
 
     def handle(self, *args: Any, file: Path, competition: str, dry_run: bool, **options: Any) -> None:
         choices = Choices(
@@ -39,6 +40,7 @@ class Command(LeagueCommand):
             encoding=options["encoding"],
             worksheet=options["sheet"],
             changed_rows=options["changed_rows"],
+            earlier_rows=options["earlier_rows"],
             same=dict(options["same"]),
         )
         order = Order(
@@ -82,6 +84,7 @@ def _counts(report: Report) -> str:
     added = [_many(report.added - report.fixtures, noun), *[_many(report.fixtures, "fixture")] * bool(report.fixtures)]
     parts = [", ".join(added), _many(len(report.newcomers), "new name")]
     asides = [f"{report.known:,} already imported"] * bool(report.known)
+    asides += [f"{report.of_earlier_seasons:,} left to earlier seasons"] * bool(report.of_earlier_seasons)
     asides += [f"{report.removed:,} removed"] * bool(report.removed)
     return " and ".join(parts) + (f" ({', '.join(asides)})" if asides else "")
 

@@ -6,6 +6,7 @@ from django.utils.translation import gettext as _
 
 from league.models import Competition, Player, Spelling
 from league.queries.history import FIRST_UNSAVED_ID
+from league.queries.imports import earlier_seasons
 from league.queries.roster import players_named
 from league.rules.names import check_name, name_key, tidy_name
 from league.services.players import find_or_create_players
@@ -19,7 +20,8 @@ class Cast:
         self._teams = competition.ruleset.rates_teams
         self._same = {name_key(spelling): tidy_name(name) for spelling, name in same.items()}
         meant = {name: self._follow(name) for name in names}
-        told = Spelling.objects.filter(source__competition=competition).select_related("player__alias_of")
+        seasons = [competition, *earlier_seasons(competition)]
+        told = Spelling.objects.filter(source__competition__in=seasons).select_related("player__alias_of")
         remembered = {each.key: each.player.alias_of or each.player for each in told.order_by("pk")}
         found = players_named(meant.values(), teams=self._teams)
         found |= {key: player for key, player in remembered.items() if key not in self._same}

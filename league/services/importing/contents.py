@@ -7,6 +7,7 @@ from league.queries.imports import Recognition, Timed
 from league.rules.importing import Reading
 from league.rules.progress import Progress
 from league.rules.ruleset import Ruleset
+from league.rules.sheets import Result
 from league.services.audit import Actor
 from league.services.importing.cast import Cast
 from ratings.tiers import Tier
@@ -17,6 +18,8 @@ class Contents(ABC):
 
     fingerprints: Sequence[int]
     new: Sequence[int]
+    results: Sequence[Result] = ()
+    """A sheet's rows that have one. Their fingerprints come first."""
 
     # For a competition that is made for the file.
     options: Mapping[str, str] = {}

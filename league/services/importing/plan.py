@@ -12,7 +12,7 @@ from league.rules.progress import Progress
 from league.rules.sheets import similar_names
 from league.services import audit
 from league.services.admitting import doubts_about
-from league.services.importing import changed_rows, replacing, target
+from league.services.importing import changed_rows, earlier_rows, replacing, target
 from league.services.importing.cast import Cast
 from league.services.importing.contents import Contents
 from league.services.importing.order import Order, shortened
@@ -28,6 +28,10 @@ class Plan:
     def __init__(self, competition: Competition, contents: Contents, order: Order, report: Report) -> None:
         self.competition, self.contents, self.order, self.report = competition, contents, order, report
         self.recognition = Recognition(competition, contents.fingerprints)
+        self.left_out = earlier_rows.find(
+            competition, contents.results, self.recognition.new, contents.reading.earlier_rows
+        )
+        self.recognition.leave_out(self.left_out)
         contents.choose(competition, self.recognition)
         self.cast = Cast(competition, contents.names(), order.choices.same)
         require_known(order.actor, self.cast.players)
@@ -38,7 +42,6 @@ class Plan:
         self.doubtful = [pk for pk in lost if pk not in superseded]
         self.removed = set(lost) if order.choices.changed_rows == REPLACE else set(lost) & superseded
         self._fill_in_report()
-        self._warn_of_last_seasons_rows()
 
     def check(self) -> None:
         if self.contents.new or self.recognition.lost or self.cast.players:
@@ -76,6 +79,7 @@ class Plan:
             options=order.options,
             reading=contents.reading,
             continues_id=max(self.recognition.sheet_ids, default=None),
+            runs_on=bool(self.left_out),
             fingerprints=pack([contents.fingerprints[index] for index in contents.new]),
             event_ids=pack(event_ids),
             newcomers=pack([player.pk for player in cast.newcomers]),
@@ -87,21 +91,11 @@ class Plan:
         )
         return record
 
-    def _warn_of_last_seasons_rows(self) -> None:
-        """An office may carry on with one sheet after starting a new season."""
-        if last := self.competition.predecessor:
-            repeated = Recognition(last, [self.contents.fingerprints[index] for index in self.contents.new])
-            if repeated.sheet_ids:
-                warning = _(
-                    "Rows that were imported into %(name)s count again here: %(count)s. To leave them out, delete them "
-                    "from a copy of the sheet and import that instead."
-                )
-                self.report.notes.insert(0, warning % {"name": last, "count": f"{len(repeated.event_ids):,}"})
-
     def _fill_in_report(self) -> None:
         report, actor = self.report, self.order.actor
         report.added, report.removed = len(self.contents.new), len(self.removed)
-        report.known = len(self.contents.fingerprints) - report.added
+        report.of_earlier_seasons = len(self.left_out)
+        report.known = len(self.contents.fingerprints) - report.added - report.of_earlier_seasons
         # Look-alikes are never suggested from another's private competition.
         players = known_players(actor) if actor else Player.objects.filter(alias_of=None)
         known = dict.fromkeys(

@@ -1,11 +1,12 @@
 """Which kind of file this is, and what was said about it when it was last imported."""
 
 from contextlib import suppress
+from dataclasses import replace
 
 from django.utils.translation import gettext as _
 
 from league.models import Competition
-from league.queries.imports import Recognition
+from league.queries.imports import Recognition, earlier_seasons
 from league.queries.tournaments.state import Tournament
 from league.rules.archive_reading import is_json
 from league.rules.importing import Choices, Report
@@ -25,23 +26,25 @@ def read_contents(data: bytes, order: Order, report: Report) -> Contents:
     if is_json(data):
         return ArchiveContents(data, report, order.options.get("system"))
     competition = target.outline(order)
-    for choices in _with_earlier_answers(competition, order.choices):
+    for season, choices in _with_earlier_answers(competition, order.choices):
         with suppress(Refused):
             contents = _read_sheet(data, competition, choices, report)
-            if Recognition(competition, contents.fingerprints).sheet_ids:
+            if Recognition(season, contents.fingerprints).sheet_ids:
                 report.notes.append(_("This sheet was imported before, and has been read in the same way."))
                 return contents
         report.notes.clear()
     return _read_sheet(data, competition, order.choices, report)
 
 
-def _with_earlier_answers(competition: Competition, choices: Choices) -> list[Choices]:
-    found = [choices]
-    if competition.pk:
-        for reading in competition.imports.filter(undone_at=None).order_by("-pk").values_list("reading", flat=True):
-            if (completed := choices.completed_by(reading)) not in found:
-                found.append(completed)
-    return found[1 : 1 + MOST_READINGS_TRIED]
+def _with_earlier_answers(competition: Competition, choices: Choices) -> list[tuple[Competition, Choices]]:
+    """Each with the season in which it was given."""
+    found = []
+    for season in [competition, *earlier_seasons(competition)] if competition.pk else []:
+        for reading in season.imports.filter(undone_at=None).order_by("-pk").values_list("reading", flat=True):
+            completed = choices.completed_by(reading if season == competition else replace(reading, earlier_rows=None))
+            if completed != choices and (season, completed) not in found:
+                found.append((season, completed))
+    return found[:MOST_READINGS_TRIED]
 
 
 def _read_sheet(data: bytes, competition: Competition, choices: Choices, report: Report) -> Contents:

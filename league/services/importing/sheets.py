@@ -43,6 +43,7 @@ class SheetContents(Contents):
     def __init__(self, data: bytes, choices: Choices, report: Report, *, teams: bool) -> None:
         self._errors, self._report, self.reading = BadRows(), report, choices.reading
         self._sheet = sheet = read_sheet(data, reading_options(choices, teams=teams), self._errors)
+        self.results = sheet.results
         self.fingerprints = [result.fingerprint for result in sheet.results]
 
         unplayed = [
@@ -59,8 +60,8 @@ class SheetContents(Contents):
 
     def choose(self, competition: Competition, recognition: Recognition) -> None:
         super().choose(competition, recognition)
-        results = self._sheet.results
-        self._rows = [results[index] for index in self.new] if recognition.event_ids else results
+        results = self.results
+        self._rows = [results[index] for index in self.new] if len(self.new) < len(results) else results
         self._times, self.moved = time_rows(competition, results, recognition)
         self._outcome_names = list(dict.fromkeys([row.outcome for row in self._rows]))
         self._stands_for = {}
@@ -69,7 +70,7 @@ class SheetContents(Contents):
             self._report.notes.append(_("Walkovers were given the outcome %(name)s.") % {"name": forfeit})
 
     def names(self) -> Sequence[str]:
-        if self._rows is self._sheet.results:
+        if self._rows is self.results:
             return self._sheet.names
         return list(dict.fromkeys(name for row in self._rows for name in row.side_a + row.side_b))
 

@@ -20,7 +20,7 @@ def time_rows(
     """A time for each new row, and new times by id for imported matches that must make way for one."""
     undated = min(timezone.now(), end_of(competition.ends_on) - REACH) if competition.ends_on else timezone.now()
     if not recognition.event_ids:
-        return [result.played_at or undated for result in results], {}
+        return [results[index].played_at or undated for index in recognition.new], {}
 
     times = {index: results[index].played_at or undated for index in recognition.new}
     shared = {results[index].played_at for index in recognition.new}
@@ -32,7 +32,7 @@ def time_rows(
         index: recognition.event_ids[results[index].fingerprint]
         for group in groups.values()
         for index in group
-        if index not in times
+        if results[index].fingerprint in recognition.event_ids
     }
     events = Event.objects.filter(competition=competition).exclude(status=Event.Status.REMOVED).values_list("pk", "at")
     stored = {pk: Stored(at, pk) for batch in batches(list(ids.values())) for pk, at in events.filter(pk__in=batch)}
