@@ -9,10 +9,11 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy, ngettext, ngettext_lazy
+from django.utils.translation import gettext_lazy, ngettext_lazy
 
 from league.admin.base import LeagueAdmin
 from league.admin.pages import actor, found, page, page_url, render_page
+from league.admin.questions import Question, ask
 from league.admin.rulings import in_words
 from league.admin_site import RESULTS, SHARING, Link, Options, ToDo
 from league.models import Competition, Event, Match, Report
@@ -20,7 +21,8 @@ from league.queries.access import managed_competitions
 from league.queries.inbox import MOST_LISTED, contested, left_to_players, needing_staff
 from league.queries.reports import cases
 from league.rules.ids import is_id
-from league.services.settling import uphold_all
+from league.services.settling import propose_upholding_all, uphold_all
+from ratings.errors import Refused
 
 CONTESTED = ngettext_lazy(
     "%(count)s result in %(name)s is contested.", "%(count)s results in %(name)s are contested.", "count"
@@ -95,12 +97,23 @@ class ReportAdmin(LeagueAdmin):
 @page(Competition, "uphold_all")
 def confirm_all(request: HttpRequest, competition: Competition) -> HttpResponse:
     """The list that was on the screen gives each match's id and version."""
-    sent = {name: request.POST.get(name, "") for name in filter(is_id, request.POST)}
-    if versions := {int(pk): int(version) for pk, version in sent.items() if is_id(version)}:
-        count = uphold_all(competition, versions, actor(request))
-        done = ngettext("%(count)s result has been confirmed.", "%(count)s results have been confirmed.", count)
-        messages.success(request, done % {"count": count})
-    return redirect(page_url(Report, "changelist", competition=competition.pk))
+    versions = {int(pk): int(version) for pk, version in request.GET.dict().items() if is_id(pk) and is_id(version)}
+    inbox = page_url(Report, "changelist", competition=competition.pk)
+    question = Question(
+        title=_("Confirm the results that nobody contests"),
+        competition=competition,
+        text=_("Any that has been edited or contested since you saw the list is left as it is."),
+        propose=lambda: propose_upholding_all(competition, versions, actor(request)),
+        button=_("Confirm the results"),
+        save=lambda: uphold_all(competition, versions, actor(request)),
+        done=_("The results have been confirmed."),
+        back=inbox,
+    )
+    try:
+        return ask(request, question)
+    except Refused as refusal:
+        messages.error(request, str(refusal))
+        return redirect(inbox)
 
 
 def _managed(request: HttpRequest) -> QuerySet[Match]:

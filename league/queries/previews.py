@@ -50,7 +50,8 @@ class Proposal:
     @property
     def subject(self) -> Event | None:
         """The event whose own effect is worth showing."""
-        return None if self.relabelled or self.undoing or not self.events else self.events[0]
+        is_batch = sum(event.kind == Event.Kind.MATCH for event in self.events) > 1
+        return None if self.relabelled or self.undoing or is_batch or not self.events else self.events[0]
 
     def since(self) -> datetime:
         """The earliest point that it, or work already owed, makes stale."""

@@ -26,6 +26,13 @@ def propose_as_final(match: Match, result: Result | None = None) -> Proposal:
     return propose_edit(final, result or unchanged(match))
 
 
+def propose_upholding_all(competition: Competition, versions: Mapping[int, int], user: User) -> Proposal:
+    proposals = [propose_as_final(match) for match in _as_shown(competition, versions, user)]
+    if not proposals:
+        raise Outdated(_("Those results have all been settled or changed since."))
+    return Proposal(competition, [event for each in proposals for event in each.events])
+
+
 def uphold_result(match: Match, user: User, version: int, reason: str = "") -> Match:
     """That `version` of the report stands. If it counts already, this works in a finished season too."""
     with _settling(match, user) as case:
@@ -40,9 +47,7 @@ def uphold_all(competition: Competition, versions: Mapping[int, int], user: User
     """Those versions of reports, by match. One that has been edited, contested or settled since is left alone."""
     require_staff(user, competition)
     with locked(competition):
-        reported = Match.objects.filter(Event.pending(Event.Status.REPORTED), competition=competition, pk__in=versions)
-        waiting = cases(reported.order_by("at", "pk"), user, selves=())
-        as_shown = [case.match for case in waiting if case.report.version == versions[case.match.pk]]
+        as_shown = _as_shown(competition, versions, user)
         for match in as_shown:
             uphold_result(match, user, versions[match.pk])
     return len(as_shown)
@@ -64,6 +69,12 @@ def unsettled_case(match: Match, user: User) -> Case:
     if not case.is_unsettled:
         raise Outdated(_("Match %(id)s has been settled already.") % {"id": match.pk})
     return case
+
+
+def _as_shown(competition: Competition, versions: Mapping[int, int], user: User) -> list[Match]:
+    reported = Match.objects.filter(Event.pending(Event.Status.REPORTED), competition=competition, pk__in=versions)
+    waiting = cases(reported.order_by("at", "pk"), user, selves=())
+    return [case.match for case in waiting if case.report.version == versions[case.match.pk]]
 
 
 @contextmanager

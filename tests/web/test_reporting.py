@@ -258,14 +258,21 @@ def test_a_page_takes_the_same_queries_however_much_is_waiting(ladder, url):
 
 
 def test_staff_confirm_all_that_they_saw_at_once_except_what_has_changed_since(ladder):
-    kept, edited, contested = (report(ladder, "A", f"A>{name}") for name in "BCD")
+    kept, edited, contested, also = (report(ladder, "A", f"A>{name}") for name in "BCDE")
     client = signed_in(organiser(ladder))
     waiting = client.get(f"/admin/league/report/?competition={ladder.pk}").context["waiting"]
     edit_match(edited, result(ladder, "C>A"), None)
     contest_result(contested, account("D"), "No")
     shown = {case.match.pk: case.report.version for case in waiting}
-    client.post(reverse("admin:league_competition_uphold_all", args=[ladder.pk]), shown)
-    assert [status(each) for each in (kept, edited, contested)] == ["final", "reported", "disputed"]
+    url = reverse("admin:league_competition_uphold_all", args=[ladder.pk], query=shown)
+    review = client.post(url, {"_save": ""}).context["review"]
+    assert status(kept) == "reported"
+
+    client.post(url, {"_save": "", "_seen": review.token})
+    assert [status(each) for each in (kept, also, edited, contested)] == ["final", "final", "reported", "disputed"]
+    assert {move.player.name: move.new.rating for move in review.preview.moves} == ratings(ladder)
+    assert not review.preview.changes
+    assert "settled or changed since" in client.get(url, follow=True).text
 
 
 def test_the_qr_codes_page_can_make_results_count_at_once(ladder):
