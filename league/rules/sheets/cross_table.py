@@ -1,21 +1,36 @@
 """A grid with the same names across the top and down the side. A cell gives the score of its row's side first."""
 
+from dataclasses import dataclass
+
 from league.rules.names import name_key
 from league.rules.sheets.errors import BadRows
-from league.rules.sheets.scores import is_blank, looks_like_score, pairs_in
+from league.rules.sheets.headings import is_heading
+from league.rules.sheets.scores import figures_in, is_blank, looks_like_score
 from league.rules.sheets.sheet import Column
+from league.rules.sheets.standings import STANDINGS_HEADINGS
 from league.rules.sheets.table import DerivedTable, Table
+from league.rules.sheets.vocabulary import TOTALS, plain
 from ratings.errors import Refused
 from ratings.translation import gettext as _
 
 Meeting = tuple[str, str]
 
 
+@dataclass(frozen=True)
 class CrossTable(DerivedTable):
+    is_mirrored: bool = False
+
     @property
     def columns(self) -> list[Column]:
         """There is nothing to choose."""
         return []
+
+    @property
+    def note(self) -> str:
+        read = _("This was read as a cross table, row by row, with the score of the row's side first.")
+        if self.is_mirrored:
+            return read + " " + _("Its halves mirror each other, so each match was read once.")
+        return read + " " + _("Every cell was read as a match of its own.")
 
 
 def unfold(table: Table) -> CrossTable | None:
@@ -25,10 +40,12 @@ def unfold(table: Table) -> CrossTable | None:
         across = {index: down[key] for index, key in enumerate(map(name_key, table.header)) if key in down}
         if len(across) >= 2 and column not in across:
             meetings = _meetings(table, column, across)
-            _check_no_column_is_left_out(table, across, down.keys() - set(map(name_key, across.values())))
+            _check_names(list(across.values()))
+            _check_no_column_is_left_out(table, across)
             rows = [(row, [*names, score]) for names, (row, score) in _each_once(meetings).items()]
             fields = {"side_a": [0], "side_b": [1], "score": [2]}
-            return CrossTable([_("Name"), _("Opponent"), _("Score")], rows, worksheet=table.worksheet, fields=fields)
+            header, is_mirrored = [_("Name"), _("Opponent"), _("Score")], len(rows) < len(meetings)
+            return CrossTable(header, rows, worksheet=table.worksheet, fields=fields, is_mirrored=is_mirrored)
     return None
 
 
@@ -50,26 +67,41 @@ def _meetings(table: Table, column: int, across: dict[int, str]) -> dict[Meeting
     return meetings
 
 
-def _check_no_column_is_left_out(table: Table, across: dict[int, str], only_down: set[str]) -> None:
-    """A name that is spelt in two ways would lose its results. Further right there may be totals, such as 12:5."""
-    beside = range(max(min(across) - 1, 0), min(max(across) + 2, len(table.header)))
-    for index in beside if only_down else ():
-        if index not in across and any(looks_like_score(cells[index]) for cells in table.first_rows):
-            message = _("This looks like a cross table, but “%(name)s” is not down the side.")
+def _check_names(names: list[str]) -> None:
+    if twice := next((name for name in names if names.count(name) > 1), None):
+        raise Refused(_("This looks like a cross table, but “%(name)s” is across the top twice.") % {"name": twice})
+    if not any(map(str.isalpha, "".join(names))):
+        raise Refused(_("This looks like a cross table with numbers across the top. Put the names there."))
+
+
+def _check_no_column_is_left_out(table: Table, across: dict[int, str]) -> None:
+    """Its results would be lost. Totals, such as 12:5, are told by their heading."""
+    for index, heading in enumerate(table.header):
+        is_explained = index in across or is_heading(heading) or plain(heading) in {*STANDINGS_HEADINGS, *TOTALS}
+        if not is_explained and any(looks_like_score(cells[index]) for cells in table.first_rows):
+            message = _(
+                "This looks like a cross table, but “%(name)s” is not down the side. Add its row, or take its column "
+                "out. Each cross table needs a sheet of its own."
+            )
             raise Refused(message % {"name": table.headings[index]})
 
 
 def _each_once(meetings: dict[Meeting, tuple[int, str]]) -> dict[Meeting, tuple[int, str]]:
     """Either the two halves are home and away, or one is the other from the opponents' side."""
-    scores = {names: pairs_in(score) for names, (_row, score) in meetings.items()}
+    scores = {names: figures_in(score) for names, (_row, score) in meetings.items()}
     mirrored = {(a, b) for (a, b), pairs in scores.items() if pairs and scores.get((b, a)) == [p[::-1] for p in pairs]}
+    is_copied = len(scores) > 2 and all(scores.get((b, a)) == pairs for (a, b), pairs in scores.items())
+    if is_copied and len(mirrored) < len(scores):
+        raise Refused(
+            _("This cross table has the same scores in both halves, so it does not say who won. Put the row's first.")
+        )
     if len(mirrored) <= len(meetings) / 2:
         return meetings
     errors, firsts = BadRows(), {}
     for (a, b), (row, score) in meetings.items():
         if (b, a) not in firsts:
             firsts[a, b] = row, score
-        elif (a, b) not in mirrored and (pairs_in(score) or score != firsts[b, a][1]):
+        elif (a, b) not in mirrored and (scores[a, b] or score != firsts[b, a][1]):
             errors.add(row, b, score, _("Row %(row)s gives this match another score.") % {"row": firsts[b, a][0]})
     errors.raise_if_any()
     return firsts

@@ -27,7 +27,7 @@ from league.rules.sheets.scores import (
 from league.rules.sheets.sheet import WALKOVER, Winner
 from league.rules.sheets.similar import similar_names
 from league.rules.sheets.table import Table
-from league.rules.sheets.vocabulary import VERDICTS, YES, plain
+from league.rules.sheets.vocabulary import NOT_PLAYED, VERDICTS, YES, plain
 from league.rules.sheets.winners import Winners
 from ratings.translation import gettext as _
 
@@ -66,6 +66,8 @@ class Fields:
         self.side_b = _reader(self.b, line_ups.read, LineUp((), ""))
         self.moment = _reader(self.when, Dates(table, options, self.notes).read, NO_MOMENT)
         self.score = _reader(self.scores, self._parse_score, NO_SCORE)
+        self.undecided_score = _reader(self.scores, _parse_undecided_score, NO_SCORE)
+        self.says_not_played = _reader(self.scores, lambda *cells: not NOT_PLAYED.isdisjoint(map(plain, cells)), False)
         self.outcome = _reader(columns("outcome") + self.scores, self._parse_outcome, self._parse_outcome(""))
 
     def winner(self, cells: Cells, a: LineUp, b: LineUp) -> Winner | None:
@@ -124,6 +126,14 @@ class Fields:
         counts = [len(pairs) for cells in self.table.first_rows if (pairs := pairs_in(cells[column].strip()))]
         has_several = sum(count > 1 for count in counts) > len(counts) / 2
         return has_several or read_heading(self.table.header[column]).kind == "set"
+
+
+def _parse_undecided_score(*cells: str) -> Score:
+    """In a row that names no winner, a walkover or a retirement must say who won."""
+    for position, cell in enumerate(cells):
+        if WALKED_OVER.search(cell) or RETIRED.search(cell):
+            return read_awarded_score(cells, position)
+    return NO_SCORE
 
 
 def _reader(columns: Sequence[int], parse: Callable[..., T], absent: T) -> Callable[[Cells], T]:

@@ -39,9 +39,7 @@ def read_sheet(data: bytes, options: Options, gathered: BadRows | None = None) -
             _("The text was read as Windows-1252. If names look garbled, give another --encoding.")
         )
     if isinstance(table, CrossTable):
-        rows.fields.notes.append(
-            _("This was read as a cross table, row by row, with the score of the row's side first.")
-        )
+        rows.fields.notes.append(table.note)
     standings = [SkippedRow(row, _("Part of a table of standings.")) for row in table.standings_rows]
     return Sheet(
         results=rows.results,

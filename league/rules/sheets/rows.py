@@ -93,10 +93,14 @@ class RowReader:
         """A named winner stands on level scores, and on any score if there was an outcome such as a retirement."""
         fields = self.fields
         score, winner = fields.score(cells), fields.winner(cells, a, b)
+        if score.leader is None and winner not in (Winner.A, Winner.B):
+            score = fields.undecided_score(cells)
         if winner is None or winner is score.leader:
             return score
         if winner is Winner.DRAW and score.leader is None and self._winner_is_worked_out:
             return score
+        if score.leader is None and fields.says_not_played(cells):
+            raise Misfit(fields.verdict + fields.scores, _("This has a result, but says that it was not played."))
         if winner is Winner.B and score.leader is Winner.A and fields.winners_score_comes_first:
             return Score(score.b, score.a, winner)
         if score.leader in (Winner.A, Winner.B):

@@ -31,8 +31,9 @@ SHOOT_OUT = re.compile(
     re.IGNORECASE,
 )
 RETIRED = re.compile(r"\bret(?:ired|d)?\b", re.IGNORECASE)
+DEFAULTED = r"default(?:ed)?|def(?!.*\d)"  # Before a score, def. is short for defeated.
 WALKED_OVER = re.compile(
-    r"\(?\b(?:w[/.]?o|walk[ -]?over|def(?:ault(?:ed)?)?|forfeit(?:ed)?|ff|no[ -]?show|forfait|kampflos)\b\.?\)?",
+    rf"\(?\b(?:w[/.]?o|walk[ -]?over|{DEFAULTED}|forfeit(?:ed)?|ff|no[ -]?show|forfait|kampflos)\b\.?\)?",
     re.IGNORECASE,
 )
 
@@ -99,7 +100,8 @@ def read_awarded_score(cells: Sequence[str], position: int) -> Score:
     """Such as 3-0 w/o. A walkover alone does not say who got it."""
     pairs = pairs_in(WALKED_OVER.sub("", _normalised(cells[0]))) if len(cells) == 1 else []
     if len(pairs) != 1 or pairs[0].count(0) != 1:
-        raise BadScore(_("This does not say who won. Add a Winner column, or write a walkover like 3-0 w/o."), position)
+        message = _("This does not say who won. Name them in a Winner column, or write a walkover like 3-0 w/o.")
+        raise BadScore(message, position)
     return Score.of(*pairs[0])
 
 
@@ -117,6 +119,14 @@ def pairs_in(text: str) -> list[Pair]:
         text = match[1]
     text = ASIDE.sub(" ", text).replace("[", " ").replace("]", " ").strip()
     return [(int(a), int(b)) for a, b in PAIR.findall(text)] if PAIRS.fullmatch(text) else []
+
+
+def figures_in(text: str) -> list[Pair]:
+    """Enough of any kind of score to compare it with another."""
+    text = _normalised(text)
+    if SHARED_POINT.fullmatch(text):
+        return [(0, 0)]
+    return pairs_in(text) or [(int(a), int(b)) for a, b in PAIR.findall(text)]
 
 
 def looks_like_score(text: str) -> bool:

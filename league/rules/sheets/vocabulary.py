@@ -97,9 +97,10 @@ VERDICTS = _meanings(
 YES = {"yes", "y", "true", "1", "ja", "oui", "si", "wahr", "vrai"}
 NO = {"no", "n", "false", "0", "nein", "nee", "non", "falsch", "faux"}
 
-NO_RESULT_YET = {"", "na", "nan", "null", "none", "tbd", "tba", "tbc", "v", "vs", "p", "pp", "ppd", "postponed"}
-NO_RESULT_YET |= {"cancelled", "canceled", "pending", "scheduled", "notplayed", "unplayed", "bye"}
-NO_RESULT_YET |= {"abandoned", "abd", "off", "calledoff", "verlegt", "abgesagt", "reporte", "aplazado", "rinviata"}
+NOT_PLAYED = {"p", "pp", "ppd", "postponed", "cancelled", "canceled", "notplayed", "unplayed"}
+NOT_PLAYED |= {"abandoned", "abd", "off", "calledoff", "verlegt", "abgesagt", "reporte", "aplazado", "rinviata"}
+NO_RESULT_YET = {"", "na", "nan", "null", "none", "tbd", "tba", "tbc", "v", "vs", "pending", "scheduled", "bye"}
+NO_RESULT_YET |= NOT_PLAYED
 
 BYES = {"bye", "freilos", "spielfrei", "exempt", "descansa"}
 

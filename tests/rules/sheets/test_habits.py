@@ -146,6 +146,10 @@ def test_a_question_about_columns_still_shows_the_date_as_read(read):
         (",Ada,Bo\nAda,,3-1\nBo,2-3,", ["Ada 3-1 Bo a", "Bo 2-3 Ada b"]),
         (",Ada,Bo,Cy\nAda,X,3-1,\nBo,1-3,X,2-2\nCy,-,2-2,X", ["Ada 3-1 Bo a", "Bo 2-2 Cy draw"]),
         (
+            ",Ada,Bo,Cy,Goals\nAda,,3-0 w/o,½-½,3:0\nBo,0-3 w/o,,1-1 (4-3 pens),1:4\nCy,½-½,,,1:1",
+            ["Ada 3-0 Bo a", "Ada v Cy draw", "Bo 1-1 Cy a"],
+        ),
+        (
             "Box 1\n#,Player,Ada,Bo,Cy,Pts\n1,Ada,,1-1,2-0,4\n2,Bo,1-1,,3-0,4\n3,Cy,1-0,,,3",
             ["Ada 1-1 Bo draw", "Ada 2-0 Cy a", "Bo 1-1 Ada draw", "Bo 3-0 Cy a", "Cy 1-0 Ada a"],
         ),
@@ -164,12 +168,22 @@ def test_a_cross_table_is_home_and_away_unless_its_halves_mirror_each_other(told
         ),
         (",Ada,Bo,Cyril\nAda,,3-1,2-0\nBo,,,1-0\nCy,0-1,,", "row 4 is repeated or is not across the top"),
         (",Ada,Bo,Cyril\nAda,,3-1,2-0\nBo,,,1-0\nCy,,,", "“Cyril” is not down the side"),
+        (",Ada,Bo,Cy\nAda,,3-1,2-0\nBo,,,1-0", "“Cy” is not down the side"),
+        (",Ada,Bo,,,Cy,Di\nAda,,3-1,,Cy,,2-0\nBo,1-3,,,Di,0-2,", "“Cy” is not down the side"),
+        (",Ada,Bo,,Ada,Bo\nAda,,3-1,,,0-1\nBo,,,,,", "“Ada” is across the top twice"),
+        ("Team,#,1,2,3,Pts\nAda,1,X,3-1,2-0,6\nBo,2,1-3,X,1-0,3\nCy,3,0-2,0-1,X,0", "Put the names"),
+        (",Ada,Bo,Cy\nAda,,3-1,2-0\nBo,3-1,,2-1\nCy,2-0,2-1,", "does not say who won"),
         (",Ada,Bo\nAda,,W\nBo,L,", "must hold both sides' scores"),
     ],
 )
 def test_a_cross_table_that_does_not_add_up_is_refused(read, content, why):
     with pytest.raises(Refused, match=why):
         read(content)
+
+
+@pytest.mark.parametrize(("back", "note"), [("1-3", "so each match was read once"), ("2-3", "a match of its own")])
+def test_the_report_says_how_a_cross_tables_halves_were_taken(read, back, note):
+    assert note in read(f",Ada,Bo\nAda,,3-1\nBo,{back},").notes[-1]
 
 
 @pytest.mark.parametrize("date", ["4/3", "13.3.", "4-Mar", "Mon March 4"])

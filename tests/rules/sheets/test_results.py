@@ -125,6 +125,7 @@ def test_an_unfinished_match_needs_a_named_winner_and_has_no_score(told, errors,
         ("Winner,Loser,Score\nAda,Bo,W/O", (None, "a", "W/O")),
         ("Home,Away,Home score,Away score,Winner\nAda,Bo,,no show,Ada", (None, "a", "W/O")),
         ("Home,Away,Score\nAda,Bo,0-3 (w/o)", (0, "b", "W/O")),
+        ("Home,Away,Score,Winner\nAda,Bo,3-0 w/o,", (3, "a", "W/O")),
         ("Winner,Loser,Score,Outcome\nAda,Bo,w/o,Late", (None, "a", "Late")),
         ("Winner,Loser,Score\nAda,Bo,6-1 2-0 ret.", (None, "a", None)),
     ],
@@ -136,6 +137,21 @@ def test_a_walkover_is_an_outcome_whereas_a_retirement_was_played(read, content,
 @pytest.mark.parametrize("cell", ["P", "P-P", "abd"])
 def test_a_match_that_was_put_off_has_no_result_yet(read, cell):
     assert [each.row for each in read(f"Home,Away,Score\nAda,Bo,3-1\nAda,Cy,{cell}").fixtures] == [3]
+
+
+@pytest.mark.parametrize(
+    ("cells", "why"),
+    [
+        ("w/o,", "does not say who won"),
+        ("w/o,draw", "does not say who won"),
+        ("6-4 2-0 ret.,", "does not say who won"),
+        ("postponed,Bo", "was not played"),
+        ("def. 6-4 6-3,Ada", "not a score"),
+    ],
+)
+def test_a_match_is_neither_dropped_nor_counted_on_a_guess(errors, cells, why):
+    [error] = errors(f"Home,Away,Score,Winner\nAda,Cy,2-1,Ada\nAda,Bo,{cells}\nBo,Cy,1-0,Bo")
+    assert why in error.message
 
 
 def test_a_misspelt_winner_stands_only_if_the_score_agrees(told, errors):
