@@ -82,9 +82,9 @@ def undo(request: HttpRequest, record: Import) -> HttpResponse:
         record.size,
     )
 
-    text = f"{text % {'count': f'{record.size:,}'}} {_('So are the players whom only this import brought.')}"
+    text = text % {"count": f"{record.size:,}"} + " " + _("So are the players whom only this import brought.")
     if record.replaced.exists():
-        text = f"{text} {_('The matches that it replaced come back.')}"
+        text += " " + _("The matches that it replaced come back.")
 
     def then(job: Undoing | None) -> str:
         if job:

@@ -120,7 +120,7 @@ def void(request: HttpRequest, competition: Competition) -> HttpResponse:
     listed = Match.objects.filter(competition=competition, pk__in=ids[:MOST_LISTED]).order_by("-at", "-pk")
     question = Question(
         title=ngettext("Void %(count)s match", "Void %(count)s matches", len(ids)) % count,
-        text=f"{text} {_('This cannot be undone.')}",
+        text=text + " " + _("This cannot be undone."),
         competition=competition,
         form=form,
         propose=lambda: propose_void(competition, ids),

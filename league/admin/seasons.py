@@ -102,7 +102,7 @@ def next_season(request: HttpRequest, competition: Competition) -> HttpResponse:
     form = NextSeasonForm(competition, posted(request))
     text = _("The new season opens with the same settings and organisers. Records start again at 0–0.")
     if not competition.is_finished:
-        text = f"{_('This finishes %(name)s.') % {'name': competition}} {text}"
+        text = _("This finishes %(name)s.") % {"name": competition} + " " + text
     question = Question(
         title=_("Start the next season"),
         text=text,

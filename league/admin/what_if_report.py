@@ -57,10 +57,11 @@ def columns_of(findings: Findings, adoptable_for: Ruleset | None) -> list[Column
     tables, cards = findings.tables, findings.comparison.cards
     players = Player.objects.in_bulk({pk for table in tables for pk in _player_ids(table)})
     best = min(cards, key=lambda card: card.shared.total_log_loss)
+    letters = [_("Current"), *ascii_uppercase]
     return [
         Column(
             index=index,
-            title=f"{ascii_uppercase[index - 1] if index else _('Current')}: {SYSTEMS[table.ruleset.system].name}",
+            title=f"{letters[index]}: {SYSTEMS[table.ruleset.system].name}",
             settings=_settings(table.ruleset, tables[0].ruleset) if index else "",
             card=card,
             is_best=card is best and bool(card.shared.matches) and len(cards) > 1,

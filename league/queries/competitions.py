@@ -11,4 +11,6 @@ def competition_named(slug: str) -> Competition:
     except Competition.DoesNotExist:
         known = ", ".join(Competition.objects.order_by("-pk").values_list("slug", flat=True)[:20])
         message = _("There is no competition “%(slug)s”.") % {"slug": slug}
-        raise Refused(f"{message} {_('There are: %(known)s.') % {'known': known}}" if known else message) from None
+        if known:
+            message += " " + _("There are: %(known)s.") % {"known": known}
+        raise Refused(message) from None

@@ -5,6 +5,7 @@ from datetime import timedelta
 
 from ratings.errors import Refused
 from ratings.events import Side, Statistics
+from ratings.translation import gettext as _
 
 LONGEST_BACKDATING = timedelta(hours=48)
 
@@ -31,7 +32,7 @@ def as_scheduled(scheduled: Sequence[Side], reported: Sequence[Side]) -> list[Si
     """The reported places and scores, on the scheduled line-ups in their order."""
     by_players = {frozenset(side.players): side for side in reported}
     if len(reported) != len(scheduled) or by_players.keys() != {frozenset(side.players) for side in scheduled}:
-        raise Refused("These are not the sides that this match was scheduled for.")
+        raise Refused(_("These are not the sides that this match was scheduled for."))
     return [by_players[frozenset(side.players)]._replace(players=side.players) for side in scheduled]
 
 

@@ -34,7 +34,7 @@ def existing(order: Order) -> Competition | None:
     try:
         competition = competition_named(order.slug)
     except Refused as refusal:
-        raise Refused(f"{refusal} {_('Add --create to make it.')}") from None
+        raise Refused(f"{refusal} " + _("Add --create to make it.")) from None
     if order.actor and not managed_competitions(order.actor).filter(pk=competition.pk).exists():
         raise Refused(_("You are not an organiser of “%(slug)s”.") % {"slug": order.slug})
     _check_options(competition, order.options)

@@ -72,7 +72,7 @@ def blend(system: Arena, comeback: Comeback) -> str:
         performance=performance_of(comeback),
     )
     if comeback.adjusted:
-        return f"{sentence} {say(_('An adjustment of %(points)s is kept.'), points=signed(comeback.adjusted))}"
+        return sentence + " " + say(_("An adjustment of %(points)s is kept."), points=signed(comeback.adjusted))
     return sentence
 
 
