@@ -15,7 +15,8 @@ from league.models import Competition, Player
 from league.queries.access import managed_competitions
 from league.queries.organising import known_players
 from league.services.api_tokens import on_behalf_of
-from league.services.confirming import NotAllowed, require_staff
+from league.services.confirming import require_staff
+from league.services.errors import NotAllowed
 from ratings.errors import Refused
 
 

@@ -11,8 +11,8 @@ from django.utils.translation import gettext as _
 from ninja import NinjaAPI
 from ninja.errors import HttpError, ValidationError
 
-from league.services.confirming import NotAllowed, Outdated
 from league.services.enrolling import Taken
+from league.services.errors import NotAllowed, Outdated
 from league.services.rate_limits import TooOften
 from league.services.voiding import AlreadyVoid
 from ratings.errors import Refused

@@ -13,7 +13,7 @@ from league.queries.match_reports import corrections
 from league.queries.reporters import is_staff_of
 from league.queries.reports import Case, case_of
 from league.queries.results import Listed, listed_by_id
-from league.services.confirming import Outdated
+from league.services.errors import Outdated
 from ratings.state import Cause, Entry
 
 ACTIONS = {"confirm": "can_confirm", "contest": "can_contest", "edit": "can_amend", "withdraw": "can_withdraw"}

@@ -15,7 +15,8 @@ from league.models import Event
 from league.queries.match_lists import EventList
 from league.queries.reporters import Reporter, is_staff_of
 from league.queries.results import PLAYED, Listed
-from league.services.confirming import Outdated, current_case
+from league.services.confirming import current_case
+from league.services.errors import Outdated
 from league.services.matches import edit_match
 from league.services.reporting import amend_report, report_result
 from league.services.settling import correct_result

@@ -21,8 +21,8 @@ from league.queries.access import managed_competitions, visible_competitions
 from league.queries.directory import Directory
 from league.queries.organising import is_organiser, known_players, may_change_player
 from league.queries.profiles import appearing_in, competitions_of
-from league.services.confirming import NotAllowed
 from league.services.enrolling import enrol, replace_external_ids
+from league.services.errors import NotAllowed
 
 router = Router(tags=["Players"])
 

@@ -12,7 +12,7 @@ from league.api.shapes import Input, Named, Output
 from league.queries.opponents import fairest_teams
 from league.queries.previews import match_changes
 from league.queries.reporters import Reporter
-from league.services.confirming import NotAllowed
+from league.services.errors import NotAllowed
 from league.services.reporting import propose_report
 from ratings.errors import Refused
 from ratings.validity import MAX_SIDE_SIZE

@@ -23,7 +23,7 @@ from league.queries.queues.finding import managed_queues, player_of, visible_que
 from league.queries.queues.situation import recent_games, usual_wait
 from league.rules.matchmaking import Wishes
 from league.services.admitting import require_admitted
-from league.services.confirming import NotAllowed
+from league.services.errors import NotAllowed
 from league.services.queues import leaving, tickets
 
 router = Router(tags=["Queues"])

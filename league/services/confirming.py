@@ -15,6 +15,7 @@ from league.queries.reports import Case, case_of
 from league.rules.reporting import HAS_TIMER, is_agreed
 from league.services import audit
 from league.services.checking import clean_reason
+from league.services.errors import NotAllowed, Outdated
 from league.services.locking import locked
 from league.services.matches import Result, edit_match
 from league.services.notices import tell_staff
@@ -26,14 +27,6 @@ logger = logging.getLogger(__name__)
 
 ACTIONS = Limit("reporting", 240, 60 * 60)
 """A player's reports, edits, withdrawals, confirmations and objections together."""
-
-
-class NotAllowed(Refused):
-    """It is not this user's to do."""
-
-
-class Outdated(Refused):
-    """The match is no longer as the user saw it."""
 
 
 def confirm_result(match: Match, user: User, version: int) -> Match:

@@ -17,7 +17,8 @@ from league.queries.reporters import Reporter, is_staff_of, sides_of
 from league.rules.reporting import LONGEST_BACKDATING, as_scheduled, keeping_known
 from league.services import audit, history
 from league.services.checking import check_time
-from league.services.confirming import ACTIONS, NotAllowed, Outdated, agree, current_case, require_staff
+from league.services.confirming import ACTIONS, agree, current_case, require_staff
+from league.services.errors import NotAllowed, Outdated
 from league.services.locking import locked, require_open
 from league.services.matches import Result, edit_match, propose_match, record_match, reloaded
 from league.services.queues.finishing import settle

@@ -6,7 +6,7 @@ from django.test import Client
 
 from league.admin.pages import page_url
 from league.models import Appeal, FairPlayCase, FairPlayRecord
-from league.services.confirming import NotAllowed
+from league.services.errors import NotAllowed
 from league.services.fair_play import penalties
 from league.services.fair_play.cases import open_case
 from league.services.fair_play.policy import set_trusted

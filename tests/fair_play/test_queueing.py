@@ -6,7 +6,7 @@ from league.models import Lobby, Match, QueuePenalty, TicketMember
 from league.queries.queues.matcher_input import entered
 from league.queries.reporters import Reporter
 from league.rules.matchmaking.priority import slowdown
-from league.services.confirming import NotAllowed
+from league.services.errors import NotAllowed
 from league.services.fair_play import policy
 from league.services.fair_play.cases import report_player
 from league.services.fair_play.sanctions import Reach

@@ -11,7 +11,7 @@ from league.queries.fair_play.notices import notices_for
 from league.queries.previews import match_changes, who_would_move
 from league.queries.reporters import Reporter
 from league.queries.verification import first_difference
-from league.services.confirming import NotAllowed, Outdated
+from league.services.errors import NotAllowed, Outdated
 from league.services.fair_play import penalties, policy
 from league.services.fair_play.evaluating import keep_house
 from league.services.fair_play.mail import send_sanction_mail

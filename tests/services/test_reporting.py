@@ -11,7 +11,8 @@ from league.queries.inbox import count_to_confirm, inbox_of
 from league.queries.reporters import Reporter
 from league.queries.verification import first_difference
 from league.services.competitions import change_options
-from league.services.confirming import NotAllowed, Outdated, confirm_result, contest_result
+from league.services.confirming import confirm_result, contest_result
+from league.services.errors import NotAllowed, Outdated
 from league.services.matches import edit_match, record_match
 from league.services.notices import send_notice
 from league.services.players import save_player

@@ -14,7 +14,7 @@ from league.rules.fair_play.patterns import Finding, Trigger
 from league.rules.fair_play.scoring import Risk
 from league.services.audit import Actor
 from league.services.checking import clean_reason
-from league.services.confirming import NotAllowed
+from league.services.errors import NotAllowed
 from league.services.fair_play import log
 from league.services.fair_play.guarding import guarded, require_impartial, require_on
 from league.services.locking import require_open

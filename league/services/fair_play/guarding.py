@@ -10,7 +10,8 @@ from django.utils.translation import gettext as _
 from league.models import Competition, FairPlayCase, Sanction
 from league.queries.access import managed_competitions
 from league.queries.fair_play.cases import too_close_to
-from league.services.confirming import NotAllowed, Outdated, require_staff
+from league.services.confirming import require_staff
+from league.services.errors import NotAllowed, Outdated
 from ratings.errors import Refused
 
 

@@ -18,7 +18,7 @@ from league.rules.fair_play.sanctions import LENGTH_SETTINGS, Tier, allowed_days
 from league.rules.fair_play.scoring import PERSONAL, Risk
 from league.services.audit import Actor
 from league.services.checking import clean_reason
-from league.services.confirming import NotAllowed, Outdated
+from league.services.errors import NotAllowed, Outdated
 from league.services.fair_play import log
 from league.services.fair_play.freezing import ladders_of, refresh_freezes
 from league.services.fair_play.guarding import require_may_penalise, reviewing

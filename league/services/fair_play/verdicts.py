@@ -12,7 +12,7 @@ from league.queries.fair_play.evidence import minutes_played
 from league.queries.fair_play.notices import sanctions_relayed_by, sanctions_told_to
 from league.rules.fair_play.sanctions import Tier
 from league.services.checking import clean_reason
-from league.services.confirming import NotAllowed, Outdated
+from league.services.errors import NotAllowed, Outdated
 from league.services.fair_play import log
 from league.services.fair_play.cases import URGENT
 from league.services.fair_play.freezing import ladders_of, refresh_freezes

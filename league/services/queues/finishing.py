@@ -13,7 +13,7 @@ from league.rules.matchmaking.parties import team_gap
 from league.rules.matchmaking.ready_check import Answer
 from league.rules.matchmaking.servers import Fleet
 from league.services import audit
-from league.services.confirming import NotAllowed, Outdated
+from league.services.errors import NotAllowed, Outdated
 from league.services.queues.drawing import store_lobbies
 from league.services.queues.fixtures import drop_match
 from league.services.queues.locking import locked_lobby

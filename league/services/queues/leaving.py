@@ -9,7 +9,7 @@ from league.models import Event, Lobby, Player, Queue, Seat, Ticket, TicketMembe
 from league.models.webhook import Topic
 from league.rules.matchmaking.backfill import is_backfilled
 from league.rules.matchmaking.ready_check import Answer
-from league.services.confirming import Outdated
+from league.services.errors import Outdated
 from league.services.queues.fixtures import schedule_match
 from league.services.queues.locking import locked_lobby
 from league.services.queues.news import announce_lobby

@@ -7,7 +7,7 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from league.models import Lobby, Queue
-from league.services.confirming import Outdated
+from league.services.errors import Outdated
 from league.services.locking import locked
 
 

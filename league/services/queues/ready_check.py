@@ -10,7 +10,7 @@ from league.models.webhook import Topic
 from league.queries.queues.matcher_input import entered
 from league.rules.matchmaking import ready_check
 from league.rules.matchmaking.ready_check import Answer
-from league.services.confirming import Outdated
+from league.services.errors import Outdated
 from league.services.queues.fixtures import schedule_match
 from league.services.queues.locking import locked_lobby
 from league.services.queues.news import announce_lobby

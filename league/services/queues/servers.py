@@ -12,7 +12,7 @@ from league.queries.queues.matcher_input import as_server, fleet_of, tickets_in
 from league.rules.matchmaking import Server, servers, standby
 from league.rules.matchmaking.pings import MAX_PING
 from league.rules.matchmaking.servers import Failure, Verdict
-from league.services.confirming import Outdated
+from league.services.errors import Outdated
 from league.services.queues.locking import locked_lobby, locked_queue
 from league.services.queues.news import announce_lobby
 from ratings.errors import Refused

@@ -18,7 +18,7 @@ from league.rules.matchmaking import Member, Wishes
 from league.rules.matchmaking.joining import check_ticket
 from league.rules.matchmaking.pings import read_ping
 from league.rules.matchmaking.wishes import check_together, fitted
-from league.services.confirming import NotAllowed, Outdated
+from league.services.errors import NotAllowed, Outdated
 from league.services.queue_days import record_queue_day
 from league.services.queues.locking import locked_queue
 from league.services.queues.releasing import expiry
