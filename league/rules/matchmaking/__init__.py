@@ -14,7 +14,7 @@ What to call, and when:
     Every second or two  run_pass. Each `Leftover` has what its players should see
     A lobby fails        ready_check.fall_through
     A player leaves      ready_check.penalty; if backfill.is_backfilled, pass a `Seat` until it is filled or has_lapsed
-    A match ends         rematches.is_rematch_on_offer and is_rematch_agreed; pass a `RecentMatch`
+    A match ends         rematches.is_rematch_on_offer; pass a `RecentMatch`
     A server reports     servers.after_handshake, after_failed_connection and next_attempt_after;
                          standby.needs_standby, then choose_standby
     Now and then         health.concerns

@@ -26,8 +26,3 @@ def fixtures_to_avoid(matches: Iterable[RecentMatch], now: float, settings: Queu
 
 def is_rematch_on_offer(match: RecentMatch, now: float, settings: QueueSettings) -> bool:
     return now - match.finished_at <= settings.rematch_within and match.rematches < settings.rematches_running
-
-
-def is_rematch_agreed(match: RecentMatch, opted_in: Collection[int], now: float, settings: QueueSettings) -> bool:
-    everyone = all(player in opted_in for team in match.teams for player in team)
-    return everyone and is_rematch_on_offer(match, now, settings)

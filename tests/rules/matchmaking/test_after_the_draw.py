@@ -4,7 +4,7 @@ from league.rules.matchmaking import HoldUp, QueueSettings, RecentMatch, Seat, r
 from league.rules.matchmaking.backfill import is_backfilled
 from league.rules.matchmaking.health import Figures, Measure, concerns
 from league.rules.matchmaking.ready_check import Answer, fall_through
-from league.rules.matchmaking.rematches import is_rematch_agreed
+from league.rules.matchmaking.rematches import is_rematch_on_offer
 from league.rules.matchmaking.roles import FIVE_A_SIDE
 from tests.rules.matchmaking.invented import NOW, REGIONS, hold_ups, lobbies, queue_of, solos, ticket
 
@@ -54,12 +54,9 @@ def test_a_plain_queue_backfills_with_its_oldest_solo_before_making_lobbies():
     assert ([each.ticket for each in result.backfills], result.lobbies) == ([older], [])
 
 
-@pytest.mark.parametrize(
-    ("opted_in", "after", "rematches", "agreed"),
-    [({1, 2}, 90, 1, True), ({1}, 5, 0, False), ({1, 2}, 91, 0, False), ({1, 2}, 5, 2, False)],
-)
-def test_a_rematch_needs_everyone_promptly_and_at_most_twice(opted_in, after, rematches, agreed):
-    assert is_rematch_agreed(RecentMatch(([1], [2]), NOW, rematches), opted_in, NOW + after, SETTINGS) == agreed
+@pytest.mark.parametrize(("after", "rematches", "offered"), [(90, 1, True), (91, 0, False), (5, 2, False)])
+def test_a_rematch_is_offered_briefly_and_at_most_twice(after, rematches, offered):
+    assert is_rematch_on_offer(RecentMatch(([1], [2]), NOW, rematches), NOW + after, SETTINGS) == offered
 
 
 def test_the_same_teams_wait_ten_minutes_except_in_a_community():
