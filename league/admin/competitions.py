@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from typing import Any
 
 from django.contrib import admin
-from django.db import transaction
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -21,10 +20,9 @@ from league.admin_site import COMPETITIONS, RECORDS, RULES, SHARING, Group, Link
 from league.forms.competitions import NewCompetitionForm
 from league.models import Competition
 from league.queries.organising import known_disciplines
-from league.services.competitions import create_competition, delete_competition
-from league.services.options import apply_points
+from league.services.competitions import delete_competition
 from league.services.rules import discipline_differences
-from league.services.seasons import open_competition
+from league.services.seasons import launch_competition
 
 SEASON = Group(27, gettext_lazy("This season"))
 
@@ -121,23 +119,13 @@ class CompetitionAdmin(LeagueAdmin):
 
     def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         form = NewCompetitionForm(known_disciplines(actor(request)), posted(request))
-
-        @transaction.atomic
-        def create() -> Competition:
-            is_new_game = form.cleaned_data["discipline"].pk is None
-            competition = create_competition(form.draft(), actor(request))
-            if is_new_game:
-                apply_points(competition.discipline, form.points(), actor(request))
-            # A field must be entered first, and carried ratings looked at.
-            if not (form.cleaned_data["stays_draft"] or competition.ruleset.needs_a_draw or competition.carries_over):
-                open_competition(competition, actor(request))
-            return competition
-
         question = Question(
             title=_("Create a competition"),
             form=form,
             button=_("Create it"),
-            save=create,
+            save=lambda: launch_competition(
+                form.draft(), form.points(), actor(request), stays_draft=form.cleaned_data["stays_draft"]
+            ),
             done=_("The competition has been created."),
             then=lambda created: page_url(created, "field" if created.ruleset.needs_a_draw else "change"),
             context={"names": form.disciplines},

@@ -16,7 +16,6 @@ from league.queries.tournaments.placings import Placings
 from league.queries.tournaments.waiting import open_fixtures
 from league.services import seasons
 from league.services.locking import require_open
-from ratings.errors import Refused
 
 PODIUM = 10
 LEADERS_OF_A_GROUP = 3
@@ -24,8 +23,7 @@ LEADERS_OF_A_GROUP = 3
 
 @page(Competition, "open")
 def open_season(request: HttpRequest, competition: Competition) -> HttpResponse:
-    if not competition.is_draft:
-        raise Refused(_("%(name)s has been opened already.") % {"name": competition})
+    seasons.require_draft(competition)
     question = Question(
         title=_("Open %(name)s") % {"name": competition},
         text=_(
@@ -76,8 +74,7 @@ def _leaders(competition: Competition) -> list[Row]:
 
 @page(Competition, "reopen")
 def reopen(request: HttpRequest, competition: Competition) -> HttpResponse:
-    if not competition.is_finished:
-        raise Refused(_("%(name)s is not finished.") % {"name": competition})
+    seasons.require_finished(competition)
     form = ReasonForm(posted(request))
     question = Question(
         title=_("Reopen %(name)s") % {"name": competition},

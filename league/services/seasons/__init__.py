@@ -5,16 +5,20 @@ from league.services.seasons.finishing import (
     obstacles_to_finishing,
     propose_reopening,
     reopen_competition,
+    require_finished,
 )
-from league.services.seasons.opening import open_competition, start_competition
+from league.services.seasons.opening import launch_competition, open_competition, require_draft, start_competition
 from league.services.seasons.succession import next_season
 
 __all__ = [
     "finish_competition",
+    "launch_competition",
     "next_season",
     "obstacles_to_finishing",
     "open_competition",
     "propose_reopening",
     "reopen_competition",
+    "require_draft",
+    "require_finished",
     "start_competition",
 ]

@@ -79,6 +79,11 @@ def finish_competition(
             announce(competition, Topic.FINISHED, [competition.pk])
 
 
+def require_finished(competition: Competition) -> None:
+    if not competition.is_finished:
+        raise Refused(_("%(name)s is not finished.") % {"name": competition})
+
+
 def propose_reopening(competition: Competition) -> Proposal:
     """The replay that reopening starts. It moves nobody unless the engine has changed since."""
     return Proposal(competition, ruleset=competition.ruleset)
@@ -86,8 +91,7 @@ def propose_reopening(competition: Competition) -> Proposal:
 
 def reopen_competition(competition: Competition, actor: audit.Actor, reason: str = "") -> None:
     with locked(competition) as competition:
-        if not competition.is_finished:
-            raise Refused(_("%(name)s is not finished.") % {"name": competition})
+        require_finished(competition)
         competition.status = Competition.Status.OPEN
         competition.paused_at, competition.finished_at = competition.finished_at, None
         if competition.is_rated:

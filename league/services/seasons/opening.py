@@ -18,10 +18,14 @@ from ratings.errors import Refused
 from ratings.tiers import Tier, default_tiers
 
 
+def require_draft(competition: Competition) -> None:
+    if not competition.is_draft:
+        raise Refused(_("%(name)s has been opened already.") % {"name": competition})
+
+
 def open_competition(competition: Competition, actor: audit.Actor) -> None:
     with locked(competition) as competition:
-        if not competition.is_draft:
-            raise Refused(_("%(name)s has been opened already.") % {"name": competition})
+        require_draft(competition)
         competition.ruleset = competition.rules
         competition.status, competition.opened_at = Competition.Status.OPEN, timezone.now()
         competition.engine_version = ENGINE_VERSION
@@ -46,6 +50,21 @@ def start_competition(
     competition.discipline = save_discipline(competition.discipline, actor, outcomes)
     apply_points(competition.discipline, options, actor)
     open_competition(create_competition(competition, actor), actor)
+    return competition
+
+
+@transaction.atomic
+def launch_competition(
+    draft: Competition, points: Mapping[str, str], actor: audit.Actor, *, stays_draft: bool
+) -> Competition:
+    """Create it, and open it if it is ready. `points` are for its discipline, if that is new."""
+    is_new_game = draft.discipline.pk is None
+    competition = create_competition(draft, actor)
+    if is_new_game:
+        apply_points(competition.discipline, points, actor)
+    # A field must be entered first, and carried ratings looked at.
+    if not (stays_draft or competition.ruleset.needs_a_draw or competition.carries_over):
+        open_competition(competition, actor)
     return competition
 
 
