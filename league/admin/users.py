@@ -16,9 +16,7 @@ from django.utils.translation import gettext_lazy
 from league.admin.base import LeagueAdmin
 from league.admin.pages import actor, found, page_url
 from league.admin_site import PEOPLE, Link
-from league.services import audit
-from league.services.accounts import delete_account
-from ratings.errors import Refused
+from league.services.accounts import delete_account, save_account
 
 admin.site.unregister([Group, User])
 
@@ -90,9 +88,4 @@ class UserAdmin(LeagueAdmin, auth_admin.UserAdmin):
         delete_account(obj, actor(request))
 
     def save_model(self, request: HttpRequest, obj: User, form: Any, change: bool) -> None:
-        if obj == request.user and not (obj.is_active and obj.is_superuser):
-            raise Refused(_("You would lock yourself out. Ask another site administrator to do this."))
-        obj.is_staff |= obj.is_superuser
-        super().save_model(request, obj, form, change)
-        rights = {name: getattr(obj, name) for name in RIGHTS}
-        audit.log(actor(request), "user.saved", after={"user": obj.pk, **rights})
+        save_account(obj, actor(request))

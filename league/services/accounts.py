@@ -65,6 +65,16 @@ def change_email(user: User, address: str) -> None:
 
 
 @transaction.atomic
+def save_account(user: User, actor: User) -> None:
+    if user == actor and not (user.is_active and user.is_superuser):
+        raise Refused(_("You would lock yourself out. Ask another site administrator to do this."))
+    user.is_staff |= user.is_superuser
+    user.save()
+    rights = {name: getattr(user, name) for name in ("is_active", "is_superuser", "is_staff")}
+    audit.log(actor, "user.saved", after={"user": user.pk, **rights})
+
+
+@transaction.atomic
 def delete_account(user: User, actor: User) -> None:
     """Its player and their results stay."""
     audit.log(actor, "user.deleted", before={"user": user.pk})
