@@ -12,13 +12,15 @@ from league.queries.tournaments.state import Tournament
 from league.queries.tournaments.tables import tables_of
 from league.queries.tournaments.verification import tournament_differences
 from league.rules.tables import Record, build_tables
+from league.services.merging.merges import merge_players, unmerge_players
 from league.services.recalculation import request_replay
+from league.services.seasons import finish_competition
 from league.services.tournaments import checking, rulings
 from league.services.voiding import propose_void, void_matches
 from ratings.errors import Refused
 from tests.factories import play, player
 from tests.reporting_cast import report
-from tests.tournaments.building import correct, free_play
+from tests.tournaments.building import correct, free_play, table
 
 pytestmark = pytest.mark.django_db
 
@@ -81,3 +83,18 @@ def test_a_full_championship_takes_corrections_but_no_more_matches_or_players(mo
     with pytest.raises(Refused, match="up to 2 matches"):
         play(league, "A>B")
     assert correct(first, "B>A").is_final_match
+
+
+@pytest.mark.parametrize("is_finished", [False, True])
+def test_totals_follow_a_merge_and_its_undoing(is_finished):
+    league = free_play()
+    play(league, "X>B")
+    if is_finished:
+        finish_competition(league, None)
+    else:
+        play(league, "A>B")
+    before = table(league)
+    merge = merge_players(player("X"), player("A"), None)
+    assert table(league)[0] == (1, "A", 3 if is_finished else 6)
+    unmerge_players(merge, None)
+    assert (table(league), list(tournament_differences(league))) == (before, [])
