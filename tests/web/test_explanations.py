@@ -132,7 +132,7 @@ def test_a_corrected_match_waits_for_its_working_and_hides_the_reason(client):
     assert_says(read(client, match), "awaiting recalculation", "Ada got +21")
 
     catch_up(ladder)
-    assert_says(read(client, match), "Why did Ada get −21?", "was “Ada (2) beat Bob (1)”, became “Cy (2) beat Ada (1)”")
+    assert_says(read(client, match), "Why did Ada get −21?", "was “Ada beat Bob 2–1”, became “Cy beat Ada 2–1”")
 
     void_matches(ladder, [match.pk], None, "Cy cheated too")
     page = read(client, match)
