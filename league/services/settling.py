@@ -12,7 +12,8 @@ from league.queries.previews import Proposal
 from league.queries.reports import Case, cases
 from league.services import audit
 from league.services.checking import clean_reason
-from league.services.confirming import Outdated, current_case, make_final, require_staff, require_version, unchanged
+from league.services.confirming import current_case, make_final, require_staff, require_version, unchanged
+from league.services.errors import Outdated
 from league.services.locking import locked
 from league.services.matches import Result, edit_match, propose_edit, reloaded
 from league.services.notices import tell_players
