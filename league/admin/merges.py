@@ -88,6 +88,9 @@ def confirm(request: HttpRequest) -> HttpResponse:
         back=_page_of(survivor),
         template="admin/league/merge.html",
     )
+    if duplicate.user:
+        text = _("%(text)s The account %(account)s will play as %(survivor)s.")
+        question.text = text % {"text": question.text, "account": duplicate.user, "survivor": survivor}
     if request.method != "POST":
         swapped = page_url(Merge, "confirm", duplicate=survivor.pk, survivor=duplicate.pk)
         question.context = {
