@@ -16,7 +16,6 @@ from league.queries.boards import board_of, board_on
 from league.queries.readers import sight_of
 from league.queries.remembering import remembered, revision_key
 from league.queries.standings import Row
-from league.rules.names import name_key
 from ratings.errors import Refused
 
 router = Router(tags=["Competitions"])
@@ -80,7 +79,6 @@ def _table(competition: Competition, search: StandingsSearch) -> object:
     if not search.at:
         return board_of(competition, search.q, provisional=search.provisional)
     try:
-        rows, wanted = board_on(competition, search.at), name_key(search.q)
+        return board_on(competition, search.at, search.q)
     except Refused as refusal:
         raise HttpError(409, str(refusal)) from None
-    return [row for row in rows if wanted in row.player.key]

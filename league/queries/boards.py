@@ -4,6 +4,7 @@ from datetime import date
 
 from league.models import Competition
 from league.queries.provisional import ProvisionalStandings
+from league.queries.roster import plain_search
 from league.queries.standings import Row, Standings, end_of_past_day, table_on
 from league.queries.tournaments.placings import Placings
 from league.queries.tournaments.state import Tournament
@@ -19,11 +20,12 @@ def board_of(competition: Competition, search: str = "", *, provisional: bool = 
     return Placings(Tournament(competition, provisional=with_reported), search)
 
 
-def board_on(competition: Competition, day: date) -> list[Row]:
+def board_on(competition: Competition, day: date, search: str = "") -> list[Row]:
     """As it stood at the end of `day`."""
     if competition.is_rated:
-        return table_on(competition, day)
-    return Placings(Tournament(competition, until=end_of_past_day(day)))[:]
+        wanted = plain_search(search)
+        return [row for row in table_on(competition, day) if wanted in row.player.plain_key]
+    return Placings(Tournament(competition, until=end_of_past_day(day)), search)[:]
 
 
 def columns_of(competition: Competition) -> tuple[str, ...]:

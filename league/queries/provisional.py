@@ -32,7 +32,7 @@ class ProvisionalStandings(Standings):
 
         rows = (make_row(competition, ruleset, player, states[pk], self.day) for pk, player in players.items())
         self._moved = sorted(rows, key=lambda row: (_order(row), row.player.key))
-        self._moved_and_found = [row for row in self._moved if self.search in row.player.key]
+        self._moved_and_found = [row for row in self._moved if self.search in row.player.plain_key]
         self.pending = {row.player.pk: row.rating - official[row.player.pk] for row in self._moved}
 
     def count(self) -> int:

@@ -15,9 +15,9 @@ from django.utils.translation import gettext as _
 
 from league.models import Competition, Player
 from league.queries.calendar import EARLIEST_DAY, day_of, end_of
+from league.queries.roster import plain_search
 from league.queries.states import states_at
 from league.rules.bulk import without_collecting
-from league.rules.names import name_key
 from league.rules.ruleset import Ruleset
 from ratings.errors import Refused
 from ratings.state import State
@@ -64,7 +64,7 @@ class Standings:
 
     def __init__(self, competition: Competition, search: str = "") -> None:
         self.competition = competition
-        self.search = name_key(search)
+        self.search = plain_search(search)
         self.day = day_of(shown_moment(competition))
 
     def count(self) -> int:
@@ -106,7 +106,7 @@ class Standings:
 
     @property
     def _found(self) -> QuerySet:
-        named = Player.objects.filter(key__contains=self.search)
+        named = Player.objects.filter(plain_key__contains=self.search)
         return self._listed.filter(player__in=named) if self.search else self._listed
 
     @cached_property

@@ -21,7 +21,6 @@ from league.queries.provisional import ProvisionalStandings, reported_results
 from league.queries.remembering import remembered
 from league.queries.results import latest_results
 from league.queries.standings import Row
-from league.rules.names import name_key
 from league.rules.sheets import guard_formula
 from league.web.access import competition_page, latest_season
 from league.web.caching import kept_whole
@@ -107,10 +106,7 @@ def _lines(competition: Competition, table: Table, rows: Iterable[Row], at: date
 
 
 def _table(competition: Competition, q: str = "", at: date | None = None, provisional: bool = False) -> Table:
-    if at:
-        wanted = name_key(q)
-        return [row for row in board_on(competition, at) if wanted in row.player.key]
-    return board_of(competition, q, provisional=provisional)
+    return board_on(competition, at, q) if at else board_of(competition, q, provisional=provisional)
 
 
 def _board(competition: Competition, query: QueryDict) -> str:

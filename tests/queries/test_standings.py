@@ -4,6 +4,7 @@ import pytest
 from django.utils import timezone
 
 from league.models import Competition
+from league.queries.boards import board_of, board_on
 from league.queries.standings import Standings, table_on
 from league.services.players import save_player
 from league.services.schedule import retake_snapshots
@@ -23,6 +24,17 @@ def test_equals_share_a_rank_on_any_page_and_in_a_search():
     assert places(Standings(ladder)) == [(1, "A"), (2, "B"), (2, "C"), (4, "D")]
     assert places(Standings(ladder)[2:4]) == [(2, "C"), (4, "D")]
     assert places(Standings(ladder, search=" d ")) == [(4, "D")]
+
+
+def test_a_search_needs_no_accents_on_any_board():
+    ladder = season()
+    play(ladder, "Zoë>Bo")
+    boards = (
+        board_of(ladder, "zoe"),
+        board_of(ladder, "ZOE", provisional=True),
+        board_on(ladder, timezone.localdate(), "zoe"),
+    )
+    assert [places(board) for board in boards] == [[(1, "Zoë")]] * 3
 
 
 def test_newcomers_the_retired_and_the_absent_come_last_without_a_rank():

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from string import ascii_uppercase
 
+from league.queries.roster import plain_search
 from league.queries.standings import Row
 from league.queries.tournaments.results import result_of
 from league.queries.tournaments.state import Tournament
 from league.queries.tournaments.tables import tables_of
 from league.rules import tables
 from league.rules.formats import Section
-from league.rules.names import name_key
 from ratings.state import State
 
 COLUMNS = (
@@ -50,8 +50,8 @@ class Placings:
             [_placing(tournament, line, group_name(index, len(groups))) for line in lines]
             for index, lines in enumerate(groups)
         ]
-        wanted = name_key(search)
-        self._found = [row for group in self.groups for row in group if wanted in row.player.key]
+        wanted = plain_search(search)
+        self._found = [row for group in self.groups for row in group if wanted in row.player.plain_key]
 
     def count(self) -> int:
         return len(self._found)

@@ -5,8 +5,8 @@ from collections.abc import Collection
 from django.db.models import Exists, F, Max, OuterRef, QuerySet
 
 from league.models import Competition, Event, Match, Participant, PlayOff, Ruling
+from league.queries.roster import plain_search
 from league.rules.formats import count_swiss_rounds
-from league.rules.names import name_key
 
 
 def takes_only_fixtures(competition: Competition) -> bool:
@@ -25,7 +25,7 @@ def open_fixtures(competition: Competition, players: Collection[int] | None = No
     if players is not None:
         found = found.filter(Exists(playing.filter(player__in=players)))
     if typed:
-        found = found.filter(Exists(playing.filter(player__key__contains=name_key(typed))))
+        found = found.filter(Exists(playing.filter(player__plain_key__contains=plain_search(typed))))
     return found.order_by(F("fixture__starts_at").asc(nulls_last=True), "fixture__round", "pk")
 
 
