@@ -89,7 +89,7 @@ def _claim(model: type[J], job_id: int) -> J | None:
             return None
         if job.state == Job.State.RUNNING:
             # Counted, or a job that exhausts the machine's memory would be tried for ever.
-            _record_failure(job, "The worker stopped without finishing.")
+            _record_failure(job, _("The worker stopped without finishing."))
             if job.state == Job.State.FAILED:
                 return None
         job.state, job.attempt, job.progress = Job.State.RUNNING, job.attempt + 1, 0
