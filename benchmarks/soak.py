@@ -7,6 +7,7 @@ Two web servers, two workers, a Redis and a webhook's receiver all run on the lo
 
 import argparse
 import json
+import re
 import secrets
 import sys
 import time
@@ -123,7 +124,8 @@ def faults(machine: Machine, promised: dict[int, str], receiver: Receiver) -> It
         for job in model.objects.unfinished():
             yield f"{model.__name__} {job.pk} is {job.state}. {job.error}"
     for process in machine.processes:
-        if "Traceback" in process.output or "Starting another" in process.output:
+        # Celery has much to say when Redis goes, which is only right.
+        if re.search(r"^[\d :,-]+ (ERROR|CRITICAL) (?!celery|kombu)|\[ERROR\]", process.output, re.MULTILINE):
             yield f"{' '.join(process.popen.args)} logged an error:\n{process.output}"
 
 

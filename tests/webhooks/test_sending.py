@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from league.admin.pages import page_url
 from league.models import Webhook, WebhookDelivery
+from league.models.job import LEASE
 from league.rules.webhooks.retries import Answer, next_try
 from league.services.webhooks import posting, sending
 from league.services.webhooks.managing import send_test
@@ -30,6 +31,20 @@ def test_a_failure_is_retried_under_the_same_id_and_later_news_waits_behind_it(r
     assert [each["data"]["matches"][0]["id"] for each in bodies] == [first.pk, second.pk]
     assert len({each.headers["webhook-id"] for each in receiver.requests[:5]}) == 1
     assert list(WebhookDelivery.objects.order_by("pk").values_list("state", "tries")) == [("done", 5), ("done", 1)]
+
+
+def test_those_further_back_in_a_line_look_again_less_often_and_still_go_in_their_turn(receiver):
+    receiver.webhook()
+    ladder = season()
+    for _ in range(4):
+        play(ladder, "Ada>Bob")
+    receiver.answers = [(503, {}, b"")]
+    for delivery in WebhookDelivery.objects.order_by("pk"):
+        sending.send_delivery(delivery.pk)
+    first, *others = WebhookDelivery.objects.order_by("pk").values_list("due_at", flat=True)
+    assert [(each - first) / LEASE for each in others] == [1, 2, 3]
+    let_time_pass()
+    assert len(receiver.collect()) == 4
 
 
 def test_waits_grow_to_an_hour_and_stop_after_a_day():

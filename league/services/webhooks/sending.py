@@ -27,12 +27,14 @@ from ratings.errors import Refused
 
 # A shorter wait than this is spent in place, which is quicker than coming back with the next sweep.
 LONGEST_PAUSE = timedelta(seconds=2)
+MOST_LEASES_IN_LINE = 60
 KEPT_FOR = timedelta(days=30)
 
 
 def send_delivery(delivery_id: int) -> None:
     jobs.run(WebhookDelivery, delivery_id, _send)
-    _wake_next(delivery_id)
+    if failed := WebhookDelivery.objects.filter(pk=delivery_id, state=Job.State.FAILED).first():
+        _wake_next(failed.webhook_id)
 
 
 def clear_old_deliveries() -> None:
@@ -60,15 +62,17 @@ def _line(webhook_id: int) -> QuerySet[WebhookDelivery]:
 @transaction.atomic
 def _waits_in_line(delivery: WebhookDelivery) -> bool:
     """The lock keeps the one in front from ending, and looking for its follower, until this one is waiting."""
-    first = _line(delivery.webhook_id).filter(pk__lt=delivery.pk).select_for_update().first()
+    ahead = _line(delivery.webhook_id).filter(pk__lt=delivery.pk)
+    first = ahead.select_for_update().first()
     if first:
-        jobs.put_off(delivery, max(first.due_at, timezone.now()) + LEASE, delivery.error)
+        # It will be woken in its turn. Were a long line to look again every lease, the workers would do little else.
+        patience = LEASE * ahead[:MOST_LEASES_IN_LINE].count()
+        jobs.put_off(delivery, max(first.due_at, timezone.now()) + patience, delivery.error)
     return first is not None
 
 
-def _wake_next(delivery_id: int) -> None:
-    ended = WebhookDelivery.objects.filter(pk=delivery_id, state__in=[Job.State.DONE, Job.State.FAILED]).first()
-    if ended and (following := _line(ended.webhook_id).first()):
+def _wake_next(webhook_id: int) -> None:
+    if following := _line(webhook_id).first():
         untried = WebhookDelivery.objects.filter(pk=following.pk, state=Job.State.WAITING, tries=0)
         if untried.update(due_at=timezone.now()):
             deliver_on_commit(following)
@@ -105,7 +109,9 @@ def _record(webhook: Webhook, delivery: WebhookDelivery, answer: Answer, now: da
     interval = SLACK_INTERVAL if webhook.format == Webhook.Format.SLACK else timedelta()
     unchanged.update(quiet_until=now + max(answer.quiet_time(now), interval))
     if answer.is_success:
-        jobs.finish(delivery)
+        with transaction.atomic():
+            jobs.finish(delivery)
+            _wake_next(webhook.pk)
     elif answer.ends_the_webhook(chat=webhook.format != Webhook.Format.JSON):
         unchanged.update(active=False)
         raise Refused(_("%(problem)s The webhook has been switched off.") % {"problem": _problem(answer)})
