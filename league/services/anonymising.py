@@ -5,6 +5,7 @@ A model whose rows say who a player is, such as an external id, sets `identifies
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import count
 
 import msgspec
@@ -13,7 +14,7 @@ from django.db import transaction
 from django.db.models import CharField, Field, Model, TextField
 from django.utils.translation import gettext as _
 
-from league.models import ImportJob, Player, Upload
+from league.models import Import, ImportJob, Player, Upload
 from league.queries.merges import player_relations, rows_of
 from league.rules.names import name_key
 from league.services import audit
@@ -41,6 +42,7 @@ def anonymise_player(player: Player, actor: audit.Actor) -> None:
     player.save()
     refresh_listings(player)
     _discard_uploads(names)
+    _forget_headings(names)
     _scrub(names, player.name)
     audit.log(actor, "player.anonymised", after={"player": player.pk})
 
@@ -62,6 +64,13 @@ def _discard_uploads(names: re.Pattern[str]) -> None:
         if any(map(names.search, _texts(msgspec.to_builtins([job.choices, job.report])))):
             job.delete()
             Upload.objects.filter(pk=job.upload_id).only("pk").delete()
+
+
+def _forget_headings(names: re.Pattern[str]) -> None:
+    """An import remembers which columns to read, and a sheet may head one with a player's name."""
+    for pk, reading in Import.objects.values_list("pk", "reading"):
+        if any(map(names.search, _texts(reading.columns))):
+            Import.objects.filter(pk=pk).update(reading=replace(reading, columns={}))
 
 
 def _texts(value: object) -> Iterator[str]:

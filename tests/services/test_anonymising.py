@@ -11,6 +11,7 @@ from league.services.merging import merge_players
 from league.services.recalculation import catch_up
 from ratings.errors import Refused
 from tests.factories import day, play, player, ratings, season
+from tests.importing.commands import bring, named, sheet
 from tests.sites import contents
 
 pytestmark = pytest.mark.django_db
@@ -41,6 +42,14 @@ def test_no_table_keeps_the_name_and_no_number_changes(owner):
     assert ImportJob.objects.get() == unrelated
     assert ladder.revision > revision
     assert first_difference(ladder) is None
+
+
+def test_nor_does_what_was_said_about_a_sheet_or_found_by_a_job():
+    content = sheet("Zoë Quill,Bo,2,1", "Quil,Bo,3,1", header="Home,Away,Zoë Quill,Bo")
+    bring(content, "--create", "--map", "score_a=Zoë Quill", "--map", "score_b=Bo", "--same", "Quil=Zoë Quill")
+    named().rehearsals.create(revision=1, answer="Zoë Quill: the stored rating differs.")
+    anonymise_player(player("Zoë Quill"), None)
+    assert "quil" not in repr(contents()).lower()
 
 
 def test_a_name_that_is_taken_is_passed_over():
