@@ -1,12 +1,13 @@
 import pytest
 
 from league.admin.pages import page_url
-from league.models import Competition, Match
+from league.models import Competition, Match, Player
+from league.queries.access import can_see
 from league.queries.tournaments.verification import tournament_differences
 from league.services.competitions import change_options
 from tests.admin.forms import Organiser
 from tests.factories import player
-from tests.reporting_cast import organiser
+from tests.reporting_cast import account, organiser
 from tests.tournaments.building import correct, play_out, play_round, round_robin, waiting
 
 pytestmark = pytest.mark.django_db
@@ -39,6 +40,15 @@ def test_play_offs_take_the_best_and_are_run_like_their_groups(groups, cup, clie
     assert (cup.is_open, cup.is_public, cup.discipline, waiting(cup)) == (True, True, groups.discipline, ["A-C", "B-D"])
     assert client.get(groups.get_absolute_url()).text.count(">Through<") == 4
     assert client.get(f"{groups.get_absolute_url()}other-stage/").url == cup.get_absolute_url()
+
+
+def test_whoever_saw_private_groups_by_playing_in_them_sees_their_play_offs(admin, groups):
+    change_options(groups, {"visibility": "private"}, None)
+    knocked_out, self_named, stranger = map(account, "EFX")
+    Player.objects.filter(name="F").update(vouched_everywhere=False)
+    admin.visit(page_url(groups, "play_offs")).press().press()
+    cup = Competition.objects.get(mode="bracket")
+    assert [can_see(each, cup) for each in (knocked_out, self_named, stranger)] == [True, False, False]
 
 
 def test_public_groups_tell_nothing_of_private_play_offs(groups, cup, client):

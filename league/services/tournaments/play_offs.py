@@ -4,6 +4,7 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from league.models import Competition, PlayOff
+from league.queries.admissions import admitted
 from league.queries.tournaments.qualifying import Drift, Seeding, drift_of, seed_from
 from league.queries.tournaments.state import Tournament
 from league.services import audit
@@ -25,6 +26,9 @@ def hold_play_offs(source: Competition, bracket: Competition, count: int, actor:
     create_competition(bracket, actor)
     for name in PEOPLE:
         getattr(bracket, name).add(*getattr(source, name).all())
+    if not source.is_public:
+        # Those who do not go through are not its entrants, and would lose sight of how it ends.
+        bracket.guests.add(*admitted(source).values_list("user", flat=True))
     return enter_field(bracket, [], lambda _named: seeding, actor)
 
 
