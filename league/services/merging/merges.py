@@ -1,8 +1,11 @@
+from collections.abc import Sequence
+
 from django.db import transaction
+from django.db.models import Q
 from django.utils.formats import date_format
 from django.utils.translation import gettext as _
 
-from league.models import Competition, Merge, Player, StartingRating
+from league.models import Competition, Entrant, Event, Merge, Player, StartingRating
 from league.queries.merges import competitions_of, events_among, events_of, relation_name, shared_event
 from league.queries.queues.finding import live_member
 from league.services import audit
@@ -13,7 +16,7 @@ from league.services.players import refresh_listings
 from league.services.queues.withdrawing import reconsider_ticket, withdraw
 from ratings.errors import Refused
 
-STARTS = relation_name(StartingRating.player.field)
+STARTS, ENTRIES = relation_name(StartingRating.player.field), relation_name(Entrant.player.field)
 
 
 def propose_merge(duplicate: Player, survivor: Player) -> list[Handover]:
@@ -60,8 +63,12 @@ def propose_unmerge(merge: Merge) -> list[Handover]:
     moved = survivor.starting_ratings.filter(pk__in=[row["id"] for row in merge.moved.get(STARTS, ())])
     starts = {row["competition_id"]: {duplicate.pk: row["rating"]} for row in merge.dropped.get(STARTS, ())}
     starts |= {start.competition_id: {duplicate.pk: start.rating, survivor.pk: None} for start in moved}
-    seasons = handovers(survivor, duplicate, events_among(merge.events, survivor), starts)
+    events = events_among(merge.events, survivor)
+    places = _places_taken(merge, events)
+    events = [each for each in events if each.competition_id not in places]
+    seasons = handovers(survivor, duplicate, [*events, *events_of(survivor).filter(competition__in=places)], starts)
     for season in seasons:
+        season.takes_place = season.competition.pk in places
         if season.competition.is_finished and not _is_whole(season):
             raise Refused(
                 _("%(name)s finished with the two as one player. Reopen it to undo this merge.")
@@ -72,7 +79,7 @@ def propose_unmerge(merge: Merge) -> list[Handover]:
 
 @transaction.atomic
 def unmerge_players(merge: Merge, actor: audit.Actor) -> None:
-    """Hand back what the merge took. Whatever has been entered for the survivor since stays with them."""
+    """Hand back what the merge took. Outside a draw, what has been entered for the survivor since stays with them."""
     duplicate, survivor = merge.duplicate, merge.survivor
     _lock(duplicate, survivor)
     if not Merge.objects.filter(pk=merge.pk).delete()[0]:
@@ -84,6 +91,14 @@ def unmerge_players(merge: Merge, actor: audit.Actor) -> None:
     duplicate.alias_of = None
     _settle(survivor, duplicate, merge.account)
     audit.log(actor, "player.unmerged", before={"player": survivor.pk}, after={"player": duplicate.pk})
+
+
+def _places_taken(merge: Merge, events: Sequence[Event]) -> set[int]:
+    """The draws in which the survivor stands where the duplicate did. Such a place can only go back whole."""
+    moved = [row["id"] for row in merge.moved.get(ENTRIES, ())]
+    played_in = {each.competition_id for each in events if not each.is_void}
+    drawn = merge.survivor.entries.exclude(group=None).filter(Q(pk__in=moved) | Q(competition__in=played_in))
+    return set(drawn.values_list("competition_id", flat=True))
 
 
 def _lock(*players: Player) -> None:

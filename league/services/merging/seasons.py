@@ -25,6 +25,8 @@ class Handover:
     """Copies that name the taker already."""
     starts: Mapping[int, int | None] = field(default_factory=dict)
     """The starting ratings that would differ. `None` takes one away."""
+    takes_place: bool = False
+    """Whether the giver's place in a draw goes too, with what has been ruled about it."""
 
     @property
     def match_count(self) -> int:
@@ -58,6 +60,9 @@ def hand_over(handover: Handover, cause: str) -> None:
     """The starting ratings themselves move with the player's other belongings."""
     with locked(handover.competition) as competition:
         history.store_relabelled(competition, handover.events, handover.giver.pk, handover.taker.pk)
+        if competition.is_finished or handover.takes_place:
+            for rows in competition.entrants, competition.rulings, competition.final_places:
+                rows.filter(player=handover.giver).update(player=handover.taker)
         if competition.is_finished:
             _relabel_numbers(competition, handover)
         elif handover.starts and competition.events.exists():

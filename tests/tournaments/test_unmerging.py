@@ -1,0 +1,57 @@
+"""A place in a draw goes back whole, with all that has happened in it since the merge."""
+
+import pytest
+
+from league.models import Match
+from league.queries.previews import who_would_move
+from league.queries.verification import first_difference
+from league.services.merging import merge_players, propose_unmerge, unmerge_players
+from league.services.seasons import finish_competition
+from league.services.tournaments import rulings
+from league.services.voiding import void_matches
+from tests.factories import play, player
+from tests.tournaments.building import draw, entered, free_play, play_out, play_round, round_robin, table
+
+pytestmark = pytest.mark.django_db
+
+
+def merged():
+    return merge_players(player("A"), player("Ada"), None)
+
+
+def check_undoing(merge, competition):
+    before = table(competition)
+    if competition.is_open:
+        [handover] = propose_unmerge(merge)
+        assert {move.player.name for move in who_would_move(handover.proposal()).moves} == {"A", "Ada"}
+    unmerge_players(merge, None)
+    assert table(competition) == [(rank, name.replace("Ada", "A"), points) for rank, name, points in before]
+    assert not player("Ada").participations.exclude(event__status="void")
+    assert not first_difference(competition)
+
+
+@pytest.mark.parametrize("is_finished", [False, True])
+@pytest.mark.parametrize("options", [{"mode": "bracket"}, {"mode": "championship", "fixtures": "round_robin"}])
+def test_a_draw_that_was_made_after_the_merge(options, is_finished):
+    cup = entered("cup", "ABCD", **options)
+    merge = merged()
+    play_out(draw(cup), choose=max)
+    if is_finished:
+        finish_competition(cup, None)
+    check_undoing(merge, cup)
+
+
+def test_a_fixture_that_was_played_again_and_a_deduction():
+    play_round(groups := round_robin())
+    merge = merged()
+    void_matches(groups, [Match.objects.filter(participants__player=player("Ada")).earliest("pk").pk], None)
+    play_round(groups, choose=max)
+    rulings.make_rulings(groups, rulings.deduction(player("Ada"), 1, "Late"), None)
+    check_undoing(merge, groups)
+
+
+def test_free_play_that_has_finished_since():
+    play(league := free_play(), "A>B")
+    merge = merged()
+    finish_competition(league, None)
+    check_undoing(merge, league)
