@@ -15,7 +15,7 @@ from django.utils.translation import gettext_lazy as _
 from league.labels import Text
 from league.models import Competition, Player
 from league.queries.access import managed_competitions
-from league.queries.organising import is_organiser
+from league.queries.organising import is_organiser, running_competitions
 
 MOST_COMPETITIONS_AT_HOME = 12
 
@@ -138,11 +138,10 @@ class LadderhouseAdminSite(admin.AdminSite):
 
     def index(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> TemplateResponse:
         to_do = [item for each in self.contributors(request) for item in each.to_do(request)]
-        competitions = managed_competitions(request.user).order_by("-pk")
         context = {
             "to_do": sorted(to_do, key=lambda item: not item.urgent),
-            "running": competitions.filter(status=Competition.Status.OPEN)[:MOST_COMPETITIONS_AT_HOME],
-            "has_competitions": competitions.exists(),
+            "running": running_competitions(request.user)[:MOST_COMPETITIONS_AT_HOME],
+            "has_competitions": managed_competitions(request.user).exists(),
         }
         return super().index(request, context | (extra_context or {}))
 

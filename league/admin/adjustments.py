@@ -7,13 +7,12 @@ from django.contrib import admin
 from django.db.models import OuterRef, QuerySet, Subquery
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.utils.html import format_html
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from league.admin.base import CompetitionFilter, LeagueAdmin
 from league.admin.matches import choose_open_competition
-from league.admin.pages import actor, found, page, page_url
+from league.admin.pages import actor, found, link_to, page, page_url
 from league.admin.questions import Question, ask, posted
 from league.admin_site import RECORDS, RESULTS, Link
 from league.forms.fields import ReasonForm
@@ -53,7 +52,7 @@ class AdjustmentAdmin(LeagueAdmin):
     def withdrawal(self, adjustment: Adjustment) -> str:
         if adjustment.is_void:
             return _("Withdrawn")
-        link = format_html('<a href="{}">{}</a>', page_url(adjustment, "withdraw"), _("Withdraw"))
+        link = link_to(adjustment, "withdraw", _("Withdraw"))
         return link if adjustment.competition.is_open else ""
 
     def competition_links(self, request: HttpRequest, competition: Competition) -> Iterable[Link]:

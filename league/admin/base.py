@@ -1,6 +1,6 @@
 """The base of every model admin: who may use it, and what becomes of a service's refusal."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from django.contrib import admin, messages
@@ -30,6 +30,7 @@ class LeagueAdmin(Contributor, admin.ModelAdmin):
     """The lookup by which organisers are kept to their own rows. `None` is for site administrators only."""
     summary: Text = ""
     """One line on what this is for, shown in the menu and above the list."""
+    in_menu = True
     can_add = can_change = can_delete = False
 
     actions: Any = None
@@ -38,7 +39,8 @@ class LeagueAdmin(Contributor, admin.ModelAdmin):
     show_full_result_count = False
 
     def menu_links(self, request: HttpRequest) -> Iterable[Link]:
-        yield Link(capfirst(self.opts.verbose_name_plural) or "", page_url(self.model, "changelist"), self.summary)
+        if self.in_menu:
+            yield Link(capfirst(self.opts.verbose_name_plural) or "", page_url(self.model, "changelist"), self.summary)
 
     def get_view_on_site_url(self, obj: Any = None) -> str | None:
         return obj.get_absolute_url() if hasattr(obj, "get_absolute_url") else None
@@ -122,6 +124,12 @@ class LeagueAdmin(Contributor, admin.ModelAdmin):
 
     def log_deletions(self, request: HttpRequest, queryset: Any) -> Any:
         return None
+
+
+def inline_changes(formsets: Sequence[Any]) -> tuple[list[Any], list[Any]]:
+    """The rows to save and the rows to delete, for a service that does both."""
+    changed = [row for formset in formsets for row in formset.save(commit=False)]
+    return changed, [row for formset in formsets for row in formset.deleted_objects]
 
 
 class CompetitionFilter(admin.RelatedFieldListFilter):

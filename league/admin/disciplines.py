@@ -11,7 +11,7 @@ from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from league.admin.base import LeagueAdmin
+from league.admin.base import LeagueAdmin, inline_changes
 from league.admin.pages import actor, page_url
 from league.admin.rules import differences_of, open_competitions
 from league.admin_site import COMPETITIONS, RULES, Link
@@ -99,9 +99,7 @@ class DisciplineAdmin(LeagueAdmin):
         """It is saved together with its outcome types."""
 
     def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
-        outcomes = [each for formset in formsets for each in formset.save(commit=False)]
-        deleted = [each for formset in formsets for each in formset.deleted_objects]
-        save_discipline(form.instance, actor(request), outcomes, deleted)
+        save_discipline(form.instance, actor(request), *inline_changes(formsets))
 
     def response_post_save_change(self, request: HttpRequest, obj: Discipline) -> Any:
         if differences_of(open_competitions(request).filter(discipline=obj)):

@@ -105,8 +105,7 @@ class CaseAdmin(LeagueAdmin):
 class CheckAdmin(JobAdmin):
     """Seen only when one has failed."""
 
-    def menu_links(self, request: HttpRequest) -> Iterable[Link]:
-        return ()
+    in_menu = False
 
     def to_do(self, request: HttpRequest) -> Iterable[ToDo]:
         if failed := self.get_queryset(request).filter(finished_at=None, state=Job.State.FAILED).first():

@@ -20,6 +20,7 @@ from league.admin_site import RESULTS, Link, ToDo
 from league.forms.importing import NEW, ColumnsForm, CorrectedSheetForm, NamesForm, UploadForm
 from league.models import Competition, Import, ImportJob
 from league.queries.access import managed_competitions
+from league.queries.organising import running_competitions
 from league.rules.importing import Obstacle
 from league.services.importing import uploads
 
@@ -61,7 +62,7 @@ class ImportJobAdmin(JobAdmin):
 
 @page(Import, "upload", of_list=True)
 def upload(request: HttpRequest) -> HttpResponse:
-    competitions = managed_competitions(request.user).filter(status=Competition.Status.OPEN).order_by("-pk")
+    competitions = running_competitions(request.user)
     form = UploadForm(
         competitions, posted(request), request.FILES or None, initial={"into": request.GET.get("into", NEW)}
     )

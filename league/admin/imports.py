@@ -7,13 +7,12 @@ from django.contrib import admin, messages
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import redirect
-from django.utils.html import format_html
 from django.utils.http import content_disposition_header
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 
 from league.admin.base import CompetitionFilter, LeagueAdmin
-from league.admin.pages import actor, found, page, page_url, render_page
+from league.admin.pages import actor, found, link_to, page, page_url, render_page
 from league.admin.questions import Question, ask, posted
 from league.admin.reviewing import MOST_ROWS
 from league.admin_site import RESULTS, RULES, Link
@@ -50,11 +49,7 @@ class ImportAdmin(LeagueAdmin):
     def undo_link(self, record: Import) -> str:
         if record.undone_at:
             return _("Undone")
-        return (
-            format_html('<a href="{}">{}</a>', page_url(record, "undo"), _("Undo"))
-            if record.competition.is_open
-            else ""
-        )
+        return link_to(record, "undo", _("Undo")) if record.competition.is_open else ""
 
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
         return redirect(_imports_of(found(request, Import, object_id).competition))

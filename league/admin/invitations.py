@@ -10,13 +10,12 @@ from django.db.models import Exists
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.formats import date_format
-from django.utils.html import format_html
 from django.utils.timezone import localdate
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 
 from league.admin.base import CompetitionFilter, LeagueAdmin
-from league.admin.pages import actor, found, page, page_url, render_page
+from league.admin.pages import actor, found, link_to, page, page_url, render_page
 from league.admin.questions import Question, ask, posted
 from league.admin_site import PEOPLE, SHARING, Link, ToDo
 from league.forms.admissions import LettingInForm
@@ -64,7 +63,7 @@ class InvitationAdmin(LeagueAdmin):
 
     @admin.display(description=gettext_lazy("action"))
     def revoke(self, invitation: Invitation) -> str:
-        link = format_html('<a href="{}">{}</a>', page_url(invitation, "revoke"), _("Revoke"))
+        link = link_to(invitation, "revoke", _("Revoke"))
         return link if invitation.is_usable else ""
 
     def competition_links(self, request: HttpRequest, competition: Competition) -> Iterable[Link]:

@@ -7,12 +7,11 @@ from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.utils.html import format_html
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from league.admin.base import LeagueAdmin
-from league.admin.pages import actor, found, page, page_url
+from league.admin.pages import actor, found, link_to, page, page_url
 from league.admin.questions import Question, ask
 from league.admin.queues import QUEUES
 from league.admin_site import Link
@@ -50,7 +49,7 @@ class LobbyAdmin(QueueActivityAdmin):
 
     @admin.display(description="")
     def calling_off(self, lobby: Lobby) -> str:
-        return format_html('<a href="{}">{}</a>', page_url(lobby, "call_off"), _("Call off"))
+        return link_to(lobby, "call_off", _("Call off"))
 
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
         found(request, Lobby, object_id)

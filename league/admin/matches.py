@@ -21,7 +21,7 @@ from league.forms.searching import MatchSearchForm
 from league.models import Competition, Match, Player
 from league.queries.access import managed_competitions
 from league.queries.match_search import MatchSearch
-from league.queries.organising import current_competition, known_entrants
+from league.queries.organising import current_competition, known_entrants, running_competitions
 from league.rules.ids import is_id
 from league.services.voiding import MOST_AT_ONCE, propose_void, void_matches
 
@@ -85,13 +85,10 @@ class MatchAdmin(LeagueAdmin):
 
 
 def choose_open_competition(request: HttpRequest, title: str, then: str) -> HttpResponse:
-    running = managed_competitions(request.user).filter(status=Competition.Status.OPEN).order_by("-pk")
-    links = [Link(each.name, page_url(each, then)) for each in running]
-    return (
-        redirect(links[0].url)
-        if len(links) == 1
-        else render_page(request, "admin/league/choose.html", title, links=links)
-    )
+    links = [Link(each.name, page_url(each, then)) for each in running_competitions(request.user)]
+    if len(links) == 1:
+        return redirect(links[0].url)
+    return render_page(request, "admin/league/choose.html", title, links=links)
 
 
 def _search(request: HttpRequest, competition: Competition) -> tuple[MatchSearchForm, MatchSearch | None]:

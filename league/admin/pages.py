@@ -12,6 +12,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.urls import path, reverse
+from django.utils.html import format_html
 
 from league.admin_site import LadderhouseAdminSite
 from ratings.errors import Refused
@@ -52,6 +53,10 @@ def page_url(subject: Model | type[Model], name: str = "change", **query: object
     args = [subject.pk] if isinstance(subject, Model) else []
     url = reverse(f"admin:{subject._meta.app_label}_{subject._meta.model_name}_{name}", args=args)
     return f"{url}?{urlencode(query, doseq=True)}" if query else url
+
+
+def link_to(row: Model, name: str, label: object) -> str:
+    return format_html('<a href="{}">{}</a>', page_url(row, name), label)
 
 
 def found(request: HttpRequest, model: type[M], pk: object) -> M:

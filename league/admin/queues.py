@@ -10,7 +10,7 @@ from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from league.admin.base import LeagueAdmin
+from league.admin.base import LeagueAdmin, inline_changes
 from league.admin.pages import actor, page, page_url
 from league.admin.questions import Question, ask, posted
 from league.admin_site import Group, Link, ToDo
@@ -120,9 +120,7 @@ class QueueAdmin(LeagueAdmin):
 
     def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
         if change:
-            saved = [each for formset in formsets for each in formset.save(commit=False)]
-            deleted = [each for formset in formsets for each in formset.deleted_objects]
-            setting_up.change_queue(form.instance, actor(request), saved, deleted)
+            setting_up.change_queue(form.instance, actor(request), *inline_changes(formsets))
 
     def response_add(self, request: HttpRequest, obj: Queue, post_url_continue: str | None = None) -> HttpResponse:
         """Say where players will find it, or what still keeps them out."""

@@ -11,7 +11,7 @@ from league.admin.questions import Question, ask, posted
 from league.forms.rules import RulesForm, SettingsForm
 from league.labels import difference_label
 from league.models import Competition
-from league.queries.access import managed_competitions
+from league.queries.organising import running_competitions
 from league.services import rules
 from league.services.locking import require_open
 from ratings.errors import Refused
@@ -62,8 +62,11 @@ def differing(request: HttpRequest) -> HttpResponse:
 
 
 def open_competitions(request: HttpRequest) -> QuerySet[Competition]:
-    running = managed_competitions(request.user).filter(status=Competition.Status.OPEN).order_by("-pk")
-    return running.select_related("discipline", "owed").prefetch_related("discipline__outcome_types")
+    return (
+        running_competitions(request.user)
+        .select_related("discipline", "owed")
+        .prefetch_related("discipline__outcome_types")
+    )
 
 
 def differences_of(competitions: Iterable[Competition]) -> list[tuple[Competition, list[tuple[str, str, str]]]]:

@@ -17,9 +17,7 @@ from league.models import Import, Undoing
 @admin.register(Undoing)
 class UndoingAdmin(JobAdmin):
     competition_path = "record__competition"
-
-    def menu_links(self, request: HttpRequest) -> Iterable[Link]:
-        return ()
+    in_menu = False
 
     def to_do(self, request: HttpRequest) -> Iterable[ToDo]:
         failed = self.get_queryset(request).filter(state=Undoing.State.FAILED, record__competition__status="open")

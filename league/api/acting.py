@@ -14,6 +14,7 @@ from league.api.shapes import Id
 from league.models import Competition, Player
 from league.queries.access import managed_competitions
 from league.queries.organising import known_players
+from league.queries.queues.finding import player_of
 from league.services.api_tokens import on_behalf_of
 from league.services.confirming import require_staff
 from league.services.errors import NotAllowed
@@ -43,9 +44,9 @@ class ActingFor(Schema):
         ref = PlayerRef(id=self.as_player_id, external_id=self.as_external_id, name=self.as_player)
         return find_players(known_players(user).filter(is_team=False), [ref])[0]
 
-    def player(self, request: HttpRequest, competition: Competition) -> Player:
+    def player(self, request: HttpRequest, competition: Competition | None) -> Player:
         """The named player, who needs no account, or else the user's own."""
-        if player := self.named(request, competition) or Player.objects.filter(user=account(request)).first():
+        if player := self.named(request, competition) or player_of(account(request)):
             return player
         raise NotAllowed(_("Your account is not linked to a player. Organisers can name one with as_player."))
 

@@ -19,7 +19,7 @@ from league.api.queue_shapes import (
 from league.api.shapes import Page, Paging
 from league.db.reading import snapshot
 from league.models import Player, Queue
-from league.queries.queues.finding import managed_queues, player_of, visible_queues, with_crowds
+from league.queries.queues.finding import managed_queues, visible_queues, with_crowds
 from league.queries.queues.situation import recent_games, usual_wait
 from league.rules.matchmaking import Wishes
 from league.services.admitting import require_admitted
@@ -51,9 +51,7 @@ def require_runs(request: HttpRequest, queue: Queue) -> Queue:
 def player_in(request: HttpRequest, queue: Queue, acting: ActingFor) -> Player:
     if acting.is_given:
         require_runs(request, queue)
-    if player := acting.named(request, queue.competition) or player_of(account(request)):
-        return player
-    raise NotAllowed(_("Your account is not linked to a player. Organisers can name one with as_player."))
+    return acting.player(request, queue.competition)
 
 
 @router.get("/queues", response=Page[QueueOut])

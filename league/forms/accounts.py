@@ -15,13 +15,13 @@ from django.utils.timezone import localdate
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from league.forms.fields import refusal_as_error
 from league.models import ApiToken
 from league.queries.invitations import pending_invitation
 from league.rules.names import MAX_NAME_LENGTH
 from league.services.account_mail import request_password_reset
 from league.services.accounts import check_new_name
 from league.services.api_tokens import revoke_token
-from ratings.errors import Refused
 
 EMAIL_HELP = _("For results that you need to confirm, and in case you forget your password. Players never see it.")
 PASSWORD_HELP = _("At least 8 characters, and not a common one.")
@@ -33,11 +33,9 @@ class NewPlayerField(forms.CharField):
 
     def clean(self, value: Any) -> str:
         name: str = super().clean(value)
-        try:
-            if name:
+        if name:
+            with refusal_as_error():
                 check_new_name(name)
-        except Refused as refusal:
-            raise forms.ValidationError(str(refusal)) from None
         return name
 
 

@@ -24,7 +24,7 @@ class Filter(forms.Form):
         return {name: value for name, value in self.cleaned_data.items() if value}
 
 
-class DayField(forms.DateField):
+class PastDayField(forms.DateField):
     widget = forms.DateInput({"type": "date"})
 
     def clean(self, value: Any) -> date | None:
@@ -43,11 +43,11 @@ class NameFilter(Filter):
 
 
 class StandingsFilter(NameFilter):
-    at = DayField(label=_("As of"), required=False)
+    at = PastDayField(label=_("As of"), required=False)
     provisional = forms.BooleanField(required=False)
 
 
 class MatchFilter(Filter):
-    until = DayField(label=_("Up to"), required=False)
+    until = PastDayField(label=_("Up to"), required=False)
     before = forms.IntegerField(label=_("Before match"), required=False)
     player = forms.IntegerField(label=_("Player"), required=False)

@@ -9,7 +9,7 @@ from django.utils.formats import date_format
 from django.utils.timezone import localtime
 from django.utils.translation import gettext_lazy as _
 
-from league.forms.fields import DayField, PlayerField, ReasonField
+from league.forms.fields import DayField, PlayerField, ReasonField, set_choices
 from league.labels import EFFECTS, Text
 from league.models import Appeal, Competition, FairPlayCase, Player
 from league.models.sanction import TIERS
@@ -47,9 +47,9 @@ class ModeForm(forms.Form):
     def __init__(self, current: str, data: Any = None) -> None:
         modes = Competition.FairPlay
         super().__init__(data, initial={"mode": modes.OBSERVE if current == modes.OFF else current})
-        field: Any = self.fields["mode"]
+        field = self.fields["mode"]
         if current == modes.OFF:
-            field.choices = [each for each in modes.choices if each[0] != modes.ENFORCE]
+            set_choices(self, "mode", [each for each in modes.choices if each[0] != modes.ENFORCE])
             field.help_text = _("It starts with the matches so far. Once you trust its cases, come back to enforce it.")
         elif current == modes.OBSERVE:
             field.help_text = _("Enforcing applies to each player from their next match or signal.")
@@ -76,10 +76,9 @@ class SanctionForm(forms.Form):
     def __init__(self, suggested: Tier, is_administrator: bool, data: Any = None) -> None:
         tiers = [tier for tier in Tier if is_administrator or tier is not Tier.ACCOUNT_BAN]
         super().__init__(data, initial={"tier": min(suggested, tiers[-1]).value})
-        fields: dict[str, Any] = self.fields
-        fields["tier"].choices = [(tier.value, f"{TIERS[tier]}. {EFFECTS[tier]}") for tier in tiers]
+        set_choices(self, "tier", [(tier.value, f"{TIERS[tier]}. {EFFECTS[tier]}") for tier in tiers])
         left_out = Reach.ORGANISER if is_administrator else Reach.SITE
-        fields["reach"].choices = [(reach.value, words) for reach, words in REACHES.items() if reach is not left_out]
+        set_choices(self, "reach", [(reach.value, words) for reach, words in REACHES.items() if reach is not left_out])
 
 
 class DeductionForm(forms.Form):
@@ -109,9 +108,8 @@ class DecisionForm(forms.Form):
 
     def __init__(self, *, is_appealed: bool, is_in_force: bool, data: Any = None) -> None:
         super().__init__(data)
-        possible = {Appeal.Decision.REINSTATED: is_in_force, Appeal.Decision.REJECTED: is_appealed}
-        fields: dict[str, Any] = self.fields
-        fields["decision"].choices = [(each.value, each.label) for each in Appeal.Decision if possible.get(each, True)]
+        possible: dict[str, bool] = {Appeal.Decision.REINSTATED: is_in_force, Appeal.Decision.REJECTED: is_appealed}
+        set_choices(self, "decision", [each for each in Appeal.Decision.choices if possible.get(each[0], True)])
         if not is_appealed:
             del self.fields["answer"]
 
@@ -151,7 +149,7 @@ class PlayerReportForm(forms.Form):
 
     def __init__(self, recent: Sequence[Listed], data: Any = None) -> None:
         super().__init__(data)
-        self.fields["matches"].choices = [(each.event.pk, _describe(each)) for each in recent]  # type: ignore[attr-defined]
+        set_choices(self, "matches", [(each.event.pk, _describe(each)) for each in recent])
 
 
 def _describe(match: Listed) -> str:

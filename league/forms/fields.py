@@ -1,7 +1,9 @@
 """Fields that several forms share."""
 
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from datetime import UTC, date, datetime
-from typing import Any
+from typing import Any, cast
 
 from django import forms
 from django.core.validators import MaxValueValidator, MinValueValidator
@@ -15,9 +17,22 @@ from league.queries.calendar import EARLIEST_DAY
 from league.queries.roster import known_by_name
 from league.rules.names import MAX_NAME_LENGTH, name_key
 from league.services.checking import MAX_REASON_LENGTH
+from ratings.errors import Refused
 
 LATEST_DAY = date(2999, 12, 31)
 MINUTES = "%Y-%m-%dT%H:%M"
+
+
+def set_choices(form: forms.Form, name: str, choices: Iterable[Any]) -> None:
+    cast(forms.ChoiceField, form.fields[name]).choices = list(choices)
+
+
+@contextmanager
+def refusal_as_error(reword: Callable[[str], str] = str) -> Iterator[None]:
+    try:
+        yield
+    except Refused as refusal:
+        raise forms.ValidationError(reword(str(refusal))) from None
 
 
 class DayField(forms.DateField):

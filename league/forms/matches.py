@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from league.forms.fields import MomentField, ReasonField
+from league.forms.fields import MomentField, ReasonField, set_choices
 from league.forms.sides import SideForm
 from league.models import Competition, Match, Player
 from league.queries.outcomes import offered_outcomes
@@ -33,7 +33,7 @@ class MatchForm(forms.Form):
         self.competition, self.known = competition, known
         self.strangers: list[str] = []
         ruleset = competition.ruleset
-        self.choose_from("outcome", [(each.id, each.name) for each in offered_outcomes(competition)])
+        set_choices(self, "outcome", [(each.id, each.name) for each in offered_outcomes(competition)])
         if ruleset.engine.most_sides > 2:
             del self.fields["winner"]
         else:
@@ -42,14 +42,11 @@ class MatchForm(forms.Form):
                 winners.append(("draw", _("A draw")))
             if not competition.is_rated:
                 winners.append(("neither", _("Both forfeited")))
-            self.choose_from("winner", winners)
+            set_choices(self, "winner", winners)
             self.initial["winner"] = ""
         sides = self.initial_sides()
         sides += [{"slots": [{}]}] * (ruleset.engine.most_sides - len(sides))
         self.sides = [SideForm(ruleset, number, data, initial) for number, initial in enumerate(sides, start=1)]
-
-    def choose_from(self, name: str, choices: list[Any]) -> None:
-        self.fields[name].choices = choices  # type: ignore[attr-defined]
 
     def initial_sides(self) -> list[dict[str, Any]]:
         """As many slots as the latest match had, so that a doubles league starts with doubles."""
@@ -126,7 +123,7 @@ class CorrectionForm(MatchForm):
             self.initial["winner"] = next((key for key, each in PLACES.items() if each == places), "")
         offered = offered_outcomes(match.competition)
         usable = [each for each in match.competition.ruleset.outcomes if each in offered or each.id == match.outcome_id]
-        self.choose_from("outcome", [(each.id, each.name) for each in usable])
+        set_choices(self, "outcome", [(each.id, each.name) for each in usable])
 
     def initial_sides(self) -> list[dict[str, Any]]:
         players, statistics = Player.objects.in_bulk(self.match.player_ids), self.match.statistics or {}

@@ -9,12 +9,12 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from league import queue_labels as labels
+from league.forms.fields import refusal_as_error, set_choices
 from league.forms.rules import Fieldsets, setting_field, with_labels
 from league.models import Queue
 from league.rules.matchmaking import QueueSettings, Wishes
 from league.rules.matchmaking.pings import MAX_PING
 from league.rules.matchmaking.schedules import MAX_POINTS
-from ratings.errors import Refused
 
 
 class WishesForm(forms.Form):
@@ -58,7 +58,7 @@ class WishesForm(forms.Form):
             self.fields[name] = forms.ChoiceField(label=label, required=False, choices=[("", nothing), *roles])
 
     def _offer(self, name: str, choices: list[Any], *dependants: str) -> None:
-        self.fields[name].choices = choices  # type: ignore[attr-defined]
+        set_choices(self, name, choices)
         for each in () if choices else (name, *dependants):
             del self.fields[each]
 
@@ -98,11 +98,9 @@ class QueueSettingsForm(forms.Form):
         ]
 
     def clean(self) -> None:
-        try:
-            if not self.errors:
+        if not self.errors:
+            with refusal_as_error(lambda message: with_labels(message, labels.QUEUE_SETTINGS)):
                 QueueSettings.configure({**self.current, **self.cleaned_data})
-        except Refused as refusal:
-            raise forms.ValidationError(with_labels(str(refusal), labels.QUEUE_SETTINGS)) from None
 
 
 def _idle_settings(queue: Queue) -> set[str]:

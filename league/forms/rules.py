@@ -9,13 +9,13 @@ from django.utils.html import format_html
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from league.forms.fields import refusal_as_error, set_choices
 from league.forms.formats import LIST_FIELDS, format_fieldsets
 from league.forms.formats import Fieldsets as Fieldsets
 from league.labels import ENTRANTS, MODES, SETTINGS, SYSTEMS, Label, value_label
 from league.models import Competition
 from league.rules.ruleset import Ruleset, own_settings, settings_named
 from league.rules.unrated import FORMATS
-from ratings.errors import Refused
 from ratings.settings import Setting
 
 
@@ -53,11 +53,9 @@ class SettingsForm(forms.Form):
         return self.ruleset.with_settings(self.settings_of(self.ruleset.system))
 
     def clean(self) -> None:
-        try:
-            if not self.errors:
+        if not self.errors:
+            with refusal_as_error(with_labels):
                 self.ruleset = self.chosen_ruleset()
-        except Refused as refusal:
-            raise forms.ValidationError(with_labels(str(refusal))) from None
 
     @property
     def fieldsets(self) -> Fieldsets:
@@ -96,9 +94,9 @@ class RulesForm(SettingsForm):
         initial = {"mode": ruleset.mode, "system": system, "entrants": "" if usual else ruleset.entrants}
         super().__init__(ruleset, data, initial=initial)
         for name, labels in ("mode", MODES), ("system", SYSTEMS):
-            self.fields[name].choices = [  # type: ignore[attr-defined]
-                (key, format_html("<strong>{}.</strong> {}", *label)) for key, label in labels.items()
-            ]
+            set_choices(
+                self, name, [(key, format_html("<strong>{}.</strong> {}", *label)) for key, label in labels.items()]
+            )
         for system in (*SYSTEMS, *FORMATS):
             self.add_settings(system)
 

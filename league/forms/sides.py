@@ -6,11 +6,10 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from league.forms.fields import NameInput
+from league.forms.fields import NameInput, refusal_as_error
 from league.labels import STATISTICS
 from league.rules.names import LINE_UP_SEPARATOR, check_name, tidy_name
 from league.rules.ruleset import Ruleset
-from ratings.errors import Refused
 from ratings.events import Statistics
 from ratings.validity import MAX_SCORE, MAX_SIDE_SIZE, STATISTIC_LIMITS
 
@@ -34,11 +33,9 @@ class SlotForm(forms.Form):
     def clean_name(self) -> list[str]:
         text = self.cleaned_data["name"]
         names = list(filter(None, map(tidy_name, [text] if self.is_team else text.split(LINE_UP_SEPARATOR))))
-        try:
+        with refusal_as_error():
             for name in names:
                 check_name(name, is_team=self.is_team)
-        except Refused as refusal:
-            raise forms.ValidationError(str(refusal)) from None
         return names
 
     @property

@@ -5,6 +5,7 @@ from django import forms
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from league.forms.fields import set_choices
 from league.forms.rules import Fieldsets, RulesForm
 from league.labels import SYSTEMS
 from league.rules.ruleset import Ruleset
@@ -25,9 +26,9 @@ class WhatIfForm(RulesForm):
         self.current, self.kept = current, kept
         del self.fields["entrants"]
         self.fields["search"].initial = not kept
-        self.fields["others"].choices = [  # type: ignore[attr-defined]
-            (system, label.name) for system, label in SYSTEMS.items() if system != current.system
-        ]
+        set_choices(
+            self, "others", [(system, label.name) for system, label in SYSTEMS.items() if system != current.system]
+        )
 
     def chosen_ruleset(self) -> Ruleset:
         system = self.cleaned_data["system"]

@@ -6,7 +6,7 @@ from django.contrib.auth.models import User
 from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
 
 from league.models import Competition, Discipline, Event, Player, Standing, StartingRating
-from league.queries.access import managed_competitions, takes_part, visible_competitions
+from league.queries.access import Visitor, managed_competitions, takes_part, visible_competitions
 
 
 def is_organiser(user: object) -> bool:
@@ -79,6 +79,11 @@ def known_disciplines(user: User) -> QuerySet[Discipline]:
 
 def may_change_discipline(user: User, discipline: Discipline) -> bool:
     return user.is_superuser or not _of_others(user).filter(discipline=discipline).exists()
+
+
+def running_competitions(user: Visitor) -> QuerySet[Competition]:
+    """The open ones that the user runs, newest first."""
+    return managed_competitions(user).filter(status=Competition.Status.OPEN).order_by("-pk")
 
 
 def current_competition(user: User) -> Competition | None:

@@ -23,8 +23,13 @@ VIEW_TOKENS = "view_tokens"
 MOST_VIEW_TOKENS = 50
 
 
+def view_tokens(request: HttpRequest) -> list[str]:
+    """Of the view links that this visitor has followed."""
+    return list(request.session.get(VIEW_TOKENS, ()))
+
+
 def visible_to(request: HttpRequest) -> QuerySet[Competition]:
-    return visible_competitions(request.user, request.session.get(VIEW_TOKENS, ()))
+    return visible_competitions(request.user, view_tokens(request))
 
 
 def visible_competition(request: HttpRequest, slug: str) -> Competition:
@@ -74,7 +79,7 @@ def view_link(request: HttpRequest, token: str) -> HttpResponse:
 def latest_season(request: HttpRequest, competition: Competition) -> Competition:
     """The newest of this season and those after it that the visitor can see. A view link leads on to them."""
     while competition.is_finished and (successor := competition.successors.order_by("pk").last()):
-        holds_link = competition.view_token in request.session.get(VIEW_TOKENS, ())
+        holds_link = competition.view_token in view_tokens(request)
         if holds_link and successor.view_token == handed_down(competition.view_token, successor.pk):
             _keep_token(request, successor.view_token)
         elif not visible_to(request).filter(pk=successor.pk).exists():
@@ -84,6 +89,6 @@ def latest_season(request: HttpRequest, competition: Competition) -> Competition
 
 
 def _keep_token(request: HttpRequest, token: str) -> None:
-    tokens = request.session.get(VIEW_TOKENS, [])
+    tokens = view_tokens(request)
     if token not in tokens:
         request.session[VIEW_TOKENS] = [*tokens, token][-MOST_VIEW_TOKENS:]

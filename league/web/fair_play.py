@@ -17,7 +17,7 @@ from league.queries.reporters import Reporter
 from league.queries.results import listed_by_id
 from league.services.fair_play.cases import report_player
 from league.services.fair_play.verdicts import appeal_sanction
-from league.web.access import VIEW_TOKENS, page, visible_competition
+from league.web.access import page, view_tokens, visible_competition
 from league.web.banned import for_the_accused
 from ratings.errors import Refused
 
@@ -58,7 +58,7 @@ def report(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
         raise Http404
     form = PlayerReportForm(listed_by_id(competition, ids), request.POST if request.method == "POST" else None)
     if form.is_valid():
-        reporter = Reporter(request.user, request.session.get(VIEW_TOKENS, ()))
+        reporter = Reporter(request.user, view_tokens(request))
         try:
             report_player(competition, accused, reporter=reporter, **form.cleaned_data)
         except Refused as refusal:

@@ -23,7 +23,7 @@ from league.queries.tournaments.waiting import open_fixtures, takes_only_fixture
 from league.services.confirming import current_case
 from league.services.rate_limits import Limit, TooOften
 from league.services.reporting import amend_report, propose_amendment, propose_report, report_result
-from league.web.access import VIEW_TOKENS, visible_competition
+from league.web.access import view_tokens, visible_competition
 from league.web.inbox import visible_match, with_results
 from league.web.report_form import Entry, enter
 
@@ -117,7 +117,7 @@ def report_link(request: HttpRequest, token: str) -> HttpResponse:
 
 
 def _reporter(request: HttpRequest, link_token: str = "") -> Reporter:
-    return Reporter(request.user, request.session.get(VIEW_TOKENS, ()), link_token)
+    return Reporter(request.user, view_tokens(request), link_token)
 
 
 def _announce(request: HttpRequest, match: Event) -> None:

@@ -7,7 +7,7 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from league.models import Competition, Queue
 from league.queries.queues.finding import visible_queues, with_crowds
-from league.web.access import VIEW_TOKENS, competition_page, page
+from league.web.access import competition_page, page, view_tokens
 from league.web.queues.screen import live_state, render_queue
 
 
@@ -39,7 +39,7 @@ def visible_queue(request: HttpRequest, slug: str) -> Queue:
 
 
 def _visible(request: HttpRequest) -> QuerySet[Queue]:
-    return visible_queues(request.user, request.session.get(VIEW_TOKENS, ()))
+    return visible_queues(request.user, view_tokens(request))
 
 
 def _choose_among(request: HttpRequest, queues: QuerySet[Queue], **context: object) -> HttpResponse:
