@@ -57,6 +57,12 @@ def test_a_correction_to_an_earlier_seasons_row_is_asked_about_once():
     assert scores() == [4, 5, 6]
 
 
+def test_so_is_a_correction_to_its_last_day():
+    first_season(sheet(*DATED[:3]))
+    with pytest.raises(CommandError, match="dated among an earlier season's results:\nRow 4: A against B\nUse"):
+        bring(sheet(*DATED[:2], "2024-01-03,A,B,9,0", DATED[3]), slug="second")
+
+
 def test_a_correction_to_this_seasons_only_row_is_noticed():
     first_season(sheet(*DATED[:2]))
     bring(sheet(*DATED[:3]), slug="second")

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
-from league.models import Competition
+from league.db.writing import batches
+from league.models import Competition, Event
 from league.models.imports import unpack
 from league.queries.calendar import day_of
-from league.queries.imports import earlier_imports
+from league.queries.imports import Recognition, earlier_imports, earlier_seasons
 from league.rules.importing import COUNT, SKIP
 from league.rules.sheets import Question, Result
 
@@ -25,7 +26,7 @@ def find(competition: Competition, results: Sequence[Result], new: Sequence[int]
     known, new = set().union(*imported), [index for index in new if index < len(results)]
     repeated = {index for index in new if results[index].fingerprint in known}
     if results[0].played_at:
-        certain, doubtful = repeated, _backdated(results, new, repeated)
+        certain, doubtful = repeated, _backdated(results, new, repeated, _days_of_lost_rows(competition, results))
     else:
         certain = repeated.intersection(range(_length_of_run(results, imported)))
         doubtful = repeated - certain
@@ -34,11 +35,18 @@ def find(competition: Competition, results: Sequence[Result], new: Sequence[int]
     return certain | doubtful if answer == SKIP else certain
 
 
-def _backdated(results: Sequence[Result], new: Sequence[int], repeated: set[int]) -> set[int]:
+def _backdated(results: Sequence[Result], new: Sequence[int], repeated: set[int], lost: set[int]) -> set[int]:
     """Unknown rows from the days of an earlier season, which are probably corrections to it."""
     days = {index: day_of(at) for index in new if repeated and (at := results[index].played_at)}
     last_day = max((days[index] for index in repeated), default=0)
-    return {index for index, day in days.items() if day < last_day} - repeated
+    return {index for index, day in days.items() if day < last_day or day in lost} - repeated
+
+
+def _days_of_lost_rows(competition: Competition, results: Sequence[Result]) -> set[int]:
+    """Where the sheet no longer has what an earlier season imported. That may be that season's very last day."""
+    rows = [result.fingerprint for result in results]
+    lost = [pk for season in earlier_seasons(competition) for pk in Recognition(season, rows).lost.values()]
+    return {day for ids in batches(lost) for day in Event.objects.filter(pk__in=ids).values_list("day", flat=True)}
 
 
 def _length_of_run(results: Sequence[Result], imported: Sequence[tuple[int, ...]]) -> int:
