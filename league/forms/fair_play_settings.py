@@ -13,7 +13,7 @@ SECTIONS = {
     _("Thresholds"): {
         "watch_score": _("Score from which an account is watched"),
         "sanction_score": _("Score from which it gets tier 1"),
-        "review_margin": _("Scores this near to that go to staff"),
+        "review_margin": _("Scores this near to that go to an organiser"),
         "corroboration": _("Least opposition or sharing signal that backs a sanction"),
     },
     _("Weights, which add up to 1"): {

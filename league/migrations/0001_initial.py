@@ -143,7 +143,7 @@ class Migration(migrations.Migration):
                 ('name', models.CharField(max_length=100, verbose_name='name')),
                 ('slug', models.SlugField(help_text='Used in addresses and commands.', unique=True, verbose_name='short name')),
                 ('mode', models.CharField(choices=[('ranked', 'Ranked season'), ('championship', 'Championship'), ('bracket', 'Bracket')], default='ranked', max_length=20, verbose_name='kind')),
-                ('visibility', models.CharField(choices=[('private', 'Private: only its players, its staff and people with its link'), ('public', 'Public: anyone who can reach this site')], default='private', max_length=10, verbose_name='who can see it')),
+                ('visibility', models.CharField(choices=[('private', 'Private: only its players, its organisers and people with its link'), ('public', 'Public: anyone who can reach this site')], default='private', max_length=10, verbose_name='who can see it')),
                 ('starts_on', models.DateField(blank=True, null=True, verbose_name='first day')),
                 ('ends_on', models.DateField(blank=True, help_text='Play closes after this day, and the season then finishes.', null=True, verbose_name='last day')),
                 ('rolls_over', models.BooleanField(default=False, help_text='After the last day, open a new season of the same length.', verbose_name='roll over')),

@@ -15,7 +15,7 @@ class CompetitionOptions(models.Model):
         BRACKET = "bracket", _("Bracket")
 
     class Visibility(models.TextChoices):
-        PRIVATE = "private", _("Private: only its players, its staff and people with its link")
+        PRIVATE = "private", _("Private: only its players, its organisers and people with its link")
         PUBLIC = "public", _("Public: anyone who can reach this site")
 
     class Confirmation(models.TextChoices):
