@@ -1,6 +1,7 @@
 """What `actions` times: each form's address, what is typed into it, and the scene that it needs."""
 
 from collections.abc import Callable
+from itertools import combinations
 from typing import Any, NamedTuple
 
 from benchmarks.jobs import import_a_tenth
@@ -77,11 +78,16 @@ def add_undrawn_cup(site: Site) -> Values:
 
 
 def find_fixture(site: Site) -> Values:
-    return {"fixture": cup(site).fixtures.earliest("round").pk}
+    return {"fixture": cup(site).fixtures.earliest("round").event_id}
 
 
 def draw_a_match(site: Site) -> None:
     play(cup(site), f"{ADA}={BOB}", (1, 1))
+
+
+def play_out(site: Site) -> None:
+    for winner, loser in combinations((ADA, BOB, CY), 2):
+        play(cup(site), f"{winner}>{loser}")
 
 
 def add_five_a_side(site: Site) -> Values:
@@ -148,7 +154,7 @@ ACTIONS = [
     Action("Tournament: withdraw an entrant", CUP + "/withdraw-entrant/", {"player": ADA}, prepare=draw_a_match),
     Action("Tournament: draw lots", CUP + "/lots/", prepare=draw_a_match),
     Action("Tournament: take back a ruling", ADMIN + "/ruling/{ruling}/take-back/"),
-    Action("Tournament: hold play-offs", CUP + "/play-offs/", {"count": 2}, prepare=draw_a_match),
+    Action("Tournament: hold play-offs", CUP + "/play-offs/", {"count": 2}, prepare=play_out),
     Action("Queue: add one", ADMIN + "/queue/add/?competition={competition}", {"name": "Duels", "team_size": 1}),
     Action("Queue: rename it", QUEUE + "/change/", {"name": "Renamed"}),
     Action("Queue: change its settings", QUEUE + "/settings/", {"accept_seconds": 60}),
@@ -163,7 +169,7 @@ ACTIONS = [
     Action("Fair play: stop enforcing", SEASON + "/fair-play-mode/", {"mode": "observe"}),
     Action("Fair play: change a threshold", SEASON + "/fair-play-thresholds/", {"soft_days": 2}),
     Action("Account: invite someone", ADMIN + "/invitation/add/?competition={competition}", {"purpose": "view"}),
-    of_administrator("Account: invite the players", SEASON + "/invite-players/"),
+    of_administrator("Account: invite the players", SEASON + "/invite-players/", saving_reads="up to 100 players"),
     Action("Account: revoke an invitation", ADMIN + "/invitation/{invitation}/revoke/"),
     of_administrator("Account: change its rights", USER + "/change/", {"is_staff": "on"}),
     of_administrator("Account: make a reset link", USER + "/reset-link/"),

@@ -12,7 +12,7 @@ from benchmarks.visiting import client_of, forget, send, undone
 
 # isort: split
 
-from django.contrib.messages import ERROR, get_messages
+from django.contrib.messages import WARNING, get_messages
 
 from tests.admin.forms import Fields
 
@@ -52,7 +52,7 @@ class Visit:
     def save(self) -> None:
         response = send(self.client, "POST", self.address, self.body | {"_save": "1"})
         assert response.status_code == 302 or "links" in response.context_data, f"{self.address} was not saved"
-        refusals = [str(each) for each in get_messages(response.wsgi_request) if each.level == ERROR]
+        refusals = [str(each) for each in get_messages(response.wsgi_request) if each.level >= WARNING]
         assert not refusals, f"{self.address} was refused: {refusals}"
 
 
