@@ -82,7 +82,8 @@ def join_queue(request: HttpRequest, slug: str, acting: Query[ActingFor], body: 
     """Someone who is in a queue or a lobby already gets 409."""
     queue = visible_queue(request, slug)
     player, wishes = player_in(request, queue, acting), Wishes(**body.changes)
-    if acting.as_player and queue.competition:
+    # An external id says who is asking. A name, or the id that it was looked up as, does not.
+    if (acting.as_player or acting.as_player_id) and queue.competition:
         require_admitted(queue.competition, player)
     if body.party:
         tickets.join_party(queue, player, wishes, body.pings, "" if body.party == "new" else body.party)

@@ -47,7 +47,9 @@ def test_a_name_that_a_stranger_gave_themselves_is_not_queued_in_a_private_seaso
     private = season("private", visibility="private")
     queue_for(private)
     Player.objects.filter(user=account("Eve")).update(vouched_everywhere=False)
-    assert "has not been invited" in Api(organiser(private)).post(f"{TICKET}?as_player=Eve", expects=422)["detail"]
+    bot = Api(organiser(private))
+    for named in "as_player=Eve", f"as_player_id={Player.objects.get().pk}":
+        assert "has not been invited" in bot.post(f"{TICKET}?{named}", expects=422)["detail"]
 
 
 def test_a_player_joins_changes_their_wishes_and_leaves(ladder):
