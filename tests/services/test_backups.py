@@ -17,17 +17,22 @@ from django.test.utils import isolate_apps
 
 from league.db import portable
 from league.db.rebuilding import label_of, tables_of
-from league.models import Competition, Player, Upload, Webhook, WebhookDelivery
+from league.models import Competition, Player, PlayOff, Undoing, Upload, Webhook, WebhookDelivery
 from league.queries.verification import first_difference
 from league.rules import backup_file
 from league.rules.backup_file import Table
 from league.services import backups
+from league.services.accounts import create_own_player
 from league.services.merging import merge_players
+from league.services.rehearsals import rehearse, run_rehearsal
+from league.services.rules import propose_settings
 from league.services.what_ifs import ask_what_if
 from ratings.errors import Refused
 from tests.factories import play, player, ratings, season
+from tests.importing.commands import bring, named, sheet
 from tests.running import Machine
 from tests.sites import catch_up_everywhere, contents, played_season
+from tests.tournaments.building import bracket
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -47,6 +52,11 @@ def invent_site(seed):
     hook = Webhook.objects.create(name="", url="https://example.org/", active=False)
     WebhookDelivery.objects.create(webhook=hook, subjects=[{"é": None}, 2**53 + 1], progress=random.random())
     ask_what_if(running, [running.ruleset.with_settings({"k": 20})])
+    bring(sheet("4/3/2024,Zoë,Heir,2,1"), "--create", "--set", "system=championship", "--date-order", "dmy")
+    Undoing.objects.create(record=named().imports.get(), actor=owner)
+    PlayOff.objects.create(source=named(), bracket=bracket(["Zoë", "Heir"]))
+    run_rehearsal(rehearse(running, "Why not?", propose_settings(running, {"k": 20})).pk)
+    create_own_player(User.objects.create_user("eve"), "Ève")
     # A competition and the recalculation that it owes point at each other.
     play(running, "Zoë>Heir", at=datetime(1872, 11, 30, 0, 0, 0, 1, UTC))
     player("Deleted").delete()
@@ -86,7 +96,7 @@ def test_backup_then_restore_loses_nothing(seed):
     assert structure() == tables
     assert player("Newcomer").pk > deleted
     catch_up_everywhere()
-    assert [first_difference(each) for each in Competition.objects.all()] == [None, None]
+    assert [first_difference(each) for each in Competition.objects.all()] == [None] * 4
 
 
 def test_a_site_can_go_to_the_other_database_and_come_back(tmp_path):
