@@ -19,6 +19,7 @@ from league.services.locking import require_unfinished
 from league.services.settling import uphold_all
 from league.services.tournaments.draws import obstacle_to_drawing
 from league.services.tournaments.fixtures import RefusedResults, enter_results, schedule_fixtures
+from league.services.tournaments.rulings import require_tournament
 from ratings.errors import Refused
 
 # At four fields each, well under the thousand that Django takes in one form.
@@ -30,8 +31,7 @@ class Programme:
 
     def __init__(self, request: HttpRequest, competition: Competition, *, gathering: bool = False) -> None:
         require_unfinished(competition)
-        if competition.is_rated:
-            raise Refused(_("That is only for championships and brackets."))
+        require_tournament(competition)
         self.tournament = Tournament(competition)
         self.stages = with_all_that_is_ready(stages(self.tournament)) if gathering else stages(self.tournament)
         self.stage = stage_numbered(self.stages, request.GET.get("round"))

@@ -3,12 +3,11 @@
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.utils.html import format_html
 from django.utils.translation import gettext as _
 
 from league.admin.draws import warn_of
 from league.admin.match_lines import match_lines
-from league.admin.pages import actor, page, page_url
+from league.admin.pages import actor, link_to, page, page_url
 from league.admin.questions import Question, ask, posted
 from league.forms.tournaments import PlayOffsForm
 from league.models import Competition, Match
@@ -35,7 +34,7 @@ def play_offs(request: HttpRequest, source: Competition) -> HttpResponse:
         seeding = hold_play_offs(source, bracket, form.cleaned_data["count"], actor(request))
         warn_of(request, seeding)
         if source.is_open and any(0 < len({*tie} & {*seeding.field}) < len(tie) for tie in ties):
-            link = format_html('<a href="{}">{}</a>', page_url(source, "lots"), _("Record a drawing of lots"))
+            link = link_to(source, "lots", _("Record a drawing of lots"))
             messages.warning(request, link)
         return bracket
 

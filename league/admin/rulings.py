@@ -8,6 +8,7 @@ from django.db.models import prefetch_related_objects
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
 from league.admin.pages import actor, page, page_url
 from league.admin.questions import Question, ask, posted
@@ -73,7 +74,7 @@ def dismiss(request: HttpRequest, match: Match) -> HttpResponse:
         text=_("A void match stays visible, but does not count. This cannot be undone."),
         form=form,
         propose=lambda: propose_void(match.competition, [match.pk]),
-        button=_("Void this match"),
+        button=ngettext("Void this match", "Void these matches", 1),
         destructive=True,
         save=lambda: void_result(match, actor(request), form.cleaned_data["reason"]),
         done=_("The match has been voided."),

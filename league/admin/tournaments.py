@@ -7,12 +7,11 @@ from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.utils.html import format_html
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from league.admin.base import CompetitionFilter, LeagueAdmin
-from league.admin.pages import actor, found, page, page_url
+from league.admin.pages import actor, found, link_to, page, page_url
 from league.admin.questions import Question, ask, posted
 from league.admin_site import RESULTS, RULES, Group, Link, ToDo
 from league.forms.tournament_rulings import DeductionForm, LotsForm, WithdrawalForm
@@ -50,6 +49,7 @@ class RulingAdmin(LeagueAdmin):
     list_filter = [("competition", CompetitionFilter)]
     list_select_related = ["competition", "player"]
     ordering = ["-at", "number"]
+    in_menu = False
 
     def get_queryset(self, request: HttpRequest) -> QuerySet:
         return super().get_queryset(request).exclude(kind=Ruling.Kind.BYE)
@@ -60,11 +60,8 @@ class RulingAdmin(LeagueAdmin):
 
     @admin.display(description="")
     def taking_back(self, ruling: Ruling) -> str:
-        link = format_html('<a href="{}">{}</a>', page_url(ruling, "take_back"), _("Take back"))
+        link = link_to(ruling, "take_back", _("Take back"))
         return link if ruling.competition.is_open else ""
-
-    def menu_links(self, request: HttpRequest) -> Iterable[Link]:
-        return ()
 
     def to_do(self, request: HttpRequest) -> Iterable[ToDo]:
         for drift in drifts_for(request.user):

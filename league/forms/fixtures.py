@@ -9,7 +9,7 @@ from django.utils import timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from league.forms.fields import DayField
+from league.forms.fields import DayField, set_choices
 from league.forms.matches import PLACES
 from league.models import Competition, Event, Report
 from league.queries.outcomes import offered_outcomes
@@ -57,8 +57,8 @@ class ScoreForm(forms.Form):
         winners += [("draw", _("A draw"))] * (not engagement.game.node)
         forfeits = (_("%(name)s forfeited") % home, _("%(name)s forfeited") % away, _("Both forfeited"))
         winners += zip(FORFEITS, forfeits, strict=True)
-        self.fields["winner"].choices = winners  # type: ignore[attr-defined]
-        self.fields["outcome"].choices = [(each.id, each.name) for each in outcomes]  # type: ignore[attr-defined]
+        set_choices(self, "winner", winners)
+        set_choices(self, "outcome", [(each.id, each.name) for each in outcomes])
         labels = (_("Score of %(name)s") % home, _("Score of %(name)s") % away, _("Who won?"), _("How it ended"))
         for field, label in zip(self.fields.values(), labels, strict=True):
             field.widget.attrs["aria-label"] = label

@@ -32,10 +32,14 @@ def drawing_of_lots(order: Sequence[Player]) -> list[Ruling]:
     return [Ruling(player=each, kind=Ruling.Kind.LOT, number=number, at=at) for number, each in enumerate(order, 1)]
 
 
-def propose_rulings(competition: Competition, rulings: Sequence[Ruling]) -> Proposal:
-    require_open(competition)
+def require_tournament(competition: Competition) -> None:
     if competition.is_rated:
         raise Refused(_("That is only for championships and brackets."))
+
+
+def propose_rulings(competition: Competition, rulings: Sequence[Ruling]) -> Proposal:
+    require_open(competition)
+    require_tournament(competition)
     tournament = Tournament(competition)
     for ruling in rulings:
         ruling.competition = competition

@@ -19,7 +19,7 @@ from league.queries.reporters import is_staff_of
 from league.queries.tournaments.rounds import Engagement, stages
 from league.queries.tournaments.state import Tournament
 from league.rules.ids import is_id
-from league.web.access import VIEW_TOKENS, competition_page, page
+from league.web.access import competition_page, page, view_tokens
 
 LENGTH = timedelta(hours=1)
 
@@ -36,9 +36,7 @@ def feed_by_link(request: HttpRequest, token: str) -> HttpResponse:
 
 def feed_address(request: HttpRequest, competition: Competition, player: Player | None) -> str:
     """The view link is shown only to those who have it already. Others get an address that needs their session."""
-    holds_link = competition.view_token in request.session.get(VIEW_TOKENS, ()) or is_staff_of(
-        request.user, competition
-    )
+    holds_link = competition.view_token in view_tokens(request) or is_staff_of(request.user, competition)
     if holds_link and not competition.is_public:
         path = reverse("calendar-by-link", args=[competition.view_token])
     else:
