@@ -1,7 +1,7 @@
-"""Every module here is loaded, so a feature joins the admin by adding a file. Start from `base.LeagueAdmin`."""
+"""Every module here and below is loaded, so a feature joins by adding a file. Start from `base.LeagueAdmin`."""
 
 from importlib import import_module
-from pkgutil import iter_modules
+from pkgutil import walk_packages
 
-for module in iter_modules(__path__):
-    import_module(f"{__name__}.{module.name}")
+for module in walk_packages(__path__, f"{__name__}."):
+    import_module(module.name)

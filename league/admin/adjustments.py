@@ -52,8 +52,7 @@ class AdjustmentAdmin(LeagueAdmin):
     def withdrawal(self, adjustment: Adjustment) -> str:
         if adjustment.is_void:
             return _("Withdrawn")
-        link = link_to(adjustment, "withdraw", _("Withdraw"))
-        return link if adjustment.competition.is_open else ""
+        return link_to(adjustment, "withdraw", _("Withdraw")) if adjustment.competition.is_open else ""
 
     def competition_links(self, request: HttpRequest, competition: Competition) -> Iterable[Link]:
         if competition.is_open and competition.is_rated:

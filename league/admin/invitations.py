@@ -63,8 +63,7 @@ class InvitationAdmin(LeagueAdmin):
 
     @admin.display(description=gettext_lazy("action"))
     def revoke(self, invitation: Invitation) -> str:
-        link = link_to(invitation, "revoke", _("Revoke"))
-        return link if invitation.is_usable else ""
+        return link_to(invitation, "revoke", _("Revoke")) if invitation.is_usable else ""
 
     def competition_links(self, request: HttpRequest, competition: Competition) -> Iterable[Link]:
         yield Link(_("Invite someone"), page_url(Invitation, "add", competition=competition.pk), self.summary, SHARING)

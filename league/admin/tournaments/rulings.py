@@ -60,8 +60,7 @@ class RulingAdmin(LeagueAdmin):
 
     @admin.display(description="")
     def taking_back(self, ruling: Ruling) -> str:
-        link = link_to(ruling, "take_back", _("Take back"))
-        return link if ruling.competition.is_open else ""
+        return link_to(ruling, "take_back", _("Take back")) if ruling.competition.is_open else ""
 
     def to_do(self, request: HttpRequest) -> Iterable[ToDo]:
         for drift in drifts_for(request.user):

@@ -14,7 +14,7 @@ from league.admin.base import CompetitionFilter, LeagueAdmin
 from league.admin.jobs import JobAdmin
 from league.admin.pages import actor, found, page, page_url, render_page
 from league.admin.questions import Question, ask, posted
-from league.admin.queues import online_play
+from league.admin.queues.setting_up import online_play
 from league.admin_site import Group, Link, ToDo
 from league.db.reading import snapshot
 from league.forms.fair_play import WhoForm

@@ -13,7 +13,7 @@ from django.utils.translation import gettext_lazy
 from league.admin.base import LeagueAdmin
 from league.admin.pages import actor, found, link_to, page, page_url
 from league.admin.questions import Question, ask
-from league.admin.queues import QUEUES
+from league.admin.queues.setting_up import QUEUES
 from league.admin_site import Link
 from league.models import Lobby, QueuePenalty
 from league.queries.queues.finding import managed_queues

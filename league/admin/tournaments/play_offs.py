@@ -5,10 +5,10 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 
-from league.admin.draws import warn_of
 from league.admin.match_lines import match_lines
 from league.admin.pages import actor, link_to, page, page_url
 from league.admin.questions import Question, ask, posted
+from league.admin.tournaments.draws import warn_of
 from league.forms.tournaments import PlayOffsForm
 from league.models import Competition, Match
 from league.queries.tournaments.qualifying import drifts_for
