@@ -96,7 +96,7 @@ class UploadForm(Naming):
 
 class ColumnsForm(forms.Form):
     SETTINGS = ("worksheet", "date_order", "split", "encoding")
-    QUESTIONS = (*SETTINGS, "changed_rows", "earlier_rows")
+    QUESTIONS = (*SETTINGS, "changed_rows", "other_seasons")
 
     worksheet = forms.ChoiceField(label=_("Worksheet"), required=False)
     date_order = forms.ChoiceField(

@@ -40,7 +40,7 @@ class Import(models.Model):
     reading = TypedJSONField(shape="league.rules.importing.Reading", default=Reading)
     # The first import of the same sheet, if this one added what it had grown by.
     continues = models.ForeignKey("self", models.CASCADE, null=True, related_name="+")
-    # Whether the sheet also had rows of an earlier season.
+    # Whether the sheet also had rows of another season.
     runs_on = models.BooleanField(default=False)
     fingerprints = models.BinaryField()
     event_ids = models.BinaryField()

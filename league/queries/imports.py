@@ -6,8 +6,6 @@ from datetime import datetime
 from functools import cached_property
 from operator import itemgetter
 
-from django.db.models import QuerySet
-
 from league.db.reading import CHUNK_SIZE
 from league.models import Competition, Event, Import, Player
 from league.models.imports import unpack
@@ -29,8 +27,16 @@ def earlier_seasons(competition: Competition) -> Iterator[Competition]:
         yield (competition := competition.predecessor)
 
 
-def earlier_imports(competition: Competition) -> QuerySet[Import]:
-    return Import.objects.filter(competition__in=list(earlier_seasons(competition)), undone_at=None).order_by("pk")
+def later_seasons(competition: Competition) -> Iterator[Competition]:
+    for successor in competition.successors.all():
+        yield successor
+        yield from later_seasons(successor)
+
+
+def rows_imported_into(seasons: Iterable[Competition]) -> list[tuple[int, ...]]:
+    """The fingerprints of each import, the oldest first."""
+    imports = Import.objects.filter(competition__in=list(seasons), undone_at=None).order_by("pk")
+    return [unpack(each) for each in imports.values_list("fingerprints", flat=True)]
 
 
 class Recognition:
@@ -63,7 +69,7 @@ class Recognition:
             self.new = [index for index, each in enumerate(fingerprints) if each not in self.event_ids]
 
     def leave_out(self, positions: Collection[int]) -> None:
-        """Pass over an earlier season's rows. A sheet that had such rows too is this one, however little else is."""
+        """Pass over another season's rows. A sheet that had such rows too is this one, however little else is."""
         if positions:
             self.new = [index for index in self.new if index not in positions]
             self.sheet_ids = sorted({*self.sheet_ids, *(each.sheet_id for each in self.imports if each.runs_on)})

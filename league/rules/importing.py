@@ -17,8 +17,8 @@ class Reading:
     date_order: str | None = None
     split: str | None = None
     encoding: str | None = None
-    earlier_rows: str | None = None
-    """`SKIP` or `COUNT` the rows that may be an earlier season's. This answer holds for one season only."""
+    other_seasons: str | None = None
+    """`SKIP` or `COUNT` the rows that may be another season's. This answer holds for one season only."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,7 +62,7 @@ class Report:
     fixtures: int = 0
     """How many of those added have no result yet."""
     known: int = 0
-    of_earlier_seasons: int = 0
+    of_other_seasons: int = 0
     removed: int = 0
     identical: int = 0
     is_archive: bool = False

@@ -4,6 +4,7 @@ import pytest
 from django.core.management import CommandError
 
 from league.models import Player
+from league.services.seasons import reopen_competition
 from tests.importing.commands import bring, named, run, sheet, table
 
 pytestmark = pytest.mark.django_db
@@ -26,8 +27,8 @@ def scores(slug="second"):
 
 def test_each_season_counts_only_its_own_rows():
     first_season(sheet(*DATED[:2]))
-    assert "Added 1 result and 0 new names (2 left to earlier seasons)" in bring(sheet(*DATED[:3]), slug="second").out
-    assert "(1 already imported, 2 left to earlier seasons)" in bring(sheet(*DATED[:4]), slug="second").out
+    assert "Added 1 result and 0 new names (2 left to other seasons)" in bring(sheet(*DATED[:3]), slug="second").out
+    assert "(1 already imported, 2 left to other seasons)" in bring(sheet(*DATED[:4]), slug="second").out
     run("next_season", "second", "third")
     bring(sheet(*DATED), slug="third")
     assert [scores(slug) for slug in ("club", "second", "third")] == [[1, 2], [3, 4], [5, 6]]
@@ -52,7 +53,7 @@ def test_a_correction_to_an_earlier_seasons_row_is_asked_about_once():
     corrected = ["2024-01-01,A,B,9,0", *DATED[1:]]
     with pytest.raises(CommandError, match="dated among an earlier season's results:\nRow 2: A against B"):
         bring(sheet(*corrected[:4]), slug="second")
-    bring(sheet(*corrected[:4]), "--earlier-rows", "skip", slug="second")
+    bring(sheet(*corrected[:4]), "--other-seasons", "skip", slug="second")
     bring(sheet(*corrected), slug="second")
     assert scores() == [4, 5, 6]
 
@@ -82,7 +83,7 @@ def test_a_few_identical_dateless_rows_are_asked_about_in_each_season(answer, co
     first_season(dateless(1, 2))
     with pytest.raises(CommandError, match="2 rows have no date"):
         bring(dateless(1, 2, 3), slug="second")
-    bring(dateless(1, 2, 3), "--earlier-rows", answer, slug="second")
+    bring(dateless(1, 2, 3), "--other-seasons", answer, slug="second")
     assert scores() == counted
     run("next_season", "second", "third")
     with pytest.raises(CommandError, match="3 rows have no date"):
@@ -92,3 +93,11 @@ def test_a_few_identical_dateless_rows_are_asked_about_in_each_season(answer, co
 def test_a_championship_leaves_out_old_results_but_has_the_same_fixtures_again():
     first_season(sheet(DATED[0], ",B,A,,"), "--set", "system=championship")
     assert "1 result, 1 fixture" in bring(sheet(*DATED[:2], ",B,A,,"), slug="second").out
+
+
+def test_a_reopened_season_takes_the_sheets_correction_but_not_the_next_seasons_rows():
+    first_season(sheet(*DATED[:3]))
+    bring(sheet(*DATED[:5]), slug="second")
+    reopen_competition(named(), None)
+    bring(sheet("2024-01-01,A,B,9,0", *DATED[1:]), "--changed-rows", "replace")
+    assert scores("club") == [9, 2, 3]

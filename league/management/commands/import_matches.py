@@ -30,7 +30,7 @@ class Command(LeagueCommand):
         parser.add_argument(
             "--changed-rows", choices=[KEEP, REPLACE], help="what becomes of matches whose rows have left the sheet"
         )
-        parser.add_argument("--earlier-rows", choices=[SKIP, COUNT], help="for rows that may be an earlier season's")
+        parser.add_argument("--other-seasons", choices=[SKIP, COUNT], help="for rows that may be another season's")
 
     def handle(self, *args: Any, file: Path, competition: str, dry_run: bool, **options: Any) -> None:
         choices = Choices(
@@ -40,7 +40,7 @@ class Command(LeagueCommand):
             encoding=options["encoding"],
             worksheet=options["sheet"],
             changed_rows=options["changed_rows"],
-            earlier_rows=options["earlier_rows"],
+            other_seasons=options["other_seasons"],
             same=dict(options["same"]),
         )
         order = Order(
@@ -84,7 +84,7 @@ def _counts(report: Report) -> str:
     added = [_many(report.added - report.fixtures, noun), *[_many(report.fixtures, "fixture")] * bool(report.fixtures)]
     parts = [", ".join(added), _many(len(report.newcomers), "new name")]
     asides = [f"{report.known:,} already imported"] * bool(report.known)
-    asides += [f"{report.of_earlier_seasons:,} left to earlier seasons"] * bool(report.of_earlier_seasons)
+    asides += [f"{report.of_other_seasons:,} left to other seasons"] * bool(report.of_other_seasons)
     asides += [f"{report.removed:,} removed"] * bool(report.removed)
     return " and ".join(parts) + (f" ({', '.join(asides)})" if asides else "")
 

@@ -12,7 +12,7 @@ from league.rules.progress import Progress
 from league.rules.sheets import similar_names
 from league.services import audit
 from league.services.admitting import doubts_about
-from league.services.importing import changed_rows, earlier_rows, replacing, target
+from league.services.importing import changed_rows, other_seasons, replacing, target
 from league.services.importing.cast import Cast
 from league.services.importing.contents import Contents
 from league.services.importing.order import Order, shortened
@@ -28,8 +28,8 @@ class Plan:
     def __init__(self, competition: Competition, contents: Contents, order: Order, report: Report) -> None:
         self.competition, self.contents, self.order, self.report = competition, contents, order, report
         self.recognition = Recognition(competition, contents.fingerprints)
-        self.left_out = earlier_rows.find(
-            competition, contents.results, self.recognition.new, contents.reading.earlier_rows
+        self.left_out = other_seasons.find(
+            competition, contents.results, self.recognition.new, contents.reading.other_seasons
         )
         self.recognition.leave_out(self.left_out)
         contents.choose(competition, self.recognition)
@@ -94,8 +94,8 @@ class Plan:
     def _fill_in_report(self) -> None:
         report, actor = self.report, self.order.actor
         report.added, report.removed = len(self.contents.new), len(self.removed)
-        report.of_earlier_seasons = len(self.left_out)
-        report.known = len(self.contents.fingerprints) - report.added - report.of_earlier_seasons
+        report.of_other_seasons = len(self.left_out)
+        report.known = len(self.contents.fingerprints) - report.added - report.of_other_seasons
         # Look-alikes are never suggested from another's private competition.
         players = known_players(actor) if actor else Player.objects.filter(alias_of=None)
         known = dict.fromkeys(

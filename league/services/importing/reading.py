@@ -41,7 +41,7 @@ def _with_earlier_answers(competition: Competition, choices: Choices) -> list[tu
     found = []
     for season in [competition, *earlier_seasons(competition)] if competition.pk else []:
         for reading in season.imports.filter(undone_at=None).order_by("-pk").values_list("reading", flat=True):
-            completed = choices.completed_by(reading if season == competition else replace(reading, earlier_rows=None))
+            completed = choices.completed_by(reading if season == competition else replace(reading, other_seasons=None))
             if completed != choices and (season, completed) not in found:
                 found.append((season, completed))
     return found[:MOST_READINGS_TRIED]

@@ -1,15 +1,15 @@
-"""A sheet may run on from one season into the next. What an earlier season counted must not count again."""
+"""A sheet may run on from one season into the next. What one season counted must not count in another."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from math import inf
 
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from league.db.writing import batches
 from league.models import Competition, Event
-from league.models.imports import unpack
 from league.queries.calendar import day_of
-from league.queries.imports import Recognition, earlier_imports, earlier_seasons
+from league.queries.imports import Recognition, earlier_seasons, later_seasons, rows_imported_into
 from league.rules.importing import COUNT, SKIP
 from league.rules.sheets import Question, Result
 
@@ -20,26 +20,29 @@ MAX_LISTED = 10
 
 def find(competition: Competition, results: Sequence[Result], new: Sequence[int], answer: str | None) -> set[int]:
     """The positions, among `new`, of the results to leave out. It asks about those that could be either season's."""
-    imported = [unpack(each) for each in earlier_imports(competition).values_list("fingerprints", flat=True)]
-    if not imported or not results:
+    earlier, later = rows_imported_into(earlier_seasons(competition)), rows_imported_into(later_seasons(competition))
+    if not (results and (earlier or later)):
         return set()
-    known, new = set().union(*imported), [index for index in new if index < len(results)]
-    repeated = {index for index in new if results[index].fingerprint in known}
+    rows = {index: results[index] for index in new if index < len(results)}
+    past, ahead = _among(rows, earlier), _among(rows, later)
     if results[0].played_at:
-        certain, doubtful = repeated, _backdated(results, new, repeated, _days_of_lost_rows(competition, results))
+        days = {index: day_of(row.played_at) for index, row in rows.items() if row.played_at}
+        ended, began = max(map(days.__getitem__, past), default=0), min(map(days.__getitem__, ahead), default=inf)
+        certain = past | ahead | {index for index, day in days.items() if day > began}
+        # Unknown rows from the days of an earlier season are probably corrections to it.
+        changed = _days_of_lost_rows(competition, results)
+        doubtful = {index for index, day in days.items() if day < ended or day in changed} - certain
     else:
-        certain = repeated.intersection(range(_length_of_run(results, imported)))
-        doubtful = repeated - certain
+        certain = past.intersection(range(_length_of_run(results, earlier)))
+        doubtful = (past | ahead) - certain
     if doubtful and not answer:
         raise _question([results[index] for index in sorted(doubtful)])
     return certain | doubtful if answer == SKIP else certain
 
 
-def _backdated(results: Sequence[Result], new: Sequence[int], repeated: set[int], lost: set[int]) -> set[int]:
-    """Unknown rows from the days of an earlier season, which are probably corrections to it."""
-    days = {index: day_of(at) for index in new if repeated and (at := results[index].played_at)}
-    last_day = max((days[index] for index in repeated), default=0)
-    return {index for index, day in days.items() if day < last_day or day in lost} - repeated
+def _among(rows: Mapping[int, Result], imported: Sequence[tuple[int, ...]]) -> set[int]:
+    known = set().union(*imported)
+    return {index for index, row in rows.items() if row.fingerprint in known}
 
 
 def _days_of_lost_rows(competition: Competition, results: Sequence[Result]) -> set[int]:
@@ -68,8 +71,8 @@ def _question(rows: Sequence[Result]) -> Question:
         )
     else:
         problem = ngettext(
-            "%(count)s row has no date, and equals one that an earlier season imported:",
-            "%(count)s rows have no date, and equal ones that an earlier season imported:",
+            "%(count)s row has no date, and equals one that another season imported:",
+            "%(count)s rows have no date, and equal ones that another season imported:",
             count,
         )
     listed = [
@@ -77,7 +80,7 @@ def _question(rows: Sequence[Result]) -> Question:
         % {"row": row.row, "a": " + ".join(row.side_a), "b": " + ".join(row.side_b)}
         for row in rows[:MAX_LISTED]
     ] + ["…"] * (count > MAX_LISTED)
-    advice = _("Use --earlier-rows skip to leave them out, or --earlier-rows count to count them in this season.")
-    answers = {SKIP: _("An earlier season's: leave them out"), COUNT: _("This season's: count them")}
+    advice = _("Use --other-seasons skip to leave them out, or --other-seasons count to count them in this season.")
+    answers = {SKIP: _("Another season's: leave them out"), COUNT: _("This season's: count them")}
     message = "\n".join([problem % {"count": f"{count:,}"}, *listed, advice])
-    return Question(message, option="earlier_rows", choices=answers)
+    return Question(message, option="other_seasons", choices=answers)
