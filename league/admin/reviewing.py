@@ -15,7 +15,7 @@ from league.models import Competition, Match
 from league.queries.previewed import Preview
 from league.queries.previews import Proposal, who_would_move
 from league.rules.hashing import hashed
-from league.services.locking import locked
+from league.services.submissions import submit_at
 from league.services.voiding import void_matches
 
 MOST_ROWS = 50
@@ -84,7 +84,7 @@ def review_or_save(
         return None
     # What a bracket undoes has to be worked out again in any case.
     is_current = seen_revision == str(competition.revision) and competition.mode != Competition.Mode.BRACKET
-    if confirmed and is_current and _save_at(competition, competition.revision, save):
+    if confirmed and is_current and submit_at(competition, competition.revision, save):
         return None
     review = review_of(request, proposal, shortcut)
     preview = review.preview
@@ -100,7 +100,7 @@ def review_or_save(
         preview.left_out,
         preview.undone,
     )
-    if confirmed and seen_numbers == numbers and _save_at(competition, review.revision, undo_and_save):
+    if confirmed and seen_numbers == numbers and submit_at(competition, review.revision, undo_and_save):
         return None
     return replace(review, token=f"{intent}.{review.revision}.{numbers}", is_stale=confirmed)
 
@@ -118,21 +118,6 @@ def content_of(request: HttpRequest) -> str:
 def _intent(request: HttpRequest, proposal: Proposal) -> str:
     starts, events = sorted((proposal.starts or {}).items()), sorted(event.pk or 0 for event in proposal.events)
     return _digest(content_of(request), proposal.ruleset, starts, events)
-
-
-class _Overtaken(Exception):
-    pass
-
-
-def _save_at(competition: Competition, revision: int, save: Callable[[], object]) -> bool:
-    try:
-        with locked(competition) as current:
-            if current.revision != revision:
-                raise _Overtaken
-            save()
-    except _Overtaken:
-        return False
-    return True
 
 
 def _digest(*parts: object) -> str:

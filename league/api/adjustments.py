@@ -12,7 +12,6 @@ from league.api.shapes import NO_REASON, WHOLE, Explained, Input, Moment, Output
 from league.models import Adjustment, Event
 from league.queries.access import managed_competitions
 from league.services.adjustments import MAX_AMOUNT, adjust_rating, withdraw_adjustment
-from league.services.voiding import AlreadyVoid
 
 router = Router(tags=["Adjustments"])
 
@@ -59,8 +58,6 @@ def void_adjustment(request: HttpRequest, id: int, body: Explained = NO_REASON) 
     adjustment = Adjustment.objects.filter(pk=id, competition__in=managed_competitions(request.user)).first()
     if adjustment is None:
         raise Http404(_("Your competitions have no such adjustment."))
-    if adjustment.is_void:
-        raise AlreadyVoid(_("That adjustment has been withdrawn already."))
     withdraw_adjustment(adjustment, account(request), body.reason)
     adjustment.refresh_from_db()
     return _described(adjustment)

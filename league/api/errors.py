@@ -14,7 +14,6 @@ from ninja.errors import HttpError, ValidationError
 from league.services.enrolling import Taken
 from league.services.errors import NotAllowed, Outdated
 from league.services.rate_limits import TooOften
-from league.services.voiding import AlreadyVoid
 from ratings.errors import Refused
 
 logger = logging.getLogger(__name__)
@@ -24,7 +23,6 @@ STATUSES: dict[type[Exception], int] = {
     NotAllowed: 403,
     PermissionDenied: 403,
     Http404: 404,
-    AlreadyVoid: 409,
     Outdated: 409,
     Taken: 409,
     Refused: 422,

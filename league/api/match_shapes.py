@@ -2,8 +2,6 @@
 
 from typing import Any
 
-from django.utils.translation import gettext as _
-
 from league.api.shapes import Named, Output, Time
 from league.db.reading import snapshot
 from league.models import Event
@@ -11,9 +9,9 @@ from league.queries.access import Visitor
 from league.queries.fair_play.discretion import report_for
 from league.queries.match_reports import corrections
 from league.queries.reporters import is_staff_of
-from league.queries.reports import Case, case_of
+from league.queries.reports import Case
 from league.queries.results import Listed, listed_by_id
-from league.services.errors import Outdated
+from league.services.confirming import current_case
 from ratings.state import Cause, Entry
 
 ACTIONS = {"confirm": "can_confirm", "contest": "can_contest", "edit": "can_amend", "withdraw": "can_withdraw"}
@@ -121,9 +119,7 @@ def case_summary(match: Listed, case: Case, *, for_staff: bool) -> dict[str, Any
 def match_detail(event: Event, user: Visitor) -> dict[str, Any]:
     """A `MatchDetail`, read afresh."""
     with snapshot():
-        case = case_of(event, user)
-        if case is None:
-            raise Outdated(_("That match has been removed."))
+        case = current_case(event, user)
         competition = case.match.competition
         [match] = listed_by_id(competition, [event.pk])
         report = report_for(user, match)

@@ -11,6 +11,7 @@ from league.queries.calendar import day_of
 from league.queries.previews import Proposal
 from league.services import audit, history
 from league.services.checking import check_entrants, check_time, clean_reason
+from league.services.errors import Outdated
 from league.services.locking import locked, require_open, require_rated
 from ratings.errors import Refused
 from ratings.events import Side
@@ -77,9 +78,9 @@ def _checked(competition: Competition, player: Player, amount: int, reason: str,
 
 
 def _withdrawn(competition: Competition, adjustment: Adjustment) -> Adjustment:
-    require_open(competition)
     if adjustment.is_void:
-        raise Refused(_("That adjustment has been withdrawn already."))
+        raise Outdated(_("That adjustment has been withdrawn already."))
+    require_open(competition)
     withdrawn = copy(adjustment)
     withdrawn.status = Event.Status.VOID
     return withdrawn

@@ -109,7 +109,7 @@ def unchanged(match: Match) -> Result:
     return Result(match.sides, statistics=match.statistics or {})
 
 
-def current_case(match: Match, user: Visitor) -> Case:
+def current_case(match: Event, user: Visitor) -> Case:
     """As it is now, which is only certain under the competition's lock."""
     if case := case_of(match, user):
         return case

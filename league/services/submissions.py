@@ -3,8 +3,9 @@ from collections.abc import Callable
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from league.models import Event, Submission
+from league.models import Competition, Event, Submission
 from league.rules.hashing import hashed
+from league.services.locking import locked
 from ratings.errors import Refused
 
 
@@ -31,3 +32,19 @@ def submitted(key: str) -> Event | None:
     """What `submit_once` made for this key, if anything. It takes no lock."""
     submission = Submission.objects.filter(key=hashed(key)).first()
     return submission.event if submission else None
+
+
+class _Overtaken(Exception):
+    pass
+
+
+def submit_at(competition: Competition, revision: int, save: Callable[[], object]) -> bool:
+    """Call `save` only if the competition is still at that revision, and say whether it was."""
+    try:
+        with locked(competition) as current:
+            if current.revision != revision:
+                raise _Overtaken
+            save()
+    except _Overtaken:
+        return False
+    return True

@@ -12,15 +12,12 @@ from league.queries.calendar import day_of
 from league.queries.previews import Proposal
 from league.services import audit, history
 from league.services.checking import clean_reason
+from league.services.errors import Outdated
 from league.services.locking import locked, require_open
 from league.services.webhooks.announcing import announce
 from ratings.errors import Refused
 
 MOST_AT_ONCE = 10_000
-
-
-class AlreadyVoid(Refused):
-    pass
 
 
 def propose_void(competition: Competition, match_ids: Collection[int]) -> Proposal:
@@ -62,7 +59,7 @@ def _voidable(competition: Competition, match_ids: Collection[int]) -> list[Matc
         raise Refused(_("Some of these matches are not in %(name)s.") % {"name": competition})
     for match in matches:
         if match.is_void:
-            raise AlreadyVoid(_("Match %(id)s is void already.") % {"id": match.pk})
+            raise Outdated(_("Match %(id)s is void already.") % {"id": match.pk})
     return matches
 
 

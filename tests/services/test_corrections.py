@@ -8,11 +8,12 @@ from league.queries.cascade import compute
 from league.queries.standings import Standings
 from league.queries.verification import first_difference
 from league.services.adjustments import adjust_rating
+from league.services.errors import Outdated
 from league.services.matches import Result, edit_match, record_match
 from league.services.recalculation import catch_up, request_replay
 from league.services.starting_ratings import set_starting_ratings
 from league.services.submissions import submit_once
-from league.services.voiding import AlreadyVoid, void_matches
+from league.services.voiding import void_matches
 from ratings.errors import Refused
 from tests.factories import day, play, player, ratings, result, season
 
@@ -45,7 +46,7 @@ def test_a_voided_match_is_as_if_never_played_and_cannot_change_again(ladder, fi
     void_matches(ladder, [first.pk], None)
 
     assert ratings(ladder) == {"A": 983, "B": 1016, "C": 1001}
-    with pytest.raises(AlreadyVoid):
+    with pytest.raises(Outdated, match="void already"):
         void_matches(ladder, [first.pk], None)
     with pytest.raises(Refused, match="voided match cannot be edited"):
         edit_match(first, result(ladder, "B>A"), None)
