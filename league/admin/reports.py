@@ -14,7 +14,7 @@ from django.utils.translation import gettext_lazy, ngettext_lazy
 from league.admin.base import LeagueAdmin
 from league.admin.pages import actor, found, page, page_url, render_page
 from league.admin.questions import Question, ask
-from league.admin.rulings import in_words
+from league.admin.settling import in_words
 from league.admin_site import RESULTS, SHARING, Link, Options, ToDo
 from league.models import Competition, Event, Match, Report
 from league.queries.access import managed_competitions
