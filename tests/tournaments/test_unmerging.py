@@ -55,3 +55,14 @@ def test_free_play_that_has_finished_since():
     merge = merged()
     finish_competition(league, None)
     check_undoing(merge, league)
+
+
+def test_in_free_play_the_survivors_own_deduction_stays_as_the_preview_says():
+    league = free_play()
+    for name, points in ("A", 1), ("Ada", 2):
+        play(league, f"{name}>B")
+        rulings.make_rulings(league, rulings.deduction(player(name), points, "Late"), None)
+    [handover] = propose_unmerge(merge := merged())
+    promised = {move.player.name: move.new.rating for move in who_would_move(handover.proposal()).moves}
+    unmerge_players(merge, None)
+    assert promised == {name: points for _rank, name, points in table(league)} == {"A": 2, "Ada": 1, "B": 0}

@@ -29,7 +29,7 @@ class Tournament:
         until: datetime | None = None,
         provisional: bool = False,
     ) -> None:
-        """`ruleset`, `events` and `rulings` stand in for what is stored, as does one player's id for another's."""
+        """`ruleset`, `events` and `rulings` stand in for what is stored, and in the field one id for another."""
         self.competition, self.ruleset = competition, ruleset or competition.rules
         self._events, self._rulings, self._labels = events, rulings, relabelled or {}
         self.counts = Counting(until, provisional)
@@ -76,9 +76,7 @@ class Tournament:
     @cached_property
     def rulings(self) -> list[Ruling]:
         """Oldest first."""
-        found = list(self.competition.rulings.order_by("at", "pk") if self._rulings is None else self._rulings)
-        for ruling in found:
-            ruling.player_id = self._labels.get(ruling.player_id, ruling.player_id)
+        found = self.competition.rulings.order_by("at", "pk") if self._rulings is None else self._rulings
         return [each for each in found if self.counts.is_in_time(each.at)]
 
     def rulings_of(self, *kinds: str) -> list[Ruling]:

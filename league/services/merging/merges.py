@@ -5,7 +5,7 @@ from django.db.models import Q
 from django.utils.formats import date_format
 from django.utils.translation import gettext as _
 
-from league.models import Competition, Entrant, Event, Merge, Player, StartingRating
+from league.models import Competition, Entrant, Event, Merge, Player, Ruling, StartingRating
 from league.queries.merges import competitions_of, events_among, events_of, relation_name, shared_event
 from league.queries.queues.finding import live_member
 from league.services import audit
@@ -16,7 +16,7 @@ from league.services.players import refresh_listings
 from league.services.queues.withdrawing import reconsider_ticket, withdraw
 from ratings.errors import Refused
 
-STARTS, ENTRIES = relation_name(StartingRating.player.field), relation_name(Entrant.player.field)
+STARTS = relation_name(StartingRating.player.field)
 
 
 def propose_merge(duplicate: Player, survivor: Player) -> list[Handover]:
@@ -60,15 +60,17 @@ def propose_unmerge(merge: Merge) -> list[Handover]:
     if survivor.alias_of:
         names = {"name": survivor, "other": survivor.alias_of}
         raise Refused(_("%(name)s has since been merged into %(other)s. Undo that first.") % names)
-    moved = survivor.starting_ratings.filter(pk__in=[row["id"] for row in merge.moved.get(STARTS, ())])
+    moved = survivor.starting_ratings.filter(pk__in=_moved(merge, StartingRating))
     starts = {row["competition_id"]: {duplicate.pk: row["rating"]} for row in merge.dropped.get(STARTS, ())}
     starts |= {start.competition_id: {duplicate.pk: start.rating, survivor.pk: None} for start in moved}
     events = events_among(merge.events, survivor)
     places = _places_taken(merge, events)
     events = [each for each in events if each.competition_id not in places]
     seasons = handovers(survivor, duplicate, [*events, *events_of(survivor).filter(competition__in=places)], starts)
+    own_rulings = survivor.rulings.exclude(pk__in=_moved(merge, Ruling)).exclude(competition__in=places)
     for season in seasons:
         season.takes_place = season.competition.pk in places
+        season.kept_rulings = set(own_rulings.values_list("pk", flat=True))
         if season.competition.is_finished and not _is_whole(season):
             raise Refused(
                 _("%(name)s finished with the two as one player. Reopen it to undo this merge.")
@@ -93,11 +95,15 @@ def unmerge_players(merge: Merge, actor: audit.Actor) -> None:
     audit.log(actor, "player.unmerged", before={"player": survivor.pk}, after={"player": duplicate.pk})
 
 
+def _moved(merge: Merge, model: type[StartingRating | Entrant | Ruling]) -> list[int]:
+    return [row["id"] for row in merge.moved.get(relation_name(model._meta.get_field("player")), ())]
+
+
 def _places_taken(merge: Merge, events: Sequence[Event]) -> set[int]:
     """The draws in which the survivor stands where the duplicate did. Such a place can only go back whole."""
-    moved = [row["id"] for row in merge.moved.get(ENTRIES, ())]
     played_in = {each.competition_id for each in events if not each.is_void}
-    drawn = merge.survivor.entries.exclude(group=None).filter(Q(pk__in=moved) | Q(competition__in=played_in))
+    taken = Q(pk__in=_moved(merge, Entrant)) | Q(competition__in=played_in)
+    drawn = merge.survivor.entries.exclude(group=None).filter(taken)
     return set(drawn.values_list("competition_id", flat=True))
 
 

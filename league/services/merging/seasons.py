@@ -1,7 +1,7 @@
 """Handing one player's part in a season to another: an open season is recalculated, a finished one relabelled."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 
 from league.db import writing
@@ -27,6 +27,8 @@ class Handover:
     """The starting ratings that would differ. `None` takes one away."""
     takes_place: bool = False
     """Whether the giver's place in a draw goes too, with what has been ruled about it."""
+    kept_rulings: Collection[int] = ()
+    """Those that stay with the giver."""
 
     @property
     def match_count(self) -> int:
@@ -38,7 +40,11 @@ class Handover:
 
     def proposal(self) -> Proposal:
         starts = starts_after(self.competition, self.starts) if self.starts else None
-        return Proposal(self.competition, self.events, starts=starts, relabelled={self.giver.pk: self.taker.pk})
+        rulings, labels = list(self.competition.rulings.order_by("at", "pk")), {self.giver.pk: self.taker.pk}
+        for each in rulings:
+            if each.player_id == self.giver.pk and each.pk not in self.kept_rulings:
+                each.player_id = self.taker.pk
+        return Proposal(self.competition, self.events, starts=starts, rulings=rulings, relabelled=labels)
 
 
 def handovers(
