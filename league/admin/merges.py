@@ -106,7 +106,8 @@ def undo(request: HttpRequest, merge: Merge) -> HttpResponse:
     both = {"duplicate": merge.duplicate, "survivor": merge.survivor}
     question = Question(
         title=_("Undo the merge of %(duplicate)s into %(survivor)s") % both,
-        text=_("%(duplicate)s gets back what the merge took. Matches entered since stay with %(survivor)s.") % both,
+        text=_("%(duplicate)s gets back what the merge took. Outside a draw, newer matches stay with %(survivor)s.")
+        % both,
         button=_("Undo the merge"),
         save=lambda: merging.unmerge_players(merge, actor(request)),
         done=_("%(duplicate)s and %(survivor)s are separate again.") % both,
