@@ -103,7 +103,7 @@ SETTINGS = {
     "draw_points": Label(_("Points for a draw")),
     "tiebreaks": Label(_("Tie-breaks"), _("Tried in order on those level on points. In a Swiss, add Buchholz.")),
     "legs": Label(_("Times each pair meets"), _("Home and away swap each time.")),
-    "groups": Label(_("Groups"), _("1 is a single table. Groups are made of like strength, and play-offs can follow.")),
+    "groups": Label(_("Groups"), _("1 is a single table. Seeds are spread evenly, and play-offs can follow.")),
     "swiss_rounds": Label(_("Rounds"), _("0 plays just enough to leave one entrant who has won them all.")),
     "max_matches": Label(_("Most matches for each player"), _("0 is no limit.")),
     "max_with_partner": Label(_("Most matches with one partner"), _("0 is no limit.")),

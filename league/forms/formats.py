@@ -15,7 +15,7 @@ from league.rules.unrated import FORMATS, ONLY_WHEN
 
 Fieldsets = list[tuple[Any, dict[str, Any]]]
 
-ROUNDS = (_("Earlier rounds"), _("Round before that"), _("Round before the final"), _("Final"))
+ROUNDS = (_("Earlier rounds"), _("Two before the final"), _("One before the final"), _("Final"))
 STEPS = (_("First"), *[_("Then")] * (len(TIEBREAKS) - 1))
 
 
