@@ -117,6 +117,7 @@ ACTIONS = [
     Action("Void a recent match", SEASON + "/void/?match={match}"),
     Action("Void all of a player's matches", SEASON + "/void/?all=1&player=Player+7", {}, THEIRS, THEIRS),
     Action("Confirm a disputed result", ADMIN + "/match/{disputed}/uphold/"),
+    Action("Confirm what nobody contests", SEASON + "/uphold-all/?{reported}=1"),
     Action("Void a disputed result", ADMIN + "/match/{disputed}/dismiss/"),
     Action("Adjust a rating", SEASON + "/adjust/", {"player": ADA, "amount": 5, **REASON}),
     Action("Withdraw an adjustment", ADMIN + "/adjustment/{adjustment}/withdraw/"),

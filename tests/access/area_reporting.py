@@ -34,6 +34,7 @@ ROUTES = [
     Route("/report/{view_token}/", NOBODY),
     *model_pages("report", ANY_ORGANISER, ANY_ORGANISER, row="{disputed}"),
     Route("/admin/league/report/?competition={competition}", STAFF),
-    *row_pages("competition", STAFF, "reporting-link", "uphold-all"),
+    *row_pages("competition", STAFF, "reporting-link"),
+    Route("/admin/league/competition/{competition}/uphold-all/?{reported}=1", STAFF),
     *(Route(f"/admin/league/match/{{disputed}}/{page}/", STAFF) for page in ("uphold", "overrule", "dismiss")),
 ]
