@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from django.contrib import admin, messages
+from django.db.models import OuterRef
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
@@ -19,7 +20,7 @@ from league.admin_site import RESULTS, Link
 from league.forms.fields import ReasonForm
 from league.forms.searching import MatchSearchForm
 from league.models import Competition, Match, Player
-from league.queries.access import managed_competitions
+from league.queries.access import managed_competitions, takes_part
 from league.queries.match_search import MatchSearch
 from league.queries.organising import current_competition, known_entrants, running_competitions
 from league.rules.ids import is_id
@@ -45,7 +46,8 @@ class MatchAdmin(LeagueAdmin):
             yield Link(_("Matches"), page_url(Match, "changelist", competition=competition.pk), self.summary)
 
     def player_links(self, request: HttpRequest, player: Player) -> Iterable[Link]:
-        for each in managed_competitions(request.user).filter(standings__player=player).order_by("-pk")[:MOST_LISTED]:
+        played_in = managed_competitions(request.user).filter(takes_part(competition=OuterRef("pk"), player=player))
+        for each in played_in.order_by("-pk")[:MOST_LISTED]:
             url = page_url(Match, "changelist", competition=each.pk, player=player.name)
             yield Link(_("Matches in %(name)s") % {"name": each}, url)
 

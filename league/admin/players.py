@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import QuerySet
+from django.db.models import OuterRef, QuerySet
 from django.http import HttpRequest
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
@@ -11,7 +11,8 @@ from django.utils.translation import gettext_lazy
 from league.admin.base import LeagueAdmin
 from league.admin.pages import actor, site
 from league.admin_site import PEOPLE
-from league.models import Player, Team
+from league.models import Competition, Player, Team
+from league.queries.access import takes_part
 from league.queries.organising import has_results, known_players, may_change_player
 from league.queries.roster import plain_search
 from league.services.players import delete_player, require_usable, save_player
@@ -42,7 +43,11 @@ class PlayerAdmin(LeagueAdmin):
         return self.model.objects.filter(plain_key__contains=key) & queryset, False
 
     def get_view_on_site_url(self, obj: Any = None) -> str | None:
-        return obj.get_absolute_url() if obj and obj.standings.exists() else None
+        is_listed = obj and (
+            obj.standings.exists()
+            or Competition.objects.filter(takes_part(competition=OuterRef("pk"), player=obj)).exists()
+        )
+        return obj.get_absolute_url() if is_listed else None
 
     def get_fields(self, request: HttpRequest, obj: Any = None) -> Any:
         if not actor(request).is_superuser:

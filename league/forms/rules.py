@@ -83,7 +83,7 @@ class RulesForm(SettingsForm):
     entrants = forms.ChoiceField(
         label=_("Who competes"),
         required=False,
-        choices=[("", _("As usual: teams under Margin, otherwise players")), *ENTRANTS.items()],
+        choices=[("", _("Players, or teams if rated by Margin")), *ENTRANTS.items()],
     )
 
     RANKED_ONLY = f"when--mode--{Competition.Mode.RANKED}"
