@@ -15,6 +15,7 @@ from league.services import audit
 from league.services.disciplines import save_discipline
 from league.services.locking import locked, require_rated, require_unfinished
 from league.services.staying_in import staying_in
+from league.services.tournaments.stages import refresh_other_stages
 from league.services.validation import validate
 from ratings.errors import Refused
 from ratings.tiers import Tier, check_tiers, tiers_from_population
@@ -64,6 +65,8 @@ def change_options(competition: Competition, options: Mapping[str, Any], actor: 
         if changed:
             before, after = ({name: _loggable(name, each[name]) for name in changed} for each in (current, changed))
             audit.log(actor, "competition.changed", competition, before=before, after=after)
+    if "visibility" in changed:
+        refresh_other_stages(competition)
 
 
 def set_tiers(competition: Competition, tiers: Sequence[Tier], actor: audit.Actor) -> None:
@@ -94,6 +97,7 @@ def delete_competition(competition: Competition, actor: audit.Actor) -> None:
         LedgerRow.objects.filter(event__competition=competition).delete()
         Participant.objects.filter(event__competition=competition).delete()
         audit.log(actor, "competition.deleted", before={"slug": competition.slug, "name": competition.name})
+    refresh_other_stages(competition)
     competition.delete()
 
 

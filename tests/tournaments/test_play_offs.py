@@ -52,6 +52,7 @@ def test_whoever_saw_private_groups_by_playing_in_them_sees_their_play_offs(admi
 
 
 def test_public_groups_tell_nothing_of_private_play_offs(groups, cup, client):
+    assert "Through" in client.get(groups.get_absolute_url()).text
     change_options(cup, {"visibility": "private"}, None)
     page = client.get(groups.get_absolute_url()).text
     assert ("Through" in page, "Play-offs" in page) == (False, False)

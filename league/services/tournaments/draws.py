@@ -16,8 +16,8 @@ from league.rules.tables import Record, build_tables
 from league.services import audit
 from league.services.locking import locked, require_unfinished
 from league.services.seasons import open_competition
-from league.services.tournaments.play_offs import refresh_source
 from league.services.tournaments.reconciling import add_fixtures, delete_scheduled
+from league.services.tournaments.stages import refresh_other_stages
 from ratings.errors import Refused
 
 
@@ -87,7 +87,7 @@ def publish_draw(competition: Competition, draw: Draw, actor: audit.Actor) -> No
             if each.idle is not None and competition.ruleset.is_swiss:
                 competition.rulings.create(player_id=each.idle, kind=Ruling.Kind.BYE, number=number)
         audit.log(actor, "draw.published", competition, after={"round": draw.first_round})
-    refresh_source(competition)
+    refresh_other_stages(competition)
 
 
 def take_back_draw(competition: Competition, first: int, actor: audit.Actor) -> None:
@@ -106,7 +106,7 @@ def take_back_draw(competition: Competition, first: int, actor: audit.Actor) -> 
             competition.rulings.all().delete()
             Entrant.objects.filter(competition=competition).update(group=None)
         audit.log(actor, "draw.taken_back", competition, before={"round": first})
-    refresh_source(competition)
+    refresh_other_stages(competition)
 
 
 def can_take_back(tournament: Tournament) -> bool:

@@ -11,6 +11,7 @@ from league.services import audit
 from league.services.competitions import PEOPLE, create_competition
 from league.services.locking import locked
 from league.services.tournaments.field import enter_field, replace_entrants
+from league.services.tournaments.stages import refresh_other_stages
 from league.services.voiding import void_matches
 from ratings.errors import Refused
 
@@ -48,11 +49,4 @@ def follow_source(play_off: PlayOff, seen: str, actor: audit.Actor) -> None:
             void_matches(bracket, undone, actor, _("Undone by a change in %(name)s.") % {"name": play_off.source})
         bracket.rulings.filter(player__in=drift.leaving).delete()
         replace_entrants(bracket, drift.field, 0 if Tournament(bracket).is_drawn else None, actor)
-    refresh_source(play_off.bracket)
-
-
-def refresh_source(bracket: Competition) -> None:
-    """Its tables show who went through. Call outside the bracket's lock, so that no writer holds both."""
-    if play_off := PlayOff.objects.filter(bracket=bracket).first():
-        with locked(play_off.source):
-            pass
+    refresh_other_stages(play_off.bracket)
