@@ -11,7 +11,7 @@ from league.forms.competitions import NextSeasonForm
 from league.forms.fields import ReasonForm
 from league.models import Competition
 from league.queries.boards import board_of
-from league.queries.standings import Row
+from league.queries.rows import Row
 from league.queries.tournaments.placings import Placings
 from league.queries.tournaments.waiting import open_fixtures
 from league.services import seasons

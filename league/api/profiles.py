@@ -18,7 +18,7 @@ from league.queries.head_to_head import rivalry, stakes
 from league.queries.match_lists import EventList
 from league.queries.profiles import profile
 from league.queries.results import Listed
-from league.queries.standings import Row, shown_moment
+from league.queries.rows import Row, shown_moment
 from ratings.errors import Refused
 from ratings.events import DRAW, LOSS, WIN
 

@@ -15,7 +15,7 @@ from league.models import Competition
 from league.queries.boards import board_of, board_on
 from league.queries.readers import sight_of
 from league.queries.remembering import remembered, revision_key
-from league.queries.standings import Row
+from league.queries.rows import Row
 from ratings.errors import Refused
 
 router = Router(tags=["Competitions"])

@@ -1,25 +1,19 @@
 """Bulk writes of plain tuples. Values must be as the driver takes them: JSON as text, times through `adapt_time`."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime
-from typing import Any, TypeVar
+from typing import Any
 
 from django.db import connection
 from django.db.models import Model
 
 from league.db.prepared import preparing_cursor
+from league.rules.bulk import batches
 
-T = TypeVar("T")
 Row = Sequence[Any]
 
 # Below this, the extra round trips of a bulk write cost more than it saves.
 BULK_FROM_ROWS = 50
-# Under SQLite's limit on the parameters of one statement.
-BATCH_SIZE = 10_000
-
-
-def batches(items: Sequence[T], size: int = BATCH_SIZE) -> Iterator[Sequence[T]]:
-    return (items[start : start + size] for start in range(0, len(items), size))
 
 
 def adapt_time(moment: datetime) -> object:

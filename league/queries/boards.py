@@ -5,7 +5,8 @@ from datetime import date
 from league.models import Competition
 from league.queries.provisional import ProvisionalStandings
 from league.queries.roster import plain_search
-from league.queries.standings import Row, Standings, end_of_past_day, table_on
+from league.queries.rows import Row
+from league.queries.standings import Standings, end_of_past_day, table_on
 from league.queries.tournaments.placings import Placings
 from league.queries.tournaments.state import Tournament
 

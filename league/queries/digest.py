@@ -11,7 +11,8 @@ from league.models import Competition, Player
 from league.queries.boards import board_of
 from league.queries.calendar import start_of
 from league.queries.results import Listed, latest_results
-from league.queries.standings import Row, Standings
+from league.queries.rows import Row
+from league.queries.standings import Standings
 from ratings.state import Cause
 
 LEADERS = 3

@@ -6,7 +6,7 @@ from league.models import Competition, Event, Participant
 from league.queries.outcomes import offered_outcomes
 from league.queries.profiles import Tally, tallies
 from league.queries.results import Listed, history_of, listed_by_id
-from league.queries.standings import Row
+from league.queries.rows import Row
 from ratings.events import Match, Side
 from ratings.replay import apply
 from ratings.state import Cause, States

@@ -10,7 +10,7 @@ from league.db.reading import CHUNK_SIZE
 from league.models import Competition, Event, Import, Player
 from league.models.imports import unpack
 from league.queries.history import counted_events, in_order
-from league.queries.standings import Row, table_of
+from league.queries.rows import Row, table_of
 from league.queries.states import starts_after
 from league.rules.progress import Progress, reporting
 from league.rules.ruleset import Ruleset

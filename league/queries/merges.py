@@ -5,9 +5,9 @@ from typing import Any
 
 from django.db.models import Exists, ForeignKey, OuterRef, Q, QuerySet
 
-from league.db.writing import batches
 from league.models import Competition, Event, Participant, Player, StartingRating
 from league.queries.roster import CANDIDATES, SUGGESTIONS, plain_search
+from league.rules.bulk import batches
 
 
 def player_relations() -> dict[str, ForeignKey]:

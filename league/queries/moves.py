@@ -5,10 +5,11 @@ from collections.abc import Collection, Iterable, Sequence
 
 from django.db.models import QuerySet, Value
 
-from league.db.writing import batches
 from league.models import Player
-from league.queries.standings import Row, Standings, ranks_from
+from league.queries.rows import Row, ranks_from
+from league.queries.standings import Standings
 from league.queries.states import parts_for
+from league.rules.bulk import batches
 from league.rules.shifts import Position, Shift, Shifts, shifts_between
 
 MOST_MOVES = 50

@@ -8,7 +8,6 @@ from django.db.models import Min
 from django.utils import timezone
 
 from league.db.reading import snapshot
-from league.db.writing import batches
 from league.models import Competition, Event, Import, Ruling
 from league.models.imports import unpack
 from league.models.recalculation import BEGINNING
@@ -18,10 +17,11 @@ from league.queries.fitting import check_matches_fit
 from league.queries.history import for_engine, ids_of
 from league.queries.moves import Reshuffle, compare_tables
 from league.queries.previewed import Change, Preview
-from league.queries.standings import table_of
+from league.queries.rows import table_of
 from league.queries.states import lineup_at
 from league.queries.tournaments.placings import Placings
 from league.queries.tournaments.state import Tournament
+from league.rules.bulk import batches
 from league.rules.progress import Progress
 from league.rules.rehearsal import EventFacts, Forecast, Sketch
 from league.rules.ruleset import Ruleset

@@ -8,7 +8,8 @@ from django.db.models import QuerySet
 
 from league.models import Competition, Event, Player
 from league.queries.history import for_engine
-from league.queries.standings import Row, Standings, make_row, ranks_from
+from league.queries.rows import Row, make_row, ranks_from
+from league.queries.standings import Standings
 from ratings.replay import replay
 from ratings.state import States
 

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 from django.db.models import OuterRef, QuerySet, Subquery
 
-from league.db.writing import batches
 from league.models import Competition, Participant, Player, Standing
+from league.rules.bulk import batches
 from league.rules.names import MAX_NAME_LENGTH, name_key, search_key, without_accents
 
 SUGGESTIONS = 10

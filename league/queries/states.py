@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 from django.db.models import Exists, OuterRef, QuerySet, Subquery
 
 from league.db.reading import raw_rows
-from league.db.writing import batches
 from league.models import Competition, Participant, Player, Sanction, Standing, StartingRating
 from league.queries.history import FIRST_UNSAVED_ID, decode_entries, decode_sides, decode_state, in_order
+from league.rules.bulk import batches
 from ratings.state import Entry, State, States
 
 

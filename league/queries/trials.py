@@ -13,7 +13,7 @@ from league.db.reading import raw_chunks, snapshot
 from league.models import Competition, Event
 from league.queries.history import COLUMNS, from_row, in_order
 from league.queries.moves import positions_of
-from league.queries.standings import table_of
+from league.queries.rows import table_of
 from league.queries.states import starting_ratings
 from league.rules.progress import Progress, portion
 from league.rules.ruleset import Ruleset, own_settings

@@ -1,8 +1,18 @@
 """Working through very many rows."""
 
 import gc
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from typing import TypeVar
+
+T = TypeVar("T")
+
+# Under SQLite's limit on the parameters of one statement.
+BATCH_SIZE = 10_000
+
+
+def batches(items: Sequence[T], size: int = BATCH_SIZE) -> Iterator[Sequence[T]]:
+    return (items[start : start + size] for start in range(0, len(items), size))
 
 
 @contextmanager

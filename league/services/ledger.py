@@ -6,6 +6,7 @@ from league.db import writing
 from league.models import Competition, Event, LedgerRow, Player, Standing
 from league.models.fields import to_json
 from league.queries.cascade import Cascade
+from league.rules.bulk import batches
 
 STANDING_FIELDS = ("competition", "player", "state", "rating", "played", "last_day", "queued_days", "ranked")
 
@@ -13,14 +14,14 @@ STANDING_FIELDS = ("competition", "player", "state", "rating", "played", "last_d
 def publish(competition: Competition, cascade: Cascade, retired: Collection[int] | None = None) -> None:
     """Call under the competition's lock. Pass `retired` if the cascade's retired players are already known."""
     writing.replace(LedgerRow, ("event", "entries"), cascade.ledger)
-    for batch in writing.batches(cascade.dropped):
+    for batch in batches(cascade.dropped):
         LedgerRow.objects.filter(pk__in=batch).delete()
-    for batch in writing.batches(cascade.removed):
+    for batch in batches(cascade.removed):
         Event.objects.filter(pk__in=batch).only("pk").delete()
 
     if cascade.is_full_replay:
         competition.standings.all().delete()
-    for batch in writing.batches([player for player, state in cascade.states.items() if not state.step]):
+    for batch in batches([player for player, state in cascade.states.items() if not state.step]):
         competition.standings.filter(player__in=batch).delete()
     if retired is None:
         retired = set(Player.objects.filter(retired=True).values_list("pk", flat=True))

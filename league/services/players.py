@@ -6,11 +6,11 @@ from django.db import transaction
 from django.db.models import OuterRef, ProtectedError
 from django.utils.translation import gettext as _
 
-from league.db.writing import batches
 from league.models import Competition, Event, LedgerRow, Player, Standing
 from league.queries.access import takes_part
 from league.queries.organising import has_results, known_players
 from league.queries.roster import players_named
+from league.rules.bulk import batches
 from league.rules.names import check_name, name_key, tidy_name
 from league.services import audit
 from league.services.admitting import limit_vouching, vouch

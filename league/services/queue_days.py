@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 from league.db import writing
 from league.models import Competition, Event, Participant
 from league.queries.calendar import day_of, end_of, start_of
+from league.rules.bulk import batches
 from league.services import history
 from league.services.locking import locked
 from ratings.events import Side
@@ -41,5 +42,5 @@ def _without_day(competition: Competition, players: Sequence[int], moment: datet
     that_day = Participant.objects.filter(
         competition=competition, at__range=(start_of(day), end_of(day)), event__kind=Event.Kind.QUEUE_DAY
     ).values_list("player", flat=True)
-    recorded = {pk for batch in writing.batches(players) for pk in that_day.filter(player__in=batch)}
+    recorded = {pk for batch in batches(players) for pk in that_day.filter(player__in=batch)}
     return [pk for pk in players if pk not in recorded]

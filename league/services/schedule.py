@@ -10,7 +10,8 @@ from django.utils import timezone
 from league.db import writing
 from league.models import Competition, PreviousRank
 from league.queries.calendar import end_of
-from league.queries.standings import Row, Standings
+from league.queries.rows import Row
+from league.queries.standings import Standings
 from league.rules.succession import next_dates, numbered, season_number
 from league.services.locking import locked
 from league.services.seasons import finish_competition, next_season, obstacles_to_finishing

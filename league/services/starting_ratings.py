@@ -8,7 +8,7 @@ from league.models import Competition, Player, StartingRating
 from league.models.recalculation import BEGINNING
 from league.queries.calendar import day_of
 from league.queries.previews import Proposal
-from league.queries.standings import shown_moment
+from league.queries.rows import shown_moment
 from league.queries.states import latest_states, starting_ratings, starts_after
 from league.services import audit
 from league.services.checking import check_entrants

@@ -16,7 +16,7 @@ from django.utils.translation import ngettext, pgettext
 
 from league.models import Competition, Player
 from league.queries.results import Listed
-from league.queries.standings import Row
+from league.queries.rows import Row
 from league.web.wording.figures import percent, signed
 from ratings.events import DRAW, LOSS, WIN
 

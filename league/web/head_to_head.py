@@ -4,7 +4,8 @@ from django.shortcuts import get_object_or_404, render
 from league.forms.browsing import NameFilter
 from league.models import Competition, Player
 from league.queries.head_to_head import WINDOW, rivalry, stakes
-from league.queries.standings import Row, Standings
+from league.queries.rows import Row
+from league.queries.standings import Standings
 from league.web.access import competition_page
 
 CANDIDATES = 24

@@ -7,7 +7,8 @@ from django.utils import timezone
 from league.models import Competition, Player
 from league.queries.profiles import Reading, appearing_in, competitions_of, profile
 from league.queries.results import history_slice
-from league.queries.standings import Standings, shown_moment
+from league.queries.rows import shown_moment
+from league.queries.standings import Standings
 from league.web.access import page, visible_to
 from league.web.chart import rating_chart
 from league.web.tournaments.subjects import entrant_summary

@@ -20,7 +20,7 @@ from league.queries.form import recent_form
 from league.queries.provisional import ProvisionalStandings, reported_results
 from league.queries.remembering import remembered
 from league.queries.results import latest_results
-from league.queries.standings import Row
+from league.queries.rows import Row
 from league.rules.sheets import guard_formula
 from league.web.access import competition_page, latest_season
 from league.web.caching import kept_whole

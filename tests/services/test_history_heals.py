@@ -14,7 +14,8 @@ from league.models.fields import to_json
 from league.queries.calendar import day_of, end_of
 from league.queries.history import counted_events
 from league.queries.previews import Proposal, match_changes, who_would_move
-from league.queries.standings import Standings, table_of
+from league.queries.rows import table_of
+from league.queries.standings import Standings
 from league.queries.states import starting_ratings, states_at
 from league.queries.verification import first_difference
 from league.services import adjustments, history, matches, rules, voiding

@@ -12,7 +12,7 @@ from league.queries import moves
 from league.queries.calendar import day_of
 from league.queries.cascade import Cascade
 from league.queries.previews import who_would_move
-from league.queries.standings import table_of
+from league.queries.rows import table_of
 from league.services.ledger import publish
 from league.services.voiding import propose_void
 from ratings.state import State

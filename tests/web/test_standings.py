@@ -9,7 +9,8 @@ from django.utils import timezone
 from league.models import Event
 from league.queries.history import for_engine
 from league.queries.provisional import ProvisionalStandings, reported_results
-from league.queries.standings import Standings, table_of
+from league.queries.rows import table_of
+from league.queries.standings import Standings
 from league.queries.states import latest_states
 from league.services.matches import record_match
 from league.services.players import save_player

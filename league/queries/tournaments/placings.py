@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from string import ascii_uppercase
 
 from league.queries.roster import plain_search
-from league.queries.standings import Row
+from league.queries.rows import Row
 from league.queries.tournaments.results import result_of
 from league.queries.tournaments.state import Tournament
 from league.queries.tournaments.tables import tables_of

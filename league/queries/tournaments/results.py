@@ -10,10 +10,10 @@ from typing import Any
 from django.db.models import QuerySet
 
 from league.db.reading import raw_rows
-from league.db.writing import batches
 from league.models import Competition, Event, Match, Participant, Total
 from league.queries.history import ids_of
 from league.queries.tournaments.games import Game
+from league.rules.bulk import batches
 from league.rules.outcome import Outcome
 from league.rules.ruleset import Ruleset
 from league.rules.tables import Result, Totals

@@ -4,11 +4,11 @@ from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
 from functools import cached_property
 
-from league.db.writing import batches
 from league.models import Competition, Event, Participant, Player, Ruling
 from league.queries.tournaments.games import Game, read_games
 from league.queries.tournaments.knockout import Knockout
 from league.queries.tournaments.results import Counting, Results
+from league.rules.bulk import batches
 from league.rules.formats import Node
 from league.rules.formats.nodes import build_nodes
 from league.rules.ruleset import Ruleset

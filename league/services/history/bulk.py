@@ -12,6 +12,7 @@ from league.models import Competition, Event, Participant
 from league.models.fields import to_json
 from league.queries.calendar import day_of
 from league.queries.history import COLUMNS, to_row
+from league.rules.bulk import batches
 from league.services import participants
 from league.services.fair_play.owing import owe_evaluation
 from league.services.history.single import resume_play
@@ -35,7 +36,7 @@ def store_matches(competition: Competition, matches: Sequence[BulkMatch], cause:
     """Save many checked, final matches. Those at the same time keep their order. Returns their ids."""
     ids: list[int] = []
     key = competition.pk
-    for batch in writing.batches(matches, MATCHES_PER_WRITE):
+    for batch in batches(matches, MATCHES_PER_WRITE):
         batch_ids = writing.reserve_ids(Event, len(batch))
         times = {at: (writing.adapt_time(at), day_of(at)) for at in {match.at for match in batch}}
         events, index = [], []
@@ -74,7 +75,7 @@ def store_events(competition: Competition, events: Sequence[Event], cause: str) 
 
 def store_changed(competition: Competition, events: Sequence[Event], cause: str) -> None:
     """Save the new statuses of many stored events."""
-    for batch in writing.batches(events):
+    for batch in batches(events):
         ids = [event.pk for event in batch]
         competition.match_count -= _final_matches(Event.objects.filter(pk__in=ids))
         competition.match_count += sum(event.is_final_match for event in batch)
@@ -88,7 +89,7 @@ def store_changed(competition: Competition, events: Sequence[Event], cause: str)
 
 def store_relabelled(competition: Competition, events: Sequence[Event], giver: int, taker: int) -> None:
     """Save copies of stored events that name one player in place of another. The ledger is the caller's to mend."""
-    for batch in writing.batches(events):
+    for batch in batches(events):
         ids = [event.pk for event in batch]
         totals.take_out(competition, ids)
         writing.replace(Event, ALL_FIELDS, _rows(competition, batch))
@@ -98,7 +99,7 @@ def store_relabelled(competition: Competition, events: Sequence[Event], giver: i
 
 def postpone(competition: Competition, ids: Sequence[int], until: datetime, cause: str) -> None:
     """Move events to a later moment of the same day."""
-    for batch in writing.batches(ids):
+    for batch in batches(ids):
         events = Event.objects.filter(pk__in=batch)
         owe(competition, events.earliest("at").at, cause)
         events.update(at=until)
@@ -108,7 +109,7 @@ def postpone(competition: Competition, ids: Sequence[int], until: datetime, caus
 def remove(competition: Competition, ids: Sequence[int], cause: str) -> None:
     """Take events out of the history as if they had never been entered, along with any reversals of them."""
     times: list[datetime] = []
-    for batch in writing.batches(ids):
+    for batch in batches(ids):
         reversals = Event.objects.filter(reverses__in=batch).values_list("pk", flat=True)
         events = Event.objects.filter(pk__in=[*batch, *reversals], competition=competition)
         times += events.order_by("at").values_list("at", flat=True)[:1]

@@ -9,11 +9,11 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from league.db.writing import batches
 from league.models import Event
 from league.queries.calendar import day_of
 from league.queries.imports import Recognition
 from league.queries.tournaments.games import LIVE
+from league.rules.bulk import batches
 from ratings.events import Side
 
 LineUps = tuple[frozenset[int], ...]

@@ -6,11 +6,11 @@ from copy import copy
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
-from league.db.writing import batches
 from league.models import Competition, Event, Fixture
 from league.queries.imports import Recognition
 from league.queries.tournaments.state import Tournament
 from league.rules import sheets
+from league.rules.bulk import batches
 from league.rules.formats.round_robin import MAX_FIXTURES
 from league.rules.importing import Choices, Report
 from league.rules.names import name_key

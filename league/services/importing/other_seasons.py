@@ -6,10 +6,10 @@ from math import inf
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
-from league.db.writing import batches
 from league.models import Competition, Event
 from league.queries.calendar import day_of
 from league.queries.imports import Recognition, earlier_seasons, later_seasons, rows_imported_into
+from league.rules.bulk import batches
 from league.rules.importing import COUNT, SKIP
 from league.rules.sheets import Question, Result
 

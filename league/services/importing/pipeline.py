@@ -10,7 +10,8 @@ from league.db.reading import snapshot
 from league.models import Competition
 from league.queries.boards import board_of
 from league.queries.imports import table_after
-from league.queries.standings import Row, Standings
+from league.queries.rows import Row
+from league.queries.standings import Standings
 from league.rules.bulk import without_collecting
 from league.rules.importing import Line, Report
 from league.rules.progress import Progress

@@ -5,10 +5,10 @@ from collections import defaultdict
 from django.db.models import F
 from django.utils.translation import gettext as _
 
-from league.db.writing import batches
 from league.models import Competition, Event, Fixture, Import, ReplacedEvent, ReplacedPlayer
 from league.models.imports import pack, unpack
 from league.queries.imports import Recognition
+from league.rules.bulk import batches
 from league.services import history
 from league.services.tournaments.reconciling import delete_scheduled, reconcile
 from ratings.errors import Refused

@@ -6,10 +6,10 @@ from datetime import datetime
 
 from django.utils import timezone
 
-from league.db.writing import batches
 from league.models import Competition, Event
 from league.queries.calendar import end_of
 from league.queries.imports import Recognition
+from league.rules.bulk import batches
 from league.rules.file_order import REACH, Stored, arrange
 from league.rules.sheets import Result
 

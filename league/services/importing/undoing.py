@@ -7,11 +7,11 @@ from django.db.models import ForeignObjectRel
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from league.db.writing import batches
 from league.models import Competition, Event, Import, Player, PreviousRank
 from league.models.imports import unpack
 from league.queries.previews import Proposal
 from league.queries.states import starts_after
+from league.rules.bulk import batches
 from league.services import audit, history
 from league.services.importing.replacing import Return
 from league.services.locking import locked, require_open

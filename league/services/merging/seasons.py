@@ -10,6 +10,7 @@ from league.models.fields import to_packed
 from league.models.recalculation import BEGINNING
 from league.queries.previews import Proposal
 from league.queries.states import starts_after
+from league.rules.bulk import batches
 from league.services import history
 from league.services.locking import locked
 from league.services.recalculation import owe
@@ -80,7 +81,7 @@ def hand_over(handover: Handover, cause: str) -> None:
 def _relabel_numbers(competition: Competition, handover: Handover) -> None:
     """All of the giver's part, in a season where the taker has none."""
     giver, taker = handover.giver.pk, handover.taker.pk
-    for batch in writing.batches(handover.events):
+    for batch in batches(handover.events):
         stored = LedgerRow.objects.filter(pk__in=[event.pk for event in batch])
         rows = [(row.pk, to_packed(relabel_entries(row.entries, {giver: taker}))) for row in stored]
         writing.replace(LedgerRow, ("event", "entries"), rows)

@@ -11,6 +11,7 @@ from league.models import Lobby, Queue, Seat, Ticket
 from league.models.webhook import Topic
 from league.queries.queues.matcher_input import Entered
 from league.rules import matchmaking
+from league.rules.bulk import batches
 from league.services.queues.news import announce_lobby, owe_mail
 
 LOBBY_FIELDS = (
@@ -73,7 +74,7 @@ def _take(tickets: Iterable[Entered]) -> None:
     for each in tickets:
         ids.append(each.ticket.id)
         by_mail += [pk for pk, wishes in zip(each.member_ids, each.wishes, strict=True) if wishes.by_mail]
-    for batch in writing.batches(ids):
+    for batch in batches(ids):
         Ticket.objects.filter(pk__in=batch).update(state=Ticket.State.MATCHED)
     owe_mail(by_mail)
 

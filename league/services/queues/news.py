@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from django.conf import settings
 from django.utils import timezone
 
-from league.db.writing import batches
 from league.models import Lobby, LobbyMail, Queue, Seat, WebhookDelivery
 from league.models.webhook import Topic
+from league.rules.bulk import batches
 from league.rules.progress import Progress
 from league.services import jobs
 from league.services.delivery import deliver_on_commit

@@ -6,12 +6,11 @@ from collections.abc import Mapping
 from django.utils import timezone
 
 from league.db.reading import snapshot
-from league.db.writing import batches
 from league.models import Queue, Ticket
 from league.models.webhook import Topic
 from league.queries.queues import matcher_input as stored
 from league.queries.queues.matcher_input import Entered
-from league.rules.bulk import without_collecting
+from league.rules.bulk import batches, without_collecting
 from league.rules.matchmaking import HoldUp, Pass, run_pass
 from league.services.queues.drawing import offer_seat, store_lobbies
 from league.services.queues.locking import locked_queue

@@ -9,8 +9,8 @@ from django.db import OperationalError
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
-from league.db.writing import batches
 from league.models import Event, Lobby, Queue, QueuePenalty, QueueReview, Seat, ServerFailure, Ticket, TicketMember
+from league.rules.bulk import batches
 from league.rules.matchmaking.ready_check import Answer
 from league.services.queue_days import record_queue_day
 from league.services.queues.finishing import abandon, settle

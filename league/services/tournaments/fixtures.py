@@ -7,9 +7,9 @@ from datetime import datetime
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from league.db import writing
 from league.models import Competition, Event, Fixture, Match, Participant
 from league.queries.calendar import day_of
+from league.rules.bulk import batches
 from league.services import audit
 from league.services.checking import check_in_season
 from league.services.locking import locked, require_open
@@ -36,7 +36,7 @@ def schedule_fixtures(competition: Competition, times: Mapping[int, datetime | N
                 moved[times[pk]].append(pk)
         for starts_at, ids in moved.items():
             at = starts_at or timezone.now()
-            for batch in writing.batches(ids):
+            for batch in batches(ids):
                 Fixture.objects.filter(event__in=batch).update(starts_at=starts_at)
                 Event.objects.filter(pk__in=batch).update(at=at, day=day_of(at))
                 Participant.objects.filter(event__in=batch).update(at=at)

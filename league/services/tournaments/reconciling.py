@@ -15,6 +15,7 @@ from league.models import Competition, Event, Fixture
 from league.queries.calendar import day_of
 from league.queries.tournaments.games import Game
 from league.queries.tournaments.state import Tournament
+from league.rules.bulk import batches
 from league.services import participants
 from ratings.errors import Refused
 from ratings.events import Side
@@ -54,7 +55,7 @@ def add_fixtures(competition: Competition, planned: Sequence[tuple[Fixture, Line
 
 def delete_scheduled(ids: Sequence[int]) -> None:
     """A match that nobody has played leaves no trace."""
-    for batch in writing.batches(ids):
+    for batch in batches(ids):
         Event.objects.filter(pk__in=batch).only("pk").delete()
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from league.db import writing
 from league.models import Competition, Event, Match, Total
 from league.queries.tournaments.results import BareOutcomes, recounted_totals, results_in, stored_totals
+from league.rules.bulk import batches
 from league.rules.tables import Totals
 from ratings.events import players_of
 
@@ -32,7 +33,7 @@ def _add(competition: Competition, ids: Sequence[int], times: int) -> None:
     if competition.mode != Competition.Mode.CHAMPIONSHIP:
         return
     outcomes = BareOutcomes()
-    for batch in writing.batches(ids, MATCHES_AT_ONCE):
+    for batch in batches(ids, MATCHES_AT_ONCE):
         # Told the competition, SQLite would walk its history rather than look up the ids.
         if results := list(results_in(Match.objects.filter(pk__in=batch, status=Event.Status.FINAL), outcomes)):
             players = {pk for result in results for pk in players_of(result.sides)}

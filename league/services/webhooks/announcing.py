@@ -1,9 +1,9 @@
 from collections.abc import Sequence
 
 from league.db.fanning_out import insert_for_each
-from league.db.writing import batches
 from league.models import Competition, Webhook, WebhookDelivery
 from league.models.webhook import Topic
+from league.rules.bulk import batches
 
 SUBJECTS_PER_DELIVERY = 500
 
