@@ -11,6 +11,7 @@ import statistics
 import tempfile
 import time
 from collections.abc import Callable, Sequence
+from contextlib import redirect_stdout
 from datetime import timedelta
 from itertools import accumulate
 from random import Random
@@ -45,7 +46,8 @@ LARGE = (1_000_000, 20_000)
 if connection.vendor == "postgresql":
     named = connection.settings_dict["NAME"]
     connection.settings_dict["TEST"]["NAME"] = f"{named}_benchmark_{os.getpid()}"
-    os.environ["PGDATABASE"] = connection.creation.create_test_db(verbosity=0, serialize=False)
+    with redirect_stdout(None):
+        os.environ["PGDATABASE"] = connection.creation.create_test_db(verbosity=0, serialize=False)
     os.environ["DATABASE_URL"] = os.environ["DATABASE_URL"].replace(f"/{named}", f"/{os.environ['PGDATABASE']}")
     atexit.register(connection.creation.destroy_test_db, named, verbosity=0)
 else:

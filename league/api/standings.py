@@ -13,7 +13,7 @@ from league.api.shapes import Day, Output, Page, Paging
 from league.keeping import kept_by
 from league.models import Competition
 from league.queries.boards import board_of, board_on
-from league.queries.readers import sight_of
+from league.queries.readers import Reader, sight_of
 from league.queries.remembering import remembered, revision_key
 from league.queries.rows import Row
 from ratings.errors import Refused
@@ -54,7 +54,7 @@ class StandingsSearch(Paging):
 
 def _key(request: HttpRequest, slug: str) -> str | None:
     """Everyone gets the same public table, so a repeat costs one query, and one more to check a token."""
-    sight = sight_of(slug)
+    sight = sight_of(slug, Reader())
     return revision_key(*sight.version, request.get_full_path()) if sight and may_read_public(request) else None
 
 

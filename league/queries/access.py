@@ -21,7 +21,8 @@ def takes_part(**lookups: object) -> Q:
 
 def selves_query(user: User) -> QuerySet[Player, Any]:
     """The ids of the user's own player and of their teams, as a subquery."""
-    return Player.objects.filter(user=user).values("pk").union(Player.objects.filter(members__user=user).values("pk"))
+    teams = Player.members.through.objects.filter(to_player__user=user).values("from_player")
+    return Player.objects.filter(user=user).values("pk").union(teams, all=True)
 
 
 def managed_competitions(user: Visitor) -> QuerySet[Competition]:
@@ -29,7 +30,7 @@ def managed_competitions(user: Visitor) -> QuerySet[Competition]:
         return Competition.objects.none()
     if user.is_superuser:
         return Competition.objects.all()
-    return Competition.objects.filter(pk__in=user.organised_competitions.values("pk"))
+    return Competition.objects.filter(_lists(user, Competition.organisers))
 
 
 def visible_competitions(user: Visitor, view_tokens: Collection[str] = ()) -> QuerySet[Competition]:
@@ -39,10 +40,9 @@ def visible_competitions(user: Visitor, view_tokens: Collection[str] = ()) -> Qu
         return Competition.objects.filter(admitted).exclude(status=Competition.Status.DRAFT)
     if user.is_superuser:
         return Competition.objects.all()
-    admitted |= Q(pk__in=user.guest_competitions.values("pk")) | _is_entrant(user)
-    return Competition.objects.filter(
-        (admitted & ~Q(status=Competition.Status.DRAFT)) | Q(pk__in=user.organised_competitions.values("pk"))
-    )
+    admitted |= _lists(user, Competition.guests) | _is_entrant(user)
+    is_open_to_them = admitted & ~Q(status=Competition.Status.DRAFT)
+    return Competition.objects.filter(is_open_to_them | _lists(user, Competition.organisers))
 
 
 def can_see(user: Visitor, competition: Competition) -> bool:
@@ -53,6 +53,10 @@ def is_vouched_for(competition: Any) -> Q:
     """A filter for players and teams: whether one of the competition's staff said whom their name stands for."""
     organising = Competition.organisers.through.objects.filter(competition=competition, user=OuterRef("vouched_by"))
     return Q(vouched_everywhere=True) | Q(Exists(organising))
+
+
+def _lists(user: User, people: Any) -> Q:
+    return Q(pk__in=people.through.objects.filter(user=user).values("competition"))
 
 
 def _is_entrant(user: User) -> Q:

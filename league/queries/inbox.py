@@ -43,7 +43,7 @@ def inbox_of(user: Visitor) -> Inbox:
 
 def count_to_confirm(user: Visitor) -> int:
     """Every page asks, and usually nothing is waiting. Only otherwise is it worked out what they may see."""
-    places = list(_asked_of(user, selves_of(user)).values_list("competition", flat=True))
+    places = list(asked_of(user, selves_of(user)).values_list("competition", flat=True))
     seen = set(visible_competitions(user).filter(pk__in=set(places)).values_list("pk", flat=True)) if places else ()
     return sum(place in seen for place in places)
 
@@ -66,17 +66,21 @@ def left_to_players(matches: QuerySet[Match]) -> QuerySet[Match]:
     return matches.filter(Event.pending(Status.REPORTED)).exclude(pk__in=needing_staff(matches))
 
 
+def reported_of(players: Iterable[int]) -> QuerySet[Match]:
+    return Match.objects.filter(Event.pending(Status.REPORTED), Exists(_appearances(players)))
+
+
 def unconfirmed_of(players: Collection[int], competition: Competition) -> QuerySet[Match]:
-    return Match.objects.filter(Event.pending(Status.REPORTED), Exists(_appearances(players)), competition=competition)
+    return reported_of(players).filter(competition=competition)
 
 
 def to_confirm(user: Visitor, selves: Iterable[int]) -> QuerySet[Match]:
-    """A private competition can have their name in it without having let them in."""
-    return _asked_of(user, selves).filter(Exists(visible_competitions(user).filter(pk=OuterRef("competition"))))
+    return asked_of(user, selves).filter(Exists(visible_competitions(user).filter(pk=OuterRef("competition"))))
 
 
-def _asked_of(user: Visitor, selves: Iterable[int]) -> QuerySet[Match]:
-    return Match.objects.filter(Event.pending(Status.REPORTED), _is_asked(user, selves), Exists(_appearances(selves)))
+def asked_of(user: Visitor, selves: Iterable[int]) -> QuerySet[Match]:
+    """Also where they may not look: a private competition can have their name in it without having let them in."""
+    return reported_of(selves).filter(_is_asked(user, selves))
 
 
 def _is_asked(user: Visitor, selves: Iterable[int]) -> Q:

@@ -53,10 +53,12 @@ def test_everyone_gets_the_page_that_would_have_been_made_for_them(secret, owner
     assert [b"Cy" in each for each in expected] == [1, 1, 1, 1, 0, 1, 0, 1, 1, 0, 0]
 
 
-def test_another_players_first_visit_takes_two_queries(secret, django_assert_num_queries):
+def test_another_players_first_visit_takes_two_queries_and_their_next_takes_one(secret, django_assert_num_queries):
     ada, bob = client_of(account("Ada")), client_of(account("Bob"))
     first = ada.get(PAGE)
     with django_assert_num_queries(2):
+        bob.get(PAGE)
+    with django_assert_num_queries(1):
         second = bob.get(PAGE)
     assert (second.content, dict(second.headers)) == (first.content, dict(first.headers))
 
@@ -75,6 +77,7 @@ def test_the_inbox_count_follows_another_competition(secret):
         lambda: User.objects.update(password="another"),
         lambda: Player.objects.update(user=None),
         lambda: Session.objects.all().delete(),
+        lambda: Session.objects.update(session_data=Session.objects.encode({})),
         lambda: Session.objects.update(expire_date=timezone.now() - timedelta(seconds=5)),
         lambda: Competition.objects.update(status="draft"),
     ],
