@@ -55,11 +55,11 @@ QUICK = [
 assert {name for name, app in get_commands().items() if app == "league"} <= {each.line.split()[0] for each in QUICK}
 
 
-def measure(site: Site, line: str) -> tuple[str, str]:
-    """Its time and its peak memory."""
+def measure(site: Site, line: str) -> tuple[float, float]:
+    """Its seconds, and its peak memory in MB if that is known."""
     site.enter()
     if line in ("serve", "worker"):
-        return duration(_seconds_to_start(line)), ""
+        return _seconds_to_start(line), 0
     status = Path(HOME, "status")
     arguments = [each.format(folder=HOME, size=site.matches, **site.values) for each in line.split()]
     started = perf_counter()
@@ -71,7 +71,7 @@ def measure(site: Site, line: str) -> tuple[str, str]:
     )
     assert not done.returncode, done.stderr.decode()
     peak = int(status.read_text().split("VmHWM:")[1].split()[0]) * 1024
-    return duration(perf_counter() - started), f"{peak / 1e6:.0f} MB"
+    return perf_counter() - started, peak / 1e6
 
 
 def _seconds_to_start(command: str) -> float:
@@ -94,5 +94,8 @@ def run(sites: Sequence[Site], title: str, commands: Sequence[Command], only: st
     small, large = sites
     for line, on_large_site in commands:
         if only in line:
-            figures = measure(small, line)[0], *(measure(large, line) if on_large_site else ("under `slow`", ""))
+            figures = [duration(measure(small, line)[0]), "under `slow`", ""]
+            if on_large_site:
+                seconds, peak = measure(large, line)
+                figures[1:] = duration(seconds), f"{peak:.0f} MB" if peak else ""
             row(f"`{line.replace('{folder}/', '')}`", *figures)

@@ -13,6 +13,7 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import redirect_stdout
 from datetime import timedelta
+from io import StringIO
 from itertools import accumulate
 from random import Random
 
@@ -46,7 +47,7 @@ LARGE = (1_000_000, 20_000)
 if connection.vendor == "postgresql":
     named = connection.settings_dict["NAME"]
     connection.settings_dict["TEST"]["NAME"] = f"{named}_benchmark_{os.getpid()}"
-    with redirect_stdout(None):
+    with redirect_stdout(StringIO()):
         os.environ["PGDATABASE"] = connection.creation.create_test_db(verbosity=0, serialize=False)
     os.environ["DATABASE_URL"] = os.environ["DATABASE_URL"].replace(f"/{named}", f"/{os.environ['PGDATABASE']}")
     atexit.register(connection.creation.destroy_test_db, named, verbosity=0)
