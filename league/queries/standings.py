@@ -34,10 +34,10 @@ class Standings:
         self.day = day_of(shown_moment(competition))
 
     def count(self) -> int:
-        return self._found.count() if self.search else sum(self._holders.values())
+        return sum(self._found_holders.values())
 
     def __getitem__(self, part: slice) -> list[Row]:
-        return self._rows(self._found[part] if self.search or part.stop is None else self._slice(part))
+        return self._rows(self._found[part] if part.stop is None else self._slice(part))
 
     def __iter__(self) -> Iterator[Row]:
         return iter(self[:])
@@ -78,14 +78,17 @@ class Standings:
     @cached_property
     def _holders(self) -> dict[tuple[bool, int], int]:
         """How many are on each rating, with a rank and then without. It gives the count, the ranks and the pages."""
-        counts = self._listed.values_list("has_rank", "shown").annotate(Count("rating"))
-        return {(has_rank, rating): count for has_rank, rating, count in counts.order_by("-has_rank", "-shown")}
+        return _holders_in(self._listed)
+
+    @cached_property
+    def _found_holders(self) -> dict[tuple[bool, int], int]:
+        return _holders_in(self._found) if self.search else self._holders
 
     def _slice(self, part: slice) -> QuerySet:
         """Only those on the slice's own ratings are sorted by name, so the last page costs what the first does."""
         start, skipped, passed = part.start or 0, 0, 0
         ratings: dict[bool, list[int]] = {}
-        for (has_rank, rating), count in self._holders.items():
+        for (has_rank, rating), count in self._found_holders.items():
             if passed + count <= start:
                 skipped += count
             elif passed < part.stop:
@@ -95,7 +98,9 @@ class Standings:
         for has_rank, found in ratings.items():
             stored = found[-1], found[0] + (decay.limit if decay else 0)
             # `= true` rather than the bare column, which SQLite would not look up in the index.
-            wanted |= Q(has_rank=Value(has_rank), shown__range=(found[-1], found[0]), rating__range=stored)
+            wanted |= Q(has_rank=Value(has_rank), shown__in=found, rating__range=stored)
+        if self.search:
+            wanted &= Q(player__plain_key__contains=self.search)
         return self._listed.filter(wanted)[start - skipped : max(start, part.stop) - skipped]
 
     @without_collecting()
@@ -124,6 +129,11 @@ class Standings:
             return None
         previous = self.competition.previous_ranks.values_list("player_id", "rank")
         return dict(previous.filter(player__in=players) if len(players) <= MOST_NAMED_IN_A_QUERY else previous)
+
+
+def _holders_in(listed: QuerySet) -> dict[tuple[bool, int], int]:
+    counts = listed.values_list("has_rank", "shown").annotate(Count("rating"))
+    return {(has_rank, rating): count for has_rank, rating, count in counts.order_by("-has_rank", "-shown")}
 
 
 def end_of_past_day(day: date) -> datetime:

@@ -3,7 +3,7 @@ from datetime import date, timedelta
 import pytest
 from django.utils import timezone
 
-from league.models import Competition
+from league.models import Competition, Player
 from league.queries.boards import board_of, board_on
 from league.queries.standings import Standings, table_on
 from league.services.players import save_player
@@ -101,3 +101,8 @@ def test_every_slice_agrees_with_the_whole_table_through_ties_decay_and_the_unra
         assert places(table.top(start + 1)) == whole[: start + 1]
         for size in (0, 1, 3):
             assert places(table[start : start + size]) == whole[start : start + size]
+    for name in "BDG":
+        Player.objects.filter(name=name).update(plain_key="wanted")
+    found, wanted = Standings(ladder, "want"), [each for each in whole if each[1] in "BDG"]
+    assert found.count() == 3
+    assert [places(found[start : start + 2]) for start in range(4)] == [wanted[start : start + 2] for start in range(4)]

@@ -106,6 +106,7 @@ class CheckAdmin(JobAdmin):
     """Seen only when one has failed."""
 
     in_menu = False
+    list_select_related = ("competition",)
 
     def to_do(self, request: HttpRequest) -> Iterable[ToDo]:
         if failed := self.get_queryset(request).filter(finished_at=None, state=Job.State.FAILED).first():
