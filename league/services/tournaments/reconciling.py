@@ -74,16 +74,19 @@ def _scheduled(competition: Competition, pk: int, line_ups: LineUps, at: datetim
 def _schedule_again(competition: Competition) -> None:
     """A drawn fixture outlives its match. One from a spreadsheet goes with it."""
     gone = competition.events.filter(Event.pending(Event.Status.VOID, Event.Status.REMOVED))
-    if orphans := list(Fixture.objects.filter(event__in=gone).select_related("event")):
-        Fixture.objects.filter(event__in=gone).delete()
+    # Read apart: joined to the fixtures, they can tempt PostgreSQL to walk every event on the site.
+    sides = dict(gone.values_list("pk", "sides"))
+    for batch in batches(list(sides)):
+        orphans = Fixture.objects.filter(event__in=batch).order_by("pk")
         planned = [
             (
                 Fixture(round=old.round, node=old.node, starts_at=old.starts_at),
-                [each.players for each in old.event.sides],
+                [each.players for each in sides[old.event_id]],
             )
             for old in orphans
             if old.round or old.node
         ]
+        orphans.delete()
         add_fixtures(competition, planned)
 
 
