@@ -8,7 +8,6 @@ from django.db.models import QuerySet, Value
 from league.models import Player
 from league.queries.rows import Row, ranks_from
 from league.queries.standings import Standings
-from league.queries.states import parts_for
 from league.rules.bulk import batches
 from league.rules.shifts import Position, Shift, Shifts, shifts_between
 
@@ -33,8 +32,10 @@ class Reshuffle(Standings):
     def with_rows(self, rows: Sequence[Row], players: Collection[int] | None = None) -> Shifts:
         """`rows` take the place of `players`, by default of everyone. Their own ranks are not looked at."""
         holders = self._ranked_holders
-        old_ranks = ranks_from(holders)
-        old = [each for part in parts_for(self._listed.order_by(), players) for each in _positions(part, old_ranks)]
+        old_ranks = self._ranks
+        everyone = self._listed.order_by()
+        parts = [everyone] if players is None else [everyone.filter(player__in=each) for each in batches([*players])]
+        old = [each for part in parts for each in _positions(part, old_ranks)]
 
         staying = holders - Counter(each.rating for each in old if each.rank)
         new_ranks = ranks_from(staying + Counter(row.rating for row in rows if not row.unranked))

@@ -15,12 +15,9 @@ from league.models import Competition, Player
 from league.queries.calendar import EARLIEST_DAY, day_of, end_of
 from league.queries.roster import plain_search
 from league.queries.rows import COLUMNS, Row, make_row, ranks_from, shown_moment, table_of
-from league.queries.states import states_at
+from league.queries.states import MOST_NAMED_IN_A_QUERY, states_at
 from league.rules.bulk import without_collecting
 from ratings.errors import Refused
-
-# Past this, reading everyone's is quicker than naming those who are wanted.
-MOST_NAMED_IN_A_QUERY = 1000
 
 
 class Standings:
@@ -106,7 +103,6 @@ class Standings:
     @without_collecting()
     def _rows(self, queryset: QuerySet) -> list[Row]:
         standings = list(queryset.select_related("player"))
-        ranks = ranks_from(self._ranked_holders)
         previous = self._previous_ranks([each.player_id for each in standings])
         rows = []
         for standing in standings:
@@ -114,7 +110,7 @@ class Standings:
                 self.competition, self.competition.ruleset, standing.player, standing.state, self.day, standing.has_rank
             )
             if standing.has_rank:
-                row.rank = ranks[standing.shown]
+                row.rank = self._ranks[standing.shown]
                 if previous is not None:
                     row.movement = previous[row.player.pk] - row.rank if row.player.pk in previous else "new"
             rows.append(row)
@@ -123,6 +119,10 @@ class Standings:
     @property
     def _ranked_holders(self) -> Counter[int]:
         return Counter({rating: count for (has_rank, rating), count in self._holders.items() if has_rank})
+
+    @cached_property
+    def _ranks(self) -> dict[int, int]:
+        return ranks_from(self._ranked_holders)
 
     def _previous_ranks(self, players: list[int]) -> dict[int, int] | None:
         if not (self.competition.is_open and self.competition.snapshot_at):

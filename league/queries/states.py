@@ -3,7 +3,7 @@
 An entry holds the state before it, so a player's state at some point is that of their next entry, else their latest.
 """
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -12,8 +12,10 @@ from django.db.models import Exists, OuterRef, QuerySet, Subquery
 from league.db.reading import raw_rows
 from league.models import Competition, Participant, Player, Sanction, Standing, StartingRating
 from league.queries.history import FIRST_UNSAVED_ID, decode_entries, decode_sides, decode_state, in_order
-from league.rules.bulk import batches
 from ratings.state import Entry, State, States
+
+# Past this, reading everyone's is quicker than naming those who are wanted.
+MOST_NAMED_IN_A_QUERY = 1000
 
 
 class Lineup(NamedTuple):
@@ -84,14 +86,14 @@ def rewind(competition: Competition, since: datetime) -> tuple[dict[int, State],
     return states, named
 
 
-def parts_for(rows: QuerySet, players: Collection[int] | None) -> list[QuerySet]:
-    """Some players' rows, in as many queries as their number takes. `None` is everyone."""
-    return [rows] if players is None else [rows.filter(player__in=batch) for batch in batches([*players])]
-
-
-def _by_player(rows: QuerySet, column: str, players: Collection[int] | None) -> Iterator[tuple[Any, ...]]:
-    for part in parts_for(rows, players):
-        yield from raw_rows(part.values_list("player_id", column))
+def _by_player(rows: QuerySet, column: str, players: Collection[int] | None) -> Iterable[tuple[Any, ...]]:
+    pairs = rows.values_list("player_id", column)
+    if players is None:
+        return raw_rows(pairs)
+    if len(players) <= MOST_NAMED_IN_A_QUERY:
+        return raw_rows(pairs.filter(player__in=players)) if players else ()
+    wanted = set(players)
+    return (pair for pair in raw_rows(pairs) if pair[0] in wanted)
 
 
 def _next_entries(competition: Competition, player: str, moment: datetime, event_id: int) -> Subquery:
