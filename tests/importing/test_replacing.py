@@ -6,7 +6,7 @@ from league.models import Import, Match, Player, ReplacedEvent
 from league.queries.previews import who_would_move
 from league.services.importing.undoing import dismiss_newcomers, propose_undo, undo_import
 from league.services.matches import edit_match
-from league.services.merging import merge_players
+from league.services.merging import merge_players, unmerge_players
 from league.services.voiding import void_matches
 from ratings.errors import Refused
 from tests.factories import day, player, ratings, result
@@ -54,6 +54,16 @@ def test_a_replaced_match_follows_its_player_through_a_merge():
     merge_players(player("D"), player("C"), None)
     undo(record)
     assert {row["name"]: row["played"] for row in table()} == {"A": 5, "B": 5, "C": 2}
+
+
+def test_a_match_replaced_during_a_merge_comes_back_to_its_own_player_once_that_is_undone():
+    bring(sheet(*ROWS), "--create")
+    before = table()
+    merge = merge_players(player("D"), player("C"), None)
+    record = follow(*KEPT)
+    unmerge_players(merge, None)
+    undo(record)
+    assert table() == before
 
 
 def test_a_match_cannot_come_back_between_two_who_were_merged():

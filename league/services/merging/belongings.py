@@ -6,12 +6,13 @@ A new model needs no mention here. Its rows move, and one that would clash with 
 from typing import Any
 
 from django.db import IntegrityError, transaction
-from django.db.models import ForeignKey, Model
+from django.db.models import ForeignKey, Model, Q
 from django.utils.translation import gettext as _
 
-from league.models import FormerId, Merge, Participant, Player, PreviousRank, Standing, StartingRating
+from league.models import FormerId, Merge, Participant, Player, PreviousRank, ReplacedPlayer, Standing, StartingRating
 from league.models.tournament import Total
 from league.queries.merges import player_relations, rows_of
+from league.rules.bulk import batches
 from ratings.errors import Refused
 
 # These follow the events, or record merges themselves.
@@ -43,6 +44,10 @@ def return_belongings(merge: Merge) -> None:
                 raise _clash(key, identity, merge.survivor)
         rows = [row for row in merge.dropped.get(name, ()) if _targets_exist(key.model, row)]
         key.model._base_manager.bulk_create([key.model(**row) for row in rows], ignore_conflicts=True)
+    # An import may since have set aside some of the matches that the merge took, to come back if it is undone.
+    for batch in batches(merge.events):
+        set_aside = ReplacedPlayer.objects.filter(Q(event__in=batch) | Q(event__reverses__in=batch))
+        set_aside.filter(player=merge.survivor).update(player=merge.duplicate)
 
 
 def _columns(key: ForeignKey) -> list[str]:
