@@ -1,3 +1,4 @@
+from functools import lru_cache
 from typing import Any
 
 from django.conf import settings
@@ -75,7 +76,13 @@ class Player(models.Model):
         return self.name
 
     def get_absolute_url(self) -> str:
-        return reverse("team" if self.is_team else "player", args=[self.pk])
+        return _address("team" if self.is_team else "player", self.pk)
+
+
+@lru_cache(10_000)
+def _address(page: str, pk: int) -> str:
+    """A list of five-a-side results links to a hundred players, and `reverse` is a sixth of rendering it."""
+    return reverse(page, args=[pk])
 
 
 class Team(Player):

@@ -39,7 +39,7 @@ def rivalry(competition: Competition, first: Row, second: Row) -> Rivalry:
     # Asked apart, so that no planner can start from the other player's whole history.
     events = Event.objects.filter(pk__in=list(shared), kind=Event.Kind.MATCH, status=Event.Status.FINAL)
     meetings = dict(events.order_by("-at", "-pk").values_list("pk", "sides"))
-    partners, opponents = tallies(first.player.pk, meetings.values())
+    partners, opponents = tallies(first.player.pk, meetings.values(), among={second.player.pk})
     return Rivalry(
         opponents[second.player.pk],
         partners[second.player.pk],

@@ -1,7 +1,7 @@
 """A player's or team's page. Whatever the standing does not hold comes from a window of their latest events."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from datetime import date
 from itertools import groupby
@@ -97,14 +97,16 @@ def profile(player: Player, competition: Competition) -> Profile:
     )
 
 
-def tallies(player: int, matches: Iterable[Sequence[Side]]) -> tuple[Mapping[int, Tally], Mapping[int, Tally]]:
+def tallies(
+    player: int, matches: Iterable[Sequence[Side]], among: Set[int] | None = None
+) -> tuple[Mapping[int, Tally], Mapping[int, Tally]]:
     """The player's record with each partner, and against each opponent."""
     partners: defaultdict[int, Tally] = defaultdict(Tally)
     opponents: defaultdict[int, Tally] = defaultdict(Tally)
     for sides in matches:
         own, result = side_of(player, sides), result_for(player, sides)
         for side in sides:
-            for other in side.players:
+            for other in side.players if among is None else among & {*side.players}:
                 if side is not own:
                     opponents[other].add(result if len(sides) == 2 else duel_result(own, side))
                 elif other != player:

@@ -103,14 +103,14 @@ class Standings:
     @without_collecting()
     def _rows(self, queryset: QuerySet) -> list[Row]:
         standings = list(queryset.select_related("player"))
-        previous = self._previous_ranks([each.player_id for each in standings])
+        ranks, previous = self._ranks, self._previous_ranks([each.player_id for each in standings])
         rows = []
         for standing in standings:
             row = make_row(
                 self.competition, self.competition.ruleset, standing.player, standing.state, self.day, standing.has_rank
             )
             if standing.has_rank:
-                row.rank = self._ranks[standing.shown]
+                row.rank = ranks[standing.shown]
                 if previous is not None:
                     row.movement = previous[row.player.pk] - row.rank if row.player.pk in previous else "new"
             rows.append(row)
