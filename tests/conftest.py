@@ -1,9 +1,12 @@
 import os
 import shutil
+import threading
+import time
 
 import pytest
 from django.contrib.auth.models import User
 from django.core.cache import caches
+from django.core.signals import request_finished, request_started
 from hypothesis import HealthCheck, settings
 
 settings.register_profile(
@@ -49,7 +52,30 @@ def browser():
 
 
 @pytest.fixture
-def open_page(browser):
+def requests_answered():
+    """A poll that is still being answered when its page closes would deadlock with the emptying of the database."""
+    busy = set()
+
+    def start(**details):
+        busy.add(threading.current_thread())
+
+    def finish(**details):
+        busy.discard(threading.current_thread())
+
+    request_started.connect(start)
+    request_finished.connect(finish)
+    yield
+    for _ in range(100):
+        # First, since a request that has just been sent has not started yet.
+        time.sleep(0.2)
+        if not any(each.is_alive() for each in busy - {threading.current_thread()}):
+            break
+    request_started.disconnect(start)
+    request_finished.disconnect(finish)
+
+
+@pytest.fixture
+def open_page(browser, requests_answered):
     """Opens a page with cookies of its own. The test fails if a script breaks or the content policy blocks anything."""
     contexts, problems = [], []
 
