@@ -36,6 +36,14 @@ def locked(competition: Competition) -> Iterator[Competition]:
         competition.save()
 
 
+@contextmanager
+def between_writes(competition: Competition) -> Iterator[None]:
+    """A transaction under the same lock, for what the competition's pages do not show. It makes no new revision."""
+    with transaction.atomic():
+        Competition.objects.select_for_update(no_key=True).values("pk").get(pk=competition.pk)
+        yield
+
+
 def require_open(competition: Competition) -> None:
     require_unfinished(competition)
     if competition.is_draft:

@@ -3,7 +3,6 @@
 import time
 from datetime import datetime
 
-from django.db import transaction
 from django.utils.translation import gettext as _
 
 from league.db.reading import snapshot
@@ -16,7 +15,7 @@ from league.rules.progress import Progress
 from league.rules.ruleset import Ruleset
 from league.services import audit, jobs, ledger
 from league.services.delivery import deliver_on_commit
-from league.services.locking import locked, require_open
+from league.services.locking import between_writes, locked, require_open
 from league.services.tournaments import totals
 from ratings import ENGINE_VERSION
 from ratings.errors import Refused
@@ -106,9 +105,8 @@ def _recalculate(job: Recalculation, progress: Progress) -> None:
 
 def _attempt(job: Recalculation, progress: Progress) -> bool:
     competition = job.competition
-    with transaction.atomic():
-        # Writers read the job before they update it, so this has to wait its turn like one of them.
-        Competition.objects.select_for_update(no_key=True).values("pk").get(pk=competition.pk)
+    # Writers read the job before they update it, so this has to wait its turn like one of them.
+    with between_writes(competition):
         if not Recalculation.objects.filter(pk=job.pk, attempt=job.attempt).update(changed_since=None):
             raise jobs.Superseded
 

@@ -13,6 +13,7 @@ from league.rules.hashing import hashed
 from league.rules.progress import Progress
 from league.services import jobs
 from league.services.delivery import deliver_on_commit
+from league.services.locking import between_writes
 from ratings.errors import Refused
 
 KEPT_FOR = timedelta(minutes=15)
@@ -29,9 +30,7 @@ def rehearse(competition: Competition, question: str, proposal: Proposal | None,
     if rehearsal:
         return rehearsal
     change = proposal.sketch() if proposal else None
-    with transaction.atomic():
-        # Not `locked`: nothing that the competition's pages show is changing, so it needs no new revision.
-        Competition.objects.select_for_update(no_key=True).values("pk").get(pk=competition.pk)
+    with between_writes(competition):
         if not (rehearsal := usable.first()):
             rehearsals.filter(key=key).delete()
             if rehearsals.filter(state__in=Job.LIVE).count() >= MOST_AT_ONCE:
