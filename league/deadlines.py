@@ -1,0 +1,64 @@
+"""A deadline is judged by when the request arrived, since a write may wait minutes for SQLite's one lock.
+
+A request compares its deadline with `arrived_at()`. A timer calls `give_way()` before it enforces one.
+"""
+
+import time
+from collections.abc import Callable
+from contextvars import ContextVar
+from datetime import date, datetime
+
+from django.db import connection, transaction
+from django.http import HttpRequest, HttpResponse
+from django.utils import timezone
+
+View = Callable[[HttpRequest], HttpResponse]
+
+# A writer that waits for SQLite's lock tries again every tenth of a second.
+TURN_SECONDS = 0.3
+
+_arrival: ContextVar[datetime | None] = ContextVar("arrival", default=None)
+
+
+def note_arrival(get_response: View) -> View:
+    """Middleware, which has to come before any that uses the database."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        token = _arrival.set(timezone.now())
+        try:
+            return get_response(request)
+        finally:
+            _arrival.reset(token)
+
+    return middleware
+
+
+def arrived_at() -> datetime:
+    """Outside a request, this is now."""
+    return _arrival.get() or timezone.now()
+
+
+def now_within(last_day: date | None) -> datetime:
+    """The time of an event that came without one: now, or when it arrived if the last day has ended since."""
+    now = timezone.now()
+    return arrived_at() if last_day and timezone.localdate(now) > last_day else now
+
+
+def give_way() -> None:
+    """Let the requests that are waiting for the write lock go first, which SQLite does not do by itself.
+
+    Decide what is due before calling this, and check it again under the lock afterwards.
+    """
+    if connection.in_atomic_block:
+        return
+    _wait_for_lock()
+    time.sleep(TURN_SECONDS)
+    while _wait_for_lock() > TURN_SECONDS:
+        time.sleep(TURN_SECONDS)
+
+
+def _wait_for_lock() -> float:
+    """Returns how many seconds that took."""
+    began = time.monotonic()
+    with transaction.atomic():
+        return time.monotonic() - began
