@@ -7,13 +7,13 @@ from django.conf import settings
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
-from league.models import Competition, Lobby, Match, Player, WebhookDelivery
+from league.models import Competition, Lobby, Match, WebhookDelivery
 from league.models.webhook import SWITCHES, Topic
 from league.queries.boards import board_of
 from league.queries.queues.lobbies import described, in_words, teams_of, with_seats
 from league.queries.result_words import result_in_words
 from league.queries.results import Listed, listed
-from league.rules.webhooks.chat import isolated
+from league.rules.names import isolated
 
 MOST_LINES = 10
 MOST_PLACES = 100
@@ -79,7 +79,7 @@ def _lobby_lines(lobby: Lobby, topic: str) -> Iterator[str]:
 
 
 def _line(match: Listed) -> str:
-    players = {each.pk: Player(name=isolated(each.name)) for side in match.sides for each in side.players}
+    players = {each.pk: each for side in match.sides for each in side.players}
     words = result_in_words(match.event.sides, players)
     return f"{words} ({isolated(match.unusual_outcome)})" if match.unusual_outcome else words
 

@@ -3,12 +3,17 @@ from collections.abc import Callable, Mapping, Sequence
 from django.utils.translation import gettext as _
 
 from league.models import Player
+from league.rules.names import isolated
 from league.rules.unrated import is_double_forfeit
 from ratings.events import Side
 
 
 def result_in_words(
-    sides: Sequence[Side], players: Mapping[int, Player], *, scheduled: bool = False, dress: Callable[[str], str] = str
+    sides: Sequence[Side],
+    players: Mapping[int, Player],
+    *,
+    scheduled: bool = False,
+    dress: Callable[[str], str] = isolated,
 ) -> str:
     """`Ada beat Bob 10–4`, or `1. Ada (10), 2. Bob (4), 3. Cy (1)`. Every name goes through `dress`."""
     ordered = sorted(sides, key=lambda side: side.place)

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from datetime import UTC, date
 
 import msgspec
+from msgspec.structs import replace
 
 from league.rules.archive import FORMAT, VERSION, Archive, Event, Label
-from league.rules.names import name_key
+from league.rules.names import distinct_names, fingerprint_key
 from league.rules.sheets import MAX_BYTES
 from league.rules.sheets.errors import printable
 from league.rules.sheets.fingerprints import Fingerprints
@@ -48,8 +49,8 @@ def read_archive(data: bytes) -> Archive:
 
 def take_fingerprints(archive: Archive) -> list[int]:
     """A reversed match and its reversal share their content, so that they are known or new together."""
-    keys = [name_key(player.name) for player in archive.players]
-    outcomes = [name_key(outcome.name) for outcome in archive.outcomes]
+    keys = [fingerprint_key(player.name) for player in archive.players]
+    outcomes = [fingerprint_key(outcome.name) for outcome in archive.outcomes]
     taker = Fingerprints()
     fingerprints: list[int] = []
     for event in archive.events:
@@ -64,9 +65,21 @@ def take_fingerprints(archive: Archive) -> list[int]:
     return fingerprints
 
 
+def with_distinct_names(archive: Archive) -> Archive:
+    """An earlier release took names that differ only in width, or invisibly, for different players. They stay so."""
+    names = distinct_names([player.name for player in archive.players])
+    listed = {fingerprint_key(member): member for player in archive.players for member in player.roster}
+    members = dict(zip(listed, distinct_names(list(listed.values())), strict=True))
+    players = [
+        replace(player, name=name, roster=tuple(members[fingerprint_key(each)] for each in player.roster))
+        for player, name in zip(archive.players, names, strict=True)
+    ]
+    return replace(archive, players=players)
+
+
 def _problems(archive: Archive) -> Iterator[str]:
     for named in (archive.players, archive.outcomes):
-        if len({name_key(each.name) for each in named}) < len(named):
+        if len({fingerprint_key(each.name) for each in named}) < len(named):
             yield _("it lists one name twice.")
     if not all(tier.name.isprintable() and abs(tier.threshold) < 2**31 for tier in archive.tiers):
         yield _("a tier has an impossible name or threshold.")

@@ -1,8 +1,9 @@
 """What a name may contain, and when two spellings are the same name."""
 
+import hmac
 import re
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import count
 
 from ratings.errors import Refused
@@ -54,6 +55,11 @@ def fingerprint_key(text: str) -> str:
     return unicodedata.normalize("NFC", " ".join(unicodedata.normalize("NFC", text).split()).casefold())
 
 
+def erased_key(key: str, secret: str) -> str:
+    """Stands for a `name_key` that must be known again, but not kept."""
+    return hmac.digest(secret.encode(), key.encode(errors="replace"), "sha256").hex()
+
+
 def search_key(typed: str) -> str:
     """The `name_key` of text that no form has checked. PostgreSQL fails on a NUL."""
     return name_key(typed.replace("\x00", ""))
@@ -86,22 +92,21 @@ def check_name(name: str, *, is_team: bool) -> None:
         raise Refused(message % {"sign": LINE_UP_SEPARATOR})
 
 
-def distinct_names(
-    names: Sequence[str], max_length: int = MAX_NAME_LENGTH, key: Callable[[str], str] = name_key
-) -> list[str]:
+def distinct_names(names: Sequence[str]) -> list[str]:
     """Tidy names for things that were stored as different, and must stay so: a second `Ada` becomes `Ada (2)`.
 
     The plainest spelling keeps the name, and otherwise the first.
     """
     tidied = [tidy_name(name) or _("Unnamed") for name in names]
-    wanted, given = set(map(key, tidied)), set()
+    taken, given = set(map(name_key, tidied)), set()
     for index in sorted(range(len(names)), key=lambda each: name_key(names[each]) != fingerprint_key(names[each])):
         name = tidied[index]
-        if key(name) in given:
+        if name_key(name) in given:
             endings = (f" ({number})" for number in count(2))
-            numbered = (name[: max_length - len(ending)].rstrip() + ending for ending in endings)
-            tidied[index] = name = next(each for each in numbered if key(each) not in wanted and key(each) not in given)
-        given.add(key(name))
+            numbered = (name[: MAX_NAME_LENGTH - len(ending)].rstrip() + ending for ending in endings)
+            tidied[index] = name = next(each for each in numbered if name_key(each) not in taken)
+            taken.add(name_key(name))
+        given.add(name_key(name))
     return tidied
 
 

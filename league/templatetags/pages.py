@@ -17,10 +17,12 @@ from django.utils.translation import ngettext, pgettext
 from league.models import Competition, Player
 from league.queries.results import Listed
 from league.queries.rows import Row
+from league.rules.names import isolated
 from league.web.wording.figures import percent, signed
 from ratings.events import DRAW, LOSS, WIN
 
 register = template.Library()
+register.filter(isolated)
 register.filter(percent)
 register.filter(signed)
 
