@@ -12,9 +12,9 @@ from league.queries.history import FIRST_UNSAVED_ID, for_engine
 from league.queries.imports import Recognition, Timed
 from league.queries.outcomes import pick_outcome
 from league.rules.archive import Value
-from league.rules.archive_reading import read_archive, take_fingerprints
+from league.rules.archive_reading import read_archive, take_fingerprints, with_distinct_names
 from league.rules.importing import Report
-from league.rules.names import name_key, tidy_name
+from league.rules.names import name_key
 from league.rules.progress import Progress
 from league.rules.ruleset import Ruleset
 from league.services import history
@@ -36,16 +36,17 @@ NOT_FROM_A_FILE = frozenset({"slug", "visibility", "carry_source", "fair_play"})
 class ArchiveContents(Contents):
     def __init__(self, data: bytes, report: Report, system: str | None) -> None:
         """`system` is the rating system that was asked for, if any. The file's settings may not suit it."""
-        self._archive = archive = read_archive(data)
+        as_written = read_archive(data)
+        self._archive = archive = with_distinct_names(as_written)
         self._report, report.is_archive = report, True
-        self._names = [tidy_name(player.name) for player in archive.players]
+        self._names = [player.name for player in archive.players]
         self._is_own_system = system in (None, archive.options.get("system"))
         options = {**archive.settings, **archive.options} if self._is_own_system else archive.options
         self.options = {name: _text(value) for name, value in options.items() if name not in NOT_FROM_A_FILE}
         self.tiers = archive.tiers if self._is_own_system else ()
         self.finished_at, self.paused_at = archive.finished_at, archive.paused_at
         check_dates(archive)
-        self.fingerprints = take_fingerprints(archive)
+        self.fingerprints = take_fingerprints(as_written)
 
     def founding_outcomes(self) -> list[OutcomeType]:
         return [OutcomeType(**msgspec.structs.asdict(each)) for each in self._archive.outcomes]
