@@ -6,7 +6,7 @@ A request compares its deadline with `arrived_at()`. A timer calls `give_way()` 
 import time
 from collections.abc import Callable
 from contextvars import ContextVar
-from datetime import date, datetime
+from datetime import datetime
 
 from django.db import connection, transaction
 from django.http import HttpRequest, HttpResponse
@@ -36,12 +36,6 @@ def note_arrival(get_response: View) -> View:
 def arrived_at() -> datetime:
     """Outside a request, this is now."""
     return _arrival.get() or timezone.now()
-
-
-def now_within(last_day: date | None) -> datetime:
-    """The time of an event that came without one: now, or when it arrived if the last day has ended since."""
-    now = timezone.now()
-    return arrived_at() if last_day and timezone.localdate(now) > last_day else now
 
 
 def give_way() -> None:

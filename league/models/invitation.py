@@ -4,6 +4,7 @@ from django.utils import timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from league.deadlines import arrived_at
 from league.models.competition import Competition
 from league.models.job import Job
 from league.models.player import Player
@@ -11,7 +12,7 @@ from league.models.player import Player
 
 class InvitationQuerySet(models.QuerySet):
     def usable(self) -> "InvitationQuerySet":
-        return self.filter(accepted_at=None, revoked_at=None, expires_at__gt=timezone.now())
+        return self.filter(accepted_at=None, revoked_at=None, expires_at__gt=arrived_at())
 
 
 class Invitation(models.Model):
@@ -69,7 +70,7 @@ class Invitation(models.Model):
 
     @property
     def is_usable(self) -> bool:
-        return not (self.accepted_at or self.revoked_at) and self.expires_at > timezone.now()
+        return not (self.accepted_at or self.revoked_at) and self.expires_at > arrived_at()
 
 
 class AccountMail(Job):

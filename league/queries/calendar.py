@@ -4,6 +4,9 @@ from datetime import date, datetime, time
 
 from django.utils import timezone
 
+from league.deadlines import arrived_at
+from league.models import Competition, Event
+
 EARLIEST_DAY = date(1000, 1, 1)
 
 
@@ -18,3 +21,13 @@ def start_of(day: date) -> datetime:
 def end_of(day: date) -> datetime:
     # Where the clocks go back at midnight, the day's last hour comes twice.
     return datetime.combine(day, time.max.replace(fold=1), timezone.get_default_timezone())
+
+
+def default_time(competition: Competition, scheduled: Event | None = None) -> datetime:
+    """When a result that gives no time was played. That is now, unless the season's last day has just ended.
+
+    Then it is when the request arrived, or when a queue began the `scheduled` match, if that was within the season.
+    """
+    now = timezone.now()
+    moments = [now, arrived_at(), *([scheduled.at] if scheduled and competition.is_rated else [])]
+    return next((each for each in moments if not competition.ends_on or each <= end_of(competition.ends_on)), now)
