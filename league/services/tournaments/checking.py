@@ -3,11 +3,11 @@
 from collections.abc import Collection, Sequence
 from datetime import datetime
 
-from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from league.labels import SETTINGS
 from league.models import Competition, Event, Fixture, Match, Player, Ruling
+from league.queries.calendar import default_time
 from league.queries.tournaments.state import Tournament
 from league.queries.tournaments.waiting import open_fixtures, takes_only_fixtures
 from league.rules.formats.nodes import build_nodes
@@ -43,7 +43,8 @@ def fixture_for(competition: Competition, sides: Sequence[Side]) -> Match | None
 def time_played(fixture: Match) -> datetime:
     """When a result that gives no time was played: as scheduled, if that has passed."""
     planned = Fixture.objects.filter(event=fixture.pk).values_list("starts_at", flat=True).first()
-    return min(planned, timezone.now()) if planned else timezone.now()
+    latest = default_time(fixture.competition, fixture)
+    return min(planned, latest) if planned else latest
 
 
 def fitted_sides(match: Match, was: Sequence[Side] | None) -> Sequence[Side]:
