@@ -2,7 +2,6 @@
 
 import html
 import string
-import unicodedata
 from collections.abc import Callable
 from itertools import accumulate
 from typing import Any
@@ -10,15 +9,6 @@ from typing import Any
 DISCORD_LIMIT = 2000
 SLACK_LIMIT = 3000
 SUPPRESS_EMBEDS = 1 << 2
-
-DIRECTION_CONTROLS = frozenset({"LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI"})
-
-
-def isolated(name: str) -> str:
-    """A name that can neither start a line of its own nor turn the score beside it round."""
-    name = " ".join("".join(each for each in name if unicodedata.bidirectional(each) not in DIRECTION_CONTROLS).split())
-    is_right_to_left = any(unicodedata.bidirectional(each) in ("R", "AL") for each in name)
-    return f"\N{FIRST STRONG ISOLATE}{name}\N{POP DIRECTIONAL ISOLATE}" if is_right_to_left else name
 
 
 def for_discord(text: str, link: str) -> dict[str, Any]:
