@@ -9,6 +9,7 @@ urlpatterns = [
     path("", include("league.api.urls")),
     path("", include("league.web.account")),
     path("", include("league.web.api_tokens")),
+    path("", include("league.web.interruptions")),
     path("", include("league.web.invitations")),
     path("", include("league.web.sign_in")),
     path("", include("league.web.urls")),

@@ -3,7 +3,7 @@
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse, QueryDict
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.urls import path, reverse
 from django.utils.formats import date_format
 from django.utils.timezone import localtime
@@ -96,7 +96,9 @@ def amend(request: HttpRequest, pk: int) -> HttpResponse:
 @never_cache
 def report_link(request: HttpRequest, token: str) -> HttpResponse:
     """The link leaves nothing in the session, so it opens no other page."""
-    competition = get_object_or_404(Competition, report_token=token, status=Competition.Status.OPEN)
+    competition = Competition.objects.filter(report_token=token, status=Competition.Status.OPEN).first()
+    if competition is None:
+        return render(request, "league/report_link_gone.html", status=404)
     reporter = _reporter(request, token)
     try:
         LINK_VISITS.spend(token)

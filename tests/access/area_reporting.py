@@ -23,6 +23,7 @@ def furnish(site):
 
 ROUTES = [
     Route("/inbox/", SIGNED_IN),
+    Route("/resend/absent/", SIGNED_IN),
     Route("/competitions/{slug}/report/", MEMBERS),
     Route("/competitions/other/report/?q=ush&side1={player}", SIGNED_IN, works=False),
     Route("/matches/{scheduled}/report/", MEMBERS),

@@ -16,8 +16,9 @@ async function suggestNames(input) {
   const typed = input.value;
   const url = new URL(input.list.dataset.source, location);
   url.searchParams.set("q", typed);
-  const response = await fetch(url);
-  const { names } = response.ok ? await response.json() : { names: [] };
+  // Names can be typed without suggestions, and the form's own requests say what is wrong.
+  const response = await fetch(url, { redirect: "manual" }).catch(() => null);
+  const { names } = response?.ok ? await response.json() : { names: [] };
   // The fields share one list, so a late answer for another field must not replace it.
   if (input === document.activeElement && input.value === typed) input.list.replaceChildren(...names.map((name) => new Option(name)));
 }
