@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from django.db.models import QuerySet
-from django.utils import timezone
 
+from league.deadlines import arrived_at
 from league.models import Dispute, Event, Match, Report
 from league.queries.access import Visitor
 from league.queries.reporters import selves_of, sides_of
@@ -66,7 +66,7 @@ class Case:
     @property
     def can_contest(self) -> bool:
         until = self.report.contestable_until
-        in_time = self.match.status == Status.FINAL and until is not None and timezone.now() <= until
+        in_time = self.match.status == Status.FINAL and until is not None and arrived_at() <= until
         return bool(self.own_sides) and not self.own_dispute and (in_time or self.match.status in Event.UNSETTLED)
 
     @property

@@ -7,6 +7,7 @@ from django.contrib.auth.models import User
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from league.deadlines import give_way
 from league.models import Competition, Confirmation, Dispute, Event, Match, Notice, Report
 from league.models.webhook import Topic
 from league.queries.access import Visitor
@@ -77,7 +78,9 @@ def finalise_due_reports() -> None:
         competition__confirmation__in=HAS_TIMER,
         report__due_at__lte=timezone.now(),
     )
-    for match in sorted(due.select_related("competition"), key=lambda match: (match.at, match.pk)):
+    if matches := sorted(due.select_related("competition"), key=lambda match: (match.at, match.pk)):
+        give_way()
+    for match in matches:
         try:
             with locked(match.competition):
                 if current := due.filter(pk=match.pk).first():

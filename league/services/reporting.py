@@ -6,9 +6,10 @@ from django.contrib.auth.models import User
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from league.deadlines import arrived_at
 from league.models import Competition, Event, Match, Report
 from league.models.competition import new_token
-from league.queries.calendar import day_of
+from league.queries.calendar import day_of, default_time
 from league.queries.fair_play.restrictions import bars_on
 from league.queries.outcomes import offered_outcomes, pick_outcome
 from league.queries.previews import Proposal
@@ -127,7 +128,7 @@ def _checked(competition: Competition, result: Result, reporter: Reporter, sched
         if scheduled.competition_id != competition.pk or scheduled.status != Event.Status.SCHEDULED:
             raise Outdated(_("This match is no longer waiting for a result."))
         sides = as_scheduled(scheduled.sides, result.sides)
-        result = replace(result, sides=sides, played_at=result.played_at or timezone.now())
+        result = replace(result, sides=sides, played_at=result.played_at or default_time(competition, scheduled))
     _check_claims(competition, result, reporter)
     # A queue let them all in, and a sanction during the match must not cost the others their result.
     if not (scheduled and scheduled.lobbies.exists()):
@@ -164,7 +165,7 @@ def _check_claims(competition: Competition, result: Result, reporter: Reporter) 
         return
     if not reporter.holds_link_to(competition) and not sides_of(reporter.selves, result.sides):
         raise NotAllowed(_("You can only report a match that you played in."))
-    if result.played_at and result.played_at < timezone.now() - LONGEST_BACKDATING:
+    if result.played_at and result.played_at < arrived_at() - LONGEST_BACKDATING:
         message = _("That was more than %(hours)d hours ago. Ask an organiser to enter it.")
         raise Refused(message % {"hours": LONGEST_BACKDATING.total_seconds() / 3600})
 
@@ -172,7 +173,7 @@ def _check_claims(competition: Competition, result: Result, reporter: Reporter) 
 def _check_sanctions(competition: Competition, result: Result, reporter: Reporter) -> None:
     """Only staff can date a match to before a sanction began. An opponent is not told why, or for how long."""
     now, named = timezone.now(), players_of(result.sides)
-    played_at = result.played_at or now
+    played_at = result.played_at or default_time(competition)
     check_time(competition, played_at)
     bars = bars_on(competition, [*named, *reporter.selves[:1]], min(played_at, now))
     if bars and is_staff_of(reporter.user, competition):
