@@ -7,6 +7,7 @@ from django.contrib.auth.models import User
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from league.deadlines import arrived_at
 from league.models import Appeal, FairPlayCase, Player, Sanction
 from league.queries.fair_play.evidence import minutes_played
 from league.queries.fair_play.notices import sanctions_relayed_by, sanctions_told_to
@@ -33,7 +34,7 @@ def appeal_sanction(sanction: Sanction, user: User, reason: str, for_player: Pla
             if appeal.reason == reason:
                 return appeal
             raise Outdated(_("You have appealed against this sanction already."))
-        if not sanction.is_in_force:
+        if sanction.lifted or sanction.ends_at <= arrived_at():
             raise Outdated(_("This sanction has ended."))
         FairPlayCase.objects.filter(pk=sanction.case_id).update(status=FairPlayCase.Status.OPEN, urgent=True)
         log.record(sanction.case, "appeal.made", user if for_player else None, sanction=sanction.pk)
