@@ -8,6 +8,7 @@ from django.db.models.functions import Coalesce, TruncDate
 from django.utils import timezone
 
 from league.db import writing
+from league.deadlines import give_way
 from league.models import Competition, PreviousRank
 from league.queries.calendar import end_of
 from league.queries.rows import Row
@@ -30,6 +31,7 @@ def finish_ended_seasons() -> None:
     for competition in ended:
         if obstacles_to_finishing(competition):
             continue
+        give_way()
         try:
             with locked(competition):
                 if ended.filter(pk=competition.pk).exists():
