@@ -26,7 +26,8 @@ class Competition(CompetitionOptions):
     status = models.CharField(_("status"), max_length=10, choices=Status, default=Status.DRAFT, editable=False)
     ruleset = TypedJSONField(shape="league.rules.ruleset.Ruleset")
     tiers = TypedJSONField(shape="league.rules.shapes.Tiers", default=tuple)
-    view_token = models.CharField(max_length=40, unique=True, default=new_token, editable=False)
+    # A run of seasons and its play-offs have the same one.
+    view_token = models.CharField(max_length=40, db_index=True, default=new_token, editable=False)
     # Empty while there is no reporting link. It moves on to the successor, so a printed code outlasts a season.
     report_token = models.CharField(max_length=40, blank=True, editable=False)
     predecessor = models.ForeignKey("self", models.SET_NULL, null=True, editable=False, related_name="successors")
@@ -96,3 +97,16 @@ class Competition(CompetitionOptions):
     def following_discipline(self, ruleset: Ruleset) -> Ruleset:
         outcomes = tuple(each.frozen() for each in self.discipline.outcome_types.all())
         return replace(ruleset, team_mode=self.discipline.team_mode, outcomes=outcomes)
+
+
+class OlderViewLink(models.Model):
+    """A link that was given out before the competition had its present one, and works until that is replaced."""
+
+    competition = models.ForeignKey(Competition, models.CASCADE, related_name="older_view_links")
+    token = models.CharField(max_length=40)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["token", "competition"], name="older_view_link_unique")]
+
+    def __str__(self) -> str:
+        return f"An older link to {self.competition}"

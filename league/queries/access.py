@@ -8,6 +8,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
 from django.db.models.lookups import IsNull
 
 from league.models import Competition, Entrant, Participant, Player
+from league.models.competition import OlderViewLink
 
 Visitor = User | AnonymousUser
 
@@ -33,9 +34,17 @@ def managed_competitions(user: Visitor) -> QuerySet[Competition]:
     return Competition.objects.filter(_lists(user, Competition.organisers))
 
 
+def opened_by(view_tokens: Collection[str]) -> Q:
+    """A filter for the competitions that any of these view links opens."""
+    if not view_tokens:
+        return Q(pk__in=())
+    older = OlderViewLink.objects.filter(token__in=view_tokens)
+    return Q(view_token__in=view_tokens) | Q(pk__in=older.values("competition"))
+
+
 def visible_competitions(user: Visitor, view_tokens: Collection[str] = ()) -> QuerySet[Competition]:
     """Drafts are for their staff alone. `view_tokens` are the view links that this visitor has followed."""
-    admitted = Q(visibility=Competition.Visibility.PUBLIC) | Q(view_token__in=view_tokens)
+    admitted = Q(visibility=Competition.Visibility.PUBLIC) | opened_by(view_tokens)
     if not isinstance(user, User) or not user.is_active:
         return Competition.objects.filter(admitted).exclude(status=Competition.Status.DRAFT)
     if user.is_superuser:

@@ -15,7 +15,7 @@ from league.queries.access import managed_competitions, selves_query, visible_co
 from league.queries.inbox import asked_of, reported_of, to_confirm
 from league.queries.queues.finding import visible_queues
 
-VERSION = ("view_token", "revision", "visibility", "status")
+VERSION = ("view_token", "pk", "revision", "visibility", "status")
 # The number must be one that an id could be, or Django would leave the condition out.
 STAND_INS: dict[str, Any] = {"user": 2**31 - 2, "slug": "<slug>", "key": "<key>", "stored": "<stored>"}
 

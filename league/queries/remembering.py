@@ -15,10 +15,10 @@ T = TypeVar("T")
 
 def remembered(competition: Competition, make: Callable[[], T], *parts: object) -> T:
     """What `make` gives for this revision, today. It must be the same for everyone who may see the competition."""
-    key = revision_key(competition.view_token, competition.revision, *parts)
+    key = revision_key(competition.view_token, competition.pk, competition.revision, *parts)
     return cast(T, caches["pages"].get_or_set(key, make))
 
 
-def revision_key(view_token: str, revision: int, *parts: object) -> str:
-    """The token stands for the competition because, unlike an id, no other competition can ever have had it."""
-    return make_template_fragment_key(view_token, (revision, timezone.localdate(), get_language(), *parts))
+def revision_key(view_token: str, pk: int, revision: int, *parts: object) -> str:
+    """The id is not enough: before a backup was restored, another competition may have had it."""
+    return make_template_fragment_key(view_token, (pk, revision, timezone.localdate(), get_language(), *parts))

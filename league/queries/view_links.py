@@ -1,4 +1,48 @@
+"""What a view link opens: a run of seasons, and their play-offs."""
+
+from collections.abc import Collection
+
+from django.contrib.auth.models import AnonymousUser
+from django.db.models import Q, QuerySet
 from django.utils.crypto import salted_hmac
+
+from league.models import Competition, PlayOff
+from league.queries.access import Visitor, opened_by, visible_competitions
+
+
+def behind_link(token: str) -> QuerySet[Competition]:
+    """Oldest first, and without drafts."""
+    return visible_competitions(AnonymousUser(), [token]).filter(opened_by([token])).order_by("pk")
+
+
+def tokens_opening(competition: Competition) -> list[str]:
+    return [competition.view_token, *competition.older_view_links.values_list("token", flat=True)]
+
+
+def held_token(competition: Competition, followed: Collection[str]) -> str | None:
+    """Which of the links that a visitor has followed lets them in."""
+    return next((each for each in tokens_opening(competition) if each in followed), None) if followed else None
+
+
+def withheld_from(user: Visitor, competition: Competition) -> bool:
+    """Whether its link would let this organiser into a later season, from which they have been removed."""
+    later = behind_link(competition.view_token).filter(pk__gt=competition.pk)
+    return later.exclude(pk__in=visible_competitions(user).values("pk")).exists()
+
+
+def run_of(competition: Competition, among: QuerySet[Competition]) -> set[int]:
+    """Those with the same link, and those in `among` that are joined to them as seasons or as play-offs."""
+    found = set(Competition.objects.filter(view_token=competition.view_token).values_list("pk", flat=True))
+    while True:
+        joined = (
+            Q(predecessor__in=found)
+            | Q(successors__in=found)
+            | Q(pk__in=PlayOff.objects.filter(source__in=found).values("bracket"))
+            | Q(pk__in=PlayOff.objects.filter(bracket__in=found).values("source"))
+        )
+        if not (more := set(among.filter(joined).values_list("pk", flat=True)) - found):
+            return found
+        found |= more
 
 
 def handed_down(view_token: str, successor_id: int) -> str:
