@@ -18,6 +18,7 @@ from league.models import Competition, Player
 from league.queries.results import Listed
 from league.queries.rows import Row
 from league.rules.names import isolated
+from league.web.interruptions import page_of
 from league.web.wording.figures import percent, signed
 from ratings.events import DRAW, LOSS, WIN
 
@@ -40,8 +41,9 @@ def tab(context: template.Context, url_name: str, label: str, *also: str) -> str
 @register.simple_tag(takes_context=True)
 def sign_in_url(context: template.Context) -> str:
     # The page for a server error is rendered without a request.
-    back = context["request"].path if "request" in context else reverse("home")
-    return f"{resolve_url(settings.LOGIN_URL)}?{urlencode({'next': back})}"
+    back = page_of(context["request"]) if "request" in context else reverse("home")
+    sign_in = resolve_url(settings.LOGIN_URL)
+    return back if back.startswith(sign_in) else f"{sign_in}?{urlencode({'next': back})}"
 
 
 @register.filter(expects_localtime=True)
