@@ -4,6 +4,7 @@ from typing import Any
 from django.conf import settings
 from django.db import models
 from django.urls import reverse
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from league.rules.names import MAX_NAME_LENGTH, without_accents
@@ -90,3 +91,24 @@ class Team(Player):
         proxy = True
         verbose_name = _("team")
         verbose_name_plural = _("teams")
+
+
+class FormerName(models.Model):
+    """A name that a player has given up, so that a sheet which still uses it finds them.
+
+    Anonymising leaves only a keyed hash. Its key is in the row, since a backup does not hold `SECRET_KEY`.
+    """
+
+    player = models.ForeignKey(Player, models.CASCADE, related_name="former_names")
+    name = models.CharField(max_length=MAX_NAME_LENGTH, blank=True)
+    # The `name_key`, or else its hash under `secret`.
+    key = models.CharField(max_length=3 * MAX_NAME_LENGTH, db_index=True)
+    secret = models.CharField(max_length=64, blank=True, db_index=True)
+    until = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"A former name of player {self.player_id}"
+
+    @property
+    def is_erased(self) -> bool:
+        return bool(self.secret)

@@ -1,12 +1,14 @@
 """Finding players by name."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
-from django.db.models import OuterRef, QuerySet, Subquery
+from django.db.models import Exists, OuterRef, QuerySet, Subquery
 
-from league.models import Competition, Participant, Player, Standing
+from league.models import Competition, Participant, Player, Standing, StartingRating
+from league.models.player import FormerName
+from league.queries.access import takes_part
 from league.rules.bulk import batches
-from league.rules.names import MAX_NAME_LENGTH, name_key, search_key, without_accents
+from league.rules.names import MAX_NAME_LENGTH, erased_key, name_key, search_key, without_accents
 
 SUGGESTIONS = 10
 CANDIDATES = 50
@@ -26,6 +28,22 @@ def known_by_name(known: QuerySet[Player], names: Iterable[str]) -> dict[str, Pl
 def players_named(names: Iterable[str], *, teams: bool) -> dict[str, Player]:
     """On the whole site, where a name has one owner. What it finds may be hidden from whoever typed the name."""
     return known_by_name(Player.objects.filter(is_team=teams), names)
+
+
+def former_names(names: Iterable[str], seasons: Collection[Competition]) -> dict[str, FormerName]:
+    """By `name_key`: who last gave up each name, among those who take part in the seasons.
+
+    This is for imports alone. Anywhere else, typing an erased name would show whose it was.
+    """
+    if not (saved := [season.pk for season in seasons if season.pk]):
+        return {}
+    theirs = {"competition__in": saved, "player": OuterRef("player")}
+    keys = {key: key for key in map(name_key, names)}
+    secrets = FormerName.objects.filter(secret__gt="").values_list("secret", flat=True).distinct()
+    keys |= {erased_key(key, secret): key for secret in secrets for key in keys}
+    known = FormerName.objects.filter(takes_part(**theirs) | Exists(StartingRating.objects.filter(**theirs)))
+    found = [each for batch in batches(list(keys)) for each in known.filter(key__in=batch).select_related("player")]
+    return {keys[each.key]: each for each in sorted(found, key=lambda each: each.until)}
 
 
 def plain_search(typed: str) -> str:

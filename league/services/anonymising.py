@@ -7,16 +7,19 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import count
+from secrets import token_hex
 
 import msgspec
 from django.apps import apps
 from django.db import transaction
 from django.db.models import CharField, Field, Model, TextField
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from league.models import Import, ImportJob, Player, Upload
+from league.models.player import FormerName
 from league.queries.merges import player_relations, rows_of
-from league.rules.names import name_key
+from league.rules.names import erased_key, name_key
 from league.services import audit
 from league.services.players import refresh_listings
 from ratings.errors import Refused
@@ -33,6 +36,7 @@ def anonymise_player(player: Player, actor: audit.Actor) -> None:
     if player.aliases.filter(standings__isnull=False).exists():
         raise Refused(_("A merge is still being recalculated. Try again when it has finished."))
     names = _any_of([player.name, *player.aliases.values_list("name", flat=True)])
+    _hash_names(player)
     player.aliases.all().delete()
     for key in player_relations().values():
         if getattr(key.model, "identifies_player", False):
@@ -45,6 +49,20 @@ def anonymise_player(player: Player, actor: audit.Actor) -> None:
     _forget_headings(names)
     _scrub(names, player.name)
     audit.log(actor, "player.anonymised", after={"player": player.pk})
+
+
+def _hash_names(player: Player) -> None:
+    """A sheet that still has one of them must lead to the anonymous player, and not bring the name back."""
+    # One key for the site, so that an import hashes each of its names once.
+    secret = FormerName.objects.filter(secret__gt="").values_list("secret", flat=True).first() or token_hex(32)
+    former = player.former_names.filter(secret="")
+    spellings = [*player.aliases.values_list("key", flat=True), *player.spellings.values_list("key", flat=True)]
+    used_until = dict(former.values_list("key", "until")) | dict.fromkeys([player.key, *spellings], timezone.now())
+    former.delete()
+    FormerName.objects.bulk_create(
+        FormerName(player=player, key=erased_key(key, secret), secret=secret, until=until)
+        for key, until in used_until.items()
+    )
 
 
 def _anonymous_name(player: Player) -> str:

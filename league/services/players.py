@@ -79,6 +79,9 @@ def save_player(player: Player, actor: audit.Actor, roster: Iterable[Player] | N
     elif player.key != was.key and actor and not actor.is_superuser:
         limit_vouching(player, actor.pk)
     player.save()
+    if was and was.key != player.key:
+        player.former_names.filter(key__in=[was.key, player.key]).delete()
+        player.former_names.create(name=was.name, key=was.key)
     if members is not None:
         player.members.set(members)
     if was:
