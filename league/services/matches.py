@@ -5,12 +5,11 @@ from copy import copy
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from league.models import Competition, Event, Match
 from league.models.webhook import Topic
-from league.queries.calendar import day_of
+from league.queries.calendar import day_of, default_time
 from league.queries.fair_play.freezes import freezes_before
 from league.queries.outcomes import offered_outcomes, pick_outcome
 from league.queries.previews import Proposal
@@ -111,7 +110,7 @@ def _checked(competition: Competition, match: Match, result: Result) -> tuple[Ma
     match.competition = competition
     was, is_fixture = match.sides if match.pk else None, match.status == Event.Status.SCHEDULED and bool(match.pk)
     if result.played_at or is_fixture or not match.pk:
-        moment = result.played_at or (time_played(match) if is_fixture else timezone.now())
+        moment = result.played_at or (time_played(match) if is_fixture else default_time(competition))
         check_time(competition, moment)
         if moment != match.at:
             match.at, match.day = moment, day_of(moment)
