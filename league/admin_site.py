@@ -16,6 +16,7 @@ from league.labels import Text
 from league.models import Competition, Player
 from league.queries.access import managed_competitions
 from league.queries.organising import is_organiser, running_competitions
+from league.stale_pages import shows_stale_pages_again
 
 MOST_COMPETITIONS_AT_HOME = 12
 
@@ -96,6 +97,9 @@ class LadderhouseAdminSite(admin.AdminSite):
 
     def has_permission(self, request: HttpRequest) -> bool:
         return is_organiser(request.user)
+
+    def admin_view(self, view: Any, cacheable: bool = False) -> Any:
+        return super().admin_view(shows_stale_pages_again(view), cacheable)
 
     def login(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         """Passwords are taken in one place, where they are rate-limited."""

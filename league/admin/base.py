@@ -1,10 +1,13 @@
 """The base of every model admin: who may use it, and what becomes of a service's refusal."""
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import Any
 
 from django.contrib import admin, messages
+from django.contrib.admin.utils import unquote
 from django.core.exceptions import ValidationError
+from django.db import transaction
 from django.db.models import Model, QuerySet
 from django.forms import ModelForm
 from django.http import HttpRequest, HttpResponse
@@ -12,11 +15,15 @@ from django.shortcuts import redirect
 from django.utils.text import capfirst
 
 from league.admin.pages import actor, page_url
+from league.admin.questions import form_key, submission_key
 from league.admin.widgets import Autocomplete, AutocompleteMany
 from league.admin_site import Contributor, Link
+from league.forms.staleness import stamp
 from league.labels import Text
 from league.models import Competition
 from league.queries.access import managed_competitions
+from league.services.submissions import submit_once
+from league.stale_pages import REFUSAL, may_save, require_current
 from ratings.errors import Refused
 
 
@@ -86,17 +93,41 @@ class LeagueAdmin(Contributor, admin.ModelAdmin):
         context = {"title": capfirst(self.opts.verbose_name_plural), "summary": self.summary}
         return super().changelist_view(request, context | (extra_context or {}))
 
-    def changeform_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
-        try:
-            return super().changeform_view(request, *args, **kwargs)
-        except Refused as refusal:
-            # Everything has been rolled back. The second time round, the form fails with the refusal as its error.
-            request.META["league.refusal"] = str(refusal)
-            return super().changeform_view(request, *args, **kwargs)
+    def changeform_view(
+        self, request: HttpRequest, object_id: str | None = None, form_url: str = "", extra_context: Any = None
+    ) -> HttpResponse:
+        if may_save(request):
+            try:
+                with transaction.atomic():
+                    self._require_current(request, object_id)
+                    return super().changeform_view(request, object_id, form_url, extra_context)
+            except Refused as refusal:
+                # Everything has been rolled back. The second time round, the form fails with this as its error.
+                request.META[REFUSAL] = str(refusal)
+        return super().changeform_view(request, object_id, form_url, extra_context)
+
+    def _require_current(self, request: HttpRequest, object_id: str | None) -> None:
+        row = object_id and self.get_object(request, unquote(object_id))
+        if not row or not self.has_change_permission(request, row):
+            return
+        # Of two people who save at once, the second waits here, and then sees what the first changed.
+        row.refresh_from_db(from_queryset=self.model._base_manager.select_for_update(no_key=True))
+        form = self.get_form(request, row, change=True)(request.POST, instance=row)
+        formsets = (each(request.POST, instance=row) for each, _inline in self.get_formsets_with_inlines(request, row))
+        require_current(request, {}, form, *(part for each in formsets for part in each.initial_forms))
+
+    def render_change_form(self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
+        parts = [part for each in context["inline_admin_formsets"] for part in each.formset.initial_forms]
+        context |= {"key": form_key(request), "stamp": stamp({}, context["adminform"].form, *parts)}
+        return super().render_change_form(request, context, *args, **kwargs)
+
+    def save_form(self, request: HttpRequest, form: ModelForm, change: bool) -> Any:
+        save = partial(super().save_form, request, form, change)
+        return save() if change else submit_once(submission_key(request), "", save)
 
     def get_form(self, request: HttpRequest, obj: Any = None, change: bool = False, **kwargs: Any) -> type[ModelForm]:
         form = super().get_form(request, obj, change=change, **kwargs)
-        if not (refusal := request.META.get("league.refusal")):
+        if not (refusal := request.META.get(REFUSAL)):
             return form
 
         def refuse(form: ModelForm) -> None:

@@ -14,9 +14,11 @@ from django.shortcuts import redirect
 from league.admin.pages import page_url, render_page
 from league.admin.rehearsals import waits
 from league.admin.reviewing import NOT_CONTENT, Review, Shortcut, content_of, review_or_save
+from league.forms.staleness import Facts, stamp
 from league.models import Competition
 from league.queries.previews import Proposal
 from league.services.submissions import submit_once, submitted
+from league.stale_pages import REFUSAL, may_save, require_current
 from ratings.errors import Refused
 
 
@@ -32,6 +34,8 @@ class Question:
     text: str = ""
     form: BaseForm | None = None
     """Bound to `posted(request)`. It may have `fieldsets`, as a model admin does."""
+    shown: Facts = field(default_factory=dict)
+    """What else the page says that the answer rests on. If that or the form's initial values change, it asks again."""
     propose: Callable[[], Proposal] | None = None
     """With this, nothing is saved until its numbers have been shown."""
     shortcut: Shortcut | None = None
@@ -41,7 +45,7 @@ class Question:
     then: Callable[[Any], str] | None = None
     """Where to go instead of back, given what `save` returned."""
     once: bool = False
-    """`save` returns a new event, and sending the form twice must make only one."""
+    """`save` makes something new, and sending the form twice must make only one."""
     destructive: bool = False
     template: str = "admin/league/question.html"
     context: dict[str, Any] = field(default_factory=dict)
@@ -57,6 +61,10 @@ def ask(request: HttpRequest, question: Question) -> HttpResponse:
     back = question.back or page_url(
         question.competition or Competition, "change" if question.competition else "changelist"
     )
+    shown = [form] if form else []
+    require_current(request, question.shown, *shown)
+    if REFUSAL in request.META:
+        messages.warning(request, request.META[REFUSAL])
     saved: list[Any] = []
     if form is None or form.is_valid() or (not form.is_bound and form.fields.keys() <= NOT_CONTENT):
         try:
@@ -80,21 +88,29 @@ def ask(request: HttpRequest, question: Question) -> HttpResponse:
         review=review,
         needs_review=bool(question.propose) and not review,
         back=back,
-        key=request.POST.get("_key") or secrets.token_urlsafe(),
+        stamp=stamp(question.shown, *shown),
+        key=form_key(request),
         **question.context,
     )
 
 
+def form_key(request: HttpRequest) -> str:
+    return request.POST.get("_key") or secrets.token_urlsafe()
+
+
+def submission_key(request: HttpRequest) -> str:
+    """It holds the content, so going back to a sent form and filling it in afresh makes something new."""
+    return f"admin:{request.user.pk}:{request.get_full_path()}:{form_key(request)}:{content_of(request)}"
+
+
 def _answer(request: HttpRequest, question: Question, saved: list[Any]) -> Review | None:
-    content = content_of(request)
-    # With the content in the key, going back to a sent form and filling it in afresh makes a second event.
-    key = f"admin:{request.user.pk}:{request.get_full_path()}:{request.POST.get('_key')}:{content}"
+    key = submission_key(request)
 
     def save() -> None:
-        saved.append(submit_once(key, content, question.save) if question.once else question.save())
+        saved.append(submit_once(key, "", question.save) if question.once else question.save())
 
     if question.propose is None:
-        if request.method == "POST":
+        if may_save(request):
             save()
         return None
     review = review_or_save(request, question.propose(), save, question.shortcut)

@@ -48,6 +48,10 @@ class MatchForm(forms.Form):
         sides += [{"slots": [{}]}] * (ruleset.engine.most_sides - len(sides))
         self.sides = [SideForm(ruleset, number, data, initial) for number, initial in enumerate(sides, start=1)]
 
+    @property
+    def parts(self) -> list[SideForm]:
+        return self.sides
+
     def initial_sides(self) -> list[dict[str, Any]]:
         """As many slots as the latest match had, so that a doubles league starts with doubles."""
         latest = Match.objects.filter(competition=self.competition).order_by("at", "pk").last()

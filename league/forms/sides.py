@@ -1,6 +1,6 @@
 """The parts of `MatchForm`: a side, and a slot on it for each player."""
 
-from itertools import count, takewhile
+from itertools import count, takewhile, zip_longest
 from typing import Any
 
 from django import forms
@@ -19,8 +19,9 @@ class SlotForm(forms.Form):
 
     name = forms.CharField(label=_("Player"), required=False, max_length=2000, widget=NameInput)
 
-    def __init__(self, ruleset: Ruleset, data: Any, **kwargs: Any) -> None:
+    def __init__(self, ruleset: Ruleset, heading: str, data: Any, **kwargs: Any) -> None:
         super().__init__(data, **kwargs)
+        self.heading = heading
         self.is_team = ruleset.rates_teams
         if self.is_team:
             self.fields["name"].label = _("Team")
@@ -57,15 +58,16 @@ class SideForm(forms.Form):
     def __init__(self, ruleset: Ruleset, number: int, data: Any, initial: dict[str, Any]) -> None:
         """`initial["slots"]` holds the initial values of each slot to show."""
         super().__init__(data, prefix=f"side{number}", initial=initial)
-        self.number = number
+        self.number, self.heading = number, _("Side %(number)s") % {"number": number}
         if (most := ruleset.engine.most_sides) > 2:
             self.fields["place"] = forms.IntegerField(label=_("Place"), required=False, min_value=1, max_value=most)
         slots = initial["slots"]
         if data is not None:
             sent = takewhile(lambda slot: slot <= MAX_SIDE_SIZE and f"{self.prefix}-{slot}-name" in data, count(1))
-            slots = [{} for _slot in sent] or [{}]
-        self.slots = [
-            SlotForm(ruleset, data, prefix=f"{self.prefix}-{slot}", initial=values)
+            # A stored player keeps a slot, even if the page that was sent had none for them.
+            slots = [each or {} for each, _slot in zip_longest(filter(None, slots), sent)] or [{}]
+        self.slots = self.parts = [
+            SlotForm(ruleset, self.heading, data, prefix=f"{self.prefix}-{slot}", initial=values)
             for slot, values in enumerate(slots, start=1)
         ]
 

@@ -1,16 +1,20 @@
 from collections.abc import Callable
+from typing import TypeVar, cast
 
 from django.db import transaction
 from django.utils.translation import gettext as _
 
 from league.models import Competition, Event, Submission
 from league.rules.hashing import hashed
+from league.services.errors import Outdated
 from league.services.locking import locked
 from ratings.errors import Refused
 
+T = TypeVar("T")
 
-def submit_once(key: str, content: str, create: Callable[[], Event]) -> Event:
-    """Call `create` the first time that `key` is seen, and return that same event ever after.
+
+def submit_once(key: str, content: str, create: Callable[[], T]) -> T:
+    """Call `create` the first time that `key` is seen. A repeat gets the event that it made, or else is refused.
 
     The key must say who is sending. `content` is what they sent, which a repeat has to match.
     """
@@ -20,12 +24,16 @@ def submit_once(key: str, content: str, create: Callable[[], Event]) -> Event:
             key=hashed(key), defaults={"fingerprint": hashed(content)}
         )
         if is_new:
-            submission.event = create()
-            submission.save(update_fields=["event"])
-        elif submission.fingerprint != hashed(content):
-            raise Refused(_("This was already sent with different contents."))
-    assert submission.event
-    return submission.event
+            made = create()
+            if isinstance(made, Event):
+                submission.event = made
+                submission.save(update_fields=["event"])
+            return made
+    if submission.fingerprint != hashed(content):
+        raise Refused(_("This was already sent with different contents."))
+    if submission.event is None:
+        raise Outdated(_("This form was sent twice. It was saved the first time, and nothing more has been done."))
+    return cast(T, submission.event)
 
 
 def submitted(key: str) -> Event | None:

@@ -1,0 +1,135 @@
+"""Noticing that a form was filled in on a page that is out of date.
+
+A form carries a stamp of what its page showed: its fields' initial values, and any other facts that it rests on. When
+it comes back, the stamp is compared with what the page would show now.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, NamedTuple
+
+import msgspec
+from django import forms
+from django.http import QueryDict
+from django.utils.text import capfirst
+from django.utils.translation import gettext as _
+
+from league.services.errors import Outdated
+
+STAMP = "_shown"
+MOST_NAMED = 8
+
+Facts = Mapping[Any, object]
+"""What a page says, by label. The message quotes both, so they must be fit for whoever sees the page."""
+Values = dict[str, list[str]]
+
+
+class Stamp(NamedTuple):
+    facts: dict[str, str]
+    values: Values
+
+
+class Overtaken(NamedTuple):
+    message: str
+    data: QueryDict
+    """What was sent, with today's values in the fields that the user left alone."""
+
+
+def stamp(facts: Facts, *shown: forms.BaseForm) -> str:
+    """For a hidden input called `_shown`. A form that is made of others lists them as `parts`."""
+    values = {name: each for field in _fields(shown) for name, each in _initial(field).items() if each}
+    return msgspec.json.encode(Stamp(_as_text(facts), values)).decode()
+
+
+def overtaken(data: QueryDict, facts: Facts, *shown: forms.BaseForm) -> Overtaken | None:
+    """What has changed since the page that sent `data` was made, if anything."""
+    try:
+        seen = msgspec.json.decode(data.get(STAMP, ""), type=Stamp)
+    except msgspec.DecodeError:
+        # Whatever sent this showed no page, so nothing can be out of date.
+        return None
+    now = _as_text(facts)
+    changes = [(label, now.get(label)) for label in seen.facts | now if seen.facts.get(label) != now.get(label)]
+    merged = data.copy()
+    for field in _fields(shown):
+        current = _initial(field)
+        before = {name: seen.values.get(name, []) for name in current}
+        sent = {name: _filled(data.getlist(name)) for name in current}
+        # A change that agrees with what was sent is no surprise, as when a form is sent twice.
+        if current not in (before, sent):
+            changes.append((_label(field), _in_words(field, current)))
+            if sent == before:
+                for name, values in current.items():
+                    merged.setlist(name, values or _blank(field))
+    return Overtaken(_message(changes), merged) if changes else None
+
+
+def require_unchanged(data: QueryDict, facts: Facts) -> None:
+    if found := overtaken(data, facts):
+        raise Outdated(found.message)
+
+
+def _as_text(facts: Facts) -> dict[str, str]:
+    return {str(label): str(value) for label, value in facts.items()}
+
+
+def _fields(shown: Iterable[forms.BaseForm]) -> Iterator[forms.BoundField]:
+    """Those whose initial value the page shows, and the user can change."""
+    for form in shown:
+        for field in form:
+            if not (field.is_hidden or field.field.disabled or isinstance(field.field.widget, forms.PasswordInput)):
+                yield field
+        parts = getattr(form, "parts", ())
+        yield from _fields(parts.values() if isinstance(parts, Mapping) else parts)
+
+
+def _initial(field: forms.BoundField) -> Values:
+    return _as_sent(field.field.widget, field.html_name, field.field.prepare_value(field.initial))
+
+
+def _as_sent(widget: Any, name: str, value: Any) -> Values:
+    """What a browser sends from a widget that shows `value`."""
+    # The admin wraps the widgets of relations.
+    widget = getattr(widget, "widget", widget)
+    if isinstance(widget, forms.MultiWidget):
+        parts = zip(widget.widgets, widget.widgets_names, widget.decompress(value), strict=False)
+        return {
+            key: each for part, suffix, shown in parts for key, each in _as_sent(part, name + suffix, shown).items()
+        }
+    if isinstance(widget, forms.CheckboxInput):
+        return {name: ["on"] if value else []}
+    shown = widget.format_value(value)
+    return {name: _filled(shown if isinstance(shown, list) else [shown])}
+
+
+def _filled(values: Iterable[str | None]) -> list[str]:
+    return sorted(text for each in values if (text := (each or "").replace("\r\n", "\n").strip()))
+
+
+def _blank(field: forms.BoundField) -> list[str]:
+    return [] if getattr(field.field.widget, "allow_multiple_selected", False) else [""]
+
+
+def _label(field: forms.BoundField) -> str:
+    """A part of a form can have a `heading`, such as “Side 2”, to tell its fields from their twins."""
+    words = (getattr(field.form, "heading", ""), field.label)
+    return ", ".join(str(each) for each in words if each)
+
+
+def _in_words(field: forms.BoundField, current: Values) -> str:
+    kind, values = field.field, [value for each in current.values() for value in each]
+    if isinstance(kind, forms.BooleanField) and isinstance(kind.widget, forms.CheckboxInput):
+        return _("ticked") if values else _("not ticked")
+    if isinstance(kind, forms.ModelChoiceField) and kind.queryset is not None:
+        return ", ".join(map(kind.label_from_instance, kind.queryset.filter(pk__in=values)))
+    if isinstance(kind, forms.ChoiceField):
+        labels = {str(value): label for value, label in list(kind.choices)}  # type: ignore[arg-type]
+        return ", ".join(str(labels.get(value, value)) for value in values or [""])
+    return " ".join(values)
+
+
+def _message(changes: list[tuple[str, str | None]]) -> str:
+    named = [f"{capfirst(label).rstrip('?:')}: {text or _('none')}" for label, text in changes[:MOST_NAMED]]
+    message = _(
+        "This page was out of date, so nothing has been saved. Since you opened it, this has changed: %(list)s."
+    )
+    return message % {"list": "; ".join(named + ["…"] * (len(changes) > MOST_NAMED)).removesuffix(".")}
