@@ -5,10 +5,25 @@ from datetime import datetime
 from typing import NamedTuple
 
 from league.models import Competition, Event, Fixture
+from league.models.tournament import FormerFixture
 from league.queries.history import ids_of
+from league.rules.bulk import batches
 from ratings.events import Side, players_of
 
 LIVE = (Event.Status.SCHEDULED, *Event.UNSETTLED, Event.Status.FINAL)
+
+
+class Place(NamedTuple):
+    """Where a draw has put a match. No two have the same."""
+
+    node: str
+    round: int = 0
+    players: frozenset[int] = frozenset()
+    """In a round, which has many matches."""
+
+    @classmethod
+    def of(cls, node: str, round: int, players: Sequence[int]) -> "Place":
+        return cls(node) if node else cls("", round, frozenset(players))
 
 
 class Game(NamedTuple):
@@ -21,7 +36,12 @@ class Game(NamedTuple):
     outcome_id: int | None
     round: int
     node: str
-    starts_at: datetime | None
+    starts_at: datetime | None = None
+    round_starts_at: datetime | None = None
+
+    @property
+    def place(self) -> Place:
+        return Place.of(self.node, self.round, self.player_ids)
 
     @property
     def is_scheduled(self) -> bool:
@@ -50,3 +70,33 @@ def read_games(competition: Competition, events: Sequence[Event] = (), **only: o
         for game in games.values()
         if game.status in LIVE or game.round or game.node
     ]
+
+
+def with_restored(games: list[Game], events: Sequence[Event]) -> list[Game]:
+    """Those of `events` that are void as stored take their places back."""
+    if not (events and any(game.round or game.node for game in games)):
+        return games
+    known = {game.id for game in games}
+    restored = [each for each in events if each.pk and each.pk not in known and each.status in LIVE]
+    places = former_places(restored, games)
+    taken = set(places.values())
+    return [game for game in games if game.place not in taken] + [
+        Game(each.pk, each.status, each.at, each.sides, each.outcome_id, place.round, place.node)
+        for each in restored
+        if (place := places.get(each.pk))
+    ]
+
+
+def former_places(matches: Sequence[Event], games: Sequence[Game]) -> dict[int, Place]:
+    """By voided match. Where none was kept, as after an import, it is the only fixture that the match can have had."""
+    stored = {row.pk: row for batch in batches(matches) for row in FormerFixture.objects.filter(event__in=batch)}
+    meetings: dict[tuple[int, ...], list[Place]] = {}
+    for game in games:
+        meetings.setdefault(tuple(game.player_ids), []).append(game.place)
+    places = {}
+    for match in matches:
+        if former := stored.get(match.pk):
+            places[match.pk] = Place.of(former.node, former.round, match.player_ids)
+        elif len(same := meetings.get(tuple(match.player_ids), [])) == 1:
+            places[match.pk] = same[0]
+    return places

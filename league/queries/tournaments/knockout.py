@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+from league.models import Event
 from league.queries.tournaments.games import Game
 from league.rules.formats import Bracket, BracketSettings, Decision, Status
 
@@ -16,7 +17,8 @@ class Knockout:
         withdrawn: Sequence[int],
     ) -> None:
         decisions = {game.node: _decision(game) for game in games if counts(game)}
-        self.bracket = Bracket(seeds, settings, decisions, withdrawn)
+        reported = {game.node: game.player_ids for game in games if game.status in Event.UNSETTLED}
+        self.bracket = Bracket(seeds, settings, decisions, withdrawn, reported)
         self.lapsed = [game for game in games if not self._has_its_place(game)]
         """Matches between entrants who no longer meet there."""
         self.undone = [game for game in self.lapsed if not game.is_scheduled]

@@ -90,9 +90,10 @@ def _bracket_lines(tournament: Tournament) -> list[tables.Row]:
             pk for tie in bracket.ties.values() if tie.node.section == Section.THIRD_PLACE for pk in tie.entrants
         }
         ranks = {pk: 3 if pk in for_third else 1 for pk in bracket.seeds} | bracket.places
-    undone, outcome = {game.id for game in tournament.undone}, tournament.ruleset.outcomes[0]
+    undone = {game.id for game in tournament.undone}
     played = (game for game in tournament.games if tournament.counts(game) and game.id not in undone)
-    tallies = tables.Totals().add(result_of(game.id, game.sides, outcome) for game in played).tallies(0)
+    results = (result_of(game.id, game.sides, tournament.ruleset.outcome(game.outcome_id or 0)) for game in played)
+    tallies = tables.Totals().add(results).tallies(0)
     lines = [
         tables.Row(pk, ranks.get(pk), tallies[pk].won, tallies[pk], 0, 0, pk in tournament.withdrawals)
         for pk in tournament.field

@@ -15,7 +15,6 @@ from league.queries.history import ids_of
 from league.queries.tournaments.games import Game
 from league.rules.bulk import batches
 from league.rules.outcome import Outcome
-from league.rules.ruleset import Ruleset
 from league.rules.tables import Result, Totals
 from league.rules.tables.record import Circles
 from league.rules.unrated import is_double_forfeit
@@ -49,9 +48,8 @@ class Counting:
 class Results:
     """Those that count, with `events` standing in for their stored selves."""
 
-    def __init__(self, competition: Competition, ruleset: Ruleset, events: Sequence[Event], counts: Counting) -> None:
-        self._competition, self._counts = competition, counts
-        self._outcomes = {outcome.id: outcome for outcome in ruleset.outcomes}
+    def __init__(self, competition: Competition, outcomes: Outcomes, events: Sequence[Event], counts: Counting) -> None:
+        self._competition, self._outcomes, self._counts = competition, outcomes, counts
         self._standing_in = dict(zip(ids_of(events), events, strict=True))
 
     @cached_property

@@ -5,7 +5,7 @@ from datetime import datetime
 from functools import cached_property
 
 from league.models import Competition, Event, Participant, Player, Ruling
-from league.queries.tournaments.games import Game, read_games
+from league.queries.tournaments.games import Game, read_games, with_restored
 from league.queries.tournaments.knockout import Knockout
 from league.queries.tournaments.results import Counting, Results
 from league.rules.bulk import batches
@@ -33,11 +33,17 @@ class Tournament:
         self.competition, self.ruleset = competition, ruleset or competition.rules
         self._events, self._rulings, self._labels = events, rulings, relabelled or {}
         self.counts = Counting(until, provisional)
-        self.results = Results(competition, self.ruleset, events, self.counts)
 
     @property
     def is_bracket(self) -> bool:
         return self.ruleset.mode == Competition.Mode.BRACKET
+
+    @cached_property
+    def results(self) -> Results:
+        outcomes = {outcome.id: outcome for outcome in self.ruleset.outcomes}
+        if self.competition.is_finished and self.competition.final_places.filter(counts_forfeit_scores=True).exists():
+            outcomes = {pk: outcome._replace(counts=True) for pk, outcome in outcomes.items()}
+        return Results(self.competition, outcomes, self._events, self.counts)
 
     @cached_property
     def field(self) -> dict[int, int | None]:
@@ -65,13 +71,14 @@ class Tournament:
 
     @cached_property
     def games(self) -> list[Game]:
-        return read_games(self.competition, self._events)
+        return with_restored(read_games(self.competition, self._events), self._events)
 
     def games_of(self, players: Collection[int]) -> list[Game]:
         stored_as = [*players, *(giver for giver, taker in self._labels.items() if taker in players)]
         theirs = Participant.objects.filter(competition=self.competition, player__in=stored_as)
         ids = sorted(set(theirs.values_list("event", flat=True)))
-        return [game for batch in batches(ids) for game in read_games(self.competition, self._events, event__in=batch)]
+        games = [game for batch in batches(ids) for game in read_games(self.competition, self._events, event__in=batch)]
+        return with_restored(games, [each for each in self._events if not {*each.player_ids}.isdisjoint(players)])
 
     @cached_property
     def rulings(self) -> list[Ruling]:

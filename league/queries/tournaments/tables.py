@@ -5,9 +5,12 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from league.models import Ruling
+from league.queries.tournaments.games import Game
 from league.queries.tournaments.state import Tournament
 from league.rules.formats import Round
 from league.rules.tables import Record, Row, build_tables
+from league.rules.unrated import verdicts
+from ratings.events import WIN
 
 
 def record_of(tournament: Tournament) -> Record:
@@ -21,7 +24,7 @@ def record_of(tournament: Tournament) -> Record:
         summed=tournament.results.summed,
         look_up=tournament.results.look_up,
         groups=tournament.groups,
-        unplayed=[game.pairing for game in left_behind if not tournament.counts(game) and len(game.player_ids) == 2],
+        unplayed=[game.pairing for game in left_behind if tournament.is_forfeited(game) and len(game.player_ids) == 2],
         byes=[each.player_id for each in tournament.rulings_of(Ruling.Kind.BYE)],
         walkover=tournament.ruleset.outcomes[0],
         deductions=deductions,
@@ -43,7 +46,23 @@ def unsplit_ties(tables: Sequence[Sequence[Row]]) -> list[list[int]]:
 def drawn_rounds(tournament: Tournament) -> list[Round]:
     """A Swiss so far."""
     byes = {each.number: each.player_id for each in tournament.rulings_of(Ruling.Kind.BYE)}
-    pairings: dict[int, list[tuple[int, int]]] = {}
+    rounds: dict[int, list[Game]] = {}
     for game in tournament.games:
-        pairings.setdefault(game.round, []).append(game.pairing)
-    return [Round(pairings[number], byes.get(number)) for number in sorted(pairings)]
+        rounds.setdefault(game.round, []).append(game)
+    return [
+        Round(
+            [game.pairing for game in games],
+            byes.get(number),
+            won_by_forfeit=[pk for game in games for pk in _winners_by_forfeit(tournament, game)],
+        )
+        for number, games in sorted(rounds.items())
+    ]
+
+
+def _winners_by_forfeit(tournament: Tournament, game: Game) -> list[int]:
+    if not tournament.annulled.isdisjoint(game.player_ids):
+        return []
+    if tournament.is_forfeited(game):
+        return [pk for pk in game.pairing if pk not in tournament.withdrawals]
+    is_forfeit = tournament.ruleset.outcome(game.outcome_id or 0).is_forfeit
+    return [pk for pk, verdict in zip(game.pairing, verdicts(game.sides), strict=True) if is_forfeit and verdict == WIN]

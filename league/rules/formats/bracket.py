@@ -1,6 +1,6 @@
 """A bracket's state: a pure function of its seeds, settings and results."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
@@ -65,6 +65,8 @@ class Bracket:
     """By node id. One that does not fit who reached its node is ignored."""
     withdrawn: Sequence[int] = ()
     """In the order that they left. They keep their results and lose the rest by walkover."""
+    reported: Mapping[str, Collection[int]] = field(default_factory=dict)
+    """By node id, the entrants of a result that is not confirmed yet. Their tie waits for it, even if one withdraws."""
 
     def __post_init__(self) -> None:
         check_field(self.seeds)
@@ -132,6 +134,8 @@ class Bracket:
             if decision.winner is None:
                 return tie._replace(status=Status.DOUBLE_FORFEIT)
             return tie._replace(status=Status.DECIDED, winner=decision.winner, loser=opponent[decision.winner])
+        if {*self.reported.get(tie.node.id, ())} == {*present}:
+            return tie._replace(status=Status.READY)
         # The first to leave loses, so a later withdrawal never takes back a walkover that was already given.
         for entrant in self.withdrawn:
             if entrant in opponent:

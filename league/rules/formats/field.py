@@ -18,6 +18,8 @@ class Round(NamedTuple):
     """In an odd field, who rests (round robin) or has the bye (Swiss)."""
     repeats: Sequence[Pairing] = ()
     """Swiss pairings that have met before. There are some only when no round can avoid it."""
+    won_by_forfeit: Sequence[int] = ()
+    """Known once a Swiss round is over. Like the bye, it is a win without playing."""
 
 
 def check_field(entrants: Sequence[int]) -> None:

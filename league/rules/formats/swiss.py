@@ -1,8 +1,8 @@
 """Swiss pairing, as the cheapest perfect matching of the field.
 
-In falling order of importance, a round has: the fewest repeated pairings; the bye with someone who has had fewest, and
-then with the lowest of them; opponents close on points; few pairs who are both due a home match, or both an away one;
-and the top half of those on equal points facing the bottom half, in order.
+In falling order of importance, a round has: the fewest repeated pairings; the bye with someone who has had fewest byes
+and wins by forfeit, and then with the lowest of them; opponents close on points; few pairs who are both due a home
+match, or both an away one; and the top half of those on equal points facing the bottom half, in order.
 
 A large field is first matched among likely opponents alone. That round stands only if it has no repeat and the best
 possible bye, so those two promises hold at any size.
@@ -45,7 +45,7 @@ class _Field:
         totals = {points: step for step, points in enumerate(sorted({row.points for row in rows}))}
         self.points = [totals[row.points] for row in rows]
         self.peers = Counter(self.points)
-        self.byes = Counter(each.idle for each in earlier)
+        self.unplayed_wins = Counter(who for each in earlier for who in (each.idle, *each.won_by_forfeit))
         self.met: Counter[frozenset[int]] = Counter()
         self.home_excess: Counter[int] = Counter()
         self.last_at_home: dict[int, bool] = {}
@@ -55,7 +55,7 @@ class _Field:
             self.last_at_home |= {home: True, away: False}
 
     def bye_cost(self, position: int) -> int:
-        return (self.byes[self.entrants[position]] + 1) * len(self.entrants) - position
+        return (self.unplayed_wins[self.entrants[position]] + 1) * len(self.entrants) - position
 
     def times_met(self, high: int, low: int) -> int:
         return self.met[frozenset((self.entrants[high], self.entrants[low]))]

@@ -64,4 +64,4 @@ class Record:
         for fixture in self.unplayed:
             if absent := self.withdrawals.keys() & fixture:
                 sides = [Side((entrant,), 2 if entrant in absent else 1) for entrant in fixture]
-                yield Result(None, sides, self.walkover, is_double_forfeit=len(absent) == 2)
+                yield Result(None, sides, self.walkover._replace(counts=False), is_double_forfeit=len(absent) == 2)

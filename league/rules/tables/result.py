@@ -12,7 +12,11 @@ class Result(NamedTuple):
     """The home side first."""
     outcome: Outcome
     is_double_forfeit: bool = False
-    """A loss for both, whatever the sides' places and scores say. Any other forfeit counts like a match played."""
+    """A loss for both, whatever the sides' places and scores say."""
+
+    @property
+    def is_forfeit(self) -> bool:
+        return self.is_double_forfeit or self.outcome.is_forfeit
 
     def by_side(self) -> Sequence[tuple[Sequence[int], float, int | None, int | None]]:
         """Each side's players, verdict, score and the score against it, which of several is the best."""

@@ -11,7 +11,7 @@ from ratings.events import DRAW, LOSS, WIN
 COLUMN_OF = {WIN: 0, DRAW: 1, LOSS: 2}
 
 Line = tuple[int, Outcome, Sequence[int]]
-"""An entrant, an outcome type, and the first five figures of a `Tally`."""
+"""An entrant, an outcome type, the first five figures of a `Tally`, and the scores in defeats and against in wins."""
 
 
 class Tally(NamedTuple):
@@ -22,6 +22,8 @@ class Tally(NamedTuple):
     score_against: int = 0
     earned: int = 0
     """Points from matches alone."""
+    won_by_forfeit: int = 0
+    forfeited: int = 0
 
     @property
     def played(self) -> int:
@@ -36,7 +38,7 @@ class Totals:
     """Kept apart by outcome type, so that they hold whatever each is worth."""
 
     def __init__(self, lines: Iterable[Line] = ()) -> None:
-        self._counts: defaultdict[tuple[int, Outcome], list[int]] = defaultdict(lambda: [0] * 5)
+        self._counts: defaultdict[tuple[int, Outcome], list[int]] = defaultdict(lambda: [0] * 7)
         self._counts.update(((entrant, outcome), list(counts)) for entrant, outcome, counts in lines)
 
     def __iter__(self) -> Iterator[Line]:
@@ -51,12 +53,20 @@ class Totals:
                     counts[COLUMN_OF[verdict]] += times
                     counts[3] += times * (score_for or 0)
                     counts[4] += times * (score_against or 0)
+                    if verdict == LOSS:
+                        counts[5] += times * (score_for or 0)
+                    elif verdict == WIN:
+                        counts[6] += times * (score_against or 0)
         return self
 
     def tallies(self, draw_points: int) -> defaultdict[int, Tally]:
+        """Whoever forfeited scored nothing, whatever was entered."""
         found: defaultdict[int, Tally] = defaultdict(Tally)
-        for entrant, outcome, (won, drawn, lost, *scores) in self:
+        for entrant, outcome, (won, drawn, lost, scored, conceded, in_defeats, in_wins) in self:
             earned = won * outcome.winner_points + drawn * draw_points + lost * outcome.loser_points
-            tally = Tally._make((won, drawn, lost, *scores, earned))
+            if outcome.is_forfeit:
+                tally = Tally(won, drawn, lost, scored - in_defeats, conceded - in_wins, earned, won, lost)
+            else:
+                tally = Tally(won, drawn, lost, scored, conceded, earned)
             found[entrant] = Tally(*map(int.__add__, found[entrant], tally)) if entrant in found else tally
         return found

@@ -55,7 +55,7 @@ def fitted_sides(match: Match, was: Sequence[Side] | None) -> Sequence[Side]:
     if was and fixture and (fixture.round or fixture.node):
         sides = as_scheduled(was, sides)
     elif not match.pk:
-        _require_free_play(competition)
+        require_free_play(competition)
         require_room(competition, 1, players_of(sides))
     if fixture and fixture.node:
         outcome = competition.ruleset.outcome(match.outcome_id or 0)
@@ -63,6 +63,10 @@ def fitted_sides(match: Match, was: Sequence[Side] | None) -> Sequence[Side]:
     else:
         _check_caps(match, sides)
     return sides
+
+
+def check_in_bracket(tournament: Tournament, node: str, sides: Sequence[Side], outcome: int) -> None:
+    _check_tie(sides, tournament.ruleset.outcome(outcome), tournament.nodes[node].best_of)
 
 
 def require_room(competition: Competition, matches: int, players: Collection[int] = ()) -> None:
@@ -98,7 +102,7 @@ def check_new_rules(competition: Competition, ruleset: Ruleset) -> None:
             if caps:
                 caps.add(sides)
             elif node in tournament.nodes:
-                _check_tie(sides, ruleset.outcome(outcome), tournament.nodes[node].best_of)
+                check_in_bracket(tournament, node, sides, outcome)
         except Refused as refusal:
             message = _("Match %(id)s would no longer be valid. %(why)s")
             raise Refused(message % {"id": pk, "why": refusal}) from None
@@ -122,7 +126,7 @@ class _Names(dict[int, str]):
         return Player.objects.filter(pk=pk).values_list("name", flat=True).first() or str(pk)
 
 
-def _require_free_play(competition: Competition) -> None:
+def require_free_play(competition: Competition) -> None:
     if not takes_only_fixtures(competition):
         return
     if Tournament(competition).is_drawn:

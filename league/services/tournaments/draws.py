@@ -30,6 +30,10 @@ class Draw(NamedTuple):
     first_round: int = 1
 
 
+class AlreadyDrawn(Refused):
+    pass
+
+
 def propose_draw(competition: Competition) -> Draw:
     """The whole draw or, in a Swiss, its next round."""
     with snapshot():
@@ -70,6 +74,10 @@ def publish_draw(competition: Competition, draw: Draw, actor: audit.Actor) -> No
     """A draft opens with it."""
     with locked(competition) as competition:
         require_unfinished(competition)
+        if Tournament(competition).is_drawn and (
+            draw.first_round == 1 or draw.first_round <= latest_round(competition)
+        ):
+            raise AlreadyDrawn(_("A draw had been published already, and it stands."))
         if (draw.competition, draw.revision) != (competition.pk, competition.revision):
             raise Refused(_("The competition changed while you were looking, so nothing was published. Look again."))
         if competition.is_draft:
@@ -104,6 +112,7 @@ def take_back_draw(competition: Competition, first: int, actor: audit.Actor) -> 
             competition.rulings.filter(kind=Ruling.Kind.BYE, number=first).delete()
         else:
             competition.rulings.all().delete()
+            competition.bookings.all().delete()
             Entrant.objects.filter(competition=competition).update(group=None)
         audit.log(actor, "draw.taken_back", competition, before={"round": first})
     refresh_other_stages(competition)

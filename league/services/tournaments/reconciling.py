@@ -4,14 +4,16 @@ It ends every write, under the lock. So no route, whether admin, report, API, im
 a result between entrants who no longer meet: the whole write is refused instead.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import datetime
+from typing import Any
 
 from django.utils import timezone
 from django.utils.translation import ngettext
 
 from league.db import writing
 from league.models import Competition, Event, Fixture
+from league.models.tournament import Booking, FormerFixture
 from league.queries.calendar import day_of
 from league.queries.tournaments.games import Game
 from league.queries.tournaments.state import Tournament
@@ -59,6 +61,14 @@ def delete_scheduled(ids: Sequence[int]) -> None:
         Event.objects.filter(pk__in=batch).only("pk").delete()
 
 
+def claim_bookings(competition: Competition, nodes: Collection[str]) -> dict[str, dict[str, Any]]:
+    """Delete those of ties that are about to get a fixture, and return their timings for it."""
+    bookings = competition.bookings.filter(node__in=nodes)
+    if timings := {each.node: each.timing for each in bookings}:
+        bookings.delete()
+    return timings
+
+
 def _scheduled(competition: Competition, pk: int, line_ups: LineUps, at: datetime) -> Event:
     return Event(
         pk=pk,
@@ -80,12 +90,16 @@ def _schedule_again(competition: Competition) -> None:
         orphans = Fixture.objects.filter(event__in=batch).order_by("pk")
         planned = [
             (
-                Fixture(round=old.round, node=old.node, starts_at=old.starts_at),
+                Fixture(round=old.round, node=old.node, **old.timing),
                 [each.players for each in sides[old.event_id]],
             )
             for old in orphans
             if old.round or old.node
         ]
+        FormerFixture.objects.bulk_create(
+            FormerFixture(event_id=old.event_id, round=old.round, node=old.node, starts_at=old.starts_at)
+            for old in orphans
+        )
         orphans.delete()
         add_fixtures(competition, planned)
 
@@ -93,16 +107,19 @@ def _schedule_again(competition: Competition) -> None:
 def _follow_bracket(tournament: Tournament) -> None:
     if tournament.undone:
         raise _refusal(tournament, tournament.undone)
-    lapsed = {game.node: game for game in tournament.knockout.lapsed}
-    delete_scheduled([game.id for game in lapsed.values()])
+    competition, lapsed = tournament.competition, {game.node: game.id for game in tournament.knockout.lapsed}
+    Booking.objects.bulk_create(
+        Booking(competition=competition, node=old.node, **old.timing)
+        for old in competition.fixtures.filter(node__in=lapsed).exclude(starts_at=None, round_starts_at=None)
+    )
+    delete_scheduled(list(lapsed.values()))
     taken = {game.node for game in tournament.games} - lapsed.keys()
-    times = {node: game.starts_at for node, game in lapsed.items()}
-    planned = [
-        (Fixture(node=tie.node.id, starts_at=times.get(tie.node.id)), [[entrant] for entrant in tie.entrants])
-        for tie in tournament.knockout.bracket.ready
-        if tie.node.id not in taken
-    ]
-    add_fixtures(tournament.competition, planned)
+    due = {tie.node.id: tie.entrants for tie in tournament.knockout.bracket.ready if tie.node.id not in taken}
+    timings = claim_bookings(competition, due)
+    add_fixtures(
+        competition,
+        [(Fixture(node=node, **timings.get(node, {})), [[pk] for pk in entrants]) for node, entrants in due.items()],
+    )
 
 
 def _refusal(tournament: Tournament, undone: Sequence[Game]) -> UndoesLaterMatches:
