@@ -14,6 +14,7 @@ from league.services import audit
 from league.services.checking import check_entrants
 from league.services.locking import locked, require_unfinished
 from league.services.players import find_or_create_players, require_usable
+from league.services.view_links import share_view_link
 from ratings.errors import Refused
 
 
@@ -26,6 +27,8 @@ def enter_field(
     require_usable(actor, names, teams=teams)
     players = find_or_create_players(names, teams=teams)
     seeding = seed([players[name_key(name)].pk for name in names])
+    if seeding.source and competition.mode == Competition.Mode.BRACKET:
+        share_view_link(seeding.source, competition, actor)
     set_field(competition, seeding.field, actor)
     if seeding.source and competition.mode == Competition.Mode.BRACKET:
         PlayOff.objects.update_or_create(bracket=competition, defaults={"source": seeding.source, "declined": ""})

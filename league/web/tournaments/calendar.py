@@ -5,7 +5,6 @@ from functools import partial
 from urllib.parse import urlsplit
 
 from django.conf import settings
-from django.contrib.auth.models import AnonymousUser
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
@@ -13,11 +12,11 @@ from django.utils import timezone
 from icalendar import Calendar, Event
 
 from league.models import Competition, Player
-from league.queries.access import visible_competitions
 from league.queries.remembering import remembered
 from league.queries.reporters import is_staff_of
 from league.queries.tournaments.rounds import Engagement, stages
 from league.queries.tournaments.state import Tournament
+from league.queries.view_links import behind_link, held_token, withheld_from
 from league.rules.ids import is_id
 from league.web.access import competition_page, page, view_tokens
 
@@ -31,17 +30,22 @@ def feed(request: HttpRequest, competition: Competition) -> HttpResponse:
 
 @page
 def feed_by_link(request: HttpRequest, token: str) -> HttpResponse:
-    return _response(request, get_object_or_404(visible_competitions(AnonymousUser(), [token]), view_token=token))
+    """The link opens a whole run of seasons. Unless the address names one, it means the first."""
+    opened = behind_link(token)
+    if (pk := request.GET.get("competition")) is not None:
+        opened = opened.filter(pk=pk) if is_id(pk) else opened.none()
+    return _response(request, get_object_or_404(opened[:1]))
 
 
 def feed_address(request: HttpRequest, competition: Competition, player: Player | None) -> str:
     """The view link is shown only to those who have it already. Others get an address that needs their session."""
-    holds_link = competition.view_token in view_tokens(request) or is_staff_of(request.user, competition)
-    if holds_link and not competition.is_public:
-        path = reverse("calendar-by-link", args=[competition.view_token])
-    else:
-        path = reverse("calendar", args=[competition.slug])
-    return f"{path}?player={player.pk}" if player else path
+    query = {"player": player.pk} if player else {}
+    token = held_token(competition, view_tokens(request))
+    if is_staff_of(request.user, competition) and not withheld_from(request.user, competition):
+        token = competition.view_token
+    if token and not competition.is_public:
+        return reverse("calendar-by-link", args=[token], query={"competition": competition.pk, **query})
+    return reverse("calendar", args=[competition.slug], query=query)
 
 
 def _response(request: HttpRequest, competition: Competition) -> HttpResponse:

@@ -2,10 +2,12 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
+from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.template.loader import render_to_string
+from django.utils.translation import gettext as _
 
 from league.labels import MODES, TIEBREAKS
 from league.models import Competition
@@ -16,7 +18,7 @@ from league.queries.tournaments.rounds import stage_numbered, stages
 from league.queries.tournaments.state import Tournament
 from league.queries.tournaments.tables import record_of
 from league.rules.tables import cross_table
-from league.web.access import competition_page, visible_competition
+from league.web.access import competition_page, visible_to
 from league.web.tournaments.calendar import feed_address
 from league.web.tournaments.overview import drawn_bracket, drawn_tables, remembered_tables
 from league.web.wording.tournaments import format_in_words
@@ -70,7 +72,10 @@ def to_other_stage(request: HttpRequest, competition: Competition) -> HttpRespon
     other = other_stage(competition)
     if other is None:
         raise Http404
-    return redirect(visible_competition(request, other.slug))
+    if not visible_to(request).filter(pk=other.pk).exists():
+        messages.warning(request, _("That stage is private, and has a link of its own. Ask the organisers for it."))
+        return redirect(competition)
+    return redirect(other)
 
 
 def tournament_rules(request: HttpRequest, competition: Competition) -> HttpResponse:
