@@ -67,7 +67,7 @@ def test_a_discipline_edited_after_the_preview_is_previewed_again(admin, ladder)
     assert "Normal: multiplier 1 2" in discipline.press(values={"outcome_types-0-multiplier": 2}).text
     assert "See the differences" in admin.visit("/admin/").text
     shown = admin.visit(page_url(ladder, "propagate"))
-    discipline.press(values={"outcome_types-0-multiplier": 3})
+    admin.visit(page_url(ladder.discipline)).press(values={"outcome_types-0-multiplier": 3})
     shown = shown.press()
     assert "A 1016 → 1048" in shown.text
     assert ratings(ladder)["A"] == 1016
