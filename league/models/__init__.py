@@ -35,6 +35,7 @@ from league.models.lobby import LobbyMail as LobbyMail
 from league.models.lobby import Seat as Seat
 from league.models.merge import FormerId as FormerId
 from league.models.merge import Merge as Merge
+from league.models.player import FormerName as FormerName
 from league.models.player import Player as Player
 from league.models.player import Team as Team
 from league.models.provider import SignInProvider as SignInProvider

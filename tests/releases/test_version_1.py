@@ -11,20 +11,30 @@ from django.apps import apps
 from django.conf import global_settings
 
 from league.db.rebuilding import tables_of
-from league.models import Competition
+from league.models import Competition, Player
+from league.rules.names import name_key
 from tests.importing.commands import run
 from tests.running import Machine
 
 FOLDER = Path(__file__).parent / "version_1"
 # Tables, or columns, that a migration is meant to change. Each has a test of its own.
 MIGRATED = {"django_migrations", "django_content_type", "auth_permission", "sqlite_sequence"}
+# These looked just like Ada, and are told apart by a number.
+RENAMED = {"Ada\u200b": "Ada (2)", "\uff21\uff44\uff41": "\uff21\uff44\uff41 (3)"}
+MIGRATED |= {"league_player.key", "league_player.plain_key"}
 
 
 def unpacked(name):
     return lzma.decompress((FOLDER / f"{name}.xz").read_bytes())
 
 
-EXPECTED = json.loads(unpacked("expected.json"))
+def renamed(text):
+    for old, new in RENAMED.items():
+        text = text.replace(old, new)
+    return text
+
+
+EXPECTED = json.loads(renamed(json.dumps(json.loads(unpacked("expected.json")), ensure_ascii=False)))
 
 
 def printed(slug):
@@ -52,13 +62,15 @@ def columns_in(file):
 def released(tmp_path, settings):
     settings.PASSWORD_HASHERS = global_settings.PASSWORD_HASHERS
     (file := tmp_path / "released.sqlite3").write_bytes(unpacked("ladderhouse.sqlite3"))
-    return columns_in(file)
+    columns = columns_in(file)
+    return columns | {"league_player.name": [renamed(name) for name in columns["league_player.name"]]}
 
 
 def assert_whole(released, client):
     for model in tables_of(apps):
         if (ids := released.get(f"{model._meta.db_table}.id")) is not None:
             assert set(ids) <= set(model._base_manager.values_list("pk", flat=True)), model
+    assert all(player.key == name_key(player.name) for player in Player.objects.all())
     slugs = Competition.objects.exclude(status="draft").values_list("slug", flat=True)
     assert {slug: printed(slug) for slug in slugs} == EXPECTED["competitions"]
     assert run("verify").out.count(": correct") == len(slugs)
