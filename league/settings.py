@@ -111,6 +111,7 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "allauth.account.middleware.AccountMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
+    "league.web.interruptions.mind_redirects",
     "league.middleware.content_security_policy",
 ]
 ROOT_URLCONF = "league.urls"

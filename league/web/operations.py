@@ -18,6 +18,7 @@ from django.views.decorators.http import require_safe
 from league.forms.first_run import FirstAdministratorForm
 from league.queries.health import oldest_owed_job
 from league.services import first_run
+from league.web.interruptions import offer_to_resend
 from ratings.errors import Refused
 
 logger = logging.getLogger(__name__)
@@ -55,6 +56,8 @@ def set_up(request: HttpRequest, token: str) -> HttpResponse:
 
 def refuse_form(request: HttpRequest, reason: str = "") -> HttpResponse:
     """When SITE_URL is wrong every form fails, and reloading the page will never help."""
+    if offer := offer_to_resend(request):
+        return offer
     from_elsewhere = reason.startswith(REASON_BAD_ORIGIN.partition("%s")[0])
     return render(request, "403_csrf.html", {"site_url": from_elsewhere and settings.SITE_URL}, status=403)
 
