@@ -16,7 +16,7 @@ class LeagueConfig(AppConfig):
 
     def ready(self) -> None:
         import league.checks  # noqa: F401
-        from league.db import planning  # noqa: F401
+        from league.db import checkpoints, postgresql  # noqa: F401
 
         translate_with(translation)
 

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from django.apps import apps
 from django.conf import settings
 
+from league.db.checkpoints import checkpoint
 from league.models import (
     AccountMail,
     FairPlayCheck,
@@ -95,6 +96,7 @@ JOBS: dict[type[Job], Runner] = {
 
 SCHEDULE = [
     Timer(resend_due_jobs, 5, Lane.QUICK),
+    Timer(checkpoint, 2, Lane.QUICK),
     Timer(timers.run_queues, 1, Lane.MATCHER),
     Timer(timers.record_queue_days, 60, Lane.HEAVY),
     Timer(reviews.raise_reviews, 5 * 60, Lane.HEAVY),

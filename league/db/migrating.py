@@ -1,30 +1,33 @@
 """Bringing a database up to date, from any number of processes at once."""
 
 import fcntl
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import call_command
 from django.db import OperationalError, connection
+from django.db.backends.utils import CursorWrapper
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 
 from league.db.diagnosing import encoding
 
 ADVISORY_LOCK = int.from_bytes(b"ladderhs")
+POLL_SECONDS = 0.1
 
 
 @contextmanager
 def schema_lock() -> Iterator[None]:
     if connection.vendor == "postgresql":
-        with connection.cursor() as cursor:
-            cursor.execute("SELECT pg_advisory_lock(%s)", [ADVISORY_LOCK])
-        try:
+        # Held by a transaction on a connection of its own. A pooler would keep a session's lock after we had gone.
+        with closing(connection.copy()) as holder, holder.cursor() as cursor:
+            while not _try_lock(cursor):
+                time.sleep(POLL_SECONDS)
             yield
-        finally:
-            connection.close()
+            cursor.execute("ROLLBACK")
     else:
         # Taken before connecting: switching a new file to WAL fails, rather than waits, if another process is at it.
         try:
@@ -55,5 +58,15 @@ def require_usable(loader: MigrationLoader) -> None:
 
 def is_ahead_of_code(loader: MigrationLoader | None = None) -> bool:
     loader = loader or MigrationLoader(connection)
-    latest = dict(loader.graph.leaf_nodes())
-    return any(name > latest.get(app, name) for app, name in loader.applied_migrations)
+    squashed = {key for migration in loader.replacements.values() for key in migration.replaces}
+    unknown = loader.applied_migrations.keys() - loader.disk_migrations.keys() - squashed
+    return any(app in loader.migrated_apps for app, _name in unknown)
+
+
+def _try_lock(cursor: CursorWrapper) -> bool:
+    """Waiting inside the transaction would tie up one of a pooler's sessions, which the lock's holder may need."""
+    cursor.execute("BEGIN; SET LOCAL idle_in_transaction_session_timeout = 0")
+    cursor.execute("SELECT pg_try_advisory_xact_lock(%s)", [ADVISORY_LOCK])
+    if not (is_held := bool(cursor.fetchone()[0])):
+        cursor.execute("ROLLBACK")
+    return is_held

@@ -34,7 +34,8 @@ def snapshot() -> Iterator[None]:
 def raw_chunks(queryset: QuerySet) -> Iterator[list[tuple[Any, ...]]]:
     """Stream a `values_list` as the driver returns it, without Django's per-value converters."""
     sql, params = queryset.query.sql_with_params()
-    with connection.chunked_cursor() as cursor:
+    # Outside a transaction, a pooler could hand the server's cursor to somebody else between two chunks.
+    with connection.chunked_cursor() if connection.in_atomic_block else connection.cursor() as cursor:
         cursor.execute(sql, params)
         while rows := cursor.fetchmany(CHUNK_SIZE):
             yield rows
