@@ -14,7 +14,8 @@ def stored_secret_key(path: Path) -> str:
             _generate(path)
         key = path.read_text().strip()
     except OSError as error:
-        raise ImproperlyConfigured(f"Cannot use {path}: {error.strerror}. Check who owns it.") from None
+        advice = "Check who owns it." if isinstance(error, PermissionError) else "Check its disk."
+        raise ImproperlyConfigured(f"Cannot use {path}: {error.strerror}. {advice}") from None
     if not key:
         raise ImproperlyConfigured(f"{path} is empty. Delete it, and a new key will be made.")
     return key

@@ -73,10 +73,13 @@ LOGGING = {
     "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "filters": {"unknown_host": {"()": lambda: environment.explain_unknown_host}},
+    "filters": {
+        "unknown_host": {"()": lambda: environment.explain_unknown_host},
+        "outage": {"()": "league.db.diagnosing.OutageFilter"},
+    },
     "loggers": {
         "django": {"handlers": [], "level": "WARNING"},
-        "django.request": {"level": "ERROR"},
+        "django.request": {"level": "ERROR", "filters": ["outage"]},
         "django.security.DisallowedHost": {"filters": ["unknown_host"]},
     },
 }

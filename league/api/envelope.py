@@ -5,13 +5,14 @@ from functools import wraps
 from typing import Any
 
 import msgspec
+from django.db import DatabaseError
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.csrf import csrf_exempt
 from ninja.parser import Parser
 
-from league.api.errors import error
+from league.api.errors import error, server_failure
 from ratings.errors import Refused
 
 MOST_BYTES = 256 * 1024
@@ -23,7 +24,11 @@ View = Callable[..., HttpResponse]
 def checked_envelope(view: View) -> View:
     @wraps(view)
     def checking(request: HttpRequest, **parameters: Any) -> HttpResponse:
-        response = _fault_in(request) or view(request, **parameters)
+        try:
+            response = _fault_in(request) or view(request, **parameters)
+        except DatabaseError as failure:
+            # Looking for a cached answer happens outside Ninja's own handlers.
+            response = server_failure(request, failure)
         if response.status_code == 405:
             allowed = response["Allow"]
             response = error(405, _("This address takes only %(methods)s.") % {"methods": allowed})

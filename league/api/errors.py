@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 from ninja import NinjaAPI
 from ninja.errors import HttpError, ValidationError
 
+from league.db.diagnosing import RETRY_AFTER_SECONDS, describe, diagnose
 from league.services.enrolling import Taken
 from league.services.errors import NotAllowed, Outdated
 from league.services.rate_limits import TooOften
@@ -50,7 +51,7 @@ def add_error_handlers(api: NinjaAPI) -> None:
         api.add_exception_handler(kind, _refusal)
     api.add_exception_handler(HttpError, _http_error)
     api.add_exception_handler(ValidationError, _invalid)
-    api.add_exception_handler(Exception, _bug)
+    api.add_exception_handler(Exception, server_failure)
 
 
 def _refusal(request: HttpRequest, refusal: Any) -> HttpResponse:
@@ -77,7 +78,12 @@ def _problem(problem: dict[str, Any]) -> str:
     return f"{where}: {problem['msg'].removeprefix('Value error, ').rstrip('.')}."
 
 
-def _bug(request: HttpRequest, failure: Any) -> HttpResponse:
+def server_failure(request: HttpRequest, failure: Any) -> HttpResponse:
+    if outage := diagnose(failure):
+        logger.error("The API failed to answer %r. %s", request.path, describe(failure))
+        response = error(503, _("%(cause)s Try again later.") % {"cause": outage.cause})
+        response["Retry-After"] = RETRY_AFTER_SECONDS
+        return response
     got_request_exception.send(None, request=request)
     logger.error("The API failed to answer %r.", request.path, exc_info=failure)
     return error(500, _("Something went wrong on the server. It has been logged."))

@@ -15,7 +15,7 @@ from functools import partial
 from typing import NoReturn
 
 from django.conf import settings
-from django.db import DatabaseError, close_old_connections
+from django.db import close_old_connections
 
 from league.celery import RUN_JOB, app
 from league.db import diagnosing
@@ -98,7 +98,7 @@ def _attempt(work: Callable[[], object]) -> bool:
         close_old_connections()
         work()
     except Exception as error:
-        if outage := isinstance(error, DatabaseError) and diagnosing.describe(error):
+        if outage := diagnosing.describe(error):
             logger.error("Background work will wait. %s", outage)
         else:
             logger.exception("Background work failed, and will be tried again.")

@@ -14,6 +14,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from league.db import portable, rebuilding
+from league.db.diagnosing import find_damage
 from league.db.migrating import is_ahead_of_code
 from league.db.reading import snapshot
 from league.db.rebuilding import label_of
@@ -38,6 +39,8 @@ def write_backup(file: IO[bytes], progress: Progress = lambda fraction: None) ->
 
 
 def hand_out_backup(file: IO[bytes], actor: audit.Actor) -> None:
+    if damage := find_damage():
+        raise Refused(_("The database is damaged: %(damage)s") % {"damage": damage})
     write_backup(file)
     audit.log(actor, Backup.ACTION)
 

@@ -1,6 +1,7 @@
 """Pages for whoever runs the site: its health, and its first administrator."""
 
 import logging
+import sys
 
 from django.conf import settings
 from django.contrib import admin
@@ -9,12 +10,15 @@ from django.db import Error
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.middleware.csrf import REASON_BAD_ORIGIN
 from django.shortcuts import redirect, render
+from django.template.loader import render_to_string
 from django.urls import path
 from django.utils import timezone
 from django.utils.translation import gettext as _
+from django.views import defaults
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
+from league.db.diagnosing import RETRY_AFTER_SECONDS, Outage, describe, diagnose, is_full
 from league.forms.first_run import FirstAdministratorForm
 from league.queries.health import oldest_owed_job
 from league.services import first_run
@@ -30,10 +34,30 @@ def health(request: HttpRequest) -> HttpResponse:
     try:
         oldest = oldest_owed_job()
     except Error as error:
-        logger.error("The database does not answer: %s", error)
-        return JsonResponse({"database": "unreachable", "oldest_owed_job_seconds": None}, status=503)
+        logger.error("The health check failed. %s", describe(error) or error)
+        outage = diagnose(error) or Outage.UNREACHABLE
+        return JsonResponse({"database": outage.value, "oldest_owed_job_seconds": None}, status=503)
     age = max(0, int((timezone.now() - oldest).total_seconds())) if oldest else None
-    return JsonResponse({"database": "ok", "oldest_owed_job_seconds": age})
+    state, status = (Outage.FULL.value, 503) if is_full() else ("ok", 200)
+    return JsonResponse({"database": state, "oldest_owed_job_seconds": age}, status=status)
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    """Django calls this while it handles the exception, whether that came from a view or from middleware."""
+    return _outage_page(request, sys.exception()) or defaults.server_error(request)
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    """Django takes a session that it could not save for one that has been deleted, and blames the request."""
+    return _outage_page(request, exception) or defaults.bad_request(request, exception)
+
+
+def _outage_page(request: HttpRequest, error: BaseException | None) -> HttpResponse | None:
+    if not (outage := diagnose(error)):
+        return None
+    # Without the request, since finding out who is signed in needs the database.
+    page = render_to_string("503.html", {"cause": outage.cause, "sent_form": request.method == "POST"})
+    return HttpResponse(page, status=503, headers={"Retry-After": RETRY_AFTER_SECONDS, "Cache-Control": "no-store"})
 
 
 @never_cache

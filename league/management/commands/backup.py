@@ -6,6 +6,7 @@ from typing import Any
 from django.core.management import CommandError
 from django.template.defaultfilters import filesizeformat
 
+from league.db.diagnosing import find_damage
 from league.management.base import LeagueCommand
 from league.services.backups import save_backup, write_backup
 
@@ -17,6 +18,10 @@ class Command(LeagueCommand):
         parser.add_argument("file", help="where to write it, replacing an earlier backup; - for standard output")
 
     def handle(self, *args: Any, file: str, **options: Any) -> None:
+        damage = find_damage()
+        if damage and file != "-" and Path(file).exists():
+            advice = f"{file} was left alone. Name a new file to save what can still be read."
+            raise CommandError(f"The database is damaged: {damage}\n{advice}")
         try:
             if file == "-":
                 self.print_backup()
@@ -24,6 +29,9 @@ class Command(LeagueCommand):
                 self.save(Path(file))
         except OSError as error:
             raise CommandError(f"Cannot write {file}: {error.strerror}.") from None
+        if damage:
+            advice = "This backup holds what could be read, and may lack something. Keep the earlier ones."
+            raise CommandError(f"The database is damaged: {damage}\n{advice}")
 
     def print_backup(self) -> None:
         if sys.stdout.isatty():

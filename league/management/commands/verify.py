@@ -3,6 +3,7 @@ from typing import Any
 
 from django.core.management import CommandError
 
+from league.db.diagnosing import Outage, advice_on, find_damage
 from league.management.base import LeagueCommand, matches_in
 from league.models import Competition
 from league.queries.competitions import competition_named
@@ -16,6 +17,8 @@ class Command(LeagueCommand):
         parser.add_argument("slug", nargs="?", help="a competition's short name; all of them by default")
 
     def handle(self, *args: Any, slug: str | None, **options: Any) -> None:
+        if damage := find_damage():
+            raise CommandError(f"The database is damaged: {damage}\n{advice_on(Outage.DAMAGED)}")
         opened = Competition.objects.exclude(status=Competition.Status.DRAFT).order_by("pk")
         competitions = list(opened) if slug is None else [competition_named(slug)]
         if not competitions:
