@@ -1,6 +1,6 @@
 """Live progress and retrying, for any kind of `Job`."""
 
-from typing import Any
+from typing import Any, cast
 
 from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
@@ -11,10 +11,11 @@ from django.utils.translation import gettext, gettext_lazy
 from django_htmx.http import HttpResponseClientRefresh
 
 from league.admin.base import LeagueAdmin
-from league.admin.pages import page, page_url
+from league.admin.pages import page, page_url, site
 from league.admin.questions import Question, ask
 from league.models import Job
 from league.services import jobs
+from ratings.errors import Refused
 
 
 class JobAdmin(LeagueAdmin):
@@ -24,6 +25,9 @@ class JobAdmin(LeagueAdmin):
         super().__init__(model, admin_site)
         page(model, "progress")(_poll)
         page(model, "retry")(_retry)
+
+    def retry(self, job: Any) -> None:
+        jobs.retry(job)
 
     @admin.display(description=gettext_lazy("progress"))
     def live_progress(self, job: Job) -> str:
@@ -49,11 +53,13 @@ def _poll(request: HttpRequest, job: Job) -> HttpResponse:
 
 
 def _retry(request: HttpRequest, job: Job) -> HttpResponse:
+    if not job.has_failed:
+        raise Refused(gettext("It has been tried again already."))
     question = Question(
         title=gettext("Try again: %(job)s") % {"job": job},
         text=gettext("It failed with: %(error)s") % {"error": job.error} if job.error else "",
         button=gettext("Try again"),
-        save=lambda: jobs.retry(job),
+        save=lambda: cast(JobAdmin, site.get_model_admin(type(job))).retry(job),
         done=gettext("It will be tried again."),
         back=page_url(job),
     )

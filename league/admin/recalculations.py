@@ -19,7 +19,7 @@ from league.models import Competition, Recalculation
 from league.queries.cascade import is_long_way_back
 from league.queries.verification import first_difference
 from league.services.locking import require_open
-from league.services.recalculation import request_replay
+from league.services.recalculation import request_replay, retry_recalculation
 
 
 @admin.register(Recalculation)
@@ -28,7 +28,8 @@ class RecalculationAdmin(JobAdmin):
     summary = gettext_lazy("The work that follows a correction or a change of rules.")
 
     fields = [
-        "competition", "cause", "changes", "reach", "live_progress", "created_at", "time_taken", "failures", "error",
+        "competition", "cause", "changes", "reach", "live_progress", "created_at", "time_taken", "failures",
+        "interruptions", "error",
     ]  # fmt: skip
     list_display = ["cause", "live_progress", "competition", "created_at", "time_taken"]
     list_filter = ["state", ("competition", CompetitionFilter)]
@@ -38,6 +39,9 @@ class RecalculationAdmin(JobAdmin):
     @admin.display(description=gettext_lazy("from"))
     def reach(self, job: Recalculation) -> str:
         return _("The first match") if job.is_full_replay else date_format(localtime(job.since), "DATETIME_FORMAT")
+
+    def retry(self, job: Recalculation) -> None:
+        retry_recalculation(job)
 
     def to_do(self, request: HttpRequest) -> Iterable[ToDo]:
         failed = self.get_queryset(request).filter(finished_at=None, state=Recalculation.State.FAILED)

@@ -44,6 +44,8 @@ class StandingOut(Output):
 class StandingsOut(Page[StandingOut]):
     recalculating: bool
     """If so, these are the numbers from before a correction that is still being worked through."""
+    recalculation_failed: bool
+    """If so, they stay as they are until an organiser has it tried again."""
 
 
 class StandingsSearch(Paging):
@@ -66,7 +68,8 @@ def get_standings(request: HttpRequest, slug: str, search: Query[StandingsSearch
 
     def render() -> bytes:
         page = search.page(_table(competition, search), standing)
-        return msgspec.json.encode(page | {"recalculating": competition.recalculating})
+        failed = bool(competition.owed and competition.owed.has_failed)
+        return msgspec.json.encode(page | {"recalculating": competition.recalculating, "recalculation_failed": failed})
 
     return HttpResponse(remembered(competition, render, "api", search.model_dump_json()), JSON)
 

@@ -8,6 +8,8 @@ LEASE = timedelta(seconds=20)
 """A running job that has been silent this long is taken to have lost its worker."""
 
 MAX_FAILURES = 3
+MAX_INTERRUPTIONS = 12
+"""With the pauses between them, this takes some hours. It ends a job that itself exhausts the memory or the disk."""
 
 
 class JobQuerySet(models.QuerySet):
@@ -17,6 +19,14 @@ class JobQuerySet(models.QuerySet):
     def due(self) -> "JobQuerySet":
         """Jobs that no live worker holds."""
         return self.filter(finished_at=None, due_at__lte=timezone.now()).exclude(state=Job.State.FAILED)
+
+    def failed(self) -> "JobQuerySet":
+        """Those that nobody has retried or dismissed yet."""
+        return self.filter(finished_at=None, state=Job.State.FAILED)
+
+    def retry(self) -> int:
+        afresh = {"failures": 0, "interruptions": 0, "due_at": timezone.now(), "finished_at": None}
+        return self.filter(state=Job.State.FAILED).update(state=Job.State.WAITING, **afresh)
 
 
 class Job(models.Model):
@@ -35,6 +45,8 @@ class Job(models.Model):
     # Each claim takes the next number, so a worker that was given up for dead can tell that it was.
     attempt = models.PositiveIntegerField(default=0, editable=False)
     failures = models.PositiveSmallIntegerField(_("failures"), default=0, editable=False)
+    # Attempts that were cut short from outside: by a kill, a full disk, or a server that was away.
+    interruptions = models.PositiveSmallIntegerField(_("interruptions"), default=0, editable=False)
     error = models.TextField(_("error"), blank=True, editable=False)
     created_at = models.DateTimeField(_("asked for"), default=timezone.now, editable=False)
     # When a worker may next take it. The one running it keeps pushing this ahead.
@@ -51,6 +63,10 @@ class Job(models.Model):
     @property
     def is_live(self) -> bool:
         return self.state in self.LIVE
+
+    @property
+    def has_failed(self) -> bool:
+        return self.state == self.State.FAILED
 
     @property
     def duration(self) -> timedelta | None:

@@ -22,6 +22,9 @@ from ratings.state import Entry
 def first_difference(competition: Competition, progress: Progress | None = None) -> str | None:
     with snapshot():
         competition.refresh_from_db()
+        if competition.owed and competition.owed.has_failed:
+            words = _("The numbers are out of date, because their recalculation failed: %(error)s")
+            return words % {"error": competition.owed.error}
         if competition.recalculating:
             return _("The numbers are being recalculated. Try again when that has finished.")
         if not competition.is_rated:

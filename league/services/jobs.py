@@ -1,10 +1,13 @@
 """Claiming, running and failing owed work. Every kind of job goes through here, and may be delivered twice."""
 
+import errno
 import logging
+import socket
 import traceback
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import datetime, timedelta
+from smtplib import SMTPRecipientsRefused, SMTPResponseException, SMTPServerDisconnected
 from threading import Event, Thread
 from typing import TypeVar
 
@@ -13,7 +16,8 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from league.models.job import LEASE, MAX_FAILURES, Job
+from league.db.diagnosing import diagnose
+from league.models.job import LEASE, MAX_FAILURES, MAX_INTERRUPTIONS, Job
 from league.rules.progress import Progress
 from league.services.delivery import alert_staff, deliver_on_commit
 from ratings.errors import Refused
@@ -23,6 +27,7 @@ logger = logging.getLogger(__name__)
 
 HEARTBEAT_SECONDS = 1
 RETRY_DELAY = timedelta(seconds=5)
+LONGEST_PAUSE = timedelta(hours=1)
 
 _in_hand: dict[int, Job] = {}
 
@@ -45,8 +50,17 @@ def run(model: type[J], job_id: int, work: Callable[[J, Progress], None], watche
     except Refused as refusal:
         _record_failure(job, str(refusal), final=True)
     except Exception as error:
+        if outage := diagnose(error):
+            # If this cannot be written either, the lease runs out and has the same effect.
+            with suppress(Error):
+                _record_interruption(job, outage.cause, timezone.now() + RETRY_DELAY)
+            raise
         logger.exception("%s %s failed.", model.__name__, job_id)
-        _record_failure(job, "".join(traceback.format_exception_only(error)).strip())
+        words = "".join(traceback.format_exception_only(error)).strip()
+        if _is_server_away(error):
+            _record_interruption(job, words, timezone.now() + RETRY_DELAY)
+        else:
+            _record_failure(job, words)
     except KeyboardInterrupt:
         hand_back()
         raise
@@ -72,10 +86,15 @@ def put_off(job: Job, until: datetime, error: str) -> None:
 
 
 def retry(job: Job) -> None:
-    failed = type(job).objects.filter(pk=job.pk, state=Job.State.FAILED)
-    if not failed.update(state=Job.State.WAITING, failures=0, due_at=timezone.now()):
+    if not type(job).objects.filter(pk=job.pk).retry():
         raise Refused(_("Only a job that has failed can be retried."))
     deliver_on_commit(job)
+
+
+def hurry(job: Job) -> None:
+    """Somebody is waiting for it, so it skips the pause before its next attempt."""
+    now = timezone.now()
+    type(job).objects.filter(pk=job.pk, state=Job.State.WAITING, due_at__gt=now).update(due_at=now)
 
 
 def _mine(job: Job) -> QuerySet:
@@ -88,9 +107,8 @@ def _claim(model: type[J], job_id: int) -> J | None:
         if job is None:
             return None
         if job.state == Job.State.RUNNING:
-            # Counted, or a job that exhausts the machine's memory would be tried for ever.
-            _record_failure(job, _("The worker stopped without finishing."))
-            if job.state == Job.State.FAILED:
+            _record_interruption(job, _("The worker stopped without finishing."), job.due_at)
+            if job.has_failed or job.due_at > timezone.now():
                 return None
         job.state, job.attempt, job.progress = Job.State.RUNNING, job.attempt + 1, 0
         job.started_at = timezone.now()
@@ -100,13 +118,33 @@ def _claim(model: type[J], job_id: int) -> J | None:
 
 
 def _record_failure(job: Job, error: str, *, final: bool = False) -> None:
-    job.failures, job.error = job.failures + 1, error
-    job.state = Job.State.FAILED if final or job.failures >= MAX_FAILURES else Job.State.WAITING
-    recorded = _mine(job).update(
-        state=job.state, failures=job.failures, error=error, due_at=timezone.now() + RETRY_DELAY
-    )
-    if recorded and job.state == Job.State.FAILED and not final:
+    job.failures, job.error, job.due_at = job.failures + 1, error, timezone.now() + RETRY_DELAY
+    if _release(job, give_up=final or job.failures >= MAX_FAILURES) and job.has_failed and not final:
         alert_staff(job)
+
+
+def _record_interruption(job: Job, error: str, earliest: datetime) -> None:
+    pause = min(RETRY_DELAY * (2**job.interruptions - 1), LONGEST_PAUSE)
+    job.interruptions, job.error, job.due_at = job.interruptions + 1, error, earliest + pause
+    if _release(job, give_up=job.interruptions >= MAX_INTERRUPTIONS) and job.has_failed:
+        alert_staff(job)
+
+
+def _release(job: Job, *, give_up: bool) -> bool:
+    """Store how the attempt ended, unless another worker has the job by now."""
+    job.state = Job.State.FAILED if give_up else Job.State.WAITING
+    ending = {name: getattr(job, name) for name in ("state", "failures", "interruptions", "error", "due_at")}
+    return bool(_mine(job).update(**ending))
+
+
+def _is_server_away(error: Exception) -> bool:
+    if isinstance(error, SMTPRecipientsRefused):
+        return all(code // 100 == 4 for code, _words in error.recipients.values())
+    if isinstance(error, SMTPResponseException):
+        # A mail server's way to say "try again later".
+        return error.smtp_code // 100 == 4
+    is_cut_off = isinstance(error, OSError) and error.errno in (errno.ENETUNREACH, errno.EHOSTUNREACH)
+    return is_cut_off or isinstance(error, ConnectionError | TimeoutError | socket.gaierror | SMTPServerDisconnected)
 
 
 @contextmanager

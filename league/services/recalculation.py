@@ -3,6 +3,7 @@
 import time
 from datetime import datetime
 
+from django.db.models import F
 from django.utils.translation import gettext as _
 
 from league.db.reading import snapshot
@@ -62,6 +63,14 @@ def request_replay(competition: Competition, actor: audit.Actor) -> None:
         _revive(competition)
 
 
+def resume_recalculations() -> None:
+    """At start-up. Whatever made one fail may have been put right by the restart or the upgrade."""
+    for competition in Competition.objects.filter(owed__state=Recalculation.State.FAILED):
+        with locked(competition):
+            _revive(competition)
+    replay_older_engines()
+
+
 def replay_older_engines() -> None:
     for competition in Competition.objects.filter(status=Competition.Status.OPEN, engine_version__lt=ENGINE_VERSION):
         with locked(competition):
@@ -70,8 +79,20 @@ def replay_older_engines() -> None:
 
 
 def run_recalculation(job_id: int, progress: Progress | None = None) -> None:
-    if Recalculation.objects.filter(pk=job_id, engine_version__lte=ENGINE_VERSION).exists():
+    if not Recalculation.objects.due().filter(pk=job_id, engine_version__lte=ENGINE_VERSION).exists():
+        return
+    try:
         jobs.run(Recalculation, job_id, _recalculate, progress)
+    finally:
+        # Pages say that it has failed, and they are cached by revision.
+        Competition.objects.filter(owed=job_id, owed__state=Recalculation.State.FAILED).update(
+            revision=F("revision") + 1
+        )
+
+
+def retry_recalculation(job: Recalculation) -> None:
+    with locked(job.competition):
+        jobs.retry(job)
 
 
 def catch_up(competition: Competition, progress: Progress | None = None) -> None:
@@ -80,20 +101,23 @@ def catch_up(competition: Competition, progress: Progress | None = None) -> None
     if job := competition.owed:
         if job.engine_version > ENGINE_VERSION:
             raise Refused(_("%(name)s was computed by a newer Ladderhouse. Upgrade this one.") % {"name": competition})
-        _revive(competition)
+        if job.has_failed:
+            with locked(competition):
+                _revive(competition)
         while True:
             run_recalculation(job.pk, progress)
             job.refresh_from_db()
             if job.state == job.State.DONE:
                 break
-            if job.state == job.State.FAILED:
+            if job.has_failed:
                 raise Refused(_("The recalculation failed: %(error)s") % {"error": job.error})
+            jobs.hurry(job)
             time.sleep(POLL_SECONDS)
         competition.refresh_from_db()
 
 
 def _revive(competition: Competition) -> None:
-    if competition.owed and competition.owed.state == Recalculation.State.FAILED:
+    if competition.owed and competition.owed.has_failed:
         jobs.retry(competition.owed)
 
 

@@ -35,7 +35,7 @@ def test_a_worker_killed_while_it_publishes_leaves_the_old_rules_and_numbers(lad
     start_worker()
     end_first_lease()
     job = settled(ladder)
-    assert (job.attempt, job.failures, ladder.ruleset.engine.k) == (2, 1, 64)
+    assert (job.attempt, job.interruptions, ladder.ruleset.engine.k) == (2, 1, 64)
 
 
 def test_a_lane_that_dies_is_started_again(ladder, start_worker, computed):

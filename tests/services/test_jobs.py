@@ -1,10 +1,18 @@
+import errno
+from datetime import timedelta
+from smtplib import SMTPDataError, SMTPRecipientsRefused
+
 import pytest
 from django.contrib.auth.models import User
 from django.utils import timezone
 
-from league.models import Recalculation
+from league.admin.pages import page_url
+from league.db import diagnosing
+from league.models import Competition, Recalculation
+from league.queries.verification import first_difference
 from league.services import jobs, recalculation
 from ratings.errors import Refused
+from tests.admin.forms import Organiser
 from tests.factories import play, ratings, season
 
 pytestmark = pytest.mark.django_db
@@ -49,9 +57,73 @@ def test_a_failed_attempt_is_not_repeated_at_once(job):
 
 
 def test_a_job_that_keeps_killing_its_worker_is_given_up(job):
-    Recalculation.objects.update(state="running", attempt=3, failures=2)
-    assert attempt(job, AssertionError()) == ("failed", 3)
+    Recalculation.objects.update(state="running", attempt=12, interruptions=11)
+    assert attempt(job, AssertionError()) == ("failed", 12)
     assert job.error == "The worker stopped without finishing."
+
+
+def test_a_job_whose_worker_is_killed_again_and_again_is_done_after_growing_pauses(job):
+    pauses = []
+    for _ in range(3):
+        Recalculation.objects.update(state="running", due_at=(lease_ended := timezone.now()))
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(timezone, "now", lambda now=lease_ended: now)
+            jobs.run(Recalculation, job.pk, lambda job, progress: None)
+        job.refresh_from_db()
+        pauses.append(job.due_at - lease_ended if job.state == "waiting" else timedelta())
+    assert [pause.seconds for pause in pauses] == [0, 5, 15]
+    assert (job.interruptions, job.failures) == (3, 0)
+    recalculation.catch_up(job.competition)
+    assert first_difference(job.competition) is None
+
+
+def test_a_full_disk_does_not_use_up_the_tries_and_reaches_whoever_runs_the_job(job, monkeypatch):
+    monkeypatch.setattr(diagnosing, "_full_until", [0])
+    for _ in range(4):
+        with pytest.raises(OSError, match="No space"):
+            attempt(job, OSError(errno.ENOSPC, "No space left on device"))
+    job.refresh_from_db()
+    assert (job.state, job.failures, job.error) == ("waiting", 0, "The server's disk is full.")
+
+
+@pytest.mark.parametrize(
+    ("error", "state"),
+    [
+        (ConnectionRefusedError(), "waiting"),
+        (SMTPDataError(451, b"Try later"), "waiting"),
+        (SMTPRecipientsRefused({"ada@example.com": (450, b"Greylisted")}), "waiting"),
+        (SMTPRecipientsRefused({"ada@example.com": (550, b"No such user")}), "failed"),
+    ],
+)
+def test_a_mail_server_that_is_away_is_waited_for(job, error, state):
+    assert [attempt(job, error) for _ in range(4)][-1][0] == state
+
+
+def test_pages_and_verify_say_that_a_recalculation_has_failed_until_it_is_tried_again(job, client, owner, monkeypatch):
+    ladder = job.competition
+    Competition.objects.update(visibility="public")
+
+    def said():
+        failed = client.get(f"/api/v1/competitions/{ladder.slug}/standings").json()["recalculation_failed"]
+        page = client.get(ladder.get_absolute_url()).text
+        return failed, "out of date" in page, "Recalculating." in page, "failed: Broken." in first_difference(ladder)
+
+    def fail(*args):
+        raise Refused("Broken.")
+
+    assert said() == (False, False, True, False)
+    monkeypatch.setattr(recalculation, "compute", fail)
+    recalculation.run_recalculation(job.pk)
+    assert said() == (True, True, False, True)
+    Organiser(owner).visit(page_url(job, "retry")).press()
+    assert said() == (False, False, True, False)
+
+
+def test_a_restart_tries_a_failed_recalculation_again(job):
+    Recalculation.objects.update(state="failed", failures=3)
+    recalculation.resume_recalculations()
+    recalculation.run_recalculation(job.pk)
+    assert first_difference(job.competition) is None
 
 
 def test_a_refusal_is_not_tried_again(job):

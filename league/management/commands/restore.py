@@ -11,7 +11,7 @@ from django.core.management import CommandError
 from league.management.base import LeagueCommand
 from league.models import Competition
 from league.services.backups import restore_backup
-from league.services.recalculation import replay_older_engines
+from league.services.recalculation import resume_recalculations
 
 
 class Command(LeagueCommand):
@@ -32,7 +32,7 @@ class Command(LeagueCommand):
         self.tell(f"Restored the site as it was at {header.made_at:%Y-%m-%d %H:%M} UTC. Everyone must sign in again.")
         if header.time_zone != settings.TIME_ZONE:
             self.tell(f"It ran with TIME_ZONE={header.time_zone}, and this one has {settings.TIME_ZONE}.")
-        replay_older_engines()
+        resume_recalculations()
         for competition in Competition.objects.exclude(owed=None):
             self.catch_up(competition)
 

@@ -6,7 +6,7 @@ from league import peers
 from league.management.base import LeagueCommand
 from league.processes.lanes import lane_processes
 from league.processes.supervisor import supervise
-from league.services.recalculation import replay_older_engines
+from league.services.recalculation import resume_recalculations
 from ratings.errors import Refused
 
 
@@ -18,6 +18,6 @@ class Command(LeagueCommand):
         if not settings.REDIS_URL:
             raise Refused("A worker needs REDIS_URL. Without it, `serve` does the background work itself.")
         peers.leave_note("worker")
-        replay_older_engines()
+        resume_recalculations()
         self.tell("The worker is running.")
         supervise(lane_processes())
