@@ -5,6 +5,7 @@ import os
 import signal
 import sys
 from argparse import ArgumentParser, ArgumentTypeError
+from io import TextIOWrapper
 
 import django
 from django.core.exceptions import ImproperlyConfigured
@@ -25,19 +26,21 @@ DATING_EVENTS = frozenset({"import_matches", "next_season"})
 
 
 def main() -> None:
+    _use_utf8()
+    environment.avoid_system_proxies()
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "league.settings")
     try:
         _run(sys.argv)
         sys.stdout.flush()
     except ImproperlyConfigured as mistake:
         sys.exit(str(mistake))
-    except DatabaseError as error:
-        if mistake_in_setting_up := diagnosing.describe(error):
-            sys.exit(mistake_in_setting_up)
-        raise
     except BrokenPipeError:
         # Whatever read the output has seen enough, as with `| head`.
         os._exit(128 + signal.SIGPIPE)
+    except (DatabaseError, OSError) as error:
+        if trouble := diagnosing.describe(error):
+            sys.exit(trouble)
+        raise
     except KeyboardInterrupt:
         sys.exit(128 + signal.SIGINT)
 
@@ -76,6 +79,19 @@ def _run(argv: list[str]) -> None:
         if command in DATING_EVENTS and (problem := peers.disagreements().get("TIME_ZONE")):
             raise ImproperlyConfigured(f"{problem} Give this command the same, or restart the site with the new one.")
         execute_from_command_line(argv)
+
+
+def _use_utf8() -> None:
+    """Names are in any script, whatever the locale allows."""
+    if sys.getfilesystemencoding() == "ascii":
+        # Arguments and file names need it too, and only a new interpreter reads those differently.
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
+    if isinstance(sys.stdout, TextIOWrapper):
+        # A terminal shows what it can. A file or a pipe must lose nothing.
+        if sys.stdout.isatty():
+            sys.stdout.reconfigure(errors="replace")
+        else:
+            sys.stdout.reconfigure(encoding="utf-8")
 
 
 def _overview() -> str:

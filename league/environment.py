@@ -3,7 +3,9 @@
 import os
 import re
 import socket
+import sys
 import tomllib
+from functools import cache
 from importlib import metadata
 from logging import LogRecord
 from pathlib import Path
@@ -19,8 +21,10 @@ PACKAGE = Path(__file__).resolve().parent
 # Only a wheel has the templates inside the package.
 INSTALLED = (PACKAGE / "templates").is_dir()
 EVERY_INTERFACE = ("0.0.0.0", "::", "")
+STARTTLS_PORTS = (25, 587, 2525, 2587)
 
 
+@cache
 def version() -> str:
     if INSTALLED:
         return metadata.version("ladderhouse")
@@ -143,4 +147,14 @@ def redis_url() -> str:
 
 def email_url() -> str:
     schemes = ("smtp", "smtps", "smtp+tls", "smtp+ssl", "consolemail", "filemail")
-    return url("EMAIL_URL", schemes, "smtp+tls://user:password@host:587")
+    given = url("EMAIL_URL", schemes, "smtp+tls://user:password@host:587")
+    # smtps is TLS from the first byte, which django-environ calls smtp+ssl. It reads smtps as STARTTLS.
+    if given.startswith("smtps:") and urlsplit(given).port not in STARTTLS_PORTS:
+        return given.replace("smtps", "smtp+ssl", 1)
+    return given
+
+
+def avoid_system_proxies() -> None:
+    """With no proxy in the environment, Python asks macOS for one, and that can crash a forked process."""
+    if sys.platform == "darwin" and not any(name.lower().endswith("_proxy") and value(name) for name in os.environ):
+        os.environ["no_proxy"] = "*"

@@ -9,6 +9,8 @@ from league.processes.supervisor import GRACE_SECONDS
 from ratings.errors import Refused
 
 THREADS = 8
+# Longer than a proxy keeps an idle connection (Caddy: two minutes). If ours closed first, a form could get a 502.
+KEEP_ALIVE_SECONDS = 130
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -25,6 +27,7 @@ class WebServer(BaseApplication):
             "bind": f"fd://{listener.fileno()}",
             "workers": processes,
             "threads": THREADS,
+            "keepalive": KEEP_ALIVE_SECONDS,
             "preload_app": True,
             "graceful_timeout": GRACE_SECONDS - 1,
             "loglevel": "warning",
