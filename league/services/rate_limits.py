@@ -5,6 +5,7 @@ from typing import NamedTuple
 from django.core.cache import caches
 from django.db.models import F
 from django.utils import timezone
+from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from league.models import Usage
@@ -14,13 +15,12 @@ from ratings.errors import Refused
 
 class TooOften(Refused):
     def __init__(self, seconds: int) -> None:
-        minutes = ceil(seconds / 60)
-        message = ngettext(
-            "That is too many in a short time. Try again in %(count)s minute.",
-            "That is too many in a short time. Try again in %(count)s minutes.",
-            minutes,
-        )
-        super().__init__(message % {"count": minutes})
+        if seconds < 120:
+            wait = ngettext("%(count)s second", "%(count)s seconds", seconds) % {"count": seconds}
+        else:
+            minutes = ceil(seconds / 60)
+            wait = ngettext("%(count)s minute", "%(count)s minutes", minutes) % {"count": minutes}
+        super().__init__(_("That is too many in a short time. Try again in %(wait)s.") % {"wait": wait})
         self.retry_after = seconds
 
 
