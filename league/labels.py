@@ -78,6 +78,7 @@ SETTINGS = {
     "decay_grace_days": Label(_("Idle days before decay")),
     "decay_per_day": Label(_("Decay per idle day"), _("0 turns decay off.")),
     "decay_limit": Label(_("Most decay in one absence")),
+    "decay_season_limit": Label(_("Most decay in a season"), _("For each player. 1000000 means no limit.")),
     "return_days": Label(_("Idle days before placement restarts")),
     "return_matches": Label(_("Placement matches on return"), _("0 turns this off.")),
     "return_weight": Label(_("Weight of those matches"), _("Against the rating on return, from 0 to 1.")),

@@ -43,6 +43,8 @@ class Memory(NamedTuple):
     frozen_until: int = 0
     """The first day on which their gains count again."""
     played_before_reset: int = 0
+    decayed: int = 0
+    """What absence has cost them this season, if there is a limit to that."""
 
 
 NO_MEMORY = Memory()

@@ -76,6 +76,9 @@ class CompetitionAdmin(LeagueAdmin):
                 yield ToDo(
                     text, Link(_("See the differences"), page_url(Competition, "differing", competition=each.pk))
                 )
+            if each.lacks_decay_limit:
+                text = _("In %(name)s, there is no limit to what absence can cost a player.") % names
+                yield ToDo(text, Link(_("See what a limit would change"), page_url(each, "limit_decay")))
             if each.ends_on and each.ends_on < timezone.localdate():
                 yield ToDo(_("%(name)s is past its last day.") % names, Link(_("Finish it"), page_url(each, "finish")))
 

@@ -1,5 +1,7 @@
 import django.db.models.deletion
 from django.db import migrations, models
+from django.db.models import Exists, OuterRef, Value
+from django.db.models.functions import Replace
 from django.utils.crypto import salted_hmac
 
 import league.models.competition
@@ -24,9 +26,31 @@ def keep_links_leading_on(apps, schema_editor):
     )
 
 
+def mark_extra_successors(apps, schema_editor):
+    Competition = apps.get_model("league", "Competition")
+    later = Competition.objects.filter(predecessor=OuterRef("predecessor"), pk__gt=OuterRef("pk"))
+    Competition.objects.filter(Exists(later)).update(is_extra_successor=True)
+
+
+def leave_decay_unlimited(apps, schema_editor):
+    """Stored Arena rules get the setting's highest value, which is no limit, and so keep their numbers."""
+    following = '"return_days":'
+    places = {
+        "Competition": ["ruleset"],
+        "Recalculation": ["ruleset"],
+        "Rehearsal": ["change"],
+        "WhatIf": ["candidates", "findings"],
+    }
+    for model, fields in places.items():
+        with_limit = Value(following), Value(f'"decay_season_limit":1000000,{following}')
+        apps.get_model("league", model).objects.update(
+            **{field: Replace(field, *with_limit, output_field=models.TextField()) for field in fields}
+        )
+
+
 def check_constraints_now(apps, schema_editor):
     """PostgreSQL alters no table while checks on its new rows are pending."""
-    schema_editor.connection.check_constraints(["league_olderviewlink"])
+    schema_editor.connection.check_constraints([])
 
 
 class Migration(migrations.Migration):
@@ -58,6 +82,39 @@ class Migration(migrations.Migration):
                 "constraints": [models.UniqueConstraint(fields=("token", "competition"), name="older_view_link_unique")]
             },
         ),
+        migrations.AddField(
+            model_name="competition",
+            name="is_extra_successor",
+            field=models.BooleanField(db_default=False, default=False, editable=False),
+        ),
+        migrations.AddField(
+            model_name="competition",
+            name="keeps_unlimited_decay",
+            field=models.BooleanField(
+                db_default=False, default=False, editable=False, verbose_name="decay stays unlimited"
+            ),
+        ),
+        migrations.AddField(model_name="recalculation", name="former_share", field=models.FloatField(null=True)),
+        migrations.RemoveIndex(model_name="standing", name="standing_order"),
+        migrations.AddField(model_name="standing", name="decayed", field=models.PositiveIntegerField(db_default=0)),
+        migrations.AddIndex(
+            model_name="standing",
+            index=models.Index(
+                condition=models.Q(("played__gt", 0)),
+                fields=["competition", "-ranked", "-rating", "played", "last_day", "queued_days", "decayed", "player"],
+                name="standing_order",
+            ),
+        ),
         migrations.RunPython(keep_links_leading_on, migrations.RunPython.noop),
+        migrations.RunPython(mark_extra_successors, migrations.RunPython.noop),
+        migrations.RunPython(leave_decay_unlimited, migrations.RunPython.noop),
         migrations.RunPython(check_constraints_now, migrations.RunPython.noop),
+        migrations.AddConstraint(
+            model_name="competition",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("is_extra_successor", False)),
+                fields=("predecessor",),
+                name="season_has_one_successor",
+            ),
+        ),
     ]

@@ -31,6 +31,11 @@ class Competition(CompetitionOptions):
     # Empty while there is no reporting link. It moves on to the successor, so a printed code outlasts a season.
     report_token = models.CharField(max_length=40, blank=True, editable=False)
     predecessor = models.ForeignKey("self", models.SET_NULL, null=True, editable=False, related_name="successors")
+    # Its predecessor had a next season already, which the first release did not prevent.
+    is_extra_successor = models.BooleanField(db_default=False, default=False, editable=False)
+    keeps_unlimited_decay = models.BooleanField(
+        _("decay stays unlimited"), db_default=False, default=False, editable=False
+    )
     opened_at = models.DateTimeField(null=True, editable=False)
     finished_at = models.DateTimeField(null=True, editable=False)
     # When a reopened season had finished. Its clock stays there, so that correcting it makes nobody idle or absent.
@@ -49,6 +54,9 @@ class Competition(CompetitionOptions):
             *CompetitionOptions.Meta.constraints,
             models.CheckConstraint(
                 condition=models.Q(status="open") | models.Q(owed=None), name="competition_owes_only_while_open"
+            ),
+            models.UniqueConstraint(
+                fields=["predecessor"], condition=models.Q(is_extra_successor=False), name="season_has_one_successor"
             ),
         ]
 
@@ -83,6 +91,19 @@ class Competition(CompetitionOptions):
     def carries_over(self) -> bool:
         wanted = self.ruleset.engine.carries_everyone if self.carry_over is None else self.carry_over
         return bool(wanted and self.is_rated)
+
+    @property
+    def share_carried(self) -> float:
+        """How much of last season's leads is in the published ratings or, in draft, will be."""
+        if self.owed and self.owed.former_share is not None:
+            return self.owed.former_share
+        is_carried = self.carries_over and (self.is_draft or self.starting_ratings.filter(carried=True).exists())
+        return self.soft_reset if is_carried else 0
+
+    @property
+    def lacks_decay_limit(self) -> bool:
+        """Its organisers have neither set one nor chosen to do without."""
+        return self.next_rules.decays_without_limit and not self.keeps_unlimited_decay
 
     @property
     def rules(self) -> Ruleset:

@@ -31,6 +31,7 @@ class Standing(models.Model):
     played = models.PositiveIntegerField()
     last_day = models.PositiveIntegerField()
     queued_days = models.PositiveIntegerField(db_default=0)
+    decayed = models.PositiveIntegerField(db_default=0)
     ranked = models.BooleanField()
     final_rank = models.PositiveIntegerField(null=True)
 
@@ -38,7 +39,7 @@ class Standing(models.Model):
         indexes = [
             # The columns after the rating let a table be counted, decay included, from the index alone.
             models.Index(
-                fields=["competition", "-ranked", "-rating", "played", "last_day", "queued_days", "player"],
+                fields=["competition", "-ranked", "-rating", "played", "last_day", "queued_days", "decayed", "player"],
                 condition=models.Q(played__gt=0),
                 name="standing_order",
             )

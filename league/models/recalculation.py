@@ -24,6 +24,8 @@ class Recalculation(Job):
     changed_since = models.DateTimeField(null=True)
     # New rules wait here, to be published together with their numbers.
     ruleset = TypedJSONField(shape="league.rules.ruleset.Ruleset", null=True)
+    # The share of last season's leads in the published ratings, if this changes it.
+    former_share = models.FloatField(null=True)
     engine_version = models.PositiveSmallIntegerField()
 
     class Meta(Job.Meta):

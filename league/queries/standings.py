@@ -60,7 +60,8 @@ class Standings:
         ranked: Combinable = F("ranked")
         if competition.is_open and decay:
             idle = Greatest(Value(self.day - decay.grace_days) - F("last_day") - F("queued_days"), 0)
-            rating = rating - Least(idle * decay.per_day, decay.limit, "rating", output_field=IntegerField())
+            left = Value(decay.season_limit) - F("decayed")
+            rating = rating - Least(idle * decay.per_day, decay.limit, left, "rating", output_field=IntegerField())
         if competition.is_open and competition.inactive_days:
             present = Q(ranked=True, last_day__gte=self.day - competition.inactive_days)
             ranked = ExpressionWrapper(present, BooleanField())

@@ -11,7 +11,8 @@ from league.rules.tables import ChampionshipSettings
 from league.rules.unrated import FORMATS, ONLY_WHEN, Unrated
 from ratings.errors import Refused
 from ratings.settings import Configurable, Setting, Value
-from ratings.systems import System, system_named
+from ratings.systems import Arena, System, system_named
+from ratings.systems.base import NO_LIMIT
 from ratings.translation import gettext as _
 
 Entrants = Literal["players", "teams"]
@@ -104,6 +105,13 @@ class Ruleset:
     @property
     def rates_teams(self) -> bool:
         return self.entrants == "teams"
+
+    @property
+    def decays_without_limit(self) -> bool:
+        return isinstance(self.engine, Arena) and self.engine.decays and self.engine.decay_season_limit == NO_LIMIT
+
+    def with_usual_decay_limit(self) -> Self:
+        return self.with_settings({"decay_season_limit": Arena.decay_season_limit})
 
     def is_same_kind(self, other: "Ruleset") -> bool:
         """Whether ratings under the two can be compared."""

@@ -8,7 +8,7 @@ from league.models.fields import to_json
 from league.queries.cascade import Cascade
 from league.rules.bulk import batches
 
-STANDING_FIELDS = ("competition", "player", "state", "rating", "played", "last_day", "queued_days", "ranked")
+STANDING_FIELDS = ("competition", "player", "state", "rating", "played", "last_day", "queued_days", "decayed", "ranked")
 
 
 def publish(competition: Competition, cascade: Cascade, retired: Collection[int] | None = None) -> None:
@@ -35,6 +35,7 @@ def publish(competition: Competition, cascade: Cascade, retired: Collection[int]
             state.played,
             state.last_day,
             state.remembered.queued_days,
+            state.remembered.decayed,
             not (player in retired or placement(state)),
         )
         for player, state in cascade.states.items()

@@ -67,7 +67,11 @@ class Arena(ArenaSettings, System):
 
     @cached_property
     def decay(self) -> Decay:
-        return Decay(self.decay_grace_days, self.decay_per_day, self.decay_limit)
+        return Decay(self.decay_grace_days, self.decay_per_day, self.decay_limit, self.decay_season_limit)
+
+    @property
+    def decays(self) -> bool:
+        return bool(self.decay_per_day and self.decay_limit and self.decay_season_limit)
 
     def placement(self, state: State) -> Placement | None:
         comeback = state.remembered.comeback
@@ -106,14 +110,14 @@ class Arena(ArenaSettings, System):
         entries = []
         for player in players:
             before = states[player]
-            if before.played and (cost := self.decay.cost(before.rating, before.idle_days(day))):
+            if before.played and (cost := self.decay.cost(before, day)):
                 entries.append(build(Entry, (player, before, -cost, 0, BY_DECAY)))
-                states[player] = before.moved(-cost)
+                states[player] = self.decay.charge(before, cost)
 
         for seat, move in enumerate(self.work_out(match, states)):
             before = states[player := players[seat]]
             change, comeback = move.change if match.multiplier else 0, move.comeback
-            trail, _, _, _, _, frozen_until, played_before_reset = before.memory or NO_MEMORY
+            trail, _, _, _, _, frozen_until, played_before_reset, decayed = before.memory or NO_MEMORY
             if day < frozen_until and change > 0:
                 change = 0
             entries.append(build(Entry, (player, before, change, move.k, BY_MATCH)))
@@ -121,7 +125,7 @@ class Arena(ArenaSettings, System):
                 comeback = comeback.after_match(move.opposing_mean, move.result)
             # It takes two ratings to show a promotion, so the trail is one longer than the protection.
             trail = (*trail, before.rating)[-1 - self.protection_matches :]
-            memory = build(Memory, (trail, comeback, (), 0, 0, frozen_until, played_before_reset))
+            memory = build(Memory, (trail, comeback, (), 0, 0, frozen_until, played_before_reset, decayed))
             states[player] = before.after_match(change, move.result, day, memory)
             if comeback and comeback.played >= self.return_matches:
                 entries.append(self._end_comeback(player, comeback, states))

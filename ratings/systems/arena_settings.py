@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from ratings.settings import Configurable, setting
+from ratings.systems.base import NO_LIMIT
 
 fine_tuning = partial(setting, advanced=True)
 
@@ -19,6 +20,7 @@ class ArenaSettings(Configurable):
     decay_grace_days: int = setting(7, 0, 3650)
     decay_per_day: int = setting(10, 0, 1000)
     decay_limit: int = setting(200, 0, 5000)
+    decay_season_limit: int = setting(200, 0, NO_LIMIT)
     return_days: int = setting(10, 1, 36_500)
 
     return_matches: int = fine_tuning(5, 0, 20)

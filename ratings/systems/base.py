@@ -18,6 +18,8 @@ Move = tuple[Any, ...]
 """A player's change and K, followed by whatever else the system shows as its working."""
 
 MAX_RATING = 1_000_000
+NO_LIMIT = 1_000_000
+"""As a season's limit on decay."""
 
 
 class Placement(NamedTuple):
@@ -29,11 +31,19 @@ class Decay(NamedTuple):
     grace_days: int
     per_day: int
     limit: int
+    season_limit: int
 
-    def cost(self, rating: int, idle_days: int) -> int:
-        if idle_days <= self.grace_days:
+    def cost(self, state: State, day: int) -> int:
+        if (days := state.idle_days(day) - self.grace_days) <= 0:
             return 0
-        return min(rating, self.limit, (idle_days - self.grace_days) * self.per_day)
+        return min(state.rating, self.limit, self.season_limit - state.remembered.decayed, days * self.per_day)
+
+    def charge(self, state: State, cost: int) -> State:
+        """Without a limit no count is kept, so a ledger from before there were limits still equals its replay."""
+        state, memory = state.moved(-cost), state.remembered
+        if self.season_limit == NO_LIMIT:
+            return state
+        return state._replace(memory=memory._replace(decayed=memory.decayed + cost))
 
 
 @dataclass(frozen=True)
@@ -103,7 +113,7 @@ class System(Configurable, ABC):
     def rating_on(self, day: int, state: State) -> int:
         """The rating as shown on `day`, which counts decay that has not reached the ledger yet."""
         decay = self.decay
-        return state.rating - decay.cost(state.rating, state.idle_days(day)) if decay and state.played else state.rating
+        return state.rating - decay.cost(state, day) if decay and state.played else state.rating
 
     def play(self, match: Match, states: States) -> list[Entry]:
         moves = iter(self.work_out(match, states)) if match.multiplier else None

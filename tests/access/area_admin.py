@@ -52,7 +52,7 @@ ROUTES = [
     *model_pages("competition", ANY_ORGANISER, STAFF),
     *row_pages("competition", STAFF, "enter-match", "adjust", "rules", "options", "view-link", "replay", "verify"),
     *row_pages("competition", STAFF, "starting-ratings", "tiers", "finish", "next-season", "what-if"),
-    *row_pages("competition", STAFF, "propagate", "derive", "open", "reopen", works=False),
+    *row_pages("competition", STAFF, "propagate", "derive", "open", "reopen", "limit-decay", works=False),
     Route("/admin/league/competition/{competition}/names/?q=ush", STAFF),
     Route("/admin/league/competition/{competition}/rehearsal/?id={rehearsal}", STAFF),
     Route("/admin/league/competition/{competition}/void/?match={match}", STAFF),

@@ -65,6 +65,7 @@ def finish_competition(
                 row.state.played,
                 row.state.last_day,
                 row.state.remembered.queued_days,
+                row.state.remembered.decayed,
                 bool(row.rank),
                 row.rank,
             )

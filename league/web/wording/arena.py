@@ -7,6 +7,7 @@ from league.web.wording.figures import number, percent, signed
 from league.web.wording.shared import Case, Section, Step, say, times
 from ratings.state import Comeback
 from ratings.systems.arena import PERFORMANCE_SPAN, Arena, Working, performance_of
+from ratings.systems.base import NO_LIMIT
 
 
 def steps(system: Arena, case: Case, working: Working) -> Iterator[Step]:
@@ -116,7 +117,7 @@ def rules(system: Arena) -> list[Section]:
 
 
 def _absence(system: Arena) -> Iterator[str]:
-    if system.decay_per_day and system.decay_limit:
+    if system.decays:
         yield _decay(system)
     if system.return_matches:
         text = _(
@@ -129,6 +130,8 @@ def _absence(system: Arena) -> Iterator[str]:
 
 def _decay(system: Arena) -> str:
     text = _("After %(grace_days)s idle days, each further one costs %(per_day)s, up to %(limit)s in one absence.")
+    if system.decay_season_limit != NO_LIMIT:
+        text += " " + _("Absence costs a player at most %(season_limit)s in the whole season.")
     return say(text, **system.decay._asdict())
 
 
