@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 from operator import itemgetter
 from typing import TypeVar
 
-from league.rules.names import name_key, tidy_name
+from league.rules.names import fingerprint_key, tidy_name
 from league.rules.sheets.dates import NO_MOMENT, Dates
 from league.rules.sheets.errors import BadCell
 from league.rules.sheets.formulas import unguard_formula
@@ -114,10 +114,10 @@ class Fields:
 
     def _parse_outcome(self, *cells: str) -> tuple[str | None, str]:
         """From the outcome's own cell, if there is one, and then the score's."""
-        name = tidy_name(unguard_formula(cells[0].strip())) if "outcome" in self.table.fields else ""
-        if not name and any(map(WALKED_OVER.search, cells)):
-            name = WALKOVER
-        return name or None, name_key(name)
+        written = unguard_formula(cells[0].strip()) if "outcome" in self.table.fields else ""
+        if not written and any(map(WALKED_OVER.search, cells)):
+            written = WALKOVER
+        return tidy_name(written) or None, fingerprint_key(written)
 
     @cached_property
     def _mostly_sets(self) -> bool:

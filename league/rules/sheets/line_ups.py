@@ -5,7 +5,7 @@ from collections import defaultdict
 from functools import cache, cached_property
 from typing import NamedTuple
 
-from league.rules.names import LINE_UP_SEPARATOR, check_name, name_key, tidy_name
+from league.rules.names import LINE_UP_SEPARATOR, check_name, fingerprint_key, name_key, tidy_name
 from league.rules.sheets.errors import BadCell, printable
 from league.rules.sheets.formulas import unguard_formula
 from league.rules.sheets.options import Options
@@ -63,13 +63,13 @@ class LineUps:
         return cell.split(LINE_UP_SEPARATOR)
 
     def _first_spelling(self, piece: str) -> tuple[str, list[str]]:
-        name = tidy_name(piece.translate(INVISIBLE))
+        name = tidy_name(piece)
         try:
             check_name(name, is_team=self.options.teams)
         except Refused as refusal:
             raise BadCell(str(refusal)) from refusal
-        key = name_key(name)
-        return self._spellings.setdefault(key, name), [part.strip() for part in ANY_SEPARATOR.split(key)]
+        parts = ANY_SEPARATOR.split(fingerprint_key(piece.translate(INVISIBLE)))
+        return self._spellings.setdefault(name_key(name), name), [part.strip() for part in parts]
 
     def _separators_in(self, cell: str) -> list[str]:
         if self.options.split == NEW_LINE:

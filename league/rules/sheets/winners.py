@@ -25,7 +25,7 @@ class Winners:
         key = name_key(unguard_formula(cell.strip()))
         named = {part.strip() for part in ANY_SEPARATOR.split(key)}
         by_name = [[key] == list(map(name_key, side.names)) for side in (side_a, side_b)]
-        by_members = [named <= set(side.key.split("+")) for side in (side_a, side_b)]
+        by_members = [named <= set(map(name_key, side.key.split("+"))) for side in (side_a, side_b)]
         for is_a, is_b in (by_name, by_members):
             if key and is_a != is_b:
                 return Winner.A if is_a else Winner.B
