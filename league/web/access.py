@@ -15,7 +15,7 @@ from django.views.decorators.http import require_safe
 from league.db.reading import snapshot
 from league.models import Competition
 from league.queries.access import visible_competitions
-from league.queries.view_links import handed_down
+from league.queries.view_links import behind_link
 
 View = Callable[..., HttpResponse]
 
@@ -70,20 +70,17 @@ def competition_page(view: View) -> View:
 @never_cache
 def view_link(request: HttpRequest, token: str) -> HttpResponse:
     """The session keeps the token itself, so replacing a link shuts out everyone who followed the old one."""
-    competition = get_object_or_404(visible_competitions(AnonymousUser(), [token]), view_token=token)
+    opened = behind_link(token)
+    first = get_object_or_404(opened[:1])
     _keep_token(request, token)
-    latest = latest_season(request, competition)
+    # Play-offs are of another kind than the seasons, and have a tab there.
+    latest = latest_season(request, opened.filter(mode=first.mode).last() or first)
     return redirect("tv", latest.slug) if "tv" in request.GET else redirect(latest)
 
 
 def latest_season(request: HttpRequest, competition: Competition) -> Competition:
-    """The newest of this season and those after it that the visitor can see. A view link leads on to them."""
-    while competition.is_finished and (successor := competition.successors.order_by("pk").last()):
-        holds_link = competition.view_token in view_tokens(request)
-        if holds_link and successor.view_token == handed_down(competition.view_token, successor.pk):
-            _keep_token(request, successor.view_token)
-        elif not visible_to(request).filter(pk=successor.pk).exists():
-            break
+    """The newest of this season and those after it that the visitor can see."""
+    while competition.is_finished and (successor := visible_to(request).filter(predecessor=competition).last()):
         competition = successor
     return competition
 
