@@ -67,8 +67,11 @@ def waiting():
     return sorted(members.values_list("player__name", flat=True))
 
 
+def set_clock(monkeypatch, moment):
+    monkeypatch.setattr(timezone, "now", lambda: moment)
+
+
 def pass_time(monkeypatch, seconds):
     """And let the matcher's timer come round."""
-    later = timezone.now() + timedelta(seconds=seconds)
-    monkeypatch.setattr(timezone, "now", lambda: later)
+    set_clock(monkeypatch, timezone.now() + timedelta(seconds=seconds))
     run_queues()

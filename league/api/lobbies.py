@@ -1,6 +1,7 @@
 """A lobby is seen by its players and by its queue's organisers."""
 
 from collections.abc import Callable
+from functools import partial
 
 from django.http import Http404, HttpRequest
 from django.utils.translation import gettext as _
@@ -52,6 +53,12 @@ def get_lobby(request: HttpRequest, id: int) -> object:
 @router.post("/lobbies/{int:id}/accept", response=LobbyOut)
 def accept_lobby(request: HttpRequest, id: int, acting: Query[ActingFor]) -> object:
     return _act(request, id, acting, ready_check.accept)
+
+
+@router.post("/lobbies/{int:id}/decline", response=LobbyOut)
+def decline_lobby(request: HttpRequest, id: int, acting: Query[ActingFor]) -> object:
+    """It costs a short wait. A player who has accepted meanwhile gets 409, and stays in the lobby."""
+    return _act(request, id, acting, partial(leaving.leave_lobby, meant=leaving.Exit.DECLINE))
 
 
 @router.post("/lobbies/{int:id}/leave", response=LobbyOut)

@@ -19,6 +19,11 @@ def new_party_code() -> str:
     return "".join(secrets.choice(CODE_LETTERS) for _letter in range(CODE_LENGTH))
 
 
+def typed_party_code(text: str) -> str:
+    """People write a code in groups, and in either case."""
+    return "".join(text.replace("-", " ").split()).upper()
+
+
 class TicketQuerySet(models.QuerySet):
     def live(self) -> "TicketQuerySet":
         return self.filter(ended_at=None)
@@ -40,6 +45,8 @@ class Ticket(models.Model):
         DONE = "done"
         EXPIRED = "expired"
         CLOSED = "closed"
+        # The queue was changed, and no longer has what the ticket asked for.
+        UNSUITED = "unsuited"
 
     queue = models.ForeignKey(Queue, models.CASCADE, related_name="tickets")
     state = models.CharField(max_length=10, choices=State)
@@ -52,6 +59,8 @@ class Ticket(models.Model):
     last_region = models.CharField(max_length=MAX_LABEL_LENGTH, blank=True)
     # The one thing that a pass knows and a page cannot work out. It is written only when it changes.
     hold_up = models.CharField(max_length=20, default="searching")
+    # The site has been away since they joined, so its players may have given up and could not say so.
+    interrupted = models.BooleanField(default=False, db_default=False)
     expires_at = models.DateTimeField()
     ended_at = models.DateTimeField(null=True)
 

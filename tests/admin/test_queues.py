@@ -32,7 +32,7 @@ def test_a_plain_queue_takes_a_name_and_a_team_size(olive, ladder, client):
     assert ">Play<" in client.get(ladder.get_absolute_url()).text
     olive.visit(page_url(queue, "roles")).press()
     assert queue.roles.count() == 3
-    assert "name of its own" in olive.visit(page_url(queue, "roles")).press().text
+    assert "has roles already" in olive.visit(page_url(queue, "roles")).press().text
 
 
 def test_an_organiser_needs_a_season_of_their_own(olive, ladder):

@@ -6,7 +6,7 @@ from league.models import Lobby, Match, QueuePenalty, TicketMember
 from league.queries.queues.matcher_input import entered
 from league.queries.reporters import Reporter
 from league.rules.matchmaking.priority import slowdown
-from league.services.errors import NotAllowed
+from league.services.errors import NotAllowed, Outdated
 from league.services.fair_play import policy
 from league.services.fair_play.cases import report_player
 from league.services.fair_play.sanctions import Reach
@@ -61,7 +61,8 @@ def test_tier_two_is_out_of_ranked_play_and_waits_between_casual_matches(ladder,
     travel(seconds=casual.options.longest_delay)
     lobby = accepted(drawn())
     finish_unrated(lobby)
-    ask_for_rematch(lobby, player("Bob"))
+    with pytest.raises(Outdated, match="Someone cannot play"):
+        ask_for_rematch(lobby, player("Bob"))
     with pytest.raises(NotAllowed):
         ask_for_rematch(lobby, player("Ada"))
     travel(minutes=29)

@@ -34,7 +34,10 @@ class QueueActivityAdmin(LeagueAdmin):
 @admin.register(Lobby)
 class LobbyAdmin(QueueActivityAdmin):
     summary = gettext_lazy("Ready checks and matches in progress.")
-    log_actions = {"lobby.called_off": gettext_lazy("Lobby called off")}
+    log_actions = {
+        "lobby.called_off": gettext_lazy("Lobby called off"),
+        "match.forfeited": gettext_lazy("Match forfeited"),
+    }
 
     list_display = ["created_at", "queue", "teams", "state", "calling_off"]
     list_display_links = None

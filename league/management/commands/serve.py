@@ -11,6 +11,7 @@ from league.processes.server import WebServer, listen
 from league.processes.supervisor import supervise
 from league.services import first_run
 from league.services.demo import ensure_demo
+from league.services.queues.absence import excuse_absence
 from league.services.recalculation import replay_older_engines
 
 
@@ -28,6 +29,7 @@ class Command(LeagueCommand):
             ensure_demo()
         peers.leave_note("serve")
         replay_older_engines()
+        excuse_absence()
         self.announce(host, port)
         supervise({"web": server.run, **({} if settings.REDIS_URL else lane_processes())})
 

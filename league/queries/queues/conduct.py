@@ -1,14 +1,15 @@
 """How a player's record bears on queueing. Every way into a queue asks here, rematches included."""
 
+from collections.abc import Collection
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from django.db.models import Count, Max, Q
+from django.db.models import Count, Exists, Max, OuterRef, Q
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from league.models import Player, Queue, Seat
+from league.models import Player, Queue, QueuePenalty, Sanction, Seat
 from league.queries.fair_play.restrictions import restrictions_on
 from league.rules.fair_play.sanctions import Tier
 
@@ -44,6 +45,16 @@ def conduct_of(player: Player, queue: Queue) -> Conduct:
             bar=_("There is a short wait after declining, missing or leaving a match."), barred_until=record["until"]
         )
     return conduct
+
+
+def is_anyone_barred(players: Collection[int], queue: Queue) -> bool:
+    """Only those who have something on their record are looked into."""
+    sanctioned = Sanction.objects.in_force().filter(player=OuterRef("pk"))
+    penalised = QueuePenalty.objects.filter(player=OuterRef("pk"), until__gt=timezone.now())
+    marked = Q(retired=True) | Q(alias_of__isnull=False) | Exists(sanctioned) | Exists(penalised)
+    return any(
+        each.alias_of_id or conduct_of(each, queue).bar for each in Player.objects.filter(marked, pk__in=players)
+    )
 
 
 def _last_casual_match(player: Player) -> datetime | None:

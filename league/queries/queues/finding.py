@@ -12,6 +12,8 @@ from league.queries.queues.matcher_input import waiting_members
 from league.rules.matchmaking.rematches import fixture
 from ratings.events import Side, players_of
 
+LATEST_SEATS = 50
+
 
 def visible_queues(user: Visitor, view_tokens: Collection[str] = ()) -> QuerySet[Queue]:
     """A queue without a season is for everyone who can sign in. Nobody loses sight of one that they are in."""
@@ -20,6 +22,11 @@ def visible_queues(user: Visitor, view_tokens: Collection[str] = ()) -> QuerySet
         own = TicketMember.objects.filter(live=True, player__user=user.pk).values("ticket__queue")
         admitted |= Q(competition=None) | Q(pk__in=own)
     return Queue.objects.filter(admitted).select_related("competition")
+
+
+def is_invited(user: Visitor, queue: Queue) -> bool:
+    """A view link is not enough to play: a match would make its holder an entrant, who cannot be shut out."""
+    return visible_queues(user).filter(pk=queue.pk).exists()
 
 
 def managed_queues(user: Visitor) -> QuerySet[Queue]:
@@ -46,9 +53,17 @@ def live_member(player: Player) -> TicketMember | None:
 
 
 def forming_party(queue: Queue, code: str) -> list[Player]:
+    if not code.isalnum():
+        return []
     party = queue.tickets.live().filter(code=code, state=Ticket.State.FORMING).exclude(code="")
     members = TicketMember.objects.filter(ticket__in=party, live=True).select_related("player").order_by("pk")
     return [member.player for member in members]
+
+
+def has_used_code(player: Player, queue: Queue, code: str) -> bool:
+    return (
+        code.isalnum() and TicketMember.objects.filter(player=player, ticket__queue=queue, ticket__code=code).exists()
+    )
 
 
 def latest_seat(player: Player) -> Seat | None:
@@ -59,12 +74,20 @@ def queue_played_in(user: Visitor, match: Event) -> Queue | None:
     return Queue.objects.filter(lobbies__match=match, lobbies__seats__player__user=user.pk).first()
 
 
+def withdrawn_matches(player: Player | int) -> list[Match]:
+    """Those of their latest lobbies that are over, and have lost their result again. Newest first."""
+    seats = Seat.objects.filter(player=player, live=False).select_related("lobby").order_by("-pk")[:LATEST_SEATS]
+    ids = [seat.lobby.match_id for seat in seats if seat.lobby.ended_at and seat.lobby.match_id and seat.is_in_team]
+    return [each for each in Match.objects.filter(pk__in=ids).order_by("-pk") if each.status == Match.Status.SCHEDULED]
+
+
 def match_in_play(competition: Competition, sides: Sequence[Side], played_at: datetime | None) -> Match | None:
-    """The scheduled match of a live lobby with these very teams, unless the result is from before it began."""
-    teams = fixture(*(side.players for side in sides))
+    """A lobby's match between these very teams that awaits a result, unless this one is from before it began."""
+    teams, players = fixture(*(side.players for side in sides)), players_of(sides)
     # Any other condition in SQL could tempt a planner to walk the season's history.
-    seats = Seat.objects.filter(player__in=players_of(sides), live=True)
-    for match in Match.objects.filter(pk__in=list(filter(None, seats.values_list("lobby__match", flat=True)))):
+    seats = Seat.objects.filter(player__in=players, live=True)
+    live = Match.objects.filter(pk__in=list(filter(None, seats.values_list("lobby__match", flat=True))))
+    for match in (*live, *(withdrawn_matches(players[0]) if players else ())):
         is_open = (match.competition_id, match.status) == (competition.pk, Match.Status.SCHEDULED)
         is_theirs = fixture(*(side.players for side in match.sides)) == teams
         if is_open and is_theirs and (played_at or match.at) >= match.at:

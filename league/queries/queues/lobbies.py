@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from datetime import timedelta
 from statistics import fmean
 from typing import Any
 
@@ -9,10 +10,14 @@ from django.db.models import Prefetch, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from league.models import Lobby, Seat
+from league.deadlines import arrived_at
+from league.models import Event, Lobby, Seat, TicketMember
+from league.queries.queues.conduct import is_anyone_barred
+from league.queries.queues.matcher_input import fleet_of
 from league.rules.matchmaking import RecentMatch
 from league.rules.matchmaking.ready_check import Answer
 from league.rules.matchmaking.rematches import is_rematch_on_offer
+from league.rules.matchmaking.servers import Fleet
 
 
 @dataclass(frozen=True)
@@ -29,7 +34,7 @@ class Team:
 
 def with_seats(lobbies: QuerySet[Lobby]) -> QuerySet[Lobby]:
     seats = Seat.objects.select_related("player", "member__ticket").order_by("side", "-rating", "pk")
-    return lobbies.select_related("queue__competition", "server").prefetch_related(Prefetch("seats", seats))
+    return lobbies.select_related("queue__competition", "server", "match").prefetch_related(Prefetch("seats", seats))
 
 
 def teams_of(lobby: Lobby) -> list[Team]:
@@ -42,14 +47,53 @@ def in_words(lobby: Lobby, quote: Callable[[str], str] = str) -> str:
     return _("%(first)s against %(second)s") % {"first": first, "second": second}
 
 
+def has_just_started(lobby: Lobby) -> bool:
+    settling_in = timedelta(seconds=lobby.queue.options.backfill_within)
+    return bool(lobby.started_at and timezone.now() < lobby.started_at + settling_in)
+
+
+def sides_gone(lobby: Lobby) -> set[int]:
+    """Those that all of their players have left."""
+    return {team.side for team in teams_of(lobby) if not any(seat.answer == Answer.ACCEPTED for seat in team.seats)}
+
+
+def side_to_forfeit(lobby: Lobby) -> int | None:
+    """Of the sides that have gone, the one whose player left first."""
+    gone = sides_gone(lobby)
+    left = [(seat.left_at, seat.side) for seat in lobby.seats.all() if seat.is_in_team and seat.left_at]
+    return next((side for _at, side in sorted(left) if side in gone), None)
+
+
 def offers_rematch(lobby: Lobby) -> bool:
-    """Not once the teams have lost a player, nor after everyone has taken the offer."""
-    seats = [seat for seat in lobby.seats.all() if seat.is_in_team]
+    return not obstacle_to_rematch(lobby)
+
+
+def obstacle_to_rematch(lobby: Lobby) -> str:
+    """Why the same teams cannot play again, in words for any of them. Empty if they can."""
+    queue, seats = lobby.queue, [seat for seat in lobby.seats.all() if seat.is_in_team]
+    if not _is_time_for_rematch(lobby, seats) or not queue.is_open or len(seats) != 2 * queue.team_size:
+        return _("A rematch is no longer on offer.")
+    players = [seat.player_id for seat in seats]
+    if TicketMember.objects.filter(live=True, player__in=players).exists():
+        return _("Someone has joined a queue again, so there is no rematch.")
+    if is_anyone_barred(players, queue):
+        return _("Someone cannot play just now, so there is no rematch.")
+    fleet = fleet_of(queue)
+    if fleet and Fleet(fleet, timezone.now().timestamp(), queue.rules).assign(lobby.region) is None:
+        return _("No game server is free for a rematch.")
+    return ""
+
+
+def _is_time_for_rematch(lobby: Lobby, seats: Sequence[Seat]) -> bool:
+    """Not once the teams have lost a player or their result, nor after everyone has taken the offer."""
     if lobby.state != Lobby.State.FINISHED or not lobby.ended_at or all(seat.wants_rematch for seat in seats):
         return False
     played = RecentMatch(((), ()), lobby.ended_at.timestamp(), lobby.rematches)
-    is_whole = all(seat.answer == Answer.ACCEPTED for seat in seats)
-    return is_whole and is_rematch_on_offer(played, timezone.now().timestamp(), lobby.queue.options)
+    return (
+        all(seat.answer == Answer.ACCEPTED for seat in seats)
+        and is_rematch_on_offer(played, arrived_at().timestamp(), lobby.queue.options)
+        and not (lobby.match and lobby.match.status == Event.Status.SCHEDULED)
+    )
 
 
 def described(lobbies: QuerySet[Lobby], *, with_external_ids: bool) -> list[dict[str, Any]]:

@@ -10,7 +10,9 @@ from django.db.models import Count, Exists, OuterRef, QuerySet
 
 from league.models import GameServer, Lobby, Queue, Seat, Ticket, TicketMember
 from league.rules import matchmaking
+from league.rules.matchmaking.joining import check_ticket
 from league.rules.matchmaking.wishes import make_ticket
+from ratings.errors import Refused
 
 RECENT_LOBBIES = 20
 RECENT = timedelta(hours=1)
@@ -43,6 +45,17 @@ def entered(members: QuerySet[TicketMember]) -> dict[int, Entered]:
         ticket = make_ticket(pk, people, wishes, joined_at.timestamp(), retries, last_region)
         found[pk] = Entered(ticket, version, hold_up, ids, wishes)
     return found
+
+
+def unsuited(queue: Queue, members: QuerySet[TicketMember]) -> list[int]:
+    """Those of these members' tickets that could not join the queue as it is now."""
+    refused = []
+    for pk, each in entered(members).items():
+        try:
+            check_ticket(each.ticket, queue.rules)
+        except Refused:
+            refused.append(pk)
+    return refused
 
 
 def waiting_members(queue: Queue | OuterRef) -> QuerySet[TicketMember]:

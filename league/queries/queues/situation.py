@@ -9,12 +9,13 @@ from django.utils import timezone
 
 from league.models import Lobby, Match, Player, Queue, Seat, Ticket, TicketMember
 from league.queries.queues.conduct import Conduct, conduct_of
-from league.queries.queues.finding import latest_seat, live_member
+from league.queries.queues.finding import latest_seat, live_member, withdrawn_matches
 from league.queries.queues.lobbies import teams_of, with_seats
 from league.queries.queues.matcher_input import entered, recent_waits, waiting_members
-from league.queries.results import Lineup, listed
+from league.queries.results import Lineup, Listed, listed, listed_by_id
 from league.rules.matchmaking import HoldUp, Leftover
 from league.rules.matchmaking.parties import role_swaps, spans_many_tiers
+from league.rules.matchmaking.ready_check import Answer
 from league.rules.matchmaking.searches import Search
 from league.rules.matchmaking.waiting import Crowd, describe_one
 
@@ -43,6 +44,17 @@ class Situation:
     seat: Seat | None = None
 
     @property
+    def was_excused(self) -> bool:
+        """They missed their last ready check, but the site had been away."""
+        missed = self.seat and self.seat.answer == Answer.MISSED
+        return bool(missed and self.member and self.member.ticket.interrupted)
+
+    @property
+    def was_unsuited(self) -> bool:
+        """A change to the queue has just ended their search."""
+        return bool(self.member and was_just_unsuited(self.member.ticket))
+
+    @property
     def accept_by(self) -> datetime | None:
         return (
             (self.seat.due_at or self.lobby.due_at) if self.stage == "checking" and self.seat and self.lobby else None
@@ -59,6 +71,7 @@ class Game(NamedTuple):
 
 
 class Result(NamedTuple):
+    status: str
     own: Lineup
     other: Lineup
     change: int | None
@@ -81,6 +94,10 @@ def situation_of(player: Player, queue: Queue) -> Situation:
     return situation
 
 
+def was_just_unsuited(ticket: Ticket) -> bool:
+    return ticket.state == Ticket.State.UNSUITED and bool(ticket.ended_at and ticket.ended_at > timezone.now() - FRESH)
+
+
 def recent_games(player: Player, queue: Queue) -> list[Game]:
     played = Seat.objects.filter(player=player, lobby__queue=queue, lobby__started_at__isnull=False, answer="accepted")
     seats = list(played.order_by("-pk")[:RECENT_GAMES])
@@ -94,15 +111,23 @@ def recent_games(player: Player, queue: Queue) -> list[Game]:
 
 
 def last_result(situation: Situation) -> Result | None:
-    """Of the lobby that has just finished."""
+    """Of the lobby that has just finished, unless it has been withdrawn."""
     lobby, seat, season = situation.lobby, situation.seat, situation.queue.competition
     if not (lobby and seat and season and lobby.state == Lobby.State.FINISHED):
         return None
     for match in listed(season, Match.objects.filter(pk=lobby.match_id or 0, competition=season)):
         own, other, *_ = sorted(match.sides, key=lambda side: seat.player not in side.players)
-        if seat.player in own.players and not match.event.is_void:
-            return Result(own, other, match.changes.get(seat.player_id) if match.event.is_final_match else None)
+        if seat.player in own.players and match.event.status != Match.Status.SCHEDULED:
+            change = match.changes.get(seat.player_id) if match.event.is_final_match else None
+            return Result(Match.Status.VOID if match.event.is_void else match.event.status, own, other, change)
     return None
+
+
+def withdrawn_in(player: Player, queue: Queue) -> list[Listed]:
+    """Their matches in its season whose results have been withdrawn, and can be reported again."""
+    season = queue.ranked_season
+    ids = [match.pk for match in withdrawn_matches(player) if match.competition_id == queue.competition_id]
+    return listed_by_id(season, ids) if ids and season and season.is_open else []
 
 
 def usual_wait(queue: Queue) -> float | None:

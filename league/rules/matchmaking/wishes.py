@@ -1,6 +1,6 @@
 """What each player asks of a queue, and how a party's wishes add up to one ticket."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from league.rules.matchmaking.pings import MAX_PING
@@ -27,20 +27,50 @@ class Wishes(NamedTuple):
     """They want an e-mail when a lobby is found."""
 
 
+class Renamed(NamedTuple):
+    """New names by old."""
+
+    roles: Mapping[str, str]
+    regions: Mapping[str, str]
+
+
 def fitted(wishes: Wishes, queue: Queue) -> Wishes:
     """Without whatever this queue has not set up, so that one client can serve any queue."""
     if not 0 <= (wishes.own_window or 0) <= MAX_POINTS:
         raise Refused(_("Your own rating window must be from 0 to %(limit)s.") % {"limit": MAX_POINTS})
     if wishes.ping_limit is not None and not 1 <= wishes.ping_limit <= MAX_PING:
         raise Refused(_("A ping limit must be from 1 to %(limit)s ms.") % {"limit": MAX_PING})
+    wishes, names = _applicable(wishes, queue), [region.name for region in queue.regions]
+    if (wishes.region or wishes.region_locked) and wishes.region not in names:
+        raise Refused(_("The region must be one of %(names)s.") % {"names": ", ".join(names)})
+    return wishes
+
+
+def carried_over(
+    wishes: Wishes, pings: Mapping[str, float], queue: Queue, renamed: Renamed
+) -> tuple[Wishes, dict[str, float]]:
+    """The same wishes and pings in a queue that has changed. What only the player can decide is left as it was."""
+    regions, known_roles = {each.name for each in queue.regions}, {each.name for each in queue.roles}
+    roles = tuple(renamed.roles.get(each, each) for each in wishes.roles)
+    region = renamed.regions.get(wishes.region, wishes.region)
+    platforms = {each.casefold(): each for each in queue.platforms}
+    if len(queue.platforms) == 1:
+        platforms[""] = queue.platforms[0]
+    wishes = wishes._replace(
+        roles=tuple(each for each in roles if each in known_roles) or roles,
+        region=region if region in regions or wishes.region_locked else "",
+        platform=platforms.get(wishes.platform.casefold(), wishes.platform),
+    )
+    measured = {renamed.regions.get(name, name): ping for name, ping in pings.items()}
+    return _applicable(wishes, queue), {name: ping for name, ping in measured.items() if name in regions}
+
+
+def _applicable(wishes: Wishes, queue: Queue) -> Wishes:
     wishes = wishes._replace(roles=tuple(dict.fromkeys(wishes.roles)) if queue.roles else ())
     if not queue.platforms:
         wishes = wishes._replace(platform="", crossplay=False)
     if not queue.regions:
-        return wishes._replace(region="", region_locked=False, ping_limit=None, cross_region=False)
-    names = [region.name for region in queue.regions]
-    if (wishes.region or wishes.region_locked) and wishes.region not in names:
-        raise Refused(_("The region must be one of %(names)s.") % {"names": ", ".join(names)})
+        wishes = wishes._replace(region="", region_locked=False, ping_limit=None, cross_region=False)
     return wishes
 
 

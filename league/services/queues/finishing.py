@@ -1,12 +1,14 @@
 """The end of a lobby's match, and playing again."""
 
-from datetime import timedelta
+from contextlib import suppress
 
+from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from league.models import Event, Lobby, Player, Seat, Ticket, TicketMember
-from league.queries.queues.lobbies import offers_rematch
+from league.queries.queues.conduct import conduct_of
+from league.queries.queues.lobbies import has_just_started, obstacle_to_rematch, side_to_forfeit
 from league.queries.queues.matcher_input import entered, fleet_of
 from league.rules import matchmaking
 from league.rules.matchmaking.parties import team_gap
@@ -15,7 +17,7 @@ from league.rules.matchmaking.servers import Fleet
 from league.services import audit
 from league.services.errors import NotAllowed, Outdated
 from league.services.queues.drawing import store_lobbies
-from league.services.queues.fixtures import drop_match
+from league.services.queues.fixtures import drop_match, forfeit_match
 from league.services.queues.locking import locked_lobby
 from league.services.queues.ready_check import fall_through, seat_in, start
 from league.services.queues.releasing import end_lobby
@@ -40,7 +42,7 @@ def finish_unrated(lobby: Lobby, player: Player | None = None) -> None:
         if lobby.match_id:
             raise Refused(_("This match is rated. It ends when its result is reported."))
         # Or this would be a way to walk out for free.
-        if player and timezone.now() - lobby.started_at < timedelta(seconds=lobby.queue.options.backfill_within):
+        if player and has_just_started(lobby):
             raise NotAllowed(_("This match has only just started."))
         end_lobby(lobby, Lobby.State.FINISHED)
 
@@ -52,6 +54,15 @@ def call_off(lobby: Lobby, actor: audit.Actor) -> None:
             raise Outdated(_("That match is over, or has fallen through."))
         abandon(lobby)
         audit.log(actor, "lobby.called_off", lobby.queue.competition, after={"lobby": lobby.pk})
+
+
+def end_unreported(lobby: Lobby) -> None:
+    """Everyone has left, or the time is up. Needs the season's lock as well."""
+    if (loser := side_to_forfeit(lobby)) is not None:
+        # If the season cannot take the result, its players must still be let go.
+        with suppress(Refused), transaction.atomic():
+            forfeit_match(lobby, loser)
+    abandon(lobby)
 
 
 def abandon(lobby: Lobby) -> None:
@@ -67,8 +78,12 @@ def ask_for_rematch(lobby: Lobby, player: Player) -> None:
     """The last to ask starts it. Asking was accepting, so there is no ready check."""
     with locked_lobby(lobby, with_season=True) as lobby:
         seats = [seat for seat in lobby.seats.select_related("member__player").order_by("pk") if seat.is_in_team]
-        if player.pk not in [seat.player_id for seat in seats] or not offers_rematch(lobby):
+        if player.pk not in [seat.player_id for seat in seats]:
             raise Outdated(_("A rematch is no longer on offer."))
+        if bar := conduct_of(player, lobby.queue).bar:
+            raise NotAllowed(bar)
+        if obstacle := obstacle_to_rematch(lobby):
+            raise Outdated(obstacle)
         lobby.seats.filter(player=player).update(wants_rematch=True)
         if all(seat.wants_rematch or seat.player_id == player.pk for seat in seats):
             _play_again(lobby, seats)
@@ -76,8 +91,6 @@ def ask_for_rematch(lobby: Lobby, player: Player) -> None:
 
 def _play_again(played: Lobby, seats: list[Seat]) -> None:
     queue, now = played.queue, timezone.now()
-    if TicketMember.objects.filter(live=True, player__in=[seat.player_id for seat in seats]).exists():
-        raise Outdated(_("Someone has joined a queue again, so there is no rematch."))
     tickets: dict[int, Ticket] = {}
     for seat in seats:
         member, earlier = seat.member, seat.member.ticket
@@ -88,10 +101,7 @@ def _play_again(played: Lobby, seats: list[Seat]) -> None:
         member.pk, member.ticket = None, tickets[earlier.pk]
         admit(member, queue)
 
-    fleet = fleet_of(queue)
-    server = Fleet(fleet, now.timestamp(), queue.rules).assign(played.region)
-    if fleet and server is None:
-        raise Refused(_("No game server is free for a rematch."))
+    server = Fleet(fleet_of(queue), now.timestamp(), queue.rules).assign(played.region)
     again = entered(TicketMember.objects.filter(ticket__in=tickets.values()))
     sides = {seat.member.ticket_id: seat.side for seat in seats}
     first, second = (tuple(again[pk].ticket for pk in sides if sides[pk] == side) for side in (0, 1))

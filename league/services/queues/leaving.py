@@ -1,21 +1,31 @@
 """Leaving a queue, declining a lobby, and walking out of a match."""
 
 from datetime import timedelta
+from enum import Enum, auto
 
-from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from league.deadlines import arrived_at
 from league.models import Event, Lobby, Player, Queue, Seat, Ticket, TicketMember
 from league.models.webhook import Topic
+from league.queries.queues.lobbies import sides_gone
 from league.rules.matchmaking.backfill import is_backfilled
 from league.rules.matchmaking.ready_check import Answer
 from league.services.errors import Outdated
+from league.services.queues.finishing import end_unreported
 from league.services.queues.fixtures import schedule_match
 from league.services.queues.locking import locked_lobby
 from league.services.queues.news import announce_lobby
 from league.services.queues.ready_check import fall_through, seat_in, turn_down_seat
-from league.services.queues.releasing import blame, end_lobby, release
+from league.services.queues.releasing import blame, end_lobby, release, unseat
 from league.services.queues.tickets import own_ticket
+
+
+class Exit(Enum):
+    """The ways out of a lobby that cost less than walking out of its match."""
+
+    DECLINE = auto()
+    BACK_OUT = auto()
 
 
 def leave_queue(queue: Queue, player: Player) -> None:
@@ -26,10 +36,14 @@ def leave_queue(queue: Queue, player: Player) -> None:
         release(TicketMember.objects.filter(pk=member.pk))
 
 
-def leave_lobby(lobby: Lobby, player: Player) -> None:
-    """Before accepting, this is declining."""
+def leave_lobby(lobby: Lobby, player: Player, meant: Exit | None = None) -> None:
+    """Before accepting, this is declining. Given what the player `meant`, it refuses to cost them more than that."""
     with locked_lobby(lobby, with_season=True) as lobby:
         seat = seat_in(lobby, player)
+        if meant == Exit.DECLINE and not seat.is_pending:
+            raise Outdated(_("You have accepted this match already, so you are still in it."))
+        if meant == Exit.BACK_OUT and lobby.is_playing:
+            raise Outdated(_("The match has started meanwhile, so you are still in it."))
         if lobby.is_checking:
             blame(seat, Answer.DECLINED if seat.is_pending else Answer.LEFT, lobby.queue)
             fall_through(lobby)
@@ -52,13 +66,18 @@ def report_disconnect(lobby: Lobby, player: Player) -> None:
 
 def _walk_out(lobby: Lobby, seat: Seat) -> None:
     assert lobby.started_at
-    now, settings = timezone.now(), lobby.queue.options
-    _disconnect(lobby, seat)
-    blame(seat, Answer.LEFT, lobby.queue)
+    now, settings = arrived_at(), lobby.queue.options
+    if 1 - seat.side in sides_gone(lobby):
+        # With nobody left to play against, it is no offence.
+        seat.answer = Answer.LEFT
+        unseat(seat)
+    else:
+        _disconnect(lobby, seat)
+        blame(seat, Answer.LEFT, lobby.queue)
     if not lobby.seats.filter(live=True, answer=Answer.ACCEPTED).exists():
-        # The deadline's sweep takes the match away.
-        Lobby.objects.filter(pk=lobby.pk).update(due_at=now)
-    elif is_backfilled(lobby.started_at.timestamp(), now.timestamp(), settings):
+        end_unreported(lobby)
+        return
+    if is_backfilled(lobby.started_at.timestamp(), now.timestamp(), settings):
         seat.vacancy, seat.due_at = Seat.Vacancy.OPEN, now + timedelta(seconds=settings.backfill_gives_up_after)
         seat.save()
     announce_lobby(lobby, Topic.LOBBY_CHANGED)
@@ -69,7 +88,7 @@ def _disconnect(lobby: Lobby, seat: Seat) -> None:
     if not seat.disconnected:
         seat.disconnected = True
         seat.save()
-        played = (timezone.now() - lobby.started_at).total_seconds()
+        played = (arrived_at() - lobby.started_at).total_seconds()
         lobby.early_disconnects += played <= lobby.queue.options.early_disconnect_seconds
         schedule_match(lobby)
         lobby.save()

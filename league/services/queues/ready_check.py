@@ -5,12 +5,14 @@ from datetime import timedelta
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from league.deadlines import arrived_at
 from league.models import Lobby, Player, Seat, TicketMember
 from league.models.webhook import Topic
 from league.queries.queues.matcher_input import entered
 from league.rules.matchmaking import ready_check
 from league.rules.matchmaking.ready_check import Answer
 from league.services.errors import Outdated
+from league.services.queues.absence import give_more_time, pardon
 from league.services.queues.fixtures import schedule_match
 from league.services.queues.locking import locked_lobby
 from league.services.queues.news import announce_lobby
@@ -23,15 +25,11 @@ def accept(lobby: Lobby, player: Player) -> None:
     # Only a substitute's answer changes the match at once.
     is_substitute = lobby.seats.filter(player=player, replaces__isnull=False).exists()
     with locked_lobby(lobby, with_season=is_substitute) as lobby:
-        seat = seat_in(lobby, player)
-        if seat.is_pending:
-            if (seat.due_at or lobby.due_at) <= timezone.now():
-                raise Outdated(_("The time to accept is up."))
-            seat.answer, seat.due_at = Answer.ACCEPTED, None
-            seat.save()
-            if seat.replaces_id:
-                _fill(lobby, seat.replaces_id)
+        if not (is_overtaken := pardon(lobby, player)):
+            _take_seat(lobby, seat_in(lobby, player))
         is_ready = lobby.is_checking and not lobby.seats.filter(answer=Answer.PENDING).exists()
+    if is_overtaken:
+        raise Outdated(_("You accepted in time, but the site was too busy to hold the match. There is no penalty."))
     if is_ready:
         conclude_check(lobby)
 
@@ -43,7 +41,7 @@ def conclude_check(lobby: Lobby) -> None:
             return
         seats = list(lobby.seats.all())
         if pending := [seat for seat in seats if seat.is_pending]:
-            if lobby.due_at <= timezone.now():
+            if lobby.due_at <= timezone.now() and not give_more_time(lobby, pending):
                 for seat in pending:
                     blame(seat, Answer.MISSED, lobby.queue)
                 fall_through(lobby)
@@ -85,9 +83,21 @@ def reopen_seat(offered: Seat) -> None:
 def seat_in(lobby: Lobby, player: Player) -> Seat:
     if seat := lobby.seats.filter(player=player, live=True).first():
         return seat
+    if lobby.seats.filter(player=player, answer__in=(Answer.DECLINED, Answer.LEFT)).exists():
+        raise Outdated(_("You have left that match already."))
     raise Outdated(
         _("That match is over, or has fallen through.") if lobby.ended_at else _("You are not in that match.")
     )
+
+
+def _take_seat(lobby: Lobby, seat: Seat) -> None:
+    if seat.is_pending:
+        if (seat.due_at or lobby.due_at) <= arrived_at():
+            raise Outdated(_("The time to accept is up."))
+        seat.answer, seat.due_at = Answer.ACCEPTED, None
+        seat.save()
+        if seat.replaces_id:
+            _fill(lobby, seat.replaces_id)
 
 
 def _fill(lobby: Lobby, vacant: int) -> None:

@@ -6,9 +6,12 @@ from datetime import datetime, timedelta
 from django.db.models import Exists, F, OuterRef, QuerySet
 from django.utils import timezone
 
+from league.deadlines import arrived_at
 from league.models import Lobby, Queue, QueuePenalty, Seat, Ticket, TicketMember
 from league.models.webhook import Topic
-from league.rules.matchmaking.ready_check import penalty
+from league.queries.queues.matcher_input import unsuited
+from league.rules.bulk import batches
+from league.rules.matchmaking.ready_check import Answer, penalty
 from league.services.queues.news import announce_lobby
 
 
@@ -36,21 +39,30 @@ def requeue(queue: Queue, retries: Mapping[int, int]) -> None:
         queue.tickets.live().filter(pk=pk).update(
             state=Ticket.State.WAITING, retries=count, version=F("version") + 1, expires_at=expiry(queue)
         )
+    end_unsuited(queue, queue.tickets.filter(pk__in=retries))
+
+
+def end_unsuited(queue: Queue, tickets: QuerySet[Ticket]) -> None:
+    """Those that the queue would no longer admit could wait for ever, so their players are asked to choose again."""
+    for batch in batches(unsuited(queue, TicketMember.objects.filter(live=True, ticket__in=tickets))):
+        end_tickets(Ticket.objects.filter(pk__in=batch), Ticket.State.UNSUITED)
 
 
 def unseat(seat: Seat) -> None:
     """The player loses their seat and their ticket."""
-    seat.live, seat.left_at, seat.due_at = False, timezone.now(), None
+    seat.live, seat.left_at, seat.due_at = False, arrived_at(), None
     seat.save()
     release(TicketMember.objects.filter(pk=seat.member_id))
 
 
 def blame(seat: Seat, answer: str, queue: Queue) -> None:
-    """The player is unseated, and has to wait."""
-    seat.answer, now = answer, timezone.now()
+    """The player is unseated, and has to wait, unless they may have missed it through the site's absence."""
+    seat.answer = answer
     unseat(seat)
-    until = now + timedelta(seconds=penalty(answer, queue.options) or 0)
-    QueuePenalty.objects.create(player_id=seat.player_id, queue=queue, offence=answer, at=now, until=until)
+    assert seat.left_at
+    if not (answer == Answer.MISSED and seat.member.ticket.interrupted):
+        until = seat.left_at + timedelta(seconds=penalty(answer, queue.options) or 0)
+        QueuePenalty.objects.create(player_id=seat.player_id, queue=queue, offence=answer, at=seat.left_at, until=until)
 
 
 def end_lobby(lobby: Lobby, state: Lobby.State) -> None:

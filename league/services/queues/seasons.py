@@ -1,29 +1,55 @@
 """What becomes of a season's queues when it ends. These need the season's lock."""
 
-from league.models import Competition, Lobby, Queue, Ticket
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+
+from league.models import Competition, Event, Lobby, Queue, Ticket
 from league.queries.queues.finding import can_have_queues
-from league.services.queues.fixtures import drop_match, schedule_match
+from league.queries.queues.lobbies import in_words, with_seats
+from league.services.queues.fixtures import schedule_match
 from league.services.queues.locking import locked_queue
 from league.services.queues.releasing import end_tickets
+from ratings.errors import Refused
+
+MOST_NAMED = 3
+
+
+def awaited_results(competition: Competition, *, hands_on: bool = False) -> list[str]:
+    """What a season waits for before it finishes. One that `hands_on` need not wait for matches in progress."""
+    scheduled = competition.events.filter(Event.pending(Event.Status.SCHEDULED))
+    lobbies = Lobby.objects.filter(match__in=scheduled).order_by("pk")
+    if hands_on:
+        lobbies = lobbies.exclude(ended_at=None)
+    if not (competition.is_rated and (count := lobbies.count())):
+        return []
+    names = [in_words(lobby) for lobby in with_seats(lobbies)[:MOST_NAMED]] + ["…"] * (count > MOST_NAMED)
+    text = ngettext(
+        "%(count)s match from a queue has no result yet: %(names)s. Wait for it, or void it.",
+        "%(count)s matches from queues have no result yet: %(names)s. Close the queues and wait, or void them.",
+        count,
+    )
+    return [text % {"count": count, "names": "; ".join(names)}]
 
 
 def close_queues(competition: Competition) -> None:
-    """Searches end. A game in progress carries on, but can no longer count in this season."""
+    """Searches end."""
     for queue in competition.queues.order_by("pk"):
         with locked_queue(queue) as queue:
             end_tickets(queue.tickets.unmatched(), Ticket.State.CLOSED)
-            for lobby in queue.lobbies.filter(ended_at=None, match__isnull=False):
-                drop_match(lobby)
-                lobby.save()
 
 
 def hand_queues_on(competition: Competition, successor: Competition) -> None:
-    """Their addresses stay the same, and a game in progress counts in the new season."""
+    """Their addresses stay the same. So does that of a match in progress, which counts in the new season."""
+    today = timezone.localdate()
+    has_begun = (successor.starts_on or today) <= today <= (successor.ends_on or today)
+    if not (has_begun and can_have_queues(successor)) and (awaited := awaited_results(competition)):
+        raise Refused(" ".join([_("The new season cannot take over a match that is being played now."), *awaited]))
     if not can_have_queues(successor):
         return
     competition.queues.update(competition=successor)
     for queue in Queue.objects.filter(competition=successor).order_by("pk"):
         with locked_queue(queue, with_season=True) as queue:
-            for lobby in queue.lobbies.filter(ended_at=None, state=Lobby.State.PLAYING, match=None):
+            for lobby in queue.lobbies.filter(ended_at=None, state=Lobby.State.PLAYING):
                 schedule_match(lobby)
                 lobby.save()

@@ -8,14 +8,17 @@ from django.db.models import Model, Q
 from django.utils.text import slugify
 from django.utils.translation import gettext as _
 
-from league.models import Competition, Queue, QueuePenalty, QueueRole, QueueStep
+from league.models import Competition, Event, Queue, QueuePenalty, QueueRole, QueueStep
+from league.models.queue import MAX_LABEL_LENGTH, listed_names
 from league.queries.queues.finding import can_have_queues
 from league.rules.matchmaking import QueueSettings
 from league.rules.matchmaking.roles import FIVE_A_SIDE
 from league.rules.matchmaking.schedules import PRESETS, preset
+from league.rules.names import clean_name
 from league.services import audit
 from league.services.locking import locked
 from league.services.queues.locking import locked_queue
+from league.services.queues.refit import follow_renames, part_names, refit_tickets, renamed_since
 from league.services.validation import validate
 from ratings.errors import Refused
 
@@ -39,15 +42,20 @@ def change_queue(queue: Queue, actor: audit.Actor, saved: Iterable[Model] = (), 
         if (was.competition_id, was.casual) != (queue.competition_id, queue.casual) and was.tickets.live().exists():
             raise Refused(_("Close the queue and let its matches end before changing what they count for."))
         queue.settings = was.settings
+        names = part_names(queue)
         _name(queue)
         queue.save()
         for row in deleted:
             row.delete()
         for row in saved:
+            if isinstance(row, QueueRole):
+                row.name = clean_name(row.name, MAX_LABEL_LENGTH)
             row.save()
+        follow_renames(queue, renamed := renamed_since(queue, names))
         if queue.preset != was.preset:
             _follow_preset(queue)
         _check_and_log(queue, actor, "queue.changed")
+        refit_tickets(Queue.objects.get(pk=queue.pk), renamed)
 
 
 def change_queue_settings(queue: Queue, values: Mapping[str, object], actor: audit.Actor) -> None:
@@ -60,6 +68,8 @@ def change_queue_settings(queue: Queue, values: Mapping[str, object], actor: aud
 
 def add_role_template(queue: Queue, actor: audit.Actor) -> None:
     with locked_queue(queue) as queue:
+        if queue.roles.exists():
+            raise Refused(_("%(name)s has roles already.") % {"name": queue})
         QueueRole.objects.bulk_create(QueueRole(queue=queue, **role._asdict()) for role in FIVE_A_SIDE)
         _check_and_log(queue, actor, "queue.changed")
 
@@ -68,7 +78,7 @@ def add_role_template(queue: Queue, actor: audit.Actor) -> None:
 def delete_queue(queue: Queue, actor: audit.Actor) -> None:
     _refresh_tabs(queue)
     with locked_queue(queue) as queue:
-        if queue.lobbies.filter(ended_at=None).exists():
+        if queue.lobbies.filter(Q(ended_at=None) | Q(match__status=Event.Status.SCHEDULED)).exists():
             raise Refused(_("%(name)s has matches in progress. Close it, and let them end first.") % {"name": queue})
         audit.log(actor, "queue.deleted", queue.competition, before={"name": queue.name})
         queue.delete()
@@ -90,6 +100,8 @@ def _refresh_tabs(queue: Queue) -> None:
 
 
 def _name(queue: Queue) -> None:
+    queue.name = clean_name(queue.name)
+    queue.platforms = ", ".join(clean_name(each, 200) for each in listed_names(queue.platforms))
     if not queue.slug:
         stem = slugify(queue.name)[:40] or "queue"
         slugs = (stem if number == 1 else f"{stem}-{number}" for number in count(1))

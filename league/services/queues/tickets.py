@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from datetime import datetime
 from math import ceil
 
 from django.db import IntegrityError, transaction
@@ -9,11 +10,12 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from league.models import Player, Queue, Ticket, TicketMember
-from league.models.ticket import new_party_code
+from league.models.ticket import new_party_code, typed_party_code
 from league.queries.queues.conduct import conduct_of
-from league.queries.queues.finding import latest_seat
+from league.queries.queues.finding import has_used_code, latest_seat
 from league.queries.queues.matcher_input import entered
 from league.queries.queues.members import facts_of
+from league.queries.queues.situation import was_just_unsuited
 from league.rules.matchmaking import Member, Wishes
 from league.rules.matchmaking.joining import check_ticket
 from league.rules.matchmaking.pings import read_ping
@@ -35,7 +37,12 @@ def join(queue: Queue, player: Player, wishes: Wishes, samples: Samples | None =
     """Start searching alone."""
     JOINS.spend(player.pk)
     with locked_queue(queue) as queue:
-        ticket = queue.tickets.create(state=Ticket.State.WAITING, expires_at=expiry(queue), **_last_region(player))
+        ticket = queue.tickets.create(
+            state=Ticket.State.WAITING,
+            joined_at=_waiting_since(queue, player),
+            expires_at=expiry(queue),
+            **_last_region(player),
+        )
         _enter(ticket, player, wishes, samples)
     _record_day(queue, [player.pk])
     return ticket
@@ -44,13 +51,12 @@ def join(queue: Queue, player: Player, wishes: Wishes, samples: Samples | None =
 def join_party(queue: Queue, player: Player, wishes: Wishes, samples: Samples | None = None, code: str = "") -> Ticket:
     """Without a code, start a new party. A code that the player has used before brings that party back."""
     JOINS.spend(player.pk)
-    code = code.strip().upper()
+    code = typed_party_code(code)
     with locked_queue(queue) as queue:
         parties = queue.tickets.live().exclude(code="")
         ticket = parties.filter(code=code).first() if code.isalnum() else None
         if ticket is None:
-            earlier = TicketMember.objects.filter(player=player, ticket__queue=queue)
-            if code and not (code.isalnum() and earlier.filter(ticket__code=code).exists()):
+            if code and not has_used_code(player, queue, code):
                 raise Refused(_("No party in this queue has that code."))
             ticket = queue.tickets.create(
                 state=Ticket.State.FORMING, code=code or new_party_code(), expires_at=expiry(queue)
@@ -73,7 +79,7 @@ def start_search(queue: Queue, player: Player) -> None:
         _check(ticket)
         Ticket.objects.filter(pk=ticket.pk).update(
             state=Ticket.State.WAITING,
-            joined_at=timezone.now(),
+            joined_at=_waiting_since(queue, player),
             expires_at=expiry(ticket.queue),
             **_last_region(player),
         )
@@ -154,6 +160,13 @@ def _check(ticket: Ticket) -> None:
     party = entered(ticket.members.filter(live=True))[ticket.pk]
     check_together(party.wishes)
     check_ticket(party.ticket, ticket.queue.rules)
+
+
+def _waiting_since(queue: Queue, player: Player) -> datetime:
+    """Now, unless their last search has just been ended by a change to the queue."""
+    last = TicketMember.objects.filter(player=player, live=False).select_related("ticket").last()
+    is_back = last and last.ticket.queue_id == queue.pk and was_just_unsuited(last.ticket)
+    return last.ticket.joined_at if last and is_back else timezone.now()
 
 
 def _last_region(player: Player) -> dict[str, str]:

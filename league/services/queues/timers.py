@@ -8,21 +8,41 @@ from typing import TypeVar
 from django.db import OperationalError
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
-from league.models import Event, Lobby, Queue, QueuePenalty, QueueReview, Seat, ServerFailure, Ticket, TicketMember
+from league.deadlines import give_way
+from league.models import (
+    AuditEntry,
+    Competition,
+    Event,
+    Lobby,
+    Match,
+    Queue,
+    QueuePenalty,
+    QueueReview,
+    Seat,
+    ServerFailure,
+    Ticket,
+    TicketMember,
+)
 from league.rules.bulk import batches
 from league.rules.matchmaking.ready_check import Answer
+from league.rules.reporting import LONGEST_BACKDATING
+from league.services.locking import locked
 from league.services.queue_days import record_queue_day
-from league.services.queues.finishing import abandon, settle
+from league.services.queues.absence import give_more_time
+from league.services.queues.finishing import end_unreported, settle
 from league.services.queues.locking import locked_lobby, locked_queue
 from league.services.queues.passes import match_queue
 from league.services.queues.ready_check import conclude_check, turn_down_seat
 from league.services.queues.releasing import end_tickets
+from league.services.voiding import void_matches
 
 logger = logging.getLogger(__name__)
 T = TypeVar("T")
 
 KEPT_FOR = timedelta(days=30)
+UNDECIDED = (Event.Status.SCHEDULED, *Event.UNSETTLED)
 ROWS_PER_DELETE = 200
 
 
@@ -33,8 +53,12 @@ def run_queues() -> None:
     if live.exists():
         has_result = Event.objects.filter(pk=OuterRef("match")).exclude(status=Event.Status.SCHEDULED)
         _each(settle, live.filter(Exists(has_result)))
-        _each(_lobby_is_due, live.filter(due_at__lte=now))
-        _each(_seat_is_due, Seat.objects.filter(due_at__lte=now).exclude(vacancy=Seat.Vacancy.OFFERED))
+        lobbies = live.filter(due_at__lte=now)
+        seats = Seat.objects.filter(due_at__lte=now).exclude(vacancy=Seat.Vacancy.OFFERED)
+        if lobbies.exists() or seats.exists():
+            give_way()
+            _each(_lobby_is_due, lobbies)
+            _each(_seat_is_due, seats)
     _each(_run, _with_tickets(Ticket.objects.unmatched()))
 
 
@@ -46,14 +70,32 @@ def record_queue_days() -> None:
             record_queue_day(queue.ranked_season, list(members.values_list("player", flat=True)))
 
 
+def void_withdrawn_matches() -> None:
+    """A match whose result was withdrawn waits for another as long as players can report one."""
+    ended = Lobby.objects.filter(match=OuterRef("pk"), ended_at__isnull=False)
+    touched = AuditEntry.objects.filter(event=OuterRef("pk"), at__gt=timezone.now() - LONGEST_BACKDATING)
+    due = Match.objects.filter(
+        Event.pending(Event.Status.SCHEDULED),
+        Exists(ended),
+        ~Exists(touched),
+        competition__status=Competition.Status.OPEN,
+    )
+    if matches := list(due.select_related("competition")):
+        give_way()
+    for match in matches:
+        with locked(match.competition) as season:
+            if due.filter(pk=match.pk).exists():
+                void_matches(season, [match.pk], None, _("Its result was withdrawn, and nobody reported another."))
+
+
 def clear_old_lobbies() -> None:
     """A little at a time, so that nobody waits for SQLite's one lock. Matches stay."""
     now = timezone.now()
     for queue in Queue.objects.all():
         old = now - max(KEPT_FOR, timedelta(days=queue.options.conduct_days))
         for rows in (
-            queue.lobbies.filter(ended_at__lt=old),
-            queue.tickets.filter(ended_at__lt=old),
+            queue.lobbies.filter(ended_at__lt=old).exclude(match__status__in=UNDECIDED),
+            queue.tickets.filter(ended_at__lt=old).exclude(members__seats__isnull=False),
             QueuePenalty.objects.filter(queue=queue, until__lt=old),
             QueueReview.objects.filter(queue=queue, closed_at__lt=old),
             ServerFailure.objects.filter(server__queue=queue, at__lt=old),
@@ -69,6 +111,7 @@ def _with_tickets(tickets: QuerySet[Ticket]) -> Iterable[Queue]:
 def _run(queue: Queue) -> None:
     expired = queue.tickets.unmatched().filter(expires_at__lte=timezone.now())
     if not queue.is_open or expired.exists():
+        give_way()
         with locked_queue(queue) as queue:
             end_tickets(expired, Ticket.State.EXPIRED)
             if not queue.is_open:
@@ -81,15 +124,18 @@ def _lobby_is_due(lobby: Lobby) -> None:
         conclude_check(lobby)
         return
     with locked_lobby(lobby, with_season=True) as lobby:
-        if lobby.is_playing:
-            abandon(lobby)
+        if lobby.is_playing and lobby.due_at <= timezone.now():
+            end_unreported(lobby)
 
 
 def _seat_is_due(due: Seat) -> None:
     with locked_lobby(due.lobby) as lobby:
         seat = lobby.seats.get(pk=due.pk)
+        if not seat.due_at or seat.due_at > timezone.now():
+            return
         if seat.is_pending:
-            turn_down_seat(seat, Answer.MISSED)
+            if not give_more_time(lobby, [seat]):
+                turn_down_seat(seat, Answer.MISSED)
         elif seat.vacancy == Seat.Vacancy.OPEN:
             seat.vacancy, seat.due_at = Seat.Vacancy.LAPSED, None
             seat.save()

@@ -112,11 +112,9 @@ def test_a_substitute_who_has_not_answered_when_the_match_ends_waits_again(ladde
     assert not Seat.objects.filter(live=True).exists()
 
 
-@pytest.mark.parametrize("ending", ["time", "everyone leaves", "called off"])
+@pytest.mark.parametrize("ending", ["time", "called off"])
 def test_an_abandoned_lobby_leaves_no_match(queue, wait, ending):
     lobby = playing(queue)
-    for name in FOUR if ending == "everyone leaves" else ():
-        leaving.leave_lobby(lobby, player(name))
     if ending == "called off":
         finishing.call_off(lobby, None)
     wait(3 * 3600 if ending == "time" else 1)
