@@ -26,3 +26,20 @@ if (copy && navigator.clipboard) {
   copy.hidden = false;
   copy.onclick = () => navigator.clipboard.writeText(link.value).then(() => (copy.textContent = copy.dataset.done));
 }
+
+// A poll that reloads the page must not take away what the player was filling in.
+const KEPT = "queue-input";
+const edited = new Set();
+document.addEventListener("input", ({ target }) => target.form?.id && edited.add(target));
+document.addEventListener("htmx:beforeOnLoad", ({ detail: { xhr } }) => {
+  if (!isLeaving && (xhr.getResponseHeader("HX-Refresh") || xhr.getResponseHeader("HX-Redirect"))) {
+    sessionStorage[KEPT] = JSON.stringify([...edited].map(({ form, name, value, checked }) => [form.id, name, value, checked]));
+  }
+});
+for (const [form, name, value, checked] of JSON.parse(sessionStorage[KEPT] ?? "[]")) {
+  const field = document.getElementById(form)?.elements[name];
+  if (!field || (field.options && ![...field.options].some((option) => option.value === value))) continue;
+  edited.add(Object.assign(field, { value, checked }));
+  for (let fold = field; (fold = fold.parentElement.closest("details")); ) fold.open = true;
+}
+sessionStorage.removeItem(KEPT);
