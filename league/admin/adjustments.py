@@ -71,7 +71,9 @@ class AdjustmentAdmin(LeagueAdmin):
 
 @page(Competition, "adjust")
 def adjust(request: HttpRequest, competition: Competition) -> HttpResponse:
-    require_open(competition)
+    # A form that is sent too late is refused with what was typed still in it.
+    if request.method != "POST":
+        require_open(competition)
     form = AdjustmentForm(known_entrants(actor(request), competition), posted(request))
     question = Question(
         title=_("Adjust a rating"),

@@ -40,6 +40,7 @@ class LogAdmin(LeagueAdmin):
         "discipline.saved": gettext_lazy("Discipline saved"),
         "match.edited": gettext_lazy("Match corrected"),
         "match.recorded": gettext_lazy("Match entered"),
+        "match.restored": gettext_lazy("Match restored"),
         "match.voided": gettext_lazy("Match voided"),
         "player.added": gettext_lazy("Added to the roster"),
         "player.changed": gettext_lazy("Roster changed"),

@@ -147,7 +147,8 @@ def _discipline(facts: dict[str, Any]) -> Words:
     words = {_("Discipline"): facts["name"], str(SETTINGS["team_mode"].name): value_label(facts["team_mode"])}
     for each in facts["outcomes"]:
         outcome = Outcome(*(each[name] for name in Outcome._fields))
-        words[outcome.name] = _outcome_in_words(outcome) + (", " + _("archived") if each["archived"] else "")
+        marks = [word for name, word in (("is_usual", _("usual")), ("archived", _("archived"))) if each.get(name)]
+        words[outcome.name] = ", ".join([_outcome_in_words(outcome), *marks])
     return words
 
 

@@ -27,7 +27,9 @@ LATEST = 5
 
 @page(Competition, "enter_match")
 def enter_match(request: HttpRequest, competition: Competition) -> HttpResponse:
-    require_open(competition)
+    # A form that is sent too late is refused with what was typed still in it.
+    if request.method != "POST":
+        require_open(competition)
     form = _with_newcomers(request, competition, lambda known: MatchForm(competition, known, posted(request)))
     is_live = "HX-Request" in request.headers
     context: dict[str, object] = {"is_live": is_live}

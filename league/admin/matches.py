@@ -1,30 +1,27 @@
-"""The list of matches, one competition at a time, and voiding."""
+"""The list of matches, one competition at a time."""
 
 from collections.abc import Iterable
 from typing import Any
 
-from django.contrib import admin, messages
+from django.contrib import admin
 from django.db.models import OuterRef
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy, ngettext
+from django.utils.translation import gettext_lazy
 
 from league.admin.base import LeagueAdmin
 from league.admin.jobs import progress_of
 from league.admin.match_entry import correct_match
 from league.admin.match_lines import match_lines
-from league.admin.pages import actor, found, page, page_url, render_page
-from league.admin.questions import Question, ask, posted
+from league.admin.pages import actor, found, page_url, render_page
 from league.admin_site import RESULTS, Link
-from league.forms.fields import ReasonForm
 from league.forms.searching import MatchSearchForm
 from league.models import Competition, Match, Player
 from league.queries.access import managed_competitions, takes_part
 from league.queries.match_search import MatchSearch
 from league.queries.organising import current_competition, known_entrants, running_competitions
-from league.rules.ids import is_id
-from league.services.voiding import MOST_AT_ONCE, propose_void, void_matches
+from league.queries.voids import voided_together
 
 MOST_LISTED = 20
 
@@ -35,7 +32,7 @@ class MatchAdmin(LeagueAdmin):
 
     group = RESULTS
     leads = True
-    summary = gettext_lazy("Find a result, and correct or void it.")
+    summary = gettext_lazy("Find a result, and correct, void or restore it.")
 
     def menu_links(self, request: HttpRequest) -> Iterable[Link]:
         yield Link(_("Enter a match"), page_url(Match, "add"), _("See the rating changes before you save."))
@@ -56,20 +53,20 @@ class MatchAdmin(LeagueAdmin):
 
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
         match = found(request, Match, object_id)
-        if match.competition.is_open and not match.is_void:
+        # A correction that comes too late is refused on its form, which keeps what was typed.
+        if request.method == "POST" or (match.competition.is_open and not match.is_void):
             return correct_match(request, match)
         [line] = match_lines(match.competition, [match])
         title = _("Match %(id)s") % {"id": match.pk}
-        return render_page(
-            request, "admin/league/match.html", title, competition=match.competition, line=line, match=match
-        )
+        context = {"line": line, "match": match, "batch": voided_together(match) if match.is_void else []}
+        return render_page(request, "admin/league/match.html", title, competition=match.competition, **context)
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         wanted = request.GET.get("competition")
         competition = found(request, Competition, wanted) if wanted else current_competition(actor(request))
         if competition is None:
             return choose_open_competition(request, _("Matches"), "enter_match")
-        form, search = _search(request, competition)
+        form, search = searched(request, competition)
         before = competition.events.filter(pk=form.cleaned_data.get("before") or 0).first()
         matches = search.page(self.list_per_page + 1, before) if search else []
         return render_page(
@@ -81,6 +78,7 @@ class MatchAdmin(LeagueAdmin):
             progress=competition.owed and progress_of(competition.owed),
             form=form,
             is_filtered=search != MatchSearch(competition),
+            has_void=any(match.is_void for match in matches),
             lines=match_lines(competition, matches[: self.list_per_page]),
             older=len(matches) > self.list_per_page and matches[-2].pk,
         )
@@ -93,42 +91,8 @@ def choose_open_competition(request: HttpRequest, title: str, then: str) -> Http
     return render_page(request, "admin/league/choose.html", title, links=links)
 
 
-def _search(request: HttpRequest, competition: Competition) -> tuple[MatchSearchForm, MatchSearch | None]:
+def searched(request: HttpRequest, competition: Competition) -> tuple[MatchSearchForm, MatchSearch | None]:
     form = MatchSearchForm(known_entrants(actor(request), competition), request.GET)
     if not form.is_valid():
         return form, None
     return form, MatchSearch(competition, *(form.cleaned_data[name] for name in ("player", "since", "until")))
-
-
-@page(Competition, "void")
-def void(request: HttpRequest, competition: Competition) -> HttpResponse:
-    """The matches ticked in the list or, with `all`, every one that its filters find."""
-    if "all" in request.GET and (search := _search(request, competition)[1]):
-        ids = search.voidable_ids(MOST_AT_ONCE + 1)
-    else:
-        ids = list({int(pk) for pk in request.GET.getlist("match") if is_id(pk)})
-    back = page_url(Match, "changelist", competition=competition.pk)
-    if not ids:
-        messages.warning(request, _("Tick the matches that you want to void."))
-        return redirect(back)
-    if competition.ruleset.engine.voids_by_reversal:
-        text = _("Each side gets back exactly what the match changed. Later matches keep their changes.")
-    else:
-        text = _("A void match stays visible, but it is as if it had never been played.")
-    form, count = ReasonForm(posted(request)), {"count": len(ids)}
-    listed = Match.objects.filter(competition=competition, pk__in=ids[:MOST_LISTED]).order_by("-at", "-pk")
-    question = Question(
-        title=ngettext("Void %(count)s match", "Void %(count)s matches", len(ids)) % count,
-        text=text + " " + _("This cannot be undone."),
-        competition=competition,
-        form=form,
-        propose=lambda: propose_void(competition, ids),
-        button=ngettext("Void this match", "Void these matches", len(ids)),
-        destructive=True,
-        save=lambda: void_matches(competition, ids, actor(request), form.cleaned_data["reason"]),
-        done=ngettext("%(count)s match has been voided.", "%(count)s matches have been voided.", len(ids)) % count,
-        back=back,
-        template="admin/league/voiding.html",
-        context={"lines": match_lines(competition, list(listed)), "more": max(0, len(ids) - MOST_LISTED)},
-    )
-    return ask(request, question)

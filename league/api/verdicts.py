@@ -12,7 +12,7 @@ from league.queries.reporters import is_staff_of
 from league.services.confirming import confirm_result, contest_result, current_case, require_staff
 from league.services.reporting import withdraw_report
 from league.services.settling import uphold_result, void_result
-from league.services.voiding import void_matches
+from league.services.voiding import restore_matches, void_matches
 
 router = Router(tags=["Matches"])
 
@@ -68,4 +68,13 @@ def void_match(request: HttpRequest, id: int, body: Explained = NO_REASON) -> ob
         void_result(match, user, body.reason)
     else:
         void_matches(match.competition, [match.pk], user, body.reason)
+    return match_detail(match, user)
+
+
+@router.post("/matches/{int:id}/restore", response=MatchDetail)
+def restore_match(request: HttpRequest, id: int, body: Explained = NO_REASON) -> object:
+    """For organisers. A void match gets back the status that it had. One that is not void gets 409."""
+    match, user = visible_match(request, id), account(request)
+    require_staff(user, match.competition)
+    restore_matches(match.competition, [match.pk], user, body.reason)
     return match_detail(match, user)

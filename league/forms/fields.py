@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, time
 from typing import Any, cast
 
 from django import forms
@@ -20,7 +20,6 @@ from league.services.checking import MAX_REASON_LENGTH
 from ratings.errors import Refused
 
 LATEST_DAY = date(2999, 12, 31)
-MINUTES = "%Y-%m-%dT%H:%M"
 
 
 def set_choices(form: forms.Form, name: str, choices: Iterable[Any]) -> None:
@@ -37,25 +36,57 @@ def refusal_as_error(reword: Callable[[str], str] = str) -> Iterator[None]:
 
 class DayField(forms.DateField):
     widget = forms.DateInput({"type": "date"}, "%Y-%m-%d")
-    default_validators = [MinValueValidator(EARLIEST_DAY), MaxValueValidator(LATEST_DAY)]
+    default_validators = [
+        MinValueValidator(EARLIEST_DAY, _("That is too long ago. Check the year.")),
+        MaxValueValidator(LATEST_DAY, _("That is too far in the future. Check the year.")),
+    ]
 
 
-class MomentField(forms.DateTimeField):
-    """Shows minutes only. Left empty or as it was, it gives `None`, so that a stored time keeps its seconds."""
+class DayAndTimeInput(forms.SplitDateTimeWidget):
+    """Two inputs, because a browser sends nothing at all from a `datetime-local` that has only its date filled in."""
 
-    widget = forms.DateTimeInput({"type": "datetime-local"}, MINUTES)
+    def __init__(self) -> None:
+        label: Any = _("Time of day")
+        super().__init__(None, "%Y-%m-%d", "%H:%M", {"type": "date"}, {"type": "time", "aria-label": label})
 
-    def to_python(self, value: Any) -> datetime | None:
-        # Compared as text, which keeps a time in the second of the two hours that repeat when the clocks go back.
-        if self.initial and value == timezone.localtime(self.initial).strftime(MINUTES):
+    def decompress(self, value: datetime | None) -> tuple[date | None, time | None]:
+        day, hour = super().decompress(value)
+        return day, None if hour == time.min else hour
+
+    def id_for_label(self, id_: str) -> str:
+        return f"{id_}_0"
+
+
+class DayAndTimeField(forms.MultiValueField):
+    """An optional day, with or without a time. Midnight stands for the whole day."""
+
+    widget = DayAndTimeInput
+
+    def __init__(self, **details: Any) -> None:
+        parts = [DayField(required=False), forms.TimeField(required=False)]
+        super().__init__(parts, require_all_fields=False, required=False, **details)
+
+    def compress(self, data_list: list[Any]) -> datetime | None:
+        day, hour = data_list or (None, None)
+        if hour is not None and not day:
+            raise forms.ValidationError(gettext("Give the day as well."))
+        # Of the two hours that repeat when the clocks go back, this takes the first.
+        return timezone.make_aware(datetime.combine(day, hour or time.min)).astimezone(UTC) if day else None
+
+
+class MomentField(DayAndTimeField):
+    """When something happened. `None` means now or, if there is an initial time, that one with its seconds."""
+
+    def compress(self, data_list: list[Any]) -> datetime | None:
+        day, hour = data_list or (None, None)
+        # Compared on the clock, which keeps a time in the second of two repeated hours.
+        was = self.initial and timezone.localtime(self.initial)
+        if was and day == was.date() and hour in (None, time(was.hour, was.minute)):
             return None
-        try:
-            return super().to_python(value)
-        except forms.ValidationError as error:
-            if error.code != "ambiguous_timezone" or not error.params:
-                raise
-            # The form has no way to say which side of a clock change is meant, so take the earlier.
-            return timezone.make_aware(error.params["datetime"]).astimezone(UTC)
+        # Without a time, today's match comes after the others of today.
+        if day == timezone.localdate() and hour is None:
+            return timezone.now()
+        return super().compress(data_list)
 
 
 class NameInput(forms.TextInput):

@@ -1,6 +1,8 @@
 """One form for a whole match. It turns what was typed into a `Result`, and leaves the rules to the services."""
 
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 from django import forms
 from django.db.models import QuerySet
@@ -12,18 +14,56 @@ from league.forms.sides import SideForm
 from league.models import Competition, Match, Player
 from league.queries.outcomes import offered_outcomes
 from league.queries.roster import known_by_name
+from league.rules.hashing import hashed
 from league.rules.names import name_key
+from league.rules.scores import contradicts_score
 from league.services.matches import Result
 from ratings.events import Side, Statistics, places_from_scores
 
 PLACES = {"1": [1, 2], "2": [2, 1], "draw": [1, 1], "neither": [2, 2]}
 
 
-class MatchForm(forms.Form):
+class Doubt(NamedTuple):
+    """For `league/parts/score_question.html`: a box to tick, which holds for this very result only."""
+
+    name: str
+    value: str
+    is_answered: bool
+
+
+class ResultForm(forms.Form):
+    """Any form that takes both a score and a winner."""
+
+    doubt: Doubt | None = None
+
+    def check_score(self, result: Result, names: Sequence[str]) -> Result:
+        """Call from `clean`. If the two disagree, it asks which is meant."""
+        if not contradicts_score(result.sides):
+            return result
+        name, value = self.add_prefix("both_right"), hashed(repr(result.sides))[:12]
+        self.doubt = Doubt(name, value, self.data.get(name) == value)
+        if not self.doubt.is_answered:
+            raise forms.ValidationError(_which_is_meant(result.sides, names), "contradiction")
+        return replace(result, is_score_checked=True)
+
+
+def _which_is_meant(sides: Sequence[Side], names: Sequence[str]) -> str:
+    if len(sides) > 2:
+        return gettext("The places do not follow the scores. Which are meant? Correct the places or the scores.")
+    lower, higher = sorted(range(2), key=lambda index: sides[index].score or 0)
+    if sides[lower].place < sides[higher].place:
+        message = gettext("The score says that %(higher)s won %(score)s, but you chose %(lower)s as the winner.")
+    else:
+        message = gettext("The score says that %(higher)s won %(score)s, but you chose no winner.")
+    facts = {"higher": names[higher], "lower": names[lower], "score": f"{sides[higher].score}–{sides[lower].score}"}
+    return message % facts + " " + gettext("Which is meant? Correct the score or the winner.")
+
+
+class MatchForm(ResultForm):
     """Once valid it has a `result`. If some names are not among `known`, they are in `strangers` and it is invalid."""
 
     winner = forms.ChoiceField(label=_("Who won?"), required=False, widget=forms.RadioSelect)
-    played_at = MomentField(label=_("When"), required=False, help_text=_("Leave empty for just now."))
+    played_at = MomentField(label=_("When"), help_text=_("Leave empty for just now. The time is optional."))
     outcome = forms.TypedChoiceField(label=_("How it ended"), required=False, coerce=int, empty_value=None)
 
     result: Result
@@ -69,7 +109,7 @@ class MatchForm(forms.Form):
         if self.strangers:
             message = gettext("Not on the roster yet: %(names)s.") % {"names": ", ".join(self.strangers)}
             raise forms.ValidationError(message, "strangers")
-        self.result = Result(
+        result = Result(
             [
                 Side(tuple(players[name_key(name)].pk for name in side.names), place, side.cleaned_data["score"])
                 for side, place in zip(sides, self._places(sides), strict=True)
@@ -83,11 +123,18 @@ class MatchForm(forms.Form):
                 for name in slot.cleaned_data["name"]
             },
         )
+        line_ups = [" + ".join(players[name_key(name)].name for name in side.names) for side in sides]
+        self.result = self.check_score(result, line_ups)
 
     def refuse_strangers(self, why: str) -> None:
         self.strangers = []
         del self.errors["__all__"]
         self.add_error(None, why)
+
+    @property
+    def digest(self) -> str:
+        """The same whenever the same result is sent. It goes by the time as typed, since “today” moves on."""
+        return hashed(repr((replace(self.result, played_at=None), self["played_at"].value())))
 
     @property
     def is_incomplete(self) -> bool:
@@ -126,8 +173,8 @@ class CorrectionForm(MatchForm):
         if not self.follows_scores:
             self.initial["winner"] = next((key for key, each in PLACES.items() if each == places), "")
         offered = offered_outcomes(match.competition)
-        usable = [each for each in match.competition.ruleset.outcomes if each in offered or each.id == match.outcome_id]
-        set_choices(self, "outcome", [(each.id, each.name) for each in usable])
+        kept = [each for each in match.competition.ruleset.outcomes if each.id == match.outcome_id]
+        set_choices(self, "outcome", [(each.id, each.name) for each in dict.fromkeys([*offered, *kept])])
 
     def initial_sides(self) -> list[dict[str, Any]]:
         players, statistics = Player.objects.in_bulk(self.match.player_ids), self.match.statistics or {}

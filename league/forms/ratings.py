@@ -29,7 +29,7 @@ class AdjustmentForm(PlayerForm):
         max_value=MAX_AMOUNT,
         help_text=_("Use a minus sign to take points away."),
     )
-    at = MomentField(label=_("When"), required=False, help_text=_("Leave empty for now."))
+    at = MomentField(label=_("When"), help_text=_("Leave empty for now. The time is optional."))
     reason = ReasonField(required=True)
 
 

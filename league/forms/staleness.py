@@ -36,8 +36,12 @@ class Overtaken(NamedTuple):
 
 def stamp(facts: Facts, *shown: forms.BaseForm) -> str:
     """For a hidden input called `_shown`. A form that is made of others lists them as `parts`."""
-    values = {name: each for field in _fields(shown) for name, each in _initial(field).items() if each}
-    return msgspec.json.encode(Stamp(_as_text(facts), values)).decode()
+    return msgspec.json.encode(Stamp(_as_text(facts), initial_values(*shown))).decode()
+
+
+def initial_values(*shown: forms.BaseForm) -> Values:
+    """What a browser would send from these forms as they start out, less what is empty."""
+    return {name: each for field in _fields(shown) for name, each in _initial(field).items() if each}
 
 
 def overtaken(data: QueryDict, facts: Facts, *shown: forms.BaseForm) -> Overtaken | None:

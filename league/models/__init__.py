@@ -2,12 +2,14 @@ from league.models.api_token import ApiToken as ApiToken
 from league.models.audit import AuditEntry as AuditEntry
 from league.models.backup import Backup as Backup
 from league.models.competition import Competition as Competition
+from league.models.competition import OlderViewLink as OlderViewLink
 from league.models.discipline import Discipline as Discipline
 from league.models.discipline import OutcomeType as OutcomeType
 from league.models.event import Adjustment as Adjustment
 from league.models.event import Event as Event
 from league.models.event import Match as Match
 from league.models.event import Participant as Participant
+from league.models.event import ScoreDoubt as ScoreDoubt
 from league.models.event import StartingRating as StartingRating
 from league.models.event import Submission as Submission
 from league.models.external_id import ExternalId as ExternalId

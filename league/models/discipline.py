@@ -5,6 +5,7 @@ from django.utils.translation import gettext_lazy as _
 from league.rules.ruleset import Outcome
 
 MAX_MULTIPLIER = 100
+MAX_OUTCOME_LENGTH = 50
 
 
 class Discipline(models.Model):
@@ -28,10 +29,10 @@ class Discipline(models.Model):
 
 
 class OutcomeType(models.Model):
-    """A way in which a match can end, such as Normal or Forfeit. A discipline's first one is its default."""
+    """A way in which a match can end, such as Normal or Forfeit."""
 
     discipline = models.ForeignKey(Discipline, models.CASCADE, related_name="outcome_types")
-    name = models.CharField(_("name"), max_length=50)
+    name = models.CharField(_("name"), max_length=MAX_OUTCOME_LENGTH)
     counts = models.BooleanField(_("counts for rating"), default=True)
     multiplier = models.FloatField(
         _("multiplier"),
@@ -41,6 +42,7 @@ class OutcomeType(models.Model):
     )
     winner_points = models.SmallIntegerField(_("winner's points"), default=3, help_text=_("For championships only."))
     loser_points = models.SmallIntegerField(_("loser's points"), default=0, help_text=_("For championships only."))
+    is_usual = models.BooleanField(_("usual"), default=False, help_text=_("What a match has unless another is chosen."))
     archived = models.BooleanField(_("archived"), default=False, help_text=_("No longer offered for new matches."))
 
     class Meta:
@@ -49,6 +51,7 @@ class OutcomeType(models.Model):
         verbose_name_plural = _("outcome types")
         constraints = [
             models.UniqueConstraint(fields=["discipline", "name"], name="outcome_name_unique"),
+            models.UniqueConstraint(fields=["discipline"], condition=models.Q(is_usual=True), name="one_usual_outcome"),
             models.CheckConstraint(
                 condition=models.Q(multiplier__range=(0, MAX_MULTIPLIER)), name="outcome_multiplier_in_range"
             ),

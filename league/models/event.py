@@ -160,6 +160,24 @@ class Participant(models.Model):
         return f"Player {self.player_id} in event {self.event_id}"
 
 
+class ScoreDoubts(models.QuerySet):
+    def standing(self) -> "ScoreDoubts":
+        """A void match needs no check, unless it is restored."""
+        return self.filter(event__status__in=[Event.Status.FINAL, *Event.UNSETTLED])
+
+
+class ScoreDoubt(models.Model):
+    """A result that contradicts its score, which nobody has checked. Looking for them would read every match."""
+
+    event = models.OneToOneField(Event, models.CASCADE, primary_key=True, related_name="+")
+    competition = models.ForeignKey(Competition, models.CASCADE, related_name="score_doubts")
+
+    objects = ScoreDoubts.as_manager()
+
+    def __str__(self) -> str:
+        return f"The score of match {self.event_id}"
+
+
 class StartingRating(models.Model):
     competition = models.ForeignKey(Competition, models.CASCADE, db_index=False, related_name="starting_ratings")
     player = models.ForeignKey(Player, models.PROTECT, related_name="starting_ratings")

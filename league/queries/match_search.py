@@ -3,10 +3,11 @@
 from datetime import date
 from typing import NamedTuple
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from league.models import Competition, Event, Match, Participant, Player
 from league.queries.calendar import end_of, start_of
+from league.queries.voids import VOID
 
 
 class MatchSearch(NamedTuple):
@@ -23,12 +24,11 @@ class MatchSearch(NamedTuple):
         ids = list(rows.values_list(key, flat=True)[:size])
         return list(Match.objects.filter(pk__in=ids).order_by("-at", "-pk"))
 
-    def voidable_ids(self, limit: int) -> list[int]:
+    def ids(self, limit: int, *, void: bool) -> list[int]:
+        """Of the void ones, or of the others."""
         rows, key = self._index()
-        status = "event__status__in" if self.player else "status__in"
-        return list(
-            rows.exclude(**{status: [Event.Status.VOID, Event.Status.REVERSED]}).values_list(key, flat=True)[:limit]
-        )
+        is_void = Q(event__status__in=VOID) if self.player else Event.pending(*VOID)
+        return list(rows.filter(is_void if void else ~is_void).values_list(key, flat=True)[:limit])
 
     def _index(self) -> tuple[QuerySet, str]:
         """Rows in the order of `event_history` or `participant_history`, and their column for the match's id."""

@@ -8,6 +8,8 @@ from django.forms import model_to_dict
 from django.utils.translation import gettext as _
 
 from league.models import Competition, Discipline, OutcomeType
+from league.models.discipline import MAX_OUTCOME_LENGTH
+from league.rules.names import clean_name
 from league.services import audit
 from league.services.locking import locked
 from league.services.validation import validate
@@ -23,18 +25,22 @@ def save_discipline(
 ) -> Discipline:
     """Save it with its new, changed and deleted outcome types. One that has none gets Normal and Forfeit."""
     before = _facts(Discipline.objects.get(pk=discipline.pk)) if discipline.pk else None
+    discipline.name = clean_name(discipline.name)
     validate(discipline)
     discipline.save()
     for outcome in deleted:
         _delete_outcome(outcome)
     if not outcomes and not discipline.outcome_types.exists():
         outcomes = [OutcomeType(name=_("Normal")), OutcomeType(name=_("Forfeit"), counts=False)]
+    _choose_usual(discipline, outcomes)
     for outcome in outcomes:
-        outcome.discipline = discipline
+        outcome.discipline, outcome.name = discipline, clean_name(outcome.name, MAX_OUTCOME_LENGTH)
         validate(outcome)
         outcome.save()
-    if not discipline.outcome_types.filter(archived=False).exists():
-        raise Refused(_("A discipline needs at least one outcome type that is not archived."))
+    if not discipline.outcome_types.filter(is_usual=True, archived=False).exists():
+        raise Refused(
+            _("Tick the usual outcome type, which a match has unless another is chosen. It cannot be archived.")
+        )
     audit.log(actor, "discipline.saved", before=before, after=_facts(discipline))
     return discipline
 
@@ -47,6 +53,20 @@ def delete_discipline(discipline: Discipline, actor: audit.Actor) -> None:
     discipline.delete()
 
 
+def _choose_usual(discipline: Discipline, outcomes: Sequence[OutcomeType]) -> None:
+    """Ticking another takes the place of the old one. A new discipline that names none takes its first rated one."""
+    stored = dict(discipline.outcome_types.values_list("pk", "is_usual"))
+    ticked = [each for each in outcomes if each.is_usual and not stored.get(each.pk)]
+    if len(ticked) > 1:
+        raise Refused(_("Only one outcome type can be the usual one."))
+    if not stored and not ticked:
+        ticked = [max(outcomes, key=lambda each: (not each.archived, each.counts))]
+    if ticked:
+        discipline.outcome_types.update(is_usual=False)
+        for each in outcomes:
+            each.is_usual = each is ticked[0]
+
+
 def _delete_outcome(outcome: OutcomeType) -> None:
     """It leaves the frozen rules too, so that they never offer what is gone. No match has it, so no number changes."""
     for competition in outcome.discipline.competitions.exclude(status=Competition.Status.DRAFT).order_by("pk"):
@@ -55,7 +75,7 @@ def _delete_outcome(outcome: OutcomeType) -> None:
             if competition.events.filter(outcome=outcome).exists():
                 raise Refused(_("Matches have the outcome %(name)s. Archive it instead.") % names)
             if frozen[0].id == outcome.pk:
-                raise Refused(_("%(name)s is the usual outcome in %(competition)s. Archive it instead.") % names)
+                raise Refused(_("%(competition)s was opened with %(name)s. Archive it instead.") % names)
             if competition.recalculating:
                 raise Refused(_("%(competition)s is being recalculated. Try again when that is done.") % names)
             kept = tuple(each for each in frozen if each.id != outcome.pk)

@@ -7,22 +7,25 @@ from datetime import datetime
 
 from django.utils.translation import gettext as _
 
-from league.models import Competition, Event, Match
+from league.models import Competition, Event, Match, Player
 from league.models.webhook import Topic
 from league.queries.calendar import day_of, default_time
 from league.queries.fair_play.freezes import freezes_before
 from league.queries.outcomes import offered_outcomes, pick_outcome
 from league.queries.previews import Proposal
+from league.queries.result_words import result_in_words
 from league.queries.states import Lineup, lineup_at
 from league.rules.reporting import keeping_known
 from league.services import audit, history
 from league.services.checking import check_entrants, check_result, check_time, clean_reason
+from league.services.errors import Outdated
 from league.services.locking import locked, require_open
 from league.services.report_versions import ask_afresh
+from league.services.score_doubts import drop_doubts, note_doubts
 from league.services.tournaments.checking import fitted_sides, fixture_for, require_still_in, time_played
 from league.services.webhooks.announcing import announce
 from ratings.errors import Refused
-from ratings.events import Side, Statistics
+from ratings.events import Side, Statistics, players_of
 from ratings.validity import check_statistics
 
 
@@ -34,10 +37,14 @@ class Result:
     outcome: int | str | None = None
     """An outcome type's id or name. `None` is the default or, in an edit, as it was."""
     statistics: Mapping[int, Statistics] = field(default_factory=dict)
+    is_score_checked: bool = False
+    """The sender was told that the score contradicts the places, and stood by both."""
+    fixture: int | None = None
+    """The scheduled match that the sender was shown. The result is refused rather than given to any other."""
 
 
 def propose_match(competition: Competition, result: Result) -> Proposal:
-    match = fixture_for(competition, result.sides) or Match(competition=competition)
+    match = _fixture(competition, result) or Match(competition=competition)
     match, lineup = _checked(competition, match, result)
     return Proposal(competition, [match, *freezes_before(competition, lineup, match.at)])
 
@@ -47,10 +54,11 @@ def record_match(
 ) -> Match:
     """If the sides have a fixture, this is its result."""
     with locked(competition) as competition:
-        if fixture := fixture_for(competition, result.sides):
+        if fixture := _fixture(competition, result):
             return edit_match(fixture, result, actor, status=status)
         match, lineup = _checked(competition, Match(competition=competition, status=status), result)
         history.store(competition, match, _("Backdated match"), lineup=lineup)
+        note_doubts([] if result.is_score_checked else [match])
         audit.log(actor, "match.recorded", competition, event=match, after=audit.facts(match))
         if match.is_final_match:
             announce(competition, Topic.FINAL, [match.pk])
@@ -77,6 +85,9 @@ def edit_match(
         before, after = audit.facts(was), audit.facts(edited)
         if was.status == Event.Status.SCHEDULED and action == "match.edited":
             action = "match.recorded"
+        if result.is_score_checked or was.sides != edited.sides:
+            drop_doubts([edited.pk])
+            note_doubts([] if result.is_score_checked else [edited])
         if before != after:
             history.store(competition, edited, _("Corrected match"), was, lineup)
             audit.log(
@@ -103,10 +114,23 @@ def reloaded(match: Match) -> Match:
         raise Refused(_("That match has been removed.")) from None
 
 
+def _fixture(competition: Competition, result: Result) -> Match | None:
+    fixture = fixture_for(competition, result.sides)
+    if result.fixture is None or result.fixture == (fixture and fixture.pk):
+        return fixture
+    shown = Match.objects.filter(competition=competition, pk=result.fixture).first()
+    if shown and shown.status == Event.Status.SCHEDULED and {*shown.player_ids} == {*players_of(result.sides)}:
+        return shown
+    if shown is None or shown.status == Event.Status.SCHEDULED or shown.is_void:
+        raise Outdated(_("That fixture is no longer waiting for this result. Nothing has been saved."))
+    words = result_in_words(shown.sides, Player.objects.in_bulk(shown.player_ids))
+    raise Outdated(_("That fixture has a result already: %(result)s. Nothing has been saved.") % {"result": words})
+
+
 def _checked(competition: Competition, match: Match, result: Result) -> tuple[Match, Lineup]:
     require_open(competition)
     if match.is_void:
-        raise Refused(_("A voided match cannot be edited."))
+        raise Refused(_("This match is void. Restore it first, and then correct it."))
     match.competition = competition
     was, is_fixture = match.sides if match.pk else None, match.status == Event.Status.SCHEDULED and bool(match.pk)
     if result.played_at or is_fixture or not match.pk:

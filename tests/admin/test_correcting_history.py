@@ -23,7 +23,7 @@ def test_voiding_shows_who_would_move_and_cannot_be_done_twice(admin, ladder):
     shown.press(reason="Never played")
     assert ratings(ladder) == {"A": 983, "B": 1016, "C": 1001}
     assert "void already" in shown.press().text
-    assert "cannot be edited" in admin.visit(page_url(first)).text
+    assert "This match is void. Restore it" in admin.visit(page_url(first)).text
 
 
 def test_everything_that_a_search_finds_can_be_voided_at_once(admin, ladder):

@@ -67,7 +67,7 @@ def test_a_newcomer_is_added_only_when_asked_for(admin, ladder):
 
 def test_a_backdated_match_shows_who_else_would_move(admin, ladder):
     play(ladder, "B>C", at=day(2))
-    form = sides("A", "B", winner="1", played_at="2024-01-02T12:00")
+    form = sides("A", "B", winner="1", played_at_0="2024-01-02", played_at_1="12:00")
     live = admin.client.post(page_url(ladder, "enter_match"), form, headers={"HX-Request": "true"})
     assert b'name="_seen"' not in live.content
     shown = entry(admin, ladder).press(values=form)
@@ -104,8 +104,8 @@ def test_arena_takes_statistics_and_keeps_them_through_a_correction(admin, ladde
         (sides("A + C", "B", winner="1"), "same number of players"),
         (sides("A\x00", "B", winner="1"), "Null characters"),
         (sides("A", "B", scores=(10**30, "NaN")), "less than or equal"),
-        (sides("A", "B", winner="1", played_at="9999-12-31T23:59"), "in the future"),
-        (sides("A", "B", winner="1", played_at="0001-01-01T00:00"), "too long ago"),
+        (sides("A", "B", winner="1", played_at_0="9999-12-31", played_at_1="23:59"), "in the future"),
+        (sides("A", "B", winner="1", played_at_0="0001-01-01", played_at_1="00:00"), "too long ago"),
         (sides("A", "B", winner="1", outcome="99999"), "valid choice"),
     ],
 )

@@ -17,7 +17,7 @@ def test_voiding_under_margin_does_not_show_the_match_as_if_it_were_being_played
 
 def test_a_match_can_be_dated_in_the_hour_that_repeats_when_the_clocks_go_back(admin, settings):
     settings.TIME_ZONE = "Europe/London"
-    values = sides(player("A").name, player("B").name, winner="1", played_at="2024-10-27T01:30")
+    values = sides(player("A").name, player("B").name, winner="1", played_at_0="2024-10-27", played_at_1="01:30")
     admin.visit(page_url(season(), "enter_match")).preview(values).press()
     assert Match.objects.get().at == datetime(2024, 10, 27, 0, 30, tzinfo=UTC)
 

@@ -21,7 +21,7 @@ FOLDER = Path(__file__).parent / "version_1"
 MIGRATED = {"django_migrations", "django_content_type", "auth_permission", "sqlite_sequence"}
 # These looked just like Ada, and are told apart by a number.
 RENAMED = {"Ada\u200b": "Ada (2)", "\uff21\uff44\uff41": "\uff21\uff44\uff41 (3)"}
-MIGRATED |= {"league_player.key", "league_player.plain_key"}
+MIGRATED |= {"league_competition.ruleset", "league_player.key", "league_player.plain_key"}
 
 
 def unpacked(name):

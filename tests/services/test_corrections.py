@@ -48,7 +48,7 @@ def test_a_voided_match_is_as_if_never_played_and_cannot_change_again(ladder, fi
     assert ratings(ladder) == {"A": 983, "B": 1016, "C": 1001}
     with pytest.raises(Outdated, match="void already"):
         void_matches(ladder, [first.pk], None)
-    with pytest.raises(Refused, match="voided match cannot be edited"):
+    with pytest.raises(Refused, match="Restore it first"):
         edit_match(first, result(ladder, "B>A"), None)
 
 

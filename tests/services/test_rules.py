@@ -82,7 +82,7 @@ def test_only_unfinished_seasons_follow_a_new_engine():
 def test_an_unused_outcome_type_can_be_deleted_and_leaves_the_frozen_rules():
     ladder = season()
     normal, forfeit = ladder.discipline.outcome_types.all()
-    with pytest.raises(Refused, match="usual outcome"):
+    with pytest.raises(Refused, match="was opened with Normal"):
         save_discipline(ladder.discipline, None, deleted=[normal])
     play(ladder, "A>B")
     save_discipline(ladder.discipline, None, deleted=[forfeit])

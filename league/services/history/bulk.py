@@ -17,6 +17,7 @@ from league.services import participants
 from league.services.fair_play.owing import owe_evaluation
 from league.services.history.single import resume_play
 from league.services.recalculation import owe
+from league.services.score_doubts import note_doubts
 from league.services.tournaments import totals
 from ratings.events import Side
 
@@ -64,6 +65,7 @@ def store_events(competition: Competition, events: Sequence[Event], cause: str) 
     """Save many checked events of any kind and status, whose ids come from `writing.reserve_ids`."""
     writing.insert(Event, ALL_FIELDS, _rows(competition, events))
     participants.index(competition, events, replacing=False)
+    note_doubts(events)
     resume_play(competition, events)
     _owe_look_back(competition, (each for each in events if each.is_final_match))
     if events:

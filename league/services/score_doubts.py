@@ -1,0 +1,29 @@
+"""Keeping the list of results that contradict their scores, until somebody says that both are right."""
+
+from collections.abc import Collection, Iterable
+
+from league.models import Competition, Event, ScoreDoubt
+from league.rules.bulk import batches
+from league.rules.scores import contradicts_score
+from league.services import audit
+from league.services.locking import between_writes
+
+
+def note_doubts(events: Iterable[Event]) -> None:
+    doubts = [
+        ScoreDoubt(event_id=each.pk, competition_id=each.competition_id)
+        for each in events
+        if contradicts_score(each.sides) and each.kind == Event.Kind.MATCH
+    ]
+    ScoreDoubt.objects.bulk_create(doubts, ignore_conflicts=True)
+
+
+def drop_doubts(match_ids: Collection[int]) -> None:
+    for batch in batches(list(match_ids)):
+        ScoreDoubt.objects.filter(event__in=batch).delete()
+
+
+def accept_scores(competition: Competition, match_ids: Collection[int], actor: audit.Actor) -> None:
+    with between_writes(competition):
+        drop_doubts(match_ids)
+        audit.log(actor, "scores.accepted", competition, after={"matches": len(match_ids)})
