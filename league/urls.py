@@ -4,6 +4,9 @@ from django.urls import include, path
 # Here and not at start-up, so that a command does not wait for pages that it will never show.
 admin.autodiscover()
 
+handler400 = "league.web.operations.bad_request"
+handler500 = "league.web.operations.server_error"
+
 urlpatterns = [
     path("admin/", admin.site.urls),
     path("", include("league.api.urls")),
