@@ -12,7 +12,7 @@ from league.processes.supervisor import supervise
 from league.services import first_run
 from league.services.demo import ensure_demo
 from league.services.queues.absence import excuse_absence
-from league.services.recalculation import replay_older_engines
+from league.services.recalculation import resume_recalculations
 
 
 class Command(LeagueCommand):
@@ -28,7 +28,7 @@ class Command(LeagueCommand):
             self.tell(f"Preparing the demo in {settings.HOME}")
             ensure_demo()
         peers.leave_note("serve")
-        replay_older_engines()
+        resume_recalculations()
         excuse_absence()
         self.announce(host, port)
         supervise({"web": server.run, **({} if settings.REDIS_URL else lane_processes())})
