@@ -21,7 +21,7 @@ def awaited_results(competition: Competition, *, hands_on: bool = False) -> list
     lobbies = Lobby.objects.filter(match__in=scheduled).order_by("pk")
     if hands_on:
         lobbies = lobbies.exclude(ended_at=None)
-    if not (competition.is_rated and (count := lobbies.count())):
+    if not (count := lobbies.count()):
         return []
     names = [in_words(lobby) for lobby in with_seats(lobbies)[:MOST_NAMED]] + ["…"] * (count > MOST_NAMED)
     text = ngettext(
@@ -43,7 +43,9 @@ def hand_queues_on(competition: Competition, successor: Competition) -> None:
     """Their addresses stay the same. So does that of a match in progress, which counts in the new season."""
     today = timezone.localdate()
     has_begun = (successor.starts_on or today) <= today <= (successor.ends_on or today)
-    if not (has_begun and can_have_queues(successor)) and (awaited := awaited_results(competition)):
+    can_take_over = has_begun and can_have_queues(successor)
+    if not can_take_over and competition.queues.filter(lobbies__ended_at=None, lobbies__match__isnull=False).exists():
+        awaited = awaited_results(competition)
         raise Refused(" ".join([_("The new season cannot take over a match that is being played now."), *awaited]))
     if not can_have_queues(successor):
         return

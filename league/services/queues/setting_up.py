@@ -78,7 +78,8 @@ def add_role_template(queue: Queue, actor: audit.Actor) -> None:
 def delete_queue(queue: Queue, actor: audit.Actor) -> None:
     _refresh_tabs(queue)
     with locked_queue(queue) as queue:
-        if queue.lobbies.filter(Q(ended_at=None) | Q(match__status=Event.Status.SCHEDULED)).exists():
+        withdrawn = Q(match__status=Event.Status.SCHEDULED, match__competition__status=Competition.Status.OPEN)
+        if queue.lobbies.filter(Q(ended_at=None) | withdrawn).exists():
             raise Refused(_("%(name)s has matches in progress. Close it, and let them end first.") % {"name": queue})
         audit.log(actor, "queue.deleted", queue.competition, before={"name": queue.name})
         queue.delete()
