@@ -99,6 +99,7 @@ SCHEDULE = [
     Timer(checkpoint, 2, Lane.QUICK),
     Timer(timers.run_queues, 1, Lane.MATCHER),
     Timer(timers.record_queue_days, 60, Lane.HEAVY),
+    Timer(timers.void_withdrawn_matches, 10 * 60, Lane.HEAVY),
     Timer(reviews.raise_reviews, 5 * 60, Lane.HEAVY),
     Timer(timers.clear_old_lobbies, 24 * 60 * 60, Lane.HEAVY),
     Timer(confirming.finalise_due_reports, 60, Lane.HEAVY),
