@@ -56,6 +56,8 @@ ROUTES = [
     Route("/admin/league/competition/{competition}/names/?q=ush", STAFF),
     Route("/admin/league/competition/{competition}/rehearsal/?id={rehearsal}", STAFF),
     Route("/admin/league/competition/{competition}/void/?match={match}", STAFF),
+    Route("/admin/league/competition/{competition}/restore/?void={match}", STAFF),
+    Route("/admin/league/competition/{competition}/check-scores/", STAFF),
     Route("/admin/league/competition/differing/?competition={competition}", ANY_ORGANISER, works=False),
     *model_pages("discipline", ANY_ORGANISER, STAFF),
     *model_pages("player", ANY_ORGANISER, STAFF),
