@@ -110,6 +110,8 @@ def next_season(request: HttpRequest, competition: Competition) -> HttpResponse:
         done=_("The new season is open."),
         then=page_url,
         template="admin/league/next_season.html",
-        context={"obstacles": seasons.obstacles_to_finishing(competition) if competition.is_open else []},
+        context={
+            "obstacles": seasons.obstacles_to_finishing(competition, hands_on=True) if competition.is_open else []
+        },
     )
     return ask(request, question)

@@ -29,7 +29,7 @@ def finish_ended_seasons() -> None:
         status=Competition.Status.OPEN, ends_on__lt=timezone.localdate(), ends_on__gte=TruncDate("opened_at")
     )
     for competition in ended:
-        if obstacles_to_finishing(competition):
+        if obstacles_to_finishing(competition, hands_on=_rolls_over(competition)):
             continue
         give_way()
         try:
@@ -61,11 +61,15 @@ def take_snapshot(competition: Competition, table: list[Row], at: datetime) -> N
         competition.snapshot_at = at
 
 
+def _rolls_over(competition: Competition) -> bool:
+    return competition.rolls_over and not competition.successors.exists()
+
+
 def _finish(competition: Competition) -> None:
     assert competition.ends_on
     assert competition.opened_at
-    finish_competition(competition, None, at=end_of(competition.ends_on))
-    if not competition.rolls_over or competition.successors.exists():
+    finish_competition(competition, None, at=end_of(competition.ends_on), hands_on=_rolls_over(competition))
+    if not _rolls_over(competition):
         return
     began = competition.starts_on or min(timezone.localdate(competition.opened_at), competition.ends_on)
     first, last = next_dates(began, competition.ends_on)

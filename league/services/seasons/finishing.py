@@ -19,15 +19,18 @@ from league.queries.states import latest_states
 from league.services import audit
 from league.services.ledger import STANDING_FIELDS, publish
 from league.services.locking import locked, require_open
-from league.services.queues.seasons import close_queues
+from league.services.queues.seasons import awaited_results, close_queues
 from league.services.recalculation import owe
 from league.services.tournaments.finishing import archive_places, unfinished_business
 from league.services.webhooks.announcing import announce
 from ratings.errors import Refused
 
 
-def obstacles_to_finishing(competition: Competition) -> list[str]:
-    obstacles = [] if competition.is_rated else unfinished_business(competition)
+def obstacles_to_finishing(competition: Competition, *, hands_on: bool = False) -> list[str]:
+    """A season `hands_on` if the next one starts with it, and takes over the matches that its queues are playing."""
+    obstacles = (
+        awaited_results(competition, hands_on=hands_on) if competition.is_rated else unfinished_business(competition)
+    )
     unsettled = competition.events.filter(Event.pending(*Event.UNSETTLED)).count()
     # Told the competition, SQLite would walk its history rather than the few disputes.
     disputed_in = contested(Match.objects.filter(status=Event.Status.FINAL)).values_list("competition", flat=True)
@@ -47,12 +50,17 @@ def obstacles_to_finishing(competition: Competition) -> list[str]:
 
 
 def finish_competition(
-    competition: Competition, actor: audit.Actor, at: datetime | None = None, *, is_news: bool = True
+    competition: Competition,
+    actor: audit.Actor,
+    at: datetime | None = None,
+    *,
+    is_news: bool = True,
+    hands_on: bool = False,
 ) -> None:
     """Archive the final places. Decay and absence are counted up to `at`: by default now, or where it was paused."""
     with locked(competition) as competition:
         require_open(competition)
-        if obstacles := obstacles_to_finishing(competition):
+        if obstacles := obstacles_to_finishing(competition, hands_on=hands_on):
             raise Refused(" ".join([_("%(name)s cannot finish yet.") % {"name": competition}, *obstacles]))
         close_queues(competition)
         competition.finished_at, competition.paused_at = at or competition.paused_at or timezone.now(), None

@@ -23,7 +23,7 @@ def next_season(competition: Competition, slug: str, options: Mapping[str, str],
     """Finish a season, unless it is finished already, and open its successor with the same settings."""
     with locked(competition) as competition:
         if not competition.is_finished:
-            finish_competition(competition, actor)
+            finish_competition(competition, actor, hands_on=True)
         competition.save()
         inherited = {name: getattr(competition, name) for name in plain_options().keys() - NOT_INHERITED}
         successor = Competition(
