@@ -97,12 +97,8 @@ def _problems(archive: Archive) -> Iterator[str]:
     if awaiting_reversal:
         yield _("event %(index)s is reversed, but no reversal follows it.") % {"index": min(awaiting_reversal)}
     yield from _tournament_problems(archive)
-    if archive.finished_at and any(map(_is_unsettled, archive.events)):
+    if archive.finished_at and any(event.status in ("reported", "disputed") for event in archive.events):
         yield _("the season is finished, but has unsettled results.")
-
-
-def _is_unsettled(event: Event) -> bool:
-    return event.status in ("reported", "disputed") or bool(event.report and event.report.disputes)
 
 
 def _tournament_problems(archive: Archive) -> Iterator[str]:
