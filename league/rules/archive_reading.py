@@ -14,6 +14,7 @@ from league.rules.sheets.errors import printable
 from league.rules.sheets.fingerprints import Fingerprints
 from ratings.errors import Refused
 from ratings.events import Side, players_of
+from ratings.systems.base import NO_LIMIT
 from ratings.translation import gettext as _
 from ratings.validity import check_sides, check_statistics
 
@@ -44,6 +45,9 @@ def read_archive(data: bytes) -> Archive:
         raise Refused(_("The export is damaged: %(problem)s") % {"problem": printable(str(error))}) from None
     for problem in _problems(archive):
         raise Refused(_("The export is damaged: %(problem)s") % {"problem": problem})
+    if archive.options.get("system") == "arena":
+        # The first release had no such limit, and its seasons keep their numbers.
+        archive.settings.setdefault("decay_season_limit", NO_LIMIT)
     return archive
 
 
