@@ -19,6 +19,7 @@ from league.services import audit
 from league.services.locking import locked
 from league.services.queues.locking import locked_queue
 from league.services.queues.refit import follow_renames, part_names, refit_tickets, renamed_since
+from league.services.queues.releasing import end_unsuited
 from league.services.validation import validate
 from ratings.errors import Refused
 
@@ -64,6 +65,7 @@ def change_queue_settings(queue: Queue, values: Mapping[str, object], actor: aud
         queue.settings = {name: value for name, value in chosen.items() if value != usual[name]}
         queue.save()
         _check_and_log(queue, actor, "queue.changed")
+        end_unsuited(Queue.objects.get(pk=queue.pk), queue.tickets.unmatched())
 
 
 def add_role_template(queue: Queue, actor: audit.Actor) -> None:

@@ -1,0 +1,85 @@
+"""A queue's page that stays open while the queue, or the site, changes under it."""
+
+import pytest
+from django.test import Client
+from playwright.sync_api import expect
+
+from league.models import Queue
+from league.rules.matchmaking import Wishes
+from league.services.queues import setting_up, tickets
+from league.services.queues.absence import excuse_absence
+from league.services.reporting import withdraw_report
+from tests.factories import player, season
+from tests.journeys.checks import assert_accessible, assert_fits
+from tests.journeys.test_queueing import PATIENCE, press, sees
+from tests.queue_cast import drawn, join, playing, queue_for
+from tests.reporting_cast import account, report
+
+pytestmark = pytest.mark.django_db(transaction=True)
+
+
+@pytest.fixture
+def ada(open_page, live_server, settings):
+    settings.SITE_URL = live_server.url
+    (client := Client()).force_login(account("Ada"))
+    page, cookie = open_page(width=390, height=740), settings.SESSION_COOKIE_NAME
+    page.context.add_cookies([{"name": cookie, "value": client.cookies[cookie].value, "url": live_server.url}])
+    return page
+
+
+def test_a_search_outlives_a_new_address_and_a_restart(ada, live_server):
+    queue = queue_for(season(), team_size=1, settings={"accept_seconds": 600})
+    join(queue, "Ada")
+    ada.goto(live_server.url + queue.get_absolute_url())
+    ada.get_by_text("Change what I am looking for").click()
+    ada.get_by_text("More options").click()
+    ada.get_by_label("Only players within").fill("75")
+
+    queue.name, queue.slug = "Duels", "duels"
+    setting_up.change_queue(queue, None)
+    expect(ada.get_by_role("heading", name="Duels")).to_be_visible(timeout=PATIENCE)
+    expect(ada.get_by_label("Only players within")).to_have_value("75")
+
+    ada.route("**/live/*", lambda route: route.abort())
+    expect(ada.locator(".request-notice")).not_to_be_empty(timeout=PATIENCE)
+    join(queue, "Bob")
+    drawn()
+    excuse_absence()
+    ada.unroute("**/live/*")
+    sees(ada, "Match found!")
+    expect(ada.locator(".request-notice")).to_be_empty()
+
+    press(ada, "Decline")
+    setting_up.delete_queue(Queue.objects.get(), None)
+    sees(ada, "That queue has been deleted")
+
+
+def test_a_withdrawn_result_is_offered_for_reporting_again(ada, live_server):
+    ladder = season()
+    playing(queue := queue_for(ladder, team_size=1), "Ada", "Bob")
+    match = report(ladder, "Bob", "Bob>Ada")
+    ada.goto(live_server.url + queue.get_absolute_url())
+    sees(ada, "You lost")
+    withdraw_report(match, account("Bob"))
+    sees(ada, "The result was withdrawn")
+    assert_fits(ada)
+    assert_accessible(ada)
+    ada.get_by_role("link", name="Report it again").click()
+    expect(ada.get_by_label("Score", exact=True)).to_have_count(2)
+
+
+def test_a_partys_link_leads_through_signing_in(open_page, live_server, settings):
+    settings.SITE_URL = live_server.url
+    private, user = season(visibility="private"), account("Ada")
+    private.organisers.add(user)
+    user.set_password("correct horse battery")
+    user.save()
+    queue = queue_for(private)
+    code = tickets.join_party(queue, player("Bob"), Wishes()).code
+    page = open_page(width=390, height=740)
+    page.goto(f"{live_server.url}{queue.get_absolute_url()}?party={code}")
+    page.get_by_role("main").get_by_role("link", name="Sign in").click()
+    page.locator("[name=login]").fill(user.email)
+    page.locator("[name=password]").fill("correct horse battery")
+    page.locator("[name=password]").press("Enter")
+    sees(page, "Play with Bob")
