@@ -23,6 +23,8 @@ class InboxOut(Output):
     """For an opponent, the timer or an organiser."""
     contestable: list[CaseOut]
     """Final without your side's agreement."""
+    decided: list[CaseOut]
+    """Ruled on by an organiser, or withdrawn, in the last week. Each has its `ending`."""
     to_settle: list[CaseOut]
     """For organisers: what is contested, and then what only they can confirm."""
 

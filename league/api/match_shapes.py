@@ -71,6 +71,8 @@ class CaseOut(MatchOut):
     final_at: Time | None
     """When it becomes final if nobody contests it."""
     contested: bool
+    ending: str | None
+    """What someone last decided about the report: confirmed, upheld, corrected, voided or withdrawn."""
     can: list[str]
     """What you may do as a player: confirm, contest, edit, withdraw."""
     disputes: list[DisputeOut]
@@ -111,6 +113,7 @@ def case_summary(match: Listed, case: Case, *, for_staff: bool) -> dict[str, Any
         "agreeing": sorted(case.agreeing),
         "final_at": case.final_at,
         "contested": bool(case.disputes),
+        "ending": case.ending or None,
         "can": [action for action, permission in ACTIONS.items() if getattr(case, permission)],
         "disputes": case.disputes if for_staff else list(filter(None, [case.own_dispute])),
     }

@@ -17,6 +17,18 @@ def line_up_query(sides: Sequence[Side]) -> str:
     return urlencode({f"side{number}": side.players for number, side in enumerate(sides, start=1)}, doseq=True)
 
 
+def with_sides(data: QueryDict, sides: Sequence[Side]) -> QueryDict:
+    """`data` with exactly these line-ups, each where most of its players stood, so that it keeps its score."""
+    data, left = data.copy(), [[str(pk) for pk in side.players] for side in sides]
+    for button in ("add", "drop", "choose", "fairest"):
+        data.pop(button, None)
+    for name in [f"side{number}" for number in range(1, len(sides) + 1)]:
+        stood = set(data.getlist(name))
+        shared = [len(stood.intersection(players)) for players in left]
+        data.setlist(name, left.pop(shared.index(max(shared))))
+    return data
+
+
 class LineUp:
     """Any id that is not among `known` is dropped. Sides are numbered from 1."""
 
@@ -36,6 +48,10 @@ class LineUp:
     @property
     def players(self) -> list[Player]:
         return [player for side in self.sides for player in side]
+
+    @property
+    def unplayed_sides(self) -> list[Side]:
+        return [Side(tuple(player.pk for player in side), 1) for side in self.sides]
 
     @property
     def is_playable(self) -> bool:

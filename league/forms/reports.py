@@ -1,9 +1,12 @@
 """What players send about a result."""
 
 from dataclasses import replace
+from typing import cast
 
 from django import forms
 from django.http import QueryDict
+from django.utils.formats import date_format
+from django.utils.timezone import localtime
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
@@ -11,7 +14,10 @@ from league.forms.fields import ReasonForm
 from league.forms.line_up import LineUp, line_up_query
 from league.forms.matches import CorrectionForm, MatchForm
 from league.forms.sides import SideForm
+from league.forms.staleness import initial_values
 from league.models import Match, Player
+from league.queries.outcomes import offered_outcomes
+from league.queries.reports import sides_in_words
 from league.services.checking import MAX_REASON_LENGTH
 
 
@@ -46,15 +52,16 @@ class ReportForm(MatchForm):
     @property
     def winners(self) -> list[tuple[str, str]]:
         """The choices of `winner`, by name."""
-        names = [" + ".join(player.name for player in side) for side in self.line_up.sides]
-        draws = [("draw", gettext("A draw"))] if self.competition.ruleset.engine.allows_draws else []
-        return [("", gettext("The higher score")), ("1", names[0]), ("2", names[1]), *draws]
+        names = {str(side.number): " + ".join(player.name for player in players) for side, players in self.rows}
+        offered = cast(list[tuple[str, str]], cast(forms.ChoiceField, self.fields["winner"]).choices)
+        # Nobody who was there to report a match has forfeited it.
+        return [(value, names.get(value, label)) for value, label in offered if value != "neither"]
 
     @property
     def has_details(self) -> bool:
         """Whether the time or the outcome is other than the usual."""
-        usual = self.competition.ruleset.outcomes[0].id
-        return bool(self["played_at"].value()) or self["outcome"].value() not in (None, str(usual))
+        usual = offered_outcomes(self.competition)[0].id
+        return any(self["played_at"].value()) or self["outcome"].value() not in (None, str(usual))
 
     @property
     def problems(self) -> list[str]:
@@ -66,10 +73,18 @@ class ReportForm(MatchForm):
 def as_filled_in(match: Match) -> QueryDict:
     """What a `ReportForm` would have been sent to make this match."""
     stored, data = CorrectionForm(match, Player.objects.none()), QueryDict(line_up_query(match.sides), mutable=True)
-    for field in (field for form in (stored, *stored.sides) for field in form):
-        data[field.html_name] = field.field.widget.format_value(field.value()) or ""
-    data["winner"], data["outcome"] = stored.initial.get("winner", ""), str(match.outcome_id)
+    for name, values in initial_values(stored).items():
+        data.setlist(name, values)
     return data
+
+
+def result_facts(match: Match) -> dict[str, object]:
+    """What a page that offers to act on a result must still be right about."""
+    return {
+        gettext("Result"): sides_in_words(match.sides, scheduled=match.status == Match.Status.SCHEDULED),
+        gettext("When"): date_format(localtime(match.at), "DATETIME_FORMAT"),
+        gettext("How it ended"): match.competition.ruleset.outcome(match.outcome_id or 0).name,
+    }
 
 
 class VersionForm(forms.Form):

@@ -13,9 +13,19 @@ from league.models.job import Job
 class Report(models.Model):
     """A result that staff entered has none."""
 
+    class Ending(models.TextChoices):
+        CONFIRMED = "confirmed"
+        UPHELD = "upheld"
+        CORRECTED = "corrected"
+        VOIDED = "voided"
+        WITHDRAWN = "withdrawn"
+
     event = models.OneToOneField(Event, models.CASCADE, primary_key=True, related_name="report")
     reporter = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     by_link = models.BooleanField(default=False)
+    # The hash of a cookie, by which a sender without an account can take their report back.
+    device = models.CharField(max_length=64, blank=True)
+    sent_at = models.DateTimeField(null=True)
     # Raised by every edit. A confirmation names the version that was on the screen.
     version = models.PositiveIntegerField(default=0)
     # Then it becomes final where there is a timer, and staff are reminded of it where there is none.
@@ -24,9 +34,16 @@ class Report(models.Model):
     # What withdrawing restores, if the match was scheduled.
     scheduled_at = models.DateTimeField(null=True)
     scheduled_sides = TypedJSONField(shape="league.rules.shapes.Sides", null=True)
+    # What someone last decided about it, which its players' inboxes show for a while.
+    ending = models.CharField(max_length=10, choices=Ending, blank=True)
+    ended_at = models.DateTimeField(null=True)
 
     class Meta:
-        indexes = [models.Index(fields=["contestable_until"], name="report_contestable")]
+        indexes = [
+            models.Index(fields=["contestable_until"], name="report_contestable"),
+            models.Index(fields=["ended_at"], name="report_ended"),
+            models.Index(fields=["sent_at"], name="report_sent"),
+        ]
         verbose_name = _("reported result")
         verbose_name_plural = _("reported results")
 
@@ -70,6 +87,7 @@ class Notice(Job):
         REPORTED = "reported"
         CONTESTED = "contested"
         SETTLED = "settled"
+        WITHDRAWN = "withdrawn"
 
     event = models.ForeignKey(Event, models.CASCADE, related_name="+")
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")

@@ -1,6 +1,7 @@
 """What waits for a player, and what waits for staff. Each list starts from the few matches that are not settled."""
 
 from collections.abc import Collection, Iterable
+from datetime import timedelta
 from typing import NamedTuple
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
@@ -14,6 +15,8 @@ from league.rules.reporting import ASKS_OPPONENTS
 
 Status = Event.Status
 MOST_LISTED = 30
+MOST_CONFIRMED = 3
+SHOWN_FOR = timedelta(days=7)
 
 
 class Inbox(NamedTuple):
@@ -23,6 +26,10 @@ class Inbox(NamedTuple):
     """For an opponent, the timer or staff."""
     contestable: list[Case]
     """Final without the agreement of the user's side."""
+    decided: list[Case]
+    """Lately ruled on by staff, or withdrawn."""
+    confirmed: list[Case]
+    """The last few."""
 
 
 def inbox_of(user: Visitor) -> Inbox:
@@ -38,7 +45,20 @@ def inbox_of(user: Visitor) -> Inbox:
         mine.filter(Event.pending(Status.REPORTED)).exclude(_is_asked(user, selves)).order_by("-at", "-pk"),
         mine.filter(~_has_agreed(user, selves), pk__in=contestable, status=Status.FINAL, disputes=None).order_by("-at"),
     )
-    return Inbox(*(cases(matches[:MOST_LISTED], user, selves) for matches in lists))
+    to_confirm, disputed, waiting, counted = (cases(matches[:MOST_LISTED], user, selves) for matches in lists)
+    return Inbox(to_confirm, disputed, waiting, counted, *_ended_lately(mine, user, selves))
+
+
+def _ended_lately(mine: QuerySet[Match], user: Visitor, selves: Collection[int]) -> tuple[list[Case], list[Case]]:
+    lately = Report.objects.filter(Exists(_appearances(selves)), ended_at__gte=timezone.now() - SHOWN_FOR)
+    endings = list(lately.order_by("-ended_at").values_list("pk", "ending"))
+    decided = [pk for pk, ending in endings if ending != Report.Ending.CONFIRMED][:MOST_LISTED]
+    confirmed = [pk for pk, ending in endings if ending == Report.Ending.CONFIRMED][:MOST_CONFIRMED]
+    found = cases(mine.filter(pk__in=decided + confirmed).order_by("-report__ended_at"), user, selves)
+    return (
+        [case for case in found if case.ending and case.match.pk in decided],
+        [case for case in found if case.ending and case.match.pk in confirmed],
+    )
 
 
 def count_to_confirm(user: Visitor) -> int:

@@ -1,6 +1,7 @@
 """Whom the reporting form offers, and how it would divide them."""
 
 from collections.abc import Collection, Sequence
+from statistics import multimode
 from typing import NamedTuple
 
 from django.db.models import Q, QuerySet
@@ -17,6 +18,7 @@ from ratings.events import Side, players_of
 
 LATEST_MATCHES = 30
 MOST_OFFERED = 10
+ENOUGH_FOR_A_HABIT = 5
 
 
 class Recent(NamedTuple):
@@ -27,8 +29,9 @@ class Recent(NamedTuple):
 
     @property
     def side_size(self) -> int:
-        """So that a doubles league starts with doubles."""
-        return next((len(sides[0].players) for sides in self.own + self.anyones), 1)
+        """The most usual, so that a doubles league starts with doubles and one evening of them changes nothing."""
+        matches = self.own if len(self.own) >= ENOUGH_FOR_A_HABIT else self.anyones
+        return min(multimode(len(side.players) for sides in matches for side in sides), default=1)
 
 
 def recent_matches(competition: Competition, player: Player | None) -> Recent:

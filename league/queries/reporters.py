@@ -38,6 +38,8 @@ class Reporter:
     """The view links that they have followed."""
     link_token: str = ""
     """The reporting link that they came by."""
+    device: str = ""
+    """What tells one phone from another, for those who came by that link without an account."""
 
     @property
     def account(self) -> User | None:

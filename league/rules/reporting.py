@@ -8,6 +8,10 @@ from ratings.events import Side, Statistics
 from ratings.translation import gettext as _
 
 LONGEST_BACKDATING = timedelta(hours=48)
+TIME_TO_TAKE_BACK = timedelta(minutes=15)
+"""For a result that came by the reporting link and counted at once, which its sender may have no way to contest."""
+SAME_SITTING = timedelta(hours=1)
+"""The same result twice within this time may well be one match."""
 
 ASKS_OPPONENTS = ("instant", "auto", "strict")
 HAS_TIMER = ("instant", "auto")
@@ -28,10 +32,23 @@ def side_to_confirm(own: Sequence[int], agreeing: Collection[int]) -> int | None
     return own[0] if own and set(own).isdisjoint(agreeing) else None
 
 
+def line_ups(sides: Sequence[Side]) -> set[frozenset[int]]:
+    return {frozenset(side.players) for side in sides}
+
+
+def is_same_result(one: Sequence[Side], other: Sequence[Side]) -> bool:
+    """Whatever the order of the sides. A result without scores agrees with any score."""
+    theirs = {frozenset(side.players): side for side in other}
+    pairs = ((side, theirs[frozenset(side.players)]) for side in one)
+    return line_ups(one) == line_ups(other) and all(
+        a.place == b.place and (a.score == b.score or None in (a.score, b.score)) for a, b in pairs
+    )
+
+
 def as_scheduled(scheduled: Sequence[Side], reported: Sequence[Side]) -> list[Side]:
     """The reported places and scores, on the scheduled line-ups in their order."""
     by_players = {frozenset(side.players): side for side in reported}
-    if len(reported) != len(scheduled) or by_players.keys() != {frozenset(side.players) for side in scheduled}:
+    if len(reported) != len(scheduled) or line_ups(reported) != line_ups(scheduled):
         raise Refused(_("These are not the sides that this match was scheduled for."))
     return [by_players[frozenset(side.players)]._replace(players=side.players) for side in scheduled]
 

@@ -21,6 +21,7 @@ from league.services.locking import locked
 from league.services.matches import Result, edit_match
 from league.services.notices import tell_staff
 from league.services.rate_limits import Limit
+from league.services.report_versions import note_ending
 from league.services.webhooks.announcing import announce
 from ratings.errors import Refused
 
@@ -39,13 +40,15 @@ def confirm_result(match: Match, user: User, version: int) -> Match:
         if case.has_confirmed and case.match.status == Event.Status.FINAL:
             return case.match
         if case.match.status != Event.Status.REPORTED:
-            raise Outdated(_("This result is no longer waiting to be confirmed."))
+            raise Outdated(explain_change(case, _("It is no longer waiting to be confirmed.")))
         if competition.confirmation == Competition.Confirmation.STAFF:
             raise NotAllowed(_("In this competition the organisers confirm results."))
         if not case.can_confirm:
             raise NotAllowed(_("Your side has agreed already. It is for an opponent to confirm this result."))
         audit.log(user, "report.confirmed", competition, event=case.match)
-        return agree(case.match, case.side_to_confirm, user)
+        if (match := agree(case.match, case.side_to_confirm, user)).counts:
+            note_ending([match.pk], Report.Ending.CONFIRMED)
+    return match
 
 
 def contest_result(match: Match, user: User, reason: str) -> Match:
@@ -60,7 +63,7 @@ def contest_result(match: Match, user: User, reason: str) -> Match:
         if case.own_dispute:
             raise Outdated(_("You have contested this result already."))
         if not case.can_contest:
-            raise Outdated(_("This result can no longer be contested. Ask an organiser if it is wrong."))
+            raise Outdated(explain_change(case, _("It can no longer be contested. Ask an organiser if it is wrong.")))
         if match.status == Event.Status.REPORTED:
             match.status = Event.Status.DISPUTED
             match.save(update_fields=["status"])
@@ -112,11 +115,26 @@ def unchanged(match: Match) -> Result:
     return Result(match.sides, statistics=match.statistics or {})
 
 
-def current_case(match: Event, user: Visitor) -> Case:
+def current_case(match: Event, user: Visitor, device: str = "") -> Case:
     """As it is now, which is only certain under the competition's lock."""
-    if case := case_of(match, user):
+    if case := case_of(match, user, device):
         return case
     raise Outdated(_("That match has been removed."))
+
+
+def explain_change(case: Case, consequence: str) -> str:
+    """For someone whose page still shows the result as it was reported."""
+    if case.ending == Report.Ending.WITHDRAWN:
+        news = _("This result has been withdrawn.")
+    elif case.match.is_void:
+        news = _("This match has been voided.")
+    elif case.match.status == Event.Status.DISPUTED:
+        news = _("This result has been contested.")
+    elif case.match.status == Event.Status.FINAL:
+        news = _("This result has been confirmed.") if len(case.agreeing) > 1 else _("This result is final.")
+    else:
+        news = _("This match has no result yet.")
+    return f"{news} {consequence}"
 
 
 def require_version(case: Case, version: int) -> None:

@@ -7,9 +7,9 @@ from django.contrib.auth.models import User
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from league.models import Event, Notice, Player
+from league.models import Event, Notice, Player, Report
 from league.queries.access import can_see
-from league.queries.reports import case_of
+from league.queries.reports import Case, case_of
 from league.queries.results import listed_by_id
 from league.rules.progress import Progress
 from league.services import audit, jobs
@@ -41,7 +41,9 @@ def clear_old_notices() -> None:
 def _owe(match: Event, kind: Notice.Kind, users: QuerySet[User], actor: audit.Actor) -> None:
     if not settings.EMAIL_URL:
         return
-    reachable = users.filter(is_active=True).exclude(email="")
+    # One that has yet to be written will say the same.
+    owed = Notice.objects.filter(event=match.pk, kind=kind, state=Notice.State.WAITING).values("user")
+    reachable = users.filter(is_active=True).exclude(email="").exclude(pk__in=owed)
     notices = [Notice(event_id=match.pk, user=user, kind=kind) for user in reachable if user != actor]
     for notice in Notice.objects.bulk_create(notices):
         deliver_on_commit(notice)
@@ -50,7 +52,13 @@ def _owe(match: Event, kind: Notice.Kind, users: QuerySet[User], actor: audit.Ac
 def _send(notice: Notice, _progress: Progress) -> None:
     """The words describe the match as it is now, which may not be as it was when they became owed."""
     case = case_of(notice.event, notice.user) if can_see(notice.user, notice.event.competition) else None
-    if case and (notice.kind == Notice.Kind.SETTLED or case.is_unsettled or case.can_contest):
+    if case and _is_still_true(notice, case):
         [result] = listed_by_id(case.match.competition, [case.match.pk])
         send_templated(notice.kind, notice.user.email, case=case, result=result)
     jobs.finish(notice)
+
+
+def _is_still_true(notice: Notice, case: Case) -> bool:
+    if notice.kind == Notice.Kind.WITHDRAWN:
+        return case.ending == Report.Ending.WITHDRAWN
+    return notice.kind == Notice.Kind.SETTLED or case.is_unsettled or case.can_contest

@@ -1,5 +1,6 @@
 """Reporting a result, and editing or withdrawing one's own report. Each service checks who is asking."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 from django.contrib.auth.models import User
@@ -7,24 +8,27 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from league.deadlines import arrived_at
-from league.models import Competition, Event, Match, Report
+from league.models import Competition, Event, Match, Notice, Report
 from league.models.competition import new_token
+from league.queries.access import Visitor
 from league.queries.calendar import day_of, default_time
 from league.queries.fair_play.restrictions import bars_on
 from league.queries.outcomes import offered_outcomes, pick_outcome
 from league.queries.previews import Proposal
 from league.queries.queues.finding import match_in_play
 from league.queries.reporters import Reporter, is_staff_of, sides_of
+from league.queries.reports import Case, twins_of
 from league.rules.reporting import LONGEST_BACKDATING, as_scheduled, keeping_known
 from league.services import audit, history
 from league.services.checking import check_time
-from league.services.confirming import ACTIONS, agree, current_case, require_staff
+from league.services.confirming import ACTIONS, agree, current_case, explain_change, require_staff
 from league.services.errors import NotAllowed, Outdated
 from league.services.locking import locked, require_open
 from league.services.matches import Result, edit_match, propose_match, record_match, reloaded
+from league.services.notices import tell_players, tell_staff
 from league.services.queues.finishing import settle
 from league.services.rate_limits import Limit
-from league.services.report_versions import ask_afresh
+from league.services.report_versions import ask_afresh, note_ending
 from league.services.settling import propose_as_final
 from league.services.tournaments.checking import fixture_for
 from league.services.voiding import void_matches
@@ -34,35 +38,65 @@ from ratings.events import players_of
 LINK_REPORTS = Limit("link reports", 120, 60 * 60)
 
 
+class ReportedAlready(Outdated):
+    def __init__(self, twin: Match) -> None:
+        message = _(
+            "Somebody else has just reported this result, as match %(id)s. "
+            "If you mean another match, report it from that match's own address."
+        )
+        super().__init__(message % {"id": twin.pk})
+
+
+def fixture_meant(competition: Competition, result: Result, reporter: Reporter) -> Match | None:
+    """The scheduled match that a report would settle if it named none. For players, it may be their queue's."""
+    if result.fixture:
+        return Match.objects.filter(pk=result.fixture, competition=competition).first()
+    if not competition.is_rated:
+        return fixture_for(competition, result.sides)
+    lobbys = match_in_play(competition, result.sides, result.played_at)
+    return None if lobbys and is_staff_of(reporter.user, competition) else lobbys
+
+
 def propose_report(
     competition: Competition, result: Result, reporter: Reporter, scheduled: Match | None = None
 ) -> Proposal:
-    if not (scheduled or is_staff_of(reporter.user, competition)):
-        scheduled = _lobbys_match(competition, result)
+    scheduled = scheduled or fixture_meant(competition, result, reporter)
     result = _checked(competition, result, reporter, scheduled)
     return propose_as_final(scheduled, result) if scheduled else propose_match(competition, result)
 
 
 def report_result(
-    competition: Competition, result: Result, reporter: Reporter, scheduled: Match | None = None
+    competition: Competition,
+    result: Result,
+    reporter: Reporter,
+    scheduled: Match | None = None,
+    besides: Collection[int] | None = None,
 ) -> Match:
-    """A new match, or the result of a `scheduled` one. From staff it is final at once."""
+    """A new match, or the result of a `scheduled` one. From staff it is final at once.
+
+    A form gives `besides`: the matches with the same result that its sender was asked about. Any other is refused.
+    """
     actor, is_staff = reporter.account, is_staff_of(reporter.user, competition)
     if reporter.holds_link_to(competition):
         LINK_REPORTS.spend(reporter.link_token)
     elif actor and not is_staff:
         ACTIONS.spend(actor.pk)
     with locked(competition) as competition:
-        scheduled = reloaded(scheduled) if scheduled else fixture_for(competition, result.sides)
-        scheduled = scheduled or (None if is_staff else _lobbys_match(competition, result))
-        result = _checked(competition, result, reporter, scheduled)
+        is_named = bool(scheduled or result.fixture)
+        scheduled = reloaded(scheduled) if scheduled else fixture_meant(competition, result, reporter)
+        checked = _checked(competition, result, reporter, scheduled)
+        # Nobody was asked, and an opponent's copy of the last result must not settle the pair's next fixture.
+        if besides is None and scheduled and not (is_named or is_staff or competition.is_rated):
+            besides = ()
+        if besides is not None:
+            _require_no_twin(competition, result, reporter, besides)
         status = Event.Status.FINAL if is_staff else Event.Status.REPORTED
         if scheduled:
-            match = edit_match(scheduled, result, actor, status=status, action="report.made")
+            match = edit_match(scheduled, checked, actor, status=status, action="report.made")
             for lobby in match.lobbies.all():
                 settle(lobby)
         else:
-            match = record_match(competition, result, actor, status)
+            match = record_match(competition, checked, actor, status)
         if is_staff:
             return match
         if not scheduled:
@@ -70,6 +104,8 @@ def report_result(
         Report.objects.filter(pk=match.pk).update(
             reporter=actor,
             by_link=bool(reporter.link_token),
+            device=reporter.device,
+            sent_at=timezone.now(),
             scheduled_at=scheduled.at if scheduled else None,
             scheduled_sides=scheduled.sides if scheduled else None,
         )
@@ -86,24 +122,44 @@ def amend_report(match: Match, result: Result, reporter: Reporter) -> Match:
         return _vouch(edit_match(match, _checked_amendment(match, result, reporter), reporter.account), reporter)
 
 
-def withdraw_report(match: Match, user: User) -> Match:
-    """The match becomes void or, if it was scheduled, is scheduled again."""
-    ACTIONS.spend(user.pk)
+def withdraw_report(match: Match, user: Visitor, device: str = "") -> Match:
+    """The match becomes void or, if it was scheduled, is scheduled again. Its other players are told."""
+    actor = Reporter(user).account
+    ACTIONS.spend(actor.pk if actor else device)
     with locked(match.competition) as competition:
         require_open(competition)
-        case = current_case(match, user)
-        if not case.can_withdraw:
-            raise NotAllowed(_("Only whoever reported a result can withdraw it, and only until it is final."))
+        case = current_case(match, user, device)
+        require_withdrawable(case)
         was, report = case.match, case.report
+        if case.disputes:
+            tell_staff(was, Notice.Kind.WITHDRAWN, actor)
         was.confirmations.all().delete()
         was.disputes.all().delete()
-        if report.scheduled_at:
+        if report.scheduled_at and not was.counts:
             history.store(competition, _rescheduled(was, report), _("Withdrawn result"), was)
         else:
-            void_matches(competition, [was.pk], user, _("Withdrawn by the player who reported it."))
+            void_matches(competition, [was.pk], actor, _("Withdrawn by the player who reported it."))
         match = reloaded(was)
-        audit.log(user, "report.withdrawn", competition, event=match, before=audit.facts(was), after=audit.facts(match))
+        note_ending([match.pk], Report.Ending.WITHDRAWN)
+        tell_players(match, Notice.Kind.WITHDRAWN, actor)
+        audit.log(
+            actor, "report.withdrawn", competition, event=match, before=audit.facts(was), after=audit.facts(match)
+        )
     return match
+
+
+def require_withdrawable(case: Case) -> None:
+    if not case.is_own_report:
+        raise NotAllowed(_("Only whoever reported a result can withdraw it, and only until it is final."))
+    if not case.can_withdraw:
+        raise NotAllowed(explain_change(case, _("It can no longer be withdrawn.")))
+
+
+def require_amendable(case: Case) -> None:
+    if case.is_own_report and case.match.status != Event.Status.REPORTED:
+        raise NotAllowed(explain_change(case, _("You can no longer edit it.")))
+    if not case.can_amend:
+        raise NotAllowed(_("Only the player who reported a result can edit it, until it is final or contested."))
 
 
 def replace_reporting_link(competition: Competition, user: User) -> None:
@@ -136,15 +192,15 @@ def _checked(competition: Competition, result: Result, reporter: Reporter, sched
     return result
 
 
-def _lobbys_match(competition: Competition, result: Result) -> Match | None:
-    """Players who go to the ordinary form mean the match that their queue gave them."""
-    return match_in_play(competition, result.sides, result.played_at) if competition.is_rated else None
+def _require_no_twin(competition: Competition, result: Result, reporter: Reporter, besides: Collection[int]) -> None:
+    for twin in twins_of(competition, result.sides, result.played_at, reporter):
+        if twin.pk not in besides:
+            raise ReportedAlready(twin)
 
 
 def _checked_amendment(match: Match, result: Result, reporter: Reporter) -> Result:
     case = current_case(match, reporter.user)
-    if not case.can_amend:
-        raise NotAllowed(_("Only whoever reported a result can edit it, and only until it is final or contested."))
+    require_amendable(case)
     if case.report.scheduled_sides:
         result = replace(result, sides=as_scheduled(case.match.sides, result.sides))
         result = replace(result, statistics=keeping_known(case.match.statistics, result.statistics))

@@ -17,6 +17,7 @@ from league.services.errors import Outdated
 from league.services.locking import locked
 from league.services.matches import Result, edit_match, propose_edit, reloaded
 from league.services.notices import tell_players
+from league.services.report_versions import note_ending
 from league.services.voiding import void_matches
 
 
@@ -36,7 +37,7 @@ def propose_upholding_all(competition: Competition, versions: Mapping[int, int],
 
 def uphold_result(match: Match, user: User, version: int, reason: str = "") -> Match:
     """That `version` of the report stands. If it counts already, this works in a finished season too."""
-    with _settling(match, user) as case:
+    with _settling(match, user, Report.Ending.UPHELD) as case:
         require_version(case, version)
         if not case.match.counts:
             return make_final(case.match, user, "report.upheld", contestable=False, reason=reason)
@@ -55,12 +56,12 @@ def uphold_all(competition: Competition, versions: Mapping[int, int], user: User
 
 
 def correct_result(match: Match, result: Result, user: User, reason: str = "") -> Match:
-    with _settling(match, user):
+    with _settling(match, user, Report.Ending.CORRECTED):
         return edit_match(match, result, user, reason, Event.Status.FINAL)
 
 
 def void_result(match: Match, user: User, reason: str = "") -> Match:
-    with _settling(match, user):
+    with _settling(match, user, Report.Ending.VOIDED):
         void_matches(match.competition, [match.pk], user, reason)
         return reloaded(match)
 
@@ -79,7 +80,7 @@ def _as_shown(competition: Competition, versions: Mapping[int, int], user: User)
 
 
 @contextmanager
-def _settling(match: Match, user: User) -> Iterator[Case]:
+def _settling(match: Match, user: User, ending: Report.Ending) -> Iterator[Case]:
     """What staff decide closes every objection, and cannot be contested."""
     require_staff(user, match.competition)
     with locked(match.competition):
@@ -87,5 +88,7 @@ def _settling(match: Match, user: User) -> Iterator[Case]:
         yield case
         if case.disputes:
             tell_players(case.match, Notice.Kind.SETTLED, user)
+        is_routine = ending == Report.Ending.UPHELD and not case.disputes
+        note_ending([match.pk], Report.Ending.CONFIRMED if is_routine else ending)
         match.disputes.all().delete()
         Report.objects.filter(pk=match.pk).update(due_at=None, contestable_until=None)

@@ -5,7 +5,8 @@ from typing import Any
 from django import template
 
 from league.forms.line_up import line_up_query
-from league.forms.reports import ContestForm
+from league.forms.reports import ContestForm, result_facts
+from league.forms.staleness import stamp
 from league.models import Event
 from league.queries.access import Visitor
 from league.queries.inbox import count_to_confirm
@@ -26,5 +27,6 @@ def match_answers(event: Event, user: Visitor) -> dict[str, Any]:
         "case": case,
         "is_staff": is_staff_of(user, case.match.competition),
         "contest_form": ContestForm(label_suffix=""),
+        "shown": case.can_contest and stamp(result_facts(case.match)),
         "rematch": line_up_query(event.sides),
     }

@@ -1,34 +1,32 @@
 """The ways to the reporting form: a new match, a scheduled one, an edit, and the QR code's link."""
 
+from copy import copy
+
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
-from django.http import HttpRequest, HttpResponse, QueryDict
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path, reverse
-from django.utils.formats import date_format
-from django.utils.timezone import localtime
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 
-from league.forms.line_up import line_up_query
 from league.forms.reports import as_filled_in
-from league.models import Competition, Event, Match, Player
+from league.forms.staleness import STAMP
+from league.models import Competition, Event, Match
 from league.queries.inbox import to_confirm
 from league.queries.queues.finding import queue_played_in
-from league.queries.reporters import Reporter
+from league.queries.reporters import Reporter, sides_of
 from league.queries.reports import cases
-from league.queries.result_words import result_in_words
 from league.queries.results import listed
-from league.queries.tournaments.waiting import open_fixtures, takes_only_fixtures
+from league.queries.tournaments.waiting import open_fixtures
 from league.services.confirming import current_case
-from league.services.rate_limits import Limit, TooOften
-from league.services.reporting import amend_report, propose_amendment, propose_report, report_result
-from league.web.access import view_tokens, visible_competition
+from league.web import report_link
+from league.web.access import latest_season, view_tokens, visible_competition, visible_to
 from league.web.inbox import visible_match, with_results
 from league.web.report_form import Entry, enter
 
-LINK_VISITS = Limit("link visits", 300, 60)
 MOST_REMINDERS = 3
+OF_ONE_OPENING = ("csrfmiddlewaretoken", "key", "seen", "send", "fixture", STAMP)
 
 
 @never_cache
@@ -36,14 +34,9 @@ MOST_REMINDERS = 3
 def report(request: HttpRequest, slug: str) -> HttpResponse:
     competition, reporter = visible_competition(request, slug), _reporter(request)
     if not competition.is_open or not reporter.may_report_in(competition):
-        return render(request, "league/cannot_report.html", {"competition": competition}, status=403)
+        return _to_next_season(request, competition) or _cannot_report(request, competition)
     entry = Entry(
-        competition=competition,
-        reporter=reporter,
-        propose=lambda result: propose_report(competition, result, reporter),
-        save=lambda result: report_result(competition, result, reporter),
-        then=lambda match: _to_match(request, match),
-        start=request.GET,
+        competition=competition, reporter=reporter, then=lambda match: _to_match(request, match), start=request.GET
     )
     if request.POST:
         return enter(request, entry)
@@ -56,18 +49,20 @@ def report(request: HttpRequest, slug: str) -> HttpResponse:
 @never_cache
 @login_required
 def report_scheduled(request: HttpRequest, pk: int) -> HttpResponse:
-    match, reporter = visible_match(request, pk), _reporter(request)
-    if match.status != Event.Status.SCHEDULED:
-        messages.info(request, _("This match has a result already."))
-        return redirect(match)
+    match, reporter = Match.objects.filter(pk=pk, competition__in=visible_to(request)).first(), _reporter(request)
+    # A match that is called off leaves no trace.
+    if match is None:
+        return render(request, "league/match_gone.html", status=404)
+    if match.status == Event.Status.SCHEDULED and not match.competition.is_open:
+        return _cannot_report(request, match.competition)
+    is_lobbys = match.lobbies.exists()
     entry = Entry(
         competition=match.competition,
         reporter=reporter,
-        propose=lambda result: propose_report(match.competition, result, reporter, match),
-        save=lambda result: report_result(match.competition, result, reporter, match),
         then=lambda match: _to_queue_or_match(request, match),
-        start=QueryDict(line_up_query(match.sides)),
-        has_fixed_sides=True,
+        scheduled=match,
+        fixed_sides=(_own_team_first(match, reporter) if is_lobbys else match).sides,
+        names_own_team=is_lobbys,
     )
     return enter(request, entry)
 
@@ -76,50 +71,46 @@ def report_scheduled(request: HttpRequest, pk: int) -> HttpResponse:
 @login_required
 def amend(request: HttpRequest, pk: int) -> HttpResponse:
     match, reporter = visible_match(request, pk), _reporter(request)
-    case = current_case(match, request.user)
-    if not case.can_amend:
-        messages.error(request, _("You cannot edit this result."))
-        return redirect(match)
+    is_lobbys = match.lobbies.exists()
+    shown = _own_team_first(match, reporter) if is_lobbys else match
     entry = Entry(
         competition=match.competition,
         reporter=reporter,
-        propose=lambda result: propose_amendment(match, result, reporter),
-        save=lambda result: amend_report(match, result, reporter),
         then=lambda match: _to_match(request, match),
-        start=as_filled_in(match),
+        start=as_filled_in(shown),
         amended=match,
-        has_fixed_sides=bool(case.report.scheduled_at),
+        fixed_sides=shown.sides if current_case(match, request.user).report.scheduled_at else (),
+        names_own_team=is_lobbys,
     )
     return enter(request, entry)
 
 
-@never_cache
-def report_link(request: HttpRequest, token: str) -> HttpResponse:
-    """The link leaves nothing in the session, so it opens no other page."""
-    competition = Competition.objects.filter(report_token=token, status=Competition.Status.OPEN).first()
-    if competition is None:
-        return render(request, "league/report_link_gone.html", status=404)
-    reporter = _reporter(request, token)
-    try:
-        LINK_VISITS.spend(token)
-    except TooOften as refusal:
-        response = render(request, "league/too_often.html", {"refusal": refusal}, status=429)
-        response["Retry-After"] = refusal.retry_after
-        return response
-    entry = Entry(
-        competition=competition,
-        reporter=reporter,
-        propose=lambda result: propose_report(competition, result, reporter),
-        save=lambda result: report_result(competition, result, reporter),
-        then=lambda match: _to_rematch(request, token, match),
-        start=request.GET,
-        template="league/report_link.html",
-    )
-    return enter(request, entry)
+def _reporter(request: HttpRequest) -> Reporter:
+    return Reporter(request.user, view_tokens(request))
 
 
-def _reporter(request: HttpRequest, link_token: str = "") -> Reporter:
-    return Reporter(request.user, view_tokens(request), link_token)
+def _own_team_first(match: Match, reporter: Reporter) -> Match:
+    """As the queue's page has it."""
+    shown = copy(match)
+    shown.sides = tuple(sorted(match.sides, key=lambda side: not sides_of(reporter.selves, [side])))
+    return shown
+
+
+def _cannot_report(request: HttpRequest, competition: Competition) -> HttpResponse:
+    return render(request, "league/cannot_report.html", {"competition": competition}, status=403)
+
+
+def _to_next_season(request: HttpRequest, competition: Competition) -> HttpResponse | None:
+    """Its form opens with what was typed into this one, and sends nothing until it is asked to."""
+    latest = latest_season(request, competition)
+    if latest == competition or not latest.is_open:
+        return None
+    typed = (request.POST or request.GET).copy()
+    for name in OF_ONE_OPENING:
+        typed.pop(name, None)
+    news = _("%(old)s has finished, and nothing was sent there. This form is for %(new)s.")
+    messages.warning(request, news % {"old": competition.name, "new": latest.name})
+    return redirect(reverse("report", args=[latest.slug], query=typed))
 
 
 def _announce(request: HttpRequest, match: Event) -> None:
@@ -138,22 +129,10 @@ def _to_queue_or_match(request: HttpRequest, match: Event) -> HttpResponse:
     return redirect(queue_played_in(request.user, match) or match)
 
 
-def _to_rematch(request: HttpRequest, token: str, match: Event) -> HttpResponse:
-    """The same players stay on the form, ready for their next score, unless a draw says who is next."""
-    # Whoever came by the link cannot open the match's page, which says all this.
-    state = _("It counts.") if match.counts else _("It waits to be confirmed.")
-    if when := current_case(Match.objects.get(pk=match.pk), request.user).final_at:
-        state = _("Nobody needs to do anything: it counts from %(when)s, unless it is contested.")
-        state %= {"when": date_format(localtime(when), "DATETIME_FORMAT")}
-    result = result_in_words(match.sides, Player.objects.in_bulk(match.player_ids))
-    messages.success(request, _("The result is in: %(result)s. %(state)s") % {"result": result, "state": state})
-    form = reverse("report-link", args=[token])
-    return redirect(form if takes_only_fixtures(match.competition) else f"{form}?{line_up_query(match.sides)}")
-
-
 urlpatterns = [
     path("competitions/<slug:slug>/report/", report, name="report"),
     path("matches/<int:pk>/report/", report_scheduled, name="report-scheduled"),
     path("matches/<int:pk>/edit/", amend, name="amend-report"),
-    path("report/<slug:token>/", report_link, name="report-link"),
+    path("report/<slug:token>/", report_link.report, name="report-link"),
+    path("report/<slug:token>/withdraw/<int:pk>/", report_link.withdraw, name="withdraw-by-link"),
 ]

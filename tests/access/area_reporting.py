@@ -32,6 +32,8 @@ ROUTES = [
     post("/matches/{reported}/contest/", PLAYERS, {"reason": "No"}),
     post("/matches/{reported}/withdraw/", PLAYER),
     Route("/report/{report_token}/", ANYONE, admits=True),
+    Route("/matches/{reported}/withdraw/", PLAYER),
+    Route("/report/{report_token}/withdraw/{reported}/", PLAYER),
     Route("/report/{view_token}/", NOBODY),
     *model_pages("report", ANY_ORGANISER, ANY_ORGANISER, row="{disputed}"),
     Route("/admin/league/report/?competition={competition}", STAFF),

@@ -114,7 +114,7 @@ def test_the_form_outlasts_a_busy_site_and_says_when_its_code_is_replaced(phone,
     expect(page.get_by_role("button", name="Remove Ada")).to_be_visible()
 
     with monkeypatch.context() as patch:
-        patch.setattr("league.web.reporting.LINK_VISITS", Limit("visits", 0, 3600))
+        patch.setattr("league.web.report_link.LINK_VISITS", Limit("visits", 0, 3600))
         press(page, "Bob")
         expect(notice(page)).to_contain_text("too many in a short time")
     press(page, "Try now")

@@ -190,7 +190,11 @@ def test_staff_settle_a_dispute_for_good(mode, ruling, table):
             rule(meddler)
     staff = organiser(ladder)
     rule(staff)
-    assert (ratings(ladder), first_difference(ladder), any(inbox_of(account("B")))) == (table, None, False)
+    assert (ratings(ladder), first_difference(ladder)) == (table, None)
+    listed = {
+        name: [case.ending for case in found] for name, found in inbox_of(account("B"))._asdict().items() if found
+    }
+    assert listed == {"decided": [{"uphold": "upheld", "correct": "corrected", "void": "voided"}[ruling]]}
     for again in (lambda: rule(staff), lambda: contest_result(match, account("B"), "Still no")):
         with pytest.raises(Outdated):
             again()

@@ -126,9 +126,9 @@ def test_nobody_from_a_hidden_competition_is_found_by_name_or_id(ladder):
     [
         {"side1-score": "9" * 30, "side2-score": "NaN"},
         {"side2": ["\x00", "9" * 30, "-1", "²"], "q": "\x00", "to": "99", "choose": "0", "add": "x"},
-        {"played_at": "0001-01-01T00:00"},
-        {"played_at": "9999-12-31T23:59"},
-        {"played_at": "0001-01-01T00:00+23:00"},
+        {"played_at_0": "0001-01-01", "played_at_1": "00:00"},
+        {"played_at_0": "9999-12-31", "played_at_1": "23:59"},
+        {"played_at_1": "10:00"},
         {"outcome": "12345"},
         {"winner": "draw\x00"},
     ],
@@ -148,7 +148,7 @@ def test_the_form_is_for_those_who_may_report(ladder):
 
 def test_the_link_reports_and_does_nothing_else_until_it_is_revoked():
     ladder = season(visibility="private")
-    earlier = play(ladder, "A>B")
+    earlier = play(ladder, "A>B", at=timezone.now() - timedelta(hours=2))
     (url, staff), client = link_to(ladder), Client()
     assert "1016" not in client.post(url, sides("A", "B", winner="1")).text
     page = client.post(url, previewed(client, url, sides("A", "B", winner="1")), follow=True)
@@ -162,7 +162,7 @@ def test_the_link_reports_and_does_nothing_else_until_it_is_revoked():
 def test_the_link_is_rate_limited(ladder, monkeypatch):
     wait(monkeypatch)
     monkeypatch.setattr("league.services.reporting.LINK_REPORTS", Limit("reports", 1, 60))
-    monkeypatch.setattr("league.web.reporting.LINK_VISITS", Limit("visits", 4, 60))
+    monkeypatch.setattr("league.web.report_link.LINK_VISITS", Limit("visits", 4, 60))
     url, client = link_to(ladder)[0], Client()
     pages = [client.post(url, previewed(client, url, sides("A", "B", winner="1"))) for _twice in range(2)]
     assert ("too many" in pages[1].text, Match.objects.count(), client.get(url).status_code) == (True, 1, 429)

@@ -196,11 +196,21 @@
 
   document.addEventListener("input", ({ target }) => target.form?.dataset.steps && Steps.of(target.form).type(target));
 
+  // With `novalidate`, a browser sends a half-typed date, time or number as if it had been left empty.
+  function pointOutHalfTyped(form) {
+    const field = [...form.elements].find((each) => each.validity?.badInput && !each.closest("[hidden]"));
+    field?.closest("details")?.setAttribute("open", "");
+    field?.reportValidity();
+    return Boolean(field);
+  }
+
   document.addEventListener("submit", (event) => {
     const form = event.target;
     if (event.defaultPrevented) return;
     renewToken(form);
-    if (form.dataset.steps) {
+    if (pointOutHalfTyped(form)) {
+      event.preventDefault();
+    } else if (form.dataset.steps) {
       event.preventDefault();
       Steps.of(form).press(event.submitter);
     } else if (!navigator.onLine && !failures.has(form)) {
