@@ -14,11 +14,12 @@ from league.forms.competitions import Naming
 from league.forms.fields import NameInput
 from league.labels import ENTRANTS, SYSTEMS
 from league.models import Competition
-from league.rules.importing import Choices, Report
+from league.rules.importing import NONE, Asked, Choices, Report, row_numbers
 from league.rules.names import MAX_NAME_LENGTH, name_key
 from league.rules.sheets import FIELDS, MAX_BYTES
 
 NEW = "new"
+SOME = "some"
 SHEET_NAME = NameInput({"list": "sheet-names"})
 MAX_PAIRS = 200
 MOST_SAMPLES = 3
@@ -54,10 +55,7 @@ class SheetField(forms.FileField):
             raise forms.ValidationError(gettext("A file can be at most %(limit)s MB.") % limit)
 
 
-class UploadForm(Naming):
-    file = SheetField(
-        label=_("File"), help_text=_("Your sheet as it is (CSV, xlsx, xls or ods), or a JSON export. Up to 200 MB.")
-    )
+class DestinationForm(Naming):
     into = forms.ChoiceField(label=_("Into"), initial=NEW)
     visibility = forms.ChoiceField(label=_("Who can see it"), choices=Competition.Visibility, widget=forms.RadioSelect)
     system = forms.ChoiceField(
@@ -72,7 +70,7 @@ class UploadForm(Naming):
     entrants = forms.ChoiceField(label=_("Who gets a rating"), required=False, choices=[AS_USUAL, *ENTRANTS.items()])
 
     fieldsets = [
-        (None, {"fields": ["file", "into"]}),
+        (None, {"fields": ["into"]}),
         (_("The new competition"), {"fields": ["name", "visibility"], "classes": [f"when--into--{NEW}"]}),
         (_("More options"), {"fields": ["system", "entrants", "slug"], "classes": ["collapse", f"when--into--{NEW}"]}),
     ]
@@ -94,9 +92,17 @@ class UploadForm(Naming):
         return {name: self.cleaned_data[name] for name in names if self.cleaned_data[name]}
 
 
+class UploadForm(DestinationForm):
+    file = SheetField(
+        label=_("File"), help_text=_("Your sheet as it is (CSV, xlsx, xls or ods), or a JSON export. Up to 200 MB.")
+    )
+
+    fieldsets = [(None, {"fields": ["file", "into"]}), *DestinationForm.fieldsets[1:]]
+
+
 class ColumnsForm(forms.Form):
     SETTINGS = ("worksheet", "date_order", "split", "encoding")
-    QUESTIONS = (*SETTINGS, "changed_rows", "other_seasons")
+    QUESTIONS = (*SETTINGS, "changed_rows", "other_seasons", "rematches")
 
     worksheet = forms.ChoiceField(label=_("Worksheet"), required=False)
     date_order = forms.ChoiceField(
@@ -124,10 +130,45 @@ class ColumnsForm(forms.Form):
         obstacle = report.obstacle
         self.asked = obstacle.option if obstacle and obstacle.option in self.QUESTIONS else ""
         if obstacle and obstacle.answers and self.asked:
-            answers = [(answer, capfirst(label)) for answer, label in obstacle.answers.items()]
-            self.fields[self.asked] = forms.ChoiceField(
-                label=_("Which is it?"), choices=answers, widget=forms.RadioSelect
-            )
+            self._ask(self.asked, obstacle.answers)
+        self.answered = [each for each in report.questions if each.answer and each.option != self.asked]
+        for each in self.answered:
+            self._ask(each.option, each.answers, each.answer)
+        for each in report.questions:
+            if len(each.rows) > 1 and each.option in self.fields:
+                self._offer_rows(each)
+
+    def _ask(self, option: str, answers: dict[str, str], answer: str | None = None) -> None:
+        choices = [(value, capfirst(label)) for value, label in answers.items()]
+        self.fields[option] = forms.ChoiceField(
+            label=_("Which is it?"), choices=choices, initial=answer, widget=forms.RadioSelect
+        )
+
+    def _offer_rows(self, question: Asked) -> None:
+        is_some = question.answer not in (None, *question.answers)
+        answers = question.answers | {SOME: gettext("Only the rows that I tick below are rematches")}
+        self._ask(question.option, answers, SOME if is_some else question.answer)
+        self.fields["rows"] = forms.MultipleChoiceField(
+            label=_("Rematches"),
+            required=False,
+            choices=question.rows.items(),
+            initial=sorted(row_numbers(question.answer or "")) if is_some else [],
+            widget=forms.CheckboxSelectMultiple,
+        )
+
+    def clean(self) -> None:
+        answer, ticked = self.cleaned_data.get("rematches"), self.cleaned_data.get("rows")
+        if answer == SOME and not ticked:
+            self.add_error("rows", gettext("Tick the rematches, or choose another answer."))
+        elif answer == SOME:
+            self.cleaned_data["rematches"] = ",".join(ticked or ())
+        elif answer == NONE and ticked:
+            self.add_error("rows", gettext("You chose to leave every row out. Untick these, or choose another answer."))
+
+    @property
+    def answers(self) -> list[tuple[str, forms.BoundField]]:
+        """The questions that have been answered, each with its field."""
+        return [(each.message, self[each.option]) for each in self.answered]
 
     @property
     def question(self) -> forms.BoundField | None:
@@ -152,9 +193,12 @@ class ColumnsForm(forms.Form):
         answers: dict[str, Any] = {
             name: self.cleaned_data[name] or None for name in (*self.SETTINGS, self.asked) if name in self.fields
         }
+        answers |= {
+            each.option: answer for each in self.answered if (answer := self.cleaned_data[each.option]) != each.answer
+        }
         choices = replace(self.choices, **answers)
         if (choices.worksheet, choices.encoding) != (self.choices.worksheet, self.choices.encoding):
-            return replace(choices, columns={}, same={})
+            return replace(choices, columns={}, same={}, rematches=None)
         if not any(name.startswith("column_") for name in self.changed_data):
             return choices
         meanings = [(field.label, self.cleaned_data[field.name]) for field, _values in self.columns]
@@ -169,7 +213,11 @@ class NamesForm(forms.Form):
     def __init__(self, choices: Choices, report: Report, data: Any = None) -> None:
         super().__init__(data)
         self.choices, self.newcomers = choices, set(map(name_key, report.newcomers))
-        decided = [(name, spelling) for spelling, name in choices.same.items()]
+        # The site may have read a name as another by itself, from an earlier answer or a change of name.
+        self.assumed = {spelling: name for spelling, name in report.respelt.items() if spelling not in choices.same}
+        self.apart = {spelling: name for spelling, name in choices.same.items() if spelling == name}
+        joined = {spelling: name for spelling, name in choices.same.items() if spelling != name} | self.assumed
+        decided = [(name, spelling) for spelling, name in joined.items()]
         self.pairs = decided + report.similar[:MAX_PAIRS]
         for index, (earlier, later) in enumerate(self.pairs):
             same = gettext("The same: call them %(name)s")
@@ -192,13 +240,17 @@ class NamesForm(forms.Form):
         spelling, meant = self.cleaned_data.get("spelling"), self.cleaned_data.get("meant")
         if bool(spelling) != bool(meant):
             raise forms.ValidationError(gettext("Give both the spelling and the name that it stands for."))
-        if spelling and name_key(spelling) not in self.newcomers:
+        if spelling and name_key(spelling) not in self.newcomers | set(map(name_key, self.assumed | self.apart)):
             self.add_error("spelling", gettext("That is not one of the sheet's new names."))
 
     def revised(self) -> Choices:
-        same: dict[str, str] = {}
+        same = dict(self.apart)
         for index, (earlier, later) in enumerate(self.pairs):
-            same |= {"earlier": {later: earlier}, "later": {earlier: later}}.get(self.cleaned_data[f"pair_{index}"], {})
+            answer = self.cleaned_data[f"pair_{index}"]
+            if self.assumed.get(later) != earlier:
+                same |= {"earlier": {later: earlier}, "later": {earlier: later}}.get(answer, {})
+            elif not answer:
+                same[later] = later
         if self.cleaned_data["spelling"]:
             same[self.cleaned_data["spelling"]] = self.cleaned_data["meant"]
         return replace(self.choices, same=same)

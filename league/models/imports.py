@@ -27,7 +27,12 @@ def unpack(packed: bytes | memoryview) -> tuple[int, ...]:
 class Import(models.Model):
     """What one file added. Its lists are packed, since a row for each match would cost as much as the match."""
 
-    PACKED = ("fingerprints", "event_ids", "dropped", "newcomers")
+    class Kind(models.TextChoices):
+        DATED = "dated"
+        DATELESS = "dateless"
+        EXPORT = "export"
+
+    PACKED = ("fingerprints", "event_ids", "links", "dropped", "newcomers")
 
     competition = models.ForeignKey(Competition, models.CASCADE, verbose_name=_("competition"), related_name="imports")
     file_name = models.CharField(_("file"), max_length=MAX_FILE_NAME_LENGTH)
@@ -36,6 +41,7 @@ class Import(models.Model):
     )
     at = models.DateTimeField(_("when"), default=timezone.now)
     size = models.PositiveIntegerField(_("results"))
+    kind = models.CharField(max_length=10, choices=Kind, default=Kind.DATED)
     options = models.JSONField(default=dict)
     reading = TypedJSONField(shape="league.rules.importing.Reading", default=Reading)
     # The first import of the same sheet, if this one added what it had grown by.
@@ -44,10 +50,14 @@ class Import(models.Model):
     runs_on = models.BooleanField(default=False)
     fingerprints = models.BinaryField()
     event_ids = models.BinaryField()
-    # Fingerprints of rows that left the sheet, and whose matches the organiser chose to keep.
+    # For rows that turned out to be matches that were there already: each match's id, and then its row's fingerprint.
+    links = models.BinaryField(default=b"")
+    # Ids of matches whose rows had left the sheet, and that the organiser chose to keep.
     dropped = models.BinaryField(default=b"")
     newcomers = models.BinaryField()
     earlier_starts = models.JSONField(default=dict)
+    # Of an export: the keys that it shares with the exports of its groups or play-offs.
+    stages = models.JSONField(default=list)
     undone_at = models.DateTimeField(_("undone"), null=True)
     # The published table lists an undone import's newcomers until the recalculation is done, so they go afterwards.
     newcomers_to_go = models.BooleanField(default=False)
@@ -63,13 +73,24 @@ class Import(models.Model):
     def sheet_id(self) -> int:
         return self.continues_id or self.pk
 
+    @property
+    def added(self) -> dict[int, int]:
+        """Fingerprints by event id."""
+        return dict(zip(unpack(self.event_ids), unpack(self.fingerprints), strict=True))
+
+    @property
+    def linked(self) -> dict[int, int]:
+        numbers = unpack(self.links)
+        return dict(zip(numbers[::2], numbers[1::2], strict=True))
+
 
 class ReplacedEvent(models.Model):
     """An event that an import removed because its row had left the sheet, kept until that import is undone."""
 
     id = models.BigIntegerField(primary_key=True)
     source = models.ForeignKey(Import, models.CASCADE, related_name="replaced")
-    origin = models.ForeignKey(Import, models.CASCADE, related_name="lost")
+    # Empty for a match that was entered on the site, and later found in the sheet.
+    origin = models.ForeignKey(Import, models.CASCADE, null=True, related_name="lost")
     fingerprint = models.BigIntegerField()
     kind = models.CharField(max_length=10)
     status = models.CharField(max_length=10)
@@ -120,6 +141,8 @@ class Upload(models.Model):
     file_name = models.CharField(max_length=MAX_FILE_NAME_LENGTH)
     data = models.BinaryField()
     size = models.PositiveIntegerField()
+    # For starting ratings, which have no job: what the organiser said that their names stand for.
+    same = models.JSONField(default=dict)
     at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:
@@ -139,6 +162,8 @@ class ImportJob(Job):
     choices = TypedJSONField(shape="league.rules.importing.Choices", default=Choices)
     report = TypedJSONField(shape="league.rules.importing.Report", default=Report)
     confirmed = models.BooleanField(default=False)
+    # Confirmed even if further results change the table.
+    regardless = models.BooleanField(default=False)
 
     class Meta(Job.Meta):
         verbose_name = _("upload")

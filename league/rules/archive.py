@@ -3,7 +3,7 @@
 from datetime import date
 from typing import Annotated, Literal
 
-from msgspec import Meta, Struct
+from msgspec import UNSET, Meta, Struct, UnsetType
 
 from league.rules.archive_tournament import Moment, Tournament
 from league.rules.sheets.grid import MAX_ROWS
@@ -25,6 +25,7 @@ class OutcomeType(Struct, forbid_unknown_fields=True):
     winner_points: int = 3
     loser_points: int = 0
     archived: bool = False
+    is_usual: bool = False
 
 
 class Player(Struct, omit_defaults=True, forbid_unknown_fields=True):
@@ -67,6 +68,13 @@ class Event(Struct, omit_defaults=True, forbid_unknown_fields=True, gc=False):
     report: Report | None = None
 
 
+class Stage(Struct, frozen=True, forbid_unknown_fields=True):
+    """Groups and their play-offs are exported one by one. Their files share a key, by which their copies are joined."""
+
+    role: Literal["groups", "play_offs"]
+    key: Text
+
+
 class Label(Struct):
     format: str = ""
     version: int = 0
@@ -81,4 +89,5 @@ class Archive(Label, kw_only=True, forbid_unknown_fields=True):
     outcomes: Annotated[list[OutcomeType], Meta(min_length=1, max_length=MAX_OUTCOMES)]
     players: list[Player]
     tournament: Tournament | None = None
+    stages: Annotated[list[Stage], Meta(max_length=100)] | UnsetType = UNSET
     events: Annotated[list[Event], Meta(max_length=MAX_ROWS)]

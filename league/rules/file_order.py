@@ -1,7 +1,7 @@
 """Events at one moment are rated in the order they were stored, so a row inserted among imported ones needs room."""
 
 from collections.abc import Sequence
-from datetime import datetime, timedelta
+from datetime import datetime, time, timedelta
 from math import inf
 from typing import NamedTuple
 
@@ -13,6 +13,11 @@ REACH = timedelta(seconds=1)
 class Stored(NamedTuple):
     at: datetime
     id: int
+
+
+def is_whole_day(local: datetime) -> bool:
+    """Midnight stands for the whole day, and so do the ticks after it."""
+    return local.time().replace(microsecond=0) == time.min
 
 
 def arrange(rows: Sequence[Stored | None], moment: datetime) -> list[datetime]:

@@ -1,12 +1,23 @@
 """What an organiser says about a file, and what they are told about it. The wizard stores both between its pages."""
 
 from dataclasses import asdict, dataclass, field, fields, replace
+from operator import attrgetter
 from typing import NamedTuple
 
-from league.rules.sheets import Column, RowError, SkippedRow
+from league.rules.ids import is_id
+from league.rules.sheets import Column, Question, RowError, SkippedRow
+from ratings.errors import Refused
+from ratings.translation import gettext as _
 
-KEEP, REPLACE = "keep", "replace"
+KEEP, REPLACE, SEPARATE = "keep", "replace", "separate"
 SKIP, COUNT = "skip", "count"
+NONE, ALL = "none", "all"
+DESTINATION = "destination"
+"""The option of a question that choosing another competition settles."""
+
+# Fewer dateless results than this may well repeat by chance, even in the same order.
+TELLING_RUN = 10
+MAX_LISTED = 10
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,7 +36,9 @@ class Reading:
 class Choices(Reading):
     worksheet: str | None = None
     changed_rows: str | None = None
-    """`KEEP` or `REPLACE` the matches of rows that a known sheet no longer has."""
+    """`KEEP` or `REPLACE` the matches of rows that a known sheet no longer has. A dateless one may be `SEPARATE`."""
+    rematches: str | None = None
+    """Which count, of the rows that equal stored matches: `NONE`, `ALL`, or row numbers with commas between them."""
     same: dict[str, str] = field(default_factory=dict)
     """A spelling in the file, and the name that it stands for."""
 
@@ -35,6 +48,13 @@ class Choices(Reading):
 
     def completed_by(self, earlier: Reading) -> "Choices":
         return replace(self, **{name: getattr(self, name) or answer for name, answer in asdict(earlier).items()})
+
+
+def row_numbers(text: str) -> set[int]:
+    numbers = text.replace(",", " ").split()
+    if not (numbers and all(map(is_id, numbers))):
+        raise Refused(_("--rematches takes none, all, or row numbers such as 4,7."))
+    return set(map(int, numbers))
 
 
 class Line(NamedTuple):
@@ -57,6 +77,22 @@ class Obstacle:
 
 
 @dataclass(kw_only=True)
+class Asked:
+    """A question about which rows count. It stays in the report once it is answered, so the answer can be changed."""
+
+    message: str
+    option: str
+    answers: dict[str, str]
+    answer: str | None
+    rows: dict[int, str] = field(default_factory=dict)
+    """Those that can be answered for one by one."""
+
+    def require_answer(self) -> None:
+        if self.answer is None:
+            raise Question(self.message, option=self.option, choices=self.answers)
+
+
+@dataclass(kw_only=True)
 class Report:
     added: int = 0
     fixtures: int = 0
@@ -75,5 +111,20 @@ class Report:
     skipped_count: int = 0
     newcomers: list[str] = field(default_factory=list)
     similar: list[tuple[str, str]] = field(default_factory=list)
+    respelt: dict[str, str] = field(default_factory=dict)
+    """Names in the file, and the players whom they were read as, where the organiser can say otherwise."""
+    questions: list[Asked] = field(default_factory=list)
     table: list[Line] = field(default_factory=list)
+    revision: int | None = None
+    """The competition's, when the table was worked out."""
+    is_stale: bool = False
+    """An earlier preview was confirmed, but no longer held."""
     obstacle: Obstacle | None = None
+
+    def treats_rows_like(self, earlier: "Report") -> bool:
+        facts = attrgetter("added", "known", "removed", "respelt", "questions")
+        return facts(self) == facts(earlier) and set(self.newcomers) <= set(earlier.newcomers)
+
+    def has_the_table_of(self, other: "Report") -> bool:
+        facts = attrgetter("name", "rating", "played")
+        return list(map(facts, self.table)) == list(map(facts, other.table))

@@ -6,11 +6,15 @@ import pytest
 from django.core.management import CommandError
 from django.db import transaction
 
-from league.models import Competition, Import, Match, OutcomeType, Player
+from league.models import Competition, Dispute, Import, Match, OutcomeType, Player, PlayOff
+from league.queries.outcomes import offered_outcomes
 from league.queries.reports import cases
+from league.rules.importing import Report
 from league.services.adjustments import adjust_rating, withdraw_adjustment
 from league.services.confirming import contest_result
 from league.services.disciplines import save_discipline
+from league.services.importing.order import Order
+from league.services.importing.pipeline import import_file
 from league.services.importing.undoing import undo_import
 from league.services.matches import record_match
 from league.services.players import save_player
@@ -22,6 +26,7 @@ from ratings.events import Statistics
 from tests.factories import day, play, player, ratings, result, season
 from tests.importing.commands import bring, named, run, sheet, table
 from tests.reporting_cast import account, organiser, report
+from tests.tournaments.building import bracket, play_out, round_robin
 
 pytestmark = pytest.mark.django_db
 NAMES = ["Zoë", "-SUM(A1)", "@home", "'-quoted", 'Bo "B" Li', "draw"]
@@ -217,3 +222,43 @@ def test_json_keeps_a_reopened_seasons_clock_stopped():
     bring(exported(), "--create")
     assert named().paused_at == day(2)
     assert [row["rank"] for row in table()] == [1, 2]
+
+
+def test_json_keeps_a_dispute_that_was_raised_after_the_season_finished():
+    old = season("old", confirmation="instant")
+    match = report(old, "Ada", "Ada>Bob")
+    finish_competition(old, None)
+    contest_result(match, account("Bob"), "I won")
+    bring(exported(), "--create")
+    assert named().is_finished
+    assert Dispute.objects.get(event__competition=named()).reason == "I won"
+    assert without_names(exported("club")) == without_names(exported())
+
+
+def test_json_keeps_the_usual_outcome():
+    old = season("old")
+    save_discipline(old.discipline, None, [OutcomeType(name="Best of five", is_usual=True)])
+    propagate(old, None)
+    ratings(old)
+    bring(exported(), "--create")
+    assert offered_outcomes(named())[0].name == "Best of five"
+
+
+@pytest.mark.parametrize("order", [("groups", "cup"), ("cup", "groups")])
+def test_json_joins_groups_and_their_play_offs_again(order):
+    with transaction.atomic():
+        PlayOff.objects.create(source=play_out(round_robin()), bracket=bracket("AB"))
+        exports = {slug: exported(slug) for slug in order}
+        transaction.set_rollback(True)
+    first, second = (bring(export, "--create", slug=slug).err for slug, export in exports.items())
+    assert "Import the other file" in first
+    assert "Cup follows on from Groups" in second
+    assert list(PlayOff.objects.values_list("source__slug", "bracket__slug")) == [("groups", "cup")]
+
+
+def test_json_joins_no_competition_that_its_uploader_does_not_run():
+    PlayOff.objects.create(source=play_out(round_robin()), bracket=bracket("AB"))
+    bring(exported("groups"), "--create")
+    order = Order(file_name="cup.json", slug="hers", create=True, actor=organiser(named("cup")))
+    import_file(exported("cup").encode(), order, Report(), lambda _fraction: None)
+    assert PlayOff.objects.count() == 1

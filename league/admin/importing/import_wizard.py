@@ -7,7 +7,7 @@ from functools import wraps
 from typing import Any
 
 from django.contrib import admin, messages
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
@@ -17,9 +17,8 @@ from league.admin.jobs import JobAdmin, progress_of
 from league.admin.pages import actor, found, page, page_url, render_page
 from league.admin.questions import Question, ask, posted
 from league.admin_site import RESULTS, Link, ToDo
-from league.forms.importing import NEW, ColumnsForm, CorrectedSheetForm, NamesForm, UploadForm
+from league.forms.importing import NEW, ColumnsForm, CorrectedSheetForm, DestinationForm, NamesForm, UploadForm
 from league.models import Competition, Import, ImportJob
-from league.queries.access import managed_competitions
 from league.queries.organising import running_competitions
 from league.rules.importing import Obstacle
 from league.services.importing import uploads
@@ -37,14 +36,13 @@ class ImportJobAdmin(JobAdmin):
     group = RESULTS
 
     def get_queryset(self, request: HttpRequest) -> QuerySet:
-        still_theirs = Q(competition=None) | Q(competition__in=managed_competitions(request.user))
-        return ImportJob.objects.filter(still_theirs, owner=actor(request))
+        return uploads.jobs_of(actor(request))
 
     def menu_links(self, request: HttpRequest) -> Iterable[Link]:
         yield Link(_("Import a spreadsheet"), page_url(Import, "upload"), _("Bring your results as they are."))
 
     def competition_links(self, request: HttpRequest, competition: Competition) -> Iterable[Link]:
-        if competition.is_open:
+        if competition.is_open and competition.mode != Competition.Mode.BRACKET:
             url = page_url(Import, "upload", into=competition.pk)
             yield Link(_("Import a spreadsheet"), url, _("Rows that were imported before are left alone."))
 
@@ -62,10 +60,8 @@ class ImportJobAdmin(JobAdmin):
 
 @page(Import, "upload", of_list=True)
 def upload(request: HttpRequest) -> HttpResponse:
-    competitions = running_competitions(request.user)
-    form = UploadForm(
-        competitions, posted(request), request.FILES or None, initial={"into": request.GET.get("into", NEW)}
-    )
+    initial = {"into": request.GET.get("into", NEW)}
+    form = UploadForm(_destinations(request), posted(request), request.FILES or None, initial=initial)
 
     def begin() -> ImportJob:
         file, slug = form.cleaned_data["file"], form.cleaned_data["slug"]
@@ -116,9 +112,9 @@ def columns(request: HttpRequest, job: ImportJob) -> HttpResponse:
         uploads.revise(job, choices)
         # Whatever was changed is shown again as it has now been read.
         return redirect(page_url(job, "names" if choices == job.choices else "columns"))
-    return _render(
-        request, job, "columns", _("Check the columns"), form=form, corrected=corrected or CorrectedSheetForm()
-    )
+    answers = [(ADVICE_ON_OPTIONS.sub("", text).strip(), field) for text, field in form.answers]
+    corrected = corrected or CorrectedSheetForm()
+    return _render(request, job, "columns", _("Check the columns"), form=form, answers=answers, corrected=corrected)
 
 
 @step
@@ -137,9 +133,25 @@ def preview(request: HttpRequest, job: ImportJob) -> HttpResponse:
     if job.report.obstacle:
         return redirect(page_url(job, "names"))
     if request.method == "POST":
-        uploads.confirm(job)
+        uploads.confirm(job, regardless=request.POST.get("_save") == "regardless")
         return redirect(request.path)
     return _render(request, job, "preview", _("Preview the table"))
+
+
+@page(ImportJob, "destination")
+def destination(request: HttpRequest, job: ImportJob) -> HttpResponse:
+    if job.confirmed:
+        return redirect(page_url(job))
+    initial = {**job.options, "into": job.competition_id or NEW}
+    form = DestinationForm(_destinations(request), posted(request), initial=initial)
+    question = Question(
+        title=_("Choose where %(file)s goes") % {"file": job},
+        form=form,
+        button=_("Continue"),
+        save=lambda: uploads.redirect_upload(job, form.competition, form.cleaned_data["slug"], form.options()),
+        back=page_url(job),
+    )
+    return ask(request, question)
 
 
 @page(ImportJob, "discard")
@@ -157,6 +169,11 @@ def discard(request: HttpRequest, job: ImportJob) -> HttpResponse:
         destructive=True,
     )
     return ask(request, question)
+
+
+def _destinations(request: HttpRequest) -> QuerySet[Competition]:
+    """A bracket takes its matches from its draw."""
+    return running_competitions(request.user).exclude(mode=Competition.Mode.BRACKET)
 
 
 def _render(request: HttpRequest, job: ImportJob, name: str, title: str, **context: Any) -> HttpResponse:
@@ -178,4 +195,4 @@ def _render(request: HttpRequest, job: ImportJob, name: str, title: str, **conte
 
 def _without_advice(obstacle: Obstacle) -> Obstacle:
     errors = [error._replace(message=ADVICE_ON_OPTIONS.sub("", error.message)) for error in obstacle.errors]
-    return replace(obstacle, message=ADVICE_ON_OPTIONS.sub("", obstacle.message), errors=errors)
+    return replace(obstacle, message=ADVICE_ON_OPTIONS.sub("", obstacle.message).strip(), errors=errors)

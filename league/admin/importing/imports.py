@@ -16,8 +16,8 @@ from league.admin.pages import actor, found, link_to, page, page_url, render_pag
 from league.admin.questions import Question, ask, posted
 from league.admin.reviewing import MOST_ROWS
 from league.admin_site import RESULTS, RULES, Link
-from league.forms.importing import RatingSheetForm
-from league.models import Competition, Import, Undoing
+from league.forms.importing import NamesForm, RatingSheetForm
+from league.models import Competition, Import, Undoing, Upload
 from league.queries.exports import csv_export, json_export
 from league.rules.ids import is_id
 from league.rules.importing import Choices
@@ -78,8 +78,11 @@ def undo(request: HttpRequest, record: Import) -> HttpResponse:
     )
 
     text = text % {"count": f"{record.size:,}"} + " " + _("So are the players whom only this import brought.")
+    if not record.size:
+        text = _("It added no results.")
     if record.replaced.exists():
         text += " " + _("The matches that it replaced come back.")
+    text += " " + _("Your answers to its questions are forgotten.")
 
     def then(job: Undoing | None) -> str:
         if job:
@@ -109,10 +112,12 @@ def upload_rating_sheet(request: HttpRequest, competition: Competition) -> HttpR
     require_unfinished(competition)
     form = RatingSheetForm(posted(request), request.FILES or None)
 
-    def keep() -> int:
+    def keep() -> str:
         file = form.cleaned_data["file"]
-        RatingSheet(competition, data := file.read(), Choices(), actor(request))
-        return uploads.keep_upload(actor(request), file.name, data).pk
+        report = RatingSheet(competition, data := file.read(), Choices(), actor(request)).report
+        upload = uploads.keep_upload(actor(request), file.name, data)
+        step = "rating_sheet_names" if report.similar else "rating_sheet_review"
+        return page_url(competition, step, upload=upload.pk)
 
     question = Question(
         title=_("Starting ratings from a sheet"),
@@ -122,28 +127,57 @@ def upload_rating_sheet(request: HttpRequest, competition: Competition) -> HttpR
         button=_("Upload"),
         save=keep,
         done=_("The file has been uploaded."),
-        then=lambda pk: page_url(competition, "rating_sheet_review", upload=pk),
+        then=str,
+    )
+    return ask(request, question)
+
+
+@page(Competition, "rating_sheet_names")
+def review_rating_names(request: HttpRequest, competition: Competition) -> HttpResponse:
+    upload = _upload(request)
+    report = uploads.rating_sheet(upload, competition, upload.same).report
+    form = NamesForm(Choices(same=upload.same), report, posted(request))
+    step = "rating_sheet_names" if "_another" in request.POST else "rating_sheet_review"
+    question = Question(
+        title=_("Review the names"),
+        competition=competition,
+        form=form,
+        button=_("Continue"),
+        save=lambda: uploads.revise_rating_sheet(upload, competition, form.revised().same),
+        back=page_url(competition, "starting_ratings"),
+        then=lambda _nothing: page_url(competition, step, upload=upload.pk),
+        template="admin/league/importing/rating_names.html",
+        context={"report": report, "most_listed": MOST_ROWS},
     )
     return ask(request, question)
 
 
 @page(Competition, "rating_sheet_review")
 def review_rating_sheet(request: HttpRequest, competition: Competition) -> HttpResponse:
-    wanted = request.GET.get("upload", "")
-    upload_id = int(wanted) if is_id(wanted) else None
-    sheet = RatingSheet(competition, uploads.read_upload(upload_id, actor(request)), Choices(), actor(request))
+    upload = _upload(request)
+    sheet = uploads.rating_sheet(upload, competition, upload.same)
     question = Question(
         title=_("Starting ratings from a sheet"),
         competition=competition,
         propose=sheet.propose,
         button=_("Use these starting ratings"),
-        save=lambda: uploads.use_rating_sheet(sheet, upload_id, actor(request)),
+        save=lambda: uploads.use_rating_sheet(sheet, upload),
         done=_("The starting ratings have been set."),
         back=page_url(competition, "starting_ratings"),
         template="admin/league/importing/ratings.html",
-        context={"ratings": list(sheet.ratings.items())[:MOST_ROWS], "more": max(0, len(sheet.ratings) - MOST_ROWS)},
+        context={
+            "ratings": sheet.lines[:MOST_ROWS],
+            "more": max(0, len(sheet.ratings) - MOST_ROWS),
+            "report": sheet.report,
+            "names_url": page_url(competition, "rating_sheet_names", upload=upload.pk),
+        },
     )
     return ask(request, question)
+
+
+def _upload(request: HttpRequest) -> Upload:
+    wanted = request.GET.get("upload", "")
+    return uploads.find_upload(int(wanted) if is_id(wanted) else None, actor(request))
 
 
 @page(Competition, "export")

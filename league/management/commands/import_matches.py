@@ -6,7 +6,7 @@ from typing import Any
 from league.management.base import LeagueCommand, add_pairs_argument, matches_in
 from league.management.files import add_file_arguments, read_file
 from league.management.tables import aligned
-from league.rules.importing import COUNT, KEEP, REPLACE, SKIP, Choices, Line, Report
+from league.rules.importing import COUNT, KEEP, REPLACE, SEPARATE, SKIP, Choices, Line, Report
 from league.rules.sheets import FIELDS, parse_column_map
 from league.services.importing.order import Order
 from league.services.importing.pipeline import complete, import_file, rehearse
@@ -28,7 +28,12 @@ class Command(LeagueCommand):
         parser.add_argument("--split", metavar="CHAR|none", help="what separates teammates, besides +")
         add_pairs_argument(parser, "--same", "SPELLING=NAME", "read one name in the file as another")
         parser.add_argument(
-            "--changed-rows", choices=[KEEP, REPLACE], help="what becomes of matches whose rows have left the sheet"
+            "--changed-rows",
+            choices=[KEEP, REPLACE, SEPARATE],
+            help="what becomes of matches whose rows have left the sheet",
+        )
+        parser.add_argument(
+            "--rematches", metavar="none|all|ROWS", help="which count, of the rows that equal matches already stored"
         )
         parser.add_argument("--other-seasons", choices=[SKIP, COUNT], help="for rows that may be another season's")
 
@@ -40,6 +45,7 @@ class Command(LeagueCommand):
             encoding=options["encoding"],
             worksheet=options["sheet"],
             changed_rows=options["changed_rows"],
+            rematches=options["rematches"],
             other_seasons=options["other_seasons"],
             same=dict(options["same"]),
         )
@@ -101,6 +107,10 @@ def _findings(report: Report) -> Iterator[str]:
     if report.skipped:
         yield f"Skipped {_many(report.skipped_count, 'row')}:"
         yield from _listed([f"Row {row}: {text}" for row, text in report.skipped], report.skipped_count)
+    yield from similar_names_in(report)
+
+
+def similar_names_in(report: Report) -> Iterator[str]:
     if report.similar:
         yield "Similar names, kept apart (--same SPELLING=NAME reads one as the other):"
         yield from _listed([f"{one} / {other}" for one, other in report.similar], len(report.similar))

@@ -8,13 +8,16 @@ from itertools import islice
 
 import msgspec
 from django.contrib.auth.models import AnonymousUser
+from django.db.models import Q
 from django.utils import timezone
+from django.utils.crypto import salted_hmac
 
 from league.db.reading import CHUNK_SIZE, snapshot
-from league.models import Competition, Event, Match, Player, Report
+from league.models import Competition, Event, Match, Player, PlayOff, Report
 from league.queries.exports.contents import exported_entrants, exported_history
 from league.queries.inbox import contested
 from league.queries.merges import former_ids
+from league.queries.outcomes import offered_outcomes
 from league.queries.reports import cases
 from league.queries.states import starting_ratings
 from league.queries.tournaments.exporting import archived_tournament
@@ -41,9 +44,8 @@ def _heading(competition: Competition, players: list[Player]) -> archive.Archive
     plain = [field.name for field in Competition._meta.fields if field.editable and not field.is_relation]
     options = {name: getattr(competition, name) for name in plain if name != "id"}
     options |= {"system": rules.system, "entrants": rules.entrants, "team_mode": rules.team_mode}
-    archived = set(competition.discipline.outcome_types.filter(archived=True).values_list("pk", flat=True))
-    if archived.issuperset(outcome.id for outcome in rules.outcomes):
-        archived = set()
+    usual = offered_outcomes(competition)[0].id
+    archived = set(competition.discipline.outcome_types.filter(archived=True).values_list("pk", flat=True)) - {usual}
     starts = starting_ratings(competition)
     carried = set(competition.starting_ratings.filter(carried=True).values_list("player", flat=True))
     # Retiring takes away no place in a season that had finished.
@@ -63,7 +65,10 @@ def _heading(competition: Competition, players: list[Player]) -> archive.Archive
         tiers=competition.tiers,
         finished_at=competition.finished_at,
         paused_at=competition.paused_at,
-        outcomes=[archive.OutcomeType(*each[1:], archived=each.id in archived) for each in rules.outcomes],
+        outcomes=[
+            archive.OutcomeType(*each[1:], archived=each.id in archived, is_usual=each.id == usual)
+            for each in rules.outcomes
+        ],
         players=[
             archive.Player(
                 (each.alias_of or each).name,
@@ -75,16 +80,27 @@ def _heading(competition: Competition, players: list[Player]) -> archive.Archive
             for each in players
         ],
         tournament=None if competition.is_rated else archived_tournament(competition, position),
+        stages=_stages(competition) or msgspec.UNSET,
         events=[],
     )
+
+
+def _stages(competition: Competition) -> list[archive.Stage]:
+    links = PlayOff.objects.filter(Q(bracket=competition) | Q(source=competition))
+    return [
+        archive.Stage(
+            "groups" if link.source_id == competition.pk else "play_offs",
+            salted_hmac("play-offs", f"{link.source_id}:{link.bracket_id}").hexdigest(),
+        )
+        for link in links.order_by("pk")
+    ]
 
 
 def _events(competition: Competition, players: list[Player]) -> Iterator[archive.Event]:
     position = {player.pk: index for index, player in enumerate(players)}
     outcomes = {outcome.id: index for index, outcome in enumerate(competition.next_rules.outcomes)}
     reversed_positions = {}
-    # A late objection would keep the copy from being finished.
-    reports = {} if competition.is_finished else _open_reports(competition)
+    reports = _open_reports(competition)
     columns = ("id", "at", "day", "sides", "kind", "status", "outcome", "statistics", "amount", "reason", "reverses")
     for index, row in enumerate(exported_history(competition).values_list(*columns, named=True).iterator(CHUNK_SIZE)):
         if row.status == Event.Status.REVERSED:

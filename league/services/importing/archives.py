@@ -1,13 +1,13 @@
 """A JSON export, brought back."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, pairwise
 
 import msgspec
 from django.utils.translation import gettext as _
 
 from league.db import writing
-from league.models import Competition, Event, OutcomeType, Player
+from league.models import Competition, Event, Import, OutcomeType, Player
 from league.queries.history import FIRST_UNSAVED_ID, for_engine
 from league.queries.imports import Recognition, Timed
 from league.queries.outcomes import pick_outcome
@@ -17,11 +17,12 @@ from league.rules.importing import Report
 from league.rules.names import name_key
 from league.rules.progress import Progress
 from league.rules.ruleset import Ruleset
+from league.rules.sheets import Result
 from league.services import history
 from league.services.audit import Actor
 from league.services.checking import clean_reason
 from league.services.importing.archive_checks import check_dates, check_events
-from league.services.importing.cast import Cast
+from league.services.importing.cast import PLACES, Cast
 from league.services.importing.contents import Contents
 from league.services.importing.restoring import restore_reports, restore_rosters
 from league.services.importing.tournaments import restore_tournament
@@ -34,6 +35,8 @@ NOT_FROM_A_FILE = frozenset({"slug", "visibility", "carry_source", "fair_play"})
 
 
 class ArchiveContents(Contents):
+    kind = Import.Kind.EXPORT
+
     def __init__(self, data: bytes, report: Report, system: str | None) -> None:
         """`system` is the rating system that was asked for, if any. The file's settings may not suit it."""
         as_written = read_archive(data)
@@ -45,15 +48,28 @@ class ArchiveContents(Contents):
         self.options = {name: _text(value) for name, value in options.items() if name not in NOT_FROM_A_FILE}
         self.tiers = archive.tiers if self._is_own_system else ()
         self.finished_at, self.paused_at = archive.finished_at, archive.paused_at
+        self.stages = archive.stages or ()
         check_dates(archive)
         self.fingerprints = take_fingerprints(as_written)
 
     def founding_outcomes(self) -> list[OutcomeType]:
         return [OutcomeType(**msgspec.structs.asdict(each)) for each in self._archive.outcomes]
 
+    def rows(self, positions: Iterable[int]) -> dict[int, Result]:
+        winners, rows = {places: winner for winner, places in PLACES.items()}, {}
+        for index in positions:
+            event = self._archive.events[index]
+            winner = winners.get(tuple(side.place for side in event.sides))
+            if winner and event.outcome is not None and event.status in (Event.Status.FINAL, *Event.UNSETTLED):
+                a, b = (tuple(self._names[player] for player in side.players) for side in event.sides)
+                first, second = (side.score for side in event.sides)
+                outcome, fingerprint = self._archive.outcomes[event.outcome].name, self.fingerprints[index]
+                rows[index] = Result(index, event.at, True, a, b, first, second, winner, outcome, fingerprint)
+        return rows
+
     def choose(self, competition: Competition, recognition: Recognition) -> None:
         super().choose(competition, recognition)
-        self._is_first = not recognition.event_ids
+        self._is_first = not recognition.known
         if self._archive.options.get("entrants") != competition.ruleset.entrants:
             raise Refused(_("One of the export and the competition is for teams, and the other for players."))
         if self._archive.options.get("mode", "ranked") != competition.mode:
@@ -76,7 +92,10 @@ class ArchiveContents(Contents):
 
     def outcomes(self) -> list[OutcomeType]:
         used = {self._archive.events[index].outcome for index in self.new}
-        return [outcome for index, outcome in enumerate(self.founding_outcomes()) if index in used]
+        outcomes = [outcome for index, outcome in enumerate(self.founding_outcomes()) if index in used]
+        for outcome in outcomes:
+            outcome.is_usual = False  # A competition that exists keeps its own.
+        return outcomes
 
     def check(self, competition: Competition, ruleset: Ruleset, cast: Cast) -> None:
         if cast.has_namesakes:

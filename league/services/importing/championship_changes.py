@@ -55,11 +55,11 @@ def find_changes(
     is_drawn: bool,
 ) -> Changes:
     """`waiting` holds the fixtures that the sheet no longer lists."""
-    played = _played(list(recognition.missing.values()))
+    played = _played(recognition.missing)
     by_day: defaultdict[int, Pool] = defaultdict(Pool)
     for each in played:
         by_day[each.day].add(each.pk, each.sides)
-    overlaps = bool(recognition.event_ids)
+    overlaps = bool(recognition.known)
     doubtful, unexplained, settled = set(), [], 0
     for sides, at in results:
         if pk := at and by_day[day_of(at)].take(sides, either_way=True):

@@ -13,7 +13,7 @@ from league.rules import sheets
 from league.rules.bulk import batches
 from league.rules.formats.round_robin import MAX_FIXTURES
 from league.rules.importing import Choices, Report
-from league.rules.names import name_key
+from league.rules.names import fingerprint_key
 from league.rules.progress import Progress
 from league.rules.ruleset import Ruleset
 from league.rules.sheets.fingerprints import Fingerprints
@@ -45,7 +45,7 @@ class ChampionshipSheet(SheetContents):
         count, of_results = len(self._sheet.results), copy(recognition)
         of_results.new = [index for index in recognition.new if index < count]
         super().choose(competition, of_results)
-        self.new, self._known = recognition.new, set(recognition.event_ids.values())
+        self.new, self._known = recognition.new, set(recognition.known.values())
         self._unplayed = [self._fixtures[index - count] for index in recognition.new if index >= count]
         self._report.fixtures = len(self._unplayed)
         if self._unplayed:
@@ -59,7 +59,7 @@ class ChampionshipSheet(SheetContents):
     def supersedes(self, competition: Competition, recognition: Recognition, cast: Cast) -> Set[int]:
         """A fixture's row is expected to change: it is moved, or it gets its result."""
         played = Event.objects.exclude(status=Event.Status.SCHEDULED).values_list("pk", flat=True)
-        lost = list(recognition.lost.values())
+        lost = recognition.lost
         fixtures = set(lost).difference(*(played.filter(pk__in=batch) for batch in batches(lost)))
         changes = find_changes(
             recognition,
@@ -128,7 +128,9 @@ class ChampionshipSheet(SheetContents):
 
 
 def _content(row: sheets.Fixture) -> str:
-    return repr(("fixture", str(row.played_at), [sorted(map(name_key, side)) for side in (row.side_a, row.side_b)]))
+    return repr(
+        ("fixture", str(row.played_at), [sorted(map(fingerprint_key, side)) for side in (row.side_a, row.side_b)])
+    )
 
 
 def _sides(row: sheets.Fixture | sheets.Result, cast: Cast) -> list[Side]:

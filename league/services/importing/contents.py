@@ -1,9 +1,10 @@
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence, Set
+from collections.abc import Collection, Iterable, Mapping, Sequence, Set
 from datetime import datetime
 
-from league.models import Competition, OutcomeType
+from league.models import Competition, Import, OutcomeType
 from league.queries.imports import Recognition, Timed
+from league.rules.archive import Stage
 from league.rules.importing import Reading
 from league.rules.progress import Progress
 from league.rules.ruleset import Ruleset
@@ -16,10 +17,13 @@ from ratings.tiers import Tier
 class Contents(ABC):
     """A file that has been read, of either kind. `choose` comes first; the rest concern the rows that are new."""
 
+    kind: Import.Kind
     fingerprints: Sequence[int]
     new: Sequence[int]
     results: Sequence[Result] = ()
     """A sheet's rows that have one. Their fingerprints come first."""
+    everyone: Sequence[str] = ()
+    """The names in those."""
 
     # For a competition that is made for the file.
     options: Mapping[str, str] = {}
@@ -27,13 +31,35 @@ class Contents(ABC):
     finished_at: datetime | None = None
     paused_at: datetime | None = None
 
+    stages: Sequence[Stage] = ()
+
     reading: Reading = Reading()
     """What had to be said about the sheet, which is remembered for when it has grown."""
+    earlier_readings: Collection[int] = ()
+    """The imported sheets that this file was, when it was read in another way."""
     moved: Mapping[int, datetime] = {}
     """New times for matches that must make way."""
 
     def founding_outcomes(self) -> list[OutcomeType]:
         return []
+
+    def rows(self, positions: Iterable[int]) -> dict[int, Result]:
+        """Those of these rows that are results, for comparing with stored matches."""
+        results = self.results
+        return {index: results[index] for index in positions if index < len(results)}
+
+    def rename(self, name: str, other: str, *, until: datetime) -> None:
+        """Read one name as another in the results that are dated up to a moment."""
+
+        def renamed(names: tuple[str, ...]) -> tuple[str, ...]:
+            return tuple(other if each == name else each for each in names)
+
+        self.results = [
+            row._replace(side_a=renamed(row.side_a), side_b=renamed(row.side_b))
+            if row.played_at and row.played_at <= until and name in row.side_a + row.side_b
+            else row
+            for row in self.results
+        ]
 
     def choose(self, competition: Competition, recognition: Recognition) -> None:
         self.new = recognition.new

@@ -17,6 +17,10 @@ class Order:
     file_name: str
     slug: str
     create: bool = False
+    must_be_new: bool = False
+    """Otherwise `create` takes a competition that exists, so that a command can be run again."""
+    revision: int | None = None
+    """If given, the import is refused unless the competition is still at this revision."""
     options: dict[str, str] = field(default_factory=dict)
     choices: Choices = field(default_factory=Choices)
     actor: Actor = None

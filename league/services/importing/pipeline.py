@@ -16,11 +16,13 @@ from league.rules.bulk import without_collecting
 from league.rules.importing import Line, Report
 from league.rules.progress import Progress
 from league.services import audit
+from league.services.errors import Outdated
 from league.services.importing import target
 from league.services.importing.contents import Contents
 from league.services.importing.order import Order
 from league.services.importing.plan import Plan
 from league.services.importing.reading import read_contents
+from league.services.importing.restoring import late_disputes_set_aside
 from league.services.locking import locked
 from league.services.recalculation import catch_up
 from league.services.seasons import finish_competition
@@ -41,7 +43,7 @@ def rehearse(data: bytes, order: Order, report: Report, progress: Progress) -> N
     contents = read_contents(data, order, report)
     progress(READ)
     competition = target.existing(order) or target.stand_in(order, contents)
-    report.is_rated = competition.is_rated
+    report.is_rated, report.revision = competition.is_rated, competition.revision
     now, table = (
         _replay(competition, contents, order, report, progress)
         if competition.is_rated
@@ -104,11 +106,14 @@ def complete(imported: Imported, actor: audit.Actor, progress: Progress | None =
     """Publish the numbers. A season that was exported finished is finished again, as of the same moment."""
     catch_up(imported.competition, progress)
     if imported.finished_at and imported.competition.is_open:
-        finish_competition(imported.competition, actor, imported.finished_at, is_news=False)
+        with late_disputes_set_aside(imported.competition):
+            finish_competition(imported.competition, actor, imported.finished_at, is_news=False)
 
 
 def _store(competition: Competition, contents: Contents, order: Order, report: Report, progress: Progress) -> None:
     with locked(competition):
+        if order.revision not in (None, competition.revision):
+            raise Outdated
         plan = Plan(competition, contents, order, report)
         plan.check()
         plan.store(progress)

@@ -1,25 +1,25 @@
 """The step between reading a file and storing it, which a rehearsal and a real import share."""
 
+from collections.abc import Sequence
+from itertools import chain
+
 from django.utils.translation import gettext as _
 
-from league.models import Competition, Import, OutcomeType, Player, Spelling
+from league.models import Competition, Import, OutcomeType, Spelling
 from league.models.imports import pack
-from league.queries.imports import Recognition
-from league.queries.organising import known_players
 from league.queries.states import starting_ratings
-from league.rules.importing import REPLACE, Report
+from league.rules.importing import KEEP, REPLACE, Report
 from league.rules.progress import Progress
-from league.rules.sheets import similar_names
 from league.services import audit
 from league.services.admitting import doubts_about
-from league.services.importing import changed_rows, other_seasons, replacing, target
+from league.services.importing import changed_rows, replacing, target
 from league.services.importing.cast import Cast
+from league.services.importing.comparison import Comparison
 from league.services.importing.contents import Contents
 from league.services.importing.order import Order, shortened
+from league.services.importing.tournaments import join_stages
 from league.services.locking import require_open
 from league.services.players import require_known
-
-MAX_LISTED_RESPELLINGS = 20
 
 
 class Plan:
@@ -27,41 +27,49 @@ class Plan:
 
     def __init__(self, competition: Competition, contents: Contents, order: Order, report: Report) -> None:
         self.competition, self.contents, self.order, self.report = competition, contents, order, report
-        self.recognition = Recognition(competition, contents.fingerprints)
-        self.left_out = other_seasons.find(
-            competition, contents.results, self.recognition.new, contents.reading.other_seasons
-        )
-        self.recognition.leave_out(self.left_out)
+        comparison = Comparison(competition, contents, order)
+        self.recognition, self.left_out = comparison.recognition, comparison.left_out
         contents.choose(competition, self.recognition)
-        self.cast = Cast(competition, contents.names(), order.choices.same)
+        self.cast = Cast(comparison.names, contents.names())
         require_known(order.actor, self.cast.players)
         report.notes += doubts_about(competition, self.cast.players.values(), order.actor)
         self.outcomes = target.lacking_outcomes(competition, contents.outcomes()) if order.create else []
-        superseded = contents.supersedes(competition, self.recognition, self.cast)
-        lost = list(self.recognition.lost.values())
-        self.doubtful = [pk for pk in lost if pk not in superseded]
-        self.removed = set(lost) if order.choices.changed_rows == REPLACE else set(lost) & superseded
+        report.questions = comparison.questions
+        self._settle_lost_rows(comparison.set_apart)
+        self.links = self.recognition.links if competition.is_open else {}
         self._fill_in_report()
 
     def check(self) -> None:
-        if self.contents.new or self.recognition.lost or self.cast.players:
+        if self.contents.new or self.removed or self.kept or self.cast.players:
             require_open(self.competition)
         ruleset = target.with_outcomes(self.competition.ruleset, self.outcomes)
         self.contents.check(self.competition, ruleset, self.cast)
-        if self.doubtful and not self.order.choices.changed_rows:
-            raise changed_rows.question(self.doubtful)
+        for question in self.report.questions:
+            question.require_answer()
 
     def store(self, progress: Progress) -> None:
-        competition, contents, cast, order = self.competition, self.contents, self.cast, self.order
-        copies = replacing.copy_lost(self.recognition) if self.removed else []
-        copies = [copy for copy in copies if self.recognition.lost[copy.fingerprint] in self.removed]
-        if self.recognition.lost:
-            changed_rows.settle(competition, self.recognition, self.removed)
-        if cast.players or copies:
+        competition, contents, cast = self.competition, self.contents, self.cast
+        # Answers are stored even if they add nothing, so that they hold, and can be undone.
+        if cast.players or self.removed or self.kept or self.links:
+            copies = replacing.copy_lost(self.recognition, self.removed)
+            changed_rows.remove(competition, self.recognition.imports, self.removed)
             replacing.set_aside(copies, self._add(progress))
-        if cast.players or self.removed:
             counts = {"added": len(contents.new), "removed": len(self.removed), "newcomers": len(cast.newcomers)}
-            audit.log(order.actor, "import.done", competition, after=counts)
+            audit.log(self.order.actor, "import.done", competition, after=counts)
+
+    def _settle_lost_rows(self, set_apart: Sequence[int]) -> None:
+        recognition, answer, kind = self.recognition, self.order.choices.changed_rows, self.contents.kind
+        superseded = self.contents.supersedes(self.competition, recognition, self.cast)
+        lost = recognition.lost
+        self.kept = doubtful = [pk for pk in lost if pk not in superseded]
+        self.removed = set(lost) & superseded
+        if not doubtful:
+            # With nothing new to ask about, the last answer stands, and can be changed.
+            doubtful, answer = list(set_apart) or recognition.last_kept, answer or KEEP
+        if answer == REPLACE:
+            self.kept, self.removed = [], self.removed.union(doubtful)
+        if doubtful:
+            self.report.questions.append(changed_rows.question(doubtful, answer, kind))
 
     def _add(self, progress: Progress) -> Import:
         competition, contents, cast, order = self.competition, self.contents, self.cast, self.order
@@ -76,15 +84,20 @@ class Plan:
             file_name=shortened(order.file_name),
             actor=order.actor,
             size=len(event_ids),
+            kind=contents.kind,
             options=order.options,
             reading=contents.reading,
-            continues_id=max(self.recognition.sheet_ids, default=None),
+            continues_id=self.recognition.continued,
+            stages=[[stage.role, stage.key] for stage in contents.stages],
             runs_on=bool(self.left_out),
             fingerprints=pack([contents.fingerprints[index] for index in contents.new]),
             event_ids=pack(event_ids),
+            links=pack(list(chain.from_iterable(self.links.items()))),
+            dropped=pack(self.kept),
             newcomers=pack([player.pk for player in cast.newcomers]),
             earlier_starts={player: earlier.get(player) for player in starts},
         )
+        self.report.notes += join_stages(competition, contents.stages, order.actor)
         Spelling.objects.bulk_create(
             Spelling(source=record, key=key, player_id=player.pk)
             for key, player in cast.spellings_to_remember().items()
@@ -92,20 +105,11 @@ class Plan:
         return record
 
     def _fill_in_report(self) -> None:
-        report, actor = self.report, self.order.actor
+        report = self.report
         report.added, report.removed = len(self.contents.new), len(self.removed)
         report.of_other_seasons = len(self.left_out)
         report.known = len(self.contents.fingerprints) - report.added - report.of_other_seasons
-        # Look-alikes are never suggested from another's private competition.
-        players = known_players(actor) if actor else Player.objects.filter(alias_of=None)
-        known = dict.fromkeys(
-            players.filter(is_team=self.competition.ruleset.rates_teams).values_list("name", flat=True)
-        )
-        report.newcomers = list({each.name: None for each in self.cast.players.values() if each.name not in known})
-        if report.newcomers:
-            report.similar = similar_names(report.newcomers, known)
-        for name, player in list(self.cast.respelt.items())[:MAX_LISTED_RESPELLINGS]:
-            report.notes.append(_("“%(name)s” was read as %(player)s.") % {"name": name, "player": player})
+        self.cast.fill_in(report, self.order.actor)
         if self.outcomes:
             report.notes.append(
                 _("New outcome types: %(names)s. Check in the discipline whether each should count for rating.")

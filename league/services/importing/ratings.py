@@ -5,11 +5,11 @@ from django.utils.translation import gettext as _
 from league.models import Competition
 from league.queries.history import FIRST_UNSAVED_ID
 from league.queries.previews import Proposal
-from league.rules.importing import Choices
+from league.rules.importing import Choices, Report
 from league.rules.sheets import BadRows, read_starting_ratings
 from league.rules.sheets.workbook import unpacked_size
 from league.services.audit import Actor
-from league.services.importing.cast import Cast
+from league.services.importing.cast import Cast, Names
 from league.services.importing.order import reading_options
 from league.services.locking import locked, require_unfinished
 from league.services.players import require_known
@@ -32,8 +32,10 @@ class RatingSheet:
         if len(rows) > MAX_RATINGS:
             raise Refused(_("A sheet can set at most %(limit)s starting ratings.") % {"limit": f"{MAX_RATINGS:,}"})
         self.competition = competition
-        self.cast = Cast(competition, [row.name for row in rows], choices.same)
+        self.cast = Cast(Names(competition, choices.same), [row.name for row in rows])
         require_known(actor, self.cast.players)
+        self.report = Report()
+        self.cast.fill_in(self.report, actor)
         self.ratings = {row.name: round_half_up(row.rating) for row in rows}
 
         system, errors, seen = competition.next_rules.engine, BadRows(), set()
@@ -48,6 +50,12 @@ class RatingSheet:
                 errors.add(row.row, "name", row.name, _("%(name)s has a rating in another row.") % {"name": player})
             seen.add(player.pk)
         errors.raise_if_any()
+
+    @property
+    def lines(self) -> list[tuple[str, int, bool]]:
+        """Each player's name and rating, and whether they are new to the site."""
+        players = ((self.cast.players[name], rating) for name, rating in self.ratings.items())
+        return [(player.name, rating, player.pk >= FIRST_UNSAVED_ID) for player, rating in players]
 
     def propose(self) -> Proposal:
         """Newcomers have not played, so they move nobody."""

@@ -1,15 +1,16 @@
 """Which kind of file this is, and what was said about it when it was last imported."""
 
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import asdict, replace
+from itertools import islice
 
 from django.utils.translation import gettext as _
 
-from league.models import Competition
+from league.models import Competition, Import
 from league.queries.imports import Recognition, earlier_seasons
 from league.queries.tournaments.state import Tournament
 from league.rules.archive_reading import is_json
-from league.rules.importing import Choices, Report
+from league.rules.importing import Choices, Reading, Report
 from league.services.importing import target
 from league.services.importing.archives import ArchiveContents
 from league.services.importing.championships import ChampionshipSheet
@@ -33,7 +34,24 @@ def read_contents(data: bytes, order: Order, report: Report) -> Contents:
                 report.notes.append(_("This sheet was imported before, and has been read in the same way."))
                 return contents
         report.notes.clear()
-    return _read_sheet(data, competition, order.choices, report)
+    contents = _read_sheet(data, competition, order.choices, report)
+    if competition.pk and order.choices.reading != Reading():
+        contents.earlier_readings = _sheets_read_otherwise(data, competition, order.choices)
+    return contents
+
+
+def _sheets_read_otherwise(data: bytes, competition: Competition, choices: Choices) -> set[int]:
+    """A changed answer, such as the order of day and month, can change every row of what is still the same sheet."""
+    readings = competition.imports.filter(undone_at=None).order_by("-pk").values_list("reading", flat=True)
+    others = {repr(each): each for each in readings if each != choices.reading}
+    for reading in islice(others.values(), MOST_READINGS_TRIED):
+        with suppress(Refused):
+            contents = _read_sheet(data, competition, replace(choices, **asdict(reading)), Report())
+            recognition = Recognition(competition, contents.fingerprints)
+            # Dateless rows are too often equal by chance for a likeness to settle it.
+            if recognition.sheet_ids and (contents.kind == Import.Kind.DATED or not recognition.new):
+                return recognition.sheet_ids
+    return set()
 
 
 def _with_earlier_answers(competition: Competition, choices: Choices) -> list[tuple[Competition, Choices]]:

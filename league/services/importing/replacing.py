@@ -1,6 +1,7 @@
 """Copies of the events that an import removes, so that undoing it brings them back as they were."""
 
 from collections import defaultdict
+from collections.abc import Set
 
 from django.db.models import F
 from django.utils.translation import gettext as _
@@ -8,6 +9,7 @@ from django.utils.translation import gettext as _
 from league.models import Competition, Event, Fixture, Import, ReplacedEvent, ReplacedPlayer
 from league.models.imports import pack, unpack
 from league.queries.imports import Recognition
+from league.queries.outcomes import offered_outcomes
 from league.rules.bulk import batches
 from league.services import history
 from league.services.tournaments.reconciling import delete_scheduled, reconcile
@@ -17,17 +19,22 @@ from ratings.relabelling import relabel_keys, relabel_sides
 COPIED = ("id", "kind", "status", "at", "day", "sides", "outcome_id", "statistics", "amount", "reason", "reverses")
 
 
-def copy_lost(recognition: Recognition) -> list[ReplacedEvent]:
+def copy_lost(recognition: Recognition, ids: Set[int]) -> list[ReplacedEvent]:
     """Unsaved, with any reversals of them. Call before they are removed."""
-    origins = {pk: each for each in recognition.imports for pk in unpack(each.event_ids)}
-    fingerprints = {pk: fingerprint for fingerprint, pk in recognition.lost.items()}
+    if not ids:
+        return []
+    fingerprints = {pk: row for rows in recognition.sheets.values() for pk, row in rows.items() if pk in ids}
+    origins = {}
+    for each in recognition.imports:
+        for pk in ids & (added := each.added).keys():
+            origins[pk], fingerprints[pk] = each, added[pk]
     stored = Event.objects.exclude(status=Event.Status.REMOVED)
     events = stored.values(*COPIED, round=F("fixture__round"), starts_at=F("fixture__starts_at"))
     copies = {}
     for batch in batches(list(fingerprints)):
         for facts in [*events.filter(pk__in=batch), *events.filter(reverses__in=batch)]:
             row = facts["id"] if facts["id"] in fingerprints else facts["reverses"]
-            copies[facts["id"]] = ReplacedEvent(origin=origins[row], fingerprint=fingerprints[row], **facts)
+            copies[facts["id"]] = ReplacedEvent(origin=origins.get(row), fingerprint=fingerprints[row], **facts)
     return list(copies.values())
 
 
@@ -49,7 +56,7 @@ class Return:
     def __init__(self, record: Import) -> None:
         self.record = record
         copies = list(self.record.replaced.order_by("at", "pk").prefetch_related("players"))
-        known = Recognition(self.record.competition, [each.fingerprint for each in copies]).event_ids if copies else {}
+        known = self._rows_of_other_imports() if copies else set()
         self._copies = [copy for copy in copies if copy.fingerprint not in known]
         self.events = [self._event(copy) for copy in self._copies]
 
@@ -59,16 +66,24 @@ class Return:
             history.store_events(competition, self.events, _("Import undone"))
         if self.events and not competition.is_rated:
             self._take_fixtures(competition)
-        rows: defaultdict[int, dict[int, int]] = defaultdict(dict)
+        rows: defaultdict[int | None, dict[int, int]] = defaultdict(dict)
         for copy in self._copies:
             rows[copy.origin_id].setdefault(copy.fingerprint, copy.pk)  # A match comes before its reversal.
-        for origin in Import.objects.filter(pk__in=rows):
+        for origin in Import.objects.filter(pk__in=rows.keys() - {None}):
             origin.fingerprints = pack([*unpack(origin.fingerprints), *rows[origin.pk]])
             origin.event_ids = pack([*unpack(origin.event_ids), *rows[origin.pk].values()])
             origin.size += len(rows[origin.pk])
             origin.save()
         self.record.replaced.all().delete()
         self.record.lost.all().delete()
+
+    def _rows_of_other_imports(self) -> set[int]:
+        """An equal row of another dateless sheet is another match."""
+        record, rows = self.record, set()
+        for each in record.competition.imports.filter(undone_at=None).exclude(pk=record.pk):
+            if each.kind != Import.Kind.DATELESS or each.sheet_id == record.sheet_id:
+                rows.update(unpack(each.fingerprints))
+        return rows
 
     def _take_fixtures(self, competition: Competition) -> None:
         reconcile(competition)  # The import's own results give theirs back first.
@@ -94,5 +109,5 @@ class Return:
         event.statistics = event.statistics and relabel_keys(event.statistics, labels)
         outcomes = self.record.competition.ruleset.outcomes
         if event.outcome_id and event.outcome_id not in {outcome.id for outcome in outcomes}:
-            event.outcome_id = outcomes[0].id
+            event.outcome_id = offered_outcomes(self.record.competition)[0].id
         return event

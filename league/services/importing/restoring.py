@@ -1,13 +1,15 @@
 """The rosters and open reports of a JSON export, brought back."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 
-from league.models import Confirmation, Dispute, Player, Report
+from league.models import Competition, Confirmation, Dispute, Player, Report
 from league.rules import archive
 from league.rules.names import name_key
 from league.services.admitting import VOUCHING, vouch
 from league.services.audit import Actor
 from league.services.checking import clean_reason
+from league.services.locking import locked
 from league.services.players import find_or_create_players, require_usable
 
 
@@ -43,3 +45,14 @@ def restore_reports(reports: Mapping[int, archive.Report]) -> None:
         for pk, each in reports.items()
         for dispute in each.disputes
     )
+
+
+@contextmanager
+def late_disputes_set_aside(competition: Competition) -> Iterator[None]:
+    """Those raised after the original had finished must not keep its copy from finishing."""
+    with locked(competition):
+        disputes = Dispute.objects.filter(event__competition=competition)
+        late = list(disputes)
+        disputes.delete()
+        yield
+        Dispute.objects.bulk_create(late)

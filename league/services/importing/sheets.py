@@ -8,7 +8,7 @@ from itertools import count, islice
 
 from django.utils.translation import gettext as _
 
-from league.models import Competition, OutcomeType
+from league.models import Competition, Event, Import, OutcomeType
 from league.queries.calendar import day_of
 from league.queries.history import FIRST_UNSAVED_ID
 from league.queries.imports import Recognition, Timed
@@ -17,22 +17,23 @@ from league.rules.importing import Choices, Report
 from league.rules.names import name_key
 from league.rules.progress import Progress
 from league.rules.ruleset import Outcome, Ruleset
+from league.rules.scores import contradicts_score
 from league.rules.sheets import BadRows, Fixture, Result, SkippedRow, Winner, read_sheet
 from league.rules.sheets.sheet import WALKOVER
 from league.rules.sheets.vocabulary import FORFEITS, plain
 from league.services import history
 from league.services.audit import Actor
 from league.services.checking import check_result, check_time
-from league.services.importing.cast import Cast
+from league.services.importing.cast import PLACES, Cast
 from league.services.importing.contents import Contents
 from league.services.importing.order import reading_options
 from league.services.importing.timing import time_rows
+from league.services.score_doubts import note_doubts
 from ratings import events as engine
 from ratings.errors import Refused
 from ratings.events import Side
 from ratings.state import build
 
-PLACES = {Winner.A: (1, 2), Winner.B: (2, 1), Winner.DRAW: (1, 1)}
 MAX_LISTED_SKIPS = 100
 # With more than this, the column is more likely to hold remarks.
 MAX_NEW_OUTCOMES = 20
@@ -43,7 +44,9 @@ class SheetContents(Contents):
     def __init__(self, data: bytes, choices: Choices, report: Report, *, teams: bool) -> None:
         self._errors, self._report, self.reading = BadRows(), report, choices.reading
         self._sheet = sheet = read_sheet(data, reading_options(choices, teams=teams), self._errors)
-        self.results = sheet.results
+        self.results, self.everyone = sheet.results, sheet.names
+        is_dateless = bool(sheet.results) and sheet.results[0].played_at is None
+        self.kind = Import.Kind.DATELESS if is_dateless else Import.Kind.DATED
         self.fingerprints = [result.fingerprint for result in sheet.results]
 
         unplayed = [
@@ -55,7 +58,7 @@ class SheetContents(Contents):
         report.columns, report.sample, report.worksheets = sheet.columns, sheet.sample, sheet.worksheets
         report.identical = sheet.identical_rows
         report.notes += sheet.notes
-        if sheet.results and sheet.results[0].played_at is None:
+        if is_dateless:
             report.notes.append(_("The sheet has no dates, so its rows are dated now and rated in file order."))
 
     def choose(self, competition: Competition, recognition: Recognition) -> None:
@@ -70,7 +73,7 @@ class SheetContents(Contents):
             self._report.notes.append(_("Walkovers were given the outcome %(name)s.") % {"name": forfeit})
 
     def names(self) -> Sequence[str]:
-        if self._rows is self.results:
+        if self._rows is self._sheet.results:
             return self._sheet.names
         return list(dict.fromkeys(name for row in self._rows for name in row.side_a + row.side_b))
 
@@ -92,7 +95,7 @@ class SheetContents(Contents):
         if cast.has_namesakes:
             self._check_line_ups(cast)
         self._errors.raise_if_any()
-        self._default_outcome = (offered_outcomes(competition) or ruleset.outcomes)[0].name
+        self._default_outcome = offered_outcomes(competition)[0].name
 
     def preview(self, ruleset: Ruleset, cast: Cast) -> Iterator[Timed]:
         convert, day = self._converter(ruleset, cast), lru_cache(1)(day_of)
@@ -106,11 +109,18 @@ class SheetContents(Contents):
             making_way[at].append(pk)
         for at, ids in making_way.items():
             history.postpone(competition, ids, at, _("Import"))
-        matches = map(self._converter(competition.ruleset, cast), self._times, self._rows)
+        convert = self._converter(competition.ruleset, cast)
+        matches = map(convert, self._times, self._rows)
         stored: list[int] = []
         while batch := list(islice(matches, history.MATCHES_PER_WRITE)):
             stored += history.store_matches(competition, batch, _("Import"))
             progress(len(stored) / len(self._rows))
+        # Only a row with an outcome, such as a retirement, can have a winner who scored less.
+        rows = zip(stored, self._times, self._rows, strict=True)
+        odd = ((pk, convert(at, row).sides) for pk, at, row in rows if row.outcome)
+        note_doubts(
+            [Event(pk=pk, competition=competition, sides=sides) for pk, sides in odd if contradicts_score(sides)]
+        )
         return stored
 
     def _converter(self, ruleset: Ruleset, cast: Cast) -> Callable[[datetime, Result], history.BulkMatch]:
@@ -182,7 +192,7 @@ class SheetContents(Contents):
 
 
 def _outcome_of_walkovers(competition: Competition) -> str | None:
-    outcomes = offered_outcomes(competition) or competition.ruleset.outcomes
+    outcomes = offered_outcomes(competition)
     called_so = [each.name for each in outcomes if plain(each.name) in ("wo", "walkover")]
     return next(iter(called_so + [each.name for each in outcomes if each.is_forfeit]), None)
 

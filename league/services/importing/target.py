@@ -12,8 +12,10 @@ from league.models.recalculation import BEGINNING
 from league.queries.access import managed_competitions
 from league.queries.competitions import competition_named
 from league.queries.history import FIRST_UNSAVED_ID
+from league.rules.importing import DESTINATION
 from league.rules.names import name_key
 from league.rules.ruleset import Ruleset
+from league.rules.sheets import Question
 from league.services.audit import Actor
 from league.services.competitions import set_tiers
 from league.services.disciplines import save_discipline
@@ -26,11 +28,14 @@ from ratings.errors import Refused
 
 
 def existing(order: Order) -> Competition | None:
-    """`None` if it is to be created. Asking to create one that exists is fine, so that a command can be run again."""
+    """`None` if it is to be created."""
     if order.options.get("slug", order.slug) != order.slug:
         raise Refused(_("The short name is given by --competition, not by --set."))
     if order.create and not Competition.objects.filter(slug=order.slug).exists():
         return None
+    if order.must_be_new:
+        problem = _("Since this file was uploaded, another competition has taken the short name “%(slug)s”.")
+        raise Question(problem % {"slug": order.slug}, option=DESTINATION, choices={})
     try:
         competition = competition_named(order.slug)
     except Refused as refusal:

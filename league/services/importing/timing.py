@@ -19,7 +19,7 @@ def time_rows(
 ) -> tuple[list[datetime], dict[int, datetime]]:
     """A time for each new row, and new times by id for imported matches that must make way for one."""
     undated = min(timezone.now(), end_of(competition.ends_on) - REACH) if competition.ends_on else timezone.now()
-    if not recognition.event_ids:
+    if not recognition.known:
         return [results[index].played_at or undated for index in recognition.new], {}
 
     times = {index: results[index].played_at or undated for index in recognition.new}
@@ -29,10 +29,7 @@ def time_rows(
         if result.played_at in shared:
             groups[result.played_at].append(index)
     ids = {
-        index: recognition.event_ids[results[index].fingerprint]
-        for group in groups.values()
-        for index in group
-        if results[index].fingerprint in recognition.event_ids
+        index: recognition.known[index] for group in groups.values() for index in group if index in recognition.known
     }
     events = Event.objects.filter(competition=competition).exclude(status=Event.Status.REMOVED).values_list("pk", "at")
     stored = {pk: Stored(at, pk) for batch in batches(list(ids.values())) for pk, at in events.filter(pk__in=batch)}

@@ -1,16 +1,24 @@
-"""The field, fixtures and rulings of a JSON export, brought back."""
+"""The field, fixtures, rulings and play-offs of a JSON export, brought back."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import msgspec
+from django.db import transaction
 from django.utils.translation import gettext as _
 
-from league.models import Competition, Entrant, Fixture, Match, Ruling
+from league.models import Competition, Entrant, Fixture, Import, Match, PlayOff, Ruling
+from league.queries.access import managed_competitions
 from league.queries.tournaments.games import LIVE
 from league.queries.tournaments.state import Tournament
 from league.rules import archive_tournament as archive
+from league.rules.archive import Stage
+from league.services.audit import Actor
 from league.services.tournaments.checking import check_new_rules, require_room
+from league.services.tournaments.stages import refresh_other_stages
 from ratings.errors import Refused
+
+MODES = {"groups": Competition.Mode.CHAMPIONSHIP, "play_offs": Competition.Mode.BRACKET}
 
 
 def restore_tournament(
@@ -37,6 +45,32 @@ def restore_tournament(
         raise Refused(_("The export's fixtures do not fit this competition's format."))
     require_room(competition, 0)
     check_new_rules(competition, competition.ruleset)
+
+
+def join_stages(competition: Competition, stages: Sequence[Stage], actor: Actor) -> list[str]:
+    """Join a copy of groups to a copy of their play-offs, whichever came first. Returns what to tell the organiser."""
+    notes = []
+    for stage in stages:
+        if competition.mode != MODES[stage.role]:
+            continue
+        if stage.role == "groups":
+            links = [PlayOff(source=competition, bracket=each) for each in _copies("play_offs", stage.key, actor)]
+        else:
+            links = [PlayOff(source=each, bracket=competition) for each in _copies("groups", stage.key, actor)]
+        if link := next((each for each in links if not PlayOff.objects.filter(bracket=each.bracket).exists()), None):
+            link.save()
+            transaction.on_commit(partial(refresh_other_stages, competition))
+            notes.append(_("%(later)s follows on from %(groups)s.") % {"later": link.bracket, "groups": link.source})
+        else:
+            notes.append(_("Groups and their play-offs are exported one by one. Import the other file to join them."))
+    return notes
+
+
+def _copies(role: str, key: str, actor: Actor) -> list[Competition]:
+    """The latest first. A file reaches into no competition that its uploader does not run."""
+    theirs = managed_competitions(actor) if actor else Competition.objects.all()
+    imports = Import.objects.filter(competition__in=theirs.filter(mode=MODES[role]), undone_at=None).order_by("-pk")
+    return [each.competition for each in imports.only("competition", "stages") if [role, key] in each.stages]
 
 
 def _without(struct: msgspec.Struct, name: str) -> dict[str, object]:

@@ -42,7 +42,8 @@ def undo_import(record: Import, actor: audit.Actor) -> None:
         if starts := _earlier_starts(competition, record):
             set_starting_ratings(competition, starts, actor)
         record.spellings.all().delete()
-        record.undone_at, record.fingerprints, record.event_ids, record.dropped = timezone.now(), b"", b"", b""
+        record.undone_at = timezone.now()
+        record.fingerprints = record.event_ids = record.links = record.dropped = b""
         record.save()
         # This one may have been all that kept an earlier one's players.
         competition.imports.exclude(undone_at=None).update(newcomers_to_go=True)

@@ -1,21 +1,27 @@
 """The wizard's side of the pipeline: a file waits in the database, and a job rehearses it and at last imports it."""
 
 import zlib
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
 from datetime import timedelta
 from functools import partial
 
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from league.models import Competition, ImportJob, Upload
+from league.queries.access import managed_competitions
 from league.rules.importing import Choices, Obstacle, Report
 from league.rules.progress import Progress
 from league.rules.sheets import BadRows, Question
 from league.rules.sheets.workbook import unpacked_size
 from league.services import jobs
 from league.services.delivery import deliver_on_commit
+from league.services.errors import Outdated
 from league.services.importing.order import Order, shortened
 from league.services.importing.pipeline import Imported, complete, import_file, rehearse
 from league.services.importing.ratings import RatingSheet
@@ -30,33 +36,54 @@ QUICK_UNPACKED_BYTES = 2_000_000
 QUICK_MATCHES = 20_000
 
 
+def jobs_of(owner: User) -> QuerySet[ImportJob]:
+    """Those that the owner can still open, and so finish or discard."""
+    return ImportJob.objects.filter(Q(competition=None) | Q(competition__in=managed_competitions(owner)), owner=owner)
+
+
+@transaction.atomic
 def keep_upload(owner: User, file_name: str, data: bytes) -> Upload:
-    if Upload.objects.filter(owner=owner).count() >= MAX_WAITING_UPLOADS:
-        raise Refused(
-            _("You have %(limit)s uploads waiting. Finish or discard one first.") % {"limit": MAX_WAITING_UPLOADS}
-        )
+    """No page lists the uploads that have no job, such as starting ratings, so the oldest of them make way."""
+    loose = Upload.objects.filter(owner=owner, job=None).order_by("-pk").values_list("pk", flat=True)
+    Upload.objects.filter(pk__in=list(loose[MAX_WAITING_UPLOADS:])).only("pk").delete()
     return Upload.objects.create(owner=owner, **_stored(file_name, data))
 
 
-def read_upload(upload_id: int | None, owner: User) -> bytes:
-    for data in Upload.objects.filter(pk=upload_id or 0, owner=owner).values_list("data", flat=True):
-        return zlib.decompress(data)
+def find_upload(upload_id: int | None, owner: User) -> Upload:
+    if upload := Upload.objects.filter(pk=upload_id or 0, owner=owner).first():
+        return upload
     raise Refused(_("That upload has been used or has expired. Upload the file again."))
+
+
+def contents_of(upload: Upload) -> bytes:
+    return zlib.decompress(upload.data)
 
 
 def drop_upload(upload_id: int | None) -> None:
     Upload.objects.filter(pk=upload_id or 0).only("pk").delete()
 
 
+def rating_sheet(upload: Upload, competition: Competition, same: dict[str, str]) -> RatingSheet:
+    return RatingSheet(competition, contents_of(upload), Choices(same=same), upload.owner)
+
+
+def revise_rating_sheet(upload: Upload, competition: Competition, same: dict[str, str]) -> None:
+    rating_sheet(upload, competition, same)
+    Upload.objects.filter(pk=upload.pk).update(same=same)
+
+
 @transaction.atomic
-def use_rating_sheet(sheet: RatingSheet, upload_id: int | None, owner: User) -> None:
-    sheet.store(owner)
-    drop_upload(upload_id)
+def use_rating_sheet(sheet: RatingSheet, upload: Upload) -> None:
+    sheet.store(upload.owner)
+    drop_upload(upload.pk)
 
 
 def begin(
     owner: User, file_name: str, data: bytes, competition: Competition | None, slug: str, options: dict[str, str]
 ) -> ImportJob:
+    if jobs_of(owner).exclude(upload=None).count() >= MAX_WAITING_UPLOADS:
+        message = _("You have %(limit)s uploads waiting. Finish or discard one first, from the home page.")
+        raise Refused(message % {"limit": MAX_WAITING_UPLOADS})
     with transaction.atomic():
         upload = keep_upload(owner, file_name, data)
         job = ImportJob.objects.create(
@@ -71,19 +98,29 @@ def revise(job: ImportJob, choices: Choices) -> None:
         _run_again(job, choices=choices)
 
 
+def redirect_upload(job: ImportJob, competition: Competition | None, slug: str, options: dict[str, str]) -> None:
+    """What was said about another competition's matches does not hold for this one."""
+    choices = replace(job.choices, changed_rows=None, rematches=None, other_seasons=None)
+    if not _reset(job, competition=competition, slug=slug, options=options, choices=choices):
+        raise Outdated(_("This upload has changed since that page was shown. Check it again."))
+    job.competition = competition
+    _dispatch(job)
+
+
 def replace_file(job: ImportJob, file_name: str, data: bytes) -> None:
-    """The answers so far are kept for the corrected file."""
+    """The answers so far are kept for the corrected file, but for one that may name its rows by number."""
     with transaction.atomic():
-        if not _reset(job, file_name=shortened(file_name)):
+        if not _reset(job, file_name=shortened(file_name), choices=replace(job.choices, rematches=None)):
             raise Refused(_("This upload has changed since that page was shown. Check it again."))
         Upload.objects.filter(job=job).update(**_stored(file_name, data))
     _dispatch(job)
 
 
-def confirm(job: ImportJob) -> None:
+def confirm(job: ImportJob, *, regardless: bool = False) -> None:
+    """`regardless` goes ahead even if further results have changed the table."""
     if job.report.obstacle:
         raise Refused(_("This file cannot be imported as it stands."))
-    _run_again(job, confirmed=True)
+    _run_again(job, confirmed=True, regardless=regardless)
 
 
 @transaction.atomic
@@ -148,6 +185,7 @@ def _work(job: ImportJob, progress: Progress, imported: list[tuple[Imported, Use
         file_name=job.file_name,
         slug=job.competition.slug if job.competition else job.slug,
         create=job.competition is None,
+        must_be_new=job.competition is None,
         options=job.options,
         choices=job.choices,
         actor=job.owner,
@@ -163,15 +201,38 @@ def _work(job: ImportJob, progress: Progress, imported: list[tuple[Imported, Use
         drop_upload(job.upload_id)
 
     try:
-        data = read_upload(job.upload_id, job.owner)
-        if job.confirmed:
-            imported.append((import_file(data, order, report, progress, finish_import), job.owner))
+        data = contents_of(find_upload(job.upload_id, job.owner))
+        if job.confirmed and (done := _import_as_shown(job, data, order, report, progress, finish_import)):
+            imported.append((done, job.owner))
         else:
+            report = Report(is_stale=job.confirmed)
             rehearse(data, order, report, progress)
-            finish()
+            finish(confirmed=False)
     except Refused as refusal:
         _note(refusal, report, job.report)
         finish(confirmed=False)
+
+
+def _import_as_shown(
+    job: ImportJob, data: bytes, order: Order, report: Report, progress: Progress, then: Callable[[Competition], None]
+) -> Imported | None:
+    """`None` if the preview that was confirmed no longer holds."""
+    shown = job.report
+    if job.competition and job.competition.revision != shown.revision:
+        rehearse(data, order, now := Report(), progress)
+        if not (now.treats_rows_like(shown) and (job.regardless or now.has_the_table_of(shown))):
+            return None
+        shown = now
+
+    def finish(competition: Competition) -> None:
+        if not report.treats_rows_like(shown):
+            raise Outdated
+        then(competition)
+
+    revision = shown.revision if job.competition and not job.regardless else None
+    with suppress(Outdated):
+        return import_file(data, replace(order, revision=revision), report, progress, finish)
+    return None
 
 
 def _note(refusal: Refused, report: Report, last: Report) -> None:
