@@ -36,7 +36,7 @@ def _providers() -> dict[str, Any]:
             "name": environment.value("OIDC_NAME", "single sign-on"),
             "client_id": given[0],
             "secret": given[1],
-            "settings": {"server_url": issuer.rstrip("/"), "oauth_pkce_enabled": True},
+            "settings": {"server_url": issuer, "oauth_pkce_enabled": True},
         }
         providers[OPENID_CONNECT] = {"APPS": [app]}
     return providers
@@ -75,6 +75,7 @@ ACCOUNT_FORMS = {
     "login": "league.forms.accounts.SignInForm",
     "reset_password": "league.forms.accounts.ResetForm",
     "reset_password_from_key": "league.forms.accounts.NewPasswordForm",
+    "set_password": "league.forms.accounts.FirstPasswordForm",
     "signup": "league.forms.accounts.SignUpForm",
 }
 ACCOUNT_LOGIN_METHODS = {"username", "email"}

@@ -24,7 +24,7 @@ from league.models import Competition, Invitation, Job, Player
 from league.queries.access import managed_competitions
 from league.queries.admissions import in_doubt, kept_out
 from league.queries.invitations import may_hand_over
-from league.queries.organising import current_competition
+from league.queries.organising import current_competition, running_competitions
 from league.services.accounts import hand_out_reset_link
 from league.services.admitting import let_in
 from league.services.invitations import LIFETIME, MOST_AT_ONCE, invite, invite_players, revoke_invitation
@@ -97,7 +97,9 @@ class InvitationAdmin(LeagueAdmin):
         user = actor(request)
         wanted = request.GET.get("competition")
         shown = found(request, Competition, wanted) if wanted else current_competition(user)
-        chosen = shown if wanted or managed_competitions(user).count() == 1 else None
+        chosen = (
+            shown if wanted or 1 in (running_competitions(user).count(), managed_competitions(user).count()) else None
+        )
         form = InvitationForm(user, posted(request), {"competition": chosen, "player": request.GET.get("player")})
         question = Question(
             title=_("Invite someone"),
@@ -105,6 +107,7 @@ class InvitationAdmin(LeagueAdmin):
             form=form,
             button=_("Make the invitation"),
             save=lambda: invite(Invitation(**form.cleaned_data), user),
+            once=True,
             done=_("The invitation has been made."),
             back=page_url(shown) if shown and wanted else page_url(Invitation, "changelist"),
             competition=shown,
@@ -123,6 +126,7 @@ def invite_everyone(request: HttpRequest, competition: Competition) -> HttpRespo
         text=text % {"most": MOST_AT_ONCE, "days": LIFETIME.days},
         button=_("Make the links"),
         save=lambda: invite_players(competition, actor(request)),
+        once=True,
         done=_("The invitations have been made."),
         back=page_url(competition),
         competition=competition,

@@ -3,12 +3,10 @@
 from typing import Any
 
 from allauth.account import forms as allauth_forms
-from allauth.account.utils import filter_users_by_email
 from allauth.core import context
 from allauth.socialaccount import forms as social_forms
 from django import forms
 from django.contrib.auth.models import User
-from django.db import transaction
 from django.http import HttpRequest
 from django.utils.formats import date_format
 from django.utils.timezone import localdate
@@ -21,7 +19,7 @@ from league.queries.invitations import pending_invitation
 from league.rules.names import MAX_NAME_LENGTH
 from league.services.account_mail import request_password_reset
 from league.services.accounts import check_new_name
-from league.services.api_tokens import revoke_token
+from league.services.api_tokens import keeping_tokens
 
 EMAIL_HELP = _("For results that you need to confirm, and in case you forget your password. Players never see it.")
 PASSWORD_HELP = _("At least 8 characters, and not a common one.")
@@ -48,13 +46,6 @@ class EmailForm(forms.Form):
 
     def __init__(self, user: User, data: Any) -> None:
         super().__init__(data, initial={"email": user.email})
-        self.user = user
-
-    def clean_email(self) -> str:
-        address: str = self.cleaned_data["email"]
-        if address and set(filter_users_by_email(address)) - {self.user}:
-            raise forms.ValidationError(gettext("Another account has this address."))
-        return address
 
 
 class NamesPlayer(forms.Form):
@@ -100,8 +91,8 @@ class TokensField(forms.ModelMultipleChoiceField):
         return gettext("%(name)s, made %(day)s") % {"name": obj, "day": date_format(localdate(obj.created_at))}
 
 
-class RevokesTokens(forms.Form):
-    """Whoever had the old password could have made a token. Its owner is asked, so that no bot stops unannounced."""
+class KeepsTokens(forms.Form):
+    """A new password revokes the account's tokens. Its owner is asked, so that no bot stops unannounced."""
 
     user: User | None
 
@@ -116,11 +107,9 @@ class RevokesTokens(forms.Form):
                 required=False,
             )
 
-    @transaction.atomic
     def save(self) -> None:
-        for token in self.tokens.exclude(pk__in=self.cleaned_data.get("keep", ())):
-            revoke_token(token, self.user)
-        super().save()  # type: ignore[misc]
+        with keeping_tokens(self.cleaned_data.get("keep", ())):
+            super().save()  # type: ignore[misc]
 
 
 class AsksForPassword(forms.Form):
@@ -132,11 +121,15 @@ class AsksForPassword(forms.Form):
             self.fields["oldpassword"].label = _("Current password")
 
 
-class ChangePasswordForm(RevokesTokens, AsksForPassword, allauth_forms.ChangePasswordForm):  # type: ignore[misc]
+class ChangePasswordForm(KeepsTokens, AsksForPassword, allauth_forms.ChangePasswordForm):  # type: ignore[misc]
     pass
 
 
-class NewPasswordForm(RevokesTokens, AsksForPassword, allauth_forms.ResetPasswordKeyForm):  # type: ignore[misc]
+class FirstPasswordForm(KeepsTokens, allauth_forms.SetPasswordForm):  # type: ignore[misc]
+    pass
+
+
+class NewPasswordForm(KeepsTokens, AsksForPassword, allauth_forms.ResetPasswordKeyForm):  # type: ignore[misc]
     pass
 
 

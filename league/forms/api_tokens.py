@@ -1,3 +1,5 @@
+import secrets
+
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
@@ -5,6 +7,9 @@ from league.models import ApiToken
 
 
 class TokenForm(forms.ModelForm):
+    key = forms.CharField(widget=forms.HiddenInput, initial=secrets.token_urlsafe)
+    """By this a reload of the page that follows is known."""
+
     class Meta:
         model = ApiToken
         fields = ["name"]

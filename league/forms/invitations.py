@@ -3,11 +3,13 @@ from typing import Any
 from django import forms
 from django.conf import settings
 from django.contrib.auth.models import User
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from league.forms.fields import PlayerField
 from league.models import Invitation
 from league.queries.access import managed_competitions
+from league.queries.invitations import would_see_nothing
 from league.queries.organising import known_players
 
 
@@ -45,3 +47,10 @@ class InvitationForm(forms.Form):
             self.add_error(needed, self.fields[needed].error_messages["required"])
         if purpose != Invitation.Purpose.CLAIM:
             self.cleaned_data["player"] = None
+        elif (
+            not self.errors and not self.cleaned_data["competition"] and would_see_nothing(self.cleaned_data["player"])
+        ):
+            message = gettext(
+                "Choose where %(name)s is going to play. They cannot see a private competition otherwise."
+            )
+            self.add_error("competition", message % {"name": self.cleaned_data["player"]})

@@ -64,3 +64,11 @@ def uninvited_players(competition: Competition) -> QuerySet[Player]:
     invited = Exists(Invitation.objects.usable().filter(player=OuterRef("pk")))
     playing = players_in(Competition.objects.filter(pk=competition.pk))
     return playing.filter(~invited, is_team=False, retired=False, user=None, alias_of=None).order_by("key")
+
+
+def would_see_nothing(player: Player) -> bool:
+    """Whether they have yet to play in any running competition, while some of those are private."""
+    running = Competition.objects.filter(status=Competition.Status.OPEN)
+    followed = Competition.objects.filter(pk__in=running.values("predecessor"))
+    has_private = running.filter(visibility=Competition.Visibility.PRIVATE).exists()
+    return has_private and not plays_in(player, running | followed)

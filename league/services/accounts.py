@@ -57,11 +57,23 @@ def create_own_player(user: User, name: str) -> None:
 
 @transaction.atomic
 def change_email(user: User, address: str) -> None:
-    """`User.email` is the one address that anything is sent to. allauth's copy of the old one goes."""
-    user.email = address.lower()
-    user.save(update_fields=["email"])
-    EmailAddress.objects.filter(user=user).delete()
+    user.email = address
+    _save(user)
     audit.log(user, "user.email_changed", after={"user": user.pk})
+
+
+def forget_other_addresses(user: User) -> None:
+    """`User.email` is an account's one address. allauth keeps copies, and lets any of them sign in."""
+    EmailAddress.objects.filter(user=user).exclude(email__iexact=user.email).delete()
+
+
+def _save(user: User) -> None:
+    user.email = user.email.lower()
+    holders = set(User.objects.filter(email__iexact=user.email).values_list("pk", flat=True)) if user.email else ()
+    if holders and user.pk not in holders:
+        raise Refused(_("Another account has this address."))
+    user.save()
+    forget_other_addresses(user)
 
 
 @transaction.atomic
@@ -69,7 +81,7 @@ def save_account(user: User, actor: User) -> None:
     if user == actor and not (user.is_active and user.is_superuser):
         raise Refused(_("You would lock yourself out. Ask another site administrator to do this."))
     user.is_staff |= user.is_superuser
-    user.save()
+    _save(user)
     rights = {name: getattr(user, name) for name in ("is_active", "is_superuser", "is_staff")}
     audit.log(actor, "user.saved", after={"user": user.pk, **rights})
 

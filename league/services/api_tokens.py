@@ -1,6 +1,7 @@
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 
 from django.contrib.auth.models import User
 from django.db import transaction
@@ -16,6 +17,8 @@ from ratings.errors import Refused
 MOST_TOKENS = 100
 # Lets a secret scanner recognise a token, and keeps one from starting with a dash.
 PREFIX = "lh_"
+
+_kept: ContextVar[tuple[int, ...]] = ContextVar("kept", default=())
 
 
 @transaction.atomic
@@ -37,6 +40,34 @@ def create_token(user: User, name: str, actor: audit.Actor) -> str:
 def revoke_token(token: ApiToken, actor: audit.Actor) -> None:
     audit.log(actor, "token.revoked", before=_facts(token))
     token.delete()
+
+
+class NewPasswordRevokesTokens:
+    """Whoever had the old password could have made a token.
+
+    It is listed in `AUTH_PASSWORD_VALIDATORS` because Django tells those of every new password, however it was set.
+    """
+
+    def validate(self, password: str, user: User | None = None) -> None:
+        """It objects to none."""
+
+    def get_help_text(self) -> str:
+        return _("A new password revokes your API tokens.")
+
+    def password_changed(self, password: str, user: User) -> None:
+        for token in user.api_tokens.exclude(pk__in=_kept.get()):
+            revoke_token(token, user)
+
+
+@contextmanager
+def keeping_tokens(tokens: Iterable[ApiToken]) -> Iterator[None]:
+    """A password that is set inside revokes all but these."""
+    reset = _kept.set(tuple(each.pk for each in tokens))
+    try:
+        with transaction.atomic():
+            yield
+    finally:
+        _kept.reset(reset)
 
 
 @contextmanager

@@ -47,9 +47,13 @@ def email(request: HttpRequest) -> HttpResponse:
     user = cast(User, request.user)
     form = EmailForm(user, request.POST if request.method == "POST" else None)
     if form.is_valid():
-        change_email(user, form.cleaned_data["email"])
-        messages.success(request, _("Your address has been saved."))
-        return redirect("account")
+        try:
+            change_email(user, form.cleaned_data["email"])
+        except Refused as refusal:
+            form.add_error("email", str(refusal))
+        else:
+            messages.success(request, _("Your address has been saved."))
+            return redirect("account")
     return render(request, "account/address.html", {"form": form})
 
 

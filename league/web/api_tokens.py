@@ -6,8 +6,8 @@ from allauth.account.decorators import reauthentication_required
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.models import User
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
 from django.urls import path
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
@@ -16,6 +16,8 @@ from django.views.decorators.http import require_POST
 from league.forms.api_tokens import TokenForm
 from league.models import ApiToken
 from league.services.api_tokens import create_token, revoke_token
+from league.services.errors import Outdated
+from league.services.submissions import submit_once
 from league.web.account import has_password
 from ratings.errors import Refused
 
@@ -28,8 +30,14 @@ def tokens(request: HttpRequest) -> HttpResponse:
     user, secret = cast(User, request.user), None
     form = TokenForm(request.POST if request.method == "POST" else None)
     if form.is_valid():
+        name, key = form.cleaned_data["name"], form.cleaned_data["key"]
         try:
-            secret, form = create_token(user, form.cleaned_data["name"], user), TokenForm()
+            secret = submit_once(f"token:{user.pk}:{key}:{name}", "", lambda: create_token(user, name, user))
+            form = TokenForm()
+        except Outdated:
+            message = _("That token was made already, and cannot be shown again. If you have no copy, revoke it.")
+            messages.warning(request, message)
+            return redirect("tokens")
         except Refused as refusal:
             form.add_error(None, str(refusal))
     context = {"form": form, "secret": secret, "tokens": user.api_tokens.order_by("-pk")}
@@ -40,7 +48,11 @@ def tokens(request: HttpRequest) -> HttpResponse:
 @login_required
 def revoke(request: HttpRequest, pk: int) -> HttpResponse:
     user = cast(User, request.user)
-    revoke_token(get_object_or_404(ApiToken, pk=pk, user=user), user)
+    # One that is gone already has been revoked too, as when the button is pressed twice.
+    if token := ApiToken.objects.filter(pk=pk).first():
+        if token.user != user:
+            raise Http404
+        revoke_token(token, user)
     messages.success(request, _("The token has been revoked."))
     return redirect("tokens")
 

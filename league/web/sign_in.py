@@ -1,12 +1,11 @@
 """Where allauth meets this site: its adapters, and those of its pages that are served."""
 
 import logging
-from functools import wraps
 from typing import Any
 
 from allauth.account import views
 from allauth.account.adapter import DefaultAccountAdapter
-from allauth.account.signals import user_logged_in
+from allauth.account.signals import user_logged_in, user_signed_up
 from allauth.core.exceptions import ImmediateHttpResponse
 from allauth.socialaccount import signals as social_signals
 from allauth.socialaccount import views as social_views
@@ -19,25 +18,23 @@ from django.contrib import messages
 from django.contrib.auth.models import User
 from django.core.exceptions import ImproperlyConfigured
 from django.dispatch import receiver
-from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.http import HttpRequest
+from django.shortcuts import redirect
 from django.urls import include, path, re_path, reverse
 from django.utils.translation import gettext_lazy as _
 
 from league.account_settings import DISCORD
 from league.queries.fair_play.notices import banned_accounts
 from league.queries.invitations import accepted_invitation, pending_invitation
-from league.services.accounts import sign_up
+from league.services.accounts import forget_other_addresses, sign_up
 from league.services.external_ids import link_discord, unlink_discord
-from league.web.access import View
 from league.web.account import has_password
 from league.web.banned import admit_to_notices
 from league.web.invitations import landing_page
+from league.web.providers import check_discovery, discord_callback, openid_connect_callback, with_provider
 from ratings.errors import Refused
 
 logger = logging.getLogger(__name__)
-
-DISCOVERED = ("issuer", "authorization_endpoint", "token_endpoint", "userinfo_endpoint", "jwks_uri")
 
 
 class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
@@ -83,11 +80,16 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
 class SocialAccountAdapter(DefaultSocialAccountAdapter):  # type: ignore[misc]
     def list_apps(self, *args: Any, **kwargs: Any) -> list[SocialApp]:
         """What the environment sets comes last, and replaces its namesake from the admin."""
-        return list({app.provider_id or app.provider: app for app in super().list_apps(*args, **kwargs)}.values())
+        apps = {app.provider_id or app.provider: app for app in super().list_apps(*args, **kwargs)}
+        for app in apps.values():
+            # Some issuers end in a slash, and allauth would add a second.
+            if issuer := app.settings.get("server_url"):
+                app.settings = app.settings | {"server_url": issuer.rstrip("/")}
+        return list(apps.values())
 
     def get_requests_session(self) -> Any:
         session = super().get_requests_session()
-        session.hooks["response"].append(_check_discovery)
+        session.hooks["response"].append(check_discovery)
         return session
 
     def get_connect_redirect_url(self, request: HttpRequest, socialaccount: SocialAccount) -> str:
@@ -98,13 +100,9 @@ class SocialAccountAdapter(DefaultSocialAccountAdapter):  # type: ignore[misc]
             logger.warning("Signing in with %s failed: %r", provider.name, exception)
 
 
-def _check_discovery(response: Any, **options: Any) -> None:
-    """allauth takes it for granted that an OpenID Connect provider's description of itself is complete."""
-    if response.status_code == 200 and response.url.endswith("/openid-configuration"):
-        document = response.json()
-        for name in DISCOVERED:
-            if not (isinstance(document, dict) and str(document.get(name)).startswith(("https://", "http://"))):
-                raise OSError(f"{response.url} gives no {name}.")
+@receiver(user_signed_up)
+def _signed_up(user: User, **kwargs: Any) -> None:
+    forget_other_addresses(user)
 
 
 @receiver(user_logged_in)
@@ -121,22 +119,6 @@ def _connected(sociallogin: SocialLogin, **kwargs: Any) -> None:
 def _disconnected(socialaccount: SocialAccount, **kwargs: Any) -> None:
     if socialaccount.provider == DISCORD:
         unlink_discord(socialaccount.user, socialaccount.uid)
-
-
-def with_provider(view: View) -> View:
-    """allauth lets a provider that is not set up, or cannot be reached, become a server error."""
-
-    @wraps(view)
-    def guarded(request: HttpRequest, **kwargs: Any) -> HttpResponse:
-        try:
-            return view(request, **kwargs)
-        except SocialApp.DoesNotExist:
-            raise Http404 from None
-        except OSError as error:
-            logger.warning("A sign-in provider does not answer: %r", error)
-            return render(request, "socialaccount/authentication_error.html", status=502)
-
-    return guarded
 
 
 account_patterns = [
@@ -158,11 +140,11 @@ account_patterns = [
     path("connections/signup/", social_views.signup, name="socialaccount_signup"),
     path("connections/cancelled/", social_views.login_cancelled, name="socialaccount_login_cancelled"),
     path("discord/login/", with_provider(discord.oauth2_login), name="discord_login"),
-    path("discord/login/callback/", with_provider(discord.oauth2_callback), name="discord_callback"),
+    path("discord/login/callback/", with_provider(discord_callback), name="discord_callback"),
     path("oidc/<slug:provider_id>/login/", with_provider(openid_connect.login), name="openid_connect_login"),
     path(
         "oidc/<slug:provider_id>/login/callback/",
-        with_provider(openid_connect.callback),
+        with_provider(openid_connect_callback),
         name="openid_connect_callback",
     ),
 ]
