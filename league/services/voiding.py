@@ -18,7 +18,7 @@ from league.services import audit, history
 from league.services.checking import check_entrants, check_in_season, check_result, clean_reason
 from league.services.errors import Outdated
 from league.services.locking import locked, require_open
-from league.services.report_versions import ask_afresh
+from league.services.report_versions import ask_afresh, note_voided
 from league.services.tournaments.restoring import check_restorable, give_fixtures_back
 from league.services.webhooks.announcing import announce
 from ratings.errors import Refused
@@ -36,6 +36,7 @@ def void_matches(competition: Competition, match_ids: Collection[int], actor: au
         matches = _found(competition, match_ids)
         before = [audit.facts(match) for match in matches]
         counted = [match for match in matches if match.counts]
+        note_voided(matches, actor)
         announced = [match.pk for match in matches if match.counts or match.status == Event.Status.DISPUTED]
         announce(competition, Topic.VOIDED, announced)
         Match.objects.filter(pk__in=[match.pk for match in matches if not match.counts]).update(
