@@ -3,113 +3,132 @@
 A model whose rows say who a player is, such as an external id, sets `identifies_player = True` and is erased too.
 """
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from itertools import count
 from secrets import token_hex
 
-import msgspec
-from django.apps import apps
 from django.db import transaction
-from django.db.models import CharField, Field, Model, TextField
-from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from league.models import Import, ImportJob, Player, Upload
-from league.models.player import FormerName
+from league.models import Competition, FormerName, Import, ImportJob, Player, Team, Upload
+from league.queries.mentions import Column, Mentions, Passage, mentions_of, names_of
 from league.queries.merges import player_relations, rows_of
-from league.rules.names import erased_key, name_key
+from league.rules.bulk import batches
+from league.rules.mentions import replace_spans
+from league.rules.names import distinct_names, erased_key, name_key
 from league.services import audit
+from league.services.accounts import delete_account
+from league.services.locking import locked
 from league.services.players import refresh_listings
 from ratings.errors import Refused
 
-FREE_TEXT = frozenset({"reason", "answer", "error", "cause", "file_name"})
-"""Fields of these names, in any model, can mention anyone."""
 
-
-@transaction.atomic
-def anonymise_player(player: Player, actor: audit.Actor) -> None:
-    player.refresh_from_db(from_queryset=Player.objects.select_for_update(no_key=True))
+def propose_anonymising(player: Player, nicknames: Sequence[str] = ()) -> Mentions:
     if player.alias_of:
         raise Refused(_("%(name)s has been merged into %(other)s.") % {"name": player, "other": player.alias_of})
     if player.aliases.filter(standings__isnull=False).exists():
         raise Refused(_("A merge is still being recalculated. Try again when it has finished."))
-    names = _any_of([player.name, *player.aliases.values_list("name", flat=True)])
-    _hash_names(player)
+    anonymous = anonymous_name(player)
+    return mentions_of(player, [name for name in (*names_of(player), *nicknames) if name != anonymous])
+
+
+@transaction.atomic
+def anonymise_player(
+    player: Player,
+    actor: audit.Actor,
+    erase: Collection[str] | None = None,
+    nicknames: Sequence[str] = (),
+    *,
+    with_account: bool = False,
+) -> None:
+    """`erase` has the ids of the proposed mentions that go too: by default, the likely ones. No other text changes."""
+    player.refresh_from_db(from_queryset=Player.objects.select_for_update(no_key=True))
+    mentions, account = propose_anonymising(player, nicknames), player.user
+    erase = set(mentions.likely if erase is None else erase)
+    _hash(player.former_names.filter(secret=""))
+    _keep_as_hashes(player, map(name_key, names_of(player)))
     player.aliases.all().delete()
     for key in player_relations().values():
         if getattr(key.model, "identifies_player", False):
             rows_of(key, player).delete()
-    player.name, player.user, player.vouched_by = _anonymous_name(player), None, None
+    player.name, player.user, player.vouched_by = anonymous_name(player), None, None
     player.key = name_key(player.name)
     player.save()
     refresh_listings(player)
-    _discard_uploads(names)
-    _forget_headings(names)
-    _scrub(names, player.name)
+    for passage in mentions.passages:
+        _reword(passage, erase, player.name)
+    for trace in mentions.traces:
+        if trace.id in erase:
+            _discard(trace.row)
     audit.log(actor, "player.anonymised", after={"player": player.pk})
+    if with_account and account and actor:
+        if account == actor:
+            raise Refused(_("You cannot delete your own account here."))
+        delete_account(account, actor)
 
 
-def _hash_names(player: Player) -> None:
-    """A sheet that still has one of them must lead to the anonymous player, and not bring the name back."""
-    # One key for the site, so that an import hashes each of its names once.
-    secret = FormerName.objects.filter(secret__gt="").values_list("secret", flat=True).first() or token_hex(32)
-    former = player.former_names.filter(secret="")
-    spellings = [*player.aliases.values_list("key", flat=True), *player.spellings.values_list("key", flat=True)]
-    used_until = dict(former.values_list("key", "until")) | dict.fromkeys([player.key, *spellings], timezone.now())
-    former.delete()
-    FormerName.objects.bulk_create(
-        FormerName(player=player, key=erased_key(key, secret), secret=secret, until=until)
-        for key, until in used_until.items()
-    )
-
-
-def _anonymous_name(player: Player) -> str:
+def anonymous_name(player: Player) -> str:
     others = Player.objects.filter(is_team=player.is_team).exclude(pk=player.pk)
     names = (_("Anonymous %(number)s") % {"number": number} for number in count(player.pk))
     return next(name for name in names if not others.filter(key=name_key(name)).exists())
 
 
-def _any_of(names: Sequence[str]) -> re.Pattern[str]:
-    spellings = "|".join(re.escape(name).replace(r"\ ", r"\s+") for name in sorted(names, key=len, reverse=True))
-    return re.compile(rf"(?<!\w)(?:{spellings})(?!\w)", re.IGNORECASE)
+def _keep_as_hashes(player: Player, keys: Iterable[str]) -> None:
+    """A sheet that still has one of these names must lead to the player, and not bring the name back."""
+    _hash(FormerName(player=player, key=key) for key in set(keys))
 
 
-def _discard_uploads(names: re.Pattern[str]) -> None:
-    """The import wizard's reports quote their files. What they imported is recorded elsewhere, by id."""
-    for job in ImportJob.objects.all():
-        if any(map(names.search, _texts(msgspec.to_builtins([job.choices, job.report])))):
-            job.delete()
-            Upload.objects.filter(pk=job.upload_id).only("pk").delete()
+def _hash(names: Iterable[FormerName]) -> None:
+    # One key for the site, so that an import hashes each of its names once.
+    secret = FormerName.objects.filter(secret__gt="").values_list("secret", flat=True).first() or token_hex(32)
+    for each in names:
+        each.name, each.key, each.secret = "", erased_key(each.key, secret), secret
+        each.save()
 
 
-def _forget_headings(names: re.Pattern[str]) -> None:
-    """An import remembers which columns to read, and a sheet may head one with a player's name."""
-    for pk, reading in Import.objects.values_list("pk", "reading"):
-        if any(map(names.search, _texts(reading.columns))):
-            Import.objects.filter(pk=pk).update(reading=replace(reading, columns={}))
+def _reword(passage: Passage, erase: Collection[str], name: str) -> None:
+    if spans := [each.span for each in passage.mentions if each.id in erase]:
+        for column, ids in passage.rows.items():
+            for batch in batches(ids):
+                _store(column, batch, replace_spans(passage.text, spans, name))
 
 
-def _texts(value: object) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict | list | tuple):
-        for each in value.values() if isinstance(value, dict) else value:
-            yield from _texts(each)
+def _store(column: Column, ids: Sequence[int], text: str) -> None:
+    model, field, key = column
+    text = text[: getattr(model._meta.get_field(field), "max_length", None)]
+    rows = model._base_manager.filter(pk__in=ids)
+    if key:
+        for pk, value in list(rows.values_list("pk", field)):
+            rows.filter(pk=pk).update(**{field: value | {key: text}})
+    elif model is Team:
+        _rename_team(Team.objects.get(pk=ids[0]), text)
+    elif model is FormerName:
+        _hash(FormerName.objects.filter(pk__in=ids))
+    elif model is Competition:
+        for competition in Competition.objects.filter(pk__in=ids).order_by("pk"):
+            with locked(competition) as competition:
+                competition.name = text
+    else:
+        rows.update(**{field: text})
 
 
-def _scrub(names: re.Pattern[str], replacement: str) -> None:
-    """Logs name players by id, but people type names into reasons, and jobs quote them in errors."""
-    for model, field in _free_text():
-        rows = model._base_manager.all()
-        written = rows.exclude(**{field.name: ""}).values_list("pk", field.name).iterator()
-        for pk, text in [(pk, text) for pk, text in written if text and names.search(text)]:
-            rows.filter(pk=pk).update(**{field.name: names.sub(replacement, text)[: field.max_length]})
+def _rename_team(team: Player, name: str) -> None:
+    """Two teams may have differed only in how they wrote the name."""
+    taken = Team.objects.filter(is_team=True, key__startswith=name_key(name)).exclude(pk=team.pk)
+    _keep_as_hashes(team, [team.key])
+    team.name = distinct_names([*taken.values_list("key", flat=True), name])[-1]
+    team.key = name_key(team.name)
+    team.save()
+    refresh_listings(team)
 
 
-def _free_text() -> Iterator[tuple[type[Model], Field]]:
-    for model in apps.get_app_config("league").get_models():
-        for field in () if model._meta.proxy else model._meta.concrete_fields:
-            if field.name in FREE_TEXT and isinstance(field, CharField | TextField) and not field.choices:
-                yield model, field
+def _discard(row: Import | ImportJob | Upload) -> None:
+    """What an upload imported is recorded elsewhere, by id."""
+    if isinstance(row, Import):
+        Import.objects.filter(pk=row.pk).update(reading=replace(row.reading, columns={}))
+    elif isinstance(row, ImportJob):
+        row.delete()
+        Upload.objects.filter(pk=row.upload_id or 0).only("pk").delete()
+    else:
+        row.delete()
