@@ -17,6 +17,7 @@ from league.models.sanction import SanctionQuerySet
 from league.queries.fair_play.notices import (
     SanctionNotice,
     current,
+    left_standing,
     notice_of,
     notices_of,
     sanctions_relayed_by,
@@ -106,6 +107,8 @@ class SanctionOut(Output):
     starts_at: Time
     ends_at: Time | None
     lifted: str
+    not_given_back: list[str]
+    """Once it is overturned: what its case took, and has not given back."""
     can_appeal: bool
     appeal: AppealOut | None
     calibration: CalibrationOut | None
@@ -167,6 +170,7 @@ def _described(notice: SanctionNotice) -> dict[str, object]:
         "starts_at": sanction.starts_at,
         "ends_at": sanction.ends_at if sanction.last_day or sanction.lifted else None,
         "lifted": sanction.lifted,
+        "not_given_back": left_standing(sanction),
         "can_appeal": notice.can_appeal,
         "appeal": notice.appeal,
         "calibration": notice.calibration,

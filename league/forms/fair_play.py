@@ -10,9 +10,11 @@ from django.utils.timezone import localtime
 from django.utils.translation import gettext_lazy as _
 
 from league.forms.fields import DayField, PlayerField, ReasonField, set_choices
+from league.forms.merging import TicksField
 from league.labels import EFFECTS, Text
 from league.models import Appeal, Competition, FairPlayCase, Player
 from league.models.sanction import TIERS
+from league.queries.fair_play.penalties import Penalty
 from league.queries.results import Listed
 from league.rules.fair_play.sanctions import LEAST_DEDUCTION, MOST_DEDUCTION, Tier
 from league.services.checking import MAX_REASON_LENGTH
@@ -95,7 +97,27 @@ class RefundForm(forms.Form):
     reason = ReasonField(required=True)
 
 
-class DecisionForm(forms.Form):
+class UndoForm(forms.Form):
+    """Lists what a case did. A subclass asks more, and `shown_when` names the answer that brings the list up."""
+
+    shown_when = ""
+
+    def __init__(self, penalties: Sequence[Penalty], data: Any = None) -> None:
+        super().__init__(data)
+        possible = {each.id: each.description for each in penalties if not each.obstacle}
+        self.stuck = [each for each in penalties if each.obstacle]
+        self.fields["undo"] = TicksField(
+            label=_("Undo what this case did"), choices=possible, initial=list(possible), required=False
+        )
+
+    @property
+    def fieldsets(self) -> list[tuple[None, dict[str, list[str]]]]:
+        return [(None, {"fields": [name for name in self.fields if name != "undo"]})]
+
+
+class DecisionForm(UndoForm):
+    shown_when = "decision--overturned"
+
     decision = forms.ChoiceField(label=_("Decision"), choices=Appeal.Decision.choices, widget=forms.RadioSelect)
     checks = forms.MultipleChoiceField(
         label=_("Checks passed"),
@@ -106,21 +128,23 @@ class DecisionForm(forms.Form):
     )
     answer = statement(_("Answer (optional)"), _("The player reads this."), required=False)
 
-    def __init__(self, *, is_appealed: bool, is_in_force: bool, data: Any = None) -> None:
-        super().__init__(data)
+    def __init__(self, penalties: Sequence[Penalty], *, is_appealed: bool, is_in_force: bool, data: Any = None) -> None:
+        super().__init__(penalties, data)
         possible: dict[str, bool] = {Appeal.Decision.REINSTATED: is_in_force, Appeal.Decision.REJECTED: is_appealed}
         set_choices(self, "decision", [each for each in Appeal.Decision.choices if possible.get(each[0], True)])
         if not is_appealed:
             del self.fields["answer"]
 
 
-class ClosingForm(forms.Form):
+class ClosingForm(UndoForm):
+    shown_when = "status--dismissed"
+
     status = forms.ChoiceField(
         label=_("Outcome"),
         widget=forms.RadioSelect,
         choices=[
             (FairPlayCase.Status.UPHELD, _("Upheld: the suspicion was right, and any sanction runs its course")),
-            (FairPlayCase.Status.DISMISSED, _("Dismissed: they did nothing wrong, so overturn any sanction")),
+            (FairPlayCase.Status.DISMISSED, _("Dismissed: they did nothing wrong")),
         ],
     )
     reason = private_reason()

@@ -33,6 +33,17 @@ def tidy_other_names(apps, schema_editor):
                 model.objects.filter(pk=pk).update(name=name)
 
 
+def leave_one_open_case(apps, schema_editor):
+    """An appeal could reopen a closed case beside an open one, and a merge could bring two together."""
+    cases, kept = apps.get_model("league", "FairPlayCase").objects, {}
+    for case in list(cases.filter(status="open").order_by(models.F("closed_at").asc(nulls_first=True), "pk")):
+        first = kept.setdefault((case.player_id, case.competition_id), case.pk)
+        if first != case.pk and case.closed_at:
+            cases.filter(pk=case.pk).update(status="upheld")
+        elif first != case.pk:
+            cases.filter(pk=case.pk).update(status="joined", joined_to=first)
+
+
 def settle_checks(apps, schema_editor):
     """PostgreSQL will not alter a table while checks on its changed rows are pending."""
     if schema_editor.connection.vendor == "postgresql":
@@ -54,7 +65,36 @@ class Migration(migrations.Migration):
                 ("player", models.ForeignKey(on_delete=models.CASCADE, related_name="former_names", to="league.player")),
             ],
         ),
+        migrations.AddField(
+            model_name="fairplaycase",
+            name="joined_to",
+            field=models.ForeignKey(
+                null=True, on_delete=models.SET_NULL, related_name="joined", to="league.fairplaycase"
+            ),
+        ),
+        migrations.AlterField(
+            model_name="fairplaycase",
+            name="status",
+            field=models.CharField(
+                choices=[
+                    ("open", "Open"),
+                    ("upheld", "Upheld"),
+                    ("dismissed", "Dismissed"),
+                    ("joined", "Part of another case"),
+                ],
+                default="open",
+                max_length=10,
+                verbose_name="status",
+            ),
+        ),
+        migrations.RunPython(leave_one_open_case, migrations.RunPython.noop),
         migrations.RunPython(rekey_players, migrations.RunPython.noop),
         migrations.RunPython(tidy_other_names, migrations.RunPython.noop),
         migrations.RunPython(settle_checks, migrations.RunPython.noop),
+        migrations.AddConstraint(
+            model_name="fairplaycase",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("status", "open")), fields=("player", "competition"), name="one_open_case"
+            ),
+        ),
     ]

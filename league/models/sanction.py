@@ -43,12 +43,15 @@ class FairPlayCase(models.Model):
         OPEN = "open", _("Open")
         UPHELD = "upheld", _("Upheld")
         DISMISSED = "dismissed", _("Dismissed")
+        JOINED = "joined", _("Part of another case")
 
     competition = models.ForeignKey(
         Competition, models.CASCADE, verbose_name=_("competition"), related_name="fair_play_cases"
     )
     player = models.ForeignKey(Player, models.CASCADE, verbose_name=_("player"), related_name="fair_play_cases")
     status = models.CharField(_("status"), max_length=10, choices=Status, default=Status.OPEN)
+    # When two players with open cases are merged, one case is part of the other until that is closed.
+    joined_to = models.ForeignKey("self", models.SET_NULL, null=True, related_name="joined")
     findings = TypedJSONField(shape="league.rules.shapes.Findings", default=tuple)
     # The highest that was seen while the case was open.
     risk = TypedJSONField(shape="league.rules.fair_play.scoring.Risk", null=True)
@@ -64,6 +67,11 @@ class FairPlayCase(models.Model):
         verbose_name = _("fair play case")
         verbose_name_plural = _("fair play cases")
         indexes = [models.Index(fields=["status", "-urgent", "id"], name="case_queue")]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["player", "competition"], condition=models.Q(status="open"), name="one_open_case"
+            )
+        ]
 
     def __str__(self) -> str:
         return f"{self._meta.verbose_name} {self.pk}"
@@ -71,6 +79,14 @@ class FairPlayCase(models.Model):
     @property
     def is_open(self) -> bool:
         return self.status == self.Status.OPEN
+
+    @property
+    def with_joined(self) -> models.QuerySet["FairPlayCase"]:
+        return FairPlayCase.objects.filter(models.Q(pk=self.pk) | models.Q(joined_to=self.pk)).order_by("pk")
+
+    @property
+    def all_sanctions(self) -> "SanctionQuerySet":
+        return Sanction.objects.filter(case__in=self.with_joined)
 
     @property
     def triggers(self) -> list[Trigger]:

@@ -12,7 +12,7 @@ from league.forms.fair_play_settings import SECTIONS
 from league.labels import EFFECTS
 from league.models import Appeal, Competition, FairPlayRecord, Player, Sanction
 from league.models.sanction import TIERS, TRIGGERS
-from league.queries.fair_play.notices import current, sanctions_told_to
+from league.queries.fair_play.notices import current, left_standing, sanctions_told_to
 from league.queries.fair_play.restrictions import public_mark
 from league.queries.reporters import selves_of
 from league.rules.fair_play.judging import Verdict
@@ -55,6 +55,8 @@ ACTIONS = {
     "case.grew": _("New finding"),
     "case.opened": _("Case opened"),
     "case.upheld": _("Case upheld"),
+    "gains.given_back": _("Discarded gains given back"),
+    "matches.restored": _("Matches restored"),
     "matches.voided": _("Matches voided"),
     "mode.enforce": _("Set to enforce"),
     "mode.observe": _("Set to observe"),
@@ -63,6 +65,7 @@ ACTIONS = {
     "player.trusted": _("Added to the control group"),
     "player.untrusted": _("Taken out of the control group"),
     "rating.deducted": _("Points taken"),
+    "rating.given_back": _("Points given back"),
     "rating.reset": _("Rating reset"),
     "rating.reset_undone": _("Reset undone"),
     "sanction.imposed": _("Sanction imposed"),
@@ -121,6 +124,11 @@ def effects(sanction: Sanction) -> list[object]:
     if sanction.tier >= Tier.HARD:
         return [gettext("No ranked play."), EFFECTS[Tier.HARD]]
     return [EFFECTS[tier] for tier in Tier if Tier.SOFT <= tier <= sanction.tier]
+
+
+@register.filter
+def still_standing(sanction: Sanction) -> str:
+    return "; ".join(left_standing(sanction))
 
 
 @register.filter

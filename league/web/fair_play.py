@@ -40,11 +40,11 @@ def appeal(request: HttpRequest, user: User, pk: int) -> HttpResponse:
         try:
             appeal_sanction(sanction, user, form.cleaned_data["reason"])
         except Refused as refusal:
-            messages.error(request, str(refusal))
+            form.add_error(None, str(refusal))
         else:
             messages.success(request, _("The organisers have your appeal. Their answer will appear here."))
-        return redirect("fair-play")
-    if not notice_of(sanction).can_appeal:
+            return redirect("fair-play")
+    elif not notice_of(sanction).can_appeal:
         return redirect("fair-play")
     return render(request, "league/fair_play/appeal.html", {"sanction": sanction, "form": form})
 
@@ -54,7 +54,8 @@ def appeal(request: HttpRequest, user: User, pk: int) -> HttpResponse:
 def report(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     competition, accused = visible_competition(request, slug), get_object_or_404(Player, pk=pk)
     ids = list(final_matches_of(competition, accused.pk).values_list("event_id", flat=True)[:MATCHES_OFFERED])
-    if not (competition.watches_fair_play and ids):
+    # A form that has been sent is refused in words instead, and keeps what was typed.
+    if request.method != "POST" and not (competition.watches_fair_play and ids):
         raise Http404
     form = PlayerReportForm(listed_by_id(competition, ids), request.POST if request.method == "POST" else None)
     if form.is_valid():

@@ -1,5 +1,6 @@
 """What staff can do about a fair play case."""
 
+from collections.abc import Callable
 from typing import Any
 
 from django.http import Http404, HttpRequest, HttpResponse
@@ -7,18 +8,29 @@ from django.utils.translation import gettext as _
 
 from league.admin.pages import actor, page, page_url
 from league.admin.questions import Question, ask, posted
-from league.forms.fair_play import ClosingForm, DecisionForm, DeductionForm, RefundForm, ResetForm, SanctionForm
+from league.forms.fair_play import (
+    ClosingForm,
+    DecisionForm,
+    DeductionForm,
+    RefundForm,
+    ResetForm,
+    SanctionForm,
+    UndoForm,
+)
 from league.models import Appeal, FairPlayCase
 from league.queries.fair_play.evidence import past_of
+from league.queries.fair_play.penalties import penalties_of
 from league.queries.fair_play.policy import settings_of
 from league.rules.fair_play.sanctions import Tier, after_repeat
 from league.services.fair_play import penalties, sanctions, verdicts
 from league.services.fair_play.guarding import require_may_lift, require_may_penalise, require_open_case
 
+UNDOING = "admin/league/fair_play/undo.html"
+
 
 @page(FairPlayCase, "sanction")
 def sanction(request: HttpRequest, case: FairPlayCase) -> HttpResponse:
-    require_may_penalise(case)
+    _offer_only_if(request, require_may_penalise, case)
     user, past = actor(request), past_of(case.competition, case.player_id, settings_of(case.competition))
     form = SanctionForm(after_repeat(Tier.SOFT, past.previous), user.is_superuser, posted(request))
     return _ask(
@@ -36,7 +48,7 @@ def sanction(request: HttpRequest, case: FairPlayCase) -> HttpResponse:
 
 @page(FairPlayCase, "deduct")
 def deduct(request: HttpRequest, case: FairPlayCase) -> HttpResponse:
-    require_may_penalise(case)
+    _offer_only_if(request, require_may_penalise, case)
     form = DeductionForm(posted(request))
     return _ask(
         request,
@@ -55,7 +67,7 @@ def deduct(request: HttpRequest, case: FairPlayCase) -> HttpResponse:
 
 @page(FairPlayCase, "reset")
 def reset(request: HttpRequest, case: FairPlayCase) -> HttpResponse:
-    require_may_penalise(case)
+    _offer_only_if(request, require_may_penalise, case)
     form = ResetForm(posted(request))
     return _ask(
         request,
@@ -88,7 +100,7 @@ def undo_reset(request: HttpRequest, case: FairPlayCase) -> HttpResponse:
 
 @page(FairPlayCase, "void")
 def void(request: HttpRequest, case: FairPlayCase) -> HttpResponse:
-    require_may_penalise(case)
+    _offer_only_if(request, require_may_penalise, case)
     form = RefundForm(posted(request))
     return _ask(
         request,
@@ -106,21 +118,27 @@ def void(request: HttpRequest, case: FairPlayCase) -> HttpResponse:
 
 @page(FairPlayCase, "decide")
 def decide(request: HttpRequest, case: FairPlayCase) -> HttpResponse:
-    sanction = next((each for each in case.sanctions.all() if str(each.pk) == request.GET.get("sanction")), None)
+    sanction = next((each for each in case.all_sanctions if str(each.pk) == request.GET.get("sanction")), None)
     if sanction is None:
         raise Http404
     require_may_lift(actor(request), sanction)
     appeal = Appeal.objects.filter(sanction=sanction, decision="").first()
-    form = DecisionForm(is_appealed=bool(appeal), is_in_force=sanction.is_in_force, data=posted(request))
+    others = [each for each in penalties_of(case, actor(request)) if each.sanction != sanction]
+    form = DecisionForm(others, is_appealed=bool(appeal), is_in_force=sanction.is_in_force, data=posted(request))
     text = f"{sanction}. “{appeal.reason}”" if appeal else f"{sanction}."
-    if others := case.sanctions.in_force().exclude(pk=sanction.pk):
-        text += " " + _("These stay until you lift them too: %(names)s.") % {"names": "; ".join(map(str, others))}
+    if also := case.player.sanctions.in_force().filter(case__competition=case.competition).exclude(pk=sanction.pk):
+        text += " " + _("These stay until you lift them too: %(names)s.") % {"names": "; ".join(map(str, also))}
     return _ask(
         request,
         case,
         title=_("Answer the appeal of %(name)s") if appeal else _("Lift the sanction on %(name)s"),
         text=text,
         form=form,
+        template=UNDOING,
+        shown={
+            _("Sanction"): sanction.get_lifted_display() or (_("In force") if sanction.is_in_force else _("Ended")),
+            _("Appeal waiting"): appeal.reason if appeal else "",
+        },
         button=_("Decide"),
         save=lambda: verdicts.decide_sanction(sanction, user=actor(request), **form.cleaned_data),
         done=_("Your decision has been recorded."),
@@ -129,17 +147,40 @@ def decide(request: HttpRequest, case: FairPlayCase) -> HttpResponse:
 
 @page(FairPlayCase, "close")
 def close(request: HttpRequest, case: FairPlayCase) -> HttpResponse:
-    require_open_case(case)
-    form = ClosingForm(posted(request))
+    _offer_only_if(request, require_open_case, case)
+    form = ClosingForm(penalties_of(case, actor(request)), posted(request))
     return _ask(
         request,
         case,
         title=_("Close the case of %(name)s"),
         form=form,
+        template=UNDOING,
+        shown={_("Status"): case.get_status_display()},
         button=_("Close it"),
         save=lambda: verdicts.close_case(case, user=actor(request), **form.cleaned_data),
         done=_("The case has been closed."),
     )
+
+
+@page(FairPlayCase, "undo")
+def undo(request: HttpRequest, case: FairPlayCase) -> HttpResponse:
+    form = UndoForm(penalties_of(case, actor(request)), posted(request))
+    return _ask(
+        request,
+        case,
+        title=_("Undo the penalties of %(name)s"),
+        form=form,
+        template=UNDOING,
+        button=_("Undo what is ticked"),
+        save=lambda: verdicts.undo_penalties(case, actor(request), **form.cleaned_data),
+        done=_("It has been undone."),
+    )
+
+
+def _offer_only_if(request: HttpRequest, check: Callable[[FairPlayCase], None], case: FairPlayCase) -> None:
+    """A form that has been sent is refused by its service instead, and so keeps what was typed."""
+    if request.method != "POST":
+        check(case)
 
 
 def _ask(request: HttpRequest, case: FairPlayCase, title: str, **details: Any) -> HttpResponse:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
@@ -18,9 +18,10 @@ from league.admin.queues.setting_up import online_play
 from league.admin_site import Group, Link, ToDo
 from league.db.reading import snapshot
 from league.forms.fair_play import WhoForm
-from league.models import Appeal, Competition, FairPlayCase, FairPlayCheck, Job, Player
+from league.models import Competition, FairPlayCase, FairPlayCheck, Job, Player
 from league.models.sanction import TRIGGERS
-from league.queries.fair_play.cases import dossier_of, too_close_to, uses_fair_play
+from league.queries.fair_play.cases import cases_for, dossier_of, moved_on_to, needing_attention, uses_fair_play
+from league.queries.fair_play.penalties import penalties_of
 from league.queries.organising import known_entrants
 from league.services.fair_play.cases import open_case
 from league.services.fair_play.guarding import require_on
@@ -34,6 +35,21 @@ def open_cases_url(**filters: object) -> str:
     return page_url(FairPlayCase, "changelist", status__exact=FairPlayCase.Status.OPEN, **filters)
 
 
+class StatusFilter(admin.SimpleListFilter):
+    """A closed case with an appeal waiting is listed among the open ones."""
+
+    title = gettext_lazy("status")
+    parameter_name = "status__exact"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> Any:
+        return [each for each in FairPlayCase.Status.choices if each[0] != FairPlayCase.Status.JOINED]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet) -> QuerySet:
+        if self.value() == FairPlayCase.Status.OPEN:
+            return needing_attention(queryset)
+        return queryset.filter(status=self.value()) if self.value() in FairPlayCase.Status.values else queryset
+
+
 @admin.register(FairPlayCase)
 class CaseAdmin(LeagueAdmin):
     group = FAIR_PLAY
@@ -41,15 +57,13 @@ class CaseAdmin(LeagueAdmin):
     log_actions = {"rating.reset": gettext_lazy("Rating reset"), "rating.reset_undone": gettext_lazy("Reset undone")}
 
     list_display = ["player", "why", "score", "state", "competition", "opened_at"]
-    list_filter = ["status", ("competition", CompetitionFilter)]
+    list_filter = [StatusFilter, ("competition", CompetitionFilter)]
     list_select_related = ["player", "competition"]
     search_fields = ["player__name"]
     ordering = ["-urgent", "id"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet:
-        waiting = Appeal.objects.filter(sanction__case=OuterRef("pk"), decision="")
-        cases: QuerySet = super().get_queryset(request).annotate(is_appealed=Exists(waiting))
-        return cases.exclude(player__in=too_close_to(actor(request)))
+        return cases_for(actor(request)).order_by(*self.ordering)
 
     @admin.display(description=gettext_lazy("why"))
     def why(self, case: FairPlayCase) -> str:
@@ -70,7 +84,7 @@ class CaseAdmin(LeagueAdmin):
             yield Link(_("Cases"), open_cases_url(), self.summary)
 
     def to_do(self, request: HttpRequest) -> Iterable[ToDo]:
-        waiting: QuerySet[FairPlayCase] = self.get_queryset(request).filter(status=FairPlayCase.Status.OPEN)
+        waiting = needing_attention(self.get_queryset(request))
         if count := waiting.count():
             text = ngettext("%(count)s fair play case is open.", "%(count)s fair play cases are open.", count)
             yield ToDo(
@@ -79,7 +93,9 @@ class CaseAdmin(LeagueAdmin):
 
     def competition_links(self, request: HttpRequest, competition: Competition) -> Iterable[Link]:
         mode = page_url(competition, "fair_play_mode")
-        if competition.watches_fair_play:
+        if competition.watches_fair_play and moved_on_to(competition):
+            yield Link(_("Fair play log"), page_url(competition, "fair_play_log"))
+        elif competition.watches_fair_play:
             yield Link(_("Observe or enforce"), mode, competition.get_fair_play_display())
             yield Link(_("Cases"), open_cases_url(competition__id__exact=competition.pk))
             yield Link(_("Open a case"), page_url(competition, "open_case"), _("Look into a player yourself."))
@@ -90,13 +106,22 @@ class CaseAdmin(LeagueAdmin):
             yield Link(_("Turn on fair play"), mode, summary, online_play(competition))
 
     def player_links(self, request: HttpRequest, player: Player) -> Iterable[Link]:
-        for case in self.get_queryset(request).filter(player=player).order_by("-pk")[:MOST_LINKED]:
+        for case in self.get_queryset(request).filter(player=player, joined_to=None).order_by("-pk")[:MOST_LINKED]:
             yield Link(_("Case %(id)s") % {"id": case.pk}, page_url(case), self.why(case))
 
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
         with snapshot():
             case = found(request, FairPlayCase, object_id)
-            context = {"case": case, "dossier": dossier_of(case), "was_reset": bool(standing_resets(case))}
+            if case.joined_to:
+                return redirect(page_url(case.joined_to))
+            penalties = [each for each in penalties_of(case, actor(request)) if not each.sanction]
+            context = {
+                "case": case,
+                "dossier": dossier_of(case),
+                "was_reset": bool(standing_resets(case)),
+                "penalties": penalties,
+                "can_undo": not all(each.obstacle for each in penalties),
+            }
         title = _("Case %(id)s: %(name)s") % {"id": case.pk, "name": case.player}
         return render_page(request, "admin/league/fair_play/case.html", title, competition=case.competition, **context)
 

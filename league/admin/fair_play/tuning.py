@@ -15,7 +15,7 @@ from league.queries.fair_play.tuning import DETECTION_GOAL, FALSE_POSITIVE_GOAL,
 from league.queries.organising import known_entrants
 from league.rules.ids import is_id
 from league.services.fair_play import policy
-from league.services.fair_play.guarding import require_on
+from league.services.fair_play.guarding import require_latest, require_on
 from league.services.fair_play.modes import change_mode
 from league.services.locking import require_rated
 
@@ -33,6 +33,7 @@ def mode(request: HttpRequest, competition: Competition) -> HttpResponse:
         text=_("It looks for second accounts and arranged results in online games, and gives the accused a way back."),
         competition=competition,
         form=form,
+        shown={_("Mode"): competition.get_fair_play_display()},
         button=_("Save"),
         save=lambda: change_mode(competition, form.cleaned_data["mode"], actor(request)),
         done=_("Your choice has been saved."),
@@ -44,14 +45,9 @@ def mode(request: HttpRequest, competition: Competition) -> HttpResponse:
 @page(Competition, "fair_play")
 def tuning(request: HttpRequest, competition: Competition) -> HttpResponse:
     require_on(competition)
+    require_latest(competition)
     live, shadow = thresholds_of(competition)
     figures = tuning_of(competition, live)
-    differences = [
-        (label, getattr(live, name), getattr(shadow, name))
-        for labels in SECTIONS.values()
-        for name, label in labels.items()
-        if shadow and getattr(live, name) != getattr(shadow, name)
-    ]
     groups = {
         _("Everyone assessed"): figures.everyone,
         _("The control group"): figures.control,
@@ -69,7 +65,7 @@ def tuning(request: HttpRequest, competition: Competition) -> HttpResponse:
         groups=groups.items(),
         live=live,
         shadow=shadow,
-        differences=differences,
+        differences=_differences(competition),
         trusted=control_group(competition).order_by("key")[:MOST_NAMED],
     )
 
@@ -108,6 +104,9 @@ def stop_shadow(request: HttpRequest, competition: Competition) -> HttpResponse:
     question = Question(
         title=_("Stop comparing"),
         text=_("The shadow thresholds and their figures are discarded."),
+        shown={
+            _("Shadow thresholds"): ", ".join(f"{label}: {value}" for label, _live, value in _differences(competition))
+        },
         button=_("Stop"),
         save=lambda: policy.change_shadow(competition, None, actor(request)),
         done=_("The comparison has stopped."),
@@ -145,6 +144,16 @@ def log(request: HttpRequest, competition: Competition) -> HttpResponse:
         lines=lines[:LINES_PER_PAGE],
         older=len(lines) > LINES_PER_PAGE and lines[-2].record.pk,
     )
+
+
+def _differences(competition: Competition) -> list[tuple[object, object, object]]:
+    live, shadow = thresholds_of(competition)
+    return [
+        (label, getattr(live, name), getattr(shadow, name))
+        for labels in SECTIONS.values()
+        for name, label in labels.items()
+        if shadow and getattr(live, name) != getattr(shadow, name)
+    ]
 
 
 def _ask(request: HttpRequest, competition: Competition, question: Question) -> HttpResponse:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from django.contrib.auth.models import User
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from league.models import Competition, FairPlayCase, FairPlayRecord, Player, PlayerReport, Sanction, Signal
+from league.models import Appeal, Competition, FairPlayCase, FairPlayRecord, Player, PlayerReport, Sanction, Signal
 from league.queries.access import Visitor, managed_competitions
 from league.queries.fair_play.evidence import evidence_on
 from league.queries.fair_play.policy import is_trusted, settings_of
@@ -51,8 +51,37 @@ def uses_fair_play(user: Visitor) -> bool:
 
 
 def too_close_to(user: User) -> list[int]:
-    """Whose cases an organiser may neither read nor act on. Nobody stands above a site administrator to take theirs."""
-    return [] if user.is_superuser else selves_of(user)
+    """Whose cases the user may neither read nor act on. A site's only administrator has nobody to hand theirs to."""
+    colleagues = User.objects.filter(is_superuser=True, is_active=True).exclude(pk=user.pk)
+    return [] if user.is_superuser and not colleagues.exists() else selves_of(user)
+
+
+def cases_for(user: User) -> QuerySet[FairPlayCase]:
+    """Those that the user may review. One that has joined another is reviewed there."""
+    waiting = Appeal.objects.filter(decision="")
+    is_appealed = Exists(waiting.filter(Q(sanction__case=OuterRef("pk")) | Q(sanction__case__joined_to=OuterRef("pk"))))
+    cases = FairPlayCase.objects.filter(competition__in=managed_competitions(user))
+    return cases.annotate(is_appealed=is_appealed).exclude(player__in=too_close_to(user))
+
+
+def needing_attention(cases: QuerySet[FairPlayCase]) -> QuerySet[FairPlayCase]:
+    """Open ones, and closed ones with an appeal waiting, which makes them urgent."""
+    closed = FairPlayCase.Status.UPHELD, FairPlayCase.Status.DISMISSED
+    return cases.filter(Q(status=FairPlayCase.Status.OPEN) | Q(status__in=closed, urgent=True))
+
+
+def open_case_of(competition: int, player: int) -> FairPlayCase | None:
+    return FairPlayCase.objects.filter(competition=competition, player=player, status=FairPlayCase.Status.OPEN).first()
+
+
+def moved_on_to(competition: Competition) -> Competition | None:
+    """The season that has taken over a finished one's cases, signals and thresholds."""
+    return competition.successors.filter(mode=Competition.Mode.RANKED).first() if competition.is_finished else None
+
+
+def may_lift(user: User, sanction: Sanction) -> bool:
+    running = sanction.competitions.exclude(status=Competition.Status.FINISHED)
+    return user.is_superuser or not (sanction.site_wide or running.exclude(pk__in=managed_competitions(user)).exists())
 
 
 def log_for(user: User, competition: Competition) -> QuerySet[FairPlayRecord]:
@@ -63,11 +92,13 @@ def dossier_of(case: FairPlayCase) -> Dossier:
     competition, settings = case.competition, settings_of(case.competition)
     evidence = evidence_on(competition, case.player_id, settings, settings.window)
     linked = {link.player for links in evidence.links.values() for link in links[:LINKS_SHOWN]}
-    players = _players([*linked, *(each.partner for each in case.findings)])
+    parts = list(case.with_joined)
+    findings = [finding for part in parts for finding in part.findings]
+    players = _players([*linked, *(each.partner for each in findings)])
     games = evidence.games[-GAMES_SHOWN:][::-1]
     matches = {each.event.pk: each for each in listed_by_id(competition, [game.match for game in games])}
     return Dossier(
-        findings=[(each, players.get(each.partner)) for each in case.findings],
+        findings=[(each, players.get(each.partner)) for each in findings],
         today=judge(evidence, settings),
         is_trusted=is_trusted(competition, case.player_id),
         sharing=[
@@ -79,10 +110,14 @@ def dossier_of(case: FairPlayCase) -> Dossier:
             for kind, links in evidence.links.items()
         ],
         games=[(game, matches[game.match]) for game in games],
-        reports=list(case.reports.select_related("reporter").order_by("-pk")[:MOST_LISTED]),
-        sanctions=list(case.sanctions.select_related("appeal").order_by("-pk")),
-        other_cases=list(competition.fair_play_cases.filter(player=case.player_id).exclude(pk=case.pk)[:MOST_LISTED]),
-        log=log_lines(FairPlayRecord.objects.filter(case_id=case.pk), MOST_LISTED),
+        reports=list(
+            PlayerReport.objects.filter(case__in=parts).select_related("reporter").order_by("-pk")[:MOST_LISTED]
+        ),
+        sanctions=list(case.all_sanctions.select_related("appeal").order_by("-pk")),
+        other_cases=list(
+            competition.fair_play_cases.filter(player=case.player_id, joined_to=None).exclude(pk=case.pk)[:MOST_LISTED]
+        ),
+        log=log_lines(FairPlayRecord.objects.filter(case_id__in=[part.pk for part in parts]), MOST_LISTED),
     )
 
 

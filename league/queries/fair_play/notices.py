@@ -11,6 +11,7 @@ from league.models import Appeal, Player, Sanction
 from league.models.sanction import SanctionQuerySet
 from league.queries.access import Visitor, managed_competitions, visible_competitions
 from league.queries.fair_play.evidence import latest_games, minutes_played
+from league.queries.fair_play.penalties import penalties_of
 from league.queries.fair_play.policy import settings_of
 from league.queries.reporters import selves_of
 from league.rules.fair_play.calibration import Calibration, calibrate
@@ -72,6 +73,13 @@ def notice_of(sanction: Sanction) -> SanctionNotice:
     settings = settings_of(sanction.case.competition)
     calibration = calibration_of(sanction, settings) if sanction.is_calibrating else None
     return SanctionNotice(sanction, settings, getattr(sanction, "appeal", None), calibration)
+
+
+def left_standing(sanction: Sanction) -> list[str]:
+    """What its case took from the player's rating and, though it was overturned, has not given back."""
+    if sanction.lifted != Sanction.Lifted.OVERTURNED:
+        return []
+    return [each.description for each in penalties_of(sanction.case) if not each.sanction]
 
 
 def calibration_of(sanction: Sanction, settings: FairPlaySettings) -> Calibration:

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from django.db.models import Count, QuerySet
 
-from league.models import Assessment, Competition, FairPlayCase, Player, Sanction
+from league.models import Assessment, Competition, FairPlayCase, FairPlayRecord, Player, Sanction, Standing
+from league.queries.imports import earlier_seasons, later_seasons
 from league.rules.fair_play.judging import EARNS, Verdict
 from league.rules.fair_play.sanctions import Tier
 from league.rules.fair_play.settings import FairPlaySettings
@@ -35,6 +36,7 @@ class Outcomes(NamedTuple):
 
 
 class Tuning(NamedTuple):
+    seasons: int
     false_positives: Share
     """Players whose sanction was overturned, of all who have played or been sanctioned."""
     overturned: Share
@@ -54,11 +56,14 @@ def control_group(competition: Competition) -> QuerySet[Player]:
 
 
 def tuning_of(competition: Competition, settings: FairPlaySettings) -> Tuning:
-    cases, assessed = competition.fair_play_cases.all(), competition.assessments.all()
+    seasons = _watched_seasons(competition)
+    cases = FairPlayCase.objects.filter(competition__in=seasons)
+    assessed = Assessment.objects.filter(competition__in=seasons)
     upheld, dismissed = (
         cases.filter(status=each) for each in (FairPlayCase.Status.UPHELD, FairPlayCase.Status.DISMISSED)
     )
-    sanctions = Sanction.objects.filter(case__competition=competition)
+    sanctions = Sanction.objects.filter(case__competition__in=seasons)
+    played = Standing.objects.filter(competition__in=seasons, played__gt=0)
     sanctioned, wronged = (
         each.values("player").distinct().count()
         for each in (sanctions, sanctions.filter(lifted=Sanction.Lifted.OVERTURNED))
@@ -67,7 +72,8 @@ def tuning_of(competition: Competition, settings: FairPlaySettings) -> Tuning:
         opened - began for opened, began in upheld.order_by("-pk").values_list("opened_at", "began_at")[:LATEST_CASES]
     ]
     return Tuning(
-        false_positives=Share(wronged, max(sanctioned, competition.standings.filter(played__gt=0).count())),
+        seasons=len(seasons),
+        false_positives=Share(wronged, played.values("player").union(sanctions.values("player")).count()),
         overturned=Share(wronged, sanctioned),
         dismissed=Share(count := dismissed.count(), count + upheld.count()),
         time_to_detection=timedelta(seconds=median(each.total_seconds() for each in delays)) if delays else None,
@@ -77,6 +83,14 @@ def tuning_of(competition: Competition, settings: FairPlaySettings) -> Tuning:
         cleared=_outcomes(assessed.filter(player__in=dismissed.values("player"))),
         upheld=_outcomes(assessed.filter(player__in=upheld.values("player"))),
     )
+
+
+def _watched_seasons(competition: Competition) -> list[Competition]:
+    """Cases move from season to season, so their figures cover all of the run that fair play has watched."""
+    run = [*earlier_seasons(competition), competition, *later_seasons(competition)]
+    return [
+        each for each in run if each.watches_fair_play or FairPlayRecord.objects.filter(competition_id=each.pk).exists()
+    ]
 
 
 def _repeats(offences: QuerySet[Sanction], within: timedelta) -> Share:

@@ -3,11 +3,12 @@
 from collections.abc import Collection, Sequence
 
 from django.contrib.auth.models import User
-from django.db.models import Min
+from django.db.models import Min, Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from league.models import Competition, Event, FairPlayCase, Player, PlayerReport
+from league.queries.fair_play.cases import open_case_of
 from league.queries.fair_play.evidence import final_matches_of
 from league.queries.reporters import Reporter
 from league.rules.fair_play.patterns import Finding, Trigger
@@ -16,7 +17,7 @@ from league.services.audit import Actor
 from league.services.checking import clean_reason
 from league.services.errors import NotAllowed
 from league.services.fair_play import log
-from league.services.fair_play.guarding import guarded, require_impartial, require_on
+from league.services.fair_play.guarding import guarded, require_impartial, require_latest, require_on
 from league.services.locking import require_open
 from league.services.rate_limits import Limit
 from ratings.errors import Refused
@@ -31,7 +32,7 @@ def add_findings(
 ) -> FairPlayCase:
     """To the player's open case, or a new one. Needs the competition's lock."""
     now = timezone.now()
-    case = competition.fair_play_cases.filter(player=player, status=FairPlayCase.Status.OPEN).order_by("pk").first()
+    case = open_case_of(competition.pk, player)
     action = "case.grew" if case else "case.opened"
     if case is None:
         cited = Event.objects.filter(pk__in=[match for finding in findings for match in finding.matches[:1]])
@@ -53,7 +54,31 @@ def open_case(competition: Competition, player: Player, user: User) -> FairPlayC
     require_impartial(user, competition, player.pk)
     with guarded(competition):
         require_on(competition)
+        require_latest(competition)
         return add_findings(competition, player.pk, [Finding(Trigger.STAFF)], actor=user)
+
+
+def join(case: FairPlayCase, other: FairPlayCase) -> None:
+    """Make one open case part of another, so that they are read and closed together."""
+    case.with_joined.update(status=FairPlayCase.Status.JOINED, joined_to=other)
+    other.urgent |= case.urgent
+    other.save(update_fields=["urgent"])
+
+
+def join_cases(duplicate: Player, survivor: Player) -> None:
+    """Before they are merged. Needs every competition's lock."""
+    for case in duplicate.fair_play_cases.filter(status=FairPlayCase.Status.OPEN):
+        if other := open_case_of(case.competition_id, survivor.pk):
+            join(case, other)
+
+
+def separate_cases(player: Player) -> None:
+    """After a merge is undone. Needs every competition's lock."""
+    theirs, in_theirs = Q(player=player), Q(joined_to__player=player)
+    for case in FairPlayCase.objects.filter(theirs ^ in_theirs, status=FairPlayCase.Status.JOINED).order_by("pk"):
+        case.joined_to = open_case_of(case.competition_id, case.player_id)
+        case.status = FairPlayCase.Status.JOINED if case.joined_to else FairPlayCase.Status.OPEN
+        case.save(update_fields=["joined_to", "status"])
 
 
 def report_player(
@@ -66,6 +91,7 @@ def report_player(
     _check_report(competition, accused, cited, reporter)
     REPORTS.spend(reporter.user.pk)
     with guarded(competition):
+        require_open(competition)
         sent = PlayerReport.objects.filter(
             reporter=reporter.selves[0], case__competition=competition, case__player=accused
         )

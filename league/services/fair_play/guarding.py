@@ -8,8 +8,7 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from league.models import Competition, FairPlayCase, Sanction
-from league.queries.access import managed_competitions
-from league.queries.fair_play.cases import too_close_to
+from league.queries.fair_play.cases import may_lift, moved_on_to, too_close_to
 from league.services.confirming import require_staff
 from league.services.errors import NotAllowed, Outdated
 from ratings.errors import Refused
@@ -47,6 +46,11 @@ def require_on(competition: Competition) -> None:
         raise Refused(_("Fair play is not turned on in %(name)s.") % {"name": competition})
 
 
+def require_latest(competition: Competition) -> None:
+    if successor := moved_on_to(competition):
+        raise Outdated(_("Fair play has moved on to the next season, %(name)s. Go there.") % {"name": successor})
+
+
 def require_may_penalise(case: FairPlayCase) -> None:
     if not case.competition.enforces_fair_play:
         raise Refused(
@@ -56,13 +60,12 @@ def require_may_penalise(case: FairPlayCase) -> None:
 
 
 def require_open_case(case: FairPlayCase) -> None:
+    if case.joined_to_id:
+        raise Outdated(_("This case has become part of case %(id)s.") % {"id": case.joined_to_id})
     if not case.is_open:
         raise Outdated(_("This case has been closed."))
 
 
 def require_may_lift(user: User, sanction: Sanction) -> None:
-    if user.is_superuser:
-        return
-    running = sanction.competitions.exclude(status=Competition.Status.FINISHED)
-    if sanction.site_wide or running.exclude(pk__in=managed_competitions(user)).exists():
+    if not may_lift(user, sanction):
         raise NotAllowed(_("This sanction reaches beyond your competitions. Ask a site administrator."))

@@ -9,7 +9,7 @@ from league.services.competitions import change_options
 from league.services.confirming import require_staff
 from league.services.fair_play import log
 from league.services.fair_play.freezing import refresh_freezes
-from league.services.fair_play.guarding import guarded
+from league.services.fair_play.guarding import guarded, require_latest
 from league.services.fair_play.mail import tell_player
 from league.services.fair_play.owing import owe_evaluation
 from league.services.locking import require_rated
@@ -20,6 +20,7 @@ def change_mode(competition: Competition, mode: str, user: User) -> None:
     require_staff(user, competition)
     require_rated(competition)
     with guarded(competition):
+        require_latest(competition)
         if mode == competition.fair_play:
             return
         was_on = competition.watches_fair_play

@@ -1,19 +1,23 @@
 """What staff can do to an offender's rating. Each change has a `propose_…` twin that saves nothing."""
 
+from collections.abc import Collection
 from datetime import date
 
 from django.contrib.auth.models import User
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from league.models import Event, FairPlayCase
+from league.models import Adjustment, Competition, Event, FairPlayCase
 from league.queries.calendar import day_of, start_of
 from league.queries.fair_play.evidence import final_matches_of
+from league.queries.fair_play.penalties import Kind, Penalty
 from league.queries.previews import Proposal
+from league.queries.voids import MOST_AT_ONCE
 from league.rules.fair_play.sanctions import LEAST_DEDUCTION, MOST_DEDUCTION
 from league.services import adjustments, audit, history, voiding
 from league.services.checking import check_entrants, clean_reason
 from league.services.fair_play import log
+from league.services.fair_play.freezing import refresh_freezes
 from league.services.fair_play.guarding import require_may_penalise, reviewing
 from league.services.locking import locked, require_open
 from ratings.errors import Refused
@@ -77,10 +81,7 @@ def propose_undoing_resets(case: FairPlayCase) -> Proposal:
 
 def undo_resets(case: FairPlayCase, user: User) -> None:
     with reviewing(case, user), locked(case.competition) as competition:
-        resets = propose_undoing_resets(case).events
-        history.store_changed(competition, resets, _("Undone reset"))
-        audit.log(user, "rating.reset_undone", competition, after={"player": case.player_id})
-        log.record(case, "rating.reset_undone", user, events=[each.pk for each in resets])
+        _undo_resets(case, competition, [each.pk for each in propose_undoing_resets(case).events], user)
 
 
 def propose_refunds(case: FairPlayCase, since: date | None = None) -> Proposal:
@@ -94,10 +95,37 @@ def void_offenders_matches(case: FairPlayCase, since: date | None, reason: str, 
         log.record(case, "matches.voided", user, matches=matches)
 
 
+def give_back(case: FairPlayCase, penalty: Penalty, user: User) -> None:
+    """Undo anything but a sanction. Needs the locks of the case's competition and of the penalty's."""
+    season, reason = penalty.competition, _("Fair play case %(id)s was found to be mistaken.") % {"id": case.pk}
+    if penalty.kind is Kind.POINTS:
+        deduction = Adjustment.objects.get(pk__in=penalty.events)
+        adjustments.withdraw_adjustment(deduction, user, reason)
+        log.record(case, "rating.given_back", user, event=deduction.pk)
+    elif penalty.kind is Kind.RESET:
+        _undo_resets(case, season, penalty.events, user)
+    elif penalty.kind is Kind.VOIDS:
+        voiding.restore_matches(season, penalty.events, user, reason)
+        log.record(case, "matches.restored", user, matches=penalty.events)
+    else:
+        refresh_freezes(case.player_id, [season])
+        log.record(case, "gains.given_back", user, competitions=[season.pk])
+
+
+def _undo_resets(case: FairPlayCase, season: Competition, ids: Collection[int], user: User) -> None:
+    with locked(season) as season:
+        resets = list(season.events.filter(pk__in=ids))
+        for reset in resets:
+            reset.status = Event.Status.VOID
+        history.store_changed(season, resets, _("Undone reset"))
+        audit.log(user, "rating.reset_undone", season, after={"player": case.player_id})
+        log.record(case, "rating.reset_undone", user, events=sorted(ids))
+
+
 def _offending_matches(case: FairPlayCase, since: date | None) -> list[int]:
     require_may_penalise(case)
     played = final_matches_of(case.competition, case.player_id)
     played = played.filter(at__gte=start_of(since)) if since else played
-    if matches := list(played.values_list("event_id", flat=True)[: voiding.MOST_AT_ONCE + 1]):
+    if matches := list(played.values_list("event_id", flat=True)[: MOST_AT_ONCE + 1]):
         return matches
     raise Refused(_("%(name)s has no matches to void in that time.") % {"name": case.player})

@@ -10,7 +10,7 @@ from league.models import Competition, FairPlayPolicy, Player
 from league.rules.fair_play.settings import FairPlaySettings
 from league.services.confirming import require_staff
 from league.services.fair_play import log
-from league.services.fair_play.guarding import guarded, require_impartial
+from league.services.fair_play.guarding import guarded, require_impartial, require_latest
 from league.services.fair_play.owing import owe_evaluation
 
 
@@ -18,6 +18,7 @@ def change_thresholds(competition: Competition, values: Mapping[str, object], us
     settings = FairPlaySettings.configure(values)
     require_staff(user, competition)
     with guarded(competition):
+        require_latest(competition)
         _change(competition, "settings", _unusual(settings), user)
         latest = timezone.now() + timedelta(days=settings.retention_days)
         competition.signals.filter(expires_at__gt=latest).update(expires_at=latest)
@@ -28,6 +29,7 @@ def change_shadow(competition: Competition, values: Mapping[str, object] | None,
     shadow = None if values is None else _unusual(FairPlaySettings.configure(values))
     require_staff(user, competition)
     with guarded(competition):
+        require_latest(competition)
         _change(competition, "shadow", shadow, user)
 
 
@@ -35,6 +37,7 @@ def set_trusted(competition: Competition, player: Player, trusted: bool, user: U
     """The control group is scored like everyone, but no case or sanction follows from it."""
     require_impartial(user, competition, player.pk)
     with guarded(competition):
+        require_latest(competition)
         group = FairPlayPolicy.objects.get_or_create(competition=competition)[0].trusted
         if group.contains(player) != trusted:
             (group.add if trusted else group.remove)(player)

@@ -49,7 +49,7 @@ def impose_sanction(
         if reach is Reach.ORGANISER and not site_wide:
             running = managed_competitions(user).exclude(status=Competition.Status.FINISHED)
             scope |= set(running.values_list("pk", flat=True))
-        if any(_covers(each, scope) for each in case.sanctions.in_force().filter(tier=tier)):
+        if any(_covers(each, scope) for each in case.player.sanctions.in_force().filter(tier=tier)):
             raise Outdated(_("That sanction is in force already."))
         if tier is Tier.ACCOUNT_BAN:
             _close_account(case)

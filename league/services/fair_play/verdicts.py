@@ -9,8 +9,10 @@ from django.utils.translation import gettext as _
 
 from league.deadlines import arrived_at
 from league.models import Appeal, FairPlayCase, Player, Sanction
+from league.queries.fair_play.cases import open_case_of
 from league.queries.fair_play.evidence import minutes_played
 from league.queries.fair_play.notices import sanctions_relayed_by, sanctions_told_to
+from league.queries.fair_play.penalties import penalties_of
 from league.rules.fair_play.sanctions import Tier
 from league.services.checking import clean_reason
 from league.services.errors import NotAllowed, Outdated
@@ -19,6 +21,7 @@ from league.services.fair_play.cases import URGENT
 from league.services.fair_play.freezing import ladders_of, refresh_freezes
 from league.services.fair_play.guarding import guarded, require_may_lift, require_open_case, reviewing
 from league.services.fair_play.mail import tell_player
+from league.services.fair_play.penalties import give_back
 from ratings.errors import Refused
 
 
@@ -36,41 +39,90 @@ def appeal_sanction(sanction: Sanction, user: User, reason: str, for_player: Pla
             raise Outdated(_("You have appealed against this sanction already."))
         if sanction.lifted or sanction.ends_at <= arrived_at():
             raise Outdated(_("This sanction has ended."))
-        FairPlayCase.objects.filter(pk=sanction.case_id).update(status=FairPlayCase.Status.OPEN, urgent=True)
+        _bring_up(sanction.case.joined_to or sanction.case)
         log.record(sanction.case, "appeal.made", user if for_player else None, sanction=sanction.pk)
         return Appeal.objects.create(sanction=sanction, reason=reason, made_at=timezone.now())
 
 
 def decide_sanction(
-    sanction: Sanction, decision: str, user: User, checks: Collection[str] = (), answer: str = ""
+    sanction: Sanction,
+    decision: str,
+    user: User,
+    checks: Collection[str] = (),
+    answer: str = "",
+    undo: Collection[str] | None = None,
 ) -> None:
-    """Answer the appeal against it or, with none waiting, lift it unasked. The player reads `answer`."""
-    answer = clean_reason(answer)
-    with _reviewing_with_ladders(sanction.case, user):
+    """Answer the appeal against it or, with none waiting, lift it unasked. The player reads `answer`.
+
+    Overturning it also undoes the case's penalties whose ids are in `undo`: by default, all that can be undone.
+    """
+    answer, case = clean_reason(answer), sanction.case.joined_to or sanction.case
+    with _reviewing_with_ladders(case, user):
         sanction.refresh_from_db()
         _decide(sanction, Appeal.Decision(decision), user, checks, answer)
+        if decision == Appeal.Decision.OVERTURNED:
+            _undo(case, undo, user)
 
 
-def close_case(case: FairPlayCase, status: str, user: User, reason: str = "") -> None:
-    """Dismissing it overturns its sanctions."""
+def close_case(
+    case: FairPlayCase, status: str, user: User, reason: str = "", undo: Collection[str] | None = None
+) -> None:
+    """Dismissing it undoes its penalties whose ids are in `undo`: by default, all that can be undone."""
     reason = clean_reason(reason)
     with _reviewing_with_ladders(case, user):
         require_open_case(case)
         if status == FairPlayCase.Status.DISMISSED:
-            for sanction in case.sanctions.deserved():
-                _decide(sanction, Appeal.Decision.OVERTURNED, user)
-        elif Appeal.objects.filter(sanction__case=case, decision="").exists():
+            _undo(case, undo, user)
+        if _is_appealed(case):
             raise Refused(_("Answer the appeal first."))
-        case.status, case.closed_at, case.reason = status, timezone.now(), reason
-        case.urgent = case.slows_queue = False
-        case.save()
-        log.record(case, f"case.{status}", user)
+        for part in case.with_joined:
+            log.record(part, f"case.{status}", user)
+        case.with_joined.update(
+            status=status, closed_at=timezone.now(), reason=reason, urgent=False, slows_queue=False, joined_to=None
+        )
+        case.refresh_from_db()
+
+
+def undo_penalties(case: FairPlayCase, user: User, undo: Collection[str] | None = None) -> None:
+    """Whether the case is open or closed: a season that was finished when it was dismissed may have been reopened."""
+    with _reviewing_with_ladders(case, user):
+        if not _undo(case, undo, user):
+            raise Outdated(_("Nothing was chosen that can still be undone."))
 
 
 @contextmanager
 def _reviewing_with_ladders(case: FairPlayCase, user: User) -> Iterator[None]:
     with reviewing(case, user, ladders_of(case.player).values_list("pk", flat=True)):
         yield
+
+
+def _bring_up(case: FairPlayCase) -> None:
+    """A closed case opens again, unless the player has a newer open one. Being urgent lists it either way."""
+    if not open_case_of(case.competition_id, case.player_id):
+        case.status = FairPlayCase.Status.OPEN
+    case.urgent = True
+    case.save(update_fields=["status", "urgent"])
+
+
+def _undo(case: FairPlayCase, ids: Collection[str] | None, user: User) -> int:
+    """Returns how many penalties were undone. Asking for one that cannot be refuses them all."""
+    penalties = penalties_of(case, user)
+    if ids is None:
+        # A sanction that is beyond this user must not be left in force unawares.
+        ids = [each.id for each in penalties if each.sanction or not each.obstacle]
+    chosen = [each for each in penalties if each.id in ids]
+    for penalty in chosen:
+        if penalty.sanction:
+            _decide(penalty.sanction, Appeal.Decision.OVERTURNED, user)
+        elif penalty.obstacle:
+            raise Refused(f"{penalty.description}. {penalty.obstacle}")
+        else:
+            give_back(case, penalty, user)
+    return len(chosen)
+
+
+def _is_appealed(case: FairPlayCase) -> bool:
+    return Appeal.objects.filter(sanction__in=case.all_sanctions, decision="").exists()
 
 
 def _decide(
@@ -85,14 +137,14 @@ def _decide(
     elif not appealed:
         raise Outdated(_("There is no appeal waiting for an answer."))
     if appealed:
-        _reconsider_urgency(sanction.case)
+        _reconsider_urgency(sanction.case.joined_to or sanction.case)
     log.record(sanction.case, f"sanction.{decision}", user, sanction=sanction.pk, tier=sanction.tier, checks=passed)
     tell_player(sanction)
 
 
 def _reconsider_urgency(case: FairPlayCase) -> None:
-    is_appealed = Appeal.objects.filter(sanction__case=case, decision="").exists()
-    case.urgent = is_appealed or any(trigger in URGENT for trigger in case.triggers)
+    is_pressing = any(trigger in URGENT for part in case.with_joined for trigger in part.triggers)
+    case.urgent = _is_appealed(case) or (case.is_open and is_pressing)
     case.save(update_fields=["urgent"])
 
 

@@ -1,4 +1,4 @@
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from django.db import transaction
 from django.db.models import Q
@@ -10,6 +10,8 @@ from league.queries.merges import competitions_of, events_among, events_of, rela
 from league.queries.queues.finding import live_member
 from league.services import audit
 from league.services.admitting import VOUCHING, limit_vouching
+from league.services.errors import Outdated
+from league.services.fair_play.cases import join_cases, separate_cases
 from league.services.merging.belongings import move_belongings, return_belongings
 from league.services.merging.seasons import Handover, hand_over, handovers
 from league.services.players import refresh_listings
@@ -19,9 +21,18 @@ from ratings.errors import Refused
 STARTS = relation_name(StartingRating.player.field)
 
 
-def propose_merge(duplicate: Player, survivor: Player) -> list[Handover]:
+class NumbersChanged(Outdated):
+    def __init__(self) -> None:
+        super().__init__(_("A result has changed the numbers since you saw them, so nothing has been saved."))
+
+
+def check_merge(duplicate: Player, survivor: Player) -> None:
     _check_players(duplicate, survivor)
     _check_histories(duplicate, survivor)
+
+
+def propose_merge(duplicate: Player, survivor: Player) -> list[Handover]:
+    check_merge(duplicate, survivor)
     kept = set(survivor.starting_ratings.values_list("competition_id", flat=True))
     starts = {
         competition: {duplicate.pk: None} if competition in kept else {duplicate.pk: None, survivor.pk: rating}
@@ -31,18 +42,25 @@ def propose_merge(duplicate: Player, survivor: Player) -> list[Handover]:
 
 
 @transaction.atomic
-def merge_players(duplicate: Player, survivor: Player, actor: audit.Actor) -> Merge:
-    """The survivor takes everything. The duplicate stays behind as an alias, so that its name still finds them."""
-    _lock(duplicate, survivor)
+def merge_players(
+    duplicate: Player, survivor: Player, actor: audit.Actor, revisions: Mapping[int, int] | None = None
+) -> Merge:
+    """The survivor takes everything. The duplicate stays behind as an alias, so that its name still finds them.
+
+    `revisions` are those of the open seasons that a preview showed, by competition.
+    """
+    current = _lock(duplicate, survivor)
     withdraw(duplicate)
     if live_member(duplicate):
         # The survivor takes over a match in progress, and cannot be searching as well.
         withdraw(survivor)
     seasons = propose_merge(duplicate, survivor)
+    _require_as_seen(seasons, revisions, current)
     events = sorted(event.pk for season in seasons for event in season.events)
     merge = Merge(duplicate=duplicate, survivor=survivor, events=events, account=duplicate.user_id)
     if not duplicate.vouched_everywhere and duplicate.members.exists():
         limit_vouching(survivor, duplicate.vouched_by_id)
+    join_cases(duplicate, survivor)
     # First, so that a bracket's seeds name the same players as its matches when each season is checked.
     move_belongings(merge)
     for season in seasons:
@@ -80,14 +98,16 @@ def propose_unmerge(merge: Merge) -> list[Handover]:
 
 
 @transaction.atomic
-def unmerge_players(merge: Merge, actor: audit.Actor) -> None:
+def unmerge_players(merge: Merge, actor: audit.Actor, revisions: Mapping[int, int] | None = None) -> None:
     """Hand back what the merge took. Outside a draw, what has been entered for the survivor since stays with them."""
     duplicate, survivor = merge.duplicate, merge.survivor
-    _lock(duplicate, survivor)
+    current = _lock(duplicate, survivor)
     if not Merge.objects.filter(pk=merge.pk).delete()[0]:
         raise Refused(_("That merge has been undone already."))
     seasons = propose_unmerge(merge)
+    _require_as_seen(seasons, revisions, current)
     return_belongings(merge)
+    separate_cases(duplicate)
     for season in seasons:
         hand_over(season, _("Undone merge"))
     duplicate.alias_of = None
@@ -107,14 +127,23 @@ def _places_taken(merge: Merge, events: Sequence[Event]) -> set[int]:
     return set(drawn.values_list("competition_id", flat=True))
 
 
-def _lock(*players: Player) -> None:
-    """Every competition too: a first match in any of them could otherwise go to someone who is by then an alias."""
+def _require_as_seen(seasons: Sequence[Handover], seen: Mapping[int, int] | None, current: Mapping[int, int]) -> None:
+    involved = [season.competition.pk for season in seasons if season.competition.is_open]
+    if seen is not None and seen != {pk: current[pk] for pk in involved}:
+        raise NumbersChanged
+
+
+def _lock(*players: Player) -> dict[int, int]:
+    """Every competition too: a first match in any of them could otherwise go to someone who is by then an alias.
+
+    Returns their revisions.
+    """
     try:
         for player in sorted(players, key=lambda each: each.pk):
             player.refresh_from_db(from_queryset=Player.objects.select_for_update(no_key=True))
     except Player.DoesNotExist:
         raise Refused(_("One of these players no longer exists.")) from None
-    list(Competition.objects.select_for_update(no_key=True).order_by("pk").values_list("pk"))
+    return dict(Competition.objects.select_for_update(no_key=True).order_by("pk").values_list("pk", "revision"))
 
 
 def _settle(giver: Player, taker: Player, account: int | None) -> None:
@@ -144,7 +173,10 @@ def _check_histories(duplicate: Player, survivor: Player) -> None:
     names = {"one": duplicate, "other": survivor}
     if match := shared_event(duplicate, survivor):
         raise Refused(
-            _("%(one)s and %(other)s are both in match %(id)s of %(day)s in %(season)s, so they cannot be merged.")
+            _(
+                "%(one)s and %(other)s are both in match %(id)s of %(day)s in %(season)s, so they cannot be merged. "
+                "If it has a wrong name, correct it first. A void match has to be restored for that."
+            )
             % {**names, "id": match.pk, "day": date_format(match.played_on), "season": match.competition}
         )
     finished = competitions_of(duplicate).filter(status=Competition.Status.FINISHED)
@@ -152,6 +184,11 @@ def _check_histories(duplicate: Player, survivor: Player) -> None:
         raise Refused(
             _("%(one)s and %(other)s are both in %(season)s, which is finished. Reopen it to merge them.")
             % {**names, "season": season}
+        )
+    if entry := duplicate.entries.filter(competition__in=survivor.entries.values("competition")).first():
+        raise Refused(
+            _("%(one)s and %(other)s are both entered in %(season)s. Remove one of them from it first.")
+            % {**names, "season": entry.competition}
         )
 
 
