@@ -1,13 +1,13 @@
 """Merging duplicates, undoing that, and anonymising. They span competitions, so they are for site administrators."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from django.contrib import admin, messages
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy
+from django.utils.translation import gettext_lazy, ngettext
 
 from league.admin.base import LeagueAdmin
 from league.admin.pages import actor, found, page, page_url
@@ -15,11 +15,14 @@ from league.admin.questions import Question, ask, posted
 from league.admin.rehearsals import waits
 from league.admin.reviewing import Review, review_of
 from league.admin_site import PEOPLE, Link
-from league.forms.merging import DuplicateForm
+from league.forms.merging import AnonymisingForm, DuplicateForm
 from league.models import Merge, Player, Team
 from league.queries.merges import names_like
+from league.rules.hashing import hashed
+from league.rules.names import tidy_name
 from league.services import merging
-from league.services.anonymising import anonymise_player
+from league.services.anonymising import anonymise_player, anonymous_name, propose_anonymising
+from league.stale_pages import REFUSAL
 from ratings.errors import Refused
 
 
@@ -53,13 +56,12 @@ class MergeAdmin(LeagueAdmin):
 def choose(request: HttpRequest) -> HttpResponse:
     player = _player(request, "player")
     form = DuplicateForm(player, posted(request))
-    if form.is_valid():
-        return redirect(page_url(Merge, "confirm", duplicate=player.pk, survivor=form.cleaned_data["other"].pk))
     question = Question(
         title=_("Merge %(name)s with a duplicate") % {"name": player},
         form=form,
         button=_("See who would move"),
-        save=lambda: None,
+        save=lambda: merging.check_merge(player, form.cleaned_data["other"]),
+        then=lambda _none: page_url(Merge, "confirm", duplicate=player.pk, survivor=form.cleaned_data["other"].pk),
         back=_page_of(player),
         context={"names_source": page_url(Merge, "names", player=player.pk)},
         template="admin/league/merge.html",
@@ -78,69 +80,90 @@ def confirm(request: HttpRequest) -> HttpResponse:
     """Other pages can link here with the ids `duplicate` and `survivor`."""
     duplicate, survivor = _player(request, "duplicate"), _player(request, "survivor")
     both = {"duplicate": duplicate, "survivor": survivor}
-    question = Question(
+    swapped = page_url(Merge, "confirm", duplicate=survivor.pk, survivor=duplicate.pk)
+    text = _("%(survivor)s takes over every result, and “%(duplicate)s” stays as an alias. You can undo this.") % both
+    if duplicate.user:
+        text += " " + _("The account %(account)s will play as %(survivor)s.") % {**both, "account": duplicate.user}
+    return _ask_with_previews(
+        request,
+        propose=lambda: merging.propose_merge(duplicate, survivor),
+        save=lambda revisions: merging.merge_players(duplicate, survivor, actor(request), revisions),
+        refused=_page_of(duplicate) if duplicate.alias_of else page_url(Merge, "choose", player=duplicate.pk),
         title=_("Merge %(duplicate)s into %(survivor)s") % both,
-        text=_("%(survivor)s takes over every result, and “%(duplicate)s” stays as an alias. You can undo this.")
-        % both,
+        text=text,
+        shown={_("Duplicate"): duplicate, _("Name that stays"): survivor, _("Account"): duplicate.user or ""},
         button=_("Merge"),
-        save=lambda: merging.merge_players(duplicate, survivor, actor(request)),
         done=_("%(duplicate)s has been merged into %(survivor)s.") % both,
         back=_page_of(survivor),
-        template="admin/league/merge.html",
+        context={"swap": Link(_("Keep the name %(duplicate)s instead") % both, swapped)},
     )
-    if duplicate.user:
-        text = _("%(text)s The account %(account)s will play as %(survivor)s.")
-        question.text = text % {"text": question.text, "account": duplicate.user, "survivor": survivor}
-    if request.method != "POST":
-        swapped = page_url(Merge, "confirm", duplicate=survivor.pk, survivor=duplicate.pk)
-        question.context = {
-            "seasons": _reviews(request, merging.propose_merge(duplicate, survivor)),
-            "swap": Link(_("Keep the name %(duplicate)s instead") % both, swapped),
-        }
-    return ask(request, question)
 
 
 @page(Merge, "undo")
 @waits
 def undo(request: HttpRequest, merge: Merge) -> HttpResponse:
     both = {"duplicate": merge.duplicate, "survivor": merge.survivor}
-    question = Question(
+    return _ask_with_previews(
+        request,
+        propose=lambda: merging.propose_unmerge(merge),
+        save=lambda revisions: merging.unmerge_players(merge, actor(request), revisions),
+        refused=_page_of(merge.survivor),
         title=_("Undo the merge of %(duplicate)s into %(survivor)s") % both,
         text=_("%(duplicate)s gets back what the merge took. Outside a draw, newer matches stay with %(survivor)s.")
         % both,
         button=_("Undo the merge"),
-        save=lambda: merging.unmerge_players(merge, actor(request)),
         done=_("%(duplicate)s and %(survivor)s are separate again.") % both,
         back=_page_of(merge.survivor),
-        template="admin/league/merge.html",
     )
-    try:
-        if request.method != "POST":
-            question.context = {"seasons": _reviews(request, merging.propose_unmerge(merge))}
-        return ask(request, question)
-    except Refused as refusal:
-        # The merge's own page, where a refusal usually goes, would lead straight back here.
-        messages.error(request, str(refusal))
-        return redirect(question.back)
 
 
 @page(Merge, "anonymise", of_list=True)
 def anonymise(request: HttpRequest) -> HttpResponse:
-    player = _player(request, "player")
+    player, typed = _player(request, "player"), request.GET.get("also", "").replace("\x00", "")
+    nicknames = [name for each in typed.split(",") if (name := tidy_name(each))]
+    try:
+        mentions = propose_anonymising(player, nicknames)
+    except Refused as refusal:
+        return _refuse(request, refusal, _page_of(player))
+    account = player.user if player.user != request.user else None
+    form = AnonymisingForm(mentions, account, posted(request))
+
+    def save() -> None:
+        erase, with_account = form.cleaned_data["erase"], form.cleaned_data.get("with_account", False)
+        anonymise_player(player, actor(request), erase, nicknames, with_account=with_account)
+        left = sum(each.id not in erase for each in mentions.all)
+        if left:
+            text = ngettext(
+                "%(count)s item was not ticked, and stays as it was.",
+                "%(count)s items were not ticked, and stay as they were.",
+                left,
+            )
+            question.done += " " + text % {"count": left}
+
     question = Question(
         title=_("Anonymise %(name)s") % {"name": player},
         text=_(
-            "This erases the name, its aliases, the link to an account and any external ids, and takes those names out "
-            "of reasons and job reports. Results and ratings stay as they are. It cannot be undone, and nor can "
-            "earlier merges afterwards. The account itself, and backups already made, are for you to delete."
-        ),
+            "They become %(anonymous)s. Their names, any external ids and the link to an account are erased. Results "
+            "and ratings stay as they are. It cannot be undone, and nor can earlier merges afterwards."
+        )
+        % {"anonymous": anonymous_name(player)},
+        form=form,
+        shown={_("Name"): player, _("Pieces of text found"): len(mentions.all)},
         button=_("Anonymise for good"),
         destructive=True,
-        save=lambda: anonymise_player(player, actor(request)),
+        save=save,
         done=_("The name has been erased."),
         back=_page_of(player),
+        template="admin/league/anonymise.html",
+        context={"player": player, "also": typed},
     )
     return ask(request, question)
+
+
+def _refuse(request: HttpRequest, refusal: Refused, destination: str) -> HttpResponse:
+    """A refusal usually leads to the list of merges, or to a merge's own page, where nothing can be done about it."""
+    messages.error(request, str(refusal))
+    return redirect(destination)
 
 
 def _player(request: HttpRequest, parameter: str) -> Player:
@@ -154,5 +177,42 @@ def _page_of(player: Player) -> str:
     return page_url((Team if player.is_team else Player)(pk=player.alias_of_id or player.pk))
 
 
-def _reviews(request: HttpRequest, seasons: Sequence[merging.Handover]) -> list[tuple[merging.Handover, Review | None]]:
-    return [(each, review_of(request, each.proposal()) if each.competition.is_open else None) for each in seasons]
+def _ask_with_previews(
+    request: HttpRequest,
+    propose: Callable[[], Sequence[merging.Handover]],
+    save: Callable[[Mapping[int, int] | None], object],
+    refused: str,
+    **details: Any,
+) -> HttpResponse:
+    """A question with a preview for each season, which saves only if the request confirms those very numbers."""
+    try:
+        seasons = [
+            (each, review_of(request, each.proposal()) if each.competition.is_open else None) for each in propose()
+        ]
+        numbers = hashed(repr([_figures(*each) for each in seasons]))
+        revisions = {each.competition.pk: review.revision for each, review in seasons if review}
+
+        def save_as_seen() -> None:
+            if request.POST.get("_save") == "regardless":
+                save(None)
+            elif "_save" in request.POST and request.POST.get("_numbers") == numbers:
+                save(revisions)
+            else:
+                raise merging.NumbersChanged
+
+        question = Question(save=save_as_seen, template="admin/league/merge.html", **details)
+        question.context |= {"seasons": seasons, "numbers": numbers}
+        try:
+            return ask(request, question)
+        except merging.NumbersChanged as change:
+            request.META[REFUSAL] = str(change) if "_save" in request.POST else ""
+            question.context["may_insist"] = True
+            return ask(request, question)
+    except Refused as refusal:
+        return _refuse(request, refusal, refused)
+
+
+def _figures(season: merging.Handover, review: Review | None) -> object:
+    preview = review and review.preview
+    moves = preview and ([(move.player.pk, move.new, move.points) for move in preview.moves], preview.left_out)
+    return season.competition.pk, season.match_count, sorted(season.starts.items()), moves
