@@ -20,9 +20,8 @@ from league.admin_site import COMPETITIONS, RECORDS, RULES, SHARING, Group, Link
 from league.forms.competitions import NewCompetitionForm
 from league.models import Competition
 from league.queries.organising import known_disciplines
-from league.services.competitions import delete_competition
+from league.services import seasons
 from league.services.rules import discipline_differences
-from league.services.seasons import launch_competition
 
 SEASON = Group(27, gettext_lazy("This season"))
 
@@ -105,7 +104,7 @@ class CompetitionAdmin(LeagueAdmin):
             yield link(RECORDS, "verify", _("Verify the numbers"), _("Work everything out again, and compare."))
         if ranked and competition.is_open:
             yield link(RECORDS, "replay", _("Force a full replay"))
-        if not (competition.is_finished or competition.match_count or competition.fixtures.exists()):
+        if seasons.can_delete(competition):
             yield link(SEASON, "delete", _("Delete"), _("Possible until it has a match."))
 
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
@@ -126,7 +125,7 @@ class CompetitionAdmin(LeagueAdmin):
             title=_("Create a competition"),
             form=form,
             button=_("Create it"),
-            save=lambda: launch_competition(
+            save=lambda: seasons.launch_competition(
                 form.draft(), form.points(), actor(request), stays_draft=form.cleaned_data["stays_draft"]
             ),
             done=_("The competition has been created."),
@@ -135,5 +134,11 @@ class CompetitionAdmin(LeagueAdmin):
         )
         return ask(request, question)
 
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
+        """Refuse before asking whether they are sure."""
+        for competition in objs:
+            seasons.require_deletable(competition)
+        return super().get_deleted_objects(objs, request)
+
     def delete_model(self, request: HttpRequest, obj: Competition) -> None:
-        delete_competition(obj, actor(request))
+        seasons.delete_competition(obj, actor(request))

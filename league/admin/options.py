@@ -1,4 +1,4 @@
-"""A competition's options and its view link. Neither changes a rating."""
+"""A competition's options and its view link."""
 
 from copy import copy
 from typing import Any
@@ -9,18 +9,22 @@ from django.utils.translation import gettext as _
 
 from league.admin.pages import actor, page, page_url, site
 from league.admin.questions import Question, ask, posted
+from league.admin.starting_ratings import changed_starts, checked_carry_source
 from league.admin_site import Options
 from league.forms.competitions import OptionsForm, option_field
 from league.models import Competition
-from league.queries.access import managed_competitions
+from league.queries.access import managed_competitions, opened_by
 from league.queries.organising import known_disciplines
+from league.queries.view_links import run_of
 from league.services.competitions import (
     FIXED_AT_OPENING,
     FREE_AFTER_FINISHING,
     PEOPLE,
     change_options,
-    replace_view_link,
 )
+from league.services.starting_ratings import Changes, changes_from_options, propose_starting_ratings
+from league.services.view_links import replace_view_link, require_trusted_with_link
+from ratings.errors import Refused
 
 
 @page(Competition, "options")
@@ -46,15 +50,33 @@ def options(request: HttpRequest, competition: Competition) -> HttpResponse:
     form.fieldsets = [
         (each.title, {"fields": each.fields, "classes": ["collapse"] if each.title else []}) for each in sections
     ]
+    starts = _new_starts(request, form)
     question = Question(
         title=_("Name, dates and access"),
         competition=competition,
         form=form,
+        propose=None if starts is None else lambda: propose_starting_ratings(competition, starts),
         button=_("Save"),
         save=lambda: change_options(competition, form.changes(), actor(request)),
         done=_("The options have been saved."),
+        template="admin/league/new_starts.html",
+        context={} if starts is None else changed_starts(competition, starts),
     )
     return ask(request, question)
+
+
+def _new_starts(request: HttpRequest, form: OptionsForm) -> Changes | None:
+    """What the options that were sent would make of an open season's carried ratings."""
+    if not form.is_valid():
+        return None
+    try:
+        starts = changes_from_options(form.instance, form.changed_data)
+        if starts is not None and form.instance.carries_over:
+            checked_carry_source(request, form.instance)
+    except Refused as refusal:
+        form.add_error(None, str(refusal))
+        return None
+    return starts
 
 
 def _sections(request: HttpRequest, competition: Competition) -> list[Options]:
@@ -85,15 +107,20 @@ def _sections(request: HttpRequest, competition: Competition) -> list[Options]:
 
 @page(Competition, "view_link")
 def view_link(request: HttpRequest, competition: Competition) -> HttpResponse:
+    require_trusted_with_link(competition, actor(request))
+    opened = Competition.objects.filter(opened_by([competition.view_token])).order_by("pk")
+    run = Competition.objects.filter(pk__in=run_of(competition, managed_competitions(request.user)))
     question = Question(
         title=_("Share it"),
-        text=_("Whoever has the link can see this season and those that follow it, even if they are private."),
+        text=_("One link opens every season and its play-offs, even if they are private, and those still to come."),
         competition=competition,
         button=_("Replace the link"),
         destructive=True,
+        shown={_("Link"): competition.view_link},
         save=lambda: replace_view_link(competition, actor(request)),
         done=_("This is the new link. The old one no longer works."),
         then=lambda _nothing: page_url(competition, "view_link"),
         template="admin/league/view_link.html",
+        context={"opened": opened, "apart": run.exclude(pk__in=opened).order_by("pk")},
     )
     return ask(request, question)

@@ -4,18 +4,23 @@ from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext as _
 
 from league.admin.log_words import rules_in_words
-from league.admin.pages import actor, page, page_url
+from league.admin.pages import actor, found, page, page_url
 from league.admin.questions import Question, ask, posted
 from league.admin.starting_ratings import checked_carry_source
+from league.admin.what_ifs import tried_in_column
 from league.forms.competitions import NextSeasonForm
 from league.forms.fields import ReasonForm
-from league.models import Competition
+from league.models import Competition, WhatIf
 from league.queries.boards import board_of
+from league.queries.previewed import Preview
+from league.queries.previews import Proposal
 from league.queries.rows import Row
 from league.queries.tournaments.placings import Placings
 from league.queries.tournaments.waiting import open_fixtures
+from league.rules.ruleset import Ruleset
 from league.services import seasons
 from league.services.locking import require_open
+from league.services.starting_ratings import carry_over_into
 
 PODIUM = 10
 LEADERS_OF_A_GROUP = 3
@@ -24,6 +29,7 @@ LEADERS_OF_A_GROUP = 3
 @page(Competition, "open")
 def open_season(request: HttpRequest, competition: Competition) -> HttpResponse:
     seasons.require_draft(competition)
+    source = checked_carry_source(request, competition) if competition.carries_over else None
     question = Question(
         title=_("Open %(name)s") % {"name": competition},
         text=_(
@@ -39,7 +45,7 @@ def open_season(request: HttpRequest, competition: Competition) -> HttpResponse:
         template="admin/league/opening.html",
         context={
             "rules": rules_in_words(competition.rules, fine_tuning=False),
-            "carries": competition.carries_over and checked_carry_source(request, competition),
+            "carry": carry_over_into(competition) if source else None,
         },
     )
     return ask(request, question)
@@ -96,8 +102,15 @@ def reopen(request: HttpRequest, competition: Competition) -> HttpResponse:
 
 @page(Competition, "next_season")
 def next_season(request: HttpRequest, competition: Competition) -> HttpResponse:
-    form = NextSeasonForm(competition, posted(request))
+    seasons.require_no_successor(competition)
+    if competition.is_draft:
+        require_open(competition)
+    form = NextSeasonForm(competition, posted(request), _tried_rules(request, competition))
+    obstacles = seasons.obstacles_to_finishing(competition, hands_on=True) if competition.is_open else []
+    carry = None if obstacles else form.carried()
     text = _("The new season opens with the same settings and organisers. Records start again at 0–0.")
+    if form.tried:
+        text = _("The new season opens with the system and settings that you tried. Records start again at 0–0.")
     if not competition.is_finished:
         text = _("This finishes %(name)s.") % {"name": competition} + " " + text
     question = Question(
@@ -105,13 +118,20 @@ def next_season(request: HttpRequest, competition: Competition) -> HttpResponse:
         text=text,
         competition=competition,
         form=form,
+        # Nobody moves in this season. What has to be confirmed is where everyone starts in the next.
+        propose=(lambda: Proposal(competition, starts=carry.all_starts)) if carry else None,
+        shortcut=lambda _proposal: Preview([]),
         button=_("Start the next season"),
         save=lambda: seasons.next_season(competition, form.cleaned_data["slug"], form.options(), actor(request)),
         done=_("The new season is open."),
         then=page_url,
         template="admin/league/next_season.html",
-        context={
-            "obstacles": seasons.obstacles_to_finishing(competition, hands_on=True) if competition.is_open else []
-        },
+        context={"obstacles": obstacles, "carry": carry},
     )
     return ask(request, question)
+
+
+def _tried_rules(request: HttpRequest, competition: Competition) -> Ruleset | None:
+    if "what_if" not in request.GET or not competition.is_rated:
+        return None
+    return tried_in_column(request, found(request, WhatIf, request.GET["what_if"]))

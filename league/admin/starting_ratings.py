@@ -54,12 +54,19 @@ def checked_carry_source(request: HttpRequest, competition: Competition) -> Comp
     return source
 
 
+def changed_starts(competition: Competition, changes: service.Changes) -> dict[str, object]:
+    """The context of `admin/league/new_starts.html`."""
+    stored = starting_ratings(competition)
+    changed = [pk for pk, rating in changes.items() if rating != stored.get(pk)]
+    players = Player.objects.filter(pk__in=changed[:MOST_ROWS]).order_by("key")
+    differences = [(each, stored.get(each.pk, "–"), changes[each.pk] or "–") for each in players]
+    return {"differences": differences, "count": len(changed)}
+
+
 @page(Competition, "derive")
 def derive(request: HttpRequest, competition: Competition) -> HttpResponse:
     source = checked_carry_source(request, competition)
-    changes, stored = service.carried_ratings(competition), starting_ratings(competition)
-    changed = [pk for pk, rating in changes.items() if rating != stored.get(pk)]
-    players = Player.objects.filter(pk__in=changed[:MOST_ROWS]).order_by("key")
+    changes = service.carried_ratings(competition)
     question = Question(
         title=_("Derive the starting ratings again"),
         text=_("They are worked out from how %(name)s ended. Those that you set yourself stay.") % {"name": source},
@@ -69,11 +76,8 @@ def derive(request: HttpRequest, competition: Competition) -> HttpResponse:
         save=lambda: service.derive_starting_ratings(competition, actor(request)),
         done=_("The starting ratings have been derived again."),
         back=page_url(competition, "starting_ratings"),
-        template="admin/league/deriving.html",
-        context={
-            "differences": [(each, stored.get(each.pk, "–"), changes[each.pk] or "–") for each in players],
-            "count": len(changed),
-        },
+        template="admin/league/new_starts.html",
+        context=changed_starts(competition, changes),
     )
     return ask(request, question)
 

@@ -46,6 +46,7 @@ class Column:
     card: Scorecard
     is_best: bool
     can_adopt: bool
+    is_other_system: bool
     points: list[Point]
     top: list[Line]
     shifts: list[Line]
@@ -70,6 +71,7 @@ def columns_of(findings: Findings, adoptable_for: Ruleset | None) -> list[Column
                 and adoptable_for.system == table.ruleset.system
                 and adoptable_for.settings != table.ruleset.settings
             ),
+            is_other_system=table.ruleset.system != tables[0].ruleset.system,
             points=[_point(each) for each in card.own.calibration if each.matches >= FEWEST_IN_A_POINT],
             top=[_line(Shift(None, position), players) for position in table.top],
             shifts=[_line(shift, players) for shift in table.largest_shifts],

@@ -50,6 +50,7 @@ class WhatIfAdmin(JobAdmin):
             what_if=what_if,
             progress=progress_of(what_if),
             findings=findings,
+            has_successor=competition.successors.exists(),
             few_matches=FEW_MATCHES,
             columns=columns,
             has_points=any(column.points for column in columns),
@@ -78,9 +79,7 @@ def choose(request: HttpRequest, competition: Competition) -> HttpResponse:
 @page(WhatIf, "adopt")
 def adopt(request: HttpRequest, what_if: WhatIf) -> HttpResponse:
     competition = what_if.competition
-    ruleset = {str(index): each for index, each in enumerate(_tried(what_if))}.get(request.GET.get("column", ""))
-    if ruleset is None:
-        raise Http404
+    ruleset = tried_in_column(request, what_if)
     if ruleset.system != competition.ruleset.system:
         raise Refused(_("A season keeps its rating system. Choose another when you start the next one."))
     question = Question(
@@ -95,6 +94,13 @@ def adopt(request: HttpRequest, what_if: WhatIf) -> HttpResponse:
         then=lambda saved: page_url(competition),
     )
     return ask(request, question)
+
+
+def tried_in_column(request: HttpRequest, what_if: WhatIf) -> Ruleset:
+    ruleset = {str(index): each for index, each in enumerate(_tried(what_if))}.get(request.GET.get("column", ""))
+    if ruleset is None:
+        raise Http404
+    return ruleset
 
 
 def _tried(what_if: WhatIf) -> list[Ruleset]:

@@ -10,10 +10,13 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from league.forms.fields import DayField, NameInput
-from league.forms.rules import Fieldsets, RulesForm
+from league.forms.rules import Fieldsets, RulesForm, described_choices, ignore_hidden_errors
+from league.labels import SYSTEMS
 from league.models import Competition, Discipline
+from league.queries.carry_over import CarryOver
+from league.rules.names import name_key
 from league.rules.ruleset import Ruleset
-from league.rules.succession import numbered, season_number
+from league.rules.succession import next_name
 
 NAME_LENGTH, SLUG_LENGTH = 100, 50
 
@@ -21,6 +24,8 @@ NAME_LENGTH, SLUG_LENGTH = 100, 50
 def option_field(field: models.Field, **kwargs: Any) -> Any:
     if isinstance(field, models.DateField):
         kwargs["form_class"] = DayField
+    if field.name == "soft_reset":
+        kwargs |= {"min_value": 0, "max_value": 1}
     if field.name == "carry_over":
         kwargs["widget"] = widget = forms.NullBooleanSelect()
         widget.choices = [("unknown", _("As usual for the system")), ("true", _("Yes")), ("false", _("No"))]
@@ -75,8 +80,8 @@ class NewCompetitionForm(Naming, RulesForm):
     def clean_discipline(self) -> Discipline:
         """One that is known, or a new one, not yet saved."""
         name = self.cleaned_data["discipline"]
-        known = next((each for each in self.disciplines if each.name.casefold() == name.casefold()), None)
-        if not known and Discipline.objects.filter(name=name).exists():
+        known = next((each for each in self.disciplines if name_key(each.name) == name_key(name)), None)
+        if not known and name_key(name) in map(name_key, Discipline.objects.values_list("name", flat=True)):
             raise forms.ValidationError(
                 gettext("That name cannot be used. Add a word to it, such as your club's name.")
             )
@@ -117,33 +122,77 @@ class NewCompetitionForm(Naming, RulesForm):
 class NextSeasonForm(Naming):
     OPTIONS = ("starts_on", "ends_on", "rolls_over", "carry_over", "soft_reset", "recompute_tiers")
 
-    fieldsets = [
-        (None, {"fields": ["name", "carry_over"]}),
-        (None, {"fields": ["soft_reset"], "classes": ["when--carry_over--True"]}),
-        (_("Dates"), {"fields": ["starts_on", "ends_on", "rolls_over"], "classes": ["collapse"]}),
-        (_("More options"), {"fields": ["recompute_tiers", "slug"], "classes": ["collapse"]}),
-    ]
-
-    def __init__(self, last: Competition, data: Any = None) -> None:
-        name = numbered(last.name, season_number(last.name, " ") + 1, " ", NAME_LENGTH)
+    def __init__(self, last: Competition, data: Any = None, tried: Ruleset | None = None) -> None:
+        """`tried` are rules from a what-if, to begin with in place of the last season's."""
+        self.last, self.tried = last, tried
         inherited = forms.model_to_dict(last, ["carry_over", "soft_reset", "recompute_tiers"])
-        super().__init__(data, initial={"name": name, **inherited, "carry_over": last.carries_over})
+        initial = {"name": next_name(last.name, NAME_LENGTH), "system": (tried or last.ruleset).system, **inherited}
+        super().__init__(data, initial=initial | {"carry_over": last.carries_over})
         self.fields.update(forms.fields_for_model(Competition, self.OPTIONS, formfield_callback=option_field))
-        starts = [(False, _("Everyone starts level")), (True, _("Everyone keeps part of their lead or deficit"))]
-        self.fields["carry_over"] = forms.NullBooleanField(label=_("Ratings"), widget=forms.RadioSelect(choices=starts))
+        starts = [(False, _("Everyone starts level")), (True, _("Players keep part of their lead or deficit"))]
+        self.fields["carry_over"] = forms.NullBooleanField(
+            label=_("Ratings"),
+            widget=forms.RadioSelect(choices=starts),
+            help_text=_("If they do, you will see who is carried over before anything is saved."),
+        )
+        self.fields["system"] = forms.ChoiceField(
+            label=_("Rating system"),
+            required=False,
+            choices=described_choices(SYSTEMS),
+            widget=forms.RadioSelect,
+            help_text=_("Under another system, everyone starts level. You can change its settings afterwards."),
+        )
         carrying = () if last.ruleset.engine.can_carry_over else ("carry_over", "soft_reset")
-        idle = carrying if last.is_rated else tuple(inherited)
-        self.fieldsets = [
-            (title, {**each, "fields": [name for name in each["fields"] if name not in idle]})
-            for title, each in self.fieldsets
-        ]
-        for name in idle:
+        self.idle = carrying if last.is_rated else tuple(inherited)
+        for name in self.idle:
             self.fields[name].disabled = True
+        if not last.is_rated:
+            del self.fields["system"]
+
+    @property
+    def fieldsets(self) -> Fieldsets:
+        same_system = f"when--system--{self.last.ruleset.system}"
+        is_usual = not self.tried and not (self.is_bound and self.changes_system)
+        sections = [
+            (None, ["name"], []),
+            (None, ["carry_over"], [same_system]),
+            (None, ["soft_reset"], [same_system, "when--carry_over--True"]),
+            (_("How ratings are worked out"), ["system"], ["collapse"] if is_usual else []),
+            (_("Dates"), ["starts_on", "ends_on", "rolls_over"], ["collapse"]),
+            (_("More options"), ["recompute_tiers", "slug"], ["collapse"]),
+        ]
+        offered = self.fields.keys() - set(self.idle)
+        return [
+            (title, {"fields": fields, "classes": classes})
+            for title, names, classes in sections
+            if (fields := [name for name in names if name in offered])
+        ]
+
+    @property
+    def changes_system(self) -> bool:
+        return "system" in self.fields and self.data.get("system", "") not in ("", self.last.ruleset.system)
+
+    def clean(self) -> None:
+        if self.changes_system:
+            self.cleaned_data["carry_over"] = False
+        ignore_hidden_errors(self, self.fieldsets)
 
     def options(self) -> dict[str, str]:
         """As `next_season` takes them."""
         chosen = {name: self.cleaned_data[name] for name in ("name", *self.OPTIONS)}
+        if self.changes_system:
+            chosen |= {"system": self.cleaned_data["system"], "entrants": self.last.ruleset.entrants}
+            if self.tried and self.tried.system == chosen["system"]:
+                chosen |= self.tried.settings
         return {name: "" if value is None else str(value) for name, value in chosen.items()}
+
+    def carried(self) -> CarryOver | None:
+        """Who would start where, if it is valid and ratings are to be carried over."""
+        if not self.is_valid():
+            return None
+        wanted, system = self.cleaned_data["carry_over"], self.last.ruleset.engine
+        carries = self.last.is_rated and (system.carries_everyone if wanted is None else wanted)
+        return CarryOver.of(self.last, system, self.cleaned_data["soft_reset"]) if carries else None
 
 
 class OptionsForm(forms.ModelForm):

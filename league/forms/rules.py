@@ -1,7 +1,7 @@
 """A season's rating settings, generated from what its system declares."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from django import forms
@@ -33,6 +33,28 @@ def setting_field(setting: Setting, initial: object, labels: Mapping[str, Label]
     return field
 
 
+def described_choices(labels: Mapping[str, Label]) -> list[tuple[str, str]]:
+    return [(key, format_html("<strong>{}.</strong> {}", *label)) for key, label in labels.items()]
+
+
+def ignore_hidden_errors(form: forms.Form, fieldsets: Fieldsets) -> None:
+    """A field that the page hides cannot be put right, so a wrong value there gives way to the usual one."""
+    shown = {name for _title, each in fieldsets if _is_shown(form, each.get("classes", ())) for name in each["fields"]}
+    for name in (form.errors.keys() & form.fields.keys()) - shown:
+        del form.errors[name]
+        form.cleaned_data[name] = form[name].initial
+
+
+def _is_shown(form: forms.Form, classes: Iterable[str]) -> bool:
+    """As the admin's script decides it, from classes such as `when--system--arena`."""
+    conditions = [each.split("--")[1:] for each in classes if each.startswith("when--")]
+    return all(name not in form.fields or str(_answer(form[name])) in values for name, *values in conditions)
+
+
+def _answer(field: forms.BoundField) -> object:
+    return field.initial if field.value() in (None, "") else field.value()
+
+
 class SettingsForm(forms.Form):
     """The settings of one system. Once valid, `ruleset` is the one it was given, with these settings."""
 
@@ -53,6 +75,7 @@ class SettingsForm(forms.Form):
         return self.ruleset.with_settings(self.settings_of(self.ruleset.system))
 
     def clean(self) -> None:
+        ignore_hidden_errors(self, self.fieldsets)
         if not self.errors:
             with refusal_as_error(with_labels):
                 self.ruleset = self.chosen_ruleset()
@@ -94,17 +117,9 @@ class RulesForm(SettingsForm):
         initial = {"mode": ruleset.mode, "system": system, "entrants": "" if usual else ruleset.entrants}
         super().__init__(ruleset, data, initial=initial)
         for name, labels in ("mode", MODES), ("system", SYSTEMS):
-            set_choices(
-                self, name, [(key, format_html("<strong>{}.</strong> {}", *label)) for key, label in labels.items()]
-            )
+            set_choices(self, name, described_choices(labels))
         for system in (*SYSTEMS, *FORMATS):
             self.add_settings(system)
-
-    def clean(self) -> None:
-        ignored = tuple(f"{system}_" for system in (*SYSTEMS, *FORMATS) if system != self.chosen_system)
-        for name in [name for name in self.errors if name.startswith(ignored)]:
-            del self.errors[name]
-        super().clean()
 
     @property
     def chosen_system(self) -> str:

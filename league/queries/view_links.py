@@ -4,7 +4,6 @@ from collections.abc import Collection
 
 from django.contrib.auth.models import AnonymousUser
 from django.db.models import Q, QuerySet
-from django.utils.crypto import salted_hmac
 
 from league.models import Competition, PlayOff
 from league.queries.access import Visitor, opened_by, visible_competitions
@@ -43,8 +42,3 @@ def run_of(competition: Competition, among: QuerySet[Competition]) -> set[int]:
         if not (more := set(among.filter(joined).values_list("pk", flat=True)) - found):
             return found
         found |= more
-
-
-def handed_down(view_token: str, successor_id: int) -> str:
-    """The view token that a season starts with. While it has this one, its predecessor's link leads on to it."""
-    return salted_hmac("league.view_link", f"{view_token} {successor_id}", algorithm="sha256").hexdigest()[:32]

@@ -1,4 +1,4 @@
-"""Creating a competition, and the options that change none of its numbers."""
+"""Creating a competition, and changing its options and tiers."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -7,18 +7,18 @@ from django.db import transaction
 from django.utils.formats import date_format
 from django.utils.translation import gettext as _
 
-from league.models import Competition, Event, LedgerRow, Match, Participant
-from league.models.competition import new_token
+from league.models import Competition, Event, Match
 from league.queries.admissions import in_doubt
 from league.queries.standings import Standings
 from league.services import audit
 from league.services.disciplines import save_discipline
 from league.services.locking import locked, require_rated, require_unfinished
+from league.services.starting_ratings import changes_from_options, recarry
 from league.services.staying_in import staying_in
 from league.services.tournaments.stages import refresh_other_stages
-from league.services.validation import validate
+from league.services.validation import clean_tiers, validate
 from ratings.errors import Refused
-from ratings.tiers import Tier, check_tiers, tiers_from_population
+from ratings.tiers import Tier, tiers_from_population
 
 FIXED_AT_OPENING = frozenset({"discipline", "mode"})
 # These say who sees a competition and under what name, so they are no part of what finishing archives.
@@ -40,8 +40,9 @@ def create_competition(competition: Competition, actor: audit.Actor) -> Competit
 
 
 def change_options(competition: Competition, options: Mapping[str, Any], actor: audit.Actor) -> None:
-    """Set editable fields by name."""
+    """Set editable fields by name. An open season's carried ratings follow those that concern them."""
     with locked(competition) as competition:
+        former_share = competition.share_carried
         current = {
             name: set(getattr(competition, name).all()) if name in PEOPLE else getattr(competition, name)
             for name in options
@@ -62,6 +63,8 @@ def change_options(competition: Competition, options: Mapping[str, Any], actor: 
         _check(competition)
         if changed.keys() & {"starts_on", "ends_on"}:
             _check_dates(competition)
+        if (starts := changes_from_options(competition, changed)) is not None:
+            recarry(competition, starts, former_share, actor)
         if changed:
             before, after = ({name: _loggable(name, each[name]) for name in changed} for each in (current, changed))
             audit.log(actor, "competition.changed", competition, before=before, after=after)
@@ -71,7 +74,7 @@ def change_options(competition: Competition, options: Mapping[str, Any], actor: 
 
 def set_tiers(competition: Competition, tiers: Sequence[Tier], actor: audit.Actor) -> None:
     require_rated(competition)
-    check_tiers(tiers)
+    tiers = clean_tiers(tiers)
     with locked(competition) as competition:
         require_unfinished(competition)
         audit.log(actor, "tiers.set", competition, before=competition.tiers, after=tiers)
@@ -80,25 +83,6 @@ def set_tiers(competition: Competition, tiers: Sequence[Tier], actor: audit.Acto
 
 def fitted_tiers(competition: Competition) -> tuple[Tier, ...]:
     return tiers_from_population(competition.tiers, [row.rating for row in Standings(competition)])
-
-
-def replace_view_link(competition: Competition, actor: audit.Actor) -> None:
-    with locked(competition) as competition:
-        competition.view_token = new_token()
-        audit.log(actor, "view_link.replaced", competition)
-
-
-@transaction.atomic
-def delete_competition(competition: Competition, actor: audit.Actor) -> None:
-    with locked(competition) as competition:
-        require_unfinished(competition)
-        if Match.objects.filter(competition=competition).exists():
-            raise Refused(_("%(name)s has matches, so it can be finished but not deleted.") % {"name": competition})
-        LedgerRow.objects.filter(event__competition=competition).delete()
-        Participant.objects.filter(event__competition=competition).delete()
-        audit.log(actor, "competition.deleted", before={"slug": competition.slug, "name": competition.name})
-    refresh_other_stages(competition)
-    competition.delete()
 
 
 def _check(competition: Competition) -> None:

@@ -12,9 +12,10 @@ from league.queries.competitions import competition_named
 from league.rules.ruleset import Ruleset
 from league.services.audit import Actor
 from league.services.disciplines import save_discipline
+from league.services.validation import clean_tiers
 from ratings.errors import Refused
 from ratings.settings import Setting
-from ratings.tiers import NAMES, Tier, check_tiers
+from ratings.tiers import NAMES, Tier
 
 POINTS = ("winner_points", "loser_points")
 
@@ -93,5 +94,4 @@ def _tiers(text: str) -> tuple[Tier, ...]:
         )
     except ValueError:
         raise Refused(_("tiers must look like Bronze:0,Silver:900,Gold:1100.")) from None
-    check_tiers(tiers)
-    return tiers
+    return clean_tiers(tiers)

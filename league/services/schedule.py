@@ -2,7 +2,6 @@
 
 import logging
 from datetime import datetime, timedelta
-from itertools import count
 
 from django.db.models.functions import Coalesce, TruncDate
 from django.utils import timezone
@@ -13,7 +12,7 @@ from league.models import Competition, PreviousRank
 from league.queries.calendar import end_of
 from league.queries.rows import Row
 from league.queries.standings import Standings
-from league.rules.succession import next_dates, numbered, season_number
+from league.rules.succession import next_dates, next_name, next_slugs
 from league.services.locking import locked
 from league.services.seasons import finish_competition, next_season, obstacles_to_finishing
 from ratings.errors import Refused
@@ -21,6 +20,7 @@ from ratings.errors import Refused
 logger = logging.getLogger(__name__)
 
 SNAPSHOT_AGE = timedelta(days=7)
+MOST_OF_A_YEAR = timedelta(days=300)
 
 
 def finish_ended_seasons() -> None:
@@ -76,9 +76,10 @@ def _finish(competition: Competition) -> None:
     # After a long outage, skip the seasons in which nobody could have played.
     while last < timezone.localdate():
         first, last = next_dates(first, last)
-    slugs = (numbered(competition.slug, number, "-", 50) for number in count(season_number(competition.slug, "-") + 1))
+    is_next_year = last - first >= MOST_OF_A_YEAR
+    slugs = next_slugs(competition.slug, 50, is_next_year=is_next_year)
     slug = next(each for each in slugs if not Competition.objects.filter(slug=each).exists())
-    name = numbered(competition.name, season_number(slug, "-"), " ", 100)
+    name = next_name(competition.name, 100, is_next_year=is_next_year)
     next_season(
         competition, slug, {"name": name, "starts_on": str(first), "ends_on": str(last), "rolls_over": "on"}, None
     )

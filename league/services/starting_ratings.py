@@ -1,25 +1,23 @@
 """Where players begin: set by staff, or carried over from an earlier season."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from django.utils.translation import gettext as _
 
-from league.models import Competition, Player, StartingRating
+from league.models import Competition, Player, Recalculation, StartingRating
 from league.models.recalculation import BEGINNING
-from league.queries.calendar import day_of
+from league.queries.carry_over import CarryOver
 from league.queries.previews import Proposal
-from league.queries.rows import shown_moment
-from league.queries.states import latest_states, starting_ratings, starts_after
+from league.queries.states import starting_ratings, starts_after
 from league.services import audit
 from league.services.checking import check_entrants
 from league.services.locking import locked, require_rated, require_unfinished
 from league.services.recalculation import owe
-from ratings.carry_over import carry_over
 from ratings.errors import Refused
-from ratings.state import State
 
 Changes = Mapping[int, int | None]
 """A starting rating by player id. `None` takes it away."""
+CARRY_OPTIONS = frozenset({"carry_over", "carry_source", "soft_reset"})
 
 
 def propose_starting_ratings(competition: Competition, changes: Changes) -> Proposal:
@@ -65,8 +63,7 @@ def carry_source(competition: Competition) -> Competition | None:
     )
 
 
-def carried_ratings(competition: Competition) -> Changes:
-    """What deriving the starting ratings now would change. Those that staff set themselves are left alone."""
+def carry_over_into(competition: Competition) -> CarryOver:
     source = carry_source(competition)
     if source is None:
         raise Refused(_("There is no finished season of the same kind to carry ratings over from."))
@@ -74,14 +71,12 @@ def carried_ratings(competition: Competition) -> Changes:
         raise Refused(_("Finish %(name)s before carrying its ratings over.") % {"name": source})
     if not source.ruleset.is_same_kind(competition.ruleset):
         raise Refused(_("%(name)s has another rating system or other entrants.") % {"name": source})
-    system, last_day = source.ruleset.engine, day_of(shown_moment(source))
-    final = {player: State(rating, rating) for player, rating in starting_ratings(source).items()}
-    final |= {
-        pk: state._replace(rating=system.rating_on(last_day, state)) for pk, state in latest_states(source).items()
-    }
-    changes: dict[int, int | None] = {
-        **carry_over(system, final, competition.next_rules.engine, competition.soft_reset)
-    }
+    return CarryOver.of(source, competition.next_rules.engine, competition.soft_reset)
+
+
+def carried_ratings(competition: Competition) -> Changes:
+    """What deriving the starting ratings now would change. Those that staff set themselves are left alone."""
+    changes: dict[int, int | None] = {**carry_over_into(competition).starts}
     for player, carried in competition.starting_ratings.values_list("player_id", "carried"):
         if carried:
             changes.setdefault(player, None)
@@ -92,8 +87,30 @@ def carried_ratings(competition: Competition) -> Changes:
 
 def derive_starting_ratings(competition: Competition, actor: audit.Actor) -> None:
     with locked(competition) as competition:
-        set_starting_ratings(competition, carried_ratings(competition), actor, carried=True)
+        former_share = competition.share_carried
+        if not competition.carries_over:
+            competition.carry_over = True
+        recarry(competition, carried_ratings(competition), former_share, actor)
+
+
+def changes_from_options(competition: Competition, changed: Collection[str]) -> Changes | None:
+    """What follows for an open season whose options of these names have just been set. `None` if nothing does."""
+    if not (competition.is_open and competition.is_rated and CARRY_OPTIONS.intersection(changed)):
+        return None
+    carried = list(competition.starting_ratings.filter(carried=True).values_list("player", flat=True))
+    if not competition.carries_over:
+        return dict.fromkeys(carried) or None
+    # With nothing to carry from, the options are only for the seasons that follow.
+    has_source = carried or competition.carry_source or ("carry_over" in changed and carry_source(competition))
+    return carried_ratings(competition) if has_source else None
+
+
+def recarry(competition: Competition, changes: Changes, former_share: float, actor: audit.Actor) -> None:
+    """Needs the lock. The rules go on stating `former_share` until the new numbers are published."""
+    set_starting_ratings(competition, changes, actor, carried=True)
+    if competition.carries_over:
         competition.carry_source = carry_source(competition)
+    Recalculation.objects.filter(pk=competition.owed_id or 0, former_share=None).update(former_share=former_share)
 
 
 def _check(competition: Competition, changes: Changes) -> None:

@@ -29,8 +29,8 @@ def test_a_competition_needs_only_a_name_a_game_and_a_visibility(admin):
     assert "is taken" in create(admin).text
 
 
-@pytest.mark.parametrize("values", [{"stays_draft": "on"}, {"mode": "bracket"}, {"system": "margin"}])
-def test_it_stays_a_draft_if_asked_or_if_a_field_or_carried_ratings_come_first(admin, values):
+@pytest.mark.parametrize("values", [{"stays_draft": "on"}, {"mode": "bracket"}])
+def test_it_stays_a_draft_if_asked_or_if_a_field_comes_first(admin, values):
     create(admin, **values)
     assert "Office darts is still a draft" in admin.visit("/admin/").text
 
@@ -40,7 +40,7 @@ def test_only_the_chosen_systems_settings_count(admin):
         "Smallest move (200) cannot be above Largest move" in create(admin, system="margin", margin_min_move=200).text
     )
     assert "Enter a number" in create(admin, system="arena", arena_return_weight="NaN").text
-    create(admin, system="margin", margin_k=50, transfer_k="nonsense")
+    create(admin, system="margin", margin_k=50, transfer_k="nonsense", stays_draft="on")
     draft = Competition.objects.get()
     assert (draft.ruleset.entrants, draft.ruleset.settings["k"]) == ("teams", 50)
     admin.visit(page_url(draft, "rules")).press(system="climb")
@@ -95,7 +95,7 @@ def test_a_refusal_comes_back_as_an_error_on_djangos_own_form(admin, ladder):
 
 
 def test_a_corrected_season_reaches_its_successor_only_when_asked(admin, ladder):
-    admin.visit(page_url(ladder, "next_season")).press(carry_over="True")
+    admin.visit(page_url(ladder, "next_season")).press(carry_over="True").press()
     successor = Competition.objects.get(slug="ladder-2", status="open")
     assert "A 1008 Carried over" in admin.visit(page_url(successor, "starting_ratings")).text
     admin.visit(page_url(ladder, "reopen")).press(reason="A match was missed")
@@ -123,7 +123,7 @@ def test_tiers_can_be_edited_in_any_order_or_fitted(admin, ladder):
 def test_options_are_checked_saved_and_logged_in_words(admin, ladder):
     form = admin.visit(page_url(ladder, "options"))
     assert "outside these dates" in form.press(starts_on="2025-01-01").text
-    assert "less than or equal" in form.press(ends_on="9999-12-31").text
+    assert "too far in the future" in form.press(ends_on="9999-12-31").text
     form.press(visibility="private", organisers=User.objects.create_user("olive").pk)
     log = admin.visit(page_url(AuditEntry, "changelist")).text
     assert "Who can see it public private" in log

@@ -15,7 +15,7 @@ from league.services.matches import edit_match, record_match
 from league.services.players import save_player
 from league.services.recalculation import catch_up, request_replay
 from league.services.schedule import finish_ended_seasons
-from league.services.seasons import finish_competition, next_season, reopen_competition
+from league.services.seasons import delete_competition, finish_competition, next_season, reopen_competition
 from league.services.starting_ratings import derive_starting_ratings, set_starting_ratings
 from league.services.voiding import void_matches
 from ratings.errors import Refused
@@ -128,7 +128,9 @@ def test_a_successor_copies_the_tiers_or_fits_them_to_the_population():
     for each in range(0, 20, 2):
         play(ladder, f"P{each}>P{each + 1}", outcome="Forfeit")
 
-    assert next_season(ladder, "copied", {}, None).tiers == ladder.tiers
+    copied = next_season(ladder, "copied", {}, None)
+    assert copied.tiers == ladder.tiers
+    delete_competition(copied, None)
     fitted = next_season(ladder, "fitted", {"recompute_tiers": "on"}, None)
     assert [tier.threshold for tier in fitted.tiers] == [100, 108, 114, 118, 119]
 

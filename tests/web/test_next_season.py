@@ -2,7 +2,6 @@
 
 import pytest
 
-from league.services.competitions import replace_view_link
 from league.services.seasons import next_season
 from tests.factories import season
 
@@ -29,9 +28,7 @@ def test_a_wall_screen_moves_on_by_itself(client, first):
     assert landing(client, f"{screen}?page=2") == (200, "/competitions/second/tv/?page=2")
 
 
-def test_replacing_a_seasons_link_also_shuts_out_those_who_came_by_an_earlier_one(client, first):
+def test_spectators_keep_the_ladder_on_their_home_page(client, first):
+    client.get(first.view_link)
     second = next_season(first, "second", {}, None)
-    landing(client, first.view_link)
-    replace_view_link(second, None)
-    assert landing(client, first.view_link) == (200, first.get_absolute_url())
-    assert client.get(second.get_absolute_url()).status_code == 404
+    assert second.get_absolute_url() in client.get("/").text

@@ -8,8 +8,9 @@ from django.urls import reverse
 from django.utils import timezone
 
 from league.models import Competition, Player
-from league.services.competitions import change_options, replace_view_link
+from league.services.competitions import change_options
 from league.services.players import save_player
+from league.services.view_links import replace_view_link
 from tests.factories import play, player, season
 from tests.web.reading import addresses, read
 

@@ -1,9 +1,15 @@
 from argparse import ArgumentParser
+from collections.abc import Iterator
 from typing import Any
 
+from django.db import transaction
+
 from league.management.base import LeagueCommand, add_pairs_argument
+from league.management.tables import aligned
+from league.models import Competition
 from league.queries.competitions import competition_named
 from league.services.seasons import next_season
+from league.services.starting_ratings import carry_over_into
 
 
 class Command(LeagueCommand):
@@ -13,9 +19,36 @@ class Command(LeagueCommand):
         parser.add_argument("slug", help="the short name of the season to finish")
         parser.add_argument("new_slug", help="a short name for the new season")
         add_pairs_argument(parser, "--set", "KEY=VALUE", "a setting that differs in the new season")
+        parser.add_argument("--dry-run", action="store_true", help="say who would be carried over, and change nothing")
 
-    def handle(self, *args: Any, slug: str, new_slug: str, **options: Any) -> None:
+    def handle(self, *args: Any, slug: str, new_slug: str, dry_run: bool, **options: Any) -> None:
         competition = competition_named(slug)
         self.catch_up(competition)
-        self.catch_up(next_season(competition, new_slug, dict(options["set"]), None))
-        self.stdout.write(f"{slug} is finished, and {new_slug} is open.")
+        with transaction.atomic():
+            successor = next_season(competition, new_slug, dict(options["set"]), None)
+            lines = list(_carrying(successor))
+            transaction.set_rollback(dry_run)
+        if dry_run:
+            lines.append(f"Nothing was changed. Without --dry-run, {slug} finishes and {new_slug} opens.")
+        else:
+            self.catch_up(successor)
+            lines.append(f"{slug} is finished, and {new_slug} is open.")
+        self.stdout.write("\n".join(lines))
+
+
+def _carrying(successor: Competition) -> Iterator[str]:
+    if not successor.carries_over:
+        return
+    if not successor.carry_source:
+        yield "Nobody is carried over: no finished season has the same rating system and entrants."
+        return
+    carry = carry_over_into(successor)
+    too_few = f"Not carried over, with fewer than {carry.matches_needed} played"
+    groups = (
+        (f"Carried over from {carry.source.slug}", len(carry.starts), carry.carried()),
+        (too_few, carry.left_out_count, carry.left_out()),
+    )
+    for heading, total, lines in groups:
+        if total:
+            yield f"{heading}: {total:,}" + (f", of whom the {len(lines)} highest are" if total > len(lines) else "")
+            yield aligned(["Name", "Played", "Ends on", "Starts on"], [(str(name), *rest) for name, *rest in lines])

@@ -7,6 +7,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from league.models import Competition, Discipline, OutcomeType
+from league.rules.names import name_key
 from league.services import audit
 from league.services.competitions import create_competition, fitted_tiers
 from league.services.disciplines import save_discipline
@@ -44,9 +45,9 @@ def start_competition(
     """Create and open a competition, with a discipline of its own, from `--set` options."""
     competition = Competition(slug=slug, name=name_from(slug), discipline=Discipline(), ruleset=None)
     apply_options(competition, options)
-    taken = set(Discipline.objects.values_list("name", flat=True))
+    taken = set(map(name_key, Discipline.objects.values_list("name", flat=True)))
     names = (competition.name, *(f"{competition.name[:90]} ({number})" for number in range(2, len(taken) + 3)))
-    competition.discipline.name = next(name for name in names if name not in taken)
+    competition.discipline.name = next(name for name in names if name_key(name) not in taken)
     competition.discipline = save_discipline(competition.discipline, actor, outcomes)
     apply_points(competition.discipline, options, actor)
     open_competition(create_competition(competition, actor), actor)
@@ -63,7 +64,8 @@ def launch_competition(
     if is_new_game:
         apply_points(competition.discipline, points, actor)
     # A field must be entered first, and carried ratings looked at.
-    if not (stays_draft or competition.ruleset.needs_a_draw or competition.carries_over):
+    carries = competition.carries_over and carry_source(competition)
+    if not (stays_draft or competition.ruleset.needs_a_draw or carries):
         open_competition(competition, actor)
     return competition
 
