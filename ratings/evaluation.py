@@ -101,7 +101,7 @@ class Trial(NamedTuple):
         if (isinstance(event, Reversal) or event.reversed) and not self.system.voids_by_reversal:
             return False
         try:
-            self.system.check(event.sides)
+            self.system.check(event.sides, event.multiplier if isinstance(event, Match) else 0)
         except Refused:
             return False
         return True

@@ -13,14 +13,19 @@ from ratings.systems import System
 
 def check_matches_fit(competition: Competition, ruleset: Ruleset) -> None:
     """Refuse rules that would not, naming the first match."""
-    if not _is_stricter(ruleset.engine, competition.next_rules.engine):
-        return
     played = in_order(competition).filter(kind=Event.Kind.MATCH, status__in=[*Event.COUNTED, *Event.UNSETTLED])
-    # Rules differ only over sizes and places, and a million matches have few kinds of those.
+    if not _is_stricter(ruleset.engine, competition.next_rules.engine):
+        # A forfeit may have no score, which it needs as soon as it moves ratings.
+        unrated = [pk for pk, multiplier in competition.next_rules.multipliers.items() if not multiplier]
+        newly_rated = [pk for pk in unrated if ruleset.multipliers.get(pk)]
+        if not (ruleset.engine.needs_scores and newly_rated):
+            return
+        played = played.filter(outcome__in=newly_rated)
+    # Rules differ only over sizes, places and having a score, and a million matches have few kinds of those.
     fitting = set()
     for pk, text in raw_rows(played.values_list("pk", "sides")):
         sides = decode_sides(text)
-        if (shape := tuple([(len(players), place) for players, place, _score in sides])) not in fitting:
+        if (shape := tuple([(len(players), place, score is None) for players, place, score in sides])) not in fitting:
             try:
                 ruleset.engine.check(sides)
             except Refused as refusal:

@@ -56,6 +56,7 @@ class System(Configurable, ABC):
     voids_by_reversal: ClassVar[bool] = False
     can_carry_over: ClassVar[bool] = True
     carries_everyone: ClassVar[bool] = False
+    needs_scores: ClassVar[bool] = False
 
     base: int
 
@@ -91,8 +92,8 @@ class System(Configurable, ABC):
     def most_sides(self) -> int:
         return 2
 
-    def check(self, sides: Sequence[Side]) -> None:
-        """Refuse a result that this system cannot rate."""
+    def check(self, sides: Sequence[Side], multiplier: float = 1) -> None:
+        """Refuse a result that this system cannot rate. With a `multiplier` of 0, it moves nobody."""
         if len(sides) > self.most_sides:
             raise Refused(
                 _("These rules allow at most %(most_sides)s sides in a match.") % {"most_sides": self.most_sides}

@@ -38,6 +38,7 @@ class Margin(System):
     default_entrants = "teams"
     voids_by_reversal = True
     carries_everyone = True
+    needs_scores = True
 
     base: int = setting(1500, 100, 5000)
     k: int = setting(90, 1, 500)
@@ -53,8 +54,10 @@ class Margin(System):
         self._require_order("min_move", "max_move")
         self._require_order("floor", "base")
 
-    def check(self, sides: Sequence[Side]) -> None:
+    def check(self, sides: Sequence[Side], multiplier: float = 1) -> None:
         super().check(sides)
+        if not multiplier and all(side.score is None for side in sides):
+            return
         winner, loser = sorted(sides, key=lambda side: side.place)
         if winner.score is None or loser.score is None:
             raise Refused(_("These rules need a score for both sides."))
