@@ -20,8 +20,13 @@ from ratings.validity import MAX_SIDE_SIZE
 router = Router(tags=["Matches"])
 
 
+class PreviewedChangeOut(ChangeOut):
+    comeback: int
+    """The part of `delta` that comes from ending their placement after an absence, in Arena."""
+
+
 class PreviewOut(Output):
-    changes: list[ChangeOut]
+    changes: list[PreviewedChangeOut]
 
 
 class GatheringIn(Input):

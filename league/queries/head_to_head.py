@@ -30,6 +30,7 @@ class Stake(NamedTuple):
     winner: Row | None
     margin: int | None
     changes: tuple[int, int]
+    ends_comeback: bool
 
 
 def rivalry(competition: Competition, first: Row, second: Row) -> Rivalry:
@@ -67,7 +68,7 @@ def stakes(competition: Competition, first: Row, second: Row, day: int) -> list[
         gained = [
             sum(each.change for each in entries if each.player == pk and each.cause != Cause.DECAY) for pk in (a, b)
         ]
-        return Stake(winner, margin, (gained[0], gained[1]))
+        return Stake(winner, margin, (gained[0], gained[1]), any(each.cause == Cause.COMEBACK for each in entries))
 
     if isinstance(system, Margin):
         return [stake(first, each) for each in MARGINS] + [stake(second, each) for each in reversed(MARGINS)]

@@ -13,10 +13,16 @@ class Change(NamedTuple):
     player: Player
     before: int
     delta: int
+    comeback: int = 0
+    """The part of `delta` that comes from ending their placement after an absence."""
 
     @property
     def after(self) -> int:
         return self.before + self.delta
+
+    @property
+    def from_match(self) -> int:
+        return self.delta - self.comeback
 
 
 class Move(NamedTuple):
@@ -44,8 +50,8 @@ class Preview:
     def of(cls, forecast: Forecast, undone: Iterable[int] = ()) -> "Preview":
         """A player who has been deleted since the forecast was made is passed over."""
         (largest, total), own = forecast
-        players = Player.objects.in_bulk({*(each.latest.player for each in largest), *(pk for pk, _, _ in own)})
+        players = Player.objects.in_bulk({*(each.latest.player for each in largest), *(each.player for each in own)})
         shifts = [each for each in largest if each.latest.player in players]
         moves = [Move(players[each.latest.player], *each, each.points, each.places) for each in shifts]
-        changes = [Change(players[pk], before, delta) for pk, before, delta in own if pk in players]
+        changes = [Change(players[pk], *figures) for pk, *figures in own if pk in players]
         return cls(moves, changes, total - len(moves), list(undone))

@@ -23,7 +23,7 @@ from league.queries.tournaments.placings import Placings
 from league.queries.tournaments.state import Tournament
 from league.rules.bulk import batches
 from league.rules.progress import Progress
-from league.rules.rehearsal import EventFacts, Forecast, Sketch
+from league.rules.rehearsal import EventFacts, Forecast, Gain, Sketch
 from league.rules.ruleset import Ruleset
 from ratings import ENGINE_VERSION
 from ratings.replay import apply
@@ -104,7 +104,7 @@ def match_changes(proposal: Proposal) -> list[Change]:
         lineup = lineup_at(competition, event.player_ids, event.at, event.pk)
     rules = competition.next_rules
     entries = apply(rules.engine, for_engine(event, rules), lineup.states)
-    return [Change(lineup.players[pk], before, delta) for pk, before, delta in _changes(entries)]
+    return [Change(lineup.players[pk], *figures) for pk, *figures in _changes(entries)]
 
 
 def who_would_move(proposal: Proposal) -> Preview:
@@ -152,15 +152,16 @@ def _tournament_preview(proposal: Proposal) -> Preview:
     tables = board_of(competition), Placings(after)
     old, new = ({row.player.pk: row.rating for row in table} for table in tables)
     own = proposal.subject.player_ids if proposal.subject else []
-    changes = [(pk, old.get(pk, 0), new.get(pk, 0) - old.get(pk, 0)) for pk in own]
+    changes = [Gain(pk, old.get(pk, 0), new.get(pk, 0) - old.get(pk, 0)) for pk in own]
     return Preview.of(Forecast(compare_tables(*tables), changes), (game.id for game in after.undone))
 
 
-def _changes(entries: Sequence[Entry]) -> list[tuple[int, int, int]]:
+def _changes(entries: Sequence[Entry]) -> list[Gain]:
     """One line a player. Decay is already in the rating that they see, so it is no part of the change."""
-    changes: dict[int, tuple[int, int, int]] = {}
+    changes: dict[int, Gain] = {}
     for entry in entries:
         if entry.cause != Cause.DECAY:
-            player, before, delta = changes.get(entry.player, (entry.player, entry.before.rating, 0))
-            changes[player] = player, before, delta + entry.change
+            gain = changes.get(entry.player, Gain(entry.player, entry.before.rating, 0))
+            comeback = entry.change if entry.cause == Cause.COMEBACK else gain.comeback
+            changes[entry.player] = gain._replace(delta=gain.delta + entry.change, comeback=comeback)
     return list(changes.values())

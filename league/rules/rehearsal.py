@@ -31,7 +31,16 @@ class Sketch(NamedTuple):
     undoing: int | None
 
 
+class Gain(NamedTuple):
+    """What the first proposed event adds to a player's rating."""
+
+    player: int
+    before: int
+    delta: int
+    comeback: int = 0
+    """The part of it that comes from ending their placement after an absence."""
+
+
 class Forecast(NamedTuple):
     shifts: Shifts
-    changes: list[tuple[int, int, int]]
-    """A player, their rating before the first proposed event, and what it adds."""
+    changes: list[Gain]
