@@ -1,5 +1,6 @@
 from functools import partial
 
+from django.contrib.auth.models import User
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
@@ -23,6 +24,7 @@ def home(request: HttpRequest) -> HttpResponse:
     movers = sorted((mover for each in digests for mover in each.movers), key=lambda mover: -mover.points)[:MOVERS]
     context = {
         "running": digests,
+        "is_new_site": not (running or finished or User.objects.filter(is_superuser=True).exists()),
         "more_running": len(running) > RUNNING_SHOWN,
         "finished": [_digest(each) for each in finished],
         "results": sorted(results, key=lambda each: (each.event.at, each.event.pk), reverse=True)[:RESULTS],

@@ -86,7 +86,7 @@ def test_the_propagate_action_offers_open_competitions_only(admin, ladder):
 
 def test_a_refusal_comes_back_as_an_error_on_djangos_own_form(admin, ladder):
     archived = {"name": "Renamed", "outcome_types-0-archived": "on", "outcome_types-1-archived": "on"}
-    assert "at least one outcome type" in admin.visit(page_url(ladder.discipline)).press(values=archived).text
+    assert "It cannot be archived" in admin.visit(page_url(ladder.discipline)).press(values=archived).text
     assert Discipline.objects.get().name == "Ladder"
     assert "already belongs to B" in admin.visit(page_url(player("A"))).press(name="b").text
     assert "Retire them instead" in admin.visit(page_url(player("A"), "delete")).press().text
