@@ -9,7 +9,7 @@ from league.queries.queues.finding import can_have_queues
 from league.services import audit
 from league.services.competitions import PEOPLE, create_competition
 from league.services.disciplines import save_discipline
-from league.services.fair_play.succession import carry_fair_play_over
+from league.services.fair_play.succession import carry_fair_play_over, hand_fair_play_back
 from league.services.locking import locked
 from league.services.options import apply_options, apply_points, plain_options
 from league.services.queues.seasons import close_queues, hand_queues_on
@@ -85,3 +85,4 @@ def hand_back(season: Competition, last: Competition) -> None:
         if can_have_queues(heir):
             close_queues(season)
             season.queues.update(competition=heir)
+        hand_fair_play_back(season, heir)
