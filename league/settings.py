@@ -136,6 +136,7 @@ TEMPLATES = [
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+    {"NAME": "league.services.api_tokens.NewPasswordRevokesTokens"},
 ]
 
 LANGUAGE_CODE = "en-gb"
