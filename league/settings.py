@@ -140,6 +140,7 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 
 LANGUAGE_CODE = "en-gb"
+FORMAT_MODULE_PATH = "league.formats"
 TIME_ZONE = environment.time_zone()
 
 # Served from where they are installed, so there is no collectstatic step.
