@@ -24,10 +24,14 @@ def public_reason(*, required: bool) -> forms.CharField:
 
 
 class EntrantForm(forms.Form):
+    not_after: tuple[str, ...] = (Ruling.Kind.ANNUL,)
+    """The rulings after which an entrant is not offered."""
+
     def __init__(self, competition: Competition, known: QuerySet[Player], data: Any = None) -> None:
         super().__init__(data)
         player: forms.Field = PlayerField(known, label=_("Who"))
-        drawn = competition.entrants.exclude(group=None).order_by("player__key")
+        gone = competition.rulings.filter(kind__in=self.not_after).values("player")
+        drawn = competition.entrants.exclude(group=None).exclude(player__in=gone).order_by("player__key")
         if names := list(drawn.values_list("player__name", flat=True)):
             player.widget = forms.Select(choices=[(name, name) for name in ("", *names)])
         self.fields = {"player": player, **self.fields}
@@ -42,6 +46,8 @@ class DeductionForm(EntrantForm):
 
 
 class WithdrawalForm(EntrantForm):
+    not_after = Ruling.WITHDRAWALS
+
     how = forms.ChoiceField(
         label=_("Their matches"),
         widget=forms.RadioSelect,

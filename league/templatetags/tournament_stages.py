@@ -7,5 +7,6 @@ from league.queries.tournaments import qualifying, waiting
 register = template.Library()
 
 register.filter(waiting.next_step)
+register.filter(waiting.loose_ends)
 register.filter(qualifying.other_stage)
 register.simple_tag(qualifying.drifts_for)

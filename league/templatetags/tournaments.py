@@ -49,7 +49,10 @@ def cross_cell(meetings: Sequence[Meeting] | None) -> str:
     if len(meetings) > MOST_MEETINGS_IN_A_CELL:
         verdicts = [each.verdict for each in meetings]
         record = "–".join(str(verdicts.count(each)) for each in (WIN, DRAW, LOSS))
-        return format_html('<td><abbr title="{}">{}</abbr></td>', gettext("Won, drawn, lost"), record)
+        mark = _forfeit_mark() if any(each.result.is_forfeit for each in meetings) else ""
+        return format_html(
+            '<td><span><abbr title="{}">{}</abbr>{}</span></td>', gettext("Won, drawn, lost"), record, mark
+        )
     return format_html("<td>{}</td>", format_html_join("", "{}", ([_meeting(each)] for each in meetings)))
 
 
@@ -78,6 +81,10 @@ def _line(cell: Cell, place: Place, top: int, linked: bool) -> str:
     )
 
 
+def _forfeit_mark() -> str:
+    return format_html('<abbr class="forfeit" title="{}">{}</abbr>', gettext("Forfeit"), pgettext("forfeit", "F"))
+
+
 def _meeting(meeting: Meeting) -> str:
     looks = {
         WIN: ("win", pgettext("won", "W")),
@@ -86,6 +93,8 @@ def _meeting(meeting: Meeting) -> str:
     }
     look, letter = looks[meeting.verdict]
     text = letter if meeting.score_for is None else f"{meeting.score_for}–{meeting.score_against}"
+    if meeting.result.is_forfeit:
+        text = format_html("{}{}", text, _forfeit_mark())
     if meeting.result.id is None:
         return format_html('<span class="{}">{}</span>', look, text)
     return format_html('<a class="{}" href="{}">{}</a>', look, reverse("match", args=[meeting.result.id]), text)

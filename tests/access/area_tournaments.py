@@ -1,8 +1,9 @@
+from league.queries.tournaments.calendars import calendar_secret
 from league.services.tournaments.draws import propose_draw, publish_draw
 from league.services.tournaments.field import set_field
 from league.services.tournaments.rulings import deduction, make_rulings
 from tests.access.site import ADA, BOB, CY
-from tests.access.table import ANY_ORGANISER, ANYONE, MEMBERS, PRIVATE, STAFF, Route, model_pages, row_pages
+from tests.access.table import ANY_ORGANISER, ANYONE, MEMBERS, PRIVATE, STAFF, Route, model_pages, post
 from tests.factories import player
 
 
@@ -11,7 +12,9 @@ def furnish(site):
     set_field(cup, [player(name).pk for name in (ADA, BOB, CY)], None)
     publish_draw(cup, propose_draw(cup), None)
     make_rulings(cup, deduction(player(CY), 1, f"{PRIVATE} deduction"), None)
-    return {"cup": cup.pk, "cup_token": cup.view_token, "ruling": cup.rulings.get().pk}
+    user = player(ADA).user
+    own = {"cup_calendar": f"{cup.pk}/{user.pk}/{calendar_secret(cup, user)}"}
+    return {"cup": cup.pk, "cup_token": cup.view_token, "ruling": cup.rulings.get().pk, **own}
 
 
 PAGES = ("", "cross-table/", "fixtures/", "fixtures.ics", "print/")
@@ -33,8 +36,10 @@ ROUTES = [
     Route("/competitions/private-cup/places/", MEMBERS, works=False),
     Route("/competitions/private-cup/other-stage/", MEMBERS, works=False),
     Route("/view/{cup_token}/fixtures.ics", ANYONE, admits=True),
+    Route("/calendar/{cup_calendar}/fixtures.ics", ANYONE, admits=True),
+    post("/competitions/private-cup/fixtures/new-calendar-address/", MEMBERS),
     Route("/api/v1/competitions/private-cup/standings", MEMBERS),
     *(Route(f"/admin/league/competition/{{cup}}/{page}/", STAFF, works=False) for page in ADMIN_PAGES),
     *model_pages("ruling", ANY_ORGANISER, STAFF),
-    *row_pages("ruling", STAFF, "take-back"),
+    Route("/admin/league/competition/{cup}/take-back-ruling/?ruling={ruling}", STAFF),
 ]

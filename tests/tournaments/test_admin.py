@@ -29,6 +29,7 @@ PAGES = (
     "field",
     "draw",
     "take_back_draw",
+    "take_back_ruling",
     "results",
     "schedule",
     "deduct",
@@ -134,7 +135,9 @@ def test_a_rounds_results_go_in_on_one_page_and_only_once(admin):
     page.press(values=good | {two + "winner": "neither"})
     assert table(cup)[0][:2] == (1, "A")
     assert at_node(cup, "W1-2").outcome.name == "Forfeit"
-    assert "had a result by then" in page.press(values={one + "home": 0, one + "away": 2}).text
+    assert (
+        "You entered 0–2, but this match had been settled" in page.press(values={one + "home": 0, one + "away": 2}).text
+    )
     assert "B and C both forfeited" in admin.visit(page_url(AuditEntry, "changelist")).text
 
 
@@ -152,9 +155,12 @@ def test_a_round_that_waits_for_confirmations_says_so_and_confirms_what_was_show
     page = admin.visit(page_url(competition, "results"))
     assert "2 results do not count until they are confirmed" in page.text
     assert "Finish it" not in page.text
-    ticks = dict(re.findall(r'name="(confirm\d+)" value="(\d+)"', page.html))
+    ticks = dict(re.findall(r'name="(match\d+-confirm)" value="(\d+)"', page.html))
     Report.objects.filter(pk=reported[1].pk).update(version=7)
-    assert "left as they were" in page.press(values=ticks).text
+    again = page.press(values=ticks)
+    assert again.text.count("changed or disputed since you ticked it") == 1
+    assert [Match.objects.get(pk=each.pk).status for each in reported] == ["reported", "reported"]
+    again.press()
     assert [Match.objects.get(pk=each.pk).status for each in reported] == ["final", "reported"]
 
 
@@ -169,7 +175,7 @@ def test_scheduling_a_round_can_space_out_the_later_ones(admin):
     odd_one = Tournament(groups).games[1].id
     page = admin.visit(page_url(groups, "schedule"))
     for day in ("9999-12-31", "0001-01-01"):
-        assert "Ensure this value" in page.press(whole_round_0=day, interval=7).text
+        assert "Check the year" in page.press(whole_round_0=day, interval=7).text
     assert "Give the day as well" in page.press(whole_round_1="19:00").text
     page.press(
         values={f"match{odd_one}-at_0": "2031-01-02"}, whole_round_0="2031-01-01", whole_round_1="19:00", interval=7
@@ -177,7 +183,7 @@ def test_scheduling_a_round_can_space_out_the_later_ones(admin):
     starts = [f"{localtime(game.starts_at):%d %H}" for game in Tournament(groups).games]
     assert starts == ["01 19", "02 00", "08 19", "08 19", "15 19", "15 19"]
     admin.visit(page_url(groups, "schedule")).press(whole_round_0="2031-01-03")
-    assert [localtime(game.starts_at).day for game in Tournament(groups).games] == [3, 3, 8, 8, 15, 15]
+    assert [localtime(game.starts_at).day for game in Tournament(groups).games] == [3, 2, 8, 8, 15, 15]
 
 
 def test_correcting_or_voiding_a_winner_lists_what_it_undoes_and_asks(admin):
@@ -209,7 +215,7 @@ def test_rulings_show_who_would_move_first(admin):
     asked.press()
     assert table(groups) == [(1, "A", 1), (2, "C", 0), (3, "B", -2)]
     assert "Points deducted: 3" in admin.visit(page_url(Ruling, "changelist")).text
-    admin.visit(page_url(Ruling.objects.get(kind="deduction"), "take_back")).press()
+    admin.visit(page_url(groups, "take_back_ruling", ruling=Ruling.objects.get(kind="deduction").pk)).press()
     admin.visit(page_url(groups, "withdraw_entrant")).preview(player="C", how="annul").press()
     assert table(groups) == [(1, "B", 1), (2, "A", 1), (None, "C", 0)]
     admin.visit(page_url(groups, "next_season")).press()

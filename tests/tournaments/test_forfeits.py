@@ -4,6 +4,7 @@ from importlib import import_module
 
 import pytest
 from django.apps import apps
+from django.urls import reverse
 
 from league.models import FinalPlace, Total
 from league.queries.tournaments.state import Tournament
@@ -18,6 +19,7 @@ from ratings.events import Side
 from tests.factories import play, player
 from tests.reporting_cast import report
 from tests.tournaments.building import bracket, draw, free_play, round_robin, swiss, table, waiting
+from tests.web.reading import read
 
 pytestmark = pytest.mark.django_db
 
@@ -106,3 +108,13 @@ def test_a_swiss_gives_no_bye_after_a_win_by_forfeit(by_withdrawal):
     byes = list(night.rulings.filter(kind="bye").values_list("player__name", flat=True))
     assert lucky not in byes
     assert len(set(byes)) == len(byes) >= 5
+
+
+def test_the_table_and_the_cross_table_show_forfeits(client):
+    groups = round_robin("ABC")
+    forfeit(groups, "A", "B", (3, 0))
+    assert "A 1 win by forfeit" in read(client, groups)
+    withdraw(groups, "C")
+    text = read(client, groups)
+    assert ("A 2 wins by forfeit" in text, "C Withdrew Forfeited 2" in text) == (True, True)
+    assert "1 A 3–0 F W F 6" in read(client, reverse("cross-table", args=["groups"]))

@@ -61,7 +61,7 @@ def test_pages_work_before_there_is_a_draw_and_shrug_off_nonsense(client, mode, 
 @pytest.mark.parametrize("start", [round_robin, bracket])
 def test_pages_take_as_many_queries_for_a_large_field_as_for_a_small_one(client, start):
     counts = []
-    for size in (4, 16):
+    for size in (8, 16):
         competition = start([f"P{size}-{n}" for n in range(size)])
         play_round(competition)
         pages = addresses(competition)

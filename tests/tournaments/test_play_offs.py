@@ -82,7 +82,7 @@ def test_a_result_that_arrives_meanwhile_is_not_voided_unseen(admin, groups, cup
 
 def test_play_offs_that_are_kept_are_questioned_again_only_after_another_change(admin, groups, cup):
     overturn(groups, "E", "D")
-    admin.client.post(page_url(cup, "reseed"), {"_keep": ""})
+    admin.visit(page_url(cup, "reseed")).press("_keep")
     assert ("now put" in admin.visit(page_url(cup)).text, waiting(cup)) == (False, ["A-C", "B-D"])
     overturn(groups, "F", "C")
     assert "now put E and F" in admin.visit(page_url(cup)).text

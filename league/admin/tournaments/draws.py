@@ -11,6 +11,8 @@ from django.utils.translation import gettext as _
 
 from league.admin.pages import actor, page, page_url, render_page
 from league.admin.questions import Question, ask, posted
+from league.admin.tournaments.rulings import rulings_shown
+from league.forms.staleness import Facts
 from league.forms.tournaments import FieldForm
 from league.models import Competition, Player
 from league.queries.access import visible_competitions
@@ -92,18 +94,27 @@ def take_back_draw(request: HttpRequest, competition: Competition) -> HttpRespon
         return redirect(page_url(competition, "take_back_draw", round=first))
     question = Question(
         title=_("Take back the draw"),
-        text=_("The fixtures of round %(number)s are deleted, and it can be drawn again.") % {"number": first}
+        text=_("The fixtures of round %(number)s and their dates are deleted, and it can be drawn again.")
+        % {"number": first}
         if first > 1
         else _(
-            "Its fixtures and any rulings are deleted. You can then change the entrants and the format, and draw again."
+            "Its fixtures, their dates and any rulings are deleted. You can then change the entrants and the format, "
+            "and draw again."
         ),
         competition=competition,
+        shown=_what_would_go(competition),
         button=_("Take it back"),
         destructive=True,
         save=lambda: draws.take_back_draw(competition, _number(request.GET.get("round", "")), actor(request)),
         done=_("The draw has been taken back."),
     )
     return ask(request, question)
+
+
+def _what_would_go(competition: Competition) -> Facts:
+    published = competition.audit_entries.filter(action="draw.published").count()
+    dated = sum(rows.exclude(starts_at=None).count() for rows in (competition.fixtures, competition.bookings))
+    return {_("Draws published so far"): published, _("Matches with a date"): dated, **rulings_shown(competition)}
 
 
 def _number(text: str) -> int:
@@ -116,6 +127,9 @@ def _publish(request: HttpRequest, competition: Competition) -> HttpResponse:
         draws.publish_draw(competition, seen, actor(request))
     except signing.BadSignature:
         messages.error(request, _("Nothing was published. Look at the draw again."))
+    except draws.AlreadyDrawn as refusal:
+        messages.warning(request, str(refusal))
+        return redirect(page_url(competition, "results"))
     except Refused as refusal:
         messages.error(request, str(refusal))
     else:

@@ -1,5 +1,6 @@
 """A round's fixtures on one page, for their results or their times."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from django.contrib import messages
@@ -7,36 +8,39 @@ from django.core.paginator import Page, Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
 from league.admin.pages import actor, page, page_url
 from league.admin.questions import Question, ask, posted
 from league.forms.fixtures import ResultsForm, ScheduleForm
 from league.models import Competition, Event
-from league.queries.tournaments.rounds import Stage, stage_numbered, stages, with_all_that_is_ready
+from league.queries.tournaments.rounds import Entry, Stage, pairing_of, stage_numbered, stages, with_all_that_is_ready
 from league.queries.tournaments.state import Tournament
 from league.queries.tournaments.waiting import is_played_out, next_step
 from league.services.locking import require_unfinished
-from league.services.settling import uphold_all
 from league.services.tournaments.draws import obstacle_to_drawing
-from league.services.tournaments.fixtures import RefusedResults, enter_results, schedule_fixtures
+from league.services.tournaments.fixtures import RefusedResults, schedule_fixtures, settle_round
+from league.services.tournaments.reconciling import MOST_NAMED
 from league.services.tournaments.rulings import require_tournament
 from ratings.errors import Refused
 
-# At four fields each, well under the thousand that Django takes in one form.
+# At five fields each, well under the thousand that Django takes in one form.
 FIXTURES_PER_PAGE = 128
 
 
 class Programme:
     """The round that the request asks for, by default the one being played."""
 
-    def __init__(self, request: HttpRequest, competition: Competition, *, gathering: bool = False) -> None:
+    def __init__(self, request: HttpRequest, competition: Competition, *, ahead: bool = False) -> None:
+        """With `ahead`, it has the ties of a bracket whose entrants are not known yet."""
         require_unfinished(competition)
         require_tournament(competition)
         self.tournament = Tournament(competition)
-        self.stages = with_all_that_is_ready(stages(self.tournament)) if gathering else stages(self.tournament)
+        found = stages(self.tournament, undated=ahead)
+        self.stages = found if ahead else with_all_that_is_ready([each for each in found if each.games or each.is_over])
         self.stage = stage_numbered(self.stages, request.GET.get("round"))
-        engagements = self.stage.engagements if self.stage else []
-        self.page: Page = Paginator(engagements, FIXTURES_PER_PAGE).get_page(request.GET.get("page"))
+        entries = (self.stage.entries if ahead else self.stage.engagements) if self.stage else []
+        self.page: Page = Paginator(entries, FIXTURES_PER_PAGE).get_page(request.GET.get("page"))
 
     @property
     def from_here_on(self) -> list[Stage]:
@@ -49,24 +53,22 @@ class Programme:
 
 @page(Competition, "results")
 def results(request: HttpRequest, competition: Competition) -> HttpResponse:
-    programme = Programme(request, competition, gathering=True)
+    programme = Programme(request, competition)
     if programme.stage is None:
-        return _without_fixtures(programme.tournament)
-    form = ResultsForm(competition, list(programme.page), posted(request))
+        return _without_fixtures(request, programme.tournament)
+    # What is ready to play in a bracket comes from any of its rounds.
+    nearby = programme.stages if programme.tournament.is_bracket and request.POST else [programme.stage]
+    others = (each for stage in nearby for each in stage.engagements)
+    form = ResultsForm(competition, list(programme.page), others, posted(request))
 
     def save() -> None:
-        try:
-            if form.results:
-                enter_results(competition, form.results, actor(request))
-        except RefusedResults as refused:
-            for pk, reason in refused.reasons.items():
-                form.parts[pk].add_error(None, reason)
-            raise
-        confirmed = uphold_all(competition, form.confirmed, actor(request)) if form.confirmed else 0
-        if form.came_too_late or confirmed < len(form.confirmed):
-            messages.warning(request, _("Some of these matches had a result by then, and were left as they were."))
-        elif not (form.results or confirmed):
+        if not form.filled:
             raise Refused(_("Fill in at least one result."))
+        try:
+            settle_round(competition, form.results, form.confirmed, actor(request))
+        except RefusedResults as refused:
+            form.refuse(refused.reasons)
+            raise
 
     context = programme.context | {
         "is_over": is_played_out(competition),
@@ -88,23 +90,39 @@ def results(request: HttpRequest, competition: Competition) -> HttpResponse:
 
 @page(Competition, "schedule")
 def schedule(request: HttpRequest, competition: Competition) -> HttpResponse:
-    programme = Programme(request, competition)
-    if programme.stage is None:
-        return _without_fixtures(programme.tournament)
-    form = ScheduleForm(list(programme.page), posted(request))
+    programme = Programme(request, competition, ahead=True)
+    if (stage := programme.stage) is None:
+        return _without_fixtures(request, programme.tournament)
+    form = ScheduleForm(programme.from_here_on, list(programme.page), posted(request))
+
+    def save() -> None:
+        overrule = form.cleaned_data["overrule"]
+        if kept := {*schedule_fixtures(competition, form.times, actor(request), form.round_times, overrule=overrule)}:
+            _tell_of_kept(request, [each for stage in form.stages for each in stage.entries if each.key in kept])
+
     question = Question(
         title=_("Dates"),
         competition=competition,
         form=form,
+        shown={_("Round"): stage.title} | {pairing_of(each): each.score for each in stage.entries if not each.is_open},
         button=_("Save the dates"),
-        save=lambda: schedule_fixtures(competition, form.times(programme.from_here_on), actor(request)),
+        save=save,
         done=_("The dates have been saved."),
         then=lambda _nothing: request.get_full_path(),
         template="admin/league/tournament/schedule.html",
-        context=programme.context
-        | {"has_later_rounds": programme.from_here_on[1:] and not programme.tournament.is_bracket},
+        context=programme.context | {"has_later_rounds": programme.from_here_on[1:]},
     )
     return ask(request, question)
+
+
+def _tell_of_kept(request: HttpRequest, kept: Sequence[Entry]) -> None:
+    names = [f"{pairing_of(each)} ({each.round})" for each in kept[:MOST_NAMED]] + ["…"] * (len(kept) > MOST_NAMED)
+    message = ngettext(
+        "%(count)s match has a date of its own, and keeps it: %(matches)s.",
+        "%(count)s matches have dates of their own, and keep them: %(matches)s.",
+        len(kept),
+    )
+    messages.warning(request, message % {"count": len(kept), "matches": ", ".join(names)})
 
 
 def _onwards(competition: Competition, programme: Programme, entered: int) -> str:
@@ -115,5 +133,7 @@ def _onwards(competition: Competition, programme: Programme, entered: int) -> st
     return page_url(competition, "draw" if next_step(competition) == "draw" else "results")
 
 
-def _without_fixtures(tournament: Tournament) -> HttpResponse:
+def _without_fixtures(request: HttpRequest, tournament: Tournament) -> HttpResponse:
+    if request.method == "POST":
+        messages.error(request, _("Nothing has been saved, because those fixtures have been taken back."))
     return redirect(page_url(tournament.competition, "enter_match" if obstacle_to_drawing(tournament) else "draw"))

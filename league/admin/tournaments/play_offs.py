@@ -14,8 +14,13 @@ from league.models import Competition, Match
 from league.queries.tournaments.qualifying import drifts_for
 from league.queries.tournaments.state import Tournament
 from league.queries.tournaments.tables import tables_of, unsplit_ties
-from league.services.tournaments.field import decline
-from league.services.tournaments.play_offs import consequences, follow_source, hold_play_offs
+from league.services.tournaments.play_offs import (
+    consequences,
+    follow_source,
+    hold_play_offs,
+    keep_play_offs,
+    require_no_play_offs,
+)
 from ratings.errors import Refused
 
 
@@ -23,6 +28,7 @@ from ratings.errors import Refused
 def play_offs(request: HttpRequest, source: Competition) -> HttpResponse:
     if source.mode != Competition.Mode.CHAMPIONSHIP or not source.match_count:
         raise Refused(_("Play-offs follow a championship that has results."))
+    require_no_play_offs(source)
     groups = tables_of(Tournament(source))
     ties = unsplit_ties(groups)
     form = PlayOffsForm(
@@ -55,9 +61,9 @@ def play_offs(request: HttpRequest, source: Competition) -> HttpResponse:
 def reseed(request: HttpRequest, bracket: Competition) -> HttpResponse:
     drift = next((each for each in drifts_for(request.user, bracket) if each.play_off.bracket == bracket), None)
     if drift is None:
-        raise Refused(_("There is nothing to bring into line."))
+        raise Refused(_("The play-offs need no update. They may have been dealt with already."))
     if "_keep" in request.POST:
-        decline(drift)
+        keep_play_offs(drift.play_off, request.POST.get("seen", ""))
         messages.success(request, _("The play-offs stay as they are."))
         return redirect(page_url(bracket))
     now = Tournament(bracket)

@@ -7,21 +7,25 @@ from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.utils.html import format_html
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from league.admin.base import CompetitionFilter, LeagueAdmin
-from league.admin.pages import actor, found, link_to, page, page_url
+from league.admin.pages import actor, found, page, page_url
 from league.admin.questions import Question, ask, posted
 from league.admin_site import RESULTS, RULES, Group, Link, ToDo
+from league.forms.staleness import Facts
 from league.forms.tournament_rulings import DeductionForm, LotsForm, WithdrawalForm
 from league.models import Competition, Ruling
 from league.queries.access import managed_competitions
 from league.queries.organising import known_entrants, may_change_discipline
+from league.queries.remembering import remembered
 from league.queries.tournaments.qualifying import drifts_for, play_off_of
 from league.queries.tournaments.state import Tournament
 from league.queries.tournaments.tables import tables_of, unsplit_ties
 from league.queries.tournaments.waiting import has_matches
+from league.rules.ids import is_id
 from league.services.locking import require_open
 from league.services.tournaments import draws, rulings
 from ratings.errors import Refused
@@ -56,11 +60,12 @@ class RulingAdmin(LeagueAdmin):
 
     @admin.display(description=gettext_lazy("what"))
     def what(self, ruling: Ruling) -> str:
-        return f"{ruling.get_kind_display()}: {ruling.number}" if ruling.number else ruling.get_kind_display()
+        return _in_words(ruling)
 
     @admin.display(description="")
     def taking_back(self, ruling: Ruling) -> str:
-        return link_to(ruling, "take_back", _("Take back")) if ruling.competition.is_open else ""
+        url = page_url(ruling.competition, "take_back_ruling", ruling=ruling.pk)
+        return format_html('<a href="{}">{}</a>', url, _("Take back")) if ruling.competition.is_open else ""
 
     def to_do(self, request: HttpRequest) -> Iterable[ToDo]:
         for drift in drifts_for(request.user):
@@ -80,6 +85,10 @@ class RulingAdmin(LeagueAdmin):
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
         ruling = found(request, Ruling, object_id)
         return redirect(page_url(Ruling, "changelist", competition__id__exact=ruling.competition_id))
+
+
+def _in_words(ruling: Ruling) -> str:
+    return f"{ruling.get_kind_display()}: {ruling.number}" if ruling.number else ruling.get_kind_display()
 
 
 def _other_stage(request: HttpRequest, competition: Competition) -> Iterable[Link]:
@@ -121,7 +130,9 @@ def _steps(tournament: Tournament) -> Iterable[Link]:
         yield link("withdraw_entrant", _("Withdraw an entrant"), group=RULINGS)
         if not tournament.is_bracket:
             yield link("deduct", _("Deduct points"), _("With a public reason."), RULINGS)
-            yield link("lots", _("Record a drawing of lots"), _("For entrants whom no tie-break separates."), RULINGS)
+            if remembered(competition, lambda: bool(unsplit_ties(tables_of(tournament))), "has ties"):
+                help = _("For entrants whom no tie-break separates.")
+                yield link("lots", _("Record a drawing of lots"), help, RULINGS)
 
 
 @page(Competition, "deduct")
@@ -152,12 +163,16 @@ def lots(request: HttpRequest, competition: Competition) -> HttpResponse:
     return _rule(request, competition, form, title=_("Record a drawing of lots"), text=text, button=_("Record it"))
 
 
-@page(Ruling, "take_back")
-def take_back(request: HttpRequest, ruling: Ruling) -> HttpResponse:
+@page(Competition, "take_back_ruling")
+def take_back_ruling(request: HttpRequest, competition: Competition) -> HttpResponse:
+    """A page of the competition, which is still there if the form is sent twice."""
+    pk = request.GET.get("ruling", "")
+    if (ruling := competition.rulings.filter(pk=pk).first() if is_id(pk) else None) is None:
+        raise Refused(_("That has been taken back already."))
     question = Question(
         title=_("Take back a ruling"),
         text=f"{ruling}. {ruling.reason}",
-        competition=ruling.competition,
+        competition=competition,
         propose=lambda: rulings.propose_taking_back(ruling),
         button=_("Take it back"),
         save=lambda: rulings.take_back_ruling(ruling, actor(request)),
@@ -166,11 +181,21 @@ def take_back(request: HttpRequest, ruling: Ruling) -> HttpResponse:
     return ask(request, question)
 
 
+def rulings_shown(competition: Competition) -> Facts:
+    """So that two organisers do not both deduct the same points."""
+    latest = competition.rulings.exclude(kind=Ruling.Kind.BYE).select_related("player").order_by("pk")
+    if (ruling := latest.last()) is None:
+        return {}
+    return {_("Rulings so far"): latest.count(), _("The latest"): f"{ruling.player}, {_in_words(ruling)}"}
+
+
 def _rule(request: HttpRequest, competition: Competition, form: Any, **wording: Any) -> HttpResponse:
     require_open(competition)
     question = Question(
         competition=competition,
         form=form,
+        shown=rulings_shown(competition),
+        once=True,
         propose=lambda: rulings.propose_rulings(competition, form.rulings()),
         save=lambda: rulings.make_rulings(competition, form.rulings(), actor(request)),
         done=_("The ruling has been recorded."),

@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 from rich.cells import cell_len, set_cell_size
 
 from league.queries.tournaments.games import Game
-from league.queries.tournaments.rounds import round_title
+from league.queries.tournaments.rounds import round_title, source_of, tie_note
 from league.queries.tournaments.state import Tournament
 from league.rules.formats import Drawing, Sizes, Slot, Status, Tie, lay_out
 
@@ -58,7 +58,8 @@ def diagram_of(tournament: Tournament) -> Diagram:
     for tie, x, y in drawing.boxes:
         game = games.get(tie.node.id)
         places = [_place(tournament, tie, slot, game, seeds) for slot in tie.slots]
-        starts_at = game.starts_at if game and game.is_scheduled else None
+        dated = game or tournament.bookings.get(tie.node.id)
+        starts_at = dated.starts_at if dated and tie.is_open and (game is None or game.is_scheduled) else None
         cells.append(
             Cell(
                 tie.node.number,
@@ -77,8 +78,7 @@ def diagram_of(tournament: Tournament) -> Diagram:
 
 def _place(tournament: Tournament, tie: Tie, slot: Slot, game: Game | None, seeds: dict[int, int]) -> Place:
     if slot.entrant is None:
-        source = _("Winner of %(number)s") if slot.source.kind == "winner" else _("Loser of %(number)s")
-        return Place("vacant", source % {"number": slot.source.number} if slot.pending else "–")
+        return Place("vacant", source_of(slot))
     name, won = tournament.players[slot.entrant].name, tie.winner == slot.entrant
     text = name if cell_len(name) <= LONGEST_NAME else f"{set_cell_size(name, LONGEST_NAME - 1).rstrip()}…"
     sides = game.sides if game and tie.status == Status.DECIDED else ()
@@ -92,11 +92,4 @@ def _note(tournament: Tournament, tie: Tie, game: Game | None) -> str:
         return tournament.ruleset.unusual_outcome(game.outcome_id)
     if game and tie.status == Status.READY and not game.is_scheduled:
         return _("Unconfirmed")
-    if tie.node.id == "R" and tie.status == Status.WAITING:
-        return _("If needed")
-    notes = {
-        Status.WALKOVER: _("Walkover"),
-        Status.DOUBLE_FORFEIT: _("Double forfeit"),
-        Status.UNNEEDED: _("Not needed"),
-    }
-    return notes.get(tie.status, "")
+    return tie_note(tie)

@@ -74,8 +74,6 @@ def read_games(competition: Competition, events: Sequence[Event] = (), **only: o
 
 def with_restored(games: list[Game], events: Sequence[Event]) -> list[Game]:
     """Those of `events` that are void as stored take their places back."""
-    if not (events and any(game.round or game.node for game in games)):
-        return games
     known = {game.id for game in games}
     restored = [each for each in events if each.pk and each.pk not in known and each.status in LIVE]
     places = former_places(restored, games)

@@ -5,6 +5,7 @@ from datetime import datetime
 from functools import cached_property
 
 from league.models import Competition, Event, Participant, Player, Ruling
+from league.models.tournament import Booking
 from league.queries.tournaments.games import Game, read_games, with_restored
 from league.queries.tournaments.knockout import Knockout
 from league.queries.tournaments.results import Counting, Results
@@ -71,14 +72,17 @@ class Tournament:
 
     @cached_property
     def games(self) -> list[Game]:
-        return with_restored(read_games(self.competition, self._events), self._events)
+        return self._with_restored(read_games(self.competition, self._events), self._events)
 
     def games_of(self, players: Collection[int]) -> list[Game]:
         stored_as = [*players, *(giver for giver, taker in self._labels.items() if taker in players)]
         theirs = Participant.objects.filter(competition=self.competition, player__in=stored_as)
         ids = sorted(set(theirs.values_list("event", flat=True)))
         games = [game for batch in batches(ids) for game in read_games(self.competition, self._events, event__in=batch)]
-        return with_restored(games, [each for each in self._events if not {*each.player_ids}.isdisjoint(players)])
+        return self._with_restored(games, [each for each in self._events if {*each.player_ids} & {*players}])
+
+    def _with_restored(self, games: list[Game], events: Sequence[Event]) -> list[Game]:
+        return with_restored(games, events) if events and self.is_drawn else games
 
     @cached_property
     def rulings(self) -> list[Ruling]:
@@ -106,6 +110,10 @@ class Tournament:
         """A drawn bracket's shape, for which no match has to be read."""
         nodes = build_nodes(len(self.field), self.ruleset.bracket) if self.is_bracket and self.is_drawn else ()
         return {node.id: node for node in nodes}
+
+    @cached_property
+    def bookings(self) -> dict[str, Booking]:
+        return {each.node: each for each in self.competition.bookings.all()}
 
     @cached_property
     def knockout(self) -> Knockout:

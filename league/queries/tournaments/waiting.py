@@ -3,6 +3,8 @@
 from collections.abc import Collection
 
 from django.db.models import Exists, F, Max, OuterRef, QuerySet
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
 from league.models import Competition, Event, Match, Participant, PlayOff, Ruling
 from league.queries.roster import plain_search
@@ -50,6 +52,26 @@ def has_rounds_to_draw(competition: Competition) -> bool:
     rules = competition.ruleset
     rounds = count_swiss_rounds(competition.entrants.count(), rules.championship) if rules.is_swiss else 0
     return rounds > 0 and latest_round(competition) < rounds
+
+
+def loose_ends(competition: Competition) -> list[str]:
+    """What finishing a championship now would leave unplayed."""
+    if competition.mode != Competition.Mode.CHAMPIONSHIP or not competition.is_open:
+        return []
+    found = []
+    if has_rounds_to_draw(competition):
+        rounds = count_swiss_rounds(competition.entrants.count(), competition.ruleset.championship)
+        if drawn := latest_round(competition):
+            message = _("It has only reached round %(drawn)s of %(rounds)s. The other rounds will not be played.")
+            found.append(message % {"drawn": drawn, "rounds": rounds})
+    if count := open_fixtures(competition).count():
+        message = ngettext(
+            "%(count)s fixture has not been played, and will earn nothing.",
+            "%(count)s fixtures have not been played, and will earn nothing.",
+            count,
+        )
+        found.append(message % {"count": count})
+    return found
 
 
 def next_step(competition: Competition) -> str:

@@ -53,7 +53,7 @@ class Drawing(NamedTuple):
 
 
 def lay_out(bracket: Bracket, sizes: Sizes = USUAL_SIZES) -> Drawing:
-    """The winners' half goes above the losers', and the final to the right of both. Byes take up no room."""
+    """The winners' half goes above the losers', and the final follows it. Byes take up no room."""
     ties = list(bracket.ties.values())
     by_section = {section: [tie for tie in ties if tie.node.section == section] for section in Section}
     sheet = _Sheet(ties, sizes)
@@ -63,8 +63,8 @@ def lay_out(bracket: Bracket, sizes: Sizes = USUAL_SIZES) -> Drawing:
         sheet.add_half(losers, top=sheet.height + sizes.heading_height)
     for tie in by_section[Section.THIRD_PLACE]:
         sheet.add_alone(tie, root.x, root.y + sizes.box_height + 2 * sizes.heading_height)
-    for tie in by_section[Section.FINAL] + by_section[Section.RESET]:
-        sheet.add_alone(tie, sheet.width + sizes.column_gap, root.y)
+    for column, tie in enumerate(by_section[Section.FINAL] + by_section[Section.RESET], 1):
+        sheet.add_alone(tie, root.x + column * (sizes.box_width + sizes.column_gap), root.y)
 
     boxes = [sheet.boxes[tie.node.number] for tie in ties]
     return Drawing(sheet.width, sheet.height, sizes, boxes, list(sheet.lines()), sheet.headings)
@@ -101,6 +101,9 @@ class _Sheet:
         for end in self.boxes.values():
             for feeder in self._feeders(end.tie):
                 start = self.boxes[feeder.node.number]
+                if start.x >= end.x:
+                    # A long losers' half ends below the final, whose slot says who comes up from it.
+                    continue
                 bend = end.x - self.sizes.column_gap // 2
                 d = f"M{start.x + self.sizes.box_width} {start.y + middle}H{bend}V{end.y + middle}H{end.x}"
                 entrant = feeder.winner if feeder.winner in end.tie.entrants else None

@@ -1,6 +1,5 @@
 """A bracket that follows on from a championship."""
 
-from django.db import transaction
 from django.utils.translation import gettext as _
 
 from league.models import Competition, PlayOff
@@ -9,8 +8,8 @@ from league.queries.tournaments.qualifying import Drift, Seeding, drift_of, seed
 from league.queries.tournaments.state import Tournament
 from league.services import audit
 from league.services.competitions import PEOPLE, create_competition
-from league.services.locking import locked
-from league.services.tournaments.field import enter_field, replace_entrants
+from league.services.locking import between_writes, locked
+from league.services.tournaments.field import decline, enter_field, replace_entrants
 from league.services.tournaments.stages import refresh_other_stages
 from league.services.voiding import void_matches
 from ratings.errors import Refused
@@ -18,9 +17,19 @@ from ratings.errors import Refused
 INHERITED = ("discipline", "visibility", "confirmation", "confirm_hours", "contest_days")
 
 
-@transaction.atomic
+def require_no_play_offs(source: Competition) -> None:
+    if PlayOff.objects.filter(source=source, bracket__mode=Competition.Mode.BRACKET).exists():
+        raise Refused(_("%(name)s has play-offs already.") % {"name": source})
+
+
 def hold_play_offs(source: Competition, bracket: Competition, count: int, actor: audit.Actor) -> Seeding:
     """Save `bracket` as a draft, run like `source` and by the same people, and enter the best `count`."""
+    with between_writes(source):
+        require_no_play_offs(source)
+        return _create_play_offs(source, bracket, count, actor)
+
+
+def _create_play_offs(source: Competition, bracket: Competition, count: int, actor: audit.Actor) -> Seeding:
     seeding = seed_from(source, count=count)
     for name in INHERITED:
         setattr(bracket, name, getattr(source, name))
@@ -41,12 +50,22 @@ def consequences(drift: Drift) -> str:
 def follow_source(play_off: PlayOff, seen: str, actor: audit.Actor) -> None:
     """Seed the bracket again. Results between entrants who still meet in the same place stand."""
     with locked(play_off.bracket) as bracket:
-        play_off.source.refresh_from_db()
-        drift = drift_of(play_off)
-        if drift is None or consequences(drift) != seen:
-            raise Refused(_("A result changed while you were looking, so nothing has been saved. Look again."))
+        drift = _drift_as_seen(play_off, seen)
         if undone := drift.undone():
             void_matches(bracket, undone, actor, _("Undone by a change in %(name)s.") % {"name": play_off.source})
         bracket.rulings.filter(player__in=drift.leaving).delete()
         replace_entrants(bracket, drift.field, 0 if Tournament(bracket).is_drawn else None, actor)
     refresh_other_stages(play_off.bracket)
+
+
+def keep_play_offs(play_off: PlayOff, seen: str) -> None:
+    with between_writes(play_off.bracket):
+        decline(_drift_as_seen(play_off, seen))
+
+
+def _drift_as_seen(play_off: PlayOff, seen: str) -> Drift:
+    play_off.source.refresh_from_db()
+    drift = drift_of(play_off)
+    if drift is None or consequences(drift) != seen:
+        raise Refused(_("A result changed while you were looking, so nothing has been saved. Look again."))
+    return drift

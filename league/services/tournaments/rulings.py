@@ -90,6 +90,8 @@ def _check(tournament: Tournament, ruling: Ruling) -> None:
         raise Refused(_("A bracket has no table. An entrant can only withdraw, and forfeit the rest."))
     if ruling.kind in Ruling.WITHDRAWALS and ruling.player_id in tournament.withdrawals:
         raise Refused(_("%(name)s has withdrawn already.") % name)
+    if ruling.kind == Ruling.Kind.DEDUCTION and ruling.player_id in tournament.annulled:
+        raise Refused(_("The results of %(name)s are annulled, so they have no points.") % name)
     if ruling.kind == Ruling.Kind.DEDUCTION and not (0 < ruling.number <= MOST_DEDUCTED and ruling.reason):
         raise Refused(_("A deduction takes from 1 to %(limit)s points, and needs a reason.") % {"limit": MOST_DEDUCTED})
     if not ruling.reason.isprintable():

@@ -1,26 +1,42 @@
-"""Fixtures as a calendar feed. A calendar app has no session, so it reaches a private one through the view link."""
+"""Fixtures as a calendar feed. A calendar app has no session, so a private one's address holds a secret."""
 
-from datetime import UTC, time, timedelta
 from functools import partial
-from urllib.parse import urlsplit
+from typing import NamedTuple, cast
 
 from django.conf import settings
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.contrib.auth.models import User
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404
+from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
-from django.utils import timezone
-from icalendar import Calendar, Event
+from django.utils.crypto import constant_time_compare
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
 
 from league.models import Competition, Player
+from league.queries.access import can_see, visible_competitions
 from league.queries.remembering import remembered
-from league.queries.reporters import is_staff_of
-from league.queries.tournaments.rounds import Engagement, stages
-from league.queries.tournaments.state import Tournament
-from league.queries.view_links import behind_link, held_token, withheld_from
+from league.queries.tournaments.calendars import calendar_of, calendar_secret
+from league.queries.view_links import behind_link, held_token
 from league.rules.ids import is_id
+from league.services.tournaments.calendars import replace_calendar_secret
 from league.web.access import competition_page, page, view_tokens
+from ratings.errors import Refused
 
-LENGTH = timedelta(hours=1)
+
+class Feed(NamedTuple):
+    path: str
+    secret: str = ""
+    """If the address is the user's own."""
+
+    @property
+    def address(self) -> str:
+        return f"{settings.SITE_URL}{self.path}"
+
+    @property
+    def webcal(self) -> str:
+        return f"webcal://{self.address.partition('://')[2]}"
 
 
 @competition_page
@@ -37,50 +53,44 @@ def feed_by_link(request: HttpRequest, token: str) -> HttpResponse:
     return _response(request, get_object_or_404(opened[:1]))
 
 
-def feed_address(request: HttpRequest, competition: Competition, player: Player | None) -> str:
-    """The view link is shown only to those who have it already. Others get an address that needs their session."""
-    query = {"player": player.pk} if player else {}
-    token = held_token(competition, view_tokens(request))
-    if is_staff_of(request.user, competition) and not withheld_from(request.user, competition):
-        token = competition.view_token
-    if token and not competition.is_public:
-        return reverse("calendar-by-link", args=[token], query={"competition": competition.pk, **query})
-    return reverse("calendar", args=[competition.slug], query=query)
+@page
+def own_feed(request: HttpRequest, pk: int, user: int, secret: str) -> HttpResponse:
+    """It shows what its owner could see at this moment."""
+    owner = get_object_or_404(User, pk=user)
+    competition = get_object_or_404(visible_competitions(owner), pk=pk)
+    if not constant_time_compare(secret, calendar_secret(competition, owner)):
+        raise Http404
+    return _response(request, competition)
+
+
+@login_required
+@require_POST
+def replace_address(request: HttpRequest, slug: str) -> HttpResponse:
+    competition = get_object_or_404(visible_competitions(request.user), slug=slug)
+    try:
+        replace_calendar_secret(competition, cast(User, request.user), request.POST.get("secret", ""))
+    except Refused as refusal:
+        messages.warning(request, str(refusal))
+    else:
+        messages.success(request, _("The old calendar address has stopped working. Subscribe again with the new one."))
+    return redirect(reverse("fixtures", args=[slug], query=request.GET))
+
+
+def feed_for(request: HttpRequest, competition: Competition, player: Player | None) -> Feed:
+    """The address at which this visitor's calendar app can fetch it."""
+    query, user = {"player": player.pk} if player else {}, request.user
+    if not competition.is_public:
+        if isinstance(user, User) and can_see(user, competition):
+            secret = calendar_secret(competition, user)
+            return Feed(reverse("own-calendar", args=[competition.pk, user.pk, secret], query=query), secret)
+        if token := held_token(competition, view_tokens(request)):
+            return Feed(reverse("calendar-by-link", args=[token], query={"competition": competition.pk, **query}))
+    return Feed(reverse("calendar", args=[competition.slug], query=query))
 
 
 def _response(request: HttpRequest, competition: Competition) -> HttpResponse:
-    if competition.is_rated:
-        raise Http404
     player = request.GET.get("player")
-    text = remembered(competition, partial(_calendar, competition, player), "calendar", player)
-    return HttpResponse(text, "text/calendar; charset=utf-8")
-
-
-def _calendar(competition: Competition, player: str | None) -> bytes:
-    calendar = Calendar(version="2.0", prodid="-//Ladderhouse//Fixtures//EN")
-    calendar.add("x-wr-calname", competition.name)
-    tournament = Tournament(competition)
-    if player is not None and not is_id(player):
+    if competition.is_rated or not (player is None or is_id(player)):
         raise Http404
-    for stage in stages(tournament, None if player is None else int(player)):
-        for each in stage.engagements:
-            if each.game.starts_at and not tournament.is_forfeited(each.game):
-                calendar.add_component(_entry(each, f"{competition.name}, {stage.title}"))
-    return bytes(calendar.to_ical())
-
-
-def _entry(engagement: Engagement, description: str) -> Event:
-    game, home, away = engagement[:3]
-    start, entry = timezone.localtime(game.starts_at), Event()
-    entry.add("uid", f"match-{game.id}@{urlsplit(settings.SITE_URL).hostname}")
-    entry.add("dtstamp", timezone.now())
-    if start.time() == time.min:
-        entry.add("dtstart", start.date())
-    else:
-        entry.add("dtstart", start.astimezone(UTC))
-        entry.add("duration", LENGTH)
-    between = "–" if home.score is None else f"{home.score}–{away.score}"
-    entry.add("summary", f"{home.name} {between} {away.name}")
-    entry.add("description", description)
-    entry.add("url", f"{settings.SITE_URL}{reverse('match', args=[game.id])}")
-    return entry
+    make = partial(calendar_of, competition, None if player is None else int(player))
+    return HttpResponse(remembered(competition, make, "calendar", player), "text/calendar; charset=utf-8")

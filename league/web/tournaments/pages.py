@@ -14,12 +14,12 @@ from league.models import Competition
 from league.queries.remembering import remembered
 from league.queries.tournaments.placings import Placing, Placings
 from league.queries.tournaments.qualifying import other_stage
-from league.queries.tournaments.rounds import stage_numbered, stages
+from league.queries.tournaments.rounds import stage_numbered, stages, with_rests
 from league.queries.tournaments.state import Tournament
 from league.queries.tournaments.tables import record_of
 from league.rules.tables import cross_table
 from league.web.access import competition_page, visible_to
-from league.web.tournaments.calendar import feed_address
+from league.web.tournaments.calendar import feed_for
 from league.web.tournaments.overview import drawn_bracket, drawn_tables, remembered_tables
 from league.web.wording.tournaments import format_in_words
 
@@ -32,10 +32,9 @@ def fixtures(request: HttpRequest, competition: Competition) -> HttpResponse:
     _require(competition, Competition.Mode.CHAMPIONSHIP, Competition.Mode.BRACKET)
     asked = [request.GET.get(name) for name in ("round", "player", "page")]
     listing, player = remembered(competition, partial(_fixture_list, competition, *asked), "fixtures", *asked)
-    context = {"competition": competition, "listing": listing, "player": player}
-    return render(
-        request, "league/tournament/fixtures.html", context | {"feed": feed_address(request, competition, player)}
-    )
+    context: dict[str, Any] = {"competition": competition, "listing": listing, "player": player}
+    context["feed"] = feed_for(request, competition, player)
+    return render(request, "league/tournament/fixtures.html", context)
 
 
 @competition_page
@@ -96,12 +95,12 @@ def _fixture_list(competition: Competition, round: str | None, player: str | Non
     context: dict[str, Any] = {"competition": competition}
     entrant = next((each for each in tournament.players.values() if str(each.pk) == player), None)
     if entrant:
-        context["own"] = stages(tournament, entrant.pk)
+        context["own"] = with_rests(tournament, entrant.pk)
     elif stage := stage_numbered(found := stages(tournament), round):
         context |= {
             "stages": found,
             "stage": stage,
-            "page": Paginator(stage.engagements, FIXTURES_PER_PAGE).get_page(page),
+            "page": Paginator(stage.entries, FIXTURES_PER_PAGE).get_page(page),
         }
     return render_to_string("league/tournament/fixture_list.html", context), entrant
 
@@ -124,4 +123,5 @@ def _grids(competition: Competition) -> str:
 
     grids = [(rows[0].group, lines(rows[:WIDEST_CROSS_TABLE]), len(rows) > WIDEST_CROSS_TABLE) for rows in groups]
     context = {"competition": competition, "grids": grids, "by_venue": by_venue}
+    context["has_forfeits"] = any(each.result.is_forfeit for met in meetings.values() for each in met)
     return render_to_string("league/tournament/grids.html", context)

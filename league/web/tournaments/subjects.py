@@ -46,6 +46,6 @@ def _entrant_summary(competition: Competition, player: Player) -> str:
         "player": player,
         "row": row,
         "split": row and split_in_words(row.line),
-        "upcoming": [(stage, each) for stage in own for each in stage.engagements if each.is_open][:MOST_UPCOMING],
+        "upcoming": [(stage, each) for stage in own for each in stage.entries if each.is_open][:MOST_UPCOMING],
     }
     return render_to_string("league/tournament/entrant.html", context)

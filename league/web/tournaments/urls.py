@@ -10,4 +10,6 @@ urlpatterns = [
     path("competitions/<slug:slug>/other-stage/", pages.to_other_stage, name="other-stage"),
     path("competitions/<slug:slug>/print/", pages.print_view, name="print"),
     path("view/<slug:token>/fixtures.ics", calendar.feed_by_link, name="calendar-by-link"),
+    path("calendar/<int:pk>/<int:user>/<slug:secret>/fixtures.ics", calendar.own_feed, name="own-calendar"),
+    path("competitions/<slug:slug>/fixtures/new-calendar-address/", calendar.replace_address, name="replace-calendar"),
 ]

@@ -57,7 +57,7 @@ def _championship(settings: ChampionshipSettings) -> Iterator[str]:
         ) % {"count": settings.legs}
     elif settings.fixtures == "swiss":
         yield _("Each round pairs entrants on similar points. Nobody meets twice while that can be avoided.")
-        yield _("In an odd field, the lowest entrant who has not had a bye gets one, with the points for a win.")
+        yield _("In an odd field, the lowest entrant who has had no bye or win by forfeit gets a bye, worth a win.")
         if settings.swiss_rounds:
             yield _("Rounds to be played: %(count)s.") % {"count": settings.swiss_rounds}
     else:
@@ -69,6 +69,7 @@ def _championship(settings: ChampionshipSettings) -> Iterator[str]:
         )
         yield from (wording % {"count": cap} for cap, wording in caps if cap)
     yield _("A fixture that is not played earns nothing. A double forfeit is a loss for both.")
+    yield _("Whoever forfeits a match counts as having scored nothing in it.")
 
 
 def _bracket(settings: BracketSettings) -> Iterator[str]:
