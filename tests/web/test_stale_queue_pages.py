@@ -8,7 +8,7 @@ import pytest
 from league.models import Lobby, Match, Player, Queue, QueuePenalty, Ticket, TicketMember
 from league.rules.matchmaking import Wishes
 from league.services.confirming import contest_result
-from league.services.queues import ready_check, setting_up, tickets
+from league.services.queues import leaving, ready_check, setting_up, tickets
 from league.services.reporting import withdraw_report
 from league.services.voiding import void_matches
 from tests.api.clients import Api
@@ -62,6 +62,21 @@ def test_a_stale_decline_does_not_become_leaving(ada, duels):
     accepted(lobby)
     assert "The match has started meanwhile" in back_out()
     assert (Lobby.objects.get().state, QueuePenalty.objects.count()) == ("playing", 0)
+
+
+def test_leaving_with_no_penalty_never_costs_one(ada, duels, monkeypatch):
+    lobby = playing(duels, "Ada", "Bob")
+    leaving.leave_lobby(lobby, player("Bob"))
+    assert "Looking for a substitute" in read(ada, PAGE)
+    leave = button(ada, "Leave, with no penalty")
+    join(duels, "Cy")
+    pass_time(monkeypatch, 1)
+    ready_check.accept(lobby, player("Cy"))
+    assert "A substitute has joined the other team" in leave()
+    leaving.leave_lobby(lobby, player("Cy"))
+    pass_time(monkeypatch, 1)
+    assert "You won" in leave()
+    assert not player("Ada").queue_penalties.exists()
 
 
 def test_declining_twice_costs_one_wait(ada, duels):

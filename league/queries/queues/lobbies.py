@@ -28,6 +28,10 @@ class Team:
     handicap: float
 
     @property
+    def has_vacancy(self) -> bool:
+        return any(seat.vacancy == Seat.Vacancy.OPEN for seat in self.seats)
+
+    @property
     def mean_rating(self) -> int:
         return round(fmean([seat.rating for seat in self.seats if seat.is_in_team] or [0]))
 

@@ -47,7 +47,7 @@ def give_more_time(lobby: Lobby, silent: list[Seat]) -> bool:
 def pardon(lobby: Lobby, player: Player) -> bool:
     """Whether the timer blamed them while their answer waited for the lock. If so, that is undone. Needs the lock."""
     seat = lobby.seats.filter(player=player, answer=Answer.MISSED, left_at__gt=arrived_at()).first()
-    if seat is None:
+    if not (seat and seat.left_at):
         return False
     player.queue_penalties.filter(offence=QueuePenalty.Offence.MISSED, at=seat.left_at).delete()
     # A party has carried on without them, and may be in another lobby by now.

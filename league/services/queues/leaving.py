@@ -25,7 +25,11 @@ class Exit(Enum):
     """The ways out of a lobby that cost less than walking out of its match."""
 
     DECLINE = auto()
+    """Before accepting."""
     BACK_OUT = auto()
+    """After accepting, but before the match starts."""
+    FOLLOW = auto()
+    """After the whole of the other team."""
 
 
 def leave_queue(queue: Queue, player: Player) -> None:
@@ -44,6 +48,8 @@ def leave_lobby(lobby: Lobby, player: Player, meant: Exit | None = None) -> None
             raise Outdated(_("You have accepted this match already, so you are still in it."))
         if meant == Exit.BACK_OUT and lobby.is_playing:
             raise Outdated(_("The match has started meanwhile, so you are still in it."))
+        if meant == Exit.FOLLOW and 1 - seat.side not in sides_gone(lobby):
+            raise Outdated(_("A substitute has joined the other team, so you are still in the match."))
         if lobby.is_checking:
             blame(seat, Answer.DECLINED if seat.is_pending else Answer.LEFT, lobby.queue)
             fall_through(lobby)

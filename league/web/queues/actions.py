@@ -25,6 +25,7 @@ LOBBY_ACTIONS: dict[str, Callable[[Lobby, Player], None]] = {
     "accept": ready_check.accept,
     "decline": partial(leaving.leave_lobby, meant=leaving.Exit.DECLINE),
     "back-out": partial(leaving.leave_lobby, meant=leaving.Exit.BACK_OUT),
+    "follow": partial(leaving.leave_lobby, meant=leaving.Exit.FOLLOW),
     "leave": leaving.leave_lobby,
     "finish": finishing.finish_unrated,
     "rematch": finishing.ask_for_rematch,
