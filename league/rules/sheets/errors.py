@@ -1,6 +1,7 @@
 """The two ways in which a readable file is refused: it has bad rows, or it can be read in more than one way."""
 
 from collections.abc import Mapping, Sequence
+from string import ascii_uppercase
 from typing import NamedTuple
 
 from league.rules.sheets.sheet import Column
@@ -77,6 +78,11 @@ class Question(Refused):
 
 class BadCell(Exception):
     """A value that cannot be read. Whoever catches this knows its row and column."""
+
+
+def column_letter(index: int) -> str:
+    rest, last = divmod(index, len(ascii_uppercase))
+    return (column_letter(rest - 1) if rest else "") + ascii_uppercase[last]
 
 
 def printable(text: str) -> str:

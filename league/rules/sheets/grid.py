@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import math
 import re
 from collections.abc import Iterator
@@ -19,7 +20,6 @@ MAX_BYTES = 200_000_000
 MAX_ROWS = 2_000_000
 MAX_COLUMNS = 500
 MAX_LINE_LENGTH = 1_000_000  # Or one endless line of commas would be split before it could be counted.
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 DELIMITERS = ",;\t|"
 DELIMITER_HINT = re.compile(r'"?sep=.?"?[,;\s]*', re.IGNORECASE)  # Excel neither shows nor numbers this line.
 NOT_ASCII = re.compile(rb"[\x80-\xff]")
@@ -50,7 +50,8 @@ class Grid:
                         _('Row %(number)s opens a quotation mark (") that it does not close.') % {"number": number}
                     )
                 lines_read = reader.line_num
-                yield number, cells
+                if cells:
+                    yield number, cells
         except csv.Error as error:
             raise Refused(
                 _("Row %(number)s has an overlong cell, or a quotation mark that is not closed.")
@@ -87,7 +88,7 @@ def open_grids(data: bytes, *, encoding: str | None, worksheet: str | None) -> t
     lines = max(data.count(b"\n"), data.count(b"\r")) + (data[-1] not in b"\r\n\0")
     if lines > MAX_ROWS + 1:
         raise Refused(_("The sheet has more than %(limit)s rows, which is the limit.") % {"limit": f"{MAX_ROWS:,}"})
-    encoding = _checked_encoding(encoding) if encoding else _detected_encoding(_telling_part(data))
+    encoding = _checked_encoding(encoding) if encoding else _detected_encoding(data)
     return [Grid(data, encoding, delimiter) for delimiter in DELIMITERS], []
 
 
@@ -102,7 +103,12 @@ def _telling_part(data: bytes) -> bytes:
 def _detected_encoding(data: bytes) -> str:
     # Names and rulers are not prose, and judging them as prose garbles some. So no reading is too messy to be taken.
     match = charset_normalizer.from_bytes(
-        data, cp_isolation=ENCODINGS, steps=1, chunk_size=1, threshold=math.inf, preemptive_behaviour=False
+        _telling_part(data),
+        cp_isolation=[json.detect_encoding(data).removesuffix("-sig"), "cp1252"],  # It knows UTF-16 without a mark.
+        steps=1,
+        chunk_size=1,
+        threshold=math.inf,
+        preemptive_behaviour=False,
     ).best()
     if match is None:
         raise Refused(

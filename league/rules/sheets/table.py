@@ -4,10 +4,9 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import accumulate, islice, zip_longest
-from string import ascii_uppercase
+from itertools import accumulate, dropwhile, islice, zip_longest
 
-from league.rules.sheets.errors import Question, printable
+from league.rules.sheets.errors import Question, column_letter, printable
 from league.rules.sheets.grid import Grid, Row
 from league.rules.sheets.sheet import Column
 from league.rules.sheets.standings import STANDINGS_HEADINGS, heads_standings
@@ -40,9 +39,10 @@ class Table:
         heading = re.escape(self.header[probe].strip()[:3]) or "$"
         # Looking closely at every row would take as long as reading it.
         suspect = re.compile(rf"[\W_]*($|{heading}|{'|'.join(TOTALS)})", re.IGNORECASE).match
-        in_standings = False
-        for row in islice(self.source, self.header_row, None):
+        in_standings, previous = False, 0
+        for row in dropwhile(lambda row: row[0] <= self.header_row, self.source):
             cells = row[1]
+            in_standings, previous = in_standings and row[0] == previous + 1, row[0]
             if len(cells) < width:
                 cells += [""] * (width - len(cells))
             may_head_standings = cells[probe].strip(" .").lower() in STANDINGS_HEADINGS
@@ -117,11 +117,6 @@ class DerivedTable(Table):
     def headings(self) -> list[str]:
         """Both sides come from one column, which errors should call by its own name."""
         return self.header
-
-
-def column_letter(index: int) -> str:
-    rest, last = divmod(index, len(ascii_uppercase))
-    return (column_letter(rest - 1) if rest else "") + ascii_uppercase[last]
 
 
 def find_tables(grids: list[Grid], is_heading: Callable[[str], bool]) -> list[Table]:

@@ -1,7 +1,8 @@
 """Open a workbook in a process of its own.
 
 Calamine allocates a worksheet's whole rectangle before it can be measured, and aborts the process when that fails.
-One stray cell far from the others is enough, and it must not take a web server with it.
+One stray cell far from the others is enough, and it must not take a web server with it. So the process
+gets only as much memory as a file of that size can need, and fails at once if it asks for more.
 """
 
 import io
@@ -12,13 +13,16 @@ import sys
 import zipfile
 
 from league.rules.sheets import workbook_to_text
-from league.rules.sheets.errors import Question
+from league.rules.sheets.errors import Question, column_letter, printable
 from ratings.errors import Refused
 from ratings.translation import gettext as _
 
 ZIP_SIGNATURE = b"PK\x03\x04"
 XLS_SIGNATURE = b"\xd0\xcf\x11\xe0"
 TIMEOUT_SECONDS = 300
+SPARE_CELLS = 1_000_000  # Empty ones that even the smallest workbook may span.
+
+Child = subprocess.CompletedProcess[bytes]
 
 
 def is_workbook(data: bytes) -> bool:
@@ -29,25 +33,14 @@ def read_worksheets(
     data: bytes, wanted: str | None, *, max_bytes: int, max_size: tuple[int, int]
 ) -> tuple[dict[str, bytes], list[str]]:
     """The wanted worksheet, or else every visible one, as delimited text; and the names of them all."""
-    if unpacked_size(data) > max_bytes:
+    if (size := unpacked_size(data)) > max_bytes:
         raise Refused(
             _("The workbook unpacks to more than %(limit)s MB, which is the limit.") % {"limit": max_bytes // 1_000_000}
         )
-    command = [sys.executable, "-P", workbook_to_text.__file__, json.dumps([wanted, *max_size])]
-    try:
-        child = subprocess.run(command, input=data, capture_output=True, timeout=TIMEOUT_SECONDS, check=False)
-    except subprocess.TimeoutExpired as error:
-        raise Refused(_("The workbook takes too long to open. Save the results as CSV and import that.")) from error
-    if child.returncode == workbook_to_text.UNREADABLE:
-        raise _unreadable()
-    if child.returncode == workbook_to_text.TOO_LARGE or child.returncode < 0:
-        raise Refused(
-            _(
-                "A worksheet is too large to open: the limits are %(rows)s rows and %(columns)s columns. Look for a "
-                "stray cell far from the results (Ctrl+End goes to it), or save the results as CSV."
-            )
-            % {"rows": f"{max_size[0] - 1:,}", "columns": max_size[1]}
-        )
+    limits = workbook_to_text.Limits(*max_size, cells=SPARE_CELLS + size)  # A filled cell takes several bytes.
+    child = _run("convert", data, wanted, limits)
+    if child.returncode in (workbook_to_text.UNREADABLE, workbook_to_text.TOO_LARGE) or child.returncode < 0:
+        raise _why_not(child.returncode, _run("find_stray_cell", data, wanted, limits), limits)
     child.check_returncode()
     texts, names = marshal.loads(child.stdout)
     if not names:
@@ -76,10 +69,28 @@ def unpacked_size(data: bytes) -> int:
         return len(data)
 
 
-def _unreadable() -> Refused:
-    return Refused(
-        _(
-            "The file cannot be opened as an xlsx, xls or ods workbook. It may be damaged, protected by a "
-            "password, or too large because of a stray cell far from the results."
+def _run(task: str, data: bytes, wanted: str | None, limits: workbook_to_text.Limits) -> Child:
+    command = [sys.executable, "-P", workbook_to_text.__file__, json.dumps([task, wanted, limits])]
+    try:
+        return subprocess.run(command, input=data, capture_output=True, timeout=TIMEOUT_SECONDS, check=False)
+    except subprocess.TimeoutExpired as error:
+        raise Refused(_("The workbook takes too long to open. Save the results as CSV and import that.")) from error
+
+
+def _why_not(failure: int, search: Child, limits: workbook_to_text.Limits) -> Refused:
+    if search.returncode == 0 and (stray := marshal.loads(search.stdout)):
+        name, row, column = stray
+        message = _(
+            "Worksheet “%(name)s” has a stray cell at %(cell)s, far from the rest. Delete that cell, or copy the "
+            "results into a new workbook."
         )
+        return Refused(message % {"name": printable(name), "cell": f"{column_letter(column)}{row + 1}"})
+    if failure == workbook_to_text.UNREADABLE:
+        return Refused(
+            _("The file cannot be opened as an xlsx, xls or ods workbook. It may be damaged, or have a password.")
+        )
+    message = _(
+        "A worksheet is too large to open: the limits are %(rows)s rows and %(columns)s columns. Look for a "
+        "stray cell far from the results (Ctrl+End goes to it), or save the results as CSV."
     )
+    return Refused(message % {"rows": f"{limits.rows - 1:,}", "columns": limits.columns})

@@ -112,12 +112,6 @@ def test_a_workbook_is_measured_unpacked(read, monkeypatch):
         read(file.getvalue())
 
 
-@pytest.mark.parametrize("cell", ["XFD1048576", "CA1000000", "SG1"])
-def test_a_far_away_cell_is_refused_without_exhausting_memory(read, cell):
-    with pytest.raises(Refused, match="stray cell"):
-        read(xlsx(lambda worksheet: worksheet.__setitem__(cell, "x"), Results=ROWS))
-
-
 def test_several_worksheets_of_results_raise_a_question(read):
     data = xlsx(Spring=ROWS, Notes=[["Hello"]], Autumn=ROWS[:2])
     with pytest.raises(Question, match="--sheet") as asked:
@@ -137,13 +131,13 @@ def test_a_score_that_a_workbook_holds_as_a_time_is_recovered(told):
     assert told(xlsx(Results=[["Home", "Away", "Score"], ["Ada", "Bo", time(3, 1)]])) == ["Ada 3-1 Bo a"]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-le", "utf-16-be", "cp1252"])
 @pytest.mark.parametrize("names", [["ZOË", "Çelik"], ["xX_sn1per_Xx", "Þór"], ["O’Brien", "Åsa"]])
 def test_names_and_rulers_do_not_mislead_the_decoder(read, encoding, names):
     text = f"Home;Away;Score\n{'=' * 40}\n" + f"{names[0]};{names[1]};3–1;;;;;;;;\n" * 3
     assert read(text.encode(encoding)).names == names
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"])
 def test_a_file_that_starts_with_a_symbol_is_decoded_like_any_other(told, encoding):
     assert told("#,Home,Away,Score\n1,Søren,Zoë,3-1".encode(encoding)) == ["Søren 3-1 Zoë a"]

@@ -126,7 +126,7 @@ def test_unix_times_are_dates(read, stamp):
     assert read(f"timestamp,winner,loser\n{stamp},Ada,Bo").results[0].played_at.date() == date(2024, 3, 4)
 
 
-@pytest.mark.parametrize("encoding", ["utf_8", "utf_16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"])
 @pytest.mark.parametrize("limit", [40, 41])
 def test_the_encoding_is_told_from_a_part_that_has_an_accent(told, monkeypatch, encoding, limit):
     monkeypatch.setattr(grid, "MAX_LINE_LENGTH", limit)
