@@ -9,11 +9,12 @@ from icalendar import Calendar
 
 from league.models import Match
 from league.queries.tournaments.state import Tournament
-from league.services.competitions import change_options, replace_view_link
+from league.services.competitions import change_options
 from league.services.players import save_player
 from league.services.seasons import finish_competition
 from league.services.tournaments import rulings
 from league.services.tournaments.fixtures import schedule_fixtures
+from league.services.view_links import replace_view_link
 from tests.admin.forms import Page
 from tests.factories import day, play, player, season
 from tests.reporting_cast import account
