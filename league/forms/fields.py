@@ -15,6 +15,7 @@ from django.utils.translation import gettext_lazy as _
 from league.models import Player
 from league.queries.calendar import EARLIEST_DAY
 from league.queries.roster import known_by_name
+from league.rules.file_order import is_whole_day
 from league.rules.names import MAX_NAME_LENGTH, name_key
 from league.services.checking import MAX_REASON_LENGTH
 from ratings.errors import Refused
@@ -51,7 +52,7 @@ class DayAndTimeInput(forms.SplitDateTimeWidget):
 
     def decompress(self, value: datetime | None) -> tuple[date | None, time | None]:
         day, hour = super().decompress(value)
-        return day, None if hour == time.min else hour
+        return day, None if day is None or is_whole_day(datetime.combine(day, hour)) else hour
 
     def id_for_label(self, id_: str) -> str:
         return f"{id_}_0"
