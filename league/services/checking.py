@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 
 from league.models import Competition, Player
 from league.queries.calendar import EARLIEST_DAY, day_of
+from league.rules.names import name_key
 from league.rules.unrated import is_double_forfeit
 from ratings.errors import Refused
 from ratings.events import Side
@@ -38,12 +39,15 @@ def check_in_season(competition: Competition, moment: datetime) -> None:
         raise Refused(_("That is after the season's last day, %(day)s.") % {"day": date_format(competition.ends_on)})
 
 
-def check_result(competition: Competition, sides: Sequence[Side]) -> None:
-    """A result must also be valid under any rules that are waiting to be published."""
+def check_result(competition: Competition, sides: Sequence[Side], outcome: str = "") -> None:
+    """A result must also be valid under any rules that are waiting to be published.
+
+    `outcome` is the name of its outcome type. One that moves nobody, such as a forfeit, needs no score.
+    """
     ruleset = competition.ruleset
-    ruleset.engine.check(sides)
-    if competition.next_rules is not ruleset:
-        competition.next_rules.engine.check(sides)
+    outcome_id = next((each.id for each in ruleset.outcomes if name_key(each.name) == name_key(outcome)), 0)
+    for rules in ruleset, competition.next_rules:
+        rules.engine.check(sides, rules.multipliers.get(outcome_id, 1))
     if ruleset.is_rated and is_double_forfeit(sides):
         raise Refused(_("One side must come first, or both in a draw."))
     if ruleset.rates_teams and any(len(side.players) > 1 for side in sides):

@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 
 from league.models import Competition, Discipline, OutcomeType
 from league.models.discipline import MAX_OUTCOME_LENGTH
-from league.rules.names import clean_name
+from league.rules.names import clean_name, name_key
 from league.services import audit
 from league.services.locking import locked
 from league.services.validation import validate
@@ -27,6 +27,10 @@ def save_discipline(
     before = _facts(Discipline.objects.get(pk=discipline.pk)) if discipline.pk else None
     discipline.name = clean_name(discipline.name)
     validate(discipline)
+    key = name_key(discipline.name)
+    is_renamed = not before or name_key(str(before["name"])) != key
+    if is_renamed and key in map(name_key, Discipline.objects.values_list("name", flat=True)):
+        raise Refused(_("There is a discipline called %(name)s already.") % {"name": discipline})
     discipline.save()
     for outcome in deleted:
         _delete_outcome(outcome)

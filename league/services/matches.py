@@ -140,17 +140,16 @@ def _checked(competition: Competition, match: Match, result: Result) -> tuple[Ma
             match.at, match.day = moment, day_of(moment)
 
     match.sides = tuple(Side(tuple(side.players), side.place, side.score) for side in result.sides)
-    check_result(competition, match.sides)
+    # An archived outcome type stays valid for the matches that already have it.
+    kept = [competition.ruleset.outcome(match.outcome_id)] if match.outcome_id and not is_fixture else []
+    outcome = pick_outcome(kept + [each for each in offered_outcomes(competition) if each not in kept], result.outcome)
+    match.outcome_id = outcome.id
+
+    check_result(competition, match.sides, outcome.name)
     check_statistics(match.sides, result.statistics)
     stored = match.statistics if is_fixture else None
     known = {player: each for player, each in (stored or {}).items() if player in match.player_ids}
     match.statistics = keeping_known(known, result.statistics) or None
-
-    # An archived outcome type stays valid for the matches that already have it.
-    kept = [competition.ruleset.outcome(match.outcome_id)] if match.outcome_id and not is_fixture else []
-    match.outcome_id = pick_outcome(
-        kept + [each for each in offered_outcomes(competition) if each not in kept], result.outcome
-    ).id
 
     lineup = lineup_at(competition, match.player_ids, match.at, match.pk)
     check_entrants(competition, match.player_ids, lineup.players)
