@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import combinations
-from math import log
+from math import inf, log
 from typing import NamedTuple
 
 from ratings.errors import Refused
@@ -75,6 +75,8 @@ class Scorecard:
     shared: Score = field(default_factory=Score)
     """On those that every system in the comparison can rate. Only these compare fairly."""
     skipped: int = 0
+    latest: Score = field(default_factory=Score)
+    """On the shared matches that a search for settings never saw."""
 
 
 @dataclass
@@ -129,10 +131,10 @@ def advance(trials: Sequence[Trial], events: Iterable[Event]) -> None:
                 apply(trial.system, event, trial.states)
 
 
-def compare(trials: Sequence[Trial], events: Iterable[Event]) -> Comparison:
-    """Advance the trials side by side, so that one reading of the history serves them all."""
+def compare(trials: Sequence[Trial], events: Iterable[Event], seen: float = inf) -> Comparison:
+    """Advance the trials side by side, so that one reading serves them all. A search has `seen` that many events."""
     comparison = Comparison([Scorecard() for _ in trials])
-    for event in events:
+    for position, event in enumerate(events):
         if not (isinstance(event, Match) and is_contest(event)):
             advance(trials, [event])
             continue
@@ -146,5 +148,7 @@ def compare(trials: Sequence[Trial], events: Iterable[Event]) -> Comparison:
             card.own.add(forecast)
             if shared:
                 card.shared.add(forecast)
+                if position >= seen:
+                    card.latest.add(forecast)
             apply(trial.system, event, trial.states)
     return comparison

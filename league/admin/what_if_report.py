@@ -53,11 +53,13 @@ class Column:
     shifted: int
 
 
-def columns_of(findings: Findings, adoptable_for: Ruleset | None) -> list[Column]:
+def columns_of(findings: Findings, adoptable_for: Ruleset | None, *, searched: bool) -> list[Column]:
     """`adoptable_for` is the season's rules now, if they can still be changed."""
     tables, cards = findings.tables, findings.comparison.cards
     players = Player.objects.in_bulk({pk for table in tables for pk in _player_ids(table)})
-    best = min(cards, key=lambda card: card.shared.total_log_loss)
+    # Settings that were searched for are bound to do well on the matches that the search saw.
+    is_held_out = searched and cards[0].latest.matches
+    best = min(cards, key=lambda card: (card.latest if is_held_out else card.shared).total_log_loss)
     letters = [_("Current"), *ascii_uppercase]
     return [
         Column(

@@ -41,7 +41,8 @@ class WhatIfAdmin(JobAdmin):
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
         what_if = found(request, WhatIf, object_id)
         competition, findings = what_if.competition, what_if.findings
-        columns = columns_of(findings, competition.next_rules if competition.is_open else None) if findings else []
+        adoptable_for = competition.next_rules if competition.is_open else None
+        columns = columns_of(findings, adoptable_for, searched=what_if.search) if findings else []
         return render_page(
             request,
             "admin/league/what_if.html",

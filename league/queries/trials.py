@@ -85,7 +85,7 @@ class Tuning(NamedTuple):
 def findings(season: Season, choices: Sequence[Ruleset], progress: Progress | None = None) -> Findings:
     rulesets = _distinct([season.rules, *map(season.under, choices)])
     trials = [season.trial(ruleset) for ruleset in rulesets]
-    comparison = compare(trials, season.events(progress))
+    comparison = compare(trials, season.events(progress), season.split)
     tables = [
         positions_of(table_of(season.competition, trial.states, ruleset=ruleset))
         for ruleset, trial in zip(rulesets, trials, strict=True)

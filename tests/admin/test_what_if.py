@@ -84,3 +84,14 @@ def test_another_organiser_sees_none_of_it(olive, ladder):
     run_what_if((theirs := ask_what_if(ladder, [], search=True)).pk)
     urls = [page_url(ladder, "what_if"), page_url(theirs), page_url(theirs, "adopt", column=0)]
     assert {olive.visit(url).status for url in [*urls, page_url(hers, "what_if", beside=theirs.pk)]} == {404}
+
+
+def test_after_a_search_the_matches_that_it_never_saw_decide_which_is_best(admin, db):
+    ladder = season("upset")
+    for number, text in enumerate(["A>B"] * 16 + ["B>A", "A>B"] * 2):
+        play(ladder, text, at=day(number))
+    page = worked_out(admin, admin.visit(page_url(ladder, "what_if")).press())
+    current, found = WhatIf.objects.get().findings.comparison.cards
+    assert found.shared.log_loss < current.shared.log_loss
+    assert "did not see the latest 4 matches" in page.text
+    assert "Current: Transfer Best" in page.text
