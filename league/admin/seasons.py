@@ -16,7 +16,6 @@ from league.queries.previewed import Preview
 from league.queries.previews import Proposal
 from league.queries.rows import Row
 from league.queries.tournaments.placings import Placings
-from league.queries.tournaments.waiting import open_fixtures
 from league.rules.ruleset import Ruleset
 from league.services import seasons
 from league.services.locking import require_open
@@ -29,6 +28,7 @@ LEADERS_OF_A_GROUP = 3
 @page(Competition, "open")
 def open_season(request: HttpRequest, competition: Competition) -> HttpResponse:
     seasons.require_draft(competition)
+    rules = rules_in_words(competition.rules, fine_tuning=False)
     source = checked_carry_source(request, competition) if competition.carries_over else None
     question = Question(
         title=_("Open %(name)s") % {"name": competition},
@@ -42,9 +42,10 @@ def open_season(request: HttpRequest, competition: Competition) -> HttpResponse:
         button=_("Open it"),
         save=lambda: seasons.open_competition(competition, actor(request)),
         done=_("%(name)s is open.") % {"name": competition},
+        shown=rules,
         template="admin/league/opening.html",
         context={
-            "rules": rules_in_words(competition.rules, fine_tuning=False),
+            "rules": rules,
             "carry": carry_over_into(competition) if source else None,
         },
     )
@@ -61,11 +62,11 @@ def finish(request: HttpRequest, competition: Competition) -> HttpResponse:
         button=_("Finish the season"),
         save=lambda: seasons.finish_competition(competition, actor(request)),
         done=_("%(name)s is finished.") % {"name": competition},
+        shown={_("Matches played"): competition.match_count},
         template="admin/league/finishing.html",
         context={
             "obstacles": seasons.obstacles_to_finishing(competition),
             "top": _leaders(competition),
-            "unplayed": not competition.is_rated and open_fixtures(competition).count(),
         },
     )
     return ask(request, question)

@@ -19,6 +19,7 @@ from ratings.errors import Refused
 from ratings.systems.base import NO_LIMIT
 from tests.factories import day, play, player, ratings, season
 from tests.importing.commands import run
+from tests.tournaments.building import round_robin
 
 pytestmark = pytest.mark.django_db
 
@@ -229,3 +230,14 @@ def test_names_are_tidied_or_refused_whichever_way_they_come_in():
             season("other", **options)
     season("third", name="two LINES")
     assert Discipline.objects.filter(name="two LINES (2)").exists()
+
+
+def test_finishing_asks_again_if_a_result_has_arrived(admin, ladder):
+    shown = admin.visit(page_url(ladder, "finish"))
+    play(ladder, "C>A")
+    assert "Matches played: 4" in shown.press().text
+    assert Competition.objects.get().is_open
+
+
+def test_starting_the_next_season_warns_of_unplayed_fixtures_as_finishing_does(admin):
+    assert "6 fixtures have not been played" in admin.visit(page_url(round_robin(), "next_season")).text

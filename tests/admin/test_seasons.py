@@ -90,7 +90,7 @@ def test_a_refusal_comes_back_as_an_error_on_djangos_own_form(admin, ladder):
     assert Discipline.objects.get().name == "Ladder"
     assert "already belongs to B" in admin.visit(page_url(player("A"))).press(name="b").text
     assert "Retire them instead" in admin.visit(page_url(player("A"), "delete")).press().text
-    assert "can be finished but not deleted" in admin.visit(page_url(ladder, "delete")).press().text
+    assert "can be finished but not deleted" in admin.visit(page_url(ladder, "delete")).text
     assert "lock yourself out" in admin.visit(page_url(admin.user)).press(is_superuser=None).text
 
 

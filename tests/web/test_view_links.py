@@ -99,3 +99,10 @@ def test_an_older_link_leads_on_until_any_is_replaced(owner):
     replace_view_link(third, organiser(third))
     assert (seen_by(early), seen_by(late)) == ([], [])
     assert seen_by(holder_of(third.view_link)) == ["second", "third"]
+
+
+def test_replacing_from_a_stale_page_does_not_end_the_link_that_was_just_given_out(run, owner):
+    stale = Organiser(owner).visit(page_url(run[2], "view_link"))
+    replace_view_link(run[0], None)
+    assert "out of date" in stale.press().text
+    assert Competition.objects.filter(view_token=run[0].view_token).count() == 3
