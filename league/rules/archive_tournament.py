@@ -23,6 +23,13 @@ class Fixture(Struct, omit_defaults=True, forbid_unknown_fields=True):
     round: Small = 0
     node: str = ""
     starts_at: Moment | None = None
+    round_starts_at: Moment | None = None
+
+
+class Booking(Struct, omit_defaults=True, forbid_unknown_fields=True):
+    node: str
+    starts_at: Moment | None = None
+    round_starts_at: Moment | None = None
 
 
 class Ruling(Struct, omit_defaults=True, forbid_unknown_fields=True):
@@ -38,6 +45,8 @@ class Tournament(Struct, forbid_unknown_fields=True):
     """Top seed first."""
     fixtures: list[Fixture]
     rulings: Annotated[list[Ruling], Meta(max_length=100_000)]
+    bookings: list[Booking] = []
+    """The dates of a bracket's ties that have no match."""
 
     def problems(self, players: int, matches: Sequence[Sequence[int] | None]) -> Iterator[str]:
         """`matches` has each event's players, or `None` where it is not a match that stands."""
@@ -51,7 +60,7 @@ class Tournament(Struct, forbid_unknown_fields=True):
         if is_drawn and (groups != set(range(len(groups))) or len(field) < 2):
             yield _("its groups do not fit its field.")
         by_event = {each.event: each for each in self.fixtures}
-        nodes = [each.node for each in self.fixtures if each.node]
+        nodes = [each.node for each in self.fixtures if each.node] + [each.node for each in self.bookings]
         if len(by_event) < len(self.fixtures) or len(set(nodes)) < len(nodes):
             yield _("two fixtures have the same match or place.")
         if not all(0 <= event < len(matches) and matches[event] for event in by_event):

@@ -8,7 +8,7 @@ from django.urls import reverse
 from django.utils.timezone import localtime
 
 from league.admin.pages import page_url
-from league.models import Fixture
+from league.models import Competition, Fixture
 from league.queries.tournaments.state import Tournament
 from league.services.tournaments.draws import take_back_draw
 from league.services.tournaments.fixtures import schedule_fixtures
@@ -16,6 +16,7 @@ from league.services.tournaments.rulings import make_rulings, take_back_ruling, 
 from league.services.voiding import void_matches
 from tests.admin.forms import Organiser
 from tests.factories import day, play, player
+from tests.importing.commands import run
 from tests.tournaments.building import at_node, bracket, draw, play_round, round_robin
 from tests.web.reading import read
 
@@ -139,3 +140,14 @@ def test_fixtures_say_who_rests(admin, client):
     assert words in read(client, reverse("print", args=["groups"]))
     assert words in admin.visit(page_url(groups, "results")).text
     assert "Round 1 Rests Round 2" in read(client, address, player=idle)
+
+
+def test_an_export_holds_the_dates_of_rounds_and_of_later_ties(admin, tmp_path):
+    cup = bracket()
+    dates(admin, cup).press(values={"matchW1-2-at_0": "2031-01-03"}, whole_round_0="2031-01-01", interval=7)
+    (file := tmp_path / "cup.json").write_text(run("export_matches", "cup", "--format", "json").out)
+    run("import_matches", file, "--competition", "copy", "--create")
+    copy = Competition.objects.get(slug="copy")
+    dates(admin, copy).press(whole_round_0="2031-01-02")
+    play_round(copy)
+    assert sorted(days(copy)) == [2, 3, 8]

@@ -15,9 +15,16 @@ def archived_tournament(competition: Competition, position: Mapping[int, int]) -
     rulings = competition.rulings.order_by("at", "pk")
     return archive.Tournament(
         [archive.Entrant(position[player], group) for player, group in field],
-        [archive.Fixture(events[each.event_id], each.round, each.node, each.starts_at) for each in fixtures],
+        [
+            archive.Fixture(events[each.event_id], each.round, each.node, each.starts_at, each.round_starts_at)
+            for each in fixtures
+        ],
         [
             archive.Ruling(position[each.player_id], cast(Any, each.kind), each.at, each.number, each.reason)
             for each in rulings
+        ],
+        [
+            archive.Booking(each.node, each.starts_at, each.round_starts_at)
+            for each in competition.bookings.order_by("node")
         ],
     )

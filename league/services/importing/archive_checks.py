@@ -22,7 +22,9 @@ def check_dates(export: archive.Archive) -> None:
         past += [dispute.at for dispute in report.disputes]
         others += [report.due_at, report.contestable_until]
     if tournament := export.tournament:
-        others += [each.starts_at for each in tournament.fixtures] + [each.at for each in tournament.rulings]
+        for timed in (tournament.fixtures, tournament.bookings):
+            others += [moment for each in timed for moment in (each.starts_at, each.round_starts_at)]
+        others += [each.at for each in tournament.rulings]
     for moment in filter(None, past + others):
         if not EARLIEST_DAY.year <= moment.year < MAXYEAR:
             raise _impossible(moment)

@@ -8,6 +8,7 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from league.models import Competition, Entrant, Fixture, Import, Match, PlayOff, Ruling
+from league.models.tournament import Booking
 from league.queries.access import managed_competitions
 from league.queries.tournaments.games import LIVE
 from league.queries.tournaments.state import Tournament
@@ -43,6 +44,12 @@ def restore_tournament(
     nodes = {node or "" for node in matches.values_list("fixture__node", flat=True).distinct()}
     if not nodes.issubset(restored.nodes if restored.is_bracket else [""]):
         raise Refused(_("The export's fixtures do not fit this competition's format."))
+    competition.bookings.all().delete()
+    Booking.objects.bulk_create(
+        Booking(competition=competition, **msgspec.structs.asdict(each))
+        for each in tournament.bookings
+        if each.node in restored.nodes
+    )
     require_room(competition, 0)
     check_new_rules(competition, competition.ruleset)
 
