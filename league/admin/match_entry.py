@@ -17,6 +17,7 @@ from league.queries.previewed import Preview
 from league.queries.previews import Proposal, match_changes
 from league.queries.roster import suggested_names
 from league.queries.states import lineup_at
+from league.queries.tournaments.fixture_names import fixture_names
 from league.services.locking import require_open
 from league.services.matches import edit_match, propose_edit, propose_match, record_match
 from league.services.players import find_or_create_players, require_usable
@@ -40,6 +41,8 @@ def enter_match(request: HttpRequest, competition: Competition) -> HttpResponse:
         """Who else would move takes a cascade to find, which is too much for every keystroke."""
         match = proposal.events[0]
         if not competition.is_rated:
+            if match.pk:
+                context.update(fixture=match.pk, fixture_name=fixture_names(competition, [match]).get(match.pk))
             return None
         if not lineup_at(competition, match.player_ids, match.at).has_later_events:
             return Preview([], match_changes(proposal))

@@ -78,6 +78,7 @@ class MatchAdmin(LeagueAdmin):
             progress=competition.owed and progress_of(competition.owed),
             form=form,
             is_filtered=search != MatchSearch(competition),
+            just_voided=form.cleaned_data.get("voided"),
             has_void=any(match.is_void for match in matches),
             lines=match_lines(competition, matches[: self.list_per_page]),
             older=len(matches) > self.list_per_page and matches[-2].pk,

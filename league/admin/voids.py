@@ -6,7 +6,6 @@ from typing import Any
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.utils.html import format_html
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
@@ -31,7 +30,6 @@ def void(request: HttpRequest, competition: Competition) -> HttpResponse:
     else:
         text = _("A void match stays visible, but it is as if it had never been played.")
     form, count = ReasonForm(posted(request)), {"count": len(ids)}
-    done = ngettext("%(count)s match has been voided.", "%(count)s matches have been voided.", len(ids)) % count
     question = Question(
         title=ngettext("Void %(count)s match", "Void %(count)s matches", len(ids)) % count,
         text=text + " " + _("You can restore it later."),
@@ -40,7 +38,8 @@ def void(request: HttpRequest, competition: Competition) -> HttpResponse:
         button=ngettext("Void this match", "Void these matches", len(ids)),
         destructive=True,
         save=lambda: void_matches(competition, ids, actor(request), form.cleaned_data["reason"]),
-        done=format_html('{} <a href="{}">{}</a>', done, page_url(competition, "restore", batch=ids[0]), _("Undo")),
+        done=ngettext("%(count)s match has been voided.", "%(count)s matches have been voided.", len(ids)) % count,
+        then=lambda _nothing: page_url(Match, "changelist", competition=competition.pk, voided=ids[0]),
         **_listing(competition, ids),
     )
     return ask(request, question)

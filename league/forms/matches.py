@@ -15,10 +15,11 @@ from league.models import Competition, Match, Player
 from league.queries.outcomes import offered_outcomes
 from league.queries.roster import known_by_name
 from league.rules.hashing import hashed
+from league.rules.ids import is_id
 from league.rules.names import name_key
 from league.rules.scores import contradicts_score
 from league.services.matches import Result
-from ratings.events import Side, Statistics, places_from_scores
+from ratings.events import Side, Statistics, places_from_scores, players_of
 
 PLACES = {"1": [1, 2], "2": [2, 1], "draw": [1, 1], "neither": [2, 2]}
 
@@ -124,7 +125,7 @@ class MatchForm(ResultForm):
             },
         )
         line_ups = [" + ".join(players[name_key(name)].name for name in side.names) for side in sides]
-        self.result = self.check_score(result, line_ups)
+        self.result = self.check_score(replace(result, fixture=self._previewed_fixture(result)), line_ups)
 
     def refuse_strangers(self, why: str) -> None:
         self.strangers = []
@@ -140,6 +141,12 @@ class MatchForm(ResultForm):
     def is_incomplete(self) -> bool:
         """Nothing is wrong so far, but there is more to fill in."""
         return self.has_error("__all__", "incomplete")
+
+    def _previewed_fixture(self, result: Result) -> int | None:
+        """The one that the preview named, unless other players have been typed since."""
+        shown = self.data.get("_fixture", "")
+        match = Match.objects.filter(competition=self.competition, pk=shown).first() if is_id(shown) else None
+        return match.pk if match and {*match.player_ids} == {*players_of(result.sides)} else None
 
     def _places(self, sides: list[SideForm]) -> list[int]:
         if winner := self.cleaned_data.get("winner"):

@@ -22,6 +22,8 @@ class MatchSearchForm(forms.Form):
     since = DayField(label=_("From"), required=False)
     until = DayField(label=_("To"), required=False)
     before = IdField()
+    voided = IdField()
+    """A match from the void that led here, so that the list can offer to undo it."""
 
     def __init__(self, known: QuerySet[Player], data: Any) -> None:
         super().__init__(data)

@@ -132,8 +132,12 @@ def _in_words(field: forms.BoundField, current: Values) -> str:
 
 
 def _message(changes: list[tuple[str, str | None]]) -> str:
-    named = [f"{capfirst(label).rstrip('?:')}: {text or _('none')}" for label, text in changes[:MOST_NAMED]]
-    message = _(
-        "This page was out of date, so nothing has been saved. Since you opened it, this has changed: %(list)s."
-    )
-    return message % {"list": "; ".join(named + ["…"] * (len(changes) > MOST_NAMED)).removesuffix(".")}
+    sentences = [_("This page was out of date, so nothing has been saved.")]
+    for label, text in changes[:MOST_NAMED]:
+        sentence = _("“%(label)s” has changed to “%(text)s”.") if text else _("“%(label)s” has been cleared.")
+        sentences.append(
+            sentence % {"label": str(capfirst(label)).rstrip("?:"), "text": (text or "").removesuffix(".")}
+        )
+    if changes[MOST_NAMED:]:
+        sentences.append(_("There are more changes."))
+    return " ".join(sentences)

@@ -5,7 +5,6 @@ from django.utils.translation import gettext_lazy as _
 from league.rules.ruleset import Outcome
 
 MAX_MULTIPLIER = 100
-MAX_OUTCOME_LENGTH = 50
 
 
 class Discipline(models.Model):
@@ -32,7 +31,7 @@ class OutcomeType(models.Model):
     """A way in which a match can end, such as Normal or Forfeit."""
 
     discipline = models.ForeignKey(Discipline, models.CASCADE, related_name="outcome_types")
-    name = models.CharField(_("name"), max_length=MAX_OUTCOME_LENGTH)
+    name = models.CharField(_("name"), max_length=50)
     counts = models.BooleanField(_("counts for rating"), default=True)
     multiplier = models.FloatField(
         _("multiplier"),

@@ -8,8 +8,7 @@ from django.forms import model_to_dict
 from django.utils.translation import gettext as _
 
 from league.models import Competition, Discipline, OutcomeType
-from league.models.discipline import MAX_OUTCOME_LENGTH
-from league.rules.names import clean_name, name_key
+from league.rules.names import name_key
 from league.services import audit
 from league.services.locking import locked
 from league.services.validation import validate
@@ -25,7 +24,6 @@ def save_discipline(
 ) -> Discipline:
     """Save it with its new, changed and deleted outcome types. One that has none gets Normal and Forfeit."""
     before = _facts(Discipline.objects.get(pk=discipline.pk)) if discipline.pk else None
-    discipline.name = clean_name(discipline.name)
     validate(discipline)
     key = name_key(discipline.name)
     is_renamed = not before or name_key(str(before["name"])) != key
@@ -38,7 +36,7 @@ def save_discipline(
         outcomes = [OutcomeType(name=_("Normal")), OutcomeType(name=_("Forfeit"), counts=False)]
     _choose_usual(discipline, outcomes)
     for outcome in outcomes:
-        outcome.discipline, outcome.name = discipline, clean_name(outcome.name, MAX_OUTCOME_LENGTH)
+        outcome.discipline = discipline
         validate(outcome)
         outcome.save()
     if not discipline.outcome_types.filter(is_usual=True, archived=False).exists():

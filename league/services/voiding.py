@@ -161,7 +161,7 @@ def _check_still_valid(competition: Competition, match: Match, players: Mapping[
     check_entrants(competition, match.player_ids, players)
     if match.status != Event.Status.SCHEDULED:
         check_in_season(competition, match.at)
-        check_result(competition, match.sides)
+        check_result(competition, match.sides, competition.ruleset.outcome(match.outcome_id or 0).name)
     elif competition.is_rated:
         raise Refused(_("It never had a result."))
 

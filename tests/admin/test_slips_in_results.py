@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from league.admin.pages import page_url
-from league.models import Adjustment, Match, OutcomeType, ScoreDoubt
+from league.models import Adjustment, Fixture, Match, OutcomeType, ScoreDoubt
 from league.queries.outcomes import offered_outcomes
 from league.rules.scores import contradicts_score
 from league.services.disciplines import save_discipline
@@ -19,6 +19,7 @@ from ratings.errors import Refused
 from ratings.events import Side, places_from_scores
 from tests.admin.forms import Fields, sides
 from tests.factories import day, play, player, ratings, season
+from tests.tournaments.building import round_robin
 
 
 @pytest.fixture
@@ -88,7 +89,7 @@ def test_stored_contradictions_are_listed_until_each_is_dealt_with(admin, ladder
 
     against_the_score(ladder)
     listed = listed.press()
-    assert "Results to check: 2" in listed.text
+    assert "“Results to check” has changed to “2”" in listed.text
     listed.press()
     assert "not agree" not in admin.visit("/admin/").text
 
@@ -152,3 +153,13 @@ def test_replacing_the_usual_outcome_never_leaves_a_match_unrated(admin, ladder)
 def test_only_one_outcome_is_the_usual_one(ladder):
     with pytest.raises(Refused, match="Only one"):
         save_discipline(ladder.discipline, None, [OutcomeType(name=name, is_usual=True) for name in "AB"])
+
+
+def test_two_organisers_who_enter_one_match_do_not_settle_the_return_leg(admin, db):
+    league = round_robin(["Ada", "Bob"], legs=2)
+    typed = sides("Ada", "Bob", scores=(1, 2))
+    first, second = (admin.visit(page_url(league, "enter_match")).preview(typed) for _ in range(2))
+    assert f"Round {Fixture.objects.get(event=Fields(first.html).values['_fixture'][0]).round}" in first.text
+    first.press()
+    assert "has a result already: Bob beat Ada 2–1" in second.press().text
+    assert Match.objects.filter(status="final").count() == 1

@@ -33,7 +33,7 @@ def test_two_changes_to_one_field_are_both_shown(admin):
     first, second = two_tabs(admin, page_url(ladder, "options"))
     first.press(name="Theirs")
     again = second.press(name="Mine")
-    assert "Name: Theirs" in again.text
+    assert "“Name” has changed to “Theirs”" in again.text
     assert Fields(again.html).values["name"] == ["Mine"]
 
 
@@ -51,7 +51,7 @@ def test_a_second_correction_keeps_the_first(admin):
     first.preview({"side1-score": 11, "side1-2-name": "Cy"}).press()
 
     again = previewed.press()
-    assert "Side 1, Score: 11; Side 1, Player: Cy" in again.text
+    assert "“Side 1, Score” has changed to “11”. “Side 1, Player” has changed to “Cy”" in again.text
     assert [side.score for side in Match.objects.get().sides] == [11, 3]
     again.press()
     assert [(len(side.players), side.score) for side in Match.objects.get().sides] == [(2, 11), (1, 4)]
@@ -61,7 +61,7 @@ def test_a_model_form_keeps_what_was_saved_meanwhile(admin):
     first, second = two_tabs(admin, page_url(player("Ada")))
     first.press(retired="on")
     again = second.press(name="Ada L")
-    assert "Retired: ticked" in again.text
+    assert "“Retired” has changed to “ticked”" in again.text
     assert Player.objects.get().name == "Ada"
     again.press()
     assert list(Player.objects.values_list("name", "retired")) == [("Ada L", True)]

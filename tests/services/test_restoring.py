@@ -74,7 +74,7 @@ def test_undo_restores_that_batch_and_no_other(owner):
     voided = admin.visit(page_url(ladder, "void", all=1, player="A")).press()
     assert ratings(ladder) != before
 
-    undo = admin.visit(unescape(re.search(r'href="([^"]+)">Undo<', voided.html)[1]))
+    undo = admin.visit(unescape(re.search(r'href="([^"]+)">Undo the void', voided.html)[1]))
     assert "Restore 2 matches" in undo.text
     assert "Who would move" in undo.text
     assert "2 matches have been restored" in undo.press().text
