@@ -8,22 +8,23 @@ from ratings.events import LOSS, WIN, results
 
 
 def split_scores(apps, schema_editor):
-    """Add up what was scored in defeats, and mark the archived tables in which a forfeiter's score was counted."""
+    """Fill in the new totals, and mark the archived tables in which a forfeiter's score was counted."""
     Competition, Total = apps.get_model("league", "Competition"), apps.get_model("league", "Total")
     for competition in Competition.objects.filter(mode="championship"):
-        in_defeats, in_wins = Counter(), Counter()
+        in_defeats, in_wins, doubles = Counter(), Counter(), Counter()
         matches = competition.events.filter(kind="match", status="final").values_list("sides", "outcome_id")
         for sides, outcome in matches.iterator():
-            is_double_forfeit = [side.place for side in sides] == [2, 2]
-            for side, verdict in () if is_double_forfeit else zip(sides, results(sides), strict=True):
+            for side, verdict in zip(sides, results(sides), strict=True):
                 keys = [(player, outcome) for player in side.players]
-                if verdict == LOSS:
+                if [each.place for each in sides] == [2, 2]:
+                    doubles.update(keys)
+                elif verdict == LOSS:
                     in_defeats.update(dict.fromkeys(keys, side.score or 0))
                 elif verdict == WIN:
                     in_wins.update(dict.fromkeys(keys, max(each.score or 0 for each in sides if each is not side)))
-        for key in in_defeats + in_wins:
+        for key in in_defeats + in_wins + doubles:
             total = Total.objects.filter(competition=competition, player=key[0], outcome=key[1])
-            total.update(scored_in_defeats=in_defeats[key], conceded_in_wins=in_wins[key])
+            total.update(scored_in_defeats=in_defeats[key], conceded_in_wins=in_wins[key], double_forfeits=doubles[key])
         forfeits = {outcome.id for outcome in competition.ruleset.outcomes if not outcome.counts}
         if any(outcome in forfeits for _player, outcome in +in_defeats):
             competition.final_places.update(counts_forfeit_scores=True)
@@ -92,6 +93,11 @@ class Migration(migrations.Migration):
             model_name="total",
             name="scored_in_defeats",
             field=models.BigIntegerField(default=0),
+        ),
+        migrations.AddField(
+            model_name="total",
+            name="double_forfeits",
+            field=models.PositiveIntegerField(default=0),
         ),
         migrations.CreateModel(
             name="Booking",

@@ -162,7 +162,10 @@ class Ruling(models.Model):
 class Total(models.Model):
     """An entrant's final matches of one outcome type in a championship, added up. No setting bears on it."""
 
-    COUNTS = ("won", "drawn", "lost", "score_for", "score_against", "scored_in_defeats", "conceded_in_wins")
+    COUNTS = (
+        "won", "drawn", "lost", "score_for", "score_against", "scored_in_defeats", "conceded_in_wins",
+        "double_forfeits",
+    )  # fmt: skip
 
     pk = models.CompositePrimaryKey("competition", "player", "outcome")
     competition = models.ForeignKey(Competition, models.CASCADE, db_index=False, related_name="totals")
@@ -176,6 +179,7 @@ class Total(models.Model):
     # The parts of those two that do not count if the outcome type is a forfeit.
     scored_in_defeats = models.BigIntegerField(default=0)
     conceded_in_wins = models.BigIntegerField(default=0)
+    double_forfeits = models.PositiveIntegerField(default=0)
 
     def __str__(self) -> str:
         return f"Total of player {self.player_id}"

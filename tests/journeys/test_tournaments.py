@@ -10,7 +10,7 @@ from league.models import Competition, LedgerRow
 from league.queries.tournaments.state import Tournament
 from league.services.reporting import replace_reporting_link
 from tests.journeys.checks import assert_accessible, assert_fits
-from tests.tournaments.building import at_node, round_robin, waiting
+from tests.tournaments.building import at_node, bracket, round_robin, waiting
 
 NAMES = ["Ada", "Bob", "Cy", "Di", "Eve", "Fay", "Gus", "Hal", "Ivy", "Jo", "Kit"]
 
@@ -139,3 +139,38 @@ def test_a_fixture_is_reported_by_qr_code_and_confirmed_from_its_round(page, ope
     press(page, "Save the results")
     expect(page.get_by_text("The results have been saved.")).to_be_visible()
     assert groups.events.filter(status="final").count() == 1
+
+
+def test_two_tabs_on_a_round_lose_nothing_and_ask_about_a_contradiction(page, live_server):
+    groups, other = round_robin(NAMES[:4]), page.context.new_page()
+    for tab, typed in ((page, ["2", "1"]), (other, ["1", "2", "3", "0"])):
+        tab.goto(live_server.url + page_url(groups, "results"))
+        for box, score in zip(tab.locator(".score input").all(), typed, strict=False):
+            box.fill(score)
+    other.get_by_text("Forfeit, or no score").last.click()
+    other.get_by_label("Who won?").last.select_option("home_forfeited")
+    press(page, "Save the results")
+    expect(page.get_by_text("The results have been saved.")).to_be_visible()
+    press(other, "Save the results")
+    expect(other.get_by_text("You entered 1–2, but this match had been settled")).to_be_visible()
+    other.get_by_label("Both are right").check()
+    press(other, "Save the results")
+    expect(other.get_by_text("The results have been saved.")).to_be_visible()
+    assert [[side.score for side in game.sides] for game in Tournament(groups).games[:2]] == [[2, 1], [3, 0]]
+
+
+def test_a_bracket_is_whole_on_a_laptop_and_its_calendar_address_can_be_copied_and_replaced(page, live_server):
+    cup = bracket([f"Player {number}" for number in range(16)], elimination="double", visibility="private")
+    page.goto(live_server.url + cup.get_absolute_url())
+    assert page.locator(".bracket").evaluate(
+        "it => it.scrollWidth <= it.clientWidth && it.scrollHeight <= it.clientHeight"
+    )
+    page.set_viewport_size({"width": 360, "height": 740})
+    follow(page, "Fixtures")
+    assert_fits(page)
+    address = page.get_by_label("Address of the calendar")
+    old = address.input_value()
+    press(page, "Copy")
+    expect(page.get_by_role("button", name="Copied")).to_be_visible()
+    press(page, "Replace the address")
+    expect(address).not_to_have_value(old)

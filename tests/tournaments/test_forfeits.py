@@ -110,6 +110,14 @@ def test_a_swiss_gives_no_bye_after_a_win_by_forfeit(by_withdrawal):
     assert len(set(byes)) == len(byes) >= 5
 
 
+def test_a_double_forfeit_is_shown_whatever_its_outcome_type(client):
+    league = free_play()
+    record_match(league, Result([Side((player(name).pk,), 2) for name in "AB"]), None)
+    Total.objects.update(double_forfeits=0)
+    import_module("league.migrations.0007_tournaments").split_scores(apps, None)
+    assert (read(client, league).count("Forfeited 1"), list(tournament_differences(league))) == (2, [])
+
+
 def test_the_table_and_the_cross_table_show_forfeits(client):
     groups = round_robin("ABC")
     forfeit(groups, "A", "B", (3, 0))

@@ -11,7 +11,8 @@ from ratings.events import DRAW, LOSS, WIN
 COLUMN_OF = {WIN: 0, DRAW: 1, LOSS: 2}
 
 Line = tuple[int, Outcome, Sequence[int]]
-"""An entrant, an outcome type, the first five figures of a `Tally`, and the scores in defeats and against in wins."""
+"""An entrant, an outcome type, and eight figures: a `Tally`'s first five, what they scored in defeats, what they
+conceded in wins, and their double forfeits."""
 
 
 class Tally(NamedTuple):
@@ -38,7 +39,7 @@ class Totals:
     """Kept apart by outcome type, so that they hold whatever each is worth."""
 
     def __init__(self, lines: Iterable[Line] = ()) -> None:
-        self._counts: defaultdict[tuple[int, Outcome], list[int]] = defaultdict(lambda: [0] * 7)
+        self._counts: defaultdict[tuple[int, Outcome], list[int]] = defaultdict(lambda: [0] * 8)
         self._counts.update(((entrant, outcome), list(counts)) for entrant, outcome, counts in lines)
 
     def __iter__(self) -> Iterator[Line]:
@@ -57,16 +58,17 @@ class Totals:
                         counts[5] += times * (score_for or 0)
                     elif verdict == WIN:
                         counts[6] += times * (score_against or 0)
+                    counts[7] += times * result.is_double_forfeit
         return self
 
     def tallies(self, draw_points: int) -> defaultdict[int, Tally]:
         """Whoever forfeited scored nothing, whatever was entered."""
         found: defaultdict[int, Tally] = defaultdict(Tally)
-        for entrant, outcome, (won, drawn, lost, scored, conceded, in_defeats, in_wins) in self:
+        for entrant, outcome, (won, drawn, lost, scored, conceded, in_defeats, in_wins, double_forfeits) in self:
             earned = won * outcome.winner_points + drawn * draw_points + lost * outcome.loser_points
             if outcome.is_forfeit:
                 tally = Tally(won, drawn, lost, scored - in_defeats, conceded - in_wins, earned, won, lost)
             else:
-                tally = Tally(won, drawn, lost, scored, conceded, earned)
+                tally = Tally(won, drawn, lost, scored, conceded, earned, 0, double_forfeits)
             found[entrant] = Tally(*map(int.__add__, found[entrant], tally)) if entrant in found else tally
         return found
