@@ -9,7 +9,9 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from league.admin.pages import actor, page, render_page
+from league.forms.staleness import overtaken, stamp
 from league.models import Competition
+from league.rules.hashing import hashed
 from league.services.competitions import change_options
 from league.services.locking import require_open
 from league.services.reporting import replace_reporting_link, revoke_reporting_link
@@ -18,7 +20,10 @@ from league.services.reporting import replace_reporting_link, revoke_reporting_l
 @page(Competition, "reporting_link")
 def reporting_link(request: HttpRequest, competition: Competition) -> HttpResponse:
     require_open(competition)
-    if "_revoke" in request.POST:
+    facts = {"code": hashed(competition.report_token)}
+    if overtaken(request.POST, facts):
+        messages.warning(request, _("The code had changed since you opened this page, so it was left as shown here."))
+    elif "_revoke" in request.POST:
         revoke_reporting_link(competition, actor(request))
         messages.success(request, _("The code no longer works."))
     elif "_replace" in request.POST:
@@ -32,5 +37,5 @@ def reporting_link(request: HttpRequest, competition: Competition) -> HttpRespon
         return redirect(request.path)
     link = competition.report_token and settings.SITE_URL + reverse("report-link", args=[competition.report_token])
     code = link and segno.make_qr(link, error="q").svg_data_uri(omitsize=True, light="#fff")
-    template = "admin/league/reporting_link.html"
-    return render_page(request, template, _("QR code"), competition=competition, link=link, code=code)
+    context = {"competition": competition, "link": link, "code": code, "shown": stamp(facts)}
+    return render_page(request, "admin/league/reporting_link.html", _("QR code"), **context)

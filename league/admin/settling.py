@@ -14,7 +14,7 @@ from league.admin.pages import actor, page, page_url
 from league.admin.questions import Question, ask, posted
 from league.forms.fields import ReasonForm
 from league.forms.matches import CorrectionForm
-from league.forms.reports import UpholdingForm
+from league.forms.reports import UpholdingForm, result_facts
 from league.models import Match, Player, Report
 from league.queries.organising import known_entrants
 from league.queries.reports import Case
@@ -71,7 +71,7 @@ def dismiss(request: HttpRequest, match: Match) -> HttpResponse:
         request,
         match,
         title=_("Void match %(id)s") % {"id": match.pk},
-        text=_("A void match stays visible, but does not count. This cannot be undone."),
+        text=_("A void match stays visible, but does not count. It can be restored later."),
         form=form,
         propose=lambda: propose_void(match.competition, [match.pk]),
         button=ngettext("Void this match", "Void these matches", 1),
@@ -86,7 +86,11 @@ def _ask(request: HttpRequest, match: Match, template: str = "admin/league/rulin
     try:
         [(case, result)] = in_words([unsettled_case(match, actor(request))])
         context = {"case": case, "result": result}
-        question = Question(competition=match.competition, back=inbox, template=template, context=context, **asked)
+        # A ruling closes every objection, so none may have arrived unread.
+        shown = result_facts(case.match) | {_("Objections"): len(case.disputes)}
+        question = Question(
+            competition=match.competition, back=inbox, template=template, context=context, shown=shown, **asked
+        )
         return ask(request, question)
     except Refused as refusal:
         messages.error(request, str(refusal))

@@ -3,6 +3,7 @@
 import pytest
 from django.contrib.sessions.models import Session
 from django.test import Client
+from django.utils import timezone
 from playwright.sync_api import expect
 
 from league.admin.pages import page_url
@@ -126,6 +127,43 @@ def test_the_form_outlasts_a_busy_site_and_says_when_its_code_is_replaced(phone,
     expect(notice(page)).to_contain_text("This QR code has been replaced")
     expect(page.locator("#id_side1-score")).to_have_value("11")
     assert Match.objects.count() == 1
+    press(page, "Close")
+    expect(notice(page)).to_be_hidden()
+    press(page, "Send the result")
+    expect(notice(page)).to_be_visible()
+
+
+def test_a_second_phone_is_asked_and_a_half_typed_date_is_not_sent_as_empty(phone, ladder):
+    page = scan(phone, ladder)
+    press(page, "Ada")
+    press(page, "Bob")
+    score(page, 11, 2)
+    page.get_by_text("Played earlier").click()
+    page.get_by_label("When").press_sequentially("01")
+    press(page, "No, send another match")
+    expect(page.get_by_label("When")).to_be_focused()
+    assert_accessible(page)
+    assert Match.objects.count() == 1
+
+    page.get_by_label("When").fill(str(timezone.localdate()))
+    press(page, "No, send another match")
+    page.get_by_role("link", name="Withdraw").click()
+    press(page, "Withdraw the report")
+    expect(page.get_by_text("has been withdrawn")).to_be_visible()
+    assert Match.objects.latest("pk").status == "void"
+
+
+def test_an_ordinary_form_stays_on_the_screen_while_offline(phone, ladder):
+    match = report(ladder, "Ada", "Ada>Bob")
+    page = phone(account("Bob"), match.get_absolute_url())
+    page.get_by_text("This is not right").click()
+    page.get_by_label("What is wrong with it?").fill("I won")
+    page.context.set_offline(True)
+    press(page, "Contest the result")
+    expect(notice(page)).to_contain_text("Nothing was sent")
+    page.context.set_offline(False)
+    press(page, "Contest the result")
+    expect(page.get_by_text("You wrote: I won")).to_be_visible()
 
 
 def test_an_organiser_whose_session_ends_signs_in_and_finds_the_match_as_typed(phone, ladder):
@@ -169,7 +207,7 @@ def test_an_edit_that_the_opponents_confirmation_overtook_says_so(phone, ladder)
     page = phone(account("Ada"), f"/matches/{match.pk}/edit/")
     confirm(match, "Bob")
     page.locator("#id_side2-score").fill("8")
-    expect(page.locator(".message.error")).to_contain_text("edit")
+    expect(page.locator(".message.error")).to_contain_text("This result has been confirmed. You can no longer edit")
     assert (page.url.endswith(match.get_absolute_url()), status(match)) == (True, "final")
 
 

@@ -5,6 +5,7 @@ from html import unescape
 
 import pytest
 
+from league.admin.pages import page_url
 from league.models import Dispute, Fixture, Match, Notice
 from league.queries.reporters import Reporter
 from league.services.confirming import contest_result
@@ -318,3 +319,28 @@ def test_one_doubles_match_does_not_make_the_form_ask_for_a_partner():
     for _more in range(2):
         play(ladder, "A+B>C+D")
     assert "Who played with A?" in as_player("A").visit(FORM).text
+
+
+def test_an_organiser_does_not_close_an_objection_that_arrived_after_the_page_was_opened():
+    ladder = season()
+    match = report(ladder, "A", "A>B")
+    question = Organiser(organiser(ladder)).visit(page_url(match, "uphold")).preview()
+    contest_result(match, account("B"), "I won")
+    again = question.press(button_value="regardless")
+    assert ("Objections: 1" in again.text, "I won" in again.text, status(match)) == (True, True, "disputed")
+
+
+def test_a_finished_seasons_dispute_offers_only_confirming():
+    ladder = season(confirmation="instant")
+    staff, match = Organiser(organiser(ladder)), report(ladder, "A", "A>B")
+    next_season(ladder, "next", {}, None)
+    contest_result(match, account("B"), "I won")
+    listed = staff.visit("/admin/league/report/").text
+    assert ("Confirm…" in listed, "Void…" in listed, "reopen its season" in listed) == (True, False, True)
+
+
+def test_make_a_code_in_a_second_tab_does_not_replace_the_printed_one():
+    ladder = season()
+    tab = Organiser(organiser(ladder)).visit(page_url(ladder, "reporting_link"))
+    printed = re.search(r"/report/[\w-]+/", tab.press("_replace").html)[0]
+    assert printed in tab.press("_replace").html

@@ -52,7 +52,10 @@
     for (const source of failures.keys()) if (!source.isConnected) failures.delete(source);
     const parts = [...failures.values()].at(-1)?.parts ?? [];
     // A screen reader would read the same notice out again at every attempt.
-    if (parts.map((part) => part.textContent).join("") !== notice.textContent) notice.replaceChildren(...parts);
+    if (parts.map((part) => part.textContent).join("") !== notice.textContent) {
+      notice.replaceChildren(...parts);
+      notice.hidden = false;
+    }
     if (!failures.size) attempts = 0;
   }
 
@@ -66,11 +69,15 @@
     const isPassing = PASSING.includes(xhr.status);
     if (isPassing) {
       parts.push(paragraph(source.closest("form") ? words.keptAndRetrying : words.retrying));
-      if (again) parts.push(button(words.retry, retry));
+    }
+    if (isPassing && again) {
+      parts.push(button(words.retry, retry));
       const asked = Number(xhr.getResponseHeader("Retry-After"));
       clearTimeout(timer);
       timer = setTimeout(retry, 1000 * (asked || Math.min(2 ** attempts++, LONGEST_PAUSE)));
     }
+    // Otherwise it would cover the site's links for good.
+    if (!isPassing) parts.push(button(words.close, () => (notice.hidden = true)));
     failures.set(source, { parts, again: isPassing ? again : null });
     showFailures();
   }
@@ -208,6 +215,7 @@
     const form = event.target;
     if (event.defaultPrevented) return;
     renewToken(form);
+    notice.hidden = false;
     if (pointOutHalfTyped(form)) {
       event.preventDefault();
     } else if (form.dataset.steps) {
