@@ -21,6 +21,7 @@ from league.queries.opponents import offered_players, recent_matches
 from league.queries.previews import Proposal, match_changes
 from league.queries.reporters import Reporter, sides_of
 from league.queries.reports import sides_in_words, twins_of
+from league.queries.tournaments.fixture_names import fixture_names
 from league.queries.tournaments.waiting import takes_only_fixtures
 from league.rules.ids import is_id
 from league.rules.reporting import is_same_result, line_ups
@@ -36,7 +37,7 @@ from league.services.reporting import (
     require_amendable,
 )
 from league.services.submissions import submit_once, submitted
-from league.web.tournaments.reporting import fixture_choices, fixture_id_in, fixture_names, fixture_token
+from league.web.tournaments.reporting import fixture_choices, fixture_id_in, fixture_token
 from ratings.errors import Refused
 from ratings.events import Side
 
