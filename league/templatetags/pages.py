@@ -1,7 +1,7 @@
 """The small pieces that every page shares. They are functions, not includes, because a table has hundreds."""
 
 from collections.abc import Iterable, Sequence
-from datetime import datetime, time
+from datetime import datetime
 from typing import Any
 from urllib.parse import urlencode
 
@@ -17,6 +17,7 @@ from django.utils.translation import ngettext, pgettext
 from league.models import Competition, Player
 from league.queries.results import Listed
 from league.queries.rows import Row
+from league.rules.file_order import is_whole_day
 from league.rules.names import isolated
 from league.web.interruptions import page_of
 from league.web.wording.figures import percent, signed
@@ -49,7 +50,7 @@ def sign_in_url(context: template.Context) -> str:
 @register.filter(expects_localtime=True)
 def moment(at: datetime) -> str:
     """Midnight stands for the whole day, as in a sheet without times."""
-    return date_format(at, "DATE_FORMAT" if at.time() == time.min else "DATETIME_FORMAT")
+    return date_format(at, "DATE_FORMAT" if is_whole_day(at) else "DATETIME_FORMAT")
 
 
 @register.filter
