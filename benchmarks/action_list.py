@@ -137,7 +137,7 @@ ACTIONS = [
     Action("Replace the view link", SEASON + "/view-link/"),
     Action("Add a player", ADMIN + "/player/add/", {"name": "Newcomer"}),
     of_administrator("Rename a player", ADMIN + "/player/{casual}/change/", {"name": "Renamed"}),
-    of_administrator("Anonymise a player", ADMIN + "/merge/anonymise/?player={casual}", saving_reads=HISTORY),
+    of_administrator("Anonymise a player", ADMIN + "/merge/anonymise/?player={casual}", {}, HISTORY, HISTORY),
     of_administrator("Merge a player", MERGE % "casual", {}, THEIRS, THEIRS, prepare=add_twin),
     of_administrator("Merge the keenest player", MERGE % "opponent", {}, THEIRS, THEIRS, prepare=add_twin),
     of_administrator("Undo a merge", ADMIN + "/merge/{merge}/undo/", {}, THEIRS, THEIRS, prepare=merge_twin),

@@ -1,10 +1,12 @@
 import django.utils.timezone
+from django.apps.registry import Apps
 from django.db import migrations, models
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
 from league.rules.names import distinct_names, name_key, tidy_name, without_accents
 
 
-def rekey_players(apps, schema_editor):
+def rekey_players(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     """Two players whose names differ only in width, or invisibly, stay two: one gets a number after the name."""
     Player, Spelling = apps.get_model("league", "Player"), apps.get_model("league", "Spelling")
     for is_team in False, True:
@@ -23,7 +25,7 @@ def rekey_players(apps, schema_editor):
             Spelling.objects.filter(pk=pk).update(key=name_key(key))
 
 
-def tidy_other_names(apps, schema_editor):
+def tidy_other_names(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     for label in "Competition", "Discipline", "Queue":
         model = apps.get_model("league", label)
         for pk, stored in list(model.objects.values_list("pk", "name")):
@@ -33,9 +35,10 @@ def tidy_other_names(apps, schema_editor):
                 model.objects.filter(pk=pk).update(name=name)
 
 
-def leave_one_open_case(apps, schema_editor):
+def leave_one_open_case(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     """An appeal could reopen a closed case beside an open one, and a merge could bring two together."""
-    cases, kept = apps.get_model("league", "FairPlayCase").objects, {}
+    cases = apps.get_model("league", "FairPlayCase").objects
+    kept: dict[tuple[int, int], int] = {}
     for case in list(cases.filter(status="open").order_by(models.F("closed_at").asc(nulls_first=True), "pk")):
         first = kept.setdefault((case.player_id, case.competition_id), case.pk)
         if first != case.pk and case.closed_at:
@@ -44,7 +47,7 @@ def leave_one_open_case(apps, schema_editor):
             cases.filter(pk=case.pk).update(status="joined", joined_to=first)
 
 
-def settle_checks(apps, schema_editor):
+def settle_checks(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     """PostgreSQL will not alter a table while checks on its changed rows are pending."""
     if schema_editor.connection.vendor == "postgresql":
         schema_editor.connection.check_constraints()

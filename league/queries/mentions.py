@@ -157,11 +157,11 @@ def _traces(finder: NameFinder) -> Iterator[Trace]:
         trace = _trace(job, texts_in(msgspec.to_builtins([job.choices, job.report])), finder)
         if trace.quote or job.upload_id:
             yield trace
-    for upload in Upload.objects.filter(job=None).only("file_name").order_by("pk"):
-        yield Trace(upload, "", is_likely=False)
+    for upload in Upload.objects.filter(job=None).defer("data").order_by("pk"):
+        yield _trace(upload, texts_in(upload.same), finder)
 
 
-def _trace(row: Import | ImportJob, texts: Iterable[str], finder: NameFinder) -> Trace:
+def _trace(row: Import | ImportJob | Upload, texts: Iterable[str], finder: NameFinder) -> Trace:
     found = [
         (span.is_distinctive or (span.is_whole and span.end - span.start == len(text)), text)
         for text in set(texts)

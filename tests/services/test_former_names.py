@@ -1,6 +1,8 @@
 import pytest
+from django.template.loader import render_to_string
 
 from league.models import Player
+from league.queries.results import listed_by_id
 from league.queries.roster import former_names, players_named
 from league.services.anonymising import anonymise_player
 from league.services.merging import merge_players, unmerge_players
@@ -72,3 +74,8 @@ def test_typing_an_erased_name_leads_to_a_newcomer_and_not_to_her(ladder):
     assert players_named(["Dara Okoye"], teams=False) == {}
     assert found([season("other")], "Dara Okoye") == {}
     assert dara.pk not in play(ladder, "Dara Okoye>Bo").player_ids
+
+
+def test_a_right_to_left_name_cannot_turn_its_score_round_in_mail(ladder):
+    [result] = listed_by_id(ladder, [play(ladder, "\u202eשרה>Bo", (3, 1)).pk])
+    assert "\u2068שרה\u2069 (3): won" in render_to_string("league/mail/result.txt", {"result": result})
