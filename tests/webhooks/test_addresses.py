@@ -76,6 +76,9 @@ def test_the_certificate_is_checked_against_the_name(receiver, resolve_to, monke
     tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     tls.load_cert_chain(tmp_path / "cert", tmp_path / "key")
     monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "cert"))
+    monkeypatch.setattr(posting, "trusted_authorities", posting.trusted_authorities.__wrapped__)
+    public = httpx.create_ssl_context(trust_env=False).get_ca_certs(binary_form=True)
+    assert set(public) < set(posting.trusted_authorities().get_ca_certs(binary_form=True))
     resolve_to("127.0.0.1")
     with serving(lambda request: (204, {"Content-Length": "0"}, b""), tls) as port:
         assert posting.post(httpx.URL(f"https://hooks.example:{port}/"), b"", {}).status == 204

@@ -79,6 +79,15 @@ def test_a_rate_limit_holds_back_everything_for_that_webhook(receiver, answer):
     assert test.due_at - test.created_at > timedelta(seconds=30)
 
 
+@pytest.mark.parametrize("version", ["", "/v6", "/v10"])
+def test_discord_is_called_at_version_10_and_told_who_calls(receiver, settings, version):
+    send_test(receiver.webhook(f"/api{version}/webhooks/12/to-ken?thread_id=7", format="discord"))
+    receiver.collect()
+    [request] = receiver.requests
+    assert request.path == "/api/v10/webhooks/12/to-ken?thread_id=7&wait=true"
+    assert request.headers["User-Agent"].startswith(f"DiscordBot ({settings.SITE_URL}, ")
+
+
 def test_slack_gets_a_second_between_messages(receiver):
     webhook, before = receiver.webhook(format="slack"), timezone.now()
     play(season(), "Ada>Bob", (3, 1))

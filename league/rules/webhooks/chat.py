@@ -1,6 +1,7 @@
 """Plain text as a Discord or Slack message, in which nothing can become a mention, a link or markup."""
 
 import html
+import re
 import string
 from collections.abc import Callable
 from itertools import accumulate
@@ -9,6 +10,12 @@ from typing import Any
 DISCORD_LIMIT = 2000
 SLACK_LIMIT = 3000
 SUPPRESS_EMBEDS = 1 << 2
+DISCORD_WEBHOOK = re.compile(r"^/api(/v\d+)?(?=/webhooks/\d+/)")
+
+
+def with_discord_version(path: str) -> str:
+    """The address that Discord hands out names none. That means version 6, whose `Retry-After` is in milliseconds."""
+    return DISCORD_WEBHOOK.sub("/api/v10", path)
 
 
 def for_discord(text: str, link: str) -> dict[str, Any]:

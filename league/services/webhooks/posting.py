@@ -2,7 +2,9 @@
 
 import asyncio
 import socket
+import ssl
 from collections.abc import Mapping, Sequence
+from functools import cache
 from ipaddress import ip_address
 
 import httpx
@@ -41,6 +43,14 @@ def check_address(address: Address) -> None:
         )
 
 
+@cache
+def trusted_authorities() -> ssl.SSLContext:
+    """The public ones, and also this machine's own or those in SSL_CERT_FILE. httpx would trust either, not both."""
+    context = httpx.create_ssl_context(trust_env=False)
+    context.load_default_certs()
+    return context
+
+
 async def _post_to_first(
     addresses: Sequence[Address], url: httpx.URL, body: bytes, headers: Mapping[str, str]
 ) -> Answer:
@@ -57,9 +67,9 @@ async def _post(address: Address, url: httpx.URL, body: bytes, headers: Mapping[
         headers={"Host": url.netloc.decode(), "User-Agent": "Ladderhouse", "Accept-Encoding": "identity"},
         timeout=httpx.Timeout(None, connect=SECONDS_TO_CONNECT),
         follow_redirects=False,
-        # No proxy from the environment, which would look the name up again. SSL_CERT_FILE still counts.
+        # No proxy from the environment, which would look the name up again.
         trust_env=False,
-        verify=httpx.create_ssl_context(),
+        verify=trusted_authorities(),
     )
     named = {"sni_hostname": url.raw_host.decode()}
     pinned = url.copy_with(host=str(address))

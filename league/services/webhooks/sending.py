@@ -9,9 +9,11 @@ from django.conf import settings
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
+from django.utils.encoding import iri_to_uri
 from django.utils.translation import gettext as _
 
 from league.db.reading import snapshot
+from league.environment import version
 from league.models import Job, Webhook, WebhookDelivery
 from league.models.job import LEASE
 from league.models.webhook import Topic
@@ -29,6 +31,7 @@ from ratings.errors import Refused
 LONGEST_PAUSE = timedelta(seconds=2)
 MOST_LEASES_IN_LINE = 60
 KEPT_FOR = timedelta(days=30)
+DISCORD_HOSTS = ("discord.com", "discordapp.com")
 
 
 def send_delivery(delivery_id: int) -> None:
@@ -92,6 +95,10 @@ def _request(webhook: Webhook, delivery: WebhookDelivery) -> tuple[httpx.URL, by
         lines, path, data = announcement(WebhookDelivery.objects.get(pk=delivery.pk))
     url, headers = httpx.URL(webhook.url), {"Content-Type": "application/json"}
     text, link = "\n".join(lines), settings.SITE_URL + path
+    # Discord also takes messages in Slack's format.
+    if webhook.format == Webhook.Format.DISCORD or url.host.endswith(DISCORD_HOSTS):
+        url = url.copy_with(raw_path=chat.with_discord_version(url.raw_path.decode()).encode())
+        headers["User-Agent"] = f"DiscordBot ({iri_to_uri(settings.SITE_URL)}, {version()}) Ladderhouse"
     if webhook.format == Webhook.Format.DISCORD:
         # Without `wait`, Discord answers with success even for a message that it did not save.
         return url.copy_set_param("wait", "true"), msgspec.json.encode(chat.for_discord(text, link)), headers
