@@ -2,23 +2,28 @@
 
 from collections.abc import Iterable
 from datetime import timedelta
+from textwrap import wrap
 from typing import Any
 from urllib.parse import urlsplit
 
 from django.contrib import admin
-from django.db.models import OuterRef, Subquery
+from django.db.models import OuterRef, Q, Subquery
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.utils import timezone
 from django.utils.formats import date_format
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from league.admin.base import LeagueAdmin
 from league.admin.jobs import JobAdmin
+from league.admin.outbox import reminders
 from league.admin.pages import actor, page, page_url
 from league.admin.questions import Question, ask
 from league.admin_site import RECORDS, SHARING, Link, ToDo
 from league.models import Competition, Job, Webhook, WebhookDelivery
+from league.models.webhook import Topic
 from league.services.webhooks.managing import delete_webhook, replace_secret, save_webhook, send_test
 
 REMIND_FOR = timedelta(days=7)
@@ -39,7 +44,13 @@ class WebhookAdmin(LeagueAdmin):
     list_display = ["name", "format", "host", "covers", "active"]
     list_select_related = ["competition"]
     ordering = ["-pk"]
-    readonly_fields = ["secret"]
+    readonly_fields = ["signing_secret"]
+
+    @admin.display(description=gettext_lazy("signing secret"))
+    def signing_secret(self, webhook: Webhook) -> str:
+        # In short pieces, so that it wraps on a phone. Copying it leaves the breaks out.
+        pieces = format_html_join(SafeString("<wbr>"), "{}", zip(wrap(webhook.secret, 10)))
+        return format_html("<code>{}</code>", pieces)
 
     @admin.display(description=gettext_lazy("sent to"))
     def host(self, webhook: Webhook) -> str | None:
@@ -50,7 +61,7 @@ class WebhookAdmin(LeagueAdmin):
         return str(webhook.competition or _("Every public one"))
 
     def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
-        secret = ["secret"] if obj and obj.format == Webhook.Format.JSON else []
+        secret = ["signing_secret"] if obj and obj.format == Webhook.Format.JSON else []
         return [
             (None, {"fields": ["name", "format", "url", *secret, "competition", "active"]}),
             (_("What to send"), {"fields": ["results", "disputes", "seasons", "lobbies"]}),
@@ -73,11 +84,12 @@ class WebhookAdmin(LeagueAdmin):
         yield Link(_("Add a webhook"), page_url(Webhook, "add", competition=competition.pk), self.summary, SHARING)
 
     def to_do(self, request: HttpRequest) -> Iterable[ToDo]:
-        """Those whose last attempt failed. Once a test gets through, there is nothing more to say."""
+        """Those whose last attempt failed. News that has been given up is listed with the other unsent messages."""
         tried = WebhookDelivery.objects.filter(webhook=OuterRef("pk")).exclude(tries=0, error="").order_by("-pk")
         latest = Webhook.objects.values(latest=Subquery(tried.values("pk")[:1]))
         recent = WebhookDelivery.objects.filter(pk__in=latest, created_at__gt=timezone.now() - REMIND_FOR)
-        for delivery in recent.exclude(error="").select_related("webhook"):
+        failing = recent.exclude(error="").filter(Q(topic=Topic.TEST) | Q(state__in=Job.LIVE))
+        for delivery in failing.select_related("webhook"):
             text = _("The webhook “%(name)s” is not getting through.") % {"name": delivery.webhook}
             yield ToDo(text, Link(_("See why"), page_url(delivery)))
 
@@ -117,6 +129,9 @@ class DeliveryAdmin(JobAdmin):
         is_waiting = delivery.state == Job.State.WAITING
         return date_format(timezone.localtime(delivery.due_at), "DATETIME_FORMAT") if is_waiting else "–"
 
+    def to_do(self, request: HttpRequest) -> Iterable[ToDo]:
+        return reminders()
+
     def get_paginator(self, request: HttpRequest, queryset: Any, *args: Any, **kwargs: Any) -> Any:
         return super().get_paginator(request, queryset[: self.most_listed], *args, **kwargs)
 
@@ -140,6 +155,7 @@ def secret(request: HttpRequest, webhook: Webhook) -> HttpResponse:
     question = Question(
         title=_("Replace the secret of %(name)s") % {"name": webhook},
         text=_("The receiver will turn messages away until you give it the new one."),
+        shown={_("The end of the secret"): webhook.secret[-5:]},
         button=_("Replace the secret"),
         save=lambda: replace_secret(webhook, actor(request)),
         done=_("The secret has been replaced."),

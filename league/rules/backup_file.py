@@ -24,6 +24,8 @@ class Header(msgspec.Struct, tag="ladderhouse-backup"):
     time_zone: str
     migrations: list[tuple[str, str]]
     """The last one applied in each app."""
+    site_url: str = ""
+    """Empty if it was not set."""
 
 
 class Table(msgspec.Struct, tag="table"):

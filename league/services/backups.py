@@ -8,21 +8,23 @@ from typing import IO
 
 from django.conf import settings
 from django.contrib.contenttypes.models import ContentType
-from django.db import DatabaseError
+from django.db import DatabaseError, transaction
 from django.db.models import Model
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from league import environment
 from league.db import portable, rebuilding
 from league.db.diagnosing import find_damage
 from league.db.migrating import is_ahead_of_code
 from league.db.reading import snapshot
 from league.db.rebuilding import label_of
-from league.models import Backup
+from league.models import Backup, Webhook
 from league.rules import backup_file
 from league.rules.backup_file import FORMAT, Damaged, End, Header, Record, Rows, Table, TooNew
 from league.rules.progress import Progress
 from league.services import audit
+from league.services.outbox import hold_owed_messages
 from ratings.errors import Refused
 
 # A session's key would let whoever holds the file sign in.
@@ -87,13 +89,27 @@ def restore_backup(file: IO[bytes], progress: Progress = lambda fraction: None) 
     return header
 
 
+@transaction.atomic
+def silence_restored_site(header: Header) -> tuple[int, int]:
+    """How many owed messages it held back, and how many webhooks it switched off.
+
+    At another address this is probably a copy, whose results must not reach the real site's channels.
+    """
+    is_elsewhere = header.site_url not in ("", _site_url())
+    return hold_owed_messages(), Webhook.objects.filter(active=True).update(active=False) if is_elsewhere else 0
+
+
+def _site_url() -> str:
+    return str(settings.SITE_URL) if environment.value("SITE_URL") else ""
+
+
 def _backed_up(models: Iterable[type[Model]]) -> list[type[Model]]:
     return [model for model in models if label_of(model) not in LEFT_OUT]
 
 
 def _records(progress: Progress) -> Iterator[Record]:
     migrations, models = rebuilding.applied_state()
-    yield Header(FORMAT, timezone.now(), settings.TIME_ZONE, list(migrations))
+    yield Header(FORMAT, timezone.now(), settings.TIME_ZONE, list(migrations), _site_url())
     done, total = 0, sum(model._base_manager.count() for model in _backed_up(models))
     for model in _backed_up(models):
         yield Table(label_of(model), [field.name for field in portable.stored_fields(model)], portable.last_id(model))

@@ -10,7 +10,7 @@ from django.core.management import CommandError
 
 from league.management.base import LeagueCommand
 from league.models import Competition
-from league.services.backups import restore_backup
+from league.services.backups import restore_backup, silence_restored_site
 from league.services.recalculation import resume_recalculations
 
 
@@ -29,9 +29,14 @@ class Command(LeagueCommand):
                 header = restore_backup(opened, progress)
         except OSError as error:
             raise CommandError(f"Cannot read {file}: {error.strerror or 'it is not an ordinary file'}.") from None
+        held, switched_off = silence_restored_site(header)
         self.tell(f"Restored the site as it was at {header.made_at:%Y-%m-%d %H:%M} UTC. Everyone must sign in again.")
         if header.time_zone != settings.TIME_ZONE:
             self.tell(f"It ran with TIME_ZONE={header.time_zone}, and this one has {settings.TIME_ZONE}.")
+        if held:
+            self.tell(f"Emails and webhook messages that were owed ({held}) wait for you on the admin's home page.")
+        if switched_off:
+            self.tell(f"It ran at {header.site_url}, so its webhooks are off here. Switch them on if it has moved.")
         resume_recalculations()
         for competition in Competition.objects.exclude(owed=None):
             self.catch_up(competition)
