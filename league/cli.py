@@ -98,7 +98,7 @@ def _overview() -> str:
     """Django's own would bury these, unexplained, among commands for developers."""
     ours = sorted(name for name, app in get_commands().items() if app == "league" and name != "flush")
     lines = [f"  {name:<16}{load_command_class('league', name).help.partition('. ')[0].rstrip('.')}" for name in ours]
-    closing = "Each has --help. Django's commands work too, such as check, createsuperuser and changepassword."
+    closing = "Each has --help. Django's commands work too, such as check and createsuperuser."
     return "\n".join(["Usage: ladderhouse COMMAND", "", *lines, "", closing])
 
 

@@ -62,7 +62,8 @@ def dismiss(groups: Sequence[Unsent]) -> None:
 def hold_owed_messages() -> int:
     """After a restore. The site that was backed up has probably sent them since, and this may only be a copy of it."""
     why = _("The site was restored from a backup, and may have sent this already.")
-    owed = (each.objects.unfinished().filter(state__in=Job.LIVE) for each in (*MAIL, WebhookDelivery))
+    kinds: list[type[Job]] = [*MAIL, WebhookDelivery]
+    owed = (each.objects.unfinished().filter(state__in=Job.LIVE) for each in kinds)
     return sum(jobs.update(state=Job.State.FAILED, error=why) for jobs in owed)
 
 
