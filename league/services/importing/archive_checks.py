@@ -35,12 +35,12 @@ def check_dates(export: archive.Archive) -> None:
 def check_events(competition: Competition, export: archive.Archive, positions: Sequence[int]) -> None:
     for index in positions:
         try:
-            _check_event(competition, export.events[index])
+            _check_event(competition, export.events[index], export.outcomes)
         except Refused as refusal:
             raise Refused(_("Event %(index)s of the export: %(why)s") % {"index": index, "why": refusal}) from None
 
 
-def _check_event(competition: Competition, event: archive.Event) -> None:
+def _check_event(competition: Competition, event: archive.Event, outcomes: Sequence[archive.OutcomeType]) -> None:
     if event.kind != "match":
         require_rated(competition)
     if event.reason:
@@ -54,7 +54,7 @@ def _check_event(competition: Competition, event: archive.Event) -> None:
     # A void match may be from before the rules or the dates were changed.
     if event.kind == "match" and event.status not in ("void", "scheduled"):
         check_time(competition, event.at)
-        check_result(competition, event.sides)
+        check_result(competition, event.sides, "" if event.outcome is None else outcomes[event.outcome].name)
 
 
 def _impossible(moment: datetime) -> Refused:

@@ -151,14 +151,18 @@ class SheetContents(Contents):
 
     def _check_results(self, competition: Competition) -> None:
         @cache
-        def fault(size_a: int, size_b: int, score_a: int | None, score_b: int | None, winner: Winner) -> str:
+        def fault(
+            size_a: int, size_b: int, score_a: int | None, score_b: int | None, winner: Winner, outcome: str
+        ) -> str:
             anyone = count(1)
             shapes = zip((size_a, size_b), PLACES[winner], (score_a, score_b), strict=True)
             sides = [Side(tuple(next(anyone) for _each in range(size)), place, score) for size, place, score in shapes]
-            return _fault(check_result, competition, sides)
+            return _fault(check_result, competition, sides, self._stands_for.get(outcome, outcome))
 
         for row in self._rows:
-            if message := fault(len(row.side_a), len(row.side_b), row.score_a, row.score_b, row.winner):
+            if message := fault(
+                len(row.side_a), len(row.side_b), row.score_a, row.score_b, row.winner, row.outcome or ""
+            ):
                 if len(row.side_a) != len(row.side_b) or row.score_a is None:
                     self._refuse_sides(row, message)
                 else:
