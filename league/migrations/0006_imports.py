@@ -1,16 +1,18 @@
 import struct
 
 import django.db.models.deletion
+from django.apps.registry import Apps
 from django.db import migrations, models
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
 SAMPLE = 20
 
 
-def unpack(packed):
+def unpack(packed: bytes) -> tuple[int, ...]:
     return struct.unpack(f"<{len(packed) // 8}q", packed)
 
 
-def tell_kinds_apart(apps, schema_editor):
+def tell_kinds_apart(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     """A row without a date was dated by the clock, which unlike a sheet gives fractions of a second."""
     imports, events = apps.get_model("league", "Import").objects, apps.get_model("league", "Event").objects
     for record in imports.iterator(1):
@@ -21,10 +23,10 @@ def tell_kinds_apart(apps, schema_editor):
             imports.filter(pk=record.pk).update(kind="dateless")
 
 
-def move_kept_matches(apps, schema_editor):
+def move_kept_matches(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     """From fingerprints on the import that added them, to event ids on the latest import of the same sheet."""
     imports = apps.get_model("league", "Import").objects
-    kept = {}
+    kept: dict[int, list[int]] = {}
     for record in imports.exclude(dropped=b""):
         ids = dict(zip(unpack(record.fingerprints), unpack(record.event_ids), strict=True))
         later = imports.filter(continues=record.continues_id or record.pk, pk__gt=record.pk).order_by("pk")

@@ -15,6 +15,7 @@ from league.models import Competition, Event, Import, Participant, Player
 from league.models.imports import unpack
 from league.queries.calendar import start_of
 from league.queries.history import counted_events, in_order
+from league.queries.result_words import result_in_words
 from league.queries.rows import Row, table_of
 from league.queries.states import starts_after
 from league.rules.bulk import batches
@@ -209,8 +210,11 @@ def describe_matches(ids: Sequence[int]) -> dict[int, str]:
     for event in events:
         sides = [" + ".join(players[pk].name for pk in side.players if pk in players) for side in event.sides]
         score = "–".join(str(side.score) for side in event.sides if side.score is not None)
+        words = [" – ".join(sides), score]
+        if not score:
+            words = [result_in_words(event.sides, players, scheduled=event.status == Event.Status.SCHEDULED)]
         status = "" if event.status == Event.Status.FINAL else event.get_status_display().lower()
-        lines[event.pk] = ", ".join(filter(None, [date_format(event.played_on), " – ".join(sides), score, status]))
+        lines[event.pk] = ", ".join(filter(None, [date_format(event.played_on), *words, status]))
     return lines
 
 

@@ -102,6 +102,6 @@ def test_merging_a_team_that_somebody_else_made_leaves_the_old_members_in(olive)
 @pytest.mark.parametrize("system", ["transfer", "championship"])
 def test_an_import_doubts_nobody_who_plays_there_already_or_did_last_season(ada, system):
     play(club := run_by(visibility="public", system=system), "Ada>Bob")
-    assert "roster already" not in bring(sheet(",Ada,Bob,2,1")).err
+    assert "roster already" not in bring(sheet(",Ada,Bob,2,1"), "--rematches", "all").err
     next_season(club, "next", {}, None)
     assert "roster already" not in bring(sheet(",Ada,Bob,3,1"), slug="next").err

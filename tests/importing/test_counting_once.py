@@ -1,8 +1,11 @@
 """A match is never counted twice unasked, and a rematch is never dropped unasked."""
 
+from importlib import import_module
+
 import pytest
+from django.apps import apps
 from django.core.management import CommandError
-from django.db import transaction
+from django.db import connection, transaction
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -279,3 +282,30 @@ def test_replacing_a_later_row_spares_what_was_kept_before():
     for _again in range(2):
         bring(CHANGED, "--changed-rows", "replace")
     assert games() == ["AB", "AB", "BC", "AC", "AC"]
+
+
+def test_a_corrected_row_gives_the_days_later_matches_no_time(client):
+    rows = [f"2024-01-01,A,B,{score},0" for score in (1, 2, 3)]
+    bring(sheet(*rows), "--create", "--set", "visibility=public")
+    bring(sheet("2024-01-01,A,B,9,0", *rows[1:]), "--changed-rows", "replace")
+    last = Match.objects.latest("at", "pk")
+    assert (last.sides[0].score, last.at.microsecond) == (3, 1)
+    assert ">1 Jan 2024</time>" in client.get(last.get_absolute_url()).text
+
+
+def test_the_imports_of_version_1_are_told_apart_and_keep_their_answers():
+    bring(dateless("AB"), "--create", slug="dateless")
+    bring(sheet(*ROWS), "--create")
+    bring(CHANGED, "--changed-rows", "keep")
+    undated, first, second = Import.objects.order_by("pk")
+    Import.objects.update(kind=Import.Kind.DATED, dropped=b"")
+    Import.objects.filter(pk=first.pk).update(dropped=bytes(first.fingerprints)[-8:])
+
+    migration = import_module("league.migrations.0006_imports")
+    for step in (migration.tell_kinds_apart, migration.move_kept_matches):
+        step(apps, connection.schema_editor())
+    assert Import.objects.exclude(kind=Import.Kind.DATED).get() == undated
+    assert "Added 0 results" in bring(CHANGED).out
+    undo_import(second, None)
+    with pytest.raises(CommandError, match="1 of its rows"):
+        bring(CHANGED)

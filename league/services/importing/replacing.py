@@ -79,7 +79,7 @@ class Return:
 
     def _rows_of_other_imports(self) -> set[int]:
         """An equal row of another dateless sheet is another match."""
-        record, rows = self.record, set()
+        record, rows = self.record, set[int]()
         for each in record.competition.imports.filter(undone_at=None).exclude(pk=record.pk):
             if each.kind != Import.Kind.DATELESS or each.sheet_id == record.sheet_id:
                 rows.update(unpack(each.fingerprints))

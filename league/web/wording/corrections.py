@@ -6,7 +6,6 @@ from functools import partial
 from typing import NamedTuple
 
 from django.utils import timezone
-from django.utils.formats import date_format
 from django.utils.html import format_html
 from django.utils.safestring import mark_safe
 from django.utils.translation import gettext as _
@@ -14,6 +13,7 @@ from django.utils.translation import gettext as _
 from league.models import Competition, Event, Player
 from league.queries.match_reports import Correction, Facts
 from league.queries.result_words import result_in_words
+from league.templatetags.pages import moment
 from ratings.events import Side
 
 
@@ -32,7 +32,7 @@ def describe_corrections(
         return {
             _("Status"): str(Event.Status(facts["status"]).label),
             _("Result"): _result(facts, players),
-            _("Time"): date_format(timezone.localtime(datetime.fromisoformat(facts["at"])), "DATETIME_FORMAT"),
+            _("Time"): moment(timezone.localtime(datetime.fromisoformat(facts["at"]))),
             _("Outcome"): outcomes.get(facts["outcome"], "?"),
         }
 
