@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import msgspec
 from django.contrib.auth.models import User
 from django.utils.dateparse import parse_datetime
+from django.utils.formats import date_format
 from django.utils.text import capfirst
 from django.utils.timezone import localtime
 from django.utils.translation import gettext as _
@@ -13,8 +14,8 @@ from django.utils.translation import gettext as _
 from league.labels import ENTRANTS, MODES, SETTINGS, STATISTICS, SYSTEMS, Text, value_label
 from league.models import AuditEntry, Competition, Event, OutcomeType, Player
 from league.queries.result_words import name_of, result_in_words
+from league.rules.file_order import is_whole_day
 from league.rules.ruleset import Outcome, Ruleset
-from league.templatetags.pages import moment
 from ratings.events import Side
 
 MOST_ROWS = 40
@@ -114,7 +115,8 @@ class _Reader:
                 _("Result"): result_in_words(sides, self.players, scheduled=facts["status"] == "scheduled"),
                 _("Outcome"): _value(self.outcomes.get(facts["outcome"])),
             }
-        words[_("When")] = moment(localtime(parse_datetime(facts["at"])))
+        at = localtime(parse_datetime(facts["at"]))
+        words[_("When")] = date_format(at, "DATE_FORMAT" if is_whole_day(at) else "DATETIME_FORMAT")
         words[_("Status")] = str(Event.Status(facts["status"]).label)
         for pk, reported in (facts.get("statistics") or {}).items():
             given = {name: value for name, value in reported.items() if value is not None and value is not False}

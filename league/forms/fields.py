@@ -52,7 +52,7 @@ class DayAndTimeInput(forms.SplitDateTimeWidget):
 
     def decompress(self, value: datetime | None) -> tuple[date | None, time | None]:
         day, hour = super().decompress(value)
-        return day, None if day is None or is_whole_day(datetime.combine(day, hour)) else hour
+        return day, None if day and hour and is_whole_day(datetime.combine(day, hour)) else hour
 
     def id_for_label(self, id_: str) -> str:
         return f"{id_}_0"
