@@ -6,7 +6,7 @@ from league.rules.names import name_key
 from league.rules.sheets.errors import BadRows
 from league.rules.sheets.headings import is_heading
 from league.rules.sheets.scores import figures_in, is_blank, looks_like_score
-from league.rules.sheets.sheet import Column
+from league.rules.sheets.sheet import Column, Reason
 from league.rules.sheets.standings import STANDINGS_HEADINGS
 from league.rules.sheets.table import DerivedTable, Table
 from league.rules.sheets.vocabulary import TOTALS, plain
@@ -16,7 +16,7 @@ from ratings.translation import gettext as _
 Meeting = tuple[str, str]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class CrossTable(DerivedTable):
     is_mirrored: bool = False
 
@@ -45,7 +45,14 @@ def unfold(table: Table) -> CrossTable | None:
             rows = [(row, [*names, score]) for names, (row, score) in _each_once(meetings).items()]
             fields = {"side_a": [0], "side_b": [1], "score": [2]}
             header, is_mirrored = [_("Name"), _("Opponent"), _("Score")], len(rows) < len(meetings)
-            return CrossTable(header, rows, worksheet=table.worksheet, fields=fields, is_mirrored=is_mirrored)
+            cross = CrossTable(header, rows, table.header_row, table.worksheet, fields, is_mirrored=is_mirrored)
+            with_matches = {row for row, _cells in rows}
+            for row, cells in table:
+                if row not in with_matches:
+                    is_listed = name_key(cells[column]) in map(name_key, across.values())
+                    cross.passed_over[row] = Reason.REPEAT if is_listed else Reason.REMARK
+            cross.passed_over.update(table.passed_over)
+            return cross
     return None
 
 

@@ -1,6 +1,7 @@
 """When each match was played. A date is read in the light of its whole column."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Iterator
 from datetime import UTC, date, datetime, time, timedelta
 from functools import cached_property
 from itertools import pairwise
@@ -40,17 +41,17 @@ NO_MOMENT = Moment(None, False, False, "")
 
 
 class Dates:
-    def __init__(self, table: Table, options: Options, notes: list[str]) -> None:
-        self.table, self.options, self.notes = table, options, notes
+    def __init__(self, tables: list[Table], options: Options, notes: list[str]) -> None:
+        self.tables, self.options, self.notes = tables, options, notes
 
-    def read(self, *cells: str) -> Moment:
+    def read(self, table: Table, *cells: str) -> Moment:
         """From a date; a date and a time; or a year, a month and a day."""
         if len(cells) == 3:
             cells = (("-" if cells[1].strip().isdigit() else " ").join(filter(None, map(str.strip, cells))),)
         text = " ".join(cells[0].split())
         clock = " ".join(cells[1].split()) if len(cells) == 2 else ""
         if not text:
-            if self._has_dates:
+            if self._has_dates[self.tables.index(table)]:
                 raise BadCell(_("The date is missing, though other rows have one."))
             return NO_MOMENT
         try:
@@ -113,14 +114,14 @@ class Dates:
         return _("This is not a date with a day, a month and a year. Write it like 2024-03-04.")
 
     @cached_property
-    def _has_dates(self) -> bool:
-        return any(self.table.values(self.table.fields["played_at"][0]))
+    def _has_dates(self) -> list[bool]:
+        return [any(_dates_in([table])) for table in self.tables]
 
     @cached_property
     def _half_converted(self) -> bool:
         """Opened in another locale, 4/3 becomes a real but wrong date, while 13/3 is left alone."""
         as_written, swapped, has_text = [], [], False
-        for text in self.table.values(self.table.fields["played_at"][0]):
+        for text in _dates_in(self.tables):
             try:
                 day = self._parse(text).date()
             except ValueError:
@@ -137,29 +138,39 @@ class Dates:
     def _order(self) -> str:
         if self.options.date_order:
             return self.options.date_order
-        votes: Counter[str] = Counter()
-        doubtful = ""
-        for match in filter(None, map(YEAR_LAST.match, self.table.values(self.table.fields["played_at"][0]))):
-            first, second = int(match[1]), int(match[3])
-            if match[2] == "." or second <= 12 < first <= 31:
-                votes["dmy"] += 1
+        # Dates that are punctuated differently were typed by someone else, and say nothing about each other.
+        votes: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        doubtful: dict[str, str] = {}
+        for match in filter(None, map(YEAR_LAST.match, _dates_in(self.tables))):
+            first, mark, second = int(match[1]), match[2], int(match[3])
+            if second <= 12 < first <= 31:
+                votes[mark]["dmy"] += 1
             elif first <= 12 < second <= 31:
-                votes["mdy"] += 1
+                votes[mark]["mdy"] += 1
             elif first != second and max(first, second) <= 12:
-                doubtful = doubtful or match[0]
-        if doubtful and not votes:
-            raise self.table.question(
+                doubtful.setdefault(mark, match[0])
+        if "." in doubtful and "." not in votes:
+            votes["."]["dmy"] = 0  # As nearly everyone who writes dots has it.
+        orders = {max(ORDERS, key=each.__getitem__) for each in votes.values()}
+        if unsettled := [text for mark, text in doubtful.items() if mark not in votes or len(orders) > 1]:
+            raise self.tables[0].question(
                 _(
                     "Dates such as “%(date)s” could have the day or the month first. Say which with --date-order dmy "
                     "or --date-order mdy."
                 )
-                % {"date": printable(doubtful)},
+                % {"date": printable(unsettled[0])},
                 "date_order",
                 _order_names(),
             )
-        order = max(ORDERS, key=votes.__getitem__)
+        order = max(ORDERS, key=sum(votes.values(), Counter()).__getitem__)
         self.notes.append(_("Dates were read %(order)s.") % {"order": _order_names()[order]})
         return order
+
+
+def _dates_in(tables: list[Table]) -> Iterator[str]:
+    for table in tables:
+        if columns := table.fields.get("played_at"):
+            yield from table.values(columns[0])
 
 
 def _order_names() -> dict[str, str]:

@@ -32,8 +32,10 @@ class BadRows(Refused):
         super().__init__()
         self.errors: list[RowError] = []
         self.unlisted = 0
+        self.rows: set[int] = set()
 
     def add(self, row: int, column: str, value: str, message: str) -> None:
+        self.rows.add(row)
         if len(self.errors) < MAX_LISTED_ERRORS:
             self.errors.append(RowError(row, column, printable(value), message))
         else:
@@ -58,7 +60,10 @@ class BadRows(Refused):
 
 
 class Question(Refused):
-    """Answered by setting the attribute of `Options` that `option` names. `choices` maps answers to their labels."""
+    """Answered by setting the attribute of `Options` that `option` names. `choices` maps answers to their labels.
+
+    If `option` is "map", each answer is a `FIELD=COLUMN` to add to `Options.columns`.
+    """
 
     def __init__(
         self,

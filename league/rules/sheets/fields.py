@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from operator import itemgetter
 from typing import TypeVar
 
@@ -12,7 +12,6 @@ from league.rules.sheets.errors import BadCell
 from league.rules.sheets.formulas import unguard_formula
 from league.rules.sheets.headings import read_heading
 from league.rules.sheets.line_ups import LineUp, LineUps
-from league.rules.sheets.options import Options
 from league.rules.sheets.scores import (
     NO_SCORE,
     RETIRED,
@@ -23,6 +22,7 @@ from league.rules.sheets.scores import (
     read_awarded_score,
     read_score_cells,
     read_score_columns,
+    shoot_out_in_brackets,
 )
 from league.rules.sheets.sheet import WALKOVER, Winner
 from league.rules.sheets.similar import similar_names
@@ -46,27 +46,27 @@ class Misfit(Exception):
 
 
 class Fields:
-    def __init__(self, table: Table, options: Options) -> None:
-        self.table = table
-        self.notes: list[str] = []
+    def __init__(self, table: Table, line_ups: LineUps, dates: Dates, notes: list[str]) -> None:
+        self.table, self.notes = table, notes
 
         def columns(field: str) -> list[int]:
             return list(table.fields.get(field, ()))
 
         self.a_is_winner = not columns("side_a")
-        self.a, self.b = map(columns, ("winner", "loser") if self.a_is_winner else ("side_a", "side_b"))
+        self.a, self.b = table.sides
         self.when = columns("played_at")
         self.scores = columns("score_a") + columns("score_b") or columns("score")
         self.verdict = columns("draw") if self.a_is_winner else columns("winner") or columns("loser")
         self.names_a_winner = self.a_is_winner or bool(self.verdict)
+        self.lists_b_first = columns("score_a") > columns("score_b")
 
-        line_ups = LineUps(table, self.a + self.b, options, self.notes)
-        self._winners = Winners(table, self.verdict)
+        self.winners = Winners(table, self.verdict)
         self.side_a = _reader(self.a, line_ups.read, LineUp((), ""))
         self.side_b = _reader(self.b, line_ups.read, LineUp((), ""))
-        self.moment = _reader(self.when, Dates(table, options, self.notes).read, NO_MOMENT)
+        self.moment = _reader(self.when, partial(dates.read, table), NO_MOMENT)
         self.score = _reader(self.scores, self._parse_score, NO_SCORE)
         self.undecided_score = _reader(self.scores, _parse_undecided_score, NO_SCORE)
+        self.shoot_out = _reader(columns("score")[-1:], shoot_out_in_brackets, None)
         self.says_not_played = _reader(self.scores, lambda *cells: not NOT_PLAYED.isdisjoint(map(plain, cells)), False)
         self.outcome = _reader(columns("outcome") + self.scores, self._parse_outcome, self._parse_outcome(""))
 
@@ -76,7 +76,7 @@ class Fields:
             drew = plain(text) in YES or VERDICTS.get(plain(text)) == Winner.DRAW or text.strip() in ("✓", "✔")
             return Winner.DRAW if drew else Winner.A
         try:
-            named = self._winners.read(text, a, b)
+            named = self.winners.read(text, a, b)
         except BadCell as problem:
             if not (named := self._misspelt_winner(text, cells, a, b)):
                 raise Misfit(self.verdict, str(problem)) from problem
@@ -94,6 +94,11 @@ class Fields:
             return False
         self.notes.append(_("Scores were read with the winner's first."))
         return True
+
+    def is_by_sets(self, cells: Cells) -> bool:
+        if "score_a" in self.table.fields:
+            return len(self.scores) > 2
+        return len(self.scores) > 1 or any(len(pairs_in(cells[index].strip())) > 1 for index in self.scores)
 
     def _misspelt_winner(self, text: str, cells: Cells, a: LineUp, b: LineUp) -> Winner | None:
         """Chris for Chriso, but only where the score says the same."""

@@ -1,12 +1,14 @@
 """Turn a table with a row for each player into one with a row for each match."""
 
 from dataclasses import dataclass, field
+from itertools import zip_longest
 
 from league.rules.names import LINE_UP_SEPARATOR, name_key
 from league.rules.sheets.errors import BadRows, printable
 from league.rules.sheets.formulas import guard_formula, unguard_formula
 from league.rules.sheets.grid import Row
-from league.rules.sheets.sheet import Winner
+from league.rules.sheets.headings import names_a_decider
+from league.rules.sheets.sheet import Reason, Winner
 from league.rules.sheets.table import DerivedTable, Table
 from league.rules.sheets.vocabulary import NO, VERDICTS, YES, plain
 from ratings.translation import gettext as _
@@ -19,6 +21,7 @@ class Side:
     players: list[str] = field(default_factory=list)
     score: str = ""
     verdict: str = ""
+    extras: tuple[str, ...] = ()
 
 
 @dataclass(slots=True)
@@ -35,7 +38,8 @@ def group_players(table: Table, errors: BadRows) -> Table:
         return table.headings[table.fields[name][0]] if name in table.fields else name
 
     rows: list[Row] = []
-    for match in _gather(table, errors):
+    extras = _possible_deciders(table)
+    for match in _gather(table, extras, errors):
         if len(match.sides) != 2:
             message = _("A match needs two sides, and this has %(count)s: %(sides)s.")
             message %= {"count": len(match.sides), "sides": printable(", ".join(match.sides))}
@@ -43,7 +47,9 @@ def group_players(table: Table, errors: BadRows) -> Table:
             continue
         a, b = match.sides.values()
         line_ups = [guard_formula(f" {LINE_UP_SEPARATOR} ".join(side.players)) for side in (a, b)]
-        rows.append((match.row, [*line_ups, a.score, b.score, _winner(match), match.outcome, *match.when]))
+        winner = _winner(match, a.verdict, b.verdict)
+        deciders = [_decider(match, *texts) for texts in zip(a.extras, b.extras, strict=True)]
+        rows.append((match.row, [*line_ups, a.score, b.score, winner, match.outcome, *match.when, *deciders]))
 
     sources = {
         "side_a": "player",
@@ -58,10 +64,23 @@ def group_players(table: Table, errors: BadRows) -> Table:
     if when := table.fields.get("played_at"):
         fields["played_at"] = [len(header) + position for position in range(len(when))]
         header += [table.headings[index] for index in when]
-    return DerivedTable(header, rows, fields=fields)
+    if mapped := table.fields.get("decider"):
+        fields["decider"] = [len(header) + extras.index(index) for index in mapped]
+    return DerivedTable(header + [table.headings[index] for index in extras], rows, fields=fields)
 
 
-def _gather(table: Table, errors: BadRows) -> list[Match]:
+def _possible_deciders(table: Table) -> list[int]:
+    """The columns without another use that some rows leave empty."""
+    used = {index for columns in table.fields.values() for index in columns}
+    return [*table.fields.get("decider", ())] + [
+        index
+        for index, heading in enumerate(table.header)
+        if index not in used
+        and (names_a_decider(heading) or any(cells[index].strip() in ("", "0", "-") for cells in table.first_rows))
+    ]
+
+
+def _gather(table: Table, extras: list[int], errors: BadRows) -> list[Match]:
     def cell(name: str) -> str:
         return cells[table.fields[name][0]].strip() if name in table.fields else ""
 
@@ -74,6 +93,7 @@ def _gather(table: Table, errors: BadRows) -> list[Match]:
     for row, cells in table:
         number, player, score = cell("match"), cell("player"), cell("team_score")
         if not (player or score):
+            table.passed_over[row] = Reason.REMARK
             continue
         if missing := next(
             (name for name in ("match", "team", "player") if name in table.fields and not cell(name)), ""
@@ -84,6 +104,8 @@ def _gather(table: Table, errors: BadRows) -> list[Match]:
         if any(when) or number not in latest:
             latest[number] = matches.setdefault((number, when), Match(row, number, when))
         match = latest[number]
+        if row != match.row:
+            table.joined_rows.append(row)
         side = match.sides.setdefault(name_key(cell("team") or player), Side())
         side.players += [
             unguard_formula(cells[index].strip()) for index in table.fields["player"] if cells[index].strip()
@@ -92,22 +114,28 @@ def _gather(table: Table, errors: BadRows) -> list[Match]:
             complain("team_score", _("A teammate's row gives the side's score as %(score)s.") % {"score": side.score})
         side.score = side.score or score
         side.verdict = side.verdict or cell("winner")
+        own = [cells[index].strip() for index in extras]
+        side.extras = tuple(earlier or text for earlier, text in zip_longest(side.extras, own, fillvalue=""))
         match.outcome = match.outcome or cell("outcome")
     return list(matches.values())
 
 
-def _winner(match: Match) -> str:
+def _decider(match: Match, a: str, b: str) -> str:
+    return f"{a}-{b}" if a.isdigit() and b.isdigit() else _winner(match, a, b)
+
+
+def _winner(match: Match, *verdicts: str) -> str:
     """Each row either names the winning side or says how its own side did."""
     labels = dict(zip(match.sides, (Winner.A, Winner.B), strict=True))
     claims = set()
-    for label, side in match.sides.items():
-        word = plain(side.verdict)
-        if name_key(side.verdict) in labels:
-            claims.add(labels[name_key(side.verdict)])
+    for label, text in zip(match.sides, verdicts, strict=True):
+        word = plain(text)
+        if name_key(text) in labels:
+            claims.add(labels[name_key(text)])
         elif verdict := OF_THE_ROWS_SIDE.get(word):
             claims.add(Winner(verdict) if labels[label] is Winner.A else Winner(verdict).opposite)
         elif word:
-            return side.verdict
+            return text
     if len(claims) > 1:
-        return " / ".join(side.verdict for side in match.sides.values())
+        return " / ".join(verdicts)
     return next((claim if claim is Winner.DRAW else f"side {claim}" for claim in claims), "")

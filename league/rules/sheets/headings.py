@@ -5,7 +5,14 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from league.rules.sheets.vocabulary import ABBREVIATED_HEADINGS, HEADING_WORDS, WHOLE_HEADINGS, plain
+from league.rules.sheets.vocabulary import (
+    ABBREVIATED_HEADINGS,
+    DECIDER_STEMS,
+    DECIDERS,
+    HEADING_WORDS,
+    WHOLE_HEADINGS,
+    plain,
+)
 
 MAX_HEADING_LENGTH = 40
 REMARK = re.compile(r"\(.*\)|\[.*\]")
@@ -24,6 +31,8 @@ UNKNOWN = Heading("unknown")
 
 @lru_cache(maxsize=1024)
 def read_heading(text: str) -> Heading:
+    if names_a_decider(REMARK.sub("", text)):  # Or TB would be team B.
+        return UNKNOWN
     if heading := _read(plain(text)):
         return heading
     # "Date (dd/mm/yy)" is a date, but "Player 1 (rating)" is no player.
@@ -34,6 +43,11 @@ def read_heading(text: str) -> Heading:
 def is_heading(text: str) -> bool:
     """Whether a cell suggests that its row is the header. "A" or "P1" might as well be a result."""
     return len(plain(text)) > 2 and read_heading(text) is not UNKNOWN
+
+
+def names_a_decider(text: str) -> bool:
+    words = re.findall(r"[^\W\d_]+", text.replace(".", ""))
+    return not DECIDERS.isdisjoint(map(plain, words)) or any(stem in plain(text) for stem in DECIDER_STEMS)
 
 
 def _read(text: str) -> Heading | None:

@@ -82,7 +82,11 @@ def _date_and_time(draft: Draft) -> list[int]:
     if not named and len(dated) > 1:
         raise draft.question(_("Several columns hold dates."), f"--map played_at='{draft.table.headings[dated[0]]}'")
     # "Played" may be a column of ticks, but one with digits is a date that cannot be read, and must be reported.
-    doubtful = [i for i in draft.headed("date") if not draft.holding([i], str.isalpha)]
+    doubtful = [
+        i
+        for i in draft.headed("date")
+        if not draft.holding([i], str.isalpha) or any(map(looks_like_date, draft.values(i)))
+    ]
     days = named or dated or doubtful
     return days[:1] + draft.holding(draft.headed("time"), looks_like_clock)[:1] if days else []
 

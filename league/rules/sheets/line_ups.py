@@ -3,10 +3,11 @@
 import re
 from collections import defaultdict
 from functools import cache, cached_property
+from operator import itemgetter
 from typing import NamedTuple
 
 from league.rules.names import LINE_UP_SEPARATOR, check_name, fingerprint_key, name_key, tidy_name
-from league.rules.sheets.errors import BadCell, printable
+from league.rules.sheets.errors import BadCell, Question, printable
 from league.rules.sheets.formulas import unguard_formula
 from league.rules.sheets.options import Options
 from league.rules.sheets.table import Table
@@ -20,6 +21,7 @@ NEW_LINE = "newline"
 JOINING_WORDS = (" and ", " und ", " et ", " y ", " - ", "\n")
 DOUBTFUL_SEPARATORS = ("&", "/", ",", *JOINING_WORDS)
 ANY_SEPARATOR = re.compile("|".join(map(re.escape, (LINE_UP_SEPARATOR, *DOUBTFUL_SEPARATORS))))
+JOINER = re.compile(r" (\w{1,4}) | ?([^\w\s.'’-]) ?")
 FORMULA_ERROR = re.compile(r"#(N/A|REF!|NAME\?|VALUE!|DIV/0!|NUM!|NULL!)")
 NOBODY = {"", "-", "–", "—", "?", "n/a", *BYES}
 INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f"))
@@ -31,10 +33,11 @@ class LineUp(NamedTuple):
 
 
 class LineUps:
-    def __init__(self, table: Table, columns: list[int], options: Options, notes: list[str]) -> None:
-        self.table, self.columns, self.options, self.notes = table, columns, options, notes
+    def __init__(self, tables: list[Table], options: Options, notes: list[str]) -> None:
+        self.tables, self.options, self.notes = tables, options, notes
         self._known = {name_key(name): name for name in options.known_names}
         self._spellings = dict(self._known)
+        self._read: dict[str, str] = {}
         self._spell = cache(self._first_spelling)
         self._splits = cache(self._separates_partners)
 
@@ -59,7 +62,7 @@ class LineUps:
         if self.options.teams:
             return [cell]
         for separator in self._separators_in(cell):
-            cell = cell.replace(separator, LINE_UP_SEPARATOR)
+            cell = LINE_UP_SEPARATOR.join(_pieces(cell, separator))
         return cell.split(LINE_UP_SEPARATOR)
 
     def _first_spelling(self, piece: str) -> tuple[str, list[str]]:
@@ -69,48 +72,97 @@ class LineUps:
         except Refused as refusal:
             raise BadCell(str(refusal)) from refusal
         parts = ANY_SEPARATOR.split(fingerprint_key(piece.translate(INVISIBLE)))
-        return self._spellings.setdefault(name_key(name), name), [part.strip() for part in parts]
+        key = name_key(name)
+        self._read[key] = name = self._spellings.setdefault(key, name)
+        return name, [part.strip() for part in parts]
 
     def _separators_in(self, cell: str) -> list[str]:
-        if self.options.split == NEW_LINE:
-            return ["\n"]
-        if self.options.split == "-":  # Not the one in Anne-Marie.
-            return [" - "] if self._spaces_its_dashes else ["-"]
-        if split := self.options.split:
-            return [] if split.lower() == NEVER_SPLIT else [f" {split} "] if split.isalpha() else list(split)
-        return [separator for separator in DOUBTFUL_SEPARATORS if separator in cell and self._splits(separator)]
+        lowered = cell.lower()
+        found = [separator for separator in DOUBTFUL_SEPARATORS if separator in lowered and self._splits(separator)]
+        return self._given + found
 
     @cached_property
-    def _spaces_its_dashes(self) -> bool:
-        return any(" - " in cell for cell in self.table.values(*self.columns))
+    def _given(self) -> list[str]:
+        split = self.options.split
+        if not split or split.lower() == NEVER_SPLIT:
+            return []
+        if split == "-":  # Not the one in Anne-Marie.
+            return [" - "] if any(" - " in cell for cell in self._cells) else ["-"]
+        return ["\n"] if split == NEW_LINE else [f" {split} "] if split.isalpha() else list(split)
+
+    @cached_property
+    def _cells(self) -> dict[str, int]:
+        """Each name cell, and how much more often than not it is one of several in its row that have a separator."""
+        company: dict[str, int] = {}
+
+        @cache
+        def has_separator(cell: str) -> bool:
+            company.setdefault(cell.strip(), 0)
+            return bool(ANY_SEPARATOR.search(cell.strip().lower()))
+
+        for table in self.tables:
+            pick = itemgetter(*table.sides[0], *table.sides[1])
+            for _row, cells in table:
+                for cell in (joined := [*filter(has_separator, pick(cells))]):
+                    company[cell.strip()] += 1 if len(joined) > 1 else -1
+        company.pop("", None)
+        return company
 
     def _separates_partners(self, separator: str) -> bool:
-        """Partners change, whereas the halves of "Brighton & Hove" only ever turn up together."""
-        cells = dict.fromkeys(self.table.values(*self.columns))
-        groups = [piece for cell in cells for piece in cell.split(LINE_UP_SEPARATOR) if separator in piece]
-        groups = [group for group in groups if name_key(group) not in self._known and not FORMULA_ERROR.match(group)]
+        """Partners change or play alone, whereas the halves of "Brighton & Hove" only ever turn up together."""
+        if (self.options.split or "").lower() == NEVER_SPLIT or separator in self._given:
+            return False
+        pieces = [piece for cell in self._cells for piece in cell.split(LINE_UP_SEPARATOR)]
+        joined = {piece: {*map(name_key, _pieces(piece, separator))} for piece in pieces if separator in piece.lower()}
+        alone = {name_key(piece) for piece in pieces if piece not in joined}
+        # One that is known as a name stays one, unless this sheet shows it to be two of its players.
+        groups = {
+            group: keys
+            for group, keys in joined.items()
+            if (keys <= alone or name_key(group) not in self._known) and not FORMULA_ERROR.match(group)
+        }
+        if not groups:
+            return False
         partners: defaultdict[str, set[str]] = defaultdict(set)
-        for group in groups:
-            keys = {name_key(piece) for piece in group.split(separator)}
+        for keys in groups.values():
             for key in keys:
                 if len(partners[key]) < 2:
                     partners[key] |= keys - {key}
-        mostly_mixing = sum(len(others) > 1 for others in partners.values()) > len(partners) / 2
+        mixing = {key for key, others in partners.items() if len(others) > 1}
+        players = mixing | (alone & partners.keys())
+        # Pairs play pairs, whereas Serbia and Montenegro plays Peru.
+        meet_pairs = sum(self._cells.get(group, 0) for group in groups) > 0
+        are_pairs = meet_pairs and len(players) > len(partners) / 2
         answer = separator.strip() or NEW_LINE
-        if mostly_mixing and separator != ",":
+        if separator != "," and (are_pairs or (len(mixing) > len(partners) / 2 and not self.options.split)):
             self.notes.append(_("Line-ups were split at “%(answer)s”.") % {"answer": answer})
             return True
-        if not groups or (separator in JOINING_WORDS and len(groups) <= len(cells) / 2):
+        is_rare = separator in JOINING_WORDS and len(groups) <= len(self._cells) / 2
+        if self.options.split or (is_rare and not players and not meet_pairs):
             return False
-        raise self.table.question(
+        raise self._question(next(iter(groups)), answer)
+
+    def check_for_unsplit_pairs(self) -> None:
+        """Once all is read: a new name that is two other players with any short word between them, in any language."""
+        for key, name in self._read.items() if not (self.options.split or self.options.teams) else ():
+            for match in JOINER.finditer(key) if key not in self._known else ():
+                if key[: match.start()] in self._read and key[match.end() :] in self._read:
+                    raise self._question(name, match[1] or match[2])
+
+    def _question(self, cell: str, answer: str) -> Question:
+        return self.tables[0].question(
             _(
                 "“%(cell)s” could be one name or several players. Say which with --split %(never)s or --split "
                 "'%(answer)s'."
             )
-            % {"cell": printable(groups[0]), "never": NEVER_SPLIT, "answer": answer},
+            % {"cell": printable(cell), "never": NEVER_SPLIT, "answer": answer},
             "split",
             {
                 answer: _("“%(answer)s” separates teammates") % {"answer": answer},
                 NEVER_SPLIT: _("“%(answer)s” is part of a name") % {"answer": answer},
             },
         )
+
+
+def _pieces(cell: str, separator: str) -> list[str]:
+    return re.split(re.escape(separator), cell, flags=re.IGNORECASE) if separator[1:] else cell.split(separator)

@@ -9,7 +9,7 @@ from ratings.translation import gettext as _
 
 OF_A_MATCH = ("played_at", "side_a", "side_b", "sides", "score_a", "score_b", "score", "winner", "loser", "draw")
 OF_A_PLAYER = ("match", "team", "player", "team_score")
-FIELDS = (*OF_A_MATCH, "outcome", *OF_A_PLAYER)
+FIELDS = (*OF_A_MATCH, "decider", "outcome", *OF_A_PLAYER, "ignore")
 
 
 @dataclass(frozen=True, kw_only=True)

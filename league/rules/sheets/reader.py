@@ -1,20 +1,27 @@
 """From a file's bytes to its results."""
 
-from league.rules.sheets.cross_table import CrossTable, unfold
+from bisect import bisect_right
+from itertools import chain
+from operator import attrgetter
+
+from league.rules.sheets.cross_table import CrossTable
+from league.rules.sheets.dates import Dates
 from league.rules.sheets.errors import BadRows, Question
+from league.rules.sheets.fields import Fields
+from league.rules.sheets.fingerprints import Fingerprints
 from league.rules.sheets.grid import open_grids
 from league.rules.sheets.grouping import group_players
-from league.rules.sheets.headings import is_heading
-from league.rules.sheets.layout import lay_out
+from league.rules.sheets.line_ups import LineUps
 from league.rules.sheets.options import Options
 from league.rules.sheets.rows import RowReader
-from league.rules.sheets.sheet import Sheet, SkippedRow
-from league.rules.sheets.table import Table, find_tables
+from league.rules.sheets.sheet import Column, Result, Sheet
+from league.rules.sheets.table import Table, sample_of
+from league.rules.sheets.table_choice import choose_tables
 from league.rules.sheets.versus import part_sides
-from league.rules.sheets.vocabulary import plain
-from league.rules.sheets.workbook import which_worksheet
 from ratings.errors import Refused
 from ratings.translation import gettext as _
+
+ROW = attrgetter("row")
 
 
 def read_sheet(data: bytes, options: Options, gathered: BadRows | None = None) -> Sheet:
@@ -23,36 +30,54 @@ def read_sheet(data: bytes, options: Options, gathered: BadRows | None = None) -
     A caller with checks of its own passes `gathered`. It gets the good rows, and must raise the errors itself.
     """
     grids, worksheets = open_grids(data, encoding=options.encoding, worksheet=options.worksheet)
-    mapped = {plain(name) for names in options.columns.values() for name in names if not name.isdigit()} - {""}
-    tables = find_tables(grids, lambda cell: is_heading(cell) or plain(cell) in mapped)
-    table = _table_of_results(tables, options)
+    tables, shown, account = choose_tables(grids, options)
+    errors, fingerprints, first = gathered or BadRows(), Fingerprints(), tables[0]
+    notes = _notes_on_tables(tables, worksheets)
+    try:
+        readers = _read_rows(tables, options, fingerprints, errors, notes)
+    except Question as question:
+        question.columns, question.sample = _columns(shown, []), sample_of(shown)
+        raise
+    results = _in_order(readers, notes)
+    fixtures = sorted(chain.from_iterable(reader.fixtures for reader in readers), key=ROW)
+    names = list(dict.fromkeys(name for result in results for name in result.side_a + result.side_b))
 
-    errors = gathered or BadRows()
-    rows = RowReader(_row_for_each_match(table, errors), options, errors)
-    rows.read_all()
+    account.use(chain([first.header_row], map(ROW, results), map(ROW, fixtures), errors.rows))
+    omissions = account.close([*tables, *(reader.table for reader in readers)], names, errors)
     if not gathered:
         errors.raise_if_any()
-    if not (rows.results or rows.fixtures or errors.errors):
+    if not (results or fixtures or errors.errors):
         raise Refused(_("No row below the header names two sides, so there is nothing to import."))
     if grids[0].encoding == "cp1252" and not options.encoding:
-        rows.fields.notes.append(
-            _("The text was read as Windows-1252. If names look garbled, give another --encoding.")
-        )
-    if isinstance(table, CrossTable):
-        rows.fields.notes.append(table.note)
-    standings = [SkippedRow(row, _("Part of a table of standings.")) for row in table.standings_rows]
+        notes.append(_("The text was read as Windows-1252. If names look garbled, give another --encoding."))
+    if isinstance(first, CrossTable):
+        notes.append(first.note)
     return Sheet(
-        results=rows.results,
-        fixtures=rows.fixtures,
-        skipped=sorted(rows.skipped + standings),
-        identical_rows=rows.fingerprints.repeats,
-        names=list(dict.fromkeys(name for result in rows.results for name in result.side_a + result.side_b)),
-        columns=table.columns,
-        sample=table.sample,
-        notes=rows.fields.notes,
-        worksheet=table.worksheet,
+        results=results,
+        fixtures=fixtures,
+        omissions=omissions,
+        decided={fingerprint for reader in readers for fingerprint in reader.decided},
+        identical_rows=fingerprints.repeats,
+        names=names,
+        columns=_columns(shown, readers),
+        sample=sample_of(shown),
+        notes=list(dict.fromkeys(notes)),
+        worksheet=first.worksheet,
         worksheets=worksheets,
     )
+
+
+def _read_rows(
+    tables: list[Table], options: Options, fingerprints: Fingerprints, errors: BadRows, notes: list[str]
+) -> list[RowReader]:
+    """Names and dates are written in one way throughout a sheet, so each table is read in the light of them all."""
+    tables = [_row_for_each_match(table, errors) for table in tables]
+    line_ups, dates = LineUps(tables, options, notes), Dates(tables, options, notes)
+    readers = [RowReader(Fields(table, line_ups, dates, notes), options, fingerprints, errors) for table in tables]
+    for reader in readers:
+        reader.read_all()
+    line_ups.check_for_unsplit_pairs()
+    return readers
 
 
 def _row_for_each_match(table: Table, errors: BadRows) -> Table:
@@ -61,23 +86,30 @@ def _row_for_each_match(table: Table, errors: BadRows) -> Table:
     return part_sides(table) if "sides" in table.fields else table
 
 
-def _table_of_results(tables: list[Table], options: Options) -> Table:
-    """A workbook's other worksheets usually hold standings or notes, but they may be other years."""
-    laid_out, questions = [], []
-    for table in tables:
-        try:
-            laid_out.append(lay_out(table, options))
-        except Question as question:
-            questions.append(question)
-    laid_out = laid_out or list(filter(None, map(unfold, tables)))
-    filled = [table for table in laid_out if table.first_rows]
-    if len(filled) > 1:
-        raise which_worksheet(_("Several worksheets hold results."), [table.worksheet or "" for table in filled])
-    if laid_out:
-        return (filled or laid_out)[0]
-    if len(tables) > 1:
-        questions[0].args = (
-            _("%(question)s That is worksheet “%(name)s”; --sheet chooses another.")
-            % {"question": questions[0], "name": tables[0].worksheet},
-        )
-    raise questions[0]
+def _in_order(readers: list[RowReader], notes: list[str]) -> list[Result]:
+    """As in the file. A table without dates keeps its place among those that have them."""
+    if len(readers) == 1:
+        return readers[0].results
+    results = sorted(chain.from_iterable(reader.results for reader in readers), key=ROW)
+    dated = [result for result in results if result.played_at]
+    if 0 < len(dated) < len(results):
+        notes.append(_("The rows of a table without dates were given the date of the nearest result that has one."))
+        for index, result in enumerate(results):
+            if not result.played_at:
+                nearest = dated[max(bisect_right(dated, result.row, key=ROW) - 1, 0)]
+                results[index] = result._replace(played_at=nearest.played_at, has_time=nearest.has_time)
+    return results
+
+
+def _columns(tables: list[Table], readers: list[RowReader]) -> list[Column]:
+    deciding = {heading for reader in readers for heading in reader.deciding_headings}
+    columns = [column for table in tables for column in table.columns]
+    return [Column(heading, "decider" if heading in deciding else field) for heading, field in columns]
+
+
+def _notes_on_tables(tables: list[Table], worksheets: list[str]) -> list[str]:
+    notes = []
+    if others := [f"“{name}”" for name in worksheets if name != tables[0].worksheet]:
+        note = _("Only the worksheet “%(name)s” was read, and not %(others)s.")
+        notes.append(note % {"name": tables[0].worksheet, "others": ", ".join(others)})
+    return notes + [table.whereabouts for table in tables if table.number]

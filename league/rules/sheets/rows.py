@@ -1,34 +1,40 @@
 """Judge each row of a laid-out table: a result, a fixture, something to skip, or a mistake."""
 
+from contextlib import suppress
 from functools import cached_property, partial
 
 from league.rules.sheets import habits
 from league.rules.sheets.date_notation import looks_like_date
 from league.rules.sheets.dates import NO_MOMENT
-from league.rules.sheets.errors import BadRows, printable
+from league.rules.sheets.deciders import Played, Survey
+from league.rules.sheets.errors import BadRows
 from league.rules.sheets.fields import Cells, Fields, Misfit
 from league.rules.sheets.fingerprints import Fingerprints
+from league.rules.sheets.headers import has_figures
 from league.rules.sheets.headings import read_heading
 from league.rules.sheets.line_ups import NOBODY, LineUp
 from league.rules.sheets.options import Options
 from league.rules.sheets.scores import Score
-from league.rules.sheets.sheet import Fixture, Result, SkippedRow, Winner
-from league.rules.sheets.table import Table
+from league.rules.sheets.sheet import Fixture, Reason, Result, Winner
 from league.rules.sheets.vocabulary import BYES
 from ratings.state import build
 from ratings.translation import gettext as _
 
 
 class RowReader:
-    def __init__(self, table: Table, options: Options, errors: BadRows) -> None:
-        self.table, self.errors = table, errors
-        self.fields = Fields(table, options)
-        self.fingerprints = Fingerprints()
+    def __init__(self, fields: Fields, options: Options, fingerprints: Fingerprints, errors: BadRows) -> None:
+        self.table, self.fields, self.fingerprints, self.errors = fields.table, fields, fingerprints, errors
         self.results: list[Result] = []
         self.fixtures: list[Fixture] = []
-        self.skipped: list[SkippedRow] = []
+        self.decided: list[int] = []
+        is_ignored = "decider" in options.columns and not options.columns["decider"]
+        self._decider = None if is_ignored else Survey(fields, self._judge).find()
         self._dates_carry_on = habits.writes_each_date_once(self.fields)
         self._latest_date = ""
+
+    @property
+    def deciding_headings(self) -> list[str]:
+        return [self.table.headings[index] for index in self._decider.columns] if self._decider else []
 
     def read_all(self) -> None:
         width = len(self.table.header)
@@ -36,24 +42,38 @@ class RowReader:
         for row, cells in self.table:
             if self._dates_carry_on and looks_like_date(day := cells[self.fields.when[0]].strip()):
                 self._latest_date = day
-            if len(cells) > width and overflow_matters and "".join(cells[width:]).strip():
+            if len(cells) > width and "".join(cells[width:]).strip() and (overflow_matters or self._may_decide(cells)):
                 message = _("The row has more cells than the header. Put quotation marks around a cell with a comma.")
                 self.errors.add(row, self.table.headings[-1], ", ".join(cells[width - 1 :]), message)
                 continue
             try:
                 self._read(row, cells)
             except Misfit:
-                if self._is_remark(cells):
-                    self.skipped.append(SkippedRow(row, printable(" ".join(cells))))
+                if reason := self._reason_to_skip(cells):
+                    self.table.passed_over[row] = reason
                 else:
                     self._report(row, cells)
+        self._drop_subheadings()
+        if self._decider:
+            note = _("Level scores were decided by %(headings)s.")
+            self.fields.notes.append(note % {"headings": ", ".join(f"“{each}”" for each in self.deciding_headings)})
         if self._dates_carry_on:
             self.fields.notes.append(_("A result without a date was given the date above it."))
         if read_heading(self.table.header[self.fields.b[0]]).label == "opponent":
             self._drop_mirror_images()
 
+    def _drop_subheadings(self) -> None:
+        """A row that has only the sides' headings is no fixture, unless sides of those names have played."""
+        headings = tuple(tuple(self.table.header[index].strip() for index in side) for side in self.table.sides)
+        rows = {each.row for each in self.fixtures if (each.side_a, each.side_b) == headings and not each.played_at}
+        if rows and not any(each.side_a in headings or each.side_b in headings for each in self.results):
+            self.fixtures = [each for each in self.fixtures if each.row not in rows]
+            self.table.passed_over.update(dict.fromkeys(rows, Reason.HEADER))
+
     def _drop_mirror_images(self) -> None:
         if len(firsts := habits.without_mirror_images(self.results)) < len(self.results):
+            seconds = {each.row for each in self.results} - {each.row for each in firsts}
+            self.table.passed_over.update(dict.fromkeys(seconds, Reason.REPEAT))
             self.results = firsts
             self.fields.notes.append(_("Every match is listed once for each side, and was read once."))
 
@@ -82,12 +102,44 @@ class RowReader:
         played_at, has_time, is_future, when = fields.moment(cells)
         if is_future:
             raise Misfit(fields.when, _("This result is dated in the future."))
-        fingerprint = self.fingerprints.take(
-            f"{when}\n{key_a}\n{key_b}\n{score_a}\n{score_b}\n{winner!s}\n{outcome_key}"
-        )
+        content = f"{when}\n{key_a}\n{key_b}\n{score_a}\n{score_b}\n{winner!s}\n{outcome_key}"
+        may_be_decided = self._decider or (winner is Winner.DRAW and fields.shoot_out(cells))
+        decided = self._decide(Played(cells, a, b, Score(score_a, score_b, winner))) if may_be_decided else None
+        fingerprint = self.fingerprints.take(content)
+        if decided:
+            score_a, score_b, winner = decided
+            self.decided.append(fingerprint)
         self.results.append(
             build(Result, (row, played_at, has_time, names_a, names_b, score_a, score_b, winner, outcome, fingerprint))
         )
+
+    def _judge(self, cells: Cells) -> Played | None:
+        """A row's result before any decider, if it has one."""
+        fields = self.fields
+        with suppress(Misfit):
+            a, b = fields.side_a(cells), fields.side_b(cells)
+            score = self._settle(cells, a, b) if fields.names_a_winner else fields.score(cells)
+            return Played(cells, a, b, score) if score.leader and a.names and b.names else None
+        return None
+
+    def _decide(self, row: Played) -> Score | None:
+        """After penalties the level score stands, whereas a deciding set is one more set won."""
+        if not row.is_level:
+            return None
+        a, b, named = row.score
+        winner = (self._decider and self._decider.winner(row)) or self.fields.shoot_out(row.cells)
+        if not winner:
+            return None
+        if named not in (Winner.DRAW, None):
+            winner = named
+        if a is not None and b is not None and self.fields.is_by_sets(row.cells):
+            return Score.of(a + (winner is Winner.A), b + (winner is Winner.B))
+        return Score(a, b, winner)
+
+    def _may_decide(self, cells: Cells) -> bool:
+        """Figures beyond the header, beside a draw."""
+        row = self._judge(cells) if has_figures(cells[len(self.table.header) :]) else None
+        return bool(row and row.score.leader is Winner.DRAW)
 
     def _settle(self, cells: Cells, a: LineUp, b: LineUp) -> Score:
         """A named winner stands on level scores, and on any score if there was an outcome such as a retirement."""
@@ -119,16 +171,16 @@ class RowReader:
             moment = NO_MOMENT  # "To be arranged".
         self.fixtures.append(Fixture(row, moment.played_at, moment.has_time, a.names, b.names))
 
-    def _is_remark(self, cells: Cells) -> bool:
+    def _reason_to_skip(self, cells: Cells) -> Reason | None:
         """A subtitle, a footnote or a bye, as opposed to a result with something missing."""
         fields = self.fields
         if any(cells[index].strip().lower() in BYES for index in fields.a + fields.b):
-            return True
+            return Reason.BYE
         sides = sum(any(cells[index].strip().lower() not in NOBODY for index in side) for side in (fields.a, fields.b))
         result = "".join(cells[index].strip(" -–—") for index in fields.scores + fields.verdict)
         if sides == 0:
-            return not any(map(str.isdigit, result))
-        return sides == 1 and not result and not fields.a_is_winner
+            return None if any(map(str.isdigit, result)) else Reason.REMARK
+        return Reason.REMARK if sides == 1 and not result and not fields.a_is_winner else None
 
     def _report(self, row: int, cells: Cells) -> None:
         """Go over a row that could not be read, to say everything that is wrong with it."""

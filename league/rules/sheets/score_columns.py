@@ -1,10 +1,11 @@
 """Which columns hold the score."""
 
 import re
+from itertools import combinations
 
 from league.rules.sheets.date_notation import looks_like_date
 from league.rules.sheets.draft import Draft
-from league.rules.sheets.headings import SCORE_KINDS
+from league.rules.sheets.headings import REMARK, SCORE_KINDS, names_a_decider
 from league.rules.sheets.scores import WALKED_OVER, looks_like_number, looks_like_score
 from league.rules.sheets.winners import looks_like_verdict
 from ratings.translation import gettext as _
@@ -83,12 +84,22 @@ def _other_cells(draft: Draft) -> list[int]:
     times = draft.holding(draft.headed("time"), TIME_OF_DAY.fullmatch)
     times += [index for index in columns if all(map(TIME_OF_DAY.fullmatch, draft.values(index)))]
     found = [index for index in draft.holding(columns, looks_like_score) if index not in times]
+    found = [index for index in found if not _follows_a_level_score(draft, index)]
     if len(found) > 1:
         example = _("--map score='%(heading)s' (sets' columns comma-separated)") % {
             "heading": draft.table.headings[found[0]]
         }
         raise draft.question(_("Several columns hold scores."), example)
     return found or draft.headed("set")
+
+
+def _follows_a_level_score(draft: Draft, index: int) -> bool:
+    """Then it holds the penalties or the deciding set, and the score is in columns that were not recognised."""
+    rows = [cells for cells in draft.table.first_rows if looks_like_score(cells[index])]
+    numeric = draft.holding(list(draft.free), looks_like_number)
+    fuller = [column for column in numeric if len(draft.values(column)) > len(rows)]
+    is_level = any(all(cells[a] == cells[b] != "" for cells in rows) for a, b in combinations(fuller, 2))
+    return is_level or names_a_decider(REMARK.sub("", draft.table.header[index]))
 
 
 def _is_damaged_score(value: str) -> bool:

@@ -21,6 +21,7 @@ HALF_POINT = re.compile(HALF)
 SHARED_POINT = re.compile(rf"{HALF}{DASH}{HALF}")
 PAIR = re.compile(rf"(\d{{1,9}}){DASH}(\d{{1,9}})")
 PAIRS = re.compile(rf"{PAIR.pattern}(?:[\s,;/|]+{PAIR.pattern})*[\s,;]*")
+TWO_PAIRS = re.compile(rf"{PAIR.pattern}[^\d(]*\(\s*{PAIR.pattern}\s*\)")
 AS_A_TIME = re.compile(r"(\d+:\d\d):00(?: AM)?")  # What a spreadsheet makes of 3:1. Nothing is lost.
 AS_A_DATE = re.compile(r"\d\d?[-./ ]+([^\W\d]+)\.?|([^\W\d]+)[-./ ]+\d\d?")
 # A half-time score, a tie-break, or a mention of extra time.
@@ -111,6 +112,15 @@ def _after_shoot_out(text: str) -> Score | None:
         pairs = pairs_in(match["before"])
         if len(pairs) == 1 and pairs[0][0] == pairs[0][1]:
             return Score(*pairs[0], Score.of(int(match["a"]), int(match["b"])).leader)
+    return None
+
+
+def shoot_out_in_brackets(text: str) -> Winner | None:
+    """The 4-3 of `1-1 (4-3)` is more than was scored, so it is not the score at half-time."""
+    if match := TWO_PAIRS.fullmatch(_normalised(text)):
+        a, b, then_a, then_b = map(int, match.groups())
+        if a == b < max(then_a, then_b) and then_a != then_b:
+            return Score.of(then_a, then_b).leader
     return None
 
 

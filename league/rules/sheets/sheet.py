@@ -1,10 +1,16 @@
 """What a sheet says, once it has been read."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime
-from enum import StrEnum
+from enum import Enum, StrEnum
+from itertools import groupby
 from typing import NamedTuple
 
+from ratings.translation import gettext as _
+
+MAX_QUOTED_ROWS = 100
+MAX_LISTED_RUNS = 200
 WALKOVER = "W/O"
 """The outcome of a row that has a walkover for its score."""
 
@@ -42,8 +48,37 @@ class Fixture(NamedTuple):
     side_b: tuple[str, ...]
 
 
+class Reason(Enum):
+    """Why a row is not imported."""
+
+    OUTSIDE, TITLE, HEADER, RULER, TOTAL, STANDINGS, REMARK, BYE, REPEAT, IGNORED, UNPLAYED = range(11)
+
+    def __str__(self) -> str:
+        return {
+            Reason.OUTSIDE: _("Not under a header of results"),
+            Reason.TITLE: _("A title"),
+            Reason.HEADER: _("A header"),
+            Reason.RULER: _("A dividing line"),
+            Reason.TOTAL: _("A total"),
+            Reason.STANDINGS: _("Part of a table of standings"),
+            Reason.REMARK: _("Does not name two sides"),
+            Reason.BYE: _("A bye"),
+            Reason.REPEAT: _("Holds no match that another row does not"),
+            Reason.IGNORED: _("In a table that you chose to leave out"),
+            Reason.UNPLAYED: _("No result yet"),
+        }[self]
+
+
+class Omission(NamedTuple):
+    """A row that is not empty, and is neither the header nor a result, a fixture or an error."""
+
+    row: int
+    reason: Reason
+    text: str
+
+
 class SkippedRow(NamedTuple):
-    """A row with neither a result nor two sides: a subtitle, a footnote or a bye."""
+    """A line of the report, about one row or about it and others like it."""
 
     row: int
     text: str
@@ -58,7 +93,8 @@ class Column(NamedTuple):
 class Sheet:
     results: list[Result]
     fixtures: list[Fixture]
-    skipped: list[SkippedRow]
+    omissions: list[Omission]
+    decided: set[int]  # The fingerprints of results that a decider settled. It is no part of them.
     identical_rows: int  # Results that repeat an earlier one.
     names: list[str]  # Everyone with a result, in the order the file first names them.
     columns: list[Column]
@@ -66,3 +102,30 @@ class Sheet:
     notes: list[str]  # What the reader worked out for itself, in sentences for the organiser.
     worksheet: str | None
     worksheets: list[str]
+
+    @property
+    def skipped(self) -> list[SkippedRow]:
+        return self.list_skipped(with_fixtures=False)
+
+    def list_skipped(self, *, with_fixtures: bool) -> list[SkippedRow]:
+        """The first rows are quoted one by one. The rest are listed by their numbers, in a line for each reason."""
+        unplayed = [
+            Omission(each.row, Reason.UNPLAYED, f"{' + '.join(each.side_a)} – {' + '.join(each.side_b)}")
+            for each in (self.fixtures if with_fixtures else ())
+        ]
+        omissions = sorted(self.omissions + unplayed, key=lambda each: each.row)
+        lines = [SkippedRow(row, f"{reason}: “{text}”") for row, reason, text in omissions[:MAX_QUOTED_ROWS]]
+        others = defaultdict(list)
+        for each in omissions[MAX_QUOTED_ROWS:]:
+            others[each.reason].append(each.row)
+        for reason, (first, *rest) in others.items():
+            text = _("%(reason)s. The same goes for these rows: %(rows)s") if rest else "%(reason)s."
+            lines.append(SkippedRow(first, text % {"reason": reason, "rows": _runs(rest)}))
+        return lines
+
+
+def _runs(rows: list[int]) -> str:
+    """As in 3, 7–12, 15."""
+    runs = [[row for _index, row in run] for _gap, run in groupby(enumerate(rows), lambda each: each[1] - each[0])]
+    written = [f"{run[0]}–{run[-1]}" if run[1:] else str(run[0]) for run in runs[:MAX_LISTED_RUNS]]
+    return ", ".join(written + ["…"] * (len(runs) > MAX_LISTED_RUNS))

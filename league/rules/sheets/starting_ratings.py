@@ -1,6 +1,7 @@
 """Ratings to start from, in a sheet of names and ratings."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -8,9 +9,11 @@ from league.rules.names import check_name, name_key, tidy_name
 from league.rules.sheets.errors import BadRows
 from league.rules.sheets.formulas import unguard_formula
 from league.rules.sheets.grid import open_grids
+from league.rules.sheets.headers import find_tables
 from league.rules.sheets.headings import NAME_KINDS, read_heading
 from league.rules.sheets.options import Options
-from league.rules.sheets.table import Table, find_tables
+from league.rules.sheets.sheet import Reason
+from league.rules.sheets.table import Table
 from league.rules.sheets.vocabulary import plain
 from league.rules.sheets.workbook import which_worksheet
 from ratings.errors import Refused
@@ -47,6 +50,9 @@ def read_starting_ratings(data: bytes, options: Options) -> list[StartingRating]
             ratings.setdefault(key, StartingRating(row, known.get(key, name), float(rating.replace(",", "."))))
         else:
             errors.add(row, table.headings[rating_column], rating, _("A rating must be a number, written like 1200."))
+    if second := [row for row, reason in table.passed_over.items() if reason is Reason.STANDINGS]:
+        message = _("Another table starts here. Give it the same header as the first, or take it out.")
+        errors.add(second[0], table.headings[name_column], "", message)
     errors.raise_if_any()
     if not ratings:
         raise Refused(_("There are no ratings below the header."))
@@ -56,7 +62,7 @@ def read_starting_ratings(data: bytes, options: Options) -> list[StartingRating]
 def _table_of_ratings(data: bytes, options: Options) -> Table:
     grids, _worksheets = open_grids(data, encoding=options.encoding, worksheet=options.worksheet)
     tables = []
-    for table in find_tables(grids, lambda cell: _is_name(cell) or plain(cell) in RATING_HEADINGS):
+    for table in find_tables(grids, lambda cell: _is_name(cell) or plain(cell) in RATING_HEADINGS, _is_header):
         header = [plain(cell) for cell in table.header]
         names = [index for index, cell in enumerate(table.header) if _is_name(cell)]
         names.sort(key=lambda index: (read_heading(table.header[index]).kind == "team") != options.teams)
@@ -68,6 +74,10 @@ def _table_of_ratings(data: bytes, options: Options) -> Table:
     if len(tables) > 1:
         raise which_worksheet(_("Several worksheets hold ratings."), [table.worksheet or "" for table in tables])
     return tables[0]
+
+
+def _is_header(cells: Sequence[str]) -> bool:
+    return any(map(_is_name, cells)) and any(plain(cell) in RATING_HEADINGS for cell in cells)
 
 
 def _is_name(cell: str) -> bool:

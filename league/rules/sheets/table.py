@@ -1,59 +1,106 @@
-"""Find the header in a grid, and tell the rows below it from rulers, totals and repeated headers."""
+"""The rows under one header, without the rulers, totals and standings among them."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+import sys
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
-from itertools import accumulate, dropwhile, islice, zip_longest
+from functools import cached_property, lru_cache
+from itertools import islice, zip_longest
 
+from league.rules.sheets.date_notation import looks_like_date
 from league.rules.sheets.errors import Question, column_letter, printable
 from league.rules.sheets.grid import Grid, Row
-from league.rules.sheets.sheet import Column
+from league.rules.sheets.sheet import Column, Reason
 from league.rules.sheets.standings import STANDINGS_HEADINGS, heads_standings
-from league.rules.sheets.vocabulary import TOTALS, plain
-from ratings.errors import Refused
+from league.rules.sheets.vocabulary import HEADING_WORDS, MONTHS, TALLIES, TOTALS, plain
 from ratings.translation import gettext as _
 
-HEADER_SEARCH_ROWS = 50
 SURVEYED_ROWS = 500
 SAMPLE_ROWS = 8
+CACHED_NAMES = 50_000
+END = sys.maxsize
+WHOLE_ROW = slice(0, None)
 TOTAL = re.compile(rf"\s*({'|'.join(TOTALS)})\b", re.IGNORECASE)
+WHAT_IS_TOTALLED = {*TOTALS, *HEADING_WORDS, *TALLIES, *MONTHS, "grand", "matches", "conceded", "per", "so", "far"}
 RULER = re.compile(r"[-–—─═=_*~+|:.`\s]*")
-DATE_OR_SCORE = re.compile(r"\s*\d+([-–:/.]\d+)*\s*")
 
 
 @dataclass(frozen=True)
+class Block:
+    """Some of a grid's rows, and some of their cells."""
+
+    grid: Grid
+    spans: Sequence[range]
+    window: slice = field(default_factory=lambda: WHOLE_ROW)
+
+    @classmethod
+    def below(cls, grid: Grid, row: int) -> "Block":
+        return cls(grid, [range(row + 1, END)])
+
+    def __iter__(self) -> Iterator[Row]:
+        spans, is_whole = iter(self.spans), self.window == WHOLE_ROW
+        start = stop = 0
+        for row in self.grid:
+            while row[0] >= stop:
+                if (span := next(spans, None)) is None:
+                    return
+                start, stop = span.start, span.stop
+            if row[0] >= start:
+                yield row if is_whole else (row[0], row[1][self.window])
+
+
+@dataclass(frozen=True, eq=False)
 class Table:
     header: list[str]
     source: Iterable[Row]  # Can be iterated any number of times.
     header_row: int = 0
     worksheet: str | None = None
     fields: Mapping[str, Sequence[int]] = field(default_factory=dict)
-    # Filled in as they are passed over, for the report.
-    standings_rows: set[int] = field(default_factory=set, init=False)
+    number: int = 0  # From 1, if the sheet has several tables.
+    # Filled in as the table is read, for the report.
+    passed_over: dict[int, Reason] = field(default_factory=dict, init=False)
+    joined_rows: list[int] = field(default_factory=list, init=False)  # Read as part of another row's match.
 
     def __iter__(self) -> Iterator[Row]:
         """The rows that say something, none narrower than the header."""
         width = len(self.header)
         probe = self._name_columns[0] if self._name_columns else 0
         heading = re.escape(self.header[probe].strip()[:3]) or "$"
+        unlike_a_name = re.compile(rf"[\W_]*($|{heading}|{'|'.join(TOTALS)})", re.IGNORECASE).match
+
         # Looking closely at every row would take as long as reading it.
-        suspect = re.compile(rf"[\W_]*($|{heading}|{'|'.join(TOTALS)})", re.IGNORECASE).match
-        in_standings, previous = False, 0
-        for row in dropwhile(lambda row: row[0] <= self.header_row, self.source):
-            cells = row[1]
-            in_standings, previous = in_standings and row[0] == previous + 1, row[0]
+        @lru_cache(CACHED_NAMES)
+        def is_suspect(cell: str) -> bool:
+            return bool(unlike_a_name(cell)) or cell.strip(" .").lower() in STANDINGS_HEADINGS
+
+        standings_go_on_at = 0
+        for row in self.source:
+            number, cells = row
             if len(cells) < width:
                 cells += [""] * (width - len(cells))
-            may_head_standings = cells[probe].strip(" .").lower() in STANDINGS_HEADINGS
-            if in_standings or may_head_standings or suspect(cells[probe]) or TOTAL.match(cells[0]):
-                if self._is_furniture(cells):
-                    in_standings &= any(map(str.strip, cells)) and all(map(RULER.fullmatch, cells))
+            in_standings = number == standings_go_on_at
+            if in_standings or is_suspect(cells[probe]) or TOTAL.match(cells[0]):
+                if not any(map(str.strip, cells)):
                     continue
-                if in_standings := in_standings or (may_head_standings and heads_standings(cells)):
-                    self.standings_rows.add(row[0])
+                reason = self._furniture(cells)
+                starts_standings = cells[probe].strip(" .").lower() in STANDINGS_HEADINGS and heads_standings(cells)
+                if not reason and (starts_standings or (in_standings and not self._is_dated_match(cells))):
+                    reason = Reason.STANDINGS
+                if reason is Reason.STANDINGS or (in_standings and reason is Reason.RULER):
+                    standings_go_on_at = number + 1
+                if reason:
+                    self.passed_over[number] = reason
                     continue
             yield row
+
+    @cached_property
+    def sides(self) -> tuple[list[int], list[int]]:
+        a, b = ("side_a", "side_b") if self.fields.get("side_a") else ("winner", "loser")
+        return list(self.fields.get(a, ())), list(self.fields.get(b, ()))
+
+    @property
+    def whereabouts(self) -> str:
+        return _("Table %(number)s has its header in row %(row)s.") % {"number": self.number, "row": self.header_row}
 
     def values(self, *columns: int) -> Iterator[str]:
         return (value for _row, cells in self for column in columns if (value := cells[column].strip()))
@@ -66,50 +113,82 @@ class Table:
     def headings(self) -> list[str]:
         """A name for each column that tells it from the others, even where the header is blank or repeats itself."""
         names = [printable(cell) for cell in self.header]
-        return [
+        names = [
             name if name and names.count(name) == 1 else f"{name} ({column_letter(index)})".lstrip()
             for index, name in enumerate(names)
         ]
+        numbered = _("%(heading)s (table %(number)s)") if self.number else "%(heading)s"
+        return [numbered % {"heading": name, "number": self.number} for name in names]
 
     @property
     def columns(self) -> list[Column]:
-        read_as = {index: name for name, indexes in self.fields.items() for index in indexes}
+        read_as = {index: name for name, indexes in self.fields.items() for index in indexes if name != "ignore"}
         return [Column(heading, read_as.get(index)) for index, heading in enumerate(self.headings)]
 
     @property
     def sample(self) -> list[list[str]]:
         return [[printable(cell) for cell in cells[: len(self.header)]] for cells in self.first_rows[:SAMPLE_ROWS]]
 
-    def index_of(self, name: str) -> int | None:
-        """The column that someone means by a heading, a letter or a number."""
-        count = len(self.header)
-        for wanted, candidates in (
+    def index_headed(self, name: str) -> int | None:
+        return _position(
             (name.strip(), self.headings),
             (plain(name), [plain(cell) for cell in self.header]),
+            (plain(name), [plain(cell) if len(cell) > len("(AA)") else "" for cell in self.headings]),
+        )
+
+    def index_of(self, name: str) -> int | None:
+        """The column that someone means by a heading, a letter or a number."""
+        if (index := self.index_headed(name)) is not None:
+            return index
+        count = len(self.header)
+        return _position(
             (name.strip().upper(), [column_letter(index) for index in range(count)]),
             (name.strip(), [str(index + 1) for index in range(count)]),
-        ):
-            if wanted and wanted in candidates:
-                return candidates.index(wanted)
-        return None
+        )
 
     def question(self, message: str, option: str, choices: Mapping[str, str] | None = None) -> Question:
         return Question(message, option=option, choices=choices or {}, columns=self.columns, sample=self.sample)
 
     @cached_property
-    def _name_columns(self) -> list[int]:
-        names = ("side_a", "side_b") if self.fields.get("side_a") else ("player", "winner", "loser")
-        return [index for name in names for index in self.fields.get(name, ())]
+    def _name_groups(self) -> list[Sequence[int]]:
+        """The columns of each side, or the one column that names a row's player or both its sides."""
+        alone = self.fields.get("player") or (not self.fields.get("side_a") and self.fields.get("sides"))
+        return [alone] if alone else [side for side in self.sides if side]
 
-    def _is_furniture(self, cells: list[str]) -> bool:
+    @cached_property
+    def _name_columns(self) -> list[int]:
+        return [index for group in self._name_groups for index in group]
+
+    def _furniture(self, cells: list[str]) -> Reason | None:
         if all(map(RULER.fullmatch, cells)):
-            return True
-        telling = self._name_columns or range(len(self.header))
+            return Reason.RULER
+        # Sides may be called Team A and Team B, so the result's columns must repeat their headings too.
+        results = [index for name in ("score", "score_a", "winner") for index in self.fields.get(name, ())]
+        telling = self._name_columns + results if self._name_columns else range(len(self.header))
         if all(plain(cells[index]) == plain(self.header[index]) for index in telling):
+            return Reason.HEADER
+        return Reason.TOTAL if any(map(TOTAL.match, cells)) and not self._names_sides(cells) else None
+
+    def _names_sides(self, cells: list[str]) -> bool:
+        """Total Football and Average Joes are names. "Total goals" is not, nor is "Total Ada" beside "Total Bo"."""
+        if any(_is_ordinary_name(cells[index]) for index in self._name_columns):
             return True
-        names = [cells[index] for index in self._name_columns]
-        named = any(any(map(str.isalpha, name)) and not TOTAL.match(name) for name in names)
-        return not named and any(map(TOTAL.match, cells))
+        names = [" ".join(cells[index] for index in group) for group in self._name_groups]
+        if not names:  # The table has not been laid out yet.
+            return not any(map(_says_only_total, filter(TOTAL.match, cells)))
+        if any(map(_says_only_total, names)):
+            return False
+        begin_alike = len({name.split()[0].casefold() for name in names}) < len(names)
+        has_opponents = any(cells[index].strip() in self._met_ordinary_names for index in self._name_columns)
+        return not begin_alike or self._is_dated_match(cells) or has_opponents
+
+    @cached_property
+    def _met_ordinary_names(self) -> set[str]:
+        rows = ([cells[i].strip() for i in self._name_columns if i < len(cells)] for _row, cells in self.source)
+        return {name for names in rows if any(map(_is_ordinary_name, names)) for name in names if TOTAL.match(name)}
+
+    def _is_dated_match(self, cells: list[str]) -> bool:
+        return any(looks_like_date(cells[index].strip()) for index in self.fields.get("played_at", ()))
 
 
 class DerivedTable(Table):
@@ -119,59 +198,21 @@ class DerivedTable(Table):
         return self.header
 
 
-def find_tables(grids: list[Grid], is_heading: Callable[[str], bool]) -> list[Table]:
-    """A table for each worksheet, or the one table of a text file. The likeliest comes first."""
-    found, refusals = [], []
-    for grid in grids:
-        try:
-            found.append((*_find_header(grid, is_heading), grid))
-        except Refused as refusal:
-            refusals.append(refusal)
-    found.sort(key=lambda candidate: candidate[0], reverse=True)
-    if refusals and not (found and found[0][0][1] > 1):  # The others failed to split it, so that was its delimiter.
-        raise refusals[0]
-    tables = []
-    for (known, filled), (number, header), grid in found if grids[0].worksheet else found[:1]:
-        if known < 2 and any(map(DATE_OR_SCORE.fullmatch, header)):
-            tables.append(Table([""] * len(header), grid, 0, grid.worksheet))
-        elif filled:
-            tables.append(Table(header, grid, number, grid.worksheet))
-    if not tables:
-        raise Refused(_("The file is empty."))
-    return tables
-
-
-def _find_header(grid: Grid, is_heading: Callable[[str], bool]) -> tuple[tuple[int, int], Row]:
-    """The first row with the most known headings, or failing that the first that is about as full as any."""
-    rows: list[Row] = []
-    try:
-        rows.extend(islice(grid, HEADER_SEARCH_ROWS))
-    except Refused:
-        if not rows:
-            raise  # Otherwise it is raised again if this turns out to be the grid to read.
-    rows = rows or [(1, [])]
-    known = [sum(map(is_heading, cells)) for _row, cells in rows]
-    but_for_standings = [0 if heads_standings(cells) else count for count, (_, cells) in zip(known, rows, strict=True)]
-    if max(but_for_standings) >= 2:
-        known = but_for_standings
-    filled = [sum(bool(plain(cell)) for cell in cells) for _row, cells in rows]
-    if max(known) >= 2:
-        index = known.index(max(known))
-    else:
-        index = next(index for index, count in enumerate(filled) if count >= max(filled) * 2 / 3)
-    number, header = rows[index]
-    if index and known[index - 1] >= 2:
-        header = _under(rows[index - 1][1], header, is_heading)
-    return (known[index], filled[index]), (number, header)
-
-
-def _under(above: list[str], header: list[str], is_heading: Callable[[str], bool]) -> list[str]:
-    """Headings that repeat, such as Attack and Defence, are told apart by those merged above them."""
-    written = [plain(cell) for cell in header if is_heading(cell)]
-    if len(set(written)) == len(written):
-        return header
-    groups: Iterator[str] = accumulate(above, lambda left, cell: cell.strip() or left)
+def sample_of(tables: Sequence[Table]) -> list[list[str]]:
+    """The tables' first rows side by side, as their columns are listed."""
     return [
-        both if written.count(plain(cell)) != 1 and is_heading(both := f"{group if cell else top} {cell}") else cell
-        for top, group, cell in zip_longest(above, groups, header, fillvalue="")
+        [cell for table, cells in zip(tables, rows, strict=True) for cell in cells or [""] * len(table.header)]
+        for rows in zip_longest(*(table.sample for table in tables))
     ]
+
+
+def _is_ordinary_name(cell: str) -> bool:
+    return any(map(str.isalpha, cell)) and not TOTAL.match(cell)
+
+
+def _says_only_total(text: str) -> bool:
+    return set(map(plain, re.findall(r"[^\W\d]+", text))) <= WHAT_IS_TOTALLED
+
+
+def _position(*searches: tuple[str, list[str]]) -> int | None:
+    return next((among.index(wanted) for wanted, among in searches if wanted and wanted in among), None)

@@ -108,6 +108,12 @@ BYES = {"bye", "freilos", "spielfrei", "exempt", "descansa"}
 FORFEITS = {"forfeit", "forfeited", "forfeiture", "ff", "walkover", "wo", "default", "defaulted", "noshow", "bye"}
 FORFEITS |= {"awarded", "forfait", "kampflos", "nichtangetreten", "incomparecencia"}
 
+# What settles a level score. The short ones count only as words of their own.
+DECIDERS = {"pen", "pens", "pk", "pks", "pso", "so", "tb", "mtb", "stb", "ctb", "et", "aet", "ot", "ie", "nv", "tab"}
+DECIDER_STEMS = {"penal", "shootout", "tiebreak", "decid", "extratime", "overtime", "suddendeath", "goldengoal"}
+DECIDER_STEMS |= {"elfmeter", "verlangerung", "entscheidung", "tirsaubut", "prolongation", "prorroga", "desempate"}
+DECIDER_STEMS |= {"rigori", "supplementari", "spareggio", "strafschop", "verlenging", "straffar", "armageddon"}
+
 # What standings count.
 TALLIES = {"rank", "pos", "position", "place", "played", "pld", "gp", "mp", "w", "l", "won", "wins", "lost", "losses"}
 TALLIES |= {"pts", "points", "elo", "rating", "platz", "rang", "siege", "punkte", "victoires", "puntos", "pj"}

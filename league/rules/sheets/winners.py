@@ -40,8 +40,8 @@ class Winners:
         """What A and 0 mean depends on the company that they keep."""
         used = {_word(value) for value in set(self.table.values(*self.columns))}
         verdicts = VERDICTS | POINTS_FOR_A
-        for side in "ab":
-            heading = self.table.header[self.table.fields[f"side_{side}"][0]]
+        for side, columns in zip("ab", self.table.sides, strict=True):
+            heading = self.table.header[columns[0]]
             label = read_heading(heading).label
             verdicts |= {word: side for word in (plain(heading), label) if len(word) > 1}
             if label == "away" and "b" not in used:

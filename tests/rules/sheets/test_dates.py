@@ -2,6 +2,8 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
+from league.rules.sheets import Question
+
 
 def dated(*cells):
     return "Date;Home;Away;Score\n" + "".join(f"{cell};Ada;Bo;2-1\n" for cell in cells)
@@ -97,3 +99,22 @@ def test_dates_that_a_spreadsheet_half_converted_are_refused(errors):
 
 def test_dates_that_are_merely_written_two_ways_are_read(read):
     assert moments(read(dated("2024-03-04", "2024-03-06", "13/03/2024")))[0] == "2024-03-04 00:00"
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["3/4/2024", "3/5/2024", "3.6.2024"],
+        ["3/4/2024", "3/5/2024", "13.03.2024"],
+        ["3/4/2024", "3/13/2024", "3.6.2024"],
+        ["3/4/2024", "13-03-2024"],
+    ],
+)
+def test_a_date_that_is_punctuated_differently_does_not_settle_the_order(read, cells):
+    with pytest.raises(Question, match="--date-order"):
+        read(dated(*cells))
+
+
+@pytest.mark.parametrize("cells", [["4.3.2024", "5.3.2024"], ["4.3.2024", "13/3/2024"], ["3.4.2024", "3.13.2024"]])
+def test_dates_with_dots_have_the_day_first_unless_something_says_otherwise(read, cells):
+    assert moments(read(dated(*cells)))[0] == "2024-03-04 00:00"

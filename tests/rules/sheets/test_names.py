@@ -90,3 +90,36 @@ def test_bad_starting_ratings_are_listed_together(options):
 def test_starting_ratings_need_their_two_columns(options):
     with pytest.raises(Refused, match="headed"):
         read_starting_ratings(b"name,age\nAda,36", options())
+
+
+SINGLES = [("Ada", "Cy"), ("Bo", "Di"), ("Ada", "Di"), ("Bo", "Cy"), ("Emil", "Femi")]
+
+
+@pytest.mark.parametrize("separator", [" and ", " AND ", " und ", " y ", " - ", " & ", "/"])
+@pytest.mark.parametrize("known", [[], ["Ada and Bo"]])
+def test_a_fixed_pair_of_players_who_also_play_alone_is_two_players(told, separator, known):
+    sheet = between(*SINGLES, ("Ada|Bo", "Cy|Gus")).replace("|", separator)
+    assert told(sheet, known_names=known)[-1] == "Ada+Bo 1-0 Cy+Gus a"
+
+
+@pytest.mark.parametrize(
+    ("pair", "answer"),
+    [
+        (("Gus and Hal", "Ivy and Jo"), "and"),
+        (("Ada and Bo", "Cy"), "and"),
+        (("Ada och Bo", "Cy och Di"), "och"),
+        (("Ada with Bo", "Cy with Di"), "with"),
+        (("Ada | Bo", "Cy | Di"), "|"),
+    ],
+)
+def test_what_may_be_a_pair_among_singles_is_asked_about(read, pair, answer):
+    sheet = between(*SINGLES, pair)
+    with pytest.raises(Question) as asked:
+        read(sheet)
+    assert list(asked.value.choices) == [answer, "none"]
+    assert [len(read(sheet, split=each).results[-1].side_a) for each in asked.value.choices] == [2, 1]
+
+
+def test_naming_one_separator_does_not_hide_the_pairs_that_have_another(told):
+    sheet = between(*SINGLES, ("Gus & Hal", "Ivy & Jo"), ("Ada and Bo", "Cy and Di"))
+    assert told(sheet, split="&")[-2:] == ["Gus+Hal 1-0 Ivy+Jo a", "Ada+Bo 1-0 Cy+Di a"]

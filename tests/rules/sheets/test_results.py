@@ -92,7 +92,7 @@ def test_rows_with_no_result_yet_are_fixtures(read):
         (3, True, ("Cy",)),
         (4, False, ("Cy",)),
     ]
-    assert sheet.skipped == [(5, "Week 2"), (6, "Di")]
+    assert sheet.skipped == [(5, "Does not name two sides: “Week 2”"), (6, "Does not name two sides: “Di”")]
     assert sheet.names == ["Ada", "Bo"]
 
 

@@ -35,7 +35,8 @@ def test_every_shape_of_a_sheet_gives_the_same_matches(read, sample, name):
     assert facts(sheet) == facts(read(sample(f"{kind}-clean.csv")))
     played = Counter(player for result in sheet.results for player in result.side_a + result.side_b)
     assert played == {player: int(count) for player, _, count in expected}
-    assert (sheet.identical_rows, sheet.fixtures, sheet.skipped) == (1, [], [])
+    assert (sheet.identical_rows, sheet.fixtures) == (1, [])
+    assert [each.row for each in sheet.skipped] == ([1, 4, 31] if "padded" in name else [])
 
 
 def test_bad_rows_are_listed_together(errors, sample):

@@ -1,0 +1,89 @@
+"""Account for every row: whatever is not a result, a fixture or an error is listed, with the reason."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from league.rules.names import name_key
+from league.rules.sheets.date_notation import looks_like_date
+from league.rules.sheets.errors import BadRows, column_letter, printable
+from league.rules.sheets.grid import Grid, Row
+from league.rules.sheets.line_ups import ANY_SEPARATOR
+from league.rules.sheets.scores import looks_like_number, looks_like_score
+from league.rules.sheets.sheet import Omission, Reason
+from league.rules.sheets.table import DerivedTable, Table
+from league.rules.sheets.versus import two_sides_in
+from ratings.translation import gettext as _
+
+# Rows that were passed over for where they stand, without being read.
+UNREAD = (Reason.OUTSIDE, Reason.STANDINGS)
+
+
+class RowAccount:
+    """The list is what remains of the file itself, so no step of the reader can lose a row by forgetting it."""
+
+    def __init__(self, grid: Grid, reasons: dict[int, Reason], *, count: int, last: int) -> None:
+        self.reasons = reasons
+        self._grid, self._count, self._used = grid, count, bytearray(last + 1)
+
+    def use(self, rows: Iterable[int]) -> None:
+        for row in rows:
+            self._used[row] = True
+
+    def close(self, tables: Sequence[Table], names: Iterable[str], errors: BadRows) -> list[Omission]:
+        """A row that was not read and yet looks like a result is an error, since a long list would hide it."""
+        for table in tables:
+            self.use(table.joined_rows)
+        # With tables side by side, one part of a row can be a result while another is passed over.
+        in_tables = {row: reason for table in tables for row, reason in table.passed_over.items()}
+        players, omissions = set(map(name_key, names)), []
+        for row, cells in self._remainder(in_tables):
+            reason = in_tables.get(row) or self.reasons.get(row, Reason.OUTSIDE)
+            text = printable(" ".join(cells))
+            if not self._used[row] and _is_misplaced_result(cells, reason, tables, players):
+                message = _(
+                    "This looks like a result, but it is not under a header of results. Move it, or put headings "
+                    "such as Date, Home, Away and Score above it."
+                )
+                errors.add(row, column_letter(next(i for i, cell in enumerate(cells) if cell.strip())), text, message)
+            else:
+                omissions.append(Omission(row, reason, text))
+        return omissions
+
+    def _remainder(self, passed_over: dict[int, Reason]) -> Iterator[Row]:
+        if passed_over or self._used.count(True, 1) < self._count:
+            for row, cells in self._grid:
+                if (row in passed_over or not self._used[row]) and any(map(str.strip, cells)):
+                    yield row, cells
+
+
+def has_sides_and_score(cells: Sequence[str]) -> bool:
+    cells = [cell.strip() for cell in cells if not looks_like_date(cell.strip())]
+    words = [cell for cell in cells if any(map(str.isalpha, cell))]
+    if any(map(looks_like_score, cells)):
+        return len(words) >= 2 or any(map(two_sides_in, words))
+    return len(words) >= 2 and sum(map(looks_like_number, cells)) >= 2
+
+
+def _is_misplaced_result(cells: list[str], reason: Reason, tables: Sequence[Table], players: set[str]) -> bool:
+    if reason not in (*UNREAD, Reason.REMARK):
+        return False
+    if any(looks_like_date(cell.strip()) for cell in cells) and has_sides_and_score(cells):
+        return True
+    return reason in UNREAD and any(
+        _fits(cells, each, players) for each in tables if not isinstance(each, DerivedTable)
+    )
+
+
+def _fits(cells: list[str], table: Table, players: set[str]) -> bool:
+    """It has this sheet's players where that table has its sides, and something in its other fields."""
+
+    def texts(columns: Sequence[int]) -> list[str]:
+        return [text for index in columns if index < len(cells) and (text := cells[index].strip())]
+
+    def is_side(columns: Sequence[int]) -> bool:
+        keys = list(map(name_key, texts(columns)))
+        return bool(keys) and all(
+            key in players or players >= set(map(name_key, ANY_SEPARATOR.split(key))) for key in keys
+        )
+
+    others = [columns for name, columns in table.fields.items() if name in ("played_at", "score", "score_a")]
+    return all(map(is_side, table.sides)) and all(map(texts, others))

@@ -1,0 +1,127 @@
+"""Which worksheet holds the results, and which of its tables."""
+
+import re
+from contextlib import suppress
+from dataclasses import replace
+from typing import NamedTuple
+
+from league.rules.sheets.column_map import map_for
+from league.rules.sheets.cross_table import unfold
+from league.rules.sheets.errors import Question
+from league.rules.sheets.grid import Grid
+from league.rules.sheets.headers import find_tables, headings_in, heads_results
+from league.rules.sheets.headings import REMARK, is_heading
+from league.rules.sheets.layout import lay_out
+from league.rules.sheets.options import Options
+from league.rules.sheets.outline import Outline
+from league.rules.sheets.row_account import RowAccount, has_sides_and_score
+from league.rules.sheets.sheet import Reason
+from league.rules.sheets.table import Table, sample_of
+from league.rules.sheets.vocabulary import plain
+from league.rules.sheets.workbook import which_worksheet
+from ratings.translation import gettext as _
+
+TALLY = re.compile(r"\b(wins|won|losses|lost|played|draws|drawn)\b", re.IGNORECASE)
+
+
+class Chosen(NamedTuple):
+    tables: list[Table]  # Those that are read, laid out.
+    shown: list[Table]  # With those that the organiser has left out, so that they can be taken in again.
+    account: RowAccount
+
+
+def choose_tables(grids: list[Grid], options: Options) -> Chosen:
+    """A workbook's other worksheets usually hold standings or notes, but they may be other years."""
+    names = [name for names in options.columns.values() for name in names if not name.isdigit()]
+    mapped = {plain(each) for name in names for each in (name, REMARK.sub("", name))} - {""}
+
+    def is_known(cell: str) -> bool:
+        return is_heading(cell) or plain(cell) in mapped
+
+    outlines = [Outline(table, is_known) for table in find_tables(grids, is_known, heads_results)]
+    laid_out, questions, unsure = [], [], []
+    for outline in outlines:
+        try:
+            laid_out.append(_lay_out_all(outline, options))
+        except Question as question:
+            questions.append(question)
+            unsure += [outline.first] * (len(outline.tables) > 1 and heads_results(outline.first.header))
+    if not (laid_out or unsure):
+        laid_out = [Chosen([table], [table], each.account) for each in outlines if (table := unfold(each.first))]
+    filled = [each for each in laid_out if any(table.first_rows for table in each.tables)]
+    if len(rivals := [each.tables[0] for each in filled] + unsure) > 1:
+        raise which_worksheet(_("Several worksheets hold results."), [table.worksheet or "" for table in rivals])
+    if laid_out:
+        return (filled or laid_out)[0]
+    if len(outlines) > 1:
+        questions[0].args = (
+            _("%(question)s That is worksheet “%(name)s”; --sheet chooses another.")
+            % {"question": questions[0], "name": outlines[0].first.worksheet},
+        )
+    raise questions[0]
+
+
+def _lay_out_all(outline: Outline, options: Options) -> Chosen:
+    tables = outline.tables
+    if len(tables) > 1:
+        tables = [table for table in tables if _may_hold_results(table, options)] or tables[:1]
+    if len(tables) == 1:
+        table = lay_out(tables[0], options)
+        return Chosen([table], [table], outline.account)
+
+    tables = [replace(table, number=number) for number, table in enumerate(tables, start=1)]
+    maps = [map_for(table, tables, options.columns) for table in tables]
+    laid_out, columns, questions = [], [], []
+    for position, (table, own) in enumerate(zip(tables, maps, strict=True)):
+        try:
+            tables[position] = table = lay_out(table, replace(options, columns=own))
+            laid_out.append(table)
+            columns += table.columns
+        except Question as question:
+            is_left_out = own.get("ignore") and not any(names for field, names in own.items() if field != "ignore")
+            columns += table.columns if is_left_out else question.columns
+            if is_left_out:
+                outline.account.reasons |= {row: Reason.IGNORED for row, _cells in table.source}
+            else:
+                question.args = (f"{table.whereabouts} {question}",)
+                questions.append(question)
+    for table in laid_out:
+        if not any(maps[table.number - 1].get(side) for side in ("side_a", "winner", "sides", "player")):
+            questions += _doubts_about(table, laid_out)
+    if not (laid_out or questions):
+        questions.append(tables[0].question(_("Every table is ignored, so there is nothing to import."), "columns"))
+    if questions:
+        questions[0].columns, questions[0].sample = columns, sample_of(tables)
+        raise questions[0]
+    return Chosen(laid_out, tables, outline.account)
+
+
+def _may_hold_results(table: Table, options: Options) -> bool:
+    """Rather than fees, addresses or coming dates. If it cannot be read, that is then asked about."""
+    if not table.first_rows:
+        return False
+    with suppress(Question):
+        return bool(lay_out(table, replace(options, columns={})))
+    names_a_winner = {each.label for each in headings_in(table.header)} >= {"winner", "loser"}
+    return names_a_winner or any(map(has_sides_and_score, table.first_rows))
+
+
+def _doubts_about(table: Table, tables: list[Table]) -> list[Question]:
+    """A summary of who has beaten whom how often looks like results, but has no dates and headings of its own."""
+
+    def words(each: Table) -> set[str]:
+        return {plain(each.header[index]) for columns in each.fields.values() for index in columns}
+
+    dated = [each for each in tables if "played_at" in each.fields]
+    is_unlike = bool(dated) and not any(words(table) <= words(each) for each in dated)
+    if "played_at" in table.fields or not (is_unlike or any(map(TALLY.search, table.header))):
+        return []
+    field = next(name for name in ("side_a", "sides", "player", "winner") if name in table.fields)
+    names = ",".join(table.headings[index] for index in table.fields[field])
+    everything = ",".join(heading.replace(",", " ") for heading, its_field in table.columns if its_field)
+    message = _(
+        "%(where)s It has no dates, so it may only sum up the results. Is each of its rows a match? If so, use "
+        "--map %(field)s='%(names)s', and otherwise --map ignore='%(everything)s'."
+    ) % {"where": table.whereabouts, "field": field, "names": names, "everything": everything}
+    choices = {f"{field}={names}": _("Yes, import them"), f"ignore={everything}": _("No, leave that table out")}
+    return [table.question(message, "map", choices)]
