@@ -25,8 +25,8 @@ def awaited_results(competition: Competition, *, hands_on: bool = False) -> list
         return []
     names = [in_words(lobby) for lobby in with_seats(lobbies)[:MOST_NAMED]] + ["…"] * (count > MOST_NAMED)
     text = ngettext(
-        "%(count)s match from a queue has no result yet: %(names)s. Wait for it, or void it.",
-        "%(count)s matches from queues have no result yet: %(names)s. Close the queues and wait, or void them.",
+        "%(count)s match from a queue has no result yet: %(names)s. Wait for it, or void it under Matches.",
+        "%(count)s matches from queues have no result yet: %(names)s. Wait, or void them under Matches.",
         count,
     )
     return [text % {"count": count, "names": "; ".join(names)}]

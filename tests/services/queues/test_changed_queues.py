@@ -2,9 +2,11 @@
 
 import pytest
 
+from league.admin.pages import page_url
 from league.models import GameServer, Queue, QueueRegion, QueueRole
 from league.services.queues import leaving
 from league.services.queues.setting_up import change_queue
+from tests.admin.forms import Organiser
 from tests.factories import player
 from tests.queue_cast import drawn, join, party, queue_for, situation, waiting
 
@@ -37,6 +39,12 @@ def test_a_renamed_region_and_role_keep_their_players():
 def test_a_game_server_follows_its_renamed_region():
     queue = queue_for(parts=[region := QueueRegion(name="eu"), GameServer(name="one", region="eu")])
     assert change(queue, [renamed(region, "europe")]).servers.get().region == "europe"
+
+
+def test_a_region_can_be_renamed_in_the_admin_under_a_waiting_player(owner):
+    join(queue := queue_for(parts=[QueueRegion(name="eu")]), "Ada", region="eu", region_locked=True)
+    Organiser(owner).visit(page_url(queue)).press(values={"regions-0-name": "europe"})
+    assert (waiting(), situation(queue, "Ada").member.wishes.region) == (["Ada"], "europe")
 
 
 def test_the_only_platform_is_given_to_those_who_wait():
