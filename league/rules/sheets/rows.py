@@ -26,9 +26,10 @@ class RowReader:
         self.table, self.fields, self.fingerprints, self.errors = fields.table, fields, fingerprints, errors
         self.results: list[Result] = []
         self.fixtures: list[Fixture] = []
-        self.decided: list[int] = []
+        self.decidable: list[int] = []
         is_ignored = "decider" in options.columns and not options.columns["decider"]
         self._decider = None if is_ignored else Survey(fields, self._judge).find()
+        self._may_have_had_a_decider = bool(self._decider or is_ignored or options.columns.get("ignore"))
         self._dates_carry_on = habits.writes_each_date_once(self.fields)
         self._latest_date = ""
 
@@ -103,12 +104,13 @@ class RowReader:
         if is_future:
             raise Misfit(fields.when, _("This result is dated in the future."))
         content = f"{when}\n{key_a}\n{key_b}\n{score_a}\n{score_b}\n{winner!s}\n{outcome_key}"
-        may_be_decided = self._decider or (winner is Winner.DRAW and fields.shoot_out(cells))
-        decided = self._decide(Played(cells, a, b, Score(score_a, score_b, winner))) if may_be_decided else None
+        may_be_decided = self._may_have_had_a_decider or (winner is Winner.DRAW and fields.shoot_out(cells))
+        is_level = may_be_decided and (played := Played(cells, a, b, Score(score_a, score_b, winner))).is_level
+        if is_level:
+            score_a, score_b, winner = self._decide(played, winner)
         fingerprint = self.fingerprints.take(content)
-        if decided:
-            score_a, score_b, winner = decided
-            self.decided.append(fingerprint)
+        if is_level:
+            self.decidable.append(fingerprint)
         self.results.append(
             build(Result, (row, played_at, has_time, names_a, names_b, score_a, score_b, winner, outcome, fingerprint))
         )
@@ -122,19 +124,14 @@ class RowReader:
             return Played(cells, a, b, score) if score.leader and a.names and b.names else None
         return None
 
-    def _decide(self, row: Played) -> Score | None:
+    def _decide(self, row: Played, named: Winner) -> tuple[int | None, int | None, Winner]:
         """After penalties the level score stands, whereas a deciding set is one more set won."""
-        if not row.is_level:
-            return None
-        a, b, named = row.score
-        winner = (self._decider and self._decider.winner(row)) or self.fields.shoot_out(row.cells)
-        if not winner:
-            return None
-        if named not in (Winner.DRAW, None):
-            winner = named
-        if a is not None and b is not None and self.fields.is_by_sets(row.cells):
-            return Score.of(a + (winner is Winner.A), b + (winner is Winner.B))
-        return Score(a, b, winner)
+        a, b, _leader = row.score
+        found = (self._decider and self._decider.winner(row)) or self.fields.shoot_out(row.cells)
+        winner = found if found and named is Winner.DRAW else named
+        if found and a is not None and b is not None and self.fields.is_by_sets(row.cells):
+            return a + (winner is Winner.A), b + (winner is Winner.B), winner
+        return a, b, winner
 
     def _may_decide(self, cells: Cells) -> bool:
         """Figures beyond the header, beside a draw."""

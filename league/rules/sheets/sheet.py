@@ -94,7 +94,8 @@ class Sheet:
     results: list[Result]
     fixtures: list[Fixture]
     omissions: list[Omission]
-    decided: set[int]  # The fingerprints of results that a decider settled. It is no part of them.
+    # A decider is no part of a fingerprint, so the results with these fingerprints may have had another winner.
+    decidable: set[int]
     identical_rows: int  # Results that repeat an earlier one.
     names: list[str]  # Everyone with a result, in the order the file first names them.
     columns: list[Column]

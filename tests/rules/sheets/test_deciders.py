@@ -126,4 +126,4 @@ def test_figures_beyond_the_header_do_not_leave_a_draw(errors):
 def test_a_row_that_was_imported_as_a_draw_is_still_known(read):
     sheet = read(football("Pens", "3-4"))
     fingerprints = [each.fingerprint for each in read(football("Pens", "")).results]
-    assert ([each.fingerprint for each in sheet.results], sheet.decided) == (fingerprints, {fingerprints[1]})
+    assert ([each.fingerprint for each in sheet.results], sheet.decidable) == (fingerprints, set(fingerprints[1:]))
