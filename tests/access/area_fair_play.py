@@ -27,6 +27,7 @@ def furnish(site):
     record_signals(competition, {player(ADA): Observation(vpn=True)}, staff)
     case = open_case(competition, player(ADA), staff)
     sanction = impose_sanction(case, Tier.SOFT, staff, f"{CONFIDENTIAL} suspicion")
+    FairPlayCheck.objects.update(state=FairPlayCheck.State.FAILED)
     ROUTES[0].body["matches"] = [site.values["match"]]
     return {"fairplaycase": case.pk, "sanction": sanction.pk, "fairplaycheck": FairPlayCheck.objects.latest("pk").pk}
 
