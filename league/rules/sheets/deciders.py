@@ -201,9 +201,9 @@ class Survey:
 
     def _question(self, columns: list[int], example: Played) -> Question:
         table = self.fields.table
-        names = ",".join(table.headings[index].replace(",", " ") for index in columns)
+        names = table.map_value(columns)
         message = _(
-            "%(sides)s ended level, but “%(value)s” stands beside it under %(headings)s. Does that say who won? "
+            "%(sides)s ended level, but “%(value)s” stands beside it under %(headings)s. Does that say who won?\n"
             "If so, use --map decider='%(names)s', and otherwise --map ignore='%(names)s'."
         ) % {
             "sides": " – ".join(" + ".join(side.names) for side in (example.a, example.b)),

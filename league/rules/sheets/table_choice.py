@@ -117,10 +117,10 @@ def _doubts_about(table: Table, tables: list[Table]) -> list[Question]:
     if "played_at" in table.fields or not (is_unlike or any(map(TALLY.search, table.header))):
         return []
     field = next(name for name in ("side_a", "sides", "player", "winner") if name in table.fields)
-    names = ",".join(table.headings[index] for index in table.fields[field])
-    everything = ",".join(heading.replace(",", " ") for heading, its_field in table.columns if its_field)
+    names = table.map_value(table.fields[field])
+    everything = table.map_value(sorted(index for columns in table.fields.values() for index in columns))
     message = _(
-        "%(where)s It has no dates, so it may only sum up the results. Is each of its rows a match? If so, use "
+        "%(where)s It has no dates, so it may only sum up the results. Is each of its rows a match?\nIf so, use "
         "--map %(field)s='%(names)s', and otherwise --map ignore='%(everything)s'."
     ) % {"where": table.whereabouts, "field": field, "names": names, "everything": everything}
     choices = {f"{field}={names}": _("Yes, import them"), f"ignore={everything}": _("No, leave that table out")}

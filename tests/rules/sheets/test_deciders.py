@@ -35,11 +35,11 @@ def test_a_column_that_is_called_a_decider_is_read(told, headings, level, other)
 
 @pytest.mark.parametrize(
     ("headings", "level"),
-    [("Karne", "3-4"), ("Büntetők 1;Büntetők 2", "3;4"), ("", "3:4"), ("Dalej", "Bo"), ("Note", "3-4 on pens")],
+    [("Karne", "3-4"), ("Büntetők 1;Büntetők 2", "3;4"), ("", "3:4"), ("Dalej, tzn.", "Bo"), ("Note", "3-4 on pens")],
 )
 def test_any_other_is_asked_about_and_either_answer_holds(told, headings, level):
     sheet = football(headings, level)
-    with pytest.raises(Question, match=r"Ada – Bo ended level.*--map decider=.*--map ignore=") as asked:
+    with pytest.raises(Question, match=r"(?s)Ada – Bo ended level.*--map decider=.*--map ignore=") as asked:
         told(sheet)
     yes, no = (told(sheet, columns=parse_column_map([answer])) for answer in asked.value.choices)
     assert (yes, no[1]) == (DECIDED, "Ada 2-2 Bo draw")
