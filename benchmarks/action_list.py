@@ -142,7 +142,7 @@ ACTIONS = [
     of_administrator("Merge the keenest player", MERGE % "opponent", {}, THEIRS, THEIRS, prepare=add_twin),
     of_administrator("Undo a merge", ADMIN + "/merge/{merge}/undo/", {}, THEIRS, THEIRS, prepare=merge_twin),
     of_administrator("Finish a season", ARENA + "/finish/", saving_reads=ROSTER),
-    of_administrator("Start the next season", ARENA + "/next-season/", {"carry_over": "true"}, saving_reads=ROSTER),
+    of_administrator("Start the next season", ARENA + "/next-season/", {"carry_over": "True"}, ROSTER, ROSTER),
     of_administrator("Derive the starting ratings", ARENA + "/derive/", {}, ROSTER, ROSTER, prepare=follow_arena),
     of_administrator("Reopen a season", ARENA + "/reopen/", saving_reads=ROSTER, prepare=finish_arena),
     Action("Create a competition", ADMIN + "/competition/add/", {"name": "New", "discipline": "Go", **PUBLIC}),
