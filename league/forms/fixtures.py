@@ -14,7 +14,8 @@ from league.forms.fields import DayAndTimeField, set_choices
 from league.forms.matches import PLACES, ResultForm
 from league.models import Competition, Event, Report
 from league.queries.outcomes import offered_outcomes
-from league.queries.tournaments.rounds import Engagement, Entry, Stage, pairing_of
+from league.queries.tournaments.games import Game
+from league.queries.tournaments.rounds import Engagement, Entry, Placeholder, Stage, pairing_of
 from league.rules.outcome import Outcome
 from league.services.matches import Result
 from league.services.tournaments.fixtures import Key, Times
@@ -197,7 +198,8 @@ class ScheduleForm(FixturesForm):
 
     @property
     def has_own_dates(self) -> bool:
-        timed = (each for stage in self.stages for each in (*stage.unfinished, *stage.placeholders))
+        timed: list[Game | Placeholder] = [each for stage in self.stages for each in stage.unfinished]
+        timed += [each for stage in self.stages for each in stage.placeholders]
         return any(each.starts_at != each.round_starts_at for each in timed)
 
     @property

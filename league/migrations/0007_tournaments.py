@@ -1,17 +1,19 @@
 from collections import Counter, defaultdict
 
 import django.db.models.deletion
+from django.apps.registry import Apps
 from django.conf import settings
 from django.db import migrations, models
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
 from ratings.events import LOSS, WIN, results
 
 
-def split_scores(apps, schema_editor):
+def split_scores(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     """Fill in the new totals, and mark the archived tables in which a forfeiter's score was counted."""
     Competition, Total = apps.get_model("league", "Competition"), apps.get_model("league", "Total")
     for competition in Competition.objects.filter(mode="championship"):
-        in_defeats, in_wins, doubles = Counter(), Counter(), Counter()
+        in_defeats, in_wins, doubles = (Counter[tuple[int, int]]() for _figure in range(3))
         matches = competition.events.filter(kind="match", status="final").values_list("sides", "outcome_id")
         for sides, outcome in matches.iterator():
             for side, verdict in zip(sides, results(sides), strict=True):
@@ -30,7 +32,7 @@ def split_scores(apps, schema_editor):
             competition.final_places.update(counts_forfeit_scores=True)
 
 
-def date_rounds(apps, schema_editor):
+def date_rounds(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     """A round's date is the one that most of its matches have."""
     Fixture = apps.get_model("league", "Fixture")
     rounds = defaultdict(list)

@@ -68,11 +68,10 @@ def test_a_restored_result_replaces_the_forfeit_that_a_withdrawal_gave(start):
     match = play(competition, "A>B")
     void_matches(competition, [match.pk], None)
     make_rulings(competition, withdrawal(player("A"), "forfeit_rest"), None)
-    foreseen = {
-        move.player.name: move.new[0] for move in who_would_move(propose_restore(competition, [match.pk])).moves
-    }
+    moves = who_would_move(propose_restore(competition, [match.pk])).moves
+    foreseen = {(move.new.rank, move.player.name, move.new.rating) for move in moves}
     restore_matches(competition, [match.pk], None)
-    assert {name: rank for rank, name, _points in table(competition)} == foreseen
+    assert set(table(competition)) == foreseen
     assert table(competition)[0][:2] == (1, "A")
 
 

@@ -6,7 +6,7 @@ from django.utils.translation import gettext as _
 
 from league.models import Competition, Event, Fixture
 from league.models.tournament import FormerFixture
-from league.queries.tournaments.games import Game, former_places
+from league.queries.tournaments.games import Game, Place, former_places
 from league.queries.tournaments.state import Tournament
 from league.rules.bulk import batches
 from league.services.tournaments.checking import caps_so_far, check_in_bracket, require_free_play, require_room
@@ -20,7 +20,7 @@ def check_restorable(competition: Competition, matches: Sequence[Event]) -> None
         _check_free_play(competition, matches)
         return
     places, holders = former_places(matches, tournament.games), {game.place: game for game in tournament.games}
-    claimed = {}
+    claimed: dict[Place, int] = {}
     for match in matches:
         if (place := places.get(match.pk)) is None or not (place in holders or place.node in tournament.nodes):
             raise _refusal(match, _("It has no place in the draw. Enter its result for a fixture instead."))
