@@ -16,7 +16,7 @@ from league.labels import ENTRANTS, SYSTEMS
 from league.models import Competition
 from league.rules.importing import NONE, Asked, Choices, Report, row_numbers
 from league.rules.names import MAX_NAME_LENGTH, name_key
-from league.rules.sheets import FIELDS, MAX_BYTES
+from league.rules.sheets import FIELDS, MAX_BYTES, parse_column_map
 
 NEW = "new"
 SOME = "some"
@@ -37,6 +37,7 @@ MEANINGS = {
     "winner": _("Winner"),
     "loser": _("Loser"),
     "draw": _("Whether it was a draw after all"),
+    "decider": _("Who won a level score, as on penalties"),
     "outcome": _("How it ended, such as Forfeit"),
     _("With a row for each player"): {
         "match": _("Which match"),
@@ -102,7 +103,7 @@ class UploadForm(DestinationForm):
 
 class ColumnsForm(forms.Form):
     SETTINGS = ("worksheet", "date_order", "split", "encoding")
-    QUESTIONS = (*SETTINGS, "changed_rows", "other_seasons", "rematches")
+    QUESTIONS = (*SETTINGS, "changed_rows", "other_seasons", "rematches", "map")
 
     worksheet = forms.ChoiceField(label=_("Worksheet"), required=False)
     date_order = forms.ChoiceField(
@@ -196,14 +197,24 @@ class ColumnsForm(forms.Form):
         answers |= {
             each.option: answer for each in self.answered if (answer := self.cleaned_data[each.option]) != each.answer
         }
+        mapped = parse_column_map([answers.pop("map")] if "map" in answers else [])
         choices = replace(self.choices, **answers)
         if (choices.worksheet, choices.encoding) != (self.choices.worksheet, self.choices.encoding):
             return replace(choices, columns={}, same={}, rematches=None)
-        if not any(name.startswith("column_") for name in self.changed_data):
-            return choices
-        meanings = [(field.label, self.cleaned_data[field.name]) for field, _values in self.columns]
-        columns = {name: [str(heading) for heading, meaning in meanings if meaning == name] for name in FIELDS}
-        return replace(choices, columns=columns)
+        is_changed = any(name.startswith("column_") for name in self.changed_data)
+        columns = self._chosen_columns() if is_changed else choices.columns
+        added = {name: list(dict.fromkeys([*columns.get(name, ()), *more])) for name, more in mapped.items()}
+        return replace(choices, columns=columns | added)
+
+    def _chosen_columns(self) -> dict[str, list[str]]:
+        """A column that was merely left at Ignore is still asked about, if it seems to decide level scores."""
+        chosen = [self.cleaned_data[field.name] for field, _values in self.columns]
+        ignored = self.choices.columns.get("ignore", ())
+        columns: dict[str, list[str]] = {name: [] for name in FIELDS}
+        for (heading, shown), meaning in zip(self.report.columns, chosen, strict=True):
+            if meaning or shown or heading in ignored:
+                columns[meaning or "ignore"].append(heading)
+        return {name: headings for name, headings in columns.items() if headings or name != "decider"}
 
 
 class NamesForm(forms.Form):

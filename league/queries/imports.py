@@ -113,6 +113,13 @@ class Recognition:
             else:
                 self.sheet_ids.add(sheet)
 
+    def disown(self, ids: Set[int]) -> None:
+        """Count these as lost, and their rows as new."""
+        self.known = {index: pk for index, pk in self.known.items() if pk not in ids}
+        self._worked_out &= self.known.keys()
+        self._find_new()
+        self.lose(ids)
+
     def lose(self, ids: Iterable[int]) -> None:
         """Count some of the missing as lost."""
         self._also_lost.update(ids)

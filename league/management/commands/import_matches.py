@@ -106,7 +106,7 @@ def _findings(report: Report) -> Iterator[str]:
         yield f"Kept {_many(report.identical, 'identical row')}, as rematches."
     if report.skipped:
         yield f"Skipped {_many(report.skipped_count, 'row')}:"
-        yield from _listed([f"Row {row}: {text}" for row, text in report.skipped], report.skipped_count)
+        yield from (f"  Row {row}: {text}" for row, text in report.skipped)
     yield from similar_names_in(report)
 
 

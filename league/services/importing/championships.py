@@ -21,7 +21,7 @@ from league.services.audit import Actor
 from league.services.checking import check_in_season, check_result
 from league.services.importing.cast import Cast
 from league.services.importing.championship_changes import Pool, find_changes
-from league.services.importing.sheets import MAX_LISTED_SKIPS, SheetContents
+from league.services.importing.sheets import SheetContents
 from league.services.tournaments.checking import caps_so_far, require_room
 from league.services.tournaments.reconciling import add_fixtures, delete_scheduled, reconcile
 from ratings.errors import Refused
@@ -35,7 +35,7 @@ class ChampionshipSheet(SheetContents):
         self._fixtures = [] if is_drawn else self._sheet.fixtures
         self._report, self._is_drawn = report, is_drawn
         if self._fixtures:
-            report.skipped, report.skipped_count = self._sheet.skipped[:MAX_LISTED_SKIPS], len(self._sheet.skipped)
+            report.skipped, report.skipped_count = self._sheet.skipped, len(self._sheet.omissions)
         if len(self._fixtures) > MAX_FIXTURES:
             raise Refused(_("A sheet can have up to %(limit)s rows without a result.") % {"limit": f"{MAX_FIXTURES:,}"})
         taker = Fingerprints()

@@ -8,7 +8,7 @@ from django.utils.translation import ngettext
 from league.models import Competition, Import
 from league.models.imports import pack
 from league.queries.imports import describe_matches
-from league.rules.importing import KEEP, MAX_LISTED, REPLACE, SEPARATE, Asked
+from league.rules.importing import KEEP, MAX_LISTED, REPLACE, SEPARATE, Asked, Report
 from league.services import history
 
 
@@ -35,6 +35,21 @@ def question(ids: Sequence[int], answer: str | None, kind: str) -> Asked:
         answers[SEPARATE] = _("This is another sheet: keep those matches, and count every row of it")
     answer = answer if answer in answers else None
     return Asked(message="\n".join(lines), option="changed_rows", answers=answers, answer=answer)
+
+
+def offer_other_winners(ids: Sequence[int], report: Report) -> None:
+    """The rows are known, and their matches may have been corrected on purpose, so they stay unless told otherwise."""
+    count = len(ids)
+    problem = ngettext(
+        "%(count)s match was imported with another result than the sheet's penalties or deciding set give it.",
+        "%(count)s matches were imported with other results than the sheet's penalties or deciding sets give them.",
+        count,
+    ) % {"count": f"{count:,}"}
+    report.notes.append(f"{problem} {_('Use --changed-rows replace to follow the sheet.')}")
+    if not any(each.option == "changed_rows" for each in report.questions):
+        lines = [problem, *describe_matches(ids[:MAX_LISTED]).values(), *"…" * (count > MAX_LISTED)]
+        answers = {REPLACE: _("Follow the sheet"), KEEP: _("Leave them as they are")}
+        report.questions.append(Asked(message="\n".join(lines), option="changed_rows", answers=answers, answer=KEEP))
 
 
 def remove(competition: Competition, imports: Sequence[Import], ids: Set[int]) -> None:

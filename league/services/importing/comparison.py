@@ -23,7 +23,7 @@ from league.queries.imports import (
     other_seasons_of,
     rows_imported_into,
 )
-from league.rules.importing import ALL, MAX_LISTED, NONE, SEPARATE, TELLING_RUN, Asked, row_numbers
+from league.rules.importing import ALL, MAX_LISTED, NONE, REPLACE, SEPARATE, TELLING_RUN, Asked, row_numbers
 from league.rules.likeness import align, pair_equal, pair_similar
 from league.rules.names import name_key
 from league.services.importing import other_seasons
@@ -61,6 +61,9 @@ class Comparison:
         elif contents.kind == Import.Kind.EXPORT:
             recognition.continue_sheets(recognition.overlapping)  # Its times are too exact to recur by chance.
         recognition.continue_sheets(contents.earlier_readings)
+        self.decided_otherwise = self._find_other_winners() if contents.decidable else []
+        if self.decided_otherwise and order.choices.changed_rows == REPLACE:
+            recognition.disown(set(self.decided_otherwise))
         self.left_out, asked = other_seasons.find(competition, contents, recognition.new, self.names, order.choices)
         self.questions += asked
         recognition.leave_out(self.left_out)
@@ -124,6 +127,20 @@ class Comparison:
                 or shortened(self._order.file_name) in names
             )
         return Fit(size, not missing, sheet, known, missing) if is_likely else None
+
+    def _find_other_winners(self) -> list[int]:
+        """The matches of known rows whose decider has changed since, or was not read at the time."""
+        known, decidable = self.recognition.known, self._contents.decidable
+        rows = {index: row for index, row in self._contents.rows(known).items() if row.fingerprint in decidable}
+        stored = matches_with_ids([known[index] for index in rows])
+        return [
+            known[index]
+            for index, row in self.names.meanings(rows).items()
+            if (match := stored.get(known[index]))
+            and match.status == Event.Status.FINAL
+            and match.meaning.line_ups == row.line_ups
+            and match.meaning.places != row.places
+        ]
 
     def _compare(self) -> None:
         recognition = self.recognition

@@ -24,6 +24,8 @@ class Contents(ABC):
     """A sheet's rows that have one. Their fingerprints come first."""
     everyone: Sequence[str] = ()
     """The names in those."""
+    decidable: Collection[int] = ()
+    """The fingerprints of those whose winner depends on penalties or the like, which no fingerprint holds."""
 
     # For a competition that is made for the file.
     options: Mapping[str, str] = {}

@@ -36,6 +36,8 @@ class Plan:
         self.outcomes = target.lacking_outcomes(competition, contents.outcomes()) if order.create else []
         report.questions = comparison.questions
         self._settle_lost_rows(comparison.set_apart)
+        if comparison.decided_otherwise and order.choices.changed_rows != REPLACE:
+            changed_rows.offer_other_winners(comparison.decided_otherwise, report)
         self.links = self.recognition.links if competition.is_open else {}
         self._fill_in_report()
 

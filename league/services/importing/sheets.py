@@ -18,7 +18,7 @@ from league.rules.names import name_key
 from league.rules.progress import Progress
 from league.rules.ruleset import Outcome, Ruleset
 from league.rules.scores import contradicts_score
-from league.rules.sheets import BadRows, Fixture, Result, SkippedRow, Winner, read_sheet
+from league.rules.sheets import BadRows, Fixture, Result, Winner, read_sheet
 from league.rules.sheets.sheet import WALKOVER
 from league.rules.sheets.vocabulary import FORFEITS, plain
 from league.services import history
@@ -34,7 +34,6 @@ from ratings.errors import Refused
 from ratings.events import Side
 from ratings.state import build
 
-MAX_LISTED_SKIPS = 100
 # With more than this, the column is more likely to hold remarks.
 MAX_NEW_OUTCOMES = 20
 CACHED_SIDES = 100_000
@@ -48,13 +47,10 @@ class SheetContents(Contents):
         is_dateless = bool(sheet.results) and sheet.results[0].played_at is None
         self.kind = Import.Kind.DATELESS if is_dateless else Import.Kind.DATED
         self.fingerprints = [result.fingerprint for result in sheet.results]
+        self.decidable = sheet.decidable
 
-        unplayed = [
-            SkippedRow(each.row, _("%(a)s against %(b)s has no result yet.") % _line_ups(each.side_a, each.side_b))
-            for each in sheet.fixtures[:MAX_LISTED_SKIPS]
-        ]
-        report.skipped = sorted(unplayed + sheet.skipped)[:MAX_LISTED_SKIPS]
-        report.skipped_count = len(sheet.fixtures) + len(sheet.skipped)
+        report.skipped = sheet.list_skipped(with_fixtures=True)
+        report.skipped_count = len(sheet.fixtures) + len(sheet.omissions)
         report.columns, report.sample, report.worksheets = sheet.columns, sheet.sample, sheet.worksheets
         report.identical = sheet.identical_rows
         report.notes += sheet.notes
