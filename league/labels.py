@@ -7,6 +7,7 @@ from django.utils.translation import gettext_lazy as _
 
 from league.rules.fair_play.sanctions import Tier
 from league.rules.ruleset import Difference
+from ratings.systems.base import NO_LIMIT
 
 if TYPE_CHECKING:
     from django_stubs_ext import StrOrPromise
@@ -140,6 +141,8 @@ CHOICES = {
 def value_label(value: object) -> str:
     if isinstance(value, bool):
         return gettext("yes") if value else gettext("no")
+    if value == NO_LIMIT:
+        return gettext("no limit")
     if isinstance(value, str) and (parts := value.split(",")) and all(part in CHOICES for part in parts):
         return ", ".join(str(CHOICES[part]) for part in parts)
     return f"{value:g}" if isinstance(value, float) else str(value)

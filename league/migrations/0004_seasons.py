@@ -1,5 +1,7 @@
 import django.db.models.deletion
+from django.apps.registry import Apps
 from django.db import migrations, models
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 from django.db.models import Exists, OuterRef, Value
 from django.db.models.functions import Replace
 from django.utils.crypto import salted_hmac
@@ -7,7 +9,7 @@ from django.utils.crypto import salted_hmac
 import league.models.competition
 
 
-def keep_links_leading_on(apps, schema_editor):
+def keep_links_leading_on(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     """Each season had a link of its own, which led on to the next season while that had a token derived from it.
 
     Every link goes on opening exactly those seasons: no earlier one, no play-offs, and none that had shut it out.
@@ -15,7 +17,7 @@ def keep_links_leading_on(apps, schema_editor):
     Competition, OlderViewLink = apps.get_model("league", "Competition"), apps.get_model("league", "OlderViewLink")
     seasons = list(Competition.objects.order_by("pk").values_list("pk", "predecessor", "view_token", "status"))
     successors = {predecessor: (pk, token) for pk, predecessor, token, _status in seasons}
-    older = {}
+    older: dict[int, list[str]] = {}
     for pk, _predecessor, token, status in seasons:
         if status == "finished" and pk in successors:
             successor, its_token = successors[pk]
@@ -26,13 +28,13 @@ def keep_links_leading_on(apps, schema_editor):
     )
 
 
-def mark_extra_successors(apps, schema_editor):
+def mark_extra_successors(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     Competition = apps.get_model("league", "Competition")
     later = Competition.objects.filter(predecessor=OuterRef("predecessor"), pk__gt=OuterRef("pk"))
     Competition.objects.filter(Exists(later)).update(is_extra_successor=True)
 
 
-def leave_decay_unlimited(apps, schema_editor):
+def leave_decay_unlimited(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     """Stored Arena rules get the setting's highest value, which is no limit, and so keep their numbers."""
     following = '"return_days":'
     places = {
@@ -48,7 +50,7 @@ def leave_decay_unlimited(apps, schema_editor):
         )
 
 
-def check_constraints_now(apps, schema_editor):
+def check_constraints_now(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     """PostgreSQL alters no table while checks on its new rows are pending."""
     schema_editor.connection.check_constraints([])
 

@@ -49,6 +49,7 @@ def test_a_season_without_a_limit_is_offered_one_with_a_preview(owner):
     friends, admin = fortnightly(decay_season_limit=NO_LIMIT), Organiser(owner)
     assert page_url(friends, "limit_decay") in admin.visit("/admin/").html
     shown = admin.visit(page_url(friends, "limit_decay"))
+    assert "Most decay in a season no limit 200" in shown.text
     assert "Ada 0 → 1300" in shown.text
     assert ratings(friends)["Ada"] == 0
     assert page_url(friends, "limit_decay") not in shown.press().html
