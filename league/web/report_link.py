@@ -51,8 +51,10 @@ def link_page(view: View) -> View:
         cookie = request.COOKIES.get(DEVICE_COOKIE) or secrets.token_urlsafe()
         device = "" if request.user.is_authenticated else hashed(cookie)
         response = view(request, competition, Reporter(request.user, view_tokens(request), token, device), **kwargs)
-        options = {"path": _form_url(token), "secure": request.is_secure(), "httponly": True, "samesite": "Lax"}
-        response.set_cookie(DEVICE_COOKIE, cookie, LONGEST_BACKDATING, **options)
+        path, is_secure = _form_url(token), request.is_secure()
+        response.set_cookie(
+            DEVICE_COOKIE, cookie, LONGEST_BACKDATING, path=path, secure=is_secure, httponly=True, samesite="Lax"
+        )
         return response
 
     return serve

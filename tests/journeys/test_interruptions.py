@@ -2,7 +2,6 @@
 
 import pytest
 from django.contrib.sessions.models import Session
-from django.test import Client
 from django.utils import timezone
 from playwright.sync_api import expect
 
@@ -18,24 +17,6 @@ pytestmark = pytest.mark.django_db(transaction=True)
 
 FORM = "/competitions/ladder/report/"
 PASSWORD = "correct horse battery"
-
-
-@pytest.fixture
-def phone(open_page, live_server, settings):
-    settings.SITE_URL = live_server.url
-
-    def phone(user, address):
-        page = open_page(width=390, height=740)
-        if user:
-            user.set_password(PASSWORD)
-            user.save()
-            (client := Client()).force_login(user)
-            name = settings.SESSION_COOKIE_NAME
-            page.context.add_cookies([{"name": name, "value": client.cookies[name].value, "url": live_server.url}])
-        page.goto(live_server.url + address)
-        return page
-
-    return phone
 
 
 @pytest.fixture
@@ -60,6 +41,8 @@ def score(page, first, second):
 
 
 def sign_in(page, user):
+    user.set_password(PASSWORD)
+    user.save()
     page.locator("[name=login]").fill(user.username)
     page.locator("[name=password]").fill(PASSWORD)
     press(page, "Sign in")

@@ -1,5 +1,4 @@
 import pytest
-from django.test import Client
 from playwright.sync_api import expect
 
 from league.models import Match
@@ -9,22 +8,6 @@ from tests.journeys.checks import assert_accessible, assert_fits
 from tests.reporting_cast import account, organiser, report
 
 pytestmark = pytest.mark.django_db(transaction=True)
-
-
-@pytest.fixture
-def phone(open_page, live_server, settings):
-    settings.SITE_URL = live_server.url
-
-    def phone(user, address):
-        page = open_page(width=360, height=740)
-        if user:
-            (client := Client()).force_login(user)
-            name = settings.SESSION_COOKIE_NAME
-            page.context.add_cookies([{"name": name, "value": client.cookies[name].value, "url": live_server.url}])
-        page.goto(live_server.url + address)
-        return page
-
-    return phone
 
 
 def check(page):

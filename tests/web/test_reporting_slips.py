@@ -205,7 +205,7 @@ def test_an_edit_from_a_second_tab_is_shown_the_first_before_it_is_saved():
     form = scored(as_player("A").visit(f"/matches/{match.pk}/edit/"), 11, 5)
     amend_report(match, result(ladder, "A>B", (11, 8)), Reporter(account("A")))
     again = form.press("send")
-    assert ("Result: A beat B 11–8" in text_of(again), Match.objects.get().sides[1].score) == (True, 8)
+    assert ("changed to “A beat B 11–8”" in text_of(again), Match.objects.get().sides[1].score) == (True, 8)
     again.press("send")
     assert Match.objects.get().sides[1].score == 5
 
@@ -237,7 +237,7 @@ def test_an_objection_to_a_result_that_has_changed_is_kept_and_not_sent():
     form = contest_form("B", match)
     edit_match(match, result(ladder, "A>B", (9, 11)), None)
     again = form.press(reason="I won")
-    assert ("Result: B beat A 11–9" in text_of(again), status(match)) == (True, "reported")
+    assert ("changed to “B beat A 11–9”" in text_of(again), status(match)) == (True, "reported")
     again.press()
     assert Dispute.objects.get().reason == "I won"
 
@@ -327,7 +327,7 @@ def test_an_organiser_does_not_close_an_objection_that_arrived_after_the_page_wa
     question = Organiser(organiser(ladder)).visit(page_url(match, "uphold")).preview()
     contest_result(match, account("B"), "I won")
     again = question.press(button_value="regardless")
-    assert ("Objections: 1" in again.text, "I won" in again.text, status(match)) == (True, True, "disputed")
+    assert ("“Objections” has changed" in again.text, "I won" in again.text, status(match)) == (True, True, "disputed")
 
 
 def test_a_finished_seasons_dispute_offers_only_confirming():
