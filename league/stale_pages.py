@@ -38,7 +38,8 @@ def shows_stale_pages_again(view: Callable[..., HttpResponse]) -> Callable[..., 
             message, data = stale.found
             data.pop("_save", None)
             request.POST = data  # type: ignore[assignment]
-            request.META[REFUSAL] = f"{message} {_('Your own changes are still here. Check them, then go on.')}"
+            advice = _("Your own changes are still here. Check them, then go on.")
+            request.META[REFUSAL] = f"{message} {advice}"
             return view(request, *args, **kwargs)
 
     return serve

@@ -47,6 +47,7 @@ class LogAdmin(LeagueAdmin):
         "player.deleted": gettext_lazy("Deleted from the roster"),
         "rules.changed": gettext_lazy("Rating settings changed"),
         "rules.propagated": gettext_lazy("Discipline propagated"),
+        "scores.accepted": gettext_lazy("Scores checked"),
         "site.set_up": gettext_lazy("Site set up"),
         "starting_ratings.set": gettext_lazy("Starting ratings set"),
         "tiers.set": gettext_lazy("Tiers set"),

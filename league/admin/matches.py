@@ -15,7 +15,8 @@ from league.admin.jobs import progress_of
 from league.admin.match_entry import correct_match
 from league.admin.match_lines import match_lines
 from league.admin.pages import actor, found, page_url, render_page
-from league.admin_site import RESULTS, Link
+from league.admin.score_doubts import scores_to_check
+from league.admin_site import RESULTS, Link, ToDo
 from league.forms.searching import MatchSearchForm
 from league.models import Competition, Match, Player
 from league.queries.access import managed_competitions, takes_part
@@ -37,6 +38,9 @@ class MatchAdmin(LeagueAdmin):
     def menu_links(self, request: HttpRequest) -> Iterable[Link]:
         yield Link(_("Enter a match"), page_url(Match, "add"), _("See the rating changes before you save."))
         yield from super().menu_links(request)
+
+    def to_do(self, request: HttpRequest) -> Iterable[ToDo]:
+        return scores_to_check(request)
 
     def competition_links(self, request: HttpRequest, competition: Competition) -> Iterable[Link]:
         if not competition.is_draft:

@@ -13,6 +13,7 @@ from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.urls import path, reverse
 from django.utils.html import format_html
+from django.utils.translation import gettext as _
 
 from league.admin_site import LadderhouseAdminSite
 from ratings.errors import Refused
@@ -33,7 +34,13 @@ def page(model: type[Model], name: str, *, of_list: bool = False) -> Callable[[V
         def serve(request: HttpRequest, pk: int | None = None) -> HttpResponse:
             if not site.get_model_admin(model).has_view_permission(request):
                 raise PermissionDenied
-            rows = [] if pk is None else [found(request, model, pk)]
+            try:
+                rows = [] if pk is None else [found(request, model, pk)]
+            except Http404:
+                if request.method != "POST":
+                    raise
+                messages.warning(request, _("That no longer exists. If you sent this twice, the first time did it."))
+                return redirect(page_url(model, "changelist"))
             try:
                 return view(request, *rows)
             except Refused as refusal:

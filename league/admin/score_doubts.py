@@ -2,17 +2,15 @@
 
 from collections.abc import Iterable
 
-from django.contrib import admin
 from django.db.models import Exists, OuterRef
 from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy, ngettext
+from django.utils.translation import ngettext
 
-from league.admin.base import LeagueAdmin
 from league.admin.match_lines import match_lines
 from league.admin.pages import actor, page, page_url
 from league.admin.questions import Question, ask
-from league.admin_site import ToDo
+from league.admin_site import Link, ToDo
 from league.models import Competition, Match, ScoreDoubt
 from league.queries.access import managed_competitions
 from league.services.score_doubts import accept_scores
@@ -21,16 +19,11 @@ from ratings.errors import Refused
 MOST_LISTED = 100
 
 
-@admin.register(ScoreDoubt)
-class ScoreDoubtAdmin(LeagueAdmin):
-    in_menu = False
-    log_actions = {"scores.accepted": gettext_lazy("Scores checked")}
-
-    def to_do(self, request: HttpRequest) -> Iterable[ToDo]:
-        doubts = ScoreDoubt.objects.standing().filter(competition=OuterRef("pk"))
-        for each in managed_competitions(request.user).filter(Exists(doubts)):
-            text = _("In %(name)s, some results do not agree with their scores.") % {"name": each}
-            yield ToDo(text, page_url(each, "check_scores"), _("Check them"))
+def scores_to_check(request: HttpRequest) -> Iterable[ToDo]:
+    doubts = ScoreDoubt.objects.standing().filter(competition=OuterRef("pk"))
+    for each in managed_competitions(request.user).filter(Exists(doubts)):
+        text = _("In %(name)s, some results do not agree with their scores.") % {"name": each}
+        yield ToDo(text, Link(_("Check them"), page_url(each, "check_scores")))
 
 
 @page(Competition, "check_scores")

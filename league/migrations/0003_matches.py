@@ -1,10 +1,11 @@
 import django.db.models.deletion
 from django.db import migrations, models
+from django.db.migrations.state import StateApps
 
 from league.rules.scores import contradicts_score
 
 
-def choose_usual_outcomes(apps, schema_editor):
+def choose_usual_outcomes(apps: StateApps, schema_editor: object) -> None:
     """The first one, as before. If that was archived, the first that counts for rating."""
     for discipline in apps.get_model("league", "Discipline").objects.all():
         outcomes = discipline.outcome_types.order_by("pk")
@@ -14,7 +15,7 @@ def choose_usual_outcomes(apps, schema_editor):
             outcomes.filter(pk=usual.pk).update(is_usual=True)
 
 
-def list_doubtful_scores(apps, schema_editor):
+def list_doubtful_scores(apps: StateApps, schema_editor: object) -> None:
     ScoreDoubt = apps.get_model("league", "ScoreDoubt")
     matches = apps.get_model("league", "Event").objects.filter(kind="match").exclude(status="removed")
     ScoreDoubt.objects.bulk_create(

@@ -1,7 +1,8 @@
 from django.db import migrations, models
+from django.db.migrations.state import StateApps
 
 
-def forget_old_addresses(apps, schema_editor):
+def forget_old_addresses(apps: StateApps, schema_editor: object) -> None:
     """allauth's copy of an address outlived an administrator's change, and still signed its holder in."""
     apps.get_model("account", "EmailAddress").objects.exclude(email__iexact=models.F("user__email")).delete()
 

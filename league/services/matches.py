@@ -58,7 +58,7 @@ def record_match(
             return edit_match(fixture, result, actor, status=status)
         match, lineup = _checked(competition, Match(competition=competition, status=status), result)
         history.store(competition, match, _("Backdated match"), lineup=lineup)
-        note_doubts([] if result.is_score_checked else [match])
+        note_doubts(competition, [] if result.is_score_checked else [match])
         audit.log(actor, "match.recorded", competition, event=match, after=audit.facts(match))
         if match.is_final_match:
             announce(competition, Topic.FINAL, [match.pk])
@@ -87,7 +87,7 @@ def edit_match(
             action = "match.recorded"
         if result.is_score_checked or was.sides != edited.sides:
             drop_doubts([edited.pk])
-            note_doubts([] if result.is_score_checked else [edited])
+            note_doubts(competition, [] if result.is_score_checked else [edited])
         if before != after:
             history.store(competition, edited, _("Corrected match"), was, lineup)
             audit.log(

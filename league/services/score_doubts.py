@@ -9,9 +9,9 @@ from league.services import audit
 from league.services.locking import between_writes
 
 
-def note_doubts(events: Iterable[Event]) -> None:
+def note_doubts(competition: Competition, events: Iterable[Event]) -> None:
     doubts = [
-        ScoreDoubt(event_id=each.pk, competition_id=each.competition_id)
+        ScoreDoubt(event_id=each.pk, competition=competition)
         for each in events
         if contradicts_score(each.sides) and each.kind == Event.Kind.MATCH
     ]

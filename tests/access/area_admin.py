@@ -1,8 +1,11 @@
 from league.models import AuditEntry, Import, Undoing
+from league.services.matches import Result, record_match
 from league.services.merging import merge_players
 from league.services.recalculation import catch_up, request_replay
 from league.services.rehearsals import rehearse
+from league.services.voiding import void_matches
 from league.services.what_ifs import ask_what_if
+from ratings.events import Side
 from tests.access.table import (
     ADMINISTRATOR,
     ANY_ORGANISER,
@@ -21,6 +24,9 @@ from tests.factories import player
 def furnish(site):
     competition = site.competition
     merge = merge_players(player(f"{PRIVATE} Twin"), player(f"{PRIVATE} Cy"), None)
+    against_score = [Side((player(f"{PRIVATE} {name}").pk,), n, n) for n, name in enumerate(["Di", "Cy"], start=1)]
+    voided, _doubtful = (record_match(competition, Result(against_score), None) for _ in range(2))
+    void_matches(competition, [voided.pk], None)
     request_replay(competition, None)
     recalculation = competition.owed_id
     catch_up(competition)
@@ -31,6 +37,7 @@ def furnish(site):
         "recalculation": recalculation,
         "rehearsal": rehearse(competition, "Verify", None).pk,
         "undoing": Undoing.objects.create(record=record).pk,
+        "void_match": voided.pk,
         "whatif": ask_what_if(competition, [competition.ruleset]).pk,
     }
 
@@ -56,7 +63,7 @@ ROUTES = [
     Route("/admin/league/competition/{competition}/names/?q=ush", STAFF),
     Route("/admin/league/competition/{competition}/rehearsal/?id={rehearsal}", STAFF),
     Route("/admin/league/competition/{competition}/void/?match={match}", STAFF),
-    Route("/admin/league/competition/{competition}/restore/?void={match}", STAFF),
+    Route("/admin/league/competition/{competition}/restore/?void={void_match}", STAFF),
     Route("/admin/league/competition/{competition}/check-scores/", STAFF),
     Route("/admin/league/competition/differing/?competition={competition}", ANY_ORGANISER, works=False),
     *model_pages("discipline", ANY_ORGANISER, STAFF),

@@ -59,7 +59,7 @@ ROUTES = [
     post(API + "/matches/{reported}/contest", PLAYERS, {"reason": "No"}),
     post(API + "/matches/{reported}/withdraw", PLAYER),
     post(API + "/matches/{match}/void", STAFF),
-    post(API + "/matches/{match}/restore", STAFF),
+    post(API + "/matches/{void_match}/restore", STAFF),
     Route(API + "/players", ANYONE),
     Route(API + "/players?external_id=steam:7", SIGNED_IN),
     Route(API + "/players/{player}", MEMBERS),

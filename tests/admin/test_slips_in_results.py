@@ -80,6 +80,7 @@ def test_stored_contradictions_are_listed_until_each_is_dealt_with(admin, ladder
     corrected, voided, right = (against_the_score(ladder) for _ in range(3))
     play(ladder, "Ada>Bob", (8, 0))
     assert "some results do not agree with their scores" in admin.visit("/admin/").text
+    assert page_url(ladder, "check_scores") in admin.visit("/admin/").html
 
     admin.visit(page_url(corrected)).preview(winner="").press()
     void_matches(ladder, [voided.pk], None)

@@ -11,7 +11,7 @@ from django.apps import apps
 from django.conf import global_settings
 
 from league.db.rebuilding import tables_of
-from league.models import Competition, Player
+from league.models import Competition, OutcomeType, Player, ScoreDoubt
 from league.rules.names import name_key
 from tests.importing.commands import run
 from tests.running import Machine
@@ -71,6 +71,8 @@ def assert_whole(released, client):
         if (ids := released.get(f"{model._meta.db_table}.id")) is not None:
             assert set(ids) <= set(model._base_manager.values_list("pk", flat=True)), model
     assert all(player.key == name_key(player.name) for player in Player.objects.all())
+    assert [each.competition.slug for each in ScoreDoubt.objects.all()] == ["oddities"]
+    assert {each.name for each in OutcomeType.objects.filter(is_usual=True)} == {"Normal", "Played"}
     slugs = Competition.objects.exclude(status="draft").values_list("slug", flat=True)
     assert {slug: printed(slug) for slug in slugs} == EXPECTED["competitions"]
     assert run("verify").out.count(": correct") == len(slugs)
@@ -109,3 +111,4 @@ def test_its_export_is_imported(slug, tmp_path):
     run("import_matches", file, "--competition", slug, "--create")
     assert printed(slug) == EXPECTED["competitions"][slug]
     assert ": correct" in run("verify", slug).out
+    assert ScoreDoubt.objects.count() == (slug == "oddities")

@@ -65,7 +65,7 @@ def store_events(competition: Competition, events: Sequence[Event], cause: str) 
     """Save many checked events of any kind and status, whose ids come from `writing.reserve_ids`."""
     writing.insert(Event, ALL_FIELDS, _rows(competition, events))
     participants.index(competition, events, replacing=False)
-    note_doubts(events)
+    note_doubts(competition, events)
     resume_play(competition, events)
     _owe_look_back(competition, (each for each in events if each.is_final_match))
     if events:
