@@ -37,7 +37,7 @@ ROUTES = [
     Route("/competitions/private-cup/other-stage/", MEMBERS, works=False),
     Route("/view/{cup_token}/fixtures.ics", ANYONE, admits=True),
     Route("/calendar/{cup_calendar}/fixtures.ics", ANYONE, admits=True),
-    post("/competitions/private-cup/fixtures/new-calendar-address/", MEMBERS),
+    post("/competitions/private-cup/fixtures/new-calendar-address/", MEMBERS, works=False),
     Route("/api/v1/competitions/private-cup/standings", MEMBERS),
     *(Route(f"/admin/league/competition/{{cup}}/{page}/", STAFF, works=False) for page in ADMIN_PAGES),
     *model_pages("ruling", ANY_ORGANISER, STAFF),
