@@ -90,6 +90,17 @@ def test_nothing_comes_back_once_its_own_import_has_been_undone():
     assert Match.objects.count() == Player.objects.count() == ReplacedEvent.objects.count() == 0
 
 
+def test_a_row_that_was_corrected_twice_is_undone_from_the_last_correction():
+    bring(sheet(*ROWS), "--create")
+    before = table()
+    first, second = (follow(*ROWS[:-1], f"2024-01-01,D,A,0,{score}") for score in (1, 2))
+    with pytest.raises(Refused, match="Undo that import first"):
+        undo(first)
+    undo(second)
+    undo(first)
+    assert table() == before
+
+
 CHAMPIONSHIP = ("--create", "--set", "mode=championship")
 
 

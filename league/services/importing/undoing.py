@@ -78,5 +78,8 @@ def _check(competition: Competition, record: Import) -> None:
     require_open(competition)
     if record.undone_at:
         raise Refused(_("That import has been undone already."))
+    if record.replaced.exists() and record.lost.filter(status__in=Event.COUNTED).exists():
+        # The first version of a row would come back, and count beside its last.
+        raise Refused(_("A later import has replaced some of this one's results. Undo that import first."))
     if competition.recalculating and record.replaced.exists():
         raise Refused(_("The ratings are being recalculated. Try again when that has finished."))
