@@ -35,8 +35,8 @@ def move_kept_matches(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> No
         if holder:
             kept.setdefault(holder.pk, []).extend(ids[row] for row in unpack(record.dropped) if row in ids)
     imports.exclude(dropped=b"").update(dropped=b"")
-    for pk, ids in kept.items():
-        imports.filter(pk=pk).update(dropped=struct.pack(f"<{len(ids)}q", *ids))
+    for pk, matches in kept.items():
+        imports.filter(pk=pk).update(dropped=struct.pack(f"<{len(matches)}q", *matches))
     if schema_editor.connection.vendor == "postgresql":
         # A table with checks still pending cannot be altered.
         schema_editor.connection.check_constraints()
@@ -66,6 +66,6 @@ class Migration(migrations.Migration):
                 null=True, on_delete=django.db.models.deletion.CASCADE, related_name="lost", to="league.import"
             ),
         ),
-        migrations.RunPython(tell_kinds_apart),
-        migrations.RunPython(move_kept_matches),
+        migrations.RunPython(tell_kinds_apart, migrations.RunPython.noop),
+        migrations.RunPython(move_kept_matches, migrations.RunPython.noop),
     ]

@@ -27,7 +27,7 @@ ROUTES = [
     *row_pages("import", STAFF, "undo", works=False),
     *model_pages("importjob", ANY_ORGANISER, STAFF),
     *row_pages("importjob", STAFF, "progress", "retry", "columns", "names", "preview", "discard", works=False),
-    *row_pages("importjob", STAFF, "destination"),
+    *row_pages("importjob", STAFF, "destination", works=False),
     *row_pages("competition", STAFF, "export", "rating-sheet"),
     Route("/admin/league/competition/{competition}/export/?format=json", STAFF),
     Route("/admin/league/competition/{competition}/rating-sheet-review/?upload={upload}", STAFF, works=False),
