@@ -114,9 +114,7 @@ class SheetContents(Contents):
         # Only a row with an outcome, such as a retirement, can have a winner who scored less.
         rows = zip(stored, self._times, self._rows, strict=True)
         odd = ((pk, convert(at, row).sides) for pk, at, row in rows if row.outcome)
-        note_doubts(
-            [Event(pk=pk, competition=competition, sides=sides) for pk, sides in odd if contradicts_score(sides)]
-        )
+        note_doubts(competition, [Event(pk=pk, sides=sides) for pk, sides in odd if contradicts_score(sides)])
         return stored
 
     def _converter(self, ruleset: Ruleset, cast: Cast) -> Callable[[datetime, Result], history.BulkMatch]:
