@@ -12,7 +12,15 @@ from league.rules.sheets.errors import BadCell, Question, printable
 from league.rules.sheets.fields import ROWS_TO_SHOW_A_HABIT, Cells, Fields, Misfit
 from league.rules.sheets.headings import UNKNOWN, names_a_decider, read_heading
 from league.rules.sheets.line_ups import LineUp
-from league.rules.sheets.scores import PAIR, Score, is_blank, looks_like_number, read_score_cells, read_score_columns
+from league.rules.sheets.scores import (
+    PAIR,
+    Score,
+    is_blank,
+    looks_like_number,
+    looks_like_score,
+    read_score_cells,
+    read_score_columns,
+)
 from league.rules.sheets.sheet import Winner
 from league.rules.sheets.sides import OPPOSITES
 from league.rules.sheets.standings import standings_beside
@@ -23,7 +31,7 @@ from ratings.translation import gettext as _
 ROWS_TO_BE_SURE = 3  # Of each kind, level and not, for a column whose heading says nothing.
 ROWS_TO_RULE_OUT = 20
 LEVEL_ROWS_PER_SLIP = 4
-WON_BY = re.compile(r"(.{1,100}?) (?:won|wins|win)\b.*", re.IGNORECASE)
+WON_BY = re.compile(r"(.{1,100}?) (?:won|wins|win|on|after)\b.*", re.IGNORECASE)
 
 Unit = tuple[int, ...]  # One column, or side A's and side B's.
 
@@ -71,15 +79,16 @@ class Decider:
             raise Misfit(unit, message) from problem
 
     def _read_cell(self, text: str, row: Played) -> Winner | None:
-        if won := WON_BY.fullmatch(text):
-            text = won[1]
-        elif pair := PAIR.search(text):
+        if plain(text) == "x":  # As much a tick as a draw.
+            raise BadCell
+        if pair := PAIR.search(text):
             words = [word for word in PAIR.sub(" ", text).split() if any(map(str.isalpha, word))]
             # Beside a name, as in "Bo 5-4", the score could be either way round.
             if all(names_a_decider(word) or word.lower() in ("on", "after") for word in words):
                 leader = read_score_cells([pair[0] if words else text.strip("()[]")], as_sets=False).leader
                 return leader.opposite if leader and self.fields.lists_b_first else leader
-        return self.fields.winners.read(text, row.a, row.b)
+        won_by = WON_BY.fullmatch(text)
+        return self.fields.winners.read(won_by[1] if won_by else text, row.a, row.b)
 
 
 @dataclass
@@ -114,6 +123,8 @@ class Survey:
         table = self.fields.table
         used = {index for columns in table.fields.values() for index in columns}
         used |= set(standings_beside(table.header, table.first_rows))
+        outcomes = table.fields.get("outcome", ())
+        used -= {index for index in outcomes if any(map(_tells_of_a_decider, set(table.values(index))))}
         watched = [index for index in range(len(table.header)) if index not in used]
         for _row, cells in table if watched else ():
             filled = [index for index in watched if cells[index] and _says_something(cells[index])]
@@ -140,7 +151,10 @@ class Survey:
         return self.otherwise[index] >= ROWS_TO_RULE_OUT + self.when_level[index] and not self._is_named(index)
 
     def _goes_with_level_scores(self, index: int) -> bool:
-        slips = self.otherwise[index]
+        slips, heading = self.otherwise[index], read_heading(self.fields.table.header[index])
+        has_scores = any(looks_like_score(row.cells[index]) for row in self.level_rows)
+        if heading.kind == "draw" or not self._decisive_rows:
+            return self._is_named(index) or (has_scores and not slips and heading.kind in ("draw", "unknown"))
         is_rare = slips * LEVEL_ROWS_PER_SLIP <= self.when_level[index] and slips < self._decisive_rows / 2
         return is_rare or self._is_named(index)
 
@@ -230,7 +244,12 @@ def _says_something(text: str) -> bool:
     word = plain(text)
     if not word:
         return any(mark in text for mark in "✓✔*")
-    return bool(word.strip("0")) and word not in NO and VERDICTS.get(word) != Winner.DRAW and not is_blank(text)
+    is_a_draw = len(word) > 1 and VERDICTS.get(word) == Winner.DRAW
+    return bool(word.strip("0")) and word not in NO and not is_a_draw and not is_blank(text)
+
+
+def _tells_of_a_decider(text: str) -> bool:
+    return names_a_decider(text) or bool(PAIR.search(text))
 
 
 def _is_filled(cells: Cells, columns: Sequence[int]) -> bool:

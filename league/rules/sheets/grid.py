@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 
 import charset_normalizer
 
@@ -36,7 +37,7 @@ class Grid:
     worksheet: str | None = None
 
     def __iter__(self) -> Iterator[Row]:
-        number = lines_read = 0
+        number = extra_lines = 0
         try:
             reader = csv.reader(self._lines(), delimiter=self.delimiter, skipinitialspace=True)
             for number, cells in enumerate(reader, start=1):
@@ -45,11 +46,12 @@ class Grid:
                         _("Row %(number)s has more than %(limit)s columns, which is the limit.")
                         % {"number": number, "limit": MAX_COLUMNS}
                     )
-                if reader.line_num > lines_read + 1 and self._swallowed_a_row(cells):
-                    raise Refused(
-                        _('Row %(number)s opens a quotation mark (") that it does not close.') % {"number": number}
-                    )
-                lines_read = reader.line_num
+                if reader.line_num > number + extra_lines:
+                    extra_lines = reader.line_num - number
+                    if self._swallowed_a_row(cells):
+                        raise Refused(
+                            _('Row %(number)s opens a quotation mark (") that it does not close.') % {"number": number}
+                        )
                 if cells:
                     yield number, cells
         except csv.Error as error:
@@ -65,9 +67,8 @@ class Grid:
     def _lines(self) -> Iterator[str]:
         text = io.TextIOWrapper(io.BytesIO(self.data), self.encoding, newline="")
         first = text.readline(MAX_LINE_LENGTH).removeprefix("\ufeff")
-        if not DELIMITER_HINT.fullmatch(first):
-            yield first
-        yield from iter(partial(text.readline, MAX_LINE_LENGTH), "")
+        rest = iter(partial(text.readline, MAX_LINE_LENGTH), "")
+        return rest if DELIMITER_HINT.fullmatch(first) else chain([first], rest)
 
     def _swallowed_a_row(self, cells: list[str]) -> bool:
         enough = max(len(cells) - 1, 2)

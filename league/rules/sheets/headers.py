@@ -36,6 +36,14 @@ def speaks_of_results(cells: Sequence[str]) -> bool:
     return is_telling or ("winner" in labels and len(labels) > 1)
 
 
+def cannot_be_a_result(cells: Sequence[str]) -> bool:
+    """Even if two sides are called Winners and Team B, and the first of them won."""
+    headings = set(headings_in([cell for cell in cells if VERDICTS.get(plain(cell)) != "draw"]))
+    others = {each for each in headings if each.kind not in NAME_KINDS}
+    is_enough = len(headings) > 2 or len(others) > 1 or any(each.kind == "date" for each in others)
+    return speaks_of_results(cells) and (is_enough or {"winner", "loser"} <= {each.label for each in headings})
+
+
 def heads_results(cells: Sequence[str]) -> bool:
     names = [each for each in headings_in(cells) if each.kind in NAME_KINDS]
     return len(names) >= 2 and speaks_of_results(cells) and not has_figures(cells) and not heads_standings(cells)

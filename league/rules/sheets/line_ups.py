@@ -1,8 +1,9 @@
 """Who played: cells split into names, each spelt one way."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from functools import cache, cached_property
+from itertools import islice
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ from ratings.errors import Refused
 from ratings.translation import gettext as _
 
 NEVER_SPLIT = "none"
+ROWS_COUNTED_AT_ONCE = 50_000
 NEW_LINE = "newline"
 # In a few cells these are part of a name, as in Trinidad and Tobago.
 JOINING_WORDS = (" and ", " und ", " et ", " y ", " - ", "\n")
@@ -94,17 +96,14 @@ class LineUps:
     def _cells(self) -> dict[str, int]:
         """Each name cell, and how much more often than not it is one of several in its row that have a separator."""
         company: dict[str, int] = {}
-
-        @cache
-        def has_separator(cell: str) -> bool:
-            company.setdefault(cell.strip(), 0)
-            return bool(ANY_SEPARATOR.search(cell.strip().lower()))
-
+        has_separator = cache(lambda cell: ANY_SEPARATOR.search(cell.strip().lower()) is not None)
         for table in self.tables:
-            pick = itemgetter(*table.sides[0], *table.sides[1])
-            for _row, cells in table:
-                for cell in (joined := [*filter(has_separator, pick(cells))]):
-                    company[cell.strip()] += 1 if len(joined) > 1 else -1
+            rows = map(itemgetter(*table.sides[0], *table.sides[1]), map(itemgetter(1), table))
+            while meetings := Counter(islice(rows, ROWS_COUNTED_AT_ONCE)):
+                for cells, count in meetings.items():
+                    change = count if sum(map(has_separator, cells)) > 1 else -count
+                    for cell in map(str.strip, cells):
+                        company[cell] = company.get(cell, 0) + change
         company.pop("", None)
         return company
 

@@ -7,12 +7,20 @@ from itertools import pairwise, zip_longest
 
 from league.rules.sheets.date_notation import looks_like_date
 from league.rules.sheets.grid import Grid, Row
-from league.rules.sheets.headers import CellTest, has_figures, headings_in, heads_results, speaks_of_results, under
+from league.rules.sheets.headers import (
+    CellTest,
+    cannot_be_a_result,
+    has_figures,
+    headings_in,
+    heads_results,
+    speaks_of_results,
+    under,
+)
 from league.rules.sheets.headings import MAX_HEADING_LENGTH, SCORE_KINDS, is_heading, read_heading
 from league.rules.sheets.row_account import RowAccount
 from league.rules.sheets.sheet import Reason
 from league.rules.sheets.standings import heads_standings
-from league.rules.sheets.table import END, Block, Table
+from league.rules.sheets.table import END, Block, Table, width_of
 from league.rules.sheets.vocabulary import plain
 from ratings.errors import Refused
 from ratings.translation import gettext as _
@@ -55,7 +63,8 @@ class Outline:
         above: Row = (0, [])
         count, number, first_row = 0, 0, self.first.header_row
         for row in self.grid:
-            (number, cells), count = row, count + 1
+            number, cells = row
+            count += 1
             # Most rows have a number, and looking closely at each would take as long as reading it.
             if number == first_row or (not any(map(str.isdigit, cells)) and sum(map(may_head, cells)) >= 2):
                 self._consider(row, above)
@@ -67,9 +76,10 @@ class Outline:
         number, cells = row
         is_lower = above[0] == number - 1 and self._is_lower_half(cells, above[1])
         header = under(above[1], cells, self._is_known) if is_lower else cells
+        after_a_gap = above[0] < number - 1 or _is_title(above[1])
         if number == self.first.header_row:
             header = self.first.header
-        elif not self._is_header(header) and not (is_lower and self._starts_a_span(number)):
+        elif not (self._is_header(header, after_a_gap=after_a_gap) or (is_lower and self._starts_a_span(number))):
             return
         is_captioned = is_lower or _is_title(above[1])
         if is_captioned:
@@ -77,14 +87,16 @@ class Outline:
         self._reasons[number] = Reason.HEADER
         self._open(header, number, above[0] if is_captioned else number)
 
-    def _is_header(self, cells: list[str]) -> bool:
+    def _is_header(self, cells: list[str], *, after_a_gap: bool) -> bool:
         if has_figures(cells):
             return False
         if any(_joined(section.header, cells) for section in self._sections):
             return True
+        if sum(map(self._is_known, cells)) < 2 or heads_standings(cells) or any(map(looks_like_date, cells)):
+            return False
         mapped = [cell for cell in cells if len(cell) > 2 and self._is_known(cell) and not is_heading(cell)]
-        is_telling = len(mapped) >= 2 or speaks_of_results(cells)
-        return is_telling and sum(map(self._is_known, cells)) >= 2 and not heads_standings(cells)
+        is_wider = self._current is not None and width_of(cells) > width_of(self._current.header)
+        return len(mapped) >= 2 or cannot_be_a_result(cells) or (after_a_gap and is_wider)
 
     def _is_lower_half(self, cells: list[str], above: list[str]) -> bool:
         """Of a header whose upper half is merged over several columns."""

@@ -21,7 +21,7 @@ from league.rules.sheets.versus import part_sides
 from ratings.errors import Refused
 from ratings.translation import gettext as _
 
-ROW = attrgetter("row")
+ROW, SIDES = attrgetter("row"), attrgetter("side_a", "side_b")
 
 
 def read_sheet(data: bytes, options: Options, gathered: BadRows | None = None) -> Sheet:
@@ -40,7 +40,7 @@ def read_sheet(data: bytes, options: Options, gathered: BadRows | None = None) -
         raise
     results = _in_order(readers, notes)
     fixtures = sorted(chain.from_iterable(reader.fixtures for reader in readers), key=ROW)
-    names = list(dict.fromkeys(name for result in results for name in result.side_a + result.side_b))
+    names = list(dict.fromkeys(chain.from_iterable(chain.from_iterable(map(SIDES, results)))))
 
     account.use(chain([first.header_row], map(ROW, results), map(ROW, fixtures), errors.rows))
     omissions = account.close([*tables, *(reader.table for reader in readers)], names, errors)

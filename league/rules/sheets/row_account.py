@@ -7,6 +7,7 @@ from league.rules.sheets.date_notation import looks_like_date
 from league.rules.sheets.errors import BadRows, column_letter, printable
 from league.rules.sheets.grid import Grid, Row
 from league.rules.sheets.line_ups import ANY_SEPARATOR
+from league.rules.sheets.score_columns import TIME_OF_DAY
 from league.rules.sheets.scores import looks_like_number, looks_like_score
 from league.rules.sheets.sheet import Omission, Reason
 from league.rules.sheets.table import DerivedTable, Table
@@ -56,34 +57,44 @@ class RowAccount:
 
 
 def has_sides_and_score(cells: Sequence[str]) -> bool:
-    cells = [cell.strip() for cell in cells if not looks_like_date(cell.strip())]
-    words = [cell for cell in cells if any(map(str.isalpha, cell))]
-    if any(map(looks_like_score, cells)):
+    words = _words_in(cells)
+    if _has_score_cell(cells):
         return len(words) >= 2 or any(map(two_sides_in, words))
-    return len(words) >= 2 and sum(map(looks_like_number, cells)) >= 2
+    return len(words) >= 2 and sum(looks_like_number(cell.strip()) for cell in cells) >= 2
+
+
+def _words_in(cells: Sequence[str]) -> list[str]:
+    return [text for cell in cells if any(map(str.isalpha, text := cell.strip())) and not looks_like_date(text)]
+
+
+def _has_score_cell(cells: Sequence[str]) -> bool:
+    return any(looks_like_score(cell) and not TIME_OF_DAY.fullmatch(cell.strip()) for cell in cells)
+
+
+def _is_side(text: str, players: set[str]) -> bool:
+    return name_key(text) in players or players.issuperset(map(name_key, ANY_SEPARATOR.split(text)))
 
 
 def _is_misplaced_result(cells: list[str], reason: Reason, tables: Sequence[Table], players: set[str]) -> bool:
     if reason not in (*UNREAD, Reason.REMARK):
         return False
-    if any(looks_like_date(cell.strip()) for cell in cells) and has_sides_and_score(cells):
+    is_dated = any(looks_like_date(cell.strip()) for cell in cells)
+    is_dated_result = is_dated and has_sides_and_score(cells)
+    if is_dated_result and (_has_score_cell(cells) or sum(_is_side(text, players) for text in _words_in(cells)) >= 2):
         return True
-    return reason in UNREAD and any(
-        _fits(cells, each, players) for each in tables if not isinstance(each, DerivedTable)
-    )
+    plain_tables = [table for table in tables if not isinstance(table, DerivedTable)]
+    return reason in UNREAD and any(_fits(cells, table, players) for table in plain_tables)
 
 
 def _fits(cells: list[str], table: Table, players: set[str]) -> bool:
-    """It has this sheet's players where that table has its sides, and something in its other fields."""
+    """It has something in each of that table's fields, and either a date or this sheet's players where they belong."""
 
     def texts(columns: Sequence[int]) -> list[str]:
         return [text for index in columns if index < len(cells) and (text := cells[index].strip())]
 
-    def is_side(columns: Sequence[int]) -> bool:
-        keys = list(map(name_key, texts(columns)))
-        return bool(keys) and all(
-            key in players or players >= set(map(name_key, ANY_SEPARATOR.split(key))) for key in keys
-        )
-
-    others = [columns for name, columns in table.fields.items() if name in ("played_at", "score", "score_a")]
-    return all(map(is_side, table.sides)) and all(map(texts, others))
+    a, b = map(texts, table.sides)
+    others = {name: texts(table.fields[name]) for name in ("played_at", "score", "score_a") if name in table.fields}
+    if not (a and b and all(others.values())):
+        return False
+    is_dated = any(map(looks_like_date, others.get("played_at", ())))
+    return (is_dated and len(_words_in(a + b)) == len(a + b)) or all(_is_side(text, players) for text in a + b)

@@ -16,6 +16,7 @@ from league.rules.sheets.line_ups import NOBODY, LineUp
 from league.rules.sheets.options import Options
 from league.rules.sheets.scores import Score
 from league.rules.sheets.sheet import Fixture, Reason, Result, Winner
+from league.rules.sheets.table import width_of
 from league.rules.sheets.vocabulary import BYES
 from ratings.state import build
 from ratings.translation import gettext as _
@@ -40,12 +41,23 @@ class RowReader:
     def read_all(self) -> None:
         width = len(self.table.header)
         overflow_matters = width - 1 in self.fields.a + self.fields.b + self.fields.scores
+        # A workbook's rows are all as wide as its widest, so there such cells stand under empty headings.
+        headed, sides = width_of(self.table.header), self.fields.a + self.fields.b
+        may_be_wider = max(sides) == headed - 1 and headed + 2 <= width
         for row, cells in self.table:
             if self._dates_carry_on and looks_like_date(day := cells[self.fields.when[0]].strip()):
                 self._latest_date = day
             if len(cells) > width and "".join(cells[width:]).strip() and (overflow_matters or self._may_decide(cells)):
                 message = _("The row has more cells than the header. Put quotation marks around a cell with a comma.")
                 self.errors.add(row, self.table.headings[-1], ", ".join(cells[width - 1 :]), message)
+                continue
+            if may_be_wider and all(cell.strip()[:1].isalpha() for cell in cells[headed : headed + 2]):
+                message = _(
+                    "The row has more names than the header has columns for. Put a header for doubles above it."
+                )
+                self.errors.add(
+                    row, self.table.headings[headed - 1], ", ".join(cells[headed - 1 : headed + 2]), message
+                )
                 continue
             try:
                 self._read(row, cells)

@@ -13,6 +13,7 @@ from ratings.translation import gettext as _
 
 def find_sides(draft: Draft, options: Options) -> None:
     _tell_points_from_names(draft)
+    _give_winners_their_partners(draft)
     _find_by_heading(draft, teams=options.teams)
     if not options.teams and options.columns.keys().isdisjoint(("side_a", "side_b", "winner", "loser")):
         _find_unheaded_partners(draft)
@@ -26,6 +27,12 @@ def _tell_points_from_names(draft: Draft) -> None:
     for index in numeric:
         if draft.free[index].kind == "name" and draft.free[index].label in labels:
             draft.free[index] = Heading("points", draft.free[index].label)
+
+
+def _give_winners_their_partners(draft: Draft) -> None:
+    for index, heading in draft.free.items():
+        if heading == ("partner", "") and (left := draft.free.get(index - 1)) and left.label in ("winner", "loser"):
+            draft.free[index] = heading._replace(label=left.label)
 
 
 def _find_by_heading(draft: Draft, *, teams: bool) -> None:

@@ -38,15 +38,20 @@ class Block:
         return cls(grid, [range(row + 1, END)])
 
     def __iter__(self) -> Iterator[Row]:
-        spans, is_whole = iter(self.spans), self.window == WHOLE_ROW
+        rows = iter(self.grid)
+        if self.window != WHOLE_ROW:
+            rows = ((number, cells[self.window]) for number, cells in rows)
+        spans = iter(self.spans)
         start = stop = 0
-        for row in self.grid:
+        for row in rows:
             while row[0] >= stop:
                 if (span := next(spans, None)) is None:
                     return
                 start, stop = span.start, span.stop
             if row[0] >= start:
-                yield row if is_whole else (row[0], row[1][self.window])
+                yield row
+                if stop == END:
+                    yield from rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -208,6 +213,11 @@ def sample_of(tables: Sequence[Table]) -> list[list[str]]:
         [cell for table, cells in zip(tables, rows, strict=True) for cell in cells or [""] * len(table.header)]
         for rows in zip_longest(*(table.sample for table in tables))
     ]
+
+
+def width_of(cells: Sequence[str]) -> int:
+    """Up to the last cell that is filled."""
+    return max((index + 1 for index, cell in enumerate(cells) if cell.strip()), default=0)
 
 
 def _is_ordinary_name(cell: str) -> bool:

@@ -10,7 +10,7 @@ from league.rules.sheets.cross_table import unfold
 from league.rules.sheets.errors import Question
 from league.rules.sheets.grid import Grid
 from league.rules.sheets.headers import find_tables, headings_in, heads_results
-from league.rules.sheets.headings import REMARK, is_heading
+from league.rules.sheets.headings import NAME_KINDS, REMARK, is_heading
 from league.rules.sheets.layout import lay_out
 from league.rules.sheets.options import Options
 from league.rules.sheets.outline import Outline
@@ -83,7 +83,7 @@ def _lay_out_all(outline: Outline, options: Options) -> Chosen:
             if is_left_out:
                 outline.account.reasons |= {row: Reason.IGNORED for row, _cells in table.source}
             else:
-                question.args = (f"{table.whereabouts} {question}",)
+                question.args = (f"{table.whereabouts} {question} {_('If it holds no results, take it out.')}",)
                 questions.append(question)
     for table in laid_out:
         if not any(maps[table.number - 1].get(side) for side in ("side_a", "winner", "sides", "player")):
@@ -102,8 +102,12 @@ def _may_hold_results(table: Table, options: Options) -> bool:
         return False
     with suppress(Question):
         return bool(lay_out(table, replace(options, columns={})))
-    names_a_winner = {each.label for each in headings_in(table.header)} >= {"winner", "loser"}
-    return names_a_winner or any(map(has_sides_and_score, table.first_rows))
+    headings = headings_in(table.header)
+    names = [each for each in headings if each.kind in NAME_KINDS]
+    is_about_matches = any(each.label or each.kind in ("date", "match", "sides") for each in headings)
+    if not is_about_matches and 0 < len(names) == len(set(names)):  # Such as the top scorers and their teams.
+        return False
+    return {each.label for each in names} >= {"winner", "loser"} or any(map(has_sides_and_score, table.first_rows))
 
 
 def _doubts_about(table: Table, tables: list[Table]) -> list[Question]:

@@ -56,6 +56,9 @@ def test_a_column_that_keeps_to_level_scores_is_read_whatever_its_heading(read):
     "sheet",
     [
         football("Note", "Bo, after a replay"),
+        football("Outcome", "Bo on pens"),
+        football("Home won?;Away won?", ";x"),
+        "Home,Away,Score,Karne\nAda,Bo,1-1,3-4",
         football("Home penalties;Away penalties", "6;8", "4;2"),
         "Home,Away,Score,Result,Pens\nAda,Bo,1-1,D,3-4",
         "Home,Away,Score,Pens\n" + "Ada,Bo,1-1,5-4\n" * 5,
@@ -76,6 +79,8 @@ def test_no_draw_is_stored_while_there_is_doubt(read, sheet):
         football("Venue", "Hall", "Park"),
         football("HT", "0-1", "1-0"),
         football("Note", "draw"),
+        football("Draw?", "yes"),
+        football("Outcome", "Abandoned"),
         "Home,Away,Score,Winner,Note\nAda,Bo,1-0,Ada,\nAda,Bo,2-2,Bo,coin toss",
     ],
 )

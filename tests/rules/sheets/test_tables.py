@@ -14,6 +14,7 @@ BOTH = ["Ada 3-1 Bo a", "Ada+Bo 3-2 Cy+Di a"]
     "sheet",
     [
         SINGLES + DOUBLES,
+        SINGLES + "Date,Winner,Partner,Loser,Partner,Score\n2024-03-05,Ada,Bo,Cy,Di,3-2",
         f"Singles\n{SINGLES}\nDoubles\n\n{DOUBLES}",
         SINGLES + "\n" * 80 + "Notes\n" * 80 + DOUBLES,
         "Winner,Loser,Score\nAda,Bo,3-1\nDoubles\nWinners,Losers,Score\nAda + Bo,Cy + Di,3-2",
@@ -103,8 +104,16 @@ def test_a_summary_is_not_taken_for_results_unasked(read):
     assert no.skipped[-1] == (5, "In a table that you chose to leave out: “Ada Bo 7 4”")
 
 
-def test_a_table_of_something_else_is_listed(read):
-    sheet = read(SINGLES + "\nDate,Player,Paid\n2024-03-01,Ada,5")
+@pytest.mark.parametrize(
+    "other",
+    [
+        "Date,Player,Paid\n2024-03-01,Ada,5",
+        "Player,Team,Goals,Assists\nAda,Reds,4,2",
+        "Date,Time,Home,Away\n2030-03-04,18:30,Ada,Bo",
+    ],
+)
+def test_a_table_of_something_else_is_listed(read, other):
+    sheet = read(f"{SINGLES}\n{other}")
     assert (len(sheet.results), [each.row for each in sheet.skipped]) == (1, [4, 5])
 
 
@@ -113,6 +122,9 @@ def test_a_table_of_something_else_is_listed(read):
     [
         ("2024-03-01,Cy,Di,3-0\n" + SINGLES, 1),
         ("Quand,Nous,Eux,Combien\n2024-03-01,Cy,Di,3-0\n\n" + SINGLES, 2),
+        ("2024-03-01,Cy,Di,3,0\nDate,Home,Away,Score 1,Score 2\n2024-03-04,Ada,Bo,3,1", 1),
+        ("Winner,Loser,,\nAda,Bo,,\nAda,Bo,Cy,Di", 3),
+        ("Winner,Loser,\nAda,Bo,\n\nTeam 1,Team 2,Who\nAda,Bo,Bo", 5),
         ("Bo,Ada\nWinner,Loser\nAda,Bo", 1),
         ("Winner,Loser\nAda,Bo\nPlayer,Wins,Losses\nAda,1,0\nBo,Ada", 5),
         (SINGLES + ",,,,2024-03-01,Cy,Di,3-0", 3),
@@ -122,13 +134,28 @@ def test_a_result_outside_every_table_is_an_error(errors, sheet, row):
     assert [error.row for error in errors(sheet)] == [row]
 
 
+@pytest.mark.parametrize(
+    "above", ["Updated,2024-03-04,Games,12,Players,5", "Player,Wins,Losses,Form,Since\nAda,1,0,WW,4.3.24"]
+)
+def test_figures_and_dates_alone_do_not_make_a_result(told, above):
+    assert told(f"{above}\n\n{SINGLES}") == BOTH[:1]
+
+
 def test_dated_results_end_the_standings_above_them(told):
     assert len(told(SINGLES + "Rank,Player,Wins,Losses\n1,Ada,1,0\n2024-03-05,Cy,Di,3-0")) == 2
 
 
 @pytest.mark.parametrize(
     "sides",
-    ["Team A,Team B", "Total Football,Average Joes", "Red,Blue", "Home,Away", "Player 1,Player 2", "Sum Of Us,Team B"],
+    [
+        "Team A,Team B",
+        "Total Football,Average Joes",
+        "Red,Blue",
+        "Home,Away",
+        "Player 1,Player 2",
+        "Sum Of Us,Team B",
+        "Winners,Team B",
+    ],
 )
 @pytest.mark.parametrize(
     ("header", "row"),
