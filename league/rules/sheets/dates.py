@@ -23,6 +23,7 @@ from league.rules.sheets.errors import BadCell, printable
 from league.rules.sheets.options import Options
 from league.rules.sheets.table import Table
 from league.rules.sheets.vocabulary import plain
+from ratings.state import build
 from ratings.translation import gettext as _
 
 YEARS_AHEAD = 20  # So that 13/3/29 is reported as lying in the future, and not taken for 1929.
@@ -72,8 +73,8 @@ class Dates:
         zone = self.options.zone
         local = written.astimezone(zone) if written.tzinfo else datetime.combine(written, written.time(), zone)
         has_time = bool(written.tzinfo or written.hour or written.minute or written.second)
-        key = (written.astimezone(UTC) if written.tzinfo else written).isoformat(timespec="minutes")
-        return Moment(local, has_time, local.date() > self.options.today, key)
+        key = (written.astimezone(UTC) if written.tzinfo else written).isoformat("T", "minutes")
+        return build(Moment, (local, has_time, local.date() > self.options.today, key))
 
     def _parse(self, text: str) -> datetime:
         if ISO.fullmatch(text):

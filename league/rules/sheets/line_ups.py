@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from functools import cache, cached_property
-from itertools import islice
+from itertools import chain, filterfalse, islice
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -96,14 +96,16 @@ class LineUps:
     def _cells(self) -> dict[str, int]:
         """Each name cell, and how much more often than not it is one of several in its row that have a separator."""
         company: dict[str, int] = {}
-        has_separator = cache(lambda cell: ANY_SEPARATOR.search(cell.strip().lower()) is not None)
         for table in self.tables:
             rows = map(itemgetter(*table.sides[0], *table.sides[1]), map(itemgetter(1), table))
             while meetings := Counter(islice(rows, ROWS_COUNTED_AT_ONCE)):
-                for cells, count in meetings.items():
-                    change = count if sum(map(has_separator, cells)) > 1 else -count
-                    for cell in map(str.strip, cells):
-                        company[cell] = company.get(cell, 0) + change
+                distinct = dict.fromkeys(chain.from_iterable(meetings))
+                company |= dict.fromkeys((cell.strip() for cell in distinct if cell.strip() not in company), 0)
+                joined = {cell for cell in distinct if ANY_SEPARATOR.search(cell.strip().lower())}
+                for cells in filterfalse(joined.isdisjoint, meetings):
+                    found = joined.intersection(cells)
+                    for cell in found:
+                        company[cell.strip()] += meetings[cells] * (1 if len(found) > 1 else -1)
         company.pop("", None)
         return company
 

@@ -60,16 +60,23 @@ class Outline:
             is_possible = len(cell) <= MAX_HEADING_LENGTH and not cell[:2].isdigit()
             return is_possible and (plain(cell) in own_words or self._is_known(cell))
 
+        @lru_cache(CACHED_CELLS)
+        def is_figure(cell: str) -> bool:
+            return cell.lstrip()[:1].isdigit() and has_figures([cell])
+
         above: Row = (0, [])
-        count, number, first_row = 0, 0, self.first.header_row
+        count, number, first_row, figure = 0, 0, self.first.header_row, 0
         for row in self.grid:
             number, cells = row
             count += 1
-            # Most rows have a number, and looking closely at each would take as long as reading it.
-            if number == first_row or (not any(map(str.isdigit, cells)) and sum(map(may_head, cells)) >= 2):
-                self._consider(row, above)
-            if any(cells):
-                above = row
+            # Looking closely at every row would take as long as reading it. Most have a score where the last had one.
+            if number == first_row or figure >= len(cells) or not is_figure(cells[figure]):
+                figure = next((index for index, cell in enumerate(cells) if is_figure(cell)), figure)
+                if number == first_row or sum(map(may_head, cells)) >= 2:
+                    self._consider(row, above)
+                if not any(map(str.strip, cells)):
+                    continue
+            above = row
         return RowAccount(self.grid, self._reasons, count=count, last=number)
 
     def _consider(self, row: Row, above: Row) -> None:
@@ -81,6 +88,7 @@ class Outline:
             header = self.first.header
         elif not (self._is_header(header, after_a_gap=after_a_gap) or (is_lower and self._starts_a_span(number))):
             return
+        is_lower = is_lower and (header != cells or self._starts_a_span(number))
         is_captioned = is_lower or _is_title(above[1])
         if is_captioned:
             self._reasons[above[0]] = Reason.HEADER if is_lower else Reason.TITLE

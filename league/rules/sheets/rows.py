@@ -33,6 +33,10 @@ class RowReader:
         self._may_have_had_a_decider = bool(self._decider or is_ignored or options.columns.get("ignore"))
         self._dates_carry_on = habits.writes_each_date_once(self.fields)
         self._latest_date = ""
+        # Columns can be in use without a heading, as under a merged one.
+        self._headed_width = max(
+            width_of(self.table.header), *(i + 1 for each in self.table.fields.values() for i in each)
+        )
 
     @property
     def deciding_headings(self) -> list[str]:
@@ -40,24 +44,14 @@ class RowReader:
 
     def read_all(self) -> None:
         width = len(self.table.header)
-        overflow_matters = width - 1 in self.fields.a + self.fields.b + self.fields.scores
-        # A workbook's rows are all as wide as its widest, so there such cells stand under empty headings.
-        headed, sides = width_of(self.table.header), self.fields.a + self.fields.b
-        may_be_wider = max(sides) == headed - 1 and headed + 2 <= width
+        # A workbook's rows are all as wide as its widest, so there extra cells stand under empty headings.
+        may_hide_partners = self._headed_width - 1 in self.fields.a + self.fields.b and self._headed_width + 2 <= width
         for row, cells in self.table:
             if self._dates_carry_on and looks_like_date(day := cells[self.fields.when[0]].strip()):
                 self._latest_date = day
-            if len(cells) > width and "".join(cells[width:]).strip() and (overflow_matters or self._may_decide(cells)):
-                message = _("The row has more cells than the header. Put quotation marks around a cell with a comma.")
-                self.errors.add(row, self.table.headings[-1], ", ".join(cells[width - 1 :]), message)
-                continue
-            if may_be_wider and all(cell.strip()[:1].isalpha() for cell in cells[headed : headed + 2]):
-                message = _(
-                    "The row has more names than the header has columns for. Put a header for doubles above it."
-                )
-                self.errors.add(
-                    row, self.table.headings[headed - 1], ", ".join(cells[headed - 1 : headed + 2]), message
-                )
+            if (len(cells) > width or may_hide_partners) and (message := self._overflow(cells)):
+                last = self._headed_width - 1
+                self.errors.add(row, self.table.headings[last], ", ".join(filter(str.strip, cells[last:])), message)
                 continue
             try:
                 self._read(row, cells)
@@ -115,14 +109,14 @@ class RowReader:
         played_at, has_time, is_future, when = fields.moment(cells)
         if is_future:
             raise Misfit(fields.when, _("This result is dated in the future."))
-        content = f"{when}\n{key_a}\n{key_b}\n{score_a}\n{score_b}\n{winner!s}\n{outcome_key}"
-        may_be_decided = self._may_have_had_a_decider or (winner is Winner.DRAW and fields.shoot_out(cells))
-        is_level = may_be_decided and (played := Played(cells, a, b, Score(score_a, score_b, winner))).is_level
-        if is_level:
-            score_a, score_b, winner = self._decide(played, winner)
-        fingerprint = self.fingerprints.take(content)
-        if is_level:
-            self.decidable.append(fingerprint)
+        fingerprint = self.fingerprints.take(
+            f"{when}\n{key_a}\n{key_b}\n{score_a}\n{score_b}\n{winner!s}\n{outcome_key}"
+        )
+        if score_a == score_b and (self._may_have_had_a_decider or fields.shoot_out(cells)):
+            played = Played(cells, a, b, Score(score_a, score_b, winner))
+            if played.is_level:
+                score_a, score_b, winner = self._decide(played, winner)
+                self.decidable.append(fingerprint)
         self.results.append(
             build(Result, (row, played_at, has_time, names_a, names_b, score_a, score_b, winner, outcome, fingerprint))
         )
@@ -145,10 +139,17 @@ class RowReader:
             return a + (winner is Winner.A), b + (winner is Winner.B), winner
         return a, b, winner
 
-    def _may_decide(self, cells: Cells) -> bool:
-        """Figures beyond the header, beside a draw."""
-        row = self._judge(cells) if has_figures(cells[len(self.table.header) :]) else None
-        return bool(row and row.score.leader is Winner.DRAW)
+    def _overflow(self, cells: Cells) -> str | None:
+        """Why the cells beyond the header cannot be passed over, if they cannot."""
+        width, sides = len(self.table.header), self.fields.a + self.fields.b
+        if "".join(beyond := cells[width:]).strip():
+            row = self._judge(cells) if has_figures(beyond) else None
+            if width - 1 in sides + self.fields.scores or (row and row.score.leader is Winner.DRAW):
+                return _("The row has more cells than the header. Put quotation marks around a cell with a comma.")
+        unheaded = [cell for cell in cells[self._headed_width :][:2] if cell.strip()[:1].isalpha()]
+        if self._headed_width - 1 in sides and len(unheaded) == 2:
+            return _("The row has more names than the header has columns for. Put a header for doubles above it.")
+        return None
 
     def _settle(self, cells: Cells, a: LineUp, b: LineUp) -> Score:
         """A named winner stands on level scores, and on any score if there was an outcome such as a retirement."""

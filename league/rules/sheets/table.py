@@ -5,7 +5,8 @@ import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
-from itertools import islice, zip_longest
+from itertools import chain, islice, zip_longest
+from string import digits
 
 from league.rules.sheets.date_notation import looks_like_date
 from league.rules.sheets.errors import Question, column_letter, printable
@@ -38,20 +39,17 @@ class Block:
         return cls(grid, [range(row + 1, END)])
 
     def __iter__(self) -> Iterator[Row]:
+        rows = chain.from_iterable(self._runs())
+        return rows if self.window == WHOLE_ROW else ((number, cells[self.window]) for number, cells in rows)
+
+    def _runs(self) -> Iterator[Iterable[Row]]:
         rows = iter(self.grid)
-        if self.window != WHOLE_ROW:
-            rows = ((number, cells[self.window]) for number, cells in rows)
-        spans = iter(self.spans)
-        start = stop = 0
-        for row in rows:
-            while row[0] >= stop:
-                if (span := next(spans, None)) is None:
-                    return
-                start, stop = span.start, span.stop
-            if row[0] >= start:
-                yield row
-                if stop == END:
-                    yield from rows
+        row = next(rows, None)
+        for span in self.spans:
+            while row and row[0] < span.stop:
+                if row[0] >= span.start:
+                    yield chain([row], rows) if span.stop == END else [row]
+                row = next(rows, None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,7 +82,7 @@ class Table:
             if len(cells) < width:
                 cells += [""] * (width - len(cells))
             in_standings = number == standings_go_on_at
-            if in_standings or is_suspect(cells[probe]) or TOTAL.match(cells[0]):
+            if in_standings or is_suspect(cells[probe]) or (cells[0][:1] not in digits and TOTAL.match(cells[0])):
                 if not any(map(str.strip, cells)):
                     continue
                 reason = self._furniture(cells)
