@@ -74,7 +74,8 @@ def test_the_report_says_how_the_sheet_was_read():
         "2024-01-09,Bo,Di,,,",
     ]
     said = bring(sheet(*rows, header="Date,Home,Away,FTHG,FTAG,Pub"), "--create")
-    for finding in ("FTHG → score_a", "Ignored: Pub", "1 identical row", "Row 5: Bo against Di", "Chris / Chriso"):
+    unplayed = "Row 5: No result yet: “Bo – Di”"
+    for finding in ("FTHG → score_a", "Ignored: Pub", "1 identical row", unplayed, "Chris / Chriso"):
         assert finding in said.err
     assert named().view_link in said.out
     assert list(Player.objects.order_by("pk").values_list("name", flat=True)) == ["Chris", "Bo", "Chriso"]

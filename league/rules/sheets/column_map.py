@@ -20,7 +20,7 @@ def map_for(table: Table, tables: Sequence[Table], columns: ColumnMap) -> Column
         return columns
     own: dict[str, list[str]] = {}
     lacking = set()
-    for field, names in columns.items():
+    for field, names in _without_general(columns, table).items():
         found = [_find(name, table, tables) for name in names if not _is_anothers(name, table, tables)]
         if not all(found) and field not in ONE_BY_ONE:
             lacking.add(field)
@@ -31,6 +31,16 @@ def map_for(table: Table, tables: Sequence[Table], columns: ColumnMap) -> Column
         if is_anothers or not lacking.isdisjoint(group):
             lacking.update(group)
     return {field: names for field, names in own.items() if field not in lacking}
+
+
+def _without_general(columns: ColumnMap, table: Table) -> ColumnMap:
+    """What is said of this table by its number comes before what is said of any table."""
+    kept = dict(columns)
+    for group in GO_TOGETHER:
+        own = {field: [name for name in columns.get(field, ()) if name in table.headings] for field in group}
+        if any(own.values()):
+            kept = {field: own.get(field, names) for field, names in kept.items() if own.get(field, True) or not names}
+    return kept
 
 
 def _is_anothers(name: str, table: Table, tables: Sequence[Table]) -> bool:

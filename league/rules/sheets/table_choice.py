@@ -5,12 +5,12 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
-from league.rules.sheets.column_map import map_for
+from league.rules.sheets.column_map import ColumnMap, map_for
 from league.rules.sheets.cross_table import unfold
 from league.rules.sheets.errors import Question
 from league.rules.sheets.grid import Grid
 from league.rules.sheets.headers import find_tables, headings_in, heads_results
-from league.rules.sheets.headings import NAME_KINDS, REMARK, is_heading
+from league.rules.sheets.headings import NAME_KINDS, REMARK, is_heading, read_heading
 from league.rules.sheets.layout import lay_out
 from league.rules.sheets.options import Options
 from league.rules.sheets.outline import Outline
@@ -21,6 +21,7 @@ from league.rules.sheets.vocabulary import plain
 from league.rules.sheets.workbook import which_worksheet
 from ratings.translation import gettext as _
 
+RESULT_FIELDS = ("score", "score_a", "team_score", "winner", "loser")  # To map one is to say that it holds results.
 TALLY = re.compile(r"\b(wins|won|losses|lost|played|draws|drawn)\b", re.IGNORECASE)
 
 
@@ -78,7 +79,7 @@ def _lay_out_all(outline: Outline, options: Options) -> Chosen:
             laid_out.append(table)
             columns += table.columns
         except Question as question:
-            is_left_out = own.get("ignore") and not any(names for field, names in own.items() if field != "ignore")
+            is_left_out = _is_left_out(table, own)
             columns += table.columns if is_left_out else question.columns
             if is_left_out:
                 outline.account.reasons |= {row: Reason.IGNORED for row, _cells in table.source}
@@ -86,7 +87,7 @@ def _lay_out_all(outline: Outline, options: Options) -> Chosen:
                 question.args = (f"{table.whereabouts} {question} {_('If it holds no results, take it out.')}",)
                 questions.append(question)
     for table in laid_out:
-        if not any(maps[table.number - 1].get(side) for side in ("side_a", "winner", "sides", "player")):
+        if not any(maps[table.number - 1].get(field) for field in RESULT_FIELDS):
             questions += _doubts_about(table, laid_out)
     if not (laid_out or questions):
         questions.append(tables[0].question(_("Every table is ignored, so there is nothing to import."), "columns"))
@@ -94,6 +95,15 @@ def _lay_out_all(outline: Outline, options: Options) -> Chosen:
         questions[0].columns, questions[0].sample = columns, sample_of(tables)
         raise questions[0]
     return Chosen(laid_out, tables, outline.account)
+
+
+def _is_left_out(table: Table, columns: ColumnMap) -> bool:
+    """The organiser has said to ignore who played in it, and has given no column of it a meaning."""
+    ignored = [
+        cell for cell, name in zip(table.header, table.headings, strict=True) if name in columns.get("ignore", ())
+    ]
+    ignores_a_side = any(read_heading(cell).kind in (*NAME_KINDS, "sides", "match") for cell in ignored)
+    return ignores_a_side and not any(names for field, names in columns.items() if field != "ignore")
 
 
 def _may_hold_results(table: Table, options: Options) -> bool:
@@ -120,7 +130,7 @@ def _doubts_about(table: Table, tables: list[Table]) -> list[Question]:
     is_unlike = bool(dated) and not any(words(table) <= words(each) for each in dated)
     if "played_at" in table.fields or not (is_unlike or any(map(TALLY.search, table.header))):
         return []
-    field = next(name for name in ("side_a", "sides", "player", "winner") if name in table.fields)
+    field = next(name for name in RESULT_FIELDS if name in table.fields)
     names = table.map_value(table.fields[field])
     everything = table.map_value(sorted(index for columns in table.fields.values() for index in columns))
     message = _(

@@ -84,6 +84,7 @@ def test_a_table_that_cannot_be_read_is_asked_about_with_the_columns_of_all(read
     "pairs",
     [
         ["side_a=Player 1,Player 2", "side_b=Player 3,Player 4"],
+        ["side_a=Player 1,Player 2,Player 1 (table 1)", "side_b=Player 3,Player 4"],
         [
             "side_a=Player 1 (table 1),Player 1 (table 2),Player 2 (table 2)",
             "side_b=Player 2 (table 1),Player 3 (table 2),Player 4 (table 2)",
