@@ -37,7 +37,7 @@ MEANINGS = {
     "winner": _("Winner"),
     "loser": _("Loser"),
     "draw": _("Whether it was a draw after all"),
-    "decider": _("Who won a level score, as on penalties"),
+    "decider": _("Penalties or deciding set"),
     "outcome": _("How it ended, such as Forfeit"),
     _("With a row for each player"): {
         "match": _("Which match"),
