@@ -6,7 +6,7 @@ from django.contrib.auth.models import AnonymousUser
 from django.db.models import Q, QuerySet
 
 from league.models import Competition, PlayOff
-from league.queries.access import Visitor, opened_by, visible_competitions
+from league.queries.access import Visitor, managed_competitions, opened_by, visible_competitions
 
 
 def behind_link(token: str) -> QuerySet[Competition]:
@@ -24,9 +24,15 @@ def held_token(competition: Competition, followed: Collection[str]) -> str | Non
 
 
 def withheld_from(user: Visitor, competition: Competition) -> bool:
-    """Whether its link would let this organiser into a later season, from which they have been removed."""
-    later = behind_link(competition.view_token).filter(pk__gt=competition.pk)
-    return later.exclude(pk__in=visible_competitions(user).values("pk")).exists()
+    """Whether its run's link is also that of a later season, from which this organiser has been removed.
+
+    "Later" is measured from the first that they run, since they can add new play-offs to an old season.
+    """
+    managed = managed_competitions(user)
+    theirs = managed.filter(pk__in=run_of(competition, managed)).order_by("pk")
+    later = opened_by([each.view_token for each in theirs]) & Q(pk__gt=theirs.values("pk")[:1])
+    others = Competition.objects.exclude(status=Competition.Status.DRAFT).exclude(pk__in=managed.values("pk"))
+    return others.filter(later).exists()
 
 
 def run_of(competition: Competition, among: QuerySet[Competition]) -> set[int]:

@@ -32,7 +32,7 @@ def share_view_link(source: Competition, play_offs: Competition, actor: audit.Ac
 
 def require_trusted_with_link(competition: Competition, actor: audit.Actor) -> None:
     if actor and withheld_from(actor, competition):
-        raise Refused(_("This link also opens a later competition that you cannot see. Ask its organisers for it."))
+        raise Refused(_("This link also opens a later competition that you do not run. Ask its organisers for it."))
 
 
 @transaction.atomic

@@ -10,6 +10,7 @@ from league.queries.tournaments.qualifying import seed_from
 from league.services.seasons import next_season
 from league.services.tournaments.field import enter_field
 from league.services.view_links import replace_view_link
+from ratings.errors import Refused
 from tests.admin.forms import Organiser
 from tests.factories import play, season
 from tests.reporting_cast import organiser
@@ -106,3 +107,21 @@ def test_replacing_from_a_stale_page_does_not_end_the_link_that_was_just_given_o
     replace_view_link(run[0], None)
     assert "out of date" in stale.press().text
     assert Competition.objects.filter(view_token=run[0].view_token).count() == 3
+
+
+def test_nor_is_one_who_still_takes_part(run):
+    former = organiser(run[0])
+    run[2].guests.add(former)
+    run[1].guests.add(former)
+    assert run[2].view_token not in Organiser(former).visit(page_url(run[0], "view_link")).html
+    with pytest.raises(Refused, match="Ask its organisers"):
+        replace_view_link(run[0], former)
+
+
+def test_nor_one_who_adds_play_offs_to_a_past_season(groups):
+    present, former = next_season(groups, "present", {}, None), Organiser(organiser(groups))
+    former.visit(page_url(groups, "play_offs")).press().press()
+    cup = Competition.objects.get(mode="bracket")
+    assert present.view_token not in former.visit(page_url(cup, "view_link")).html
+    with pytest.raises(Refused, match="Ask its organisers"):
+        replace_view_link(cup, former.user)
