@@ -1,5 +1,7 @@
 """A mistaken case leaves nothing behind, or says what it leaves."""
 
+import re
+
 import pytest
 
 from league.admin.pages import page_url
@@ -43,7 +45,11 @@ def test_overturning_an_appeal_gives_everything_back(db, system):
     page = Organiser(staff_of(ladder)).visit(page_url(held.case, "decide", sanction=held.pk))
     assert "2 matches voided" in page.text
     assert "100 points taken" in page.text
-    page.press(decision="overturned")
+    punished, preview = ratings(ladder), page.press(decision="overturned")
+    moves = re.findall(r"([A-Z]\w+) (?:\d+|–) → (\d+) ", preview.text.partition("Who would move")[2])
+    assert {name: int(rating) for name, rating in moves} == dict(untouched.items() - punished.items())
+    assert ratings(ladder) == punished
+    preview.press()
     assert ratings(ladder) == untouched
     assert first_difference(ladder) is None
     assert "no longer counts for anything" in Organiser(ada).visit("/fair-play/").text
@@ -55,14 +61,16 @@ def test_so_does_dismissing_the_case_and_upholding_it_does_not(ladder, staff):
     page.press(status="upheld")
     assert ratings(ladder) == punished != untouched
     appeal_sanction(held, account("Ada"), "Not me")
-    page.press(status="dismissed")
+    page.press(status="dismissed").press()
     assert ratings(ladder) == untouched
 
 
 def test_what_is_unticked_stays_and_the_player_is_told(ladder, staff):
     held, _untouched = punish(ladder)
     page = Organiser(staff).visit(page_url(held.case, "close"))
-    page.press(status="dismissed", undo=[each for each in Fields(page.html).values["undo"] if "points" not in each])
+    page.press(
+        status="dismissed", undo=[each for each in Fields(page.html).values["undo"] if "points" not in each]
+    ).press()
     assert [each.kind for each in penalties_of(held.case)] == ["points"]
     notice = Organiser(account("Ada")).visit("/fair-play/").text
     assert "This has not been given back: 100 points taken" in notice
@@ -81,7 +89,9 @@ def test_a_finished_season_gives_nothing_back_until_it_is_reopened(ladder, staff
     reopen_competition(ladder, staff)
     undo = Organiser(staff).visit(page_url(held.case, "undo"))
     assert "Nothing that this case" not in undo.text
-    undo.press()
+    preview = undo.press()
+    assert "These numbers are for Ladder" in preview.text
+    preview.press()
     assert ratings(ladder) == untouched
     assert "Nothing that this case did still stands" in undo.press().text
 
@@ -102,7 +112,7 @@ def test_a_penalty_given_after_the_page_was_opened_is_shown_first(ladder, staff)
     again = page.press(status="dismissed", reason="A mix-up")
     assert "out of date" in again.text
     assert "A mix-up" in again.html
-    again.press()
+    again.press().press()
     assert ratings(ladder) == untouched
 
 

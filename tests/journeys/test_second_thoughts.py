@@ -43,6 +43,10 @@ def test_dismissing_a_case_gives_back_what_stays_ticked(visit, owner):
     assert_fits(page)
     assert_accessible(page)
     page.get_by_role("button", name="Close it").click()
+    expect(page.get_by_role("heading", name="Who would move")).to_be_visible()
+    expect(page.get_by_label("100 points taken")).not_to_be_checked()
+    assert_fits(page)
+    page.get_by_role("button", name="Close it").click()
     expect(page.get_by_text("The case has been closed")).to_be_visible()
     assert ratings(ladder) == {"Ada": 916, "Bo": 984}
 

@@ -1,6 +1,7 @@
 """What staff can do about a fair play case."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from django.http import Http404, HttpRequest, HttpResponse
@@ -17,13 +18,15 @@ from league.forms.fair_play import (
     SanctionForm,
     UndoForm,
 )
-from league.models import Appeal, FairPlayCase
+from league.models import Appeal, FairPlayCase, Sanction
 from league.queries.fair_play.evidence import past_of
 from league.queries.fair_play.penalties import penalties_of
 from league.queries.fair_play.policy import settings_of
+from league.queries.previews import Proposal
 from league.rules.fair_play.sanctions import Tier, after_repeat
 from league.services.fair_play import penalties, sanctions, verdicts
 from league.services.fair_play.guarding import require_may_lift, require_may_penalise, require_open_case
+from ratings.errors import Refused
 
 UNDOING = "admin/league/fair_play/undo.html"
 
@@ -135,6 +138,9 @@ def decide(request: HttpRequest, case: FairPlayCase) -> HttpResponse:
         text=text,
         form=form,
         template=UNDOING,
+        propose=_undoing(request, case, form, sanction)
+        if _chose(form, "decision", Appeal.Decision.OVERTURNED)
+        else None,
         shown={
             _("Sanction"): sanction.get_lifted_display() or (_("In force") if sanction.is_in_force else _("Ended")),
             _("Appeal waiting"): appeal.reason if appeal else "",
@@ -155,6 +161,7 @@ def close(request: HttpRequest, case: FairPlayCase) -> HttpResponse:
         title=_("Close the case of %(name)s"),
         form=form,
         template=UNDOING,
+        propose=_undoing(request, case, form) if _chose(form, "status", FairPlayCase.Status.DISMISSED) else None,
         shown={_("Status"): case.get_status_display()},
         button=_("Close it"),
         save=lambda: verdicts.close_case(case, user=actor(request), **form.cleaned_data),
@@ -171,10 +178,30 @@ def undo(request: HttpRequest, case: FairPlayCase) -> HttpResponse:
         title=_("Undo the penalties of %(name)s"),
         form=form,
         template=UNDOING,
+        propose=_undoing(request, case, form) if form.is_valid() else None,
         button=_("Undo what is ticked"),
         save=lambda: verdicts.undo_penalties(case, actor(request), **form.cleaned_data),
         done=_("It has been undone."),
     )
+
+
+def _chose(form: UndoForm, name: str, answer: str) -> bool:
+    return form.is_valid() and form.cleaned_data[name] == answer
+
+
+def _undoing(
+    request: HttpRequest, case: FairPlayCase, form: UndoForm, overturned: Sanction | None = None
+) -> Callable[[], Proposal] | None:
+    """There is nothing to preview if no rating is touched, or if saving is going to be refused, and to say why."""
+    ticked = [
+        each
+        for each in penalties_of(case, actor(request))
+        if each.id in form.cleaned_data["undo"] or (overturned and each.sanction == overturned)
+    ]
+    with suppress(Refused):
+        if proposal := penalties.propose_giving_back(case, ticked, actor(request)):
+            return lambda: proposal
+    return None
 
 
 def _offer_only_if(request: HttpRequest, check: Callable[[FairPlayCase], None], case: FairPlayCase) -> None:

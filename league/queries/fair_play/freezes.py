@@ -1,6 +1,6 @@
 """The freezes that a player's sanctions call for in a competition, compared with those in its history."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime
 
 from league.models import Competition, Event, Participant, Sanction
@@ -17,14 +17,19 @@ def freezes_before(competition: Competition, lineup: Lineup, moment: datetime) -
     return [event for player in lineup.sanctioned for event in freeze_changes(competition, player, moment)]
 
 
-def freeze_changes(competition: Competition, player: int, moment: datetime) -> list[Event]:
-    """Unsaved: new freezes, and void copies of those that no longer follow from any sanction."""
+def freeze_changes(
+    competition: Competition, player: int, moment: datetime, overturning: Collection[int] = ()
+) -> list[Event]:
+    """Unsaved: new freezes, and void copies of those that no longer follow from any sanction.
+
+    `overturning` has the ids of sanctions to treat as if they had been overturned.
+    """
     appearances = Participant.objects.filter(competition=competition, player=player)
     since = min([moment, *appearances.order_by("at").values_list("at", flat=True)[:1]])
     sanctions = Sanction.objects.filter(player=player, tier__gte=Tier.SOFT, ends_at__gte=since).holding_in(
         [competition]
     )
-    wanted = _wanted(list(sanctions.deserved()))
+    wanted = _wanted(list(sanctions.deserved().exclude(pk__in=overturning)))
     turning_points = [at for dates in sanctions.values_list("starts_at", "ends_at") for at in dates]
     stored = Event.objects.filter(
         pk__in=appearances.filter(at__in=turning_points).values("event"),

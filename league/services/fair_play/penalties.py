@@ -1,6 +1,6 @@
 """What staff can do to an offender's rating. Each change has a `propose_…` twin that saves nothing."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from datetime import date
 
 from django.contrib.auth.models import User
@@ -10,8 +10,10 @@ from django.utils.translation import gettext as _
 from league.models import Adjustment, Competition, Event, FairPlayCase
 from league.queries.calendar import day_of, start_of
 from league.queries.fair_play.evidence import final_matches_of
+from league.queries.fair_play.freezes import freeze_changes
 from league.queries.fair_play.penalties import Kind, Penalty
 from league.queries.previews import Proposal
+from league.queries.reporters import is_staff_of
 from league.queries.voids import MOST_AT_ONCE
 from league.rules.fair_play.sanctions import LEAST_DEDUCTION, MOST_DEDUCTION
 from league.services import adjustments, audit, history, voiding
@@ -95,6 +97,20 @@ def void_offenders_matches(case: FairPlayCase, since: date | None, reason: str, 
         log.record(case, "matches.voided", user, matches=matches)
 
 
+def propose_giving_back(case: FairPlayCase, penalties: Sequence[Penalty], user: User) -> Proposal | None:
+    """What undoing these would do in the latest open season that it changes, among those that the user runs."""
+    overturning = [each.sanction.pk for each in penalties if each.sanction]
+    seasons = {case.competition, *(each.competition for each in penalties)}
+    for season in sorted(seasons, key=lambda each: -each.pk):
+        if season.is_open and is_staff_of(user, season):
+            events = [event for each in penalties if each.competition == season for event in _given_back(each)]
+            if overturning or any(each.kind is Kind.GAINS for each in penalties):
+                events += freeze_changes(season, case.player_id, timezone.now(), overturning)
+            if events:
+                return Proposal(season, events)
+    return None
+
+
 def give_back(case: FairPlayCase, penalty: Penalty, user: User) -> None:
     """Undo anything but a sanction. Needs the locks of the case's competition and of the penalty's."""
     season, reason = penalty.competition, _("Fair play case %(id)s was found to be mistaken.") % {"id": case.pk}
@@ -110,6 +126,15 @@ def give_back(case: FairPlayCase, penalty: Penalty, user: User) -> None:
     else:
         refresh_freezes(case.player_id, [season])
         log.record(case, "gains.given_back", user, competitions=[season.pk])
+
+
+def _given_back(penalty: Penalty) -> Sequence[Event]:
+    if penalty.kind is Kind.VOIDS:
+        return voiding.propose_restore(penalty.competition, penalty.events).events
+    events = list(Event.objects.filter(pk__in=penalty.events))
+    for event in events:
+        event.status = Event.Status.VOID
+    return events
 
 
 def _undo_resets(case: FairPlayCase, season: Competition, ids: Collection[int], user: User) -> None:
