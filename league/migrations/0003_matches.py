@@ -1,8 +1,15 @@
+import json
+from itertools import permutations
+
 import django.db.models.deletion
 from django.db import migrations, models
 from django.db.migrations.state import StateApps
+from django.db.models.functions import Cast
 
-from league.rules.scores import contradicts_score
+
+def contradicts_score(sides: str) -> bool:
+    scored = [(score, place) for _players, place, score in json.loads(sides) if score is not None]
+    return any(score > lower and place >= behind for (score, place), (lower, behind) in permutations(scored, 2))
 
 
 def choose_usual_outcomes(apps: StateApps, schema_editor: object) -> None:
@@ -20,7 +27,7 @@ def list_doubtful_scores(apps: StateApps, schema_editor: object) -> None:
     matches = apps.get_model("league", "Event").objects.filter(kind="match").exclude(status="removed")
     ScoreDoubt.objects.bulk_create(
         ScoreDoubt(event_id=pk, competition_id=competition)
-        for pk, competition, sides in matches.values_list("pk", "competition", "sides").iterator()
+        for pk, competition, sides in matches.values_list("pk", "competition", Cast("sides", models.TextField())).iterator()
         if contradicts_score(sides)
     )
 

@@ -1,3 +1,4 @@
+import json
 from collections import Counter, defaultdict
 
 import django.db.models.deletion
@@ -5,31 +6,33 @@ from django.apps.registry import Apps
 from django.conf import settings
 from django.db import migrations, models
 from django.db.backends.base.schema import BaseDatabaseSchemaEditor
-
-from ratings.events import LOSS, WIN, results
+from django.db.models.functions import Cast
 
 
 def split_scores(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     """Fill in the new totals, and mark the archived tables in which a forfeiter's score was counted."""
     Competition, Total = apps.get_model("league", "Competition"), apps.get_model("league", "Total")
-    for competition in Competition.objects.filter(mode="championship"):
+    Event, FinalPlace = apps.get_model("league", "Event"), apps.get_model("league", "FinalPlace")
+    championships = Competition.objects.filter(mode="championship")
+    for competition, ruleset in championships.values_list("pk", Cast("ruleset", models.TextField())):
         in_defeats, in_wins, doubles = (Counter[tuple[int, int]]() for _figure in range(3))
-        matches = competition.events.filter(kind="match", status="final").values_list("sides", "outcome_id")
-        for sides, outcome in matches.iterator():
-            for side, verdict in zip(sides, results(sides), strict=True):
-                keys = [(player, outcome) for player in side.players]
-                if [each.place for each in sides] == [2, 2]:
+        matches = Event.objects.filter(competition=competition, kind="match", status="final")
+        for sides, outcome in matches.values_list(Cast("sides", models.TextField()), "outcome_id").iterator():
+            lineups, places, scores = zip(*json.loads(sides), strict=True)
+            for index, (players, place, score) in enumerate(zip(lineups, places, scores, strict=True)):
+                keys = [(player, outcome) for player in players]
+                if places == (2, 2):
                     doubles.update(keys)
-                elif verdict == LOSS:
-                    in_defeats.update(dict.fromkeys(keys, side.score or 0))
-                elif verdict == WIN:
-                    in_wins.update(dict.fromkeys(keys, max(each.score or 0 for each in sides if each is not side)))
+                elif place > min(places):
+                    in_defeats.update(dict.fromkeys(keys, score or 0))
+                elif places.count(place) == 1:
+                    in_wins.update(dict.fromkeys(keys, max(each or 0 for each in scores[:index] + scores[index + 1 :])))
         for key in in_defeats + in_wins + doubles:
             total = Total.objects.filter(competition=competition, player=key[0], outcome=key[1])
             total.update(scored_in_defeats=in_defeats[key], conceded_in_wins=in_wins[key], double_forfeits=doubles[key])
-        forfeits = {outcome.id for outcome in competition.ruleset.outcomes if not outcome.counts}
+        forfeits = {pk for pk, _name, counts, *_rest in json.loads(ruleset)["outcomes"] if not counts}
         if any(outcome in forfeits for _player, outcome in +in_defeats):
-            competition.final_places.update(counts_forfeit_scores=True)
+            FinalPlace.objects.filter(competition=competition).update(counts_forfeit_scores=True)
 
 
 def date_rounds(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:

@@ -1,9 +1,58 @@
+import re
+import unicodedata
+from itertools import count
+
 import django.utils.timezone
 from django.apps.registry import Apps
 from django.db import migrations, models
 from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
-from league.rules.names import distinct_names, name_key, tidy_name, without_accents
+# The rules for names as they stood here, so that a later change to them cannot alter what this migration does.
+STROKED = str.maketrans("øłđı", "oldi")
+USUAL_WIDTH = {
+    code: int(parts[1], 16) for code in range(0xFF01, 0xFFEF) if (parts := unicodedata.decomposition(chr(code)).split())
+}
+BLANK = re.compile("[\u2800\u3164\uffa0]")
+HIDDEN = re.compile(
+    "[\xad\u061c\u115f\u1160\u17b4\u17b5\u200b\u200e\u200f\u202a-\u202e\u2060-\u206f\ufeff\ufff0-\ufffb"
+    "\U0001bca0-\U0001bca3\U0001d173-\U0001d17a\U000e0000-\U000e001f\U000e0080-\U000e00ff\U000e01f0-\U000e0fff]"
+)
+SHAPING = re.compile("[\u034f\u180b-\u180f\u200c\u200d\ufe00-\ufe0f\U000e0020-\U000e007f\U000e0100-\U000e01ef]")
+TAGGED_FLAG = "\N{WAVING BLACK FLAG}\U000e0067\U000e0062[\U000e0061-\U000e007a]{3}\N{CANCEL TAG}"
+FLAG_OR_SHAPING = re.compile(f"({TAGGED_FLAG})|{SHAPING.pattern}")
+
+
+def tidy_name(text: str) -> str:
+    words = BLANK.sub(" ", HIDDEN.sub("", text)).split()
+    return unicodedata.normalize("NFC", " ".join(word for word in words if SHAPING.sub("", word)))
+
+
+def name_key(text: str) -> str:
+    return former_key(FLAG_OR_SHAPING.sub(r"\1", tidy_name(text)).translate(USUAL_WIDTH))
+
+
+def former_key(text: str) -> str:
+    return unicodedata.normalize("NFC", " ".join(unicodedata.normalize("NFC", text).split()).casefold())
+
+
+def without_accents(key: str) -> str:
+    bare = (unicodedata.normalize("NFD", letter)[0] for letter in key.translate(STROKED))
+    return "".join(new if new.isascii() else old for old, new in zip(key, bare, strict=True))
+
+
+def distinct_names(names: list[str]) -> list[str]:
+    """The plainest spelling keeps the name, and otherwise the first."""
+    tidied = [tidy_name(name) or "Unnamed" for name in names]
+    taken, given = set(map(name_key, tidied)), set()
+    for index in sorted(range(len(names)), key=lambda each: name_key(names[each]) != former_key(names[each])):
+        name = tidied[index]
+        if name_key(name) in given:
+            endings = (f" ({number})" for number in count(2))
+            numbered = (name[: 100 - len(ending)].rstrip() + ending for ending in endings)
+            tidied[index] = name = next(each for each in numbered if name_key(each) not in taken)
+            taken.add(name_key(name))
+        given.add(name_key(name))
+    return tidied
 
 
 def rekey_players(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:

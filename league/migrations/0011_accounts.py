@@ -1,10 +1,13 @@
-from django.db import migrations, models
+from django.db import migrations
 from django.db.migrations.state import StateApps
+from django.db.models.functions import Lower
 
 
 def forget_old_addresses(apps: StateApps, schema_editor: object) -> None:
     """allauth's copy of an address outlived an administrator's change, and still signed its holder in."""
-    apps.get_model("account", "EmailAddress").objects.exclude(email__iexact=models.F("user__email")).delete()
+    # Not `iexact`: between two columns, SQLite lets an underscore stand for any character.
+    addresses = apps.get_model("account", "EmailAddress").objects.alias(lower=Lower("email"))
+    addresses.exclude(lower=Lower("user__email")).delete()
 
 
 class Migration(migrations.Migration):
