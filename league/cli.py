@@ -15,6 +15,7 @@ from django.db import DatabaseError
 from league import environment, peers
 from league.db import diagnosing
 from league.db.migrating import prepare_database, schema_lock
+from league.db.schema import keeping_last_ids
 
 # These need no tables, or have to see the database as it is.
 WITHOUT_MIGRATING = frozenset(
@@ -72,7 +73,7 @@ def _run(argv: list[str]) -> None:
     elif command in WITHOUT_MIGRATING or command not in get_commands() or {"-h", "--help"} & {*argv}:
         execute_from_command_line(argv)
     elif command == "migrate":
-        with schema_lock():
+        with schema_lock(), keeping_last_ids():
             execute_from_command_line(argv)
     else:
         prepare_database()

@@ -14,6 +14,7 @@ from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 
 from league.db.diagnosing import encoding
+from league.db.schema import keeping_last_ids
 
 ADVISORY_LOCK = int.from_bytes(b"ladderhs")
 POLL_SECONDS = 0.1
@@ -44,7 +45,8 @@ def prepare_database() -> None:
         executor = MigrationExecutor(connection)
         require_usable(executor.loader)
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-            call_command("migrate", interactive=False, verbosity=0)
+            with keeping_last_ids():
+                call_command("migrate", interactive=False, verbosity=0)
         call_command("createcachetable", verbosity=0)
 
 

@@ -12,6 +12,7 @@ from django.db.migrations.recorder import MigrationRecorder
 from django.db.models import Model
 
 from league.db.migrating import schema_lock
+from league.db.schema import keeping_last_ids
 
 Migrations = Sequence[tuple[str, str]]
 
@@ -71,7 +72,8 @@ def rebuild(current: Sequence[type[Model]], migrations: Migrations) -> list[type
 def migrate_forward() -> None:
     executor = _executor()
     if executor.migration_plan(latest := executor.loader.graph.leaf_nodes()):
-        executor.migrate(latest)
+        with keeping_last_ids():
+            executor.migrate(latest)
     emit_post_migrate_signal(verbosity=0, interactive=False, db=connection.alias)
 
 
