@@ -114,6 +114,7 @@ class Migration(migrations.Migration):
                 ("key", models.CharField(db_index=True, max_length=300)),
                 ("secret", models.CharField(blank=True, db_index=True, max_length=64)),
                 ("until", models.DateTimeField(default=django.utils.timezone.now)),
+                ("seasons", models.JSONField(db_default=[], default=list)),
                 ("player", models.ForeignKey(on_delete=models.CASCADE, related_name="former_names", to="league.player")),
             ],
         ),
