@@ -93,9 +93,16 @@ def is_long_way_back(competition: Competition, since: datetime = BEGINNING) -> b
     return competition.is_rated and in_order(competition, since)[MOST_EVENTS_IN_A_REQUEST:].exists()
 
 
-def compute(competition: Competition, since: datetime, ruleset: Ruleset, progress: Progress | None = None) -> Cascade:
+def compute(
+    competition: Competition,
+    since: datetime,
+    ruleset: Ruleset,
+    progress: Progress | None = None,
+    former_ids: Labels | None = None,
+) -> Cascade:
     # New rules change nearly every row, so reading the old ones to compare would cost more than it saves.
-    fold = Fold(competition, since, ruleset=ruleset, with_ledger=ruleset == competition.ruleset, progress=progress)
+    with_ledger = ruleset == competition.ruleset
+    fold = Fold(competition, since, ruleset=ruleset, with_ledger=with_ledger, former_ids=former_ids, progress=progress)
     cascade = Cascade(ruleset, is_full_replay=fold.is_whole)
     for row, entries in fold:
         if entries is not None:

@@ -3,6 +3,7 @@
 import heapq
 from collections.abc import Collection, Container, Iterable, Iterator, Mapping, Sequence, Set
 from datetime import date, datetime
+from functools import partial
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -24,7 +25,8 @@ from league.rules.likeness import Meaning
 from league.rules.progress import Progress, reporting
 from league.rules.ruleset import Ruleset
 from ratings import events as engine
-from ratings.replay import replay
+from ratings.relabelling import Labels, apply_as
+from ratings.replay import apply
 from ratings.state import States
 
 Timed = tuple[datetime, engine.Event]
@@ -253,6 +255,7 @@ def table_after(
     moved: Mapping[int, datetime] | None = None,
     starts: Mapping[int, int | None] | None = None,
     unsaved: Iterable[Player] = (),
+    former_ids: Labels | None = None,
     progress: Progress | None = None,
     expected: int = 0,
 ) -> list[Row]:
@@ -271,7 +274,10 @@ def table_after(
     events: Iterable[engine.Event] = map(itemgetter(1), history)
     if progress:
         events = reporting(events, competition.match_count + expected, progress)
-    states = replay(ruleset.engine, events, States(ruleset.engine.base, starts_after(competition, starts or {})))
+    system, advance = ruleset.engine, partial(apply_as, former_ids) if former_ids else apply
+    states = States(system.base, starts_after(competition, starts or {}))
+    for event in events:
+        advance(system, event, states)
     return table_of(competition, states, ruleset=ruleset, unsaved=unsaved)
 
 

@@ -11,7 +11,7 @@ from ratings.events import Side, Statistics
 from ratings.tiers import Tier
 
 FORMAT = "ladderhouse-competition"
-VERSION = 1
+VERSION = 2
 MAX_OUTCOMES = 100
 
 Text = Annotated[str, Meta(pattern=r"\A[^\x00-\x1f\x7f-\x9f]*\Z", max_length=1000)]

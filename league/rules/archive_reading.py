@@ -35,9 +35,9 @@ def read_archive(data: bytes) -> Archive:
         label = msgspec.json.decode(data, type=Label)
         if label.format != FORMAT:
             raise Refused(_("This JSON file is not an export of a Ladderhouse competition."))
-        if label.version != VERSION:
+        if not 1 <= label.version <= VERSION:
             raise Refused(
-                _("This export has format version %(theirs)s, and this site reads version %(ours)s.")
+                _("This export has format version %(theirs)s, and this site reads versions 1 to %(ours)s.")
                 % {"theirs": label.version, "ours": VERSION}
             )
         archive = msgspec.json.decode(data, type=Archive)
@@ -45,9 +45,8 @@ def read_archive(data: bytes) -> Archive:
         raise Refused(_("The export is damaged: %(problem)s") % {"problem": printable(str(error))}) from None
     for problem in _problems(archive):
         raise Refused(_("The export is damaged: %(problem)s") % {"problem": problem})
-    if archive.options.get("system") == "arena":
-        # The first release had no such limit, and its seasons keep their numbers.
-        archive.settings.setdefault("decay_season_limit", NO_LIMIT)
+    if archive.version == 1:
+        _spell_out_first_rules(archive)
     return archive
 
 
@@ -79,6 +78,14 @@ def with_distinct_names(archive: Archive) -> Archive:
         for player, name in zip(archive.players, names, strict=True)
     ]
     return replace(archive, players=players)
+
+
+def _spell_out_first_rules(archive: Archive) -> None:
+    """Version 1 had no limit on decay, and counted a forfeiter's score. Its seasons keep their numbers."""
+    if archive.options.get("system") == "arena":
+        archive.settings.setdefault("decay_season_limit", NO_LIMIT)
+    if archive.tournament and archive.finished_at:
+        archive.tournament.counts_forfeit_scores = True
 
 
 def _problems(archive: Archive) -> Iterator[str]:

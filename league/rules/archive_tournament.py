@@ -47,6 +47,8 @@ class Tournament(Struct, forbid_unknown_fields=True):
     rulings: Annotated[list[Ruling], Meta(max_length=100_000)]
     bookings: list[Booking] = []
     """The dates of a bracket's ties that have no match."""
+    counts_forfeit_scores: bool = False
+    """Whether its final table counted what forfeiters scored. See `FinalPlace`."""
 
     def problems(self, players: int, matches: Sequence[Sequence[int] | None]) -> Iterator[str]:
         """`matches` has each event's players, or `None` where it is not a match that stands."""

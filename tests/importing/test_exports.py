@@ -1,4 +1,5 @@
 import json
+import re
 from datetime import UTC, datetime
 from random import Random
 
@@ -16,17 +17,17 @@ from league.services.disciplines import save_discipline
 from league.services.importing.order import Order
 from league.services.importing.pipeline import import_file
 from league.services.importing.undoing import undo_import
-from league.services.matches import record_match
+from league.services.matches import Result, record_match
 from league.services.players import save_player
 from league.services.rules import propagate
 from league.services.seasons import finish_competition, reopen_competition
 from league.services.starting_ratings import set_starting_ratings
 from league.services.voiding import void_matches
-from ratings.events import Statistics
+from ratings.events import Side, Statistics
 from tests.factories import day, play, player, ratings, result, season
 from tests.importing.commands import bring, named, run, sheet, table
 from tests.reporting_cast import account, organiser, report
-from tests.tournaments.building import bracket, play_out, round_robin
+from tests.tournaments.building import bracket, free_play, play_out, round_robin
 
 pytestmark = pytest.mark.django_db
 NAMES = ["Zoë", "-SUM(A1)", "@home", "'-quoted", 'Bo "B" Li', "draw"]
@@ -94,6 +95,46 @@ def test_json_says_when_the_players_here_are_in_another_order():
     assert "another order" in bring(export, "--create").err
 
 
+def test_a_finished_season_keeps_its_odd_points_where_the_players_are_in_another_order():
+    with transaction.atomic():
+        old = season("old", uneven_sides=True)
+        play(old, "A+B+C>D")
+        finish_competition(old, None)
+        export, standings = exported(), ratings(old)
+        transaction.set_rollback(True)
+    assert standings["A"] > standings["C"]
+    for name in "DC":
+        player(name)
+    shown = bring(export, "--create", "--dry-run")
+    assert "another order" not in shown.err
+    assert all(re.search(rf"\b{name} +{rating} ", shown.out) for name, rating in standings.items())
+    bring(export, "--create")
+    assert {row["name"]: row["rating"] for row in table()} == standings
+    assert without_names(exported("club")) == without_names(export)
+
+
+def test_a_finished_table_of_version_1_counts_a_forfeiters_score_in_every_copy():
+    with transaction.atomic():
+        old = free_play()
+        forfeit = Result([Side((player("A").pk,), 1, 3), Side((player("B").pk,), 2, 5)], outcome="Forfeit")
+        record_match(old, forfeit, None)
+        play(old, "C>D", [2, 1])
+        finish_competition(old, None)
+        export = json.loads(exported(old.slug))
+        transaction.set_rollback(True)
+    assert export["version"] == 2
+    bring(json.dumps(export), "--create", slug="today")
+    del export["tournament"]["counts_forfeit_scores"]
+    bring(json.dumps(export | {"version": 1}), "--create", slug="first")
+    bring(exported("first"), "--create", slug="second")
+    orders = [
+        "".join(named(slug).final_places.order_by("rank").values_list("player__name", flat=True))
+        for slug in ("today", "first", "second")
+    ]
+    assert run("verify").out.count(": correct") == 3
+    assert orders == ["ACDB", "CABD", "CABD"]
+
+
 def test_json_neither_repeats_results_nor_publishes_itself_nor_reads_another_season():
     play(old := season("old"), "A>B")
     with pytest.raises(CommandError, match="has results already"):
@@ -151,7 +192,7 @@ def test_damaged_json_imports_whole_or_not_at_all():
     ("content", "message"),
     [
         ('{"a": 1}', "not an export"),
-        ('{"format": "ladderhouse-competition", "version": 2}', "version 2"),
+        ('{"format": "ladderhouse-competition", "version": 3}', "version 3"),
         ('{"a": ' + "[" * 100_000, "damaged"),
     ],
     ids=["foreign", "newer", "deep"],

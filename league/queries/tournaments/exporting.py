@@ -27,4 +27,5 @@ def archived_tournament(competition: Competition, position: Mapping[int, int]) -
             archive.Booking(each.node, each.starts_at, each.round_starts_at)
             for each in competition.bookings.order_by("node")
         ],
+        competition.final_places.filter(counts_forfeit_scores=True).exists(),
     )

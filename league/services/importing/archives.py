@@ -1,7 +1,7 @@
 """A JSON export, brought back."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice, pairwise
+from itertools import islice
 
 import msgspec
 from django.utils.translation import gettext as _
@@ -23,7 +23,7 @@ from league.services.audit import Actor
 from league.services.checking import clean_reason
 from league.services.importing.archive_checks import check_dates, check_events
 from league.services.importing.cast import PLACES, Cast
-from league.services.importing.contents import Contents
+from league.services.importing.contents import Contents, Ending
 from league.services.importing.restoring import restore_reports, restore_rosters
 from league.services.importing.tournaments import restore_tournament
 from league.services.starting_ratings import set_starting_ratings
@@ -70,6 +70,8 @@ class ArchiveContents(Contents):
     def choose(self, competition: Competition, recognition: Recognition) -> None:
         super().choose(competition, recognition)
         self._is_first = not recognition.known
+        # Only a competition that was made for the file has its clock stopped at that moment.
+        self._ends_at = self.finished_at if self._is_first and competition.paused_at == self.finished_at else None
         if self._archive.options.get("entrants") != competition.ruleset.entrants:
             raise Refused(_("One of the export and the competition is for teams, and the other for players."))
         if self._archive.options.get("mode", "ranked") != competition.mode:
@@ -104,7 +106,7 @@ class ArchiveContents(Contents):
         for outcome in self.outcomes():
             pick_outcome(list(ruleset.outcomes), outcome.name)
         check_events(competition, self._archive, self.new)
-        if any(earlier > later for earlier, later in pairwise(cast.ids.values())):
+        if competition.is_rated and not self._ends_at and _former_ids(cast):
             self._report.notes.append(
                 _(
                     "Some of these players were on this site already, in another order. That order decides who gets "
@@ -117,6 +119,13 @@ class ArchiveContents(Contents):
 
     def starts(self, cast: Cast) -> dict[int, int]:
         return self._starts(cast, carried=False) | self._starts(cast, carried=True)
+
+    def ending(self, cast: Cast) -> Ending | None:
+        if not self._ends_at:
+            return None
+        if tournament := self._archive.tournament:
+            return Ending(self._ends_at, {}, tournament.counts_forfeit_scores)
+        return Ending(self._ends_at, _former_ids(cast), counts_forfeit_scores=False)
 
     def preview(self, ruleset: Ruleset, cast: Cast) -> Iterator[Timed]:
         ids = range(FIRST_UNSAVED_ID, FIRST_UNSAVED_ID + len(self.new))
@@ -171,6 +180,12 @@ class ArchiveContents(Contents):
                 reason=event.reason and clean_reason(event.reason),
                 reverses=reversed_ids.get(event.reverses),
             )
+
+
+def _former_ids(cast: Cast) -> dict[int, int]:
+    """The players swap ids among themselves, so that these rise in the export's order."""
+    ids = list(cast.ids.values())
+    return {pk: former for pk, former in zip(ids, sorted(ids), strict=True) if pk != former}
 
 
 def _text(value: Value) -> str:

@@ -1,6 +1,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Mapping, Sequence, Set
 from datetime import datetime
+from typing import NamedTuple
 
 from league.models import Competition, Import, OutcomeType
 from league.queries.imports import Recognition, Timed
@@ -11,7 +12,17 @@ from league.rules.ruleset import Ruleset
 from league.rules.sheets import Result
 from league.services.audit import Actor
 from league.services.importing.cast import Cast
+from ratings.relabelling import Labels
 from ratings.tiers import Tier
+
+
+class Ending(NamedTuple):
+    """How a season was finished, so that its copy is finished with the same table."""
+
+    at: datetime
+    former_ids: Labels
+    """Ids that put the site's players in the order that they were rated in. See `FormerId`."""
+    counts_forfeit_scores: bool
 
 
 class Contents(ABC):
@@ -84,6 +95,9 @@ class Contents(ABC):
 
     def starts(self, cast: Cast) -> dict[int, int]:
         return {}
+
+    def ending(self, cast: Cast) -> Ending | None:
+        return None
 
     @abstractmethod
     def preview(self, ruleset: Ruleset, cast: Cast) -> Iterable[Timed]:

@@ -1,7 +1,6 @@
 """Read a file, plan what it adds, and then either show the table that would follow or store it all at once."""
 
 from collections.abc import Callable
-from datetime import datetime
 from typing import NamedTuple
 
 from django.db import transaction
@@ -18,14 +17,13 @@ from league.rules.progress import Progress
 from league.services import audit
 from league.services.errors import Outdated
 from league.services.importing import target
-from league.services.importing.contents import Contents
+from league.services.importing.contents import Contents, Ending
 from league.services.importing.order import Order
 from league.services.importing.plan import Plan
 from league.services.importing.reading import read_contents
-from league.services.importing.restoring import late_disputes_set_aside
+from league.services.importing.restoring import finish_again
 from league.services.locking import locked
 from league.services.recalculation import catch_up
-from league.services.seasons import finish_competition
 
 # Roughly how much of the work reading is.
 READ = 0.4
@@ -34,7 +32,7 @@ READ = 0.4
 class Imported(NamedTuple):
     competition: Competition
     created: bool
-    finished_at: datetime | None
+    ending: Ending | None
 
 
 @without_collecting()
@@ -73,6 +71,7 @@ def _replay(
         plan = Plan(competition, contents, order, report)
         plan.check()
         ruleset = target.with_outcomes(competition.next_rules, plan.outcomes)
+        ending = contents.ending(plan.cast)
         table = table_after(
             competition,
             ruleset,
@@ -81,6 +80,7 @@ def _replay(
             moved=contents.moved,
             starts=contents.starts(plan.cast),
             unsaved=plan.cast.newcomers,
+            former_ids=ending.former_ids if ending else None,
             progress=_after_reading(progress),
             expected=report.added,
         )
@@ -96,27 +96,27 @@ def import_file(
     progress(READ)
     with transaction.atomic():
         competition, created = target.find_or_create(order, contents)
-        _store(competition, contents, order, report, _after_reading(progress))
+        plan = _store(competition, contents, order, report, _after_reading(progress))
         if then:
             then(competition)
-    return Imported(competition, created, contents.finished_at if created else None)
+    return Imported(competition, created, contents.ending(plan.cast) if created else None)
 
 
 def complete(imported: Imported, actor: audit.Actor, progress: Progress | None = None) -> None:
     """Publish the numbers. A season that was exported finished is finished again, as of the same moment."""
     catch_up(imported.competition, progress)
-    if imported.finished_at and imported.competition.is_open:
-        with late_disputes_set_aside(imported.competition):
-            finish_competition(imported.competition, actor, imported.finished_at, is_news=False)
+    if imported.ending and imported.competition.is_open:
+        finish_again(imported.competition, imported.ending, actor)
 
 
-def _store(competition: Competition, contents: Contents, order: Order, report: Report, progress: Progress) -> None:
+def _store(competition: Competition, contents: Contents, order: Order, report: Report, progress: Progress) -> Plan:
     with locked(competition):
         if order.revision not in (None, competition.revision):
             raise Outdated
         plan = Plan(competition, contents, order, report)
         plan.check()
         plan.store(progress)
+    return plan
 
 
 def _after_reading(progress: Progress) -> Progress:

@@ -1,16 +1,22 @@
-"""The rosters and open reports of a JSON export, brought back."""
+"""The rosters, open reports and ending of a JSON export, brought back."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 
-from league.models import Competition, Confirmation, Dispute, Player, Report
+from league.models import Competition, Confirmation, Dispute, FormerId, Player, Report
+from league.models.recalculation import BEGINNING
+from league.queries.cascade import compute
+from league.queries.tournaments.placings import Placings
+from league.queries.tournaments.state import Tournament
 from league.rules import archive
 from league.rules.names import name_key
 from league.services.admitting import VOUCHING, vouch
 from league.services.audit import Actor
 from league.services.checking import clean_reason
+from league.services.importing.contents import Ending
+from league.services.ledger import publish
 from league.services.locking import locked
 from league.services.players import find_or_create_players, require_usable
+from league.services.seasons import finish_competition
 
 
 def restore_rosters(players: Sequence[archive.Player], newcomers: Sequence[Player], actor: Actor) -> None:
@@ -47,12 +53,26 @@ def restore_reports(reports: Mapping[int, archive.Report]) -> None:
     )
 
 
-@contextmanager
-def late_disputes_set_aside(competition: Competition) -> Iterator[None]:
-    """Those raised after the original had finished must not keep its copy from finishing."""
+def finish_again(competition: Competition, ending: Ending, actor: Actor) -> None:
     with locked(competition):
+        if former := ending.former_ids:
+            publish(competition, compute(competition, BEGINNING, competition.ruleset, former_ids=former))
+            FormerId.objects.bulk_create(
+                FormerId(competition=competition, player_id=pk, rated_as=was) for pk, was in former.items()
+            )
+        # Those raised after the original had finished must not keep its copy from finishing.
         disputes = Dispute.objects.filter(event__competition=competition)
         late = list(disputes)
         disputes.delete()
-        yield
+        finish_competition(competition, actor, ending.at, is_news=False)
         Dispute.objects.bulk_create(late)
+        if ending.counts_forfeit_scores:
+            _count_forfeit_scores(competition)
+
+
+def _count_forfeit_scores(competition: Competition) -> None:
+    forfeits = [outcome.id for outcome in competition.ruleset.outcomes if outcome.is_forfeit]
+    if competition.totals.filter(outcome__in=forfeits, scored_in_defeats__gt=0).exists():
+        competition.final_places.update(counts_forfeit_scores=True)
+        for row in Placings(Tournament(competition)):
+            competition.final_places.filter(player=row.player).update(rank=row.rank)
