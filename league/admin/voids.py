@@ -15,7 +15,7 @@ from league.admin.pages import actor, found, page, page_url
 from league.admin.questions import Question, ask, posted
 from league.forms.fields import ReasonForm
 from league.models import Competition, Match
-from league.queries.voids import MOST_AT_ONCE, voided_together
+from league.queries.voids import MOST_AT_ONCE, voided_together, with_results
 from league.rules.ids import is_id
 from league.services.voiding import propose_restore, propose_void, restore_matches, void_matches
 
@@ -54,6 +54,9 @@ def restore(request: HttpRequest, competition: Competition) -> HttpResponse:
     elif not (ids := _chosen(request, competition, void=True)):
         messages.warning(request, _("Tick the void matches that you want to restore."))
         return redirect(_list_of(competition))
+    if competition.is_rated:
+        # A queue's match that was never played cannot come back, and must not hold up the rest.
+        ids = with_results(ids) or ids
     form, count = ReasonForm(posted(request)), {"count": len(ids)}
     question = Question(
         title=ngettext("Restore %(count)s match", "Restore %(count)s matches", len(ids)) % count,

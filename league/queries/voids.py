@@ -10,13 +10,19 @@ MOST_AT_ONCE = 10_000
 VOID = (Event.Status.VOID, Event.Status.REVERSED)
 
 
-def statuses_before(matches: Sequence[Match]) -> dict[int, str]:
+def statuses_before(ids: Sequence[int]) -> dict[int, str]:
     """By match. One that arrived void in an import has none."""
     found: dict[int, str] = {}
-    for batch in batches([match.pk for match in matches]):
+    for batch in batches(ids):
         entries = AuditEntry.objects.filter(event__in=batch, action=VOIDED).order_by("pk")
         found.update(entries.values_list("event", "before__status"))
     return found
+
+
+def with_results(ids: Sequence[int]) -> list[int]:
+    """Less those that were voided before they had one, as a queue's match can be."""
+    statuses = statuses_before(ids)
+    return [pk for pk in ids if statuses.get(pk) != Event.Status.SCHEDULED]
 
 
 def voided_together(match: Match) -> list[int]:

@@ -135,7 +135,7 @@ def _void(competition: Competition, matches: list[Match]) -> list[Event]:
 
 def _restore(competition: Competition, matches: list[Match]) -> list[Event]:
     """Give the instances their statuses back, and return the reversals that must go, marked as removed."""
-    statuses = statuses_before(matches)
+    statuses = statuses_before([match.pk for match in matches])
     players = Player.objects.in_bulk({pk for match in matches for pk in match.player_ids})
     for match in matches:
         if not match.is_void:

@@ -17,6 +17,7 @@ from league.services.voiding import propose_restore, restore_matches, void_match
 from ratings.errors import Refused
 from tests.admin.forms import Organiser
 from tests.factories import day, play, ratings, result, season
+from tests.queue_cast import playing, queue_for
 
 pytestmark = pytest.mark.django_db
 
@@ -95,3 +96,12 @@ def test_the_api_restores_once(owner, client):
 
     assert [post(action).json()["status"] for action in ("void", "restore")] == ["void", "final"]
     assert post("restore").status_code == 409
+
+
+def test_a_queues_unplayed_match_does_not_hold_up_its_batch(owner):
+    admin, ladder = Organiser(owner), season()
+    played, before = play(ladder, "A>C"), ratings(ladder)
+    playing(queue_for(ladder, team_size=1), "A", "B")
+    assert "2 matches have been voided" in admin.visit(page_url(ladder, "void", all=1, player="A")).press().text
+    assert "1 match has been restored" in admin.visit(page_url(ladder, "restore", batch=played.pk)).press().text
+    assert ratings(ladder) == before
