@@ -12,7 +12,7 @@ from django.utils.translation import gettext_lazy
 from league import models
 from league.forms.fields import PlayerField
 from league.models import Player
-from league.queries.mentions import Mention, Mentions, Passage, Trace
+from league.queries.mentions import Column, Mention, Mentions, Passage, Trace
 
 CONTEXT = 60
 # For models whose own names would mean little here.
@@ -65,9 +65,15 @@ def _quote(passage: Passage, mention: Mention) -> str:
     text, (start, end) = passage.text, mention.span[:2]
     before = ("…" if start > CONTEXT else "") + text[max(0, start - CONTEXT) : start]
     after = text[end : end + CONTEXT] + ("…" if end + CONTEXT < len(text) else "")
-    places = dict.fromkeys(str(PLACES.get(each.model, each.model._meta.verbose_name)) for each in passage.rows)
+    places = dict.fromkeys(map(_place, passage.rows))
     markup = '<span><bdi>{}<mark>{}</mark>{}</bdi> <span class="quiet">{}</span></span>'
     return format_html(markup, before, text[start:end], after, capfirst(", ".join(places)))
+
+
+def _place(column: Column) -> str:
+    if column == Column(models.Competition, "slug"):
+        return _("address of a competition (links to the old one will stop working)")
+    return str(PLACES.get(column.model, column.model._meta.verbose_name))
 
 
 def _describe(trace: Trace) -> str:

@@ -105,6 +105,8 @@ class FormerName(models.Model):
     key = models.CharField(max_length=3 * MAX_NAME_LENGTH, db_index=True)
     secret = models.CharField(max_length=64, blank=True, db_index=True)
     until = models.DateTimeField(default=timezone.now)
+    # The ids of the competitions that they were in when it was erased. Undoing an import may take them out again.
+    seasons = models.JSONField(db_default=[], default=list)
 
     def __str__(self) -> str:
         return f"A former name of player {self.player_id}"

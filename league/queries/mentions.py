@@ -18,7 +18,7 @@ from league.rules.mentions import NameFinder, Span, texts_in
 
 FREE_TEXT = frozenset({"reason", "answer", "error", "cause", "file_name"})
 """Fields of these names, in any model, can mention anyone."""
-NAMED = (models.ApiToken, models.Competition, models.Queue, models.Webhook)
+NAMED = (models.ApiToken, models.Competition, models.Discipline, models.Queue, models.Webhook)
 """These may be called after somebody, as a team may."""
 ABOUT: dict[type[Model], str] = {
     models.Appeal: "sanction__player",
@@ -140,12 +140,15 @@ def _columns(player: Player) -> Iterator[tuple[Column, QuerySet]]:
             is_text = isinstance(field, CharField | TextField) and not field.choices and not field.has_default()
             if is_text and (field.name in FREE_TEXT or (field.name == "name" and model in NAMED)):
                 yield Column(model, field.name), model._base_manager.filter(**{f"{field.name}__gt": ""})
+    for addressed in (models.Competition, ImportJob):
+        yield Column(addressed, "slug"), addressed._base_manager.all()
     if not player.is_team:
         yield Column(Team, "name"), Team.objects.filter(is_team=True)
         yield Column(models.FormerName, "name"), models.FormerName.objects.filter(player__is_team=True)
     copies = [(models.AuditEntry.objects.filter(event=None), each) for each in ("before", "after")]
     for rows, name in [*copies, (Import.objects.all(), "options"), (ImportJob.objects.all(), "options")]:
-        yield Column(rows.model, name, "name"), rows.filter(**{f"{name}__has_key": "name"})
+        for key in ("name", "slug"):
+            yield Column(rows.model, name, key), rows.filter(**{f"{name}__has_key": key})
 
 
 def _traces(finder: NameFinder) -> Iterator[Trace]:

@@ -31,7 +31,7 @@ def players_named(names: Iterable[str], *, teams: bool) -> dict[str, Player]:
 
 
 def former_names(names: Iterable[str], seasons: Collection[Competition]) -> dict[str, FormerName]:
-    """By `name_key`: who last gave up each name, among those who take part in the seasons.
+    """By `name_key`: who last gave up each name, among those who take part in the seasons, or did when erased.
 
     This is for imports alone. Anywhere else, typing an erased name would show whose it was.
     """
@@ -41,8 +41,10 @@ def former_names(names: Iterable[str], seasons: Collection[Competition]) -> dict
     keys = {key: key for key in map(name_key, names)}
     secrets = FormerName.objects.filter(secret__gt="").values_list("secret", flat=True).distinct()
     keys |= {erased_key(key, secret): key for secret in secrets for key in keys}
-    known = FormerName.objects.filter(takes_part(**theirs) | Exists(StartingRating.objects.filter(**theirs)))
-    found = [each for batch in batches(list(keys)) for each in known.filter(key__in=batch).select_related("player")]
+    is_in = takes_part(**theirs) | Exists(StartingRating.objects.filter(**theirs))
+    known = FormerName.objects.annotate(is_in=is_in).select_related("player")
+    named = [each for batch in batches(list(keys)) for each in known.filter(key__in=batch)]
+    found = [each for each in named if each.is_in or not set(saved).isdisjoint(each.seasons)]
     return {keys[each.key]: each for each in sorted(found, key=lambda each: each.until)}
 
 

@@ -5,13 +5,16 @@ A model whose rows say who a player is, such as an external id, sets `identifies
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
-from itertools import count
+from itertools import chain, count
 from secrets import token_hex
 
 from django.db import transaction
+from django.db.models import Model, OuterRef
+from django.utils.text import slugify
 from django.utils.translation import gettext as _
 
-from league.models import Competition, FormerName, Import, ImportJob, Player, Team, Upload
+from league.models import Competition, Discipline, FormerName, Import, ImportJob, Player, Queue, Ruling, Team, Upload
+from league.queries.access import takes_part
 from league.queries.mentions import Column, Mentions, Passage, mentions_of, names_of
 from league.queries.merges import player_relations, rows_of
 from league.rules.bulk import batches
@@ -22,6 +25,9 @@ from league.services.accounts import delete_account
 from league.services.locking import locked
 from league.services.players import refresh_listings
 from ratings.errors import Refused
+
+ON_PAGES: dict[type[Model], str] = {Discipline: "discipline", Queue: "queues", Ruling: "rulings"}
+"""Text that a competition's pages show. They are kept until its next revision, which locking it brings."""
 
 
 def propose_anonymising(player: Player, nicknames: Sequence[str] = ()) -> Mentions:
@@ -84,7 +90,15 @@ def _hash(names: Iterable[FormerName]) -> None:
     secret = FormerName.objects.filter(secret__gt="").values_list("secret", flat=True).first() or token_hex(32)
     for each in names:
         each.name, each.key, each.secret = "", erased_key(each.key, secret), secret
+        each.seasons = _seasons_of(each.player)
         each.save()
+
+
+def _seasons_of(player: Player) -> list[int]:
+    played = Competition.objects.filter(takes_part(competition=OuterRef("pk"), player=player))
+    return sorted(
+        {*played.values_list("pk", flat=True), *player.starting_ratings.values_list("competition", flat=True)}
+    )
 
 
 def _reword(passage: Passage, erase: Collection[str], name: str) -> None:
@@ -96,8 +110,13 @@ def _reword(passage: Passage, erase: Collection[str], name: str) -> None:
 
 def _store(column: Column, ids: Sequence[int], text: str) -> None:
     model, field, key = column
+    text = slugify(text) if "slug" in (field, key) else text
     text = text[: getattr(model._meta.get_field(field), "max_length", None)]
     rows = model._base_manager.filter(pk__in=ids)
+    if model in ON_PAGES:
+        for competition in Competition.objects.filter(**{f"{ON_PAGES[model]}__in": ids}).distinct().order_by("pk"):
+            with locked(competition):
+                pass
     if key:
         for pk, value in list(rows.values_list("pk", field)):
             rows.filter(pk=pk).update(**{field: value | {key: text}})
@@ -108,9 +127,19 @@ def _store(column: Column, ids: Sequence[int], text: str) -> None:
     elif model is Competition:
         for competition in Competition.objects.filter(pk__in=ids).order_by("pk"):
             with locked(competition) as competition:
-                competition.name = text
+                setattr(competition, field, _unused(model, field, text) if field == "slug" else text)
+    elif model is Discipline:
+        rows.update(name=_unused(model, field, text))
     else:
         rows.update(**{field: text})
+
+
+def _unused(model: type[Model], field: str, text: str) -> str:
+    """Two values of a unique field may have differed only in how they wrote the name."""
+    room = getattr(model._meta.get_field(field), "max_length", 0) - len("-99")
+    numbered = (f"{text[:room]}-{number}" for number in count(2))
+    taken = set(map(name_key, model._base_manager.values_list(field, flat=True)))
+    return next(each for each in chain([text], numbered) if name_key(each) not in taken)
 
 
 def _rename_team(team: Player, name: str) -> None:

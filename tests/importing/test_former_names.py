@@ -2,10 +2,12 @@
 
 import pytest
 
-from league.models import Player, Spelling
+from league.models import Import, Player, Spelling
 from league.models.player import FormerName
 from league.services.anonymising import anonymise_player
+from league.services.importing.undoing import dismiss_newcomers, undo_import
 from league.services.players import save_player
+from league.services.recalculation import catch_up
 from tests.factories import day, play, player
 from tests.importing.commands import bring, named, run, sheet, table
 
@@ -61,6 +63,15 @@ def test_a_corrected_row_stays_with_an_anonymised_player(dara):
     assert "Dara" not in said.out + said.err
     assert not Player.objects.filter(key="dara").exists()
     assert not Spelling.objects.exists()
+
+
+def test_so_do_her_rows_when_the_import_is_undone_and_made_again(dara):
+    anonymise_player(dara, None)
+    undo_import(Import.objects.get(), None)
+    catch_up(named())
+    dismiss_newcomers()
+    bring(GROWN)
+    assert played() == {dara.name: 2, "Bo": 3, "Cy": 3}
 
 
 def test_a_name_that_has_passed_to_another_player_goes_by_the_rows_date(dara):

@@ -1,18 +1,22 @@
 import pytest
 from django.contrib.auth.models import User
 
-from league.models import ExternalId, ImportJob, Player, Recalculation, Upload
+from league.admin.pages import page_url
+from league.models import Competition, ExternalId, ImportJob, Merge, Player, Recalculation, Upload
 from league.queries.merges import player_relations
 from league.queries.verification import first_difference
 from league.rules.importing import Report
 from league.services.adjustments import adjust_rating
-from league.services.anonymising import anonymise_player
+from league.services.anonymising import anonymise_player, propose_anonymising
 from league.services.merging import merge_players
 from league.services.recalculation import catch_up
+from league.services.tournaments.rulings import deduction, make_rulings
 from ratings.errors import Refused
+from tests.admin.forms import Organiser
 from tests.factories import day, play, player, ratings, season
 from tests.importing.commands import bring, named, sheet
 from tests.sites import contents
+from tests.tournaments.building import round_robin
 
 pytestmark = pytest.mark.django_db
 
@@ -94,3 +98,22 @@ def test_whatever_points_at_a_player_is_erased_or_known_not_to_identify_them():
         key.model.__name__ for key in player_relations().values() if not getattr(key.model, "identifies_player", False)
     }
     assert kept - harmless == set()
+
+
+def test_a_competition_that_is_called_after_her_loses_the_name_from_its_address_and_discipline(owner):
+    for slug in ("dara-okoye-results", "okoye-results"):
+        bring(sheet("2024-01-01,Dara Okoye,Bo,2,1"), "--create", slug=slug)
+    dara = player("Dara Okoye")
+    page = Organiser(owner).visit(page_url(Merge, "anonymise", player=dara.pk))
+    page.press(erase=[each.id for each in propose_anonymising(dara).all])
+    assert "okoye" not in repr(contents()).lower()
+    slugs = [f"anonymous-{dara.pk}-results", f"anonymous-{dara.pk}-results-2"]
+    assert sorted(Competition.objects.values_list("slug", flat=True)) == slugs
+
+
+def test_a_kept_page_loses_her_name_though_she_does_not_play_there(client):
+    groups = round_robin()
+    make_rulings(groups, deduction(player("A"), 1, "Fielded Dara Okoye"), None)
+    assert "Fielded Dara Okoye" in client.get(groups.get_absolute_url()).text
+    anonymise_player(dara := player("Dara Okoye"), None)
+    assert f"Fielded {dara.name}" in client.get(groups.get_absolute_url()).text
