@@ -49,8 +49,8 @@ class Comparison:
         self._competition, self._contents, self._order = competition, contents, order
         self.recognition = recognition = Recognition(competition, contents.fingerprints)
         self.names = Names(competition, order.choices.same, contents.results, dict(recognition.known))
-        for name, former in self.names.passed_on(contents.everyone).items():
-            contents.rename(name, former.player.name, until=former.until)
+        if formers := self.names.passed_on(contents.everyone):
+            contents.rename(formers)
         self.questions: list[Asked] = []
         self.set_apart: list[int] = []
         """Matches whose rows would be lost, had the organiser not said that this is another sheet."""

@@ -4,6 +4,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from league.models import Competition, Import, OutcomeType
+from league.models.player import FormerName
 from league.queries.imports import Recognition, Timed
 from league.rules.archive import Stage
 from league.rules.importing import Reading
@@ -61,15 +62,15 @@ class Contents(ABC):
         results = self.results
         return {index: results[index] for index in positions if index < len(results)}
 
-    def rename(self, name: str, other: str, *, until: datetime) -> None:
-        """Read one name as another in the results that are dated up to a moment."""
+    def rename(self, formers: Mapping[str, FormerName]) -> None:
+        """Give each name to whoever had it when a result is dated. All at once, as two players may have swapped."""
 
-        def renamed(names: tuple[str, ...]) -> tuple[str, ...]:
-            return tuple(other if each == name else each for each in names)
+        def renamed(names: tuple[str, ...], at: datetime) -> tuple[str, ...]:
+            return tuple(was.player.name if (was := formers.get(each)) and at <= was.until else each for each in names)
 
         self.results = [
-            row._replace(side_a=renamed(row.side_a), side_b=renamed(row.side_b))
-            if row.played_at and row.played_at <= until and name in row.side_a + row.side_b
+            row._replace(side_a=renamed(row.side_a, row.played_at), side_b=renamed(row.side_b, row.played_at))
+            if row.played_at and not formers.keys().isdisjoint(row.side_a + row.side_b)
             else row
             for row in self.results
         ]
