@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 
+from django.conf import settings
 from django.utils import timezone
 
 from league.deadlines import arrived_at
@@ -27,7 +28,7 @@ def excuse_absence() -> None:
             Seat.objects.filter(lobby__in=live, due_at__isnull=False, answer=Answer.PENDING).update(due_at=accept_by)
             live.filter(state=Lobby.State.PLAYING, due_at__lt=now + TIME_TO_REPORT).update(due_at=now + TIME_TO_REPORT)
     # A separate worker carries on without the web server, which was last known to be there when someone joined.
-    if latest := Ticket.objects.last():
+    if settings.REDIS_URL and (latest := Ticket.objects.last()):
         QueuePenalty.objects.filter(offence=QueuePenalty.Offence.MISSED, at__gt=latest.joined_at).delete()
 
 

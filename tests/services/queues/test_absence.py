@@ -50,7 +50,7 @@ def test_only_those_who_were_searching_during_a_restart_are_excused(queue, wait)
     }  # fmt: skip
 
 
-def test_penalties_that_a_worker_gave_while_the_web_server_was_away_are_lifted(queue, wait):
+def test_penalties_that_a_worker_gave_while_the_web_server_was_away_are_lifted(queue, wait, settings):
     join(queue, *FOUR)
     drawn()
     wait(30)
@@ -58,6 +58,10 @@ def test_penalties_that_a_worker_gave_while_the_web_server_was_away_are_lifted(q
     join(queue, "Eve", "Fay", "Gus", "Hal")
     drawn()
     wait(30)
+    # Without a separate worker, the web server was there for all of them.
+    excuse_absence()
+    assert QueuePenalty.objects.count() == 8
+    settings.REDIS_URL = "redis://unused"
     excuse_absence()
     assert sorted(QueuePenalty.objects.values_list("player__name", flat=True)) == list(FOUR)
 
