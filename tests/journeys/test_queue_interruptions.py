@@ -42,6 +42,9 @@ def test_a_search_outlives_a_new_address_and_a_restart(ada, live_server):
 
     ada.route("**/live/*", lambda route: route.abort())
     expect(ada.locator(".request-notice")).not_to_be_empty(timeout=PATIENCE)
+    # The browser's own error page would not come back to the queue.
+    ada.get_by_role("button", name="Leave the queue").click()
+    expect(ada.locator(".request-notice")).to_contain_text("Nothing was sent")
     join(queue, "Bob")
     drawn()
     excuse_absence()

@@ -109,11 +109,13 @@
     }
   });
 
-  function onFailure({ detail: { xhr, requestConfig } }) {
+  function onFailure({ type, detail: { xhr, requestConfig } }) {
     const { elt, verb, path } = requestConfig;
     if (elt.closest("[data-steps]")) return;
     if (elt.matches("[data-live]")) {
       elt.classList.add("is-stale");
+      // A slow answer does not count, since a form may wait longer than a poll does.
+      elt.classList.toggle("is-unanswered", type === "htmx:sendError" || xhr.status === 502);
       if (GONE.includes(xhr.status)) elt.replaceChildren();
     }
     const polls = elt.matches("[data-live], [hx-trigger^=every]");
@@ -124,7 +126,8 @@
 
   document.addEventListener("htmx:afterRequest", ({ detail: { successful, requestConfig } }) => {
     if (!successful) return;
-    requestConfig.elt.classList.remove("is-stale");
+    requestConfig.elt.classList.remove("is-stale", "is-unanswered");
+    for (const [form, { isHeld }] of failures) if (isHeld) failures.delete(form);
     recover(requestConfig.elt);
   });
 
@@ -211,6 +214,11 @@
     return Boolean(field);
   }
 
+  function holdBack(form, cause) {
+    failures.set(form, { parts: [paragraph(cause), paragraph(words.notSent)], again: () => recover(form), isHeld: true });
+    showFailures();
+  }
+
   document.addEventListener("submit", (event) => {
     const form = event.target;
     if (event.defaultPrevented) return;
@@ -224,8 +232,11 @@
     } else if (!navigator.onLine && !failures.has(form)) {
       // The browser's own error page would take the form away. A second press goes ahead: the site may be on this machine.
       event.preventDefault();
-      failures.set(form, { parts: [paragraph(words.offline), paragraph(words.notSent)], again: () => recover(form) });
-      showFailures();
+      holdBack(form, words.offline);
+    } else if (navigator.onLine && document.querySelector("[data-live].is-unanswered")) {
+      // It would also end the polling, and a player would not see the next ready check.
+      event.preventDefault();
+      holdBack(form, words.unreachable);
     }
   });
 
