@@ -16,6 +16,7 @@ from league.labels import Text
 from league.models import Queue, QueueReview, ServerFailure
 from league.queries.queues.health import Totals, checked_lobbies, totals, totals_by_hour, totals_by_region
 from league.queries.queues.matcher_input import as_server
+from league.rules.ids import is_id
 from league.rules.matchmaking.servers import is_healthy
 from league.rules.scales import Scale
 from league.services.queues.reviews import close_reviews
@@ -79,7 +80,7 @@ class Chart(NamedTuple):
 @page(Queue, "health")
 def health(request: HttpRequest, queue: Queue) -> HttpResponse:
     if request.method == "POST":
-        close_reviews(queue)
+        close_reviews(queue, [int(each) for each in request.POST.getlist("review") if is_id(each)])
         messages.success(request, _("The reviews have been closed."))
         return redirect(page_url(queue, "health"))
     regions, now = [each.name for each in queue.rules.regions], timezone.now()

@@ -1,5 +1,6 @@
 """Raising a review when a queue's figures go past their limits."""
 
+from collections.abc import Collection
 from datetime import timedelta
 
 from django.utils import timezone
@@ -25,5 +26,5 @@ def raise_reviews() -> None:
         QueueReview.objects.bulk_create(new, ignore_conflicts=True)
 
 
-def close_reviews(queue: Queue) -> None:
-    queue.reviews.filter(closed_at=None).update(closed_at=timezone.now())
+def close_reviews(queue: Queue, ids: Collection[int]) -> None:
+    queue.reviews.filter(pk__in=ids, closed_at=None).update(closed_at=timezone.now())

@@ -207,7 +207,7 @@ def test_poor_acceptance_raises_one_review_and_old_lobbies_are_cleared(db, wait)
         join(queue, "Ada")
         leaving.leave_lobby(drawn(), player("Ada"))
         reviews.raise_reviews()
-    reviews.close_reviews(queue)
+    reviews.close_reviews(queue, [queue.reviews.get().pk])
     reviews.raise_reviews()
     assert list(queue.reviews.values_list("measure", "value", "limit")) == [("acceptance", 0, 0.85)]
     wait(31 * 86_400)
