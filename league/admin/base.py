@@ -18,7 +18,7 @@ from league.admin.pages import actor, page_url
 from league.admin.questions import form_key, submission_key
 from league.admin.widgets import Autocomplete, AutocompleteMany
 from league.admin_site import Contributor, Link
-from league.forms.staleness import stamp
+from league.forms.staleness import stamp, with_todays_rows
 from league.labels import Text
 from league.models import Competition
 from league.queries.access import managed_competitions
@@ -112,9 +112,17 @@ class LeagueAdmin(Contributor, admin.ModelAdmin):
             return
         # Of two people who save at once, the second waits here, and then sees what the first changed.
         row.refresh_from_db(from_queryset=self.model._base_manager.select_for_update(no_key=True))
+        inlines, changed = list(self.get_formsets_with_inlines(request, row)), {}
+        for formset, inline in inlines:
+            today = formset(instance=row)
+            if data := with_todays_rows(request.POST, today):
+                request.POST = data  # type: ignore[assignment]
+                changed[inline.verbose_name_plural] = ", ".join(map(str, today.get_queryset()))
         form = self.get_form(request, row, change=True)(request.POST, instance=row)
-        formsets = (each(request.POST, instance=row) for each, _inline in self.get_formsets_with_inlines(request, row))
-        require_current(request, {}, form, *(part for each in formsets for part in each.initial_forms))
+        parts = [part for formset, _inline in inlines for part in formset(request.POST, instance=row).initial_forms]
+        for part in parts:
+            part.heading = str(part.instance)
+        require_current(request, changed, form, *parts)
 
     def render_change_form(self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
         parts = [part for each in context["inline_admin_formsets"] for part in each.formset.initial_forms]

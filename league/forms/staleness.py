@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 from django import forms
+from django.forms.formsets import ManagementForm
 from django.http import QueryDict
 from django.utils.text import capfirst
 from django.utils.translation import gettext as _
@@ -46,10 +47,7 @@ def initial_values(*shown: forms.BaseForm) -> Values:
 
 def overtaken(data: QueryDict, facts: Facts, *shown: forms.BaseForm) -> Overtaken | None:
     """What has changed since the page that sent `data` was made, if anything."""
-    try:
-        seen = msgspec.json.decode(data.get(STAMP, ""), type=Stamp)
-    except msgspec.DecodeError:
-        # Whatever sent this showed no page, so nothing can be out of date.
+    if (seen := _stamp_in(data)) is None:
         return None
     now = _as_text(facts)
     changes = [(label, now.get(label)) for label in seen.facts | now if seen.facts.get(label) != now.get(label)]
@@ -64,12 +62,58 @@ def overtaken(data: QueryDict, facts: Facts, *shown: forms.BaseForm) -> Overtake
             if sent == before:
                 for name, values in current.items():
                     merged.setlist(name, values or _blank(field))
-    return Overtaken(_message(changes), merged) if changes else None
+    return Overtaken(_message(list(dict.fromkeys(changes))), merged) if changes else None
 
 
 def require_unchanged(data: QueryDict, facts: Facts) -> None:
     if found := overtaken(data, facts):
         raise Outdated(found.message)
+
+
+def with_todays_rows(data: QueryDict, formset: forms.BaseModelFormSet) -> QueryDict | None:
+    """If an unbound formset has other rows than the page had: `data` as if the page had had these.
+
+    A page numbers its rows, and Django refuses for ever a number whose row has gone.
+    """
+    prefix, key, rows = formset.prefix, formset.model._meta.pk.name, formset.initial_forms
+    counts = ManagementForm(data, prefix=prefix)
+    if (seen := _stamp_in(data)) is None or not counts.is_valid():
+        return None
+    total = min(counts.cleaned_data["TOTAL_FORMS"], formset.absolute_max)
+    stored = min(counts.cleaned_data["INITIAL_FORMS"], total)
+    sent = {data.get(f"{prefix}-{index}-{key}"): index for index in range(stored)}
+    if sent.keys() == {str(row.instance.pk) for row in rows}:
+        return None
+    sources = [*(sent.get(str(row.instance.pk)) for row in rows), *range(stored, total)]
+    moves = {f"{prefix}-{old}": f"{prefix}-{new}" for new, old in enumerate(sources) if old is not None}
+    arrivals = [row for row in rows if str(row.instance.pk) not in sent]
+
+    def renumbered(values: Iterable[tuple[str, list[str]]]) -> Values:
+        found = initial_values(*arrivals)
+        for name, each in values:
+            row, _dash, field = name.rpartition("-")
+            if row in moves:
+                found[f"{moves[row]}-{field}"] = each
+            elif not row.startswith(f"{prefix}-"):
+                found[name] = each
+        return found
+
+    merged = QueryDict(mutable=True)
+    for name, values in renumbered(data.lists()).items():
+        merged.setlist(name, values)
+    for row in arrivals:
+        merged[row.add_prefix(key)] = str(row.instance.pk)
+    merged[f"{prefix}-INITIAL_FORMS"], merged[f"{prefix}-TOTAL_FORMS"] = str(len(rows)), str(len(sources))
+    merged[STAMP] = msgspec.json.encode(Stamp(seen.facts, renumbered(seen.values.items()))).decode()
+    return merged
+
+
+def _stamp_in(data: QueryDict) -> Stamp | None:
+    """Whatever sends none showed no page, so nothing of it can be out of date."""
+    try:
+        return msgspec.json.decode(data.get(STAMP, ""), type=Stamp)
+    except msgspec.DecodeError:
+        return None
 
 
 def _as_text(facts: Facts) -> dict[str, str]:

@@ -1,9 +1,10 @@
 """Two tabs on one form: the second save never undoes the first."""
 
 from league.admin.pages import page_url
-from league.models import Match, Player, Webhook
+from league.models import Match, Player, QueueRegion, Webhook
 from tests.admin.forms import Fields
 from tests.factories import day, play, player, season
+from tests.queue_cast import queue_for
 
 OUT_OF_DATE = "This page was out of date"
 
@@ -75,6 +76,37 @@ def test_an_inline_row_keeps_what_was_saved_meanwhile(admin):
     assert OUT_OF_DATE in again.text
     again.press()
     assert list(discipline.outcome_types.values_list("name", "multiplier")) == [("Normal", 2), ("Walkover", 1)]
+
+
+def test_a_row_that_was_deleted_meanwhile_goes_and_the_other_changes_stay(admin):
+    queue = queue_for(season(), parts=[QueueRegion(name=name) for name in ("asia", "eu")])
+    first, second = two_tabs(admin, page_url(queue))
+    first.press(values={"regions-0-DELETE": "on"})
+    again = second.press(values={"regions-1-name": "europe", "regions-TOTAL_FORMS": 3, "regions-2-name": "us"})
+    assert "“Regions” has changed to “eu”. Your own" in again.text
+    again.press()
+    assert sorted(queue.regions.values_list("name", flat=True)) == ["europe", "us"]
+
+
+def test_rows_that_were_replaced_meanwhile_are_shown_and_kept(admin):
+    queue = queue_for(season())
+    first, second = two_tabs(admin, page_url(queue))
+    first.press(preset="quick")
+    steps = list(queue.steps.values())
+    again = second.press(name="Scrims")
+    assert OUT_OF_DATE in again.text
+    again.press()
+    queue.refresh_from_db()
+    assert (queue.name, queue.preset, list(queue.steps.values())) == ("Scrims", "quick", steps)
+
+
+def test_only_the_reviews_that_were_shown_are_closed(admin):
+    queue, figures = queue_for(season()), {"value": 0, "limit": 1, "raised_at": day(0)}
+    queue.reviews.create(measure="acceptance", **figures)
+    page = admin.visit(page_url(queue, "health"))
+    unseen = queue.reviews.create(measure="backfill", **figures)
+    page.press()
+    assert list(queue.reviews.filter(closed_at=None)) == [unseen]
 
 
 def test_an_add_form_sent_twice_adds_one(admin):
