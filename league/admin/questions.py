@@ -17,7 +17,7 @@ from league.admin.reviewing import NOT_CONTENT, Review, Shortcut, content_of, re
 from league.forms.staleness import Facts, stamp
 from league.models import Competition
 from league.queries.previews import Proposal
-from league.services.submissions import submit_once, submitted
+from league.services.submissions import SENT_TWICE, submission_for, submit_once, submitted
 from league.stale_pages import REFUSAL, may_save, require_current
 from ratings.errors import Refused
 
@@ -61,6 +61,11 @@ def ask(request: HttpRequest, question: Question) -> HttpResponse:
     back = question.back or page_url(
         question.competition or Competition, "change" if question.competition else "changelist"
     )
+    # Before staleness: the first press of a double click has outdated the page, and “go on” would do it again.
+    earlier = submission_for(submission_key(request)) if question.once and "_save" in request.POST else None
+    if earlier and not earlier.event_id:
+        messages.info(request, str(SENT_TWICE))
+        return redirect(back)
     shown = [form] if form else []
     require_current(request, question.shown, *shown)
     if REFUSAL in request.META:

@@ -35,7 +35,8 @@ class FixturesForm(forms.Form):
         names = (name for name, value in self.data.items() if value and not name.endswith("-outcome"))
         self.filled = {name.rpartition("-")[0] for name in names} - {""}
         listed = {self.prefix_of(each): each for each in entries}
-        listed |= {prefix: each for each in others if (prefix := self.prefix_of(each)) in self.filled}
+        if self.filled - listed.keys():
+            listed |= {prefix: each for each in others if (prefix := self.prefix_of(each)) in self.filled}
         self.has_strays = bool(self.filled - listed.keys())
         self.rows = [(each, self.form_for(each, data) if each.is_open else None) for each in listed.values()]
         self.parts: list[Any] = [form for _each, form in self.rows if form is not None]

@@ -3,6 +3,7 @@ from typing import TypeVar, cast
 
 from django.db import transaction
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from league.models import Competition, Event, Submission
 from league.rules.hashing import hashed
@@ -11,6 +12,8 @@ from league.services.locking import locked
 from ratings.errors import Refused
 
 T = TypeVar("T")
+
+SENT_TWICE = gettext_lazy("This form was sent twice. It was saved the first time, and nothing more has been done.")
 
 
 def submit_once(key: str, content: str, create: Callable[[], T]) -> T:
@@ -32,13 +35,18 @@ def submit_once(key: str, content: str, create: Callable[[], T]) -> T:
     if submission.fingerprint != hashed(content):
         raise Refused(_("This was already sent with different contents."))
     if submission.event is None:
-        raise Outdated(_("This form was sent twice. It was saved the first time, and nothing more has been done."))
+        raise Outdated(str(SENT_TWICE))
     return cast(T, submission.event)
 
 
+def submission_for(key: str) -> Submission | None:
+    """It takes no lock."""
+    return Submission.objects.filter(key=hashed(key)).first()
+
+
 def submitted(key: str) -> Event | None:
-    """What `submit_once` made for this key, if anything. It takes no lock."""
-    submission = Submission.objects.filter(key=hashed(key)).first()
+    """What `submit_once` made for this key, if anything."""
+    submission = submission_for(key)
     return submission.event if submission else None
 
 

@@ -62,6 +62,15 @@ def test_results_that_are_sent_twice_are_saved_once_and_without_complaint(admin)
     assert at_node(cup, "R").status == "scheduled"
 
 
+def test_a_page_for_a_round_that_has_ended_is_shown_its_results(admin):
+    groups = round_robin("ABC")
+    first, second = (admin.visit(page_url(groups, "results")) for _ in "12")
+    match = Match.objects.get(competition=groups, fixture__round=1).pk
+    first.press(values=score(match, 2, 1))
+    assert "The results have been saved" in first.press(values=score(match, 2, 1)).text
+    assert "You entered 0–3, but this match had been settled" in second.press(values=score(match, 0, 3)).text
+
+
 def test_a_result_is_saved_though_its_match_has_left_the_page(admin):
     cup = bracket(elimination="double")
     play_round(cup)
@@ -111,7 +120,7 @@ def test_points_are_not_deducted_twice_unasked(admin, button_value):
     groups = round_robin()
     first, second = (admin.visit(page_url(groups, "deduct")).preview(player="B", points=3, why="Late") for _ in "12")
     first.press(button_value=button_value)
-    first.press(button_value=button_value)
+    assert "It was saved the first time" in first.press(button_value=button_value).text
     assert "B, Points deducted: 3" in second.press(button_value=button_value).text
     assert table(groups)[-1] == (4, "B", -3)
 

@@ -56,9 +56,8 @@ def results(request: HttpRequest, competition: Competition) -> HttpResponse:
     programme = Programme(request, competition)
     if programme.stage is None:
         return _without_fixtures(request, programme.tournament)
-    # What is ready to play in a bracket comes from any of its rounds.
-    nearby = programme.stages if programme.tournament.is_bracket and request.POST else [programme.stage]
-    others = (each for stage in nearby for each in stage.engagements)
+    # The round being played may have ended since the page was opened.
+    others = (each for stage in programme.stages for each in stage.engagements)
     form = ResultsForm(competition, list(programme.page), others, posted(request))
 
     def save() -> None:
