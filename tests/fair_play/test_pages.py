@@ -128,6 +128,13 @@ def test_an_appeal_through_the_api_is_answered_in_the_admin(ladder, staff, admin
     assert Api(organiser(season("other"))).get("/sanctions", as_player="Ada")["items"] == []
 
 
+def test_a_second_reason_for_the_same_matches_is_not_dropped_in_silence(ladder):
+    bob, sent = Api(account("Bob")), {"player": "Ada", "matches": [play(ladder, "Ada>Bob").pk]}
+    bob.post("/competitions/ladder/player-reports", sent | {"reason": "Odd"}, 204)
+    bob.post("/competitions/ladder/player-reports", sent | {"reason": "She told me so"}, 409)
+    assert PlayerReport.objects.get().reason == "Odd"
+
+
 def test_reports_cite_the_accuseds_matches_count_once_and_are_limited(ladder):
     matches, other = [play(ladder, "Ada>Bob").pk for _ in range(10)], play(ladder, "Bob>Cy").pk
     bob = Api(account("Bob"))

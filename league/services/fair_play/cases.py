@@ -15,7 +15,7 @@ from league.rules.fair_play.patterns import Finding, Trigger
 from league.rules.fair_play.scoring import Risk
 from league.services.audit import Actor
 from league.services.checking import clean_reason
-from league.services.errors import NotAllowed
+from league.services.errors import NotAllowed, Outdated
 from league.services.fair_play import log
 from league.services.fair_play.guarding import guarded, require_impartial, require_latest, require_on
 from league.services.locking import require_open
@@ -95,8 +95,10 @@ def report_player(
         sent = PlayerReport.objects.filter(
             reporter=reporter.selves[0], case__competition=competition, case__player=accused
         )
-        if any(each.matches == cited for each in sent):
-            return
+        if earlier := next((each for each in sent if each.matches == cited), None):
+            if earlier.reason == reason:
+                return
+            raise Outdated(_("You have reported these matches already."))
         case = add_findings(competition, accused.pk, [Finding(Trigger.REPORTS, matches=tuple(cited))])
         report = case.reports.create(reporter_id=reporter.selves[0], matches=cited, reason=reason, at=timezone.now())
         log.record(case, "player.reported", report=report.pk, matches=cited)
