@@ -43,7 +43,7 @@ class Page:
     def __init__(self, client, response):
         self.client, self.status = client, response.status_code
         self.url = response.wsgi_request.get_full_path()
-        self.html = response.content.decode()
+        self.html = response.getvalue().decode()
         self.text = " ".join(unescape(strip_tags(self.html.replace("<", " <"))).split())
 
     def press(self, button="_save", values=(), button_value="", **more):
