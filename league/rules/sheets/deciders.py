@@ -100,6 +100,7 @@ class Survey:
     level_rows: list[Played] = field(default_factory=list)
     when_level: Counter[int] = field(default_factory=Counter)
     otherwise: Counter[int] = field(default_factory=Counter)
+    mentioning: set[int] = field(default_factory=set)
 
     def find(self) -> Decider | None:
         """Raises a question if a column might turn a draw into a win, and it is not plain that it does."""
@@ -133,6 +134,7 @@ class Survey:
             (self.when_level if row.is_level else self.otherwise).update(filled)
             if row.is_level and min(self.when_level[index] for index in filled) <= SURVEYED_ROWS:
                 self.level_rows.append(row)
+                self.mentioning.update(index for index in filled if names_a_decider(cells[index]))
             elif not (watched := [index for index in watched if not self._is_ruled_out(index)]):
                 break
         suspects = [index for index in watched if self.when_level[index] and self._goes_with_level_scores(index)]
@@ -147,8 +149,13 @@ class Survey:
     def _is_named(self, index: int) -> bool:
         return names_a_decider(self.fields.table.header[index])
 
+    def _mentions_a_decider(self, index: int) -> bool:
+        """A column of remarks may say "Bo won on penalties" among much else."""
+        return self._is_named(index) or index in self.mentioning
+
     def _is_ruled_out(self, index: int) -> bool:
-        return self.otherwise[index] >= ROWS_TO_RULE_OUT + self.when_level[index] and not self._is_named(index)
+        is_common = self.otherwise[index] >= ROWS_TO_RULE_OUT + self.when_level[index]
+        return is_common and not self._mentions_a_decider(index)
 
     def _goes_with_level_scores(self, index: int) -> bool:
         slips, heading = self.otherwise[index], read_heading(self.fields.table.header[index])
@@ -156,7 +163,7 @@ class Survey:
         if heading.kind == "draw" or not self._decisive_rows:
             return self._is_named(index) or (has_scores and not slips and heading.kind in ("draw", "unknown"))
         is_rare = slips * LEVEL_ROWS_PER_SLIP <= self.when_level[index] and slips < self._decisive_rows / 2
-        return is_rare or self._is_named(index)
+        return is_rare or self._mentions_a_decider(index)
 
     @cached_property
     def _decisive_rows(self) -> int:

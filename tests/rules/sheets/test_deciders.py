@@ -46,6 +46,13 @@ def test_any_other_is_asked_about_and_either_answer_holds(told, headings, level)
     assert told(sheet, columns={"decider": []}) == no
 
 
+def test_penalties_among_other_remarks_are_asked_about(told):
+    sheet = football("Notes", "Bo won on pens", "rain")
+    with pytest.raises(Question, match="Bo won on pens"):
+        told(sheet)
+    assert told(sheet, columns=parse_column_map(["decider=Notes"])) == DECIDED
+
+
 def test_a_column_that_keeps_to_level_scores_is_read_whatever_its_heading(read):
     sheet = read("Home,Away,Score,Σ\n" + "Ada,Bo,1-0,\nAda,Bo,1-1,3-4\nAda,Bo,0-0,5-4\n" * 3)
     assert [each.winner for each in sheet.results[:3]] == ["a", "b", "a"]
