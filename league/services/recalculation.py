@@ -64,8 +64,9 @@ def request_replay(competition: Competition, actor: audit.Actor) -> None:
 
 
 def resume_recalculations() -> None:
-    """At start-up. Whatever made one fail may have been put right by the restart or the upgrade."""
-    for competition in Competition.objects.filter(owed__state=Recalculation.State.FAILED):
+    """At start-up. Whatever made one fail or pause may have been put right by the restart or the upgrade."""
+    stalled = Recalculation.State.FAILED, Recalculation.State.WAITING
+    for competition in Competition.objects.filter(owed__state__in=stalled):
         with locked(competition):
             _revive(competition)
     replay_older_engines()
@@ -119,6 +120,8 @@ def catch_up(competition: Competition, progress: Progress | None = None) -> None
 def _revive(competition: Competition) -> None:
     if competition.owed and competition.owed.has_failed:
         jobs.retry(competition.owed)
+    elif competition.owed:
+        jobs.hurry(competition.owed)
 
 
 @without_collecting()

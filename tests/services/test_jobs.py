@@ -126,6 +126,14 @@ def test_a_restart_tries_a_failed_recalculation_again(job):
     assert first_difference(job.competition) is None
 
 
+@pytest.mark.parametrize("by_restart", [True, False])
+def test_a_restart_or_a_replay_ends_the_pause_of_an_interrupted_recalculation(job, by_restart):
+    Recalculation.objects.update(interruptions=11, due_at=timezone.now() + timedelta(hours=1))
+    recalculation.resume_recalculations() if by_restart else recalculation.request_replay(job.competition, None)
+    recalculation.run_recalculation(job.pk)
+    assert first_difference(job.competition) is None
+
+
 def test_a_refusal_is_not_tried_again(job):
     assert attempt(job, Refused("No.")) == ("failed", 1)
 
