@@ -106,7 +106,8 @@ def test_pages_and_verify_say_that_a_recalculation_has_failed_until_it_is_tried_
     def said():
         failed = client.get(f"/api/v1/competitions/{ladder.slug}/standings").json()["recalculation_failed"]
         page = client.get(ladder.get_absolute_url()).text
-        return failed, "out of date" in page, "Recalculating." in page, "failed: Broken." in first_difference(ladder)
+        is_stale = "These numbers are out of date." in page
+        return failed, is_stale, "Recalculating." in page, "failed: Broken." in first_difference(ladder)
 
     def fail(*args):
         raise Refused("Broken.")
