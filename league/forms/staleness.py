@@ -79,8 +79,8 @@ def with_todays_rows(data: QueryDict, formset: forms.BaseModelFormSet) -> QueryD
     counts = ManagementForm(data, prefix=prefix)
     if (seen := _stamp_in(data)) is None or not counts.is_valid():
         return None
-    total = min(counts.cleaned_data["TOTAL_FORMS"], formset.absolute_max)
-    stored = min(counts.cleaned_data["INITIAL_FORMS"], total)
+    total = min(counts.cleaned_data["TOTAL_FORMS"] or 0, formset.absolute_max)
+    stored = min(counts.cleaned_data["INITIAL_FORMS"] or 0, total)
     sent = {data.get(f"{prefix}-{index}-{key}"): index for index in range(stored)}
     if sent.keys() == {str(row.instance.pk) for row in rows}:
         return None
