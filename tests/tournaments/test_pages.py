@@ -145,3 +145,10 @@ def test_a_long_table_is_paged_and_searched(client, monkeypatch):
         ["Cyd"],
         ["Bob"],
     ]
+
+
+def test_nobody_is_first_before_a_match_has_been_played(client):
+    groups = round_robin()
+    assert "rank-1" not in client.get(groups.get_absolute_url()).text
+    play_round(groups)
+    assert "rank-1" in client.get(groups.get_absolute_url()).text
