@@ -50,6 +50,14 @@ def test_they_follow_her_where_the_site_has_no_record_of_the_old_name(dara):
     assert played() == {"Dara Okoye": 2, "Bo": 3, "Cy": 3}
 
 
+def test_rows_follow_two_players_who_have_swapped_names(dara):
+    bo = player("Bo")
+    for who, name in (dara, "Neither"), (bo, "Dara"), (dara, "Bo"):
+        rename(who, name)
+    bring(GROWN)
+    assert played() == {"Bo": 2, "Dara": 3, "Cy": 3}
+
+
 def test_the_old_name_can_be_declared_a_newcomer(dara):
     rename(dara, "Dara Okoye")
     bring(GROWN, "--same", "Dara=Dara")
