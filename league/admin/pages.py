@@ -39,8 +39,10 @@ def page(model: type[Model], name: str, *, of_list: bool = False) -> Callable[[V
             except Http404:
                 if request.method != "POST":
                     raise
-                messages.warning(request, _("That no longer exists. If you sent this twice, the first time did it."))
-                return redirect(page_url(model, "changelist"))
+                messages.warning(request, _("If you sent this form twice, the first time did it."))
+                gone = render_page(request, "admin/league/page.html", _("That no longer exists"))
+                gone.status_code = 404
+                return gone
             try:
                 return view(request, *rows)
             except Refused as refusal:

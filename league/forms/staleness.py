@@ -139,7 +139,7 @@ def _as_sent(widget: Any, name: str, value: Any) -> Values:
     # The admin wraps the widgets of relations.
     widget = getattr(widget, "widget", widget)
     if isinstance(widget, forms.MultiWidget):
-        parts = zip(widget.widgets, widget.widgets_names, widget.decompress(value), strict=False)
+        parts = zip(widget.widgets, widget.widgets_names, widget.decompress(value), strict=False)  # type: ignore[attr-defined, arg-type]
         return {
             key: each for part, suffix, shown in parts for key, each in _as_sent(part, name + suffix, shown).items()
         }

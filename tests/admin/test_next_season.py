@@ -235,7 +235,7 @@ def test_names_are_tidied_or_refused_whichever_way_they_come_in():
 def test_finishing_asks_again_if_a_result_has_arrived(admin, ladder):
     shown = admin.visit(page_url(ladder, "finish"))
     play(ladder, "C>A")
-    assert "Matches played: 4" in shown.press().text
+    assert "“Matches played” has changed to “4”" in shown.press().text
     assert Competition.objects.get().is_open
 
 

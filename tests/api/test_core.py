@@ -60,6 +60,7 @@ def test_a_result_from_staff_is_final_and_moves_what_the_preview_said(staff):
     assert not [each for each in queries if each["sql"].startswith(("INSERT", "UPDATE", "DELETE"))]
     match = staff.report(duel())
     assert match["status"] == "final"
+    assert [each.pop("comeback") for each in preview] == [0, 0]
     assert [{name: change[name] for name in preview[0]} for change in match["changes"]] == preview
     assert [(each["name"], each["before"]) for each in preview] == [("Ada", 1000), ("Bob", 1000)]
     assert preview[0]["delta"] == match["changes"][0]["working"]["change"] > 0

@@ -114,7 +114,7 @@ def test_an_appeal_is_not_answered_from_a_page_that_did_not_show_it(ladder, staf
     held = sanction(ladder, "Ada", 1)
     page = Organiser(staff).visit(page_url(held.case, "decide", sanction=held.pk))
     appeal_sanction(held, account("Ada"), "It is my sister's phone")
-    assert "Appeal waiting: It is my sister's phone" in page.press(decision="reinstated").text
+    assert "“Appeal waiting” has changed to “It is my sister's phone”" in page.press(decision="reinstated").text
     assert Sanction.objects.in_force().exists()
 
 

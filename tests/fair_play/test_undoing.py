@@ -93,7 +93,8 @@ def test_a_finished_season_gives_nothing_back_until_it_is_reopened(ladder, staff
     assert "These numbers are for Ladder" in preview.text
     preview.press()
     assert ratings(ladder) == untouched
-    assert "Nothing that this case did still stands" in undo.press().text
+    assert "It was saved the first time" in undo.press().text
+    assert "Nothing that this case did still stands" in Organiser(staff).visit(page_url(held.case, "undo")).text
 
 
 def test_a_match_that_was_voided_again_for_another_reason_stays_void(ladder, staff):

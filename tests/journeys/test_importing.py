@@ -41,7 +41,7 @@ def test_a_messy_sheet_goes_through_the_wizard_and_is_undone(live_server, owner,
     page.get_by_label("Day first").check()
     press("Use this answer")
     expect(page.get_by_label("Result", exact=True)).to_have_value("score")
-    expect(page.get_by_text("1 row is skipped")).to_be_visible()
+    expect(page.get_by_text("4 rows are skipped")).to_be_visible()
     press("Continue")
 
     page.get_by_label("The same: call them Chris", exact=True).check()

@@ -101,7 +101,7 @@ def test_a_second_tab_does_not_undo_the_choices_made_in_the_first(ada, ladder):
     form = {"_shown": ada.get(PAGE).context["shown"], "platform": "PC"}
     ada.post(PAGE + "ticket/change/", form | {"platform": "Xbox"})
     again = ada.post(PAGE + "ticket/change/", form | {"own_window": "75"})
-    assert "Platform: Xbox" in again.text
+    assert "“Platform” has changed to “Xbox”" in again.text
     assert [again.context["form"][name].value() for name in ("platform", "own_window")] == ["Xbox", "75"]
     assert TicketMember.objects.get().wishes == Wishes(platform="Xbox")
 

@@ -63,7 +63,6 @@ def deduct(request: HttpRequest, case: FairPlayCase) -> HttpResponse:
         button=_("Take the points"),
         destructive=True,
         save=lambda: penalties.deduct_points(case, user=actor(request), **form.cleaned_data),
-        once=True,
         done=_("The points have been taken."),
     )
 
@@ -82,7 +81,6 @@ def reset(request: HttpRequest, case: FairPlayCase) -> HttpResponse:
         button=_("Reset it"),
         destructive=True,
         save=lambda: penalties.reset_rating(case, user=actor(request), **form.cleaned_data),
-        once=True,
         done=_("The rating has been reset."),
     )
 
@@ -212,4 +210,4 @@ def _offer_only_if(request: HttpRequest, check: Callable[[FairPlayCase], None], 
 
 def _ask(request: HttpRequest, case: FairPlayCase, title: str, **details: Any) -> HttpResponse:
     title %= {"name": case.player}
-    return ask(request, Question(title=title, competition=case.competition, back=page_url(case), **details))
+    return ask(request, Question(title=title, competition=case.competition, back=page_url(case), once=True, **details))

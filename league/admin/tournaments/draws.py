@@ -26,7 +26,7 @@ from league.services.tournaments import draws
 from league.services.tournaments.field import enter_field, require_undrawn
 from ratings.errors import Refused
 
-SALT = "league.draw"
+SALT = "the draw that was shown"
 
 
 def warn_of(request: HttpRequest, seeding: Seeding) -> None:

@@ -84,7 +84,8 @@ def _lay_out_all(outline: Outline, options: Options) -> Chosen:
             if is_left_out:
                 outline.account.reasons |= {row: Reason.IGNORED for row, _cells in table.source}
             else:
-                question.args = (f"{table.whereabouts} {question} {_('If it holds no results, take it out.')}",)
+                advice = _("If it holds no results, take it out.")
+                question.args = (f"{table.whereabouts} {question} {advice}",)
                 questions.append(question)
     for table in laid_out:
         if not any(maps[table.number - 1].get(field) for field in RESULT_FIELDS):

@@ -45,7 +45,7 @@ def offer_other_winners(ids: Sequence[int], report: Report) -> None:
         "%(count)s matches were imported with other results than the sheet's penalties or deciding sets give them.",
         count,
     ) % {"count": f"{count:,}"}
-    report.notes.append(f"{problem} {_('Use --changed-rows replace to follow the sheet.')}")
+    report.notes.append(problem + " " + _("Use --changed-rows replace to follow the sheet."))
     if not any(each.option == "changed_rows" for each in report.questions):
         lines = [problem, *describe_matches(ids[:MAX_LISTED]).values(), *"…" * (count > MAX_LISTED)]
         answers = {REPLACE: _("Follow the sheet"), KEEP: _("Leave them as they are")}
