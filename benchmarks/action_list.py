@@ -10,14 +10,14 @@ from benchmarks.sites import Site
 
 # isort: split
 
-from league.models import Competition, Player
-from league.services.merging import merge_players
-from league.services.recalculation import catch_up
-from league.services.seasons import finish_competition, next_season
-from league.services.tournaments.field import set_field
+from league.core.models import Competition, Player
+from league.core.services.recalculation import catch_up
+from league.core.services.seasons import finish_competition, next_season
+from league.merging.services.merges import merge_players
+from league.tournaments.services.field import set_field
 from tests.access.site import ADA, BOB, CY
-from tests.factories import play, player, season
-from tests.queue_cast import queue_for
+from tests.queues.cast import queue_for
+from tests.support.factories import play, player, season
 
 ADMIN = "/admin/league"
 SEASON, ARENA = ADMIN + "/competition/{competition}", ADMIN + "/competition/{arena}"

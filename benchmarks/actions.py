@@ -14,7 +14,7 @@ from benchmarks.visiting import client_of, forget, send, undone
 
 from django.contrib.messages import WARNING, get_messages
 
-from tests.admin.forms import Fields
+from tests.support.forms import Fields
 
 # In the context of a question, of Django's own two forms, and of a draw.
 SIGNS_OF_SAVING = {"question", "adminform", "deleted_objects", "signed"}

@@ -14,7 +14,7 @@ from django.core.management import get_commands
 
 from benchmarks.harness import HOME, duration, row, table
 from benchmarks.sites import Site
-from tests.running import Machine
+from tests.support.processes import Machine
 
 # A child would otherwise report the peak of the process that it was forked from.
 WITH_PEAK = "from league.cli import main; main(); print(open('/proc/self/status').read(), file=open(%r, 'w'))"

@@ -19,19 +19,19 @@ from django.core.cache import caches
 from django.test import Client
 from django.utils import timezone
 
-from league.models import Competition, Match
-from league.queries.previews import who_would_move
-from league.queries.tournaments.state import Tournament
-from league.services import history
-from league.services.api_tokens import create_token
-from league.services.locking import locked
-from league.services.matches import Result
-from league.services.players import find_or_create_players
-from league.services.seasons import start_competition
-from league.services.tournaments.draws import propose_draw, publish_draw
-from league.services.tournaments.field import set_field
-from league.services.tournaments.fixtures import enter_results
-from league.services.voiding import propose_void
+from league.core.models import Competition, Match
+from league.core.queries.previews import who_would_move
+from league.core.services import history
+from league.core.services.api_tokens import create_token
+from league.core.services.locks import locked
+from league.core.services.matches import Result
+from league.core.services.players import find_or_create_players
+from league.core.services.seasons import start_competition
+from league.core.services.voids import propose_void
+from league.tournaments.queries.state import Tournament
+from league.tournaments.services.draws import propose_draw, publish_draw
+from league.tournaments.services.field import set_field
+from league.tournaments.services.fixtures import enter_results
 from ratings.events import Side
 
 FEW_MATCHES, MANY_MATCHES, PLAYERS = 1_000, 50_000, 300

@@ -9,11 +9,10 @@ from dataclasses import dataclass, field
 from itertools import count
 from random import Random
 
-from league.rules.fair_play.calibration import DAY
-from league.rules.fair_play.evidence import Evidence, Game, Link, game_of
-from league.rules.fair_play.judging import Past, judge
-from league.rules.fair_play.sanctions import Tier, usual_days
-from league.rules.fair_play.settings import FairPlaySettings
+from league.fair_play.rules.evidence import Evidence, Game, Link, game_of
+from league.fair_play.rules.findings import Past, judge
+from league.fair_play.rules.sanctions import DAY, Tier, usual_days
+from league.fair_play.rules.settings import FairPlaySettings
 from ratings.arithmetic import expected_score
 from ratings.events import Freeze, Match, Side
 from ratings.replay import apply

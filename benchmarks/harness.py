@@ -4,6 +4,7 @@ Importing this sets Django up on an empty database: SQLite in a temporary folder
 database that is created beside the one named and dropped at exit.
 """
 
+# ruff: noqa: E402
 import atexit
 import os
 import shutil
@@ -28,17 +29,17 @@ os.environ.pop("REDIS_URL", None)
 atexit.register(shutil.rmtree, HOME, ignore_errors=True)
 django.setup()
 
-from django.core.management import call_command  # noqa: E402
-from django.db import connection  # noqa: E402
-from django.utils import timezone  # noqa: E402
+from django.core.management import call_command
+from django.db import connection
+from django.utils import timezone
 
-from league.models import Competition  # noqa: E402
-from league.services.history import BulkMatch, store_matches  # noqa: E402
-from league.services.locking import locked  # noqa: E402
-from league.services.players import find_or_create_players  # noqa: E402
-from league.services.recalculation import catch_up  # noqa: E402
-from league.services.seasons import start_competition  # noqa: E402
-from ratings.events import Side  # noqa: E402
+from league.core.models import Competition
+from league.core.services.history import BulkMatch, store_matches
+from league.core.services.locks import locked
+from league.core.services.players import find_or_create_players
+from league.core.services.recalculation import catch_up
+from league.core.services.seasons import start_competition
+from ratings.events import Side
 
 SMALL = (1_000, 100)
 LARGE = (1_000_000, 20_000)

@@ -16,12 +16,12 @@ from benchmarks.sites import Site
 
 from django.utils import timezone
 
-from league.models import Competition, Event, Match, Participant
-from league.queries.standings import table_on
-from league.services.competitions import change_options
-from league.services.matches import Result, edit_match, record_match
-from league.services.recalculation import catch_up
-from league.services.rules import change_settings
+from league.core.models import Competition, Event, Match, Participant
+from league.core.queries.standings import table_on
+from league.core.services.competitions import change_options
+from league.core.services.matches import Result, edit_match, record_match
+from league.core.services.recalculation import catch_up
+from league.core.services.rules import change_settings
 from ratings.events import Side
 from ratings.systems import SYSTEMS
 

@@ -12,15 +12,17 @@ from benchmarks.visiting import undone
 
 # isort: split
 
-from league.models import Competition, Import, Job, Match, Undoing, WhatIf
-from league.models.imports import pack
-from league.queries.fair_play.policy import thresholds_of
-from league.services import jobs
-from league.services.fair_play.evaluating import evaluate_player
-from league.services.rehearsals import rehearse
-from league.services.rules import propose_settings
-from league.services.what_ifs import ask_what_if
+from league.core.models import Competition, Match
+from league.core.services.preview_jobs import rehearse
+from league.core.services.rules import propose_settings
+from league.fair_play.queries.restrictions import thresholds_of
+from league.fair_play.services.evaluation import evaluate_player
+from league.importing.models import Import, Undoing, pack
+from league.infra import jobs
+from league.infra.models import Job
 from league.tasks import JOBS, SCHEDULE
+from league.what_if.models import WhatIf
+from league.what_if.services import ask_what_if
 
 
 def import_a_tenth(season: Competition) -> Import:

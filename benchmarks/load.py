@@ -28,13 +28,13 @@ from django.urls import include, path
 from django.views.generic import ListView
 from gunicorn.app.base import BaseApplication
 
-from league.models import Competition, Standing
-from league.queries.reporters import Reporter
-from league.services.api_tokens import create_token
-from league.services.competitions import change_options
-from league.services.matches import Result, record_match
-from league.services.reporting import report_result
-from league.web.standings import ROWS_PER_PAGE
+from league.core.models import Competition, Standing
+from league.core.services.api_tokens import create_token
+from league.core.services.competitions import change_options
+from league.core.services.matches import Result, record_match
+from league.core.views.standings import ROWS_PER_PAGE
+from league.reporting.queries.reporters import Reporter
+from league.reporting.services.reports import report_result
 from ratings.events import Side
 
 ROUNDS = 5

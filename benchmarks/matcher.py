@@ -15,15 +15,15 @@ from benchmarks.harness import report, timed
 from django.db import connection, transaction
 from django.utils import timezone
 
-from league import models
-from league.db.writing import refresh_statistics
-from league.rules.bulk import without_collecting
-from league.rules.matchmaking import Member, Queue, Region, Step, Ticket, Wishes, run_pass
-from league.rules.matchmaking.roles import FIVE_A_SIDE
-from league.rules.matchmaking.simulation import MEAN_RATING, RATING_DEVIATION, invent_member
-from league.services.players import find_or_create_players
-from league.services.queues.setting_up import add_role_template, create_queue
-from league.services.queues.timers import run_queues
+from league.core.services.players import find_or_create_players
+from league.infra.batches import without_collecting
+from league.infra.db.writes import refresh_statistics
+from league.queues import models
+from league.queues.rules import Member, Queue, Region, Step, Ticket, Wishes, run_pass
+from league.queues.rules.roles import FIVE_A_SIDE
+from league.queues.rules.simulation import MEAN_RATING, RATING_DEVIATION, invent_member
+from league.queues.services.setup import add_role_template, create_queue
+from league.queues.services.timers import run_queues
 
 NOW = 60
 REPEATS = 3

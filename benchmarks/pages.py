@@ -10,7 +10,7 @@ from benchmarks.visiting import TurnedAway, visit
 
 from django.contrib import admin
 
-from league.admin.pages import page_url
+from league.core.admin.pages import page_url
 from tests.access.table import ANY_ORGANISER, ANYONE, SIGNED_IN, STAFF, Route
 from tests.access.test_every_route import AREAS
 

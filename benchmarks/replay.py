@@ -15,9 +15,9 @@ from django.core.management import call_command
 from openskill.models import PlackettLuce
 
 from benchmarks.harness import report, timed
-from league.models import Competition
-from league.services.recalculation import catch_up, request_replay
-from league.services.rules import change_settings
+from league.core.models import Competition
+from league.core.services.recalculation import catch_up, request_replay
+from league.core.services.rules import change_settings
 
 # Models can only be defined once the harness has set Django up.
 from benchmarks import usual  # isort: skip

@@ -19,14 +19,14 @@ from django.core.management import call_command
 from django.db import connection, connections
 from django.utils import timezone
 
-from league.models import Competition, Match
-from league.models.fields import to_json
-from league.queries.standings import Standings
-from league.services import audit
-from league.services.competitions import change_options
-from league.services.players import find_or_create_players
-from league.services.schedule import take_snapshot
-from league.services.seasons import start_competition
+from league.core.models import Competition, Match
+from league.core.queries.standings import Standings
+from league.core.services import audit
+from league.core.services.competitions import change_options
+from league.core.services.players import find_or_create_players
+from league.core.services.schedule import take_snapshot
+from league.core.services.seasons import start_competition
+from league.infra.models import to_json
 from tests.access.site import Site as Furniture
 from tests.access.test_every_route import AREAS
 

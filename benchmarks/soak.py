@@ -28,15 +28,17 @@ from django.conf import settings
 from django.contrib.auth.models import User
 
 from benchmarks.soak_traffic import Client
-from league.models import Job, Match, Webhook
-from league.services.api_tokens import create_token
-from league.services.webhooks.managing import save_webhook
+from league.core.models import Match
+from league.core.services.api_tokens import create_token
+from league.infra.models import Job
 from league.tasks import JOBS
-from tests.factories import season
-from tests.loopback import serving
-from tests.queue_cast import queue_for
-from tests.reporting_cast import account
-from tests.running import Machine, eventually, free_port, is_listening
+from league.webhooks.models import Webhook
+from league.webhooks.services.announcements import save_webhook
+from tests.queues.cast import queue_for
+from tests.reporting.cast import account
+from tests.support.factories import season
+from tests.support.loopback import serving
+from tests.support.processes import Machine, eventually, free_port, is_listening
 
 PLAYERS = 200
 ACTIONS = (Client.record, Client.record, Client.report, Client.queue, Client.read)

@@ -10,7 +10,7 @@ from uuid import uuid4
 
 import httpx
 
-from tests.running import eventually
+from tests.support.processes import eventually
 
 LADDER, ARENA, QUEUE = "/competitions/ladder", "/competitions/arena", "/queues/pick-up"
 

@@ -15,7 +15,7 @@ from django.core.cache import caches
 from django.db import transaction
 from django.test import Client
 
-from league.services.api_tokens import create_token
+from league.core.services.api_tokens import create_token
 
 
 class TurnedAway(Exception):

@@ -1,12 +1,12 @@
 from typing import Any
 
 from django.apps import AppConfig
-from django.contrib import admin
 from django.contrib.admin import apps as admin_apps
 from django.contrib.admin import checks as admin_checks
 from django.core import checks
 from django.utils import translation
 
+from league import features
 from ratings.translation import translate_with
 
 
@@ -15,8 +15,11 @@ class LeagueConfig(AppConfig):
     default = True
 
     def ready(self) -> None:
-        import league.checks  # noqa: F401
-        from league.db import checkpoints, postgresql  # noqa: F401
+        import league.infra.checks  # noqa: F401
+        from league.infra.db import (
+            checkpoints,  # noqa: F401
+            postgresql,  # noqa: F401
+        )
 
         translate_with(translation)
 
@@ -25,7 +28,7 @@ class AdminConfig(admin_apps.SimpleAdminConfig):
     """Its pages are loaded by `league.urls`, or in order to be checked."""
 
     default = False
-    default_site = "league.admin_site.LadderhouseAdminSite"
+    default_site = "league.core.admin.site.LadderhouseAdminSite"
 
     def ready(self) -> None:
         checks.register(admin_checks.check_dependencies, checks.Tags.admin)
@@ -33,5 +36,5 @@ class AdminConfig(admin_apps.SimpleAdminConfig):
 
 
 def _check_admin(**options: Any) -> list[checks.CheckMessage]:
-    admin.autodiscover()
+    features.load("admin")
     return admin_checks.check_admin_app(**options)

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from celery import Celery
 from django.conf import settings
 
-from league.outages import try_redis
+from league.infra.cache import try_redis
 
 RUN_JOB = "league.run_job"
 

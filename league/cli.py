@@ -12,10 +12,10 @@ from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line, get_commands, load_command_class
 from django.db import DatabaseError
 
-from league import environment, peers
-from league.db import diagnosing
-from league.db.migrating import prepare_database, schema_lock
-from league.db.schema import keeping_last_ids
+from league.infra import checks, environment
+from league.infra.db import diagnosis
+from league.infra.db.schema import keeping_last_ids
+from league.infra.db.upgrades import prepare_database, schema_lock
 
 # These need no tables, or have to see the database as it is.
 WITHOUT_MIGRATING = frozenset(
@@ -39,7 +39,7 @@ def main() -> None:
         # Whatever read the output has seen enough, as with `| head`.
         os._exit(128 + signal.SIGPIPE)
     except (DatabaseError, OSError) as error:
-        if trouble := diagnosing.describe(error):
+        if trouble := diagnosis.describe(error):
             sys.exit(trouble)
         raise
     except KeyboardInterrupt:
@@ -77,7 +77,7 @@ def _run(argv: list[str]) -> None:
             execute_from_command_line(argv)
     else:
         prepare_database()
-        if command in DATING_EVENTS and (problem := peers.disagreements().get("TIME_ZONE")):
+        if command in DATING_EVENTS and (problem := checks.disagreements().get("TIME_ZONE")):
             raise ImproperlyConfigured(f"{problem} Give this command the same, or restart the site with the new one.")
         execute_from_command_line(argv)
 

@@ -4,10 +4,10 @@ from urllib.parse import urlsplit
 
 import environ
 
-from league import environment
-from league.account_settings import *  # noqa: F403
-from league.environment import INSTALLED, PACKAGE
-from league.secret_key import stored_secret_key
+from league import features
+from league.accounts.settings import *  # noqa: F403
+from league.infra import environment
+from league.infra.environment import INSTALLED, PACKAGE, stored_secret_key
 
 HOME = environment.data_folder()
 
@@ -18,7 +18,7 @@ _site = urlsplit(SITE_URL)
 _host = f"[{_site.hostname}]" if _site.netloc.startswith("[") else _site.hostname
 ALLOWED_HOSTS = ["*"] if environment.answers_to_any_name() else [_host, "localhost", "127.0.0.1", "[::1]"]
 CSRF_TRUSTED_ORIGINS = [SITE_URL]
-CSRF_FAILURE_VIEW = "league.web.operations.refuse_form"
+CSRF_FAILURE_VIEW = "league.core.views.operations.refuse_form"
 if _site.scheme == "https":
     SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
@@ -36,7 +36,7 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 REDIS_URL = environment.redis_url()
 REDIS_TIMEOUTS = {"socket_timeout": 0.5, "socket_connect_timeout": 0.5}
-_in_redis = {"BACKEND": "league.cache.RedisOrDatabaseCache", "LOCATION": [REDIS_URL], "OPTIONS": REDIS_TIMEOUTS}
+_in_redis = {"BACKEND": "league.infra.cache.RedisOrDatabaseCache", "LOCATION": [REDIS_URL], "OPTIONS": REDIS_TIMEOUTS}
 _in_database = {
     "BACKEND": "django.core.cache.backends.db.DatabaseCache",
     "LOCATION": "league_cache",
@@ -75,7 +75,7 @@ LOGGING = {
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "filters": {
         "unknown_host": {"()": lambda: environment.explain_unknown_host},
-        "outage": {"()": "league.db.diagnosing.OutageFilter"},
+        "outage": {"()": "league.infra.db.diagnosis.OutageFilter"},
     },
     "loggers": {
         "django": {"handlers": [], "level": "WARNING"},
@@ -103,7 +103,7 @@ INSTALLED_APPS = [
     "allauth.socialaccount.providers.openid_connect",
 ]
 MIDDLEWARE = [
-    "league.deadlines.note_arrival",
+    "league.infra.deadlines.note_arrival",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -114,8 +114,8 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "allauth.account.middleware.AccountMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
-    "league.web.interruptions.mind_redirects",
-    "league.middleware.content_security_policy",
+    "league.core.views.middleware.mind_redirects",
+    "league.core.views.middleware.content_security_policy",
 ]
 ROOT_URLCONF = "league.urls"
 TEMPLATES = [
@@ -125,6 +125,7 @@ TEMPLATES = [
         "DIRS": [] if INSTALLED else [PACKAGE.parent / "templates"],
         "APP_DIRS": True,
         "OPTIONS": {
+            "libraries": {name.split(".")[1]: name for name in features.modules_named("tags")},
             "context_processors": [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
@@ -136,7 +137,7 @@ TEMPLATES = [
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
-    {"NAME": "league.services.api_tokens.NewPasswordRevokesTokens"},
+    {"NAME": "league.core.services.api_tokens.NewPasswordRevokesTokens"},
 ]
 
 LANGUAGE_CODE = "en-gb"

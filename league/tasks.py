@@ -7,38 +7,26 @@ from typing import Any, NamedTuple
 from django.apps import apps
 from django.conf import settings
 
-from league.db.checkpoints import checkpoint
-from league.models import (
-    AccountMail,
-    FairPlayCheck,
-    ImportJob,
-    Job,
-    LobbyMail,
-    Notice,
-    Recalculation,
-    Rehearsal,
-    SanctionMail,
-    Undoing,
-    WebhookDelivery,
-    WhatIf,
-)
-from league.services import (
-    account_mail,
-    confirming,
-    delivery,
-    notices,
-    rate_limits,
-    recalculation,
-    rehearsals,
-    schedule,
-    sessions,
-    undoings,
-    what_ifs,
-)
-from league.services.fair_play import evaluating, mail
-from league.services.importing import uploads
-from league.services.queues import news, reviews, timers
-from league.services.webhooks import sending
+from league.accounts.models import AccountMail
+from league.accounts.services import mail as account_mail
+from league.core.models import Recalculation, Rehearsal
+from league.core.services import preview_jobs, recalculation, schedule
+from league.fair_play.models import FairPlayCheck, SanctionMail
+from league.fair_play.services import evaluation, records
+from league.importing.models import ImportJob, Undoing
+from league.importing.services import undo, uploads
+from league.infra import delivery, rate_limits
+from league.infra import rate_limits as sessions
+from league.infra.db.checkpoints import checkpoint
+from league.infra.models import Job
+from league.queues.models import LobbyMail
+from league.queues.services import news, passes, timers
+from league.reporting.models import Notice
+from league.reporting.services import confirmations, notices
+from league.webhooks.models import WebhookDelivery
+from league.webhooks.services import deliveries
+from league.what_if import services
+from league.what_if.models import WhatIf
 
 
 class Lane(Enum):
@@ -82,16 +70,16 @@ def resend_due_jobs() -> None:
 
 JOBS: dict[type[Job], Runner] = {
     ImportJob: Runner(uploads.run_import_job, Lane.HEAVY),
-    Undoing: Runner(undoings.run_undoing, Lane.HEAVY),
-    WhatIf: Runner(what_ifs.run_what_if, Lane.HEAVY),
-    Rehearsal: Runner(rehearsals.run_rehearsal, Lane.HEAVY),
+    Undoing: Runner(undo.run_undoing, Lane.HEAVY),
+    WhatIf: Runner(services.run_what_if, Lane.HEAVY),
+    Rehearsal: Runner(preview_jobs.run_rehearsal, Lane.HEAVY),
     Recalculation: Runner(recalculation.run_recalculation, Lane.HEAVY),
     Notice: Runner(notices.send_notice, Lane.QUICK),
-    FairPlayCheck: Runner(evaluating.run_check, Lane.QUICK),
-    SanctionMail: Runner(mail.send_sanction_mail, Lane.QUICK),
+    FairPlayCheck: Runner(evaluation.run_check, Lane.QUICK),
+    SanctionMail: Runner(records.send_sanction_mail, Lane.QUICK),
     AccountMail: Runner(account_mail.send_account_mail, Lane.QUICK),
     LobbyMail: Runner(news.send_lobby_mail, Lane.QUICK),
-    WebhookDelivery: Runner(sending.send_delivery, Lane.QUICK),
+    WebhookDelivery: Runner(deliveries.send_delivery, Lane.QUICK),
 }
 
 SCHEDULE = [
@@ -100,18 +88,18 @@ SCHEDULE = [
     Timer(timers.run_queues, 1, Lane.MATCHER),
     Timer(timers.record_queue_days, 60, Lane.HEAVY),
     Timer(timers.void_withdrawn_matches, 10 * 60, Lane.HEAVY),
-    Timer(reviews.raise_reviews, 5 * 60, Lane.HEAVY),
+    Timer(passes.raise_reviews, 5 * 60, Lane.HEAVY),
     Timer(timers.clear_old_lobbies, 24 * 60 * 60, Lane.HEAVY),
-    Timer(confirming.finalise_due_reports, 60, Lane.HEAVY),
+    Timer(confirmations.finalise_due_reports, 60, Lane.HEAVY),
     Timer(schedule.finish_ended_seasons, 60, Lane.HEAVY),
     Timer(uploads.tidy_up, 60, Lane.HEAVY),
     Timer(schedule.retake_snapshots, 10 * 60, Lane.HEAVY),
-    Timer(rehearsals.clear_old_rehearsals, 10 * 60, Lane.QUICK),
-    Timer(evaluating.keep_house, 60 * 60, Lane.QUICK),
+    Timer(preview_jobs.clear_old_rehearsals, 10 * 60, Lane.QUICK),
+    Timer(evaluation.keep_house, 60 * 60, Lane.QUICK),
     Timer(rate_limits.clear_expired_usage, 60 * 60, Lane.QUICK),
     Timer(notices.clear_old_notices, 24 * 60 * 60, Lane.QUICK),
     Timer(account_mail.clear_old_mail, 24 * 60 * 60, Lane.QUICK),
-    Timer(sending.clear_old_deliveries, 24 * 60 * 60, Lane.QUICK),
+    Timer(deliveries.clear_old_deliveries, 24 * 60 * 60, Lane.QUICK),
     Timer(sessions.clear_expired_sessions, 24 * 60 * 60, Lane.QUICK),
 ]
 

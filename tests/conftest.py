@@ -7,7 +7,10 @@ import pytest
 from django.contrib.auth.models import User
 from django.core.cache import caches
 from django.core.signals import request_finished, request_started
+from django.test import Client
 from hypothesis import HealthCheck, settings
+
+from tests.support.forms import Organiser
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
@@ -90,3 +93,31 @@ def open_page(browser, requests_answered):
     for context in contexts:
         context.close()
     assert problems == []
+
+
+@pytest.fixture
+def admin(owner):
+    return Organiser(owner)
+
+
+@pytest.fixture
+def olive(db):
+    """Has no staff flag: she gets in only by being named an organiser."""
+    return Organiser(User.objects.create_user("olive", password="correct horse battery"))
+
+
+@pytest.fixture
+def phone(open_page, live_server, settings):
+    """Opens an address on a small screen, signed in as the user if there is one."""
+    settings.SITE_URL = live_server.url
+
+    def phone(user, address):
+        page = open_page(width=360, height=740)
+        if user:
+            (client := Client()).force_login(user)
+            name = settings.SESSION_COOKIE_NAME
+            page.context.add_cookies([{"name": name, "value": client.cookies[name].value, "url": live_server.url}])
+        page.goto(live_server.url + address)
+        return page
+
+    return phone

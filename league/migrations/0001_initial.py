@@ -4,14 +4,15 @@ import django.core.serializers.json
 import django.core.validators
 import django.db.models.deletion
 import django.utils.timezone
-import league.models.competition
-import league.models.fields
-import league.models.player
-import league.rules.importing
-import league.rules.webhooks.signing
 import uuid
 from django.conf import settings
 from django.db import migrations, models
+
+import league.core.models.competition
+import league.core.models.player
+import league.importing.rules.report
+import league.infra.models
+import league.webhooks.rules
 
 
 class Migration(migrations.Migration):
@@ -44,9 +45,9 @@ class Migration(migrations.Migration):
                 ('contest_days', models.PositiveSmallIntegerField(default=7, help_text='For a result that came to count without being confirmed.', validators=[django.core.validators.MaxValueValidator(365)], verbose_name='days to contest')),
                 ('fair_play', models.CharField(choices=[('off', 'Off'), ('observe', 'Observe: open cases, and penalise nobody'), ('enforce', 'Enforce: open cases, and apply sanctions')], default='off', help_text='For online games: looks for second accounts and arranged results. Observe for a while first.', max_length=10, verbose_name='fair play')),
                 ('status', models.CharField(choices=[('draft', 'Draft'), ('open', 'Open'), ('finished', 'Finished')], default='draft', editable=False, max_length=10, verbose_name='status')),
-                ('ruleset', league.models.fields.TypedJSONField(shape='league.rules.ruleset.Ruleset')),
-                ('tiers', league.models.fields.TypedJSONField(default=tuple, shape='league.rules.shapes.Tiers')),
-                ('view_token', models.CharField(default=league.models.competition.new_token, editable=False, max_length=40, unique=True)),
+                ('ruleset', league.infra.models.TypedJSONField(shape='league.core.rules.ruleset.Ruleset')),
+                ('tiers', league.infra.models.TypedJSONField(default=tuple, shape='league.core.rules.results.Tiers')),
+                ('view_token', models.CharField(default=league.core.models.competition.new_token, editable=False, max_length=40, unique=True)),
                 ('report_token', models.CharField(blank=True, editable=False, max_length=40)),
                 ('opened_at', models.DateTimeField(editable=False, null=True)),
                 ('finished_at', models.DateTimeField(editable=False, null=True)),
@@ -86,8 +87,8 @@ class Migration(migrations.Migration):
                 ('status', models.CharField(choices=[('scheduled', 'Scheduled'), ('reported', 'Reported'), ('disputed', 'Disputed'), ('final', 'Final'), ('void', 'Void'), ('reversed', 'Void, and handed back'), ('removed', 'Removed')], default='final', max_length=10, verbose_name='status')),
                 ('at', models.DateTimeField(verbose_name='when')),
                 ('day', models.PositiveIntegerField()),
-                ('sides', league.models.fields.TypedJSONField(shape='league.rules.shapes.Sides')),
-                ('statistics', league.models.fields.TypedJSONField(null=True, shape='league.rules.shapes.StatisticsByPlayer')),
+                ('sides', league.infra.models.TypedJSONField(shape='league.core.rules.results.Sides')),
+                ('statistics', league.infra.models.TypedJSONField(null=True, shape='league.core.rules.results.StatisticsByPlayer')),
                 ('amount', models.IntegerField(null=True, verbose_name='points')),
                 ('reason', models.TextField(blank=True, db_default='', verbose_name='reason')),
                 ('reverses', models.BigIntegerField(null=True)),
@@ -105,7 +106,7 @@ class Migration(migrations.Migration):
                 ('benched_until', models.DateTimeField(default=django.utils.timezone.now, editable=False)),
                 ('failed_connections', models.PositiveSmallIntegerField(default=0, editable=False)),
                 ('tick_delay', models.FloatField(default=0, editable=False)),
-                ('handshakes', league.models.fields.TypedJSONField(default=tuple, shape='league.rules.matchmaking.servers.Handshakes')),
+                ('handshakes', league.infra.models.TypedJSONField(default=tuple, shape='league.queues.rules.servers.Handshakes')),
             ],
             options={
                 'verbose_name': 'game server',
@@ -187,8 +188,8 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name='LedgerRow',
             fields=[
-                ('event', league.models.fields.SharedKeyField(db_constraint=False, on_delete=django.db.models.deletion.DO_NOTHING, primary_key=True, related_name='ledger', serialize=False, to='league.event')),
-                ('entries', league.models.fields.PackedField(shape='league.rules.shapes.Entries')),
+                ('event', league.infra.models.SharedKeyField(db_constraint=False, on_delete=django.db.models.deletion.DO_NOTHING, primary_key=True, related_name='ledger', serialize=False, to='league.event')),
+                ('entries', league.infra.models.PackedField(shape='league.core.rules.results.Entries')),
             ],
         ),
         migrations.AddField(
@@ -251,7 +252,7 @@ class Migration(migrations.Migration):
                 ('at', models.DateTimeField(default=django.utils.timezone.now, verbose_name='when')),
                 ('size', models.PositiveIntegerField(verbose_name='results')),
                 ('options', models.JSONField(default=dict)),
-                ('reading', league.models.fields.TypedJSONField(default=league.rules.importing.Reading, shape='league.rules.importing.Reading')),
+                ('reading', league.infra.models.TypedJSONField(default=league.importing.rules.report.Reading, shape='league.importing.rules.report.Reading')),
                 ('runs_on', models.BooleanField(default=False)),
                 ('fingerprints', models.BinaryField()),
                 ('event_ids', models.BinaryField()),
@@ -298,7 +299,7 @@ class Migration(migrations.Migration):
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('name', models.CharField(max_length=100, verbose_name='name')),
                 ('key', models.CharField(editable=False, max_length=300)),
-                ('plain_key', league.models.player.PlainKeyField(default='', editable=False, max_length=300)),
+                ('plain_key', league.core.models.player.PlainKeyField(default='', editable=False, max_length=300)),
                 ('is_team', models.BooleanField(default=False, editable=False)),
                 ('retired', models.BooleanField(default=False, help_text='Keeps their results and rating, but is listed without a rank.', verbose_name='retired')),
                 ('vouched_everywhere', models.BooleanField(default=True, help_text='The account is really theirs, so it sees every private competition that they play in.', verbose_name='identity checked')),
@@ -394,8 +395,8 @@ class Migration(migrations.Migration):
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('status', models.CharField(choices=[('open', 'Open'), ('upheld', 'Upheld'), ('dismissed', 'Dismissed')], default='open', max_length=10, verbose_name='status')),
-                ('findings', league.models.fields.TypedJSONField(default=tuple, shape='league.rules.shapes.Findings')),
-                ('risk', league.models.fields.TypedJSONField(null=True, shape='league.rules.fair_play.scoring.Risk')),
+                ('findings', league.infra.models.TypedJSONField(default=tuple, shape='league.fair_play.rules.patterns.Findings')),
+                ('risk', league.infra.models.TypedJSONField(null=True, shape='league.fair_play.rules.risk.Risk')),
                 ('urgent', models.BooleanField(default=False, verbose_name='urgent')),
                 ('slows_queue', models.BooleanField(default=False)),
                 ('began_at', models.DateTimeField()),
@@ -512,7 +513,7 @@ class Migration(migrations.Migration):
                 ('gap', models.FloatField(verbose_name='team gap')),
                 ('handicap', models.FloatField(default=0)),
                 ('region', models.CharField(blank=True, max_length=40, verbose_name='region')),
-                ('readings', league.models.fields.TypedJSONField(default=tuple, shape='league.rules.matchmaking.standby.Readings')),
+                ('readings', league.infra.models.TypedJSONField(default=tuple, shape='league.queues.rules.standby.Readings')),
                 ('mean_wait', models.FloatField()),
                 ('mean_ping', models.FloatField(null=True)),
                 ('mean_party_size', models.FloatField()),
@@ -629,7 +630,7 @@ class Migration(migrations.Migration):
                 ('changes', models.PositiveIntegerField(default=1, verbose_name='changes served')),
                 ('since', models.DateTimeField(verbose_name='from')),
                 ('changed_since', models.DateTimeField(null=True)),
-                ('ruleset', league.models.fields.TypedJSONField(null=True, shape='league.rules.ruleset.Ruleset')),
+                ('ruleset', league.infra.models.TypedJSONField(null=True, shape='league.core.rules.ruleset.Ruleset')),
                 ('engine_version', models.PositiveSmallIntegerField()),
                 ('competition', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='recalculations', to='league.competition', verbose_name='competition')),
             ],
@@ -659,8 +660,8 @@ class Migration(migrations.Migration):
                 ('finished_at', models.DateTimeField(editable=False, null=True, verbose_name='finished')),
                 ('key', models.CharField(max_length=64)),
                 ('revision', models.PositiveBigIntegerField()),
-                ('change', league.models.fields.TypedJSONField(null=True, shape='league.rules.rehearsal.Sketch')),
-                ('forecast', league.models.fields.TypedJSONField(null=True, shape='league.rules.rehearsal.Forecast')),
+                ('change', league.infra.models.TypedJSONField(null=True, shape='league.core.rules.previews.Sketch')),
+                ('forecast', league.infra.models.TypedJSONField(null=True, shape='league.core.rules.previews.Forecast')),
                 ('answer', models.TextField(blank=True)),
                 ('competition', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='rehearsals', to='league.competition')),
             ],
@@ -677,9 +678,9 @@ class Migration(migrations.Migration):
                 ('status', models.CharField(max_length=10)),
                 ('at', models.DateTimeField()),
                 ('day', models.PositiveIntegerField()),
-                ('sides', league.models.fields.TypedJSONField(shape='league.rules.shapes.Sides')),
+                ('sides', league.infra.models.TypedJSONField(shape='league.core.rules.results.Sides')),
                 ('outcome_id', models.BigIntegerField(null=True)),
-                ('statistics', league.models.fields.TypedJSONField(null=True, shape='league.rules.shapes.StatisticsByPlayer')),
+                ('statistics', league.infra.models.TypedJSONField(null=True, shape='league.core.rules.results.StatisticsByPlayer')),
                 ('amount', models.IntegerField(null=True)),
                 ('reason', models.TextField(blank=True)),
                 ('reverses', models.BigIntegerField(null=True)),
@@ -846,7 +847,7 @@ class Migration(migrations.Migration):
             name='Standing',
             fields=[
                 ('pk', models.CompositePrimaryKey('competition', 'player', blank=True, editable=False, primary_key=True, serialize=False)),
-                ('state', league.models.fields.TypedJSONField(shape='ratings.state.State')),
+                ('state', league.infra.models.TypedJSONField(shape='ratings.state.State')),
                 ('rating', models.IntegerField()),
                 ('played', models.PositiveIntegerField()),
                 ('last_day', models.PositiveIntegerField()),
@@ -896,8 +897,8 @@ class Migration(migrations.Migration):
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('live', models.BooleanField(default=True)),
-                ('facts', league.models.fields.TypedJSONField(shape='league.rules.matchmaking.Member')),
-                ('wishes', league.models.fields.TypedJSONField(shape='league.rules.matchmaking.Wishes')),
+                ('facts', league.infra.models.TypedJSONField(shape='league.queues.rules.Member')),
+                ('wishes', league.infra.models.TypedJSONField(shape='league.queues.rules.Wishes')),
                 ('high_latency', models.BooleanField(default=False)),
                 ('player', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='league.player')),
                 ('ticket', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='members', to='league.ticket')),
@@ -972,8 +973,8 @@ class Migration(migrations.Migration):
                 ('file_name', models.CharField(max_length=100, verbose_name='file')),
                 ('slug', models.SlugField(db_index=False)),
                 ('options', models.JSONField(default=dict)),
-                ('choices', league.models.fields.TypedJSONField(default=league.rules.importing.Choices, shape='league.rules.importing.Choices')),
-                ('report', league.models.fields.TypedJSONField(default=league.rules.importing.Report, shape='league.rules.importing.Report')),
+                ('choices', league.infra.models.TypedJSONField(default=league.importing.rules.report.Choices, shape='league.importing.rules.report.Choices')),
+                ('report', league.infra.models.TypedJSONField(default=league.importing.rules.report.Report, shape='league.importing.rules.report.Report')),
                 ('confirmed', models.BooleanField(default=False)),
                 ('competition', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='league.competition')),
                 ('owner', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to=settings.AUTH_USER_MODEL)),
@@ -997,7 +998,7 @@ class Migration(migrations.Migration):
                 ('seasons', models.BooleanField(default=True, verbose_name='finished seasons')),
                 ('lobbies', models.BooleanField(default=False, verbose_name='matches found by queues')),
                 ('active', models.BooleanField(default=True, verbose_name='switched on')),
-                ('secret', models.CharField(default=league.rules.webhooks.signing.new_secret, editable=False, max_length=60, verbose_name='signing secret')),
+                ('secret', models.CharField(default=league.webhooks.rules.new_secret, editable=False, max_length=60, verbose_name='signing secret')),
                 ('quiet_until', models.DateTimeField(default=django.utils.timezone.now, editable=False)),
                 ('competition', models.ForeignKey(blank=True, help_text='Leave empty for every public competition. A private one is sent only to its own webhooks.', null=True, on_delete=django.db.models.deletion.CASCADE, related_name='webhooks', to='league.competition', verbose_name='competition')),
             ],
@@ -1047,9 +1048,9 @@ class Migration(migrations.Migration):
                 ('due_at', models.DateTimeField(default=django.utils.timezone.now, editable=False)),
                 ('started_at', models.DateTimeField(editable=False, null=True, verbose_name='started')),
                 ('finished_at', models.DateTimeField(editable=False, null=True, verbose_name='finished')),
-                ('candidates', league.models.fields.TypedJSONField(shape='league.rules.what_if.Rulesets')),
+                ('candidates', league.infra.models.TypedJSONField(shape='league.what_if.models.Rulesets')),
                 ('search', models.BooleanField(default=False, editable=False)),
-                ('findings', league.models.fields.TypedJSONField(null=True, shape='league.rules.what_if.Findings')),
+                ('findings', league.infra.models.TypedJSONField(null=True, shape='league.what_if.models.Findings')),
                 ('competition', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='what_ifs', to='league.competition', verbose_name='competition')),
             ],
             options={
@@ -1075,7 +1076,7 @@ class Migration(migrations.Migration):
                 ('due_at', models.DateTimeField(null=True)),
                 ('contestable_until', models.DateTimeField(null=True)),
                 ('scheduled_at', models.DateTimeField(null=True)),
-                ('scheduled_sides', league.models.fields.TypedJSONField(null=True, shape='league.rules.shapes.Sides')),
+                ('scheduled_sides', league.infra.models.TypedJSONField(null=True, shape='league.core.rules.results.Sides')),
                 ('reporter', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL)),
             ],
             options={

@@ -1,7 +1,7 @@
 from django.db import migrations
 
-from league.db.append_only import append_only
-from league.db.schema import leave_room_for_rewrites
+from league.infra.db.schema import append_only
+from league.infra.db.schema import leave_room_for_rewrites
 
 
 class Migration(migrations.Migration):

@@ -1,12 +1,13 @@
 import django.db.models.deletion
 from django.apps.registry import Apps
 from django.db import migrations, models
+
+import league.core.models.competition
 from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 from django.db.models import Exists, OuterRef, Value
 from django.db.models.functions import Replace
 from django.utils.crypto import salted_hmac
 
-import league.models.competition
 
 
 def keep_links_leading_on(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
@@ -63,7 +64,7 @@ class Migration(migrations.Migration):
             model_name="competition",
             name="view_token",
             field=models.CharField(
-                db_index=True, default=league.models.competition.new_token, editable=False, max_length=40
+                db_index=True, default=league.core.models.competition.new_token, editable=False, max_length=40
             ),
         ),
         migrations.CreateModel(

@@ -1,6 +1,7 @@
-from league.models import ExternalId, Invitation, Webhook
-from league.models.provider import SignInProvider
-from league.services.invitations import invite
+from league.accounts.models import Invitation, SignInProvider
+from league.accounts.services.invitations import invite
+from league.core.models import ExternalId
+from league.webhooks.models import Webhook
 from tests.access.table import (
     ADMINISTRATOR,
     ANY_ORGANISER,

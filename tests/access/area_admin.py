@@ -1,10 +1,11 @@
-from league.models import AuditEntry, Import, Undoing
-from league.services.matches import Result, record_match
-from league.services.merging import merge_players
-from league.services.recalculation import catch_up, request_replay
-from league.services.rehearsals import rehearse
-from league.services.voiding import void_matches
-from league.services.what_ifs import ask_what_if
+from league.core.models import AuditEntry
+from league.core.services.matches import Result, record_match
+from league.core.services.preview_jobs import rehearse
+from league.core.services.recalculation import catch_up, request_replay
+from league.core.services.voids import void_matches
+from league.importing.models import Import, Undoing
+from league.merging.services.merges import merge_players
+from league.what_if.services import ask_what_if
 from ratings.events import Side
 from tests.access.table import (
     ADMINISTRATOR,
@@ -18,7 +19,7 @@ from tests.access.table import (
     model_pages,
     row_pages,
 )
-from tests.factories import player
+from tests.support.factories import player
 
 
 def furnish(site):

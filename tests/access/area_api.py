@@ -17,7 +17,7 @@ from tests.access.table import (
     post,
     put,
 )
-from tests.api.clients import duel
+from tests.support.api import duel
 
 API = "/api/v1"
 PRIVATE_ONE = API + "/competitions/{slug}"

@@ -1,9 +1,9 @@
-from league.models import FairPlayCheck
-from league.rules.fair_play.sanctions import Tier
-from league.services.competitions import change_options
-from league.services.fair_play.cases import open_case
-from league.services.fair_play.sanctions import impose_sanction
-from league.services.fair_play.signals import Observation, record_signals
+from league.core.services.competitions import change_options
+from league.fair_play.models import FairPlayCheck
+from league.fair_play.rules.sanctions import Tier
+from league.fair_play.services.cases import open_case
+from league.fair_play.services.sanctions import impose_sanction
+from league.fair_play.services.signals import Observation, record_signals
 from tests.access.site import ADA
 from tests.access.table import (
     ANY_ORGANISER,
@@ -18,7 +18,7 @@ from tests.access.table import (
     post,
     row_pages,
 )
-from tests.factories import player
+from tests.support.factories import player
 
 
 def furnish(site):

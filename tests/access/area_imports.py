@@ -1,5 +1,5 @@
-from league.models import Import, ImportJob
-from league.services.importing.uploads import keep_upload
+from league.importing.models import Import, ImportJob
+from league.importing.services.uploads import keep_upload
 from tests.access.table import (
     ANY_ORGANISER,
     PRIVATE,

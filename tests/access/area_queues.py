@@ -4,8 +4,8 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from league.models import GameServer, QueuePenalty
-from league.services.queues.servers import report_health
+from league.queues.models import GameServer, QueuePenalty
+from league.queues.services.servers import report_health
 from tests.access.site import ADA, BOB
 from tests.access.table import (
     ANY_ORGANISER,
@@ -20,8 +20,8 @@ from tests.access.table import (
     post,
     row_pages,
 )
-from tests.factories import day, player
-from tests.queue_cast import drawn, join, queue_for
+from tests.queues.cast import drawn, join, queue_for
+from tests.support.factories import day, player
 
 QUEUE, LOBBY = "/api/v1/queues/den", "/api/v1/lobbies/{lobby}"
 

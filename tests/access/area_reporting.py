@@ -1,4 +1,4 @@
-from league.services.reporting import replace_reporting_link
+from league.reporting.services.reports import replace_reporting_link
 from tests.access.table import (
     ANY_ORGANISER,
     ANYONE,

@@ -1,10 +1,10 @@
-from league.queries.tournaments.calendars import calendar_secret
-from league.services.tournaments.draws import propose_draw, publish_draw
-from league.services.tournaments.field import set_field
-from league.services.tournaments.rulings import deduction, make_rulings
+from league.tournaments.queries.calendars import calendar_secret
+from league.tournaments.services.draws import propose_draw, publish_draw
+from league.tournaments.services.field import set_field
+from league.tournaments.services.rulings import deduction, make_rulings
 from tests.access.site import ADA, BOB, CY
 from tests.access.table import ANY_ORGANISER, ANYONE, MEMBERS, PRIVATE, STAFF, Route, model_pages, post
-from tests.factories import player
+from tests.support.factories import player
 
 
 def furnish(site):

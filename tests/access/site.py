@@ -6,14 +6,14 @@ from http.cookies import SimpleCookie
 from django.contrib.auth.models import User
 from django.test import Client
 
-from league.models import Competition, Discipline, Event
-from league.services.adjustments import adjust_rating
-from league.services.api_tokens import create_token
-from league.services.confirming import contest_result
-from league.services.matches import record_match
+from league.core.models import Competition, Discipline, Event
+from league.core.services.adjustments import adjust_rating
+from league.core.services.api_tokens import create_token
+from league.core.services.matches import record_match
+from league.reporting.services.confirmations import contest_result
 from tests.access.table import CONFIDENTIAL, PRIVATE
-from tests.factories import day, play, player, result, season
-from tests.reporting_cast import account, organiser, report
+from tests.reporting.cast import account, organiser, report
+from tests.support.factories import day, play, player, result, season
 
 ADA, BOB, CY = (f"{PRIVATE} {name}" for name in ("Ada", "Bob", "Cy"))
 

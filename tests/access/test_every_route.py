@@ -10,8 +10,8 @@ from django.db import transaction
 from django.db.models import Sum
 from django.urls import URLResolver, get_resolver, resolve
 
-from league.api.urls import api
-from league.models import AuditEntry, Competition
+from league.core.api.urls import api
+from league.core.models import AuditEntry, Competition
 from tests.access.site import Site
 from tests.access.table import ANYONE, CONFIDENTIAL, PRIVATE, STAFF, VIEWERS
 

@@ -2,8 +2,8 @@ import pytest
 from django.contrib.auth.models import User
 
 from tests.accounts.visitors import PASSWORD
-from tests.admin.forms import Organiser
-from tests.factories import play, season
+from tests.support.factories import play, season
+from tests.support.forms import Organiser
 
 
 @pytest.fixture

@@ -3,30 +3,33 @@
 import pytest
 from django.contrib.auth.models import AnonymousUser, User
 
-from league.admin.pages import page_url
-from league.models import Invitation, Notice, Player, SanctionMail
-from league.queries.access import can_see, visible_competitions
-from league.queries.admissions import kept_out
-from league.queries.fair_play.notices import notices_for
-from league.queries.inbox import count_to_confirm, inbox_of
-from league.queries.reporters import Reporter
-from league.services import merging
-from league.services.accounts import create_own_player
-from league.services.anonymising import anonymise_player
-from league.services.competitions import change_options
-from league.services.fair_play.mail import send_sanction_mail
-from league.services.invitations import accept_invitation, invite
-from league.services.notices import send_notice
-from league.services.players import save_player
-from league.services.reporting import replace_reporting_link, report_result
-from league.services.seasons import next_season, start_competition
-from league.services.tournaments.field import set_field
+from league.accounts.models import Invitation
+from league.accounts.services.accounts import create_own_player
+from league.accounts.services.invitations import accept_invitation, invite
+from league.core.admin.pages import page_url
+from league.core.models import Player
+from league.core.queries.admissions import kept_out
+from league.core.queries.permissions import can_see, visible_competitions
+from league.core.services.competitions import change_options
+from league.core.services.players import save_player
+from league.core.services.seasons import next_season, start_competition
+from league.fair_play.models import SanctionMail
+from league.fair_play.queries.notices import notices_for
+from league.fair_play.services.records import send_sanction_mail
+from league.merging.services import merges
+from league.merging.services.anonymity import anonymise_player
+from league.reporting.models import Notice
+from league.reporting.queries.inbox import count_to_confirm, inbox_of
+from league.reporting.queries.reporters import Reporter
+from league.reporting.services.notices import send_notice
+from league.reporting.services.reports import replace_reporting_link, report_result
+from league.tournaments.services.field import set_field
 from ratings.errors import Refused
-from tests.admin.forms import Organiser
-from tests.factories import play, player, result, season
 from tests.fair_play.cast import guarded_season, sanction
 from tests.importing.commands import bring, named, sheet
-from tests.reporting_cast import account, organiser, report
+from tests.reporting.cast import account, organiser, report
+from tests.support.factories import play, player, result, season
+from tests.support.forms import Organiser
 
 SHEET = sheet("2024-01-01,eve,Bob,2,1")
 
@@ -67,7 +70,7 @@ def renames_themselves_eve():
 def is_merged_into_eve():
     user = User.objects.create_user("eve")
     create_own_player(user, "Eva")
-    merging.merge_players(player("Eva"), player("Eve"), None)
+    merges.merge_players(player("Eva"), player("Eve"), None)
     return user
 
 
@@ -100,7 +103,7 @@ def test_nor_does_a_place_that_somebody_gave_themselves_in_a_team(db, is_merged)
     team = save_player(Player(name="Red" if is_merged else "Reds", is_team=True), mal, [player("Mal")])
     play(teams, "Reds>Blues")
     if is_merged:
-        merging.merge_players(team, player("Reds", team=True), None)
+        merges.merge_players(team, player("Reds", team=True), None)
     assert not can_see(mal, teams)
     assert list(kept_out(teams)) == [player("Mal")]
 

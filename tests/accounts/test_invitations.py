@@ -3,15 +3,16 @@ from django.contrib.auth.models import User
 from django.core import serializers
 from django.utils import timezone
 
-from league.admin.pages import page_url
-from league.models import AuditEntry, ExternalId, Invitation, Player
-from league.services.accounts import create_own_player, sign_up
-from league.services.players import save_player
+from league.accounts.models import Invitation
+from league.accounts.services.accounts import create_own_player, sign_up
+from league.core.admin.pages import page_url
+from league.core.models import AuditEntry, ExternalId, Player
+from league.core.services.players import save_player
 from ratings.errors import Refused
 from tests.accounts.visitors import Stranger, invite, link_in, send_owed_mail
-from tests.admin.forms import Organiser
-from tests.factories import play, player, season
-from tests.reporting_cast import account
+from tests.reporting.cast import account
+from tests.support.factories import play, player, season
+from tests.support.forms import Organiser
 
 
 def follower(link):

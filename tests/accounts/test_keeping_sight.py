@@ -3,18 +3,18 @@
 import pytest
 from django.contrib.auth.models import User
 
-from league.models import Player
-from league.queries.access import can_see
-from league.queries.admissions import kept_out
-from league.services.accounts import delete_account
-from league.services.competitions import change_options
-from league.services.merging import merge_players, unmerge_players
-from league.services.players import save_player
-from league.services.seasons import next_season
+from league.accounts.services.accounts import delete_account
+from league.core.models import Player
+from league.core.queries.admissions import kept_out
+from league.core.queries.permissions import can_see
+from league.core.services.competitions import change_options
+from league.core.services.players import save_player
+from league.core.services.seasons import next_season
+from league.merging.services.merges import merge_players, unmerge_players
 from tests.accounts.test_gaining_sight import hand_over, signs_up_as_eve
-from tests.factories import play, player, season
 from tests.importing.commands import bring, sheet
-from tests.reporting_cast import account, organiser
+from tests.reporting.cast import account, organiser
+from tests.support.factories import play, player, season
 
 pytestmark = pytest.mark.django_db
 

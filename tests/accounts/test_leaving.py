@@ -1,14 +1,14 @@
 import pytest
 from django.contrib.auth.models import User
 
-from league.admin.pages import page_url
-from league.models import AuditEntry, Event, LedgerRow, Player
-from league.queries.verification import first_difference
-from league.services.players import delete_player
-from league.services.queue_days import record_queue_day
+from league.core.admin.pages import page_url
+from league.core.models import AuditEntry, Event, LedgerRow, Player
+from league.core.queries.verification import first_difference
+from league.core.services.players import delete_player
+from league.queues.services.queue_days import record_queue_day
 from ratings.errors import Refused
-from tests.factories import play, player, ratings, season
-from tests.reporting_cast import account, report
+from tests.reporting.cast import account, report
+from tests.support.factories import play, player, ratings, season
 
 
 def test_a_player_who_only_ever_queued_can_be_deleted(db):

@@ -4,14 +4,14 @@ import pytest
 from django.contrib.auth.models import User
 from django.core.exceptions import ImproperlyConfigured
 
-from league import account_settings
-from league.admin.pages import page_url
-from league.models import Player
-from league.queries.api_tokens import holder_of
-from league.services.accounts import reset_link
-from league.services.api_tokens import create_token
+from league.accounts import settings as account_settings
+from league.accounts.services.accounts import reset_link
+from league.core.admin.pages import page_url
+from league.core.models import Player
+from league.core.queries.api_tokens import holder_of
+from league.core.services.api_tokens import create_token
 from tests.accounts.visitors import PASSWORD, Stranger, link_in, send_owed_mail
-from tests.factories import player
+from tests.support.factories import player
 
 NEW = {"password1": "a brand new phrase", "password2": "a brand new phrase"}
 

@@ -11,14 +11,15 @@ from allauth.socialaccount.models import SocialAccount
 from allauth.socialaccount.providers.discord.views import DiscordOAuth2Adapter
 from django.contrib.auth.models import User
 
-from league import account_settings
-from league.admin.pages import page_url
-from league.models import ExternalId, SignInProvider
-from league.services.accounts import create_own_player
-from league.services.anonymising import anonymise_player
+from league.accounts import settings as account_settings
+from league.accounts.models import SignInProvider
+from league.accounts.services.accounts import create_own_player
+from league.core.admin.pages import page_url
+from league.core.models import ExternalId
+from league.merging.services.anonymity import anonymise_player
 from tests.accounts.visitors import PASSWORD, Stranger, invite, link_in
-from tests.factories import player
-from tests.loopback import serving
+from tests.support.factories import player
+from tests.support.loopback import serving
 
 PROFILE = {"id": "8035", "sub": "8035", "username": "ada", "email": "olive@example.com"}
 PROFILE |= {"verified": True, "email_verified": True}

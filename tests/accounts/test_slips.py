@@ -7,16 +7,17 @@ from django.apps import apps
 from django.contrib.auth.hashers import make_password
 from django.contrib.auth.models import User
 
-from league.admin.pages import page_url
-from league.models import ApiToken, Invitation
-from league.queries.access import can_see
-from league.queries.api_tokens import holder_of
-from league.queries.reporters import Reporter
-from league.services.api_tokens import create_token
-from league.services.reporting import replace_reporting_link
+from league.accounts.models import Invitation
+from league.core.admin.pages import page_url
+from league.core.models import ApiToken
+from league.core.queries.api_tokens import holder_of
+from league.core.queries.permissions import can_see
+from league.core.services.api_tokens import create_token
+from league.reporting.queries.reporters import Reporter
+from league.reporting.services.reports import replace_reporting_link
 from tests.accounts.visitors import PASSWORD, Stranger, invite, link_in
-from tests.factories import player, season
 from tests.importing.commands import run
+from tests.support.factories import player, season
 
 
 def test_changepassword_revokes_tokens_and_names_them(olive, owner, monkeypatch):

@@ -11,10 +11,10 @@ import jwt
 import pytest
 from allauth.socialaccount.providers.discord.views import DiscordOAuth2Adapter
 
-from league.admin.pages import page_url
-from league.models import SignInProvider
+from league.accounts.models import SignInProvider
+from league.core.admin.pages import page_url
 from tests.accounts.visitors import Stranger
-from tests.loopback import serving
+from tests.support.loopback import serving
 
 JSON = {"Content-Type": "application/json"}
 BASIC, POST = "client_secret_basic", "client_secret_post"

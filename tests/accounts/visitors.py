@@ -3,10 +3,10 @@ import re
 from django.contrib.auth import get_user
 from django.test import Client
 
-from league.admin.pages import page_url
-from league.models import AccountMail, Invitation
-from league.services.account_mail import send_account_mail
-from tests.admin.forms import Organiser
+from league.accounts.models import AccountMail, Invitation
+from league.accounts.services.mail import send_account_mail
+from league.core.admin.pages import page_url
+from tests.support.forms import Organiser
 
 PASSWORD = "correct horse battery"
 

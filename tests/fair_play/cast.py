@@ -4,15 +4,15 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from league.models import FairPlayCase, FairPlayCheck, FairPlayRecord
-from league.rules.fair_play.sanctions import Tier
-from league.services.fair_play.cases import open_case
-from league.services.fair_play.evaluating import run_check
-from league.services.fair_play.sanctions import impose_sanction
-from league.services.fair_play.signals import Observation, record_signals
-from league.services.recalculation import catch_up
-from tests.factories import player, season
-from tests.reporting_cast import organiser
+from league.core.services.recalculation import catch_up
+from league.fair_play.models import FairPlayCase, FairPlayCheck, FairPlayRecord
+from league.fair_play.rules.sanctions import Tier
+from league.fair_play.services.cases import open_case
+from league.fair_play.services.evaluation import run_check
+from league.fair_play.services.sanctions import impose_sanction
+from league.fair_play.services.signals import Observation, record_signals
+from tests.reporting.cast import organiser
+from tests.support.factories import player, season
 
 
 def guarded_season(slug="ladder", fair_play="enforce", **options):

@@ -4,18 +4,18 @@ import pytest
 from django.contrib.auth.models import User
 from django.test import Client
 
-from league.admin.pages import page_url
-from league.models import Appeal, FairPlayCase, FairPlayRecord
-from league.services.errors import NotAllowed
-from league.services.fair_play import penalties
-from league.services.fair_play.cases import open_case
-from league.services.fair_play.policy import set_trusted
-from league.services.fair_play.verdicts import appeal_sanction, close_case, decide_sanction
-from tests.admin.forms import Organiser, Page
-from tests.api.clients import Api
-from tests.factories import play, player
+from league.core.admin.pages import page_url
+from league.fair_play.models import Appeal, FairPlayCase, FairPlayRecord
+from league.fair_play.services import penalties
+from league.fair_play.services.cases import open_case
+from league.fair_play.services.policy import set_trusted
+from league.fair_play.services.verdicts import appeal_sanction, close_case, decide_sanction
+from league.infra.errors import NotAllowed
 from tests.fair_play.cast import case_on, sanction
-from tests.reporting_cast import account
+from tests.reporting.cast import account
+from tests.support.api import Api
+from tests.support.factories import play, player
+from tests.support.forms import Organiser, Page
 
 PASSWORD = "a long enough password"
 

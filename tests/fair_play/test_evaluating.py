@@ -6,24 +6,24 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from league.models import FairPlayCase, FairPlayCheck, FairPlayRecord, Sanction, Signal
-from league.queries.fair_play.policy import thresholds_of
-from league.queries.fair_play.tuning import tuning_of
-from league.services.anonymising import anonymise_player
-from league.services.backups import write_backup
-from league.services.fair_play import policy
-from league.services.fair_play.evaluating import evaluate_player, keep_house, run_check
-from league.services.fair_play.modes import change_mode
-from league.services.fair_play.verdicts import close_case
-from league.services.history import BulkMatch, store_matches
-from league.services.locking import locked
-from league.services.matches import record_match
-from league.services.merging import merge_players
-from league.services.seasons import next_season
-from tests.api.clients import Api
-from tests.factories import day, play, player, ratings, result, season
+from league.backups.services import write_backup
+from league.core.services.history import BulkMatch, store_matches
+from league.core.services.locks import locked
+from league.core.services.matches import record_match
+from league.core.services.seasons import next_season
+from league.fair_play.models import FairPlayCase, FairPlayCheck, FairPlayRecord, Sanction, Signal
+from league.fair_play.queries.accuracy import tuning_of
+from league.fair_play.queries.restrictions import thresholds_of
+from league.fair_play.services import policy
+from league.fair_play.services.evaluation import evaluate_player, keep_house, run_check
+from league.fair_play.services.policy import change_mode
+from league.fair_play.services.verdicts import close_case
+from league.merging.services.anonymity import anonymise_player
+from league.merging.services.merges import merge_players
 from tests.fair_play.cast import actions, guarded_season, sanction, send, staff_of, triggers, work
-from tests.reporting_cast import account
+from tests.reporting.cast import account
+from tests.support.api import Api
+from tests.support.factories import day, play, player, ratings, result, season
 
 RAW = {"address": "198.51.100.77", "device": "zebra-device", "phone": "+447700900123", "payment": "zebra-card"}
 

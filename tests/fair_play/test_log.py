@@ -4,8 +4,8 @@ import pytest
 from django.core.management import call_command
 from django.db import DatabaseError, connection, transaction
 
-from league.models import FairPlayRecord
-from league.services.backups import restore_backup, write_backup
+from league.backups.services import restore_backup, write_backup
+from league.fair_play.models import FairPlayRecord
 from tests.fair_play.cast import actions, guarded_season, sanction
 
 TABLE = FairPlayRecord._meta.db_table

@@ -3,23 +3,24 @@
 import pytest
 from django.contrib.auth.models import User
 
-from league.admin.fair_play.cases import open_cases_url
-from league.admin.pages import page_url
-from league.models import FairPlayCase, Player, Sanction
-from league.queries.fair_play.cases import cases_for
-from league.queries.fair_play.policy import settings_of
-from league.queries.fair_play.tuning import tuning_of
-from league.services.errors import Outdated
-from league.services.fair_play.penalties import deduct_points
-from league.services.fair_play.succession import hand_fair_play_back
-from league.services.fair_play.verdicts import appeal_sanction, close_case, decide_sanction
-from league.services.merging import merge_players, unmerge_players
-from league.services.recalculation import catch_up
-from league.services.seasons import next_season
-from tests.admin.forms import Organiser
-from tests.factories import play, player, ratings
+from league.core.admin.pages import page_url
+from league.core.models import Player
+from league.core.services.recalculation import catch_up
+from league.core.services.seasons import next_season
+from league.fair_play.admin.cases import open_cases_url
+from league.fair_play.models import FairPlayCase, Sanction
+from league.fair_play.queries.accuracy import tuning_of
+from league.fair_play.queries.cases import cases_for
+from league.fair_play.queries.restrictions import settings_of
+from league.fair_play.services.penalties import deduct_points
+from league.fair_play.services.policy import hand_fair_play_back
+from league.fair_play.services.verdicts import appeal_sanction, close_case, decide_sanction
+from league.infra.errors import Outdated
+from league.merging.services.merges import merge_players, unmerge_players
 from tests.fair_play.cast import case_on, sanction
-from tests.reporting_cast import account
+from tests.reporting.cast import account
+from tests.support.factories import play, player, ratings
+from tests.support.forms import Organiser
 
 
 def statuses():

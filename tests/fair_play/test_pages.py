@@ -2,16 +2,16 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from league.admin.pages import page_url
-from league.forms.fair_play_settings import SECTIONS
-from league.models import FairPlayCase, PlayerReport, Sanction
-from league.queries.fair_play.policy import thresholds_of
-from league.rules.fair_play.settings import FairPlaySettings
-from tests.admin.forms import Organiser
-from tests.api.clients import Api
-from tests.factories import play, player, ratings, season
+from league.core.admin.pages import page_url
+from league.fair_play.forms import SECTIONS
+from league.fair_play.models import FairPlayCase, PlayerReport, Sanction
+from league.fair_play.queries.restrictions import thresholds_of
+from league.fair_play.rules.settings import FairPlaySettings
 from tests.fair_play.cast import actions, case_on, sanction, send, work
-from tests.reporting_cast import account, organiser
+from tests.reporting.cast import account, organiser
+from tests.support.api import Api
+from tests.support.factories import play, player, ratings, season
+from tests.support.forms import Organiser
 
 
 @pytest.fixture

@@ -2,23 +2,24 @@ from datetime import timedelta
 
 import pytest
 
-from league.models import Lobby, Match, QueuePenalty, TicketMember
-from league.queries.queues.matcher_input import entered
-from league.queries.reporters import Reporter
-from league.rules.matchmaking.priority import slowdown
-from league.services.errors import NotAllowed, Outdated
-from league.services.fair_play import policy
-from league.services.fair_play.cases import report_player
-from league.services.fair_play.sanctions import Reach
-from league.services.fair_play.verdicts import close_case, decide_sanction
-from league.services.queues.finishing import ask_for_rematch, finish_unrated
-from league.services.queues.leaving import leave_queue
-from league.services.queues.timers import run_queues
-from tests.api.clients import Api
-from tests.factories import play, player, ratings
+from league.core.models import Match
+from league.fair_play.services import policy
+from league.fair_play.services.cases import report_player
+from league.fair_play.services.sanctions import Reach
+from league.fair_play.services.verdicts import close_case, decide_sanction
+from league.infra.errors import NotAllowed, Outdated
+from league.queues.models import Lobby, QueuePenalty, TicketMember
+from league.queues.queries.matcher_input import entered
+from league.queues.rules.entry import slowdown
+from league.queues.services.departures import leave_queue
+from league.queues.services.endings import ask_for_rematch, finish_unrated
+from league.queues.services.timers import run_queues
+from league.reporting.queries.reporters import Reporter
 from tests.fair_play.cast import guarded_season, sanction, staff_of, work
-from tests.queue_cast import accepted, drawn, join, playing, queue_for, waiting
-from tests.reporting_cast import account, confirm, report
+from tests.queues.cast import accepted, drawn, join, playing, queue_for, waiting
+from tests.reporting.cast import account, confirm, report
+from tests.support.api import Api
+from tests.support.factories import play, player, ratings
 
 
 @pytest.fixture

@@ -5,27 +5,28 @@ from django.core.management import call_command
 from django.test import Client
 from django.utils import timezone
 
-from league.models import Competition, Match, Sanction, SanctionMail
-from league.queries.exports import json_export
-from league.queries.fair_play.notices import notices_for
-from league.queries.previews import match_changes, who_would_move
-from league.queries.reporters import Reporter
-from league.queries.verification import first_difference
-from league.services.errors import NotAllowed, Outdated
-from league.services.fair_play import penalties, policy
-from league.services.fair_play.evaluating import keep_house
-from league.services.fair_play.mail import send_sanction_mail
-from league.services.fair_play.sanctions import Reach
-from league.services.fair_play.verdicts import appeal_sanction, close_case, decide_sanction
-from league.services.matches import propose_match
-from league.services.reporting import replace_reporting_link, report_result
-from league.services.seasons import next_season
+from league.core.models import Competition, Match
+from league.core.queries.previews import match_changes, who_would_move
+from league.core.queries.verification import first_difference
+from league.core.services.matches import propose_match
+from league.core.services.seasons import next_season
+from league.fair_play.models import Sanction, SanctionMail
+from league.fair_play.queries.notices import notices_for
+from league.fair_play.services import penalties, policy
+from league.fair_play.services.evaluation import keep_house
+from league.fair_play.services.records import send_sanction_mail
+from league.fair_play.services.sanctions import Reach
+from league.fair_play.services.verdicts import appeal_sanction, close_case, decide_sanction
+from league.importing.queries.exports import json_export
+from league.infra.errors import NotAllowed, Outdated
+from league.reporting.queries.reporters import Reporter
+from league.reporting.services.reports import replace_reporting_link, report_result
 from ratings.errors import Refused
 from ratings.systems import SYSTEMS
-from tests.api.clients import Api, duel
-from tests.factories import play, player, ratings, result, season
 from tests.fair_play.cast import actions, case_on, guarded_season, sanction, send, staff_of, work
-from tests.reporting_cast import account, report
+from tests.reporting.cast import account, report
+from tests.support.api import Api, duel
+from tests.support.factories import play, player, ratings, result, season
 
 
 def gain(competition, name="Ada"):

@@ -4,20 +4,20 @@ import re
 
 import pytest
 
-from league.admin.pages import page_url
-from league.models import Match
-from league.queries.fair_play.penalties import penalties_of
-from league.queries.verification import first_difference
-from league.services.api_tokens import create_token
-from league.services.fair_play.penalties import deduct_points, reset_rating, void_offenders_matches
-from league.services.fair_play.verdicts import appeal_sanction, close_case
-from league.services.recalculation import catch_up
-from league.services.seasons import next_season, reopen_competition
-from league.services.voiding import restore_matches, void_matches
-from tests.admin.forms import Fields, Organiser
-from tests.factories import day, play, ratings, season
+from league.core.admin.pages import page_url
+from league.core.models import Match
+from league.core.queries.verification import first_difference
+from league.core.services.api_tokens import create_token
+from league.core.services.recalculation import catch_up
+from league.core.services.seasons import next_season, reopen_competition
+from league.core.services.voids import restore_matches, void_matches
+from league.fair_play.queries.penalties import penalties_of
+from league.fair_play.services.penalties import deduct_points, reset_rating, void_offenders_matches
+from league.fair_play.services.verdicts import appeal_sanction, close_case
 from tests.fair_play.cast import guarded_season, sanction, staff_of
-from tests.reporting_cast import account
+from tests.reporting.cast import account
+from tests.support.factories import day, play, ratings, season
+from tests.support.forms import Fields, Organiser
 
 
 def punish(ladder):

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from django.core.management import call_command
 
-from league.models import Competition
-from league.queries.standings import Standings
-from league.queries.verification import first_difference
+from league.core.models import Competition
+from league.core.queries.standings import Standings
+from league.core.queries.verification import first_difference
 
 HEADER = "played_at,side_a,side_b,score_a,score_b"
 

@@ -9,12 +9,13 @@ from django.db import connection, transaction
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from league.models import Import, Match, Player
-from league.services.importing.undoing import undo_import
-from league.services.matches import edit_match, record_match
-from league.services.voiding import void_matches
-from tests.factories import day, play, ratings, result, season
+from league.core.models import Match, Player
+from league.core.services.matches import edit_match, record_match
+from league.core.services.voids import void_matches
+from league.importing.models import Import
+from league.importing.services.undo import undo_import
 from tests.importing.commands import HEADER, bring, named, run, sheet, table
+from tests.support.factories import day, play, ratings, result, season
 from tests.tournaments.building import round_robin
 
 pytestmark = pytest.mark.django_db

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from django.core.management import CommandError
 
-from league.models import Match, Player
+from league.core.models import Match, Player
 from tests.importing.commands import bring, sheet, table
 
 pytestmark = pytest.mark.django_db

@@ -7,26 +7,29 @@ import pytest
 from django.core.management import CommandError
 from django.db import transaction
 
-from league.models import Competition, Dispute, Import, Match, OutcomeType, Player, PlayOff
-from league.queries.outcomes import offered_outcomes
-from league.queries.reports import cases
-from league.rules.importing import Report
-from league.services.adjustments import adjust_rating, withdraw_adjustment
-from league.services.confirming import contest_result
-from league.services.disciplines import save_discipline
-from league.services.importing.order import Order
-from league.services.importing.pipeline import import_file
-from league.services.importing.undoing import undo_import
-from league.services.matches import Result, record_match
-from league.services.players import save_player
-from league.services.rules import propagate
-from league.services.seasons import finish_competition, reopen_competition
-from league.services.starting_ratings import set_starting_ratings
-from league.services.voiding import void_matches
+from league.core.models import Competition, Match, OutcomeType, Player
+from league.core.queries.competitions import offered_outcomes
+from league.core.services.adjustments import adjust_rating, withdraw_adjustment
+from league.core.services.disciplines import save_discipline
+from league.core.services.matches import Result, record_match
+from league.core.services.players import save_player
+from league.core.services.rules import propagate
+from league.core.services.seasons import finish_competition, reopen_competition
+from league.core.services.starting_ratings import set_starting_ratings
+from league.core.services.voids import void_matches
+from league.importing.models import Import
+from league.importing.rules.report import Report
+from league.importing.services.contents import Order
+from league.importing.services.pipeline import import_file
+from league.importing.services.undo import undo_import
+from league.reporting.models import Dispute
+from league.reporting.queries.reports import cases
+from league.reporting.services.confirmations import contest_result
+from league.tournaments.models import PlayOff
 from ratings.events import Side, Statistics
-from tests.factories import day, play, player, ratings, result, season
 from tests.importing.commands import bring, named, run, sheet, table
-from tests.reporting_cast import account, organiser, report
+from tests.reporting.cast import account, organiser, report
+from tests.support.factories import day, play, player, ratings, result, season
 from tests.tournaments.building import bracket, free_play, play_out, round_robin
 
 pytestmark = pytest.mark.django_db

@@ -2,14 +2,15 @@
 
 import pytest
 
-from league.models import Import, Player, Spelling
-from league.models.player import FormerName
-from league.services.anonymising import anonymise_player
-from league.services.importing.undoing import dismiss_newcomers, undo_import
-from league.services.players import save_player
-from league.services.recalculation import catch_up
-from tests.factories import day, play, player
+from league.core.models import Player
+from league.core.models.player import FormerName
+from league.core.services.players import save_player
+from league.core.services.recalculation import catch_up
+from league.importing.models import Import, Spelling
+from league.importing.services.undo import dismiss_newcomers, undo_import
+from league.merging.services.anonymity import anonymise_player
 from tests.importing.commands import bring, named, run, sheet, table
+from tests.support.factories import day, play, player
 
 pytestmark = pytest.mark.django_db
 ROWS = ["2024-01-01,Dara,Bo,1,0", "2024-01-02,Bo,Cy,2,0", "2024-01-03,Cy,Bo,3,0"]

@@ -7,15 +7,16 @@ from django.db import connection, transaction
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from league.models import Competition, Event, Import, Match, Player
-from league.queries.previews import who_would_move
-from league.services.competitions import change_options
-from league.services.importing.undoing import dismiss_newcomers, propose_undo, undo_import
-from league.services.matches import edit_match
-from league.services.voiding import void_matches
+from league.core.models import Competition, Event, Match, Player
+from league.core.queries.previews import who_would_move
+from league.core.services.competitions import change_options
+from league.core.services.matches import edit_match
+from league.core.services.voids import void_matches
+from league.importing.models import Import
+from league.importing.services.undo import dismiss_newcomers, propose_undo, undo_import
 from ratings.errors import Refused
-from tests.factories import day, play, player, ratings, result, season
 from tests.importing.commands import bring, named, sheet, table
+from tests.support.factories import day, play, player, ratings, result, season
 
 pytestmark = pytest.mark.django_db
 ROWS = ["2024-01-01,A,B,1,0", "2024-01-01,A,B,1,0", "2024-01-02,B,C,2,0", "2024-01-03,C,A,3,0"]

@@ -2,15 +2,16 @@
 
 import pytest
 
-from league.models import Import, Match, Player, ReplacedEvent
-from league.queries.previews import who_would_move
-from league.services.importing.undoing import dismiss_newcomers, propose_undo, undo_import
-from league.services.matches import edit_match
-from league.services.merging import merge_players, unmerge_players
-from league.services.voiding import void_matches
+from league.core.models import Match, Player
+from league.core.queries.previews import who_would_move
+from league.core.services.matches import edit_match
+from league.core.services.voids import void_matches
+from league.importing.models import Import, ReplacedEvent
+from league.importing.services.undo import dismiss_newcomers, propose_undo, undo_import
+from league.merging.services.merges import merge_players, unmerge_players
 from ratings.errors import Refused
-from tests.factories import day, player, ratings, result
 from tests.importing.commands import bring, named, run, sheet, table
+from tests.support.factories import day, player, ratings, result
 from tests.tournaments.building import round_robin, waiting
 
 pytestmark = pytest.mark.django_db

@@ -3,8 +3,8 @@
 import pytest
 from django.core.management import CommandError
 
-from league.models import Player
-from league.services.seasons import reopen_competition
+from league.core.models import Player
+from league.core.services.seasons import reopen_competition
 from tests.importing.commands import bring, named, run, sheet, table
 
 pytestmark = pytest.mark.django_db

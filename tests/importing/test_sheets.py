@@ -9,10 +9,11 @@ from django.utils import timezone
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from league.models import Competition, Discipline, Event, Import, Match, Player
-from league.services.seasons import finish_competition
-from tests.factories import day, play, player, ratings, season
+from league.core.models import Competition, Discipline, Event, Match, Player
+from league.core.services.seasons import finish_competition
+from league.importing.models import Import
 from tests.importing.commands import HEADER, bring, named, run, sheet, table
+from tests.support.factories import day, play, player, ratings, season
 
 pytestmark = pytest.mark.django_db
 SHEETS = Path(__file__).parents[1] / "sheets"

@@ -6,8 +6,8 @@ from importlib.util import find_spec
 import httpx
 import pytest
 
-from league import environment
-from tests.running import ROOT, Machine
+from league.infra import environment
+from tests.support.processes import ROOT, Machine
 
 
 @pytest.mark.skipif(not find_spec("pip"), reason="needs pip")

@@ -11,13 +11,14 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
 from league import migrations
-from league.db import rebuilding
-from league.db.migrating import prepare_database
-from league.models import Competition, FairPlayCase, Player
-from league.services.backups import restore_backup
+from league.backups.services import restore_backup
+from league.core.models import Competition, Player
+from league.fair_play.models import FairPlayCase
+from league.infra.db import old_schemas
+from league.infra.db.upgrades import prepare_database
 from tests.importing.commands import run
 from tests.releases.test_version_1 import FOLDER, unpacked
-from tests.running import Machine
+from tests.support.processes import Machine
 
 
 def test_no_migration_calls_code_that_may_change():
@@ -45,7 +46,7 @@ def test_the_id_of_a_deleted_competition_is_not_given_out_again(tmp_path):
 def version_1(transactional_db, monkeypatch):
     """The models of a database that version 1 has filled, and that is up to date again afterwards."""
     with monkeypatch.context() as patch, (FOLDER / "site.backup").open("rb") as file:
-        patch.setattr(rebuilding, "migrate_forward", lambda: None)
+        patch.setattr(old_schemas, "migrate_forward", lambda: None)
         header = restore_backup(file)
     yield MigrationExecutor(connection).loader.project_state(list(map(tuple, header.migrations))).apps
     prepare_database()

@@ -10,11 +10,11 @@ import pytest
 from django.apps import apps
 from django.conf import global_settings
 
-from league.db.rebuilding import tables_of
-from league.models import Competition, OutcomeType, Player, ScoreDoubt
-from league.rules.names import name_key
+from league.core.models import Competition, OutcomeType, Player, ScoreDoubt
+from league.core.rules.names import name_key
+from league.infra.db.old_schemas import tables_of
 from tests.importing.commands import run
-from tests.running import Machine
+from tests.support.processes import Machine
 
 FOLDER = Path(__file__).parent / "version_1"
 # Tables, or columns, that a migration is meant to change. Each has a test of its own.

@@ -1,15 +1,15 @@
 """Shorthand for running championships and brackets through their services."""
 
-from league.models import Match
-from league.queries.boards import board_of
-from league.queries.tournaments.state import Tournament
-from league.services.matches import Result, edit_match
-from league.services.players import find_or_create_players
-from league.services.tournaments.draws import propose_draw, publish_draw
-from league.services.tournaments.field import set_field
-from league.services.tournaments.fixtures import enter_results
+from league.core.models import Match
+from league.core.queries.boards import board_of
+from league.core.services.matches import Result, edit_match
+from league.core.services.players import find_or_create_players
+from league.tournaments.queries.state import Tournament
+from league.tournaments.services.draws import propose_draw, publish_draw
+from league.tournaments.services.field import set_field
+from league.tournaments.services.fixtures import enter_results
 from ratings.events import Side
-from tests.factories import result, season
+from tests.support.factories import result, season
 
 
 def entered(slug, names, **options):

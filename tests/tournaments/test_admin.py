@@ -3,13 +3,15 @@ import re
 import pytest
 from django.utils.timezone import localtime
 
-from league.admin.pages import page_url
-from league.models import AuditEntry, Competition, Match, Player, Report, Ruling
-from league.queries.tournaments.state import Tournament
-from league.services.tournaments.field import set_field
-from tests.admin.forms import Organiser
-from tests.factories import play, player, season
-from tests.reporting_cast import organiser, report
+from league.core.admin.pages import page_url
+from league.core.models import AuditEntry, Competition, Match, Player
+from league.reporting.models import Report
+from league.tournaments.models import Ruling
+from league.tournaments.queries.state import Tournament
+from league.tournaments.services.field import set_field
+from tests.reporting.cast import organiser, report
+from tests.support.factories import play, player, season
+from tests.support.forms import Organiser
 from tests.tournaments.building import (
     at_node,
     bracket,

@@ -3,22 +3,22 @@ from random import Random
 
 import pytest
 
-from league.models import Match
-from league.queries.previews import who_would_move
-from league.queries.tournaments.state import Tournament
-from league.queries.verification import first_difference
-from league.services import rules
-from league.services.confirming import contest_result
-from league.services.matches import Result, edit_match, propose_edit
-from league.services.seasons import finish_competition
-from league.services.settling import correct_result, void_result
-from league.services.tournaments import rulings
-from league.services.tournaments.reconciling import UndoesLaterMatches
-from league.services.voiding import void_matches
+from league.core.models import Match
+from league.core.queries.previews import who_would_move
+from league.core.queries.verification import first_difference
+from league.core.services import rules
+from league.core.services.matches import Result, edit_match, propose_edit
+from league.core.services.seasons import finish_competition
+from league.core.services.voids import void_matches
+from league.reporting.services.confirmations import contest_result
+from league.reporting.services.disputes import correct_result, void_result
+from league.tournaments.queries.state import Tournament
+from league.tournaments.services import rulings
+from league.tournaments.services.upkeep import UndoesLaterMatches
 from ratings.errors import Refused
-from tests.api.clients import Api, duel
-from tests.factories import play, player, result
-from tests.reporting_cast import account, confirm, organiser, report
+from tests.reporting.cast import account, confirm, organiser, report
+from tests.support.api import Api, duel
+from tests.support.factories import play, player, result
 from tests.tournaments.building import at_node, bracket, correct, play_out, play_round, table, waiting
 
 pytestmark = pytest.mark.django_db

@@ -11,12 +11,12 @@ from django.urls import reverse
 from django.utils import timezone
 from icalendar import Calendar
 
-from league.models import Competition, Player
-from league.queries.tournaments.state import Tournament
-from league.services.tournaments.fixtures import schedule_fixtures
-from tests.admin.forms import Fields, Organiser
-from tests.factories import day, play, player
-from tests.reporting_cast import account
+from league.core.models import Competition, Player
+from league.tournaments.queries.state import Tournament
+from league.tournaments.services.fixtures import schedule_fixtures
+from tests.reporting.cast import account
+from tests.support.factories import day, play, player
+from tests.support.forms import Fields, Organiser
 from tests.tournaments.building import bracket, play_round, round_robin
 
 pytestmark = pytest.mark.django_db

@@ -4,30 +4,31 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from league.models import LedgerRow, Match, Recalculation, Ruling, Standing, StartingRating
-from league.queries.boards import board_on
-from league.queries.previews import who_would_move
-from league.queries.profiles import competitions_of
-from league.queries.tournaments.qualifying import seed_from
-from league.queries.tournaments.state import Tournament
-from league.queries.tournaments.tables import tables_of
-from league.queries.verification import first_difference
-from league.services import rules, seasons
-from league.services.adjustments import adjust_rating
-from league.services.matches import Result, record_match
-from league.services.merging.merges import merge_players, propose_merge, unmerge_players
-from league.services.recalculation import request_replay
-from league.services.reporting import withdraw_report
-from league.services.starting_ratings import set_starting_ratings
-from league.services.tournaments import rulings
-from league.services.tournaments.draws import propose_draw, publish_draw, take_back_draw
-from league.services.tournaments.field import set_field
-from league.services.tournaments.fixtures import RefusedResults, enter_results, schedule_fixtures
-from league.services.voiding import void_matches
+from league.core.models import LedgerRow, Match, Recalculation, Standing, StartingRating
+from league.core.queries.boards import board_on
+from league.core.queries.previews import who_would_move
+from league.core.queries.profiles import competitions_of
+from league.core.queries.verification import first_difference
+from league.core.services import rules, seasons
+from league.core.services.adjustments import adjust_rating
+from league.core.services.matches import Result, record_match
+from league.core.services.recalculation import request_replay
+from league.core.services.starting_ratings import set_starting_ratings
+from league.core.services.voids import void_matches
+from league.merging.services.merges import merge_players, propose_merge, unmerge_players
+from league.reporting.services.reports import withdraw_report
+from league.tournaments.models import Ruling
+from league.tournaments.queries.qualifiers import seed_from
+from league.tournaments.queries.state import Tournament
+from league.tournaments.queries.tables import tables_of
+from league.tournaments.services import rulings
+from league.tournaments.services.draws import propose_draw, publish_draw, take_back_draw
+from league.tournaments.services.field import set_field
+from league.tournaments.services.fixtures import RefusedResults, enter_results, schedule_fixtures
 from ratings.errors import Refused
 from ratings.events import Side
-from tests.factories import day, play, player, ratings, result, season
-from tests.reporting_cast import account, confirm, report
+from tests.reporting.cast import account, confirm, report
+from tests.support.factories import day, play, player, ratings, result, season
 from tests.tournaments.building import (
     bracket,
     correct,

@@ -7,18 +7,19 @@ from django.apps import apps
 from django.urls import reverse
 from django.utils.timezone import localtime
 
-from league.admin.pages import page_url
-from league.models import Competition, Fixture
-from league.queries.tournaments.state import Tournament
-from league.services.tournaments.draws import take_back_draw
-from league.services.tournaments.fixtures import schedule_fixtures
-from league.services.tournaments.rulings import make_rulings, take_back_ruling, withdrawal
-from league.services.voiding import void_matches
-from tests.admin.forms import Organiser
-from tests.factories import day, play, player
+from league.core.admin.pages import page_url
+from league.core.models import Competition
+from league.core.services.voids import void_matches
+from league.tournaments.models import Fixture
+from league.tournaments.queries.state import Tournament
+from league.tournaments.services.draws import take_back_draw
+from league.tournaments.services.fixtures import schedule_fixtures
+from league.tournaments.services.rulings import make_rulings, take_back_ruling, withdrawal
 from tests.importing.commands import run
+from tests.support.factories import day, play, player
+from tests.support.forms import Organiser
+from tests.support.html import read
 from tests.tournaments.building import at_node, bracket, draw, play_round, round_robin
-from tests.web.reading import read
 
 pytestmark = pytest.mark.django_db
 

@@ -5,14 +5,15 @@ from pathlib import Path
 import pytest
 from django.core.management import CommandError, call_command
 
-from league.models import Competition, Event, Import
-from league.queries.previews import who_would_move
-from league.queries.tournaments.state import Tournament
-from league.services.importing.undoing import propose_undo, undo_import
-from league.services.seasons import finish_competition
-from league.services.tournaments import rulings
-from league.services.voiding import void_matches
-from tests.factories import play, player
+from league.core.models import Competition, Event
+from league.core.queries.previews import who_would_move
+from league.core.services.seasons import finish_competition
+from league.core.services.voids import void_matches
+from league.importing.models import Import
+from league.importing.services.undo import propose_undo, undo_import
+from league.tournaments.queries.state import Tournament
+from league.tournaments.services import rulings
+from tests.support.factories import play, player
 from tests.tournaments.building import at_node, bracket, draw, play_out, play_round, round_robin, swiss, table, waiting
 
 pytestmark = pytest.mark.django_db
@@ -229,7 +230,7 @@ def test_a_weeks_results_and_the_return_matches_come_in_sheets_of_their_own(brin
 
 
 def test_a_sheet_past_the_limit_creates_nothing(bring, monkeypatch):
-    monkeypatch.setattr("league.services.tournaments.checking.MAX_MATCHES", 2)
+    monkeypatch.setattr("league.tournaments.services.validation.MAX_MATCHES", 2)
     with pytest.raises(CommandError, match="up to 2 matches"):
         bring(sheet("01,A,B,2,0", "02,A,C,2,0", "03,B,C,,"), "league", *NEW)
     assert not Competition.objects.exists()

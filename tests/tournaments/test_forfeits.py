@@ -6,20 +6,20 @@ import pytest
 from django.apps import apps
 from django.urls import reverse
 
-from league.models import FinalPlace, Total
-from league.queries.tournaments.state import Tournament
-from league.queries.tournaments.tables import tables_of
-from league.queries.tournaments.verification import tournament_differences
-from league.services.matches import Result, record_match
-from league.services.seasons import finish_competition, reopen_competition
-from league.services.settling import uphold_all
-from league.services.tournaments.rulings import make_rulings, withdrawal
-from league.services.voiding import void_matches
+from league.core.services.matches import Result, record_match
+from league.core.services.seasons import finish_competition, reopen_competition
+from league.core.services.voids import void_matches
+from league.reporting.services.disputes import uphold_all
+from league.tournaments.models import FinalPlace, Total
+from league.tournaments.queries.placings import tournament_differences
+from league.tournaments.queries.state import Tournament
+from league.tournaments.queries.tables import tables_of
+from league.tournaments.services.rulings import make_rulings, withdrawal
 from ratings.events import Side
-from tests.factories import play, player
-from tests.reporting_cast import report
+from tests.reporting.cast import report
+from tests.support.factories import play, player
+from tests.support.html import read
 from tests.tournaments.building import bracket, draw, free_play, round_robin, swiss, table, waiting
-from tests.web.reading import read
 
 pytestmark = pytest.mark.django_db
 

@@ -7,19 +7,19 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 from icalendar import Calendar
 
-from league.models import Match
-from league.queries.tournaments.state import Tournament
-from league.services.competitions import change_options
-from league.services.players import save_player
-from league.services.seasons import finish_competition
-from league.services.tournaments import rulings
-from league.services.tournaments.fixtures import schedule_fixtures
-from league.services.view_links import replace_view_link
-from tests.admin.forms import Page
-from tests.factories import day, play, player, season
-from tests.reporting_cast import account
+from league.core.models import Match
+from league.core.services.competitions import change_options
+from league.core.services.players import save_player
+from league.core.services.seasons import finish_competition
+from league.core.services.view_links import replace_view_link
+from league.tournaments.queries.state import Tournament
+from league.tournaments.services import rulings
+from league.tournaments.services.fixtures import schedule_fixtures
+from tests.reporting.cast import account
+from tests.support.factories import day, play, player, season
+from tests.support.forms import Page
+from tests.support.html import read
 from tests.tournaments.building import bracket, entered, free_play, play_out, play_round, round_robin, swiss, waiting
-from tests.web.reading import read
 
 pytestmark = pytest.mark.django_db
 
@@ -137,7 +137,7 @@ def test_the_calendar_has_dated_fixtures_and_a_private_one_needs_the_view_link()
 
 
 def test_a_long_table_is_paged_and_searched(client, monkeypatch):
-    monkeypatch.setattr("league.web.tournaments.overview.ROWS_PER_PAGE", 2)
+    monkeypatch.setattr("league.tournaments.views.overview.ROWS_PER_PAGE", 2)
     address = round_robin(["Ada", "Bob", "Cyd"]).get_absolute_url()
     pages = (client.get(address + query).text for query in ("", "?page=2", "?q=bo"))
     assert [[name for name in ("Ada", "Bob", "Cyd") if f">{name}<" in page] for page in pages] == [

@@ -1,13 +1,13 @@
 import pytest
 
-from league.admin.pages import page_url
-from league.models import Competition, Match, Player
-from league.queries.access import can_see
-from league.queries.tournaments.verification import tournament_differences
-from league.services.competitions import change_options
-from tests.admin.forms import Organiser
-from tests.factories import player
-from tests.reporting_cast import account, organiser
+from league.core.admin.pages import page_url
+from league.core.models import Competition, Match, Player
+from league.core.queries.permissions import can_see
+from league.core.services.competitions import change_options
+from league.tournaments.queries.placings import tournament_differences
+from tests.reporting.cast import account, organiser
+from tests.support.factories import player
+from tests.support.forms import Organiser
 from tests.tournaments.building import correct, play_out, play_round, round_robin, waiting
 
 pytestmark = pytest.mark.django_db

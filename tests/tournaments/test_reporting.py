@@ -2,13 +2,13 @@ import re
 
 import pytest
 
-from league.models import Match
-from league.queries.tournaments.rounds import stages
-from league.queries.tournaments.state import Tournament
-from league.services.reporting import replace_reporting_link
-from league.services.tournaments.rulings import make_rulings, withdrawal
-from tests.factories import player
-from tests.reporting_cast import account
+from league.core.models import Match
+from league.reporting.services.reports import replace_reporting_link
+from league.tournaments.queries.rounds import stages
+from league.tournaments.queries.state import Tournament
+from league.tournaments.services.rulings import make_rulings, withdrawal
+from tests.reporting.cast import account
+from tests.support.factories import player
 from tests.tournaments.building import entered, free_play, round_robin, waiting
 
 pytestmark = pytest.mark.django_db

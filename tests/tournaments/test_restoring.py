@@ -2,15 +2,15 @@
 
 import pytest
 
-from league.models import Match
-from league.models.tournament import FormerFixture
-from league.queries.previews import who_would_move
-from league.queries.tournaments.verification import tournament_differences
-from league.services.tournaments.fixtures import schedule_fixtures
-from league.services.tournaments.rulings import make_rulings, withdrawal
-from league.services.voiding import propose_restore, restore_matches, void_matches
+from league.core.models import Match
+from league.core.queries.previews import who_would_move
+from league.core.services.voids import propose_restore, restore_matches, void_matches
+from league.tournaments.models import FormerFixture
+from league.tournaments.queries.placings import tournament_differences
+from league.tournaments.services.fixtures import schedule_fixtures
+from league.tournaments.services.rulings import make_rulings, withdrawal
 from ratings.errors import Refused
-from tests.factories import day, play, player
+from tests.support.factories import day, play, player
 from tests.tournaments.building import at_node, bracket, free_play, play_out, round_robin, swiss, table, waiting
 
 pytestmark = pytest.mark.django_db

@@ -4,14 +4,15 @@ import re
 
 import pytest
 
-from league.admin.pages import page_url
-from league.models import Competition, Match, Ruling
-from league.queries.tournaments.state import Tournament
-from league.services.tournaments.draws import take_back_draw
-from league.services.tournaments.rulings import make_rulings, withdrawal
-from league.services.voiding import void_matches
-from tests.admin.forms import Organiser
-from tests.factories import play, player
+from league.core.admin.pages import page_url
+from league.core.models import Competition, Match
+from league.core.services.voids import void_matches
+from league.tournaments.models import Ruling
+from league.tournaments.queries.state import Tournament
+from league.tournaments.services.draws import take_back_draw
+from league.tournaments.services.rulings import make_rulings, withdrawal
+from tests.support.factories import play, player
+from tests.support.forms import Organiser
 from tests.tournaments.building import at_node, bracket, draw, entered, play_round, round_robin, swiss, table, waiting
 
 pytestmark = pytest.mark.django_db

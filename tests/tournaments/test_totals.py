@@ -6,20 +6,20 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from league.models import Match
-from league.queries.tournaments.results import final_matches, results_in
-from league.queries.tournaments.state import Tournament
-from league.queries.tournaments.tables import tables_of
-from league.queries.tournaments.verification import tournament_differences
-from league.rules.tables import Record, build_tables
-from league.services.merging.merges import merge_players, unmerge_players
-from league.services.recalculation import request_replay
-from league.services.seasons import finish_competition
-from league.services.tournaments import checking, rulings
-from league.services.voiding import propose_void, void_matches
+from league.core.models import Match
+from league.core.services.recalculation import request_replay
+from league.core.services.seasons import finish_competition
+from league.core.services.voids import propose_void, void_matches
+from league.merging.services.merges import merge_players, unmerge_players
+from league.tournaments.queries.placings import tournament_differences
+from league.tournaments.queries.results import final_matches, results_in
+from league.tournaments.queries.state import Tournament
+from league.tournaments.queries.tables import tables_of
+from league.tournaments.rules.tables import Record, build_tables
+from league.tournaments.services import rulings, validation
 from ratings.errors import Refused
-from tests.factories import play, player
-from tests.reporting_cast import report
+from tests.reporting.cast import report
+from tests.support.factories import play, player
 from tests.tournaments.building import correct, free_play, table
 
 pytestmark = pytest.mark.django_db
@@ -73,8 +73,8 @@ def test_verify_finds_a_wrong_total_and_a_replay_mends_it():
 
 
 def test_a_full_championship_takes_corrections_but_no_more_matches_or_players(monkeypatch):
-    monkeypatch.setattr(checking, "MAX_MATCHES", 2)
-    monkeypatch.setattr(checking, "MAX_PLAYERS", 2)
+    monkeypatch.setattr(validation, "MAX_MATCHES", 2)
+    monkeypatch.setattr(validation, "MAX_PLAYERS", 2)
     league = free_play()
     first = play(league, "A>B")
     with pytest.raises(Refused, match="up to 2 players"):

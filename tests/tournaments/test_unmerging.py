@@ -2,14 +2,14 @@
 
 import pytest
 
-from league.models import Match
-from league.queries.previews import who_would_move
-from league.queries.verification import first_difference
-from league.services.merging import merge_players, propose_unmerge, unmerge_players
-from league.services.seasons import finish_competition
-from league.services.tournaments import rulings
-from league.services.voiding import void_matches
-from tests.factories import play, player
+from league.core.models import Match
+from league.core.queries.previews import who_would_move
+from league.core.queries.verification import first_difference
+from league.core.services.seasons import finish_competition
+from league.core.services.voids import void_matches
+from league.merging.services.merges import merge_players, propose_unmerge, unmerge_players
+from league.tournaments.services import rulings
+from tests.support.factories import play, player
 from tests.tournaments.building import draw, entered, free_play, play_out, play_round, round_robin, table
 
 pytestmark = pytest.mark.django_db

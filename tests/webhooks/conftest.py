@@ -3,10 +3,10 @@ from ipaddress import ip_network
 
 import pytest
 
-from league.models import Webhook, WebhookDelivery
-from league.services.webhooks.managing import save_webhook
-from league.services.webhooks.sending import send_delivery
-from tests.loopback import serving
+from league.webhooks.models import Webhook, WebhookDelivery
+from league.webhooks.services.announcements import save_webhook
+from league.webhooks.services.deliveries import send_delivery
+from tests.support.loopback import serving
 
 
 class Receiver:

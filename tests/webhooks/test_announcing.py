@@ -6,16 +6,17 @@ import pytest
 from django.core.management import call_command
 from django.db import transaction
 
-from league.models import Player, WebhookDelivery
-from league.queries.reporters import Reporter
-from league.services.competitions import change_options
-from league.services.confirming import confirm_result, contest_result
-from league.services.matches import edit_match, record_match
-from league.services.reporting import report_result, withdraw_report
-from league.services.seasons import next_season
-from league.services.voiding import void_matches
-from tests.factories import day, play, player, ratings, result, season
-from tests.reporting_cast import account
+from league.core.models import Player
+from league.core.services.competitions import change_options
+from league.core.services.matches import edit_match, record_match
+from league.core.services.seasons import next_season
+from league.core.services.voids import void_matches
+from league.reporting.queries.reporters import Reporter
+from league.reporting.services.confirmations import confirm_result, contest_result
+from league.reporting.services.reports import report_result, withdraw_report
+from league.webhooks.models import WebhookDelivery
+from tests.reporting.cast import account
+from tests.support.factories import day, play, player, ratings, result, season
 
 
 def test_a_final_result_arrives_with_its_changes_and_a_signature(receiver):

@@ -5,8 +5,8 @@ import string
 from hypothesis import given
 from hypothesis import strategies as st
 
-from league.rules.names import isolated
-from league.rules.webhooks.chat import for_discord, for_slack
+from league.core.rules.names import isolated
+from league.webhooks.rules import for_discord, for_slack
 
 LINK = "https://league.example/matches/1/"
 PIECES = [

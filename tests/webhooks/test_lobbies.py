@@ -1,11 +1,11 @@
 """A bot that follows lobbies through a webhook."""
 
-from league.models import Match
-from league.services.queues import leaving, ready_check
-from league.services.queues.timers import run_queues
-from tests.factories import player, season
-from tests.queue_cast import FOUR, accepted, drawn, join, queue_for, teams
-from tests.reporting_cast import report
+from league.core.models import Match
+from league.queues.services import departures, ready_check
+from league.queues.services.timers import run_queues
+from tests.queues.cast import FOUR, accepted, drawn, join, queue_for, teams
+from tests.reporting.cast import report
+from tests.support.factories import player, season
 
 
 def answers(lobby):
@@ -31,7 +31,7 @@ def test_a_bot_hears_each_step_from_the_ready_check_to_the_result(receiver):
     accepted(lobby)
     assert heard("lobby.started")["match"] == Match.objects.get().pk
 
-    leaving.leave_lobby(lobby, player("Ada"))
+    departures.leave_lobby(lobby, player("Ada"))
     assert answers(heard("lobby.changed"))["Ada"] == "left"
     join(queue, "Eve")
     run_queues()
@@ -51,6 +51,6 @@ def test_a_chat_hears_of_a_declined_lobby_in_a_queue_without_a_season(receiver):
     lobby = drawn()
     [found] = receiver.collect()
     assert all(each in found["text"] for each in ("Ada", "Bob", "30 s to accept"))
-    leaving.leave_lobby(lobby, player("Ada"))
+    departures.leave_lobby(lobby, player("Ada"))
     [ended] = receiver.collect()
     assert "Fell through" in ended["text"]

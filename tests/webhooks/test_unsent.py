@@ -3,11 +3,12 @@
 import pytest
 from django.core.management import call_command
 
-from league.admin.pages import page_url
-from league.models import AccountMail, Webhook, WebhookDelivery
-from league.services.account_mail import send_account_mail
-from tests.admin.forms import Organiser
-from tests.factories import play, season
+from league.accounts.models import AccountMail
+from league.accounts.services.mail import send_account_mail
+from league.core.admin.pages import page_url
+from league.webhooks.models import Webhook, WebhookDelivery
+from tests.support.factories import play, season
+from tests.support.forms import Organiser
 
 MISSED = "1 message did not reach the webhook “Hook”."
 

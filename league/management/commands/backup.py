@@ -6,9 +6,9 @@ from typing import Any
 from django.core.management import CommandError
 from django.template.defaultfilters import filesizeformat
 
-from league.db.diagnosing import find_damage
-from league.management.base import LeagueCommand
-from league.services.backups import save_backup, write_backup
+from league.backups.services import save_backup, write_backup
+from league.core.commands import LeagueCommand
+from league.infra.db.diagnosis import find_damage
 
 
 class Command(LeagueCommand):

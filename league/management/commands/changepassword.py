@@ -2,7 +2,7 @@ from typing import Any
 
 from django.contrib.auth.management.commands import changepassword
 
-from league.models import ApiToken
+from league.core.models import ApiToken
 
 
 class Command(changepassword.Command):

@@ -3,8 +3,8 @@ from typing import Any
 
 from django.contrib.auth.models import User
 
-from league.management.base import LeagueCommand
-from league.services.api_tokens import create_token
+from league.core.commands import LeagueCommand
+from league.core.services.api_tokens import create_token
 from ratings.errors import Refused
 
 

@@ -3,9 +3,9 @@ from argparse import ArgumentParser
 from io import TextIOWrapper
 from typing import Any
 
-from league.management.base import LeagueCommand
-from league.queries.competitions import competition_named
-from league.queries.exports import csv_export, json_export
+from league.core.commands import LeagueCommand
+from league.core.queries.competitions import competition_named
+from league.importing.queries.exports import csv_export, json_export
 
 
 class Command(LeagueCommand):

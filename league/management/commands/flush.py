@@ -3,8 +3,8 @@ from typing import Any
 from django.core.management.commands import flush
 from django.db import connections
 
-from league.db.append_only import protect, unprotect
-from league.models import FairPlayRecord
+from league.fair_play.models import FairPlayRecord
+from league.infra.db.schema import protect, unprotect
 
 
 class Command(flush.Command):

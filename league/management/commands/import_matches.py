@@ -3,13 +3,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from league.management.base import LeagueCommand, add_pairs_argument, matches_in
-from league.management.files import add_file_arguments, read_file
-from league.management.tables import aligned
-from league.rules.importing import COUNT, KEEP, REPLACE, SEPARATE, SKIP, Choices, Line, Report
-from league.rules.sheets import FIELDS, parse_column_map
-from league.services.importing.order import Order
-from league.services.importing.pipeline import complete, import_file, rehearse
+from league.core.commands import LeagueCommand, add_pairs_argument, aligned, matches_in
+from league.importing.commands import add_file_arguments, read_file
+from league.importing.rules.report import COUNT, KEEP, REPLACE, SEPARATE, SKIP, Choices, Line, Report
+from league.importing.rules.sheets import FIELDS, parse_column_map
+from league.importing.services.contents import Order
+from league.importing.services.pipeline import complete, import_file, rehearse
 
 MAX_LISTED = 20
 

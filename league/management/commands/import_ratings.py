@@ -2,13 +2,12 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from league.management.base import LeagueCommand, add_pairs_argument
+from league.core.commands import LeagueCommand, add_pairs_argument, aligned
+from league.core.queries.competitions import competition_named
+from league.importing.commands import add_file_arguments, read_file
+from league.importing.rules.report import Choices
+from league.importing.services.ratings import RatingSheet
 from league.management.commands.import_matches import MAX_LISTED, similar_names_in
-from league.management.files import add_file_arguments, read_file
-from league.management.tables import aligned
-from league.queries.competitions import competition_named
-from league.rules.importing import Choices
-from league.services.importing.ratings import RatingSheet
 
 
 class Command(LeagueCommand):

@@ -4,12 +4,11 @@ from typing import Any
 
 from django.db import transaction
 
-from league.management.base import LeagueCommand, add_pairs_argument
-from league.management.tables import aligned
-from league.models import Competition
-from league.queries.competitions import competition_named
-from league.services.seasons import next_season
-from league.services.starting_ratings import carry_over_into
+from league.core.commands import LeagueCommand, add_pairs_argument, aligned
+from league.core.models import Competition
+from league.core.queries.competitions import competition_named
+from league.core.services.seasons import next_season
+from league.core.services.starting_ratings import carry_over_into
 
 
 class Command(LeagueCommand):

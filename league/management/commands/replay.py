@@ -1,9 +1,9 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from league.management.base import LeagueCommand, matches_in
-from league.queries.competitions import competition_named
-from league.services.recalculation import request_replay
+from league.core.commands import LeagueCommand, matches_in
+from league.core.queries.competitions import competition_named
+from league.core.services.recalculation import request_replay
 
 
 class Command(LeagueCommand):

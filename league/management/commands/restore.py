@@ -8,10 +8,10 @@ from typing import IO, Any
 from django.conf import settings
 from django.core.management import CommandError
 
-from league.management.base import LeagueCommand
-from league.models import Competition
-from league.services.backups import restore_backup, silence_restored_site
-from league.services.recalculation import resume_recalculations
+from league.backups.services import restore_backup, silence_restored_site
+from league.core.commands import LeagueCommand
+from league.core.models import Competition
+from league.core.services.recalculation import resume_recalculations
 
 
 class Command(LeagueCommand):

@@ -3,16 +3,16 @@ from typing import Any
 
 from django.conf import settings
 
-from league import environment, peers
+from league.accounts.services import accounts
 from league.cli import add_serve_arguments
-from league.management.base import LeagueCommand
-from league.processes.lanes import lane_processes
-from league.processes.server import WebServer, listen
-from league.processes.supervisor import supervise
-from league.services import first_run
-from league.services.demo import ensure_demo
-from league.services.queues.absence import excuse_absence
-from league.services.recalculation import resume_recalculations
+from league.core.commands import LeagueCommand
+from league.core.services.recalculation import resume_recalculations
+from league.demo.club import ensure_demo
+from league.infra import checks, environment
+from league.infra.processes.server import WebServer, listen
+from league.infra.processes.supervisor import supervise
+from league.infra.processes.workers import lane_processes
+from league.queues.services.absence import excuse_absence
 
 
 class Command(LeagueCommand):
@@ -27,7 +27,7 @@ class Command(LeagueCommand):
         if demo:
             self.tell(f"Preparing the demo in {settings.HOME}")
             ensure_demo()
-        peers.leave_note("serve")
+        checks.leave_note("serve")
         resume_recalculations()
         excuse_absence()
         self.announce(host, port)
@@ -43,6 +43,6 @@ class Command(LeagueCommand):
         if settings.REDIS_URL:
             self.tell("REDIS_URL is set, so run the `worker` command as well.")
         self.stdout.write(f"Ladderhouse is running at {address}/")
-        if not first_run.has_staff():
-            self.stdout.write(f"Create your account with this one-time link: {address}{first_run.create_setup_link()}")
+        if not accounts.has_staff():
+            self.stdout.write(f"Create your account with this one-time link: {address}{accounts.create_setup_link()}")
         self.stdout.flush()

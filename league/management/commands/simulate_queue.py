@@ -3,10 +3,10 @@ from argparse import ArgumentParser
 from random import Random
 from typing import Any
 
-from league.management.base import LeagueCommand, add_pairs_argument
-from league.rules.matchmaking import Queue
-from league.rules.matchmaking.schedules import PRESETS
-from league.rules.matchmaking.simulation import invent_arrivals, simulate, summarise
+from league.core.commands import LeagueCommand, add_pairs_argument
+from league.queues.rules import Queue
+from league.queues.rules.schedules import PRESETS
+from league.queues.rules.simulation import invent_arrivals, simulate, summarise
 from ratings.errors import Refused
 from ratings.settings import Setting
 

@@ -4,12 +4,11 @@ from argparse import ArgumentParser, ArgumentTypeError
 from datetime import date
 from typing import Any
 
-from league.db.reading import snapshot
-from league.management.base import LeagueCommand
-from league.management.tables import aligned
-from league.queries.boards import board_of, board_on, columns_of
-from league.queries.competitions import competition_named
-from league.rules.sheets import guard_formula
+from league.core.commands import LeagueCommand, aligned
+from league.core.queries.boards import board_of, board_on, columns_of
+from league.core.queries.competitions import competition_named
+from league.infra.db.reads import snapshot
+from league.infra.text import guard_formula
 
 
 def day(text: str) -> date:

@@ -2,12 +2,11 @@ import json
 from argparse import ArgumentParser
 from typing import Any
 
-from league.management.base import LeagueCommand
-from league.management.tables import aligned
-from league.queries.competitions import competition_named
-from league.queries.trials import Season, Tuning, tune
-from league.rules.ruleset import Ruleset
-from league.services.what_ifs import require_history
+from league.core.commands import LeagueCommand, aligned
+from league.core.queries.competitions import competition_named
+from league.core.rules.ruleset import Ruleset
+from league.what_if.queries import Season, Tuning, tune
+from league.what_if.services import require_history
 from ratings.evaluation import FEW_MATCHES, Score
 from ratings.systems import SYSTEMS
 from ratings.tuning import CANDIDATE_VALUES

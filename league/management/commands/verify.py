@@ -3,11 +3,11 @@ from typing import Any
 
 from django.core.management import CommandError
 
-from league.db.diagnosing import Outage, advice_on, find_damage
-from league.management.base import LeagueCommand, matches_in
-from league.models import Competition
-from league.queries.competitions import competition_named
-from league.queries.verification import first_difference
+from league.core.commands import LeagueCommand, matches_in
+from league.core.models import Competition
+from league.core.queries.competitions import competition_named
+from league.core.queries.verification import first_difference
+from league.infra.db.diagnosis import Outage, advice_on, find_damage
 
 
 class Command(LeagueCommand):

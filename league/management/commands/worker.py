@@ -2,11 +2,11 @@ from typing import Any
 
 from django.conf import settings
 
-from league import peers
-from league.management.base import LeagueCommand
-from league.processes.lanes import lane_processes
-from league.processes.supervisor import supervise
-from league.services.recalculation import resume_recalculations
+from league.core.commands import LeagueCommand
+from league.core.services.recalculation import resume_recalculations
+from league.infra import checks
+from league.infra.processes.supervisor import supervise
+from league.infra.processes.workers import lane_processes
 from ratings.errors import Refused
 
 
@@ -17,7 +17,7 @@ class Command(LeagueCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         if not settings.REDIS_URL:
             raise Refused("A worker needs REDIS_URL. Without it, `serve` does the background work itself.")
-        peers.leave_note("worker")
+        checks.leave_note("worker")
         resume_recalculations()
         self.tell("The worker is running.")
         supervise(lane_processes())

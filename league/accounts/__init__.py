@@ -1,0 +1,1 @@
+"""Signing up and in, invitations, passwords and API tokens."""

@@ -1,0 +1,75 @@
+"""Finding an invitation, and who may make one."""
+
+from django.contrib.auth.models import User
+from django.contrib.sessions.backends.base import SessionBase
+from django.db.models import Exists, OuterRef, QuerySet
+from django.utils.translation import gettext as _
+
+from league.accounts.models import Invitation
+from league.core.models import Competition, Player
+from league.core.queries.organisers import may_change_player, players_in, plays_in
+from league.core.queries.permissions import Visitor, managed_competitions
+
+IN_SESSION = "invitation"
+
+
+def usable_invitation(token_hash: str) -> Invitation | None:
+    """One that its sender could no longer make is as good as revoked."""
+    usable = Invitation.objects.usable().select_related("competition", "player", "invited_by")
+    invitation = usable.filter(token_hash=token_hash).first()
+    return invitation if invitation and not obstacle_to_inviting(invitation) else None
+
+
+def pending_invitation(session: SessionBase) -> Invitation | None:
+    """The one whose link this visitor followed last."""
+    return usable_invitation(session[IN_SESSION]) if IN_SESSION in session else None
+
+
+def accepted_invitation(session: SessionBase, user: Visitor) -> Invitation | None:
+    """The same one, once this visitor has accepted it."""
+    return Invitation.objects.filter(token_hash=session.get(IN_SESSION, ""), accepted_by=user.pk or 0).first()
+
+
+def obstacle_to_inviting(invitation: Invitation) -> str:
+    sender, player = invitation.invited_by, invitation.player
+    is_theirs = managed_competitions(sender).filter(pk=invitation.competition_id or 0).exists()
+    if not (is_theirs or (sender.is_active and sender.is_superuser)):
+        return _("Choose a competition that you organise.")
+    if player is None:
+        return ""
+    if player.is_team or player.alias_of_id:
+        return _("Only a player on the roster can be given an account.")
+    if player.user_id:
+        message = _("%(name)s has an account already. If it is someone else's, a site administrator can take it off.")
+        return message % {"name": player}
+    if not may_hand_over(sender, player):
+        return _("%(name)s is not only in your competitions, so a site administrator must invite them.") % {
+            "name": player
+        }
+    return ""
+
+
+def may_hand_over(user: User, player: Player) -> bool:
+    """Whoever claims a player takes over their results everywhere, so all their competitions must be the sender's.
+
+    A player who is in none yet may be meant for someone else's, unless the sender added them.
+    """
+    if user.is_superuser:
+        return True
+    is_theirs = player.vouched_by_id == user.pk or plays_in(player, Competition.objects.all())
+    return is_theirs and may_change_player(user, player)
+
+
+def uninvited_players(competition: Competition) -> QuerySet[Player]:
+    """Those who play in it, in person or in a team, with neither an account nor an invitation that still works."""
+    invited = Exists(Invitation.objects.usable().filter(player=OuterRef("pk")))
+    playing = players_in(Competition.objects.filter(pk=competition.pk))
+    return playing.filter(~invited, is_team=False, retired=False, user=None, alias_of=None).order_by("key")
+
+
+def would_see_nothing(player: Player) -> bool:
+    """Whether they have yet to play in any running competition, while some of those are private."""
+    running = Competition.objects.filter(status=Competition.Status.OPEN)
+    followed = Competition.objects.filter(pk__in=running.values("predecessor"))
+    has_private = running.filter(visibility=Competition.Visibility.PRIVATE).exists()
+    return has_private and not plays_in(player, running | followed)

@@ -1,0 +1,117 @@
+"""Entering and correcting a match, on one form that shows the rating changes before it saves."""
+
+from collections.abc import Callable
+
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.utils.translation import gettext as _
+
+from league.core.admin.pages import actor, page, page_url
+from league.core.admin.previews import match_lines
+from league.core.admin.questions import Question, ask, posted
+from league.core.forms.matches import CorrectionForm, MatchForm
+from league.core.models import Competition, Match, Player
+from league.core.queries.match_search import MatchSearch
+from league.core.queries.organisers import known_entrants
+from league.core.queries.previews import Preview, Proposal, match_changes
+from league.core.queries.roster import suggested_names
+from league.core.queries.states import lineup_at
+from league.core.services.locks import require_open
+from league.core.services.matches import edit_match, propose_edit, propose_match, record_match
+from league.core.services.players import find_or_create_players, require_usable
+from league.tournaments.models import Fixture
+from league.tournaments.queries.rounds import fixture_names
+from ratings.errors import Refused
+
+LATEST = 5
+
+
+@page(Competition, "enter_match")
+def enter_match(request: HttpRequest, competition: Competition) -> HttpResponse:
+    # A form that is sent too late is refused with what was typed still in it.
+    if request.method != "POST":
+        require_open(competition)
+    form = _with_newcomers(request, competition, lambda known: MatchForm(competition, known, posted(request)))
+    is_live = "HX-Request" in request.headers
+    context: dict[str, object] = {"is_live": is_live}
+    if not is_live:
+        context["lines"] = match_lines(competition, MatchSearch(competition).page(LATEST))
+
+    def own_changes(proposal: Proposal) -> Preview | None:
+        """Who else would move takes a cascade to find, which is too much for every keystroke."""
+        match = proposal.events[0]
+        if not competition.is_rated:
+            if match.pk:
+                context.update(fixture=match.pk, fixture_name=fixture_names(competition, [match]).get(match.pk))
+            return None
+        if not lineup_at(competition, match.player_ids, match.at).has_later_events:
+            return Preview([], match_changes(proposal))
+        context["is_partial"] = is_live
+        return Preview([], match_changes(proposal)) if is_live else None
+
+    question = Question(
+        title=_("Enter a match"),
+        competition=competition,
+        form=form,
+        propose=lambda: propose_match(competition, form.result),
+        shortcut=own_changes,
+        button=_("Save the match"),
+        save=lambda: record_match(competition, form.result, actor(request)),
+        once=True,
+        done=_("The match has been saved."),
+        then=lambda _match: page_url(competition, "enter_match"),
+        template="core/admin/match_preview.html" if is_live else "core/admin/match_entry.html",
+        context=context,
+    )
+    return ask(request, question)
+
+
+def correct_match(request: HttpRequest, match: Match) -> HttpResponse:
+    competition = match.competition
+    form = _with_newcomers(request, competition, lambda known: CorrectionForm(match, known, posted(request)))
+    question = Question(
+        title=_("Correct match %(id)s") % {"id": match.pk},
+        competition=competition,
+        form=form,
+        propose=lambda: propose_edit(match, form.result),
+        button=_("Save the correction"),
+        save=lambda: edit_match(match, form.result, actor(request), form.cleaned_data["reason"]),
+        done=_("The match has been corrected."),
+        back=_where_listed(match),
+        template="core/admin/match_correction.html",
+        context={"match": match},
+    )
+    return ask(request, question)
+
+
+def _where_listed(match: Match) -> str:
+    """A bracket opens at the round being played, which is where a correction leaves matches to play again."""
+    fixture = None if match.competition.is_rated else Fixture.objects.filter(event=match.pk).first()
+    if fixture and fixture.node:
+        return page_url(match.competition, "results")
+    if fixture and fixture.round:
+        return page_url(match.competition, "results", round=fixture.round)
+    return page_url(Match, "changelist", competition=match.competition_id)
+
+
+@page(Competition, "names")
+def names(request: HttpRequest, competition: Competition) -> HttpResponse:
+    known = known_entrants(actor(request), competition)
+    return JsonResponse({"names": suggested_names(known, competition, request.GET.get("q", ""))})
+
+
+def _with_newcomers(
+    request: HttpRequest, competition: Competition, make_form: Callable[[QuerySet[Player]], MatchForm]
+) -> MatchForm:
+    """The form, after adding its unknown names to the roster if that button was pressed."""
+    known, teams = known_entrants(actor(request), competition), competition.ruleset.rates_teams
+    form = make_form(known)
+    if "_add" not in request.POST or form.is_valid() or not form.strangers:
+        return form
+    try:
+        require_usable(actor(request), form.strangers, teams=teams)
+    except Refused as refusal:
+        form.refuse_strangers(str(refusal))
+        return form
+    find_or_create_players(form.strangers, teams=teams)
+    return make_form(known)

@@ -1,0 +1,121 @@
+"""A competition's options and its view link."""
+
+from copy import copy
+from typing import Any
+
+from django.forms import modelform_factory
+from django.http import HttpRequest, HttpResponse
+from django.utils.translation import gettext as _
+
+from league.core.admin.pages import actor, page, page_url, site
+from league.core.admin.questions import Question, ask, posted
+from league.core.admin.site import Options
+from league.core.admin.starting_ratings import changed_starts, checked_carry_source
+from league.core.forms.competitions import OptionsForm, option_field
+from league.core.models import Competition
+from league.core.queries.organisers import known_disciplines
+from league.core.queries.permissions import managed_competitions, opened_by
+from league.core.queries.view_links import run_of
+from league.core.services.competitions import FIXED_AT_OPENING, FREE_AFTER_FINISHING, PEOPLE, change_options
+from league.core.services.starting_ratings import Changes, changes_from_options, propose_starting_ratings
+from league.core.services.view_links import replace_view_link, require_trusted_with_link
+from ratings.errors import Refused
+
+
+@page(Competition, "options")
+def options(request: HttpRequest, competition: Competition) -> HttpResponse:
+    sections = _sections(request, competition)
+
+    def form_field(field: Any, **kwargs: Any) -> Any:
+        if field.name in PEOPLE:
+            people = site.get_model_admin(Competition).formfield_for_manytomany(field, request)
+            assert people
+            people.help_text = _("They can run it here.") if field.name == "organisers" else _("They can see it.")
+            return people
+        if field.name == "discipline":
+            kwargs["queryset"] = known_disciplines(actor(request))
+        if field.name == "carry_source":
+            finished = managed_competitions(request.user).filter(status=Competition.Status.FINISHED)
+            kwargs["queryset"] = finished | Competition.objects.filter(pk=competition.carry_source_id or 0)
+        return option_field(field, **kwargs)
+
+    fields = [name for section in sections for name in section.fields]
+    form_class = modelform_factory(Competition, OptionsForm, fields, formfield_callback=form_field)
+    form: Any = form_class(posted(request), instance=copy(competition))
+    form.fieldsets = [
+        (each.title, {"fields": each.fields, "classes": ["collapse"] if each.title else []}) for each in sections
+    ]
+    starts = _new_starts(request, form)
+    question = Question(
+        title=_("Name, dates and access"),
+        competition=competition,
+        form=form,
+        propose=None if starts is None else lambda: propose_starting_ratings(competition, starts),
+        button=_("Save"),
+        save=lambda: change_options(competition, form.changes(), actor(request)),
+        done=_("The options have been saved."),
+        template="core/admin/new_starts.html",
+        context={} if starts is None else changed_starts(competition, starts),
+    )
+    return ask(request, question)
+
+
+def _new_starts(request: HttpRequest, form: OptionsForm) -> Changes | None:
+    """What the options that were sent would make of an open season's carried ratings."""
+    if not form.is_valid():
+        return None
+    try:
+        starts = changes_from_options(form.instance, form.changed_data)
+        if starts is not None and form.instance.carries_over:
+            checked_carry_source(request, form.instance)
+    except Refused as refusal:
+        form.add_error(None, str(refusal))
+        return None
+    return starts
+
+
+def _sections(request: HttpRequest, competition: Competition) -> list[Options]:
+    """The options that this user can change at this stage of its life."""
+    editable = [field.name for field in (*Competition._meta.fields, *Competition._meta.many_to_many) if field.editable]
+    declared = [options for each in site.contributors(request) for options in each.competition_options]
+    placed = {"id", *(name for options in declared for name in options.fields)}
+    declared.append(Options(_("More options"), [name for name in editable if name not in placed]))
+
+    offered = set(FREE_AFTER_FINISHING if competition.is_finished else editable)
+    if competition.is_open:
+        offered -= FIXED_AT_OPENING
+    # One is chosen together with the rules, and the other has a page that says what follows from it.
+    offered -= {"mode", "fair_play"}
+    if not competition.is_rated:
+        offered.discard("inactive_days")
+    elif not competition.ruleset.engine.can_carry_over and not competition.carry_over:
+        offered -= {"carry_over", "carry_source", "soft_reset"}
+    if not actor(request).is_superuser:
+        offered -= PEOPLE
+    sections = [
+        each._replace(fields=[name for name in each.fields if name in offered])
+        for each in sorted(declared, key=lambda each: bool(each.title))
+        if not each.modes or competition.mode in each.modes
+    ]
+    return [each for each in sections if each.fields]
+
+
+@page(Competition, "view_link")
+def view_link(request: HttpRequest, competition: Competition) -> HttpResponse:
+    require_trusted_with_link(competition, actor(request))
+    opened = Competition.objects.filter(opened_by([competition.view_token])).order_by("pk")
+    run = Competition.objects.filter(pk__in=run_of(competition, managed_competitions(request.user)))
+    question = Question(
+        title=_("Share it"),
+        text=_("One link opens every season and its play-offs, even if they are private, and those still to come."),
+        competition=competition,
+        button=_("Replace the link"),
+        destructive=True,
+        shown={_("Link"): competition.view_link},
+        save=lambda: replace_view_link(competition, actor(request)),
+        done=_("This is the new link. The old one no longer works."),
+        then=lambda _nothing: page_url(competition, "view_link"),
+        template="core/admin/view_link.html",
+        context={"opened": opened, "apart": run.exclude(pk__in=opened).order_by("pk")},
+    )
+    return ask(request, question)

@@ -1,0 +1,85 @@
+"""Waiting for a replay that is too long for a request, and then sending the same request again."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Concatenate, ParamSpec
+
+from django.http import HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import render
+from django.utils.translation import gettext as _
+from django_htmx.http import trigger_client_event
+
+from league.core.admin.pages import page, page_url, render_page
+from league.core.models import Competition, Rehearsal
+from league.core.queries.previews import Proposal
+from league.core.services.preview_jobs import rehearse
+from league.infra.text import is_id
+
+P = ParamSpec("P")
+View = Callable[Concatenate[HttpRequest, P], HttpResponse]
+
+AGAIN = "_again"
+"""In a form or an address, this asks for a new answer in place of one that is kept."""
+
+
+class _NotReady(Exception):
+    def __init__(self, rehearsal: Rehearsal) -> None:
+        self.rehearsal = rehearsal
+
+
+def rehearsed(request: HttpRequest, competition: Competition, proposal: Proposal | None, intent: str = "") -> Rehearsal:
+    """The finished job for this address and `intent`. Until there is one, a view that `waits` goes no further."""
+    afresh = AGAIN in request.GET or AGAIN in request.POST
+    rehearsal = rehearse(competition, f"{_address(request)} {intent}", proposal, afresh=afresh)
+    if not rehearsal.finished_at:
+        raise _NotReady(rehearsal)
+    return rehearsal
+
+
+def waits(view: View[P]) -> View[P]:
+    @wraps(view)
+    def serve(request: HttpRequest, /, *args: P.args, **kwargs: P.kwargs) -> HttpResponse:
+        try:
+            return view(request, *args, **kwargs)
+        except _NotReady as waiting:
+            return _waiting_page(request, waiting.rehearsal)
+
+    return serve
+
+
+@page(Competition, "rehearsal")
+def poll(request: HttpRequest, competition: Competition) -> HttpResponse:
+    wanted = request.GET.get("id", "")
+    rehearsal = competition.rehearsals.defer("change").filter(pk=wanted if is_id(wanted) else 0).first()
+    response = render(request, "core/admin/progress.html", _progress(rehearsal)) if rehearsal else HttpResponse()
+    return response if rehearsal and rehearsal.is_live else trigger_client_event(response, "rehearsed")
+
+
+def _waiting_page(request: HttpRequest, rehearsal: Rehearsal) -> HttpResponse:
+    """Its form holds what was sent, less the button: whatever was pressed, sending it again saves nothing."""
+    is_post = request.method == "POST"
+    sent = _without(request.POST if is_post else request.GET, AGAIN, "_save", "_add", "csrfmiddlewaretoken")
+    return render_page(
+        request,
+        "core/admin/waiting.html",
+        _("Working it out"),
+        competition=rehearsal.competition,
+        address=_address(request),
+        sent=[(name, value) for name, values in sent.lists() for value in values],
+        **_progress(rehearsal),
+    )
+
+
+def _progress(rehearsal: Rehearsal) -> dict[str, object]:
+    return {"job": rehearsal, "poll": page_url(rehearsal.competition, "rehearsal", id=rehearsal.pk)}
+
+
+def _address(request: HttpRequest) -> str:
+    return f"{request.path}?{_without(request.GET, AGAIN).urlencode()}".removesuffix("?")
+
+
+def _without(data: QueryDict, *names: str) -> QueryDict:
+    data = data.copy()
+    for name in names:
+        data.pop(name, None)
+    return data

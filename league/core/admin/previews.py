@@ -1,0 +1,143 @@
+"""Showing who would move, and saving only what was shown."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import NamedTuple
+
+from django.http import HttpRequest
+from django.utils.translation import gettext as _
+
+from league.core.admin.pages import actor
+from league.core.admin.preview_jobs import rehearsed
+from league.core.labels import difference_label
+from league.core.models import Competition, Match, Player
+from league.core.queries.previews import Preview, Proposal, who_would_move
+from league.core.queries.results import result_in_words
+from league.core.services.locks import submit_at
+from league.core.services.voids import void_matches
+from league.infra.text import hashed
+
+MOST_ROWS = 50
+NOT_CONTENT = frozenset({"csrfmiddlewaretoken", "reason"})
+
+Shortcut = Callable[[Proposal], Preview | None]
+
+
+class MatchLine(NamedTuple):
+    match: Match
+    result: str
+    outcome: str
+    """Empty for the usual one."""
+
+
+def match_lines(competition: Competition, matches: Sequence[Match]) -> list[MatchLine]:
+    players = Player.objects.in_bulk({pk for match in matches for pk in match.player_ids})
+    return [
+        MatchLine(
+            each,
+            result_in_words(each.sides, players, scheduled=each.status == Match.Status.SCHEDULED),
+            competition.ruleset.unusual_outcome(each.outcome_id),
+        )
+        for each in matches
+    ]
+
+
+@dataclass
+class Review:
+    """The context of `core/admin/review.html`."""
+
+    competition: Competition
+    preview: Preview
+    revision: int
+    """The one that its numbers are for."""
+    asked_at: datetime | None = None
+    """If it was worked out in the background."""
+    differences: Sequence[tuple[str, str, str]] = ()
+    token: str = ""
+    """What was asked, at which revision, and the numbers that came of it. The form sends it back as `_seen`."""
+    is_stale: bool = False
+    """An earlier one was confirmed, but no longer holds."""
+
+    @property
+    def is_outdated(self) -> bool:
+        """A job's numbers take long enough to be overtaken before they are shown."""
+        return bool(self.asked_at) and self.revision != self.competition.revision
+
+    @property
+    def undone(self) -> Sequence[MatchLine]:
+        ids = self.preview.undone
+        return match_lines(self.competition, list(Match.objects.filter(pk__in=ids))) if ids else []
+
+    @property
+    def figure(self) -> str:
+        """What the table is ordered by."""
+        return {"championship": _("Points"), "bracket": _("Wins")}.get(self.competition.mode, _("Rating"))
+
+
+def review_of(request: HttpRequest, proposal: Proposal, shortcut: Shortcut | None = None) -> Review:
+    """Worked out now if that is quick. Otherwise it comes from a job, which the view has to wait for: see `waits`."""
+    competition = proposal.competition
+    preview = shortcut(proposal) if shortcut else None
+    if preview is None and proposal.is_slow():
+        rehearsal = rehearsed(request, competition, proposal, _intent(request, proposal))
+        review = Review(competition, Preview.of(rehearsal.forecast), rehearsal.revision, rehearsal.created_at)
+    else:
+        review = Review(competition, preview or who_would_move(proposal), competition.revision)
+    if proposal.ruleset:
+        review.differences = [difference_label(each) for each in competition.next_rules.differences(proposal.ruleset)]
+    return review
+
+
+def review_or_save(
+    request: HttpRequest, proposal: Proposal, save: Callable[[], object], shortcut: Shortcut | None = None
+) -> Review | None:
+    """Save if the request confirms a review that still holds. Otherwise return the review to show."""
+    competition, intent = proposal.competition, _intent(request, proposal)
+    seen_intent, seen_revision, seen_numbers = [*request.POST.get("_seen", "").split("."), "", ""][:3]
+    confirmed = "_save" in request.POST and seen_intent == intent
+
+    # In a busy competition the numbers never stand still for long enough to be read.
+    if confirmed and request.POST["_save"] == "regardless":
+        save()
+        return None
+    # What a bracket undoes has to be worked out again in any case.
+    is_current = seen_revision == str(competition.revision) and competition.mode != Competition.Mode.BRACKET
+    if confirmed and is_current and submit_at(competition, competition.revision, save):
+        return None
+    review = review_of(request, proposal, shortcut)
+    preview = review.preview
+
+    def undo_and_save() -> None:
+        if preview.undone:
+            void_matches(competition, preview.undone, actor(request), _("Undone by a change to an earlier match."))
+        save()
+
+    numbers = _digest(
+        [(change.player.pk, change.before, change.delta) for change in preview.changes],
+        [(move.player.pk, move.new, move.points) for move in preview.moves],
+        preview.left_out,
+        preview.undone,
+    )
+    if confirmed and seen_numbers == numbers and submit_at(competition, review.revision, undo_and_save):
+        return None
+    return replace(review, token=f"{intent}.{review.revision}.{numbers}", is_stale=confirmed)
+
+
+def content_of(request: HttpRequest) -> str:
+    """What was filled in, less the buttons, the bookkeeping and the reason, none of which changes a number."""
+    filled = [
+        (name, values)
+        for name, values in request.POST.lists()
+        if any(values) and not name.startswith("_") and name not in NOT_CONTENT
+    ]
+    return repr(sorted(filled))
+
+
+def _intent(request: HttpRequest, proposal: Proposal) -> str:
+    starts, events = sorted((proposal.starts or {}).items()), sorted(event.pk or 0 for event in proposal.events)
+    return _digest(content_of(request), proposal.ruleset, starts, events)
+
+
+def _digest(*parts: object) -> str:
+    return hashed(repr(parts))[:24]

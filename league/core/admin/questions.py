@@ -1,0 +1,124 @@
+"""A page that says what it will do, perhaps with a form and with who would move, and does it once confirmed."""
+
+import secrets
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from django.contrib import messages
+from django.contrib.admin.helpers import AdminForm
+from django.forms import BaseForm
+from django.http import HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import redirect
+
+from league.core.admin.pages import page_url, render_page
+from league.core.admin.preview_jobs import waits
+from league.core.admin.previews import NOT_CONTENT, Review, Shortcut, content_of, review_or_save
+from league.core.admin.site import REFUSAL, may_save, require_current
+from league.core.forms.staleness import Facts, stamp
+from league.core.models import Competition
+from league.core.queries.previews import Proposal
+from league.core.services.locks import SENT_TWICE, submission_for, submit_once, submitted
+from ratings.errors import Refused
+
+
+@dataclass(kw_only=True)
+class Question:
+    title: str
+    button: str
+    save: Callable[[], Any]
+    """Calls the service. Its `Refused` becomes the form's error."""
+    done: str = ""
+    """The message that follows, if any."""
+    competition: Competition | None = None
+    text: str = ""
+    form: BaseForm | None = None
+    """Bound to `posted(request)`. It may have `fieldsets`, as a model admin does."""
+    shown: Facts = field(default_factory=dict)
+    """What else the page says that the answer rests on. If that or the form's initial values change, it asks again."""
+    propose: Callable[[], Proposal] | None = None
+    """With this, nothing is saved until its numbers have been shown."""
+    shortcut: Shortcut | None = None
+    """May give a preview to show in place of who would move."""
+    back: str = ""
+    """Where cancelling leads: by default, to the competition."""
+    then: Callable[[Any], str] | None = None
+    """Where to go instead of back, given what `save` returned."""
+    once: bool = False
+    """`save` makes something new, and sending the form twice must make only one."""
+    destructive: bool = False
+    template: str = "core/admin/question.html"
+    context: dict[str, Any] = field(default_factory=dict)
+
+
+def posted(request: HttpRequest) -> QueryDict | None:
+    return request.POST if request.method == "POST" else None
+
+
+@waits
+def ask(request: HttpRequest, question: Question) -> HttpResponse:
+    form, review = question.form, None
+    back = question.back or page_url(
+        question.competition or Competition, "change" if question.competition else "changelist"
+    )
+    # Before staleness: the first press of a double click has outdated the page, and “go on” would do it again.
+    earlier = submission_for(submission_key(request)) if question.once and "_save" in request.POST else None
+    if earlier and not earlier.event_id:
+        messages.info(request, str(SENT_TWICE))
+        return redirect(back)
+    shown = [form] if form else []
+    require_current(request, question.shown, *shown)
+    if REFUSAL in request.META:
+        messages.warning(request, request.META[REFUSAL])
+    saved: list[Any] = []
+    if form is None or form.is_valid() or (not form.is_bound and form.fields.keys() <= NOT_CONTENT):
+        try:
+            review = _answer(request, question, saved)
+        except Refused as refusal:
+            if form is None or not form.is_bound:
+                raise
+            saved.clear()
+            form.add_error(None, str(refusal))
+    if saved:
+        messages.success(request, question.done)
+        return redirect(question.then(saved[0]) if question.then else back)
+    return render_page(
+        request,
+        question.template,
+        question.title,
+        question=question,
+        competition=question.competition,
+        form=form,
+        fieldsets=form and AdminForm(form, getattr(form, "fieldsets", [(None, {"fields": list(form.fields)})]), {}),  # type: ignore[arg-type]
+        review=review,
+        needs_review=bool(question.propose) and not review,
+        back=back,
+        stamp=stamp(question.shown, *shown),
+        key=form_key(request),
+        **question.context,
+    )
+
+
+def form_key(request: HttpRequest) -> str:
+    return request.POST.get("_key") or secrets.token_urlsafe()
+
+
+def submission_key(request: HttpRequest) -> str:
+    """It holds the content, so going back to a sent form and filling it in afresh makes something new."""
+    return f"admin:{request.user.pk}:{request.get_full_path()}:{form_key(request)}:{content_of(request)}"
+
+
+def _answer(request: HttpRequest, question: Question, saved: list[Any]) -> Review | None:
+    key = submission_key(request)
+
+    def save() -> None:
+        saved.append(submit_once(key, "", question.save) if question.once else question.save())
+
+    if question.propose is None:
+        if may_save(request):
+            save()
+        return None
+    review = review_or_save(request, question.propose(), save, question.shortcut)
+    if review and review.is_stale and question.once and (event := submitted(key)):
+        saved.append(event)
+    return review

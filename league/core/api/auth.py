@@ -1,0 +1,61 @@
+"""Only a token says who is asking. Cookies count for nothing, so no request can be forged from another site."""
+
+import json
+from collections.abc import Callable
+from typing import Annotated
+
+from django.contrib.auth.models import AnonymousUser, User
+from django.http import HttpRequest
+from django.utils.translation import gettext as _
+from ninja import Header
+from ninja.errors import AuthenticationError
+from ninja.security import HttpBearer
+
+from league.core.models import Event
+from league.core.queries.api_tokens import holder_of, token_works
+from league.core.queries.permissions import Visitor
+from league.core.services.locks import submit_once
+
+IdempotencyKey = Annotated[
+    str | None,
+    Header(
+        alias="Idempotency-Key",
+        min_length=1,
+        max_length=255,
+        description="Sending the same request under the same key again changes nothing, and gives the same match.",
+    ),
+]
+
+
+class BearerToken(HttpBearer):
+    """Sets `request.user`. A token that does not work is refused, even where none was needed."""
+
+    def __call__(self, request: HttpRequest) -> Visitor:
+        user = super().__call__(request) if "HTTP_AUTHORIZATION" in request.META else AnonymousUser()
+        if user is None:
+            raise AuthenticationError(message=_("This token is wrong or revoked, or was not sent as “Bearer TOKEN”."))
+        request.user = user
+        return user if request.method == "GET" else account(request)
+
+    def authenticate(self, request: HttpRequest, token: str) -> User | None:
+        return holder_of(token.strip())
+
+
+def may_read_public(request: HttpRequest) -> bool:
+    """A quick yes, for a cached answer. After a no, `BearerToken` has the last word."""
+    header = request.META.get("HTTP_AUTHORIZATION")
+    return header is None or (header.startswith("Bearer ") and token_works(header.removeprefix("Bearer ")))
+
+
+def account(request: HttpRequest) -> User:
+    if isinstance(request.user, User):
+        return request.user
+    raise AuthenticationError(message=_("This needs a token. Send it as “Authorization: Bearer TOKEN”."))
+
+
+def once(request: HttpRequest, key: str | None, create: Callable[[], Event]) -> Event:
+    """Look names up inside `create`, so that a repeat still succeeds after someone has been renamed."""
+    if key is None:
+        return create()
+    content = json.dumps([request.path, request.GET.dict(), json.loads(request.body)], sort_keys=True)
+    return submit_once(f"api:{account(request).pk}:{key}", content, create)

@@ -1,0 +1,86 @@
+from datetime import date
+from typing import Any
+
+from django.http import HttpRequest
+from ninja import Query, Router
+
+from league.core.api.lookups import visible_competition
+from league.core.api.schemas import Output, Page, Paging
+from league.core.models import Competition
+from league.core.queries.competitions import offered_outcomes
+from league.core.queries.permissions import visible_competitions
+
+router = Router(tags=["Competitions"])
+
+
+class CompetitionOut(Output):
+    slug: str
+    name: str
+    discipline: str
+    mode: str
+    status: str
+    visibility: str
+    starts_on: date | None
+    ends_on: date | None
+    match_count: int
+    """Final matches."""
+    recalculating: bool
+    revision: int
+    """Rises with every change to the competition."""
+
+
+class OutcomeOut(Output):
+    name: str
+    counts: bool
+    multiplier: float
+    winner_points: int
+    loser_points: int
+    offered: bool
+    """Whether a new match can have it. The first that is offered is the default."""
+
+
+class TierOut(Output):
+    name: str
+    threshold: int
+
+
+class RulesOut(Output):
+    system: str
+    entrants: str
+    team_mode: str
+    settings: dict[str, bool | int | float | str]
+    outcomes: list[OutcomeOut]
+    tiers: list[TierOut]
+    confirmation: str
+    confirm_hours: int
+    contest_days: int
+    inactive_days: int | None
+
+
+class CompetitionSearch(Paging):
+    status: Competition.Status | None = None
+
+
+@router.get("/competitions", response=Page[CompetitionOut])
+def list_competitions(request: HttpRequest, search: Query[CompetitionSearch]) -> object:
+    """Those that you may see, the newest first."""
+    found = visible_competitions(request.user).select_related("discipline").order_by("-pk")
+    return search.page(found.filter(status=search.status) if search.status else found, _described)
+
+
+@router.get("/competitions/{slug:slug}", response=CompetitionOut)
+def get_competition(request: HttpRequest, slug: str) -> object:
+    return _described(visible_competition(request, slug))
+
+
+@router.get("/competitions/{slug:slug}/rules", response=RulesOut)
+def get_rules(request: HttpRequest, slug: str) -> object:
+    """The rules in force, as they were frozen when the competition opened."""
+    competition = visible_competition(request, slug)
+    rules, offered = competition.rules, offered_outcomes(competition)
+    outcomes = [{**outcome._asdict(), "offered": outcome in offered} for outcome in rules.outcomes]
+    return vars(competition) | vars(rules) | {"outcomes": outcomes}
+
+
+def _described(competition: Competition) -> dict[str, Any]:
+    return vars(competition) | {"discipline": competition.discipline.name, "recalculating": competition.recalculating}

@@ -1,0 +1,119 @@
+"""What a request refers to. Whatever is hidden from its sender gets the same answer as what does not exist."""
+
+from collections.abc import Sequence
+from typing import Annotated, Any, Self
+
+from django.db.models import QuerySet
+from django.http import Http404, HttpRequest
+from django.utils.translation import gettext as _
+from pydantic import Field, model_validator
+
+from league.core.api.auth import account
+from league.core.api.schemas import Id, Input
+from league.core.models import Competition, ExternalId, Match, Player
+from league.core.queries.directory import Directory
+from league.core.queries.permissions import visible_competitions
+from league.core.queries.roster import known_by_name
+from league.core.rules.names import name_key
+from league.core.services.validation import require_staff
+from league.reporting.queries.reporters import Reporter
+from ratings.errors import Refused
+
+MOST_NAMED = 10
+
+Name = Annotated[str, Field(max_length=1000, description="In any case or spacing. A former name works too.")]
+ExternalName = Annotated[str, Field(pattern=r"^[\w-]+:[!-~]+$", max_length=250, examples=["discord:80351110224678912"])]
+
+
+class PlayerRef(Input):
+    """A player or team. Wherever this is taken, so is a plain name."""
+
+    id: Id | None = None
+    external_id: ExternalName | None = None
+    name: Name | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_name(cls, given: Any) -> Any:
+        return {"name": given} if isinstance(given, str) else given
+
+    @model_validator(mode="after")
+    def _names_someone(self) -> Self:
+        if not str(self):
+            raise ValueError(_("Give a name, an id or an external_id."))
+        return self
+
+    @classmethod
+    def __get_pydantic_json_schema__(cls, core_schema: Any, handler: Any) -> dict[str, Any]:
+        described = handler(core_schema)
+        handler.resolve_ref_schema(described).update(type=["string", "object"], examples=["Ada"])
+        return dict(described)
+
+    def __str__(self) -> str:
+        return str(self.id or self.external_id or self.name or "")
+
+
+def visible_competition(request: HttpRequest, slug: str) -> Competition:
+    if competition := visible_competitions(request.user).filter(slug=slug).first():
+        return competition
+    raise Http404(_("There is no such competition, or it is private."))
+
+
+def managed_competition(request: HttpRequest, slug: str) -> Competition:
+    user, competition = account(request), visible_competition(request, slug)
+    require_staff(user, competition)
+    return competition
+
+
+def visible_match(request: HttpRequest, pk: int) -> Match:
+    match = Match.objects.filter(pk=pk).first()
+    if match and (competition := visible_competitions(request.user).filter(pk=match.competition_id).first()):
+        match.competition = competition
+        return match
+    raise Http404(_("There is no such match, or it is private."))
+
+
+def visible_player(request: HttpRequest, pk: int) -> Player:
+    exists = Player.objects.filter(pk=pk).exists()
+    if exists and (player := lookup(Directory(request.user).players, [PlayerRef(id=pk)])[0]):
+        return player
+    raise Http404(_("There is no such player."))
+
+
+def find_entrants(request: HttpRequest, competition: Competition, refs: Sequence[PlayerRef]) -> list[Player]:
+    """Players or teams, whichever the competition is for. It must be one that the sender may see."""
+    found = lookup(Player.objects.filter(is_team=competition.ruleset.rates_teams), refs)
+    known = Reporter(request.user).known_among(competition, [player.pk for player in found if player])
+    return _everyone(refs, [player if player and player.pk in known else None for player in found])
+
+
+def find_players(known: QuerySet[Player], refs: Sequence[PlayerRef]) -> list[Player]:
+    return _everyone(refs, lookup(known, refs))
+
+
+def _everyone(refs: Sequence[PlayerRef], found: Sequence[Player | None]) -> list[Player]:
+    if strangers := [f"“{ref}”" for ref, player in zip(refs, found, strict=True) if player is None]:
+        raise Refused(_("Not on the roster: %(names)s.") % {"names": ", ".join(strangers[:MOST_NAMED])})
+    return list(filter(None, found))
+
+
+def lookup(known: QuerySet[Player], refs: Sequence[PlayerRef]) -> list[Player | None]:
+    """An id counts before an external id, and that before a name. A merged duplicate finds whom it was merged into."""
+    ids = Player.objects.filter(pk__in=[ref.id for ref in refs if ref.id]).values_list("pk", "alias_of")
+    owners: dict[object, int] = {pk: alias_of or pk for pk, alias_of in ids}
+    uids = [external_parts(ref.external_id)[1] for ref in refs if ref.external_id]
+    owners |= {(each.provider, each.uid): each.player_id for each in ExternalId.objects.filter(uid__in=uids)}
+    by_id = known.in_bulk(set(owners.values()))
+    by_name = known_by_name(known, [ref.name for ref in refs if ref.name])
+
+    def player(ref: PlayerRef) -> Player | None:
+        if key := ref.id or (ref.external_id and external_parts(ref.external_id)):
+            return by_id.get(owners.get(key, 0))
+        return by_name.get(name_key(str(ref)))
+
+    return list(map(player, refs))
+
+
+def external_parts(text: str) -> tuple[str, str]:
+    provider, _colon, uid = text.partition(":")
+    return provider.lower(), uid

@@ -1,0 +1,95 @@
+from collections.abc import Callable
+from typing import Any, Generic
+
+from django.utils.translation import gettext as _
+from ninja import Field
+
+from league.core.api.schemas import Day, Id, Named, Output, Page, Paging, T, Time
+from league.core.models import Event
+from league.core.queries.match_lists import EventList
+from league.core.queries.results import Listed
+from ratings.errors import Refused
+from ratings.state import Entry
+
+
+class ParticipantOut(Named):
+    delta: int | None
+    """What the match gave them, once it counts."""
+    statistics: dict[str, bool | int | float | None] | None
+
+
+class SideOut(Output):
+    players: list[ParticipantOut]
+    place: int
+    score: int | None
+
+
+class MatchOut(Output):
+    id: int
+    competition: str
+    status: str
+    """scheduled, reported, disputed, final or void."""
+    played_at: Time
+    outcome: str
+    sides: list[SideOut]
+
+
+class ChangeOut(Named):
+    before: int
+    delta: int
+    after: int
+
+
+class EntryOut(ChangeOut):
+    cause: str
+    """match, or what came with it: decay, comeback or reversal."""
+    working: dict[str, Any] | None
+    """The rating system's own figures behind the change."""
+
+
+def match_summary(match: Listed) -> dict[str, Any]:
+    event, statistics = match.event, match.event.statistics or {}
+    assert event.outcome_id
+
+    def participant(pk: int, name: str) -> dict[str, Any]:
+        own = statistics.get(pk)
+        return {"id": pk, "name": name, "delta": match.changes.get(pk), "statistics": own and own._asdict()}
+
+    return {
+        "id": event.pk,
+        "competition": match.competition.slug,
+        "status": Event.Status.VOID if event.is_void else event.status,
+        "played_at": event.at,
+        "outcome": match.competition.ruleset.outcome(event.outcome_id).name,
+        "sides": [
+            {**side._asdict(), "players": [participant(player.pk, player.name) for player in side.players]}
+            for side in match.sides
+        ],
+    }
+
+
+def entry_figures(entry: Entry) -> dict[str, Any]:
+    return {
+        "before": entry.before.rating,
+        "delta": entry.change,
+        "after": entry.after,
+        "cause": entry.cause.name.lower(),
+    }
+
+
+class HistoryPage(Page[T], Generic[T]):
+    next_before: int | None
+    """Send this as `before` for the next page. Unlike an offset, it is as quick at any depth."""
+
+
+class HistoryPaging(Paging):
+    """`before` and `until` choose where a page starts, and leave `count` as it is."""
+
+    before: Id | None = Field(None, description="Start after this match, in place of `until`.")
+    until: Day | None = Field(None, description="Start at the end of this day.")
+
+    def history(self, events: EventList, describe: Callable[[Listed], object]) -> dict[str, Any]:
+        if self.before and not events.competition.events.filter(pk=self.before).exists():
+            raise Refused(_("before: This competition has no such match."))
+        items, following = events.page(self.offset, self.limit, self.before, self.until)
+        return {"items": list(map(describe, items)), "count": events.count(), "next_before": following}

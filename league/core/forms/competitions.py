@@ -1,0 +1,209 @@
+"""Creating a competition, setting its options, and naming the season that follows it."""
+
+from typing import Any
+
+from django import forms
+from django.db import models
+from django.db.models import QuerySet
+from django.utils.text import slugify
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from league.core.forms.fields import DayField, NameInput
+from league.core.forms.rules import Fieldsets, RulesForm, described_choices, ignore_hidden_errors
+from league.core.labels import SYSTEMS
+from league.core.models import Competition, Discipline
+from league.core.queries.carry_over import CarryOver
+from league.core.rules.names import name_key
+from league.core.rules.ruleset import Ruleset
+from league.core.rules.succession import next_name
+
+NAME_LENGTH, SLUG_LENGTH = 100, 50
+
+
+def option_field(field: models.Field, **kwargs: Any) -> Any:
+    if isinstance(field, models.DateField):
+        kwargs["form_class"] = DayField
+    if field.name == "soft_reset":
+        kwargs |= {"min_value": 0, "max_value": 1}
+    if field.name == "carry_over":
+        kwargs["widget"] = widget = forms.NullBooleanSelect()
+        widget.choices = [("unknown", _("As usual for the system")), ("true", _("Yes")), ("false", _("No"))]
+    return field.formfield(**kwargs)
+
+
+class Naming(forms.Form):
+    name = forms.CharField(label=_("Name"), max_length=NAME_LENGTH, help_text=_("Such as Office ladder 2026."))
+    slug = forms.SlugField(
+        label=_("Short name"),
+        max_length=SLUG_LENGTH,
+        required=False,
+        help_text=_("Used in addresses and commands. Leave empty to have it made from the name."),
+    )
+
+    def clean_slug(self) -> str:
+        slug: str = self.cleaned_data["slug"] or slugify(self.cleaned_data.get("name", ""))[:SLUG_LENGTH]
+        if not slug and "name" in self.cleaned_data:
+            raise forms.ValidationError(gettext("Give a short name in Latin letters or digits."))
+        if Competition.objects.filter(slug=slug).exists():
+            raise forms.ValidationError(gettext("The short name “%(slug)s” is taken. Give another.") % {"slug": slug})
+        return slug
+
+
+class NewCompetitionForm(Naming, RulesForm):
+    discipline = forms.CharField(
+        label=_("Game or sport"),
+        max_length=NAME_LENGTH,
+        widget=NameInput,
+        help_text=_("Such as Darts."),
+    )
+    visibility = forms.ChoiceField(label=_("Who can see it"), choices=Competition.Visibility, widget=forms.RadioSelect)
+    winner_points = forms.IntegerField(
+        label=_("Points for a win"),
+        required=False,
+        min_value=0,
+        max_value=1000,
+        help_text=_("Leave empty for 3. A game that is here already keeps its own."),
+    )
+    stays_draft = forms.BooleanField(
+        label=_("Keep it as a draft for now"),
+        required=False,
+        help_text=_("Only organisers see a draft, and everything about it can still change."),
+    )
+
+    def __init__(self, disciplines: QuerySet[Discipline], data: Any = None) -> None:
+        super().__init__(Ruleset.choose(), data)
+        self.disciplines = list(disciplines)
+        if len(self.disciplines) == 1:
+            self.initial["discipline"] = self.disciplines[0].name
+
+    def clean_discipline(self) -> Discipline:
+        """One that is known, or a new one, not yet saved."""
+        name = self.cleaned_data["discipline"]
+        known = next((each for each in self.disciplines if name_key(each.name) == name_key(name)), None)
+        if not known and name_key(name) in map(name_key, Discipline.objects.values_list("name", flat=True)):
+            raise forms.ValidationError(
+                gettext("That name cannot be used. Add a word to it, such as your club's name.")
+            )
+        return known or Discipline(name=name)
+
+    @property
+    def fieldsets(self) -> Fieldsets:
+        first = ["name", "discipline", "mode", "visibility"]
+        _mode, _system, _entrants, *settings = self.rule_fieldsets("collapse")
+        system = (
+            gettext("How ratings are worked out"),
+            {"fields": ["system"], "classes": ["collapse", self.RANKED_ONLY]},
+        )
+        more = (gettext("More options"), {"fields": ["entrants", "slug", "stays_draft"], "classes": ["collapse"]})
+        for _title, each in settings:
+            if "championship_draw_points" in each["fields"]:
+                each["fields"].insert(0, "winner_points")
+        return [(None, {"fields": first}), system, *settings, more]
+
+    def points(self) -> dict[str, str]:
+        """As `apply_points` takes them."""
+        points = self.cleaned_data["winner_points"]
+        return {} if points is None or self.ruleset.mode != "championship" else {"winner_points": str(points)}
+
+    def clean(self) -> None:
+        super().clean()
+        discipline = self.cleaned_data.get("discipline")
+        points = {} if self.errors else self.points()
+        if points and discipline and discipline.pk and discipline.outcome_types.exclude(**points).exists():
+            message = gettext("%(name)s has its points already. Leave this empty, and change them afterwards.")
+            self.add_error("winner_points", message % {"name": discipline})
+
+    def draft(self) -> Competition:
+        options = {name: self.cleaned_data[name] for name in ("name", "slug", "discipline", "visibility")}
+        return Competition(**options, mode=self.ruleset.mode, ruleset=self.ruleset)
+
+
+class NextSeasonForm(Naming):
+    OPTIONS = ("starts_on", "ends_on", "rolls_over", "carry_over", "soft_reset", "recompute_tiers")
+
+    def __init__(self, last: Competition, data: Any = None, tried: Ruleset | None = None) -> None:
+        """`tried` are rules from a what-if, to begin with in place of the last season's."""
+        self.last, self.tried = last, tried
+        inherited = forms.model_to_dict(last, ["carry_over", "soft_reset", "recompute_tiers"])
+        initial = {"name": next_name(last.name, NAME_LENGTH), "system": (tried or last.ruleset).system, **inherited}
+        super().__init__(data, initial=initial | {"carry_over": last.carries_over})
+        self.fields.update(forms.fields_for_model(Competition, self.OPTIONS, formfield_callback=option_field))
+        starts = [(False, _("Everyone starts level")), (True, _("Players keep part of their lead or deficit"))]
+        self.fields["carry_over"] = forms.NullBooleanField(
+            label=_("Ratings"),
+            widget=forms.RadioSelect(choices=starts),
+            help_text=_("If they do, you will see who is carried over before anything is saved."),
+        )
+        self.fields["system"] = forms.ChoiceField(
+            label=_("Rating system"),
+            required=False,
+            choices=described_choices(SYSTEMS),
+            widget=forms.RadioSelect,
+            help_text=_("Under another system, everyone starts level. You can change its settings afterwards."),
+        )
+        carrying = () if last.ruleset.engine.can_carry_over else ("carry_over", "soft_reset")
+        self.idle = carrying if last.is_rated else tuple(inherited)
+        for name in self.idle:
+            self.fields[name].disabled = True
+        if not last.is_rated:
+            del self.fields["system"]
+
+    @property
+    def fieldsets(self) -> Fieldsets:
+        same_system = f"when--system--{self.last.ruleset.system}"
+        is_usual = not self.tried and not (self.is_bound and self.changes_system)
+        sections = [
+            (None, ["name"], []),
+            (None, ["carry_over"], [same_system]),
+            (None, ["soft_reset"], [same_system, "when--carry_over--True"]),
+            (_("How ratings are worked out"), ["system"], ["collapse"] if is_usual else []),
+            (_("Dates"), ["starts_on", "ends_on", "rolls_over"], ["collapse"]),
+            (_("More options"), ["recompute_tiers", "slug"], ["collapse"]),
+        ]
+        offered = self.fields.keys() - set(self.idle)
+        return [
+            (title, {"fields": fields, "classes": classes})
+            for title, names, classes in sections
+            if (fields := [name for name in names if name in offered])
+        ]
+
+    @property
+    def changes_system(self) -> bool:
+        return "system" in self.fields and self.data.get("system", "") not in ("", self.last.ruleset.system)
+
+    def clean(self) -> None:
+        if self.changes_system:
+            self.cleaned_data["carry_over"] = False
+        ignore_hidden_errors(self, self.fieldsets)
+
+    def options(self) -> dict[str, str]:
+        """As `next_season` takes them."""
+        chosen = {name: self.cleaned_data[name] for name in ("name", *self.OPTIONS)}
+        if self.changes_system:
+            chosen |= {"system": self.cleaned_data["system"], "entrants": self.last.ruleset.entrants}
+            if self.tried and self.tried.system == chosen["system"]:
+                chosen |= self.tried.settings
+        return {name: "" if value is None else str(value) for name, value in chosen.items()}
+
+    def carried(self) -> CarryOver | None:
+        """Who would start where, if it is valid and ratings are to be carried over."""
+        if not self.is_valid():
+            return None
+        wanted, system = self.cleaned_data["carry_over"], self.last.ruleset.engine
+        carries = self.last.is_rated and (system.carries_everyone if wanted is None else wanted)
+        return CarryOver.of(self.last, system, self.cleaned_data["soft_reset"]) if carries else None
+
+
+class OptionsForm(forms.ModelForm):
+    """Whichever editable fields `modelform_factory` is given."""
+
+    fieldsets: Fieldsets
+
+    class Meta:
+        model = Competition
+        fields: list[str] = []
+        formfield_callback = option_field
+
+    def changes(self) -> dict[str, Any]:
+        return {name: self.cleaned_data[name] for name in self.changed_data}

@@ -1,0 +1,152 @@
+"""A season's rating settings, generated from what its system declares."""
+
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from django import forms
+from django.utils.html import format_html
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from league.core.forms.fields import refusal_as_error, set_choices
+from league.core.labels import ENTRANTS, MODES, SETTINGS, SYSTEMS, Label, value_label
+from league.core.models import Competition
+from league.core.rules.ruleset import Ruleset, own_settings, settings_named
+from league.tournaments.forms.settings import LIST_FIELDS, format_fieldsets
+from league.tournaments.forms.settings import Fieldsets as Fieldsets
+from league.tournaments.rules.engines import FORMATS
+from ratings.settings import Setting
+
+
+def setting_field(setting: Setting, initial: object, labels: Mapping[str, Label] = SETTINGS) -> forms.Field:
+    label = labels[setting.name]
+    details: dict[str, Any] = {"label": label.name, "help_text": label.help, "initial": initial}
+    if setting.name in LIST_FIELDS:
+        return LIST_FIELDS[setting.name](**details)
+    if setting.kind is bool:
+        return forms.BooleanField(required=False, **details)
+    if setting.choices:
+        return forms.ChoiceField(choices=[(each, value_label(each)) for each in setting.choices], **details)
+    kind: Any = forms.IntegerField if setting.kind is int else forms.FloatField
+    field: forms.Field = kind(min_value=setting.low, max_value=setting.high, **details)
+    return field
+
+
+def described_choices(labels: Mapping[str, Label]) -> list[tuple[str, str]]:
+    return [(key, format_html("<strong>{}.</strong> {}", *label)) for key, label in labels.items()]
+
+
+def ignore_hidden_errors(form: forms.Form, fieldsets: Fieldsets) -> None:
+    """A field that the page hides cannot be put right, so a wrong value there gives way to the usual one."""
+    shown = {name for _title, each in fieldsets if _is_shown(form, each.get("classes", ())) for name in each["fields"]}
+    for name in (form.errors.keys() & form.fields.keys()) - shown:
+        del form.errors[name]
+        form.cleaned_data[name] = form[name].initial
+
+
+def _is_shown(form: forms.Form, classes: Iterable[str]) -> bool:
+    """As the admin's script decides it, from classes such as `when--system--arena`."""
+    conditions = [each.split("--")[1:] for each in classes if each.startswith("when--")]
+    return all(name not in form.fields or str(_answer(form[name])) in values for name, *values in conditions)
+
+
+def _answer(field: forms.BoundField) -> object:
+    return field.initial if field.value() in (None, "") else field.value()
+
+
+class SettingsForm(forms.Form):
+    """The settings of one system. Once valid, `ruleset` is the one it was given, with these settings."""
+
+    def __init__(self, ruleset: Ruleset, data: Any = None, **kwargs: Any) -> None:
+        super().__init__(data, **kwargs)
+        self.ruleset = ruleset
+        self.add_settings(ruleset.system)
+
+    def add_settings(self, system: str) -> None:
+        current = self.ruleset.settings if system == self.ruleset.system else {}
+        for name, setting in own_settings(settings_named(system)).items():
+            self.fields[f"{system}_{name}"] = setting_field(setting, current.get(name, setting.default))
+
+    def settings_of(self, system: str) -> dict[str, Any]:
+        return {name: self.cleaned_data[f"{system}_{name}"] for name in own_settings(settings_named(system))}
+
+    def chosen_ruleset(self) -> Ruleset:
+        return self.ruleset.with_settings(self.settings_of(self.ruleset.system))
+
+    def clean(self) -> None:
+        ignore_hidden_errors(self, self.fieldsets)
+        if not self.errors:
+            with refusal_as_error(with_labels):
+                self.ruleset = self.chosen_ruleset()
+
+    @property
+    def fieldsets(self) -> Fieldsets:
+        return self.fieldsets_of(self.ruleset.system, [])
+
+    def fieldsets_of(self, system: str, classes: list[str]) -> Fieldsets:
+        if system in FORMATS:
+            return format_fieldsets(system, classes)
+        settings, name = own_settings(settings_named(system)).values(), {"system": SYSTEMS[system].name}
+        usual, fine = (
+            [f"{system}_{each.name}" for each in settings if each.advanced == kind] for kind in (False, True)
+        )
+        fieldsets = [
+            (gettext("Rating settings (%(system)s)") % name, {"fields": usual, "classes": classes}),
+            (gettext("Fine-tuning (%(system)s)") % name, {"fields": fine, "classes": [*classes, "collapse"]}),
+        ]
+        return [each for each in fieldsets if each[1]["fields"]]
+
+
+class RulesForm(SettingsForm):
+    """A draft's system, entrants and settings. It holds every system's settings, and heeds only the chosen one's."""
+
+    mode = forms.ChoiceField(label=_("Kind"), required=False, widget=forms.RadioSelect)
+    system = forms.ChoiceField(label=_("Rating system"), widget=forms.RadioSelect)
+    entrants = forms.ChoiceField(
+        label=_("Who competes"),
+        required=False,
+        choices=[("", _("Players, or teams if rated by Margin")), *ENTRANTS.items()],
+    )
+
+    RANKED_ONLY = f"when--mode--{Competition.Mode.RANKED}"
+
+    def __init__(self, ruleset: Ruleset, data: Any = None) -> None:
+        usual = ruleset.entrants == ruleset.engine.default_entrants
+        system = ruleset.system if ruleset.is_rated else Ruleset.system
+        initial = {"mode": ruleset.mode, "system": system, "entrants": "" if usual else ruleset.entrants}
+        super().__init__(ruleset, data, initial=initial)
+        for name, labels in ("mode", MODES), ("system", SYSTEMS):
+            set_choices(self, name, described_choices(labels))
+        for system in (*SYSTEMS, *FORMATS):
+            self.add_settings(system)
+
+    @property
+    def chosen_system(self) -> str:
+        mode = self.cleaned_data.get("mode", "")
+        return str(mode if mode in FORMATS else self.cleaned_data.get("system"))
+
+    def chosen_ruleset(self) -> Ruleset:
+        system = self.chosen_system
+        return Ruleset.choose(system, self.cleaned_data["entrants"], self.settings_of(system))
+
+    @property
+    def fieldsets(self) -> Fieldsets:
+        return self.rule_fieldsets()
+
+    def rule_fieldsets(self, *classes: str) -> Fieldsets:
+        fieldsets: Fieldsets = [
+            (None, {"fields": ["mode"]}),
+            (None, {"fields": ["system"], "classes": [self.RANKED_ONLY]}),
+            (None, {"fields": ["entrants"]}),
+        ]
+        for system in SYSTEMS:
+            fieldsets += self.fieldsets_of(system, [self.RANKED_ONLY, f"when--system--{system}", *classes])
+        for mode in FORMATS:
+            fieldsets += self.fieldsets_of(mode, [f"when--mode--{mode}"])
+        return fieldsets
+
+
+def with_labels(message: str, labels: Mapping[str, Label] = SETTINGS) -> str:
+    """The engine names a setting as a command line would, followed by its value in brackets."""
+    return re.sub(r"\w+(?= \()", lambda found: str(labels[found[0]].name) if found[0] in labels else found[0], message)

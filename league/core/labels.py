@@ -1,0 +1,165 @@
+"""Plain names for the rating systems and their settings, shared by the admin and the public pages."""
+
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from league.core.rules.ruleset import Difference
+from league.fair_play.rules.sanctions import Tier
+from ratings.systems.base import NO_LIMIT
+
+if TYPE_CHECKING:
+    from django_stubs_ext import StrOrPromise
+
+Text: TypeAlias = "StrOrPromise"
+
+
+class Label(NamedTuple):
+    name: Text
+    help: Text = ""
+
+
+SYSTEMS = {
+    "transfer": Label(_("Transfer"), _("Winners take points from losers. Suits most ladders, singles or teams.")),
+    "margin": Label(_("Margin"), _("For team leagues where the winning margin matters. No draws.")),
+    "climb": Label(_("Climb"), _("For short tournaments: playing pays, and latecomers can catch up. No draws.")),
+    "arena": Label(_("Arena"), _("For online games: streaks and match statistics count, and absence costs points.")),
+}
+
+MODES = {
+    "ranked": Label(_("Ranked season"), _("A ladder: play whom you like, and ratings decide the order.")),
+    "championship": Label(_("Championship"), _("A table on points: free play, a round robin with groups, or Swiss.")),
+    "bracket": Label(_("Bracket"), _("A knockout, with single or double elimination.")),
+}
+
+TIEBREAKS = {
+    "score_difference": Label(_("Score difference"), _("Scored less conceded, in all matches.")),
+    "score_for": Label(_("Total scored"), _("In all matches.")),
+    "head_to_head": Label(
+        _("Head to head"),
+        _("A table of the tied entrants' own matches (points, difference, scored), applied again to any still level."),
+    ),
+    "wins": Label(_("Matches won")),
+    "buchholz": Label(_("Buchholz"), _("The points of all opponents, added up.")),
+    "sonneborn_berger": Label(
+        _("Sonneborn–Berger"), _("The points of beaten opponents, and half those of drawn ones.")
+    ),
+}
+
+ENTRANTS = {"players": _("Each player, alone or in line-ups"), "teams": _("Named teams")}
+
+STATISTICS = {
+    "kd": _("Kills per death"),
+    "objective": _("Objective percentile"),
+    "ping": _("Ping (ms)"),
+    "party": _("Party number"),
+    "disconnected": _("Disconnected"),
+}
+
+SETTINGS = {
+    "base": Label(_("Starting rating"), _("What a newcomer starts on.")),
+    "k": Label(_("Points at stake (K)"), _("Higher makes ratings react faster, and swing more.")),
+    "placement_matches": Label(_("Placement matches"), _("Newcomers move faster, and are unranked, for this many.")),
+    "uneven_sides": Label(_("Allow uneven sides"), _("Such as one against two.")),
+    "draws": Label(_("Allow draws")),
+    "max_sides": Label(_("Most sides in a match"), _("Above 2 for races and free-for-alls.")),
+    "team_mode": Label(_("How teammates share points")),
+    "min_move": Label(_("Smallest move")),
+    "max_move": Label(_("Largest move")),
+    "floor": Label(_("Floor"), _("No defeat takes a rating below this.")),
+    "skill_deviation": Label(_("Skill deviation"), _("The rating gap at which the odds are ten to one.")),
+    "min_gain": Label(_("Minimum gain"), _("For a win, before the bonus.")),
+    "min_loss": Label(_("Minimum loss"), _("For a defeat, before the bonus. Enter it as a positive number.")),
+    "inflation": Label(_("Bonus for playing"), _("Added to every result, win or lose.")),
+    "inflation_ceiling": Label(_("Bonus paid up to"), _("Players rated above this get no bonus.")),
+    "k_placement": Label(_("K in placement")),
+    "k_veteran": Label(_("K for veterans")),
+    "veteran_matches": Label(_("Matches to become a veteran")),
+    "decay_grace_days": Label(_("Idle days before decay")),
+    "decay_per_day": Label(_("Decay per idle day"), _("0 turns decay off.")),
+    "decay_limit": Label(_("Most decay in one absence")),
+    "decay_season_limit": Label(_("Most decay in a season"), _("For each player. 1000000 means no limit.")),
+    "return_days": Label(_("Idle days before placement restarts")),
+    "return_matches": Label(_("Placement matches on return"), _("0 turns this off.")),
+    "return_weight": Label(_("Weight of those matches"), _("Against the rating on return, from 0 to 1.")),
+    "ceiling": Label(_("Highest rating")),
+    "streak_wins": Label(_("Wins that make a streak")),
+    "streak_factor": Label(_("K factor on a streak")),
+    "long_streak_wins": Label(_("Wins that make a long streak")),
+    "long_streak_factor": Label(_("K factor on a long streak")),
+    "kd_threshold": Label(_("Kill/death ratio that earns a bonus")),
+    "kd_bonus": Label(_("Kill/death bonus"), _("At that ratio, and as much again for each 1.0 above it.")),
+    "kd_bonus_limit": Label(_("Largest kill/death bonus")),
+    "objective_threshold": Label(_("Objective percentile that earns a bonus")),
+    "objective_bonus": Label(_("Objective bonus"), _("At that percentile.")),
+    "objective_bonus_limit": Label(_("Largest objective bonus"), _("At the 100th percentile.")),
+    "ping_limit": Label(_("Highest normal ping (ms)")),
+    "connection_factor": Label(_("Gain kept after a high ping or a disconnect")),
+    "party_spread_limit": Label(_("Widest normal rating span in a party")),
+    "party_factor": Label(_("Gain kept in a wider party")),
+    "newcomer_matches": Label(_("Matches with capped gains")),
+    "newcomer_gain_limit": Label(_("Largest gain in those matches")),
+    "protection_matches": Label(_("Matches for which a promotion holds")),
+    "fixtures": Label(_("Who plays whom")),
+    "draw_points": Label(_("Points for a draw")),
+    "tiebreaks": Label(_("Tie-breaks"), _("Tried in order on those level on points. In a Swiss, add Buchholz.")),
+    "legs": Label(_("Times each pair meets"), _("Home and away swap each time.")),
+    "groups": Label(_("Groups"), _("1 is a single table. Seeds are spread evenly, and play-offs can follow.")),
+    "swiss_rounds": Label(_("Rounds"), _("0 plays just enough to leave one entrant who has won them all.")),
+    "max_matches": Label(_("Most matches for each player"), _("0 is no limit.")),
+    "max_with_partner": Label(_("Most matches with one partner"), _("0 is no limit.")),
+    "max_against_opponent": Label(_("Most matches against one opponent"), _("0 is no limit.")),
+    "elimination": Label(_("Elimination")),
+    "third_place": Label(_("Play for third place")),
+    "final_reset": Label(_("Play a decider"), _("A second final, if the first is its loser's first defeat.")),
+    "best_of": Label(_("Best of"), _("Above 1, a match's score is the games that each side won.")),
+}
+
+OUTCOME_RULES = {
+    "exists": _("available"),
+    "name": _("name"),
+    "counts": _("counts for rating"),
+    "multiplier": _("multiplier"),
+    "winner_points": _("winner's points"),
+    "loser_points": _("loser's points"),
+}
+
+CHOICES = {
+    "collaborative": _("equally"),
+    "shared_resource": _("shared resource"),
+    "individual": _("individual"),
+    "free_play": _("Free play"),
+    "round_robin": _("Round robin"),
+    "swiss": _("Swiss"),
+    "single": _("Single elimination"),
+    "double": _("Double elimination"),
+    **{name: label.name for name, label in TIEBREAKS.items()},
+}
+
+
+def value_label(value: object) -> str:
+    if isinstance(value, bool):
+        return gettext("yes") if value else gettext("no")
+    if value == NO_LIMIT:
+        return gettext("no limit")
+    if isinstance(value, str) and (parts := value.split(",")) and all(part in CHOICES for part in parts):
+        return ", ".join(str(CHOICES[part]) for part in parts)
+    return f"{value:g}" if isinstance(value, float) else str(value)
+
+
+def difference_label(difference: Difference) -> tuple[str, str, str]:
+    """The rule, its old value and its new one."""
+    rule, old, new, outcome = difference
+    name = f"{outcome}: {OUTCOME_RULES[rule]}" if outcome else str(SETTINGS[rule].name)
+    return name, value_label(old), value_label(new)
+
+
+EFFECTS = {
+    Tier.WATCH: _("Waits in the queue are a little longer."),
+    Tier.SOFT: _("Low priority in the queue, and rating gains are discarded."),
+    Tier.MEDIUM: _("No ranked play or tier protection, and a wait between casual queues."),
+    Tier.HARD: _("No queues or tournament matches, and a public mark on the profile."),
+    Tier.COMPETITIVE_BAN: _("It does not expire."),
+    Tier.ACCOUNT_BAN: _("The account cannot sign in."),
+}

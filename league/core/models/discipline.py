@@ -1,0 +1,63 @@
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from league.core.rules.ruleset import Outcome
+
+MAX_MULTIPLIER = 100
+
+
+class Discipline(models.Model):
+    class TeamMode(models.TextChoices):
+        COLLABORATIVE = "collaborative", _("Equally: teammates gain and lose the same")
+        SHARED_RESOURCE = "shared_resource", _("The lower-rated teammate gains and loses a little more")
+        INDIVIDUAL = "individual", _("The lower-rated teammate gains more and loses less")
+
+    name = models.CharField(_("name"), max_length=100, unique=True, help_text=_("The game or sport, such as Darts."))
+    team_mode = models.CharField(
+        _("teammates share points"), max_length=20, choices=TeamMode, default=TeamMode.COLLABORATIVE
+    )
+
+    class Meta:
+        ordering = ["name"]
+        verbose_name = _("discipline")
+        verbose_name_plural = _("disciplines")
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class OutcomeType(models.Model):
+    """A way in which a match can end, such as Normal or Forfeit."""
+
+    discipline = models.ForeignKey(Discipline, models.CASCADE, related_name="outcome_types")
+    name = models.CharField(_("name"), max_length=50)
+    counts = models.BooleanField(_("counts for rating"), default=True)
+    multiplier = models.FloatField(
+        _("multiplier"),
+        default=1,
+        validators=[MinValueValidator(0), MaxValueValidator(MAX_MULTIPLIER)],
+        help_text=_("Scales the rating points at stake."),
+    )
+    winner_points = models.SmallIntegerField(_("winner's points"), default=3, help_text=_("For championships only."))
+    loser_points = models.SmallIntegerField(_("loser's points"), default=0, help_text=_("For championships only."))
+    is_usual = models.BooleanField(_("usual"), default=False, help_text=_("What a match has unless another is chosen."))
+    archived = models.BooleanField(_("archived"), default=False, help_text=_("No longer offered for new matches."))
+
+    class Meta:
+        ordering = ["id"]
+        verbose_name = _("outcome type")
+        verbose_name_plural = _("outcome types")
+        constraints = [
+            models.UniqueConstraint(fields=["discipline", "name"], name="outcome_name_unique"),
+            models.UniqueConstraint(fields=["discipline"], condition=models.Q(is_usual=True), name="one_usual_outcome"),
+            models.CheckConstraint(
+                condition=models.Q(multiplier__range=(0, MAX_MULTIPLIER)), name="outcome_multiplier_in_range"
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def frozen(self) -> Outcome:
+        return Outcome(self.pk, self.name, self.counts, float(self.multiplier), self.winner_points, self.loser_points)

@@ -1,0 +1,65 @@
+from datetime import UTC, datetime
+
+from django.db import models
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from league.core.models.competition import Competition
+from league.infra.models import Job, TypedJSONField
+
+BEGINNING = datetime(100, 1, 1, tzinfo=UTC)
+"""Before every event. Recalculating from here is a full replay."""
+
+
+class Recalculation(Job):
+    """A competition is stale from `since` until this is published. Later changes join the unfinished one."""
+
+    competition = models.ForeignKey(
+        Competition, models.CASCADE, verbose_name=_("competition"), related_name="recalculations"
+    )
+    cause = models.CharField(_("cause"), max_length=200)
+    changes = models.PositiveIntegerField(_("changes served"), default=1)
+    since = models.DateTimeField(_("from"))
+    # The earliest point that changed after the running attempt began.
+    changed_since = models.DateTimeField(null=True)
+    # New rules wait here, to be published together with their numbers.
+    ruleset = TypedJSONField(shape="league.core.rules.ruleset.Ruleset", null=True)
+    # The share of last season's leads in the published ratings, if this changes it.
+    former_share = models.FloatField(null=True)
+    engine_version = models.PositiveSmallIntegerField()
+
+    class Meta(Job.Meta):
+        verbose_name = _("recalculation")
+        verbose_name_plural = _("recalculations")
+        constraints = [
+            models.UniqueConstraint(
+                fields=["competition"], condition=models.Q(finished_at=None), name="one_recalculation_owed"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.competition}: {self.cause}"
+
+    @property
+    def is_full_replay(self) -> bool:
+        return self.since == BEGINNING
+
+
+class Rehearsal(Job):
+    """A replay that is too long for a request, and stores no ratings: a preview or, without a change, a check."""
+
+    competition = models.ForeignKey(Competition, models.CASCADE, db_index=False, related_name="rehearsals")
+    # The same for every request that asks the same thing.
+    key = models.CharField(max_length=64)
+    # When it was asked for. Its result is out of date at any other.
+    revision = models.PositiveBigIntegerField()
+    change = TypedJSONField(shape="league.core.rules.previews.Sketch", null=True)
+    forecast = TypedJSONField(shape="league.core.rules.previews.Forecast", null=True)
+    # The first difference that verifying found.
+    answer = models.TextField(blank=True)
+
+    class Meta(Job.Meta):
+        constraints = [models.UniqueConstraint(fields=["competition", "key"], name="rehearsal_unique")]
+
+    def __str__(self) -> str:
+        return gettext("A trial replay of %(name)s") % {"name": self.competition}

@@ -1,0 +1,116 @@
+from functools import lru_cache
+from typing import Any
+
+from django.conf import settings
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from league.core.rules.names import MAX_NAME_LENGTH, without_accents
+
+
+class PlainKeyField(models.CharField):
+    """Follows `key` on every save, bulk ones included, as `auto_now` follows the clock."""
+
+    def pre_save(self, model_instance: Any, add: bool) -> str:
+        return without_accents(model_instance.key)
+
+
+class Player(models.Model):
+    """A competitor: a person, or a named team with a roster. The two share every code path."""
+
+    name = models.CharField(_("name"), max_length=MAX_NAME_LENGTH)
+    # Case folding can triple the length of a name.
+    key = models.CharField(max_length=3 * MAX_NAME_LENGTH, editable=False)
+    plain_key = PlainKeyField(max_length=3 * MAX_NAME_LENGTH, default="", editable=False)
+    is_team = models.BooleanField(default=False, editable=False)
+    members = models.ManyToManyField(
+        "self",
+        verbose_name=_("roster"),
+        symmetrical=False,
+        related_name="teams",
+        blank=True,
+        limit_choices_to={"is_team": False},
+    )
+    retired = models.BooleanField(
+        _("retired"), default=False, help_text=_("Keeps their results and rating, but is listed without a rank.")
+    )
+    user = models.OneToOneField(
+        settings.AUTH_USER_MODEL,
+        models.SET_NULL,
+        verbose_name=_("account"),
+        null=True,
+        blank=True,
+        related_name="player",
+    )
+    # Who says that the name stands for this account, or this roster. `services.admitting` explains.
+    vouched_everywhere = models.BooleanField(
+        _("identity checked"),
+        default=True,
+        help_text=_("The account is really theirs, so it sees every private competition that they play in."),
+    )
+    vouched_by = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, editable=False, related_name="+"
+    )
+    # A merged duplicate stays behind, without matches, so that its name still finds the player.
+    alias_of = models.ForeignKey(
+        "self", models.CASCADE, null=True, editable=False, db_index=False, related_name="aliases"
+    )
+
+    class Meta:
+        verbose_name = _("player")
+        verbose_name_plural = _("players")
+        indexes = [
+            # Were it to hold everyone, SQLite would find the roster through it and then have to sort by name.
+            models.Index(fields=["alias_of"], condition=models.Q(alias_of__isnull=False), name="player_aliases"),
+            # A search reads every name, and needs nothing else.
+            models.Index(fields=["plain_key", "is_team", "alias_of", "name"], name="player_search"),
+            models.Index(fields=["id"], condition=models.Q(vouched_everywhere=False), name="player_in_doubt"),
+        ]
+        constraints = [
+            models.UniqueConstraint(fields=["key", "is_team"], name="player_name_unique"),
+            models.CheckConstraint(condition=~models.Q(key=""), name="player_has_a_name"),
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return _address("team" if self.is_team else "player", self.pk)
+
+
+@lru_cache(10_000)
+def _address(page: str, pk: int) -> str:
+    """A list of five-a-side results links to a hundred players, and `reverse` is a sixth of rendering it."""
+    return reverse(page, args=[pk])
+
+
+class Team(Player):
+    class Meta:
+        proxy = True
+        verbose_name = _("team")
+        verbose_name_plural = _("teams")
+
+
+class FormerName(models.Model):
+    """A name that a player has given up, so that a sheet which still uses it finds them.
+
+    Anonymising leaves only a keyed hash. Its key is in the row, since a backup does not hold `SECRET_KEY`.
+    """
+
+    player = models.ForeignKey(Player, models.CASCADE, related_name="former_names")
+    name = models.CharField(max_length=MAX_NAME_LENGTH, blank=True)
+    # The `name_key`, or else its hash under `secret`.
+    key = models.CharField(max_length=3 * MAX_NAME_LENGTH, db_index=True)
+    secret = models.CharField(max_length=64, blank=True, db_index=True)
+    until = models.DateTimeField(default=timezone.now)
+    # The ids of the competitions that they were in when it was erased. Undoing an import may take them out again.
+    seasons = models.JSONField(db_default=[], default=list)
+
+    def __str__(self) -> str:
+        return f"A former name of player {self.player_id}"
+
+    @property
+    def is_erased(self) -> bool:
+        return bool(self.secret)

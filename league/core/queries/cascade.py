@@ -1,0 +1,154 @@
+"""Fold history from some point on, and say how the result differs from what is stored. Nothing is written."""
+
+from collections.abc import Iterator, Mapping, Sequence, Set
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import partial
+
+from django.utils.formats import date_format
+from django.utils.translation import gettext as _
+
+from league.core.models import Competition, Event, Match
+from league.core.models.jobs import BEGINNING
+from league.core.queries.history import Row, decode_sides, from_row, in_order, rows_with_ledger
+from league.core.queries.states import latest_states, rewind, starting_ratings
+from league.core.rules.ruleset import Ruleset
+from league.infra.batches import Progress, reporting
+from league.infra.db.reads import raw_rows
+from league.infra.models import to_packed
+from ratings.errors import Refused
+from ratings.relabelling import Labels, apply_as
+from ratings.replay import apply
+from ratings.state import Entry, State, States
+from ratings.systems import System
+
+MOST_EVENTS_IN_A_REQUEST = 20_000
+"""Folding these takes under a second. More are left to a job."""
+
+
+@dataclass
+class Cascade:
+    """What publishing has to write."""
+
+    ruleset: Ruleset
+    is_full_replay: bool = False
+    states: dict[int, State] = field(default_factory=dict)
+    """Those that changed or, after a full replay, all."""
+    ledger: list[tuple[int, bytes]] = field(default_factory=list)
+    dropped: list[int] = field(default_factory=list)
+    """Events that no longer count, and so lose their ledger row."""
+    removed: list[int] = field(default_factory=list)
+
+
+class Fold:
+    """A pass through history from `since`. Iterating yields each event's row and entries, and advances `states`.
+
+    Unless it starts from the beginning, it reads and holds only the players whom it will meet.
+    """
+
+    def __init__(
+        self,
+        competition: Competition,
+        since: datetime = BEGINNING,
+        *,
+        ruleset: Ruleset | None = None,
+        events: Sequence[Event] = (),
+        without: Set[int] = frozenset(),
+        starts: Mapping[int, int] | None = None,
+        with_ledger: bool = False,
+        former_ids: Labels | None = None,
+        progress: Progress | None = None,
+    ) -> None:
+        """`ruleset`, `events` and `starts` stand in for what is stored. See `FormerId` for `former_ids`.
+
+        The events in `without` are left out, and so are any reversals of them.
+        """
+        self._apply = partial(apply_as, former_ids) if former_ids else apply
+        self.ruleset: Ruleset = ruleset or competition.ruleset
+        self.is_whole = since == BEGINNING
+        self.published: dict[int, State] = {}
+        rewound: dict[int, State] = {}
+        players = None
+        if not self.is_whole:
+            rewound, players = rewind(competition, since)
+            players.update(rewound, *(event.player_ids for event in events))
+            self.published = latest_states(competition, players)
+        starts = starting_ratings(competition, players) if starts is None else starts
+        self.states = States(self.ruleset.engine.base, starts)
+        self.states.update(self.published | rewound)
+
+        self._rows = rows_with_ledger(competition, since, events, ledger=with_ledger)
+        if progress:
+            expected = competition.match_count if self.is_whole else in_order(competition, since).count()
+            self._rows = reporting(self._rows, expected, progress)
+        if without:
+            self._rows = (row for row in self._rows if row[0] not in without and row[8] not in without)
+
+    def __iter__(self) -> Iterator[tuple[Row, list[Entry] | None]]:
+        system, multipliers, states, counted = self.ruleset.engine, self.ruleset.multipliers, self.states, Event.COUNTED
+        advance = self._apply
+        for row in self._rows:
+            yield row, advance(system, from_row(row, multipliers), states) if row[2] in counted else None
+
+    def changed_states(self) -> dict[int, State]:
+        """Those that now differ from the published ones or, after a whole pass, all."""
+        return {player: state for player, state in self.states.items() if state != self.published.get(player)}
+
+
+def is_long_way_back(competition: Competition, since: datetime = BEGINNING) -> bool:
+    return competition.is_rated and in_order(competition, since)[MOST_EVENTS_IN_A_REQUEST:].exists()
+
+
+def compute(
+    competition: Competition,
+    since: datetime,
+    ruleset: Ruleset,
+    progress: Progress | None = None,
+    former_ids: Labels | None = None,
+) -> Cascade:
+    # New rules change nearly every row, so reading the old ones to compare would cost more than it saves.
+    with_ledger = ruleset == competition.ruleset
+    fold = Fold(competition, since, ruleset=ruleset, with_ledger=with_ledger, former_ids=former_ids, progress=progress)
+    cascade = Cascade(ruleset, is_full_replay=fold.is_whole)
+    for row, entries in fold:
+        if entries is not None:
+            if (packed := to_packed(entries)) != row[-1]:
+                cascade.ledger.append((row[0], packed))
+        else:
+            if row[-1] is not None:
+                cascade.dropped.append(row[0])
+            if row[2] == Event.Status.REMOVED:
+                cascade.removed.append(row[0])
+    cascade.states = fold.changed_states()
+    return cascade
+
+
+def check_matches_fit(competition: Competition, ruleset: Ruleset) -> None:
+    """Refuse rules that would not, naming the first match."""
+    played = in_order(competition).filter(kind=Event.Kind.MATCH, status__in=[*Event.COUNTED, *Event.UNSETTLED])
+    if not _is_stricter(ruleset.engine, competition.next_rules.engine):
+        # A forfeit may have no score, which it needs as soon as it moves ratings.
+        unrated = [pk for pk, multiplier in competition.next_rules.multipliers.items() if not multiplier]
+        newly_rated = [pk for pk in unrated if ruleset.multipliers.get(pk)]
+        if not (ruleset.engine.needs_scores and newly_rated):
+            return
+        played = played.filter(outcome__in=newly_rated)
+    # Rules differ only over sizes, places and having a score, and a million matches have few kinds of those.
+    fitting = set()
+    for pk, text in raw_rows(played.values_list("pk", "sides")):
+        sides = decode_sides(text)
+        if (shape := tuple([(len(players), place, score is None) for players, place, score in sides])) not in fitting:
+            try:
+                ruleset.engine.check(sides)
+            except Refused as refusal:
+                facts = {"id": pk, "day": date_format(Match.objects.get(pk=pk).played_on), "why": refusal}
+                raise Refused(_("Match %(id)s of %(day)s would no longer be valid. %(why)s") % facts) from None
+            fitting.add(shape)
+
+
+def _is_stricter(new: System, old: System) -> bool:
+    return (
+        new.allows_draws < old.allows_draws
+        or new.allows_uneven_sides < old.allows_uneven_sides
+        or new.most_sides < old.most_sides
+    )

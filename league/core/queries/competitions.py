@@ -1,0 +1,66 @@
+"""Looking up a competition and its outcome types, and caching what is worked out from it.
+
+Every write raises its competition's revision, so nothing cached is ever invalidated: it is just not asked for.
+"""
+
+from collections.abc import Callable
+from typing import TypeVar, cast
+
+from django.core.cache import caches
+from django.core.cache.utils import make_template_fragment_key
+from django.utils import timezone
+from django.utils.translation import get_language
+from django.utils.translation import gettext as _
+
+from league.core.models import Competition, OutcomeType
+from league.core.rules.names import name_key
+from league.core.rules.ruleset import Outcome
+from ratings.errors import Refused
+
+T = TypeVar("T")
+
+
+def competition_named(slug: str) -> Competition:
+    """For commands, which may see everything."""
+    try:
+        return Competition.objects.get(slug=slug)
+    except Competition.DoesNotExist:
+        known = ", ".join(Competition.objects.order_by("-pk").values_list("slug", flat=True)[:20])
+        message = _("There is no competition “%(slug)s”.") % {"slug": slug}
+        if known:
+            message += " " + _("There are: %(known)s.") % {"known": known}
+        raise Refused(message) from None
+
+
+def offered_outcomes(competition: Competition) -> list[Outcome]:
+    """The frozen outcome types that a new match can have, the usual one first.
+
+    Archiving and the choice of the usual one take effect at once, unless that one has yet to be propagated. Until
+    then the first that counts for rating stays the usual one, even if it is archived.
+    """
+    live = OutcomeType.objects.filter(discipline=competition.discipline_id, archived=False)
+    is_usual, frozen = dict(live.values_list("pk", "is_usual")), competition.rules.outcomes
+    usual = max(frozen, key=lambda each: (is_usual.get(each.id, False), each.counts))
+    return [usual, *(each for each in frozen if each.id in is_usual and each != usual)]
+
+
+def pick_outcome(offered: list[Outcome], wanted: int | str | None) -> Outcome:
+    """By id or by name, or the default for `None`."""
+    for outcome in offered:
+        if wanted in (None, outcome.id) or (isinstance(wanted, str) and name_key(wanted) == name_key(outcome.name)):
+            return outcome
+    names = ", ".join(outcome.name for outcome in offered)
+    raise Refused(
+        _("“%(wanted)s” is not an outcome here. Choose from: %(names)s.") % {"wanted": wanted, "names": names}
+    )
+
+
+def remembered(competition: Competition, make: Callable[[], T], *parts: object) -> T:
+    """What `make` gives for this revision, today. It must be the same for everyone who may see the competition."""
+    key = revision_key(competition.view_token, competition.pk, competition.revision, *parts)
+    return cast(T, caches["pages"].get_or_set(key, make))
+
+
+def revision_key(view_token: str, pk: int, revision: int, *parts: object) -> str:
+    """The id is not enough: before a backup was restored, another competition may have had it."""
+    return make_template_fragment_key(view_token, (pk, revision, timezone.localdate(), get_language(), *parts))

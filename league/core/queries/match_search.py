@@ -1,0 +1,74 @@
+"""Finding a competition's matches, void and unconfirmed ones too, at a cost that does not grow with its history."""
+
+from collections.abc import Sequence
+from datetime import date
+from typing import NamedTuple
+
+from django.db.models import Q, QuerySet
+
+from league.core.models import AuditEntry, Competition, Event, Match, Participant, Player
+from league.core.queries.calendar import end_of, start_of
+from league.infra.batches import batches
+
+VOIDED = "match.voided"
+MOST_AT_ONCE = 10_000
+VOID = (Event.Status.VOID, Event.Status.REVERSED)
+
+
+def statuses_before(ids: Sequence[int]) -> dict[int, str]:
+    """By match. One that arrived void in an import has none."""
+    found: dict[int, str] = {}
+    for batch in batches(ids):
+        entries = AuditEntry.objects.filter(event__in=batch, action=VOIDED).order_by("pk")
+        found.update(entries.values_list("event", "before__status"))
+    return found
+
+
+def with_results(ids: Sequence[int]) -> list[int]:
+    """Less those that were voided before they had one, as a queue's match can be."""
+    statuses = statuses_before(ids)
+    return [pk for pk in ids if statuses.get(pk) != Event.Status.SCHEDULED]
+
+
+def voided_together(match: Match) -> list[int]:
+    """The matches that were voided in the same step as this one, which is among them, and are still void."""
+    entry = match.audit_entries.filter(action=VOIDED).order_by("pk").last()
+    if entry is None:
+        return [match.pk]
+    # The log has no index by time, but entries that were written together have ids close together.
+    near = AuditEntry.objects.filter(pk__range=(entry.pk - 2 * MOST_AT_ONCE, entry.pk + 2 * MOST_AT_ONCE))
+    together = near.filter(at=entry.at, action=VOIDED, event__status__in=VOID)
+    return [pk for pk, owner in together.values_list("event", "competition") if owner == match.competition_id]
+
+
+class MatchSearch(NamedTuple):
+    competition: Competition
+    player: Player | None = None
+    since: date | None = None
+    until: date | None = None
+
+    def page(self, size: int, before: Event | None = None) -> list[Match]:
+        """Newest first. Seeking past `before` in the index stands in for an offset."""
+        rows, key = self._index()
+        if before:
+            rows = rows.filter(at__lte=before.at).exclude(at=before.at, **{f"{key}__gte": before.pk})
+        ids = list(rows.values_list(key, flat=True)[:size])
+        return list(Match.objects.filter(pk__in=ids).order_by("-at", "-pk"))
+
+    def ids(self, limit: int, *, void: bool) -> list[int]:
+        """Of the void ones, or of the others."""
+        rows, key = self._index()
+        is_void = Q(event__status__in=VOID) if self.player else Event.pending(*VOID)
+        return list(rows.filter(is_void if void else ~is_void).values_list(key, flat=True)[:limit])
+
+    def _index(self) -> tuple[QuerySet, str]:
+        """Rows in the order of `event_history` or `participant_history`, and their column for the match's id."""
+        rows: QuerySet = Match.objects.all()
+        if self.player:
+            rows = Participant.objects.filter(player=self.player, event__kind=Event.Kind.MATCH)
+        if self.since:
+            rows = rows.filter(at__gte=start_of(self.since))
+        if self.until:
+            rows = rows.filter(at__lte=end_of(self.until))
+        key = "event_id" if self.player else "id"
+        return rows.filter(competition=self.competition).order_by("-at", f"-{key}"), key

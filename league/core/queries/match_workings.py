@@ -1,0 +1,76 @@
+"""One match's numbers, the working behind them, and how it has been corrected."""
+
+from collections.abc import Collection, Mapping, Sequence
+from datetime import datetime
+from typing import Any, Literal, NamedTuple
+
+from league.core.models import Event, LedgerRow, Player
+from league.core.queries.history import for_engine
+from league.core.queries.results import Listed
+from league.core.queries.states import lineup_at
+from ratings import ENGINE_VERSION
+from ratings import events as engine
+from ratings.replay import apply, explain
+from ratings.state import Entry
+from ratings.systems.base import Move
+
+Basis = Literal["official", "preview", "stale", "older engine", "none"]
+Facts = dict[str, Any]
+
+
+class Report(NamedTuple):
+    basis: Basis
+    entries: Sequence[Entry]
+    """The match's own and then, once it has been handed back, its reversal's."""
+    working: Mapping[int, Move]
+    withheld: Collection[int] = ()
+    """Those whose working would tell this reader of a sanction that is not public."""
+
+    @property
+    def is_explained(self) -> bool:
+        """Otherwise the stored numbers came from a result or an engine other than today's."""
+        return self.basis in ("official", "preview")
+
+
+class Correction(NamedTuple):
+    """An audit entry without who made it or why, neither of which is public."""
+
+    at: datetime
+    before: Facts
+    after: Facts
+
+
+def report_on(match: Listed) -> Report:
+    event, competition = match.event, match.competition
+    system = competition.ruleset.engine
+    if not competition.is_rated:
+        return Report("none", [], {})
+    if event.status in Event.UNSETTLED and not competition.recalculating:
+        basis: Basis = "preview"
+        states = lineup_at(competition, event.player_ids, event.at, event.pk).states
+        entries = apply(system, for_engine(event, competition.ruleset), states)
+    elif not event.counts:
+        return Report("none", [], {})
+    elif competition.owed and competition.owed.since <= event.at:
+        return Report("stale", match.entries, {})
+    else:
+        basis, entries = "official", list(match.entries)
+
+    handed_back: list[Entry] = []
+    if event.status == Event.Status.REVERSED:
+        handed_back = LedgerRow.objects.filter(event__reverses=event.pk).values_list("entries", flat=True).first() or []
+    if basis == "official" and competition.engine_version != ENGINE_VERSION:
+        return Report("older engine", [*entries, *handed_back], {})
+    played = for_engine(event, competition.ruleset)
+    assert isinstance(played, engine.Match)
+    return Report(basis, [*entries, *handed_back], explain(system, played, entries))
+
+
+def corrections(event: Event) -> tuple[list[Correction], dict[int, Player]]:
+    """The changes to a match, oldest first, and everyone whom they name."""
+    changed = event.audit_entries.filter(before__has_key="sides", after__has_key="sides").order_by("at", "pk")
+    changed = changed.exclude(action__startswith="report.").exclude(action="match.recorded")
+    found = [Correction(entry.at, entry.before or {}, entry.after or {}) for entry in changed]
+    sides = (side for each in found for facts in (each.before, each.after) for side in facts["sides"])
+    named = Player.objects.select_related("alias_of").in_bulk({player for side in sides for player in side["players"]})
+    return found, {pk: player.alias_of or player for pk, player in named.items()}

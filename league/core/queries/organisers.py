@@ -1,0 +1,108 @@
+"""What an organiser may see and change of the things that competitions share. A site administrator may do it all."""
+
+from collections.abc import Iterable
+
+from django.contrib.auth.models import User
+from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
+
+from league.core.models import Competition, Discipline, Event, Player, Standing, StartingRating
+from league.core.queries.permissions import Visitor, managed_competitions, takes_part, visible_competitions
+
+
+def is_organiser(user: object) -> bool:
+    """Being named in one competition is enough. `is_staff` lets in someone who has yet to create their first."""
+    if not isinstance(user, User) or not user.is_active:
+        return False
+    return user.is_superuser or user.is_staff or user.organised_competitions.exists()
+
+
+def known_players(user: User, model: type[Player] = Player) -> QuerySet[Player]:
+    """Players and teams, less those who appear only in competitions that the user cannot see."""
+    if user.is_superuser:
+        return model.objects.filter(alias_of=None)
+    return players_known_from(visible_competitions(user), user, model)
+
+
+def players_known_from(
+    competitions: QuerySet[Competition], user: User | None, model: type[Player] = Player
+) -> QuerySet[Player]:
+    """Those who appear in one of these competitions or in none at all, and the user's own player."""
+    # Read first: as a subquery this would be repeated many times, and take longer to compile than to run.
+    seen = list(competitions.values_list("pk", flat=True))
+    hidden = Competition.objects.exclude(pk__in=seen)
+    if not hidden.exists():
+        return model.objects.filter(alias_of=None)
+    known = is_listed_in(seen) | _appears_in(seen) | ~_appears_in() | (Q(user=user) if user else Q())
+    hidden_member = Exists(Player.objects.filter(~known, teams=OuterRef("pk")))
+    return model.objects.filter(known, Q(is_team=False) | ~hidden_member, alias_of=None)
+
+
+def is_listed_in(competitions: Iterable[Competition | int]) -> Q:
+    """True of nearly everyone who takes part, and found in a far smaller table. Ask it first."""
+    return Q(Exists(Standing.objects.filter(player=OuterRef("pk"), competition__in=competitions)))
+
+
+def known_entrants(user: User, competition: Competition) -> QuerySet[Player]:
+    """Players or teams, whichever the competition rates."""
+    return known_players(user).filter(is_team=competition.ruleset.rates_teams)
+
+
+def may_change_player(user: User, player: Player) -> bool:
+    return user.is_superuser or not plays_in(player, _of_others(user))
+
+
+def players_in(competitions: QuerySet[Competition]) -> QuerySet[Player]:
+    return Player.objects.filter(_appears_in(competitions))
+
+
+def plays_in(player: Player, competitions: QuerySet[Competition]) -> bool:
+    """One look-up for each competition. Starting from the player, PostgreSQL would read all their matches."""
+    themselves = [player.pk, *player.teams.values_list("pk", flat=True)]
+    return competitions.filter(_is_entered(competition=OuterRef("pk"), player__in=themselves)).exists()
+
+
+def has_results(player: Player) -> bool:
+    """Sitting in a queue is recorded too, but is no result."""
+    kind = Subquery(Event.objects.filter(pk=OuterRef("event")).values("kind"))
+    return player.participations.alias(kind=kind).exclude(kind=Event.Kind.QUEUE_DAY).exists()
+
+
+def known_disciplines(user: User) -> QuerySet[Discipline]:
+    """A discipline is often named after its competition, so it is as private as those that use it."""
+    if user.is_superuser:
+        return Discipline.objects.all()
+    using = Competition.objects.filter(discipline=OuterRef("pk"))
+    return Discipline.objects.filter(
+        Exists(visible_competitions(user).filter(discipline=OuterRef("pk"))) | ~Exists(using)
+    )
+
+
+def may_change_discipline(user: User, discipline: Discipline) -> bool:
+    return user.is_superuser or not _of_others(user).filter(discipline=discipline).exists()
+
+
+def running_competitions(user: Visitor) -> QuerySet[Competition]:
+    """The open ones that the user runs, newest first."""
+    return managed_competitions(user).filter(status=Competition.Status.OPEN).order_by("-pk")
+
+
+def current_competition(user: User) -> Competition | None:
+    """The one that a list shows until another is chosen: the newest that is open, or else the newest."""
+    return (
+        managed_competitions(user).alias(running=Q(status=Competition.Status.OPEN)).order_by("-running", "-pk").first()
+    )
+
+
+def _of_others(user: User) -> QuerySet[Competition]:
+    return Competition.objects.exclude(pk__in=managed_competitions(user))
+
+
+def _appears_in(competitions: Iterable[Competition | int] | None = None) -> Q:
+    """In person, or on the roster of a team that does. By default, in any competition."""
+    mine = {"player": OuterRef("pk")} | ({} if competitions is None else {"competition__in": competitions})
+    entered = _is_entered(**mine)
+    return entered | Q(Exists(Player.objects.filter(entered, members=OuterRef("pk"))))
+
+
+def _is_entered(**lookups: object) -> Q:
+    return takes_part(**lookups) | Q(Exists(StartingRating.objects.filter(**lookups)))

@@ -1,0 +1,94 @@
+"""Who may see and who may run a competition. Every view, endpoint and admin page starts from one of these."""
+
+from collections.abc import Collection
+from typing import Any
+
+from django.contrib.auth.models import AnonymousUser, User
+from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
+from django.db.models.lookups import IsNull
+
+from league.core.models import Competition, Participant, Player
+from league.core.models.competition import OlderViewLink
+from league.tournaments.models import Entrant
+
+Visitor = User | AnonymousUser
+
+
+def takes_part(**lookups: object) -> Q:
+    """Whether a player is in one of a competition's events, or in its field."""
+    # PostgreSQL may answer an EXISTS by reading every match into a hash table. This it has to look up.
+    first = Subquery(Participant.objects.filter(**lookups).values("side")[:1])
+    return Q(IsNull(first, False)) | Q(Exists(Entrant.objects.filter(**lookups)))
+
+
+def selves_query(user: User) -> QuerySet[Player, Any]:
+    """The ids of the user's own player and of their teams, as a subquery."""
+    teams = Player.members.through.objects.filter(to_player__user=user).values("from_player")
+    return Player.objects.filter(user=user).values("pk").union(teams, all=True)
+
+
+def managed_competitions(user: Visitor) -> QuerySet[Competition]:
+    if not isinstance(user, User) or not user.is_active:
+        return Competition.objects.none()
+    if user.is_superuser:
+        return Competition.objects.all()
+    return Competition.objects.filter(_lists(user, Competition.organisers))
+
+
+def opened_by(view_tokens: Collection[str]) -> Q:
+    """A filter for the competitions that any of these view links opens."""
+    if not view_tokens:
+        return Q(pk__in=())
+    older = OlderViewLink.objects.filter(token__in=view_tokens)
+    return Q(view_token__in=view_tokens) | Q(pk__in=older.values("competition"))
+
+
+def visible_competitions(user: Visitor, view_tokens: Collection[str] = ()) -> QuerySet[Competition]:
+    """Drafts are for their staff alone. `view_tokens` are the view links that this visitor has followed."""
+    admitted = Q(visibility=Competition.Visibility.PUBLIC) | opened_by(view_tokens)
+    if not isinstance(user, User) or not user.is_active:
+        return Competition.objects.filter(admitted).exclude(status=Competition.Status.DRAFT)
+    if user.is_superuser:
+        return Competition.objects.all()
+    admitted |= _lists(user, Competition.guests) | _is_entrant(user)
+    is_open_to_them = admitted & ~Q(status=Competition.Status.DRAFT)
+    return Competition.objects.filter(is_open_to_them | _lists(user, Competition.organisers))
+
+
+def can_see(user: Visitor, competition: Competition) -> bool:
+    return visible_competitions(user).filter(pk=competition.pk).exists()
+
+
+def is_vouched_for(competition: Any) -> Q:
+    """A filter for players and teams: whether one of the competition's staff said whom their name stands for."""
+    organising = Competition.organisers.through.objects.filter(competition=competition, user=OuterRef("vouched_by"))
+    return Q(vouched_everywhere=True) | Q(Exists(organising))
+
+
+def _lists(user: User, people: Any) -> Q:
+    return Q(pk__in=people.through.objects.filter(user=user).values("competition"))
+
+
+def _is_entrant(user: User) -> Q:
+    """Results are entered by name, so playing counts only under a name that the staff have vouched for."""
+    this, last = OuterRef(OuterRef("pk")), OuterRef(OuterRef("predecessor"))
+    vouched = Player.objects.filter(is_vouched_for(this))
+    # Nobody has a match in a new season yet, and last season's players must be able to report the first.
+    plays = takes_part(competition=this, player=OuterRef("pk")) | takes_part(competition=last, player=OuterRef("pk"))
+    return Q(Exists(vouched.filter(user=user)), Exists(vouched.filter(plays, pk__in=selves_query(user))))
+
+
+def selves_of(user: Visitor) -> list[int]:
+    """The user's own player, and then the teams whose rosters they are on."""
+    if not isinstance(user, User) or not user.is_active:
+        return []
+    found = Player.objects.filter(user=user).order_by("teams").values_list("pk", "teams")
+    return list(dict.fromkeys(pk for row in found for pk in row if pk))
+
+
+def is_staff_of(user: Visitor, competition: Competition) -> bool:
+    return managed_competitions(user).filter(pk=competition.pk).exists()
+
+
+def player_of(user: Visitor) -> Player | None:
+    return Player.objects.filter(user=user, is_team=False).first() if isinstance(user, User) else None

@@ -1,0 +1,214 @@
+"""What a change would do, worked out by the same code that will later do it."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import NamedTuple
+
+from django.db.models import Min
+from django.utils import timezone
+
+from league.core.models import Competition, Event, Player
+from league.core.models.jobs import BEGINNING
+from league.core.queries.boards import board_of
+from league.core.queries.cascade import MOST_EVENTS_IN_A_REQUEST, Fold, check_matches_fit, is_long_way_back
+from league.core.queries.history import for_engine, ids_of
+from league.core.queries.moves import Reshuffle, compare_tables
+from league.core.queries.rows import table_of
+from league.core.queries.states import lineup_at
+from league.core.rules.previews import EventFacts, Forecast, Gain, Position, Sketch
+from league.core.rules.ruleset import Ruleset
+from league.importing.models import Import, unpack
+from league.infra.batches import Progress, batches
+from league.infra.db.reads import snapshot
+from league.tournaments.models import Ruling
+from league.tournaments.queries.placings import Placings
+from league.tournaments.queries.state import Tournament
+from ratings import ENGINE_VERSION
+from ratings.replay import apply
+from ratings.state import Cause, Entry
+
+
+class Change(NamedTuple):
+    player: Player
+    before: int
+    delta: int
+    comeback: int = 0
+    """The part of `delta` that comes from ending their placement after an absence."""
+
+    @property
+    def after(self) -> int:
+        return self.before + self.delta
+
+    @property
+    def from_match(self) -> int:
+        return self.delta - self.comeback
+
+
+class Move(NamedTuple):
+    """A `Shift`, with its player."""
+
+    player: Player
+    old: Position | None
+    new: Position | None
+    points: int | None
+    places: int | None
+
+
+@dataclass
+class Preview:
+    moves: list[Move]
+    """The largest, in the new table's order."""
+    changes: list[Change] = field(default_factory=list)
+    """What the proposal's subject itself would do."""
+    left_out: int = 0
+    """How many others' rating or rank would differ."""
+    undone: list[int] = field(default_factory=list)
+    """A bracket's later matches, which would have to be voided."""
+
+    @classmethod
+    def of(cls, forecast: Forecast, undone: Iterable[int] = ()) -> "Preview":
+        """A player who has been deleted since the forecast was made is passed over."""
+        (largest, total), own = forecast
+        players = Player.objects.in_bulk({*(each.latest.player for each in largest), *(each.player for each in own)})
+        shifts = [each for each in largest if each.latest.player in players]
+        moves = [Move(players[each.latest.player], *each, each.points, each.places) for each in shifts]
+        changes = [Change(players[pk], *figures) for pk, *figures in own if pk in players]
+        return cls(moves, changes, total - len(moves), list(undone))
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """A checked change that has not been saved."""
+
+    competition: Competition
+    events: Sequence[Event] = ()
+    """New events, and changed copies of stored ones."""
+    ruleset: Ruleset | None = None
+    starts: Mapping[int, int] | None = None
+    """All starting ratings, if any would differ."""
+    rulings: Sequence[Ruling] | None = None
+    """All of a tournament's rulings, if any would differ."""
+    relabelled: Mapping[int, int] | None = None
+    """In a merge, the id that takes over another's place."""
+    undoing: Import | None = None
+    """Its events would go. In a ranked season they are not among `events`, since there may be a million."""
+
+    @property
+    def subject(self) -> Event | None:
+        """The event whose own effect is worth showing."""
+        is_batch = sum(event.kind == Event.Kind.MATCH for event in self.events) > 1
+        return None if self.relabelled or self.undoing or is_batch or not self.events else self.events[0]
+
+    def since(self) -> datetime:
+        """The earliest point that it, or work already owed, makes stale."""
+        competition = self.competition
+        if self.ruleset or self.starts is not None or competition.engine_version != ENGINE_VERSION:
+            return BEGINNING
+        stored = [event.pk for event in self.events if event.pk] + self.removed()
+        times = [event.at for event in self.events]
+        times += [Event.objects.filter(pk__in=batch).aggregate(at=Min("at"))["at"] for batch in batches(stored)]
+        times += [competition.owed.since] if competition.owed else []
+        return min(filter(None, times), default=timezone.now())
+
+    def removed(self) -> list[int]:
+        return list(unpack(self.undoing.event_ids)) if self.undoing else []
+
+    def is_slow(self) -> bool:
+        """Whether finding who would move takes too long for a request."""
+        if not self.competition.is_rated:
+            return False
+        is_bulky = bool(self.undoing and self.undoing.size > MOST_EVENTS_IN_A_REQUEST)
+        return is_bulky or is_long_way_back(self.competition, self.since())
+
+    def sketch(self) -> Sketch:
+        return Sketch(
+            [EventFacts(*(getattr(event, name) for name in EventFacts._fields)) for event in self.events],
+            self.ruleset,
+            None if self.starts is None else dict(self.starts),
+            None if self.relabelled is None else dict(self.relabelled),
+            self.undoing.pk if self.undoing else None,
+        )
+
+    @classmethod
+    def from_sketch(cls, competition: Competition, sketch: Sketch) -> "Proposal":
+        events = [Event(competition=competition, **facts._asdict()) for facts in sketch.events]
+        undoing = competition.imports.get(pk=sketch.undoing) if sketch.undoing else None
+        return cls(competition, events, sketch.ruleset, sketch.starts, relabelled=sketch.relabelled, undoing=undoing)
+
+
+def match_changes(proposal: Proposal) -> list[Change]:
+    """What the proposal's first event would do to its own players. Unlike `who_would_move`, it reads only them.
+
+    Behind a long recalculation, it goes by the published ratings rather than wait.
+    """
+    competition, [event, *others] = proposal.competition, proposal.events
+    with snapshot():
+        competition.refresh_from_db()
+        stored = event.pk and Event.objects.filter(pk=event.pk, status__in=Event.COUNTED).exists()
+        if (stored or others or competition.recalculating or not competition.is_rated) and not proposal.is_slow():
+            return who_would_move(proposal).changes
+        lineup = lineup_at(competition, event.player_ids, event.at, event.pk)
+    rules = competition.next_rules
+    entries = apply(rules.engine, for_engine(event, rules), lineup.states)
+    return [Change(lineup.players[pk], *figures) for pk, *figures in _changes(entries)]
+
+
+def who_would_move(proposal: Proposal) -> Preview:
+    """Compare the published table with the one that would follow, any recalculation already owed included."""
+    with snapshot():
+        return Preview.of(forecast(proposal)) if proposal.competition.is_rated else _tournament_preview(proposal)
+
+
+@snapshot()
+def forecast(proposal: Proposal, progress: Progress | None = None) -> Forecast:
+    """`who_would_move` in a ranked season, by id."""
+    competition, subject = proposal.competition, proposal.subject
+    competition.refresh_from_db()
+    if proposal.ruleset:
+        check_matches_fit(competition, proposal.ruleset)
+    fold = Fold(
+        competition,
+        proposal.since(),
+        ruleset=proposal.ruleset or competition.next_rules,
+        events=proposal.events,
+        without=set(proposal.removed()),
+        starts=proposal.starts,
+        progress=progress,
+    )
+    watched = ids_of([subject]) if subject and not subject.is_void else []
+    own = [entry for row, entries in fold if entries and row[0] in watched for entry in entries]
+    changed = fold.changed_states()
+    rows = table_of(competition, changed, ruleset=fold.ruleset)
+    shifts = Reshuffle(competition).with_rows(rows, None if fold.is_whole else changed)
+    # The standings show an adjustment better than the ledger does, whose figures leave out decay.
+    is_told = shifts.total and subject and subject.kind == Event.Kind.ADJUSTMENT
+    return Forecast(shifts, [] if is_told else _changes(own))
+
+
+def _tournament_preview(proposal: Proposal) -> Preview:
+    competition = proposal.competition
+    competition.refresh_from_db()
+    after = Tournament(
+        competition,
+        ruleset=proposal.ruleset,
+        events=proposal.events,
+        rulings=proposal.rulings,
+        relabelled=proposal.relabelled,
+    )
+    tables = board_of(competition), Placings(after)
+    old, new = ({row.player.pk: row.rating for row in table} for table in tables)
+    own = proposal.subject.player_ids if proposal.subject else []
+    changes = [Gain(pk, old.get(pk, 0), new.get(pk, 0) - old.get(pk, 0)) for pk in own]
+    return Preview.of(Forecast(compare_tables(*tables), changes), (game.id for game in after.undone))
+
+
+def _changes(entries: Sequence[Entry]) -> list[Gain]:
+    """One line a player. Decay is already in the rating that they see, so it is no part of the change."""
+    changes: dict[int, Gain] = {}
+    for entry in entries:
+        if entry.cause != Cause.DECAY:
+            gain = changes.get(entry.player, Gain(entry.player, entry.before.rating, 0))
+            comeback = entry.change if entry.cause == Cause.COMEBACK else gain.comeback
+            changes[entry.player] = gain._replace(delta=gain.delta + entry.change, comeback=comeback)
+    return list(changes.values())

@@ -1,0 +1,155 @@
+"""Events as pages list them: with their players, and what each gained."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+from typing import NamedTuple
+
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+
+from league.core.models import Competition, Event, Match, Participant, Player
+from league.core.queries.calendar import end_of
+from league.core.rules.names import isolated
+from league.core.rules.results import is_double_forfeit
+from league.tournaments.rules.engines import verdicts
+from ratings.events import WIN, Side, players_of
+from ratings.state import Cause, Entry
+
+PLAYED = [status for status in Event.Status if status not in (Event.Status.SCHEDULED, Event.Status.REMOVED)]
+
+UNSHOWN_KINDS = (Event.Kind.QUEUE_DAY, *Event.FREEZES)
+"""A day in a queue is shown only where it explains decay, and a freeze where it cost a gain."""
+
+
+class Lineup(NamedTuple):
+    players: list[Player]
+    place: int
+    score: int | None
+    result: float
+    changes: list[int]
+    """The least and the most that any of them gained, or the one figure if those are the same."""
+
+    @property
+    def won(self) -> bool:
+        return self.result == WIN
+
+
+@dataclass(frozen=True)
+class Listed:
+    event: Event
+    competition: Competition
+    sides: list[Lineup]
+    entries: Sequence[Entry]
+    changes: Mapping[int, int]
+    """What the event itself gave each player, without any decay or blend that came with it."""
+
+    @property
+    def is_match(self) -> bool:
+        return self.event.kind == Event.Kind.MATCH
+
+    @property
+    def unusual_outcome(self) -> str:
+        return str(self.competition.ruleset.unusual_outcome(self.event.outcome_id))
+
+
+class Slice(NamedTuple):
+    items: list[Listed]
+    older: int | None
+    """The event to continue from, if there are more."""
+
+
+def listed(competition: Competition, events: QuerySet) -> list[Listed]:
+    found = list(events.select_related("ledger"))
+    for event in found:
+        event.competition = competition
+    return listed_across(found)
+
+
+def listed_across(events: Sequence[Event]) -> list[Listed]:
+    """For events that were read with their competitions and ledger rows."""
+    players = Player.objects.in_bulk({player for event in events for player in players_of(event.sides)})
+    return [_listed(event.competition, event, players) for event in events]
+
+
+def latest_results(competition: Competition, count: int) -> list[Listed]:
+    """Unconfirmed ones too, or a wall screen would be a day behind."""
+    shown = Match.objects.filter(competition=competition, status__in=[Event.Status.FINAL, Event.Status.REPORTED])
+    return listed(competition, shown.order_by("-at", "-pk")[:count])
+
+
+def history_of(player: int, competition: Competition) -> QuerySet[Participant]:
+    """Newest first, as the participant index has it."""
+    return Participant.objects.filter(player=player, competition=competition).order_by("-at", "-event_id")
+
+
+def shown_history_of(player: int, competition: Competition) -> QuerySet[Participant]:
+    return history_of(player, competition).exclude(event__kind__in=UNSHOWN_KINDS)
+
+
+def history_slice(
+    competition: Competition,
+    size: int,
+    player: Player | None = None,
+    before: int | None = None,
+    until: date | None = None,
+) -> Slice:
+    """The competition's matches or all of one player's events, newest first, from just before the event `before`."""
+    index: QuerySet
+    if player:
+        index, key = shown_history_of(player.pk, competition).filter(event__status__in=PLAYED), "event_id"
+    else:
+        index, key = Match.objects.filter(competition=competition, status__in=PLAYED).order_by("-at", "-id"), "id"
+    ids = list(older(index, key, competition, before, until).values_list(key, flat=True)[: size + 1])
+    return Slice(listed_by_id(competition, ids[:size]), ids[size - 1] if len(ids) > size else None)
+
+
+def older(index: QuerySet, key: str, competition: Competition, before: int | None, until: date | None) -> QuerySet:
+    """Seeking in the index stands in for an offset. `key` is its column for the event's id."""
+    if before and (last := competition.events.filter(pk=before).only("at", "competition").first()):
+        return index.filter(at__lte=last.at).exclude(at=last.at, **{f"{key}__gte": last.pk})
+    return index.filter(at__lte=end_of(until)) if until else index
+
+
+def listed_by_id(competition: Competition, ids: Iterable[int]) -> list[Listed]:
+    return listed(competition, Event.objects.filter(pk__in=ids).order_by("-at", "-pk"))
+
+
+def _listed(competition: Competition, event: Event, players: Mapping[int, Player]) -> Listed:
+    entries = event.ledger.entries if event.counts and hasattr(event, "ledger") else []
+    changes = {entry.player: entry.change for entry in entries if entry.cause not in (Cause.DECAY, Cause.COMEBACK)}
+    sides = []
+    for side, result in zip(event.sides, verdicts(event.sides), strict=True):
+        gains = [changes[player] for player in side.players if player in changes]
+        span = sorted({min(gains), max(gains)}, key=abs) if gains else []
+        sides.append(Lineup([players[each] for each in side.players], side.place, side.score, result, span))
+    return Listed(event, competition, sides, entries, changes)
+
+
+def result_in_words(
+    sides: Sequence[Side],
+    players: Mapping[int, Player],
+    *,
+    scheduled: bool = False,
+    dress: Callable[[str], str] = isolated,
+) -> str:
+    """`Ada beat Bob 10–4`, or `1. Ada (10), 2. Bob (4), 3. Cy (1)`. Every name goes through `dress`."""
+    ordered = sorted(sides, key=lambda side: side.place)
+    names = [" + ".join(dress(name_of(pk, players)) for pk in side.players) for side in ordered]
+    if len(sides) != 2:
+        scores = ["" if side.score is None else f" ({side.score})" for side in ordered]
+        return ", ".join(
+            f"{side.place}. {name}{score}" for side, name, score in zip(ordered, names, scores, strict=True)
+        )
+    first, second = ordered
+    words = _("%(first)s drew with %(second)s") if first.place == second.place else _("%(first)s beat %(second)s")
+    if scheduled:
+        words = _("%(first)s v %(second)s")
+    elif is_double_forfeit(sides):
+        words = _("%(first)s and %(second)s both forfeited")
+    score = "" if first.score is None else f" {first.score}–{second.score}"
+    return words % {"first": names[0], "second": names[1]} + score
+
+
+def name_of(pk: int, players: Mapping[int, Player]) -> str:
+    return players[pk].name if pk in players else _("Player %(id)s") % {"id": pk}

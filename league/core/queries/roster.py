@@ -1,0 +1,78 @@
+"""Finding players by name."""
+
+from collections.abc import Collection, Iterable
+
+from django.db.models import Exists, OuterRef, QuerySet, Subquery
+
+from league.core.models import Competition, Participant, Player, Standing, StartingRating
+from league.core.models.player import FormerName
+from league.core.queries.permissions import takes_part
+from league.core.rules.names import MAX_NAME_LENGTH, erased_key, name_key, search_key, without_accents
+from league.infra.batches import batches
+
+SUGGESTIONS = 10
+CANDIDATES = 50
+
+
+def known_by_name(known: QuerySet[Player], names: Iterable[str]) -> dict[str, Player]:
+    """By `name_key`. An alias finds the player it belongs to."""
+    owners = [
+        (key, alias_of or pk)
+        for keys in batches(list({name_key(name) for name in names}))
+        for key, pk, alias_of in Player.objects.filter(key__in=keys).values_list("key", "pk", "alias_of")
+    ]
+    players = known.in_bulk({pk for _key, pk in owners})
+    return {key: players[pk] for key, pk in owners if pk in players}
+
+
+def players_named(names: Iterable[str], *, teams: bool) -> dict[str, Player]:
+    """On the whole site, where a name has one owner. What it finds may be hidden from whoever typed the name."""
+    return known_by_name(Player.objects.filter(is_team=teams), names)
+
+
+def former_names(names: Iterable[str], seasons: Collection[Competition]) -> dict[str, FormerName]:
+    """By `name_key`: who last gave up each name, among those who take part in the seasons, or did when erased.
+
+    This is for imports alone. Anywhere else, typing an erased name would show whose it was.
+    """
+    if not (saved := [season.pk for season in seasons if season.pk]):
+        return {}
+    theirs = {"competition__in": saved, "player": OuterRef("player")}
+    keys = {key: key for key in map(name_key, names)}
+    secrets = FormerName.objects.filter(secret__gt="").values_list("secret", flat=True).distinct()
+    keys |= {erased_key(key, secret): key for secret in secrets for key in keys}
+    is_in = takes_part(**theirs) | Exists(StartingRating.objects.filter(**theirs))
+    known = FormerName.objects.annotate(is_in=is_in).select_related("player")
+    named = [each for batch in batches(list(keys)) for each in known.filter(key__in=batch)]
+    found = [each for each in named if each.is_in or not set(saved).isdisjoint(each.seasons)]
+    return {keys[each.key]: each for each in sorted(found, key=lambda each: each.until)}
+
+
+def plain_search(typed: str) -> str:
+    """What to look for in `Player.plain_key`."""
+    return without_accents(search_key(typed[:MAX_NAME_LENGTH]))
+
+
+def suggested_names(known: QuerySet[Player], competition: Competition, typed: str) -> list[str]:
+    """Those who play in the competition come first, and among them those whose name starts with `typed`."""
+    key = plain_search(typed)
+    listings = Standing.objects if competition.is_rated else Participant.objects
+    # As in `access.takes_part`, PostgreSQL has to look this up, where it might answer an EXISTS by reading them all.
+    listing = Subquery(listings.filter(competition=competition, player=OuterRef("pk")).values("player")[:1])
+    plays = _candidates(key, listing)
+    found = known.filter(pk__in=plays).values_list("pk", "retired", "plain_key", "name")
+    ranked = sorted((retired, not plays[pk], not each.startswith(key), each, name) for pk, retired, each, name in found)
+    return [name for *_order, name in ranked[:SUGGESTIONS]]
+
+
+def _candidates(key: str, listing: Subquery) -> dict[int, int | None]:
+    """The ids of a few players whose names contain `key`, the best among them, each with its `listing`."""
+    players = Player.objects.annotate(listing=listing).values_list("pk", "listing")
+    named = players.filter(plain_key__contains=key)
+    found = dict(named[:CANDIDATES])
+    if len(found) == CANDIDATES:
+        if sum(map(bool, found.values())) < SUGGESTIONS:
+            found.update(named.filter(listing__isnull=False, retired=False)[:CANDIDATES])
+        following = players.filter(plain_key__gte=key).order_by("plain_key").values_list("pk", "listing", "plain_key")
+        found.update((pk, listed) for pk, listed, name in following[:CANDIDATES] if name.startswith(key))
+    return found

@@ -1,0 +1,93 @@
+"""A ladder's rows, made from any set of states."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from django.utils import timezone
+
+from league.core.models import Competition, Player
+from league.core.queries.calendar import day_of, end_of
+from league.core.rules.ruleset import Ruleset
+from league.infra.batches import without_collecting
+from ratings.state import State
+from ratings.systems.base import Placement
+from ratings.tiers import Tier, tier_shown
+
+COLUMNS = ("rank", "name", "rating", "played", "won", "drawn", "lost", "tier")
+
+
+@dataclass(slots=True)
+class Row:
+    player: Player
+    state: State
+    rating: int
+    """As shown, which counts decay that has not reached the ledger."""
+    placement: Placement | None
+    unranked: Literal["", "placement", "retired", "absent"]
+    tier: Tier | None
+    tier_index: int | None
+    rank: int | None = None
+    movement: int | Literal["new"] | None = None
+    """Places gained since the weekly snapshot."""
+
+    def facts(self) -> dict[str, str | int | None]:
+        """The row as commands, downloads and the API give it, in the order of `COLUMNS`."""
+        state, tier = self.state, self.tier.name if self.tier else None
+        values = (self.rank, self.player.name, self.rating, state.played, state.won, state.drawn, state.lost, tier)
+        return dict(zip(COLUMNS, values, strict=True))
+
+
+def shown_moment(competition: Competition, moment: datetime | None = None) -> datetime:
+    """Nothing decays, and nobody becomes absent, in the future or once play has closed."""
+    last_day_ended = end_of(competition.ends_on) if competition.ends_on else None
+    closed = (competition.finished_at, competition.paused_at, last_day_ended)
+    return min(each for each in (moment, *closed, timezone.now()) if each)
+
+
+def ranks_from(holders: Mapping[int, int]) -> dict[int, int]:
+    """The rank of each rating, given how many hold it."""
+    ranks, rank = {}, 1
+    for rating in sorted(holders, reverse=True):
+        ranks[rating] = rank
+        rank += holders[rating]
+    return ranks
+
+
+def make_row(
+    competition: Competition, ruleset: Ruleset, player: Player, state: State, day: int, ranked: bool | None = None
+) -> Row:
+    """`ranked` overrules today's facts, so that retiring a player does not take away a place in a finished season."""
+    system = ruleset.engine
+    rating, placement = system.rating_on(day, state), system.placement(state)
+    absent = bool(competition.inactive_days and day - state.last_day > competition.inactive_days)
+    if ranked is None:
+        ranked = not (placement or absent or player.retired)
+    unranked: Literal["", "placement", "retired", "absent"]
+    unranked = "" if ranked else "placement" if placement else "absent" if absent and not player.retired else "retired"
+    tier = tier_shown(competition.tiers, state, rating) if competition.tiers and not placement else None
+    return Row(player, state, rating, placement, unranked, None if tier is None else competition.tiers[tier], tier)
+
+
+@without_collecting()
+def table_of(
+    competition: Competition,
+    states: Mapping[int, State],
+    moment: datetime | None = None,
+    ruleset: Ruleset | None = None,
+    unsaved: Iterable[Player] = (),
+) -> list[Row]:
+    """The whole table that `states` would give, best first. Equal ratings share a rank."""
+    day = day_of(shown_moment(competition, moment))
+    players = Player.objects.in_bulk([player for player, state in states.items() if state.played])
+    players |= {each.pk: each for each in unsaved if each.pk in states and states[each.pk].played}
+    rows = [
+        make_row(competition, ruleset or competition.ruleset, each, states[pk], day) for pk, each in players.items()
+    ]
+    rows.sort(key=lambda row: (bool(row.unranked), -row.rating, row.player.key))
+    ranks: dict[int, int] = {}
+    for position, row in enumerate(rows, start=1):
+        if not row.unranked:
+            row.rank = ranks.setdefault(row.rating, position)
+    return rows

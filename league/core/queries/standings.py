@@ -1,0 +1,193 @@
+"""A ladder's published table: a page of the current one, or the whole of an earlier one."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from datetime import date, datetime
+from functools import cached_property
+
+from django.db.models import (
+    BooleanField,
+    Count,
+    ExpressionWrapper,
+    F,
+    IntegerField,
+    OuterRef,
+    Q,
+    QuerySet,
+    Subquery,
+    Value,
+)
+from django.db.models.expressions import Combinable
+from django.db.models.functions import Greatest, Least
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from league.core.models import Competition, Event, Participant, Player
+from league.core.queries.calendar import EARLIEST_DAY, day_of, end_of
+from league.core.queries.roster import plain_search
+from league.core.queries.rows import COLUMNS, Row, make_row, ranks_from, shown_moment, table_of
+from league.core.queries.states import MOST_NAMED_IN_A_QUERY, states_at
+from league.infra.batches import without_collecting
+from league.tournaments.rules.engines import verdicts
+from ratings.errors import Refused
+from ratings.events import Side
+
+FORM_LENGTH = 5
+
+
+class Standings:
+    """The published table, best first. It is read a slice at a time, so it can be handed to a `Paginator`."""
+
+    columns = COLUMNS
+
+    def __init__(self, competition: Competition, search: str = "") -> None:
+        self.competition = competition
+        self.search = plain_search(search)
+        self.day = day_of(shown_moment(competition))
+
+    def count(self) -> int:
+        return sum(self._found_holders.values())
+
+    def __getitem__(self, part: slice) -> list[Row]:
+        return self._rows(self._found[part] if part.stop is None else self._slice(part))
+
+    def __iter__(self) -> Iterator[Row]:
+        return iter(self[:])
+
+    def top(self, count: int) -> list[Row]:
+        """`self[:count]`, without counting those who are too far down to be among them."""
+        stored = self._listed.filter(ranked=Value(True), has_rank=True).order_by("-rating").values_list("rating")
+        contenders, decay = Standings(self.competition), self.competition.ruleset.engine.decay
+        for (lowest,) in stored[count - 1 : count]:
+            reach = lowest - (decay.limit if decay else 0)
+            contenders._listed = self._listed.filter(ranked=Value(True), rating__gte=reach)
+        return contenders[:count]
+
+    def of(self, players: Iterable[int]) -> dict[int, Row]:
+        """Some players' rows, by id. Those who have not played have none."""
+        return {row.player.pk: row for row in self._rows(self._listed.filter(player__in=players))}
+
+    @cached_property
+    def _listed(self) -> QuerySet:
+        """`make_row` in SQL. Finishing writes the day's outcome into the columns themselves."""
+        competition, decay = self.competition, self.competition.ruleset.engine.decay
+        rating: Combinable = F("rating")
+        ranked: Combinable = F("ranked")
+        if competition.is_open and decay:
+            idle = Greatest(Value(self.day - decay.grace_days) - F("last_day") - F("queued_days"), 0)
+            left = Value(decay.season_limit) - F("decayed")
+            rating = rating - Least(idle * decay.per_day, decay.limit, left, "rating", output_field=IntegerField())
+        if competition.is_open and competition.inactive_days:
+            present = Q(ranked=True, last_day__gte=self.day - competition.inactive_days)
+            ranked = ExpressionWrapper(present, BooleanField())
+        listed = competition.standings.filter(played__gt=0).annotate(shown=rating, has_rank=ranked)
+        return listed.order_by("-has_rank", "-shown", "player__key")
+
+    @property
+    def _found(self) -> QuerySet:
+        named = Player.objects.filter(plain_key__contains=self.search)
+        return self._listed.filter(player__in=named) if self.search else self._listed
+
+    @cached_property
+    def _holders(self) -> dict[tuple[bool, int], int]:
+        """How many are on each rating, with a rank and then without. It gives the count, the ranks and the pages."""
+        return _holders_in(self._listed)
+
+    @cached_property
+    def _found_holders(self) -> dict[tuple[bool, int], int]:
+        return _holders_in(self._found) if self.search else self._holders
+
+    def _slice(self, part: slice) -> QuerySet:
+        """Only those on the slice's own ratings are sorted by name, so the last page costs what the first does."""
+        start, skipped, passed = part.start or 0, 0, 0
+        ratings: dict[bool, list[int]] = {}
+        for (has_rank, rating), count in self._found_holders.items():
+            if passed + count <= start:
+                skipped += count
+            elif passed < part.stop:
+                ratings.setdefault(has_rank, []).append(rating)
+            passed += count
+        decay, wanted = self.competition.ruleset.engine.decay, Q(player__in=[])
+        for has_rank, found in ratings.items():
+            stored = found[-1], found[0] + (decay.limit if decay else 0)
+            # `= true` rather than the bare column, which SQLite would not look up in the index.
+            wanted |= Q(has_rank=Value(has_rank), shown__in=found, rating__range=stored)
+        if self.search:
+            wanted &= Q(player__plain_key__contains=self.search)
+        return self._listed.filter(wanted)[start - skipped : max(start, part.stop) - skipped]
+
+    @without_collecting()
+    def _rows(self, queryset: QuerySet) -> list[Row]:
+        standings = list(queryset.select_related("player"))
+        ranks, previous = self._ranks, self._previous_ranks([each.player_id for each in standings])
+        rows = []
+        for standing in standings:
+            row = make_row(
+                self.competition, self.competition.ruleset, standing.player, standing.state, self.day, standing.has_rank
+            )
+            if standing.has_rank:
+                row.rank = ranks[standing.shown]
+                if previous is not None:
+                    row.movement = previous[row.player.pk] - row.rank if row.player.pk in previous else "new"
+            rows.append(row)
+        return rows
+
+    @property
+    def _ranked_holders(self) -> Counter[int]:
+        return Counter({rating: count for (has_rank, rating), count in self._holders.items() if has_rank})
+
+    @cached_property
+    def _ranks(self) -> dict[int, int]:
+        return ranks_from(self._ranked_holders)
+
+    def _previous_ranks(self, players: list[int]) -> dict[int, int] | None:
+        if not (self.competition.is_open and self.competition.snapshot_at):
+            return None
+        previous = self.competition.previous_ranks.values_list("player_id", "rank")
+        return dict(previous.filter(player__in=players) if len(players) <= MOST_NAMED_IN_A_QUERY else previous)
+
+
+def _holders_in(listed: QuerySet) -> dict[tuple[bool, int], int]:
+    counts = listed.values_list("has_rank", "shown").annotate(Count("rating"))
+    return {(has_rank, rating): count for has_rank, rating, count in counts.order_by("-has_rank", "-shown")}
+
+
+def end_of_past_day(day: date) -> datetime:
+    return end_of(min(max(day, EARLIEST_DAY), timezone.localdate()))
+
+
+def table_on(competition: Competition, day: date) -> list[Row]:
+    """The table at the end of `day`."""
+    moment = end_of_past_day(day)
+    if competition.finished_at and competition.finished_at <= moment:
+        return Standings(competition)[:]
+    if competition.recalculating:
+        # Edited events have already moved, while their ledger entries have not.
+        raise Refused(_("Earlier standings will be back as soon as the recalculation has finished."))
+    return table_of(competition, states_at(competition, moment), moment)
+
+
+def recent_form(
+    competition: Competition,
+    players: Collection[int],
+    until: datetime | None = None,
+    statuses: Collection[str] = (Event.Status.FINAL,),
+) -> dict[int, list[float]]:
+    """Each player's last few results, oldest first. Every one is a short walk down the participant index."""
+    played = Participant.objects.filter(
+        competition=competition, player=OuterRef("pk"), event__kind=Event.Kind.MATCH, event__status__in=statuses
+    )
+    latest = (played.filter(at__lte=until) if until else played).order_by("-at", "-event_id").values("event__sides")
+    columns = [Subquery(latest[back : back + 1]) for back in reversed(range(FORM_LENGTH))]
+    return {
+        player: [result_for(player, sides) for sides in matches if sides]
+        for player, *matches in Player.objects.filter(pk__in=players).values_list("pk", *columns)
+    }
+
+
+def side_of(player: int, sides: Sequence[Side]) -> Side:
+    return next(side for side in sides if player in side.players)
+
+
+def result_for(player: int, sides: Sequence[Side]) -> float:
+    return verdicts(sides)[sides.index(side_of(player, sides))]

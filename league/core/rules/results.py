@@ -1,0 +1,82 @@
+"""Small facts about results: their outcome, whether the score agrees, their order, and their stored types.
+
+Events at one moment are rated in the order they were stored, so a row inserted among imported ones needs room.
+"""
+
+from collections.abc import Sequence
+from datetime import datetime, time, timedelta
+from itertools import permutations
+from math import inf
+from typing import NamedTuple
+
+from ratings.events import DRAW, LOSS, WIN, Side, Statistics
+from ratings.state import Entry
+from ratings.tiers import Tier
+
+Sides = tuple[Side, ...]
+StatisticsByPlayer = dict[int, Statistics]
+Entries = list[Entry]
+Tiers = tuple[Tier, ...]
+TICK = timedelta(microseconds=1)
+REACH = timedelta(seconds=1)
+"""Far more than ticks add up to. A match that is further than this from its row's time was moved by hand."""
+
+
+class Outcome(NamedTuple):
+    id: int
+    name: str
+    counts: bool = True
+    multiplier: float = 1
+    winner_points: int = 3
+    loser_points: int = 0
+
+    def points(self, verdict: float, draw_points: int) -> int:
+        return {WIN: self.winner_points, DRAW: draw_points, LOSS: self.loser_points}[verdict]
+
+    @property
+    def is_forfeit(self) -> bool:
+        """Where nothing is rated, a type that would not count for rating is a match that was not played out."""
+        return not self.counts
+
+
+def is_double_forfeit(sides: Sequence[Side]) -> bool:
+    """It is stored as two sides that both came second."""
+    return len(sides) == 2 and sides[0].place == sides[1].place == 2
+
+
+def contradicts_score(sides: Sequence[Side]) -> bool:
+    """Some side scored more than another without being placed above it.
+
+    Level scores with a winner are no contradiction: something else, such as penalties, decided the match.
+    """
+    scored = [(side.score, side.place) for side in sides if side.score is not None]
+    return any(score > lower and place >= behind for (score, place), (lower, behind) in permutations(scored, 2))
+
+
+class Stored(NamedTuple):
+    at: datetime
+    id: int
+
+
+def is_whole_day(local: datetime) -> bool:
+    """Midnight stands for the whole day, and so do the ticks after it."""
+    return local.time().replace(microsecond=0) == time.min
+
+
+def arrange(rows: Sequence[Stored | None], moment: datetime) -> list[datetime]:
+    """Times that put rows of one moment in file order. `None` is a new row; stored ones move only if they must."""
+    stored = [index for index, row in enumerate(rows) if row]
+    last_stored = stored[-1] if stored else -1
+    at = next((row.at for row in rows if row), moment)
+    previous: float = 0
+    times = []
+    for index, row in enumerate(rows):
+        if row is None:
+            at, previous = max(at, moment) if index > last_stored else at, inf
+        elif row.at < at - REACH:
+            times.append(row.at)
+            continue
+        else:
+            at, previous = max(row.at, at if row.id > previous else at + TICK), row.id
+        times.append(at)
+    return times

@@ -1,0 +1,137 @@
+"""The rules that a competition freezes when it opens. Calculation and display read nothing else."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Literal, NamedTuple, Self
+
+from league.core.rules.results import Outcome as Outcome
+from league.tournaments.rules.engines import FORMATS, ONLY_WHEN, Unrated
+from league.tournaments.rules.formats import BracketSettings
+from league.tournaments.rules.tables import ChampionshipSettings
+from ratings.errors import Refused
+from ratings.settings import Configurable, Setting, Value
+from ratings.systems import Arena, System, system_named
+from ratings.systems.base import NO_LIMIT
+from ratings.translation import gettext as _
+
+Entrants = Literal["players", "teams"]
+
+
+class Difference(NamedTuple):
+    """A rule that differs. For an outcome type that is in only one ruleset, `rule` is "exists"."""
+
+    rule: str
+    old: Value
+    new: Value
+    outcome: str = ""
+
+
+def settings_named(system: str) -> type[Configurable]:
+    """A rating system, or the format that stands in its place."""
+    return FORMATS.get(system) or system_named(system)
+
+
+def own_settings(system: type[Configurable]) -> dict[str, Setting]:
+    """The settings that a season chooses for itself, as opposed to taking them from its discipline."""
+    return {name: setting for name, setting in system.settings().items() if name != "team_mode"}
+
+
+@dataclass(frozen=True)
+class Ruleset:
+    system: str = "transfer"
+    """A rating system, or `championship` or `bracket`."""
+    entrants: Entrants = "players"
+    settings: dict[str, int | float | bool | str] = field(default_factory=dict)
+    team_mode: str = "collaborative"
+    outcomes: tuple[Outcome, ...] = ()
+
+    @classmethod
+    def choose(cls, system: str = "transfer", entrants: str = "", settings: Mapping[str, object] | None = None) -> Self:
+        """A season's own choices, checked and with defaults filled in."""
+        entrants = entrants or (Unrated if system in FORMATS else system_named(system)).default_entrants
+        if entrants not in ("players", "teams"):
+            raise Refused(_("entrants must be players or teams, not “%(value)s”.") % {"value": entrants})
+        return cls(system, "teams" if entrants == "teams" else "players").with_settings(settings or {})
+
+    def with_settings(self, changes: Mapping[str, object]) -> Self:
+        if "team_mode" in changes:
+            raise Refused(_("team_mode belongs to the discipline."))
+        system = settings_named(self.system)
+        values = system.configure({**self.settings, **changes}).values()
+        return replace(self, settings={name: values[name] for name in own_settings(system)})
+
+    @property
+    def is_rated(self) -> bool:
+        return self.system not in FORMATS
+
+    @property
+    def mode(self) -> str:
+        return "ranked" if self.is_rated else self.system
+
+    @cached_property
+    def championship(self) -> ChampionshipSettings:
+        return ChampionshipSettings.configure(self.settings)
+
+    @cached_property
+    def bracket(self) -> BracketSettings:
+        return BracketSettings.configure(self.settings)
+
+    @property
+    def applicable_settings(self) -> dict[str, Value]:
+        idle = {name for name, (other, value) in ONLY_WHEN.items() if self.settings.get(other) != value}
+        return {name: value for name, value in self.settings.items() if name not in idle}
+
+    @property
+    def is_swiss(self) -> bool:
+        return self.settings.get("fixtures") == "swiss"
+
+    @property
+    def needs_a_draw(self) -> bool:
+        return not self.is_rated and self.settings.get("fixtures") != "free_play"
+
+    @cached_property
+    def engine(self) -> System:
+        if not self.is_rated:
+            return Unrated()
+        system = system_named(self.system)
+        from_discipline = {"team_mode": self.team_mode} if "team_mode" in system.settings() else {}
+        return system(**self.settings, **from_discipline)  # type: ignore[arg-type]
+
+    @cached_property
+    def multipliers(self) -> dict[int, float]:
+        return {outcome.id: outcome.multiplier if outcome.counts else 0 for outcome in self.outcomes}
+
+    @property
+    def rates_teams(self) -> bool:
+        return self.entrants == "teams"
+
+    @property
+    def decays_without_limit(self) -> bool:
+        return isinstance(self.engine, Arena) and self.engine.decays and self.engine.decay_season_limit == NO_LIMIT
+
+    def with_usual_decay_limit(self) -> Self:
+        return self.with_settings({"decay_season_limit": Arena.decay_season_limit})
+
+    def is_same_kind(self, other: "Ruleset") -> bool:
+        """Whether ratings under the two can be compared."""
+        return (self.system, self.entrants) == (other.system, other.entrants)
+
+    def outcome(self, outcome_id: int) -> Outcome:
+        return next(outcome for outcome in self.outcomes if outcome.id == outcome_id)
+
+    def unusual_outcome(self, outcome_id: int | None) -> str:
+        """Its name, unless it is the default."""
+        return next((outcome.name for outcome in self.outcomes[1:] if outcome.id == outcome_id), "")
+
+    def differences(self, newer: "Ruleset") -> list[Difference]:
+        old, new = ({"team_mode": each.team_mode, **each.settings} for each in (self, newer))
+        found = [Difference(rule, old[rule], new[rule]) for rule in old if old[rule] != new[rule]]
+        known = {outcome.id: outcome for outcome in self.outcomes}
+        for outcome in newer.outcomes:
+            if was := known.pop(outcome.id, None):
+                changes = zip(Outcome._fields, was, outcome, strict=True)
+                found += [Difference(rule, a, b, was.name) for rule, a, b in changes if a != b]  # type: ignore[arg-type]
+            else:
+                found.append(Difference("exists", False, True, outcome.name))
+        return found + [Difference("exists", True, False, outcome.name) for outcome in known.values()]

@@ -1,0 +1,73 @@
+"""Who says that a name stands for an account.
+
+Entrants see a private competition and are entered by name, so whoever could attach an account to a name, or put it in a
+team, could wait there for somebody else to enter that name. A player or team therefore remembers who vouched for it.
+That counts in the competitions that they organise or, from a site administrator, everywhere. Anywhere else the results
+are recorded as usual, and the account sees nothing until the staff let it in.
+"""
+
+from collections.abc import Collection, Iterable
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import Q
+from django.utils.translation import gettext as _
+
+from league.core.models import Competition, Player
+from league.core.queries.admissions import in_doubt, played_lately_by, plays_lately
+from league.core.queries.permissions import can_see, is_vouched_for
+from league.core.services.audit import Actor
+from league.core.services.competitions import change_options
+from league.core.services.kept_access import staying_in
+from league.core.services.locks import locked
+from ratings.errors import Refused
+
+VOUCHING = ["vouched_everywhere", "vouched_by"]
+MOST_NAMED = 10
+
+
+def vouch(player: Player, actor: Actor) -> None:
+    """The actor has just chosen the player's account, or the team's roster. The caller saves."""
+    player.vouched_everywhere = actor is None or actor.is_superuser
+    player.vouched_by = None if player.vouched_everywhere else actor
+
+
+def limit_vouching(player: Player, voucher_id: int | None) -> None:
+    """It now rests on this account's word too, so where the player is new it holds only if both do."""
+    is_same = player.vouched_everywhere or player.vouched_by_id == voucher_id
+    player.vouched_everywhere, player.vouched_by_id = False, voucher_id if is_same else None
+    with staying_in(played_lately_by(player), Player.objects.filter(Q(pk=player.pk) | Q(teams=player))):
+        player.save(update_fields=VOUCHING)
+
+
+@transaction.atomic
+def let_in(competition: Competition, players: Collection[Player], actor: User) -> None:
+    """Their accounts become invited users. A site administrator need not say so again for the next competition."""
+    with locked(competition) as competition:
+        change_options(competition, {"guests": {*competition.guests.all(), *(each.user for each in players)}}, actor)
+    if actor.is_superuser:
+        Player.objects.filter(pk__in=[each.pk for each in players]).update(vouched_everywhere=True, vouched_by=None)
+
+
+def require_admitted(competition: Competition, player: Player) -> None:
+    """For a queue, which shows a lobby to whoever has a seat in it."""
+    is_vouched = Player.objects.filter(is_vouched_for(competition), pk=player.pk)
+    if player.user and not (can_see(player.user, competition) or is_vouched.exists()):
+        message = _("The account that plays as %(name)s has not been invited to %(competition)s. Invite it to join.")
+        raise Refused(message % {"name": player, "competition": competition})
+
+
+def doubts_about(competition: Competition, players: Iterable[Player], actor: Actor) -> list[str]:
+    """Warnings for whoever is about to enter these names. The competition need not exist yet."""
+    named = {each.pk for each in players if each.user_id and not each.vouched_everywhere}
+    if not named:
+        return []
+    doubtful = in_doubt().exclude(vouched_by=actor) if actor else in_doubt()
+    if competition.pk:
+        doubtful = doubtful.exclude(is_vouched_for(competition)).exclude(user__in=competition.guests.all())
+        doubtful = doubtful.exclude(plays_lately(competition))
+    message = _(
+        "“%(name)s” is on the roster already, with the account %(account)s. If yours is someone else, add an initial."
+    )
+    found = [each for each in doubtful.select_related("user").order_by("key") if each.pk in named]
+    return [message % {"name": each, "account": each.user} for each in found[:MOST_NAMED]]

@@ -1,0 +1,49 @@
+from typing import Any
+
+import msgspec
+from django.contrib.auth.models import User
+
+from league.core.models import AuditEntry, Competition, Event
+
+Actor = User | None
+"""Who made a change. `None` is a command or the schedule."""
+
+
+def entry(
+    actor: Actor,
+    action: str,
+    competition: Competition | None = None,
+    *,
+    event: Event | None = None,
+    before: object = None,
+    after: object = None,
+    reason: str = "",
+) -> AuditEntry:
+    return AuditEntry(
+        actor=actor,
+        action=action,
+        competition=competition,
+        event_id=event.pk if event else None,
+        before=_plain(before),
+        after=_plain(after),
+        reason=reason,
+    )
+
+
+def log(actor: Actor, action: str, competition: Competition | None = None, **details: Any) -> None:
+    entry(actor, action, competition, **details).save()
+
+
+def facts(event: Event) -> dict[str, object]:
+    return {
+        "status": event.status,
+        "at": event.at,
+        "sides": [side._asdict() for side in event.sides],
+        "outcome": event.outcome_id,
+        "statistics": event.statistics and {player: each._asdict() for player, each in event.statistics.items()},
+        "amount": event.amount,
+    }
+
+
+def _plain(value: object) -> Any:
+    return msgspec.to_builtins(value, enc_hook=str, str_keys=True)

@@ -1,0 +1,111 @@
+"""Creating a competition, and changing its options and tiers."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from django.db import transaction
+from django.utils.formats import date_format
+from django.utils.translation import gettext as _
+
+from league.core.models import Competition, Event, Match
+from league.core.queries.admissions import in_doubt
+from league.core.queries.standings import Standings
+from league.core.services import audit
+from league.core.services.disciplines import save_discipline
+from league.core.services.kept_access import staying_in
+from league.core.services.locks import locked, require_rated, require_unfinished
+from league.core.services.starting_ratings import changes_from_options, recarry
+from league.core.services.validation import clean_tiers, validate
+from league.tournaments.services.upkeep import refresh_other_stages
+from ratings.errors import Refused
+from ratings.tiers import Tier, tiers_from_population
+
+FIXED_AT_OPENING = frozenset({"discipline", "mode"})
+# These say who sees a competition and under what name, so they are no part of what finishing archives.
+FREE_AFTER_FINISHING = frozenset({"name", "slug", "visibility", "organisers", "guests"})
+PEOPLE = frozenset({"organisers", "guests"})
+
+
+@transaction.atomic
+def create_competition(competition: Competition, actor: audit.Actor) -> Competition:
+    """Save a draft, and its discipline if that is new. Its `ruleset` comes from `Ruleset.choose`."""
+    if competition.discipline.pk is None:
+        competition.discipline = save_discipline(competition.discipline, actor)
+    _check(competition)
+    competition.save()
+    if actor and not actor.is_superuser:
+        competition.organisers.add(actor)
+    audit.log(actor, "competition.created", competition, after=competition.ruleset)
+    return competition
+
+
+def change_options(competition: Competition, options: Mapping[str, Any], actor: audit.Actor) -> None:
+    """Set editable fields by name. An open season's carried ratings follow those that concern them."""
+    with locked(competition) as competition:
+        former_share = competition.share_carried
+        current = {
+            name: set(getattr(competition, name).all()) if name in PEOPLE else getattr(competition, name)
+            for name in options
+        }
+        changed = {
+            name: value for name, value in options.items() if current[name] != (set(value) if name in PEOPLE else value)
+        }
+        if changed.keys() - FREE_AFTER_FINISHING:
+            require_unfinished(competition)
+        if changed.keys() & FIXED_AT_OPENING and competition.is_open:
+            raise Refused(_("The discipline and the kind of competition are fixed once it is open."))
+        with staying_in([competition] if "organisers" in changed else [], in_doubt()):
+            for name, value in changed.items():
+                if name in PEOPLE:
+                    getattr(competition, name).set(value)
+                else:
+                    setattr(competition, name, value)
+        _check(competition)
+        if changed.keys() & {"starts_on", "ends_on"}:
+            _check_dates(competition)
+        if (starts := changes_from_options(competition, changed)) is not None:
+            recarry(competition, starts, former_share, actor)
+        if changed:
+            before, after = ({name: _loggable(name, each[name]) for name in changed} for each in (current, changed))
+            audit.log(actor, "competition.changed", competition, before=before, after=after)
+    if "visibility" in changed:
+        refresh_other_stages(competition)
+
+
+def set_tiers(competition: Competition, tiers: Sequence[Tier], actor: audit.Actor) -> None:
+    require_rated(competition)
+    tiers = clean_tiers(tiers)
+    with locked(competition) as competition:
+        require_unfinished(competition)
+        audit.log(actor, "tiers.set", competition, before=competition.tiers, after=tiers)
+        competition.tiers = tuple(tiers)
+
+
+def fitted_tiers(competition: Competition) -> tuple[Tier, ...]:
+    return tiers_from_population(competition.tiers, [row.rating for row in Standings(competition)])
+
+
+def _check(competition: Competition) -> None:
+    validate(competition)
+    if competition.mode != competition.ruleset.mode:
+        raise Refused(_("The kind of competition is chosen together with its rules."))
+    if competition.carry_over and competition.is_rated and not competition.ruleset.engine.can_carry_over:
+        raise Refused(_("This rating system starts everyone afresh, so it has no carry-over."))
+
+
+def _check_dates(competition: Competition) -> None:
+    played = Match.objects.filter(competition=competition, status__in=[*Event.COUNTED, *Event.UNSETTLED]).order_by("at")
+    for match in filter(None, (played.first(), played.last())):
+        if (
+            not (competition.starts_on or match.played_on)
+            <= match.played_on
+            <= (competition.ends_on or match.played_on)
+        ):
+            raise Refused(
+                _("Match %(id)s was played on %(day)s, outside these dates.")
+                % {"id": match.pk, "day": date_format(match.played_on)}
+            )
+
+
+def _loggable(name: str, value: Any) -> object:
+    return sorted(user.pk for user in value) if name in PEOPLE else value

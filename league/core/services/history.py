@@ -1,0 +1,196 @@
+"""Storing events. These keep the participant index, counts, totals and ratings in step, and need the lock.
+
+A single event is rated on the spot if nothing comes after it. Events stored in bulk are left to a recalculation.
+"""
+
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from operator import itemgetter
+from typing import NamedTuple
+
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+
+from league.core.models import Competition, Event, Participant
+from league.core.queries.calendar import day_of
+from league.core.queries.cascade import Cascade
+from league.core.queries.history import COLUMNS, for_engine, to_row
+from league.core.queries.states import Lineup, lineup_at
+from league.core.services import ledger
+from league.core.services import ledger as participants
+from league.core.services.recalculation import owe
+from league.core.services.score_doubts import note_doubts
+from league.fair_play.queries.freezes import freezes_before
+from league.fair_play.services.records import owe_evaluation
+from league.infra.batches import batches
+from league.infra.db import writes
+from league.infra.models import to_json, to_packed
+from league.tournaments.services import totals
+from ratings import ENGINE_VERSION
+from ratings.events import Side
+from ratings.replay import apply
+
+ALL_FIELDS = (*COLUMNS, "competition", "at", "reason")
+MATCH_FIELDS = ("id", "competition", "kind", "status", "at", "day", "outcome", "sides")
+# Enough to amortise a round trip, and few enough that a million matches are never all in memory twice.
+MATCHES_PER_WRITE = 50_000
+
+
+def store(
+    competition: Competition, event: Event, cause: str, was: Event | None = None, lineup: Lineup | None = None
+) -> None:
+    """Save a new event, or a changed copy of `was`. Pass `lineup` if it has been read already."""
+    if lineup and (freezes := freezes_before(competition, lineup, event.at)):
+        store_freezes(competition, freezes)
+        lineup = None
+    if was and was.is_final_match:
+        totals.take_out(competition, [was.pk])
+    event.save()
+    if event.is_final_match:
+        totals.put_in(competition, [event.pk])
+    resume_play(competition, [event])
+    if was is None or (was.at, was.sides) != (event.at, event.sides):
+        participants.index(competition, [event], replacing=was is not None)
+    competition.match_count += event.is_final_match - bool(was and was.is_final_match)
+
+    if was and was.counts:
+        owe(competition, min(was.at, event.at), cause)
+    elif event.counts and not _rate_at_once(competition, event, lineup):
+        owe(competition, event.at, cause)
+    if event.is_final_match:
+        owe_evaluation(competition, event.player_ids)
+
+
+def store_freezes(competition: Competition, changes: Sequence[Event]) -> None:
+    for event in changes:
+        store(competition, event, _("Fair play"), Event.objects.get(pk=event.pk) if event.pk else None)
+
+
+def resume_play(competition: Competition, events: Iterable[Event]) -> None:
+    """A reopened season's clock runs again once someone plays or queues after it had finished."""
+    played = (each.at for each in events if each.kind in (Event.Kind.MATCH, Event.Kind.QUEUE_DAY))
+    if (paused := competition.paused_at) and any(at > paused for at in played):
+        competition.paused_at = None
+
+
+def _rate_at_once(competition: Competition, event: Event, lineup: Lineup | None) -> bool:
+    if not competition.is_rated or competition.recalculating or competition.engine_version != ENGINE_VERSION:
+        return False
+    lineup = lineup or lineup_at(competition, event.player_ids, event.at, event.pk)
+    if lineup.has_later_events:
+        return False
+    ruleset = competition.ruleset
+    entries = apply(ruleset.engine, for_engine(event, ruleset), lineup.states)
+    cascade = Cascade(ruleset, states=lineup.states, ledger=[(event.pk, to_packed(entries))])
+    ledger.publish(competition, cascade, retired={pk for pk, player in lineup.players.items() if player.retired})
+    return True
+
+
+class BulkMatch(NamedTuple):
+    at: datetime
+    sides: Sequence[Side]
+    outcome: int
+
+
+def store_matches(competition: Competition, matches: Sequence[BulkMatch], cause: str) -> list[int]:
+    """Save many checked, final matches. Those at the same time keep their order. Returns their ids."""
+    ids: list[int] = []
+    key = competition.pk
+    for batch in batches(matches, MATCHES_PER_WRITE):
+        batch_ids = writes.reserve_ids(Event, len(batch))
+        times = {at: (writes.adapt_time(at), day_of(at)) for at in {match.at for match in batch}}
+        events, index = [], []
+        for pk, (at, sides, outcome) in zip(batch_ids, batch, strict=True):
+            stored_at, day = times[at]
+            events.append((pk, key, "match", "final", stored_at, day, outcome, to_json(sides)))
+            index += ledger.rows_of(pk, key, stored_at, sides)
+        writes.insert(Event, MATCH_FIELDS, events)
+        if competition.match_count >= MATCHES_PER_WRITE:
+            # Once the index by player outgrows the cache, visiting each of its pages once halves the time.
+            index.sort(key=itemgetter(1))
+        writes.insert(Participant, ledger.FIELDS, index)
+        ids += batch_ids
+    if matches:
+        competition.match_count += len(matches)
+        resume_play(competition, [Event(at=max(match.at for match in matches))])
+        _owe_look_back(competition, matches)
+        writes.refresh_statistics(Event, Participant)
+        totals.put_in(competition, ids)
+        owe(competition, min(match.at for match in matches), cause)
+    return ids
+
+
+def store_events(competition: Competition, events: Sequence[Event], cause: str) -> None:
+    """Save many checked events of any kind and status, whose ids come from `writing.reserve_ids`."""
+    writes.insert(Event, ALL_FIELDS, _rows(competition, events))
+    ledger.index(competition, events, replacing=False)
+    note_doubts(competition, events)
+    resume_play(competition, events)
+    _owe_look_back(competition, (each for each in events if each.is_final_match))
+    if events:
+        competition.match_count += sum(event.is_final_match for event in events)
+        writes.refresh_statistics(Event, Participant)
+        totals.put_in(competition, [event.pk for event in events])
+        owe(competition, min(event.at for event in events), cause)
+
+
+def store_changed(competition: Competition, events: Sequence[Event], cause: str) -> None:
+    """Save the new statuses of many stored events."""
+    for batch in batches(events):
+        ids = [event.pk for event in batch]
+        competition.match_count -= _final_matches(Event.objects.filter(pk__in=ids))
+        competition.match_count += sum(event.is_final_match for event in batch)
+        totals.take_out(competition, ids)
+        for status in {event.status for event in batch}:
+            Event.objects.filter(pk__in=[event.pk for event in batch if event.status == status]).update(status=status)
+        totals.put_in(competition, ids)
+    if events:
+        owe(competition, min(event.at for event in events), cause)
+
+
+def store_relabelled(competition: Competition, events: Sequence[Event], giver: int, taker: int) -> None:
+    """Save copies of stored events that name one player in place of another. The ledger is the caller's to mend."""
+    for batch in batches(events):
+        ids = [event.pk for event in batch]
+        totals.take_out(competition, ids)
+        writes.replace(Event, ALL_FIELDS, _rows(competition, batch))
+        Participant.objects.filter(event__in=ids, player=giver).update(player=taker)
+        totals.put_in(competition, ids)
+
+
+def postpone(competition: Competition, ids: Sequence[int], until: datetime, cause: str) -> None:
+    """Move events to a later moment of the same day."""
+    for batch in batches(ids):
+        events = Event.objects.filter(pk__in=batch)
+        owe(competition, events.earliest("at").at, cause)
+        events.update(at=until)
+        Participant.objects.filter(event__in=batch).update(at=until)
+
+
+def remove(competition: Competition, ids: Sequence[int], cause: str) -> None:
+    """Take events out of the history as if they had never been entered, along with any reversals of them."""
+    times: list[datetime] = []
+    for batch in batches(ids):
+        reversals = Event.objects.filter(reverses__in=batch).values_list("pk", flat=True)
+        events = Event.objects.filter(pk__in=[*batch, *reversals], competition=competition)
+        times += events.order_by("at").values_list("at", flat=True)[:1]
+        competition.match_count -= _final_matches(events)
+        totals.take_out(competition, batch)
+        Participant.objects.filter(event__in=events).delete()
+        events.update(status=Event.Status.REMOVED)
+    if times:
+        owe(competition, min(times), cause)
+
+
+def _rows(competition: Competition, events: Sequence[Event]) -> list[writes.Row]:
+    return [(*to_row(each), competition.pk, writes.adapt_time(each.at), each.reason) for each in events]
+
+
+def _final_matches(events: QuerySet[Event]) -> int:
+    return events.filter(kind=Event.Kind.MATCH, status=Event.Status.FINAL).count()
+
+
+def _owe_look_back(competition: Competition, matches: Iterable[Event | BulkMatch]) -> None:
+    """History that arrives in bulk can open fair play cases, but penalises nobody."""
+    players = (pk for match in matches for side in match.sides for pk in side.players)
+    owe_evaluation(competition, players, cases_only=True)

@@ -1,0 +1,119 @@
+"""A competition's lock, and making sure that what is sent twice is stored once."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
+from types import MappingProxyType
+from typing import TypeVar, cast
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from league.core.models import Competition, Event, Submission
+from league.infra.errors import Outdated
+from league.infra.text import hashed
+from league.tournaments.services.upkeep import reconcile
+from ratings.errors import Refused
+
+_held: ContextVar[Mapping[int, Competition]] = ContextVar("held", default=MappingProxyType({}))
+T = TypeVar("T")
+
+SENT_TWICE = gettext_lazy("This form was sent twice. It was saved the first time, and nothing more has been done.")
+
+
+@contextmanager
+def locked(competition: Competition) -> Iterator[Competition]:
+    """Every write to a competition happens in here: one transaction under its row lock, ending in a new revision.
+
+    The competition is reloaded on entry and saved on exit. Services can call each other: an inner block joins the
+    outer one, and is given its instance. A championship's or bracket's fixtures follow its results as the block ends.
+    """
+    if held := _held.get().get(competition.pk):
+        yield held
+        return
+    with transaction.atomic():
+        competition.refresh_from_db(from_queryset=Competition.objects.select_for_update(no_key=True))
+        token = _held.set({**_held.get(), competition.pk: competition})
+        try:
+            yield competition
+            if not competition.is_rated:
+                reconcile(competition)
+        finally:
+            _held.reset(token)
+        competition.revision += 1
+        competition.save()
+
+
+@contextmanager
+def between_writes(competition: Competition) -> Iterator[None]:
+    """A transaction under the same lock, for what the competition's pages do not show. It makes no new revision."""
+    with transaction.atomic():
+        Competition.objects.select_for_update(no_key=True).values("pk").get(pk=competition.pk)
+        yield
+
+
+def require_open(competition: Competition) -> None:
+    require_unfinished(competition)
+    if competition.is_draft:
+        raise Refused(_("%(name)s is still a draft. Open it first.") % {"name": competition})
+
+
+def require_rated(competition: Competition) -> None:
+    if not competition.is_rated:
+        raise Refused(_("%(name)s has no ratings.") % {"name": competition})
+
+
+def require_unfinished(competition: Competition) -> None:
+    if competition.is_finished:
+        raise Refused(_("%(name)s is finished. Reopen it to change anything.") % {"name": competition})
+
+
+def submit_once(key: str, content: str, create: Callable[[], T]) -> T:
+    """Call `create` the first time that `key` is seen. A repeat gets the event that it made, or else is refused.
+
+    The key must say who is sending. `content` is what they sent, which a repeat has to match.
+    """
+    with transaction.atomic():
+        # A racing twin waits here, on the primary key, until this transaction ends.
+        submission, is_new = Submission.objects.get_or_create(
+            key=hashed(key), defaults={"fingerprint": hashed(content)}
+        )
+        if is_new:
+            made = create()
+            if isinstance(made, Event):
+                submission.event = made
+                submission.save(update_fields=["event"])
+            return made
+    if submission.fingerprint != hashed(content):
+        raise Refused(_("This was already sent with different contents."))
+    if submission.event is None:
+        raise Outdated(str(SENT_TWICE))
+    return cast(T, submission.event)
+
+
+def submission_for(key: str) -> Submission | None:
+    """It takes no lock."""
+    return Submission.objects.filter(key=hashed(key)).first()
+
+
+def submitted(key: str) -> Event | None:
+    """What `submit_once` made for this key, if anything."""
+    submission = submission_for(key)
+    return submission.event if submission else None
+
+
+class _Overtaken(Exception):
+    pass
+
+
+def submit_at(competition: Competition, revision: int, save: Callable[[], object]) -> bool:
+    """Call `save` only if the competition is still at that revision, and say whether it was."""
+    try:
+        with locked(competition) as current:
+            if current.revision != revision:
+                raise _Overtaken
+            save()
+    except _Overtaken:
+        return False
+    return True

@@ -1,0 +1,162 @@
+"""Recording and correcting matches. Each change has a `propose_…` twin that checks it and saves nothing."""
+
+from collections.abc import Mapping, Sequence
+from copy import copy
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from django.utils.translation import gettext as _
+
+from league.core.models import Competition, Event, Match, Player
+from league.core.queries.calendar import day_of, default_time
+from league.core.queries.competitions import offered_outcomes, pick_outcome
+from league.core.queries.previews import Proposal
+from league.core.queries.results import result_in_words
+from league.core.queries.states import Lineup, lineup_at
+from league.core.services import audit, history
+from league.core.services.locks import locked, require_open
+from league.core.services.score_doubts import drop_doubts, note_doubts
+from league.core.services.validation import check_entrants, check_result, check_time, clean_reason
+from league.fair_play.queries.freezes import freezes_before
+from league.infra.errors import Outdated
+from league.reporting.rules import keeping_known
+from league.reporting.services.notices import ask_afresh
+from league.tournaments.services.validation import fitted_sides, fixture_for, require_still_in, time_played
+from league.webhooks.models import Topic
+from league.webhooks.services.announcements import announce
+from ratings.errors import Refused
+from ratings.events import Side, Statistics, players_of
+from ratings.validity import check_statistics
+
+
+@dataclass(frozen=True)
+class Result:
+    sides: Sequence[Side]
+    played_at: datetime | None = None
+    """`None` is now or, in an edit, as it was."""
+    outcome: int | str | None = None
+    """An outcome type's id or name. `None` is the default or, in an edit, as it was."""
+    statistics: Mapping[int, Statistics] = field(default_factory=dict)
+    is_score_checked: bool = False
+    """The sender was told that the score contradicts the places, and stood by both."""
+    fixture: int | None = None
+    """The scheduled match that the sender was shown. The result is refused rather than given to any other."""
+
+
+def propose_match(competition: Competition, result: Result) -> Proposal:
+    match = _fixture(competition, result) or Match(competition=competition)
+    match, lineup = _checked(competition, match, result)
+    return Proposal(competition, [match, *freezes_before(competition, lineup, match.at)])
+
+
+def record_match(
+    competition: Competition, result: Result, actor: audit.Actor, status: str = Event.Status.FINAL
+) -> Match:
+    """If the sides have a fixture, this is its result."""
+    with locked(competition) as competition:
+        if fixture := _fixture(competition, result):
+            return edit_match(fixture, result, actor, status=status)
+        match, lineup = _checked(competition, Match(competition=competition, status=status), result)
+        history.store(competition, match, _("Backdated match"), lineup=lineup)
+        note_doubts(competition, [] if result.is_score_checked else [match])
+        audit.log(actor, "match.recorded", competition, event=match, after=audit.facts(match))
+        if match.is_final_match:
+            announce(competition, Topic.FINAL, [match.pk])
+    return match
+
+
+def propose_edit(match: Match, result: Result) -> Proposal:
+    edited, lineup = _checked(match.competition, copy(match), result)
+    return Proposal(match.competition, [edited, *freezes_before(match.competition, lineup, edited.at)])
+
+
+def edit_match(
+    match: Match,
+    result: Result,
+    actor: audit.Actor,
+    reason: str = "",
+    status: str | None = None,
+    action: str = "match.edited",
+) -> Match:
+    with locked(match.competition) as competition:
+        was = reloaded(match)
+        edited, lineup = _checked(competition, copy(was), result)
+        edited.status = status or edited.status
+        before, after = audit.facts(was), audit.facts(edited)
+        if was.status == Event.Status.SCHEDULED and action == "match.edited":
+            action = "match.recorded"
+        if result.is_score_checked or was.sides != edited.sides:
+            drop_doubts([edited.pk])
+            note_doubts(competition, [] if result.is_score_checked else [edited])
+        if before != after:
+            history.store(competition, edited, _("Corrected match"), was, lineup)
+            audit.log(
+                actor,
+                action,
+                competition,
+                event=edited,
+                before=before,
+                after=after,
+                reason=clean_reason(reason),
+            )
+            if was.is_final_match or edited.is_final_match:
+                announce(competition, Topic.CORRECTED if was.is_final_match else Topic.FINAL, [edited.pk])
+            if edited.status in Event.UNSETTLED:
+                ask_afresh(edited, actor)
+    return edited
+
+
+def reloaded(match: Match) -> Match:
+    """The match as it is now, which is only certain under its competition's lock."""
+    try:
+        return Match.objects.get(pk=match.pk)
+    except Match.DoesNotExist:
+        raise Refused(_("That match has been removed.")) from None
+
+
+def _fixture(competition: Competition, result: Result) -> Match | None:
+    fixture = fixture_for(competition, result.sides)
+    if result.fixture is None or result.fixture == (fixture and fixture.pk):
+        return fixture
+    shown = Match.objects.filter(competition=competition, pk=result.fixture).first()
+    if shown and shown.status == Event.Status.SCHEDULED and {*shown.player_ids} == {*players_of(result.sides)}:
+        return shown
+    if shown is None or shown.status == Event.Status.SCHEDULED or shown.is_void:
+        raise Outdated(_("That fixture is no longer waiting for this result. Nothing has been saved."))
+    words = result_in_words(shown.sides, Player.objects.in_bulk(shown.player_ids))
+    raise Outdated(_("That fixture has a result already: %(result)s. Nothing has been saved.") % {"result": words})
+
+
+def _checked(competition: Competition, match: Match, result: Result) -> tuple[Match, Lineup]:
+    require_open(competition)
+    if match.is_void:
+        raise Refused(_("This match is void. Restore it first, and then correct it."))
+    match.competition = competition
+    was, is_fixture = match.sides if match.pk else None, match.status == Event.Status.SCHEDULED and bool(match.pk)
+    if result.played_at or is_fixture or not match.pk:
+        moment = result.played_at or (time_played(match) if is_fixture else default_time(competition))
+        check_time(competition, moment)
+        if moment != match.at:
+            match.at, match.day = moment, day_of(moment)
+
+    match.sides = tuple(Side(tuple(side.players), side.place, side.score) for side in result.sides)
+    # An archived outcome type stays valid for the matches that already have it.
+    kept = [competition.ruleset.outcome(match.outcome_id)] if match.outcome_id and not is_fixture else []
+    outcome = pick_outcome(kept + [each for each in offered_outcomes(competition) if each not in kept], result.outcome)
+    match.outcome_id = outcome.id
+
+    check_result(competition, match.sides, outcome.name)
+    check_statistics(match.sides, result.statistics)
+    stored = match.statistics if is_fixture else None
+    known = {player: each for player, each in (stored or {}).items() if player in match.player_ids}
+    match.statistics = keeping_known(known, result.statistics) or None
+
+    lineup = lineup_at(competition, match.player_ids, match.at, match.pk)
+    check_entrants(competition, match.player_ids, lineup.players)
+    if not competition.is_rated:
+        match.sides = tuple(fitted_sides(match, was))
+        if is_fixture or not match.pk:
+            require_still_in(competition, match.sides)
+    if is_fixture:
+        match.status = Event.Status.FINAL
+    return match, lineup

@@ -1,0 +1,161 @@
+"""Owing a recalculation, and paying it. While one is owed, nothing else writes the competition's ledger."""
+
+import time
+from datetime import datetime
+
+from django.db.models import F
+from django.utils.translation import gettext as _
+
+from league.core.models import Competition, Recalculation
+from league.core.models.jobs import BEGINNING
+from league.core.queries.cascade import compute
+from league.core.queries.history import in_order
+from league.core.rules.ruleset import Ruleset
+from league.core.services import audit, ledger
+from league.core.services.locks import between_writes, locked, require_open
+from league.infra import jobs
+from league.infra.batches import Progress, without_collecting
+from league.infra.db.reads import snapshot
+from league.infra.delivery import deliver_on_commit
+from league.tournaments.services import totals
+from ratings import ENGINE_VERSION
+from ratings.errors import Refused
+from ratings.tiers import default_tiers
+
+# What changed during a run is folded in under the lock, which must not be held for long. Past this, start over.
+MOST_EVENTS_UNDER_LOCK = 10_000
+POLL_SECONDS = 0.2
+
+
+def owe(competition: Competition, since: datetime, cause: str, ruleset: Ruleset | None = None) -> None:
+    """Record that the numbers are stale from `since`. Call under the lock, in the transaction that makes them so."""
+    if not competition.is_rated:
+        # Its tables are worked out as they are read, so new rules and their numbers appear together at once.
+        competition.ruleset, competition.engine_version = ruleset or competition.ruleset, ENGINE_VERSION
+        return
+    if ruleset or competition.engine_version < ENGINE_VERSION:
+        since = BEGINNING
+    if competition.owed is None:
+        competition.owed = Recalculation.objects.create(
+            competition=competition,
+            cause=cause,
+            since=since,
+            ruleset=ruleset,
+            engine_version=max(ENGINE_VERSION, competition.engine_version),
+        )
+        deliver_on_commit(competition.owed)
+        return
+    job = competition.owed
+    job.since, job.changed_since = min(since, job.since), min(since, job.changed_since or since)
+    job.ruleset = ruleset or job.ruleset
+    job.engine_version = max(ENGINE_VERSION, job.engine_version)
+    job.changes += 1
+    # The worker owns the other fields.
+    job.save(update_fields=["since", "changed_since", "ruleset", "engine_version", "changes"])
+
+
+def request_replay(competition: Competition, actor: audit.Actor) -> None:
+    with locked(competition) as competition:
+        require_open(competition)
+        owe(competition, BEGINNING, _("Full replay"))
+        totals.recount(competition)
+        audit.log(actor, "competition.replayed", competition)
+        _revive(competition)
+
+
+def resume_recalculations() -> None:
+    """At start-up. Whatever made one fail or pause may have been put right by the restart or the upgrade."""
+    stalled = Recalculation.State.FAILED, Recalculation.State.WAITING
+    for competition in Competition.objects.filter(owed__state__in=stalled):
+        with locked(competition):
+            _revive(competition)
+    replay_older_engines()
+
+
+def replay_older_engines() -> None:
+    for competition in Competition.objects.filter(status=Competition.Status.OPEN, engine_version__lt=ENGINE_VERSION):
+        with locked(competition):
+            if competition.is_open and competition.engine_version < ENGINE_VERSION:
+                owe(competition, BEGINNING, _("New engine version"))
+
+
+def run_recalculation(job_id: int, progress: Progress | None = None) -> None:
+    if not Recalculation.objects.due().filter(pk=job_id, engine_version__lte=ENGINE_VERSION).exists():
+        return
+    try:
+        jobs.run(Recalculation, job_id, _recalculate, progress)
+    finally:
+        # Pages say that it has failed, and they are cached by revision.
+        Competition.objects.filter(owed=job_id, owed__state=Recalculation.State.FAILED).update(
+            revision=F("revision") + 1
+        )
+
+
+def retry_recalculation(job: Recalculation) -> None:
+    with locked(job.competition):
+        jobs.retry(job)
+
+
+def catch_up(competition: Competition, progress: Progress | None = None) -> None:
+    """Return once what is owed now has been published, by this process or by the worker that already has it."""
+    competition.refresh_from_db()
+    if job := competition.owed:
+        if job.engine_version > ENGINE_VERSION:
+            raise Refused(_("%(name)s was computed by a newer Ladderhouse. Upgrade this one.") % {"name": competition})
+        if job.has_failed:
+            with locked(competition):
+                _revive(competition)
+        while True:
+            run_recalculation(job.pk, progress)
+            job.refresh_from_db()
+            if job.state == job.State.DONE:
+                break
+            if job.has_failed:
+                raise Refused(_("The recalculation failed: %(error)s") % {"error": job.error})
+            jobs.hurry(job)
+            time.sleep(POLL_SECONDS)
+        competition.refresh_from_db()
+
+
+def _revive(competition: Competition) -> None:
+    if competition.owed and competition.owed.has_failed:
+        jobs.retry(competition.owed)
+    elif competition.owed:
+        jobs.hurry(competition.owed)
+
+
+@without_collecting()
+def _recalculate(job: Recalculation, progress: Progress) -> None:
+    while not _attempt(job, progress):
+        progress(0)
+
+
+def _attempt(job: Recalculation, progress: Progress) -> bool:
+    competition = job.competition
+    # Writers read the job before they update it, so this has to wait its turn like one of them.
+    with between_writes(competition):
+        if not Recalculation.objects.filter(pk=job.pk, attempt=job.attempt).update(changed_since=None):
+            raise jobs.Superseded
+
+    with snapshot():
+        competition.refresh_from_db()
+        if competition.owed is None or competition.owed_id != job.pk:
+            raise jobs.Superseded
+        since = competition.owed.since if competition.engine_version == ENGINE_VERSION else BEGINNING
+        cascade = compute(competition, since, competition.next_rules, progress)
+
+    with locked(competition):
+        owed = competition.owed
+        if owed is None or (owed.pk, owed.attempt) != (job.pk, job.attempt) or owed.engine_version > ENGINE_VERSION:
+            raise jobs.Superseded
+        late = owed.changed_since
+        if late and (late == BEGINNING or in_order(competition, late)[MOST_EVENTS_UNDER_LOCK:].exists()):
+            return False
+        if competition.tiers == default_tiers(competition.ruleset.engine):
+            competition.tiers = default_tiers(cascade.ruleset.engine)
+        ledger.publish(competition, cascade)
+        if late:
+            ledger.publish(competition, compute(competition, late, cascade.ruleset))
+        competition.engine_version, competition.owed = ENGINE_VERSION, None
+        jobs.finish(job)
+    return True

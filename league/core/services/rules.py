@@ -1,0 +1,72 @@
+"""Changing the rules of a competition. Once it is open, they switch together with the numbers that follow from them."""
+
+from collections.abc import Mapping
+
+from django.utils.translation import gettext as _
+
+from league.core.models import Competition
+from league.core.models.jobs import BEGINNING
+from league.core.queries.cascade import check_matches_fit
+from league.core.queries.previews import Proposal
+from league.core.rules.ruleset import Difference, Ruleset
+from league.core.services import audit
+from league.core.services.locks import locked, require_open, require_unfinished
+from league.core.services.recalculation import owe
+from league.tournaments.services.validation import check_new_rules
+from ratings.errors import Refused
+
+
+def discipline_differences(competition: Competition) -> list[Difference]:
+    """What propagating would change."""
+    return competition.next_rules.differences(competition.following_discipline(competition.next_rules))
+
+
+def propose_propagation(competition: Competition) -> Proposal:
+    return _checked(competition, competition.following_discipline(competition.next_rules))
+
+
+def propagate(competition: Competition, actor: audit.Actor) -> None:
+    with locked(competition) as competition:
+        _adopt(propose_propagation(competition), actor, "rules.propagated", _("Propagation"))
+
+
+def propose_settings(competition: Competition, settings: Mapping[str, object]) -> Proposal:
+    return _checked(competition, competition.next_rules.with_settings(settings))
+
+
+def change_settings(competition: Competition, settings: Mapping[str, object], actor: audit.Actor) -> None:
+    with locked(competition) as competition:
+        if competition.is_draft:
+            choose_rules(competition, competition.ruleset.with_settings(settings), actor)
+        else:
+            _adopt(propose_settings(competition, settings), actor, "rules.changed", _("New settings"))
+
+
+def choose_rules(competition: Competition, ruleset: Ruleset, actor: audit.Actor) -> None:
+    """Replace a draft's own choices, its kind, system and entrants included."""
+    with locked(competition) as competition:
+        require_unfinished(competition)
+        if competition.is_open:
+            raise Refused(_("The rating system and the entrants are fixed once a competition is open."))
+        if ruleset.entrants != competition.ruleset.entrants or ruleset.is_rated:
+            competition.entrants.all().delete()
+        if ruleset.entrants != competition.ruleset.entrants or not ruleset.is_rated:
+            competition.starting_ratings.all().delete()
+        audit.log(actor, "rules.changed", competition, before=competition.ruleset, after=ruleset)
+        competition.ruleset, competition.mode = ruleset, ruleset.mode
+
+
+def _adopt(proposal: Proposal, actor: audit.Actor, action: str, cause: str) -> None:
+    competition, current = proposal.competition, proposal.competition.next_rules
+    if proposal.ruleset and proposal.ruleset != current:
+        check_matches_fit(competition, proposal.ruleset)
+        owe(competition, BEGINNING, cause, proposal.ruleset)
+        audit.log(actor, action, competition, before=current, after=proposal.ruleset)
+
+
+def _checked(competition: Competition, ruleset: Ruleset) -> Proposal:
+    """A ranked season's matches may be a million, so they are checked with the preview and when it is saved."""
+    require_open(competition)
+    if not competition.is_rated:
+        check_new_rules(competition, ruleset)
+    return Proposal(competition, ruleset=ruleset)

@@ -1,0 +1,85 @@
+"""What happens to a season as time passes. Each step looks at stored deadlines, so it can run twice or late."""
+
+import logging
+from datetime import datetime, timedelta
+
+from django.db.models.functions import Coalesce, TruncDate
+from django.utils import timezone
+
+from league.core.models import Competition, PreviousRank
+from league.core.queries.calendar import end_of
+from league.core.queries.rows import Row
+from league.core.queries.standings import Standings
+from league.core.rules.succession import next_dates, next_name, next_slugs
+from league.core.services.locks import locked
+from league.core.services.seasons import finish_competition, next_season, obstacles_to_finishing
+from league.infra.db import writes
+from league.infra.deadlines import give_way
+from ratings.errors import Refused
+
+logger = logging.getLogger(__name__)
+
+SNAPSHOT_AGE = timedelta(days=7)
+MOST_OF_A_YEAR = timedelta(days=300)
+
+
+def finish_ended_seasons() -> None:
+    """A season opened or reopened after its last day is for staff to finish: they want to enter or correct results."""
+    ended = Competition.objects.filter(
+        status=Competition.Status.OPEN, ends_on__lt=timezone.localdate(), ends_on__gte=TruncDate("opened_at")
+    )
+    for competition in ended:
+        if obstacles_to_finishing(competition, hands_on=_rolls_over(competition)):
+            continue
+        give_way()
+        try:
+            with locked(competition):
+                if ended.filter(pk=competition.pk).exists():
+                    _finish(competition)
+        except Refused as refusal:
+            logger.warning("%s did not finish: %s", competition.slug, refusal)
+
+
+def retake_snapshots() -> None:
+    old = Competition.objects.alias(taken=Coalesce("snapshot_at", "opened_at")).filter(
+        status=Competition.Status.OPEN,
+        mode=Competition.Mode.RANKED,
+        owed=None,
+        taken__lte=timezone.now() - SNAPSHOT_AGE,
+    )
+    for competition in old:
+        with locked(competition):
+            if old.filter(pk=competition.pk).exists():
+                take_snapshot(competition, Standings(competition)[:], timezone.now())
+
+
+def take_snapshot(competition: Competition, table: list[Row], at: datetime) -> None:
+    with locked(competition) as competition:
+        competition.previous_ranks.all().delete()
+        ranks = [(competition.pk, row.player.pk, row.rank) for row in table if row.rank]
+        writes.insert(PreviousRank, ("competition", "player", "rank"), ranks)
+        competition.snapshot_at = at
+
+
+def _rolls_over(competition: Competition) -> bool:
+    return competition.rolls_over and not competition.successors.exists()
+
+
+def _finish(competition: Competition) -> None:
+    assert competition.ends_on
+    assert competition.opened_at
+    finish_competition(competition, None, at=end_of(competition.ends_on), hands_on=_rolls_over(competition))
+    if not _rolls_over(competition):
+        return
+    began = competition.starts_on or min(timezone.localdate(competition.opened_at), competition.ends_on)
+    first, last = next_dates(began, competition.ends_on)
+    # After a long outage, skip the seasons in which nobody could have played.
+    while last < timezone.localdate():
+        first, last = next_dates(first, last)
+    is_next_year = last - first >= MOST_OF_A_YEAR
+    slugs = next_slugs(competition.slug, 50, is_next_year=is_next_year)
+    slug = next(each for each in slugs if not Competition.objects.filter(slug=each).exists())
+    name = next_name(competition.name, 100, is_next_year=is_next_year)
+    next_season(
+        competition, slug, {"name": name, "starts_on": str(first), "ends_on": str(last), "rolls_over": "on"}, None
+    )

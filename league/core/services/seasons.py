@@ -1,0 +1,284 @@
+"""A season's life: draft, open, finished, and the one that follows."""
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+
+from django.db import transaction
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+
+from league.core.models import Competition, Discipline, Event, LedgerRow, Match, OutcomeType, Participant, Standing
+from league.core.models.jobs import BEGINNING
+from league.core.queries.cascade import Cascade
+from league.core.queries.previews import Proposal
+from league.core.queries.standings import Standings
+from league.core.queries.states import latest_states
+from league.core.rules.names import name_key
+from league.core.services import audit
+from league.core.services.competitions import PEOPLE, create_competition, fitted_tiers
+from league.core.services.disciplines import save_discipline
+from league.core.services.ledger import STANDING_FIELDS, publish
+from league.core.services.locks import locked, require_open, require_unfinished
+from league.core.services.options import apply_options, apply_points, plain_options
+from league.core.services.recalculation import owe
+from league.core.services.starting_ratings import carry_source, derive_starting_ratings
+from league.core.services.view_links import pass_view_link_on
+from league.fair_play.services.policy import carry_fair_play_over, hand_fair_play_back
+from league.infra.db import writes
+from league.infra.models import to_json
+from league.queues.queries.permissions import can_have_queues
+from league.queues.services.seasons import awaited_results, close_queues, hand_queues_on
+from league.reporting.queries.inbox import contested
+from league.tournaments.services.field import archive_places, inherit_field, unfinished_business
+from league.tournaments.services.upkeep import refresh_other_stages
+from league.webhooks.models import Topic
+from league.webhooks.services.announcements import announce, carry_webhooks_over
+from ratings import ENGINE_VERSION
+from ratings.errors import Refused
+from ratings.tiers import Tier, default_tiers
+
+NOT_INHERITED = frozenset({"name", "slug", "starts_on", "ends_on", "rolls_over"})
+
+
+def require_draft(competition: Competition) -> None:
+    if not competition.is_draft:
+        raise Refused(_("%(name)s has been opened already.") % {"name": competition})
+
+
+def open_competition(competition: Competition, actor: audit.Actor) -> None:
+    with locked(competition) as competition:
+        require_draft(competition)
+        competition.ruleset = competition.rules
+        competition.status, competition.opened_at = Competition.Status.OPEN, timezone.now()
+        competition.engine_version = ENGINE_VERSION
+        source = carry_source(competition) if competition.carries_over else None
+        if source:
+            derive_starting_ratings(competition, actor)
+        if competition.is_rated:
+            competition.tiers = competition.tiers or _inherited_tiers(competition, source or competition.predecessor)
+        audit.log(actor, "competition.opened", competition, after=competition.ruleset)
+
+
+@transaction.atomic
+def start_competition(
+    slug: str, options: Mapping[str, str], actor: audit.Actor, outcomes: Sequence[OutcomeType] = ()
+) -> Competition:
+    """Create and open a competition, with a discipline of its own, from `--set` options."""
+    competition = Competition(slug=slug, name=name_from(slug), discipline=Discipline(), ruleset=None)
+    apply_options(competition, options)
+    taken = set(map(name_key, Discipline.objects.values_list("name", flat=True)))
+    names = (competition.name, *(f"{competition.name[:90]} ({number})" for number in range(2, len(taken) + 3)))
+    competition.discipline.name = next(name for name in names if name_key(name) not in taken)
+    competition.discipline = save_discipline(competition.discipline, actor, outcomes)
+    apply_points(competition.discipline, options, actor)
+    open_competition(create_competition(competition, actor), actor)
+    return competition
+
+
+@transaction.atomic
+def launch_competition(
+    draft: Competition, points: Mapping[str, str], actor: audit.Actor, *, stays_draft: bool
+) -> Competition:
+    """Create it, and open it if it is ready. `points` are for its discipline, if that is new."""
+    is_new_game = draft.discipline.pk is None
+    competition = create_competition(draft, actor)
+    if is_new_game:
+        apply_points(competition.discipline, points, actor)
+    # A field must be entered first, and carried ratings looked at.
+    carries = competition.carries_over and carry_source(competition)
+    if not (stays_draft or competition.ruleset.needs_a_draw or carries):
+        open_competition(competition, actor)
+    return competition
+
+
+def name_from(slug: str) -> str:
+    return slug.replace("-", " ").replace("_", " ").capitalize()
+
+
+def _inherited_tiers(competition: Competition, source: Competition | None) -> tuple[Tier, ...]:
+    if source is None or not source.ruleset.is_same_kind(competition.ruleset):
+        return default_tiers(competition.ruleset.engine)
+    if competition.recompute_tiers and source.match_count:
+        return fitted_tiers(source)
+    # Thresholds keep their distance from the base rating, should that differ.
+    shift = competition.ruleset.engine.base - source.ruleset.engine.base
+    return tuple(tier._replace(threshold=tier.threshold + shift) for tier in source.tiers)
+
+
+def obstacles_to_finishing(competition: Competition, *, hands_on: bool = False) -> list[str]:
+    """A season `hands_on` if the next one starts with it, and takes over the matches that its queues are playing."""
+    obstacles = (
+        awaited_results(competition, hands_on=hands_on) if competition.is_rated else unfinished_business(competition)
+    )
+    unsettled = competition.events.filter(Event.pending(*Event.UNSETTLED)).count()
+    # Told the competition, SQLite would walk its history rather than the few disputes.
+    disputed_in = contested(Match.objects.filter(status=Event.Status.FINAL)).values_list("competition", flat=True)
+    unsettled += list(disputed_in).count(competition.pk)
+    if unsettled:
+        obstacles.append(
+            ngettext(
+                "%(count)s result is still reported or disputed.",
+                "%(count)s results are still reported or disputed.",
+                unsettled,
+            )
+            % {"count": unsettled}
+        )
+    if competition.recalculating:
+        obstacles.append(_("A recalculation has not finished."))
+    return obstacles
+
+
+def finish_competition(
+    competition: Competition,
+    actor: audit.Actor,
+    at: datetime | None = None,
+    *,
+    is_news: bool = True,
+    hands_on: bool = False,
+) -> None:
+    """Archive the final places. Decay and absence are counted up to `at`: by default now, or where it was paused."""
+    with locked(competition) as competition:
+        require_open(competition)
+        if obstacles := obstacles_to_finishing(competition, hands_on=hands_on):
+            raise Refused(" ".join([_("%(name)s cannot finish yet.") % {"name": competition}, *obstacles]))
+        close_queues(competition)
+        competition.finished_at, competition.paused_at = at or competition.paused_at or timezone.now(), None
+        archive = [
+            (
+                competition.pk,
+                row.player.pk,
+                to_json(row.state),
+                row.rating,
+                row.state.played,
+                row.state.last_day,
+                row.state.remembered.queued_days,
+                row.state.remembered.decayed,
+                bool(row.rank),
+                row.rank,
+            )
+            for row in Standings(competition)
+        ]
+        writes.replace(Standing, (*STANDING_FIELDS, "final_rank"), archive)
+        if not competition.is_rated:
+            archive_places(competition)
+        competition.status = Competition.Status.FINISHED
+        audit.log(actor, "competition.finished", competition)
+        if is_news:
+            announce(competition, Topic.FINISHED, [competition.pk])
+
+
+def require_finished(competition: Competition) -> None:
+    if not competition.is_finished:
+        raise Refused(_("%(name)s is not finished.") % {"name": competition})
+
+
+def propose_reopening(competition: Competition) -> Proposal:
+    """The replay that reopening starts. It moves nobody unless the engine has changed since."""
+    return Proposal(competition, ruleset=competition.ruleset)
+
+
+def reopen_competition(competition: Competition, actor: audit.Actor, reason: str = "") -> None:
+    with locked(competition) as competition:
+        require_finished(competition)
+        competition.status = Competition.Status.OPEN
+        competition.paused_at, competition.finished_at = competition.finished_at, None
+        if competition.is_rated:
+            # The archive has the last decay written into it, which an open season would count a second time.
+            publish(competition, Cascade(competition.ruleset, is_full_replay=True, states=latest_states(competition)))
+        competition.opened_at = timezone.now()
+        competition.former_ids.all().delete()
+        competition.final_places.all().delete()
+        owe(competition, BEGINNING, _("Reopened"))
+        audit.log(actor, "competition.reopened", competition, reason=reason)
+
+
+def require_no_successor(competition: Competition) -> None:
+    if competition.successors.exists():
+        raise Refused(_("The season after %(name)s has been started already.") % {"name": competition})
+
+
+def next_season(competition: Competition, slug: str, options: Mapping[str, str], actor: audit.Actor) -> Competition:
+    """Finish a season, unless it is finished already, and open its successor with the same settings."""
+    with locked(competition) as competition:
+        require_no_successor(competition)
+        if not competition.is_finished:
+            finish_competition(competition, actor, hands_on=True)
+        competition.save()
+        inherited = {name: getattr(competition, name) for name in plain_options().keys() - NOT_INHERITED}
+        rules = competition.ruleset
+        successor = Competition(
+            **inherited,
+            slug=slug,
+            name=name_from(slug),
+            discipline=competition.discipline,
+            ruleset=rules.with_usual_decay_limit() if competition.lacks_decay_limit else rules,
+            keeps_unlimited_decay=competition.keeps_unlimited_decay,
+            predecessor=competition,
+        )
+        apply_options(successor, options)
+        if "carry_over" not in options and not successor.ruleset.engine.can_carry_over:
+            successor.carry_over = None
+        apply_points(successor.discipline, options, actor)
+        if "team_mode" in options:
+            save_discipline(successor.discipline, actor)
+        if (
+            successor.carries_over
+            and not successor.carry_source
+            and successor.ruleset.is_same_kind(competition.ruleset)
+        ):
+            successor.carry_source = competition
+        successor.report_token, competition.report_token = competition.report_token, ""
+        create_competition(successor, actor)
+        pass_view_link_on(competition, successor)
+        successor.save(update_fields=["view_token"])
+        for name in PEOPLE:
+            getattr(successor, name).add(*getattr(competition, name).all())
+        carry_webhooks_over(competition, successor)
+        carry_fair_play_over(competition, successor)
+        open_competition(successor, actor)
+        hand_queues_on(competition, successor)
+        inherit_field(successor, competition, actor)
+    return successor
+
+
+def hand_back(season: Competition, last: Competition) -> None:
+    """Return what moved on to a season that is about to be deleted. Needs the locks of both."""
+    season.predecessor = None
+    season.save(update_fields=["predecessor"])
+    twin = last.successors.last()
+    if not twin:
+        season.successors.update(predecessor=last)
+    with locked(twin or last) as heir:
+        if not heir.report_token:
+            heir.report_token, season.report_token = season.report_token, ""
+        if can_have_queues(heir):
+            close_queues(season)
+            season.queues.update(competition=heir)
+        hand_fair_play_back(season, heir)
+
+
+def can_delete(competition: Competition) -> bool:
+    """Void matches count, since they can be restored."""
+    return not (competition.is_finished or Match.objects.filter(competition=competition).exists())
+
+
+def require_deletable(competition: Competition) -> None:
+    require_unfinished(competition)
+    if not can_delete(competition):
+        raise Refused(_("%(name)s has matches, so it can be finished but not deleted.") % {"name": competition})
+
+
+@transaction.atomic
+def delete_competition(competition: Competition, actor: audit.Actor) -> None:
+    # Whoever locks two seasons takes the earlier first.
+    last = Competition.objects.select_for_update(no_key=True).filter(pk=competition.predecessor_id or 0).first()
+    with locked(competition) as competition:
+        require_deletable(competition)
+        LedgerRow.objects.filter(event__competition=competition).delete()
+        Participant.objects.filter(event__competition=competition).delete()
+        if last:
+            hand_back(competition, last)
+        audit.log(actor, "competition.deleted", before={"slug": competition.slug, "name": competition.name})
+    refresh_other_stages(competition)
+    competition.delete()

@@ -1,0 +1,170 @@
+"""Voiding matches, and restoring them.
+
+A void match stays visible. It is as if never played, or, in a system that says so, handed back by a reversal.
+"""
+
+from collections.abc import Collection, Mapping, Sequence
+
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+
+from league.core.models import AuditEntry, Competition, Event, Match, Player
+from league.core.queries.calendar import day_of
+from league.core.queries.match_search import MOST_AT_ONCE, VOIDED, statuses_before
+from league.core.queries.previews import Proposal
+from league.core.services import audit, history
+from league.core.services.locks import locked, require_open
+from league.core.services.validation import check_entrants, check_in_season, check_result, clean_reason
+from league.infra.errors import Outdated
+from league.reporting.services.notices import ask_afresh, note_voided
+from league.tournaments.services.voids import check_restorable, give_fixtures_back
+from league.webhooks.models import Topic
+from league.webhooks.services.announcements import announce
+from ratings.errors import Refused
+
+
+def propose_void(competition: Competition, match_ids: Collection[int]) -> Proposal:
+    matches = _found(competition, match_ids)
+    reversals = _void(competition, matches)
+    return Proposal(competition, [*matches, *reversals])
+
+
+def void_matches(competition: Competition, match_ids: Collection[int], actor: audit.Actor, reason: str = "") -> None:
+    reason = clean_reason(reason)
+    with locked(competition) as competition:
+        matches = _found(competition, match_ids)
+        before = [audit.facts(match) for match in matches]
+        counted = [match for match in matches if match.counts]
+        note_voided(matches, actor)
+        announced = [match.pk for match in matches if match.counts or match.status == Event.Status.DISPUTED]
+        announce(competition, Topic.VOIDED, announced)
+        Match.objects.filter(pk__in=[match.pk for match in matches if not match.counts]).update(
+            status=Event.Status.VOID
+        )
+        reversals = _void(competition, matches)
+        cause = ngettext("Voided match", "Voided matches", len(matches))
+        history.store_changed(competition, counted, cause)
+        for reversal in reversals:
+            history.store(competition, reversal, cause, Event.objects.get(pk=reversal.pk) if reversal.pk else None)
+        _log(competition, VOIDED, matches, before, actor, reason)
+
+
+def propose_restore(competition: Competition, match_ids: Collection[int]) -> Proposal:
+    matches = _found(competition, match_ids)
+    reversals = _restore(competition, matches)
+    return Proposal(competition, [*matches, *reversals])
+
+
+def restore_matches(competition: Competition, match_ids: Collection[int], actor: audit.Actor, reason: str = "") -> None:
+    """Each gets back the status that it had, so a result that nobody had confirmed still does not count."""
+    reason = clean_reason(reason)
+    with locked(competition) as competition:
+        matches = _found(competition, match_ids)
+        before = [audit.facts(match) for match in matches]
+        reversals = _restore(competition, matches)
+        if not competition.is_rated:
+            give_fixtures_back(competition, matches)
+        cause = ngettext("Restored match", "Restored matches", len(matches))
+        history.remove(competition, [each.pk for each in reversals], cause)
+        counted = [match for match in matches if match.counts]
+        history.store_changed(competition, counted, cause)
+        announce(competition, Topic.FINAL, [match.pk for match in counted])
+        for match in matches:
+            if not match.counts:
+                match.save(update_fields=["status"])
+            if match.status == Event.Status.REPORTED:
+                ask_afresh(match, actor)
+        _log(competition, "match.restored", matches, before, actor, reason)
+
+
+def _found(competition: Competition, match_ids: Collection[int]) -> list[Match]:
+    require_open(competition)
+    if len(match_ids) > MOST_AT_ONCE:
+        message = _("At most %(limit)s matches can be voided or restored at once.")
+        raise Refused(message % {"limit": f"{MOST_AT_ONCE:,}"})
+    matches = list(Match.objects.filter(competition=competition, pk__in=match_ids).order_by("at", "pk"))
+    if len(matches) < len(set(match_ids)):
+        raise Refused(_("Some of these matches are not in %(name)s.") % {"name": competition})
+    return matches
+
+
+def _log(
+    competition: Competition,
+    action: str,
+    matches: list[Match],
+    before: Sequence[object],
+    actor: audit.Actor,
+    reason: str,
+) -> None:
+    """The entries share one time, by which a batch is known later."""
+    entries, now = [], timezone.now()
+    for match, was in zip(matches, before, strict=True):
+        after = audit.facts(match)
+        entries.append(audit.entry(actor, action, competition, event=match, before=was, after=after, reason=reason))
+        entries[-1].at = now
+    AuditEntry.objects.bulk_create(entries)
+
+
+def _void(competition: Competition, matches: list[Match]) -> list[Event]:
+    """Mark the instances as void, and return the unsaved reversals that must follow them."""
+    reversals = []
+    # A match has one reversal at most, and that of an earlier void stays until the next recalculation.
+    earlier = {each.reverses: each.pk for each in _reversals(matches)}
+    for match in matches:
+        if match.is_void:
+            raise Outdated(_("Match %(id)s is void already.") % {"id": match.pk})
+        if match.counts and competition.ruleset.engine.voids_by_reversal:
+            match.status = Event.Status.REVERSED
+            at = max(timezone.now(), match.at)
+            reversals.append(
+                Event(
+                    pk=earlier.get(match.pk),
+                    competition=competition,
+                    kind=Event.Kind.REVERSAL,
+                    at=at,
+                    day=day_of(at),
+                    sides=match.sides,
+                    reverses=match.pk,
+                )
+            )
+        else:
+            match.status = Event.Status.VOID
+    return reversals
+
+
+def _restore(competition: Competition, matches: list[Match]) -> list[Event]:
+    """Give the instances their statuses back, and return the reversals that must go, marked as removed."""
+    statuses = statuses_before([match.pk for match in matches])
+    players = Player.objects.in_bulk({pk for match in matches for pk in match.player_ids})
+    for match in matches:
+        if not match.is_void:
+            raise Outdated(_("Match %(id)s is not void.") % {"id": match.pk})
+        match.status = statuses.get(match.pk, Event.Status.FINAL)
+        if match.status == Event.Status.DISPUTED and not match.disputes.exists():
+            match.status = Event.Status.REPORTED
+        try:
+            _check_still_valid(competition, match, players)
+        except Refused as refusal:
+            message = _("Match %(id)s cannot be restored. %(why)s")
+            raise Refused(message % {"id": match.pk, "why": refusal}) from None
+    if not competition.is_rated:
+        check_restorable(competition, matches)
+    reversals = _reversals(matches)
+    for reversal in reversals:
+        reversal.status = Event.Status.REMOVED
+    return reversals
+
+
+def _check_still_valid(competition: Competition, match: Match, players: Mapping[int, Player]) -> None:
+    """The rules and the season's dates may have changed while it was void."""
+    check_entrants(competition, match.player_ids, players)
+    if match.status != Event.Status.SCHEDULED:
+        check_in_season(competition, match.at)
+        check_result(competition, match.sides, competition.ruleset.outcome(match.outcome_id or 0).name)
+    elif competition.is_rated:
+        raise Refused(_("It never had a result."))
+
+
+def _reversals(matches: list[Match]) -> list[Event]:
+    return list(Event.objects.filter(reverses__in=[match.pk for match in matches]))

@@ -1,0 +1,148 @@
+"""The small pieces that every page shares. They are functions, not includes, because a table has hundreds."""
+
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from typing import Any
+from urllib.parse import urlencode
+
+from django import template
+from django.conf import settings
+from django.shortcuts import resolve_url
+from django.urls import reverse
+from django.utils.formats import date_format
+from django.utils.html import format_html, format_html_join
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext, pgettext
+
+from league.core.models import Competition, Player
+from league.core.queries.results import Listed
+from league.core.queries.rows import Row
+from league.core.rules.names import isolated
+from league.core.rules.results import is_whole_day
+from league.core.views.middleware import page_of
+from league.core.views.wording.shared import percent, signed
+from ratings.events import DRAW, LOSS, WIN
+
+register = template.Library()
+register.filter(isolated)
+register.filter(percent)
+register.filter(signed)
+
+TIER_COLOURS = 5
+
+
+@register.simple_tag(takes_context=True)
+def tab(context: template.Context, url_name: str, label: str, *also: str) -> str:
+    """A link to the competition's page `url_name`, marked as current there and on the pages named in `also`."""
+    current = context["request"].resolver_match.url_name in (url_name, *also)
+    markup = '<a href="{}" aria-current="page">{}</a>' if current else '<a href="{}">{}</a>'
+    return format_html(markup, reverse(url_name, args=[context["competition"].slug]), label)
+
+
+@register.simple_tag(takes_context=True)
+def sign_in_url(context: template.Context) -> str:
+    # The page for a server error is rendered without a request.
+    back = page_of(context["request"]) if "request" in context else reverse("home")
+    sign_in = resolve_url(settings.LOGIN_URL)
+    return back if back.startswith(sign_in) else f"{sign_in}?{urlencode({'next': back})}"
+
+
+@register.filter(expects_localtime=True)
+def moment(at: datetime) -> str:
+    """Midnight stands for the whole day, as in a sheet without times."""
+    return date_format(at, "DATE_FORMAT" if is_whole_day(at) else "DATETIME_FORMAT")
+
+
+@register.filter
+def link(player: Player, competition: Competition | None = None) -> str:
+    """The name, leading to the player's page for that competition."""
+    query = f"?in={competition.slug}" if competition else ""
+    return format_html('<a class="name" href="{}{}"><bdi>{}</bdi></a>', player.get_absolute_url(), query, player.name)
+
+
+@register.filter
+def links(players: Iterable[Player], competition: Competition | None = None) -> str:
+    return format_html_join(" + ", "{}", ([link(player, competition)] for player in players))
+
+
+@register.filter
+def name(player: Player) -> str:
+    return format_html("<bdi>{}</bdi>", player.name)
+
+
+@register.filter
+def change(points: int) -> str:
+    tone = "good" if points > 0 else "bad" if points < 0 else "muted"
+    return format_html('<span class="change {}">{}</span>', tone, signed(points))
+
+
+@register.filter
+def change_for(result: Listed, player: Player) -> str:
+    points = result.changes.get(player.pk)
+    return "" if points is None else change(points)
+
+
+@register.filter
+def record(tally: Any) -> str:
+    return f"{tally.won}–{tally.drawn}–{tally.lost}"
+
+
+@register.filter
+def rank(place: int | None) -> str:
+    if place is None:
+        return _symbol("rank", "–", _("Unranked"))
+    return format_html('<span class="rank rank-{0}">{0}</span>', place)
+
+
+@register.filter
+def movement(places: int | str | None) -> str:
+    if not places:
+        return ""
+    if isinstance(places, str):
+        return format_html('<span class="movement new">{}</span>', _("new"))
+    if places > 0:
+        return _symbol("movement good", f"▲{places}", ngettext("up %d place", "up %d places", places) % places)
+    return _symbol("movement bad", f"▼{-places}", ngettext("down %d place", "down %d places", -places) % -places)
+
+
+@register.filter
+def pips(results: Sequence[float]) -> str:
+    """Results as lettered squares, oldest first."""
+    if not results:
+        return ""
+    looks = {
+        WIN: ("win", pgettext("won", "W"), _("won")),
+        DRAW: ("draw", pgettext("drew", "D"), _("drew")),
+        LOSS: ("loss", pgettext("lost", "L"), _("lost")),
+    }
+    squares = format_html_join("", '<span class="pip {}">{}</span>', (looks[each][:2] for each in results))
+    return _symbol("pips", squares, ", ".join(looks[each][2] for each in results))
+
+
+@register.filter
+def pip(result: float) -> str:
+    return pips([result])
+
+
+@register.simple_tag
+def tier(row: Row, competition: Competition) -> str:
+    """The tier or, for the unranked, the reason."""
+    if row.unranked == "placement" and row.placement:
+        return format_html(
+            '<span class="muted small">{} <progress value="{}" max="{}" aria-hidden="true"></progress></span>',
+            _("Placement %(played)s/%(needed)s") % row.placement._asdict(),
+            *row.placement,
+        )
+    if row.unranked:
+        return format_html('<span class="badge">{}</span>', _("Absent") if row.unranked == "absent" else _("Retired"))
+    return "" if row.tier_index is None else tier_name(row.tier_index, competition)
+
+
+@register.filter
+def tier_name(index: int, competition: Competition) -> str:
+    colour = index * (TIER_COLOURS - 1) // max(1, len(competition.tiers) - 1)
+    return format_html('<span class="tier tier-{}"><bdi>{}</bdi></span>', colour, competition.tiers[index].name)
+
+
+def _symbol(classes: str, symbol: str, meaning: str) -> str:
+    return format_html('<span class="{0}" role="img" aria-label="{1}" title="{1}">{2}</span>', classes, meaning, symbol)

@@ -1,0 +1,160 @@
+"""The home page, and a competition's rules, matches and head-to-head pages."""
+
+from functools import partial
+
+from django.contrib.auth.models import User
+from django.core.paginator import Paginator
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+
+from league.core.forms.filters import MatchFilter, NameFilter
+from league.core.labels import SETTINGS, SYSTEMS, value_label
+from league.core.models import Competition, Match, Player
+from league.core.queries.competitions import remembered
+from league.core.queries.digest import MOVERS, MOVERS_WINDOW, RESULTS, Digest, digest
+from league.core.queries.head_to_head import WINDOW, rivalry, stakes
+from league.core.queries.match_workings import corrections
+from league.core.queries.profiles import appearing_in
+from league.core.queries.results import history_slice, listed_by_id
+from league.core.queries.rows import Row
+from league.core.queries.standings import Standings
+from league.core.views.access import competition_page, page, visible_to
+from league.core.views.wording.explanations import WORDING, describe_corrections, explanations
+from league.core.views.wording.margin import MARGINS, payout_table
+from league.fair_play.queries.restrictions import report_for
+from league.tournaments.views.pages import match_in_context, tournament_rules
+from ratings.events import Statistics
+from ratings.systems import Margin
+
+RUNNING_SHOWN, FINISHED_SHOWN = 9, 5
+COMPETITIONS_PER_PAGE = 50
+CANDIDATES = 24
+MATCHES_PER_PAGE = 30
+
+
+@page
+def home(request: HttpRequest) -> HttpResponse:
+    visible = visible_to(request)
+    running = list(visible.filter(status=Competition.Status.OPEN).order_by("-opened_at", "-pk")[: RUNNING_SHOWN + 1])
+    finished = visible.filter(status=Competition.Status.FINISHED).order_by("-finished_at", "-pk")[:FINISHED_SHOWN]
+    digests = [_digest(each) for each in running[:RUNNING_SHOWN]]
+    results = (result for each in digests for result in each.results)
+    movers = sorted((mover for each in digests for mover in each.movers), key=lambda mover: -mover.points)[:MOVERS]
+    context = {
+        "running": digests,
+        "is_new_site": not (running or finished or User.objects.filter(is_superuser=True).exists()),
+        "more_running": len(running) > RUNNING_SHOWN,
+        "finished": [_digest(each) for each in finished],
+        "results": sorted(results, key=lambda each: (each.event.at, each.event.pk), reverse=True)[:RESULTS],
+        "movers": movers,
+        "movers_window": None if all(mover.whole_week for mover in movers) else MOVERS_WINDOW,
+    }
+    return render(request, "core/home.html", context)
+
+
+@page
+def competitions(request: HttpRequest) -> HttpResponse:
+    ordered = visible_to(request).order_by("-status", "-finished_at", "name", "pk")
+    found = Paginator(ordered, COMPETITIONS_PER_PAGE).get_page(request.GET.get("page"))
+    return render(request, "core/competitions.html", {"page": found, "query": request.GET})
+
+
+def _digest(competition: Competition) -> Digest:
+    return remembered(competition, partial(digest, competition), "digest")
+
+
+@competition_page
+def rules(request: HttpRequest, competition: Competition) -> HttpResponse:
+    if not competition.is_rated:
+        return tournament_rules(request, competition)
+    ruleset = competition.rules
+    system = ruleset.engine
+    context = {
+        "competition": competition,
+        "ruleset": ruleset,
+        "system": SYSTEMS[ruleset.system],
+        "sections": WORDING[ruleset.system].rules(system),
+        "settings": [(SETTINGS[name].name, value_label(value)) for name, value in system.values().items()],
+        "tiers": list(enumerate(competition.tiers))[::-1],
+        "margins": MARGINS,
+        "payouts": payout_table(system) if isinstance(system, Margin) else None,
+    }
+    return render(request, "core/rules.html", context)
+
+
+@competition_page
+def choose(request: HttpRequest, competition: Competition, first: int | None = None) -> HttpResponse:
+    if not competition.is_rated:
+        raise Http404
+    chosen = None if first is None else _row(Standings(competition), first)
+    form = NameFilter(request.GET)
+    found = Standings(competition, form.chosen.get("q", ""))[: CANDIDATES + 2]
+    candidates = [row for row in found if row.player.pk != first]
+    context = {"candidates": candidates[:CANDIDATES], "more": len(candidates) > CANDIDATES}
+    return render(
+        request, "core/choose_rivals.html", context | {"competition": competition, "first": chosen, "form": form}
+    )
+
+
+@competition_page
+def compare(request: HttpRequest, competition: Competition, first: int, second: int) -> HttpResponse:
+    if first == second:
+        raise Http404
+    table = Standings(competition)
+    a, b = _row(table, first), _row(table, second)
+    chance = competition.ruleset.engine.chance(a.rating, b.rating)
+    context = {
+        "competition": competition,
+        "first": a,
+        "second": b,
+        "rivals": [(a, chance), (b, 1 - chance)],
+        "split": f"{100 * chance:.1f}",
+        "rivalry": rivalry(competition, a, b),
+        "stakes": stakes(competition, a, b, table.day),
+        "window": WINDOW,
+    }
+    return render(request, "core/head_to_head.html", context)
+
+
+def _row(table: Standings, pk: int) -> Row:
+    player = get_object_or_404(Player, pk=pk, standings__competition=table.competition, standings__played__gt=0)
+    return table.of([player.pk])[player.pk]
+
+
+@competition_page
+def matches(request: HttpRequest, competition: Competition) -> HttpResponse:
+    form = MatchFilter(request.GET)
+    chosen, player = form.chosen, None
+    if "player" in chosen:
+        entrants = Player.objects.filter(appearing_in(Competition.objects.filter(pk=competition.pk)))
+        player = get_object_or_404(entrants, pk=chosen["player"])
+    history = history_slice(competition, MATCHES_PER_PAGE, player, chosen.get("before"), chosen.get("until"))
+    context = {"competition": competition, "form": form, "player": player, "history": history}
+    return render(request, "core/matches.html", context)
+
+
+@page
+def match(request: HttpRequest, pk: int) -> HttpResponse:
+    competition_id = Match.objects.filter(pk=pk).values_list("competition", flat=True).first()
+    if competition_id is None:
+        raise Http404
+    competition = get_object_or_404(visible_to(request), pk=competition_id)
+    [match] = listed_by_id(competition, [pk])
+    report, players = report_for(request.user, match), [player for side in match.sides for player in side.players]
+    # A queue records who came as a party, which alone would make a row of dashes.
+    statistics = {
+        pk: each for pk, each in (match.event.statistics or {}).items() if each != Statistics(party=each.party)
+    }
+    context = {
+        "competition": competition,
+        "match": match,
+        "event": match.event,
+        "basis": report.basis,
+        "explanations": explanations(match, report),
+        "statistics": [(player, statistics[player.pk]) for player in players if player.pk in statistics],
+        "corrections": describe_corrections(competition, *corrections(match.event)),
+        "rivals": players if len(players) == 2 and match.event.is_final_match and report.basis != "stale" else None,
+    }
+    if not competition.is_rated:
+        context |= {"rivals": None, **match_in_context(competition, match.event)}
+    return render(request, "core/match.html", context)

@@ -1,0 +1,61 @@
+from typing import Any
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import timezone
+
+from league.core.models import Competition, Player
+from league.core.queries.profiles import Reading, appearing_in, competitions_of, profile
+from league.core.queries.results import history_slice
+from league.core.queries.rows import shown_moment
+from league.core.queries.standings import Standings
+from league.core.rules.scales import rating_chart
+from league.core.views.access import page, visible_to
+from league.tournaments.views.pages import entrant_summary
+
+MATCHES_SHOWN = 10
+MOST_LISTED = 100
+"""Of a player's competitions or teams, or of a roster."""
+
+
+@page
+def player(request: HttpRequest, pk: int) -> HttpResponse:
+    """Someone exists for a visitor only through a competition that the visitor may see, in person or in a team."""
+    asked = get_object_or_404(Player, pk=pk)
+    player, visible = asked.alias_of or asked, visible_to(request)
+    competitions = list(competitions_of(player, visible)[:MOST_LISTED])
+    teams = list(player.teams.filter(appearing_in(visible)).order_by("key")[:MOST_LISTED])
+    is_own = player.user_id is not None and player.user_id == request.user.pk
+    if not (competitions or teams or is_own or request.user.is_superuser):
+        raise Http404
+    if request.path != player.get_absolute_url():
+        return redirect(player)
+
+    wanted = [each for each in competitions if each.slug == request.GET.get("in")]
+    competition = next(iter(wanted or competitions), None)
+    context = {
+        "player": player,
+        "competition": competition,
+        "choices": [each for each in competitions if not each.is_finished or each == competition],
+        "past": [each for each in competitions if each.is_finished],
+        "teams": teams,
+        "roster": player.members.order_by("key")[:MOST_LISTED] if player.is_team else (),
+    }
+    return render(request, "core/player.html", context | (_season(player, competition) if competition else {}))
+
+
+def _season(player: Player, competition: Competition) -> dict[str, Any]:
+    row, figures = Standings(competition).of([player.pk]).get(player.pk), profile(player, competition)
+    readings = figures.readings
+    if row and row.rating != row.state.rating:
+        readings = [*readings, Reading(timezone.localdate(shown_moment(competition)), row.rating)]
+    return {
+        "row": row,
+        "profile": figures,
+        "chart": rating_chart(readings),
+        "decay": row and row.state.rating - row.rating,
+        "streak": row and abs(row.state.streak),
+        "windowed": row and figures.matches < row.state.played,
+        "history": history_slice(competition, MATCHES_SHOWN, player),
+        "tournament": not competition.is_rated and entrant_summary(competition, player),
+    }

@@ -1,1 +1,0 @@
-"""Snapshots and bulk reads and writes: the only code that knows SQLite from PostgreSQL."""

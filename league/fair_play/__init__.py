@@ -1,0 +1,1 @@
+"""Finding second accounts and traded wins, with cases, sanctions and appeals."""

@@ -1,0 +1,1 @@
+"""Reading results from spreadsheets, and exporting competitions as CSV or JSON."""

@@ -1,0 +1,305 @@
+"""The shape of the JSON export, and reading one. A player is a position in its list.
+
+An export may come from anywhere, so reading one checks everything that needs no database.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from datetime import UTC, date, datetime
+from typing import Annotated, Literal
+
+import msgspec
+from msgspec import UNSET, Meta, Struct, UnsetType
+from msgspec.structs import replace
+
+from league.core.rules.names import distinct_names, fingerprint_key
+from league.importing.rules.likeness import Fingerprints
+from league.importing.rules.sheets import MAX_BYTES
+from league.importing.rules.sheets.errors import printable
+from league.importing.rules.sheets.grid import MAX_ROWS
+from league.tournaments.rules.formats import MAX_ENTRANTS
+from ratings.errors import Refused
+from ratings.events import Side, Statistics, players_of
+from ratings.systems.base import NO_LIMIT
+from ratings.tiers import Tier
+from ratings.translation import gettext as _
+from ratings.validity import check_sides, check_statistics
+
+Moment = Annotated[datetime, Meta(tz=True)]
+Small = Annotated[int, Meta(ge=0, le=30_000)]
+FORMAT = "ladderhouse-competition"
+VERSION = 2
+MAX_OUTCOMES = 100
+
+Text = Annotated[str, Meta(pattern=r"\A[^\x00-\x1f\x7f-\x9f]*\Z", max_length=1000)]
+Value = Text | int | float | bool | None
+OPENING = re.compile(rb'(\xef\xbb\xbf)?(?=\s*\{\s*")')
+
+
+class Entrant(Struct, omit_defaults=True, forbid_unknown_fields=True):
+    player: int
+    group: Small | None = None
+
+
+class Fixture(Struct, omit_defaults=True, forbid_unknown_fields=True):
+    event: int
+    round: Small = 0
+    node: str = ""
+    starts_at: Moment | None = None
+    round_starts_at: Moment | None = None
+
+
+class Booking(Struct, omit_defaults=True, forbid_unknown_fields=True):
+    node: str
+    starts_at: Moment | None = None
+    round_starts_at: Moment | None = None
+
+
+class Ruling(Struct, omit_defaults=True, forbid_unknown_fields=True):
+    player: int
+    kind: Literal["deduction", "annul", "forfeit_rest", "lot", "bye"]
+    at: Moment
+    number: Small = 0
+    reason: Annotated[str, Meta(pattern=r"\A[^\x00-\x1f\x7f-\x9f]*\Z", max_length=200)] = ""
+
+
+class Tournament(Struct, forbid_unknown_fields=True):
+    field: Annotated[list[Entrant], Meta(max_length=MAX_ENTRANTS)]
+    """Top seed first."""
+    fixtures: list[Fixture]
+    rulings: Annotated[list[Ruling], Meta(max_length=100_000)]
+    bookings: list[Booking] = []
+    """The dates of a bracket's ties that have no match."""
+    counts_forfeit_scores: bool = False
+    """Whether its final table counted what forfeiters scored. See `FinalPlace`."""
+
+    def problems(self, players: int, matches: Sequence[Sequence[int] | None]) -> Iterator[str]:
+        """`matches` has each event's players, or `None` where it is not a match that stands."""
+        field, groups = {each.player for each in self.field}, {each.group for each in self.field}
+        gone = [each.player for each in self.rulings if each.kind in ("annul", "forfeit_rest")]
+        if not all(0 <= player < players for player in field | {each.player for each in self.rulings}):
+            yield _("its field or a ruling names nobody in the list of players.")
+        if len(field) < len(self.field) or len(set(gone)) < len(gone):
+            yield _("someone is entered twice, or withdraws twice.")
+        is_drawn = bool(groups - {None})
+        if is_drawn and (groups != set(range(len(groups))) or len(field) < 2):
+            yield _("its groups do not fit its field.")
+        by_event = {each.event: each for each in self.fixtures}
+        nodes = [each.node for each in self.fixtures if each.node] + [each.node for each in self.bookings]
+        if len(by_event) < len(self.fixtures) or len(set(nodes)) < len(nodes):
+            yield _("two fixtures have the same match or place.")
+        if not all(0 <= event < len(matches) and matches[event] for event in by_event):
+            yield _("a fixture has no match.")
+        for event, playing in enumerate(matches):
+            fixture = by_event.get(event, Fixture(event))
+            has_place = bool(fixture.round or fixture.node)
+            if playing and (has_place != is_drawn or (is_drawn and not (len(playing) == 2 and field >= set(playing)))):
+                yield _("event %(event)s does not fit the draw.") % {"event": event}
+        if any(each.kind == "bye" and each.player not in field for each in self.rulings):
+            yield _("a bye goes to someone who is not in the field.")
+
+
+class OutcomeType(Struct, forbid_unknown_fields=True):
+    name: Text
+    counts: bool = True
+    multiplier: float = 1
+    winner_points: int = 3
+    loser_points: int = 0
+    archived: bool = False
+    is_usual: bool = False
+
+
+class Player(Struct, omit_defaults=True, forbid_unknown_fields=True):
+    name: Text
+    starting_rating: int | None = None
+    carried: bool = False
+    retired: bool = False
+    roster: tuple[Text, ...] = ()
+
+
+class Dispute(Struct, forbid_unknown_fields=True):
+    at: Moment
+    reason: str
+
+
+class Report(Struct, omit_defaults=True, forbid_unknown_fields=True):
+    """What is still open about a result that a player reported. Accounts are not exported, so it names none."""
+
+    by_link: bool = False
+    due_at: Moment | None = None
+    contestable_until: Moment | None = None
+    agreeing: tuple[int, ...] = ()
+    """Positions among the sides."""
+    disputes: Annotated[tuple[Dispute, ...], Meta(max_length=1000)] = ()
+
+
+class Event(Struct, omit_defaults=True, forbid_unknown_fields=True, gc=False):
+    """Players, outcome types and other events are given by their position in their list, from 0."""
+
+    at: Moment
+    day: date
+    sides: tuple[Side, ...]
+    kind: Literal["match", "adjustment", "reversal", "queue_day", "freeze", "suspension", "reset"] = "match"
+    status: Literal["scheduled", "reported", "disputed", "final", "void", "reversed"] = "final"
+    outcome: int | None = None
+    statistics: dict[int, Statistics] | None = None
+    amount: int | None = None
+    reason: str = ""
+    reverses: int | None = None
+    report: Report | None = None
+
+
+class Stage(Struct, frozen=True, forbid_unknown_fields=True):
+    """Groups and their play-offs are exported one by one. Their files share a key, by which their copies are joined."""
+
+    role: Literal["groups", "play_offs"]
+    key: Text
+
+
+class Label(Struct):
+    format: str = ""
+    version: int = 0
+
+
+class Archive(Label, kw_only=True, forbid_unknown_fields=True):
+    options: dict[Text, Value]
+    settings: dict[Text, Value]
+    tiers: tuple[Tier, ...]
+    finished_at: Moment | None
+    paused_at: Moment | None = None
+    outcomes: Annotated[list[OutcomeType], Meta(min_length=1, max_length=MAX_OUTCOMES)]
+    players: list[Player]
+    tournament: Tournament | None = None
+    stages: Annotated[list[Stage], Meta(max_length=100)] | UnsetType = UNSET
+    events: Annotated[list[Event], Meta(max_length=MAX_ROWS)]
+
+
+def is_json(data: bytes) -> bool:
+    return bool(OPENING.match(data))
+
+
+def read_archive(data: bytes) -> Archive:
+    if len(data) > MAX_BYTES:
+        raise Refused(
+            _("The file is larger than %(limit)s MB, which is the limit.") % {"limit": MAX_BYTES // 1_000_000}
+        )
+    data = data.removeprefix("\N{BYTE ORDER MARK}".encode())
+    try:
+        label = msgspec.json.decode(data, type=Label)
+        if label.format != FORMAT:
+            raise Refused(_("This JSON file is not an export of a Ladderhouse competition."))
+        if not 1 <= label.version <= VERSION:
+            raise Refused(
+                _("This export has format version %(theirs)s, and this site reads versions 1 to %(ours)s.")
+                % {"theirs": label.version, "ours": VERSION}
+            )
+        archive = msgspec.json.decode(data, type=Archive)
+    except (ValueError, RecursionError, msgspec.DecodeError) as error:
+        raise Refused(_("The export is damaged: %(problem)s") % {"problem": printable(str(error))}) from None
+    for problem in _problems(archive):
+        raise Refused(_("The export is damaged: %(problem)s") % {"problem": problem})
+    if archive.version == 1:
+        _spell_out_first_rules(archive)
+    return archive
+
+
+def take_fingerprints(archive: Archive) -> list[int]:
+    """A reversed match and its reversal share their content, so that they are known or new together."""
+    keys = [fingerprint_key(player.name) for player in archive.players]
+    outcomes = [fingerprint_key(outcome.name) for outcome in archive.outcomes]
+    taker = Fingerprints()
+    fingerprints: list[int] = []
+    for event in archive.events:
+        if event.reverses is not None:
+            fingerprints.append(taker.take(f"reversal of {fingerprints[event.reverses]}"))
+            continue
+        sides = [([keys[each] for each in side.players], side.place, side.score) for side in event.sides]
+        statistics = sorted((keys[player], tuple(each)) for player, each in (event.statistics or {}).items())
+        outcome = None if event.outcome is None else outcomes[event.outcome]
+        content = (event.at.astimezone(UTC), event.status, sides, outcome, statistics, event.amount)
+        fingerprints.append(taker.take(msgspec.json.encode(content).decode()))
+    return fingerprints
+
+
+def with_distinct_names(archive: Archive) -> Archive:
+    """An earlier release took names that differ only in width, or invisibly, for different players. They stay so."""
+    names = distinct_names([player.name for player in archive.players])
+    listed = {fingerprint_key(member): member for player in archive.players for member in player.roster}
+    members = dict(zip(listed, distinct_names(list(listed.values())), strict=True))
+    players = [
+        replace(player, name=name, roster=tuple(members[fingerprint_key(each)] for each in player.roster))
+        for player, name in zip(archive.players, names, strict=True)
+    ]
+    return replace(archive, players=players)
+
+
+def _spell_out_first_rules(archive: Archive) -> None:
+    """Version 1 had no limit on decay, and counted a forfeiter's score. Its seasons keep their numbers."""
+    if archive.options.get("system") == "arena":
+        archive.settings.setdefault("decay_season_limit", NO_LIMIT)
+    if archive.tournament and archive.finished_at:
+        archive.tournament.counts_forfeit_scores = True
+
+
+def _problems(archive: Archive) -> Iterator[str]:
+    for named in (archive.players, archive.outcomes):
+        if len({fingerprint_key(each.name) for each in named}) < len(named):
+            yield _("it lists one name twice.")
+    if not all(tier.name.isprintable() and abs(tier.threshold) < 2**31 for tier in archive.tiers):
+        yield _("a tier has an impossible name or threshold.")
+    awaiting_reversal: set[int] = set()
+    for index, event in enumerate(archive.events):
+        try:
+            if index and event.at < archive.events[index - 1].at:
+                raise Refused(_("It is earlier than the event before it."))
+            _check_event(archive, event, awaiting_reversal)
+            _check_report(event)
+        except Refused as refusal:
+            yield _("event %(index)s: %(why)s") % {"index": index, "why": refusal}
+        if event.status == "reversed":
+            awaiting_reversal.add(index)
+    if awaiting_reversal:
+        yield _("event %(index)s is reversed, but no reversal follows it.") % {"index": min(awaiting_reversal)}
+    yield from _tournament_problems(archive)
+    if archive.finished_at and any(event.status in ("reported", "disputed") for event in archive.events):
+        yield _("the season is finished, but has unsettled results.")
+
+
+def _tournament_problems(archive: Archive) -> Iterator[str]:
+    if archive.tournament:
+        matches = [
+            players_of(each.sides) if each.kind == "match" and each.status != "void" else None
+            for each in archive.events
+        ]
+        yield from archive.tournament.problems(len(archive.players), matches)
+
+
+def _check_report(event: Event) -> None:
+    if event.report and (event.kind != "match" or not set(event.report.agreeing) <= set(range(len(event.sides)))):
+        raise Refused(_("Only a match is reported, and only its own sides can agree with it."))
+
+
+def _check_event(archive: Archive, event: Event, awaiting_reversal: set[int]) -> None:
+    players = players_of(event.sides)
+    if not players or min(players) < 0 or max(players) >= len(archive.players):
+        raise Refused(_("It needs players from the list of players."))
+    if abs(event.day.toordinal() - event.at.toordinal()) > 2:
+        raise Refused(_("Its day does not fit its time."))
+    is_freeze = event.kind in ("freeze", "suspension")
+    filled = (event.outcome is not None, event.amount is not None, event.reverses is not None)
+    if filled != (event.kind == "match", is_freeze or event.kind == "adjustment", event.kind == "reversal"):
+        raise Refused(_("A match has an outcome, an adjustment or a freeze an amount, and a reversal a match."))
+    if is_freeze and not 0 <= (event.amount or 0) <= date.max.toordinal():
+        raise Refused(_("A freeze's amount is the number of the day on which it ends."))
+    check_statistics(event.sides, event.statistics or {})
+    if event.outcome is not None:
+        check_sides(event.sides)
+        if not 0 <= event.outcome < len(archive.outcomes):
+            raise Refused(_("Its outcome is not in the list of outcome types."))
+    elif event.reverses is not None:
+        reversed_match = archive.events[event.reverses] if event.reverses in awaiting_reversal else None
+        if reversed_match is None or event.status != "final" or event.sides != reversed_match.sides:
+            raise Refused(_("It does not follow a reversed match of the same sides."))
+        awaiting_reversal.remove(event.reverses)
+    elif event.status not in ("final", "void") or event.sides != (Side((players[0],), place=1),):
+        raise Refused(_("Any event but a match or a reversal is final or void, and has one player."))

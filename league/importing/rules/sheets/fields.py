@@ -1,0 +1,159 @@
+"""Read one field of a row at a time."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import cached_property, lru_cache, partial
+from operator import itemgetter
+from typing import TypeVar
+
+from league.core.rules.names import fingerprint_key, tidy_name
+from league.importing.rules.sheets.dates import NO_MOMENT, Dates
+from league.importing.rules.sheets.errors import BadCell
+from league.importing.rules.sheets.headings import read_heading
+from league.importing.rules.sheets.line_ups import LineUp, LineUps
+from league.importing.rules.sheets.scores import (
+    NO_SCORE,
+    RETIRED,
+    WALKED_OVER,
+    BadScore,
+    Score,
+    pairs_in,
+    read_awarded_score,
+    read_score_cells,
+    read_score_columns,
+    shoot_out_in_brackets,
+)
+from league.importing.rules.sheets.sheet import WALKOVER, Winner
+from league.importing.rules.sheets.similar import similar_names
+from league.importing.rules.sheets.table import Table
+from league.importing.rules.sheets.vocabulary import NOT_PLAYED, VERDICTS, YES, plain
+from league.importing.rules.sheets.winners import Winners
+from league.infra.text import unguard_formula
+from ratings.translation import gettext as _
+
+CACHED_VALUES = 50_000  # For each field. Most values recur, but a million timestamps do not.
+ROWS_TO_SHOW_A_HABIT = 5
+
+T = TypeVar("T")
+Cells = list[str]
+
+
+class Misfit(Exception):
+    """What is wrong with some columns of a row."""
+
+    def __init__(self, columns: Sequence[int], message: str) -> None:
+        self.columns, self.message = columns, message
+
+
+class Fields:
+    def __init__(self, table: Table, line_ups: LineUps, dates: Dates, notes: list[str]) -> None:
+        self.table, self.notes = table, notes
+
+        def columns(field: str) -> list[int]:
+            return list(table.fields.get(field, ()))
+
+        self.a_is_winner = not columns("side_a")
+        self.a, self.b = table.sides
+        self.when = columns("played_at")
+        self.scores = columns("score_a") + columns("score_b") or columns("score")
+        self.verdict = columns("draw") if self.a_is_winner else columns("winner") or columns("loser")
+        self.names_a_winner = self.a_is_winner or bool(self.verdict)
+        self.lists_b_first = columns("score_a") > columns("score_b")
+
+        self.winners = Winners(table, self.verdict)
+        self.side_a = _reader(self.a, line_ups.read, LineUp((), ""))
+        self.side_b = _reader(self.b, line_ups.read, LineUp((), ""))
+        self.moment = _reader(self.when, partial(dates.read, table), NO_MOMENT)
+        self.score = _reader(self.scores, self._parse_score, NO_SCORE)
+        self.undecided_score = _reader(self.scores, _parse_undecided_score, NO_SCORE)
+        self.shoot_out = _reader(columns("score")[-1:], shoot_out_in_brackets, None)
+        self.says_not_played = _reader(self.scores, lambda *cells: not NOT_PLAYED.isdisjoint(map(plain, cells)), False)
+        self.outcome = _reader(columns("outcome") + self.scores, self._parse_outcome, self._parse_outcome(""))
+
+    def winner(self, cells: Cells, a: LineUp, b: LineUp) -> Winner | None:
+        text = "+".join(filter(str.strip, (cells[index] for index in self.verdict)))
+        if self.a_is_winner:
+            drew = plain(text) in YES or VERDICTS.get(plain(text)) == Winner.DRAW or text.strip() in ("✓", "✔")
+            return Winner.DRAW if drew else Winner.A
+        try:
+            named = self.winners.read(text, a, b)
+        except BadCell as problem:
+            if not (named := self._misspelt_winner(text, cells, a, b)):
+                raise Misfit(self.verdict, str(problem)) from problem
+        return named.opposite if named and "winner" not in self.table.fields else named
+
+    @cached_property
+    def winners_score_comes_first(self) -> bool:
+        if "score_a" in self.table.fields:
+            return read_heading(self.table.header[self.scores[0]]).label == "winner"
+        leaders = []
+        for _row, cells in self.table:
+            with suppress(Misfit):
+                leaders.append(self.score(cells).leader)
+        if Winner.B in leaders or leaders.count(Winner.A) < ROWS_TO_SHOW_A_HABIT:
+            return False
+        self.notes.append(_("Scores were read with the winner's first."))
+        return True
+
+    def is_by_sets(self, cells: Cells) -> bool:
+        if "score_a" in self.table.fields:
+            return len(self.scores) > 2
+        return len(self.scores) > 1 or any(len(pairs_in(cells[index].strip())) > 1 for index in self.scores)
+
+    def _misspelt_winner(self, text: str, cells: Cells, a: LineUp, b: LineUp) -> Winner | None:
+        """Chris for Chriso, but only where the score says the same."""
+        alike = [side for side, line_up in ((Winner.A, a), (Winner.B, b)) if similar_names([text], line_up.names)]
+        return alike[0] if "winner" in self.table.fields and alike == [self.score(cells).leader] else None
+
+    def _parse_score(self, *cells: str) -> Score:
+        if self.names_a_winner and any(map(RETIRED.search, cells)):
+            if (note := _("Retirements were read as wins without a score.")) not in self.notes:
+                self.notes.append(note)
+            return NO_SCORE
+        for position, cell in enumerate(cells):
+            if WALKED_OVER.search(cell):
+                return NO_SCORE if self.names_a_winner else read_awarded_score(cells, position)
+        if "score_a" in self.table.fields:
+            return read_score_columns(cells)
+        return read_score_cells(cells, as_sets=self._mostly_sets)
+
+    def _parse_outcome(self, *cells: str) -> tuple[str | None, str]:
+        """From the outcome's own cell, if there is one, and then the score's."""
+        written = unguard_formula(cells[0].strip()) if "outcome" in self.table.fields else ""
+        if not written and any(map(WALKED_OVER.search, cells)):
+            written = WALKOVER
+        return tidy_name(written) or None, fingerprint_key(written)
+
+    @cached_property
+    def _mostly_sets(self) -> bool:
+        """Then a lone 6-4 is one set to none."""
+        column = self.scores[0]
+        counts = [len(pairs) for cells in self.table.first_rows if (pairs := pairs_in(cells[column].strip()))]
+        has_several = sum(count > 1 for count in counts) > len(counts) / 2
+        return has_several or read_heading(self.table.header[column]).kind == "set"
+
+
+def _parse_undecided_score(*cells: str) -> Score:
+    """In a row that names no winner, a walkover or a retirement must say who won."""
+    for position, cell in enumerate(cells):
+        if WALKED_OVER.search(cell) or RETIRED.search(cell):
+            return read_awarded_score(cells, position)
+    return NO_SCORE
+
+
+def _reader(columns: Sequence[int], parse: Callable[..., T], absent: T) -> Callable[[Cells], T]:
+    """A function that reads one field of a row, and parses each distinct value once."""
+    if not columns:
+        return lambda cells: absent
+    pick = itemgetter(*columns)
+
+    @lru_cache(CACHED_VALUES)
+    def parse_picked(picked: str | tuple[str, ...]) -> T:
+        try:
+            return parse(picked) if isinstance(picked, str) else parse(*picked)
+        except BadScore as problem:
+            raise Misfit([columns[problem.position]], str(problem)) from problem
+        except BadCell as problem:
+            raise Misfit(columns, str(problem)) from problem
+
+    return lambda cells: parse_picked(pick(cells))

@@ -1,0 +1,98 @@
+"""What a column's heading says about it, before its values are looked at."""
+
+import re
+from functools import lru_cache
+from itertools import pairwise
+from typing import NamedTuple
+
+from league.importing.rules.sheets.vocabulary import (
+    ABBREVIATED_HEADINGS,
+    DECIDER_STEMS,
+    DECIDERS,
+    HEADING_WORDS,
+    WHOLE_HEADINGS,
+    plain,
+)
+
+MAX_HEADING_LENGTH = 40
+REMARK = re.compile(r"\(.*\)|\[.*\]")
+SCORE_KINDS = ("score", "sets", "points")  # Most decisive first: "points" may well be league points.
+NAME_KINDS = ("partner", "player", "team", "name")
+NOT_LABELS = {*SCORE_KINDS, *NAME_KINDS, "set", "filler"}
+
+
+class Heading(NamedTuple):
+    kind: str
+    label: str = ""  # Which side it belongs to, as the sheet calls it: "home", "2", "red", "winner".
+
+
+UNKNOWN = Heading("unknown")
+
+
+@lru_cache(maxsize=1024)
+def read_heading(text: str) -> Heading:
+    if names_a_decider(REMARK.sub("", text)):  # Or TB would be team B.
+        return UNKNOWN
+    if heading := _read(plain(text)):
+        return heading
+    # "Date (dd/mm/yy)" is a date, but "Player 1 (rating)" is no player.
+    heading = _read(plain(REMARK.sub("", text)))
+    return heading if heading and not heading.label and heading.kind not in NAME_KINDS else UNKNOWN
+
+
+def is_heading(text: str) -> bool:
+    """Whether a cell suggests that its row is the header. "A" or "P1" might as well be a result."""
+    return len(plain(text)) > 2 and read_heading(text) is not UNKNOWN
+
+
+def names_a_decider(text: str) -> bool:
+    words = re.findall(r"[^\W\d_]+", text.replace(".", ""))
+    return not DECIDERS.isdisjoint(map(plain, words)) or any(stem in plain(text) for stem in DECIDER_STEMS)
+
+
+def _read(text: str) -> Heading | None:
+    if text in WHOLE_HEADINGS:
+        return Heading(WHOLE_HEADINGS[text])
+    words = _words(ABBREVIATED_HEADINGS.get(text, text)) if len(text) <= MAX_HEADING_LENGTH else None
+    if not words:
+        return None
+    if "set" in words and (number := next((word for word in words[words.index("set") :] if word.isdigit()), None)):
+        del words[words.index(number, words.index("set"))]
+        return Heading("set", _side_label(words))
+    return _score_or_name(words)
+
+
+def _score_or_name(words: list[str]) -> Heading | None:
+    labels = [word for word in words if word not in NOT_LABELS]
+    label = _side_label(words)
+    if kind := next((kind for kind in SCORE_KINDS if kind in words), None):
+        if not labels and "team" in words:
+            return Heading("team_score")
+        return Heading(kind, label) if len(labels) <= 1 else None
+    if "set" in words or len(labels) > 2 or "".join(words).isdigit():
+        return None
+    if len(labels) == 2 and "partner" not in words:
+        return Heading("player", label)
+    if kind := next((kind for kind in NAME_KINDS if kind in words), None):
+        return Heading(kind, label)
+    return Heading("name", label) if label and "filler" not in words else None
+
+
+def _side_label(words: list[str]) -> str:
+    """In "Player 1, team 2" it is the team's number, in "Winner 2" it is the word, and in "Player 2A" who knows."""
+    labels = [word for word in words if word not in NOT_LABELS]
+    of_team = [word for before, word in pairwise(words) if before == "team" and word in labels]
+    named = [word for word in labels if len(word) > 1]
+    if named or of_team:
+        return (named + of_team)[0]
+    return labels[0] if labels and labels[0].isalpha() else "".join(labels)
+
+
+def _words(text: str) -> list[str] | None:
+    """The meanings of the known words that spell a text exactly, longest first."""
+    if not text:
+        return []
+    for length in range(len(text), 0, -1):
+        if text[:length] in HEADING_WORDS and (rest := _words(text[length:])) is not None:
+            return [HEADING_WORDS[text[:length]], *rest]
+    return None

@@ -1,0 +1,114 @@
+"""From a file's bytes to its results."""
+
+from bisect import bisect_right
+from itertools import chain
+from operator import attrgetter
+
+from league.importing.rules.likeness import Fingerprints
+from league.importing.rules.sheets.cross_table import CrossTable
+from league.importing.rules.sheets.dates import Dates
+from league.importing.rules.sheets.errors import BadRows, Question
+from league.importing.rules.sheets.fields import Fields
+from league.importing.rules.sheets.grid import open_grids
+from league.importing.rules.sheets.line_ups import LineUps
+from league.importing.rules.sheets.player_rows import group_players
+from league.importing.rules.sheets.rows import RowReader
+from league.importing.rules.sheets.sheet import Column, Options, Result, Sheet
+from league.importing.rules.sheets.table import Table, sample_of
+from league.importing.rules.sheets.table_choice import choose_tables
+from league.importing.rules.sheets.versus import part_sides
+from ratings.errors import Refused
+from ratings.translation import gettext as _
+
+ROW, SIDES = attrgetter("row"), attrgetter("side_a", "side_b")
+
+
+def read_sheet(data: bytes, options: Options, gathered: BadRows | None = None) -> Sheet:
+    """Raises `Question` if an option would settle the matter, `BadRows` for mistakes in rows, or else `Refused`.
+
+    A caller with checks of its own passes `gathered`. It gets the good rows, and must raise the errors itself.
+    """
+    grids, worksheets = open_grids(data, encoding=options.encoding, worksheet=options.worksheet)
+    tables, shown, account = choose_tables(grids, options)
+    errors, fingerprints, first = gathered or BadRows(), Fingerprints(), tables[0]
+    notes = _notes_on_tables(tables, worksheets)
+    try:
+        readers = _read_rows(tables, options, fingerprints, errors, notes)
+    except Question as question:
+        question.columns, question.sample = _columns(shown, []), sample_of(shown)
+        raise
+    results = _in_order(readers, notes)
+    fixtures = sorted(chain.from_iterable(reader.fixtures for reader in readers), key=ROW)
+    names = list(dict.fromkeys(chain.from_iterable(chain.from_iterable(map(SIDES, results)))))
+
+    account.use(chain([first.header_row], map(ROW, results), map(ROW, fixtures), errors.rows))
+    omissions = account.close([*tables, *(reader.table for reader in readers)], names, errors)
+    if not gathered:
+        errors.raise_if_any()
+    if not (results or fixtures or errors.errors):
+        raise Refused(_("No row below the header names two sides, so there is nothing to import."))
+    if grids[0].encoding == "cp1252" and not options.encoding:
+        notes.append(_("The text was read as Windows-1252. If names look garbled, give another --encoding."))
+    if isinstance(first, CrossTable):
+        notes.append(first.note)
+    return Sheet(
+        results=results,
+        fixtures=fixtures,
+        omissions=omissions,
+        decidable={fingerprint for reader in readers for fingerprint in reader.decidable},
+        identical_rows=fingerprints.repeats,
+        names=names,
+        columns=_columns(shown, readers),
+        sample=sample_of(shown),
+        notes=list(dict.fromkeys(notes)),
+        worksheet=first.worksheet,
+        worksheets=worksheets,
+    )
+
+
+def _read_rows(
+    tables: list[Table], options: Options, fingerprints: Fingerprints, errors: BadRows, notes: list[str]
+) -> list[RowReader]:
+    """Names and dates are written in one way throughout a sheet, so each table is read in the light of them all."""
+    tables = [_row_for_each_match(table, errors) for table in tables]
+    line_ups, dates = LineUps(tables, options, notes), Dates(tables, options, notes)
+    readers = [RowReader(Fields(table, line_ups, dates, notes), options, fingerprints, errors) for table in tables]
+    for reader in readers:
+        reader.read_all()
+    line_ups.check_for_unsplit_pairs()
+    return readers
+
+
+def _row_for_each_match(table: Table, errors: BadRows) -> Table:
+    if "player" in table.fields:
+        return group_players(table, errors)
+    return part_sides(table) if "sides" in table.fields else table
+
+
+def _in_order(readers: list[RowReader], notes: list[str]) -> list[Result]:
+    """As in the file. A table without dates keeps its place among those that have them."""
+    if len(readers) == 1:
+        return readers[0].results
+    results = sorted(chain.from_iterable(reader.results for reader in readers), key=ROW)
+    dated = [result for result in results if result.played_at]
+    if 0 < len(dated) < len(results):
+        notes.append(_("The rows of a table without dates were given the date of the nearest result that has one."))
+        for index, result in enumerate(results):
+            if not result.played_at:
+                nearest = dated[max(bisect_right(dated, result.row, key=ROW) - 1, 0)]
+                results[index] = result._replace(played_at=nearest.played_at, has_time=nearest.has_time)
+    return results
+
+
+def _columns(tables: list[Table], readers: list[RowReader]) -> list[Column]:
+    deciding = {heading for reader in readers for heading in reader.deciding_headings}
+    columns = [column for table in tables for column in table.columns]
+    return [Column(heading, "decider" if heading in deciding else field) for heading, field in columns]
+
+
+def _notes_on_tables(tables: list[Table], worksheets: list[str]) -> list[str]:
+    notes = []
+    if others := [f"“{name}”" for name in worksheets if name != tables[0].worksheet]:
+        note = _("Only the worksheet “%(name)s” was read, and not %(others)s.")
+        notes.append(note % {"name": tables[0].worksheet, "others": ", ".join(others)})
+    return notes + [table.whereabouts for table in tables if table.number]

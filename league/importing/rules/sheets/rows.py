@@ -1,0 +1,256 @@
+"""Judge each row of a table: a result, a fixture, something to skip, or a mistake.
+
+Some oddities are a mistake in one row, but a habit of the organiser's if the whole sheet has them.
+"""
+
+from collections import Counter
+from contextlib import suppress
+from functools import cached_property, partial
+from itertools import pairwise
+
+from league.importing.rules.likeness import Fingerprints
+from league.importing.rules.sheets.date_notation import looks_like_date
+from league.importing.rules.sheets.dates import NO_MOMENT
+from league.importing.rules.sheets.deciders import Played, Survey
+from league.importing.rules.sheets.errors import BadRows
+from league.importing.rules.sheets.fields import Cells, Fields, Misfit
+from league.importing.rules.sheets.headers import has_figures
+from league.importing.rules.sheets.headings import read_heading
+from league.importing.rules.sheets.line_ups import NOBODY, LineUp
+from league.importing.rules.sheets.scores import Score
+from league.importing.rules.sheets.sheet import Fixture, Options, Reason, Result, Winner
+from league.importing.rules.sheets.table import width_of
+from league.importing.rules.sheets.vocabulary import BYES
+from ratings.state import build
+from ratings.translation import gettext as _
+
+# With fewer, the dates are more likely to have been forgotten.
+UNDATED_ROWS_TO_SHOW_A_HABIT = 2
+UNDATED_SHARE_TO_SHOW_A_HABIT = 0.25
+
+
+def writes_each_date_once(fields: Fields) -> bool:
+    """At the top of an evening's results, and not again until the next."""
+    if not fields.when:
+        return False
+    played = fields.scores + fields.verdict + fields.a * fields.a_is_winner
+    days = [
+        day
+        for cells in fields.table.first_rows
+        if (day := cells[fields.when[0]].strip()) or any(cells[index].strip() for index in played)
+    ]
+    enough = max(UNDATED_ROWS_TO_SHOW_A_HABIT, len(days) * UNDATED_SHARE_TO_SHOW_A_HABIT)
+    return days.count("") >= enough and bool(days[0]) and not any(day and day == after for day, after in pairwise(days))
+
+
+def works_out_the_winner(fields: Fields) -> bool:
+    """By a formula, which calls two empty scores a draw."""
+    has_scores = False
+    for _number, cells in fields.table:
+        try:
+            leader = fields.score(cells).leader
+            named = fields.winner(cells, fields.side_a(cells), fields.side_b(cells))
+        except Misfit:
+            continue
+        if named is not leader and (leader or named is not Winner.DRAW):
+            return False
+        has_scores |= bool(leader)
+    return has_scores
+
+
+def without_mirror_images(results: list[Result]) -> list[Result]:
+    """The first of each pair, if every match is listed once for each side. Otherwise all of them."""
+    awaited: Counter[tuple[object, ...]] = Counter()
+    firsts = []
+    for each in results:
+        a, b = (frozenset(each.side_a), each.score_a), (frozenset(each.side_b), each.score_b)
+        if awaited[seen := (each.played_at, a, b, each.winner)]:
+            awaited[seen] -= 1
+        else:
+            awaited[each.played_at, b, a, each.winner.opposite] += 1
+            firsts.append(each)
+    return results if awaited.total() or len(firsts) < 2 else firsts
+
+
+class RowReader:
+    def __init__(self, fields: Fields, options: Options, fingerprints: Fingerprints, errors: BadRows) -> None:
+        self.table, self.fields, self.fingerprints, self.errors = fields.table, fields, fingerprints, errors
+        self.results: list[Result] = []
+        self.fixtures: list[Fixture] = []
+        self.decidable: list[int] = []
+        is_ignored = "decider" in options.columns and not options.columns["decider"]
+        self._decider = None if is_ignored else Survey(fields, self._judge).find()
+        self._may_have_had_a_decider = bool(self._decider or is_ignored or options.columns.get("ignore"))
+        self._dates_carry_on = writes_each_date_once(self.fields)
+        self._latest_date = ""
+        # Columns can be in use without a heading, as under a merged one.
+        self._headed_width = max(
+            width_of(self.table.header), *(i + 1 for each in self.table.fields.values() for i in each)
+        )
+
+    @property
+    def deciding_headings(self) -> list[str]:
+        return [self.table.headings[index] for index in self._decider.columns] if self._decider else []
+
+    def read_all(self) -> None:
+        width = len(self.table.header)
+        # A workbook's rows are all as wide as its widest, so there extra cells stand under empty headings.
+        may_hide_partners = self._headed_width - 1 in self.fields.a + self.fields.b and self._headed_width + 2 <= width
+        for row, cells in self.table:
+            if self._dates_carry_on and looks_like_date(day := cells[self.fields.when[0]].strip()):
+                self._latest_date = day
+            if (len(cells) > width or may_hide_partners) and (message := self._overflow(cells)):
+                last = self._headed_width - 1
+                self.errors.add(row, self.table.headings[last], ", ".join(filter(str.strip, cells[last:])), message)
+                continue
+            try:
+                self._read(row, cells)
+            except Misfit:
+                if reason := self._reason_to_skip(cells):
+                    self.table.passed_over[row] = reason
+                else:
+                    self._report(row, cells)
+        self._drop_subheadings()
+        if self._decider:
+            note = _("Level scores were decided by %(headings)s.")
+            self.fields.notes.append(note % {"headings": ", ".join(f"“{each}”" for each in self.deciding_headings)})
+        if self._dates_carry_on:
+            self.fields.notes.append(_("A result without a date was given the date above it."))
+        if read_heading(self.table.header[self.fields.b[0]]).label == "opponent":
+            self._drop_mirror_images()
+
+    def _drop_subheadings(self) -> None:
+        """A row that has only the sides' headings is no fixture, unless sides of those names have played."""
+        headings = tuple(tuple(self.table.header[index].strip() for index in side) for side in self.table.sides)
+        rows = {each.row for each in self.fixtures if (each.side_a, each.side_b) == headings and not each.played_at}
+        if rows and not any(each.side_a in headings or each.side_b in headings for each in self.results):
+            self.fixtures = [each for each in self.fixtures if each.row not in rows]
+            self.table.passed_over.update(dict.fromkeys(rows, Reason.HEADER))
+
+    def _drop_mirror_images(self) -> None:
+        if len(firsts := without_mirror_images(self.results)) < len(self.results):
+            seconds = {each.row for each in self.results} - {each.row for each in firsts}
+            self.table.passed_over.update(dict.fromkeys(seconds, Reason.REPEAT))
+            self.results = firsts
+            self.fields.notes.append(_("Every match is listed once for each side, and was read once."))
+
+    @cached_property
+    def _winner_is_worked_out(self) -> bool:
+        return not self.fields.a_is_winner and works_out_the_winner(self.fields)
+
+    def _read(self, row: int, cells: Cells) -> None:
+        fields = self.fields
+        a, b = fields.side_a(cells), fields.side_b(cells)
+        (names_a, key_a), (names_b, key_b) = a, b
+        if not (names_a and names_b):
+            if "sides" in self.table.fields:
+                raise Misfit(fields.a, _("This does not name two sides. Write it like Ada v Bo."))
+            raise Misfit(fields.b if names_a else fields.a, _("The name is missing."))
+        for name in names_a:
+            if name in names_b:
+                raise Misfit(fields.b, _("%(name)s is on both sides.") % {"name": name})
+        outcome, outcome_key = fields.outcome(cells)
+        score_a, score_b, winner = self._settle(cells, a, b) if fields.names_a_winner else fields.score(cells)
+        if winner is None:
+            self._add_fixture(row, cells, a, b)
+            return
+        if self._dates_carry_on and not cells[fields.when[0]].strip():
+            cells[fields.when[0]] = self._latest_date
+        played_at, has_time, is_future, when = fields.moment(cells)
+        if is_future:
+            raise Misfit(fields.when, _("This result is dated in the future."))
+        fingerprint = self.fingerprints.take(
+            f"{when}\n{key_a}\n{key_b}\n{score_a}\n{score_b}\n{winner!s}\n{outcome_key}"
+        )
+        if score_a == score_b and (self._may_have_had_a_decider or fields.shoot_out(cells)):
+            played = Played(cells, a, b, Score(score_a, score_b, winner))
+            if played.is_level:
+                score_a, score_b, winner = self._decide(played, winner)
+                self.decidable.append(fingerprint)
+        self.results.append(
+            build(Result, (row, played_at, has_time, names_a, names_b, score_a, score_b, winner, outcome, fingerprint))
+        )
+
+    def _judge(self, cells: Cells) -> Played | None:
+        """A row's result before any decider, if it has one."""
+        fields = self.fields
+        with suppress(Misfit):
+            a, b = fields.side_a(cells), fields.side_b(cells)
+            score = self._settle(cells, a, b) if fields.names_a_winner else fields.score(cells)
+            return Played(cells, a, b, score) if score.leader and a.names and b.names else None
+        return None
+
+    def _decide(self, row: Played, named: Winner) -> tuple[int | None, int | None, Winner]:
+        """After penalties the level score stands, whereas a deciding set is one more set won."""
+        a, b, _leader = row.score
+        found = (self._decider and self._decider.winner(row)) or self.fields.shoot_out(row.cells)
+        winner = found if found and named is Winner.DRAW else named
+        if found and a is not None and b is not None and self.fields.is_by_sets(row.cells):
+            return a + (winner is Winner.A), b + (winner is Winner.B), winner
+        return a, b, winner
+
+    def _overflow(self, cells: Cells) -> str | None:
+        """Why the cells beyond the header cannot be passed over, if they cannot."""
+        width, sides = len(self.table.header), self.fields.a + self.fields.b
+        if "".join(beyond := cells[width:]).strip():
+            row = self._judge(cells) if has_figures(beyond) else None
+            if width - 1 in sides + self.fields.scores or (row and row.score.leader is Winner.DRAW):
+                return _("The row has more cells than the header. Put quotation marks around a cell with a comma.")
+        unheaded = [cell for cell in cells[self._headed_width :][:2] if cell.strip()[:1].isalpha()]
+        if self._headed_width - 1 in sides and len(unheaded) == 2:
+            return _("The row has more names than the header has columns for. Put a header for doubles above it.")
+        return None
+
+    def _settle(self, cells: Cells, a: LineUp, b: LineUp) -> Score:
+        """A named winner stands on level scores, and on any score if there was an outcome such as a retirement."""
+        fields = self.fields
+        score, winner = fields.score(cells), fields.winner(cells, a, b)
+        if score.leader is None and winner not in (Winner.A, Winner.B):
+            score = fields.undecided_score(cells)
+        if winner is None or winner is score.leader:
+            return score
+        if winner is Winner.DRAW and score.leader is None and self._winner_is_worked_out:
+            return score
+        if score.leader is None and fields.says_not_played(cells):
+            raise Misfit(fields.verdict + fields.scores, _("This has a result, but says that it was not played."))
+        if winner is Winner.B and score.leader is Winner.A and fields.winners_score_comes_first:
+            return Score(score.b, score.a, winner)
+        if score.leader in (Winner.A, Winner.B):
+            if winner is Winner.DRAW:
+                raise Misfit(fields.verdict + fields.scores, _("A draw needs level scores."))
+            if not fields.outcome(cells)[0]:
+                raise Misfit(
+                    fields.verdict + fields.scores, _("The winner has the lower score. Correct one or the other.")
+                )
+        return score._replace(leader=winner)
+
+    def _add_fixture(self, row: int, cells: Cells, a: LineUp, b: LineUp) -> None:
+        try:
+            moment = self.fields.moment(cells)
+        except Misfit:
+            moment = NO_MOMENT  # "To be arranged".
+        self.fixtures.append(Fixture(row, moment.played_at, moment.has_time, a.names, b.names))
+
+    def _reason_to_skip(self, cells: Cells) -> Reason | None:
+        """A subtitle, a footnote or a bye, as opposed to a result with something missing."""
+        fields = self.fields
+        if any(cells[index].strip().lower() in BYES for index in fields.a + fields.b):
+            return Reason.BYE
+        sides = sum(any(cells[index].strip().lower() not in NOBODY for index in side) for side in (fields.a, fields.b))
+        result = "".join(cells[index].strip(" -–—") for index in fields.scores + fields.verdict)
+        if sides == 0:
+            return None if any(map(str.isdigit, result)) else Reason.REMARK
+        return Reason.REMARK if sides == 1 and not result and not fields.a_is_winner else None
+
+    def _report(self, row: int, cells: Cells) -> None:
+        """Go over a row that could not be read, to say everything that is wrong with it."""
+        fields = self.fields
+        problems: dict[tuple[int, ...], str] = {}
+        for read in (fields.moment, fields.side_a, fields.side_b, fields.score, partial(self._read, row)):
+            try:
+                read(cells)
+            except Misfit as misfit:
+                problems.setdefault(tuple(misfit.columns), misfit.message)
+        for columns, message in sorted(problems.items()):
+            heading = ", ".join(dict.fromkeys(self.table.headings[index] for index in columns))
+            self.errors.add(row, heading, ", ".join(filter(None, (cells[index].strip() for index in columns))), message)

@@ -1,0 +1,172 @@
+"""The options for reading a sheet, and what it says once it has been read."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date, datetime, tzinfo
+from enum import Enum, StrEnum
+from itertools import groupby
+from typing import NamedTuple
+
+from ratings.errors import Refused
+from ratings.translation import gettext as _
+
+OF_A_MATCH = ("played_at", "side_a", "side_b", "sides", "score_a", "score_b", "score", "winner", "loser", "draw")
+OF_A_PLAYER = ("match", "team", "player", "team_score")
+FIELDS = (*OF_A_MATCH, "decider", "outcome", *OF_A_PLAYER, "ignore")
+MAX_QUOTED_ROWS = 100
+MAX_LISTED_RUNS = 200
+WALKOVER = "W/O"
+"""The outcome of a row that has a walkover for its score."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    today: date
+    zone: tzinfo
+    known_names: Collection[str] = ()
+    teams: bool = False
+    # Field to columns, each by heading, letter or number. Fields left out are recognised; an empty one is not read.
+    columns: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    date_order: str | None = None
+    split: str | None = None
+    encoding: str | None = None
+    worksheet: str | None = None
+
+    def __post_init__(self) -> None:
+        for name in self.columns:
+            if name not in FIELDS:
+                raise Refused(
+                    _("--map has no field “%(name)s”. The fields are %(fields)s.")
+                    % {"name": name, "fields": ", ".join(FIELDS)}
+                )
+        if self.date_order not in (None, "dmy", "mdy"):
+            raise Refused(_("--date-order is dmy (day first) or mdy (month first)."))
+
+
+def parse_column_map(pairs: Iterable[str]) -> dict[str, list[str]]:
+    """Turn `side_a=Red 1,Red 2` and its like into `Options.columns`."""
+    columns: dict[str, list[str]] = {}
+    for pair in pairs:
+        name, equals, headings = pair.partition("=")
+        if not equals:
+            raise Refused(_("--map takes FIELD=COLUMN, such as side_a=Home, not “%(pair)s”.") % {"pair": pair})
+        columns.setdefault(name.strip(), []).extend(filter(None, map(str.strip, headings.split(","))))
+    return columns
+
+
+class Winner(StrEnum):
+    A = "a"
+    B = "b"
+    DRAW = "draw"
+
+    @property
+    def opposite(self) -> "Winner":
+        return {Winner.A: Winner.B, Winner.B: Winner.A}.get(self, self)
+
+
+class Result(NamedTuple):
+    row: int
+    played_at: datetime | None  # Local midnight when the row gives only a day.
+    has_time: bool
+    side_a: tuple[str, ...]
+    side_b: tuple[str, ...]
+    score_a: int | None
+    score_b: int | None
+    winner: Winner
+    outcome: str | None
+    fingerprint: int  # Of what the row says and how often that was said before, so unique within a sheet.
+
+
+class Fixture(NamedTuple):
+    """A row with two sides and no result yet."""
+
+    row: int
+    played_at: datetime | None
+    has_time: bool
+    side_a: tuple[str, ...]
+    side_b: tuple[str, ...]
+
+
+class Reason(Enum):
+    """Why a row is not imported."""
+
+    OUTSIDE, TITLE, HEADER, RULER, TOTAL, STANDINGS, REMARK, BYE, REPEAT, IGNORED, UNPLAYED = range(11)
+
+    def __str__(self) -> str:
+        return {
+            Reason.OUTSIDE: _("Not under a header of results"),
+            Reason.TITLE: _("A title"),
+            Reason.HEADER: _("A header"),
+            Reason.RULER: _("A dividing line"),
+            Reason.TOTAL: _("A total"),
+            Reason.STANDINGS: _("Part of a table of standings"),
+            Reason.REMARK: _("Does not name two sides"),
+            Reason.BYE: _("A bye"),
+            Reason.REPEAT: _("Holds no match that another row does not"),
+            Reason.IGNORED: _("In a table that you chose to leave out"),
+            Reason.UNPLAYED: _("No result yet"),
+        }[self]
+
+
+class Omission(NamedTuple):
+    """A row that is not empty, and is neither the header nor a result, a fixture or an error."""
+
+    row: int
+    reason: Reason
+    text: str
+
+
+class SkippedRow(NamedTuple):
+    """A line of the report, about one row or about it and others like it."""
+
+    row: int
+    text: str
+
+
+class Column(NamedTuple):
+    heading: str
+    field: str | None  # None when the column was ignored.
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sheet:
+    results: list[Result]
+    fixtures: list[Fixture]
+    omissions: list[Omission]
+    # A decider is no part of a fingerprint, so the results with these fingerprints may have had another winner.
+    decidable: set[int]
+    identical_rows: int  # Results that repeat an earlier one.
+    names: list[str]  # Everyone with a result, in the order the file first names them.
+    columns: list[Column]
+    sample: list[list[str]]
+    notes: list[str]  # What the reader worked out for itself, in sentences for the organiser.
+    worksheet: str | None
+    worksheets: list[str]
+
+    @property
+    def skipped(self) -> list[SkippedRow]:
+        return self.list_skipped(with_fixtures=False)
+
+    def list_skipped(self, *, with_fixtures: bool) -> list[SkippedRow]:
+        """The first rows are quoted one by one. The rest are listed by their numbers, in a line for each reason."""
+        unplayed = [
+            Omission(each.row, Reason.UNPLAYED, f"{' + '.join(each.side_a)} – {' + '.join(each.side_b)}")
+            for each in (self.fixtures if with_fixtures else ())
+        ]
+        omissions = sorted(self.omissions + unplayed, key=lambda each: each.row)
+        lines = [SkippedRow(row, f"{reason}: “{text}”") for row, reason, text in omissions[:MAX_QUOTED_ROWS]]
+        others = defaultdict(list)
+        for each in omissions[MAX_QUOTED_ROWS:]:
+            others[each.reason].append(each.row)
+        for reason, (first, *rest) in others.items():
+            text = _("%(reason)s. The same goes for these rows: %(rows)s") if rest else "%(reason)s."
+            lines.append(SkippedRow(first, text % {"reason": reason, "rows": _runs(rest)}))
+        return lines
+
+
+def _runs(rows: list[int]) -> str:
+    """As in 3, 7–12, 15."""
+    runs = [[row for _index, row in run] for _gap, run in groupby(enumerate(rows), lambda each: each[1] - each[0])]
+    written = [f"{run[0]}–{run[-1]}" if run[1:] else str(run[0]) for run in runs[:MAX_LISTED_RUNS]]
+    return ", ".join(written + ["…"] * (len(runs) > MAX_LISTED_RUNS))

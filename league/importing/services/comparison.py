@@ -1,0 +1,237 @@
+"""Which of a file's rows are matches that the competition has already, wherever those came from.
+
+A row that was imported before is known by its fingerprint. Any other is compared with the stored matches by what it
+means. Equal results may be rematches, so where that is all there is to go by, the organiser is asked.
+"""
+
+from collections.abc import Collection, Mapping, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+
+from league.core.models import Competition, Event
+from league.core.queries.calendar import day_of
+from league.core.rules.names import name_key
+from league.importing.models import Import
+from league.importing.queries.imports import (
+    Recognition,
+    Stored,
+    describe_matches,
+    matches_of,
+    matches_on,
+    matches_with_ids,
+    other_seasons_of,
+    rows_imported_into,
+)
+from league.importing.rules.likeness import align, pair_equal, pair_similar
+from league.importing.rules.report import ALL, MAX_LISTED, NONE, REPLACE, SEPARATE, TELLING_RUN, Asked, row_numbers
+from league.importing.services import other_seasons
+from league.importing.services.cast import Names
+from league.importing.services.contents import Contents, Order, shortened
+
+MAX_OFFERED = 100
+
+
+class Fit(NamedTuple):
+    """How well a dateless file follows an earlier sheet. The greatest is the best."""
+
+    size: int
+    is_whole: bool
+    sheet: int
+    known: dict[int, int]
+    missing: list[int]
+
+
+class Comparison:
+    def __init__(self, competition: Competition, contents: Contents, order: Order) -> None:
+        self._competition, self._contents, self._order = competition, contents, order
+        self.recognition = recognition = Recognition(competition, contents.fingerprints)
+        self.names = Names(competition, order.choices.same, contents.results, dict(recognition.known))
+        if formers := self.names.passed_on(contents.everyone):
+            contents.rename(formers)
+        self.questions: list[Asked] = []
+        self.set_apart: list[int] = []
+        """Matches whose rows would be lost, had the organiser not said that this is another sheet."""
+        self._separate: Collection[int] = ()
+
+        if contents.kind == Import.Kind.DATELESS:
+            self._follow_order()
+        elif contents.kind == Import.Kind.EXPORT:
+            recognition.continue_sheets(recognition.overlapping)  # Its times are too exact to recur by chance.
+        recognition.continue_sheets(contents.earlier_readings)
+        self.decided_otherwise = self._find_other_winners() if contents.decidable else []
+        if self.decided_otherwise and order.choices.changed_rows == REPLACE:
+            recognition.disown(set(self.decided_otherwise))
+        self.left_out, asked = other_seasons.find(competition, contents, recognition.new, self.names, order.choices)
+        self.questions += asked
+        recognition.leave_out(self.left_out)
+        if competition.events.exists() and (recognition.known or contents.kind != Import.Kind.EXPORT):
+            self._compare()
+
+    def _follow_order(self) -> None:
+        """Without dates, equal results are common. Only their order shows that a file is an earlier sheet."""
+        recognition, count = self.recognition, len(self._contents.results)
+        suspects = recognition.overlapping | {
+            sheet
+            for sheet, rows in recognition.sheets.items()
+            if len(rows) < TELLING_RUN and recognition.kinds[sheet] == Import.Kind.DATELESS
+        }
+        elsewhere = set().union(*rows_imported_into(other_seasons_of(self._competition))) if suspects else set()
+        fixtures = {index: pk for index, pk in recognition.known.items() if index >= count}
+        fits = [self._fit(sheet, elsewhere, set(fixtures.values())) for sheet in suspects]
+        best = max(filter(None, fits), default=None)
+        if best and not best.is_whole and self._order.choices.changed_rows == SEPARATE:
+            self.set_apart, self._separate, best = best.missing, recognition.sheets[best.sheet], None
+        recognition.start_over(fixtures | best.known if best else fixtures, [best.sheet] if best else [])
+
+    def _fit(self, sheet: int, elsewhere: Collection[int], fixtures: Collection[int]) -> Fit | None:
+        recognition, results = self.recognition, self._contents.results
+        theirs = {
+            pk: fingerprint
+            for pk, fingerprint in recognition.sheets[sheet].items()
+            if pk not in recognition.kept and pk not in fixtures
+        }
+        own = set(theirs.values())
+        positions = {
+            row.fingerprint: index
+            for index, row in enumerate(results)
+            if row.fingerprint in own or row.fingerprint not in elsewhere
+        }
+        ours, edited = list(positions.values()), 0
+        found = [positions.get(fingerprint, -1) for fingerprint in theirs.values()]
+        if all(earlier < later for earlier, later in pairwise([-1, *found])):
+            ids, known = list(theirs), dict(zip(found, theirs, strict=True))
+        else:
+            # A fingerprint counts the equal rows above it, so a change to one of those passes it on to another row.
+            stored, rows = matches_with_ids(list(theirs)), self.names.meanings({at: results[at] for at in ours})
+            ids = list(stored)
+            old = [rows.get(positions.get(theirs[pk], -1)) or stored[pk].meaning for pk in ids]
+            pairs = align([each.result for each in old], [each.result for each in rows.values()])
+            known = {ours[new]: ids[was] for was, new in pairs.items()}
+            edited = sum(
+                was not in pairs and index not in known and each.line_ups == rows[index].line_ups
+                for was, (each, index) in enumerate(zip(old, ours, strict=False))
+            )
+
+        size, claimed = len(known), set(known.values())
+        if missing := [pk for pk in ids if pk not in claimed]:
+            is_likely = 2 * (size + edited) >= len(ids) or (size >= TELLING_RUN and 2 * size > len(ours))
+        else:
+            names = {each.file_name for each in recognition.imports if each.sheet_id == sheet}
+            is_likely = bool(size) and (
+                size >= TELLING_RUN
+                or 2 * size > len(ours)
+                or list(known) == ours[:size]
+                or shortened(self._order.file_name) in names
+            )
+        return Fit(size, not missing, sheet, known, missing) if is_likely else None
+
+    def _find_other_winners(self) -> list[int]:
+        """The matches of known rows whose decider has changed since, or was not read at the time."""
+        known, decidable = self.recognition.known, self._contents.decidable
+        rows = {index: row for index, row in self._contents.rows(known).items() if row.fingerprint in decidable}
+        stored = matches_with_ids([known[index] for index in rows])
+        return [
+            known[index]
+            for index, row in self.names.meanings(rows).items()
+            if (match := stored.get(known[index]))
+            and match.status == Event.Status.FINAL
+            and match.meaning.line_ups == row.line_ups
+            and match.meaning.places != row.places
+        ]
+
+    def _compare(self) -> None:
+        recognition = self.recognition
+        rows = self._contents.rows(recognition.new)
+        days = {index: day_of(row.played_at) for index, row in rows.items() if row.played_at}
+        if not (stored := self._candidates(rows.keys(), set(days.values()))):
+            return
+        matches = {pk: each.meaning for pk, each in stored.items()}
+        if None not in (played_on := {each.day for each in matches.values()}) and days:
+            rows = {index: row for index, row in rows.items() if days.get(index) in played_on}
+        meanings = self.names.meanings(rows)
+        # A match from a dateless sheet is dated at its import, so it was played no later.
+        pairs = {
+            index: pk
+            for index, pk in pair_equal(meanings, matches).items()
+            if days.get(index, 0) <= stored[pk].latest_day
+        }
+
+        outcomes = {each.id: name_key(each.name) for each in self._competition.ruleset.outcomes}
+
+        def is_certain(index: int, match: Stored) -> bool:
+            row, outcome = meanings[index], rows[index].outcome
+            is_same = (row.time, row.result) == (match.meaning.time, match.meaning.result)
+            return bool(row.time) and is_same and (not outcome or name_key(outcome) == outcomes.get(match.outcome))
+
+        doubtful = {index: pk for index, pk in sorted(pairs.items()) if not is_certain(index, stored[pk])}
+        rematches = self._ask({index: rows[index].row for index in doubtful}, doubtful) if doubtful else set()
+        taken = set(pairs.values())
+        similar = pair_similar(
+            {index: each for index, each in meanings.items() if index not in pairs and each.day},
+            {pk: each for pk, each in matches.items() if pk not in taken},
+        )
+        recognition.add(
+            {index: pk for index, pk in pairs.items() if index not in rematches},
+            similar=set(similar.values()),
+            kind=self._contents.kind,
+        )
+
+    def _candidates(self, positions: Collection[int], days: Collection[int]) -> dict[int, Stored]:
+        """The matches that no row has claimed. Those of lost rows are asked about as such."""
+        recognition, competition = self.recognition, self._competition
+        if not positions:
+            return {}
+        settled = {*recognition.known.values(), *recognition.lost, *self._separate}
+        if days:
+            found = matches_on(competition, days, without=settled)
+            undated = [pk for pk in recognition.matches_from(Import.Kind.DATELESS) if pk not in settled]
+            found |= {pk: each.without_day() for pk, each in matches_with_ids(undated).items()}
+        else:
+            names = {self._contents.results[index].side_a[0] for index in positions}
+            found = matches_of(competition, [each.pk for each in self.names.find(names).values()], without=settled)
+        # A void match counts for nothing, but importing its row again in another form must not bring it back.
+        void = {pk for pk, each in found.items() if each.status in (Event.Status.VOID, Event.Status.REVERSED)}
+        struck_out = {pk: found.pop(pk) for pk in sorted(void)}
+        imported = recognition.sheets.values()
+        return found | {pk: each for pk, each in struck_out.items() if any(pk in rows for rows in imported)}
+
+    def _ask(self, numbers: Mapping[int, int], doubtful: Mapping[int, int]) -> set[int]:
+        """The positions of the rows that the organiser says are rematches."""
+        answer = self._order.choices.rematches
+        question = _question([(numbers[index], pk) for index, pk in doubtful.items()], answer)
+        self.questions.append(question)
+        if answer in (None, NONE, ALL):
+            return set(doubtful) if answer == ALL else set()
+        listed = row_numbers(answer or "")
+        if strays := listed.difference(numbers.values()):
+            slip = _("Row %(row)s was named as a rematch, but is not one of these.") % {"row": min(strays)}
+            question.message, question.answer = f"{slip}\n{question.message}", None
+        return {index for index, number in numbers.items() if number in listed}
+
+
+def _question(pairs: Sequence[tuple[int, int]], answer: str | None) -> Asked:
+    count = len(pairs)
+    problem = ngettext(
+        "%(count)s row equals a match that is here already. It may be that match, or a rematch:",
+        "%(count)s rows equal matches that are here already. They may be those matches, or rematches:",
+        count,
+    ) % {"count": f"{count:,}"}
+    words = describe_matches([pk for _row, pk in pairs[:MAX_OFFERED]])
+    rows = [(row, _("Row %(row)s: %(match)s") % {"row": row, "match": words[pk]}) for row, pk in pairs[:MAX_OFFERED]]
+    advice = _(
+        "Use --rematches none to leave them out, --rematches all to count them as well, "
+        "or name the rows that should count, as in --rematches %(row)s."
+    ) % {"row": pairs[0][0]}
+    return Asked(
+        message="\n".join([problem, *(text for _row, text in rows[:MAX_LISTED]), *"…" * (count > MAX_LISTED), advice]),
+        option="rematches",
+        answers={
+            NONE: ngettext("It is the same match: leave it out", "They are the same matches: leave them out", count),
+            ALL: ngettext("It is a rematch: count it as well", "They are rematches: count them as well", count),
+        },
+        answer=answer,
+        rows=dict(rows),
+    )

@@ -1,0 +1,75 @@
+"""Which kind of file this is, and what was said about it when it was last imported."""
+
+from contextlib import suppress
+from dataclasses import asdict, replace
+from itertools import islice
+
+from django.utils.translation import gettext as _
+
+from league.core.models import Competition
+from league.importing.models import Import
+from league.importing.queries.imports import Recognition, earlier_seasons
+from league.importing.rules.archive import is_json
+from league.importing.rules.report import Choices, Reading, Report
+from league.importing.services import target
+from league.importing.services.archives import ArchiveContents
+from league.importing.services.championships import ChampionshipSheet
+from league.importing.services.contents import Contents, Order
+from league.importing.services.sheets import SheetContents
+from league.tournaments.queries.state import Tournament
+from ratings.errors import Refused
+
+MOST_READINGS_TRIED = 3
+
+
+def read_contents(data: bytes, order: Order, report: Report) -> Contents:
+    """Earlier answers hold only if they make this the same sheet. Another may have its dates the other way round."""
+    if is_json(data):
+        return ArchiveContents(data, report, order.options.get("system"))
+    competition = target.outline(order)
+    for season, choices in _with_earlier_answers(competition, order.choices):
+        with suppress(Refused):
+            contents = _read_sheet(data, competition, choices, report)
+            if Recognition(season, contents.fingerprints).sheet_ids:
+                report.notes.append(_("This sheet was imported before, and has been read in the same way."))
+                return contents
+        report.notes.clear()
+    contents = _read_sheet(data, competition, order.choices, report)
+    if competition.pk and order.choices.reading != Reading():
+        contents.earlier_readings = _sheets_read_otherwise(data, competition, order.choices)
+    return contents
+
+
+def _sheets_read_otherwise(data: bytes, competition: Competition, choices: Choices) -> set[int]:
+    """A changed answer, such as the order of day and month, can change every row of what is still the same sheet."""
+    readings = competition.imports.filter(undone_at=None).order_by("-pk").values_list("reading", flat=True)
+    others = {repr(each): each for each in readings if each != choices.reading}
+    for reading in islice(others.values(), MOST_READINGS_TRIED):
+        with suppress(Refused):
+            contents = _read_sheet(data, competition, replace(choices, **asdict(reading)), Report())
+            recognition = Recognition(competition, contents.fingerprints)
+            # Dateless rows are too often equal by chance for a likeness to settle it.
+            if recognition.sheet_ids and (contents.kind == Import.Kind.DATED or not recognition.new):
+                return recognition.sheet_ids
+    return set()
+
+
+def _with_earlier_answers(competition: Competition, choices: Choices) -> list[tuple[Competition, Choices]]:
+    """Each with the season in which it was given."""
+    found = []
+    for season in [competition, *earlier_seasons(competition)] if competition.pk else []:
+        for reading in season.imports.filter(undone_at=None).order_by("-pk").values_list("reading", flat=True):
+            completed = choices.completed_by(reading if season == competition else replace(reading, other_seasons=None))
+            if completed != choices and (season, completed) not in found:
+                found.append((season, completed))
+    return found[:MOST_READINGS_TRIED]
+
+
+def _read_sheet(data: bytes, competition: Competition, choices: Choices, report: Report) -> Contents:
+    teams = competition.ruleset.rates_teams
+    if competition.is_rated:
+        return SheetContents(data, choices, report, teams=teams)
+    if competition.mode == Competition.Mode.BRACKET:
+        raise Refused(_("A bracket takes its matches from its draw, so a sheet cannot be imported into one."))
+    is_drawn = bool(competition.pk) and Tournament(competition).is_drawn
+    return ChampionshipSheet(data, choices, report, teams=teams, is_drawn=is_drawn)

@@ -1,0 +1,122 @@
+"""The step between reading a file and storing it, which a rehearsal and a real import share."""
+
+from collections.abc import Sequence
+from itertools import chain
+
+from django.utils.translation import gettext as _
+
+from league.core.models import Competition, OutcomeType
+from league.core.queries.states import starting_ratings
+from league.core.services import audit
+from league.core.services.admissions import doubts_about
+from league.core.services.locks import require_open
+from league.core.services.players import require_known
+from league.importing.models import Import, Spelling, pack
+from league.importing.rules.report import KEEP, REPLACE, Report
+from league.importing.services import changed_rows, replacements, target
+from league.importing.services.cast import Cast
+from league.importing.services.comparison import Comparison
+from league.importing.services.contents import Contents, Order, shortened
+from league.importing.services.tournaments import join_stages
+from league.infra.batches import Progress
+
+
+class Plan:
+    """What a file would add to a competition as it is now."""
+
+    def __init__(self, competition: Competition, contents: Contents, order: Order, report: Report) -> None:
+        self.competition, self.contents, self.order, self.report = competition, contents, order, report
+        comparison = Comparison(competition, contents, order)
+        self.recognition, self.left_out = comparison.recognition, comparison.left_out
+        contents.choose(competition, self.recognition)
+        self.cast = Cast(comparison.names, contents.names())
+        require_known(order.actor, self.cast.players)
+        report.notes += doubts_about(competition, self.cast.players.values(), order.actor)
+        self.outcomes = target.lacking_outcomes(competition, contents.outcomes()) if order.create else []
+        report.questions = comparison.questions
+        self._settle_lost_rows(comparison.set_apart)
+        if comparison.decided_otherwise and order.choices.changed_rows != REPLACE:
+            changed_rows.offer_other_winners(comparison.decided_otherwise, report)
+        self.links = self.recognition.links if competition.is_open else {}
+        self._fill_in_report()
+
+    def check(self) -> None:
+        if self.contents.new or self.removed or self.kept or self.cast.players:
+            require_open(self.competition)
+        ruleset = target.with_outcomes(self.competition.ruleset, self.outcomes)
+        self.contents.check(self.competition, ruleset, self.cast)
+        for question in self.report.questions:
+            question.require_answer()
+
+    def store(self, progress: Progress) -> None:
+        competition, contents, cast = self.competition, self.contents, self.cast
+        # Answers are stored even if they add nothing, so that they hold, and can be undone.
+        if cast.players or self.removed or self.kept or self.links:
+            copies = replacements.copy_lost(self.recognition, self.removed)
+            changed_rows.remove(competition, self.recognition.imports, self.removed)
+            replacements.set_aside(copies, self._add(progress))
+            counts = {"added": len(contents.new), "removed": len(self.removed), "newcomers": len(cast.newcomers)}
+            audit.log(self.order.actor, "import.done", competition, after=counts)
+
+    def _settle_lost_rows(self, set_apart: Sequence[int]) -> None:
+        recognition, answer, kind = self.recognition, self.order.choices.changed_rows, self.contents.kind
+        superseded = self.contents.supersedes(self.competition, recognition, self.cast)
+        lost = recognition.lost
+        self.kept = doubtful = [pk for pk in lost if pk not in superseded]
+        self.removed = set(lost) & superseded
+        if not doubtful:
+            # With nothing new to ask about, the last answer stands, and can be changed.
+            doubtful, answer = list(set_apart) or recognition.last_kept, answer or KEEP
+        if answer == REPLACE:
+            self.kept, self.removed = [], self.removed.union(doubtful)
+        if doubtful:
+            self.report.questions.append(changed_rows.question(doubtful, answer, kind))
+
+    def _add(self, progress: Progress) -> Import:
+        competition, contents, cast, order = self.competition, self.contents, self.cast, self.order
+        cast.enrol()
+        if self.outcomes:
+            target.add_outcomes(competition, self.outcomes, order.actor)
+        starts = contents.starts(cast)
+        earlier = starting_ratings(competition) if starts else {}
+        event_ids = contents.store(competition, cast, order.actor, progress)
+        record = Import.objects.create(
+            competition=competition,
+            file_name=shortened(order.file_name),
+            actor=order.actor,
+            size=len(event_ids),
+            kind=contents.kind,
+            options=order.options,
+            reading=contents.reading,
+            continues_id=self.recognition.continued,
+            stages=[[stage.role, stage.key] for stage in contents.stages],
+            runs_on=bool(self.left_out),
+            fingerprints=pack([contents.fingerprints[index] for index in contents.new]),
+            event_ids=pack(event_ids),
+            links=pack(list(chain.from_iterable(self.links.items()))),
+            dropped=pack(self.kept),
+            newcomers=pack([player.pk for player in cast.newcomers]),
+            earlier_starts={player: earlier.get(player) for player in starts},
+        )
+        self.report.notes += join_stages(competition, contents.stages, order.actor)
+        Spelling.objects.bulk_create(
+            Spelling(source=record, key=key, player_id=player.pk)
+            for key, player in cast.spellings_to_remember().items()
+        )
+        return record
+
+    def _fill_in_report(self) -> None:
+        report = self.report
+        report.added, report.removed = len(self.contents.new), len(self.removed)
+        report.of_other_seasons = len(self.left_out)
+        report.known = len(self.contents.fingerprints) - report.added - report.of_other_seasons
+        self.cast.fill_in(report, self.order.actor)
+        if self.outcomes:
+            report.notes.append(
+                _("New outcome types: %(names)s. Check in the discipline whether each should count for rating.")
+                % {"names": ", ".join(map(_with_its_worth, self.outcomes))}
+            )
+
+
+def _with_its_worth(outcome: OutcomeType) -> str:
+    return outcome.name if outcome.counts else _("%(name)s (not rated)") % {"name": outcome.name}

@@ -1,0 +1,246 @@
+"""A sheet of results. A million rows repeat a few values, so each check and conversion is made once for each value.
+
+New rows are timed so that a sheet that has grown rates as it would if it were imported afresh.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from datetime import datetime
+from functools import cache, lru_cache, partial
+from itertools import count, islice
+
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from league.core.models import Competition, Event, OutcomeType
+from league.core.queries.calendar import day_of, end_of
+from league.core.queries.competitions import offered_outcomes, pick_outcome
+from league.core.queries.history import FIRST_UNSAVED_ID
+from league.core.rules.names import name_key
+from league.core.rules.results import REACH, Stored, arrange, contradicts_score
+from league.core.rules.ruleset import Outcome, Ruleset
+from league.core.services import history
+from league.core.services.audit import Actor
+from league.core.services.score_doubts import note_doubts
+from league.core.services.validation import check_result, check_time
+from league.importing.models import Import
+from league.importing.queries.imports import Recognition, Timed
+from league.importing.rules.report import Choices, Report
+from league.importing.rules.sheets import BadRows, Fixture, Result, Winner, read_sheet
+from league.importing.rules.sheets.sheet import WALKOVER
+from league.importing.rules.sheets.vocabulary import FORFEITS, plain
+from league.importing.services.cast import PLACES, Cast
+from league.importing.services.contents import Contents, reading_options
+from league.infra.batches import Progress, batches
+from ratings import events as engine
+from ratings.errors import Refused
+from ratings.events import Side
+from ratings.state import build
+
+# With more than this, the column is more likely to hold remarks.
+MAX_NEW_OUTCOMES = 20
+CACHED_SIDES = 100_000
+
+
+def time_rows(
+    competition: Competition, results: Sequence[Result], recognition: Recognition
+) -> tuple[list[datetime], dict[int, datetime]]:
+    """A time for each new row, and new times by id for imported matches that must make way for one."""
+    undated = min(timezone.now(), end_of(competition.ends_on) - REACH) if competition.ends_on else timezone.now()
+    if not recognition.known:
+        return [results[index].played_at or undated for index in recognition.new], {}
+
+    times = {index: results[index].played_at or undated for index in recognition.new}
+    shared = {results[index].played_at for index in recognition.new}
+    groups: defaultdict[datetime | None, list[int]] = defaultdict(list)
+    for index, result in enumerate(results):
+        if result.played_at in shared:
+            groups[result.played_at].append(index)
+    ids = {
+        index: recognition.known[index] for group in groups.values() for index in group if index in recognition.known
+    }
+    events = Event.objects.filter(competition=competition).exclude(status=Event.Status.REMOVED).values_list("pk", "at")
+    stored = {pk: Stored(at, pk) for batch in batches(list(ids.values())) for pk, at in events.filter(pk__in=batch)}
+
+    moved = {}
+    for moment, group in groups.items():
+        rows = {index: stored.get(ids.get(index, 0)) for index in group}
+        rows = {
+            index: row
+            for index, row in rows.items()
+            if index in times or (row and (moment is None or abs(row.at - moment) < REACH))
+        }
+        for (index, row), at in zip(rows.items(), arrange(list(rows.values()), moment or undated), strict=True):
+            if row is None:
+                times[index] = at
+            elif at != row.at:
+                moved[row.id] = at
+    return list(times.values()), moved
+
+
+class SheetContents(Contents):
+    def __init__(self, data: bytes, choices: Choices, report: Report, *, teams: bool) -> None:
+        self._errors, self._report, self.reading = BadRows(), report, choices.reading
+        self._sheet = sheet = read_sheet(data, reading_options(choices, teams=teams), self._errors)
+        self.results, self.everyone = sheet.results, sheet.names
+        is_dateless = bool(sheet.results) and sheet.results[0].played_at is None
+        self.kind = Import.Kind.DATELESS if is_dateless else Import.Kind.DATED
+        self.fingerprints = [result.fingerprint for result in sheet.results]
+        self.decidable = sheet.decidable
+
+        report.skipped = sheet.list_skipped(with_fixtures=True)
+        report.skipped_count = len(sheet.fixtures) + len(sheet.omissions)
+        report.columns, report.sample, report.worksheets = sheet.columns, sheet.sample, sheet.worksheets
+        report.identical = sheet.identical_rows
+        report.notes += sheet.notes
+        if is_dateless:
+            report.notes.append(_("The sheet has no dates, so its rows are dated now and rated in file order."))
+
+    def choose(self, competition: Competition, recognition: Recognition) -> None:
+        super().choose(competition, recognition)
+        results = self.results
+        self._rows = [results[index] for index in self.new] if len(self.new) < len(results) else results
+        self._times, self.moved = time_rows(competition, results, recognition)
+        self._outcome_names = list(dict.fromkeys([row.outcome for row in self._rows]))
+        self._stands_for = {}
+        if WALKOVER in self._outcome_names and (forfeit := _outcome_of_walkovers(competition)):
+            self._stands_for[WALKOVER] = forfeit
+            self._report.notes.append(_("Walkovers were given the outcome %(name)s.") % {"name": forfeit})
+
+    def names(self) -> Sequence[str]:
+        if self._rows is self._sheet.results:
+            return self._sheet.names
+        return list(dict.fromkeys(name for row in self._rows for name in row.side_a + row.side_b))
+
+    def outcomes(self) -> list[OutcomeType]:
+        spellings: dict[str, str] = {}
+        for name in filter(None, self._outcome_names):
+            if name not in self._stands_for:
+                spellings.setdefault(name_key(name), name)
+        if len(spellings) > MAX_NEW_OUTCOMES:
+            return []
+        longest = OutcomeType._meta.get_field("name").max_length or 0
+        usable = [name for name in spellings.values() if len(name) <= longest and name.isprintable()]
+        return [OutcomeType(name=name, counts=plain(name) not in FORFEITS) for name in usable]
+
+    def check(self, competition: Competition, ruleset: Ruleset, cast: Cast) -> None:
+        self._check_times(competition)
+        self._check_results(competition)
+        self._check_outcomes(ruleset)
+        if cast.has_namesakes:
+            self._check_line_ups(cast)
+        self._errors.raise_if_any()
+        self._default_outcome = offered_outcomes(competition)[0].name
+
+    def preview(self, ruleset: Ruleset, cast: Cast) -> Iterator[Timed]:
+        convert, day = self._converter(ruleset, cast), lru_cache(1)(day_of)
+        for index in sorted(range(len(self._rows)), key=self._times.__getitem__):
+            at, sides, outcome = convert(self._times[index], self._rows[index])
+            yield at, engine.Match(FIRST_UNSAVED_ID + index, day(at), sides, ruleset.multipliers[outcome])
+
+    def store(self, competition: Competition, cast: Cast, actor: Actor, progress: Progress) -> Sequence[int]:
+        making_way = defaultdict(list)
+        for pk, at in self.moved.items():
+            making_way[at].append(pk)
+        for at, ids in making_way.items():
+            history.postpone(competition, ids, at, _("Import"))
+        convert = self._converter(competition.ruleset, cast)
+        matches = map(convert, self._times, self._rows)
+        stored: list[int] = []
+        while batch := list(islice(matches, history.MATCHES_PER_WRITE)):
+            stored += history.store_matches(competition, batch, _("Import"))
+            progress(len(stored) / len(self._rows))
+        # Only a row with an outcome, such as a retirement, can have a winner who scored less.
+        rows = zip(stored, self._times, self._rows, strict=True)
+        odd = ((pk, convert(at, row).sides) for pk, at, row in rows if row.outcome)
+        note_doubts(competition, [Event(pk=pk, sides=sides) for pk, sides in odd if contradicts_score(sides)])
+        return stored
+
+    def _converter(self, ruleset: Ruleset, cast: Cast) -> Callable[[datetime, Result], history.BulkMatch]:
+        id_of = cast.ids.__getitem__
+        outcomes = {name: self._pick(ruleset, name or self._default_outcome).id for name in self._outcome_names}
+
+        @lru_cache(CACHED_SIDES)
+        def side(names: tuple[str, ...], place: int, score: int | None) -> Side:
+            return Side(tuple(map(id_of, names)), place, score)
+
+        def convert(at: datetime, row: Result) -> history.BulkMatch:
+            first, second = PLACES[row.winner]
+            sides = side(row.side_a, first, row.score_a), side(row.side_b, second, row.score_b)
+            return build(history.BulkMatch, (at, sides, outcomes[row.outcome]))
+
+        return convert
+
+    def _pick(self, ruleset: Ruleset, name: str | None) -> Outcome:
+        return pick_outcome(list(ruleset.outcomes), name and self._stands_for.get(name, name))
+
+    def _check_times(self, competition: Competition) -> None:
+        fault = partial(_fault, check_time, competition)
+        if self._times and (fault(min(self._times)) or fault(max(self._times))):
+            for row, at, message in zip(self._rows, self._times, map(cache(fault), self._times), strict=True):
+                if message:
+                    written = f"{at:%Y-%m-%d %H:%M}" if row.has_time else f"{at:%Y-%m-%d}"
+                    self._refuse(row, ["played_at"], written if row.played_at else "", message)
+
+    def _check_results(self, competition: Competition) -> None:
+        @cache
+        def fault(
+            size_a: int, size_b: int, score_a: int | None, score_b: int | None, winner: Winner, outcome: str
+        ) -> str:
+            anyone = count(1)
+            shapes = zip((size_a, size_b), PLACES[winner], (score_a, score_b), strict=True)
+            sides = [Side(tuple(next(anyone) for _each in range(size)), place, score) for size, place, score in shapes]
+            return _fault(check_result, competition, sides, self._stands_for.get(outcome, outcome))
+
+        for row in self._rows:
+            if message := fault(
+                len(row.side_a), len(row.side_b), row.score_a, row.score_b, row.winner, row.outcome or ""
+            ):
+                if len(row.side_a) != len(row.side_b) or row.score_a is None:
+                    self._refuse_sides(row, message)
+                else:
+                    fields = ["score_a", "score_b", "score", "team_score"]
+                    self._refuse(row, fields, f"{row.score_a}–{row.score_b}", message)
+
+    def _check_outcomes(self, ruleset: Ruleset) -> None:
+        faults = {name: _fault(self._pick, ruleset, name) for name in self._outcome_names}
+        if any(faults.values()):
+            message = _("This is not an outcome here. Choose from: %(names)s. To ignore the column, use --map outcome=")
+            message %= {"names": ", ".join(outcome.name for outcome in ruleset.outcomes)}
+            for row in self._rows:
+                if faults[row.outcome]:
+                    self._refuse(row, ["outcome"], row.outcome or "", message)
+
+    def _check_line_ups(self, cast: Cast) -> None:
+        id_of = cast.ids.__getitem__
+        for row in self._rows:
+            names = row.side_a + row.side_b
+            if len(set(map(id_of, names))) < len(names):
+                self._refuse_sides(row, _("Two of these names stand for the same player."))
+
+    def _refuse_sides(self, row: Result | Fixture, message: str) -> None:
+        has_sides = any(column.field == "side_a" for column in self._sheet.columns)
+        fields = ["side_a", "side_b"] if has_sides else ["winner", "loser", "player", "sides"]
+        self._refuse(row, fields, "{a}, {b}".format_map(_line_ups(row.side_a, row.side_b)), message)
+
+    def _refuse(self, row: Result | Fixture, fields: Sequence[str], value: str, message: str) -> None:
+        headings = [column.heading for column in self._sheet.columns if column.field in fields]
+        self._errors.add(row.row, ", ".join(headings) or fields[0], value, message)
+
+
+def _outcome_of_walkovers(competition: Competition) -> str | None:
+    outcomes = offered_outcomes(competition)
+    called_so = [each.name for each in outcomes if plain(each.name) in ("wo", "walkover")]
+    return next(iter(called_so + [each.name for each in outcomes if each.is_forfeit]), None)
+
+
+def _fault(check: Callable[..., object], *arguments: object) -> str:
+    try:
+        check(*arguments)
+    except Refused as refusal:
+        return str(refusal)
+    return ""
+
+
+def _line_ups(a: Sequence[str], b: Sequence[str]) -> dict[str, str]:
+    return {"a": " + ".join(a), "b": " + ".join(b)}

@@ -1,0 +1,110 @@
+"""Taking a whole import back out, as if it had never been."""
+
+from collections.abc import Sequence
+
+from django.db import transaction
+from django.db.models import ForeignObjectRel
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from league.core.models import Competition, Event, Player, PreviousRank
+from league.core.queries.cascade import MOST_EVENTS_IN_A_REQUEST
+from league.core.queries.previews import Proposal
+from league.core.queries.states import starts_after
+from league.core.services import audit, history
+from league.core.services.locks import locked, require_open
+from league.core.services.starting_ratings import set_starting_ratings
+from league.importing.models import Import, Undoing, unpack
+from league.importing.services.replacements import Return
+from league.infra import jobs
+from league.infra.batches import Progress, batches
+from league.infra.delivery import deliver_on_commit
+from ratings.errors import Refused
+
+
+def propose_undo(record: Import) -> Proposal:
+    competition = record.competition
+    _check(competition, record)
+    events = Return(record).events
+    if not competition.is_rated:
+        imported = Event.objects.in_bulk(unpack(record.event_ids)).values()
+        for event in imported:
+            event.status = Event.Status.REMOVED
+        return Proposal(competition, [*imported, *events], undoing=record)
+    changes = _earlier_starts(competition, record)
+    return Proposal(competition, events, starts=starts_after(competition, changes) if changes else None, undoing=record)
+
+
+def undo_import(record: Import, actor: audit.Actor) -> None:
+    """Its players stay until `dismiss_newcomers` runs after the recalculation."""
+    with locked(record.competition) as competition:
+        record = Import.objects.get(pk=record.pk)
+        _check(competition, record)
+        history.remove(competition, unpack(record.event_ids), _("Import undone"))
+        Return(record).carry_out(competition)
+        if starts := _earlier_starts(competition, record):
+            set_starting_ratings(competition, starts, actor)
+        record.spellings.all().delete()
+        record.undone_at = timezone.now()
+        record.fingerprints = record.event_ids = record.links = record.dropped = b""
+        record.save()
+        # This one may have been all that kept an earlier one's players.
+        competition.imports.exclude(undone_at=None).update(newcomers_to_go=True)
+        audit.log(actor, "import.undone", competition, before={"import": record.pk, "removed": record.size})
+
+
+def dismiss_newcomers() -> None:
+    """Delete the players whom undone imports brought, unless they have an account or anything else has them."""
+    for record in Import.objects.filter(newcomers_to_go=True, competition__owed=None).only("newcomers"):
+        with transaction.atomic():
+            for ids in batches(unpack(record.newcomers)):
+                list(Player.objects.filter(pk__in=ids).order_by("pk").select_for_update().values("pk"))
+                Player.objects.filter(pk__in=_unused(ids), user=None, alias_of=None).delete()
+            Import.objects.filter(pk=record.pk, competition__owed=None).update(newcomers_to_go=False)
+
+
+def _unused(ids: Sequence[int]) -> set[int]:
+    unused = set(ids)
+    for relation in Player._meta.get_fields(include_hidden=True):
+        if isinstance(relation, ForeignObjectRel) and relation.related_model is not PreviousRank:
+            rows, name = relation.field.model._base_manager, relation.field.name
+            unused -= set(rows.filter(**{f"{name}__in": unused}).order_by().values_list(name, flat=True).distinct())
+    return unused
+
+
+def _earlier_starts(competition: Competition, record: Import) -> dict[int, int | None]:
+    starters = competition.starting_ratings.values_list("player_id", flat=True)
+    return {pk: record.earlier_starts[str(pk)] for pk in starters if str(pk) in record.earlier_starts}
+
+
+def _check(competition: Competition, record: Import) -> None:
+    require_open(competition)
+    if record.undone_at:
+        raise Refused(_("That import has been undone already."))
+    if record.replaced.exists() and record.lost.filter(status__in=Event.COUNTED).exists():
+        # The first version of a row would come back, and count beside its last.
+        raise Refused(_("A later import has replaced some of this one's results. Undo that import first."))
+    if competition.recalculating and record.replaced.exists():
+        raise Refused(_("The ratings are being recalculated. Try again when that has finished."))
+
+
+@transaction.atomic
+def begin_undoing(record: Import, actor: audit.Actor) -> Undoing | None:
+    """The job, if it takes one. Asking again meanwhile returns the same."""
+    if record.size <= MOST_EVENTS_IN_A_REQUEST:
+        undo_import(record, actor)
+        return None
+    Undoing.objects.filter(record=record, state=Undoing.State.FAILED).delete()
+    undoing: Undoing = Undoing.objects.get_or_create(record=record, defaults={"actor": actor})[0]
+    deliver_on_commit(undoing)
+    return undoing
+
+
+def run_undoing(job_id: int) -> None:
+    jobs.run(Undoing, job_id, _undo)
+
+
+@transaction.atomic
+def _undo(undoing: Undoing, progress: Progress) -> None:
+    undo_import(undoing.record, undoing.actor)
+    jobs.finish(undoing)

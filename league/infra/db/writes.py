@@ -1,0 +1,106 @@
+"""Bulk writes of plain tuples. Values must be as the driver takes them: JSON as text, times through `adapt_time`."""
+
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from typing import Any
+
+from django.db import connection
+from django.db.models import Model, QuerySet
+
+from league.infra.batches import batches
+from league.infra.db.reads import preparing_cursor
+
+Row = Sequence[Any]
+
+# Below this, the extra round trips of a bulk write cost more than it saves.
+BULK_FROM_ROWS = 50
+
+
+def adapt_time(moment: datetime) -> object:
+    return connection.ops.adapt_datetimefield_value(moment)
+
+
+def reserve_ids(model: type[Model], count: int) -> Sequence[int]:
+    """Rising ids for rows that this transaction is about to insert."""
+    table = model._meta.db_table
+    with connection.cursor() as cursor:
+        if connection.vendor == "postgresql":
+            cursor.execute("SELECT pg_get_serial_sequence(%s, 'id')", [table])
+            cursor.execute("SELECT nextval(%s::regclass) FROM generate_series(1, %s)", [cursor.fetchone()[0], count])
+            return [row[0] for row in cursor.fetchall()]
+        cursor.execute("SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = %s", [table])
+        first = cursor.fetchone()[0] + 1
+        return range(first, first + count)
+
+
+def insert(model: type[Model], fields: Sequence[str], rows: Sequence[Row]) -> None:
+    if _is_bulk_on_postgresql(rows):
+        _copy(model, fields, rows)
+    elif rows:
+        with connection.cursor() as cursor:
+            cursor.executemany(_insert_sql(model, fields), rows)
+
+
+def replace(model: type[Model], fields: Sequence[str], rows: Sequence[Row]) -> None:
+    """Insert rows in place of any with the same primary key, which `fields` starts with."""
+    columns, key_length = _columns(model, fields), len(model._meta.pk_fields)
+    updates = ", ".join(f"{column} = excluded.{column}" for column in columns[key_length:])
+    on_conflict = f"ON CONFLICT ({', '.join(columns[:key_length])}) DO UPDATE SET {updates}"
+    if _is_bulk_on_postgresql(rows):
+        types = [model._meta.get_field(name).db_type(connection) for name in fields]  # type: ignore[union-attr]
+        arrays = ", ".join(f"%b::{kind}[]" for kind in types)
+        statement = f"INSERT INTO {_table(model)} ({', '.join(columns)}) SELECT * FROM unnest({arrays}) {on_conflict}"
+        with preparing_cursor() as cursor:
+            # The driver pipelines these, so the server writes one batch while the next is being packed.
+            by_column: Any = (list(map(list, zip(*batch, strict=True))) for batch in batches(rows, 2000))
+            cursor.executemany(statement, by_column)
+    elif rows:
+        with connection.cursor() as cursor:
+            cursor.executemany(f"{_insert_sql(model, fields)} {on_conflict}", rows)
+
+
+def refresh_statistics(*models: type[Model]) -> None:
+    """After a bulk load PostgreSQL would plan for the old table sizes until autovacuum next comes round."""
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            cursor.execute(f"ANALYZE {', '.join(map(_table, models))}")
+
+
+def _is_bulk_on_postgresql(rows: Sequence[Row]) -> bool:
+    return connection.vendor == "postgresql" and len(rows) >= BULK_FROM_ROWS
+
+
+def _copy(model: type[Model], fields: Sequence[str], rows: Iterable[Row]) -> None:
+    statement = f"COPY {_table(model)} ({', '.join(_columns(model, fields))}) FROM STDIN"
+    with connection.cursor() as cursor, connection.wrap_database_errors, cursor.copy(statement) as copy:
+        for row in rows:
+            copy.write_row(row)
+
+
+def _insert_sql(model: type[Model], fields: Sequence[str]) -> str:
+    return (
+        f"INSERT INTO {_table(model)} ({', '.join(_columns(model, fields))}) VALUES ({', '.join(['%s'] * len(fields))})"
+    )
+
+
+def _table(model: type[Model]) -> str:
+    return connection.ops.quote_name(model._meta.db_table)
+
+
+def _columns(model: type[Model], fields: Sequence[str]) -> list[str]:
+    return [connection.ops.quote_name(model._meta.get_field(name).column) for name in fields]  # type: ignore[union-attr,arg-type]
+
+
+def insert_for_each(template: Model, field: str, targets: QuerySet) -> None:
+    """In one statement, save a copy of `template` for each of `targets`, which its foreign key `field` points to."""
+    options, quote = template._meta, connection.ops.quote_name
+    varying = next(each for each in options.concrete_fields if each.name == field)
+    copied = [each for each in options.concrete_fields if each not in (options.pk, varying)]
+    columns = ", ".join(quote(str(each.column)) for each in (*copied, varying))
+    values = [each.get_db_prep_save(each.value_from_object(template), connection) for each in copied]
+    keys, parameters = targets.values("pk").query.sql_with_params()
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"INSERT INTO {quote(options.db_table)} ({columns}) SELECT {'%s, ' * len(values)}pk FROM ({keys}) targets",
+            [*values, *parameters],
+        )

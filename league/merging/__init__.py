@@ -1,0 +1,1 @@
+"""Merging duplicate players, and anonymising a player."""

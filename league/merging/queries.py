@@ -1,0 +1,243 @@
+"""What changes hands in a merge, and all the text that may name a player who is to be anonymised."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import msgspec
+from django.apps import apps
+from django.db.models import CharField, Exists, ForeignKey, Model, OuterRef, Q, QuerySet, TextField
+
+from league.core.models import (
+    ApiToken,
+    AuditEntry,
+    Competition,
+    Discipline,
+    Event,
+    FormerName,
+    Participant,
+    Player,
+    StartingRating,
+    Team,
+)
+from league.core.queries.roster import CANDIDATES, SUGGESTIONS, plain_search
+from league.fair_play.models import Appeal, FairPlayCase, PlayerReport, Sanction
+from league.importing.models import Import, ImportJob, ReplacedEvent, Upload
+from league.infra.batches import batches
+from league.infra.text import hashed
+from league.merging.rules import NameFinder, Span, texts_in
+from league.queues.models import Queue
+from league.reporting.models import Dispute
+from league.tournaments.models import Ruling
+from league.webhooks.models import Webhook
+
+FREE_TEXT = frozenset({"reason", "answer", "error", "cause", "file_name"})
+"""Fields of these names, in any model, can mention anyone."""
+NAMED = (ApiToken, Competition, Discipline, Queue, Webhook)
+"""These may be called after somebody, as a team may."""
+ABOUT: dict[type[Model], str] = {
+    Appeal: "sanction__player",
+    AuditEntry: "event__participants__player",
+    Dispute: "event__participants__player",
+    Event: "participants__player",
+    FairPlayCase: "player",
+    PlayerReport: "case__player",
+    ReplacedEvent: "players__player",
+    Ruling: "player",
+    Sanction: "player",
+    Team: "members",
+}
+"""How to tell that a row is about a player."""
+
+
+def player_relations() -> dict[str, ForeignKey]:
+    """Every foreign key to a player in any model, many-to-many tables included, by a name that can be stored."""
+    relations: Iterable[Any] = Player._meta.get_fields(include_hidden=True)
+    keys = [each.field for each in relations if each.auto_created and not each.concrete and not each.many_to_many]
+    return {relation_name(key): key for key in keys}
+
+
+def relation_name(key: Any) -> str:
+    return f"{key.model._meta.label}.{key.name}"
+
+
+def rows_of(key: ForeignKey, player: Player) -> QuerySet:
+    return key.model._base_manager.filter(**{key.attname: player.pk})
+
+
+def competitions_of(player: Player) -> QuerySet[Competition]:
+    """Those in which the player has an event or a starting rating."""
+    theirs = {"competition": OuterRef("pk"), "player": player}
+    return Competition.objects.filter(
+        Exists(Participant.objects.filter(**theirs)) | Exists(StartingRating.objects.filter(**theirs))
+    ).order_by("pk")
+
+
+def events_of(player: Player) -> QuerySet[Event]:
+    return Event.objects.filter(participants__player=player)
+
+
+def events_among(ids: list[int], player: Player) -> list[Event]:
+    """Those that the player is still in, with any reversals of them: a reversal follows its match."""
+    theirs = events_of(player)
+    found = {each.pk: each for part in batches(ids) for each in theirs.filter(Q(pk__in=part) | Q(reverses__in=part))}
+    return list(found.values())
+
+
+def shared_event(one: Player, other: Player) -> Event | None:
+    with_other = Participant.objects.filter(event=OuterRef("pk"), player=other)
+    return events_of(one).filter(Exists(with_other)).select_related("competition").order_by("at", "pk").first()
+
+
+def names_like(typed: str, player: Player) -> list[str]:
+    """Of others that the player could be merged with."""
+    key = plain_search(typed)
+    # The rarest condition first and no order, which is the quickest way through a long roster.
+    others = Player.objects.filter(plain_key__contains=key).filter(is_team=player.is_team, alias_of=None)
+    found = others.exclude(pk=player.pk).values_list("plain_key", "name")[:CANDIDATES]
+    return [name for _key, name in sorted(found, key=lambda row: (not row[0].startswith(key), row))[:SUGGESTIONS]]
+
+
+def former_ids(competition: Competition) -> dict[int, int]:
+    """The ids under which a finished season rated those who were merged since, by the ids that they have now."""
+    return dict(competition.former_ids.values_list("player_id", "rated_as"))
+
+
+class Column(NamedTuple):
+    model: type[Model]
+    field: str
+    key: str = ""
+    """Where the text is, if the field holds JSON."""
+
+
+class Mention(NamedTuple):
+    id: str
+    span: Span
+    is_likely: bool
+
+
+@dataclass
+class Passage:
+    """One wording, wherever it is stored. A reason is often in the change log too."""
+
+    text: str
+    rows: dict[Column, list[int]]
+    mentions: list[Mention]
+
+
+class Trace(NamedTuple):
+    """Something that cannot be reworded, and so goes whole: an upload, or the headings that an import remembers."""
+
+    row: Import | ImportJob | Upload
+    quote: str
+    """Empty for a file that is still waiting, which is not searched."""
+    is_likely: bool
+
+    @property
+    def id(self) -> str:
+        return f"{self.row._meta.model_name}-{self.row.pk}"
+
+
+class Mentions(NamedTuple):
+    passages: list[Passage]
+    traces: list[Trace]
+
+    @property
+    def all(self) -> list[Mention | Trace]:
+        return [*(mention for passage in self.passages for mention in passage.mentions), *self.traces]
+
+    @property
+    def likely(self) -> list[str]:
+        return [each.id for each in self.all if each.is_likely]
+
+
+def names_of(player: Player) -> list[str]:
+    """Every name that the site knows them by."""
+    others = player.aliases.all(), player.former_names.exclude(name="")
+    spellings = player.spellings.values_list("key", flat=True)
+    return [player.name, *(each.name for rows in others for each in rows), *spellings]
+
+
+def mentions_of(player: Player, names: Sequence[str]) -> Mentions:
+    """It reads every reason on the site. A mention is likely if it is their full name, or in a text about them."""
+    finder = NameFinder(names)
+    namesakes = NameFinder(_namesakes(player, finder))
+    passages = []
+    for text, rows in _texts(player).items():
+        if spans := finder.spans(text):
+            is_theirs = any(_is_about(player, column.model, ids) for column, ids in rows.items())
+            others = [each for each in namesakes.spans(text) if each.is_whole]
+            mentions = [
+                Mention(
+                    f"{hashed(text)[:16]}-{span.start}",
+                    span,
+                    (span.is_distinctive or (is_theirs and span.is_as_written))
+                    and not any(map(span.is_inside, others)),
+                )
+                for span in spans
+            ]
+            passages.append(Passage(text, rows, mentions))
+    return Mentions(passages, list(_traces(finder)))
+
+
+def _namesakes(player: Player, finder: NameFinder) -> Iterator[str]:
+    """Will Harris, when looking for Will."""
+    others = Player.objects.filter(is_team=player.is_team).exclude(pk=player.pk).exclude(alias_of=player)
+    for word in finder.words:
+        yield from others.filter(plain_key__contains=word).values_list("name", flat=True)[:CANDIDATES]
+
+
+def _is_about(player: Player, model: type[Model], ids: list[int]) -> bool:
+    if model not in ABOUT:
+        return False
+    return any(model._base_manager.filter(pk__in=batch, **{ABOUT[model]: player}).exists() for batch in batches(ids))
+
+
+def _texts(player: Player) -> dict[str, dict[Column, list[int]]]:
+    texts: dict[str, dict[Column, list[int]]] = defaultdict(lambda: defaultdict(list))
+    for column, rows in _columns(player):
+        for pk, value in rows.order_by("pk").values_list("pk", column.field).iterator():
+            if text := value[column.key] if column.key else value:
+                texts[text][column].append(pk)
+    return texts
+
+
+def _columns(player: Player) -> Iterator[tuple[Column, QuerySet]]:
+    for model in apps.get_app_config("league").get_models():
+        for field in () if model._meta.proxy else model._meta.concrete_fields:
+            is_text = isinstance(field, CharField | TextField) and not field.choices and not field.has_default()
+            if is_text and (field.name in FREE_TEXT or (field.name == "name" and model in NAMED)):
+                yield Column(model, field.name), model._base_manager.filter(**{f"{field.name}__gt": ""})
+    for addressed in (Competition, ImportJob):
+        yield Column(addressed, "slug"), addressed._base_manager.all()
+    if not player.is_team:
+        yield Column(Team, "name"), Team.objects.filter(is_team=True)
+        yield Column(FormerName, "name"), FormerName.objects.filter(player__is_team=True)
+    copies = [(AuditEntry.objects.filter(event=None), each) for each in ("before", "after")]
+    for rows, name in [*copies, (Import.objects.all(), "options"), (ImportJob.objects.all(), "options")]:
+        for key in ("name", "slug"):
+            yield Column(rows.model, name, key), rows.filter(**{f"{name}__has_key": key})
+
+
+def _traces(finder: NameFinder) -> Iterator[Trace]:
+    for record in Import.objects.only("file_name", "reading").order_by("pk"):
+        if (trace := _trace(record, texts_in(list(record.reading.columns.values())), finder)).quote:
+            yield trace
+    # The import wizard's reports quote their files.
+    for job in ImportJob.objects.order_by("pk"):
+        trace = _trace(job, texts_in(msgspec.to_builtins([job.choices, job.report])), finder)
+        if trace.quote or job.upload_id:
+            yield trace
+    for upload in Upload.objects.filter(job=None).defer("data").order_by("pk"):
+        yield _trace(upload, texts_in(upload.same), finder)
+
+
+def _trace(row: Import | ImportJob | Upload, texts: Iterable[str], finder: NameFinder) -> Trace:
+    found = [
+        (span.is_distinctive or (span.is_whole and span.end - span.start == len(text)), text)
+        for text in set(texts)
+        for span in finder.spans(text)
+    ]
+    is_likely, quote = max(found, default=(False, ""))
+    return Trace(row, quote, is_likely)

@@ -1,0 +1,204 @@
+"""Merging duplicate players or teams, and undoing it."""
+
+from collections.abc import Mapping, Sequence
+
+from django.db import transaction
+from django.db.models import Q
+from django.utils.formats import date_format
+from django.utils.translation import gettext as _
+
+from league.core.models import Competition, Event, Player, StartingRating
+from league.core.services import audit
+from league.core.services.admissions import VOUCHING, limit_vouching
+from league.core.services.players import refresh_listings
+from league.fair_play.services.cases import join_cases, separate_cases
+from league.infra.errors import Outdated
+from league.merging.models import Merge
+from league.merging.queries import competitions_of, events_among, events_of, relation_name, shared_event
+from league.merging.services.belongings import move_belongings, return_belongings
+from league.merging.services.seasons import Handover, hand_over, handovers
+from league.queues.queries.permissions import live_member
+from league.queues.services.removals import reconsider_ticket, withdraw
+from league.tournaments.models import Entrant, Ruling
+from ratings.errors import Refused
+
+STARTS = relation_name(StartingRating.player.field)
+
+
+class NumbersChanged(Outdated):
+    def __init__(self) -> None:
+        super().__init__(_("A result has changed the numbers since you saw them, so nothing has been saved."))
+
+
+def check_merge(duplicate: Player, survivor: Player) -> None:
+    _check_players(duplicate, survivor)
+    _check_histories(duplicate, survivor)
+
+
+def propose_merge(duplicate: Player, survivor: Player) -> list[Handover]:
+    check_merge(duplicate, survivor)
+    kept = set(survivor.starting_ratings.values_list("competition_id", flat=True))
+    starts = {
+        competition: {duplicate.pk: None} if competition in kept else {duplicate.pk: None, survivor.pk: rating}
+        for competition, rating in duplicate.starting_ratings.values_list("competition_id", "rating")
+    }
+    return handovers(duplicate, survivor, events_of(duplicate), starts)
+
+
+@transaction.atomic
+def merge_players(
+    duplicate: Player, survivor: Player, actor: audit.Actor, revisions: Mapping[int, int] | None = None
+) -> Merge:
+    """The survivor takes everything. The duplicate stays behind as an alias, so that its name still finds them.
+
+    `revisions` are those of the open seasons that a preview showed, by competition.
+    """
+    current = _lock(duplicate, survivor)
+    withdraw(duplicate)
+    if live_member(duplicate):
+        # The survivor takes over a match in progress, and cannot be searching as well.
+        withdraw(survivor)
+    seasons = propose_merge(duplicate, survivor)
+    _require_as_seen(seasons, revisions, current)
+    events = sorted(event.pk for season in seasons for event in season.events)
+    merge = Merge(duplicate=duplicate, survivor=survivor, events=events, account=duplicate.user_id)
+    if not duplicate.vouched_everywhere and duplicate.members.exists():
+        limit_vouching(survivor, duplicate.vouched_by_id)
+    join_cases(duplicate, survivor)
+    # First, so that a bracket's seeds name the same players as its matches when each season is checked.
+    move_belongings(merge)
+    for season in seasons:
+        hand_over(season, _("Merged players"))
+    merge.save()
+    duplicate.alias_of = survivor
+    _settle(duplicate, survivor, merge.account)
+    reconsider_ticket(survivor)
+    audit.log(actor, "player.merged", before={"player": duplicate.pk}, after={"player": survivor.pk})
+    return merge
+
+
+def propose_unmerge(merge: Merge) -> list[Handover]:
+    duplicate, survivor = merge.duplicate, merge.survivor
+    if survivor.alias_of:
+        names = {"name": survivor, "other": survivor.alias_of}
+        raise Refused(_("%(name)s has since been merged into %(other)s. Undo that first.") % names)
+    moved = survivor.starting_ratings.filter(pk__in=_moved(merge, StartingRating))
+    starts = {row["competition_id"]: {duplicate.pk: row["rating"]} for row in merge.dropped.get(STARTS, ())}
+    starts |= {start.competition_id: {duplicate.pk: start.rating, survivor.pk: None} for start in moved}
+    events = events_among(merge.events, survivor)
+    places = _places_taken(merge, events)
+    events = [each for each in events if each.competition_id not in places]
+    seasons = handovers(survivor, duplicate, [*events, *events_of(survivor).filter(competition__in=places)], starts)
+    own_rulings = survivor.rulings.exclude(pk__in=_moved(merge, Ruling)).exclude(competition__in=places)
+    for season in seasons:
+        season.takes_place = season.competition.pk in places
+        season.kept_rulings = set(own_rulings.values_list("pk", flat=True))
+        if season.competition.is_finished and not _is_whole(season):
+            raise Refused(
+                _("%(name)s finished with the two as one player. Reopen it to undo this merge.")
+                % {"name": season.competition}
+            )
+    return seasons
+
+
+@transaction.atomic
+def unmerge_players(merge: Merge, actor: audit.Actor, revisions: Mapping[int, int] | None = None) -> None:
+    """Hand back what the merge took. Outside a draw, what has been entered for the survivor since stays with them."""
+    duplicate, survivor = merge.duplicate, merge.survivor
+    current = _lock(duplicate, survivor)
+    if not Merge.objects.filter(pk=merge.pk).delete()[0]:
+        raise Refused(_("That merge has been undone already."))
+    seasons = propose_unmerge(merge)
+    _require_as_seen(seasons, revisions, current)
+    return_belongings(merge)
+    separate_cases(duplicate)
+    for season in seasons:
+        hand_over(season, _("Undone merge"))
+    duplicate.alias_of = None
+    _settle(survivor, duplicate, merge.account)
+    audit.log(actor, "player.unmerged", before={"player": survivor.pk}, after={"player": duplicate.pk})
+
+
+def _moved(merge: Merge, model: type[StartingRating | Entrant | Ruling]) -> list[int]:
+    return [row["id"] for row in merge.moved.get(relation_name(model._meta.get_field("player")), ())]
+
+
+def _places_taken(merge: Merge, events: Sequence[Event]) -> set[int]:
+    """The draws in which the survivor stands where the duplicate did. Such a place can only go back whole."""
+    played_in = {each.competition_id for each in events if not each.is_void}
+    taken = Q(pk__in=_moved(merge, Entrant)) | Q(competition__in=played_in)
+    drawn = merge.survivor.entries.exclude(group=None).filter(taken)
+    return set(drawn.values_list("competition_id", flat=True))
+
+
+def _require_as_seen(seasons: Sequence[Handover], seen: Mapping[int, int] | None, current: Mapping[int, int]) -> None:
+    involved = [season.competition.pk for season in seasons if season.competition.is_open]
+    if seen is not None and seen != {pk: current[pk] for pk in involved}:
+        raise NumbersChanged
+
+
+def _lock(*players: Player) -> dict[int, int]:
+    """Every competition too: a first match in any of them could otherwise go to someone who is by then an alias.
+
+    Returns their revisions.
+    """
+    try:
+        for player in sorted(players, key=lambda each: each.pk):
+            player.refresh_from_db(from_queryset=Player.objects.select_for_update(no_key=True))
+    except Player.DoesNotExist:
+        raise Refused(_("One of these players no longer exists.")) from None
+    return dict(Competition.objects.select_for_update(no_key=True).order_by("pk").values_list("pk", "revision"))
+
+
+def _settle(giver: Player, taker: Player, account: int | None) -> None:
+    if account and giver.user_id == account:
+        giver.user_id, taker.user_id = None, account
+        taker.vouched_everywhere, taker.vouched_by_id = giver.vouched_everywhere, giver.vouched_by_id
+    for player in giver, taker:
+        player.save(update_fields=["alias_of", "user", *VOUCHING])
+    for player in giver, taker:
+        refresh_listings(player)
+
+
+def _check_players(duplicate: Player, survivor: Player) -> None:
+    if duplicate.pk == survivor.pk:
+        raise Refused(_("Those are the same already."))
+    for player in duplicate, survivor:
+        if player.alias_of:
+            names = {"name": player, "other": player.alias_of}
+            raise Refused(_("%(name)s has been merged into %(other)s already.") % names)
+    if duplicate.is_team != survivor.is_team:
+        raise Refused(_("A player and a team cannot be merged."))
+    if duplicate.user_id and survivor.user_id:
+        raise Refused(_("Both have an account, and a player can have only one. Take one of them off its player first."))
+
+
+def _check_histories(duplicate: Player, survivor: Player) -> None:
+    names = {"one": duplicate, "other": survivor}
+    if match := shared_event(duplicate, survivor):
+        raise Refused(
+            _(
+                "%(one)s and %(other)s are both in match %(id)s of %(day)s in %(season)s, so they cannot be merged. "
+                "If it has a wrong name, correct it first. A void match has to be restored for that."
+            )
+            % {**names, "id": match.pk, "day": date_format(match.played_on), "season": match.competition}
+        )
+    finished = competitions_of(duplicate).filter(status=Competition.Status.FINISHED)
+    if season := finished.filter(pk__in=competitions_of(survivor).values("pk")).first():
+        raise Refused(
+            _("%(one)s and %(other)s are both in %(season)s, which is finished. Reopen it to merge them.")
+            % {**names, "season": season}
+        )
+    if entry := duplicate.entries.filter(competition__in=survivor.entries.values("competition")).first():
+        raise Refused(
+            _("%(one)s and %(other)s are both entered in %(season)s. Remove one of them from it first.")
+            % {**names, "season": entry.competition}
+        )
+
+
+def _is_whole(season: Handover) -> bool:
+    """Whether it is the giver's whole part in the season and nothing else, so that relabelling changes no number."""
+    theirs = {"competition": season.competition, "player": season.giver}
+    start = StartingRating.objects.filter(**theirs).values_list("rating", flat=True).first()
+    whole_start = {} if start is None else {season.giver.pk: None, season.taker.pk: start}
+    return season.starts == whole_start and season.giver.participations.filter(**theirs).count() == len(season.events)

@@ -1,0 +1,95 @@
+"""Handing one player's part in a season to another: an open season is recalculated, a finished one relabelled."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field
+
+from league.core.models import Competition, Event, LedgerRow, Player
+from league.core.models.jobs import BEGINNING
+from league.core.queries.previews import Proposal
+from league.core.queries.states import starts_after
+from league.core.services import history
+from league.core.services.locks import locked
+from league.core.services.recalculation import owe
+from league.infra.batches import batches
+from league.infra.db import writes
+from league.infra.models import to_packed
+from league.merging.models import FormerId
+from ratings.relabelling import relabel_entries, relabel_keys, relabel_sides
+
+
+@dataclass
+class Handover:
+    competition: Competition
+    giver: Player
+    taker: Player
+    events: list[Event] = field(default_factory=list)
+    """Copies that name the taker already."""
+    starts: Mapping[int, int | None] = field(default_factory=dict)
+    """The starting ratings that would differ. `None` takes one away."""
+    takes_place: bool = False
+    """Whether the giver's place in a draw goes too, with what has been ruled about it."""
+    kept_rulings: Collection[int] = ()
+    """Those that stay with the giver."""
+
+    @property
+    def match_count(self) -> int:
+        return sum(event.kind == Event.Kind.MATCH for event in self.events)
+
+    @property
+    def takes_start(self) -> bool:
+        return self.taker.pk in self.starts
+
+    def proposal(self) -> Proposal:
+        starts = starts_after(self.competition, self.starts) if self.starts else None
+        rulings, labels = list(self.competition.rulings.order_by("at", "pk")), {self.giver.pk: self.taker.pk}
+        for each in rulings:
+            if each.player_id == self.giver.pk and each.pk not in self.kept_rulings:
+                each.player_id = self.taker.pk
+        return Proposal(self.competition, self.events, starts=starts, rulings=rulings, relabelled=labels)
+
+
+def handovers(
+    giver: Player, taker: Player, events: Iterable[Event], starts: Mapping[int, Mapping[int, int | None]]
+) -> list[Handover]:
+    """`starts` is by competition."""
+    labels, by_competition = {giver.pk: taker.pk}, defaultdict(list)
+    for event in events:
+        event.sides = relabel_sides(event.sides, labels)
+        event.statistics = event.statistics and relabel_keys(event.statistics, labels)
+        by_competition[event.competition_id].append(event)
+    return [
+        Handover(competition, giver, taker, by_competition[competition.pk], starts.get(competition.pk, {}))
+        for competition in Competition.objects.filter(pk__in={*by_competition, *starts}).order_by("pk")
+    ]
+
+
+def hand_over(handover: Handover, cause: str) -> None:
+    """The starting ratings themselves move with the player's other belongings."""
+    with locked(handover.competition) as competition:
+        history.store_relabelled(competition, handover.events, handover.giver.pk, handover.taker.pk)
+        if competition.is_finished or handover.takes_place:
+            for rows in competition.entrants, competition.rulings, competition.final_places:
+                rows.filter(player=handover.giver).update(player=handover.taker)
+        if competition.is_finished:
+            _relabel_numbers(competition, handover)
+        elif handover.starts and competition.events.exists():
+            owe(competition, BEGINNING, cause)
+        elif handover.events:
+            owe(competition, min(event.at for event in handover.events), cause)
+
+
+def _relabel_numbers(competition: Competition, handover: Handover) -> None:
+    """All of the giver's part, in a season where the taker has none."""
+    giver, taker = handover.giver.pk, handover.taker.pk
+    for batch in batches(handover.events):
+        stored = LedgerRow.objects.filter(pk__in=[event.pk for event in batch])
+        rows = [(row.pk, to_packed(relabel_entries(row.entries, {giver: taker}))) for row in stored]
+        writes.replace(LedgerRow, ("event", "entries"), rows)
+    competition.standings.filter(player=giver).update(player=taker)
+
+    former = competition.former_ids.filter(player=giver)
+    rated_as = former.values_list("rated_as", flat=True).first() or giver
+    former.delete()
+    if rated_as != taker:
+        FormerId.objects.create(competition=competition, player_id=taker, rated_as=rated_as)

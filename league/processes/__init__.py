@@ -1,1 +1,0 @@
-"""The processes that `serve` and `worker` keep running."""

@@ -1,1 +1,0 @@
-"""What fair play reads."""

@@ -1,1 +1,0 @@
-"""What pages and the matcher read of queues."""

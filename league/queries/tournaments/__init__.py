@@ -1,1 +1,0 @@
-"""Reading championships and brackets. `state.Tournament` gathers the facts, and everything else starts from one."""

@@ -1,0 +1,1 @@
+"""Matchmaking: players wait in a queue, and are put into two fair teams."""

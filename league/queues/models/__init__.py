@@ -1,0 +1,13 @@
+from league.queues.models.lobby import Lobby as Lobby
+from league.queues.models.lobby import LobbyMail as LobbyMail
+from league.queues.models.lobby import Seat as Seat
+from league.queues.models.queue import GameServer as GameServer
+from league.queues.models.queue import Queue as Queue
+from league.queues.models.queue import QueueRegion as QueueRegion
+from league.queues.models.queue import QueueReview as QueueReview
+from league.queues.models.queue import QueueRole as QueueRole
+from league.queues.models.queue import QueueStep as QueueStep
+from league.queues.models.queue import ServerFailure as ServerFailure
+from league.queues.models.ticket import QueuePenalty as QueuePenalty
+from league.queues.models.ticket import Ticket as Ticket
+from league.queues.models.ticket import TicketMember as TicketMember

@@ -1,0 +1,107 @@
+"""Locking a queue, and letting go of its players. A queue's lock is always taken after its season's."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, nullcontext
+from datetime import datetime, timedelta
+
+from django.db import transaction
+from django.db.models import Exists, F, OuterRef, QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from league.core.services.locks import locked
+from league.infra.batches import batches
+from league.infra.deadlines import arrived_at
+from league.infra.errors import Outdated
+from league.queues.models import Lobby, Queue, QueuePenalty, Seat, Ticket, TicketMember
+from league.queues.queries.matcher_input import unsuited
+from league.queues.rules.ready_check import Answer, penalty
+from league.queues.services.news import announce_lobby
+from league.webhooks.models import Topic
+
+
+@contextmanager
+def locked_queue(queue: Queue, *, with_season: bool = False) -> Iterator[Queue]:
+    """A fresh copy. Ask for the season only to change a match: its lock ends in a new revision."""
+    season = queue.ranked_season if with_season else None
+    with locked(season) if season else nullcontext() as held, transaction.atomic():
+        rows = Queue.objects.select_for_update(no_key=True, of=["self"]).select_related("competition")
+        fresh = rows.filter(pk=queue.pk).first()
+        if fresh is None or (with_season and fresh.ranked_season != season):
+            raise Outdated(_("This queue has just changed. Try again."))
+        if held:
+            fresh.competition = held
+        yield fresh
+
+
+@contextmanager
+def locked_lobby(lobby: Lobby, *, with_season: bool = False) -> Iterator[Lobby]:
+    with locked_queue(lobby.queue, with_season=with_season) as queue:
+        yield queue.lobbies.get(pk=lobby.pk)
+
+
+def expiry(queue: Queue) -> datetime:
+    return timezone.now() + timedelta(seconds=queue.options.ticket_lifetime)
+
+
+def end_tickets(tickets: QuerySet[Ticket], state: Ticket.State) -> None:
+    TicketMember.objects.filter(live=True, ticket__in=tickets).update(live=False)
+    tickets.update(state=state, ended_at=timezone.now())
+
+
+def release(members: QuerySet[TicketMember]) -> None:
+    """A party carries on without them, and a ticket that has nobody left ends."""
+    tickets = Ticket.objects.live().filter(pk__in=list(members.values_list("ticket", flat=True)))
+    members.update(live=False)
+    tickets.update(version=F("version") + 1)
+    anyone = Exists(TicketMember.objects.filter(ticket=OuterRef("pk"), live=True))
+    tickets.filter(~anyone).update(state=Ticket.State.DONE, ended_at=timezone.now())
+
+
+def requeue(queue: Queue, retries: Mapping[int, int]) -> None:
+    """These tickets wait again, from when they first joined."""
+    for pk, count in retries.items():
+        queue.tickets.live().filter(pk=pk).update(
+            state=Ticket.State.WAITING, retries=count, version=F("version") + 1, expires_at=expiry(queue)
+        )
+    end_unsuited(queue, queue.tickets.filter(pk__in=retries))
+
+
+def end_unsuited(queue: Queue, tickets: QuerySet[Ticket]) -> None:
+    """Those that the queue would no longer admit could wait for ever, so their players are asked to choose again."""
+    for batch in batches(unsuited(queue, TicketMember.objects.filter(live=True, ticket__in=tickets))):
+        end_tickets(Ticket.objects.filter(pk__in=batch), Ticket.State.UNSUITED)
+
+
+def unseat(seat: Seat) -> None:
+    """The player loses their seat and their ticket."""
+    seat.live, seat.left_at, seat.due_at = False, arrived_at(), None
+    seat.save()
+    release(TicketMember.objects.filter(pk=seat.member_id))
+
+
+def blame(seat: Seat, answer: str, queue: Queue) -> None:
+    """The player is unseated, and has to wait, unless they may have missed it through the site's absence."""
+    seat.answer = answer
+    unseat(seat)
+    assert seat.left_at
+    if not (answer == Answer.MISSED and seat.member.ticket.interrupted):
+        until = seat.left_at + timedelta(seconds=penalty(answer, queue.options) or 0)
+        QueuePenalty.objects.create(player_id=seat.player_id, queue=queue, offence=answer, at=seat.left_at, until=until)
+
+
+def end_lobby(lobby: Lobby, state: Lobby.State) -> None:
+    """Of those still seated, only a substitute who had yet to answer goes back into the queue."""
+    seats = lobby.seats.all()
+    unanswered = seats.filter(live=True, due_at__isnull=False)
+    requeue(lobby.queue, dict(unanswered.values_list("member__ticket", "member__ticket__retries")))
+    release(TicketMember.objects.filter(seats__in=seats.filter(live=True, due_at=None)))
+    lobby.seats_lapsed += seats.filter(vacancy__in=Seat.UNFILLED).update(vacancy=Seat.Vacancy.LAPSED)
+    close_lobby(lobby, state)
+
+
+def close_lobby(lobby: Lobby, state: Lobby.State) -> None:
+    lobby.seats.update(live=False, due_at=None)
+    lobby.state, lobby.ended_at, lobby.readings = state, timezone.now(), ()
+    lobby.save()
+    announce_lobby(lobby, Topic.LOBBY_ENDED)

@@ -1,0 +1,108 @@
+"""Accepting a lobby, and what follows when everyone does or someone does not."""
+
+from datetime import timedelta
+
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from league.core.models import Player
+from league.infra.deadlines import arrived_at
+from league.infra.errors import Outdated
+from league.queues.models import Lobby, Seat, TicketMember
+from league.queues.queries.matcher_input import entered
+from league.queues.rules import ready_check
+from league.queues.rules.ready_check import Answer
+from league.queues.services.absence import give_more_time, pardon
+from league.queues.services.fixtures import schedule_match
+from league.queues.services.locks import blame, close_lobby, locked_lobby, requeue
+from league.queues.services.news import announce_lobby
+from league.queues.services.servers import replace_unhealthy_server
+from league.webhooks.models import Topic
+
+
+def accept(lobby: Lobby, player: Player) -> None:
+    """Saying so twice does no harm."""
+    # Only a substitute's answer changes the match at once.
+    is_substitute = lobby.seats.filter(player=player, replaces__isnull=False).exists()
+    with locked_lobby(lobby, with_season=is_substitute) as lobby:
+        if not (is_overtaken := pardon(lobby, player)):
+            _take_seat(lobby, seat_in(lobby, player))
+        is_ready = lobby.is_checking and not lobby.seats.filter(answer=Answer.PENDING).exists()
+    if is_overtaken:
+        raise Outdated(_("You accepted in time, but the site was too busy to hold the match. There is no penalty."))
+    if is_ready:
+        conclude_check(lobby)
+
+
+def conclude_check(lobby: Lobby) -> None:
+    """Start the lobby if all have accepted, or else blame those who have let the time run out."""
+    with locked_lobby(lobby, with_season=True) as lobby:
+        if not lobby.is_checking:
+            return
+        seats = list(lobby.seats.all())
+        if pending := [seat for seat in seats if seat.is_pending]:
+            if lobby.due_at <= timezone.now() and not give_more_time(lobby, pending):
+                for seat in pending:
+                    blame(seat, Answer.MISSED, lobby.queue)
+                fall_through(lobby)
+        elif lobby.queue.is_open and len(seats) == 2 * lobby.queue.team_size:
+            start(lobby)
+        else:
+            fall_through(lobby)
+
+
+def start(lobby: Lobby) -> None:
+    """Needs the season's lock as well."""
+    lobby.state, lobby.started_at = Lobby.State.PLAYING, timezone.now()
+    lobby.due_at = lobby.started_at + timedelta(seconds=lobby.queue.options.lobby_lifetime)
+    replace_unhealthy_server(lobby)
+    schedule_match(lobby)
+    lobby.save()
+    announce_lobby(lobby, Topic.LOBBY_STARTED)
+
+
+def fall_through(lobby: Lobby) -> None:
+    """Whoever has not been blamed goes back into the queue."""
+    tickets = [each.ticket for each in entered(TicketMember.objects.filter(seats__lobby=lobby)).values()]
+    fallout = ready_check.fall_through(tickets, dict(lobby.seats.values_list("player", "answer")), lobby.queue.options)
+    requeue(lobby.queue, {ticket.id: ticket.retries for ticket in fallout.requeued})
+    close_lobby(lobby, Lobby.State.FAILED)
+
+
+def turn_down_seat(seat: Seat, answer: Answer) -> None:
+    """The substitute is blamed as in any ready check, and the search for one goes on."""
+    blame(seat, answer, seat.lobby.queue)
+    reopen_seat(seat)
+
+
+def reopen_seat(offered: Seat) -> None:
+    Seat.objects.filter(pk=offered.replaces_id or 0).update(vacancy=Seat.Vacancy.OPEN)
+    announce_lobby(offered.lobby, Topic.LOBBY_CHANGED)
+
+
+def seat_in(lobby: Lobby, player: Player) -> Seat:
+    if seat := lobby.seats.filter(player=player, live=True).first():
+        return seat
+    if lobby.seats.filter(player=player, answer__in=(Answer.DECLINED, Answer.LEFT)).exists():
+        raise Outdated(_("You have left that match already."))
+    raise Outdated(
+        _("That match is over, or has fallen through.") if lobby.ended_at else _("You are not in that match.")
+    )
+
+
+def _take_seat(lobby: Lobby, seat: Seat) -> None:
+    if seat.is_pending:
+        if (seat.due_at or lobby.due_at) <= arrived_at():
+            raise Outdated(_("The time to accept is up."))
+        seat.answer, seat.due_at = Answer.ACCEPTED, None
+        seat.save()
+        if seat.replaces_id:
+            _fill(lobby, seat.replaces_id)
+
+
+def _fill(lobby: Lobby, vacant: int) -> None:
+    Seat.objects.filter(pk=vacant).update(vacancy=Seat.Vacancy.FILLED, due_at=None)
+    lobby.seats_filled += 1
+    schedule_match(lobby)
+    lobby.save()
+    announce_lobby(lobby, Topic.LOBBY_CHANGED)

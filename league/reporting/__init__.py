@@ -1,0 +1,1 @@
+"""Players report results, confirm them and contest them, and organisers settle disputes."""

@@ -1,0 +1,67 @@
+"""Whom the reporting form offers, and how it would divide them."""
+
+from collections.abc import Collection, Sequence
+from statistics import multimode
+from typing import NamedTuple
+
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from league.core.models import Competition, Event, Match, Player
+from league.core.queries.calendar import day_of
+from league.core.queries.results import PLAYED, history_of
+from league.core.queries.roster import plain_search, players_named, suggested_names
+from league.core.queries.states import lineup_at
+from league.core.rules.names import name_key
+from league.queues.rules.splits import Splitter
+from ratings.events import Side, players_of
+
+LATEST_MATCHES = 30
+MOST_OFFERED = 10
+ENOUGH_FOR_A_HABIT = 5
+
+
+class Recent(NamedTuple):
+    """The sides of the latest matches, newest first."""
+
+    own: list[Sequence[Side]]
+    anyones: list[Sequence[Side]]
+
+    @property
+    def side_size(self) -> int:
+        """The most usual, so that a doubles league starts with doubles and one evening of them changes nothing."""
+        matches = self.own if len(self.own) >= ENOUGH_FOR_A_HABIT else self.anyones
+        return min(multimode(len(side.players) for sides in matches for side in sides), default=1)
+
+
+def recent_matches(competition: Competition, player: Player | None) -> Recent:
+    played = Match.objects.filter(competition=competition, status__in=PLAYED).order_by("-at", "-pk")
+    anyones = list(played.values_list("sides", flat=True)[:LATEST_MATCHES])
+    if player is None:
+        return Recent([], anyones)
+    own = history_of(player.pk, competition).filter(event__kind=Event.Kind.MATCH, event__status__in=PLAYED)
+    return Recent(list(own.values_list("event__sides", flat=True)[:LATEST_MATCHES]), anyones)
+
+
+def offered_players(
+    competition: Competition, known: QuerySet[Player], recent: Recent, taken: Collection[int], typed: str
+) -> list[Player]:
+    """Recent opponents and partners, then others who played lately, then the roster; or those who match `typed`."""
+    free = Q(retired=False) & ~Q(pk__in=taken)
+    lately = list(dict.fromkeys(pk for sides in recent.own + recent.anyones for pk in players_of(sides)))
+    found = Player.objects.filter(free, plain_key__contains=plain_search(typed)).in_bulk(lately)
+    offered = [found[pk] for pk in lately if pk in found]
+    if len(offered) < MOST_OFFERED:
+        names = suggested_names(known.filter(free).exclude(pk__in=found), competition, typed)
+        named = players_named(names, teams=competition.ruleset.rates_teams)
+        offered += [named[key] for key in map(name_key, names) if key in named]
+    return offered[:MOST_OFFERED]
+
+
+def fairest_teams(competition: Competition, players: Sequence[Player]) -> list[list[Player]]:
+    """An even number of players, in the two teams whose ratings are closest. The first player stays first."""
+    now, engine = timezone.now(), competition.ruleset.engine
+    states = lineup_at(competition, [player.pk for player in players], now).states
+    ratings = [engine.rating_on(day_of(now), states[player.pk]) for player in players]
+    split = Splitter([[rating] for rating in ratings], ratings).best()
+    return [[players[index] for index in team] for team in sorted(map(sorted, split.teams))]

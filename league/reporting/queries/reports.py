@@ -1,0 +1,160 @@
+"""Where a reported result stands, and what one user may do about it. Pages and services ask the same questions."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.db.models import Q, QuerySet
+
+from league.core.models import AuditEntry, Competition, Event, Match, Player
+from league.core.queries.permissions import Visitor, selves_of
+from league.core.queries.results import history_of, result_in_words
+from league.infra.deadlines import arrived_at
+from league.reporting.models import Dispute, Report
+from league.reporting.queries.reporters import Reporter, sides_of
+from league.reporting.rules import (
+    ASKS_OPPONENTS,
+    HAS_TIMER,
+    LONGEST_BACKDATING,
+    SAME_SITTING,
+    TIME_TO_TAKE_BACK,
+    is_same_result,
+    side_to_confirm,
+)
+from ratings.events import Side, players_of
+
+Status = Event.Status
+MOST_TO_TAKE_BACK = 3
+MOST_IN_A_SITTING = 100
+
+
+@dataclass(frozen=True)
+class Case:
+    match: Match
+    user: Visitor
+    own_sides: list[int]
+    device: str = ""
+
+    @property
+    def report(self) -> Report:
+        """A blank one for a result that no player reported."""
+        return getattr(self.match, "report", None) or Report(event_id=self.match.pk)
+
+    @property
+    def agreeing(self) -> dict[int, int | None]:
+        """The sides that agree, and the user who said so for each."""
+        return {each.side: each.user_id for each in self.match.confirmations.all()}
+
+    @property
+    def disputes(self) -> list[Dispute]:
+        """For staff only: they hold the reasons."""
+        return [] if self.match.is_void else list(self.match.disputes.all())
+
+    @property
+    def own_dispute(self) -> Dispute | None:
+        return next((each for each in self.disputes if self._is_me(each.user_id)), None)
+
+    @property
+    def is_unsettled(self) -> bool:
+        return self.match.status in Event.UNSETTLED or bool(self.disputes)
+
+    @property
+    def final_at(self) -> datetime | None:
+        """When the timer will make it final, if one is running."""
+        is_running = self.match.status == Status.REPORTED and self.match.competition.confirmation in HAS_TIMER
+        return self.report.due_at if is_running else None
+
+    @property
+    def has_confirmed(self) -> bool:
+        return any(map(self._is_me, self.agreeing.values()))
+
+    @property
+    def side_to_confirm(self) -> int | None:
+        is_asked = self.match.status == Status.REPORTED and self.match.competition.confirmation in ASKS_OPPONENTS
+        return side_to_confirm(self.own_sides, self.agreeing) if is_asked and not self.has_confirmed else None
+
+    @property
+    def can_confirm(self) -> bool:
+        return self.side_to_confirm is not None
+
+    @property
+    def can_contest(self) -> bool:
+        until = self.report.contestable_until
+        in_time = self.match.status == Status.FINAL and until is not None and arrived_at() <= until
+        return bool(self.own_sides) and not self.own_dispute and (in_time or self.match.status in Event.UNSETTLED)
+
+    @property
+    def is_own_report(self) -> bool:
+        return self._is_me(self.report.reporter_id) or (bool(self.device) and self.device == self.report.device)
+
+    @property
+    def can_amend(self) -> bool:
+        """Not once it is contested: an edit would take the dispute away from staff and restart the timer.
+
+        Nor for a bystander, whom only the reporting link let name these players.
+        """
+        return self.match.status == Status.REPORTED and self._is_me(self.report.reporter_id) and bool(self.own_sides)
+
+    @property
+    def can_withdraw(self) -> bool:
+        return self.is_own_report and (self.match.status in Event.UNSETTLED or self._has_only_just_counted)
+
+    @property
+    def ending(self) -> str:
+        """Unless something has happened to the match since."""
+        ending, match = self.report.ending, self.match
+        if ending in (Report.Ending.VOIDED, Report.Ending.WITHDRAWN):
+            return ending if match.is_void or match.status == Status.SCHEDULED else ""
+        return ending if match.status == Status.FINAL and not self.disputes else ""
+
+    @property
+    def _has_only_just_counted(self) -> bool:
+        report, match = self.report, self.match
+        is_fresh = report.by_link and report.sent_at is not None and arrived_at() <= report.sent_at + TIME_TO_TAKE_BACK
+        is_unconfirmed = match.status == Status.FINAL and report.contestable_until is not None
+        if not (is_fresh and is_unconfirmed and match.competition.is_open):
+            return False
+        return not match.audit_entries.filter(action="match.edited").exclude(actor=report.reporter_id or 0).exists()
+
+    def _is_me(self, user_id: int | None) -> bool:
+        return self.user.is_active and user_id == self.user.pk
+
+
+def cases(
+    matches: QuerySet[Match], user: Visitor, selves: Collection[int] | None = None, device: str = ""
+) -> list[Case]:
+    selves = selves_of(user) if selves is None else selves
+    found = matches.select_related("competition", "report", "ledger").prefetch_related("confirmations", "disputes")
+    return [Case(match, user, sides_of(selves, match.sides), device) for match in found]
+
+
+def case_of(match: Event, user: Visitor, device: str = "") -> Case | None:
+    """Read afresh. `None` if the match has been removed."""
+    return next(iter(cases(Match.objects.filter(pk=match.pk), user, device=device)), None)
+
+
+def sent_by_link(competition: Competition, reporter: Reporter) -> list[Case]:
+    """The latest that they can still take back."""
+    own = Q(reporter=reporter.account) if reporter.account else Q(device=reporter.device)
+    lately = Report.objects.filter(own, by_link=True, sent_at__gte=arrived_at() - LONGEST_BACKDATING)
+    ids = list(lately.order_by("-sent_at").values_list("pk", flat=True)[:MOST_TO_TAKE_BACK])
+    found = cases(Match.objects.filter(pk__in=ids).order_by("-pk"), reporter.user, reporter.selves, reporter.device)
+    return [case for case in found if case.match.competition_id == competition.pk and case.can_withdraw]
+
+
+def twins_of(competition: Competition, sides: Sequence[Side], at: datetime | None, reporter: Reporter) -> list[Match]:
+    """The same result at about the same time, from somebody else. From the same sender it is a rematch."""
+    at = at or arrived_at()
+    nearby = history_of(sides[0].players[0], competition).filter(at__range=(at - SAME_SITTING, at + SAME_SITTING))
+    found = Match.objects.filter(pk__in=list(nearby.values_list("event", flat=True)[:MOST_IN_A_SITTING]))
+    standing = (match for match in found if match.status in (Status.FINAL, *Event.UNSETTLED))
+    same = [match.pk for match in standing if is_same_result(match.sides, sides)]
+    if same and reporter.account:
+        entered = AuditEntry.objects.filter(event__in=same, action="match.recorded", actor=reporter.account)
+        same = list(set(same) - set(entered.values_list("event", flat=True)))
+    twins = cases(Match.objects.filter(pk__in=same).order_by("-pk"), reporter.user, (), reporter.device)
+    return [case.match for case in twins if not case.is_own_report]
+
+
+def sides_in_words(sides: Sequence[Side], *, scheduled: bool = False) -> str:
+    return result_in_words(sides, Player.objects.in_bulk(players_of(sides)), scheduled=scheduled)

@@ -1,0 +1,148 @@
+"""How a reported result becomes final or disputed without staff. Each service checks who is asking."""
+
+import logging
+from datetime import timedelta
+
+from django.contrib.auth.models import User
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from league.core.models import Competition, Event, Match
+from league.core.queries.permissions import Visitor
+from league.core.services import audit
+from league.core.services.locks import locked
+from league.core.services.matches import Result, edit_match
+from league.core.services.validation import clean_reason
+from league.infra.deadlines import give_way
+from league.infra.errors import NotAllowed, Outdated
+from league.infra.rate_limits import Limit
+from league.reporting.models import Confirmation, Dispute, Notice, Report
+from league.reporting.queries.reports import Case, case_of
+from league.reporting.rules import HAS_TIMER, is_agreed
+from league.reporting.services.notices import note_ending, tell_staff
+from league.webhooks.models import Topic
+from league.webhooks.services.announcements import announce
+from ratings.errors import Refused
+
+logger = logging.getLogger(__name__)
+
+ACTIONS = Limit("reporting", 240, 60 * 60)
+"""A player's reports, edits, withdrawals, confirmations and objections together."""
+
+
+def confirm_result(match: Match, user: User, version: int) -> Match:
+    """Agree for the user's side with that `version` of the report. Saying so twice does no harm."""
+    ACTIONS.spend(user.pk)
+    with locked(match.competition) as competition:
+        case = _own_case(match, user)
+        require_version(case, version)
+        if case.has_confirmed and case.match.status == Event.Status.FINAL:
+            return case.match
+        if case.match.status != Event.Status.REPORTED:
+            raise Outdated(explain_change(case, _("It is no longer waiting to be confirmed.")))
+        if competition.confirmation == Competition.Confirmation.STAFF:
+            raise NotAllowed(_("In this competition the organisers confirm results."))
+        if not case.can_confirm:
+            raise NotAllowed(_("Your side has agreed already. It is for an opponent to confirm this result."))
+        audit.log(user, "report.confirmed", competition, event=case.match)
+        if (match := agree(case.match, case.side_to_confirm, user)).counts:
+            note_ending([match.pk], Report.Ending.CONFIRMED)
+    return match
+
+
+def contest_result(match: Match, user: User, reason: str) -> Match:
+    """A reported result becomes disputed. A final one keeps counting until staff rule on it."""
+    reason = clean_reason(reason, required=True)
+    ACTIONS.spend(user.pk)
+    with locked(match.competition) as competition:
+        case = _own_case(match, user)
+        match = case.match
+        if case.own_dispute and case.own_dispute.reason == reason:
+            return match
+        if case.own_dispute:
+            raise Outdated(_("You have contested this result already."))
+        if not case.can_contest:
+            raise Outdated(explain_change(case, _("It can no longer be contested. Ask an organiser if it is wrong.")))
+        if match.status == Event.Status.REPORTED:
+            match.status = Event.Status.DISPUTED
+            match.save(update_fields=["status"])
+        Dispute.objects.create(event=match, user=user, reason=reason)
+        audit.log(user, "report.contested", competition, event=match, reason=reason)
+        tell_staff(match, Notice.Kind.CONTESTED, user)
+        announce(competition, Topic.DISPUTED, [match.pk])
+    return match
+
+
+def finalise_due_reports() -> None:
+    """The timer. It goes in the order of play, so that most results are rated without a recalculation."""
+    due = Match.objects.filter(
+        Event.pending(Event.Status.REPORTED),
+        competition__confirmation__in=HAS_TIMER,
+        report__due_at__lte=timezone.now(),
+    )
+    if matches := sorted(due.select_related("competition"), key=lambda match: (match.at, match.pk)):
+        give_way()
+    for match in matches:
+        try:
+            with locked(match.competition):
+                if current := due.filter(pk=match.pk).first():
+                    make_final(current, None, "report.timed_out", contestable=True)
+        except Refused as refusal:
+            logger.warning("Match %s is left for staff: %s", match.pk, refusal)
+            Report.objects.filter(pk=match.pk).update(due_at=None)
+
+
+def agree(match: Match, side: int | None, actor: audit.Actor) -> Match:
+    """Record a side's agreement, and make the result final if that is enough. Needs the lock."""
+    with locked(match.competition) as competition:
+        if side is not None:
+            Confirmation.objects.get_or_create(event=match, side=side, defaults={"user": actor})
+        agreeing = Confirmation.objects.filter(event=match).count()
+        if not is_agreed(competition.confirmation, len(match.sides), agreeing):
+            return match
+        return make_final(match, actor, "report.final", contestable=agreeing < 2)
+
+
+def make_final(match: Match, actor: audit.Actor, action: str, *, contestable: bool, reason: str = "") -> Match:
+    final = edit_match(match, unchanged(match), actor, reason, Event.Status.FINAL, action)
+    until = timezone.now() + timedelta(days=final.competition.contest_days)
+    Report.objects.filter(pk=match.pk).update(due_at=None, contestable_until=until if contestable else None)
+    return final
+
+
+def unchanged(match: Match) -> Result:
+    return Result(match.sides, statistics=match.statistics or {})
+
+
+def current_case(match: Event, user: Visitor, device: str = "") -> Case:
+    """As it is now, which is only certain under the competition's lock."""
+    if case := case_of(match, user, device):
+        return case
+    raise Outdated(_("That match has been removed."))
+
+
+def explain_change(case: Case, consequence: str) -> str:
+    """For someone whose page still shows the result as it was reported."""
+    if case.ending == Report.Ending.WITHDRAWN:
+        news = _("This result has been withdrawn.")
+    elif case.match.is_void:
+        news = _("This match has been voided.")
+    elif case.match.status == Event.Status.DISPUTED:
+        news = _("This result has been contested.")
+    elif case.match.status == Event.Status.FINAL:
+        news = _("This result has been confirmed.") if len(case.agreeing) > 1 else _("This result is final.")
+    else:
+        news = _("This match has no result yet.")
+    return f"{news} {consequence}"
+
+
+def require_version(case: Case, version: int) -> None:
+    if case.report.version != version:
+        raise Outdated(_("This result has been changed since you saw it. Please look at it again."))
+
+
+def _own_case(match: Match, user: User) -> Case:
+    case = current_case(match, user)
+    if not case.own_sides:
+        raise NotAllowed(_("Only those who played in a match can do that."))
+    return case

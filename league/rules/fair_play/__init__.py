@@ -1,1 +1,0 @@
-"""Finding second accounts and boosting, and the way back for the accused."""

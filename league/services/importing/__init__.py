@@ -1,1 +1,0 @@
-"""From a file to a competition's history. The command and the wizard share `pipeline`."""

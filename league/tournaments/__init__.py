@@ -1,0 +1,1 @@
+"""Leagues and knockouts: draws, fixtures, tables and play-offs."""

@@ -1,0 +1,201 @@
+"""What a championship or a bracket stores besides its matches. Tables and brackets are worked out from these."""
+
+from typing import Any
+
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from league.core.models.competition import Competition
+from league.core.models.event import Event
+from league.core.models.player import Player
+
+
+class Entrant(models.Model):
+    competition = models.ForeignKey(Competition, models.CASCADE, db_index=False, related_name="entrants")
+    player = models.ForeignKey(Player, models.PROTECT, related_name="entries")
+    seed = models.PositiveSmallIntegerField()
+    # From 0, and set by the draw: a Swiss or a bracket is one group.
+    group = models.PositiveSmallIntegerField(null=True)
+
+    class Meta:
+        verbose_name = _("entrant")
+        verbose_name_plural = _("entrants")
+        constraints = [
+            models.UniqueConstraint(fields=["competition", "player"], name="entrant_entered_once"),
+            models.UniqueConstraint(fields=["competition", "seed"], name="entrant_seed_unique"),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.competition}: {self.player}"
+
+
+class PlayOff(models.Model):
+    """A bracket whose entrants are the best of a championship, which may be corrected after they were chosen."""
+
+    bracket = models.OneToOneField(Competition, models.CASCADE, primary_key=True, related_name="+")
+    source = models.ForeignKey(Competition, models.CASCADE, related_name="+")
+    # The hash of a seeding that the organisers chose not to follow.
+    declined = models.CharField(max_length=64, blank=True)
+
+    def __str__(self) -> str:
+        return f"{self.bracket}, from {self.source}"
+
+
+class Timing(models.Model):
+    """When a match is to be played."""
+
+    # Midnight stands for the whole day.
+    starts_at = models.DateTimeField(null=True)
+    # What its whole round was last given. If the two differ, the match has a date of its own.
+    round_starts_at = models.DateTimeField(null=True)
+    # A calendar app takes a new time only from a later version of an entry.
+    moves = models.PositiveIntegerField(default=0)
+    moved_at = models.DateTimeField(null=True)
+
+    class Meta:
+        abstract = True
+
+    @property
+    def timing(self) -> dict[str, Any]:
+        """To hand on to whatever takes its place."""
+        return {field.name: getattr(self, field.name) for field in Timing._meta.fields}
+
+
+class Fixture(Timing):
+    """A match's place in the programme. If the match is voided, the place passes to a newly scheduled one."""
+
+    competition = models.ForeignKey(Competition, models.CASCADE, related_name="fixtures")
+    event = models.OneToOneField(Event, models.CASCADE, related_name="fixture")
+    # A championship's draw gives it a round, and a bracket a node. One from a spreadsheet has neither.
+    round = models.PositiveSmallIntegerField(default=0)
+    node = models.CharField(max_length=10, blank=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["competition", "node"], condition=~models.Q(node=""), name="node_has_one_match"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"Fixture of match {self.event_id}"
+
+
+class Booking(Timing):
+    """Holds the date of a bracket's tie while it has no match: its entrants are not known, or one has a walkover."""
+
+    competition = models.ForeignKey(Competition, models.CASCADE, db_index=False, related_name="bookings")
+    node = models.CharField(max_length=10)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["competition", "node"], name="node_has_one_booking")]
+
+    def __str__(self) -> str:
+        return f"Booking of {self.node}"
+
+
+class FormerFixture(models.Model):
+    """The place that a voided match had in the programme, and returns to if it is restored."""
+
+    event = models.OneToOneField(Event, models.CASCADE, primary_key=True, related_name="+")
+    round = models.PositiveSmallIntegerField(default=0)
+    node = models.CharField(max_length=10, blank=True)
+    starts_at = models.DateTimeField(null=True)
+
+    def __str__(self) -> str:
+        return f"Former fixture of match {self.event_id}"
+
+
+class CalendarKey(models.Model):
+    """Goes into a user's secret calendar address, once they have replaced the one that they started with."""
+
+    competition = models.ForeignKey(Competition, models.CASCADE, db_index=False, related_name="+")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    salt = models.CharField(max_length=32)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["competition", "user"], name="calendar_key_unique")]
+
+    def __str__(self) -> str:
+        return f"Calendar key of user {self.user_id}"
+
+
+class Ruling(models.Model):
+    """Anything but a result that bears on an entrant's place. Taking it back is deleting it."""
+
+    class Kind(models.TextChoices):
+        DEDUCTION = "deduction", _("Points deducted")
+        ANNUL = "annul", _("Withdrew, and their results are annulled")
+        FORFEIT_REST = "forfeit_rest", _("Withdrew, and forfeits the rest")
+        LOT = "lot", _("Drawing of lots")
+        BYE = "bye", _("Bye")
+
+    WITHDRAWALS = (Kind.ANNUL, Kind.FORFEIT_REST)
+
+    competition = models.ForeignKey(Competition, models.CASCADE, related_name="rulings")
+    player = models.ForeignKey(Player, models.PROTECT, verbose_name=_("who"), related_name="rulings")
+    kind = models.CharField(max_length=20, choices=Kind)
+    # The lots of one drawing share it.
+    at = models.DateTimeField(_("when"), default=timezone.now)
+    # The points deducted, the position drawn, or the round of the bye.
+    number = models.PositiveSmallIntegerField(default=0)
+    # Public, unlike every other reason.
+    reason = models.CharField(_("public reason"), max_length=200, blank=True)
+
+    class Meta:
+        verbose_name = _("ruling")
+        verbose_name_plural = _("rulings")
+        constraints = [
+            models.UniqueConstraint(
+                fields=["competition", "player"],
+                condition=models.Q(kind__in=["annul", "forfeit_rest"]),
+                name="entrant_withdraws_once",
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.player}: {self.get_kind_display()}"
+
+
+class Total(models.Model):
+    """An entrant's final matches of one outcome type in a championship, added up. No setting bears on it."""
+
+    COUNTS = (
+        "won", "drawn", "lost", "score_for", "score_against", "scored_in_defeats", "conceded_in_wins",
+        "double_forfeits",
+    )  # fmt: skip
+
+    pk = models.CompositePrimaryKey("competition", "player", "outcome")
+    competition = models.ForeignKey(Competition, models.CASCADE, db_index=False, related_name="totals")
+    player = models.ForeignKey(Player, models.PROTECT, related_name="+")
+    outcome = models.BigIntegerField()
+    won = models.PositiveIntegerField()
+    drawn = models.PositiveIntegerField()
+    lost = models.PositiveIntegerField()
+    score_for = models.BigIntegerField()
+    score_against = models.BigIntegerField()
+    # The parts of those two that do not count if the outcome type is a forfeit.
+    scored_in_defeats = models.BigIntegerField(default=0)
+    conceded_in_wins = models.BigIntegerField(default=0)
+    double_forfeits = models.PositiveIntegerField(default=0)
+
+    def __str__(self) -> str:
+        return f"Total of player {self.player_id}"
+
+
+class FinalPlace(models.Model):
+    """What finishing archives. In groups it is the place in the group."""
+
+    competition = models.ForeignKey(Competition, models.CASCADE, db_index=False, related_name="final_places")
+    player = models.ForeignKey(Player, models.PROTECT, related_name="final_places")
+    rank = models.PositiveIntegerField(null=True)
+    # Version 1 counted what a forfeiter scored. A table that it archived stays that way until it is reopened.
+    counts_forfeit_scores = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["competition", "player"], name="final_place_unique")]
+
+    def __str__(self) -> str:
+        return f"{self.competition}: {self.player}"

@@ -1,0 +1,78 @@
+"""Fixtures as an iCalendar file, and the secret that lets a user's calendar app fetch a private one."""
+
+import re
+from datetime import UTC, datetime, time, timedelta
+from urllib.parse import urlsplit
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.db.models import Max
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.crypto import salted_hmac
+from icalendar import Calendar, Event, vText
+
+from league.core.models import AuditEntry, Competition
+from league.tournaments.models import CalendarKey, Timing
+from league.tournaments.queries.rounds import Engagement, Entry, stages
+from league.tournaments.queries.state import Tournament
+
+LENGTH = timedelta(hours=1)
+# Escaping covers a line feed. The format allows none of these at all.
+CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028\u2029]")
+
+
+def calendar_secret(competition: Competition, user: User) -> str:
+    """It is derived, so that a page can show it without writing anything."""
+    salt = CalendarKey.objects.filter(competition=competition, user=user).values_list("salt", flat=True).first()
+    # Restoring a backup can hand an id out again, but not with the same time of joining.
+    facts = f"{competition.pk} {user.pk} {user.date_joined.timestamp()} {salt or ''}"
+    return salted_hmac("league.calendar", facts, algorithm="sha256").hexdigest()[:32]
+
+
+def calendar_of(competition: Competition, player: int | None) -> bytes:
+    calendar = Calendar(version="2.0", prodid="-//Ladderhouse//Fixtures//EN")
+    calendar.add("x-wr-calname", _text(competition.name))
+    tournament = Tournament(competition)
+    fixtures = {each.event_id: each for each in competition.fixtures.exclude(starts_at=None)}
+    logged = AuditEntry.objects.filter(event__in=competition.fixtures.exclude(starts_at=None).values("event"))
+    results_changed = dict(logged.values_list("event").annotate(Max("at")))
+    for each in (each for stage in stages(tournament, player) for each in stage.entries if each.starts_at):
+        if isinstance(each, Engagement) and not tournament.is_forfeited(each.game):
+            pk = each.game.id
+            entry = _entry(competition, each, f"match-{pk}", fixtures[pk], results_changed.get(pk))
+            entry.add("url", settings.SITE_URL + reverse("match", args=[pk]))
+        elif each.is_open:
+            booking = tournament.bookings[str(each.key)]
+            # Who plays is part of its identity, so that no app holds on to a "Winner of 3".
+            known = "".join(f"-{player.pk}" for side in (each.home, each.away) for player in side.players)
+            entry = _entry(competition, each, f"tie-{booking.pk}{known}", booking, None)
+            entry.add("url", settings.SITE_URL + competition.get_absolute_url())
+        else:
+            continue
+        calendar.add_component(entry)
+    return bytes(calendar.to_ical())
+
+
+def _entry(competition: Competition, fixture: Entry, uid: str, timing: Timing, changed_at: datetime | None) -> Event:
+    home, away = fixture.home, fixture.away
+    start, entry = timezone.localtime(fixture.starts_at), Event()
+    entry.add("uid", f"{uid}@{urlsplit(settings.SITE_URL).hostname}")
+    entry.add("dtstamp", timezone.now())
+    entry.add("sequence", timing.moves)
+    if changes := list(filter(None, (timing.moved_at, changed_at))):
+        entry.add("last-modified", max(changes))
+    if start.time() == time.min:
+        entry.add("dtstart", start.date())
+    else:
+        entry.add("dtstart", start.astimezone(UTC))
+        entry.add("duration", LENGTH)
+    between = "–" if home.score is None else f"{home.score}–{away.score}"
+    entry.add("summary", _text(f"{home.name} {between} {away.name}"))
+    entry.add("description", _text(f"{competition.name}, {fixture.round}"))
+    return entry
+
+
+def _text(value: str) -> vText:
+    """The library escapes a property that it does not know only if it is told that it is text."""
+    return vText(CONTROLS.sub(" ", value))

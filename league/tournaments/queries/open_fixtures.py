@@ -1,0 +1,88 @@
+"""What is still to be played, found without working out a table."""
+
+from collections.abc import Collection
+
+from django.db.models import Exists, F, Max, OuterRef, QuerySet
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+
+from league.core.models import Competition, Event, Match, Participant
+from league.core.queries.roster import plain_search
+from league.tournaments.models import PlayOff, Ruling
+from league.tournaments.rules.formats import count_swiss_rounds
+
+
+def takes_only_fixtures(competition: Competition) -> bool:
+    """A season whose results were imported has no draw, and carries on without one."""
+    if not competition.ruleset.needs_a_draw:
+        return False
+    return not competition.match_count or competition.entrants.exclude(group=None).exists()
+
+
+def open_fixtures(competition: Competition, players: Collection[int] | None = None, typed: str = "") -> QuerySet[Match]:
+    """Soonest first, without those that a withdrawal forfeits: everyone's, or those of some players or of a name."""
+    playing = Participant.objects.filter(event=OuterRef("pk"))
+    withdrawn = competition.rulings.filter(kind__in=Ruling.WITHDRAWALS).values("player")
+    found = Match.objects.filter(Event.pending(Event.Status.SCHEDULED), competition=competition)
+    found = found.exclude(Exists(playing.filter(player__in=withdrawn)))
+    if players is not None:
+        found = found.filter(Exists(playing.filter(player__in=players)))
+    if typed:
+        found = found.filter(Exists(playing.filter(player__plain_key__contains=plain_search(typed))))
+    return found.order_by(F("fixture__starts_at").asc(nulls_last=True), "fixture__round", "pk")
+
+
+def has_matches(competition: Competition) -> bool:
+    """Played or to be played."""
+    pending = competition.events.filter(Event.pending(Event.Status.SCHEDULED, *Event.UNSETTLED))
+    return bool(competition.match_count) or pending.exists()
+
+
+def is_played_out(competition: Competition) -> bool:
+    """Whether every match so far has a final result, or is forfeited by a withdrawal."""
+    return not (
+        open_fixtures(competition).exists() or competition.events.filter(Event.pending(*Event.UNSETTLED)).exists()
+    )
+
+
+def latest_round(competition: Competition) -> int:
+    return int(competition.fixtures.aggregate(latest=Max("round", default=0))["latest"])
+
+
+def has_rounds_to_draw(competition: Competition) -> bool:
+    rules = competition.ruleset
+    rounds = count_swiss_rounds(competition.entrants.count(), rules.championship) if rules.is_swiss else 0
+    return rounds > 0 and latest_round(competition) < rounds
+
+
+def loose_ends(competition: Competition) -> list[str]:
+    """What finishing a championship now would leave unplayed."""
+    if competition.mode != Competition.Mode.CHAMPIONSHIP or not competition.is_open:
+        return []
+    found = []
+    if has_rounds_to_draw(competition):
+        rounds = count_swiss_rounds(competition.entrants.count(), competition.ruleset.championship)
+        if drawn := latest_round(competition):
+            message = _("It has only reached round %(drawn)s of %(rounds)s. The other rounds will not be played.")
+            found.append(message % {"drawn": drawn, "rounds": rounds})
+    if count := open_fixtures(competition).count():
+        message = ngettext(
+            "%(count)s fixture has not been played, and will earn nothing.",
+            "%(count)s fixtures have not been played, and will earn nothing.",
+            count,
+        )
+        found.append(message % {"count": count})
+    return found
+
+
+def next_step(competition: Competition) -> str:
+    """For an unfinished one that needs a draw, the admin page at which its organisers carry on."""
+    if not competition.match_count and not competition.fixtures.exists():
+        return "draw" if competition.entrants.count() > 1 else "field"
+    if not (takes_only_fixtures(competition) and is_played_out(competition)):
+        return "results"
+    if has_rounds_to_draw(competition):
+        return "draw"
+    settings = competition.ruleset.settings
+    has_groups = settings.get("fixtures") == "round_robin" and settings["groups"] != 1
+    return "play_offs" if has_groups and not PlayOff.objects.filter(source=competition).exists() else "finish"

@@ -1,0 +1,117 @@
+"""A championship's results: added up in its stored totals, and read one by one only where that is not enough."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from typing import Any
+
+from django.db.models import QuerySet
+
+from league.core.models import Competition, Event, Match, Participant
+from league.core.queries.history import ids_of
+from league.core.rules.results import Outcome, is_double_forfeit
+from league.infra.batches import batches
+from league.infra.db.reads import raw_rows
+from league.tournaments.models import Total
+from league.tournaments.queries.games import Game
+from league.tournaments.rules.tables import Result, Totals
+from league.tournaments.rules.tables.record import Circles
+from ratings.events import Side, players_of
+
+Outcomes = Mapping[int, Outcome]
+
+
+class BareOutcomes(dict[int, Outcome]):
+    """For totals that are not turned into points, and so need no rules."""
+
+    def __missing__(self, pk: int) -> Outcome:
+        return self.setdefault(pk, Outcome(pk, ""))
+
+
+@dataclass(frozen=True)
+class Counting:
+    """Says whether a match counts."""
+
+    until: datetime | None
+    provisional: bool
+
+    def __call__(self, match: Game | Event) -> bool:
+        is_reported = self.provisional and match.status == Event.Status.REPORTED
+        return (match.status == Event.Status.FINAL or is_reported) and self.is_in_time(match.at)
+
+    def is_in_time(self, moment: datetime) -> bool:
+        return self.until is None or moment <= self.until
+
+
+class Results:
+    """Those that count, with `events` standing in for their stored selves."""
+
+    def __init__(self, competition: Competition, outcomes: Outcomes, events: Sequence[Event], counts: Counting) -> None:
+        self._competition, self._outcomes, self._counts = competition, outcomes, counts
+        self._standing_in = dict(zip(ids_of(events), events, strict=True))
+
+    @cached_property
+    def summed(self) -> Totals:
+        totals = stored_totals(self._competition, self._outcomes)
+        for batch in batches(list(self._standing_in)):
+            totals.add(self._in_time(Match.objects.filter(pk__in=batch)), -1)
+        if until := self._counts.until:
+            totals.add(results_in(final_matches(self._competition).filter(at__gt=until), self._outcomes), -1)
+        return totals
+
+    def look_up(self, circles: Circles, least: int) -> list[Result]:
+        """Those of the summed results in which so many of one circle played."""
+        circle_of = {player: number for number, circle in enumerate(circles) for player in circle}
+        present: Counter[tuple[int, int]] = Counter()
+        # Not a subquery: until PostgreSQL has counted a new competition's rows, it would run that once for each match.
+        for batch in batches(list(circle_of)):
+            theirs = Participant.objects.filter(competition=self._competition, player__in=batch)
+            present.update((pk, circle_of[player]) for pk, player in raw_rows(theirs.values_list("event", "player")))
+        ids = sorted({pk for (pk, _circle), count in present.items() if count >= least} - self._standing_in.keys())
+        return [each for batch in batches(ids) for each in self._in_time(Match.objects.filter(pk__in=batch))]
+
+    @cached_property
+    def unsummed(self) -> list[Result]:
+        reported = self._competition.events.filter(Event.pending(Event.Status.REPORTED))
+        events = {each.pk: each for each in reported} if self._counts.provisional else {}
+        return [
+            result_of(pk, each.sides, self._outcomes[each.outcome_id or 0])
+            for pk, each in (events | self._standing_in).items()
+            if self._counts(each)
+        ]
+
+    @property
+    def players(self) -> set[int]:
+        summed = {player for player, _outcome, _counts in self.summed}
+        return summed.union(*(players_of(each.sides) for each in self.unsummed))
+
+    def _in_time(self, matches: QuerySet[Match]) -> Iterator[Result]:
+        final, until = matches.filter(status=Event.Status.FINAL), self._counts.until
+        return results_in(final.filter(at__lte=until) if until else final, self._outcomes)
+
+
+def final_matches(competition: Competition) -> QuerySet[Match]:
+    return Match.objects.filter(competition=competition, status=Event.Status.FINAL)
+
+
+def result_of(pk: int, sides: Sequence[Side], outcome: Outcome) -> Result:
+    return Result(pk, sides, outcome, is_double_forfeit(sides))
+
+
+def results_in(matches: QuerySet[Match], outcomes: Outcomes) -> Iterator[Result]:
+    field: Any = Match._meta.get_field("sides")
+    for pk, sides, outcome in raw_rows(matches.values_list("pk", "sides", "outcome_id")):
+        yield result_of(pk, field.decode(sides), outcomes[outcome])
+
+
+def stored_totals(competition: Competition, outcomes: Outcomes, players: Iterable[int] | None = None) -> Totals:
+    stored = competition.totals.all() if players is None else competition.totals.filter(player__in=players)
+    rows = raw_rows(stored.values_list("player_id", "outcome", *Total.COUNTS))
+    return Totals((player, outcomes[outcome], counts) for player, outcome, *counts in rows)
+
+
+def recounted_totals(competition: Competition) -> Totals:
+    """What the stored ones must be."""
+    return Totals().add(results_in(final_matches(competition), BareOutcomes()))

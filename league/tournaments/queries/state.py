@@ -1,0 +1,125 @@
+"""A championship or a bracket as it stands, as it stood, or as it would be after a change."""
+
+from collections.abc import Collection, Mapping, Sequence
+from datetime import datetime
+from functools import cached_property
+
+from league.core.models import Competition, Event, Participant, Player
+from league.core.rules.ruleset import Ruleset
+from league.infra.batches import batches
+from league.tournaments.models import Booking, Ruling
+from league.tournaments.queries.games import Game, Knockout, read_games, with_restored
+from league.tournaments.queries.results import Counting, Results
+from league.tournaments.rules.formats import Node
+from league.tournaments.rules.formats.nodes import build_nodes
+from league.tournaments.rules.tables import Withdrawal
+
+
+class Tournament:
+    """Each part is read when it is first asked for."""
+
+    def __init__(
+        self,
+        competition: Competition,
+        *,
+        ruleset: Ruleset | None = None,
+        events: Sequence[Event] = (),
+        rulings: Sequence[Ruling] | None = None,
+        relabelled: Mapping[int, int] | None = None,
+        until: datetime | None = None,
+        provisional: bool = False,
+    ) -> None:
+        """`ruleset`, `events` and `rulings` stand in for what is stored, and in the field one id for another."""
+        self.competition, self.ruleset = competition, ruleset or competition.rules
+        self._events, self._rulings, self._labels = events, rulings, relabelled or {}
+        self.counts = Counting(until, provisional)
+
+    @property
+    def is_bracket(self) -> bool:
+        return self.ruleset.mode == Competition.Mode.BRACKET
+
+    @cached_property
+    def results(self) -> Results:
+        outcomes = {outcome.id: outcome for outcome in self.ruleset.outcomes}
+        if self.competition.is_finished and self.competition.final_places.filter(counts_forfeit_scores=True).exists():
+            outcomes = {pk: outcome._replace(counts=True) for pk, outcome in outcomes.items()}
+        return Results(self.competition, outcomes, self._events, self.counts)
+
+    @cached_property
+    def field(self) -> dict[int, int | None]:
+        """Each entrant's group, top seed first."""
+        entrants = self.competition.entrants.order_by("seed").values_list("player_id", "group")
+        return {self._labels.get(player, player): group for player, group in entrants}
+
+    @property
+    def is_drawn(self) -> bool:
+        return next(iter(self.field.values()), None) is not None
+
+    @cached_property
+    def players(self) -> dict[int, Player]:
+        """The field, and without a draw anyone else who has a result or a fixture."""
+        ids = set(self.field)
+        if not self.is_drawn:
+            ids.update(self.results.players, *(game.player_ids for game in self.games))
+        return Player.objects.in_bulk(ids)
+
+    @cached_property
+    def groups(self) -> list[list[int]]:
+        if not self.is_drawn:
+            return [sorted(self.players, key=lambda pk: self.players[pk].key)]
+        return [[pk for pk in self.field if self.field[pk] == group] for group in range(len({*self.field.values()}))]
+
+    @cached_property
+    def games(self) -> list[Game]:
+        return self._with_restored(read_games(self.competition, self._events), self._events)
+
+    def games_of(self, players: Collection[int]) -> list[Game]:
+        stored_as = [*players, *(giver for giver, taker in self._labels.items() if taker in players)]
+        theirs = Participant.objects.filter(competition=self.competition, player__in=stored_as)
+        ids = sorted(set(theirs.values_list("event", flat=True)))
+        games = [game for batch in batches(ids) for game in read_games(self.competition, self._events, event__in=batch)]
+        return self._with_restored(games, [each for each in self._events if {*each.player_ids} & {*players}])
+
+    def _with_restored(self, games: list[Game], events: Sequence[Event]) -> list[Game]:
+        return with_restored(games, events) if events and self.is_drawn else games
+
+    @cached_property
+    def rulings(self) -> list[Ruling]:
+        """Oldest first."""
+        found = self.competition.rulings.order_by("at", "pk") if self._rulings is None else self._rulings
+        return [each for each in found if self.counts.is_in_time(each.at)]
+
+    def rulings_of(self, *kinds: str) -> list[Ruling]:
+        return [each for each in self.rulings if each.kind in kinds]
+
+    @cached_property
+    def withdrawals(self) -> dict[int, Withdrawal]:
+        return {each.player_id: Withdrawal(each.kind) for each in self.rulings_of(*Ruling.WITHDRAWALS)}
+
+    @cached_property
+    def annulled(self) -> set[int]:
+        return {pk for pk, how in self.withdrawals.items() if how == Withdrawal.ANNUL}
+
+    def is_forfeited(self, game: Game) -> bool:
+        """Whether a withdrawal means that this fixture will not be played."""
+        return game.is_scheduled and not self.withdrawals.keys().isdisjoint(game.player_ids)
+
+    @cached_property
+    def nodes(self) -> dict[str, Node]:
+        """A drawn bracket's shape, for which no match has to be read."""
+        nodes = build_nodes(len(self.field), self.ruleset.bracket) if self.is_bracket and self.is_drawn else ()
+        return {node.id: node for node in nodes}
+
+    @cached_property
+    def bookings(self) -> dict[str, Booking]:
+        return {each.node: each for each in self.competition.bookings.all()}
+
+    @cached_property
+    def knockout(self) -> Knockout:
+        """It needs two entrants."""
+        return Knockout(list(self.field), self.ruleset.bracket, self.games, self.counts, list(self.withdrawals))
+
+    @property
+    def undone(self) -> list[Game]:
+        """A bracket's results between entrants who no longer meet there."""
+        return self.knockout.undone if self.nodes else []

@@ -1,0 +1,68 @@
+"""A championship's tables."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import groupby
+
+from league.tournaments.models import Ruling
+from league.tournaments.queries.games import Game
+from league.tournaments.queries.state import Tournament
+from league.tournaments.rules.engines import verdicts
+from league.tournaments.rules.formats import Round
+from league.tournaments.rules.tables import Record, Row, build_tables
+from ratings.events import WIN
+
+
+def record_of(tournament: Tournament) -> Record:
+    deductions: Counter[int] = Counter()
+    for each in tournament.rulings_of(Ruling.Kind.DEDUCTION):
+        deductions[each.player_id] += each.number
+    drawings = groupby(tournament.rulings_of(Ruling.Kind.LOT), lambda lot: lot.at)
+    left_behind = tournament.games_of(tournament.withdrawals)
+    return Record(
+        results=tournament.results.unsummed,
+        summed=tournament.results.summed,
+        look_up=tournament.results.look_up,
+        groups=tournament.groups,
+        unplayed=[game.pairing for game in left_behind if tournament.is_forfeited(game) and len(game.player_ids) == 2],
+        byes=[each.player_id for each in tournament.rulings_of(Ruling.Kind.BYE)],
+        walkover=tournament.ruleset.outcomes[0],
+        deductions=deductions,
+        withdrawals=tournament.withdrawals,
+        lots=[[lot.player_id for lot in sorted(lots, key=lambda lot: lot.number)] for _at, lots in drawings],
+    )
+
+
+def tables_of(tournament: Tournament) -> list[list[Row]]:
+    return build_tables(record_of(tournament), tournament.ruleset.championship)
+
+
+def unsplit_ties(tables: Sequence[Sequence[Row]]) -> list[list[int]]:
+    """Each set of entrants who share a place."""
+    runs = (list(run) for table in tables for _rank, run in groupby(table, lambda row: row.rank))
+    return [[row.entrant for row in run] for run in runs if run[0].level]
+
+
+def drawn_rounds(tournament: Tournament) -> list[Round]:
+    """A Swiss so far."""
+    byes = {each.number: each.player_id for each in tournament.rulings_of(Ruling.Kind.BYE)}
+    rounds: dict[int, list[Game]] = {}
+    for game in tournament.games:
+        rounds.setdefault(game.round, []).append(game)
+    return [
+        Round(
+            [game.pairing for game in games],
+            byes.get(number),
+            won_by_forfeit=[pk for game in games for pk in _winners_by_forfeit(tournament, game)],
+        )
+        for number, games in sorted(rounds.items())
+    ]
+
+
+def _winners_by_forfeit(tournament: Tournament, game: Game) -> list[int]:
+    if not tournament.annulled.isdisjoint(game.player_ids):
+        return []
+    if tournament.is_forfeited(game):
+        return [pk for pk in game.pairing if pk not in tournament.withdrawals]
+    is_forfeit = tournament.ruleset.outcome(game.outcome_id or 0).is_forfeit
+    return [pk for pk, verdict in zip(game.pairing, verdicts(game.sides), strict=True) if is_forfeit and verdict == WIN]

@@ -1,0 +1,147 @@
+"""A bracket's state: a pure function of its seeds, settings and results."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from functools import cached_property
+from typing import NamedTuple
+
+from league.tournaments.rules.formats.field import check_field
+from league.tournaments.rules.formats.nodes import BracketSettings, Node, Section, Source, build_nodes
+
+
+class Decision(NamedTuple):
+    """How a tie ended. It names both entrants, so that it lapses if a correction sends someone else there."""
+
+    entrants: frozenset[int]
+    winner: int | None
+    """`None` for a double forfeit, which puts both out, even from the winners' half."""
+
+
+class Status(StrEnum):
+    WAITING = "waiting"
+    READY = "ready"
+    DECIDED = "decided"
+    DOUBLE_FORFEIT = "double_forfeit"
+    WALKOVER = "walkover"
+    """The opponent withdrew, or none arrived. It needs no result."""
+    UNNEEDED = "unneeded"
+    """Nobody arrived, or it is a reset that the final did not call for."""
+
+
+class Slot(NamedTuple):
+    source: Source
+    entrant: int | None = None
+    pending: bool = False
+    """Whether an earlier tie has yet to settle this. With no entrant and nothing pending, nobody is coming."""
+
+
+class Tie(NamedTuple):
+    node: Node
+    slots: tuple[Slot, Slot]
+    status: Status
+    winner: int | None = None
+    loser: int | None = None
+
+    @property
+    def entrants(self) -> list[int]:
+        return [slot.entrant for slot in self.slots if slot.entrant is not None]
+
+    @property
+    def is_open(self) -> bool:
+        return self.status in (Status.WAITING, Status.READY)
+
+    @property
+    def has_result(self) -> bool:
+        return self.status in (Status.DECIDED, Status.DOUBLE_FORFEIT)
+
+
+@dataclass(frozen=True)
+class Bracket:
+    seeds: Sequence[int]
+    settings: BracketSettings
+    decisions: Mapping[str, Decision] = field(default_factory=dict)
+    """By node id. One that does not fit who reached its node is ignored."""
+    withdrawn: Sequence[int] = ()
+    """In the order that they left. They keep their results and lose the rest by walkover."""
+    reported: Mapping[str, Collection[int]] = field(default_factory=dict)
+    """By node id, the entrants of a result that is not confirmed yet. Their tie waits for it, even if one withdraws."""
+
+    def __post_init__(self) -> None:
+        check_field(self.seeds)
+
+    @cached_property
+    def ties(self) -> dict[str, Tie]:
+        """By node id, in playing order."""
+        ties: list[Tie] = []
+        for node in build_nodes(len(self.seeds), self.settings):
+            upper, lower = (self._fill(source, ties) for source in node.sources)
+            if node.section == Section.RESET and not _may_need_reset(ties[-1]):
+                ties.append(Tie(node, (Slot(upper.source), Slot(lower.source)), Status.UNNEEDED))
+            else:
+                ties.append(self._settle(Tie(node, (upper, lower), Status.WAITING)))
+        return {tie.node.id: tie for tie in ties}
+
+    @property
+    def ready(self) -> list[Tie]:
+        return [tie for tie in self.ties.values() if tie.status == Status.READY]
+
+    @property
+    def finished(self) -> bool:
+        return not any(tie.is_open for tie in self.ties.values())
+
+    @property
+    def champion(self) -> int | None:
+        """`None` until the final is over, and after it if both forfeited."""
+        return next((entrant for entrant, place in self.places.items() if place == 1), None)
+
+    @cached_property
+    def places(self) -> dict[int, int]:
+        """Final places, best first, of all who have nothing left to play. Those who go out in one round share one."""
+        last_ties = {entrant: tie for tie in self.ties.values() for entrant in tie.entrants}
+        found = {
+            # Whoever won their last tie won the final or the third-place match.
+            entrant: tie.node.loser_place - (tie.winner == entrant)
+            for entrant in self.seeds
+            if not (tie := last_ties[entrant]).is_open
+        }
+        return dict(sorted(found.items(), key=lambda item: item[1]))
+
+    def path(self, entrant: int) -> list[Tie]:
+        """The ties that an entrant has reached so far, in order."""
+        return [tie for tie in self.ties.values() if entrant in tie.entrants]
+
+    def _fill(self, source: Source, earlier: Sequence[Tie]) -> Slot:
+        if source.kind == "seed":
+            return Slot(source, self.seeds[source.number - 1])
+        tie = earlier[source.number - 1]
+        return Slot(source, tie.winner if source.kind == "winner" else tie.loser, tie.is_open)
+
+    def _settle(self, tie: Tie) -> Tie:
+        if any(slot.pending for slot in tie.slots):
+            return tie
+        present = tie.entrants
+        if len(present) < 2:
+            return (
+                tie._replace(status=Status.WALKOVER, winner=present[0])
+                if present
+                else tie._replace(status=Status.UNNEEDED)
+            )
+        opponent = dict(zip(present, reversed(present), strict=True))
+        decision = self.decisions.get(tie.node.id)
+        if decision and decision.entrants == set(present):
+            if decision.winner is None:
+                return tie._replace(status=Status.DOUBLE_FORFEIT)
+            return tie._replace(status=Status.DECIDED, winner=decision.winner, loser=opponent[decision.winner])
+        if {*self.reported.get(tie.node.id, ())} == {*present}:
+            return tie._replace(status=Status.READY)
+        # The first to leave loses, so a later withdrawal never takes back a walkover that was already given.
+        for entrant in self.withdrawn:
+            if entrant in opponent:
+                return tie._replace(status=Status.WALKOVER, winner=opponent[entrant], loser=entrant)
+        return tie._replace(status=Status.READY)
+
+
+def _may_need_reset(final: Tie) -> bool:
+    unbeaten = final.slots[0].entrant
+    return final.is_open or (final.loser is not None and final.loser == unbeaten)

@@ -1,0 +1,132 @@
+"""A draw is worked out without the lock, shown, and then published exactly as it was shown."""
+
+from typing import NamedTuple
+
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+
+from league.core.models import Competition, Event
+from league.core.services import audit
+from league.core.services.locks import locked, require_unfinished
+from league.core.services.seasons import open_competition
+from league.infra.db.reads import snapshot
+from league.tournaments.models import Entrant, Fixture, Ruling
+from league.tournaments.queries.open_fixtures import has_matches, has_rounds_to_draw, is_played_out, latest_round
+from league.tournaments.queries.state import Tournament
+from league.tournaments.queries.tables import drawn_rounds, tables_of
+from league.tournaments.rules.formats import Round, draw_round_robin, pair_swiss_round
+from league.tournaments.rules.formats.field import check_field
+from league.tournaments.rules.tables import Record, build_tables
+from league.tournaments.services.upkeep import add_fixtures, delete_scheduled, refresh_other_stages
+from ratings.errors import Refused
+
+
+class Draw(NamedTuple):
+    competition: int
+    revision: int
+    groups: list[list[int]]
+    rounds: list[list[Round]]
+    """For each group. A bracket has none, since its matches follow from its seeds."""
+    first_round: int = 1
+
+
+class AlreadyDrawn(Refused):
+    pass
+
+
+def propose_draw(competition: Competition) -> Draw:
+    """The whole draw or, in a Swiss, its next round."""
+    with snapshot():
+        competition.refresh_from_db()
+        tournament = Tournament(competition)
+        if obstacle := obstacle_to_drawing(tournament):
+            raise Refused(obstacle)
+        field, stamp = list(tournament.field), (competition.pk, competition.revision)
+        check_field(field)
+        if tournament.is_bracket:
+            return Draw(*stamp, [field], [[]])
+        settings = tournament.ruleset.championship
+        if settings.fixtures == "round_robin":
+            groups = draw_round_robin(field, settings)
+            return Draw(*stamp, [list(each.entrants) for each in groups], [list(each.rounds) for each in groups])
+        [table] = tables_of(tournament) if tournament.is_drawn else build_tables(Record(groups=[field]), settings)
+        earlier = drawn_rounds(tournament)
+    return Draw(*stamp, [field], [[pair_swiss_round(table, earlier)]], len(earlier) + 1)
+
+
+def obstacle_to_drawing(tournament: Tournament) -> str:
+    """Why there is nothing to draw just now, or nothing if there is."""
+    competition = tournament.competition
+    if not tournament.ruleset.needs_a_draw:
+        return _("Entrants choose their own opponents here, so there is no draw.")
+    if not tournament.is_drawn:
+        return _("There are matches already, so it is too late for a draw.") if has_matches(competition) else ""
+    if not tournament.ruleset.is_swiss:
+        return _("The draw has been published already.")
+    if not has_rounds_to_draw(competition):
+        return _("Every round has been drawn. To play another, raise the number of rounds under Format.")
+    if not is_played_out(competition):
+        return _("The next round can be drawn once every match so far has a final result.")
+    return ""
+
+
+def publish_draw(competition: Competition, draw: Draw, actor: audit.Actor) -> None:
+    """A draft opens with it."""
+    with locked(competition) as competition:
+        require_unfinished(competition)
+        if Tournament(competition).is_drawn and (
+            draw.first_round == 1 or draw.first_round <= latest_round(competition)
+        ):
+            raise AlreadyDrawn(_("A draw had been published already, and it stands."))
+        if (draw.competition, draw.revision) != (competition.pk, competition.revision):
+            raise Refused(_("The competition changed while you were looking, so nothing was published. Look again."))
+        if competition.is_draft:
+            open_competition(competition, actor)
+        for number, group in enumerate(draw.groups):
+            competition.entrants.filter(player__in=group).update(group=number)
+        numbered = sorted(
+            (each for rounds in draw.rounds for each in enumerate(rounds, draw.first_round)), key=lambda each: each[0]
+        )
+        add_fixtures(
+            competition,
+            [(Fixture(round=number), [[home], [away]]) for number, each in numbered for home, away in each.pairings],
+        )
+        for number, each in numbered:
+            if each.idle is not None and competition.ruleset.is_swiss:
+                competition.rulings.create(player_id=each.idle, kind=Ruling.Kind.BYE, number=number)
+        audit.log(actor, "draw.published", competition, after={"round": draw.first_round})
+    refresh_other_stages(competition)
+
+
+def take_back_draw(competition: Competition, first: int, actor: audit.Actor) -> None:
+    """The whole draw or, in a Swiss, its latest round, if none of it has been played. `first` says where it starts."""
+    with locked(competition) as competition:
+        require_unfinished(competition)
+        tournament = Tournament(competition)
+        if not tournament.is_drawn or first != first_round_to_take_back(tournament):
+            raise Refused(_("That draw has been taken back already, or another has followed it."))
+        if not can_take_back(tournament):
+            raise Refused(_("Some of these matches have results. Void those first."))
+        delete_scheduled(list(_fixtures_from(competition, first).values_list("event", flat=True)))
+        if first > 1:
+            competition.rulings.filter(kind=Ruling.Kind.BYE, number=first).delete()
+        else:
+            competition.rulings.all().delete()
+            competition.bookings.all().delete()
+            Entrant.objects.filter(competition=competition).update(group=None)
+        audit.log(actor, "draw.taken_back", competition, before={"round": first})
+    refresh_other_stages(competition)
+
+
+def can_take_back(tournament: Tournament) -> bool:
+    fixtures = _fixtures_from(tournament.competition, first_round_to_take_back(tournament))
+    return tournament.is_drawn and not fixtures.exclude(event__status=Event.Status.SCHEDULED).exists()
+
+
+def first_round_to_take_back(tournament: Tournament) -> int:
+    return latest_round(tournament.competition) if tournament.ruleset.is_swiss else 1
+
+
+def _fixtures_from(competition: Competition, first: int) -> QuerySet[Fixture]:
+    """A bracket's have no round."""
+    return competition.fixtures.filter(round__gte=first if first > 1 else 0)

@@ -1,0 +1,143 @@
+"""Bringing a tournament's fixtures into line with its results.
+
+It ends every write, under the lock. So no route, whether admin, report, API, import or merge, can leave a bracket with
+a result between entrants who no longer meet: the whole write is refused instead.
+"""
+
+from collections.abc import Collection, Sequence
+from datetime import datetime
+from typing import Any
+
+from django.db.models import F, Q
+from django.utils import timezone
+from django.utils.translation import ngettext
+
+from league.core.models import Competition, Event
+from league.core.queries.calendar import day_of
+from league.core.services import ledger
+from league.infra.batches import batches
+from league.infra.db import writes
+from league.tournaments.models import Booking, Fixture, FormerFixture, PlayOff
+from league.tournaments.queries.games import Game
+from league.tournaments.queries.state import Tournament
+from ratings.errors import Refused
+from ratings.events import Side
+
+MOST_NAMED = 10
+
+LineUps = Sequence[Sequence[int]]
+
+
+class UndoesLaterMatches(Refused):
+    pass
+
+
+def reconcile(competition: Competition) -> None:
+    if not competition.is_open:
+        return
+    _schedule_again(competition)
+    competition.events.filter(Event.pending(Event.Status.REMOVED)).delete()
+    if competition.mode == Competition.Mode.BRACKET and (tournament := Tournament(competition)).is_drawn:
+        _follow_bracket(tournament)
+
+
+def add_fixtures(competition: Competition, planned: Sequence[tuple[Fixture, LineUps]]) -> Sequence[int]:
+    """Schedule a match for each unsaved fixture, and return the matches' ids. Needs the lock."""
+    if not planned:
+        return []
+    now, ids = timezone.now(), writes.reserve_ids(Event, len(planned))
+    events = []
+    for pk, (fixture, line_ups) in zip(ids, planned, strict=True):
+        fixture.competition, fixture.event_id = competition, pk
+        events.append(_scheduled(competition, pk, line_ups, fixture.starts_at or now))
+    Event.objects.bulk_create(events)
+    ledger.index(competition, events, replacing=False)
+    Fixture.objects.bulk_create(fixture for fixture, _line_ups in planned)
+    return ids
+
+
+def delete_scheduled(ids: Sequence[int]) -> None:
+    """A match that nobody has played leaves no trace."""
+    for batch in batches(ids):
+        Event.objects.filter(pk__in=batch).only("pk").delete()
+
+
+def claim_bookings(competition: Competition, nodes: Collection[str]) -> dict[str, dict[str, Any]]:
+    """Delete those of ties that are about to get a fixture, and return their timings for it."""
+    bookings = competition.bookings.filter(node__in=nodes)
+    if timings := {each.node: each.timing for each in bookings}:
+        bookings.delete()
+    return timings
+
+
+def _scheduled(competition: Competition, pk: int, line_ups: LineUps, at: datetime) -> Event:
+    return Event(
+        pk=pk,
+        competition=competition,
+        status=Event.Status.SCHEDULED,
+        at=at,
+        day=day_of(at),
+        sides=tuple(Side(tuple(players), 1) for players in line_ups),
+        outcome_id=competition.ruleset.outcomes[0].id,
+    )
+
+
+def _schedule_again(competition: Competition) -> None:
+    """A drawn fixture outlives its match. One from a spreadsheet goes with it."""
+    gone = competition.events.filter(Event.pending(Event.Status.VOID, Event.Status.REMOVED))
+    # Read apart: joined to the fixtures, they can tempt PostgreSQL to walk every event on the site.
+    sides = dict(gone.values_list("pk", "sides"))
+    for batch in batches(list(sides)):
+        orphans = Fixture.objects.filter(event__in=batch).order_by("pk")
+        planned = [
+            (
+                Fixture(round=old.round, node=old.node, **old.timing),
+                [each.players for each in sides[old.event_id]],
+            )
+            for old in orphans
+            if old.round or old.node
+        ]
+        FormerFixture.objects.bulk_create(
+            FormerFixture(event_id=old.event_id, round=old.round, node=old.node, starts_at=old.starts_at)
+            for old in orphans
+        )
+        orphans.delete()
+        add_fixtures(competition, planned)
+
+
+def _follow_bracket(tournament: Tournament) -> None:
+    if tournament.undone:
+        raise _refusal(tournament, tournament.undone)
+    competition, lapsed = tournament.competition, {game.node: game.id for game in tournament.knockout.lapsed}
+    Booking.objects.bulk_create(
+        Booking(competition=competition, node=old.node, **old.timing)
+        for old in competition.fixtures.filter(node__in=lapsed).exclude(starts_at=None, round_starts_at=None)
+    )
+    delete_scheduled(list(lapsed.values()))
+    taken = {game.node for game in tournament.games} - lapsed.keys()
+    due = {tie.node.id: tie.entrants for tie in tournament.knockout.bracket.ready if tie.node.id not in taken}
+    timings = claim_bookings(competition, due)
+    add_fixtures(
+        competition,
+        [(Fixture(node=node, **timings.get(node, {})), [[pk] for pk in entrants]) for node, entrants in due.items()],
+    )
+
+
+def _refusal(tournament: Tournament, undone: Sequence[Game]) -> UndoesLaterMatches:
+    names = [
+        f"{' – '.join(tournament.players[pk].name for pk in game.pairing)} ({game.id})" for game in undone[:MOST_NAMED]
+    ]
+    message = ngettext(
+        "That would undo %(count)s later match: %(matches)s. Void it first, or make this change in the admin.",
+        "That would undo %(count)s later matches: %(matches)s. Void them first, or make this change in the admin.",
+        len(undone),
+    )
+    listed = ", ".join(names + ["…"] * (len(undone) > MOST_NAMED))
+    return UndoesLaterMatches(message % {"count": len(undone), "matches": listed})
+
+
+def refresh_other_stages(competition: Competition) -> None:
+    """Call outside the competition's lock, so that no writer holds both."""
+    linked = PlayOff.objects.filter(Q(bracket=competition) | Q(source=competition)).values_list("bracket", "source")
+    if others := {pk for pair in linked for pk in pair} - {competition.pk}:
+        Competition.objects.filter(pk__in=others).update(revision=F("revision") + 1)

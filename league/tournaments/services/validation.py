@@ -1,0 +1,155 @@
+"""Whether a championship or a bracket can take a result, or new rules."""
+
+from collections.abc import Collection, Sequence
+from datetime import datetime
+
+from django.utils.translation import gettext as _
+
+from league.core.labels import SETTINGS
+from league.core.models import Competition, Event, Match, Player
+from league.core.queries.calendar import default_time
+from league.core.rules.results import is_double_forfeit
+from league.core.rules.ruleset import Outcome, Ruleset
+from league.reporting.rules import as_scheduled
+from league.tournaments.models import Fixture, Ruling
+from league.tournaments.queries.open_fixtures import open_fixtures, takes_only_fixtures
+from league.tournaments.queries.state import Tournament
+from league.tournaments.rules.formats.field import check_series
+from league.tournaments.rules.formats.nodes import build_nodes
+from league.tournaments.rules.tables import Caps
+from ratings.errors import Refused
+from ratings.events import Side, players_of
+
+FIXED_BY_THE_DRAW = ("fixtures", "legs", "groups", "elimination")
+# A table is sorted afresh after each result, and a past table or a tie-break may have to read most of the matches.
+MAX_MATCHES, MAX_PLAYERS = 100_000, 10_000
+PLAYED = (Event.Status.FINAL, *Event.UNSETTLED)
+
+
+def fixture_for(competition: Competition, sides: Sequence[Side]) -> Match | None:
+    """The next fixture between these sides, preferring one with the same side at home."""
+    if competition.is_rated or not (players := players_of(sides)):
+        return None
+    # Free play has few fixtures and long histories. With a draw it is the other way round.
+    if competition.ruleset.needs_a_draw:
+        theirs = {"participants__competition": competition, "participants__player": players[0]}
+        waiting = Match.objects.filter(status=Event.Status.SCHEDULED, **theirs)
+    else:
+        waiting = open_fixtures(competition, players[:1])
+    wanted = _line_ups(sides)
+    same = [each for each in waiting.order_by("fixture__round", "at", "pk") if {*_line_ups(each.sides)} == {*wanted}]
+    return min(same, key=lambda each: _line_ups(each.sides) != wanted, default=None)
+
+
+def time_played(fixture: Match) -> datetime:
+    """When a result that gives no time was played: as scheduled, if that has passed."""
+    planned = Fixture.objects.filter(event=fixture.pk).values_list("starts_at", flat=True).first()
+    latest = default_time(fixture.competition, fixture)
+    return min(planned, latest) if planned else latest
+
+
+def fitted_sides(match: Match, was: Sequence[Side] | None) -> Sequence[Side]:
+    """Check a new or changed result, and return its sides in their fixture's order. `was` is what is stored."""
+    competition = match.competition
+    sides: Sequence[Side] = match.sides
+    fixture = Fixture.objects.filter(event=match.pk).first() if match.pk else None
+    if was and fixture and (fixture.round or fixture.node):
+        sides = as_scheduled(was, sides)
+    elif not match.pk:
+        require_free_play(competition)
+        require_room(competition, 1, players_of(sides))
+    if fixture and fixture.node:
+        outcome = competition.ruleset.outcome(match.outcome_id or 0)
+        _check_tie(sides, outcome, _best_of(competition, fixture.node))
+    else:
+        _check_caps(match, sides)
+    return sides
+
+
+def check_in_bracket(tournament: Tournament, node: str, sides: Sequence[Side], outcome: int) -> None:
+    _check_tie(sides, tournament.ruleset.outcome(outcome), tournament.nodes[node].best_of)
+
+
+def require_room(competition: Competition, matches: int, players: Collection[int] = ()) -> None:
+    """For so many more matches, played or to be played, among these players."""
+    pending = competition.events.filter(Event.pending(Event.Status.SCHEDULED, *Event.UNSETTLED))
+    if competition.match_count + pending.count() + matches > MAX_MATCHES:
+        message = _("A championship can have up to %(limit)s matches. Start a new season, or use a ladder.")
+        raise Refused(message % {"limit": f"{MAX_MATCHES:,}"})
+    # Counting rows is quick, and never gives too few.
+    totals = competition.totals.values_list("player", flat=True)
+    if totals.count() + len(players) > MAX_PLAYERS and len({*totals, *players}) > MAX_PLAYERS:
+        message = _("A championship can have up to %(limit)s players. Split it, or use a ladder.")
+        raise Refused(message % {"limit": f"{MAX_PLAYERS:,}"})
+
+
+def require_still_in(competition: Competition, sides: Sequence[Side]) -> None:
+    gone = competition.rulings.filter(kind__in=Ruling.WITHDRAWALS, player__in=players_of(sides))
+    if ruling := gone.first():
+        raise Refused(_("%(name)s has withdrawn.") % {"name": ruling.player})
+
+
+def check_new_rules(competition: Competition, ruleset: Ruleset) -> None:
+    tournament = Tournament(competition, ruleset=ruleset)
+    for name in FIXED_BY_THE_DRAW:
+        if tournament.is_drawn and ruleset.settings.get(name) != competition.ruleset.settings.get(name):
+            raise Refused(_("“%(setting)s” is fixed once the draw is published.") % {"setting": SETTINGS[name].name})
+    caps = None if tournament.is_bracket else Caps(ruleset.championship, _Names())
+    if caps and not caps.limits:
+        return
+    played = Match.objects.filter(competition=competition, status__in=PLAYED).order_by("at", "pk")
+    for pk, sides, outcome, node in played.values_list("pk", "sides", "outcome_id", "fixture__node"):
+        try:
+            if caps:
+                caps.add(sides)
+            elif node in tournament.nodes:
+                check_in_bracket(tournament, node, sides, outcome)
+        except Refused as refusal:
+            message = _("Match %(id)s would no longer be valid. %(why)s")
+            raise Refused(message % {"id": pk, "why": refusal}) from None
+
+
+def caps_so_far(competition: Competition, players: Sequence[int], leaving_out: int | None = None) -> Caps:
+    """How much of the caps these players have used. Nothing is read if there are none."""
+    caps = Caps(competition.ruleset.championship, _Names())
+    if caps.limits:
+        theirs = Match.objects.filter(
+            status__in=PLAYED, participants__competition=competition, participants__player__in=players
+        )
+        caps.count(sides for pk, sides in theirs.values_list("pk", "sides").distinct() if pk != leaving_out)
+    return caps
+
+
+class _Names(dict[int, str]):
+    """Only a refusal needs any."""
+
+    def __missing__(self, pk: int) -> str:
+        return Player.objects.filter(pk=pk).values_list("name", flat=True).first() or str(pk)
+
+
+def require_free_play(competition: Competition) -> None:
+    if not takes_only_fixtures(competition):
+        return
+    if Tournament(competition).is_drawn:
+        raise Refused(_("These sides have no fixture that is waiting for a result."))
+    raise Refused(_("Publish the draw of %(name)s before entering results.") % {"name": competition})
+
+
+def _check_caps(match: Match, sides: Sequence[Side]) -> None:
+    caps_so_far(match.competition, players_of(sides), leaving_out=match.pk).add(sides)
+
+
+def _check_tie(sides: Sequence[Side], outcome: Outcome, best_of: int) -> None:
+    """A forfeit's score is whatever was awarded."""
+    if not is_double_forfeit(sides):
+        winner, loser = sorted(sides, key=lambda side: side.place)
+        check_series(winner, loser, 1 if outcome.is_forfeit else best_of)
+
+
+def _best_of(competition: Competition, node: str) -> int:
+    nodes = build_nodes(competition.entrants.count(), competition.ruleset.bracket)
+    return next(each.best_of for each in nodes if each.id == node)
+
+
+def _line_ups(sides: Sequence[Side]) -> list[frozenset[int]]:
+    return [frozenset(side.players) for side in sides]

@@ -1,0 +1,105 @@
+"""The pieces of a knockout or a cross table, which a template would take seconds to repeat thousands of times."""
+
+from collections.abc import Sequence
+from datetime import datetime, time
+
+from django import template
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.formats import date_format
+from django.utils.html import format_html, format_html_join
+from django.utils.translation import gettext, pgettext
+
+from league.tournaments.queries import open_fixtures, qualifiers
+from league.tournaments.queries.diagram import SIZES, Cell, Place
+from league.tournaments.rules.tables import Meeting
+from ratings.events import DRAW, LOSS, WIN
+
+register = template.Library()
+
+LINE_HEIGHT = SIZES.box_height // 2
+MOST_MEETINGS_IN_A_CELL = 4
+register.filter(open_fixtures.next_step)
+register.filter(open_fixtures.loose_ends)
+register.filter(qualifiers.other_stage)
+register.simple_tag(qualifiers.drifts_for)
+
+
+@register.filter
+def start(moment: datetime | None) -> str:
+    """When a fixture starts. Midnight stands for the whole day."""
+    if moment is None:
+        return ""
+    local = timezone.localtime(moment)
+    return date_format(local, "D j M" if local.time() == time.min else "D j M, H:i")
+
+
+@register.simple_tag
+def bracket_cell(cell: Cell, linked: bool) -> str:
+    label = " · ".join(filter(None, [str(cell.number), cell.note, start(cell.starts_at)]))
+    caption = format_html('<text class="caption" x="2" y="-5">{}</text>', label)
+    if linked and cell.match:
+        caption = format_html('<a href="{}">{}</a>', reverse("match", args=[cell.match]), caption)
+    lines = ([_line(cell, place, index * LINE_HEIGHT, linked)] for index, place in enumerate(cell.places))
+    return format_html(
+        '<g id="tie-{}" class="tie {}" transform="translate({} {})"><use href="#tie-frame"/>{}{}</g>',
+        *(cell.number, cell.look, cell.x, cell.y, caption, format_html_join("", "{}", lines)),
+    )
+
+
+@register.filter
+def cross_cell(meetings: Sequence[Meeting] | None) -> str:
+    if meetings is None:
+        return format_html('<td class="{}"></td>', "own")
+    if len(meetings) > MOST_MEETINGS_IN_A_CELL:
+        verdicts = [each.verdict for each in meetings]
+        record = "–".join(str(verdicts.count(each)) for each in (WIN, DRAW, LOSS))
+        mark = _forfeit_mark() if any(each.result.is_forfeit for each in meetings) else ""
+        return format_html(
+            '<td><span><abbr title="{}">{}</abbr>{}</span></td>', gettext("Won, drawn, lost"), record, mark
+        )
+    return format_html("<td>{}</td>", format_html_join("", "{}", ([_meeting(each)] for each in meetings)))
+
+
+def _line(cell: Cell, place: Place, top: int, linked: bool) -> str:
+    baseline = top + 19
+    if place.entrant is None:
+        return format_html('<text class="vacant" x="32" y="{}">{}</text>', baseline, place.text)
+    words = format_html(
+        '<title>{name}</title><rect y="{top}" width="{width}" height="{height}" rx="7"/>'
+        '<text class="seed" x="16" y="{y}">{seed}</text>'
+        # A viewport of its own clips a name of unusually wide letters.
+        '<svg x="32" y="{top}" width="{room}" height="{height}"><text y="19">{text}</text></svg>'
+        '<text class="mark" x="{right}" y="{y}">{mark}</text>',
+        **place._asdict(),
+        top=top,
+        y=baseline,
+        width=SIZES.box_width,
+        height=LINE_HEIGHT,
+        room=SIZES.box_width - 58,
+        right=SIZES.box_width - 8,
+    )
+    if not linked:
+        return format_html('<g class="entrant {}">{}</g>', place.look, words)
+    return format_html(
+        '<a class="entrant {}" href="?follow={}#tie-{}">{}</a>', place.look, place.entrant, cell.number, words
+    )
+
+
+def _forfeit_mark() -> str:
+    return format_html('<abbr class="forfeit" title="{}">{}</abbr>', gettext("Forfeit"), pgettext("forfeit", "F"))
+
+
+def _meeting(meeting: Meeting) -> str:
+    looks = {
+        WIN: ("win", pgettext("won", "W")),
+        DRAW: ("draw", pgettext("drew", "D")),
+        LOSS: ("loss", pgettext("lost", "L")),
+    }
+    look, letter = looks[meeting.verdict]
+    text = letter if meeting.score_for is None else f"{meeting.score_for}–{meeting.score_against}"
+    if meeting.result.is_forfeit:
+        text = format_html("{}{}", text, _forfeit_mark())
+    if meeting.result.id is None:
+        return format_html('<span class="{}">{}</span>', look, text)
+    return format_html('<a class="{}" href="{}">{}</a>', look, reverse("match", args=[meeting.result.id]), text)

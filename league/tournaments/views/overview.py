@@ -1,0 +1,157 @@
+"""What stands where a ladder has its standings: the tables, or the drawn bracket."""
+
+from collections.abc import Iterable
+from functools import partial
+from itertools import groupby
+from typing import Any, NamedTuple
+from urllib.parse import urlencode
+
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import render
+from django.template.loader import render_to_string
+
+from league.core.forms.filters import NameFilter, StandingsFilter
+from league.core.models import Competition, Player
+from league.core.queries.competitions import remembered
+from league.core.queries.provisional import reported_results
+from league.core.queries.results import Listed
+from league.core.queries.standings import end_of_past_day
+from league.core.rules.names import name_key
+from league.tournaments.models import Ruling
+from league.tournaments.queries.diagram import SIZES, diagram_of
+from league.tournaments.queries.placings import Placing, Placings
+from league.tournaments.queries.qualifiers import other_stage
+from league.tournaments.queries.rounds import Engagement, round_title, stages
+from league.tournaments.queries.state import Tournament
+from league.tournaments.rules.formats import Tie, lay_out
+from league.tournaments.views.wording import ruling_in_words, split_in_words
+
+ROWS_PER_PAGE = 128
+
+
+class Table(NamedTuple):
+    group: str
+    lines: list[tuple[Placing, str]]
+    """Each row, with what split its tie."""
+    notes: list[tuple[Player, str, str]]
+    """Who, what was ruled, and the public reason."""
+
+
+class Step(NamedTuple):
+    title: str
+    tie: Tie
+    engagement: Engagement | None
+
+
+def overview(request: HttpRequest, competition: Competition) -> HttpResponse:
+    return (_bracket if competition.mode == Competition.Mode.BRACKET else _championship)(request, competition)
+
+
+def tables_in_words(tournament: Tournament, placings: Iterable[Placing]) -> list[Table]:
+    public = tournament.rulings_of(Ruling.Kind.DEDUCTION, *Ruling.WITHDRAWALS)
+    tables = []
+    for group, run in groupby(placings, lambda row: row.group):
+        rows = list(run)
+        players = {row.player.pk: row.player for row in rows}
+        notes = [
+            (players[each.player_id], ruling_in_words(each), each.reason)
+            for each in public
+            if each.player_id in players
+        ]
+        tables.append(Table(group, [(row, split_in_words(row.line)) for row in rows], notes))
+    return tables
+
+
+def drawn_tables(competition: Competition, query: QueryDict | None = None) -> str:
+    """The page of them that `query` asks for or, without one, all of them."""
+    chosen = {} if query is None else StandingsFilter(query).chosen
+    is_table = competition.mode == Competition.Mode.CHAMPIONSHIP
+    until = end_of_past_day(chosen["at"]) if is_table and "at" in chosen else None
+    tournament = Tournament(competition, until=until, provisional=is_table and not until and "provisional" in chosen)
+    rows = list(Placings(tournament, chosen.get("q", "")))
+    page = None if query is None else Paginator(rows, ROWS_PER_PAGE).get_page(query.get("page"))
+    play_offs = other_stage(competition) if is_table and not until else None
+    context = {
+        "competition": competition,
+        "tables": tables_in_words(tournament, rows if page is None else page),
+        "through": set(Tournament(play_offs).field) if play_offs else (),
+        "page": page,
+        "query": QueryDict(urlencode(chosen)),
+    }
+    return render_to_string("tournaments/tables.html", context)
+
+
+def remembered_tables(request: HttpRequest, competition: Competition) -> str:
+    return remembered(competition, partial(drawn_tables, competition, request.GET), "tables", request.GET.urlencode())
+
+
+def drawn_bracket(competition: Competition) -> dict[str, Any]:
+    """It is the same for everyone, so following an entrant is drawn over it."""
+
+    def draw() -> dict[str, Any]:
+        tournament = Tournament(competition)
+        if not tournament.is_drawn:
+            return {"field": [tournament.players[pk] for pk in tournament.field]}
+        diagram = diagram_of(tournament)
+        return {
+            "shapes": render_to_string("tournaments/diagram.html", {"diagram": diagram, "linked": True}),
+            "width": diagram.drawing.width,
+            "height": diagram.drawing.height,
+            "champion": tournament.players.get(tournament.knockout.bracket.champion or 0),
+            "is_over": tournament.knockout.bracket.finished,
+        }
+
+    return remembered(competition, draw, "bracket")
+
+
+def tv_screen(competition: Competition, number: str, rows: int, results: list[Listed]) -> tuple[str, int]:
+    """A screenful of one table, and the number of the screen that follows."""
+    tournament = Tournament(competition)
+    screens = [
+        table._replace(lines=table.lines[first : first + rows], notes=[])
+        for table in tables_in_words(tournament, Placings(tournament))
+        for first in range(0, len(table.lines), rows)
+    ]
+    page = Paginator(screens, 1).get_page(number)
+    context = {"competition": competition, "tables": list(page), "results": results}
+    return render_to_string("core/parts/tv_screen.html", context), page.number % page.paginator.num_pages + 1
+
+
+def _championship(request: HttpRequest, competition: Competition) -> HttpResponse:
+    form = StandingsFilter(request.GET)
+    at, provisional = form.chosen.get("at"), form.chosen.get("provisional", False)
+    tables = remembered_tables(request, competition)
+    context = {"competition": competition, "form": form, "tables": tables, "at": at, "provisional": provisional}
+    context["unconfirmed"] = reported_results(competition).count()
+    return render(request, "tournaments/championship.html", context)
+
+
+def _bracket(request: HttpRequest, competition: Competition) -> HttpResponse:
+    form = NameFilter(request.GET)
+    context = {"competition": competition, "form": form, **drawn_bracket(competition)}
+    wanted, typed = request.GET.get("follow"), name_key(form.chosen.get("q", ""))
+    if "shapes" in context and (wanted or typed):
+        tournament = Tournament(competition)
+        found = [
+            each for each in tournament.players.values() if str(each.pk) == wanted or (typed and typed in each.key)
+        ]
+        followed = min(found, key=lambda each: (each.key != typed, each.key), default=None)
+        context |= _path(tournament, followed) if followed else {"not_found": True}
+    return render(request, "tournaments/bracket.html", context)
+
+
+def _path(tournament: Tournament, followed: Player) -> dict[str, Any]:
+    drawing = lay_out(tournament.knockout.bracket, SIZES)
+    engagements = {each.game.node: each for stage in stages(tournament, followed.pk) for each in stage.engagements}
+    return {
+        "followed": followed,
+        "place": tournament.knockout.bracket.places.get(followed.pk),
+        "steps": [
+            Step(round_title(tie.node, tournament), tie, engagements.get(tie.node.id))
+            for tie in tournament.knockout.bracket.path(followed.pk)
+        ],
+        "boxes": [box for box in drawing.boxes if followed.pk in box.tie.entrants],
+        "lines": [line for line in drawing.lines if line.entrant == followed.pk],
+        "sizes": SIZES,
+    }

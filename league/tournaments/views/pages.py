@@ -1,0 +1,183 @@
+"""A league's or knockout's own pages, and what it adds to those of a player and of a match."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.template.loader import render_to_string
+from django.urls import path
+from django.utils.translation import gettext as _
+
+from league.core.labels import MODES, TIEBREAKS
+from league.core.models import Competition, Event, Player
+from league.core.queries.competitions import remembered
+from league.core.rules.results import is_double_forfeit
+from league.core.views.access import competition_page, visible_to
+from league.tournaments.models import Fixture
+from league.tournaments.queries.placings import Placing, Placings
+from league.tournaments.queries.qualifiers import other_stage
+from league.tournaments.queries.rounds import round_name, round_title, stage_numbered, stages, with_rests
+from league.tournaments.queries.state import Tournament
+from league.tournaments.queries.tables import record_of
+from league.tournaments.rules.engines import verdicts
+from league.tournaments.rules.tables import cross_table
+from league.tournaments.views import calendar
+from league.tournaments.views.calendar import feed_for
+from league.tournaments.views.overview import drawn_bracket, drawn_tables, remembered_tables
+from league.tournaments.views.wording import format_in_words, split_in_words
+
+FIXTURES_PER_PAGE = 100
+WIDEST_CROSS_TABLE = 40
+MOST_UPCOMING = 5
+
+
+@competition_page
+def fixtures(request: HttpRequest, competition: Competition) -> HttpResponse:
+    _require(competition, Competition.Mode.CHAMPIONSHIP, Competition.Mode.BRACKET)
+    asked = [request.GET.get(name) for name in ("round", "player", "page")]
+    listing, player = remembered(competition, partial(_fixture_list, competition, *asked), "fixtures", *asked)
+    context: dict[str, Any] = {"competition": competition, "listing": listing, "player": player}
+    context["feed"] = feed_for(request, competition, player)
+    return render(request, "tournaments/fixtures.html", context)
+
+
+@competition_page
+def places(request: HttpRequest, competition: Competition) -> HttpResponse:
+    _require(competition, Competition.Mode.BRACKET)
+    tables = remembered_tables(request, competition)
+    return render(request, "tournaments/places.html", {"competition": competition, "tables": tables})
+
+
+@competition_page
+def cross_tables(request: HttpRequest, competition: Competition) -> HttpResponse:
+    _require(competition, Competition.Mode.CHAMPIONSHIP)
+    grids = remembered(competition, partial(_grids, competition), "cross tables")
+    return render(request, "tournaments/cross_tables.html", {"competition": competition, "grids": grids})
+
+
+@competition_page
+def print_view(request: HttpRequest, competition: Competition) -> HttpResponse:
+    _require(competition, Competition.Mode.CHAMPIONSHIP, Competition.Mode.BRACKET)
+
+    def programme() -> str:
+        context = {"competition": competition, "stages": stages(Tournament(competition))}
+        return drawn_tables(competition) + render_to_string("tournaments/printed_rounds.html", context)
+
+    context = {"competition": competition, "programme": remembered(competition, programme, "print")}
+    if competition.mode == Competition.Mode.BRACKET:
+        context |= drawn_bracket(competition)
+    return render(request, "tournaments/print.html", context)
+
+
+@competition_page
+def to_other_stage(request: HttpRequest, competition: Competition) -> HttpResponse:
+    """The link is on pages that everyone shares, so whether this visitor may follow it is found out here."""
+    other = other_stage(competition)
+    if other is None:
+        raise Http404
+    if not visible_to(request).filter(pk=other.pk).exists():
+        messages.warning(request, _("That stage is private, and has a link of its own. Ask the organisers for it."))
+        return redirect(competition)
+    return redirect(other)
+
+
+def tournament_rules(request: HttpRequest, competition: Competition) -> HttpResponse:
+    ruleset = competition.rules
+    context: dict[str, Any] = {"competition": competition, "ruleset": ruleset, "kind": MODES[ruleset.mode]}
+    if competition.mode == Competition.Mode.CHAMPIONSHIP:
+        context["tiebreaks"] = [TIEBREAKS[name] for name in ruleset.championship.tiebreak_names]
+    return render(request, "tournaments/rules.html", context | {"rules": format_in_words(ruleset)})
+
+
+def _require(competition: Competition, *modes: str) -> None:
+    if competition.mode not in modes:
+        raise Http404
+
+
+def _fixture_list(competition: Competition, round: str | None, player: str | None, page: str | None) -> tuple[str, Any]:
+    tournament = Tournament(competition)
+    context: dict[str, Any] = {"competition": competition}
+    entrant = next((each for each in tournament.players.values() if str(each.pk) == player), None)
+    if entrant:
+        context["own"] = with_rests(tournament, entrant.pk)
+    elif stage := stage_numbered(found := stages(tournament), round):
+        context |= {
+            "stages": found,
+            "stage": stage,
+            "page": Paginator(stage.entries, FIXTURES_PER_PAGE).get_page(page),
+        }
+    return render_to_string("tournaments/fixture_list.html", context), entrant
+
+
+def _grids(competition: Competition) -> str:
+    tournament = Tournament(competition)
+    groups = [rows for rows in Placings(tournament).groups if rows]
+    shown = [row.player.pk for rows in groups for row in rows[:WIDEST_CROSS_TABLE]]
+    meetings = cross_table(record_of(tournament), shown)
+    # Where sides meet at both venues, the convention is a row for the home side.
+    by_venue = any(len({each.at_home for each in cell}) == 2 for cell in meetings.values())
+    by_venue &= not tournament.ruleset.is_swiss
+
+    def lines(rows: Sequence[Placing]) -> list[tuple[Placing, list[Any]]]:
+        return [(row, [cell(row, column) for column in rows]) for row in rows]
+
+    def cell(row: Placing, column: Placing) -> Any:
+        met = meetings.get((row.player.pk, column.player.pk), [])
+        return None if row is column else [each for each in met if each.at_home or not by_venue]
+
+    grids = [(rows[0].group, lines(rows[:WIDEST_CROSS_TABLE]), len(rows) > WIDEST_CROSS_TABLE) for rows in groups]
+    context = {"competition": competition, "grids": grids, "by_venue": by_venue}
+    context["has_forfeits"] = any(each.result.is_forfeit for met in meetings.values() for each in met)
+    return render_to_string("tournaments/grids.html", context)
+
+
+def entrant_summary(competition: Competition, player: Player) -> str:
+    return remembered(competition, partial(_entrant_summary, competition, player), "entrant", player.pk)
+
+
+def match_in_context(competition: Competition, match: Event) -> dict[str, Any]:
+    fixture, tournament = Fixture.objects.filter(event=match).first(), Tournament(competition)
+    context: dict[str, Any] = {"fixture": fixture, "is_double_forfeit": is_double_forfeit(match.sides)}
+    if fixture and fixture.node:
+        node = tournament.nodes[fixture.node]
+        context |= {"round": round_title(node, tournament), "node": node}
+    elif fixture and fixture.round:
+        context["round"] = round_name(fixture.round)
+    if match.status == Event.Status.SCHEDULED:
+        context["withdrawn"] = Player.objects.filter(pk__in=tournament.withdrawals.keys() & match.player_ids)
+    if match.is_final_match and not tournament.is_bracket:
+        outcome, draw = competition.ruleset.outcome(match.outcome_id or 0), competition.ruleset.championship.draw_points
+        context["is_annulled"] = not tournament.annulled.isdisjoint(match.player_ids)
+        context["points"] = [outcome.points(verdict, draw) for verdict in verdicts(match.sides)]
+    return context
+
+
+def _entrant_summary(competition: Competition, player: Player) -> str:
+    tournament = Tournament(competition)
+    row = next((row for row in Placings(tournament) if row.player == player), None)
+    own = stages(tournament, player.pk)
+    context = {
+        "competition": competition,
+        "player": player,
+        "row": row,
+        "split": row and split_in_words(row.line),
+        "upcoming": [(stage, each) for stage in own for each in stage.entries if each.is_open][:MOST_UPCOMING],
+    }
+    return render_to_string("tournaments/entrant.html", context)
+
+
+urlpatterns = [
+    path("competitions/<slug:slug>/fixtures/", fixtures, name="fixtures"),
+    path("competitions/<slug:slug>/fixtures.ics", calendar.feed, name="calendar"),
+    path("competitions/<slug:slug>/cross-table/", cross_tables, name="cross-table"),
+    path("competitions/<slug:slug>/places/", places, name="places"),
+    path("competitions/<slug:slug>/other-stage/", to_other_stage, name="other-stage"),
+    path("competitions/<slug:slug>/print/", print_view, name="print"),
+    path("view/<slug:token>/fixtures.ics", calendar.feed_by_link, name="calendar-by-link"),
+    path("calendar/<int:pk>/<int:user>/<slug:secret>/fixtures.ics", calendar.own_feed, name="own-calendar"),
+    path("competitions/<slug:slug>/fixtures/new-calendar-address/", calendar.replace_address, name="replace-calendar"),
+]

@@ -1,0 +1,93 @@
+"""Tie-breaks, rulings and formats, in words."""
+
+from collections.abc import Iterator
+
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+
+from league.core.rules.ruleset import Ruleset
+from league.core.views.wording.shared import signed
+from league.tournaments.models import Ruling
+from league.tournaments.rules.formats import BracketSettings
+from league.tournaments.rules.list_setting import split_list
+from league.tournaments.rules.tables import ChampionshipSettings, Row
+
+
+def split_in_words(row: Row) -> str:
+    """What set an entrant apart from others on the same points, with their own figure."""
+    if row.level and row.tally.played:
+        return _("Level on every tie-break")
+    if row.split is None:
+        return ""
+    by, value = row.split
+    wording = {
+        "score_difference": _("Score difference: %(signed)s"),
+        "score_for": _("Total scored: %(value)s"),
+        "head_to_head_points": _("Head to head: %(value)s pts"),
+        "head_to_head_difference": _("Head to head: difference %(signed)s"),
+        "head_to_head_scored": _("Head to head: %(value)s scored"),
+        "wins": _("Matches won: %(value)s"),
+        "buchholz": _("Buchholz: %(value)s"),
+        "sonneborn_berger": _("Sonneborn–Berger: %(value)s"),
+        "lots": _("By a drawing of lots"),
+    }
+    return wording[by] % {"value": f"{value:.1f}".removesuffix(".0"), "signed": signed(int(value))}
+
+
+def ruling_in_words(ruling: Ruling) -> str:
+    if ruling.kind == Ruling.Kind.DEDUCTION:
+        return ngettext("%d point deducted", "%d points deducted", ruling.number) % ruling.number
+    return ruling.get_kind_display()
+
+
+def format_in_words(ruleset: Ruleset) -> list[str]:
+    return list(_bracket(ruleset.bracket) if ruleset.mode == "bracket" else _championship(ruleset.championship))
+
+
+def _championship(settings: ChampionshipSettings) -> Iterator[str]:
+    if settings.fixtures == "round_robin":
+        if settings.groups > 1:
+            yield _("The entrants are split into %(count)s groups, each with its own table.") % {
+                "count": settings.groups
+            }
+        yield ngettext(
+            "Everyone in a table meets everyone else in it %(count)s time.",
+            "Everyone in a table meets everyone else in it %(count)s times, at home and away in turn.",
+            settings.legs,
+        ) % {"count": settings.legs}
+    elif settings.fixtures == "swiss":
+        yield _("Each round pairs entrants on similar points. Nobody meets twice while that can be avoided.")
+        yield _("In an odd field, the lowest entrant who has had no bye or win by forfeit gets a bye, worth a win.")
+        if settings.swiss_rounds:
+            yield _("Rounds to be played: %(count)s.") % {"count": settings.swiss_rounds}
+    else:
+        yield _("Entrants choose their own opponents.")
+        caps = (
+            (settings.max_matches, _("Most matches for each player: %(count)s.")),
+            (settings.max_with_partner, _("Most matches with one partner: %(count)s.")),
+            (settings.max_against_opponent, _("Most matches against one opponent: %(count)s.")),
+        )
+        yield from (wording % {"count": cap} for cap, wording in caps if cap)
+    yield _("A fixture that is not played earns nothing. A double forfeit is a loss for both.")
+    yield _("Whoever forfeits a match counts as having scored nothing in it.")
+
+
+def _bracket(settings: BracketSettings) -> Iterator[str]:
+    if settings.elimination == "single":
+        yield _("One defeat puts you out.")
+        if settings.third_place:
+            yield _("The beaten semi-finalists play for third place.")
+    else:
+        yield _("A first defeat drops you to the losers' half, and a second puts you out.")
+        if settings.final_reset:
+            yield _("If the grand final is its loser's first defeat, a decider follows.")
+        else:
+            yield _("The grand final is played once, whoever wins it.")
+    *earlier, final = split_list(settings.best_of)
+    if earlier:
+        wording = _("The final is the best of %(final)s. Going back from it, the rounds are the best of %(earlier)s.")
+        yield wording % {"final": final, "earlier": ", ".join(reversed(earlier))}
+    elif final != "1":
+        yield _("Every match is the best of %(count)s.") % {"count": final}
+    yield _("The top seeds get any byes. Those who go out in the same round share a place.")
+    yield _("A double forfeit puts both out, and gives the next opponent a walkover.")

@@ -1,0 +1,1 @@
+"""Telling Discord, Slack or another program what has happened."""

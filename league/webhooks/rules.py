@@ -1,0 +1,155 @@
+"""Which addresses may be called, how messages are worded and signed, and when to try again.
+
+Nothing in a chat message can become a mention, a link or markup. Signatures follow the Standard Webhooks scheme, so
+that a receiver can check them with a library.
+"""
+
+import hmac
+import html
+import math
+import re
+import secrets
+import string
+from base64 import b64decode, b64encode
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from email.utils import parsedate_to_datetime
+from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network
+from itertools import accumulate
+from typing import Any
+
+Address = IPv4Address | IPv6Address
+Network = IPv4Network | IPv6Network
+
+GLOBAL_UNICAST = IPv6Network("2000::/3")
+NAT64 = IPv6Network("64:ff9b::/96")
+# Early releases of Python 3.11 count most of this as global.
+PROTOCOL_ASSIGNMENTS = IPv4Network("192.0.0.0/24")
+DISCORD_LIMIT = 2000
+SLACK_LIMIT = 3000
+SUPPRESS_EMBEDS = 1 << 2
+DISCORD_WEBHOOK = re.compile(r"^/api(/v\d+)?(?=/webhooks/\d+/)")
+FIRST_WAIT = timedelta(seconds=10)
+LONGEST_WAIT = timedelta(hours=1)
+GIVE_UP_AFTER = timedelta(days=1)
+SLACK_INTERVAL = timedelta(seconds=1)
+PREFIX = "whsec_"
+
+
+def is_allowed(address: Address, allowed: Iterable[Network] = ()) -> bool:
+    address = _unwrapped(address)
+    if any(address in network for network in allowed):
+        return True
+    if isinstance(address, IPv6Address):
+        return address.is_global and address in GLOBAL_UNICAST and not (address.teredo or address.sixtofour)
+    return address.is_global and not address.is_multicast and address not in PROTOCOL_ASSIGNMENTS
+
+
+def _unwrapped(address: Address) -> Address:
+    """The IPv4 address that an IPv6 one stands for, if it does."""
+    if isinstance(address, IPv6Address) and (address.ipv4_mapped or address in NAT64):
+        return IPv4Address(address.packed[-4:])
+    return address
+
+
+def with_discord_version(path: str) -> str:
+    """The address that Discord hands out names none. That means version 6, whose `Retry-After` is in milliseconds."""
+    return DISCORD_WEBHOOK.sub("/api/v10", path)
+
+
+def for_discord(text: str, link: str) -> dict[str, Any]:
+    ending = f"\n<{link}>"
+    return {
+        "content": _fitted(text, _escape_for_discord, DISCORD_LIMIT - len(ending)) + ending,
+        "allowed_mentions": {"parse": []},
+        "flags": SUPPRESS_EMBEDS,
+    }
+
+
+def for_slack(text: str, link: str) -> dict[str, Any]:
+    escaped = _fitted(text, lambda each: html.escape(each, quote=False), SLACK_LIMIT)
+    return {
+        # Beside blocks, this is only what notifications show.
+        "text": escaped,
+        "mrkdwn": False,
+        "unfurl_links": False,
+        "blocks": [
+            {"type": "section", "text": {"type": "plain_text", "text": escaped, "emoji": False}},
+            {"type": "context", "elements": [{"type": "mrkdwn", "text": f"<{link}>", "verbatim": True}]},
+        ],
+    }
+
+
+def _escape_for_discord(character: str) -> str:
+    return f"\\{character}" if character in string.punctuation else character
+
+
+def _fitted(text: str, escape: Callable[[str], str], limit: int) -> str:
+    """Cut between characters, never within an escape. An emoji counts as two, the stricter reading of a limit."""
+    pieces = [escape(character) for character in text]
+    lengths = accumulate(len(piece.encode("utf-16-le")) // 2 for piece in pieces)
+    kept = [piece for piece, length in zip(pieces, lengths, strict=True) if length < limit]
+    return "".join(kept) + ("…" if len(kept) < len(pieces) else "")
+
+
+@dataclass(frozen=True)
+class Answer:
+    status: int | None
+    """`None` if there was no answer."""
+    text: str = ""
+    headers: Mapping[str, str] = field(default_factory=dict)
+    """By their names in lower case."""
+
+    @property
+    def is_success(self) -> bool:
+        return self.status is not None and 200 <= self.status < 300
+
+    @property
+    def is_temporary(self) -> bool:
+        return self.status is None or self.status in (408, 425, 429) or self.status >= 500
+
+    def ends_the_webhook(self, *, chat: bool) -> bool:
+        """Discord restricts those who keep calling a webhook that is revoked or deleted."""
+        return self.status in ((401, 403, 404, 410) if chat else (410,))
+
+    def quiet_time(self, now: datetime) -> timedelta:
+        """How long the receiver asks to be left alone."""
+        asked = self.headers.get("retry-after")
+        if asked is None and self.headers.get("x-ratelimit-remaining") == "0":
+            asked = self.headers.get("x-ratelimit-reset-after")
+        return timedelta(seconds=min(max(_seconds(asked or "0", now), 0), GIVE_UP_AFTER.total_seconds()))
+
+
+def next_try(answer: Answer, tries: int, first_owed: datetime, now: datetime) -> datetime | None:
+    """`None` is to give up."""
+    if not answer.is_temporary:
+        return None
+    backoff = min(FIRST_WAIT * 3 ** min(tries - 1, 10), LONGEST_WAIT)
+    asked = answer.quiet_time(now)
+    moment = now + (asked if asked and answer.status == 429 else max(asked, backoff))
+    return moment if moment <= first_owed + GIVE_UP_AFTER else None
+
+
+def _seconds(text: str, now: datetime) -> float:
+    """`Retry-After` is a number of seconds or a date."""
+    with suppress(ValueError):
+        return 0 if math.isnan(seconds := float(text)) else seconds
+    with suppress(ValueError, TypeError, OverflowError):
+        return (parsedate_to_datetime(text) - now).total_seconds()
+    return 0
+
+
+def new_secret() -> str:
+    return PREFIX + b64encode(secrets.token_bytes(32)).decode()
+
+
+def signed_headers(secret: str, message_id: str, timestamp: int, body: bytes) -> dict[str, str]:
+    key = b64decode(secret.removeprefix(PREFIX))
+    digest = hmac.digest(key, f"{message_id}.{timestamp}.".encode() + body, "sha256")
+    return {
+        "webhook-id": message_id,
+        "webhook-timestamp": str(timestamp),
+        "webhook-signature": f"v1,{b64encode(digest).decode()}",
+    }

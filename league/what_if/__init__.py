@@ -1,0 +1,1 @@
+"""Trying other rating systems and settings on a season's history."""

@@ -1,0 +1,142 @@
+"""Trying other rules on a season's history. Nothing is written."""
+
+import zlib
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+from typing import NamedTuple
+
+import msgspec
+from django.utils.translation import gettext as _
+
+from league.core.models import Competition, Event
+from league.core.queries.history import COLUMNS, from_row, in_order
+from league.core.queries.moves import positions_of
+from league.core.queries.rows import table_of
+from league.core.queries.states import starting_ratings
+from league.core.rules.previews import Position, Shift, shifts_between
+from league.core.rules.ruleset import Ruleset, own_settings
+from league.infra.batches import Progress, portion
+from league.infra.db.reads import raw_chunks, snapshot
+from league.what_if.models import Findings, Table
+from ratings import events as engine
+from ratings.errors import Refused
+from ratings.evaluation import Comparison, Trial, compare
+from ratings.state import States
+from ratings.tuning import CANDIDATE_VALUES, search
+
+TOP = 10
+MOST_SHIFTS = 25
+HELD_OUT = 0.2
+FEWEST_MATCHES = 10
+FINALISTS = 3
+
+
+class Season:
+    """One reading of a season, kept compressed (about 20 bytes a match) so that it can be folded again and again."""
+
+    def __init__(self, competition: Competition) -> None:
+        self._chunks: list[bytes] = []
+        self.competition = competition
+        self.split = 0
+        """How many events come before the last fifth of the matches, which a search never sees."""
+        with snapshot():
+            competition.refresh_from_db()
+            self.rules: Ruleset = competition.next_rules
+            self._starts = starting_ratings(competition)
+            earlier = competition.match_count - round(competition.match_count * HELD_OUT)
+            for rows in raw_chunks(in_order(competition).filter(status__in=Event.COUNTED).values_list(*COLUMNS)):
+                self._chunks.append(zlib.compress(msgspec.msgpack.encode(rows), level=1))
+                for _id, kind, status, *_rest in rows:
+                    self.split += earlier > 0
+                    earlier -= (kind, status) == ("match", "final")
+
+    def events(self, progress: Progress | None = None) -> Iterator[engine.Event]:
+        multipliers = self.rules.multipliers
+        for done, chunk in enumerate(self._chunks):
+            if progress:
+                progress(done / len(self._chunks))
+            for row in msgspec.msgpack.decode(zlib.decompress(chunk)):
+                yield from_row(row, multipliers)
+
+    def under(self, choice: Ruleset) -> Ruleset:
+        """The season's rules, with another system or other settings."""
+        return replace(self.rules, system=choice.system, settings=choice.settings)
+
+    def trial(self, ruleset: Ruleset) -> Trial:
+        """In another system, starting ratings keep their distance from the base."""
+        system, starts = ruleset.engine, self._starts
+        if ruleset.system != self.rules.system:
+            shift = system.base - self.rules.engine.base
+            starts = {pk: min(max(1, rating + shift), system.highest_rating) for pk, rating in starts.items()}
+        return Trial(system, States(system.base, starts))
+
+
+class Tuning(NamedTuple):
+    rulesets: list[Ruleset]
+    """In the order of the scorecards: the current rules, then each system's best and its defaults."""
+    best: list[Ruleset]
+    defaults: list[Ruleset]
+    earlier: Comparison
+    later: Comparison
+    tried: int
+
+
+def findings(season: Season, choices: Sequence[Ruleset], progress: Progress | None = None) -> Findings:
+    rulesets = _distinct([season.rules, *map(season.under, choices)])
+    trials = [season.trial(ruleset) for ruleset in rulesets]
+    comparison = compare(trials, season.events(progress), season.split)
+    tables = [
+        positions_of(table_of(season.competition, trial.states, ruleset=ruleset))
+        for ruleset, trial in zip(rulesets, trials, strict=True)
+    ]
+    summaries = [_summary(ruleset, tables[0], table) for ruleset, table in zip(rulesets, tables, strict=True)]
+    return Findings(summaries, comparison, season.competition.revision)
+
+
+def ranked_settings(season: Season, start: Ruleset, progress: Progress) -> list[Ruleset]:
+    """Variations on `start`, best first, judged without a look at the last fifth of the matches."""
+    losses = search(season.trial(start), season.events(), season.split, progress)
+    return [start.with_settings({name: each.values()[name] for name in own_settings(type(each))}) for each in losses]
+
+
+def tune(season: Season, systems: Sequence[str], progress: Progress) -> Tuning:
+    if season.competition.match_count < FEWEST_MATCHES:
+        raise Refused(_("It takes at least %(count)s matches to compare settings.") % {"count": FEWEST_MATCHES})
+    rulesets, defaults, tried, steps = [season.rules], [], 0, len(systems) + 1
+    for step, name in enumerate(systems):
+        stock = season.under(Ruleset.choose(name))
+        start = season.rules if name == season.rules.system else stock
+        ranking = ranked_settings(season, start, portion(progress, step, steps))
+        if not ranking:
+            raise Refused(_("The %(name)s system can rate none of the earlier matches.") % {"name": name})
+        # Only of what is searched: the other defaults might forbid some of this season's results.
+        defaults.append(start.with_settings({each: stock.settings[each] for each in CANDIDATE_VALUES[name]}))
+        rulesets += [*ranking[:FINALISTS], defaults[-1]]
+        tried += len(ranking)
+    rulesets = _distinct(rulesets)
+    trials = [season.trial(ruleset) for ruleset in rulesets]
+    events = season.events(portion(progress, len(systems), steps))
+    earlier = compare(trials, islice(events, season.split))
+    # In a long season the search saw only a stretch, so the full replay has the last word.
+    ranked = sorted(zip(rulesets, earlier.cards, strict=True), key=lambda pair: pair[1].own.total_log_loss)
+    best = [next(ruleset for ruleset, _card in ranked if ruleset.system == name) for name in systems]
+    return Tuning(rulesets, best, defaults, earlier, compare(trials, events), tried)
+
+
+def _distinct(rulesets: Sequence[Ruleset]) -> list[Ruleset]:
+    return list({ruleset.engine: ruleset for ruleset in rulesets}.values())
+
+
+def _summary(ruleset: Ruleset, current: list[Position], table: list[Position]) -> Table:
+    shifts = shifts_between(current, table)
+    largest = set(sorted(shifts, key=_size, reverse=True)[:MOST_SHIFTS])
+    return Table(ruleset, table[:TOP], [shift for shift in shifts if shift in largest], len(shifts))
+
+
+def _size(shift: Shift) -> tuple[float, int]:
+    """Places come before points, which two systems need not share a scale for. A place counts for more at the top."""
+    old, new = shift
+    if not (old and new):
+        return 0, 0
+    return max(old.rank / new.rank, new.rank / old.rank) if old.rank and new.rank else 1, abs(new.rating - old.rating)

@@ -1,0 +1,34 @@
+import pytest
+from django.test import Client
+from playwright.sync_api import expect
+
+from league.core.admin.pages import page_url
+from league.core.models import Rehearsal
+from league.core.queries import cascade
+from league.core.services.preview_jobs import run_rehearsal
+from tests.support.browser import assert_accessible, assert_fits
+from tests.support.factories import play, ratings, season
+
+pytestmark = pytest.mark.django_db(transaction=True)
+
+
+def test_a_preview_appears_by_itself_when_its_job_is_done(open_page, live_server, owner, monkeypatch):
+    monkeypatch.setattr(cascade, "MOST_EVENTS_IN_A_REQUEST", 0)
+    play(ladder := season(), "A>B")
+    (client := Client()).force_login(owner)
+    page = open_page(width=360, height=740)
+    page.context.add_cookies(
+        [{"name": "sessionid", "value": client.cookies["sessionid"].value, "url": live_server.url}]
+    )
+    page.goto(live_server.url + page_url(ladder, "rules"))
+    page.locator("[name=transfer_k]").fill("64")
+    page.get_by_role("button", name="See who would move").click()
+    expect(page.get_by_role("progressbar")).to_be_visible()
+    assert_fits(page)
+    assert_accessible(page)
+
+    run_rehearsal(Rehearsal.objects.get().pk)
+    expect(page.get_by_text("1016 → 1032")).to_be_visible(timeout=15_000)
+    page.get_by_role("button", name="Change the settings").click()
+    expect(page.get_by_text("will appear together")).to_be_visible()
+    assert ratings(ladder) == {"A": 1032, "B": 968}

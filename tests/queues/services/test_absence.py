@@ -1,0 +1,85 @@
+"""Nobody pays for a site that was stopped or busy."""
+
+from datetime import timedelta
+
+from django.utils import timezone
+
+from league.core.models import Match
+from league.queues.models import Lobby, QueuePenalty
+from league.queues.services import departures, ready_check
+from league.queues.services.absence import excuse_absence
+from tests.queues.cast import FOUR, accepted, drawn, join, playing, set_clock, situation, waiting
+from tests.support.factories import player
+
+
+def test_a_ready_check_that_ran_out_while_nothing_was_running_begins_again(queue, wait):
+    join(queue, *FOUR)
+    lobby = drawn()
+    wait(300)
+    assert situation(queue, "Ada").accept_by == timezone.now() + timedelta(seconds=30)
+    assert accepted(lobby).is_playing
+
+
+def test_it_begins_again_only_once_and_those_who_have_gone_are_not_penalised(queue, wait):
+    join(queue, *FOUR)
+    ready_check.accept(drawn(), player("Ada"))
+    wait(300)
+    wait(300)
+    assert (waiting(), QueuePenalty.objects.count()) == (["Ada"], 0)
+    assert situation(queue, "Bob").was_excused
+
+
+def test_a_short_restart_gives_back_the_whole_time_to_accept(queue, wait):
+    join(queue, *FOUR)
+    lobby = drawn()
+    wait(28)
+    excuse_absence()
+    wait(29)
+    assert accepted(lobby).is_playing
+
+
+def test_only_those_who_were_searching_during_a_restart_are_excused(queue, wait):
+    join(queue, "Ada", "Bob", "Cy")
+    excuse_absence()
+    join(queue, "Di")
+    departures.leave_lobby(drawn(), player("Cy"))
+    join(queue, "Eve")
+    drawn()
+    wait(30)
+    assert set(QueuePenalty.objects.values_list("player__name", "offence")) == {
+        ("Cy", "declined"), ("Di", "missed"), ("Eve", "missed"),
+    }  # fmt: skip
+
+
+def test_penalties_that_a_worker_gave_while_the_web_server_was_away_are_lifted(queue, wait, settings):
+    join(queue, *FOUR)
+    drawn()
+    wait(30)
+    wait(1)
+    join(queue, "Eve", "Fay", "Gus", "Hal")
+    drawn()
+    wait(30)
+    # Without a separate worker, the web server was there for all of them.
+    excuse_absence()
+    assert QueuePenalty.objects.count() == 8
+    settings.REDIS_URL = "redis://unused"
+    excuse_absence()
+    assert sorted(QueuePenalty.objects.values_list("player__name", flat=True)) == list(FOUR)
+
+
+def test_a_substitute_gets_more_time_too(queue, wait):
+    lobby = playing(queue)
+    departures.leave_lobby(lobby, player("Ada"))
+    join(queue, "Eve")
+    wait(1)
+    wait(100)
+    ready_check.accept(lobby, player("Eve"))
+    assert player("Eve").pk in Match.objects.get().player_ids
+
+
+def test_a_match_is_not_dropped_before_its_players_could_report_it(queue, wait, monkeypatch):
+    playing(queue)
+    set_clock(monkeypatch, timezone.now() + timedelta(hours=8))
+    excuse_absence()
+    wait(1)
+    assert Lobby.objects.get().is_playing

@@ -1,0 +1,50 @@
+"""Players with accounts, and shorthand for what they do."""
+
+from datetime import timedelta
+
+from django.contrib.auth.models import User
+from django.utils import timezone
+
+from league.core.models import Match
+from league.reporting.models import Report
+from league.reporting.queries.reporters import Reporter
+from league.reporting.services.confirmations import confirm_result, finalise_due_reports
+from league.reporting.services.reports import report_result
+from tests.support.factories import player, result
+
+
+def account(name):
+    person = player(name)
+    if person.user is None:
+        person.user = User.objects.create_user(f"user{person.pk}", f"user{person.pk}@example.com")
+        person.save()
+    return person.user
+
+
+def organiser(competition):
+    user = User.objects.create_user(f"runs-{competition.slug}", f"{competition.slug}@example.com")
+    competition.organisers.add(user)
+    return user
+
+
+def report(competition, name, text, scores=None, at=None, scheduled=None):
+    return report_result(competition, result(competition, text, scores, at), Reporter(account(name)), scheduled)
+
+
+def version(match):
+    return Report.objects.get(pk=match.pk).version
+
+
+def confirm(match, name):
+    return confirm_result(match, account(name), version(match))
+
+
+def status(match):
+    return Match.objects.get(pk=match.pk).status
+
+
+def wait(monkeypatch, **time):
+    """Let time pass, and run the timer."""
+    later = timezone.now() + timedelta(**time)
+    monkeypatch.setattr(timezone, "now", lambda: later)
+    finalise_due_reports()

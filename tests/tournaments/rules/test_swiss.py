@@ -1,0 +1,102 @@
+from collections import Counter
+from random import Random
+
+import pytest
+
+from league.core.rules.ruleset import Outcome
+from league.tournaments.rules.formats import Round, count_swiss_rounds, pair_swiss_round, swiss
+from league.tournaments.rules.tables import ChampionshipSettings, Record, Result, Withdrawal, build_tables
+from ratings.events import Side
+
+SWISS = ChampionshipSettings(fixtures="swiss", tiebreaks="buchholz")
+
+
+def table_of(field, results=(), **facts):
+    return build_tables(Record(results, groups=[field], **facts), SWISS)[0]
+
+
+def play_out(size, count, random, places=((1, 2), (2, 1), (1, 1))):
+    """Each round, with the table and the rounds that it was drawn from."""
+    rounds, results = [], []
+    for _ in range(count):
+        table = table_of(range(size), results, byes=[each.idle for each in rounds if each.idle is not None])
+        drawn = pair_swiss_round(table, rounds)
+        yield drawn, table, rounds
+        rounds = [*rounds, drawn]
+        for home, away in drawn.pairings:
+            first, second = random.choice(places)
+            results.append(Result(None, [Side((home,), first), Side((away,), second)], Outcome(1, "Win")))
+
+
+def met_in(rounds):
+    return {frozenset(pairing) for each in rounds for pairing in each.pairings}
+
+
+def can_pair(entrants, met):
+    if not entrants:
+        return True
+    first, *rest = entrants
+    return any({first, other} not in met and can_pair([each for each in rest if each != other], met) for other in rest)
+
+
+def test_round_one_sets_the_top_half_against_the_bottom_half():
+    assert pair_swiss_round(table_of(range(1, 8)), []) == Round([(1, 4), (5, 2), (3, 6)], 7, [])
+
+
+def test_the_only_repeat_free_round_is_found_and_after_it_the_repeats_are_named():
+    earlier = [Round([("A", "B"), ("C", "D")]), Round([("A", "C"), ("B", "D")])]
+    third = pair_swiss_round(table_of("ABCD"), earlier)
+    assert (met_in([third]), third.repeats) == ({frozenset("AD"), frozenset("BC")}, [])
+    fourth = pair_swiss_round(table_of("ABCD"), [*earlier, third])
+    assert len(fourth.repeats) == 2
+
+
+def test_those_who_withdrew_are_not_paired():
+    table = table_of("ABC", withdrawals={"B": Withdrawal.FORFEIT_REST})
+    assert pair_swiss_round(table, []) == Round([("A", "C")], None, [])
+
+
+@pytest.mark.parametrize("size", range(2, 12))
+def test_repeats_and_byes_agree_with_brute_force(size):
+    for seed in range(12):
+        for drawn, table, earlier in play_out(size, size + 1, Random(seed)):
+            met, field = met_in(earlier), [row.entrant for row in table]
+            byes = Counter(each.idle for each in earlier)
+            candidates = sorted(field, key=lambda who: (byes[who], -field.index(who))) if size % 2 else [None]
+            valid = [bye for bye in candidates if can_pair([each for each in field if each != bye], met)]
+            assert drawn.repeats == [pairing for pairing in drawn.pairings if set(pairing) in met]
+            assert bool(drawn.repeats) == (not valid)
+            assert drawn.idle == valid[0] if valid else len(drawn.pairings) == size // 2
+
+
+@pytest.mark.parametrize("size", range(7, 65))
+def test_a_tournament_of_the_usual_length_is_fair(size):
+    rounds = [drawn for drawn, *_ in play_out(size, count_swiss_rounds(size, SWISS), Random(size))]
+    assert len(met_in(rounds)) == len(rounds) * (size // 2)
+    assert len({each.idle for each in rounds}) == (len(rounds) if size % 2 else 1)
+    for each in rounds:
+        assert len({entrant for pairing in each.pairings for entrant in pairing} - {each.idle}) == size - size % 2
+    homes, aways = (Counter(pairing[end] for each in rounds for pairing in each.pairings) for end in (0, 1))
+    assert max(abs(homes[entrant] - aways[entrant]) for entrant in range(size)) <= 2
+
+
+def test_opponents_are_on_equal_points_when_they_can_be():
+    for drawn, table, _earlier in play_out(64, 4, Random(1), places=((1, 2), (2, 1))):
+        points = {row.entrant: row.points for row in table}
+        assert all(points[home] == points[away] for home, away in drawn.pairings)
+
+
+def test_a_repeat_is_avoided_even_if_the_only_new_opponent_is_far_down_the_table():
+    earlier = [Round([(0, other)]) for other in range(1, 99)]
+    drawn = pair_swiss_round(table_of(range(100)), earlier)
+    assert (set(drawn.pairings[0]), drawn.repeats) == ({0, 99}, [])
+
+
+@pytest.mark.parametrize("size", [12, 13])
+def test_matching_among_likely_opponents_keeps_the_promises_on_repeats_and_byes(size, monkeypatch):
+    monkeypatch.setattr(swiss, "REACH", 1)
+    for exact, table, earlier in play_out(size, size + 1, Random(size)):
+        with monkeypatch.context() as patch:
+            patch.setattr(swiss, "SMALL_FIELD", 0)
+            quick = pair_swiss_round(table, earlier)
+        assert (len(quick.pairings), len(quick.repeats), quick.idle) == (size // 2, len(exact.repeats), exact.idle)
