@@ -5,7 +5,7 @@ from league.core.admin.pages import page_url
 from league.core.models import AuditEntry, Event, LedgerRow, Player
 from league.core.queries.verification import first_difference
 from league.core.services.players import delete_player
-from league.queues.services.queue_days import record_queue_day
+from league.queues.services.tickets import record_queue_day
 from ratings.errors import Refused
 from tests.reporting.cast import account, report
 from tests.support.factories import play, player, ratings, season

@@ -9,7 +9,7 @@ from league.core.queries.standings import Standings
 from league.core.queries.verification import first_difference
 from league.importing.queries.exports import csv_export, json_export
 from league.merging.services.merges import merge_players
-from league.queues.services.queue_days import record_queue_day
+from league.queues.services.tickets import record_queue_day
 from tests.support.factories import play, player, ratings, season
 
 pytestmark = pytest.mark.django_db

@@ -9,7 +9,12 @@ from django.db import IntegrityError, transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from league.core.models import Player
+from league.core.models import Competition, Event, Participant, Player
+from league.core.queries.calendar import day_of, end_of, start_of
+from league.core.services import history
+from league.core.services.locks import locked
+from league.infra.batches import batches
+from league.infra.db import writes
 from league.infra.errors import NotAllowed, Outdated
 from league.infra.rate_limits import Limit
 from league.queues.models import Queue, Ticket, TicketMember
@@ -23,8 +28,11 @@ from league.queues.rules.entry import check_ticket
 from league.queues.rules.regions import read_ping
 from league.queues.rules.wishes import check_together, fitted
 from league.queues.services.locks import expiry, locked_queue
-from league.queues.services.queue_days import record_queue_day
 from ratings.errors import Refused
+from ratings.events import Side
+
+MOST_RATED_AT_ONCE = 32
+"""Queue days for one party. More than this, as at midnight in a long queue, are left to a recalculation."""
 
 Samples = Mapping[str, Sequence[float]]
 """Raw ping samples by region."""
@@ -177,3 +185,34 @@ def _record_day(queue: Queue, players: Sequence[int]) -> None:
     """After the queue's lock is let go, since this may need the season's."""
     if queue.ranked_season:
         record_queue_day(queue.ranked_season, players)
+
+
+def record_queue_day(competition: Competition, players: Sequence[int], at: datetime | None = None) -> None:
+    """Store an event for each player who sat in a queue on this day, because decay depends on it.
+
+    It takes no lock if they all have one already. Should two callers race, the engine counts the day once.
+    """
+    if not (competition.ruleset.engine.decay and (missing := _without_day(competition, players, at or timezone.now()))):
+        return
+    with locked(competition) as competition:
+        if not competition.is_open:
+            return
+        at = at or timezone.now()
+        shared = {"competition": competition, "kind": Event.Kind.QUEUE_DAY, "at": at, "day": day_of(at), "reason": ""}
+        events = [Event(**shared, sides=(Side((pk,), place=1),)) for pk in missing]
+        if len(events) <= MOST_RATED_AT_ONCE:
+            for event in events:
+                history.store(competition, event, _("A day in the queue"))
+        else:
+            for event, pk in zip(events, writes.reserve_ids(Event, len(events)), strict=True):
+                event.pk = pk
+            history.store_events(competition, events, _("A day in the queue"))
+
+
+def _without_day(competition: Competition, players: Sequence[int], moment: datetime) -> list[int]:
+    day = timezone.localdate(moment, timezone.get_default_timezone())
+    that_day = Participant.objects.filter(
+        competition=competition, at__range=(start_of(day), end_of(day)), event__kind=Event.Kind.QUEUE_DAY
+    ).values_list("player", flat=True)
+    recorded = {pk for batch in batches(players) for pk in that_day.filter(player__in=batch)}
+    return [pk for pk in players if pk not in recorded]

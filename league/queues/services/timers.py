@@ -21,8 +21,8 @@ from league.queues.services.absence import give_more_time
 from league.queues.services.endings import end_unreported, settle
 from league.queues.services.locks import end_tickets, locked_lobby, locked_queue
 from league.queues.services.passes import match_queue
-from league.queues.services.queue_days import record_queue_day
 from league.queues.services.ready_check import conclude_check, turn_down_seat
+from league.queues.services.tickets import record_queue_day
 from league.reporting.rules import LONGEST_BACKDATING
 
 logger = logging.getLogger(__name__)

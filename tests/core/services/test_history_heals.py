@@ -22,7 +22,7 @@ from league.core.services.locks import locked
 from league.core.services.recalculation import catch_up
 from league.core.services.starting_ratings import propose_starting_ratings, set_starting_ratings
 from league.infra.models import to_json
-from league.queues.services.queue_days import record_queue_day
+from league.queues.services.tickets import record_queue_day
 from ratings.events import Side, Statistics, places_from_scores
 from ratings.replay import replay
 from ratings.state import Cause, States
