@@ -9,7 +9,7 @@ from django.utils.formats import date_format
 from django.utils.timezone import localtime
 from django.utils.translation import gettext_lazy as _
 
-from league.core.forms.fields import DayField, PlayerField, ReasonField, set_choices
+from league.core.forms.fields import DayField, PlayerField, ReasonField, TicksField, set_choices
 from league.core.forms.rules import Fieldsets, setting_field
 from league.core.labels import EFFECTS, Label, Text
 from league.core.models import Competition, Player
@@ -20,7 +20,6 @@ from league.fair_play.queries.penalties import Penalty
 from league.fair_play.rules.sanctions import LEAST_DEDUCTION, MOST_DEDUCTION, Tier
 from league.fair_play.rules.settings import FairPlaySettings
 from league.fair_play.services.sanctions import Reach
-from league.merging.forms import TicksField
 
 REACHES = {
     Reach.COMPETITION: _("This competition, and the seasons that follow it"),

@@ -9,7 +9,7 @@ from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from league.core.forms.fields import PlayerField
+from league.core.forms.fields import PlayerField, TicksField
 from league.core.models import AuditEntry, Competition, Event, FormerName, Player
 from league.fair_play.models import Appeal, PlayerReport
 from league.importing.models import Import, ReplacedEvent
@@ -39,15 +39,6 @@ class DuplicateForm(forms.Form):
             label=_("The same as"),
             help_text=_("Next you will see who would move, and can choose which name stays."),
         )
-
-
-class TicksField(forms.MultipleChoiceField):
-    """A list that the site made. What has left it since the page was shown needs no doing, so it is no error."""
-
-    widget = forms.CheckboxSelectMultiple(attrs={"class": "ticks"})
-
-    def valid_value(self, value: str) -> bool:
-        return True
 
 
 class AnonymisingForm(forms.Form):

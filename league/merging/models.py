@@ -4,7 +4,6 @@ from django.utils import timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from league.core.models.competition import Competition
 from league.core.models.player import Player
 
 
@@ -27,17 +26,3 @@ class Merge(models.Model):
 
     def __str__(self) -> str:
         return gettext("%(duplicate)s into %(survivor)s") % {"duplicate": self.duplicate, "survivor": self.survivor}
-
-
-class FormerId(models.Model):
-    """The id under which a finished season rated a player. Ties between teammates went by it, so replays need it."""
-
-    competition = models.ForeignKey(Competition, models.CASCADE, db_index=False, related_name="former_ids")
-    player = models.ForeignKey(Player, models.CASCADE, related_name="+")
-    rated_as = models.BigIntegerField()
-
-    class Meta:
-        constraints = [models.UniqueConstraint(fields=["competition", "player"], name="former_id_unique")]
-
-    def __str__(self) -> str:
-        return f"Player {self.player_id} was {self.rated_as}"

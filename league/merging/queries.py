@@ -99,11 +99,6 @@ def names_like(typed: str, player: Player) -> list[str]:
     return [name for _key, name in sorted(found, key=lambda row: (not row[0].startswith(key), row))[:SUGGESTIONS]]
 
 
-def former_ids(competition: Competition) -> dict[int, int]:
-    """The ids under which a finished season rated those who were merged since, by the ids that they have now."""
-    return dict(competition.former_ids.values_list("player_id", "rated_as"))
-
-
 class Column(NamedTuple):
     model: type[Model]
     field: str

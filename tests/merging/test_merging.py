@@ -6,7 +6,7 @@ from django.apps import apps
 from django.contrib.auth.models import User
 from django.db.models import BinaryField, JSONField
 
-from league.core.models import ExternalId, Player, StartingRating
+from league.core.models import ExternalId, FormerId, Player, StartingRating
 from league.core.queries.previews import who_would_move
 from league.core.queries.verification import first_difference
 from league.core.services.players import save_player
@@ -17,7 +17,7 @@ from league.core.services.voids import void_matches
 from league.importing.queries.exports import json_export
 from league.infra.db.old_schemas import tables_of
 from league.infra.models import TypedJSONField
-from league.merging.models import FormerId, Merge
+from league.merging.models import Merge
 from league.merging.queries import player_relations, rows_of
 from league.merging.services import belongings
 from league.merging.services.merges import merge_players, propose_merge, unmerge_players

@@ -128,3 +128,12 @@ class ReasonField(forms.CharField):
 
 class ReasonForm(forms.Form):
     reason = ReasonField()
+
+
+class TicksField(forms.MultipleChoiceField):
+    """Checkboxes for a list that may have changed since the page was shown. A value that has left it is no error."""
+
+    widget = forms.CheckboxSelectMultiple(attrs={"class": "ticks"})
+
+    def valid_value(self, value: str) -> bool:
+        return True

@@ -14,6 +14,7 @@ from league.core.models.identities import ApiToken as ApiToken
 from league.core.models.identities import ExternalId as ExternalId
 from league.core.models.jobs import Recalculation as Recalculation
 from league.core.models.jobs import Rehearsal as Rehearsal
+from league.core.models.ledger import FormerId as FormerId
 from league.core.models.ledger import LedgerRow as LedgerRow
 from league.core.models.ledger import PreviousRank as PreviousRank
 from league.core.models.ledger import Standing as Standing

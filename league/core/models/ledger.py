@@ -59,3 +59,17 @@ class PreviousRank(models.Model):
 
     def __str__(self) -> str:
         return f"{self.player}: {self.rank}"
+
+
+class FormerId(models.Model):
+    """A merged player's id when a finished season rated them. Replays need it to break ties between teammates."""
+
+    competition = models.ForeignKey(Competition, models.CASCADE, db_index=False, related_name="former_ids")
+    player = models.ForeignKey(Player, models.CASCADE, related_name="+")
+    rated_as = models.BigIntegerField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["competition", "player"], name="former_id_unique")]
+
+    def __str__(self) -> str:
+        return f"Player {self.player_id} was {self.rated_as}"

@@ -3,7 +3,7 @@
 Every write raises its competition's revision, so nothing cached is ever invalidated: it is just not asked for.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import TypeVar, cast
 
 from django.core.cache import caches
@@ -30,6 +30,23 @@ def competition_named(slug: str) -> Competition:
         if known:
             message += " " + _("There are: %(known)s.") % {"known": known}
         raise Refused(message) from None
+
+
+def earlier_seasons(competition: Competition) -> Iterator[Competition]:
+    """The latest first."""
+    while competition.predecessor:
+        yield (competition := competition.predecessor)
+
+
+def later_seasons(competition: Competition) -> Iterator[Competition]:
+    for successor in competition.successors.all():
+        yield successor
+        yield from later_seasons(successor)
+
+
+def former_ids(competition: Competition) -> dict[int, int]:
+    """The ids under which a finished season rated those who were merged since, by the ids that they have now."""
+    return dict(competition.former_ids.values_list("player_id", "rated_as"))
 
 
 def offered_outcomes(competition: Competition) -> list[Outcome]:

@@ -6,12 +6,13 @@ from typing import Any, Literal, NamedTuple
 
 from league.core.models import Event, LedgerRow, Player
 from league.core.queries.history import for_engine
+from league.core.queries.permissions import Visitor, is_staff_of, selves_of
 from league.core.queries.results import Listed
 from league.core.queries.states import lineup_at
 from ratings import ENGINE_VERSION
 from ratings import events as engine
 from ratings.replay import apply, explain
-from ratings.state import Entry
+from ratings.state import Cause, Entry
 from ratings.systems.base import Move
 
 Basis = Literal["official", "preview", "stale", "older engine", "none"]
@@ -64,6 +65,25 @@ def report_on(match: Listed) -> Report:
     played = for_engine(event, competition.ruleset)
     assert isinstance(played, engine.Match)
     return Report(basis, [*entries, *handed_back], explain(system, played, entries))
+
+
+def report_for(reader: Visitor, match: Listed) -> Report:
+    """Only the player and the organisers see the working of a gain that a freeze discarded."""
+    report = report_on(match)
+    held = {
+        each.player for each in report.entries if each.before.is_frozen(match.event.day) and _lost_gain(each, report)
+    }
+    if not held or is_staff_of(reader, match.competition):
+        return report
+    withheld = held.difference(selves_of(reader))
+    working = {player: move for player, move in report.working.items() if player not in withheld}
+    return report._replace(working=working, withheld=withheld)
+
+
+def _lost_gain(entry: Entry, report: Report) -> bool:
+    if entry.cause == Cause.MATCH and entry.player in report.working:
+        return bool(entry.change != report.working[entry.player][0])
+    return entry.cause == Cause.COMEBACK and not entry.change
 
 
 def corrections(event: Event) -> tuple[list[Correction], dict[int, Player]]:

@@ -7,13 +7,13 @@ from django.utils.translation import gettext as _
 from league.core.models import Competition, Event, Player
 from league.core.models.jobs import BEGINNING
 from league.core.queries.cascade import Fold
+from league.core.queries.competitions import former_ids
 from league.core.queries.history import decode_entries, rows_with_ledger
 from league.core.queries.results import name_of
 from league.core.queries.states import latest_states, starting_ratings
 from league.infra.batches import Progress, portion, reporting
 from league.infra.db.reads import snapshot
 from league.infra.models import to_packed
-from league.merging.queries import former_ids
 from league.tournaments.queries.placings import tournament_differences
 from ratings import ENGINE_VERSION
 from ratings.state import Entry

@@ -17,6 +17,8 @@ Sides = tuple[Side, ...]
 StatisticsByPlayer = dict[int, Statistics]
 Entries = list[Entry]
 Tiers = tuple[Tier, ...]
+LONGEST_BACKDATING = timedelta(hours=48)
+"""How long after a match its players can still report it."""
 TICK = timedelta(microseconds=1)
 REACH = timedelta(seconds=1)
 """Far more than ticks add up to. A match that is further than this from its row's time was moved by hand."""

@@ -9,11 +9,11 @@ from typing import NamedTuple
 from django.db.models import Count, QuerySet
 
 from league.core.models import Competition, Player, Standing
+from league.core.queries.competitions import earlier_seasons, later_seasons
 from league.fair_play.models import Assessment, FairPlayCase, FairPlayRecord, Sanction
 from league.fair_play.rules.findings import EARNS, Verdict
 from league.fair_play.rules.sanctions import Tier
 from league.fair_play.rules.settings import FairPlaySettings
-from league.importing.queries.imports import earlier_seasons, later_seasons
 
 FALSE_POSITIVE_GOAL = 0.01
 DETECTION_GOAL = timedelta(hours=24)

@@ -20,7 +20,7 @@ from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
 
 from league.core.models import Competition, Event, Match, Player, StartingRating
-from league.core.queries.competitions import offered_outcomes
+from league.core.queries.competitions import former_ids, offered_outcomes
 from league.core.queries.history import in_order
 from league.core.queries.permissions import takes_part
 from league.core.queries.states import starting_ratings
@@ -30,7 +30,6 @@ from league.importing.rules import archive
 from league.importing.rules.sheets.line_ups import DOUBTFUL_SEPARATORS
 from league.infra.db.reads import CHUNK_SIZE, snapshot
 from league.infra.text import guard_formula
-from league.merging.queries import former_ids
 from league.reporting.models import Report
 from league.reporting.queries.inbox import contested
 from league.reporting.queries.reports import cases

@@ -13,6 +13,7 @@ from django.utils.formats import date_format
 
 from league.core.models import Competition, Event, Participant, Player
 from league.core.queries.calendar import start_of
+from league.core.queries.competitions import earlier_seasons, later_seasons
 from league.core.queries.history import counted_events, in_order
 from league.core.queries.results import result_in_words
 from league.core.queries.rows import Row, table_of
@@ -31,18 +32,6 @@ from ratings.state import States
 Timed = tuple[datetime, engine.Event]
 # For more, it is quicker to read everything from the first day to the last.
 MOST_DAYS_LOOKED_UP = 100
-
-
-def earlier_seasons(competition: Competition) -> Iterator[Competition]:
-    """The latest first."""
-    while competition.predecessor:
-        yield (competition := competition.predecessor)
-
-
-def later_seasons(competition: Competition) -> Iterator[Competition]:
-    for successor in competition.successors.all():
-        yield successor
-        yield from later_seasons(successor)
 
 
 def other_seasons_of(competition: Competition) -> list[Competition]:

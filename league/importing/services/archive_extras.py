@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from league.core.models import Competition, Player
+from league.core.models import Competition, FormerId, Player
 from league.core.models.jobs import BEGINNING
 from league.core.queries.cascade import compute
 from league.core.rules.names import name_key
@@ -15,7 +15,6 @@ from league.core.services.seasons import finish_competition
 from league.core.services.validation import clean_reason
 from league.importing.rules import archive
 from league.importing.services.contents import Ending
-from league.merging.models import FormerId
 from league.reporting.models import Confirmation, Dispute, Report
 from league.tournaments.queries.placings import Placings
 from league.tournaments.queries.state import Tournament

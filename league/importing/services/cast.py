@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 from league.core.models import Competition, Event, Player
 from league.core.models.player import FormerName
 from league.core.queries.calendar import day_of
+from league.core.queries.competitions import earlier_seasons
 from league.core.queries.history import FIRST_UNSAVED_ID
 from league.core.queries.organisers import known_players
 from league.core.queries.permissions import takes_part
@@ -17,7 +18,6 @@ from league.core.rules.names import check_name, name_key, tidy_name
 from league.core.services.audit import Actor
 from league.core.services.players import find_or_create_players
 from league.importing.models import Spelling
-from league.importing.queries.imports import earlier_seasons
 from league.importing.rules.likeness import Meaning
 from league.importing.rules.report import Report
 from league.importing.rules.sheets import Result, Winner, similar_names

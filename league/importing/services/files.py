@@ -7,8 +7,9 @@ from itertools import islice
 from django.utils.translation import gettext as _
 
 from league.core.models import Competition
+from league.core.queries.competitions import earlier_seasons
 from league.importing.models import Import
-from league.importing.queries.imports import Recognition, earlier_seasons
+from league.importing.queries.imports import Recognition
 from league.importing.rules.archive import is_json
 from league.importing.rules.report import Choices, Reading, Report
 from league.importing.services import target

@@ -9,10 +9,10 @@ from django.db import IntegrityError, transaction
 from django.db.models import ForeignKey, Model, Q
 from django.utils.translation import gettext as _
 
-from league.core.models import Participant, Player, PreviousRank, Standing, StartingRating
+from league.core.models import FormerId, Participant, Player, PreviousRank, Standing, StartingRating
 from league.importing.models import ReplacedPlayer
 from league.infra.batches import batches
-from league.merging.models import FormerId, Merge
+from league.merging.models import Merge
 from league.merging.queries import player_relations, rows_of
 from league.tournaments.models import Total
 from ratings.errors import Refused

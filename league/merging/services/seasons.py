@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 
-from league.core.models import Competition, Event, LedgerRow, Player
+from league.core.models import Competition, Event, FormerId, LedgerRow, Player
 from league.core.models.jobs import BEGINNING
 from league.core.queries.previews import Proposal
 from league.core.queries.states import starts_after
@@ -14,7 +14,6 @@ from league.core.services.recalculation import owe
 from league.infra.batches import batches
 from league.infra.db import writes
 from league.infra.models import to_packed
-from league.merging.models import FormerId
 from ratings.relabelling import relabel_entries, relabel_keys, relabel_sides
 
 

@@ -9,13 +9,13 @@ from django.db.models import Q, QuerySet
 from league.core.models import AuditEntry, Competition, Event, Match, Player
 from league.core.queries.permissions import Visitor, selves_of
 from league.core.queries.results import history_of, result_in_words
+from league.core.rules.results import LONGEST_BACKDATING
 from league.infra.deadlines import arrived_at
 from league.reporting.models import Dispute, Report
 from league.reporting.queries.reporters import Reporter, sides_of
 from league.reporting.rules import (
     ASKS_OPPONENTS,
     HAS_TIMER,
-    LONGEST_BACKDATING,
     SAME_SITTING,
     TIME_TO_TAKE_BACK,
     is_same_result,

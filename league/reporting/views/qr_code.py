@@ -15,13 +15,13 @@ from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 
 from league.core.models import Competition, Event, Match
+from league.core.rules.results import LONGEST_BACKDATING
 from league.core.views.access import view_tokens
 from league.infra.rate_limits import Limit, TooOften
 from league.infra.text import hashed
 from league.reporting.forms import line_up_query
 from league.reporting.queries.reporters import Reporter
 from league.reporting.queries.reports import case_of, sent_by_link, sides_in_words
-from league.reporting.rules import LONGEST_BACKDATING
 from league.reporting.services.confirmations import current_case
 from league.reporting.views.form import Entry, enter
 from league.reporting.views.inbox import ask_to_withdraw
