@@ -1,11 +1,9 @@
 """When a result that a player reported becomes final. A side is its index in the match."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from datetime import timedelta
 
-from ratings.errors import Refused
-from ratings.events import Side, Statistics
-from ratings.translation import gettext as _
+from ratings.events import Side
 
 LONGEST_BACKDATING = timedelta(hours=48)
 TIME_TO_TAKE_BACK = timedelta(minutes=15)
@@ -43,21 +41,3 @@ def is_same_result(one: Sequence[Side], other: Sequence[Side]) -> bool:
     return line_ups(one) == line_ups(other) and all(
         a.place == b.place and (a.score == b.score or None in (a.score, b.score)) for a, b in pairs
     )
-
-
-def as_scheduled(scheduled: Sequence[Side], reported: Sequence[Side]) -> list[Side]:
-    """The reported places and scores, on the scheduled line-ups in their order."""
-    by_players = {frozenset(side.players): side for side in reported}
-    if len(reported) != len(scheduled) or line_ups(reported) != line_ups(scheduled):
-        raise Refused(_("These are not the sides that this match was scheduled for."))
-    return [by_players[frozenset(side.players)]._replace(players=side.players) for side in scheduled]
-
-
-def keeping_known(known: Mapping[int, Statistics] | None, reported: Mapping[int, Statistics]) -> dict[int, Statistics]:
-    """A queue knows who came as a party and who dropped out, and a report that is silent on these keeps them."""
-    merged = dict(reported)
-    for player, stored in (known or {}).items():
-        given = reported.get(player, Statistics())
-        party = stored.party if given.party is None else given.party
-        merged[player] = given._replace(party=party, disconnected=given.disconnected or stored.disconnected)
-    return {player: each for player, each in merged.items() if each != Statistics()}

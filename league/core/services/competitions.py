@@ -7,6 +7,7 @@ from django.db import transaction
 from django.utils.formats import date_format
 from django.utils.translation import gettext as _
 
+from league.core import hooks
 from league.core.models import Competition, Event, Match
 from league.core.queries.admissions import in_doubt
 from league.core.queries.standings import Standings
@@ -16,7 +17,6 @@ from league.core.services.kept_access import staying_in
 from league.core.services.locks import locked, require_rated, require_unfinished
 from league.core.services.starting_ratings import changes_from_options, recarry
 from league.core.services.validation import clean_tiers, validate
-from league.tournaments.services.upkeep import refresh_other_stages
 from ratings.errors import Refused
 from ratings.tiers import Tier, tiers_from_population
 
@@ -69,7 +69,7 @@ def change_options(competition: Competition, options: Mapping[str, Any], actor: 
             before, after = ({name: _loggable(name, each[name]) for name in changed} for each in (current, changed))
             audit.log(actor, "competition.changed", competition, before=before, after=after)
     if "visibility" in changed:
-        refresh_other_stages(competition)
+        hooks.visibility_changed(competition)
 
 
 def set_tiers(competition: Competition, tiers: Sequence[Tier], actor: audit.Actor) -> None:

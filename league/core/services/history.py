@@ -5,27 +5,25 @@ A single event is rated on the spot if nothing comes after it. Events stored in 
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime
+from itertools import chain
 from operator import itemgetter
 from typing import NamedTuple
 
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
+from league.core import hooks
 from league.core.models import Competition, Event, Participant
 from league.core.queries.calendar import day_of
 from league.core.queries.cascade import Cascade
 from league.core.queries.history import COLUMNS, for_engine, to_row
 from league.core.queries.states import Lineup, lineup_at
 from league.core.services import ledger
-from league.core.services import ledger as participants
 from league.core.services.recalculation import owe
 from league.core.services.score_doubts import note_doubts
-from league.fair_play.queries.freezes import freezes_before
-from league.fair_play.services.records import owe_evaluation
 from league.infra.batches import batches
 from league.infra.db import writes
 from league.infra.models import to_json, to_packed
-from league.tournaments.services import totals
 from ratings import ENGINE_VERSION
 from ratings.events import Side
 from ratings.replay import apply
@@ -44,13 +42,13 @@ def store(
         store_freezes(competition, freezes)
         lineup = None
     if was and was.is_final_match:
-        totals.take_out(competition, [was.pk])
+        hooks.before_events_change(competition, [was.pk])
     event.save()
     if event.is_final_match:
-        totals.put_in(competition, [event.pk])
+        hooks.after_events_change(competition, [event.pk])
     resume_play(competition, [event])
     if was is None or (was.at, was.sides) != (event.at, event.sides):
-        participants.index(competition, [event], replacing=was is not None)
+        ledger.index(competition, [event], replacing=was is not None)
     competition.match_count += event.is_final_match - bool(was and was.is_final_match)
 
     if was and was.counts:
@@ -58,7 +56,11 @@ def store(
     elif event.counts and not _rate_at_once(competition, event, lineup):
         owe(competition, event.at, cause)
     if event.is_final_match:
-        owe_evaluation(competition, event.player_ids)
+        hooks.results_stored(competition, [event], in_bulk=False)
+
+
+def freezes_before(competition: Competition, lineup: Lineup, moment: datetime) -> list[Event]:
+    return list(chain(*hooks.freezes_before(competition, lineup, moment)))
 
 
 def store_freezes(competition: Competition, changes: Sequence[Event]) -> None:
@@ -113,24 +115,25 @@ def store_matches(competition: Competition, matches: Sequence[BulkMatch], cause:
     if matches:
         competition.match_count += len(matches)
         resume_play(competition, [Event(at=max(match.at for match in matches))])
-        _owe_look_back(competition, matches)
+        hooks.results_stored(competition, matches, in_bulk=True)
         writes.refresh_statistics(Event, Participant)
-        totals.put_in(competition, ids)
+        hooks.after_events_change(competition, ids)
         owe(competition, min(match.at for match in matches), cause)
     return ids
 
 
 def store_events(competition: Competition, events: Sequence[Event], cause: str) -> None:
-    """Save many checked events of any kind and status, whose ids come from `writing.reserve_ids`."""
+    """Save many checked events of any kind and status, whose ids come from `writes.reserve_ids`."""
     writes.insert(Event, ALL_FIELDS, _rows(competition, events))
     ledger.index(competition, events, replacing=False)
     note_doubts(competition, events)
     resume_play(competition, events)
-    _owe_look_back(competition, (each for each in events if each.is_final_match))
+    results = [event for event in events if event.is_final_match]
+    hooks.results_stored(competition, results, in_bulk=True)
     if events:
-        competition.match_count += sum(event.is_final_match for event in events)
+        competition.match_count += len(results)
         writes.refresh_statistics(Event, Participant)
-        totals.put_in(competition, [event.pk for event in events])
+        hooks.after_events_change(competition, [event.pk for event in events])
         owe(competition, min(event.at for event in events), cause)
 
 
@@ -140,10 +143,10 @@ def store_changed(competition: Competition, events: Sequence[Event], cause: str)
         ids = [event.pk for event in batch]
         competition.match_count -= _final_matches(Event.objects.filter(pk__in=ids))
         competition.match_count += sum(event.is_final_match for event in batch)
-        totals.take_out(competition, ids)
+        hooks.before_events_change(competition, ids)
         for status in {event.status for event in batch}:
             Event.objects.filter(pk__in=[event.pk for event in batch if event.status == status]).update(status=status)
-        totals.put_in(competition, ids)
+        hooks.after_events_change(competition, ids)
     if events:
         owe(competition, min(event.at for event in events), cause)
 
@@ -152,10 +155,10 @@ def store_relabelled(competition: Competition, events: Sequence[Event], giver: i
     """Save copies of stored events that name one player in place of another. The ledger is the caller's to mend."""
     for batch in batches(events):
         ids = [event.pk for event in batch]
-        totals.take_out(competition, ids)
+        hooks.before_events_change(competition, ids)
         writes.replace(Event, ALL_FIELDS, _rows(competition, batch))
         Participant.objects.filter(event__in=ids, player=giver).update(player=taker)
-        totals.put_in(competition, ids)
+        hooks.after_events_change(competition, ids)
 
 
 def postpone(competition: Competition, ids: Sequence[int], until: datetime, cause: str) -> None:
@@ -175,7 +178,7 @@ def remove(competition: Competition, ids: Sequence[int], cause: str) -> None:
         events = Event.objects.filter(pk__in=[*batch, *reversals], competition=competition)
         times += events.order_by("at").values_list("at", flat=True)[:1]
         competition.match_count -= _final_matches(events)
-        totals.take_out(competition, batch)
+        hooks.before_events_change(competition, batch)
         Participant.objects.filter(event__in=events).delete()
         events.update(status=Event.Status.REMOVED)
     if times:
@@ -188,9 +191,3 @@ def _rows(competition: Competition, events: Sequence[Event]) -> list[writes.Row]
 
 def _final_matches(events: QuerySet[Event]) -> int:
     return events.filter(kind=Event.Kind.MATCH, status=Event.Status.FINAL).count()
-
-
-def _owe_look_back(competition: Competition, matches: Iterable[Event | BulkMatch]) -> None:
-    """History that arrives in bulk can open fair play cases, but penalises nobody."""
-    players = (pk for match in matches for side in match.sides for pk in side.players)
-    owe_evaluation(competition, players, cases_only=True)

@@ -10,10 +10,10 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from league.core import hooks
 from league.core.models import Competition, Event, Submission
 from league.infra.errors import Outdated
 from league.infra.text import hashed
-from league.tournaments.services.upkeep import reconcile
 from ratings.errors import Refused
 
 _held: ContextVar[Mapping[int, Competition]] = ContextVar("held", default=MappingProxyType({}))
@@ -27,7 +27,7 @@ def locked(competition: Competition) -> Iterator[Competition]:
     """Every write to a competition happens in here: one transaction under its row lock, ending in a new revision.
 
     The competition is reloaded on entry and saved on exit. Services can call each other: an inner block joins the
-    outer one, and is given its instance. A championship's or bracket's fixtures follow its results as the block ends.
+    outer one, and is given its instance. Only the outer block calls `before_write_ends`.
     """
     if held := _held.get().get(competition.pk):
         yield held
@@ -37,8 +37,7 @@ def locked(competition: Competition) -> Iterator[Competition]:
         token = _held.set({**_held.get(), competition.pk: competition})
         try:
             yield competition
-            if not competition.is_rated:
-                reconcile(competition)
+            hooks.before_write_ends(competition)
         finally:
             _held.reset(token)
         competition.revision += 1

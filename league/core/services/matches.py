@@ -7,6 +7,7 @@ from datetime import datetime
 
 from django.utils.translation import gettext as _
 
+from league.core import hooks
 from league.core.models import Competition, Event, Match, Player
 from league.core.queries.calendar import day_of, default_time
 from league.core.queries.competitions import offered_outcomes, pick_outcome
@@ -14,16 +15,11 @@ from league.core.queries.previews import Proposal
 from league.core.queries.results import result_in_words
 from league.core.queries.states import Lineup, lineup_at
 from league.core.services import audit, history
+from league.core.services.fixtures import fixture_for, keeping_known, time_played
 from league.core.services.locks import locked, require_open
 from league.core.services.score_doubts import drop_doubts, note_doubts
 from league.core.services.validation import check_entrants, check_result, check_time, clean_reason
-from league.fair_play.queries.freezes import freezes_before
 from league.infra.errors import Outdated
-from league.reporting.rules import keeping_known
-from league.reporting.services.notices import ask_afresh
-from league.tournaments.services.validation import fitted_sides, fixture_for, require_still_in, time_played
-from league.webhooks.models import Topic
-from league.webhooks.services.announcements import announce
 from ratings.errors import Refused
 from ratings.events import Side, Statistics, players_of
 from ratings.validity import check_statistics
@@ -46,7 +42,7 @@ class Result:
 def propose_match(competition: Competition, result: Result) -> Proposal:
     match = _fixture(competition, result) or Match(competition=competition)
     match, lineup = _checked(competition, match, result)
-    return Proposal(competition, [match, *freezes_before(competition, lineup, match.at)])
+    return Proposal(competition, [match, *history.freezes_before(competition, lineup, match.at)])
 
 
 def record_match(
@@ -60,14 +56,13 @@ def record_match(
         history.store(competition, match, _("Backdated match"), lineup=lineup)
         note_doubts(competition, [] if result.is_score_checked else [match])
         audit.log(actor, "match.recorded", competition, event=match, after=audit.facts(match))
-        if match.is_final_match:
-            announce(competition, Topic.FINAL, [match.pk])
+        hooks.matches_changed(competition, [(None, match)], actor)
     return match
 
 
 def propose_edit(match: Match, result: Result) -> Proposal:
     edited, lineup = _checked(match.competition, copy(match), result)
-    return Proposal(match.competition, [edited, *freezes_before(match.competition, lineup, edited.at)])
+    return Proposal(match.competition, [edited, *history.freezes_before(match.competition, lineup, edited.at)])
 
 
 def edit_match(
@@ -99,10 +94,7 @@ def edit_match(
                 after=after,
                 reason=clean_reason(reason),
             )
-            if was.is_final_match or edited.is_final_match:
-                announce(competition, Topic.CORRECTED if was.is_final_match else Topic.FINAL, [edited.pk])
-            if edited.status in Event.UNSETTLED:
-                ask_afresh(edited, actor)
+            hooks.matches_changed(competition, [(was, edited)], actor)
     return edited
 
 
@@ -132,7 +124,7 @@ def _checked(competition: Competition, match: Match, result: Result) -> tuple[Ma
     if match.is_void:
         raise Refused(_("This match is void. Restore it first, and then correct it."))
     match.competition = competition
-    was, is_fixture = match.sides if match.pk else None, match.status == Event.Status.SCHEDULED and bool(match.pk)
+    was, is_fixture = copy(match) if match.pk else None, match.status == Event.Status.SCHEDULED and bool(match.pk)
     if result.played_at or is_fixture or not match.pk:
         moment = result.played_at or (time_played(match) if is_fixture else default_time(competition))
         check_time(competition, moment)
@@ -153,10 +145,7 @@ def _checked(competition: Competition, match: Match, result: Result) -> tuple[Ma
 
     lineup = lineup_at(competition, match.player_ids, match.at, match.pk)
     check_entrants(competition, match.player_ids, lineup.players)
-    if not competition.is_rated:
-        match.sides = tuple(fitted_sides(match, was))
-        if is_fixture or not match.pk:
-            require_still_in(competition, match.sides)
+    hooks.check_match(match, was)
     if is_fixture:
         match.status = Event.Status.FINAL
     return match, lineup

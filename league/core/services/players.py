@@ -6,6 +6,7 @@ from django.db import transaction
 from django.db.models import OuterRef, ProtectedError
 from django.utils.translation import gettext as _
 
+from league.core import hooks
 from league.core.models import Competition, Event, LedgerRow, Player, Standing
 from league.core.queries.organisers import has_results, known_players
 from league.core.queries.permissions import takes_part
@@ -15,7 +16,6 @@ from league.core.services import audit
 from league.core.services.admissions import limit_vouching, vouch
 from league.core.services.locks import locked
 from league.infra.batches import batches
-from league.queues.services.removals import withdraw
 from ratings.errors import Refused
 
 
@@ -87,7 +87,7 @@ def save_player(player: Player, actor: audit.Actor, roster: Iterable[Player] | N
     if was:
         refresh_listings(player)
         if player.retired:
-            withdraw(player)
+            hooks.player_leaves(player)
     facts = {"player": player.pk, "retired": player.retired, "renamed": bool(was and was.name != player.name)}
     audit.log(actor, "player.changed" if was else "player.added", before=was and {"retired": was.retired}, after=facts)
     return player
@@ -98,7 +98,7 @@ def delete_player(player: Player, actor: audit.Actor) -> None:
     audit.log(actor, "player.deleted", before={"player": player.pk})
     if has_results(player):
         raise Refused(_("%(name)s has results. Retire them instead.") % {"name": player})
-    withdraw(player)
+    hooks.player_leaves(player)
     _forget_queue_days(player)
     try:
         player.delete()

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from django.utils.translation import gettext as _
 
+from league.core import hooks
 from league.core.models import Competition
 from league.core.models.jobs import BEGINNING
 from league.core.queries.cascade import check_matches_fit
@@ -12,7 +13,6 @@ from league.core.rules.ruleset import Difference, Ruleset
 from league.core.services import audit
 from league.core.services.locks import locked, require_open, require_unfinished
 from league.core.services.recalculation import owe
-from league.tournaments.services.validation import check_new_rules
 from ratings.errors import Refused
 
 
@@ -65,8 +65,7 @@ def _adopt(proposal: Proposal, actor: audit.Actor, action: str, cause: str) -> N
 
 
 def _checked(competition: Competition, ruleset: Ruleset) -> Proposal:
-    """A ranked season's matches may be a million, so they are checked with the preview and when it is saved."""
+    """A ladder's matches may be a million, so they are checked with the preview and when it is saved."""
     require_open(competition)
-    if not competition.is_rated:
-        check_new_rules(competition, ruleset)
+    hooks.check_new_rules(competition, ruleset)
     return Proposal(competition, ruleset=ruleset)

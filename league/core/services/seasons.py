@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime
+from itertools import chain
 
 from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
-from django.utils.translation import ngettext
 
-from league.core.models import Competition, Discipline, Event, LedgerRow, Match, OutcomeType, Participant, Standing
+from league.core import hooks
+from league.core.models import Competition, Discipline, LedgerRow, Match, OutcomeType, Participant, Standing
 from league.core.models.jobs import BEGINNING
 from league.core.queries.cascade import Cascade
 from league.core.queries.previews import Proposal
@@ -24,16 +25,8 @@ from league.core.services.options import apply_options, apply_points, plain_opti
 from league.core.services.recalculation import owe
 from league.core.services.starting_ratings import carry_source, derive_starting_ratings
 from league.core.services.view_links import pass_view_link_on
-from league.fair_play.services.policy import carry_fair_play_over, hand_fair_play_back
 from league.infra.db import writes
 from league.infra.models import to_json
-from league.queues.queries.permissions import can_have_queues
-from league.queues.services.seasons import awaited_results, close_queues, hand_queues_on
-from league.reporting.queries.inbox import contested
-from league.tournaments.services.field import archive_places, inherit_field, unfinished_business
-from league.tournaments.services.upkeep import refresh_other_stages
-from league.webhooks.models import Topic
-from league.webhooks.services.announcements import announce, carry_webhooks_over
 from ratings import ENGINE_VERSION
 from ratings.errors import Refused
 from ratings.tiers import Tier, default_tiers
@@ -108,22 +101,7 @@ def _inherited_tiers(competition: Competition, source: Competition | None) -> tu
 
 def obstacles_to_finishing(competition: Competition, *, hands_on: bool = False) -> list[str]:
     """A season `hands_on` if the next one starts with it, and takes over the matches that its queues are playing."""
-    obstacles = (
-        awaited_results(competition, hands_on=hands_on) if competition.is_rated else unfinished_business(competition)
-    )
-    unsettled = competition.events.filter(Event.pending(*Event.UNSETTLED)).count()
-    # Told the competition, SQLite would walk its history rather than the few disputes.
-    disputed_in = contested(Match.objects.filter(status=Event.Status.FINAL)).values_list("competition", flat=True)
-    unsettled += list(disputed_in).count(competition.pk)
-    if unsettled:
-        obstacles.append(
-            ngettext(
-                "%(count)s result is still reported or disputed.",
-                "%(count)s results are still reported or disputed.",
-                unsettled,
-            )
-            % {"count": unsettled}
-        )
+    obstacles = list(chain(*hooks.obstacles_to_finishing(competition, hands_on=hands_on)))
     if competition.recalculating:
         obstacles.append(_("A recalculation has not finished."))
     return obstacles
@@ -142,7 +120,7 @@ def finish_competition(
         require_open(competition)
         if obstacles := obstacles_to_finishing(competition, hands_on=hands_on):
             raise Refused(" ".join([_("%(name)s cannot finish yet.") % {"name": competition}, *obstacles]))
-        close_queues(competition)
+        hooks.before_finishing(competition, is_news=is_news)
         competition.finished_at, competition.paused_at = at or competition.paused_at or timezone.now(), None
         archive = [
             (
@@ -160,12 +138,8 @@ def finish_competition(
             for row in Standings(competition)
         ]
         writes.replace(Standing, (*STANDING_FIELDS, "final_rank"), archive)
-        if not competition.is_rated:
-            archive_places(competition)
         competition.status = Competition.Status.FINISHED
         audit.log(actor, "competition.finished", competition)
-        if is_news:
-            announce(competition, Topic.FINISHED, [competition.pk])
 
 
 def require_finished(competition: Competition) -> None:
@@ -234,11 +208,9 @@ def next_season(competition: Competition, slug: str, options: Mapping[str, str],
         successor.save(update_fields=["view_token"])
         for name in PEOPLE:
             getattr(successor, name).add(*getattr(competition, name).all())
-        carry_webhooks_over(competition, successor)
-        carry_fair_play_over(competition, successor)
+        hooks.before_next_season_opens(competition, successor)
         open_competition(successor, actor)
-        hand_queues_on(competition, successor)
-        inherit_field(successor, competition, actor)
+        hooks.after_next_season_opens(competition, successor, actor)
     return successor
 
 
@@ -252,10 +224,7 @@ def hand_back(season: Competition, last: Competition) -> None:
     with locked(twin or last) as heir:
         if not heir.report_token:
             heir.report_token, season.report_token = season.report_token, ""
-        if can_have_queues(heir):
-            close_queues(season)
-            season.queues.update(competition=heir)
-        hand_fair_play_back(season, heir)
+        hooks.before_season_is_deleted(season, heir)
 
 
 def can_delete(competition: Competition) -> bool:
@@ -280,5 +249,5 @@ def delete_competition(competition: Competition, actor: audit.Actor) -> None:
         if last:
             hand_back(competition, last)
         audit.log(actor, "competition.deleted", before={"slug": competition.slug, "name": competition.name})
-    refresh_other_stages(competition)
+    hooks.visibility_changed(competition)
     competition.delete()

@@ -4,11 +4,13 @@ A void match stays visible. It is as if never played, or, in a system that says 
 """
 
 from collections.abc import Collection, Mapping, Sequence
+from copy import copy
 
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
+from league.core import hooks
 from league.core.models import AuditEntry, Competition, Event, Match, Player
 from league.core.queries.calendar import day_of
 from league.core.queries.match_search import MOST_AT_ONCE, VOIDED, statuses_before
@@ -17,10 +19,6 @@ from league.core.services import audit, history
 from league.core.services.locks import locked, require_open
 from league.core.services.validation import check_entrants, check_in_season, check_result, clean_reason
 from league.infra.errors import Outdated
-from league.reporting.services.notices import ask_afresh, note_voided
-from league.tournaments.services.voids import check_restorable, give_fixtures_back
-from league.webhooks.models import Topic
-from league.webhooks.services.announcements import announce
 from ratings.errors import Refused
 
 
@@ -34,11 +32,8 @@ def void_matches(competition: Competition, match_ids: Collection[int], actor: au
     reason = clean_reason(reason)
     with locked(competition) as competition:
         matches = _found(competition, match_ids)
-        before = [audit.facts(match) for match in matches]
+        changes = [(copy(match), match) for match in matches]
         counted = [match for match in matches if match.counts]
-        note_voided(matches, actor)
-        announced = [match.pk for match in matches if match.counts or match.status == Event.Status.DISPUTED]
-        announce(competition, Topic.VOIDED, announced)
         Match.objects.filter(pk__in=[match.pk for match in matches if not match.counts]).update(
             status=Event.Status.VOID
         )
@@ -47,7 +42,8 @@ def void_matches(competition: Competition, match_ids: Collection[int], actor: au
         history.store_changed(competition, counted, cause)
         for reversal in reversals:
             history.store(competition, reversal, cause, Event.objects.get(pk=reversal.pk) if reversal.pk else None)
-        _log(competition, VOIDED, matches, before, actor, reason)
+        hooks.matches_changed(competition, changes, actor)
+        _log(competition, VOIDED, changes, actor, reason)
 
 
 def propose_restore(competition: Competition, match_ids: Collection[int]) -> Proposal:
@@ -61,21 +57,18 @@ def restore_matches(competition: Competition, match_ids: Collection[int], actor:
     reason = clean_reason(reason)
     with locked(competition) as competition:
         matches = _found(competition, match_ids)
-        before = [audit.facts(match) for match in matches]
+        changes = [(copy(match), match) for match in matches]
         reversals = _restore(competition, matches)
-        if not competition.is_rated:
-            give_fixtures_back(competition, matches)
+        hooks.before_restoring(competition, matches)
         cause = ngettext("Restored match", "Restored matches", len(matches))
         history.remove(competition, [each.pk for each in reversals], cause)
         counted = [match for match in matches if match.counts]
         history.store_changed(competition, counted, cause)
-        announce(competition, Topic.FINAL, [match.pk for match in counted])
         for match in matches:
             if not match.counts:
                 match.save(update_fields=["status"])
-            if match.status == Event.Status.REPORTED:
-                ask_afresh(match, actor)
-        _log(competition, "match.restored", matches, before, actor, reason)
+        hooks.matches_changed(competition, changes, actor)
+        _log(competition, "match.restored", changes, actor, reason)
 
 
 def _found(competition: Competition, match_ids: Collection[int]) -> list[Match]:
@@ -90,18 +83,13 @@ def _found(competition: Competition, match_ids: Collection[int]) -> list[Match]:
 
 
 def _log(
-    competition: Competition,
-    action: str,
-    matches: list[Match],
-    before: Sequence[object],
-    actor: audit.Actor,
-    reason: str,
+    competition: Competition, action: str, changes: Sequence[tuple[Match, Match]], actor: audit.Actor, reason: str
 ) -> None:
-    """The entries share one time, by which a batch is known later."""
+    """The entries get the same time, which is how matches that were voided together are found later."""
     entries, now = [], timezone.now()
-    for match, was in zip(matches, before, strict=True):
-        after = audit.facts(match)
-        entries.append(audit.entry(actor, action, competition, event=match, before=was, after=after, reason=reason))
+    for was, match in changes:
+        before, after = audit.facts(was), audit.facts(match)
+        entries.append(audit.entry(actor, action, competition, event=match, before=before, after=after, reason=reason))
         entries[-1].at = now
     AuditEntry.objects.bulk_create(entries)
 
@@ -148,8 +136,7 @@ def _restore(competition: Competition, matches: list[Match]) -> list[Event]:
         except Refused as refusal:
             message = _("Match %(id)s cannot be restored. %(why)s")
             raise Refused(message % {"id": match.pk, "why": refusal}) from None
-    if not competition.is_rated:
-        check_restorable(competition, matches)
+    hooks.check_restorable(competition, matches)
     reversals = _reversals(matches)
     for reversal in reversals:
         reversal.status = Event.Status.REMOVED

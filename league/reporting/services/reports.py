@@ -14,6 +14,7 @@ from league.core.queries.competitions import offered_outcomes, pick_outcome
 from league.core.queries.permissions import Visitor, is_staff_of
 from league.core.queries.previews import Proposal
 from league.core.services import audit, history
+from league.core.services.fixtures import as_scheduled, fixture_for, keeping_known
 from league.core.services.locks import locked, require_open
 from league.core.services.matches import Result, edit_match, propose_match, record_match, reloaded
 from league.core.services.validation import check_time, require_staff
@@ -27,11 +28,10 @@ from league.queues.services.endings import settle
 from league.reporting.models import Notice, Report
 from league.reporting.queries.reporters import Reporter, sides_of
 from league.reporting.queries.reports import Case, twins_of
-from league.reporting.rules import LONGEST_BACKDATING, as_scheduled, keeping_known
+from league.reporting.rules import LONGEST_BACKDATING
 from league.reporting.services.confirmations import ACTIONS, agree, current_case, explain_change
 from league.reporting.services.disputes import propose_as_final
 from league.reporting.services.notices import ask_afresh, note_ending, tell_players, tell_staff
-from league.tournaments.services.validation import fixture_for
 from ratings.errors import Refused
 from ratings.events import players_of
 

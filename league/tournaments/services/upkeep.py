@@ -33,7 +33,7 @@ class UndoesLaterMatches(Refused):
 
 
 def reconcile(competition: Competition) -> None:
-    if not competition.is_open:
+    if competition.is_rated or not competition.is_open:
         return
     _schedule_again(competition)
     competition.events.filter(Event.pending(Event.Status.REMOVED)).delete()

@@ -7,10 +7,9 @@ from django.utils.translation import gettext as _
 
 from league.core.labels import SETTINGS
 from league.core.models import Competition, Event, Match, Player
-from league.core.queries.calendar import default_time
 from league.core.rules.results import is_double_forfeit
 from league.core.rules.ruleset import Outcome, Ruleset
-from league.reporting.rules import as_scheduled
+from league.core.services.fixtures import as_scheduled
 from league.tournaments.models import Fixture, Ruling
 from league.tournaments.queries.open_fixtures import open_fixtures, takes_only_fixtures
 from league.tournaments.queries.state import Tournament
@@ -41,29 +40,28 @@ def fixture_for(competition: Competition, sides: Sequence[Side]) -> Match | None
     return min(same, key=lambda each: _line_ups(each.sides) != wanted, default=None)
 
 
-def time_played(fixture: Match) -> datetime:
-    """When a result that gives no time was played: as scheduled, if that has passed."""
-    planned = Fixture.objects.filter(event=fixture.pk).values_list("starts_at", flat=True).first()
-    latest = default_time(fixture.competition, fixture)
-    return min(planned, latest) if planned else latest
+def planned_start(match: Match) -> datetime | None:
+    return Fixture.objects.filter(event=match.pk).values_list("starts_at", flat=True).first()
 
 
-def fitted_sides(match: Match, was: Sequence[Side] | None) -> Sequence[Side]:
-    """Check a new or changed result, and return its sides in their fixture's order. `was` is what is stored."""
+def check_match(match: Match, was: Match | None) -> None:
+    """Check a new or changed result, and put its sides in their fixture's order."""
     competition = match.competition
-    sides: Sequence[Side] = match.sides
-    fixture = Fixture.objects.filter(event=match.pk).first() if match.pk else None
+    if competition.is_rated:
+        return
+    fixture = Fixture.objects.filter(event=match.pk).first() if was else None
     if was and fixture and (fixture.round or fixture.node):
-        sides = as_scheduled(was, sides)
-    elif not match.pk:
+        match.sides = tuple(as_scheduled(was.sides, match.sides))
+    elif not was:
         require_free_play(competition)
-        require_room(competition, 1, players_of(sides))
+        require_room(competition, 1, match.player_ids)
     if fixture and fixture.node:
         outcome = competition.ruleset.outcome(match.outcome_id or 0)
-        _check_tie(sides, outcome, _best_of(competition, fixture.node))
+        _check_tie(match.sides, outcome, _best_of(competition, fixture.node))
     else:
-        _check_caps(match, sides)
-    return sides
+        caps_so_far(competition, match.player_ids, leaving_out=match.pk).add(match.sides)
+    if not was or was.status == Event.Status.SCHEDULED:
+        require_still_in(competition, match.sides)
 
 
 def check_in_bracket(tournament: Tournament, node: str, sides: Sequence[Side], outcome: int) -> None:
@@ -90,6 +88,8 @@ def require_still_in(competition: Competition, sides: Sequence[Side]) -> None:
 
 
 def check_new_rules(competition: Competition, ruleset: Ruleset) -> None:
+    if competition.is_rated:
+        return
     tournament = Tournament(competition, ruleset=ruleset)
     for name in FIXED_BY_THE_DRAW:
         if tournament.is_drawn and ruleset.settings.get(name) != competition.ruleset.settings.get(name):
@@ -133,10 +133,6 @@ def require_free_play(competition: Competition) -> None:
     if Tournament(competition).is_drawn:
         raise Refused(_("These sides have no fixture that is waiting for a result."))
     raise Refused(_("Publish the draw of %(name)s before entering results.") % {"name": competition})
-
-
-def _check_caps(match: Match, sides: Sequence[Side]) -> None:
-    caps_so_far(match.competition, players_of(sides), leaving_out=match.pk).add(sides)
 
 
 def _check_tie(sides: Sequence[Side], outcome: Outcome, best_of: int) -> None:

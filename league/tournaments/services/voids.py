@@ -15,6 +15,8 @@ from ratings.errors import Refused
 
 
 def check_restorable(competition: Competition, matches: Sequence[Event]) -> None:
+    if competition.is_rated:
+        return
     tournament = Tournament(competition)
     if not tournament.is_drawn:
         _check_free_play(competition, matches)
@@ -36,6 +38,8 @@ def check_restorable(competition: Competition, matches: Sequence[Event]) -> None
 
 def give_fixtures_back(competition: Competition, matches: Sequence[Event]) -> None:
     """They replace the matches that were scheduled in their stead. Needs the lock, and `check_restorable`."""
+    if competition.is_rated:
+        return
     tournament = Tournament(competition)
     if tournament.is_drawn:
         _take_places(competition, matches, tournament.games)

@@ -1,0 +1,149 @@
+"""Everything that the core tells features or asks of them. A feature answers in its own `hooks` module.
+
+Calling a hook returns a list with each feature's answer. Unless it says otherwise, a hook that is about a write runs
+under the competition's lock, and can undo the whole write by raising `Refused`.
+"""
+
+# mypy: disable-error-code="empty-body"
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from league.infra.hooks import Hook
+
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from datetime import datetime
+
+    from league.core.models import Competition, Event, Match, Player
+    from league.core.queries.states import Lineup
+    from league.core.rules.ruleset import Ruleset
+    from league.core.services.audit import Actor
+    from league.core.services.history import BulkMatch
+    from ratings.events import Side
+
+
+# Matches
+
+
+@Hook
+def fixture_for(competition: Competition, sides: Sequence[Side]) -> Match | None:
+    """The scheduled match, if any, that a result between these sides belongs to."""
+
+
+@Hook
+def planned_start(match: Match) -> datetime | None:
+    """When a scheduled match is due to start, if that has been arranged."""
+
+
+@Hook
+def check_match(match: Match, was: Match | None) -> None:
+    """Refuse a new or changed result, or put its sides in order. Previews call it too, without the lock."""
+
+
+@Hook
+def freezes_before(competition: Competition, lineup: Lineup, moment: datetime) -> list[Event]:
+    """Unsaved freezes that the history needs before these players play. Previews call it too, without the lock."""
+
+
+@Hook
+def check_restorable(competition: Competition, matches: Sequence[Match]) -> None:
+    """Refuse to restore void matches, which show the statuses they would get. Previews call it without the lock."""
+
+
+@Hook
+def before_restoring(competition: Competition, matches: Sequence[Match]) -> None:
+    """Void matches have passed every check, and are about to be restored."""
+
+
+@Hook
+def matches_changed(competition: Competition, changes: Sequence[tuple[Match | None, Match]], actor: Actor) -> None:
+    """Matches have been recorded, corrected, voided or restored. Each is given as it was and as it is.
+
+    Imports do not call it, because old results are not news.
+    """
+
+
+# The stored history. Imports and merges call these too.
+
+
+@Hook
+def before_events_change(competition: Competition, ids: Sequence[int]) -> None:
+    """Stored events, which may include final matches, are about to be changed or removed."""
+
+
+@Hook
+def after_events_change(competition: Competition, ids: Sequence[int]) -> None:
+    """Events, which may include final matches, have been stored or changed."""
+
+
+@Hook
+def results_stored(competition: Competition, matches: Sequence[Event | BulkMatch], *, in_bulk: bool) -> None:
+    """Final results have been entered or corrected."""
+
+
+@Hook
+def replay_requested(competition: Competition) -> None:
+    """Rebuild whatever is derived from the competition's events."""
+
+
+@Hook
+def before_write_ends(competition: Competition) -> None:
+    """The last step of every write to a competition, whatever it changed."""
+
+
+# Competitions and seasons
+
+
+@Hook
+def check_new_rules(competition: Competition, ruleset: Ruleset) -> None:
+    """Refuse a change to an open competition's rules. Previews call it too, without the lock."""
+
+
+@Hook
+def visibility_changed(competition: Competition) -> None:
+    """Other people may now see the competition, or it is about to be deleted. Called without the lock."""
+
+
+@Hook
+def obstacles_to_finishing(competition: Competition, *, hands_on: bool) -> list[str]:
+    """Why the season cannot finish yet. With `hands_on`, the next one starts at once. Pages call it too."""
+
+
+@Hook
+def before_finishing(competition: Competition, *, is_news: bool) -> None:
+    """The season is about to finish. One that is imported as already finished is not news."""
+
+
+@Hook
+def before_next_season_opens(season: Competition, successor: Competition) -> None:
+    """Copy settings to the successor, which is still a draft."""
+
+
+@Hook
+def after_next_season_opens(season: Competition, successor: Competition, actor: Actor) -> None:
+    """Move whatever needs an open season to the successor."""
+
+
+@Hook
+def before_season_is_deleted(season: Competition, heir: Competition) -> None:
+    """Give `heir` whatever the season took over from the one before it. Both are locked."""
+
+
+# Players
+
+
+@Hook
+def player_leaves(player: Player) -> None:
+    """The player has retired, or is about to be deleted. No competition is locked."""
+
+
+@Hook
+def before_merge(duplicate: Player, survivor: Player) -> None:
+    """Everything that belongs to the duplicate is about to be given to the survivor."""
+
+
+@Hook
+def after_unmerge(player: Player) -> None:
+    """A merge has been undone."""

@@ -1,0 +1,31 @@
+"""What queues add to the core."""
+
+from league.core import hooks
+from league.core.models import Competition
+from league.core.services.audit import Actor
+from league.queues.queries.permissions import can_have_queues
+from league.queues.services import removals, seasons
+
+hooks.player_leaves.register(removals.withdraw)
+
+
+@hooks.obstacles_to_finishing.register
+def awaited_results(competition: Competition, *, hands_on: bool) -> list[str]:
+    return seasons.awaited_results(competition, hands_on=hands_on) if competition.is_rated else []
+
+
+@hooks.before_finishing.register
+def close_queues(competition: Competition, *, is_news: bool) -> None:
+    seasons.close_queues(competition)
+
+
+@hooks.after_next_season_opens.register
+def hand_queues_on(season: Competition, successor: Competition, actor: Actor) -> None:
+    seasons.hand_queues_on(season, successor)
+
+
+@hooks.before_season_is_deleted.register
+def hand_queues_back(season: Competition, heir: Competition) -> None:
+    if can_have_queues(heir):
+        seasons.close_queues(season)
+        season.queues.update(competition=heir)
