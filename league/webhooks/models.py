@@ -1,3 +1,4 @@
+from datetime import datetime
 from uuid import uuid4
 
 from django.core.validators import URLValidator
@@ -105,6 +106,8 @@ class WebhookDelivery(Job):
     status_code = models.PositiveSmallIntegerField(_("answer"), null=True)
     answer = models.TextField(_("text of the answer"), blank=True)
 
+    is_outgoing = True
+
     class Meta(Job.Meta):
         verbose_name = _("webhook delivery")
         verbose_name_plural = _("webhook deliveries")
@@ -115,3 +118,8 @@ class WebhookDelivery(Job):
 
     def __str__(self) -> str:
         return f"{self.get_topic_display()} → {self.webhook}"
+
+    @classmethod
+    def owed_since(cls) -> datetime | None:
+        """One that waits for its next try does not count: the receiver is at fault, and this site is not."""
+        return cls.objects.due().order_by("due_at").values_list("due_at", flat=True).first()

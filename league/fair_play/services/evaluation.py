@@ -5,7 +5,7 @@ from datetime import timedelta
 from django.utils import timezone
 
 from league.core.models import Competition, Player
-from league.fair_play.models import Assessment, FairPlayCase, FairPlayCheck, Sanction, SanctionMail
+from league.fair_play.models import Assessment, FairPlayCase, FairPlayCheck, Sanction
 from league.fair_play.queries.evidence import evidence_on, past_of
 from league.fair_play.queries.notices import calibration_of
 from league.fair_play.queries.restrictions import Thresholds, is_trusted, thresholds_of
@@ -77,8 +77,7 @@ def check_calibration(sanction: Sanction) -> None:
 def keep_house() -> None:
     """The timer. Calibration by play time can be completed by the calendar alone."""
     forget_expired_signals()
-    for model in FairPlayCheck, SanctionMail:
-        model.objects.filter(finished_at__lt=timezone.now() - JOBS_KEPT_FOR).delete()
+    FairPlayCheck.objects.filter(finished_at__lt=timezone.now() - JOBS_KEPT_FOR).delete()
     for sanction in Sanction.objects.calibrating():
         check_calibration(sanction)
 
