@@ -4,10 +4,9 @@ from dataclasses import dataclass
 
 from league.core.rules.names import name_key
 from league.importing.rules.sheets.errors import BadRows
-from league.importing.rules.sheets.headings import is_heading
+from league.importing.rules.sheets.headings import STANDINGS_HEADINGS, is_heading
 from league.importing.rules.sheets.scores import figures_in, is_blank, looks_like_score
 from league.importing.rules.sheets.sheet import Column, Reason
-from league.importing.rules.sheets.standings import STANDINGS_HEADINGS
 from league.importing.rules.sheets.table import DerivedTable, Table
 from league.importing.rules.sheets.vocabulary import TOTALS, plain
 from ratings.errors import Refused

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from league.importing.rules.sheets.errors import BadCell, Question, printable
 from league.importing.rules.sheets.fields import ROWS_TO_SHOW_A_HABIT, Cells, Fields, Misfit
-from league.importing.rules.sheets.headings import UNKNOWN, names_a_decider, read_heading
+from league.importing.rules.sheets.headings import UNKNOWN, names_a_decider, read_heading, standings_beside
 from league.importing.rules.sheets.line_ups import LineUp
 from league.importing.rules.sheets.scores import (
     PAIR,
@@ -23,7 +23,6 @@ from league.importing.rules.sheets.scores import (
 )
 from league.importing.rules.sheets.sheet import Winner
 from league.importing.rules.sheets.side_columns import OPPOSITES
-from league.importing.rules.sheets.standings import standings_beside
 from league.importing.rules.sheets.table import SURVEYED_ROWS
 from league.importing.rules.sheets.vocabulary import NO, VERDICTS, plain
 from ratings.translation import gettext as _

@@ -4,9 +4,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from league.importing.rules.sheets.errors import Question
-from league.importing.rules.sheets.headings import read_heading
+from league.importing.rules.sheets.headings import read_heading, standings_beside
 from league.importing.rules.sheets.scores import is_blank
-from league.importing.rules.sheets.standings import standings_beside
 from league.importing.rules.sheets.table import Table
 from ratings.translation import gettext as _
 

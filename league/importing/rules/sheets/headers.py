@@ -5,9 +5,15 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate, islice, zip_longest
 
 from league.importing.rules.sheets.grid import Grid, Row
-from league.importing.rules.sheets.headings import NAME_KINDS, SCORE_KINDS, Heading, is_heading, read_heading
+from league.importing.rules.sheets.headings import (
+    NAME_KINDS,
+    SCORE_KINDS,
+    Heading,
+    heads_standings,
+    is_heading,
+    read_heading,
+)
 from league.importing.rules.sheets.scores import looks_like_number, looks_like_score
-from league.importing.rules.sheets.standings import heads_standings
 from league.importing.rules.sheets.table import Block, Table
 from league.importing.rules.sheets.vocabulary import VERDICTS, plain
 from ratings.errors import Refused

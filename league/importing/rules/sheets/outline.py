@@ -16,10 +16,15 @@ from league.importing.rules.sheets.headers import (
     speaks_of_results,
     under,
 )
-from league.importing.rules.sheets.headings import MAX_HEADING_LENGTH, SCORE_KINDS, is_heading, read_heading
+from league.importing.rules.sheets.headings import (
+    MAX_HEADING_LENGTH,
+    SCORE_KINDS,
+    heads_standings,
+    is_heading,
+    read_heading,
+)
 from league.importing.rules.sheets.row_account import RowAccount
 from league.importing.rules.sheets.sheet import Reason
-from league.importing.rules.sheets.standings import heads_standings
 from league.importing.rules.sheets.table import END, Block, Table, width_of
 from league.importing.rules.sheets.vocabulary import plain
 from ratings.errors import Refused

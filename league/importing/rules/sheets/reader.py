@@ -14,9 +14,8 @@ from league.importing.rules.sheets.line_ups import LineUps
 from league.importing.rules.sheets.player_rows import group_players
 from league.importing.rules.sheets.rows import RowReader
 from league.importing.rules.sheets.sheet import Column, Options, Result, Sheet
-from league.importing.rules.sheets.table import Table, sample_of
+from league.importing.rules.sheets.table import Table, part_sides, sample_of
 from league.importing.rules.sheets.table_choice import choose_tables
-from league.importing.rules.sheets.versus import part_sides
 from ratings.errors import Refused
 from ratings.translation import gettext as _
 

@@ -10,8 +10,7 @@ from league.importing.rules.sheets.line_ups import ANY_SEPARATOR
 from league.importing.rules.sheets.score_columns import TIME_OF_DAY
 from league.importing.rules.sheets.scores import looks_like_number, looks_like_score
 from league.importing.rules.sheets.sheet import Omission, Reason
-from league.importing.rules.sheets.table import DerivedTable, Table
-from league.importing.rules.sheets.versus import two_sides_in
+from league.importing.rules.sheets.table import DerivedTable, Table, two_sides_in
 from ratings.translation import gettext as _
 
 # Rows that were passed over for where they stand, without being read.

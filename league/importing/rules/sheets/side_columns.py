@@ -6,7 +6,7 @@ from league.importing.rules.sheets.draft import Draft
 from league.importing.rules.sheets.headings import NAME_KINDS, Heading, read_heading
 from league.importing.rules.sheets.scores import looks_like_number
 from league.importing.rules.sheets.sheet import Options
-from league.importing.rules.sheets.versus import VERSUS, two_sides_in
+from league.importing.rules.sheets.table import VERSUS, two_sides_in
 from league.importing.rules.sheets.vocabulary import plain
 from league.importing.rules.sheets.winners import looks_like_verdict
 from ratings.translation import gettext as _

@@ -11,8 +11,8 @@ from string import digits
 from league.importing.rules.sheets.date_notation import looks_like_date
 from league.importing.rules.sheets.errors import Question, column_letter, printable
 from league.importing.rules.sheets.grid import Grid, Row
+from league.importing.rules.sheets.headings import STANDINGS_HEADINGS, heads_standings
 from league.importing.rules.sheets.sheet import Column, Reason
-from league.importing.rules.sheets.standings import STANDINGS_HEADINGS, heads_standings
 from league.importing.rules.sheets.vocabulary import HEADING_WORDS, MONTHS, TALLIES, TOTALS, plain
 from ratings.translation import gettext as _
 
@@ -228,3 +228,30 @@ def _says_only_total(text: str) -> bool:
 
 def _position(*searches: tuple[str, list[str]]) -> int | None:
     return next((among.index(wanted) for wanted, among in searches if wanted and wanted in among), None)
+
+
+VERSUS = re.compile(r"\s(?:vs?\.?|versus|against|gegen|contre|contra|tegen)\s", re.IGNORECASE)
+DASH = re.compile(r"\s[-–—:x]\s")
+
+
+def two_sides_in(cell: str) -> list[str]:
+    """The two sides in a cell such as "Ada v Bo". Empty unless there is exactly one place to split it."""
+    return next((sides for mark in (VERSUS, DASH) if len(sides := mark.split(cell)) == 2), [])
+
+
+@dataclass(frozen=True)
+class _Parted:
+    table: Table
+
+    def __iter__(self) -> Iterator[Row]:
+        column = self.table.fields["sides"][0]
+        for number, cells in self.table:
+            yield number, [*(two_sides_in(cells[column]) or (cells[column], "")), *cells]
+
+
+def part_sides(table: Table) -> Table:
+    """Give each side a column of its own, where one cell names both."""
+    heading = table.headings[table.fields["sides"][0]]
+    fields = {name: [index + 2 for index in columns] for name, columns in table.fields.items()}
+    fields |= {"side_a": [0], "side_b": [1]}
+    return DerivedTable([heading, heading, *table.headings], _Parted(table), fields=fields)
