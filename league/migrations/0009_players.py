@@ -88,7 +88,7 @@ def leave_one_open_case(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> 
     """An appeal could reopen a closed case beside an open one, and a merge could bring two together."""
     cases = apps.get_model("league", "FairPlayCase").objects
     kept: dict[tuple[int, int], int] = {}
-    for case in list(cases.filter(status="open").order_by(models.F("closed_at").asc(nulls_first=True), "pk")):
+    for case in list(cases.filter(status="open").defer("findings", "risk").order_by(models.F("closed_at").asc(nulls_first=True), "pk")):
         first = kept.setdefault((case.player_id, case.competition_id), case.pk)
         if first != case.pk and case.closed_at:
             cases.filter(pk=case.pk).update(status="upheld")

@@ -3,22 +3,24 @@ from typing import Any
 from django.core.management.commands import flush
 from django.db import connections
 
-from league.fair_play.models import FairPlayRecord
 from league.infra.db.schema import protect, unprotect
+
+# The table that the second migration protects.
+APPEND_ONLY = "league_fairplayrecord"
 
 
 class Command(flush.Command):
     """Emptying the whole site, as tests do, is the one thing that may empty the fair play log."""
 
     def handle(self, **options: Any) -> None:
-        connection, table = connections[options["database"]], FairPlayRecord._meta.db_table
-        if table not in connection.introspection.table_names():
+        connection = connections[options["database"]]
+        if APPEND_ONLY not in connection.introspection.table_names():
             super().handle(**options)
             return
-        unprotect(connection, table)
+        unprotect(connection, APPEND_ONLY)
         try:
             # SQLite would otherwise delete row by row, looking for whatever refers to each.
             with connection.constraint_checks_disabled():
                 super().handle(**options)
         finally:
-            protect(connection, table)
+            protect(connection, APPEND_ONLY)

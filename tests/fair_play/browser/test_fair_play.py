@@ -5,7 +5,7 @@ from django.test import Client
 from playwright.sync_api import expect
 
 from league.core.models import Competition
-from league.demo import fair_play
+from league.fair_play import demo
 from tests.reporting.cast import account, organiser
 from tests.support.browser import assert_accessible, assert_fits
 from tests.support.factories import player
@@ -28,8 +28,8 @@ def test_a_second_account_is_reported_appeals_and_is_reinstated(open_page, live_
         page.goto(live_server.url + address)
         return page
 
-    fair_play.build(Random(1))
-    season, suspect = Competition.objects.get(), player(fair_play.SECOND_ACCOUNT)
+    demo.build(Random(1))
+    season, suspect = Competition.objects.get(), player(demo.SECOND_ACCOUNT)
 
     rival = visit(account("Kestrel"), suspect.get_absolute_url())
     rival.get_by_role("link", name="Report this player").click()

@@ -12,7 +12,7 @@ from league.core.queries.competitions import competition_named
 from league.core.services.matches import Result
 from league.core.services.seasons import finish_competition
 from league.demo.cast import PEOPLE, Cast
-from league.demo.ladders import start
+from league.demo.club import start
 from league.tournaments.queries.qualifiers import seed_from
 from league.tournaments.queries.rounds import Stage, current_stage, stages
 from league.tournaments.queries.state import Tournament

@@ -11,13 +11,14 @@ from league.core.services.history import BulkMatch, store_matches
 from league.core.services.locks import locked
 from league.core.services.recalculation import catch_up
 from league.demo.cast import GAMERS, Cast
-from league.demo.ladders import start
+from league.demo.club import start
 from league.fair_play.models import FairPlayCheck
 from league.fair_play.services.evaluation import run_check
 from league.fair_play.services.policy import change_shadow, set_trusted
 from league.fair_play.services.signals import Observation, record_signals
 from ratings.events import Side
 
+BEFORE_LADDERS = True
 SECOND_ACCOUNT, NEWCOMER = "totally_new", "Sparrow"
 MEETINGS = 12
 
