@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
     from datetime import datetime
 
+    from django.db.models import Exists
+
     from league.core.models import Competition, Event, Match, Player
     from league.core.queries.states import Lineup
     from league.core.rules.ruleset import Ruleset
@@ -40,6 +42,11 @@ def planned_start(match: Match) -> datetime | None:
 @Hook
 def check_match(match: Match, was: Match | None) -> None:
     """Refuse a new or changed result, or put its sides in order. Previews call it too, without the lock."""
+
+
+@Hook
+def flagged_players(moment: datetime) -> Exists:
+    """A condition that picks the players for whom `freezes_before` matters. It joins the query that reads a line-up."""
 
 
 @Hook
@@ -81,6 +88,11 @@ def after_events_change(competition: Competition, ids: Sequence[int]) -> None:
 @Hook
 def results_stored(competition: Competition, matches: Sequence[Event | BulkMatch], *, in_bulk: bool) -> None:
     """Final results have been entered or corrected."""
+
+
+@Hook
+def batch_events(competition: Competition, batch: int) -> Sequence[int]:
+    """The ids of the events that were added together, such as by one import. It only reads."""
 
 
 @Hook
