@@ -6,6 +6,7 @@ from datetime import datetime
 from django.db.models import F
 from django.utils.translation import gettext as _
 
+from league.core import hooks
 from league.core.models import Competition, Recalculation
 from league.core.models.jobs import BEGINNING
 from league.core.queries.cascade import compute
@@ -17,7 +18,6 @@ from league.infra import jobs
 from league.infra.batches import Progress, without_collecting
 from league.infra.db.reads import snapshot
 from league.infra.delivery import deliver_on_commit
-from league.tournaments.services import totals
 from ratings import ENGINE_VERSION
 from ratings.errors import Refused
 from ratings.tiers import default_tiers
@@ -58,7 +58,7 @@ def request_replay(competition: Competition, actor: audit.Actor) -> None:
     with locked(competition) as competition:
         require_open(competition)
         owe(competition, BEGINNING, _("Full replay"))
-        totals.recount(competition)
+        hooks.replay_requested(competition)
         audit.log(actor, "competition.replayed", competition)
         _revive(competition)
 
