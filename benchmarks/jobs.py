@@ -20,7 +20,7 @@ from league.fair_play.services.evaluation import evaluate_player
 from league.importing.models import Import, Undoing, pack
 from league.infra import jobs
 from league.infra.models import Job
-from league.tasks import JOBS, SCHEDULE
+from league.infra.tasks import all_jobs, all_timers
 from league.what_if.models import WhatIf
 from league.what_if.services import ask_what_if
 
@@ -44,7 +44,7 @@ REPLAYS: dict[str, Callable[[Competition], Job]] = {
 def run_here(job: Job) -> None:
     """In this transaction, which a heartbeat from another connection could only wait for."""
     with patch.object(jobs, "HEARTBEAT_SECONDS", 3600):
-        JOBS[type(job)].function(job.pk)
+        all_jobs()[type(job)].function(job.pk)
     job.refresh_from_db()
     assert job.finished_at, job.error
 
@@ -71,7 +71,7 @@ def comparisons(sites: Sequence[Site]) -> Iterator[Comparison]:
     yield compare("Evaluating the keenest player for fair play", sites, calling(evaluating))
     for label, ask in REPLAYS.items():
         yield compare(label, sites, calling(partial(replaying, ask)), HISTORY)
-    for timer in SCHEDULE:
+    for timer in all_timers():
         yield compare(f"`{timer.function.__name__}`", sites, calling(lambda site, timer=timer: timer.function))
 
 

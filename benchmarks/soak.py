@@ -31,7 +31,7 @@ from benchmarks.soak_traffic import Client
 from league.core.models import Match
 from league.core.services.api_tokens import create_token
 from league.infra.models import Job
-from league.tasks import JOBS
+from league.infra.tasks import all_jobs
 from league.webhooks.models import Webhook
 from league.webhooks.services.announcements import save_webhook
 from tests.queues.cast import queue_for
@@ -105,7 +105,7 @@ def kill_in_turn(services: list[Service], traffic: list[Future], minutes: float,
 
 
 def owed() -> int:
-    return sum(model.objects.unfinished().exclude(state=Job.State.FAILED).count() for model in JOBS)
+    return sum(model.objects.unfinished().exclude(state=Job.State.FAILED).count() for model in all_jobs())
 
 
 def faults(machine: Machine, promised: dict[int, str], receiver: Receiver) -> Iterator[str]:
@@ -122,7 +122,7 @@ def faults(machine: Machine, promised: dict[int, str], receiver: Receiver) -> It
     for pk in promised:
         if announced[pk] != 1:
             yield f"Match {pk} was announced under {announced[pk]} webhook ids."
-    for model in JOBS:
+    for model in all_jobs():
         for job in model.objects.unfinished():
             yield f"{model.__name__} {job.pk} is {job.state}. {job.error}"
     for process in machine.processes:
@@ -151,7 +151,7 @@ def soak(minutes: float, random: Random) -> tuple[Counter[str], list[str]]:
         counts["seconds for the workers to catch up"] = round(time.monotonic() - stopped)
         counts["webhook messages"] = len(receiver.messages)
         counts["webhook messages repeated under the same id"] = receiver.requests - len(receiver.messages)
-        for model in JOBS:
+        for model in all_jobs():
             counts["jobs"] += model.objects.count()
             counts["jobs taken over from a killed worker"] += model.objects.filter(failures__gt=0).count()
         promised = {pk: status for each in clients for pk, status in each.promised.items()}

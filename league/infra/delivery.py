@@ -9,13 +9,12 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.mail import send_mass_mail
 from django.db import transaction
-from django.db.models import Min, Q
+from django.db.models import Q
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
-from league.core.models import Recalculation
 from league.infra.models import Job
-from league.webhooks.models import WebhookDelivery
+from league.infra.tasks import Worker
 
 logger = logging.getLogger(__name__)
 
@@ -39,12 +38,16 @@ def due_jobs(models: Iterable[type[Job]]) -> list[tuple[str, int]]:
     ]
 
 
-def resend_due(models: Iterable[type[Job]], queue: str) -> None:
-    """Nothing joins a queue that has messages in it: its workers are busy or away, and repeats would pile up."""
+def resend_due_jobs() -> None:
+    """Skips a queue that has messages in it: its workers are busy or away, and repeats would pile up."""
+    if not settings.REDIS_URL:
+        # The workers watch the database.
+        return
     from league import celery
 
-    if (due := due_jobs(models)) and celery.is_idle(queue):
-        celery.send(due)
+    for worker in Worker:
+        if (due := due_jobs(worker.job_models)) and celery.is_idle(worker.value):
+            celery.send(due)
 
 
 def alert_staff(job: Job) -> None:
@@ -65,16 +68,8 @@ def _mail_staff(job: Job) -> None:
 
 
 def oldest_owed_job() -> datetime | None:
-    times = (_owed_since(model) for model in apps.get_models() if issubclass(model, Job))
-    return min(filter(None, times), default=None)
+    return min(filter(None, (model.owed_since() for model in job_models())), default=None)
 
 
-def _owed_since(kind: type[Job]) -> datetime | None:
-    if kind is WebhookDelivery:
-        # While one waits for its next try, the receiver is at fault and this site is not.
-        return kind.objects.due().order_by("due_at").values_list("due_at", flat=True).first()
-    # A failed job is over, except a recalculation: its competition is still stale.
-    owed = kind.objects.unfinished()
-    owed = owed if kind is Recalculation else owed.exclude(state=Job.State.FAILED)
-    since: datetime | None = owed.aggregate(at=Min("created_at"))["at"]
-    return since
+def job_models() -> list[type[Job]]:
+    return [model for model in apps.get_models() if issubclass(model, Job)]

@@ -1,6 +1,6 @@
 """The fields and tables that background work and rate limits are built on."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any
 
 import msgspec
@@ -103,6 +103,8 @@ class Job(models.Model):
         FAILED = "failed", _("Failed")
 
     LIVE = (State.WAITING, State.RUNNING)
+    is_outgoing = False
+    """Whether it sends something out of the site. After a restore, such jobs wait for an administrator's decision."""
 
     state = models.CharField(_("state"), max_length=10, choices=State, default=State.WAITING, editable=False)
     progress = models.FloatField(_("progress"), default=0, editable=False)
@@ -123,6 +125,12 @@ class Job(models.Model):
     class Meta:
         abstract = True
         indexes = [models.Index(fields=["due_at"], condition=models.Q(finished_at=None), name="%(class)s_owed")]
+
+    @classmethod
+    def owed_since(cls) -> datetime | None:
+        """When the oldest job that still waits for a worker was asked for. The health check reports it."""
+        owed = cls._default_manager.filter(finished_at=None, state__in=cls.LIVE)
+        return owed.order_by("created_at").values_list("created_at", flat=True).first()
 
     @property
     def is_live(self) -> bool:

@@ -40,6 +40,11 @@ class Recalculation(Job):
     def __str__(self) -> str:
         return f"{self.competition}: {self.cause}"
 
+    @classmethod
+    def owed_since(cls) -> datetime | None:
+        """One that has failed counts too, because its competition is still stale."""
+        return cls.objects.unfinished().order_by("created_at").values_list("created_at", flat=True).first()
+
     @property
     def is_full_replay(self) -> bool:
         return self.since == BEGINNING

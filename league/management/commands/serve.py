@@ -11,7 +11,7 @@ from league.demo.club import ensure_demo
 from league.infra import checks, environment
 from league.infra.processes.server import WebServer, listen
 from league.infra.processes.supervisor import supervise
-from league.infra.processes.workers import lane_processes
+from league.infra.processes.workers import worker_processes
 from league.queues.services.absence import excuse_absence
 
 
@@ -31,7 +31,7 @@ class Command(LeagueCommand):
         resume_recalculations()
         excuse_absence()
         self.announce(host, port)
-        supervise({"web": server.run, **({} if settings.REDIS_URL else lane_processes())})
+        supervise({"web": server.run, **({} if settings.REDIS_URL else worker_processes())})
 
     def announce(self, host: str, port: int) -> None:
         address = settings.SITE_URL

@@ -6,7 +6,7 @@ from league.core.commands import LeagueCommand
 from league.core.services.recalculation import resume_recalculations
 from league.infra import checks
 from league.infra.processes.supervisor import supervise
-from league.infra.processes.workers import lane_processes
+from league.infra.processes.workers import worker_processes
 from ratings.errors import Refused
 
 
@@ -20,4 +20,4 @@ class Command(LeagueCommand):
         checks.leave_note("worker")
         resume_recalculations()
         self.tell("The worker is running.")
-        supervise(lane_processes())
+        supervise(worker_processes())

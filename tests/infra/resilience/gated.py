@@ -32,15 +32,14 @@ def gate_after(module, name):
 
 django.setup()
 
-from league import tasks
 from league.core.services import ledger, recalculation
-from league.infra import cache
-from league.infra.processes import workers
+from league.infra import cache, delivery, tasks
 
 gate_after(recalculation, "compute")
 gate_after(ledger, "publish")
-gate_after(workers, "run_job")
+gate_after(tasks, "run_job")
 recalculation.MOST_EVENTS_UNDER_LOCK = 5
 cache.PAUSE_SECONDS = 0.2
-tasks.SCHEDULE[:] = [tasks.Timer(tasks.resend_due_jobs, float(os.environ.get("SWEEP", 0.2)), tasks.Lane.QUICK)]
+sweep = tasks.Timer(delivery.resend_due_jobs, float(os.environ.get("SWEEP", 0.2)), tasks.Worker.QUICK)
+tasks.all_timers = lambda: [sweep]
 cli.main()

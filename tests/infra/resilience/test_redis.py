@@ -4,13 +4,12 @@ import pytest
 from django.core.cache import cache
 from django.db import connection
 
-from league import tasks
 from league.core.models import Match
 from league.core.services.matches import edit_match
 from league.core.services.recalculation import request_replay
 from league.core.services.rules import change_settings
 from league.infra import cache as outages
-from league.infra import delivery
+from league.infra import delivery, tasks
 from tests.infra.resilience.checks import end_first_lease, published, settled
 from tests.support.factories import day, result
 from tests.support.processes import eventually
@@ -18,7 +17,7 @@ from tests.support.processes import eventually
 needs_postgresql = pytest.mark.skipif(
     connection.vendor != "postgresql", reason="Celery workers are tested on PostgreSQL: set DATABASE_URL"
 )
-HEAVY = tasks.Lane.HEAVY.value
+HEAVY = tasks.Worker.HEAVY.value
 NO_SWEEP = {"SWEEP": "3600"}
 
 
@@ -79,7 +78,7 @@ def test_sweeps_do_not_pile_up_while_no_worker_runs(ladder, redis):
     assert redis.client.llen(HEAVY) == 1
     redis.client.delete(HEAVY)
     for _ in range(5):
-        tasks.resend_due_jobs()
+        delivery.resend_due_jobs()
     assert redis.client.llen(HEAVY) == 1
 
 

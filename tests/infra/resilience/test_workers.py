@@ -38,7 +38,7 @@ def test_a_worker_killed_while_it_publishes_leaves_the_old_rules_and_numbers(lad
     assert (job.attempt, job.interruptions, ladder.ruleset.engine.k) == (2, 1, 64)
 
 
-def test_a_lane_that_dies_is_started_again(ladder, start_worker, computed):
+def test_a_worker_process_that_dies_is_started_again(ladder, start_worker, computed):
     computed.close()
     start_worker()
     request_replay(ladder, None)

@@ -5,20 +5,20 @@ from django.apps import apps
 from django.contrib.sessions.models import Session
 from django.utils import timezone
 
-from league import tasks
+from league.infra import tasks
 from league.infra.models import Job
 from league.infra.processes import workers
 
 
-def test_every_kind_of_job_has_a_lane():
-    assert set(tasks.JOBS) == {model for model in apps.get_models() if issubclass(model, Job)}
+def test_every_kind_of_job_has_a_worker():
+    assert set(tasks.all_jobs()) == {model for model in apps.get_models() if issubclass(model, Job)}
 
 
 @pytest.mark.django_db
 def test_the_whole_schedule_runs_and_clears_expired_sessions():
     for days in (-1, 1):
         Session.objects.create(session_key=str(days), expire_date=timezone.now() + timedelta(days=days))
-    for timer in tasks.SCHEDULE:
+    for timer in tasks.all_timers():
         timer.function()
     assert Session.objects.get().session_key == "1"
 
@@ -37,10 +37,10 @@ def test_timers_keep_their_own_pace_and_one_that_fails_stops_no_other(monkeypatc
 
     clock, healthy, broken = Clock(), [], []
     monkeypatch.setattr(workers, "time", clock)
-    monkeypatch.setattr(workers, "close_old_connections", lambda: None)
+    monkeypatch.setattr(tasks, "close_old_connections", lambda: None)
     timers = [
-        tasks.Timer(lambda: broken.append(clock.now) or 1 / 0, 1, tasks.Lane.QUICK),
-        tasks.Timer(lambda: healthy.append(clock.now), 4, tasks.Lane.QUICK),
+        tasks.Timer(lambda: broken.append(clock.now) or 1 / 0, 1, tasks.Worker.QUICK),
+        tasks.Timer(lambda: healthy.append(clock.now), 4, tasks.Worker.QUICK),
     ]
     with pytest.raises(KeyboardInterrupt):
         workers.keep_time(timers)

@@ -1,0 +1,19 @@
+from league.core.models import Recalculation, Rehearsal
+from league.core.services import preview_jobs, recalculation, schedule
+from league.infra import delivery, rate_limits
+from league.infra.db.checkpoints import checkpoint
+from league.infra.tasks import DAY, HOUR, MINUTE, Runner, Timer, Worker
+
+JOBS = {
+    Rehearsal: Runner(preview_jobs.run_rehearsal, Worker.HEAVY),
+    Recalculation: Runner(recalculation.run_recalculation, Worker.HEAVY),
+}
+TIMERS = [
+    Timer(delivery.resend_due_jobs, 5, Worker.QUICK),
+    Timer(checkpoint, 2, Worker.QUICK),
+    Timer(schedule.finish_ended_seasons, MINUTE, Worker.HEAVY),
+    Timer(schedule.retake_snapshots, 10 * MINUTE, Worker.HEAVY),
+    Timer(preview_jobs.clear_old_rehearsals, 10 * MINUTE, Worker.QUICK),
+    Timer(rate_limits.clear_expired_usage, HOUR, Worker.QUICK),
+    Timer(rate_limits.clear_expired_sessions, DAY, Worker.QUICK),
+]
