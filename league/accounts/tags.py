@@ -1,25 +1,15 @@
 from typing import Any
-from urllib.parse import urlsplit
 
 from allauth.account.adapter import get_adapter
 from django import template
 from django.conf import settings
 
-from league.core.queries import organisers
-
 register = template.Library()
-
-register.filter(organisers.is_organiser)
 
 
 @register.simple_tag
 def sends_email() -> bool:
     return bool(settings.EMAIL_URL)
-
-
-@register.inclusion_tag("core/admin/local_links.html")
-def warn_of_local_links() -> dict[str, bool]:
-    return {"are_local": urlsplit(settings.SITE_URL).hostname in ("localhost", "127.0.0.1", "::1")}
 
 
 @register.simple_tag(takes_context=True)

@@ -1,34 +1,61 @@
-"""The small pieces that every page shares. They are functions, not includes, because a table has hundreds."""
+"""Slots, and the small pieces that every page shares: functions, not includes, because a table has hundreds."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from datetime import datetime
+from functools import cache
 from typing import Any
-from urllib.parse import urlencode
+from urllib.parse import urlencode, urlsplit
 
 from django import template
 from django.conf import settings
 from django.shortcuts import resolve_url
+from django.template import Engine, TemplateDoesNotExist
 from django.urls import reverse
 from django.utils.formats import date_format
 from django.utils.html import format_html, format_html_join
+from django.utils.safestring import mark_safe
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext, pgettext
 
 from league.core.models import Competition, Player
+from league.core.queries.organisers import is_organiser
 from league.core.queries.results import Listed
 from league.core.queries.rows import Row
 from league.core.rules.names import isolated
 from league.core.rules.results import is_whole_day
 from league.core.views.middleware import page_of
 from league.core.views.wording.shared import percent, signed
+from league.features import FEATURES
 from ratings.events import DRAW, LOSS, WIN
 
 register = template.Library()
+register.filter(is_organiser)
 register.filter(isolated)
 register.filter(percent)
 register.filter(signed)
 
 TIER_COLOURS = 5
+
+
+@register.simple_tag(takes_context=True)
+def slot(context: template.Context, name: str, **values: object) -> str:
+    """Include `FEATURE/slots/NAME.html` from each feature that has one. It is empty if none has anything to show."""
+    parts = []
+    for path in _slot_templates(name):
+        with context.push(values):
+            parts.append(Engine.get_default().get_template(path).render(context))
+    return mark_safe("".join(parts).strip())
+
+
+@cache
+def _slot_templates(name: str) -> list[str]:
+    found = []
+    for feature in FEATURES:
+        with suppress(TemplateDoesNotExist):
+            Engine.get_default().get_template(path := f"{feature}/slots/{name}.html")
+            found.append(path)
+    return found
 
 
 @register.simple_tag(takes_context=True)
@@ -45,6 +72,11 @@ def sign_in_url(context: template.Context) -> str:
     back = page_of(context["request"]) if "request" in context else reverse("home")
     sign_in = resolve_url(settings.LOGIN_URL)
     return back if back.startswith(sign_in) else f"{sign_in}?{urlencode({'next': back})}"
+
+
+@register.inclusion_tag("core/admin/local_links.html")
+def warn_of_local_links() -> dict[str, bool]:
+    return {"are_local": urlsplit(settings.SITE_URL).hostname in ("localhost", "127.0.0.1", "::1")}
 
 
 @register.filter(expects_localtime=True)

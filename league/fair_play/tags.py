@@ -10,7 +10,7 @@ from django.utils.translation import gettext_lazy as _
 
 from league.core.labels import EFFECTS
 from league.core.models import Competition, Player
-from league.core.queries.permissions import selves_of
+from league.core.queries.permissions import Visitor, selves_of
 from league.core.views.access import visible_to
 from league.fair_play.forms import SECTIONS
 from league.fair_play.models import TIERS, TRIGGERS, Appeal, FairPlayRecord, Sanction
@@ -136,9 +136,9 @@ def check_names(appeal: Appeal) -> str:
     return ", ".join(str(Appeal.Check(each).label) for each in appeal.checks)
 
 
-@register.inclusion_tag("fair_play/on_profile.html", takes_context=True)
-def fair_play_on_profile(context: template.Context, player: Player) -> dict[str, Any]:
-    return {"mark": public_mark(player, visible_to(context["request"]))}
+@register.simple_tag(takes_context=True)
+def public_sanction(context: template.Context, player: Player) -> Sanction | None:
+    return public_mark(player, visible_to(context["request"]))
 
 
 @register.simple_tag(takes_context=True)
@@ -149,9 +149,9 @@ def may_report_player(context: template.Context, player: Player, competition: Co
     return bool(selves) and player.pk not in selves
 
 
-@register.inclusion_tag("fair_play/in_inbox.html", takes_context=True)
-def fair_play_in_inbox(context: template.Context) -> dict[str, Any]:
-    return {"has_notices": current(sanctions_told_to(context["request"].user)).exists()}
+@register.filter
+def has_notices(user: Visitor) -> bool:
+    return current(sanctions_told_to(user)).exists()
 
 
 def _details(details: dict[str, Any]) -> Iterator[object]:

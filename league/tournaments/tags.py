@@ -2,23 +2,32 @@
 
 from collections.abc import Sequence
 from datetime import datetime, time
+from functools import partial
 
 from django import template
+from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.formats import date_format
 from django.utils.html import format_html, format_html_join
 from django.utils.translation import gettext, pgettext
 
+from league.core.models import Competition, Player
+from league.core.queries.competitions import remembered
 from league.tournaments.queries import open_fixtures, qualifiers
 from league.tournaments.queries.diagram import SIZES, Cell, Place
+from league.tournaments.queries.placings import Placings
+from league.tournaments.queries.rounds import stages
+from league.tournaments.queries.state import Tournament
 from league.tournaments.rules.tables import Meeting
+from league.tournaments.views.wording import split_in_words
 from ratings.events import DRAW, LOSS, WIN
 
 register = template.Library()
 
 LINE_HEIGHT = SIZES.box_height // 2
 MOST_MEETINGS_IN_A_CELL = 4
+MOST_UPCOMING = 5
 register.filter(open_fixtures.next_step)
 register.filter(open_fixtures.loose_ends)
 register.filter(qualifiers.other_stage)
@@ -59,6 +68,25 @@ def cross_cell(meetings: Sequence[Meeting] | None) -> str:
             '<td><span><abbr title="{}">{}</abbr>{}</span></td>', gettext("Won, drawn, lost"), record, mark
         )
     return format_html("<td>{}</td>", format_html_join("", "{}", ([_meeting(each)] for each in meetings)))
+
+
+@register.simple_tag
+def entrant_summary(competition: Competition, player: Player) -> str:
+    return remembered(competition, partial(_entrant_summary, competition, player), "entrant", player.pk)
+
+
+def _entrant_summary(competition: Competition, player: Player) -> str:
+    tournament = Tournament(competition)
+    row = next((row for row in Placings(tournament) if row.player == player), None)
+    own = stages(tournament, player.pk)
+    context = {
+        "competition": competition,
+        "player": player,
+        "row": row,
+        "split": row and split_in_words(row.line),
+        "upcoming": [(stage, each) for stage in own for each in stage.entries if each.is_open][:MOST_UPCOMING],
+    }
+    return render_to_string("tournaments/entrant.html", context)
 
 
 def _line(cell: Cell, place: Place, top: int, linked: bool) -> str:

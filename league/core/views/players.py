@@ -11,7 +11,6 @@ from league.core.queries.rows import shown_moment
 from league.core.queries.standings import Standings
 from league.core.rules.scales import rating_chart
 from league.core.views.access import page, visible_to
-from league.tournaments.views.pages import entrant_summary
 
 MATCHES_SHOWN = 10
 MOST_LISTED = 100
@@ -57,5 +56,4 @@ def _season(player: Player, competition: Competition) -> dict[str, Any]:
         "streak": row and abs(row.state.streak),
         "windowed": row and figures.matches < row.state.played,
         "history": history_slice(competition, MATCHES_SHOWN, player),
-        "tournament": not competition.is_rated and entrant_summary(competition, player),
     }

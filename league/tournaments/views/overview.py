@@ -115,7 +115,7 @@ def tv_screen(competition: Competition, number: str, rows: int, results: list[Li
     ]
     page = Paginator(screens, 1).get_page(number)
     context = {"competition": competition, "tables": list(page), "results": results}
-    return render_to_string("core/parts/tv_screen.html", context), page.number % page.paginator.num_pages + 1
+    return render_to_string("tournaments/tv_screen.html", context), page.number % page.paginator.num_pages + 1
 
 
 def _championship(request: HttpRequest, competition: Competition) -> HttpResponse:

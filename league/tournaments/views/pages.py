@@ -28,11 +28,10 @@ from league.tournaments.rules.tables import cross_table
 from league.tournaments.views import calendar
 from league.tournaments.views.calendar import feed_for
 from league.tournaments.views.overview import drawn_bracket, drawn_tables, remembered_tables
-from league.tournaments.views.wording import format_in_words, split_in_words
+from league.tournaments.views.wording import format_in_words
 
 FIXTURES_PER_PAGE = 100
 WIDEST_CROSS_TABLE = 40
-MOST_UPCOMING = 5
 
 
 @competition_page
@@ -135,10 +134,6 @@ def _grids(competition: Competition) -> str:
     return render_to_string("tournaments/grids.html", context)
 
 
-def entrant_summary(competition: Competition, player: Player) -> str:
-    return remembered(competition, partial(_entrant_summary, competition, player), "entrant", player.pk)
-
-
 def match_in_context(competition: Competition, match: Event) -> dict[str, Any]:
     fixture, tournament = Fixture.objects.filter(event=match).first(), Tournament(competition)
     context: dict[str, Any] = {"fixture": fixture, "is_double_forfeit": is_double_forfeit(match.sides)}
@@ -154,20 +149,6 @@ def match_in_context(competition: Competition, match: Event) -> dict[str, Any]:
         context["is_annulled"] = not tournament.annulled.isdisjoint(match.player_ids)
         context["points"] = [outcome.points(verdict, draw) for verdict in verdicts(match.sides)]
     return context
-
-
-def _entrant_summary(competition: Competition, player: Player) -> str:
-    tournament = Tournament(competition)
-    row = next((row for row in Placings(tournament) if row.player == player), None)
-    own = stages(tournament, player.pk)
-    context = {
-        "competition": competition,
-        "player": player,
-        "row": row,
-        "split": row and split_in_words(row.line),
-        "upcoming": [(stage, each) for stage in own for each in stage.entries if each.is_open][:MOST_UPCOMING],
-    }
-    return render_to_string("tournaments/entrant.html", context)
 
 
 urlpatterns = [
