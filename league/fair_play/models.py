@@ -151,6 +151,8 @@ class FairPlayCase(models.Model):
     closed_at = models.DateTimeField(null=True)
     reason = models.TextField(blank=True)
 
+    about_player = "player"
+
     class Meta:
         verbose_name = _("fair play case")
         verbose_name_plural = _("fair play cases")
@@ -230,6 +232,8 @@ class Sanction(models.Model):
     minutes_when_lifted = models.FloatField(null=True)
     calibrated_at = models.DateTimeField(null=True)
 
+    about_player = "player"
+
     objects = SanctionQuerySet.as_manager()
 
     class Meta:
@@ -276,6 +280,9 @@ class Appeal(models.Model):
     checks = models.JSONField(default=list)
     answer = models.TextField(blank=True)
 
+    about_player = "sanction__player"
+    described_as = _("appeal")
+
     def __str__(self) -> str:
         return f"Appeal against sanction {self.sanction_id}"
 
@@ -286,6 +293,9 @@ class PlayerReport(models.Model):
     matches = models.JSONField()
     reason = models.TextField()
     at = models.DateTimeField()
+
+    about_player = "case__player"
+    described_as = _("report about a player")
 
     def __str__(self) -> str:
         return f"Report in case {self.case_id}"

@@ -1,6 +1,8 @@
 """The fields and tables that background work and rate limits are built on."""
 
+from collections.abc import Callable
 from datetime import datetime, timedelta
+from functools import cached_property
 from typing import Any
 
 import msgspec
@@ -29,8 +31,12 @@ class TypedJSONField(models.Field):
 
     def __init__(self, shape: str, **kwargs: Any) -> None:
         self.shape = shape
-        self.decode = self.codec.Decoder(import_string(shape)).decode
         super().__init__(**{**kwargs, "editable": False})
+
+    @cached_property
+    def decode(self) -> Callable[[str | bytes], Any]:
+        """The shape is imported on first use, so that migrations still load when its feature has been removed."""
+        return self.codec.Decoder(import_string(self.shape)).decode  # type: ignore[no-any-return]
 
     def deconstruct(self) -> Any:
         name, path, args, kwargs = super().deconstruct()

@@ -72,6 +72,9 @@ class Dispute(models.Model):
     reason = models.TextField(_("reason"))
     at = models.DateTimeField(_("when"), default=timezone.now)
 
+    about_player = "event__participants__player"
+    described_as = _("objection to a result")
+
     class Meta:
         constraints = [models.UniqueConstraint(fields=["event", "user"], name="user_contests_once")]
 

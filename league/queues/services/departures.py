@@ -15,10 +15,9 @@ from league.queues.rules.ready_check import Answer
 from league.queues.services.endings import end_unreported
 from league.queues.services.fixtures import schedule_match
 from league.queues.services.locks import blame, end_lobby, locked_lobby, release, unseat
-from league.queues.services.news import announce_lobby
+from league.queues.services.news import LobbyNews, announce_lobby
 from league.queues.services.ready_check import fall_through, seat_in, turn_down_seat
 from league.queues.services.tickets import own_ticket
-from league.webhooks.models import Topic
 
 
 class Exit(Enum):
@@ -86,7 +85,7 @@ def _walk_out(lobby: Lobby, seat: Seat) -> None:
     if is_backfilled(lobby.started_at.timestamp(), now.timestamp(), settings):
         seat.vacancy, seat.due_at = Seat.Vacancy.OPEN, now + timedelta(seconds=settings.backfill_gives_up_after)
         seat.save()
-    announce_lobby(lobby, Topic.LOBBY_CHANGED)
+    announce_lobby(lobby, LobbyNews.CHANGED)
 
 
 def _disconnect(lobby: Lobby, seat: Seat) -> None:

@@ -11,8 +11,7 @@ from league.infra.db import writes
 from league.queues import rules
 from league.queues.models import Lobby, Queue, Seat, Ticket
 from league.queues.queries.matcher_input import Entered
-from league.queues.services.news import announce_lobby, owe_mail
-from league.webhooks.models import Topic
+from league.queues.services.news import LobbyNews, announce_lobby, owe_mail
 
 LOBBY_FIELDS = (
     "id", "queue", "created_at", "due_at", "gap", "handicap", "region", "server", "readings",
@@ -61,7 +60,7 @@ def offer_seat(vacant: Seat, substitute: Entered) -> None:
     )
     Seat.objects.filter(pk=vacant.pk).update(vacancy=Seat.Vacancy.OFFERED)
     _take([substitute])
-    announce_lobby(lobby, Topic.LOBBY_CHANGED)
+    announce_lobby(lobby, LobbyNews.CHANGED)
 
 
 def _means(lobby: rules.Lobby, waits: Mapping[int, float]) -> tuple[float, float | None, float]:

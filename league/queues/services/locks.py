@@ -16,8 +16,7 @@ from league.infra.errors import Outdated
 from league.queues.models import Lobby, Queue, QueuePenalty, Seat, Ticket, TicketMember
 from league.queues.queries.matcher_input import unsuited
 from league.queues.rules.ready_check import Answer, penalty
-from league.queues.services.news import announce_lobby
-from league.webhooks.models import Topic
+from league.queues.services.news import LobbyNews, announce_lobby
 
 
 @contextmanager
@@ -104,4 +103,4 @@ def close_lobby(lobby: Lobby, state: Lobby.State) -> None:
     lobby.seats.update(live=False, due_at=None)
     lobby.state, lobby.ended_at, lobby.readings = state, timezone.now(), ()
     lobby.save()
-    announce_lobby(lobby, Topic.LOBBY_ENDED)
+    announce_lobby(lobby, LobbyNews.ENDED)

@@ -1,30 +1,32 @@
 """Telling bots, game servers and players about lobbies."""
 
 from collections.abc import Sequence
+from enum import StrEnum
 
 from django.conf import settings
-from django.utils import timezone
 
 from league.infra import jobs
 from league.infra.batches import Progress, batches
 from league.infra.delivery import deliver_on_commit
+from league.infra.hooks import Hook
 from league.infra.mail import send_templated
 from league.queues.models import Lobby, LobbyMail, Queue, Seat
-from league.webhooks.models import Topic, WebhookDelivery
-from league.webhooks.services.announcements import announce
 
 
-def announce_lobby(lobby: Lobby, topic: Topic) -> None:
-    announce_lobbies(lobby.queue, topic, [lobby.pk])
+class LobbyNews(StrEnum):
+    FOUND = "lobby.found"
+    STARTED = "lobby.started"
+    CHANGED = "lobby.changed"
+    ENDED = "lobby.ended"
 
 
-def announce_lobbies(queue: Queue, topic: Topic, ids: Sequence[int]) -> None:
-    """A ready check is too short to wait for the sweep, which is what sends other news through Redis."""
-    now = timezone.now()
-    announce(queue.competition, topic, ids)
-    if settings.REDIS_URL and ids:
-        for delivery in WebhookDelivery.objects.due().filter(topic=topic, due_at__gte=now).only("pk"):
-            deliver_on_commit(delivery)
+@Hook
+def announce_lobbies(queue: Queue, news: LobbyNews, ids: Sequence[int]) -> None:
+    """Something has happened to these lobbies. Called in the transaction that changed them."""
+
+
+def announce_lobby(lobby: Lobby, news: LobbyNews) -> None:
+    announce_lobbies(lobby.queue, news, [lobby.pk])
 
 
 def owe_mail(member_ids: Sequence[int]) -> None:

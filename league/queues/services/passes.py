@@ -16,8 +16,7 @@ from league.queues.rules import HoldUp, Pass, run_pass
 from league.queues.rules.servers import concerns
 from league.queues.services.draws import offer_seat, store_lobbies
 from league.queues.services.locks import locked_queue
-from league.queues.services.news import announce_lobbies
-from league.webhooks.models import Topic
+from league.queues.services.news import LobbyNews, announce_lobbies
 
 
 @without_collecting()
@@ -56,7 +55,7 @@ def _store(queue: Queue, decided: Pass, hold_ups: Mapping[str, list[int]], enter
             for lobby in decided.lobbies
             if lobby.server in servers and all(ticket.id in unchanged for ticket in lobby.tickets)
         ]
-        announce_lobbies(queue, Topic.LOBBY_FOUND, store_lobbies(queue, lobbies, entered))
+        announce_lobbies(queue, LobbyNews.FOUND, store_lobbies(queue, lobbies, entered))
         for seat, ticket in decided.backfills:
             if ticket.id in unchanged and (vacant := stored.vacancies(queue).filter(pk=seat.id).first()):
                 offer_seat(vacant, entered[ticket.id])

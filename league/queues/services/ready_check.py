@@ -15,9 +15,8 @@ from league.queues.rules.ready_check import Answer
 from league.queues.services.absence import give_more_time, pardon
 from league.queues.services.fixtures import schedule_match
 from league.queues.services.locks import blame, close_lobby, locked_lobby, requeue
-from league.queues.services.news import announce_lobby
+from league.queues.services.news import LobbyNews, announce_lobby
 from league.queues.services.servers import replace_unhealthy_server
-from league.webhooks.models import Topic
 
 
 def accept(lobby: Lobby, player: Player) -> None:
@@ -58,7 +57,7 @@ def start(lobby: Lobby) -> None:
     replace_unhealthy_server(lobby)
     schedule_match(lobby)
     lobby.save()
-    announce_lobby(lobby, Topic.LOBBY_STARTED)
+    announce_lobby(lobby, LobbyNews.STARTED)
 
 
 def fall_through(lobby: Lobby) -> None:
@@ -77,7 +76,7 @@ def turn_down_seat(seat: Seat, answer: Answer) -> None:
 
 def reopen_seat(offered: Seat) -> None:
     Seat.objects.filter(pk=offered.replaces_id or 0).update(vacancy=Seat.Vacancy.OPEN)
-    announce_lobby(offered.lobby, Topic.LOBBY_CHANGED)
+    announce_lobby(offered.lobby, LobbyNews.CHANGED)
 
 
 def seat_in(lobby: Lobby, player: Player) -> Seat:
@@ -105,4 +104,4 @@ def _fill(lobby: Lobby, vacant: int) -> None:
     lobby.seats_filled += 1
     schedule_match(lobby)
     lobby.save()
-    announce_lobby(lobby, Topic.LOBBY_CHANGED)
+    announce_lobby(lobby, LobbyNews.CHANGED)

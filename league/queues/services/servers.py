@@ -14,8 +14,7 @@ from league.queues.rules import Server, servers, standby
 from league.queues.rules.regions import MAX_PING
 from league.queues.rules.servers import Failure, Verdict
 from league.queues.services.locks import locked_lobby, locked_queue
-from league.queues.services.news import announce_lobby
-from league.webhooks.models import Topic
+from league.queues.services.news import LobbyNews, announce_lobby
 from ratings.errors import Refused
 
 HANDSHAKES_KEPT = 20
@@ -120,7 +119,7 @@ def _move(lobby: Lobby, server: GameServer | None) -> None:
             lobby.region = server.region
             lobby.seats.update(votes_to_move=False)
         lobby.server, lobby.readings = server, ()
-        announce_lobby(lobby, Topic.LOBBY_CHANGED)
+        announce_lobby(lobby, LobbyNews.CHANGED)
 
 
 def _votes(lobby: Lobby) -> int:

@@ -5,6 +5,7 @@ from contextlib import suppress
 from ipaddress import ip_address
 
 import httpx
+from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -15,6 +16,8 @@ from league.core.services.validation import validate
 from league.infra.batches import batches
 from league.infra.db.writes import insert_for_each
 from league.infra.delivery import deliver_on_commit
+from league.queues.models import Queue
+from league.queues.services.news import LobbyNews, announce_lobbies
 from league.webhooks.models import Topic, Webhook, WebhookDelivery
 from league.webhooks.rules import new_secret
 from league.webhooks.services.transport import check_address
@@ -31,6 +34,16 @@ def announce(competition: Competition | None, topic: Topic, subjects: Sequence[i
     for batch in batches(subjects, SUBJECTS_PER_DELIVERY):
         delivery = WebhookDelivery(competition=competition, topic=topic, subjects=list(batch))
         insert_for_each(delivery, "webhook", Webhook.objects.told_of(competition, topic))
+
+
+@announce_lobbies.register
+def announce_at_once(queue: Queue, news: LobbyNews, ids: Sequence[int]) -> None:
+    """A ready check is too short to wait for the sweep, which is what sends other news through Redis."""
+    now, topic = timezone.now(), Topic(news.value)
+    announce(queue.competition, topic, ids)
+    if settings.REDIS_URL and ids:
+        for delivery in WebhookDelivery.objects.due().filter(topic=topic, due_at__gte=now).only("pk"):
+            deliver_on_commit(delivery)
 
 
 @transaction.atomic
