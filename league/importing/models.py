@@ -106,6 +106,9 @@ class ReplacedEvent(models.Model):
     round = models.PositiveSmallIntegerField(null=True)
     starts_at = models.DateTimeField(null=True)
 
+    about_player = "players__player"
+    described_as = _("result that an import replaced")
+
     def __str__(self) -> str:
         return f"Replaced event {self.pk}"
 

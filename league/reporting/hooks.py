@@ -1,4 +1,4 @@
-"""What reporting adds to the core."""
+"""What reporting adds to the core and to tournaments."""
 
 from collections.abc import Sequence
 
@@ -7,8 +7,18 @@ from django.utils.translation import ngettext
 from league.core import hooks
 from league.core.models import Competition, Event, Match
 from league.core.services.audit import Actor
+from league.reporting.models import Report
 from league.reporting.queries.inbox import contested
+from league.reporting.services.disputes import uphold_all
 from league.reporting.services.notices import ask_afresh, note_voided
+from league.tournaments.services import fixtures
+
+fixtures.confirm_reports.register(uphold_all)
+
+
+@fixtures.report_versions.register
+def report_versions(ids: Sequence[int]) -> dict[int, int]:
+    return dict(Report.objects.filter(pk__in=ids).values_list("pk", "version"))
 
 
 @hooks.matches_changed.register

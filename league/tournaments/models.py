@@ -144,6 +144,8 @@ class Ruling(models.Model):
     # Public, unlike every other reason.
     reason = models.CharField(_("public reason"), max_length=200, blank=True)
 
+    about_player = "player"
+
     class Meta:
         verbose_name = _("ruling")
         verbose_name_plural = _("rulings")

@@ -20,6 +20,7 @@ from league.core.services.external_ids import link_discord
 from league.core.services.players import delete_player
 from league.core.services.validation import validate
 from league.infra.delivery import deliver_on_commit
+from league.infra.hooks import Hook
 from league.infra.rate_limits import Limit
 from league.infra.text import hashed
 from ratings.errors import Refused
@@ -101,10 +102,15 @@ def _claim(player: Player, user: User, sender: User) -> None:
     link_discord(user)
 
 
+@Hook
+def has_record(player: Player) -> bool:  # type: ignore[empty-body]
+    """Whether another feature knows something about the player that an invitation must not let them shed."""
+
+
 def _give_way(own: Player, claimed: Player, user: User) -> None:
     """Only a record with nothing on it, such as one that they made on signing up."""
     in_use = _("You already play as %(name)s. Ask a site administrator to merge the two records.") % {"name": own}
-    if own.teams.exists() or own.fair_play_cases.exists():
+    if own.teams.exists() or any(has_record(own)):
         raise Refused(in_use)
     own.external_ids.update(player=claimed)
     try:

@@ -60,6 +60,9 @@ class Event(models.Model):
     # A plain id: a foreign key would have every bulk write and delete search this table for rows that point back.
     reverses = models.BigIntegerField(null=True)
 
+    about_player = "participants__player"
+    described_as = _("reason for an adjustment")
+
     class Meta:
         indexes = [
             models.Index(fields=["competition", "at", "id"], name="event_history"),
@@ -220,6 +223,9 @@ class AuditEntry(models.Model):
     before = models.JSONField(null=True)
     after = models.JSONField(null=True)
     reason = models.TextField(_("reason"), blank=True)
+
+    about_player = "event__participants__player"
+    described_as = _("change log")
 
     class Meta:
         verbose_name = _("log entry")

@@ -87,6 +87,8 @@ def _address(page: str, pk: int) -> str:
 
 
 class Team(Player):
+    about_player = "members"
+
     class Meta:
         proxy = True
         verbose_name = _("team")
@@ -107,6 +109,8 @@ class FormerName(models.Model):
     until = models.DateTimeField(default=timezone.now)
     # The ids of the competitions that they were in when it was erased. Undoing an import may take them out again.
     seasons = models.JSONField(db_default=[], default=list)
+
+    described_as = _("former name of a team")
 
     def __str__(self) -> str:
         return f"A former name of player {self.player_id}"

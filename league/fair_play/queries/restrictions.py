@@ -16,6 +16,8 @@ from league.core.queries.results import Listed
 from league.fair_play.models import FairPlayCase, FairPlayPolicy, PlayerReport, Sanction
 from league.fair_play.rules.sanctions import Tier
 from league.fair_play.rules.settings import FairPlaySettings
+from league.queues.models import Queue
+from league.queues.queries.conduct import Restrictions
 from ratings.state import Cause, Entry
 
 
@@ -42,18 +44,9 @@ def is_trusted(competition: Competition, player: int) -> bool:
     return FairPlayPolicy.objects.filter(competition=competition, trusted=player).exists()
 
 
-class Restrictions(NamedTuple):
-    tier: int | None
-    """The highest in force."""
-    casual_wait: timedelta
-    watched: bool
-    low_priority: bool
-    reports: int
-    """How many different players have reported them lately."""
-
-
-def restrictions_on(player: Player, competition: Competition | None, reports_since: datetime) -> Restrictions:
+def restrictions_on(player: Player, queue: Queue, reports_since: datetime) -> Restrictions:
     """Outside any competition, only what holds across the site counts."""
+    competition = queue.competition
     holding = Sanction.objects.filter(player=player).holding_in([competition] if competition else [])
     sanctions = list(holding.in_force() | holding.calibrating())
     in_force = [each for each in sanctions if each.is_in_force]
@@ -65,7 +58,8 @@ def restrictions_on(player: Player, competition: Competition | None, reports_sin
         slowed = cases.filter(slows_queue=True).exists()
         lately = PlayerReport.objects.filter(case__in=cases, at__gte=reports_since)
         reports = lately.values("reporter").distinct().count()
-    return Restrictions(tier, timedelta(minutes=wait), bool(sanctions), slowed or bool(tier), reports)
+    is_barred = tier is not None and tier >= (Tier.MEDIUM if queue.ranked_season else Tier.HARD)
+    return Restrictions(is_barred, timedelta(minutes=wait), bool(sanctions), slowed or bool(tier), reports)
 
 
 def bars_on(competition: Competition, entrants: Collection[int], since: datetime) -> list[Sanction]:

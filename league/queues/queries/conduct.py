@@ -1,5 +1,7 @@
 """How a player's record bears on queueing. Every way into a queue asks here, rematches included."""
 
+# mypy: disable-error-code="empty-body"
+
 from collections.abc import Collection
 from datetime import datetime, timedelta
 from typing import NamedTuple
@@ -10,9 +12,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from league.core.models import Player
-from league.fair_play.models import Sanction
-from league.fair_play.queries.restrictions import restrictions_on
-from league.fair_play.rules.sanctions import Tier
+from league.infra.hooks import Hook
 from league.queues.models import Queue, QueuePenalty, Seat
 
 
@@ -28,18 +28,43 @@ class Conduct(NamedTuple):
     low_priority: bool = False
 
 
+class Restrictions(NamedTuple):
+    is_barred: bool
+    casual_wait: timedelta
+    watched: bool
+    low_priority: bool
+    reports: int
+    """How many different players have reported them lately."""
+
+
+@Hook
+def restrictions_on(player: Player, queue: Queue, reports_since: datetime) -> Restrictions:
+    """What another feature holds against a player who wants to queue."""
+
+
+@Hook
+def may_be_restricted() -> Exists:
+    """A cheap condition on players. It is true of everyone whom `restrictions_on` would bar or make wait."""
+
+
 def conduct_of(player: Player, queue: Queue) -> Conduct:
     now = timezone.now()
     lately = now - timedelta(days=queue.options.conduct_days)
     record = player.queue_penalties.aggregate(recent=Count("pk", filter=Q(at__gte=lately)), until=Max("until"))
-    tier, casual_wait, watched, low_priority, reports = restrictions_on(player, queue.competition, lately)
-    conduct = Conduct(reports=reports, penalties=record["recent"], watched=watched, low_priority=low_priority)
+    found = restrictions_on(player, queue, lately)
+    conduct = Conduct(
+        reports=sum(each.reports for each in found),
+        penalties=record["recent"],
+        watched=any(each.watched for each in found),
+        low_priority=any(each.low_priority for each in found),
+    )
     if player.retired:
         return conduct._replace(bar=_("Retired players cannot queue."))
     # A party's other members may read these words, so they name no sanction.
-    if tier is not None and tier >= (Tier.MEDIUM if queue.ranked_season else Tier.HARD):
+    if any(each.is_barred for each in found):
         bar = _("This queue is not open to this player for now. Their inbox says why.")
         return conduct._replace(bar=bar, is_sanctioned=True)
+    casual_wait = max((each.casual_wait for each in found), default=None)
     if casual_wait and (played := _last_casual_match(player)) and played + casual_wait > now:
         return conduct._replace(bar=_("There is a wait between matches."), barred_until=played + casual_wait)
     if record["until"] and record["until"] > now:
@@ -51,9 +76,10 @@ def conduct_of(player: Player, queue: Queue) -> Conduct:
 
 def is_anyone_barred(players: Collection[int], queue: Queue) -> bool:
     """Only those who have something on their record are looked into."""
-    sanctioned = Sanction.objects.in_force().filter(player=OuterRef("pk"))
     penalised = QueuePenalty.objects.filter(player=OuterRef("pk"), until__gt=timezone.now())
-    marked = Q(retired=True) | Q(alias_of__isnull=False) | Exists(sanctioned) | Exists(penalised)
+    marked = Q(retired=True) | Q(alias_of__isnull=False) | Exists(penalised)
+    for condition in may_be_restricted():
+        marked |= condition
     return any(
         each.alias_of_id or conduct_of(each, queue).bar for each in Player.objects.filter(marked, pk__in=players)
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cached_property
 
 from django.contrib.auth.models import User
@@ -12,6 +13,7 @@ from league.core.models import Competition, Participant, Player
 from league.core.queries.admissions import outsiders
 from league.core.queries.organisers import players_known_from
 from league.core.queries.permissions import Visitor, can_see, is_staff_of, selves_of, visible_competitions
+from league.infra.hooks import Hook
 from ratings.events import Side
 
 
@@ -81,3 +83,8 @@ class Reporter:
             theirs = Q(pk=OuterRef("pk")) | Q(teams=OuterRef("pk"))
             return known.exclude(Exists(outsiders(competition).filter(theirs)))
         return known
+
+
+@Hook
+def check_may_play(competition: Competition, named: Sequence[int], played_at: datetime, reporter: Reporter) -> None:
+    """Refuse a report if its players or its reporter are kept out of the competition. Previews call it too."""

@@ -13,22 +13,21 @@ from league.core.queries.calendar import day_of, default_time
 from league.core.queries.competitions import offered_outcomes, pick_outcome
 from league.core.queries.permissions import Visitor, is_staff_of
 from league.core.queries.previews import Proposal
+from league.core.rules.results import LONGEST_BACKDATING
 from league.core.services import audit, history
 from league.core.services.fixtures import as_scheduled, fixture_for, keeping_known
 from league.core.services.locks import locked, require_open
 from league.core.services.matches import Result, edit_match, propose_match, record_match, reloaded
 from league.core.services.validation import check_time, require_staff
 from league.core.services.voids import void_matches
-from league.fair_play.queries.restrictions import bars_on
 from league.infra.deadlines import arrived_at
 from league.infra.errors import NotAllowed, Outdated
 from league.infra.rate_limits import Limit
 from league.queues.queries.permissions import match_in_play
 from league.queues.services.endings import settle
 from league.reporting.models import Notice, Report
-from league.reporting.queries.reporters import Reporter, sides_of
+from league.reporting.queries.reporters import Reporter, check_may_play, sides_of
 from league.reporting.queries.reports import Case, twins_of
-from league.reporting.rules import LONGEST_BACKDATING
 from league.reporting.services.confirmations import ACTIONS, agree, current_case, explain_change
 from league.reporting.services.disputes import propose_as_final
 from league.reporting.services.notices import ask_afresh, note_ending, tell_players, tell_staff
@@ -226,20 +225,6 @@ def _check_claims(competition: Competition, result: Result, reporter: Reporter) 
         raise Refused(message % {"hours": LONGEST_BACKDATING.total_seconds() / 3600})
 
 
-def _check_sanctions(competition: Competition, result: Result, reporter: Reporter) -> None:
-    """Only staff can date a match to before a sanction began. An opponent is not told why, or for how long."""
-    now, named = timezone.now(), players_of(result.sides)
-    played_at = result.played_at or default_time(competition)
-    check_time(competition, played_at)
-    bars = bars_on(competition, [*named, *reporter.selves[:1]], min(played_at, now))
-    if bars and is_staff_of(reporter.user, competition):
-        bars = [bar for bar in bars_on(competition, named, played_at) if bar.starts_at <= played_at]
-    for bar in bars:
-        if bar.player_id in reporter.selves:
-            raise NotAllowed(_("A fair play sanction keeps you out of this competition. Your inbox has the notice."))
-        raise NotAllowed(_("%(name)s cannot play in this competition at the moment.") % {"name": bar.player})
-
-
 def _vouch(match: Match, reporter: Reporter) -> Match:
     own = sides_of(reporter.selves, match.sides)
     return agree(match, own[0] if own else None, reporter.account)
@@ -256,3 +241,9 @@ def _rescheduled(reported: Match, report: Report) -> Match:
     match.outcome_id = pick_outcome(offered_outcomes(match.competition), None).id
     match.statistics = keeping_known(reported.statistics, {}) or None
     return match
+
+
+def _check_sanctions(competition: Competition, result: Result, reporter: Reporter) -> None:
+    played_at = result.played_at or default_time(competition)
+    check_time(competition, played_at)
+    check_may_play(competition, players_of(result.sides), played_at, reporter)

@@ -19,7 +19,7 @@ from league.core.services.matches import Result, edit_match
 from league.core.services.validation import check_in_season
 from league.infra.batches import batches
 from league.infra.errors import Outdated
-from league.reporting.services.disputes import uphold_all
+from league.infra.hooks import Hook
 from league.tournaments.models import Booking, CalendarKey, Fixture
 from league.tournaments.queries.calendars import calendar_secret
 from league.tournaments.queries.state import Tournament
@@ -88,13 +88,23 @@ def enter_results(competition: Competition, results: Mapping[int, Result], actor
             raise RefusedResults(reasons)
 
 
+@Hook
+def report_versions(ids: Sequence[int]) -> dict[int, int]:  # type: ignore[empty-body]
+    """For each of these matches whose result a player has reported, the version of that report."""
+
+
+@Hook
+def confirm_reports(competition: Competition, versions: Mapping[int, int], user: User) -> int:  # type: ignore[empty-body]
+    """Make those versions of reports final, by match. Returns how many had not changed, and so were confirmed."""
+
+
 def settle_round(
     competition: Competition, results: Mapping[int, Result], reports: Mapping[int, int], user: User
 ) -> None:
     """Enter results and confirm those versions of reports, by match: all of them or none."""
     with locked(competition) as competition:
         enter_results(competition, results, user)
-        if reports and uphold_all(competition, reports, user) < len(reports):
+        if reports and sum(confirm_reports(competition, reports, user)) < len(reports):
             raise Refused(_("Nothing has been saved, because a report that you ticked has just changed."))
 
 
