@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from league.core.rules.ruleset import Ruleset
     from league.core.services.audit import Actor
     from league.core.services.history import BulkMatch
+    from league.core.services.outbox import Unsent
     from ratings.events import Side
 
 
@@ -159,3 +160,11 @@ def before_merge(duplicate: Player, survivor: Player) -> None:
 @Hook
 def after_unmerge(player: Player) -> None:
     """A merge has been undone."""
+
+
+# The site
+
+
+@Hook
+def unsent_messages() -> list[Unsent]:
+    """Outgoing jobs that have failed, by where they were going. An administrator sends or dismisses them."""

@@ -2,10 +2,15 @@
 
 from collections.abc import Sequence
 
+from django.db.models import Count, Max
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+
 from league.core import hooks
 from league.core.models import Competition, Event, Match
 from league.core.services.audit import Actor
-from league.webhooks.models import Topic
+from league.core.services.outbox import Unsent
+from league.webhooks.models import Topic, WebhookDelivery
 from league.webhooks.services.announcements import announce, carry_webhooks_over
 
 
@@ -24,6 +29,24 @@ def announce_finish(competition: Competition, *, is_news: bool) -> None:
 @hooks.before_next_season_opens.register
 def copy_webhooks(season: Competition, successor: Competition) -> None:
     carry_webhooks_over(season, successor)
+
+
+@hooks.unsent_messages.register
+def unsent_deliveries() -> list[Unsent]:
+    failed = WebhookDelivery.objects.failed().exclude(topic=Topic.TEST)
+    totals = dict(failed.values("webhook").annotate(latest=Max("pk"), total=Count("pk")).values_list("latest", "total"))
+    found = []
+    for latest in WebhookDelivery.objects.filter(pk__in=totals).select_related("webhook").order_by("webhook"):
+        webhook, total = latest.webhook, totals[latest.pk]
+        summary = ngettext(
+            "%(count)s message did not reach the webhook “%(name)s”.",
+            "%(count)s messages did not reach the webhook “%(name)s”.",
+            total,
+        ) % {"count": total, "name": webhook}
+        is_off = _("The webhook “%(name)s” is switched off. Switch it on first.") % {"name": webhook}
+        jobs, obstacle = failed.filter(webhook=webhook), "" if webhook.active else is_off
+        found.append(Unsent(str(webhook.pk), webhook.name, jobs, total, summary, latest.error, obstacle))
+    return found
 
 
 def _topic(was: Match | None, match: Match) -> Topic | None:
