@@ -13,11 +13,11 @@ from league.fair_play.rules.evidence import Evidence, Game, Link, game_of
 from league.fair_play.rules.findings import Past, judge
 from league.fair_play.rules.sanctions import DAY, Tier, usual_days
 from league.fair_play.rules.settings import FairPlaySettings
-from ratings.arithmetic import expected_score
 from ratings.events import Freeze, Match, Side
 from ratings.replay import apply
 from ratings.state import State, States
 from ratings.systems import Arena
+from ratings.systems.base import expected_score
 
 DAYS, ROUNDS_A_DAY, MINUTES_A_MATCH = 30, 4, 20
 HONEST = {"veteran": 1700, "newcomer": 240, "strong newcomer": 60}

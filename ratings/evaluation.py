@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import partial
 from itertools import combinations
 from math import inf, log
 from typing import NamedTuple
@@ -10,7 +9,7 @@ from typing import NamedTuple
 from ratings.errors import Refused
 from ratings.events import DRAW, Event, Match, Reversal, duel_result
 from ratings.replay import apply
-from ratings.state import States
+from ratings.state import State, States
 from ratings.systems.base import System
 
 BINS = 10
@@ -109,14 +108,14 @@ class Trial(NamedTuple):
         return True
 
     def forecast(self, match: Match) -> Forecast:
-        system, states = self
-        mean = partial(self._shown_mean, match.day) if system.decay else states.mean
-        rated = [(mean(side.players), side) for side in match.sides]
-        return [(system.chance(own, other), duel_result(a, b)) for (own, a), (other, b) in combinations(rated, 2)]
+        rated = [(self._states_of(side.players, match.day), side) for side in match.sides]
+        return [(self.system.chance(own, other), duel_result(a, b)) for (own, a), (other, b) in combinations(rated, 2)]
 
-    def _shown_mean(self, day: int, players: tuple[int, ...]) -> float:
+    def _states_of(self, players: tuple[int, ...], day: int) -> list[State]:
         system, states = self
-        return sum([system.rating_on(day, states[player]) for player in players]) / len(players)
+        if system.decay:
+            return [system.state_on(day, states[player]) for player in players]
+        return [states[player] for player in players]
 
 
 def is_contest(event: Event) -> bool:

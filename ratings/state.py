@@ -3,30 +3,18 @@
 These tuples are stored by position: add fields at the end, with a default.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from enum import IntEnum
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from ratings.events import DRAW, WIN
 
 build = tuple.__new__
 """`build(Entry, values)` takes half the time of `Entry(*values)`, and a replay makes millions. It fills no defaults."""
 
-
-class Comeback(NamedTuple):
-    """Progress through the placement matches that follow a long absence."""
-
-    rating_on_return: int
-    played: int = 0
-    opposition: float = 0
-    """The sum of the opposing sides' mean ratings."""
-    net_wins: int = 0
-    adjusted: int = 0
-
-    def after_match(self, opposing_mean: float, result: float) -> "Comeback":
-        rating, played, opposition, net_wins, adjusted = self
-        net_wins += (result > DRAW) - (result < DRAW)
-        return build(Comeback, (rating, played + 1, opposition + opposing_mean, net_wins, adjusted))
+OwnMemory = tuple[bool | int | float, ...]
+"""What one system remembers of a player: a `NamedTuple` of numbers, which it declares and only it reads."""
+Shape = TypeVar("Shape", bound=OwnMemory)
 
 
 class Memory(NamedTuple):
@@ -34,7 +22,8 @@ class Memory(NamedTuple):
 
     trail: tuple[int, ...] = ()
     """Ratings around the latest matches, oldest first, to tell a recent promotion under any tier thresholds."""
-    comeback: Comeback | None = None
+    own: OwnMemory | None = None
+    """It is stored as bare numbers, so read it with `State.recall`. A reset forgets it."""
     awaiting_reversal: tuple[tuple[int, int], ...] = ()
     """Voided matches whose change has yet to be handed back, as (match, change)."""
     queued_days: int = 0
@@ -45,6 +34,18 @@ class Memory(NamedTuple):
     played_before_reset: int = 0
     decayed: int = 0
     """What absence has cost them this season, if there is a limit to that."""
+
+    def after_match(self, trail: tuple[int, ...], own: OwnMemory | None) -> "Memory":
+        """A match ends an absence, so its days in a queue are forgotten."""
+        _, _, awaiting_reversal, _, _, frozen_until, played_before_reset, decayed = self
+        return build(Memory, (trail, own, awaiting_reversal, 0, 0, frozen_until, played_before_reset, decayed))
+
+    def on(self, day: int) -> "Memory | None":
+        """Drop a freeze that has run out, so that the player's matches are as quick to rate as anyone's again."""
+        return (self._replace(frozen_until=0) if self.frozen_until <= day else self).or_none()
+
+    def or_none(self) -> "Memory | None":
+        return None if self == NO_MEMORY else self
 
 
 NO_MEMORY = Memory()
@@ -70,6 +71,13 @@ class State(NamedTuple):
     @property
     def remembered(self) -> Memory:
         return self.memory or NO_MEMORY
+
+    def recall(self, shape: type[Shape]) -> Shape | None:
+        """The system's own memory, in the `shape` in which it was kept."""
+        return shape(*self.memory.own) if self.memory and self.memory.own else None
+
+    def remembering(self, own: OwnMemory | None) -> "State":
+        return self._replace(memory=self.remembered._replace(own=own))
 
     @property
     def played_since_reset(self) -> int:
@@ -99,6 +107,12 @@ class State(NamedTuple):
     def moved(self, change: int) -> "State":
         rating = self.rating + change
         return build(State, (rating, max(self.peak, rating), self.step + 1, *self[3:]))
+
+
+def mean_rating(side: Sequence[State]) -> float:
+    if isinstance(side, int | float):  # Until every caller passes states.
+        return side
+    return side[0].rating if len(side) == 1 else sum([state.rating for state in side]) / len(side)
 
 
 class Cause(IntEnum):

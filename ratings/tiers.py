@@ -7,13 +7,11 @@ from typing import NamedTuple
 
 from ratings.errors import Refused
 from ratings.state import State
-from ratings.systems import Arena, System
+from ratings.systems import System
 from ratings.systems.base import MAX_RATING
 from ratings.translation import gettext as _
 
 NAMES = ("Bronze", "Silver", "Gold", "Platinum", "Diamond")
-OFFSETS_FROM_BASE = (-300, -100, 100, 300, 500)
-ARENA_THRESHOLDS = (0, 1000, 2000, 3000, 4000)
 PERCENTILES = (0, 40, 70, 90, 95)
 MAX_TIERS = 30
 MAX_NAME_LENGTH = 40
@@ -25,8 +23,7 @@ class Tier(NamedTuple):
 
 
 def default_tiers(system: System) -> tuple[Tier, ...]:
-    thresholds = ARENA_THRESHOLDS if isinstance(system, Arena) else [system.base + each for each in OFFSETS_FROM_BASE]
-    return tuple(map(Tier, NAMES, thresholds))
+    return tuple(map(Tier, NAMES, system.tier_thresholds))
 
 
 def tiers_from_population(tiers: Sequence[Tier], ratings: Iterable[int]) -> tuple[Tier, ...]:

@@ -42,8 +42,8 @@ from league.reporting.services.confirmations import confirm_result, contest_resu
 from league.reporting.services.disputes import correct_result, uphold_result, void_result
 from league.reporting.services.reports import amend_report, propose_report, report_result, withdraw_report
 from ratings.errors import Refused
+from ratings.events import MAX_SIDE_SIZE
 from ratings.state import Cause, Entry
-from ratings.validity import MAX_SIDE_SIZE
 
 router = Router(tags=["Matches"])
 

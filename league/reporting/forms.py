@@ -25,8 +25,7 @@ from league.core.services.validation import MAX_REASON_LENGTH
 from league.infra.text import is_id
 from league.reporting.queries.opponents import fairest_teams
 from league.reporting.queries.reports import sides_in_words
-from ratings.events import Side
-from ratings.validity import MAX_SIDE_SIZE
+from ratings.events import MAX_SIDE_SIZE, Side
 
 
 def line_up_query(sides: Sequence[Side]) -> str:

@@ -22,8 +22,8 @@ from league.what_if.models import Findings, Table
 from ratings import events as engine
 from ratings.errors import Refused
 from ratings.evaluation import Comparison, Trial, compare
+from ratings.search import search
 from ratings.state import States
-from ratings.tuning import CANDIDATE_VALUES, search
 
 TOP = 10
 MOST_SHIFTS = 25
@@ -111,7 +111,7 @@ def tune(season: Season, systems: Sequence[str], progress: Progress) -> Tuning:
         if not ranking:
             raise Refused(_("The %(name)s system can rate none of the earlier matches.") % {"name": name})
         # Only of what is searched: the other defaults might forbid some of this season's results.
-        defaults.append(start.with_settings({each: stock.settings[each] for each in CANDIDATE_VALUES[name]}))
+        defaults.append(start.with_settings({each: stock.settings[each] for each in stock.engine.candidate_values}))
         rulesets += [*ranking[:FINALISTS], defaults[-1]]
         tried += len(ranking)
     rulesets = _distinct(rulesets)

@@ -1,18 +1,46 @@
 """For online games with a queue: K falls with experience, performance adds to a result, and absence costs."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from ratings.arithmetic import TOLERANCE, expected_score, round_half_up
-from ratings.events import WIN, Adjustment, Match, QueueDay, Statistics, duel_result
-from ratings.state import BY_DECAY, BY_MATCH, NO_MEMORY, Cause, Comeback, Entry, Memory, State, States, build
+from ratings.events import DRAW, WIN, Adjustment, Match, QueueDay, Statistics, duel_result
+from ratings.state import BY_DECAY, BY_MATCH, NO_MEMORY, Cause, Entry, State, States, build
 from ratings.systems.arena_settings import ArenaSettings
-from ratings.systems.base import Decay, Placement, System
+from ratings.systems.base import (
+    K_VALUES,
+    PLACEMENT_VALUES,
+    TOLERANCE,
+    Decay,
+    Placement,
+    System,
+    expected_score,
+    round_half_up,
+)
 
 PERFORMANCE_SPAN = 400
 """How far above the opposition a comeback of nothing but wins is valued."""
+
+
+class Comeback(NamedTuple):
+    """This system's own memory: progress through the placement matches that follow a long absence."""
+
+    rating_on_return: int
+    played: int = 0
+    opposition: float = 0
+    """The sum of the opposing sides' mean ratings."""
+    net_wins: int = 0
+    adjusted: int = 0
+
+    def after_match(self, opposing_mean: float, result: float) -> "Comeback":
+        rating, played, opposition, net_wins, adjusted = self
+        net_wins += (result > DRAW) - (result < DRAW)
+        return build(Comeback, (rating, played + 1, opposition + opposing_mean, net_wins, adjusted))
+
+    @property
+    def performance(self) -> float:
+        return (self.opposition + PERFORMANCE_SPAN * self.net_wins) / self.played
 
 
 class Performance(NamedTuple):
@@ -47,6 +75,15 @@ class Working(NamedTuple):
 @dataclass(frozen=True)
 class Arena(ArenaSettings, System):
     name = "arena"
+    position = 4
+    candidate_values = {
+        "decay_per_day": (0, 1, 3, 10),
+        "return_matches": (0, 3, 5, 10),
+        "k": K_VALUES[::2],
+        "k_veteran": K_VALUES[::2],
+        "k_placement": (16, 32, 45, 64, 96, 128, 180),
+        "placement_matches": PLACEMENT_VALUES,
+    }
     takes_statistics = True
 
     @property
@@ -65,6 +102,10 @@ class Arena(ArenaSettings, System):
     def allows_draws(self) -> bool:
         return True
 
+    @property
+    def tier_thresholds(self) -> Sequence[int]:
+        return 0, 1000, 2000, 3000, 4000
+
     @cached_property
     def decay(self) -> Decay:
         return Decay(self.decay_grace_days, self.decay_per_day, self.decay_limit, self.decay_season_limit)
@@ -74,7 +115,7 @@ class Arena(ArenaSettings, System):
         return bool(self.decay_per_day and self.decay_limit and self.decay_season_limit)
 
     def placement(self, state: State) -> Placement | None:
-        comeback = state.remembered.comeback
+        comeback = state.recall(Comeback)
         return Placement(comeback.played, self.return_matches) if comeback else super().placement(state)
 
     def work_out(self, match: Match, states: States) -> list[Working]:
@@ -107,25 +148,25 @@ class Arena(ArenaSettings, System):
 
     def play(self, match: Match, states: States) -> list[Entry]:
         players, day = match.sides[0].players + match.sides[1].players, match.day
-        entries = []
+        entries, decay = [], self.decay
         for player in players:
             before = states[player]
-            if before.played and (cost := self.decay.cost(before, day)):
+            if before.played and day - before.last_day > decay.grace_days and (cost := decay.cost(before, day)):
                 entries.append(build(Entry, (player, before, -cost, 0, BY_DECAY)))
-                states[player] = self.decay.charge(before, cost)
+                states[player] = decay.charge(before, cost)
 
+        # It takes two ratings to show a promotion, so the trail is one longer than the protection.
+        trail_start = -1 - self.protection_matches
         for seat, move in enumerate(self.work_out(match, states)):
             before = states[player := players[seat]]
             change, comeback = move.change if match.multiplier else 0, move.comeback
-            trail, _, _, _, _, frozen_until, played_before_reset, decayed = before.memory or NO_MEMORY
-            if day < frozen_until and change > 0:
+            memory = before.memory or NO_MEMORY
+            if day < memory.frozen_until and change > 0:
                 change = 0
             entries.append(build(Entry, (player, before, change, move.k, BY_MATCH)))
             if comeback and match.multiplier:
                 comeback = comeback.after_match(move.opposing_mean, move.result)
-            # It takes two ratings to show a promotion, so the trail is one longer than the protection.
-            trail = (*trail, before.rating)[-1 - self.protection_matches :]
-            memory = build(Memory, (trail, comeback, (), 0, 0, frozen_until, played_before_reset, decayed))
+            memory = memory.after_match((*memory.trail, before.rating)[trail_start:], comeback)
             states[player] = before.after_match(change, move.result, day, memory)
             if comeback and comeback.played >= self.return_matches:
                 entries.append(self._end_comeback(player, comeback, states))
@@ -134,9 +175,8 @@ class Arena(ArenaSettings, System):
     def adjust(self, adjustment: Adjustment, states: States) -> list[Entry]:
         [entry] = super().adjust(adjustment, states)
         state = states[entry.player]
-        if comeback := state.remembered.comeback:
-            comeback = comeback._replace(adjusted=comeback.adjusted + entry.change)
-            states[entry.player] = state._replace(memory=state.remembered._replace(comeback=comeback))
+        if comeback := state.recall(Comeback):
+            states[entry.player] = state.remembering(comeback._replace(adjusted=comeback.adjusted + entry.change))
         return [entry]
 
     def sit_in_queue(self, queued: QueueDay, states: States) -> list[Entry]:
@@ -177,22 +217,18 @@ class Arena(ArenaSettings, System):
         )
 
     def _comeback(self, state: State, day: int) -> Comeback | None:
-        if state.idle_days(day) > self.return_days and state.played and self.return_matches:
+        if state.played and self.return_matches and state.idle_days(day) > self.return_days:
             return build(Comeback, (state.rating, 0, 0, 0, 0))
-        return state.memory.comeback if state.memory else None
+        return build(Comeback, state.memory.own) if state.memory and state.memory.own else None
 
     def _end_comeback(self, player: int, comeback: Comeback, states: States) -> Entry:
         before = states[player]
-        blend = (1 - self.return_weight) * comeback.rating_on_return + self.return_weight * performance_of(comeback)
+        blend = (1 - self.return_weight) * comeback.rating_on_return + self.return_weight * comeback.performance
         change = self._on_scale(round_half_up(blend) + comeback.adjusted) - before.rating
         if before.is_frozen(before.last_day):
             change = min(change, 0)
-        states[player] = before.moved(change)._replace(memory=before.remembered._replace(comeback=None))
+        states[player] = before.moved(change).remembering(None)
         return Entry(player, before, change, cause=Cause.COMEBACK)
 
     def _on_scale(self, rating: int) -> int:
         return min(max(rating, 0), self.ceiling)
-
-
-def performance_of(comeback: Comeback) -> float:
-    return (comeback.opposition + PERFORMANCE_SPAN * comeback.net_wins) / comeback.played

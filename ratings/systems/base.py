@@ -1,18 +1,17 @@
-"""The interface of a rating system, and the behaviour that all of them share."""
+"""The interface of a rating system, and the behaviour and arithmetic that all of them share."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from math import floor
+from statistics import median
 from typing import Any, ClassVar, NamedTuple
 
-from ratings.arithmetic import expected_score
 from ratings.errors import Refused
-from ratings.events import Adjustment, Match, QueueDay, Side, results
-from ratings.penalties import memory_on
+from ratings.events import Adjustment, Match, QueueDay, Side, check_sides, results
 from ratings.settings import Configurable
-from ratings.state import BY_MATCH, Cause, Entry, State, States, build
+from ratings.state import BY_MATCH, Cause, Entry, State, States, build, mean_rating
 from ratings.translation import gettext as _
-from ratings.validity import check_sides
 
 Move = tuple[Any, ...]
 """A player's change and K, followed by whatever else the system shows as its working."""
@@ -20,6 +19,51 @@ Move = tuple[Any, ...]
 MAX_RATING = 1_000_000
 NO_LIMIT = 1_000_000
 """As a season's limit on decay."""
+
+K_VALUES = (8, 12, 16, 20, 24, 28, 32, 40, 48, 64, 80, 96, 128)
+PLACEMENT_VALUES = (0, 3, 5, 10, 20)
+
+# K 15 at 5–1 between equals is exactly 12.5, which floats make 12.499…, so anything this close counts as equal.
+TOLERANCE = 1e-9
+
+# 10 ** 300 is still a float, and 1 / (1 + 10 ** 300) is as good as no chance at all.
+_LARGEST_EXPONENT = 300
+
+
+def round_half_up(value: float) -> int:
+    return floor(value + 0.5 + TOLERANCE)
+
+
+def expected_score(own: float, other: float, deviation: float = 400) -> float:
+    exponent = (other - own) / deviation
+    odds: float = 10.0 ** (exponent if exponent < _LARGEST_EXPONENT else _LARGEST_EXPONENT)
+    return 1 / (1 + odds)
+
+
+def round_to_total(values: Sequence[float], total: int, precedence: Sequence[int]) -> list[int]:
+    """Round by the largest-remainder method. Of equal remainders, the lowest `precedence` is rounded up first."""
+    wholes = [floor(value + TOLERANCE) for value in values]
+    missing = total - sum(wholes)
+    if not missing:
+        return wholes
+    remainders = [value - whole for value, whole in zip(values, wholes, strict=True)]
+    cutoff = sorted(remainders)[-missing]
+    claims = [
+        (remainder <= cutoff + TOLERANCE, precedence[index], index)
+        for index, remainder in enumerate(remainders)
+        if remainder >= cutoff - TOLERANCE
+    ]
+    for _tied, _precedence, index in sorted(claims)[:missing]:
+        wholes[index] += 1
+    return wholes
+
+
+def split(total: int, weights: Sequence[float], precedence: Sequence[int]) -> list[int]:
+    """Divide `total` into whole parts in proportion to `weights`."""
+    if not total % len(weights) and weights.count(weights[0]) == len(weights):
+        return [total // len(weights)] * len(weights)
+    unit = total / sum(weights)
+    return round_to_total([weight * unit for weight in weights], total, precedence)
 
 
 class Placement(NamedTuple):
@@ -48,9 +92,17 @@ class Decay(NamedTuple):
 
 @dataclass(frozen=True)
 class System(Configurable, ABC):
-    """A system's fields are its settings. Its other attributes say which shared rules apply to it."""
+    """A system's fields are its settings. Its other attributes say which shared rules apply to it.
+
+    To remember more of a player than a `State` holds, declare a `NamedTuple` of numbers. Extend `play` to keep it with
+    `State.remembering`, and read it with `State.recall`.
+    """
 
     name: ClassVar[str]
+    position: ClassVar[int] = 100
+    """Where it comes in lists of the systems."""
+    candidate_values: ClassVar[Mapping[str, Sequence[float]]] = {}
+    """What a search for settings tries. Leave out those that decide which results are allowed."""
     default_entrants: ClassVar[str] = "players"
     takes_statistics: ClassVar[bool] = False
     voids_by_reversal: ClassVar[bool] = False
@@ -92,6 +144,15 @@ class System(Configurable, ABC):
     def most_sides(self) -> int:
         return 2
 
+    @property
+    def tier_thresholds(self) -> Sequence[int]:
+        """Where the five usual tiers start."""
+        return [self.base + offset for offset in (-300, -100, 100, 300, 500)]
+
+    @property
+    def matches_to_be_carried(self) -> int:
+        return 0 if self.carries_everyone else max(1, self.matches_to_place)
+
     def check(self, sides: Sequence[Side], multiplier: float = 1) -> None:
         """Refuse a result that this system cannot rate. With a `multiplier` of 0, it moves nobody."""
         if len(sides) > self.most_sides:
@@ -104,8 +165,9 @@ class System(Configurable, ABC):
         if not self.allows_draws and len({side.place for side in sides}) < len(sides):
             raise Refused(_("These rules do not allow a draw."))
 
-    def chance(self, own: float, other: float) -> float:
-        return expected_score(own, other)
+    def chance(self, own: Sequence[State], other: Sequence[State]) -> float:
+        """The expected score of one side against another, from their players' states."""
+        return expected_score(mean_rating(own), mean_rating(other))
 
     def placement(self, state: State) -> Placement | None:
         played, needed = state.played_since_reset, self.matches_to_place
@@ -116,6 +178,10 @@ class System(Configurable, ABC):
         decay = self.decay
         return state.rating - decay.cost(state, day) if decay and state.played else state.rating
 
+    def state_on(self, day: int, state: State) -> State:
+        rating = self.rating_on(day, state)
+        return state if rating == state.rating else state._replace(rating=rating)
+
     def play(self, match: Match, states: States) -> list[Entry]:
         moves = iter(self.work_out(match, states)) if match.multiplier else None
         entries = []
@@ -125,7 +191,7 @@ class System(Configurable, ABC):
                 before, change = states[player], move[0]
                 if memory := before.memory:
                     change = min(change, 0) if before.is_frozen(match.day) else change
-                    memory = memory_on(match.day, before)
+                    memory = memory.on(match.day)
                 entries.append(build(Entry, (player, before, change, move[1], BY_MATCH)))
                 states[player] = before.after_match(change, result, match.day, memory)
         return entries
@@ -143,3 +209,16 @@ class System(Configurable, ABC):
         before = states[queued.player]
         states[queued.player] = before.moved(0)
         return [Entry(queued.player, before, 0, cause=Cause.QUEUE_DAY)]
+
+    def carry_over(self, final: Mapping[int, State], target: "System", soft_reset: float) -> dict[int, int]:
+        """Starting ratings for a new season. They keep the fraction `soft_reset` of their distance from the middle."""
+        if not target.can_carry_over:
+            message = _("The %(name)s system starts everyone afresh, so it has no carry-over.")
+            raise Refused(message % {"name": target.name})
+        needed = self.matches_to_be_carried
+        ratings = {player: state.rating for player, state in final.items() if state.played_since_reset >= needed}
+        middle = median(ratings.values()) if ratings and not self.carries_everyone else self.base
+        return {
+            player: min(max(1, round_half_up(target.base + (rating - middle) * soft_reset)), target.highest_rating)
+            for player, rating in ratings.items()
+        }

@@ -1,13 +1,13 @@
 """For short tournaments, where playing should pay and latecomers can catch up."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ratings.arithmetic import expected_score, round_half_up
 from ratings.events import Match
 from ratings.settings import setting
-from ratings.state import States, build
-from ratings.systems.base import System
+from ratings.state import State, States, build, mean_rating
+from ratings.systems.base import K_VALUES, System, expected_score, round_half_up
 
 
 class Working(NamedTuple):
@@ -28,6 +28,13 @@ class Working(NamedTuple):
 @dataclass(frozen=True)
 class Climb(System):
     name = "climb"
+    position = 3
+    candidate_values = {
+        "k": K_VALUES,
+        "min_gain": (0, 1, 3, 5, 10),
+        "min_loss": (0, 1, 3, 5, 10),
+        "inflation": (0, 1, 3, 6),
+    }
     can_carry_over = False
 
     base: int = setting(1000, 0, 5000)
@@ -42,8 +49,8 @@ class Climb(System):
     def lowest_rating(self) -> int:
         return 0
 
-    def chance(self, own: float, other: float) -> float:
-        return expected_score(own, other, self.skill_deviation)
+    def chance(self, own: Sequence[State], other: Sequence[State]) -> float:
+        return expected_score(mean_rating(own), mean_rating(other), self.skill_deviation)
 
     def work_out(self, match: Match, states: States) -> list[Working]:
         a, b = match.sides
@@ -54,7 +61,7 @@ class Climb(System):
             (a, mean_a, mean_b, a.place < b.place),
             (b, mean_b, mean_a, b.place < a.place),
         ):
-            expected = self.chance(mean, opposing_mean)
+            expected = expected_score(mean, opposing_mean, self.skill_deviation)
             earned = k * (won - expected)
             move = max(earned, self.min_gain) if won else min(earned, -self.min_loss)
             for player in side.players:

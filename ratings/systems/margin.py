@@ -5,12 +5,11 @@ from dataclasses import dataclass
 from math import log
 from typing import NamedTuple
 
-from ratings.arithmetic import expected_score, round_half_up
 from ratings.errors import Refused
 from ratings.events import Match, Side
 from ratings.settings import setting
 from ratings.state import States, build
-from ratings.systems.base import System
+from ratings.systems.base import K_VALUES, System, expected_score, round_half_up
 from ratings.translation import gettext as _
 
 
@@ -35,6 +34,8 @@ class Working(NamedTuple):
 @dataclass(frozen=True)
 class Margin(System):
     name = "margin"
+    position = 2
+    candidate_values = {"k": (*K_VALUES, 180), "min_move": (0, 2, 5, 10, 25, 50), "max_move": (25, 50, 100, 150, 300)}
     default_entrants = "teams"
     voids_by_reversal = True
     carries_everyone = True

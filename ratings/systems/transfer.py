@@ -4,11 +4,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ratings.arithmetic import expected_score, round_half_up, round_to_total, split
 from ratings.events import WIN, Match, Side, duel_result
 from ratings.settings import setting
 from ratings.state import BY_MATCH, Entry, States, build
-from ratings.systems.base import System
+from ratings.systems.base import (
+    K_VALUES,
+    PLACEMENT_VALUES,
+    System,
+    expected_score,
+    round_half_up,
+    round_to_total,
+    split,
+)
 
 TEAM_MODE_POWERS = {"collaborative": 0, "shared_resource": 0.5, "individual": 1}
 LIGHTEST, HEAVIEST = 0.75, 1.25
@@ -47,6 +54,8 @@ def score_factor(own: int | None, other: int | None) -> float:
 @dataclass(frozen=True)
 class Transfer(System):
     name = "transfer"
+    position = 1
+    candidate_values = {"k": K_VALUES, "placement_matches": PLACEMENT_VALUES}
 
     base: int = setting(1000, 100, 5000)
     k: int = setting(32, 8, 128)

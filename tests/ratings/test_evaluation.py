@@ -3,11 +3,11 @@ from random import Random
 
 import pytest
 
-from ratings import tuning
+from ratings import search
 from ratings.evaluation import Trial, compare
 from ratings.events import Adjustment, Match, Reversal, Side
 from ratings.replay import replay
-from ratings.state import States
+from ratings.state import State, States
 from ratings.systems import SYSTEMS, Arena, Climb, Margin, Transfer
 
 
@@ -37,7 +37,9 @@ def test_a_match_is_predicted_before_it_is_rated():
 def test_a_prediction_counts_decay_that_has_not_reached_the_ledger():
     arena = trial(Arena())
     compare([arena], [duel(1, 2, (0, 0))])
-    assert arena.forecast(duel(1, 3, day=100)) == [(pytest.approx(arena.system.chance(1300, 1500)), 1)]
+    assert arena.forecast(duel(1, 3, day=100)) == [
+        (pytest.approx(arena.system.chance([State(1300, 1300)], [State(1500, 1500)])), 1)
+    ]
 
 
 def test_naming_the_winner_first_flatters_nothing():
@@ -86,20 +88,20 @@ def test_a_trial_ends_where_a_replay_does(system):
 
 @pytest.mark.parametrize("system", SYSTEMS.values())
 def test_a_search_ranks_candidates_by_what_a_comparison_would_give(system):
-    losses = tuning.search(trial(system()), history(80), 60)
+    losses = search.search(trial(system()), history(80), 60)
     assert list(losses.values()) == sorted(losses.values())
-    assert 10 < len(losses) <= tuning.MOST_CANDIDATES
+    assert 10 < len(losses) <= search.MOST_CANDIDATES
     best = next(iter(losses))
     assert losses[best] == pytest.approx(compare([trial(best)], history(80)[:60]).cards[0].own.log_loss)
 
 
 def test_a_search_calms_ratings_that_swing_too_much():
-    assert next(iter(tuning.search(trial(Transfer(k=128)), history(600), 600))).k <= 24
+    assert next(iter(search.search(trial(Transfer(k=128)), history(600), 600))).k <= 24
 
 
 def test_a_long_history_is_judged_on_its_latest_stretch(monkeypatch):
-    monkeypatch.setattr(tuning, "MOST_EVENTS", 20)
+    monkeypatch.setattr(search, "MOST_EVENTS", 20)
     matches = history(100)
     warmed = Trial(Transfer(), replay(Transfer(), matches[:80]))
     expected = compare([warmed], matches[80:]).cards[0].own.log_loss
-    assert tuning.search(trial(Transfer()), iter(matches), 100)[Transfer()] == pytest.approx(expected)
+    assert search.search(trial(Transfer()), iter(matches), 100)[Transfer()] == pytest.approx(expected)

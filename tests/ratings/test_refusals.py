@@ -1,9 +1,8 @@
 import pytest
 
 from ratings.errors import Refused
-from ratings.events import Side, Statistics
+from ratings.events import Side, Statistics, check_statistics
 from ratings.systems import SYSTEMS, Arena, Climb, Margin, Transfer
-from ratings.validity import check_statistics
 from tests.ratings.builders import changes, duel, states_of
 
 

@@ -2,10 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ratings.arithmetic import expected_score, round_half_up
 from ratings.events import Match, Side, places_from_scores, results
 from ratings.replay import apply, explain
 from ratings.systems import System
+from ratings.systems.base import expected_score, round_half_up
 from ratings.systems.transfer import TEAM_MODE_POWERS, Transfer
 from tests.ratings.builders import changes, duel, states_of
 

@@ -9,7 +9,6 @@ from league.what_if.queries import Season, Tuning, tune
 from league.what_if.services import require_history
 from ratings.evaluation import FEW_MATCHES, Score
 from ratings.systems import SYSTEMS
-from ratings.tuning import CANDIDATE_VALUES
 
 
 class Command(LeagueCommand):
@@ -48,7 +47,7 @@ def _items(tuning: Tuning) -> list[dict[str, Any]]:
         {
             "label": _label(tuning, ruleset),
             "system": ruleset.system,
-            "settings": {name: ruleset.settings[name] for name in CANDIDATE_VALUES[ruleset.system]},
+            "settings": {name: ruleset.settings[name] for name in ruleset.engine.candidate_values},
             "skipped": earlier.skipped + later.skipped,
             **_figures(earlier.shared, later.shared),
         }

@@ -5,9 +5,9 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from league.queues.rules.settings import DAY
-from ratings.arithmetic import round_half_up
 from ratings.errors import Refused
 from ratings.settings import Value
+from ratings.systems.base import round_half_up
 from ratings.translation import gettext as _
 
 PRESETS = ("community", "phased", "quick", "competitive")

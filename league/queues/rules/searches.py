@@ -12,7 +12,7 @@ from league.queues.rules.regions import reachable
 from league.queues.rules.schedules import Step, Tiers
 from league.queues.rules.settings import QueueSettings, progress
 from league.queues.rules.tickets import Member, Ticket
-from ratings.arithmetic import round_half_up
+from ratings.systems.base import round_half_up
 
 RETRY_FOR_WIDER_WINDOW = 2
 

@@ -4,8 +4,7 @@ from django.utils.translation import gettext as _
 
 from league.core.views.wording import shared
 from league.core.views.wording.shared import Case, Section, Step, number, percent, say, signed, times
-from ratings.state import Comeback
-from ratings.systems.arena import PERFORMANCE_SPAN, Arena, Working, performance_of
+from ratings.systems.arena import PERFORMANCE_SPAN, Arena, Comeback, Working
 from ratings.systems.base import NO_LIMIT
 
 
@@ -69,7 +68,7 @@ def blend(system: Arena, comeback: Comeback) -> str:
         kept=percent(1 - system.return_weight),
         old=comeback.rating_on_return,
         weight=percent(system.return_weight),
-        performance=performance_of(comeback),
+        performance=comeback.performance,
     )
     if comeback.adjusted:
         return sentence + " " + say(_("An adjustment of %(points)s is kept."), points=signed(comeback.adjusted))

@@ -1,6 +1,7 @@
 """“Why did I get +4?” for each player of a match, and the match's history of corrections.
 
-Each rating system has a module of wording, with `steps`, for one player's change, and `rules`.
+Each rating system has a module of wording, with `steps`, for one player's change, and `rules`. One that has
+none gets the general words in `shared`.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -19,13 +20,14 @@ from league.core.queries.match_workings import Correction, Facts, Report
 from league.core.queries.results import Listed, result_in_words
 from league.core.queries.standings import side_of
 from league.core.tags import moment
-from league.core.views.wording import arena, climb, margin, transfer
+from league.core.views.wording import arena, climb, margin, shared, transfer
 from league.core.views.wording.shared import Case, Step, say, signed
 from ratings.events import Side, Statistics
 from ratings.state import Cause, Entry
-from ratings.systems import Arena
+from ratings.systems import SYSTEMS
+from ratings.systems.arena import Arena, Comeback
 
-WORDING = {"transfer": transfer, "margin": margin, "climb": climb, "arena": arena}
+WORDING = dict.fromkeys(SYSTEMS, shared) | {"transfer": transfer, "margin": margin, "climb": climb, "arena": arena}
 CAUSES = {
     Cause.DECAY: gettext_lazy("Absence cost them points first."),
     Cause.COMEBACK: gettext_lazy("This ended their placement after an absence."),
@@ -75,11 +77,11 @@ def _asides(match: Listed, report: Report, entries: Sequence[Entry]) -> list[Ste
     """The entries that came with a match, though not from its result."""
     system, steps = match.competition.ruleset.engine, []
     for entry in entries:
-        text, comeback = str(CAUSES[entry.cause]), entry.before.remembered.comeback
+        text = str(CAUSES[entry.cause])
         if report.is_explained and entry.player not in report.withheld and isinstance(system, Arena):
             if entry.cause == Cause.DECAY:
                 text = arena.decay(system, match.event.day - entry.before.last_day, entry.before.remembered.queued_days)
-            elif entry.cause == Cause.COMEBACK and comeback:
+            elif entry.cause == Cause.COMEBACK and (comeback := entry.before.recall(Comeback)):
                 text = arena.blend(system, comeback)
                 if entry.before.is_frozen(match.event.day) and not entry.change:
                     text = f"{text} {ON_HOLD}"

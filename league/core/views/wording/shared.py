@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 from league.core.rules.ruleset import Outcome
 from ratings.events import DRAW, WIN, Side, Statistics
 from ratings.state import State
+from ratings.systems.base import Move, System
 
 MINUS = "−"
 
@@ -110,3 +111,11 @@ def chance_rule(deviation: int = 400) -> str:
 
 def voiding_rule() -> str:
     return _("A voided match is as if it had never been played, and every later rating is worked out again.")
+
+
+def steps(system: System, case: Case, working: Move) -> list[Step]:
+    return [Step(say(_("With %(k)s points at stake, the result was worth this."), k=working[1]), signed(working[0]))]
+
+
+def rules(system: System) -> list[Section]:
+    return [Section(_("How ratings move"), [starting_rule(system.base)])]

@@ -11,24 +11,6 @@ from ratings.events import Event, Match
 from ratings.replay import apply
 from ratings.systems.base import System
 
-_K = (8, 12, 16, 20, 24, 28, 32, 40, 48, 64, 80, 96, 128)
-_PLACEMENT = (0, 3, 5, 10, 20)
-
-# Settings that decide which results are allowed are left alone, so every candidate rates the same matches.
-CANDIDATE_VALUES: dict[str, dict[str, Sequence[float]]] = {
-    "transfer": {"k": _K, "placement_matches": _PLACEMENT},
-    "margin": {"k": (*_K, 180), "min_move": (0, 2, 5, 10, 25, 50), "max_move": (25, 50, 100, 150, 300)},
-    "climb": {"k": _K, "min_gain": (0, 1, 3, 5, 10), "min_loss": (0, 1, 3, 5, 10), "inflation": (0, 1, 3, 6)},
-    "arena": {
-        "decay_per_day": (0, 1, 3, 10),
-        "return_matches": (0, 3, 5, 10),
-        "k": _K[::2],
-        "k_veteran": _K[::2],
-        "k_placement": (16, 32, 45, 64, 96, 128, 180),
-        "placement_matches": _PLACEMENT,
-    },
-}
-
 # Together these bound the time and the memory of a search, however long the history.
 MOST_CANDIDATES = 100
 MOST_EVENTS = 50_000
@@ -48,7 +30,7 @@ def search(
     if not any(map(is_contest, window)):
         return {}
 
-    best, values = start.system, CANDIDATE_VALUES[start.system.name]
+    best, values = start.system, start.system.candidate_values
     losses = {best: _log_loss(Trial(best, copy(start.states)), window)}
     names, settled = cycle(values), 0
     while settled < len(values):
