@@ -24,14 +24,13 @@ from league.core.api.results import CorrectionIn, ResultIn
 from league.core.api.schemas import NO_REASON, Explained, Id, Input, Named, Output, Reason, Time
 from league.core.models import Event, Match
 from league.core.queries.match_lists import EventList
-from league.core.queries.match_workings import corrections
+from league.core.queries.match_workings import corrections, report_for
 from league.core.queries.permissions import Visitor, is_staff_of, managed_competitions
 from league.core.queries.previews import match_changes
 from league.core.queries.results import PLAYED, Listed, listed_across, listed_by_id
 from league.core.services.matches import edit_match
 from league.core.services.validation import require_staff
 from league.core.services.voids import restore_matches, void_matches
-from league.fair_play.queries.restrictions import report_for
 from league.infra.db.reads import snapshot
 from league.infra.errors import NotAllowed, Outdated
 from league.reporting.queries.inbox import MOST_LISTED, contested, inbox_of, needing_staff

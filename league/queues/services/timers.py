@@ -11,6 +11,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from league.core.models import AuditEntry, Competition, Event, Match
+from league.core.rules.results import LONGEST_BACKDATING
 from league.core.services.locks import locked
 from league.core.services.voids import void_matches
 from league.infra.batches import batches
@@ -23,7 +24,6 @@ from league.queues.services.locks import end_tickets, locked_lobby, locked_queue
 from league.queues.services.passes import match_queue
 from league.queues.services.ready_check import conclude_check, turn_down_seat
 from league.queues.services.tickets import record_queue_day
-from league.reporting.rules import LONGEST_BACKDATING
 
 logger = logging.getLogger(__name__)
 T = TypeVar("T")
