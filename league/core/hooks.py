@@ -8,23 +8,27 @@ under the competition's lock, and can undo the whole write by raising `Refused`.
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from league.infra.hooks import Hook
 
 if TYPE_CHECKING:
-    from collections.abc import Sequence
     from datetime import datetime
 
     from django.db.models import Exists
 
     from league.core.models import Competition, Event, Match, Player
+    from league.core.models.event import Transition
     from league.core.queries.states import Lineup
     from league.core.rules.ruleset import Ruleset
     from league.core.services.audit import Actor
     from league.core.services.history import BulkMatch
     from league.core.services.outbox import Unsent
     from ratings.events import Side
+
+MatchChanges = Sequence[tuple["Match | None", "Match"]]
+"""Each match as it was, unless it is new, and as it is."""
 
 
 # Matches
@@ -66,8 +70,8 @@ def before_restoring(competition: Competition, matches: Sequence[Match]) -> None
 
 
 @Hook
-def matches_changed(competition: Competition, changes: Sequence[tuple[Match | None, Match]], actor: Actor) -> None:
-    """Matches have been recorded, corrected, voided or restored. Each is given as it was and as it is.
+def matches_changed(competition: Competition, transition: Transition, changes: MatchChanges, actor: Actor) -> None:
+    """Matches have gone through a transition. A reversal is told as `VOID`.
 
     Imports do not call it, because old results are not news.
     """

@@ -1,11 +1,14 @@
 """What reporting adds to the core and to tournaments."""
 
 from collections.abc import Sequence
+from datetime import timedelta
 
+from django.utils import timezone
 from django.utils.translation import ngettext
 
 from league.core import hooks
 from league.core.models import Competition, Event, Match
+from league.core.models.event import Transition
 from league.core.services.audit import Actor
 from league.reporting.models import Report
 from league.reporting.queries.inbox import contested
@@ -22,12 +25,16 @@ def report_versions(ids: Sequence[int]) -> dict[int, int]:
 
 
 @hooks.matches_changed.register
-def follow_reports(competition: Competition, changes: Sequence[tuple[Match | None, Match]], actor: Actor) -> None:
-    """Voiding a result ends its report. An unsettled result that is changed or restored must be agreed again."""
-    if voided := [was for was, match in changes if was and match.is_void]:
-        note_voided(voided, actor)
-    for was, match in changes:
-        if was and (match.status == Event.Status.REPORTED or was.status == match.status == Event.Status.DISPUTED):
+def follow_reports(competition: Competition, transition: Transition, changes: hooks.MatchChanges, actor: Actor) -> None:
+    """Voiding ends a report, a forfeit can be contested, and a result that is still unsettled must be agreed afresh."""
+    stored = [(was, match) for was, match in changes if was]
+    if transition == Transition.VOID:
+        note_voided([was for was, _match in stored], actor)
+    for _was, match in stored:
+        if transition == Transition.FORFEIT:
+            until = timezone.now() + timedelta(days=competition.contest_days)
+            Report.objects.update_or_create(event_id=match.pk, defaults={"contestable_until": until})
+        elif match.status == Event.Status.REPORTED or (transition == Transition.CORRECT and not match.counts):
             ask_afresh(match, actor)
 
 

@@ -1,13 +1,12 @@
 """Which of the core's changes are announced."""
 
-from collections.abc import Sequence
-
 from django.db.models import Count, Max
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from league.core import hooks
 from league.core.models import Competition, Event, Match
+from league.core.models.event import Transition
 from league.core.services.audit import Actor
 from league.core.services.outbox import Unsent
 from league.webhooks.models import Topic, WebhookDelivery
@@ -15,9 +14,11 @@ from league.webhooks.services.announcements import announce, carry_webhooks_over
 
 
 @hooks.matches_changed.register
-def announce_matches(competition: Competition, changes: Sequence[tuple[Match | None, Match]], actor: Actor) -> None:
-    for topic in Topic.FINAL, Topic.CORRECTED, Topic.VOIDED:
-        announce(competition, topic, [match.pk for was, match in changes if _topic(was, match) == topic])
+def announce_matches(
+    competition: Competition, transition: Transition, changes: hooks.MatchChanges, actor: Actor
+) -> None:
+    for topic in Topic.FINAL, Topic.CORRECTED, Topic.DISPUTED, Topic.VOIDED:
+        announce(competition, topic, [match.pk for was, match in changes if _topic(transition, was, match) == topic])
 
 
 @hooks.before_finishing.register
@@ -49,9 +50,11 @@ def unsent_deliveries() -> list[Unsent]:
     return found
 
 
-def _topic(was: Match | None, match: Match) -> Topic | None:
+def _topic(transition: Transition, was: Match | None, match: Match) -> Topic | None:
     """A void is news only if the result, or a dispute about it, was announced."""
-    if match.is_void:
+    if transition == Transition.CONTEST:
+        return Topic.DISPUTED
+    if transition == Transition.VOID:
         return Topic.VOIDED if was and was.status in (Event.Status.FINAL, Event.Status.DISPUTED) else None
     if was and was.is_final_match:
         return Topic.CORRECTED

@@ -15,7 +15,7 @@ from league.core.models import Competition, Match, Player
 from league.core.queries.previews import Preview, Proposal, who_would_move
 from league.core.queries.results import result_in_words
 from league.core.services.locks import submit_at
-from league.core.services.voids import void_matches
+from league.core.services.voids import undoing_later_matches
 from league.infra.text import hashed
 
 MOST_ROWS = 50
@@ -109,9 +109,8 @@ def review_or_save(
     preview = review.preview
 
     def undo_and_save() -> None:
-        if preview.undone:
-            void_matches(competition, preview.undone, actor(request), _("Undone by a change to an earlier match."))
-        save()
+        with undoing_later_matches(proposal, actor(request)):
+            save()
 
     numbers = _digest(
         [(change.player.pk, change.before, change.delta) for change in preview.changes],

@@ -1,6 +1,7 @@
 """Matches and other events, which everything in ledger.py is derived from, and the change log."""
 
 from datetime import date
+from enum import Enum, auto
 from typing import ClassVar
 
 from django.conf import settings
@@ -12,6 +13,7 @@ from django.utils.translation import gettext_lazy as _
 from league.core.models.competition import Competition
 from league.core.models.discipline import OutcomeType
 from league.core.models.player import Player
+from league.infra.errors import Outdated
 from league.infra.models import TypedJSONField
 from ratings.events import players_of
 
@@ -110,12 +112,58 @@ class Event(models.Model):
         return self.kind == self.Kind.MATCH and self.status == self.Status.FINAL
 
     @property
+    def is_scheduled(self) -> bool:
+        return self.status == self.Status.SCHEDULED
+
+    @property
     def is_void(self) -> bool:
         return self.status in (self.Status.VOID, self.Status.REVERSED)
 
     @property
     def player_ids(self) -> list[int]:
         return players_of(self.sides)
+
+
+class Transition(Enum):
+    """What can happen to a match."""
+
+    RECORD = auto()
+    """Staff enter a result."""
+    REPORT = auto()
+    """A player enters a result."""
+    FORFEIT = auto()
+    """The site awards the match to one side."""
+    CORRECT = auto()
+    CONFIRM = auto()
+    """Enough players agree with a report, or its timer runs out."""
+    CONTEST = auto()
+    """A player objects. A final result keeps counting until staff settle it."""
+    SETTLE = auto()
+    """Staff uphold or correct a result that is reported or contested."""
+    WITHDRAW = auto()
+    """The report of a scheduled match is taken back, so it is scheduled again. Any other report is voided."""
+    VOID = auto()
+    REVERSE = auto()
+    """A void in a rating system that hands the points back."""
+    RESTORE = auto()
+
+
+_S = Event.Status
+AS_BEFORE = ""
+TRANSITIONS: dict[Transition, dict[str, str]] = {
+    Transition.RECORD: {_S.SCHEDULED: _S.FINAL},
+    Transition.REPORT: {_S.SCHEDULED: _S.REPORTED},
+    Transition.FORFEIT: {_S.SCHEDULED: _S.FINAL},
+    Transition.CORRECT: {_S.REPORTED: _S.REPORTED, _S.DISPUTED: _S.DISPUTED, _S.FINAL: _S.FINAL},
+    Transition.CONFIRM: {_S.REPORTED: _S.FINAL},
+    Transition.CONTEST: {_S.REPORTED: _S.DISPUTED, _S.DISPUTED: _S.DISPUTED, _S.FINAL: _S.FINAL},
+    Transition.SETTLE: {_S.REPORTED: _S.FINAL, _S.DISPUTED: _S.FINAL, _S.FINAL: _S.FINAL},
+    Transition.WITHDRAW: {_S.REPORTED: _S.SCHEDULED, _S.DISPUTED: _S.SCHEDULED},
+    Transition.VOID: {_S.SCHEDULED: _S.VOID, _S.REPORTED: _S.VOID, _S.DISPUTED: _S.VOID, _S.FINAL: _S.VOID},
+    Transition.REVERSE: {_S.FINAL: _S.REVERSED},
+    Transition.RESTORE: {_S.VOID: AS_BEFORE, _S.REVERSED: AS_BEFORE},
+}
+"""For each transition, the statuses that allow it, and the status that each becomes."""
 
 
 class KindManager(models.Manager):
@@ -134,6 +182,15 @@ class Match(Event):
         proxy = True
         verbose_name = _("match")
         verbose_name_plural = _("matches")
+
+    def can(self, transition: Transition) -> bool:
+        return self.status in TRANSITIONS[transition]
+
+    def move(self, transition: Transition, earlier: str = Event.Status.FINAL) -> None:
+        """Change the status, without saving. A restored match goes back to its `earlier` one."""
+        if not self.can(transition):
+            raise Outdated(_("Match %(id)s has changed since you saw it. Please look at it again.") % {"id": self.pk})
+        self.status = TRANSITIONS[transition][self.status] or earlier
 
 
 class Adjustment(Event):

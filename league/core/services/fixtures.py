@@ -1,15 +1,71 @@
-"""Scheduled matches, which have sides but no result yet. Tournaments and queues both make them here."""
+"""Scheduled matches, which have sides but no result yet. Whatever writes one needs its competition's lock.
+
+A scheduled match gets its result from `matches.edit_match` or `matches.forfeit_match`.
+"""
 
 from collections.abc import Mapping, Sequence
+from copy import copy
 from datetime import datetime
 
 from django.utils.translation import gettext as _
 
 from league.core import hooks
-from league.core.models import Competition, Match
-from league.core.queries.calendar import default_time
+from league.core.models import Competition, Event, Match, Participant
+from league.core.models.event import Transition
+from league.core.queries.calendar import day_of, default_time
+from league.core.queries.competitions import offered_outcomes
+from league.core.services import audit, history, ledger
+from league.infra.batches import batches
 from ratings.errors import Refused
 from ratings.events import Side, Statistics
+
+LineUps = Sequence[Sequence[int]]
+
+
+def scheduled_match(competition: Competition, line_ups: LineUps, at: datetime, outcome: int) -> Match:
+    """It is unsaved: pass it to `schedule_matches`."""
+    sides = tuple(Side(tuple(players), place=1) for players in line_ups)
+    return Match(
+        competition=competition, status=Event.Status.SCHEDULED, at=at, day=day_of(at), sides=sides, outcome_id=outcome
+    )
+
+
+def schedule_matches(competition: Competition, matches: Sequence[Match]) -> None:
+    """Save new ones, which get their ids in this order, and changed ones. No rating depends on them."""
+    changed = [match for match in matches if match.pk]
+    Match.objects.bulk_create(match for match in matches if not match.pk)
+    for match in changed:
+        match.save()
+    ledger.index(competition, matches, replacing=bool(changed))
+    if competition.is_rated:
+        history.resume_play(competition, matches)
+
+
+def schedule_again(
+    competition: Competition, reported: Match, at: datetime, sides: Sequence[Side], actor: audit.Actor
+) -> None:
+    """Take away a result that does not count yet. `at` and `sides` are as the match was scheduled."""
+    match = copy(reported)
+    match.move(Transition.WITHDRAW)
+    match.at, match.day = at, day_of(at)
+    # A merge may have replaced some of the players since.
+    match.sides = tuple(old._replace(players=new.players) for old, new in zip(sides, reported.sides, strict=False))
+    match.outcome_id = offered_outcomes(competition)[0].id
+    match.statistics = keeping_known(reported.statistics, {}) or None
+    schedule_matches(competition, [match])
+    hooks.matches_changed(competition, Transition.WITHDRAW, [(reported, match)], actor)
+
+
+def move_scheduled(ids: Sequence[int], at: datetime) -> None:
+    for batch in batches(ids):
+        Event.objects.filter(pk__in=batch).update(at=at, day=day_of(at))
+        Participant.objects.filter(event__in=batch).update(at=at)
+
+
+def delete_scheduled(ids: Sequence[int]) -> bool:
+    """A match that nobody has played leaves no trace. Those with a result stay. Returns whether any was deleted."""
+    unplayed = Event.objects.filter(status=Event.Status.SCHEDULED).only("pk")
+    return sum(unplayed.filter(pk__in=batch).delete()[0] for batch in batches(ids)) > 0
 
 
 def fixture_for(competition: Competition, sides: Sequence[Side]) -> Match | None:

@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 
 from league.core import hooks
 from league.core.models import Competition, Event, Match, Player
+from league.core.models.event import Transition
 from league.core.queries.calendar import day_of, default_time
 from league.core.queries.competitions import offered_outcomes, pick_outcome
 from league.core.queries.previews import Proposal
@@ -49,19 +50,20 @@ def record_match(
     competition: Competition, result: Result, actor: audit.Actor, status: str = Event.Status.FINAL
 ) -> Match:
     """If the sides have a fixture, this is its result."""
+    transition = Transition.REPORT if status == Event.Status.REPORTED else Transition.RECORD
     with locked(competition) as competition:
         if fixture := _fixture(competition, result):
-            return edit_match(fixture, result, actor, status=status)
+            return edit_match(fixture, result, actor, transition=transition)
         match, lineup = _checked(competition, Match(competition=competition, status=status), result)
         history.store(competition, match, _("Backdated match"), lineup=lineup)
         note_doubts(competition, [] if result.is_score_checked else [match])
         audit.log(actor, "match.recorded", competition, event=match, after=audit.facts(match))
-        hooks.matches_changed(competition, [(None, match)], actor)
+        hooks.matches_changed(competition, transition, [(None, match)], actor)
     return match
 
 
-def propose_edit(match: Match, result: Result) -> Proposal:
-    edited, lineup = _checked(match.competition, copy(match), result)
+def propose_edit(match: Match, result: Result, transition: Transition | None = None) -> Proposal:
+    edited, lineup = _checked(match.competition, copy(match), result, transition)
     return Proposal(match.competition, [edited, *history.freezes_before(match.competition, lineup, edited.at)])
 
 
@@ -70,32 +72,35 @@ def edit_match(
     result: Result,
     actor: audit.Actor,
     reason: str = "",
-    status: str | None = None,
-    action: str = "match.edited",
+    transition: Transition | None = None,
+    action: str = "",
 ) -> Match:
+    """By default this records a scheduled match's result, and corrects any other. `action` is for the change log."""
     with locked(match.competition) as competition:
         was = reloaded(match)
-        edited, lineup = _checked(competition, copy(was), result)
-        edited.status = status or edited.status
+        transition = transition or _usual_transition(was)
+        edited, lineup = _checked(competition, copy(was), result, transition)
         before, after = audit.facts(was), audit.facts(edited)
-        if was.status == Event.Status.SCHEDULED and action == "match.edited":
-            action = "match.recorded"
+        action = action or ("match.recorded" if was.is_scheduled else "match.edited")
         if result.is_score_checked or was.sides != edited.sides:
             drop_doubts([edited.pk])
             note_doubts(competition, [] if result.is_score_checked else [edited])
         if before != after:
             history.store(competition, edited, _("Corrected match"), was, lineup)
-            audit.log(
-                actor,
-                action,
-                competition,
-                event=edited,
-                before=before,
-                after=after,
-                reason=clean_reason(reason),
-            )
-            hooks.matches_changed(competition, [(was, edited)], actor)
+            audit.log(actor, action, competition, event=edited, before=before, after=after, reason=clean_reason(reason))
+            hooks.matches_changed(competition, transition, [(was, edited)], actor)
     return edited
+
+
+def forfeit_match(match: Match, loser: int, reason: str) -> Match:
+    """Give one side of a scheduled match a loss. It is rated like any other, or leaving would be a way to avoid one."""
+    sides = [side._replace(place=1 + (index == loser)) for index, side in enumerate(match.sides)]
+    try:
+        match.competition.ruleset.engine.check(sides)
+    except Refused:
+        # Some rules need a score, and this is the least that wins.
+        sides = [side._replace(score=2 - side.place) for side in sides]
+    return edit_match(match, Result(sides), None, reason, Transition.FORFEIT, "match.forfeited")
 
 
 def reloaded(match: Match) -> Match:
@@ -111,20 +116,26 @@ def _fixture(competition: Competition, result: Result) -> Match | None:
     if result.fixture is None or result.fixture == (fixture and fixture.pk):
         return fixture
     shown = Match.objects.filter(competition=competition, pk=result.fixture).first()
-    if shown and shown.status == Event.Status.SCHEDULED and {*shown.player_ids} == {*players_of(result.sides)}:
+    if shown and shown.is_scheduled and {*shown.player_ids} == {*players_of(result.sides)}:
         return shown
-    if shown is None or shown.status == Event.Status.SCHEDULED or shown.is_void:
+    if shown is None or shown.is_scheduled or shown.is_void:
         raise Outdated(_("That fixture is no longer waiting for this result. Nothing has been saved."))
     words = result_in_words(shown.sides, Player.objects.in_bulk(shown.player_ids))
     raise Outdated(_("That fixture has a result already: %(result)s. Nothing has been saved.") % {"result": words})
 
 
-def _checked(competition: Competition, match: Match, result: Result) -> tuple[Match, Lineup]:
+def _usual_transition(match: Match) -> Transition:
+    return Transition.RECORD if match.is_scheduled else Transition.CORRECT
+
+
+def _checked(
+    competition: Competition, match: Match, result: Result, transition: Transition | None = None
+) -> tuple[Match, Lineup]:
     require_open(competition)
     if match.is_void:
         raise Refused(_("This match is void. Restore it first, and then correct it."))
     match.competition = competition
-    was, is_fixture = copy(match) if match.pk else None, match.status == Event.Status.SCHEDULED and bool(match.pk)
+    was, is_fixture = copy(match) if match.pk else None, match.is_scheduled and bool(match.pk)
     if result.played_at or is_fixture or not match.pk:
         moment = result.played_at or (time_played(match) if is_fixture else default_time(competition))
         check_time(competition, moment)
@@ -146,6 +157,6 @@ def _checked(competition: Competition, match: Match, result: Result) -> tuple[Ma
     lineup = lineup_at(competition, match.player_ids, match.at, match.pk)
     check_entrants(competition, match.player_ids, lineup.players)
     hooks.check_match(match, was)
-    if is_fixture:
-        match.status = Event.Status.FINAL
+    if was:
+        match.move(transition or _usual_transition(was))
     return match, lineup

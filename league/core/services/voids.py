@@ -3,7 +3,8 @@
 A void match stays visible. It is as if never played, or, in a system that says so, handed back by a reversal.
 """
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from copy import copy
 
 from django.utils import timezone
@@ -12,9 +13,10 @@ from django.utils.translation import ngettext
 
 from league.core import hooks
 from league.core.models import AuditEntry, Competition, Event, Match, Player
+from league.core.models.event import Transition
 from league.core.queries.calendar import day_of
 from league.core.queries.match_search import MOST_AT_ONCE, VOIDED, statuses_before
-from league.core.queries.previews import Proposal
+from league.core.queries.previews import Proposal, who_would_move
 from league.core.services import audit, history
 from league.core.services.locks import locked, require_open
 from league.core.services.validation import check_entrants, check_in_season, check_result, clean_reason
@@ -34,16 +36,28 @@ def void_matches(competition: Competition, match_ids: Collection[int], actor: au
         matches = _found(competition, match_ids)
         changes = [(copy(match), match) for match in matches]
         counted = [match for match in matches if match.counts]
-        Match.objects.filter(pk__in=[match.pk for match in matches if not match.counts]).update(
+        reversals = _void(competition, matches)
+        Match.objects.filter(pk__in=[was.pk for was, _now in changes if not was.counts]).update(
             status=Event.Status.VOID
         )
-        reversals = _void(competition, matches)
         cause = ngettext("Voided match", "Voided matches", len(matches))
         history.store_changed(competition, counted, cause)
         for reversal in reversals:
             history.store(competition, reversal, cause, Event.objects.get(pk=reversal.pk) if reversal.pk else None)
-        hooks.matches_changed(competition, changes, actor)
+        hooks.matches_changed(competition, Transition.VOID, changes, actor)
         _log(competition, VOIDED, changes, actor, reason)
+
+
+@contextmanager
+def undoing_later_matches(proposal: Proposal, actor: audit.Actor) -> Iterator[None]:
+    """Void a knockout's results between entrants who would no longer meet. Save the proposal inside the block.
+
+    Without this, such a change is refused. If the block fails, nothing is voided.
+    """
+    with locked(proposal.competition) as competition:
+        if competition.mode == Competition.Mode.BRACKET and (undone := who_would_move(proposal).undone):
+            void_matches(competition, undone, actor, _("Undone by a change to an earlier match."))
+        yield
 
 
 def propose_restore(competition: Competition, match_ids: Collection[int]) -> Proposal:
@@ -67,7 +81,7 @@ def restore_matches(competition: Competition, match_ids: Collection[int], actor:
         for match in matches:
             if not match.counts:
                 match.save(update_fields=["status"])
-        hooks.matches_changed(competition, changes, actor)
+        hooks.matches_changed(competition, Transition.RESTORE, changes, actor)
         _log(competition, "match.restored", changes, actor, reason)
 
 
@@ -100,10 +114,10 @@ def _void(competition: Competition, matches: list[Match]) -> list[Event]:
     # A match has one reversal at most, and that of an earlier void stays until the next recalculation.
     earlier = {each.reverses: each.pk for each in _reversals(matches)}
     for match in matches:
-        if match.is_void:
+        if not match.can(Transition.VOID):
             raise Outdated(_("Match %(id)s is void already.") % {"id": match.pk})
-        if match.counts and competition.ruleset.engine.voids_by_reversal:
-            match.status = Event.Status.REVERSED
+        if match.can(Transition.REVERSE) and competition.ruleset.engine.voids_by_reversal:
+            match.move(Transition.REVERSE)
             at = max(timezone.now(), match.at)
             reversals.append(
                 Event(
@@ -117,7 +131,7 @@ def _void(competition: Competition, matches: list[Match]) -> list[Event]:
                 )
             )
         else:
-            match.status = Event.Status.VOID
+            match.move(Transition.VOID)
     return reversals
 
 
@@ -126,11 +140,12 @@ def _restore(competition: Competition, matches: list[Match]) -> list[Event]:
     statuses = statuses_before([match.pk for match in matches])
     players = Player.objects.in_bulk({pk for match in matches for pk in match.player_ids})
     for match in matches:
-        if not match.is_void:
+        if not match.can(Transition.RESTORE):
             raise Outdated(_("Match %(id)s is not void.") % {"id": match.pk})
-        match.status = statuses.get(match.pk, Event.Status.FINAL)
-        if match.status == Event.Status.DISPUTED and not match.disputes.exists():
-            match.status = Event.Status.REPORTED
+        earlier = statuses.get(match.pk, Event.Status.FINAL)
+        if earlier == Event.Status.DISPUTED and not match.disputes.exists():
+            earlier = Event.Status.REPORTED
+        match.move(Transition.RESTORE, earlier)
         try:
             _check_still_valid(competition, match, players)
         except Refused as refusal:
@@ -146,7 +161,7 @@ def _restore(competition: Competition, matches: list[Match]) -> list[Event]:
 def _check_still_valid(competition: Competition, match: Match, players: Mapping[int, Player]) -> None:
     """The rules and the season's dates may have changed while it was void."""
     check_entrants(competition, match.player_ids, players)
-    if match.status != Event.Status.SCHEDULED:
+    if not match.is_scheduled:
         check_in_season(competition, match.at)
         check_result(competition, match.sides, competition.ruleset.outcome(match.outcome_id or 0).name)
     elif competition.is_rated:

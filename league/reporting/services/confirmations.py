@@ -1,13 +1,16 @@
 """How a reported result becomes final or disputed without staff. Each service checks who is asking."""
 
 import logging
+from copy import copy
 from datetime import timedelta
 
 from django.contrib.auth.models import User
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from league.core import hooks
 from league.core.models import Competition, Event, Match
+from league.core.models.event import Transition
 from league.core.queries.permissions import Visitor
 from league.core.services import audit
 from league.core.services.locks import locked
@@ -20,8 +23,6 @@ from league.reporting.models import Confirmation, Dispute, Notice, Report
 from league.reporting.queries.reports import Case, case_of
 from league.reporting.rules import HAS_TIMER, is_agreed
 from league.reporting.services.notices import note_ending, tell_staff
-from league.webhooks.models import Topic
-from league.webhooks.services.announcements import announce
 from ratings.errors import Refused
 
 logger = logging.getLogger(__name__)
@@ -38,7 +39,7 @@ def confirm_result(match: Match, user: User, version: int) -> Match:
         require_version(case, version)
         if case.has_confirmed and case.match.status == Event.Status.FINAL:
             return case.match
-        if case.match.status != Event.Status.REPORTED:
+        if not case.match.can(Transition.CONFIRM):
             raise Outdated(explain_change(case, _("It is no longer waiting to be confirmed.")))
         if competition.confirmation == Competition.Confirmation.STAFF:
             raise NotAllowed(_("In this competition the organisers confirm results."))
@@ -63,13 +64,13 @@ def contest_result(match: Match, user: User, reason: str) -> Match:
             raise Outdated(_("You have contested this result already."))
         if not case.can_contest:
             raise Outdated(explain_change(case, _("It can no longer be contested. Ask an organiser if it is wrong.")))
-        if match.status == Event.Status.REPORTED:
-            match.status = Event.Status.DISPUTED
-            match.save(update_fields=["status"])
+        was = copy(match)
+        match.move(Transition.CONTEST)
+        match.save(update_fields=["status"])
         Dispute.objects.create(event=match, user=user, reason=reason)
         audit.log(user, "report.contested", competition, event=match, reason=reason)
         tell_staff(match, Notice.Kind.CONTESTED, user)
-        announce(competition, Topic.DISPUTED, [match.pk])
+        hooks.matches_changed(competition, Transition.CONTEST, [(was, match)], user)
     return match
 
 
@@ -86,7 +87,7 @@ def finalise_due_reports() -> None:
         try:
             with locked(match.competition):
                 if current := due.filter(pk=match.pk).first():
-                    make_final(current, None, "report.timed_out", contestable=True)
+                    make_final(current, Transition.CONFIRM, None, "report.timed_out", contestable=True)
         except Refused as refusal:
             logger.warning("Match %s is left for staff: %s", match.pk, refusal)
             Report.objects.filter(pk=match.pk).update(due_at=None)
@@ -100,11 +101,13 @@ def agree(match: Match, side: int | None, actor: audit.Actor) -> Match:
         agreeing = Confirmation.objects.filter(event=match).count()
         if not is_agreed(competition.confirmation, len(match.sides), agreeing):
             return match
-        return make_final(match, actor, "report.final", contestable=agreeing < 2)
+        return make_final(match, Transition.CONFIRM, actor, "report.final", contestable=agreeing < 2)
 
 
-def make_final(match: Match, actor: audit.Actor, action: str, *, contestable: bool, reason: str = "") -> Match:
-    final = edit_match(match, unchanged(match), actor, reason, Event.Status.FINAL, action)
+def make_final(
+    match: Match, transition: Transition, actor: audit.Actor, action: str, *, contestable: bool, reason: str = ""
+) -> Match:
+    final = edit_match(match, unchanged(match), actor, reason, transition, action)
     until = timezone.now() + timedelta(days=final.competition.contest_days)
     Report.objects.filter(pk=match.pk).update(due_at=None, contestable_until=until if contestable else None)
     return final

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from copy import copy
 
 from django.contrib.auth.models import User
 from django.utils.translation import gettext as _
 
 from league.core.models import Competition, Event, Match
+from league.core.models.event import Transition
 from league.core.queries.previews import Proposal
 from league.core.services import audit
 from league.core.services.locks import locked
@@ -23,9 +23,7 @@ from league.reporting.services.notices import note_ending, tell_players
 
 def propose_as_final(match: Match, result: Result | None = None) -> Proposal:
     """The match as final, either as it was reported or corrected to `result`."""
-    final = copy(match)
-    final.status = Event.Status.FINAL
-    return propose_edit(final, result or unchanged(match))
+    return propose_edit(match, result or unchanged(match), Transition.SETTLE)
 
 
 def propose_upholding_all(competition: Competition, versions: Mapping[int, int], user: User) -> Proposal:
@@ -40,7 +38,7 @@ def uphold_result(match: Match, user: User, version: int, reason: str = "") -> M
     with _settling(match, user, Report.Ending.UPHELD) as case:
         require_version(case, version)
         if not case.match.counts:
-            return make_final(case.match, user, "report.upheld", contestable=False, reason=reason)
+            return make_final(case.match, Transition.SETTLE, user, "report.upheld", contestable=False, reason=reason)
         audit.log(user, "report.upheld", match.competition, event=match, reason=clean_reason(reason))
         return case.match
 
@@ -57,7 +55,7 @@ def uphold_all(competition: Competition, versions: Mapping[int, int], user: User
 
 def correct_result(match: Match, result: Result, user: User, reason: str = "") -> Match:
     with _settling(match, user, Report.Ending.CORRECTED):
-        return edit_match(match, result, user, reason, Event.Status.FINAL)
+        return edit_match(match, result, user, reason, Transition.SETTLE)
 
 
 def void_result(match: Match, user: User, reason: str = "") -> Match:

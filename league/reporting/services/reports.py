@@ -9,15 +9,15 @@ from django.utils.translation import gettext as _
 
 from league.core.models import Competition, Event, Match
 from league.core.models.competition import new_token
-from league.core.queries.calendar import day_of, default_time
-from league.core.queries.competitions import offered_outcomes, pick_outcome
+from league.core.models.event import Transition
+from league.core.queries.calendar import default_time
 from league.core.queries.permissions import Visitor, is_staff_of
 from league.core.queries.previews import Proposal
 from league.core.rules.results import LONGEST_BACKDATING
-from league.core.services import audit, history
-from league.core.services.fixtures import as_scheduled, fixture_for, keeping_known
+from league.core.services import audit
+from league.core.services.fixtures import as_scheduled, fixture_for, keeping_known, schedule_again
 from league.core.services.locks import locked, require_open
-from league.core.services.matches import Result, edit_match, propose_match, record_match, reloaded
+from league.core.services.matches import Result, edit_match, propose_edit, propose_match, record_match, reloaded
 from league.core.services.validation import check_time, require_staff
 from league.core.services.voids import void_matches
 from league.infra.deadlines import arrived_at
@@ -61,7 +61,7 @@ def propose_report(
 ) -> Proposal:
     scheduled = scheduled or fixture_meant(competition, result, reporter)
     result = _checked(competition, result, reporter, scheduled)
-    return propose_as_final(scheduled, result) if scheduled else propose_match(competition, result)
+    return propose_edit(scheduled, result) if scheduled else propose_match(competition, result)
 
 
 def report_result(
@@ -89,13 +89,13 @@ def report_result(
             besides = ()
         if besides is not None:
             _require_no_twin(competition, result, reporter, besides)
-        status = Event.Status.FINAL if is_staff else Event.Status.REPORTED
         if scheduled:
-            match = edit_match(scheduled, checked, actor, status=status, action="report.made")
+            transition = Transition.RECORD if is_staff else Transition.REPORT
+            match = edit_match(scheduled, checked, actor, transition=transition, action="report.made")
             for lobby in match.lobbies.all():
                 settle(lobby)
         else:
-            match = record_match(competition, checked, actor, status)
+            match = record_match(competition, checked, actor, Event.Status.FINAL if is_staff else Event.Status.REPORTED)
         if is_staff:
             return match
         if not scheduled:
@@ -134,8 +134,8 @@ def withdraw_report(match: Match, user: Visitor, device: str = "") -> Match:
             tell_staff(was, Notice.Kind.WITHDRAWN, actor)
         was.confirmations.all().delete()
         was.disputes.all().delete()
-        if report.scheduled_at and not was.counts:
-            history.store(competition, _rescheduled(was, report), _("Withdrawn result"), was)
+        if report.scheduled_at and was.can(Transition.WITHDRAW):
+            schedule_again(competition, was, report.scheduled_at, report.scheduled_sides, actor)
         else:
             void_matches(competition, [was.pk], actor, _("Withdrawn by the player who reported it."))
         match = reloaded(was)
@@ -180,7 +180,7 @@ def _checked(competition: Competition, result: Result, reporter: Reporter, sched
     if not reporter.may_report_in(competition):
         raise NotAllowed(_("To report a result here you need an organiser's invitation to play."))
     if scheduled:
-        if scheduled.competition_id != competition.pk or scheduled.status != Event.Status.SCHEDULED:
+        if scheduled.competition_id != competition.pk or not scheduled.can(Transition.REPORT):
             raise Outdated(_("This match is no longer waiting for a result."))
         sides = as_scheduled(scheduled.sides, result.sides)
         result = replace(result, sides=sides, played_at=result.played_at or default_time(competition, scheduled))
@@ -228,19 +228,6 @@ def _check_claims(competition: Competition, result: Result, reporter: Reporter) 
 def _vouch(match: Match, reporter: Reporter) -> Match:
     own = sides_of(reporter.selves, match.sides)
     return agree(match, own[0] if own else None, reporter.account)
-
-
-def _rescheduled(reported: Match, report: Report) -> Match:
-    assert report.scheduled_at
-    match = reloaded(reported)
-    match.status, match.at, match.day = Event.Status.SCHEDULED, report.scheduled_at, day_of(report.scheduled_at)
-    # A merge may have replaced some of the players since.
-    match.sides = tuple(
-        old._replace(players=new.players) for old, new in zip(report.scheduled_sides, reported.sides, strict=False)
-    )
-    match.outcome_id = pick_outcome(offered_outcomes(match.competition), None).id
-    match.statistics = keeping_known(reported.statistics, {}) or None
-    return match
 
 
 def _check_sanctions(competition: Competition, result: Result, reporter: Reporter) -> None:

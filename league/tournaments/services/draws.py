@@ -7,6 +7,7 @@ from django.utils.translation import gettext as _
 
 from league.core.models import Competition, Event
 from league.core.services import audit
+from league.core.services.fixtures import delete_scheduled
 from league.core.services.locks import locked, require_unfinished
 from league.core.services.seasons import open_competition
 from league.infra.db.reads import snapshot
@@ -17,7 +18,7 @@ from league.tournaments.queries.tables import drawn_rounds, tables_of
 from league.tournaments.rules.formats import Round, draw_round_robin, pair_swiss_round
 from league.tournaments.rules.formats.field import check_field
 from league.tournaments.rules.tables import Record, build_tables
-from league.tournaments.services.upkeep import add_fixtures, delete_scheduled, refresh_other_stages
+from league.tournaments.services.upkeep import add_fixtures, refresh_other_stages
 from ratings.errors import Refused
 
 

@@ -11,9 +11,9 @@ from django.db.models import F
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from league.core.models import Competition, Event, Match, Participant
-from league.core.queries.calendar import day_of
+from league.core.models import Competition, Event, Match
 from league.core.services import audit
+from league.core.services.fixtures import move_scheduled
 from league.core.services.locks import between_writes, locked, require_open
 from league.core.services.matches import Result, edit_match
 from league.core.services.validation import check_in_season
@@ -127,12 +127,11 @@ def _change(competition: Competition, rows: Sequence[Fixture | Booking], change:
         if change.starts_at:
             check_in_season(competition, change.starts_at)
     Booking.objects.filter(pk__in=[each.pk for each in rows if isinstance(each, Booking)]).update(**values)
-    at = change.starts_at or timezone.now()
-    for batch in batches([each.event_id for each in rows if isinstance(each, Fixture)]):
+    ids = [each.event_id for each in rows if isinstance(each, Fixture)]
+    for batch in batches(ids):
         Fixture.objects.filter(event__in=batch).update(**values)
-        if change.moves:
-            Event.objects.filter(pk__in=batch).update(at=at, day=day_of(at))
-            Participant.objects.filter(event__in=batch).update(at=at)
+    if change.moves:
+        move_scheduled(ids, change.starts_at or timezone.now())
 
 
 def replace_calendar_secret(competition: Competition, user: User, seen: str) -> None:

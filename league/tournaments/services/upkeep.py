@@ -5,7 +5,6 @@ a result between entrants who no longer meet: the whole write is refused instead
 """
 
 from collections.abc import Collection, Sequence
-from datetime import datetime
 from typing import Any
 
 from django.db.models import F, Q
@@ -13,19 +12,14 @@ from django.utils import timezone
 from django.utils.translation import ngettext
 
 from league.core.models import Competition, Event
-from league.core.queries.calendar import day_of
-from league.core.services import ledger
+from league.core.services.fixtures import LineUps, delete_scheduled, schedule_matches, scheduled_match
 from league.infra.batches import batches
-from league.infra.db import writes
 from league.tournaments.models import Booking, Fixture, FormerFixture, PlayOff
 from league.tournaments.queries.games import Game
 from league.tournaments.queries.state import Tournament
 from ratings.errors import Refused
-from ratings.events import Side
 
 MOST_NAMED = 10
-
-LineUps = Sequence[Sequence[int]]
 
 
 class UndoesLaterMatches(Refused):
@@ -45,21 +39,13 @@ def add_fixtures(competition: Competition, planned: Sequence[tuple[Fixture, Line
     """Schedule a match for each unsaved fixture, and return the matches' ids. Needs the lock."""
     if not planned:
         return []
-    now, ids = timezone.now(), writes.reserve_ids(Event, len(planned))
-    events = []
-    for pk, (fixture, line_ups) in zip(ids, planned, strict=True):
-        fixture.competition, fixture.event_id = competition, pk
-        events.append(_scheduled(competition, pk, line_ups, fixture.starts_at or now))
-    Event.objects.bulk_create(events)
-    ledger.index(competition, events, replacing=False)
+    now, outcome = timezone.now(), competition.ruleset.outcomes[0].id
+    matches = [scheduled_match(competition, line_ups, each.starts_at or now, outcome) for each, line_ups in planned]
+    schedule_matches(competition, matches)
+    for match, (fixture, _line_ups) in zip(matches, planned, strict=True):
+        fixture.competition, fixture.event_id = competition, match.pk
     Fixture.objects.bulk_create(fixture for fixture, _line_ups in planned)
-    return ids
-
-
-def delete_scheduled(ids: Sequence[int]) -> None:
-    """A match that nobody has played leaves no trace."""
-    for batch in batches(ids):
-        Event.objects.filter(pk__in=batch).only("pk").delete()
+    return [match.pk for match in matches]
 
 
 def claim_bookings(competition: Competition, nodes: Collection[str]) -> dict[str, dict[str, Any]]:
@@ -70,20 +56,8 @@ def claim_bookings(competition: Competition, nodes: Collection[str]) -> dict[str
     return timings
 
 
-def _scheduled(competition: Competition, pk: int, line_ups: LineUps, at: datetime) -> Event:
-    return Event(
-        pk=pk,
-        competition=competition,
-        status=Event.Status.SCHEDULED,
-        at=at,
-        day=day_of(at),
-        sides=tuple(Side(tuple(players), 1) for players in line_ups),
-        outcome_id=competition.ruleset.outcomes[0].id,
-    )
-
-
 def _schedule_again(competition: Competition) -> None:
-    """A drawn fixture outlives its match. One from a spreadsheet goes with it."""
+    """Give a drawn fixture a new match if its own was voided or removed. A fixture from a spreadsheet is deleted."""
     gone = competition.events.filter(Event.pending(Event.Status.VOID, Event.Status.REMOVED))
     # Read apart: joined to the fixtures, they can tempt PostgreSQL to walk every event on the site.
     sides = dict(gone.values_list("pk", "sides"))

@@ -60,7 +60,7 @@ def check_match(match: Match, was: Match | None) -> None:
         _check_tie(match.sides, outcome, _best_of(competition, fixture.node))
     else:
         caps_so_far(competition, match.player_ids, leaving_out=match.pk).add(match.sides)
-    if not was or was.status == Event.Status.SCHEDULED:
+    if not was or was.is_scheduled:
         require_still_in(competition, match.sides)
 
 

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from django.utils.translation import gettext as _
 
 from league.core.models import Competition, Event
+from league.core.services.fixtures import delete_scheduled
 from league.infra.batches import batches
 from league.tournaments.models import Fixture, FormerFixture
 from league.tournaments.queries.games import Game, Place, former_places
 from league.tournaments.queries.state import Tournament
-from league.tournaments.services.upkeep import claim_bookings, delete_scheduled
+from league.tournaments.services.upkeep import claim_bookings
 from league.tournaments.services.validation import caps_so_far, check_in_bracket, require_free_play, require_room
 from ratings.errors import Refused
 
@@ -70,7 +71,7 @@ def _check_free_play(competition: Competition, matches: Sequence[Event]) -> None
     caps = caps_so_far(competition, list(players))
     for match in matches:
         try:
-            if match.status != Event.Status.SCHEDULED:
+            if not match.is_scheduled:
                 caps.add(match.sides)
         except Refused as refusal:
             raise _refusal(match, str(refusal)) from None
@@ -82,7 +83,7 @@ def _check_bracket(after: Tournament, matches: Sequence[Event]) -> None:
         try:
             if match.pk in lapsed:
                 raise Refused(_("Its entrants do not meet there, as the earlier results stand."))
-            if match.status != Event.Status.SCHEDULED:
+            if not match.is_scheduled:
                 check_in_bracket(after, games[match.pk].node, match.sides, match.outcome_id or 0)
         except Refused as refusal:
             raise _refusal(match, str(refusal)) from None

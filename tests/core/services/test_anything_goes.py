@@ -88,7 +88,7 @@ class Run:
     def do_record(self):
         result = self.result(fixture := self.fixture(), "Normal", "Normal", "Forfeit")
         if fixture:
-            matches.edit_match(fixture, result, None, status="final")
+            matches.edit_match(fixture, result, None)
         else:
             matches.record_match(self.club, result, None)
 
