@@ -22,8 +22,7 @@ from league.core.services.score_doubts import drop_doubts, note_doubts
 from league.core.services.validation import check_entrants, check_result, check_time, clean_reason
 from league.infra.errors import Outdated
 from ratings.errors import Refused
-from ratings.events import Side, Statistics, players_of
-from ratings.validity import check_statistics
+from ratings.events import Side, Statistics, check_statistics, players_of
 
 
 @dataclass(frozen=True)
