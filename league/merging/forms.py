@@ -7,26 +7,13 @@ from django.contrib.auth.models import User
 from django.utils.html import format_html
 from django.utils.text import capfirst
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy
 
 from league.core.forms.fields import PlayerField, TicksField
-from league.core.models import AuditEntry, Competition, Event, FormerName, Player
-from league.fair_play.models import Appeal, PlayerReport
-from league.importing.models import Import, ReplacedEvent
+from league.core.models import Competition, Player
+from league.importing.models import Import
 from league.merging.queries import Column, Mention, Mentions, Passage, Trace
-from league.reporting.models import Dispute
 
 CONTEXT = 60
-# For models whose own names would mean little here.
-PLACES = {
-    Appeal: gettext_lazy("appeal"),
-    AuditEntry: gettext_lazy("change log"),
-    Dispute: gettext_lazy("objection to a result"),
-    Event: gettext_lazy("reason for an adjustment"),
-    FormerName: gettext_lazy("former name of a team"),
-    PlayerReport: gettext_lazy("report about a player"),
-    ReplacedEvent: gettext_lazy("result that an import replaced"),
-}
 
 
 class DuplicateForm(forms.Form):
@@ -66,7 +53,7 @@ def _quote(passage: Passage, mention: Mention) -> str:
 def _place(column: Column) -> str:
     if column == Column(Competition, "slug"):
         return _("address of a competition (links to the old one will stop working)")
-    return str(PLACES.get(column.model, column.model._meta.verbose_name))
+    return str(getattr(column.model, "described_as", column.model._meta.verbose_name))
 
 
 def _describe(trace: Trace) -> str:

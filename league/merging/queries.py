@@ -22,33 +22,17 @@ from league.core.models import (
     Team,
 )
 from league.core.queries.roster import CANDIDATES, SUGGESTIONS, plain_search
-from league.fair_play.models import Appeal, FairPlayCase, PlayerReport, Sanction
-from league.importing.models import Import, ImportJob, ReplacedEvent, Upload
+from league.importing.models import Import, ImportJob, Upload
 from league.infra.batches import batches
 from league.infra.text import hashed
 from league.merging.rules import NameFinder, Span, texts_in
 from league.queues.models import Queue
-from league.reporting.models import Dispute
-from league.tournaments.models import Ruling
 from league.webhooks.models import Webhook
 
 FREE_TEXT = frozenset({"reason", "answer", "error", "cause", "file_name"})
 """Fields of these names, in any model, can mention anyone."""
 NAMED = (ApiToken, Competition, Discipline, Queue, Webhook)
 """These may be called after somebody, as a team may."""
-ABOUT: dict[type[Model], str] = {
-    Appeal: "sanction__player",
-    AuditEntry: "event__participants__player",
-    Dispute: "event__participants__player",
-    Event: "participants__player",
-    FairPlayCase: "player",
-    PlayerReport: "case__player",
-    ReplacedEvent: "players__player",
-    Ruling: "player",
-    Sanction: "player",
-    Team: "members",
-}
-"""How to tell that a row is about a player."""
 
 
 def player_relations() -> dict[str, ForeignKey]:
@@ -184,9 +168,9 @@ def _namesakes(player: Player, finder: NameFinder) -> Iterator[str]:
 
 
 def _is_about(player: Player, model: type[Model], ids: list[int]) -> bool:
-    if model not in ABOUT:
+    if not (path := getattr(model, "about_player", "")):
         return False
-    return any(model._base_manager.filter(pk__in=batch, **{ABOUT[model]: player}).exists() for batch in batches(ids))
+    return any(model._base_manager.filter(pk__in=batch, **{path: player}).exists() for batch in batches(ids))
 
 
 def _texts(player: Player) -> dict[str, dict[Column, list[int]]]:

@@ -1,6 +1,10 @@
 """Erasing who a player was, and keeping their results.
 
-A model whose rows say who a player is, such as an external id, sets `identifies_player = True` and is erased too.
+A model takes part by setting any of these attributes:
+
+- `identifies_player = True` if its rows say who a player is, as an external id does. They are erased too.
+- `about_player`, the lookup from a row to the players that its text is about. Their names in it are ticked for erasing.
+- `described_as`, what to call its text in that list, if the model's own name would mean little.
 """
 
 from collections.abc import Collection, Iterable, Sequence

@@ -7,11 +7,11 @@ from django.db.models import Q
 from django.utils.formats import date_format
 from django.utils.translation import gettext as _
 
+from league.core import hooks
 from league.core.models import Competition, Event, Player, StartingRating
 from league.core.services import audit
 from league.core.services.admissions import VOUCHING, limit_vouching
 from league.core.services.players import refresh_listings
-from league.fair_play.services.cases import join_cases, separate_cases
 from league.infra.errors import Outdated
 from league.merging.models import Merge
 from league.merging.queries import competitions_of, events_among, events_of, relation_name, shared_event
@@ -64,7 +64,7 @@ def merge_players(
     merge = Merge(duplicate=duplicate, survivor=survivor, events=events, account=duplicate.user_id)
     if not duplicate.vouched_everywhere and duplicate.members.exists():
         limit_vouching(survivor, duplicate.vouched_by_id)
-    join_cases(duplicate, survivor)
+    hooks.before_merge(duplicate, survivor)
     # First, so that a bracket's seeds name the same players as its matches when each season is checked.
     move_belongings(merge)
     for season in seasons:
@@ -111,7 +111,7 @@ def unmerge_players(merge: Merge, actor: audit.Actor, revisions: Mapping[int, in
     seasons = propose_unmerge(merge)
     _require_as_seen(seasons, revisions, current)
     return_belongings(merge)
-    separate_cases(duplicate)
+    hooks.after_unmerge(duplicate)
     for season in seasons:
         hand_over(season, _("Undone merge"))
     duplicate.alias_of = None
