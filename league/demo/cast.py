@@ -10,8 +10,8 @@ from league.core.models import Player
 from league.core.queries.calendar import start_of
 from league.core.rules.names import name_key
 from league.core.services.players import find_or_create_players
-from ratings.arithmetic import expected_score
 from ratings.events import Side, places_from_scores
+from ratings.systems.base import expected_score
 
 PEOPLE = (
     "Amara Okafor", "Ben Whitlock", "Chloé Marchand", "Dev Raman", "Elin Sjöberg", "Farid Haddad", "Grace Liu",

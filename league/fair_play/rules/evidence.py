@@ -12,7 +12,7 @@ from unicodedata import normalize
 
 from ratings.errors import Refused
 from ratings.events import Side, duel_result
-from ratings.state import Cause, Entry
+from ratings.state import Cause, Entry, mean_rating
 from ratings.systems import System
 from ratings.translation import gettext as _
 
@@ -60,16 +60,16 @@ def game_of(
     player: int, match: int, at: float, sides: Sequence[Side], entries: Sequence[Entry], system: System
 ) -> Game:
     rated = {entry.player: entry for entry in entries if entry.cause == Cause.MATCH}
-    means = {side: sum(rated[each].before.rating for each in side.players) / len(side.players) for side in sides}
+    states = {side: [rated[each].before for each in side.players] for side in sides}
     own = next(side for side in sides if player in side.players)
     others = [side for side in sides if side is not own]
     return Game(
         match,
         at,
         result=sum(duel_result(own, side) for side in others) / len(others),
-        expected=sum(system.chance(means[own], means[side]) for side in others) / len(others),
+        expected=sum(system.chance(states[own], states[side]) for side in others) / len(others),
         change=rated[player].change,
-        opposing_mean=sum(means[side] for side in others) / len(others),
+        opposing_mean=sum(mean_rating(states[side]) for side in others) / len(others),
         duels=tuple((opponent, duel_result(own, side)) for side in others for opponent in side.players),
     )
 

@@ -25,8 +25,7 @@ from league.importing.rules.likeness import Meaning
 from league.infra.batches import Progress, batches, reporting
 from league.infra.db.reads import CHUNK_SIZE
 from ratings import events as engine
-from ratings.relabelling import Labels, apply_as
-from ratings.replay import apply
+from ratings.replay import Labels, apply, apply_as
 from ratings.state import States
 
 Timed = tuple[datetime, engine.Event]

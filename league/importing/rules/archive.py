@@ -19,11 +19,10 @@ from league.importing.rules.sheets.errors import printable
 from league.importing.rules.sheets.grid import MAX_ROWS
 from league.tournaments.rules.formats import MAX_ENTRANTS
 from ratings.errors import Refused
-from ratings.events import Side, Statistics, players_of
+from ratings.events import Side, Statistics, check_sides, check_statistics, players_of
 from ratings.systems.base import NO_LIMIT
 from ratings.tiers import Tier
 from ratings.translation import gettext as _
-from ratings.validity import check_sides, check_statistics
 
 Moment = Annotated[datetime, Meta(tz=True)]
 Small = Annotated[int, Meta(ge=0, le=30_000)]

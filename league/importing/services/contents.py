@@ -18,7 +18,7 @@ from league.importing.rules.sheets import Options, Result
 from league.importing.rules.sheets.errors import printable
 from league.importing.services.cast import Cast
 from league.infra.batches import Progress
-from ratings.relabelling import Labels
+from ratings.replay import Labels
 from ratings.tiers import Tier
 
 

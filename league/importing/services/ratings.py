@@ -14,8 +14,8 @@ from league.importing.rules.sheets import BadRows, read_starting_ratings
 from league.importing.rules.sheets.workbook import unpacked_size
 from league.importing.services.cast import Cast, Names
 from league.importing.services.contents import reading_options
-from ratings.arithmetic import round_half_up
 from ratings.errors import Refused
+from ratings.systems.base import round_half_up
 
 MAX_RATINGS = 30_000
 MAX_MEGABYTES = 10  # It is read within a request.

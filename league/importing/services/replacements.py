@@ -15,7 +15,7 @@ from league.infra.batches import batches
 from league.tournaments.models import Fixture
 from league.tournaments.services.upkeep import delete_scheduled, reconcile
 from ratings.errors import Refused
-from ratings.relabelling import relabel_keys, relabel_sides
+from ratings.replay import relabel_keys, relabel_sides
 
 COPIED = ("id", "kind", "status", "at", "day", "sides", "outcome_id", "statistics", "amount", "reason", "reverses")
 

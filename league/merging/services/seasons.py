@@ -14,7 +14,7 @@ from league.core.services.recalculation import owe
 from league.infra.batches import batches
 from league.infra.db import writes
 from league.infra.models import to_packed
-from ratings.relabelling import relabel_entries, relabel_keys, relabel_sides
+from ratings.replay import relabel_entries, relabel_keys, relabel_sides
 
 
 @dataclass
