@@ -10,6 +10,7 @@ from league.core.models import Competition, Event
 from league.core.rules.names import fingerprint_key
 from league.core.rules.ruleset import Ruleset
 from league.core.services.audit import Actor
+from league.core.services.fixtures import delete_scheduled
 from league.core.services.validation import check_in_season, check_result
 from league.importing.queries.imports import Recognition
 from league.importing.rules import sheets
@@ -22,7 +23,7 @@ from league.infra.batches import Progress, batches
 from league.tournaments.models import Fixture
 from league.tournaments.queries.state import Tournament
 from league.tournaments.rules.formats.round_robin import MAX_FIXTURES
-from league.tournaments.services.upkeep import add_fixtures, delete_scheduled, reconcile
+from league.tournaments.services.upkeep import add_fixtures, reconcile
 from league.tournaments.services.validation import caps_so_far, require_room
 from ratings.errors import Refused
 from ratings.events import Side

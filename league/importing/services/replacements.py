@@ -9,11 +9,12 @@ from django.utils.translation import gettext as _
 from league.core.models import Competition, Event
 from league.core.queries.competitions import offered_outcomes
 from league.core.services import history
+from league.core.services.fixtures import delete_scheduled
 from league.importing.models import Import, ReplacedEvent, ReplacedPlayer, pack, unpack
 from league.importing.queries.imports import Recognition
 from league.infra.batches import batches
 from league.tournaments.models import Fixture
-from league.tournaments.services.upkeep import delete_scheduled, reconcile
+from league.tournaments.services.upkeep import reconcile
 from ratings.errors import Refused
 from ratings.replay import relabel_keys, relabel_sides
 
