@@ -13,7 +13,7 @@ from django.contrib.auth import admin as auth_admin
 from django.contrib.auth.forms import UserCreationForm
 from django.contrib.auth.models import Group, User
 from django.core.exceptions import PermissionDenied
-from django.db.models import Exists
+from django.db.models import Exists, OuterRef, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.formats import date_format
@@ -32,7 +32,14 @@ from league.accounts.services.accounts import (
     save_account,
     save_provider,
 )
-from league.accounts.services.invitations import LIFETIME, MOST_AT_ONCE, invite, invite_players, revoke_invitation
+from league.accounts.services.invitations import (
+    INVITATION,
+    LIFETIME,
+    MOST_AT_ONCE,
+    invite,
+    invite_players,
+    revoke_invitation,
+)
 from league.core.admin.base import CompetitionFilter, LeagueAdmin
 from league.core.admin.pages import actor, found, link_to, page, page_url, render_page
 from league.core.admin.questions import Question, ask, posted
@@ -44,7 +51,7 @@ from league.core.queries.permissions import managed_competitions
 from league.core.services.admissions import let_in
 from league.core.services.api_tokens import revoke_token
 from league.core.services.external_ids import delete_external_id, save_external_id
-from league.infra.models import Job
+from league.infra.models import Message
 
 admin.site.unregister([Group, User])
 
@@ -137,8 +144,12 @@ class InvitationAdmin(LeagueAdmin):
     list_display = ["__str__", "state", "revoke", "competition", "invited_by"]
     list_display_links = None
     list_filter = [("competition", CompetitionFilter)]
-    list_select_related = ["competition", "player", "invited_by", "accepted_by", "mail"]
+    list_select_related = ["competition", "player", "invited_by", "accepted_by"]
     ordering = ["-pk"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet:
+        failed = Message.objects.filter(kind=INVITATION, subject=OuterRef("pk"), state=Message.State.FAILED)
+        return super().get_queryset(request).annotate(mail_failed=Exists(failed))
 
     @admin.display(description=gettext_lazy("status"))
     def state(self, invitation: Invitation) -> str:
@@ -146,7 +157,7 @@ class InvitationAdmin(LeagueAdmin):
             return _("Accepted by %(name)s") % {"name": invitation.accepted_by or "–"}
         if not invitation.is_usable:
             return _("Revoked") if invitation.revoked_at else _("Expired")
-        if hasattr(invitation, "mail") and invitation.mail.state == Job.State.FAILED:
+        if invitation.mail_failed:  # type: ignore[attr-defined]
             return _("The email could not be sent")
         facts = {"address": invitation.email, "day": date_format(localdate(invitation.expires_at))}
         return (_("Sent to %(address)s. Works until %(day)s") if invitation.email else _("Works until %(day)s")) % facts

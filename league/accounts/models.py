@@ -8,7 +8,6 @@ from django.utils.translation import gettext_lazy as _
 from league.core.models.competition import Competition
 from league.core.models.player import Player
 from league.infra.deadlines import arrived_at
-from league.infra.models import Job
 
 
 class InvitationQuerySet(models.QuerySet):
@@ -72,16 +71,6 @@ class Invitation(models.Model):
     @property
     def is_usable(self) -> bool:
         return not (self.accepted_at or self.revoked_at) and self.expires_at > arrived_at()
-
-
-class AccountMail(Job):
-    """An invitation, or a user's link to reset their password. The worker makes the link, so none is ever stored."""
-
-    invitation = models.OneToOneField(Invitation, models.CASCADE, null=True, related_name="mail")
-    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, null=True, related_name="+")
-
-    def __str__(self) -> str:
-        return gettext("Email an invitation") if self.invitation_id else gettext("Email a link to reset a password")
 
 
 class SignInProvider(SocialApp):  # type: ignore[misc]

@@ -1,6 +1,3 @@
-from league.accounts.models import AccountMail
-from league.accounts.services import mail
-from league.infra.tasks import DAY, Runner, Timer, Worker
+from league.accounts.services import accounts, invitations
 
-JOBS = {AccountMail: Runner(mail.send_account_mail, Worker.QUICK)}
-TIMERS = [Timer(mail.clear_old_mail, DAY, Worker.QUICK)]
+MESSAGES = {accounts.RESET: accounts.draft_reset, invitations.INVITATION: invitations.draft_invitation}

@@ -1,12 +1,14 @@
 from league.core.models import Recalculation, Rehearsal
 from league.core.services import preview_jobs, recalculation, schedule
-from league.infra import delivery, rate_limits
+from league.infra import delivery, outbox, rate_limits
 from league.infra.db.checkpoints import checkpoint
+from league.infra.models import Message
 from league.infra.tasks import DAY, HOUR, MINUTE, Runner, Timer, Worker
 
 JOBS = {
     Rehearsal: Runner(preview_jobs.run_rehearsal, Worker.HEAVY),
     Recalculation: Runner(recalculation.run_recalculation, Worker.HEAVY),
+    Message: Runner(outbox.send_message, Worker.QUICK),
 }
 TIMERS = [
     Timer(delivery.resend_due_jobs, 5, Worker.QUICK),
@@ -16,4 +18,5 @@ TIMERS = [
     Timer(preview_jobs.clear_old_rehearsals, 10 * MINUTE, Worker.QUICK),
     Timer(rate_limits.clear_expired_usage, HOUR, Worker.QUICK),
     Timer(rate_limits.clear_expired_sessions, DAY, Worker.QUICK),
+    Timer(outbox.clear_old_messages, DAY, Worker.QUICK),
 ]

@@ -5,7 +5,6 @@ No table of measurements is unique by player, so that two players can always be 
 
 from datetime import UTC, date, datetime, timedelta
 
-from django.conf import settings
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
@@ -299,11 +298,3 @@ class PlayerReport(models.Model):
 
     def __str__(self) -> str:
         return f"Report in case {self.case_id}"
-
-
-class SanctionMail(Job):
-    sanction = models.ForeignKey(Sanction, models.CASCADE, related_name="+")
-    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
-
-    def __str__(self) -> str:
-        return f"E-mail about sanction {self.sanction_id}"

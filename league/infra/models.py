@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 import msgspec
+from django.conf import settings
 from django.db import models
 from django.utils import timezone
 from django.utils.module_loading import import_string
@@ -149,6 +150,26 @@ class Job(models.Model):
     @property
     def duration(self) -> timedelta | None:
         return (self.finished_at or timezone.now()) - self.started_at if self.started_at else None
+
+
+class Message(Job):
+    """What the outbox owes one person through one channel. It holds ids only, so no words, link or secret is stored."""
+
+    kind = models.CharField(max_length=50)
+    # The id of what it is about. Its kind says in which table, and the row may be gone by the time it is sent.
+    subject = models.BigIntegerField(null=True, db_index=True)
+    # Empty for somebody who has no account, whose address comes from the subject.
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, null=True, related_name="+")
+    channel = models.CharField(max_length=20, default="mail")
+
+    is_outgoing = True
+
+    class Meta(Job.Meta):
+        verbose_name = _("message")
+        verbose_name_plural = _("messages")
+
+    def __str__(self) -> str:
+        return _("Message %(id)s (%(kind)s)") % {"id": self.pk, "kind": self.kind}
 
 
 class Usage(models.Model):

@@ -1,8 +1,7 @@
-from league.infra.tasks import DAY, MINUTE, Runner, Timer, Worker
-from league.queues.models import LobbyMail
+from league.infra.tasks import DAY, MINUTE, Timer, Worker
 from league.queues.services import news, passes, timers
 
-JOBS = {LobbyMail: Runner(news.send_lobby_mail, Worker.QUICK)}
+MESSAGES = {news.MATCH_FOUND: news.draft_match_found}
 TIMERS = [
     Timer(timers.run_queues, 1, Worker.MATCHER),
     Timer(timers.record_queue_days, MINUTE, Worker.HEAVY),

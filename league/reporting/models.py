@@ -1,12 +1,14 @@
 """What lies between a player reporting a result and its being settled. No rating depends on any of it."""
 
+from enum import StrEnum
+
 from django.conf import settings
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from league.core.models.event import Event
-from league.infra.models import Job, TypedJSONField
+from league.infra.models import TypedJSONField
 
 
 class Report(models.Model):
@@ -82,18 +84,13 @@ class Dispute(models.Model):
         return f"Dispute of match {self.event_id}"
 
 
-class Notice(Job):
-    """An e-mail that is owed to one user about one match."""
+class Notice(StrEnum):
+    """The kinds of message about a match."""
 
-    class Kind(models.TextChoices):
-        REPORTED = "reported"
-        CONTESTED = "contested"
-        SETTLED = "settled"
-        WITHDRAWN = "withdrawn"
+    REPORTED = "reporting.reported"
+    CONTESTED = "reporting.contested"
+    SETTLED = "reporting.settled"
+    WITHDRAWN = "reporting.withdrawn"
 
-    event = models.ForeignKey(Event, models.CASCADE, related_name="+")
-    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
-    kind = models.CharField(max_length=10, choices=Kind)
 
-    def __str__(self) -> str:
-        return f"E-mail about match {self.event_id}"
+Notice.Kind = Notice  # type: ignore[attr-defined]

@@ -56,6 +56,6 @@ ROUTES = [
     *model_pages("webhook", ADMINISTRATOR, ADMINISTRATOR),
     *row_pages("webhook", ADMINISTRATOR, "test", "secret"),
     *model_pages("webhookdelivery", ADMINISTRATOR, ADMINISTRATOR),
-    Route("/admin/league/webhookdelivery/unsent/", ADMINISTRATOR, works=False),
+    Route("/admin/league/message/", ADMINISTRATOR, works=False),
     *row_pages("webhookdelivery", ADMINISTRATOR, "progress", "retry", works=False),
 ]

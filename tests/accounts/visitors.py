@@ -3,9 +3,10 @@ import re
 from django.contrib.auth import get_user
 from django.test import Client
 
-from league.accounts.models import AccountMail, Invitation
-from league.accounts.services.mail import send_account_mail
+from league.accounts.models import Invitation
 from league.core.admin.pages import page_url
+from league.infra.models import Message
+from league.infra.outbox import send_message
 from tests.support.forms import Organiser
 
 PASSWORD = "correct horse battery"
@@ -36,5 +37,5 @@ def link_in(text):
 
 
 def send_owed_mail():
-    for mail in AccountMail.objects.due():
-        send_account_mail(mail.pk)
+    for mail in Message.objects.due():
+        send_message(mail.pk)

@@ -10,15 +10,16 @@ from league.core.queries.previews import match_changes, who_would_move
 from league.core.queries.verification import first_difference
 from league.core.services.matches import propose_match
 from league.core.services.seasons import next_season
-from league.fair_play.models import Sanction, SanctionMail
+from league.fair_play.models import Sanction
 from league.fair_play.queries.notices import notices_for
 from league.fair_play.services import penalties, policy
 from league.fair_play.services.evaluation import keep_house
-from league.fair_play.services.records import send_sanction_mail
 from league.fair_play.services.sanctions import Reach
 from league.fair_play.services.verdicts import appeal_sanction, close_case, decide_sanction
 from league.importing.queries.exports import json_export
 from league.infra.errors import NotAllowed, Outdated
+from league.infra.models import Message
+from league.infra.outbox import send_message
 from league.reporting.queries.reporters import Reporter
 from league.reporting.services.reports import replace_reporting_link, report_result
 from ratings.errors import Refused
@@ -246,8 +247,8 @@ def test_a_player_is_mailed_the_category_but_not_the_reason_nor_that_they_are_wa
     settings.EMAIL_URL = "consolemail://"
     ada = account("Ada")
     sanction(ladder, "Ada", 0), sanction(ladder, "Ada", 2)
-    for mail in SanctionMail.objects.all():
-        send_sanction_mail(mail.pk)
+    for mail in Message.objects.all():
+        send_message(mail.pk)
     [mail] = mailoutbox
     assert (mail.to, mail.subject) == ([ada.email], "Fair play in Ladder")
     assert "An organiser's review" in mail.body

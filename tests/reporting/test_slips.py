@@ -10,11 +10,12 @@ from league.core.models import Match
 from league.core.services.matches import edit_match
 from league.core.services.seasons import next_season
 from league.core.services.voids import void_matches
-from league.reporting.models import Dispute, Notice
+from league.infra.models import Message
+from league.infra.outbox import send_message
+from league.reporting.models import Dispute
 from league.reporting.queries.reporters import Reporter
 from league.reporting.services.confirmations import contest_result
 from league.reporting.services.disputes import correct_result, uphold_result, void_result
-from league.reporting.services.notices import send_notice
 from league.reporting.services.reports import amend_report, replace_reporting_link, report_result, withdraw_report
 from league.tournaments.models import Fixture
 from tests.accounts.visitors import Stranger
@@ -265,8 +266,8 @@ def test_withdrawing_asks_first_asks_again_about_a_new_dispute_and_tells_the_oth
     assert ("ends the dispute" in again.text, status(match)) == (True, "disputed")
     again.press()
     assert (status(match), "withdrew it" in as_player("B").visit("/inbox/").text) == ("void", True)
-    for notice in Notice.objects.all():
-        send_notice(notice.pk)
+    for notice in Message.objects.all():
+        send_message(notice.pk)
     assert sorted((mail.to[0], "withdrawn" in mail.subject) for mail in mailoutbox) == sorted(
         [(staff.email, True), (opponent.email, True)]
     )

@@ -3,9 +3,9 @@
 import pytest
 from django.core.management import call_command
 
-from league.accounts.models import AccountMail
-from league.accounts.services.mail import send_account_mail
 from league.core.admin.pages import page_url
+from league.infra.models import Message
+from league.infra.outbox import send_message
 from league.webhooks.models import Webhook, WebhookDelivery
 from tests.support.factories import play, season
 from tests.support.forms import Organiser
@@ -31,7 +31,7 @@ def ladder(receiver):
 
 
 def decide(admin):
-    return admin.visit(page_url(WebhookDelivery, "unsent"))
+    return admin.visit(page_url(Message, "changelist"))
 
 
 def test_a_later_success_does_not_hide_it_and_it_can_be_sent_again(admin, ladder, receiver):
@@ -67,10 +67,10 @@ def test_a_webhook_that_is_off_has_to_be_switched_on_first(admin, ladder):
 
 
 def test_email_that_failed_is_listed_too(admin, mailoutbox):
-    mail = AccountMail.objects.create(user=admin.user, state="failed", error="Wrong password.")
+    mail = Message.objects.create(kind="accounts.reset", user=admin.user, state="failed", error="Wrong password.")
     assert "1 email was not sent." in admin.visit("/admin/").text
     decide(admin).press()
-    send_account_mail(mail.pk)
+    send_message(mail.pk)
     assert len(mailoutbox) == 1
 
 
@@ -83,14 +83,14 @@ def test_a_restored_site_sends_nothing_that_was_owed(
     monkeypatch.setenv("SITE_URL", settings.SITE_URL)
     receiver.webhook()
     play(season(), "Ada>Bob")
-    AccountMail.objects.create(user=owner)
+    Message.objects.create(kind="accounts.reset", user=owner)
     call_command("backup", tmp_path / "site.backup")
     call_command("flush", interactive=False)
 
     settings.SITE_URL = address
     call_command("restore", tmp_path / "site.backup")
     assert receiver.collect() == []
-    assert not AccountMail.objects.due().exists()
+    assert not Message.objects.due().exists()
     assert Webhook.objects.get().active == stays_on
     home = Organiser(owner).visit("/admin/").text
     assert MISSED in home

@@ -26,9 +26,12 @@ from league.core.services import audit
 from league.core.services.external_ids import link_discord
 from league.core.services.kept_access import staying_in
 from league.core.services.players import save_player
+from league.infra import outbox
+from league.infra.models import Message
 from league.infra.text import hashed
 from ratings.errors import Refused
 
+RESET = "accounts.reset"
 LIFETIME = timedelta(days=1)
 
 
@@ -103,6 +106,15 @@ def delete_account(user: User, actor: User) -> None:
     audit.log(actor, "user.deleted", before={"user": user.pk})
     with staying_in(user.organised_competitions.all(), in_doubt().exclude(user=user.pk)):
         user.delete()
+
+
+def request_password_reset(address: str) -> None:
+    """A worker sends the link, so the page neither waits for the mail server nor shows whether the address is known."""
+    outbox.post(RESET, [(user, None) for user in User.objects.filter(email__iexact=address, is_active=True)])
+
+
+def draft_reset(message: Message) -> outbox.Draft | None:
+    return outbox.Draft({"link": reset_link(message.user)}) if message.user and message.user.is_active else None
 
 
 def reset_link(user: User) -> str:

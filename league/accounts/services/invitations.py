@@ -11,7 +11,7 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from league.accounts.models import AccountMail, Invitation
+from league.accounts.models import Invitation
 from league.accounts.queries import may_hand_over, obstacle_to_inviting, uninvited_players
 from league.core.models import Competition, Player
 from league.core.services import audit
@@ -19,13 +19,15 @@ from league.core.services.admissions import VOUCHING, vouch
 from league.core.services.external_ids import link_discord
 from league.core.services.players import delete_player
 from league.core.services.validation import validate
-from league.infra.delivery import deliver_on_commit
+from league.infra import outbox
 from league.infra.hooks import Hook
+from league.infra.models import Message
 from league.infra.rate_limits import Limit
 from league.infra.text import hashed
 from ratings.errors import Refused
 
 LIFETIME = timedelta(days=14)
+INVITATION = "accounts.invitation"
 MOST_AT_ONCE = 100
 EMAILS = Limit("invitations by email", 200, 24 * 60 * 60)
 
@@ -45,7 +47,7 @@ def invite(invitation: Invitation, actor: User) -> str | None:
     if not invitation.email:
         return link
     EMAILS.spend(actor.pk)
-    deliver_on_commit(AccountMail.objects.create(invitation=invitation))
+    outbox.post(INVITATION, [(None, invitation.pk)])
     return None
 
 
@@ -60,6 +62,15 @@ def invite_players(competition: Competition, actor: User) -> list[tuple[Player, 
     if not links:
         raise Refused(_("Everyone whom you can invite has an account or an invitation already."))
     return links
+
+
+def draft_invitation(message: Message) -> outbox.Draft | None:
+    """Makes the link now, so that it is never stored."""
+    if not (invitation := Invitation.objects.usable().filter(pk=message.subject).first()):
+        return None
+    link = give_new_link(invitation)
+    invitation.save(update_fields=["token_hash"])
+    return outbox.Draft({"invitation": invitation, "link": link}, invitation.email)
 
 
 def give_new_link(invitation: Invitation) -> str:

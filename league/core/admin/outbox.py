@@ -4,18 +4,21 @@ from collections.abc import Sequence
 from typing import Any
 
 from django import forms
+from django.contrib import admin, messages
+from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
-from django.urls import reverse
+from django.shortcuts import redirect
+from django.urls import URLPattern, reverse
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy, ngettext
+from django.utils.translation import gettext_lazy
 
-from league.core.admin.pages import page, page_url
+from league.core.admin.base import LeagueAdmin
+from league.core.admin.pages import page_url
 from league.core.admin.questions import Question, ask, posted
 from league.core.admin.site import Link, ToDo
 from league.core.services import outbox
 from league.core.services.outbox import Unsent
-from league.webhooks.models import WebhookDelivery
-from ratings.errors import Refused
+from league.infra.models import Message
 
 
 class UnsentForm(forms.Form):
@@ -27,10 +30,10 @@ class UnsentForm(forms.Form):
     )
 
     def __init__(self, data: Any, groups: Sequence[Unsent]) -> None:
-        self.groups = {str(each.webhook.pk) if each.webhook else "email": each for each in groups}
+        self.groups = {each.key: each for each in groups}
         super().__init__(data, initial={"which": list(self.groups), "action": "send"})
         which: Any = self.fields["which"]
-        which.choices = {key: f"{_in_words(each)} {each.error}" for key, each in self.groups.items()}
+        which.choices = {key: f"{each.summary} {each.error}" for key, each in self.groups.items()}
 
     def save(self) -> None:
         act = outbox.send_again if self.cleaned_data["action"] == "send" else outbox.dismiss
@@ -38,35 +41,39 @@ class UnsentForm(forms.Form):
 
 
 def reminders() -> list[ToDo]:
-    link = Link(_("See why"), page_url(WebhookDelivery, "unsent"))
-    return [ToDo(_in_words(each), link) for each in outbox.unsent()]
+    return []
 
 
-@page(WebhookDelivery, "unsent", of_list=True)
-def unsent(request: HttpRequest) -> HttpResponse:
-    if not (groups := outbox.unsent()):
-        raise Refused(_("No unsent message is waiting for a decision."))
-    form = UnsentForm(posted(request), groups)
-    question = Question(
-        title=_("Messages that were not sent"),
-        text=_("A message that is sent now describes things as they are now."),
-        form=form,
-        shown={each.webhook or _("Email"): each.total for each in groups},
-        button=_("Go ahead"),
-        save=form.save,
-        done=_("That is done."),
-        back=reverse("admin:index"),
-    )
-    return ask(request, question)
+@admin.register(Message)
+class OutboxAdmin(LeagueAdmin):
+    """It has one page, which lists only what was not sent."""
 
+    competition_path = None
+    in_menu = False
+    # Otherwise Django would refuse to delete an account that has messages.
+    can_delete = True
 
-def _in_words(group: Unsent) -> str:
-    if group.webhook:
-        words = ngettext(
-            "%(count)s message did not reach the webhook “%(name)s”.",
-            "%(count)s messages did not reach the webhook “%(name)s”.",
-            group.total,
+    def get_urls(self) -> list[URLPattern]:
+        return [each for each in super().get_urls() if each.name == "league_message_changelist"]
+
+    def to_do(self, request: HttpRequest) -> list[ToDo]:
+        return [ToDo(each.summary, Link(_("See why"), page_url(Message, "changelist"))) for each in outbox.unsent()]
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        if not self.has_view_permission(request):
+            raise PermissionDenied
+        if not (groups := outbox.unsent()):
+            messages.error(request, _("No unsent message is waiting for a decision."))
+            return redirect("admin:index")
+        form = UnsentForm(posted(request), groups)
+        question = Question(
+            title=_("Messages that were not sent"),
+            text=_("A message that is sent now describes things as they are now."),
+            form=form,
+            shown={each.destination: each.total for each in groups},
+            button=_("Go ahead"),
+            save=form.save,
+            done=_("That is done."),
+            back=reverse("admin:index"),
         )
-    else:
-        words = ngettext("%(count)s email was not sent.", "%(count)s emails were not sent.", group.total)
-    return words % {"count": group.total, "name": group.webhook}
+        return ask(request, question)

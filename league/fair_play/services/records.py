@@ -6,23 +6,23 @@ The log's details are numbers, ids and fixed words, never anything that someone 
 from collections.abc import Iterable
 
 import msgspec
-from django.conf import settings
 from django.contrib.auth.models import User
 from django.db.models import Q
 from django.utils import timezone
 
 from league.core.models import Competition, Player
 from league.core.services.audit import Actor
-from league.fair_play.models import FairPlayCase, FairPlayCheck, FairPlayRecord, Sanction, SanctionMail
+from league.fair_play.models import FairPlayCase, FairPlayCheck, FairPlayRecord, Sanction
 from league.fair_play.queries.notices import notice_of, sanctions_told_to
 from league.fair_play.rules.risk import Risk
 from league.fair_play.rules.sanctions import Tier
-from league.infra import jobs
-from league.infra.batches import Progress, batches
+from league.infra import outbox
+from league.infra.batches import batches
 from league.infra.delivery import deliver_on_commit
-from league.infra.mail import send_templated
+from league.infra.models import Message
 
 PLAYERS_PER_CHECK = 100
+SANCTION = "fair_play.sanction"
 
 
 def record(subject: FairPlayCase | Competition, action: str, reviewer: Actor = None, /, **details: object) -> None:
@@ -54,20 +54,12 @@ def owe_evaluation(competition: Competition, players: Iterable[int], *, cases_on
 
 
 def tell_player(sanction: Sanction) -> None:
-    if settings.EMAIL_URL and sanction.tier >= Tier.SOFT:
+    if outbox.is_set_up() and sanction.tier >= Tier.SOFT:
         roster = Player.objects.filter(teams=sanction.player_id).values("pk")
-        for user in User.objects.filter(Q(player=sanction.player_id) | Q(player__in=roster)).exclude(email=""):
-            deliver_on_commit(SanctionMail.objects.create(sanction=sanction, user=user))
+        users = User.objects.filter(Q(player=sanction.player_id) | Q(player__in=roster))
+        outbox.post(SANCTION, [(user, sanction.pk) for user in users])
 
 
-def send_sanction_mail(mail_id: int) -> None:
-    jobs.run(SanctionMail, mail_id, _send)
-
-
-def _send(mail: SanctionMail, _progress: Progress) -> None:
-    sanction, user = mail.sanction, mail.user
-    if sanctions_told_to(user).contains(sanction):
-        send_templated(
-            "fair_play/mail/sanction.txt", user.email, notice=notice_of(sanction), sanction=sanction, user=user
-        )
-    jobs.finish(mail)
+def draft_sanction(message: Message) -> outbox.Draft | None:
+    sanction = sanctions_told_to(message.user).filter(pk=message.subject).first() if message.user else None
+    return outbox.Draft({"notice": notice_of(sanction), "sanction": sanction}) if sanction else None

@@ -1,5 +1,4 @@
 from league.queues.models.lobby import Lobby as Lobby
-from league.queues.models.lobby import LobbyMail as LobbyMail
 from league.queues.models.lobby import Seat as Seat
 from league.queues.models.queue import GameServer as GameServer
 from league.queues.models.queue import Queue as Queue

@@ -6,7 +6,7 @@ from django.utils.translation import gettext_lazy as _
 
 from league.core.models.event import Event
 from league.core.models.player import Player
-from league.infra.models import Job, TypedJSONField
+from league.infra.models import TypedJSONField
 from league.queues.models.queue import MAX_LABEL_LENGTH, GameServer, Queue
 from league.queues.models.ticket import TicketMember
 from league.queues.rules.ready_check import Answer
@@ -120,12 +120,3 @@ class Seat(models.Model):
         """Someone who leaves takes the result all the same, unless a substitute has accepted their seat."""
         has_joined = self.replaces_id is None or self.answer in (Answer.ACCEPTED, Answer.LEFT)
         return has_joined and self.vacancy != self.Vacancy.FILLED
-
-
-class LobbyMail(Job):
-    """An e-mail that is owed to a player who asked to hear when a match is found."""
-
-    seat = models.ForeignKey(Seat, models.CASCADE, related_name="+")
-
-    def __str__(self) -> str:
-        return f"E-mail about seat {self.seat_id}"

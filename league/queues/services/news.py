@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 from enum import StrEnum
 
-from django.conf import settings
-
-from league.infra import jobs
-from league.infra.batches import Progress, batches
-from league.infra.delivery import deliver_on_commit
+from league.infra import outbox
+from league.infra.batches import batches
 from league.infra.hooks import Hook
-from league.infra.mail import send_templated
-from league.queues.models import Lobby, LobbyMail, Queue, Seat
+from league.infra.models import Message
+from league.queues.models import Lobby, Queue, Seat
+
+MATCH_FOUND = "queues.lobby"
 
 
 class LobbyNews(StrEnum):
@@ -30,21 +29,14 @@ def announce_lobby(lobby: Lobby, news: LobbyNews) -> None:
 
 
 def owe_mail(member_ids: Sequence[int]) -> None:
-    """To these members, about the seats that they have just been given."""
-    for batch in batches(member_ids if settings.EMAIL_URL else ()):
+    """Tells these members about the seats that they have just been given."""
+    for batch in batches(member_ids if outbox.is_set_up() else ()):
         seats = Seat.objects.filter(member__in=batch, live=True, player__user__isnull=False)
-        for mail in LobbyMail.objects.bulk_create(LobbyMail(seat=seat) for seat in seats):
-            deliver_on_commit(mail)
+        outbox.post(MATCH_FOUND, [(seat.player.user, seat.pk) for seat in seats.select_related("player__user")])
 
 
-def send_lobby_mail(mail_id: int) -> None:
-    jobs.run(LobbyMail, mail_id, _send)
-
-
-def _send(mail: LobbyMail, _progress: Progress) -> None:
-    seat, user = mail.seat, mail.seat.player.user
-    if seat.is_pending and user and user.is_active and user.email:
-        send_templated(
-            "queues/mail/lobby.txt", user.email, queue=seat.lobby.queue, due_at=seat.due_at or seat.lobby.due_at
-        )
-    jobs.finish(mail)
+def draft_match_found(message: Message) -> outbox.Draft | None:
+    seat = Seat.objects.filter(pk=message.subject, player__user=message.user, player__user__is_active=True).first()
+    if not (seat and seat.is_pending):
+        return None
+    return outbox.Draft({"queue": seat.lobby.queue, "due_at": seat.due_at or seat.lobby.due_at})

@@ -5,8 +5,10 @@ from league.core.models import Match
 from league.core.queries.verification import first_difference
 from league.core.services.seasons import next_season
 from league.core.services.voids import void_matches
-from league.queues.models import Lobby, LobbyMail, QueuePenalty, Seat, Ticket
-from league.queues.services import departures, endings, news, passes, ready_check, timers
+from league.infra.models import Message
+from league.infra.outbox import send_message
+from league.queues.models import Lobby, QueuePenalty, Seat, Ticket
+from league.queues.services import departures, endings, passes, ready_check, timers
 from league.reporting.services.reports import withdraw_report
 from league.webhooks.models import Webhook, WebhookDelivery
 from league.webhooks.queries import announcement
@@ -185,7 +187,7 @@ def test_a_player_who_asked_is_mailed_once_a_match_is_found(queue, settings):
     join(queue, "Ada", by_mail=True)
     join(queue, "Bob", "Cy", "Di")
     drawn()
-    news.send_lobby_mail(LobbyMail.objects.get().pk)
+    send_message(Message.objects.get().pk)
     [message] = mail.outbox
     assert (message.to, message.subject) == ([account("Ada").email], "A match is waiting for you in Pick-up")
     assert queue.get_absolute_url() in message.body

@@ -1,0 +1,101 @@
+"""Messages to people. A request records that one is owed, and a worker words and sends it.
+
+A message's kind is "FEATURE.NAME". Its feature lists it under `MESSAGES` in its `tasks` module, with a function that
+looks up the facts when it is sent. Each channel words those with its own template, `FEATURE/CHANNEL/NAME.txt`.
+"""
+
+from collections.abc import Callable, Iterable, Mapping
+from datetime import timedelta
+from typing import NamedTuple, Protocol
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.core.mail import send_mail
+from django.template.loader import render_to_string
+from django.utils import timezone
+
+from league import features
+from league.infra import jobs
+from league.infra.batches import Progress
+from league.infra.delivery import deliver_on_commit
+from league.infra.models import Message
+
+# Longer than an invitation works, because the list of invitations shows whether its email failed.
+KEPT_FOR = timedelta(days=15)
+
+
+class Draft(NamedTuple):
+    facts: Mapping[str, object]
+    """The template's context."""
+    address: str = ""
+    """The email address of somebody who has no account."""
+
+
+Drafter = Callable[[Message], Draft | None]
+"""Returns `None` if the message's subject has gone, or if there is no longer anything to say."""
+
+
+class Channel(Protocol):
+    def is_set_up(self) -> bool: ...
+
+    def reaches(self, user: User | None) -> bool:
+        """`None` is somebody who has no account."""
+
+    def send(self, user: User | None, draft: Draft, text: str) -> None:
+        """Raises if it fails, and the message is then tried again."""
+
+
+class Mail:
+    def is_set_up(self) -> bool:
+        return bool(settings.EMAIL_URL)
+
+    def reaches(self, user: User | None) -> bool:
+        return user is None or bool(user.email)
+
+    def send(self, user: User | None, draft: Draft, text: str) -> None:
+        """The first paragraph is the subject line."""
+        subject, _break, body = text.partition("\n\n")
+        send_mail(" ".join(subject.split()), body, None, [user.email if user else draft.address])
+
+
+CHANNELS: dict[str, Channel] = {"mail": Mail()}
+
+
+def is_set_up() -> bool:
+    """Lets a caller save the queries that find recipients."""
+    return any(channel.is_set_up() for channel in CHANNELS.values())
+
+
+def post(kind: str, recipients: Iterable[tuple[User | None, int | None]]) -> None:
+    """Each recipient comes with the id of what their message is about. Call it in the transaction that causes it."""
+    messages = [
+        Message(kind=kind, user=user, subject=subject, channel=name)
+        for user, subject in recipients
+        for name, channel in CHANNELS.items()
+        if channel.is_set_up() and channel.reaches(user)
+    ]
+    for message in Message.objects.bulk_create(messages):
+        deliver_on_commit(message)
+
+
+def send_message(message_id: int) -> None:
+    jobs.run(Message, message_id, _send)
+
+
+def clear_old_messages() -> None:
+    """One that failed stays until an administrator has sent or dismissed it."""
+    Message.objects.filter(created_at__lt=timezone.now() - KEPT_FOR, finished_at__isnull=False).delete()
+
+
+def _send(message: Message, _progress: Progress) -> None:
+    channel, drafter = CHANNELS[message.channel], _drafters().get(message.kind)
+    # There is no drafter if the message's feature has been removed.
+    if drafter and channel.reaches(message.user) and (draft := drafter(message)):
+        feature, _dot, name = message.kind.partition(".")
+        context = {**draft.facts, "user": message.user, "site_url": settings.SITE_URL}
+        channel.send(message.user, draft, render_to_string(f"{feature}/{message.channel}/{name}.txt", context).strip())
+    jobs.finish(message)
+
+
+def _drafters() -> dict[str, Drafter]:
+    return {kind: drafter for each in features.load("tasks") for kind, drafter in getattr(each, "MESSAGES", {}).items()}
