@@ -16,7 +16,9 @@ from league.infra.hooks import Hook
 if TYPE_CHECKING:
     from datetime import datetime
 
+    from django.contrib.auth.models import User
     from django.db.models import Exists
+    from django.db.models.expressions import Combinable
 
     from league.core.models import Competition, Event, Match, Player
     from league.core.models.event import Transition
@@ -172,3 +174,14 @@ def after_unmerge(player: Player) -> None:
 @Hook
 def unsent_messages() -> list[Unsent]:
     """Outgoing jobs that have failed, by where they were going. An administrator sends or dismisses them."""
+
+
+# Pages
+
+
+@Hook
+def header_facts(user: User) -> dict[str, Combinable]:
+    """Expressions for what the links in a signed-in user's header show. Slots find their values in `header`.
+
+    They are compiled once and read in one query, so they may depend only on the user's id and `is_superuser`.
+    """

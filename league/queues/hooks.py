@@ -1,9 +1,14 @@
 """What queues add to the core."""
 
+from django.contrib.auth.models import User
+from django.db.models import Exists
+from django.db.models.expressions import Combinable
+
 from league.core import hooks
 from league.core.models import Competition
 from league.core.services.audit import Actor
-from league.queues.queries.permissions import can_have_queues
+from league.queues.models import Queue
+from league.queues.queries.permissions import can_have_queues, visible_queues
 from league.queues.services import removals, seasons
 
 hooks.player_leaves.register(removals.withdraw)
@@ -29,3 +34,9 @@ def hand_queues_back(season: Competition, heir: Competition) -> None:
     if can_have_queues(heir):
         seasons.close_queues(season)
         season.queues.update(competition=heir)
+
+
+@hooks.header_facts.register
+def sees_queues(user: User) -> dict[str, Combinable]:
+    """Most sites have no queues, which is the cheaper question."""
+    return {"sees_queues": Exists(Queue.objects.filter(active=True)) & Exists(visible_queues(user).filter(active=True))}

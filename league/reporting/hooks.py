@@ -3,15 +3,19 @@
 from collections.abc import Sequence
 from datetime import timedelta
 
+from django.contrib.auth.models import User
+from django.db.models import Func, Subquery
+from django.db.models.expressions import Combinable
 from django.utils import timezone
 from django.utils.translation import ngettext
 
 from league.core import hooks
 from league.core.models import Competition, Event, Match
 from league.core.models.event import Transition
+from league.core.queries.permissions import selves_query
 from league.core.services.audit import Actor
 from league.reporting.models import Report
-from league.reporting.queries.inbox import contested
+from league.reporting.queries.inbox import contested, to_confirm
 from league.reporting.services.disputes import uphold_all
 from league.reporting.services.notices import ask_afresh, note_voided
 from league.tournaments.services import fixtures
@@ -48,3 +52,8 @@ def unsettled_results(competition: Competition, *, hands_on: bool) -> list[str]:
         "%(count)s result is still reported or disputed.", "%(count)s results are still reported or disputed.", count
     )
     return [message % {"count": count}] if count else []
+
+
+@hooks.header_facts.register
+def count_to_confirm(user: User) -> dict[str, Combinable]:
+    return {"to_confirm": Subquery(to_confirm(user, selves_query(user)).values_list(Func("pk", function="COUNT")))}
