@@ -104,9 +104,15 @@ class State(NamedTuple):
             peak = rating
         return build(State, (rating, peak, step + 1, played + 1, won, drawn, streak, day, memory))
 
+    def after_decay(self, cost: int) -> "State":
+        rating, peak, step, played, won, drawn, streak, last_day, memory = self.moved(-cost)
+        memory = memory or NO_MEMORY
+        memory = memory._replace(decayed=memory.decayed + cost)
+        return build(State, (rating, peak, step, played, won, drawn, streak, last_day, memory))
+
     def moved(self, change: int) -> "State":
         rating = self.rating + change
-        return build(State, (rating, max(self.peak, rating), self.step + 1, *self[3:]))
+        return build(State, (rating, rating if rating > self.peak else self.peak, self.step + 1, *self[3:]))
 
 
 def mean_rating(side: Sequence[State]) -> float:

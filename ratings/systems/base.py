@@ -80,14 +80,12 @@ class Decay(NamedTuple):
     def cost(self, state: State, day: int) -> int:
         if (days := state.idle_days(day) - self.grace_days) <= 0:
             return 0
-        return min(state.rating, self.limit, self.season_limit - state.remembered.decayed, days * self.per_day)
+        decayed = state.memory.decayed if state.memory else 0
+        return min(state.rating, self.limit, self.season_limit - decayed, days * self.per_day)
 
     def charge(self, state: State, cost: int) -> State:
-        """Without a limit no count is kept, so a ledger from before there were limits still equals its replay."""
-        state, memory = state.moved(-cost), state.remembered
-        if self.season_limit == NO_LIMIT:
-            return state
-        return state._replace(memory=memory._replace(decayed=memory.decayed + cost))
+        """Decay is only counted under a limit, so that a ledger from before limits existed still equals its replay."""
+        return state.moved(-cost) if self.season_limit == NO_LIMIT else state.after_decay(cost)
 
 
 @dataclass(frozen=True)
