@@ -13,15 +13,13 @@ from league.core.queries.permissions import can_see, visible_competitions
 from league.core.services.competitions import change_options
 from league.core.services.players import save_player
 from league.core.services.seasons import next_season, start_competition
-from league.fair_play.models import SanctionMail
 from league.fair_play.queries.notices import notices_for
-from league.fair_play.services.records import send_sanction_mail
+from league.infra.models import Message
+from league.infra.outbox import send_message
 from league.merging.services import merges
 from league.merging.services.anonymity import anonymise_player
-from league.reporting.models import Notice
 from league.reporting.queries.inbox import count_to_confirm, inbox_of
 from league.reporting.queries.reporters import Reporter
-from league.reporting.services.notices import send_notice
 from league.reporting.services.reports import replace_reporting_link, report_result
 from league.tournaments.services.field import set_field
 from ratings.errors import Refused
@@ -112,8 +110,8 @@ def test_an_account_that_is_kept_out_hears_nothing_and_can_still_play_elsewhere(
     eve = signs_up_as_eve()
     User.objects.filter(pk=eve.pk).update(email="eve@example.com")
     match = report(hers, "Bob", "Bob>Eve")
-    for notice in Notice.objects.all():
-        send_notice(notice.pk)
+    for notice in Message.objects.all():
+        send_message(notice.pk)
     assert mailoutbox == []
     assert (count_to_confirm(eve), any(inbox_of(eve))) == (0, False)
     assert Organiser(eve).client.post(f"/matches/{match.pk}/confirm/", {"version": 1}).status_code == 404
@@ -197,7 +195,7 @@ def test_a_sanction_does_not_name_the_competition_to_an_account_that_is_kept_out
     User.objects.filter(pk=eve.pk).update(email="eve@example.com")
     play(private, "Eve>Bob")
     sanction(private, "Eve", 2)
-    send_sanction_mail(SanctionMail.objects.get().pk)
+    send_message(Message.objects.get().pk)
     assert (notices_for(eve), mailoutbox) == ([], [])
     private.guests.add(eve)
     assert len(notices_for(eve)) == 1

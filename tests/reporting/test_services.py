@@ -13,14 +13,13 @@ from league.core.services.matches import edit_match, record_match
 from league.core.services.players import save_player
 from league.core.services.seasons import finish_competition, next_season
 from league.infra.errors import NotAllowed, Outdated
-from league.infra.models import Usage
+from league.infra.models import Message, Usage
+from league.infra.outbox import send_message
 from league.infra.rate_limits import Limit, TooOften, clear_expired_usage
-from league.reporting.models import Notice
 from league.reporting.queries.inbox import count_to_confirm, inbox_of
 from league.reporting.queries.reporters import Reporter
 from league.reporting.services.confirmations import confirm_result, contest_result
 from league.reporting.services.disputes import correct_result, uphold_result, void_result
-from league.reporting.services.notices import send_notice
 from league.reporting.services.reports import (
     amend_report,
     replace_reporting_link,
@@ -292,8 +291,8 @@ def test_mail_is_left_to_a_worker_and_never_holds_the_reason(settings, mailoutbo
 
     def deliver():
         assert mailoutbox == []
-        for pk in [*Notice.objects.values_list("pk", flat=True)] * 2:
-            send_notice(pk)
+        for pk in [*Message.objects.values_list("pk", flat=True)] * 2:
+            send_message(pk)
         sent = {mail.to[0]: f"{mail.subject}\n{mail.body}" for mail in mailoutbox}
         assert len(sent) == len(mailoutbox)
         mailoutbox.clear()
@@ -313,7 +312,7 @@ def test_mail_is_left_to_a_worker_and_never_holds_the_reason(settings, mailoutbo
 def test_no_mail_is_owed_where_none_is_set_up(ladder):
     account("B")
     report(ladder, "A", "A>B")
-    assert not Notice.objects.exists()
+    assert not Message.objects.exists()
 
 
 @pytest.mark.django_db(transaction=True)
