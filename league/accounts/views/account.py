@@ -1,9 +1,11 @@
-"""A user's own page."""
+"""A user's own page, and the page that creates a new site's first administrator."""
 
 from typing import cast
 
 from allauth.account.decorators import reauthentication_required
-from django.contrib import messages
+from django.conf import settings
+from django.contrib import admin, messages
+from django.contrib.auth import login
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse
@@ -12,8 +14,14 @@ from django.urls import path
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 
-from league.accounts.forms import EmailForm, NewPlayerForm
-from league.accounts.services.accounts import change_email, create_own_player
+from league.accounts.forms import EmailForm, FirstAdministratorForm, NewPlayerForm
+from league.accounts.services.accounts import (
+    change_email,
+    create_administrator,
+    create_own_player,
+    has_staff,
+    is_usable,
+)
 from league.core.models import Player
 from ratings.errors import Refused
 
@@ -57,7 +65,26 @@ def email(request: HttpRequest) -> HttpResponse:
     return render(request, "accounts/address.html", {"form": form})
 
 
+@never_cache
+def first_run(request: HttpRequest, token: str) -> HttpResponse:
+    context = {"site_title": admin.site.site_title, "site_header": admin.site.site_header}
+    if not is_usable(token):
+        context |= {"title": _("This link no longer works")}
+        return render(request, "accounts/first_run.html", {**context, "has_staff": has_staff()}, status=404)
+    form = FirstAdministratorForm(request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        try:
+            user = create_administrator(token, form.save(commit=False))
+        except Refused as refusal:
+            form.add_error(None, str(refusal))
+        else:
+            login(request, user, settings.AUTHENTICATION_BACKENDS[0])
+            return redirect("admin:index")
+    return render(request, "accounts/first_run.html", {**context, "title": _("Welcome to Ladderhouse"), "form": form})
+
+
 urlpatterns = [
+    path("setup/<slug:token>/", first_run, name="first-run"),
     path("accounts/", account, name="account"),
     path("accounts/email/", email, name="account_email"),
 ]
