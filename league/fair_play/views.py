@@ -18,6 +18,7 @@ from django.urls import path
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 
+from league.accounts.views.sign_in import page_for_inactive
 from league.core.models import Player
 from league.core.queries.results import listed_by_id
 from league.core.views.access import View, page, view_tokens, visible_competition
@@ -34,8 +35,11 @@ PASS_LASTS = timedelta(hours=1)
 MATCHES_OFFERED = 20
 
 
-def admit_to_notices(user: User) -> HttpResponse:
-    """Call it only once they have given the right password, or a provider has vouched for them."""
+@page_for_inactive.register
+def admit_to_notices(user: User) -> HttpResponse | None:
+    """They have given the right password, or a provider has vouched for them."""
+    if not banned_accounts().contains(user):
+        return None
     response = redirect("fair-play")
     response.set_signed_cookie(
         PASS, str(user.pk), path=response.url, secure=settings.SESSION_COOKIE_SECURE, httponly=True, samesite="Lax"

@@ -18,7 +18,7 @@ from django.contrib import messages
 from django.contrib.auth.models import User
 from django.core.exceptions import ImproperlyConfigured
 from django.dispatch import receiver
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import include, path, re_path, reverse
 from django.utils.translation import gettext_lazy as _
@@ -30,11 +30,15 @@ from league.accounts.views.account import has_password
 from league.accounts.views.invitations import landing_page
 from league.accounts.views.providers import check_discovery, discord_callback, openid_connect_callback, with_provider
 from league.core.services.external_ids import link_discord, unlink_discord
-from league.fair_play.queries.notices import banned_accounts
-from league.fair_play.views import admit_to_notices
+from league.infra.hooks import Hook
 from ratings.errors import Refused
 
 logger = logging.getLogger(__name__)
+
+
+@Hook
+def page_for_inactive(user: User) -> HttpResponse | None:
+    """Where to send someone who has proved that an inactive account is theirs. Answer it in a `views` module."""
 
 
 class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
@@ -56,9 +60,7 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
         return has_password(self.request)
 
     def respond_user_inactive(self, request: HttpRequest, user: User) -> Any:
-        if banned_accounts().contains(user):
-            return admit_to_notices(user)
-        return super().respond_user_inactive(request, user)
+        return next(filter(None, page_for_inactive(user)), None) or super().respond_user_inactive(request, user)
 
     def save_user(self, request: HttpRequest, user: User, form: Any, commit: bool = True) -> User:
         """Every sign-up ends here, by password or not."""
