@@ -1,6 +1,7 @@
 """Reporting, confirming and settling matches through the API."""
 
 from collections.abc import Collection, Sequence
+from contextlib import nullcontext
 from typing import Any, Literal
 
 from django.http import HttpRequest
@@ -20,7 +21,7 @@ from league.core.api.match_schemas import (
     entry_figures,
     match_summary,
 )
-from league.core.api.results import CorrectionIn, ResultIn
+from league.core.api.results import ResultIn
 from league.core.api.schemas import NO_REASON, Explained, Id, Input, Named, Output, Reason, Time
 from league.core.models import Event, Match
 from league.core.queries.match_lists import EventList
@@ -30,7 +31,7 @@ from league.core.queries.previews import match_changes
 from league.core.queries.results import PLAYED, Listed, listed_across, listed_by_id
 from league.core.services.matches import edit_match
 from league.core.services.validation import require_staff
-from league.core.services.voids import restore_matches, void_matches
+from league.core.services.voids import propose_void, restore_matches, undoing_later_matches, void_matches
 from league.infra.db.reads import snapshot
 from league.infra.errors import NotAllowed, Outdated
 from league.reporting.queries.inbox import MOST_LISTED, contested, inbox_of, needing_staff
@@ -38,7 +39,7 @@ from league.reporting.queries.opponents import fairest_teams
 from league.reporting.queries.reporters import Reporter
 from league.reporting.queries.reports import Case, cases
 from league.reporting.services.confirmations import confirm_result, contest_result, current_case
-from league.reporting.services.disputes import correct_result, uphold_result, void_result
+from league.reporting.services.disputes import correct_result, propose_as_final, uphold_result, void_result
 from league.reporting.services.reports import amend_report, propose_report, report_result, withdraw_report
 from ratings.errors import Refused
 from ratings.events import MAX_SIDE_SIZE
@@ -164,15 +165,25 @@ def withdraw_match(request: HttpRequest, id: int, acting: Query[ActingFor]) -> o
     return match_detail(match, user)
 
 
+class Voiding(Explained):
+    undo_later_matches: bool = False
+    """In a knockout, also void the later matches that depend on this one. Otherwise they cause a refusal."""
+
+
+NOTHING_ELSE = Voiding()
+
+
 @router.post("/matches/{int:id}/void", response=MatchDetail)
-def void_match(request: HttpRequest, id: int, body: Explained = NO_REASON) -> object:
+def void_match(request: HttpRequest, id: int, body: Voiding = NOTHING_ELSE) -> object:
     """For organisers. The match stays visible, but no longer counts. The second time gets 409."""
     match, user = visible_match(request, id), account(request)
     require_staff(user, match.competition)
-    if current_case(match, user).is_unsettled:
-        void_result(match, user, body.reason)
-    else:
-        void_matches(match.competition, [match.pk], user, body.reason)
+    undoing = body.undo_later_matches and undoing_later_matches(propose_void(match.competition, [match.pk]), user)
+    with undoing or nullcontext():
+        if current_case(match, user).is_unsettled:
+            void_result(match, user, body.reason)
+        else:
+            void_matches(match.competition, [match.pk], user, body.reason)
     return match_detail(match, user)
 
 
@@ -261,6 +272,12 @@ def report_match(
     return match_detail(once(request, key, report), acting.user(request, competition))
 
 
+class CorrectionIn(ResultIn):
+    reason: Reason = ""
+    undo_later_matches: bool = False
+    """For organisers, in a knockout: void the later matches that this would undo. Otherwise they cause a refusal."""
+
+
 @router.put("/matches/{int:id}", response=MatchDetail, url_name="match")
 def edit_result(request: HttpRequest, id: int, body: CorrectionIn, acting: Query[ActingFor]) -> object:
     """Edit your own report, which drops its confirmations. Organisers can correct any match, which settles it.
@@ -270,14 +287,15 @@ def edit_result(request: HttpRequest, id: int, body: CorrectionIn, acting: Query
     match = visible_match(request, id)
     with acting.writing(request, match.competition) as user:
         result = body.result(request, match.competition)
-        if match.status == Event.Status.SCHEDULED:
+        if match.is_scheduled:
             raise Outdated(_("This match has no result yet. Report one first."))
         if not is_staff_of(user, match.competition):
             amend_report(match, result, Reporter(user))
-        elif current_case(match, user).is_unsettled:
-            correct_result(match, result, user, body.reason)
         else:
-            edit_match(match, result, user, body.reason)
+            undoing = body.undo_later_matches and undoing_later_matches(propose_as_final(match, result), user)
+            with undoing or nullcontext():
+                save = correct_result if current_case(match, user).is_unsettled else edit_match
+                save(match, result, user, body.reason)
     return match_detail(match, user)
 
 

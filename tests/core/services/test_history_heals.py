@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule, run_state_machine_as_test
 
 from league.core.models import Adjustment, Event, LedgerRow, Match, Participant, Rehearsal
+from league.core.models.event import Transition
 from league.core.queries.calendar import day_of, end_of
 from league.core.queries.history import counted_events
 from league.core.queries.previews import Proposal, match_changes, who_would_move
@@ -105,7 +106,7 @@ class History(RuleBasedStateMachine):
     @rule(pick=picks)
     def confirm(self, pick):
         if match := self.pick(Match, pick, Event.Status.REPORTED):
-            matches.edit_match(match, matches.Result(match.sides), None, status=Event.Status.FINAL)
+            matches.edit_match(match, matches.Result(match.sides), None, transition=Transition.CONFIRM)
             self.promised = None
 
     @rule(chosen=st.lists(picks, min_size=1, max_size=3))
