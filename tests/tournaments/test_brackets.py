@@ -4,12 +4,14 @@ from random import Random
 import pytest
 
 from league.core.models import Match
+from league.core.models.event import Transition
 from league.core.queries.previews import who_would_move
 from league.core.queries.verification import first_difference
 from league.core.services import rules
 from league.core.services.matches import Result, edit_match, propose_edit
 from league.core.services.seasons import finish_competition
-from league.core.services.voids import void_matches
+from league.core.services.voids import undoing_later_matches, void_matches
+from league.infra.errors import Outdated
 from league.reporting.services.confirmations import contest_result
 from league.reporting.services.disputes import correct_result, void_result
 from league.tournaments.queries.state import Tournament
@@ -90,6 +92,40 @@ def test_no_route_changes_a_winner_under_a_later_result():
 
     void_matches(cup, [semi.pk, final.pk], None)
     assert (waiting(cup), cup.match_count) == (["A-D"], 1)
+
+
+@pytest.mark.parametrize("is_contested", [False, True])
+@pytest.mark.parametrize(
+    ("method", "path", "body", "to_play"), [("put", "", duel("D", "A"), ["D-B"]), ("post", "/void", {}, ["A-D"])]
+)
+def test_the_api_undoes_later_matches_only_when_asked(method, path, body, to_play, is_contested):
+    cup = bracket(confirmation="instant")
+    semi, api = report(cup, "A", "A>D"), Api(organiser(cup))
+    if is_contested:
+        contest_result(semi, account("D"), "I won")
+    final, address = at_node(play_out(cup), "W2-1"), f"/matches/{semi.pk}{path}"
+    assert "1 later match" in api.post(address, body, 422, method)["detail"]
+
+    body = body | {"undo_later_matches": True}
+    Api(account("A")).post(address, body, 403, method)
+    assert api.get(f"/matches/{final.pk}")["status"] == "final"
+    api.post(address, body, 200, method)
+    assert (api.get(f"/matches/{final.pk}")["status"], waiting(cup)) == ("void", to_play)
+
+
+def test_no_later_match_is_undone_by_a_change_that_fails():
+    cup = play_out(bracket())
+    semi = at_node(cup, "W1-1")
+    with pytest.raises(Refused), undoing_later_matches(propose_edit(semi, result(cup, "D>A")), None):
+        edit_match(semi, result(cup, "D>B"), None)
+    assert at_node(cup, "W2-1").is_final_match
+
+
+def test_a_result_is_refused_a_transition_that_its_status_does_not_allow():
+    cup = play_out(bracket("AB"))
+    with pytest.raises(Outdated, match="has changed since you saw it"):
+        edit_match(at_node(cup, "W1-1"), result(cup, "B>A"), None, transition=Transition.REPORT)
+    assert table(cup)[0][:2] == (1, "A")
 
 
 def test_nobody_advances_until_a_report_is_confirmed():
