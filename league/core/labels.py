@@ -1,5 +1,6 @@
 """Plain names for the rating systems and their settings, shared by the admin and the public pages."""
 
+from inspect import getmodule
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from django.utils.translation import gettext
@@ -7,6 +8,7 @@ from django.utils.translation import gettext_lazy as _
 
 from league.core.rules.ruleset import Difference
 from league.fair_play.rules.sanctions import Tier
+from ratings import systems
 from ratings.systems.base import NO_LIMIT
 
 if TYPE_CHECKING:
@@ -115,6 +117,12 @@ SETTINGS = {
     "final_reset": Label(_("Play a decider"), _("A second final, if the first is its loser's first defeat.")),
     "best_of": Label(_("Best of"), _("Above 1, a match's score is the games that each side won.")),
 }
+
+# A rating system that has no labels above takes them from its own file.
+for _system in systems.SYSTEMS.values():
+    SYSTEMS.setdefault(_system.name, Label(_system.name.capitalize(), getmodule(_system).__doc__ or ""))
+    for _name in _system.settings():
+        SETTINGS.setdefault(_name, Label(_name.replace("_", " ").capitalize()))
 
 OUTCOME_RULES = {
     "exists": _("available"),

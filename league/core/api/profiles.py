@@ -128,7 +128,7 @@ def get_head_to_head(request: HttpRequest, slug: str, first: int, second: int) -
         "against": past.against,
         "together": past.together,
         "complete": past.limited_by is None,
-        "chance": competition.ruleset.engine.chance(a.rating, b.rating) if competition.is_rated else None,
+        "chance": competition.ruleset.engine.chance([a.shown_state], [b.shown_state]) if competition.is_rated else None,
         "stakes": [{**stake._asdict(), "winner": stake.winner and stake.winner.player.pk} for stake in at_stake],
         "meetings": list(map(match_summary, past.meetings)),
     }

@@ -12,8 +12,7 @@ from league.core.api.schemas import WHOLE, Input, Moment, Reason
 from league.core.models import Competition
 from league.core.services.matches import Result
 from ratings.errors import Refused
-from ratings.events import Side, Statistics, places_from_scores
-from ratings.validity import MAX_SCORE, MAX_SIDE_SIZE, STATISTIC_LIMITS
+from ratings.events import MAX_SCORE, MAX_SIDE_SIZE, STATISTIC_LIMITS, Side, Statistics, places_from_scores
 
 MOST_SIDES = 100
 

@@ -20,8 +20,7 @@ from league.core.rules.results import contradicts_score
 from league.core.rules.ruleset import Ruleset
 from league.core.services.matches import Result
 from league.infra.text import hashed, is_id
-from ratings.events import Side, Statistics, places_from_scores, players_of
-from ratings.validity import MAX_SCORE, MAX_SIDE_SIZE, STATISTIC_LIMITS
+from ratings.events import MAX_SCORE, MAX_SIDE_SIZE, STATISTIC_LIMITS, Side, Statistics, places_from_scores, players_of
 
 PLACES = {"1": [1, 2], "2": [2, 1], "draw": [1, 1], "neither": [2, 2]}
 

@@ -7,7 +7,6 @@ from league.core.models import Competition, Player
 from league.core.queries.calendar import day_of
 from league.core.queries.rows import shown_moment
 from league.core.queries.states import latest_states, starting_ratings
-from ratings.carry_over import carry_over, matches_to_be_carried
 from ratings.state import State
 from ratings.systems import System
 
@@ -34,12 +33,12 @@ class CarryOver:
         """From how `source` ended or, if it is still open, would end now."""
         old, last_day = source.ruleset.engine, day_of(shown_moment(source))
         final = {player: State(rating, rating) for player, rating in starting_ratings(source).items()}
-        final |= {pk: each._replace(rating=old.rating_on(last_day, each)) for pk, each in latest_states(source).items()}
-        return cls(source, system.base, final, carry_over(old, final, system, soft_reset))
+        final |= {pk: old.state_on(last_day, each) for pk, each in latest_states(source).items()}
+        return cls(source, system.base, final, old.carry_over(final, system, soft_reset))
 
     @property
     def matches_needed(self) -> int:
-        return matches_to_be_carried(self.source.ruleset.engine)
+        return self.source.ruleset.engine.matches_to_be_carried
 
     @property
     def left_out_count(self) -> int:

@@ -17,8 +17,7 @@ from league.infra.batches import Progress, reporting
 from league.infra.db.reads import raw_rows
 from league.infra.models import to_packed
 from ratings.errors import Refused
-from ratings.relabelling import Labels, apply_as
-from ratings.replay import apply
+from ratings.replay import Labels, apply, apply_as
 from ratings.state import Entry, State, States
 from ratings.systems import System
 

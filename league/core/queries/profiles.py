@@ -14,6 +14,7 @@ from league.core.models import Competition, Event, Participant, Player, Standing
 from league.core.queries.permissions import takes_part
 from league.core.queries.results import shown_history_of
 from league.core.queries.standings import FORM_LENGTH, result_for, side_of
+from league.core.rules.scales import Reading
 from league.tournaments.models import FinalPlace
 from ratings.events import DRAW, LOSS, WIN, Side, duel_result
 from ratings.state import Entry
@@ -41,11 +42,6 @@ class Tally:
     def strength(self) -> float:
         """The share of points won, as if with one more win and loss, so that 9–1 ranks above 1–0."""
         return (self.won + self.drawn / 2 + 1) / (self.played + 2)
-
-
-class Reading(NamedTuple):
-    day: date
-    rating: int
 
 
 class Profile(NamedTuple):

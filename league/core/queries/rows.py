@@ -32,6 +32,10 @@ class Row:
     movement: int | Literal["new"] | None = None
     """Places gained since the weekly snapshot."""
 
+    @property
+    def shown_state(self) -> State:
+        return self.state._replace(rating=self.rating)
+
     def facts(self) -> dict[str, str | int | None]:
         """The row as commands, downloads and the API give it, in the order of `COLUMNS`."""
         state, tier = self.state, self.tier.name if self.tier else None

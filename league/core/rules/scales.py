@@ -1,11 +1,10 @@
 """Where a value lies on a chart. Places are percentages, so a chart stretches while its text stays legible."""
 
 from collections.abc import Sequence
+from datetime import date
 from itertools import count, pairwise
 from math import ceil, floor
 from typing import NamedTuple, Self
-
-from league.core.queries.profiles import Reading
 
 MOST_STEPS = 5
 
@@ -37,6 +36,11 @@ class Scale(NamedTuple):
     def gridlines(self, style: str = "{:.0f}") -> list[tuple[str, str]]:
         """The height and the label of each, for `parts/gridlines.html`."""
         return [(self.down(value), style.format(value)) for value in self.ticks]
+
+
+class Reading(NamedTuple):
+    day: date
+    rating: int
 
 
 class Point(NamedTuple):

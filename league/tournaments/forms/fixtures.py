@@ -20,8 +20,7 @@ from league.reporting.models import Report
 from league.tournaments.queries.games import Game
 from league.tournaments.queries.rounds import Engagement, Entry, Placeholder, Stage, pairing_of
 from league.tournaments.services.fixtures import Key, Times
-from ratings.events import Side, places_from_scores
-from ratings.validity import MAX_SCORE
+from ratings.events import MAX_SCORE, Side, places_from_scores
 
 FORFEITS = {"home_forfeited": PLACES["2"], "away_forfeited": PLACES["1"], "neither": PLACES["neither"]}
 
