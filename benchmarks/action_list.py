@@ -154,7 +154,7 @@ ACTIONS = [
     Action("Tournament: deduct points", CUP + "/deduct/", {"player": ADA, "points": 1, "why": "Late"}),
     Action("Tournament: withdraw an entrant", CUP + "/withdraw-entrant/", {"player": ADA}, prepare=draw_a_match),
     Action("Tournament: draw lots", CUP + "/lots/", prepare=draw_a_match),
-    Action("Tournament: take back a ruling", ADMIN + "/ruling/{ruling}/take-back/"),
+    Action("Tournament: take back a ruling", CUP + "/take-back-ruling/?ruling={ruling}"),
     Action("Tournament: hold play-offs", CUP + "/play-offs/", {"count": 2}, prepare=play_out),
     Action("Queue: add one", ADMIN + "/queue/add/?competition={competition}", {"name": "Duels", "team_size": 1}),
     Action("Queue: rename it", QUEUE + "/change/", {"name": "Renamed"}),
