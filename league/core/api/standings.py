@@ -12,8 +12,8 @@ from league.core.api.lookups import Name, visible_competition
 from league.core.api.schemas import Day, Output, Page, Paging
 from league.core.models import Competition
 from league.core.queries.boards import board_of, board_on
-from league.core.queries.competitions import remembered, revision_key
-from league.core.queries.readers import Reader, sight_of
+from league.core.queries.competitions import remembered
+from league.core.queries.pages import public_key
 from league.core.queries.rows import Row
 from league.infra.cache import kept_by
 from ratings.errors import Refused
@@ -56,8 +56,8 @@ class StandingsSearch(Paging):
 
 def _key(request: HttpRequest, slug: str) -> str | None:
     """Everyone gets the same public table, so a repeat costs one query, and one more to check a token."""
-    sight = sight_of(slug, Reader())
-    return revision_key(*sight.version, request.get_full_path()) if sight and may_read_public(request) else None
+    key = public_key(slug, request.get_full_path())
+    return key if key and may_read_public(request) else None
 
 
 @router.get("/competitions/{slug:slug}/standings", response=StandingsOut)

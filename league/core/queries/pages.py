@@ -1,0 +1,62 @@
+"""What every page asks: whether its visitor may see it, and what belongs in their header.
+
+Each statement is built once for each sort of visitor, because building one takes longer than the rest of the page.
+"""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import Any, NamedTuple
+
+from django.contrib.auth.models import AnonymousUser, User
+from django.db.models import Exists
+
+from league.core import hooks
+from league.core.queries.competitions import revision_key
+from league.core.queries.permissions import Visitor, managed_competitions, visible_competitions
+from league.infra.db.reads import Prepared
+
+# The number must be one that an id could be, or Django would leave the condition out.
+ANY_USER, ANY_SLUG = 2**31 - 2, "<slug>"
+
+
+class Version(NamedTuple):
+    view_token: str
+    pk: int
+    revision: int
+    status: str
+
+
+def visible_version(user: Visitor, view_tokens: Sequence[str], slug: str) -> Version | None:
+    """Look a competition up in `visible_competitions`."""
+    tokens = {f"token{number}": token for number, token in enumerate(view_tokens)}
+    row = _visible(user.is_active, user.is_superuser, *tokens).first(user=user.pk, slug=slug, **tokens)
+    return Version(*row) if row else None
+
+
+def public_key(slug: str, address: str) -> str | None:
+    """The cache key for a whole response about a competition, or `None` if strangers may not see it."""
+    version = visible_version(AnonymousUser(), (), slug)
+    return revision_key(*version, address) if version else None
+
+
+def header_of(user: User) -> dict[str, Any]:
+    """Whether the user `organises` a competition, and each feature's `header_facts`, in one query."""
+    names, query = _header(user.is_superuser)
+    return dict(zip(names, query.first(user=user.pk) or (), strict=False))
+
+
+@cache
+def _visible(is_signed_in: bool, is_superuser: bool, *token_names: str) -> Prepared:
+    user = User(pk=ANY_USER, is_superuser=is_superuser) if is_signed_in else AnonymousUser()
+    tokens = {name: f"<{name}>" for name in token_names}
+    found = visible_competitions(user, tokens.values()).filter(slug=ANY_SLUG).order_by()
+    return Prepared(found.values_list(*Version._fields), user=ANY_USER, slug=ANY_SLUG, **tokens)
+
+
+@cache
+def _header(is_superuser: bool) -> tuple[list[str], Prepared]:
+    user = User(pk=ANY_USER, is_superuser=is_superuser)
+    facts: dict[str, Any] = {"organises": Exists(managed_competitions(user))}
+    for more in hooks.header_facts(user):
+        facts |= more
+    return list(facts), Prepared(User.objects.filter(pk=ANY_USER).values_list(*facts.values()), user=ANY_USER)
