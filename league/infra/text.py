@@ -1,4 +1,4 @@
-"""Hashing text, checking a typed id, and keeping a cell from being run as a spreadsheet formula."""
+"""Phrases that are stored untranslated, hashes, typed ids, and cells that look like spreadsheet formulas."""
 
 import re
 from hashlib import sha256
@@ -6,6 +6,20 @@ from hashlib import sha256
 LARGEST_ID = 2**63 - 1
 # Apostrophes that were already there count too, so that removing one is always right.
 LOOKS_LIKE_FORMULA = re.compile(r"'*[=+\-@\t\r]")
+
+
+class Phrase(str):
+    """The site's own words, where a person might have typed theirs. They are translated when they are read.
+
+    Mark the text with `gettext_noop`. The facts fill its `%(name)s` gaps. They are numbers, so they name nobody.
+    """
+
+    facts: dict[str, int]
+
+    def __new__(cls, text: str, **facts: int) -> "Phrase":
+        phrase = super().__new__(cls, text)
+        phrase.facts = facts
+        return phrase
 
 
 def hashed(text: str) -> str:

@@ -17,6 +17,7 @@ class Recalculation(Job):
     competition = models.ForeignKey(
         Competition, models.CASCADE, verbose_name=_("competition"), related_name="recalculations"
     )
+    # Untranslated: callers mark it with `gettext_noop`.
     cause = models.CharField(_("cause"), max_length=200)
     changes = models.PositiveIntegerField(_("changes served"), default=1)
     since = models.DateTimeField(_("from"))
@@ -38,7 +39,7 @@ class Recalculation(Job):
         ]
 
     def __str__(self) -> str:
-        return f"{self.competition}: {self.cause}"
+        return f"{self.competition}: {gettext(self.cause)}"
 
     @classmethod
     def owed_since(cls) -> datetime | None:

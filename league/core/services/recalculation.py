@@ -5,6 +5,7 @@ from datetime import datetime
 
 from django.db.models import F
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from league.core import hooks
 from league.core.models import Competition, Recalculation
@@ -57,7 +58,7 @@ def owe(competition: Competition, since: datetime, cause: str, ruleset: Ruleset 
 def request_replay(competition: Competition, actor: audit.Actor) -> None:
     with locked(competition) as competition:
         require_open(competition)
-        owe(competition, BEGINNING, _("Full replay"))
+        owe(competition, BEGINNING, gettext_noop("Full replay"))
         hooks.replay_requested(competition)
         audit.log(actor, "competition.replayed", competition)
         _revive(competition)
@@ -76,7 +77,7 @@ def replay_older_engines() -> None:
     for competition in Competition.objects.filter(status=Competition.Status.OPEN, engine_version__lt=ENGINE_VERSION):
         with locked(competition):
             if competition.is_open and competition.engine_version < ENGINE_VERSION:
-                owe(competition, BEGINNING, _("New engine version"))
+                owe(competition, BEGINNING, gettext_noop("New engine version"))
 
 
 def run_recalculation(job_id: int, progress: Progress | None = None) -> None:
