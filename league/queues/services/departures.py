@@ -1,4 +1,4 @@
-"""Leaving a queue, declining a lobby, and walking out of a match."""
+"""Leaving a queue or being taken out of one, declining a lobby, and walking out of a match."""
 
 from datetime import timedelta
 from enum import Enum, auto
@@ -9,14 +9,16 @@ from league.core.models import Event, Player
 from league.infra.deadlines import arrived_at
 from league.infra.errors import Outdated
 from league.queues.models import Lobby, Queue, Seat, Ticket, TicketMember
+from league.queues.queries.conduct import conduct_of
 from league.queues.queries.lobbies import sides_gone
+from league.queues.queries.permissions import live_member
 from league.queues.rules.backfill import is_backfilled
 from league.queues.rules.ready_check import Answer
 from league.queues.services.endings import end_unreported
 from league.queues.services.fixtures import schedule_match
-from league.queues.services.locks import blame, end_lobby, locked_lobby, release, unseat
+from league.queues.services.locks import blame, end_lobby, locked_lobby, locked_queue, release, unseat
 from league.queues.services.news import LobbyNews, announce_lobby
-from league.queues.services.ready_check import fall_through, seat_in, turn_down_seat
+from league.queues.services.ready_check import fall_through, reopen_seat, seat_in, turn_down_seat
 from league.queues.services.tickets import own_ticket
 
 
@@ -97,3 +99,34 @@ def _disconnect(lobby: Lobby, seat: Seat) -> None:
         lobby.early_disconnects += played <= lobby.queue.options.early_disconnect_seconds
         schedule_match(lobby)
         lobby.save()
+
+
+def withdraw(player: Player) -> None:
+    """End their search or their ready check, with no penalty. A match that they have begun is played out."""
+    if member := live_member(player):
+        with locked_queue(member.ticket.queue) as queue:
+            _take_out(player, queue)
+
+
+def reconsider_ticket(player: Player) -> None:
+    """Their record has changed, which may slow their search or end it."""
+    if member := live_member(player):
+        with locked_queue(member.ticket.queue) as queue:
+            conduct = conduct_of(player, queue)
+            if conduct.bar:
+                _take_out(player, queue)
+                return
+            for place in TicketMember.objects.filter(player=player, live=True, ticket__queue=queue):
+                place.facts = place.facts._replace(watched=conduct.watched, low_priority=conduct.low_priority)
+                place.save(update_fields=["facts"])
+
+
+def _take_out(player: Player, queue: Queue) -> None:
+    seat = Seat.objects.filter(player=player, live=True, lobby__queue=queue).first()
+    if seat and seat.lobby.is_checking:
+        fall_through(seat.lobby)
+    elif seat and seat.is_pending:
+        unseat(seat)
+        reopen_seat(seat)
+    places = TicketMember.objects.filter(player=player, live=True, ticket__queue=queue)
+    release(places.exclude(ticket__state=Ticket.State.MATCHED))
