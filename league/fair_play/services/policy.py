@@ -19,7 +19,7 @@ from league.fair_play.services.cases import join
 from league.fair_play.services.permissions import guarded, require_impartial, require_latest
 from league.fair_play.services.records import owe_evaluation, tell_player
 from league.fair_play.services.sanctions import refresh_freezes
-from league.queues.services.removals import reconsider_ticket
+from league.queues.services.departures import reconsider_ticket
 
 
 def change_thresholds(competition: Competition, values: Mapping[str, object], user: User) -> None:

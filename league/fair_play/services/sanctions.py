@@ -27,7 +27,7 @@ from league.fair_play.services import records
 from league.fair_play.services.permissions import require_may_penalise, reviewing
 from league.fair_play.services.records import owe_evaluation, tell_player
 from league.infra.errors import NotAllowed, Outdated
-from league.queues.services.removals import reconsider_ticket
+from league.queues.services.departures import reconsider_ticket
 from ratings.errors import Refused
 
 

@@ -18,7 +18,7 @@ from league.merging.queries import competitions_of, events_among, events_of, rel
 from league.merging.services.belongings import move_belongings, return_belongings
 from league.merging.services.seasons import Handover, hand_over, handovers
 from league.queues.queries.permissions import live_member
-from league.queues.services.removals import reconsider_ticket, withdraw
+from league.queues.services.departures import reconsider_ticket, withdraw
 from league.tournaments.models import Entrant, Ruling
 from ratings.errors import Refused
 

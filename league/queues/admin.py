@@ -1,25 +1,52 @@
-"""Setting queues up."""
+"""Setting queues up, their matches and penalties, and how healthy they are."""
 
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping
+from datetime import UTC, datetime, timedelta
+from typing import Any, NamedTuple
 
 from django.contrib import admin, messages
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import redirect
+from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from league.core.admin.base import LeagueAdmin, inline_changes
-from league.core.admin.pages import actor, page, page_url
+from league.core.admin.pages import actor, found, link_to, page, page_url, render_page
 from league.core.admin.questions import Question, ask, posted
 from league.core.admin.site import Group, Link, ToDo
+from league.core.labels import Text
 from league.core.models import Competition
 from league.core.queries.permissions import managed_competitions
+from league.core.rules.scales import Scale
+from league.infra.text import is_id
 from league.queues.forms import QueueSettingsForm
-from league.queues.models import GameServer, Queue, QueueRegion, QueueReview, QueueRole, QueueStep
+from league.queues.models import (
+    GameServer,
+    Lobby,
+    Queue,
+    QueuePenalty,
+    QueueRegion,
+    QueueReview,
+    QueueRole,
+    QueueStep,
+    ServerFailure,
+)
+from league.queues.queries.lobbies import (
+    Totals,
+    checked_lobbies,
+    in_words,
+    totals,
+    totals_by_hour,
+    totals_by_region,
+    with_seats,
+)
+from league.queues.queries.matcher_input import as_server
 from league.queues.queries.permissions import can_have_queues, managed_queues, with_crowds
-from league.queues.services import setup
+from league.queues.rules.servers import is_healthy
+from league.queues.services import endings, setup
+from league.queues.services.passes import close_reviews
 
 QUEUES = Group(40, gettext_lazy("Matchmaking"), folded=True)
 
@@ -189,3 +216,180 @@ def roles(request: HttpRequest, queue: Queue) -> HttpResponse:
 def _seasons(request: HttpRequest) -> list[Competition]:
     unfinished = managed_competitions(request.user).exclude(status=Competition.Status.FINISHED).order_by("-pk")
     return [each for each in unfinished if can_have_queues(each)]
+
+
+class QueueActivityAdmin(LeagueAdmin):
+    """In the menu only for someone who runs a queue."""
+
+    group = QUEUES
+    competition_path = "queue__competition"
+
+    def menu_links(self, request: HttpRequest) -> Iterable[Link]:
+        return super().menu_links(request) if managed_queues(request.user).exists() else ()
+
+
+@admin.register(Lobby)
+class LobbyAdmin(QueueActivityAdmin):
+    summary = gettext_lazy("Ready checks and matches in progress.")
+    log_actions = {
+        "lobby.called_off": gettext_lazy("Lobby called off"),
+        "match.forfeited": gettext_lazy("Match forfeited"),
+    }
+
+    list_display = ["created_at", "queue", "teams", "state", "calling_off"]
+    list_display_links = None
+    ordering = ["-due_at"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet:
+        return with_seats(super().get_queryset(request).filter(ended_at=None))
+
+    @admin.display(description=gettext_lazy("teams"))
+    def teams(self, lobby: Lobby) -> str:
+        return in_words(lobby)
+
+    @admin.display(description="")
+    def calling_off(self, lobby: Lobby) -> str:
+        return link_to(lobby, "call_off", _("Call off"))
+
+    def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
+        found(request, Lobby, object_id)
+        return redirect(page_url(Lobby, "changelist"))
+
+
+@page(Lobby, "call_off")
+def call_off(request: HttpRequest, lobby: Lobby) -> HttpResponse:
+    question = Question(
+        title=_("Call off a match"),
+        text=_("%(teams)s will not count, and nobody is penalised.") % {"teams": in_words(lobby)},
+        button=_("Call it off"),
+        destructive=True,
+        save=lambda: endings.call_off(lobby, actor(request)),
+        done=_("The match has been called off."),
+        back=page_url(Lobby, "changelist"),
+    )
+    return ask(request, question)
+
+
+@admin.register(QueuePenalty)
+class QueuePenaltyAdmin(QueueActivityAdmin):
+    summary = gettext_lazy("Waits for declining, missing or leaving a match. Delete one to lift it.")
+    can_delete = True
+    log_actions = {"queue_penalty.lifted": gettext_lazy("Queue penalty lifted")}
+
+    list_display = ["at", "player", "offence", "queue", "until"]
+    list_select_related = ["player", "queue"]
+    ordering = ["-pk"]
+    search_fields = ["player__name"]
+
+    def delete_model(self, request: HttpRequest, obj: QueuePenalty) -> None:
+        setup.lift_penalty(obj, actor(request))
+
+
+PERIODS = {"6": gettext_lazy("6 hours"), "24": gettext_lazy("A day"), "168": gettext_lazy("A week")}
+FAILURES_SHOWN = 20
+SHARE = "{:.0%}"
+# It tells an hour with a figure of nought from an hour without one.
+SLIVER = 0.02
+
+
+class Figure(NamedTuple):
+    title: Text
+    style: str
+    read: Callable[[Totals], float | None]
+
+    def shown(self, value: float | None) -> str:
+        return "–" if value is None else self.style.format(value)
+
+    def of(self, row: Totals) -> str:
+        return self.shown(self.read(row))
+
+
+def _share(part: int, whole: int) -> float | None:
+    return part / whole if whole else None
+
+
+FIGURES = {
+    "lobbies": Figure(gettext_lazy("Lobbies"), "{:,.0f}", lambda row: row["lobbies"]),
+    "wait": Figure(gettext_lazy("Mean wait"), "{:.0f} s", lambda row: row["wait"]),
+    "acceptance": Figure(gettext_lazy("Accepted"), SHARE, lambda row: _share(row["accepted"], row["lobbies"])),
+    "gap": Figure(gettext_lazy("Team gap"), "{:.0f}", lambda row: row["mean_gap"]),
+    "parties": Figure(gettext_lazy("Party size"), "{:.1f}", lambda row: row["party_size"]),
+    "rematches": Figure(gettext_lazy("Rematches"), SHARE, lambda row: _share(row["repeated"], row["lobbies"])),
+    "backfill": Figure(
+        gettext_lazy("Open seats filled"), SHARE, lambda row: _share(row["filled"], row["filled"] + row["lapsed"])
+    ),
+    "disconnects": Figure(gettext_lazy("Early disconnects"), "{:,.0f}", lambda row: row["disconnects"]),
+    "ping": Figure(gettext_lazy("Mean ping"), "{:.0f} ms", lambda row: row["ping"]),
+}
+
+
+class Bar(NamedTuple):
+    """In percentages of the chart."""
+
+    x: str
+    y: str
+    height: str
+    hour: datetime
+    value: str
+
+
+class Chart(NamedTuple):
+    title: Text
+    overall: str
+    highest: str
+    gridlines: list[tuple[str, str]]
+    bars: list[Bar]
+
+
+@page(Queue, "health")
+def health(request: HttpRequest, queue: Queue) -> HttpResponse:
+    if request.method == "POST":
+        close_reviews(queue, [int(each) for each in request.POST.getlist("review") if is_id(each)])
+        messages.success(request, _("The reviews have been closed."))
+        return redirect(page_url(queue, "health"))
+    regions, now = [each.name for each in queue.rules.regions], timezone.now()
+    period = chosen if (chosen := request.GET.get("hours", "")) in PERIODS else "24"
+    region = chosen if (chosen := request.GET.get("region", "")) in regions else ""
+    first = now.astimezone(UTC).replace(minute=0, second=0, microsecond=0) - timedelta(hours=int(period) - 1)
+    lobbies = checked_lobbies(queue, first, region)
+    overall, hours = totals(lobbies), totals_by_hour(lobbies, first, int(period))
+    figures = [figure for name, figure in FIGURES.items() if regions or name != "ping"]
+    return render_page(
+        request,
+        "queues/admin/queue_health.html",
+        _("Health of %(name)s") % {"name": queue},
+        queue=queue,
+        competition=queue.competition,
+        periods=PERIODS,
+        period=period,
+        regions=regions,
+        region=region,
+        first=first,
+        figures=figures,
+        charts=[_chart(figure, overall, hours) for figure in figures] if overall["lobbies"] else [],
+        bar_width=f"{80 / len(hours):.3f}",
+        by_region=[(row["region"], [each.of(row) for each in figures]) for row in totals_by_region(lobbies)],
+        reviews=[_review(each) for each in queue.reviews.filter(closed_at=None).order_by("pk")],
+        servers=[(each, is_healthy(as_server(each), now.timestamp(), queue.options)) for each in queue.servers.all()],
+        failures=ServerFailure.objects.filter(server__queue=queue)
+        .select_related("server")
+        .order_by("-pk")[:FAILURES_SHOWN],
+    )
+
+
+def _chart(figure: Figure, overall: Totals, hours: Mapping[datetime, Totals | None]) -> Chart:
+    values = {hour: figure.read(row) if row else None for hour, row in hours.items()}
+    highest = max((each for each in values.values() if each is not None), default=None)
+    x = Scale(0, len(values), 1)
+    y = Scale(0, 1, 0.5) if figure.style == SHARE else Scale.covering(0, highest or 0, most_steps=3, least_step=1)
+    bars = [
+        Bar(x.across(index), y.down(drawn := max(value, SLIVER * y.high)), y.across(drawn), hour, figure.shown(value))
+        for index, (hour, value) in enumerate(values.items())
+        if value is not None
+    ]
+    return Chart(figure.title, figure.of(overall), figure.shown(highest), y.gridlines(figure.style), bars)
+
+
+def _review(review: QueueReview) -> tuple[QueueReview, str, str]:
+    figure = FIGURES[review.measure]
+    return review, figure.shown(review.value), figure.shown(review.limit)
