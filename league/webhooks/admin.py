@@ -18,7 +18,6 @@ from django.utils.translation import gettext_lazy
 
 from league.core.admin.base import LeagueAdmin
 from league.core.admin.jobs import JobAdmin
-from league.core.admin.outbox import reminders
 from league.core.admin.pages import actor, page, page_url
 from league.core.admin.questions import Question, ask
 from league.core.admin.site import RECORDS, SHARING, Link, ToDo
@@ -129,9 +128,6 @@ class DeliveryAdmin(JobAdmin):
     def next_try(self, delivery: WebhookDelivery) -> str:
         is_waiting = delivery.state == Job.State.WAITING
         return date_format(timezone.localtime(delivery.due_at), "DATETIME_FORMAT") if is_waiting else "–"
-
-    def to_do(self, request: HttpRequest) -> Iterable[ToDo]:
-        return reminders()
 
     def get_paginator(self, request: HttpRequest, queryset: Any, *args: Any, **kwargs: Any) -> Any:
         return super().get_paginator(request, queryset[: self.most_listed], *args, **kwargs)

@@ -6,6 +6,7 @@ from datetime import date
 from django.contrib.auth.models import User
 from django.utils import timezone
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from league.core.models import Adjustment, Competition, Event
 from league.core.queries.calendar import day_of, start_of
@@ -62,7 +63,7 @@ def reset_rating(case: FairPlayCase, reason: str, user: User) -> Event:
     with reviewing(case, user), locked(case.competition) as competition:
         [reset] = propose_reset(case).events
         reset.reason = clean_reason(reason, required=True)
-        history.store(competition, reset, _("Rating reset"))
+        history.store(competition, reset, gettext_noop("Rating reset"))
         audit.log(user, "rating.reset", competition, event=reset, after={"player": case.player_id}, reason=reset.reason)
         records.record(case, "rating.reset", user, event=reset.pk)
     return reset
@@ -143,7 +144,7 @@ def _undo_resets(case: FairPlayCase, season: Competition, ids: Collection[int], 
         resets = list(season.events.filter(pk__in=ids))
         for reset in resets:
             reset.status = Event.Status.VOID
-        history.store_changed(season, resets, _("Undone reset"))
+        history.store_changed(season, resets, gettext_noop("Undone reset"))
         audit.log(user, "rating.reset_undone", season, after={"player": case.player_id})
         records.record(case, "rating.reset_undone", user, events=sorted(ids))
 

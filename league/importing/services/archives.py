@@ -5,6 +5,7 @@ from itertools import islice
 
 import msgspec
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from league.core.models import Competition, Event, OutcomeType, Player
 from league.core.queries.competitions import pick_outcome
@@ -140,7 +141,7 @@ class ArchiveContents(Contents):
         events = self._events(competition.ruleset, cast, ids)
         for start in range(0, len(ids), history.MATCHES_PER_WRITE):
             progress(start / len(ids))
-            history.store_events(competition, list(islice(events, history.MATCHES_PER_WRITE)), _("Import"))
+            history.store_events(competition, list(islice(events, history.MATCHES_PER_WRITE)), gettext_noop("Import"))
         reports = zip(ids, (self._archive.events[index].report for index in self.new), strict=True)
         restore_reports({pk: report for pk, report in reports if report})
         if self._archive.tournament and self._is_first and not competition.is_rated:

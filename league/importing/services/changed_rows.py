@@ -3,7 +3,7 @@
 from collections.abc import Sequence, Set
 
 from django.utils.translation import gettext as _
-from django.utils.translation import ngettext
+from django.utils.translation import gettext_noop, ngettext
 
 from league.core.models import Competition
 from league.core.services import history
@@ -54,7 +54,7 @@ def offer_other_winners(ids: Sequence[int], report: Report) -> None:
 
 def remove(competition: Competition, imports: Sequence[Import], ids: Set[int]) -> None:
     """Take these events out of the history, and out of the imports that added them. Call under the lock."""
-    history.remove(competition, sorted(ids), _("Import"))
+    history.remove(competition, sorted(ids), gettext_noop("Import"))
     for each in imports:
         if not ids.isdisjoint(rows := each.added):
             left = {pk: fingerprint for pk, fingerprint in rows.items() if pk not in ids}

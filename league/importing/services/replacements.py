@@ -5,6 +5,7 @@ from collections.abc import Set
 
 from django.db.models import F
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from league.core.models import Competition, Event
 from league.core.queries.competitions import offered_outcomes
@@ -65,7 +66,7 @@ class Return:
     def carry_out(self, competition: Competition) -> None:
         """Call under the lock, with no recalculation owed from before: it would delete these ids."""
         if self.events:
-            history.store_events(competition, self.events, _("Import undone"))
+            history.store_events(competition, self.events, gettext_noop("Import undone"))
         if self.events and not competition.is_rated:
             self._take_fixtures(competition)
         rows: defaultdict[int | None, dict[int, int]] = defaultdict(dict)

@@ -11,6 +11,7 @@ from itertools import count, islice
 
 from django.utils import timezone
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from league.core.models import Competition, Event, OutcomeType
 from league.core.queries.calendar import day_of, end_of
@@ -143,12 +144,12 @@ class SheetContents(Contents):
         for pk, at in self.moved.items():
             making_way[at].append(pk)
         for at, ids in making_way.items():
-            history.postpone(competition, ids, at, _("Import"))
+            history.postpone(competition, ids, at, gettext_noop("Import"))
         convert = self._converter(competition.ruleset, cast)
         matches = map(convert, self._times, self._rows)
         stored: list[int] = []
         while batch := list(islice(matches, history.MATCHES_PER_WRITE)):
-            stored += history.store_matches(competition, batch, _("Import"))
+            stored += history.store_matches(competition, batch, gettext_noop("Import"))
             progress(len(stored) / len(self._rows))
         # Only a row with an outcome, such as a retirement, can have a winner who scored less.
         rows = zip(stored, self._times, self._rows, strict=True)

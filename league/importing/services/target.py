@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from django.db import IntegrityError, transaction
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from league.core.models import Competition, Discipline, OutcomeType
 from league.core.models.jobs import BEGINNING
@@ -92,7 +93,7 @@ def add_outcomes(competition: Competition, outcomes: Sequence[OutcomeType], acto
     outcomes = [live.get(name_key(outcome.name), outcome) for outcome in outcomes]
     save_discipline(competition.discipline, actor, outcomes)
     if competition.recalculating:
-        owe(competition, BEGINNING, _("Import"), with_outcomes(competition.next_rules, outcomes))
+        owe(competition, BEGINNING, gettext_noop("Import"), with_outcomes(competition.next_rules, outcomes))
     competition.ruleset = with_outcomes(competition.ruleset, outcomes)
 
 

@@ -6,6 +6,7 @@ from django.db import transaction
 from django.db.models import ForeignObjectRel
 from django.utils import timezone
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from league.core.models import Competition, Event, Player, PreviousRank
 from league.core.queries.cascade import MOST_EVENTS_IN_A_REQUEST
@@ -40,7 +41,7 @@ def undo_import(record: Import, actor: audit.Actor) -> None:
     with locked(record.competition) as competition:
         record = Import.objects.get(pk=record.pk)
         _check(competition, record)
-        history.remove(competition, unpack(record.event_ids), _("Import undone"))
+        history.remove(competition, unpack(record.event_ids), gettext_noop("Import undone"))
         Return(record).carry_out(competition)
         if starts := _earlier_starts(competition, record):
             set_starting_ratings(competition, starts, actor)

@@ -6,6 +6,7 @@ from django.db import transaction
 from django.db.models import Q
 from django.utils.formats import date_format
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from league.core import hooks
 from league.core.models import Competition, Event, Player, StartingRating
@@ -68,7 +69,7 @@ def merge_players(
     # First, so that a bracket's seeds name the same players as its matches when each season is checked.
     move_belongings(merge)
     for season in seasons:
-        hand_over(season, _("Merged players"))
+        hand_over(season, gettext_noop("Merged players"))
     merge.save()
     duplicate.alias_of = survivor
     _settle(duplicate, survivor, merge.account)
@@ -113,7 +114,7 @@ def unmerge_players(merge: Merge, actor: audit.Actor, revisions: Mapping[int, in
     return_belongings(merge)
     hooks.after_unmerge(duplicate)
     for season in seasons:
-        hand_over(season, _("Undone merge"))
+        hand_over(season, gettext_noop("Undone merge"))
     duplicate.alias_of = None
     _settle(survivor, duplicate, merge.account)
     audit.log(actor, "player.unmerged", before={"player": survivor.pk}, after={"player": duplicate.pk})
