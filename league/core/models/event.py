@@ -280,6 +280,8 @@ class AuditEntry(models.Model):
     before = models.JSONField(null=True)
     after = models.JSONField(null=True)
     reason = models.TextField(_("reason"), blank=True)
+    # Set only if the reason is the site's own, which is stored untranslated. See `Phrase`.
+    reason_facts = models.JSONField(null=True)
 
     about_player = "event__participants__player"
     described_as = _("change log")
@@ -290,3 +292,7 @@ class AuditEntry(models.Model):
 
     def __str__(self) -> str:
         return self.action
+
+    @property
+    def reason_in_words(self) -> str:
+        return self.reason if self.reason_facts is None else _(self.reason) % self.reason_facts

@@ -5,6 +5,7 @@ from datetime import datetime
 
 from django.utils import timezone
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from league.core.models import Adjustment, Competition, Event, Player
 from league.core.queries.calendar import day_of
@@ -30,7 +31,7 @@ def adjust_rating(
 ) -> Adjustment:
     with locked(competition) as competition:
         adjustment = _checked(competition, player, amount, reason, at)
-        history.store(competition, adjustment, _("Backdated adjustment"))
+        history.store(competition, adjustment, gettext_noop("Backdated adjustment"))
         audit.log(
             actor,
             "adjustment.posted",
@@ -50,7 +51,7 @@ def withdraw_adjustment(adjustment: Adjustment, actor: audit.Actor, reason: str 
     with locked(adjustment.competition) as competition:
         was = Adjustment.objects.get(pk=adjustment.pk)
         withdrawn = _withdrawn(competition, was)
-        history.store(competition, withdrawn, _("Withdrawn adjustment"), was)
+        history.store(competition, withdrawn, gettext_noop("Withdrawn adjustment"), was)
         audit.log(
             actor, "adjustment.withdrawn", competition,
             event=withdrawn, before=audit.facts(was), after=audit.facts(withdrawn), reason=clean_reason(reason),

@@ -4,6 +4,7 @@ import msgspec
 from django.contrib.auth.models import User
 
 from league.core.models import AuditEntry, Competition, Event
+from league.infra.text import Phrase
 
 Actor = User | None
 """Who made a change. `None` is a command or the schedule."""
@@ -27,6 +28,7 @@ def entry(
         before=_plain(before),
         after=_plain(after),
         reason=reason,
+        reason_facts=reason.facts if isinstance(reason, Phrase) else None,
     )
 
 

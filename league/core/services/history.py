@@ -10,7 +10,7 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from django.db.models import QuerySet
-from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from league.core import hooks
 from league.core.models import Competition, Event, Participant
@@ -65,7 +65,7 @@ def freezes_before(competition: Competition, lineup: Lineup, moment: datetime) -
 
 def store_freezes(competition: Competition, changes: Sequence[Event]) -> None:
     for event in changes:
-        store(competition, event, _("Fair play"), Event.objects.get(pk=event.pk) if event.pk else None)
+        store(competition, event, gettext_noop("Fair play"), Event.objects.get(pk=event.pk) if event.pk else None)
 
 
 def resume_play(competition: Competition, events: Iterable[Event]) -> None:

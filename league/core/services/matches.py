@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from league.core import hooks
 from league.core.models import Competition, Event, Match, Player
@@ -54,7 +55,7 @@ def record_match(
         if fixture := _fixture(competition, result):
             return edit_match(fixture, result, actor, transition=transition)
         match, lineup = _checked(competition, Match(competition=competition, status=status), result)
-        history.store(competition, match, _("Backdated match"), lineup=lineup)
+        history.store(competition, match, gettext_noop("Backdated match"), lineup=lineup)
         note_doubts(competition, [] if result.is_score_checked else [match])
         audit.log(actor, "match.recorded", competition, event=match, after=audit.facts(match))
         hooks.matches_changed(competition, transition, [(None, match)], actor)
@@ -85,7 +86,7 @@ def edit_match(
             drop_doubts([edited.pk])
             note_doubts(competition, [] if result.is_score_checked else [edited])
         if before != after:
-            history.store(competition, edited, _("Corrected match"), was, lineup)
+            history.store(competition, edited, gettext_noop("Corrected match"), was, lineup)
             audit.log(actor, action, competition, event=edited, before=before, after=after, reason=clean_reason(reason))
             hooks.matches_changed(competition, transition, [(was, edited)], actor)
     return edited

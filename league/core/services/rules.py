@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from league.core import hooks
 from league.core.models import Competition
@@ -27,7 +28,7 @@ def propose_propagation(competition: Competition) -> Proposal:
 
 def propagate(competition: Competition, actor: audit.Actor) -> None:
     with locked(competition) as competition:
-        _adopt(propose_propagation(competition), actor, "rules.propagated", _("Propagation"))
+        _adopt(propose_propagation(competition), actor, "rules.propagated", gettext_noop("Propagation"))
 
 
 def propose_settings(competition: Competition, settings: Mapping[str, object]) -> Proposal:
@@ -39,7 +40,7 @@ def change_settings(competition: Competition, settings: Mapping[str, object], ac
         if competition.is_draft:
             choose_rules(competition, competition.ruleset.with_settings(settings), actor)
         else:
-            _adopt(propose_settings(competition, settings), actor, "rules.changed", _("New settings"))
+            _adopt(propose_settings(competition, settings), actor, "rules.changed", gettext_noop("New settings"))
 
 
 def choose_rules(competition: Competition, ruleset: Ruleset, actor: audit.Actor) -> None:

@@ -7,6 +7,7 @@ from itertools import chain
 from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from league.core import hooks
 from league.core.models import Competition, Discipline, LedgerRow, Match, OutcomeType, Participant, Standing
@@ -163,7 +164,7 @@ def reopen_competition(competition: Competition, actor: audit.Actor, reason: str
         competition.opened_at = timezone.now()
         competition.former_ids.all().delete()
         competition.final_places.all().delete()
-        owe(competition, BEGINNING, _("Reopened"))
+        owe(competition, BEGINNING, gettext_noop("Reopened"))
         audit.log(actor, "competition.reopened", competition, reason=reason)
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping
 
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from league.core.models import Competition, Player, Recalculation, StartingRating
 from league.core.models.jobs import BEGINNING
@@ -46,7 +47,7 @@ def set_starting_ratings(
         ).delete()
         if changed := {player: rating for player, rating in changes.items() if rating != stored.get(player)}:
             if competition.events.exists():
-                owe(competition, BEGINNING, _("Starting ratings"))
+                owe(competition, BEGINNING, gettext_noop("Starting ratings"))
             audit.log(
                 actor, "starting_ratings.set", competition, before={pk: stored.get(pk) for pk in changed}, after=changed
             )

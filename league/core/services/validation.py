@@ -15,6 +15,7 @@ from league.core.queries.permissions import Visitor, is_staff_of
 from league.core.rules.names import clean_name, name_key
 from league.core.rules.results import is_double_forfeit
 from league.infra.errors import NotAllowed
+from league.infra.text import Phrase
 from ratings.errors import Refused
 from ratings.events import Side
 from ratings.tiers import Tier, check_tiers
@@ -92,6 +93,8 @@ def check_entrants(competition: Competition, ids: Collection[int], found: Mappin
 
 
 def clean_reason(reason: str, *, required: bool = False) -> str:
+    if isinstance(reason, Phrase):
+        return reason
     reason = reason.replace("\x00", "").strip()
     if required and not reason:
         raise Refused(_("Give a reason."))

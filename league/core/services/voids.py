@@ -9,7 +9,7 @@ from copy import copy
 
 from django.utils import timezone
 from django.utils.translation import gettext as _
-from django.utils.translation import ngettext
+from django.utils.translation import gettext_noop
 
 from league.core import hooks
 from league.core.models import AuditEntry, Competition, Event, Match, Player
@@ -21,6 +21,7 @@ from league.core.services import audit, history
 from league.core.services.locks import locked, require_open
 from league.core.services.validation import check_entrants, check_in_season, check_result, clean_reason
 from league.infra.errors import Outdated
+from league.infra.text import Phrase
 from ratings.errors import Refused
 
 
@@ -40,7 +41,7 @@ def void_matches(competition: Competition, match_ids: Collection[int], actor: au
         Match.objects.filter(pk__in=[was.pk for was, _now in changes if not was.counts]).update(
             status=Event.Status.VOID
         )
-        cause = ngettext("Voided match", "Voided matches", len(matches))
+        cause = gettext_noop("Voided match") if len(matches) == 1 else gettext_noop("Voided matches")
         history.store_changed(competition, counted, cause)
         for reversal in reversals:
             history.store(competition, reversal, cause, Event.objects.get(pk=reversal.pk) if reversal.pk else None)
@@ -56,7 +57,7 @@ def undoing_later_matches(proposal: Proposal, actor: audit.Actor) -> Iterator[No
     """
     with locked(proposal.competition) as competition:
         if competition.mode == Competition.Mode.BRACKET and (undone := who_would_move(proposal).undone):
-            void_matches(competition, undone, actor, _("Undone by a change to an earlier match."))
+            void_matches(competition, undone, actor, Phrase(gettext_noop("Undone by a change to an earlier match.")))
         yield
 
 
@@ -74,7 +75,7 @@ def restore_matches(competition: Competition, match_ids: Collection[int], actor:
         changes = [(copy(match), match) for match in matches]
         reversals = _restore(competition, matches)
         hooks.before_restoring(competition, matches)
-        cause = ngettext("Restored match", "Restored matches", len(matches))
+        cause = gettext_noop("Restored match") if len(matches) == 1 else gettext_noop("Restored matches")
         history.remove(competition, [each.pk for each in reversals], cause)
         counted = [match for match in matches if match.counts]
         history.store_changed(competition, counted, cause)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from league.core.models import Match
 from league.core.models.event import Transition
@@ -10,6 +10,7 @@ from league.core.queries.calendar import default_time
 from league.core.queries.competitions import offered_outcomes
 from league.core.services import matches
 from league.core.services.fixtures import delete_scheduled, schedule_matches, scheduled_match
+from league.infra.text import Phrase
 from league.queues.models import Lobby
 from ratings.events import Statistics
 
@@ -39,7 +40,7 @@ def schedule_match(lobby: Lobby) -> None:
 def forfeit_match(lobby: Lobby, loser: int) -> None:
     match = Match.objects.filter(pk=lobby.match_id or 0).first()
     if match and match.can(Transition.FORFEIT):
-        matches.forfeit_match(match, loser, _("The side that left first forfeited."))
+        matches.forfeit_match(match, loser, Phrase(gettext_noop("The side that left first forfeited.")))
 
 
 def drop_match(lobby: Lobby) -> None:

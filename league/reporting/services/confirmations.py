@@ -69,7 +69,7 @@ def contest_result(match: Match, user: User, reason: str) -> Match:
         match.save(update_fields=["status"])
         Dispute.objects.create(event=match, user=user, reason=reason)
         audit.log(user, "report.contested", competition, event=match, reason=reason)
-        tell_staff(match, Notice.Kind.CONTESTED, user)
+        tell_staff(match, Notice.CONTESTED, user)
         hooks.matches_changed(competition, Transition.CONTEST, [(was, match)], user)
     return match
 

@@ -85,7 +85,7 @@ def _settling(match: Match, user: User, ending: Report.Ending) -> Iterator[Case]
         case = unsettled_case(match, user)
         yield case
         if case.disputes:
-            tell_players(case.match, Notice.Kind.SETTLED, user)
+            tell_players(case.match, Notice.SETTLED, user)
         is_routine = ending == Report.Ending.UPHELD and not case.disputes
         note_ending([match.pk], Report.Ending.CONFIRMED if is_routine else ending)
         match.disputes.all().delete()

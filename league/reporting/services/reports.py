@@ -6,6 +6,7 @@ from dataclasses import replace
 from django.contrib.auth.models import User
 from django.utils import timezone
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from league.core.models import Competition, Event, Match
 from league.core.models.competition import new_token
@@ -23,6 +24,7 @@ from league.core.services.voids import void_matches
 from league.infra.deadlines import arrived_at
 from league.infra.errors import NotAllowed, Outdated
 from league.infra.rate_limits import Limit
+from league.infra.text import Phrase
 from league.queues.queries.permissions import match_in_play
 from league.queues.services.endings import settle
 from league.reporting.models import Notice, Report
@@ -131,16 +133,16 @@ def withdraw_report(match: Match, user: Visitor, device: str = "") -> Match:
         require_withdrawable(case)
         was, report = case.match, case.report
         if case.disputes:
-            tell_staff(was, Notice.Kind.WITHDRAWN, actor)
+            tell_staff(was, Notice.WITHDRAWN, actor)
         was.confirmations.all().delete()
         was.disputes.all().delete()
         if report.scheduled_at and was.can(Transition.WITHDRAW):
             schedule_again(competition, was, report.scheduled_at, report.scheduled_sides, actor)
         else:
-            void_matches(competition, [was.pk], actor, _("Withdrawn by the player who reported it."))
+            void_matches(competition, [was.pk], actor, Phrase(gettext_noop("Withdrawn by the player who reported it.")))
         match = reloaded(was)
         note_ending([match.pk], Report.Ending.WITHDRAWN)
-        tell_players(match, Notice.Kind.WITHDRAWN, actor)
+        tell_players(match, Notice.WITHDRAWN, actor)
         audit.log(
             actor, "report.withdrawn", competition, event=match, before=audit.facts(was), after=audit.facts(match)
         )

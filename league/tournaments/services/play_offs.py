@@ -1,6 +1,7 @@
 """A bracket that follows on from a championship."""
 
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from league.core.models import Competition
 from league.core.queries.admissions import admitted
@@ -8,6 +9,7 @@ from league.core.services import audit
 from league.core.services.competitions import PEOPLE, create_competition
 from league.core.services.locks import between_writes, locked
 from league.core.services.voids import void_matches
+from league.infra.text import Phrase
 from league.tournaments.models import PlayOff
 from league.tournaments.queries.qualifiers import Drift, Seeding, drift_of, seed_from
 from league.tournaments.queries.state import Tournament
@@ -53,7 +55,9 @@ def follow_source(play_off: PlayOff, seen: str, actor: audit.Actor) -> None:
     with locked(play_off.bracket) as bracket:
         drift = _drift_as_seen(play_off, seen)
         if undone := drift.undone():
-            void_matches(bracket, undone, actor, _("Undone by a change in %(name)s.") % {"name": play_off.source})
+            void_matches(
+                bracket, undone, actor, Phrase(gettext_noop("Undone by a change in the qualifying competition."))
+            )
         bracket.rulings.filter(player__in=drift.leaving).delete()
         replace_entrants(bracket, drift.field, 0 if Tournament(bracket).is_drawn else None, actor)
     refresh_other_stages(play_off.bracket)
