@@ -9,9 +9,9 @@ from league.core.models import Competition
 from league.core.services.audit import Actor
 from league.queues.models import Queue
 from league.queues.queries.permissions import can_have_queues, visible_queues
-from league.queues.services import removals, seasons
+from league.queues.services import departures, seasons
 
-hooks.player_leaves.register(removals.withdraw)
+hooks.player_leaves.register(departures.withdraw)
 
 
 @hooks.obstacles_to_finishing.register
