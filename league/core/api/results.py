@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from pydantic import Field
 
 from league.core.api.lookups import Name, PlayerRef, find_entrants
-from league.core.api.schemas import WHOLE, Input, Moment, Reason
+from league.core.api.schemas import WHOLE, Input, Moment
 from league.core.models import Competition
 from league.core.services.matches import Result
 from ratings.errors import Refused
@@ -71,7 +71,3 @@ class ResultIn(Input):
         if len(scores) == len(self.sides) and not places:
             return places_from_scores(scores)
         raise Refused(_("Give every side a place, or every side a score."))
-
-
-class CorrectionIn(ResultIn):
-    reason: Reason = ""
