@@ -1,4 +1,4 @@
-"""Which of the core's changes are announced."""
+"""Which changes are announced."""
 
 from django.db.models import Count, Max
 from django.utils.translation import gettext as _
@@ -9,8 +9,11 @@ from league.core.models import Competition, Event, Match
 from league.core.models.event import Transition
 from league.core.services.audit import Actor
 from league.core.services.outbox import Unsent
+from league.queues.services.news import announce_lobbies
 from league.webhooks.models import Topic, WebhookDelivery
-from league.webhooks.services.announcements import announce, carry_webhooks_over
+from league.webhooks.services.announcements import announce, announce_at_once, carry_webhooks_over
+
+announce_lobbies.register(announce_at_once)
 
 
 @hooks.matches_changed.register

@@ -17,7 +17,7 @@ from league.infra.batches import batches
 from league.infra.db.writes import insert_for_each
 from league.infra.delivery import deliver_on_commit
 from league.queues.models import Queue
-from league.queues.services.news import LobbyNews, announce_lobbies
+from league.queues.services.news import LobbyNews
 from league.webhooks.models import Topic, Webhook, WebhookDelivery
 from league.webhooks.rules import new_secret
 from league.webhooks.services.transport import check_address
@@ -36,7 +36,6 @@ def announce(competition: Competition | None, topic: Topic, subjects: Sequence[i
         insert_for_each(delivery, "webhook", Webhook.objects.told_of(competition, topic))
 
 
-@announce_lobbies.register
 def announce_at_once(queue: Queue, news: LobbyNews, ids: Sequence[int]) -> None:
     """A ready check is too short to wait for the sweep, which is what sends other news through Redis."""
     now, topic = timezone.now(), Topic(news.value)
