@@ -28,13 +28,17 @@ class RecalculationAdmin(JobAdmin):
     summary = gettext_lazy("The work that follows a correction or a change of rules.")
 
     fields = [
-        "competition", "cause", "changes", "reach", "live_progress", "created_at", "time_taken", "failures",
+        "competition", "why", "changes", "reach", "live_progress", "created_at", "time_taken", "failures",
         "interruptions", "error",
     ]  # fmt: skip
-    list_display = ["cause", "live_progress", "competition", "created_at", "time_taken"]
+    list_display = ["why", "live_progress", "competition", "created_at", "time_taken"]
     list_filter = ["state", ("competition", CompetitionFilter)]
     list_select_related = ["competition"]
     ordering = ["-pk"]
+
+    @admin.display(description=gettext_lazy("cause"), ordering="cause")
+    def why(self, job: Recalculation) -> str:
+        return _(job.cause)
 
     @admin.display(description=gettext_lazy("from"))
     def reach(self, job: Recalculation) -> str:
