@@ -3,7 +3,7 @@
 from league.core import hooks
 from league.core.models import Competition
 from league.core.services.audit import Actor
-from league.tournaments.services import field, totals, upkeep, validation, voids
+from league.tournaments.services import field, upkeep, validation, voids
 
 hooks.fixture_for.register(validation.fixture_for)
 hooks.planned_start.register(validation.planned_start)
@@ -11,9 +11,9 @@ hooks.check_match.register(validation.check_match)
 hooks.check_new_rules.register(validation.check_new_rules)
 hooks.check_restorable.register(voids.check_restorable)
 hooks.before_restoring.register(voids.give_fixtures_back)
-hooks.before_events_change.register(totals.take_out)
-hooks.after_events_change.register(totals.put_in)
-hooks.replay_requested.register(totals.recount)
+hooks.before_events_change.register(upkeep.subtract_from_totals)
+hooks.after_events_change.register(upkeep.add_to_totals)
+hooks.replay_requested.register(upkeep.recount_totals)
 hooks.before_write_ends.register(upkeep.reconcile)
 hooks.visibility_changed.register(upkeep.refresh_other_stages)
 

@@ -1,3 +1,5 @@
+"""Writing the change log."""
+
 from typing import Any
 
 import msgspec

@@ -1,7 +1,7 @@
-"""Bringing a tournament's fixtures into line with its results.
+"""Bringing a tournament's fixtures, and a league's totals, into line with its results.
 
-It ends every write, under the lock. So no route, whether admin, report, API, import or merge, can leave a bracket with
-a result between entrants who no longer meet: the whole write is refused instead.
+`reconcile` ends every write, under the lock. So no route, whether admin, report, API, import or merge, can leave a
+knockout with a result between entrants who no longer meet: the whole write is refused instead.
 """
 
 from collections.abc import Collection, Sequence
@@ -11,15 +11,21 @@ from django.db.models import F, Q
 from django.utils import timezone
 from django.utils.translation import ngettext
 
-from league.core.models import Competition, Event
+from league.core.models import Competition, Event, Match
 from league.core.services.fixtures import LineUps, delete_scheduled, schedule_matches, scheduled_match
 from league.infra.batches import batches
-from league.tournaments.models import Booking, Fixture, FormerFixture, PlayOff
+from league.infra.db import writes
+from league.tournaments.models import Booking, Fixture, FormerFixture, PlayOff, Total
 from league.tournaments.queries.games import Game
+from league.tournaments.queries.results import BareOutcomes, recounted_totals, results_in, stored_totals
 from league.tournaments.queries.state import Tournament
+from league.tournaments.rules.tables import Totals
 from ratings.errors import Refused
+from ratings.events import players_of
 
 MOST_NAMED = 10
+# Few enough that their players fit into one query.
+MATCHES_AT_ONCE = 2000
 
 
 class UndoesLaterMatches(Refused):
@@ -115,3 +121,37 @@ def refresh_other_stages(competition: Competition) -> None:
     linked = PlayOff.objects.filter(Q(bracket=competition) | Q(source=competition)).values_list("bracket", "source")
     if others := {pk for pair in linked for pk in pair} - {competition.pk}:
         Competition.objects.filter(pk__in=others).update(revision=F("revision") + 1)
+
+
+def subtract_from_totals(competition: Competition, ids: Sequence[int]) -> None:
+    """Call before stored events change or go."""
+    _change_totals(competition, ids, -1)
+
+
+def add_to_totals(competition: Competition, ids: Sequence[int]) -> None:
+    """Call once events have been stored or changed."""
+    _change_totals(competition, ids, 1)
+
+
+def recount_totals(competition: Competition) -> None:
+    if competition.mode == Competition.Mode.CHAMPIONSHIP:
+        competition.totals.all().delete()
+        _insert_totals(competition, recounted_totals(competition))
+
+
+def _change_totals(competition: Competition, ids: Sequence[int], times: int) -> None:
+    if competition.mode != Competition.Mode.CHAMPIONSHIP:
+        return
+    outcomes = BareOutcomes()
+    for batch in batches(ids, MATCHES_AT_ONCE):
+        # Filtered by competition, SQLite would scan its history rather than look up the ids.
+        if results := list(results_in(Match.objects.filter(pk__in=batch, status=Event.Status.FINAL), outcomes)):
+            players = {pk for result in results for pk in players_of(result.sides)}
+            totals = stored_totals(competition, outcomes, players).add(results, times)
+            competition.totals.filter(player__in=players).delete()
+            _insert_totals(competition, totals)
+
+
+def _insert_totals(competition: Competition, totals: Totals) -> None:
+    rows = [(competition.pk, player, outcome.id, *counts) for player, outcome, counts in totals]
+    writes.insert(Total, ("competition", "player", "outcome", *Total.COUNTS), rows)
