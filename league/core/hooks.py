@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from datetime import datetime
 
     from django.contrib.auth.models import User
-    from django.db.models import Exists
+    from django.db.models import Exists, Q
     from django.db.models.expressions import Combinable
 
     from league.core.models import Competition, Event, Match, Player
@@ -180,7 +180,7 @@ def unsent_messages() -> list[Unsent]:
 
 
 @Hook
-def header_facts(user: User) -> dict[str, Combinable]:
+def header_facts(user: User) -> dict[str, Combinable | Q]:
     """Expressions for what the links in a signed-in user's header show. Slots find their values in `header`.
 
     They are compiled once and read in one query, so they may depend only on the user's id and `is_superuser`.

@@ -1,7 +1,7 @@
 """What queues add to the core."""
 
 from django.contrib.auth.models import User
-from django.db.models import Exists
+from django.db.models import Exists, Q
 from django.db.models.expressions import Combinable
 
 from league.core import hooks
@@ -37,6 +37,6 @@ def hand_queues_back(season: Competition, heir: Competition) -> None:
 
 
 @hooks.header_facts.register
-def sees_queues(user: User) -> dict[str, Combinable]:
+def sees_queues(user: User) -> dict[str, Combinable | Q]:
     """Most sites have no queues, which is the cheaper question."""
     return {"sees_queues": Exists(Queue.objects.filter(active=True)) & Exists(visible_queues(user).filter(active=True))}

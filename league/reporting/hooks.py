@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import timedelta
 
 from django.contrib.auth.models import User
-from django.db.models import Func, Subquery
+from django.db.models import Func, Q, Subquery
 from django.db.models.expressions import Combinable
 from django.utils import timezone
 from django.utils.translation import ngettext
@@ -55,5 +55,5 @@ def unsettled_results(competition: Competition, *, hands_on: bool) -> list[str]:
 
 
 @hooks.header_facts.register
-def count_to_confirm(user: User) -> dict[str, Combinable]:
+def count_to_confirm(user: User) -> dict[str, Combinable | Q]:
     return {"to_confirm": Subquery(to_confirm(user, selves_query(user)).values_list(Func("pk", function="COUNT")))}
