@@ -8,6 +8,7 @@ from math import ceil
 from django.db import IntegrityError, transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from league.core.models import Competition, Event, Participant, Player
 from league.core.queries.calendar import day_of, end_of, start_of
@@ -202,11 +203,11 @@ def record_queue_day(competition: Competition, players: Sequence[int], at: datet
         events = [Event(**shared, sides=(Side((pk,), place=1),)) for pk in missing]
         if len(events) <= MOST_RATED_AT_ONCE:
             for event in events:
-                history.store(competition, event, _("A day in the queue"))
+                history.store(competition, event, gettext_noop("A day in the queue"))
         else:
             for event, pk in zip(events, writes.reserve_ids(Event, len(events)), strict=True):
                 event.pk = pk
-            history.store_events(competition, events, _("A day in the queue"))
+            history.store_events(competition, events, gettext_noop("A day in the queue"))
 
 
 def _without_day(competition: Competition, players: Sequence[int], moment: datetime) -> list[int]:

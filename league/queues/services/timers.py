@@ -8,7 +8,7 @@ from typing import TypeVar
 from django.db import OperationalError
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
-from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from league.core.models import AuditEntry, Competition, Event, Match
 from league.core.rules.results import LONGEST_BACKDATING
@@ -16,6 +16,7 @@ from league.core.services.locks import locked
 from league.core.services.voids import void_matches
 from league.infra.batches import batches
 from league.infra.deadlines import give_way
+from league.infra.text import Phrase
 from league.queues.models import Lobby, Queue, QueuePenalty, QueueReview, Seat, ServerFailure, Ticket, TicketMember
 from league.queues.rules.ready_check import Answer
 from league.queues.services.absence import give_more_time
@@ -72,7 +73,12 @@ def void_withdrawn_matches() -> None:
     for match in matches:
         with locked(match.competition) as season:
             if due.filter(pk=match.pk).exists():
-                void_matches(season, [match.pk], None, _("Its result was withdrawn, and nobody reported another."))
+                void_matches(
+                    season,
+                    [match.pk],
+                    None,
+                    Phrase(gettext_noop("Its result was withdrawn, and nobody reported another.")),
+                )
 
 
 def clear_old_lobbies() -> None:
