@@ -144,7 +144,9 @@ def main() -> None:
         plain = rates.pop("plain")
         for who, rate in rates.items():
             detail = f"{rate:.0f} against {plain:.0f} requests a second"
-            harness.report(f"Standings under load, {who}", rate / plain, at_least=5, detail=detail)
+            # Only strangers share whole pages.
+            target = 1 if who in ("signed in", "by the view link") else 5
+            harness.report(f"Standings under load, {who}", rate / plain, at_least=target, detail=detail)
     finally:
         stop.set()
         writer.join()

@@ -48,12 +48,6 @@ CACHES = {
     "database": _in_database,
     # Each process's own, for rendered tables. Their keys hold the revision, so nothing is ever invalidated.
     "pages": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache", "OPTIONS": {"MAX_ENTRIES": 500}},
-    # And for the sessions of those who have just read them.
-    "readers": {
-        "BACKEND": "django.core.cache.backends.locmem.LocMemCache",
-        "LOCATION": "readers",
-        "OPTIONS": {"MAX_ENTRIES": 5000},
-    },
     # Each process's own too, for counting reads, which must never wait for the database's write lock.
     "usage": {
         "BACKEND": "django.core.cache.backends.locmem.LocMemCache",

@@ -19,7 +19,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext, pgettext
 
 from league.core.models import Competition, Player
-from league.core.queries.organisers import is_organiser
+from league.core.queries.pages import header_of
 from league.core.queries.results import Listed
 from league.core.queries.rows import Row
 from league.core.rules.names import isolated
@@ -30,10 +30,10 @@ from league.features import FEATURES
 from ratings.events import DRAW, LOSS, WIN
 
 register = template.Library()
-register.filter(is_organiser)
 register.filter(isolated)
 register.filter(percent)
 register.filter(signed)
+register.simple_tag(header_of)
 
 TIER_COLOURS = 5
 

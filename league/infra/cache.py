@@ -77,7 +77,7 @@ class RedisOrDatabaseCache(RedisCache):
 
 
 def kept_by(key_of: Callable[[HttpRequest, str], str | None], headers: dict[str, str]) -> Callable[[View], View]:
-    """`key_of` names all that a competition's response depends on, or is `None` for whoever it cannot vouch for."""
+    """Cache a view's whole response. `key_of` names all that it depends on, or is `None` to bypass the cache."""
 
     def decorate(view: View) -> View:
         @wraps(view)

@@ -7,22 +7,19 @@ from django import template
 from django.utils import timezone
 
 from league.core.models import Competition
+from league.core.queries.competitions import remembered
 from league.core.queries.permissions import Visitor, player_of
-from league.queues.models import Queue, TicketMember
-from league.queues.queries.permissions import live_member, visible_queues
+from league.queues.models import TicketMember
+from league.queues.queries.permissions import live_member
 
 register = template.Library()
 
 
 @register.filter
 def has_queues(competition: Competition) -> bool:
-    return competition.is_open and competition.is_rated and competition.queues.filter(active=True).exists()
-
-
-@register.filter
-def sees_queues(user: Visitor) -> bool:
-    """Most sites have none, which is the cheaper question."""
-    return Queue.objects.filter(active=True).exists() and visible_queues(user).filter(active=True).exists()
+    if not (competition.is_open and competition.is_rated):
+        return False
+    return remembered(competition, lambda: competition.queues.filter(active=True).exists(), "has queues")
 
 
 @register.filter

@@ -8,11 +8,9 @@ from league.core.forms.staleness import stamp
 from league.core.models import Event
 from league.core.queries.permissions import Visitor, is_staff_of
 from league.reporting.forms import ContestForm, line_up_query, result_facts
-from league.reporting.queries.inbox import count_to_confirm
 from league.reporting.queries.reports import case_of
 
 register = template.Library()
-register.simple_tag(count_to_confirm)
 
 
 @register.inclusion_tag("reporting/parts/match_answers.html")

@@ -30,8 +30,12 @@ MOST_MEETINGS_IN_A_CELL = 4
 MOST_UPCOMING = 5
 register.filter(open_fixtures.next_step)
 register.filter(open_fixtures.loose_ends)
-register.filter(qualifiers.other_stage)
 register.simple_tag(qualifiers.drifts_for)
+
+
+@register.filter
+def has_other_stage(competition: Competition) -> bool:
+    return remembered(competition, lambda: bool(qualifiers.other_stage(competition)), "has other stage")
 
 
 @register.filter

@@ -18,14 +18,14 @@ from league.infra.models import Message
 from league.infra.outbox import send_message
 from league.merging.services import merges
 from league.merging.services.anonymity import anonymise_player
-from league.reporting.queries.inbox import count_to_confirm, inbox_of
+from league.reporting.queries.inbox import inbox_of
 from league.reporting.queries.reporters import Reporter
 from league.reporting.services.reports import replace_reporting_link, report_result
 from league.tournaments.services.field import set_field
 from ratings.errors import Refused
 from tests.fair_play.cast import guarded_season, sanction
 from tests.importing.commands import bring, named, sheet
-from tests.reporting.cast import account, organiser, report
+from tests.reporting.cast import account, count_to_confirm, organiser, report
 from tests.support.factories import play, player, result, season
 from tests.support.forms import Organiser
 

@@ -6,6 +6,7 @@ from django.contrib.auth.models import User
 from django.utils import timezone
 
 from league.core.models import Match
+from league.core.queries.pages import header_of
 from league.reporting.models import Report
 from league.reporting.queries.reporters import Reporter
 from league.reporting.services.confirmations import confirm_result, finalise_due_reports
@@ -48,3 +49,7 @@ def wait(monkeypatch, **time):
     later = timezone.now() + timedelta(**time)
     monkeypatch.setattr(timezone, "now", lambda: later)
     finalise_due_reports()
+
+
+def count_to_confirm(user):
+    return header_of(user)["to_confirm"]

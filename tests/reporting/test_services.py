@@ -16,7 +16,7 @@ from league.infra.errors import NotAllowed, Outdated
 from league.infra.models import Message, Usage
 from league.infra.outbox import send_message
 from league.infra.rate_limits import Limit, TooOften, clear_expired_usage
-from league.reporting.queries.inbox import count_to_confirm, inbox_of
+from league.reporting.queries.inbox import inbox_of
 from league.reporting.queries.reporters import Reporter
 from league.reporting.services.confirmations import confirm_result, contest_result
 from league.reporting.services.disputes import correct_result, uphold_result, void_result
@@ -28,7 +28,7 @@ from league.reporting.services.reports import (
     withdraw_report,
 )
 from ratings.errors import Refused
-from tests.reporting.cast import account, confirm, organiser, report, status, version, wait
+from tests.reporting.cast import account, confirm, count_to_confirm, organiser, report, status, version, wait
 from tests.support.factories import play, player, ratings, result, season
 
 pytestmark = pytest.mark.django_db

@@ -2,25 +2,39 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Any
+from typing import Any, NamedTuple
 
-from django.contrib.auth.models import AnonymousUser
+from django.contrib.messages.storage.cookie import CookieStorage
 from django.db.models import QuerySet
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.utils.cache import patch_cache_control
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
-from league.core.models import Competition
+from league.core.models import Competition, Event
+from league.core.queries.pages import public_key, visible_version
 from league.core.queries.permissions import visible_competitions
+from league.core.queries.results import Listed
 from league.core.queries.view_links import behind_link
+from league.infra.cache import View, kept_by
 from league.infra.db.reads import snapshot
-
-View = Callable[..., HttpResponse]
 
 VIEW_TOKENS = "view_tokens"
 MOST_VIEW_TOKENS = 50
+
+
+class KindPages(NamedTuple):
+    """What an unrated kind of competition shows in place of a ladder's pages. Its views add it to `KIND_PAGES`."""
+
+    standings: Callable[[HttpRequest, Competition], HttpResponse]
+    rules: Callable[[HttpRequest, Competition], HttpResponse]
+    tv_screen: Callable[[Competition, str, int, list[Listed]], tuple[str, int]]
+    match_context: Callable[[Competition, Event], dict[str, Any]]
+
+
+KIND_PAGES: dict[str, KindPages] = {}
+"""By the competition's mode."""
 
 
 def view_tokens(request: HttpRequest) -> list[str]:
@@ -34,9 +48,10 @@ def visible_to(request: HttpRequest) -> QuerySet[Competition]:
 
 def visible_competition(request: HttpRequest, slug: str) -> Competition:
     """A private competition gets the same 404 as one that does not exist."""
-    # Most visits are to public competitions, and working out a user's own rights costs more than a cached page.
-    public = visible_competitions(AnonymousUser()).filter(slug=slug).first()
-    return public or get_object_or_404(visible_to(request), slug=slug)
+    version = visible_version(request.user, view_tokens(request), slug)
+    if version is None:
+        raise Http404
+    return get_object_or_404(Competition, pk=version.pk)
 
 
 def page(view: View) -> View:
@@ -64,6 +79,16 @@ def competition_page(view: View) -> View:
         return view(request, visible_competition(request, slug), **kwargs)
 
     return loading
+
+
+def cached_for_strangers(view: View) -> View:
+    """Share a public competition's whole page between visitors who have no session and no message to be shown."""
+
+    def key(request: HttpRequest, slug: str) -> str | None:
+        is_stranger = not request.session.session_key and CookieStorage.cookie_name not in request.COOKIES
+        return public_key(slug, request.get_full_path()) if is_stranger and request.method == "GET" else None
+
+    return kept_by(key, {"Cache-Control": "private, no-cache", "Vary": "Cookie"})(view)
 
 
 @require_safe

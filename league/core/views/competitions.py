@@ -13,16 +13,14 @@ from league.core.models import Competition, Match, Player
 from league.core.queries.competitions import remembered
 from league.core.queries.digest import MOVERS, MOVERS_WINDOW, RESULTS, Digest, digest
 from league.core.queries.head_to_head import WINDOW, rivalry, stakes
-from league.core.queries.match_workings import corrections
+from league.core.queries.match_workings import corrections, report_for
 from league.core.queries.profiles import appearing_in
 from league.core.queries.results import history_slice, listed_by_id
 from league.core.queries.rows import Row
 from league.core.queries.standings import Standings
-from league.core.views.access import competition_page, page, visible_to
+from league.core.views.access import KIND_PAGES, competition_page, page, visible_to
 from league.core.views.wording.explanations import WORDING, describe_corrections, explanations
 from league.core.views.wording.margin import MARGINS, payout_table
-from league.fair_play.queries.restrictions import report_for
-from league.tournaments.views.pages import match_in_context, tournament_rules
 from ratings.events import Statistics
 from ratings.systems import Margin
 
@@ -66,7 +64,7 @@ def _digest(competition: Competition) -> Digest:
 @competition_page
 def rules(request: HttpRequest, competition: Competition) -> HttpResponse:
     if not competition.is_rated:
-        return tournament_rules(request, competition)
+        return KIND_PAGES[competition.mode].rules(request, competition)
     ruleset = competition.rules
     system = ruleset.engine
     context = {
@@ -156,5 +154,5 @@ def match(request: HttpRequest, pk: int) -> HttpResponse:
         "rivals": players if len(players) == 2 and match.event.is_final_match and report.basis != "stale" else None,
     }
     if not competition.is_rated:
-        context |= {"rivals": None, **match_in_context(competition, match.event)}
+        context |= {"rivals": None, **KIND_PAGES[competition.mode].match_context(competition, match.event)}
     return render(request, "core/match.html", context)

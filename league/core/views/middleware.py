@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
+from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
@@ -92,14 +93,14 @@ def _is_background(request: HttpRequest) -> bool:
 def _asks_for_sign_in(request: HttpRequest, response: HttpResponseRedirect) -> bool:
     """Signing out leads to the sign-in page too, but names no page to come back to."""
     target = urlsplit(response.url)
-    is_sign_in = target.path in (reverse("account_login"), reverse("admin:login"))
+    is_sign_in = target.path in (reverse(settings.LOGIN_URL), reverse("admin:login"))
     is_guarded = not request.path.startswith(target.path) and target.query.startswith("next=")
     return is_sign_in and is_guarded and not request.user.is_authenticated
 
 
 def _to_sign_in(request: HttpRequest) -> HttpResponse:
     held = _held(request)
-    sign_in = reverse("account_login", query={"next": _hold(request, held) if held else page_of(request)})
+    sign_in = reverse(settings.LOGIN_URL, query={"next": _hold(request, held) if held else page_of(request)})
     if _is_background(request):
         return render(request, "core/signed_out.html", {"sign_in": sign_in, "is_kept": bool(held)}, status=401)
     kept = _("You have been signed out. Sign in to carry on: what you entered has been kept.")

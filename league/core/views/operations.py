@@ -1,29 +1,23 @@
-"""Pages for whoever runs the site: its health, and its first administrator."""
+"""The health check, and the pages that say what went wrong."""
 
 import logging
 import sys
 
 from django.conf import settings
-from django.contrib import admin
-from django.contrib.auth import login
 from django.db import Error
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.middleware.csrf import REASON_BAD_ORIGIN
-from django.shortcuts import redirect, render
+from django.shortcuts import render
 from django.template.loader import render_to_string
 from django.urls import path
 from django.utils import timezone
-from django.utils.translation import gettext as _
 from django.views import defaults
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
-from league.accounts.forms import FirstAdministratorForm
-from league.accounts.services import accounts
 from league.core.views.middleware import offer_to_resend
 from league.infra.db.diagnosis import RETRY_AFTER_SECONDS, Outage, describe, diagnose, is_full
 from league.infra.delivery import oldest_owed_job
-from ratings.errors import Refused
 
 logger = logging.getLogger(__name__)
 
@@ -60,24 +54,6 @@ def _outage_page(request: HttpRequest, error: BaseException | None) -> HttpRespo
     return HttpResponse(page, status=503, headers={"Retry-After": RETRY_AFTER_SECONDS, "Cache-Control": "no-store"})
 
 
-@never_cache
-def set_up(request: HttpRequest, token: str) -> HttpResponse:
-    context = {"site_title": admin.site.site_title, "site_header": admin.site.site_header}
-    if not accounts.is_usable(token):
-        context |= {"title": _("This link no longer works")}
-        return render(request, "accounts/first_run.html", {**context, "has_staff": accounts.has_staff()}, status=404)
-    form = FirstAdministratorForm(request.POST if request.method == "POST" else None)
-    if form.is_valid():
-        try:
-            user = accounts.create_administrator(token, form.save(commit=False))
-        except Refused as refusal:
-            form.add_error(None, str(refusal))
-        else:
-            login(request, user, settings.AUTHENTICATION_BACKENDS[0])
-            return redirect("admin:index")
-    return render(request, "accounts/first_run.html", {**context, "title": _("Welcome to Ladderhouse"), "form": form})
-
-
 def refuse_form(request: HttpRequest, reason: str = "") -> HttpResponse:
     """When SITE_URL is wrong every form fails, and reloading the page will never help."""
     if offer := offer_to_resend(request):
@@ -86,7 +62,4 @@ def refuse_form(request: HttpRequest, reason: str = "") -> HttpResponse:
     return render(request, "403_csrf.html", {"site_url": from_elsewhere and settings.SITE_URL}, status=403)
 
 
-urlpatterns = [
-    path("healthz", health, name="health"),
-    path("setup/<slug:token>/", set_up, name="first-run"),
-]
+urlpatterns = [path("healthz", health, name="health")]

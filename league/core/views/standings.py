@@ -21,10 +21,8 @@ from league.core.queries.provisional import ProvisionalStandings, reported_resul
 from league.core.queries.results import latest_results
 from league.core.queries.rows import Row
 from league.core.queries.standings import recent_form
-from league.core.views.access import competition_page, latest_season
-from league.core.views.cache import kept_whole
+from league.core.views.access import KIND_PAGES, cached_for_strangers, competition_page, latest_season
 from league.infra.text import guard_formula
-from league.tournaments.views.overview import overview, tv_screen
 from ratings.errors import Refused
 
 ROWS_PER_PAGE = 50
@@ -40,11 +38,11 @@ class Line(NamedTuple):
     """What unconfirmed results add to the official rating."""
 
 
-@kept_whole
+@cached_for_strangers
 @competition_page
 def standings(request: HttpRequest, competition: Competition) -> HttpResponse:
     if not competition.is_rated:
-        return overview(request, competition)
+        return KIND_PAGES[competition.mode].standings(request, competition)
     board = remembered(competition, lambda: _board(competition, request.GET), "board", request.GET.urlencode())
     return render(request, "core/standings.html", {"competition": competition, "board": board})
 
@@ -80,15 +78,12 @@ def tv(request: HttpRequest, competition: Competition) -> HttpResponse:
         request.session["on_tv"] = today
 
     def screen() -> tuple[str, int]:
+        results = latest_results(competition, TV_RESULTS)
         if not competition.is_rated:
-            return tv_screen(competition, number, TV_ROWS, latest_results(competition, TV_RESULTS))
+            return KIND_PAGES[competition.mode].tv_screen(competition, number, TV_ROWS, results)
         table = _table(competition, provisional=provisional)
         page = Paginator(table[: TV_ROWS * TV_SCREENS], TV_ROWS).get_page(number)
-        context = {
-            "competition": competition,
-            "lines": _lines(competition, table, page),
-            "results": latest_results(competition, TV_RESULTS),
-        }
+        context = {"competition": competition, "lines": _lines(competition, table, page), "results": results}
         return render_to_string("core/parts/tv_screen.html", context), page.number % page.paginator.num_pages + 1
 
     markup, following = remembered(competition, screen, "tv", provisional, number)

@@ -61,13 +61,6 @@ def _ended_lately(mine: QuerySet[Match], user: Visitor, selves: Collection[int])
     )
 
 
-def count_to_confirm(user: Visitor) -> int:
-    """Every page asks, and usually nothing is waiting. Only otherwise is it worked out what they may see."""
-    places = list(asked_of(user, selves_of(user)).values_list("competition", flat=True))
-    seen = set(visible_competitions(user).filter(pk__in=set(places)).values_list("pk", flat=True)) if places else ()
-    return sum(place in seen for place in places)
-
-
 def contested(matches: QuerySet[Match]) -> QuerySet[Match]:
     """The disputed ones, and the final ones that keep counting while they are contested."""
     disputed = Event.objects.filter(Event.pending(Status.DISPUTED)).values("pk")
@@ -86,21 +79,18 @@ def left_to_players(matches: QuerySet[Match]) -> QuerySet[Match]:
     return matches.filter(Event.pending(Status.REPORTED)).exclude(pk__in=needing_staff(matches))
 
 
-def reported_of(players: Iterable[int]) -> QuerySet[Match]:
-    return Match.objects.filter(Event.pending(Status.REPORTED), Exists(_appearances(players)))
-
-
 def unconfirmed_of(players: Collection[int], competition: Competition) -> QuerySet[Match]:
-    return reported_of(players).filter(competition=competition)
+    return _reported_of(players).filter(competition=competition)
 
 
 def to_confirm(user: Visitor, selves: Iterable[int]) -> QuerySet[Match]:
-    return asked_of(user, selves).filter(Exists(visible_competitions(user).filter(pk=OuterRef("competition"))))
+    """A private competition can have the user's name in it without letting them in, so its results are left out."""
+    is_visible = Exists(visible_competitions(user).filter(pk=OuterRef("competition")))
+    return _reported_of(selves).filter(_is_asked(user, selves)).filter(is_visible)
 
 
-def asked_of(user: Visitor, selves: Iterable[int]) -> QuerySet[Match]:
-    """Also where they may not look: a private competition can have their name in it without having let them in."""
-    return reported_of(selves).filter(_is_asked(user, selves))
+def _reported_of(players: Iterable[int]) -> QuerySet[Match]:
+    return Match.objects.filter(Event.pending(Status.REPORTED), Exists(_appearances(players)))
 
 
 def _is_asked(user: Visitor, selves: Iterable[int]) -> Q:

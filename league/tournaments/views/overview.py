@@ -44,10 +44,6 @@ class Step(NamedTuple):
     engagement: Engagement | None
 
 
-def overview(request: HttpRequest, competition: Competition) -> HttpResponse:
-    return (_bracket if competition.mode == Competition.Mode.BRACKET else _championship)(request, competition)
-
-
 def tables_in_words(tournament: Tournament, placings: Iterable[Placing]) -> list[Table]:
     public = tournament.rulings_of(Ruling.Kind.DEDUCTION, *Ruling.WITHDRAWALS)
     tables = []
@@ -118,16 +114,16 @@ def tv_screen(competition: Competition, number: str, rows: int, results: list[Li
     return render_to_string("tournaments/tv_screen.html", context), page.number % page.paginator.num_pages + 1
 
 
-def _championship(request: HttpRequest, competition: Competition) -> HttpResponse:
+def league_table(request: HttpRequest, competition: Competition) -> HttpResponse:
     form = StandingsFilter(request.GET)
     at, provisional = form.chosen.get("at"), form.chosen.get("provisional", False)
     tables = remembered_tables(request, competition)
     context = {"competition": competition, "form": form, "tables": tables, "at": at, "provisional": provisional}
-    context["unconfirmed"] = reported_results(competition).count()
+    context["unconfirmed"] = remembered(competition, lambda: reported_results(competition).count(), "unconfirmed")
     return render(request, "tournaments/championship.html", context)
 
 
-def _bracket(request: HttpRequest, competition: Competition) -> HttpResponse:
+def knockout(request: HttpRequest, competition: Competition) -> HttpResponse:
     form = NameFilter(request.GET)
     context = {"competition": competition, "form": form, **drawn_bracket(competition)}
     wanted, typed = request.GET.get("follow"), name_key(form.chosen.get("q", ""))

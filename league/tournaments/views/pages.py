@@ -16,7 +16,7 @@ from league.core.labels import MODES, TIEBREAKS
 from league.core.models import Competition, Event, Player
 from league.core.queries.competitions import remembered
 from league.core.rules.results import is_double_forfeit
-from league.core.views.access import competition_page, visible_to
+from league.core.views.access import KIND_PAGES, KindPages, competition_page, visible_to
 from league.tournaments.models import Fixture
 from league.tournaments.queries.placings import Placing, Placings
 from league.tournaments.queries.qualifiers import other_stage
@@ -27,7 +27,14 @@ from league.tournaments.rules.engines import verdicts
 from league.tournaments.rules.tables import cross_table
 from league.tournaments.views import calendar
 from league.tournaments.views.calendar import feed_for
-from league.tournaments.views.overview import drawn_bracket, drawn_tables, remembered_tables
+from league.tournaments.views.overview import (
+    drawn_bracket,
+    drawn_tables,
+    knockout,
+    league_table,
+    remembered_tables,
+    tv_screen,
+)
 from league.tournaments.views.wording import format_in_words
 
 FIXTURES_PER_PAGE = 100
@@ -150,6 +157,9 @@ def match_in_context(competition: Competition, match: Event) -> dict[str, Any]:
         context["points"] = [outcome.points(verdict, draw) for verdict in verdicts(match.sides)]
     return context
 
+
+KIND_PAGES[Competition.Mode.CHAMPIONSHIP] = KindPages(league_table, tournament_rules, tv_screen, match_in_context)
+KIND_PAGES[Competition.Mode.BRACKET] = KindPages(knockout, tournament_rules, tv_screen, match_in_context)
 
 urlpatterns = [
     path("competitions/<slug:slug>/fixtures/", fixtures, name="fixtures"),

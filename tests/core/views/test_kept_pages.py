@@ -1,4 +1,4 @@
-"""The standings page is shared between visitors, and each still gets exactly what the view would give them."""
+"""The standings page is shared between strangers, and everyone gets exactly what the view would give them."""
 
 from datetime import timedelta
 
@@ -53,14 +53,18 @@ def test_everyone_gets_the_page_that_would_have_been_made_for_them(secret, owner
     assert [b"Cy" in each for each in expected] == [1, 1, 1, 1, 0, 1, 0, 1, 1, 0, 0]
 
 
-def test_another_players_first_visit_takes_two_queries_and_their_next_takes_one(secret, django_assert_num_queries):
+@pytest.mark.parametrize("visibility", ["public", "private"])
+@pytest.mark.parametrize("system", ["transfer", "championship"])
+def test_a_signed_in_reader_costs_at_most_five_queries(system, visibility, django_assert_max_num_queries):
+    competition = season("secret", system=system, visibility=visibility)
+    play(competition, "Ada>Bob")
+    queue_for()
+    report(season("elsewhere"), "Ada", "Ada>Bob")
     ada, bob = client_of(account("Ada")), client_of(account("Bob"))
-    first = ada.get(PAGE)
-    with django_assert_num_queries(2):
-        bob.get(PAGE)
-    with django_assert_num_queries(1):
-        second = bob.get(PAGE)
-    assert (second.content, dict(second.headers)) == (first.content, dict(first.headers))
+    ada.get(PAGE)
+    with django_assert_max_num_queries(5):
+        page = bob.get(PAGE).text
+    assert all(words in page for words in ("Ada", "Play", "to confirm"))
 
 
 def test_the_inbox_count_follows_another_competition(secret):
@@ -82,7 +86,7 @@ def test_the_inbox_count_follows_another_competition(secret):
         lambda: Competition.objects.update(status="draft"),
     ],
 )
-def test_a_kept_page_closes_the_moment_that_its_visitor_loses_sight_of_it(secret, change):
+def test_a_page_closes_the_moment_that_its_visitor_loses_sight_of_it(secret, change):
     ada = client_of(account("Ada"))
     assert ada.get(PAGE).status_code == 200
     change()
