@@ -22,7 +22,6 @@ from league.core.rules.results import REACH, Stored, arrange, contradicts_score
 from league.core.rules.ruleset import Outcome, Ruleset
 from league.core.services import history
 from league.core.services.audit import Actor
-from league.core.services.score_doubts import note_doubts
 from league.core.services.validation import check_result, check_time
 from league.importing.models import Import
 from league.importing.queries.imports import Recognition, Timed
@@ -154,7 +153,7 @@ class SheetContents(Contents):
         # Only a row with an outcome, such as a retirement, can have a winner who scored less.
         rows = zip(stored, self._times, self._rows, strict=True)
         odd = ((pk, convert(at, row).sides) for pk, at, row in rows if row.outcome)
-        note_doubts(competition, [Event(pk=pk, sides=sides) for pk, sides in odd if contradicts_score(sides)])
+        history.note_doubts(competition, [Event(pk=pk, sides=sides) for pk, sides in odd if contradicts_score(sides)])
         return stored
 
     def _converter(self, ruleset: Ruleset, cast: Cast) -> Callable[[datetime, Result], history.BulkMatch]:
