@@ -1,7 +1,4 @@
-"""A competition's fair play settings, and what sanctions and open cases mean for players just now.
-
-Only the player and the organisers may learn why a gain was discarded.
-"""
+"""A competition's fair play settings, and what sanctions and open cases mean for players just now."""
 
 from collections.abc import Collection
 from datetime import datetime, timedelta
@@ -10,15 +7,11 @@ from typing import NamedTuple
 from django.db.models import Q, QuerySet
 
 from league.core.models import Competition, Player
-from league.core.queries.match_workings import Report, report_on
-from league.core.queries.permissions import Visitor, is_staff_of, selves_of
-from league.core.queries.results import Listed
 from league.fair_play.models import FairPlayCase, FairPlayPolicy, PlayerReport, Sanction
 from league.fair_play.rules.sanctions import Tier
 from league.fair_play.rules.settings import FairPlaySettings
 from league.queues.models import Queue
 from league.queues.queries.conduct import Restrictions
-from ratings.state import Cause, Entry
 
 
 class Thresholds(NamedTuple):
@@ -73,21 +66,3 @@ def bars_on(competition: Competition, entrants: Collection[int], since: datetime
 def public_mark(player: Player, visible: QuerySet[Competition]) -> Sanction | None:
     marked = Sanction.objects.filter(player=player, tier__gte=Tier.HARD).in_force().holding_in(visible.values("pk"))
     return marked.order_by("-expires_at").first()
-
-
-def report_for(reader: Visitor, match: Listed) -> Report:
-    report = report_on(match)
-    held = {
-        each.player for each in report.entries if each.before.is_frozen(match.event.day) and _lost_gain(each, report)
-    }
-    if not held or is_staff_of(reader, match.competition):
-        return report
-    withheld = held.difference(selves_of(reader))
-    working = {player: move for player, move in report.working.items() if player not in withheld}
-    return report._replace(working=working, withheld=withheld)
-
-
-def _lost_gain(entry: Entry, report: Report) -> bool:
-    if entry.cause == Cause.MATCH and entry.player in report.working:
-        return bool(entry.change != report.working[entry.player][0])
-    return entry.cause == Cause.COMEBACK and not entry.change
