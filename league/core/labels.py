@@ -1,13 +1,17 @@
-"""Plain names for the rating systems and their settings, shared by the admin and the public pages."""
+"""Plain names for the rating systems and their settings, shared by the admin and the public pages.
 
+A feature adds to `MODES`, `SETTINGS` and `CHOICES` with tables of the same names in its own `labels`.
+"""
+
+from functools import cache
 from inspect import getmodule
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from league import features
 from league.core.rules.ruleset import Difference
-from league.fair_play.rules.sanctions import Tier
 from ratings import systems
 from ratings.systems.base import NO_LIMIT
 
@@ -31,22 +35,6 @@ SYSTEMS = {
 
 MODES = {
     "ranked": Label(_("Ranked season"), _("A ladder: play whom you like, and ratings decide the order.")),
-    "championship": Label(_("Championship"), _("A table on points: free play, a round robin with groups, or Swiss.")),
-    "bracket": Label(_("Bracket"), _("A knockout, with single or double elimination.")),
-}
-
-TIEBREAKS = {
-    "score_difference": Label(_("Score difference"), _("Scored less conceded, in all matches.")),
-    "score_for": Label(_("Total scored"), _("In all matches.")),
-    "head_to_head": Label(
-        _("Head to head"),
-        _("A table of the tied entrants' own matches (points, difference, scored), applied again to any still level."),
-    ),
-    "wins": Label(_("Matches won")),
-    "buchholz": Label(_("Buchholz"), _("The points of all opponents, added up.")),
-    "sonneborn_berger": Label(
-        _("Sonneborn–Berger"), _("The points of beaten opponents, and half those of drawn ones.")
-    ),
 }
 
 ENTRANTS = {"players": _("Each player, alone or in line-ups"), "teams": _("Named teams")}
@@ -103,19 +91,6 @@ SETTINGS = {
     "newcomer_matches": Label(_("Matches with capped gains")),
     "newcomer_gain_limit": Label(_("Largest gain in those matches")),
     "protection_matches": Label(_("Matches for which a promotion holds")),
-    "fixtures": Label(_("Who plays whom")),
-    "draw_points": Label(_("Points for a draw")),
-    "tiebreaks": Label(_("Tie-breaks"), _("Tried in order on those level on points. In a Swiss, add Buchholz.")),
-    "legs": Label(_("Times each pair meets"), _("Home and away swap each time.")),
-    "groups": Label(_("Groups"), _("1 is a single table. Seeds are spread evenly, and play-offs can follow.")),
-    "swiss_rounds": Label(_("Rounds"), _("0 plays just enough to leave one entrant who has won them all.")),
-    "max_matches": Label(_("Most matches for each player"), _("0 is no limit.")),
-    "max_with_partner": Label(_("Most matches with one partner"), _("0 is no limit.")),
-    "max_against_opponent": Label(_("Most matches against one opponent"), _("0 is no limit.")),
-    "elimination": Label(_("Elimination")),
-    "third_place": Label(_("Play for third place")),
-    "final_reset": Label(_("Play a decider"), _("A second final, if the first is its loser's first defeat.")),
-    "best_of": Label(_("Best of"), _("Above 1, a match's score is the games that each side won.")),
 }
 
 # A rating system that has no labels above takes them from its own file.
@@ -137,13 +112,13 @@ CHOICES = {
     "collaborative": _("equally"),
     "shared_resource": _("shared resource"),
     "individual": _("individual"),
-    "free_play": _("Free play"),
-    "round_robin": _("Round robin"),
-    "swiss": _("Swiss"),
-    "single": _("Single elimination"),
-    "double": _("Double elimination"),
-    **{name: label.name for name, label in TIEBREAKS.items()},
 }
+
+
+@cache
+def all_labels(table: str) -> dict[str, Any]:
+    """One of the tables above, with what the features add to it."""
+    return {key: label for module in features.load("labels") for key, label in getattr(module, table, {}).items()}
 
 
 def value_label(value: object) -> str:
@@ -151,23 +126,14 @@ def value_label(value: object) -> str:
         return gettext("yes") if value else gettext("no")
     if value == NO_LIMIT:
         return gettext("no limit")
-    if isinstance(value, str) and (parts := value.split(",")) and all(part in CHOICES for part in parts):
-        return ", ".join(str(CHOICES[part]) for part in parts)
+    choices = all_labels("CHOICES")
+    if isinstance(value, str) and (parts := value.split(",")) and all(part in choices for part in parts):
+        return ", ".join(str(choices[part]) for part in parts)
     return f"{value:g}" if isinstance(value, float) else str(value)
 
 
 def difference_label(difference: Difference) -> tuple[str, str, str]:
     """The rule, its old value and its new one."""
     rule, old, new, outcome = difference
-    name = f"{outcome}: {OUTCOME_RULES[rule]}" if outcome else str(SETTINGS[rule].name)
+    name = f"{outcome}: {OUTCOME_RULES[rule]}" if outcome else str(all_labels("SETTINGS")[rule].name)
     return name, value_label(old), value_label(new)
-
-
-EFFECTS = {
-    Tier.WATCH: _("Waits in the queue are a little longer."),
-    Tier.SOFT: _("Low priority in the queue, and rating gains are discarded."),
-    Tier.MEDIUM: _("No ranked play or tier protection, and a wait between casual queues."),
-    Tier.HARD: _("No queues or tournament matches, and a public mark on the profile."),
-    Tier.COMPETITIVE_BAN: _("It does not expire."),
-    Tier.ACCOUNT_BAN: _("The account cannot sign in."),
-}

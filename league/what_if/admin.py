@@ -135,6 +135,11 @@ class WhatIfAdmin(JobAdmin):
             help = _("Try other systems and settings on this season's matches, without saving.")
             yield Link(_("What if…"), page_url(competition, "what_if"), help, RULES)
 
+    def tried_rules(self, request: HttpRequest) -> Ruleset | None:
+        if "what_if" not in request.GET:
+            return None
+        return tried_in_column(request, found(request, WhatIf, request.GET["what_if"]))
+
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
         what_if = found(request, WhatIf, object_id)
         competition, findings = what_if.competition, what_if.findings

@@ -8,7 +8,7 @@ from league.accounts import settings as account_settings
 from league.accounts.services.accounts import reset_link
 from league.core.admin.pages import page_url
 from league.core.models import Player
-from league.core.queries.api_tokens import holder_of
+from league.core.queries.permissions import holder_of
 from league.core.services.api_tokens import create_token
 from tests.accounts.visitors import PASSWORD, Stranger, link_in, send_owed_mail
 from tests.support.factories import player

@@ -10,8 +10,7 @@ from django.contrib.auth.models import User
 from league.accounts.models import Invitation
 from league.core.admin.pages import page_url
 from league.core.models import ApiToken
-from league.core.queries.api_tokens import holder_of
-from league.core.queries.permissions import can_see
+from league.core.queries.permissions import can_see, holder_of
 from league.core.services.api_tokens import create_token
 from league.reporting.queries.reporters import Reporter
 from league.reporting.services.reports import replace_reporting_link

@@ -1,7 +1,7 @@
 """Shorthand for running championships and brackets through their services."""
 
 from league.core.models import Match
-from league.core.queries.boards import board_of
+from league.core.queries.standings import standings_of
 from league.core.services.matches import Result, edit_match
 from league.core.services.players import find_or_create_players
 from league.tournaments.queries.state import Tournament
@@ -76,4 +76,4 @@ def correct(match, text, scores=None, **details):
 
 def table(competition):
     competition.refresh_from_db()
-    return [(row.rank, row.player.name, row.rating) for row in board_of(competition)]
+    return [(row.rank, row.player.name, row.rating) for row in standings_of(competition)]

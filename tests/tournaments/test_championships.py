@@ -5,9 +5,9 @@ import pytest
 from django.utils import timezone
 
 from league.core.models import LedgerRow, Match, Recalculation, Standing, StartingRating
-from league.core.queries.boards import board_on
 from league.core.queries.previews import who_would_move
 from league.core.queries.profiles import competitions_of
+from league.core.queries.standings import standings_on
 from league.core.queries.verification import first_difference
 from league.core.services import rules, seasons
 from league.core.services.adjustments import adjust_rating
@@ -148,7 +148,7 @@ def test_a_result_is_dated_as_scheduled_if_that_has_passed():
     play_round(groups)
     assert Match.objects.get(pk=past).at == day(1)
     assert Match.objects.get(pk=future).at <= timezone.now()
-    assert sum(row.rating for row in board_on(groups, day(2).date())) == 3
+    assert sum(row.rating for row in standings_on(groups, day(2).date())) == 3
 
 
 def test_a_round_is_saved_whole_or_not_at_all():

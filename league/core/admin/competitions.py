@@ -19,6 +19,7 @@ from league.core.admin.questions import Question, ask, posted
 from league.core.admin.site import COMPETITIONS, RECORDS, RULES, SHARING, Group, Link, Options, ToDo
 from league.core.forms.competitions import NewCompetitionForm
 from league.core.models import Competition
+from league.core.queries.kinds import kind_of
 from league.core.queries.organisers import known_disciplines
 from league.core.services import seasons
 from league.core.services.rules import discipline_differences
@@ -129,7 +130,7 @@ class CompetitionAdmin(LeagueAdmin):
                 form.draft(), form.points(), actor(request), stays_draft=form.cleaned_data["stays_draft"]
             ),
             done=_("The competition has been created."),
-            then=lambda created: page_url(created, "field" if created.ruleset.needs_a_draw else "change"),
+            then=lambda new: page_url(new, "change" if new.is_rated else kind_of(new).first_page(new)),
             context={"names": form.disciplines},
         )
         return ask(request, question)

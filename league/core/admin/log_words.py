@@ -11,7 +11,7 @@ from django.utils.text import capfirst
 from django.utils.timezone import localtime
 from django.utils.translation import gettext as _
 
-from league.core.labels import ENTRANTS, MODES, SETTINGS, STATISTICS, SYSTEMS, Text, value_label
+from league.core.labels import ENTRANTS, SETTINGS, STATISTICS, SYSTEMS, Text, all_labels, value_label
 from league.core.models import AuditEntry, Competition, Event, OutcomeType, Player
 from league.core.queries.results import name_of, result_in_words
 from league.core.rules.results import is_whole_day
@@ -47,10 +47,11 @@ def in_words(entries: Sequence[AuditEntry], actions: Mapping[str, Text]) -> list
 def rules_in_words(ruleset: Ruleset, *, fine_tuning: bool = True) -> Words:
     entrants = str(ENTRANTS[ruleset.entrants])
     if not ruleset.is_rated:
+        labels = all_labels("SETTINGS")
         return {
-            _("Kind"): str(MODES[ruleset.mode].name),
+            _("Kind"): str(all_labels("MODES")[ruleset.mode].name),
             _("Entrants"): entrants,
-            **{str(SETTINGS[name].name): value_label(value) for name, value in ruleset.applicable_settings.items()},
+            **{str(labels[name].name): value_label(value) for name, value in ruleset.applicable_settings.items()},
             **{each.name: f"{each.winner_points}–{each.loser_points}" for each in ruleset.outcomes},
         }
     words = {_("Rating system"): str(SYSTEMS[ruleset.system].name), _("Who gets a rating"): entrants}

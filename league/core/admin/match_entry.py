@@ -11,6 +11,7 @@ from league.core.admin.previews import match_lines
 from league.core.admin.questions import Question, ask, posted
 from league.core.forms.matches import CorrectionForm, MatchForm
 from league.core.models import Competition, Match, Player
+from league.core.queries.kinds import kind_of
 from league.core.queries.match_search import MatchSearch
 from league.core.queries.organisers import known_entrants
 from league.core.queries.previews import Preview, Proposal, match_changes
@@ -19,8 +20,6 @@ from league.core.queries.states import lineup_at
 from league.core.services.locks import require_open
 from league.core.services.matches import edit_match, propose_edit, propose_match, record_match
 from league.core.services.players import find_or_create_players, require_usable
-from league.tournaments.models import Fixture
-from league.tournaments.queries.rounds import fixture_names
 from ratings.errors import Refused
 
 LATEST = 5
@@ -42,7 +41,7 @@ def enter_match(request: HttpRequest, competition: Competition) -> HttpResponse:
         match = proposal.events[0]
         if not competition.is_rated:
             if match.pk:
-                context.update(fixture=match.pk, fixture_name=fixture_names(competition, [match]).get(match.pk))
+                context.update(fixture=match.pk, fixture_name=kind_of(competition).fixture_name(competition, match))
             return None
         if not lineup_at(competition, match.player_ids, match.at).has_later_events:
             return Preview([], match_changes(proposal))
@@ -85,12 +84,9 @@ def correct_match(request: HttpRequest, match: Match) -> HttpResponse:
 
 
 def _where_listed(match: Match) -> str:
-    """A bracket opens at the round being played, which is where a correction leaves matches to play again."""
-    fixture = None if match.competition.is_rated else Fixture.objects.filter(event=match.pk).first()
-    if fixture and fixture.node:
-        return page_url(match.competition, "results")
-    if fixture and fixture.round:
-        return page_url(match.competition, "results", round=fixture.round)
+    if not match.competition.is_rated and (listing := kind_of(match.competition).page_listing(match)):
+        name, query = listing
+        return page_url(match.competition, name, **query)
     return page_url(Match, "changelist", competition=match.competition_id)
 
 

@@ -14,8 +14,7 @@ from league.core.admin.starting_ratings import changed_starts, checked_carry_sou
 from league.core.forms.competitions import OptionsForm, option_field
 from league.core.models import Competition
 from league.core.queries.organisers import known_disciplines
-from league.core.queries.permissions import managed_competitions, opened_by
-from league.core.queries.view_links import run_of
+from league.core.queries.permissions import managed_competitions, opened_by, run_of
 from league.core.services.competitions import FIXED_AT_OPENING, FREE_AFTER_FINISHING, PEOPLE, change_options
 from league.core.services.starting_ratings import Changes, changes_from_options, propose_starting_ratings
 from league.core.services.view_links import replace_view_link, require_trusted_with_link

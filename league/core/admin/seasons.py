@@ -4,25 +4,22 @@ from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext as _
 
 from league.core.admin.log_words import rules_in_words
-from league.core.admin.pages import actor, found, page, page_url
+from league.core.admin.pages import actor, page, page_url, site
 from league.core.admin.questions import Question, ask, posted
 from league.core.admin.starting_ratings import checked_carry_source
 from league.core.forms.competitions import NextSeasonForm
 from league.core.forms.fields import ReasonForm
 from league.core.models import Competition
-from league.core.queries.boards import board_of
+from league.core.queries.kinds import kind_of
 from league.core.queries.previews import Preview, Proposal
 from league.core.queries.rows import Row
+from league.core.queries.standings import standings_of
 from league.core.rules.ruleset import Ruleset
 from league.core.services import seasons
 from league.core.services.locks import require_open
 from league.core.services.starting_ratings import carry_over_into
-from league.tournaments.queries.placings import Placings
-from league.what_if.admin import tried_in_column
-from league.what_if.models import WhatIf
 
 PODIUM = 10
-LEADERS_OF_A_GROUP = 3
 
 
 @page(Competition, "open")
@@ -73,10 +70,9 @@ def finish(request: HttpRequest, competition: Competition) -> HttpResponse:
 
 
 def _leaders(competition: Competition) -> list[Row]:
-    board = board_of(competition)
-    if isinstance(board, Placings) and len(board.groups) > 1:
-        return [row for group in board.groups for row in group[:LEADERS_OF_A_GROUP]]
-    return board[:PODIUM]
+    if competition.is_rated:
+        return standings_of(competition)[:PODIUM]
+    return kind_of(competition).leaders(competition, PODIUM)
 
 
 @page(Competition, "reopen")
@@ -133,6 +129,5 @@ def next_season(request: HttpRequest, competition: Competition) -> HttpResponse:
 
 
 def _tried_rules(request: HttpRequest, competition: Competition) -> Ruleset | None:
-    if "what_if" not in request.GET or not competition.is_rated:
-        return None
-    return tried_in_column(request, found(request, WhatIf, request.GET["what_if"]))
+    offered = (each.tried_rules(request) for each in site.contributors(request))
+    return next(filter(None, offered), None) if competition.is_rated else None

@@ -8,6 +8,7 @@ from functools import wraps
 from itertools import groupby
 from typing import Any, NamedTuple
 
+from django.conf import settings
 from django.contrib import admin
 from django.core.exceptions import PermissionDenied
 from django.forms import BaseForm
@@ -23,6 +24,7 @@ from league.core.labels import Text
 from league.core.models import Competition, Player
 from league.core.queries.organisers import is_organiser, running_competitions
 from league.core.queries.permissions import managed_competitions
+from league.core.rules.ruleset import Ruleset
 
 REFUSAL = "league.refusal"
 """In `request.META`: the view is running a second time, only to show its form with this message."""
@@ -122,6 +124,10 @@ class Contributor:
     def player_links(self, request: HttpRequest, player: Player) -> Iterable[Link]:
         return ()
 
+    def tried_rules(self, request: HttpRequest) -> Ruleset | None:
+        """The rules that a link from one of its pages suggests for a ladder's next season."""
+        return None
+
 
 class LadderhouseAdminSite(admin.AdminSite):
     site_header = site_title = "Ladderhouse"
@@ -143,13 +149,11 @@ class LadderhouseAdminSite(admin.AdminSite):
     def login(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         """Passwords are taken in one place, where they are rate-limited."""
         if not request.user.is_authenticated:
-            return redirect(reverse("account_login", query={"next": request.GET.get("next", reverse("admin:index"))}))
+            wanted = request.GET.get("next", reverse("admin:index"))
+            return redirect(reverse(settings.LOGIN_URL, query={"next": wanted}))
         if not self.has_permission(request):
             raise PermissionDenied
         return redirect("admin:index")
-
-    def password_change(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:  # type: ignore[override]
-        return redirect("account_change_password")
 
     def get_urls(self) -> list[URLPattern | URLResolver]:
         # Django's "view on site" redirect would tell any organiser the address of any competition.

@@ -12,8 +12,7 @@ from ninja.errors import AuthenticationError
 from ninja.security import HttpBearer
 
 from league.core.models import Event
-from league.core.queries.api_tokens import holder_of, token_works
-from league.core.queries.permissions import Visitor
+from league.core.queries.permissions import Visitor, holder_of, token_works
 from league.core.services.locks import submit_once
 
 IdempotencyKey = Annotated[

@@ -12,11 +12,11 @@ from league.core.api.auth import account
 from league.core.api.schemas import Id, Input
 from league.core.models import Competition, ExternalId, Match, Player
 from league.core.queries.directory import Directory
+from league.core.queries.organisers import known_among, players_known_from
 from league.core.queries.permissions import visible_competitions
 from league.core.queries.roster import known_by_name
 from league.core.rules.names import name_key
 from league.core.services.validation import require_staff
-from league.reporting.queries.reporters import Reporter
 from ratings.errors import Refused
 
 MOST_NAMED = 10
@@ -83,7 +83,8 @@ def visible_player(request: HttpRequest, pk: int) -> Player:
 def find_entrants(request: HttpRequest, competition: Competition, refs: Sequence[PlayerRef]) -> list[Player]:
     """Players or teams, whichever the competition is for. It must be one that the sender may see."""
     found = lookup(Player.objects.filter(is_team=competition.ruleset.rates_teams), refs)
-    known = Reporter(request.user).known_among(competition, [player.pk for player in found if player])
+    ids, user = [player.pk for player in found if player], request.user if request.user.is_authenticated else None
+    known = known_among(competition, ids, lambda: players_known_from(visible_competitions(request.user), user))
     return _everyone(refs, [player if player and player.pk in known else None for player in found])
 
 

@@ -11,13 +11,14 @@ from league.core.api.match_schemas import HistoryPage, HistoryPaging, MatchOut, 
 from league.core.api.schemas import Named, Output, Time
 from league.core.api.standings import StandingOut, standing
 from league.core.models import Event
-from league.core.queries.boards import Board, board_of
 from league.core.queries.calendar import day_of
 from league.core.queries.head_to_head import rivalry, stakes
+from league.core.queries.kinds import Table
 from league.core.queries.match_lists import EventList
 from league.core.queries.profiles import profile
 from league.core.queries.results import Listed
 from league.core.queries.rows import Row, shown_moment
+from league.core.queries.standings import standings_of
 from ratings.errors import Refused
 from ratings.events import DRAW, LOSS, WIN
 
@@ -89,7 +90,7 @@ class HeadToHeadOut(Output):
 @router.get("/competitions/{slug:slug}/players/{int:id}", response=ProfileOut)
 def get_profile(request: HttpRequest, slug: str, id: int) -> object:
     competition = visible_competition(request, slug)
-    row = _row(request, board_of(competition), id)
+    row = _row(request, standings_of(competition), id)
     figures = profile(row.player, competition)
     return standing(row) | {
         "peak": row.state.peak if competition.is_rated else None,
@@ -117,7 +118,7 @@ def get_rating_history(request: HttpRequest, slug: str, id: int, paging: Query[H
 @router.get("/competitions/{slug:slug}/head-to-head/{int:first}/{int:second}", response=HeadToHeadOut)
 def get_head_to_head(request: HttpRequest, slug: str, first: int, second: int) -> object:
     competition = visible_competition(request, slug)
-    table = board_of(competition)
+    table = standings_of(competition)
     a, b = _row(request, table, first), _row(request, table, second)
     if a.player == b.player:
         raise Refused(_("Name two different players."))
@@ -134,7 +135,7 @@ def get_head_to_head(request: HttpRequest, slug: str, first: int, second: int) -
     }
 
 
-def _row(request: HttpRequest, table: Board, pk: int) -> Row:
+def _row(request: HttpRequest, table: Table, pk: int) -> Row:
     player = visible_player(request, pk)
     if row := table.of([player.pk]).get(player.pk):
         return row

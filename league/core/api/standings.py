@@ -11,10 +11,10 @@ from league.core.api.auth import may_read_public
 from league.core.api.lookups import Name, visible_competition
 from league.core.api.schemas import Day, Output, Page, Paging
 from league.core.models import Competition
-from league.core.queries.boards import board_of, board_on
 from league.core.queries.competitions import remembered
 from league.core.queries.pages import public_key
 from league.core.queries.rows import Row
+from league.core.queries.standings import standings_of, standings_on
 from league.infra.cache import kept_by
 from ratings.errors import Refused
 
@@ -80,8 +80,8 @@ def standing(row: Row) -> dict[str, Any]:
 
 def _table(competition: Competition, search: StandingsSearch) -> object:
     if not search.at:
-        return board_of(competition, search.q, provisional=search.provisional)
+        return standings_of(competition, search.q, provisional=search.provisional)
     try:
-        return board_on(competition, search.at, search.q)
+        return standings_on(competition, search.at, search.q)
     except Refused as refusal:
         raise HttpError(409, str(refusal)) from None

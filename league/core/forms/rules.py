@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from itertools import groupby
 from typing import Any
 
 from django import forms
@@ -10,20 +11,22 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from league.core.forms.fields import refusal_as_error, set_choices
-from league.core.labels import ENTRANTS, MODES, SETTINGS, SYSTEMS, Label, value_label
+from league.core.labels import ENTRANTS, SETTINGS, SYSTEMS, Label, all_labels, value_label
 from league.core.models import Competition
+from league.core.queries.kinds import all_kinds
+from league.core.rules.kinds import unrated_kinds
 from league.core.rules.ruleset import Ruleset, own_settings, settings_named
-from league.tournaments.forms.settings import LIST_FIELDS, format_fieldsets
-from league.tournaments.forms.settings import Fieldsets as Fieldsets
-from league.tournaments.rules.engines import FORMATS
 from ratings.settings import Setting
 
+Fieldsets = list[tuple[Any, dict[str, Any]]]
 
-def setting_field(setting: Setting, initial: object, labels: Mapping[str, Label] = SETTINGS) -> forms.Field:
+
+def setting_field(setting: Setting, initial: object, labels: Mapping[str, Label]) -> forms.Field:
     label = labels[setting.name]
     details: dict[str, Any] = {"label": label.name, "help_text": label.help, "initial": initial}
-    if setting.name in LIST_FIELDS:
-        return LIST_FIELDS[setting.name](**details)
+    for each in all_kinds():
+        if setting.name in each.form_fields:
+            return each.form_fields[setting.name](**details)
     if setting.kind is bool:
         return forms.BooleanField(required=False, **details)
     if setting.choices:
@@ -66,7 +69,8 @@ class SettingsForm(forms.Form):
     def add_settings(self, system: str) -> None:
         current = self.ruleset.settings if system == self.ruleset.system else {}
         for name, setting in own_settings(settings_named(system)).items():
-            self.fields[f"{system}_{name}"] = setting_field(setting, current.get(name, setting.default))
+            initial = current.get(name, setting.default)
+            self.fields[f"{system}_{name}"] = setting_field(setting, initial, all_labels("SETTINGS"))
 
     def settings_of(self, system: str) -> dict[str, Any]:
         return {name: self.cleaned_data[f"{system}_{name}"] for name in own_settings(settings_named(system))}
@@ -85,8 +89,8 @@ class SettingsForm(forms.Form):
         return self.fieldsets_of(self.ruleset.system, [])
 
     def fieldsets_of(self, system: str, classes: list[str]) -> Fieldsets:
-        if system in FORMATS:
-            return format_fieldsets(system, classes)
+        if system in unrated_kinds():
+            return _kind_fieldsets(system, classes)
         settings, name = own_settings(settings_named(system)).values(), {"system": SYSTEMS[system].name}
         usual, fine = (
             [f"{system}_{each.name}" for each in settings if each.advanced == kind] for kind in (False, True)
@@ -116,15 +120,15 @@ class RulesForm(SettingsForm):
         system = ruleset.system if ruleset.is_rated else Ruleset.system
         initial = {"mode": ruleset.mode, "system": system, "entrants": "" if usual else ruleset.entrants}
         super().__init__(ruleset, data, initial=initial)
-        for name, labels in ("mode", MODES), ("system", SYSTEMS):
+        for name, labels in ("mode", all_labels("MODES")), ("system", SYSTEMS):
             set_choices(self, name, described_choices(labels))
-        for system in (*SYSTEMS, *FORMATS):
+        for system in (*SYSTEMS, *unrated_kinds()):
             self.add_settings(system)
 
     @property
     def chosen_system(self) -> str:
         mode = self.cleaned_data.get("mode", "")
-        return str(mode if mode in FORMATS else self.cleaned_data.get("system"))
+        return str(mode if mode in unrated_kinds() else self.cleaned_data.get("system"))
 
     def chosen_ruleset(self) -> Ruleset:
         system = self.chosen_system
@@ -142,9 +146,20 @@ class RulesForm(SettingsForm):
         ]
         for system in SYSTEMS:
             fieldsets += self.fieldsets_of(system, [self.RANKED_ONLY, f"when--system--{system}", *classes])
-        for mode in FORMATS:
+        for mode in unrated_kinds():
             fieldsets += self.fieldsets_of(mode, [f"when--mode--{mode}"])
         return fieldsets
+
+
+def _kind_fieldsets(mode: str, classes: list[str]) -> Fieldsets:
+    """The choice of format comes first, then the settings that depend on it, then those that always apply."""
+    kind = unrated_kinds()[mode]
+    (first, *rest), conditions = kind.settings(), kind.only_when()
+    fieldsets: Fieldsets = [(None, {"fields": [f"{mode}_{first}"], "classes": classes})]
+    for condition, names in groupby(sorted(rest, key=lambda name: name not in conditions), conditions.get):
+        when = [f"when--{mode}_{'--'.join(condition)}"] if condition else []
+        fieldsets.append((None, {"fields": [f"{mode}_{name}" for name in names], "classes": [*classes, *when]}))
+    return fieldsets
 
 
 def with_labels(message: str, labels: Mapping[str, Label] = SETTINGS) -> str:

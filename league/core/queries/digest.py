@@ -8,11 +8,10 @@ from typing import NamedTuple
 from django.utils import timezone
 
 from league.core.models import Competition, Player
-from league.core.queries.boards import board_of
 from league.core.queries.calendar import start_of
 from league.core.queries.results import Listed, latest_results
 from league.core.queries.rows import Row
-from league.core.queries.standings import Standings
+from league.core.queries.standings import Standings, standings_of
 from ratings.state import Cause
 
 LEADERS = 3
@@ -47,7 +46,7 @@ def _leaders(competition: Competition) -> list[Row]:
     if competition.is_rated:
         return Standings(competition).top(LEADERS)
     # In groups, the leaders are those at the top of each.
-    return sorted(board_of(competition), key=lambda row: row.rank or inf)[:LEADERS]
+    return sorted(standings_of(competition), key=lambda row: row.rank or inf)[:LEADERS]
 
 
 def _movers(competition: Competition) -> list[Mover]:

@@ -1,11 +1,11 @@
 """What an organiser may see and change of the things that competitions share. A site administrator may do it all."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Collection, Iterable
 
 from django.contrib.auth.models import User
 from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
 
-from league.core.models import Competition, Discipline, Event, Player, Standing, StartingRating
+from league.core.models import Competition, Discipline, Event, Participant, Player, Standing, StartingRating
 from league.core.queries.permissions import Visitor, managed_competitions, takes_part, visible_competitions
 
 
@@ -45,6 +45,15 @@ def is_listed_in(competitions: Iterable[Competition | int]) -> Q:
 def known_entrants(user: User, competition: Competition) -> QuerySet[Player]:
     """Players or teams, whichever the competition rates."""
     return known_players(user).filter(is_team=competition.ruleset.rates_teams)
+
+
+def known_among(competition: Competition, ids: Collection[int], known: Callable[[], QuerySet[Player]]) -> set[int]:
+    """Those that have played in the competition or are in `known`, which is slow to build and seldom needed."""
+    plays = Exists(Participant.objects.filter(competition=competition, player=OuterRef("pk")))
+    found = set(Player.objects.filter(plays, pk__in=ids).values_list("pk", flat=True))
+    if others := set(ids) - found:
+        found.update(known().filter(pk__in=others).values_list("pk", flat=True))
+    return found
 
 
 def may_change_player(user: User, player: Player) -> bool:

@@ -1,24 +1,29 @@
 """Who may see and who may run a competition. Every view, endpoint and admin page starts from one of these."""
 
 from collections.abc import Collection
+from functools import cache
 from typing import Any
 
 from django.contrib.auth.models import AnonymousUser, User
 from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
 from django.db.models.lookups import IsNull
 
-from league.core.models import Competition, Participant, Player
+from league.core.models import ApiToken, Competition, Participant, Player
 from league.core.models.competition import OlderViewLink
-from league.tournaments.models import Entrant
+from league.core.queries.kinds import all_kinds
+from league.infra.db.reads import Prepared
+from league.infra.text import hashed
 
 Visitor = User | AnonymousUser
+TOKEN_HASH = "<hash>"
 
 
 def takes_part(**lookups: object) -> Q:
     """Whether a player is in one of a competition's events, or in its field."""
     # PostgreSQL may answer an EXISTS by reading every match into a hash table. This it has to look up.
     first = Subquery(Participant.objects.filter(**lookups).values("side")[:1])
-    return Q(IsNull(first, False)) | Q(Exists(Entrant.objects.filter(**lookups)))
+    entered = (Exists(kind.entrants().filter(**lookups)) for kind in all_kinds())
+    return Q(IsNull(first, False), *entered, _connector=Q.OR)
 
 
 def selves_query(user: User) -> QuerySet[Player, Any]:
@@ -92,3 +97,55 @@ def is_staff_of(user: Visitor, competition: Competition) -> bool:
 
 def player_of(user: Visitor) -> Player | None:
     return Player.objects.filter(user=user, is_team=False).first() if isinstance(user, User) else None
+
+
+def behind_link(token: str) -> QuerySet[Competition]:
+    """What a view link opens: a run of seasons and their play-offs, oldest first and without drafts."""
+    return visible_competitions(AnonymousUser(), [token]).filter(opened_by([token])).order_by("pk")
+
+
+def tokens_opening(competition: Competition) -> list[str]:
+    return [competition.view_token, *competition.older_view_links.values_list("token", flat=True)]
+
+
+def held_token(competition: Competition, followed: Collection[str]) -> str | None:
+    """Which of the links that a visitor has followed lets them in."""
+    return next((each for each in tokens_opening(competition) if each in followed), None) if followed else None
+
+
+def withheld_from(user: Visitor, competition: Competition) -> bool:
+    """Whether its run's link is also that of a later season, from which this organiser has been removed.
+
+    "Later" is measured from the first that they run, since they can add new play-offs to an old season.
+    """
+    managed = managed_competitions(user)
+    theirs = managed.filter(pk__in=run_of(competition, managed)).order_by("pk")
+    later = opened_by([each.view_token for each in theirs]) & Q(pk__gt=theirs.values("pk")[:1])
+    others = Competition.objects.exclude(status=Competition.Status.DRAFT).exclude(pk__in=managed.values("pk"))
+    return others.filter(later).exists()
+
+
+def run_of(competition: Competition, among: QuerySet[Competition]) -> set[int]:
+    """Those with the same link, and those in `among` that are joined to them as seasons or as play-offs."""
+    found = set(Competition.objects.filter(view_token=competition.view_token).values_list("pk", flat=True))
+    while True:
+        stages = (Q(pk__in=ids) for kind in all_kinds() for ids in kind.other_stages(found))
+        joined = Q(Q(predecessor__in=found), Q(successors__in=found), *stages, _connector=Q.OR)
+        if not (more := set(among.filter(joined).values_list("pk", flat=True)) - found):
+            return found
+        found |= more
+
+
+def holder_of(secret: str) -> User | None:
+    """The user whose API token this is. A token is long and random, so its hash needs no salt and need not be slow."""
+    return User.objects.filter(api_tokens__token_hash=hashed(secret), is_active=True).first()
+
+
+def token_works(secret: str) -> bool:
+    return _token_query().first(token_hash=hashed(secret)) is not None
+
+
+@cache
+def _token_query() -> Prepared:
+    working = ApiToken.objects.filter(token_hash=TOKEN_HASH, user__is_active=True)
+    return Prepared(working.order_by().values_list("pk"), token_hash=TOKEN_HASH)

@@ -8,22 +8,20 @@ from typing import NamedTuple
 from django.db.models import Min
 from django.utils import timezone
 
+from league.core import hooks
 from league.core.models import Competition, Event, Player
 from league.core.models.jobs import BEGINNING
-from league.core.queries.boards import board_of
 from league.core.queries.cascade import MOST_EVENTS_IN_A_REQUEST, Fold, check_matches_fit, is_long_way_back
 from league.core.queries.history import for_engine, ids_of
+from league.core.queries.kinds import kind_of
 from league.core.queries.moves import Reshuffle, compare_tables
 from league.core.queries.rows import table_of
+from league.core.queries.standings import standings_of
 from league.core.queries.states import lineup_at
 from league.core.rules.previews import EventFacts, Forecast, Gain, Position, Sketch
 from league.core.rules.ruleset import Ruleset
-from league.importing.models import Import, unpack
 from league.infra.batches import Progress, batches
 from league.infra.db.reads import snapshot
-from league.tournaments.models import Ruling
-from league.tournaments.queries.placings import Placings
-from league.tournaments.queries.state import Tournament
 from ratings import ENGINE_VERSION
 from ratings.replay import apply
 from ratings.state import Cause, Entry
@@ -77,6 +75,13 @@ class Preview:
         return cls(moves, changes, total - len(moves), list(undone))
 
 
+class Batch(NamedTuple):
+    """Events that were added together, such as by one import. The `batch_events` hook finds them again by `id`."""
+
+    id: int
+    event_ids: Sequence[int]
+
+
 @dataclass(frozen=True)
 class Proposal:
     """A checked change that has not been saved."""
@@ -87,11 +92,9 @@ class Proposal:
     ruleset: Ruleset | None = None
     starts: Mapping[int, int] | None = None
     """All starting ratings, if any would differ."""
-    rulings: Sequence[Ruling] | None = None
-    """All of a tournament's rulings, if any would differ."""
     relabelled: Mapping[int, int] | None = None
     """In a merge, the id that takes over another's place."""
-    undoing: Import | None = None
+    undoing: Batch | None = None
     """Its events would go. In a ranked season they are not among `events`, since there may be a million."""
 
     @property
@@ -112,13 +115,13 @@ class Proposal:
         return min(filter(None, times), default=timezone.now())
 
     def removed(self) -> list[int]:
-        return list(unpack(self.undoing.event_ids)) if self.undoing else []
+        return list(self.undoing.event_ids) if self.undoing else []
 
     def is_slow(self) -> bool:
         """Whether finding who would move takes too long for a request."""
         if not self.competition.is_rated:
             return False
-        is_bulky = bool(self.undoing and self.undoing.size > MOST_EVENTS_IN_A_REQUEST)
+        is_bulky = bool(self.undoing and len(self.undoing.event_ids) > MOST_EVENTS_IN_A_REQUEST)
         return is_bulky or is_long_way_back(self.competition, self.since())
 
     def sketch(self) -> Sketch:
@@ -127,13 +130,13 @@ class Proposal:
             self.ruleset,
             None if self.starts is None else dict(self.starts),
             None if self.relabelled is None else dict(self.relabelled),
-            self.undoing.pk if self.undoing else None,
+            self.undoing.id if self.undoing else None,
         )
 
     @classmethod
     def from_sketch(cls, competition: Competition, sketch: Sketch) -> "Proposal":
         events = [Event(competition=competition, **facts._asdict()) for facts in sketch.events]
-        undoing = competition.imports.get(pk=sketch.undoing) if sketch.undoing else None
+        undoing = Batch(sketch.undoing, *hooks.batch_events(competition, sketch.undoing)) if sketch.undoing else None
         return cls(competition, events, sketch.ruleset, sketch.starts, relabelled=sketch.relabelled, undoing=undoing)
 
 
@@ -157,7 +160,7 @@ def match_changes(proposal: Proposal) -> list[Change]:
 def who_would_move(proposal: Proposal) -> Preview:
     """Compare the published table with the one that would follow, any recalculation already owed included."""
     with snapshot():
-        return Preview.of(forecast(proposal)) if proposal.competition.is_rated else _tournament_preview(proposal)
+        return Preview.of(forecast(proposal)) if proposal.competition.is_rated else _unrated_preview(proposal)
 
 
 @snapshot()
@@ -186,21 +189,15 @@ def forecast(proposal: Proposal, progress: Progress | None = None) -> Forecast:
     return Forecast(shifts, [] if is_told else _changes(own))
 
 
-def _tournament_preview(proposal: Proposal) -> Preview:
+def _unrated_preview(proposal: Proposal) -> Preview:
     competition = proposal.competition
     competition.refresh_from_db()
-    after = Tournament(
-        competition,
-        ruleset=proposal.ruleset,
-        events=proposal.events,
-        rulings=proposal.rulings,
-        relabelled=proposal.relabelled,
-    )
-    tables = board_of(competition), Placings(after)
+    after, undone = kind_of(competition).standings_after(proposal)
+    tables = standings_of(competition), after
     old, new = ({row.player.pk: row.rating for row in table} for table in tables)
     own = proposal.subject.player_ids if proposal.subject else []
     changes = [Gain(pk, old.get(pk, 0), new.get(pk, 0) - old.get(pk, 0)) for pk in own]
-    return Preview.of(Forecast(compare_tables(*tables), changes), (game.id for game in after.undone))
+    return Preview.of(Forecast(compare_tables(*tables), changes), undone)
 
 
 def _changes(entries: Sequence[Entry]) -> list[Gain]:

@@ -11,11 +11,11 @@ from django.db.models import F, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
 from league.core.models import Competition, Event, Participant, Player, Standing
+from league.core.queries.kinds import all_kinds
 from league.core.queries.permissions import takes_part
 from league.core.queries.results import shown_history_of
 from league.core.queries.standings import FORM_LENGTH, result_for, side_of
 from league.core.rules.scales import Reading
-from league.tournaments.models import FinalPlace
 from ratings.events import DRAW, LOSS, WIN, Side, duel_result
 from ratings.state import Entry
 
@@ -57,13 +57,14 @@ class Profile(NamedTuple):
 def competitions_of(player: Player, among: QuerySet[Competition]) -> QuerySet[Competition]:
     """Those that the player has appeared in, the latest first, each with `final_rank` and `rating` where known."""
     standing = Standing.objects.filter(competition=OuterRef("pk"), player=player)
-    place = FinalPlace.objects.filter(competition=OuterRef("pk"), player=player)
+    places = [kind.final_places().filter(competition=OuterRef("pk"), player=player) for kind in all_kinds()]
+    ranks = [Subquery(standing.values("final_rank")), *(Subquery(place.values("rank")) for place in places)]
     appearances = Participant.objects.filter(competition=OuterRef("pk"), player=player)
     return (
         among.filter(takes_part(competition=OuterRef("pk"), player=player))
         .annotate(
             last_seen=Subquery(appearances.order_by("-at").values("at")[:1]),
-            final_rank=Coalesce(Subquery(standing.values("final_rank")), Subquery(place.values("rank"))),
+            final_rank=Coalesce(*ranks) if places else ranks[0],
             rating=Subquery(standing.values("rating")),
         )
         .order_by(F("finished_at").desc(nulls_first=True), F("last_seen").desc(nulls_last=True), "-pk")

@@ -11,8 +11,7 @@ from django.utils.translation import gettext as _
 from league.core.models import Competition, Event, Match, Participant, Player
 from league.core.queries.calendar import end_of
 from league.core.rules.names import isolated
-from league.core.rules.results import is_double_forfeit
-from league.tournaments.rules.engines import verdicts
+from league.core.rules.results import is_double_forfeit, verdicts
 from ratings.events import WIN, Side, players_of
 from ratings.state import Cause, Entry
 

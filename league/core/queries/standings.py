@@ -1,5 +1,6 @@
-"""A ladder's published table: a page of the current one, or the whole of an earlier one."""
+"""A competition's table: the current one, the provisional one, or that of an earlier day."""
 
+import heapq
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from datetime import date, datetime
@@ -24,21 +25,41 @@ from django.utils.translation import gettext as _
 
 from league.core.models import Competition, Event, Participant, Player
 from league.core.queries.calendar import EARLIEST_DAY, day_of, end_of
+from league.core.queries.history import for_engine
+from league.core.queries.kinds import Table, kind_of
 from league.core.queries.roster import plain_search
 from league.core.queries.rows import COLUMNS, Row, make_row, ranks_from, shown_moment, table_of
 from league.core.queries.states import MOST_NAMED_IN_A_QUERY, states_at
+from league.core.rules.results import verdicts
 from league.infra.batches import without_collecting
-from league.tournaments.rules.engines import verdicts
 from ratings.errors import Refused
 from ratings.events import Side
+from ratings.replay import replay
+from ratings.state import States
 
 FORM_LENGTH = 5
 
 
-class Standings:
-    """The published table, best first. It is read a slice at a time, so it can be handed to a `Paginator`."""
+def standings_of(competition: Competition, search: str = "", *, provisional: bool = False) -> Table:
+    if competition.is_rated:
+        return (ProvisionalStandings if provisional else Standings)(competition, search)
+    return kind_of(competition).standings(competition, search, provisional=provisional)
 
-    columns = COLUMNS
+
+def standings_on(competition: Competition, day: date, search: str = "") -> list[Row]:
+    """As they stood at the end of `day`."""
+    if competition.is_rated:
+        wanted = plain_search(search)
+        return [row for row in table_on(competition, day) if wanted in row.player.plain_key]
+    return kind_of(competition).standings(competition, search, until=end_of_past_day(day))[:]
+
+
+def columns_of(competition: Competition) -> tuple[str, ...]:
+    return COLUMNS if competition.is_rated else kind_of(competition).columns
+
+
+class Standings:
+    """A ladder's published table, best first. It is read a slice at a time, so it can be handed to a `Paginator`."""
 
     def __init__(self, competition: Competition, search: str = "") -> None:
         self.competition = competition
@@ -145,6 +166,54 @@ class Standings:
             return None
         previous = self.competition.previous_ranks.values_list("player_id", "rank")
         return dict(previous.filter(player__in=players) if len(players) <= MOST_NAMED_IN_A_QUERY else previous)
+
+
+def reported_results(competition: Competition) -> QuerySet[Event]:
+    return competition.events.filter(Event.pending(Event.Status.REPORTED)).order_by("at", "pk")
+
+
+class ProvisionalStandings(Standings):
+    """The official ratings, followed by the reported results in order.
+
+    Only those with a reported result are rated again. They are then merged into a slice of everyone else.
+    """
+
+    def __init__(self, competition: Competition, search: str = "") -> None:
+        super().__init__(competition, search)
+        ruleset, reported = competition.ruleset, list(reported_results(competition))
+        players = Player.objects.in_bulk({player for event in reported for player in event.player_ids})
+        starts = competition.starting_ratings.filter(player__in=players).values_list("player_id", "rating")
+        states = States(ruleset.engine.base, dict(starts))
+        states.update(competition.standings.filter(player__in=players).values_list("player_id", "state"))
+        official = {pk: ruleset.engine.rating_on(self.day, states[pk]) for pk in players}
+        replay(ruleset.engine, (for_engine(event, ruleset) for event in reported), states)
+
+        rows = (make_row(competition, ruleset, player, states[pk], self.day) for pk, player in players.items())
+        self._moved = sorted(rows, key=lambda row: (_order(row), row.player.key))
+        self._moved_and_found = [row for row in self._moved if self.search in row.player.plain_key]
+        self.pending = {row.player.pk: row.rating - official[row.player.pk] for row in self._moved}
+
+    def count(self) -> int:
+        return super().count() + len(self._moved_and_found)
+
+    def __getitem__(self, part: slice) -> list[Row]:
+        start = part.start or 0
+        # However the moved rows fall, the slice cannot begin earlier than this among the others.
+        skipped = max(0, start - len(self._moved_and_found))
+        merged = list(heapq.merge(super().__getitem__(slice(skipped, part.stop)), self._moved_and_found, key=_order))
+        rows = merged[start - skipped : None if part.stop is None else part.stop - skipped]
+        ranks = ranks_from(self._ranked_holders + Counter(row.rating for row in self._moved if not row.unranked))
+        for row in rows:
+            row.rank, row.movement = None if row.unranked else ranks[row.rating], None
+        return rows
+
+    @cached_property
+    def _listed(self) -> QuerySet:
+        return super()._listed.exclude(player__in=self.pending)
+
+
+def _order(row: Row) -> tuple[bool, int]:
+    return bool(row.unranked), -row.rating
 
 
 def _holders_in(listed: QuerySet) -> dict[tuple[bool, int], int]:

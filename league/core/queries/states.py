@@ -5,13 +5,15 @@ An entry holds the state before it, so a player's state at some point is that of
 
 from collections.abc import Collection, Iterable, Mapping
 from datetime import datetime
+from functools import reduce
+from operator import or_
 from typing import Any, NamedTuple
 
-from django.db.models import Exists, OuterRef, QuerySet, Subquery
+from django.db.models import OuterRef, QuerySet, Subquery, Value
 
+from league.core import hooks
 from league.core.models import Competition, Participant, Player, Standing, StartingRating
 from league.core.queries.history import FIRST_UNSAVED_ID, decode_entries, decode_sides, decode_state, in_order
-from league.fair_play.models import Sanction
 from league.infra.db.reads import raw_rows
 from ratings.state import Entry, State, States
 
@@ -23,8 +25,8 @@ class Lineup(NamedTuple):
     players: dict[int, Player]
     states: States
     has_later_events: bool
-    sanctioned: list[int]
-    """Those with a sanction, in any competition, that had not ended by then."""
+    flagged: list[int]
+    """Those whom the `flagged_players` hook picks."""
 
 
 def starting_ratings(competition: Competition, players: Collection[int] | None = None) -> dict[int, int]:
@@ -48,7 +50,7 @@ def lineup_at(competition: Competition, ids: Collection[int], moment: datetime, 
         next_entries=_next_entries(competition, "pk", moment, event_id or FIRST_UNSAVED_ID),
         latest=Subquery(Standing.objects.filter(**mine).values("state")),
         start=Subquery(StartingRating.objects.filter(**mine).values("rating")),
-        sanctioned=Exists(Sanction.objects.filter(player=OuterRef("pk"), ends_at__gt=moment)),
+        flagged=reduce(or_, hooks.flagged_players(moment) or [Value(False)]),
     )
     states = States(
         competition.ruleset.engine.base, {each.pk: each.start for each in players if each.start is not None}
@@ -56,8 +58,8 @@ def lineup_at(competition: Competition, ids: Collection[int], moment: datetime, 
     for player in players:
         if state := _before(player.pk, player.next_entries) or player.latest:
             states[player.pk] = state
-    sanctioned = [each.pk for each in players if each.sanctioned]
-    return Lineup({each.pk: each for each in players}, states, any(each.next_entries for each in players), sanctioned)
+    flagged = [each.pk for each in players if each.flagged]
+    return Lineup({each.pk: each for each in players}, states, any(each.next_entries for each in players), flagged)
 
 
 def states_at(competition: Competition, moment: datetime) -> dict[int, State]:

@@ -9,12 +9,12 @@ from league.core.models.jobs import BEGINNING
 from league.core.queries.cascade import Fold
 from league.core.queries.competitions import former_ids
 from league.core.queries.history import decode_entries, rows_with_ledger
+from league.core.queries.kinds import kind_of
 from league.core.queries.results import name_of
 from league.core.queries.states import latest_states, starting_ratings
 from league.infra.batches import Progress, portion, reporting
 from league.infra.db.reads import snapshot
 from league.infra.models import to_packed
-from league.tournaments.queries.placings import tournament_differences
 from ratings import ENGINE_VERSION
 from ratings.state import Entry
 
@@ -28,7 +28,7 @@ def first_difference(competition: Competition, progress: Progress | None = None)
         if competition.recalculating:
             return _("The numbers are being recalculated. Try again when that has finished.")
         if not competition.is_rated:
-            return next(tournament_differences(competition), None)
+            return next(kind_of(competition).differences(competition), None)
         # Another engine's numbers cannot be recomputed, only checked against each other.
         same_engine = competition.engine_version == ENGINE_VERSION
         checks = [_against_replay, _against_itself] if same_engine else [_against_itself]

@@ -9,7 +9,7 @@ from itertools import permutations
 from math import inf
 from typing import NamedTuple
 
-from ratings.events import DRAW, LOSS, WIN, Side, Statistics
+from ratings.events import DRAW, LOSS, WIN, Side, Statistics, results
 from ratings.state import Entry
 from ratings.tiers import Tier
 
@@ -82,3 +82,8 @@ def arrange(rows: Sequence[Stored | None], moment: datetime) -> list[datetime]:
             at, previous = max(row.at, at if row.id > previous else at + TICK), row.id
         times.append(at)
     return times
+
+
+def verdicts(sides: Sequence[Side]) -> Sequence[float]:
+    """`results`, for a match in any kind of competition."""
+    return (LOSS, LOSS) if is_double_forfeit(sides) else results(sides)

@@ -5,10 +5,8 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal, NamedTuple, Self
 
+from league.core.rules.kinds import KindSettings, Unrated, unrated_kinds
 from league.core.rules.results import Outcome as Outcome
-from league.tournaments.rules.engines import FORMATS, ONLY_WHEN, Unrated
-from league.tournaments.rules.formats import BracketSettings
-from league.tournaments.rules.tables import ChampionshipSettings
 from ratings.errors import Refused
 from ratings.settings import Configurable, Setting, Value
 from ratings.systems import Arena, System, system_named
@@ -28,8 +26,8 @@ class Difference(NamedTuple):
 
 
 def settings_named(system: str) -> type[Configurable]:
-    """A rating system, or the format that stands in its place."""
-    return FORMATS.get(system) or system_named(system)
+    """A rating system, or the kind of competition that stands in its place."""
+    return unrated_kinds().get(system) or system_named(system)
 
 
 def own_settings(system: type[Configurable]) -> dict[str, Setting]:
@@ -40,7 +38,7 @@ def own_settings(system: type[Configurable]) -> dict[str, Setting]:
 @dataclass(frozen=True)
 class Ruleset:
     system: str = "transfer"
-    """A rating system, or `championship` or `bracket`."""
+    """A rating system, or a kind of competition that has none, such as `bracket`."""
     entrants: Entrants = "players"
     settings: dict[str, int | float | bool | str] = field(default_factory=dict)
     team_mode: str = "collaborative"
@@ -49,7 +47,7 @@ class Ruleset:
     @classmethod
     def choose(cls, system: str = "transfer", entrants: str = "", settings: Mapping[str, object] | None = None) -> Self:
         """A season's own choices, checked and with defaults filled in."""
-        entrants = entrants or (Unrated if system in FORMATS else system_named(system)).default_entrants
+        entrants = entrants or (Unrated if system in unrated_kinds() else system_named(system)).default_entrants
         if entrants not in ("players", "teams"):
             raise Refused(_("entrants must be players or teams, not “%(value)s”.") % {"value": entrants})
         return cls(system, "teams" if entrants == "teams" else "players").with_settings(settings or {})
@@ -63,32 +61,26 @@ class Ruleset:
 
     @property
     def is_rated(self) -> bool:
-        return self.system not in FORMATS
+        return self.system not in unrated_kinds()
 
     @property
     def mode(self) -> str:
         return "ranked" if self.is_rated else self.system
 
     @cached_property
-    def championship(self) -> ChampionshipSettings:
-        return ChampionshipSettings.configure(self.settings)
-
-    @cached_property
-    def bracket(self) -> BracketSettings:
-        return BracketSettings.configure(self.settings)
+    def kind_settings(self) -> KindSettings:
+        """Only a competition that is not rated has these."""
+        return unrated_kinds()[self.system].configure(self.settings)
 
     @property
     def applicable_settings(self) -> dict[str, Value]:
-        idle = {name for name, (other, value) in ONLY_WHEN.items() if self.settings.get(other) != value}
+        conditions = {} if self.is_rated else self.kind_settings.only_when()
+        idle = {name for name, (other, *values) in conditions.items() if self.settings.get(other) not in values}
         return {name: value for name, value in self.settings.items() if name not in idle}
 
     @property
-    def is_swiss(self) -> bool:
-        return self.settings.get("fixtures") == "swiss"
-
-    @property
     def needs_a_draw(self) -> bool:
-        return not self.is_rated and self.settings.get("fixtures") != "free_play"
+        return not self.is_rated and self.kind_settings.needs_a_draw
 
     @cached_property
     def engine(self) -> System:

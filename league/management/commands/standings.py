@@ -5,8 +5,8 @@ from datetime import date
 from typing import Any
 
 from league.core.commands import LeagueCommand, aligned
-from league.core.queries.boards import board_of, board_on, columns_of
 from league.core.queries.competitions import competition_named
+from league.core.queries.standings import columns_of, standings_of, standings_on
 from league.infra.db.reads import snapshot
 from league.infra.text import guard_formula
 
@@ -31,7 +31,7 @@ class Command(LeagueCommand):
         self.catch_up(competition)
         with snapshot():
             competition.refresh_from_db()
-            items = [row.facts() for row in (board_on(competition, at) if at else board_of(competition))]
+            items = [row.facts() for row in (standings_on(competition, at) if at else standings_of(competition))]
         columns = list(columns_of(competition))
         if format == "json":
             self.stdout.write(json.dumps(items, ensure_ascii=False, indent=2))

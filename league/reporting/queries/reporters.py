@@ -9,9 +9,9 @@ from django.contrib.auth.models import User
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.crypto import constant_time_compare
 
-from league.core.models import Competition, Participant, Player
+from league.core.models import Competition, Player
 from league.core.queries.admissions import outsiders
-from league.core.queries.organisers import players_known_from
+from league.core.queries.organisers import known_among, players_known_from
 from league.core.queries.permissions import Visitor, can_see, is_staff_of, selves_of, visible_competitions
 from league.infra.hooks import Hook
 from ratings.events import Side
@@ -60,12 +60,8 @@ class Reporter:
         return bool(self.selves) and self.belongs_in(competition)
 
     def known_among(self, competition: Competition, ids: Collection[int]) -> set[int]:
-        """In a competition that they may see or report in. `known_entrants` is slow to build, and seldom needed."""
-        plays = Exists(Participant.objects.filter(competition=competition, player=OuterRef("pk")))
-        known = set(Player.objects.filter(plays, pk__in=ids).values_list("pk", flat=True))
-        if others := set(ids) - known:
-            known.update(self.known_entrants(competition).filter(pk__in=others).values_list("pk", flat=True))
-        return known
+        """In a competition that they may see or report in."""
+        return known_among(competition, ids, lambda: self.known_entrants(competition))
 
     def known_entrants(self, competition: Competition) -> QuerySet[Player]:
         """The link also knows last season's players, or nobody could use it on a new season's first day.

@@ -9,12 +9,11 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from league.core.forms.competitions import NAME_LENGTH, Naming
-from league.core.forms.rules import SettingsForm
+from league.core.forms.rules import Fieldsets, SettingsForm
 from league.core.models import Competition, Player
 from league.core.queries.roster import known_by_name
 from league.core.rules.names import MAX_NAME_LENGTH, name_key, tidy_name
 from league.core.rules.ruleset import Ruleset
-from league.tournaments.forms.settings import Fieldsets
 from league.tournaments.queries.qualifiers import Seeding, seed_from
 from league.tournaments.rules.formats import MAX_ENTRANTS, seed_at_random
 

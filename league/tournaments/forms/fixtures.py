@@ -1,6 +1,6 @@
 """A page of fixtures, each with a little form of its own."""
 
-from collections import Counter
+from collections import ChainMap, Counter
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime, timedelta
 from typing import Any, cast
@@ -16,10 +16,9 @@ from league.core.models import Competition, Event
 from league.core.queries.competitions import offered_outcomes
 from league.core.rules.results import Outcome
 from league.core.services.matches import Result
-from league.reporting.models import Report
 from league.tournaments.queries.games import Game
 from league.tournaments.queries.rounds import Engagement, Entry, Placeholder, Stage, pairing_of
-from league.tournaments.services.fixtures import Key, Times
+from league.tournaments.services.fixtures import Key, Times, report_versions
 from ratings.events import MAX_SCORE, Side, places_from_scores
 
 FORFEITS = {"home_forfeited": PLACES["2"], "away_forfeited": PLACES["1"], "neither": PLACES["neither"]}
@@ -122,7 +121,7 @@ class ResultsForm(FixturesForm):
         self.outcomes = offered_outcomes(competition)
         super().__init__(entries, others, data)
         ids = [each.game.id for each, _form in self.rows if each.game.status == Event.Status.REPORTED]
-        self.versions = dict(Report.objects.filter(pk__in=ids).values_list("pk", "version"))
+        self.versions = dict(ChainMap(*report_versions(ids)))
         """Of the reported results, by match. A tick sends back the version that it stood beside."""
         self.overtaken: dict[int, str] = {}
         """By match, what has become of one that was filled in or ticked."""

@@ -1,7 +1,6 @@
-"""The settings of championships and brackets, two of which are lists."""
+"""Form fields for the two settings of championships and brackets that are lists."""
 
 from collections.abc import Callable, Sequence
-from itertools import groupby
 from typing import Any
 
 from django import forms
@@ -9,11 +8,9 @@ from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import gettext_lazy as _
 
-from league.core.labels import TIEBREAKS, Text
-from league.tournaments.rules.engines import FORMATS, ONLY_WHEN
-from league.tournaments.rules.list_setting import split_list
-
-Fieldsets = list[tuple[Any, dict[str, Any]]]
+from league.core.labels import Text
+from league.core.rules.kinds import split_list
+from league.tournaments.labels import TIEBREAKS
 
 ROUNDS = (_("Earlier rounds"), _("Two before the final"), _("One before the final"), _("Final"))
 STEPS = (_("First"), *[_("Then")] * (len(TIEBREAKS) - 1))
@@ -63,16 +60,3 @@ class BestOfField(forms.MultiValueField):
         while data_list[1:2] == data_list[:1] != []:
             del data_list[0]
         return ",".join(map(str, data_list))
-
-
-LIST_FIELDS: dict[str, Callable[..., forms.Field]] = {"tiebreaks": TiebreaksField, "best_of": BestOfField}
-
-
-def format_fieldsets(mode: str, classes: list[str]) -> Fieldsets:
-    """The choice of format comes first, then what it brings with it, then what applies regardless."""
-    first, *rest = FORMATS[mode].settings()
-    fieldsets: Fieldsets = [(None, {"fields": [f"{mode}_{first}"], "classes": classes})]
-    for condition, names in groupby(sorted(rest, key=lambda name: name not in ONLY_WHEN), ONLY_WHEN.get):
-        when = [f"when--{mode}_{condition[0]}--{condition[1]}"] if condition else []
-        fieldsets.append((None, {"fields": [f"{mode}_{name}" for name in names], "classes": [*classes, *when]}))
-    return fieldsets

@@ -9,7 +9,8 @@ from django.utils.translation import ngettext
 from league.core.models import Competition, Event, Match, Participant
 from league.core.queries.roster import plain_search
 from league.tournaments.models import PlayOff, Ruling
-from league.tournaments.rules.formats import count_swiss_rounds
+from league.tournaments.rules.fixtures import is_drawn_by_round
+from league.tournaments.rules.tables import ChampionshipSettings
 
 
 def takes_only_fixtures(competition: Competition) -> bool:
@@ -50,8 +51,7 @@ def latest_round(competition: Competition) -> int:
 
 
 def has_rounds_to_draw(competition: Competition) -> bool:
-    rules = competition.ruleset
-    rounds = count_swiss_rounds(competition.entrants.count(), rules.championship) if rules.is_swiss else 0
+    rounds = _count_rounds(competition) if is_drawn_by_round(competition.ruleset) else 0
     return rounds > 0 and latest_round(competition) < rounds
 
 
@@ -61,7 +61,7 @@ def loose_ends(competition: Competition) -> list[str]:
         return []
     found = []
     if has_rounds_to_draw(competition):
-        rounds = count_swiss_rounds(competition.entrants.count(), competition.ruleset.championship)
+        rounds = _count_rounds(competition)
         if drawn := latest_round(competition):
             message = _("It has only reached round %(drawn)s of %(rounds)s. The other rounds will not be played.")
             found.append(message % {"drawn": drawn, "rounds": rounds})
@@ -83,6 +83,9 @@ def next_step(competition: Competition) -> str:
         return "results"
     if has_rounds_to_draw(competition):
         return "draw"
-    settings = competition.ruleset.settings
-    has_groups = settings.get("fixtures") == "round_robin" and settings["groups"] != 1
+    has_groups = competition.ruleset.applicable_settings.get("groups", 1) != 1
     return "play_offs" if has_groups and not PlayOff.objects.filter(source=competition).exists() else "finish"
+
+
+def _count_rounds(competition: Competition) -> int:
+    return ChampionshipSettings.of(competition.ruleset).format.count_rounds(competition.entrants.count())

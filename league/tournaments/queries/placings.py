@@ -45,8 +45,6 @@ class Placing(Row):
 class Placings:
     """Group after group, each best first."""
 
-    columns = COLUMNS
-
     def __init__(self, tournament: Tournament, search: str = "") -> None:
         groups = [_bracket_lines(tournament)] if tournament.is_bracket else tables_of(tournament)
         self.groups = [

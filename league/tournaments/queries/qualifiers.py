@@ -8,16 +8,16 @@ from django.utils.text import get_text_list
 from django.utils.translation import gettext as _
 
 from league.core.models import Competition, Player
-from league.core.queries.boards import board_of
 from league.core.queries.competitions import remembered
 from league.core.queries.permissions import Visitor, managed_competitions, visible_competitions
+from league.core.queries.standings import standings_of
 from league.infra.text import hashed
 from league.tournaments.models import PlayOff
 from league.tournaments.queries.games import Knockout
 from league.tournaments.queries.open_fixtures import is_played_out
 from league.tournaments.queries.state import Tournament
 from league.tournaments.queries.tables import tables_of
-from league.tournaments.rules.formats import seed_from_tables
+from league.tournaments.rules.formats import BracketSettings, seed_from_tables
 from league.tournaments.rules.formats.seeding import level_at_the_cut
 from ratings.errors import Refused
 
@@ -52,7 +52,7 @@ class Drift(NamedTuple):
     def undone(self) -> list[int]:
         """The matches with a result whose entrants would no longer meet there."""
         now = Tournament(self.play_off.bracket)
-        after = Knockout(self.field, now.ruleset.bracket, now.games, now.counts, list(now.withdrawals))
+        after = Knockout(self.field, BracketSettings.of(now.ruleset), now.games, now.counts, list(now.withdrawals))
         return [game.id for game in after.undone]
 
 
@@ -60,7 +60,7 @@ def seed_from(source: Competition, named: Sequence[int] = (), count: int | None 
     """Those `named` in the order of another competition's standings or, with none named, its best `count`."""
     if source.mode == Competition.Mode.CHAMPIONSHIP and not named:
         return _qualifiers(Tournament(source), count)
-    rows = sorted(board_of(source), key=lambda row: (row.rank is None, row.rank))
+    rows = sorted(standings_of(source), key=lambda row: (row.rank is None, row.rank))
     if named:
         positions = {row.player.pk: position for position, row in enumerate(rows)}
         return Seeding(sorted(named, key=lambda pk: positions.get(pk, len(positions)))[:count])

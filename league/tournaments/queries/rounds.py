@@ -10,13 +10,14 @@ from django.utils.translation import gettext as _
 from django.utils.translation import pgettext
 
 from league.core.models import Competition, Event, Player
-from league.core.rules.results import is_double_forfeit
+from league.core.rules.results import is_double_forfeit, verdicts
 from league.tournaments.models import Fixture, Ruling
 from league.tournaments.queries.games import Game
 from league.tournaments.queries.placings import group_name
 from league.tournaments.queries.state import Tournament
-from league.tournaments.rules.engines import verdicts
-from league.tournaments.rules.formats import Node, Section, Slot, Status, Tie
+from league.tournaments.rules.fixtures import is_drawn_by_round
+from league.tournaments.rules.formats import BracketSettings, Node, Section, Slot, Status, Tie
+from league.tournaments.rules.tables import ChampionshipSettings
 from ratings.events import DRAW, LOSS, WIN
 
 
@@ -130,7 +131,7 @@ class Stage:
     @cached_property
     def resting(self) -> list[Player]:
         """In a round robin, whoever has no fixture while their group has. It needs everyone's games."""
-        if self.tournament.ruleset.is_swiss or not any(game.round for game in self.games):
+        if is_drawn_by_round(self.tournament.ruleset) or not any(game.round for game in self.games):
             return []
         entrants, playing = self.tournament.field, {pk for game in self.games for pk in game.player_ids}
         groups, gone = {entrants[pk] for pk in playing}, self.tournament.withdrawals
@@ -168,9 +169,10 @@ def stages(tournament: Tournament, player: int | None = None, *, undated: bool =
 def with_rests(tournament: Tournament, player: int) -> list[Stage]:
     """One entrant's stages, and an empty one for each round of a round robin in which they rest."""
     found = {stage.number: stage for stage in stages(tournament, player)}
-    if tournament.is_drawn and tournament.ruleset.settings.get("fixtures") == "round_robin":
+    if tournament.is_drawn and not (tournament.is_bracket or is_drawn_by_round(tournament.ruleset)):
         size = len(tournament.groups[tournament.field[player] or 0])
-        for number in range(1, size * tournament.ruleset.championship.legs + 1) if size % 2 else ():
+        rounds = ChampionshipSettings.of(tournament.ruleset).format.count_rounds(size)
+        for number in range(1, rounds + 1) if size % 2 else ():
             found.setdefault(number, Stage(tournament, number, round_name(number), []))
     return [found[number] for number in sorted(found)]
 
@@ -203,7 +205,7 @@ def round_title(node: Node, tournament: Tournament) -> str:
         return _("Losers' final") if node.rounds_to_final == 1 else _("Losers' round %(number)s") % number
     if node.section != Section.WINNERS:
         return {Section.THIRD_PLACE: _("Third place"), Section.FINAL: _("Grand final")}.get(node.section, _("Decider"))
-    if tournament.ruleset.bracket.elimination == "double":
+    if BracketSettings.of(tournament.ruleset).elimination == "double":
         names = {1: _("Winners' final"), 2: _("Winners' semi-finals")}
         return names.get(node.rounds_to_final, _("Winners' round %(number)s") % number)
     return {0: _("Final"), 1: _("Semi-finals"), 2: _("Quarter-finals")}.get(

@@ -1,18 +1,26 @@
 """A championship or a bracket as it stands, as it stood, or as it would be after a change."""
 
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 
 from league.core.models import Competition, Event, Participant, Player
+from league.core.queries.previews import Proposal
 from league.core.rules.ruleset import Ruleset
 from league.infra.batches import batches
 from league.tournaments.models import Booking, Ruling
 from league.tournaments.queries.games import Game, Knockout, read_games, with_restored
 from league.tournaments.queries.results import Counting, Results
-from league.tournaments.rules.formats import Node
+from league.tournaments.rules.formats import BracketSettings, Node
 from league.tournaments.rules.formats.nodes import build_nodes
 from league.tournaments.rules.tables import Withdrawal
+
+
+@dataclass(frozen=True)
+class ProposalWithRulings(Proposal):
+    rulings: Sequence[Ruling] = ()
+    """All of the tournament's rulings, as they would be."""
 
 
 class Tournament:
@@ -107,7 +115,9 @@ class Tournament:
     @cached_property
     def nodes(self) -> dict[str, Node]:
         """A drawn bracket's shape, for which no match has to be read."""
-        nodes = build_nodes(len(self.field), self.ruleset.bracket) if self.is_bracket and self.is_drawn else ()
+        nodes = (
+            build_nodes(len(self.field), BracketSettings.of(self.ruleset)) if self.is_bracket and self.is_drawn else ()
+        )
         return {node.id: node for node in nodes}
 
     @cached_property
@@ -117,7 +127,9 @@ class Tournament:
     @cached_property
     def knockout(self) -> Knockout:
         """It needs two entrants."""
-        return Knockout(list(self.field), self.ruleset.bracket, self.games, self.counts, list(self.withdrawals))
+        return Knockout(
+            list(self.field), BracketSettings.of(self.ruleset), self.games, self.counts, list(self.withdrawals)
+        )
 
     @property
     def undone(self) -> list[Game]:

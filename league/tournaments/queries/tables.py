@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
 
+from league.core.rules.results import verdicts
 from league.tournaments.models import Ruling
 from league.tournaments.queries.games import Game
 from league.tournaments.queries.state import Tournament
-from league.tournaments.rules.engines import verdicts
 from league.tournaments.rules.formats import Round
-from league.tournaments.rules.tables import Record, Row, build_tables
+from league.tournaments.rules.tables import ChampionshipSettings, Record, Row, build_tables
 from ratings.events import WIN
 
 
@@ -34,7 +34,7 @@ def record_of(tournament: Tournament) -> Record:
 
 
 def tables_of(tournament: Tournament) -> list[list[Row]]:
-    return build_tables(record_of(tournament), tournament.ruleset.championship)
+    return build_tables(record_of(tournament), ChampionshipSettings.of(tournament.ruleset))
 
 
 def unsplit_ties(tables: Sequence[Sequence[Row]]) -> list[list[int]]:

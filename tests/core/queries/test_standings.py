@@ -4,8 +4,7 @@ import pytest
 from django.utils import timezone
 
 from league.core.models import Competition, Player
-from league.core.queries.boards import board_of, board_on
-from league.core.queries.standings import Standings, table_on
+from league.core.queries.standings import Standings, standings_of, standings_on, table_on
 from league.core.services.players import save_player
 from league.core.services.schedule import retake_snapshots
 from tests.support.factories import day, play, player, season
@@ -30,9 +29,9 @@ def test_a_search_needs_no_accents_on_any_board():
     ladder = season()
     play(ladder, "Zoë>Bo")
     boards = (
-        board_of(ladder, "zoe"),
-        board_of(ladder, "ZOE", provisional=True),
-        board_on(ladder, timezone.localdate(), "zoe"),
+        standings_of(ladder, "zoe"),
+        standings_of(ladder, "ZOE", provisional=True),
+        standings_on(ladder, timezone.localdate(), "zoe"),
     )
     assert [places(board) for board in boards] == [[(1, "Zoë")]] * 3
 

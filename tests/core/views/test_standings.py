@@ -8,9 +8,8 @@ from django.utils import timezone
 
 from league.core.models import Event
 from league.core.queries.history import for_engine
-from league.core.queries.provisional import ProvisionalStandings, reported_results
 from league.core.queries.rows import table_of
-from league.core.queries.standings import Standings
+from league.core.queries.standings import ProvisionalStandings, Standings, reported_results
 from league.core.queries.states import latest_states
 from league.core.services.matches import record_match
 from league.core.services.players import save_player

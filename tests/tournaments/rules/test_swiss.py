@@ -4,7 +4,7 @@ from random import Random
 import pytest
 
 from league.core.rules.ruleset import Outcome
-from league.tournaments.rules.formats import Round, count_swiss_rounds, pair_swiss_round, swiss
+from league.tournaments.rules.formats import Round, pair_swiss_round, swiss
 from league.tournaments.rules.tables import ChampionshipSettings, Record, Result, Withdrawal, build_tables
 from ratings.events import Side
 
@@ -71,7 +71,7 @@ def test_repeats_and_byes_agree_with_brute_force(size):
 
 @pytest.mark.parametrize("size", range(7, 65))
 def test_a_tournament_of_the_usual_length_is_fair(size):
-    rounds = [drawn for drawn, *_ in play_out(size, count_swiss_rounds(size, SWISS), Random(size))]
+    rounds = [drawn for drawn, *_ in play_out(size, swiss.Swiss(SWISS).count_rounds(size), Random(size))]
     assert len(met_in(rounds)) == len(rounds) * (size // 2)
     assert len({each.idle for each in rounds}) == (len(rounds) if size % 2 else 1)
     for each in rounds:

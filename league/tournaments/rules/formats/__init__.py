@@ -2,11 +2,7 @@
 
 A field given by hand or taken from a ladder is already seeded. `seed_at_random` and `seed_from_tables` make the others.
 
-Championships are drawn as `Round`s, which the caller stores:
-
-    for group in draw_round_robin(field, settings): ...   # `group.entrants` and `group.rounds`
-    upcoming = pair_swiss_round(table, earlier_rounds)    # warn of `upcoming.repeats`
-    count_swiss_rounds(len(field), settings)              # when to stop
+A championship is drawn by its `FixtureFormat`, as `Round`s that the caller stores.
 
 A bracket is never stored. It follows from its seeds, its settings and a `Decision` for each node id:
 
@@ -19,11 +15,11 @@ A bracket is never stored. It follows from its seeds, its settings and a `Decisi
 
 from league.tournaments.rules.formats.bracket import Bracket, Decision, Slot, Status, Tie
 from league.tournaments.rules.formats.diagram import Drawing, Sizes, lay_out
-from league.tournaments.rules.formats.field import MAX_ENTRANTS, Round
+from league.tournaments.rules.formats.field import MAX_ENTRANTS, Group, Round
 from league.tournaments.rules.formats.nodes import BracketSettings, Node, Section, Source
-from league.tournaments.rules.formats.round_robin import Group, draw_round_robin, schedule_group
+from league.tournaments.rules.formats.round_robin import draw_round_robin, schedule_group
 from league.tournaments.rules.formats.seeding import seed_at_random, seed_from_tables
-from league.tournaments.rules.formats.swiss import count_swiss_rounds, pair_swiss_round
+from league.tournaments.rules.formats.swiss import pair_swiss_round
 
 __all__ = [
     "MAX_ENTRANTS",
@@ -40,7 +36,6 @@ __all__ = [
     "Source",
     "Status",
     "Tie",
-    "count_swiss_rounds",
     "draw_round_robin",
     "lay_out",
     "pair_swiss_round",

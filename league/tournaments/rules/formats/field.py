@@ -25,6 +25,11 @@ class Round(NamedTuple):
     """Known once a Swiss round is over. Like the bye, it is a win without playing."""
 
 
+class Group(NamedTuple):
+    entrants: Sequence[int]
+    rounds: Sequence[Round]
+
+
 def check_field(entrants: Sequence[int]) -> None:
     if not 2 <= len(entrants) <= MAX_ENTRANTS:
         message = _("A draw needs from 2 to %(limit)s entrants, not %(count)s.")

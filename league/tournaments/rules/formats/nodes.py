@@ -11,15 +11,17 @@ from enum import StrEnum
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
+from league.core.rules.kinds import KindSettings, ListSetting, split_list
 from league.tournaments.rules.formats.field import rounds_to_halve
-from league.tournaments.rules.list_setting import ListSetting, split_list
 from ratings.errors import Refused
-from ratings.settings import Configurable, Setting, setting
+from ratings.settings import Setting, setting
 from ratings.translation import gettext as _
 
 
 @dataclass(frozen=True)
-class BracketSettings(Configurable):
+class BracketSettings(KindSettings):
+    name = "bracket"
+
     elimination: str = setting("single", choices=("single", "double"))
     third_place: bool = False
     """For single elimination. Double elimination finds its third place anyway."""
@@ -33,6 +35,10 @@ class BracketSettings(Configurable):
     def settings(cls) -> dict[str, Setting]:
         item = Setting("Each of best_of", int, None, 1, 99)
         return super().settings() | {"best_of": ListSetting("best_of", str, cls.best_of, item=item)}
+
+    @classmethod
+    def only_when(cls) -> dict[str, tuple[str, ...]]:
+        return {"third_place": ("elimination", "single"), "final_reset": ("elimination", "double")}
 
     def check_settings(self) -> None:
         if not self.best_of or any(length % 2 == 0 for length in self._lengths):

@@ -1,21 +1,42 @@
 """Everyone plays everyone in their group."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from math import comb
-from typing import NamedTuple
 
-from league.tournaments.rules.formats.field import Round, check_field
-from league.tournaments.rules.tables import ChampionshipSettings
+from league.tournaments.rules.fixtures import FixtureFormat
+from league.tournaments.rules.formats.field import Group, Round, check_field
+from league.tournaments.rules.tables import ChampionshipSettings, Row
 from ratings.errors import Refused
 from ratings.translation import gettext as _
+from ratings.translation import ngettext
 
 # Enough for 200 entrants to meet once. A larger draw is a slip, and would take minutes to publish.
 MAX_FIXTURES = 20_000
 
 
-class Group(NamedTuple):
-    entrants: Sequence[int]
-    rounds: Sequence[Round]
+class RoundRobin(FixtureFormat):
+    name = "round_robin"
+    own_settings = ("legs", "groups")
+
+    @staticmethod
+    def title() -> str:
+        return _("Round robin")
+
+    def describe(self) -> Iterator[str]:
+        groups, legs = self.settings.groups, self.settings.legs
+        if groups > 1:
+            yield _("The entrants are split into %(count)s groups, each with its own table.") % {"count": groups}
+        yield ngettext(
+            "Everyone in a table meets everyone else in it %(count)s time.",
+            "Everyone in a table meets everyone else in it %(count)s times, at home and away in turn.",
+            legs,
+        ) % {"count": legs}
+
+    def count_rounds(self, size: int) -> int:
+        return self.settings.legs * (size if size % 2 else size - 1)
+
+    def draw(self, field: Sequence[int], table: Sequence[Row], earlier: Sequence[Round]) -> list[Group]:
+        return draw_round_robin(field, self.settings)
 
 
 def draw_round_robin(field: Sequence[int], settings: ChampionshipSettings) -> list[Group]:

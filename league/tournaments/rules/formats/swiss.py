@@ -12,8 +12,10 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations
 
-from league.tournaments.rules.formats.field import Pairing, Round, check_field, match_cheaply, rounds_to_halve
-from league.tournaments.rules.tables import ChampionshipSettings, Row
+from league.tournaments.rules.fixtures import FixtureFormat
+from league.tournaments.rules.formats.field import Group, Pairing, Round, check_field, match_cheaply, rounds_to_halve
+from league.tournaments.rules.tables import Row
+from ratings.translation import gettext as _
 
 # Up to this size, weighing every pair takes no time.
 SMALL_FIELD = 128
@@ -21,8 +23,26 @@ SMALL_FIELD = 128
 REACH = 16
 
 
-def count_swiss_rounds(size: int, settings: ChampionshipSettings) -> int:
-    return settings.swiss_rounds or rounds_to_halve(size)
+class Swiss(FixtureFormat):
+    name = "swiss"
+    own_settings = ("swiss_rounds",)
+    is_drawn_by_round = True
+
+    @staticmethod
+    def title() -> str:
+        return _("Swiss")
+
+    def describe(self) -> Iterator[str]:
+        yield _("Each round pairs entrants on similar points. Nobody meets twice while that can be avoided.")
+        yield _("In an odd field, the lowest entrant who has had no bye or win by forfeit gets a bye, worth a win.")
+        if self.settings.swiss_rounds:
+            yield _("Rounds to be played: %(count)s.") % {"count": self.settings.swiss_rounds}
+
+    def count_rounds(self, size: int) -> int:
+        return self.settings.swiss_rounds or rounds_to_halve(size)
+
+    def draw(self, field: Sequence[int], table: Sequence[Row], earlier: Sequence[Round]) -> list[Group]:
+        return [Group(field, [pair_swiss_round(table, earlier)])]
 
 
 def pair_swiss_round(table: Sequence[Row], earlier: Sequence[Round]) -> Round:

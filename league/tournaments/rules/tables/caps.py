@@ -4,20 +4,19 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import combinations, product
 
+from league.tournaments.rules.fixtures import FreePlay
 from league.tournaments.rules.tables.tiebreaks import ChampionshipSettings
 from ratings.errors import Refused
 from ratings.events import Side
 from ratings.translation import ngettext
-
-CAPS = ("max_matches", "max_with_partner", "max_against_opponent")
 
 
 class Caps:
     """How much of each cap has been used."""
 
     def __init__(self, settings: ChampionshipSettings, names: Mapping[int, str]) -> None:
-        is_free = settings.fixtures == "free_play"
-        self.limits = {name: cap for name in CAPS if is_free and (cap := getattr(settings, name))}
+        is_free = isinstance(settings.format, FreePlay)
+        self.limits = {name: cap for name in FreePlay.own_settings if is_free and (cap := getattr(settings, name))}
         self.names = names
         self._used: Counter[tuple[str, tuple[int, ...]]] = Counter()
 

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import NamedTuple
 
-from league.tournaments.rules.list_setting import ListSetting, split_list
+from league.core.rules.kinds import KindSettings, ListSetting, split_list
+from league.tournaments.rules.fixtures import FixtureFormat, fixture_formats, format_named
 from league.tournaments.rules.tables.record import Record
 from league.tournaments.rules.tables.totals import Result, Tally, Totals
 from ratings.events import players_of
-from ratings.settings import Configurable, Setting, setting
+from ratings.settings import Setting, setting
 
 Marks = dict[int, tuple[float, ...]]
 
@@ -167,8 +168,10 @@ def runs_by(entrants: Sequence[int], figures: Mapping[int, float]) -> list[list[
 
 
 @dataclass(frozen=True)
-class ChampionshipSettings(Configurable):
-    fixtures: str = setting("free_play", choices=("free_play", "round_robin", "swiss"))
+class ChampionshipSettings(KindSettings):
+    name = "championship"
+
+    fixtures: str = "free_play"
     draw_points: int = setting(1, 0, 1000)
     tiebreaks: str = "score_difference,score_for,head_to_head"
     legs: int = setting(1, 1, 4)
@@ -183,7 +186,25 @@ class ChampionshipSettings(Configurable):
     @classmethod
     def settings(cls) -> dict[str, Setting]:
         item = Setting("Each of tiebreaks", str, None, choices=tuple(TIEBREAKS))
-        return super().settings() | {"tiebreaks": ListSetting("tiebreaks", str, cls.tiebreaks, item=item)}
+        return super().settings() | {
+            "fixtures": Setting("fixtures", str, cls.fixtures, choices=tuple(fixture_formats())),
+            "tiebreaks": ListSetting("tiebreaks", str, cls.tiebreaks, item=item),
+        }
+
+    @classmethod
+    def only_when(cls) -> dict[str, tuple[str, ...]]:
+        conditions: dict[str, tuple[str, ...]] = {}
+        for each in fixture_formats().values():
+            conditions |= {name: (*conditions.get(name, ["fixtures"]), each.name) for name in each.own_settings}
+        return conditions
+
+    @property
+    def format(self) -> FixtureFormat:
+        return format_named(self.fixtures)(self)
+
+    @property
+    def needs_a_draw(self) -> bool:
+        return self.format.has_draw
 
     @property
     def tiebreak_names(self) -> list[str]:

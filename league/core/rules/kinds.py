@@ -1,0 +1,96 @@
+"""The settings of the kinds of competition that rate nobody, such as a bracket.
+
+A ruleset has the name of such a kind where a ladder's has that of its rating system. A feature lists its kinds as
+`KINDS` in its `rules`. What pages read of them is in `league.core.queries.kinds`.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from importlib import import_module
+from typing import TYPE_CHECKING, ClassVar, Self
+
+from league import features
+from ratings.errors import Refused
+from ratings.events import Match
+from ratings.settings import Configurable, Setting
+from ratings.state import Entry, States
+from ratings.systems.base import Move, System
+from ratings.translation import gettext as _
+
+if TYPE_CHECKING:
+    from league.core.rules.ruleset import Ruleset
+
+MAX_ITEMS = 20
+
+
+@dataclass(frozen=True)
+class KindSettings(Configurable):
+    name: ClassVar[str]
+
+    @classmethod
+    def of(cls, ruleset: "Ruleset") -> Self:
+        """For a ruleset that is known to be of this kind."""
+        assert isinstance(ruleset.kind_settings, cls)
+        return ruleset.kind_settings
+
+    @classmethod
+    def only_when(cls) -> Mapping[str, tuple[str, ...]]:
+        """For each setting that depends on another: that one's name, then the values under which it has an effect."""
+        return {}
+
+    @property
+    def needs_a_draw(self) -> bool:
+        return True
+
+
+@cache
+def unrated_kinds() -> dict[str, type[KindSettings]]:
+    modules = map(import_module, features.modules_named("rules"))
+    return {kind.name: kind for module in modules for kind in getattr(module, "KINDS", ())}
+
+
+@dataclass(frozen=True)
+class Unrated(System):
+    """Says what a result must look like, and gives nobody a ledger entry for it."""
+
+    name = "unrated"
+    can_carry_over = False
+
+    base: int = 0
+
+    def work_out(self, match: Match, states: States) -> Sequence[Move]:
+        return ()
+
+    def play(self, match: Match, states: States) -> list[Entry]:
+        return []
+
+    @property
+    def lowest_rating(self) -> int:
+        return 0
+
+    @property
+    def allows_draws(self) -> bool:
+        """A bracket refuses one itself, since it takes a double forfeit."""
+        return True
+
+    @property
+    def allows_uneven_sides(self) -> bool:
+        return True
+
+
+@dataclass(frozen=True)
+class ListSetting(Setting):
+    """An ordered list, kept as comma-separated text. It may be empty."""
+
+    item: Setting = field(kw_only=True)
+
+    def clean(self, value: object) -> str:
+        parts = value if isinstance(value, list | tuple) else split_list(str(value))
+        if len(parts) > MAX_ITEMS:
+            raise Refused(_("%(name)s can list at most %(limit)s values.") % {"name": self.name, "limit": MAX_ITEMS})
+        return ",".join(str(self.item.clean(part)) for part in parts)
+
+
+def split_list(text: str) -> list[str]:
+    return [part for part in text.split(",") if part.strip()]

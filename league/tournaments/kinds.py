@@ -1,0 +1,75 @@
+"""Championships and brackets, as the core reads them."""
+
+from collections.abc import Collection, Iterator
+from datetime import datetime
+from typing import Any
+
+from django.db.models import QuerySet
+
+from league.core.models import Competition, Event
+from league.core.queries.kinds import Kind
+from league.core.queries.previews import Proposal
+from league.core.queries.rows import Row
+from league.tournaments.forms.settings import BestOfField, TiebreaksField
+from league.tournaments.models import Entrant, FinalPlace, Fixture, PlayOff
+from league.tournaments.queries.placings import COLUMNS, Placings, tournament_differences
+from league.tournaments.queries.rounds import FixtureName, fixture_names
+from league.tournaments.queries.state import ProposalWithRulings, Tournament
+
+LEADERS_OF_A_GROUP = 3
+
+
+class Tournaments(Kind):
+    modes = (Competition.Mode.CHAMPIONSHIP, Competition.Mode.BRACKET)
+    columns = COLUMNS
+    form_fields = {"tiebreaks": TiebreaksField, "best_of": BestOfField}
+
+    def standings(
+        self, competition: Competition, search: str = "", *, until: datetime | None = None, provisional: bool = False
+    ) -> Placings:
+        # Nobody advances in a bracket on a result that has not been confirmed.
+        with_reported = provisional and competition.mode == Competition.Mode.CHAMPIONSHIP
+        return Placings(Tournament(competition, until=until, provisional=with_reported), search)
+
+    def standings_after(self, proposal: Proposal) -> tuple[Placings, list[int]]:
+        after = Tournament(
+            proposal.competition,
+            ruleset=proposal.ruleset,
+            events=proposal.events,
+            rulings=proposal.rulings if isinstance(proposal, ProposalWithRulings) else None,
+            relabelled=proposal.relabelled,
+        )
+        return Placings(after), [game.id for game in after.undone]
+
+    def leaders(self, competition: Competition, count: int) -> list[Row]:
+        groups = self.standings(competition).groups
+        return [row for group in groups for row in group[: LEADERS_OF_A_GROUP if len(groups) > 1 else count]]
+
+    def differences(self, competition: Competition) -> Iterator[str]:
+        return tournament_differences(competition)
+
+    def entrants(self) -> QuerySet[Entrant]:
+        return Entrant.objects.all()
+
+    def final_places(self) -> QuerySet[FinalPlace]:
+        return FinalPlace.objects.all()
+
+    def other_stages(self, competitions: Collection[int]) -> Iterator[QuerySet[PlayOff, Any]]:
+        yield PlayOff.objects.filter(source__in=competitions).values("bracket")
+        yield PlayOff.objects.filter(bracket__in=competitions).values("source")
+
+    def fixture_name(self, competition: Competition, match: Event) -> FixtureName | None:
+        return fixture_names(competition, [match]).get(match.pk)
+
+    def first_page(self, competition: Competition) -> str:
+        return "field" if competition.ruleset.needs_a_draw else "change"
+
+    def page_listing(self, match: Event) -> tuple[str, dict[str, object]] | None:
+        """A bracket opens at the round being played, which is where a correction leaves matches to play again."""
+        fixture = Fixture.objects.filter(event=match.pk).first()
+        if fixture and fixture.node:
+            return "results", {}
+        return ("results", {"round": fixture.round}) if fixture and fixture.round else None
+
+
+KINDS = (Tournaments(),)

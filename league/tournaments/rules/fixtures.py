@@ -1,0 +1,89 @@
+"""The ways to decide who plays whom in a championship, by the name that its `fixtures` setting gives.
+
+To add one, subclass `FixtureFormat` in a new module of `formats`.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cache
+from importlib import import_module
+from pkgutil import iter_modules
+from typing import TYPE_CHECKING, ClassVar
+
+from ratings.errors import Refused
+from ratings.translation import gettext as _
+
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Sequence
+
+    from league.core.rules.ruleset import Ruleset
+    from league.tournaments.rules.formats import Group, Round
+    from league.tournaments.rules.tables import ChampionshipSettings, Row
+
+
+@dataclass(frozen=True)
+class FixtureFormat:
+    name: ClassVar[str]
+    own_settings: ClassVar[tuple[str, ...]] = ()
+    """Those of a championship's settings that have an effect only in formats that list them."""
+    has_draw: ClassVar[bool] = True
+    is_drawn_by_round: ClassVar[bool] = False
+    """Each round is drawn once the last is over, and whoever sits it out has a bye, which is worth a win."""
+
+    settings: ChampionshipSettings
+
+    @staticmethod
+    def title() -> str:
+        raise NotImplementedError
+
+    def describe(self) -> Iterator[str]:
+        """Sentences for the rules page."""
+        raise NotImplementedError
+
+    def count_rounds(self, size: int) -> int:
+        """How many a group of this size plays."""
+        return 0
+
+    def draw(self, field: Sequence[int], table: Sequence[Row], earlier: Sequence[Round]) -> list[Group]:
+        """Every round or, if it is drawn by round, the next one. `field` has the top seed first."""
+        raise NotImplementedError
+
+
+class FreePlay(FixtureFormat):
+    name = "free_play"
+    own_settings = ("max_matches", "max_with_partner", "max_against_opponent")
+    has_draw = False
+
+    @staticmethod
+    def title() -> str:
+        return _("Free play")
+
+    def describe(self) -> Iterator[str]:
+        yield _("Entrants choose their own opponents.")
+        caps = (
+            (self.settings.max_matches, _("Most matches for each player: %(count)s.")),
+            (self.settings.max_with_partner, _("Most matches with one partner: %(count)s.")),
+            (self.settings.max_against_opponent, _("Most matches against one opponent: %(count)s.")),
+        )
+        yield from (wording % {"count": cap} for cap, wording in caps if cap)
+
+
+@cache
+def fixture_formats() -> dict[str, type[FixtureFormat]]:
+    package = import_module("league.tournaments.rules.formats")
+    for module in iter_modules(package.__path__, f"{package.__name__}."):
+        import_module(module.name)
+    return dict(sorted((each.name, each) for each in FixtureFormat.__subclasses__()))
+
+
+def format_named(name: str) -> type[FixtureFormat]:
+    if name not in fixture_formats():
+        message = _("%(name)s must be one of %(choices)s, not “%(value)s”.")
+        raise Refused(message % {"name": "fixtures", "choices": ", ".join(fixture_formats()), "value": name})
+    return fixture_formats()[name]
+
+
+def is_drawn_by_round(ruleset: Ruleset) -> bool:
+    """For a competition of any kind."""
+    return "fixtures" in ruleset.settings and format_named(str(ruleset.settings["fixtures"])).is_drawn_by_round
