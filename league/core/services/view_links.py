@@ -6,8 +6,7 @@ from django.utils.translation import gettext as _
 
 from league.core.models import Competition
 from league.core.models.competition import OlderViewLink, new_token
-from league.core.queries.permissions import managed_competitions, opened_by
-from league.core.queries.view_links import run_of, tokens_opening, withheld_from
+from league.core.queries.permissions import managed_competitions, opened_by, run_of, tokens_opening, withheld_from
 from league.core.services import audit
 from league.core.services.locks import between_writes, locked
 from ratings.errors import Refused

@@ -15,9 +15,10 @@ from league.tournaments.models import Entrant, Fixture, Ruling
 from league.tournaments.queries.open_fixtures import has_matches, has_rounds_to_draw, is_played_out, latest_round
 from league.tournaments.queries.state import Tournament
 from league.tournaments.queries.tables import drawn_rounds, tables_of
-from league.tournaments.rules.formats import Round, draw_round_robin, pair_swiss_round
+from league.tournaments.rules.fixtures import is_drawn_by_round
+from league.tournaments.rules.formats import Round
 from league.tournaments.rules.formats.field import check_field
-from league.tournaments.rules.tables import Record, build_tables
+from league.tournaments.rules.tables import ChampionshipSettings, Record, build_tables
 from league.tournaments.services.upkeep import add_fixtures, refresh_other_stages
 from ratings.errors import Refused
 
@@ -46,13 +47,12 @@ def propose_draw(competition: Competition) -> Draw:
         check_field(field)
         if tournament.is_bracket:
             return Draw(*stamp, [field], [[]])
-        settings = tournament.ruleset.championship
-        if settings.fixtures == "round_robin":
-            groups = draw_round_robin(field, settings)
-            return Draw(*stamp, [list(each.entrants) for each in groups], [list(each.rounds) for each in groups])
+        settings = ChampionshipSettings.of(tournament.ruleset)
         [table] = tables_of(tournament) if tournament.is_drawn else build_tables(Record(groups=[field]), settings)
         earlier = drawn_rounds(tournament)
-    return Draw(*stamp, [field], [[pair_swiss_round(table, earlier)]], len(earlier) + 1)
+    groups = settings.format.draw(field, table, earlier)
+    entrants, rounds = [list(each.entrants) for each in groups], [list(each.rounds) for each in groups]
+    return Draw(*stamp, entrants, rounds, len(earlier) + 1)
 
 
 def obstacle_to_drawing(tournament: Tournament) -> str:
@@ -62,7 +62,7 @@ def obstacle_to_drawing(tournament: Tournament) -> str:
         return _("Entrants choose their own opponents here, so there is no draw.")
     if not tournament.is_drawn:
         return _("There are matches already, so it is too late for a draw.") if has_matches(competition) else ""
-    if not tournament.ruleset.is_swiss:
+    if not is_drawn_by_round(tournament.ruleset):
         return _("The draw has been published already.")
     if not has_rounds_to_draw(competition):
         return _("Every round has been drawn. To play another, raise the number of rounds under Format.")
@@ -93,7 +93,7 @@ def publish_draw(competition: Competition, draw: Draw, actor: audit.Actor) -> No
             [(Fixture(round=number), [[home], [away]]) for number, each in numbered for home, away in each.pairings],
         )
         for number, each in numbered:
-            if each.idle is not None and competition.ruleset.is_swiss:
+            if each.idle is not None and is_drawn_by_round(competition.ruleset):
                 competition.rulings.create(player_id=each.idle, kind=Ruling.Kind.BYE, number=number)
         audit.log(actor, "draw.published", competition, after={"round": draw.first_round})
     refresh_other_stages(competition)
@@ -125,7 +125,7 @@ def can_take_back(tournament: Tournament) -> bool:
 
 
 def first_round_to_take_back(tournament: Tournament) -> int:
-    return latest_round(tournament.competition) if tournament.ruleset.is_swiss else 1
+    return latest_round(tournament.competition) if is_drawn_by_round(tournament.ruleset) else 1
 
 
 def _fixtures_from(competition: Competition, first: int) -> QuerySet[Fixture]:

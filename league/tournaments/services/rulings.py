@@ -12,7 +12,7 @@ from league.core.services.locks import locked, require_open
 from league.core.services.validation import validate
 from league.tournaments.models import Ruling
 from league.tournaments.queries.open_fixtures import has_matches
-from league.tournaments.queries.state import Tournament
+from league.tournaments.queries.state import ProposalWithRulings, Tournament
 from league.tournaments.queries.tables import tables_of, unsplit_ties
 from ratings.errors import Refused
 
@@ -47,7 +47,7 @@ def propose_rulings(competition: Competition, rulings: Sequence[Ruling]) -> Prop
         _check(tournament, ruling)
     if rulings[0].kind == Ruling.Kind.LOT:
         _check_lots(tournament, [each.player_id for each in rulings])
-    return Proposal(competition, rulings=[*tournament.rulings, *rulings])
+    return ProposalWithRulings(competition, rulings=[*tournament.rulings, *rulings])
 
 
 def make_rulings(competition: Competition, rulings: Sequence[Ruling], actor: audit.Actor) -> None:
@@ -60,7 +60,7 @@ def make_rulings(competition: Competition, rulings: Sequence[Ruling], actor: aud
 
 def propose_taking_back(ruling: Ruling) -> Proposal:
     going = {each.pk for each in _taken_together(ruling)}
-    return Proposal(
+    return ProposalWithRulings(
         ruling.competition, rulings=[each for each in Tournament(ruling.competition).rulings if each.pk not in going]
     )
 

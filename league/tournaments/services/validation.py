@@ -5,17 +5,18 @@ from datetime import datetime
 
 from django.utils.translation import gettext as _
 
-from league.core.labels import SETTINGS
 from league.core.models import Competition, Event, Match, Player
 from league.core.rules.results import is_double_forfeit
 from league.core.rules.ruleset import Outcome, Ruleset
 from league.core.services.fixtures import as_scheduled
+from league.tournaments.labels import SETTINGS
 from league.tournaments.models import Fixture, Ruling
 from league.tournaments.queries.open_fixtures import open_fixtures, takes_only_fixtures
 from league.tournaments.queries.state import Tournament
+from league.tournaments.rules.formats import BracketSettings
 from league.tournaments.rules.formats.field import check_series
 from league.tournaments.rules.formats.nodes import build_nodes
-from league.tournaments.rules.tables import Caps
+from league.tournaments.rules.tables import Caps, ChampionshipSettings
 from ratings.errors import Refused
 from ratings.events import Side, players_of
 
@@ -94,7 +95,7 @@ def check_new_rules(competition: Competition, ruleset: Ruleset) -> None:
     for name in FIXED_BY_THE_DRAW:
         if tournament.is_drawn and ruleset.settings.get(name) != competition.ruleset.settings.get(name):
             raise Refused(_("“%(setting)s” is fixed once the draw is published.") % {"setting": SETTINGS[name].name})
-    caps = None if tournament.is_bracket else Caps(ruleset.championship, _Names())
+    caps = None if tournament.is_bracket else Caps(ChampionshipSettings.of(ruleset), _Names())
     if caps and not caps.limits:
         return
     played = Match.objects.filter(competition=competition, status__in=PLAYED).order_by("at", "pk")
@@ -111,7 +112,7 @@ def check_new_rules(competition: Competition, ruleset: Ruleset) -> None:
 
 def caps_so_far(competition: Competition, players: Sequence[int], leaving_out: int | None = None) -> Caps:
     """How much of the caps these players have used. Nothing is read if there are none."""
-    caps = Caps(competition.ruleset.championship, _Names())
+    caps = Caps(ChampionshipSettings.of(competition.ruleset), _Names())
     if caps.limits:
         theirs = Match.objects.filter(
             status__in=PLAYED, participants__competition=competition, participants__player__in=players
@@ -143,7 +144,7 @@ def _check_tie(sides: Sequence[Side], outcome: Outcome, best_of: int) -> None:
 
 
 def _best_of(competition: Competition, node: str) -> int:
-    nodes = build_nodes(competition.entrants.count(), competition.ruleset.bracket)
+    nodes = build_nodes(competition.entrants.count(), BracketSettings.of(competition.ruleset))
     return next(each.best_of for each in nodes if each.id == node)
 
 

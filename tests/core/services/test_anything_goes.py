@@ -11,8 +11,8 @@ from django.db import transaction
 from django.utils import timezone
 
 from league.core.models import Match, Player
-from league.core.queries.boards import board_of
 from league.core.queries.previews import who_would_move
+from league.core.queries.standings import standings_of
 from league.core.queries.verification import first_difference
 from league.core.services import matches, rules, seasons, voids
 from league.core.services.recalculation import catch_up
@@ -76,7 +76,7 @@ class Run:
 
     def table(self):
         self.club.refresh_from_db()
-        return {row.player.pk: (row.rating, row.rank) for row in board_of(self.club)}
+        return {row.player.pk: (row.rating, row.rank) for row in standings_of(self.club)}
 
     def promise(self, *proposals):
         for proposal in proposals:
