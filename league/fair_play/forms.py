@@ -11,7 +11,7 @@ from django.utils.translation import gettext_lazy as _
 
 from league.core.forms.fields import DayField, PlayerField, ReasonField, TicksField, set_choices
 from league.core.forms.rules import Fieldsets, setting_field
-from league.core.labels import EFFECTS, Label, Text
+from league.core.labels import Label, Text
 from league.core.models import Competition, Player
 from league.core.queries.results import Listed
 from league.core.services.validation import MAX_REASON_LENGTH
@@ -21,6 +21,14 @@ from league.fair_play.rules.sanctions import LEAST_DEDUCTION, MOST_DEDUCTION, Ti
 from league.fair_play.rules.settings import FairPlaySettings
 from league.fair_play.services.sanctions import Reach
 
+EFFECTS = {
+    Tier.WATCH: _("Waits in the queue are a little longer."),
+    Tier.SOFT: _("Low priority in the queue, and rating gains are discarded."),
+    Tier.MEDIUM: _("No ranked play or tier protection, and a wait between casual queues."),
+    Tier.HARD: _("No queues or tournament matches, and a public mark on the profile."),
+    Tier.COMPETITIVE_BAN: _("It does not expire."),
+    Tier.ACCOUNT_BAN: _("The account cannot sign in."),
+}
 REACHES = {
     Reach.COMPETITION: _("This competition, and the seasons that follow it"),
     Reach.ORGANISER: _("Every competition that you organise, and their later seasons"),

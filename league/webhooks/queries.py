@@ -8,8 +8,8 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from league.core.models import Competition, Match
-from league.core.queries.boards import board_of
 from league.core.queries.results import Listed, listed, result_in_words
+from league.core.queries.standings import standings_of
 from league.core.rules.names import isolated
 from league.queues.models import Lobby
 from league.queues.queries.lobbies import described, in_words, teams_of, with_seats
@@ -48,7 +48,7 @@ def _matches(competition: Competition, ids: Sequence[int]) -> Announcement:
 
 
 def _season(competition: Competition, ids: Sequence[int]) -> Announcement:
-    rows = board_of(competition)[:MOST_PLACES]
+    rows = standings_of(competition)[:MOST_PLACES]
     podium = [f"{row.rank}. {isolated(row.player.name)}" for row in rows[:MOST_LINES] if 0 < (row.rank or 0) <= PODIUM]
     standings = [{"id": row.player.pk, **row.facts()} for row in rows]
     return Announcement(podium, competition.get_absolute_url(), {"standings": standings})

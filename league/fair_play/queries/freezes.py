@@ -15,7 +15,7 @@ def freezes_before(competition: Competition, lineup: Lineup, moment: datetime) -
     """A sanction leaves no trace in a competition until its player first appears there, and is then caught up with."""
     if not competition.is_rated:
         return []
-    return [event for player in lineup.sanctioned for event in freeze_changes(competition, player, moment)]
+    return [event for player in lineup.flagged for event in freeze_changes(competition, player, moment)]
 
 
 def freeze_changes(

@@ -6,9 +6,8 @@ from typing import NamedTuple
 from django.db import transaction
 
 from league.core.models import Competition
-from league.core.queries.boards import board_of
 from league.core.queries.rows import Row
-from league.core.queries.standings import Standings
+from league.core.queries.standings import Standings, standings_of
 from league.core.services import audit
 from league.core.services.locks import locked
 from league.core.services.recalculation import catch_up
@@ -54,9 +53,9 @@ def _try_out(contents: Contents, order: Order, report: Report) -> tuple[dict[int
     """A tournament is small, so it is simply imported and rolled back."""
     with transaction.atomic():
         competition, _created = target.find_or_create(order, contents)
-        now = {row.player.pk: row.rating for row in board_of(competition)}
+        now = {row.player.pk: row.rating for row in standings_of(competition)}
         _store(competition, contents, order, report, lambda _fraction: None)
-        table = board_of(competition)[:]
+        table = standings_of(competition)[:]
         transaction.set_rollback(True)
     return now, table
 

@@ -14,6 +14,7 @@ from league.core.services.recalculation import owe
 from league.infra.batches import batches
 from league.infra.db import writes
 from league.infra.models import to_packed
+from league.tournaments.queries.state import ProposalWithRulings
 from ratings.replay import relabel_entries, relabel_keys, relabel_sides
 
 
@@ -45,7 +46,7 @@ class Handover:
         for each in rulings:
             if each.player_id == self.giver.pk and each.pk not in self.kept_rulings:
                 each.player_id = self.taker.pk
-        return Proposal(self.competition, self.events, starts=starts, rulings=rulings, relabelled=labels)
+        return ProposalWithRulings(self.competition, self.events, starts=starts, rulings=rulings, relabelled=labels)
 
 
 def handovers(
