@@ -8,16 +8,16 @@ What to call, and when:
 
     A queue is made      schedules.preset gives `Step` rows and settings to store; roles.FIVE_A_SIDE is a template
     A queue is saved     QueueSettings.configure, then Queue(...): both raise Refused
-    Pings arrive         pings.read_ping, for `Member.pings`
+    Pings arrive         regions.read_ping, for `Member.pings`
     A ticket joins       wishes.fitted for each member, wishes.make_ticket, then
-                         joining.check_ticket; then show parties.spans_many_tiers and parties.role_swaps
+                         entry.check_ticket; then show parties.spans_many_tiers and parties.role_swaps
     Every second or two  run_pass. Each `Leftover` has what its players should see
     A lobby fails        ready_check.fall_through
     A player leaves      ready_check.penalty; if backfill.is_backfilled, pass a `Seat` until it is filled or has_lapsed
-    A match ends         rematches.is_rematch_on_offer; pass a `RecentMatch`
+    A match ends         ready_check.is_rematch_on_offer; pass a `RecentMatch`
     A server reports     servers.after_handshake, after_failed_connection and next_attempt_after;
                          standby.needs_standby, then choose_standby
-    Now and then         health.concerns
+    Now and then         servers.concerns
 
 The caller sees to it that a player has one ticket or live lobby, that a party's members agreed, that the banned and
 those serving a penalty stay out, and that a lobby is stored only if all its tickets are still waiting and unchanged.
