@@ -15,10 +15,10 @@ from league.queues.queries.permissions import live_member
 from league.queues.rules.backfill import is_backfilled
 from league.queues.rules.ready_check import Answer
 from league.queues.services.endings import end_unreported
-from league.queues.services.fixtures import schedule_match
 from league.queues.services.locks import blame, end_lobby, locked_lobby, locked_queue, release, unseat
 from league.queues.services.news import LobbyNews, announce_lobby
 from league.queues.services.ready_check import fall_through, reopen_seat, seat_in, turn_down_seat
+from league.queues.services.seasons import schedule_match
 from league.queues.services.tickets import own_ticket
 
 

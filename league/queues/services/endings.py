@@ -18,9 +18,9 @@ from league.queues.rules.parties import team_gap
 from league.queues.rules.ready_check import Answer
 from league.queues.rules.servers import Fleet
 from league.queues.services.draws import store_lobbies
-from league.queues.services.fixtures import drop_match, forfeit_match
 from league.queues.services.locks import end_lobby, locked_lobby
 from league.queues.services.ready_check import fall_through, seat_in, start
+from league.queues.services.seasons import drop_match, forfeit_match
 from league.queues.services.tickets import admit
 from ratings.errors import Refused
 

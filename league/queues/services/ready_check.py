@@ -13,9 +13,9 @@ from league.queues.queries.matcher_input import entered
 from league.queues.rules import ready_check
 from league.queues.rules.ready_check import Answer
 from league.queues.services.absence import give_more_time, pardon
-from league.queues.services.fixtures import schedule_match
 from league.queues.services.locks import blame, close_lobby, locked_lobby, requeue
 from league.queues.services.news import LobbyNews, announce_lobby
+from league.queues.services.seasons import schedule_match
 from league.queues.services.servers import replace_unhealthy_server
 
 

@@ -1,16 +1,61 @@
-"""What becomes of a season's queues when it ends. These need the season's lock."""
+"""A lobby's scheduled match in its season, and what becomes of queues when the season ends.
+
+These need the season's lock, and those that take a lobby need its queue's too.
+"""
+
+from collections import Counter
 
 from django.utils import timezone
 from django.utils.translation import gettext as _
-from django.utils.translation import ngettext
+from django.utils.translation import gettext_noop, ngettext
 
-from league.core.models import Competition, Event
+from league.core.models import Competition, Event, Match
+from league.core.models.event import Transition
+from league.core.queries.calendar import default_time
+from league.core.queries.competitions import offered_outcomes
+from league.core.services import matches
+from league.core.services.fixtures import delete_scheduled, schedule_matches, scheduled_match
+from league.infra.text import Phrase
 from league.queues.models import Lobby, Queue, Ticket
 from league.queues.queries.lobbies import in_words, with_seats
 from league.queues.queries.permissions import can_have_queues
-from league.queues.services.fixtures import schedule_match
 from league.queues.services.locks import end_tickets, locked_queue
 from ratings.errors import Refused
+from ratings.events import Statistics
+
+
+def schedule_match(lobby: Lobby) -> None:
+    """Make it, or bring it up to date with the seats and the season. A match that has a result is left alone."""
+    season = lobby.queue.ranked_season
+    was = Match.objects.filter(pk=lobby.match_id or 0).first()
+    if not (season and season.is_open) or (was and not was.is_scheduled):
+        return
+    began = was.at if was and was.competition_id == season.pk else default_time(season)
+    seats = [seat for seat in lobby.seats.select_related("member").order_by("pk") if seat.is_in_team]
+    sizes = Counter(seat.member.ticket_id for seat in seats)
+    parties = {ticket: number for number, ticket in enumerate((each for each in sizes if sizes[each] > 1), start=1)}
+    known = {
+        seat.player_id: Statistics(disconnected=seat.disconnected, party=parties.get(seat.member.ticket_id))
+        for seat in seats
+    }
+    line_ups = [[seat.player_id for seat in seats if seat.side == side] for side in (0, 1)]
+    match = scheduled_match(season, line_ups, began, offered_outcomes(season)[0].id)
+    match.pk = was.pk if was else None
+    match.statistics = {player: each for player, each in known.items() if each != Statistics()} or None
+    schedule_matches(season, [match])
+    lobby.match_id = match.pk
+
+
+def forfeit_match(lobby: Lobby, loser: int) -> None:
+    match = Match.objects.filter(pk=lobby.match_id or 0).first()
+    if match and match.can(Transition.FORFEIT):
+        matches.forfeit_match(match, loser, Phrase(gettext_noop("The side that left first forfeited.")))
+
+
+def drop_match(lobby: Lobby) -> None:
+    if lobby.match_id and delete_scheduled([lobby.match_id]):
+        lobby.match = None
+
 
 MOST_NAMED = 3
 
