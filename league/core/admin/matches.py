@@ -22,7 +22,7 @@ from league.core.models import Competition, Match, Player, ScoreDoubt
 from league.core.queries.match_search import MatchSearch, voided_together
 from league.core.queries.organisers import current_competition, known_entrants, running_competitions
 from league.core.queries.permissions import managed_competitions, takes_part
-from league.core.services.score_doubts import accept_scores
+from league.core.services.matches import accept_scores
 from ratings.errors import Refused
 
 MOST_DOUBTS_LISTED = 100

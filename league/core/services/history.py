@@ -13,14 +13,14 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext_noop
 
 from league.core import hooks
-from league.core.models import Competition, Event, Participant
+from league.core.models import Competition, Event, Participant, ScoreDoubt
 from league.core.queries.calendar import day_of
 from league.core.queries.cascade import Cascade
 from league.core.queries.history import COLUMNS, for_engine, to_row
 from league.core.queries.states import Lineup, lineup_at
+from league.core.rules.results import contradicts_score
 from league.core.services import ledger
 from league.core.services.recalculation import owe
-from league.core.services.score_doubts import note_doubts
 from league.infra.batches import batches
 from league.infra.db import writes
 from league.infra.models import to_json, to_packed
@@ -191,3 +191,13 @@ def _rows(competition: Competition, events: Sequence[Event]) -> list[writes.Row]
 
 def _final_matches(events: QuerySet[Event]) -> int:
     return events.filter(kind=Event.Kind.MATCH, status=Event.Status.FINAL).count()
+
+
+def note_doubts(competition: Competition, events: Iterable[Event]) -> None:
+    """List the results that contradict their scores, until somebody says that both are right."""
+    doubts = [
+        ScoreDoubt(event_id=each.pk, competition=competition)
+        for each in events
+        if contradicts_score(each.sides) and each.kind == Event.Kind.MATCH
+    ]
+    ScoreDoubt.objects.bulk_create(doubts, ignore_conflicts=True)

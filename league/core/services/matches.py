@@ -1,6 +1,6 @@
 """Recording and correcting matches. Each change has a `propose_…` twin that checks it and saves nothing."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
 from league.core import hooks
-from league.core.models import Competition, Event, Match, Player
+from league.core.models import Competition, Event, Match, Player, ScoreDoubt
 from league.core.models.event import Transition
 from league.core.queries.calendar import day_of, default_time
 from league.core.queries.competitions import offered_outcomes, pick_outcome
@@ -18,9 +18,9 @@ from league.core.queries.results import result_in_words
 from league.core.queries.states import Lineup, lineup_at
 from league.core.services import audit, history
 from league.core.services.fixtures import fixture_for, keeping_known, time_played
-from league.core.services.locks import locked, require_open
-from league.core.services.score_doubts import drop_doubts, note_doubts
+from league.core.services.locks import between_writes, locked, require_open
 from league.core.services.validation import check_entrants, check_result, check_time, clean_reason
+from league.infra.batches import batches
 from league.infra.errors import Outdated
 from ratings.errors import Refused
 from ratings.events import Side, Statistics, check_statistics, players_of
@@ -56,7 +56,7 @@ def record_match(
             return edit_match(fixture, result, actor, transition=transition)
         match, lineup = _checked(competition, Match(competition=competition, status=status), result)
         history.store(competition, match, gettext_noop("Backdated match"), lineup=lineup)
-        note_doubts(competition, [] if result.is_score_checked else [match])
+        history.note_doubts(competition, [] if result.is_score_checked else [match])
         audit.log(actor, "match.recorded", competition, event=match, after=audit.facts(match))
         hooks.matches_changed(competition, transition, [(None, match)], actor)
     return match
@@ -83,8 +83,8 @@ def edit_match(
         before, after = audit.facts(was), audit.facts(edited)
         action = action or ("match.recorded" if was.is_scheduled else "match.edited")
         if result.is_score_checked or was.sides != edited.sides:
-            drop_doubts([edited.pk])
-            note_doubts(competition, [] if result.is_score_checked else [edited])
+            _drop_doubts([edited.pk])
+            history.note_doubts(competition, [] if result.is_score_checked else [edited])
         if before != after:
             history.store(competition, edited, gettext_noop("Corrected match"), was, lineup)
             audit.log(actor, action, competition, event=edited, before=before, after=after, reason=clean_reason(reason))
@@ -160,3 +160,14 @@ def _checked(
     if was:
         match.move(transition or _usual_transition(was))
     return match, lineup
+
+
+def accept_scores(competition: Competition, match_ids: Collection[int], actor: audit.Actor) -> None:
+    with between_writes(competition):
+        _drop_doubts(match_ids)
+        audit.log(actor, "scores.accepted", competition, after={"matches": len(match_ids)})
+
+
+def _drop_doubts(match_ids: Collection[int]) -> None:
+    for batch in batches(list(match_ids)):
+        ScoreDoubt.objects.filter(event__in=batch).delete()
