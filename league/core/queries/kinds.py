@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from datetime import datetime
 
     from django.db.models import QuerySet
+    from django.forms import Field
 
     from league.core.models import Competition, Event
     from league.core.queries.previews import Proposal
@@ -39,7 +40,7 @@ class Kind(ABC):
     """The values of `Competition.mode` that it answers for."""
     columns: tuple[str, ...]
     """The names of each row's `facts`."""
-    form_fields: Mapping[str, Callable[..., Any]] = {}
+    form_fields: Mapping[str, Callable[..., Field]] = {}
     """By name, for settings that need a form field of their own."""
 
     @abstractmethod

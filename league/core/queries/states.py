@@ -50,11 +50,12 @@ def latest_states(competition: Competition, players: Collection[int] | None = No
 def lineup_at(competition: Competition, ids: Collection[int], moment: datetime, event_id: int | None = None) -> Lineup:
     """A few players and their states just before an event, in one query."""
     mine = {"competition": competition, "player": OuterRef("pk")}
+    flags: list[Any] = hooks.flagged_players(moment)
     players = Player.objects.filter(pk__in=ids).annotate(
         next_entries=_next_entries(competition, "pk", moment, event_id or FIRST_UNSAVED_ID),
         latest=Subquery(Standing.objects.filter(**mine).values("state")),
         start=Subquery(StartingRating.objects.filter(**mine).values("rating")),
-        flagged=reduce(or_, hooks.flagged_players(moment) or [Value(False)]),
+        flagged=reduce(or_, flags) if flags else Value(False),
     )
     states = States(
         competition.ruleset.engine.base, {each.pk: each.start for each in players if each.start is not None}
