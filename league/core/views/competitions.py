@@ -100,7 +100,7 @@ def compare(request: HttpRequest, competition: Competition, first: int, second: 
         raise Http404
     table = Standings(competition)
     a, b = _row(table, first), _row(table, second)
-    chance = competition.ruleset.engine.chance(a.rating, b.rating)
+    chance = competition.ruleset.engine.chance([a.shown_state], [b.shown_state])
     context = {
         "competition": competition,
         "first": a,

@@ -5,11 +5,11 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 
 from league.core.models import Competition, Player
-from league.core.queries.profiles import Reading, appearing_in, competitions_of, profile
+from league.core.queries.profiles import appearing_in, competitions_of, profile
 from league.core.queries.results import history_slice
 from league.core.queries.rows import shown_moment
 from league.core.queries.standings import Standings
-from league.core.rules.scales import rating_chart
+from league.core.rules.scales import Reading, rating_chart
 from league.core.views.access import page, visible_to
 
 MATCHES_SHOWN = 10

@@ -6,8 +6,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
-from league.core.queries.profiles import Reading
-from league.core.rules.scales import rating_chart
+from league.core.rules.scales import Reading, rating_chart
 from league.core.services.adjustments import adjust_rating
 from league.core.services.disciplines import save_discipline
 from league.core.services.players import save_player
