@@ -14,9 +14,8 @@ from django.views.decorators.http import require_safe
 
 from league.core.models import Competition, Event
 from league.core.queries.pages import public_key, visible_version
-from league.core.queries.permissions import visible_competitions
+from league.core.queries.permissions import behind_link, visible_competitions
 from league.core.queries.results import Listed
-from league.core.queries.view_links import behind_link
 from league.infra.cache import View, kept_by
 from league.infra.db.reads import snapshot
 

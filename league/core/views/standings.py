@@ -14,13 +14,19 @@ from django.utils.http import content_disposition_header
 
 from league.core.forms.filters import StandingsFilter
 from league.core.models import Competition, Event
-from league.core.queries.boards import Board, board_of, board_on, columns_of
 from league.core.queries.calendar import end_of
 from league.core.queries.competitions import remembered
-from league.core.queries.provisional import ProvisionalStandings, reported_results
+from league.core.queries.kinds import Table
 from league.core.queries.results import latest_results
 from league.core.queries.rows import Row
-from league.core.queries.standings import recent_form
+from league.core.queries.standings import (
+    ProvisionalStandings,
+    columns_of,
+    recent_form,
+    reported_results,
+    standings_of,
+    standings_on,
+)
 from league.core.views.access import KIND_PAGES, cached_for_strangers, competition_page, latest_season
 from league.infra.text import guard_formula
 from ratings.errors import Refused
@@ -28,7 +34,7 @@ from ratings.errors import Refused
 ROWS_PER_PAGE = 50
 TV_ROWS, TV_SCREENS, TV_RESULTS, TV_SECONDS = 10, 3, 6, 15
 
-Table = Board | list[Row]
+Rows = Table | list[Row]
 
 
 class Line(NamedTuple):
@@ -91,7 +97,7 @@ def tv(request: HttpRequest, competition: Competition) -> HttpResponse:
     return render(request, "core/tv.html", context | {"seconds": TV_SECONDS})
 
 
-def _lines(competition: Competition, table: Table, rows: Iterable[Row], at: date | None = None) -> list[Line]:
+def _lines(competition: Competition, table: Rows, rows: Iterable[Row], at: date | None = None) -> list[Line]:
     """Some of a table's rows, each with the form that goes with that table."""
     rows = list(rows)
     pending = table.pending if isinstance(table, ProvisionalStandings) else {}
@@ -100,8 +106,8 @@ def _lines(competition: Competition, table: Table, rows: Iterable[Row], at: date
     return [Line(row, form[row.player.pk], pending.get(row.player.pk)) for row in rows]
 
 
-def _table(competition: Competition, q: str = "", at: date | None = None, provisional: bool = False) -> Table:
-    return board_on(competition, at, q) if at else board_of(competition, q, provisional=provisional)
+def _table(competition: Competition, q: str = "", at: date | None = None, provisional: bool = False) -> Rows:
+    return standings_on(competition, at, q) if at else standings_of(competition, q, provisional=provisional)
 
 
 def _board(competition: Competition, query: QueryDict) -> str:

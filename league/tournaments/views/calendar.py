@@ -16,8 +16,7 @@ from django.views.decorators.http import require_POST
 
 from league.core.models import Competition, Player
 from league.core.queries.competitions import remembered
-from league.core.queries.permissions import can_see, visible_competitions
-from league.core.queries.view_links import behind_link, held_token
+from league.core.queries.permissions import behind_link, can_see, held_token, visible_competitions
 from league.core.views.access import competition_page, page, view_tokens
 from league.infra.text import is_id
 from league.tournaments.queries.calendars import calendar_of, calendar_secret

@@ -14,9 +14,8 @@ from django.template.loader import render_to_string
 from league.core.forms.filters import NameFilter, StandingsFilter
 from league.core.models import Competition, Player
 from league.core.queries.competitions import remembered
-from league.core.queries.provisional import reported_results
 from league.core.queries.results import Listed
-from league.core.queries.standings import end_of_past_day
+from league.core.queries.standings import end_of_past_day, reported_results
 from league.core.rules.names import name_key
 from league.tournaments.models import Ruling
 from league.tournaments.queries.diagram import SIZES, diagram_of

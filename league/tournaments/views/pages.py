@@ -12,19 +12,19 @@ from django.template.loader import render_to_string
 from django.urls import path
 from django.utils.translation import gettext as _
 
-from league.core.labels import MODES, TIEBREAKS
 from league.core.models import Competition, Event, Player
 from league.core.queries.competitions import remembered
-from league.core.rules.results import is_double_forfeit
+from league.core.rules.results import is_double_forfeit, verdicts
 from league.core.views.access import KIND_PAGES, KindPages, competition_page, visible_to
+from league.tournaments.labels import MODES, TIEBREAKS
 from league.tournaments.models import Fixture
 from league.tournaments.queries.placings import Placing, Placings
 from league.tournaments.queries.qualifiers import other_stage
 from league.tournaments.queries.rounds import round_name, round_title, stage_numbered, stages, with_rests
 from league.tournaments.queries.state import Tournament
 from league.tournaments.queries.tables import record_of
-from league.tournaments.rules.engines import verdicts
-from league.tournaments.rules.tables import cross_table
+from league.tournaments.rules.fixtures import is_drawn_by_round
+from league.tournaments.rules.tables import ChampionshipSettings, cross_table
 from league.tournaments.views import calendar
 from league.tournaments.views.calendar import feed_for
 from league.tournaments.views.overview import (
@@ -95,7 +95,7 @@ def tournament_rules(request: HttpRequest, competition: Competition) -> HttpResp
     ruleset = competition.rules
     context: dict[str, Any] = {"competition": competition, "ruleset": ruleset, "kind": MODES[ruleset.mode]}
     if competition.mode == Competition.Mode.CHAMPIONSHIP:
-        context["tiebreaks"] = [TIEBREAKS[name] for name in ruleset.championship.tiebreak_names]
+        context["tiebreaks"] = [TIEBREAKS[name] for name in ChampionshipSettings.of(ruleset).tiebreak_names]
     return render(request, "tournaments/rules.html", context | {"rules": format_in_words(ruleset)})
 
 
@@ -126,7 +126,7 @@ def _grids(competition: Competition) -> str:
     meetings = cross_table(record_of(tournament), shown)
     # Where sides meet at both venues, the convention is a row for the home side.
     by_venue = any(len({each.at_home for each in cell}) == 2 for cell in meetings.values())
-    by_venue &= not tournament.ruleset.is_swiss
+    by_venue &= not is_drawn_by_round(tournament.ruleset)
 
     def lines(rows: Sequence[Placing]) -> list[tuple[Placing, list[Any]]]:
         return [(row, [cell(row, column) for column in rows]) for row in rows]
@@ -152,7 +152,10 @@ def match_in_context(competition: Competition, match: Event) -> dict[str, Any]:
     if match.status == Event.Status.SCHEDULED:
         context["withdrawn"] = Player.objects.filter(pk__in=tournament.withdrawals.keys() & match.player_ids)
     if match.is_final_match and not tournament.is_bracket:
-        outcome, draw = competition.ruleset.outcome(match.outcome_id or 0), competition.ruleset.championship.draw_points
+        outcome, draw = (
+            competition.ruleset.outcome(match.outcome_id or 0),
+            ChampionshipSettings.of(competition.ruleset).draw_points,
+        )
         context["is_annulled"] = not tournament.annulled.isdisjoint(match.player_ids)
         context["points"] = [outcome.points(verdict, draw) for verdict in verdicts(match.sides)]
     return context

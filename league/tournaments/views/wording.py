@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
+from league.core.rules.kinds import split_list
 from league.core.rules.ruleset import Ruleset
 from league.core.views.wording.shared import signed
 from league.tournaments.models import Ruling
 from league.tournaments.rules.formats import BracketSettings
-from league.tournaments.rules.list_setting import split_list
 from league.tournaments.rules.tables import ChampionshipSettings, Row
 
 
@@ -41,33 +41,14 @@ def ruling_in_words(ruling: Ruling) -> str:
 
 
 def format_in_words(ruleset: Ruleset) -> list[str]:
-    return list(_bracket(ruleset.bracket) if ruleset.mode == "bracket" else _championship(ruleset.championship))
+    settings = ruleset.kind_settings
+    return list(
+        _bracket(settings) if isinstance(settings, BracketSettings) else _championship(ChampionshipSettings.of(ruleset))
+    )
 
 
 def _championship(settings: ChampionshipSettings) -> Iterator[str]:
-    if settings.fixtures == "round_robin":
-        if settings.groups > 1:
-            yield _("The entrants are split into %(count)s groups, each with its own table.") % {
-                "count": settings.groups
-            }
-        yield ngettext(
-            "Everyone in a table meets everyone else in it %(count)s time.",
-            "Everyone in a table meets everyone else in it %(count)s times, at home and away in turn.",
-            settings.legs,
-        ) % {"count": settings.legs}
-    elif settings.fixtures == "swiss":
-        yield _("Each round pairs entrants on similar points. Nobody meets twice while that can be avoided.")
-        yield _("In an odd field, the lowest entrant who has had no bye or win by forfeit gets a bye, worth a win.")
-        if settings.swiss_rounds:
-            yield _("Rounds to be played: %(count)s.") % {"count": settings.swiss_rounds}
-    else:
-        yield _("Entrants choose their own opponents.")
-        caps = (
-            (settings.max_matches, _("Most matches for each player: %(count)s.")),
-            (settings.max_with_partner, _("Most matches with one partner: %(count)s.")),
-            (settings.max_against_opponent, _("Most matches against one opponent: %(count)s.")),
-        )
-        yield from (wording % {"count": cap} for cap, wording in caps if cap)
+    yield from settings.format.describe()
     yield _("A fixture that is not played earns nothing. A double forfeit is a loss for both.")
     yield _("Whoever forfeits a match counts as having scored nothing in it.")
 
