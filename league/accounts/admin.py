@@ -16,11 +16,13 @@ from django.core.exceptions import PermissionDenied
 from django.db.models import Exists, OuterRef, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.urls import path
 from django.utils.formats import date_format
 from django.utils.html import format_html
 from django.utils.timezone import localdate
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
+from django.views.generic import RedirectView
 
 from league.accounts.forms import InvitationForm, LettingInForm, ProviderForm
 from league.accounts.models import Invitation, SignInProvider
@@ -41,7 +43,7 @@ from league.accounts.services.invitations import (
     revoke_invitation,
 )
 from league.core.admin.base import CompetitionFilter, LeagueAdmin
-from league.core.admin.pages import actor, found, link_to, page, page_url, render_page
+from league.core.admin.pages import actor, found, link_to, page, page_url, render_page, site
 from league.core.admin.questions import Question, ask, posted
 from league.core.admin.site import PEOPLE, SHARING, SITE, Link, ToDo
 from league.core.models import ApiToken, Competition, ExternalId, Player
@@ -64,6 +66,10 @@ RIGHTS = {
     ),
 }
 admin.site.unregister([EmailAddress, SocialAccount, SocialApp, SocialToken])
+# Passwords are changed in one place, where they are rate-limited.
+site.pages.append(
+    path("password_change/", site.admin_view(RedirectView.as_view(pattern_name="account_change_password")))
+)
 
 
 @admin.register(User)
