@@ -23,8 +23,8 @@ from league.core.queries.admissions import in_doubt
 from league.core.queries.roster import players_named
 from league.core.rules.names import check_name, tidy_name
 from league.core.services import audit
+from league.core.services.competitions import staying_in
 from league.core.services.external_ids import link_discord
-from league.core.services.kept_access import staying_in
 from league.core.services.players import save_player
 from league.infra import outbox
 from league.infra.models import Message

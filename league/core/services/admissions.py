@@ -17,8 +17,7 @@ from league.core.models import Competition, Player
 from league.core.queries.admissions import in_doubt, played_lately_by, plays_lately
 from league.core.queries.permissions import can_see, is_vouched_for
 from league.core.services.audit import Actor
-from league.core.services.competitions import change_options
-from league.core.services.kept_access import staying_in
+from league.core.services.competitions import change_options, staying_in
 from league.core.services.locks import locked
 from ratings.errors import Refused
 

@@ -1,19 +1,20 @@
 """Creating a competition, and changing its options and tiers."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils.formats import date_format
 from django.utils.translation import gettext as _
 
 from league.core import hooks
-from league.core.models import Competition, Event, Match
-from league.core.queries.admissions import in_doubt
+from league.core.models import Competition, Event, Match, Player
+from league.core.queries.admissions import admitted, in_doubt
 from league.core.queries.standings import Standings
 from league.core.services import audit
 from league.core.services.disciplines import save_discipline
-from league.core.services.kept_access import staying_in
 from league.core.services.locks import locked, require_rated, require_unfinished
 from league.core.services.starting_ratings import changes_from_options, recarry
 from league.core.services.validation import clean_tiers, validate
@@ -109,3 +110,23 @@ def _check_dates(competition: Competition) -> None:
 
 def _loggable(name: str, value: Any) -> object:
     return sorted(user.pk for user in value) if name in PEOPLE else value
+
+
+@contextmanager
+def staying_in(competitions: Iterable[Competition], players: QuerySet[Player]) -> Iterator[None]:
+    """Invite any of these players who would lose access to a competition through a change made in the block.
+
+    Public competitions count too, because they may become private later.
+    """
+
+    def accounts(competition: Competition) -> set[int]:
+        return set(admitted(competition).filter(pk__in=players.values("pk")).values_list("user", flat=True))
+
+    before = {competition: accounts(competition) for competition in competitions}
+    yield
+    for competition, were_in in before.items():
+        guests = set(competition.guests.values_list("pk", flat=True))
+        if shut_out := were_in - accounts(competition) - guests:
+            competition.guests.add(*shut_out)
+            was, now = ({"guests": sorted(each)} for each in (guests, guests | shut_out))
+            audit.log(None, "competition.changed", competition, before=was, after=now)
