@@ -41,7 +41,8 @@ def create_app() -> Celery:
     if settings.REDIS_URL.startswith("rediss:"):
         # Celery would otherwise accept any certificate.
         app.conf.broker_use_ssl = {"ssl_cert_reqs": ssl.CERT_REQUIRED, "ssl_check_hostname": True}
-    app.task(name=RUN_JOB, lazy=False, shared=False)(tasks.run_job)
+    # It must stay shared: a worker's threads look it up in Celery's default app, not in this one.
+    app.task(name=RUN_JOB, lazy=False)(tasks.run_job)
     return app
 
 

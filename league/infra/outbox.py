@@ -88,7 +88,7 @@ def clear_old_messages() -> None:
 
 
 def _send(message: Message, _progress: Progress) -> None:
-    channel, drafter = CHANNELS[message.channel], _drafters().get(message.kind)
+    channel, drafter = CHANNELS[message.channel], all_drafters().get(message.kind)
     # There is no drafter if the message's feature has been removed.
     if drafter and channel.reaches(message.user) and (draft := drafter(message)):
         feature, _dot, name = message.kind.partition(".")
@@ -97,5 +97,5 @@ def _send(message: Message, _progress: Progress) -> None:
     jobs.finish(message)
 
 
-def _drafters() -> dict[str, Drafter]:
+def all_drafters() -> dict[str, Drafter]:
     return {kind: drafter for each in features.load("tasks") for kind, drafter in getattr(each, "MESSAGES", {}).items()}

@@ -18,7 +18,7 @@ from league.infra import environment
 from league.infra.batches import without_collecting
 from league.infra.cache import RedisOrDatabaseCache
 from league.infra.db.upgrades import ADVISORY_LOCK, is_ahead_of_code, schema_lock
-from league.infra.processes.server import WebServer
+from league.infra.processes import WebServer
 from league.infra.rate_limits import TooOften
 from tests.support.processes import Machine, eventually, free_port, is_listening
 

@@ -5,9 +5,8 @@ from django.apps import apps
 from django.contrib.sessions.models import Session
 from django.utils import timezone
 
-from league.infra import tasks
+from league.infra import processes, tasks
 from league.infra.models import Job
-from league.infra.processes import workers
 
 
 def test_every_kind_of_job_has_a_worker():
@@ -36,12 +35,12 @@ def test_timers_keep_their_own_pace_and_one_that_fails_stops_no_other(monkeypatc
                 raise KeyboardInterrupt
 
     clock, healthy, broken = Clock(), [], []
-    monkeypatch.setattr(workers, "time", clock)
+    monkeypatch.setattr(processes, "time", clock)
     monkeypatch.setattr(tasks, "close_old_connections", lambda: None)
     timers = [
         tasks.Timer(lambda: broken.append(clock.now) or 1 / 0, 1, tasks.Worker.QUICK),
         tasks.Timer(lambda: healthy.append(clock.now), 4, tasks.Worker.QUICK),
     ]
     with pytest.raises(KeyboardInterrupt):
-        workers.keep_time(timers)
+        processes.keep_time(timers)
     assert (healthy, broken) == ([0, 4, 8, 12], [0, 10])

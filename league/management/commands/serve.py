@@ -9,9 +9,7 @@ from league.core.commands import LeagueCommand
 from league.core.services.recalculation import resume_recalculations
 from league.demo.club import ensure_demo
 from league.infra import checks, environment
-from league.infra.processes.server import WebServer, listen
-from league.infra.processes.supervisor import supervise
-from league.infra.processes.workers import worker_processes
+from league.infra.processes import WebServer, listen, supervise, worker_processes
 from league.queues.services.absence import excuse_absence
 
 

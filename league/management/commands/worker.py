@@ -5,8 +5,7 @@ from django.conf import settings
 from league.core.commands import LeagueCommand
 from league.core.services.recalculation import resume_recalculations
 from league.infra import checks
-from league.infra.processes.supervisor import supervise
-from league.infra.processes.workers import worker_processes
+from league.infra.processes import supervise, worker_processes
 from ratings.errors import Refused
 
 

@@ -7,6 +7,7 @@ from django.apps import apps
 import league
 from league.core.admin.pages import site
 from league.fair_play.tags import ACTIONS as FAIR_PLAY_ACTIONS
+from league.infra.outbox import all_drafters
 
 ACTION = re.compile(r"[a-z_]+\.[a-z_]+")
 
@@ -25,4 +26,4 @@ def test_every_action_that_is_logged_has_words():
     worded = {action for each in site._registry.values() for action in getattr(each, "log_actions", ())}
     assert {"site.set_up", "rules.propagated"} <= logged
     model_names = {model._meta.label_lower for model in apps.get_models()}
-    assert logged - model_names - worded - FAIR_PLAY_ACTIONS.keys() == set()
+    assert logged - model_names - all_drafters().keys() - worded - FAIR_PLAY_ACTIONS.keys() == set()
