@@ -8,11 +8,10 @@ from django.utils.formats import number_format
 from django.utils.translation import gettext, ngettext
 from django.utils.translation import gettext_lazy as _
 
-from league.core.labels import EFFECTS
 from league.core.models import Competition, Player
 from league.core.queries.permissions import Visitor, selves_of
 from league.core.views.access import visible_to
-from league.fair_play.forms import SECTIONS
+from league.fair_play.forms import EFFECTS, SECTIONS
 from league.fair_play.models import TIERS, TRIGGERS, Appeal, FairPlayRecord, Sanction
 from league.fair_play.queries.notices import current, left_standing, sanctions_told_to
 from league.fair_play.queries.restrictions import public_mark

@@ -152,10 +152,8 @@ def match_in_context(competition: Competition, match: Event) -> dict[str, Any]:
     if match.status == Event.Status.SCHEDULED:
         context["withdrawn"] = Player.objects.filter(pk__in=tournament.withdrawals.keys() & match.player_ids)
     if match.is_final_match and not tournament.is_bracket:
-        outcome, draw = (
-            competition.ruleset.outcome(match.outcome_id or 0),
-            ChampionshipSettings.of(competition.ruleset).draw_points,
-        )
+        outcome = competition.ruleset.outcome(match.outcome_id or 0)
+        draw = ChampionshipSettings.of(competition.ruleset).draw_points
         context["is_annulled"] = not tournament.annulled.isdisjoint(match.player_ids)
         context["points"] = [outcome.points(verdict, draw) for verdict in verdicts(match.sides)]
     return context
