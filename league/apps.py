@@ -15,11 +15,8 @@ class LeagueConfig(AppConfig):
     default = True
 
     def ready(self) -> None:
-        import league.infra.checks  # noqa: F401
-        from league.infra.db import (
-            checkpoints,  # noqa: F401
-            postgresql,  # noqa: F401
-        )
+        import league.infra.checks
+        import league.infra.db.connections  # noqa: F401
 
         translate_with(translation)
 

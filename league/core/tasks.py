@@ -1,7 +1,7 @@
 from league.core.models import Recalculation, Rehearsal
 from league.core.services import preview_jobs, recalculation, schedule
 from league.infra import delivery, outbox, rate_limits
-from league.infra.db.checkpoints import checkpoint
+from league.infra.db.connections import checkpoint
 from league.infra.models import Message
 from league.infra.tasks import DAY, HOUR, MINUTE, Runner, Timer, Worker
 

@@ -6,8 +6,8 @@ import pytest
 from django.core.management import CommandError, call_command
 from django.db import connection, transaction
 
-from league.infra.db import checkpoints
-from league.infra.db.checkpoints import LOG_LIMIT_BYTES, checkpoint, has_reset_bug
+from league.infra.db import connections
+from league.infra.db.connections import LOG_LIMIT_BYTES, checkpoint, has_reset_bug
 from league.infra.models import Usage
 
 pytestmark = [
@@ -65,7 +65,7 @@ def test_the_log_gives_back_the_space_of_a_large_write_that_was_rolled_back():
 
 
 def test_nobody_can_write_while_a_checkpoint_is_made(monkeypatch):
-    connect, refusals = checkpoints._connect, []
+    connect, refusals = connections._connect, []
 
     def try_to_write(statement):
         if "wal_checkpoint" in statement:
@@ -81,7 +81,7 @@ def test_nobody_can_write_while_a_checkpoint_is_made(monkeypatch):
         return database
 
     write(1)
-    monkeypatch.setattr(checkpoints, "_connect", traced)
+    monkeypatch.setattr(connections, "_connect", traced)
     checkpoint()
     assert refusals == ["database is locked"]
 

@@ -1,4 +1,4 @@
-"""Moving SQLite's write-ahead log into the main file safely, and giving the log's space back.
+"""Setting up each new database connection, and moving SQLite's write-ahead log into the main file safely.
 
 Before 3.51.3, a checkpoint that starts just as another connection writes can corrupt the database: see
 sqlite.org/wal.html#walresetbug. On those versions SQLite's own checkpoints are off, and ours hold the write lock.
@@ -84,3 +84,19 @@ def _log_size(file: str) -> int:
         return Path(f"{file}-wal").stat().st_size
     except FileNotFoundError:
         return 0
+
+
+@receiver(connection_created)
+def prepare_postgresql(connection: Any, **kwargs: Any) -> None:
+    """The connection may be to a pooler."""
+    if connection.vendor != "postgresql":
+        return
+    driver = connection.connection
+    # JIT would spend half a second compiling a check of who may see whom, which runs in 20 ms.
+    # It is not turned off by a start-up option, which a pooler may refuse.
+    answer = driver.execute("SELECT pg_backend_pid(), set_config('jit', 'off', false)", prepare=False)
+    # A pooler makes up the process id that it greets us with.
+    if answer.fetchone()[0] != driver.info.backend_pid:
+        # Each transaction may reach another session, which lacks the statements and cursors of the last.
+        driver.prepare_threshold = None
+        connection.settings_dict["DISABLE_SERVER_SIDE_CURSORS"] = True
