@@ -91,6 +91,3 @@ class Notice(StrEnum):
     CONTESTED = "reporting.contested"
     SETTLED = "reporting.settled"
     WITHDRAWN = "reporting.withdrawn"
-
-
-Notice.Kind = Notice  # type: ignore[attr-defined]

@@ -40,10 +40,6 @@ class UnsentForm(forms.Form):
         act([self.groups[key] for key in self.cleaned_data["which"]])
 
 
-def reminders() -> list[ToDo]:
-    return []
-
-
 @admin.register(Message)
 class OutboxAdmin(LeagueAdmin):
     """It has one page, which lists only what was not sent."""
