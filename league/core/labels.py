@@ -12,7 +12,6 @@ from django.utils.translation import gettext_lazy as _
 
 from league import features
 from league.core.rules.ruleset import Difference
-from league.fair_play.rules.sanctions import Tier
 from ratings import systems
 from ratings.systems.base import NO_LIMIT
 
@@ -138,21 +137,3 @@ def difference_label(difference: Difference) -> tuple[str, str, str]:
     rule, old, new, outcome = difference
     name = f"{outcome}: {OUTCOME_RULES[rule]}" if outcome else str(all_labels("SETTINGS")[rule].name)
     return name, value_label(old), value_label(new)
-
-
-EFFECTS = {
-    Tier.WATCH: _("Waits in the queue are a little longer."),
-    Tier.SOFT: _("Low priority in the queue, and rating gains are discarded."),
-    Tier.MEDIUM: _("No ranked play or tier protection, and a wait between casual queues."),
-    Tier.HARD: _("No queues or tournament matches, and a public mark on the profile."),
-    Tier.COMPETITIVE_BAN: _("It does not expire."),
-    Tier.ACCOUNT_BAN: _("The account cannot sign in."),
-}
-
-from league.tournaments import labels as _moved  # noqa: E402
-
-
-def __getattr__(name: str) -> Any:
-    if name != "TIEBREAKS":
-        raise AttributeError(name)
-    return _moved.TIEBREAKS

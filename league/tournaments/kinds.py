@@ -14,7 +14,7 @@ from league.tournaments.forms.settings import BestOfField, TiebreaksField
 from league.tournaments.models import Entrant, FinalPlace, Fixture, PlayOff
 from league.tournaments.queries.placings import COLUMNS, Placings, tournament_differences
 from league.tournaments.queries.rounds import FixtureName, fixture_names
-from league.tournaments.queries.state import Tournament
+from league.tournaments.queries.state import ProposalWithRulings, Tournament
 
 LEADERS_OF_A_GROUP = 3
 
@@ -36,7 +36,7 @@ class Tournaments(Kind):
             proposal.competition,
             ruleset=proposal.ruleset,
             events=proposal.events,
-            rulings=proposal.rulings,
+            rulings=proposal.rulings if isinstance(proposal, ProposalWithRulings) else None,
             relabelled=proposal.relabelled,
         )
         return Placings(after), [game.id for game in after.undone]

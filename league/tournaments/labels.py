@@ -3,7 +3,6 @@
 from django.utils.functional import lazy
 from django.utils.translation import gettext_lazy as _
 
-from league.core import labels as core_labels
 from league.core.labels import Label
 from league.tournaments.rules.fixtures import fixture_formats
 
@@ -48,7 +47,3 @@ CHOICES = {
     **{name: lazy(each.title, str)() for name, each in fixture_formats().items()},
     **{name: label.name for name, label in TIEBREAKS.items()},
 }
-
-
-core_labels.MODES |= MODES
-core_labels.SETTINGS |= SETTINGS

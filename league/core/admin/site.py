@@ -155,9 +155,6 @@ class LadderhouseAdminSite(admin.AdminSite):
             raise PermissionDenied
         return redirect("admin:index")
 
-    def password_change(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
-        return redirect("account_change_password")
-
     def get_urls(self) -> list[URLPattern | URLResolver]:
         # Django's "view on site" redirect would tell any organiser the address of any competition.
         return [*self.pages, *(each for each in super().get_urls() if getattr(each, "name", "") != "view_on_site")]

@@ -97,13 +97,6 @@ class Proposal:
     undoing: Batch | None = None
     """Its events would go. In a ranked season they are not among `events`, since there may be a million."""
 
-    rulings: Sequence[object] | None = None
-
-    def __post_init__(self) -> None:
-        if self.undoing and not isinstance(self.undoing, Batch):
-            batch = Batch(self.undoing.pk, *hooks.batch_events(self.competition, self.undoing.pk))
-            object.__setattr__(self, "undoing", batch)
-
     @property
     def subject(self) -> Event | None:
         """The event whose own effect is worth showing."""

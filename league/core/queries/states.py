@@ -28,10 +28,6 @@ class Lineup(NamedTuple):
     flagged: list[int]
     """Those whom the `flagged_players` hook picks."""
 
-    @property
-    def sanctioned(self) -> list[int]:
-        return self.flagged
-
 
 def starting_ratings(competition: Competition, players: Collection[int] | None = None) -> dict[int, int]:
     return dict(_by_player(competition.starting_ratings.all(), "rating", players))

@@ -78,9 +78,6 @@ class Ruleset:
         idle = {name for name, (other, *values) in conditions.items() if self.settings.get(other) not in values}
         return {name: value for name, value in self.settings.items() if name not in idle}
 
-    championship = bracket = property(lambda self: self.kind_settings)
-    is_swiss = property(lambda self: self.settings.get("fixtures") == "swiss")
-
     @property
     def needs_a_draw(self) -> bool:
         return not self.is_rated and self.kind_settings.needs_a_draw
