@@ -116,8 +116,6 @@ class State(NamedTuple):
 
 
 def mean_rating(side: Sequence[State]) -> float:
-    if isinstance(side, int | float):  # Until every caller passes states.
-        return side
     return side[0].rating if len(side) == 1 else sum([state.rating for state in side]) / len(side)
 
 
