@@ -106,6 +106,8 @@ def test_a_site_can_go_to_the_other_database_and_come_back(tmp_path):
         pytest.skip("needs PostgreSQL: set DATABASE_URL")
     invent_site(2)
     catch_up_everywhere()
+    # The command holds back whatever is still to be sent, which has a test of its own.
+    WebhookDelivery.objects.update(state=WebhookDelivery.State.DONE)
     before = contents()
     services.save_backup(tmp_path / "there")
     with Machine(tmp_path) as sqlite:
@@ -119,8 +121,9 @@ def test_a_site_can_go_to_the_other_database_and_come_back(tmp_path):
 def test_a_backup_from_an_earlier_release_is_migrated_forward(tmp_path):
     before = contents().keys()
     earlier = (
-        "from django.core.management import call_command; from league.services.backups import save_backup;"
-        "from pathlib import Path; from league.models import Player; Player.objects.create(name='Ada', key='ada');"
+        "from django.core.management import call_command; from league.backups.services import save_backup;"
+        "from pathlib import Path; from league.core.models import Player;"
+        "Player.objects.create(name='Ada', key='ada');"
         f"call_command('migrate', 'league', '0001'); save_backup(Path({str(tmp_path / 'old')!r}))"
     )
     with Machine(tmp_path) as machine:

@@ -12,8 +12,8 @@ from tests.support.processes import Machine
 KEY = "a key that is only for this test, and long enough to be accepted as one"
 ASK = """
 import json
-from league.models import Competition
-from league.queries.view_links import behind_link
+from league.core.models import Competition
+from league.core.queries.permissions import behind_link
 everything = Competition.objects.order_by("pk")
 print(json.dumps({
     "opens": {each.slug: [opened.slug for opened in behind_link(each.view_token)] for each in everything},
