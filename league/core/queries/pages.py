@@ -5,38 +5,34 @@ Each statement is built once for each sort of visitor, because building one take
 
 from collections.abc import Sequence
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from django.contrib.auth.models import AnonymousUser, User
+from django.db import DEFAULT_DB_ALIAS
 from django.db.models import Exists
 
 from league.core import hooks
+from league.core.models import Competition
 from league.core.queries.competitions import revision_key
 from league.core.queries.permissions import Visitor, managed_competitions, visible_competitions
 from league.infra.db.reads import Prepared
 
 # The number must be one that an id could be, or Django would leave the condition out.
 ANY_USER, ANY_SLUG = 2**31 - 2, "<slug>"
+FIELDS = tuple(field.attname for field in Competition._meta.concrete_fields)
 
 
-class Version(NamedTuple):
-    view_token: str
-    pk: int
-    revision: int
-    status: str
-
-
-def visible_version(user: Visitor, view_tokens: Sequence[str], slug: str) -> Version | None:
+def find_visible(user: Visitor, view_tokens: Sequence[str], slug: str) -> Competition | None:
     """Look a competition up in `visible_competitions`."""
     tokens = {f"token{number}": token for number, token in enumerate(view_tokens)}
-    row = _visible(user.is_active, user.is_superuser, *tokens).first(user=user.pk, slug=slug, **tokens)
-    return Version(*row) if row else None
+    row = _visible(FIELDS, user.is_active, user.is_superuser, *tokens).first(user=user.pk, slug=slug, **tokens)
+    return Competition.from_db(DEFAULT_DB_ALIAS, FIELDS, row) if row else None
 
 
 def public_key(slug: str, address: str) -> str | None:
     """The cache key for a whole response about a competition, or `None` if strangers may not see it."""
-    version = visible_version(AnonymousUser(), (), slug)
-    return revision_key(*version, address) if version else None
+    version = _visible(("view_token", "pk", "revision", "status"), False, False).first(slug=slug)
+    return revision_key(version[0], *version[1:], address) if version else None
 
 
 def header_of(user: User) -> dict[str, Any]:
@@ -46,11 +42,11 @@ def header_of(user: User) -> dict[str, Any]:
 
 
 @cache
-def _visible(is_signed_in: bool, is_superuser: bool, *token_names: str) -> Prepared:
+def _visible(fields: tuple[str, ...], is_signed_in: bool, is_superuser: bool, *token_names: str) -> Prepared:
     user = User(pk=ANY_USER, is_superuser=is_superuser) if is_signed_in else AnonymousUser()
     tokens = {name: f"<{name}>" for name in token_names}
     found = visible_competitions(user, tokens.values()).filter(slug=ANY_SLUG).order_by()
-    return Prepared(found.values_list(*Version._fields), user=ANY_USER, slug=ANY_SLUG, **tokens)
+    return Prepared(found.values_list(*fields), user=ANY_USER, slug=ANY_SLUG, **tokens)
 
 
 @cache

@@ -13,11 +13,13 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from league.core.models import Competition, Event
-from league.core.queries.pages import public_key, visible_version
+from league.core.queries.pages import find_visible, public_key
 from league.core.queries.permissions import behind_link, visible_competitions
 from league.core.queries.results import Listed
-from league.infra.cache import View, kept_by
+from league.infra.cache import kept_by
 from league.infra.db.reads import snapshot
+
+View = Callable[..., HttpResponse]
 
 VIEW_TOKENS = "view_tokens"
 MOST_VIEW_TOKENS = 50
@@ -47,10 +49,10 @@ def visible_to(request: HttpRequest) -> QuerySet[Competition]:
 
 def visible_competition(request: HttpRequest, slug: str) -> Competition:
     """A private competition gets the same 404 as one that does not exist."""
-    version = visible_version(request.user, view_tokens(request), slug)
-    if version is None:
+    competition = find_visible(request.user, view_tokens(request), slug)
+    if competition is None:
         raise Http404
-    return get_object_or_404(Competition, pk=version.pk)
+    return competition
 
 
 def page(view: View) -> View:

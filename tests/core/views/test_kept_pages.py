@@ -10,6 +10,7 @@ from django.test import Client
 from django.utils import timezone
 
 from league.core.models import Competition, Player
+from league.core.queries.pages import FIELDS, find_visible
 from tests.queues.cast import queue_for
 from tests.reporting.cast import account, organiser, report
 from tests.support.factories import play, season
@@ -65,6 +66,11 @@ def test_a_signed_in_reader_costs_at_most_five_queries(system, visibility, djang
     with django_assert_max_num_queries(5):
         page = bob.get(PAGE).text
     assert all(words in page for words in ("Ada", "Play", "to confirm"))
+
+
+def test_the_prepared_look_up_gives_the_same_competition_as_the_orm(secret):
+    found, stored = find_visible(account("Ada"), (), "secret"), Competition.objects.get()
+    assert [getattr(found, name) for name in FIELDS] == [getattr(stored, name) for name in FIELDS]
 
 
 def test_the_inbox_count_follows_another_competition(secret):
