@@ -38,7 +38,7 @@ class CarryOver:
 
     @property
     def matches_needed(self) -> int:
-        return self.source.ruleset.engine.matches_to_be_carried
+        return int(self.source.ruleset.engine.matches_to_be_carried)
 
     @property
     def left_out_count(self) -> int:

@@ -12,6 +12,7 @@ from django.utils.translation import gettext_lazy as _
 
 from league.core.forms.fields import DayAndTimeField, set_choices
 from league.core.forms.matches import PLACES, ResultForm
+from league.core.labels import Text
 from league.core.models import Competition, Event
 from league.core.queries.competitions import offered_outcomes
 from league.core.rules.results import Outcome
@@ -72,7 +73,8 @@ class ScoreForm(ResultForm):
         # Saying who forfeited chooses that outcome, so the usual two need no list.
         self.offers_outcomes = [each.is_forfeit for each in outcomes[1:]] not in ([], [True])
         home, away = ({"name": each.name} for each in (engagement.home, engagement.away))
-        winners = [("", _("By the score")), ("1", _("%(name)s won") % home), ("2", _("%(name)s won") % away)]
+        winners: list[tuple[str, Text]] = [("", _("By the score"))]
+        winners += [("1", _("%(name)s won") % home), ("2", _("%(name)s won") % away)]
         winners += [("draw", _("A draw"))] * (not engagement.game.node)
         forfeits = (_("%(name)s forfeited") % home, _("%(name)s forfeited") % away, _("Both forfeited"))
         self.forfeits = [each.id for each in outcomes if each.is_forfeit]
