@@ -18,7 +18,7 @@ from league.infra.text import hashed
 from ratings.errors import Refused
 
 KEPT_FOR = timedelta(minutes=15)
-# They share a lane with recalculations, which must not be kept waiting for long.
+# They share a worker with recalculations, which must not be kept waiting for long.
 MOST_AT_ONCE = 3
 
 
