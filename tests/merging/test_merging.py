@@ -232,6 +232,6 @@ def test_no_field_hides_player_ids_from_a_merge():
         if model._meta.app_label == "league" and isinstance(field, JSONField | TypedJSONField | BinaryField)
     }
     without_players |= {"GameServer.handshakes", "Lobby.readings", "Queue.settings"}
-    without_players |= {"FormerName.seasons", "Import.links", "Import.stages", "Upload.same"}
+    without_players |= {"AuditEntry.reason_facts", "FormerName.seasons", "Import.links", "Import.stages", "Upload.same"}
     without_players |= {"Import.reading", "TicketMember.facts", "TicketMember.wishes"}
     assert opaque - relabelled - about_the_past - without_players == set()
