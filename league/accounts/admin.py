@@ -155,7 +155,8 @@ class InvitationAdmin(LeagueAdmin):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet:
         failed = Message.objects.filter(kind=INVITATION, subject=OuterRef("pk"), state=Message.State.FAILED)
-        return super().get_queryset(request).annotate(mail_failed=Exists(failed))
+        invitations: QuerySet = super().get_queryset(request).annotate(mail_failed=Exists(failed))
+        return invitations
 
     @admin.display(description=gettext_lazy("status"))
     def state(self, invitation: Invitation) -> str:

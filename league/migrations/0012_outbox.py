@@ -1,3 +1,6 @@
+from collections.abc import Callable
+from typing import Any
+
 import django.db.models.deletion
 import django.utils.timezone
 from django.conf import settings
@@ -5,7 +8,7 @@ from django.db import migrations, models
 from django.db.migrations.state import StateApps
 
 # Each old table, and how to get a message's kind, subject and user from one of its rows.
-MAIL = {
+MAIL: dict[str, Callable[[Any], tuple[str, int | None, int | None]]] = {
     "AccountMail": lambda row: (
         ("accounts.reset", None, row.user_id) if row.user_id else ("accounts.invitation", row.invitation_id, None)
     ),

@@ -69,6 +69,16 @@ def test_an_account_is_deleted_with_its_messages(owner, with_mail):
     assert not Message.objects.exists()
 
 
+def test_the_list_of_invitations_says_whose_email_failed(owner, with_mail):
+    ladder = guarded_season()
+    for address in ("a@example.com", "b@example.com"):
+        invite(last := Invitation(purpose=Invitation.Purpose.VIEW, competition=ladder, email=address), owner)
+    Message.objects.filter(subject=last.pk).update(state="failed")
+    text = Organiser(owner).visit(page_url(Invitation, "changelist")).text
+    assert "Sent to a@example.com" in text
+    assert text.count("The email could not be sent") == 1
+
+
 @pytest.mark.django_db(transaction=True)
 def test_upgrading_keeps_the_mail_that_was_owed(owner, settings, mailoutbox):
     ada, ladder = account("Ada"), guarded_season()

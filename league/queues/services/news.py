@@ -36,7 +36,8 @@ def owe_mail(member_ids: Sequence[int]) -> None:
 
 
 def draft_match_found(message: Message) -> outbox.Draft | None:
-    seat = Seat.objects.filter(pk=message.subject, player__user=message.user, player__user__is_active=True).first()
+    theirs = Seat.objects.filter(player__user=message.user, player__user__is_active=True)
+    seat = theirs.filter(pk=message.subject or 0).first()
     if not (seat and seat.is_pending):
         return None
     return outbox.Draft({"queue": seat.lobby.queue, "due_at": seat.due_at or seat.lobby.due_at})

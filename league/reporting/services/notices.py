@@ -30,7 +30,7 @@ def tell_staff(match: Event, kind: Notice, actor: audit.Actor) -> None:
 
 def draft_notice(message: Message) -> outbox.Draft | None:
     """Describes the match as it is now, which may not be as it was when the message was posted."""
-    match, user = Event.objects.filter(pk=message.subject).first(), message.user
+    match, user = Event.objects.filter(pk=message.subject or 0).first(), message.user
     case = case_of(match, user) if match and user and can_see(user, match.competition) else None
     if not (case and _is_still_true(Notice(message.kind), case)):
         return None
