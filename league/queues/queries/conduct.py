@@ -77,9 +77,9 @@ def conduct_of(player: Player, queue: Queue) -> Conduct:
 def is_anyone_barred(players: Collection[int], queue: Queue) -> bool:
     """Only those who have something on their record are looked into."""
     penalised = QueuePenalty.objects.filter(player=OuterRef("pk"), until__gt=timezone.now())
-    marked = Q(retired=True) | Q(alias_of__isnull=False) | Exists(penalised)
+    marked = Q(retired=True) | Q(alias_of__isnull=False) | Q(Exists(penalised))
     for condition in may_be_restricted():
-        marked |= condition
+        marked |= Q(condition)
     return any(
         each.alias_of_id or conduct_of(each, queue).bar for each in Player.objects.filter(marked, pk__in=players)
     )
