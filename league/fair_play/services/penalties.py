@@ -24,6 +24,7 @@ from league.fair_play.rules.sanctions import LEAST_DEDUCTION, MOST_DEDUCTION
 from league.fair_play.services import records
 from league.fair_play.services.permissions import require_may_penalise, reviewing
 from league.fair_play.services.sanctions import refresh_freezes
+from league.infra.text import Phrase
 from ratings.errors import Refused
 from ratings.events import Side
 
@@ -115,7 +116,8 @@ def propose_giving_back(case: FairPlayCase, penalties: Sequence[Penalty], user: 
 
 def give_back(case: FairPlayCase, penalty: Penalty, user: User) -> None:
     """Undo anything but a sanction. Needs the locks of the case's competition and of the penalty's."""
-    season, reason = penalty.competition, _("Fair play case %(id)s was found to be mistaken.") % {"id": case.pk}
+    season = penalty.competition
+    reason = Phrase(gettext_noop("Fair play case %(id)s was found to be mistaken."), id=case.pk)
     if penalty.kind is Kind.POINTS:
         deduction = Adjustment.objects.get(pk__in=penalty.events)
         adjustments.withdraw_adjustment(deduction, user, reason)
