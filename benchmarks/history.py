@@ -17,6 +17,7 @@ from benchmarks.sites import Site
 from django.utils import timezone
 
 from league.core.models import Competition, Event, Match, Participant
+from league.core.models.event import Transition
 from league.core.queries.standings import table_on
 from league.core.services.competitions import change_options
 from league.core.services.matches import Result, edit_match, record_match
@@ -57,7 +58,7 @@ def time_confirming(season: Competition) -> float:
 
     def confirm() -> None:
         match = next(reports)
-        edit_match(match, Result(match.sides), None, status=Event.Status.FINAL)
+        edit_match(match, Result(match.sides), None, transition=Transition.CONFIRM)
         catch_up(season)
 
     return timed(confirm, runs=9)

@@ -3,7 +3,7 @@
 These tuples are stored by position: add fields at the end, with a default.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from enum import IntEnum
 from typing import NamedTuple, TypeVar
 
@@ -72,7 +72,7 @@ class State(NamedTuple):
     def remembered(self) -> Memory:
         return self.memory or NO_MEMORY
 
-    def recall(self, shape: type[Shape]) -> Shape | None:
+    def recall(self, shape: Callable[..., Shape]) -> Shape | None:
         """The system's own memory, in the `shape` in which it was kept."""
         return shape(*self.memory.own) if self.memory and self.memory.own else None
 

@@ -14,7 +14,7 @@ from ratings.state import BY_MATCH, Cause, Entry, State, States, build, mean_rat
 from ratings.translation import gettext as _
 
 Move = tuple[Any, ...]
-"""A player's change and K, followed by whatever else the system shows as its working."""
+"""A `NamedTuple` of a player's `change` and `k`, and then the system's working. The API gives its fields by name."""
 
 MAX_RATING = 1_000_000
 NO_LIMIT = 1_000_000

@@ -24,6 +24,11 @@ from ratings.settings import setting
 from ratings.systems.base import System
 
 
+class Working(NamedTuple):
+    change: int
+    k: float
+
+
 class Doubt(NamedTuple):
     points: float = 64
 
@@ -43,7 +48,7 @@ class Wary(System):
 
     def work_out(self, match, states):
         stakes = [(self.doubt(states[side.players[0]]), side.place) for side in match.sides]
-        return [(int(k) if place == 1 else -int(k), k) for k, place in stakes]
+        return [Working(int(k) if place == 1 else -int(k), k) for k, place in stakes]
 
     def play(self, match, states):
         entries = super().play(match, states)
