@@ -33,7 +33,7 @@ from league.core.services.api_tokens import create_token
 from league.infra.models import Job
 from league.infra.tasks import all_jobs
 from league.webhooks.models import Webhook
-from league.webhooks.services.announcements import save_webhook
+from league.webhooks.services import save_webhook
 from tests.queues.cast import queue_for
 from tests.reporting.cast import account
 from tests.support.factories import season

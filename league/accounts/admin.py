@@ -27,20 +27,18 @@ from django.views.generic import RedirectView
 from league.accounts.forms import InvitationForm, LettingInForm, ProviderForm
 from league.accounts.models import Invitation, SignInProvider
 from league.accounts.queries import may_hand_over
-from league.accounts.services.accounts import (
-    delete_account,
-    delete_provider,
-    hand_out_reset_link,
-    save_account,
-    save_provider,
-)
-from league.accounts.services.invitations import (
+from league.accounts.services import (
     INVITATION,
     LIFETIME,
     MOST_AT_ONCE,
+    delete_account,
+    delete_provider,
+    hand_out_reset_link,
     invite,
     invite_players,
     revoke_invitation,
+    save_account,
+    save_provider,
 )
 from league.core.admin.base import CompetitionFilter, LeagueAdmin
 from league.core.admin.pages import actor, found, link_to, page, page_url, render_page, site

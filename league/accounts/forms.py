@@ -21,7 +21,7 @@ from django.utils.translation import gettext_lazy
 
 from league.accounts.models import Invitation, SignInProvider
 from league.accounts.queries import pending_invitation, would_see_nothing
-from league.accounts.services.accounts import check_new_name, request_password_reset
+from league.accounts.services import check_new_name, request_password_reset
 from league.accounts.settings import DISCORD, OPENID_CONNECT
 from league.core.forms.fields import PlayerField, refusal_as_error
 from league.core.models import ApiToken, Player

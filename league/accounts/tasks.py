@@ -1,3 +1,3 @@
-from league.accounts.services import accounts, invitations
+from league.accounts.services import INVITATION, RESET, draft_invitation, draft_reset
 
-MESSAGES = {accounts.RESET: accounts.draft_reset, invitations.INVITATION: invitations.draft_invitation}
+MESSAGES = {RESET: draft_reset, INVITATION: draft_invitation}

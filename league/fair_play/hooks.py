@@ -7,7 +7,7 @@ from django.db.models import Exists, OuterRef
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from league.accounts.services import invitations
+from league.accounts import services as accounts
 from league.core import hooks
 from league.core.models import Competition, Event, Player
 from league.core.queries.permissions import is_staff_of
@@ -42,7 +42,7 @@ def is_sanctioned() -> Exists:
     return Exists(Sanction.objects.in_force().filter(player=OuterRef("pk")))
 
 
-@invitations.has_record.register
+@accounts.has_record.register
 def has_case(player: Player) -> bool:
     return player.fair_play_cases.exists()
 

@@ -24,7 +24,7 @@ from league.core.admin.site import RECORDS, SHARING, Link, ToDo
 from league.core.models import Competition
 from league.infra.models import Job
 from league.webhooks.models import Topic, Webhook, WebhookDelivery
-from league.webhooks.services.announcements import delete_webhook, replace_secret, save_webhook, send_test
+from league.webhooks.services import delete_webhook, replace_secret, save_webhook, send_test
 
 REMIND_FOR = timedelta(days=7)
 

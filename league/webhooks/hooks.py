@@ -11,7 +11,7 @@ from league.core.services.audit import Actor
 from league.core.services.outbox import Unsent
 from league.queues.services.news import announce_lobbies
 from league.webhooks.models import Topic, WebhookDelivery
-from league.webhooks.services.announcements import announce, announce_at_once, carry_webhooks_over
+from league.webhooks.services import announce, announce_at_once, carry_webhooks_over
 
 announce_lobbies.register(announce_at_once)
 

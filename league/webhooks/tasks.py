@@ -1,6 +1,6 @@
 from league.infra.tasks import DAY, Runner, Timer, Worker
+from league.webhooks import services
 from league.webhooks.models import WebhookDelivery
-from league.webhooks.services import deliveries
 
-JOBS = {WebhookDelivery: Runner(deliveries.send_delivery, Worker.QUICK)}
-TIMERS = [Timer(deliveries.clear_old_deliveries, DAY, Worker.QUICK)]
+JOBS = {WebhookDelivery: Runner(services.send_delivery, Worker.QUICK)}
+TIMERS = [Timer(services.clear_old_deliveries, DAY, Worker.QUICK)]

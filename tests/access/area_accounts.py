@@ -1,5 +1,5 @@
 from league.accounts.models import Invitation, SignInProvider
-from league.accounts.services.invitations import invite
+from league.accounts.services import invite
 from league.core.models import ExternalId
 from league.webhooks.models import Webhook
 from tests.access.table import (

@@ -4,8 +4,7 @@ import pytest
 from django.contrib.auth.models import AnonymousUser, User
 
 from league.accounts.models import Invitation
-from league.accounts.services.accounts import create_own_player
-from league.accounts.services.invitations import accept_invitation, invite
+from league.accounts.services import accept_invitation, create_own_player, invite
 from league.core.admin.pages import page_url
 from league.core.models import Player
 from league.core.queries.admissions import kept_out

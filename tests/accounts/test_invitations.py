@@ -4,7 +4,7 @@ from django.core import serializers
 from django.utils import timezone
 
 from league.accounts.models import Invitation
-from league.accounts.services.accounts import create_own_player, sign_up
+from league.accounts.services import create_own_player, sign_up
 from league.core.admin.pages import page_url
 from league.core.models import AuditEntry, ExternalId, Player
 from league.core.services.players import save_player

@@ -3,7 +3,7 @@
 import pytest
 from django.contrib.auth.models import User
 
-from league.accounts.services.accounts import delete_account
+from league.accounts.services import delete_account
 from league.core.models import Player
 from league.core.queries.admissions import kept_out
 from league.core.queries.permissions import can_see

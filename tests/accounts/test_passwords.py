@@ -5,7 +5,7 @@ from django.contrib.auth.models import User
 from django.core.exceptions import ImproperlyConfigured
 
 from league.accounts import settings as account_settings
-from league.accounts.services.accounts import reset_link
+from league.accounts.services import reset_link
 from league.core.admin.pages import page_url
 from league.core.models import Player
 from league.core.queries.permissions import holder_of

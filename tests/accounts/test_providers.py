@@ -13,7 +13,7 @@ from django.contrib.auth.models import User
 
 from league.accounts import settings as account_settings
 from league.accounts.models import SignInProvider
-from league.accounts.services.accounts import create_own_player
+from league.accounts.services import create_own_player
 from league.core.admin.pages import page_url
 from league.core.models import ExternalId
 from league.merging.services.anonymity import anonymise_player

@@ -15,7 +15,7 @@ from django.db import connection, models
 from django.db.migrations.recorder import MigrationRecorder
 from django.test.utils import isolate_apps
 
-from league.accounts.services.accounts import create_own_player
+from league.accounts.services import create_own_player
 from league.backups import rules, services
 from league.backups.rules import Table
 from league.core.models import Competition, Player

@@ -9,8 +9,7 @@ from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
 
 from league.accounts.models import Invitation
-from league.accounts.services.accounts import request_password_reset
-from league.accounts.services.invitations import invite
+from league.accounts.services import invite, request_password_reset
 from league.core.admin.pages import page_url
 from league.infra import outbox
 from league.infra.db import old_schemas

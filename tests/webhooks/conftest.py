@@ -4,8 +4,7 @@ from ipaddress import ip_network
 import pytest
 
 from league.webhooks.models import Webhook, WebhookDelivery
-from league.webhooks.services.announcements import save_webhook
-from league.webhooks.services.deliveries import send_delivery
+from league.webhooks.services import save_webhook, send_delivery
 from tests.support.loopback import serving
 
 

@@ -7,10 +7,10 @@ from django.utils import timezone
 
 from league.core.admin.pages import page_url
 from league.infra.models import LEASE
+from league.webhooks import services
 from league.webhooks.models import Webhook, WebhookDelivery
 from league.webhooks.rules import Answer, next_try
-from league.webhooks.services import deliveries, transport
-from league.webhooks.services.announcements import send_test
+from league.webhooks.services import send_test
 from tests.support.factories import day, play, season
 from tests.support.forms import Organiser
 
@@ -40,7 +40,7 @@ def test_those_further_back_in_a_line_look_again_less_often_and_still_go_in_thei
         play(ladder, "Ada>Bob")
     receiver.answers = [(503, {}, b"")]
     for delivery in WebhookDelivery.objects.order_by("pk"):
-        deliveries.send_delivery(delivery.pk)
+        services.send_delivery(delivery.pk)
     first, *others = WebhookDelivery.objects.order_by("pk").values_list("due_at", flat=True)
     assert [(each - first) / LEASE for each in others] == [1, 2, 3]
     let_time_pass()
@@ -114,11 +114,11 @@ def test_an_endless_answer_is_cut_short(receiver):
     send_test(receiver.webhook())
     receiver.answers = [(200, {}, repeat(b"x" * 100))]
     receiver.collect()
-    assert WebhookDelivery.objects.get(state="done").answer == "x" * transport.ANSWER_BYTES
+    assert WebhookDelivery.objects.get(state="done").answer == "x" * services.ANSWER_BYTES
 
 
 def test_an_answer_that_trickles_is_given_up_on(receiver, monkeypatch):
-    monkeypatch.setattr(transport, "SECONDS_IN_ALL", 0.3)
+    monkeypatch.setattr(services, "SECONDS_IN_ALL", 0.3)
     send_test(receiver.webhook())
     receiver.answers = [(200, {}, (Event().wait(0.02) or b"x" for _ in range(900)))]
     receiver.collect()
@@ -128,7 +128,7 @@ def test_an_answer_that_trickles_is_given_up_on(receiver, monkeypatch):
 def test_the_log_is_pruned_after_thirty_days(receiver):
     old, new = (send_test(receiver.webhook()) for _ in range(2))
     WebhookDelivery.objects.filter(pk=old.pk).update(created_at=timezone.now() - timedelta(days=31))
-    deliveries.clear_old_deliveries()
+    services.clear_old_deliveries()
     assert WebhookDelivery.objects.get() == new
 
 

@@ -15,7 +15,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 
 from league.accounts.forms import EmailForm, FirstAdministratorForm, NewPlayerForm
-from league.accounts.services.accounts import (
+from league.accounts.services import (
     change_email,
     create_administrator,
     create_own_player,

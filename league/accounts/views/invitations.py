@@ -11,7 +11,7 @@ from django.views.decorators.http import require_http_methods, require_safe
 
 from league.accounts.models import Invitation
 from league.accounts.queries import IN_SESSION, accepted_invitation, pending_invitation, usable_invitation
-from league.accounts.services.invitations import accept_invitation
+from league.accounts.services import accept_invitation
 from league.core.views.access import visible_to
 from league.infra.text import hashed
 from ratings.errors import Refused

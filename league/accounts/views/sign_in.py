@@ -24,7 +24,7 @@ from django.urls import include, path, re_path, reverse
 from django.utils.translation import gettext_lazy as _
 
 from league.accounts.queries import accepted_invitation, pending_invitation
-from league.accounts.services.accounts import forget_other_addresses, sign_up
+from league.accounts.services import forget_other_addresses, sign_up
 from league.accounts.settings import DISCORD
 from league.accounts.views.account import has_password
 from league.accounts.views.invitations import landing_page

@@ -10,14 +10,14 @@ from league.core.models.event import Participant as Participant
 from league.core.models.event import ScoreDoubt as ScoreDoubt
 from league.core.models.event import StartingRating as StartingRating
 from league.core.models.event import Submission as Submission
-from league.core.models.identities import ApiToken as ApiToken
-from league.core.models.identities import ExternalId as ExternalId
 from league.core.models.jobs import Recalculation as Recalculation
 from league.core.models.jobs import Rehearsal as Rehearsal
 from league.core.models.ledger import FormerId as FormerId
 from league.core.models.ledger import LedgerRow as LedgerRow
 from league.core.models.ledger import PreviousRank as PreviousRank
 from league.core.models.ledger import Standing as Standing
+from league.core.models.player import ApiToken as ApiToken
+from league.core.models.player import ExternalId as ExternalId
 from league.core.models.player import FormerName as FormerName
 from league.core.models.player import Player as Player
 from league.core.models.player import Team as Team

@@ -3,7 +3,7 @@ from typing import Any
 
 from django.conf import settings
 
-from league.accounts.services import accounts
+from league.accounts import services as accounts
 from league.cli import add_serve_arguments
 from league.core.commands import LeagueCommand
 from league.core.services.recalculation import resume_recalculations

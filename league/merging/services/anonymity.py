@@ -17,7 +17,7 @@ from django.db.models import Model, OuterRef
 from django.utils.text import slugify
 from django.utils.translation import gettext as _
 
-from league.accounts.services.accounts import delete_account
+from league.accounts.services import delete_account
 from league.core.models import Competition, Discipline, FormerName, Player, Team
 from league.core.queries.permissions import takes_part
 from league.core.rules.names import distinct_names, erased_key, name_key

@@ -76,7 +76,7 @@ class ScoreForm(ResultForm):
         winners: list[tuple[str, Text]] = [("", _("By the score"))]
         winners += [("1", _("%(name)s won") % home), ("2", _("%(name)s won") % away)]
         winners += [("draw", _("A draw"))] * (not engagement.game.node)
-        forfeits = (_("%(name)s forfeited") % home, _("%(name)s forfeited") % away, _("Both forfeited"))
+        forfeits: list[Text] = [_("%(name)s forfeited") % home, _("%(name)s forfeited") % away, _("Both forfeited")]
         self.forfeits = [each.id for each in outcomes if each.is_forfeit]
         # With no outcome type for it, a forfeit would be stored as a match that was played.
         winners += [each for each in zip(FORFEITS, forfeits, strict=True) if self.forfeits or each[0] == "neither"]

@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import expect
 
-from league.accounts.services.accounts import create_setup_link
+from league.accounts.services import create_setup_link
 from league.core.admin.pages import page_url
 from league.core.models import AuditEntry, Competition, Match, Recalculation
 from league.core.services.recalculation import catch_up

@@ -5,7 +5,7 @@ from django.contrib.auth.models import User
 from django.db import OperationalError, connection
 from django.utils import timezone
 
-from league.accounts.services import accounts
+from league.accounts import services as accounts
 from league.core.models import Recalculation
 from league.core.services.recalculation import catch_up, request_replay
 from league.webhooks.models import Webhook
@@ -40,7 +40,7 @@ def test_no_link_works_once_there_is_staff(client, owner):
 
 
 def test_a_wrong_or_expired_link_creates_nobody(client, monkeypatch):
-    monkeypatch.setattr(accounts, "LIFETIME", timedelta(seconds=-5))
+    monkeypatch.setattr(accounts, "SETUP_LINK_LIFETIME", timedelta(seconds=-5))
     for link in (accounts.create_setup_link(), "/setup/guess/"):
         assert client.post(link, ADA).status_code == 404
     assert not User.objects.exists()
