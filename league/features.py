@@ -4,12 +4,13 @@ Nothing else names them all. The site finds a feature's models, admin pages, add
 looking for modules with the usual names in its folder.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
 from pkgutil import walk_packages
 from types import ModuleType
+from typing import Generic, ParamSpec, TypeVar
 
 # Where several add to one page or answer one hook, they do so in this order.
 FEATURES = (
@@ -26,6 +27,9 @@ FEATURES = (
     "demo",
 )
 FOLDERS = ("core", *FEATURES)
+
+P = ParamSpec("P")
+R = TypeVar("R")
 
 
 @cache
@@ -44,3 +48,26 @@ def _with_submodules(name: str) -> Iterator[ModuleType]:
     yield module
     for each in walk_packages(getattr(module, "__path__", []), f"{name}."):
         yield import_module(each.name)
+
+
+class Hook(Generic[P, R]):
+    """How the core asks features for something without knowing which there are.
+
+    Decorate a function without a body to declare a hook with its signature. `league.core.hooks` lists the core's.
+
+    A feature answers it in its `hooks` module, with `@hook.register`. Calling the hook calls each of those functions,
+    in the order of `FEATURES`, and returns what they returned.
+    """
+
+    def __init__(self, declaration: Callable[P, R]) -> None:
+        self.__doc__ = declaration.__doc__
+        self._functions: list[Callable[P, R]] = []
+
+    def register(self, function: Callable[P, R]) -> Callable[P, R]:
+        self._functions.append(function)
+        self._functions.sort(key=lambda each: FOLDERS.index(each.__module__.split(".")[1]))
+        return function
+
+    def __call__(self, *args: P.args, **kwargs: P.kwargs) -> list[R]:
+        load("hooks")
+        return [function(*args, **kwargs) for function in self._functions]

@@ -31,8 +31,8 @@ from league.core.services.competitions import staying_in
 from league.core.services.external_ids import link_discord
 from league.core.services.players import delete_player, save_player
 from league.core.services.validation import validate
+from league.features import Hook
 from league.infra import outbox
-from league.infra.hooks import Hook
 from league.infra.models import Message
 from league.infra.rate_limits import Limit
 from league.infra.text import hashed

@@ -11,7 +11,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from league.infra.hooks import Hook
+from league.features import Hook
 
 if TYPE_CHECKING:
     from datetime import datetime

@@ -17,10 +17,10 @@ from league.fair_play.queries.freezes import freezes_before
 from league.fair_play.queries.restrictions import bars_on, restrictions_on
 from league.fair_play.services import cases, policy
 from league.fair_play.services.records import owe_evaluation
-from league.infra.errors import NotAllowed
 from league.queues.queries import conduct
 from league.reporting.queries import reporters
 from league.reporting.queries.reporters import Reporter
+from ratings.errors import NotAllowed
 
 hooks.freezes_before.register(freezes_before)
 hooks.before_next_season_opens.register(policy.carry_fair_play_over)

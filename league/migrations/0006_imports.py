@@ -43,7 +43,7 @@ def move_kept_matches(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> No
 
 
 class Migration(migrations.Migration):
-    dependencies = [("league", "0005_reporting")]
+    dependencies = [("league", "0005_reports_tickets_and_jobs")]
 
     operations = [
         migrations.AddField(

@@ -33,7 +33,6 @@ from league.core.services.matches import edit_match
 from league.core.services.validation import require_staff
 from league.core.services.voids import propose_void, restore_matches, undoing_later_matches, void_matches
 from league.infra.db.reads import snapshot
-from league.infra.errors import NotAllowed, Outdated
 from league.reporting.queries.inbox import MOST_LISTED, contested, inbox_of, needing_staff
 from league.reporting.queries.opponents import fairest_teams
 from league.reporting.queries.reporters import Reporter
@@ -41,7 +40,7 @@ from league.reporting.queries.reports import Case, cases
 from league.reporting.services.confirmations import confirm_result, contest_result, current_case
 from league.reporting.services.disputes import correct_result, propose_as_final, uphold_result, void_result
 from league.reporting.services.reports import amend_report, propose_report, report_result, withdraw_report
-from ratings.errors import Refused
+from ratings.errors import NotAllowed, Outdated, Refused
 from ratings.events import MAX_SIDE_SIZE
 from ratings.state import Cause, Entry
 

@@ -47,7 +47,7 @@ def test_an_address_that_an_administrator_replaced_no_longer_signs_in(admin, oli
 def test_upgrading_forgets_addresses_that_were_replaced_earlier(olive):
     for address in ("old@example.com", "olive@example.com"):
         EmailAddress.objects.create(user=olive.user, email=address)
-    import_module("league.migrations.0011_accounts").forget_old_addresses(apps, None)
+    import_module("league.migrations.0008_players_and_accounts").forget_old_addresses(apps, None)
     assert list(EmailAddress.objects.values_list("email", flat=True)) == ["olive@example.com"]
 
 

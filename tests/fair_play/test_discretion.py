@@ -10,7 +10,7 @@ from league.fair_play.services import penalties
 from league.fair_play.services.cases import open_case
 from league.fair_play.services.policy import set_trusted
 from league.fair_play.services.verdicts import appeal_sanction, close_case, decide_sanction
-from league.infra.errors import NotAllowed
+from ratings.errors import NotAllowed
 from tests.fair_play.cast import case_on, sanction
 from tests.reporting.cast import account
 from tests.support.api import Api

@@ -15,8 +15,8 @@ from league.fair_play.queries.restrictions import settings_of
 from league.fair_play.services.penalties import deduct_points
 from league.fair_play.services.policy import hand_fair_play_back
 from league.fair_play.services.verdicts import appeal_sanction, close_case, decide_sanction
-from league.infra.errors import Outdated
 from league.merging.services.merges import merge_players, unmerge_players
+from ratings.errors import Outdated
 from tests.fair_play.cast import case_on, sanction
 from tests.reporting.cast import account
 from tests.support.factories import play, player, ratings

@@ -7,7 +7,6 @@ from league.fair_play.services import policy
 from league.fair_play.services.cases import report_player
 from league.fair_play.services.sanctions import Reach
 from league.fair_play.services.verdicts import close_case, decide_sanction
-from league.infra.errors import NotAllowed, Outdated
 from league.queues.models import Lobby, QueuePenalty, TicketMember
 from league.queues.queries.matcher_input import entered
 from league.queues.rules.entry import slowdown
@@ -15,6 +14,7 @@ from league.queues.services.departures import leave_queue
 from league.queues.services.endings import ask_for_rematch, finish_unrated
 from league.queues.services.timers import run_queues
 from league.reporting.queries.reporters import Reporter
+from ratings.errors import NotAllowed, Outdated
 from tests.fair_play.cast import guarded_season, sanction, staff_of, work
 from tests.queues.cast import accepted, drawn, join, playing, queue_for, waiting
 from tests.reporting.cast import account, confirm, report

@@ -17,12 +17,11 @@ from league.fair_play.services.evaluation import keep_house
 from league.fair_play.services.sanctions import Reach
 from league.fair_play.services.verdicts import appeal_sanction, close_case, decide_sanction
 from league.importing.queries.exports import json_export
-from league.infra.errors import NotAllowed, Outdated
 from league.infra.models import Message
 from league.infra.outbox import send_message
 from league.reporting.queries.reporters import Reporter
 from league.reporting.services.reports import replace_reporting_link, report_result
-from ratings.errors import Refused
+from ratings.errors import NotAllowed, Outdated, Refused
 from ratings.systems import SYSTEMS
 from tests.fair_play.cast import actions, case_on, guarded_season, sanction, send, staff_of, work
 from tests.reporting.cast import account, report

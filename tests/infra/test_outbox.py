@@ -88,7 +88,7 @@ def test_upgrading_keeps_the_mail_that_was_owed(owner, settings, mailoutbox):
     invite(invitation := Invitation(purpose=Invitation.Purpose.VIEW, competition=ladder), owner)
     Invitation.objects.update(email="new@example.com")
 
-    executor, before = MigrationExecutor(connection), ("league", "0011_accounts")
+    executor, before = MigrationExecutor(connection), ("league", "0008_players_and_accounts")
     executor.migrate([before])
     try:
         old = executor.loader.project_state(before).apps

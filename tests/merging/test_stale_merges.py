@@ -5,9 +5,9 @@ import pytest
 from league.core.admin.pages import page_url
 from league.core.services.competitions import change_options
 from league.core.services.recalculation import catch_up
-from league.infra.errors import Outdated
 from league.merging.models import Merge
 from league.merging.services.merges import merge_players
+from ratings.errors import Outdated
 from tests.support.factories import day, play, player, ratings, season
 
 

@@ -12,7 +12,6 @@ from league.core.services.competitions import change_options
 from league.core.services.matches import edit_match, record_match
 from league.core.services.players import save_player
 from league.core.services.seasons import finish_competition, next_season
-from league.infra.errors import NotAllowed, Outdated
 from league.infra.models import Message, Usage
 from league.infra.outbox import send_message
 from league.infra.rate_limits import Limit, TooOften, clear_expired_usage
@@ -27,7 +26,7 @@ from league.reporting.services.reports import (
     revoke_reporting_link,
     withdraw_report,
 )
-from ratings.errors import Refused
+from ratings.errors import NotAllowed, Outdated, Refused
 from tests.reporting.cast import account, confirm, count_to_confirm, organiser, report, status, version, wait
 from tests.support.factories import play, player, ratings, result, season
 

@@ -11,13 +11,12 @@ from league.core.services import rules
 from league.core.services.matches import Result, edit_match, propose_edit
 from league.core.services.seasons import finish_competition
 from league.core.services.voids import undoing_later_matches, void_matches
-from league.infra.errors import Outdated
 from league.reporting.services.confirmations import contest_result
 from league.reporting.services.disputes import correct_result, void_result
 from league.tournaments.queries.state import Tournament
 from league.tournaments.services import rulings
 from league.tournaments.services.upkeep import UndoesLaterMatches
-from ratings.errors import Refused
+from ratings.errors import Outdated, Refused
 from tests.reporting.cast import account, confirm, organiser, report
 from tests.support.api import Api, duel
 from tests.support.factories import play, player, result

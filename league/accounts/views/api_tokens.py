@@ -18,8 +18,7 @@ from league.accounts.views.account import has_password
 from league.core.models import ApiToken
 from league.core.services.api_tokens import create_token, revoke_token
 from league.core.services.locks import submit_once
-from league.infra.errors import Outdated
-from ratings.errors import Refused
+from ratings.errors import Outdated, Refused
 
 
 @never_cache

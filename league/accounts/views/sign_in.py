@@ -30,7 +30,7 @@ from league.accounts.views.account import has_password
 from league.accounts.views.invitations import landing_page
 from league.accounts.views.providers import check_discovery, discord_callback, openid_connect_callback, with_provider
 from league.core.services.external_ids import link_discord, unlink_discord
-from league.infra.hooks import Hook
+from league.features import Hook
 from ratings.errors import Refused
 
 logger = logging.getLogger(__name__)

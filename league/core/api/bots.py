@@ -16,8 +16,7 @@ from league.core.queries.organisers import known_players
 from league.core.queries.permissions import managed_competitions, player_of
 from league.core.services.api_tokens import on_behalf_of
 from league.core.services.validation import require_staff
-from league.infra.errors import NotAllowed
-from ratings.errors import Refused
+from ratings.errors import NotAllowed, Refused
 
 
 class ActingFor(Schema):

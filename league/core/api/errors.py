@@ -13,9 +13,8 @@ from ninja.errors import HttpError, ValidationError
 
 from league.core.services.external_ids import Taken
 from league.infra.db.diagnosis import RETRY_AFTER_SECONDS, describe, diagnose
-from league.infra.errors import NotAllowed, Outdated
 from league.infra.rate_limits import TooOften
-from ratings.errors import Refused
+from ratings.errors import NotAllowed, Outdated, Refused
 
 logger = logging.getLogger(__name__)
 

@@ -14,7 +14,7 @@ from league.core.queries.organisers import is_organiser, known_players, may_chan
 from league.core.queries.permissions import managed_competitions, visible_competitions
 from league.core.queries.profiles import appearing_in, competitions_of
 from league.core.services.external_ids import enrol, replace_external_ids
-from league.infra.errors import NotAllowed
+from ratings.errors import NotAllowed
 
 router = Router(tags=["Players"])
 

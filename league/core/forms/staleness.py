@@ -14,7 +14,7 @@ from django.http import QueryDict
 from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 
-from league.infra.errors import Outdated
+from ratings.errors import Outdated
 
 STAMP = "_shown"
 MOST_NAMED = 8

@@ -69,7 +69,7 @@ class Competition(CompetitionOptions):
     @property
     def view_link(self) -> str:
         # Naming the patterns spares a command from loading the API and the admin, which takes longer than most imports.
-        return settings.SITE_URL + reverse("view-link", "league.core.views.urls", args=[self.view_token])
+        return settings.SITE_URL + reverse("view-link", "league.core.views.competitions", args=[self.view_token])
 
     @property
     def is_draft(self) -> bool:

@@ -13,8 +13,8 @@ from django.utils.translation import gettext_lazy as _
 from league.core.models.competition import Competition
 from league.core.models.discipline import OutcomeType
 from league.core.models.player import Player
-from league.infra.errors import Outdated
 from league.infra.models import TypedJSONField
+from ratings.errors import Outdated
 from ratings.events import players_of
 
 

@@ -13,8 +13,7 @@ from league.core.queries.previews import Proposal
 from league.core.services import audit, history
 from league.core.services.locks import locked, require_open, require_rated
 from league.core.services.validation import check_entrants, check_time, clean_reason
-from league.infra.errors import Outdated
-from ratings.errors import Refused
+from ratings.errors import Outdated, Refused
 from ratings.events import Side
 
 MAX_AMOUNT = 10_000

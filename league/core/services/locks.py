@@ -12,9 +12,8 @@ from django.utils.translation import gettext_lazy
 
 from league.core import hooks
 from league.core.models import Competition, Event, Submission
-from league.infra.errors import Outdated
 from league.infra.text import hashed
-from ratings.errors import Refused
+from ratings.errors import Outdated, Refused
 
 _held: ContextVar[Mapping[int, Competition]] = ContextVar("held", default=MappingProxyType({}))
 T = TypeVar("T")

@@ -21,8 +21,7 @@ from league.core.services.fixtures import fixture_for, keeping_known, time_playe
 from league.core.services.locks import between_writes, locked, require_open
 from league.core.services.validation import check_entrants, check_result, check_time, clean_reason
 from league.infra.batches import batches
-from league.infra.errors import Outdated
-from ratings.errors import Refused
+from ratings.errors import Outdated, Refused
 from ratings.events import Side, Statistics, check_statistics, players_of
 
 

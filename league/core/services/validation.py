@@ -14,9 +14,8 @@ from league.core.queries.calendar import EARLIEST_DAY, day_of
 from league.core.queries.permissions import Visitor, is_staff_of
 from league.core.rules.names import clean_name, name_key
 from league.core.rules.results import is_double_forfeit
-from league.infra.errors import NotAllowed
 from league.infra.text import Phrase
-from ratings.errors import Refused
+from ratings.errors import NotAllowed, Refused
 from ratings.events import Side
 from ratings.tiers import Tier, check_tiers
 

@@ -20,9 +20,8 @@ from league.core.queries.previews import Proposal, who_would_move
 from league.core.services import audit, history
 from league.core.services.locks import locked, require_open
 from league.core.services.validation import check_entrants, check_in_season, check_result, clean_reason
-from league.infra.errors import Outdated
 from league.infra.text import Phrase
-from ratings.errors import Refused
+from ratings.errors import Outdated, Refused
 
 
 def propose_void(competition: Competition, match_ids: Collection[int]) -> Proposal:

@@ -1,4 +1,4 @@
-"""The home page, and a competition's rules, matches and head-to-head pages."""
+"""The home page, a competition's rules, matches and head-to-head pages, and the addresses of the core's pages."""
 
 from functools import partial
 
@@ -6,6 +6,7 @@ from django.contrib.auth.models import User
 from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
+from django.urls import include, path
 
 from league.core.forms.filters import MatchFilter, NameFilter
 from league.core.labels import SETTINGS, SYSTEMS, value_label
@@ -18,6 +19,7 @@ from league.core.queries.profiles import appearing_in
 from league.core.queries.results import history_slice, listed_by_id
 from league.core.queries.rows import Row
 from league.core.queries.standings import Standings
+from league.core.views import access, players, standings
 from league.core.views.access import KIND_PAGES, competition_page, page, visible_to
 from league.core.views.wording.explanations import WORDING, describe_corrections, explanations
 from league.core.views.wording.margin import MARGINS, payout_table
@@ -156,3 +158,25 @@ def match(request: HttpRequest, pk: int) -> HttpResponse:
     if not competition.is_rated:
         context |= {"rivals": None, **KIND_PAGES[competition.mode].match_context(competition, match.event)}
     return render(request, "core/match.html", context)
+
+
+competition_patterns = [
+    path("", standings.standings, name="standings"),
+    path("standings.csv", standings.standings_csv, name="standings-csv"),
+    path("tv/", standings.tv, name="tv"),
+    path("matches/", matches, name="matches"),
+    path("head-to-head/", choose, name="choose-rivals"),
+    path("head-to-head/<int:first>/", choose, name="choose-rivals"),
+    path("head-to-head/<int:first>/<int:second>/", compare, name="head-to-head"),
+    path("rules/", rules, name="rules"),
+]
+
+urlpatterns = [
+    path("", home, name="home"),
+    path("competitions/", competitions, name="competitions"),
+    path("competitions/<slug:slug>/", include(competition_patterns)),
+    path("view/<slug:token>/", access.view_link, name="view-link"),
+    path("players/<int:pk>/", players.player, name="player"),
+    path("teams/<int:pk>/", players.player, name="team"),
+    path("matches/<int:pk>/", match, name="match"),
+]

@@ -18,10 +18,9 @@ from league.fair_play.rules.patterns import Finding, Trigger
 from league.fair_play.rules.risk import Risk
 from league.fair_play.services import records
 from league.fair_play.services.permissions import guarded, require_impartial, require_latest, require_on
-from league.infra.errors import NotAllowed, Outdated
 from league.infra.rate_limits import Limit
 from league.reporting.queries.reporters import Reporter
-from ratings.errors import Refused
+from ratings.errors import NotAllowed, Outdated, Refused
 
 REPORTS = Limit("player reports", 10, 24 * 60 * 60)
 MOST_CITED = 10

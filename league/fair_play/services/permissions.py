@@ -11,8 +11,7 @@ from league.core.models import Competition
 from league.core.services.validation import require_staff
 from league.fair_play.models import FairPlayCase, Sanction
 from league.fair_play.queries.cases import may_lift, moved_on_to, too_close_to
-from league.infra.errors import NotAllowed, Outdated
-from ratings.errors import Refused
+from ratings.errors import NotAllowed, Outdated, Refused
 
 
 @contextmanager

@@ -26,9 +26,8 @@ from league.fair_play.rules.sanctions import LENGTH_SETTINGS, Tier, allowed_days
 from league.fair_play.services import records
 from league.fair_play.services.permissions import require_may_penalise, reviewing
 from league.fair_play.services.records import owe_evaluation, tell_player
-from league.infra.errors import NotAllowed, Outdated
 from league.queues.services.departures import reconsider_ticket
-from ratings.errors import Refused
+from ratings.errors import NotAllowed, Outdated, Refused
 
 
 def ladders_of(player: Player) -> QuerySet[Competition]:

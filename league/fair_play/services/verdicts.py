@@ -22,8 +22,7 @@ from league.fair_play.services.permissions import guarded, require_may_lift, req
 from league.fair_play.services.records import tell_player
 from league.fair_play.services.sanctions import ladders_of, refresh_freezes
 from league.infra.deadlines import arrived_at
-from league.infra.errors import NotAllowed, Outdated
-from ratings.errors import Refused
+from ratings.errors import NotAllowed, Outdated, Refused
 
 
 def appeal_sanction(sanction: Sanction, user: User, reason: str, for_player: Player | None = None) -> Appeal:

@@ -20,7 +20,7 @@ from league.importing.services.files import read_contents
 from league.importing.services.plan import Plan
 from league.infra.batches import Progress, without_collecting
 from league.infra.db.reads import snapshot
-from league.infra.errors import Outdated
+from ratings.errors import Outdated
 
 # Roughly how much of the work reading is.
 READ = 0.4

@@ -26,8 +26,7 @@ from league.importing.services.undo import dismiss_newcomers
 from league.infra import jobs
 from league.infra.batches import Progress
 from league.infra.delivery import deliver_on_commit
-from league.infra.errors import Outdated
-from ratings.errors import Refused
+from ratings.errors import Outdated, Refused
 
 KEPT_FOR = timedelta(days=1)
 MAX_WAITING_UPLOADS = 10

@@ -4,11 +4,11 @@ from pathlib import Path
 from typing import Any
 
 from league.core.commands import LeagueCommand, add_pairs_argument, aligned, matches_in
-from league.importing.commands import add_file_arguments, read_file
 from league.importing.rules.report import COUNT, KEEP, REPLACE, SEPARATE, SKIP, Choices, Line, Report
-from league.importing.rules.sheets import FIELDS, parse_column_map
+from league.importing.rules.sheets import FIELDS, MAX_BYTES, parse_column_map
 from league.importing.services.contents import Order
 from league.importing.services.pipeline import complete, import_file, rehearse
+from ratings.errors import Refused
 
 MAX_LISTED = 20
 
@@ -123,3 +123,20 @@ def _listed(lines: list[str], total: int) -> Iterator[str]:
 
 def _many(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def add_file_arguments(parser: ArgumentParser, help: str) -> None:
+    parser.add_argument("file", type=Path, help=help)
+    parser.add_argument("--competition", required=True, metavar="SLUG", help="the competition's short name")
+    parser.add_argument("--encoding", help="of a text file that is not UTF-8, UTF-16 or Windows-1252")
+    parser.add_argument("--sheet", metavar="NAME", help="the worksheet to read")
+    parser.add_argument("--dry-run", action="store_true", help="show what would happen, and store nothing")
+
+
+def read_file(path: Path) -> bytes:
+    """Just enough of an overlarge file for the reader to refuse it."""
+    try:
+        with path.open("rb") as file:
+            return file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise Refused(f"{path} cannot be read: {error.strerror}.") from None

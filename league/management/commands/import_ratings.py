@@ -4,10 +4,9 @@ from typing import Any
 
 from league.core.commands import LeagueCommand, add_pairs_argument, aligned
 from league.core.queries.competitions import competition_named
-from league.importing.commands import add_file_arguments, read_file
 from league.importing.rules.report import Choices
 from league.importing.services.ratings import RatingSheet
-from league.management.commands.import_matches import MAX_LISTED, similar_names_in
+from league.management.commands.import_matches import MAX_LISTED, add_file_arguments, read_file, similar_names_in
 
 
 class Command(LeagueCommand):

@@ -13,7 +13,6 @@ from league.core.models import Competition, Event, Player, StartingRating
 from league.core.services import audit
 from league.core.services.admissions import VOUCHING, limit_vouching
 from league.core.services.players import refresh_listings
-from league.infra.errors import Outdated
 from league.merging.models import Merge
 from league.merging.queries import competitions_of, events_among, events_of, relation_name, shared_event
 from league.merging.services.belongings import move_belongings, return_belongings
@@ -21,7 +20,7 @@ from league.merging.services.seasons import Handover, hand_over, handovers
 from league.queues.queries.permissions import live_member
 from league.queues.services.departures import reconsider_ticket, withdraw
 from league.tournaments.models import Entrant, Ruling
-from ratings.errors import Refused
+from ratings.errors import Outdated, Refused
 
 STARTS = relation_name(StartingRating.player.field)
 

@@ -10,7 +10,6 @@ from league.core.api.schemas import Page, Paging
 from league.core.models import Player
 from league.core.services.admissions import require_admitted
 from league.infra.db.reads import snapshot
-from league.infra.errors import NotAllowed
 from league.queues.api.schemas import (
     GameOut,
     JoiningIn,
@@ -26,6 +25,7 @@ from league.queues.queries.permissions import managed_queues, visible_queues, wi
 from league.queues.queries.situation import recent_games, usual_wait
 from league.queues.rules import Wishes
 from league.queues.services import departures, tickets
+from ratings.errors import NotAllowed
 
 router = Router(tags=["Queues"])
 

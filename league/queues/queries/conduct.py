@@ -12,7 +12,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from league.core.models import Player
-from league.infra.hooks import Hook
+from league.features import Hook
 from league.queues.models import Queue, QueuePenalty, Seat
 
 

@@ -7,7 +7,6 @@ from django.utils.translation import gettext as _
 
 from league.core.models import Event, Player
 from league.infra.deadlines import arrived_at
-from league.infra.errors import Outdated
 from league.queues.models import Lobby, Queue, Seat, Ticket, TicketMember
 from league.queues.queries.conduct import conduct_of
 from league.queues.queries.lobbies import sides_gone
@@ -20,6 +19,7 @@ from league.queues.services.news import LobbyNews, announce_lobby
 from league.queues.services.ready_check import fall_through, reopen_seat, seat_in, turn_down_seat
 from league.queues.services.seasons import schedule_match
 from league.queues.services.tickets import own_ticket
+from ratings.errors import Outdated
 
 
 class Exit(Enum):

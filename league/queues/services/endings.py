@@ -8,7 +8,6 @@ from django.utils.translation import gettext as _
 
 from league.core.models import Event, Player
 from league.core.services import audit
-from league.infra.errors import NotAllowed, Outdated
 from league.queues import rules
 from league.queues.models import Lobby, Seat, Ticket, TicketMember
 from league.queues.queries.conduct import conduct_of
@@ -22,7 +21,7 @@ from league.queues.services.locks import end_lobby, locked_lobby
 from league.queues.services.ready_check import fall_through, seat_in, start
 from league.queues.services.seasons import drop_match, forfeit_match
 from league.queues.services.tickets import admit
-from ratings.errors import Refused
+from ratings.errors import NotAllowed, Outdated, Refused
 
 
 def settle(lobby: Lobby) -> None:

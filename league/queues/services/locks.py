@@ -12,11 +12,11 @@ from django.utils.translation import gettext as _
 from league.core.services.locks import locked
 from league.infra.batches import batches
 from league.infra.deadlines import arrived_at
-from league.infra.errors import Outdated
 from league.queues.models import Lobby, Queue, QueuePenalty, Seat, Ticket, TicketMember
 from league.queues.queries.matcher_input import unsuited
 from league.queues.rules.ready_check import Answer, penalty
 from league.queues.services.news import LobbyNews, announce_lobby
+from ratings.errors import Outdated
 
 
 @contextmanager

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from enum import StrEnum
 
+from league.features import Hook
 from league.infra import outbox
 from league.infra.batches import batches
-from league.infra.hooks import Hook
 from league.infra.models import Message
 from league.queues.models import Lobby, Queue, Seat
 

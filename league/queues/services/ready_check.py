@@ -7,7 +7,6 @@ from django.utils.translation import gettext as _
 
 from league.core.models import Player
 from league.infra.deadlines import arrived_at
-from league.infra.errors import Outdated
 from league.queues.models import Lobby, Seat, TicketMember
 from league.queues.queries.matcher_input import entered
 from league.queues.rules import ready_check
@@ -17,6 +16,7 @@ from league.queues.services.locks import blame, close_lobby, locked_lobby, reque
 from league.queues.services.news import LobbyNews, announce_lobby
 from league.queues.services.seasons import schedule_match
 from league.queues.services.servers import replace_unhealthy_server
+from ratings.errors import Outdated
 
 
 def accept(lobby: Lobby, player: Player) -> None:

@@ -7,7 +7,6 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from league.core.models import Player
-from league.infra.errors import Outdated
 from league.queues.models import GameServer, Lobby
 from league.queues.queries.matcher_input import as_server, fleet_of, tickets_in
 from league.queues.rules import Server, servers, standby
@@ -15,7 +14,7 @@ from league.queues.rules.regions import MAX_PING
 from league.queues.rules.servers import Failure, Verdict
 from league.queues.services.locks import locked_lobby, locked_queue
 from league.queues.services.news import LobbyNews, announce_lobby
-from ratings.errors import Refused
+from ratings.errors import Outdated, Refused
 
 HANDSHAKES_KEPT = 20
 # Readings that come faster than this add nothing, and would only make the stored list long.

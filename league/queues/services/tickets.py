@@ -16,7 +16,6 @@ from league.core.services import history
 from league.core.services.locks import locked
 from league.infra.batches import batches
 from league.infra.db import writes
-from league.infra.errors import NotAllowed, Outdated
 from league.infra.rate_limits import Limit
 from league.queues.models import Queue, Ticket, TicketMember
 from league.queues.models.ticket import new_party_code, typed_party_code
@@ -29,7 +28,7 @@ from league.queues.rules.entry import check_ticket
 from league.queues.rules.regions import read_ping
 from league.queues.rules.wishes import check_together, fitted
 from league.queues.services.locks import expiry, locked_queue
-from ratings.errors import Refused
+from ratings.errors import NotAllowed, Outdated, Refused
 from ratings.events import Side
 
 MOST_RATED_AT_ONCE = 32

@@ -13,7 +13,7 @@ from league.core.models import Competition, Player
 from league.core.queries.admissions import outsiders
 from league.core.queries.organisers import known_among, players_known_from
 from league.core.queries.permissions import Visitor, can_see, is_staff_of, selves_of, visible_competitions
-from league.infra.hooks import Hook
+from league.features import Hook
 from ratings.events import Side
 
 

@@ -17,13 +17,12 @@ from league.core.services.locks import locked
 from league.core.services.matches import Result, edit_match
 from league.core.services.validation import clean_reason
 from league.infra.deadlines import give_way
-from league.infra.errors import NotAllowed, Outdated
 from league.infra.rate_limits import Limit
 from league.reporting.models import Confirmation, Dispute, Notice, Report
 from league.reporting.queries.reports import Case, case_of
 from league.reporting.rules import HAS_TIMER, is_agreed
 from league.reporting.services.notices import note_ending, tell_staff
-from ratings.errors import Refused
+from ratings.errors import NotAllowed, Outdated, Refused
 
 logger = logging.getLogger(__name__)
 

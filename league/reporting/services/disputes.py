@@ -14,11 +14,11 @@ from league.core.services.locks import locked
 from league.core.services.matches import Result, edit_match, propose_edit, reloaded
 from league.core.services.validation import clean_reason, require_staff
 from league.core.services.voids import void_matches
-from league.infra.errors import Outdated
 from league.reporting.models import Notice, Report
 from league.reporting.queries.reports import Case, cases
 from league.reporting.services.confirmations import current_case, make_final, require_version, unchanged
 from league.reporting.services.notices import note_ending, tell_players
+from ratings.errors import Outdated
 
 
 def propose_as_final(match: Match, result: Result | None = None) -> Proposal:

@@ -22,7 +22,6 @@ from league.core.services.matches import Result, edit_match, propose_edit, propo
 from league.core.services.validation import check_time, require_staff
 from league.core.services.voids import void_matches
 from league.infra.deadlines import arrived_at
-from league.infra.errors import NotAllowed, Outdated
 from league.infra.rate_limits import Limit
 from league.infra.text import Phrase
 from league.queues.queries.permissions import match_in_play
@@ -33,7 +32,7 @@ from league.reporting.queries.reports import Case, twins_of
 from league.reporting.services.confirmations import ACTIONS, agree, current_case, explain_change
 from league.reporting.services.disputes import propose_as_final
 from league.reporting.services.notices import ask_afresh, note_ending, tell_players, tell_staff
-from ratings.errors import Refused
+from ratings.errors import NotAllowed, Outdated, Refused
 from ratings.events import players_of
 
 LINK_REPORTS = Limit("link reports", 120, 60 * 60)

@@ -19,14 +19,13 @@ from league.core.queries.results import Listed, listed_across
 from league.core.rules.names import isolated
 from league.core.views.access import page, visible_to
 from league.core.views.wording.shared import signed
-from league.infra.errors import NotAllowed
 from league.reporting.forms import ContestForm, VersionForm, result_facts
 from league.reporting.models import Report
 from league.reporting.queries.inbox import inbox_of
 from league.reporting.queries.reports import Case, sides_in_words
 from league.reporting.services.confirmations import confirm_result, contest_result, current_case
 from league.reporting.services.reports import require_withdrawable, withdraw_report
-from ratings.errors import Refused
+from ratings.errors import NotAllowed, Refused
 
 
 @login_required

@@ -17,13 +17,12 @@ from league.core.services.fixtures import move_scheduled
 from league.core.services.locks import between_writes, locked, require_open
 from league.core.services.matches import Result, edit_match
 from league.core.services.validation import check_in_season
+from league.features import Hook
 from league.infra.batches import batches
-from league.infra.errors import Outdated
-from league.infra.hooks import Hook
 from league.tournaments.models import Booking, CalendarKey, Fixture
 from league.tournaments.queries.calendars import calendar_secret
 from league.tournaments.queries.state import Tournament
-from ratings.errors import Refused
+from ratings.errors import Outdated, Refused
 
 Key = int | str
 """A match's id, or a bracket's node."""

@@ -13,8 +13,7 @@ from league.core.services.matches import Result, edit_match, record_match
 from league.core.services.recalculation import catch_up, request_replay
 from league.core.services.starting_ratings import set_starting_ratings
 from league.core.services.voids import void_matches
-from league.infra.errors import Outdated
-from ratings.errors import Refused
+from ratings.errors import Outdated, Refused
 from tests.support.factories import day, play, player, ratings, result, season
 
 pytestmark = pytest.mark.django_db

@@ -6,6 +6,7 @@ import django.utils.timezone
 from django.apps.registry import Apps
 from django.db import migrations, models
 from django.db.backends.base.schema import BaseDatabaseSchemaEditor
+from django.db.models.functions import Lower
 
 # The rules for names as they stood here, so that a later change to them cannot alter what this migration does.
 STROKED = str.maketrans("øłđı", "oldi")
@@ -102,8 +103,15 @@ def settle_checks(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
         schema_editor.connection.check_constraints()
 
 
+def forget_old_addresses(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
+    """allauth's copy of an address outlived an administrator's change, and still signed its holder in."""
+    # Not `iexact`: between two columns, SQLite lets an underscore stand for any character.
+    addresses = apps.get_model("account", "EmailAddress").objects.alias(lower=Lower("email"))
+    addresses.exclude(lower=Lower("user__email")).delete()
+
+
 class Migration(migrations.Migration):
-    dependencies = [("league", "0008_queues")]
+    dependencies = [("league", "0007_tournaments"), ("account", "0009_emailaddress_unique_primary_email")]
 
     operations = [
         migrations.CreateModel(
@@ -150,4 +158,5 @@ class Migration(migrations.Migration):
                 condition=models.Q(("status", "open")), fields=("player", "competition"), name="one_open_case"
             ),
         ),
+        migrations.RunPython(forget_old_addresses, migrations.RunPython.noop),
     ]

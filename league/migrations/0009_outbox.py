@@ -33,7 +33,7 @@ def move_unsent_mail(apps: StateApps, schema_editor: object) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("league", "0011_accounts"), migrations.swappable_dependency(settings.AUTH_USER_MODEL)]
+    dependencies = [("league", "0008_players_and_accounts"), migrations.swappable_dependency(settings.AUTH_USER_MODEL)]
 
     operations = [
         migrations.CreateModel(
