@@ -1,4 +1,4 @@
-"""Times the largest championships and brackets, uncached, through pages, the API and result entry.
+"""Times the largest leagues and knockouts, uncached, through pages, the API and result entry.
 
 Free play is held against the same players at 1,000 matches. Work that has to grow, up to a stated limit, should feel
 interactive, which is taken to be a second.

@@ -83,7 +83,7 @@ def _run(argv: list[str]) -> None:
 
 
 def _use_utf8() -> None:
-    """Names are in any script, whatever the locale allows."""
+    """Switch to UTF-8 whatever the locale, because names can be in any script."""
     if sys.getfilesystemencoding() == "ascii":
         # Arguments and file names need it too, and only a new interpreter reads those differently.
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
@@ -96,7 +96,7 @@ def _use_utf8() -> None:
 
 
 def _overview() -> str:
-    """Django's own would bury these, unexplained, among commands for developers."""
+    """List Ladderhouse's own commands. Django's list would bury them, unexplained, among those for developers."""
     ours = sorted(name for name, app in get_commands().items() if app == "league" and name != "flush")
     lines = [f"  {name:<16}{load_command_class('league', name).help.partition('. ')[0].rstrip('.')}" for name in ours]
     closing = "Each has --help. Django's commands work too, such as check and createsuperuser."
@@ -104,7 +104,7 @@ def _overview() -> str:
 
 
 def _set_up_django() -> None:
-    """What it loads is never freed, so looking for garbage in it would only slow every command down."""
+    """Load Django without garbage collection. Nothing that it loads is freed, so collecting only wastes time."""
     gc.disable()
     django.setup()
     gc.freeze()

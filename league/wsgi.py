@@ -22,7 +22,10 @@ def application(environ: WSGIEnvironment, start_response: StartResponse) -> Iter
 
 
 def _is_no_ones_name(host: str) -> bool:
-    """Any other name might be a stranger's, pointed here so that their page can read this site."""
+    """Whether no stranger can own this host name.
+
+    One who did could point it here, and read this site from their page.
+    """
     name, _port = split_domain_port(host)
     try:
         return name == "localhost" or ip_address(name.strip("[]")) is not None

@@ -3,8 +3,8 @@ class Refused(Exception):
 
 
 class NotAllowed(Refused):
-    """It is not this user's to do."""
+    """The user does not have permission to do this."""
 
 
 class Outdated(Refused):
-    """Things are no longer as the user saw them."""
+    """Something has changed since the user saw it."""

@@ -76,7 +76,7 @@ class Freeze(NamedTuple):
 
 
 class Reset(NamedTuple):
-    """The player goes back to the base rating, and into placement."""
+    """The player goes back to the base rating, and counts as a new player again."""
 
     id: int
     player: int

@@ -115,7 +115,7 @@ def _await_reversal(match: Match, entries: Sequence[Entry], states: States) -> N
         memory = state.remembered._replace(
             awaiting_reversal=(*state.remembered.awaiting_reversal, (match.id, entry.change))
         )
-        # A streak cannot be unpicked later, so a match that is going to be reversed never joins one.
+        # A match that will be reversed never joins a streak, because it could not be taken out again later.
         states[entry.player] = state._replace(streak=entry.before.streak, memory=memory)
 
 

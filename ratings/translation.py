@@ -1,4 +1,4 @@
-"""Lets code that knows nothing of Django mark its words. They stay English until a site lends its translator."""
+"""Lets code that knows nothing of Django mark text for translation. It stays English until a translator is set."""
 
 from gettext import NullTranslations
 from typing import Protocol

@@ -112,7 +112,7 @@ class UserAdmin(LeagueAdmin, auth_admin.UserAdmin):
         return super().render_change_form(request, context, *args, **kwargs)
 
     def user_change_password(self, request: HttpRequest, id: str, form_url: str = "") -> Any:
-        """With a link, only its owner knows the password, and is asked about their API tokens."""
+        """Offer a reset link instead, so that only the owner knows the password and decides about their API tokens."""
         if not self.has_change_permission(request):
             raise PermissionDenied
         return redirect(page_url(found(request, User, id), "reset_link"))
@@ -287,7 +287,7 @@ def reset_link(request: HttpRequest, user: User) -> HttpResponse:
 
 
 def _ask_for_link(request: HttpRequest, question: Question) -> HttpResponse:
-    """`save` returns a link, or several with their labels. They would have to be stored to survive a redirect."""
+    """Ask, then show the link or labelled links that `save` returns. A redirect would mean storing them."""
     saved: list[Any] = []
     response = ask(request, replace(question, save=lambda: saved.append(question.save())))
     if not any(saved):

@@ -278,7 +278,7 @@ class ProviderForm(forms.ModelForm):
             "%(site)s/accounts/oidc/SHORT-NAME/login/callback/."
         ) % {"site": settings.SITE_URL}
         if self.instance.pk:
-            # People's sign-ins are filed under these.
+            # These cannot change, because people's existing sign-ins are stored under them.
             self.fields["provider"].disabled = self.fields["provider_id"].disabled = True
             self.fields["secret"].required = False
             self.fields["secret"].help_text = gettext_lazy("Leave it empty to keep the one that is stored.")

@@ -14,19 +14,19 @@ IN_SESSION = "invitation"
 
 
 def usable_invitation(token_hash: str) -> Invitation | None:
-    """One that its sender could no longer make is as good as revoked."""
+    """Find an invitation that still works. It stops working if its sender loses the right to make it."""
     usable = Invitation.objects.usable().select_related("competition", "player", "invited_by")
     invitation = usable.filter(token_hash=token_hash).first()
     return invitation if invitation and not obstacle_to_inviting(invitation) else None
 
 
 def pending_invitation(session: SessionBase) -> Invitation | None:
-    """The one whose link this visitor followed last."""
+    """The invitation whose link this visitor followed last."""
     return usable_invitation(session[IN_SESSION]) if IN_SESSION in session else None
 
 
 def accepted_invitation(session: SessionBase, user: Visitor) -> Invitation | None:
-    """The same one, once this visitor has accepted it."""
+    """The invitation whose link this visitor followed last, if they have accepted it."""
     return Invitation.objects.filter(token_hash=session.get(IN_SESSION, ""), accepted_by=user.pk or 0).first()
 
 
@@ -50,9 +50,10 @@ def obstacle_to_inviting(invitation: Invitation) -> str:
 
 
 def may_hand_over(user: User, player: Player) -> bool:
-    """Whoever claims a player takes over their results everywhere, so all their competitions must be the sender's.
+    """Whether the sender may invite someone to become this player.
 
-    A player who is in none yet may be meant for someone else's, unless the sender added them.
+    The account takes over the player's results everywhere, so the sender must run all of their competitions. A player
+    who is in none yet may be meant for another organiser's, so the sender must have added them.
     """
     if user.is_superuser:
         return True
@@ -68,7 +69,7 @@ def uninvited_players(competition: Competition) -> QuerySet[Player]:
 
 
 def would_see_nothing(player: Player) -> bool:
-    """Whether they have yet to play in any running competition, while some of those are private."""
+    """Whether the player is in no running competition yet, on a site where some of those are private."""
     running = Competition.objects.filter(status=Competition.Status.OPEN)
     followed = Competition.objects.filter(pk__in=running.values("predecessor"))
     has_private = running.filter(visibility=Competition.Visibility.PRIVATE).exists()

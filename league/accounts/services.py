@@ -59,7 +59,7 @@ def sign_up(user: User, player_name: str, invitation: Invitation | None) -> None
 
 
 def check_new_name(name: str) -> None:
-    """The message does not say whose it is, since they may play only in a private competition."""
+    """Refuse a name that is taken, without saying by whom: they may play only in a private competition."""
     check_name(tidy_name(name), is_team=False)
     if players_named([name], teams=False):
         raise Refused(_("That name is taken. If it is yours, ask an organiser to invite you. If not, add an initial."))
@@ -109,7 +109,7 @@ def save_account(user: User, actor: User) -> None:
 
 @transaction.atomic
 def delete_account(user: User, actor: User) -> None:
-    """Its player and their results stay."""
+    """Delete an account, and keep its player and their results."""
     audit.log(actor, "user.deleted", before={"user": user.pk})
     with staying_in(user.organised_competitions.all(), in_doubt().exclude(user=user.pk)):
         user.delete()
@@ -125,7 +125,7 @@ def draft_reset(message: Message) -> outbox.Draft | None:
 
 
 def reset_link(user: User) -> str:
-    """It stops working once the password or the address changes, or the user signs in."""
+    """A link to reset the password. It stops working once the password or address changes, or the user signs in."""
     parts = {"uidb36": user_pk_to_url_str(user), "key": default_token_generator.make_token(user)}
     return settings.SITE_URL + reverse("account_reset_password_from_key", kwargs=parts)
 
@@ -154,7 +154,7 @@ def has_staff() -> bool:
 
 
 def create_setup_link() -> str:
-    """Its path on the site. Only a hash of it is stored."""
+    """Return the path of a one-time link that creates the first administrator. Only its hash is stored."""
     token = secrets.token_urlsafe(24)
     caches["database"].set(_key(token), True, SETUP_LINK_LIFETIME.total_seconds())
     return reverse("first-run", args=[token])
@@ -207,7 +207,7 @@ def invite(invitation: Invitation, actor: User) -> str | None:
 
 @transaction.atomic
 def invite_players(competition: Competition, actor: User) -> list[tuple[Player, str | None]]:
-    """A link for each of the competition's players who needs one, and is the actor's to hand over."""
+    """Make a link for each of the competition's players who needs one, and whom the actor may invite."""
     wanted = (each for each in uninvited_players(competition) if may_hand_over(actor, each))
     links = [
         (player, invite(Invitation(purpose=Invitation.Purpose.CLAIM, competition=competition, player=player), actor))
@@ -273,7 +273,7 @@ def has_record(player: Player) -> bool:  # type: ignore[empty-body]
 
 
 def _give_way(own: Player, claimed: Player, user: User) -> None:
-    """Only a record with nothing on it, such as one that they made on signing up."""
+    """Delete the user's current player, but only if it is unused, like one that they made on signing up."""
     in_use = _("You already play as %(name)s. Ask a site administrator to merge the two records.") % {"name": own}
     if own.teams.exists() or any(has_record(own)):
         raise Refused(in_use)

@@ -43,7 +43,7 @@ class BackupAdmin(LeagueAdmin):
 
 
 def _download(request: HttpRequest) -> FileResponse:
-    """Written out first, so that a slow download holds no transaction open and a failure is not a short file."""
+    """Write to a file first, so a slow download holds no transaction and a failure sends no partial backup."""
     file = TemporaryFile(dir=settings.HOME)  # noqa: SIM115
     hand_out_backup(file, actor(request))
     file.seek(0)

@@ -34,7 +34,7 @@ FILLED_BY_MIGRATING = frozenset({"auth.permission", "contenttypes.contenttype"})
 
 
 def write_backup(file: IO[bytes], progress: Progress = lambda fraction: None) -> None:
-    """As of one moment, without holding up any writer."""
+    """Write the whole site as it is at one moment, without blocking any writer."""
     with snapshot():
         if is_ahead_of_code():
             raise Refused(_("This database belongs to a newer Ladderhouse. Make the backup with that one."))
@@ -63,7 +63,7 @@ def save_backup(path: Path, progress: Progress = lambda fraction: None) -> None:
 
 
 def restore_backup(file: IO[bytes], progress: Progress = lambda fraction: None) -> Header:
-    """Into an empty site, entirely or not at all."""
+    """Restore a backup into an empty site, either completely or not at all."""
     size = file.seek(0, os.SEEK_END)
     header, records = rules.read(file)
     if not old_schemas.are_known(header.migrations):

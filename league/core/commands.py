@@ -20,7 +20,7 @@ UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 class LeagueCommand(BaseCommand):
-    # Checks load every page and form. Only the commands that keep running have time for that.
+    # Django's system checks load every page and form, so only long-running commands run them.
     requires_system_checks: Any = []
 
     def execute(self, *args: Any, **options: Any) -> Any:
@@ -34,7 +34,7 @@ class LeagueCommand(BaseCommand):
             ) from None
 
     def tell(self, message: str) -> None:
-        """Standard output is for results alone."""
+        """Write a message to standard error, which leaves standard output for results."""
         self.stderr.write(message, style_func=str)
 
     @contextmanager

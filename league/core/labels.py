@@ -27,14 +27,14 @@ class Label(NamedTuple):
 
 
 SYSTEMS = {
-    "transfer": Label(_("Transfer"), _("Winners take points from losers. Suits most ladders, singles or teams.")),
-    "margin": Label(_("Margin"), _("For team leagues where the winning margin matters. No draws.")),
-    "climb": Label(_("Climb"), _("For short tournaments: playing pays, and latecomers can catch up. No draws.")),
-    "arena": Label(_("Arena"), _("For online games: streaks and match statistics count, and absence costs points.")),
+    "transfer": Label(_("Elo"), _("Winners take points from losers. Suits most ladders, singles or teams.")),
+    "margin": Label(_("Margin"), _("Elo for teams, where the winning margin matters. No draws.")),
+    "climb": Label(_("Climb"), _("Elo for short events: a bonus for playing lets latecomers catch up. No draws.")),
+    "arena": Label(_("Arena"), _("Elo for online games: streaks and statistics count, and absence costs points.")),
 }
 
 MODES = {
-    "ranked": Label(_("Ranked season"), _("A ladder: play whom you like, and ratings decide the order.")),
+    "ranked": Label(_("Ladder"), _("Anyone can play anyone, and ratings decide the order.")),
 }
 
 ENTRANTS = {"players": _("Each player, alone or in line-ups"), "teams": _("Named teams")}
@@ -50,29 +50,36 @@ STATISTICS = {
 SETTINGS = {
     "base": Label(_("Starting rating"), _("What a newcomer starts on.")),
     "k": Label(_("Points at stake (K)"), _("Higher makes ratings react faster, and swing more.")),
-    "placement_matches": Label(_("Placement matches"), _("Newcomers move faster, and are unranked, for this many.")),
+    "placement_matches": Label(
+        _("Matches as a new player"),
+        _("For this many matches, a new player's rating moves faster and they have no rank."),
+    ),
     "uneven_sides": Label(_("Allow uneven sides"), _("Such as one against two.")),
     "draws": Label(_("Allow draws")),
     "max_sides": Label(_("Most sides in a match"), _("Above 2 for races and free-for-alls.")),
     "team_mode": Label(_("How teammates share points")),
     "min_move": Label(_("Smallest move")),
     "max_move": Label(_("Largest move")),
-    "floor": Label(_("Floor"), _("No defeat takes a rating below this.")),
+    "floor": Label(_("Lowest rating"), _("No defeat takes a rating below this.")),
     "skill_deviation": Label(_("Skill deviation"), _("The rating gap at which the odds are ten to one.")),
     "min_gain": Label(_("Minimum gain"), _("For a win, before the bonus.")),
     "min_loss": Label(_("Minimum loss"), _("For a defeat, before the bonus. Enter it as a positive number.")),
     "inflation": Label(_("Bonus for playing"), _("Added to every result, win or lose.")),
     "inflation_ceiling": Label(_("Bonus paid up to"), _("Players rated above this get no bonus.")),
-    "k_placement": Label(_("K in placement")),
+    "k_placement": Label(_("K for new players")),
     "k_veteran": Label(_("K for veterans")),
     "veteran_matches": Label(_("Matches to become a veteran")),
-    "decay_grace_days": Label(_("Idle days before decay")),
+    "decay_grace_days": Label(_("Idle days before decay"), _("Decay is the loss of points through not playing.")),
     "decay_per_day": Label(_("Decay per idle day"), _("0 turns decay off.")),
     "decay_limit": Label(_("Most decay in one absence")),
     "decay_season_limit": Label(_("Most decay in a season"), _("For each player. 1000000 means no limit.")),
-    "return_days": Label(_("Idle days before placement restarts")),
-    "return_matches": Label(_("Placement matches on return"), _("0 turns this off.")),
-    "return_weight": Label(_("Weight of those matches"), _("Against the rating on return, from 0 to 1.")),
+    "return_days": Label(
+        _("Idle days before a comeback"), _("After a longer absence, a player starts again without a rank.")
+    ),
+    "return_matches": Label(_("Matches in a comeback"), _("0 turns comebacks off.")),
+    "return_weight": Label(
+        _("Weight of a comeback"), _("From 0 to 1. The share of the rating that those matches decide.")
+    ),
     "ceiling": Label(_("Highest rating")),
     "streak_wins": Label(_("Wins that make a streak")),
     "streak_factor": Label(_("K factor on a streak")),

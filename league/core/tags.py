@@ -81,7 +81,7 @@ def warn_of_local_links() -> dict[str, bool]:
 
 @register.filter(expects_localtime=True)
 def moment(at: datetime) -> str:
-    """Midnight stands for the whole day, as in a sheet without times."""
+    """Format a date and time. Midnight means that no time was given, so only the date is shown."""
     return date_format(at, "DATE_FORMAT" if is_whole_day(at) else "DATETIME_FORMAT")
 
 
@@ -158,11 +158,11 @@ def pip(result: float) -> str:
 
 @register.simple_tag
 def tier(row: Row, competition: Competition) -> str:
-    """The tier or, for the unranked, the reason."""
+    """A row's tier or, if the player is unranked, the reason why."""
     if row.unranked == "placement" and row.placement:
         return format_html(
             '<span class="muted small">{} <progress value="{}" max="{}" aria-hidden="true"></progress></span>',
-            _("Placement %(played)s/%(needed)s") % row.placement._asdict(),
+            _("%(played)s of first %(needed)s matches") % row.placement._asdict(),
             *row.placement,
         )
     if row.unranked:

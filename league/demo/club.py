@@ -61,7 +61,7 @@ def _table_tennis(random: Random) -> Competition:
     season = next_season(earlier, "table-tennis-2", options, None)
     _fill(season, cast, _ago(90), _ago(0), per_day=5, target=11)
 
-    # Something for the change log, and a newcomer in placement.
+    # Add some entries to the change log, and a new player who is not ranked yet.
     mistyped, duplicate = Match.objects.filter(competition=season).order_by("-at")[8:10]
     a, b = mistyped.sides
     corrected = [Side(a.players, b.place, b.score), Side(b.players, a.place, a.score)]
@@ -81,7 +81,7 @@ def _foosball(random: Random) -> Competition:
 
 
 def _volleyball(random: Random) -> Competition:
-    season = start("volleyball", "Volleyball league", "Volleyball", system="margin")
+    season = start("volleyball", "Volleyball ladder", "Volleyball", system="margin")
     cast, people = Cast(TEAMS, random, teams=True), Cast(PEOPLE, random).players
     for index, team in enumerate(cast.players):
         save_player(team, None, roster=people[index :: len(TEAMS)])

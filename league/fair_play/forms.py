@@ -38,8 +38,8 @@ SECTIONS = {
     _("Thresholds"): {
         "watch_score": _("Score from which an account is watched"),
         "sanction_score": _("Score from which it gets tier 1"),
-        "review_margin": _("Scores this near to that go to an organiser"),
-        "corroboration": _("Least opposition or sharing signal that backs a sanction"),
+        "review_margin": _("An organiser decides if the score is within this of tier 1's"),
+        "corroboration": _("Opponents' or sharing signal needed for a sanction"),
     },
     _("Weights, which add up to 1"): {
         "age_weight": _("Account age"),
@@ -49,16 +49,16 @@ SECTIONS = {
         "sharing_weight": _("Sharing and input anomalies"),
     },
     _("Signals"): {
-        "new_days": _("Days for which an account is wholly new"),
+        "new_days": _("Days for which an account counts as completely new"),
         "established_days": _("Days after which it is not new"),
-        "new_minutes": _("Minutes of play for which it is wholly new"),
+        "new_minutes": _("Minutes of play for which it counts as completely new"),
         "established_minutes": _("Minutes after which it is not new"),
         "win_rate_matches": _("Matches in the win rate"),
         "win_rate_least_matches": _("Fewest matches for a win rate"),
-        "usual_win_rate": _("Win rate that counts for nothing"),
-        "high_win_rate": _("Win rate that counts in full"),
-        "opposition_matches": _("Matches in the opponents' mean"),
-        "opposition_gap": _("Gap to the opponents that counts in full"),
+        "usual_win_rate": _("Win rate that raises no suspicion"),
+        "high_win_rate": _("Win rate that raises full suspicion"),
+        "opposition_matches": _("Matches in the opponents' average rating"),
+        "opposition_gap": _("Rating gap to the opponents that raises full suspicion"),
         "address_score": _("Score for a shared address"),
         "device_score": _("Score for a shared device"),
         "payment_score": _("Score for a reused payment method"),
@@ -74,7 +74,7 @@ SECTIONS = {
         "pair_matches": _("Matches searched for pairs"),
         "pair_meetings": _("Fewest meetings of a suspect pair"),
         "pair_chance": _("Their results are suspect if less likely than"),
-        "feeding_share": _("Share of wins that can be feeding"),
+        "feeding_share": _("Share of one player's wins that suggests losing on purpose"),
     },
     _("Sanctions"): {
         "watch_days": _("Days of tier 0"),
@@ -90,7 +90,7 @@ SECTIONS = {
         "calibration_days": _("Over at least this many days"),
         "calibration_deviations": _("Standard deviations allowed"),
         "calibration_minutes": _("Or, for tiers 0 and 1, minutes of play"),
-        "calibration_minutes_days": _("Those over at least this many days"),
+        "calibration_minutes_days": _("Those minutes spread over at least this many days"),
     },
 }
 
@@ -125,7 +125,7 @@ class ModeForm(forms.Form):
             field.help_text = _("Enforcing applies to each player from their next match or signal.")
         else:
             field.help_text = _(
-                "If you stop enforcing, automatic sanctions end at once. Those that staff imposed stay."
+                "If you stop enforcing, automatic sanctions end at once. Those that an organiser imposed stay."
             )
 
 

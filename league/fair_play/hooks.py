@@ -49,7 +49,10 @@ def has_case(player: Player) -> bool:
 
 @reporters.check_may_play.register
 def check_sanctions(competition: Competition, named: Sequence[int], played_at: datetime, reporter: Reporter) -> None:
-    """Only staff can date a match to before a sanction began. An opponent is not told why, or for how long."""
+    """Refuse sanctioned players, without telling an opponent why or for how long.
+
+    Only organisers can backdate past it.
+    """
     bars = bars_on(competition, [*named, *reporter.selves[:1]], min(played_at, timezone.now()))
     if bars and is_staff_of(reporter.user, competition):
         bars = [bar for bar in bars_on(competition, named, played_at) if bar.starts_at <= played_at]

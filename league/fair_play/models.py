@@ -38,7 +38,7 @@ TRIGGERS = {
 
 
 class FairPlayPolicy(models.Model):
-    """A competition without one uses the defaults."""
+    """A competition's fair play thresholds. A competition without a policy uses the defaults."""
 
     competition = models.OneToOneField(Competition, models.CASCADE, related_name="fair_play_policy")
     settings = models.JSONField(default=dict)
@@ -74,7 +74,7 @@ class Signal(models.Model):
     expires_at = models.DateTimeField(null=True, db_index=True)
 
     class Meta:
-        # None starts with the competition: until it has statistics, PostgreSQL would read one player's rows through it.
+        # No index starts with the competition. Without statistics, PostgreSQL would use it to find one player's rows.
         indexes = [models.Index(fields=["digest", "competition"], name="signal_holders")]
 
     def __str__(self) -> str:
@@ -82,7 +82,7 @@ class Signal(models.Model):
 
 
 class Assessment(models.Model):
-    """The worst that each set of thresholds has made of a player since the settings last changed."""
+    """A player's worst verdict under each set of thresholds since the settings last changed."""
 
     competition = models.ForeignKey(Competition, models.CASCADE, db_index=False, related_name="assessments")
     player = models.ForeignKey(Player, models.CASCADE, related_name="assessments")
@@ -106,7 +106,7 @@ class FairPlayCheck(Job):
 
 
 class FairPlayRecord(models.Model):
-    """The database refuses to change or delete a row. So it holds plain ids, and no text that anyone has typed."""
+    """An entry in the fair play log. Rows can never be changed or deleted, so they hold plain ids and no typed text."""
 
     at = models.DateTimeField(default=timezone.now)
     competition_id = models.BigIntegerField()
@@ -124,7 +124,7 @@ class FairPlayRecord(models.Model):
 
 
 class FairPlayCase(models.Model):
-    """It moves on to the next season with its competition's signals, so a player's record is in one place."""
+    """A case about one player. It moves to the next season with the signals, so their record stays in one place."""
 
     class Status(models.TextChoices):
         OPEN = "open", _("Open")
@@ -202,7 +202,7 @@ class SanctionQuerySet(models.QuerySet):
 
 
 class Sanction(models.Model):
-    """Whether it holds is read from its dates, so no job has to end it."""
+    """A sanction on a player. Its dates decide whether it is in force, so no job is needed to end it."""
 
     class Lifted(models.TextChoices):
         REINSTATED = "reinstated", _("Reinstated")
@@ -260,10 +260,10 @@ class Sanction(models.Model):
 
 
 class Appeal(models.Model):
-    """Staff record only that a check was passed, never what they were shown."""
+    """A player's appeal. Organisers record only that an identity check was passed, never what they were shown."""
 
     class Decision(models.TextChoices):
-        REINSTATED = "reinstated", _("Reinstate: lift the sanction, and start calibration")
+        REINSTATED = "reinstated", _("Reinstate: lift the sanction, and start a trial period (calibration)")
         OVERTURNED = "overturned", _("Overturn: it was a mistake, so give back the gains that it cost")
         REJECTED = "rejected", _("Reject: the sanction stays")
 

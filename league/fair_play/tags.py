@@ -26,7 +26,7 @@ SIGNALS = {
     "age": _("Account age"),
     "play_time": _("Play time"),
     "win_rate": _("Win rate"),
-    "opposition": _("Opponents' mean above their rating"),
+    "opposition": _("Opponents' average above their rating"),
     "sharing": _("Sharing or input anomaly"),
 }
 EVASION = {
@@ -37,7 +37,7 @@ EVASION = {
 }
 VERDICTS = {
     Verdict.CLEAR: _("nothing"),
-    Verdict.CASE: _("a case, and no more"),
+    Verdict.CASE: _("a case, but no sanction"),
     Verdict.WATCH: _("being watched"),
     Verdict.BORDERLINE: _("being watched, with the rest left to you"),
     Verdict.SANCTION: _("a sanction"),
@@ -119,7 +119,7 @@ def record_details(record: FairPlayRecord) -> str:
 
 @register.filter
 def effects(sanction: Sanction) -> list[object]:
-    """Someone who cannot queue at all need not hear about priority and waits."""
+    """A sanction's effects, in words. Queue priority and waits are left out for someone who cannot queue at all."""
     if sanction.tier >= Tier.HARD:
         return [gettext("No ranked play."), EFFECTS[Tier.HARD]]
     return [EFFECTS[tier] for tier in Tier if Tier.SOFT <= tier <= sanction.tier]

@@ -92,7 +92,7 @@ def undo(request: HttpRequest, record: Import) -> HttpResponse:
         record.size,
     )
 
-    text = text % {"count": f"{record.size:,}"} + " " + _("So are the players whom only this import brought.")
+    text = text % {"count": f"{record.size:,}"} + " " + _("So are any players that it added who are used nowhere else.")
     if not record.size:
         text = _("It added no results.")
     if record.replaced.exists():
@@ -245,7 +245,7 @@ class ImportJobAdmin(JobAdmin):
         return uploads.jobs_of(actor(request))
 
     def menu_links(self, request: HttpRequest) -> Iterable[Link]:
-        yield Link(_("Import a spreadsheet"), page_url(Import, "upload"), _("Bring your results as they are."))
+        yield Link(_("Import a spreadsheet"), page_url(Import, "upload"), _("Upload your spreadsheet as it is."))
 
     def competition_links(self, request: HttpRequest, competition: Competition) -> Iterable[Link]:
         if competition.is_open and competition.mode != Competition.Mode.BRACKET:
@@ -287,7 +287,7 @@ def upload(request: HttpRequest) -> HttpResponse:
 
 
 def step(view: Step) -> Step:
-    """A page of the wizard. It gives way to the progress bar while the job runs, and to the result once imported."""
+    """Decorate a wizard page, to show the progress bar instead while the job runs, and the result once imported."""
 
     @wraps(view)
     def serve(request: HttpRequest, job: ImportJob) -> HttpResponse:
@@ -378,7 +378,7 @@ def discard(request: HttpRequest, job: ImportJob) -> HttpResponse:
 
 
 def _destinations(request: HttpRequest) -> QuerySet[Competition]:
-    """A bracket takes its matches from its draw."""
+    """The competitions that can take a sheet. Knockouts cannot, because their matches come from the draw."""
     return running_competitions(request.user).exclude(mode=Competition.Mode.BRACKET)
 
 

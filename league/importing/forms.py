@@ -65,7 +65,7 @@ class DestinationForm(Naming):
         choices=[
             AS_USUAL,
             *((key, each.name) for key, each in SYSTEMS.items()),
-            ("championship", _("None: a championship, on points")),
+            ("championship", _("None: a league, decided on points")),
         ],
     )
     entrants = forms.ChoiceField(label=_("Who gets a rating"), required=False, choices=[AS_USUAL, *ENTRANTS.items()])
@@ -112,7 +112,10 @@ class ColumnsForm(forms.Form):
         choices=[WORK_IT_OUT, ("dmy", _("Day first")), ("mdy", _("Month first"))],
     )
     split = forms.CharField(
-        label=_("Between teammates"), required=False, max_length=10, help_text=_("Besides +. Type none for nothing.")
+        label=_("Between teammates"),
+        required=False,
+        max_length=10,
+        help_text=_("A + always separates teammates. Type none if nothing else does."),
     )
     encoding = forms.CharField(
         label=_("Text encoding"), required=False, max_length=30, help_text=_("If names look garbled, such as cp1250.")
@@ -207,7 +210,7 @@ class ColumnsForm(forms.Form):
         return replace(choices, columns=columns | added)
 
     def _chosen_columns(self) -> dict[str, list[str]]:
-        """A column that was merely left at Ignore is still asked about, if it seems to decide level scores."""
+        """The user's choice of columns. One merely left at Ignore is still asked about if it seems to settle draws."""
         chosen = [self.cleaned_data[field.name] for field, _values in self.columns]
         ignored = self.choices.columns.get("ignore", ())
         columns: dict[str, list[str]] = {name: [] for name in FIELDS}

@@ -114,7 +114,7 @@ class ReplacedEvent(models.Model):
 
 
 class ReplacedPlayer(models.Model):
-    """Follows someone in a replaced event through merges, and keeps them from being deleted."""
+    """Links a replaced event to one of its players, so that merges update it and the player cannot be deleted."""
 
     event = models.ForeignKey(ReplacedEvent, models.CASCADE, related_name="players")
     player = models.ForeignKey(Player, models.PROTECT, related_name="+")
@@ -125,7 +125,7 @@ class ReplacedPlayer(models.Model):
 
 
 class Spelling(models.Model):
-    """Whom the organiser said that a name stands for. Later imports into the same competition follow it."""
+    """The organiser's answer about which player a name means. Later imports into the competition reuse it."""
 
     identifies_player = True
 

@@ -27,8 +27,11 @@ def batches(items: Sequence[T], size: int = BATCH_SIZE) -> Iterator[Sequence[T]]
 
 @contextmanager
 def without_collecting() -> Iterator[None]:
-    """Rows hold no cycles, and searching them for some again and again as they pile up is up to a fifth of the work."""
-    # Only the thread that turned it off turns it on, and none can slip in between its looking and its doing.
+    """Pause the garbage collector.
+
+    Rows hold no cycles, and scanning them repeatedly takes up to a fifth of the time.
+    """
+    # Only the thread that turned collection off turns it back on. The lock makes checking and switching one step.
     with _switch:
         was_collecting = gc.isenabled()
         gc.disable()
@@ -41,7 +44,7 @@ def without_collecting() -> Iterator[None]:
 
 
 def reporting(items: Iterable[Item], expected: int, progress: Progress) -> Iterator[Item]:
-    """The same items. They go by in stretches, so that each costs nothing extra."""
+    """Yield the items, and report progress after each batch, so that there is no extra cost for each item."""
 
     def stretches(rest: Iterator[Item]) -> Iterator[Iterator[Item]]:
         for done, first in zip(count(0, ITEMS_PER_REPORT), rest):

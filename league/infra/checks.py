@@ -108,7 +108,7 @@ def check_database(**kwargs: Any) -> Iterator[CheckMessage]:
     except DatabaseError as error:
         yield Error(diagnosis.describe(error) or str(error), id="league.E002")
     except ImproperlyConfigured as refusal:
-        # No error, which would stop the commands that can look into it.
+        # Only a warning, because an error would also stop the commands that could diagnose the problem.
         yield Warning(str(refusal), id="league.W010")
 
 

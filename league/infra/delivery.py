@@ -22,7 +22,10 @@ JOBS_PER_SWEEP = 500
 
 
 def deliver_on_commit(job: Job) -> None:
-    """Only a short cut: the sweep finds any job whose message is lost."""
+    """Tell a worker about the job after the commit.
+
+    This only saves time: the sweep finds jobs whose message is lost.
+    """
     if settings.REDIS_URL:
         # Celery is slow to import, and a site without Redis never needs it.
         from league import celery

@@ -40,7 +40,7 @@ def value(name: str, default: str = "") -> str:
 
 
 def url(name: str, schemes: tuple[str, ...], example: str) -> str:
-    """The value is not repeated in the message, since it may hold a password."""
+    """Read a URL variable. An error does not repeat the value, since it may hold a password."""
     text = value(name)
     try:
         parts = urlsplit(text)
@@ -94,12 +94,12 @@ def site_url() -> str:
 
 
 def answers_to_any_name() -> bool:
-    """Opened to the network with no SITE_URL, there is no telling what people will type to get here."""
+    """Whether to accept any host name: true if the site is open to the network and SITE_URL is not set."""
     return not value("SITE_URL") and os.environ.get("LADDERHOUSE_SERVING_HOST") in EVERY_INTERFACE
 
 
 def explain_unknown_host(record: LogRecord) -> bool:
-    """Django's own advice is to edit a settings file, which this site's operator does not have."""
+    """Replace Django's advice to edit a settings file, which this site's operator does not have."""
     record.msg = record.getMessage().partition(" You may need")[0] + " Set SITE_URL if that is this site's name."
     record.args, record.exc_info = (), None
     return True

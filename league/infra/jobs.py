@@ -69,7 +69,7 @@ def run(model: type[J], job_id: int, work: Callable[[J, Progress], None], watche
 
 
 def hand_back() -> None:
-    """This process is stopping. Its jobs go to the next worker at once, and it does not count against them."""
+    """Release this process's jobs as it stops. Another worker can take them at once, and no failure is counted."""
     for job in list(_in_hand.values()):
         _mine(job).update(state=Job.State.WAITING, due_at=timezone.now())
 
@@ -80,7 +80,7 @@ def finish(job: Job) -> None:
 
 
 def put_off(job: Job, until: datetime, error: str) -> None:
-    """For work with a timetable of its own, in place of `finish`. It does not count as a failure."""
+    """Reschedule a job that has its own timetable. Call it instead of `finish`. No failure is counted."""
     if not _mine(job).update(state=Job.State.WAITING, due_at=until, error=error):
         raise Superseded
 
@@ -92,7 +92,7 @@ def retry(job: Job) -> None:
 
 
 def hurry(job: Job) -> None:
-    """Somebody is waiting for it, so it skips the pause before its next attempt."""
+    """Skip the pause before the job's next attempt, because somebody is waiting for it."""
     now = timezone.now()
     type(job).objects.filter(pk=job.pk, state=Job.State.WAITING, due_at__gt=now).update(due_at=now)
 

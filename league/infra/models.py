@@ -92,7 +92,7 @@ class JobQuerySet(models.QuerySet):
         return self.filter(finished_at=None, due_at__lte=timezone.now()).exclude(state=Job.State.FAILED)
 
     def failed(self) -> "JobQuerySet":
-        """Those that nobody has retried or dismissed yet."""
+        """Failed jobs that nobody has retried or dismissed yet."""
         return self.filter(finished_at=None, state=Job.State.FAILED)
 
     def retry(self) -> int:
@@ -115,7 +115,7 @@ class Job(models.Model):
 
     state = models.CharField(_("state"), max_length=10, choices=State, default=State.WAITING, editable=False)
     progress = models.FloatField(_("progress"), default=0, editable=False)
-    # Each claim takes the next number, so a worker that was given up for dead can tell that it was.
+    # Each claim raises this number, so that a worker which was presumed dead can tell that it has been replaced.
     attempt = models.PositiveIntegerField(default=0, editable=False)
     failures = models.PositiveSmallIntegerField(_("failures"), default=0, editable=False)
     # Attempts that were cut short from outside: by a kill, a full disk, or a server that was away.

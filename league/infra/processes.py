@@ -39,14 +39,14 @@ WEB_THREADS = 8
 # Longer than a proxy keeps an idle connection (Caddy: two minutes). If ours closed first, a form could get a 502.
 KEEP_ALIVE_SECONDS = 130
 POLL_SECONDS = 0.4
-# Neither a flood of errors from a timer that runs every second, nor a day's wait for one that runs daily.
+# The pause after a timer fails. A frequent timer then cannot flood the log, and a daily one need not wait a day.
 SECONDS_AFTER_ERROR = 10
 
 
 def supervise(targets: Mapping[str, Callable[[], None]]) -> None:
     """Run each target in a process, and again whenever that ends, until interrupted or terminated."""
     connections.close_all()
-    # Or each child's first look for garbage would copy all the memory that it shares with the others.
+    # Otherwise each child's first garbage collection would copy all the memory that it shares with the others.
     gc.freeze()
     interrupt_once_on(signal.SIGINT, signal.SIGTERM)
     children: dict[str, BaseProcess] = {}
@@ -66,7 +66,7 @@ def supervise(targets: Mapping[str, Callable[[], None]]) -> None:
 
 
 def interrupt_once_on(*signals: signal.Signals) -> None:
-    """A service manager may signal the whole group as well as the parent. The repeat must not cut the stop short."""
+    """Stop on the first signal and ignore repeats. A service manager may signal both the parent and its group."""
 
     def interrupt(*details: object) -> None:
         for each in signals:
@@ -155,7 +155,7 @@ def run_worker(worker: Worker) -> NoReturn:
 
 
 def keep_time(timers: list[Timer]) -> NoReturn:
-    """Call each at once, and again a fixed time after it returns."""
+    """Call each timer at once, and then again a fixed time after each call returns."""
     due = dict.fromkeys(timers, time.monotonic())
     while True:
         timer = min(due, key=due.__getitem__)

@@ -26,7 +26,7 @@ class TooOften(Refused):
 
 
 class Limit(NamedTuple):
-    """It holds across processes."""
+    """A rate limit that all processes share."""
 
     name: str
     times: int

@@ -72,7 +72,7 @@ def run_job(label: str, job_id: int) -> None:
 
 
 def attempt(work: Callable[[], object]) -> bool:
-    """Like a request, it starts with a connection that works, and its failure is logged and ends nothing else."""
+    """Run one piece of work like a request: with a working connection, and logging a failure instead of raising it."""
     try:
         close_old_connections()
         work()

@@ -23,7 +23,7 @@ class Phrase(str):
 
 
 def hashed(text: str) -> str:
-    """For keys, fingerprints and long random tokens. It is quick and unsalted, so it hides nothing guessable."""
+    """A fast, unsalted hash for keys, fingerprints and long random tokens. Do not use it to hide guessable values."""
     return sha256(text.encode(errors="replace")).hexdigest()
 
 

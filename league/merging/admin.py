@@ -162,7 +162,7 @@ def anonymise(request: HttpRequest) -> HttpResponse:
 
 
 def _refuse(request: HttpRequest, refusal: Refused, destination: str) -> HttpResponse:
-    """A refusal usually leads to the list of merges, or to a merge's own page, where nothing can be done about it."""
+    """Show a refusal on a page where the user can act on it, instead of the list of merges or a merge's own page."""
     messages.error(request, str(refusal))
     return redirect(destination)
 

@@ -17,7 +17,7 @@ CONTEXT = 60
 
 
 class DuplicateForm(forms.Form):
-    """Who else `player` is."""
+    """Asks which other record is the same person as `player`."""
 
     def __init__(self, player: Player, data: Any = None) -> None:
         super().__init__(data)

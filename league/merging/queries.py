@@ -98,7 +98,7 @@ class Mention(NamedTuple):
 
 @dataclass
 class Passage:
-    """One wording, wherever it is stored. A reason is often in the change log too."""
+    """One piece of text and every place that stores it. A reason is often in the change log too."""
 
     text: str
     rows: dict[Column, list[int]]
@@ -106,7 +106,7 @@ class Passage:
 
 
 class Trace(NamedTuple):
-    """Something that cannot be reworded, and so goes whole: an upload, or the headings that an import remembers."""
+    """Something that cannot be edited, and so is deleted whole: an upload, or the headings that an import remembers."""
 
     row: Import | ImportJob | Upload
     quote: str
@@ -139,7 +139,7 @@ def names_of(player: Player) -> list[str]:
 
 
 def mentions_of(player: Player, names: Sequence[str]) -> Mentions:
-    """It reads every reason on the site. A mention is likely if it is their full name, or in a text about them."""
+    """Search every reason on the site for the player. A hit is likely if it is their full name, or about them."""
     finder = NameFinder(names)
     namesakes = NameFinder(_namesakes(player, finder))
     passages = []
@@ -161,7 +161,7 @@ def mentions_of(player: Player, names: Sequence[str]) -> Mentions:
 
 
 def _namesakes(player: Player, finder: NameFinder) -> Iterator[str]:
-    """Will Harris, when looking for Will."""
+    """Other players whose names contain this one's, such as Will Harris when looking for Will."""
     others = Player.objects.filter(is_team=player.is_team).exclude(pk=player.pk).exclude(alias_of=player)
     for word in finder.words:
         yield from others.filter(plain_key__contains=word).values_list("name", flat=True)[:CANDIDATES]

@@ -95,7 +95,7 @@ def _fold_character(character: str) -> str:
 
 
 def _is_boundary(text: str, index: int) -> bool:
-    """Scripts without capitals may not space their words either, so there a name can start anywhere."""
+    """Whether a name can start or end here. Scripts without capitals may not space words, so there it always can."""
     if not 0 < index < len(text):
         return True
     before, after = text[index - 1], text[index]

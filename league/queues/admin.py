@@ -272,7 +272,7 @@ def call_off(request: HttpRequest, lobby: Lobby) -> HttpResponse:
 
 @admin.register(QueuePenalty)
 class QueuePenaltyAdmin(QueueActivityAdmin):
-    summary = gettext_lazy("Waits for declining, missing or leaving a match. Delete one to lift it.")
+    summary = gettext_lazy("Players who must wait after declining, missing or leaving a match. Delete one to lift it.")
     can_delete = True
     log_actions = {"queue_penalty.lifted": gettext_lazy("Queue penalty lifted")}
 
@@ -288,7 +288,7 @@ class QueuePenaltyAdmin(QueueActivityAdmin):
 PERIODS = {"6": gettext_lazy("6 hours"), "24": gettext_lazy("A day"), "168": gettext_lazy("A week")}
 FAILURES_SHOWN = 20
 SHARE = "{:.0%}"
-# It tells an hour with a figure of nought from an hour without one.
+# A minimum height, so that an hour whose figure is 0 looks different from an hour with no figure.
 SLIVER = 0.02
 
 
@@ -310,7 +310,7 @@ def _share(part: int, whole: int) -> float | None:
 
 FIGURES = {
     "lobbies": Figure(gettext_lazy("Lobbies"), "{:,.0f}", lambda row: row["lobbies"]),
-    "wait": Figure(gettext_lazy("Mean wait"), "{:.0f} s", lambda row: row["wait"]),
+    "wait": Figure(gettext_lazy("Average wait"), "{:.0f} s", lambda row: row["wait"]),
     "acceptance": Figure(gettext_lazy("Accepted"), SHARE, lambda row: _share(row["accepted"], row["lobbies"])),
     "gap": Figure(gettext_lazy("Team gap"), "{:.0f}", lambda row: row["mean_gap"]),
     "parties": Figure(gettext_lazy("Party size"), "{:.1f}", lambda row: row["party_size"]),
@@ -319,7 +319,7 @@ FIGURES = {
         gettext_lazy("Open seats filled"), SHARE, lambda row: _share(row["filled"], row["filled"] + row["lapsed"])
     ),
     "disconnects": Figure(gettext_lazy("Early disconnects"), "{:,.0f}", lambda row: row["disconnects"]),
-    "ping": Figure(gettext_lazy("Mean ping"), "{:.0f} ms", lambda row: row["ping"]),
+    "ping": Figure(gettext_lazy("Average ping"), "{:.0f} ms", lambda row: row["ping"]),
 }
 
 

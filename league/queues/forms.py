@@ -33,7 +33,7 @@ class WishesForm(forms.Form):
         min_value=0,
         max_value=MAX_POINTS,
     )
-    by_mail = forms.BooleanField(label=_("E-mail me when a match is found"), required=False)
+    by_mail = forms.BooleanField(label=_("Email me when a match is found"), required=False)
 
     RARE = ("region_locked", "ping_limit", "accepts_high_ping", "own_window", "by_mail")
 

@@ -246,7 +246,7 @@ def _save_wishes(request: HttpRequest, queue: Queue, save: Callable[[Player, Wis
 
 
 def _refuse(request: HttpRequest, queue: Queue, form: WishesForm, why: str = "") -> HttpResponse:
-    """The page again, with what they chose."""
+    """Show the page again with the error, keeping what the player chose."""
     if why:
         form.add_error(None, why)
     with snapshot():

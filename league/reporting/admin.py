@@ -117,7 +117,7 @@ def _ask(
     try:
         [(case, result)] = in_words([unsettled_case(match, actor(request))])
         context = {"case": case, "result": result}
-        # A ruling closes every objection, so none may have arrived unread.
+        # A ruling closes every objection, so refuse it if one has arrived that the organiser has not read.
         shown = result_facts(case.match) | {_("Objections"): len(case.disputes)}
         question = Question(
             competition=match.competition, back=inbox, template=template, context=context, shown=shown, **asked

@@ -313,7 +313,7 @@ def report_scheduled_match(
 
 class PreviewedChangeOut(ChangeOut):
     comeback: int
-    """The part of `delta` that comes from ending their placement after an absence, in Arena."""
+    """The part of `delta` that comes from completing their comeback after an absence, in Arena."""
 
 
 class PreviewOut(Output):

@@ -82,7 +82,7 @@ class LineUp:
         return self.competition.is_rated and not any(self.sides[2:]) and count >= 4 and count % 2 == 0
 
     def side_to_fill(self, usual_size: int) -> int | None:
-        """The one asked for, or else the first that looks short."""
+        """The side that the next name goes to: the one asked for, or else the first that seems to lack a player."""
         if self.chosen_side:
             return self.chosen_side
         sizes = [len(side) for side in self.sides]
@@ -165,7 +165,7 @@ def as_filled_in(match: Match) -> QueryDict:
 
 
 def result_facts(match: Match) -> dict[str, object]:
-    """What a page that offers to act on a result must still be right about."""
+    """The facts about a result that must not have changed between showing a page and acting on it."""
     return {
         gettext("Result"): sides_in_words(match.sides, scheduled=match.status == Match.Status.SCHEDULED),
         gettext("When"): date_format(localtime(match.at), "DATETIME_FORMAT"),

@@ -1,4 +1,4 @@
-"""What lies between a player reporting a result and its being settled. No rating depends on any of it."""
+"""The state of a result between being reported and being settled. No rating depends on any of it."""
 
 from enum import StrEnum
 
@@ -12,7 +12,7 @@ from league.infra.models import TypedJSONField
 
 
 class Report(models.Model):
-    """A result that staff entered has none."""
+    """A player's report of a result. A result that an organiser entered has no report."""
 
     class Ending(models.TextChoices):
         CONFIRMED = "confirmed"
@@ -29,7 +29,7 @@ class Report(models.Model):
     sent_at = models.DateTimeField(null=True)
     # Raised by every edit. A confirmation names the version that was on the screen.
     version = models.PositiveIntegerField(default=0)
-    # Then it becomes final where there is a timer, and staff are reminded of it where there is none.
+    # At this time the result becomes final if the competition has a timer. Otherwise the organisers are reminded.
     due_at = models.DateTimeField(null=True)
     contestable_until = models.DateTimeField(null=True)
     # What withdrawing restores, if the match was scheduled.

@@ -26,7 +26,7 @@ def is_agreed(confirmation: str, sides: int, agreeing: int) -> bool:
 
 
 def side_to_confirm(own: Sequence[int], agreeing: Collection[int]) -> int | None:
-    """Someone on two rosters is a teammate of whoever agreed for either, so cannot speak for the other."""
+    """The side that a user can confirm for. Someone on both rosters cannot confirm what a teammate agreed to."""
     return own[0] if own and set(own).isdisjoint(agreeing) else None
 
 

@@ -1,4 +1,4 @@
-"""Championships and brackets, as the core reads them."""
+"""Leagues and knockouts, as the core reads them."""
 
 from collections.abc import Collection, Iterator
 from datetime import datetime
@@ -27,7 +27,7 @@ class Tournaments(Kind):
     def standings(
         self, competition: Competition, search: str = "", *, until: datetime | None = None, provisional: bool = False
     ) -> Placings:
-        # Nobody advances in a bracket on a result that has not been confirmed.
+        # Nobody advances in a knockout on a result that has not been confirmed.
         with_reported = provisional and competition.mode == Competition.Mode.CHAMPIONSHIP
         return Placings(Tournament(competition, until=until, provisional=with_reported), search)
 
@@ -65,7 +65,7 @@ class Tournaments(Kind):
         return "field" if competition.ruleset.needs_a_draw else "change"
 
     def page_listing(self, match: Event) -> tuple[str, dict[str, object]] | None:
-        """A bracket opens at the round being played, which is where a correction leaves matches to play again."""
+        """The page that lists the match. A knockout opens at its current round, which has any matches to play again."""
         fixture = Fixture.objects.filter(event=match.pk).first()
         if fixture and fixture.node:
             return "results", {}

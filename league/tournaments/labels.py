@@ -1,4 +1,4 @@
-"""Plain names for championships, brackets and their settings."""
+"""Plain names for leagues, knockouts and their settings."""
 
 from django.utils.functional import lazy
 from django.utils.translation import gettext_lazy as _
@@ -7,12 +7,12 @@ from league.core.labels import Label
 from league.tournaments.rules.fixtures import fixture_formats
 
 MODES = {
-    "championship": Label(_("Championship"), _("A table on points: free play, a round robin with groups, or Swiss.")),
-    "bracket": Label(_("Bracket"), _("A knockout, with single or double elimination.")),
+    "championship": Label(_("League"), _("A table on points: free play, a round robin with groups, or Swiss.")),
+    "bracket": Label(_("Knockout"), _("Winners go through, with single or double elimination.")),
 }
 
 TIEBREAKS = {
-    "score_difference": Label(_("Score difference"), _("Scored less conceded, in all matches.")),
+    "score_difference": Label(_("Score difference"), _("Total scored minus total conceded, in all matches.")),
     "score_for": Label(_("Total scored"), _("In all matches.")),
     "head_to_head": Label(
         _("Head to head"),
@@ -28,16 +28,18 @@ TIEBREAKS = {
 SETTINGS = {
     "fixtures": Label(_("Who plays whom")),
     "draw_points": Label(_("Points for a draw")),
-    "tiebreaks": Label(_("Tie-breaks"), _("Tried in order on those level on points. In a Swiss, add Buchholz.")),
+    "tiebreaks": Label(
+        _("Tie-breaks"), _("Used in this order when entrants are level on points. For Swiss pairing, add Buchholz.")
+    ),
     "legs": Label(_("Times each pair meets"), _("Home and away swap each time.")),
     "groups": Label(_("Groups"), _("1 is a single table. Seeds are spread evenly, and play-offs can follow.")),
-    "swiss_rounds": Label(_("Rounds"), _("0 plays just enough to leave one entrant who has won them all.")),
+    "swiss_rounds": Label(_("Rounds"), _("0 plays just enough rounds that only one entrant can win them all.")),
     "max_matches": Label(_("Most matches for each player"), _("0 is no limit.")),
     "max_with_partner": Label(_("Most matches with one partner"), _("0 is no limit.")),
     "max_against_opponent": Label(_("Most matches against one opponent"), _("0 is no limit.")),
     "elimination": Label(_("Elimination")),
     "third_place": Label(_("Play for third place")),
-    "final_reset": Label(_("Play a decider"), _("A second final, if the first is its loser's first defeat.")),
+    "final_reset": Label(_("Play a decider"), _("A second final, if the unbeaten finalist loses the first.")),
     "best_of": Label(_("Best of"), _("Above 1, a match's score is the games that each side won.")),
 }
 

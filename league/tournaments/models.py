@@ -1,4 +1,4 @@
-"""What a championship or a bracket stores besides its matches. Tables and brackets are worked out from these."""
+"""What a league or knockout stores besides its matches. Its tables or its bracket are worked out from these."""
 
 from typing import Any
 
@@ -16,7 +16,7 @@ class Entrant(models.Model):
     competition = models.ForeignKey(Competition, models.CASCADE, db_index=False, related_name="entrants")
     player = models.ForeignKey(Player, models.PROTECT, related_name="entries")
     seed = models.PositiveSmallIntegerField()
-    # From 0, and set by the draw: a Swiss or a bracket is one group.
+    # From 0, and set by the draw: a Swiss or a knockout is one group.
     group = models.PositiveSmallIntegerField(null=True)
 
     class Meta:
@@ -32,7 +32,7 @@ class Entrant(models.Model):
 
 
 class PlayOff(models.Model):
-    """A bracket whose entrants are the best of a championship, which may be corrected after they were chosen."""
+    """A knockout whose entrants are the best of a league, which may be corrected after they were chosen."""
 
     bracket = models.OneToOneField(Competition, models.CASCADE, primary_key=True, related_name="+")
     source = models.ForeignKey(Competition, models.CASCADE, related_name="+")
@@ -59,7 +59,7 @@ class Timing(models.Model):
 
     @property
     def timing(self) -> dict[str, Any]:
-        """To hand on to whatever takes its place."""
+        """The dates as values, to copy to the fixture or booking that replaces this one."""
         return {field.name: getattr(self, field.name) for field in Timing._meta.fields}
 
 
@@ -68,7 +68,7 @@ class Fixture(Timing):
 
     competition = models.ForeignKey(Competition, models.CASCADE, related_name="fixtures")
     event = models.OneToOneField(Event, models.CASCADE, related_name="fixture")
-    # A championship's draw gives it a round, and a bracket a node. One from a spreadsheet has neither.
+    # A league's draw gives it a round, and a knockout a node. One from a spreadsheet has neither.
     round = models.PositiveSmallIntegerField(default=0)
     node = models.CharField(max_length=10, blank=True)
 
@@ -84,7 +84,7 @@ class Fixture(Timing):
 
 
 class Booking(Timing):
-    """Holds the date of a bracket's tie while it has no match: its entrants are not known, or one has a walkover."""
+    """Holds the date of a knockout's tie while it has no match: its entrants are not known, or one has a walkover."""
 
     competition = models.ForeignKey(Competition, models.CASCADE, db_index=False, related_name="bookings")
     node = models.CharField(max_length=10)
@@ -109,7 +109,7 @@ class FormerFixture(models.Model):
 
 
 class CalendarKey(models.Model):
-    """Goes into a user's secret calendar address, once they have replaced the one that they started with."""
+    """Part of a user's secret calendar address. It exists only once they have replaced their first address."""
 
     competition = models.ForeignKey(Competition, models.CASCADE, db_index=False, related_name="+")
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
@@ -123,7 +123,7 @@ class CalendarKey(models.Model):
 
 
 class Ruling(models.Model):
-    """Anything but a result that bears on an entrant's place. Taking it back is deleting it."""
+    """Anything other than a result that affects an entrant's place. Deleting the row takes the ruling back."""
 
     class Kind(models.TextChoices):
         DEDUCTION = "deduction", _("Points deducted")
@@ -162,7 +162,7 @@ class Ruling(models.Model):
 
 
 class Total(models.Model):
-    """An entrant's final matches of one outcome type in a championship, added up. No setting bears on it."""
+    """The sum of an entrant's final league matches of one outcome type. It does not depend on any setting."""
 
     COUNTS = (
         "won", "drawn", "lost", "score_for", "score_against", "scored_in_defeats", "conceded_in_wins",

@@ -97,7 +97,7 @@ class WebhookAdmin(LeagueAdmin):
         save_webhook(obj, actor(request))
 
     def response_post_save_add(self, request: HttpRequest, obj: Webhook) -> HttpResponseRedirect:
-        """To its own page, which has its secret and the test."""
+        """Go to the new webhook's own page, which shows its secret and offers a test."""
         return HttpResponseRedirect(page_url(obj))
 
     def delete_model(self, request: HttpRequest, obj: Webhook) -> None:

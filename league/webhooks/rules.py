@@ -55,7 +55,7 @@ def _unwrapped(address: Address) -> Address:
 
 
 def with_discord_version(path: str) -> str:
-    """The address that Discord hands out names none. That means version 6, whose `Retry-After` is in milliseconds."""
+    """Add an API version to a Discord address. Without one it means version 6, whose `Retry-After` is in ms."""
     return DISCORD_WEBHOOK.sub("/api/v10", path)
 
 
@@ -111,7 +111,7 @@ class Answer:
         return self.status is None or self.status in (408, 425, 429) or self.status >= 500
 
     def ends_the_webhook(self, *, chat: bool) -> bool:
-        """Discord restricts those who keep calling a webhook that is revoked or deleted."""
+        """Whether the answer means that the webhook is gone. Discord restricts callers who keep trying a dead one."""
         return self.status in ((401, 403, 404, 410) if chat else (410,))
 
     def quiet_time(self, now: datetime) -> timedelta:
@@ -123,7 +123,7 @@ class Answer:
 
 
 def next_try(answer: Answer, tries: int, first_owed: datetime, now: datetime) -> datetime | None:
-    """`None` is to give up."""
+    """When to try again, or `None` to give up."""
     if not answer.is_temporary:
         return None
     backoff = min(FIRST_WAIT * 3 ** min(tries - 1, 10), LONGEST_WAIT)

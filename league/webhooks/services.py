@@ -92,7 +92,7 @@ def send_test(webhook: Webhook) -> WebhookDelivery:
 
 
 def carry_webhooks_over(competition: Competition, successor: Competition) -> None:
-    """Not from a public season to a private one: its channels were chosen for news that anyone could read."""
+    """Give the next season the same webhooks, unless it turns private: those channels were chosen for public news."""
     if successor.is_public or not competition.is_public:
         for webhook in competition.webhooks.filter(active=True):
             webhook.pk, webhook.competition = None, successor
@@ -100,7 +100,7 @@ def carry_webhooks_over(competition: Competition, successor: Competition) -> Non
 
 
 def _check_url(text: str) -> None:
-    """What can be told without the network. A name is checked whenever something is sent to it."""
+    """Check what can be checked without the network. The host name is checked each time something is sent."""
     try:
         url = httpx.URL(text)
     except httpx.InvalidURL:
@@ -229,7 +229,7 @@ ANSWER_BYTES = 1000
 
 
 def post(url: httpx.URL, body: bytes, headers: Mapping[str, str]) -> Answer:
-    """The name is looked up once, so it cannot give one address to the check and another to the connection."""
+    """Send a POST. The host is looked up once, so DNS cannot give the check one address and the connection another."""
     try:
         found = socket.getaddrinfo(url.raw_host, None, type=socket.SOCK_STREAM)
         addresses = list(dict.fromkeys(ip_address(each[4][0]) for each in found))
@@ -253,7 +253,7 @@ def check_address(address: Address) -> None:
 
 @cache
 def trusted_authorities() -> ssl.SSLContext:
-    """The public ones, and also this machine's own or those in SSL_CERT_FILE. httpx would trust either, not both."""
+    """Trust the public authorities plus this machine's or SSL_CERT_FILE's. httpx alone would trust only one set."""
     context = httpx.create_ssl_context(trust_env=False)
     context.load_default_certs()
     return context

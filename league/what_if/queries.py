@@ -135,7 +135,7 @@ def _summary(ruleset: Ruleset, current: list[Position], table: list[Position]) -
 
 
 def _size(shift: Shift) -> tuple[float, int]:
-    """Places come before points, which two systems need not share a scale for. A place counts for more at the top."""
+    """How large a move is. Places outrank points, as systems' scales differ, and places near the top count for more."""
     old, new = shift
     if not (old and new):
         return 0, 0

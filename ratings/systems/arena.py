@@ -24,7 +24,7 @@ PERFORMANCE_SPAN = 400
 
 
 class Comeback(NamedTuple):
-    """This system's own memory: progress through the placement matches that follow a long absence."""
+    """This system's own memory: progress through the unranked matches that follow a long absence."""
 
     rating_on_return: int
     played: int = 0

@@ -203,7 +203,10 @@ class System(Configurable, ABC):
         return [Entry(adjustment.player, before, change, cause=Cause.ADJUSTMENT)]
 
     def sit_in_queue(self, queued: QueueDay, states: States) -> list[Entry]:
-        """It moves no rating, but has an entry all the same: a fold resumes from a player's next entry."""
+        """Record a day in a queue.
+
+        It moves no rating, but needs an entry, as a replay resumes from a player's next one.
+        """
         before = states[queued.player]
         states[queued.player] = before.moved(0)
         return [Entry(queued.player, before, 0, cause=Cause.QUEUE_DAY)]

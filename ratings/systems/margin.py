@@ -1,4 +1,4 @@
-"""For team leagues where the winning margin matters."""
+"""For teams, where the winning margin matters."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""The default system: a match moves points between its sides and makes none."""
+"""Elo, the default system: a match moves points between its sides, and creates none."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -122,7 +122,7 @@ class Transfer(System):
         return super().play(match, states)
 
     def _are_ordinary(self, players: Sequence[int], k: float, states: States) -> bool:
-        """Placed, unpenalised, and out of reach of the floor."""
+        """Whether every player is past their first matches, has no penalty, and is too high to reach the floor."""
         placed, safe = self.placement_matches, k + FLOOR
         for player in players:
             state = states[player]

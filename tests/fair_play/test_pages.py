@@ -110,7 +110,7 @@ def test_a_player_sees_only_their_own_sanctions_and_never_that_they_are_watched(
 
     assert "fair play notice" in Organiser(ada).visit("/inbox/").text
     notice = Organiser(ada).visit("/fair-play/").text
-    assert "The least you must do" in notice
+    assert "What you need to do" in notice
     assert "Because" not in notice + str(Api(ada).get("/sanctions"))
 
 

@@ -16,7 +16,7 @@ def day(number, hour=12):
 
 
 def season(slug="ladder", **options):
-    """An open, public season. Transfer and arena seasons have no placement unless asked for."""
+    """An open, public season. Transfer and arena seasons rank new players at once unless asked for."""
     if options.get("system", "transfer") in ("transfer", "arena"):
         options.setdefault("placement_matches", 0)
     return start_competition(slug, {"visibility": "public", **{key: str(each) for key, each in options.items()}}, None)

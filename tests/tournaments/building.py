@@ -1,4 +1,4 @@
-"""Shorthand for running championships and brackets through their services."""
+"""Shorthand for running leagues and knockouts through their services."""
 
 from league.core.models import Match
 from league.core.queries.standings import standings_of

@@ -123,7 +123,7 @@ def test_a_swiss_draw_says_when_a_rematch_cannot_be_avoided(admin):
     night = swiss("AB", swiss_rounds=2)
     play_round(night)
     assert "Draw the next round" in admin.visit(page_url(night, "results")).text
-    assert "No round without a rematch exists" in admin.visit(page_url(night, "draw")).text
+    assert "This round cannot be drawn without a rematch" in admin.visit(page_url(night, "draw")).text
 
 
 def test_a_rounds_results_go_in_on_one_page_and_only_once(admin):

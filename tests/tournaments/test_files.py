@@ -102,7 +102,7 @@ def test_a_sheet_settles_a_draws_fixtures_and_no_others(bring):
     [
         ("max_matches=1", "A has already played"),
         ("mode=bracket", "from its draw"),
-        ("system=arena", "ranked seasons only"),
+        ("system=arena", "ladders only"),
     ],
 )
 def test_a_sheet_that_breaks_the_rules_creates_nothing(bring, options, message):

@@ -55,7 +55,7 @@ def test_a_final_is_not_restored_before_its_semi_final():
     cup = play_out(bracket())
     semi, final = at_node(cup, "W1-1").pk, at_node(cup, "W2-1").pk
     void_matches(cup, [semi, final], None)
-    with pytest.raises(Refused, match="do not meet there"):
+    with pytest.raises(Refused, match="do not meet in that round"):
         restore_matches(cup, [final], None)
     restore_matches(cup, [semi], None)
     restore_matches(cup, [final], None)

@@ -26,7 +26,7 @@ def test_other_rules_are_compared_without_changing_anything(admin, ladder):
     waiting = admin.visit(page_url(ladder, "what_if")).press(transfer_k=64, others=["margin"], search=None)
     assert "Waiting" in waiting.text
     page = worked_out(admin, waiting)
-    assert "A: Transfer" in page.text
+    assert "A: Elo" in page.text
     assert "Points at stake (K): 64" in page.text
     assert "Skipped 1 match that it cannot rate" in page.text
     assert "those that all of them can: 6" in page.text
@@ -50,7 +50,7 @@ def test_more_settings_can_be_added_beside_those_already_tried(admin, ladder):
     worked_out(admin, admin.visit(page_url(ladder, "what_if")).press(transfer_k=64, search=None))
     first = WhatIf.objects.get()
     page = worked_out(admin, admin.visit(page_url(ladder, "what_if", beside=first.pk)).press(system="climb"))
-    assert "A: Transfer" in page.text
+    assert "A: Elo" in page.text
     assert "B: Climb" in page.text
     assert "keeps its rating system" in admin.visit(page_url(WhatIf.objects.latest("pk"), "adopt", column=2)).text
     assert admin.visit(page_url(first, "adopt", column=9)).status == 404
@@ -94,4 +94,4 @@ def test_after_a_search_the_matches_that_it_never_saw_decide_which_is_best(admin
     current, found = WhatIf.objects.get().findings.comparison.cards
     assert found.shared.log_loss < current.shared.log_loss
     assert "did not see the latest 4 matches" in page.text
-    assert "Current: Transfer Best" in page.text
+    assert "Current: Elo Best" in page.text

@@ -27,7 +27,7 @@ from ratings.errors import Refused
 
 
 def has_password(request: HttpRequest) -> bool:
-    """Without one there is nothing to ask for again, and allauth would refuse outright."""
+    """Whether the user has a password to confirm. Without one, allauth would refuse instead of asking."""
     return isinstance(request.user, User) and request.user.has_usable_password()
 
 
@@ -51,7 +51,10 @@ def account(request: HttpRequest) -> HttpResponse:
 @login_required
 @reauthentication_required(enabled=has_password)  # type: ignore[untyped-decorator]
 def email(request: HttpRequest) -> HttpResponse:
-    """Whoever sets the address can reset the password, so a borrowed phone must not be enough."""
+    """Change the address.
+
+    It allows a password reset, so the password is asked for again, in case of a borrowed phone.
+    """
     user = cast(User, request.user)
     form = EmailForm(user, request.POST if request.method == "POST" else None)
     if form.is_valid():

@@ -20,7 +20,7 @@ from ratings.errors import Refused
 @require_safe
 @never_cache
 def follow_link(request: HttpRequest, token: str) -> HttpResponse:
-    """Opening it uses nothing up, since chat apps and mail scanners open links too."""
+    """Open an invitation without using it up, because chat apps and mail scanners open links too."""
     if not usable_invitation(hashed(token)):
         return _no_longer_works(request)
     request.session[IN_SESSION] = hashed(token)

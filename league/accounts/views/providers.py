@@ -1,4 +1,4 @@
-"""Signing in through Discord or OpenID Connect, where allauth expects more of a provider than it may get."""
+"""Signing in through Discord or OpenID Connect, with checks on the provider's replies that allauth omits."""
 
 import logging
 from collections.abc import Iterator
@@ -23,7 +23,7 @@ DISCOVERED = ("issuer", "authorization_endpoint", "token_endpoint", "userinfo_en
 
 
 class WaryOfReplies:
-    """allauth reads a reply without checking its shape, so an error page or an empty profile would be our error."""
+    """Checks a provider's replies. allauth does not, so an error page or empty profile would cause a server error."""
 
     def get_access_token_data(self, *args: Any, **kwargs: Any) -> Any:
         with _as_providers_fault():
@@ -48,7 +48,7 @@ class Discord(WaryOfReplies, DiscordOAuth2Adapter):  # type: ignore[misc]
 
 class OpenIDConnect(WaryOfReplies, OpenIDConnectOAuth2Adapter):  # type: ignore[misc]
     def get_access_token_data(self, request: HttpRequest, app: SocialApp, client: Any, **kwargs: Any) -> Any:
-        """The secret goes in a header or in the body. A provider that lists both may hold each client to one."""
+        """Try the secret in a header and in the body. A provider may list both ways, but allow a client only one."""
         methods = self.openid_config.get("token_endpoint_auth_methods_supported") or ()
         client.basic_auth = "client_secret_post" not in methods
         try:
@@ -68,7 +68,7 @@ def openid_connect_callback(request: HttpRequest, provider_id: str) -> Any:
 
 
 def check_discovery(response: Any, **options: Any) -> None:
-    """allauth takes it for granted that an OpenID Connect provider's description of itself is complete."""
+    """Check that an OpenID Connect provider's discovery document is complete, which allauth assumes."""
     if response.status_code == 200 and response.url.endswith("/openid-configuration"):
         document = response.json()
         for name in DISCOVERED:
@@ -77,7 +77,7 @@ def check_discovery(response: Any, **options: Any) -> None:
 
 
 def with_provider(view: View) -> View:
-    """allauth lets a provider that is not set up, or cannot be reached, become a server error."""
+    """Handle a provider that is not set up or cannot be reached, which allauth would let become a server error."""
 
     @wraps(view)
     def guarded(request: HttpRequest, **kwargs: Any) -> HttpResponse:

@@ -81,7 +81,10 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
 
 class SocialAccountAdapter(DefaultSocialAccountAdapter):  # type: ignore[misc]
     def list_apps(self, *args: Any, **kwargs: Any) -> list[SocialApp]:
-        """What the environment sets comes last, and replaces its namesake from the admin."""
+        """List the providers.
+
+        One set in the environment comes last, and replaces any of the same name from the admin.
+        """
         apps = {app.provider_id or app.provider: app for app in super().list_apps(*args, **kwargs)}
         for app in apps.values():
             # Some issuers end in a slash, and allauth would add a second.

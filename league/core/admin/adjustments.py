@@ -71,7 +71,7 @@ class AdjustmentAdmin(LeagueAdmin):
 
 @page(Competition, "adjust")
 def adjust(request: HttpRequest, competition: Competition) -> HttpResponse:
-    # A form that is sent too late is refused with what was typed still in it.
+    # If the season has finished meanwhile, the service refuses the form, which keeps what was typed.
     if request.method != "POST":
         require_open(competition)
     form = AdjustmentForm(known_entrants(actor(request), competition), posted(request))

@@ -44,9 +44,9 @@ class AutocompleteMany(widgets.AutocompleteSelectMultiple):
 
 
 class LeagueAdmin(Contributor, admin.ModelAdmin):
-    """Read-only until a subclass says otherwise. Django's model permissions play no part.
+    """A model admin that is read-only unless a subclass allows more. It ignores Django's model permissions.
 
-    `save_model` and `delete_model` should call a service, and can let its `Refused` escape.
+    `save_model` and `delete_model` should call a service. If that raises `Refused`, the user sees its message.
     """
 
     competition_path: str | None = "competition"
@@ -90,7 +90,7 @@ class LeagueAdmin(Contributor, admin.ModelAdmin):
         return super().formfield_for_manytomany(db_field, request, **kwargs)
 
     def has_module_permission(self, request: HttpRequest) -> bool:
-        """The site has turned away everyone but organisers already."""
+        """Allow organisers if the model belongs to a competition. The admin site has turned away everyone else."""
         return request.user.is_authenticated and (request.user.is_superuser or self.competition_path is not None)
 
     def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
@@ -118,7 +118,7 @@ class LeagueAdmin(Contributor, admin.ModelAdmin):
                     self._require_current(request, object_id)
                     return super().changeform_view(request, object_id, form_url, extra_context)
             except Refused as refusal:
-                # Everything has been rolled back. The second time round, the form fails with this as its error.
+                # The save was rolled back. Run the view again, so that the form shows the refusal as its error.
                 request.META[REFUSAL] = str(refusal)
         return super().changeform_view(request, object_id, form_url, extra_context)
 
@@ -167,7 +167,7 @@ class LeagueAdmin(Contributor, admin.ModelAdmin):
             return redirect(page_url(self.model, "changelist"))
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
-        """Django would load every related row to list it. The service knows what stands in the way."""
+        """Skip Django's list of related rows, which loads them all. The service refuses what cannot be deleted."""
         return [str(each) for each in objs], {self.opts.verbose_name_plural: len(objs)}, set(), []
 
     # Django's own log would repeat the change log, and keep the names of players who were anonymised.

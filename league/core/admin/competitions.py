@@ -30,7 +30,7 @@ SEASON = Group(27, gettext_lazy("This season"))
 @admin.register(Competition)
 class CompetitionAdmin(LeagueAdmin):
     group = COMPETITIONS
-    summary = gettext_lazy("Ladders, championships and brackets: create, open and finish them.")
+    summary = gettext_lazy("Ladders, leagues and knockouts: create, open and finish them.")
     competition_path = "pk"
     can_add = can_delete = True
     competition_options = [
@@ -60,7 +60,7 @@ class CompetitionAdmin(LeagueAdmin):
     def public(self, competition: Competition) -> str:
         return _("Public") if competition.is_public else _("Private")
 
-    @admin.action(description=gettext_lazy("Propagate their disciplines' changes…"))
+    @admin.action(description=gettext_lazy("Propagate: copy their disciplines' changed rules to them…"))
     def propagate(self, request: HttpRequest, competitions: QuerySet[Competition]) -> HttpResponse:
         return redirect(page_url(Competition, "differing", competition=[each.pk for each in competitions]))
 
@@ -72,7 +72,7 @@ class CompetitionAdmin(LeagueAdmin):
                 yield ToDo(_("%(name)s is still a draft.") % names, Link(_("Open it"), page_url(each, "open")))
                 continue
             if discipline_differences(each):
-                text = _("%(discipline)s has changed since %(name)s fixed its rules.") % names
+                text = _("%(discipline)s has changed since %(name)s took a copy of its rules.") % names
                 yield ToDo(
                     text, Link(_("See the differences"), page_url(Competition, "differing", competition=each.pk))
                 )
@@ -88,15 +88,19 @@ class CompetitionAdmin(LeagueAdmin):
 
         ranked = competition.mode == Competition.Mode.RANKED
         if ranked and not competition.is_finished:
-            yield link(RULES, "rules", _("Rating settings"), _("Points at stake, draws, placement and so on."))
-            yield link(RULES, "starting_ratings", _("Starting ratings"), _("Give someone a head start."))
+            yield link(RULES, "rules", _("Rating settings"), _("Points at stake, draws, new players and so on."))
+            yield link(
+                RULES, "starting_ratings", _("Starting ratings"), _("Start someone higher or lower than the rest.")
+            )
             yield link(RULES, "tiers", _("Tiers"), _("Names for bands of ratings."))
         if not ranked and not competition.is_finished:
             yield link(RULES, "rules", _("Format"), _("Who plays whom, and what decides the places."))
-        yield link(SEASON, "options", _("Name, dates and access"), _("And when a reported result counts."))
+        yield link(
+            SEASON, "options", _("Name, dates and access"), _("Who can see it, and when a reported result counts.")
+        )
         yield link(SHARING, "view_link", _("Share it"), _("A link for spectators, and one for a TV on the wall."))
         if competition.is_open:
-            yield link(SEASON, "finish", _("Finish the season"), _("Archive the final places."))
+            yield link(SEASON, "finish", _("Finish the season"), _("Record the final places."))
         if competition.is_finished:
             yield link(SEASON, "reopen", _("Reopen"), _("To correct something."))
         if not competition.is_draft and not competition.successors.exists():
@@ -106,7 +110,7 @@ class CompetitionAdmin(LeagueAdmin):
         if ranked and competition.is_open:
             yield link(RECORDS, "replay", _("Force a full replay"))
         if seasons.can_delete(competition):
-            yield link(SEASON, "delete", _("Delete"), _("Possible until it has a match."))
+            yield link(SEASON, "delete", _("Delete"), _("Only while it has no matches."))
 
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
         competition = found(request, Competition, object_id)
@@ -136,7 +140,7 @@ class CompetitionAdmin(LeagueAdmin):
         return ask(request, question)
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
-        """Refuse before asking whether they are sure."""
+        """If the competition cannot be deleted, say so before the page asks for confirmation."""
         for competition in objs:
             seasons.require_deletable(competition)
         return super().get_deleted_objects(objs, request)

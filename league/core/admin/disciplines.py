@@ -34,13 +34,13 @@ class OutcomeTypeInline(admin.TabularInline):
     has_add_permission = has_delete_permission = has_change_permission
 
     def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
-        """A column's heading does not label its cells for a screen reader."""
+        """Label each input for screen readers, which do not take a label from the column's heading."""
         field: Any = super().formfield_for_dbfield(db_field, request, **kwargs)
         field.widget.attrs["aria-label"] = field.label
         return field
 
     def get_formset(self, request: HttpRequest, obj: Any = None, **kwargs: Any) -> Any:
-        """Django would load every match of a type to say that it is in use. The service knows what is in the way."""
+        """Skip Django's check for types in use, which loads all their matches. The service checks that instead."""
         formset: Any = super().get_formset(request, obj, **kwargs)
         formset.form.hand_clean_DELETE = lambda form: None
         formset.deletion_widget = forms.CheckboxInput({"aria-label": _("Delete")})
@@ -50,7 +50,7 @@ class OutcomeTypeInline(admin.TabularInline):
 @admin.register(Discipline)
 class DisciplineAdmin(LeagueAdmin):
     group = COMPETITIONS
-    summary = gettext_lazy("The games you play, and the ways in which a match can end.")
+    summary = gettext_lazy("The games or sports that you play, and the ways in which a match can end.")
     can_add = True
 
     actions = ["propagate"]
@@ -68,19 +68,19 @@ class DisciplineAdmin(LeagueAdmin):
     has_delete_permission = has_change_permission
 
     def get_inlines(self, request: HttpRequest, obj: Any) -> list[Any]:
-        """A new discipline is given the usual outcome types."""
+        """Show no outcome types for a new discipline, which gets the default ones when it is saved."""
         return [OutcomeTypeInline] if obj else []
 
     @admin.display(description=gettext_lazy("outcome types"))
     def outcomes(self, discipline: Discipline) -> str:
         return ", ".join(each.name for each in discipline.outcome_types.all() if not each.archived)
 
-    @admin.action(description=gettext_lazy("Propagate to their open competitions…"))
+    @admin.action(description=gettext_lazy("Propagate: copy their rules to their open competitions…"))
     def propagate(self, request: HttpRequest, disciplines: QuerySet[Discipline]) -> HttpResponse:
         return redirect(page_url(Competition, "differing", discipline=[each.pk for each in disciplines]))
 
     def competition_links(self, request: HttpRequest, competition: Competition) -> Iterable[Link]:
-        help = _("Outcome types such as Forfeit, and how teammates share points.")
+        help = _("The game or sport: how its matches can end, and how teammates share points.")
         yield Link(
             _("Discipline: %(name)s") % {"name": competition.discipline}, page_url(competition.discipline), help, RULES
         )
@@ -96,7 +96,7 @@ class DisciplineAdmin(LeagueAdmin):
         return super().render_change_form(request, context, *args, **kwargs)
 
     def save_model(self, request: HttpRequest, obj: Discipline, form: Any, change: bool) -> None:
-        """It is saved together with its outcome types."""
+        """Do nothing here: `save_related` saves the discipline together with its outcome types."""
 
     def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
         save_discipline(form.instance, actor(request), *inline_changes(formsets))

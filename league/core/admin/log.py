@@ -22,7 +22,7 @@ from league.core.queries.permissions import managed_competitions
 
 @admin.register(AuditEntry)
 class LogAdmin(LeagueAdmin):
-    """It grows with the matches, so like them it is paged by id and never counted."""
+    """The log grows with every match, so it is paged by id and its rows are never counted."""
 
     group = RECORDS
     summary = gettext_lazy("Who changed what, and when.")
@@ -46,7 +46,7 @@ class LogAdmin(LeagueAdmin):
         "player.changed": gettext_lazy("Roster changed"),
         "player.deleted": gettext_lazy("Deleted from the roster"),
         "rules.changed": gettext_lazy("Rating settings changed"),
-        "rules.propagated": gettext_lazy("Discipline propagated"),
+        "rules.propagated": gettext_lazy("Discipline's rules copied (propagated)"),
         "scores.accepted": gettext_lazy("Scores checked"),
         "site.set_up": gettext_lazy("Site set up"),
         "starting_ratings.set": gettext_lazy("Starting ratings set"),

@@ -32,7 +32,7 @@ class LogLine(NamedTuple):
 
 
 def in_words(entries: Sequence[AuditEntry], actions: Mapping[str, Text]) -> list[LogLine]:
-    """Each entry with what it changed. The first row says what it is about, so that stays even if it is the same."""
+    """Describe what each entry changed. The first row names the subject, so it is kept even if unchanged."""
     reader = _Reader(entries)
     lines = []
     for entry in entries:
@@ -64,14 +64,14 @@ def rules_in_words(ruleset: Ruleset, *, fine_tuning: bool = True) -> Words:
 
 def _effect_on_rating(outcome: Outcome) -> str:
     if not outcome.counts:
-        return _("Moves no rating")
+        return _("Does not affect ratings")
     if outcome.multiplier == 1:
         return _("Counts in full")
     return _("Counts × %(factor)s") % {"factor": value_label(outcome.multiplier)}
 
 
 def _outcome_in_words(outcome: Outcome) -> str:
-    points = _("championship points %(winner)s–%(loser)s") % {
+    points = _("league points %(winner)s–%(loser)s") % {
         "winner": outcome.winner_points,
         "loser": outcome.loser_points,
     }
@@ -79,7 +79,7 @@ def _outcome_in_words(outcome: Outcome) -> str:
 
 
 class _Reader:
-    """Holds the names that some entries refer to by id."""
+    """Words log entries, with the names of the things that they refer to by id."""
 
     def __init__(self, entries: Sequence[AuditEntry]) -> None:
         facts = [each for entry in entries for each in (entry.before, entry.after) if isinstance(each, dict)]

@@ -27,7 +27,7 @@ LATEST = 5
 
 @page(Competition, "enter_match")
 def enter_match(request: HttpRequest, competition: Competition) -> HttpResponse:
-    # A form that is sent too late is refused with what was typed still in it.
+    # If the season has finished meanwhile, the service refuses the form, which keeps what was typed.
     if request.method != "POST":
         require_open(competition)
     form = _with_newcomers(request, competition, lambda known: MatchForm(competition, known, posted(request)))
@@ -37,7 +37,7 @@ def enter_match(request: HttpRequest, competition: Competition) -> HttpResponse:
         context["lines"] = match_lines(competition, MatchSearch(competition).page(LATEST))
 
     def own_changes(proposal: Proposal) -> Preview | None:
-        """Who else would move takes a cascade to find, which is too much for every keystroke."""
+        """Preview only this match's players. Finding who else would move is too slow for every keystroke."""
         match = proposal.events[0]
         if not competition.is_rated:
             if match.pk:
@@ -99,7 +99,7 @@ def names(request: HttpRequest, competition: Competition) -> HttpResponse:
 def _with_newcomers(
     request: HttpRequest, competition: Competition, make_form: Callable[[QuerySet[Player]], MatchForm]
 ) -> MatchForm:
-    """The form, after adding its unknown names to the roster if that button was pressed."""
+    """Add the form's unknown names to the roster if the user pressed that button, and return the form."""
     known, teams = known_entrants(actor(request), competition), competition.ruleset.rates_teams
     form = make_form(known)
     if "_add" not in request.POST or form.is_valid() or not form.strangers:

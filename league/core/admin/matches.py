@@ -61,7 +61,7 @@ def check_scores(request: HttpRequest, competition: Competition) -> HttpResponse
 
 @admin.register(Match)
 class MatchAdmin(LeagueAdmin):
-    """Django's list counts its rows and pages by offset, which a million matches cannot afford."""
+    """Has its own list, because Django's counts rows and pages by offset: too slow for a million matches."""
 
     group = RESULTS
     leads = True

@@ -60,7 +60,7 @@ def options(request: HttpRequest, competition: Competition) -> HttpResponse:
 
 
 def _new_starts(request: HttpRequest, form: OptionsForm) -> Changes | None:
-    """What the options that were sent would make of an open season's carried ratings."""
+    """How the submitted options would change the ratings that an open season carried over."""
     if not form.is_valid():
         return None
     try:
@@ -74,7 +74,7 @@ def _new_starts(request: HttpRequest, form: OptionsForm) -> Changes | None:
 
 
 def _sections(request: HttpRequest, competition: Competition) -> list[Options]:
-    """The options that this user can change at this stage of its life."""
+    """The options that this user may change, given whether the competition is a draft, open or finished."""
     editable = [field.name for field in (*Competition._meta.fields, *Competition._meta.many_to_many) if field.editable]
     declared = [options for each in site.contributors(request) for options in each.competition_options]
     placed = {"id", *(name for options in declared for name in options.fields)}

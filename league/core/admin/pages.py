@@ -39,7 +39,7 @@ def page(model: type[Model], name: str, *, of_list: bool = False) -> Callable[[V
             except Http404:
                 if request.method != "POST":
                     raise
-                messages.warning(request, _("If you sent this form twice, the first time did it."))
+                messages.warning(request, _("If you sent this form twice, it worked the first time."))
                 gone = render_page(request, "core/admin/page.html", _("That no longer exists"))
                 gone.status_code = 404
                 return gone
@@ -69,7 +69,7 @@ def link_to(row: Model, name: str, label: object) -> str:
 
 
 def found(request: HttpRequest, model: type[M], pk: object) -> M:
-    """Someone else's row is as absent as one that does not exist."""
+    """Fetch a row, or raise 404. A row that the user may not open is treated as missing."""
     row: M | None = site.get_model_admin(model).get_object(request, str(pk))
     if row is None:
         raise Http404

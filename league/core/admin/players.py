@@ -29,7 +29,7 @@ class PlayerAdmin(LeagueAdmin):
     list_display = ["name", "standing", "has_account"]
     list_filter = ["retired"]
     list_per_page = 25
-    # Unique together, so Django adds no id, and the index gives the order.
+    # These fields are unique together, so Django adds no id to the ordering and the index can supply it.
     ordering = ["key", "is_team"]
     search_fields = ["key"]
 
@@ -57,7 +57,7 @@ class PlayerAdmin(LeagueAdmin):
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         if obj is None:
             return True
-        # Django asks this many times for one page.
+        # Remember the answer, because Django asks many times for one page.
         answers = request.META.setdefault("league.may_change_player", {})
         if obj.pk not in answers:
             answers[obj.pk] = may_change_player(actor(request), obj)
@@ -75,7 +75,10 @@ class PlayerAdmin(LeagueAdmin):
 
     def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
         if db_field.name == "members":
-            kwargs |= {"queryset": known_players(actor(request)), "help_text": _("A roster changes no rating.")}
+            kwargs |= {
+                "queryset": known_players(actor(request)),
+                "help_text": _("Changing who is in a team changes no rating."),
+            }
         field: Any = super().formfield_for_dbfield(db_field, request, **kwargs)
         if db_field.name == "user":
             # Without Django's row of icons, whose red cross would delete the account instead of taking it off.
@@ -96,7 +99,7 @@ class PlayerAdmin(LeagueAdmin):
         save_player(obj, actor(request), form.cleaned_data.get("members"))
 
     def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
-        """The service has saved the roster."""
+        """Do nothing, because the service has already saved the team's roster."""
 
     def delete_model(self, request: HttpRequest, obj: Player) -> None:
         delete_player(obj, actor(request))

@@ -56,7 +56,7 @@ def poll(request: HttpRequest, competition: Competition) -> HttpResponse:
 
 
 def _waiting_page(request: HttpRequest, rehearsal: Rehearsal) -> HttpResponse:
-    """Its form holds what was sent, less the button: whatever was pressed, sending it again saves nothing."""
+    """A page that waits for the job, then resends the form. It omits the pressed button, so nothing is saved."""
     is_post = request.method == "POST"
     sent = _without(request.POST if is_post else request.GET, AGAIN, "_save", "_add", "csrfmiddlewaretoken")
     return render_page(

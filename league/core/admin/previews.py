@@ -61,7 +61,7 @@ class Review:
 
     @property
     def is_outdated(self) -> bool:
-        """A job's numbers take long enough to be overtaken before they are shown."""
+        """Whether the season has changed since the job worked these numbers out."""
         return bool(self.asked_at) and self.revision != self.competition.revision
 
     @property
@@ -71,7 +71,7 @@ class Review:
 
     @property
     def figure(self) -> str:
-        """What the table is ordered by."""
+        """The name of the figure that orders the table."""
         return {"championship": _("Points"), "bracket": _("Wins")}.get(self.competition.mode, _("Rating"))
 
 
@@ -97,11 +97,11 @@ def review_or_save(
     seen_intent, seen_revision, seen_numbers = [*request.POST.get("_seen", "").split("."), "", ""][:3]
     confirmed = "_save" in request.POST and seen_intent == intent
 
-    # In a busy competition the numbers never stand still for long enough to be read.
+    # The user may go ahead regardless, because a busy competition changes faster than a preview can be read.
     if confirmed and request.POST["_save"] == "regardless":
         save()
         return None
-    # What a bracket undoes has to be worked out again in any case.
+    # What a knockout undoes has to be worked out again in any case.
     is_current = seen_revision == str(competition.revision) and competition.mode != Competition.Mode.BRACKET
     if confirmed and is_current and submit_at(competition, competition.revision, save):
         return None
@@ -124,7 +124,7 @@ def review_or_save(
 
 
 def content_of(request: HttpRequest) -> str:
-    """What was filled in, less the buttons, the bookkeeping and the reason, none of which changes a number."""
+    """The fields that affect the numbers: everything sent except buttons, hidden bookkeeping and the reason."""
     filled = [
         (name, values)
         for name, values in request.POST.lists()

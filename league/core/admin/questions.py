@@ -61,7 +61,8 @@ def ask(request: HttpRequest, question: Question) -> HttpResponse:
     back = question.back or page_url(
         question.competition or Competition, "change" if question.competition else "changelist"
     )
-    # Before staleness: the first press of a double click has outdated the page, and “go on” would do it again.
+    # Check for a repeat before checking for an outdated page. The first press of a double click outdates the page, and
+    # inviting the user to go on would do the action twice.
     earlier = submission_for(submission_key(request)) if question.once and "_save" in request.POST else None
     if earlier and not earlier.event_id:
         messages.info(request, str(SENT_TWICE))
@@ -104,7 +105,7 @@ def form_key(request: HttpRequest) -> str:
 
 
 def submission_key(request: HttpRequest) -> str:
-    """It holds the content, so going back to a sent form and filling it in afresh makes something new."""
+    """A key for spotting repeats. It includes the content, so a form reused with new values is no repeat."""
     return f"admin:{request.user.pk}:{request.get_full_path()}:{form_key(request)}:{content_of(request)}"
 
 

@@ -25,7 +25,7 @@ from league.core.services.recalculation import request_replay, retry_recalculati
 @admin.register(Recalculation)
 class RecalculationAdmin(JobAdmin):
     group = RECORDS
-    summary = gettext_lazy("The work that follows a correction or a change of rules.")
+    summary = gettext_lazy("Ratings being worked out again after a correction or a change of rules.")
 
     fields = [
         "competition", "why", "changes", "reach", "live_progress", "created_at", "time_taken", "failures",
@@ -68,7 +68,7 @@ def replay(request: HttpRequest, competition: Competition) -> HttpResponse:
         competition=competition,
         button=_("Replay the season"),
         save=lambda: request_replay(competition, actor(request)),
-        done=_("The replay has been asked for."),
+        done=_("The replay has been started."),
     )
     return ask(request, question)
 

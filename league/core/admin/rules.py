@@ -85,7 +85,10 @@ def propagate(request: HttpRequest, competition: Competition) -> HttpResponse:
         raise Refused(_("%(name)s already follows %(discipline)s.") % names)
     question = Question(
         title=_("Propagate %(discipline)s to %(name)s") % names,
-        text=_("The whole season is replayed under the new rules. Rules and numbers switch at the same moment."),
+        text=_(
+            "Propagating copies the changed rules of this game or sport to the competition. The whole season is then "
+            "worked out again, and the new rules and numbers appear at the same moment."
+        ),
         competition=competition,
         propose=lambda: rules.propose_propagation(competition),
         button=_("Propagate"),

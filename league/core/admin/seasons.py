@@ -30,8 +30,8 @@ def open_season(request: HttpRequest, competition: Competition) -> HttpResponse:
     question = Question(
         title=_("Open %(name)s") % {"name": competition},
         text=_(
-            "Opening lets results in, and takes a copy of these rules. The rating system and who gets a rating are "
-            "then fixed. You can still change the rest, after seeing who would move."
+            "Opening lets you enter results, and takes a copy of these rules. The rating system and who gets a rating "
+            "are then fixed. You can still change the rest, after seeing who would move."
         )
         if competition.is_rated
         else _("Opening takes a copy of these rules, and lets you publish a draw and enter results."),
@@ -54,7 +54,7 @@ def finish(request: HttpRequest, competition: Competition) -> HttpResponse:
     require_open(competition)
     question = Question(
         title=_("Finish %(name)s") % {"name": competition},
-        text=_("Finishing archives the final places. Nothing can be changed afterwards, unless you reopen it."),
+        text=_("Finishing records the final places. Nothing can be changed afterwards, unless you reopen it."),
         competition=competition,
         button=_("Finish the season"),
         save=lambda: seasons.finish_competition(competition, actor(request)),
@@ -83,7 +83,7 @@ def reopen(request: HttpRequest, competition: Competition) -> HttpResponse:
         title=_("Reopen %(name)s") % {"name": competition},
         text=_(
             "Reopening replays the season and lets you change it. A season that carried ratings over from this one "
-            "keeps them until you derive them again."
+            "keeps them until you work them out again."
         )
         if competition.is_rated
         else _("Reopening lets you correct it. Its final places leave the players' pages until you finish it again."),

@@ -63,7 +63,7 @@ def shows_stale_pages_again(view: Callable[..., HttpResponse]) -> Callable[..., 
 
 
 class Group(NamedTuple):
-    """A heading in the menu and on a competition's page. A folded one stays out of the way until it is asked for."""
+    """A heading in the menu and on a competition's page. A folded group is collapsed until it is clicked."""
 
     order: int
     name: Text
@@ -103,7 +103,7 @@ class Options(NamedTuple):
 
 
 class Contributor:
-    """What a model admin can add to pages that are not its own. It is asked only if the user may open it."""
+    """Lets a model admin add to other admin pages. It is used only for users who may open that admin."""
 
     group = SITE
     leads = False
@@ -137,7 +137,7 @@ class LadderhouseAdminSite(admin.AdminSite):
     def __init__(self, name: str = "admin") -> None:
         super().__init__(name)
         self.pages: list[URLPattern] = []
-        # It would go around the services.
+        # Turn off Django's bulk delete, which would bypass the services.
         self.disable_action("delete_selected")
 
     def has_permission(self, request: HttpRequest) -> bool:
@@ -147,7 +147,7 @@ class LadderhouseAdminSite(admin.AdminSite):
         return super().admin_view(shows_stale_pages_again(view), cacheable)
 
     def login(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
-        """Passwords are taken in one place, where they are rate-limited."""
+        """Redirect to the site's own sign-in page, so that every password attempt is rate-limited."""
         if not request.user.is_authenticated:
             wanted = request.GET.get("next", reverse("admin:index"))
             return redirect(reverse(settings.LOGIN_URL, query={"next": wanted}))
@@ -177,7 +177,7 @@ class LadderhouseAdminSite(admin.AdminSite):
         return [(group, [pair[1] for pair in pairs]) for group, pairs in groupby(offered, lambda pair: pair[0])]
 
     def get_app_list(self, request: HttpRequest, app_label: str | None = None) -> list[Any]:
-        """The menu is by task, not by app."""
+        """List no apps, because the menu is arranged by task instead."""
         return []
 
     def each_context(self, request: HttpRequest) -> dict[str, Any]:

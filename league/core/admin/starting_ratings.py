@@ -47,7 +47,10 @@ def set_starting_rating(request: HttpRequest, competition: Competition) -> HttpR
 
 
 def checked_carry_source(request: HttpRequest, competition: Competition) -> Competition | None:
-    """In a shared discipline, the last season may be someone else's, and its players none of this user's business."""
+    """The season to carry ratings from, refused if this user may not see it.
+
+    In a shared discipline, the last season may belong to another organiser and its players may be private.
+    """
     source = service.carry_source(competition)
     if source and not visible_competitions(request.user).filter(pk=source.pk).exists():
         raise Refused(_("Only a site administrator can carry ratings over from this discipline's last season."))
@@ -68,13 +71,13 @@ def derive(request: HttpRequest, competition: Competition) -> HttpResponse:
     source = checked_carry_source(request, competition)
     changes = service.carried_ratings(competition)
     question = Question(
-        title=_("Derive the starting ratings again"),
+        title=_("Work out the starting ratings again"),
         text=_("They are worked out from how %(name)s ended. Those that you set yourself stay.") % {"name": source},
         competition=competition,
         propose=lambda: service.propose_starting_ratings(competition, changes),
         button=_("Use these starting ratings"),
         save=lambda: service.derive_starting_ratings(competition, actor(request)),
-        done=_("The starting ratings have been derived again."),
+        done=_("The starting ratings have been worked out again."),
         back=page_url(competition, "starting_ratings"),
         template="core/admin/new_starts.html",
         context=changed_starts(competition, changes),

@@ -1,4 +1,4 @@
-"""Only a token says who is asking. Cookies count for nothing, so no request can be forged from another site."""
+"""The API authenticates by token only. It ignores cookies, so another site cannot forge a request."""
 
 import json
 from collections.abc import Callable
@@ -41,7 +41,7 @@ class BearerToken(HttpBearer):
 
 
 def may_read_public(request: HttpRequest) -> bool:
-    """A quick yes, for a cached answer. After a no, `BearerToken` has the last word."""
+    """A cheap check that allows a cached answer. If it says no, `BearerToken` makes the real decision."""
     header = request.META.get("HTTP_AUTHORIZATION")
     return header is None or (header.startswith("Bearer ") and token_works(header.removeprefix("Bearer ")))
 

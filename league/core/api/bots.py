@@ -1,4 +1,4 @@
-"""A bot holds one organiser's token, and does with it what each player asks."""
+"""Lets a bot that holds an organiser's token act on behalf of individual players."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -55,7 +55,7 @@ class ActingFor(Schema):
 
     @contextmanager
     def writing(self, request: HttpRequest, competition: Competition) -> Iterator[User]:
-        """As `user`, and the change log says who acted for them."""
+        """Like `user`, but also records in the change log who acted for the player."""
         if player := self.named(request, competition):
             with on_behalf_of(player, account(request), competition):
                 yield _account_of(player)

@@ -92,7 +92,7 @@ def _check(value: object, depth: int) -> None:
 
 
 def writes_nothing(endpoint: Endpoint) -> Endpoint:
-    """For a POST that is to be treated as a read."""
+    """Mark a POST endpoint as read-only, so that it is treated like a GET."""
     _only_reading.add(endpoint)
     return endpoint
 
@@ -103,7 +103,7 @@ def operation(endpoint: Callable[..., Any]) -> Callable[..., Any]:
     @wraps(endpoint)
     def running(request: HttpRequest, **parameters: Any) -> Any:
         takes_acting = any(isinstance(each, ActingFor) for each in parameters.values())
-        # Ignoring it would do with staff's rights what was meant to be done with a player's.
+        # Refuse the parameter. Ignoring it would run the call with the organiser's rights instead of the player's.
         if not takes_acting and not request.GET.keys().isdisjoint(ActingFor.model_fields):
             raise Refused(_("This cannot be done for another player."))
         if request.method == "GET" or endpoint in _only_reading:

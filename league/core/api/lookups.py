@@ -1,4 +1,4 @@
-"""What a request refers to. Whatever is hidden from its sender gets the same answer as what does not exist."""
+"""Finds what a request refers to. Anything hidden from the sender is answered as if it did not exist."""
 
 from collections.abc import Sequence
 from typing import Annotated, Any, Self
@@ -26,7 +26,7 @@ ExternalName = Annotated[str, Field(pattern=r"^[\w-]+:[!-~]+$", max_length=250, 
 
 
 class PlayerRef(Input):
-    """A player or team. Wherever this is taken, so is a plain name."""
+    """Identifies a player or team. A plain name is accepted wherever this is."""
 
     id: Id | None = None
     external_id: ExternalName | None = None
@@ -99,7 +99,7 @@ def _everyone(refs: Sequence[PlayerRef], found: Sequence[Player | None]) -> list
 
 
 def lookup(known: QuerySet[Player], refs: Sequence[PlayerRef]) -> list[Player | None]:
-    """An id counts before an external id, and that before a name. A merged duplicate finds whom it was merged into."""
+    """Find a player by id, or else external id, or else name. A merged duplicate leads to the surviving player."""
     ids = Player.objects.filter(pk__in=[ref.id for ref in refs if ref.id]).values_list("pk", "alias_of")
     owners: dict[object, int] = {pk: alias_of or pk for pk, alias_of in ids}
     uids = [external_parts(ref.external_id)[1] for ref in refs if ref.external_id]

@@ -68,7 +68,7 @@ class ExternalIdsIn(Input):
 
 @router.get("/me", response=MeOut)
 def get_me(request: HttpRequest) -> object:
-    """Whose token this is."""
+    """The account that this token belongs to."""
     user = account(request)
     return {
         "username": user.username,

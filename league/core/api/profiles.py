@@ -40,7 +40,7 @@ class RivalOut(TallyOut, Named):
 class ProfileOut(StandingOut):
     peak: int | None
     streak: int | None
-    """Straight wins, or straight losses if negative. Only a ranked season has these two."""
+    """Straight wins, or straight losses if negative. Only a ladder has these two."""
     form: list[str]
     """The latest results, oldest first."""
     matches_considered: int
@@ -74,7 +74,7 @@ class StakeOut(Output):
 
 
 class HeadToHeadOut(Output):
-    """Everything is from the first player's side."""
+    """All figures are from the first player's point of view."""
 
     players: list[StandingOut]
     against: TallyOut
@@ -82,7 +82,7 @@ class HeadToHeadOut(Output):
     complete: bool
     """False if both have played so much that only their latest matches were searched."""
     chance: float | None
-    """Only a ranked season has this, and stakes."""
+    """Only a ladder has this, and stakes."""
     stakes: list[StakeOut]
     meetings: list[MatchOut]
 

@@ -24,7 +24,7 @@ JSON = "application/json"
 
 
 class StandingOut(Output):
-    """The columns of the `standings` command. A season has `rating`; a championship has `points`, and more."""
+    """The columns of the `standings` command. A ladder has `rating`; a league has `points`, and more."""
 
     model_config = ConfigDict(extra="allow")
 
@@ -38,7 +38,7 @@ class StandingOut(Output):
     movement: int | str | None
     """Places gained since the weekly snapshot, or "new"."""
     unranked: str | None
-    """Why there is no rank: placement, retired or absent."""
+    """Why there is no rank: `placement` (a player's first matches), `retired` or `absent`."""
 
 
 class StandingsOut(Page[StandingOut]):
@@ -55,7 +55,7 @@ class StandingsSearch(Paging):
 
 
 def _key(request: HttpRequest, slug: str) -> str | None:
-    """Everyone gets the same public table, so a repeat costs one query, and one more to check a token."""
+    """The cache key of a public table, which everyone shares. A hit costs one query, plus one to check a token."""
     key = public_key(slug, request.get_full_path())
     return key if key and may_read_public(request) else None
 

@@ -78,7 +78,7 @@ class NewCompetitionForm(Naming, RulesForm):
             self.initial["discipline"] = self.disciplines[0].name
 
     def clean_discipline(self) -> Discipline:
-        """One that is known, or a new one, not yet saved."""
+        """Return the existing discipline with this name, or a new unsaved one."""
         name = self.cleaned_data["discipline"]
         known = next((each for each in self.disciplines if name_key(each.name) == name_key(name)), None)
         if not known and name_key(name) in map(name_key, Discipline.objects.values_list("name", flat=True)):
@@ -102,7 +102,7 @@ class NewCompetitionForm(Naming, RulesForm):
         return [(None, {"fields": first}), system, *settings, more]
 
     def points(self) -> dict[str, str]:
-        """As `apply_points` takes them."""
+        """The points for a win and a loss, in the form that `apply_points` takes."""
         points = self.cleaned_data["winner_points"]
         return {} if points is None or self.ruleset.mode != "championship" else {"winner_points": str(points)}
 
@@ -178,7 +178,7 @@ class NextSeasonForm(Naming):
         ignore_hidden_errors(self, self.fieldsets)
 
     def options(self) -> dict[str, str]:
-        """As `next_season` takes them."""
+        """The new season's options, in the form that `next_season` takes."""
         chosen = {name: self.cleaned_data[name] for name in ("name", *self.OPTIONS)}
         if self.changes_system:
             chosen |= {"system": self.cleaned_data["system"], "entrants": self.last.ruleset.entrants}
@@ -187,7 +187,7 @@ class NextSeasonForm(Naming):
         return {name: "" if value is None else str(value) for name, value in chosen.items()}
 
     def carried(self) -> CarryOver | None:
-        """Who would start where, if it is valid and ratings are to be carried over."""
+        """Everyone's starting rating in the new season, if the form is valid and carries ratings over."""
         if not self.is_valid():
             return None
         wanted, system = self.cleaned_data["carry_over"], self.last.ruleset.engine

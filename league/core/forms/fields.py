@@ -80,7 +80,7 @@ class MomentField(DayAndTimeField):
 
     def compress(self, data_list: list[Any]) -> datetime | None:
         day, hour = data_list or (None, None)
-        # Compared on the clock, which keeps a time in the second of two repeated hours.
+        # Compare local clock times, so that a match in the hour that repeats when clocks go back does not move.
         was = self.initial and timezone.localtime(self.initial)
         if was and day == was.date() and hour in (None, time(was.hour, was.minute)):
             return None

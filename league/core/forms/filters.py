@@ -32,7 +32,7 @@ class PastDayField(forms.DateField):
     widget = forms.DateInput({"type": "date"})
 
     def clean(self, value: Any) -> date | None:
-        """Nothing has happened before the earliest day or after today, and the calendar's very ends overflow."""
+        """Keep dates between the earliest day and today. No match lies outside, and extreme dates would overflow."""
         day: date | None = super().clean(value)
         return day and min(max(day, EARLIEST_DAY), timezone.localdate())
 

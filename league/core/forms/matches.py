@@ -95,7 +95,7 @@ class SideForm(forms.Form):
 
 
 class Doubt(NamedTuple):
-    """For `core/parts/score_question.html`: a box to tick, which holds for this very result only."""
+    """The tick box in `core/parts/score_question.html`. A tick confirms only the result that was shown."""
 
     name: str
     value: str
@@ -204,16 +204,16 @@ class MatchForm(ResultForm):
 
     @property
     def digest(self) -> str:
-        """The same whenever the same result is sent. It goes by the time as typed, since “today” moves on."""
+        """A hash that is equal whenever the same result is sent. It uses the time as typed, because “now” changes."""
         return hashed(repr((replace(self.result, played_at=None), self["played_at"].value())))
 
     @property
     def is_incomplete(self) -> bool:
-        """Nothing is wrong so far, but there is more to fill in."""
+        """Whether the form has no mistakes so far, but still has fields to fill in."""
         return self.has_error("__all__", "incomplete")
 
     def _previewed_fixture(self, result: Result) -> int | None:
-        """The one that the preview named, unless other players have been typed since."""
+        """The fixture that the preview showed, unless the players have been changed since."""
         shown = self.data.get("_fixture", "")
         match = Match.objects.filter(competition=self.competition, pk=shown).first() if is_id(shown) else None
         return match.pk if match and {*match.player_ids} == {*players_of(result.sides)} else None
@@ -241,7 +241,7 @@ class CorrectionForm(MatchForm):
         self.match = match
         scores = [side.score for side in match.sides if side.score is not None]
         places = [side.place for side in match.sides]
-        # Left to the scores, the places follow them when they are corrected.
+        # Leave the places empty where the scores imply them, so that correcting a score corrects the places too.
         is_fixture = match.status == Match.Status.SCHEDULED
         self.follows_scores = is_fixture or places == places_from_scores(scores)
         super().__init__(match.competition, known, data)

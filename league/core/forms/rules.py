@@ -41,7 +41,7 @@ def described_choices(labels: Mapping[str, Label]) -> list[tuple[str, str]]:
 
 
 def ignore_hidden_errors(form: forms.Form, fieldsets: Fieldsets) -> None:
-    """A field that the page hides cannot be put right, so a wrong value there gives way to the usual one."""
+    """Use the default for an invalid field that the page hides, because the user cannot correct it."""
     shown = {name for _title, each in fieldsets if _is_shown(form, each.get("classes", ())) for name in each["fields"]}
     for name in (form.errors.keys() & form.fields.keys()) - shown:
         del form.errors[name]
@@ -49,7 +49,7 @@ def ignore_hidden_errors(form: forms.Form, fieldsets: Fieldsets) -> None:
 
 
 def _is_shown(form: forms.Form, classes: Iterable[str]) -> bool:
-    """As the admin's script decides it, from classes such as `when--system--arena`."""
+    """Whether the admin's script shows the field, going by CSS classes such as `when--system--arena`."""
     conditions = [each.split("--")[1:] for each in classes if each.startswith("when--")]
     return all(name not in form.fields or str(_answer(form[name])) in values for name, *values in conditions)
 
@@ -163,5 +163,5 @@ def _kind_fieldsets(mode: str, classes: list[str]) -> Fieldsets:
 
 
 def with_labels(message: str, labels: Mapping[str, Label] = SETTINGS) -> str:
-    """The engine names a setting as a command line would, followed by its value in brackets."""
+    """Replace the settings' command-line names in an engine error with their labels on the form."""
     return re.sub(r"\w+(?= \()", lambda found: str(labels[found[0]].name) if found[0] in labels else found[0], message)

@@ -56,7 +56,7 @@ def overtaken(data: QueryDict, facts: Facts, *shown: forms.BaseForm) -> Overtake
         current = _initial(field)
         before = {name: seen.values.get(name, []) for name in current}
         sent = {name: _filled(data.getlist(name)) for name in current}
-        # A change that agrees with what was sent is no surprise, as when a form is sent twice.
+        # Ignore a change that matches what the user sent, as happens when a form is sent twice.
         if current not in (before, sent):
             changes.append((_label(field), _in_words(field, current)))
             if sent == before:
@@ -71,9 +71,9 @@ def require_unchanged(data: QueryDict, facts: Facts) -> None:
 
 
 def with_todays_rows(data: QueryDict, formset: forms.BaseModelFormSet) -> QueryDict | None:
-    """If an unbound formset has other rows than the page had: `data` as if the page had had these.
+    """Rewrite `data` to fit the formset's current rows, if they differ from those that the page had.
 
-    A page numbers its rows, and Django refuses for ever a number whose row has gone.
+    A page numbers its rows, and Django would keep refusing the form over a row that has since been deleted.
     """
     prefix, key, rows = formset.prefix, formset.model._meta.pk.name, formset.initial_forms
     counts = ManagementForm(data, prefix=prefix)
@@ -109,7 +109,7 @@ def with_todays_rows(data: QueryDict, formset: forms.BaseModelFormSet) -> QueryD
 
 
 def _stamp_in(data: QueryDict) -> Stamp | None:
-    """Whatever sends none showed no page, so nothing of it can be out of date."""
+    """Read the stamp from submitted data. A request without one came from no page, so it is never out of date."""
     try:
         return msgspec.json.decode(data.get(STAMP, ""), type=Stamp)
     except msgspec.DecodeError:
@@ -158,7 +158,7 @@ def _blank(field: forms.BoundField) -> list[str]:
 
 
 def _label(field: forms.BoundField) -> str:
-    """A part of a form can have a `heading`, such as “Side 2”, to tell its fields from their twins."""
+    """The field's label, with its form's `heading` (such as “Side 2”) to tell apart fields of the same name."""
     words = (getattr(field.form, "heading", ""), field.label)
     return ", ".join(str(each) for each in words if each)
 

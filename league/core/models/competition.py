@@ -16,7 +16,7 @@ def new_token() -> str:
 
 
 class Competition(CompetitionOptions):
-    """Its options, and the state that services keep."""
+    """A ladder, league or knockout: the organiser's options, plus the state that services maintain."""
 
     class Status(models.TextChoices):
         DRAFT = "draft", _("Draft")
@@ -26,24 +26,25 @@ class Competition(CompetitionOptions):
     status = models.CharField(_("status"), max_length=10, choices=Status, default=Status.DRAFT, editable=False)
     ruleset = TypedJSONField(shape="league.core.rules.ruleset.Ruleset")
     tiers = TypedJSONField(shape="league.core.rules.results.Tiers", default=tuple)
-    # A run of seasons and its play-offs have the same one.
+    # The secret in the view link. Consecutive seasons and their play-offs share it.
     view_token = models.CharField(max_length=40, db_index=True, default=new_token, editable=False)
     # Empty while there is no reporting link. It moves on to the successor, so a printed code outlasts a season.
     report_token = models.CharField(max_length=40, blank=True, editable=False)
     predecessor = models.ForeignKey("self", models.SET_NULL, null=True, editable=False, related_name="successors")
-    # Its predecessor had a next season already, which the first release did not prevent.
+    # True if the previous season already had a next season, which the first release allowed.
     is_extra_successor = models.BooleanField(db_default=False, default=False, editable=False)
     keeps_unlimited_decay = models.BooleanField(
         _("decay stays unlimited"), db_default=False, default=False, editable=False
     )
     opened_at = models.DateTimeField(null=True, editable=False)
     finished_at = models.DateTimeField(null=True, editable=False)
-    # When a reopened season had finished. Its clock stays there, so that correcting it makes nobody idle or absent.
+    # When a reopened season originally finished. Its clock stays at that time, so that reopening it for a correction
+    # does not make players idle or absent.
     paused_at = models.DateTimeField(null=True, editable=False)
     snapshot_at = models.DateTimeField(null=True, editable=False)
     engine_version = models.PositiveSmallIntegerField(default=0, editable=False)
     revision = models.PositiveBigIntegerField(default=0, editable=False)
-    # Final matches. Counting a million rows would cost more than the rest of any page.
+    # The number of final matches. It is stored because counting a million rows would be too slow for a page.
     match_count = models.PositiveIntegerField(_("matches"), default=0, editable=False)
     owed = models.OneToOneField("Recalculation", models.SET_NULL, null=True, editable=False, related_name="+")
 
@@ -68,7 +69,7 @@ class Competition(CompetitionOptions):
 
     @property
     def view_link(self) -> str:
-        # Naming the patterns spares a command from loading the API and the admin, which takes longer than most imports.
+        # Name the URL module, so that a command need not load the API and admin, which takes longer than most imports.
         return settings.SITE_URL + reverse("view-link", "league.core.views.competitions", args=[self.view_token])
 
     @property
@@ -94,7 +95,7 @@ class Competition(CompetitionOptions):
 
     @property
     def share_carried(self) -> float:
-        """How much of last season's leads is in the published ratings or, in draft, will be."""
+        """The share of last season's leads that the published ratings include, or that a draft will include."""
         if self.owed and self.owed.former_share is not None:
             return self.owed.former_share
         is_carried = self.carries_over and (self.is_draft or self.starting_ratings.filter(carried=True).exists())
@@ -102,7 +103,7 @@ class Competition(CompetitionOptions):
 
     @property
     def lacks_decay_limit(self) -> bool:
-        """Its organisers have neither set one nor chosen to do without."""
+        """Whether decay has no season limit, and the organisers have not chosen to keep it that way."""
         return self.next_rules.decays_without_limit and not self.keeps_unlimited_decay
 
     @property
@@ -121,7 +122,7 @@ class Competition(CompetitionOptions):
 
 
 class OlderViewLink(models.Model):
-    """A link that was given out before the competition had its present one, and works until that is replaced."""
+    """An earlier view link of a competition. It keeps working until the current link is replaced."""
 
     competition = models.ForeignKey(Competition, models.CASCADE, related_name="older_view_links")
     token = models.CharField(max_length=40)

@@ -10,9 +10,9 @@ class CompetitionOptions(models.Model):
     """What an organiser chooses for a competition, apart from its rules. A successor inherits these."""
 
     class Mode(models.TextChoices):
-        RANKED = "ranked", _("Ranked season")
-        CHAMPIONSHIP = "championship", _("Championship")
-        BRACKET = "bracket", _("Bracket")
+        RANKED = "ranked", _("Ladder")
+        CHAMPIONSHIP = "championship", _("League")
+        BRACKET = "bracket", _("Knockout")
 
     class Visibility(models.TextChoices):
         PRIVATE = "private", _("Private: only its players, its organisers and people with its link")
@@ -32,7 +32,11 @@ class CompetitionOptions(models.Model):
     name = models.CharField(_("name"), max_length=100)
     slug = models.SlugField(_("short name"), unique=True, help_text=_("Used in addresses and commands."))
     discipline = models.ForeignKey(
-        Discipline, models.PROTECT, verbose_name=_("discipline"), related_name="competitions"
+        Discipline,
+        models.PROTECT,
+        verbose_name=_("discipline"),
+        related_name="competitions",
+        help_text=_("The game or sport, with the ways in which its matches can end."),
     )
     mode = models.CharField(_("kind"), max_length=20, choices=Mode, default=Mode.RANKED)
     visibility = models.CharField(_("who can see it"), max_length=10, choices=Visibility, default=Visibility.PRIVATE)
@@ -58,7 +62,10 @@ class CompetitionOptions(models.Model):
         help_text=_("Days without a match. Leave empty to keep absent players ranked."),
     )
     carry_over = models.BooleanField(
-        _("carry ratings over"), null=True, blank=True, help_text=_("By default, only the margin system does.")
+        _("carry ratings over"),
+        null=True,
+        blank=True,
+        help_text=_("By default, ratings are carried over only in the Margin system."),
     )
     carry_source = models.ForeignKey(
         "league.Competition",
@@ -67,7 +74,7 @@ class CompetitionOptions(models.Model):
         null=True,
         blank=True,
         related_name="+",
-        help_text=_("By default, the discipline's last finished season of the same kind."),
+        help_text=_("By default, the last finished season of the same game and kind."),
     )
     soft_reset = models.FloatField(
         _("share of a lead kept"),
@@ -87,13 +94,13 @@ class CompetitionOptions(models.Model):
         _("hours to confirm"),
         default=24,
         validators=[MinValueValidator(1), MaxValueValidator(720)],
-        help_text=_("Then an uncontested result counts or, if the sides must agree, goes to the organisers."),
+        help_text=_("After this, an uncontested result counts. If the sides must agree, the organisers decide."),
     )
     contest_days = models.PositiveSmallIntegerField(
         _("days to contest"),
         default=7,
         validators=[MaxValueValidator(365)],
-        help_text=_("For a result that came to count without being confirmed."),
+        help_text=_("For a result that started to count without being confirmed."),
     )
     fair_play = models.CharField(
         _("fair play"),
@@ -129,7 +136,7 @@ class CompetitionOptions(models.Model):
 
     @property
     def is_rated(self) -> bool:
-        """Otherwise it is a championship or a bracket, which has no ledger and never owes a recalculation."""
+        """Whether this is a ladder. Leagues and knockouts have no ledger, and never need a recalculation."""
         return self.mode == self.Mode.RANKED
 
     @property

@@ -37,11 +37,13 @@ class OutcomeType(models.Model):
         _("multiplier"),
         default=1,
         validators=[MinValueValidator(0), MaxValueValidator(MAX_MULTIPLIER)],
-        help_text=_("Scales the rating points at stake."),
+        help_text=_("Multiplies the rating points at stake: 0.5 halves them."),
     )
-    winner_points = models.SmallIntegerField(_("winner's points"), default=3, help_text=_("For championships only."))
-    loser_points = models.SmallIntegerField(_("loser's points"), default=0, help_text=_("For championships only."))
-    is_usual = models.BooleanField(_("usual"), default=False, help_text=_("What a match has unless another is chosen."))
+    winner_points = models.SmallIntegerField(_("winner's points"), default=3, help_text=_("For leagues only."))
+    loser_points = models.SmallIntegerField(_("loser's points"), default=0, help_text=_("For leagues only."))
+    is_usual = models.BooleanField(
+        _("usual"), default=False, help_text=_("A match gets this outcome unless another is chosen.")
+    )
     archived = models.BooleanField(_("archived"), default=False, help_text=_("No longer offered for new matches."))
 
     class Meta:

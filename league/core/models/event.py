@@ -37,8 +37,8 @@ class Event(models.Model):
         DISPUTED = "disputed", _("Disputed")
         FINAL = "final", _("Final")
         VOID = "void", _("Void")
-        # Void too, but still in the history, where a reversal follows it.
-        REVERSED = "reversed", _("Void, and handed back")
+        # Void, but it stays in the rated history, where a later reversal hands its points back.
+        REVERSED = "reversed", _("Void, with its points handed back")
         # Deleted by the next recalculation, which first needs its ledger entries to rewind.
         REMOVED = "removed", _("Removed")
 
@@ -229,7 +229,7 @@ class ScoreDoubts(models.QuerySet):
 
 
 class ScoreDoubt(models.Model):
-    """A result that contradicts its score, which nobody has checked. Looking for them would read every match."""
+    """Marks an unchecked result that contradicts its score. It is stored because a search would read every match."""
 
     event = models.OneToOneField(Event, models.CASCADE, primary_key=True, related_name="+")
     competition = models.ForeignKey(Competition, models.CASCADE, related_name="score_doubts")

@@ -12,14 +12,14 @@ BEGINNING = datetime(100, 1, 1, tzinfo=UTC)
 
 
 class Recalculation(Job):
-    """A competition is stale from `since` until this is published. Later changes join the unfinished one."""
+    """A job that recomputes a competition's ratings from `since`. Later changes join the unfinished job."""
 
     competition = models.ForeignKey(
         Competition, models.CASCADE, verbose_name=_("competition"), related_name="recalculations"
     )
     # Untranslated: callers mark it with `gettext_noop`.
     cause = models.CharField(_("cause"), max_length=200)
-    changes = models.PositiveIntegerField(_("changes served"), default=1)
+    changes = models.PositiveIntegerField(_("changes included"), default=1)
     since = models.DateTimeField(_("from"))
     # The earliest point that changed after the running attempt began.
     changed_since = models.DateTimeField(null=True)
@@ -55,9 +55,9 @@ class Rehearsal(Job):
     """A replay that is too long for a request, and stores no ratings: a preview or, without a change, a check."""
 
     competition = models.ForeignKey(Competition, models.CASCADE, db_index=False, related_name="rehearsals")
-    # The same for every request that asks the same thing.
+    # Identifies the question, so that requests which ask the same thing share one job.
     key = models.CharField(max_length=64)
-    # When it was asked for. Its result is out of date at any other.
+    # The competition's revision when the job was asked for. At any other revision its result is out of date.
     revision = models.PositiveBigIntegerField()
     change = TypedJSONField(shape="league.core.rules.previews.Sketch", null=True)
     forecast = TypedJSONField(shape="league.core.rules.previews.Forecast", null=True)

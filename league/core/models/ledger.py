@@ -1,4 +1,4 @@
-"""What is derived from events."""
+"""The ledger and the standings, which are derived from events and can always be rebuilt."""
 
 from django.db import models
 

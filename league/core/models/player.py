@@ -12,7 +12,7 @@ from league.core.rules.names import MAX_NAME_LENGTH, without_accents
 
 
 class PlainKeyField(models.CharField):
-    """Follows `key` on every save, bulk ones included, as `auto_now` follows the clock."""
+    """A field that is recomputed from `key` on every save, including bulk ones, much like `auto_now`."""
 
     def pre_save(self, model_instance: Any, add: bool) -> str:
         return without_accents(model_instance.key)
@@ -63,7 +63,8 @@ class Player(models.Model):
         verbose_name = _("player")
         verbose_name_plural = _("players")
         indexes = [
-            # Were it to hold everyone, SQLite would find the roster through it and then have to sort by name.
+            # The index is partial. If it held every player, SQLite would list the roster through it, and then need to
+            # sort.
             models.Index(fields=["alias_of"], condition=models.Q(alias_of__isnull=False), name="player_aliases"),
             # A search reads every name, and needs nothing else.
             models.Index(fields=["plain_key", "is_team", "alias_of", "name"], name="player_search"),
@@ -83,7 +84,7 @@ class Player(models.Model):
 
 @lru_cache(10_000)
 def _address(page: str, pk: int) -> str:
-    """A list of five-a-side results links to a hundred players, and `reverse` is a sixth of rendering it."""
+    """Cache the URL. A list of results can link to 100 players, and `reverse` took a sixth of its time."""
     return reverse(page, args=[pk])
 
 
@@ -130,7 +131,9 @@ class ExternalId(models.Model):
     player = models.ForeignKey(Player, models.CASCADE, verbose_name=_("player"), related_name="external_ids")
     provider = models.SlugField(_("service"), db_index=False, help_text=_("Such as discord or steam."))
     uid = models.CharField(
-        _("id there"), max_length=191, validators=[RegexValidator(r"\A[!-~]+\Z", _("Use no spaces or accents."))]
+        _("id on that service"),
+        max_length=191,
+        validators=[RegexValidator(r"\A[!-~]+\Z", _("Use no spaces or accents."))],
     )
 
     class Meta:

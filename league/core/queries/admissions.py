@@ -1,4 +1,4 @@
-"""Accounts that cannot see a private competition, from the side of its staff."""
+"""Helps organisers to find players whose accounts cannot see their private competition."""
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
@@ -24,14 +24,14 @@ def admitted(competition: Competition) -> QuerySet[Player]:
 
 
 def played_lately_by(player: Player) -> QuerySet[Competition]:
-    """Those that they play in, in person or in a team, and the seasons that follow these."""
+    """The competitions that they play in, in person or in a team, and the seasons that follow those."""
     selves = [player.pk, *player.teams.values_list("pk", flat=True)]
     this, last = (takes_part(competition=OuterRef(name), player__in=selves) for name in ("pk", "predecessor"))
     return Competition.objects.filter(this | last)
 
 
 def in_doubt() -> QuerySet[Player]:
-    """Players with an account that some competition could keep out. Most sites have few, and an index finds them."""
+    """Players whose account might be kept out of some competition. There are few, and an index finds them."""
     doubtful = Player.objects.filter(vouched_everywhere=False).values("pk")
     members = Player.members.through.objects.filter(from_player__in=doubtful).values("to_player")
     return Player.objects.filter(pk__in=doubtful.union(members), user__is_active=True)

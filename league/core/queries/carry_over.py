@@ -30,7 +30,7 @@ class CarryOver:
 
     @classmethod
     def of(cls, source: Competition, system: System, soft_reset: float) -> "CarryOver":
-        """From how `source` ended or, if it is still open, would end now."""
+        """Work out the carry-over from how `source` ended or, if it is still open, how it stands now."""
         old, last_day = source.ruleset.engine, day_of(shown_moment(source))
         final = {player: State(rating, rating) for player, rating in starting_ratings(source).items()}
         final |= {pk: old.state_on(last_day, each) for pk, each in latest_states(source).items()}

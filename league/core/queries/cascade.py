@@ -27,7 +27,7 @@ MOST_EVENTS_IN_A_REQUEST = 20_000
 
 @dataclass
 class Cascade:
-    """What publishing has to write."""
+    """The changes to the ledger and the standings that a recalculation has to write."""
 
     ruleset: Ruleset
     is_full_replay: bool = False
@@ -90,7 +90,7 @@ class Fold:
             yield row, advance(system, from_row(row, multipliers), states) if row[2] in counted else None
 
     def changed_states(self) -> dict[int, State]:
-        """Those that now differ from the published ones or, after a whole pass, all."""
+        """The players' states that differ from the published ones. After a full replay, all of them."""
         return {player: state for player, state in self.states.items() if state != self.published.get(player)}
 
 
@@ -123,7 +123,7 @@ def compute(
 
 
 def check_matches_fit(competition: Competition, ruleset: Ruleset) -> None:
-    """Refuse rules that would not, naming the first match."""
+    """Refuse rules under which a stored match would be invalid, and name the first such match."""
     played = in_order(competition).filter(kind=Event.Kind.MATCH, status__in=[*Event.COUNTED, *Event.UNSETTLED])
     if not _is_stricter(ruleset.engine, competition.next_rules.engine):
         # A forfeit may have no score, which it needs as soon as it moves ratings.
@@ -132,7 +132,7 @@ def check_matches_fit(competition: Competition, ruleset: Ruleset) -> None:
         if not (ruleset.engine.needs_scores and newly_rated):
             return
         played = played.filter(outcome__in=newly_rated)
-    # Rules differ only over sizes, places and having a score, and a million matches have few kinds of those.
+    # Check one match of each kind. Validity depends only on sizes, places and having a score, so kinds are few.
     fitting = set()
     for pk, text in raw_rows(played.values_list("pk", "sides")):
         sides = decode_sides(text)

@@ -21,7 +21,7 @@ T = TypeVar("T")
 
 
 def competition_named(slug: str) -> Competition:
-    """For commands, which may see everything."""
+    """Find a competition by its short name, without checking access. Use it only in commands."""
     try:
         return Competition.objects.get(slug=slug)
     except Competition.DoesNotExist:
@@ -73,11 +73,11 @@ def pick_outcome(offered: list[Outcome], wanted: int | str | None) -> Outcome:
 
 
 def remembered(competition: Competition, make: Callable[[], T], *parts: object) -> T:
-    """What `make` gives for this revision, today. It must be the same for everyone who may see the competition."""
+    """Cache the result of `make` for this revision and day. It must be the same for everyone who may see it."""
     key = revision_key(competition.view_token, competition.pk, competition.revision, *parts)
     return cast(T, caches["pages"].get_or_set(key, make))
 
 
 def revision_key(view_token: str, pk: int, revision: int, *parts: object) -> str:
-    """The id is not enough: before a backup was restored, another competition may have had it."""
+    """A cache key for this revision. The id alone is unsafe, because restoring a backup can reuse ids."""
     return make_template_fragment_key(view_token, (pk, revision, timezone.localdate(), get_language(), *parts))

@@ -26,7 +26,7 @@ class Directory:
 
     @property
     def players(self) -> QuerySet[Player]:
-        """For finding a few of them."""
+        """The same players as a queryset, for looking up a few of them."""
         if self._insider:
             return known_players(self._insider).filter(self._named)
         return Player.objects.filter(self._named, self._is_shown())
@@ -56,7 +56,8 @@ class Directory:
         named = Player.objects.filter(self._named)
         if not self._named:
             return named, named.count()
-        # A search reads every name. Knowing its first and last spares the next two queries from doing so again.
+        # A search reads every name. Remember its first and last match, so that the next two queries read only that
+        # range.
         found = named.aggregate(count=Count("*"), first=Min("key"), last=Max("key"))
         return named.filter(key__range=(found["first"] or "", found["last"] or "")), found["count"]
 

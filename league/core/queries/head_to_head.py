@@ -37,7 +37,7 @@ def rivalry(competition: Competition, first: Row, second: Row) -> Rivalry:
     lighter, other = sorted((first, second), key=lambda row: row.state.played)
     window = history_of(lighter.player.pk, competition).values("event_id")[:WINDOW]
     shared = Participant.objects.filter(player=other.player, event__in=window).values_list("event_id", flat=True)
-    # Asked apart, so that no planner can start from the other player's whole history.
+    # Use a separate query, so that the database cannot choose to scan the other player's whole history.
     events = Event.objects.filter(pk__in=list(shared), kind=Event.Kind.MATCH, status=Event.Status.FINAL)
     meetings = dict(events.order_by("-at", "-pk").values_list("pk", "sides"))
     partners, opponents = tallies(first.player.pk, meetings.values(), among={second.player.pk})

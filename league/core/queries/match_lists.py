@@ -42,7 +42,7 @@ class EventList:
         return listed_by_id(self.competition, ids[:limit]), ids[limit - 1] if len(ids) > limit else None
 
     def _count_for(self, player: Player) -> int:
-        """Nearly all events are final matches. The others have indexes of their own, so only they are looked at."""
+        """Count a player's events. Nearly all are final matches, so only the others are read, through their indexes."""
         plays = Participant.objects.filter(event=OuterRef("pk"), player=player)
         theirs = self.competition.events.filter(Exists(plays))
         wanted = Q(status__in=self.statuses, kind__in=self.kinds)

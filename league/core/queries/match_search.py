@@ -16,7 +16,7 @@ VOID = (Event.Status.VOID, Event.Status.REVERSED)
 
 
 def statuses_before(ids: Sequence[int]) -> dict[int, str]:
-    """By match. One that arrived void in an import has none."""
+    """Each match's status before it was voided, by id. A match that was imported as void has none."""
     found: dict[int, str] = {}
     for batch in batches(ids):
         entries = AuditEntry.objects.filter(event__in=batch, action=VOIDED).order_by("pk")
@@ -25,7 +25,7 @@ def statuses_before(ids: Sequence[int]) -> dict[int, str]:
 
 
 def with_results(ids: Sequence[int]) -> list[int]:
-    """Less those that were voided before they had one, as a queue's match can be."""
+    """Leave out matches that were voided before they had a result, as can happen to a queue's match."""
     statuses = statuses_before(ids)
     return [pk for pk in ids if statuses.get(pk) != Event.Status.SCHEDULED]
 
@@ -48,7 +48,7 @@ class MatchSearch(NamedTuple):
     until: date | None = None
 
     def page(self, size: int, before: Event | None = None) -> list[Match]:
-        """Newest first. Seeking past `before` in the index stands in for an offset."""
+        """A page of matches, newest first. It seeks past `before` in the index, which is faster than an offset."""
         rows, key = self._index()
         if before:
             rows = rows.filter(at__lte=before.at).exclude(at=before.at, **{f"{key}__gte": before.pk})
@@ -56,7 +56,7 @@ class MatchSearch(NamedTuple):
         return list(Match.objects.filter(pk__in=ids).order_by("-at", "-pk"))
 
     def ids(self, limit: int, *, void: bool) -> list[int]:
-        """Of the void ones, or of the others."""
+        """The ids of the matches found: either the void ones, or all the others."""
         rows, key = self._index()
         is_void = Q(event__status__in=VOID) if self.player else Event.pending(*VOID)
         return list(rows.filter(is_void if void else ~is_void).values_list(key, flat=True)[:limit])

@@ -29,7 +29,7 @@ class Report(NamedTuple):
 
     @property
     def is_explained(self) -> bool:
-        """Otherwise the stored numbers came from a result or an engine other than today's."""
+        """Whether the working matches the stored numbers. It does not if the result or engine has changed since."""
         return self.basis in ("official", "preview")
 
 

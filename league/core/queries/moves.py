@@ -24,7 +24,7 @@ def compare_tables(old: Iterable[Row], new: Iterable[Row]) -> Shifts:
 
 
 class Reshuffle(Standings):
-    """The published table of a ranked season, with some players' rows replaced.
+    """The published table of a ladder, with some players' rows replaced.
 
     Everyone else keeps their rating, so their places follow from how many hold each rating, without reading them.
     """
@@ -45,7 +45,7 @@ class Reshuffle(Standings):
         total = len(shifts) + sum(staying[rating] for rating in displaced)
 
         if displaced and sum(shift.points != 0 for shift in shifts) < MOST_MOVES:
-            # There is room for some who only change places. The highest of them are shown.
+            # Fill the rest of the list with the highest players whose place changes but whose rating does not.
             ratings, replaced = set(displaced[:MOST_MOVES]), {each.player for each in old}
             nearby = self._listed.filter(has_rank=Value(True), shown__in=ratings)
             enough = MOST_MOVES + sum(each.rating in ratings for each in old)
@@ -60,7 +60,7 @@ def _positions(listed: QuerySet, ranks: dict[int, int]) -> list[Position]:
 
 
 def _contenders(shifts: list[Shift]) -> list[Shift]:
-    """Those that may be among the largest, in the table's order. That goes by names too, and only theirs are read."""
+    """The moves that could be among the largest, in table order. That order needs names, so only theirs are read."""
     shifts = sorted(shifts, key=lambda shift: (_size(shift), _height(shift)))
     if len(shifts) > MOST_MOVES:
         last = _size(shifts[MOST_MOVES - 1]), _height(shifts[MOST_MOVES - 1])
@@ -71,13 +71,13 @@ def _contenders(shifts: list[Shift]) -> list[Shift]:
 
 
 def _largest(shifts: list[Shift]) -> list[Shift]:
-    """Their order is kept, and decides between equals."""
+    """The largest moves, in their original order, which also breaks ties."""
     largest = set(sorted(shifts, key=_size)[:MOST_MOVES])
     return [shift for shift in shifts if shift in largest]
 
 
 def _size(shift: Shift) -> tuple[bool, int]:
-    """Joining or leaving the table comes first."""
+    """A sort key for how large a move is. Joining or leaving the table counts as the largest."""
     points = shift.points
     return points is not None, -abs(points or 0)
 

@@ -10,7 +10,7 @@ from league.core.queries.permissions import Visitor, managed_competitions, takes
 
 
 def is_organiser(user: object) -> bool:
-    """Being named in one competition is enough. `is_staff` lets in someone who has yet to create their first."""
+    """Whether the user organises any competition, or has `is_staff` and so may create their first."""
     if not isinstance(user, User) or not user.is_active:
         return False
     return user.is_superuser or user.is_staff or user.organised_competitions.exists()
@@ -38,7 +38,7 @@ def players_known_from(
 
 
 def is_listed_in(competitions: Iterable[Competition | int]) -> Q:
-    """True of nearly everyone who takes part, and found in a far smaller table. Ask it first."""
+    """A cheap check that is true of nearly everyone who takes part. Try it before the slower ones."""
     return Q(Exists(Standing.objects.filter(player=OuterRef("pk"), competition__in=competitions)))
 
 
@@ -65,19 +65,22 @@ def players_in(competitions: QuerySet[Competition]) -> QuerySet[Player]:
 
 
 def plays_in(player: Player, competitions: QuerySet[Competition]) -> bool:
-    """One look-up for each competition. Starting from the player, PostgreSQL would read all their matches."""
+    """Look in each competition separately. Starting from the player, PostgreSQL would read all their matches."""
     themselves = [player.pk, *player.teams.values_list("pk", flat=True)]
     return competitions.filter(_is_entered(competition=OuterRef("pk"), player__in=themselves)).exists()
 
 
 def has_results(player: Player) -> bool:
-    """Sitting in a queue is recorded too, but is no result."""
+    """Whether the player has any event other than a day in a queue, which is no result."""
     kind = Subquery(Event.objects.filter(pk=OuterRef("event")).values("kind"))
     return player.participations.alias(kind=kind).exclude(kind=Event.Kind.QUEUE_DAY).exists()
 
 
 def known_disciplines(user: User) -> QuerySet[Discipline]:
-    """A discipline is often named after its competition, so it is as private as those that use it."""
+    """The disciplines that the user may see.
+
+    Their names can give away a private competition, so they are hidden too.
+    """
     if user.is_superuser:
         return Discipline.objects.all()
     using = Competition.objects.filter(discipline=OuterRef("pk"))
@@ -107,7 +110,7 @@ def _of_others(user: User) -> QuerySet[Competition]:
 
 
 def _appears_in(competitions: Iterable[Competition | int] | None = None) -> Q:
-    """In person, or on the roster of a team that does. By default, in any competition."""
+    """Filter for players who appear in the competitions (by default, any), in person or on a team's roster."""
     mine = {"player": OuterRef("pk")} | ({} if competitions is None else {"competition__in": competitions})
     entered = _is_entered(**mine)
     return entered | Q(Exists(Player.objects.filter(entered, members=OuterRef("pk"))))

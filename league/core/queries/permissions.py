@@ -20,7 +20,7 @@ TOKEN_HASH = "<hash>"
 
 def takes_part(**lookups: object) -> Q:
     """Whether a player is in one of a competition's events, or in its field."""
-    # PostgreSQL may answer an EXISTS by reading every match into a hash table. This it has to look up.
+    # Avoid EXISTS, which PostgreSQL may answer by hashing every match. This form forces an index look-up.
     first = Subquery(Participant.objects.filter(**lookups).values("side")[:1])
     entered = (Exists(kind.entrants().filter(**lookups)) for kind in all_kinds())
     return Q(IsNull(first, False), *entered, _connector=Q.OR)
@@ -65,7 +65,7 @@ def can_see(user: Visitor, competition: Competition) -> bool:
 
 
 def is_vouched_for(competition: Any) -> Q:
-    """A filter for players and teams: whether one of the competition's staff said whom their name stands for."""
+    """A filter for players and teams whose identity one of the competition's organisers has confirmed."""
     organising = Competition.organisers.through.objects.filter(competition=competition, user=OuterRef("vouched_by"))
     return Q(vouched_everywhere=True) | Q(Exists(organising))
 
@@ -75,7 +75,7 @@ def _lists(user: User, people: Any) -> Q:
 
 
 def _is_entrant(user: User) -> Q:
-    """Results are entered by name, so playing counts only under a name that the staff have vouched for."""
+    """Filter for competitions that the user plays in. Names are only typed, so an organiser must vouch for theirs."""
     this, last = OuterRef(OuterRef("pk")), OuterRef(OuterRef("predecessor"))
     vouched = Player.objects.filter(is_vouched_for(this))
     # Nobody has a match in a new season yet, and last season's players must be able to report the first.

@@ -32,7 +32,7 @@ class Change(NamedTuple):
     before: int
     delta: int
     comeback: int = 0
-    """The part of `delta` that comes from ending their placement after an absence."""
+    """The part of `delta` that comes from completing their comeback after an absence."""
 
     @property
     def after(self) -> int:
@@ -62,7 +62,7 @@ class Preview:
     left_out: int = 0
     """How many others' rating or rank would differ."""
     undone: list[int] = field(default_factory=list)
-    """A bracket's later matches, which would have to be voided."""
+    """A knockout's later matches, which would have to be voided."""
 
     @classmethod
     def of(cls, forecast: Forecast, undone: Iterable[int] = ()) -> "Preview":
@@ -95,7 +95,7 @@ class Proposal:
     relabelled: Mapping[int, int] | None = None
     """In a merge, the id that takes over another's place."""
     undoing: Batch | None = None
-    """Its events would go. In a ranked season they are not among `events`, since there may be a million."""
+    """Its events would go. In a ladder they are not among `events`, since there may be a million."""
 
     @property
     def subject(self) -> Event | None:
@@ -104,7 +104,7 @@ class Proposal:
         return None if self.relabelled or self.undoing or is_batch or not self.events else self.events[0]
 
     def since(self) -> datetime:
-        """The earliest point that it, or work already owed, makes stale."""
+        """The earliest point from which ratings must be recomputed, for this change or for one already waiting."""
         competition = self.competition
         if self.ruleset or self.starts is not None or competition.engine_version != ENGINE_VERSION:
             return BEGINNING
@@ -165,7 +165,7 @@ def who_would_move(proposal: Proposal) -> Preview:
 
 @snapshot()
 def forecast(proposal: Proposal, progress: Progress | None = None) -> Forecast:
-    """`who_would_move` in a ranked season, by id."""
+    """`who_would_move` in a ladder, by id."""
     competition, subject = proposal.competition, proposal.subject
     competition.refresh_from_db()
     if proposal.ruleset:
@@ -184,7 +184,7 @@ def forecast(proposal: Proposal, progress: Progress | None = None) -> Forecast:
     changed = fold.changed_states()
     rows = table_of(competition, changed, ruleset=fold.ruleset)
     shifts = Reshuffle(competition).with_rows(rows, None if fold.is_whole else changed)
-    # The standings show an adjustment better than the ledger does, whose figures leave out decay.
+    # Take an adjustment's figures from the standings, because the ledger's figures leave out decay.
     is_told = shifts.total and subject and subject.kind == Event.Kind.ADJUSTMENT
     return Forecast(shifts, [] if is_told else _changes(own))
 
@@ -201,7 +201,7 @@ def _unrated_preview(proposal: Proposal) -> Preview:
 
 
 def _changes(entries: Sequence[Entry]) -> list[Gain]:
-    """One line a player. Decay is already in the rating that they see, so it is no part of the change."""
+    """One line for each player. The change excludes decay, which the rating that they see already includes."""
     changes: dict[int, Gain] = {}
     for entry in entries:
         if entry.cause != Cause.DECAY:

@@ -1,4 +1,4 @@
-"""A player's or team's page. Whatever the standing does not hold comes from a window of their latest events."""
+"""Data for a player's or team's page. Figures that the standing lacks come from their latest events only."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence, Set
@@ -113,7 +113,7 @@ def tallies(
 
 
 def _leading(records: Mapping[int, Tally], *, best: bool) -> list[int]:
-    """A best partner has shared a win, and a tough opponent has inflicted a defeat."""
+    """The top partners or opponents. A partner needs at least one shared win, and an opponent one win over them."""
     eligible = [pk for pk, tally in records.items() if (tally.won if best else tally.lost)]
     sign = -1 if best else 1
     return sorted(eligible, key=lambda pk: (sign * records[pk].strength, -records[pk].played, pk))[:RIVALS]

@@ -66,13 +66,13 @@ def listed(competition: Competition, events: QuerySet) -> list[Listed]:
 
 
 def listed_across(events: Sequence[Event]) -> list[Listed]:
-    """For events that were read with their competitions and ledger rows."""
+    """List events from several competitions. They must have been loaded with their competitions and ledger rows."""
     players = Player.objects.in_bulk({player for event in events for player in players_of(event.sides)})
     return [_listed(event.competition, event, players) for event in events]
 
 
 def latest_results(competition: Competition, count: int) -> list[Listed]:
-    """Unconfirmed ones too, or a wall screen would be a day behind."""
+    """The latest results, including unconfirmed ones. Without those, the TV view would be a day behind."""
     shown = Match.objects.filter(competition=competition, status__in=[Event.Status.FINAL, Event.Status.REPORTED])
     return listed(competition, shown.order_by("-at", "-pk")[:count])
 
@@ -104,7 +104,7 @@ def history_slice(
 
 
 def older(index: QuerySet, key: str, competition: Competition, before: int | None, until: date | None) -> QuerySet:
-    """Seeking in the index stands in for an offset. `key` is its column for the event's id."""
+    """Filter to earlier events by seeking in the index instead of using an offset. `key` is the event id's column."""
     if before and (last := competition.events.filter(pk=before).only("at", "competition").first()):
         return index.filter(at__lte=last.at).exclude(at=last.at, **{f"{key}__gte": last.pk})
     return index.filter(at__lte=end_of(until)) if until else index

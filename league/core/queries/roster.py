@@ -26,7 +26,7 @@ def known_by_name(known: QuerySet[Player], names: Iterable[str]) -> dict[str, Pl
 
 
 def players_named(names: Iterable[str], *, teams: bool) -> dict[str, Player]:
-    """On the whole site, where a name has one owner. What it finds may be hidden from whoever typed the name."""
+    """Find players by name across the whole site. The result may include players hidden from the user."""
     return known_by_name(Player.objects.filter(is_team=teams), names)
 
 

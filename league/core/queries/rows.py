@@ -44,7 +44,7 @@ class Row:
 
 
 def shown_moment(competition: Competition, moment: datetime | None = None) -> datetime:
-    """Nothing decays, and nobody becomes absent, in the future or once play has closed."""
+    """The moment to show ratings for. It is never in the future or after play closed, so decay stops there."""
     last_day_ended = end_of(competition.ends_on) if competition.ends_on else None
     closed = (competition.finished_at, competition.paused_at, last_day_ended)
     return min(each for each in (moment, *closed, timezone.now()) if each)
@@ -62,7 +62,7 @@ def ranks_from(holders: Mapping[int, int]) -> dict[int, int]:
 def make_row(
     competition: Competition, ruleset: Ruleset, player: Player, state: State, day: int, ranked: bool | None = None
 ) -> Row:
-    """`ranked` overrules today's facts, so that retiring a player does not take away a place in a finished season."""
+    """Build a row. `ranked` overrides today's facts, so that a retired player keeps a finished season's place."""
     system = ruleset.engine
     rating, placement = system.rating_on(day, state), system.placement(state)
     absent = bool(competition.inactive_days and day - state.last_day > competition.inactive_days)

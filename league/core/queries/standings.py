@@ -76,7 +76,7 @@ class Standings:
         return iter(self[:])
 
     def top(self, count: int) -> list[Row]:
-        """`self[:count]`, without counting those who are too far down to be among them."""
+        """The first `count` rows. Unlike slicing, this avoids counting the players further down."""
         stored = self._listed.filter(ranked=Value(True), has_rank=True).order_by("-rating").values_list("rating")
         contenders, decay = Standings(self.competition), self.competition.ruleset.engine.decay
         for (lowest,) in stored[count - 1 : count]:
@@ -90,7 +90,7 @@ class Standings:
 
     @cached_property
     def _listed(self) -> QuerySet:
-        """`make_row` in SQL. Finishing writes the day's outcome into the columns themselves."""
+        """The SQL version of `make_row`. A finished season has its final values stored in the columns."""
         competition, decay = self.competition, self.competition.ruleset.engine.decay
         rating: Combinable = F("rating")
         ranked: Combinable = F("ranked")
@@ -111,7 +111,7 @@ class Standings:
 
     @cached_property
     def _holders(self) -> dict[tuple[bool, int], int]:
-        """How many are on each rating, with a rank and then without. It gives the count, the ranks and the pages."""
+        """How many ranked and unranked players hold each rating. The total, ranks and pages all follow from this."""
         return _holders_in(self._listed)
 
     @cached_property
@@ -119,7 +119,7 @@ class Standings:
         return _holders_in(self._found) if self.search else self._holders
 
     def _slice(self, part: slice) -> QuerySet:
-        """Only those on the slice's own ratings are sorted by name, so the last page costs what the first does."""
+        """Read one page. Only players on that page's ratings are sorted by name, so every page costs the same."""
         start, skipped, passed = part.start or 0, 0, 0
         ratings: dict[bool, list[int]] = {}
         for (has_rank, rating), count in self._found_holders.items():
@@ -198,7 +198,7 @@ class ProvisionalStandings(Standings):
 
     def __getitem__(self, part: slice) -> list[Row]:
         start = part.start or 0
-        # However the moved rows fall, the slice cannot begin earlier than this among the others.
+        # Wherever the re-rated players end up, the page cannot start earlier than this among the other rows.
         skipped = max(0, start - len(self._moved_and_found))
         merged = list(heapq.merge(super().__getitem__(slice(skipped, part.stop)), self._moved_and_found, key=_order))
         rows = merged[start - skipped : None if part.stop is None else part.stop - skipped]
@@ -231,7 +231,7 @@ def table_on(competition: Competition, day: date) -> list[Row]:
     if competition.finished_at and competition.finished_at <= moment:
         return Standings(competition)[:]
     if competition.recalculating:
-        # Edited events have already moved, while their ledger entries have not.
+        # During a recalculation, edited events are at their new times but their ledger entries are out of date.
         raise Refused(_("Earlier standings will be back as soon as the recalculation has finished."))
     return table_of(competition, states_at(competition, moment), moment)
 

@@ -17,7 +17,7 @@ from league.core.queries.history import FIRST_UNSAVED_ID, decode_entries, decode
 from league.infra.db.reads import raw_rows
 from ratings.state import Entry, State, States
 
-# Past this, reading everyone's is quicker than naming those who are wanted.
+# With more players than this, it is quicker to read every state than to list the wanted ids.
 MOST_NAMED_IN_A_QUERY = 1000
 
 

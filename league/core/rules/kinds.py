@@ -1,4 +1,4 @@
-"""The settings of the kinds of competition that rate nobody, such as a bracket.
+"""The settings of the kinds of competition that rate nobody, such as a knockout.
 
 A ruleset has the name of such a kind where a ladder's has that of its rating system. A feature lists its kinds as
 `KINDS` in its `rules`. What pages read of them is in `league.core.queries.kinds`.
@@ -71,7 +71,7 @@ class Unrated(System):
 
     @property
     def allows_draws(self) -> bool:
-        """A bracket refuses one itself, since it takes a double forfeit."""
+        """A knockout refuses draws in its own check, because it must still accept a double forfeit."""
         return True
 
     @property

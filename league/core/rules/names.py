@@ -42,7 +42,7 @@ def tidy_name(text: str) -> str:
 
 
 def name_key(text: str) -> str:
-    """What `zoë`, ` Zoë ` and `ZOË` have in common, at any width and with anything invisible, and `Zoe` has not."""
+    """The key by which names are compared. It ignores case, spacing, width and invisible characters, not accents."""
     name = tidy_name(text)
     if name.isascii():
         return name.lower()
@@ -56,7 +56,7 @@ def fingerprint_key(text: str) -> str:
 
 
 def erased_key(key: str, secret: str) -> str:
-    """Stands for a `name_key` that must be known again, but not kept."""
+    """A keyed hash of a `name_key`, so that an erased name can be recognised without being stored."""
     return hmac.digest(secret.encode(), key.encode(errors="replace"), "sha256").hex()
 
 
@@ -111,7 +111,7 @@ def distinct_names(names: Sequence[str]) -> list[str]:
 
 
 def isolated(name: str) -> str:
-    """For plain text, such as mail and chat: a name that can neither start a line nor turn a score beside it round."""
+    """Make a name safe in mail or chat, where it must not start a new line or reverse the score beside it."""
     name = tidy_name(name)
     is_right_to_left = any(unicodedata.bidirectional(each) in ("R", "AL") for each in name)
     return f"\N{FIRST STRONG ISOLATE}{name}\N{POP DIRECTIONAL ISOLATE}" if is_right_to_left else name

@@ -64,7 +64,7 @@ class EventFacts(NamedTuple):
 
 
 class Sketch(NamedTuple):
-    """What a `Proposal` for a ranked season holds."""
+    """What a `Proposal` for a ladder holds."""
 
     events: list[EventFacts]
     ruleset: Ruleset | None
@@ -80,7 +80,7 @@ class Gain(NamedTuple):
     before: int
     delta: int
     comeback: int = 0
-    """The part of it that comes from ending their placement after an absence."""
+    """The part of it that comes from completing their comeback after an absence."""
 
 
 class Forecast(NamedTuple):

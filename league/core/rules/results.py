@@ -37,12 +37,12 @@ class Outcome(NamedTuple):
 
     @property
     def is_forfeit(self) -> bool:
-        """Where nothing is rated, a type that would not count for rating is a match that was not played out."""
+        """Whether the match was not played out. In a league or knockout, any unrated outcome type means that."""
         return not self.counts
 
 
 def is_double_forfeit(sides: Sequence[Side]) -> bool:
-    """It is stored as two sides that both came second."""
+    """Whether both sides forfeited, which is stored as both coming second."""
     return len(sides) == 2 and sides[0].place == sides[1].place == 2
 
 
@@ -61,7 +61,7 @@ class Stored(NamedTuple):
 
 
 def is_whole_day(local: datetime) -> bool:
-    """Midnight stands for the whole day, and so do the ticks after it."""
+    """Whether a time means “some time that day”: midnight, or the tiny steps after it that keep rows in order."""
     return local.time().replace(microsecond=0) == time.min
 
 

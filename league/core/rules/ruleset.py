@@ -113,7 +113,7 @@ class Ruleset:
         return next(outcome for outcome in self.outcomes if outcome.id == outcome_id)
 
     def unusual_outcome(self, outcome_id: int | None) -> str:
-        """Its name, unless it is the default."""
+        """The outcome type's name, or nothing if it is the default one."""
         return next((outcome.name for outcome in self.outcomes[1:] if outcome.id == outcome_id), "")
 
     def differences(self, newer: "Ruleset") -> list[Difference]:

@@ -33,7 +33,7 @@ def next_name(name: str, max_length: int, *, is_next_year: bool = True) -> str:
 
 
 def next_slugs(slug: str, max_length: int, *, is_next_year: bool) -> Iterator[str]:
-    """Without end, since any of them may be taken."""
+    """An endless series of short names for the next season, because any of them may be taken."""
     found = re.search(r"-(\d{1,3})$", slug)
     if is_next_year and (later := a_year_later(slug)):
         yield later

@@ -1,9 +1,11 @@
-"""Who says that a name stands for an account.
+"""Records who confirmed that a player's name belongs to an account.
 
-Entrants see a private competition and are entered by name, so whoever could attach an account to a name, or put it in a
-team, could wait there for somebody else to enter that name. A player or team therefore remembers who vouched for it.
-That counts in the competitions that they organise or, from a site administrator, everywhere. Anywhere else the results
-are recorded as usual, and the account sees nothing until the staff let it in.
+Players can see a private competition, and results are entered by name. Without this check, someone could attach an
+account to a name, or put it in a team, and gain access as soon as an organiser typed that name.
+
+So each player or team remembers who vouched for it. An organiser's word counts in the competitions that they run, and a
+site administrator's counts everywhere. Elsewhere, results are recorded as usual, but the account sees nothing until an
+organiser lets it in.
 """
 
 from collections.abc import Collection, Iterable
@@ -26,13 +28,13 @@ MOST_NAMED = 10
 
 
 def vouch(player: Player, actor: Actor) -> None:
-    """The actor has just chosen the player's account, or the team's roster. The caller saves."""
+    """Record that the actor chose this player's account, or this team's roster. The caller saves the player."""
     player.vouched_everywhere = actor is None or actor.is_superuser
     player.vouched_by = None if player.vouched_everywhere else actor
 
 
 def limit_vouching(player: Player, voucher_id: int | None) -> None:
-    """It now rests on this account's word too, so where the player is new it holds only if both do."""
+    """The player's identity now rests on this account too, so in new competitions it counts only if both do."""
     is_same = player.vouched_everywhere or player.vouched_by_id == voucher_id
     player.vouched_everywhere, player.vouched_by_id = False, voucher_id if is_same else None
     with staying_in(played_lately_by(player), Player.objects.filter(Q(pk=player.pk) | Q(teams=player))):
@@ -41,7 +43,7 @@ def limit_vouching(player: Player, voucher_id: int | None) -> None:
 
 @transaction.atomic
 def let_in(competition: Competition, players: Collection[Player], actor: User) -> None:
-    """Their accounts become invited users. A site administrator need not say so again for the next competition."""
+    """Make the players' accounts invited users. A site administrator's approval also covers later competitions."""
     with locked(competition) as competition:
         change_options(competition, {"guests": {*competition.guests.all(), *(each.user for each in players)}}, actor)
     if actor.is_superuser:
@@ -49,7 +51,7 @@ def let_in(competition: Competition, players: Collection[Player], actor: User) -
 
 
 def require_admitted(competition: Competition, player: Player) -> None:
-    """For a queue, which shows a lobby to whoever has a seat in it."""
+    """Refuse a player whose account may not see the competition. A queue would otherwise show them its lobbies."""
     is_vouched = Player.objects.filter(is_vouched_for(competition), pk=player.pk)
     if player.user and not (can_see(player.user, competition) or is_vouched.exists()):
         message = _("The account that plays as %(name)s has not been invited to %(competition)s. Invite it to join.")

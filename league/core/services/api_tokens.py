@@ -22,7 +22,7 @@ _kept: ContextVar[tuple[int, ...]] = ContextVar("kept", default=())
 
 @transaction.atomic
 def create_token(user: User, name: str, actor: audit.Actor) -> str:
-    """The secret, which nobody can see again."""
+    """Create a token and return its secret. Only a hash is stored, so the secret cannot be shown again."""
     if not user.is_active:
         raise Refused(_("The account %(name)s is not active.") % {"name": user})
     if user.api_tokens.count() >= MOST_TOKENS:
@@ -42,13 +42,13 @@ def revoke_token(token: ApiToken, actor: audit.Actor) -> None:
 
 
 class NewPasswordRevokesTokens:
-    """Whoever had the old password could have made a token.
+    """Revokes a user's tokens when their password changes, since anyone with the old one could have made some.
 
-    It is listed in `AUTH_PASSWORD_VALIDATORS` because Django tells those of every new password, however it was set.
+    It is listed in `AUTH_PASSWORD_VALIDATORS` because Django notifies validators of every new password, however set.
     """
 
     def validate(self, password: str, user: User | None = None) -> None:
-        """It objects to none."""
+        """Accept every password. This class only needs to hear of changes."""
 
     def get_help_text(self) -> str:
         return _("A new password revokes your API tokens.")
@@ -60,7 +60,7 @@ class NewPasswordRevokesTokens:
 
 @contextmanager
 def keeping_tokens(tokens: Iterable[ApiToken]) -> Iterator[None]:
-    """A password that is set inside revokes all but these."""
+    """Inside this block, a password change revokes every token except these."""
     reset = _kept.set(tuple(each.pk for each in tokens))
     try:
         with transaction.atomic():
@@ -71,7 +71,7 @@ def keeping_tokens(tokens: Iterable[ApiToken]) -> Iterator[None]:
 
 @contextmanager
 def on_behalf_of(player: Player, staff: User, competition: Competition) -> Iterator[None]:
-    """What is done inside is logged as the player's own doing, so the log must also say who did it for them."""
+    """Log who acted for a player, because actions inside this block are logged as the player's own."""
     require_staff(staff, competition)
     with transaction.atomic():
         yield

@@ -22,7 +22,7 @@ from ratings.errors import Refused
 from ratings.tiers import Tier, tiers_from_population
 
 FIXED_AT_OPENING = frozenset({"discipline", "mode"})
-# These say who sees a competition and under what name, so they are no part of what finishing archives.
+# These options control only a competition's name and who sees it, so they can change after it has finished.
 FREE_AFTER_FINISHING = frozenset({"name", "slug", "visibility", "organisers", "guests"})
 PEOPLE = frozenset({"organisers", "guests"})
 

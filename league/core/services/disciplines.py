@@ -56,7 +56,7 @@ def delete_discipline(discipline: Discipline, actor: audit.Actor) -> None:
 
 
 def _choose_usual(discipline: Discipline, outcomes: Sequence[OutcomeType]) -> None:
-    """Ticking another takes the place of the old one. A new discipline that names none takes its first rated one."""
+    """Keep exactly one usual outcome type. A newly ticked one wins, and the default is the first rated one."""
     stored = dict(discipline.outcome_types.values_list("pk", "is_usual"))
     ticked = [each for each in outcomes if each.is_usual and not stored.get(each.pk)]
     if len(ticked) > 1:
@@ -70,7 +70,7 @@ def _choose_usual(discipline: Discipline, outcomes: Sequence[OutcomeType]) -> No
 
 
 def _delete_outcome(outcome: OutcomeType) -> None:
-    """It leaves the frozen rules too, so that they never offer what is gone. No match has it, so no number changes."""
+    """Delete an outcome type, from competitions' frozen rules too. No match uses it, so no number changes."""
     for competition in outcome.discipline.competitions.exclude(status=Competition.Status.DRAFT).order_by("pk"):
         with locked(competition) as competition:
             frozen, names = competition.ruleset.outcomes, {"name": outcome, "competition": competition}

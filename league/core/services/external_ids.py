@@ -49,7 +49,7 @@ def unlink_discord(user: User, uid: str) -> None:
 
 
 def _facts(external_id: ExternalId) -> dict[str, object]:
-    """Not the id itself, which anonymising must be able to erase."""
+    """What the change log records. It omits the id itself, which anonymising must be able to erase."""
     return {"player": external_id.player_id, "service": external_id.provider}
 
 
@@ -81,7 +81,7 @@ def replace_external_ids(player: Player, wanted: Set[tuple[str, str]], actor: au
 
 @contextmanager
 def _claiming(refusal: str, *, is_taken: bool) -> Iterator[None]:
-    """Another request may be claiming the same thing just now."""
+    """Turn a clash into a refusal, since another request may be claiming the same name or id right now."""
     if is_taken:
         raise Taken(refusal)
     try:

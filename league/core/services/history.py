@@ -108,7 +108,7 @@ def store_matches(competition: Competition, matches: Sequence[BulkMatch], cause:
             index += ledger.rows_of(pk, key, stored_at, sides)
         writes.insert(Event, MATCH_FIELDS, events)
         if competition.match_count >= MATCHES_PER_WRITE:
-            # Once the index by player outgrows the cache, visiting each of its pages once halves the time.
+            # Insert in player order. Once the index outgrows the cache, touching each page only once halves the time.
             index.sort(key=itemgetter(1))
         writes.insert(Participant, ledger.FIELDS, index)
         ids += batch_ids
@@ -152,7 +152,7 @@ def store_changed(competition: Competition, events: Sequence[Event], cause: str)
 
 
 def store_relabelled(competition: Competition, events: Sequence[Event], giver: int, taker: int) -> None:
-    """Save copies of stored events that name one player in place of another. The ledger is the caller's to mend."""
+    """Save stored events with one player replaced by another. The caller must update the ledger."""
     for batch in batches(events):
         ids = [event.pk for event in batch]
         hooks.before_events_change(competition, ids)

@@ -45,7 +45,7 @@ def locked(competition: Competition) -> Iterator[Competition]:
 
 @contextmanager
 def between_writes(competition: Competition) -> Iterator[None]:
-    """A transaction under the same lock, for what the competition's pages do not show. It makes no new revision."""
+    """Take the lock without making a new revision. Use it for changes that the competition's pages do not show."""
     with transaction.atomic():
         Competition.objects.select_for_update(no_key=True).values("pk").get(pk=competition.pk)
         yield
@@ -73,7 +73,7 @@ def submit_once(key: str, content: str, create: Callable[[], T]) -> T:
     The key must say who is sending. `content` is what they sent, which a repeat has to match.
     """
     with transaction.atomic():
-        # A racing twin waits here, on the primary key, until this transaction ends.
+        # A simultaneous duplicate request waits here, on the primary key, until this transaction ends.
         submission, is_new = Submission.objects.get_or_create(
             key=hashed(key), defaults={"fingerprint": hashed(content)}
         )
@@ -91,7 +91,7 @@ def submit_once(key: str, content: str, create: Callable[[], T]) -> T:
 
 
 def submission_for(key: str) -> Submission | None:
-    """It takes no lock."""
+    """Look up an earlier submission by its key, without taking a lock."""
     return Submission.objects.filter(key=hashed(key)).first()
 
 

@@ -48,7 +48,7 @@ def propose_match(competition: Competition, result: Result) -> Proposal:
 def record_match(
     competition: Competition, result: Result, actor: audit.Actor, status: str = Event.Status.FINAL
 ) -> Match:
-    """If the sides have a fixture, this is its result."""
+    """Store a new match. If its sides have a fixture, this becomes that fixture's result."""
     transition = Transition.REPORT if status == Event.Status.REPORTED else Transition.RECORD
     with locked(competition) as competition:
         if fixture := _fixture(competition, result):
@@ -103,7 +103,7 @@ def forfeit_match(match: Match, loser: int, reason: str) -> Match:
 
 
 def reloaded(match: Match) -> Match:
-    """The match as it is now, which is only certain under its competition's lock."""
+    """Read the match again. Hold its competition's lock, or it may change straight afterwards."""
     try:
         return Match.objects.get(pk=match.pk)
     except Match.DoesNotExist:

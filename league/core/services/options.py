@@ -53,7 +53,7 @@ def apply_options(competition: Competition, options: Mapping[str, str]) -> None:
     else:
         competition.ruleset = Ruleset.choose(system, settings.pop("entrants", ""), settings)
     if "mode" in options and competition.mode != competition.ruleset.mode:
-        raise Refused(_("system is for ranked seasons only. Leave it out, or set mode=ranked."))
+        raise Refused(_("system is for ladders only. Leave it out, or set mode=ranked."))
     competition.mode = competition.ruleset.mode
 
 
@@ -62,7 +62,7 @@ def points_in(options: Mapping[str, str]) -> dict[str, object]:
 
 
 def apply_points(discipline: Discipline, options: Mapping[str, str], actor: Actor) -> None:
-    """These belong to a saved discipline's outcome types, and are set on all of them."""
+    """Set the points for a win and a loss on every outcome type of a saved discipline."""
     if points := points_in(options):
         outcomes = list(discipline.outcome_types.all())
         for outcome in outcomes:

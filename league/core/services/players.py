@@ -35,7 +35,7 @@ def find_or_create_players(names: Iterable[str], *, teams: bool = False) -> dict
 
 
 def require_known(actor: audit.Actor, named: Mapping[str, Player]) -> None:
-    """Names are unique across the site, so one that an organiser types may belong to somebody hidden from them."""
+    """Refuse a name that belongs to a player whom this organiser cannot see. Names are unique across the site."""
     if actor is None or actor.is_superuser:
         return
     ids = [player.pk for player in named.values()]
@@ -107,7 +107,7 @@ def delete_player(player: Player, actor: audit.Actor) -> None:
 
 
 def _forget_queue_days(player: Player) -> None:
-    """They bear on nobody else's numbers, so nothing has to be recalculated."""
+    """Delete the player's days in queues. They affect nobody else, so no recalculation is needed."""
     for competition in Competition.objects.filter(pk__in=player.participations.values("competition")).order_by("pk"):
         with locked(competition) as competition:
             if competition.recalculating:

@@ -1,4 +1,4 @@
-"""Owing a recalculation, and paying it. While one is owed, nothing else writes the competition's ledger."""
+"""Scheduling and running recalculations. While one is pending, nothing else writes the competition's ledger."""
 
 import time
 from datetime import datetime
@@ -23,7 +23,7 @@ from ratings import ENGINE_VERSION
 from ratings.errors import Refused
 from ratings.tiers import default_tiers
 
-# What changed during a run is folded in under the lock, which must not be held for long. Past this, start over.
+# Changes made during a run are replayed under the lock, which must be brief. With more than this, start again.
 MOST_EVENTS_UNDER_LOCK = 10_000
 POLL_SECONDS = 0.2
 
@@ -65,7 +65,7 @@ def request_replay(competition: Competition, actor: audit.Actor) -> None:
 
 
 def resume_recalculations() -> None:
-    """At start-up. Whatever made one fail or pause may have been put right by the restart or the upgrade."""
+    """Retry failed or paused recalculations at start-up, since a restart or upgrade may have fixed the cause."""
     stalled = Recalculation.State.FAILED, Recalculation.State.WAITING
     for competition in Competition.objects.filter(owed__state__in=stalled):
         with locked(competition):
@@ -133,7 +133,7 @@ def _recalculate(job: Recalculation, progress: Progress) -> None:
 
 def _attempt(job: Recalculation, progress: Progress) -> bool:
     competition = job.competition
-    # Writers read the job before they update it, so this has to wait its turn like one of them.
+    # Take the lock, because other writers read the job and then update it.
     with between_writes(competition):
         if not Recalculation.objects.filter(pk=job.pk, attempt=job.attempt).update(changed_since=None):
             raise jobs.Superseded

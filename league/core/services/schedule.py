@@ -24,7 +24,7 @@ MOST_OF_A_YEAR = timedelta(days=300)
 
 
 def finish_ended_seasons() -> None:
-    """A season opened or reopened after its last day is for staff to finish: they want to enter or correct results."""
+    """Finish seasons past their last day. Skip any that an organiser opened or reopened after it to fix results."""
     ended = Competition.objects.filter(
         status=Competition.Status.OPEN, ends_on__lt=timezone.localdate(), ends_on__gte=TruncDate("opened_at")
     )

@@ -79,7 +79,7 @@ def launch_competition(
     competition = create_competition(draft, actor)
     if is_new_game:
         apply_points(competition.discipline, points, actor)
-    # A field must be entered first, and carried ratings looked at.
+    # It stays a draft if it still needs entrants, or if the organiser should check its carried ratings.
     carries = competition.carries_over and carry_source(competition)
     if not (stays_draft or competition.ruleset.needs_a_draw or carries):
         open_competition(competition, actor)
@@ -116,7 +116,7 @@ def finish_competition(
     is_news: bool = True,
     hands_on: bool = False,
 ) -> None:
-    """Archive the final places. Decay and absence are counted up to `at`: by default now, or where it was paused."""
+    """Record the final places. Decay and absence are counted up to `at`: by default now, or where it was paused."""
     with locked(competition) as competition:
         require_open(competition)
         if obstacles := obstacles_to_finishing(competition, hands_on=hands_on):
@@ -159,7 +159,8 @@ def reopen_competition(competition: Competition, actor: audit.Actor, reason: str
         competition.status = Competition.Status.OPEN
         competition.paused_at, competition.finished_at = competition.finished_at, None
         if competition.is_rated:
-            # The archive has the last decay written into it, which an open season would count a second time.
+            # The final standings include the last decay. Rewrite them without it, or the open season would count it
+            # twice.
             publish(competition, Cascade(competition.ruleset, is_full_replay=True, states=latest_states(competition)))
         competition.opened_at = timezone.now()
         competition.former_ids.all().delete()
@@ -216,7 +217,7 @@ def next_season(competition: Competition, slug: str, options: Mapping[str, str],
 
 
 def hand_back(season: Competition, last: Competition) -> None:
-    """Return what moved on to a season that is about to be deleted. Needs the locks of both."""
+    """Give the previous season back what it passed to a season that is about to be deleted. Needs both locks."""
     season.predecessor = None
     season.save(update_fields=["predecessor"])
     twin = last.successors.last()
@@ -229,7 +230,7 @@ def hand_back(season: Competition, last: Competition) -> None:
 
 
 def can_delete(competition: Competition) -> bool:
-    """Void matches count, since they can be restored."""
+    """Whether it is unfinished and has no matches. Void ones count as matches, since they can be restored."""
     return not (competition.is_finished or Match.objects.filter(competition=competition).exists())
 
 

@@ -95,7 +95,7 @@ def derive_starting_ratings(competition: Competition, actor: audit.Actor) -> Non
 
 
 def changes_from_options(competition: Competition, changed: Collection[str]) -> Changes | None:
-    """What follows for an open season whose options of these names have just been set. `None` if nothing does."""
+    """How these newly set options change an open season's starting ratings, or `None` if they do not."""
     if not (competition.is_open and competition.is_rated and CARRY_OPTIONS.intersection(changed)):
         return None
     carried = list(competition.starting_ratings.filter(carried=True).values_list("player", flat=True))
@@ -107,7 +107,7 @@ def changes_from_options(competition: Competition, changed: Collection[str]) -> 
 
 
 def recarry(competition: Competition, changes: Changes, former_share: float, actor: audit.Actor) -> None:
-    """Needs the lock. The rules go on stating `former_share` until the new numbers are published."""
+    """Update the carried ratings, under the lock. The rules page shows `former_share` until they are published."""
     set_starting_ratings(competition, changes, actor, carried=True)
     if competition.carries_over:
         competition.carry_source = carry_source(competition)

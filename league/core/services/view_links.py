@@ -19,7 +19,10 @@ def pass_view_link_on(source: Competition, other: Competition) -> None:
 
 
 def share_view_link(source: Competition, play_offs: Competition, actor: audit.Actor) -> None:
-    """Not if the groups are someone else's, or if only one of the two is public: its link is no secret."""
+    """Share the groups' link with their play-offs, if the organiser runs both and both are equally public.
+
+    A public competition's link is no secret, so it must not open a private one.
+    """
     if source.visibility != play_offs.visibility or not _managed_by(actor).filter(pk=source.pk).exists():
         return
     with between_writes(source), locked(play_offs) as play_offs:

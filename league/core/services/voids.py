@@ -159,7 +159,7 @@ def _restore(competition: Competition, matches: list[Match]) -> list[Event]:
 
 
 def _check_still_valid(competition: Competition, match: Match, players: Mapping[int, Player]) -> None:
-    """The rules and the season's dates may have changed while it was void."""
+    """Check a match again before restoring it, as the rules or dates may have changed while it was void."""
     check_entrants(competition, match.player_ids, players)
     if not match.is_scheduled:
         check_in_season(competition, match.at)

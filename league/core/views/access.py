@@ -39,7 +39,7 @@ KIND_PAGES: dict[str, KindPages] = {}
 
 
 def view_tokens(request: HttpRequest) -> list[str]:
-    """Of the view links that this visitor has followed."""
+    """The tokens of the view links that this visitor has followed."""
     return list(request.session.get(VIEW_TOKENS, ()))
 
 
@@ -56,7 +56,7 @@ def visible_competition(request: HttpRequest, slug: str) -> Competition:
 
 
 def page(view: View) -> View:
-    """A view that only reads, and sees one revision throughout. It must render its own response."""
+    """Decorate a read-only view, so that it runs in one database snapshot. It must render its own response."""
 
     @require_safe
     @wraps(view)
@@ -95,7 +95,7 @@ def cached_for_strangers(view: View) -> View:
 @require_safe
 @never_cache
 def view_link(request: HttpRequest, token: str) -> HttpResponse:
-    """The session keeps the token itself, so replacing a link shuts out everyone who followed the old one."""
+    """Follow a view link. The session stores its token, so replacing the link shuts out everyone who used it."""
     opened = behind_link(token)
     first = get_object_or_404(opened[:1])
     _keep_token(request, token)

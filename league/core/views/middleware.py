@@ -38,7 +38,7 @@ class HeldForm(NamedTuple):
 
 
 def mind_redirects(get_response: View) -> View:
-    """Middleware. A redirect would drop a form on its way to the sign-in page, and put a whole page inside another."""
+    """Middleware for redirects to the sign-in page, which would lose a form or nest a whole page in a fragment."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
         response = get_response(request)
@@ -64,7 +64,7 @@ def page_of(request: HttpRequest) -> str:
 
 
 def offer_to_resend(request: HttpRequest) -> HttpResponse | None:
-    """For a form whose CSRF token is older than the sign-in. Only one from this site's own page is offered."""
+    """Offer to resend a form whose CSRF token predates the sign-in, but only if it came from this site's own page."""
     is_own = request.headers.get("Origin") == f"{request.scheme}://{request.get_host()}"
     if is_own and "CSRF_COOKIE" in request.META and (held := _held(request)):
         return render(request, "core/resend.html", {"held": held, "action": held.address}, status=403)
@@ -74,7 +74,7 @@ def offer_to_resend(request: HttpRequest) -> HttpResponse | None:
 @never_cache
 @login_required
 def resend(request: HttpRequest, key: str) -> HttpResponse:
-    """It takes a tap, since whoever signed in may not be who filled the form in."""
+    """Ask before resending a kept form, because whoever signed in may not be the person who filled it in."""
     forms = request.session.get(HELD_FORMS, {})
     if key not in forms:
         messages.info(request, _("That form is no longer kept. If you sent it, there is nothing more to do."))
@@ -91,7 +91,7 @@ def _is_background(request: HttpRequest) -> bool:
 
 
 def _asks_for_sign_in(request: HttpRequest, response: HttpResponseRedirect) -> bool:
-    """Signing out leads to the sign-in page too, but names no page to come back to."""
+    """Whether this redirect demands a sign-in. Signing out goes to the same page, but without a return address."""
     target = urlsplit(response.url)
     is_sign_in = target.path in (reverse(settings.LOGIN_URL), reverse("admin:login"))
     is_guarded = not request.path.startswith(target.path) and target.query.startswith("next=")
@@ -109,7 +109,7 @@ def _to_sign_in(request: HttpRequest) -> HttpResponse:
 
 
 def _held(request: HttpRequest) -> HeldForm | None:
-    """A file cannot be put back into a form, and a password must not be stored."""
+    """The form to keep, unless it has a file, which cannot be put back, or a password, which must not be stored."""
     sent = [(name, value) for name, values in request.POST.lists() for value in values]
     fields = [(name, value) for name, value in sent if name != "csrfmiddlewaretoken"]
     has_secret = any(word in name and value for name, value in fields for word in NEVER_HELD)
@@ -120,7 +120,7 @@ def _held(request: HttpRequest) -> HeldForm | None:
 
 
 def _hold(request: HttpRequest, held: HeldForm) -> str:
-    """Keep it in the session, which signing in carries over, in place of its own earlier state."""
+    """Keep the form in the session, which survives signing in. It replaces any earlier copy of the same form."""
     forms = request.session.get(HELD_FORMS, {})
     key = next((key for key, form in forms.items() if HeldForm(*form).address == held.address), secrets.token_hex(8))
     request.session[HELD_FORMS] = dict([*(forms | {key: held}).items()][-MOST_HELD:])

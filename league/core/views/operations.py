@@ -42,7 +42,7 @@ def server_error(request: HttpRequest) -> HttpResponse:
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
-    """Django takes a session that it could not save for one that has been deleted, and blames the request."""
+    """Check for an outage first: when Django cannot save a session, it wrongly reports a bad request."""
     return _outage_page(request, exception) or defaults.bad_request(request, exception)
 
 
@@ -55,7 +55,7 @@ def _outage_page(request: HttpRequest, error: BaseException | None) -> HttpRespo
 
 
 def refuse_form(request: HttpRequest, reason: str = "") -> HttpResponse:
-    """When SITE_URL is wrong every form fails, and reloading the page will never help."""
+    """Explain a CSRF failure. If SITE_URL is wrong, every form fails, so advice to reload would not help."""
     if offer := offer_to_resend(request):
         return offer
     from_elsewhere = reason.startswith(REASON_BAD_ORIGIN.partition("%s")[0])

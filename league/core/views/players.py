@@ -19,7 +19,7 @@ MOST_LISTED = 100
 
 @page
 def player(request: HttpRequest, pk: int) -> HttpResponse:
-    """Someone exists for a visitor only through a competition that the visitor may see, in person or in a team."""
+    """A player's page. It is a 404 unless they or their team appear in a competition that the visitor may see."""
     asked = get_object_or_404(Player, pk=pk)
     player, visible = asked.alias_of or asked, visible_to(request)
     competitions = list(competitions_of(player, visible)[:MOST_LISTED])

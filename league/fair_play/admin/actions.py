@@ -40,7 +40,7 @@ def sanction(request: HttpRequest, case: FairPlayCase) -> HttpResponse:
         request,
         case,
         title=_("Sanction %(name)s"),
-        text=_("Each has the effects of the lighter ones too. From tier 1 the player is told, and can appeal."),
+        text=_("Each tier includes the effects of the lighter ones. From tier 1 the player is told, and can appeal."),
         form=form,
         button=_("Impose it"),
         destructive=True,
@@ -75,7 +75,7 @@ def reset(request: HttpRequest, case: FairPlayCase) -> HttpResponse:
         request,
         case,
         title=_("Reset the rating of %(name)s"),
-        text=_("They go back to a newcomer's rating and into placement. Their results stay."),
+        text=_("They start again as a new player, on the starting rating. Their results stay."),
         form=form,
         propose=lambda: penalties.propose_reset(case),
         button=_("Reset it"),
@@ -190,7 +190,7 @@ def _chose(form: UndoForm, name: str, answer: str) -> bool:
 def _undoing(
     request: HttpRequest, case: FairPlayCase, form: UndoForm, overturned: Sanction | None = None
 ) -> Callable[[], Proposal] | None:
-    """There is nothing to preview if no rating is touched, or if saving is going to be refused, and to say why."""
+    """Preview undoing penalties. Skip that if no rating changes, or if saving will be refused with its own reason."""
     ticked = [
         each
         for each in penalties_of(case, actor(request))
@@ -203,7 +203,7 @@ def _undoing(
 
 
 def _offer_only_if(request: HttpRequest, check: Callable[[FairPlayCase], None], case: FairPlayCase) -> None:
-    """A form that has been sent is refused by its service instead, and so keeps what was typed."""
+    """Refuse to show a form that cannot succeed. A submitted one is left to its service, which keeps what was typed."""
     if request.method != "POST":
         check(case)
 

@@ -129,7 +129,7 @@ class CaseAdmin(LeagueAdmin):
 
 @admin.register(FairPlayCheck)
 class CheckAdmin(JobAdmin):
-    """Seen only when one has failed."""
+    """Fair play's background checks, which are shown only when one has failed."""
 
     in_menu = False
     list_select_related = ("competition",)

@@ -30,7 +30,7 @@ def mode(request: HttpRequest, competition: Competition) -> HttpResponse:
     form, case = ModeForm(competition.fair_play, posted(request)), request.GET.get("case", "")
     question = Question(
         title=_("Fair play"),
-        text=_("It looks for second accounts and arranged results in online games, and gives the accused a way back."),
+        text=_("Fair play looks for second accounts and arranged results in online games. The accused can appeal."),
         competition=competition,
         form=form,
         shown={_("Mode"): competition.get_fair_play_display()},
@@ -90,7 +90,7 @@ def shadow_thresholds(request: HttpRequest, competition: Competition) -> HttpRes
     form = ThresholdsForm(shadow or live, posted(request))
     question = Question(
         title=_("Shadow thresholds"),
-        text=_("They run beside the live ones and are only counted: they open no case and penalise nobody."),
+        text=_("These are tried beside the real ones, for comparison only: they open no case and penalise nobody."),
         form=form,
         button=_("Start comparing"),
         save=lambda: policy.change_shadow(competition, form.cleaned_data, actor(request)),

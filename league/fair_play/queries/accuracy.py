@@ -30,7 +30,7 @@ class Share(NamedTuple):
 
 
 class Outcomes(NamedTuple):
-    """What one set of thresholds made of a group of players."""
+    """The verdicts that one set of thresholds gave a group of players."""
 
     cases: Share
     sanctions: Share
@@ -87,7 +87,7 @@ def tuning_of(competition: Competition, settings: FairPlaySettings) -> Tuning:
 
 
 def _watched_seasons(competition: Competition) -> list[Competition]:
-    """Cases move from season to season, so their figures cover all of the run that fair play has watched."""
+    """Every consecutive season that fair play has watched. Cases move between them, so figures cover them all."""
     run = [*earlier_seasons(competition), competition, *later_seasons(competition)]
     return [
         each for each in run if each.watches_fair_play or FairPlayRecord.objects.filter(competition_id=each.pk).exists()
@@ -95,7 +95,7 @@ def _watched_seasons(competition: Competition) -> list[Competition]:
 
 
 def _repeats(offences: QuerySet[Sanction], within: timedelta) -> Share:
-    """A heavier sanction during a lighter one is the same offence."""
+    """Count repeat offences. A heavier sanction imposed during a lighter one is the same offence."""
     terms = offences.order_by("player", "starts_at").values_list("player", "starts_at", "ends_at")
     repeated = [
         any(ended <= began <= ended + within for (_, _, ended), (_, began, _) in pairwise(theirs))

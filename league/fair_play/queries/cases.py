@@ -51,13 +51,13 @@ def uses_fair_play(user: Visitor) -> bool:
 
 
 def too_close_to(user: User) -> list[int]:
-    """Whose cases the user may neither read nor act on. A site's only administrator has nobody to hand theirs to."""
+    """The players whose cases this user may not read or act on. A sole administrator is exempt, having no deputy."""
     colleagues = User.objects.filter(is_superuser=True, is_active=True).exclude(pk=user.pk)
     return [] if user.is_superuser and not colleagues.exists() else selves_of(user)
 
 
 def cases_for(user: User) -> QuerySet[FairPlayCase]:
-    """Those that the user may review. One that has joined another is reviewed there."""
+    """The cases that the user may review. A case that has joined another is reviewed as part of that one."""
     waiting = Appeal.objects.filter(decision="")
     is_appealed = Exists(waiting.filter(Q(sanction__case=OuterRef("pk")) | Q(sanction__case__joined_to=OuterRef("pk"))))
     cases = FairPlayCase.objects.filter(competition__in=managed_competitions(user))
@@ -65,7 +65,7 @@ def cases_for(user: User) -> QuerySet[FairPlayCase]:
 
 
 def needing_attention(cases: QuerySet[FairPlayCase]) -> QuerySet[FairPlayCase]:
-    """Open ones, and closed ones with an appeal waiting, which makes them urgent."""
+    """Open cases, and closed cases with an appeal waiting. An appeal makes a case urgent."""
     closed = FairPlayCase.Status.UPHELD, FairPlayCase.Status.DISMISSED
     return cases.filter(Q(status=FairPlayCase.Status.OPEN) | Q(status__in=closed, urgent=True))
 

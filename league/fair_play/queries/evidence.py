@@ -112,7 +112,7 @@ def _accounts(competition: Competition, players: Collection[int], settings: Fair
 
 
 def _age_days(reported: float | None, joined: datetime | None, first_played: datetime | None) -> float | None:
-    """The game's word comes first. An old hand who has only just claimed their name here is not new."""
+    """The account's age, preferably as the game reports it. A veteran who has only just signed up here is not new."""
     if reported is None and joined:
         reported = min(joined, first_played or joined).timestamp()
     return None if reported is None else max(0, timezone.now().timestamp() - reported) / DAY

@@ -12,7 +12,7 @@ from ratings.events import Side
 
 
 def freezes_before(competition: Competition, lineup: Lineup, moment: datetime) -> list[Event]:
-    """A sanction leaves no trace in a competition until its player first appears there, and is then caught up with."""
+    """The freezes to add when sanctioned players first appear in a competition. Until then it stores none."""
     if not competition.is_rated:
         return []
     return [event for player in lineup.flagged for event in freeze_changes(competition, player, moment)]
@@ -52,7 +52,7 @@ def freeze_changes(
 
 
 def _wanted(sanctions: Sequence[Sanction]) -> dict[datetime, tuple[str, int]]:
-    """A kind and a last day at each moment when one was imposed or lifted. Expiry needs no event."""
+    """The kind and last day of the freeze each time a sanction was imposed or lifted. Expiry needs no event."""
     wanted: dict[datetime, tuple[str, int]] = {
         each.ends_at: (Event.Kind.FREEZE, _until(sanctions, each.ends_at)) for each in sanctions if each.lifted
     }

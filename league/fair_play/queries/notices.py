@@ -37,7 +37,7 @@ def banned_accounts() -> QuerySet[User]:
 
 
 def sanctions_told_to(user: Visitor) -> SanctionQuerySet:
-    """Those that they may read and appeal against. A ban takes every other right, but not this one."""
+    """The sanctions that a user may read and appeal against. Even a banned account keeps this right."""
     told = Sanction.objects.filter(tier__gte=Tier.SOFT)
     if user.is_active:
         return told.filter(player__in=selves_of(user)).holding_in(visible_competitions(user).values("pk"))
@@ -74,14 +74,14 @@ def notice_of(sanction: Sanction) -> SanctionNotice:
 
 
 def left_standing(sanction: Sanction) -> list[str]:
-    """What its case took from the player's rating and, though it was overturned, has not given back."""
+    """The rating penalties from an overturned sanction's case that have not been given back."""
     if sanction.lifted != Sanction.Lifted.OVERTURNED:
         return []
     return [each.description for each in penalties_of(sanction.case) if not each.sanction]
 
 
 def calibration_of(sanction: Sanction, settings: FairPlaySettings) -> Calibration:
-    """It can begin in one season and end in the next."""
+    """A reinstated player's progress through calibration, which can span two seasons."""
     competition, player = sanction.case.competition, sanction.player_id
     seasons = filter(None, (competition.predecessor, competition))
     games = [game for season in seasons for game in latest_games(season, player, settings.calibration_matches)]

@@ -1,4 +1,4 @@
-"""All that a case has done to a player and that still stands, so that it can be undone."""
+"""The penalties from a case that are still in effect, listed so that they can be undone."""
 
 from collections.abc import Iterator
 from enum import StrEnum
@@ -42,7 +42,7 @@ class Penalty(NamedTuple):
 
 
 def penalties_of(case: FairPlayCase, user: User | None = None) -> list[Penalty]:
-    """The obstacles are those that `user` would meet."""
+    """A case's penalties that still stand, each with anything that prevents `user` from undoing it."""
     sanctions = list(case.all_sanctions.order_by("pk"))
     found = [
         *(
@@ -93,7 +93,7 @@ def _unchanged_events(record: FairPlayRecord) -> tuple[int, ...]:
 
 
 def _discarded_gains(case: FairPlayCase, sanctions: list[Sanction]) -> Iterator[Penalty]:
-    """Where overturning cannot reach them, or could not at the time: in a season that was finished."""
+    """Gains that are still discarded because their season is finished, or was when the sanction was overturned."""
     for season in competitions_of(case.player, Competition.objects.filter(mode=Competition.Mode.RANKED)).order_by("pk"):
         theirs = Participant.objects.filter(competition=season, player=case.player_id)
         counted = theirs.filter(event__status=Event.Status.FINAL)

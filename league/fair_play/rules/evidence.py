@@ -101,5 +101,5 @@ def _phone(text: str) -> str:
 
 
 def _payment(text: str) -> str:
-    """Case is kept: payment providers' fingerprints depend on it."""
+    """Normalise a payment fingerprint, keeping its case, which matters to payment providers."""
     return re.sub(r"[\s-]", "", text) or text

@@ -50,7 +50,7 @@ def rapid_gain(games: Sequence[Game], settings: FairPlaySettings) -> Finding | N
 
 
 def suspect_pairs(games: Sequence[Game], settings: FairPlaySettings) -> Iterator[Finding]:
-    """Meeting often is what rivals do. Only results that honest play would hardly ever give are suspect."""
+    """Pairs whose results honest play would hardly ever give. Meeting often is not enough, since rivals do that."""
     by_opponent = defaultdict(list)
     for game in games[-settings.pair_matches :]:
         for opponent, result in game.duels:
@@ -62,7 +62,7 @@ def suspect_pairs(games: Sequence[Game], settings: FairPlaySettings) -> Iterator
         results, matches = [result for _, result in meetings], tuple(game.match for game, _ in meetings)
         for trigger, chance in (
             (Trigger.WIN_TRADING, _chance_of_taking_turns(results)),
-            # Feeding moves the ratings until it looks expected, so the odds are those of the first meeting.
+            # Use the odds of the first meeting. Losing on purpose moves the ratings until the results look expected.
             (Trigger.FEEDING, _chance_of_one_way(results, meetings[0][0].expected, settings)),
         ):
             if chance <= settings.pair_chance:

@@ -30,7 +30,7 @@ URGENT = (Trigger.SANCTIONED_LINK, Trigger.REPEAT)
 def add_findings(
     competition: Competition, player: int, findings: Sequence[Finding], risk: Risk | None = None, actor: Actor = None
 ) -> FairPlayCase:
-    """To the player's open case, or a new one. Needs the competition's lock."""
+    """Add findings to the player's open case, or to a new one. Needs the competition's lock."""
     now = timezone.now()
     case = open_case_of(competition.pk, player)
     action = "case.grew" if case else "case.opened"
@@ -66,14 +66,14 @@ def join(case: FairPlayCase, other: FairPlayCase) -> None:
 
 
 def join_cases(duplicate: Player, survivor: Player) -> None:
-    """Before they are merged. Needs every competition's lock."""
+    """Join two players' open cases before the players are merged. Needs every competition's lock."""
     for case in duplicate.fair_play_cases.filter(status=FairPlayCase.Status.OPEN):
         if other := open_case_of(case.competition_id, survivor.pk):
             join(case, other)
 
 
 def separate_cases(player: Player) -> None:
-    """After a merge is undone. Needs every competition's lock."""
+    """Separate two players' cases after their merge is undone. Needs every competition's lock."""
     theirs, in_theirs = Q(player=player), Q(joined_to__player=player)
     for case in FairPlayCase.objects.filter(theirs ^ in_theirs, status=FairPlayCase.Status.JOINED).order_by("pk"):
         case.joined_to = open_case_of(case.competition_id, case.player_id)
@@ -84,7 +84,7 @@ def separate_cases(player: Player) -> None:
 def report_player(
     competition: Competition, accused: Player, matches: Collection[int], reason: str, reporter: Reporter
 ) -> None:
-    """It returns nothing, because whether there is a case is none of the reporter's business."""
+    """Record a report about a player. It returns nothing, so the reporter cannot learn whether there is a case."""
     reason, cited = clean_reason(reason, required=True), sorted(set(matches))
     require_on(competition)
     require_open(competition)
@@ -110,6 +110,6 @@ def _check_report(competition: Competition, accused: Player, cited: Sequence[int
     if accused.pk in reporter.selves:
         raise NotAllowed(_("You cannot report yourself."))
     if not 1 <= len(cited) <= MOST_CITED:
-        raise Refused(_("Cite from 1 to %(limit)s matches.") % {"limit": MOST_CITED})
+        raise Refused(_("Choose from 1 to %(limit)s matches.") % {"limit": MOST_CITED})
     if final_matches_of(competition, accused.pk).filter(event__in=cited).count() < len(cited):
-        raise Refused(_("Cite only final matches that %(name)s played in this competition.") % {"name": accused})
+        raise Refused(_("Choose only final matches that %(name)s played in this competition.") % {"name": accused})

@@ -27,14 +27,14 @@ JOBS_KEPT_FOR = timedelta(days=1)
 
 
 def run_check(job_id: int) -> None:
-    """While a recalculation is owed the ledger is stale, and nobody is judged on it."""
+    """Assess the players. Nobody is judged while a recalculation is pending, because the ledger is out of date."""
     early = FairPlayCheck.objects.filter(pk=job_id, state=Job.State.WAITING, competition__owed__isnull=False)
     if not early.update(due_at=timezone.now() + RECALCULATION_PAUSE):
         jobs.run(FairPlayCheck, job_id, _check)
 
 
 def evaluate_player(competition: Competition, player: int, thresholds: Thresholds, *, cases_only: bool = False) -> None:
-    """Doing it twice changes nothing."""
+    """Assess one player and act on the findings. It is safe to run twice."""
     live, shadow = thresholds
     with snapshot():
         competition.refresh_from_db()
@@ -57,7 +57,7 @@ def evaluate_player(competition: Competition, player: int, thresholds: Threshold
 
 
 def check_calibration(sanction: Sanction) -> None:
-    """The last check: the player must also give no new cause for a sanction."""
+    """End calibration if the player has completed it, and has given no new cause for a sanction."""
     with snapshot():
         competition = sanction.case.competition
         settings = thresholds_of(competition).live
@@ -75,7 +75,7 @@ def check_calibration(sanction: Sanction) -> None:
 
 
 def keep_house() -> None:
-    """The timer. Calibration by play time can be completed by the calendar alone."""
+    """Periodic upkeep. It also checks calibration by play time, which the mere passing of days can complete."""
     forget_expired_signals()
     FairPlayCheck.objects.filter(finished_at__lt=timezone.now() - JOBS_KEPT_FOR).delete()
     for sanction in Sanction.objects.calibrating():

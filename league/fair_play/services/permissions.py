@@ -16,7 +16,7 @@ from ratings.errors import NotAllowed, Outdated, Refused
 
 @contextmanager
 def guarded(competition: Competition, others: Iterable[int] = ()) -> Iterator[None]:
-    """The competitions' locks, in one order. Unlike `locked` it makes no new revision: no public page changes."""
+    """Lock the competitions in a fixed order. Unlike `locked`, it makes no new revision, as no public page changes."""
     with transaction.atomic():
         rows = Competition.objects.filter(pk__in=[competition.pk, *others]).order_by("pk")
         list(rows.select_for_update(no_key=True).values_list("pk"))

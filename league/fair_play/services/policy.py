@@ -58,7 +58,7 @@ def _unusual(settings: FairPlaySettings) -> dict[str, object]:
 
 
 def _change(competition: Competition, which: str, values: dict[str, object] | None, user: User) -> None:
-    """The comparison starts afresh, with everyone who was in it."""
+    """Save new settings, and restart the comparison of thresholds with the same players."""
     policy = FairPlayPolicy.objects.get_or_create(competition=competition)[0]
     if getattr(policy, which) != values:
         setattr(policy, which, values)
@@ -84,7 +84,7 @@ def change_mode(competition: Competition, mode: str, user: User) -> None:
 
 
 def end_unenforced_sanctions(competition: Competition, actor: Actor = None) -> None:
-    """Only while it enforces does the site penalise anybody. What staff imposed is theirs to lift. Needs the lock."""
+    """End automatic sanctions once fair play is not enforced. Organisers' own sanctions stay. Needs the lock."""
     if competition.enforces_fair_play:
         return
     now, automatic = timezone.now(), Sanction.objects.filter(case__competition=competition, automatic=True)
@@ -98,7 +98,7 @@ def end_unenforced_sanctions(competition: Competition, actor: Actor = None) -> N
 
 
 def carry_fair_play_over(season: Competition, successor: Competition) -> None:
-    """A new season is no way out of a sanction or a case. Needs the old season's lock."""
+    """Move cases and sanctions to the next season, so that nobody escapes them. Needs the old season's lock."""
     # Those that have ended come too, because a repeat is measured against them.
     successor.sanctions.add(*season.sanctions.deserved())
     if not successor.is_rated:
@@ -111,7 +111,7 @@ def carry_fair_play_over(season: Competition, successor: Competition) -> None:
 
 
 def hand_fair_play_back(season: Competition, heir: Competition) -> None:
-    """Deleting a season that was started by mistake takes no case or sanction with it."""
+    """Move cases and sanctions back to the previous season, so that deleting a new season does not lose them."""
     heir.sanctions.add(*season.sanctions.all())
     _move(season, heir)
 

@@ -31,7 +31,7 @@ from ratings.errors import NotAllowed, Outdated, Refused
 
 
 def ladders_of(player: Player) -> QuerySet[Competition]:
-    """Those in which a sanction could freeze or thaw a rating."""
+    """The ladders in which a sanction could freeze or unfreeze the player's rating."""
     running = Competition.objects.filter(status=Competition.Status.OPEN, mode=Competition.Mode.RANKED)
     return competitions_of(player, running).order_by("pk")
 
@@ -44,7 +44,7 @@ def refresh_freezes(player: int, ladders: Iterable[Competition]) -> None:
 
 
 class Reach(StrEnum):
-    """Seasons that follow a competition are always included."""
+    """Where a sanction applies. It always includes the later seasons of those competitions."""
 
     COMPETITION = "competition"
     ORGANISER = "organiser"

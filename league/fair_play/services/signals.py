@@ -97,7 +97,7 @@ def _replace(competition: Competition, signals: list[Signal]) -> None:
 
 
 def _start_counting_minutes(competition: Competition, signals: list[Signal]) -> None:
-    """For those whose play time was not known when they were reinstated."""
+    """Note the starting play time of reinstated players, if it was unknown when they were reinstated."""
     minutes = {each.player_id: each.value for each in signals if each.kind == Signal.Kind.MINUTES}
     waiting = Sanction.objects.calibrating().filter(case__competition=competition, minutes_when_lifted=None)
     for sanction in waiting.filter(player__in=minutes):

@@ -97,7 +97,7 @@ def _reviewing_with_ladders(case: FairPlayCase, user: User) -> Iterator[None]:
 
 
 def _bring_up(case: FairPlayCase) -> None:
-    """A closed case opens again, unless the player has a newer open one. Being urgent lists it either way."""
+    """Mark the case urgent, so that it is listed. Reopen it if it is closed, unless the player has a newer open one."""
     if not open_case_of(case.competition_id, case.player_id):
         case.status = FairPlayCase.Status.OPEN
     case.urgent = True
@@ -108,7 +108,7 @@ def _undo(case: FairPlayCase, ids: Collection[str] | None, user: User) -> int:
     """Returns how many penalties were undone. Asking for one that cannot be refuses them all."""
     penalties = penalties_of(case, user)
     if ids is None:
-        # A sanction that is beyond this user must not be left in force unawares.
+        # Refuse if this user cannot lift a sanction, so that they do not leave it in force without knowing.
         ids = [each.id for each in penalties if each.sanction or not each.obstacle]
     chosen = [each for each in penalties if each.id in ids]
     for penalty in chosen:

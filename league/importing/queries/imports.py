@@ -44,7 +44,7 @@ def rows_imported_into(seasons: Iterable[Competition]) -> list[tuple[int, ...]]:
 
 
 class Recognition:
-    """A file's rows against all that a competition has imported. It starts from their fingerprints."""
+    """Compares a file's rows with everything that a competition has imported, starting from their fingerprints."""
 
     def __init__(self, competition: Competition, fingerprints: Sequence[int]) -> None:
         self.imports = list(competition.imports.filter(undone_at=None).order_by("pk"))
@@ -78,14 +78,20 @@ class Recognition:
         self.sheet_ids.update(sheets)
 
     def leave_out(self, positions: Collection[int]) -> None:
-        """Pass over another season's rows. A sheet that had such rows too is this one, however little else is."""
+        """Skip another season's rows.
+
+        An earlier sheet that also had such rows counts as this sheet, whatever else differs.
+        """
         if positions:
             self._left_out.update(positions)
             self._find_new()
             self.continue_sheets(each.sheet_id for each in self.imports if each.runs_on)
 
     def add(self, pairs: Mapping[int, int], *, similar: Set[int], kind: str) -> None:
-        """Know more rows, by what they mean. `similar` has the matches that other rows may be corrections of."""
+        """Mark more rows as known, matched by meaning.
+
+        `similar` has the matches that other rows may be corrections of.
+        """
         self.known |= pairs
         self._worked_out.update(pairs)
         self._find_new()
@@ -103,14 +109,14 @@ class Recognition:
                 self.sheet_ids.add(sheet)
 
     def disown(self, ids: Set[int]) -> None:
-        """Count these as lost, and their rows as new."""
+        """Treat these matches as gone from the sheet, and their rows as new."""
         self.known = {index: pk for index, pk in self.known.items() if pk not in ids}
         self._worked_out &= self.known.keys()
         self._find_new()
         self.lose(ids)
 
     def lose(self, ids: Iterable[int]) -> None:
-        """Count some of the missing as lost."""
+        """Treat some of the missing matches as gone from this sheet."""
         self._also_lost.update(ids)
 
     @property
@@ -119,17 +125,17 @@ class Recognition:
 
     @property
     def lost(self) -> list[int]:
-        """Ids of the events whose rows those sheets had, and this one has not."""
+        """The ids of events whose rows were in earlier versions of this sheet, but are not in this one."""
         return sorted((self._unclaimed(self.sheet_ids) | self._also_lost) - self.kept)
 
     @property
     def missing(self) -> list[int]:
-        """The same for every earlier sheet, related or not."""
+        """Like `lost`, but for every earlier sheet, related to this one or not."""
         return sorted(self._unclaimed(self.sheets) - self.kept)
 
     @property
     def last_kept(self) -> list[int]:
-        """What was kept, if that was the latest answer about this sheet's changed rows."""
+        """The matches that the organiser kept, if that was their latest answer about this sheet's changed rows."""
         for each in reversed(self.imports):
             if each.sheet_id in self.sheet_ids and (each.dropped or each.replaced.exists()):
                 return sorted(self._unclaimed(self.sheets).intersection(unpack(each.dropped)))
@@ -155,13 +161,13 @@ class Recognition:
         return set[int]().union(*map(self.sheets.__getitem__, sheets)).difference(self.known.values())
 
     def _is_mostly(self, sheet: int, found: int) -> bool:
-        """Either way round: a sheet may have doubled since, or lost half its rows."""
+        """Whether most of either sheet is in the other. A sheet may have doubled since, or lost half its rows."""
         missing = max(0, len(self.sheets[sheet].keys() - self.kept) - found)
         return found > min(missing, len(self._fingerprints) - found)
 
 
 def _still_there(rows: dict[int, int]) -> dict[int, int]:
-    """A linked match is not its import's own, so it may have been removed since."""
+    """Keep only matches that still exist. An import does not own those that it only linked to, so they may be gone."""
     stored = Event.objects.exclude(status=Event.Status.REMOVED).values_list("pk", flat=True)
     there = {pk for batch in batches(list(rows)) for pk in stored.filter(pk__in=batch)}
     return {pk: fingerprint for pk, fingerprint in rows.items() if pk in there}

@@ -68,7 +68,7 @@ class Tournament(Struct, forbid_unknown_fields=True):
     fixtures: list[Fixture]
     rulings: Annotated[list[Ruling], Meta(max_length=100_000)]
     bookings: list[Booking] = []
-    """The dates of a bracket's ties that have no match."""
+    """The dates of a knockout's ties that have no match."""
     counts_forfeit_scores: bool = False
     """Whether its final table counted what forfeiters scored. See `FinalPlace`."""
 

@@ -1,4 +1,4 @@
-"""Which of a sheet's rows may be which stored matches, going by what they mean rather than by how they are written."""
+"""Pairs a sheet's rows with stored matches by their players, day and result, however the rows are written."""
 
 from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Mapping, Sequence
@@ -57,7 +57,7 @@ def pair_equal(rows: Meanings, matches: Meanings) -> dict[int, int]:
 
 
 def pair_similar(rows: Meanings, matches: Meanings) -> dict[int, int]:
-    """The same for rows that may be corrections: the same sides on the same day, and not at another time of it."""
+    """Pair rows with the matches that they may correct: the same sides on the same day, with no conflicting time."""
     pairs: dict[int, int] = {}
     _pair(pairs, rows, matches, lambda each: (each.day, each.line_ups), _may_coincide)
     return pairs

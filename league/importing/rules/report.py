@@ -22,7 +22,7 @@ MAX_LISTED = 10
 
 @dataclass(frozen=True, kw_only=True)
 class Reading:
-    """The answers that hold for a sheet however it grows."""
+    """The organiser's answers about how to read a sheet, which stay valid as it grows."""
 
     columns: dict[str, list[str]] = field(default_factory=dict)
     date_order: str | None = None

@@ -1,4 +1,4 @@
-"""The rosters, open reports and ending of a JSON export, brought back."""
+"""Restores a JSON export's team rosters, unsettled reports and finished state."""
 
 from collections.abc import Mapping, Sequence
 
@@ -21,7 +21,7 @@ from league.tournaments.queries.state import Tournament
 
 
 def restore_rosters(players: Sequence[archive.Player], newcomers: Sequence[Player], actor: Actor) -> None:
-    """A team that the site has already keeps its own."""
+    """Restore teams' rosters. A team that is on the site already keeps its own."""
     listed = {name_key(player.name): player.roster for player in players}
     rosters = {team.pk: listed.get(team.key, ()) for team in newcomers if team.is_team}
     names = [name for roster in rosters.values() for name in roster]

@@ -1,4 +1,4 @@
-"""A JSON export, brought back."""
+"""Imports a JSON export."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
@@ -31,7 +31,7 @@ from league.infra.db import writes
 from ratings.errors import Refused
 from ratings.events import players_of
 
-# A file does not get to publish itself, to turn on sanctions, nor to reach into another competition on this site.
+# A file may not make a competition public, turn on sanctions, or refer to another competition on this site.
 NOT_FROM_A_FILE = frozenset({"slug", "visibility", "carry_source", "fair_play"})
 
 

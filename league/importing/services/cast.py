@@ -1,4 +1,4 @@
-"""Whom a file's names stand for."""
+"""Works out which player each name in a file means."""
 
 from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
@@ -48,7 +48,7 @@ class Names:
         self._results, self._known = results, known or {}
 
     def find(self, names: Collection[str]) -> dict[str, Player]:
-        """Newcomers are left out."""
+        """Find the existing players for these names. New names are left out."""
         meant = {name: name_key(self.follow(name)) for name in names}
         keys = set(meant.values())
         found = players_named(keys, teams=self.teams)
@@ -69,7 +69,7 @@ class Names:
         return name
 
     def passed_on(self, names: Collection[str]) -> dict[str, FormerName]:
-        """Those of the names that one of the players gave up, and that another has now."""
+        """The names that one of these players gave up, and that another player has now."""
         formers = former_names(names, self._seasons)
         holders = self.find([name for name in names if name_key(name) in formers])
         return {
@@ -101,7 +101,7 @@ class Names:
         return Player.objects.filter(takes_part(competition__in=self._seasons, player=player), pk=player.pk).exists()
 
     def _from_known_rows(self, keys: Collection[str]) -> dict[str, Player]:
-        """A name that nobody has, but that an imported row has, is whoever stands in its place in that row's match."""
+        """Identify unknown names from rows imported before: each is whoever has that position in the stored match."""
         if not (keys and self._known):
             return {}
         rows = {pk: self._results[index] for index, pk in self._known.items() if index < len(self._results)}
@@ -147,7 +147,7 @@ class Cast:
 
     @property
     def has_namesakes(self) -> bool:
-        """Whether two of the names are one player, who might then meet themselves."""
+        """Whether two of the names mean the same player, who might then appear on both sides of a match."""
         return len(set(self.ids.values())) < len(self.players)
 
     @property

@@ -1,4 +1,4 @@
-"""Which of a championship sheet's new rows are earlier ones, changed.
+"""Which of a league sheet's new rows are earlier ones, changed.
 
 Such a sheet changes wholesale as fixtures are played or moved, so it may have few rows in common with its last version,
 or none. Its rows are therefore also recognised by who plays.
@@ -21,7 +21,7 @@ NewResult = tuple[Sequence[Side], datetime | None]
 
 
 class Pool:
-    """Matches by their sides, each of which can be taken once."""
+    """Matches grouped by their sides. Each can be taken only once."""
 
     def __init__(self, matches: Iterable[tuple[int, Sequence[Side]]] = ()) -> None:
         self._ids: defaultdict[LineUps, list[int]] = defaultdict(list)
@@ -32,7 +32,7 @@ class Pool:
         self._ids[_line_ups(sides)].append(pk)
 
     def take(self, sides: Sequence[Side], *, either_way: bool = False) -> int | None:
-        """The oldest with the same side at home or, failing that and if allowed, with the other."""
+        """Take the oldest match with the same side at home or, failing that and if allowed, the other way round."""
         ids = self._ids.get(_line_ups(sides)) or (either_way and self._ids.get(_line_ups(sides[::-1])))
         return ids.pop(0) if ids else None
 

@@ -1,4 +1,4 @@
-"""A sheet that goes into a championship. Rows without a result become fixtures, and results take fixtures' places."""
+"""A sheet that goes into a league. Rows without a result become fixtures, and results take fixtures' places."""
 
 from collections.abc import Sequence, Set
 from copy import copy
@@ -58,7 +58,7 @@ class ChampionshipSheet(SheetContents):
             self._report.notes.append(note % {"count": f"{len(self._unplayed):,}"})
 
     def supersedes(self, competition: Competition, recognition: Recognition, cast: Cast) -> Set[int]:
-        """A fixture's row is expected to change: it is moved, or it gets its result."""
+        """Lost fixture rows can go without asking, because a fixture's row changes when it is moved or played."""
         played = Event.objects.exclude(status=Event.Status.SCHEDULED).values_list("pk", flat=True)
         lost = recognition.lost
         fixtures = set(lost).difference(*(played.filter(pk__in=batch) for batch in batches(lost)))
@@ -104,7 +104,7 @@ class ChampionshipSheet(SheetContents):
         return [*ids, *add_fixtures(competition, planned)]
 
     def _waiting(self, tournament: Tournament) -> Pool:
-        """A fixture that the sheet still lists is another meeting of the same sides."""
+        """The fixtures that a new result may settle. One that the sheet still lists is a separate meeting."""
         return Pool(
             (game.id, game.sides)
             for game in tournament.games

@@ -1,4 +1,7 @@
-"""Rows that a known sheet has lost. A changed row looks like one lost and one new, so the organiser has to say."""
+"""Rows that have gone from an imported sheet.
+
+An edited row looks like one lost and one new, so the organiser decides.
+"""
 
 from collections.abc import Sequence, Set
 
@@ -38,7 +41,7 @@ def question(ids: Sequence[int], answer: str | None, kind: str) -> Asked:
 
 
 def offer_other_winners(ids: Sequence[int], report: Report) -> None:
-    """The rows are known, and their matches may have been corrected on purpose, so they stay unless told otherwise."""
+    """Ask about known rows that now give another winner. Their matches stay by default, as they may be corrections."""
     count = len(ids)
     problem = ngettext(
         "%(count)s match was imported with another result than the sheet's penalties or deciding set give it.",

@@ -71,7 +71,7 @@ class Comparison:
             self._compare()
 
     def _follow_order(self) -> None:
-        """Without dates, equal results are common. Only their order shows that a file is an earlier sheet."""
+        """Match a dateless file to an earlier sheet by the order of its rows, since equal results alone are common."""
         recognition, count = self.recognition, len(self._contents.results)
         suspects = recognition.overlapping | {
             sheet
@@ -180,7 +180,7 @@ class Comparison:
         )
 
     def _candidates(self, positions: Collection[int], days: Collection[int]) -> dict[int, Stored]:
-        """The matches that no row has claimed. Those of lost rows are asked about as such."""
+        """The matches that no row has claimed. Matches whose rows left the sheet are asked about separately."""
         recognition, competition = self.recognition, self._competition
         if not positions:
             return {}

@@ -24,7 +24,10 @@ MOST_READINGS_TRIED = 3
 
 
 def read_contents(data: bytes, order: Order, report: Report) -> Contents:
-    """Earlier answers hold only if they make this the same sheet. Another may have its dates the other way round."""
+    """Read a file, reusing earlier answers only if they show it to be the same sheet.
+
+    Another may need other answers.
+    """
     if is_json(data):
         return ArchiveContents(data, report, order.options.get("system"))
     competition = target.outline(order)
@@ -71,6 +74,6 @@ def _read_sheet(data: bytes, competition: Competition, choices: Choices, report:
     if competition.is_rated:
         return SheetContents(data, choices, report, teams=teams)
     if competition.mode == Competition.Mode.BRACKET:
-        raise Refused(_("A bracket takes its matches from its draw, so a sheet cannot be imported into one."))
+        raise Refused(_("A knockout takes its matches from its draw, so a sheet cannot be imported into one."))
     is_drawn = bool(competition.pk) and Tournament(competition).is_drawn
     return ChampionshipSheet(data, choices, report, teams=teams, is_drawn=is_drawn)

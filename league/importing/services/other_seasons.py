@@ -75,7 +75,7 @@ def _equal_to_their_matches(
 
 
 def _length_of_run(results: Sequence[Result], imported: Sequence[tuple[int, ...]]) -> int:
-    """How far from its top the sheet repeats whole imports, row for row."""
+    """How many rows at the top of the sheet exactly repeat whole earlier imports."""
     rows, length = tuple(result.fingerprint for result in results), 0
     for each in imported:
         if rows[length : length + len(each)] == each:
@@ -103,6 +103,9 @@ def _question(rows: Sequence[Result], answer: str | None) -> Asked:
         for row in rows[:MAX_LISTED]
     ] + ["…"] * (count > MAX_LISTED)
     advice = _("Use --other-seasons skip to leave them out, or --other-seasons count to count them in this season.")
-    answers = {SKIP: _("Another season's: leave them out"), COUNT: _("This season's: count them")}
+    answers = {
+        SKIP: _("They belong to another season: leave them out"),
+        COUNT: _("They belong to this season: count them"),
+    }
     message = "\n".join([problem % {"count": f"{count:,}"}, *listed, advice])
     return Asked(message=message, option="other_seasons", answers=answers, answer=answer)

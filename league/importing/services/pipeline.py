@@ -50,7 +50,7 @@ def rehearse(data: bytes, order: Order, report: Report, progress: Progress) -> N
 
 
 def _try_out(contents: Contents, order: Order, report: Report) -> tuple[dict[int, int], list[Row]]:
-    """A tournament is small, so it is simply imported and rolled back."""
+    """Preview a league or knockout by importing it and rolling back, which is cheap because they are small."""
     with transaction.atomic():
         competition, _created = target.find_or_create(order, contents)
         now = {row.player.pk: row.rating for row in standings_of(competition)}

@@ -113,7 +113,7 @@ class Plan:
         self.cast.fill_in(report, self.order.actor)
         if self.outcomes:
             report.notes.append(
-                _("New outcome types: %(names)s. Check in the discipline whether each should count for rating.")
+                _("New outcome types: %(names)s. Check under Disciplines whether each should count for rating.")
                 % {"names": ", ".join(map(_with_its_worth, self.outcomes))}
             )
 

@@ -58,7 +58,7 @@ class RatingSheet:
         return [(player.name, rating, player.pk >= FIRST_UNSAVED_ID) for player, rating in players]
 
     def propose(self) -> Proposal:
-        """Newcomers have not played, so they move nobody."""
+        """The change to preview. New players are left out: they have not played, so they move nobody."""
         changes = {pk: rating for pk, rating in self._changes().items() if pk < FIRST_UNSAVED_ID}
         return propose_starting_ratings(self.competition, changes)
 

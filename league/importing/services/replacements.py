@@ -23,7 +23,7 @@ COPIED = ("id", "kind", "status", "at", "day", "sides", "outcome_id", "statistic
 
 
 def copy_lost(recognition: Recognition, ids: Set[int]) -> list[ReplacedEvent]:
-    """Unsaved, with any reversals of them. Call before they are removed."""
+    """Make unsaved copies of the events and of any reversals of them. Call it before they are removed."""
     if not ids:
         return []
     fingerprints = {pk: row for rows in recognition.sheets.values() for pk, row in rows.items() if pk in ids}
@@ -81,7 +81,7 @@ class Return:
         self.record.lost.all().delete()
 
     def _rows_of_other_imports(self) -> set[int]:
-        """An equal row of another dateless sheet is another match."""
+        """Rows that other imports hold. An equal row in a different dateless sheet is a different match."""
         record, rows = self.record, set[int]()
         for each in record.competition.imports.filter(undone_at=None).exclude(pk=record.pk):
             if each.kind != Import.Kind.DATELESS or each.sheet_id == record.sheet_id:

@@ -88,7 +88,7 @@ def with_outcomes(ruleset: Ruleset, outcomes: Sequence[OutcomeType]) -> Ruleset:
 
 
 def add_outcomes(competition: Competition, outcomes: Sequence[OutcomeType], actor: Actor) -> None:
-    """No match has them yet, so unlike propagation this moves nobody. Call under the lock."""
+    """Add outcome types, under the lock. No match uses them yet, so unlike propagating this changes no rating."""
     live = {name_key(outcome.name): outcome for outcome in competition.discipline.outcome_types.all()}
     outcomes = [live.get(name_key(outcome.name), outcome) for outcome in outcomes]
     save_discipline(competition.discipline, actor, outcomes)
@@ -111,7 +111,7 @@ def _create(order: Order, contents: Contents) -> Competition:
 
 
 def _check_options(competition: Competition, options: Mapping[str, str]) -> None:
-    """Options are for creating. Later they may only say what is so, or repeat what an earlier import said."""
+    """Refuse options for an existing competition, unless they match it or repeat those of an earlier import."""
     if not options or dict(options) in competition.imports.values_list("options", flat=True):
         return
     asked = copy(competition)

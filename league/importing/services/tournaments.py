@@ -1,4 +1,4 @@
-"""The field, fixtures, rulings and play-offs of a JSON export, brought back."""
+"""Restores a JSON export's entrants, fixtures, rulings and play-offs."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -75,7 +75,7 @@ def join_stages(competition: Competition, stages: Sequence[Stage], actor: Actor)
 
 
 def _copies(role: str, key: str, actor: Actor) -> list[Competition]:
-    """The latest first. A file reaches into no competition that its uploader does not run."""
+    """Imported copies of the other stage, latest first. Only competitions that the uploader runs are searched."""
     theirs = managed_competitions(actor) if actor else Competition.objects.all()
     imports = Import.objects.filter(competition__in=theirs.filter(mode=MODES[role]), undone_at=None).order_by("-pk")
     return [each.competition for each in imports.only("competition", "stages") if [role, key] in each.stages]

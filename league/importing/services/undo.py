@@ -91,7 +91,7 @@ def _check(competition: Competition, record: Import) -> None:
 
 @transaction.atomic
 def begin_undoing(record: Import, actor: audit.Actor) -> Undoing | None:
-    """The job, if it takes one. Asking again meanwhile returns the same."""
+    """Undo an import, and return the job if it is large enough to need one. Asking again returns the same job."""
     if record.size <= MOST_EVENTS_IN_A_REQUEST:
         undo_import(record, actor)
         return None

@@ -43,7 +43,7 @@ def jobs_of(owner: User) -> QuerySet[ImportJob]:
 
 @transaction.atomic
 def keep_upload(owner: User, file_name: str, data: bytes) -> Upload:
-    """No page lists the uploads that have no job, such as starting ratings, so the oldest of them make way."""
+    """Store an upload. Those without a job, such as starting ratings, are on no page, so the oldest are deleted."""
     loose = Upload.objects.filter(owner=owner, job=None).order_by("-pk").values_list("pk", flat=True)
     Upload.objects.filter(pk__in=list(loose[MAX_WAITING_UPLOADS:])).only("pk").delete()
     return Upload.objects.create(owner=owner, **_stored(file_name, data))
@@ -99,7 +99,7 @@ def revise(job: ImportJob, choices: Choices) -> None:
 
 
 def redirect_upload(job: ImportJob, competition: Competition | None, slug: str, options: dict[str, str]) -> None:
-    """What was said about another competition's matches does not hold for this one."""
+    """Send an upload to another competition, and forget the answers about the first one's matches."""
     choices = replace(job.choices, changed_rows=None, rematches=None, other_seasons=None)
     if not _reset(job, competition=competition, slug=slug, options=options, choices=choices):
         raise Outdated(_("This upload has changed since that page was shown. Check it again."))
@@ -125,7 +125,7 @@ def confirm(job: ImportJob, *, regardless: bool = False) -> None:
 
 @transaction.atomic
 def discard(job: ImportJob) -> None:
-    """A worker that still has it finds it gone when it comes to finish, and stores nothing."""
+    """Delete an upload. A worker that is still on it notices when it tries to finish, and stores nothing."""
     ImportJob.objects.filter(pk=job.pk).delete()
     drop_upload(job.upload_id)
 
@@ -142,7 +142,7 @@ def run_import_job(job_id: int) -> None:
 
 
 def tidy_up() -> None:
-    """Reports name players, so those of finished uploads go as well."""
+    """Delete old uploads. Finished uploads' reports go too, because they name players."""
     stale = timezone.now() - KEPT_FOR
     ImportJob.objects.filter(due_at__lt=stale).only("pk").delete()
     Upload.objects.filter(at__lt=stale, job=None).only("pk").delete()
@@ -159,7 +159,7 @@ def _run_again(job: ImportJob, **changes: object) -> None:
 
 
 def _reset(job: ImportJob, **changes: object) -> int:
-    """Only as of the rehearsal that was shown, so that a form sent twice, or from an old tab, does nothing."""
+    """Restart the job, but only from the preview that was shown, so that a repeated or outdated form does nothing."""
     shown = ImportJob.objects.filter(pk=job.pk, attempt=job.attempt, state=ImportJob.State.DONE, confirmed=False)
     return shown.update(
         state=ImportJob.State.WAITING, progress=0, failures=0, due_at=timezone.now(), finished_at=None, **changes
@@ -174,7 +174,7 @@ def _dispatch(job: ImportJob) -> None:
 
 
 def _is_small(job: ImportJob) -> bool:
-    """A workbook is an archive, and may unpack to hundreds of times its size."""
+    """Whether a file can be handled within a request. A workbook may unpack to hundreds of times its size."""
     small = Upload.objects.filter(job=job, size__lte=QUICK_BYTES).values_list("data", flat=True)
     return any(unpacked_size(zlib.decompress(data)) <= QUICK_UNPACKED_BYTES for data in small)
 

@@ -53,7 +53,7 @@ def _checkpoint_before_writing(execute: Callable[..., Any], sql: str, params: An
 
 
 def _checkpoint(file: str) -> None:
-    """One connection holds the lock while another copies. FULL mode would not do: if busy, it goes on without it."""
+    """Copy the log on one connection while another holds the write lock. FULL mode skips the lock when it is busy."""
     with closing(_connect(file)) as holder:
         try:
             holder.execute("BEGIN IMMEDIATE")
@@ -95,7 +95,7 @@ def prepare_postgresql(connection: Any, **kwargs: Any) -> None:
     # JIT would spend half a second compiling a check of who may see whom, which runs in 20 ms.
     # It is not turned off by a start-up option, which a pooler may refuse.
     answer = driver.execute("SELECT pg_backend_pid(), set_config('jit', 'off', false)", prepare=False)
-    # A pooler makes up the process id that it greets us with.
+    # Detect a pooler: the process id that it gives on connecting is invented, and differs from the server's.
     if answer.fetchone()[0] != driver.info.backend_pid:
         # Each transaction may reach another session, which lacks the statements and cursors of the last.
         driver.prepare_threshold = None

@@ -39,7 +39,7 @@ class Outage(Enum):
 
     @property
     def cause(self) -> str:
-        """For any visitor, so it names no file, host or user."""
+        """A description that is safe to show any visitor: it names no file, host or user."""
         causes = {
             Outage.FULL: _("The server's disk is full."),
             Outage.UNREACHABLE: _("The site's database does not answer."),
@@ -72,7 +72,7 @@ def diagnose(error: BaseException | None) -> Outage | None:
 
 
 def is_full() -> bool:
-    """A quota, or PostgreSQL's disk, cannot be measured from here. Those count as full just after a write failed."""
+    """Whether the disk is full. A quota or PostgreSQL's disk cannot be measured, so a recent failed write counts."""
     return _lacks_room() or time.monotonic() < _full_until[0]
 
 

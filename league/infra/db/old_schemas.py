@@ -79,7 +79,10 @@ def migrate_forward() -> None:
 
 def _executor() -> MigrationExecutor:
     def settle(action: str, *details: object) -> None:
-        """PostgreSQL will not alter a table while checks on the rows that the last migration wrote are pending."""
+        """Run PostgreSQL's deferred checks now.
+
+        It will not alter a table while any are pending from the last migration.
+        """
         if action == "apply_success":
             connection.check_constraints()
 

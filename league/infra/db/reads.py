@@ -52,7 +52,7 @@ def raw_rows(queryset: QuerySet) -> Iterator[tuple[Any, ...]]:
 
 @contextmanager
 def preparing_cursor() -> Iterator[CursorWrapper]:
-    """On PostgreSQL, Django's own splices the values in, for the server to parse and plan afresh every time."""
+    """A cursor that prepares statements. Django's own inlines the values, so PostgreSQL plans each query afresh."""
     with connection.cursor() as cursor:
         database: Any = cursor.db
         if database.vendor == "postgresql":

@@ -68,7 +68,7 @@ def leave_room_for_rewrites(table: str) -> migrations.RunPython:
 
 @contextmanager
 def keeping_last_ids() -> Iterator[None]:
-    """Django alters a table in SQLite by copying it, and the copy would give the ids of deleted rows out again."""
+    """Preserve SQLite's id counters. Django alters a table by copying it, which would reuse deleted rows' ids."""
     if connection.vendor != "sqlite" or not connection.introspection.table_names():
         yield
         return
@@ -80,7 +80,7 @@ def keeping_last_ids() -> Iterator[None]:
 
 
 def leave_one_file() -> None:
-    """SQLite's last connection to close moves its log into the main file, which is what people copy."""
+    """Close the connection, so that SQLite moves its log into the main file. People copy only that file."""
     if connection.vendor == "sqlite":
         connection.ensure_connection()
         connection.close()

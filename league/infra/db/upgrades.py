@@ -66,7 +66,7 @@ def is_ahead_of_code(loader: MigrationLoader | None = None) -> bool:
 
 
 def _try_lock(cursor: CursorWrapper) -> bool:
-    """Waiting inside the transaction would tie up one of a pooler's sessions, which the lock's holder may need."""
+    """Try the lock without waiting. Waiting would tie up a pooler's session, which the lock's holder may need."""
     cursor.execute("BEGIN; SET LOCAL idle_in_transaction_session_timeout = 0")
     cursor.execute("SELECT pg_try_advisory_xact_lock(%s)", [ADVISORY_LOCK])
     if not (is_held := bool(cursor.fetchone()[0])):

@@ -32,9 +32,13 @@ class Command(LeagueCommand):
             help="what becomes of matches whose rows have left the sheet",
         )
         parser.add_argument(
-            "--rematches", metavar="none|all|ROWS", help="which count, of the rows that equal matches already stored"
+            "--rematches",
+            metavar="none|all|ROWS",
+            help="which rows to count as rematches, of those that equal a stored match",
         )
-        parser.add_argument("--other-seasons", choices=[SKIP, COUNT], help="for rows that may be another season's")
+        parser.add_argument(
+            "--other-seasons", choices=[SKIP, COUNT], help="what to do with rows that may belong to another season"
+        )
 
     def handle(self, *args: Any, file: Path, competition: str, dry_run: bool, **options: Any) -> None:
         choices = Choices(
@@ -128,13 +132,13 @@ def _many(count: int, noun: str) -> str:
 def add_file_arguments(parser: ArgumentParser, help: str) -> None:
     parser.add_argument("file", type=Path, help=help)
     parser.add_argument("--competition", required=True, metavar="SLUG", help="the competition's short name")
-    parser.add_argument("--encoding", help="of a text file that is not UTF-8, UTF-16 or Windows-1252")
+    parser.add_argument("--encoding", help="the encoding of a text file that is not UTF-8, UTF-16 or Windows-1252")
     parser.add_argument("--sheet", metavar="NAME", help="the worksheet to read")
     parser.add_argument("--dry-run", action="store_true", help="show what would happen, and store nothing")
 
 
 def read_file(path: Path) -> bytes:
-    """Just enough of an overlarge file for the reader to refuse it."""
+    """Read a file. Of one that is too large, read only enough for the reader to refuse it."""
     try:
         with path.open("rb") as file:
             return file.read(MAX_BYTES + 1)

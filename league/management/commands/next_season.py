@@ -12,7 +12,7 @@ from league.core.services.starting_ratings import carry_over_into
 
 
 class Command(LeagueCommand):
-    help = "Finishes a season, and opens its successor with the same settings."
+    help = "Finishes a season, and opens the next one with the same settings."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("slug", help="the short name of the season to finish")

@@ -34,7 +34,9 @@ class Command(LeagueCommand):
         if header.time_zone != settings.TIME_ZONE:
             self.tell(f"It ran with TIME_ZONE={header.time_zone}, and this one has {settings.TIME_ZONE}.")
         if held:
-            self.tell(f"Emails and webhook messages that were owed ({held}) wait for you on the admin's home page.")
+            self.tell(
+                f"Emails and webhook messages that were not yet sent ({held}) wait for you on the admin's home page."
+            )
         if switched_off:
             self.tell(f"It ran at {header.site_url}, so its webhooks are off here. Switch them on if it has moved.")
         resume_recalculations()

@@ -6,7 +6,7 @@ from django.core.management.commands import sendtestemail
 
 
 class Command(sendtestemail.Command):
-    """Django's own says nothing when mail goes nowhere."""
+    """Replaces Django's command, which gives no warning when no mail server is set up."""
 
     help = "Sends a test message to the addresses given, to try EMAIL_URL."
 

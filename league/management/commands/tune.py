@@ -17,7 +17,10 @@ class Command(LeagueCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("slug", help="the competition's short name")
         parser.add_argument(
-            "--system", action="append", choices=SYSTEMS, help="search this one instead of the season's own; repeatable"
+            "--system",
+            action="append",
+            choices=SYSTEMS,
+            help="search this one instead of the season's own (transfer is Elo); repeatable",
         )
         parser.add_argument("--format", choices=["table", "json"], default="table")
 

@@ -87,7 +87,7 @@ def anonymous_name(player: Player) -> str:
 
 
 def _keep_as_hashes(player: Player, keys: Iterable[str]) -> None:
-    """A sheet that still has one of these names must lead to the player, and not bring the name back."""
+    """Keep hashes of the erased names, so that a sheet which uses one finds the player and does not add it again."""
     _hash(FormerName(player=player, key=key) for key in set(keys))
 
 
@@ -141,7 +141,7 @@ def _store(column: Column, ids: Sequence[int], text: str) -> None:
 
 
 def _unused(model: type[Model], field: str, text: str) -> str:
-    """Two values of a unique field may have differed only in how they wrote the name."""
+    """Make a reworded value unique, since two values may have differed only in how they wrote the erased name."""
     room = getattr(model._meta.get_field(field), "max_length", 0) - len("-99")
     numbered = (f"{text[:room]}-{number}" for number in count(2))
     taken = set(map(name_key, model._base_manager.values_list(field, flat=True)))
@@ -149,7 +149,7 @@ def _unused(model: type[Model], field: str, text: str) -> str:
 
 
 def _rename_team(team: Player, name: str) -> None:
-    """Two teams may have differed only in how they wrote the name."""
+    """Rename a team, keeping its name unique: two may have differed only in how they wrote the erased name."""
     taken = Team.objects.filter(is_team=True, key__startswith=name_key(name)).exclude(pk=team.pk)
     _keep_as_hashes(team, [team.key])
     team.name = distinct_names([*taken.values_list("key", flat=True), name])[-1]
@@ -159,7 +159,7 @@ def _rename_team(team: Player, name: str) -> None:
 
 
 def _discard(row: Import | ImportJob | Upload) -> None:
-    """What an upload imported is recorded elsewhere, by id."""
+    """Delete an upload, or an import's remembered headings. What was imported is recorded elsewhere, by id."""
     if isinstance(row, Import):
         Import.objects.filter(pk=row.pk).update(reading=replace(row.reading, columns={}))
     elif isinstance(row, ImportJob):

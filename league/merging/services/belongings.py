@@ -57,7 +57,7 @@ def _columns(key: ForeignKey) -> list[str]:
 
 
 def _move(key: ForeignKey, identity: dict[str, Any], giver: Player, taker: Player) -> bool:
-    """The database is the judge of a clash, whatever kind of constraint describes it."""
+    """Move rows to the other player. The database detects any clash, so every kind of constraint is covered."""
     try:
         with transaction.atomic():
             rows_of(key, giver).filter(**identity).update(**{key.attname: taker.pk})
@@ -68,7 +68,10 @@ def _move(key: ForeignKey, identity: dict[str, Any], giver: Player, taker: Playe
 
 def _clash(key: ForeignKey, identity: dict[str, Any], holder: Player) -> Refused:
     facts = {"kind": key.model._meta.verbose_name, "row": rows_of(key, holder).get(**identity)}
-    return Refused(_("One player could not hold what both have (%(kind)s: %(row)s). Remove one of them first.") % facts)
+    return Refused(
+        _("Both have something of which a player can have only one (%(kind)s: %(row)s). Remove one of them first.")
+        % facts
+    )
 
 
 def _targets_exist(model: type[Model], row: dict[str, Any]) -> bool:

@@ -65,7 +65,7 @@ def merge_players(
     if not duplicate.vouched_everywhere and duplicate.members.exists():
         limit_vouching(survivor, duplicate.vouched_by_id)
     hooks.before_merge(duplicate, survivor)
-    # First, so that a bracket's seeds name the same players as its matches when each season is checked.
+    # First, so that a knockout's seeds name the same players as its matches when each season is checked.
     move_belongings(merge)
     for season in seasons:
         hand_over(season, gettext_noop("Merged players"))
@@ -124,7 +124,7 @@ def _moved(merge: Merge, model: type[StartingRating | Entrant | Ruling]) -> list
 
 
 def _places_taken(merge: Merge, events: Sequence[Event]) -> set[int]:
-    """The draws in which the survivor stands where the duplicate did. Such a place can only go back whole."""
+    """The draws in which the survivor took the duplicate's place. Undoing must return all of that place's matches."""
     played_in = {each.competition_id for each in events if not each.is_void}
     taken = Q(pk__in=_moved(merge, Entrant)) | Q(competition__in=played_in)
     drawn = merge.survivor.entries.exclude(group=None).filter(taken)
@@ -138,9 +138,9 @@ def _require_as_seen(seasons: Sequence[Handover], seen: Mapping[int, int] | None
 
 
 def _lock(*players: Player) -> dict[int, int]:
-    """Every competition too: a first match in any of them could otherwise go to someone who is by then an alias.
+    """Lock the players and every competition, and return the competitions' revisions.
 
-    Returns their revisions.
+    Otherwise a first match in any competition could be recorded for a player who has just become an alias.
     """
     try:
         for player in sorted(players, key=lambda each: each.pk):
@@ -197,7 +197,7 @@ def _check_histories(duplicate: Player, survivor: Player) -> None:
 
 
 def _is_whole(season: Handover) -> bool:
-    """Whether it is the giver's whole part in the season and nothing else, so that relabelling changes no number."""
+    """Whether exactly the giver's whole record in the season is moving, so that relabelling it changes no number."""
     theirs = {"competition": season.competition, "player": season.giver}
     start = StartingRating.objects.filter(**theirs).values_list("rating", flat=True).first()
     whole_start = {} if start is None else {season.giver.pk: None, season.taker.pk: start}

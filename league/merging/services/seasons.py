@@ -65,7 +65,7 @@ def handovers(
 
 
 def hand_over(handover: Handover, cause: str) -> None:
-    """The starting ratings themselves move with the player's other belongings."""
+    """Move a player's events to another player. Starting ratings are moved separately, with their other rows."""
     with locked(handover.competition) as competition:
         history.store_relabelled(competition, handover.events, handover.giver.pk, handover.taker.pk)
         if competition.is_finished or handover.takes_place:
@@ -80,7 +80,7 @@ def hand_over(handover: Handover, cause: str) -> None:
 
 
 def _relabel_numbers(competition: Competition, handover: Handover) -> None:
-    """All of the giver's part, in a season where the taker has none."""
+    """Give all of the giver's stored numbers to the taker, who must have none in this season."""
     giver, taker = handover.giver.pk, handover.taker.pk
     for batch in batches(handover.events):
         stored = LedgerRow.objects.filter(pk__in=[event.pk for event in batch])

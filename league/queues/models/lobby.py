@@ -117,6 +117,6 @@ class Seat(models.Model):
 
     @property
     def is_in_team(self) -> bool:
-        """Someone who leaves takes the result all the same, unless a substitute has accepted their seat."""
+        """Whether the result counts for this player. It does even if they left, unless a substitute took their seat."""
         has_joined = self.replaces_id is None or self.answer in (Answer.ACCEPTED, Answer.LEFT)
         return has_joined and self.vacancy != self.Vacancy.FILLED

@@ -110,7 +110,10 @@ class QueueStep(models.Model):
     after = models.PositiveIntegerField(_("after seconds"))
     window = models.PositiveIntegerField(_("rating window ±"), null=True, blank=True, help_text=_("Empty is no limit."))
     gap = models.PositiveIntegerField(
-        _("largest team gap"), null=True, blank=True, help_text=_("Between the teams' means. Empty is no limit.")
+        _("largest team gap"),
+        null=True,
+        blank=True,
+        help_text=_("Between the teams' average ratings. Empty is no limit."),
     )
     handicaps = models.BooleanField(_("handicaps"), default=False)
     reach = models.CharField(_("regions"), max_length=20, choices=REACHES, default=Reach.TIMED.value)
@@ -217,9 +220,9 @@ class GameServer(models.Model):
 
 class ServerFailure(models.Model):
     KINDS = {
-        Failure.SLOW_HANDSHAKE.value: _("Benched for a slow handshake"),
+        Failure.SLOW_HANDSHAKE.value: _("Taken out of use after a slow connection"),
         Failure.FAILED_CONNECTION.value: _("A connection failed"),
-        Failure.UNREACHABLE.value: _("Benched after repeated failed connections"),
+        Failure.UNREACHABLE.value: _("Taken out of use after repeated failed connections"),
         Failure.DEGRADED.value: _("Ping or packet loss rose during a match"),
     }
 

@@ -50,16 +50,16 @@ class Ticket(models.Model):
 
     queue = models.ForeignKey(Queue, models.CASCADE, related_name="tickets")
     state = models.CharField(max_length=10, choices=State)
-    # Whoever is given it can join the party, which is their consent.
+    # Anyone with this code can join the party. Using it counts as agreeing to join.
     code = models.CharField(max_length=CODE_LENGTH, blank=True)
-    # Raised by any change that a pass in progress would not know of.
+    # Raised by any change that a running pass has not seen, so that it can tell that its copy is out of date.
     version = models.PositiveIntegerField(default=0)
     joined_at = models.DateTimeField(default=timezone.now)
     retries = models.PositiveSmallIntegerField(default=0)
     last_region = models.CharField(max_length=MAX_LABEL_LENGTH, blank=True)
     # The one thing that a pass knows and a page cannot work out. It is written only when it changes.
     hold_up = models.CharField(max_length=20, default="searching")
-    # The site has been away since they joined, so its players may have given up and could not say so.
+    # The site has been down since they joined, so the players may have given up without being able to say so.
     interrupted = models.BooleanField(default=False, db_default=False)
     expires_at = models.DateTimeField()
     ended_at = models.DateTimeField(null=True)
@@ -82,7 +82,7 @@ class Ticket(models.Model):
 
 
 class TicketMember(models.Model):
-    """It is live from joining until the player leaves or their lobby ends."""
+    """One player on a ticket. It is live from joining until the player leaves or their lobby ends."""
 
     ticket = models.ForeignKey(Ticket, models.CASCADE, related_name="members")
     player = models.ForeignKey(Player, models.CASCADE, db_index=False, related_name="+")
@@ -104,7 +104,7 @@ class TicketMember(models.Model):
 
 
 class QueuePenalty(models.Model):
-    """It keeps the player out of every queue."""
+    """A wait that keeps a player out of every queue."""
 
     class Offence(models.TextChoices):
         DECLINED = "declined", _("Declined a match")

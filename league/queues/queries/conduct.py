@@ -75,7 +75,7 @@ def conduct_of(player: Player, queue: Queue) -> Conduct:
 
 
 def is_anyone_barred(players: Collection[int], queue: Queue) -> bool:
-    """Only those who have something on their record are looked into."""
+    """Whether any of the players may not queue. Only those with a sanction or penalty are checked in full."""
     penalised = QueuePenalty.objects.filter(player=OuterRef("pk"), until__gt=timezone.now())
     marked = Q(retired=True) | Q(alias_of__isnull=False) | Q(Exists(penalised))
     for condition in may_be_restricted():
@@ -86,6 +86,6 @@ def is_anyone_barred(players: Collection[int], queue: Queue) -> bool:
 
 
 def _last_casual_match(player: Player) -> datetime | None:
-    """When it ended or, if they walked out of one that is still going, began."""
+    """When their last casual match ended or, if they left one that is still going, when it began."""
     seats = Seat.objects.filter(player=player, lobby__started_at__isnull=False, lobby__match=None).order_by("-pk")
     return seats.values_list(Coalesce("lobby__ended_at", "lobby__started_at"), flat=True).first()

@@ -74,7 +74,7 @@ def has_just_started(lobby: Lobby) -> bool:
 
 
 def sides_gone(lobby: Lobby) -> set[int]:
-    """Those that all of their players have left."""
+    """The sides whose players have all left."""
     return {team.side for team in teams_of(lobby) if not any(seat.answer == Answer.ACCEPTED for seat in team.seats)}
 
 
@@ -106,7 +106,7 @@ def obstacle_to_rematch(lobby: Lobby) -> str:
 
 
 def _is_time_for_rematch(lobby: Lobby, seats: Sequence[Seat]) -> bool:
-    """Not once the teams have lost a player or their result, nor after everyone has taken the offer."""
+    """Whether a rematch is still on offer. It ends if a player leaves, the result is withdrawn, or all accept."""
     if lobby.state != Lobby.State.FINISHED or not lobby.ended_at or all(seat.wants_rematch for seat in seats):
         return False
     played = RecentMatch(((), ()), lobby.ended_at.timestamp(), lobby.rematches)
@@ -118,7 +118,7 @@ def _is_time_for_rematch(lobby: Lobby, seats: Sequence[Seat]) -> bool:
 
 
 def described(lobbies: QuerySet[Lobby], *, with_external_ids: bool) -> list[dict[str, Any]]:
-    """As the API and webhooks give them. External ids are for those who run the queue."""
+    """Lobbies as the API and webhooks show them. Only those who run the queue get external ids."""
     lobbies = with_seats(lobbies)
     if with_external_ids:
         lobbies = lobbies.prefetch_related("seats__player__external_ids")

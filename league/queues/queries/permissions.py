@@ -25,7 +25,7 @@ def visible_queues(user: Visitor, view_tokens: Collection[str] = ()) -> QuerySet
 
 
 def is_invited(user: Visitor, queue: Queue) -> bool:
-    """A view link is not enough to play: a match would make its holder an entrant, who cannot be shut out."""
+    """Whether the user may play here. A view link is not enough, since playing would give them permanent access."""
     return visible_queues(user).filter(pk=queue.pk).exists()
 
 
@@ -71,7 +71,7 @@ def queue_played_in(user: Visitor, match: Event) -> Queue | None:
 
 
 def withdrawn_matches(player: Player | int) -> list[Match]:
-    """Those of their latest lobbies that are over, and have lost their result again. Newest first."""
+    """The matches of their latest finished lobbies whose results have been withdrawn, newest first."""
     seats = Seat.objects.filter(player=player, live=False).select_related("lobby").order_by("-pk")[:LATEST_SEATS]
     ids = [seat.lobby.match_id for seat in seats if seat.lobby.ended_at and seat.lobby.match_id and seat.is_in_team]
     return [each for each in Match.objects.filter(pk__in=ids).order_by("-pk") if each.status == Match.Status.SCHEDULED]

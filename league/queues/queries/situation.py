@@ -61,7 +61,7 @@ class Situation:
 
     @property
     def was_excused(self) -> bool:
-        """They missed their last ready check, but the site had been away."""
+        """Whether they missed their last ready check without penalty, because the site had been down."""
         missed = self.seat and self.seat.answer == Answer.MISSED
         return bool(missed and self.member and self.member.ticket.interrupted)
 
@@ -127,7 +127,7 @@ def recent_games(player: Player, queue: Queue) -> list[Game]:
 
 
 def last_result(situation: Situation) -> Result | None:
-    """Of the lobby that has just finished, unless it has been withdrawn."""
+    """The result of the lobby that has just finished, unless it has been withdrawn."""
     lobby, seat, season = situation.lobby, situation.seat, situation.queue.competition
     if not (lobby and seat and season and lobby.state == Lobby.State.FINISHED):
         return None

@@ -71,7 +71,7 @@ def role_cost(sides: Sides, roles: Mapping[int, Role], retries: int, queue: Queu
 
 
 def cost_beside(anchor: Search, other: Search, region: str, settings: QueueSettings) -> float:
-    """Roughly what `other` would add to the cost of the anchor's lobby, to try the likeliest neighbours first."""
+    """Estimate what `other` would add to the cost of the anchor's lobby, so that the best are tried first."""
     cost = settings.skill_weight * abs(other.rating - anchor.rating) / settings.spread_scale / 2
     if other.conduct:
         cost += settings.conduct_weight * other.conduct

@@ -49,7 +49,7 @@ def _check_regions(ticket: Ticket, queue: Queue) -> None:
     _check_names(named, regions, _("The region must be one of %(names)s."))
     if ticket.region_locked and not tolerates(ticket._replace(ping_limit=None), ticket.region, settings):
         raise Refused(
-            _("Your ping to %(region)s is above %(limit)s ms. Accept a high ping to lock it.")
+            _("Your ping to %(region)s is above %(limit)s ms. Accept a high ping to play only there.")
             % {"region": ticket.region, "limit": settings.lock_ping}
         )
     if not any(tolerates(ticket, region, settings) for region in regions):
@@ -64,7 +64,7 @@ def _check_names(given: set[str], known: Sequence[str], refusal: str) -> None:
 
 
 def conduct_cost(ticket: Ticket, settings: QueueSettings) -> float:
-    """That of its worst member, from 0 for a clean record to 1."""
+    """The conduct cost of the ticket's worst member, from 0 for a clean record to 1."""
     costs = [
         member.reports * settings.report_conduct + member.penalties * settings.penalty_conduct
         for member in ticket.members

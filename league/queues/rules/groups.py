@@ -56,7 +56,7 @@ def off_role_allowances(searches: Sequence[Search], queue: Queue) -> list[int]:
 
 
 def orders_to_try(anchor: Search, neighbours: list[Search]) -> list[list[Search]]:
-    """The neighbours as they are, and before that with a party and its best rival at the front."""
+    """The orders in which to try neighbours: first with a party and its best rival in front, then as given."""
     parties = [search for search in (anchor, *neighbours) if search.size > 1]
     if not parties:
         return [neighbours]

@@ -39,7 +39,10 @@ class Effort(NamedTuple):
 
     @classmethod
     def for_queue(cls, tickets: int, seats: int) -> "Effort":
-        """A short queue may hide its only lobby and is cheap to comb. In a long one the nearest tickets will do."""
+        """Search a short queue thoroughly, as that is cheap and it may have one lobby.
+
+        In a long one, try near tickets.
+        """
         spare = min(50, 2000 // max(tickets, 1))
         return cls(seats + 2 + spare, 4 * seats + 20 * spare, 3 + spare, 1 + min(spare, 7), 2 + min(spare, 10))
 
@@ -97,7 +100,7 @@ def run_pass(
 
 
 def _in_turn(searches: Iterable[Search]) -> list[Search]:
-    """Those whose delay is over, in the order of serving. Of a player's tickets only the oldest counts."""
+    """The tickets whose delay is over, in the order of serving. Only a player's oldest ticket counts."""
     seen: set[int] = set()
     started = []
     for search in searches:

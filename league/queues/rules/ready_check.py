@@ -28,7 +28,7 @@ class Fallout(NamedTuple):
 
 
 def penalty(answer: str, settings: QueueSettings) -> int | None:
-    """None for the blameless."""
+    """The wait that a player gets for their answer. There is none if they were not at fault."""
     if answer == Answer.LEFT:
         return settings.leave_penalty
     return settings.decline_penalty if answer in (Answer.DECLINED, Answer.MISSED) else None

@@ -44,7 +44,7 @@ def _without_spikes(samples: Sequence[float], settings: QueueSettings) -> list[f
 
 
 def _has_sustained_rise(samples: Sequence[float], settings: QueueSettings) -> bool:
-    # Three of five samples can never be above the median of all five, so a run is held against what came before it.
+    # Compare the run with the samples before it. Three of five can never be above the median of all five.
     run = settings.high_latency_samples
     return any(
         min(samples[start : start + run]) - median(samples[:start]) >= settings.high_latency_rise
@@ -67,7 +67,7 @@ def own_region(ticket: Ticket, regions: Sequence[Region]) -> Region | None:
 
 
 def tolerates(ticket: Ticket, region: str, settings: QueueSettings) -> bool:
-    """Whether its lock and its own ping limit allow the region. Nothing overrides these."""
+    """Whether the ticket's chosen region and its own ping limit allow this region. Nothing overrides these."""
     ping = ticket.ping(region) or 0
     if ticket.region_locked and (
         region != ticket.region or (ping > settings.lock_ping and not ticket.accepts_high_ping)

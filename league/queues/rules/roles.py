@@ -106,7 +106,7 @@ class Lineups:
         for choices in zip_longest(*rankings, fillvalue=""):
             for player, name in enumerate(choices):
                 narrow(player, self.bits.get(name, 0))
-        # Whoever is still free takes what the team has fewest of, or ten easy-going players would be eight supports.
+        # Players with no preference take the team's rarest role. Otherwise ten of them would give eight supports.
         for player, mask in enumerate(masks):
             if mask not in self.roles:
                 for bit in sorted(self.roles, key=lambda bit: (masks.count(bit), self.roles[bit].weight)):

@@ -74,7 +74,7 @@ def describe_one(search: Search, hold_up: HoldUp, queue: Queue, crowd: Crowd) ->
 
 
 def _estimate(search: Search, queue: Queue, waits: Sequence[float], time_to_fill: float) -> float:
-    """Going by those who lately waited at least this long; else by the rate of arrivals; else by the next step."""
+    """Estimate the wait from recent tickets that waited this long, or else the arrival rate, or else the next step."""
     waited = search.waited
     shorter = bisect_right(waits, waited)
     if shorter < len(waits):

@@ -49,7 +49,10 @@ class Search:
         self.self_sufficient = bool(queue.roles) and lineups.is_self_sufficient([each.roles for each in members])
 
     def fitting(self, others: Iterable["Search"]) -> list["Search"]:
-        """Whichever of two tickets has waited longer sets the terms, but both players' own windows hold."""
+        """The tickets that fit this one.
+
+        The longer waiter's limits apply, but so does each player's own rating window.
+        """
         rating, seniority, own_window, tier = self.rating, self.seniority, self.own_window, self.tier
         return [
             other

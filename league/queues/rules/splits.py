@@ -63,7 +63,7 @@ class Splitter(NamedTuple):
                 yield split
 
     def _judge(self, splits: Sequence[Teams]) -> Iterator[Split]:
-        """From the smallest gap up, because the first split is usually fine and objections are slow to find."""
+        """Check splits from the smallest gap up, because the first is usually fine and checking each is slow."""
         strength, total = self.strengths.__getitem__, sum(self.strengths)
         team_size = sum(map(len, self.ratings)) // 2
         differences = [(abs(2 * sum(map(strength, teams[0])) - total), teams) for teams in splits]
@@ -75,7 +75,7 @@ class Splitter(NamedTuple):
                 yield Split(self.object_to(teams, gap), gap, unevenness, party_difference, teams)
 
     def _unevenness(self, teams: Teams) -> int:
-        """Best against best, second against second, and so on."""
+        """How much two teams differ when compared best against best, second against second, and so on."""
         ratings = self.ratings
         first = sorted([rating for party in teams[0] for rating in ratings[party]])
         second = sorted([rating for party in teams[1] for rating in ratings[party]])

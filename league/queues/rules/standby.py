@@ -24,7 +24,7 @@ Readings = tuple[Reading, ...]
 
 
 def with_reading(readings: Readings, reading: Reading, settings: QueueSettings) -> Readings:
-    """Only as many are kept as can show how long trouble has lasted, and none from before a silence."""
+    """Add a reading. Keep just enough to show how long trouble has lasted, and drop any from before a gap."""
     span = max(settings.ping_rise_seconds, settings.packet_loss_seconds)
     if readings and reading.at - readings[-1].at > settings.server_silence:
         return (reading,)

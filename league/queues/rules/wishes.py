@@ -24,7 +24,7 @@ class Wishes(NamedTuple):
     accepts_high_ping: bool = False
     cross_region: bool = False
     by_mail: bool = False
-    """They want an e-mail when a lobby is found."""
+    """They want an email when a lobby is found."""
 
 
 class Renamed(NamedTuple):
@@ -35,7 +35,7 @@ class Renamed(NamedTuple):
 
 
 def fitted(wishes: Wishes, queue: Queue) -> Wishes:
-    """Without whatever this queue has not set up, so that one client can serve any queue."""
+    """Drop the wishes that this queue does not support, so that one client can work with any queue."""
     if not 0 <= (wishes.own_window or 0) <= MAX_POINTS:
         raise Refused(_("Your own rating window must be from 0 to %(limit)s.") % {"limit": MAX_POINTS})
     if wishes.ping_limit is not None and not 1 <= wishes.ping_limit <= MAX_PING:
@@ -49,7 +49,7 @@ def fitted(wishes: Wishes, queue: Queue) -> Wishes:
 def carried_over(
     wishes: Wishes, pings: Mapping[str, float], queue: Queue, renamed: Renamed
 ) -> tuple[Wishes, dict[str, float]]:
-    """The same wishes and pings in a queue that has changed. What only the player can decide is left as it was."""
+    """Adapt wishes and pings to a queue that has changed. Choices that only the player can make are left alone."""
     regions, known_roles = {each.name for each in queue.regions}, {each.name for each in queue.roles}
     roles = tuple(renamed.roles.get(each, each) for each in wishes.roles)
     region = renamed.regions.get(wishes.region, wishes.region)
@@ -76,13 +76,13 @@ def _applicable(wishes: Wishes, queue: Queue) -> Wishes:
 
 def check_together(wishes: Sequence[Wishes]) -> None:
     if len({each.region for each in wishes if each.region_locked}) > 1:
-        raise Refused(_("Two players in this party are locked to different regions."))
+        raise Refused(_("Two players in this party have each chosen to play only in a different region."))
 
 
 def make_ticket(
     id: int, members: Sequence[Member], wishes: Sequence[Wishes], joined_at: float, retries: int, last_region: str
 ) -> Ticket:
-    """A limit holds if any member set it, and a consent only if all gave it."""
+    """Combine a party's wishes. A limit applies if any member set it, and a consent only if all gave it."""
     _, _, crossplay, windows, regions, locks, ping_limits, high_ping, cross_region, _ = zip(*wishes, strict=True)
     region = regions[locks.index(True)] if any(locks) else next(filter(None, regions), "")
     return Ticket(

@@ -1,4 +1,4 @@
-"""Nobody pays for a time when the site was stopped, or too busy to answer."""
+"""Makes sure that no player is penalised because the site was down, or too busy to answer."""
 
 from datetime import timedelta
 
@@ -18,7 +18,7 @@ TIME_TO_REPORT = timedelta(minutes=30)
 
 
 def excuse_absence() -> None:
-    """As the web server starts. Ready checks begin again, and a match in progress has time for its result."""
+    """Call when the web server starts. It restarts ready checks, and gives running matches time for a result."""
     for queue in Queue.objects.order_by("pk"):
         with locked_queue(queue) as queue:
             now, live = timezone.now(), queue.lobbies.filter(ended_at=None)
@@ -33,7 +33,7 @@ def excuse_absence() -> None:
 
 
 def give_more_time(lobby: Lobby, silent: list[Seat]) -> bool:
-    """Whether these seats' time to accept begins again, which it does once if the timer is late. Needs the lock."""
+    """Restart these seats' time to accept, once, if the timer ran late. Returns whether it did. Needs the lock."""
     now, tickets = timezone.now(), Ticket.objects.filter(members__seats__in=silent, interrupted=False)
     if now - (silent[0].due_at or lobby.due_at) <= LATE or not tickets.update(interrupted=True):
         return False
@@ -46,7 +46,7 @@ def give_more_time(lobby: Lobby, silent: list[Seat]) -> bool:
 
 
 def pardon(lobby: Lobby, player: Player) -> bool:
-    """Whether the timer blamed them while their answer waited for the lock. If so, that is undone. Needs the lock."""
+    """Undo a penalty that the timer gave while their answer waited for the lock, and say if it did. Needs the lock."""
     seat = lobby.seats.filter(player=player, answer=Answer.MISSED, left_at__gt=arrived_at()).first()
     if not (seat and seat.left_at):
         return False

@@ -34,7 +34,7 @@ class Exit(Enum):
 
 
 def leave_queue(queue: Queue, player: Player) -> None:
-    """It costs nothing. Someone who was matched a moment ago is told so, and not penalised unawares."""
+    """Leave without penalty. A player who has just been matched is told so, instead of being penalised unawares."""
     with own_ticket(queue, player) as member:
         if member.ticket.state == Ticket.State.MATCHED:
             raise Outdated(_("A match has been found for you already."))
@@ -42,7 +42,10 @@ def leave_queue(queue: Queue, player: Player) -> None:
 
 
 def leave_lobby(lobby: Lobby, player: Player, meant: Exit | None = None) -> None:
-    """Before accepting, this is declining. Given what the player `meant`, it refuses to cost them more than that."""
+    """Leave a lobby, which before accepting is declining.
+
+    It refuses if that would cost more than the player `meant`.
+    """
     with locked_lobby(lobby, with_season=True) as lobby:
         seat = seat_in(lobby, player)
         if meant == Exit.DECLINE and not seat.is_pending:
@@ -63,7 +66,7 @@ def leave_lobby(lobby: Lobby, player: Player, meant: Exit | None = None) -> None
 
 
 def report_disconnect(lobby: Lobby, player: Player) -> None:
-    """They keep their seat, and may come back. The match's statistics remember it."""
+    """Note a disconnect in the match's statistics. The player keeps their seat, and may come back."""
     with locked_lobby(lobby, with_season=True) as lobby:
         seat = seat_in(lobby, player)
         if not lobby.is_playing or seat.is_pending:
@@ -109,7 +112,7 @@ def withdraw(player: Player) -> None:
 
 
 def reconsider_ticket(player: Player) -> None:
-    """Their record has changed, which may slow their search or end it."""
+    """Check a player's ticket again after their record has changed, which may slow their search or end it."""
     if member := live_member(player):
         with locked_queue(member.ticket.queue) as queue:
             conduct = conduct_of(player, queue)

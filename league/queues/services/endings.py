@@ -32,7 +32,7 @@ def settle(lobby: Lobby) -> None:
 
 
 def finish_unrated(lobby: Lobby, player: Player | None = None) -> None:
-    """There is no result to wait for, so any player can say that it is over, or whoever runs the queue."""
+    """End a casual match. It has no result to wait for, so any of its players or the queue's organiser may do so."""
     with locked_lobby(lobby) as lobby:
         if lobby.state == Lobby.State.FINISHED:
             return
@@ -40,14 +40,14 @@ def finish_unrated(lobby: Lobby, player: Player | None = None) -> None:
             raise Outdated(_("That match is not being played."))
         if lobby.match_id:
             raise Refused(_("This match is rated. It ends when its result is reported."))
-        # Or this would be a way to walk out for free.
+        # Without a minimum length, ending the match would be a way to leave it with no penalty.
         if player and has_just_started(lobby):
             raise NotAllowed(_("This match has only just started."))
         end_lobby(lobby, Lobby.State.FINISHED)
 
 
 def call_off(lobby: Lobby, actor: audit.Actor) -> None:
-    """Nobody is penalised."""
+    """Cancel a lobby's match without penalising anyone."""
     with locked_lobby(lobby, with_season=True) as lobby:
         if lobby.ended_at:
             raise Outdated(_("That match is over, or has fallen through."))
@@ -56,7 +56,7 @@ def call_off(lobby: Lobby, actor: audit.Actor) -> None:
 
 
 def end_unreported(lobby: Lobby) -> None:
-    """Everyone has left, or the time is up. Needs the season's lock as well."""
+    """End a match that nobody reported, once everyone has left or time is up. Needs the season's lock as well."""
     if (loser := side_to_forfeit(lobby)) is not None:
         # If the season cannot take the result, its players must still be let go.
         with suppress(Refused), transaction.atomic():
@@ -74,7 +74,10 @@ def abandon(lobby: Lobby) -> None:
 
 
 def ask_for_rematch(lobby: Lobby, player: Player) -> None:
-    """The last to ask starts it. Asking was accepting, so there is no ready check."""
+    """Ask for a rematch, which starts when everyone has asked.
+
+    Asking counts as accepting, so there is no ready check.
+    """
     with locked_lobby(lobby, with_season=True) as lobby:
         seats = [seat for seat in lobby.seats.select_related("member__player").order_by("pk") if seat.is_in_team]
         if player.pk not in [seat.player_id for seat in seats]:

@@ -21,7 +21,7 @@ from ratings.errors import Outdated
 
 @contextmanager
 def locked_queue(queue: Queue, *, with_season: bool = False) -> Iterator[Queue]:
-    """A fresh copy. Ask for the season only to change a match: its lock ends in a new revision."""
+    """Lock the queue and yield a fresh copy. Lock its season only to change a match, as that makes a new revision."""
     season = queue.ranked_season if with_season else None
     with locked(season) if season else nullcontext() as held, transaction.atomic():
         rows = Queue.objects.select_for_update(no_key=True, of=["self"]).select_related("competition")
@@ -49,7 +49,7 @@ def end_tickets(tickets: QuerySet[Ticket], state: Ticket.State) -> None:
 
 
 def release(members: QuerySet[TicketMember]) -> None:
-    """A party carries on without them, and a ticket that has nobody left ends."""
+    """Take players off their tickets. Their party carries on without them, and an empty ticket ends."""
     tickets = Ticket.objects.live().filter(pk__in=list(members.values_list("ticket", flat=True)))
     members.update(live=False)
     tickets.update(version=F("version") + 1)
@@ -58,7 +58,7 @@ def release(members: QuerySet[TicketMember]) -> None:
 
 
 def requeue(queue: Queue, retries: Mapping[int, int]) -> None:
-    """These tickets wait again, from when they first joined."""
+    """Put these tickets back in the queue, keeping their original waiting time."""
     for pk, count in retries.items():
         queue.tickets.live().filter(pk=pk).update(
             state=Ticket.State.WAITING, retries=count, version=F("version") + 1, expires_at=expiry(queue)
@@ -67,7 +67,7 @@ def requeue(queue: Queue, retries: Mapping[int, int]) -> None:
 
 
 def end_unsuited(queue: Queue, tickets: QuerySet[Ticket]) -> None:
-    """Those that the queue would no longer admit could wait for ever, so their players are asked to choose again."""
+    """End tickets that the queue no longer admits, which could wait for ever. Their players choose again."""
     for batch in batches(unsuited(queue, TicketMember.objects.filter(live=True, ticket__in=tickets))):
         end_tickets(Ticket.objects.filter(pk__in=batch), Ticket.State.UNSUITED)
 
@@ -80,7 +80,7 @@ def unseat(seat: Seat) -> None:
 
 
 def blame(seat: Seat, answer: str, queue: Queue) -> None:
-    """The player is unseated, and has to wait, unless they may have missed it through the site's absence."""
+    """Unseat the player and give them a penalty, unless they may have missed the match because the site was down."""
     seat.answer = answer
     unseat(seat)
     assert seat.left_at
@@ -90,7 +90,7 @@ def blame(seat: Seat, answer: str, queue: Queue) -> None:
 
 
 def end_lobby(lobby: Lobby, state: Lobby.State) -> None:
-    """Of those still seated, only a substitute who had yet to answer goes back into the queue."""
+    """End a lobby and release its players. Only a substitute who had not answered yet goes back into the queue."""
     seats = lobby.seats.all()
     unanswered = seats.filter(live=True, due_at__isnull=False)
     requeue(lobby.queue, dict(unanswered.values_list("member__ticket", "member__ticket__retries")))

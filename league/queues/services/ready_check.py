@@ -20,7 +20,7 @@ from ratings.errors import Outdated
 
 
 def accept(lobby: Lobby, player: Player) -> None:
-    """Saying so twice does no harm."""
+    """Accept a lobby. Accepting twice does no harm."""
     # Only a substitute's answer changes the match at once.
     is_substitute = lobby.seats.filter(player=player, replaces__isnull=False).exists()
     with locked_lobby(lobby, with_season=is_substitute) as lobby:
@@ -61,7 +61,7 @@ def start(lobby: Lobby) -> None:
 
 
 def fall_through(lobby: Lobby) -> None:
-    """Whoever has not been blamed goes back into the queue."""
+    """End a lobby that not everyone accepted. The players who were not at fault go back into the queue."""
     tickets = [each.ticket for each in entered(TicketMember.objects.filter(seats__lobby=lobby)).values()]
     fallout = ready_check.fall_through(tickets, dict(lobby.seats.values_list("player", "answer")), lobby.queue.options)
     requeue(lobby.queue, {ticket.id: ticket.retries for ticket in fallout.requeued})
@@ -69,7 +69,7 @@ def fall_through(lobby: Lobby) -> None:
 
 
 def turn_down_seat(seat: Seat, answer: Answer) -> None:
-    """The substitute is blamed as in any ready check, and the search for one goes on."""
+    """Penalise a substitute who declines, as in any ready check, and carry on looking for one."""
     blame(seat, answer, seat.lobby.queue)
     reopen_seat(seat)
 

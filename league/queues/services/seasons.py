@@ -78,14 +78,14 @@ def awaited_results(competition: Competition, *, hands_on: bool = False) -> list
 
 
 def close_queues(competition: Competition) -> None:
-    """Searches end."""
+    """End every search in the season's queues."""
     for queue in competition.queues.order_by("pk"):
         with locked_queue(queue) as queue:
             end_tickets(queue.tickets.unmatched(), Ticket.State.CLOSED)
 
 
 def hand_queues_on(competition: Competition, successor: Competition) -> None:
-    """Their addresses stay the same. So does that of a match in progress, which counts in the new season."""
+    """Move the queues to the next season, with any matches in progress. All keep their addresses."""
     today = timezone.localdate()
     has_begun = (successor.starts_on or today) <= today <= (successor.ends_on or today)
     can_take_over = has_begun and can_have_queues(successor)

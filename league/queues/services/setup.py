@@ -89,13 +89,13 @@ def delete_queue(queue: Queue, actor: audit.Actor) -> None:
 
 @transaction.atomic
 def lift_penalty(penalty: QueuePenalty, actor: audit.Actor) -> None:
-    """It no longer counts against their conduct either."""
+    """Lift a penalty, which then no longer counts against the player's conduct either."""
     audit.log(actor, "queue_penalty.lifted", penalty.queue.competition, before={"player": penalty.player_id})
     penalty.delete()
 
 
 def _refresh_tabs(queue: Queue) -> None:
-    """A season's cached pages link to its queues, so the one it is in and the one it was in get a new revision."""
+    """Give the queue's old and new seasons a new revision, because their cached pages link to their queues."""
     seasons = Competition.objects.filter(Q(pk=queue.competition_id or 0) | Q(queues=queue.pk or 0))
     for competition in seasons.distinct().order_by("pk"):
         with locked(competition):
@@ -124,7 +124,7 @@ def _follow_preset(queue: Queue) -> None:
 def _check_and_log(queue: Queue, actor: audit.Actor, action: str) -> None:
     queue = Queue.objects.get(pk=queue.pk)
     if queue.competition and not can_have_queues(queue.competition):
-        raise Refused(_("A queue needs a ranked season that rates players, not named teams."))
+        raise Refused(_("A queue needs a ladder that rates players, not named teams."))
     regions = {region.name for region in queue.rules.regions}
     named = {name for region in queue.rules.regions for name in region.adjacent}
     if regions:
@@ -151,7 +151,7 @@ def renamed_since(queue: Queue, names: Iterable[Mapping[int, str]]) -> Renamed:
 
 
 def follow_renames(queue: Queue, renamed: Renamed) -> None:
-    """Regions and roles are referred to by name."""
+    """Update whatever refers to a renamed region or role, since those references are by name."""
     for old, new in renamed.regions.items():
         for rows in (queue.servers, queue.lobbies):
             rows.filter(region=old).update(region=new)
@@ -164,7 +164,7 @@ def follow_renames(queue: Queue, renamed: Renamed) -> None:
 
 
 def refit_tickets(queue: Queue, renamed: Renamed) -> None:
-    """Each keeps its waiting time. One that is in a lobby is only checked if it comes back to wait."""
+    """Adapt tickets to the changed queue, keeping their waiting time. One in a lobby is checked only if it returns."""
     changed = []
     for member in TicketMember.objects.filter(live=True, ticket__in=queue.tickets.live()):
         wishes, pings = carried_over(member.wishes, member.facts.pings, queue.rules, renamed)

@@ -132,7 +132,7 @@ def admit(member: TicketMember, queue: Queue) -> None:
             member.save()
     except IntegrityError:
         raise Outdated(_("%(name)s is in a queue or a match already.") % {"name": player}) from None
-    # Only now: saving waits for whatever is releasing them from another queue, perhaps with a penalty.
+    # Check after saving, which waits for any other queue that is releasing them, perhaps with a penalty.
     conduct = conduct_of(player, queue)
     if conduct.bar:
         seconds = ceil((conduct.barred_until - timezone.now()).total_seconds()) if conduct.barred_until else 0
@@ -170,7 +170,7 @@ def _check(ticket: Ticket) -> None:
 
 
 def _waiting_since(queue: Queue, player: Player) -> datetime:
-    """Now, unless their last search has just been ended by a change to the queue."""
+    """When the wait counts from: now, unless a change to the queue has just ended their last search."""
     last = TicketMember.objects.filter(player=player, live=False).select_related("ticket").last()
     is_back = last and last.ticket.queue_id == queue.pk and was_just_unsuited(last.ticket)
     return last.ticket.joined_at if last and is_back else timezone.now()
@@ -182,7 +182,7 @@ def _last_region(player: Player) -> dict[str, str]:
 
 
 def _record_day(queue: Queue, players: Sequence[int]) -> None:
-    """After the queue's lock is let go, since this may need the season's."""
+    """Record the day in the queue. Call it after releasing the queue's lock, since it may need the season's."""
     if queue.ranked_season:
         record_queue_day(queue.ranked_season, players)
 

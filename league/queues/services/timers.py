@@ -59,7 +59,7 @@ def record_queue_days() -> None:
 
 
 def void_withdrawn_matches() -> None:
-    """A match whose result was withdrawn waits for another as long as players can report one."""
+    """Void matches whose result was withdrawn, once it is too late for players to report another."""
     ended = Lobby.objects.filter(match=OuterRef("pk"), ended_at__isnull=False)
     touched = AuditEntry.objects.filter(event=OuterRef("pk"), at__gt=timezone.now() - LONGEST_BACKDATING)
     due = Match.objects.filter(
@@ -82,7 +82,7 @@ def void_withdrawn_matches() -> None:
 
 
 def clear_old_lobbies() -> None:
-    """A little at a time, so that nobody waits for SQLite's one lock. Matches stay."""
+    """Delete old lobbies in small batches, so that nobody waits long for SQLite's lock. Their matches stay."""
     now = timezone.now()
     for queue in Queue.objects.all():
         old = now - max(KEPT_FOR, timedelta(days=queue.options.conduct_days))

@@ -29,7 +29,10 @@ class Recent(NamedTuple):
 
     @property
     def side_size(self) -> int:
-        """The most usual, so that a doubles league starts with doubles and one evening of them changes nothing."""
+        """The most common recent side size.
+
+        A doubles ladder starts with doubles, and one odd evening changes nothing.
+        """
         matches = self.own if len(self.own) >= ENOUGH_FOR_A_HABIT else self.anyones
         return min(multimode(len(side.players) for sides in matches for side in sides), default=1)
 

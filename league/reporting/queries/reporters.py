@@ -47,14 +47,17 @@ class Reporter:
         return self.visible.filter(pk=competition.pk).exists()
 
     def belongs_in(self, competition: Competition) -> bool:
-        """Links do not count. Whoever plays a match sees the competition for good, and a link must stay revocable."""
+        """Whether the user is a member.
+
+        A link does not count: playing gives lasting access, and links must be revocable.
+        """
         return can_see(self.user, competition)
 
     def holds_link_to(self, competition: Competition) -> bool:
         return bool(self.link_token) and constant_time_compare(self.link_token, competition.report_token)
 
     def may_report_in(self, competition: Competition) -> bool:
-        """At least for matches that they played in."""
+        """Whether the user may report results here, at least for matches that they played in."""
         if self.holds_link_to(competition) or is_staff_of(self.user, competition):
             return True
         return bool(self.selves) and self.belongs_in(competition)

@@ -37,7 +37,7 @@ class Case:
 
     @property
     def report(self) -> Report:
-        """A blank one for a result that no player reported."""
+        """The match's report, or a blank one if no player reported it."""
         return getattr(self.match, "report", None) or Report(event_id=self.match.pk)
 
     @property
@@ -47,7 +47,7 @@ class Case:
 
     @property
     def disputes(self) -> list[Dispute]:
-        """For staff only: they hold the reasons."""
+        """The match's disputes. Show them only to organisers, because they hold the reasons."""
         return [] if self.match.is_void else list(self.match.disputes.all())
 
     @property
@@ -89,9 +89,10 @@ class Case:
 
     @property
     def can_amend(self) -> bool:
-        """Not once it is contested: an edit would take the dispute away from staff and restart the timer.
+        """Whether the user may edit the report.
 
-        Nor for a bystander, whom only the reporting link let name these players.
+        A contested one cannot be edited, as that would take the dispute from the organisers and restart the timer. Nor
+        can a bystander edit, since only the reporting link let them name these players.
         """
         return self.match.status == Status.REPORTED and self._is_me(self.report.reporter_id) and bool(self.own_sides)
 
@@ -101,7 +102,7 @@ class Case:
 
     @property
     def ending(self) -> str:
-        """Unless something has happened to the match since."""
+        """What was last decided about the result, unless the match has changed since."""
         ending, match = self.report.ending, self.match
         if ending in (Report.Ending.VOIDED, Report.Ending.WITHDRAWN):
             return ending if match.is_void or match.status == Status.SCHEDULED else ""
@@ -134,7 +135,7 @@ def case_of(match: Event, user: Visitor, device: str = "") -> Case | None:
 
 
 def sent_by_link(competition: Competition, reporter: Reporter) -> list[Case]:
-    """The latest that they can still take back."""
+    """The latest results that this visitor sent through the reporting link, and can still withdraw."""
     own = Q(reporter=reporter.account) if reporter.account else Q(device=reporter.device)
     lately = Report.objects.filter(own, by_link=True, sent_at__gte=arrived_at() - LONGEST_BACKDATING)
     ids = list(lately.order_by("-sent_at").values_list("pk", flat=True)[:MOST_TO_TAKE_BACK])
@@ -143,7 +144,7 @@ def sent_by_link(competition: Competition, reporter: Reporter) -> list[Case]:
 
 
 def twins_of(competition: Competition, sides: Sequence[Side], at: datetime | None, reporter: Reporter) -> list[Match]:
-    """The same result at about the same time, from somebody else. From the same sender it is a rematch."""
+    """Reports of the same result at about the same time by somebody else. The same sender's count as rematches."""
     at = at or arrived_at()
     nearby = history_of(sides[0].players[0], competition).filter(at__range=(at - SAME_SITTING, at + SAME_SITTING))
     found = Match.objects.filter(pk__in=list(nearby.values_list("event", flat=True)[:MOST_IN_A_SITTING]))

@@ -117,14 +117,14 @@ def unchanged(match: Match) -> Result:
 
 
 def current_case(match: Event, user: Visitor, device: str = "") -> Case:
-    """As it is now, which is only certain under the competition's lock."""
+    """Read the result's current state. Hold the competition's lock, or it may change straight afterwards."""
     if case := case_of(match, user, device):
         return case
     raise Outdated(_("That match has been removed."))
 
 
 def explain_change(case: Case, consequence: str) -> str:
-    """For someone whose page still shows the result as it was reported."""
+    """Say what has happened to a result, for someone whose page still shows it as reported."""
     if case.ending == Report.Ending.WITHDRAWN:
         news = _("This result has been withdrawn.")
     elif case.match.is_void:

@@ -34,7 +34,7 @@ def propose_upholding_all(competition: Competition, versions: Mapping[int, int],
 
 
 def uphold_result(match: Match, user: User, version: int, reason: str = "") -> Match:
-    """That `version` of the report stands. If it counts already, this works in a finished season too."""
+    """Confirm that `version` of the report. If it counts already, this works in a finished season too."""
     with _settling(match, user, Report.Ending.UPHELD) as case:
         require_version(case, version)
         if not case.match.counts:
@@ -44,7 +44,7 @@ def uphold_result(match: Match, user: User, version: int, reason: str = "") -> M
 
 
 def uphold_all(competition: Competition, versions: Mapping[int, int], user: User) -> int:
-    """Those versions of reports, by match. One that has been edited, contested or settled since is left alone."""
+    """Confirm reports, given their versions by match. Any that was edited, contested or settled since is skipped."""
     require_staff(user, competition)
     with locked(competition):
         as_shown = _as_shown(competition, versions, user)
@@ -79,7 +79,7 @@ def _as_shown(competition: Competition, versions: Mapping[int, int], user: User)
 
 @contextmanager
 def _settling(match: Match, user: User, ending: Report.Ending) -> Iterator[Case]:
-    """What staff decide closes every objection, and cannot be contested."""
+    """Wrap an organiser's ruling, which closes every objection and cannot be contested."""
     require_staff(user, match.competition)
     with locked(match.competition):
         case = unsettled_case(match, user)

@@ -53,7 +53,7 @@ def _is_still_true(notice: Notice, case: Case) -> bool:
 
 
 def ask_afresh(match: Event, actor: audit.Actor) -> None:
-    """An unsettled result is new or has changed: nobody has agreed to it, and its timer starts. Needs the lock."""
+    """Clear the confirmations of a new or changed result, and start its timer. Needs the lock."""
     report, _is_new = Report.objects.get_or_create(event_id=match.pk)
     report.version += 1
     report.due_at = timezone.now() + timedelta(hours=match.competition.confirm_hours)

@@ -213,7 +213,7 @@ def _checked_amendment(match: Match, result: Result, reporter: Reporter) -> Resu
 
 
 def _check_claims(competition: Competition, result: Result, reporter: Reporter) -> None:
-    """Someone who is hidden from the reporter gets the same answer as someone who does not exist."""
+    """Check who is named in a report. A player hidden from the reporter is treated as if they did not exist."""
     named = set(players_of(result.sides))
     if reporter.known_among(competition, named) != named:
         raise Refused(_("One of these names is not on the roster."))

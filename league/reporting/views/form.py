@@ -51,7 +51,10 @@ SALT = "league.report.fixture"
 
 
 def fixture_token(match: Event) -> str:
-    """Signed, since a form whose fixture has been played is shown its result, which may be private."""
+    """Sign the fixture's id.
+
+    The form shows a played fixture's result, which may be private, so ids must not be forged.
+    """
     return Signer(salt=SALT).sign(str(match.pk))
 
 
@@ -136,7 +139,7 @@ class _Visit:
         return f"{self.competition.pk}:{self.fixture and self.fixture.pk}:{self.form.digest}"
 
     def answer_repeat(self) -> HttpResponse | None:
-        """A second tap, or a retry after the answer was lost, leads where the first would have."""
+        """Answer a double tap or a retry with the same redirect as the first request."""
         if not (self.is_sending and self.result and (sent := submitted(self._submission))):
             return None
         try:
@@ -147,7 +150,7 @@ class _Visit:
             return None
 
     def turn_away(self) -> HttpResponse | None:
-        """The match that the form was opened for can no longer take it."""
+        """Explain that the match which the form was opened for can no longer take a result."""
         match = self.entry.amended or self.fixture
         if self.entry.amended:
             try:
@@ -170,7 +173,7 @@ class _Visit:
         return redirect(self._address_of(match))
 
     def send(self) -> HttpResponse | None:
-        """Only a result whose changes were on the screen is sent."""
+        """Save the result, but only if the user has seen its rating changes."""
         if not (self.is_sending and self.result) or self.warning or self.request.POST.get("seen") != self.seen:
             return None
         try:
@@ -264,7 +267,10 @@ class _Visit:
         return f"report:{self.request.user.pk}:{self.request.path}:{self.key}"
 
     def _address_of(self, match: Match | None) -> str:
-        """Whoever has only the reporting link cannot open a match's page, and starts again."""
+        """Where to go after reporting.
+
+        Someone with only the reporting link cannot open the match, so they start again.
+        """
         if match and self.reporter.can_see(self.competition):
             return match.get_absolute_url()
         return self.request.path

@@ -90,7 +90,7 @@ def _reporter(request: HttpRequest) -> Reporter:
 
 
 def _own_team_first(match: Match, reporter: Reporter) -> Match:
-    """As the queue's page has it."""
+    """Put the user's own team first, as the queue's page does."""
     shown = copy(match)
     shown.sides = tuple(sorted(match.sides, key=lambda side: not sides_of(reporter.selves, [side])))
     return shown
@@ -101,7 +101,7 @@ def _cannot_report(request: HttpRequest, competition: Competition) -> HttpRespon
 
 
 def _to_next_season(request: HttpRequest, competition: Competition) -> HttpResponse | None:
-    """Its form opens with what was typed into this one, and sends nothing until it is asked to."""
+    """Open the next season's form with what was typed into this one. Nothing is sent until the user confirms."""
     latest = latest_season(request, competition)
     if latest == competition or not latest.is_open:
         return None
@@ -124,7 +124,7 @@ def _to_match(request: HttpRequest, match: Event) -> HttpResponse:
 
 
 def _to_queue_or_match(request: HttpRequest, match: Event) -> HttpResponse:
-    """The queue's offer of a rematch soon runs out, so whoever reported for their lobby must see it too."""
+    """Send a lobby's reporter back to the queue, where the offer of a rematch soon expires, and others to the match."""
     _announce(request, match)
     return redirect(queue_played_in(request.user, match) or match)
 

@@ -32,7 +32,7 @@ class Programme:
     """The round that the request asks for, by default the one being played."""
 
     def __init__(self, request: HttpRequest, competition: Competition, *, ahead: bool = False) -> None:
-        """With `ahead`, it has the ties of a bracket whose entrants are not known yet."""
+        """With `ahead`, it has the ties of a knockout whose entrants are not known yet."""
         require_unfinished(competition)
         require_tournament(competition)
         self.tournament = Tournament(competition)

@@ -1,4 +1,4 @@
-"""Holding play-offs after a championship, and keeping them in line with it."""
+"""Holding play-offs after a league, and keeping them in line with it."""
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
@@ -27,7 +27,7 @@ from ratings.errors import Refused
 @page(Competition, "play_offs")
 def play_offs(request: HttpRequest, source: Competition) -> HttpResponse:
     if source.mode != Competition.Mode.CHAMPIONSHIP or not source.match_count:
-        raise Refused(_("Play-offs follow a championship that has results."))
+        raise Refused(_("Play-offs follow a league that has results."))
     require_no_play_offs(source)
     groups = tables_of(Tournament(source))
     ties = unsplit_ties(groups)

@@ -1,4 +1,4 @@
-"""What a championship or a bracket adds to its competition's page, and its deductions, withdrawals and lots."""
+"""What a league or a knockout adds to its competition's page, and its deductions, withdrawals and lots."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -98,10 +98,18 @@ def _other_stage(request: HttpRequest, competition: Competition) -> Iterable[Lin
         other = play_off.bracket if is_source else play_off.source
         if managed_competitions(request.user).filter(pk=other.pk).exists():
             yield Link(
-                other.name, page_url(other), _("The play-offs.") if is_source else _("The stage before."), PROGRAMME
+                other.name,
+                page_url(other),
+                _("The play-offs.") if is_source else _("The league that led to these play-offs."),
+                PROGRAMME,
             )
     elif competition.mode == Competition.Mode.CHAMPIONSHIP and competition.match_count:
-        yield Link(_("Hold play-offs"), page_url(competition, "play_offs"), _("A knockout for the best."), PROGRAMME)
+        yield Link(
+            _("Hold play-offs"),
+            page_url(competition, "play_offs"),
+            _("A knockout for the top of the table."),
+            PROGRAMME,
+        )
 
 
 def _points(request: HttpRequest, competition: Competition) -> Iterable[Link]:
@@ -126,7 +134,7 @@ def _steps(tournament: Tournament) -> Iterable[Link]:
         yield link("results", _("Enter results"), _("A whole round on one page."))
         yield link("schedule", _("Set dates"), _("For whole rounds or single matches."))
     if draws.can_take_back(tournament):
-        yield link("take_back_draw", _("Take back the draw"), _("Possible until it has a result."))
+        yield link("take_back_draw", _("Take back the draw"), _("Only while it has no results."))
     if competition.is_open and has_matches(competition):
         yield link("withdraw_entrant", _("Withdraw an entrant"), group=RULINGS)
         if not tournament.is_bracket:
@@ -166,7 +174,7 @@ def lots(request: HttpRequest, competition: Competition) -> HttpResponse:
 
 @page(Competition, "take_back_ruling")
 def take_back_ruling(request: HttpRequest, competition: Competition) -> HttpResponse:
-    """A page of the competition, which is still there if the form is sent twice."""
+    """This page belongs to the competition and not the ruling, so it still exists if the form is sent twice."""
     pk = request.GET.get("ruling", "")
     if (ruling := competition.rulings.filter(pk=pk).first() if is_id(pk) else None) is None:
         raise Refused(_("That has been taken back already."))
@@ -183,7 +191,7 @@ def take_back_ruling(request: HttpRequest, competition: Competition) -> HttpResp
 
 
 def rulings_shown(competition: Competition) -> Facts:
-    """So that two organisers do not both deduct the same points."""
+    """The rulings that the page showed, checked on saving so that two organisers do not deduct the same points."""
     latest = competition.rulings.exclude(kind=Ruling.Kind.BYE).select_related("player").order_by("pk")
     if (ruling := latest.last()) is None:
         return {}

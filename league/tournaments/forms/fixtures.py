@@ -109,7 +109,7 @@ class ScoreForm(ResultForm):
 
     @property
     def as_typed(self) -> str:
-        """For when its fields are gone."""
+        """What was entered, in words, to show when the match no longer has fields on the page."""
         score = "–".join(filter(None, (self[name].value() for name in ("home", "away"))))
         winner = self["winner"].value()
         choices = dict(cast(Any, self.fields["winner"]).choices)

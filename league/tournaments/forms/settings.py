@@ -1,4 +1,4 @@
-"""Form fields for the two settings of championships and brackets that are lists."""
+"""Form fields for the two settings of leagues and knockouts that are lists."""
 
 from collections.abc import Callable, Sequence
 from typing import Any

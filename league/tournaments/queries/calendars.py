@@ -23,7 +23,7 @@ CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028\u2029]")
 
 
 def calendar_secret(competition: Competition, user: User) -> str:
-    """It is derived, so that a page can show it without writing anything."""
+    """The secret in a user's calendar address. It is computed, so that a page can show it without writing."""
     salt = CalendarKey.objects.filter(competition=competition, user=user).values_list("salt", flat=True).first()
     # Restoring a backup can hand an id out again, but not with the same time of joining.
     facts = f"{competition.pk} {user.pk} {user.date_joined.timestamp()} {salt or ''}"
@@ -44,7 +44,7 @@ def calendar_of(competition: Competition, player: int | None) -> bytes:
             entry.add("url", settings.SITE_URL + reverse("match", args=[pk]))
         elif each.is_open:
             booking = tournament.bookings[str(each.key)]
-            # Who plays is part of its identity, so that no app holds on to a "Winner of 3".
+            # The entry's id includes who plays, so that calendar apps drop a placeholder such as "Winner of 3".
             known = "".join(f"-{player.pk}" for side in (each.home, each.away) for player in side.players)
             entry = _entry(competition, each, f"tie-{booking.pk}{known}", booking, None)
             entry.add("url", settings.SITE_URL + competition.get_absolute_url())

@@ -74,7 +74,7 @@ def read_games(competition: Competition, events: Sequence[Event] = (), **only: o
 
 
 def with_restored(games: list[Game], events: Sequence[Event]) -> list[Game]:
-    """Those of `events` that are void as stored take their places back."""
+    """Give back their places in the programme to those of `events` that are stored as void."""
     known = {game.id for game in games}
     restored = [each for each in events if each.pk and each.pk not in known and each.status in LIVE]
     places = former_places(restored, games)
@@ -87,7 +87,7 @@ def with_restored(games: list[Game], events: Sequence[Event]) -> list[Game]:
 
 
 def former_places(matches: Sequence[Event], games: Sequence[Game]) -> dict[int, Place]:
-    """By voided match. Where none was kept, as after an import, it is the only fixture that the match can have had."""
+    """Each voided match's former place. If none was stored, as after an import, use the only fixture that fits."""
     stored = {row.pk: row for batch in batches(matches) for row in FormerFixture.objects.filter(event__in=batch)}
     meetings: dict[tuple[int, ...], list[Place]] = {}
     for game in games:

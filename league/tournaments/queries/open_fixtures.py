@@ -14,7 +14,7 @@ from league.tournaments.rules.tables import ChampionshipSettings
 
 
 def takes_only_fixtures(competition: Competition) -> bool:
-    """A season whose results were imported has no draw, and carries on without one."""
+    """Whether every result must belong to a fixture. A season of imported results has no draw, and needs none."""
     if not competition.ruleset.needs_a_draw:
         return False
     return not competition.match_count or competition.entrants.exclude(group=None).exists()
@@ -34,7 +34,7 @@ def open_fixtures(competition: Competition, players: Collection[int] | None = No
 
 
 def has_matches(competition: Competition) -> bool:
-    """Played or to be played."""
+    """Whether it has any matches, played or still to be played."""
     pending = competition.events.filter(Event.pending(Event.Status.SCHEDULED, *Event.UNSETTLED))
     return bool(competition.match_count) or pending.exists()
 
@@ -56,7 +56,7 @@ def has_rounds_to_draw(competition: Competition) -> bool:
 
 
 def loose_ends(competition: Competition) -> list[str]:
-    """What finishing a championship now would leave unplayed."""
+    """What finishing a league now would leave unplayed."""
     if competition.mode != Competition.Mode.CHAMPIONSHIP or not competition.is_open:
         return []
     found = []
@@ -76,7 +76,7 @@ def loose_ends(competition: Competition) -> list[str]:
 
 
 def next_step(competition: Competition) -> str:
-    """For an unfinished one that needs a draw, the admin page at which its organisers carry on."""
+    """The admin page where the organisers carry on with an unfinished competition that needs a draw."""
     if not competition.match_count and not competition.fixtures.exists():
         return "draw" if competition.entrants.count() > 1 else "field"
     if not (takes_only_fixtures(competition) and is_played_out(competition)):

@@ -24,13 +24,13 @@ COLUMNS = (
 
 @dataclass(slots=True, kw_only=True)
 class Placing(Row):
-    """Its `rating` is the figure that the table shows: points or, in a bracket, ties won."""
+    """Its `rating` is the figure that the table shows: points or, in a knockout, ties won."""
 
     line: tables.Row
     group: str
     """Empty unless there are several."""
     still_in: bool
-    """In a bracket. Until they are out, their rank is the best place that is open to them."""
+    """In a knockout. Until they are out, their rank is the best place that is open to them."""
 
     def facts(self) -> dict[str, str | int | None]:
         tally, split = self.line.tally, self.line.split

@@ -1,4 +1,4 @@
-"""Who goes through from one competition to another, and whether a bracket still agrees with its groups."""
+"""Who goes through from one competition to another, and whether a knockout still agrees with its groups."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -26,11 +26,11 @@ class Seeding(NamedTuple):
     field: list[int]
     warnings: Sequence[str] = ()
     source: Competition | None = None
-    """The championship whose best these are."""
+    """The league whose best these are."""
 
 
 class Drift(NamedTuple):
-    """How a bracket would change if it were seeded from its championship again."""
+    """How a knockout would change if it were seeded from its league again."""
 
     play_off: PlayOff
     field: list[int]
@@ -74,13 +74,13 @@ def seed_from(source: Competition, named: Sequence[int] = (), count: int | None 
 
 
 def play_off_of(competition: Competition) -> PlayOff | None:
-    """The latest that it is either end of."""
+    """The latest link between groups and play-offs that this competition is part of, on either side."""
     either = PlayOff.objects.filter(Q(bracket=competition) | Q(source=competition))
     return either.filter(bracket__mode=Competition.Mode.BRACKET).select_related("bracket", "source").last()
 
 
 def other_stage(competition: Competition) -> Competition | None:
-    """Its groups or its drawn play-offs, for a page that everyone shares: so a public one tells of no private one."""
+    """The linked groups or drawn play-offs. Pages are shared, so a public competition never reveals a private one."""
     if not (play_off := play_off_of(competition)) or not play_off.bracket.entrants.exclude(group=None).exists():
         return None
     other = play_off.source if play_off.bracket == competition else play_off.bracket
@@ -88,7 +88,7 @@ def other_stage(competition: Competition) -> Competition | None:
 
 
 def drift_of(play_off: PlayOff) -> Drift | None:
-    """`None` if it agrees, or if it is too late or has been declined."""
+    """How the play-offs differ from their groups. `None` if they agree, it is too late, or the update was declined."""
     bracket, source = play_off.bracket, play_off.source
     now = list(Tournament(bracket).field)
 
@@ -108,7 +108,7 @@ def drift_of(play_off: PlayOff) -> Drift | None:
 
 
 def drifts_for(user: Visitor, competition: Competition | None = None) -> list[Drift]:
-    """Those that are this organiser's to settle: all of them, or those of one competition."""
+    """The out-of-date play-offs that this organiser can update: all of them, or those of one competition."""
     running = managed_competitions(user).filter(mode=Competition.Mode.BRACKET, finished_at=None)
     theirs = PlayOff.objects.filter(bracket__in=running, source__in=visible_competitions(user))
     if competition:

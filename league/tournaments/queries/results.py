@@ -1,4 +1,4 @@
-"""A championship's results: added up in its stored totals, and read one by one only where that is not enough."""
+"""A league's results: added up in its stored totals, and read one by one only where that is not enough."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -113,5 +113,5 @@ def stored_totals(competition: Competition, outcomes: Outcomes, players: Iterabl
 
 
 def recounted_totals(competition: Competition) -> Totals:
-    """What the stored ones must be."""
+    """The totals recomputed from the matches, for checking the stored ones."""
     return Totals().add(results_in(final_matches(competition), BareOutcomes()))

@@ -46,11 +46,11 @@ class Engagement(NamedTuple):
     is_open: bool
     """Whether it is waiting to be played."""
     number: int | None
-    """In a bracket."""
+    """In a knockout."""
 
     @property
     def key(self) -> int | str:
-        """What it is dated by. In a bracket that is its node, which outlasts any match."""
+        """What its date is stored under. In a knockout that is its node, which stays when its match is replaced."""
         return self.game.node or self.game.id
 
     @property
@@ -67,7 +67,7 @@ class Engagement(NamedTuple):
 
     @property
     def score(self) -> str:
-        """As it stands between the two names."""
+        """The score as it is shown between the two names."""
         if self.game.is_scheduled and not (self.home.won or self.away.won):
             return pgettext("versus", "v")
         if self.home.score is not None:
@@ -76,7 +76,7 @@ class Engagement(NamedTuple):
 
 
 class Placeholder(NamedTuple):
-    """A bracket's tie that has no match, listed like one: its entrants are not known yet, or it is a walkover."""
+    """A knockout's tie that has no match, listed like one: its entrants are not known yet, or it is a walkover."""
 
     key: str
     home: Contender
@@ -140,7 +140,7 @@ class Stage:
 
 
 def stages(tournament: Tournament, player: int | None = None, *, undated: bool = False) -> list[Stage]:
-    """Everyone's so far, or one entrant's. A bracket's later ties are in them once they have a date, or `undated`."""
+    """Everyone's so far, or one entrant's. A knockout's later ties are in them once they have a date, or `undated`."""
     nodes = tournament.nodes
     rounds = {key: number for number, key in enumerate(dict.fromkeys(_round_of(each) for each in nodes.values()), 1)}
     found = {
@@ -178,7 +178,7 @@ def with_rests(tournament: Tournament, player: int) -> list[Stage]:
 
 
 def with_all_that_is_ready(found: list[Stage]) -> list[Stage]:
-    """A bracket's rounds overlap. Where they do, a first stage gathers their waiting matches."""
+    """A knockout's rounds overlap. Where they do, a first stage gathers their waiting matches."""
     running = [stage for stage in found if stage.unfinished]
     if len(running) < 2 or not running[0].tournament.is_bracket:
         return found
@@ -218,7 +218,7 @@ def pairing_of(entry: Entry) -> str:
 
 
 def source_of(slot: Slot) -> str:
-    """What stands in a tie's place that has no entrant."""
+    """The text for a slot that has no entrant yet, such as "Winner of 3"."""
     source = _("Winner of %(number)s") if slot.source.kind == "winner" else _("Loser of %(number)s")
     return source % {"number": slot.source.number} if slot.pending else "–"
 

@@ -1,4 +1,4 @@
-"""A championship or a bracket as it stands, as it stood, or as it would be after a change."""
+"""A league or a knockout as it stands, as it stood, or as it would be after a change."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
@@ -133,5 +133,5 @@ class Tournament:
 
     @property
     def undone(self) -> list[Game]:
-        """A bracket's results between entrants who no longer meet there."""
+        """A knockout's results between entrants who no longer meet there."""
         return self.knockout.undone if self.nodes else []

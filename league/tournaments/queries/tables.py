@@ -1,4 +1,4 @@
-"""A championship's tables."""
+"""A league's tables."""
 
 from collections import Counter
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""The ways to decide who plays whom in a championship, by the name that its `fixtures` setting gives.
+"""The ways to decide who plays whom in a league, by the name that its `fixtures` setting gives.
 
 To add one, subclass `FixtureFormat` in a new module of `formats`.
 """
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 class FixtureFormat:
     name: ClassVar[str]
     own_settings: ClassVar[tuple[str, ...]] = ()
-    """Those of a championship's settings that have an effect only in formats that list them."""
+    """Those of a league's settings that have an effect only in formats that list them."""
     has_draw: ClassVar[bool] = True
     is_drawn_by_round: ClassVar[bool] = False
     """Each round is drawn once the last is over, and whoever sits it out has a bye, which is worth a win."""

@@ -28,7 +28,7 @@ class Draw(NamedTuple):
     revision: int
     groups: list[list[int]]
     rounds: list[list[Round]]
-    """For each group. A bracket has none, since its matches follow from its seeds."""
+    """For each group. A knockout has none, since its matches follow from its seeds."""
     first_round: int = 1
 
 
@@ -72,7 +72,7 @@ def obstacle_to_drawing(tournament: Tournament) -> str:
 
 
 def publish_draw(competition: Competition, draw: Draw, actor: audit.Actor) -> None:
-    """A draft opens with it."""
+    """Publish a draw exactly as it was shown. This also opens a draft."""
     with locked(competition) as competition:
         require_unfinished(competition)
         if Tournament(competition).is_drawn and (
@@ -129,5 +129,5 @@ def first_round_to_take_back(tournament: Tournament) -> int:
 
 
 def _fixtures_from(competition: Competition, first: int) -> QuerySet[Fixture]:
-    """A bracket's have no round."""
+    """The fixtures from this round on. A knockout's fixtures have no round number."""
     return competition.fixtures.filter(round__gte=first if first > 1 else 0)

@@ -40,7 +40,7 @@ def enter_field(
 
 
 def decline(drift: Drift) -> None:
-    """The organisers want the bracket as it is. They are told again only if the tables change again."""
+    """Keep the play-offs as they are. The organisers are told again only if the tables change again."""
     PlayOff.objects.filter(pk=drift.play_off.pk).update(declined=drift.digest)
 
 
@@ -76,10 +76,10 @@ def require_undrawn(competition: Competition) -> None:
 
 
 def unfinished_business(competition: Competition) -> list[str]:
-    """A table stands whatever is left unplayed, but a bracket has places only once it is played out."""
+    """What prevents finishing. A league can finish with matches unplayed, but a knockout must be played out."""
     tournament = Tournament(competition)
     if tournament.is_bracket and tournament.is_drawn and not tournament.knockout.bracket.finished:
-        return [_("The bracket still has matches to play. Enter their results, or forfeits.")]
+        return [_("The knockout still has matches to play. Enter their results, or forfeits.")]
     return []
 
 

@@ -25,7 +25,7 @@ from league.tournaments.queries.state import Tournament
 from ratings.errors import Outdated, Refused
 
 Key = int | str
-"""A match's id, or a bracket's node."""
+"""A match's id, or a knockout's node."""
 Times = Mapping[Key, datetime | None]
 """`None` is a time yet to be arranged."""
 
@@ -70,7 +70,7 @@ def schedule_fixtures(
 
 
 def enter_results(competition: Competition, results: Mapping[int, Result], actor: audit.Actor) -> None:
-    """Many fixtures' results, by match: all of them or none."""
+    """Save many fixtures' results, given by match id. Either all are saved or none."""
     with locked(competition) as competition:
         require_open(competition)
         waiting = Match.objects.filter(competition=competition, status=Event.Status.SCHEDULED).in_bulk(list(results))
@@ -108,7 +108,7 @@ def settle_round(
 
 
 def _timings(competition: Competition, keys: Collection[Key]) -> dict[Key, Fixture | Booking]:
-    """Of those that are still to be played. A tie that has no match gets a booking."""
+    """The timings of the fixtures that are still to be played. A tie that has no match gets a booking."""
     tournament = Tournament(competition)
     if unmatched := tournament.nodes.keys() & keys:
         unmatched -= {game.node for game in tournament.games} | tournament.bookings.keys()
@@ -134,7 +134,7 @@ def _change(competition: Competition, rows: Sequence[Fixture | Booking], change:
 
 
 def replace_calendar_secret(competition: Competition, user: User, seen: str) -> None:
-    """Only the one that was `seen`, so that a form sent again does not end the address that they have moved to."""
+    """Replace the secret only if it is still the one `seen`, so that a resent form does not break the new address."""
     with between_writes(competition):
         if seen != calendar_secret(competition, user):
             raise Outdated(_("That address had been replaced already. This is the one that works."))

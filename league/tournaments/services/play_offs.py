@@ -1,4 +1,4 @@
-"""A bracket that follows on from a championship."""
+"""A knockout that follows on from a league."""
 
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
@@ -46,12 +46,12 @@ def _create_play_offs(source: Competition, bracket: Competition, count: int, act
 
 
 def consequences(drift: Drift) -> str:
-    """Stands for all that following it would do, so that only what was shown is done."""
+    """A fingerprint of everything that reseeding would do, to check that only what was shown is done."""
     return f"{drift.digest}:{drift.undone()}"
 
 
 def follow_source(play_off: PlayOff, seen: str, actor: audit.Actor) -> None:
-    """Seed the bracket again. Results between entrants who still meet in the same place stand."""
+    """Seed the knockout again. Results between entrants who still meet in the same place stand."""
     with locked(play_off.bracket) as bracket:
         drift = _drift_as_seen(play_off, seen)
         if undone := drift.undone():

@@ -35,7 +35,7 @@ def drawing_of_lots(order: Sequence[Player]) -> list[Ruling]:
 
 def require_tournament(competition: Competition) -> None:
     if competition.is_rated:
-        raise Refused(_("That is only for championships and brackets."))
+        raise Refused(_("That is only for leagues and knockouts."))
 
 
 def propose_rulings(competition: Competition, rulings: Sequence[Ruling]) -> Proposal:
@@ -73,7 +73,7 @@ def take_back_ruling(ruling: Ruling, actor: audit.Actor) -> None:
 
 
 def _taken_together(ruling: Ruling) -> list[Ruling]:
-    """A lot goes with the rest of its drawing."""
+    """The rulings to take back with this one. All the lots of one drawing go together."""
     require_open(ruling.competition)
     same = {"kind": ruling.kind, "at": ruling.at} if ruling.kind == Ruling.Kind.LOT else {"pk": ruling.pk}
     if not (found := list(ruling.competition.rulings.filter(**same).exclude(kind=Ruling.Kind.BYE))):
@@ -88,7 +88,7 @@ def _check(tournament: Tournament, ruling: Ruling) -> None:
     if ruling.player_id not in tournament.players:
         raise Refused(_("%(name)s is not in this competition.") % name)
     if tournament.is_bracket and ruling.kind != Ruling.Kind.FORFEIT_REST:
-        raise Refused(_("A bracket has no table. An entrant can only withdraw, and forfeit the rest."))
+        raise Refused(_("A knockout has no table. An entrant can only withdraw, and forfeit the rest."))
     if ruling.kind in Ruling.WITHDRAWALS and ruling.player_id in tournament.withdrawals:
         raise Refused(_("%(name)s has withdrawn already.") % name)
     if ruling.kind == Ruling.Kind.DEDUCTION and ruling.player_id in tournament.annulled:

@@ -55,7 +55,7 @@ def add_fixtures(competition: Competition, planned: Sequence[tuple[Fixture, Line
 
 
 def claim_bookings(competition: Competition, nodes: Collection[str]) -> dict[str, dict[str, Any]]:
-    """Delete those of ties that are about to get a fixture, and return their timings for it."""
+    """Delete the bookings of ties that are about to get a fixture, and return their timings for the fixtures."""
     bookings = competition.bookings.filter(node__in=nodes)
     if timings := {each.node: each.timing for each in bookings}:
         bookings.delete()

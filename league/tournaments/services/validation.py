@@ -1,4 +1,4 @@
-"""Whether a championship or a bracket can take a result, or new rules."""
+"""Whether a league or a knockout can take a result, or new rules."""
 
 from collections.abc import Collection, Sequence
 from datetime import datetime
@@ -70,15 +70,15 @@ def check_in_bracket(tournament: Tournament, node: str, sides: Sequence[Side], o
 
 
 def require_room(competition: Competition, matches: int, players: Collection[int] = ()) -> None:
-    """For so many more matches, played or to be played, among these players."""
+    """Refuse if adding this many matches, played or scheduled, among these players would make the league too large."""
     pending = competition.events.filter(Event.pending(Event.Status.SCHEDULED, *Event.UNSETTLED))
     if competition.match_count + pending.count() + matches > MAX_MATCHES:
-        message = _("A championship can have up to %(limit)s matches. Start a new season, or use a ladder.")
+        message = _("A league can have up to %(limit)s matches. Start a new season, or use a ladder.")
         raise Refused(message % {"limit": f"{MAX_MATCHES:,}"})
     # Counting rows is quick, and never gives too few.
     totals = competition.totals.values_list("player", flat=True)
     if totals.count() + len(players) > MAX_PLAYERS and len({*totals, *players}) > MAX_PLAYERS:
-        message = _("A championship can have up to %(limit)s players. Split it, or use a ladder.")
+        message = _("A league can have up to %(limit)s players. Split it, or use a ladder.")
         raise Refused(message % {"limit": f"{MAX_PLAYERS:,}"})
 
 
@@ -122,7 +122,7 @@ def caps_so_far(competition: Competition, players: Sequence[int], leaving_out: i
 
 
 class _Names(dict[int, str]):
-    """Only a refusal needs any."""
+    """Loads players' names lazily, because only a refusal needs them."""
 
     def __missing__(self, pk: int) -> str:
         return Player.objects.filter(pk=pk).values_list("name", flat=True).first() or str(pk)
@@ -137,7 +137,7 @@ def require_free_play(competition: Competition) -> None:
 
 
 def _check_tie(sides: Sequence[Side], outcome: Outcome, best_of: int) -> None:
-    """A forfeit's score is whatever was awarded."""
+    """Check a knockout result. A forfeit's score is not checked, since it is whatever was awarded."""
     if not is_double_forfeit(sides):
         winner, loser = sorted(sides, key=lambda side: side.place)
         check_series(winner, loser, 1 if outcome.is_forfeit else best_of)

@@ -82,7 +82,7 @@ def _check_bracket(after: Tournament, matches: Sequence[Event]) -> None:
     for match in matches:
         try:
             if match.pk in lapsed:
-                raise Refused(_("Its entrants do not meet there, as the earlier results stand."))
+                raise Refused(_("With the earlier results as they are now, its entrants do not meet in that round."))
             if not match.is_scheduled:
                 check_in_bracket(after, games[match.pk].node, match.sides, match.outcome_id or 0)
         except Refused as refusal:

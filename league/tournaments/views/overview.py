@@ -1,4 +1,4 @@
-"""What stands where a ladder has its standings: the tables, or the drawn bracket."""
+"""What a league or knockout shows in place of a ladder's standings: its tables, or its bracket."""
 
 from collections.abc import Iterable
 from functools import partial
@@ -82,7 +82,7 @@ def remembered_tables(request: HttpRequest, competition: Competition) -> str:
 
 
 def drawn_bracket(competition: Competition) -> dict[str, Any]:
-    """It is the same for everyone, so following an entrant is drawn over it."""
+    """The rendered bracket, which everyone shares. A followed entrant's path is drawn on top of it."""
 
     def draw() -> dict[str, Any]:
         tournament = Tournament(competition)

@@ -81,7 +81,7 @@ def print_view(request: HttpRequest, competition: Competition) -> HttpResponse:
 
 @competition_page
 def to_other_stage(request: HttpRequest, competition: Competition) -> HttpResponse:
-    """The link is on pages that everyone shares, so whether this visitor may follow it is found out here."""
+    """Redirect to the linked groups or play-offs. Access is checked here, because the link is on shared pages."""
     other = other_stage(competition)
     if other is None:
         raise Http404

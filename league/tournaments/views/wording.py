@@ -59,9 +59,9 @@ def _bracket(settings: BracketSettings) -> Iterator[str]:
         if settings.third_place:
             yield _("The beaten semi-finalists play for third place.")
     else:
-        yield _("A first defeat drops you to the losers' half, and a second puts you out.")
+        yield _("A first defeat drops you to the losers' bracket, and a second puts you out.")
         if settings.final_reset:
-            yield _("If the grand final is its loser's first defeat, a decider follows.")
+            yield _("If the unbeaten finalist loses the grand final, a decider follows.")
         else:
             yield _("The grand final is played once, whoever wins it.")
     *earlier, final = split_list(settings.best_of)

@@ -28,7 +28,7 @@ pytestmark = pytest.mark.django_db
 
 @pytest.fixture
 def ladder():
-    """A and B have finished their placement, and C has not."""
+    """A and B have played their first matches, and C has not."""
     ladder = season(placement_matches=2)
     for number, text in enumerate(["A>B", "A>B", "C>B"]):
         play(ladder, text, at=day(number))

@@ -49,7 +49,7 @@ def test_a_newcomer_gets_from_the_first_run_link_to_the_standings_on_a_phone(ope
     page.get_by_label("Name:", exact=True).fill("Office darts")
     page.get_by_label("Game or sport").fill("Darts")
     page.get_by_label("Public: anyone").check()
-    expect(page.get_by_text("Rating settings (Transfer)")).to_be_visible()
+    expect(page.get_by_text("Rating settings (Elo)")).to_be_visible()
     expect(page.get_by_text("Rating settings (Arena)")).to_be_hidden()
     press(page, "Create it")
 

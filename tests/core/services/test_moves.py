@@ -19,7 +19,7 @@ from ratings.state import State
 from tests.support.factories import day, play, player, season
 
 NAMES = "KCAJEHBLDGIF"
-# Few values, for many ties. Between them are placement, decay, absence and not being listed at all.
+# Few values, for many ties. Between them are new players, decay, absence and not being listed at all.
 facts = st.tuples(st.sampled_from([1500, 1510, 1520, 1600]), st.sampled_from([0, 1, 5, 5]), st.sampled_from([0, 9, 40]))
 
 

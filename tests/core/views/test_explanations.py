@@ -38,7 +38,7 @@ def test_transfer_shows_the_chance_the_score_and_placement(client):
         "1 + 2 ÷ 10. × 1.2",
         "38.4 × (100% − 50%). +19.2",
         "cancel out. +19",
-        "placement match 1 of 5, so the change is doubled. +38",
+        "match 1 of their first 5, so the change is doubled. +38",
         "From 1000 to 1038",
         "Why did Bob get −38?",
     )
@@ -87,7 +87,7 @@ def test_margin_shows_a_void_being_handed_back(client):
     void_matches(league, [match.pk], None)
     catch_up(league)
     assert_says(read(client, match), "hands back exactly", "Ants get +31?", "handed back. (1531 → 1500) −31")
-    assert "A voided match was handed back −31" in read(client, player("Ants", team=True))
+    assert "A voided match's points were handed back −31" in read(client, player("Ants", team=True))
 
 
 def test_climb_shows_the_minimum_and_the_bonus(client):
@@ -101,7 +101,7 @@ def test_arena_shows_statistics_and_the_cap(client):
     page = read(client, play(season(system="arena", placement_matches=5), "Ada>Bob", statistics=statistics))
     assert_says(
         page,
-        "In placement, this many points are at stake. 45",
+        "As a new player, they have this many points at stake. 45",
         "+22.5",
         "2.3 adds 12. +34.5",
         "100 adds 20. +54.5",
@@ -115,7 +115,7 @@ def test_arena_shows_decay_a_streak_and_the_blend_after_a_comeback(client):
     arena = season(system="arena")
     play(arena, "Ada=Bob", at=day(0))
     first, *_, last = (play(arena, f"Ada>Newcomer {number}", at=day(12)) for number in range(5))
-    assert_says(read(client, first), "not played for 12 days", "(1500 → 1450) −50", "Back in placement", "45")
+    assert_says(read(client, first), "not played for 12 days", "(1500 → 1450) −50", "first matches back", "45")
     assert_says(read(client, last), "4 straight wins", "× 1.15", "50% of the 1450", "which was 1900", "→ 1675)")
 
 

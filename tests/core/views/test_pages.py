@@ -116,7 +116,7 @@ def test_paging_reaches_every_match_once_even_when_they_share_a_time(client, mon
         ({"system": "climb", "inflation": 4}, "1200 or less gets 4 more"),
         ({"system": "arena"}, "After 7 idle days, each further one costs 10, up to 200"),
         ({"ends_on": "2999-01-31"}, "end of 31 Jan 2999, Europe/London time"),
-        ({}, "Forfeit Moves no rating Tiers For show only: they change no rating. Diamond from 1500"),
+        ({}, "Forfeit Does not affect ratings Tiers For show only: they change no rating. Diamond from 1500"),
     ],
 )
 def test_the_rules_use_the_seasons_own_numbers(client, options, phrase):

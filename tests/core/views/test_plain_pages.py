@@ -24,7 +24,7 @@ def test_without_tiers_there_is_no_tier_column_and_placement_still_shows(client)
     assert ">Tier<" in client.get(ladder.get_absolute_url()).text
     set_tiers(ladder, [], None)
     page = client.get(ladder.get_absolute_url()).text
-    assert (">Tier<" in page, page.count("Placement 1/3")) == (False, 2)
+    assert (">Tier<" in page, page.count("1 of first 3 matches")) == (False, 2)
 
 
 def test_only_a_site_with_nothing_on_it_is_taken_for_a_new_one(client):

@@ -44,7 +44,7 @@ def test_a_row_shows_rank_movement_tier_rating_record_and_form(client):
 def test_a_newcomer_is_unranked_with_their_progress(client):
     ladder = season(placement_matches=3)
     play(ladder, "Ada>Bob")
-    assert table_rows(client, ladder)[0].startswith("– Ada Placement 1/3")
+    assert table_rows(client, ladder)[0].startswith("– Ada 1 of first 3 matches")
 
 
 def test_searching_and_paging_keep_the_ranks(client, monkeypatch):

@@ -78,7 +78,7 @@ def test_rows_that_repeat_a_match_are_listed_and_those_that_make_one_up_are_not(
     cross = read(",Ada,Bo\nAda,,3-1\nBo,1-3,")
     grouped = read("Match,Player,Score\n1,Ada,3\n1,Bo,1\nRained off,,")
     assert [each.row for each in mirrored.skipped] == [4, 5]
-    assert cross.skipped == [(3, "Holds no match that another row does not: “Bo 1-3”")]
+    assert cross.skipped == [(3, "Only repeats a match from another row: “Bo 1-3”")]
     assert grouped.skipped == [(4, "Does not name two sides: “Rained off”")]
 
 

@@ -49,7 +49,7 @@ def test_one_player_reports_the_other_confirms_and_both_see_the_previewed_change
     bob = phone(opponent, "/")
     follow(bob, "Inbox 1 to confirm")
     check(bob)
-    follow(bob, "Look or contest")
+    follow(bob, "View or contest")
     expect(bob.locator(".total .change")).to_have_text(previewed)
     tap(bob, "Confirm")
     ada.reload()

@@ -58,7 +58,7 @@ def play_out(page):
 
 def test_eleven_entrants_go_from_groups_to_a_double_elimination_champion(page, open_page, live_server):
     site = live_server.url
-    begin(page, site, "Groups", "Championship")
+    begin(page, site, "Groups", "League")
     expect(page.get_by_label("Groups:")).to_be_hidden()
     page.get_by_label("Who plays whom").select_option("round_robin")
     page.get_by_label("Groups:").fill("3")

@@ -10,8 +10,8 @@ from ratings.systems.base import NO_LIMIT
 
 def steps(system: Arena, case: Case, working: Working) -> Iterator[Step]:
     stages = {
-        "placement": _("In placement, this many points are at stake."),
-        "comeback": _("Back in placement after an absence, this many points are at stake."),
+        "placement": _("As a new player, they have this many points at stake."),
+        "comeback": _("In their first matches back after an absence, this many points are at stake."),
         "regular": _("With %(played)s matches played, this many points are at stake."),
         "veteran": _("As a veteran of %(played)s matches, they have this many points at stake."),
     }
@@ -60,7 +60,7 @@ def decay(system: Arena, days: int, queued_days: int) -> str:
 
 def blend(system: Arena, comeback: Comeback) -> str:
     text = _(
-        "This ended their placement after an absence. The rating becomes %(kept)s of the %(old)s they returned on, "
+        "This completed their comeback after an absence. The rating becomes %(kept)s of the %(old)s they returned on, "
         "plus %(weight)s of their performance since, which was %(performance)s."
     )
     sentence = say(
@@ -119,7 +119,7 @@ def _absence(system: Arena) -> Iterator[str]:
         yield _decay(system)
     if system.return_matches:
         text = _(
-            "After more than %(return_days)s idle days, the next %(return_matches)s matches are placement again. Then "
+            "After more than %(return_days)s idle days, the next %(return_matches)s matches are a comeback. Then "
             "%(weight)s of the rating is replaced by the performance in them: the opponents' average, up to "
             "%(span)s higher for winning them all or lower for losing them all."
         )

@@ -37,7 +37,7 @@ def rules(system: Climb) -> list[Section]:
         ),
     ]
     if system.inflation:
-        text = _("Playing pays: anyone rated %(ceiling)s or less gets %(bonus)s more, so even a loser can gain.")
+        text = _("Anyone rated %(ceiling)s or less gets %(bonus)s more for playing, so even a loser can gain.")
         ratings.append(say(text, ceiling=system.inflation_ceiling, bonus=system.inflation))
     matches = [
         _("There are no draws, and sides must be the same size."),

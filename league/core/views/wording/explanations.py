@@ -29,9 +29,9 @@ from ratings.systems.arena import Arena, Comeback
 
 WORDING = dict.fromkeys(SYSTEMS, shared) | {"transfer": transfer, "margin": margin, "climb": climb, "arena": arena}
 CAUSES = {
-    Cause.DECAY: gettext_lazy("Absence cost them points first."),
-    Cause.COMEBACK: gettext_lazy("This ended their placement after an absence."),
-    Cause.REVERSAL: gettext_lazy("When the match was voided, exactly this was handed back."),
+    Cause.DECAY: gettext_lazy("Before this match, they lost points through absence."),
+    Cause.COMEBACK: gettext_lazy("This completed their comeback after an absence."),
+    Cause.REVERSAL: gettext_lazy("When the match was voided, these points were handed back."),
 }
 ON_HOLD = gettext_lazy("This rating was on hold that day, so it could not rise.")
 
@@ -74,7 +74,7 @@ def _steps(match: Listed, report: Report, entry: Entry) -> Iterator[Step]:
 
 
 def _asides(match: Listed, report: Report, entries: Sequence[Entry]) -> list[Step]:
-    """The entries that came with a match, though not from its result."""
+    """The ledger entries made alongside a match that do not come from its result, such as decay."""
     system, steps = match.competition.ruleset.engine, []
     for entry in entries:
         text = str(CAUSES[entry.cause])

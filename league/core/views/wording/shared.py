@@ -14,7 +14,7 @@ MINUS = "−"
 
 
 def number(value: float, places: int = 2) -> str:
-    """With more places where these would look like a half, which might then seem to round the wrong way."""
+    """Format a number. One that would look like an exact half gets more decimals, so that its rounding makes sense."""
     if round(value, places) % 1 == 0.5:
         places = 5
     text = f"{abs(value):.{places}f}".rstrip("0").rstrip(".")

@@ -32,9 +32,12 @@ def steps(system: Transfer, case: Case, working: Working) -> Iterator[Step]:
             yield Step(say(_("A side of %(size)s plays for %(size)s times that."), size=size), signed(working.stake))
         yield Step(_sharing(system, working), signed(working.share))
     elif working.share != working.stake and working.stake > 0:
-        yield Step(_("Only what the losers could pay is handed over."), signed(working.share))
+        yield Step(
+            _("The losers had too few points to pay it all, so only what they could pay is handed over."),
+            signed(working.share),
+        )
     if working.doubled:
-        text = _("This was placement match %(number)s of %(needed)s, so the change is doubled.")
+        text = _("This was match %(number)s of their first %(needed)s, so the change is doubled.")
         yield Step(
             say(text, number=case.before.played_since_reset + 1, needed=system.placement_matches),
             signed(2 * working.share),
@@ -63,7 +66,7 @@ def _sharing(system: Transfer, working: Working) -> str:
 def rules(system: Transfer) -> list[Section]:
     ratings = [
         shared.starting_rule(system.base),
-        _("A match moves points from one side to the other, and makes none."),
+        _("A match only moves points from one side to the other."),
         shared.chance_rule(),
         say(
             _(

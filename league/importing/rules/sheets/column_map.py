@@ -6,7 +6,7 @@ from league.importing.rules.sheets.table import Table
 
 ColumnMap = Mapping[str, Sequence[str]]
 
-# Half of what was said about another table's sides, or about its score, would be wrong for this one.
+# Each group is mapped as a whole. Half of another table's mapping of sides or scores would be wrong for this one.
 GO_TOGETHER = [
     ("side_a", "side_b", "sides", "winner", "loser", "match", "team", "player"),
     ("score_a", "score_b", "score", "team_score"),
@@ -15,7 +15,7 @@ ONE_BY_ONE = ("decider", "ignore")
 
 
 def map_for(table: Table, tables: Sequence[Table], columns: ColumnMap) -> ColumnMap:
-    """A name that no table has is kept, to be complained about."""
+    """The part of `--map` that applies to one table. A name that no table has is kept, so that it is reported."""
     if len(tables) == 1:
         return columns
     own: dict[str, list[str]] = {}
@@ -34,7 +34,7 @@ def map_for(table: Table, tables: Sequence[Table], columns: ColumnMap) -> Column
 
 
 def _without_general(columns: ColumnMap, table: Table) -> ColumnMap:
-    """What is said of this table by its number comes before what is said of any table."""
+    """Prefer a mapping that names this table by number to one that applies to any table."""
     kept = dict(columns)
     for group in GO_TOGETHER:
         own = {field: [name for name in columns.get(field, ()) if name in table.headings] for field in group}

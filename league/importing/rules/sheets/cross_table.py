@@ -21,7 +21,7 @@ class CrossTable(DerivedTable):
 
     @property
     def columns(self) -> list[Column]:
-        """There is nothing to choose."""
+        """A cross table has no columns for the user to choose."""
         return []
 
     @property
@@ -81,7 +81,7 @@ def _check_names(names: list[str]) -> None:
 
 
 def _check_no_column_is_left_out(table: Table, across: dict[int, str]) -> None:
-    """Its results would be lost. Totals, such as 12:5, are told by their heading."""
+    """Refuse a column of scores with no matching row, which would be lost. Totals are known by their heading."""
     for index, heading in enumerate(table.header):
         is_explained = index in across or is_heading(heading) or plain(heading) in {*STANDINGS_HEADINGS, *TOTALS}
         if not is_explained and any(looks_like_score(cells[index]) for cells in table.first_rows):
@@ -93,7 +93,7 @@ def _check_no_column_is_left_out(table: Table, across: dict[int, str]) -> None:
 
 
 def _each_once(meetings: dict[Meeting, tuple[int, str]]) -> dict[Meeting, tuple[int, str]]:
-    """Either the two halves are home and away, or one is the other from the opponents' side."""
+    """List each match once. The grid's two halves are either home and away matches, or mirror images."""
     scores = {names: figures_in(score) for names, (_row, score) in meetings.items()}
     mirrored = {(a, b) for (a, b), pairs in scores.items() if pairs and scores.get((b, a)) == [p[::-1] for p in pairs]}
     is_copied = len(scores) > 2 and all(scores.get((b, a)) == pairs for (a, b), pairs in scores.items())

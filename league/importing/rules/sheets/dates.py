@@ -120,7 +120,7 @@ class Dates:
 
     @cached_property
     def _half_converted(self) -> bool:
-        """Opened in another locale, 4/3 becomes a real but wrong date, while 13/3 is left alone."""
+        """Find dates that a spreadsheet in another locale misread: it swaps 4/3, but leaves 13/3 as text."""
         as_written, swapped, has_text = [], [], False
         for text in _dates_in(self.tables):
             try:
@@ -151,7 +151,7 @@ class Dates:
             elif first != second and max(first, second) <= 12:
                 doubtful.setdefault(mark, match[0])
         if "." in doubtful and "." not in votes:
-            votes["."]["dmy"] = 0  # As nearly everyone who writes dots has it.
+            votes["."]["dmy"] = 0  # Nearly everyone who writes dates with dots puts the day first.
         orders = {max(ORDERS, key=each.__getitem__) for each in votes.values()}
         if unsettled := [text for mark, text in doubtful.items() if mark not in votes or len(orders) > 1]:
             raise self.tables[0].question(

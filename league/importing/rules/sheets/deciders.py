@@ -52,12 +52,12 @@ class Decider:
         self.columns = sorted(index for unit in units for index in unit)
 
     def winner(self, row: Played) -> Winner | None:
-        """The last that has one, as penalties follow extra time."""
+        """The winner according to the last column that names one, since penalties follow extra time."""
         found = [self._read(unit, row) for unit in self.units]
         return next((winner for winner in reversed(found) if winner in (Winner.A, Winner.B)), None)
 
     def can_read(self, rows: Sequence[Played]) -> bool:
-        """Most of them. The others will be reported as errors."""
+        """Whether most of the cells can be read. The others will be reported as errors."""
         failures = 0
         for row in (filled := [row for row in rows if _is_filled(row.cells, self.columns)]):
             try:
@@ -78,7 +78,7 @@ class Decider:
             raise Misfit(unit, message) from problem
 
     def _read_cell(self, text: str, row: Played) -> Winner | None:
-        if plain(text) == "x":  # As much a tick as a draw.
+        if plain(text) == "x":  # This could mean either a tick or a draw.
             raise BadCell
         if pair := PAIR.search(text):
             words = [word for word in PAIR.sub(" ", text).split() if any(map(str.isalpha, word))]
@@ -92,7 +92,7 @@ class Decider:
 
 @dataclass
 class Survey:
-    """Where the columns that have no other use are filled."""
+    """Records which rows have a value in each column that has no other use."""
 
     fields: Fields
     judge: Callable[[Cells], Played | None]
@@ -102,7 +102,7 @@ class Survey:
     mentioning: set[int] = field(default_factory=set)
 
     def find(self) -> Decider | None:
-        """Raises a question if a column might turn a draw into a win, and it is not plain that it does."""
+        """Find the deciding columns. Raises `Question` if it is unclear whether a column turns draws into wins."""
         table = self.fields.table
         mapped = list(table.fields.get("decider", ()))
         suspects = self._suspects()
@@ -192,7 +192,7 @@ class Survey:
         return self.fields.winner(row.cells, row.a, row.b) is Winner.DRAW
 
     def _units(self, columns: list[int]) -> list[Unit]:
-        """Columns of numbers come in twos, with headings that differ as little as can be."""
+        """Group the columns. Numeric ones are paired, one for each side, by the most similar headings."""
         table = self.fields.table
         rows = [row.cells for row in self.level_rows] + table.first_rows
         numeric = [index for index in sorted(columns) if _holds_numbers(rows, index)]
@@ -239,7 +239,7 @@ class Survey:
 
 
 def _settles(decider: Decider, row: Played) -> Winner | bool | None:
-    """A cell that cannot be read is reported with its row, so it is not passed over either."""
+    """The winner that a row's decider gives, or `True` if it is unreadable, so that the row is reported."""
     try:
         return decider.winner(row)
     except Misfit:
@@ -268,7 +268,7 @@ def _holds_numbers(rows: list[Cells], index: int) -> bool:
 
 
 def _differences(one: str, other: str) -> tuple[str, str]:
-    """What is left of two headings without what they begin and end with alike."""
+    """Two headings without their common beginning and ending."""
     one, other = plain(one), plain(other)
     for _each_end in range(2):
         alike = len(list(takewhile(bool, map(str.__eq__, one, other))))

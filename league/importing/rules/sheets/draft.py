@@ -30,7 +30,7 @@ class Draft:
             self.free.pop(index, None)
 
     def offer(self, field: str, columns: list[int]) -> None:
-        """The first offer for a field stands."""
+        """Assign columns to a field, unless it has some already."""
         if columns and field not in self.fields:
             self.assign(field, columns)
 
@@ -38,11 +38,11 @@ class Draft:
         return [index for kind in kinds for index, heading in self.free.items() if heading == (kind, label)]
 
     def unheaded(self, columns: Iterable[int]) -> list[int]:
-        """Those with no heading of their own, perhaps because their neighbour's is merged over them."""
+        """The columns with no heading of their own, perhaps because a neighbour's heading is merged over them."""
         return [index for index in columns if index in self.free and not self.table.header[index].strip()]
 
     def holding(self, columns: list[int], test: Callable[[str], object]) -> list[int]:
-        """Those whose values mostly pass a test. The other values will be reported as errors."""
+        """The columns whose values mostly pass a test. The other values will be reported as errors."""
         passes = {index: [bool(test(value)) for value in self.values(index)] for index in columns}
         return [index for index, passed in passes.items() if passed and sum(passed) >= len(passed) / 2]
 

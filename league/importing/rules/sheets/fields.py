@@ -101,7 +101,7 @@ class Fields:
         return len(self.scores) > 1 or any(len(pairs_in(cells[index].strip())) > 1 for index in self.scores)
 
     def _misspelt_winner(self, text: str, cells: Cells, a: LineUp, b: LineUp) -> Winner | None:
-        """Chris for Chriso, but only where the score says the same."""
+        """Accept a slightly misspelt winner, such as Chris for Chriso, but only if the score agrees."""
         alike = [side for side, line_up in ((Winner.A, a), (Winner.B, b)) if similar_names([text], line_up.names)]
         return alike[0] if "winner" in self.table.fields and alike == [self.score(cells).leader] else None
 
@@ -126,7 +126,7 @@ class Fields:
 
     @cached_property
     def _mostly_sets(self) -> bool:
-        """Then a lone 6-4 is one set to none."""
+        """Whether most scores are given set by set. If so, a lone 6-4 means one set to none."""
         column = self.scores[0]
         counts = [len(pairs) for cells in self.table.first_rows if (pairs := pairs_in(cells[column].strip()))]
         has_several = sum(count > 1 for count in counts) > len(counts) / 2

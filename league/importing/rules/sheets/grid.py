@@ -20,7 +20,8 @@ from ratings.translation import gettext as _
 MAX_BYTES = 200_000_000
 MAX_ROWS = 2_000_000
 MAX_COLUMNS = 500
-MAX_LINE_LENGTH = 1_000_000  # Or one endless line of commas would be split before it could be counted.
+# Without this limit, an enormous line of commas would be split before its columns could be counted.
+MAX_LINE_LENGTH = 1_000_000
 DELIMITERS = ",;\t|"
 DELIMITER_HINT = re.compile(r'"?sep=.?"?[,;\s]*', re.IGNORECASE)  # Excel neither shows nor numbers this line.
 NOT_ASCII = re.compile(rb"[\x80-\xff]")
@@ -94,7 +95,10 @@ def open_grids(data: bytes, *, encoding: str | None, worksheet: str | None) -> t
 
 
 def _telling_part(data: bytes) -> bytes:
-    """Whole lines around the first byte that is not ASCII. As text, a whole file can take four times its size."""
+    """A sample for guessing the encoding: the lines around the first non-ASCII byte.
+
+    Decoding the whole file could take four times its size in memory.
+    """
     first = match.start() if not data.isascii() and (match := NOT_ASCII.search(data)) else 0
     line_end = LINE_END.search(data, first + MAX_LINE_LENGTH)
     start, end = max(first - MAX_LINE_LENGTH, 0), line_end.start() if line_end else len(data)
@@ -102,10 +106,11 @@ def _telling_part(data: bytes) -> bytes:
 
 
 def _detected_encoding(data: bytes) -> str:
-    # Names and rulers are not prose, and judging them as prose garbles some. So no reading is too messy to be taken.
+    # Turn off the detector's check for messy text. It expects prose, and misjudges names and dividing lines.
     match = charset_normalizer.from_bytes(
         _telling_part(data),
-        cp_isolation=[json.detect_encoding(data).removesuffix("-sig"), "cp1252"],  # It knows UTF-16 without a mark.
+        # The detector can recognise UTF-16 that has no byte order mark.
+        cp_isolation=[json.detect_encoding(data).removesuffix("-sig"), "cp1252"],
         steps=1,
         chunk_size=1,
         threshold=math.inf,

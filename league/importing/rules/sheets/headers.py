@@ -35,7 +35,7 @@ def has_figures(cells: Sequence[str]) -> bool:
 
 
 def speaks_of_results(cells: Sequence[str]) -> bool:
-    """Sides can be called Team A or Red, and a result can be Won or Draw. But no side is called Score or Date."""
+    """Whether a row has a heading such as Score or Date. Words like Red or Won prove nothing: results use them too."""
     kinds = [each.kind for each in headings_in([cell for cell in cells if plain(cell) not in VERDICTS])]
     labels = {each.label for each in headings_in(cells)}
     is_telling = not {*SCORE_KINDS, "result", "date", "a_won"}.isdisjoint(kinds) or kinds.count("set") > 1
@@ -43,7 +43,7 @@ def speaks_of_results(cells: Sequence[str]) -> bool:
 
 
 def cannot_be_a_result(cells: Sequence[str]) -> bool:
-    """Even if two sides are called Winners and Team B, and the first of them won."""
+    """Whether the row must be a header, even allowing for sides with names such as Winners and Team B."""
     headings = set(headings_in([cell for cell in cells if VERDICTS.get(plain(cell)) != "draw"]))
     others = {each for each in headings if each.kind not in NAME_KINDS}
     is_enough = len(headings) > 2 or len(others) > 1 or any(each.kind == "date" for each in others)
@@ -104,7 +104,7 @@ def _find_header(grid: Grid, is_known: CellTest, is_header: RowTest) -> tuple[tu
 
 
 def under(above: list[str], header: list[str], is_known: CellTest) -> list[str]:
-    """Headings that repeat, such as Attack and Defence, are told apart by those merged above them."""
+    """Combine a two-row header. Repeated headings, such as Attack, are told apart by the merged heading above."""
     written = [plain(cell) for cell in header if is_known(cell)]
     if len(set(written)) == len(written):
         return header

@@ -34,7 +34,7 @@ UNKNOWN = Heading("unknown")
 
 @lru_cache(maxsize=1024)
 def read_heading(text: str) -> Heading:
-    if names_a_decider(REMARK.sub("", text)):  # Or TB would be team B.
+    if names_a_decider(REMARK.sub("", text)):  # Otherwise TB would be read as team B.
         return UNKNOWN
     if heading := _read(plain(text)):
         return heading
@@ -82,7 +82,7 @@ def _score_or_name(words: list[str]) -> Heading | None:
 
 
 def _side_label(words: list[str]) -> str:
-    """In "Player 1, team 2" it is the team's number, in "Winner 2" it is the word, and in "Player 2A" who knows."""
+    """The side that a heading names: 2 in "Player 1, team 2", and the winner in "Winner 2". "Player 2A" is unclear."""
     labels = [word for word in words if word not in NOT_LABELS]
     of_team = [word for before, word in pairwise(words) if before == "team" and word in labels]
     named = [word for word in labels if len(word) > 1]

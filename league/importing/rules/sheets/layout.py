@@ -125,7 +125,7 @@ def _check_complete(draft: Draft, options: Options) -> None:
 
 
 def _check_years(draft: Draft) -> None:
-    """A guessed year would go wrong unnoticed at a gap in the dates, and again once the sheet had grown."""
+    """Refuse dates without a year. A guess could be wrong unnoticed, after a gap in the dates or as the sheet grows."""
     if 0 < len(draft["played_at"]) < 3 and draft.holding(draft["played_at"][:1], lacks_a_year):
         example = next(filter(lacks_a_year, draft.values(draft["played_at"][0])))
         raise draft.as_table().question(
@@ -140,7 +140,7 @@ def _check_years(draft: Draft) -> None:
 
 
 def _check_whose_score_is_first(draft: Draft, options: Options) -> None:
-    """Americans list the visitors first, and their score too. Others list the hosts' score first wherever they are."""
+    """Ask whose score is first if the away side is listed first. American sheets differ from others on this."""
     is_away_first = draft.side_labels == ("home", "away") and draft["side_a"] > draft["side_b"]
     if is_away_first and draft["score"] and options.columns.keys().isdisjoint(("side_a", "side_b")):
         del draft.fields["side_a"], draft.fields["side_b"]

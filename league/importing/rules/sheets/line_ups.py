@@ -88,7 +88,7 @@ class LineUps:
         split = self.options.split
         if not split or split.lower() == NEVER_SPLIT:
             return []
-        if split == "-":  # Not the one in Anne-Marie.
+        if split == "-":  # A hyphen inside a name, as in Anne-Marie, separates nothing.
             return [" - "] if any(" - " in cell for cell in self._cells) else ["-"]
         return ["\n"] if split == NEW_LINE else [f" {split} "] if split.isalpha() else list(split)
 
@@ -110,7 +110,7 @@ class LineUps:
         return company
 
     def _separates_partners(self, separator: str) -> bool:
-        """Partners change or play alone, whereas the halves of "Brighton & Hove" only ever turn up together."""
+        """Whether a separator divides partners. Partners also appear apart, unlike the halves of "Brighton & Hove"."""
         if (self.options.split or "").lower() == NEVER_SPLIT or separator in self._given:
             return False
         pieces = [piece for cell in self._cells for piece in cell.split(LINE_UP_SEPARATOR)]
@@ -131,7 +131,7 @@ class LineUps:
                     partners[key] |= keys - {key}
         mixing = {key for key, others in partners.items() if len(others) > 1}
         players = mixing | (alone & partners.keys())
-        # Pairs play pairs, whereas Serbia and Montenegro plays Peru.
+        # Real pairs face other pairs, whereas a name like Serbia and Montenegro faces a single name like Peru.
         meet_pairs = sum(self._cells.get(group, 0) for group in groups) > 0
         are_pairs = meet_pairs and len(players) > len(partners) / 2
         answer = separator.strip() or NEW_LINE
@@ -144,7 +144,7 @@ class LineUps:
         raise self._question(next(iter(groups)), answer)
 
     def check_for_unsplit_pairs(self) -> None:
-        """Once all is read: a new name that is two other players with any short word between them, in any language."""
+        """After reading, ask about a new name that is two other players joined by a short word in any language."""
         for key, name in self._read.items() if not (self.options.split or self.options.teams) else ():
             for match in JOINER.finditer(key) if key not in self._known else ():
                 if key[: match.start()] in self._read and key[match.end() :] in self._read:

@@ -112,7 +112,7 @@ class Outline:
         return len(mapped) >= 2 or cannot_be_a_result(cells) or (after_a_gap and is_wider)
 
     def _is_lower_half(self, cells: list[str], above: list[str]) -> bool:
-        """Of a header whose upper half is merged over several columns."""
+        """Whether this row is the second row of a header whose first row is merged over several columns."""
         lower, upper = ([plain(cell) for cell in each if self._is_known(cell)] for each in (cells, above))
         has_gaps = any(cell.strip() and not top.strip() for top, cell in zip_longest(above, cells, fillvalue=""))
         says_more = len(lower) > len(upper) or len(set(lower)) < len(lower)
@@ -181,7 +181,7 @@ def _side_by_side(grid: Grid, section: Section) -> list[Table]:
 
 
 def _stands_alone(header: list[str]) -> bool:
-    """Two players and one score may be only one side of a doubles match."""
+    """Whether these columns are a whole table. Two players and one score may be just one side of a doubles match."""
     headings = headings_in(header)
     scores = sum(each.kind in (*SCORE_KINDS, "result", "set") for each in headings)
     is_dated = any(each.kind == "date" for each in headings)

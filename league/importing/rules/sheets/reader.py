@@ -85,7 +85,7 @@ def _row_for_each_match(table: Table, errors: BadRows) -> Table:
 
 
 def _in_order(readers: list[RowReader], notes: list[str]) -> list[Result]:
-    """As in the file. A table without dates keeps its place among those that have them."""
+    """Put the results in file order. A table without dates keeps its place among the tables that have them."""
     if len(readers) == 1:
         return readers[0].results
     results = sorted(chain.from_iterable(reader.results for reader in readers), key=ROW)

@@ -18,7 +18,7 @@ UNREAD = (Reason.OUTSIDE, Reason.STANDINGS)
 
 
 class RowAccount:
-    """The list is what remains of the file itself, so no step of the reader can lose a row by forgetting it."""
+    """Lists skipped rows by subtracting the used ones from the file, so that no row can be lost unreported."""
 
     def __init__(self, grid: Grid, reasons: dict[int, Reason], *, count: int, last: int) -> None:
         self.reasons = reasons
@@ -29,7 +29,7 @@ class RowAccount:
             self._used[row] = True
 
     def close(self, tables: Sequence[Table], names: Iterable[str], errors: BadRows) -> list[Omission]:
-        """A row that was not read and yet looks like a result is an error, since a long list would hide it."""
+        """Finish the list. An unread row that looks like a result becomes an error, since a long list would hide it."""
         for table in tables:
             self.use(table.joined_rows)
         # With tables side by side, one part of a row can be a result while another is passed over.
@@ -86,7 +86,7 @@ def _is_misplaced_result(cells: list[str], reason: Reason, tables: Sequence[Tabl
 
 
 def _fits(cells: list[str], table: Table, players: set[str]) -> bool:
-    """It has something in each of that table's fields, and either a date or this sheet's players where they belong."""
+    """Whether a row looks like one of the table's results: every field filled, and a date or known players in place."""
 
     def texts(columns: Sequence[int]) -> list[str]:
         return [text for index in columns if index < len(cells) and (text := cells[index].strip())]

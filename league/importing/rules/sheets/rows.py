@@ -30,7 +30,7 @@ UNDATED_SHARE_TO_SHOW_A_HABIT = 0.25
 
 
 def writes_each_date_once(fields: Fields) -> bool:
-    """At the top of an evening's results, and not again until the next."""
+    """Whether the sheet gives a date only on the first of each day's results."""
     if not fields.when:
         return False
     played = fields.scores + fields.verdict + fields.a * fields.a_is_winner
@@ -44,7 +44,7 @@ def writes_each_date_once(fields: Fields) -> bool:
 
 
 def works_out_the_winner(fields: Fields) -> bool:
-    """By a formula, which calls two empty scores a draw."""
+    """Whether a formula fills the winner column, and so calls a match with two empty scores a draw."""
     has_scores = False
     for _number, cells in fields.table:
         try:
@@ -181,7 +181,7 @@ class RowReader:
         return None
 
     def _decide(self, row: Played, named: Winner) -> tuple[int | None, int | None, Winner]:
-        """After penalties the level score stands, whereas a deciding set is one more set won."""
+        """Apply a decider. Penalties leave the level score as it is, whereas a deciding set adds one set won."""
         a, b, _leader = row.score
         found = (self._decider and self._decider.winner(row)) or self.fields.shoot_out(row.cells)
         winner = found if found and named is Winner.DRAW else named
@@ -190,7 +190,7 @@ class RowReader:
         return a, b, winner
 
     def _overflow(self, cells: Cells) -> str | None:
-        """Why the cells beyond the header cannot be passed over, if they cannot."""
+        """The error to report if a row has cells beyond the header that cannot be ignored."""
         width, sides = len(self.table.header), self.fields.a + self.fields.b
         if "".join(beyond := cells[width:]).strip():
             row = self._judge(cells) if has_figures(beyond) else None

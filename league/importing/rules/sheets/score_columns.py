@@ -15,7 +15,7 @@ SCORE_LABELS = [("a", "b"), ("1", "2"), ("home", "away"), ("winner", "loser"), (
 
 
 def find_scores(draft: Draft) -> None:
-    """From the most telling headings to the least, and last by values alone."""
+    """Find the score columns. Try the clearest headings first, and go by the values alone as a last resort."""
     if draft["player"]:
         columns = draft.headed("team_score", *SCORE_KINDS, "result")
         draft.offer("team_score", [index for index in columns if not draft.holding([index], str.isalpha)][:1])
@@ -94,7 +94,7 @@ def _other_cells(draft: Draft) -> list[int]:
 
 
 def _follows_a_level_score(draft: Draft, index: int) -> bool:
-    """Then it holds the penalties or the deciding set, and the score is in columns that were not recognised."""
+    """Whether the column is filled only after a level score in unrecognised columns, and so holds a decider."""
     rows = [cells for cells in draft.table.first_rows if looks_like_score(cells[index])]
     numeric = draft.holding(list(draft.free), looks_like_number)
     fuller = [column for column in numeric if len(draft.values(column)) > len(rows)]

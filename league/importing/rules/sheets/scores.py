@@ -107,7 +107,7 @@ def read_awarded_score(cells: Sequence[str], position: int) -> Score:
 
 
 def _after_shoot_out(text: str) -> Score | None:
-    """The level score stands, and so does the winner."""
+    """Keep the level score, and take the winner from the shoot-out."""
     if len(text) <= MAX_SHOOT_OUT_LENGTH and (match := SHOOT_OUT.fullmatch(text)):
         pairs = pairs_in(match["before"])
         if len(pairs) == 1 and pairs[0][0] == pairs[0][1]:
@@ -132,7 +132,7 @@ def pairs_in(text: str) -> list[Pair]:
 
 
 def figures_in(text: str) -> list[Pair]:
-    """Enough of any kind of score to compare it with another."""
+    """The numbers in a score of any kind, for comparing it with another."""
     text = _normalised(text)
     if SHARED_POINT.fullmatch(text):
         return [(0, 0)]
@@ -150,7 +150,7 @@ def looks_like_number(text: str) -> bool:
 
 
 def is_blank(text: str) -> bool:
-    """Empty, or a way of saying so. A spreadsheet's #N/A is a broken formula instead."""
+    """Whether a cell is empty or holds a placeholder for that. #N/A does not count: it is a broken formula."""
     return plain(text) in NO_RESULT_YET and "#" not in text
 
 

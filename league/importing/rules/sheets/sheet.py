@@ -75,7 +75,8 @@ class Result(NamedTuple):
     score_b: int | None
     winner: Winner
     outcome: str | None
-    fingerprint: int  # Of what the row says and how often that was said before, so unique within a sheet.
+    # A hash of the row's content and of how many equal rows came before, so it is unique within a sheet.
+    fingerprint: int
 
 
 class Fixture(NamedTuple):
@@ -103,7 +104,7 @@ class Reason(Enum):
             Reason.STANDINGS: _("Part of a table of standings"),
             Reason.REMARK: _("Does not name two sides"),
             Reason.BYE: _("A bye"),
-            Reason.REPEAT: _("Holds no match that another row does not"),
+            Reason.REPEAT: _("Only repeats a match from another row"),
             Reason.IGNORED: _("In a table that you chose to leave out"),
             Reason.UNPLAYED: _("No result yet"),
         }[self]

@@ -52,7 +52,7 @@ def find_opponents(headings: dict[int, Heading], *, teams: bool) -> Sides | None
 
 
 def find_labelled(headings: dict[int, Heading], label: str, *, teams: bool) -> list[int]:
-    """Where a sheet has both players and teams, it says who played as which club."""
+    """Find columns whose headings name a side. If there are both players and teams, the teams are clubs played as."""
     kinds = {index: kind for index, (kind, its_label) in headings.items() if its_label == label and kind in NAME_KINDS}
     clubs = [index for index, kind in kinds.items() if kind == "team"]
     others = [index for index, kind in kinds.items() if kind != "team"]

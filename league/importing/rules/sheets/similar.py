@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from league.importing.rules.sheets.vocabulary import plain
 
-MIN_LETTERS_FOR_A_TYPO = 4  # Bo and Jo are two people.
+MIN_LETTERS_FOR_A_TYPO = 4  # Short names that differ by one letter, such as Bo and Jo, are different people.
 MAX_SUGGESTIONS = 5  # For each name.
 UNDECOMPOSABLE = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
 
@@ -54,6 +54,6 @@ def _are_alike(one: str, other: str) -> bool:
         return True
     first, second = _letters(one), _letters(other)
     if len(first) != len(second):
-        return True  # They met, so one is the other with a letter left out.
+        return True  # They were filed under the same spelling, so one is the other with a letter left out.
     places = [index for index, (a, b) in enumerate(zip(first, second, strict=True)) if a != b]
     return len(places) <= 1 or (len(places) == 2 and sorted(first) == sorted(second))

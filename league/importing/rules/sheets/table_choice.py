@@ -107,7 +107,7 @@ def _is_left_out(table: Table, columns: ColumnMap) -> bool:
 
 
 def _may_hold_results(table: Table, options: Options) -> bool:
-    """Rather than fees, addresses or coming dates. If it cannot be read, that is then asked about."""
+    """Whether a table may hold results, not fees, addresses or dates. An unreadable one is then asked about."""
     if not table.first_rows:
         return False
     with suppress(Question):
@@ -121,7 +121,7 @@ def _may_hold_results(table: Table, options: Options) -> bool:
 
 
 def _doubts_about(table: Table, tables: list[Table]) -> list[Question]:
-    """A summary of who has beaten whom how often looks like results, but has no dates and headings of its own."""
+    """Ask about a table with no dates and different headings, which may only sum up who has beaten whom."""
 
     def words(each: Table) -> set[str]:
         return {plain(each.header[index]) for columns in each.fields.values() for index in columns}

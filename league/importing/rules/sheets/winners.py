@@ -21,7 +21,7 @@ class Winners:
         self.table, self.columns = table, columns
 
     def read(self, cell: str, side_a: LineUp, side_b: LineUp) -> Winner | None:
-        """A name comes before a word, so that a player called D can win."""
+        """Read who won. Names are tried before words such as D for draw, so that a player called D can win."""
         key = name_key(unguard_formula(cell.strip()))
         named = {part.strip() for part in ANY_SEPARATOR.split(key)}
         by_name = [[key] == list(map(name_key, side.names)) for side in (side_a, side_b)]
@@ -37,7 +37,7 @@ class Winners:
 
     @cached_property
     def _verdicts(self) -> dict[str, str]:
-        """What A and 0 mean depends on the company that they keep."""
+        """What each value in the column means. The meaning of A or 0 depends on the column's other values."""
         used = {_word(value) for value in set(self.table.values(*self.columns))}
         verdicts = VERDICTS | POINTS_FOR_A
         for side, columns in zip("ab", self.table.sides, strict=True):

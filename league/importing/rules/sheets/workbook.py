@@ -61,7 +61,7 @@ def which_worksheet(problem: str, names: list[str]) -> Question:
 
 
 def unpacked_size(data: bytes) -> int:
-    """Its own size, for a file that cannot be unpacked."""
+    """A workbook's size once unzipped, or its own size if it is no zip file."""
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             return sum(member.file_size for member in archive.infolist())

@@ -2,7 +2,7 @@
 
 A field given by hand or taken from a ladder is already seeded. `seed_at_random` and `seed_from_tables` make the others.
 
-A championship is drawn by its `FixtureFormat`, as `Round`s that the caller stores.
+A league is drawn by its `FixtureFormat`, as `Round`s that the caller stores.
 
 A bracket is never stored. It follows from its seeds, its settings and a `Decision` for each node id:
 

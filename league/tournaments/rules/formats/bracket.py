@@ -1,4 +1,4 @@
-"""A bracket's state: a pure function of its seeds, settings and results."""
+"""A knockout's state: a pure function of its seeds, settings and results."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -135,7 +135,7 @@ class Bracket:
             return tie._replace(status=Status.DECIDED, winner=decision.winner, loser=opponent[decision.winner])
         if {*self.reported.get(tie.node.id, ())} == {*present}:
             return tie._replace(status=Status.READY)
-        # The first to leave loses, so a later withdrawal never takes back a walkover that was already given.
+        # If both withdrew, the first to do so loses, so a later withdrawal never takes back a walkover.
         for entrant in self.withdrawn:
             if entrant in opponent:
                 return tie._replace(status=Status.WALKOVER, winner=opponent[entrant], loser=entrant)

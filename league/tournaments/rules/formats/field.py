@@ -62,7 +62,10 @@ def match_cheaply(costs: Mapping[Pairing, tuple[int, ...]], size: int) -> list[P
 
 
 def check_series(winner: Side, loser: Side, best_of: int) -> None:
-    """In a best of one the score is the game's own, and may be level if penalties decided it. Otherwise it is games."""
+    """Check a score.
+
+    In a best of one it is the game's own, and may be level after penalties. Otherwise it is games won.
+    """
     if winner.place == loser.place:
         raise Refused(_("A knockout match needs a winner."))
     if winner.score is None or loser.score is None:

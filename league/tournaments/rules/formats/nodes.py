@@ -75,7 +75,7 @@ class Node(NamedTuple):
     id: str
     """`W2-1` and `L3-4` by half, round and position; `T` for third place; `F` for the final and `R` for its reset."""
     number: int
-    """From 1, in an order in which the bracket can be played."""
+    """From 1, in an order in which the knockout can be played."""
     section: Section
     round: int
     """From 1 within the section, not counting rounds that hold only byes."""

@@ -61,7 +61,7 @@ def schedule_group(entrants: Sequence[int], legs: int) -> list[Round]:
 
 
 def _deal(field: Sequence[int], count: int) -> list[list[int]]:
-    """Back and forth, so that the groups are of like strength."""
+    """Deal the seeds to the groups back and forth, so that the groups are of similar strength."""
     groups: list[list[int]] = [[] for _group in range(count)]
     for index, entrant in enumerate(field):
         lap, step = divmod(index, count)

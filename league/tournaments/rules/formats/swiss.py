@@ -34,7 +34,7 @@ class Swiss(FixtureFormat):
 
     def describe(self) -> Iterator[str]:
         yield _("Each round pairs entrants on similar points. Nobody meets twice while that can be avoided.")
-        yield _("In an odd field, the lowest entrant who has had no bye or win by forfeit gets a bye, worth a win.")
+        yield _("With an odd number, the lowest entrant who has had no bye or win by forfeit gets a bye, worth a win.")
         if self.settings.swiss_rounds:
             yield _("Rounds to be played: %(count)s.") % {"count": self.settings.swiss_rounds}
 

@@ -1,4 +1,4 @@
-"""A championship's tables, worked out from its facts. An entrant is an id.
+"""A league's tables, worked out from its facts. An entrant is an id.
 
     settings = ChampionshipSettings.configure({"tiebreaks": "head_to_head,score_difference"})
     record = Record(results=[Result(match.id, match.sides, rules.outcome(match.outcome_id)), ...])

@@ -21,7 +21,7 @@ class Caps:
         self._used: Counter[tuple[str, tuple[int, ...]]] = Counter()
 
     def count(self, matches: Iterable[Sequence[Side]]) -> None:
-        """Matches that stand already."""
+        """Count matches that are stored already, without checking the limits."""
         self._used.update(use for sides in matches for use in _uses(sides))
 
     def add(self, sides: Sequence[Side]) -> None:

@@ -28,7 +28,7 @@ class Result(NamedTuple):
         return self.is_double_forfeit or self.outcome.is_forfeit
 
     def by_side(self) -> Sequence[tuple[Sequence[int], float, int | None, int | None]]:
-        """Each side's players, verdict, score and the score against it, which of several is the best."""
+        """Each side's players, verdict, score and score against. With several opponents, that is the best of theirs."""
         sides = self.sides
         if self.is_double_forfeit:
             return [(side.players, LOSS, None, None) for side in sides]
@@ -77,7 +77,7 @@ class Totals:
         return ((entrant, outcome, counts) for (entrant, outcome), counts in self._counts.items() if any(counts))
 
     def add(self, results: Iterable[Result], times: int = 1) -> Self:
-        """-1 times takes them out."""
+        """Add results to the totals or, with `times` of -1, take them out."""
         for result in results:
             for players, verdict, score_for, score_against in result.by_side():
                 for entrant in players:
@@ -93,7 +93,7 @@ class Totals:
         return self
 
     def tallies(self, draw_points: int) -> defaultdict[int, Tally]:
-        """Whoever forfeited scored nothing, whatever was entered."""
+        """Each entrant's figures. A side that forfeited counts as having scored nothing, whatever was entered."""
         found: defaultdict[int, Tally] = defaultdict(Tally)
         for entrant, outcome, (won, drawn, lost, scored, conceded, in_defeats, in_wins, double_forfeits) in self:
             earned = won * outcome.winner_points + drawn * draw_points + lost * outcome.loser_points
