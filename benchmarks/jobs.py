@@ -13,7 +13,7 @@ from benchmarks.visiting import undone
 # isort: split
 
 from league.core.models import Competition, Match
-from league.core.services.preview_jobs import rehearse
+from league.core.services.preview_jobs import start_preview_job
 from league.core.services.rules import propose_settings
 from league.fair_play.queries.restrictions import thresholds_of
 from league.fair_play.services.evaluation import evaluate_player
@@ -34,8 +34,8 @@ def import_a_tenth(season: Competition) -> Import:
 
 
 REPLAYS: dict[str, Callable[[Competition], Job]] = {
-    "Previewing a new K": lambda season: rehearse(season, "K", propose_settings(season, {"k": 23})),
-    "Verifying": lambda season: rehearse(season, "Verify afresh", None),
+    "Previewing a new K": lambda season: start_preview_job(season, "K", propose_settings(season, {"k": 23})),
+    "Verifying": lambda season: start_preview_job(season, "Verify afresh", None),
     "Undoing an import of a tenth of the matches": lambda season: Undoing.objects.create(record=import_a_tenth(season)),
     "What if K were 23": lambda season: ask_what_if(season, [season.ruleset.with_settings({"k": 23})]),
 }

@@ -1,4 +1,4 @@
-from league.core.models import Recalculation, Rehearsal
+from league.core.models import PreviewJob, Recalculation
 from league.core.services import preview_jobs, recalculation, schedule
 from league.infra import delivery, outbox, rate_limits
 from league.infra.db.connections import checkpoint
@@ -6,7 +6,7 @@ from league.infra.models import Message
 from league.infra.tasks import DAY, HOUR, MINUTE, Runner, Timer, Worker
 
 JOBS = {
-    Rehearsal: Runner(preview_jobs.run_rehearsal, Worker.HEAVY),
+    PreviewJob: Runner(preview_jobs.run_preview_job, Worker.HEAVY),
     Recalculation: Runner(recalculation.run_recalculation, Worker.HEAVY),
     Message: Runner(outbox.send_message, Worker.QUICK),
 }
@@ -15,7 +15,7 @@ TIMERS = [
     Timer(checkpoint, 2, Worker.QUICK),
     Timer(schedule.finish_ended_seasons, MINUTE, Worker.HEAVY),
     Timer(schedule.retake_snapshots, 10 * MINUTE, Worker.HEAVY),
-    Timer(preview_jobs.clear_old_rehearsals, 10 * MINUTE, Worker.QUICK),
+    Timer(preview_jobs.clear_old_preview_jobs, 10 * MINUTE, Worker.QUICK),
     Timer(rate_limits.clear_expired_usage, HOUR, Worker.QUICK),
     Timer(rate_limits.clear_expired_sessions, DAY, Worker.QUICK),
     Timer(outbox.clear_old_messages, DAY, Worker.QUICK),

@@ -153,7 +153,7 @@ class Upload(models.Model):
 
 
 class ImportJob(Job):
-    """A file on its way through the wizard. It is rehearsed after each answer, and imported once confirmed."""
+    """A file on its way through the wizard. It is previewed after each answer, and imported once confirmed."""
 
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
     upload = models.OneToOneField(Upload, models.SET_NULL, null=True, related_name="job")

@@ -12,7 +12,7 @@ from django.utils.translation import gettext_lazy, ngettext
 from league.core.admin.base import LeagueAdmin
 from league.core.admin.pages import actor, found, page, page_url
 from league.core.admin.preview_jobs import waits
-from league.core.admin.previews import Review, review_of
+from league.core.admin.previews import PreviewPanel, panel_for
 from league.core.admin.questions import Question, ask, posted
 from league.core.admin.site import PEOPLE, REFUSAL, Link
 from league.core.models import Player, Team
@@ -188,10 +188,10 @@ def _ask_with_previews(
     """A question with a preview for each season, which saves only if the request confirms those very numbers."""
     try:
         seasons = [
-            (each, review_of(request, each.proposal()) if each.competition.is_open else None) for each in propose()
+            (each, panel_for(request, each.change()) if each.competition.is_open else None) for each in propose()
         ]
         numbers = hashed(repr([_figures(*each) for each in seasons]))
-        revisions = {each.competition.pk: review.revision for each, review in seasons if review}
+        revisions = {each.competition.pk: panel.revision for each, panel in seasons if panel}
 
         def save_as_seen() -> None:
             if request.POST.get("_save") == "regardless":
@@ -213,7 +213,7 @@ def _ask_with_previews(
         return _refuse(request, refusal, refused)
 
 
-def _figures(season: Handover, review: Review | None) -> object:
-    preview = review and review.preview
+def _figures(season: Handover, panel: PreviewPanel | None) -> object:
+    preview = panel and panel.preview
     moves = preview and ([(move.player.pk, move.new, move.points) for move in preview.moves], preview.left_out)
     return season.competition.pk, season.match_count, sorted(season.starts.items()), moves

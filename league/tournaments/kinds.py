@@ -8,13 +8,13 @@ from django.db.models import QuerySet
 
 from league.core.models import Competition, Event
 from league.core.queries.kinds import Kind
-from league.core.queries.previews import Proposal
+from league.core.queries.previews import Change
 from league.core.queries.rows import Row
 from league.tournaments.forms.settings import BestOfField, TiebreaksField
 from league.tournaments.models import Entrant, FinalPlace, Fixture, PlayOff
 from league.tournaments.queries.placings import COLUMNS, Placings, tournament_differences
 from league.tournaments.queries.rounds import FixtureName, fixture_names
-from league.tournaments.queries.state import ProposalWithRulings, Tournament
+from league.tournaments.queries.state import ChangeWithRulings, Tournament
 
 LEADERS_OF_A_GROUP = 3
 
@@ -31,13 +31,13 @@ class Tournaments(Kind):
         with_reported = provisional and competition.mode == Competition.Mode.CHAMPIONSHIP
         return Placings(Tournament(competition, until=until, provisional=with_reported), search)
 
-    def standings_after(self, proposal: Proposal) -> tuple[Placings, list[int]]:
+    def standings_after(self, change: Change) -> tuple[Placings, list[int]]:
         after = Tournament(
-            proposal.competition,
-            ruleset=proposal.ruleset,
-            events=proposal.events,
-            rulings=proposal.rulings if isinstance(proposal, ProposalWithRulings) else None,
-            relabelled=proposal.relabelled,
+            change.competition,
+            ruleset=change.ruleset,
+            events=change.events,
+            rulings=change.rulings if isinstance(change, ChangeWithRulings) else None,
+            relabelled=change.relabelled,
         )
         return Placings(after), [game.id for game in after.undone]
 

@@ -17,7 +17,7 @@ from league.core.admin.questions import Question, ask, posted
 from league.core.admin.site import RECORDS, RULES, Link
 from league.core.labels import SETTINGS, SYSTEMS, value_label
 from league.core.models import Competition, Player
-from league.core.rules.previews import Position, Shift
+from league.core.rules.previews import Move, Position
 from league.core.rules.ruleset import Ruleset
 from league.core.rules.scales import Scale
 from league.core.services import rules
@@ -61,8 +61,8 @@ class Column:
     is_other_system: bool
     points: list[Point]
     top: list[Line]
-    shifts: list[Line]
-    shifted: int
+    moves: list[Line]
+    moved: int
 
 
 def columns_of(findings: Findings, adoptable_for: Ruleset | None, *, searched: bool) -> list[Column]:
@@ -87,9 +87,9 @@ def columns_of(findings: Findings, adoptable_for: Ruleset | None, *, searched: b
             ),
             is_other_system=table.ruleset.system != tables[0].ruleset.system,
             points=[_point(each) for each in card.own.calibration if each.matches >= FEWEST_IN_A_POINT],
-            top=[_line(Shift(None, position), players) for position in table.top],
-            shifts=[_line(shift, players) for shift in table.largest_shifts],
-            shifted=table.shifted,
+            top=[_line(Move(None, position), players) for position in table.top],
+            moves=[_line(move, players) for move in table.largest_moves],
+            moved=table.moved,
         )
         for index, (table, card) in enumerate(zip(tables, cards, strict=True))
     ]
@@ -97,7 +97,7 @@ def columns_of(findings: Findings, adoptable_for: Ruleset | None, *, searched: b
 
 def _player_ids(table: Table) -> Iterator[int]:
     yield from (position.player for position in table.top)
-    yield from (shift.latest.player for shift in table.largest_shifts)
+    yield from (move.latest.player for move in table.largest_moves)
 
 
 def _settings(ruleset: Ruleset, current: Ruleset) -> str:
@@ -115,9 +115,9 @@ def _point(each: Bin) -> Point:
     return Point(PREDICTED.across(each.expected), OBSERVED.down(each.observed))
 
 
-def _line(shift: Shift, players: Mapping[int, Player]) -> Line:
-    player = players.get(shift.latest.player)
-    return Line(player.name if player else _("Deleted player"), *shift)
+def _line(move: Move, players: Mapping[int, Player]) -> Line:
+    player = players.get(move.latest.player)
+    return Line(player.name if player else _("Deleted player"), *move)
 
 
 @admin.register(WhatIf)

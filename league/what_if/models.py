@@ -8,7 +8,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from league.core.models.competition import Competition
-from league.core.rules.previews import Position, Shift
+from league.core.rules.previews import Move, Position
 from league.core.rules.ruleset import Ruleset
 from league.infra.models import Job, TypedJSONField
 from ratings.evaluation import Comparison
@@ -19,8 +19,8 @@ Rulesets = tuple[Ruleset, ...]
 class Table(NamedTuple):
     ruleset: Ruleset
     top: list[Position]
-    largest_shifts: list[Shift]
-    shifted: int
+    largest_moves: list[Move]
+    moved: int
 
 
 @dataclass

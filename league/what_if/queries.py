@@ -14,7 +14,7 @@ from league.core.queries.history import COLUMNS, from_row, in_order
 from league.core.queries.moves import positions_of
 from league.core.queries.rows import table_of
 from league.core.queries.states import starting_ratings
-from league.core.rules.previews import Position, Shift, shifts_between
+from league.core.rules.previews import Move, Position, moves_between
 from league.core.rules.ruleset import Ruleset, own_settings
 from league.infra.batches import Progress, portion
 from league.infra.db.reads import raw_chunks, snapshot
@@ -26,7 +26,7 @@ from ratings.search import search
 from ratings.state import States
 
 TOP = 10
-MOST_SHIFTS = 25
+MOST_MOVES = 25
 HELD_OUT = 0.2
 FEWEST_MATCHES = 10
 FINALISTS = 3
@@ -67,8 +67,8 @@ class Season:
         """In another system, starting ratings keep their distance from the base."""
         system, starts = ruleset.engine, self._starts
         if ruleset.system != self.rules.system:
-            shift = system.base - self.rules.engine.base
-            starts = {pk: min(max(1, rating + shift), system.highest_rating) for pk, rating in starts.items()}
+            offset = system.base - self.rules.engine.base
+            starts = {pk: min(max(1, rating + offset), system.highest_rating) for pk, rating in starts.items()}
         return Trial(system, States(system.base, starts))
 
 
@@ -129,14 +129,14 @@ def _distinct(rulesets: Sequence[Ruleset]) -> list[Ruleset]:
 
 
 def _summary(ruleset: Ruleset, current: list[Position], table: list[Position]) -> Table:
-    shifts = shifts_between(current, table)
-    largest = set(sorted(shifts, key=_size, reverse=True)[:MOST_SHIFTS])
-    return Table(ruleset, table[:TOP], [shift for shift in shifts if shift in largest], len(shifts))
+    moves = moves_between(current, table)
+    largest = set(sorted(moves, key=_size, reverse=True)[:MOST_MOVES])
+    return Table(ruleset, table[:TOP], [move for move in moves if move in largest], len(moves))
 
 
-def _size(shift: Shift) -> tuple[float, int]:
+def _size(move: Move) -> tuple[float, int]:
     """How large a move is. Places outrank points, as systems' scales differ, and places near the top count for more."""
-    old, new = shift
+    old, new = move
     if not (old and new):
         return 0, 0
     return max(old.rank / new.rank, new.rank / old.rank) if old.rank and new.rank else 1, abs(new.rating - old.rating)

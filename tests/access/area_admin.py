@@ -1,6 +1,6 @@
 from league.core.models import AuditEntry
 from league.core.services.matches import Result, record_match
-from league.core.services.preview_jobs import rehearse
+from league.core.services.preview_jobs import start_preview_job
 from league.core.services.recalculation import catch_up, request_replay
 from league.core.services.voids import void_matches
 from league.importing.models import Import, Undoing
@@ -36,7 +36,7 @@ def furnish(site):
         "auditentry": AuditEntry.objects.get(action="adjustment.posted").pk,
         "merge": merge.pk,
         "recalculation": recalculation,
-        "rehearsal": rehearse(competition, "Verify", None).pk,
+        "rehearsal": start_preview_job(competition, "Verify", None).pk,
         "undoing": Undoing.objects.create(record=record).pk,
         "void_match": voided.pk,
         "whatif": ask_what_if(competition, [competition.ruleset]).pk,

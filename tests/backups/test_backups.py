@@ -20,7 +20,7 @@ from league.backups import rules, services
 from league.backups.rules import Table
 from league.core.models import Competition, Player
 from league.core.queries.verification import first_difference
-from league.core.services.preview_jobs import rehearse, run_rehearsal
+from league.core.services.preview_jobs import run_preview_job, start_preview_job
 from league.core.services.rules import propose_settings
 from league.importing.models import Undoing, Upload
 from league.infra.db import portable
@@ -57,7 +57,7 @@ def invent_site(seed):
     bring(sheet("4/3/2024,Zoë,Heir,2,1"), "--create", "--set", "system=championship", "--date-order", "dmy")
     Undoing.objects.create(record=named().imports.get(), actor=owner)
     PlayOff.objects.create(source=named(), bracket=bracket(["Zoë", "Heir"]))
-    run_rehearsal(rehearse(running, "Why not?", propose_settings(running, {"k": 20})).pk)
+    run_preview_job(start_preview_job(running, "Why not?", propose_settings(running, {"k": 20})).pk)
     create_own_player(User.objects.create_user("eve"), "Ève")
     # A competition and the recalculation that it owes point at each other.
     play(running, "Zoë>Heir", at=datetime(1872, 11, 30, 0, 0, 0, 1, UTC))

@@ -53,7 +53,7 @@ def test_no_table_keeps_the_name_and_no_number_changes(owner):
 def test_nor_does_what_was_said_about_a_sheet_or_found_by_a_job():
     content = sheet("Zoë Quill,Bo,2,1", "Quil,Bo,3,1", header="Home,Away,Zoë Quill,Bo")
     bring(content, "--create", "--map", "score_a=Zoë Quill", "--map", "score_b=Bo", "--same", "Quil=Zoë Quill")
-    named().rehearsals.create(revision=1, answer="Zoë Quill: the stored rating differs.")
+    named().preview_jobs.create(revision=1, answer="Zoë Quill: the stored rating differs.")
     anonymise_player(player("Zoë Quill"), None)
     assert "quil" not in repr(contents()).lower()
 

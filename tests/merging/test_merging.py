@@ -44,7 +44,7 @@ def ladder():
 
 def test_an_open_season_is_recalculated_as_previewed(ladder):
     [handover] = propose_merge(player("X"), player("A"))
-    moves = who_would_move(handover.proposal()).moves
+    moves = who_would_move(handover.change()).moves
     merge("X", "A")
     assert ratings(ladder) == {"A": 1031, "B": 984, "C": 985}
     assert {move.player.name: move.new and move.new.rating for move in moves}.items() >= {("A", 1031), ("X", None)}
@@ -212,7 +212,7 @@ def test_no_field_hides_player_ids_from_a_merge():
     relabelled |= {"ReplacedEvent.sides", "ReplacedEvent.statistics"}  # Through ReplacedPlayer, when they come back.
     about_the_past = {
         "AuditEntry.before", "AuditEntry.after", "Import.earlier_starts", "Import.newcomers", "Merge.moved",
-        "Merge.dropped", "Rehearsal.change", "Rehearsal.forecast", "Report.scheduled_sides", "WhatIf.findings",
+        "Merge.dropped", "PreviewJob.change", "PreviewJob.preview", "Report.scheduled_sides", "WhatIf.findings",
     }  # fmt: skip
     without_players = {
         "Competition.ruleset", "Competition.tiers", "Import.dropped", "Import.event_ids", "Import.fingerprints",

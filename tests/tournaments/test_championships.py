@@ -255,7 +255,7 @@ def test_a_merge_carries_an_entrant_through_a_bracket_and_back():
     cup = bracket()
     play_round(cup)
     [handover] = propose_merge(player("A"), player("Ada"))
-    assert who_would_move(handover.proposal()).undone == []
+    assert who_would_move(handover.change()).undone == []
     merge = merge_players(player("A"), player("Ada"), None)
     assert waiting(cup) == ["Ada-B"]
     unmerge_players(merge, None)

@@ -23,7 +23,7 @@ def check_undoing(merge, competition):
     before = table(competition)
     if competition.is_open:
         [handover] = propose_unmerge(merge)
-        assert {move.player.name for move in who_would_move(handover.proposal()).moves} == {"A", "Ada"}
+        assert {move.player.name for move in who_would_move(handover.change()).moves} == {"A", "Ada"}
     unmerge_players(merge, None)
     assert table(competition) == [(rank, name.replace("Ada", "A"), points) for rank, name, points in before]
     assert not player("Ada").participations.exclude(event__status="void")
@@ -63,6 +63,6 @@ def test_in_free_play_the_survivors_own_deduction_stays_as_the_preview_says():
         play(league, f"{name}>B")
         rulings.make_rulings(league, rulings.deduction(player(name), points, "Late"), None)
     [handover] = propose_unmerge(merge := merged())
-    promised = {move.player.name: move.new.rating for move in who_would_move(handover.proposal()).moves}
+    promised = {move.player.name: move.new.rating for move in who_would_move(handover.change()).moves}
     unmerge_players(merge, None)
     assert promised == {name: points for _rank, name, points in table(league)} == {"A": 2, "Ada": 1, "B": 0}

@@ -14,7 +14,7 @@ from league.core.models import Competition, Match, Player
 from league.core.queries.kinds import kind_of
 from league.core.queries.match_search import MatchSearch
 from league.core.queries.organisers import known_entrants
-from league.core.queries.previews import Preview, Proposal, match_changes
+from league.core.queries.previews import Change, Preview, match_changes
 from league.core.queries.roster import suggested_names
 from league.core.queries.states import lineup_at
 from league.core.services.locks import require_open
@@ -36,17 +36,17 @@ def enter_match(request: HttpRequest, competition: Competition) -> HttpResponse:
     if not is_live:
         context["lines"] = match_lines(competition, MatchSearch(competition).page(LATEST))
 
-    def own_changes(proposal: Proposal) -> Preview | None:
+    def own_changes(change: Change) -> Preview | None:
         """Preview only this match's players. Finding who else would move is too slow for every keystroke."""
-        match = proposal.events[0]
+        match = change.events[0]
         if not competition.is_rated:
             if match.pk:
                 context.update(fixture=match.pk, fixture_name=kind_of(competition).fixture_name(competition, match))
             return None
         if not lineup_at(competition, match.player_ids, match.at).has_later_events:
-            return Preview([], match_changes(proposal))
+            return Preview([], match_changes(change))
         context["is_partial"] = is_live
-        return Preview([], match_changes(proposal)) if is_live else None
+        return Preview([], match_changes(change)) if is_live else None
 
     question = Question(
         title=_("Enter a match"),

@@ -10,9 +10,9 @@ from django.utils.translation import gettext as _
 from django_htmx.http import trigger_client_event
 
 from league.core.admin.pages import page, page_url, render_page
-from league.core.models import Competition, Rehearsal
-from league.core.queries.previews import Proposal
-from league.core.services.preview_jobs import rehearse
+from league.core.models import Competition, PreviewJob
+from league.core.queries.previews import Change
+from league.core.services.preview_jobs import start_preview_job
 from league.infra.text import is_id
 
 P = ParamSpec("P")
@@ -23,17 +23,19 @@ AGAIN = "_again"
 
 
 class _NotReady(Exception):
-    def __init__(self, rehearsal: Rehearsal) -> None:
-        self.rehearsal = rehearsal
+    def __init__(self, job: PreviewJob) -> None:
+        self.job = job
 
 
-def rehearsed(request: HttpRequest, competition: Competition, proposal: Proposal | None, intent: str = "") -> Rehearsal:
+def finished_preview_job(
+    request: HttpRequest, competition: Competition, change: Change | None, intent: str = ""
+) -> PreviewJob:
     """The finished job for this address and `intent`. Until there is one, a view that `waits` goes no further."""
     afresh = AGAIN in request.GET or AGAIN in request.POST
-    rehearsal = rehearse(competition, f"{_address(request)} {intent}", proposal, afresh=afresh)
-    if not rehearsal.finished_at:
-        raise _NotReady(rehearsal)
-    return rehearsal
+    job = start_preview_job(competition, f"{_address(request)} {intent}", change, afresh=afresh)
+    if not job.finished_at:
+        raise _NotReady(job)
+    return job
 
 
 def waits(view: View[P]) -> View[P]:
@@ -42,7 +44,7 @@ def waits(view: View[P]) -> View[P]:
         try:
             return view(request, *args, **kwargs)
         except _NotReady as waiting:
-            return _waiting_page(request, waiting.rehearsal)
+            return _waiting_page(request, waiting.job)
 
     return serve
 
@@ -50,12 +52,12 @@ def waits(view: View[P]) -> View[P]:
 @page(Competition, "rehearsal")
 def poll(request: HttpRequest, competition: Competition) -> HttpResponse:
     wanted = request.GET.get("id", "")
-    rehearsal = competition.rehearsals.defer("change").filter(pk=wanted if is_id(wanted) else 0).first()
-    response = render(request, "core/admin/progress.html", _progress(rehearsal)) if rehearsal else HttpResponse()
-    return response if rehearsal and rehearsal.is_live else trigger_client_event(response, "rehearsed")
+    job = competition.preview_jobs.defer("change").filter(pk=wanted if is_id(wanted) else 0).first()
+    response = render(request, "core/admin/progress.html", _progress(job)) if job else HttpResponse()
+    return response if job and job.is_live else trigger_client_event(response, "previewed")
 
 
-def _waiting_page(request: HttpRequest, rehearsal: Rehearsal) -> HttpResponse:
+def _waiting_page(request: HttpRequest, job: PreviewJob) -> HttpResponse:
     """A page that waits for the job, then resends the form. It omits the pressed button, so nothing is saved."""
     is_post = request.method == "POST"
     sent = _without(request.POST if is_post else request.GET, AGAIN, "_save", "_add", "csrfmiddlewaretoken")
@@ -63,15 +65,15 @@ def _waiting_page(request: HttpRequest, rehearsal: Rehearsal) -> HttpResponse:
         request,
         "core/admin/waiting.html",
         _("Working it out"),
-        competition=rehearsal.competition,
+        competition=job.competition,
         address=_address(request),
         sent=[(name, value) for name, values in sent.lists() for value in values],
-        **_progress(rehearsal),
+        **_progress(job),
     )
 
 
-def _progress(rehearsal: Rehearsal) -> dict[str, object]:
-    return {"job": rehearsal, "poll": page_url(rehearsal.competition, "rehearsal", id=rehearsal.pk)}
+def _progress(job: PreviewJob) -> dict[str, object]:
+    return {"job": job, "poll": page_url(job.competition, "rehearsal", id=job.pk)}
 
 
 def _address(request: HttpRequest) -> str:

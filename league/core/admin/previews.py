@@ -9,10 +9,10 @@ from django.http import HttpRequest
 from django.utils.translation import gettext as _
 
 from league.core.admin.pages import actor
-from league.core.admin.preview_jobs import rehearsed
+from league.core.admin.preview_jobs import finished_preview_job
 from league.core.labels import difference_label
 from league.core.models import Competition, Match, Player
-from league.core.queries.previews import Preview, Proposal, who_would_move
+from league.core.queries.previews import Change, Preview, who_would_move
 from league.core.queries.results import result_in_words
 from league.core.services.locks import submit_at
 from league.core.services.voids import undoing_later_matches
@@ -21,7 +21,7 @@ from league.infra.text import hashed
 MOST_ROWS = 50
 NOT_CONTENT = frozenset({"csrfmiddlewaretoken", "reason"})
 
-Shortcut = Callable[[Proposal], Preview | None]
+Shortcut = Callable[[Change], Preview | None]
 
 
 class MatchLine(NamedTuple):
@@ -44,8 +44,8 @@ def match_lines(competition: Competition, matches: Sequence[Match]) -> list[Matc
 
 
 @dataclass
-class Review:
-    """The context of `core/admin/review.html`."""
+class PreviewPanel:
+    """The context of `core/admin/preview.html`."""
 
     competition: Competition
     preview: Preview
@@ -75,25 +75,25 @@ class Review:
         return {"championship": _("Points"), "bracket": _("Wins")}.get(self.competition.mode, _("Rating"))
 
 
-def review_of(request: HttpRequest, proposal: Proposal, shortcut: Shortcut | None = None) -> Review:
+def panel_for(request: HttpRequest, change: Change, shortcut: Shortcut | None = None) -> PreviewPanel:
     """Worked out now if that is quick. Otherwise it comes from a job, which the view has to wait for: see `waits`."""
-    competition = proposal.competition
-    preview = shortcut(proposal) if shortcut else None
-    if preview is None and proposal.is_slow():
-        rehearsal = rehearsed(request, competition, proposal, _intent(request, proposal))
-        review = Review(competition, Preview.of(rehearsal.forecast), rehearsal.revision, rehearsal.created_at)
+    competition = change.competition
+    preview = shortcut(change) if shortcut else None
+    if preview is None and change.is_slow():
+        job = finished_preview_job(request, competition, change, _intent(request, change))
+        panel = PreviewPanel(competition, Preview.of(job.preview), job.revision, job.created_at)
     else:
-        review = Review(competition, preview or who_would_move(proposal), competition.revision)
-    if proposal.ruleset:
-        review.differences = [difference_label(each) for each in competition.next_rules.differences(proposal.ruleset)]
-    return review
+        panel = PreviewPanel(competition, preview or who_would_move(change), competition.revision)
+    if change.ruleset:
+        panel.differences = [difference_label(each) for each in competition.next_rules.differences(change.ruleset)]
+    return panel
 
 
-def review_or_save(
-    request: HttpRequest, proposal: Proposal, save: Callable[[], object], shortcut: Shortcut | None = None
-) -> Review | None:
-    """Save if the request confirms a review that still holds. Otherwise return the review to show."""
-    competition, intent = proposal.competition, _intent(request, proposal)
+def preview_or_save(
+    request: HttpRequest, change: Change, save: Callable[[], object], shortcut: Shortcut | None = None
+) -> PreviewPanel | None:
+    """Save if the request confirms a preview that still holds. Otherwise return the preview to show."""
+    competition, intent = change.competition, _intent(request, change)
     seen_intent, seen_revision, seen_numbers = [*request.POST.get("_seen", "").split("."), "", ""][:3]
     confirmed = "_save" in request.POST and seen_intent == intent
 
@@ -105,22 +105,22 @@ def review_or_save(
     is_current = seen_revision == str(competition.revision) and competition.mode != Competition.Mode.BRACKET
     if confirmed and is_current and submit_at(competition, competition.revision, save):
         return None
-    review = review_of(request, proposal, shortcut)
-    preview = review.preview
+    panel = panel_for(request, change, shortcut)
+    preview = panel.preview
 
     def undo_and_save() -> None:
-        with undoing_later_matches(proposal, actor(request)):
+        with undoing_later_matches(change, actor(request)):
             save()
 
     numbers = _digest(
-        [(change.player.pk, change.before, change.delta) for change in preview.changes],
+        [(gain.player.pk, gain.before, gain.delta) for gain in preview.changes],
         [(move.player.pk, move.new, move.points) for move in preview.moves],
         preview.left_out,
         preview.undone,
     )
-    if confirmed and seen_numbers == numbers and submit_at(competition, review.revision, undo_and_save):
+    if confirmed and seen_numbers == numbers and submit_at(competition, panel.revision, undo_and_save):
         return None
-    return replace(review, token=f"{intent}.{review.revision}.{numbers}", is_stale=confirmed)
+    return replace(panel, token=f"{intent}.{panel.revision}.{numbers}", is_stale=confirmed)
 
 
 def content_of(request: HttpRequest) -> str:
@@ -133,9 +133,9 @@ def content_of(request: HttpRequest) -> str:
     return repr(sorted(filled))
 
 
-def _intent(request: HttpRequest, proposal: Proposal) -> str:
-    starts, events = sorted((proposal.starts or {}).items()), sorted(event.pk or 0 for event in proposal.events)
-    return _digest(content_of(request), proposal.ruleset, starts, events)
+def _intent(request: HttpRequest, change: Change) -> str:
+    starts, events = sorted((change.starts or {}).items()), sorted(event.pk or 0 for event in change.events)
+    return _digest(content_of(request), change.ruleset, starts, events)
 
 
 def _digest(*parts: object) -> str:

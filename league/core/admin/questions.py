@@ -13,11 +13,11 @@ from django.shortcuts import redirect
 
 from league.core.admin.pages import page_url, render_page
 from league.core.admin.preview_jobs import waits
-from league.core.admin.previews import NOT_CONTENT, Review, Shortcut, content_of, review_or_save
+from league.core.admin.previews import NOT_CONTENT, PreviewPanel, Shortcut, content_of, preview_or_save
 from league.core.admin.site import REFUSAL, may_save, require_current
 from league.core.forms.staleness import Facts, stamp
 from league.core.models import Competition
-from league.core.queries.previews import Proposal
+from league.core.queries.previews import Change
 from league.core.services.locks import SENT_TWICE, submission_for, submit_once, submitted
 from ratings.errors import Refused
 
@@ -36,7 +36,7 @@ class Question:
     """Bound to `posted(request)`. It may have `fieldsets`, as a model admin does."""
     shown: Facts = field(default_factory=dict)
     """What else the page says that the answer rests on. If that or the form's initial values change, it asks again."""
-    propose: Callable[[], Proposal] | None = None
+    propose: Callable[[], Change] | None = None
     """With this, nothing is saved until its numbers have been shown."""
     shortcut: Shortcut | None = None
     """May give a preview to show in place of who would move."""
@@ -57,7 +57,7 @@ def posted(request: HttpRequest) -> QueryDict | None:
 
 @waits
 def ask(request: HttpRequest, question: Question) -> HttpResponse:
-    form, review = question.form, None
+    form, panel = question.form, None
     back = question.back or page_url(
         question.competition or Competition, "change" if question.competition else "changelist"
     )
@@ -74,7 +74,7 @@ def ask(request: HttpRequest, question: Question) -> HttpResponse:
     saved: list[Any] = []
     if form is None or form.is_valid() or (not form.is_bound and form.fields.keys() <= NOT_CONTENT):
         try:
-            review = _answer(request, question, saved)
+            panel = _answer(request, question, saved)
         except Refused as refusal:
             if form is None or not form.is_bound:
                 raise
@@ -91,8 +91,8 @@ def ask(request: HttpRequest, question: Question) -> HttpResponse:
         competition=question.competition,
         form=form,
         fieldsets=form and AdminForm(form, getattr(form, "fieldsets", [(None, {"fields": list(form.fields)})]), {}),  # type: ignore[arg-type]
-        review=review,
-        needs_review=bool(question.propose) and not review,
+        panel=panel,
+        needs_preview=bool(question.propose) and not panel,
         back=back,
         stamp=stamp(question.shown, *shown),
         key=form_key(request),
@@ -109,7 +109,7 @@ def submission_key(request: HttpRequest) -> str:
     return f"admin:{request.user.pk}:{request.get_full_path()}:{form_key(request)}:{content_of(request)}"
 
 
-def _answer(request: HttpRequest, question: Question, saved: list[Any]) -> Review | None:
+def _answer(request: HttpRequest, question: Question, saved: list[Any]) -> PreviewPanel | None:
     key = submission_key(request)
 
     def save() -> None:
@@ -119,7 +119,7 @@ def _answer(request: HttpRequest, question: Question, saved: list[Any]) -> Revie
         if may_save(request):
             save()
         return None
-    review = review_or_save(request, question.propose(), save, question.shortcut)
-    if review and review.is_stale and question.once and (event := submitted(key)):
+    panel = preview_or_save(request, question.propose(), save, question.shortcut)
+    if panel and panel.is_stale and question.once and (event := submitted(key)):
         saved.append(event)
-    return review
+    return panel

@@ -12,7 +12,7 @@ from django.utils.translation import gettext_lazy
 from league.core.admin.base import CompetitionFilter
 from league.core.admin.jobs import JobAdmin
 from league.core.admin.pages import actor, page, page_url, render_page
-from league.core.admin.preview_jobs import rehearsed, waits
+from league.core.admin.preview_jobs import finished_preview_job, waits
 from league.core.admin.questions import Question, ask
 from league.core.admin.site import RECORDS, Link, ToDo
 from league.core.models import Competition, Recalculation
@@ -78,9 +78,9 @@ def replay(request: HttpRequest, competition: Competition) -> HttpResponse:
 def verify(request: HttpRequest, competition: Competition) -> HttpResponse:
     found: dict[str, object] = {}
     if request.method == "POST" and is_long_way_back(competition):
-        rehearsal = rehearsed(request, competition, None)
-        as_of = rehearsal.revision != competition.revision and rehearsal.started_at
-        found = {"difference": rehearsal.answer, "as_of": as_of}
+        job = finished_preview_job(request, competition, None)
+        as_of = job.revision != competition.revision and job.started_at
+        found = {"difference": job.answer, "as_of": as_of}
     elif request.method == "POST":
         found = {"difference": first_difference(competition)}
     return render_page(request, "core/admin/verify.html", _("Verify the numbers"), competition=competition, **found)

@@ -11,7 +11,7 @@ from league.core.forms.competitions import NextSeasonForm
 from league.core.forms.fields import ReasonForm
 from league.core.models import Competition
 from league.core.queries.kinds import kind_of
-from league.core.queries.previews import Preview, Proposal
+from league.core.queries.previews import Change, Preview
 from league.core.queries.rows import Row
 from league.core.queries.standings import standings_of
 from league.core.rules.ruleset import Ruleset
@@ -116,8 +116,8 @@ def next_season(request: HttpRequest, competition: Competition) -> HttpResponse:
         competition=competition,
         form=form,
         # Nobody moves in this season. What has to be confirmed is where everyone starts in the next.
-        propose=(lambda: Proposal(competition, starts=carry.all_starts)) if carry else None,
-        shortcut=lambda _proposal: Preview([]),
+        propose=(lambda: Change(competition, starts=carry.all_starts)) if carry else None,
+        shortcut=lambda _change: Preview([]),
         button=_("Start the next season"),
         save=lambda: seasons.next_season(competition, form.cleaned_data["slug"], form.options(), actor(request)),
         done=_("The new season is open."),

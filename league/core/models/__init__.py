@@ -10,8 +10,8 @@ from league.core.models.event import Participant as Participant
 from league.core.models.event import ScoreDoubt as ScoreDoubt
 from league.core.models.event import StartingRating as StartingRating
 from league.core.models.event import Submission as Submission
+from league.core.models.jobs import PreviewJob as PreviewJob
 from league.core.models.jobs import Recalculation as Recalculation
-from league.core.models.jobs import Rehearsal as Rehearsal
 from league.core.models.ledger import FormerId as FormerId
 from league.core.models.ledger import LedgerRow as LedgerRow
 from league.core.models.ledger import PreviousRank as PreviousRank

@@ -51,21 +51,21 @@ class Recalculation(Job):
         return self.since == BEGINNING
 
 
-class Rehearsal(Job):
+class PreviewJob(Job):
     """A replay that is too long for a request, and stores no ratings: a preview or, without a change, a check."""
 
-    competition = models.ForeignKey(Competition, models.CASCADE, db_index=False, related_name="rehearsals")
+    competition = models.ForeignKey(Competition, models.CASCADE, db_index=False, related_name="preview_jobs")
     # Identifies the question, so that requests which ask the same thing share one job.
     key = models.CharField(max_length=64)
     # The competition's revision when the job was asked for. At any other revision its result is out of date.
     revision = models.PositiveBigIntegerField()
-    change = TypedJSONField(shape="league.core.rules.previews.Sketch", null=True)
-    forecast = TypedJSONField(shape="league.core.rules.previews.Forecast", null=True)
+    change = TypedJSONField(shape="league.core.rules.previews.StoredChange", null=True)
+    preview = TypedJSONField(shape="league.core.rules.previews.StoredPreview", null=True)
     # The first difference that verifying found.
     answer = models.TextField(blank=True)
 
     class Meta(Job.Meta):
-        constraints = [models.UniqueConstraint(fields=["competition", "key"], name="rehearsal_unique")]
+        constraints = [models.UniqueConstraint(fields=["competition", "key"], name="preview_job_unique")]
 
     def __str__(self) -> str:
         return gettext("A trial replay of %(name)s") % {"name": self.competition}

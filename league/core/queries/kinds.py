@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from django.forms import Field
 
     from league.core.models import Competition, Event
-    from league.core.queries.previews import Proposal
+    from league.core.queries.previews import Change
     from league.core.queries.rows import Row
 
 
@@ -49,7 +49,7 @@ class Kind(ABC):
     ) -> Table: ...
 
     @abstractmethod
-    def standings_after(self, proposal: Proposal) -> tuple[Table, list[int]]:
+    def standings_after(self, change: Change) -> tuple[Table, list[int]]:
         """The standings that a change would give, and the ids of the matches that it would undo."""
 
     @abstractmethod

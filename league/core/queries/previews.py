@@ -14,11 +14,11 @@ from league.core.models.jobs import BEGINNING
 from league.core.queries.cascade import MOST_EVENTS_IN_A_REQUEST, Fold, check_matches_fit, is_long_way_back
 from league.core.queries.history import for_engine, ids_of
 from league.core.queries.kinds import kind_of
-from league.core.queries.moves import Reshuffle, compare_tables
+from league.core.queries.moves import ChangedStandings, compare_tables
 from league.core.queries.rows import table_of
 from league.core.queries.standings import standings_of
 from league.core.queries.states import lineup_at
-from league.core.rules.previews import EventFacts, Forecast, Gain, Position, Sketch
+from league.core.rules.previews import EventFacts, Gain, Position, StoredChange, StoredPreview
 from league.core.rules.ruleset import Ruleset
 from league.infra.batches import Progress, batches
 from league.infra.db.reads import snapshot
@@ -27,7 +27,7 @@ from ratings.replay import apply
 from ratings.state import Cause, Entry
 
 
-class Change(NamedTuple):
+class PlayerGain(NamedTuple):
     player: Player
     before: int
     delta: int
@@ -43,8 +43,8 @@ class Change(NamedTuple):
         return self.delta - self.comeback
 
 
-class Move(NamedTuple):
-    """A `Shift`, with its player."""
+class PlayerMove(NamedTuple):
+    """A `Move`, with its player."""
 
     player: Player
     old: Position | None
@@ -55,23 +55,23 @@ class Move(NamedTuple):
 
 @dataclass
 class Preview:
-    moves: list[Move]
+    moves: list[PlayerMove]
     """The largest, in the new table's order."""
-    changes: list[Change] = field(default_factory=list)
-    """What the proposal's subject itself would do."""
+    changes: list[PlayerGain] = field(default_factory=list)
+    """What the change's subject itself would do."""
     left_out: int = 0
     """How many others' rating or rank would differ."""
     undone: list[int] = field(default_factory=list)
     """A knockout's later matches, which would have to be voided."""
 
     @classmethod
-    def of(cls, forecast: Forecast, undone: Iterable[int] = ()) -> "Preview":
-        """A player who has been deleted since the forecast was made is passed over."""
-        (largest, total), own = forecast
+    def of(cls, stored: StoredPreview, undone: Iterable[int] = ()) -> "Preview":
+        """A player who has been deleted since the preview was made is passed over."""
+        (largest, total), own = stored
         players = Player.objects.in_bulk({*(each.latest.player for each in largest), *(each.player for each in own)})
-        shifts = [each for each in largest if each.latest.player in players]
-        moves = [Move(players[each.latest.player], *each, each.points, each.places) for each in shifts]
-        changes = [Change(players[pk], *figures) for pk, *figures in own if pk in players]
+        known = [each for each in largest if each.latest.player in players]
+        moves = [PlayerMove(players[each.latest.player], *each, each.points, each.places) for each in known]
+        changes = [PlayerGain(players[pk], *figures) for pk, *figures in own if pk in players]
         return cls(moves, changes, total - len(moves), list(undone))
 
 
@@ -83,7 +83,7 @@ class Batch(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Proposal:
+class Change:
     """A checked change that has not been saved."""
 
     competition: Competition
@@ -124,8 +124,8 @@ class Proposal:
         is_bulky = bool(self.undoing and len(self.undoing.event_ids) > MOST_EVENTS_IN_A_REQUEST)
         return is_bulky or is_long_way_back(self.competition, self.since())
 
-    def sketch(self) -> Sketch:
-        return Sketch(
+    def stored(self) -> StoredChange:
+        return StoredChange(
             [EventFacts(*(getattr(event, name) for name in EventFacts._fields)) for event in self.events],
             self.ruleset,
             None if self.starts is None else dict(self.starts),
@@ -134,70 +134,70 @@ class Proposal:
         )
 
     @classmethod
-    def from_sketch(cls, competition: Competition, sketch: Sketch) -> "Proposal":
-        events = [Event(competition=competition, **facts._asdict()) for facts in sketch.events]
-        undoing = Batch(sketch.undoing, *hooks.batch_events(competition, sketch.undoing)) if sketch.undoing else None
-        return cls(competition, events, sketch.ruleset, sketch.starts, relabelled=sketch.relabelled, undoing=undoing)
+    def from_stored(cls, competition: Competition, stored: StoredChange) -> "Change":
+        events = [Event(competition=competition, **facts._asdict()) for facts in stored.events]
+        undoing = Batch(stored.undoing, *hooks.batch_events(competition, stored.undoing)) if stored.undoing else None
+        return cls(competition, events, stored.ruleset, stored.starts, relabelled=stored.relabelled, undoing=undoing)
 
 
-def match_changes(proposal: Proposal) -> list[Change]:
-    """What the proposal's first event would do to its own players. Unlike `who_would_move`, it reads only them.
+def match_changes(change: Change) -> list[PlayerGain]:
+    """What the change's first event would do to its own players. Unlike `who_would_move`, it reads only them.
 
     Behind a long recalculation, it goes by the published ratings rather than wait.
     """
-    competition, [event, *others] = proposal.competition, proposal.events
+    competition, [event, *others] = change.competition, change.events
     with snapshot():
         competition.refresh_from_db()
         stored = event.pk and Event.objects.filter(pk=event.pk, status__in=Event.COUNTED).exists()
-        if (stored or others or competition.recalculating or not competition.is_rated) and not proposal.is_slow():
-            return who_would_move(proposal).changes
+        if (stored or others or competition.recalculating or not competition.is_rated) and not change.is_slow():
+            return who_would_move(change).changes
         lineup = lineup_at(competition, event.player_ids, event.at, event.pk)
     rules = competition.next_rules
     entries = apply(rules.engine, for_engine(event, rules), lineup.states)
-    return [Change(lineup.players[pk], *figures) for pk, *figures in _changes(entries)]
+    return [PlayerGain(lineup.players[pk], *figures) for pk, *figures in _changes(entries)]
 
 
-def who_would_move(proposal: Proposal) -> Preview:
+def who_would_move(change: Change) -> Preview:
     """Compare the published table with the one that would follow, any recalculation already owed included."""
     with snapshot():
-        return Preview.of(forecast(proposal)) if proposal.competition.is_rated else _unrated_preview(proposal)
+        return Preview.of(work_out_preview(change)) if change.competition.is_rated else _unrated_preview(change)
 
 
 @snapshot()
-def forecast(proposal: Proposal, progress: Progress | None = None) -> Forecast:
+def work_out_preview(change: Change, progress: Progress | None = None) -> StoredPreview:
     """`who_would_move` in a ladder, by id."""
-    competition, subject = proposal.competition, proposal.subject
+    competition, subject = change.competition, change.subject
     competition.refresh_from_db()
-    if proposal.ruleset:
-        check_matches_fit(competition, proposal.ruleset)
+    if change.ruleset:
+        check_matches_fit(competition, change.ruleset)
     fold = Fold(
         competition,
-        proposal.since(),
-        ruleset=proposal.ruleset or competition.next_rules,
-        events=proposal.events,
-        without=set(proposal.removed()),
-        starts=proposal.starts,
+        change.since(),
+        ruleset=change.ruleset or competition.next_rules,
+        events=change.events,
+        without=set(change.removed()),
+        starts=change.starts,
         progress=progress,
     )
     watched = ids_of([subject]) if subject and not subject.is_void else []
     own = [entry for row, entries in fold if entries and row[0] in watched for entry in entries]
     changed = fold.changed_states()
     rows = table_of(competition, changed, ruleset=fold.ruleset)
-    shifts = Reshuffle(competition).with_rows(rows, None if fold.is_whole else changed)
+    moves = ChangedStandings(competition).with_rows(rows, None if fold.is_whole else changed)
     # Take an adjustment's figures from the standings, because the ledger's figures leave out decay.
-    is_told = shifts.total and subject and subject.kind == Event.Kind.ADJUSTMENT
-    return Forecast(shifts, [] if is_told else _changes(own))
+    is_told = moves.total and subject and subject.kind == Event.Kind.ADJUSTMENT
+    return StoredPreview(moves, [] if is_told else _changes(own))
 
 
-def _unrated_preview(proposal: Proposal) -> Preview:
-    competition = proposal.competition
+def _unrated_preview(change: Change) -> Preview:
+    competition = change.competition
     competition.refresh_from_db()
-    after, undone = kind_of(competition).standings_after(proposal)
+    after, undone = kind_of(competition).standings_after(change)
     tables = standings_of(competition), after
     old, new = ({row.player.pk: row.rating for row in table} for table in tables)
-    own = proposal.subject.player_ids if proposal.subject else []
+    own = change.subject.player_ids if change.subject else []
     changes = [Gain(pk, old.get(pk, 0), new.get(pk, 0) - old.get(pk, 0)) for pk in own]
-    return Preview.of(Forecast(compare_tables(*tables), changes), undone)
+    return Preview.of(StoredPreview(compare_tables(*tables), changes), undone)
 
 
 def _changes(entries: Sequence[Entry]) -> list[Gain]:

@@ -16,7 +16,7 @@ class Position(NamedTuple):
     rank: int | None
 
 
-class Shift(NamedTuple):
+class Move(NamedTuple):
     """Either is `None` for someone who is not in that table."""
 
     old: Position | None
@@ -37,17 +37,17 @@ class Shift(NamedTuple):
         return self.old.rank - self.new.rank if self.old and self.old.rank and self.new and self.new.rank else None
 
 
-class Shifts(NamedTuple):
-    largest: list[Shift]
+class Moves(NamedTuple):
+    largest: list[Move]
     """In the new table's order, and then those who would leave it."""
     total: int
 
 
-def shifts_between(old: list[Position], new: list[Position]) -> list[Shift]:
+def moves_between(old: list[Position], new: list[Position]) -> list[Move]:
     """Those whose rating or rank differs, in the new table's order, and then those who have left it."""
     left = {position.player: position for position in old}
-    shifts = [Shift(left.pop(each.player, None), each) for each in new] + [Shift(each, None) for each in left.values()]
-    return [shift for shift in shifts if shift.old != shift.new]
+    moves = [Move(left.pop(each.player, None), each) for each in new] + [Move(each, None) for each in left.values()]
+    return [move for move in moves if move.old != move.new]
 
 
 class EventFacts(NamedTuple):
@@ -63,8 +63,8 @@ class EventFacts(NamedTuple):
     reverses: int | None
 
 
-class Sketch(NamedTuple):
-    """What a `Proposal` for a ladder holds."""
+class StoredChange(NamedTuple):
+    """What a `Change` for a ladder holds."""
 
     events: list[EventFacts]
     ruleset: Ruleset | None
@@ -83,6 +83,6 @@ class Gain(NamedTuple):
     """The part of it that comes from completing their comeback after an absence."""
 
 
-class Forecast(NamedTuple):
-    shifts: Shifts
+class StoredPreview(NamedTuple):
+    moves: Moves
     changes: list[Gain]

@@ -9,7 +9,7 @@ from django.utils.translation import gettext_noop
 
 from league.core.models import Adjustment, Competition, Event, Player
 from league.core.queries.calendar import day_of
-from league.core.queries.previews import Proposal
+from league.core.queries.previews import Change
 from league.core.services import audit, history
 from league.core.services.locks import locked, require_open, require_rated
 from league.core.services.validation import check_entrants, check_time, clean_reason
@@ -21,8 +21,8 @@ MAX_AMOUNT = 10_000
 
 def propose_adjustment(
     competition: Competition, player: Player, amount: int, reason: str, at: datetime | None = None
-) -> Proposal:
-    return Proposal(competition, [_checked(competition, player, amount, reason, at)])
+) -> Change:
+    return Change(competition, [_checked(competition, player, amount, reason, at)])
 
 
 def adjust_rating(
@@ -42,8 +42,8 @@ def adjust_rating(
     return adjustment
 
 
-def propose_withdrawal(adjustment: Adjustment) -> Proposal:
-    return Proposal(adjustment.competition, [_withdrawn(adjustment.competition, adjustment)])
+def propose_withdrawal(adjustment: Adjustment) -> Change:
+    return Change(adjustment.competition, [_withdrawn(adjustment.competition, adjustment)])
 
 
 def withdraw_adjustment(adjustment: Adjustment, actor: audit.Actor, reason: str = "") -> None:

@@ -13,7 +13,7 @@ from league.core.models import Competition, Event, Match, Player, ScoreDoubt
 from league.core.models.event import Transition
 from league.core.queries.calendar import day_of, default_time
 from league.core.queries.competitions import offered_outcomes, pick_outcome
-from league.core.queries.previews import Proposal
+from league.core.queries.previews import Change
 from league.core.queries.results import result_in_words
 from league.core.queries.states import Lineup, lineup_at
 from league.core.services import audit, history
@@ -39,10 +39,10 @@ class Result:
     """The scheduled match that the sender was shown. The result is refused rather than given to any other."""
 
 
-def propose_match(competition: Competition, result: Result) -> Proposal:
+def propose_match(competition: Competition, result: Result) -> Change:
     match = _fixture(competition, result) or Match(competition=competition)
     match, lineup = _checked(competition, match, result)
-    return Proposal(competition, [match, *history.freezes_before(competition, lineup, match.at)])
+    return Change(competition, [match, *history.freezes_before(competition, lineup, match.at)])
 
 
 def record_match(
@@ -61,9 +61,9 @@ def record_match(
     return match
 
 
-def propose_edit(match: Match, result: Result, transition: Transition | None = None) -> Proposal:
+def propose_edit(match: Match, result: Result, transition: Transition | None = None) -> Change:
     edited, lineup = _checked(match.competition, copy(match), result, transition)
-    return Proposal(match.competition, [edited, *history.freezes_before(match.competition, lineup, edited.at)])
+    return Change(match.competition, [edited, *history.freezes_before(match.competition, lineup, edited.at)])
 
 
 def edit_match(

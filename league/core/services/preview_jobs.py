@@ -6,8 +6,8 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from league.core.models import Competition, Rehearsal
-from league.core.queries.previews import Proposal, forecast
+from league.core.models import Competition, PreviewJob
+from league.core.queries.previews import Change, work_out_preview
 from league.core.queries.verification import first_difference
 from league.core.services.locks import between_writes
 from league.infra import jobs
@@ -22,39 +22,41 @@ KEPT_FOR = timedelta(minutes=15)
 MOST_AT_ONCE = 3
 
 
-def rehearse(competition: Competition, question: str, proposal: Proposal | None, *, afresh: bool = False) -> Rehearsal:
+def start_preview_job(
+    competition: Competition, question: str, change: Change | None, *, afresh: bool = False
+) -> PreviewJob:
     """The job that answers `question`, started if there is none. With `afresh`, one that has ended will not do."""
-    rehearsals, key = competition.rehearsals.defer("change"), hashed(question)
-    usable = rehearsals.filter(key=key, due_at__gt=timezone.now() - KEPT_FOR)
+    preview_jobs, key = competition.preview_jobs.defer("change"), hashed(question)
+    usable = preview_jobs.filter(key=key, due_at__gt=timezone.now() - KEPT_FOR)
     usable = usable.filter(state__in=Job.LIVE) if afresh else usable
-    rehearsal: Rehearsal | None = usable.first()
-    if rehearsal:
-        return rehearsal
-    change = proposal.sketch() if proposal else None
+    job: PreviewJob | None = usable.first()
+    if job:
+        return job
+    stored = change.stored() if change else None
     with between_writes(competition):
-        if not (rehearsal := usable.first()):
-            rehearsals.filter(key=key).delete()
-            if rehearsals.filter(state__in=Job.LIVE).count() >= MOST_AT_ONCE:
+        if not (job := usable.first()):
+            preview_jobs.filter(key=key).delete()
+            if preview_jobs.filter(state__in=Job.LIVE).count() >= MOST_AT_ONCE:
                 raise Refused(_("Other previews of this season are still being worked out. Try again in a minute."))
-            rehearsal = competition.rehearsals.create(key=key, revision=competition.revision, change=change)
-            deliver_on_commit(rehearsal)
-    return rehearsal
+            job = competition.preview_jobs.create(key=key, revision=competition.revision, change=stored)
+            deliver_on_commit(job)
+    return job
 
 
-def run_rehearsal(job_id: int) -> None:
-    jobs.run(Rehearsal, job_id, _work_out)
+def run_preview_job(job_id: int) -> None:
+    jobs.run(PreviewJob, job_id, _work_out)
 
 
-def clear_old_rehearsals() -> None:
-    Rehearsal.objects.filter(due_at__lt=timezone.now() - KEPT_FOR).delete()
+def clear_old_preview_jobs() -> None:
+    PreviewJob.objects.filter(due_at__lt=timezone.now() - KEPT_FOR).delete()
 
 
-def _work_out(rehearsal: Rehearsal, progress: Progress) -> None:
-    competition = rehearsal.competition
-    if rehearsal.change:
-        rehearsal.forecast = forecast(Proposal.from_sketch(competition, rehearsal.change), progress)
+def _work_out(job: PreviewJob, progress: Progress) -> None:
+    competition = job.competition
+    if job.change:
+        job.preview = work_out_preview(Change.from_stored(competition, job.change), progress)
     else:
-        rehearsal.answer = first_difference(competition, progress) or ""
+        job.answer = first_difference(competition, progress) or ""
     with transaction.atomic():
-        jobs.finish(rehearsal)
-        rehearsal.save(update_fields=["forecast", "answer"])
+        jobs.finish(job)
+        job.save(update_fields=["preview", "answer"])

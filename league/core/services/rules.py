@@ -9,7 +9,7 @@ from league.core import hooks
 from league.core.models import Competition
 from league.core.models.jobs import BEGINNING
 from league.core.queries.cascade import check_matches_fit
-from league.core.queries.previews import Proposal
+from league.core.queries.previews import Change
 from league.core.rules.ruleset import Difference, Ruleset
 from league.core.services import audit
 from league.core.services.locks import locked, require_open, require_unfinished
@@ -22,7 +22,7 @@ def discipline_differences(competition: Competition) -> list[Difference]:
     return competition.next_rules.differences(competition.following_discipline(competition.next_rules))
 
 
-def propose_propagation(competition: Competition) -> Proposal:
+def propose_propagation(competition: Competition) -> Change:
     return _checked(competition, competition.following_discipline(competition.next_rules))
 
 
@@ -31,7 +31,7 @@ def propagate(competition: Competition, actor: audit.Actor) -> None:
         _adopt(propose_propagation(competition), actor, "rules.propagated", gettext_noop("Propagation"))
 
 
-def propose_settings(competition: Competition, settings: Mapping[str, object]) -> Proposal:
+def propose_settings(competition: Competition, settings: Mapping[str, object]) -> Change:
     return _checked(competition, competition.next_rules.with_settings(settings))
 
 
@@ -57,16 +57,16 @@ def choose_rules(competition: Competition, ruleset: Ruleset, actor: audit.Actor)
         competition.ruleset, competition.mode = ruleset, ruleset.mode
 
 
-def _adopt(proposal: Proposal, actor: audit.Actor, action: str, cause: str) -> None:
-    competition, current = proposal.competition, proposal.competition.next_rules
-    if proposal.ruleset and proposal.ruleset != current:
-        check_matches_fit(competition, proposal.ruleset)
-        owe(competition, BEGINNING, cause, proposal.ruleset)
-        audit.log(actor, action, competition, before=current, after=proposal.ruleset)
+def _adopt(change: Change, actor: audit.Actor, action: str, cause: str) -> None:
+    competition, current = change.competition, change.competition.next_rules
+    if change.ruleset and change.ruleset != current:
+        check_matches_fit(competition, change.ruleset)
+        owe(competition, BEGINNING, cause, change.ruleset)
+        audit.log(actor, action, competition, before=current, after=change.ruleset)
 
 
-def _checked(competition: Competition, ruleset: Ruleset) -> Proposal:
+def _checked(competition: Competition, ruleset: Ruleset) -> Change:
     """A ladder's matches may be a million, so they are checked with the preview and when it is saved."""
     require_open(competition)
     hooks.check_new_rules(competition, ruleset)
-    return Proposal(competition, ruleset=ruleset)
+    return Change(competition, ruleset=ruleset)

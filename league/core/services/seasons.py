@@ -13,7 +13,7 @@ from league.core import hooks
 from league.core.models import Competition, Discipline, LedgerRow, Match, OutcomeType, Participant, Standing
 from league.core.models.jobs import BEGINNING
 from league.core.queries.cascade import Cascade
-from league.core.queries.previews import Proposal
+from league.core.queries.previews import Change
 from league.core.queries.standings import Standings
 from league.core.queries.states import latest_states
 from league.core.rules.names import name_key
@@ -148,9 +148,9 @@ def require_finished(competition: Competition) -> None:
         raise Refused(_("%(name)s is not finished.") % {"name": competition})
 
 
-def propose_reopening(competition: Competition) -> Proposal:
+def propose_reopening(competition: Competition) -> Change:
     """The replay that reopening starts. It moves nobody unless the engine has changed since."""
-    return Proposal(competition, ruleset=competition.ruleset)
+    return Change(competition, ruleset=competition.ruleset)
 
 
 def reopen_competition(competition: Competition, actor: audit.Actor, reason: str = "") -> None:

@@ -8,7 +8,7 @@ from django.utils.translation import gettext_noop
 from league.core.models import Competition, Player, Recalculation, StartingRating
 from league.core.models.jobs import BEGINNING
 from league.core.queries.carry_over import CarryOver
-from league.core.queries.previews import Proposal
+from league.core.queries.previews import Change
 from league.core.queries.states import starting_ratings, starts_after
 from league.core.services import audit
 from league.core.services.locks import locked, require_rated, require_unfinished
@@ -21,9 +21,9 @@ Changes = Mapping[int, int | None]
 CARRY_OPTIONS = frozenset({"carry_over", "carry_source", "soft_reset"})
 
 
-def propose_starting_ratings(competition: Competition, changes: Changes) -> Proposal:
+def propose_starting_ratings(competition: Competition, changes: Changes) -> Change:
     _check(competition, changes)
-    return Proposal(competition, starts=starts_after(competition, changes))
+    return Change(competition, starts=starts_after(competition, changes))
 
 
 def set_starting_ratings(

@@ -16,7 +16,7 @@ from league.core.models import AuditEntry, Competition, Event, Match, Player
 from league.core.models.event import Transition
 from league.core.queries.calendar import day_of
 from league.core.queries.match_search import MOST_AT_ONCE, VOIDED, statuses_before
-from league.core.queries.previews import Proposal, who_would_move
+from league.core.queries.previews import Change, who_would_move
 from league.core.services import audit, history
 from league.core.services.locks import locked, require_open
 from league.core.services.validation import check_entrants, check_in_season, check_result, clean_reason
@@ -24,10 +24,10 @@ from league.infra.text import Phrase
 from ratings.errors import Outdated, Refused
 
 
-def propose_void(competition: Competition, match_ids: Collection[int]) -> Proposal:
+def propose_void(competition: Competition, match_ids: Collection[int]) -> Change:
     matches = _found(competition, match_ids)
     reversals = _void(competition, matches)
-    return Proposal(competition, [*matches, *reversals])
+    return Change(competition, [*matches, *reversals])
 
 
 def void_matches(competition: Competition, match_ids: Collection[int], actor: audit.Actor, reason: str = "") -> None:
@@ -49,21 +49,21 @@ def void_matches(competition: Competition, match_ids: Collection[int], actor: au
 
 
 @contextmanager
-def undoing_later_matches(proposal: Proposal, actor: audit.Actor) -> Iterator[None]:
-    """Void a knockout's results between entrants who would no longer meet. Save the proposal inside the block.
+def undoing_later_matches(change: Change, actor: audit.Actor) -> Iterator[None]:
+    """Void a knockout's results between entrants who would no longer meet. Save the change inside the block.
 
     Without this, such a change is refused. If the block fails, nothing is voided.
     """
-    with locked(proposal.competition) as competition:
-        if competition.mode == Competition.Mode.BRACKET and (undone := who_would_move(proposal).undone):
+    with locked(change.competition) as competition:
+        if competition.mode == Competition.Mode.BRACKET and (undone := who_would_move(change).undone):
             void_matches(competition, undone, actor, Phrase(gettext_noop("Undone by a change to an earlier match.")))
         yield
 
 
-def propose_restore(competition: Competition, match_ids: Collection[int]) -> Proposal:
+def propose_restore(competition: Competition, match_ids: Collection[int]) -> Change:
     matches = _found(competition, match_ids)
     reversals = _restore(competition, matches)
-    return Proposal(competition, [*matches, *reversals])
+    return Change(competition, [*matches, *reversals])
 
 
 def restore_matches(competition: Competition, match_ids: Collection[int], actor: audit.Actor, reason: str = "") -> None:

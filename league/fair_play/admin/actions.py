@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 
 from league.core.admin.pages import actor, page, page_url
 from league.core.admin.questions import Question, ask, posted
-from league.core.queries.previews import Proposal
+from league.core.queries.previews import Change
 from league.fair_play.forms import (
     ClosingForm,
     DecisionForm,
@@ -189,7 +189,7 @@ def _chose(form: UndoForm, name: str, answer: str) -> bool:
 
 def _undoing(
     request: HttpRequest, case: FairPlayCase, form: UndoForm, overturned: Sanction | None = None
-) -> Callable[[], Proposal] | None:
+) -> Callable[[], Change] | None:
     """Preview undoing penalties. Skip that if no rating changes, or if saving will be refused with its own reason."""
     ticked = [
         each
@@ -197,8 +197,8 @@ def _undoing(
         if each.id in form.cleaned_data["undo"] or (overturned and each.sanction == overturned)
     ]
     with suppress(Refused):
-        if proposal := penalties.propose_giving_back(case, ticked, actor(request)):
-            return lambda: proposal
+        if change := penalties.propose_giving_back(case, ticked, actor(request)):
+            return lambda: change
     return None
 
 

@@ -12,7 +12,7 @@ from league.core.models import Adjustment, Competition, Event
 from league.core.queries.calendar import day_of, start_of
 from league.core.queries.match_search import MOST_AT_ONCE
 from league.core.queries.permissions import is_staff_of
-from league.core.queries.previews import Proposal
+from league.core.queries.previews import Change
 from league.core.services import adjustments, audit, history, voids
 from league.core.services.locks import locked, require_open
 from league.core.services.validation import check_entrants, clean_reason
@@ -29,7 +29,7 @@ from ratings.errors import Refused
 from ratings.events import Side
 
 
-def propose_deduction(case: FairPlayCase, points: int, reason: str) -> Proposal:
+def propose_deduction(case: FairPlayCase, points: int, reason: str) -> Change:
     require_may_penalise(case)
     if not LEAST_DEDUCTION <= points <= MOST_DEDUCTION:
         limits = {"least": LEAST_DEDUCTION, "most": MOST_DEDUCTION}
@@ -45,7 +45,7 @@ def deduct_points(case: FairPlayCase, points: int, reason: str, user: User) -> E
     return deduction
 
 
-def propose_reset(case: FairPlayCase) -> Proposal:
+def propose_reset(case: FairPlayCase) -> Change:
     competition, now = case.competition, timezone.now()
     require_may_penalise(case)
     require_open(competition)
@@ -57,7 +57,7 @@ def propose_reset(case: FairPlayCase) -> Proposal:
         day=day_of(now),
         sides=(Side((case.player_id,), place=1),),
     )
-    return Proposal(competition, [reset])
+    return Change(competition, [reset])
 
 
 def reset_rating(case: FairPlayCase, reason: str, user: User) -> Event:
@@ -75,13 +75,13 @@ def standing_resets(case: FairPlayCase) -> list[Event]:
     return list(resets.filter(participants__player=case.player, status=Event.Status.FINAL))
 
 
-def propose_undoing_resets(case: FairPlayCase) -> Proposal:
+def propose_undoing_resets(case: FairPlayCase) -> Change:
     require_open(case.competition)
     if not (resets := standing_resets(case)):
         raise Refused(_("This rating has not been reset."))
     for reset in resets:
         reset.status = Event.Status.VOID
-    return Proposal(case.competition, resets)
+    return Change(case.competition, resets)
 
 
 def undo_resets(case: FairPlayCase, user: User) -> None:
@@ -89,7 +89,7 @@ def undo_resets(case: FairPlayCase, user: User) -> None:
         _undo_resets(case, competition, [each.pk for each in propose_undoing_resets(case).events], user)
 
 
-def propose_refunds(case: FairPlayCase, since: date | None = None) -> Proposal:
+def propose_refunds(case: FairPlayCase, since: date | None = None) -> Change:
     return voids.propose_void(case.competition, _offending_matches(case, since))
 
 
@@ -100,7 +100,7 @@ def void_offenders_matches(case: FairPlayCase, since: date | None, reason: str, 
         records.record(case, "matches.voided", user, matches=matches)
 
 
-def propose_giving_back(case: FairPlayCase, penalties: Sequence[Penalty], user: User) -> Proposal | None:
+def propose_giving_back(case: FairPlayCase, penalties: Sequence[Penalty], user: User) -> Change | None:
     """What undoing these would do in the latest open season that it changes, among those that the user runs."""
     overturning = [each.sanction.pk for each in penalties if each.sanction]
     seasons = {case.competition, *(each.competition for each in penalties)}
@@ -110,7 +110,7 @@ def propose_giving_back(case: FairPlayCase, penalties: Sequence[Penalty], user: 
             if overturning or any(each.kind is Kind.GAINS for each in penalties):
                 events += freeze_changes(season, case.player_id, timezone.now(), overturning)
             if events:
-                return Proposal(season, events)
+                return Change(season, events)
     return None
 
 

@@ -17,7 +17,7 @@ from league.importing.services import target
 from league.importing.services.archive_extras import finish_again
 from league.importing.services.contents import Contents, Ending, Order
 from league.importing.services.files import read_contents
-from league.importing.services.plan import Plan
+from league.importing.services.plan import ImportPlan
 from league.infra.batches import Progress, without_collecting
 from league.infra.db.reads import snapshot
 from ratings.errors import Outdated
@@ -33,7 +33,7 @@ class Imported(NamedTuple):
 
 
 @without_collecting()
-def rehearse(data: bytes, order: Order, report: Report, progress: Progress) -> None:
+def start_preview_job(data: bytes, order: Order, report: Report, progress: Progress) -> None:
     """Fill in the report, with the table, and store nothing. After a refusal it holds what had been found so far."""
     contents = read_contents(data, order, report)
     progress(READ)
@@ -65,7 +65,7 @@ def _replay(
 ) -> tuple[dict[int, int], list[Row]]:
     """Everyone's rating now, and the table that would follow."""
     with snapshot():
-        plan = Plan(competition, contents, order, report)
+        plan = ImportPlan(competition, contents, order, report)
         plan.check()
         ruleset = target.with_outcomes(competition.next_rules, plan.outcomes)
         ending = contents.ending(plan.cast)
@@ -106,11 +106,13 @@ def complete(imported: Imported, actor: audit.Actor, progress: Progress | None =
         finish_again(imported.competition, imported.ending, actor)
 
 
-def _store(competition: Competition, contents: Contents, order: Order, report: Report, progress: Progress) -> Plan:
+def _store(
+    competition: Competition, contents: Contents, order: Order, report: Report, progress: Progress
+) -> ImportPlan:
     with locked(competition):
         if order.revision not in (None, competition.revision):
             raise Outdated
-        plan = Plan(competition, contents, order, report)
+        plan = ImportPlan(competition, contents, order, report)
         plan.check()
         plan.store(progress)
     return plan

@@ -1,4 +1,4 @@
-"""The step between reading a file and storing it, which a rehearsal and a real import share."""
+"""The step between reading a file and storing it, which a preview and a real import share."""
 
 from collections.abc import Sequence
 from itertools import chain
@@ -21,7 +21,7 @@ from league.importing.services.tournaments import join_stages
 from league.infra.batches import Progress
 
 
-class Plan:
+class ImportPlan:
     """What a file would add to a competition as it is now."""
 
     def __init__(self, competition: Competition, contents: Contents, order: Order, report: Report) -> None:

@@ -4,7 +4,7 @@ from django.utils.translation import gettext as _
 
 from league.core.models import Competition
 from league.core.queries.history import FIRST_UNSAVED_ID
-from league.core.queries.previews import Proposal
+from league.core.queries.previews import Change
 from league.core.services.audit import Actor
 from league.core.services.locks import locked, require_unfinished
 from league.core.services.players import require_known
@@ -57,7 +57,7 @@ class RatingSheet:
         players = ((self.cast.players[name], rating) for name, rating in self.ratings.items())
         return [(player.name, rating, player.pk >= FIRST_UNSAVED_ID) for player, rating in players]
 
-    def propose(self) -> Proposal:
+    def propose(self) -> Change:
         """The change to preview. New players are left out: they have not played, so they move nobody."""
         changes = {pk: rating for pk, rating in self._changes().items() if pk < FIRST_UNSAVED_ID}
         return propose_starting_ratings(self.competition, changes)

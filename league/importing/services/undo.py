@@ -10,7 +10,7 @@ from django.utils.translation import gettext_noop
 
 from league.core.models import Competition, Event, Player, PreviousRank
 from league.core.queries.cascade import MOST_EVENTS_IN_A_REQUEST
-from league.core.queries.previews import Batch, Proposal
+from league.core.queries.previews import Batch, Change
 from league.core.queries.states import starts_after
 from league.core.services import audit, history
 from league.core.services.locks import locked, require_open
@@ -23,7 +23,7 @@ from league.infra.delivery import deliver_on_commit
 from ratings.errors import Refused
 
 
-def propose_undo(record: Import) -> Proposal:
+def propose_undo(record: Import) -> Change:
     competition = record.competition
     _check(competition, record)
     events, batch = Return(record).events, Batch(record.pk, unpack(record.event_ids))
@@ -31,9 +31,9 @@ def propose_undo(record: Import) -> Proposal:
         imported = Event.objects.in_bulk(batch.event_ids).values()
         for event in imported:
             event.status = Event.Status.REMOVED
-        return Proposal(competition, [*imported, *events], undoing=batch)
+        return Change(competition, [*imported, *events], undoing=batch)
     changes = _earlier_starts(competition, record)
-    return Proposal(competition, events, starts=starts_after(competition, changes) if changes else None, undoing=batch)
+    return Change(competition, events, starts=starts_after(competition, changes) if changes else None, undoing=batch)
 
 
 def undo_import(record: Import, actor: audit.Actor) -> None:

@@ -1,4 +1,4 @@
-"""The wizard's side of the pipeline: a file waits in the database, and a job rehearses it and at last imports it."""
+"""The wizard's side of the pipeline: a file waits in the database, and a job previews it and at last imports it."""
 
 import zlib
 from collections.abc import Callable
@@ -20,7 +20,7 @@ from league.importing.rules.report import Choices, Obstacle, Report
 from league.importing.rules.sheets import BadRows, Question
 from league.importing.rules.sheets.workbook import unpacked_size
 from league.importing.services.contents import Order, shortened
-from league.importing.services.pipeline import Imported, complete, import_file, rehearse
+from league.importing.services.pipeline import Imported, complete, import_file, start_preview_job
 from league.importing.services.ratings import RatingSheet
 from league.importing.services.undo import dismiss_newcomers
 from league.infra import jobs
@@ -206,7 +206,7 @@ def _work(job: ImportJob, progress: Progress, imported: list[tuple[Imported, Use
             imported.append((done, job.owner))
         else:
             report = Report(is_stale=job.confirmed)
-            rehearse(data, order, report, progress)
+            start_preview_job(data, order, report, progress)
             finish(confirmed=False)
     except Refused as refusal:
         _note(refusal, report, job.report)
@@ -219,7 +219,7 @@ def _import_as_shown(
     """`None` if the preview that was confirmed no longer holds."""
     shown = job.report
     if job.competition and job.competition.revision != shown.revision:
-        rehearse(data, order, now := Report(), progress)
+        start_preview_job(data, order, now := Report(), progress)
         if not (now.treats_rows_like(shown) and (job.regardless or now.has_the_table_of(shown))):
             return None
         shown = now

@@ -7,7 +7,7 @@ from league.core.commands import LeagueCommand, add_pairs_argument, aligned, mat
 from league.importing.rules.report import COUNT, KEEP, REPLACE, SEPARATE, SKIP, Choices, Line, Report
 from league.importing.rules.sheets import FIELDS, MAX_BYTES, parse_column_map
 from league.importing.services.contents import Order
-from league.importing.services.pipeline import complete, import_file, rehearse
+from league.importing.services.pipeline import complete, import_file, start_preview_job
 from ratings.errors import Refused
 
 MAX_LISTED = 20
@@ -60,14 +60,14 @@ class Command(LeagueCommand):
             choices=choices,
         )
         if dry_run:
-            self._rehearse(file, order)
+            self._preview(file, order)
         else:
             self._import(file, order)
 
-    def _rehearse(self, file: Path, order: Order) -> None:
+    def _preview(self, file: Path, order: Order) -> None:
         report = Report()
         with self.progress(f"Reading {file.name}") as progress:
-            rehearse(read_file(file), order, report, progress)
+            start_preview_job(read_file(file), order, report, progress)
         self.tell("\n".join([*_findings(report), f"Dry run: nothing was stored. Would add {_counts(report)}."]))
         headings = [name if report.is_rated or name != "rating" else "points" for name in Line._fields]
         self.stdout.write(aligned(headings, [list(line) for line in report.table]))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from league.core.models import Competition, Event, FormerId, LedgerRow, Player
 from league.core.models.jobs import BEGINNING
-from league.core.queries.previews import Proposal
+from league.core.queries.previews import Change
 from league.core.queries.states import starts_after
 from league.core.services import history
 from league.core.services.locks import locked
@@ -14,7 +14,7 @@ from league.core.services.recalculation import owe
 from league.infra.batches import batches
 from league.infra.db import writes
 from league.infra.models import to_packed
-from league.tournaments.queries.state import ProposalWithRulings
+from league.tournaments.queries.state import ChangeWithRulings
 from ratings.replay import relabel_entries, relabel_keys, relabel_sides
 
 
@@ -40,13 +40,13 @@ class Handover:
     def takes_start(self) -> bool:
         return self.taker.pk in self.starts
 
-    def proposal(self) -> Proposal:
+    def change(self) -> Change:
         starts = starts_after(self.competition, self.starts) if self.starts else None
         rulings, labels = list(self.competition.rulings.order_by("at", "pk")), {self.giver.pk: self.taker.pk}
         for each in rulings:
             if each.player_id == self.giver.pk and each.pk not in self.kept_rulings:
                 each.player_id = self.taker.pk
-        return ProposalWithRulings(self.competition, self.events, starts=starts, rulings=rulings, relabelled=labels)
+        return ChangeWithRulings(self.competition, self.events, starts=starts, rulings=rulings, relabelled=labels)
 
 
 def handovers(

@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 
 from league.core.models import Competition, Event, Match
 from league.core.models.event import Transition
-from league.core.queries.previews import Proposal
+from league.core.queries.previews import Change
 from league.core.services import audit
 from league.core.services.locks import locked
 from league.core.services.matches import Result, edit_match, propose_edit, reloaded
@@ -21,16 +21,16 @@ from league.reporting.services.notices import note_ending, tell_players
 from ratings.errors import Outdated
 
 
-def propose_as_final(match: Match, result: Result | None = None) -> Proposal:
+def propose_as_final(match: Match, result: Result | None = None) -> Change:
     """The match as final, either as it was reported or corrected to `result`."""
     return propose_edit(match, result or unchanged(match), Transition.SETTLE)
 
 
-def propose_upholding_all(competition: Competition, versions: Mapping[int, int], user: User) -> Proposal:
-    proposals = [propose_as_final(match) for match in _as_shown(competition, versions, user)]
-    if not proposals:
+def propose_upholding_all(competition: Competition, versions: Mapping[int, int], user: User) -> Change:
+    changes = [propose_as_final(match) for match in _as_shown(competition, versions, user)]
+    if not changes:
         raise Outdated(_("Those results have all been settled or changed since."))
-    return Proposal(competition, [event for each in proposals for event in each.events])
+    return Change(competition, [event for each in changes for event in each.events])
 
 
 def uphold_result(match: Match, user: User, version: int, reason: str = "") -> Match:

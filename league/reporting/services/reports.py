@@ -13,7 +13,7 @@ from league.core.models.competition import new_token
 from league.core.models.event import Transition
 from league.core.queries.calendar import default_time
 from league.core.queries.permissions import Visitor, is_staff_of
-from league.core.queries.previews import Proposal
+from league.core.queries.previews import Change
 from league.core.rules.results import LONGEST_BACKDATING
 from league.core.services import audit
 from league.core.services.fixtures import as_scheduled, fixture_for, keeping_known, schedule_again
@@ -59,7 +59,7 @@ def fixture_meant(competition: Competition, result: Result, reporter: Reporter) 
 
 def propose_report(
     competition: Competition, result: Result, reporter: Reporter, scheduled: Match | None = None
-) -> Proposal:
+) -> Change:
     scheduled = scheduled or fixture_meant(competition, result, reporter)
     result = _checked(competition, result, reporter, scheduled)
     return propose_edit(scheduled, result) if scheduled else propose_match(competition, result)
@@ -112,7 +112,7 @@ def report_result(
         return _vouch(match, reporter)
 
 
-def propose_amendment(match: Match, result: Result, reporter: Reporter) -> Proposal:
+def propose_amendment(match: Match, result: Result, reporter: Reporter) -> Change:
     return propose_as_final(match, _checked_amendment(match, result, reporter))
 
 

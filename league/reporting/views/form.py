@@ -20,7 +20,7 @@ from league.core.forms.filters import NameFilter
 from league.core.forms.staleness import overtaken, stamp
 from league.core.models import Competition, Event, Match, Player
 from league.core.queries.permissions import is_staff_of
-from league.core.queries.previews import Proposal, match_changes
+from league.core.queries.previews import Change, match_changes
 from league.core.queries.results import listed
 from league.core.services.locks import submit_once, submitted
 from league.core.services.matches import Result
@@ -247,7 +247,7 @@ class _Visit:
             }
         return verdict
 
-    def _propose(self, result: Result) -> Proposal:
+    def _propose(self, result: Result) -> Change:
         if self.entry.amended:
             return propose_amendment(self.entry.amended, result, self.reporter)
         return propose_report(self.competition, result, self.reporter, self.fixture)

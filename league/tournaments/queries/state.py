@@ -6,7 +6,7 @@ from datetime import datetime
 from functools import cached_property
 
 from league.core.models import Competition, Event, Participant, Player
-from league.core.queries.previews import Proposal
+from league.core.queries.previews import Change
 from league.core.rules.ruleset import Ruleset
 from league.infra.batches import batches
 from league.tournaments.models import Booking, Ruling
@@ -18,7 +18,7 @@ from league.tournaments.rules.tables import Withdrawal
 
 
 @dataclass(frozen=True)
-class ProposalWithRulings(Proposal):
+class ChangeWithRulings(Change):
     rulings: Sequence[Ruling] = ()
     """All of the tournament's rulings, as they would be."""
 

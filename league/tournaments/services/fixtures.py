@@ -30,7 +30,7 @@ Times = Mapping[Key, datetime | None]
 """`None` is a time yet to be arranged."""
 
 
-class Change(NamedTuple):
+class NewTime(NamedTuple):
     starts_at: datetime | None
     round_starts_at: datetime | None
     moves: bool
@@ -53,7 +53,7 @@ def schedule_fixtures(
     with locked(competition) as competition:
         require_open(competition)
         timings, kept = _timings(competition, {*times, *rounds}), []
-        changes: defaultdict[Change, list[Fixture | Booking]] = defaultdict(list)
+        changes: defaultdict[NewTime, list[Fixture | Booking]] = defaultdict(list)
         for key, old in timings.items():
             with_round = rounds.get(key, old.round_starts_at)
             follows = key in rounds and (overrule or old.starts_at == old.round_starts_at)
@@ -61,7 +61,7 @@ def schedule_fixtures(
             if key in rounds and key not in times and starts_at != with_round:
                 kept.append(key)
             if (starts_at, with_round) != (old.starts_at, old.round_starts_at):
-                changes[Change(starts_at, with_round, starts_at != old.starts_at)].append(old)
+                changes[NewTime(starts_at, with_round, starts_at != old.starts_at)].append(old)
         for change, rows in changes.items():
             _change(competition, rows, change)
         if moved := sum(len(rows) for change, rows in changes.items() if change.moves):
@@ -119,7 +119,7 @@ def _timings(competition: Competition, keys: Collection[Key]) -> dict[Key, Fixtu
     return {key: each for key, each in found.items() if key in keys}
 
 
-def _change(competition: Competition, rows: Sequence[Fixture | Booking], change: Change) -> None:
+def _change(competition: Competition, rows: Sequence[Fixture | Booking], change: NewTime) -> None:
     values: dict[str, object] = {"starts_at": change.starts_at, "round_starts_at": change.round_starts_at}
     if change.moves:
         values |= {"moves": F("moves") + 1, "moved_at": timezone.now()}

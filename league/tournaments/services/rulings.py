@@ -6,13 +6,13 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from league.core.models import Competition, Player
-from league.core.queries.previews import Proposal
+from league.core.queries.previews import Change
 from league.core.services import audit
 from league.core.services.locks import locked, require_open
 from league.core.services.validation import validate
 from league.tournaments.models import Ruling
 from league.tournaments.queries.open_fixtures import has_matches
-from league.tournaments.queries.state import ProposalWithRulings, Tournament
+from league.tournaments.queries.state import ChangeWithRulings, Tournament
 from league.tournaments.queries.tables import tables_of, unsplit_ties
 from ratings.errors import Refused
 
@@ -38,7 +38,7 @@ def require_tournament(competition: Competition) -> None:
         raise Refused(_("That is only for leagues and knockouts."))
 
 
-def propose_rulings(competition: Competition, rulings: Sequence[Ruling]) -> Proposal:
+def propose_rulings(competition: Competition, rulings: Sequence[Ruling]) -> Change:
     require_open(competition)
     require_tournament(competition)
     tournament = Tournament(competition)
@@ -47,7 +47,7 @@ def propose_rulings(competition: Competition, rulings: Sequence[Ruling]) -> Prop
         _check(tournament, ruling)
     if rulings[0].kind == Ruling.Kind.LOT:
         _check_lots(tournament, [each.player_id for each in rulings])
-    return ProposalWithRulings(competition, rulings=[*tournament.rulings, *rulings])
+    return ChangeWithRulings(competition, rulings=[*tournament.rulings, *rulings])
 
 
 def make_rulings(competition: Competition, rulings: Sequence[Ruling], actor: audit.Actor) -> None:
@@ -58,9 +58,9 @@ def make_rulings(competition: Competition, rulings: Sequence[Ruling], actor: aud
             audit.log(actor, "ruling.made", competition, after=_facts(ruling), reason=ruling.reason)
 
 
-def propose_taking_back(ruling: Ruling) -> Proposal:
+def propose_taking_back(ruling: Ruling) -> Change:
     going = {each.pk for each in _taken_together(ruling)}
-    return ProposalWithRulings(
+    return ChangeWithRulings(
         ruling.competition, rulings=[each for each in Tournament(ruling.competition).rulings if each.pk not in going]
     )
 

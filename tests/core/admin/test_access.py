@@ -86,7 +86,7 @@ def test_no_page_tells_an_organiser_of_anothers_private_competition(olive, hers,
 
 def test_anothers_rows_are_not_found_at_any_address(olive, hers, secret):
     rows = {"competition": secret, "adjustment": secret.events.get(kind="adjustment"), "recalculation": secret.owed}
-    routes = [(str(each.pattern), each.name.split("_")[1]) for each in site.pages]
+    routes = [(str(each.pattern), each.name.split("_")[1]) for each in site.pages if each.name]
     urls = [
         f"/admin/{route}".replace("<int:pk>", str(rows[model].pk))
         for route, model in routes

@@ -9,7 +9,7 @@ from league.core.admin.pages import site
 from league.fair_play.tags import ACTIONS as FAIR_PLAY_ACTIONS
 from league.infra.outbox import all_drafters
 
-ACTION = re.compile(r"[a-z_]+\.[a-z_]+")
+ACTION = re.compile(r"[a-z_]+\.(?!com$)[a-z_]+")
 
 
 def actions_in(source):

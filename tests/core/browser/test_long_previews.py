@@ -3,9 +3,9 @@ from django.test import Client
 from playwright.sync_api import expect
 
 from league.core.admin.pages import page_url
-from league.core.models import Rehearsal
+from league.core.models import PreviewJob
 from league.core.queries import cascade
-from league.core.services.preview_jobs import run_rehearsal
+from league.core.services.preview_jobs import run_preview_job
 from tests.support.browser import assert_accessible, assert_fits
 from tests.support.factories import play, ratings, season
 
@@ -27,7 +27,7 @@ def test_a_preview_appears_by_itself_when_its_job_is_done(open_page, live_server
     assert_fits(page)
     assert_accessible(page)
 
-    run_rehearsal(Rehearsal.objects.get().pk)
+    run_preview_job(PreviewJob.objects.get().pk)
     expect(page.get_by_text("1016 → 1032")).to_be_visible(timeout=15_000)
     page.get_by_role("button", name="Change the settings").click()
     expect(page.get_by_text("will appear together")).to_be_visible()

@@ -78,10 +78,10 @@ class Run:
         self.club.refresh_from_db()
         return {row.player.pk: (row.rating, row.rank) for row in standings_of(self.club)}
 
-    def promise(self, *proposals):
-        for proposal in proposals:
+    def promise(self, *changes):
+        for change in changes:
             self.promised = self.table()
-            for move in who_would_move(proposal).moves:
+            for move in who_would_move(change).moves:
                 self.promised.pop(move.player.pk, None)
                 self.promised |= {move.player.pk: move.new[1:]} if move.new else {}
 
@@ -132,12 +132,12 @@ class Run:
 
     def do_merge(self):
         pair = self.someone(user=None), self.someone()
-        self.promise(*(each.proposal() for each in merges.propose_merge(*pair) if self.club.is_open))
+        self.promise(*(each.change() for each in merges.propose_merge(*pair) if self.club.is_open))
         merges.merge_players(*pair, None)
 
     def do_unmerge(self):
         merge = self.pick(Merge.objects.all())
-        self.promise(*(each.proposal() for each in merges.propose_unmerge(merge)))
+        self.promise(*(each.change() for each in merges.propose_unmerge(merge)))
         merges.unmerge_players(merge, None)
 
     def do_import(self):

@@ -9,11 +9,11 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule, run_state_machine_as_test
 
-from league.core.models import Adjustment, Event, LedgerRow, Match, Participant, Rehearsal
+from league.core.models import Adjustment, Event, LedgerRow, Match, Participant, PreviewJob
 from league.core.models.event import Transition
 from league.core.queries.calendar import day_of, end_of
 from league.core.queries.history import counted_events
-from league.core.queries.previews import Proposal, match_changes, who_would_move
+from league.core.queries.previews import Change, match_changes, who_would_move
 from league.core.queries.rows import table_of
 from league.core.queries.standings import Standings
 from league.core.queries.states import starting_ratings, states_at
@@ -65,11 +65,11 @@ class History(RuleBasedStateMachine):
         sides = list(map(Side, lineups, places_from_scores(score), score))
         return matches.Result(sides, at, "Forfeit" if shape % 7 == 6 else "Normal", statistics)
 
-    def promise(self, proposal):
+    def promise(self, change):
         self.promised = summary(Standings(self.season))
         # As a job would be handed it.
-        stored = Rehearsal._meta.get_field("change").decode(to_json(proposal.sketch()))
-        for move in who_would_move(Proposal.from_sketch(self.season, stored)).moves:
+        stored = PreviewJob._meta.get_field("change").decode(to_json(change.stored()))
+        for move in who_would_move(Change.from_stored(self.season, stored)).moves:
             assert move.old != move.new
             assert self.promised.pop(move.player.pk, None) == (move.old and move.old[1:])
             self.promised |= {move.player.pk: move.new[1:]} if move.new else {}
@@ -133,7 +133,7 @@ class History(RuleBasedStateMachine):
         until = None if kind == Event.Kind.RESET else days % 4 and day_of(at) + days % 80
         sides = (Side((self.players[who].pk,), place=1),)
         event = Event(competition=self.season, kind=kind, at=at, day=day_of(at), sides=sides, amount=until)
-        self.promise(Proposal(self.season, [event]))
+        self.promise(Change(self.season, [event]))
         with locked(self.season):
             history.store(self.season, event, "Fair play")
 
@@ -144,7 +144,7 @@ class History(RuleBasedStateMachine):
         ):
             event = found[pick % len(found)]
             event.status = Event.Status.VOID
-            self.promise(Proposal(self.season, [event]))
+            self.promise(Change(self.season, [event]))
             with locked(self.season):
                 history.store_freezes(self.season, [event])
 

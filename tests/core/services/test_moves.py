@@ -40,8 +40,8 @@ def test_the_largest_moves_and_their_number_are_those_between_the_whole_tables(m
         with transaction.atomic():
             publish(arena, Cascade(arena.ruleset, is_full_replay=True, states=before))
             expected = moves.compare_tables(table_of(arena, before), table_of(arena, before | changed))
-            assert moves.Reshuffle(arena).with_rows(table_of(arena, changed), changed) == expected
-            assert moves.Reshuffle(arena).with_rows(table_of(arena, before | changed)) == expected
+            assert moves.ChangedStandings(arena).with_rows(table_of(arena, changed), changed) == expected
+            assert moves.ChangedStandings(arena).with_rows(table_of(arena, before | changed)) == expected
 
     check()
 

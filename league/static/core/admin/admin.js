@@ -52,7 +52,7 @@ function labelAutocompletes() {
 
 window.addEventListener("load", () => setTimeout(labelAutocompletes));
 document.addEventListener("change", showChosenFieldsets);
-document.addEventListener("rehearsed", () => document.querySelector("[data-rehearsal]").requestSubmit());
+document.addEventListener("previewed", () => document.querySelector("[data-waiting]").requestSubmit());
 document.addEventListener("input", ({ target }) => target.list?.dataset.source && suggestNames(target));
 document.addEventListener("click", ({ target }) => {
   if (target.matches("[data-add-teammate]")) addTeammate(target.closest(".side"));

@@ -8,7 +8,7 @@ import pytest
 from django.utils import timezone
 
 from league.core.admin.pages import page_url
-from league.core.models import AuditEntry, Match, Rehearsal
+from league.core.models import AuditEntry, Match, PreviewJob
 from league.core.queries import cascade, previews
 from league.core.services import preview_jobs
 from league.core.services.recalculation import request_replay
@@ -36,23 +36,23 @@ def voiding(ladder):
 
 def again(page):
     """Send a waiting page's form."""
-    method, action, fields = re.search(r'method="(\w+)" action="([^"]+)" data-rehearsal(.*)', page.html, re.S).groups()
+    method, action, fields = re.search(r'method="(\w+)" action="([^"]+)" data-waiting(.*)', page.html, re.S).groups()
     action = unescape(action) if method == "post" else action.split("?")[0]
     return Page(page.client, getattr(page.client, method)(action, Fields(fields).values, follow=True))
 
 
 def waited(page):
-    for job in Rehearsal.objects.due():
-        preview_jobs.run_rehearsal(job.pk)
+    for job in PreviewJob.objects.due():
+        preview_jobs.run_preview_job(job.pk)
     return again(page)
 
 
 def test_new_settings_wait_for_a_job_and_are_then_confirmed_as_ever(admin, ladder):
     waiting = again(admin.visit(page_url(ladder, "rules")).press(transfer_k=64))
-    poll = page_url(ladder, "rehearsal", id=Rehearsal.objects.get().pk)
+    poll = page_url(ladder, "rehearsal", id=PreviewJob.objects.get().pk)
     assert "HX-Trigger" not in admin.client.get(poll).headers
     shown = waited(waiting)
-    assert "rehearsed" in admin.client.get(poll).headers["HX-Trigger"]
+    assert "previewed" in admin.client.get(poll).headers["HX-Trigger"]
     assert "A 998 → 994" in shown.text
     assert ratings(ladder)["A"] == 998
     shown.press()
@@ -67,7 +67,7 @@ def test_other_settings_are_not_shown_the_numbers_of_the_first(admin, ladder):
 
 def test_a_recent_change_needs_no_job(admin, ladder):
     assert "Who would move" in admin.visit(page_url(ladder, "void", match=Match.objects.latest("at").pk)).text
-    assert not Rehearsal.objects.exists()
+    assert not PreviewJob.objects.exists()
 
 
 @pytest.mark.parametrize("is_meanwhile", [True, False], ids=["while waiting", "while looking"])
@@ -120,7 +120,7 @@ def test_a_match_is_entered_without_waiting_for_a_long_recalculation(admin, ladd
 
 def test_a_failed_job_can_be_tried_again(admin, voiding):
     admin.visit(voiding)
-    Rehearsal.objects.update(state="failed", error="Disk full")
+    PreviewJob.objects.update(state="failed", error="Disk full")
     assert "Disk full" in admin.visit(voiding).text
     assert "B 1001 → 1016" in waited(admin.visit(f"{voiding}&_again=")).text
 
@@ -128,9 +128,9 @@ def test_a_failed_job_can_be_tried_again(admin, voiding):
 def test_only_a_few_wait_at_once_and_old_ones_are_cleared(admin, ladder):
     form = admin.visit(page_url(ladder, "rules"))
     assert ["Try again in a minute" in form.preview(transfer_k=k).text for k in range(10, 14)] == [False] * 3 + [True]
-    Rehearsal.objects.filter(pk=Rehearsal.objects.first().pk).update(due_at=timezone.now() - timedelta(hours=1))
-    preview_jobs.clear_old_rehearsals()
-    assert Rehearsal.objects.count() == 2
+    PreviewJob.objects.filter(pk=PreviewJob.objects.first().pk).update(due_at=timezone.now() - timedelta(hours=1))
+    preview_jobs.clear_old_preview_jobs()
+    assert PreviewJob.objects.count() == 2
 
 
 def test_rules_that_a_match_does_not_fit_are_refused_by_the_job(admin, ladder):
