@@ -27,7 +27,7 @@ from league.core.queries.roster import players_named
 from league.core.rules.names import check_name, tidy_name
 from league.core.services import audit
 from league.core.services.admissions import VOUCHING, vouch
-from league.core.services.competitions import staying_in
+from league.core.services.competitions import keeping_access
 from league.core.services.external_ids import link_discord
 from league.core.services.players import delete_player, save_player
 from league.core.services.validation import validate
@@ -111,7 +111,7 @@ def save_account(user: User, actor: User) -> None:
 def delete_account(user: User, actor: User) -> None:
     """Delete an account, and keep its player and their results."""
     audit.log(actor, "user.deleted", before={"user": user.pk})
-    with staying_in(user.organised_competitions.all(), in_doubt().exclude(user=user.pk)):
+    with keeping_access(user.organised_competitions.all(), in_doubt().exclude(user=user.pk)):
         user.delete()
 
 

@@ -7,7 +7,7 @@ from django import template
 from django.utils import timezone
 
 from league.core.models import Competition
-from league.core.queries.competitions import remembered
+from league.core.queries.competitions import cached_by_revision
 from league.core.queries.permissions import Visitor, player_of
 from league.queues.models import TicketMember
 from league.queues.queries.permissions import live_member
@@ -19,7 +19,7 @@ register = template.Library()
 def has_queues(competition: Competition) -> bool:
     if not (competition.is_open and competition.is_rated):
         return False
-    return remembered(competition, lambda: competition.queues.filter(active=True).exists(), "has queues")
+    return cached_by_revision(competition, lambda: competition.queues.filter(active=True).exists(), "has queues")
 
 
 @register.filter

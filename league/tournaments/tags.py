@@ -13,7 +13,7 @@ from django.utils.html import format_html, format_html_join
 from django.utils.translation import gettext, pgettext
 
 from league.core.models import Competition, Player
-from league.core.queries.competitions import remembered
+from league.core.queries.competitions import cached_by_revision
 from league.tournaments.queries import open_fixtures, qualifiers
 from league.tournaments.queries.diagram import SIZES, Cell, Place
 from league.tournaments.queries.placings import Placings
@@ -35,7 +35,7 @@ register.simple_tag(qualifiers.drifts_for)
 
 @register.filter
 def has_other_stage(competition: Competition) -> bool:
-    return remembered(competition, lambda: bool(qualifiers.other_stage(competition)), "has other stage")
+    return cached_by_revision(competition, lambda: bool(qualifiers.other_stage(competition)), "has other stage")
 
 
 @register.filter
@@ -76,7 +76,7 @@ def cross_cell(meetings: Sequence[Meeting] | None) -> str:
 
 @register.simple_tag
 def entrant_summary(competition: Competition, player: Player) -> str:
-    return remembered(competition, partial(_entrant_summary, competition, player), "entrant", player.pk)
+    return cached_by_revision(competition, partial(_entrant_summary, competition, player), "entrant", player.pk)
 
 
 def _entrant_summary(competition: Competition, player: Player) -> str:

@@ -11,7 +11,7 @@ from league.core.api.auth import may_read_public
 from league.core.api.lookups import Name, visible_competition
 from league.core.api.schemas import Day, Output, Page, Paging
 from league.core.models import Competition
-from league.core.queries.competitions import remembered
+from league.core.queries.competitions import cached_by_revision
 from league.core.queries.pages import public_key
 from league.core.queries.rows import Row
 from league.core.queries.standings import standings_of, standings_on
@@ -71,7 +71,7 @@ def get_standings(request: HttpRequest, slug: str, search: Query[StandingsSearch
         failed = bool(competition.owed and competition.owed.has_failed)
         return msgspec.json.encode(page | {"recalculating": competition.recalculating, "recalculation_failed": failed})
 
-    return HttpResponse(remembered(competition, render, "api", search.model_dump_json()), JSON)
+    return HttpResponse(cached_by_revision(competition, render, "api", search.model_dump_json()), JSON)
 
 
 def standing(row: Row) -> dict[str, Any]:

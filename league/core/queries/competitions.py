@@ -72,7 +72,7 @@ def pick_outcome(offered: list[Outcome], wanted: int | str | None) -> Outcome:
     )
 
 
-def remembered(competition: Competition, make: Callable[[], T], *parts: object) -> T:
+def cached_by_revision(competition: Competition, make: Callable[[], T], *parts: object) -> T:
     """Cache the result of `make` for this revision and day. It must be the same for everyone who may see it."""
     key = revision_key(competition.view_token, competition.pk, competition.revision, *parts)
     return cast(T, caches["pages"].get_or_set(key, make))

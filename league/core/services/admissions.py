@@ -19,7 +19,7 @@ from league.core.models import Competition, Player
 from league.core.queries.admissions import in_doubt, played_lately_by, plays_lately
 from league.core.queries.permissions import can_see, is_vouched_for
 from league.core.services.audit import Actor
-from league.core.services.competitions import change_options, staying_in
+from league.core.services.competitions import change_options, keeping_access
 from league.core.services.locks import locked
 from ratings.errors import Refused
 
@@ -37,7 +37,7 @@ def limit_vouching(player: Player, voucher_id: int | None) -> None:
     """The player's identity now rests on this account too, so in new competitions it counts only if both do."""
     is_same = player.vouched_everywhere or player.vouched_by_id == voucher_id
     player.vouched_everywhere, player.vouched_by_id = False, voucher_id if is_same else None
-    with staying_in(played_lately_by(player), Player.objects.filter(Q(pk=player.pk) | Q(teams=player))):
+    with keeping_access(played_lately_by(player), Player.objects.filter(Q(pk=player.pk) | Q(teams=player))):
         player.save(update_fields=VOUCHING)
 
 

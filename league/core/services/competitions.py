@@ -55,7 +55,7 @@ def change_options(competition: Competition, options: Mapping[str, Any], actor: 
             require_unfinished(competition)
         if changed.keys() & FIXED_AT_OPENING and competition.is_open:
             raise Refused(_("The discipline and the kind of competition are fixed once it is open."))
-        with staying_in([competition] if "organisers" in changed else [], in_doubt()):
+        with keeping_access([competition] if "organisers" in changed else [], in_doubt()):
             for name, value in changed.items():
                 if name in PEOPLE:
                     getattr(competition, name).set(value)
@@ -113,7 +113,7 @@ def _loggable(name: str, value: Any) -> object:
 
 
 @contextmanager
-def staying_in(competitions: Iterable[Competition], players: QuerySet[Player]) -> Iterator[None]:
+def keeping_access(competitions: Iterable[Competition], players: QuerySet[Player]) -> Iterator[None]:
     """Invite any of these players who would lose access to a competition through a change made in the block.
 
     Public competitions count too, because they may become private later.

@@ -20,7 +20,7 @@ from league.core.queries.history import COLUMNS, for_engine, to_row
 from league.core.queries.states import Lineup, lineup_at
 from league.core.rules.results import contradicts_score
 from league.core.services import ledger
-from league.core.services.recalculation import owe
+from league.core.services.recalculation import schedule_recalculation
 from league.infra.batches import batches
 from league.infra.db import writes
 from league.infra.models import to_json, to_packed
@@ -52,9 +52,9 @@ def store(
     competition.match_count += event.is_final_match - bool(was and was.is_final_match)
 
     if was and was.counts:
-        owe(competition, min(was.at, event.at), cause)
+        schedule_recalculation(competition, min(was.at, event.at), cause)
     elif event.counts and not _rate_at_once(competition, event, lineup):
-        owe(competition, event.at, cause)
+        schedule_recalculation(competition, event.at, cause)
     if event.is_final_match:
         hooks.results_stored(competition, [event], in_bulk=False)
 
@@ -118,7 +118,7 @@ def store_matches(competition: Competition, matches: Sequence[BulkMatch], cause:
         hooks.results_stored(competition, matches, in_bulk=True)
         writes.refresh_statistics(Event, Participant)
         hooks.after_events_change(competition, ids)
-        owe(competition, min(match.at for match in matches), cause)
+        schedule_recalculation(competition, min(match.at for match in matches), cause)
     return ids
 
 
@@ -134,7 +134,7 @@ def store_events(competition: Competition, events: Sequence[Event], cause: str) 
         competition.match_count += len(results)
         writes.refresh_statistics(Event, Participant)
         hooks.after_events_change(competition, [event.pk for event in events])
-        owe(competition, min(event.at for event in events), cause)
+        schedule_recalculation(competition, min(event.at for event in events), cause)
 
 
 def store_changed(competition: Competition, events: Sequence[Event], cause: str) -> None:
@@ -148,7 +148,7 @@ def store_changed(competition: Competition, events: Sequence[Event], cause: str)
             Event.objects.filter(pk__in=[event.pk for event in batch if event.status == status]).update(status=status)
         hooks.after_events_change(competition, ids)
     if events:
-        owe(competition, min(event.at for event in events), cause)
+        schedule_recalculation(competition, min(event.at for event in events), cause)
 
 
 def store_relabelled(competition: Competition, events: Sequence[Event], giver: int, taker: int) -> None:
@@ -165,7 +165,7 @@ def postpone(competition: Competition, ids: Sequence[int], until: datetime, caus
     """Move events to a later moment of the same day."""
     for batch in batches(ids):
         events = Event.objects.filter(pk__in=batch)
-        owe(competition, events.earliest("at").at, cause)
+        schedule_recalculation(competition, events.earliest("at").at, cause)
         events.update(at=until)
         Participant.objects.filter(event__in=batch).update(at=until)
 
@@ -182,7 +182,7 @@ def remove(competition: Competition, ids: Sequence[int], cause: str) -> None:
         Participant.objects.filter(event__in=events).delete()
         events.update(status=Event.Status.REMOVED)
     if times:
-        owe(competition, min(times), cause)
+        schedule_recalculation(competition, min(times), cause)
 
 
 def _rows(competition: Competition, events: Sequence[Event]) -> list[writes.Row]:

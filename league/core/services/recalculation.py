@@ -28,7 +28,9 @@ MOST_EVENTS_UNDER_LOCK = 10_000
 POLL_SECONDS = 0.2
 
 
-def owe(competition: Competition, since: datetime, cause: str, ruleset: Ruleset | None = None) -> None:
+def schedule_recalculation(
+    competition: Competition, since: datetime, cause: str, ruleset: Ruleset | None = None
+) -> None:
     """Record that the numbers are stale from `since`. Call under the lock, in the transaction that makes them so."""
     if not competition.is_rated:
         # Its tables are worked out as they are read, so new rules and their numbers appear together at once.
@@ -58,7 +60,7 @@ def owe(competition: Competition, since: datetime, cause: str, ruleset: Ruleset 
 def request_replay(competition: Competition, actor: audit.Actor) -> None:
     with locked(competition) as competition:
         require_open(competition)
-        owe(competition, BEGINNING, gettext_noop("Full replay"))
+        schedule_recalculation(competition, BEGINNING, gettext_noop("Full replay"))
         hooks.replay_requested(competition)
         audit.log(actor, "competition.replayed", competition)
         _revive(competition)
@@ -77,7 +79,7 @@ def replay_older_engines() -> None:
     for competition in Competition.objects.filter(status=Competition.Status.OPEN, engine_version__lt=ENGINE_VERSION):
         with locked(competition):
             if competition.is_open and competition.engine_version < ENGINE_VERSION:
-                owe(competition, BEGINNING, gettext_noop("New engine version"))
+                schedule_recalculation(competition, BEGINNING, gettext_noop("New engine version"))
 
 
 def run_recalculation(job_id: int, progress: Progress | None = None) -> None:

@@ -13,7 +13,7 @@ from league.core.queries.previews import Change
 from league.core.rules.ruleset import Difference, Ruleset
 from league.core.services import audit
 from league.core.services.locks import locked, require_open, require_unfinished
-from league.core.services.recalculation import owe
+from league.core.services.recalculation import schedule_recalculation
 from ratings.errors import Refused
 
 
@@ -61,7 +61,7 @@ def _adopt(change: Change, actor: audit.Actor, action: str, cause: str) -> None:
     competition, current = change.competition, change.competition.next_rules
     if change.ruleset and change.ruleset != current:
         check_matches_fit(competition, change.ruleset)
-        owe(competition, BEGINNING, cause, change.ruleset)
+        schedule_recalculation(competition, BEGINNING, cause, change.ruleset)
         audit.log(actor, action, competition, before=current, after=change.ruleset)
 
 

@@ -23,7 +23,7 @@ from league.core.services.disciplines import save_discipline
 from league.core.services.ledger import STANDING_FIELDS, publish
 from league.core.services.locks import locked, require_open, require_unfinished
 from league.core.services.options import apply_options, apply_points, plain_options
-from league.core.services.recalculation import owe
+from league.core.services.recalculation import schedule_recalculation
 from league.core.services.starting_ratings import carry_source, derive_starting_ratings
 from league.core.services.view_links import pass_view_link_on
 from league.infra.db import writes
@@ -165,7 +165,7 @@ def reopen_competition(competition: Competition, actor: audit.Actor, reason: str
         competition.opened_at = timezone.now()
         competition.former_ids.all().delete()
         competition.final_places.all().delete()
-        owe(competition, BEGINNING, gettext_noop("Reopened"))
+        schedule_recalculation(competition, BEGINNING, gettext_noop("Reopened"))
         audit.log(actor, "competition.reopened", competition, reason=reason)
 
 

@@ -12,7 +12,7 @@ from league.core.queries.previews import Change
 from league.core.queries.states import starting_ratings, starts_after
 from league.core.services import audit
 from league.core.services.locks import locked, require_rated, require_unfinished
-from league.core.services.recalculation import owe
+from league.core.services.recalculation import schedule_recalculation
 from league.core.services.validation import check_entrants
 from ratings.errors import Refused
 
@@ -47,7 +47,7 @@ def set_starting_ratings(
         ).delete()
         if changed := {player: rating for player, rating in changes.items() if rating != stored.get(player)}:
             if competition.events.exists():
-                owe(competition, BEGINNING, gettext_noop("Starting ratings"))
+                schedule_recalculation(competition, BEGINNING, gettext_noop("Starting ratings"))
             audit.log(
                 actor, "starting_ratings.set", competition, before={pk: stored.get(pk) for pk in changed}, after=changed
             )

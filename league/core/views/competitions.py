@@ -11,7 +11,7 @@ from django.urls import include, path
 from league.core.forms.filters import MatchFilter, NameFilter
 from league.core.labels import SETTINGS, SYSTEMS, value_label
 from league.core.models import Competition, Match, Player
-from league.core.queries.competitions import remembered
+from league.core.queries.competitions import cached_by_revision
 from league.core.queries.digest import MOVERS, MOVERS_WINDOW, RESULTS, Digest, digest
 from league.core.queries.head_to_head import WINDOW, rivalry, stakes
 from league.core.queries.match_workings import corrections, report_for
@@ -60,7 +60,7 @@ def competitions(request: HttpRequest) -> HttpResponse:
 
 
 def _digest(competition: Competition) -> Digest:
-    return remembered(competition, partial(digest, competition), "digest")
+    return cached_by_revision(competition, partial(digest, competition), "digest")
 
 
 @competition_page

@@ -15,7 +15,7 @@ from django.utils.http import content_disposition_header
 from league.core.forms.filters import StandingsFilter
 from league.core.models import Competition, Event
 from league.core.queries.calendar import end_of
-from league.core.queries.competitions import remembered
+from league.core.queries.competitions import cached_by_revision
 from league.core.queries.kinds import Table
 from league.core.queries.results import latest_results
 from league.core.queries.rows import Row
@@ -49,7 +49,7 @@ class Line(NamedTuple):
 def standings(request: HttpRequest, competition: Competition) -> HttpResponse:
     if not competition.is_rated:
         return KIND_PAGES[competition.mode].standings(request, competition)
-    board = remembered(competition, lambda: _board(competition, request.GET), "board", request.GET.urlencode())
+    board = cached_by_revision(competition, lambda: _board(competition, request.GET), "board", request.GET.urlencode())
     return render(request, "core/standings.html", {"competition": competition, "board": board})
 
 
@@ -92,7 +92,7 @@ def tv(request: HttpRequest, competition: Competition) -> HttpResponse:
         context = {"competition": competition, "lines": _lines(competition, table, page), "results": results}
         return render_to_string("core/parts/tv_screen.html", context), page.number % page.paginator.num_pages + 1
 
-    markup, following = remembered(competition, screen, "tv", provisional, number)
+    markup, following = cached_by_revision(competition, screen, "tv", provisional, number)
     context = {"competition": competition, "screen": markup, "following": following, "provisional": provisional}
     return render(request, "core/tv.html", context | {"seconds": TV_SECONDS})
 

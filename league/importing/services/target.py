@@ -19,7 +19,7 @@ from league.core.services.audit import Actor
 from league.core.services.competitions import set_tiers
 from league.core.services.disciplines import save_discipline
 from league.core.services.options import POINTS, apply_options, plain_options, points_in
-from league.core.services.recalculation import owe
+from league.core.services.recalculation import schedule_recalculation
 from league.core.services.seasons import start_competition
 from league.importing.rules.report import DESTINATION
 from league.importing.rules.sheets import Question
@@ -93,7 +93,9 @@ def add_outcomes(competition: Competition, outcomes: Sequence[OutcomeType], acto
     outcomes = [live.get(name_key(outcome.name), outcome) for outcome in outcomes]
     save_discipline(competition.discipline, actor, outcomes)
     if competition.recalculating:
-        owe(competition, BEGINNING, gettext_noop("Import"), with_outcomes(competition.next_rules, outcomes))
+        schedule_recalculation(
+            competition, BEGINNING, gettext_noop("Import"), with_outcomes(competition.next_rules, outcomes)
+        )
     competition.ruleset = with_outcomes(competition.ruleset, outcomes)
 
 

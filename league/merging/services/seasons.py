@@ -10,7 +10,7 @@ from league.core.queries.previews import Change
 from league.core.queries.states import starts_after
 from league.core.services import history
 from league.core.services.locks import locked
-from league.core.services.recalculation import owe
+from league.core.services.recalculation import schedule_recalculation
 from league.infra.batches import batches
 from league.infra.db import writes
 from league.infra.models import to_packed
@@ -74,9 +74,9 @@ def hand_over(handover: Handover, cause: str) -> None:
         if competition.is_finished:
             _relabel_numbers(competition, handover)
         elif handover.starts and competition.events.exists():
-            owe(competition, BEGINNING, cause)
+            schedule_recalculation(competition, BEGINNING, cause)
         elif handover.events:
-            owe(competition, min(event.at for event in handover.events), cause)
+            schedule_recalculation(competition, min(event.at for event in handover.events), cause)
 
 
 def _relabel_numbers(competition: Competition, handover: Handover) -> None:

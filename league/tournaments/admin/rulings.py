@@ -17,7 +17,7 @@ from league.core.admin.questions import Question, ask, posted
 from league.core.admin.site import RESULTS, RULES, Group, Link, ToDo
 from league.core.forms.staleness import Facts
 from league.core.models import Competition
-from league.core.queries.competitions import remembered
+from league.core.queries.competitions import cached_by_revision
 from league.core.queries.organisers import known_entrants, may_change_discipline
 from league.core.queries.permissions import managed_competitions
 from league.core.services.locks import require_open
@@ -139,7 +139,7 @@ def _steps(tournament: Tournament) -> Iterable[Link]:
         yield link("withdraw_entrant", _("Withdraw an entrant"), group=RULINGS)
         if not tournament.is_bracket:
             yield link("deduct", _("Deduct points"), _("With a public reason."), RULINGS)
-            if remembered(competition, lambda: bool(unsplit_ties(tables_of(tournament))), "has ties"):
+            if cached_by_revision(competition, lambda: bool(unsplit_ties(tables_of(tournament))), "has ties"):
                 help = _("For entrants whom no tie-break separates.")
                 yield link("lots", _("Record a drawing of lots"), help, RULINGS)
 

@@ -8,7 +8,7 @@ from django.utils.text import get_text_list
 from django.utils.translation import gettext as _
 
 from league.core.models import Competition, Player
-from league.core.queries.competitions import remembered
+from league.core.queries.competitions import cached_by_revision
 from league.core.queries.permissions import Visitor, managed_competitions, visible_competitions
 from league.core.queries.standings import standings_of
 from league.infra.text import hashed
@@ -98,7 +98,7 @@ def drift_of(play_off: PlayOff) -> Drift | None:
         except Refused:
             return []
 
-    field = [] if bracket.is_finished else remembered(source, due, "qualifiers", len(now))
+    field = [] if bracket.is_finished else cached_by_revision(source, due, "qualifiers", len(now))
     if not field or field == now:
         return None
     movers = Player.objects.filter(pk__in={*field} ^ {*now}).order_by("key")

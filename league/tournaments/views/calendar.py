@@ -15,7 +15,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from league.core.models import Competition, Player
-from league.core.queries.competitions import remembered
+from league.core.queries.competitions import cached_by_revision
 from league.core.queries.permissions import behind_link, can_see, held_token, visible_competitions
 from league.core.views.access import competition_page, page, view_tokens
 from league.infra.text import is_id
@@ -92,4 +92,4 @@ def _response(request: HttpRequest, competition: Competition) -> HttpResponse:
     if competition.is_rated or not (player is None or is_id(player)):
         raise Http404
     make = partial(calendar_of, competition, None if player is None else int(player))
-    return HttpResponse(remembered(competition, make, "calendar", player), "text/calendar; charset=utf-8")
+    return HttpResponse(cached_by_revision(competition, make, "calendar", player), "text/calendar; charset=utf-8")

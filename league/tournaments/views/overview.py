@@ -13,7 +13,7 @@ from django.template.loader import render_to_string
 
 from league.core.forms.filters import NameFilter, StandingsFilter
 from league.core.models import Competition, Player
-from league.core.queries.competitions import remembered
+from league.core.queries.competitions import cached_by_revision
 from league.core.queries.results import Listed
 from league.core.queries.standings import end_of_past_day, reported_results
 from league.core.rules.names import name_key
@@ -78,7 +78,9 @@ def drawn_tables(competition: Competition, query: QueryDict | None = None) -> st
 
 
 def remembered_tables(request: HttpRequest, competition: Competition) -> str:
-    return remembered(competition, partial(drawn_tables, competition, request.GET), "tables", request.GET.urlencode())
+    return cached_by_revision(
+        competition, partial(drawn_tables, competition, request.GET), "tables", request.GET.urlencode()
+    )
 
 
 def drawn_bracket(competition: Competition) -> dict[str, Any]:
@@ -97,7 +99,7 @@ def drawn_bracket(competition: Competition) -> dict[str, Any]:
             "is_over": tournament.knockout.bracket.finished,
         }
 
-    return remembered(competition, draw, "bracket")
+    return cached_by_revision(competition, draw, "bracket")
 
 
 def tv_screen(competition: Competition, number: str, rows: int, results: list[Listed]) -> tuple[str, int]:
@@ -118,7 +120,9 @@ def league_table(request: HttpRequest, competition: Competition) -> HttpResponse
     at, provisional = form.chosen.get("at"), form.chosen.get("provisional", False)
     tables = remembered_tables(request, competition)
     context = {"competition": competition, "form": form, "tables": tables, "at": at, "provisional": provisional}
-    context["unconfirmed"] = remembered(competition, lambda: reported_results(competition).count(), "unconfirmed")
+    context["unconfirmed"] = cached_by_revision(
+        competition, lambda: reported_results(competition).count(), "unconfirmed"
+    )
     return render(request, "tournaments/championship.html", context)
 
 

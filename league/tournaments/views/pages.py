@@ -13,7 +13,7 @@ from django.urls import path
 from django.utils.translation import gettext as _
 
 from league.core.models import Competition, Event, Player
-from league.core.queries.competitions import remembered
+from league.core.queries.competitions import cached_by_revision
 from league.core.rules.results import is_double_forfeit, verdicts
 from league.core.views.access import KIND_PAGES, KindPages, competition_page, visible_to
 from league.tournaments.labels import MODES, TIEBREAKS
@@ -45,7 +45,7 @@ WIDEST_CROSS_TABLE = 40
 def fixtures(request: HttpRequest, competition: Competition) -> HttpResponse:
     _require(competition, Competition.Mode.CHAMPIONSHIP, Competition.Mode.BRACKET)
     asked = [request.GET.get(name) for name in ("round", "player", "page")]
-    listing, player = remembered(competition, partial(_fixture_list, competition, *asked), "fixtures", *asked)
+    listing, player = cached_by_revision(competition, partial(_fixture_list, competition, *asked), "fixtures", *asked)
     context: dict[str, Any] = {"competition": competition, "listing": listing, "player": player}
     context["feed"] = feed_for(request, competition, player)
     return render(request, "tournaments/fixtures.html", context)
@@ -61,7 +61,7 @@ def places(request: HttpRequest, competition: Competition) -> HttpResponse:
 @competition_page
 def cross_tables(request: HttpRequest, competition: Competition) -> HttpResponse:
     _require(competition, Competition.Mode.CHAMPIONSHIP)
-    grids = remembered(competition, partial(_grids, competition), "cross tables")
+    grids = cached_by_revision(competition, partial(_grids, competition), "cross tables")
     return render(request, "tournaments/cross_tables.html", {"competition": competition, "grids": grids})
 
 
@@ -73,7 +73,7 @@ def print_view(request: HttpRequest, competition: Competition) -> HttpResponse:
         context = {"competition": competition, "stages": stages(Tournament(competition))}
         return drawn_tables(competition) + render_to_string("tournaments/printed_rounds.html", context)
 
-    context = {"competition": competition, "programme": remembered(competition, programme, "print")}
+    context = {"competition": competition, "programme": cached_by_revision(competition, programme, "print")}
     if competition.mode == Competition.Mode.BRACKET:
         context |= drawn_bracket(competition)
     return render(request, "tournaments/print.html", context)
