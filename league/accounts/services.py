@@ -121,7 +121,11 @@ def request_password_reset(address: str) -> None:
 
 
 def draft_reset(message: Message) -> outbox.Draft | None:
-    return outbox.Draft({"link": reset_link(message.user)}) if message.user and message.user.is_active else None
+    """A request that has waited for longer than a link lasts is dropped, since nobody is expecting it any more."""
+    is_recent = timezone.now() - message.created_at < timedelta(seconds=settings.PASSWORD_RESET_TIMEOUT)
+    if not (is_recent and message.user and message.user.is_active):
+        return None
+    return outbox.Draft({"link": reset_link(message.user)})
 
 
 def reset_link(user: User) -> str:

@@ -17,7 +17,7 @@ from league.backups import rules
 from league.backups.models import Backup
 from league.backups.rules import FORMAT, Damaged, End, Header, Record, Rows, Table, TooNew
 from league.core.services import audit
-from league.core.services.outbox import hold_owed_messages
+from league.core.services.unsent_messages import hold_owed_messages
 from league.infra import environment
 from league.infra.batches import Progress
 from league.infra.db import old_schemas, portable

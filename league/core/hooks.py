@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from league.core.rules.ruleset import Ruleset
     from league.core.services.audit import Actor
     from league.core.services.history import BulkMatch
-    from league.core.services.outbox import Unsent
+    from league.core.services.unsent_messages import Unsent
     from ratings.events import Side
 
 MatchChanges = Sequence[tuple["Match | None", "Match"]]

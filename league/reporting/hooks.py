@@ -16,8 +16,8 @@ from league.core.queries.permissions import selves_query
 from league.core.services.audit import Actor
 from league.reporting.models import Report
 from league.reporting.queries.inbox import contested, to_confirm
+from league.reporting.services.confirmations import ask_afresh, note_voided
 from league.reporting.services.disputes import uphold_all
-from league.reporting.services.notices import ask_afresh, note_voided
 from league.tournaments.services import fixtures
 
 fixtures.confirm_reports.register(uphold_all)

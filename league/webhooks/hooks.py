@@ -8,7 +8,7 @@ from league.core import hooks
 from league.core.models import Competition, Event, Match
 from league.core.models.event import Transition
 from league.core.services.audit import Actor
-from league.core.services.outbox import Unsent
+from league.core.services.unsent_messages import Unsent
 from league.queues.services.news import announce_lobbies
 from league.webhooks.models import Topic, WebhookDelivery
 from league.webhooks.services import announce, announce_at_once, carry_webhooks_over

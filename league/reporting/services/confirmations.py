@@ -1,6 +1,7 @@
 """How a reported result becomes final or disputed without staff. Each service checks who is asking."""
 
 import logging
+from collections.abc import Collection
 from copy import copy
 from datetime import timedelta
 
@@ -21,7 +22,7 @@ from league.infra.rate_limits import Limit
 from league.reporting.models import Confirmation, Dispute, Notice, Report
 from league.reporting.queries.reports import Case, case_of
 from league.reporting.rules import HAS_TIMER, is_agreed
-from league.reporting.services.notices import note_ending, tell_staff
+from league.reporting.services.notices import tell_players, tell_staff
 from ratings.errors import NotAllowed, Outdated, Refused
 
 logger = logging.getLogger(__name__)
@@ -148,3 +149,28 @@ def _own_case(match: Match, user: User) -> Case:
     if not case.own_sides:
         raise NotAllowed(_("Only those who played in a match can do that."))
     return case
+
+
+def ask_afresh(match: Event, actor: audit.Actor) -> None:
+    """Clear the confirmations of a new or changed result, and start its timer. Needs the lock."""
+    report, _is_new = Report.objects.get_or_create(event_id=match.pk)
+    report.version += 1
+    report.due_at = timezone.now() + timedelta(hours=match.competition.confirm_hours)
+    report.ending, report.ended_at = "", None
+    report.save()
+    match.confirmations.all().delete()
+    tell_players(match, Notice.REPORTED, actor)
+
+
+def note_ending(match_ids: Collection[int], ending: Report.Ending) -> None:
+    Report.objects.filter(pk__in=match_ids).update(ending=ending, ended_at=timezone.now())
+
+
+def note_voided(matches: Collection[Event], actor: audit.Actor) -> None:
+    """Voiding settles a result that was waiting or contested, from whichever page it is done. Call it beforehand."""
+    contested = set(Dispute.objects.filter(event__in=[match.pk for match in matches]).values_list("event", flat=True))
+    unsettled = [match for match in matches if match.status in Event.UNSETTLED or match.pk in contested]
+    note_ending([match.pk for match in unsettled], Report.Ending.VOIDED)
+    for match in unsettled:
+        if match.pk in contested:
+            tell_players(match, Notice.SETTLED, actor)

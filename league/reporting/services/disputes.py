@@ -16,8 +16,8 @@ from league.core.services.validation import clean_reason, require_staff
 from league.core.services.voids import void_matches
 from league.reporting.models import Notice, Report
 from league.reporting.queries.reports import Case, cases
-from league.reporting.services.confirmations import current_case, make_final, require_version, unchanged
-from league.reporting.services.notices import note_ending, tell_players
+from league.reporting.services.confirmations import current_case, make_final, note_ending, require_version, unchanged
+from league.reporting.services.notices import tell_players
 from ratings.errors import Outdated
 
 

@@ -1,11 +1,7 @@
 """Messages about reported results."""
 
-from collections.abc import Collection
-from datetime import timedelta
-
 from django.contrib.auth.models import User
 from django.db.models import Q, QuerySet
-from django.utils import timezone
 
 from league.core.models import Event, Player
 from league.core.queries.permissions import can_see
@@ -13,7 +9,7 @@ from league.core.queries.results import listed_by_id
 from league.core.services import audit
 from league.infra import outbox
 from league.infra.models import Message
-from league.reporting.models import Dispute, Notice, Report
+from league.reporting.models import Notice, Report
 from league.reporting.queries.reports import Case, case_of
 
 
@@ -50,28 +46,3 @@ def _is_still_true(notice: Notice, case: Case) -> bool:
     if notice == Notice.WITHDRAWN:
         return case.ending == Report.Ending.WITHDRAWN
     return notice == Notice.SETTLED or case.is_unsettled or case.can_contest
-
-
-def ask_afresh(match: Event, actor: audit.Actor) -> None:
-    """Clear the confirmations of a new or changed result, and start its timer. Needs the lock."""
-    report, _is_new = Report.objects.get_or_create(event_id=match.pk)
-    report.version += 1
-    report.due_at = timezone.now() + timedelta(hours=match.competition.confirm_hours)
-    report.ending, report.ended_at = "", None
-    report.save()
-    match.confirmations.all().delete()
-    tell_players(match, Notice.REPORTED, actor)
-
-
-def note_ending(match_ids: Collection[int], ending: Report.Ending) -> None:
-    Report.objects.filter(pk__in=match_ids).update(ending=ending, ended_at=timezone.now())
-
-
-def note_voided(matches: Collection[Event], actor: audit.Actor) -> None:
-    """Voiding settles a result that was waiting or contested, from whichever page it is done. Call it beforehand."""
-    contested = set(Dispute.objects.filter(event__in=[match.pk for match in matches]).values_list("event", flat=True))
-    unsettled = [match for match in matches if match.status in Event.UNSETTLED or match.pk in contested]
-    note_ending([match.pk for match in unsettled], Report.Ending.VOIDED)
-    for match in unsettled:
-        if match.pk in contested:
-            tell_players(match, Notice.SETTLED, actor)

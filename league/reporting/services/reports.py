@@ -29,9 +29,16 @@ from league.queues.services.endings import settle
 from league.reporting.models import Notice, Report
 from league.reporting.queries.reporters import Reporter, check_may_play, sides_of
 from league.reporting.queries.reports import Case, twins_of
-from league.reporting.services.confirmations import ACTIONS, agree, current_case, explain_change
+from league.reporting.services.confirmations import (
+    ACTIONS,
+    agree,
+    ask_afresh,
+    current_case,
+    explain_change,
+    note_ending,
+)
 from league.reporting.services.disputes import propose_as_final
-from league.reporting.services.notices import ask_afresh, note_ending, tell_players, tell_staff
+from league.reporting.services.notices import tell_players, tell_staff
 from ratings.errors import NotAllowed, Outdated, Refused
 from ratings.events import players_of
 

@@ -16,8 +16,8 @@ from league.core.admin.base import LeagueAdmin
 from league.core.admin.pages import page_url
 from league.core.admin.questions import Question, ask, posted
 from league.core.admin.site import Link, ToDo
-from league.core.services import outbox
-from league.core.services.outbox import Unsent
+from league.core.services import unsent_messages
+from league.core.services.unsent_messages import Unsent
 from league.infra.models import Message
 
 
@@ -36,7 +36,7 @@ class UnsentForm(forms.Form):
         which.choices = {key: f"{each.summary} {each.error}" for key, each in self.groups.items()}
 
     def save(self) -> None:
-        act = outbox.send_again if self.cleaned_data["action"] == "send" else outbox.dismiss
+        act = unsent_messages.send_again if self.cleaned_data["action"] == "send" else unsent_messages.dismiss
         act([self.groups[key] for key in self.cleaned_data["which"]])
 
 
@@ -53,12 +53,14 @@ class OutboxAdmin(LeagueAdmin):
         return [each for each in super().get_urls() if each.name == "league_message_changelist"]
 
     def to_do(self, request: HttpRequest) -> list[ToDo]:
-        return [ToDo(each.summary, Link(_("See why"), page_url(Message, "changelist"))) for each in outbox.unsent()]
+        return [
+            ToDo(each.summary, Link(_("See why"), page_url(Message, "changelist"))) for each in unsent_messages.unsent()
+        ]
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         if not self.has_view_permission(request):
             raise PermissionDenied
-        if not (groups := outbox.unsent()):
+        if not (groups := unsent_messages.unsent()):
             messages.error(request, _("No unsent message is waiting for a decision."))
             return redirect("admin:index")
         form = UnsentForm(posted(request), groups)
