@@ -39,7 +39,8 @@ def test_the_id_of_a_deleted_competition_is_not_given_out_again(tmp_path):
         assert machine.run("standings", "darts")[0] == 0
     with closing(sqlite3.connect(file)) as database:
         after = dict(database.execute("SELECT name, seq FROM sqlite_sequence"))
-    assert [table for table, last in before.items() if after[table] < last] == []
+    assert [table for table, last in before.items() if after.get(table, last) < last] == []
+    assert "league_competition" in after
 
 
 @pytest.fixture

@@ -232,7 +232,7 @@ def test_staff_confirm_only_the_version_that_they_saw(ladder):
 
     def answer():
         seen = {"version": version(match)}
-        return seen | {"_seen": client.post(url, seen).context["review"].token, "_save": "regardless"}
+        return seen | {"_seen": client.post(url, seen).context["panel"].token, "_save": "regardless"}
 
     stale = answer()
     edit_match(match, result(ladder, "B>A"), None)
@@ -265,7 +265,7 @@ def test_staff_confirm_all_that_they_saw_at_once_except_what_has_changed_since(l
     contest_result(contested, account("D"), "No")
     shown = {case.match.pk: case.report.version for case in waiting}
     url = reverse("admin:league_competition_uphold_all", args=[ladder.pk], query=shown)
-    review = client.post(url, {"_save": ""}).context["review"]
+    review = client.post(url, {"_save": ""}).context["panel"]
     assert status(kept) == "reported"
 
     client.post(url, {"_save": "", "_seen": review.token})
