@@ -31,7 +31,7 @@ class Visit:
         self.method, self.body, self.has_waited = "GET", {}, False
         page = self.fill_in(filled).context_data
         self.saves = not SIGNS_OF_SAVING.isdisjoint(page)
-        self.previews = bool(page.get("review") or page.get("seasons"))
+        self.previews = bool(page.get("panel") or page.get("seasons"))
         if page.get("needs_review") or not self.saves:
             self.method, self.previews = "POST", True
             self.fill_in(filled)
