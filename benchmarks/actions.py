@@ -32,7 +32,7 @@ class Visit:
         page = self.fill_in(filled).context_data
         self.saves = not SIGNS_OF_SAVING.isdisjoint(page)
         self.previews = bool(page.get("panel") or page.get("seasons"))
-        if page.get("needs_review") or not self.saves:
+        if page.get("needs_preview") or not self.saves:
             self.method, self.previews = "POST", True
             self.fill_in(filled)
 
