@@ -45,7 +45,7 @@ HARDEST = [
     Route("/admin/league/match/?competition={competition}&player=Player+7", STAFF),
     Route("/admin/league/auditentry/?competition={competition}&before=500", STAFF),
 ]
-WHOLE_TABLES = ("standings.csv", "?at=")
+READS = {"standings.csv": ROSTER, "?at=": ROSTER, "/anonymise/": HISTORY}
 # These download the whole history, as the commands of the same name do, or sign the visitor out.
 LEFT_OUT = ("/export/", "/logout/")
 
@@ -75,7 +75,7 @@ def roles_for(route: Route) -> list[str]:
 
 def comparisons(sites: Sequence[Site], chosen: Sequence[Route]) -> Iterator[Comparison]:
     for route in chosen:
-        reads = ROSTER if route.method == "GET" and any(part in route.address for part in WHOLE_TABLES) else ""
+        reads = next((what for part, what in READS.items() if route.method == "GET" and part in route.address), "")
         for role in roles_for(route)[: 1 if reads else None]:
             label = f"`{route.method} {route.address}`".replace("GET ", "") + f", {role}"
             work = visit(role, route.method, route.address, route.body)
