@@ -104,6 +104,8 @@ class Action(NamedTuple):
     role: str = "organiser"
     prepare: Callable[[Site], Values | None] = lambda site: None
     """Sets the scene, which is undone afterwards. It may return values for the address and the form."""
+    previews_once_filled: bool = False
+    """Whether there is a preview depends on what is filled in, so the empty page gives no sign of it."""
 
 
 def of_administrator(*facts: Any, **more: Any) -> Action:
@@ -142,7 +144,14 @@ ACTIONS = [
     of_administrator("Merge the keenest player", MERGE % "opponent", {}, THEIRS, THEIRS, prepare=add_twin),
     of_administrator("Undo a merge", ADMIN + "/merge/{merge}/undo/", {}, THEIRS, THEIRS, prepare=merge_twin),
     of_administrator("Finish a season", ARENA + "/finish/", saving_reads=ROSTER),
-    of_administrator("Start the next season", ARENA + "/next-season/", {"carry_over": "True"}, ROSTER, ROSTER),
+    of_administrator(
+        "Start the next season",
+        ARENA + "/next-season/",
+        {"carry_over": "True"},
+        ROSTER,
+        ROSTER,
+        previews_once_filled=True,
+    ),
     of_administrator("Derive the starting ratings", ARENA + "/derive/", {}, ROSTER, ROSTER, prepare=follow_arena),
     of_administrator("Reopen a season", ARENA + "/reopen/", saving_reads=ROSTER, prepare=finish_arena),
     Action("Create a competition", ADMIN + "/competition/add/", {"name": "New", "discipline": "Go", **PUBLIC}),
@@ -165,8 +174,13 @@ ACTIONS = [
     Action("Queue: lift a penalty", ADMIN + "/queuepenalty/{queuepenalty}/delete/"),
     Action("Fair play: open a case", SEASON + "/open-case/", {"player": BOB}),
     Action("Fair play: impose a sanction", CASE + "/sanction/", {"tier": 2, **REASON}),
-    Action("Fair play: lift a sanction", CASE + "/decide/?sanction={sanction}", {"decision": "overturned"}),
-    Action("Fair play: close a case", CASE + "/close/", {"status": "dismissed"}),
+    Action(
+        "Fair play: lift a sanction",
+        CASE + "/decide/?sanction={sanction}",
+        {"decision": "overturned"},
+        previews_once_filled=True,
+    ),
+    Action("Fair play: close a case", CASE + "/close/", {"status": "dismissed"}, previews_once_filled=True),
     Action("Fair play: stop enforcing", SEASON + "/fair-play-mode/", {"mode": "observe"}),
     Action("Fair play: change a threshold", SEASON + "/fair-play-thresholds/", {"soft_days": 2}),
     Action("Account: invite someone", ADMIN + "/invitation/add/?competition={competition}", {"purpose": "view"}),

@@ -32,8 +32,7 @@ class Visit:
         page = self.fill_in(filled).context_data
         self.saves = not SIGNS_OF_SAVING.isdisjoint(page)
         self.previews = bool(page.get("panel") or page.get("seasons"))
-        # Some pages have a preview only once they are filled in.
-        if page.get("needs_preview") or not self.saves or (filled and "carry" in page):
+        if page.get("needs_preview") or not self.saves or action.previews_once_filled:
             self.method, self.previews = "POST", True
             self.fill_in(filled)
 

@@ -19,6 +19,7 @@ from league.fair_play.queries.restrictions import thresholds_of
 from league.fair_play.services.evaluation import evaluate_player
 from league.importing.models import Import, Undoing, pack
 from league.infra import jobs
+from league.infra.db.connections import checkpoint
 from league.infra.models import Job
 from league.infra.tasks import all_jobs, all_timers
 from league.what_if.models import WhatIf
@@ -71,7 +72,8 @@ def comparisons(sites: Sequence[Site]) -> Iterator[Comparison]:
     yield compare("Evaluating the keenest player for fair play", sites, calling(evaluating))
     for label, ask in REPLAYS.items():
         yield compare(label, sites, calling(partial(replaying, ask)), HISTORY)
-    for timer in all_timers():
+    # A checkpoint would only wait for the transaction that the benchmark holds.
+    for timer in (each for each in all_timers() if each.function is not checkpoint):
         yield compare(f"`{timer.function.__name__}`", sites, calling(lambda site, timer=timer: timer.function))
 
 
