@@ -118,7 +118,7 @@ def test_upgrading_keeps_the_mail_that_was_owed(owner, settings, mailoutbox):
     assert sorted(mail.to[0] for mail in mailoutbox) == sorted([ada.email] * 4 + ["new@example.com"])
 
 
-def test_a_password_reset_that_was_asked_for_days_ago_is_not_sent(with_mail, mailoutbox):
+def test_a_password_reset_that_was_asked_for_days_ago_is_not_sent(db, with_mail, mailoutbox):
     request_password_reset(account("Ada").email)
     Message.objects.update(created_at=timezone.now() - timedelta(days=2))
     send_owed_mail()
