@@ -237,7 +237,7 @@ class MatchSearch(HistoryPaging):
     @property
     def statuses(self) -> Collection[str]:
         if self.status == "void":
-            return [Event.Status.VOID, Event.Status.REVERSED]
+            return Event.VOIDS
         return [self.status] if self.status else PLAYED
 
 

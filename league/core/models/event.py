@@ -45,6 +45,7 @@ class Event(models.Model):
     COUNTED = frozenset({Status.FINAL.value, Status.REVERSED.value})
     FREEZES = (Kind.FREEZE, Kind.SUSPENSION)
     UNSETTLED = (Status.REPORTED, Status.DISPUTED)
+    VOIDS = (Status.VOID, Status.REVERSED)
 
     competition = models.ForeignKey(
         Competition, models.CASCADE, verbose_name=_("competition"), db_index=False, related_name="events"
@@ -117,7 +118,7 @@ class Event(models.Model):
 
     @property
     def is_void(self) -> bool:
-        return self.status in (self.Status.VOID, self.Status.REVERSED)
+        return self.status in self.VOIDS
 
     @property
     def player_ids(self) -> list[int]:

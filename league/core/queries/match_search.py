@@ -12,7 +12,6 @@ from league.infra.batches import batches
 
 VOIDED = "match.voided"
 MOST_AT_ONCE = 10_000
-VOID = (Event.Status.VOID, Event.Status.REVERSED)
 
 
 def statuses_before(ids: Sequence[int]) -> dict[int, str]:
@@ -37,7 +36,7 @@ def voided_together(match: Match) -> list[int]:
         return [match.pk]
     # The log has no index by time, but entries that were written together have ids close together.
     near = AuditEntry.objects.filter(pk__range=(entry.pk - 2 * MOST_AT_ONCE, entry.pk + 2 * MOST_AT_ONCE))
-    together = near.filter(at=entry.at, action=VOIDED, event__status__in=VOID)
+    together = near.filter(at=entry.at, action=VOIDED, event__status__in=Event.VOIDS)
     return [pk for pk, owner in together.values_list("event", "competition") if owner == match.competition_id]
 
 
@@ -58,7 +57,7 @@ class MatchSearch(NamedTuple):
     def ids(self, limit: int, *, void: bool) -> list[int]:
         """The ids of the matches found: either the void ones, or all the others."""
         rows, key = self._index()
-        is_void = Q(event__status__in=VOID) if self.player else Event.pending(*VOID)
+        is_void = Q(event__status__in=Event.VOIDS) if self.player else Event.pending(*Event.VOIDS)
         return list(rows.filter(is_void if void else ~is_void).values_list(key, flat=True)[:limit])
 
     def _index(self) -> tuple[QuerySet, str]:

@@ -87,7 +87,7 @@ def _unchanged_events(record: FairPlayRecord) -> tuple[int, ...]:
     if LOGGED[record.action] is Kind.VOIDS:
         # One that was restored and voided again is void for some other reason.
         again = AuditEntry.objects.filter(event=OuterRef("pk"), action="match.voided", at__gt=record.at)
-        events = Event.objects.filter(~Exists(again), status__in=(Event.Status.VOID, Event.Status.REVERSED))
+        events = Event.objects.filter(~Exists(again), status__in=Event.VOIDS)
     ids = record.details.get("matches") or [record.details["event"]]
     return tuple(pk for batch in batches(ids) for pk in events.filter(pk__in=batch).values_list("pk", flat=True))
 

@@ -193,7 +193,7 @@ class Comparison:
             names = {self._contents.results[index].side_a[0] for index in positions}
             found = matches_of(competition, [each.pk for each in self.names.find(names).values()], without=settled)
         # A void match counts for nothing, but importing its row again in another form must not bring it back.
-        void = {pk for pk, each in found.items() if each.status in (Event.Status.VOID, Event.Status.REVERSED)}
+        void = {pk for pk, each in found.items() if each.status in Event.VOIDS}
         struck_out = {pk: found.pop(pk) for pk in sorted(void)}
         imported = recognition.sheets.values()
         return found | {pk: each for pk, each in struck_out.items() if any(pk in rows for rows in imported)}
