@@ -1,9 +1,6 @@
-"""Importing a file in the admin, step by step, and the list of past imports."""
+"""Past imports and undoing one, starting ratings from a sheet, and downloads."""
 
-import re
-from collections.abc import Callable, Iterable
-from dataclasses import replace
-from functools import wraps
+from collections.abc import Iterable
 from typing import Any
 
 from django.contrib import admin, messages
@@ -21,21 +18,15 @@ from league.core.admin.previews import MOST_ROWS
 from league.core.admin.questions import Question, ask, posted
 from league.core.admin.site import RESULTS, RULES, Link, ToDo
 from league.core.models import Competition
-from league.core.queries.organisers import running_competitions
 from league.core.services.locks import require_unfinished
 from league.core.services.recalculation import catch_up
 from league.importing.forms import (
-    NEW,
-    ColumnsForm,
-    CorrectedSheetForm,
-    DestinationForm,
     NamesForm,
     RatingSheetForm,
-    UploadForm,
 )
-from league.importing.models import Import, ImportJob, Undoing, Upload
+from league.importing.models import Import, Undoing, Upload
 from league.importing.queries.exports import csv_export, json_export
-from league.importing.rules.report import Choices, Obstacle
+from league.importing.rules.report import Choices
 from league.importing.services import undo as undoing
 from league.importing.services import uploads
 from league.importing.services.ratings import RatingSheet
@@ -227,178 +218,3 @@ class UndoingAdmin(JobAdmin):
             return redirect(page_url(undoing.competition))
         context = {"competition": undoing.competition, "progress": progress_of(undoing)}
         return render_page(request, "importing/admin/undoing.html", str(undoing), **context)
-
-
-STEPS = {"columns": gettext_lazy("Columns"), "names": gettext_lazy("Names"), "preview": gettext_lazy("Preview")}
-MOST_LISTED = 100
-# The pipeline's messages say which of the command's options would help. Here the form does that.
-ADVICE_ON_OPTIONS = re.compile(r" \(see --[\w-]+\)|(?<=[.\n])[^.\n]* --[a-z][^.\n]*\.?")
-
-Step = Callable[[HttpRequest, ImportJob], HttpResponse]
-
-
-@admin.register(ImportJob)
-class ImportJobAdmin(JobAdmin):
-    group = RESULTS
-
-    def get_queryset(self, request: HttpRequest) -> QuerySet:
-        return uploads.jobs_of(actor(request))
-
-    def menu_links(self, request: HttpRequest) -> Iterable[Link]:
-        yield Link(_("Import a spreadsheet"), page_url(Import, "upload"), _("Upload your spreadsheet as it is."))
-
-    def competition_links(self, request: HttpRequest, competition: Competition) -> Iterable[Link]:
-        if competition.is_open and competition.mode != Competition.Mode.BRACKET:
-            url = page_url(Import, "upload", into=competition.pk)
-            yield Link(_("Import a spreadsheet"), url, _("Rows that were imported before are left alone."))
-
-    def to_do(self, request: HttpRequest) -> Iterable[ToDo]:
-        for job in self.get_queryset(request).exclude(upload=None).only("file_name"):
-            yield ToDo(_("%(file)s has not been imported yet.") % {"file": job}, Link(_("Carry on"), page_url(job)))
-
-    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
-        return redirect(page_url(Import, "changelist"))
-
-    def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
-        job = found(request, ImportJob, object_id)
-        return redirect(page_url(job, "preview" if job.report.is_archive else "columns"))
-
-
-@page(Import, "upload", of_list=True)
-def upload(request: HttpRequest) -> HttpResponse:
-    initial = {"into": request.GET.get("into", NEW)}
-    form = UploadForm(_destinations(request), posted(request), request.FILES or None, initial=initial)
-
-    def begin() -> ImportJob:
-        file, slug = form.cleaned_data["file"], form.cleaned_data["slug"]
-        return uploads.begin(actor(request), file.name, file.read(), form.competition, slug, form.options())
-
-    question = Question(
-        title=_("Import a spreadsheet"),
-        text=_("You will check its columns, its names and the table that follows before anything is stored."),
-        form=form,
-        button=_("Upload"),
-        save=begin,
-        done=_("The file has been uploaded."),
-        back=page_url(Import, "changelist"),
-        then=page_url,
-    )
-    return ask(request, question)
-
-
-def step(view: Step) -> Step:
-    """Decorate a wizard page, to show the progress bar instead while the job runs, and the result once imported."""
-
-    @wraps(view)
-    def serve(request: HttpRequest, job: ImportJob) -> HttpResponse:
-        if job.is_imported:
-            progress = job.competition and job.competition.owed and progress_of(job.competition.owed)
-            return _render(request, job, "done", _("Imported"), progress=progress)
-        if request.method == "POST" and request.POST.get("_attempt") != str(job.attempt):
-            messages.warning(request, _("This upload has changed since that page was shown. Check it again."))
-            return redirect(request.path)
-        if job.state != job.State.DONE:
-            title = _("Importing") if job.confirmed else _("Reading the file")
-            return _render(request, job, "working", title, progress=progress_of(job))
-        return view(request, job)
-
-    return page(ImportJob, view.__name__)(serve)
-
-
-@step
-def columns(request: HttpRequest, job: ImportJob) -> HttpResponse:
-    corrected = CorrectedSheetForm(posted(request), request.FILES) if "_corrected" in request.POST else None
-    if corrected and corrected.is_valid():
-        file = corrected.cleaned_data["file"]
-        uploads.replace_file(job, file.name, file.read())
-        return redirect(request.path)
-    form = ColumnsForm(job.choices, job.report, None if corrected else posted(request))
-    if form.is_valid():
-        choices = form.revised()
-        uploads.revise(job, choices)
-        # Whatever was changed is shown again as it has now been read.
-        return redirect(page_url(job, "names" if choices == job.choices else "columns"))
-    answers = [(ADVICE_ON_OPTIONS.sub("", text).strip(), field) for text, field in form.answers]
-    corrected = corrected or CorrectedSheetForm()
-    return _render(request, job, "columns", _("Check the columns"), form=form, answers=answers, corrected=corrected)
-
-
-@step
-def names(request: HttpRequest, job: ImportJob) -> HttpResponse:
-    if job.report.obstacle and (job.report.obstacle.option or not job.choices.same):
-        return redirect(page_url(job, "columns"))
-    form = NamesForm(job.choices, job.report, posted(request))
-    if form.is_valid():
-        uploads.revise(job, form.revised())
-        return redirect(page_url(job, "names" if "_another" in request.POST else "preview"))
-    return _render(request, job, "names", _("Review the names"), form=form)
-
-
-@step
-def preview(request: HttpRequest, job: ImportJob) -> HttpResponse:
-    if job.report.obstacle:
-        return redirect(page_url(job, "names"))
-    if request.method == "POST":
-        uploads.confirm(job, regardless=request.POST.get("_save") == "regardless")
-        return redirect(request.path)
-    return _render(request, job, "preview", _("Preview the table"))
-
-
-@page(ImportJob, "destination")
-def destination(request: HttpRequest, job: ImportJob) -> HttpResponse:
-    if job.confirmed:
-        return redirect(page_url(job))
-    initial = {**job.options, "into": job.competition_id or NEW}
-    form = DestinationForm(_destinations(request), posted(request), initial=initial)
-    question = Question(
-        title=_("Choose where %(file)s goes") % {"file": job},
-        form=form,
-        button=_("Continue"),
-        save=lambda: uploads.redirect_upload(job, form.competition, form.cleaned_data["slug"], form.options()),
-        back=page_url(job),
-    )
-    return ask(request, question)
-
-
-@page(ImportJob, "discard")
-def discard(request: HttpRequest, job: ImportJob) -> HttpResponse:
-    if job.is_imported:
-        return redirect(page_url(job))
-    question = Question(
-        title=_("Discard %(file)s") % {"file": job},
-        text=_("Nothing has been imported from it."),
-        button=_("Discard the upload"),
-        save=lambda: uploads.discard(job),
-        done=_("The upload has been discarded."),
-        back=page_url(job),
-        then=lambda _nothing: page_url(Import, "upload"),
-        destructive=True,
-    )
-    return ask(request, question)
-
-
-def _destinations(request: HttpRequest) -> QuerySet[Competition]:
-    """The competitions that can take a sheet. Knockouts cannot, because their matches come from the draw."""
-    return running_competitions(request.user).exclude(mode=Competition.Mode.BRACKET)
-
-
-def _render(request: HttpRequest, job: ImportJob, name: str, title: str, **context: Any) -> HttpResponse:
-    return render_page(
-        request,
-        f"importing/admin/{name}.html",
-        title,
-        job=job,
-        report=job.report,
-        obstacle=job.report.obstacle and _without_advice(job.report.obstacle),
-        notes=[ADVICE_ON_OPTIONS.sub("", note) for note in job.report.notes],
-        competition=job.competition,
-        into=job.competition or job.options["name"],
-        steps=[(label, page_url(job, each), each == name) for each, label in STEPS.items()],
-        most_listed=MOST_LISTED,
-        **context,
-    )
-
-
-def _without_advice(obstacle: Obstacle) -> Obstacle:
-    errors = [error._replace(message=ADVICE_ON_OPTIONS.sub("", error.message)) for error in obstacle.errors]
-    return replace(obstacle, message=ADVICE_ON_OPTIONS.sub("", obstacle.message).strip(), errors=errors)
