@@ -10,6 +10,7 @@ class Migration(migrations.Migration):
     ]
 
     operations = [
+        migrations.AlterModelTable("Rehearsal", "league_rehearsal"),
         migrations.RenameModel("Rehearsal", "PreviewJob"),
         migrations.RenameField("previewjob", "forecast", "preview"),
         migrations.AddField(

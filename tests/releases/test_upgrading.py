@@ -39,8 +39,9 @@ def test_the_id_of_a_deleted_competition_is_not_given_out_again(tmp_path):
         assert machine.run("standings", "darts")[0] == 0
     with closing(sqlite3.connect(file)) as database:
         after = dict(database.execute("SELECT name, seq FROM sqlite_sequence"))
-    assert [table for table, last in before.items() if after.get(table, last) < last] == []
-    assert "league_competition" in after
+    # The outbox replaced these, and nothing refers to their ids.
+    replaced = {"league_accountmail", "league_lobbymail", "league_notice", "league_sanctionmail"}
+    assert [table for table, last in before.items() if table not in replaced and after[table] < last] == []
 
 
 @pytest.fixture

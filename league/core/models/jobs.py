@@ -65,6 +65,8 @@ class PreviewJob(Job):
     answer = models.TextField(blank=True)
 
     class Meta(Job.Meta):
+        # Its released name. Renaming the table would make SQLite give out its ids again.
+        db_table = "league_rehearsal"
         constraints = [models.UniqueConstraint(fields=["competition", "key"], name="preview_job_unique")]
 
     def __str__(self) -> str:
