@@ -16,10 +16,32 @@ MAX_SCORE = 1_000_000_000
 STATISTIC_LIMITS = {"kd": 1000, "objective": 100, "ping": 60_000, "party": 1000}
 
 
+Score = int | float
+"""A number with at most three decimals. A whole one is always an `int`: see `exact`."""
+
+
+class Details(NamedTuple):
+    """What is known of one side's match beyond its score. It is stored by position: add fields at the end."""
+
+    sets: tuple[int, ...] = ()
+    """Its games or points in each set. Its score is the number of sets that it won."""
+    tiebreaks: tuple[int | None, ...] = ()
+    """Its points in each set's tie-break, where they are known."""
+    penalties: int | None = None
+    extra_time: bool = False
+    neutral: bool = False
+    """It played on neutral ground, so neither side was at home."""
+
+
+NO_DETAILS = Details()
+
+
 class Side(NamedTuple):
     players: tuple[int, ...]
     place: int
-    score: int | None = None
+    score: Score | None = None
+    details: Details | None = None
+    """`None` rather than `NO_DETAILS`, so that equal results compare equal."""
 
 
 class Statistics(NamedTuple):
@@ -85,6 +107,12 @@ class Reset(NamedTuple):
 Event = Match | Adjustment | Reversal | QueueDay | Freeze | Reset
 
 
+def exact(number: float) -> Score:
+    """Remove the error that adding fractions leaves: 0.1 + 0.2 is 0.3, and 2.5 + 1.5 is 4."""
+    rounded = round(number, 3)
+    return int(rounded) if rounded == int(rounded) else rounded
+
+
 def duel_result(own: Side, other: Side) -> float:
     return WIN if own.place < other.place else LOSS if own.place > other.place else DRAW
 
@@ -100,7 +128,7 @@ def results(sides: Sequence[Side]) -> Sequence[float]:
     return [top if place == best else LOSS for place in places]
 
 
-def places_from_scores(scores: Sequence[int]) -> list[int]:
+def places_from_scores(scores: Sequence[Score]) -> list[int]:
     return [1 + sum(other > score for other in scores) for score in scores]
 
 
@@ -112,7 +140,7 @@ def check_sides(sides: Sequence[Side]) -> None:
     if len(sides) < 2:
         raise Refused(_("A match needs at least two sides."))
     scored = sides[0].score is not None
-    for players, place, score in sides:
+    for players, place, score, _details in sides:
         if not 1 <= len(players) <= MAX_SIDE_SIZE:
             raise Refused(_("Each side needs from 1 to %(limit)s players.") % {"limit": MAX_SIDE_SIZE})
         if not 1 <= place <= len(sides):

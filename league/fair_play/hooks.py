@@ -16,7 +16,7 @@ from league.fair_play.models import Sanction
 from league.fair_play.queries.freezes import freezes_before
 from league.fair_play.queries.restrictions import bars_on, restrictions_on
 from league.fair_play.services import cases, policy
-from league.fair_play.services.records import owe_evaluation
+from league.fair_play.services.records import schedule_evaluation
 from league.queues.queries import conduct
 from league.reporting.queries import reporters
 from league.reporting.queries.reporters import Reporter
@@ -66,4 +66,4 @@ def check_sanctions(competition: Competition, named: Sequence[int], played_at: d
 def evaluate_players(competition: Competition, matches: Sequence[Event | BulkMatch], *, in_bulk: bool) -> None:
     """History that arrives in bulk can open cases, but penalises nobody."""
     players = (pk for match in matches for side in match.sides for pk in side.players)
-    owe_evaluation(competition, players, cases_only=in_bulk)
+    schedule_evaluation(competition, players, cases_only=in_bulk)

@@ -20,7 +20,7 @@ LEADERS_OF_A_GROUP = 3
 
 
 class Tournaments(Kind):
-    modes = (Competition.Mode.CHAMPIONSHIP, Competition.Mode.BRACKET)
+    modes = (Competition.Mode.LEAGUE, Competition.Mode.KNOCKOUT)
     columns = COLUMNS
     form_fields = {"tiebreaks": TiebreaksField, "best_of": BestOfField}
 
@@ -28,7 +28,7 @@ class Tournaments(Kind):
         self, competition: Competition, search: str = "", *, until: datetime | None = None, provisional: bool = False
     ) -> Placings:
         # Nobody advances in a knockout on a result that has not been confirmed.
-        with_reported = provisional and competition.mode == Competition.Mode.CHAMPIONSHIP
+        with_reported = provisional and competition.mode == Competition.Mode.LEAGUE
         return Placings(Tournament(competition, until=until, provisional=with_reported), search)
 
     def standings_after(self, change: Change) -> tuple[Placings, list[int]]:

@@ -102,11 +102,11 @@ def test_a_row_that_was_corrected_twice_is_undone_from_the_last_correction():
     assert table() == before
 
 
-CHAMPIONSHIP = ("--create", "--set", "mode=championship")
+LEAGUE = ("--create", "--set", "mode=championship")
 
 
 def test_a_championship_gets_back_its_results_and_its_fixtures():
-    bring(sheet(*ROWS, "2024-02-01,C,D,,"), *CHAMPIONSHIP)
+    bring(sheet(*ROWS, "2024-02-01,C,D,,"), *LEAGUE)
     before = run("export_matches", "club", "--format", "json").out
     record = follow(LOST[0], *KEPT, "2024-01-01,D,A,0,3", "2024-02-01,C,D,1,1")
     assert "D" in {move.player.name for move in who_would_move(propose_undo(record)).moves}

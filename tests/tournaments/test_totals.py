@@ -15,7 +15,7 @@ from league.tournaments.queries.placings import tournament_differences
 from league.tournaments.queries.results import final_matches, results_in
 from league.tournaments.queries.state import Tournament
 from league.tournaments.queries.tables import tables_of
-from league.tournaments.rules.tables import ChampionshipSettings, Record, build_tables
+from league.tournaments.rules.tables import LeagueSettings, Record, build_tables
 from league.tournaments.services import rulings, validation
 from ratings.errors import Refused
 from tests.reporting.cast import report
@@ -28,7 +28,7 @@ pytestmark = pytest.mark.django_db
 def from_scratch(tournament, matches):
     results = list(results_in(matches, {each.id: each for each in tournament.ruleset.outcomes}))
     record = Record(results, groups=tournament.groups, withdrawals=tournament.withdrawals)
-    return build_tables(record, ChampionshipSettings.of(tournament.ruleset))
+    return build_tables(record, LeagueSettings.of(tournament.ruleset))
 
 
 @pytest.mark.parametrize("tiebreaks", ["head_to_head", "score_difference,buchholz"])

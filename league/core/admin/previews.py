@@ -102,7 +102,7 @@ def preview_or_save(
         save()
         return None
     # What a knockout undoes has to be worked out again in any case.
-    is_current = seen_revision == str(competition.revision) and competition.mode != Competition.Mode.BRACKET
+    is_current = seen_revision == str(competition.revision) and competition.mode != Competition.Mode.KNOCKOUT
     if confirmed and is_current and submit_at(competition, competition.revision, save):
         return None
     panel = panel_for(request, change, shortcut)

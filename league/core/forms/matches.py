@@ -149,7 +149,7 @@ class MatchForm(ResultForm):
             del self.fields["winner"]
         else:
             winners = [("", _("The higher score")), ("1", _("Side 1")), ("2", _("Side 2"))]
-            if ruleset.engine.allows_draws and competition.mode != Competition.Mode.BRACKET:
+            if ruleset.engine.allows_draws and competition.mode != Competition.Mode.KNOCKOUT:
                 winners.append(("draw", _("A draw")))
             if not competition.is_rated:
                 winners.append(("neither", _("Both forfeited")))

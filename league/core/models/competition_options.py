@@ -11,8 +11,8 @@ class CompetitionOptions(models.Model):
 
     class Mode(models.TextChoices):
         RANKED = "ranked", _("Ladder")
-        CHAMPIONSHIP = "championship", _("League")
-        BRACKET = "bracket", _("Knockout")
+        LEAGUE = "championship", _("League")
+        KNOCKOUT = "bracket", _("Knockout")
 
     class Visibility(models.TextChoices):
         PRIVATE = "private", _("Private: only its players, its organisers and people with its link")

@@ -136,7 +136,7 @@ def check_matches_fit(competition: Competition, ruleset: Ruleset) -> None:
     fitting = set()
     for pk, text in raw_rows(played.values_list("pk", "sides")):
         sides = decode_sides(text)
-        if (shape := tuple([(len(players), place, score is None) for players, place, score in sides])) not in fitting:
+        if (shape := tuple([(len(side.players), side.place, side.score is None) for side in sides])) not in fitting:
             try:
                 ruleset.engine.check(sides)
             except Refused as refusal:

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple, Self
 
 from league.core.rules.kinds import KindSettings, Unrated, unrated_kinds
 from league.core.rules.results import Outcome as Outcome
+from league.core.rules.sports import Scoring
 from ratings.errors import Refused
 from ratings.settings import Configurable, Setting, Value
 from ratings.systems import Arena, System, system_named
@@ -43,6 +44,7 @@ class Ruleset:
     settings: dict[str, int | float | bool | str] = field(default_factory=dict)
     team_mode: str = "collaborative"
     outcomes: tuple[Outcome, ...] = ()
+    scoring: Scoring = field(default_factory=Scoring)
 
     @classmethod
     def choose(cls, system: str = "transfer", entrants: str = "", settings: Mapping[str, object] | None = None) -> Self:

@@ -141,7 +141,7 @@ def _checked(
         if moment != match.at:
             match.at, match.day = moment, day_of(moment)
 
-    match.sides = tuple(Side(tuple(side.players), side.place, side.score) for side in result.sides)
+    match.sides = tuple(side._replace(players=tuple(side.players)) for side in result.sides)
     # An archived outcome type stays valid for the matches that already have it.
     kept = [competition.ruleset.outcome(match.outcome_id)] if match.outcome_id and not is_fixture else []
     outcome = pick_outcome(kept + [each for each in offered_outcomes(competition) if each not in kept], result.outcome)

@@ -55,7 +55,7 @@ def undoing_later_matches(change: Change, actor: audit.Actor) -> Iterator[None]:
     Without this, such a change is refused. If the block fails, nothing is voided.
     """
     with locked(change.competition) as competition:
-        if competition.mode == Competition.Mode.BRACKET and (undone := who_would_move(change).undone):
+        if competition.mode == Competition.Mode.KNOCKOUT and (undone := who_would_move(change).undone):
             void_matches(competition, undone, actor, Phrase(gettext_noop("Undone by a change to an earlier match.")))
         yield
 

@@ -17,7 +17,7 @@ from league.fair_play.rules.settings import FairPlaySettings
 from league.fair_play.services import records
 from league.fair_play.services.cases import join
 from league.fair_play.services.permissions import guarded, require_impartial, require_latest
-from league.fair_play.services.records import owe_evaluation, tell_player
+from league.fair_play.services.records import schedule_evaluation, tell_player
 from league.fair_play.services.sanctions import refresh_freezes
 from league.queues.services.departures import reconsider_ticket
 
@@ -50,7 +50,7 @@ def set_trusted(competition: Competition, player: Player, trusted: bool, user: U
         if group.contains(player) != trusted:
             (group.add if trusted else group.remove)(player)
             records.record(competition, "player.trusted" if trusted else "player.untrusted", user, player=player.pk)
-            owe_evaluation(competition, [player.pk])
+            schedule_evaluation(competition, [player.pk])
 
 
 def _unusual(settings: FairPlaySettings) -> dict[str, object]:
@@ -64,7 +64,7 @@ def _change(competition: Competition, which: str, values: dict[str, object] | No
         setattr(policy, which, values)
         policy.save()
         records.record(competition, f"{which}.changed", user, values=values)
-        owe_evaluation(competition, list(competition.assessments.values_list("player", flat=True)))
+        schedule_evaluation(competition, list(competition.assessments.values_list("player", flat=True)))
         competition.assessments.all().delete()
 
 
@@ -79,7 +79,7 @@ def change_mode(competition: Competition, mode: str, user: User) -> None:
         change_options(competition, {"fair_play": mode}, user)
         records.record(competition, f"mode.{mode}", user)
         if not was_on:
-            owe_evaluation(competition, competition.standings.values_list("player", flat=True), cases_only=True)
+            schedule_evaluation(competition, competition.standings.values_list("player", flat=True), cases_only=True)
         end_unenforced_sanctions(competition, user)
 
 

@@ -42,7 +42,7 @@ def figures(risk: Risk | None) -> dict[str, object]:
     return {"score": risk.score, "signals": signals, "evasion": risk.evasion, "factor": risk.factor}
 
 
-def owe_evaluation(competition: Competition, players: Iterable[int], *, cases_only: bool = False) -> None:
+def schedule_evaluation(competition: Competition, players: Iterable[int], *, cases_only: bool = False) -> None:
     """Call in the transaction that stores the new evidence. With fair play off it costs nothing.
 
     `cases_only` is for looking back over history, which may raise questions but penalises nobody.

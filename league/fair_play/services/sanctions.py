@@ -25,7 +25,7 @@ from league.fair_play.rules.risk import PERSONAL, Risk
 from league.fair_play.rules.sanctions import LENGTH_SETTINGS, Tier, allowed_days, usual_days
 from league.fair_play.services import records
 from league.fair_play.services.permissions import require_may_penalise, reviewing
-from league.fair_play.services.records import owe_evaluation, tell_player
+from league.fair_play.services.records import schedule_evaluation, tell_player
 from league.queues.services.departures import reconsider_ticket
 from ratings.errors import NotAllowed, Outdated, Refused
 
@@ -105,7 +105,7 @@ def start_sanction(
         ladders = ladders_of(case.player)
         refresh_freezes(case.player_id, ladders.filter(pk__in=scope) if scope else ladders)
         personal = current_signals(competition).filter(player=case.player, kind__in=PERSONAL)
-        owe_evaluation(competition, sharers(competition, case.player_id, [each.digest for each in personal]))
+        schedule_evaluation(competition, sharers(competition, case.player_id, [each.digest for each in personal]))
         tell_player(sanction)
     return sanction
 

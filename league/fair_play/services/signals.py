@@ -18,7 +18,7 @@ from league.fair_play.models import Sanction, Signal
 from league.fair_play.queries.restrictions import settings_of
 from league.fair_play.rules.evidence import normalise
 from league.fair_play.services.permissions import guarded, require_on
-from league.fair_play.services.records import owe_evaluation
+from league.fair_play.services.records import schedule_evaluation
 from ratings.errors import Refused
 
 MOST_PER_KIND = 20
@@ -57,7 +57,7 @@ def record_signals(competition: Competition, observations: Mapping[Player, Obser
         require_open(competition)
         _replace(competition, signals)
         _start_counting_minutes(competition, signals)
-        owe_evaluation(competition, [player.pk for player in observations])
+        schedule_evaluation(competition, [player.pk for player in observations])
 
 
 def forget_expired_signals() -> None:

@@ -50,7 +50,7 @@ class ImportJobAdmin(JobAdmin):
         yield Link(_("Import a spreadsheet"), page_url(Import, "upload"), _("Upload your spreadsheet as it is."))
 
     def competition_links(self, request: HttpRequest, competition: Competition) -> Iterable[Link]:
-        if competition.is_open and competition.mode != Competition.Mode.BRACKET:
+        if competition.is_open and competition.mode != Competition.Mode.KNOCKOUT:
             url = page_url(Import, "upload", into=competition.pk)
             yield Link(_("Import a spreadsheet"), url, _("Rows that were imported before are left alone."))
 
@@ -181,7 +181,7 @@ def discard(request: HttpRequest, job: ImportJob) -> HttpResponse:
 
 def _destinations(request: HttpRequest) -> QuerySet[Competition]:
     """The competitions that can take a sheet. Knockouts cannot, because their matches come from the draw."""
-    return running_competitions(request.user).exclude(mode=Competition.Mode.BRACKET)
+    return running_competitions(request.user).exclude(mode=Competition.Mode.KNOCKOUT)
 
 
 def _render(request: HttpRequest, job: ImportJob, name: str, title: str, **context: Any) -> HttpResponse:

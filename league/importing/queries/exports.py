@@ -207,7 +207,7 @@ def _events(competition: Competition, players: list[Player]) -> Iterator[archive
         yield archive.Event(
             at=row.at.astimezone(UTC),
             day=date.fromordinal(row.day),
-            sides=tuple(Side(tuple(map(position.__getitem__, ids)), place, score) for ids, place, score in row.sides),
+            sides=tuple(side._replace(players=tuple(map(position.__getitem__, side.players))) for side in row.sides),
             # msgspec leaves a default out only if it is the very same object.
             kind=sys.intern(row.kind),  # type: ignore[arg-type]
             status=sys.intern(row.status),  # type: ignore[arg-type]

@@ -14,8 +14,8 @@ from league.importing.rules.archive import is_json
 from league.importing.rules.report import Choices, Reading, Report
 from league.importing.services import target
 from league.importing.services.archives import ArchiveContents
-from league.importing.services.championships import ChampionshipSheet
 from league.importing.services.contents import Contents, Order
+from league.importing.services.leagues import LeagueSheet
 from league.importing.services.sheets import SheetContents
 from league.tournaments.queries.state import Tournament
 from ratings.errors import Refused
@@ -73,7 +73,7 @@ def _read_sheet(data: bytes, competition: Competition, choices: Choices, report:
     teams = competition.ruleset.rates_teams
     if competition.is_rated:
         return SheetContents(data, choices, report, teams=teams)
-    if competition.mode == Competition.Mode.BRACKET:
+    if competition.mode == Competition.Mode.KNOCKOUT:
         raise Refused(_("A knockout takes its matches from its draw, so a sheet cannot be imported into one."))
     is_drawn = bool(competition.pk) and Tournament(competition).is_drawn
-    return ChampionshipSheet(data, choices, report, teams=teams, is_drawn=is_drawn)
+    return LeagueSheet(data, choices, report, teams=teams, is_drawn=is_drawn)

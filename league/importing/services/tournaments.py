@@ -20,7 +20,7 @@ from league.tournaments.services.upkeep import refresh_other_stages
 from league.tournaments.services.validation import check_new_rules, require_room
 from ratings.errors import Refused
 
-MODES = {"groups": Competition.Mode.CHAMPIONSHIP, "play_offs": Competition.Mode.BRACKET}
+MODES = {"groups": Competition.Mode.LEAGUE, "play_offs": Competition.Mode.KNOCKOUT}
 
 
 def restore_tournament(
@@ -43,7 +43,7 @@ def restore_tournament(
     )
     restored, matches = Tournament(competition), Match.objects.filter(competition=competition, status__in=LIVE)
     nodes = {node or "" for node in matches.values_list("fixture__node", flat=True).distinct()}
-    if not nodes.issubset(restored.nodes if restored.is_bracket else [""]):
+    if not nodes.issubset(restored.nodes if restored.is_knockout else [""]):
         raise Refused(_("The export's fixtures do not fit this competition's format."))
     competition.bookings.all().delete()
     Booking.objects.bulk_create(

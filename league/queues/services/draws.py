@@ -11,7 +11,7 @@ from league.infra.db import writes
 from league.queues import rules
 from league.queues.models import Lobby, Queue, Seat, Ticket
 from league.queues.queries.matcher_input import Entered
-from league.queues.services.news import LobbyNews, announce_lobby, owe_mail
+from league.queues.services.news import LobbyNews, announce_lobby, schedule_mail
 
 LOBBY_FIELDS = (
     "id", "queue", "created_at", "due_at", "gap", "handicap", "region", "server", "readings",
@@ -75,7 +75,7 @@ def _take(tickets: Iterable[Entered]) -> None:
         by_mail += [pk for pk, wishes in zip(each.member_ids, each.wishes, strict=True) if wishes.by_mail]
     for batch in batches(ids):
         Ticket.objects.filter(pk__in=batch).update(state=Ticket.State.MATCHED)
-    owe_mail(by_mail)
+    schedule_mail(by_mail)
 
 
 def _waited(ticket: rules.Ticket, now: datetime) -> float:

@@ -28,7 +28,7 @@ def announce_lobby(lobby: Lobby, news: LobbyNews) -> None:
     announce_lobbies(lobby.queue, news, [lobby.pk])
 
 
-def owe_mail(member_ids: Sequence[int]) -> None:
+def schedule_mail(member_ids: Sequence[int]) -> None:
     """Tells these members about the seats that they have just been given."""
     for batch in batches(member_ids if outbox.is_set_up() else ()):
         seats = Seat.objects.filter(member__in=batch, live=True, player__user__isnull=False)

@@ -69,7 +69,7 @@ def draw(request: HttpRequest, competition: Competition) -> HttpResponse:
     proposed = draws.propose_draw(competition)
     tournament = Tournament(competition)
     context: dict[str, Any] = {"competition": competition, "is_first": proposed.first_round == 1}
-    if tournament.is_bracket:
+    if tournament.is_knockout:
         context["diagram"] = diagram_of(tournament)
     else:
         context |= _in_words(proposed, tournament.players)

@@ -26,7 +26,7 @@ from ratings.errors import Refused
 
 @page(Competition, "play_offs")
 def play_offs(request: HttpRequest, source: Competition) -> HttpResponse:
-    if source.mode != Competition.Mode.CHAMPIONSHIP or not source.match_count:
+    if source.mode != Competition.Mode.LEAGUE or not source.match_count:
         raise Refused(_("Play-offs follow a league that has results."))
     require_no_play_offs(source)
     groups = tables_of(Tournament(source))
@@ -36,13 +36,13 @@ def play_offs(request: HttpRequest, source: Competition) -> HttpResponse:
     )
 
     def save() -> Competition:
-        bracket = form.draft()
-        seeding = hold_play_offs(source, bracket, form.cleaned_data["count"], actor(request))
+        knockout = form.draft()
+        seeding = hold_play_offs(source, knockout, form.cleaned_data["count"], actor(request))
         warn_of(request, seeding)
         if source.is_open and any(0 < len({*tie} & {*seeding.field}) < len(tie) for tie in ties):
             link = link_to(source, "lots", _("Record a drawing of lots"))
             messages.warning(request, link)
-        return bracket
+        return knockout
 
     question = Question(
         title=_("Hold play-offs"),
@@ -52,36 +52,36 @@ def play_offs(request: HttpRequest, source: Competition) -> HttpResponse:
         button=_("See the draw"),
         save=save,
         done=_("The play-offs have been created."),
-        then=lambda bracket: page_url(bracket, "draw"),
+        then=lambda knockout: page_url(knockout, "draw"),
     )
     return ask(request, question)
 
 
 @page(Competition, "reseed")
-def reseed(request: HttpRequest, bracket: Competition) -> HttpResponse:
-    drift = next((each for each in drifts_for(request.user, bracket) if each.play_off.bracket == bracket), None)
+def reseed(request: HttpRequest, knockout: Competition) -> HttpResponse:
+    drift = next((each for each in drifts_for(request.user, knockout) if each.play_off.bracket == knockout), None)
     if drift is None:
         raise Refused(_("The play-offs need no update. They may have been dealt with already."))
     if "_keep" in request.POST:
         keep_play_offs(drift.play_off, request.POST.get("seen", ""))
         messages.success(request, _("The play-offs stay as they are."))
-        return redirect(page_url(bracket))
-    now = Tournament(bracket)
+        return redirect(page_url(knockout))
+    now = Tournament(knockout)
     players = now.players | {each.pk: each for each in drift.joining}
     seeds = enumerate(zip(now.field, drift.field, strict=True), 1)
     question = Question(
         title=_("Update the play-offs"),
         text=_("The places in %(name)s have changed since these play-offs were seeded.")
         % {"name": drift.play_off.source},
-        competition=bracket,
+        competition=knockout,
         button=_("Update the play-offs"),
         save=lambda: follow_source(drift.play_off, request.POST.get("seen", ""), actor(request)),
         done=_("The play-offs have been updated."),
-        then=lambda _nothing: page_url(bracket, "results"),
+        then=lambda _nothing: page_url(knockout, "results"),
         template="tournaments/admin/reseed.html",
         context={
             "seeds": [(seed, players[old], players[new]) for seed, (old, new) in seeds if old != new],
-            "undone": match_lines(bracket, list(Match.objects.filter(pk__in=drift.undone()))),
+            "undone": match_lines(knockout, list(Match.objects.filter(pk__in=drift.undone()))),
             "seen": consequences(drift),
         },
     )

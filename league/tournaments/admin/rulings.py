@@ -77,7 +77,7 @@ class RulingAdmin(LeagueAdmin):
             if not competition.is_finished:
                 yield from _steps(Tournament(competition))
             yield from _other_stage(request, competition)
-            if competition.mode == Competition.Mode.CHAMPIONSHIP and not competition.is_finished:
+            if competition.mode == Competition.Mode.LEAGUE and not competition.is_finished:
                 yield from _points(request, competition)
             if self.get_queryset(request).filter(competition=competition).exists():
                 url = page_url(Ruling, "changelist", competition__id__exact=competition.pk)
@@ -103,7 +103,7 @@ def _other_stage(request: HttpRequest, competition: Competition) -> Iterable[Lin
                 _("The play-offs.") if is_source else _("The league that led to these play-offs."),
                 PROGRAMME,
             )
-    elif competition.mode == Competition.Mode.CHAMPIONSHIP and competition.match_count:
+    elif competition.mode == Competition.Mode.LEAGUE and competition.match_count:
         yield Link(
             _("Hold play-offs"),
             page_url(competition, "play_offs"),
@@ -137,7 +137,7 @@ def _steps(tournament: Tournament) -> Iterable[Link]:
         yield link("take_back_draw", _("Take back the draw"), _("Only while it has no results."))
     if competition.is_open and has_matches(competition):
         yield link("withdraw_entrant", _("Withdraw an entrant"), group=RULINGS)
-        if not tournament.is_bracket:
+        if not tournament.is_knockout:
             yield link("deduct", _("Deduct points"), _("With a public reason."), RULINGS)
             if cached_by_revision(competition, lambda: bool(unsplit_ties(tables_of(tournament))), "has ties"):
                 help = _("For entrants whom no tie-break separates.")
@@ -153,7 +153,7 @@ def deduct(request: HttpRequest, competition: Competition) -> HttpResponse:
 @page(Competition, "withdraw_entrant")
 def withdraw_entrant(request: HttpRequest, competition: Competition) -> HttpResponse:
     form, text = WithdrawalForm(competition, known_entrants(actor(request), competition), posted(request)), ""
-    if competition.mode == Competition.Mode.BRACKET:
+    if competition.mode == Competition.Mode.KNOCKOUT:
         del form.fields["how"]
         text = _("Their results stand, and each opponent from now on gets a walkover.")
     return _rule(request, competition, form, title=_("Withdraw an entrant"), text=text, button=_("Withdraw them"))
@@ -162,7 +162,7 @@ def withdraw_entrant(request: HttpRequest, competition: Competition) -> HttpResp
 @page(Competition, "lots")
 def lots(request: HttpRequest, competition: Competition) -> HttpResponse:
     tournament = Tournament(competition)
-    if competition.mode != Competition.Mode.CHAMPIONSHIP or not (ties := unsplit_ties(tables_of(tournament))):
+    if competition.mode != Competition.Mode.LEAGUE or not (ties := unsplit_ties(tables_of(tournament))):
         raise Refused(_("Nobody shares a place, so there are no lots to draw."))
     names = [[tournament.players[pk].name for pk in tie] for tie in ties[:MOST_TIES]]
     known = known_entrants(actor(request), competition)

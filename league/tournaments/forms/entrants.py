@@ -111,7 +111,7 @@ class PlayOffsForm(Naming, SettingsForm):
 
     def __init__(self, source: Competition, count: int, data: Any = None) -> None:
         name = (gettext("%(name)s play-offs") % {"name": source})[:NAME_LENGTH]
-        ruleset = Ruleset.choose(Competition.Mode.BRACKET.value, source.ruleset.entrants)
+        ruleset = Ruleset.choose(Competition.Mode.KNOCKOUT.value, source.ruleset.entrants)
         super().__init__(ruleset, data, initial={"name": name, "count": count})
         self.fields["name"].help_text = ""
 

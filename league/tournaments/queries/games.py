@@ -8,7 +8,7 @@ from league.core.models import Competition, Event
 from league.core.queries.history import ids_of
 from league.infra.batches import batches
 from league.tournaments.models import Fixture, FormerFixture
-from league.tournaments.rules.formats import Bracket, BracketSettings, Decision, Status
+from league.tournaments.rules.formats import Bracket, Decision, KnockoutSettings, Status
 from ratings.events import Side, players_of
 
 LIVE = (Event.Status.SCHEDULED, *Event.UNSETTLED, Event.Status.FINAL)
@@ -105,7 +105,7 @@ class Knockout:
     def __init__(
         self,
         seeds: Sequence[int],
-        settings: BracketSettings,
+        settings: KnockoutSettings,
         games: Sequence[Game],
         counts: Callable[[Game], bool],
         withdrawn: Sequence[int],

@@ -10,7 +10,7 @@ from league.core.models import Competition, Event, Match, Participant
 from league.core.queries.roster import plain_search
 from league.tournaments.models import PlayOff, Ruling
 from league.tournaments.rules.fixtures import is_drawn_by_round
-from league.tournaments.rules.tables import ChampionshipSettings
+from league.tournaments.rules.tables import LeagueSettings
 
 
 def takes_only_fixtures(competition: Competition) -> bool:
@@ -57,7 +57,7 @@ def has_rounds_to_draw(competition: Competition) -> bool:
 
 def loose_ends(competition: Competition) -> list[str]:
     """What finishing a league now would leave unplayed."""
-    if competition.mode != Competition.Mode.CHAMPIONSHIP or not competition.is_open:
+    if competition.mode != Competition.Mode.LEAGUE or not competition.is_open:
         return []
     found = []
     if has_rounds_to_draw(competition):
@@ -88,4 +88,4 @@ def next_step(competition: Competition) -> str:
 
 
 def _count_rounds(competition: Competition) -> int:
-    return ChampionshipSettings.of(competition.ruleset).format.count_rounds(competition.entrants.count())
+    return LeagueSettings.of(competition.ruleset).format.count_rounds(competition.entrants.count())

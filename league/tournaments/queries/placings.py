@@ -46,7 +46,7 @@ class Placings:
     """Group after group, each best first."""
 
     def __init__(self, tournament: Tournament, search: str = "") -> None:
-        groups = [_bracket_lines(tournament)] if tournament.is_bracket else tables_of(tournament)
+        groups = [_bracket_lines(tournament)] if tournament.is_knockout else tables_of(tournament)
         self.groups = [
             [_placing(tournament, line, group_name(index, len(groups))) for line in lines]
             for index, lines in enumerate(groups)
@@ -111,7 +111,7 @@ def tournament_differences(competition: Competition) -> Iterator[str]:
             "played": played,
             "shown": competition.match_count,
         }
-    if not tournament.is_bracket:
+    if not tournament.is_knockout:
         stored, due = (
             {(player, outcome.id, *counts) for player, outcome, counts in totals}
             for totals in (stored_totals(competition, BareOutcomes()), recounted_totals(competition))

@@ -17,7 +17,7 @@ from league.tournaments.queries.games import Knockout
 from league.tournaments.queries.open_fixtures import is_played_out
 from league.tournaments.queries.state import Tournament
 from league.tournaments.queries.tables import tables_of
-from league.tournaments.rules.formats import BracketSettings, seed_from_tables
+from league.tournaments.rules.formats import KnockoutSettings, seed_from_tables
 from league.tournaments.rules.formats.seeding import level_at_the_cut
 from ratings.errors import Refused
 
@@ -52,13 +52,13 @@ class Drift(NamedTuple):
     def undone(self) -> list[int]:
         """The matches with a result whose entrants would no longer meet there."""
         now = Tournament(self.play_off.bracket)
-        after = Knockout(self.field, BracketSettings.of(now.ruleset), now.games, now.counts, list(now.withdrawals))
+        after = Knockout(self.field, KnockoutSettings.of(now.ruleset), now.games, now.counts, list(now.withdrawals))
         return [game.id for game in after.undone]
 
 
 def seed_from(source: Competition, named: Sequence[int] = (), count: int | None = None) -> Seeding:
     """Those `named` in the order of another competition's standings or, with none named, its best `count`."""
-    if source.mode == Competition.Mode.CHAMPIONSHIP and not named:
+    if source.mode == Competition.Mode.LEAGUE and not named:
         return _qualifiers(Tournament(source), count)
     rows = sorted(standings_of(source), key=lambda row: (row.rank is None, row.rank))
     if named:
@@ -76,7 +76,7 @@ def seed_from(source: Competition, named: Sequence[int] = (), count: int | None 
 def play_off_of(competition: Competition) -> PlayOff | None:
     """The latest link between groups and play-offs that this competition is part of, on either side."""
     either = PlayOff.objects.filter(Q(bracket=competition) | Q(source=competition))
-    return either.filter(bracket__mode=Competition.Mode.BRACKET).select_related("bracket", "source").last()
+    return either.filter(bracket__mode=Competition.Mode.KNOCKOUT).select_related("bracket", "source").last()
 
 
 def other_stage(competition: Competition) -> Competition | None:
@@ -109,7 +109,7 @@ def drift_of(play_off: PlayOff) -> Drift | None:
 
 def drifts_for(user: Visitor, competition: Competition | None = None) -> list[Drift]:
     """The out-of-date play-offs that this organiser can update: all of them, or those of one competition."""
-    running = managed_competitions(user).filter(mode=Competition.Mode.BRACKET, finished_at=None)
+    running = managed_competitions(user).filter(mode=Competition.Mode.KNOCKOUT, finished_at=None)
     theirs = PlayOff.objects.filter(bracket__in=running, source__in=visible_competitions(user))
     if competition:
         theirs = theirs.filter(Q(bracket=competition) | Q(source=competition))

@@ -16,8 +16,8 @@ from league.tournaments.queries.games import Game
 from league.tournaments.queries.placings import group_name
 from league.tournaments.queries.state import Tournament
 from league.tournaments.rules.fixtures import is_drawn_by_round
-from league.tournaments.rules.formats import BracketSettings, Node, Section, Slot, Status, Tie
-from league.tournaments.rules.tables import ChampionshipSettings
+from league.tournaments.rules.formats import KnockoutSettings, Node, Section, Slot, Status, Tie
+from league.tournaments.rules.tables import LeagueSettings
 from ratings.events import DRAW, LOSS, WIN
 
 
@@ -169,9 +169,9 @@ def stages(tournament: Tournament, player: int | None = None, *, undated: bool =
 def with_rests(tournament: Tournament, player: int) -> list[Stage]:
     """One entrant's stages, and an empty one for each round of a round robin in which they rest."""
     found = {stage.number: stage for stage in stages(tournament, player)}
-    if tournament.is_drawn and not (tournament.is_bracket or is_drawn_by_round(tournament.ruleset)):
+    if tournament.is_drawn and not (tournament.is_knockout or is_drawn_by_round(tournament.ruleset)):
         size = len(tournament.groups[tournament.field[player] or 0])
-        rounds = ChampionshipSettings.of(tournament.ruleset).format.count_rounds(size)
+        rounds = LeagueSettings.of(tournament.ruleset).format.count_rounds(size)
         for number in range(1, rounds + 1) if size % 2 else ():
             found.setdefault(number, Stage(tournament, number, round_name(number), []))
     return [found[number] for number in sorted(found)]
@@ -180,7 +180,7 @@ def with_rests(tournament: Tournament, player: int) -> list[Stage]:
 def with_all_that_is_ready(found: list[Stage]) -> list[Stage]:
     """A knockout's rounds overlap. Where they do, a first stage gathers their waiting matches."""
     running = [stage for stage in found if stage.unfinished]
-    if len(running) < 2 or not running[0].tournament.is_bracket:
+    if len(running) < 2 or not running[0].tournament.is_knockout:
         return found
     games = [game for stage in running for game in stage.unfinished]
     return [Stage(running[0].tournament, 0, _("Ready to play"), games), *found]
@@ -205,7 +205,7 @@ def round_title(node: Node, tournament: Tournament) -> str:
         return _("Losers' final") if node.rounds_to_final == 1 else _("Losers' round %(number)s") % number
     if node.section != Section.WINNERS:
         return {Section.THIRD_PLACE: _("Third place"), Section.FINAL: _("Grand final")}.get(node.section, _("Decider"))
-    if BracketSettings.of(tournament.ruleset).elimination == "double":
+    if KnockoutSettings.of(tournament.ruleset).elimination == "double":
         names = {1: _("Winners' final"), 2: _("Winners' semi-finals")}
         return names.get(node.rounds_to_final, _("Winners' round %(number)s") % number)
     return {0: _("Final"), 1: _("Semi-finals"), 2: _("Quarter-finals")}.get(

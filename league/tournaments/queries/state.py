@@ -12,7 +12,7 @@ from league.infra.batches import batches
 from league.tournaments.models import Booking, Ruling
 from league.tournaments.queries.games import Game, Knockout, read_games, with_restored
 from league.tournaments.queries.results import Counting, Results
-from league.tournaments.rules.formats import BracketSettings, Node
+from league.tournaments.rules.formats import KnockoutSettings, Node
 from league.tournaments.rules.formats.nodes import build_nodes
 from league.tournaments.rules.tables import Withdrawal
 
@@ -43,8 +43,8 @@ class Tournament:
         self.counts = Counting(until, provisional)
 
     @property
-    def is_bracket(self) -> bool:
-        return self.ruleset.mode == Competition.Mode.BRACKET
+    def is_knockout(self) -> bool:
+        return self.ruleset.mode == Competition.Mode.KNOCKOUT
 
     @cached_property
     def results(self) -> Results:
@@ -116,7 +116,9 @@ class Tournament:
     def nodes(self) -> dict[str, Node]:
         """A drawn bracket's shape, for which no match has to be read."""
         nodes = (
-            build_nodes(len(self.field), BracketSettings.of(self.ruleset)) if self.is_bracket and self.is_drawn else ()
+            build_nodes(len(self.field), KnockoutSettings.of(self.ruleset))
+            if self.is_knockout and self.is_drawn
+            else ()
         )
         return {node.id: node for node in nodes}
 
@@ -128,7 +130,7 @@ class Tournament:
     def knockout(self) -> Knockout:
         """It needs two entrants."""
         return Knockout(
-            list(self.field), BracketSettings.of(self.ruleset), self.games, self.counts, list(self.withdrawals)
+            list(self.field), KnockoutSettings.of(self.ruleset), self.games, self.counts, list(self.withdrawals)
         )
 
     @property

@@ -9,7 +9,7 @@ from league.tournaments.models import Ruling
 from league.tournaments.queries.games import Game
 from league.tournaments.queries.state import Tournament
 from league.tournaments.rules.formats import Round
-from league.tournaments.rules.tables import ChampionshipSettings, Record, Row, build_tables
+from league.tournaments.rules.tables import LeagueSettings, Record, Row, build_tables
 from ratings.events import WIN
 
 
@@ -34,7 +34,7 @@ def record_of(tournament: Tournament) -> Record:
 
 
 def tables_of(tournament: Tournament) -> list[list[Row]]:
-    return build_tables(record_of(tournament), ChampionshipSettings.of(tournament.ruleset))
+    return build_tables(record_of(tournament), LeagueSettings.of(tournament.ruleset))
 
 
 def unsplit_ties(tables: Sequence[Sequence[Row]]) -> list[list[int]]:

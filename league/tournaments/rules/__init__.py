@@ -1,4 +1,4 @@
-from league.tournaments.rules.formats import BracketSettings
-from league.tournaments.rules.tables import ChampionshipSettings
+from league.tournaments.rules.formats import KnockoutSettings
+from league.tournaments.rules.tables import LeagueSettings
 
-KINDS = (ChampionshipSettings, BracketSettings)
+KINDS = (LeagueSettings, KnockoutSettings)

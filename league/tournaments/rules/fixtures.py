@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
     from league.core.rules.ruleset import Ruleset
     from league.tournaments.rules.formats import Group, Round
-    from league.tournaments.rules.tables import ChampionshipSettings, Row
+    from league.tournaments.rules.tables import LeagueSettings, Row
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class FixtureFormat:
     is_drawn_by_round: ClassVar[bool] = False
     """Each round is drawn once the last is over, and whoever sits it out has a bye, which is worth a win."""
 
-    settings: ChampionshipSettings
+    settings: LeagueSettings
 
     @staticmethod
     def title() -> str:

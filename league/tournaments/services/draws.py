@@ -18,7 +18,7 @@ from league.tournaments.queries.tables import drawn_rounds, tables_of
 from league.tournaments.rules.fixtures import is_drawn_by_round
 from league.tournaments.rules.formats import Round
 from league.tournaments.rules.formats.field import check_field
-from league.tournaments.rules.tables import ChampionshipSettings, Record, build_tables
+from league.tournaments.rules.tables import LeagueSettings, Record, build_tables
 from league.tournaments.services.upkeep import add_fixtures, refresh_other_stages
 from ratings.errors import Refused
 
@@ -45,9 +45,9 @@ def propose_draw(competition: Competition) -> Draw:
             raise Refused(obstacle)
         field, stamp = list(tournament.field), (competition.pk, competition.revision)
         check_field(field)
-        if tournament.is_bracket:
+        if tournament.is_knockout:
             return Draw(*stamp, [field], [[]])
-        settings = ChampionshipSettings.of(tournament.ruleset)
+        settings = LeagueSettings.of(tournament.ruleset)
         [table] = tables_of(tournament) if tournament.is_drawn else build_tables(Record(groups=[field]), settings)
         earlier = drawn_rounds(tournament)
     groups = settings.format.draw(field, table, earlier)

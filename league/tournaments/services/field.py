@@ -29,10 +29,10 @@ def enter_field(
     require_usable(actor, names, teams=teams)
     players = find_or_create_players(names, teams=teams)
     seeding = seed([players[name_key(name)].pk for name in names])
-    if seeding.source and competition.mode == Competition.Mode.BRACKET:
+    if seeding.source and competition.mode == Competition.Mode.KNOCKOUT:
         share_view_link(seeding.source, competition, actor)
     set_field(competition, seeding.field, actor)
-    if seeding.source and competition.mode == Competition.Mode.BRACKET:
+    if seeding.source and competition.mode == Competition.Mode.KNOCKOUT:
         PlayOff.objects.update_or_create(bracket=competition, defaults={"source": seeding.source, "declined": ""})
     elif (play_off := PlayOff.objects.filter(bracket=competition).first()) and (drift := drift_of(play_off)):
         decline(drift)
@@ -78,7 +78,7 @@ def require_undrawn(competition: Competition) -> None:
 def unfinished_business(competition: Competition) -> list[str]:
     """What prevents finishing. A league can finish with matches unplayed, but a knockout must be played out."""
     tournament = Tournament(competition)
-    if tournament.is_bracket and tournament.is_drawn and not tournament.knockout.bracket.finished:
+    if tournament.is_knockout and tournament.is_drawn and not tournament.knockout.bracket.finished:
         return [_("The knockout still has matches to play. Enter their results, or forfeits.")]
     return []
 

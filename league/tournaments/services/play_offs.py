@@ -21,7 +21,7 @@ INHERITED = ("discipline", "visibility", "confirmation", "confirm_hours", "conte
 
 
 def require_no_play_offs(source: Competition) -> None:
-    if PlayOff.objects.filter(source=source, bracket__mode=Competition.Mode.BRACKET).exists():
+    if PlayOff.objects.filter(source=source, bracket__mode=Competition.Mode.KNOCKOUT).exists():
         raise Refused(_("%(name)s has play-offs already.") % {"name": source})
 
 

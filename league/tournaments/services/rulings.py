@@ -87,7 +87,7 @@ def _check(tournament: Tournament, ruling: Ruling) -> None:
         raise Refused(_("Publish the draw first. Until then you can simply change the entrants."))
     if ruling.player_id not in tournament.players:
         raise Refused(_("%(name)s is not in this competition.") % name)
-    if tournament.is_bracket and ruling.kind != Ruling.Kind.FORFEIT_REST:
+    if tournament.is_knockout and ruling.kind != Ruling.Kind.FORFEIT_REST:
         raise Refused(_("A knockout has no table. An entrant can only withdraw, and forfeit the rest."))
     if ruling.kind in Ruling.WITHDRAWALS and ruling.player_id in tournament.withdrawals:
         raise Refused(_("%(name)s has withdrawn already.") % name)

@@ -37,7 +37,7 @@ def reconcile(competition: Competition) -> None:
         return
     _schedule_again(competition)
     competition.events.filter(Event.pending(Event.Status.REMOVED)).delete()
-    if competition.mode == Competition.Mode.BRACKET and (tournament := Tournament(competition)).is_drawn:
+    if competition.mode == Competition.Mode.KNOCKOUT and (tournament := Tournament(competition)).is_drawn:
         _follow_bracket(tournament)
 
 
@@ -134,13 +134,13 @@ def add_to_totals(competition: Competition, ids: Sequence[int]) -> None:
 
 
 def recount_totals(competition: Competition) -> None:
-    if competition.mode == Competition.Mode.CHAMPIONSHIP:
+    if competition.mode == Competition.Mode.LEAGUE:
         competition.totals.all().delete()
         _insert_totals(competition, recounted_totals(competition))
 
 
 def _change_totals(competition: Competition, ids: Sequence[int], times: int) -> None:
-    if competition.mode != Competition.Mode.CHAMPIONSHIP:
+    if competition.mode != Competition.Mode.LEAGUE:
         return
     outcomes = BareOutcomes()
     for batch in batches(ids, MATCHES_AT_ONCE):

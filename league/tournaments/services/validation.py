@@ -13,10 +13,10 @@ from league.tournaments.labels import SETTINGS
 from league.tournaments.models import Fixture, Ruling
 from league.tournaments.queries.open_fixtures import open_fixtures, takes_only_fixtures
 from league.tournaments.queries.state import Tournament
-from league.tournaments.rules.formats import BracketSettings
+from league.tournaments.rules.formats import KnockoutSettings
 from league.tournaments.rules.formats.field import check_series
 from league.tournaments.rules.formats.nodes import build_nodes
-from league.tournaments.rules.tables import Caps, ChampionshipSettings
+from league.tournaments.rules.tables import Caps, LeagueSettings
 from ratings.errors import Refused
 from ratings.events import Side, players_of
 
@@ -65,7 +65,7 @@ def check_match(match: Match, was: Match | None) -> None:
         require_still_in(competition, match.sides)
 
 
-def check_in_bracket(tournament: Tournament, node: str, sides: Sequence[Side], outcome: int) -> None:
+def check_in_knockout(tournament: Tournament, node: str, sides: Sequence[Side], outcome: int) -> None:
     _check_tie(sides, tournament.ruleset.outcome(outcome), tournament.nodes[node].best_of)
 
 
@@ -95,7 +95,7 @@ def check_new_rules(competition: Competition, ruleset: Ruleset) -> None:
     for name in FIXED_BY_THE_DRAW:
         if tournament.is_drawn and ruleset.settings.get(name) != competition.ruleset.settings.get(name):
             raise Refused(_("“%(setting)s” is fixed once the draw is published.") % {"setting": SETTINGS[name].name})
-    caps = None if tournament.is_bracket else Caps(ChampionshipSettings.of(ruleset), _Names())
+    caps = None if tournament.is_knockout else Caps(LeagueSettings.of(ruleset), _Names())
     if caps and not caps.limits:
         return
     played = Match.objects.filter(competition=competition, status__in=PLAYED).order_by("at", "pk")
@@ -104,7 +104,7 @@ def check_new_rules(competition: Competition, ruleset: Ruleset) -> None:
             if caps:
                 caps.add(sides)
             elif node in tournament.nodes:
-                check_in_bracket(tournament, node, sides, outcome)
+                check_in_knockout(tournament, node, sides, outcome)
         except Refused as refusal:
             message = _("Match %(id)s would no longer be valid. %(why)s")
             raise Refused(message % {"id": pk, "why": refusal}) from None
@@ -112,7 +112,7 @@ def check_new_rules(competition: Competition, ruleset: Ruleset) -> None:
 
 def caps_so_far(competition: Competition, players: Sequence[int], leaving_out: int | None = None) -> Caps:
     """How much of the caps these players have used. Nothing is read if there are none."""
-    caps = Caps(ChampionshipSettings.of(competition.ruleset), _Names())
+    caps = Caps(LeagueSettings.of(competition.ruleset), _Names())
     if caps.limits:
         theirs = Match.objects.filter(
             status__in=PLAYED, participants__competition=competition, participants__player__in=players
@@ -144,7 +144,7 @@ def _check_tie(sides: Sequence[Side], outcome: Outcome, best_of: int) -> None:
 
 
 def _best_of(competition: Competition, node: str) -> int:
-    nodes = build_nodes(competition.entrants.count(), BracketSettings.of(competition.ruleset))
+    nodes = build_nodes(competition.entrants.count(), KnockoutSettings.of(competition.ruleset))
     return next(each.best_of for each in nodes if each.id == node)
 
 

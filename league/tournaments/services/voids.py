@@ -11,7 +11,7 @@ from league.tournaments.models import Fixture, FormerFixture
 from league.tournaments.queries.games import Game, Place, former_places
 from league.tournaments.queries.state import Tournament
 from league.tournaments.services.upkeep import claim_bookings
-from league.tournaments.services.validation import caps_so_far, check_in_bracket, require_free_play, require_room
+from league.tournaments.services.validation import caps_so_far, check_in_knockout, require_free_play, require_room
 from ratings.errors import Refused
 
 
@@ -33,7 +33,7 @@ def check_restorable(competition: Competition, matches: Sequence[Event]) -> None
         if place in claimed:
             raise _refusal(match, _("Match %(id)s is for the same fixture. Choose one.") % {"id": claimed[place]})
         claimed[place] = match.pk
-    if tournament.is_bracket:
+    if tournament.is_knockout:
         _check_bracket(Tournament(competition, events=matches), matches)
 
 
@@ -84,7 +84,7 @@ def _check_bracket(after: Tournament, matches: Sequence[Event]) -> None:
             if match.pk in lapsed:
                 raise Refused(_("With the earlier results as they are now, its entrants do not meet in that round."))
             if not match.is_scheduled:
-                check_in_bracket(after, games[match.pk].node, match.sides, match.outcome_id or 0)
+                check_in_knockout(after, games[match.pk].node, match.sides, match.outcome_id or 0)
         except Refused as refusal:
             raise _refusal(match, str(refusal)) from None
 

@@ -61,7 +61,7 @@ def tables_in_words(tournament: Tournament, placings: Iterable[Placing]) -> list
 def drawn_tables(competition: Competition, query: QueryDict | None = None) -> str:
     """The page of them that `query` asks for or, without one, all of them."""
     chosen = {} if query is None else StandingsFilter(query).chosen
-    is_table = competition.mode == Competition.Mode.CHAMPIONSHIP
+    is_table = competition.mode == Competition.Mode.LEAGUE
     until = end_of_past_day(chosen["at"]) if is_table and "at" in chosen else None
     tournament = Tournament(competition, until=until, provisional=is_table and not until and "provisional" in chosen)
     rows = list(Placings(tournament, chosen.get("q", "")))
@@ -123,7 +123,7 @@ def league_table(request: HttpRequest, competition: Competition) -> HttpResponse
     context["unconfirmed"] = cached_by_revision(
         competition, lambda: reported_results(competition).count(), "unconfirmed"
     )
-    return render(request, "tournaments/championship.html", context)
+    return render(request, "tournaments/league.html", context)
 
 
 def knockout(request: HttpRequest, competition: Competition) -> HttpResponse:
@@ -137,7 +137,7 @@ def knockout(request: HttpRequest, competition: Competition) -> HttpResponse:
         ]
         followed = min(found, key=lambda each: (each.key != typed, each.key), default=None)
         context |= _path(tournament, followed) if followed else {"not_found": True}
-    return render(request, "tournaments/bracket.html", context)
+    return render(request, "tournaments/knockout.html", context)
 
 
 def _path(tournament: Tournament, followed: Player) -> dict[str, Any]:

@@ -24,7 +24,7 @@ from league.tournaments.queries.rounds import round_name, round_title, stage_num
 from league.tournaments.queries.state import Tournament
 from league.tournaments.queries.tables import record_of
 from league.tournaments.rules.fixtures import is_drawn_by_round
-from league.tournaments.rules.tables import ChampionshipSettings, cross_table
+from league.tournaments.rules.tables import LeagueSettings, cross_table
 from league.tournaments.views import calendar
 from league.tournaments.views.calendar import feed_for
 from league.tournaments.views.overview import (
@@ -43,7 +43,7 @@ WIDEST_CROSS_TABLE = 40
 
 @competition_page
 def fixtures(request: HttpRequest, competition: Competition) -> HttpResponse:
-    _require(competition, Competition.Mode.CHAMPIONSHIP, Competition.Mode.BRACKET)
+    _require(competition, Competition.Mode.LEAGUE, Competition.Mode.KNOCKOUT)
     asked = [request.GET.get(name) for name in ("round", "player", "page")]
     listing, player = cached_by_revision(competition, partial(_fixture_list, competition, *asked), "fixtures", *asked)
     context: dict[str, Any] = {"competition": competition, "listing": listing, "player": player}
@@ -53,28 +53,28 @@ def fixtures(request: HttpRequest, competition: Competition) -> HttpResponse:
 
 @competition_page
 def places(request: HttpRequest, competition: Competition) -> HttpResponse:
-    _require(competition, Competition.Mode.BRACKET)
+    _require(competition, Competition.Mode.KNOCKOUT)
     tables = remembered_tables(request, competition)
     return render(request, "tournaments/places.html", {"competition": competition, "tables": tables})
 
 
 @competition_page
 def cross_tables(request: HttpRequest, competition: Competition) -> HttpResponse:
-    _require(competition, Competition.Mode.CHAMPIONSHIP)
+    _require(competition, Competition.Mode.LEAGUE)
     grids = cached_by_revision(competition, partial(_grids, competition), "cross tables")
     return render(request, "tournaments/cross_tables.html", {"competition": competition, "grids": grids})
 
 
 @competition_page
 def print_view(request: HttpRequest, competition: Competition) -> HttpResponse:
-    _require(competition, Competition.Mode.CHAMPIONSHIP, Competition.Mode.BRACKET)
+    _require(competition, Competition.Mode.LEAGUE, Competition.Mode.KNOCKOUT)
 
     def programme() -> str:
         context = {"competition": competition, "stages": stages(Tournament(competition))}
         return drawn_tables(competition) + render_to_string("tournaments/printed_rounds.html", context)
 
     context = {"competition": competition, "programme": cached_by_revision(competition, programme, "print")}
-    if competition.mode == Competition.Mode.BRACKET:
+    if competition.mode == Competition.Mode.KNOCKOUT:
         context |= drawn_bracket(competition)
     return render(request, "tournaments/print.html", context)
 
@@ -94,8 +94,8 @@ def to_other_stage(request: HttpRequest, competition: Competition) -> HttpRespon
 def tournament_rules(request: HttpRequest, competition: Competition) -> HttpResponse:
     ruleset = competition.rules
     context: dict[str, Any] = {"competition": competition, "ruleset": ruleset, "kind": MODES[ruleset.mode]}
-    if competition.mode == Competition.Mode.CHAMPIONSHIP:
-        context["tiebreaks"] = [TIEBREAKS[name] for name in ChampionshipSettings.of(ruleset).tiebreak_names]
+    if competition.mode == Competition.Mode.LEAGUE:
+        context["tiebreaks"] = [TIEBREAKS[name] for name in LeagueSettings.of(ruleset).tiebreak_names]
     return render(request, "tournaments/rules.html", context | {"rules": format_in_words(ruleset)})
 
 
@@ -151,16 +151,16 @@ def match_in_context(competition: Competition, match: Event) -> dict[str, Any]:
         context["round"] = round_name(fixture.round)
     if match.status == Event.Status.SCHEDULED:
         context["withdrawn"] = Player.objects.filter(pk__in=tournament.withdrawals.keys() & match.player_ids)
-    if match.is_final_match and not tournament.is_bracket:
+    if match.is_final_match and not tournament.is_knockout:
         outcome = competition.ruleset.outcome(match.outcome_id or 0)
-        draw = ChampionshipSettings.of(competition.ruleset).draw_points
+        draw = LeagueSettings.of(competition.ruleset).draw_points
         context["is_annulled"] = not tournament.annulled.isdisjoint(match.player_ids)
         context["points"] = [outcome.points(verdict, draw) for verdict in verdicts(match.sides)]
     return context
 
 
-KIND_PAGES[Competition.Mode.CHAMPIONSHIP] = KindPages(league_table, tournament_rules, tv_screen, match_in_context)
-KIND_PAGES[Competition.Mode.BRACKET] = KindPages(knockout, tournament_rules, tv_screen, match_in_context)
+KIND_PAGES[Competition.Mode.LEAGUE] = KindPages(league_table, tournament_rules, tv_screen, match_in_context)
+KIND_PAGES[Competition.Mode.KNOCKOUT] = KindPages(knockout, tournament_rules, tv_screen, match_in_context)
 
 urlpatterns = [
     path("competitions/<slug:slug>/fixtures/", fixtures, name="fixtures"),

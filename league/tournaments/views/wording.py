@@ -9,8 +9,8 @@ from league.core.rules.kinds import split_list
 from league.core.rules.ruleset import Ruleset
 from league.core.views.wording.shared import signed
 from league.tournaments.models import Ruling
-from league.tournaments.rules.formats import BracketSettings
-from league.tournaments.rules.tables import ChampionshipSettings, Row
+from league.tournaments.rules.formats import KnockoutSettings
+from league.tournaments.rules.tables import LeagueSettings, Row
 
 
 def split_in_words(row: Row) -> str:
@@ -42,18 +42,16 @@ def ruling_in_words(ruling: Ruling) -> str:
 
 def format_in_words(ruleset: Ruleset) -> list[str]:
     settings = ruleset.kind_settings
-    return list(
-        _bracket(settings) if isinstance(settings, BracketSettings) else _championship(ChampionshipSettings.of(ruleset))
-    )
+    return list(_bracket(settings) if isinstance(settings, KnockoutSettings) else _league(LeagueSettings.of(ruleset)))
 
 
-def _championship(settings: ChampionshipSettings) -> Iterator[str]:
+def _league(settings: LeagueSettings) -> Iterator[str]:
     yield from settings.format.describe()
     yield _("A fixture that is not played earns nothing. A double forfeit is a loss for both.")
     yield _("Whoever forfeits a match counts as having scored nothing in it.")
 
 
-def _bracket(settings: BracketSettings) -> Iterator[str]:
+def _bracket(settings: KnockoutSettings) -> Iterator[str]:
     if settings.elimination == "single":
         yield _("One defeat puts you out.")
         if settings.third_place:

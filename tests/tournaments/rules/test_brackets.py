@@ -5,7 +5,7 @@ from random import Random
 
 import pytest
 
-from league.tournaments.rules.formats import Bracket, BracketSettings, Decision, Section, Status, lay_out
+from league.tournaments.rules.formats import Bracket, Decision, KnockoutSettings, Section, Status, lay_out
 from league.tournaments.rules.formats.field import check_series
 from ratings.errors import Refused
 from ratings.events import Side
@@ -14,7 +14,7 @@ SIZES = [*range(2, 65), 1000]
 
 
 def bracket_of(size, **settings):
-    return Bracket(range(1, size + 1), BracketSettings.configure(settings))
+    return Bracket(range(1, size + 1), KnockoutSettings.configure(settings))
 
 
 def play_out(bracket, choose=min):
@@ -128,7 +128,7 @@ def test_a_double_forfeit_in_the_final_leaves_no_champion(elimination, winners):
 
 
 def test_a_withdrawal_gives_walkovers_in_both_halves_and_never_takes_one_back():
-    settings = BracketSettings(elimination="double")
+    settings = KnockoutSettings(elimination="double")
     bracket = enter(Bracket([1, 2, 3, 4], settings, withdrawn=[4]), {"W1-2": 2, "W2-1": 1})
     assert [(tie.status, tie.winner) for tie in bracket.path(4)] == [(Status.WALKOVER, 1), (Status.WALKOVER, 3)]
     assert Bracket(bracket.seeds, settings, bracket.decisions, [4, 1]).ties["W2-1"].status == Status.DECIDED
@@ -137,7 +137,7 @@ def test_a_withdrawal_gives_walkovers_in_both_halves_and_never_takes_one_back():
 @pytest.mark.parametrize("size", range(2, 65))
 def test_whoever_forfeits_or_withdraws_the_bracket_ends_with_everyone_placed(size):
     random = Random(size)
-    settings = BracketSettings(elimination=random.choice(["single", "double"]), third_place=True)
+    settings = KnockoutSettings(elimination=random.choice(["single", "double"]), third_place=True)
     start = Bracket(range(size), settings, withdrawn=random.sample(range(size), size // 5))
     end = play_out(start, lambda entrants: random.choice([*entrants, *entrants, None]))
     assert (end.finished, sorted(end.places)) == (True, list(range(size)))

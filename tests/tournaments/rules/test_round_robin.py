@@ -4,7 +4,7 @@ from itertools import combinations
 import pytest
 
 from league.tournaments.rules.formats import draw_round_robin, schedule_group
-from league.tournaments.rules.tables import ChampionshipSettings
+from league.tournaments.rules.tables import LeagueSettings
 from ratings.errors import Refused
 
 
@@ -37,7 +37,7 @@ def test_two_legs_give_each_pairing_both_ways_and_nobody_three_in_a_row_at_home_
 
 
 def test_seeds_are_dealt_to_groups_back_and_forth():
-    groups = draw_round_robin(range(1, 12), ChampionshipSettings(groups=3))
+    groups = draw_round_robin(range(1, 12), LeagueSettings(groups=3))
     assert [group.entrants for group in groups] == [[1, 6, 7], [2, 5, 8, 11], [3, 4, 9, 10]]
 
 
@@ -47,4 +47,4 @@ def test_seeds_are_dealt_to_groups_back_and_forth():
 )
 def test_an_impossible_draw_is_refused(field, groups, message):
     with pytest.raises(Refused, match=message):
-        draw_round_robin(field, ChampionshipSettings(groups=groups))
+        draw_round_robin(field, LeagueSettings(groups=groups))

@@ -5,10 +5,10 @@ import pytest
 
 from league.core.rules.ruleset import Outcome
 from league.tournaments.rules.formats import Round, pair_swiss_round, swiss
-from league.tournaments.rules.tables import ChampionshipSettings, Record, Result, Withdrawal, build_tables
+from league.tournaments.rules.tables import LeagueSettings, Record, Result, Withdrawal, build_tables
 from ratings.events import Side
 
-SWISS = ChampionshipSettings(fixtures="swiss", tiebreaks="buchholz")
+SWISS = LeagueSettings(fixtures="swiss", tiebreaks="buchholz")
 
 
 def table_of(field, results=(), **facts):

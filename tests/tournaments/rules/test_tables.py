@@ -9,7 +9,7 @@ from league.core.rules.ruleset import Outcome
 from league.tournaments.rules.tables import (
     TIEBREAKS,
     Caps,
-    ChampionshipSettings,
+    LeagueSettings,
     Record,
     Result,
     Split,
@@ -37,7 +37,7 @@ def results(text):
 
 def table(played, settings=None, **facts):
     record = Record(results(played) if isinstance(played, str) else played, **facts)
-    [rows] = build_tables(record, ChampionshipSettings.configure(settings or {}))
+    [rows] = build_tables(record, LeagueSettings.configure(settings or {}))
     return {row.entrant: row for row in rows}
 
 
@@ -150,7 +150,7 @@ def test_forfeiting_the_rest_keeps_what_was_played():
 
 
 def test_each_group_has_a_table_of_its_own():
-    tables = build_tables(Record(results("A 0-1 B, C 1-0 D"), groups=["AB", "CD"]), ChampionshipSettings())
+    tables = build_tables(Record(results("A 0-1 B, C 1-0 D"), groups=["AB", "CD"]), LeagueSettings())
     assert [[(row.entrant, row.rank) for row in rows] for rows in tables] == [
         [("B", 1), ("A", 2)],
         [("C", 1), ("D", 2)],
@@ -187,7 +187,7 @@ def test_ranks_do_not_depend_on_the_order_of_results_and_every_split_tie_is_expl
     ],
 )
 def test_free_play_can_be_capped(cap, refused, allowed, message):
-    settings, names = ChampionshipSettings.configure({cap: 1}), {"A": "Ada", "B": "Bob", "C": "Cy"}
+    settings, names = LeagueSettings.configure({cap: 1}), {"A": "Ada", "B": "Bob", "C": "Cy"}
 
     def play_after_one_match(sides, settings):
         caps = Caps(settings, names)
@@ -201,8 +201,8 @@ def test_free_play_can_be_capped(cap, refused, allowed, message):
 
 
 def test_tiebreaks_are_tidied_and_checked():
-    settings = ChampionshipSettings.configure({"tiebreaks": " Wins, buchholz,"})
+    settings = LeagueSettings.configure({"tiebreaks": " Wins, buchholz,"})
     assert settings.tiebreak_names == ["wins", "buchholz"]
-    assert ChampionshipSettings.configure(settings.values()) == settings
+    assert LeagueSettings.configure(settings.values()) == settings
     with pytest.raises(Refused, match="not “height”"):
-        ChampionshipSettings.configure({"tiebreaks": "wins,height"})
+        LeagueSettings.configure({"tiebreaks": "wins,height"})

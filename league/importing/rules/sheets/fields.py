@@ -21,7 +21,7 @@ from league.importing.rules.sheets.scores import (
     read_awarded_score,
     read_score_cells,
     read_score_columns,
-    shoot_out_in_brackets,
+    shoot_out_in_knockouts,
 )
 from league.importing.rules.sheets.sheet import WALKOVER, Winner
 from league.importing.rules.sheets.similar import similar_names
@@ -66,7 +66,7 @@ class Fields:
         self.moment = _reader(self.when, partial(dates.read, table), NO_MOMENT)
         self.score = _reader(self.scores, self._parse_score, NO_SCORE)
         self.undecided_score = _reader(self.scores, _parse_undecided_score, NO_SCORE)
-        self.shoot_out = _reader(columns("score")[-1:], shoot_out_in_brackets, None)
+        self.shoot_out = _reader(columns("score")[-1:], shoot_out_in_knockouts, None)
         self.says_not_played = _reader(self.scores, lambda *cells: not NOT_PLAYED.isdisjoint(map(plain, cells)), False)
         self.outcome = _reader(columns("outcome") + self.scores, self._parse_outcome, self._parse_outcome(""))
 

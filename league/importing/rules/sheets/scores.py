@@ -115,7 +115,7 @@ def _after_shoot_out(text: str) -> Score | None:
     return None
 
 
-def shoot_out_in_brackets(text: str) -> Winner | None:
+def shoot_out_in_knockouts(text: str) -> Winner | None:
     """The 4-3 of `1-1 (4-3)` is more than was scored, so it is not the score at half-time."""
     if match := TWO_PAIRS.fullmatch(_normalised(text)):
         a, b, then_a, then_b = map(int, match.groups())

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from league.tournaments.rules.formats.field import check_field
-from league.tournaments.rules.formats.nodes import BracketSettings, Node, Section, Source, build_nodes
+from league.tournaments.rules.formats.nodes import KnockoutSettings, Node, Section, Source, build_nodes
 
 
 class Decision(NamedTuple):
@@ -59,7 +59,7 @@ class Tie(NamedTuple):
 @dataclass(frozen=True)
 class Bracket:
     seeds: Sequence[int]
-    settings: BracketSettings
+    settings: KnockoutSettings
     decisions: Mapping[str, Decision] = field(default_factory=dict)
     """By node id. One that does not fit who reached its node is ignored."""
     withdrawn: Sequence[int] = ()

@@ -19,7 +19,7 @@ from ratings.translation import gettext as _
 
 
 @dataclass(frozen=True)
-class BracketSettings(KindSettings):
+class KnockoutSettings(KindSettings):
     name = "bracket"
 
     elimination: str = setting("single", choices=("single", "double"))
@@ -107,7 +107,7 @@ def seed_order(size: int) -> list[int]:
 
 
 @lru_cache(maxsize=32)
-def build_nodes(size: int, settings: BracketSettings) -> tuple[Node, ...]:
+def build_nodes(size: int, settings: KnockoutSettings) -> tuple[Node, ...]:
     builder = _Builder()
     line: Line = [Source("seed", seed) if seed <= size else None for seed in seed_order(size)]
     if settings.elimination == "double":
@@ -170,7 +170,7 @@ def _drop(losers: Line, winners_round: int) -> Line:
     return [losers[position ^ swaps] for position in range(len(losers))]
 
 
-def _finish(drafts: Sequence[_Draft], settings: BracketSettings) -> tuple[Node, ...]:
+def _finish(drafts: Sequence[_Draft], settings: KnockoutSettings) -> tuple[Node, ...]:
     double = settings.elimination == "double"
     rounds = {section: sorted({each.round for each in drafts if each.section == section}) for section in Section}
     places = _loser_places(drafts, Section.LOSERS if double else Section.WINNERS, best=3 if double else 2)

@@ -5,7 +5,7 @@ from math import comb
 
 from league.tournaments.rules.fixtures import FixtureFormat
 from league.tournaments.rules.formats.field import Group, Round, check_field
-from league.tournaments.rules.tables import ChampionshipSettings, Row
+from league.tournaments.rules.tables import LeagueSettings, Row
 from ratings.errors import Refused
 from ratings.translation import gettext as _
 from ratings.translation import ngettext
@@ -39,7 +39,7 @@ class RoundRobin(FixtureFormat):
         return draw_round_robin(field, self.settings)
 
 
-def draw_round_robin(field: Sequence[int], settings: ChampionshipSettings) -> list[Group]:
+def draw_round_robin(field: Sequence[int], settings: LeagueSettings) -> list[Group]:
     check_field(field)
     if len(field) < 2 * settings.groups:
         message = _("%(groups)s groups need at least %(least)s entrants, not %(count)s.")

@@ -1,6 +1,6 @@
 """A league's tables, worked out from its facts. An entrant is an id.
 
-    settings = ChampionshipSettings.configure({"tiebreaks": "head_to_head,score_difference"})
+    settings = LeagueSettings.configure({"tiebreaks": "head_to_head,score_difference"})
     record = Record(results=[Result(match.id, match.sides, rules.outcome(match.outcome_id)), ...])
     [table] = build_tables(record, settings)   # a list of `Row` for each group, best first
     cross_table(record, field)[ada, bob]       # their `Meeting`s, as Ada saw them
@@ -13,13 +13,13 @@ needs a match to be written or voided, so taking one back is a matter of leaving
 from league.tournaments.rules.tables.caps import Caps
 from league.tournaments.rules.tables.record import Record, Withdrawal
 from league.tournaments.rules.tables.table import Row, build_tables
-from league.tournaments.rules.tables.tiebreaks import TIEBREAKS, ChampionshipSettings, Meeting, Split, cross_table
+from league.tournaments.rules.tables.tiebreaks import TIEBREAKS, LeagueSettings, Meeting, Split, cross_table
 from league.tournaments.rules.tables.totals import Result, Tally, Totals
 
 __all__ = [
     "TIEBREAKS",
     "Caps",
-    "ChampionshipSettings",
+    "LeagueSettings",
     "Meeting",
     "Record",
     "Result",

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import combinations, product
 
 from league.tournaments.rules.fixtures import FreePlay
-from league.tournaments.rules.tables.tiebreaks import ChampionshipSettings
+from league.tournaments.rules.tables.tiebreaks import LeagueSettings
 from ratings.errors import Refused
 from ratings.events import Side
 from ratings.translation import ngettext
@@ -14,7 +14,7 @@ from ratings.translation import ngettext
 class Caps:
     """How much of each cap has been used."""
 
-    def __init__(self, settings: ChampionshipSettings, names: Mapping[int, str]) -> None:
+    def __init__(self, settings: LeagueSettings, names: Mapping[int, str]) -> None:
         is_free = isinstance(settings.format, FreePlay)
         self.limits = {name: cap for name in FreePlay.own_settings if is_free and (cap := getattr(settings, name))}
         self.names = names

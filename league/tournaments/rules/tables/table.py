@@ -7,8 +7,8 @@ from league.tournaments.rules.tables.record import Record
 from league.tournaments.rules.tables.tiebreaks import (
     LOTS,
     TIEBREAKS,
-    ChampionshipSettings,
     Evidence,
+    LeagueSettings,
     Split,
     Tie,
     break_ties,
@@ -35,7 +35,7 @@ class Row(NamedTuple):
     """Whether the rank is shared, so that only a drawing of lots could settle it."""
 
 
-def build_tables(record: Record, settings: ChampionshipSettings) -> list[list[Row]]:
+def build_tables(record: Record, settings: LeagueSettings) -> list[list[Row]]:
     """A table for each group, best first."""
     played = (entrant for result in record.results for entrant in players_of(result.sides))
     groups = record.groups or [list(dict.fromkeys([*played, *record.byes]))]

@@ -168,7 +168,7 @@ def runs_by(entrants: Sequence[int], figures: Mapping[int, float]) -> list[list[
 
 
 @dataclass(frozen=True)
-class ChampionshipSettings(KindSettings):
+class LeagueSettings(KindSettings):
     name = "championship"
 
     fixtures: str = "free_play"

@@ -17,7 +17,7 @@ from league.importing.rules import sheets
 from league.importing.rules.likeness import Fingerprints
 from league.importing.rules.report import Choices, Report
 from league.importing.services.cast import Cast
-from league.importing.services.championship_changes import Pool, find_changes
+from league.importing.services.league_changes import Pool, find_changes
 from league.importing.services.sheets import SheetContents
 from league.infra.batches import Progress, batches
 from league.tournaments.models import Fixture
@@ -29,7 +29,7 @@ from ratings.errors import Refused
 from ratings.events import Side
 
 
-class ChampionshipSheet(SheetContents):
+class LeagueSheet(SheetContents):
     def __init__(self, data: bytes, choices: Choices, report: Report, *, teams: bool, is_drawn: bool) -> None:
         super().__init__(data, choices, report, teams=teams)
         # A published draw has all the fixtures that there are, so there such rows stay skipped.
