@@ -13,13 +13,13 @@ from league.importing.rules.sheets.grid import open_grids
 from league.importing.rules.sheets.line_ups import LineUps
 from league.importing.rules.sheets.player_rows import group_players
 from league.importing.rules.sheets.rows import RowReader
-from league.importing.rules.sheets.sheet import Column, Options, Result, Sheet
+from league.importing.rules.sheets.sheet import Column, Options, Result, Sheet, Traits
 from league.importing.rules.sheets.table import Table, part_sides, sample_of
 from league.importing.rules.sheets.table_choice import choose_tables
 from ratings.errors import Refused
 from ratings.translation import gettext as _
 
-ROW, SIDES = attrgetter("row"), attrgetter("side_a", "side_b")
+ROW, SIDES = attrgetter("row"), attrgetter("line_ups")
 
 
 def read_sheet(data: bytes, options: Options, gathered: BadRows | None = None) -> Sheet:
@@ -53,6 +53,7 @@ def read_sheet(data: bytes, options: Options, gathered: BadRows | None = None) -
     return Sheet(
         results=results,
         fixtures=fixtures,
+        traits=Traits(),
         omissions=omissions,
         decidable={fingerprint for reader in readers for fingerprint in reader.decidable},
         identical_rows=fingerprints.repeats,

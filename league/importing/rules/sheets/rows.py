@@ -18,7 +18,7 @@ from league.importing.rules.sheets.headers import has_figures
 from league.importing.rules.sheets.headings import read_heading
 from league.importing.rules.sheets.line_ups import NOBODY, LineUp
 from league.importing.rules.sheets.scores import Score
-from league.importing.rules.sheets.sheet import Fixture, Options, Reason, Result, Winner
+from league.importing.rules.sheets.sheet import Finish, Fixture, Options, Reason, Result, Winner
 from league.importing.rules.sheets.table import width_of
 from league.importing.rules.sheets.vocabulary import BYES
 from ratings.state import build
@@ -167,8 +167,9 @@ class RowReader:
             if played.is_level:
                 score_a, score_b, winner = self._decide(played, winner)
                 self.decidable.append(fingerprint)
+        finishes = Finish(1 + (winner is Winner.B), score_a), Finish(1 + (winner is Winner.A), score_b)
         self.results.append(
-            build(Result, (row, played_at, has_time, names_a, names_b, score_a, score_b, winner, outcome, fingerprint))
+            build(Result, (row, played_at, has_time, (names_a, names_b), finishes, outcome, fingerprint))
         )
 
     def _judge(self, cells: Cells) -> Played | None:

@@ -6,9 +6,11 @@ from dataclasses import dataclass, field
 from datetime import date, datetime, tzinfo
 from enum import Enum, StrEnum
 from itertools import groupby
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
+from league.core.rules.sports import Scoring
 from ratings.errors import Refused
+from ratings.events import Details, Score
 from ratings.translation import gettext as _
 
 OF_A_MATCH = ("played_at", "side_a", "side_b", "sides", "score_a", "score_b", "score", "winner", "loser", "draw")
@@ -26,6 +28,7 @@ class Options:
     zone: tzinfo
     known_names: Collection[str] = ()
     teams: bool = False
+    scoring: Scoring | None = None  # If it is settled. Otherwise the sheet may show that the lowest score wins.
     # Field to columns, each by heading, letter or number. Fields left out are recognised; an empty one is not read.
     columns: Mapping[str, Sequence[str]] = field(default_factory=dict)
     date_order: str | None = None
@@ -65,18 +68,61 @@ class Winner(StrEnum):
         return {Winner.A: Winner.B, Winner.B: Winner.A}.get(self, self)
 
 
+class Finish(NamedTuple):
+    """How one side finished: a `Side` without its players."""
+
+    place: int
+    score: Score | None = None
+    details: Details | None = None
+
+
 class Result(NamedTuple):
+    """The sides' names and finishes are kept apart, because many rows can then share one tuple of finishes."""
+
     row: int
     played_at: datetime | None  # Local midnight when the row gives only a day.
     has_time: bool
-    side_a: tuple[str, ...]
-    side_b: tuple[str, ...]
-    score_a: int | None
-    score_b: int | None
-    winner: Winner
+    line_ups: tuple[tuple[str, ...], ...]
+    finishes: tuple[Finish, ...]
     outcome: str | None
     # A hash of the row's content and of how many equal rows came before, so it is unique within a sheet.
     fingerprint: int
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return sum(self.line_ups, ())
+
+    @property
+    def side_a(self) -> tuple[str, ...]:
+        return self.line_ups[0]
+
+    @property
+    def side_b(self) -> tuple[str, ...]:
+        return self.line_ups[1]
+
+    @property
+    def score_a(self) -> Score | None:
+        return self.finishes[0].score
+
+    @property
+    def score_b(self) -> Score | None:
+        return self.finishes[1].score
+
+    @property
+    def winner(self) -> Winner:
+        a, b = self.finishes[0].place, self.finishes[1].place
+        return Winner.A if a < b else Winner.B if b < a else Winner.DRAW
+
+
+class Traits(NamedTuple):
+    """What a sheet shows of its sport, for a competition that is made for it."""
+
+    lowest_wins: bool = False
+    negative_scores: bool = False
+    times: bool = False
+    most_sides: int = 2
+    has_sets: bool = False
+    first_side: Literal["", "home", "white"] = ""
 
 
 class Fixture(NamedTuple):
@@ -134,6 +180,7 @@ class Column(NamedTuple):
 class Sheet:
     results: list[Result]
     fixtures: list[Fixture]
+    traits: Traits
     omissions: list[Omission]
     # A decider is no part of a fingerprint, so the results with these fingerprints may have had another winner.
     decidable: set[int]
