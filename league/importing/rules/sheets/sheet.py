@@ -32,6 +32,7 @@ class Options:
     # Field to columns, each by heading, letter or number. Fields left out are recognised; an empty one is not read.
     columns: Mapping[str, Sequence[str]] = field(default_factory=dict)
     date_order: str | None = None
+    wins: str | None = None  # Which score wins: "highest" or "lowest".
     split: str | None = None
     encoding: str | None = None
     worksheet: str | None = None
