@@ -9,8 +9,8 @@ from typing import NamedTuple
 from ratings.errors import Refused
 from ratings.events import DRAW, Event, Match, Reversal, duel_result
 from ratings.replay import apply
-from ratings.state import State, States
-from ratings.systems.base import System
+from ratings.state import States
+from ratings.systems.base import System, home_of
 
 BINS = 10
 # With fewer, luck decides which of two similar settings comes first.
@@ -108,14 +108,12 @@ class Trial(NamedTuple):
         return True
 
     def forecast(self, match: Match) -> Forecast:
-        rated = [(self._states_of(side.players, match.day), side) for side in match.sides]
-        return [(self.system.chance(own, other), duel_result(a, b)) for (own, a), (other, b) in combinations(rated, 2)]
-
-    def _states_of(self, players: tuple[int, ...], day: int) -> list[State]:
-        system, states = self
-        if system.decay:
-            return [system.state_on(day, states[player]) for player in players]
-        return [states[player] for player in players]
+        chances, day, home = self.system.chances, match.day, home_of(match.sides)
+        rated = [([self.states[player] for player in side.players], side) for side in match.sides]
+        return [
+            (chances(own, other, day=day, home=home).expected, duel_result(a, b))
+            for (own, a), (other, b) in combinations(rated, 2)
+        ]
 
 
 def is_contest(event: Event) -> bool:

@@ -31,6 +31,7 @@ SYSTEMS = {
     "margin": Label(_("Margin"), _("Elo for teams, where the winning margin matters. No draws.")),
     "climb": Label(_("Climb"), _("Elo for short events: a bonus for playing lets latecomers catch up. No draws.")),
     "arena": Label(_("Arena"), _("Elo for online games: streaks and statistics count, and absence costs points.")),
+    "skill": Label(_("Skill"), _("Predicts best. It learns from scores, and shows how sure each rating is.")),
 }
 
 MODES = {

@@ -9,10 +9,11 @@ from ratings.systems.arena import Arena
 from ratings.systems.base import System
 from ratings.systems.climb import Climb
 from ratings.systems.margin import Margin
+from ratings.systems.skill import Skill
 from ratings.systems.transfer import Transfer
 from ratings.translation import gettext as _
 
-__all__ = ["SYSTEMS", "Arena", "Climb", "Margin", "System", "Transfer", "system_named"]
+__all__ = ["SYSTEMS", "Arena", "Climb", "Margin", "Skill", "System", "Transfer", "system_named"]
 
 
 def _discover() -> list[type[System]]:

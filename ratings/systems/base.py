@@ -66,6 +66,23 @@ def split(total: int, weights: Sequence[float], precedence: Sequence[int]) -> li
     return round_to_total([weight * unit for weight in weights], total, precedence)
 
 
+def home_of(sides: Sequence[Side]) -> int:
+    """The `home` of the side that is named first: 1, or 0 on neutral ground and among more than two sides."""
+    details = sides[0].details
+    return 0 if len(sides) > 2 or (details and details.neutral) else 1
+
+
+class Chances(NamedTuple):
+    win: float
+    draw: float
+    loss: float
+
+    @property
+    def expected(self) -> float:
+        """The expected score, in which a draw is half a win."""
+        return self.win + self.draw / 2
+
+
 class Placement(NamedTuple):
     played: int
     needed: int
@@ -166,6 +183,21 @@ class System(Configurable, ABC):
     def chance(self, own: Sequence[State], other: Sequence[State]) -> float:
         """The expected score of one side against another, from their players' states."""
         return expected_score(mean_rating(own), mean_rating(other))
+
+    def chances(self, own: Sequence[State], other: Sequence[State], *, day: int, home: int = 0) -> Chances:
+        """What the system predicts for a match on `day`, from the players' stored states.
+
+        `home` is 1 if `own` is named first, -1 if `other` is, and 0 on neutral ground or if that is not known. Elo
+        predicts only an expected score, so it gives a draw no chance of its own.
+        """
+        if self.decay:
+            own, other = ([self.state_on(day, state) for state in side] for side in (own, other))
+        expected = self.chance(own, other)
+        return build(Chances, (expected, 0, 1 - expected))
+
+    def deviation(self, state: State, day: int) -> int | None:
+        """How far the rating may be from the truth on `day`, as a standard deviation, if the system knows."""
+        return None
 
     def placement(self, state: State) -> Placement | None:
         played, needed = state.played_since_reset, self.matches_to_place

@@ -21,7 +21,7 @@ def test_a_freeze_discards_gains_until_its_day_and_spares_nobody_a_loss(name):
     assert changes(system, scored(1, 2, day=1), frozen) == [0, changes(system, scored(1, 2, day=1), free)[1]]
     assert changes(system, scored(2, 1, day=1), frozen)[1] < 0
     assert changes(system, scored(1, 2, day=2), frozen)[0] > 0
-    assert name == "arena" or frozen[1].memory is None
+    assert name in ("arena", "skill") or frozen[1].memory is None
 
 
 @pytest.mark.parametrize("name", SYSTEMS)

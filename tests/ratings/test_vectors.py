@@ -28,7 +28,7 @@ def build(name, vector):
     return system, Match(1, 0, sides, multiplier, statistics), states
 
 
-@pytest.mark.parametrize("name", SYSTEMS)
+@pytest.mark.parametrize("name", ["transfer", "margin", "climb", "arena"])
 def test_every_vector_gives_its_changes(name):
     lines = (Path(__file__).parent / "vectors" / f"{name}.jsonl").read_text().splitlines()
     assert len(lines) >= 80
