@@ -10,10 +10,11 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from league.core.models.competition import Competition
+from league.core.models.jobs import CompetitionJob
 from league.core.models.player import Player
 from league.fair_play.rules.patterns import Trigger
 from league.fair_play.rules.sanctions import Tier
-from league.infra.models import Job, TypedJSONField
+from league.infra.models import TypedJSONField
 
 FOREVER = datetime(9000, 1, 1, tzinfo=UTC)
 
@@ -96,7 +97,7 @@ class Assessment(models.Model):
         return f"Assessment of player {self.player_id}"
 
 
-class FairPlayCheck(Job):
+class FairPlayCheck(CompetitionJob):
     competition = models.ForeignKey(Competition, models.CASCADE, related_name="+")
     players = models.JSONField()
     cases_only = models.BooleanField(default=False)

@@ -1,4 +1,4 @@
-"""Telling workers about owed work, and staff about work that failed."""
+"""Telling workers about background work, and staff about work that failed."""
 
 import logging
 from collections.abc import Iterable
@@ -9,7 +9,6 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.mail import send_mass_mail
 from django.db import transaction
-from django.db.models import Q
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
@@ -60,10 +59,8 @@ def alert_staff(job: Job) -> None:
 
 
 def _mail_staff(job: Job) -> None:
-    concerned = Q(is_superuser=True)
-    if competition := getattr(job, "competition", None):
-        concerned |= Q(organised_competitions=competition)
-    addresses = User.objects.filter(concerned, is_active=True).exclude(email="").values_list("email", flat=True)
+    concerned = User.objects.filter(job.people_to_alert(), is_active=True)
+    addresses = concerned.exclude(email="").values_list("email", flat=True)
     facts = {"job": " ".join(str(job).split()), "error": job.error, "link": settings.SITE_URL + reverse("admin:index")}
     subject = _("Ladderhouse could not finish “%(job)s”") % facts
     body = _("“%(job)s” kept failing, and has stopped.\n\n%(error)s\n\nYou can try it again from %(link)s") % facts

@@ -139,6 +139,10 @@ class Job(models.Model):
         owed = cls._default_manager.filter(finished_at=None, state__in=cls.LIVE)
         return owed.order_by("created_at").values_list("created_at", flat=True).first()
 
+    def people_to_alert(self) -> models.Q:
+        """Picks the users who are told if it keeps failing."""
+        return models.Q(is_superuser=True)
+
     @property
     def is_live(self) -> bool:
         return self.state in self.LIVE

@@ -7,6 +7,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from league.core.models.competition import Competition
+from league.core.models.jobs import CompetitionJob
 from league.infra.models import Job
 from league.webhooks.rules import new_secret
 
@@ -89,7 +90,7 @@ class Webhook(models.Model):
         return self.name
 
 
-class WebhookDelivery(Job):
+class WebhookDelivery(CompetitionJob):
     """It holds ids, and is put into words as it is sent, so the log keeps no name that anonymising should erase."""
 
     # With a constraint, deleting a webhook could make a match that is being recorded just then fail.

@@ -11,7 +11,18 @@ BEGINNING = datetime(100, 1, 1, tzinfo=UTC)
 """Before every event. Recalculating from here is a full replay."""
 
 
-class Recalculation(Job):
+class CompetitionJob(Job):
+    """A job that has a `competition`, whose organisers are told too if it keeps failing."""
+
+    class Meta(Job.Meta):
+        abstract = True
+
+    def people_to_alert(self) -> models.Q:
+        competition = self.competition  # type: ignore[attr-defined]
+        return super().people_to_alert() | (models.Q(organised_competitions=competition) if competition else models.Q())
+
+
+class Recalculation(CompetitionJob):
     """A job that recomputes a competition's ratings from `since`. Later changes join the unfinished job."""
 
     competition = models.ForeignKey(
@@ -51,7 +62,7 @@ class Recalculation(Job):
         return self.since == BEGINNING
 
 
-class PreviewJob(Job):
+class PreviewJob(CompetitionJob):
     """A replay that is too long for a request, and stores no ratings: a preview or, without a change, a check."""
 
     competition = models.ForeignKey(Competition, models.CASCADE, db_index=False, related_name="preview_jobs")

@@ -7,6 +7,7 @@ from datetime import datetime
 from django.db.models import Q, QuerySet
 
 from league.core.models import AuditEntry, Competition, Event, Match, Player
+from league.core.models.event import Transition
 from league.core.queries.permissions import Visitor, selves_of
 from league.core.queries.results import history_of, result_in_words
 from league.core.rules.results import LONGEST_BACKDATING
@@ -61,7 +62,7 @@ class Case:
     @property
     def final_at(self) -> datetime | None:
         """When the timer will make it final, if one is running."""
-        is_running = self.match.status == Status.REPORTED and self.match.competition.confirmation in HAS_TIMER
+        is_running = self.match.can(Transition.CONFIRM) and self.match.competition.confirmation in HAS_TIMER
         return self.report.due_at if is_running else None
 
     @property
@@ -70,7 +71,7 @@ class Case:
 
     @property
     def side_to_confirm(self) -> int | None:
-        is_asked = self.match.status == Status.REPORTED and self.match.competition.confirmation in ASKS_OPPONENTS
+        is_asked = self.match.can(Transition.CONFIRM) and self.match.competition.confirmation in ASKS_OPPONENTS
         return side_to_confirm(self.own_sides, self.agreeing) if is_asked and not self.has_confirmed else None
 
     @property
@@ -80,8 +81,8 @@ class Case:
     @property
     def can_contest(self) -> bool:
         until = self.report.contestable_until
-        in_time = self.match.status == Status.FINAL and until is not None and arrived_at() <= until
-        return bool(self.own_sides) and not self.own_dispute and (in_time or self.match.status in Event.UNSETTLED)
+        in_time = not self.match.counts or (until is not None and arrived_at() <= until)
+        return bool(self.own_sides) and not self.own_dispute and self.match.can(Transition.CONTEST) and in_time
 
     @property
     def is_own_report(self) -> bool:
@@ -94,18 +95,18 @@ class Case:
         A contested one cannot be edited, as that would take the dispute from the organisers and restart the timer. Nor
         can a bystander edit, since only the reporting link let them name these players.
         """
-        return self.match.status == Status.REPORTED and self._is_me(self.report.reporter_id) and bool(self.own_sides)
+        return self.match.can(Transition.CONFIRM) and self._is_me(self.report.reporter_id) and bool(self.own_sides)
 
     @property
     def can_withdraw(self) -> bool:
-        return self.is_own_report and (self.match.status in Event.UNSETTLED or self._has_only_just_counted)
+        return self.is_own_report and (self.match.can(Transition.WITHDRAW) or self._has_only_just_counted)
 
     @property
     def ending(self) -> str:
         """What was last decided about the result, unless the match has changed since."""
         ending, match = self.report.ending, self.match
         if ending in (Report.Ending.VOIDED, Report.Ending.WITHDRAWN):
-            return ending if match.is_void or match.status == Status.SCHEDULED else ""
+            return ending if match.is_void or match.is_scheduled else ""
         return ending if match.status == Status.FINAL and not self.disputes else ""
 
     @property

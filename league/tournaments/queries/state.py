@@ -115,12 +115,9 @@ class Tournament:
     @cached_property
     def nodes(self) -> dict[str, Node]:
         """A drawn bracket's shape, for which no match has to be read."""
-        nodes = (
-            build_nodes(len(self.field), KnockoutSettings.of(self.ruleset))
-            if self.is_knockout and self.is_drawn
-            else ()
-        )
-        return {node.id: node for node in nodes}
+        if not (self.is_knockout and self.is_drawn):
+            return {}
+        return {node.id: node for node in build_nodes(len(self.field), KnockoutSettings.of(self.ruleset))}
 
     @cached_property
     def bookings(self) -> dict[str, Booking]:
