@@ -8,6 +8,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from league.core.models.competition import Competition
+from league.core.models.jobs import CompetitionJob
 from league.core.models.player import Player
 from league.core.rules.names import MAX_NAME_LENGTH
 from league.importing.rules.report import Choices, Reading, Report
@@ -152,7 +153,7 @@ class Upload(models.Model):
         return self.file_name
 
 
-class ImportJob(Job):
+class ImportJob(CompetitionJob):
     """A file on its way through the wizard. It is previewed after each answer, and imported once confirmed."""
 
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
@@ -180,7 +181,7 @@ class ImportJob(Job):
         return self.confirmed and self.state == self.State.DONE
 
 
-class Undoing(Job):
+class Undoing(CompetitionJob):
     """Taking back an import that is too large for a request."""
 
     record = models.OneToOneField(Import, models.CASCADE, related_name="+")
