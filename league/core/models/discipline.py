@@ -1,10 +1,36 @@
-from django.core.validators import MaxValueValidator, MinValueValidator
+from typing import Any
+
+from django.core.validators import MaxValueValidator, MinValueValidator, StepValueValidator
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from league.core.rules.ruleset import Outcome
+from league.core.rules.sports import Scoring
+from league.infra.models import TypedJSONField
+from ratings.events import Score, exact
 
 MAX_MULTIPLIER = 100
+
+
+class ExactField(models.FloatField):
+    """A number with a few decimals, which is read as an `int` if it is whole."""
+
+    def from_db_value(self, value: float | None, expression: object, connection: object) -> Score | None:
+        return None if value is None else exact(value)
+
+    def to_python(self, value: Any) -> Any:
+        number = super().to_python(value)
+        return int(number) if number is not None and float(number).is_integer() else number
+
+
+class PointsField(ExactField):
+    """Points in a league's table."""
+
+    default_validators = [
+        MinValueValidator(-32768),
+        MaxValueValidator(32767),
+        StepValueValidator(0.01, _("Points can have at most two decimals.")),
+    ]
 
 
 class Discipline(models.Model):
@@ -17,6 +43,7 @@ class Discipline(models.Model):
     team_mode = models.CharField(
         _("teammates share points"), max_length=20, choices=TeamMode, default=TeamMode.COLLABORATIVE
     )
+    scoring = TypedJSONField(shape="league.core.rules.sports.Scoring", default=Scoring)
 
     class Meta:
         ordering = ["name"]
@@ -39,8 +66,8 @@ class OutcomeType(models.Model):
         validators=[MinValueValidator(0), MaxValueValidator(MAX_MULTIPLIER)],
         help_text=_("Multiplies the rating points at stake: 0.5 halves them."),
     )
-    winner_points = models.SmallIntegerField(_("winner's points"), default=3, help_text=_("For leagues only."))
-    loser_points = models.SmallIntegerField(_("loser's points"), default=0, help_text=_("For leagues only."))
+    winner_points = PointsField(_("winner's points"), default=3, help_text=_("For leagues only."))
+    loser_points = PointsField(_("loser's points"), default=0, help_text=_("For leagues only."))
     is_usual = models.BooleanField(
         _("usual"), default=False, help_text=_("A match gets this outcome unless another is chosen.")
     )

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, ClassVar, Self
 
 from league import features
 from ratings.errors import Refused
-from ratings.events import Match
+from ratings.events import Match, Score, exact
 from ratings.settings import Configurable, Setting
 from ratings.state import Entry, States
 from ratings.systems.base import Move, System
@@ -77,6 +77,19 @@ class Unrated(System):
     @property
     def allows_uneven_sides(self) -> bool:
         return True
+
+
+@dataclass(frozen=True)
+class Points(Setting):
+    """Points in a table, which have at most two decimals."""
+
+    def clean(self, value: object) -> Score:
+        number = float(super().clean(str(value).replace("½", ".5").replace(",", ".")))
+        if round(number, 2) != number:
+            raise Refused(
+                _("%(name)s can have at most two decimals, not “%(value)s”.") % {"name": self.name, "value": value}
+            )
+        return exact(number)
 
 
 @dataclass(frozen=True)

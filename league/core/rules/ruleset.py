@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple, Self
 
 from league.core.rules.kinds import KindSettings, Unrated, unrated_kinds
 from league.core.rules.results import Outcome as Outcome
-from league.core.rules.sports import Scoring
+from league.core.rules.sports import Scoring, presets
 from ratings.errors import Refused
 from ratings.settings import Configurable, Setting, Value
 from ratings.systems import Arena, System, system_named
@@ -15,6 +15,8 @@ from ratings.systems.base import NO_LIMIT
 from ratings.translation import gettext as _
 
 Entrants = Literal["players", "teams"]
+FROM_DISCIPLINE = ("team_mode", "lowest_wins", "first_side", "match_tiebreak")
+"""A rating system is given whichever of these it declares as settings."""
 
 
 class Difference(NamedTuple):
@@ -33,7 +35,14 @@ def settings_named(system: str) -> type[Configurable]:
 
 def own_settings(system: type[Configurable]) -> dict[str, Setting]:
     """The settings that a season chooses for itself, as opposed to taking them from its discipline."""
-    return {name: setting for name, setting in system.settings().items() if name != "team_mode"}
+    return {name: setting for name, setting in system.settings().items() if name not in FROM_DISCIPLINE}
+
+
+def usual_settings(sport: str, system: str) -> dict[str, Value]:
+    """Those of a system's settings that depend on the sport, as they usually are in this one."""
+    varying = {name for preset in presets().values() for name in preset.settings}
+    own, usual = own_settings(settings_named(system)), presets()[sport].settings
+    return {name: usual.get(name, each.default) for name, each in own.items() if name in varying}
 
 
 @dataclass(frozen=True)
@@ -55,8 +64,8 @@ class Ruleset:
         return cls(system, "teams" if entrants == "teams" else "players").with_settings(settings or {})
 
     def with_settings(self, changes: Mapping[str, object]) -> Self:
-        if "team_mode" in changes:
-            raise Refused(_("team_mode belongs to the discipline."))
+        if foreign := changes.keys() & FROM_DISCIPLINE:
+            raise Refused(_("%(name)s belongs to the discipline.") % {"name": min(foreign)})
         system = settings_named(self.system)
         values = system.configure({**self.settings, **changes}).values()
         return replace(self, settings={name: values[name] for name in own_settings(system)})
@@ -75,6 +84,11 @@ class Ruleset:
         return unrated_kinds()[self.system].configure(self.settings)
 
     @property
+    def all_settings(self) -> dict[str, Value]:
+        """With defaults for the settings that were added after these rules were frozen."""
+        return {name: each.default for name, each in own_settings(settings_named(self.system)).items()} | self.settings
+
+    @property
     def applicable_settings(self) -> dict[str, Value]:
         conditions = {} if self.is_rated else self.kind_settings.only_when()
         idle = {name for name, (other, *values) in conditions.items() if self.settings.get(other) not in values}
@@ -89,7 +103,8 @@ class Ruleset:
         if not self.is_rated:
             return Unrated()
         system = system_named(self.system)
-        from_discipline = {"team_mode": self.team_mode} if "team_mode" in system.settings() else {}
+        offered = {"team_mode": self.team_mode, **vars(self.scoring)}
+        from_discipline = {name: offered[name] for name in system.settings().keys() & FROM_DISCIPLINE}
         return system(**self.settings, **from_discipline)  # type: ignore[arg-type]
 
     @cached_property
@@ -119,7 +134,9 @@ class Ruleset:
         return next((outcome.name for outcome in self.outcomes[1:] if outcome.id == outcome_id), "")
 
     def differences(self, newer: "Ruleset") -> list[Difference]:
-        old, new = ({"team_mode": each.team_mode, **each.settings} for each in (self, newer))
+        old, new = (
+            {"team_mode": each.team_mode, **each.scoring.options(), **each.all_settings} for each in (self, newer)
+        )
         found = [Difference(rule, old[rule], new[rule]) for rule in old if old[rule] != new[rule]]
         known = {outcome.id: outcome for outcome in self.outcomes}
         for outcome in newer.outcomes:

@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 
 from league.core.models import Competition, Discipline, OutcomeType
 from league.core.rules.names import name_key
+from league.core.rules.sports import presets
 from league.core.services import audit
 from league.core.services.locks import locked
 from league.core.services.validation import validate
@@ -22,7 +23,7 @@ def save_discipline(
     outcomes: Sequence[OutcomeType] = (),
     deleted: Sequence[OutcomeType] = (),
 ) -> Discipline:
-    """Save it with its new, changed and deleted outcome types. One that has none gets Normal and Forfeit."""
+    """Save it with its new, changed and deleted outcome types. One that has none gets those of its sport."""
     before = _facts(Discipline.objects.get(pk=discipline.pk)) if discipline.pk else None
     validate(discipline)
     key = name_key(discipline.name)
@@ -33,7 +34,7 @@ def save_discipline(
     for outcome in deleted:
         _delete_outcome(outcome)
     if not outcomes and not discipline.outcome_types.exists():
-        outcomes = [OutcomeType(name=_("Normal")), OutcomeType(name=_("Forfeit"), counts=False)]
+        outcomes = usual_outcomes(discipline.scoring.sport)
     _choose_usual(discipline, outcomes)
     for outcome in outcomes:
         outcome.discipline = discipline
@@ -45,6 +46,37 @@ def save_discipline(
         )
     audit.log(actor, "discipline.saved", before=before, after=_facts(discipline))
     return discipline
+
+
+def usual_outcomes(sport: str) -> list[OutcomeType]:
+    """Unsaved. Whoever does not finish a match gets no points for it, even in a sport where a loss earns some."""
+    preset = presets()[sport]
+    win, loss = preset.points
+    unfinished = {
+        "retirement": OutcomeType(name=_("Retirement"), winner_points=win),
+        "walkover": OutcomeType(name=_("Walkover"), counts=False, winner_points=win),
+        "forfeit": OutcomeType(name=_("Forfeit"), counts=False, winner_points=win),
+    }
+    normal = OutcomeType(name=_("Normal"), winner_points=win, loser_points=loss)
+    return [normal, *(unfinished[name] for name in preset.outcomes)]
+
+
+def free_name(name: str) -> str:
+    """The name for a new discipline, with a number after it if it is taken."""
+    taken = set(map(name_key, Discipline.objects.values_list("name", flat=True)))
+    names = (name, *(f"{name[:90]} ({number})" for number in range(2, len(taken) + 3)))
+    return next(each for each in names if name_key(each) not in taken)
+
+
+def branch_off(discipline: Discipline, name: str, actor: audit.Actor) -> Discipline:
+    """If its scoring has been changed in memory, save that as a new discipline, so that no other competition has it."""
+    stored = Discipline.objects.get(pk=discipline.pk)
+    if discipline.scoring == stored.scoring:
+        return discipline
+    kept = stored.outcome_types.all() if discipline.scoring.sport == stored.scoring.sport else ()
+    outcomes = [OutcomeType(**model_to_dict(each, exclude=["id", "discipline"])) for each in kept]
+    branch = Discipline(name=free_name(name), team_mode=discipline.team_mode, scoring=discipline.scoring)
+    return save_discipline(branch, actor, outcomes)
 
 
 @transaction.atomic
@@ -86,4 +118,5 @@ def _delete_outcome(outcome: OutcomeType) -> None:
 
 
 def _facts(discipline: Discipline) -> dict[str, object]:
-    return {**model_to_dict(discipline), "outcomes": list(OutcomeType.objects.filter(discipline=discipline).values())}
+    outcomes = list(OutcomeType.objects.filter(discipline=discipline).values())
+    return {**model_to_dict(discipline), "scoring": discipline.scoring.options(), "outcomes": outcomes}

@@ -1,6 +1,8 @@
 """A competition's options as text, the way `--set KEY=VALUE` gives them."""
 
 from collections.abc import Mapping
+from copy import copy
+from dataclasses import replace
 from typing import Any
 
 from django.core.exceptions import ValidationError
@@ -9,7 +11,9 @@ from django.utils.translation import gettext as _
 
 from league.core.models import Competition, Discipline
 from league.core.queries.competitions import competition_named
-from league.core.rules.ruleset import Ruleset
+from league.core.rules.kinds import Points
+from league.core.rules.ruleset import Ruleset, usual_settings
+from league.core.rules.sports import presets, scoring_options
 from league.core.services.audit import Actor
 from league.core.services.disciplines import save_discipline
 from league.core.services.validation import clean_tiers
@@ -30,14 +34,18 @@ def plain_options() -> dict[str, models.Field]:
 
 def apply_options(competition: Competition, options: Mapping[str, str]) -> None:
     """Set them on an unsaved competition and its `discipline`. Whatever is not an option is a rating setting."""
-    settings = {name: text for name, text in options.items() if name not in POINTS}
+    settings = {name: text for name, text in options.items() if name not in POINTS and name not in scoring_options()}
+    # Other competitions may hold the same object.
+    discipline = competition.discipline = copy(competition.discipline)
+    former_sport = discipline.scoring.sport
+    sport = str(scoring_options()["sport"].clean(options.get("sport", former_sport)))
+    scoring = discipline.scoring if sport == former_sport else presets()[sport].scoring
+    discipline.scoring = scoring.with_options(options)
     for name, field in plain_options().items():
         if name in settings:
             setattr(competition, name, _clean(field, settings.pop(name)))
     if "team_mode" in settings:
-        competition.discipline.team_mode = _clean(
-            competition.discipline._meta.get_field("team_mode"), settings.pop("team_mode")
-        )
+        discipline.team_mode = _clean(discipline._meta.get_field("team_mode"), settings.pop("team_mode"))
     if slug := settings.pop("carry_source", ""):
         competition.carry_source = competition_named(slug)
     if tiers := settings.pop("tiers", ""):
@@ -46,19 +54,18 @@ def apply_options(competition: Competition, options: Mapping[str, str]) -> None:
     inherited: Ruleset = competition.ruleset or Ruleset()
     usual = Ruleset.system if competition.is_rated else competition.mode
     system = settings.pop("system", inherited.system if inherited.mode == competition.mode else usual)
+    entrants, start = "", usual_settings(sport, system)
     if competition.ruleset and system == inherited.system:
-        competition.ruleset = Ruleset.choose(
-            system, settings.pop("entrants", inherited.entrants), {**inherited.settings, **settings}
-        )
-    else:
-        competition.ruleset = Ruleset.choose(system, settings.pop("entrants", ""), settings)
+        entrants, start = inherited.entrants, inherited.settings | ({} if sport == former_sport else start)
+    chosen = Ruleset.choose(system, settings.pop("entrants", entrants), {**start, **settings})
+    competition.ruleset = replace(chosen, scoring=discipline.scoring)
     if "mode" in options and competition.mode != competition.ruleset.mode:
         raise Refused(_("system is for ladders only. Leave it out, or set mode=ranked."))
     competition.mode = competition.ruleset.mode
 
 
 def points_in(options: Mapping[str, str]) -> dict[str, object]:
-    return {name: Setting(name, int, None, -1000, 1000).clean(options[name]) for name in POINTS if name in options}
+    return {name: Points(name, float, None, -1000, 1000).clean(options[name]) for name in POINTS if name in options}
 
 
 def apply_points(discipline: Discipline, options: Mapping[str, str], actor: Actor) -> None:
