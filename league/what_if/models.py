@@ -8,6 +8,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from league.core.models.competition import Competition
+from league.core.models.jobs import CompetitionJob
 from league.core.rules.previews import Move, Position
 from league.core.rules.ruleset import Ruleset
 from league.infra.models import Job, TypedJSONField
@@ -32,7 +33,7 @@ class Findings:
     revision: int
 
 
-class WhatIf(Job):
+class WhatIf(CompetitionJob):
     """A season's history replayed under other rules. It changes nothing."""
 
     competition = models.ForeignKey(Competition, models.CASCADE, verbose_name=_("competition"), related_name="what_ifs")
