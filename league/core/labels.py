@@ -48,7 +48,50 @@ STATISTICS = {
     "disconnected": _("Disconnected"),
 }
 
+SPORTS = {
+    "tennis": _("Tennis"),
+    "padel": _("Padel"),
+    "pickleball": _("Pickleball"),
+    "table_tennis": _("Table tennis"),
+    "squash": _("Squash"),
+    "badminton": _("Badminton"),
+    "volleyball": _("Volleyball"),
+    "foosball": _("Foosball"),
+    "pool": _("Pool"),
+    "darts": _("Darts"),
+    "chess": _("Chess"),
+    "football": _("Football"),
+    "basketball": _("Basketball"),
+    "ice_hockey": _("Ice hockey"),
+    "golf": _("Golf"),
+    "racing": _("Racing"),
+    "board_game": _("Board game"),
+    "video_game": _("Video game"),
+    "other": _("Something else"),
+}
+
+SCORING = {
+    "sport": Label(_("Sport")),
+    "part": Label(_("A match is played in"), _("Its score is then the number of these that each side won.")),
+    "unit": Label(_("What is scored"), _("In each set or game, if a match has them. Tables use this word.")),
+    "usual_best_of": Label(_("Usually the best of"), _("0 if that varies.")),
+    "part_to": Label(_("Each is played to"), _("Such as 6 in tennis. 0 if you record only who won each.")),
+    "win_by": Label(_("Lead needed to win one")),
+    "part_cap": Label(_("Score that wins with any lead"), _("Such as 7 in tennis. 0 if there is none.")),
+    "decider_to": Label(_("The decider is played to"), _("Such as 15 in volleyball. 0 if it is like the others.")),
+    "match_tiebreak": Label(_("A tie-break can replace the last set"), _("It counts as one set and one game.")),
+    "side_size": Label(_("Usual players on a side"), _("0 if that varies.")),
+    "many_sides": Label(_("Usually more than two sides"), _("As in a race or a board game.")),
+    "usual_draws": Label(_("Draws are usual")),
+    "extra_time": Label(_("Extra time or penalties can decide a match")),
+    "negative_scores": Label(_("Scores can be negative")),
+    "lowest_wins": Label(_("The lowest score wins")),
+    "times": Label(_("Scores are times"), _("Such as 1:23.456.")),
+    "first_side": Label(_("The side named first")),
+}
+
 SETTINGS = {
+    **SCORING,
     "base": Label(_("Starting rating"), _("What a newcomer starts on.")),
     "k": Label(_("Points at stake (K)"), _("Higher makes ratings react faster, and swing more.")),
     "placement_matches": Label(
@@ -120,6 +163,17 @@ CHOICES = {
     "collaborative": _("equally"),
     "shared_resource": _("shared resource"),
     "individual": _("individual"),
+    **SPORTS,
+    "none": _("not specified"),
+    "set": _("sets"),
+    "game": _("games"),
+    "leg": _("legs"),
+    "frame": _("frames"),
+    "point": _("points"),
+    "goal": _("goals"),
+    "stroke": _("strokes"),
+    "home": _("plays at home"),
+    "white": _("has White"),
 }
 
 
