@@ -16,10 +16,9 @@ from league.core.queries.cascade import Cascade
 from league.core.queries.previews import Change
 from league.core.queries.standings import Standings
 from league.core.queries.states import latest_states
-from league.core.rules.names import name_key
 from league.core.services import audit
 from league.core.services.competitions import PEOPLE, create_competition, fitted_tiers
-from league.core.services.disciplines import save_discipline
+from league.core.services.disciplines import branch_off, free_name, save_discipline
 from league.core.services.ledger import STANDING_FIELDS, publish
 from league.core.services.locks import locked, require_open, require_unfinished
 from league.core.services.options import apply_options, apply_points, plain_options
@@ -61,9 +60,7 @@ def start_competition(
     """Create and open a competition, with a discipline of its own, from `--set` options."""
     competition = Competition(slug=slug, name=name_from(slug), discipline=Discipline(), ruleset=None)
     apply_options(competition, options)
-    taken = set(map(name_key, Discipline.objects.values_list("name", flat=True)))
-    names = (competition.name, *(f"{competition.name[:90]} ({number})" for number in range(2, len(taken) + 3)))
-    competition.discipline.name = next(name for name in names if name_key(name) not in taken)
+    competition.discipline.name = free_name(competition.name)
     competition.discipline = save_discipline(competition.discipline, actor, outcomes)
     apply_points(competition.discipline, options, actor)
     open_competition(create_competition(competition, actor), actor)
@@ -193,6 +190,7 @@ def next_season(competition: Competition, slug: str, options: Mapping[str, str],
             predecessor=competition,
         )
         apply_options(successor, options)
+        successor.discipline = branch_off(successor.discipline, successor.name, actor)
         if "carry_over" not in options and not successor.ruleset.engine.can_carry_over:
             successor.carry_over = None
         apply_points(successor.discipline, options, actor)
