@@ -14,6 +14,7 @@ from league.tournaments.forms.entrants import PlayOffsForm
 from league.tournaments.queries.qualifiers import drifts_for
 from league.tournaments.queries.state import Tournament
 from league.tournaments.queries.tables import tables_of, unsplit_ties
+from league.tournaments.rules.tables import LeagueSettings
 from league.tournaments.services.play_offs import (
     consequences,
     follow_source,
@@ -31,9 +32,8 @@ def play_offs(request: HttpRequest, source: Competition) -> HttpResponse:
     require_no_play_offs(source)
     groups = tables_of(Tournament(source))
     ties = unsplit_ties(groups)
-    form = PlayOffsForm(
-        source, min(max(4, 2 * len(groups)), sum(not row.withdrawn for rows in groups for row in rows)), posted(request)
-    )
+    places = LeagueSettings.of(source.ruleset).play_off_places or max(4, 2 * len(groups))
+    form = PlayOffsForm(source, min(places, sum(not row.withdrawn for rows in groups for row in rows)), posted(request))
 
     def save() -> Competition:
         knockout = form.draft()

@@ -45,6 +45,10 @@ class FixtureFormat:
         """How many a group of this size plays."""
         return 0
 
+    def count_promoted(self, group: int) -> int:
+        """How many go up from a group. The first is number 0."""
+        return self.settings.promoted
+
     def draw(self, field: Sequence[int], table: Sequence[Row], earlier: Sequence[Round]) -> list[Group]:
         """Every round or, if it is drawn by round, the next one. `field` has the top seed first."""
         raise NotImplementedError

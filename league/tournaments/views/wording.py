@@ -47,6 +47,10 @@ def format_in_words(ruleset: Ruleset) -> list[str]:
 
 def _league(settings: LeagueSettings) -> Iterator[str]:
     yield from settings.format.describe()
+    if settings.promoted:
+        yield _("Promotion places in each table: %(count)s.") % {"count": settings.promoted}
+    if settings.play_off_places:
+        yield _("Play-off places: %(count)s.") % {"count": settings.play_off_places}
     yield _("A fixture that is not played earns nothing. A double forfeit is a loss for both.")
     yield _("Whoever forfeits a match counts as having scored nothing in it.")
 

@@ -1,6 +1,6 @@
 """A knockout's state: a pure function of its seeds, settings and results."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
@@ -66,6 +66,8 @@ class Bracket:
     """In the order that they left. They keep their results and lose the rest by walkover."""
     reported: Mapping[str, Collection[int]] = field(default_factory=dict)
     """By node id, the entrants of a result that is not confirmed yet. Their tie waits for it, even if one withdraws."""
+    pick_winner: Callable[[Tie], int] | None = None
+    """Plays the rest of the knockout in a simulation: it is asked about each tie as that becomes ready."""
 
     def __post_init__(self) -> None:
         check_field(self.seeds)
@@ -133,12 +135,14 @@ class Bracket:
             if decision.winner is None:
                 return tie._replace(status=Status.DOUBLE_FORFEIT)
             return tie._replace(status=Status.DECIDED, winner=decision.winner, loser=opponent[decision.winner])
-        if {*self.reported.get(tie.node.id, ())} == {*present}:
-            return tie._replace(status=Status.READY)
+        is_reported = {*self.reported.get(tie.node.id, ())} == {*present}
         # If both withdrew, the first to do so loses, so a later withdrawal never takes back a walkover.
-        for entrant in self.withdrawn:
+        for entrant in () if is_reported else self.withdrawn:
             if entrant in opponent:
                 return tie._replace(status=Status.WALKOVER, winner=opponent[entrant], loser=entrant)
+        if self.pick_winner:
+            winner = self.pick_winner(tie)
+            return tie._replace(status=Status.DECIDED, winner=winner, loser=opponent[winner])
         return tie._replace(status=Status.READY)
 
 

@@ -18,21 +18,26 @@ def seed_at_random(entrants: Sequence[int], random: Random) -> list[int]:
     return random.sample(entrants, len(entrants))
 
 
-def seed_from_tables(tables: Sequence[Sequence[Row]], count: int | None = None) -> list[int]:
-    """The best `count` from one table or several groups, or everyone, leaving out those who withdrew.
+def qualifying_order(tables: Sequence[Sequence[Row]]) -> list[tuple[int, int]]:
+    """Who has the best claim to go through, each with their position in their group, without those who withdrew.
 
     Group winners come first, then runners-up, and so on. Those who finished in the same position are compared by their
-    record per match, as groups can differ in size, and then change seeds to keep group-mates apart.
+    record per match, as groups can differ in size.
     """
     groups = [[row for row in table if not row.withdrawn] for table in tables]
     by_position = [sorted(filter(None, rows), key=_merit, reverse=True) for rows in zip_longest(*groups)]
-    qualified = [(row.entrant, position) for position, rows in enumerate(by_position) for row in rows]
+    return [(row.entrant, position) for position, rows in enumerate(by_position) for row in rows]
+
+
+def seed_from_tables(tables: Sequence[Sequence[Row]], count: int | None = None) -> list[int]:
+    """The best `count` from one table or several groups, or everyone. Seeds are swapped to keep group-mates apart."""
+    qualified = qualifying_order(tables)
     if count is not None and not 2 <= count <= len(qualified):
         message = _("From 2 to %(most)s entrants can go through, not %(count)s.")
         raise Refused(message % {"most": f"{len(qualified):,}", "count": f"{count:,}"})
     positions = dict(qualified[:count])
     check_field(list(positions))
-    return _keep_apart(positions, [[row.entrant for row in group if row.entrant in positions] for group in groups])
+    return _keep_apart(positions, [[row.entrant for row in group if row.entrant in positions] for group in tables])
 
 
 def level_at_the_cut(tables: Sequence[Sequence[Row]], field: Collection[int]) -> list[list[int]]:
