@@ -131,7 +131,8 @@ def _check_options(competition: Competition, options: Mapping[str, str]) -> None
 def _facts(competition: Competition) -> dict[str, object]:
     return {
         **{name: getattr(competition, name) for name in (*plain_options(), "tiers", "carry_source")},
-        **competition.ruleset.settings,
+        **competition.ruleset.all_settings,
+        **competition.ruleset.scoring.options(),
         "system": competition.ruleset.system,
         "entrants": competition.ruleset.entrants,
         "team_mode": competition.discipline.team_mode,
