@@ -20,10 +20,10 @@ from league.importing.models import Import
 from league.importing.queries.imports import Recognition, Timed
 from league.importing.rules.archive import Value, read_archive, take_fingerprints, with_distinct_names
 from league.importing.rules.report import Report
-from league.importing.rules.sheets import Result
+from league.importing.rules.sheets import Finish, Result
 from league.importing.services.archive_checks import check_dates, check_events
 from league.importing.services.archive_extras import restore_reports, restore_rosters
-from league.importing.services.cast import PLACES, Cast
+from league.importing.services.cast import Cast
 from league.importing.services.contents import Contents, Ending
 from league.importing.services.tournaments import restore_tournament
 from league.infra.batches import Progress
@@ -57,15 +57,14 @@ class ArchiveContents(Contents):
         return [OutcomeType(**msgspec.structs.asdict(each)) for each in self._archive.outcomes]
 
     def rows(self, positions: Iterable[int]) -> dict[int, Result]:
-        winners, rows = {places: winner for winner, places in PLACES.items()}, {}
+        rows = {}
         for index in positions:
             event = self._archive.events[index]
-            winner = winners.get(tuple(side.place for side in event.sides))
-            if winner and event.outcome is not None and event.status in (Event.Status.FINAL, *Event.UNSETTLED):
-                a, b = (tuple(self._names[player] for player in side.players) for side in event.sides)
-                first, second = (side.score for side in event.sides)
+            if event.outcome is not None and event.status in (Event.Status.FINAL, *Event.UNSETTLED):
+                line_ups = tuple(tuple(self._names[player] for player in side.players) for side in event.sides)
+                finishes = tuple(Finish(*side[1:]) for side in event.sides)
                 outcome, fingerprint = self._archive.outcomes[event.outcome].name, self.fingerprints[index]
-                rows[index] = Result(index, event.at, True, a, b, first, second, winner, outcome, fingerprint)
+                rows[index] = Result(index, event.at, True, line_ups, finishes, outcome, fingerprint)
         return rows
 
     def choose(self, competition: Competition, recognition: Recognition) -> None:

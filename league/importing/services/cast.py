@@ -20,12 +20,11 @@ from league.core.services.players import find_or_create_players
 from league.importing.models import Spelling
 from league.importing.rules.likeness import Meaning
 from league.importing.rules.report import Report
-from league.importing.rules.sheets import Result, Winner, similar_names
+from league.importing.rules.sheets import Result, similar_names
 from league.infra.batches import batches
 from ratings.errors import Refused
 from ratings.events import Side
 
-PLACES: dict[Winner, tuple[int, ...]] = {Winner.A: (1, 2), Winner.B: (2, 1), Winner.DRAW: (1, 1)}
 MAX_LISTED_RESPELLINGS = 20
 
 
@@ -79,13 +78,13 @@ class Names:
         }
 
     def meanings(self, rows: Mapping[int, Result]) -> dict[int, Meaning]:
-        names = {name for row in rows.values() for name in row.side_a + row.side_b}
+        names = {name for row in rows.values() for name in row.names}
         ids = {name: -number for number, name in enumerate(names, 1)}  # Newcomers equal nobody.
         ids |= {name: player.pk for name, player in self.find(names).items()}
 
         def meaning(row: Result) -> Meaning:
-            shapes = zip((row.side_a, row.side_b), PLACES[row.winner], (row.score_a, row.score_b), strict=True)
-            sides = [Side(tuple(map(ids.__getitem__, line_up)), place, score) for line_up, place, score in shapes]
+            shapes = zip(row.line_ups, row.finishes, strict=True)
+            sides = [Side(tuple(map(ids.__getitem__, line_up)), *finish) for line_up, finish in shapes]
             if not (at := row.played_at):
                 return Meaning(sides)
             return Meaning(sides, day_of(at), at.replace(microsecond=0) if row.has_time else None)
@@ -105,7 +104,7 @@ class Names:
         if not (keys and self._known):
             return {}
         rows = {pk: self._results[index] for index, pk in self._known.items() if index < len(self._results)}
-        latest = {name: pk for pk, row in rows.items() for name in row.side_a + row.side_b}
+        latest = {name: pk for pk, row in rows.items() for name in row.names}
         wanted = {name: pk for name, pk in latest.items() if name_key(name) in keys}
         events = {
             event.pk: event for batch in batches(list(wanted.values())) for event in Event.objects.filter(pk__in=batch)
@@ -113,7 +112,7 @@ class Names:
         players = Player.objects.in_bulk({player for event in events.values() for player in event.player_ids})
         found, in_use = {}, set(map(name_key, latest))
         for name, pk in wanted.items():
-            written = rows[pk].side_a + rows[pk].side_b
+            written = rows[pk].names
             standing = [players[player] for player in events[pk].player_ids] if pk in events else []
             if len(standing) == len(written):
                 player = standing[written.index(name)]

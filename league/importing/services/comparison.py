@@ -190,7 +190,7 @@ class Comparison:
             undated = [pk for pk in recognition.matches_from(Import.Kind.DATELESS) if pk not in settled]
             found |= {pk: each.without_day() for pk, each in matches_with_ids(undated).items()}
         else:
-            names = {self._contents.results[index].side_a[0] for index in positions}
+            names = {self._contents.results[index].names[0] for index in positions}
             found = matches_of(competition, [each.pk for each in self.names.find(names).values()], without=settled)
         # A void match counts for nothing, but importing its row again in another form must not bring it back.
         void = {pk for pk, each in found.items() if each.status in Event.VOIDS}

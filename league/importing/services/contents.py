@@ -108,8 +108,8 @@ class Contents(ABC):
             return tuple(was.player.name if (was := formers.get(each)) and at <= was.until else each for each in names)
 
         self.results = [
-            row._replace(side_a=renamed(row.side_a, row.played_at), side_b=renamed(row.side_b, row.played_at))
-            if row.played_at and not formers.keys().isdisjoint(row.side_a + row.side_b)
+            row._replace(line_ups=tuple(renamed(names, row.played_at) for names in row.line_ups))
+            if row.played_at and not formers.keys().isdisjoint(row.names)
             else row
             for row in self.results
         ]

@@ -18,7 +18,7 @@ from league.importing.rules.likeness import Fingerprints
 from league.importing.rules.report import Choices, Report
 from league.importing.services.cast import Cast
 from league.importing.services.league_changes import Pool, find_changes
-from league.importing.services.sheets import SheetContents
+from league.importing.services.sheets import SheetContents, line_ups_of
 from league.infra.batches import Progress, batches
 from league.tournaments.models import Fixture
 from league.tournaments.queries.state import Tournament
@@ -76,7 +76,7 @@ class LeagueSheet(SheetContents):
     def names(self) -> Sequence[str]:
         rows: list[sheets.Result | sheets.Fixture] = [*self._rows, *self._unplayed]
         rows.sort(key=lambda each: each.row)
-        return list(dict.fromkeys(name for row in rows for name in row.side_a + row.side_b))
+        return list(dict.fromkeys(name for row in rows for names in line_ups_of(row) for name in names))
 
     def check(self, competition: Competition, ruleset: Ruleset, cast: Cast) -> None:
         if self._growth > 0 and not self._is_drawn:
@@ -135,4 +135,4 @@ def _content(row: sheets.Fixture) -> str:
 
 
 def _sides(row: sheets.Fixture | sheets.Result, cast: Cast) -> list[Side]:
-    return [Side(tuple(cast.players[name].pk for name in names), 1) for names in (row.side_a, row.side_b)]
+    return [Side(tuple(cast.players[name].pk for name in names), 1) for names in line_ups_of(row)]

@@ -99,7 +99,7 @@ def _question(rows: Sequence[Result], answer: str | None) -> Asked:
         )
     listed = [
         _("Row %(row)s: %(a)s against %(b)s")
-        % {"row": row.row, "a": " + ".join(row.side_a), "b": " + ".join(row.side_b)}
+        % {"row": row.row, "a": " + ".join(row.line_ups[0]), "b": ", ".join(map(" + ".join, row.line_ups[1:]))}
         for row in rows[:MAX_LISTED]
     ] + ["…"] * (count > MAX_LISTED)
     advice = _("Use --other-seasons skip to leave them out, or --other-seasons count to count them in this season.")

@@ -26,10 +26,10 @@ from league.core.services.validation import check_result, check_time
 from league.importing.models import Import
 from league.importing.queries.imports import Recognition, Timed
 from league.importing.rules.report import Choices, Report
-from league.importing.rules.sheets import BadRows, Fixture, Result, Winner, read_sheet
+from league.importing.rules.sheets import BadRows, Finish, Fixture, Result, read_sheet
 from league.importing.rules.sheets.sheet import WALKOVER
 from league.importing.rules.sheets.vocabulary import FORFEITS, plain
-from league.importing.services.cast import PLACES, Cast
+from league.importing.services.cast import Cast
 from league.importing.services.contents import Contents, reading_options
 from league.infra.batches import Progress, batches
 from ratings import events as engine
@@ -40,6 +40,8 @@ from ratings.state import build
 # With more than this, the column is more likely to hold remarks.
 MAX_NEW_OUTCOMES = 20
 CACHED_SIDES = 100_000
+NAME_FIELDS = ("winner", "loser", "player", "sides", "ranking", "entrants")
+SCORE_FIELDS = ("score_a", "score_b", "score", "team_score", "points", "entrant_scores")
 
 
 def time_rows(
@@ -110,7 +112,7 @@ class SheetContents(Contents):
     def names(self) -> Sequence[str]:
         if self._rows is self._sheet.results:
             return self._sheet.names
-        return list(dict.fromkeys(name for row in self._rows for name in row.side_a + row.side_b))
+        return list(dict.fromkeys(name for row in self._rows for name in row.names))
 
     def outcomes(self) -> list[OutcomeType]:
         spellings: dict[str, str] = {}
@@ -161,13 +163,11 @@ class SheetContents(Contents):
         outcomes = {name: self._pick(ruleset, name or self._default_outcome).id for name in self._outcome_names}
 
         @lru_cache(CACHED_SIDES)
-        def side(names: tuple[str, ...], place: int, score: int | None) -> Side:
-            return Side(tuple(map(id_of, names)), place, score)
+        def side(names: tuple[str, ...], finish: Finish) -> Side:
+            return build(Side, (tuple(map(id_of, names)), *finish))
 
         def convert(at: datetime, row: Result) -> history.BulkMatch:
-            first, second = PLACES[row.winner]
-            sides = side(row.side_a, first, row.score_a), side(row.side_b, second, row.score_b)
-            return build(history.BulkMatch, (at, sides, outcomes[row.outcome]))
+            return build(history.BulkMatch, (at, tuple(map(side, row.line_ups, row.finishes)), outcomes[row.outcome]))
 
         return convert
 
@@ -183,24 +183,18 @@ class SheetContents(Contents):
                     self._refuse(row, ["played_at"], written if row.played_at else "", message)
 
     def _check_results(self, competition: Competition) -> None:
-        @cache
-        def fault(
-            size_a: int, size_b: int, score_a: int | None, score_b: int | None, winner: Winner, outcome: str
-        ) -> str:
+        @lru_cache(CACHED_SIDES)
+        def fault(finishes: tuple[Finish, ...], outcome: str | None, *sizes: int) -> str:
             anyone = count(1)
-            shapes = zip((size_a, size_b), PLACES[winner], (score_a, score_b), strict=True)
-            sides = [Side(tuple(next(anyone) for _each in range(size)), place, score) for size, place, score in shapes]
-            return _fault(check_result, competition, sides, self._stands_for.get(outcome, outcome))
+            sides = [Side(tuple(islice(anyone, size)), *finish) for size, finish in zip(sizes, finishes, strict=True)]
+            return _fault(check_result, competition, sides, self._stands_for.get(outcome or "", outcome or ""))
 
         for row in self._rows:
-            if message := fault(
-                len(row.side_a), len(row.side_b), row.score_a, row.score_b, row.winner, row.outcome or ""
-            ):
-                if len(row.side_a) != len(row.side_b) or row.score_a is None:
+            if message := fault(row.finishes, row.outcome, *map(len, row.line_ups)):
+                if len(set(map(len, row.line_ups))) > 1 or row.finishes[0].score is None:
                     self._refuse_sides(row, message)
                 else:
-                    fields = ["score_a", "score_b", "score", "team_score"]
-                    self._refuse(row, fields, f"{row.score_a}–{row.score_b}", message)
+                    self._refuse(row, SCORE_FIELDS, "–".join(str(each.score) for each in row.finishes), message)
 
     def _check_outcomes(self, ruleset: Ruleset) -> None:
         faults = {name: _fault(self._pick, ruleset, name) for name in self._outcome_names}
@@ -214,14 +208,14 @@ class SheetContents(Contents):
     def _check_line_ups(self, cast: Cast) -> None:
         id_of = cast.ids.__getitem__
         for row in self._rows:
-            names = row.side_a + row.side_b
+            names = row.names
             if len(set(map(id_of, names))) < len(names):
                 self._refuse_sides(row, _("Two of these names stand for the same player."))
 
     def _refuse_sides(self, row: Result | Fixture, message: str) -> None:
         has_sides = any(column.field == "side_a" for column in self._sheet.columns)
-        fields = ["side_a", "side_b"] if has_sides else ["winner", "loser", "player", "sides"]
-        self._refuse(row, fields, "{a}, {b}".format_map(_line_ups(row.side_a, row.side_b)), message)
+        fields = ["side_a", "side_b"] if has_sides else NAME_FIELDS
+        self._refuse(row, fields, ", ".join(map(" + ".join, line_ups_of(row))), message)
 
     def _refuse(self, row: Result | Fixture, fields: Sequence[str], value: str, message: str) -> None:
         headings = [column.heading for column in self._sheet.columns if column.field in fields]
@@ -242,5 +236,5 @@ def _fault(check: Callable[..., object], *arguments: object) -> str:
     return ""
 
 
-def _line_ups(a: Sequence[str], b: Sequence[str]) -> dict[str, str]:
-    return {"a": " + ".join(a), "b": " + ".join(b)}
+def line_ups_of(row: Result | Fixture) -> tuple[tuple[str, ...], ...]:
+    return row.line_ups if isinstance(row, Result) else (row.side_a, row.side_b)

@@ -10,6 +10,8 @@ from ratings.translation import gettext as _
 from ratings.translation import ngettext
 
 MAX_LISTED_ERRORS = 100
+MAX_BAD_ROWS = 10_000
+"""So many can be corrected or skipped. Of any further ones, only the number is kept."""
 MAX_QUOTED_LENGTH = 120
 
 
@@ -36,7 +38,7 @@ class BadRows(Refused):
 
     def add(self, row: int, column: str, value: str, message: str) -> None:
         self.rows.add(row)
-        if len(self.errors) < MAX_LISTED_ERRORS:
+        if len(self.rows) <= MAX_BAD_ROWS:
             self.errors.append(RowError(row, column, printable(value), message))
         else:
             self.unlisted += 1
@@ -53,9 +55,9 @@ class BadRows(Refused):
             "The sheet has %(count)s errors, so nothing was imported.",
             count,
         )
-        lines = [heading % {"count": f"{count:,}"}, *map(str, self.errors)]
-        if self.unlisted:
-            lines.append(_("… and %(count)s more.") % {"count": f"{self.unlisted:,}"})
+        lines = [heading % {"count": f"{count:,}"}, *map(str, self.errors[:MAX_LISTED_ERRORS])]
+        if count > MAX_LISTED_ERRORS:
+            lines.append(_("… and %(count)s more.") % {"count": f"{count - MAX_LISTED_ERRORS:,}"})
         return "\n".join(lines)
 
 

@@ -5,8 +5,8 @@ import io
 import json
 import math
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain
 
@@ -28,6 +28,8 @@ NOT_ASCII = re.compile(rb"[\x80-\xff]")
 LINE_END = re.compile(rb"[\r\n]")
 
 Row = tuple[int, list[str]]
+Edits = Mapping[int, tuple[list[str], list[str]]]
+"""By row number: the cells that the row has, and those to read in their place."""
 
 
 @dataclass(frozen=True)
@@ -36,9 +38,11 @@ class Grid:
     encoding: str
     delimiter: str
     worksheet: str | None = None
+    edits: Edits = field(default_factory=dict, compare=False)
 
     def __iter__(self) -> Iterator[Row]:
         number = extra_lines = 0
+        edits = self.edits
         try:
             reader = csv.reader(self._lines(), delimiter=self.delimiter, skipinitialspace=True)
             for number, cells in enumerate(reader, start=1):
@@ -53,7 +57,9 @@ class Grid:
                         raise Refused(
                             _('Row %(number)s opens a quotation mark (") that it does not close.') % {"number": number}
                         )
-                if cells:
+                if number in edits and cells == edits[number][0]:
+                    yield number, edits[number][1].copy()
+                elif cells:
                     yield number, cells
         except csv.Error as error:
             raise Refused(
@@ -76,7 +82,9 @@ class Grid:
         return any(line.count(self.delimiter) >= enough for cell in cells for line in cell.splitlines()[1:])
 
 
-def open_grids(data: bytes, *, encoding: str | None, worksheet: str | None) -> tuple[list[Grid], list[str]]:
+def open_grids(
+    data: bytes, *, encoding: str | None, worksheet: str | None, edits: Edits | None = None
+) -> tuple[list[Grid], list[str]]:
     """Each way to see a file as a grid (a worksheet, or text split by one delimiter), and the worksheets' names."""
     if len(data) > MAX_BYTES:
         raise Refused(
@@ -86,12 +94,12 @@ def open_grids(data: bytes, *, encoding: str | None, worksheet: str | None) -> t
         raise Refused(_("The file is empty."))
     if is_workbook(data):
         texts, names = read_worksheets(data, worksheet, max_bytes=MAX_BYTES, max_size=(MAX_ROWS + 1, MAX_COLUMNS))
-        return [Grid(text, "utf_8", WORKSHEET_DELIMITER, name) for name, text in texts.items()], names
+        return [Grid(text, "utf_8", WORKSHEET_DELIMITER, name, edits or {}) for name, text in texts.items()], names
     lines = max(data.count(b"\n"), data.count(b"\r")) + (data[-1] not in b"\r\n\0")
     if lines > MAX_ROWS + 1:
         raise Refused(_("The sheet has more than %(limit)s rows, which is the limit.") % {"limit": f"{MAX_ROWS:,}"})
     encoding = _checked_encoding(encoding) if encoding else _detected_encoding(data)
-    return [Grid(data, encoding, delimiter) for delimiter in DELIMITERS], []
+    return [Grid(data, encoding, delimiter, None, edits or {}) for delimiter in DELIMITERS], []
 
 
 def _telling_part(data: bytes) -> bytes:
