@@ -62,7 +62,7 @@ class Transfer(System):
     placement_matches: int = setting(5, 0, 20)
     uneven_sides: bool = setting(False)
     draws: bool = setting(True)
-    max_sides: int = setting(2, 2, 8)
+    max_sides: int = setting(2, 2, 50)
     team_mode: str = setting("collaborative", choices=tuple(TEAM_MODE_POWERS))
 
     @property

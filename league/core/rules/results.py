@@ -29,10 +29,10 @@ class Outcome(NamedTuple):
     name: str
     counts: bool = True
     multiplier: float = 1
-    winner_points: int = 3
-    loser_points: int = 0
+    winner_points: int | float = 3
+    loser_points: int | float = 0
 
-    def points(self, verdict: float, draw_points: int) -> int:
+    def points(self, verdict: float, draw_points: float) -> float:
         return {WIN: self.winner_points, DRAW: draw_points, LOSS: self.loser_points}[verdict]
 
     @property

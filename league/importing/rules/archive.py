@@ -102,8 +102,8 @@ class OutcomeType(Struct, forbid_unknown_fields=True):
     name: Text
     counts: bool = True
     multiplier: float = 1
-    winner_points: int = 3
-    loser_points: int = 0
+    winner_points: int | float = 3
+    loser_points: int | float = 0
     archived: bool = False
     is_usual: bool = False
 
