@@ -37,6 +37,8 @@ SETTINGS = {
     "max_matches": Label(_("Most matches for each player"), _("0 is no limit.")),
     "max_with_partner": Label(_("Most matches with one partner"), _("0 is no limit.")),
     "max_against_opponent": Label(_("Most matches against one opponent"), _("0 is no limit.")),
+    "promoted": Label(_("Promotion places"), _("How many go up from each table. 0 if nobody does.")),
+    "play_off_places": Label(_("Play-off places"), _("In all, not from each group. 0 if there are no play-offs.")),
     "elimination": Label(_("Elimination")),
     "third_place": Label(_("Play for third place")),
     "final_reset": Label(_("Play a decider"), _("A second final, if the unbeaten finalist loses the first.")),

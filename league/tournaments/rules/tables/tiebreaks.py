@@ -182,6 +182,10 @@ class LeagueSettings(KindSettings):
     """For this and the other caps, 0 is no limit."""
     max_with_partner: int = setting(0, 0, 100_000)
     max_against_opponent: int = setting(0, 0, 100_000)
+    promoted: int = setting(0, 0, 1024)
+    """From each group. Ask the format, which may send up fewer from some."""
+    play_off_places: int = setting(0, 0, 1024)
+    """In all. 0 leaves it until the play-offs are held."""
 
     @classmethod
     def settings(cls) -> dict[str, Setting]:
