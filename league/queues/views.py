@@ -27,7 +27,7 @@ from league.infra.text import hashed, is_id
 from league.queues.forms import WishesForm
 from league.queues.models import Lobby, Queue
 from league.queues.models.ticket import typed_party_code
-from league.queues.queries.lobbies import has_just_started, offers_rematch, sides_gone, teams_of
+from league.queues.queries.lobbies import chance_of, has_just_started, offers_rematch, sides_gone, teams_of
 from league.queues.queries.matcher_input import waiting_members
 from league.queues.queries.permissions import (
     forming_party,
@@ -112,6 +112,7 @@ def live_state(request: HttpRequest, queue: Queue) -> dict[str, Any]:
         "player": player,
         "now": now,
         "teams": sorted(teams_of(lobby), key=lambda team: team.side != seat.side) if lobby and seat else [],
+        "chance": chance_of(lobby, seat.side) if lobby and seat else None,
         "why": now.search and why_waiting(now.search),
         "crowd": waiting_members(queue).count() if now.stage == "out" else 0,
         "usual_wait": usual_wait(queue) if now.stage == "out" else None,

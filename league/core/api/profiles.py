@@ -123,13 +123,14 @@ def get_head_to_head(request: HttpRequest, slug: str, first: int, second: int) -
     if a.player == b.player:
         raise Refused(_("Name two different players."))
     past = rivalry(competition, a, b)
-    at_stake = stakes(competition, a, b, day_of(shown_moment(competition))) if competition.is_rated else []
+    system, day = competition.ruleset.engine, day_of(shown_moment(competition))
+    at_stake = stakes(competition, a, b, day) if competition.is_rated else []
     return {
         "players": [standing(a), standing(b)],
         "against": past.against,
         "together": past.together,
         "complete": past.limited_by is None,
-        "chance": competition.ruleset.engine.chance([a.shown_state], [b.shown_state]) if competition.is_rated else None,
+        "chance": system.chances([a.state], [b.state], day=day).expected if competition.is_rated else None,
         "stakes": [{**stake._asdict(), "winner": stake.winner and stake.winner.player.pk} for stake in at_stake],
         "meetings": list(map(match_summary, past.meetings)),
     }

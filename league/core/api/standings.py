@@ -24,7 +24,10 @@ JSON = "application/json"
 
 
 class StandingOut(Output):
-    """The columns of the `standings` command. A ladder has `rating`; a league has `points`, and more."""
+    """The columns of the `standings` command. A ladder has `rating`; a league has `points`, and more.
+
+    Under the Skill system, `deviation` is the 60 of “1240 ± 60”.
+    """
 
     model_config = ConfigDict(extra="allow")
 

@@ -14,7 +14,9 @@ from league.core.models import Competition, Event, Participant, Player, Standing
 from league.core.queries.kinds import all_kinds
 from league.core.queries.permissions import takes_part
 from league.core.queries.results import shown_history_of
+from league.core.queries.rows import knows_deviation
 from league.core.queries.standings import FORM_LENGTH, result_for, side_of
+from league.core.queries.states import latest_states
 from league.core.rules.scales import Reading
 from ratings.events import DRAW, LOSS, WIN, Side, duel_result
 from ratings.state import Entry
@@ -86,7 +88,7 @@ def profile(player: Player, competition: Competition) -> Profile:
     best, toughest = _leading(partners, best=True), _leading(opponents, best=False)
     players = Player.objects.in_bulk([*best, *toughest])
     return Profile(
-        readings=_readings(player.pk, ((row[2], row[4]) for row in window)),
+        readings=_readings(player.pk, competition, ((row[2], row[4]) for row in window)),
         form=outcomes[-FORM_LENGTH:],
         longest_winning_streak=max((len(list(run)) for result, run in groupby(outcomes) if result == WIN), default=0),
         partners=[(players[pk], partners[pk]) for pk in best],
@@ -119,7 +121,15 @@ def _leading(records: Mapping[int, Tally], *, best: bool) -> list[int]:
     return sorted(eligible, key=lambda pk: (sign * records[pk].strength, -records[pk].played, pk))[:RIVALS]
 
 
-def _readings(player: int, ledger: Iterable[tuple[int, list[Entry] | None]]) -> list[Reading]:
+def _readings(player: int, competition: Competition, ledger: Iterable[tuple[int, list[Entry] | None]]) -> list[Reading]:
     own = [(day, entry) for day, entries in ledger for entry in entries or () if entry.player == player]
-    first = [Reading(date.fromordinal(day), entry.before.rating) for day, entry in own[:1]]
-    return first + [Reading(date.fromordinal(day), entry.after) for day, entry in own]
+    readings = [(day, entry.before.rating) for day, entry in own[:1]] + [(day, entry.after) for day, entry in own]
+    system = competition.ruleset.engine
+    if not (own and knows_deviation(system)):
+        return [Reading(date.fromordinal(day), rating) for day, rating in readings]
+    # An entry holds the state before it, which is the state after the one before.
+    states = [entry.before for _day, entry in own] + [latest_states(competition, [player])[player]]
+    return [
+        Reading(date.fromordinal(day), rating, system.deviation(state, day) or 0)
+        for (day, rating), state in zip(readings, states, strict=True)
+    ]

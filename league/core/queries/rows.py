@@ -12,7 +12,7 @@ from league.core.queries.calendar import day_of, end_of
 from league.core.rules.ruleset import Ruleset
 from league.infra.batches import without_collecting
 from ratings.state import State
-from ratings.systems.base import Placement
+from ratings.systems.base import Placement, System
 from ratings.tiers import Tier, tier_shown
 
 COLUMNS = ("rank", "name", "rating", "played", "won", "drawn", "lost", "tier")
@@ -31,16 +31,23 @@ class Row:
     rank: int | None = None
     movement: int | Literal["new"] | None = None
     """Places gained since the weekly snapshot."""
-
-    @property
-    def shown_state(self) -> State:
-        return self.state._replace(rating=self.rating)
+    deviation: int | None = None
+    """The 60 of “1240 ± 60”, under a system that knows how sure a rating is."""
 
     def facts(self) -> dict[str, str | int | None]:
-        """The row as commands, downloads and the API give it, in the order of `COLUMNS`."""
+        """The row as commands, downloads and the API give it, in the order of `columns_under`."""
         state, tier = self.state, self.tier.name if self.tier else None
         values = (self.rank, self.player.name, self.rating, state.played, state.won, state.drawn, state.lost, tier)
-        return dict(zip(COLUMNS, values, strict=True))
+        facts = dict(zip(COLUMNS, values, strict=True))
+        return facts if self.deviation is None else facts | {"deviation": self.deviation}
+
+
+def knows_deviation(system: System) -> bool:
+    return system.deviation(State(system.base, system.base), 0) is not None
+
+
+def columns_under(system: System) -> tuple[str, ...]:
+    return (*COLUMNS, "deviation") if knows_deviation(system) else COLUMNS
 
 
 def shown_moment(competition: Competition, moment: datetime | None = None) -> datetime:
@@ -71,7 +78,8 @@ def make_row(
     unranked: Literal["", "placement", "retired", "absent"]
     unranked = "" if ranked else "placement" if placement else "absent" if absent and not player.retired else "retired"
     tier = tier_shown(competition.tiers, state, rating) if competition.tiers and not placement else None
-    return Row(player, state, rating, placement, unranked, None if tier is None else competition.tiers[tier], tier)
+    named_tier = None if tier is None else competition.tiers[tier]
+    return Row(player, state, rating, placement, unranked, named_tier, tier, deviation=system.deviation(state, day))
 
 
 @without_collecting()

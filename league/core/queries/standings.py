@@ -28,14 +28,13 @@ from league.core.queries.calendar import EARLIEST_DAY, day_of, end_of
 from league.core.queries.history import for_engine
 from league.core.queries.kinds import Table, kind_of
 from league.core.queries.roster import plain_search
-from league.core.queries.rows import COLUMNS, Row, make_row, ranks_from, shown_moment, table_of
-from league.core.queries.states import MOST_NAMED_IN_A_QUERY, states_at
+from league.core.queries.rows import Row, columns_under, make_row, ranks_from, shown_moment, table_of
+from league.core.queries.states import MOST_NAMED_IN_A_QUERY, current_states, states_at
 from league.core.rules.results import verdicts
 from league.infra.batches import without_collecting
 from ratings.errors import Refused
 from ratings.events import Side
 from ratings.replay import replay
-from ratings.state import States
 
 FORM_LENGTH = 5
 
@@ -55,7 +54,7 @@ def standings_on(competition: Competition, day: date, search: str = "") -> list[
 
 
 def columns_of(competition: Competition) -> tuple[str, ...]:
-    return COLUMNS if competition.is_rated else kind_of(competition).columns
+    return columns_under(competition.ruleset.engine) if competition.is_rated else kind_of(competition).columns
 
 
 class Standings:
@@ -182,9 +181,7 @@ class ProvisionalStandings(Standings):
         super().__init__(competition, search)
         ruleset, reported = competition.ruleset, list(reported_results(competition))
         players = Player.objects.in_bulk({player for event in reported for player in event.player_ids})
-        starts = competition.starting_ratings.filter(player__in=players).values_list("player_id", "rating")
-        states = States(ruleset.engine.base, dict(starts))
-        states.update(competition.standings.filter(player__in=players).values_list("player_id", "state"))
+        states = current_states(competition, players)
         official = {pk: ruleset.engine.rating_on(self.day, states[pk]) for pk in players}
         replay(ruleset.engine, (for_engine(event, ruleset) for event in reported), states)
 

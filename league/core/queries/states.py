@@ -43,6 +43,13 @@ def latest_states(competition: Competition, players: Collection[int] | None = No
     return {player: decode_state(text) for player, text in _by_player(competition.standings.all(), "state", players)}
 
 
+def current_states(competition: Competition, players: Collection[int]) -> States:
+    """The published states of any number of players. Those who have yet to play are newcomers."""
+    states = States(competition.ruleset.engine.base, starting_ratings(competition, players))
+    states.update(latest_states(competition, players))
+    return states
+
+
 def lineup_at(competition: Competition, ids: Collection[int], moment: datetime, event_id: int | None = None) -> Lineup:
     """A few players and their states just before an event, in one query."""
     mine = {"competition": competition, "player": OuterRef("pk")}

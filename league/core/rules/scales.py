@@ -41,6 +41,10 @@ class Scale(NamedTuple):
 class Reading(NamedTuple):
     day: date
     rating: int
+    deviation: int = 0
+
+    def __str__(self) -> str:
+        return f"{self.day.isoformat()}: {self.rating}" + (f" ± {self.deviation}" if self.deviation else "")
 
 
 class Point(NamedTuple):
@@ -55,15 +59,17 @@ class Chart(NamedTuple):
     lowest: Point
     gridlines: list[tuple[str, str]]
     spacing: str
+    band: str
+    """The outline of the ratings give or take their deviations, if they have any."""
 
     @property
     def line(self) -> str:
         return " ".join(f"{point.x},{point.y}" for point in self.points)
 
     @property
-    def bands(self) -> list[tuple[str, str]]:
+    def stretches(self) -> list[tuple[str, str]]:
         """Where each stretch of the line begins, and what hovering over it says."""
-        return [(a.x, f"{b.reading.day.isoformat()}: {b.reading.rating}") for a, b in pairwise(self.points)]
+        return [(a.x, str(b.reading)) for a, b in pairwise(self.points)]
 
 
 def rating_chart(readings: Sequence[Reading]) -> Chart | None:
@@ -72,7 +78,10 @@ def rating_chart(readings: Sequence[Reading]) -> Chart | None:
         return None
     ratings = [reading.rating for reading in readings]
     x = Scale(0, len(readings) - 1, 1)
-    y = Scale.covering(min(ratings), max(ratings), MOST_STEPS, least_step=10)
+    lows, highs = ([each.rating + sign * each.deviation for each in readings] for sign in (-1, 1))
+    y = Scale.covering(min(lows), max(highs), MOST_STEPS, least_step=10)
     points = [Point(x.across(index), y.down(each.rating), each) for index, each in enumerate(readings)]
     highest, lowest = (points[ratings.index(pick(ratings))] for pick in (max, min))
-    return Chart(points, highest, lowest, y.gridlines(), x.across(1))
+    outline = [*enumerate(highs), *reversed(list(enumerate(lows)))] if lows != highs else []
+    band = " ".join(f"{x.across(index)},{y.down(rating)}" for index, rating in outline)
+    return Chart(points, highest, lowest, y.gridlines(), x.across(1), band)

@@ -102,7 +102,7 @@ def compare(request: HttpRequest, competition: Competition, first: int, second: 
         raise Http404
     table = Standings(competition)
     a, b = _row(table, first), _row(table, second)
-    chance = competition.ruleset.engine.chance([a.shown_state], [b.shown_state])
+    chance = competition.ruleset.engine.chances([a.state], [b.state], day=table.day).expected
     context = {
         "competition": competition,
         "first": a,

@@ -89,6 +89,7 @@ class Queue(models.Model):
             tuple(map(rules.Role._make, self.roles.values_list(*rules.Role._fields))),
             tuple(rules.Region(name, continent, listed_names(near)) for name, continent, near in regions),
             listed_names(self.platforms),
+            favours_first_team=bool(self.competition and self.competition.ruleset.scoring.first_side),
         )
 
 

@@ -12,6 +12,9 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from league.core.models import Event
+from league.core.queries.calendar import day_of
+from league.core.queries.rows import knows_deviation
+from league.core.queries.states import current_states
 from league.infra.deadlines import arrived_at
 from league.queues.models import Lobby, Queue, Seat, TicketMember
 from league.queues.queries.conduct import is_anyone_barred
@@ -61,6 +64,20 @@ def with_seats(lobbies: QuerySet[Lobby]) -> QuerySet[Lobby]:
 def teams_of(lobby: Lobby) -> list[Team]:
     seats = [seat for seat in lobby.seats.all() if seat.is_in_team or seat.is_pending]
     return [Team(side, [seat for seat in seats if seat.side == side], lobby.handicap * side) for side in (0, 1)]
+
+
+def chance_of(lobby: Lobby, side: int) -> float | None:
+    """A team's expected score, under a system whose chances say more than the teams' average ratings do."""
+    season = lobby.queue.competition
+    if not (season and knows_deviation(season.ruleset.engine)):
+        return None
+    teams = [[seat.player_id for seat in team.seats] for team in teams_of(lobby)]
+    if not all(teams):
+        return None
+    states = current_states(season, teams[0] + teams[1])
+    first, second = ([states[player] for player in team] for team in teams)
+    expected = season.ruleset.engine.chances(first, second, day=day_of(timezone.now()), home=1).expected
+    return 1 - expected if side else expected
 
 
 def in_words(lobby: Lobby, quote: Callable[[str], str] = str) -> str:

@@ -22,7 +22,7 @@ from league.queues.rules.tickets import Ticket
 
 class Lobby(NamedTuple):
     teams: tuple[tuple[Ticket, ...], tuple[Ticket, ...]]
-    """The stronger team comes first."""
+    """The stronger team comes first, unless that is an advantage which the weaker team can have instead."""
     gap: float
     """Between the teams' mean ratings."""
     handicap: float
@@ -161,10 +161,12 @@ class Arrangement:
             roles = self._assign_roles(sides[0]) | self._assign_roles(sides[1])
             cost += costs.role_cost(sides, roles, self.oldest.ticket.retries, self.queue)
         stronger, weaker = sorted(sides, key=lambda side: -sum([search.rating * search.size for search in side]))
+        given = handicap(gap, self.settings) if self.oldest.step.handicaps else 0
+        first, second = (weaker, stronger) if self.queue.favours_first_team and not given else (stronger, weaker)
         lobby = Lobby(
-            (tuple([search.ticket for search in stronger]), tuple([search.ticket for search in weaker])),
+            (tuple([search.ticket for search in first]), tuple([search.ticket for search in second])),
             gap,
-            handicap(gap, self.settings) if self.oldest.step.handicaps else 0,
+            given,
             {player: role.name for player, role in roles.items()},
             self.region,
             costs.mean(measured) if measured else None,

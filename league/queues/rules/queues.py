@@ -26,6 +26,8 @@ class Queue:
     roles: tuple[Role, ...] = ()
     regions: tuple[Region, ...] = ()
     platforms: tuple[str, ...] = ()
+    favours_first_team: bool = False
+    """Whether the team that is named first is at home, or has White."""
 
     def __post_init__(self) -> None:
         if not 1 <= self.team_size <= MAX_TEAM_SIZE:

@@ -1,6 +1,7 @@
 """Whom the reporting form offers, and how it would divide them."""
 
 from collections.abc import Collection, Sequence
+from math import inf
 from statistics import multimode
 from typing import NamedTuple
 
@@ -14,7 +15,7 @@ from league.core.queries.roster import plain_search, players_named, suggested_na
 from league.core.queries.states import lineup_at
 from league.core.rules.names import name_key
 from league.queues.rules.splits import Splitter
-from ratings.events import Side, players_of
+from ratings.events import DRAW, Side, players_of
 
 LATEST_MATCHES = 30
 MOST_OFFERED = 10
@@ -62,9 +63,17 @@ def offered_players(
 
 
 def fairest_teams(competition: Competition, players: Sequence[Player]) -> list[list[Player]]:
-    """An even number of players, in the two teams whose ratings are closest. The first player stays first."""
+    """An even number of players, in the two teams whose chances are closest. The first player stays first."""
     now, engine = timezone.now(), competition.ruleset.engine
-    states = lineup_at(competition, [player.pk for player in players], now).states
-    ratings = [engine.rating_on(day_of(now), states[player.pk]) for player in players]
-    split = Splitter([[rating] for rating in ratings], ratings).best()
-    return [[players[index] for index in team] for team in sorted(map(sorted, split.teams))]
+    stored, day = lineup_at(competition, [player.pk for player in players], now).states, day_of(now)
+    states = [stored[player.pk] for player in players]
+    ratings = [engine.rating_on(day, state) for state in states]
+
+    def imbalance(teams: list[list[int]]) -> float:
+        first, second = ([states[index] for index in team] for team in teams)
+        return round(abs(engine.chances(first, second, day=day, home=1).expected - DRAW), 9)
+
+    # The closest ratings come first. They give the closest chances too, unless the first team has home advantage.
+    splits = Splitter([[rating] for rating in ratings], ratings).near_best(inf)
+    fairest = min((sorted(map(sorted, split.teams)) for split in splits), key=imbalance)
+    return [[players[index] for index in team] for team in fairest]

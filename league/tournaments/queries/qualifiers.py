@@ -1,6 +1,8 @@
 """Who goes through from one competition to another, and whether a knockout still agrees with its groups."""
 
 from collections.abc import Sequence
+from functools import cmp_to_key
+from math import isclose
 from typing import NamedTuple
 
 from django.db.models import Q
@@ -8,9 +10,12 @@ from django.utils.text import get_text_list
 from django.utils.translation import gettext as _
 
 from league.core.models import Competition, Player
+from league.core.queries.calendar import day_of
 from league.core.queries.competitions import cached_by_revision
 from league.core.queries.permissions import Visitor, managed_competitions, visible_competitions
+from league.core.queries.rows import knows_deviation, shown_moment
 from league.core.queries.standings import standings_of
+from league.core.queries.states import current_states
 from league.infra.text import hashed
 from league.tournaments.models import PlayOff
 from league.tournaments.queries.games import Knockout
@@ -60,6 +65,8 @@ def seed_from(source: Competition, named: Sequence[int] = (), count: int | None 
     """Those `named` in the order of another competition's standings or, with none named, its best `count`."""
     if source.mode == Competition.Mode.LEAGUE and not named:
         return _qualifiers(Tournament(source), count)
+    if named and knows_deviation(source.ruleset.engine):
+        return Seeding(_favourites_first(source, named)[:count])
     rows = sorted(standings_of(source), key=lambda row: (row.rank is None, row.rank))
     if named:
         positions = {row.player.pk: position for position, row in enumerate(rows)}
@@ -114,6 +121,18 @@ def drifts_for(user: Visitor, competition: Competition | None = None) -> list[Dr
     if competition:
         theirs = theirs.filter(Q(bracket=competition) | Q(source=competition))
     return list(filter(None, map(drift_of, theirs.select_related("bracket", "source"))))
+
+
+def _favourites_first(ladder: Competition, named: Sequence[int]) -> list[int]:
+    """Each is expected to beat those after them. A system that weighs its doubts can seed those who have no rank."""
+    system, day = ladder.ruleset.engine, day_of(shown_moment(ladder))
+    states = current_states(ladder, named)
+
+    def compare(one: int, other: int) -> int:
+        win, _draw, loss = system.chances([states[one]], [states[other]], day=day)
+        return 0 if isclose(win, loss) else -1 if win > loss else 1
+
+    return sorted(named, key=cmp_to_key(compare))
 
 
 def _qualifiers(source: Tournament, count: int | None) -> Seeding:
