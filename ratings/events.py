@@ -11,6 +11,7 @@ from ratings.translation import gettext as _
 
 WIN, DRAW, LOSS = 1.0, 0.5, 0.0
 
+MAX_SIDES = 50
 MAX_SIDE_SIZE = 100
 MAX_SCORE = 1_000_000_000
 STATISTIC_LIMITS = {"kd": 1000, "objective": 100, "ping": 60_000, "party": 1000}
@@ -136,6 +137,13 @@ def players_of(sides: Sequence[Side]) -> list[int]:
     return [player for side in sides for player in side.players]
 
 
+def check_score(score: Score) -> None:
+    if not abs(score) <= MAX_SCORE:
+        raise Refused(_("A score can be at most %(limit)s.") % {"limit": f"{MAX_SCORE:,}"})
+    if score != round(score, 3):
+        raise Refused(_("A score can have at most three decimals."))
+
+
 def check_sides(sides: Sequence[Side]) -> None:
     if len(sides) < 2:
         raise Refused(_("A match needs at least two sides."))
@@ -147,8 +155,8 @@ def check_sides(sides: Sequence[Side]) -> None:
             raise Refused(_("A place must be from 1 to %(sides)s.") % {"sides": len(sides)})
         if (score is not None) != scored:
             raise Refused(_("Give a score for every side, or for none."))
-        if score is not None and not 0 <= score <= MAX_SCORE:
-            raise Refused(_("A score must be a whole number from 0 to %(limit)s.") % {"limit": f"{MAX_SCORE:,}"})
+        if score is not None:
+            check_score(score)
     everyone = players_of(sides)
     if len(set(everyone)) < len(everyone):
         raise Refused(_("Nobody can appear twice in a match."))

@@ -20,14 +20,15 @@ from django.utils.translation import ngettext, pgettext
 
 from league.core.models import Competition, Player
 from league.core.queries.pages import header_of
-from league.core.queries.results import Listed
+from league.core.queries.results import Lineup, Listed
 from league.core.queries.rows import Row
 from league.core.rules.names import isolated
+from league.core.rules.notation import write_score
 from league.core.rules.results import is_whole_day
 from league.core.views.middleware import page_of
 from league.core.views.wording.shared import percent, signed
 from league.features import FEATURES
-from ratings.events import DRAW, LOSS, WIN
+from ratings.events import DRAW, LOSS, WIN, Score
 
 register = template.Library()
 register.filter(isolated)
@@ -36,6 +37,7 @@ register.filter(signed)
 register.simple_tag(header_of)
 
 TIER_COLOURS = 5
+MOST_SIDES_LISTED = 8
 
 
 @register.simple_tag(takes_context=True)
@@ -112,6 +114,17 @@ def change(points: int) -> str:
 def change_for(result: Listed, player: Player) -> str:
     points = result.changes.get(player.pk)
     return "" if points is None else change(points)
+
+
+@register.filter
+def score(number: Score | None, competition: Competition) -> str:
+    return write_score(number, competition.ruleset.scoring)
+
+
+@register.filter
+def sides_shown(result: Listed, player: Player | None) -> list[Lineup]:
+    """In a list, a large field is cut to its first places and the player whose page it is."""
+    return [side for index, side in enumerate(result.in_order) if index < MOST_SIDES_LISTED or player in side.players]
 
 
 @register.filter

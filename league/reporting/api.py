@@ -285,7 +285,7 @@ def edit_result(request: HttpRequest, id: int, body: CorrectionIn, acting: Query
     """
     match = visible_match(request, id)
     with acting.writing(request, match.competition) as user:
-        result = body.result(request, match.competition)
+        result = body.result(request, match.competition, match)
         if match.is_scheduled:
             raise Outdated(_("This match has no result yet. Report one first."))
         if not is_staff_of(user, match.competition):
@@ -306,7 +306,9 @@ def report_scheduled_match(
 
     def report() -> Event:
         with acting.writing(request, match.competition) as user:
-            return report_result(match.competition, body.result(request, match.competition), Reporter(user), match)
+            return report_result(
+                match.competition, body.result(request, match.competition, match), Reporter(user), match
+            )
 
     return match_detail(once(request, key, report), acting.user(request, match.competition))
 

@@ -35,9 +35,17 @@ def line_ups(sides: Sequence[Side]) -> set[frozenset[int]]:
 
 
 def is_same_result(one: Sequence[Side], other: Sequence[Side]) -> bool:
-    """Whatever the order of the sides. A result without scores agrees with any score."""
+    """Whatever the order of the sides. A result without scores agrees with any score, and one without sets with any."""
     theirs = {frozenset(side.players): side for side in other}
     pairs = ((side, theirs[frozenset(side.players)]) for side in one)
     return line_ups(one) == line_ups(other) and all(
-        a.place == b.place and (a.score == b.score or None in (a.score, b.score)) for a, b in pairs
+        a.place == b.place and _agree(a.score, b.score) and _agree(_sets(a), _sets(b)) for a, b in pairs
     )
+
+
+def _agree(one: object, other: object) -> bool:
+    return one == other or None in (one, other)
+
+
+def _sets(side: Side) -> tuple[int, ...] | None:
+    return (side.details and side.details.sets) or None

@@ -26,6 +26,7 @@ from ratings.events import DRAW, LOSS, WIN
 register = template.Library()
 
 LINE_HEIGHT = SIZES.box_height // 2
+DIGIT_WIDTH = 8
 MOST_MEETINGS_IN_A_CELL = 4
 MOST_UPCOMING = 5
 register.filter(open_fixtures.next_step)
@@ -108,7 +109,7 @@ def _line(cell: Cell, place: Place, top: int, linked: bool) -> str:
         y=baseline,
         width=SIZES.box_width,
         height=LINE_HEIGHT,
-        room=SIZES.box_width - 58,
+        room=SIZES.box_width - 42 - DIGIT_WIDTH * max(2, len(place.mark)),
         right=SIZES.box_width - 8,
     )
     if not linked:

@@ -11,6 +11,7 @@ from league.core.models import Competition, Match
 from league.core.queries.results import Listed, listed, result_in_words
 from league.core.queries.standings import standings_of
 from league.core.rules.names import isolated
+from league.core.rules.scores import match_details, side_details
 from league.queues.models import Lobby
 from league.queues.queries.lobbies import described, in_words, teams_of, with_seats
 from league.webhooks.models import SWITCHES, Topic, WebhookDelivery
@@ -80,7 +81,7 @@ def _lobby_lines(lobby: Lobby, topic: str) -> Iterator[str]:
 
 def _line(match: Listed) -> str:
     players = {each.pk: each for side in match.sides for each in side.players}
-    words = result_in_words(match.event.sides, players)
+    words = result_in_words(match.event.sides, players, match.competition.ruleset.scoring)
     return f"{words} ({isolated(match.unusual_outcome)})" if match.unusual_outcome else words
 
 
@@ -93,10 +94,12 @@ def _match(match: Listed) -> dict[str, Any]:
         "status": "void" if event.is_void else event.status,
         "played_at": event.at,
         "outcome": match.competition.ruleset.outcome(event.outcome_id).name,
+        **match_details(event.sides),
         "sides": [
             {
                 "place": side.place,
                 "score": side.score,
+                **side_details(side),
                 "players": [{"id": each.pk, "name": each.name, "delta": changes.get(each.pk)} for each in side.players],
             }
             for side in match.sides

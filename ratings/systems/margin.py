@@ -6,7 +6,7 @@ from math import log
 from typing import NamedTuple
 
 from ratings.errors import Refused
-from ratings.events import Match, Side
+from ratings.events import Match, Score, Side, exact
 from ratings.settings import setting
 from ratings.state import States, build
 from ratings.systems.base import K_VALUES, System, expected_score, round_half_up
@@ -16,7 +16,7 @@ from ratings.translation import gettext as _
 class Payout(NamedTuple):
     move: int
     unclamped: int
-    margin: int
+    margin: Score
     margin_factor: float
     winner_mean: float
     loser_mean: float
@@ -46,6 +46,7 @@ class Margin(System):
     min_move: int = setting(25, 0, 1000)
     max_move: int = setting(150, 1, 1000)
     floor: int = setting(500, 0, 5000)
+    lowest_wins: bool = setting(False)
 
     @property
     def lowest_rating(self) -> int:
@@ -62,10 +63,14 @@ class Margin(System):
         winner, loser = sorted(sides, key=lambda side: side.place)
         if winner.score is None or loser.score is None:
             raise Refused(_("These rules need a score for both sides."))
-        if winner.score <= loser.score:
+        if winner.details and winner.details.penalties is not None:
+            return
+        if self.lowest_wins and winner.score >= loser.score:
+            raise Refused(_("These rules need the winner's score to be the lower one."))
+        if not self.lowest_wins and winner.score <= loser.score:
             raise Refused(_("These rules need the winner's score to be the higher one."))
 
-    def payout(self, winner_mean: float, loser_mean: float, margin: int, multiplier: float = 1) -> Payout:
+    def payout(self, winner_mean: float, loser_mean: float, margin: Score, multiplier: float = 1) -> Payout:
         expected = expected_score(winner_mean, loser_mean)
         factor = log(margin + 1)
         unclamped = round_half_up(self.k * multiplier * factor * (1 - expected))
@@ -75,7 +80,9 @@ class Margin(System):
     def work_out(self, match: Match, states: States) -> list[Working]:
         a, b = match.sides
         winner, loser = (a, b) if a.place < b.place else (b, a)
-        margin = (winner.score or 0) - (loser.score or 0)
+        margin = abs((winner.score or 0) - (loser.score or 0))
+        if type(margin) is float:
+            margin = exact(margin)
         payout = self.payout(states.mean(winner.players), states.mean(loser.players), margin, match.multiplier)
         k = self.k * match.multiplier
         working = []

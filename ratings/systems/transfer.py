@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ratings.events import WIN, Match, Side, duel_result
+from ratings.events import WIN, Match, Score, Side, duel_result
 from ratings.settings import setting
 from ratings.state import BY_MATCH, Entry, States, build
 from ratings.systems.base import (
@@ -45,10 +45,11 @@ class Working(NamedTuple):
     floored: bool
 
 
-def score_factor(own: int | None, other: int | None) -> float:
+def score_factor(own: Score | None, other: Score | None) -> float:
+    """From 1 to 2. It is the same whichever score wins."""
     if own is None or other is None or own == other:
         return 1
-    return 1 + abs(own - other) / (own + other)
+    return 1 + abs(own - other) / (abs(own) + abs(other))
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,8 @@ from league.core.models import AuditEntry, Competition, Event, OutcomeType, Play
 from league.core.queries.results import name_of, result_in_words
 from league.core.rules.results import is_whole_day
 from league.core.rules.ruleset import Outcome, Ruleset
-from ratings.events import Side
+from league.core.rules.scores import ANY_SPORT, side_from_facts
+from league.core.rules.sports import Scoring
 
 MOST_ROWS = 40
 NOTHING = "–"
@@ -36,7 +37,7 @@ def in_words(entries: Sequence[AuditEntry], actions: Mapping[str, Text]) -> list
     reader = _Reader(entries)
     lines = []
     for entry in entries:
-        before, after = reader.words(entry.action, entry.before), reader.words(entry.action, entry.after)
+        before, after = (reader.words(entry, facts) for facts in (entry.before, entry.after))
         rows = [(what, before.get(what, NOTHING), after.get(what, NOTHING)) for what in after | before]
         rows = rows[:1] + [row for row in rows[1:] if row[1] != row[2]]
         action = actions.get(entry.action) or _plain(entry.action)
@@ -90,7 +91,8 @@ class _Reader:
         }
         self.users = User.objects.in_bulk({pk for pk in users if isinstance(pk, int)})
 
-    def words(self, action: str, facts: Any) -> Words:
+    def words(self, entry: AuditEntry, facts: Any) -> Words:
+        action = entry.action
         if facts is None:
             return {}
         if action == "tiers.set":
@@ -100,22 +102,24 @@ class _Reader:
         if action == "starting_ratings.set":
             return {name_of(int(pk), self.players): _value(rating) for pk, rating in facts.items()}
         if facts.keys() >= {"sides", "at", "status"}:
-            return self._event(facts)
+            return self._event(facts, entry.competition.ruleset.scoring if entry.competition else ANY_SPORT)
         if facts.keys() >= {"system", "settings", "outcomes"}:
             return rules_in_words(msgspec.convert(facts, Ruleset))
         if action.startswith("discipline."):
             return _discipline(facts)
         return dict(self._field(name, value) for name, value in facts.items())
 
-    def _event(self, facts: dict[str, Any]) -> Words:
-        sides = [Side(**side) for side in facts["sides"]]
+    def _event(self, facts: dict[str, Any], scoring: Scoring) -> Words:
+        sides = list(map(side_from_facts, facts["sides"]))
         if facts.get("amount"):
             words = {_("Adjustment"): f"{name_of(sides[0].players[0], self.players)} {facts['amount']:+}"}
         else:
             words = {
-                _("Result"): result_in_words(sides, self.players, scheduled=facts["status"] == "scheduled"),
+                _("Result"): result_in_words(sides, self.players, scoring, scheduled=facts["status"] == "scheduled"),
                 _("Outcome"): _value(self.outcomes.get(facts["outcome"])),
             }
+        if facts["sides"][0].get("neutral"):
+            words[_("Neutral ground")] = _("Yes")
         at = localtime(parse_datetime(facts["at"]))
         words[_("When")] = date_format(at, "DATE_FORMAT" if is_whole_day(at) else "DATETIME_FORMAT")
         words[_("Status")] = str(Event.Status(facts["status"]).label)

@@ -36,7 +36,7 @@ def match_lines(competition: Competition, matches: Sequence[Match]) -> list[Matc
     return [
         MatchLine(
             each,
-            result_in_words(each.sides, players, scheduled=each.status == Match.Status.SCHEDULED),
+            result_in_words(each.sides, players, competition.ruleset.scoring, scheduled=each.is_scheduled),
             competition.ruleset.unusual_outcome(each.outcome_id),
         )
         for each in matches

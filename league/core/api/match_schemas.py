@@ -1,5 +1,5 @@
 from collections.abc import Callable
-from typing import Any, Generic
+from typing import Annotated, Any, Generic
 
 from django.utils.translation import gettext as _
 from ninja import Field
@@ -8,8 +8,13 @@ from league.core.api.schemas import Day, Id, Named, Output, Page, Paging, T, Tim
 from league.core.models import Event
 from league.core.queries.match_lists import EventList
 from league.core.queries.results import Listed
+from league.core.rules.scores import match_details, side_details
 from ratings.errors import Refused
+from ratings.events import Score
 from ratings.state import Entry
+
+IF_ANY = Field(exclude_if=lambda value: value is None)
+"""Most matches have none of these fields, so their answers leave them out."""
 
 
 class ParticipantOut(Named):
@@ -21,7 +26,12 @@ class ParticipantOut(Named):
 class SideOut(Output):
     players: list[ParticipantOut]
     place: int
-    score: int | None
+    score: Score | None
+    """With sets, the number of them won."""
+    sets: Annotated[list[int] | None, IF_ANY] = None
+    tiebreaks: Annotated[list[int | None] | None, IF_ANY] = None
+    """The side's points in each set's tie-break, where they are known."""
+    penalties: Annotated[int | None, IF_ANY] = None
 
 
 class MatchOut(Output):
@@ -31,6 +41,8 @@ class MatchOut(Output):
     """scheduled, reported, disputed, final or void."""
     played_at: Time
     outcome: str
+    extra_time: Annotated[bool | None, IF_ANY] = None
+    neutral: Annotated[bool | None, IF_ANY] = None
     sides: list[SideOut]
 
 
@@ -61,8 +73,14 @@ def match_summary(match: Listed) -> dict[str, Any]:
         "status": Event.Status.VOID if event.is_void else event.status,
         "played_at": event.at,
         "outcome": match.competition.ruleset.outcome(event.outcome_id).name,
+        **match_details(event.sides),
         "sides": [
-            {**side._asdict(), "players": [participant(player.pk, player.name) for player in side.players]}
+            {
+                "players": [participant(player.pk, player.name) for player in side.players],
+                "place": side.place,
+                "score": side.score,
+                **side_details(side),
+            }
             for side in match.sides
         ],
     }

@@ -1,10 +1,12 @@
 """Fold history from some point on, and say how the result differs from what is stored. Nothing is written."""
 
 from collections.abc import Iterator, Mapping, Sequence, Set
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import partial
 
+from django.db.models import QuerySet
 from django.utils.formats import date_format
 from django.utils.translation import gettext as _
 
@@ -13,6 +15,7 @@ from league.core.models.jobs import BEGINNING
 from league.core.queries.history import Row, decode_sides, from_row, in_order, rows_with_ledger
 from league.core.queries.states import latest_states, rewind, starting_ratings
 from league.core.rules.ruleset import Ruleset
+from league.core.rules.scores import check_scores
 from league.infra.batches import Progress, reporting
 from league.infra.db.reads import raw_rows
 from league.infra.models import to_packed
@@ -125,6 +128,8 @@ def compute(
 def check_matches_fit(competition: Competition, ruleset: Ruleset) -> None:
     """Refuse rules under which a stored match would be invalid, and name the first such match."""
     played = in_order(competition).filter(kind=Event.Kind.MATCH, status__in=[*Event.COUNTED, *Event.UNSETTLED])
+    if ruleset.scoring != competition.next_rules.scoring:
+        _check_scores_fit(played, ruleset)
     if not _is_stricter(ruleset.engine, competition.next_rules.engine):
         # A forfeit may have no score, which it needs as soon as it moves ratings.
         unrated = [pk for pk, multiplier in competition.next_rules.multipliers.items() if not multiplier]
@@ -137,12 +142,28 @@ def check_matches_fit(competition: Competition, ruleset: Ruleset) -> None:
     for pk, text in raw_rows(played.values_list("pk", "sides")):
         sides = decode_sides(text)
         if (shape := tuple([(len(side.players), side.place, side.score is None) for side in sides])) not in fitting:
-            try:
+            with _naming_match(pk):
                 ruleset.engine.check(sides)
-            except Refused as refusal:
-                facts = {"id": pk, "day": date_format(Match.objects.get(pk=pk).played_on), "why": refusal}
-                raise Refused(_("Match %(id)s of %(day)s would no longer be valid. %(why)s") % facts) from None
             fitting.add(shape)
+
+
+def _check_scores_fit(played: QuerySet[Event], ruleset: Ruleset) -> None:
+    outcomes = {outcome.id: outcome for outcome in ruleset.outcomes}
+    for pk, text, outcome_id in raw_rows(played.values_list("pk", "sides", "outcome")):
+        sides, outcome = decode_sides(text), outcomes[outcome_id]
+        with _naming_match(pk):
+            check_scores(sides, ruleset.scoring, finished=outcome.is_played_out)
+            if ruleset.engine.needs_scores:
+                ruleset.engine.check(sides, ruleset.multipliers[outcome_id])
+
+
+@contextmanager
+def _naming_match(pk: int) -> Iterator[None]:
+    try:
+        yield
+    except Refused as refusal:
+        facts = {"id": pk, "day": date_format(Match.objects.get(pk=pk).played_on), "why": refusal}
+        raise Refused(_("Match %(id)s of %(day)s would no longer be valid. %(why)s") % facts) from None
 
 
 def _is_stricter(new: System, old: System) -> bool:

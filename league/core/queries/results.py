@@ -11,8 +11,11 @@ from django.utils.translation import gettext as _
 from league.core.models import Competition, Event, Match, Participant, Player
 from league.core.queries.calendar import end_of
 from league.core.rules.names import isolated
+from league.core.rules.notation import write_decider, write_line, write_score, write_sets
 from league.core.rules.results import is_double_forfeit, verdicts
-from ratings.events import WIN, Side, players_of
+from league.core.rules.scores import ANY_SPORT, sets_of, tiebreaks_of
+from league.core.rules.sports import Scoring
+from ratings.events import WIN, Details, Score, Side, players_of
 from ratings.state import Cause, Entry
 
 PLAYED = [status for status in Event.Status if status not in (Event.Status.SCHEDULED, Event.Status.REMOVED)]
@@ -24,7 +27,8 @@ UNSHOWN_KINDS = (Event.Kind.QUEUE_DAY, *Event.FREEZES)
 class Lineup(NamedTuple):
     players: list[Player]
     place: int
-    score: int | None
+    score: Score | None
+    details: Details | None
     result: float
     changes: list[int]
     """The least and the most that any of them gained, or the one figure if those are the same."""
@@ -32,6 +36,14 @@ class Lineup(NamedTuple):
     @property
     def won(self) -> bool:
         return self.result == WIN
+
+
+class SetScore(NamedTuple):
+    """One side's figures in one set."""
+
+    games: int
+    tiebreak: int | None
+    won: bool
 
 
 @dataclass(frozen=True)
@@ -50,6 +62,31 @@ class Listed:
     @property
     def unusual_outcome(self) -> str:
         return str(self.competition.ruleset.unusual_outcome(self.event.outcome_id))
+
+    @property
+    def in_order(self) -> list[Lineup]:
+        """Two sides stay as they were entered, as the first may be at home. More are put in finishing order."""
+        return sorted(self.sides, key=lambda side: side.place) if len(self.sides) > 2 else self.sides
+
+    @property
+    def scoreline(self) -> str:
+        return write_line(self.in_order, self.competition.ruleset.scoring)
+
+    @property
+    def decider(self) -> str:
+        return write_decider(self.sides)
+
+    @property
+    def details_in_words(self) -> str:
+        """What the sides' scores leave out: the sets, extra time and penalties."""
+        return " ".join(filter(None, (write_sets(self.sides), self.decider)))
+
+    @property
+    def scoreboard(self) -> list[tuple[Lineup, list[SetScore]]]:
+        """Each side with its sets, or nothing if the match has none."""
+        if len(self.sides) != 2 or not sets_of(*self.sides):
+            return []
+        return [(side, _set_scores(side, other)) for side, other in (self.sides, self.sides[::-1])]
 
 
 class Slice(NamedTuple):
@@ -121,13 +158,21 @@ def _listed(competition: Competition, event: Event, players: Mapping[int, Player
     for side, result in zip(event.sides, verdicts(event.sides), strict=True):
         gains = [changes[player] for player in side.players if player in changes]
         span = sorted({min(gains), max(gains)}, key=abs) if gains else []
-        sides.append(Lineup([players[each] for each in side.players], side.place, side.score, result, span))
+        sides.append(
+            Lineup([players[each] for each in side.players], side.place, side.score, side.details, result, span)
+        )
     return Listed(event, competition, sides, entries, changes)
+
+
+def _set_scores(side: Lineup, other: Lineup) -> list[SetScore]:
+    sets = zip(sets_of(side, other), tiebreaks_of(side, other), strict=True)
+    return [SetScore(own, points, own > theirs) for (own, theirs), (points, _their_points) in sets]
 
 
 def result_in_words(
     sides: Sequence[Side],
     players: Mapping[int, Player],
+    scoring: Scoring = ANY_SPORT,
     *,
     scheduled: bool = False,
     dress: Callable[[str], str] = isolated,
@@ -136,7 +181,7 @@ def result_in_words(
     ordered = sorted(sides, key=lambda side: side.place)
     names = [" + ".join(dress(name_of(pk, players)) for pk in side.players) for side in ordered]
     if len(sides) != 2:
-        scores = ["" if side.score is None else f" ({side.score})" for side in ordered]
+        scores = ["" if side.score is None else f" ({write_score(side.score, scoring)})" for side in ordered]
         return ", ".join(
             f"{side.place}. {name}{score}" for side, name, score in zip(ordered, names, scores, strict=True)
         )
@@ -146,8 +191,7 @@ def result_in_words(
         words = _("%(first)s v %(second)s")
     elif is_double_forfeit(sides):
         words = _("%(first)s and %(second)s both forfeited")
-    score = "" if first.score is None else f" {first.score}–{second.score}"
-    return words % {"first": names[0], "second": names[1]} + score
+    return " ".join(filter(None, [words % {"first": names[0], "second": names[1]}, write_line(ordered, scoring)]))
 
 
 def name_of(pk: int, players: Mapping[int, Player]) -> str:

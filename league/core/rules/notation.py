@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from decimal import Decimal
 
+from league.core.rules.scores import ANY_SPORT as ANY_SPORT
 from league.core.rules.scores import (
     TIEBREAK_TO,
     HasScore,
@@ -19,10 +20,9 @@ from league.core.rules.scores import (
 )
 from league.core.rules.sports import Scoring
 from ratings.errors import Refused
-from ratings.events import MAX_SCORE, NO_DETAILS, Details, Score, exact
+from ratings.events import NO_DETAILS, Details, Score, check_score, exact
 from ratings.translation import gettext as _
 
-ANY_SPORT = Scoring()
 MAX_LENGTH = 400
 LONGEST_TIEBREAK_SET = 13
 """13–12. A higher score with a pair in brackets is a handball match and its half-time score."""
@@ -71,10 +71,7 @@ def parse_score(text: str, *, decimal_mark: str = "") -> Score:
     number = Decimal(0)
     for part in text.replace(",", ".").split(":"):
         number = number * 60 + Decimal(part)
-    if abs(number) > MAX_SCORE:
-        raise Refused(_("A score can be at most %(limit)s.") % {"limit": f"{MAX_SCORE:,}"})
-    if number != round(number, 3):
-        raise Refused(_("A score can have at most three decimals."))
+    check_score(float(number))
     return exact(float(number))
 
 

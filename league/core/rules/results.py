@@ -9,6 +9,8 @@ from itertools import permutations
 from math import inf
 from typing import NamedTuple
 
+from league.core.rules.scores import ANY_SPORT, is_finished
+from league.core.rules.sports import Scoring
 from ratings.events import DRAW, LOSS, WIN, Side, Statistics, results
 from ratings.state import Entry
 from ratings.tiers import Tier
@@ -40,18 +42,24 @@ class Outcome(NamedTuple):
         """Whether the match was not played out. In a league or knockout, any unrated outcome type means that."""
         return not self.counts
 
+    @property
+    def is_played_out(self) -> bool:
+        """Whether its sets must all be complete."""
+        return self.counts and is_finished(self.name)
+
 
 def is_double_forfeit(sides: Sequence[Side]) -> bool:
     """Whether both sides forfeited, which is stored as both coming second."""
     return len(sides) == 2 and sides[0].place == sides[1].place == 2
 
 
-def contradicts_score(sides: Sequence[Side]) -> bool:
-    """Some side scored more than another without being placed above it.
+def contradicts_score(sides: Sequence[Side], scoring: Scoring = ANY_SPORT) -> bool:
+    """Some side had a better score than another without being placed above it.
 
     Level scores with a winner are no contradiction: something else, such as penalties, decided the match.
     """
-    scored = [(side.score, side.place) for side in sides if side.score is not None]
+    sign = -1 if scoring.lowest_wins else 1
+    scored = [(sign * side.score, side.place) for side in sides if side.score is not None]
     return any(score > lower and place >= behind for (score, place), (lower, behind) in permutations(scored, 2))
 
 

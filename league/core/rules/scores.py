@@ -3,18 +3,25 @@
 `league.core.rules.notation` reads and writes them.
 """
 
-from collections.abc import Sequence
-from typing import Protocol
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any, Protocol
 
 from league.core.rules.sports import Scoring
 from ratings.errors import Refused
-from ratings.events import NO_DETAILS, Details, Score, Side, places_from_scores
+from ratings.events import NO_DETAILS, Details, Score, Side, exact, places_from_scores
 from ratings.translation import gettext as _
 
+ANY_SPORT = Scoring()
 MAX_SETS = 35
 MAX_POINTS = 9999
 """In one set, tie-break or shoot-out."""
 TIEBREAK_TO, MATCH_TIEBREAK_TO = 7, 10
+STOPPED_EARLY = re.compile(
+    r"\b(?:ret(?:d|ir\w+)?|w[/.]?o|walk.?over|forf[ae]it\w*|default\w*|no.?show|abandon\w*|injur\w+|unfinished|"
+    r"disqualif\w+|conceded|withdr\w+|aufgabe|kampflos|opgave)\b",
+    re.IGNORECASE,
+)
 
 Pair = tuple[int, int]
 Tiebreak = tuple[int | None, int | None]
@@ -40,6 +47,43 @@ def tidy(details: Details | None) -> Details | None:
         tiebreaks.pop()
     details = details._replace(sets=tuple(details.sets), tiebreaks=tuple(tiebreaks))
     return None if details == NO_DETAILS else details
+
+
+def tidy_side(side: Side) -> Side:
+    score = exact(side.score) if side.score is not None and side.score % 1 == 0 else side.score
+    return Side(tuple(side.players), side.place, score, tidy(side.details))
+
+
+def side_details(side: HasScore) -> dict[str, Any]:
+    """The side's sets, tie-breaks and penalties by name, as far as it has any."""
+    if side.details is None:
+        return {}
+    sets, tiebreaks, penalties, *_shared = side.details
+    padded = [*tiebreaks, *[None] * (len(sets) - len(tiebreaks))]
+    known = {"sets": list(sets) or None, "tiebreaks": padded if tiebreaks else None, "penalties": penalties}
+    return {name: value for name, value in known.items() if value is not None}
+
+
+def match_details(sides: Sequence[HasScore]) -> dict[str, bool]:
+    """Whichever of the details that all sides share are true."""
+    details = sides[0].details
+    return {name: True for name in ("extra_time", "neutral") if getattr(details, name)} if details else {}
+
+
+def side_as_facts(side: Side) -> dict[str, Any]:
+    """As the change log keeps it."""
+    details = side_details(side) | match_details([side])
+    return {"players": side.players, "place": side.place, "score": side.score, **details}
+
+
+def side_from_facts(facts: Mapping[str, Any]) -> Side:
+    details = Details(**{name: facts[name] for name in Details._fields if name in facts})
+    return Side(facts["players"], facts["place"], facts["score"], tidy(details))
+
+
+def is_finished(outcome: str) -> bool:
+    """Whether a match with an outcome type of this name was played to its end, unlike Retired or Walkover."""
+    return not STOPPED_EARLY.search(outcome)
 
 
 def sets_of(side: HasScore, other: HasScore) -> list[Pair]:

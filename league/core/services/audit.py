@@ -6,6 +6,7 @@ import msgspec
 from django.contrib.auth.models import User
 
 from league.core.models import AuditEntry, Competition, Event
+from league.core.rules.scores import side_as_facts
 from league.infra.text import Phrase
 
 Actor = User | None
@@ -42,7 +43,7 @@ def facts(event: Event) -> dict[str, object]:
     return {
         "status": event.status,
         "at": event.at,
-        "sides": [side._asdict() for side in event.sides],
+        "sides": list(map(side_as_facts, event.sides)),
         "outcome": event.outcome_id,
         "statistics": event.statistics and {player: each._asdict() for player, each in event.statistics.items()},
         "amount": event.amount,

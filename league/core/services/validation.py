@@ -13,7 +13,8 @@ from league.core.models import Competition, Player
 from league.core.queries.calendar import EARLIEST_DAY, day_of
 from league.core.queries.permissions import Visitor, is_staff_of
 from league.core.rules.names import clean_name, name_key
-from league.core.rules.results import is_double_forfeit
+from league.core.rules.results import Outcome, is_double_forfeit
+from league.core.rules.scores import check_scores
 from league.infra.text import Phrase
 from ratings.errors import NotAllowed, Refused
 from ratings.events import Side
@@ -71,9 +72,10 @@ def check_result(competition: Competition, sides: Sequence[Side], outcome: str =
     `outcome` is the name of its outcome type. One that moves nobody, such as a forfeit, needs no score.
     """
     ruleset = competition.ruleset
-    outcome_id = next((each.id for each in ruleset.outcomes if name_key(each.name) == name_key(outcome)), 0)
+    named = next((each for each in ruleset.outcomes if name_key(each.name) == name_key(outcome)), Outcome(0, outcome))
     for rules in ruleset, competition.next_rules:
-        rules.engine.check(sides, rules.multipliers.get(outcome_id, 1))
+        check_scores(sides, rules.scoring, finished=named.is_played_out)
+        rules.engine.check(sides, rules.multipliers.get(named.id, 1))
     if ruleset.is_rated and is_double_forfeit(sides):
         raise Refused(_("One side must come first, or both in a draw."))
     if ruleset.rates_teams and any(len(side.players) > 1 for side in sides):

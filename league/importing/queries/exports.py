@@ -143,6 +143,7 @@ def _heading(competition: Competition, players: list[Player]) -> archive.Archive
     plain = [field.name for field in Competition._meta.fields if field.editable and not field.is_relation]
     options = {name: getattr(competition, name) for name in plain if name != "id"}
     options |= {"system": rules.system, "entrants": rules.entrants, "team_mode": rules.team_mode}
+    options |= rules.scoring.options()
     usual = offered_outcomes(competition)[0].id
     archived = set(competition.discipline.outcome_types.filter(archived=True).values_list("pk", flat=True)) - {usual}
     starts = starting_ratings(competition)

@@ -11,6 +11,7 @@ from django.utils.translation import ngettext
 
 from league.core.models import Match, Player
 from league.core.queries.results import Lineup, Listed, listed, listed_by_id
+from league.core.rules.notation import write_line
 from league.queues.models import Lobby, Queue, Seat, Ticket, TicketMember
 from league.queues.queries.conduct import Conduct, conduct_of
 from league.queues.queries.lobbies import teams_of, with_seats
@@ -90,6 +91,7 @@ class Result(NamedTuple):
     status: str
     own: Lineup
     other: Lineup
+    score: str
     change: int | None
     """None until the result is final and rated."""
 
@@ -135,7 +137,8 @@ def last_result(situation: Situation) -> Result | None:
         own, other, *_ = sorted(match.sides, key=lambda side: seat.player not in side.players)
         if seat.player in own.players and match.event.status != Match.Status.SCHEDULED:
             change = match.changes.get(seat.player_id) if match.event.is_final_match else None
-            return Result(Match.Status.VOID if match.event.is_void else match.event.status, own, other, change)
+            status = Match.Status.VOID if match.event.is_void else match.event.status
+            return Result(status, own, other, write_line((own, other), season.ruleset.scoring), change)
     return None
 
 

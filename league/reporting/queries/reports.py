@@ -11,6 +11,8 @@ from league.core.models.event import Transition
 from league.core.queries.permissions import Visitor, selves_of
 from league.core.queries.results import history_of, result_in_words
 from league.core.rules.results import LONGEST_BACKDATING
+from league.core.rules.scores import ANY_SPORT
+from league.core.rules.sports import Scoring
 from league.infra.deadlines import arrived_at
 from league.reporting.models import Dispute, Report
 from league.reporting.queries.reporters import Reporter, sides_of
@@ -158,5 +160,5 @@ def twins_of(competition: Competition, sides: Sequence[Side], at: datetime | Non
     return [case.match for case in twins if not case.is_own_report]
 
 
-def sides_in_words(sides: Sequence[Side], *, scheduled: bool = False) -> str:
-    return result_in_words(sides, Player.objects.in_bulk(players_of(sides)), scheduled=scheduled)
+def sides_in_words(sides: Sequence[Side], scoring: Scoring = ANY_SPORT, *, scheduled: bool = False) -> str:
+    return result_in_words(sides, Player.objects.in_bulk(players_of(sides)), scoring, scheduled=scheduled)

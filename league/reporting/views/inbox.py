@@ -104,7 +104,12 @@ def ask_to_withdraw(request: HttpRequest, case: Case, back: str) -> HttpResponse
     except Refused as refusal:
         messages.error(request, str(refusal))
         return redirect(back)
-    context = {"case": case, "result": sides_in_words(match.sides), "outdated": outdated, "back": back}
+    context = {
+        "case": case,
+        "result": sides_in_words(match.sides, match.competition.ruleset.scoring),
+        "outdated": outdated,
+        "back": back,
+    }
     return render(request, "reporting/withdraw.html", context | {"shown": stamp(facts)})
 
 

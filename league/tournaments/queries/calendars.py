@@ -67,7 +67,7 @@ def _entry(competition: Competition, fixture: Entry, uid: str, timing: Timing, c
     else:
         entry.add("dtstart", start.astimezone(UTC))
         entry.add("duration", LENGTH)
-    between = "–" if home.score is None else f"{home.score}–{away.score}"
+    between = fixture.scoreline or "–"
     entry.add("summary", _text(f"{home.name} {between} {away.name}"))
     entry.add("description", _text(f"{competition.name}, {fixture.round}"))
     return entry

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from django.utils.translation import gettext as _
 from rich.cells import cell_len, set_cell_size
 
+from league.core.rules.notation import write_decider, write_score, write_sets
 from league.tournaments.queries.games import Game
 from league.tournaments.queries.rounds import round_title, source_of, tie_note
 from league.tournaments.queries.state import Tournament
@@ -23,7 +24,7 @@ class Place(NamedTuple):
     entrant: int | None = None
     name: str = ""
     seed: int | None = None
-    mark: int | str = ""
+    mark: str = ""
 
 
 class Cell(NamedTuple):
@@ -83,13 +84,16 @@ def _place(tournament: Tournament, tie: Tie, slot: Slot, game: Game | None, seed
     text = name if cell_len(name) <= LONGEST_NAME else f"{set_cell_size(name, LONGEST_NAME - 1).rstrip()}…"
     sides = game.sides if game and tie.status == Status.DECIDED else ()
     score = next((side.score for side in sides if slot.entrant in side.players), None)
-    mark = ("✓" if won else "") if score is None else score
+    mark = write_score(score, tournament.ruleset.scoring) or ("✓" if won else "")
     return Place("won" if won else "in" if tie.is_open else "lost", text, slot.entrant, name, seeds[slot.entrant], mark)
 
 
 def _note(tournament: Tournament, tie: Tie, game: Game | None) -> str:
     if game and tie.status == Status.DECIDED:
-        return tournament.ruleset.unusual_outcome(game.outcome_id)
+        # The score reads as the box does, from the top.
+        sides = sorted(game.sides, key=lambda side: tie.slots[0].entrant not in side.players)
+        words = write_sets(sides), write_decider(sides), tournament.ruleset.unusual_outcome(game.outcome_id)
+        return " ".join(filter(None, words))
     if game and tie.status == Status.READY and not game.is_scheduled:
         return _("Unconfirmed")
     return tie_note(tie)

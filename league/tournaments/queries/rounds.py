@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import pgettext
 
 from league.core.models import Competition, Event, Player
+from league.core.rules.notation import write_line
 from league.core.rules.results import is_double_forfeit, verdicts
 from league.tournaments.models import Fixture, Ruling
 from league.tournaments.queries.games import Game
@@ -23,7 +24,6 @@ from ratings.events import DRAW, LOSS, WIN
 
 class Contender(NamedTuple):
     players: list[Player]
-    score: int | None
     won: bool
     source: str = ""
     """Where they will come from, if it is not known who they are."""
@@ -47,6 +47,8 @@ class Engagement(NamedTuple):
     """Whether it is waiting to be played."""
     number: int | None
     """In a knockout."""
+    scoreline: str
+    """Empty if it has no score."""
 
     @property
     def key(self) -> int | str:
@@ -70,8 +72,8 @@ class Engagement(NamedTuple):
         """The score as it is shown between the two names."""
         if self.game.is_scheduled and not (self.home.won or self.away.won):
             return pgettext("versus", "v")
-        if self.home.score is not None:
-            return f"{self.home.score}–{self.away.score}"
+        if self.scoreline:
+            return self.scoreline
         return _awarded(self.home, self.away) if self.game.is_scheduled else _in_letters(verdicts(self.game.sides))
 
 
@@ -87,6 +89,7 @@ class Placeholder(NamedTuple):
     number: int
     starts_at: datetime | None
     round_starts_at: datetime | None
+    scoreline: str = ""
 
     @property
     def score(self) -> str:
@@ -265,9 +268,9 @@ def _awarded(*sides: Contender) -> str:
 
 def _placeholder(tournament: Tournament, tie: Tie) -> Placeholder:
     home, away = (
-        Contender([], None, False, source_of(slot))
+        Contender([], False, source_of(slot))
         if slot.entrant is None
-        else Contender([tournament.players[slot.entrant]], None, slot.entrant == tie.winner)
+        else Contender([tournament.players[slot.entrant]], slot.entrant == tie.winner)
         for slot in tie.slots
     )
     node, booking = tie.node, tournament.bookings.get(tie.node.id)
@@ -282,14 +285,15 @@ def _engagement(tournament: Tournament, game: Game) -> Engagement:
     if tournament.is_forfeited(game) and tournament.annulled.isdisjoint(game.player_ids):
         winners = [tournament.withdrawals.keys().isdisjoint(side.players) for side in game.sides]
     home, away = (
-        Contender([tournament.players[pk] for pk in side.players], side.score, won)
+        Contender([tournament.players[pk] for pk in side.players], won)
         for side, won in zip(game.sides, winners, strict=True)
     )
     group = group_name(tournament.field.get(game.pairing[0]) or 0, len(tournament.groups))
     is_open = game.is_scheduled and not tournament.is_forfeited(game)
     node, title, note = tournament.nodes.get(game.node), _title_of(tournament, game), _note(tournament, game)
+    scoreline = write_line(game.sides, tournament.ruleset.scoring)
     best_of, number = (node.best_of, node.number) if node else (1, None)
-    return Engagement(game, home, away, group, title, note, best_of, is_open, number)
+    return Engagement(game, home, away, group, title, note, best_of, is_open, number, scoreline)
 
 
 def _note(tournament: Tournament, game: Game) -> str:

@@ -19,10 +19,12 @@ from league.core.models import Competition, Event, Player
 from league.core.queries.match_workings import Correction, Facts, Report
 from league.core.queries.results import Listed, result_in_words
 from league.core.queries.standings import side_of
+from league.core.rules.scores import side_from_facts
+from league.core.rules.sports import Scoring
 from league.core.tags import moment
 from league.core.views.wording import arena, climb, margin, shared, transfer
 from league.core.views.wording.shared import Case, Step, say, signed
-from ratings.events import Side, Statistics
+from ratings.events import Statistics
 from ratings.state import Cause, Entry
 from ratings.systems import SYSTEMS
 from ratings.systems.arena import Arena, Comeback
@@ -67,7 +69,7 @@ def _steps(match: Listed, report: Report, entry: Entry) -> Iterator[Step]:
         yield Step(say(text, name=outcome.name), "0")
         return
     statistics = (event.statistics or {}).get(entry.player, Statistics())
-    case = Case(entry.before, side_of(entry.player, event.sides), event.sides, outcome, statistics)
+    case = Case(entry.before, side_of(entry.player, event.sides), event.sides, outcome, statistics, ruleset.scoring)
     yield from WORDING[ruleset.system].steps(ruleset.engine, case, report.working[entry.player])
     if entry.change != report.working[entry.player][0]:
         yield Step(str(ON_HOLD), "0")
@@ -103,7 +105,8 @@ def describe_corrections(
     def in_words(facts: Facts) -> dict[str, str]:
         return {
             _("Status"): str(Event.Status(facts["status"]).label),
-            _("Result"): _result(facts, players),
+            _("Result"): _result(facts, players, competition.ruleset.scoring),
+            _("Neutral ground"): _("Yes") if facts["sides"][0].get("neutral") else _("No"),
             _("Time"): moment(timezone.localtime(datetime.fromisoformat(facts["at"]))),
             _("Outcome"): outcomes.get(facts["outcome"], "?"),
         }
@@ -119,7 +122,7 @@ def describe_corrections(
     return described
 
 
-def _result(facts: Facts, players: Mapping[int, Player]) -> str:
-    sides = [Side(**side) for side in facts["sides"]]
+def _result(facts: Facts, players: Mapping[int, Player], scoring: Scoring) -> str:
+    sides, dress = list(map(side_from_facts, facts["sides"])), partial(format_html, "<bdi>{}</bdi>")
     scheduled = facts["status"] == Event.Status.SCHEDULED
-    return mark_safe(result_in_words(sides, players, scheduled=scheduled, dress=partial(format_html, "<bdi>{}</bdi>")))
+    return mark_safe(result_in_words(sides, players, scoring, scheduled=scheduled, dress=dress))

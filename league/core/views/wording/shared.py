@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from django.utils.translation import gettext as _
 
 from league.core.rules.ruleset import Outcome
+from league.core.rules.sports import Scoring
 from ratings.events import DRAW, WIN, Side, Statistics
 from ratings.state import State
 from ratings.systems.base import Move, System
@@ -48,6 +49,7 @@ class Case(NamedTuple):
     sides: Sequence[Side]
     outcome: Outcome
     statistics: Statistics
+    scoring: Scoring
 
 
 def say(sentence: str, **values: Any) -> str:

@@ -2,6 +2,7 @@ from collections.abc import Iterator
 
 from django.utils.translation import gettext as _
 
+from league.core.rules.notation import write_score, write_totals
 from league.core.views.wording import shared
 from league.core.views.wording.shared import Case, Section, Step, percent, say, signed, times
 from ratings.systems.transfer import FLOOR, Transfer, Working
@@ -49,9 +50,11 @@ def steps(system: Transfer, case: Case, working: Working) -> Iterator[Step]:
 def _score_effect(case: Case) -> str:
     if len(case.sides) > 2:
         return _("Wider gaps in score put more at stake. This is the average over the other sides.")
-    high, low = sorted((side.score or 0 for side in case.sides), reverse=True)
-    text = _("A score of %(high)s–%(low)s puts more at stake: 1 + %(gap)s ÷ %(total)s.")
-    return say(text, high=high, low=low, gap=high - low, total=high + low)
+    sides = sorted(case.sides, key=lambda side: side.score or 0, reverse=not case.scoring.lowest_wins)
+    own, other = (side.score or 0 for side in sides)
+    gap, total = write_score(abs(own - other)), write_score(abs(own) + abs(other))
+    text = _("A score of %(score)s puts more at stake: 1 + %(gap)s ÷ %(total)s.")
+    return say(text, score=write_totals(sides, case.scoring), gap=gap, total=total)
 
 
 def _sharing(system: Transfer, working: Working) -> str:
