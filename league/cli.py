@@ -97,7 +97,7 @@ def _use_utf8() -> None:
 
 def _overview() -> str:
     """List Ladderhouse's own commands. Django's list would bury them, unexplained, among those for developers."""
-    ours = sorted(name for name, app in get_commands().items() if app == "league" and name != "flush")
+    ours = sorted(name for name, app in get_commands().items() if app == "league" and name not in ("flush", "migrate"))
     lines = [f"  {name:<16}{load_command_class('league', name).help.partition('. ')[0].rstrip('.')}" for name in ours]
     closing = "Each has --help. Django's commands work too, such as check and createsuperuser."
     return "\n".join(["Usage: ladderhouse COMMAND", "", *lines, "", closing])

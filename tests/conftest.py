@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 import threading
@@ -16,6 +17,12 @@ settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    """What has been imported is never freed, and looking through it again and again takes a tenth of a run."""
+    gc.freeze()
+    gc.set_threshold(20_000, 20, 20)
 
 
 @pytest.fixture(autouse=True)

@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pytest
 from allauth.account.models import EmailAddress
-from django.db import connection
+from django.apps import apps
+from django.db import connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 
 from league import migrations
@@ -19,6 +20,12 @@ from league.infra.db.upgrades import prepare_database
 from tests.importing.commands import run
 from tests.releases.test_version_1 import FOLDER, unpacked
 from tests.support.processes import Machine
+
+STORAGE = {
+    "sqlite": "SELECT name, sql FROM sqlite_master WHERE type = 'trigger'",
+    "postgresql": """SELECT tgname::text, pg_get_triggerdef(oid) FROM pg_trigger WHERE NOT tgisinternal
+        UNION SELECT relname, reloptions::text FROM pg_class WHERE reloptions IS NOT NULL AND relkind = 'r'""",
+}
 
 
 def test_no_migration_calls_code_that_may_change():
@@ -74,3 +81,28 @@ def test_a_database_with_all_that_needs_mending_is_upgraded_in_place(version_1):
     assert FairPlayCase.objects.get(pk=case.pk).status == "joined"
     assert [each.email for each in EmailAddress.objects.all()] == ["ADA_L@example.org"]
     assert run("verify").out.count(": correct") == Competition.objects.exclude(status="draft").count()
+
+
+def schema():
+    """Columns, constraints, indexes and triggers. Only the order of columns and invented names are left out."""
+    look, found = connection.introspection, {}
+    with connection.cursor() as cursor:
+        for model in old_schemas.tables_of(apps):
+            table, named = model._meta.db_table, {each.name for each in model._meta.indexes + model._meta.constraints}
+            columns = {(c.name, c.type_code, c.null_ok, c.default) for c in look.get_table_description(cursor, table)}
+            rules = sorted(
+                repr((name in named and name, rule["columns"], rule["unique"], rule["check"], rule["foreign_key"]))
+                for name, rule in look.get_constraints(cursor, table).items()
+            )
+            found[table] = columns, rules
+        cursor.execute(STORAGE[connection.vendor])
+        return found, sorted(cursor.fetchall())
+
+
+def test_a_new_database_has_the_schema_that_running_every_migration_gives(transactional_db):
+    new = schema()
+    with old_schemas.holding_every_table() as (_applied, models):
+        old_schemas.rebuild(models, [])
+        old_schemas.migrate_forward()
+        assert schema() == new
+        transaction.set_rollback(True)

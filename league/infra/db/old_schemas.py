@@ -12,9 +12,7 @@ from django.db.migrations.recorder import MigrationRecorder
 from django.db.models import Model
 
 from league.infra.db.schema import keeping_last_ids
-from league.infra.db.upgrades import schema_lock
-
-Migrations = Sequence[tuple[str, str]]
+from league.infra.db.upgrades import Migrations, create_tables, schema_lock
 
 
 def tables_of(registry: Apps) -> list[type[Model]]:
@@ -56,7 +54,7 @@ def holding_every_table() -> Iterator[tuple[Migrations, list[type[Model]]]]:
 
 
 def rebuild(current: Sequence[type[Model]], migrations: Migrations) -> list[type[Model]]:
-    """Drop the tables and migrate up from nothing. Unlike migrating backwards, that works for every migration."""
+    """Drop the tables and make them as they were. Unlike migrating backwards, that works for every migration."""
     with connection.schema_editor() as editor:
         for model in current:
             editor.execute(editor.sql_delete_table % {"table": editor.quote_name(model._meta.db_table)})
@@ -66,7 +64,7 @@ def rebuild(current: Sequence[type[Model]], migrations: Migrations) -> list[type
         # They have been squashed since. The originals lead to the same state.
         executor.loader.replace_migrations = False  # type: ignore[attr-defined]
         executor.loader.build_graph()
-    return tables_of(executor.migrate(list(migrations)).apps)
+    return tables_of(create_tables(executor, migrations))
 
 
 def migrate_forward() -> None:

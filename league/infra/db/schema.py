@@ -35,8 +35,12 @@ _UNPROTECT = {
 }
 
 
-def append_only(table: str) -> migrations.RunPython:
-    return migrations.RunPython(
+class Storage(migrations.RunPython):
+    """Changes how a table is stored rather than its rows, so a new database needs it too. See `create_tables`."""
+
+
+def append_only(table: str) -> Storage:
+    return Storage(
         lambda apps, editor: protect(editor.connection, table), lambda apps, editor: unprotect(editor.connection, table)
     )
 
@@ -56,14 +60,14 @@ def _run(connection: BaseDatabaseWrapper, statements: dict[str, list[str]], tabl
             cursor.execute(statement.format(table=table, refusal=f"{table} is append-only"))
 
 
-def leave_room_for_rewrites(table: str) -> migrations.RunPython:
+def leave_room_for_rewrites(table: str) -> Storage:
     """With half of each page free, PostgreSQL updates a row beside itself and leaves the index alone: twice as fast."""
 
     def tune(apps: object, schema_editor: BaseDatabaseSchemaEditor) -> None:
         if schema_editor.connection.vendor == "postgresql":
             schema_editor.execute(f"ALTER TABLE {schema_editor.quote_name(table)} SET (fillfactor = 45)")
 
-    return migrations.RunPython(tune, migrations.RunPython.noop)
+    return Storage(tune, migrations.RunPython.noop)
 
 
 @contextmanager

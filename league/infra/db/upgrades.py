@@ -2,10 +2,11 @@
 
 import fcntl
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+from django.apps.registry import Apps
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import call_command
 from django.db import OperationalError, connection
@@ -14,8 +15,9 @@ from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 
 from league.infra.db.diagnosis import encoding
-from league.infra.db.schema import keeping_last_ids
+from league.infra.db.schema import Storage, keeping_last_ids
 
+Migrations = Sequence[tuple[str, str]]
 ADVISORY_LOCK = int.from_bytes(b"ladderhs")
 POLL_SECONDS = 0.1
 
@@ -48,6 +50,25 @@ def prepare_database() -> None:
             with keeping_last_ids():
                 call_command("migrate", interactive=False, verbosity=0)
         call_command("createcachetable", verbosity=0)
+
+
+def create_tables(executor: MigrationExecutor, targets: Migrations) -> Apps:
+    """Give an empty database the tables that these migrations lead to, and return their models.
+
+    Running the migrations one by one takes several times as long, and there are no rows for them to convert.
+    """
+    plan = [migration for migration, _backwards in executor.migration_plan(list(targets), clean_start=True)]
+    registry = executor.loader.project_state(list(targets)).apps
+    with executor.connection.schema_editor() as editor:
+        for model in registry.get_models():
+            if model._meta.can_migrate(executor.connection):
+                editor.create_model(model)
+        for migration in plan:
+            for operation in migration.operations:
+                if isinstance(operation, Storage):
+                    operation.code(registry, editor)
+            executor.record_migration(migration)
+    return registry
 
 
 def require_usable(loader: MigrationLoader) -> None:
