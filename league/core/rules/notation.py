@@ -20,7 +20,7 @@ from league.core.rules.scores import (
 )
 from league.core.rules.sports import Scoring
 from ratings.errors import Refused
-from ratings.events import NO_DETAILS, Details, Score, check_score, exact
+from ratings.events import NO_DETAILS, Score, check_score, exact
 from ratings.translation import gettext as _
 
 MAX_LENGTH = 400
@@ -145,25 +145,36 @@ def write_totals(sides: Sequence[HasScore], scoring: Scoring = ANY_SPORT) -> str
     return dash.join(write_score(score, scoring) for score in scores)
 
 
-def write_sets(sides: Sequence[HasScore], *, for_file: bool = False) -> str:
-    """A file gets plain hyphens, and the points of a tie-break's winner even where they go without saying."""
+def write_sets(sides: Sequence[HasScore], *, in_full: bool = False) -> str:
+    """Unless written `in_full`, a tie-break leaves out its winner's points where they go without saying."""
     if len(sides) != 2 or sides[0].details is None:
         return ""
     written = []
     for (a, b), tiebreak in zip(sets_of(*sides), tiebreaks_of(*sides), strict=True):
         points = [each for each in tiebreak if each is not None]
-        if points and a != b and not for_file and max(points) == max(TIEBREAK_TO, min(points) + 2):
+        if points and a != b and not in_full and max(points) == max(TIEBREAK_TO, min(points) + 2):
             points = [min(points)]
         written.append(f"{a}–{b}({'–'.join(map(str, points))})" if points else f"{a}–{b}")
-    return " ".join(written).replace("–", "-" if for_file else "–")
+    return " ".join(written)
 
 
 def write_decider(sides: Sequence[HasScore]) -> str:
     """How a level match was decided, if by extra time or penalties."""
-    details: list[Details] = [side.details for side in sides if side.details]
-    words = [_("aet")] if details and details[0].extra_time else []
+    return _decider(sides, _("aet"), _("(%(score)s pens)")) if sides and sides[0].details else ""
+
+
+def write_for_file(sides: Sequence[HasScore]) -> str:
+    """Two sides' whole score as `parse_line` reads it back, or nothing if the two numbers say it all."""
+    sets, decider = write_sets(sides, in_full=True), _decider(sides, "aet", "(%(score)s pens)")
+    line = f"{sets or write_totals(sides)} {decider}" if sets or decider else ""
+    return line.strip().replace("–", "-")
+
+
+def _decider(sides: Sequence[HasScore], extra_time: str, penalties: str) -> str:
+    details = [side.details for side in sides if side.details]
+    words = [extra_time] if details and details[0].extra_time else []
     if len(details) == 2 and details[0].penalties is not None:
-        words.append(_("(%(score)s pens)") % {"score": f"{details[0].penalties}–{details[1].penalties}"})
+        words.append(penalties % {"score": f"{details[0].penalties}–{details[1].penalties}"})
     return " ".join(words)
 
 

@@ -10,11 +10,12 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from datetime import UTC, date, datetime, time
 from itertools import islice
+from string import ascii_lowercase
 from typing import Any, cast
 
 import msgspec
 from django.contrib.auth.models import AnonymousUser
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, Max, OuterRef, Q, QuerySet
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
@@ -24,8 +25,11 @@ from league.core.queries.competitions import former_ids, offered_outcomes
 from league.core.queries.history import in_order
 from league.core.queries.permissions import takes_part
 from league.core.queries.states import starting_ratings
+from league.core.rules.notation import write_for_file, write_score
 from league.core.rules.results import is_double_forfeit
 from league.core.rules.ruleset import Ruleset
+from league.core.rules.scores import match_details
+from league.core.rules.sports import Scoring
 from league.importing.rules import archive
 from league.importing.rules.sheets.line_ups import DOUBTFUL_SEPARATORS
 from league.infra.db.reads import CHUNK_SIZE, snapshot
@@ -37,6 +41,7 @@ from league.tournaments.models import PlayOff, Ruling
 from ratings.events import Side, places_from_scores
 
 CSV_COLUMNS = ("played_at", "side_a", "side_b", "score_a", "score_b", "winner", "outcome")
+LETTERS = [first + second for first in ("", "a") for second in ascii_lowercase]
 
 
 def exported_history(competition: Competition) -> QuerySet[Event]:
@@ -52,7 +57,7 @@ def exported_entrants(competition: Competition) -> QuerySet[Player]:
 
 
 def csv_export(competition: Competition, left_out: list[str] | None = None) -> Iterator[str]:
-    """Final matches of two sides. By the end, `left_out` has been told of everything else that ratings depend on."""
+    """Final matches. By the end, `left_out` has been told of everything else that ratings depend on."""
     with snapshot():
         competition.refresh_from_db()
         names = {player.pk: (player.alias_of or player).name for player in exported_entrants(competition)}
@@ -60,15 +65,17 @@ def csv_export(competition: Competition, left_out: list[str] | None = None) -> I
         columns = ("kind", "status", "at", "sides", "outcome", "statistics")
         events = exported_history(competition).values_list(*columns).iterator(CHUNK_SIZE)
         lacking = dict.fromkeys(_beyond_matches(competition))
+        scoring, extra = competition.next_rules.scoring, _extra_columns(competition)
         # Without the byte order mark, Excel garbles every name that is not ASCII.
-        yield f"\N{BYTE ORDER MARK}{','.join(CSV_COLUMNS)}\r\n"
+        yield f"\N{BYTE ORDER MARK}{','.join((*CSV_COLUMNS, *extra))}\r\n"
         while chunk := list(islice(events, CHUNK_SIZE)):
             writer = csv.writer(text := io.StringIO())
             for kind, status, at, sides, outcome, statistics in chunk:
                 if unfit := _unfit_for_csv(kind, status, sides):
                     lacking[unfit] = None
                     continue
-                writer.writerow([_written_time(at), *_result_cells(sides, names), outcomes[outcome]])
+                cells = [_written_time(at), *_result_cells(sides, names, scoring), outcomes[outcome]]
+                writer.writerow([*cells, *map(_extra_cells(sides, names, scoring).get, extra)] if extra else cells)
                 if statistics:
                     lacking[_("players' statistics")] = None
             yield text.getvalue()
@@ -88,6 +95,8 @@ def _beyond_matches(competition: Competition) -> Iterator[str]:
         yield _("the rating settings")
     if any(rules.multipliers[each.id] != (0 if each.name == _("Forfeit") else 1) for each in rules.outcomes):
         yield _("what each outcome is worth")
+    if rules.scoring != usual.scoring:
+        yield _("the sport's settings")
     if competition.starting_ratings.exists():
         yield _("starting ratings")
 
@@ -103,17 +112,48 @@ def _unfit_for_csv(kind: str, status: str, sides: tuple[Side, ...]) -> str:
         return _("void matches")
     if status != "final":
         return _("matches that are not final")
-    if is_double_forfeit(sides):
-        return _("double forfeits")
-    return _("matches of more than two sides") if len(sides) > 2 else ""
+    return _("double forfeits") if is_double_forfeit(sides) else ""
 
 
-def _result_cells(sides: tuple[Side, ...], names: dict[int, str]) -> list[object]:
-    a, b = sides
-    line_ups = [guard_formula(" + ".join(map(names.__getitem__, side.players))) for side in sides]
+def _extra_columns(competition: Competition) -> list[str]:
+    """The columns that follow the usual ones, if any match needs them."""
+    final = competition.events.filter(kind=Event.Kind.MATCH, status=Event.Status.FINAL)
+    # Only a side's details hold a true or a false, so this finds them without decoding every match.
+    detailed = final.filter(Q(sides__contains="true") | Q(sides__contains="false"))
+    columns = ["score", "neutral"] if detailed.exists() else []
+    if competition.next_rules.engine.most_sides > 2:
+        last = final.aggregate(last=Max("participants__side", default=0))["last"]
+        further = [f"{name}_{letter}" for letter in LETTERS[2 : last + 1] for name in ("side", "score", "place")]
+        columns += ["place_a", "place_b", *further] if further else []
+    return columns
+
+
+def _result_cells(sides: tuple[Side, ...], names: dict[int, str], scoring: Scoring) -> list[object]:
+    a, b = sides[:2]
+    line_ups = [_line_up(a, names), _line_up(b, names)]
     winner = "draw" if a.place == b.place else line_ups[a.place > b.place]
     scores_say_so = a.score is not None and places_from_scores([a.score, b.score or 0]) == [a.place, b.place]
-    return [*line_ups, a.score, b.score, "" if scores_say_so else winner]
+    # A file does not say that the lowest score wins, so it names every winner.
+    is_plain = len(sides) > 2 or (scores_say_so and not scoring.lowest_wins)
+    return [*line_ups, _score(a, scoring), _score(b, scoring), "" if is_plain else winner]
+
+
+def _extra_cells(sides: tuple[Side, ...], names: dict[int, str], scoring: Scoring) -> dict[str, object]:
+    cells: dict[str, object] = {"neutral": "TRUE" if match_details(sides).get("neutral") else ""}
+    if len(sides) == 2:
+        return cells | {"score": write_for_file(sides)}
+    for letter, side in zip(LETTERS, sides, strict=False):
+        own = {"side": _line_up(side, names), "score": _score(side, scoring), "place": side.place}
+        cells |= {f"{name}_{letter}": value for name, value in own.items()}
+    return cells
+
+
+def _line_up(side: Side, names: dict[int, str]) -> str:
+    return guard_formula(" + ".join(map(names.__getitem__, side.players)))
+
+
+def _score(side: Side, scoring: Scoring) -> object:
+    return write_score(side.score, scoring).replace("−", "-") if scoring.times else side.score
 
 
 def _written_time(at: datetime) -> str:
