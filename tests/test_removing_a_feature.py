@@ -6,25 +6,33 @@ import sys
 
 from tests.support.processes import ROOT, Machine
 
-FEATURE = "fair_play"
 RELEASED = ROOT / "tests/releases/version_1/ladderhouse.sqlite3.xz"
+# The features that nothing else imports, and their commands.
+LEAVES = "fair_play", "merging", "what_if", "backups", "forecasts"
+COMMANDS = "tune.py", "backup.py", "restore.py"
+SHELL = "shell", "--no-imports", "--command"
 
 
-def copy_without(feature, source):
-    for folder in "league", "ratings", "templates":
-        shutil.copytree(ROOT / folder, source / folder, ignore=shutil.ignore_patterns(feature))
+def site_without(folder, features, commands=()):
+    source = folder / "source"
+    for each in "league", "ratings", "templates":
+        shutil.copytree(ROOT / each, source / each, ignore=shutil.ignore_patterns(*features, *commands))
     for file in "manage.py", "tests/support/tour.py":
         shutil.copy(ROOT / file, source)
     listing = source / "league/features.py"
-    listing.write_text(listing.read_text().replace(f'    "{feature}",\n', ""))
+    for feature in features:
+        listing.write_text(listing.read_text().replace(f'    "{feature}",\n', ""))
+    return Machine(folder, (sys.executable, source / "manage.py"))
 
 
-def test_the_site_works_without_fair_play(tmp_path):
-    copy_without(FEATURE, source := tmp_path / "source")
-    with Machine(tmp_path, (sys.executable, source / "manage.py")) as machine:
+def test_a_site_that_used_fair_play_works_without_it(tmp_path):
+    with site_without(tmp_path, ["fair_play"]) as machine:
         machine.home.mkdir()
         (machine.home / "ladderhouse.sqlite3").write_bytes(lzma.decompress(RELEASED.read_bytes()))
-        shell = "shell", "--no-imports", "--command"
-        upgraded = machine.start(*shell, f"import tour; tour.of_released_site(without={FEATURE!r})")
-        new = machine.start(*shell, "import tour; tour.of_demo()", LADDERHOUSE_HOME=str(tmp_path / "new"))
-        assert (upgraded.finish(), new.finish()) == (0, 0)
+        assert machine.run(*SHELL, "import tour; tour.of_released_site(without='fair_play')")[0] == 0
+
+
+def test_a_new_site_works_without_any_feature_that_nothing_imports(tmp_path):
+    with site_without(tmp_path, LEAVES, COMMANDS) as machine:
+        assert machine.run(*SHELL, "import tour; tour.of_demo()")[0] == 0
+        assert machine.run("help")[0] == 0

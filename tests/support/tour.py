@@ -12,8 +12,6 @@ from django.db import connection
 from django.test import Client
 from django.urls import resolve
 
-from league.backups import rules as backups
-from league.backups.services import write_backup
 from league.core.models import Competition, Match, Player
 from league.core.queries.verification import first_difference
 from league.core.services.api_tokens import create_token
@@ -21,8 +19,6 @@ from league.core.services.recalculation import catch_up
 from league.core.services.seasons import finish_competition, next_season
 from league.demo.club import ensure_demo
 from league.infra.db.upgrades import prepare_database
-from league.merging.services.anonymity import anonymise_player
-from league.merging.services.merges import merge_players, unmerge_players
 from league.queues.models import Queue
 from league.queues.rules import Wishes
 from league.queues.services.tickets import join
@@ -51,6 +47,9 @@ def of_demo():
     ensure_demo()
     assert Queue.objects.exists()
     assert "Pool night" in Client(SERVER_NAME="localhost").get("/").text
+    keeper = signed_in(User.objects.create_superuser("keeper"))
+    routes = visit_each_kind_of_page(keeper, "/", "/admin/", "/api/v1/openapi.json")
+    assert len(routes) > 50, routes
 
 
 def signed_in(user):
@@ -96,6 +95,9 @@ def play(season, organiser):
 
 
 def merge(season):
+    from league.merging.services.anonymity import anonymise_player
+    from league.merging.services.merges import merge_players, unmerge_players
+
     duplicate, survivor = Player.objects.get(name="totally_new"), Player.objects.get(name="Yasmin Aziz")
     merged = merge_players(duplicate, survivor, None)
     catch_up(season)
@@ -110,6 +112,9 @@ def merge(season):
 
 def back_up():
     """The tables of a feature that has been removed are still in it."""
+    from league.backups import rules as backups
+    from league.backups.services import write_backup
+
     write_backup(file := BytesIO())
     file.seek(0)
     _header, records = backups.read(file)
