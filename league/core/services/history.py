@@ -198,6 +198,6 @@ def note_doubts(competition: Competition, events: Iterable[Event]) -> None:
     doubts = [
         ScoreDoubt(event_id=each.pk, competition=competition)
         for each in events
-        if contradicts_score(each.sides) and each.kind == Event.Kind.MATCH
+        if contradicts_score(each.sides, competition.next_rules.scoring) and each.kind == Event.Kind.MATCH
     ]
     ScoreDoubt.objects.bulk_create(doubts, ignore_conflicts=True)

@@ -16,6 +16,7 @@ from league.core.queries.competitions import offered_outcomes, pick_outcome
 from league.core.queries.previews import Change
 from league.core.queries.results import result_in_words
 from league.core.queries.states import Lineup, lineup_at
+from league.core.rules.scores import tidy_side
 from league.core.services import audit, history
 from league.core.services.fixtures import fixture_for, keeping_known, time_played
 from league.core.services.locks import between_writes, locked, require_open
@@ -98,7 +99,8 @@ def forfeit_match(match: Match, loser: int, reason: str) -> Match:
         match.competition.ruleset.engine.check(sides)
     except Refused:
         # Some rules need a score, and this is the least that wins.
-        sides = [side._replace(score=2 - side.place) for side in sides]
+        lowest_wins = match.competition.ruleset.scoring.lowest_wins
+        sides = [side._replace(score=side.place - 1 if lowest_wins else 2 - side.place) for side in sides]
     return edit_match(match, Result(sides), None, reason, Transition.FORFEIT, "match.forfeited")
 
 
@@ -119,7 +121,7 @@ def _fixture(competition: Competition, result: Result) -> Match | None:
         return shown
     if shown is None or shown.is_scheduled or shown.is_void:
         raise Outdated(_("That fixture is no longer waiting for this result. Nothing has been saved."))
-    words = result_in_words(shown.sides, Player.objects.in_bulk(shown.player_ids))
+    words = result_in_words(shown.sides, Player.objects.in_bulk(shown.player_ids), competition.ruleset.scoring)
     raise Outdated(_("That fixture has a result already: %(result)s. Nothing has been saved.") % {"result": words})
 
 
@@ -141,7 +143,7 @@ def _checked(
         if moment != match.at:
             match.at, match.day = moment, day_of(moment)
 
-    match.sides = tuple(side._replace(players=tuple(side.players)) for side in result.sides)
+    match.sides = tuple(map(tidy_side, result.sides))
     # An archived outcome type stays valid for the matches that already have it.
     kept = [competition.ruleset.outcome(match.outcome_id)] if match.outcome_id and not is_fixture else []
     outcome = pick_outcome(kept + [each for each in offered_outcomes(competition) if each not in kept], result.outcome)
