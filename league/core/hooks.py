@@ -67,6 +67,11 @@ def check_restorable(competition: Competition, matches: Sequence[Match]) -> None
 
 
 @Hook
+def is_contested(match: Match) -> bool:
+    """Whether an objection to a void match still stands, so that it is disputed again if restored. It only reads."""
+
+
+@Hook
 def before_restoring(competition: Competition, matches: Sequence[Match]) -> None:
     """Void matches have passed every check, and are about to be restored."""
 

@@ -63,9 +63,9 @@ def events_of(player: Player) -> QuerySet[Event]:
 
 
 def events_among(ids: list[int], player: Player) -> list[Event]:
-    """Those that the player is still in, with any reversals of them: a reversal follows its match."""
-    theirs = events_of(player)
-    found = {each.pk: each for part in batches(ids) for each in theirs.filter(Q(pk__in=part) | Q(reverses__in=part))}
+    """Those that the player is still in, with any reversals of them and links to them, which follow their match."""
+    parts = (Q(pk__in=part) | Q(reverses__in=part) | Q(origin__in=part) for part in batches(ids))
+    found = {each.pk: each for part in parts for each in events_of(player).filter(part)}
     return list(found.values())
 
 

@@ -42,6 +42,11 @@ def follow_reports(competition: Competition, transition: Transition, changes: ho
             ask_afresh(match, actor)
 
 
+@hooks.is_contested.register
+def has_disputes(match: Match) -> bool:
+    return match.disputes.exists()
+
+
 @hooks.obstacles_to_finishing.register
 def unsettled_results(competition: Competition, *, hands_on: bool) -> list[str]:
     count = competition.events.filter(Event.pending(*Event.UNSETTLED)).count()

@@ -10,6 +10,8 @@ from league.core.models.competition_options import CompetitionOptions
 from league.core.rules.ruleset import Ruleset
 from league.infra.models import TypedJSONField
 
+Counts = dict[int, int]
+
 
 def new_token() -> str:
     return secrets.token_urlsafe(18)
@@ -33,6 +35,12 @@ class Competition(CompetitionOptions):
     predecessor = models.ForeignKey("self", models.SET_NULL, null=True, editable=False, related_name="successors")
     # True if the previous season already had a next season, which the first release allowed.
     is_extra_successor = models.BooleanField(db_default=False, default=False, editable=False)
+    # When the previous season finished. It stays as it is if either season is reopened.
+    took_over_at = models.DateTimeField(null=True, editable=False)
+    # The first season of the ladder whose ratings this competition's results move. A ladder has none.
+    counts_for = models.ForeignKey("self", models.SET_NULL, null=True, editable=False, related_name="+")
+    # For each competition that has matches linked into this ladder, by id: how many of them count.
+    linked_counts = TypedJSONField(shape="league.core.models.competition.Counts", default=dict)
     keeps_unlimited_decay = models.BooleanField(
         _("decay stays unlimited"), db_default=False, default=False, editable=False
     )

@@ -30,6 +30,8 @@ class Event(models.Model):
         FREEZE = "freeze", _("Freeze")
         SUSPENSION = "suspension", _("Suspension")
         RESET = "reset", _("Reset")
+        # Holds the place of another competition's match in a ladder's history. See `queries/links.py`.
+        LINK = "link", _("Match of another competition")
 
     class Status(models.TextChoices):
         SCHEDULED = "scheduled", _("Scheduled")
@@ -43,6 +45,7 @@ class Event(models.Model):
         REMOVED = "removed", _("Removed")
 
     COUNTED = frozenset({Status.FINAL.value, Status.REVERSED.value})
+    RESULTS = (Kind.MATCH, Kind.LINK)
     FREEZES = (Kind.FREEZE, Kind.SUSPENSION)
     UNSETTLED = (Status.REPORTED, Status.DISPUTED)
     VOIDS = (Status.VOID, Status.REVERSED)
@@ -62,6 +65,9 @@ class Event(models.Model):
     reason = models.TextField(_("reason"), blank=True, db_default="")
     # A plain id: a foreign key would have every bulk write and delete search this table for rows that point back.
     reverses = models.BigIntegerField(null=True)
+    # Only a link has these: the ids of the match that it stands for, and of that match's competition.
+    origin = models.BigIntegerField(null=True)
+    source = models.BigIntegerField(null=True)
 
     about_player = "participants__player"
     described_as = _("reason for an adjustment")
@@ -73,6 +79,10 @@ class Event(models.Model):
             models.Index(
                 fields=["kind", "competition", "at"], condition=~models.Q(kind="match"), name="event_not_match"
             ),
+            models.Index(
+                fields=["source", "competition"], condition=models.Q(source__isnull=False), name="link_source"
+            ),
+            models.Index(fields=["origin"], condition=models.Q(origin__isnull=False), name="link_origin"),
         ]
         constraints = [
             models.UniqueConstraint(
@@ -89,10 +99,10 @@ class Event(models.Model):
         ]
 
     def __str__(self) -> str:
-        return f"{self.get_kind_display()} {self.pk}"
+        return f"{self.get_kind_display()} {self.origin or self.pk}"
 
     def get_absolute_url(self) -> str:
-        return reverse("match", args=[self.reverses or self.pk])
+        return reverse("match", args=[self.reverses or self.origin or self.pk])
 
     @classmethod
     def pending(cls, *statuses: str) -> models.Q:

@@ -66,7 +66,7 @@ def ids_of(proposed: Sequence[Event]) -> list[int]:
 
 
 def from_row(row: Row, multipliers: dict[int, float]) -> engine.Event:
-    if row[1] == "match":
+    if row[1] == "match" or row[1] == "link":
         statistics = row[6] and decode_statistics(row[6])
         facts = (row[0], row[3], decode_sides(row[5]), multipliers[row[4]], statistics, row[2] == "reversed")
         return build(engine.Match, facts)

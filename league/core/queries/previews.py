@@ -1,8 +1,10 @@
 """What a change would do, worked out by the same code that will later do it."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, field
 from datetime import datetime
+from itertools import chain
 from typing import NamedTuple
 
 from django.db.models import Min
@@ -14,6 +16,7 @@ from league.core.models.jobs import BEGINNING
 from league.core.queries.cascade import MOST_EVENTS_IN_A_REQUEST, Fold, check_matches_fit, is_long_way_back
 from league.core.queries.history import for_engine, ids_of
 from league.core.queries.kinds import kind_of
+from league.core.queries.links import Links, relinks_into, require_unfinished_seasons
 from league.core.queries.moves import ChangedStandings, compare_tables
 from league.core.queries.rows import table_of
 from league.core.queries.standings import standings_of
@@ -96,11 +99,13 @@ class Change:
     """In a merge, the id that takes over another's place."""
     undoing: Batch | None = None
     """Its events would go. In a ladder they are not among `events`, since there may be a million."""
+    counting: Competition | None = None
+    """A copy of the competition that counts for another ladder, or for none."""
 
     @property
     def subject(self) -> Event | None:
         """The event whose own effect is worth showing."""
-        is_batch = sum(event.kind == Event.Kind.MATCH for event in self.events) > 1
+        is_batch = sum(event.kind in Event.RESULTS for event in self.events) > 1
         return None if self.relabelled or self.undoing or is_batch or not self.events else self.events[0]
 
     def since(self) -> datetime:
@@ -168,13 +173,15 @@ def work_out_preview(change: Change, progress: Progress | None = None) -> Stored
     """`who_would_move` in a ladder, by id."""
     competition, subject = change.competition, change.subject
     competition.refresh_from_db()
+    events = change.events
     if change.ruleset:
         check_matches_fit(competition, change.ruleset)
+        events = [*events, *_links_under(competition, change.ruleset)]
     fold = Fold(
         competition,
         change.since(),
         ruleset=change.ruleset or competition.next_rules,
-        events=change.events,
+        events=events,
         without=set(change.removed()),
         starts=change.starts,
         progress=progress,
@@ -187,6 +194,36 @@ def work_out_preview(change: Change, progress: Progress | None = None) -> Stored
     # Take an adjustment's figures from the standings, because the ledger's figures leave out decay.
     is_told = moves.total and subject and subject.kind == Event.Kind.ADJUSTMENT
     return StoredPreview(moves, [] if is_told else _changes(own))
+
+
+def ladder_changes(change: Change, undone: Collection[int] = ()) -> list[Change]:
+    """What a change to a league or knockout is to each season that it counts for. See `Preview.undone`."""
+    source = copy(change.counting or change.competition)
+    # A merge has a change of its own for each ladder.
+    if source.is_rated or source.is_draft or change.relabelled:
+        return []
+    source.ruleset = change.ruleset or source.ruleset
+    voided = list(Event.objects.filter(pk__in=undone))
+    for match in voided:
+        match.status = Event.Status.VOID
+    links = Links(source)
+    relinks = links.relinks(None if change.counting or change.ruleset else (), [*change.events, *voided])
+    require_unfinished_seasons(links, relinks)
+    return [_change_to(links.seasons[pk], [link for _was, link in changes]) for pk, changes in relinks.items()]
+
+
+def _change_to(season: Competition, links: Sequence[Event]) -> Change:
+    if len(links) > 1 or not links[0].counts:
+        return Change(season, links)
+    lineup = lineup_at(season, links[0].player_ids, links[0].at, links[0].pk)
+    return Change(season, [*links, *chain(*hooks.freezes_before(season, lineup, links[0].at))])
+
+
+def _links_under(season: Competition, ruleset: Ruleset) -> list[Event]:
+    """New rules may rate results that the old ones could not, and a season that is reopened catches up."""
+    proposed = copy(season)
+    proposed.ruleset, proposed.owed, proposed.status = ruleset, None, Competition.Status.OPEN
+    return [link for _was, link in relinks_into(proposed)]
 
 
 def _unrated_preview(change: Change) -> Preview:

@@ -1,6 +1,8 @@
 """Check the stored numbers against the history, without writing."""
 
+from collections import Counter
 from collections.abc import Iterator
+from itertools import chain
 
 from django.utils.translation import gettext as _
 
@@ -10,6 +12,7 @@ from league.core.queries.cascade import Fold
 from league.core.queries.competitions import former_ids
 from league.core.queries.history import decode_entries, rows_with_ledger
 from league.core.queries.kinds import kind_of
+from league.core.queries.links import Links, relinks_into
 from league.core.queries.results import name_of
 from league.core.queries.states import latest_states, starting_ratings
 from league.infra.batches import Progress, portion, reporting
@@ -27,6 +30,8 @@ def first_difference(competition: Competition, progress: Progress | None = None)
             return words % {"error": competition.owed.error}
         if competition.recalculating:
             return _("The numbers are being recalculated. Try again when that has finished.")
+        if difference := next(_against_matches(competition), None):
+            return difference
         if not competition.is_rated:
             return next(kind_of(competition).differences(competition), None)
         # Another engine's numbers cannot be recomputed, only checked against each other.
@@ -36,6 +41,18 @@ def first_difference(competition: Competition, progress: Progress | None = None)
             if difference := next(check(competition, progress and portion(progress, step, len(checks))), None):
                 return difference
         return None
+
+
+def _against_matches(competition: Competition) -> Iterator[str]:
+    """Check links from either end. The other end may be private, so only the match is named."""
+    relinks = relinks_into(competition) if competition.is_rated else chain(*Links(competition).relinks().values())
+    for _was, link in relinks:
+        yield _("Match %(id)s is not in the ladder as it is in its own competition.") % {"id": link.origin}
+    if competition.is_rated:
+        links = Event.objects.filter(source__isnull=False, competition=competition, kind=Event.Kind.LINK)
+        counted = Counter(links.filter(status=Event.Status.FINAL).values_list("source", flat=True))
+        if counted != Counter(competition.linked_counts):
+            yield _("The number of matches that count from other competitions is wrong.")
 
 
 def _against_replay(competition: Competition, progress: Progress | None) -> Iterator[str]:

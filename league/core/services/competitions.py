@@ -15,6 +15,7 @@ from league.core.queries.admissions import admitted, in_doubt
 from league.core.queries.standings import Standings
 from league.core.services import audit
 from league.core.services.disciplines import save_discipline
+from league.core.services.links import check_counts_for, log_counting
 from league.core.services.locks import locked, require_rated, require_unfinished
 from league.core.services.starting_ratings import changes_from_options, recarry
 from league.core.services.validation import clean_tiers, validate
@@ -33,10 +34,14 @@ def create_competition(competition: Competition, actor: audit.Actor) -> Competit
     if competition.discipline.pk is None:
         competition.discipline = save_discipline(competition.discipline, actor)
     _check(competition)
+    if competition.counts_for:
+        check_counts_for(competition, competition.counts_for, actor)
     competition.save()
     if actor and not actor.is_superuser:
         competition.organisers.add(actor)
     audit.log(actor, "competition.created", competition, after=competition.ruleset)
+    if competition.counts_for:
+        log_counting(competition, actor)
     return competition
 
 

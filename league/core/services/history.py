@@ -28,7 +28,7 @@ from ratings import ENGINE_VERSION
 from ratings.events import Side
 from ratings.replay import apply
 
-ALL_FIELDS = (*COLUMNS, "competition", "at", "reason")
+ALL_FIELDS = (*COLUMNS, "competition", "at", "reason", "origin", "source")
 MATCH_FIELDS = ("id", "competition", "kind", "status", "at", "day", "outcome", "sides")
 # Enough to amortise a round trip, and few enough that a million matches are never all in memory twice.
 MATCHES_PER_WRITE = 50_000
@@ -70,7 +70,7 @@ def store_freezes(competition: Competition, changes: Sequence[Event]) -> None:
 
 def resume_play(competition: Competition, events: Iterable[Event]) -> None:
     """A reopened season's clock runs again once someone plays or queues after it had finished."""
-    played = (each.at for each in events if each.kind in (Event.Kind.MATCH, Event.Kind.QUEUE_DAY))
+    played = (each.at for each in events if each.kind in (*Event.RESULTS, Event.Kind.QUEUE_DAY))
     if (paused := competition.paused_at) and any(at > paused for at in played):
         competition.paused_at = None
 
@@ -137,6 +137,19 @@ def store_events(competition: Competition, events: Sequence[Event], cause: str) 
         schedule_recalculation(competition, min(event.at for event in events), cause)
 
 
+def store_together(competition: Competition, changes: Sequence[tuple[Event | None, Event]], cause: str) -> None:
+    """`store` for many events that are not matches, each with what it was unless it is new."""
+    new = [event for was, event in changes if was is None]
+    for event, pk in zip(new, writes.reserve_ids(Event, len(new)), strict=True):
+        event.pk = pk
+    store_events(competition, new, cause)
+    for batch in batches([(was, event) for was, event in changes if was]):
+        events = [event for _was, event in batch]
+        writes.replace(Event, ALL_FIELDS, _rows(competition, events))
+        ledger.index(competition, events, replacing=True)
+        schedule_recalculation(competition, min(min(was.at, event.at) for was, event in batch), cause)
+
+
 def store_changed(competition: Competition, events: Sequence[Event], cause: str) -> None:
     """Save the new statuses of many stored events."""
     for batch in batches(events):
@@ -166,8 +179,10 @@ def postpone(competition: Competition, ids: Sequence[int], until: datetime, caus
     for batch in batches(ids):
         events = Event.objects.filter(pk__in=batch)
         schedule_recalculation(competition, events.earliest("at").at, cause)
+        hooks.before_events_change(competition, batch)
         events.update(at=until)
         Participant.objects.filter(event__in=batch).update(at=until)
+        hooks.after_events_change(competition, batch)
 
 
 def remove(competition: Competition, ids: Sequence[int], cause: str) -> None:
@@ -186,7 +201,10 @@ def remove(competition: Competition, ids: Sequence[int], cause: str) -> None:
 
 
 def _rows(competition: Competition, events: Sequence[Event]) -> list[writes.Row]:
-    return [(*to_row(each), competition.pk, writes.adapt_time(each.at), each.reason) for each in events]
+    return [
+        (*to_row(each), competition.pk, writes.adapt_time(each.at), each.reason, each.origin, each.source)
+        for each in events
+    ]
 
 
 def _final_matches(events: QuerySet[Event]) -> int:

@@ -1,12 +1,18 @@
-"""A competition's lock, and making sure that what is sent twice is stored once."""
+"""A competition's lock, and making sure that what is sent twice is stored once.
+
+Whoever needs several locks takes those of leagues and knockouts before those of ladders, and the older first.
+"""
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
+from copy import copy
+from dataclasses import dataclass, field
 from types import MappingProxyType
 from typing import TypeVar, cast
 
 from django.db import transaction
+from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
@@ -15,7 +21,20 @@ from league.core.models import Competition, Event, Submission
 from league.infra.text import hashed
 from ratings.errors import Outdated, Refused
 
-_held: ContextVar[Mapping[int, Competition]] = ContextVar("held", default=MappingProxyType({}))
+
+@dataclass
+class Write:
+    """What a `locked` block has done so far, for whatever follows it up in `before_write_ends`."""
+
+    competition: Competition
+    before: Competition
+    events: set[int] = field(default_factory=set)
+    """Those that may have links which are out of step."""
+    is_sweeping: bool = False
+    """Whether any link may be."""
+
+
+_held: ContextVar[Mapping[int, Write]] = ContextVar("held", default=MappingProxyType({}))
 T = TypeVar("T")
 
 SENT_TWICE = gettext_lazy("This form was sent twice. It was saved the first time, and nothing more has been done.")
@@ -29,11 +48,11 @@ def locked(competition: Competition) -> Iterator[Competition]:
     outer one, and is given its instance. Only the outer block calls `before_write_ends`.
     """
     if held := _held.get().get(competition.pk):
-        yield held
+        yield held.competition
         return
     with transaction.atomic():
         competition.refresh_from_db(from_queryset=Competition.objects.select_for_update(no_key=True))
-        token = _held.set({**_held.get(), competition.pk: competition})
+        token = _held.set({**_held.get(), competition.pk: Write(competition, copy(competition))})
         try:
             yield competition
             hooks.before_write_ends(competition)
@@ -41,6 +60,17 @@ def locked(competition: Competition) -> Iterator[Competition]:
             _held.reset(token)
         competition.revision += 1
         competition.save()
+
+
+def current_writes() -> Mapping[int, Write]:
+    """The `locked` blocks that the caller is inside, by competition."""
+    return _held.get()
+
+
+def lock_in_order(competitions: QuerySet[Competition]) -> dict[int, int]:
+    """Take several locks, until the transaction ends. Returns each competition's revision."""
+    ordered = competitions.alias(is_ladder=Q(mode=Competition.Mode.RANKED)).order_by("is_ladder", "pk")
+    return dict(ordered.select_for_update(no_key=True).values_list("pk", "revision"))
 
 
 @contextmanager

@@ -12,9 +12,10 @@ from league.core.models import Competition, Recalculation
 from league.core.models.jobs import BEGINNING
 from league.core.queries.cascade import compute
 from league.core.queries.history import in_order
+from league.core.queries.links import SeasonIds
 from league.core.rules.ruleset import Ruleset
 from league.core.services import audit, ledger
-from league.core.services.locks import between_writes, locked, require_open
+from league.core.services.locks import between_writes, current_writes, locked, require_open
 from league.infra import jobs
 from league.infra.batches import Progress, without_collecting
 from league.infra.db.reads import snapshot
@@ -36,6 +37,8 @@ def schedule_recalculation(
         # Its tables are worked out as they are read, so new rules and their numbers appear together at once.
         competition.ruleset, competition.engine_version = ruleset or competition.ruleset, ENGINE_VERSION
         return
+    if ruleset:
+        current_writes()[competition.pk].is_sweeping = True
     if ruleset or competition.engine_version < ENGINE_VERSION:
         since = BEGINNING
     if competition.owed is None:
@@ -61,6 +64,7 @@ def request_replay(competition: Competition, actor: audit.Actor) -> None:
     with locked(competition) as competition:
         require_open(competition)
         schedule_recalculation(competition, BEGINNING, gettext_noop("Full replay"))
+        current_writes()[competition.pk].is_sweeping = True
         hooks.replay_requested(competition)
         audit.log(actor, "competition.replayed", competition)
         _revive(competition)
@@ -100,8 +104,14 @@ def retry_recalculation(job: Recalculation) -> None:
 
 
 def catch_up(competition: Competition, progress: Progress | None = None) -> None:
-    """Return once what is owed now has been published, by this process or by the worker that already has it."""
+    """Return once what is owed now has been published, by this process or by the worker that already has it.
+
+    What a league or knockout owes is the ratings of the ladder that it counts for.
+    """
     competition.refresh_from_db()
+    if competition.counts_for_id:
+        for season in Competition.objects.filter(pk__in=SeasonIds.of(competition).run).exclude(owed=None):
+            catch_up(season, progress)
     if job := competition.owed:
         if job.engine_version > ENGINE_VERSION:
             raise Refused(_("%(name)s was computed by a newer Ladderhouse. Upgrade this one.") % {"name": competition})

@@ -9,6 +9,7 @@ from league.core import hooks
 from league.core.models import Competition
 from league.core.models.jobs import BEGINNING
 from league.core.queries.cascade import check_matches_fit
+from league.core.queries.links import check_alike, ladder_of
 from league.core.queries.previews import Change
 from league.core.rules.ruleset import Difference, Ruleset
 from league.core.services import audit
@@ -55,6 +56,10 @@ def choose_rules(competition: Competition, ruleset: Ruleset, actor: audit.Actor)
             competition.starting_ratings.all().delete()
         audit.log(actor, "rules.changed", competition, before=competition.ruleset, after=ruleset)
         competition.ruleset, competition.mode = ruleset, ruleset.mode
+        if ruleset.is_rated:
+            competition.counts_for = None
+        elif ladder := ladder_of(competition):
+            check_alike(competition.rules, ladder.next_rules)
 
 
 def _adopt(change: Change, actor: audit.Actor, action: str, cause: str) -> None:

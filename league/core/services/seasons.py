@@ -5,6 +5,7 @@ from datetime import datetime
 from itertools import chain
 
 from django.db import transaction
+from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
@@ -20,7 +21,8 @@ from league.core.services import audit
 from league.core.services.competitions import PEOPLE, create_competition, fitted_tiers
 from league.core.services.disciplines import branch_off, free_name, save_discipline
 from league.core.services.ledger import STANDING_FIELDS, publish
-from league.core.services.locks import locked, require_open, require_unfinished
+from league.core.services.links import pass_counting_on
+from league.core.services.locks import current_writes, lock_in_order, locked, require_open, require_unfinished
 from league.core.services.options import apply_options, apply_points, plain_options
 from league.core.services.recalculation import schedule_recalculation
 from league.core.services.starting_ratings import carry_source, derive_starting_ratings
@@ -188,6 +190,7 @@ def next_season(competition: Competition, slug: str, options: Mapping[str, str],
             ruleset=rules.with_usual_decay_limit() if competition.lacks_decay_limit else rules,
             keeps_unlimited_decay=competition.keeps_unlimited_decay,
             predecessor=competition,
+            took_over_at=competition.finished_at,
         )
         apply_options(successor, options)
         successor.discipline = branch_off(successor.discipline, successor.name, actor)
@@ -204,6 +207,8 @@ def next_season(competition: Competition, slug: str, options: Mapping[str, str],
             successor.carry_source = competition
         successor.report_token, competition.report_token = competition.report_token, ""
         create_competition(successor, actor)
+        if "counts_for" not in options:
+            pass_counting_on(competition, successor)
         pass_view_link_on(competition, successor)
         successor.save(update_fields=["view_token"])
         for name in PEOPLE:
@@ -222,6 +227,7 @@ def hand_back(season: Competition, last: Competition) -> None:
     if not twin:
         season.successors.update(predecessor=last)
     with locked(twin or last) as heir:
+        current_writes()[heir.pk].is_sweeping = True
         if not heir.report_token:
             heir.report_token, season.report_token = season.report_token, ""
         hooks.before_season_is_deleted(season, heir)
@@ -229,7 +235,8 @@ def hand_back(season: Competition, last: Competition) -> None:
 
 def can_delete(competition: Competition) -> bool:
     """Whether it is unfinished and has no matches. Void ones count as matches, since they can be restored."""
-    return not (competition.is_finished or Match.objects.filter(competition=competition).exists())
+    matches = Match.objects.filter(competition=competition)
+    return not (competition.is_finished or competition.linked_counts or matches.exists())
 
 
 def require_deletable(competition: Competition) -> None:
@@ -240,10 +247,13 @@ def require_deletable(competition: Competition) -> None:
 
 @transaction.atomic
 def delete_competition(competition: Competition, actor: audit.Actor) -> None:
-    # Whoever locks two seasons takes the earlier first.
-    last = Competition.objects.select_for_update(no_key=True).filter(pk=competition.predecessor_id or 0).first()
+    lock_in_order(Competition.objects.filter(Q(pk=competition.predecessor_id or 0) | Q(counts_for=competition)))
+    last = Competition.objects.filter(pk=competition.predecessor_id or 0).first()
     with locked(competition) as competition:
         require_deletable(competition)
+        for source in Competition.objects.filter(counts_for=competition):
+            with locked(source):
+                source.counts_for = competition.successors.filter(mode=competition.mode).first()
         LedgerRow.objects.filter(event__competition=competition).delete()
         Participant.objects.filter(event__competition=competition).delete()
         if last:

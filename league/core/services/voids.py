@@ -78,9 +78,9 @@ def restore_matches(competition: Competition, match_ids: Collection[int], actor:
         history.remove(competition, [each.pk for each in reversals], cause)
         counted = [match for match in matches if match.counts]
         history.store_changed(competition, counted, cause)
-        for match in matches:
-            if not match.counts:
-                match.save(update_fields=["status"])
+        waiting = [match for match in matches if not match.counts]
+        Match.objects.bulk_update(waiting, ["status"])
+        hooks.after_events_change(competition, [match.pk for match in waiting])
         hooks.matches_changed(competition, Transition.RESTORE, changes, actor)
         _log(competition, "match.restored", changes, actor, reason)
 
@@ -143,7 +143,7 @@ def _restore(competition: Competition, matches: list[Match]) -> list[Event]:
         if not match.can(Transition.RESTORE):
             raise Outdated(_("Match %(id)s is not void.") % {"id": match.pk})
         earlier = statuses.get(match.pk, Event.Status.FINAL)
-        if earlier == Event.Status.DISPUTED and not match.disputes.exists():
+        if earlier == Event.Status.DISPUTED and not any(hooks.is_contested(match)):
             earlier = Event.Status.REPORTED
         match.move(Transition.RESTORE, earlier)
         try:

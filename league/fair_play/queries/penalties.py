@@ -99,7 +99,7 @@ def _discarded_gains(case: FairPlayCase, sanctions: list[Sanction]) -> Iterator[
         counted = theirs.filter(event__status=Event.Status.FINAL)
         if any(
             counted.filter(event__kind__in=Event.FREEZES, at=each.starts_at).exists()
-            and theirs.filter(event__kind=Event.Kind.MATCH, at__range=(each.starts_at, each.ends_at)).exists()
+            and theirs.filter(event__kind__in=Event.RESULTS, at__range=(each.starts_at, each.ends_at)).exists()
             for each in sanctions
             if each.tier >= Tier.SOFT and (season.is_finished or each.lifted == Sanction.Lifted.OVERTURNED)
         ):

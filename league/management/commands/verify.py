@@ -6,6 +6,7 @@ from django.core.management import CommandError
 from league.core.commands import LeagueCommand, matches_in
 from league.core.models import Competition
 from league.core.queries.competitions import competition_named
+from league.core.queries.links import SeasonIds
 from league.core.queries.verification import first_difference
 from league.infra.db.diagnosis import Outage, advice_on, find_damage
 
@@ -21,6 +22,8 @@ class Command(LeagueCommand):
             raise CommandError(f"The database is damaged: {damage}\n{advice_on(Outage.DAMAGED)}")
         opened = Competition.objects.exclude(status=Competition.Status.DRAFT).order_by("pk")
         competitions = list(opened) if slug is None else [competition_named(slug)]
+        if slug and not competitions[0].is_rated:
+            competitions += opened.filter(pk__in=SeasonIds.of(competitions[0]).holding)
         if not competitions:
             self.tell("There are no competitions to verify.")
         wrong = []

@@ -12,6 +12,7 @@ from league.core import hooks
 from league.core.models import Competition, Event, Player, StartingRating
 from league.core.services import audit
 from league.core.services.admissions import VOUCHING, limit_vouching
+from league.core.services.locks import lock_in_order
 from league.core.services.players import refresh_listings
 from league.merging.models import Merge
 from league.merging.queries import competitions_of, events_among, events_of, relation_name, shared_event
@@ -67,8 +68,7 @@ def merge_players(
     hooks.before_merge(duplicate, survivor)
     # First, so that a knockout's seeds name the same players as its matches when each season is checked.
     move_belongings(merge)
-    for season in seasons:
-        hand_over(season, gettext_noop("Merged players"))
+    _hand_over_all(seasons, gettext_noop("Merged players"))
     merge.save()
     duplicate.alias_of = survivor
     _settle(duplicate, survivor, merge.account)
@@ -87,8 +87,9 @@ def propose_unmerge(merge: Merge) -> list[Handover]:
     starts |= {start.competition_id: {duplicate.pk: start.rating, survivor.pk: None} for start in moved}
     events = events_among(merge.events, survivor)
     places = _places_taken(merge, events)
-    events = [each for each in events if each.competition_id not in places]
-    seasons = handovers(survivor, duplicate, [*events, *events_of(survivor).filter(competition__in=places)], starts)
+    events = [each for each in events if (each.source or each.competition_id) not in places]
+    in_places = events_of(survivor).filter(Q(competition__in=places) | Q(source__in=places))
+    seasons = handovers(survivor, duplicate, [*events, *in_places], starts)
     own_rulings = survivor.rulings.exclude(pk__in=_moved(merge, Ruling)).exclude(competition__in=places)
     for season in seasons:
         season.takes_place = season.competition.pk in places
@@ -112,11 +113,16 @@ def unmerge_players(merge: Merge, actor: audit.Actor, revisions: Mapping[int, in
     _require_as_seen(seasons, revisions, current)
     return_belongings(merge)
     hooks.after_unmerge(duplicate)
-    for season in seasons:
-        hand_over(season, gettext_noop("Undone merge"))
+    _hand_over_all(seasons, gettext_noop("Undone merge"))
     duplicate.alias_of = None
     _settle(survivor, duplicate, merge.account)
     audit.log(actor, "player.unmerged", before={"player": survivor.pk}, after={"player": duplicate.pk})
+
+
+def _hand_over_all(seasons: Sequence[Handover], cause: str) -> None:
+    """Ladders go first, so that a finished one's links have been relabelled when their matches are."""
+    for season in sorted(seasons, key=lambda each: not each.competition.is_rated):
+        hand_over(season, cause)
 
 
 def _moved(merge: Merge, model: type[StartingRating | Entrant | Ruling]) -> list[int]:
@@ -147,7 +153,7 @@ def _lock(*players: Player) -> dict[int, int]:
             player.refresh_from_db(from_queryset=Player.objects.select_for_update(no_key=True))
     except Player.DoesNotExist:
         raise Refused(_("One of these players no longer exists.")) from None
-    return dict(Competition.objects.select_for_update(no_key=True).order_by("pk").values_list("pk", "revision"))
+    return lock_in_order(Competition.objects.all())
 
 
 def _settle(giver: Player, taker: Player, account: int | None) -> None:

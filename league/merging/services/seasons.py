@@ -34,7 +34,7 @@ class Handover:
 
     @property
     def match_count(self) -> int:
-        return sum(event.kind == Event.Kind.MATCH for event in self.events)
+        return sum(event.kind in Event.RESULTS for event in self.events)
 
     @property
     def takes_start(self) -> bool:

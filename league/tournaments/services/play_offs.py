@@ -7,6 +7,7 @@ from league.core.models import Competition
 from league.core.queries.admissions import admitted
 from league.core.services import audit
 from league.core.services.competitions import PEOPLE, create_competition
+from league.core.services.links import pass_counting_on
 from league.core.services.locks import between_writes, locked
 from league.core.services.voids import void_matches
 from league.infra.text import Phrase
@@ -37,6 +38,7 @@ def _create_play_offs(source: Competition, bracket: Competition, count: int, act
     for name in INHERITED:
         setattr(bracket, name, getattr(source, name))
     create_competition(bracket, actor)
+    pass_counting_on(source, bracket)
     for name in PEOPLE:
         getattr(bracket, name).add(*getattr(source, name).all())
     if not source.is_public:
