@@ -63,7 +63,8 @@ class Margin(System):
         winner, loser = sorted(sides, key=lambda side: side.place)
         if winner.score is None or loser.score is None:
             raise Refused(_("These rules need a score for both sides."))
-        if winner.details and winner.details.penalties is not None:
+        # Penalties or a retirement can give the match to a side that is not ahead.
+        if winner.details and (winner.details.sets or winner.details.penalties is not None):
             return
         if self.lowest_wins and winner.score >= loser.score:
             raise Refused(_("These rules need the winner's score to be the lower one."))
@@ -80,9 +81,11 @@ class Margin(System):
     def work_out(self, match: Match, states: States) -> list[Working]:
         a, b = match.sides
         winner, loser = (a, b) if a.place < b.place else (b, a)
-        margin = abs((winner.score or 0) - (loser.score or 0))
-        if type(margin) is float:
-            margin = exact(margin)
+        margin = (winner.score or 0) - (loser.score or 0)
+        if self.lowest_wins:
+            margin = -margin
+        if margin < 0 or type(margin) is float:
+            margin = max(0, exact(margin))
         payout = self.payout(states.mean(winner.players), states.mean(loser.players), margin, match.multiplier)
         k = self.k * match.multiplier
         working = []

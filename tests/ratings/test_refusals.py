@@ -34,7 +34,7 @@ def test_impossible_settings_are_refused_by_name(system, settings, message):
         (Transfer(), [((1,), 1), ((2, 3), 2)], "same number"),
         (Transfer(), [((1,), 1), ((2,), 2), ((3,), 3)], "at most 2 sides"),
         (Transfer(), [((1,), 1, 3), ((2,), 2)], "every side, or for none"),
-        (Transfer(), [((1,), 1, 3), ((2,), 2, -1)], "from 0"),
+        (Transfer(), [((1,), 1, 3), ((2,), 2, 0.1234)], "three decimals"),
         (Transfer(draws=False), [((1,), 1), ((2,), 1)], "draw"),
         (Climb(), [((1,), 1), ((2,), 1)], "draw"),
         (Margin(), [((1,), 1, 2), ((2,), 1, 2)], "draw"),

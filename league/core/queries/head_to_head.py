@@ -58,8 +58,9 @@ def stakes(competition: Competition, first: Row, second: Row, day: int) -> list[
     a, b = first.player.pk, second.player.pk
 
     def stake(winner: Row | None, margin: int | None = None) -> Stake:
+        lead = margin and (-margin if competition.ruleset.scoring.lowest_wins else margin)
         sides = [
-            Side((row.player.pk,), 1 if winner in (row, None) else 2, margin and (margin if winner is row else 0))
+            Side((row.player.pk,), 1 if winner in (row, None) else 2, margin and (lead if winner is row else 0))
             for row in (first, second)
         ]
         states = States(system.base)

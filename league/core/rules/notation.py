@@ -31,7 +31,7 @@ FRACTIONS = {"½": ".5", "¼": ".25", "¾": ".75"}
 FRACTION = re.compile(r"(?:(\d) ?)?([½¼¾])")
 TYPED_HALF = re.compile(r"([+-]?)(?:(\d+) )?1[/⁄]2")
 DECIMAL = r"[+-]?(?:\d+(?:[.,]\d+)?|\.\d+)"
-TIME = r"(?:\d+:[0-5]\d|\d+):[0-5]\d(?:[.,]\d+)?"
+TIME = r"-?(?:\d+:[0-5]\d|\d+):[0-5]\d(?:[.,]\d+)?"
 GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(?P<mark>[., '’])\d{3}(?P<more>(?:(?P=mark)\d{3})*(?:(?!(?P=mark))[.,]\d+)?)")
 DASHES = str.maketrans(dict.fromkeys("‐‑‒–—−", "-"))
 DASH = r"\s*(?:[-:x/àa]|to|zu)\s*"
@@ -69,10 +69,10 @@ def parse_score(text: str, *, decimal_mark: str = "") -> Score:
     if not re.fullmatch(f"{DECIMAL}|{TIME}", text):
         raise Refused(_("“%(text)s” is not a score. Write a number such as 3 or 2.5.") % {"text": text})
     number = Decimal(0)
-    for part in text.replace(",", ".").split(":"):
+    for part in text.replace(",", ".").removeprefix("-").split(":"):
         number = number * 60 + Decimal(part)
     check_score(float(number))
-    return exact(float(number))
+    return exact(float(-number if text.startswith("-") else number))
 
 
 def parse_line(

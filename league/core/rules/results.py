@@ -47,6 +47,11 @@ class Outcome(NamedTuple):
         """Whether its sets must all be complete."""
         return self.counts and is_finished(self.name)
 
+    @property
+    def is_retirement(self) -> bool:
+        """Whether the match counts though it stopped early, so that the side that was ahead may have lost."""
+        return self.counts and not is_finished(self.name)
+
 
 def is_double_forfeit(sides: Sequence[Side]) -> bool:
     """Whether both sides forfeited, which is stored as both coming second."""

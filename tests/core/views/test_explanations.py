@@ -57,7 +57,7 @@ def test_transfer_shows_the_floor_to_both_sides(client):
 
 def test_transfer_shows_a_race(client):
     page = read(client, play(season(max_sides=3), "Ada>Bob>Cy"))
-    assert_says(page, "Ada 1st", "Ada get +16?", "beat 100% of the other sides", "Bob get 0?", "beat 50%")
+    assert_says(page, "1st Ada", "Ada get +16?", "beat 100% of the other sides", "Bob get 0?", "beat 50%")
 
 
 def test_an_outcome_type_scales_a_change_or_stops_it(client):
