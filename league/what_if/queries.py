@@ -49,7 +49,7 @@ class Season:
                 self._chunks.append(zlib.compress(msgspec.msgpack.encode(rows), level=1))
                 for _id, kind, status, *_rest in rows:
                     self.split += earlier > 0
-                    earlier -= (kind, status) == ("match", "final")
+                    earlier -= kind in Event.RESULTS and status == Event.Status.FINAL
 
     def events(self, progress: Progress | None = None) -> Iterator[engine.Event]:
         multipliers = self.rules.multipliers
