@@ -11,7 +11,7 @@ from league.core.models import Competition, Discipline, OutcomeType
 from league.core.rules.names import name_key
 from league.core.rules.sports import presets
 from league.core.services import audit
-from league.core.services.locks import locked
+from league.core.services.locks import lock_in_order, locked
 from league.core.services.validation import validate
 from ratings.errors import Refused
 
@@ -103,7 +103,9 @@ def _choose_usual(discipline: Discipline, outcomes: Sequence[OutcomeType]) -> No
 
 def _delete_outcome(outcome: OutcomeType) -> None:
     """Delete an outcome type, from competitions' frozen rules too. No match uses it, so no number changes."""
-    for competition in outcome.discipline.competitions.exclude(status=Competition.Status.DRAFT).order_by("pk"):
+    opened = outcome.discipline.competitions.exclude(status=Competition.Status.DRAFT)
+    lock_in_order(opened)
+    for competition in opened.order_by("pk"):
         with locked(competition) as competition:
             frozen, names = competition.ruleset.outcomes, {"name": outcome, "competition": competition}
             if competition.events.filter(outcome=outcome).exists():

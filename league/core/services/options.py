@@ -48,6 +48,9 @@ def apply_options(competition: Competition, options: Mapping[str, str]) -> None:
         discipline.team_mode = _clean(discipline._meta.get_field("team_mode"), settings.pop("team_mode"))
     if slug := settings.pop("carry_source", ""):
         competition.carry_source = competition_named(slug)
+    if "counts_for" in settings:
+        slug = settings.pop("counts_for")
+        competition.counts_for = competition_named(slug) if slug else None
     if tiers := settings.pop("tiers", ""):
         competition.tiers = _tiers(tiers)
 
