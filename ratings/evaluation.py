@@ -1,5 +1,6 @@
 """How well a system predicts a history. Each match is predicted before the one fold rates it."""
 
+from collections import deque
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
@@ -7,7 +8,7 @@ from math import inf, log
 from typing import NamedTuple
 
 from ratings.errors import Refused
-from ratings.events import DRAW, Event, Match, Reversal, duel_result
+from ratings.events import DRAW, Event, Match, Reversal, duel_result, players_of
 from ratings.replay import apply
 from ratings.state import States
 from ratings.systems.base import System, home_of
@@ -115,10 +116,40 @@ class Trial(NamedTuple):
             for (own, a), (other, b) in combinations(rated, 2)
         ]
 
+    def play(self, contest: Match) -> Sequence[float]:
+        """Rate it, and give the expected scores of its forecast."""
+        if len(contest.sides) == 2:
+            return (self.system.play_duel(contest, self.states)[0],)
+        expected = [each for each, _result in self.forecast(contest)]
+        self.system.play(contest, self.states)
+        return expected
+
 
 def is_contest(event: Event) -> bool:
     """Whether it is worth predicting, which voided matches and those that move nobody are not."""
     return isinstance(event, Match) and bool(event.multiplier) and not event.reversed
+
+
+def latest_events(events: Iterable[Event], most_work: int) -> tuple[Sequence[Event], int]:
+    """As many of the last events as can be replayed for that much work, and the work that they take."""
+    window: deque[Event] = deque()
+    work = 0
+    for event in events:
+        window.append(event)
+        work += _work(event)
+        while work > most_work:
+            work -= _work(window.popleft())
+    return window, work
+
+
+def _work(event: Event) -> int:
+    """One for each player of a duel. A free-for-all takes several times that, for each of its duels."""
+    if not isinstance(event, Match):
+        return 1
+    sides = event.sides
+    if len(sides) == 2:
+        return len(sides[0].players) + len(sides[1].players)
+    return (len(sides) + 2) * len(players_of(sides))
 
 
 def advance(trials: Sequence[Trial], events: Iterable[Event]) -> None:

@@ -6,8 +6,9 @@ from copy import copy
 from itertools import cycle, islice
 
 from ratings.errors import Refused
-from ratings.evaluation import Score, Trial, advance, is_contest
+from ratings.evaluation import Score, Trial, advance, is_contest, latest_events
 from ratings.events import Event, Match
+from ratings.fitting import MOST_WORK, fit
 from ratings.replay import apply
 from ratings.systems.base import System
 
@@ -25,6 +26,8 @@ def search(
     take over the states that `start` reaches before those.
     """
     earlier = islice(events, count)
+    if start.system.doubts:
+        return _fitted(start, earlier, progress)
     advance([start], islice(earlier, max(0, count - MOST_EVENTS)))
     window = [event for event in earlier if start.can_take(event)]
     if not any(map(is_contest, window)):
@@ -41,6 +44,17 @@ def search(
                 progress(len(losses) / MOST_CANDIDATES)
         leader = min(losses, key=losses.__getitem__)
         best, settled = leader, settled + 1 if leader == best else 1
+    return dict(sorted(losses.items(), key=lambda item: item[1]))
+
+
+def _fitted(start: Trial, events: Iterable[Event], progress: Callable[[float], None]) -> dict[System, float]:
+    """A system that fits itself has one candidate besides `start`."""
+    window = [event for event in latest_events(events, MOST_WORK)[0] if start.can_take(event)]
+    if not any(map(is_contest, window)):
+        return {}
+    values = fit(start.system, window, starts=start.states.starting_ratings, progress=progress)
+    candidates = start.system, start.system.configure(start.system.values() | values)
+    losses = {each: _log_loss(Trial(each, copy(start.states)), window) for each in candidates}
     return dict(sorted(losses.items(), key=lambda item: item[1]))
 
 

@@ -40,6 +40,12 @@ class Setting:
             return text
         return self._clean_number(text)
 
+    def nearest(self, number: float) -> int:
+        """The allowed whole number that is closest to this one."""
+        assert self.low is not None
+        assert self.high is not None
+        return round(min(max(number, self.low), self.high))
+
     def _clean_number(self, text: str) -> int | float:
         assert self.low is not None
         assert self.high is not None

@@ -142,6 +142,23 @@ SETTINGS = {
     "newcomer_matches": Label(_("Matches with capped gains")),
     "newcomer_gain_limit": Label(_("Largest gain in those matches")),
     "protection_matches": Label(_("Matches for which a promotion holds")),
+    "sure_deviation": Label(
+        _("Sure enough for a rank (±)"), _("A new player with a rating this sure is ranked early.")
+    ),
+    "newcomer_deviation": Label(
+        _("Doubt about a newcomer (±)"), _("Higher makes first matches move a rating further.")
+    ),
+    "yearly_drift": Label(_("Doubt added by a year away (±)"), _("How quickly players get better or worse.")),
+    "form_deviation": Label(_("Size of swings in form (±)"), _("Form is the part of a rating that fades with time.")),
+    "form_days": Label(_("Days for form to halve")),
+    "practice_gain": Label(_("Gain from practice"), _("A first match adds a tenth of this, and later ones less.")),
+    "score_weight": Label(_("Weight of the score (percent)"), _("The rest goes to who won. 0 ignores scores.")),
+    "margin_lead": Label(
+        _("Lead that a clear win suggests"), _("Higher suits games in which scores owe much to luck.")
+    ),
+    "home_advantage": Label(
+        _("Home advantage"), _("In points. It applies only if the side named first is at home or has White.")
+    ),
 }
 
 # A rating system that has no labels above takes them from its own file.

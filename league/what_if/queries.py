@@ -111,7 +111,7 @@ def tune(season: Season, systems: Sequence[str], progress: Progress) -> Tuning:
         if not ranking:
             raise Refused(_("The %(name)s system can rate none of the earlier matches.") % {"name": name})
         # Only of what is searched: the other defaults might forbid some of this season's results.
-        defaults.append(start.with_settings({each: stock.settings[each] for each in stock.engine.candidate_values}))
+        defaults.append(start.with_settings({each: stock.settings[each] for each in stock.engine.searched_settings}))
         rulesets += [*ranking[:FINALISTS], defaults[-1]]
         tried += len(ranking)
     rulesets = _distinct(rulesets)

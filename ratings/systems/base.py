@@ -83,6 +83,13 @@ class Chances(NamedTuple):
         return self.win + self.draw / 2
 
 
+class Doubt(NamedTuple):
+    """How far a setting's best value usually is from its default: by a factor, or by an amount."""
+
+    factor: float = 1
+    amount: float = 0
+
+
 class Placement(NamedTuple):
     played: int
     needed: int
@@ -118,6 +125,8 @@ class System(Configurable, ABC):
     """Where it comes in lists of the systems."""
     candidate_values: ClassVar[Mapping[str, Sequence[float]]] = {}
     """What a search for settings tries. Leave out those that decide which results are allowed."""
+    doubts: ClassVar[Mapping[str, Doubt]] = {}
+    """The settings that it fits to a history instead, which is much quicker. They must move its chances smoothly."""
     default_entrants: ClassVar[str] = "players"
     takes_statistics: ClassVar[bool] = False
     voids_by_reversal: ClassVar[bool] = False
@@ -134,6 +143,10 @@ class System(Configurable, ABC):
     @property
     @abstractmethod
     def lowest_rating(self) -> int: ...
+
+    @property
+    def searched_settings(self) -> Sequence[str]:
+        return [*self.candidate_values, *self.doubts]
 
     @property
     def highest_rating(self) -> int:
@@ -225,6 +238,11 @@ class System(Configurable, ABC):
                 entries.append(build(Entry, (player, before, change, move[1], BY_MATCH)))
                 states[player] = before.after_match(change, result, match.day, memory)
         return entries
+
+    def play_duel(self, match: Match, states: States) -> tuple[float, list[Entry]]:
+        """Predict a rated match of two sides, and then `play` it. It gives the first side's expected score."""
+        own, other = ([states[player] for player in side.players] for side in match.sides)
+        return self.chances(own, other, day=match.day, home=home_of(match.sides)).expected, self.play(match, states)
 
     def adjust(self, adjustment: Adjustment, states: States) -> list[Entry]:
         before = states[adjustment.player]

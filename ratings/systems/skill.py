@@ -1,29 +1,74 @@
-"""The system that predicts best: it knows how sure each rating is, and learns from scores."""
+"""The system that predicts best. It knows how sure each rating is, and learns from scores as well as results.
+
+It is a Kalman filter for each player, and docs/ratings.md gives its formulas. Everything is in rating points.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
 from math import exp, log, pi, sqrt, tanh
 from typing import NamedTuple
 
-from ratings.events import WIN, Match, Side, duel_result, results
-from ratings.settings import setting
-from ratings.state import Entry, State, States, mean_rating
-from ratings.systems.base import Chances, System, home_of, round_half_up
+from ratings.events import DRAW, WIN, Match, Side, duel_result, results
+from ratings.state import BY_MATCH, NO_MEMORY, Entry, Memory, State, States, build
+from ratings.systems.base import Chances, Doubt, Placement, System, home_of
+from ratings.systems.skill_settings import SkillSettings
 
-POINTS = 400 / log(10)
-"""How many points make one logit."""
+LOGIT = 400 / log(10)
+"""The lead at which the odds are e to one."""
+FLOOR = 1
+
+# Strength changes mostly in breaks, so the first days after a match count for less than later ones.
+BUSY_DAYS, BUSY_DAY_WEIGHT = 45, 0.2
+PRACTICE_MATCHES = 10
+"""After this many matches, practice is worth half as much as at first."""
+LARGEST_SURPRISE = 3
+"""In usual errors. A freak score counts as no more than this."""
+SCORES_REMEMBERED = 100
+HOME_RATE, HOME_KEPT = 1.6, 0.997
+"""How fast a player's own home advantage is learnt, and how much of it survives each match."""
+# A long run of level scores would otherwise shrink the unit until it was no longer a number.
+SMALLEST_UNIT = -20
+FINE = 10_000
+"""Fractions are stored as whole numbers of this many to the point."""
+
+_UNSURE = pi / 8
+_OTHER_MEMORIES = NO_MEMORY[2:]
 
 
 class Knowledge(NamedTuple):
+    """This system's own memory."""
+
+    day: int
+    """Of the last match that it learnt from."""
+    held: int
+    """Points that the player is owed, or owes, because a winner never loses any and a loser never gains any."""
+    form: int
+    """The part of the rating that fades, in `FINE`s."""
     variance: int
+    """Of the rest."""
+    home: int
+    """What they add to the usual home advantage, in `FINE`s."""
+    unit: int
+    """The logarithm of a margin's usual error, in `FINE`s. Opponents pool it, so all soon agree."""
+    scores: int
+    """How many scores that rests on."""
+
+
+Outlook = tuple[float, float, float, float, int, float]
+"""A player or a side on one day: strength, variance (form's included), home, unit, scores and form."""
+Lesson = tuple[float, float, float, float, int, int]
+"""For the first side of a duel: expected score, surprise of result and of score, information, unit and scores."""
 
 
 class Working(NamedTuple):
-    """`for_result`, `for_score` and `for_practice` add up to `change`, before it is rounded or `held`."""
+    """`carried` and the four fields that start with `for_` add up, once rounded, to `change` plus `held`."""
 
     change: int
     k: float
     mean: float
+    """Their side's strength, which counts what is carried and what has faded."""
     opposing_mean: float
     home: float
     """The points that playing at home added to their side, or took from it."""
@@ -31,44 +76,44 @@ class Working(NamedTuple):
     result: float
     deviation: int
     deviation_after: int
+    carried: int
+    """What was held over from their last match."""
+    for_time: float
+    """Form that has faded since then."""
     for_result: float
     for_score: float
     for_practice: float
-    held: bool
-    """Whether the change was made 0, because a winner never loses points and a loser never gains any."""
+    held: int
+    """What is held over for their next match, so that a winner loses nothing and a loser gains nothing."""
     knowledge: Knowledge
 
 
 @dataclass(frozen=True)
-class Skill(System):
+class Skill(SkillSettings, System):
     name = "skill"
     position = 5
-    candidate_values = {
-        "newcomer_deviation": (100, 150, 200, 300),
-        "yearly_drift": (20, 40, 60, 90, 130),
-        "match_drift": (0, 5, 10, 20),
+    doubts = {
+        "newcomer_deviation": Doubt(factor=1.3),
+        "yearly_drift": Doubt(factor=1.4),
+        "form_deviation": Doubt(factor=1.35),
+        "form_days": Doubt(factor=1.5),
+        "practice_gain": Doubt(amount=20),
+        "score_weight": Doubt(amount=7.5),
+        "margin_lead": Doubt(factor=1.13),
+        "home_advantage": Doubt(amount=20),
     }
-
-    base: int = setting(1000, 100, 5000)
-    placement_matches: int = setting(5, 0, 20)
-    uneven_sides: bool = setting(True)
-    draws: bool = setting(True)
-    max_sides: int = setting(50, 2, 50)
-    newcomer_deviation: int = setting(200, 10, 1000, advanced=True)
-    yearly_drift: int = setting(60, 0, 1000, advanced=True)
-    match_drift: int = setting(5, 0, 100, advanced=True)
-    home_advantage: int = setting(60, 0, 500, advanced=True)
-    lowest_wins: bool = setting(False)
-    first_side: str = setting("", choices=("", "home", "white"))
-    match_tiebreak: bool = setting(False)
 
     @property
     def lowest_rating(self) -> int:
-        return 0
+        return FLOOR
 
     @property
     def matches_to_place(self) -> int:
         return self.placement_matches
+
+    @property
+    def matches_to_be_carried(self) -> int:
+        return 1
 
     @property
     def allows_draws(self) -> bool:
@@ -82,72 +127,247 @@ class Skill(System):
     def most_sides(self) -> int:
         return self.max_sides
 
+    @cached_property
+    def _has_home(self) -> bool:
+        return bool(self.first_side and self.home_advantage)
+
+    def placement(self, state: State) -> Placement | None:
+        """A rank comes as soon as the rating is sure enough, and after `placement_matches` at the latest."""
+        waiting = super().placement(state)
+        is_sure = waiting and waiting.played and self.deviation(state, 0) <= self.sure_deviation
+        return None if is_sure else waiting
+
     def deviation(self, state: State, day: int) -> int:
-        return round(sqrt(self._variance(state, day)))
+        return round(sqrt(self._outlook(state, day)[1]))
 
     def chance(self, own: Sequence[State], other: Sequence[State]) -> float:
         return self.chances(own, other, day=0).expected
 
     def chances(self, own: Sequence[State], other: Sequence[State], *, day: int, home: int = 0) -> Chances:
-        lead, spread = self._lead(own, other, day, home)
-        win = 1 / (1 + exp(-max(-30, lead / sqrt(1 + pi * spread / 8))))
-        return Chances(win, 0, 1 - win)
-
-    def _variance(self, state: State, day: int) -> float:
-        most, known = self.newcomer_deviation**2, state.recall(Knowledge)
-        return min(most, known.variance + self.yearly_drift**2 * max(0, day - state.last_day) / 365) if known else most
-
-    def _lead(self, own: Sequence[State], other: Sequence[State], day: int, home: int) -> tuple[float, float]:
-        lead = mean_rating(own) - mean_rating(other) + home * self.home_advantage * bool(self.first_side)
-        spread = sum(self._variance(state, day) / len(side) ** 2 for side in (own, other) for state in side)
-        return lead / POINTS, spread / POINTS**2
-
-    def work_out(self, match: Match, states: States) -> list[Working]:
-        sides, day, working = match.sides, match.day, []
-        rated = [[states[player] for player in side.players] for side in sides]
-        count = len(sides) - 1
-        for index, (side, record) in enumerate(zip(sides, results(sides), strict=True)):
-            home = home_of(sides) * (1 - 2 * index)
-            opposing = expected = result = by_result = by_score = learnt = 0.0
-            for position, other in enumerate(sides):
-                if position != index:
-                    lead, spread = self._lead(rated[index], rated[position], day, home)
-                    chance = self.chances(rated[index], rated[position], day=day, home=home).expected
-                    margin = self._margin(side, other, lead)
-                    weight = 0 if margin is None else 0.7
-                    information = (1 - weight) * chance * (1 - chance) + weight / 1.7**2
-                    gain = match.multiplier / (1 + information * spread) / count / POINTS
-                    opposing += mean_rating(rated[position]) / count
-                    expected += chance / count
-                    result += duel_result(side, other) / count
-                    by_result += gain * (1 - weight) * (duel_result(side, other) - chance)
-                    by_score += gain * weight * (margin or 0)
-                    learnt += information / (1 + information * spread) / count / POINTS**2
-            size = len(side.players)
-            for state in rated[index]:
-                variance = self._variance(state, day)
-                steps = by_result * variance / size, by_score * variance / size, 40 / (state.played_since_reset + 10)
-                change = round_half_up(sum(steps))
-                held = change < 0 if record == WIN else change > 0 and result == 0
-                after = round(variance * (1 - variance * learnt / size**2)) + self.match_drift**2
-                working.append(
-                    Working(
-                        0 if held else change, variance / size / POINTS, mean_rating(rated[index]), opposing,
-                        home * self.home_advantage * bool(self.first_side), expected, result,
-                        round(sqrt(variance)), round(sqrt(after)), *steps, held, Knowledge(after),
-                    )
-                )  # fmt: skip
-        return working
-
-    def _margin(self, own: Side, other: Side, lead: float) -> float | None:
-        if own.score is None or other.score is None or not (root := sqrt(abs(own.score) + abs(other.score))):
-            return None
-        gap = other.score - own.score if self.lowest_wins else own.score - other.score
-        return min(max(gap / root - root * tanh(lead / 1.7 / root), -3), 3) / 1.7
+        """A draw is as likely as these players' records suggest, and likeliest between equals."""
+        a, b = (_together([self._outlook(state, day) for state in side]) for side in (own, other))
+        expected = _expected(a[0] - b[0] + self._advantage(a, b, home), a[1] + b[1])
+        drawn, played = 0, len(own) + len(other)
+        for state in (*own, *other):
+            drawn, played = drawn + state.drawn, played + state.played
+        # Over a usual mix of even and uneven matches, 4.6 × E × (1 − E) averages 1.
+        draw = min(drawn / played * 4.6, 1.9 / max(expected, 1 - expected)) * expected * (1 - expected) * self.draws
+        return build(Chances, (expected - draw / 2, draw, 1 - expected - draw / 2))
 
     def play(self, match: Match, states: States) -> list[Entry]:
-        moves = self.work_out(match, states) if match.multiplier else []
-        entries = super().play(match, states)
-        for entry, move in zip(entries, moves, strict=False):
-            states[entry.player] = states[entry.player].remembering(move.knowledge)
-        return entries
+        if not match.multiplier:
+            return super().play(match, states)
+        if len(match.sides) == 2:
+            return self.play_duel(match, states)[1]
+        moves = iter(self.work_out(match, states))
+        return [
+            _record(player, states[player], move.change, move.k, move.knowledge, result, states)
+            for side, result in zip(match.sides, results(match.sides), strict=True)
+            for player, move in zip(side.players, moves, strict=False)
+        ]
+
+    def play_duel(self, match: Match, states: States) -> tuple[float, list[Entry]]:
+        """Most matches have two sides, and need none of the averaging or the working of `work_out`."""
+        _id, day, sides, multiplier, _statistics, _reversed = match
+        first, second = sides
+        ones, twos, result = first.players, second.players, duel_result(first, second)
+        home, outlook, move = self._has_home and home_of(sides), self._outlook, self._move
+        if singles := len(ones) == 1 == len(twos):
+            a, b = outlook(before := states[ones[0]], day), outlook(other := states[twos[0]], day)
+        else:
+            outlooks = {player: outlook(states[player], day) for player in ones + twos}
+            a, b = _together([outlooks[each] for each in ones]), _together([outlooks[each] for each in twos])
+        expected, by_result, by_score, information, unit, scores = self._duel(first, second, result, a, b, home)
+        surprise, damping = (by_result + by_score) * multiplier, _damping(information, a[1] + b[1])
+        gain, learnt, at_home = damping * multiplier, damping * information / LOGIT, surprise if home else None
+        pull = surprise * damping
+        if singles:
+            change, known = move(before, a, pull, learnt, at_home, unit, scores, day, result)
+            entry = _record(ones[0], before, change, gain * a[1], known, result, states)
+            change, known = move(other, b, -pull, learnt, at_home, unit, scores, day, WIN - result)
+            return expected, [entry, _record(twos[0], other, change, gain * b[1], known, WIN - result, states)]
+        entries = []
+        for players, signed, outcome in (ones, pull, result), (twos, -pull, WIN - result):
+            size = len(players)
+            for player in players:
+                before, own = states[player], outlooks[player]
+                change, known = move(before, own, signed / size, learnt / size**2, at_home, unit, scores, day, outcome)
+                entries.append(_record(player, before, change, gain * own[1] / size, known, outcome, states))
+        return expected, entries
+
+    def work_out(self, match: Match, states: States) -> list[Working]:
+        sides, day, home = match.sides, match.day, self._has_home and home_of(match.sides)
+        outlooks = [[self._outlook(states[player], day) for player in side.players] for side in sides]
+        wholes = [_together(each) for each in outlooks]
+        duels: list[list[tuple[float, ...]]] = [[] for _side in sides]
+        for one, two in combinations(range(len(sides)), 2):
+            a, b, result = wholes[one], wholes[two], duel_result(sides[one], sides[two])
+            expected, by_result, by_score, *shared = self._duel(sides[one], sides[two], result, a, b, home)
+            duels[one].append((b[0], b[1], result, expected, by_result, by_score, *shared))
+            duels[two].append((a[0], a[1], WIN - result, 1 - expected, -by_result, -by_score, *shared))
+
+        # One performance decides all of a side's duels, so together they are worth less than two separate ones.
+        rivals, working = len(sides) - 1, []
+        worth = 2 * rivals / len(sides)
+        places = [side.place for side in sides]
+        for index, side in enumerate(sides):
+            means = [sum(each) / rivals for each in zip(*duels[index], strict=True)]
+            opposing, opposing_variance, result, expected, by_result, by_score, information, unit, scores = means
+            damping = _damping(information * worth, wholes[index][1] + opposing_variance / rivals) * worth
+            sign, size, surprise = -1 if index else 1, len(side.players), (by_result + by_score) * match.multiplier
+            pull, learnt = surprise * damping / size, damping * information / LOGIT / size**2
+            advantage = self._advantage(wholes[0], wholes[1], sign * home)
+            verdict = DRAW + ((side.place == min(places)) - (side.place == max(places))) / 2
+            at_home = sign * surprise if home else None
+            for player, own in zip(side.players, outlooks[index], strict=True):
+                state = states[player]
+                change, known = self._move(state, own, pull, learnt, at_home, round(unit), round(scores), day, verdict)
+                after, carried = build(Knowledge, known), before.held if (before := state.recall(Knowledge)) else 0
+                k = damping * match.multiplier * own[1] / size
+                steps = (
+                    change, k, wholes[index][0], opposing, advantage, expected, result,
+                    round(sqrt(own[1])), round(sqrt(after.variance + self.form_deviation**2)),
+                    carried, own[0] - state.rating - carried, k * by_result, k * by_score,
+                    self.practice_gain / (state.played_since_reset + PRACTICE_MATCHES), after.held, after,
+                )  # fmt: skip
+                working.append(build(Working, steps))
+        return working
+
+    def _outlook(self, state: State, day: int) -> Outlook:
+        """Time has faded the player's form, and made the rest less sure."""
+        memory, most, form_deviation = state.memory, self.newcomer_deviation, self.form_deviation
+        if memory is None or (known := memory.own) is None:
+            return state.rating, most * most + form_deviation * form_deviation, 0, 0, 0, 0
+        then, held, form, variance, home, unit, scores = known
+        strength = state.rating + held
+        if (days := day - then) > 0:
+            days = days * BUSY_DAY_WEIGHT if days < BUSY_DAYS else days - BUSY_DAYS * (1 - BUSY_DAY_WEIGHT)
+            faded = form * days / (days + self.form_days)
+            strength -= faded / FINE
+            form -= faded
+            variance += self.yearly_drift * self.yearly_drift * days / 365
+            if variance > most * most:
+                variance = most * most
+        return strength, variance + form_deviation * form_deviation, home, unit, scores, form  # type: ignore[return-value]
+
+    def _advantage(self, a: Outlook, b: Outlook, home: int) -> float:
+        return home * (self.home_advantage + (a[2] + b[2]) / FINE) if self._has_home else 0
+
+    def _duel(self, first: Side, second: Side, result: float, a: Outlook, b: Outlook, home: int) -> Lesson:
+        strength, variance, _home, unit, scores, _form = a
+        lead, variance, others = strength - b[0], variance + b[1], b[4]
+        if home:
+            lead += self._advantage(a, b, home)
+        expected = _expected(lead, variance)
+        if others:
+            unit = (unit * scores + b[3] * others) / (scores + others)
+            if others > scores:
+                scores = others
+        margin = self._margin(first, second, result)
+        if margin is None or not (scores or margin):
+            return expected, result - expected, 0, expected * (1 - expected), round(unit), scores
+
+        unit = unit / FINE if scores else log(abs(margin))
+        margin_lead, weight = self.margin_lead, self.score_weight / 100
+        error = margin * exp(-unit) - lead / margin_lead
+        if not -LARGEST_SURPRISE < error < LARGEST_SURPRISE:
+            error = LARGEST_SURPRISE if error > 0 else -LARGEST_SURPRISE
+        if scores < SCORES_REMEMBERED:
+            scores += 1
+        if unit > SMALLEST_UNIT or error * error > 1:
+            unit += (error * error / (1 + variance / (margin_lead * margin_lead)) - 1) / (2 * scores + 2)
+        slope = LOGIT / margin_lead
+        information = (1 - weight) * expected * (1 - expected) + weight * slope * slope
+        return (
+            expected,
+            (1 - weight) * (result - expected),
+            weight * slope * error,
+            information,
+            round(unit * FINE),
+            scores,
+        )
+
+    def _margin(self, first: Side, second: Side, result: float) -> float | None:
+        """By how much the first side won, allowing for the wider margins of a high-scoring match."""
+        own, other = first.score, second.score
+        if own is None or other is None:
+            return None
+        if first.details and first.details.sets and second.details:
+            own, other = self._games(first.details.sets, second.details.sets)
+        else:
+            if self.lowest_wins:
+                own, other = other, own
+            # The places overrule the score, as after a disqualification.
+            if (own - other) * (result - DRAW) < 0:
+                return None
+        return 0 if own == other else (own - other) / sqrt(sqrt(abs(own) + abs(other)))
+
+    def _games(self, own: Sequence[int], other: Sequence[int]) -> tuple[int, int]:
+        high, low = max(own[-1], other[-1]), min(own[-1], other[-1])
+        if self.match_tiebreak and len(own) > 1 and (high >= 10 or (high >= 7 and high - low > 2)):
+            return sum(own[:-1]) + (own[-1] == high), sum(other[:-1]) + (other[-1] == high)
+        return sum(own), sum(other)
+
+    def _move(
+        self, state: State, outlook: Outlook, pull: float, learnt: float, at_home: float | None,
+        unit: int, scores: int, day: int, result: float,
+    ) -> tuple[int, tuple[int, ...]]:  # fmt: skip
+        """A player's change and new `Knowledge`. `at_home` is the home side's surprise, if one was at home."""
+        strength, variance, home, _unit, _scores, form = outlook
+        rating, memory, form_variance = state.rating, state.memory, self.form_deviation * self.form_deviation
+        played = state.played - memory.played_before_reset if memory else state.played
+        change = due = round(strength - rating + pull * variance + self.practice_gain / (played + PRACTICE_MATCHES))
+        if due < 0:
+            if result == WIN:
+                change = 0
+            elif rating + due < FLOOR:
+                change = FLOOR - rating
+        elif not result:
+            change = 0
+        if at_home is not None:
+            home = round(home * HOME_KEPT + at_home * (HOME_RATE * FINE))
+        variance -= form_variance
+        variance = round(variance - variance * variance * learnt)
+        return change, (day, due - change, round(form + pull * form_variance * FINE), variance, home, unit, scores)  # type: ignore[return-value]
+
+
+def _together(players: Sequence[Outlook]) -> Outlook:
+    """A side is as strong as its players' mean."""
+    if (size := len(players)) == 1:
+        return players[0]
+    strength = variance = home = unit = 0.0
+    total = most = 0
+    for own_strength, own_variance, own_home, own_unit, scores, _form in players:
+        strength += own_strength
+        variance += own_variance
+        home += own_home
+        unit += own_unit * scores
+        total += scores
+        if scores > most:
+            most = scores
+    return strength / size, variance / (size * size), home / size, unit / (total or 1), most, 0
+
+
+def _expected(lead: float, variance: float) -> float:
+    """Elo's curve, made flatter by doubt about the lead."""
+    return 0.5 + 0.5 * tanh(0.5 * lead / sqrt(LOGIT * LOGIT + _UNSURE * variance))
+
+
+def _damping(information: float, variance: float) -> float:
+    """Points for each unit of surprise and of a player's variance. Doubt about anyone makes a match say less."""
+    return LOGIT / (LOGIT * LOGIT + information * variance)
+
+
+def _record(
+    player: int, before: State, change: int, k: float, known: tuple[int, ...], result: float, states: States
+) -> Entry:
+    day, memory = known[0], before.memory
+    if memory is None or memory[2:] == _OTHER_MEMORIES:
+        memory = build(Memory, ((), known, *_OTHER_MEMORIES))
+    else:
+        if before.is_frozen(day):
+            # Gains are discarded, so they must not be held over either.
+            change, known = min(change, 0), (day, min(known[1], 0), *known[2:])
+        memory = memory._replace(own=known).on(day)
+    states[player] = before.after_match(change, result, day, memory)
+    return build(Entry, (player, before, change, k, BY_MATCH))

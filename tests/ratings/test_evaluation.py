@@ -86,7 +86,7 @@ def test_a_trial_ends_where_a_replay_does(system):
     assert tried.states == replay(system(), history(100))
 
 
-@pytest.mark.parametrize("system", SYSTEMS.values())
+@pytest.mark.parametrize("system", [each for each in SYSTEMS.values() if each.candidate_values])
 def test_a_search_ranks_candidates_by_what_a_comparison_would_give(system):
     losses = search.search(trial(system()), history(80), 60)
     assert list(losses.values()) == sorted(losses.values())

@@ -50,7 +50,7 @@ def _items(tuning: Tuning) -> list[dict[str, Any]]:
         {
             "label": _label(tuning, ruleset),
             "system": ruleset.system,
-            "settings": {name: ruleset.settings[name] for name in ruleset.engine.candidate_values},
+            "settings": {name: ruleset.settings[name] for name in ruleset.engine.searched_settings},
             "skipped": earlier.skipped + later.skipped,
             **_figures(earlier.shared, later.shared),
         }
