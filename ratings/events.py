@@ -14,6 +14,7 @@ WIN, DRAW, LOSS = 1.0, 0.5, 0.0
 MAX_SIDES = 50
 MAX_SIDE_SIZE = 100
 MAX_SCORE = 1_000_000_000
+TIEBREAK_TO, MATCH_TIEBREAK_TO = 7, 10
 STATISTIC_LIMITS = {"kd": 1000, "objective": 100, "ping": 60_000, "party": 1000}
 
 
@@ -131,6 +132,20 @@ def results(sides: Sequence[Side]) -> Sequence[float]:
 
 def places_from_scores(scores: Sequence[Score]) -> list[int]:
     return [1 + sum(other > score for other in scores) for score in scores]
+
+
+def is_decider(sets: Sequence[tuple[int, int]]) -> bool:
+    """Whether the sides were level before the last of these sets."""
+    return len(sets) > 1 and sum((a > b) - (b > a) for a, b in sets[:-1]) == 0
+
+
+def games_won(sets: Sequence[tuple[int, int]], match_tiebreak: bool) -> tuple[int, int]:
+    """Each side's games. Where a tie-break may stand in for the last set, it counts as one game."""
+    if match_tiebreak and is_decider(sets):
+        a, b = sets[-1]
+        if max(a, b) >= MATCH_TIEBREAK_TO or (max(a, b) >= TIEBREAK_TO and abs(a - b) > 2):
+            sets = [*sets[:-1], (int(a > b), int(b > a))]
+    return sum(a for a, _b in sets), sum(b for _a, b in sets)
 
 
 def players_of(sides: Sequence[Side]) -> list[int]:

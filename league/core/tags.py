@@ -122,6 +122,14 @@ def score(number: Score | None, competition: Competition) -> str:
 
 
 @register.filter
+def unbroken(line: str) -> str:
+    """A long score wraps between its sets, and never at a dash."""
+    if " " not in line:
+        return line
+    return format_html_join(" ", '<span class="unbroken">{}</span>', ([word] for word in line.split()))
+
+
+@register.filter
 def sides_shown(result: Listed, player: Player | None) -> list[Lineup]:
     """In a list, a large field is cut to its first places and the player whose page it is."""
     return [side for index, side in enumerate(result.in_order) if index < MOST_SIDES_LISTED or player in side.players]

@@ -7,7 +7,6 @@ from decimal import Decimal
 
 from league.core.rules.scores import ANY_SPORT as ANY_SPORT
 from league.core.rules.scores import (
-    TIEBREAK_TO,
     HasScore,
     Pair,
     Scored,
@@ -20,7 +19,7 @@ from league.core.rules.scores import (
 )
 from league.core.rules.sports import Scoring
 from ratings.errors import Refused
-from ratings.events import NO_DETAILS, Score, check_score, exact
+from ratings.events import NO_DETAILS, TIEBREAK_TO, Score, check_score, exact
 from ratings.translation import gettext as _
 
 MAX_LENGTH = 400

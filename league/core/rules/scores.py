@@ -9,14 +9,23 @@ from typing import Any, Protocol
 
 from league.core.rules.sports import Scoring
 from ratings.errors import Refused
-from ratings.events import NO_DETAILS, Details, Score, Side, exact, places_from_scores
+from ratings.events import (
+    MATCH_TIEBREAK_TO,
+    NO_DETAILS,
+    Details,
+    Score,
+    Side,
+    exact,
+    games_won,
+    is_decider,
+    places_from_scores,
+)
 from ratings.translation import gettext as _
 
 ANY_SPORT = Scoring()
 MAX_SETS = 35
 MAX_POINTS = 9999
 """In one set, tie-break or shoot-out."""
-TIEBREAK_TO, MATCH_TIEBREAK_TO = 7, 10
 STOPPED_EARLY = re.compile(
     r"\b(?:ret(?:d|ir\w+)?|w[/.]?o|walk.?over|forf[ae]it\w*|default\w*|no.?show|abandon\w*|injur\w+|unfinished|"
     r"disqualif\w+|conceded|withdr\w+|aufgabe|kampflos|opgave)\b",
@@ -125,11 +134,7 @@ def places_of(scored: Sequence[Scored], scoring: Scoring) -> list[int]:
 
 def games(side: HasScore, other: HasScore, scoring: Scoring) -> Pair:
     """The games that `side` won and lost. A match tie-break counts as one game."""
-    sets = sets_of(side, other)
-    if _ends_in_match_tiebreak(sets, scoring):
-        a, b = sets[-1]
-        sets[-1] = int(a > b), int(b > a)
-    return sum(a for a, _b in sets), sum(b for _a, b in sets)
+    return games_won(sets_of(side, other), scoring.match_tiebreak)
 
 
 def is_close(sides: Sequence[HasScore], scoring: Scoring) -> bool:
@@ -243,18 +248,6 @@ def _target(number: int, scoring: Scoring) -> int:
     return (number == scoring.best_of and scoring.decider_to) or scoring.part_to
 
 
-def _is_decider(sets: Sequence[Pair]) -> bool:
-    """Whether the sides were level before the last of these sets."""
-    return len(sets) > 1 and sum((a > b) - (b > a) for a, b in sets[:-1]) == 0
-
-
-def _ends_in_match_tiebreak(sets: Sequence[Pair], scoring: Scoring) -> bool:
-    if not (scoring.match_tiebreak and _is_decider(sets)):
-        return False
-    high, low = max(sets[-1]), min(sets[-1])
-    return high >= MATCH_TIEBREAK_TO or (high >= TIEBREAK_TO and high - low > 2)
-
-
 def _is_over(sets: Sequence[Pair], scoring: Scoring) -> bool:
     """Whether the last of these sets was played out. Without a rule for that, it was if it is as long as another."""
     if scoring.part_to:
@@ -267,7 +260,7 @@ def _is_usual(sets: Sequence[Pair], scoring: Scoring) -> bool:
     """Whether the last of these sets ended as the sport's rules say."""
     high, low = max(sets[-1]), min(sets[-1])
     endings = [(_target(len(sets), scoring), scoring.part_cap)]
-    if _is_decider(sets):
+    if is_decider(sets):
         endings += [(scoring.decider_to, scoring.part_cap)] if scoring.decider_to else []
         endings += [(MATCH_TIEBREAK_TO, 0), (1, 1)] if scoring.match_tiebreak else []
     for target, cap in endings:
