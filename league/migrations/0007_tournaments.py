@@ -18,7 +18,7 @@ def split_scores(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
         in_defeats, in_wins, doubles = (Counter[tuple[int, int]]() for _figure in range(3))
         matches = Event.objects.filter(competition=competition, kind="match", status="final")
         for sides, outcome in matches.values_list(Cast("sides", models.TextField()), "outcome_id").iterator():
-            lineups, places, scores = zip(*json.loads(sides), strict=True)
+            lineups, places, scores, *_details = zip(*json.loads(sides), strict=True)
             for index, (players, place, score) in enumerate(zip(lineups, places, scores, strict=True)):
                 keys = [(player, outcome) for player in players]
                 if places == (2, 2):

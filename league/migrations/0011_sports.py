@@ -1,8 +1,8 @@
 from django.db import migrations
 
-from league.core.models.discipline import PointsField
-from league.core.rules.sports import Scoring
-from league.infra.models import TypedJSONField
+import league.core.models.discipline
+import league.core.rules.sports
+import league.infra.models
 
 
 class Migration(migrations.Migration):
@@ -12,16 +12,16 @@ class Migration(migrations.Migration):
         migrations.AddField(
             model_name="discipline",
             name="scoring",
-            field=TypedJSONField(default=Scoring, shape="league.core.rules.sports.Scoring"),
+            field=league.infra.models.TypedJSONField(default=league.core.rules.sports.Scoring, shape="league.core.rules.sports.Scoring"),
         ),
         migrations.AlterField(
             model_name="outcometype",
             name="loser_points",
-            field=PointsField(default=0, help_text="For leagues only.", verbose_name="loser's points"),
+            field=league.core.models.discipline.PointsField(default=0, help_text="For leagues only.", verbose_name="loser's points"),
         ),
         migrations.AlterField(
             model_name="outcometype",
             name="winner_points",
-            field=PointsField(default=3, help_text="For leagues only.", verbose_name="winner's points"),
+            field=league.core.models.discipline.PointsField(default=3, help_text="For leagues only.", verbose_name="winner's points"),
         ),
     ]

@@ -10,9 +10,9 @@ from league.core.models import Competition, Event
 from league.core.queries.kinds import Kind
 from league.core.queries.previews import Change
 from league.core.queries.rows import Row
-from league.tournaments.forms.settings import BestOfField, TiebreaksField
+from league.tournaments.forms.settings import BestOfField, PlacePointsField, TiebreaksField
 from league.tournaments.models import Entrant, FinalPlace, Fixture, PlayOff
-from league.tournaments.queries.placings import COLUMNS, Placings, tournament_differences
+from league.tournaments.queries.placings import COLUMNS, PER_MATCH, Placings, tournament_differences
 from league.tournaments.queries.rounds import FixtureName, fixture_names
 from league.tournaments.queries.state import ChangeWithRulings, Tournament
 
@@ -21,8 +21,10 @@ LEADERS_OF_A_GROUP = 3
 
 class Tournaments(Kind):
     modes = (Competition.Mode.LEAGUE, Competition.Mode.KNOCKOUT)
-    columns = COLUMNS
-    form_fields = {"tiebreaks": TiebreaksField, "best_of": BestOfField}
+    form_fields = {"tiebreaks": TiebreaksField, "best_of": BestOfField, "place_points": PlacePointsField}
+
+    def columns(self, competition: Competition) -> tuple[str, ...]:
+        return (*COLUMNS, PER_MATCH) if competition.rules.settings.get("rank_by") == PER_MATCH else COLUMNS
 
     def standings(
         self, competition: Competition, search: str = "", *, until: datetime | None = None, provisional: bool = False

@@ -14,12 +14,16 @@ MODES = {
 TIEBREAKS = {
     "score_difference": Label(_("Score difference"), _("Total scored minus total conceded, in all matches.")),
     "score_for": Label(_("Total scored"), _("In all matches.")),
+    "score_ratio": Label(_("Score ratio"), _("Total scored divided by total conceded, in all matches.")),
+    "game_difference": Label(_("Game difference"), _("Games or points won within sets, minus those lost.")),
+    "game_ratio": Label(_("Game ratio"), _("Games or points won within sets, divided by those lost.")),
     "head_to_head": Label(
         _("Head to head"),
         _("A table of the tied entrants' own matches (points, difference, scored), applied again to any still level."),
     ),
     "wins": Label(_("Matches won")),
     "buchholz": Label(_("Buchholz"), _("The points of all opponents, added up.")),
+    "buchholz_cut1": Label(_("Buchholz cut 1"), _("Buchholz without the lowest opponent. A bye counts as the lowest.")),
     "sonneborn_berger": Label(
         _("Sonneborn–Berger"), _("The points of beaten opponents, and half those of drawn ones.")
     ),
@@ -34,6 +38,18 @@ SETTINGS = {
     "legs": Label(_("Times each pair meets"), _("Home and away swap each time.")),
     "groups": Label(_("Groups"), _("1 is a single table. Seeds are spread evenly, and play-offs can follow.")),
     "swiss_rounds": Label(_("Rounds"), _("0 plays just enough rounds that only one entrant can win them all.")),
+    "bye_points": Label(_("Points for a bye"), _("Such as 1, ½ or 0. Leave empty to make it worth a win.")),
+    "close_win_points": Label(
+        _("Points for a close win"), _("In the deciding set, in extra time or on penalties. Empty is as for any win.")
+    ),
+    "close_loss_points": Label(_("Points for a close loss"), _("Empty is as for any loss.")),
+    "points_per_score": Label(_("Points for each set or goal"), _("On top of the points for the result.")),
+    "place_points": Label(
+        _("Points by place"), _("Such as 25,18,15,12,10. They replace the points for a win, a draw and a loss.")
+    ),
+    "best_results": Label(_("Results that count"), _("Only each entrant's best, up to this many. 0 counts them all.")),
+    "rank_by": Label(_("Rank by"), _("Points per match suits entrants who have played unequal numbers of matches.")),
+    "min_matches": Label(_("Matches needed for a rank")),
     "max_matches": Label(_("Most matches for each player"), _("0 is no limit.")),
     "max_with_partner": Label(_("Most matches with one partner"), _("0 is no limit.")),
     "max_against_opponent": Label(_("Most matches against one opponent"), _("0 is no limit.")),
@@ -46,6 +62,8 @@ SETTINGS = {
 }
 
 CHOICES = {
+    "points": _("Points"),
+    "points_per_match": _("Points per match"),
     "single": _("Single elimination"),
     "double": _("Double elimination"),
     **{name: lazy(each.title, str)() for name, each in fixture_formats().items()},

@@ -162,26 +162,26 @@ class Ruling(models.Model):
 
 
 class Total(models.Model):
-    """The sum of an entrant's final league matches of one outcome type. It does not depend on any setting."""
+    """The sum of an entrant's final league matches of one outcome type, under the league's rules."""
 
-    COUNTS = (
-        "won", "drawn", "lost", "score_for", "score_against", "scored_in_defeats", "conceded_in_wins",
-        "double_forfeits",
-    )  # fmt: skip
-
-    pk = models.CompositePrimaryKey("competition", "player", "outcome")
+    pk = models.CompositePrimaryKey("competition", "player", "outcome", "worth")
     competition = models.ForeignKey(Competition, models.CASCADE, db_index=False, related_name="totals")
     player = models.ForeignKey(Player, models.PROTECT, related_name="+")
     outcome = models.BigIntegerField()
+    # The points that each of these matches earned if only the best results count, and otherwise 0.
+    worth = models.FloatField()
     won = models.PositiveIntegerField()
     drawn = models.PositiveIntegerField()
     lost = models.PositiveIntegerField()
-    score_for = models.BigIntegerField()
-    score_against = models.BigIntegerField()
+    score_for = models.FloatField()
+    score_against = models.FloatField()
     # The parts of those two that do not count if the outcome type is a forfeit.
-    scored_in_defeats = models.BigIntegerField(default=0)
-    conceded_in_wins = models.BigIntegerField(default=0)
-    double_forfeits = models.PositiveIntegerField(default=0)
+    scored_in_defeats = models.FloatField()
+    conceded_in_wins = models.FloatField()
+    double_forfeits = models.PositiveIntegerField()
+    earned = models.FloatField()
+    games_for = models.BigIntegerField()
+    games_against = models.BigIntegerField()
 
     def __str__(self) -> str:
         return f"Total of player {self.player_id}"

@@ -38,8 +38,9 @@ EXPECTED = json.loads(renamed(json.dumps(json.loads(unpacked("expected.json")), 
 
 
 def printed(slug):
+    rows = json.loads(run("standings", slug, "--format", "json", "--at", EXPECTED["day"]).out)
     return {
-        "standings": json.loads(run("standings", slug, "--format", "json", "--at", EXPECTED["day"]).out),
+        "standings": [{name: value for name, value in row.items() if not name.startswith("games_")} for row in rows],
         "matches": run("export_matches", slug).out,
     }
 

@@ -26,7 +26,7 @@ def settings(request: HttpRequest, competition: Competition) -> HttpResponse:
 
 
 def _choose(request: HttpRequest, competition: Competition) -> Question:
-    form = RulesForm(competition.ruleset, posted(request))
+    form = RulesForm(competition.rules, posted(request))
     return Question(
         title=_("Rating settings") if competition.is_rated else _("Format"),
         competition=competition,

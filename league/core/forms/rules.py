@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from itertools import groupby
 from typing import Any
 
@@ -14,11 +15,24 @@ from league.core.forms.fields import refusal_as_error, set_choices
 from league.core.labels import ENTRANTS, SETTINGS, SYSTEMS, Label, all_labels, value_label
 from league.core.models import Competition
 from league.core.queries.kinds import all_kinds
-from league.core.rules.kinds import unrated_kinds
-from league.core.rules.ruleset import Ruleset, own_settings, settings_named
+from league.core.rules.kinds import PointsSetting, unrated_kinds
+from league.core.rules.ruleset import Ruleset, own_settings, settings_named, usual_settings
 from ratings.settings import Setting
 
 Fieldsets = list[tuple[Any, dict[str, Any]]]
+
+
+class PointsField(forms.CharField):
+    """Takes ½ and a decimal comma, which a number input would not."""
+
+    def __init__(self, setting: Setting, **details: Any) -> None:
+        widget = forms.TextInput({"inputmode": "decimal", "size": 6})
+        super().__init__(required=False, widget=widget, **details)
+        self.setting = replace(setting, name=str(self.label))
+
+    def clean(self, value: Any) -> Any:
+        with refusal_as_error():
+            return self.setting.clean(text) if (text := super().clean(value)) else ""
 
 
 def setting_field(setting: Setting, initial: object, labels: Mapping[str, Label]) -> forms.Field:
@@ -27,6 +41,8 @@ def setting_field(setting: Setting, initial: object, labels: Mapping[str, Label]
     for each in all_kinds():
         if setting.name in each.form_fields:
             return each.form_fields[setting.name](**details)
+    if isinstance(setting, PointsSetting):
+        return PointsField(setting, **details)
     if setting.kind is bool:
         return forms.BooleanField(required=False, **details)
     if setting.choices:
@@ -66,14 +82,25 @@ class SettingsForm(forms.Form):
         self.ruleset = ruleset
         self.add_settings(ruleset.system)
 
+    @property
+    def sport(self) -> str:
+        return self.ruleset.scoring.sport
+
     def add_settings(self, system: str) -> None:
-        current = self.ruleset.settings if system == self.ruleset.system else {}
+        current = self.ruleset.settings if system == self.ruleset.system else usual_settings(self.sport, system)
         for name, setting in own_settings(settings_named(system)).items():
             initial = current.get(name, setting.default)
             self.fields[f"{system}_{name}"] = setting_field(setting, initial, all_labels("SETTINGS"))
 
     def settings_of(self, system: str) -> dict[str, Any]:
-        return {name: self.cleaned_data[f"{system}_{name}"] for name in own_settings(settings_named(system))}
+        """Points that are left empty have their default."""
+        typed = {
+            each: self.cleaned_data[f"{system}_{name}"] for name, each in own_settings(settings_named(system)).items()
+        }
+        return {
+            each.name: each.default if value == "" and isinstance(each, PointsSetting) else value
+            for each, value in typed.items()
+        }
 
     def chosen_ruleset(self) -> Ruleset:
         return self.ruleset.with_settings(self.settings_of(self.ruleset.system))
@@ -152,13 +179,18 @@ class RulesForm(SettingsForm):
 
 
 def _kind_fieldsets(mode: str, classes: list[str]) -> Fieldsets:
-    """The choice of format comes first, then the settings that depend on it, then those that always apply."""
+    """The choice of format comes first, then the settings that depend on it, those that always apply, and the rare."""
     kind = unrated_kinds()[mode]
-    (first, *rest), conditions = kind.settings(), kind.only_when()
+    settings, conditions = kind.settings(), kind.only_when()
+    first, *rest = (name for name, each in settings.items() if not each.advanced)
+    rare = [name for name, each in settings.items() if each.advanced]
     fieldsets: Fieldsets = [(None, {"fields": [f"{mode}_{first}"], "classes": classes})]
-    for condition, names in groupby(sorted(rest, key=lambda name: name not in conditions), conditions.get):
+    ordered = [*sorted(rest, key=lambda name: name not in conditions), *rare]
+    for (condition, is_rare), names in groupby(ordered, lambda name: (conditions.get(name), name in rare)):
         when = [f"when--{mode}_{'--'.join(condition)}"] if condition else []
-        fieldsets.append((None, {"fields": [f"{mode}_{name}" for name in names], "classes": [*classes, *when]}))
+        title = gettext("More ways to earn points") if is_rare and not condition else None
+        fields = [f"{mode}_{name}" for name in names]
+        fieldsets.append((title, {"fields": fields, "classes": [*classes, *when, *["collapse"] * bool(title)]}))
     return fieldsets
 
 

@@ -38,10 +38,12 @@ class Table(Protocol):
 class Kind(ABC):
     modes: tuple[str, ...]
     """The values of `Competition.mode` that it answers for."""
-    columns: tuple[str, ...]
-    """The names of each row's `facts`."""
     form_fields: Mapping[str, Callable[..., Field]] = {}
     """By name, for settings that need a form field of their own."""
+
+    @abstractmethod
+    def columns(self, competition: Competition) -> tuple[str, ...]:
+        """The names of each row's `facts`."""
 
     @abstractmethod
     def standings(

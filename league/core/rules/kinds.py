@@ -21,8 +21,6 @@ from ratings.translation import gettext as _
 if TYPE_CHECKING:
     from league.core.rules.ruleset import Ruleset
 
-MAX_ITEMS = 20
-
 
 @dataclass(frozen=True)
 class KindSettings(Configurable):
@@ -43,6 +41,10 @@ class KindSettings(Configurable):
     def needs_a_draw(self) -> bool:
         return True
 
+    @property
+    def most_sides(self) -> int:
+        return 2
+
 
 @cache
 def unrated_kinds() -> dict[str, type[KindSettings]]:
@@ -58,6 +60,7 @@ class Unrated(System):
     can_carry_over = False
 
     base: int = 0
+    max_sides: int = 2
 
     def work_out(self, match: Match, states: States) -> Sequence[Move]:
         return ()
@@ -75,15 +78,21 @@ class Unrated(System):
         return True
 
     @property
+    def most_sides(self) -> int:
+        return self.max_sides
+
+    @property
     def allows_uneven_sides(self) -> bool:
         return True
 
 
 @dataclass(frozen=True)
-class Points(Setting):
-    """Points in a table, which have at most two decimals."""
+class PointsSetting(Setting):
+    """Points in a table, which have at most two decimals. If the default is empty, they can be left empty."""
 
-    def clean(self, value: object) -> Score:
+    def clean(self, value: object) -> Score | str:
+        if self.default == str(value).strip() == "":
+            return ""
         number = float(super().clean(str(value).replace("½", ".5").replace(",", ".")))
         if round(number, 2) != number:
             raise Refused(
@@ -97,11 +106,12 @@ class ListSetting(Setting):
     """An ordered list, kept as comma-separated text. It may be empty."""
 
     item: Setting = field(kw_only=True)
+    most: int = 20
 
     def clean(self, value: object) -> str:
         parts = value if isinstance(value, list | tuple) else split_list(str(value))
-        if len(parts) > MAX_ITEMS:
-            raise Refused(_("%(name)s can list at most %(limit)s values.") % {"name": self.name, "limit": MAX_ITEMS})
+        if len(parts) > self.most:
+            raise Refused(_("%(name)s can list at most %(limit)s values.") % {"name": self.name, "limit": self.most})
         return ",".join(str(self.item.clean(part)) for part in parts)
 
 

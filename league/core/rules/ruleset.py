@@ -91,7 +91,7 @@ class Ruleset:
     @property
     def applicable_settings(self) -> dict[str, Value]:
         conditions = {} if self.is_rated else self.kind_settings.only_when()
-        idle = {name for name, (other, *values) in conditions.items() if self.settings.get(other) not in values}
+        idle = {name for name, (other, *values) in conditions.items() if self.all_settings[other] not in values}
         return {name: value for name, value in self.settings.items() if name not in idle}
 
     @property
@@ -101,7 +101,7 @@ class Ruleset:
     @cached_property
     def engine(self) -> System:
         if not self.is_rated:
-            return Unrated()
+            return Unrated(max_sides=self.kind_settings.most_sides)
         system = system_named(self.system)
         offered = {"team_mode": self.team_mode, **vars(self.scoring)}
         from_discipline = {name: offered[name] for name in system.settings().keys() & FROM_DISCIPLINE}

@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 
 from league.core.models import Competition, Discipline
 from league.core.queries.competitions import competition_named
-from league.core.rules.kinds import Points
+from league.core.rules.kinds import PointsSetting
 from league.core.rules.ruleset import Ruleset, usual_settings
 from league.core.rules.sports import presets, scoring_options
 from league.core.services.audit import Actor
@@ -68,7 +68,9 @@ def apply_options(competition: Competition, options: Mapping[str, str]) -> None:
 
 
 def points_in(options: Mapping[str, str]) -> dict[str, object]:
-    return {name: Points(name, float, None, -1000, 1000).clean(options[name]) for name in POINTS if name in options}
+    return {
+        name: PointsSetting(name, float, None, -1000, 1000).clean(options[name]) for name in POINTS if name in options
+    }
 
 
 def apply_points(discipline: Discipline, options: Mapping[str, str], actor: Actor) -> None:

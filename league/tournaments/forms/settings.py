@@ -1,4 +1,4 @@
-"""Form fields for the two settings of leagues and knockouts that are lists."""
+"""Form fields for the settings of leagues and knockouts that are lists."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -13,7 +13,7 @@ from league.core.rules.kinds import split_list
 from league.tournaments.labels import TIEBREAKS
 
 ROUNDS = (_("Earlier rounds"), _("Two before the final"), _("One before the final"), _("Final"))
-STEPS = (_("First"), *[_("Then")] * (len(TIEBREAKS) - 1))
+STEPS = 6
 
 
 class LabelledRow(forms.MultiWidget):
@@ -36,14 +36,20 @@ class LabelledRow(forms.MultiWidget):
 
 
 class TiebreaksField(forms.MultiValueField):
-    def __init__(self, **details: Any) -> None:
+    def __init__(self, initial: str, **details: Any) -> None:
+        steps = [_("First"), *[_("Then")] * (max(STEPS, len(set(split_list(initial)))) - 1)]
         choices = [("", "–"), *((name, label.name) for name, label in TIEBREAKS.items())]
-        fields = [forms.ChoiceField(choices=choices, required=False) for _step in STEPS]
-        widget = LabelledRow([each.widget for each in fields], STEPS, lambda names: list(dict.fromkeys(names)))
-        super().__init__(fields, widget=widget, required=False, require_all_fields=False, **details)
+        fields = [forms.ChoiceField(choices=choices, required=False) for _step in steps]
+        widget = LabelledRow([each.widget for each in fields], steps, lambda names: list(dict.fromkeys(names)))
+        super().__init__(fields, widget=widget, required=False, require_all_fields=False, initial=initial, **details)
 
     def compress(self, data_list: list[str]) -> str:
         return ",".join(dict.fromkeys(filter(None, data_list)))
+
+
+class PlacePointsField(forms.CharField):
+    def __init__(self, **details: Any) -> None:
+        super().__init__(required=False, max_length=500, **details)
 
 
 class BestOfField(forms.MultiValueField):

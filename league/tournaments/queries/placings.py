@@ -3,23 +3,27 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from string import ascii_uppercase
+from typing import Any, Literal, cast
 
 from django.utils.translation import gettext as _
 
 from league.core.models import Competition, LedgerRow, Player
 from league.core.queries.roster import plain_search
 from league.core.queries.rows import Row
-from league.tournaments.queries.results import BareOutcomes, final_matches, recounted_totals, result_of, stored_totals
+from league.tournaments.queries.results import final_matches, outcomes_of, recounted_totals, result_of, stored_totals
 from league.tournaments.queries.state import Tournament
 from league.tournaments.queries.tables import tables_of
 from league.tournaments.rules import tables
 from league.tournaments.rules.formats import Section
+from ratings.events import exact
 from ratings.state import State
 
 COLUMNS = (
     "rank", "name", "points", "played", "won", "drawn", "lost",
-    "score_for", "score_against", "score_difference", "group", "tiebreak",
+    "score_for", "score_against", "score_difference", "group", "tiebreak", "games_for", "games_against",
 )  # fmt: skip
+PER_MATCH = "points_per_match"
+"""A further column, in a table that is ranked by it."""
 
 
 @dataclass(slots=True, kw_only=True)
@@ -32,14 +36,15 @@ class Placing(Row):
     still_in: bool
     """In a knockout. Until they are out, their rank is the best place that is open to them."""
 
-    def facts(self) -> dict[str, str | int | None]:
+    def facts(self) -> dict[str, Any]:
         tally, split = self.line.tally, self.line.split
         values = (
             self.rank, self.player.name, self.rating, tally.played, tally.won, tally.drawn, tally.lost,
             tally.score_for, tally.score_against, tally.score_difference,
-            self.group or None, split.by if split else None,
+            self.group or None, split.by if split else None, tally.games_for, tally.games_against,
         )  # fmt: skip
-        return dict(zip(COLUMNS, values, strict=True))
+        facts: dict[str, Any] = dict(zip(COLUMNS, values, strict=True))
+        return facts if self.line.per_match is None else facts | {PER_MATCH: exact(self.line.per_match)}
 
 
 class Placings:
@@ -75,11 +80,14 @@ def group_name(index: int, count: int) -> str:
 
 
 def _placing(tournament: Tournament, line: tables.Row, group: str) -> Placing:
-    state = State(line.points, line.points, played=line.tally.played, won=line.tally.won, drawn=line.tally.drawn)
+    # The core only shows and compares a table's ratings, so a fraction does no harm.
+    points = cast(int, line.points)
+    state = State(points, points, played=line.tally.played, won=line.tally.won, drawn=line.tally.drawn)
     player = tournament.players[line.entrant]
     still_in = bool(tournament.nodes) and player.pk not in tournament.knockout.bracket.places
+    unranked: Literal["", "placement"] = "placement" if line.matches_short else ""
     return Placing(
-        player, state, line.points, None, "", None, None, line.rank, line=line, group=group, still_in=still_in
+        player, state, points, None, unranked, None, None, line.rank, line=line, group=group, still_in=still_in
     )
 
 
@@ -94,7 +102,7 @@ def _bracket_lines(tournament: Tournament) -> list[tables.Row]:
     undone = {game.id for game in tournament.undone}
     played = (game for game in tournament.games if tournament.counts(game) and game.id not in undone)
     results = (result_of(game.id, game.sides, tournament.ruleset.outcome(game.outcome_id or 0)) for game in played)
-    tallies = tables.Totals().add(results).tallies(0)
+    tallies = tables.Totals(tables.points_of(tournament.ruleset)).add(results).tallies()
     lines = [
         tables.Row(pk, ranks.get(pk), tallies[pk].won, tallies[pk], 0, 0, pk in tournament.withdrawals)
         for pk in tournament.field
@@ -112,9 +120,10 @@ def tournament_differences(competition: Competition) -> Iterator[str]:
             "shown": competition.match_count,
         }
     if not tournament.is_knockout:
+        rules = competition.ruleset
         stored, due = (
-            {(player, outcome.id, *counts) for player, outcome, counts in totals}
-            for totals in (stored_totals(competition, BareOutcomes()), recounted_totals(competition))
+            {(player, outcome.id, worth, *counts) for player, outcome, worth, counts in totals}
+            for totals in (stored_totals(competition, outcomes_of(rules)), recounted_totals(competition, rules))
         )
         for player in Player.objects.in_bulk({line[0] for line in stored ^ due}).values():
             yield _("%(name)s: the stored totals do not follow from the matches.") % {"name": player}

@@ -12,22 +12,16 @@ from django.db.models import QuerySet
 from league.core.models import Competition, Event, Match, Participant
 from league.core.queries.history import ids_of
 from league.core.rules.results import Outcome, is_double_forfeit
+from league.core.rules.ruleset import Ruleset
 from league.infra.batches import batches
 from league.infra.db.reads import raw_rows
-from league.tournaments.models import Total
 from league.tournaments.queries.games import Game
-from league.tournaments.rules.tables import Result, Totals
+from league.tournaments.rules.tables import Result, Totals, points_of
 from league.tournaments.rules.tables.record import Circles
+from league.tournaments.rules.tables.totals import FIGURES
 from ratings.events import Side, players_of
 
 Outcomes = Mapping[int, Outcome]
-
-
-class BareOutcomes(dict[int, Outcome]):
-    """For totals that are not turned into points, and so need no rules."""
-
-    def __missing__(self, pk: int) -> Outcome:
-        return self.setdefault(pk, Outcome(pk, ""))
 
 
 @dataclass(frozen=True)
@@ -48,13 +42,19 @@ class Counting:
 class Results:
     """Those that count, with `events` standing in for their stored selves."""
 
-    def __init__(self, competition: Competition, outcomes: Outcomes, events: Sequence[Event], counts: Counting) -> None:
-        self._competition, self._outcomes, self._counts = competition, outcomes, counts
+    def __init__(self, competition: Competition, ruleset: Ruleset, events: Sequence[Event], counts: Counting) -> None:
+        self._competition, self._ruleset, self._counts = competition, ruleset, counts
+        self._outcomes = outcomes_of(ruleset)
+        if competition.is_finished and competition.final_places.filter(counts_forfeit_scores=True).exists():
+            self._outcomes = {pk: outcome._replace(counts=True) for pk, outcome in self._outcomes.items()}
         self._standing_in = dict(zip(ids_of(events), events, strict=True))
 
     @cached_property
     def summed(self) -> Totals:
-        totals = stored_totals(self._competition, self._outcomes)
+        if totals_hold(self._competition.ruleset, self._ruleset):
+            totals = stored_totals(self._competition, self._outcomes)
+        else:
+            totals = recounted_totals(self._competition, self._ruleset)
         for batch in batches(list(self._standing_in)):
             totals.add(self._in_time(Match.objects.filter(pk__in=batch)), -1)
         if until := self._counts.until:
@@ -84,7 +84,7 @@ class Results:
 
     @property
     def players(self) -> set[int]:
-        summed = {player for player, _outcome, _counts in self.summed}
+        summed = {player for player, *_rest in self.summed}
         return summed.union(*(players_of(each.sides) for each in self.unsummed))
 
     def _in_time(self, matches: QuerySet[Match]) -> Iterator[Result]:
@@ -106,12 +106,22 @@ def results_in(matches: QuerySet[Match], outcomes: Outcomes) -> Iterator[Result]
         yield result_of(pk, field.decode(sides), outcomes[outcome])
 
 
+def outcomes_of(ruleset: Ruleset) -> Outcomes:
+    return {outcome.id: outcome for outcome in ruleset.outcomes}
+
+
 def stored_totals(competition: Competition, outcomes: Outcomes, players: Iterable[int] | None = None) -> Totals:
     stored = competition.totals.all() if players is None else competition.totals.filter(player__in=players)
-    rows = raw_rows(stored.values_list("player_id", "outcome", *Total.COUNTS))
-    return Totals((player, outcomes[outcome], counts) for player, outcome, *counts in rows)
+    rows = raw_rows(stored.values_list("player_id", "outcome", "worth", *FIGURES))
+    lines = ((player, outcomes[outcome], worth, counts) for player, outcome, worth, *counts in rows)
+    return Totals(points_of(competition.ruleset), lines)
 
 
-def recounted_totals(competition: Competition) -> Totals:
-    """The totals recomputed from the matches, for checking the stored ones."""
-    return Totals().add(results_in(final_matches(competition), BareOutcomes()))
+def recounted_totals(competition: Competition, ruleset: Ruleset) -> Totals:
+    """The totals worked out afresh from the matches."""
+    return Totals(points_of(ruleset)).add(results_in(final_matches(competition), outcomes_of(ruleset)))
+
+
+def totals_hold(stored: Ruleset, other: Ruleset) -> bool:
+    """Whether totals that were added up under the stored rules are also right under the others."""
+    return points_of(stored) == points_of(other) and set(stored.outcomes) <= set(other.outcomes)

@@ -48,10 +48,7 @@ class Tournament:
 
     @cached_property
     def results(self) -> Results:
-        outcomes = {outcome.id: outcome for outcome in self.ruleset.outcomes}
-        if self.competition.is_finished and self.competition.final_places.filter(counts_forfeit_scores=True).exists():
-            outcomes = {pk: outcome._replace(counts=True) for pk, outcome in outcomes.items()}
-        return Results(self.competition, outcomes, self._events, self.counts)
+        return Results(self.competition, self.ruleset, self._events, self.counts)
 
     @cached_property
     def field(self) -> dict[int, int | None]:

@@ -30,6 +30,7 @@ def record_of(tournament: Tournament) -> Record:
         deductions=deductions,
         withdrawals=tournament.withdrawals,
         lots=[[lot.player_id for lot in sorted(lots, key=lambda lot: lot.number)] for _at, lots in drawings],
+        scoring=tournament.ruleset.scoring,
     )
 
 

@@ -17,9 +17,10 @@ from league.infra.batches import batches
 from league.infra.db import writes
 from league.tournaments.models import Booking, Fixture, FormerFixture, PlayOff, Total
 from league.tournaments.queries.games import Game
-from league.tournaments.queries.results import BareOutcomes, recounted_totals, results_in, stored_totals
+from league.tournaments.queries.results import outcomes_of, recounted_totals, results_in, stored_totals
 from league.tournaments.queries.state import Tournament
 from league.tournaments.rules.tables import Totals
+from league.tournaments.rules.tables.totals import FIGURES
 from ratings.errors import Refused
 from ratings.events import players_of
 
@@ -136,13 +137,13 @@ def add_to_totals(competition: Competition, ids: Sequence[int]) -> None:
 def recount_totals(competition: Competition) -> None:
     if competition.mode == Competition.Mode.LEAGUE:
         competition.totals.all().delete()
-        _insert_totals(competition, recounted_totals(competition))
+        _insert_totals(competition, recounted_totals(competition, competition.ruleset))
 
 
 def _change_totals(competition: Competition, ids: Sequence[int], times: int) -> None:
     if competition.mode != Competition.Mode.LEAGUE:
         return
-    outcomes = BareOutcomes()
+    outcomes = outcomes_of(competition.ruleset)
     for batch in batches(ids, MATCHES_AT_ONCE):
         # Filtered by competition, SQLite would scan its history rather than look up the ids.
         if results := list(results_in(Match.objects.filter(pk__in=batch, status=Event.Status.FINAL), outcomes)):
@@ -153,5 +154,5 @@ def _change_totals(competition: Competition, ids: Sequence[int], times: int) -> 
 
 
 def _insert_totals(competition: Competition, totals: Totals) -> None:
-    rows = [(competition.pk, player, outcome.id, *counts) for player, outcome, counts in totals]
-    writes.insert(Total, ("competition", "player", "outcome", *Total.COUNTS), rows)
+    rows = [(competition.pk, player, outcome.id, worth, *counts) for player, outcome, worth, counts in totals]
+    writes.insert(Total, ("competition", "player", "outcome", "worth", *FIGURES), rows)

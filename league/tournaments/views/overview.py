@@ -24,7 +24,8 @@ from league.tournaments.queries.qualifiers import other_stage
 from league.tournaments.queries.rounds import Engagement, round_title, stages
 from league.tournaments.queries.state import Tournament
 from league.tournaments.rules.formats import Tie, lay_out
-from league.tournaments.views.wording import ruling_in_words, split_in_words
+from league.tournaments.views.table_words import Columns, columns_for, points_in_words, split_in_words
+from league.tournaments.views.wording import ruling_in_words
 
 ROWS_PER_PAGE = 128
 
@@ -35,6 +36,7 @@ class Table(NamedTuple):
     """Each row, with what split its tie."""
     notes: list[tuple[Player, str, str]]
     """Who, what was ruled, and the public reason."""
+    columns: Columns
 
 
 class Step(NamedTuple):
@@ -54,7 +56,8 @@ def tables_in_words(tournament: Tournament, placings: Iterable[Placing]) -> list
             for each in public
             if each.player_id in players
         ]
-        tables.append(Table(group, [(row, split_in_words(row.line)) for row in rows], notes))
+        lines = [(row, split_in_words(row.line, tournament.ruleset.scoring)) for row in rows]
+        tables.append(Table(group, lines, notes, columns_for(tournament.ruleset, [row.line.tally for row in rows])))
     return tables
 
 
@@ -71,6 +74,7 @@ def drawn_tables(competition: Competition, query: QueryDict | None = None) -> st
         "competition": competition,
         "tables": tables_in_words(tournament, rows if page is None else page),
         "through": set(Tournament(play_offs).field) if play_offs else (),
+        "key": points_in_words(tournament.ruleset, briefly=True) if is_table else (),
         "page": page,
         "query": QueryDict(urlencode(chosen)),
     }

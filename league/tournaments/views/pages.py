@@ -14,17 +14,18 @@ from django.utils.translation import gettext as _
 
 from league.core.models import Competition, Event, Player
 from league.core.queries.competitions import cached_by_revision
-from league.core.rules.results import is_double_forfeit, verdicts
+from league.core.rules.results import is_double_forfeit
 from league.core.views.access import KIND_PAGES, KindPages, competition_page, visible_to
-from league.tournaments.labels import MODES, TIEBREAKS
+from league.tournaments.labels import MODES
 from league.tournaments.models import Fixture
 from league.tournaments.queries.placings import Placing, Placings
 from league.tournaments.queries.qualifiers import other_stage
+from league.tournaments.queries.results import result_of
 from league.tournaments.queries.rounds import round_name, round_title, stage_numbered, stages, with_rests
 from league.tournaments.queries.state import Tournament
 from league.tournaments.queries.tables import record_of
 from league.tournaments.rules.fixtures import is_drawn_by_round
-from league.tournaments.rules.tables import LeagueSettings, cross_table
+from league.tournaments.rules.tables import LeagueSettings, cross_table, points_of
 from league.tournaments.views import calendar
 from league.tournaments.views.calendar import feed_for
 from league.tournaments.views.overview import (
@@ -35,6 +36,7 @@ from league.tournaments.views.overview import (
     remembered_tables,
     tv_screen,
 )
+from league.tournaments.views.table_words import points_in_words, tiebreaks_in_words, write_points
 from league.tournaments.views.wording import format_in_words
 
 FIXTURES_PER_PAGE = 100
@@ -95,7 +97,8 @@ def tournament_rules(request: HttpRequest, competition: Competition) -> HttpResp
     ruleset = competition.rules
     context: dict[str, Any] = {"competition": competition, "ruleset": ruleset, "kind": MODES[ruleset.mode]}
     if competition.mode == Competition.Mode.LEAGUE:
-        context["tiebreaks"] = [TIEBREAKS[name] for name in LeagueSettings.of(ruleset).tiebreak_names]
+        context |= {"tiebreaks": tiebreaks_in_words(ruleset), "points": points_in_words(ruleset)}
+        context["settings"] = LeagueSettings.of(ruleset)
     return render(request, "tournaments/rules.html", context | {"rules": format_in_words(ruleset)})
 
 
@@ -153,9 +156,9 @@ def match_in_context(competition: Competition, match: Event) -> dict[str, Any]:
         context["withdrawn"] = Player.objects.filter(pk__in=tournament.withdrawals.keys() & match.player_ids)
     if match.is_final_match and not tournament.is_knockout:
         outcome = competition.ruleset.outcome(match.outcome_id or 0)
-        draw = LeagueSettings.of(competition.ruleset).draw_points
         context["is_annulled"] = not tournament.annulled.isdisjoint(match.player_ids)
-        context["points"] = [outcome.points(verdict, draw) for verdict in verdicts(match.sides)]
+        earned = points_of(competition.ruleset).of_each_side(result_of(match.pk, match.sides, outcome))
+        context["points"] = [write_points(each, competition.ruleset.scoring) for each in earned]
     return context
 
 

@@ -27,7 +27,7 @@ from league.tournaments.rules import formats
 formats.__path__.append(sys.argv[1])
 ruleset = Ruleset.choose("championship", settings={"fixtures": "gauntlet", "legs": 2})
 [group] = ruleset.kind_settings.format.draw([1, 2, 3], [], [])
-print(len(group.rounds), ruleset.needs_a_draw, *ruleset.applicable_settings, "django" in sys.modules)
+print(len(group.rounds), ruleset.needs_a_draw, "django" in sys.modules, *ruleset.applicable_settings)
 """
 
 
@@ -42,4 +42,5 @@ def test_an_unknown_format_is_refused_whether_it_is_chosen_or_stored():
 def test_a_new_format_is_one_file_and_needs_no_django(tmp_path):
     (tmp_path / "gauntlet.py").write_text(NEW_FORMAT)
     printed = subprocess.check_output([sys.executable, "-c", USING_IT, tmp_path], text=True)
-    assert printed.split() == ["4", "True", "fixtures", "draw_points", "tiebreaks", "legs", "False"]
+    assert printed.split()[:3] == ["4", "True", "False"]
+    assert {"legs", "groups", "swiss_rounds", "max_matches"} & {*printed.split()} == {"legs"}

@@ -25,7 +25,7 @@ REACH = 16
 
 class Swiss(FixtureFormat):
     name = "swiss"
-    own_settings = ("swiss_rounds",)
+    own_settings = ("swiss_rounds", "bye_points")
     is_drawn_by_round = True
 
     @staticmethod
@@ -34,7 +34,7 @@ class Swiss(FixtureFormat):
 
     def describe(self) -> Iterator[str]:
         yield _("Each round pairs entrants on similar points. Nobody meets twice while that can be avoided.")
-        yield _("With an odd number, the lowest entrant who has had no bye or win by forfeit gets a bye, worth a win.")
+        yield _("With an odd number, the lowest entrant who has had no bye or win by forfeit gets a bye.")
         if self.settings.swiss_rounds:
             yield _("Rounds to be played: %(count)s.") % {"count": self.settings.swiss_rounds}
 

@@ -11,16 +11,19 @@ needs a match to be written or voided, so taking one back is a matter of leaving
 """
 
 from league.tournaments.rules.tables.caps import Caps
+from league.tournaments.rules.tables.points import Points, Result
 from league.tournaments.rules.tables.record import Record, Withdrawal
+from league.tournaments.rules.tables.settings import LeagueSettings, points_of
 from league.tournaments.rules.tables.table import Row, build_tables
-from league.tournaments.rules.tables.tiebreaks import TIEBREAKS, LeagueSettings, Meeting, Split, cross_table
-from league.tournaments.rules.tables.totals import Result, Tally, Totals
+from league.tournaments.rules.tables.tiebreaks import TIEBREAKS, Meeting, Split, cross_table
+from league.tournaments.rules.tables.totals import Tally, Totals
 
 __all__ = [
     "TIEBREAKS",
     "Caps",
     "LeagueSettings",
     "Meeting",
+    "Points",
     "Record",
     "Result",
     "Row",
@@ -30,4 +33,5 @@ __all__ = [
     "Withdrawal",
     "build_tables",
     "cross_table",
+    "points_of",
 ]

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import combinations, product
 
 from league.tournaments.rules.fixtures import FreePlay
-from league.tournaments.rules.tables.tiebreaks import LeagueSettings
+from league.tournaments.rules.tables.settings import LeagueSettings
 from ratings.errors import Refused
 from ratings.events import Side
 from ratings.translation import ngettext

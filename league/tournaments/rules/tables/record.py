@@ -5,7 +5,9 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from league.core.rules.results import Outcome
-from league.tournaments.rules.tables.totals import Result, Totals
+from league.core.rules.sports import Scoring
+from league.tournaments.rules.tables.points import Points, Result
+from league.tournaments.rules.tables.totals import Line, Totals
 from ratings.events import Side
 
 Circles = Sequence[Collection[int]]
@@ -20,8 +22,8 @@ class Withdrawal(StrEnum):
 @dataclass(frozen=True)
 class Record:
     results: Sequence[Result] = ()
-    summed: Totals = field(default_factory=Totals)
-    """Further results, added up already."""
+    summed: Iterable[Line] = ()
+    """Further results, added up already under the same rules."""
     look_up: Callable[[Circles, int], Iterable[Result]] = field(default=lambda _circles, _least: ())
     """Those of the further results in which at least so many of one circle played."""
     groups: Sequence[Sequence[int]] = ()
@@ -37,16 +39,17 @@ class Record:
     withdrawals: Mapping[int, Withdrawal] = field(default_factory=dict)
     lots: Sequence[Sequence[int]] = ()
     """Drawings of lots, oldest first, each best first. One settles a tie only if it included everyone in that tie."""
+    scoring: Scoring = field(default_factory=Scoring)
 
     @property
     def annulled(self) -> set[int]:
         return {entrant for entrant, how in self.withdrawals.items() if how == Withdrawal.ANNUL}
 
-    def counted_totals(self) -> Totals:
+    def counted_totals(self, points: Points) -> Totals:
         """Of every result, once withdrawals have had their effect."""
         spoilt = list(self.look_up([self.annulled], 1))
         counted = self._without_the_annulled([*spoilt, *self.results, *self._forfeited_fixtures()])
-        return Totals(self.summed).add(spoilt, -1).add(counted)
+        return Totals(points, self.summed).add(spoilt, -1).add(counted)
 
     def counted_results(self, circles: Circles, *, mutual: bool) -> Iterator[Result]:
         """At least those of the circles' entrants, or those within a circle, once withdrawals have had their effect."""

@@ -1,19 +1,19 @@
-"""A league's settings, and the ways to order entrants who are level on points."""
+"""The ways to order entrants who are level on points."""
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from itertools import groupby
+from itertools import combinations, groupby
+from math import inf
 from typing import NamedTuple
 
-from league.core.rules.kinds import KindSettings, ListSetting, split_list
-from league.tournaments.rules.fixtures import FixtureFormat, fixture_formats, format_named
+from league.tournaments.rules.tables.points import Points, Result
 from league.tournaments.rules.tables.record import Record
-from league.tournaments.rules.tables.totals import Result, Tally, Totals
-from ratings.events import players_of
-from ratings.settings import Setting, setting
+from league.tournaments.rules.tables.totals import Tally, Totals, quotient
+from ratings.events import Score, exact, players_of
 
 Marks = dict[int, tuple[float, ...]]
+OF_SCORES = {"score_difference", "score_for", "score_ratio", "head_to_head_difference", "head_to_head_scored"}
+"""The measures in which less is better if the lowest score wins."""
 
 
 class Meeting(NamedTuple):
@@ -22,15 +22,15 @@ class Meeting(NamedTuple):
     at_home: bool
     verdict: float
     """`WIN`, `DRAW` or `LOSS`."""
-    score_for: int | None
-    score_against: int | None
+    score_for: Score | None
+    score_against: Score | None
 
 
 def meetings_of(entrants: Collection[int], results: Iterable[Result]) -> defaultdict[int, list[Meeting]]:
     found = defaultdict(list)
     for result in results:
-        for index, (players, *figures) in enumerate(result.by_side()):
-            for entrant in players:
+        for index, (side, *figures) in enumerate(result.by_side()):
+            for entrant in side.players:
                 if entrant in entrants:
                     opponents = players_of([*result.sides[:index], *result.sides[index + 1 :]])
                     found[entrant].append(Meeting._make((result, opponents, index == 0, *figures)))
@@ -41,7 +41,13 @@ def cross_table(record: Record, entrants: Collection[int]) -> dict[tuple[int, in
     """The cell for each row and column that have met. For a grid of home against away, keep those `at_home`."""
     cells: dict[tuple[int, int], list[Meeting]] = {}
     shown = set(entrants)
-    for entrant, meetings in meetings_of(shown, record.counted_results([shown], mutual=True)).items():
+    # A race is shown as each entrant's result against each other one.
+    duels = (
+        result._replace(sides=pair)
+        for result in record.counted_results([shown], mutual=True)
+        for pair in combinations(result.sides, 2)
+    )
+    for entrant, meetings in meetings_of(shown, duels).items():
         for meeting in meetings:
             for opponent in shown.intersection(meeting.opponents):
                 cells.setdefault((entrant, opponent), []).append(meeting)
@@ -51,9 +57,10 @@ def cross_table(record: Record, entrants: Collection[int]) -> dict[tuple[int, in
 class Evidence(NamedTuple):
     meetings: Mapping[int, Sequence[Meeting]]
     tallies: Mapping[int, Tally]
-    strength: Mapping[int, int]
+    strength: Mapping[int, Score]
     """Points before deductions: an entrant's penalty is no reflection on their opponents."""
-    draw_points: int
+    byes: Mapping[int, int]
+    points: Points
     lots: Sequence[Sequence[int]]
 
 
@@ -69,7 +76,7 @@ class Split(NamedTuple):
 class Tiebreak(NamedTuple):
     measures: tuple[str, ...]
     mark: Callable[[Sequence[int], Evidence], Marks]
-    """Each tied entrant's figure for each measure. Higher is better."""
+    """Each tied entrant's figure for each measure. Higher is better, but see `OF_SCORES`."""
     needs_meetings: bool = False
     is_mutual: bool = False
     """It looks only at the tied entrants' own matches, and so is applied again to any who remain level."""
@@ -84,16 +91,31 @@ def _by_figure(name: str, figure: Callable[[int, Evidence], float], *, needs_mee
     return Tiebreak((name,), lambda tied, evidence: {who: (figure(who, evidence),) for who in tied}, needs_meetings)
 
 
-def _opposition(meeting: Meeting, evidence: Evidence) -> int:
+def _by_tally(name: str, figure: Callable[[Tally], float]) -> Tiebreak:
+    return _by_figure(name, lambda who, evidence: figure(evidence.tallies[who]))
+
+
+def _opposition(meeting: Meeting, evidence: Evidence) -> Score:
     return sum(evidence.strength[opponent] for opponent in meeting.opponents)
 
 
 def _buchholz(entrant: int, evidence: Evidence) -> float:
-    return sum(_opposition(meeting, evidence) for meeting in evidence.meetings[entrant])
+    return exact(sum(_opposition(meeting, evidence) for meeting in evidence.meetings[entrant]))
+
+
+def _buchholz_cut1(entrant: int, evidence: Evidence) -> float:
+    """A bye adds nothing to Buchholz, so it is the round that is left out."""
+    rounds = [_opposition(meeting, evidence) for meeting in evidence.meetings[entrant]]
+    return exact(sum(rounds if evidence.byes[entrant] else sorted(rounds)[1:]))
+
+
+def _ratio(won: Score, lost: Score) -> float:
+    """Whoever has lost none is ahead of everyone who has."""
+    return quotient(won, lost) if lost > 0 else inf if won > lost else 0
 
 
 def _sonneborn_berger(entrant: int, evidence: Evidence) -> float:
-    return sum(meeting.verdict * _opposition(meeting, evidence) for meeting in evidence.meetings[entrant])
+    return exact(sum(meeting.verdict * _opposition(meeting, evidence) for meeting in evidence.meetings[entrant]))
 
 
 def _head_to_head(tied: Sequence[int], evidence: Evidence) -> Marks:
@@ -105,8 +127,8 @@ def _head_to_head(tied: Sequence[int], evidence: Evidence) -> Marks:
             for meeting in evidence.meetings[entrant]
             if not rivals.isdisjoint(meeting.opponents)
         )
-        tally = Totals().add(filter(None, own)).tallies(evidence.draw_points)[entrant]
-        marks[entrant] = tally.earned, tally.score_difference, tally.score_for
+        tally = Totals(evidence.points).add(filter(None, own)).tallies()[entrant]
+        marks[entrant] = exact(tally.earned + tally.dropped), tally.score_difference, tally.score_for
     return marks
 
 
@@ -118,16 +140,20 @@ def _lots(tied: Sequence[int], evidence: Evidence) -> Marks:
 
 
 TIEBREAKS = {
-    "score_difference": _by_figure("score_difference", lambda who, evidence: evidence.tallies[who].score_difference),
-    "score_for": _by_figure("score_for", lambda who, evidence: evidence.tallies[who].score_for),
+    "score_difference": _by_tally("score_difference", lambda tally: tally.score_difference),
+    "score_for": _by_tally("score_for", lambda tally: tally.score_for),
+    "score_ratio": _by_tally("score_ratio", lambda tally: _ratio(tally.score_for, tally.score_against)),
+    "game_difference": _by_tally("game_difference", lambda tally: tally.game_difference),
+    "game_ratio": _by_tally("game_ratio", lambda tally: _ratio(tally.games_for, tally.games_against)),
     "head_to_head": Tiebreak(
         ("head_to_head_points", "head_to_head_difference", "head_to_head_scored"),
         _head_to_head,
         needs_meetings=True,
         is_mutual=True,
     ),
-    "wins": _by_figure("wins", lambda who, evidence: evidence.tallies[who].won),
+    "wins": _by_tally("wins", lambda tally: tally.won),
     "buchholz": _by_figure("buchholz", _buchholz, needs_meetings=True),
+    "buchholz_cut1": _by_figure("buchholz_cut1", _buchholz_cut1, needs_meetings=True),
     "sonneborn_berger": _by_figure("sonneborn_berger", _sonneborn_berger, needs_meetings=True),
 }
 LOTS = Tiebreak(("lots",), _lots)
@@ -152,7 +178,8 @@ def _apply(tiebreak: Tiebreak, tie: Tie, evidence: Evidence) -> list[Tie]:
     parts = [tie]
     for index, measure in enumerate(tiebreak.measures):
         figures = {entrant: mark[index] for entrant, mark in marks.items()}
-        parts = [smaller for part in parts for smaller in _divide(part, measure, figures)]
+        step = -1 if evidence.points.scoring.lowest_wins and measure in OF_SCORES else 1
+        parts = [smaller for part in parts for smaller in _divide(part, measure, figures)[::step]]
     return parts
 
 
@@ -165,51 +192,3 @@ def runs_by(entrants: Sequence[int], figures: Mapping[int, float]) -> list[list[
     """Those with the same figure, highest first and otherwise in the order given."""
     ordered = sorted(entrants, key=figures.__getitem__, reverse=True)
     return [list(run) for _figure, run in groupby(ordered, figures.__getitem__)]
-
-
-@dataclass(frozen=True)
-class LeagueSettings(KindSettings):
-    name = "championship"
-
-    fixtures: str = "free_play"
-    draw_points: int = setting(1, 0, 1000)
-    tiebreaks: str = "score_difference,score_for,head_to_head"
-    legs: int = setting(1, 1, 4)
-    groups: int = setting(1, 1, 128)
-    swiss_rounds: int = setting(0, 0, 100)
-    """0 plays enough rounds to leave at most one entrant who has won them all."""
-    max_matches: int = setting(0, 0, 100_000)
-    """For this and the other caps, 0 is no limit."""
-    max_with_partner: int = setting(0, 0, 100_000)
-    max_against_opponent: int = setting(0, 0, 100_000)
-    promoted: int = setting(0, 0, 1024)
-    """From each group. Ask the format, which may send up fewer from some."""
-    play_off_places: int = setting(0, 0, 1024)
-    """In all. 0 leaves it until the play-offs are held."""
-
-    @classmethod
-    def settings(cls) -> dict[str, Setting]:
-        item = Setting("Each of tiebreaks", str, None, choices=tuple(TIEBREAKS))
-        return super().settings() | {
-            "fixtures": Setting("fixtures", str, cls.fixtures, choices=tuple(fixture_formats())),
-            "tiebreaks": ListSetting("tiebreaks", str, cls.tiebreaks, item=item),
-        }
-
-    @classmethod
-    def only_when(cls) -> dict[str, tuple[str, ...]]:
-        conditions: dict[str, tuple[str, ...]] = {}
-        for each in fixture_formats().values():
-            conditions |= {name: (*conditions.get(name, ["fixtures"]), each.name) for name in each.own_settings}
-        return conditions
-
-    @property
-    def format(self) -> FixtureFormat:
-        return format_named(self.fixtures)(self)
-
-    @property
-    def needs_a_draw(self) -> bool:
-        return self.format.has_draw
-
-    @property
-    def tiebreak_names(self) -> list[str]:
-        return split_list(self.tiebreaks)
