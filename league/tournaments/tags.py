@@ -14,13 +14,21 @@ from django.utils.translation import gettext, pgettext
 
 from league.core.models import Competition, Player
 from league.core.queries.competitions import cached_by_revision
+from league.core.rules.notation import write_score
+from league.core.rules.sports import Scoring
 from league.tournaments.queries import open_fixtures, qualifiers
 from league.tournaments.queries.diagram import SIZES, Cell, Place
 from league.tournaments.queries.placings import Placings
 from league.tournaments.queries.rounds import stages
 from league.tournaments.queries.state import Tournament
 from league.tournaments.rules.tables import Meeting
-from league.tournaments.views.wording import split_in_words
+from league.tournaments.views.table_words import (
+    columns_for,
+    split_in_words,
+    write_difference,
+    write_points,
+    write_totals,
+)
 from ratings.events import DRAW, LOSS, WIN
 
 register = template.Library()
@@ -29,6 +37,9 @@ LINE_HEIGHT = SIZES.box_height // 2
 DIGIT_WIDTH = 8
 MOST_MEETINGS_IN_A_CELL = 4
 MOST_UPCOMING = 5
+register.filter("points", write_points)
+register.filter("difference", write_difference)
+register.filter("totals", write_totals)
 register.filter(open_fixtures.next_step)
 register.filter(open_fixtures.loose_ends)
 register.simple_tag(qualifiers.drifts_for)
@@ -62,7 +73,7 @@ def bracket_cell(cell: Cell, linked: bool) -> str:
 
 
 @register.filter
-def cross_cell(meetings: Sequence[Meeting] | None) -> str:
+def cross_cell(meetings: Sequence[Meeting] | None, scoring: Scoring) -> str:
     if meetings is None:
         return format_html('<td class="{}"></td>', "own")
     if len(meetings) > MOST_MEETINGS_IN_A_CELL:
@@ -72,7 +83,7 @@ def cross_cell(meetings: Sequence[Meeting] | None) -> str:
         return format_html(
             '<td><span><abbr title="{}">{}</abbr>{}</span></td>', gettext("Won, drawn, lost"), record, mark
         )
-    return format_html("<td>{}</td>", format_html_join("", "{}", ([_meeting(each)] for each in meetings)))
+    return format_html("<td>{}</td>", format_html_join("", "{}", ([_meeting(each, scoring)] for each in meetings)))
 
 
 @register.simple_tag
@@ -88,7 +99,8 @@ def _entrant_summary(competition: Competition, player: Player) -> str:
         "competition": competition,
         "player": player,
         "row": row,
-        "split": row and split_in_words(row.line),
+        "split": row and split_in_words(row.line, tournament.ruleset.scoring),
+        "columns": row and columns_for(tournament.ruleset, [row.line.tally]),
         "upcoming": [(stage, each) for stage in own for each in stage.entries if each.is_open][:MOST_UPCOMING],
     }
     return render_to_string("tournaments/entrant.html", context)
@@ -123,14 +135,15 @@ def _forfeit_mark() -> str:
     return format_html('<abbr class="forfeit" title="{}">{}</abbr>', gettext("Forfeit"), pgettext("forfeit", "F"))
 
 
-def _meeting(meeting: Meeting) -> str:
+def _meeting(meeting: Meeting, scoring: Scoring) -> str:
     looks = {
         WIN: ("win", pgettext("won", "W")),
         DRAW: ("draw", pgettext("drew", "D")),
         LOSS: ("loss", pgettext("lost", "L")),
     }
     look, letter = looks[meeting.verdict]
-    text = letter if meeting.score_for is None else f"{meeting.score_for}–{meeting.score_against}"
+    scores = [write_score(each, scoring) for each in (meeting.score_for, meeting.score_against)]
+    text = letter if meeting.score_for is None or scoring.times else "–".join(scores)
     if meeting.result.is_forfeit:
         text = format_html("{}{}", text, _forfeit_mark())
     if meeting.result.id is None:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from league.core.rules.scores import ANY_SPORT, is_finished
 from league.core.rules.sports import Scoring
-from ratings.events import DRAW, LOSS, WIN, Side, Statistics, results
+from ratings.events import LOSS, Side, Statistics, results
 from ratings.state import Entry
 from ratings.tiers import Tier
 
@@ -33,9 +33,6 @@ class Outcome(NamedTuple):
     multiplier: float = 1
     winner_points: int | float = 3
     loser_points: int | float = 0
-
-    def points(self, verdict: float, draw_points: float) -> float:
-        return {WIN: self.winner_points, DRAW: draw_points, LOSS: self.loser_points}[verdict]
 
     @property
     def is_forfeit(self) -> bool:
