@@ -213,9 +213,13 @@ def _final_matches(events: QuerySet[Event]) -> int:
 
 def note_doubts(competition: Competition, events: Iterable[Event]) -> None:
     """List the results that contradict their scores, until somebody says that both are right."""
+    rules = competition.next_rules
+    retirements = {outcome.id for outcome in rules.outcomes if outcome.is_retirement}
     doubts = [
         ScoreDoubt(event_id=each.pk, competition=competition)
         for each in events
-        if contradicts_score(each.sides, competition.next_rules.scoring) and each.kind == Event.Kind.MATCH
+        if contradicts_score(each.sides, rules.scoring)
+        and each.kind == Event.Kind.MATCH
+        and each.outcome_id not in retirements
     ]
     ScoreDoubt.objects.bulk_create(doubts, ignore_conflicts=True)

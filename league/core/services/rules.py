@@ -12,7 +12,7 @@ from league.core.queries.cascade import check_matches_fit
 from league.core.queries.links import check_alike, ladder_of
 from league.core.queries.previews import Change
 from league.core.rules.ruleset import Difference, Ruleset
-from league.core.services import audit
+from league.core.services import audit, history
 from league.core.services.locks import locked, require_open, require_unfinished
 from league.core.services.recalculation import schedule_recalculation
 from ratings.errors import Refused
@@ -67,6 +67,10 @@ def _adopt(change: Change, actor: audit.Actor, action: str, cause: str) -> None:
     if change.ruleset and change.ruleset != current:
         check_matches_fit(competition, change.ruleset)
         schedule_recalculation(competition, BEGINNING, cause, change.ruleset)
+        if change.ruleset.scoring.lowest_wins != current.scoring.lowest_wins:
+            # Winners stay as they were entered, so other results now contradict their scores.
+            competition.score_doubts.all().delete()
+            history.note_doubts(competition, competition.events.iterator())
         audit.log(actor, action, competition, before=current, after=change.ruleset)
 
 
