@@ -54,7 +54,9 @@ def standings_on(competition: Competition, day: date, search: str = "") -> list[
 
 
 def columns_of(competition: Competition) -> tuple[str, ...]:
-    return columns_under(competition.ruleset.engine) if competition.is_rated else kind_of(competition).columns
+    return (
+        columns_under(competition.ruleset.engine) if competition.is_rated else kind_of(competition).columns(competition)
+    )
 
 
 class Standings:

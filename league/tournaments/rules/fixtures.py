@@ -29,7 +29,7 @@ class FixtureFormat:
     """Those of a league's settings that have an effect only in formats that list them."""
     has_draw: ClassVar[bool] = True
     is_drawn_by_round: ClassVar[bool] = False
-    """Each round is drawn once the last is over, and whoever sits it out has a bye, which is worth a win."""
+    """Each round is drawn once the last is over, and whoever sits it out has a bye."""
 
     settings: LeagueSettings
 

@@ -1,4 +1,4 @@
-"""Tie-breaks, rulings and formats, in words."""
+"""Rulings and formats, in words."""
 
 from collections.abc import Iterator
 
@@ -7,31 +7,9 @@ from django.utils.translation import ngettext
 
 from league.core.rules.kinds import split_list
 from league.core.rules.ruleset import Ruleset
-from league.core.views.wording.shared import signed
 from league.tournaments.models import Ruling
 from league.tournaments.rules.formats import KnockoutSettings
-from league.tournaments.rules.tables import LeagueSettings, Row
-
-
-def split_in_words(row: Row) -> str:
-    """What set an entrant apart from others on the same points, with their own figure."""
-    if row.level and row.tally.played:
-        return _("Level on every tie-break")
-    if row.split is None:
-        return ""
-    by, value = row.split
-    wording = {
-        "score_difference": _("Score difference: %(signed)s"),
-        "score_for": _("Total scored: %(value)s"),
-        "head_to_head_points": _("Head to head: %(value)s pts"),
-        "head_to_head_difference": _("Head to head: difference %(signed)s"),
-        "head_to_head_scored": _("Head to head: %(value)s scored"),
-        "wins": _("Matches won: %(value)s"),
-        "buchholz": _("Buchholz: %(value)s"),
-        "sonneborn_berger": _("Sonneborn–Berger: %(value)s"),
-        "lots": _("By a drawing of lots"),
-    }
-    return wording[by] % {"value": f"{value:.1f}".removesuffix(".0"), "signed": signed(int(value))}
+from league.tournaments.rules.tables import LeagueSettings
 
 
 def ruling_in_words(ruling: Ruling) -> str:

@@ -51,7 +51,7 @@ def level_at_the_cut(tables: Sequence[Sequence[Row]], field: Collection[int]) ->
 
 def _merit(row: Row) -> list[float]:
     matches = row.tally.played + row.byes or 1
-    return [total / matches for total in (row.points, row.tally.score_difference, row.tally.score_for)]
+    return [total / matches for total in (row.points, *row.score_marks)]
 
 
 def _keep_apart(positions: Mapping[int, int], groups: Sequence[Sequence[int]]) -> list[int]:
