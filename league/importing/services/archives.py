@@ -32,7 +32,7 @@ from ratings.errors import Refused
 from ratings.events import players_of
 
 # A file may not make a competition public, turn on sanctions, or refer to another competition on this site.
-NOT_FROM_A_FILE = frozenset({"slug", "visibility", "carry_source", "fair_play"})
+NOT_FROM_A_FILE = frozenset({"slug", "visibility", "carry_source", "counts_for", "fair_play"})
 
 
 class ArchiveContents(Contents):

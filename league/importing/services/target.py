@@ -130,7 +130,7 @@ def _check_options(competition: Competition, options: Mapping[str, str]) -> None
 
 def _facts(competition: Competition) -> dict[str, object]:
     return {
-        **{name: getattr(competition, name) for name in (*plain_options(), "tiers", "carry_source")},
+        **{name: getattr(competition, name) for name in (*plain_options(), "tiers", "carry_source", "counts_for")},
         **competition.ruleset.all_settings,
         **competition.ruleset.scoring.options(),
         "system": competition.ruleset.system,
