@@ -60,9 +60,9 @@ def row_numbers(text: str) -> set[int]:
 class Line(NamedTuple):
     rank: int | None
     name: str
-    rating: int
+    rating: int | float
     played: int
-    change: int | None
+    change: int | float | None
 
 
 @dataclass(kw_only=True)

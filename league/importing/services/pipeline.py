@@ -21,6 +21,7 @@ from league.importing.services.plan import ImportPlan
 from league.infra.batches import Progress, without_collecting
 from league.infra.db.reads import snapshot
 from ratings.errors import Outdated
+from ratings.events import exact
 
 # Roughly how much of the work reading is.
 READ = 0.4
@@ -45,7 +46,7 @@ def start_preview_job(data: bytes, order: Order, report: Report, progress: Progr
         else _try_out(contents, order, report)
     )
     for row in table:
-        change = row.rating - now[row.player.pk] if row.player.pk in now else None
+        change = exact(row.rating - now[row.player.pk]) if row.player.pk in now else None
         report.table.append(Line(row.rank, row.player.name, row.rating, row.state.played, change))
 
 
