@@ -8,7 +8,7 @@ from math import inf, log
 from typing import NamedTuple
 
 from ratings.errors import Refused
-from ratings.events import DRAW, Event, Match, Reversal, duel_result, players_of
+from ratings.events import DRAW, Event, Match, Reversal, Side, duel_result, players_of
 from ratings.replay import apply
 from ratings.state import States
 from ratings.systems.base import System, home_of
@@ -130,26 +130,35 @@ def is_contest(event: Event) -> bool:
     return isinstance(event, Match) and bool(event.multiplier) and not event.reversed
 
 
-def latest_events(events: Iterable[Event], most_work: int) -> tuple[Sequence[Event], int]:
-    """As many of the last events as can be replayed for that much work, and the work that they take."""
-    window: deque[Event] = deque()
-    work = 0
-    for event in events:
-        window.append(event)
-        work += _work(event)
-        while work > most_work:
-            work -= _work(window.popleft())
-    return window, work
+def latest_contests(events: Iterable[Event], most_work: int) -> tuple[list[Match], int]:
+    """As many of the last contests as can be replayed for that much work, and the work that they take."""
+    window, work = [], 0
+    for event in reversed(deque(events, most_work)):
+        if isinstance(event, Match) and is_contest(event):
+            if work + (more := _work(event.sides)) > most_work:
+                break
+            window.append(event)
+            work += more
+    return window[::-1], work
 
 
-def _work(event: Event) -> int:
-    """One for each player of a duel. A free-for-all takes several times that, for each of its duels."""
-    if not isinstance(event, Match):
-        return 1
-    sides = event.sides
-    if len(sides) == 2:
-        return len(sides[0].players) + len(sides[1].players)
-    return (len(sides) + 2) * len(players_of(sides))
+def _work(sides: Sequence[Side]) -> int:
+    """One for each player. In a free-for-all, each has a duel with every other side."""
+    return len(players_of(sides)) * (1 if len(sides) == 2 else len(sides) + 2)
+
+
+def score_of(system: System, contests: Iterable[Match]) -> Score | None:
+    """`None` unless the system can rate them all."""
+    trial, score = Trial(system, States(system.base)), Score()
+    for contest in contests:
+        if not trial.can_take(contest):
+            return None
+        score.add(list(zip(trial.play(contest), duel_results(contest), strict=True)))
+    return score
+
+
+def duel_results(contest: Match) -> list[float]:
+    return [duel_result(a, b) for a, b in combinations(contest.sides, 2)]
 
 
 def advance(trials: Sequence[Trial], events: Iterable[Event]) -> None:

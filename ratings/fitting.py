@@ -6,19 +6,18 @@ The doubts act as a prior, so a short history moves the defaults only a little.
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
-from itertools import combinations
+from itertools import chain
 from math import exp, log, log1p
 from operator import mul, sub
 
-from ratings.evaluation import FEW_MATCHES, LEAST_CHANCE, Trial, is_contest, latest_events
+from ratings.evaluation import FEW_MATCHES, LEAST_CHANCE, Trial, duel_results, latest_contests
 from ratings.events import LOSS, Event, Match, duel_result
-from ratings.replay import apply
 from ratings.settings import Value
 from ratings.state import States
 from ratings.systems.base import System, home_of
 
 MOST_WORK = 80_000
-"""In players' appearances. Only the latest events are replayed, so that any history takes a few seconds at most."""
+"""In players' appearances. Only the latest matches are replayed, so that any history takes a few seconds at most."""
 MOST_ROUNDS = 4
 STEPS_IN_A_ROUND = 3
 LONGEST_STEP = 4
@@ -37,21 +36,22 @@ def fit(
     starts: Mapping[int, int] | None = None,
     progress: Callable[[float], None] = lambda fraction: None,
 ) -> dict[str, Value]:
-    """The best values of the system's doubted settings, other than those to `keep`. None if history is too short."""
+    """The best values of the system's doubted settings, other than those to `keep`. A short history gives none."""
     if not system.doubts:
         return {}
     judge = Trial(system, States(system.base))
-    window, work = latest_events(events, MOST_WORK)
-    window = [event for event in window if judge.can_take(event)]
-    contests = [event for event in window if isinstance(event, Match) and is_contest(event)]
-    if len(contests) < FEW_MATCHES:
+    latest, work = latest_contests(events, MOST_WORK)
+    contests = [each for each in latest if judge.can_take(each)]
+    if sum(len(each.sides) - 1 for each in contests) < FEW_MATCHES:
         return {}
     defaults = {name: system.settings()[name].default for name in system.doubts if name not in keep}
     names = list(defaults)
-    if "home_advantage" in names and _lists_winners_first(contests):
+    if "home_advantage" in names and not system.values()["first_side"]:
         names.remove("home_advantage")
-        defaults["home_advantage"] = 0 if getattr(system, "first_side", "") else defaults["home_advantage"]
-    problem = _Problem(replace(system, **defaults), names, window, starts)
+    elif "home_advantage" in names and _lists_winners_first(contests):
+        names.remove("home_advantage")
+        defaults["home_advantage"] = 0
+    problem = _Problem(replace(system, **defaults), names, contests, starts)
     rounds = min(MOST_ROUNDS, MOST_WORK // work or 1)
     for done in range(rounds):
         progress(done / rounds)
@@ -69,18 +69,17 @@ class _Problem:
     """A position says, for each setting, how many of its doubts it is from its default."""
 
     def __init__(
-        self, system: System, names: Sequence[str], events: Sequence[Event], starts: Mapping[int, int] | None
+        self, system: System, names: Sequence[str], contests: Sequence[Match], starts: Mapping[int, int] | None
     ) -> None:
-        self._system, self._names, self._events, self._starts = system, names, events, starts
+        self._system, self._names, self._contests, self._starts = system, names, contests, starts
         self._results: Vector = []
         self._weights: Vector = []
         self.position: Vector = [0] * len(names)
-        for index, event in enumerate(events):
-            if isinstance(event, Match) and is_contest(event):
-                results = [duel_result(a, b) for a, b in combinations(event.sides, 2)]
-                weight = OLDEST_WEIGHT + (NEWEST_WEIGHT - OLDEST_WEIGHT) * index / len(events)
-                self._results += results
-                self._weights += [weight * 2 / len(event.sides)] * len(results)
+        for index, contest in enumerate(contests):
+            results = duel_results(contest)
+            weight = OLDEST_WEIGHT + (NEWEST_WEIGHT - OLDEST_WEIGHT) * index / len(contests)
+            self._results += results
+            self._weights += [weight * 2 / len(contest.sides)] * len(results)
         self._logits = self._predict(self.position)
 
     def values_at(self, position: Vector) -> dict[str, Value]:
@@ -118,12 +117,8 @@ class _Problem:
 
     def _predict(self, position: Vector) -> Vector:
         system = replace(self._system, **self.values_at(position))  # type: ignore[arg-type]
-        trial, chances = Trial(system, States(system.base, self._starts)), []
-        for event in self._events:
-            if isinstance(event, Match) and is_contest(event):
-                chances += trial.play(event)
-            else:
-                apply(system, event, trial.states)
+        trial = Trial(system, States(system.base, self._starts))
+        chances = chain.from_iterable(map(trial.play, self._contests))
         return [log((chance + LEAST_CHANCE) / (1 + LEAST_CHANCE - chance)) for chance in chances]
 
     def _loss(self, position: Vector, logits: Vector) -> float:

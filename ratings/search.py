@@ -6,7 +6,7 @@ from copy import copy
 from itertools import cycle, islice
 
 from ratings.errors import Refused
-from ratings.evaluation import Score, Trial, advance, is_contest, latest_events
+from ratings.evaluation import Score, Trial, advance, is_contest, latest_contests
 from ratings.events import Event, Match
 from ratings.fitting import MOST_WORK, fit
 from ratings.replay import apply
@@ -49,8 +49,8 @@ def search(
 
 def _fitted(start: Trial, events: Iterable[Event], progress: Callable[[float], None]) -> dict[System, float]:
     """A system that fits itself has one candidate besides `start`."""
-    window = [event for event in latest_events(events, MOST_WORK)[0] if start.can_take(event)]
-    if not any(map(is_contest, window)):
+    window = [event for event in latest_contests(events, MOST_WORK)[0] if start.can_take(event)]
+    if not window:
         return {}
     values = fit(start.system, window, starts=start.states.starting_ratings, progress=progress)
     candidates = start.system, start.system.configure(start.system.values() | values)

@@ -35,6 +35,7 @@ AXES = {
 }
 # A point made of fewer matches says more about luck than about the system.
 FEWEST_IN_A_POINT = 5
+SYSTEM_NAMES = {system: label.name for system, label in SYSTEMS.items()}
 
 
 class Point(NamedTuple):
@@ -153,6 +154,7 @@ class WhatIfAdmin(JobAdmin):
             what_if=what_if,
             progress=progress_of(what_if),
             findings=findings,
+            verdict=findings and findings.verdict and findings.verdict.words(SYSTEM_NAMES),
             has_successor=competition.successors.exists(),
             few_matches=FEW_MATCHES,
             columns=columns,

@@ -9,6 +9,7 @@ from django.utils.translation import gettext_lazy as _
 
 from league.core.models.competition import Competition
 from league.core.models.jobs import CompetitionJob
+from league.core.rules.accuracy import Verdict
 from league.core.rules.previews import Move, Position
 from league.core.rules.ruleset import Ruleset
 from league.infra.models import Job, TypedJSONField
@@ -31,6 +32,7 @@ class Findings:
     tables: list[Table]
     comparison: Comparison
     revision: int
+    verdict: Verdict | None = None
 
 
 class WhatIf(CompetitionJob):

@@ -14,6 +14,7 @@ from league.core.queries.history import COLUMNS, from_row, in_order
 from league.core.queries.moves import positions_of
 from league.core.queries.rows import table_of
 from league.core.queries.states import starting_ratings
+from league.core.rules.accuracy import verdict_on
 from league.core.rules.previews import Move, Position, moves_between
 from league.core.rules.ruleset import Ruleset, own_settings
 from league.infra.batches import Progress, portion
@@ -91,7 +92,7 @@ def findings(season: Season, choices: Sequence[Ruleset], progress: Progress | No
         for ruleset, trial in zip(rulesets, trials, strict=True)
     ]
     summaries = [_summary(ruleset, tables[0], table) for ruleset, table in zip(rulesets, tables, strict=True)]
-    return Findings(summaries, comparison, season.competition.revision)
+    return Findings(summaries, comparison, season.competition.revision, verdict_on(season.rules, season.events()))
 
 
 def ranked_settings(season: Season, start: Ruleset, progress: Progress) -> list[Ruleset]:

@@ -54,7 +54,16 @@ def _work_out(what_if: WhatIf, progress: Progress) -> None:
     if what_if.search:
         candidates += ranked_settings(season, season.rules, portion(progress, 0, 2))[:1]
         progress = portion(progress, 1, 2)
+        candidates = [_fitted_if_usual(season, each) for each in candidates]
     found = findings(season, candidates, progress)
     with transaction.atomic():
         jobs.finish(what_if)
         WhatIf.objects.filter(pk=what_if.pk).update(findings=found)
+
+
+def _fitted_if_usual(season: Season, choice: Ruleset) -> Ruleset:
+    """Another system that fits itself is shown as it would really be used, unless its settings were typed."""
+    is_usual = choice.system != season.rules.system and choice.settings == Ruleset.choose(choice.system).settings
+    if not (is_usual and choice.engine.doubts):
+        return choice
+    return next(iter(ranked_settings(season, season.under(choice), lambda _fraction: None)), choice)

@@ -10,7 +10,7 @@ from itertools import combinations
 from math import exp, log, pi, sqrt, tanh
 from typing import NamedTuple
 
-from ratings.events import DRAW, WIN, Match, Side, duel_result, results
+from ratings.events import DRAW, WIN, Match, Side, duel_result, games_won, results
 from ratings.state import BY_MATCH, NO_MEMORY, Entry, Memory, State, States, build
 from ratings.systems.base import Chances, Doubt, Placement, System, home_of
 from ratings.systems.skill_settings import SkillSettings
@@ -293,7 +293,9 @@ class Skill(SkillSettings, System):
         if own is None or other is None:
             return None
         if first.details and first.details.sets and second.details:
-            own, other = self._games(first.details.sets, second.details.sets)
+            own, other = games_won(
+                list(zip(first.details.sets, second.details.sets, strict=False)), self.match_tiebreak
+            )
         else:
             if self.lowest_wins:
                 own, other = other, own
@@ -301,12 +303,6 @@ class Skill(SkillSettings, System):
             if (own - other) * (result - DRAW) < 0:
                 return None
         return 0 if own == other else (own - other) / sqrt(sqrt(abs(own) + abs(other)))
-
-    def _games(self, own: Sequence[int], other: Sequence[int]) -> tuple[int, int]:
-        high, low = max(own[-1], other[-1]), min(own[-1], other[-1])
-        if self.match_tiebreak and len(own) > 1 and (high >= 10 or (high >= 7 and high - low > 2)):
-            return sum(own[:-1]) + (own[-1] == high), sum(other[:-1]) + (other[-1] == high)
-        return sum(own), sum(other)
 
     def _move(
         self, state: State, outlook: Outlook, pull: float, learnt: float, at_home: float | None,

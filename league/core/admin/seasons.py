@@ -119,7 +119,9 @@ def next_season(request: HttpRequest, competition: Competition) -> HttpResponse:
         propose=(lambda: Change(competition, starts=carry.all_starts)) if carry else None,
         shortcut=lambda _change: Preview([]),
         button=_("Start the next season"),
-        save=lambda: seasons.next_season(competition, form.cleaned_data["slug"], form.options(), actor(request)),
+        save=lambda: seasons.next_season(
+            competition, form.cleaned_data["slug"], form.options(), actor(request), fits=form.fits
+        ),
         done=_("The new season is open."),
         then=page_url,
         template="core/admin/next_season.html",

@@ -9,6 +9,7 @@ from league.core.models import Competition
 from league.core.queries.competitions import competition_named
 from league.core.services.seasons import next_season
 from league.core.services.starting_ratings import carry_over_into
+from ratings.evaluation import FEW_MATCHES
 
 
 class Command(LeagueCommand):
@@ -18,14 +19,15 @@ class Command(LeagueCommand):
         parser.add_argument("slug", help="the short name of the season to finish")
         parser.add_argument("new_slug", help="a short name for the new season")
         add_pairs_argument(parser, "--set", "KEY=VALUE", "a setting that differs in the new season")
+        parser.add_argument("--fit", action="store_true", help="fit skill's settings to the season that finishes")
         parser.add_argument("--dry-run", action="store_true", help="say who would be carried over, and change nothing")
 
-    def handle(self, *args: Any, slug: str, new_slug: str, dry_run: bool, **options: Any) -> None:
+    def handle(self, *args: Any, slug: str, new_slug: str, fit: bool, dry_run: bool, **options: Any) -> None:
         competition = competition_named(slug)
         self.catch_up(competition)
         with transaction.atomic():
-            successor = next_season(competition, new_slug, dict(options["set"]), None)
-            lines = list(_carrying(successor))
+            successor = next_season(competition, new_slug, dict(options["set"]), None, fits=fit)
+            lines = [*_carrying(successor), *_fitting(competition, successor, was_asked=fit)]
             transaction.set_rollback(dry_run)
         if dry_run:
             lines.append(f"Nothing was changed. Without --dry-run, {slug} finishes and {new_slug} opens.")
@@ -33,6 +35,16 @@ class Command(LeagueCommand):
             self.catch_up(successor)
             lines.append(f"{slug} is finished, and {new_slug} is open.")
         self.stdout.write("\n".join(lines))
+
+
+def _fitting(last: Competition, successor: Competition, *, was_asked: bool) -> Iterator[str]:
+    system = successor.ruleset.engine
+    if was_asked:
+        yield "Settings: " + " ".join(f"{name}={getattr(system, name)}" for name in system.doubts)
+    if system.doubts and last.match_count < FEW_MATCHES and was_asked:
+        yield f"Fitting them takes about {FEW_MATCHES} matches."
+    elif system.doubts and last.match_count >= FEW_MATCHES and not was_asked:
+        yield f"The settings were not fitted to the matches of {last.slug}. --fit does that."
 
 
 def _carrying(successor: Competition) -> Iterator[str]:
