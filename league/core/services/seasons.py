@@ -1,6 +1,6 @@
 """A season's life: draft, open, finished, and the one that follows."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
 from itertools import chain
 
@@ -14,9 +14,10 @@ from league.core import hooks
 from league.core.models import Competition, Discipline, LedgerRow, Match, OutcomeType, Participant, Standing
 from league.core.models.jobs import BEGINNING
 from league.core.queries.cascade import Cascade
+from league.core.queries.history import counted_events
 from league.core.queries.previews import Change
 from league.core.queries.standings import Standings
-from league.core.queries.states import latest_states
+from league.core.queries.states import latest_states, starting_ratings
 from league.core.services import audit
 from league.core.services.competitions import PEOPLE, create_competition, fitted_tiers
 from league.core.services.disciplines import branch_off, free_name, save_discipline
@@ -31,6 +32,7 @@ from league.infra.db import writes
 from league.infra.models import to_json
 from ratings import ENGINE_VERSION
 from ratings.errors import Refused
+from ratings.fitting import fit
 from ratings.tiers import Tier, default_tiers
 
 NOT_INHERITED = frozenset({"name", "slug", "starts_on", "ends_on", "rolls_over"})
@@ -173,8 +175,13 @@ def require_no_successor(competition: Competition) -> None:
         raise Refused(_("The season after %(name)s has been started already.") % {"name": competition})
 
 
-def next_season(competition: Competition, slug: str, options: Mapping[str, str], actor: audit.Actor) -> Competition:
-    """Finish a season, unless it is finished already, and open its successor with the same settings."""
+def next_season(
+    competition: Competition, slug: str, options: Mapping[str, str], actor: audit.Actor, *, fits: bool = False
+) -> Competition:
+    """Finish a season, unless it is finished already, and open its successor with the same settings.
+
+    If it `fits`, this season's matches choose again those of them that are not in `options`.
+    """
     with locked(competition) as competition:
         require_no_successor(competition)
         if not competition.is_finished:
@@ -193,6 +200,8 @@ def next_season(competition: Competition, slug: str, options: Mapping[str, str],
             took_over_at=competition.finished_at,
         )
         apply_options(successor, options)
+        if fits:
+            _fit_settings(successor, competition, keep=options)
         successor.discipline = branch_off(successor.discipline, successor.name, actor)
         if "carry_over" not in options and not successor.ruleset.engine.can_carry_over:
             successor.carry_over = None
@@ -217,6 +226,14 @@ def next_season(competition: Competition, slug: str, options: Mapping[str, str],
         open_competition(successor, actor)
         hooks.after_next_season_opens(competition, successor, actor)
     return successor
+
+
+def _fit_settings(successor: Competition, last: Competition, keep: Collection[str]) -> None:
+    system = successor.ruleset.engine
+    if not system.doubts:
+        raise Refused(_("Only the skill system fits its settings to a season."))
+    starts = starting_ratings(last) if successor.ruleset.is_same_kind(last.ruleset) else {}
+    successor.ruleset = successor.ruleset.with_settings(fit(system, counted_events(last), keep, starts))
 
 
 def hand_back(season: Competition, last: Competition) -> None:
