@@ -20,6 +20,7 @@ from league.backups import rules, services
 from league.backups.rules import Table
 from league.core.models import Competition, Player
 from league.core.queries.verification import first_difference
+from league.core.services.matches import Result, record_match
 from league.core.services.preview_jobs import run_preview_job, start_preview_job
 from league.core.services.rules import propose_settings
 from league.importing.models import Undoing, Upload
@@ -30,6 +31,7 @@ from league.tournaments.models import PlayOff
 from league.webhooks.models import Webhook, WebhookDelivery
 from league.what_if.services import ask_what_if
 from ratings.errors import Refused
+from ratings.events import Details, Side
 from tests.importing.commands import bring, named, sheet
 from tests.support.factories import play, player, ratings, season
 from tests.support.processes import Machine
@@ -61,6 +63,8 @@ def invent_site(seed):
     create_own_player(User.objects.create_user("eve"), "Ève")
     # A competition and the recalculation that it owes point at each other.
     play(running, "Zoë>Heir", at=datetime(1872, 11, 30, 0, 0, 0, 1, UTC))
+    in_sets = [Side((player("Zoë").pk,), 1, 1, Details((7,))), Side((player("Heir").pk,), 2, 0, Details((6,), (5,)))]
+    record_match(running, Result(in_sets, datetime(1873, 1, 1, tzinfo=UTC)), None)
     player("Deleted").delete()
 
 

@@ -150,6 +150,11 @@ def is_close(sides: Sequence[HasScore], scoring: Scoring) -> bool:
     return abs(a.score - b.score) == 1 and min(a.score, b.score) >= 1
 
 
+def part_name(number: int, scoring: Scoring) -> str:
+    names = {"game": _("Game %(number)s"), "leg": _("Leg %(number)s"), "frame": _("Frame %(number)s")}
+    return names.get(scoring.part, _("Set %(number)s")) % {"number": number}
+
+
 def check_scores(sides: Sequence[Side], scoring: Scoring, *, finished: bool = True) -> None:
     """Refuse a score that cannot have happened. A retirement or a walkover is not `finished`."""
     if not scoring.negative_scores and any(side.score and side.score < 0 for side in sides):
@@ -210,12 +215,12 @@ def _check_sets(a: Side, b: Side, scoring: Scoring, finished: bool) -> None:
         return
     for number, (own, other) in enumerate(sets if finished else sets[:-1], 1):
         if own == other and not scoring.draws:
-            message = _("Set %(number)s has no winner at %(score)s. If the match stopped early, choose its outcome.")
-            raise Refused(message % {"number": number, "score": f"{own}–{other}"})
+            message = _("%(part)s has no winner at %(score)s. If the match stopped early, choose its outcome.")
+            raise Refused(message % {"part": part_name(number, scoring), "score": f"{own}–{other}"})
     # However many sets it took to win, the winner took the last one.
     if finished and won[0] != won[1] and max(sets_won(sets[:-1], scoring)) == max(won):
         over = next(count for count in range(len(sets)) if max(sets_won(sets[:count], scoring)) == max(won))
-        raise Refused(_("Set %(number)s was played after the match was won.") % {"number": over + 1})
+        raise Refused(_("%(part)s was played after the match was won.") % {"part": part_name(over + 1, scoring)})
 
 
 def _check_tiebreaks(a: Side, b: Side) -> None:

@@ -38,7 +38,7 @@ from league.reporting.models import Report
 from league.reporting.queries.inbox import contested
 from league.reporting.queries.reports import cases
 from league.tournaments.models import PlayOff, Ruling
-from ratings.events import Side, places_from_scores
+from ratings.events import Side
 
 CSV_COLUMNS = ("played_at", "side_a", "side_b", "score_a", "score_b", "winner", "outcome")
 LETTERS = [first + second for first in ("", "a") for second in ascii_lowercase]
@@ -132,7 +132,8 @@ def _result_cells(sides: tuple[Side, ...], names: dict[int, str], scoring: Scori
     a, b = sides[:2]
     line_ups = [_line_up(a, names), _line_up(b, names)]
     winner = "draw" if a.place == b.place else line_ups[a.place > b.place]
-    scores_say_so = a.score is not None and places_from_scores([a.score, b.score or 0]) == [a.place, b.place]
+    first, second = a.score or 0, b.score or 0
+    scores_say_so = a.score is not None and (a.place, b.place) == (1 + (first < second), 1 + (first > second))
     # A file does not say that the lowest score wins, so it names every winner.
     is_plain = len(sides) > 2 or (scores_say_so and not scoring.lowest_wins)
     return [*line_ups, _score(a, scoring), _score(b, scoring), "" if is_plain else winner]

@@ -137,10 +137,10 @@ def require_free_play(competition: Competition) -> None:
 
 
 def _check_tie(sides: Sequence[Side], outcome: Outcome, best_of: int) -> None:
-    """Check a knockout result. A forfeit's score is not checked, since it is whatever was awarded."""
+    """Check a knockout result. A forfeit or a retirement can end it at any score."""
     if not is_double_forfeit(sides):
         winner, loser = sorted(sides, key=lambda side: side.place)
-        check_series(winner, loser, 1 if outcome.is_forfeit else best_of)
+        check_series(winner, loser, best_of if outcome.is_played_out else 1)
 
 
 def _best_of(competition: Competition, node: str) -> int:

@@ -9,6 +9,7 @@ from league.core.models import AuditEntry, Match, ScoreDoubt
 from league.core.queries.cascade import check_matches_fit
 from league.core.services.disciplines import save_discipline
 from league.core.services.rules import propagate
+from league.merging.services.merges import merge_players
 from league.webhooks.models import Topic
 from league.webhooks.queries import DESCRIBERS
 from ratings.errors import Refused
@@ -17,6 +18,7 @@ from tests.reporting.cast import organiser
 from tests.support.api import Api, duel
 from tests.support.factories import player, season
 from tests.support.html import read
+from tests.tournaments.building import bracket
 
 pytestmark = pytest.mark.django_db
 NAMES = ["Ada", "Bob", "Cy", "Di", *(f"Racer {letter}{other}" for letter in "ABCDEFG" for other in "hijklmn")]
@@ -80,6 +82,23 @@ def test_a_retirement_keeps_the_sets_so_far():
     )
     assert shown(answer) == [{"place": 2, "score": 1, "sets": [6, 2]}, {"place": 1, "score": 0, "sets": [4, 1]}]
     assert not ScoreDoubt.objects.exists()
+
+
+def test_a_knockout_shows_the_sets_of_a_retirement(client, admin_client):
+    cup = bracket(NAMES[:2], sport="tennis", best_of=3)
+    retired = body({"sets": [6, 2], "place": 1}, {"sets": [4, 1], "place": 2}, outcome="Retirement")
+    Api(organiser(cup)).report(retired, slug="cup")
+    for page in cup, "/competitions/cup/fixtures/", "/competitions/cup/print/":
+        assert "6–4 2–1" in read(client, page)
+    for page in "/admin/league/match/", "/admin/league/auditentry/":
+        assert "6–4 2–1" in read(admin_client, page)
+
+
+def test_a_merge_keeps_the_sets():
+    answer = club(sport="tennis").report(three_sets())
+    merge_players(player("Ada"), player("Adeline"), None)
+    merged = Api().get(f"/matches/{answer['id']}")
+    assert (merged["sides"][0]["players"][0]["name"], shown(merged)) == ("Adeline", shown(answer))
 
 
 def test_impossible_scores_are_refused_and_unusual_ones_taken():

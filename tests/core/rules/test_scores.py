@@ -140,7 +140,7 @@ def test_an_unusual_score_is_possible_and_asked_about(text, name, is_asked):
     ("text", "name", "cause"),
     [
         ("6-4 6-4 3-6", "tennis", "Set 3 was played after"),
-        ("11-1 11-1 11-1 1-11 1-11", "squash", "Set 4 was played after"),
+        ("11-1 11-1 11-1 1-11 1-11", "squash", "Game 4 was played after"),
         ("6-6 6-4", "tennis", "Set 1 has no winner"),
         ("2-1 (4-3 pens)", "football", "level"),
         ("1-1 (3-3 pens)", "football", "cannot end level"),
