@@ -6,6 +6,7 @@ from typing import Any
 from league.core.commands import LeagueCommand
 from league.core.queries.competitions import competition_named
 from league.importing.queries.exports import csv_export, json_export
+from ratings.errors import Refused
 
 
 class Command(LeagueCommand):
@@ -14,14 +15,23 @@ class Command(LeagueCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("slug", help="the competition's short name")
         parser.add_argument("--format", choices=["csv", "json"], default="csv")
+        parser.add_argument(
+            "--with-forecasts", action="store_true", help="add chance_a: side A's expected score before the match"
+        )
 
-    def handle(self, *args: Any, slug: str, format: str, **options: Any) -> None:
+    def handle(self, *args: Any, slug: str, format: str, with_forecasts: bool, **options: Any) -> None:
         competition = competition_named(slug)
+        if with_forecasts:
+            if format != "csv":
+                raise Refused("--with-forecasts adds a column to CSV, so it cannot go with --format json.")
+            self.catch_up(competition)
         if isinstance(sys.stdout, TextIOWrapper):
             # A file is UTF-8 whatever the terminal is.
             sys.stdout.reconfigure(encoding="utf-8", newline="")
         left_out: list[str] = []
-        for piece in json_export(competition) if format == "json" else csv_export(competition, left_out):
+        for piece in (
+            json_export(competition) if format == "json" else csv_export(competition, left_out, with_forecasts)
+        ):
             self.stdout.write(piece, ending="")
         if left_out:
             self.tell(f"CSV cannot hold everything. It leaves out: {'; '.join(left_out)}. --format json holds it all.")
