@@ -17,6 +17,7 @@ from league.importing.services import target
 from league.importing.services.archive_extras import finish_again
 from league.importing.services.contents import Contents, Ending, Order
 from league.importing.services.files import read_contents
+from league.importing.services.fitting import adopt_fitted_settings, previewed_rules
 from league.importing.services.plan import ImportPlan
 from league.infra.batches import Progress, without_collecting
 from league.infra.db.reads import snapshot
@@ -68,7 +69,7 @@ def _replay(
     with snapshot():
         plan = ImportPlan(competition, contents, order, report)
         plan.check()
-        ruleset = target.with_outcomes(competition.next_rules, plan.outcomes)
+        ruleset = previewed_rules(plan)
         ending = contents.ending(plan.cast)
         table = table_after(
             competition,
@@ -115,6 +116,7 @@ def _store(
             raise Outdated
         plan = ImportPlan(competition, contents, order, report)
         plan.check()
+        adopt_fitted_settings(plan)
         plan.store(progress)
     return plan
 
