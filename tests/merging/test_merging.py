@@ -220,6 +220,8 @@ def test_no_field_hides_player_ids_from_a_merge():
         "Import.options", "ImportJob.choices", "ImportJob.options", "ImportJob.report", "Merge.events",
         "Recalculation.ruleset", "Standing.state", "Upload.data", "WebhookDelivery.subjects", "WhatIf.candidates",
     }  # fmt: skip
+    # A merge raises the competition's revision, so it is worked out again.
+    relabelled |= {"Forecast.outlook"}
     # Read through the alias that a merge leaves behind.
     about_the_past |= {"FairPlayCase.findings", "FairPlayCheck.players", "FairPlayRecord.details"}
     without_players |= {
