@@ -181,9 +181,10 @@ def pip(result: float) -> str:
 def tier(row: Row, competition: Competition) -> str:
     """A row's tier or, if the player is unranked, the reason why."""
     if row.unranked == "placement" and row.placement:
+        reason = _("%(played)s of first %(needed)s matches") if row.deviation is None else _("Not sure enough yet")
         return format_html(
             '<span class="muted small">{} <progress value="{}" max="{}" aria-hidden="true"></progress></span>',
-            _("%(played)s of first %(needed)s matches") % row.placement._asdict(),
+            reason % row.placement._asdict(),
             *row.placement,
         )
     if row.unranked:

@@ -30,6 +30,7 @@ from league.core.rules.results import is_double_forfeit
 from league.core.rules.ruleset import Ruleset
 from league.core.rules.scores import match_details
 from league.core.rules.sports import Scoring
+from league.importing.queries.chances import COLUMN, Expectations
 from league.importing.rules import archive
 from league.importing.rules.sheets.line_ups import DOUBTFUL_SEPARATORS
 from league.infra.db.reads import CHUNK_SIZE, snapshot
@@ -56,26 +57,29 @@ def exported_entrants(competition: Competition) -> QuerySet[Player]:
     return Player.objects.filter(entered).select_related("alias_of").order_by("pk")
 
 
-def csv_export(competition: Competition, left_out: list[str] | None = None) -> Iterator[str]:
+def csv_export(competition: Competition, left_out: list[str] | None = None, chances: bool = False) -> Iterator[str]:
     """Final matches. By the end, `left_out` has been told of everything else that ratings depend on."""
     with snapshot():
         competition.refresh_from_db()
         names = {player.pk: (player.alias_of or player).name for player in exported_entrants(competition)}
         outcomes = {outcome.id: guard_formula(outcome.name) for outcome in competition.next_rules.outcomes}
-        columns = ("kind", "status", "at", "sides", "outcome", "statistics")
+        columns = ("pk", "kind", "status", "at", "sides", "outcome", "statistics")
         events = exported_history(competition).values_list(*columns).iterator(CHUNK_SIZE)
         lacking = dict.fromkeys(_beyond_matches(competition))
         scoring, extra = competition.next_rules.scoring, _extra_columns(competition)
+        expectations = Expectations(competition) if chances else None
         # Without the byte order mark, Excel garbles every name that is not ASCII.
-        yield f"\N{BYTE ORDER MARK}{','.join((*CSV_COLUMNS, *extra))}\r\n"
+        yield f"\N{BYTE ORDER MARK}{','.join((*CSV_COLUMNS, *extra, *[COLUMN] * chances))}\r\n"
         while chunk := list(islice(events, CHUNK_SIZE)):
             writer = csv.writer(text := io.StringIO())
-            for kind, status, at, sides, outcome, statistics in chunk:
+            expected = expectations.cells([row[0] for row in chunk]) if expectations else {}
+            for pk, kind, status, at, sides, outcome, statistics in chunk:
                 if unfit := _unfit_for_csv(kind, status, sides):
                     lacking[unfit] = None
                     continue
                 cells = [_written_time(at), *_result_cells(sides, names, scoring), outcomes[outcome]]
-                writer.writerow([*cells, *map(_extra_cells(sides, names, scoring).get, extra)] if extra else cells)
+                cells += map(_extra_cells(sides, names, scoring).get, extra) if extra else ()
+                writer.writerow([*cells, expected.get(pk)] if chances else cells)
                 if statistics:
                     lacking[_("players' statistics")] = None
             yield text.getvalue()

@@ -12,6 +12,7 @@ from django.utils.translation import pgettext
 from league.core.models import Competition, Event, Player
 from league.core.rules.notation import write_line
 from league.core.rules.results import is_double_forfeit, verdicts
+from league.features import Hook
 from league.tournaments.models import Fixture, Ruling
 from league.tournaments.queries.games import Game
 from league.tournaments.queries.placings import group_name
@@ -97,6 +98,20 @@ class Placeholder(NamedTuple):
 
 
 Entry = Engagement | Placeholder
+
+
+class FixtureExtra(NamedTuple):
+    """A value that a feature's `fixture` and `fixture_notes` slots find under `name`."""
+
+    name: str
+    value: object
+    version: object
+    """Lists of fixtures are cached until this or the competition's revision changes."""
+
+
+@Hook
+def fixture_extras(competition: Competition) -> FixtureExtra:  # type: ignore[empty-body]
+    """What other features add to a list of fixtures."""
 
 
 @dataclass

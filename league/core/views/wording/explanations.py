@@ -22,14 +22,20 @@ from league.core.queries.standings import side_of
 from league.core.rules.scores import side_from_facts
 from league.core.rules.sports import Scoring
 from league.core.tags import moment
-from league.core.views.wording import arena, climb, margin, shared, transfer
+from league.core.views.wording import arena, climb, margin, shared, skill, transfer
 from league.core.views.wording.shared import Case, Step, say, signed
 from ratings.events import Statistics
 from ratings.state import Cause, Entry
 from ratings.systems import SYSTEMS
 from ratings.systems.arena import Arena, Comeback
 
-WORDING = dict.fromkeys(SYSTEMS, shared) | {"transfer": transfer, "margin": margin, "climb": climb, "arena": arena}
+WORDING = dict.fromkeys(SYSTEMS, shared) | {
+    "transfer": transfer,
+    "margin": margin,
+    "climb": climb,
+    "arena": arena,
+    "skill": skill,
+}
 CAUSES = {
     Cause.DECAY: gettext_lazy("Before this match, they lost points through absence."),
     Cause.COMEBACK: gettext_lazy("This completed their comeback after an absence."),
