@@ -40,6 +40,7 @@ TOTALS = (
     re.compile(rf"({DECIMAL}){DASH}({DECIMAL})"),
     re.compile(rf"({HALVES}){DASH}({HALVES})"),
     re.compile(rf"(?=.*:\d\d[.,])({TIME}|{DECIMAL})\s*-\s*({TIME}|{DECIMAL})"),
+    re.compile(rf"({TIME})\s*-\s*({TIME})"),
     re.compile(rf"({TIME}|{DECIMAL}) - ({TIME}|{DECIMAL})"),
 )
 SET = re.compile(rf"\[?{PAIR.pattern}\]?(?:\s*\(([\d\s,;:/-]+)\))?[\s,;/|]*")
