@@ -17,6 +17,8 @@ from league.core.queries.carry_over import CarryOver
 from league.core.rules.names import name_key
 from league.core.rules.ruleset import Ruleset
 from league.core.rules.succession import next_name
+from ratings.evaluation import FEW_MATCHES
+from ratings.systems import Skill
 
 NAME_LENGTH, SLUG_LENGTH = 100, 50
 
@@ -142,6 +144,13 @@ class NextSeasonForm(Naming):
             widget=forms.RadioSelect,
             help_text=_("Under another system, everyone starts level. You can change its settings afterwards."),
         )
+        if last.is_rated and last.match_count >= FEW_MATCHES and not tried:
+            self.fields["fit"] = forms.BooleanField(
+                label=_("Fit the rating settings to the season that finishes"),
+                required=False,
+                initial=last.ruleset.system != Skill.name,
+                help_text=_("Its matches choose the fine-tuning that predicts them best, in place of today's."),
+            )
         carrying = () if last.ruleset.engine.can_carry_over else ("carry_over", "soft_reset")
         self.idle = carrying if last.is_rated else tuple(inherited)
         for name in self.idle:
@@ -158,6 +167,7 @@ class NextSeasonForm(Naming):
             (None, ["carry_over"], [same_system]),
             (None, ["soft_reset"], [same_system, "when--carry_over--True"]),
             (_("How ratings are worked out"), ["system"], ["collapse"] if is_usual else []),
+            (None, ["fit"], [f"when--system--{Skill.name}"]),
             (_("Dates"), ["starts_on", "ends_on", "rolls_over"], ["collapse"]),
             (_("More options"), ["recompute_tiers", "slug"], ["collapse"]),
         ]
@@ -167,6 +177,11 @@ class NextSeasonForm(Naming):
             for title, names, classes in sections
             if (fields := [name for name in names if name in offered])
         ]
+
+    @property
+    def fits(self) -> bool:
+        system = self.cleaned_data.get("system") or self.last.ruleset.system
+        return system == Skill.name and self.cleaned_data.get("fit", False)
 
     @property
     def changes_system(self) -> bool:
