@@ -21,7 +21,14 @@ from league.tournaments.models import Fixture
 from league.tournaments.queries.placings import Placing, Placings
 from league.tournaments.queries.qualifiers import other_stage
 from league.tournaments.queries.results import result_of
-from league.tournaments.queries.rounds import round_name, round_title, stage_numbered, stages, with_rests
+from league.tournaments.queries.rounds import (
+    fixture_extras,
+    round_name,
+    round_title,
+    stage_numbered,
+    stages,
+    with_rests,
+)
 from league.tournaments.queries.state import Tournament
 from league.tournaments.queries.tables import record_of
 from league.tournaments.rules.fixtures import is_drawn_by_round
@@ -47,7 +54,9 @@ WIDEST_CROSS_TABLE = 40
 def fixtures(request: HttpRequest, competition: Competition) -> HttpResponse:
     _require(competition, Competition.Mode.LEAGUE, Competition.Mode.KNOCKOUT)
     asked = [request.GET.get(name) for name in ("round", "player", "page")]
-    listing, player = cached_by_revision(competition, partial(_fixture_list, competition, *asked), "fixtures", *asked)
+    extras = fixture_extras(competition)
+    draw = partial(_fixture_list, competition, {each.name: each.value for each in extras}, *asked)
+    listing, player = cached_by_revision(competition, draw, "fixtures", *asked, *(each.version for each in extras))
     context: dict[str, Any] = {"competition": competition, "listing": listing, "player": player}
     context["feed"] = feed_for(request, competition, player)
     return render(request, "tournaments/fixtures.html", context)
@@ -107,9 +116,11 @@ def _require(competition: Competition, *modes: str) -> None:
         raise Http404
 
 
-def _fixture_list(competition: Competition, round: str | None, player: str | None, page: str | None) -> tuple[str, Any]:
+def _fixture_list(
+    competition: Competition, extras: dict[str, object], round: str | None, player: str | None, page: str | None
+) -> tuple[str, Any]:
     tournament = Tournament(competition)
-    context: dict[str, Any] = {"competition": competition}
+    context: dict[str, Any] = {"competition": competition, **extras}
     entrant = next((each for each in tournament.players.values() if str(each.pk) == player), None)
     if entrant:
         context["own"] = with_rests(tournament, entrant.pk)
