@@ -89,8 +89,8 @@ def open_page(browser, requests_answered):
     """Opens a page with cookies of its own. The test fails if a script breaks or the content policy blocks anything."""
     contexts, problems = [], []
 
-    def open_page(width=1280, height=800):
-        contexts.append(browser.new_context(viewport={"width": width, "height": height}))
+    def open_page(width=1280, height=800, **device):
+        contexts.append(browser.new_context(viewport={"width": width, "height": height}, **device))
         page = contexts[-1].new_page()
         page.on("pageerror", lambda error: problems.append(str(error)))
         page.on("console", lambda message: "Content Security Policy" in message.text and problems.append(message.text))
@@ -118,8 +118,8 @@ def phone(open_page, live_server, settings):
     """Opens an address on a small screen, signed in as the user if there is one."""
     settings.SITE_URL = live_server.url
 
-    def phone(user, address):
-        page = open_page(width=360, height=740)
+    def phone(user, address, **device):
+        page = open_page(width=360, height=740, **device)
         if user:
             (client := Client()).force_login(user)
             name = settings.SESSION_COOKIE_NAME

@@ -3,9 +3,10 @@
 The form builds its line-up tap by tap, and carries it as `side1=ID&side1=ID&side2=ID`.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import cast
+from typing import Any
 from urllib.parse import urlencode
 
 from django import forms
@@ -18,7 +19,9 @@ from django.utils.translation import gettext_lazy as _
 
 from league.core.forms.fields import ReasonForm
 from league.core.forms.matches import CorrectionForm, MatchForm, SideForm
+from league.core.forms.score_fields import Choice
 from league.core.forms.staleness import initial_values
+from league.core.labels import Text
 from league.core.models import Competition, Match, Player
 from league.core.queries.competitions import offered_outcomes
 from league.core.services.validation import MAX_REASON_LENGTH
@@ -26,6 +29,8 @@ from league.infra.text import is_id
 from league.reporting.queries.opponents import fairest_teams
 from league.reporting.queries.reports import sides_in_words
 from ratings.events import MAX_SIDE_SIZE, Side
+
+SIDE_FIELD = re.compile(r"side(?P<number>\d\d?)-(?P<what>[a-z]+\d*)")
 
 
 def line_up_query(sides: Sequence[Side]) -> str:
@@ -35,7 +40,7 @@ def line_up_query(sides: Sequence[Side]) -> str:
 def with_sides(data: QueryDict, sides: Sequence[Side]) -> QueryDict:
     """`data` with exactly these line-ups, each where most of its players stood, so that it keeps its score."""
     data, left = data.copy(), [[str(pk) for pk in side.players] for side in sides]
-    for button in ("add", "drop", "choose", "fairest"):
+    for button in ("add", "drop", "choose", "fairest", "swap"):
         data.pop(button, None)
     for name in [f"side{number}" for number in range(1, len(sides) + 1)]:
         stood = set(data.getlist(name))
@@ -48,7 +53,7 @@ class LineUp:
     """Any id that is not among `known` is dropped. Sides are numbered from 1."""
 
     def __init__(self, competition: Competition, known: QuerySet[Player], data: QueryDict) -> None:
-        self.competition, self.data = competition, data
+        self.competition, self.data = competition, data.copy()
         self.most_sides = competition.ruleset.engine.most_sides
         sent = [self._numbers(f"side{number}") for number in range(1, self.most_sides + 1)]
         self._unplaced = known.in_bulk([*self._numbers("add"), *(pk for side in sent for pk in side)])
@@ -57,8 +62,13 @@ class LineUp:
         is_searching = data.keys().isdisjoint(["add", "drop", "fairest"]) and bool(data.get("q") or "find" in data)
         self.chosen_side = self._side_number("choose") or (self._side_number("to") if is_searching else None)
         self._apply_buttons()
-        while len(self.sides) > max(2, self.chosen_side or 0) and not self.sides[-1]:
+        while len(self.sides) > max(2, self._side_number("choose") or 0) and not self.sides[-1]:
             self.sides.pop()
+        if "swap" in data and len(self.sides) == 2:
+            self._reorder([2, 1])
+            self.data["winner"] = {"1": "2", "2": "1"}.get(winner := data.get("winner", ""), winner)
+        elif "drop" in data and sum(map(bool, self.sides)) >= 2:
+            self._reorder([number for number, side in enumerate(self.sides, start=1) if side])
 
     @property
     def players(self) -> list[Player]:
@@ -84,10 +94,12 @@ class LineUp:
     def side_to_fill(self, usual_size: int) -> int | None:
         """The side that the next name goes to: the one asked for, or else the first that seems to lack a player."""
         if self.chosen_side:
-            return self.chosen_side
+            return min(self.chosen_side, len(self.sides) + 1)
         sizes = [len(side) for side in self.sides]
         enough = max(sizes) if all(sizes) else max(usual_size, *sizes)
-        return next((number for number, size in enumerate(sizes, start=1) if size < enough), None)
+        # In a sport of many sides, each tap on a name adds one.
+        another = len(sizes) + 1 if self.competition.ruleset.scoring.many_sides and self.can_add_side else None
+        return next((number for number, size in enumerate(sizes, start=1) if size < enough), another)
 
     def _apply_buttons(self) -> None:
         leaving = self._numbers("drop")
@@ -96,6 +108,14 @@ class LineUp:
             self.sides[number - 1] += self._take(self._numbers("add"))
         if "fairest" in self.data and self.can_be_balanced:
             self.sides[:2] = fairest_teams(self.competition, self.players)
+
+    def _reorder(self, numbers: Sequence[int]) -> None:
+        """Keep these sides in this order, each with its scores."""
+        self.sides = [self.sides[number - 1] for number in numbers]
+        typed = [(found, self.data.pop(found[0])) for found in map(SIDE_FIELD.fullmatch, list(self.data)) if found]
+        for found, values in typed:
+            if int(found["number"]) in numbers:
+                self.data.setlist(f"side{numbers.index(int(found['number'])) + 1}-{found['what']}", values)
 
     def _take(self, ids: Sequence[int]) -> list[Player]:
         return [self._unplaced.pop(pk) for pk in ids if pk in self._unplaced]
@@ -111,23 +131,28 @@ class ReportForm(MatchForm):
     """The organisers' form, with its names taken from a line-up. `amended` is the report that it edits."""
 
     def __init__(self, line_up: LineUp, amended: Match | None = None) -> None:
-        self.line_up, self.amended = line_up, amended
-        data = {name: value for name, value in line_up.data.items() if not name.startswith("side")}
+        self.line_up = line_up
+        data = {
+            name: value
+            for name, value in line_up.data.items()
+            if SIDE_FIELD.fullmatch(name) or not name.startswith("side")
+        }
         for number, side in enumerate(line_up.sides, start=1):
-            data |= {name: line_up.data.get(name, "") for name in (f"side{number}-score", f"side{number}-place")}
             data |= {f"side{number}-{slot}-name": player.name for slot, player in enumerate(side, start=1)}
-        super().__init__(line_up.competition, Player.objects.filter(pk__in=[each.pk for each in line_up.players]), data)
+        known = Player.objects.filter(pk__in=[each.pk for each in line_up.players])
+        super().__init__(line_up.competition, known, data, amended)
         self.label_suffix = ""
-        if amended:
-            self.fields["played_at"].initial, self.fields["played_at"].help_text = amended.at, ""
 
-    def initial_sides(self) -> list[dict[str, object]]:
-        return []
+    def side_headings(self) -> list[Text]:
+        return [" + ".join(player.name for player in side) or "…" for side in self.line_up.sides]
+
+    def initial_slots(self) -> list[list[dict[str, Any]]]:
+        return [[{}] for _side in self.line_up.sides]
 
     def clean(self) -> None:
         super().clean()
         # This form has no statistics, so an edit keeps those that came another way.
-        kept = (self.amended and self.amended.statistics) or {}
+        kept = (self.match and self.match.statistics) or {}
         statistics = {player.pk: kept[player.pk] for player in self.line_up.players if player.pk in kept}
         self.result = replace(self.result, statistics=statistics)
 
@@ -136,24 +161,15 @@ class ReportForm(MatchForm):
         return list(zip(self.sides, self.line_up.sides, strict=False))
 
     @property
-    def winners(self) -> list[tuple[str, str]]:
-        """The choices of `winner`, by name."""
-        names = {str(side.number): " + ".join(player.name for player in players) for side, players in self.rows}
-        offered = cast(list[tuple[str, str]], cast(forms.ChoiceField, self.fields["winner"]).choices)
+    def winners(self) -> list[Choice]:
         # Nobody who was there to report a match has forfeited it.
-        return [(value, names.get(value, label)) for value, label in offered if value != "neither"]
+        return [choice for choice in super().winners if choice.value != "neither"]
 
     @property
     def has_details(self) -> bool:
         """Whether the time or the outcome is other than the usual."""
         usual = offered_outcomes(self.competition)[0].id
         return any(self["played_at"].value()) or self["outcome"].value() not in (None, str(usual))
-
-    @property
-    def problems(self) -> list[str]:
-        fields = [field for form in (self, *self.sides) for field in form]
-        wrong = [f"{field.label}: {error}" for field in fields for error in field.errors]
-        return wrong or list(map(str, self.non_field_errors()))
 
 
 def as_filled_in(match: Match) -> QueryDict:
@@ -167,7 +183,7 @@ def as_filled_in(match: Match) -> QueryDict:
 def result_facts(match: Match) -> dict[str, object]:
     """The facts about a result that must not have changed between showing a page and acting on it."""
     return {
-        gettext("Result"): sides_in_words(match.sides, scheduled=match.status == Match.Status.SCHEDULED),
+        gettext("Result"): sides_in_words(match.sides, match.competition.ruleset.scoring, scheduled=match.is_scheduled),
         gettext("When"): date_format(localtime(match.at), "DATETIME_FORMAT"),
         gettext("How it ended"): match.competition.ruleset.outcome(match.outcome_id or 0).name,
     }

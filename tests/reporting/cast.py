@@ -1,5 +1,6 @@
 """Players with accounts, and shorthand for what they do."""
 
+import re
 from datetime import timedelta
 
 from django.contrib.auth.models import User
@@ -10,8 +11,11 @@ from league.core.queries.pages import header_of
 from league.reporting.models import Report
 from league.reporting.queries.reporters import Reporter
 from league.reporting.services.confirmations import confirm_result, finalise_due_reports
-from league.reporting.services.reports import report_result
+from league.reporting.services.reports import replace_reporting_link, report_result
 from tests.support.factories import player, result
+from tests.support.forms import Organiser
+
+FORM = "/competitions/ladder/report/"
 
 
 def account(name):
@@ -53,3 +57,20 @@ def wait(monkeypatch, **time):
 
 def count_to_confirm(user):
     return header_of(user)["to_confirm"]
+
+
+def as_player(name):
+    return Organiser(account(name))
+
+
+def text_of(page):
+    return re.sub("[\u2066-\u2069]", "", page.text)
+
+
+def between(*names):
+    return "?" + "&".join(f"side{number}={player(name).pk}" for number, name in enumerate(names, start=1))
+
+
+def code_of(competition):
+    replace_reporting_link(competition, competition.organisers.first() or organiser(competition))
+    return f"/report/{competition.report_token}/"

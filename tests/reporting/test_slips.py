@@ -16,11 +16,24 @@ from league.reporting.models import Dispute
 from league.reporting.queries.reporters import Reporter
 from league.reporting.services.confirmations import contest_result
 from league.reporting.services.disputes import correct_result, uphold_result, void_result
-from league.reporting.services.reports import amend_report, replace_reporting_link, report_result, withdraw_report
+from league.reporting.services.reports import amend_report, report_result, withdraw_report
 from league.tournaments.models import Fixture
 from tests.accounts.visitors import Stranger
 from tests.queues.cast import playing, queue_for, teams
-from tests.reporting.cast import account, confirm, organiser, report, status, version, wait
+from tests.reporting.cast import (
+    FORM,
+    account,
+    as_player,
+    between,
+    code_of,
+    confirm,
+    organiser,
+    report,
+    status,
+    text_of,
+    version,
+    wait,
+)
 from tests.support.api import Api, duel
 from tests.support.factories import day, play, player, ratings, result, season
 from tests.support.forms import Organiser, Page
@@ -28,33 +41,14 @@ from tests.tournaments.building import bracket, round_robin, waiting
 
 pytestmark = pytest.mark.django_db
 
-FORM = "/competitions/ladder/report/"
-
-
-def as_player(name):
-    return Organiser(account(name))
-
-
-def text_of(page):
-    return re.sub("[\u2066-\u2069]", "", page.text)
-
 
 def follow(page, label):
     address = unescape(re.search(rf'href="([^"]+)"[^>]*>{label}<', page.html)[1])
     return Page(page.client, page.client.get(page.url + address if address[0] == "?" else address, follow=True))
 
 
-def between(*names):
-    return "?" + "&".join(f"side{number}={player(name).pk}" for number, name in enumerate(names, start=1))
-
-
 def scored(page, first, second, **more):
     return page.press("check", {"side1-score": first, "side2-score": second}, **more)
-
-
-def code_of(competition):
-    replace_reporting_link(competition, competition.organisers.first() or organiser(competition))
-    return f"/report/{competition.report_token}/"
 
 
 def results_in(competition):

@@ -67,3 +67,12 @@ class Organiser:
 def sides(*names, scores=(), **more):
     values = {f"side{number}-1-name": name for number, name in enumerate(names, start=1)}
     return values | {f"side{number}-score": score for number, score in enumerate(scores, start=1)} | more
+
+
+def sets(line, names=("side1-", "side2-"), **more):
+    """The boxes for a line such as `6-4 3-6`."""
+    return {
+        f"{name}set{number}": games
+        for number, pair in enumerate(line.split(), start=1)
+        for name, games in zip(names, pair.split("-"), strict=True)
+    } | more

@@ -1,9 +1,9 @@
 """One form for a whole match. It turns what was typed into a `Result`, and leaves the rules to the services."""
 
-from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 from itertools import count, takewhile, zip_longest
-from typing import Any, NamedTuple
+from typing import Any
 
 from django import forms
 from django.db.models import QuerySet
@@ -11,18 +11,25 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from league.core.forms.fields import MomentField, NameInput, ReasonField, refusal_as_error, set_choices
-from league.core.labels import STATISTICS
+from league.core.forms.score_fields import ROLES
+from league.core.forms.scores import ScoreForm
+from league.core.labels import STATISTICS, Text
 from league.core.models import Competition, Match, Player
 from league.core.queries.competitions import offered_outcomes
 from league.core.queries.roster import known_by_name
 from league.core.rules.names import LINE_UP_SEPARATOR, check_name, name_key, tidy_name
-from league.core.rules.results import contradicts_score
 from league.core.rules.ruleset import Ruleset
 from league.core.services.matches import Result
 from league.infra.text import hashed, is_id
-from ratings.events import MAX_SCORE, MAX_SIDE_SIZE, STATISTIC_LIMITS, Side, Statistics, places_from_scores, players_of
+from ratings.events import MAX_SIDE_SIZE, STATISTIC_LIMITS, Statistics, players_of
 
-PLACES = {"1": [1, 2], "2": [2, 1], "draw": [1, 1], "neither": [2, 2]}
+USUAL_FIELD = 4
+"""How many sides the form starts with, in a sport of many."""
+
+
+def usual_side_size(ruleset: Ruleset) -> int:
+    """For a competition that has no match to go by yet."""
+    return 1 if ruleset.rates_teams else ruleset.scoring.side_size or 1
 
 
 class SlotForm(forms.Form):
@@ -30,7 +37,7 @@ class SlotForm(forms.Form):
 
     name = forms.CharField(label=_("Player"), required=False, max_length=2000, widget=NameInput)
 
-    def __init__(self, ruleset: Ruleset, heading: str, data: Any, **kwargs: Any) -> None:
+    def __init__(self, ruleset: Ruleset, heading: Text, data: Any, **kwargs: Any) -> None:
         super().__init__(data, **kwargs)
         self.heading = heading
         self.is_team = ruleset.rates_teams
@@ -64,15 +71,21 @@ class SlotForm(forms.Form):
 
 
 class SideForm(forms.Form):
-    score = forms.IntegerField(label=_("Score"), required=False, min_value=0, max_value=MAX_SCORE)
+    """The names on one side. Its score and place are fields of the match's form."""
 
-    def __init__(self, ruleset: Ruleset, number: int, data: Any, initial: dict[str, Any]) -> None:
-        """`initial["slots"]` holds the initial values of each slot to show."""
-        super().__init__(data, prefix=f"side{number}", initial=initial)
-        self.number, self.heading = number, _("Side %(number)s") % {"number": number}
-        if (most := ruleset.engine.most_sides) > 2:
-            self.fields["place"] = forms.IntegerField(label=_("Place"), required=False, min_value=1, max_value=most)
-        slots = initial["slots"]
+    def __init__(
+        self,
+        ruleset: Ruleset,
+        number: int,
+        heading: Text,
+        data: Any,
+        slots: list[dict[str, Any]],
+        boxes: list[forms.BoundField],
+    ) -> None:
+        """`slots` holds the initial values of each slot to show."""
+        super().__init__(data, prefix=f"side{number}")
+        self.number, self.heading, self.boxes = number, heading, boxes
+        self.score, self.place = [*boxes, None][:2]
         if data is not None:
             sent = takewhile(lambda slot: slot <= MAX_SIDE_SIZE and f"{self.prefix}-{slot}-name" in data, count(1))
             # A stored player keeps a slot, even if the page that was sent had none for them.
@@ -87,90 +100,99 @@ class SideForm(forms.Form):
 
     @property
     def is_used(self) -> bool:
-        return any(slot["name"].value() for slot in self.slots) or any(each.value() not in (None, "") for each in self)
+        return any(slot["name"].value() for slot in self.slots) or any(
+            each.value() not in (None, "") for each in self.boxes
+        )
 
     @property
     def names(self) -> list[str]:
         return [name for slot in self.slots for name in slot.cleaned_data["name"]]
 
 
-class Doubt(NamedTuple):
-    """The tick box in `core/parts/score_question.html`. A tick confirms only the result that was shown."""
-
-    name: str
-    value: str
-    is_answered: bool
-
-
-class ResultForm(forms.Form):
-    """Any form that takes both a score and a winner."""
-
-    doubt: Doubt | None = None
-
-    def check_score(self, result: Result, names: Sequence[str]) -> Result:
-        """Call from `clean`. If the two disagree, it asks which is meant."""
-        if not contradicts_score(result.sides):
-            return result
-        name, value = self.add_prefix("both_right"), hashed(repr(result.sides))[:12]
-        self.doubt = Doubt(name, value, self.data.get(name) == value)
-        if not self.doubt.is_answered:
-            raise forms.ValidationError(_which_is_meant(result.sides, names), "contradiction")
-        return replace(result, is_score_checked=True)
-
-
-def _which_is_meant(sides: Sequence[Side], names: Sequence[str]) -> str:
-    if len(sides) > 2:
-        return gettext("The places do not follow the scores. Which are meant? Correct the places or the scores.")
-    lower, higher = sorted(range(2), key=lambda index: sides[index].score or 0)
-    if sides[lower].place < sides[higher].place:
-        message = gettext("The score says that %(higher)s won %(score)s, but you chose %(lower)s as the winner.")
-    else:
-        message = gettext("The score says that %(higher)s won %(score)s, but you chose no winner.")
-    facts = {"higher": names[higher], "lower": names[lower], "score": f"{sides[higher].score}–{sides[lower].score}"}
-    return message % facts + " " + gettext("Which is meant? Correct the score or the winner.")
-
-
-class MatchForm(ResultForm):
+class MatchForm(ScoreForm):
     """Once valid it has a `result`. If some names are not among `known`, they are in `strangers` and it is invalid."""
 
-    winner = forms.ChoiceField(label=_("Who won?"), required=False, widget=forms.RadioSelect)
     played_at = MomentField(label=_("When"), help_text=_("Leave empty for just now. The time is optional."))
-    outcome = forms.TypedChoiceField(label=_("How it ended"), required=False, coerce=int, empty_value=None)
 
     result: Result
 
-    def __init__(self, competition: Competition, known: QuerySet[Player], data: Any = None) -> None:
+    def __init__(
+        self, competition: Competition, known: QuerySet[Player], data: Any = None, match: Match | None = None
+    ) -> None:
+        """`match` is the one that it corrects."""
         super().__init__(data)
-        self.competition, self.known = competition, known
+        self.competition, self.known, self.match = competition, known, match
         self.strangers: list[str] = []
-        ruleset = competition.ruleset
-        set_choices(self, "outcome", [(each.id, each.name) for each in offered_outcomes(competition)])
-        if ruleset.engine.most_sides > 2:
-            del self.fields["winner"]
-        else:
-            winners = [("", _("The higher score")), ("1", _("Side 1")), ("2", _("Side 2"))]
-            if ruleset.engine.allows_draws and competition.mode != Competition.Mode.KNOCKOUT:
-                winners.append(("draw", _("A draw")))
-            if not competition.is_rated:
-                winners.append(("neither", _("Both forfeited")))
-            set_choices(self, "winner", winners)
-            self.initial["winner"] = ""
-        sides = self.initial_sides()
-        sides += [{"slots": [{}]}] * (ruleset.engine.most_sides - len(sides))
-        self.sides = [SideForm(ruleset, number, data, initial) for number, initial in enumerate(sides, start=1)]
+        ruleset, outcomes = competition.ruleset, offered_outcomes(competition)
+        if match:
+            self.fields["played_at"].initial, self.fields["played_at"].help_text = match.at, ""
+            self.initial["outcome"] = match.outcome_id
+            outcomes = list(
+                dict.fromkeys([*outcomes, *(each for each in ruleset.outcomes if each.id == match.outcome_id)])
+            )
+        headings, slots = self.side_headings(), self.initial_slots()
+        self.add_score_fields(ruleset, outcomes, headings, match.sides if match and not match.is_scheduled else ())
+        set_choices(self, "winner", self._winner_choices())
+        self.initial.setdefault("winner", "")
+        self.sides: list[SideForm] = []
+        for number, heading in enumerate(headings, start=1):
+            boxes = [self[name] for what in ("score", "place") if (name := self.name_of(number, what)) in self.fields]
+            shown = slots[number - 1] if number <= len(slots) else [{}]
+            self.sides.append(SideForm(ruleset, number, heading, data, shown, boxes))
+        self.usual_side_count = len(slots)
 
     @property
     def parts(self) -> list[SideForm]:
         return self.sides
 
-    def initial_sides(self) -> list[dict[str, Any]]:
-        """As many slots as the latest match had, so that a doubles league starts with doubles."""
+    @property
+    def shown_side_count(self) -> int:
+        return max([2, self.usual_side_count, *(side.number for side in self.sides if side.is_used)])
+
+    @cached_property
+    def is_race(self) -> bool:
+        """Whether to ask for each side's place, rather than for the winner of two."""
+        has_places = any(self.holds(self.name_of(side.number, "place")) for side in self.sides)
+        return self.takes_places and (self.scoring.many_sides or self.shown_side_count > 2 or has_places)
+
+    @property
+    def folds_totals(self) -> bool:
+        return super().folds_totals and not self.is_race
+
+    @property
+    def shows_sets(self) -> bool:
+        return bool(self.sets) and (not self.is_race or any(boxes.is_filled for boxes in self.sets))
+
+    def side_headings(self) -> list[Text]:
+        """One for each side that the form can take."""
+        ruleset = self.competition.ruleset
+        count = max(ruleset.engine.most_sides, len(self.match.sides) if self.match else 0)
+        # A new result goes to its fixture, whichever side is named first.
+        roles = ROLES.get(ruleset.scoring.first_side, ()) if self.match or not ruleset.needs_a_draw else ()
+        return [*roles, *(_("Side %(number)s") % {"number": each + 1} for each in range(len(roles), count))]
+
+    def initial_slots(self) -> list[list[dict[str, Any]]]:
+        """As many as the latest match had, or else as the sport has, so that a doubles league starts with doubles."""
+        ruleset = self.competition.ruleset
+        count = min(USUAL_FIELD if ruleset.scoring.many_sides else 2, ruleset.engine.most_sides)
         latest = Match.objects.filter(competition=self.competition).order_by("at", "pk").last()
-        return [{"slots": [{}] * len(side.players)} for side in latest.sides[:2]] if latest else []
+        sizes = [len(side.players) for side in latest.sides[:count]] if latest else []
+        sizes += [sizes[0] if sizes else usual_side_size(ruleset)] * (count - len(sizes))
+        return [[{}] * size for size in sizes]
+
+    def _winner_choices(self) -> list[tuple[str, Text]]:
+        by_score = _("The lower score") if self.scoring.lowest_wins else _("The higher score")
+        is_plain = not (self.sets or self.penalties)
+        winners = [("", by_score if is_plain else _("By the score")), ("1", self.headings[0]), ("2", self.headings[1])]
+        if self.competition.ruleset.engine.allows_draws and self.competition.mode != Competition.Mode.KNOCKOUT:
+            winners.append(("draw", _("A draw")))
+        if not self.competition.is_rated:
+            winners.append(("neither", _("Both forfeited")))
+        return winners
 
     def clean(self) -> None:
         if not all([side.is_valid() for side in self.sides]) or self.errors:  # noqa: C419
-            raise forms.ValidationError(gettext("Please correct what is marked below."))
+            raise forms.ValidationError(gettext("Please correct what is marked."))
         sides = [side for side in self.sides if side.is_used]
         if len(sides) < 2 or not all(side.names for side in sides):
             raise forms.ValidationError(gettext("Say who played on each side."), "incomplete")
@@ -180,22 +202,19 @@ class MatchForm(ResultForm):
         if self.strangers:
             message = gettext("Not on the roster yet: %(names)s.") % {"names": ", ".join(self.strangers)}
             raise forms.ValidationError(message, "strangers")
-        result = Result(
-            [
-                Side(tuple(players[name_key(name)].pk for name in side.names), place, side.cleaned_data["score"])
-                for side, place in zip(sides, self._places(sides), strict=True)
-            ],
-            self.cleaned_data["played_at"],
-            self.cleaned_data["outcome"],
-            {
-                players[name_key(name)].pk: slot.statistics
-                for side in sides
-                for slot in side.slots
-                for name in slot.cleaned_data["name"]
-            },
+        line_ups = {side.number: [players[name_key(name)] for name in side.names] for side in sides}
+        result = self.read_result(
+            {number: tuple(player.pk for player in each) for number, each in line_ups.items()},
+            [" + ".join(player.name for player in each) for each in line_ups.values()],
         )
-        line_ups = [" + ".join(players[name_key(name)].name for name in side.names) for side in sides]
-        self.result = self.check_score(replace(result, fixture=self._previewed_fixture(result)), line_ups)
+        statistics = {
+            players[name_key(name)].pk: slot.statistics
+            for side in sides
+            for slot in side.slots
+            for name in slot.cleaned_data["name"]
+        }
+        played_at, fixture = self.cleaned_data["played_at"], self._previewed_fixture(result)
+        self.result = replace(result, played_at=played_at, statistics=statistics, fixture=fixture)
 
     def refuse_strangers(self, why: str) -> None:
         self.strangers = []
@@ -207,29 +226,11 @@ class MatchForm(ResultForm):
         """A hash that is equal whenever the same result is sent. It uses the time as typed, because “now” changes."""
         return hashed(repr((replace(self.result, played_at=None), self["played_at"].value())))
 
-    @property
-    def is_incomplete(self) -> bool:
-        """Whether the form has no mistakes so far, but still has fields to fill in."""
-        return self.has_error("__all__", "incomplete")
-
     def _previewed_fixture(self, result: Result) -> int | None:
         """The fixture that the preview showed, unless the players have been changed since."""
         shown = self.data.get("_fixture", "")
         match = Match.objects.filter(competition=self.competition, pk=shown).first() if is_id(shown) else None
         return match.pk if match and {*match.player_ids} == {*players_of(result.sides)} else None
-
-    def _places(self, sides: list[SideForm]) -> list[int]:
-        if winner := self.cleaned_data.get("winner"):
-            return PLACES[winner]
-        places = [side.cleaned_data.get("place") for side in sides]
-        scores = [side.cleaned_data["score"] for side in sides]
-        if None not in places:
-            return places  # type: ignore[return-value]
-        if None not in scores and not any(places):
-            return places_from_scores(scores)
-        if "winner" in self.fields:
-            raise forms.ValidationError(gettext("Give both scores, or say who won."), "incomplete")
-        raise forms.ValidationError(gettext("Give every side a place, or every side a score."), "incomplete")
 
 
 class CorrectionForm(MatchForm):
@@ -237,31 +238,14 @@ class CorrectionForm(MatchForm):
 
     reason = ReasonField()
 
-    def __init__(self, match: Match, known: QuerySet[Player], data: Any = None) -> None:
-        self.match = match
-        scores = [side.score for side in match.sides if side.score is not None]
-        places = [side.place for side in match.sides]
-        # Leave the places empty where the scores imply them, so that correcting a score corrects the places too.
-        is_fixture = match.status == Match.Status.SCHEDULED
-        self.follows_scores = is_fixture or places == places_from_scores(scores)
-        super().__init__(match.competition, known, data)
-        self.fields["played_at"].initial, self.fields["played_at"].help_text = match.at, ""
-        self.initial["outcome"] = match.outcome_id
-        if not self.follows_scores:
-            self.initial["winner"] = next((key for key, each in PLACES.items() if each == places), "")
-        offered = offered_outcomes(match.competition)
-        kept = [each for each in match.competition.ruleset.outcomes if each.id == match.outcome_id]
-        set_choices(self, "outcome", [(each.id, each.name) for each in dict.fromkeys([*offered, *kept])])
+    match: Match
 
-    def initial_sides(self) -> list[dict[str, Any]]:
+    def __init__(self, match: Match, known: QuerySet[Player], data: Any = None) -> None:
+        super().__init__(match.competition, known, data, match)
+
+    def initial_slots(self) -> list[list[dict[str, Any]]]:
         players, statistics = Player.objects.in_bulk(self.match.player_ids), self.match.statistics or {}
         return [
-            {
-                "score": side.score,
-                "place": None if self.follows_scores else side.place,
-                "slots": [
-                    {"name": players[pk].name, **statistics.get(pk, Statistics())._asdict()} for pk in side.players
-                ],
-            }
+            [{"name": players[pk].name, **statistics.get(pk, Statistics())._asdict()} for pk in side.players]
             for side in self.match.sides
         ]

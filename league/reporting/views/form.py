@@ -17,7 +17,10 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 
 from league.core.forms.filters import NameFilter
+from league.core.forms.matches import usual_side_size
+from league.core.forms.score_fields import ROLES
 from league.core.forms.staleness import overtaken, stamp
+from league.core.labels import Text
 from league.core.models import Competition, Event, Match, Player
 from league.core.queries.permissions import is_staff_of
 from league.core.queries.previews import Change, match_changes
@@ -111,7 +114,9 @@ class _Visit:
         self.known = reporter.known_entrants(competition)
         selves = Player.objects.filter(pk__in=reporter.selves, is_team=competition.ruleset.rates_teams)
         self.me = selves.order_by("pk").first()
-        data = request.POST or entry.start or QueryDict(f"side1={self.me.pk}" if self.me else "")
+        # The reporter stands first, unless a fixture has said who is at home or has White.
+        is_first = not (entry.fixed_sides and competition.ruleset.scoring.first_side)
+        data = request.POST or entry.start or QueryDict(f"side1={self.me.pk}" if self.me and is_first else "")
         self.line_up = LineUp(
             competition, self.known, with_sides(data, entry.fixed_sides) if entry.fixed_sides else data
         )
@@ -146,7 +151,10 @@ class _Visit:
             return self.entry.then(self._submit(self.result))
         except Refused:
             warning = _("This form has been sent once already, as “%(result)s”. Check it before you send it again.")
-            self.warning, self.key = warning % {"result": sides_in_words(sent.sides)}, secrets.token_urlsafe()
+            self.warning, self.key = (
+                warning % {"result": sides_in_words(sent.sides, self.form.scoring)},
+                secrets.token_urlsafe(),
+            )
             return None
 
     def turn_away(self) -> HttpResponse | None:
@@ -159,14 +167,18 @@ class _Visit:
             except Refused as refusal:
                 news = str(refusal)
         elif match and match.status != Event.Status.SCHEDULED and not match.is_void:
-            news = _("This match has a result already: %(result)s.") % {"result": sides_in_words(match.sides)}
+            news = _("This match has a result already: %(result)s.") % {
+                "result": sides_in_words(match.sides, self.form.scoring)
+            }
         elif (match and match.is_void) or (self.is_drawn and self.shown_fixture and not match):
             news = _("This match is no longer waiting for a result.")
         else:
             return None
         typed = self.result if self.request.POST else None
         if typed and not (match and not match.is_void and is_same_result(match.sides, typed.sides)):
-            unsent = _("What you entered was not sent: %(result)s.") % {"result": sides_in_words(typed.sides)}
+            unsent = _("What you entered was not sent: %(result)s.") % {
+                "result": sides_in_words(typed.sides, self.form.scoring)
+            }
             messages.error(self.request, f"{news} {unsent}")
         else:
             messages.warning(self.request, " ".join([news, _("Nothing more was sent.")]) if typed else news)
@@ -211,10 +223,19 @@ class _Visit:
             "warning": self.warning,
             "fixture_token": fixture and fixture_token(fixture),
             "is_drawn": self.is_drawn,
+            "roles": self._roles(),
             "has_fixed_sides": self.is_drawn or bool(entry.fixed_sides),
             "shows_ratings": self.reporter.can_see(competition),
         }
         return render(self.request, entry.template, context)
+
+    def _roles(self) -> Sequence[Text]:
+        """Such as Home and Away. A fixture decides them, in whatever order its sides stand here."""
+        if len(self.line_up.sides) > 2:
+            return ()
+        roles = ROLES.get(self.competition.ruleset.scoring.first_side, ())
+        is_reversed = self.fixture and {each.pk for each in self.line_up.sides[0]} != {*self.fixture.sides[0].players}
+        return roles[::-1] if is_reversed else roles
 
     def _find_fixture(self) -> Match | None:
         """The one that the form showed, whatever has become of it, or else the next between these sides."""
@@ -242,7 +263,7 @@ class _Visit:
         twins = [] if amended else twins_of(self.competition, result.sides, result.played_at, self.reporter)
         if twins:
             verdict |= {
-                "twins": [(twin, sides_in_words(twin.sides)) for twin in twins],
+                "twins": [(twin, sides_in_words(twin.sides, self.form.scoring)) for twin in twins],
                 "twin_address": self._address_of(twins[0]),
             }
         return verdict
@@ -277,6 +298,8 @@ class _Visit:
 
 
 def _prompt(line_up: LineUp, filling: int) -> str:
+    if filling > len(line_up.sides):
+        return _("Who else played?")
     if teammates := line_up.sides[filling - 1]:
         return _("Who played with %(names)s?") % {"names": " + ".join(each.name for each in teammates)}
     if len(line_up.sides) == 2 and line_up.players:
@@ -287,7 +310,7 @@ def _prompt(line_up: LineUp, filling: int) -> str:
 def _choices(entry: Entry, line_up: LineUp, known: QuerySet[Player], me: Player | None) -> dict[str, Any]:
     competition = entry.competition
     recent = recent_matches(competition, me)
-    filling = line_up.side_to_fill(recent.side_size)
+    filling = line_up.side_to_fill(recent.side_size if recent.anyones else usual_side_size(competition.ruleset))
     if filling is None:
         return {}
     typed = "" if "add" in line_up.data else NameFilter(line_up.data).chosen.get("q", "")

@@ -70,7 +70,11 @@ def report(request: HttpRequest, competition: Competition, reporter: Reporter) -
         template="reporting/report_link.html",
     )
     sent = [] if request.POST else sent_by_link(competition, reporter)
-    return enter(request, entry, sent=[(case.match, sides_in_words(case.match.sides)) for case in sent])
+    return enter(
+        request,
+        entry,
+        sent=[(case.match, sides_in_words(case.match.sides, competition.ruleset.scoring)) for case in sent],
+    )
 
 
 @link_page
@@ -93,7 +97,7 @@ def _to_rematch(request: HttpRequest, token: str, match: Event) -> HttpResponse:
     if when := current_case(match, request.user).final_at:
         state = _("Nobody needs to do anything: it counts from %(when)s, unless it is contested.")
         state %= {"when": date_format(localtime(when), "DATETIME_FORMAT")}
-    result = sides_in_words(match.sides)
+    result = sides_in_words(match.sides, match.competition.ruleset.scoring)
     messages.success(request, _("The result is in: %(result)s. %(state)s") % {"result": result, "state": state})
     form = _form_url(token)
     return redirect(form if takes_only_fixtures(match.competition) else f"{form}?{line_up_query(match.sides)}")

@@ -90,7 +90,9 @@ def _reporter(request: HttpRequest) -> Reporter:
 
 
 def _own_team_first(match: Match, reporter: Reporter) -> Match:
-    """Put the user's own team first, as the queue's page does."""
+    """Put the user's own team first, as the queue's page does, unless the order says who is at home or has White."""
+    if match.competition.ruleset.scoring.first_side:
+        return match
     shown = copy(match)
     shown.sides = tuple(sorted(match.sides, key=lambda side: not sides_of(reporter.selves, [side])))
     return shown

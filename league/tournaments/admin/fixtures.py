@@ -24,8 +24,9 @@ from league.tournaments.services.rulings import require_tournament
 from league.tournaments.services.upkeep import MOST_NAMED
 from ratings.errors import Refused
 
-# At five fields each, well under the thousand that Django takes in one form.
 FIXTURES_PER_PAGE = 128
+MOST_FIELDS = 900
+"""Django takes a thousand in one form."""
 
 
 class Programme:
@@ -40,7 +41,10 @@ class Programme:
         self.stages = found if ahead else with_all_that_is_ready([each for each in found if each.games or each.is_over])
         self.stage = stage_numbered(self.stages, request.GET.get("round"))
         entries = (self.stage.entries if ahead else self.stage.engagements) if self.stage else []
-        self.page: Page = Paginator(entries, FIXTURES_PER_PAGE).get_page(request.GET.get("page"))
+        size = FIXTURES_PER_PAGE
+        if entries and not ahead:
+            size = min(size, MOST_FIELDS // ResultsForm.fields_for_each(competition))
+        self.page: Page = Paginator(entries, size).get_page(request.GET.get("page"))
 
     @property
     def from_here_on(self) -> list[Stage]:

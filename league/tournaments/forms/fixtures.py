@@ -11,18 +11,19 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from league.core.forms.fields import DayAndTimeField, set_choices
-from league.core.forms.matches import PLACES, ResultForm
+from league.core.forms.scores import ScoreForm
 from league.core.labels import Text
 from league.core.models import Competition, Event
 from league.core.queries.competitions import offered_outcomes
+from league.core.rules.notation import write_line
 from league.core.rules.results import Outcome
+from league.core.rules.ruleset import Ruleset
 from league.core.services.matches import Result
 from league.tournaments.queries.games import Game
 from league.tournaments.queries.rounds import Engagement, Entry, Placeholder, Stage, pairing_of
 from league.tournaments.services.fixtures import Key, Times, report_versions
-from ratings.events import MAX_SCORE, Side, places_from_scores
 
-FORFEITS = {"home_forfeited": PLACES["2"], "away_forfeited": PLACES["1"], "neither": PLACES["neither"]}
+FORFEITS = {"home_forfeited": "2", "away_forfeited": "1", "neither": "neither"}
 
 
 class FixturesForm(forms.Form):
@@ -58,18 +59,19 @@ class FixturesForm(forms.Form):
             self.add_error(None, message)
 
 
-class ScoreForm(ResultForm):
-    home = forms.IntegerField(required=False, min_value=0, max_value=MAX_SCORE)
-    away = forms.IntegerField(required=False, min_value=0, max_value=MAX_SCORE)
-    winner = forms.ChoiceField(required=False)
-    outcome = forms.TypedChoiceField(required=False, coerce=int, empty_value=None)
+class FixtureResultForm(ScoreForm):
+    winner = forms.ChoiceField(label=_("Who won?"), required=False)
 
     result: Result | None = None
     """`None` if it was left empty."""
 
-    def __init__(self, engagement: Engagement, outcomes: Sequence[Outcome], data: Any, prefix: str) -> None:
+    def __init__(
+        self, ruleset: Ruleset, engagement: Engagement, outcomes: Sequence[Outcome], data: Any, prefix: str
+    ) -> None:
         super().__init__(data, prefix=prefix)
         self.engagement = engagement
+        self.add_score_fields(ruleset, outcomes, [engagement.home.name, engagement.away.name])
+        self.is_chess_game &= engagement.best_of <= 1
         # Saying who forfeited chooses that outcome, so the usual two need no list.
         self.offers_outcomes = [each.is_forfeit for each in outcomes[1:]] not in ([], [True])
         home, away = ({"name": each.name} for each in (engagement.home, engagement.away))
@@ -81,24 +83,39 @@ class ScoreForm(ResultForm):
         # With no outcome type for it, a forfeit would be stored as a match that was played.
         winners += [each for each in zip(FORFEITS, forfeits, strict=True) if self.forfeits or each[0] == "neither"]
         set_choices(self, "winner", winners)
-        set_choices(self, "outcome", [(each.id, each.name) for each in outcomes])
-        labels = (_("Score of %(name)s") % home, _("Score of %(name)s") % away, _("Who won?"), _("How it ended"))
-        for field, label in zip(self.fields.values(), labels, strict=True):
-            field.widget.attrs["aria-label"] = label
+        for name, label in ("home", _("Score of %(name)s") % home), ("away", _("Score of %(name)s") % away):
+            self.fields[name].widget.attrs["aria-label"] = label
+        for name in ("winner", "outcome"):
+            self.fields[name].widget.attrs["aria-label"] = self.fields[name].label
 
-    def clean(self) -> None:
-        scores, winner = [self.cleaned_data.get(name) for name in ("home", "away")], self.cleaned_data.get("winner")
-        if self.errors or (scores == [None, None] and not winner):
-            return
-        if scores.count(None) == 1:
-            raise forms.ValidationError(gettext("Give both scores, or neither."))
-        places = (PLACES | FORFEITS)[winner] if winner else places_from_scores(scores)  # type: ignore[arg-type]
-        outcome = self.cleaned_data["outcome"]
+    def name_of(self, number: int, what: str) -> str:
+        side = ("home", "away")[number - 1]
+        return side if what == "score" else f"{side}_{what}"
+
+    @property
+    def has_unusual_ending(self) -> bool:
+        is_chosen = self.holds("neutral") or any(
+            choice.is_chosen and choice.value and not choice.score for choice in self.winners
+        )
+        return (
+            is_chosen
+            or bool(self.non_field_errors())
+            or self["outcome"].value() not in (None, "", str(self.outcomes[0].id))
+        )
+
+    def ending(self) -> tuple[str, int | None]:
+        winner, outcome = super().ending()
         if winner in FORFEITS and self.forfeits and outcome not in self.forfeits:
             outcome = self.forfeits[0]
-        line_ups = (side.players for side in self.engagement.game.sides)
-        result = Result(list(map(Side, line_ups, places, scores)), outcome=outcome)
-        self.result = self.check_score(result, [self.engagement.home.name, self.engagement.away.name])
+        return FORFEITS.get(winner, winner), outcome
+
+    def clean(self) -> None:
+        if self.errors or self.is_blank:
+            return
+        if [self.cleaned_data["home"], self.cleaned_data["away"]].count(None) == 1:
+            raise forms.ValidationError(gettext("Give both scores, or neither."))
+        line_ups = {number: side.players for number, side in enumerate(self.engagement.game.sides, start=1)}
+        self.result = self.read_result(line_ups, list(map(str, self.headings)))
 
     def repeats_what_is_stored(self) -> bool:
         if not (self.is_valid() and self.result):
@@ -110,7 +127,11 @@ class ScoreForm(ResultForm):
     @property
     def as_typed(self) -> str:
         """What was entered, in words, to show when the match no longer has fields on the page."""
-        score = "–".join(filter(None, (self[name].value() for name in ("home", "away"))))
+        if self.is_valid() and self.result:
+            score = write_line(self.result.sides, self.scoring)
+        else:
+            rows = [boxes.fields for boxes in (*self.sets, self.totals) if boxes.is_filled]
+            score = " ".join("–".join(filter(None, (field.value() for field in row))) for row in rows)
         winner = self["winner"].value()
         choices = dict(cast(Any, self.fields["winner"]).choices)
         return ", ".join(filter(None, [score, winner and str(choices.get(winner, ""))]))
@@ -120,13 +141,20 @@ class ResultsForm(FixturesForm):
     def __init__(
         self, competition: Competition, entries: Sequence[Engagement], others: Iterable[Engagement], data: Any = None
     ) -> None:
-        self.outcomes = offered_outcomes(competition)
+        self.ruleset, self.outcomes = competition.ruleset, offered_outcomes(competition)
         super().__init__(entries, others, data)
         ids = [each.game.id for each, _form in self.rows if each.game.status == Event.Status.REPORTED]
         self.versions = dict(ChainMap(*report_versions(ids)))
         """Of the reported results, by match. A tick sends back the version that it stood beside."""
         self.overtaken: dict[int, str] = {}
         """By match, what has become of one that was filled in or ticked."""
+
+    @staticmethod
+    def fields_for_each(competition: Competition) -> int:
+        """At most how many fields one fixture sends, counting the tick that answers a question."""
+        sample = ScoreForm()
+        sample.add_score_fields(competition.ruleset, [], ["", ""])
+        return len(sample.fields) + 1
 
     @property
     def lines(self) -> list[tuple[Engagement, Any, int | None, str | None]]:
@@ -145,8 +173,8 @@ class ResultsForm(FixturesForm):
     def prefix_of(self, entry: Engagement) -> str:
         return f"match{entry.game.id}"
 
-    def form_for(self, entry: Engagement, data: Any) -> ScoreForm:
-        return ScoreForm(entry, self.outcomes, data, self.prefix_of(entry))
+    def form_for(self, entry: Engagement, data: Any) -> FixtureResultForm:
+        return FixtureResultForm(self.ruleset, entry, self.outcomes, data, self.prefix_of(entry))
 
     def clean(self) -> None:
         super().clean()

@@ -103,7 +103,7 @@ def test_arena_takes_statistics_and_keeps_them_through_a_correction(admin, ladde
         (sides("A", "B", scores=(1,), winner="1"), "for every side, or for none"),
         (sides("A + C", "B", winner="1"), "same number of players"),
         (sides("A\x00", "B", winner="1"), "Null characters"),
-        (sides("A", "B", scores=(10**30, "NaN")), "less than or equal"),
+        (sides("A", "B", scores=(10**30, "NaN")), "can be at most"),
         (sides("A", "B", winner="1", played_at_0="9999-12-31", played_at_1="23:59"), "in the future"),
         (sides("A", "B", winner="1", played_at_0="0001-01-01", played_at_1="00:00"), "too long ago"),
         (sides("A", "B", winner="1", outcome="99999"), "valid choice"),

@@ -54,6 +54,8 @@ window.addEventListener("load", () => setTimeout(labelAutocompletes));
 document.addEventListener("change", showChosenFieldsets);
 document.addEventListener("previewed", () => document.querySelector("[data-waiting]").requestSubmit());
 document.addEventListener("input", ({ target }) => target.list?.dataset.source && suggestNames(target));
+// In a sport of many sides, naming the last one makes room for another.
+document.addEventListener("input", ({ target }) => target.closest(".field-of-many > .side")?.nextElementSibling?.setAttribute("open", ""));
 document.addEventListener("click", ({ target }) => {
   if (target.matches("[data-add-teammate]")) addTeammate(target.closest(".side"));
   if (target.matches("input.copy")) target.select();
