@@ -31,6 +31,7 @@ SLOW = [
     Command("verify {slug}"),
     Command("replay {slug}"),
     Command("export_matches {slug}"),
+    Command("export_matches {slug} --with-forecasts"),
     Command("import_ratings {folder}/rating.csv --competition {slug}"),
     Command("export_matches {slug} --format json"),
     Command("tune {slug}"),

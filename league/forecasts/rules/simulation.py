@@ -12,8 +12,8 @@ from ratings.events import WIN
 
 MOST_RUNS = 2000
 FEWEST_RUNS = 100
-# Work is counted rather than timed, so that every machine gets the same forecast. A unit is about a microsecond.
-MOST_WORK = 5_000_000
+# Work is counted rather than timed, so that every machine gets the same forecast. This much takes about five seconds.
+MOST_WORK = 10_000_000
 WORK_OF_A_TIE = 15
 
 
