@@ -135,7 +135,6 @@ class CompetitionAdmin(LeagueAdmin):
             ),
             done=_("The competition has been created."),
             then=lambda new: page_url(new, "change" if new.is_rated else kind_of(new).first_page(new)),
-            context={"names": form.disciplines},
         )
         return ask(request, question)
 

@@ -15,6 +15,8 @@ from league.core.admin.base import LeagueAdmin, inline_changes
 from league.core.admin.pages import actor, page_url
 from league.core.admin.rules import differences_of, open_competitions
 from league.core.admin.site import COMPETITIONS, RULES, Link
+from league.core.forms.disciplines import FIELDSETS, DisciplineForm, NewDisciplineForm
+from league.core.labels import value_label
 from league.core.models import Competition, Discipline, OutcomeType
 from league.core.queries.organisers import known_disciplines, may_change_discipline
 from league.core.services.disciplines import delete_discipline, save_discipline
@@ -67,6 +69,20 @@ class DisciplineAdmin(LeagueAdmin):
 
     has_delete_permission = has_change_permission
 
+    def get_form(self, request: HttpRequest, obj: Any = None, change: bool = False, **kwargs: Any) -> Any:
+        if self.has_change_permission(request, obj):
+            kwargs["form"] = DisciplineForm if obj else NewDisciplineForm
+        return super().get_form(request, obj, change, **kwargs)
+
+    def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
+        if not self.has_change_permission(request, obj):
+            return [(None, {"fields": ["name", "played", "team_mode"]})]
+        return FIELDSETS if obj else [(None, {"fields": ["sport", "name", "team_mode"]})]
+
+    @admin.display(description=gettext_lazy("sport"))
+    def played(self, discipline: Discipline) -> str:
+        return value_label(discipline.scoring.sport)
+
     def get_inlines(self, request: HttpRequest, obj: Any) -> list[Any]:
         """Show no outcome types for a new discipline, which gets the default ones when it is saved."""
         return [OutcomeTypeInline] if obj else []
@@ -80,7 +96,7 @@ class DisciplineAdmin(LeagueAdmin):
         return redirect(page_url(Competition, "differing", discipline=[each.pk for each in disciplines]))
 
     def competition_links(self, request: HttpRequest, competition: Competition) -> Iterable[Link]:
-        help = _("The game or sport: how its matches can end, and how teammates share points.")
+        help = _("The game or sport: how it is scored, and how its matches can end.")
         yield Link(
             _("Discipline: %(name)s") % {"name": competition.discipline}, page_url(competition.discipline), help, RULES
         )

@@ -33,8 +33,8 @@ class OutcomeOut(Output):
     name: str
     counts: bool
     multiplier: float
-    winner_points: int
-    loser_points: int
+    winner_points: int | float
+    loser_points: int | float
     offered: bool
     """Whether a new match can have it. The first that is offered is the default."""
 
@@ -49,6 +49,8 @@ class RulesOut(Output):
     entrants: str
     team_mode: str
     settings: dict[str, bool | int | float | str]
+    scoring: dict[str, bool | int | str]
+    """The sport, and how it is scored."""
     outcomes: list[OutcomeOut]
     tiers: list[TierOut]
     confirmation: str
@@ -79,7 +81,11 @@ def get_rules(request: HttpRequest, slug: str) -> object:
     competition = visible_competition(request, slug)
     rules, offered = competition.rules, offered_outcomes(competition)
     outcomes = [{**outcome._asdict(), "offered": outcome in offered} for outcome in rules.outcomes]
-    return vars(competition) | vars(rules) | {"outcomes": outcomes}
+    return (
+        vars(competition)
+        | vars(rules)
+        | {"outcomes": outcomes, "settings": rules.all_settings, "scoring": rules.scoring.options()}
+    )
 
 
 def _described(competition: Competition) -> dict[str, Any]:

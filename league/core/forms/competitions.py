@@ -9,14 +9,17 @@ from django.utils.text import slugify
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from league.core.forms.fields import DayField, NameInput
-from league.core.forms.rules import Fieldsets, RulesForm, described_choices, ignore_hidden_errors
-from league.core.labels import SYSTEMS
+from league.core.forms.fields import DayField, set_choices
+from league.core.forms.rules import Fieldsets, PointsField, RulesForm, described_choices, ignore_hidden_errors
+from league.core.labels import SPORTS, SYSTEMS
 from league.core.models import Competition, Discipline
 from league.core.queries.carry_over import CarryOver
+from league.core.rules.kinds import PointsSetting, unrated_kinds
 from league.core.rules.names import name_key
-from league.core.rules.ruleset import Ruleset
+from league.core.rules.ruleset import Ruleset, usual_settings
+from league.core.rules.sports import Scoring, presets
 from league.core.rules.succession import next_name
+from league.core.services.disciplines import free_name
 from ratings.evaluation import FEW_MATCHES
 from ratings.systems import Skill
 
@@ -53,19 +56,19 @@ class Naming(forms.Form):
 
 
 class NewCompetitionForm(Naming, RulesForm):
+    """A setting that depends on the sport starts empty, and if it is left so, it is what is usual in that sport."""
+
+    NEEDS_A_NAME = ("board_game", "video_game", "other")
+
+    sport = forms.ChoiceField(label=_("What do you play?"), required=False)
     discipline = forms.CharField(
-        label=_("Game or sport"),
-        max_length=NAME_LENGTH,
-        widget=NameInput,
-        help_text=_("Such as Darts."),
+        label=_("Game or sport"), required=False, max_length=NAME_LENGTH, help_text=_("What it is called.")
     )
     visibility = forms.ChoiceField(label=_("Who can see it"), choices=Competition.Visibility, widget=forms.RadioSelect)
-    winner_points = forms.IntegerField(
+    winner_points = PointsField(
+        PointsSetting("winner_points", float, None, 0, 1000),
         label=_("Points for a win"),
-        required=False,
-        min_value=0,
-        max_value=1000,
-        help_text=_("Leave empty for 3. A game that is here already keeps its own."),
+        help_text=_("A game that is here already keeps its own."),
     )
     stays_draft = forms.BooleanField(
         label=_("Keep it as a draft for now"),
@@ -76,49 +79,90 @@ class NewCompetitionForm(Naming, RulesForm):
     def __init__(self, disciplines: QuerySet[Discipline], data: Any = None) -> None:
         super().__init__(Ruleset.choose(), data)
         self.disciplines = list(disciplines)
-        if len(self.disciplines) == 1:
-            self.initial["discipline"] = self.disciplines[0].name
+        # A discipline that is named after its sport is offered as that sport.
+        self.known = {_sport_named(each) or str(each.pk): each for each in self.disciplines}
+        own = [(key, each.name) for key, each in self.known.items()]
+        others = [(sport, name) for sport, name in SPORTS.items() if sport not in self.known]
+        groups = [(gettext("Played here already"), own), (gettext("New here"), others)] if own else others
+        set_choices(self, "sport", [("", gettext("Choose…")), *groups])
+        if len(own) == 1:
+            self.initial["sport"] = own[0][0]
+        for system in (*SYSTEMS, *unrated_kinds()):
+            for name in usual_settings(Scoring.sport, system):
+                field = self.fields[f"{system}_{name}"]
+                field.initial, field.required = None, False
+                field.widget.attrs["placeholder"] = gettext("As usual")
 
-    def clean_discipline(self) -> Discipline:
-        """Return the existing discipline with this name, or a new unsaved one."""
-        name = self.cleaned_data["discipline"]
-        known = next((each for each in self.disciplines if name_key(each.name) == name_key(name)), None)
-        if not known and name_key(name) in map(name_key, Discipline.objects.values_list("name", flat=True)):
-            raise forms.ValidationError(
-                gettext("That name cannot be used. Add a word to it, such as your club's name.")
+    def _chosen_discipline(self) -> Discipline:
+        """One that is here already, or a new unsaved one."""
+        sport = self.cleaned_data.get("sport", "")
+        name = self.cleaned_data.get("discipline") if sport in ("", *self.NEEDS_A_NAME) else ""
+        if not name:
+            if sport in ("", Scoring.sport):
+                message = gettext("Say what the game is called.") if sport else gettext("Choose what you play.")
+                raise forms.ValidationError({"discipline" if sport else "sport": message})
+            return self.known.get(sport) or Discipline(
+                name=free_name(str(SPORTS[sport])), scoring=presets()[sport].scoring
             )
-        return known or Discipline(name=name)
+        known = next((each for each in self.disciplines if name_key(each.name) == name_key(name)), None)
+        if known and sport in ("", Scoring.sport, known.scoring.sport):
+            return known
+        if free_name(name) != name:
+            message = gettext("That name cannot be used. Add a word to it, such as your club's name.")
+            raise forms.ValidationError({"discipline": message})
+        return Discipline(name=name, scoring=presets()[sport or Scoring.sport].scoring)
+
+    def settings_of(self, system: str) -> dict[str, Any]:
+        usual = usual_settings(self.game.scoring.sport, system)
+        left_empty = {name for name in usual if self.cleaned_data[f"{system}_{name}"] in (None, "")}
+        return super().settings_of(system) | {name: usual[name] for name in left_empty}
 
     @property
     def fieldsets(self) -> Fieldsets:
-        first = ["name", "discipline", "mode", "visibility"]
         _mode, _system, _entrants, *settings = self.rule_fieldsets("collapse")
         system = (
             gettext("How ratings are worked out"),
             {"fields": ["system"], "classes": ["collapse", self.RANKED_ONLY]},
         )
         more = (gettext("More options"), {"fields": ["entrants", "slug", "stays_draft"], "classes": ["collapse"]})
-        for _title, each in settings:
+        for index, (_title, each) in enumerate(settings):
             if "championship_draw_points" in each["fields"]:
                 each["fields"].insert(0, "winner_points")
-        return [(None, {"fields": first}), system, *settings, more]
+                each["classes"].append("collapse")
+                each["description"] = gettext("Leave these empty for what is usual in your sport.")
+                settings[index] = gettext("Points and tie-breaks"), each
+        return [
+            (None, {"fields": ["sport"]}),
+            (None, {"fields": ["discipline"], "classes": ["--".join(["when", "sport", *self.NEEDS_A_NAME])]}),
+            (None, {"fields": ["name", "mode", "visibility"]}),
+            system,
+            *settings,
+            more,
+        ]
 
     def points(self) -> dict[str, str]:
         """The points for a win and a loss, in the form that `apply_points` takes."""
         points = self.cleaned_data["winner_points"]
-        return {} if points is None or self.ruleset.mode != "championship" else {"winner_points": str(points)}
+        return {} if points == "" or self.ruleset.mode != "championship" else {"winner_points": str(points)}
 
     def clean(self) -> None:
+        if self.has_error("sport") or self.has_error("discipline"):
+            return
+        discipline = self.game = self._chosen_discipline()
         super().clean()
-        discipline = self.cleaned_data.get("discipline")
         points = {} if self.errors else self.points()
-        if points and discipline and discipline.pk and discipline.outcome_types.exclude(**points).exists():
+        if points and discipline.pk and discipline.outcome_types.exclude(**points).exists():
             message = gettext("%(name)s has its points already. Leave this empty, and change them afterwards.")
             self.add_error("winner_points", message % {"name": discipline})
 
     def draft(self) -> Competition:
-        options = {name: self.cleaned_data[name] for name in ("name", "slug", "discipline", "visibility")}
-        return Competition(**options, mode=self.ruleset.mode, ruleset=self.ruleset)
+        options = {name: self.cleaned_data[name] for name in ("name", "slug", "visibility")}
+        return Competition(**options, discipline=self.game, mode=self.ruleset.mode, ruleset=self.ruleset)
+
+
+def _sport_named(discipline: Discipline) -> str:
+    sport = discipline.scoring.sport
+    return sport if sport != Scoring.sport and name_key(discipline.name) == name_key(str(SPORTS[sport])) else ""
 
 
 class NextSeasonForm(Naming):

@@ -7,6 +7,7 @@ from itertools import groupby
 from typing import Any
 
 from django import forms
+from django.utils.functional import lazy
 from django.utils.html import format_html
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
@@ -28,11 +29,11 @@ class PointsField(forms.CharField):
     def __init__(self, setting: Setting, **details: Any) -> None:
         widget = forms.TextInput({"inputmode": "decimal", "size": 6})
         super().__init__(required=False, widget=widget, **details)
-        self.setting = replace(setting, name=str(self.label))
+        self.setting = setting
 
     def clean(self, value: Any) -> Any:
         with refusal_as_error():
-            return self.setting.clean(text) if (text := super().clean(value)) else ""
+            return replace(self.setting, name=str(self.label)).clean(text) if (text := super().clean(value)) else ""
 
 
 def setting_field(setting: Setting, initial: object, labels: Mapping[str, Label]) -> forms.Field:
@@ -46,7 +47,7 @@ def setting_field(setting: Setting, initial: object, labels: Mapping[str, Label]
     if setting.kind is bool:
         return forms.BooleanField(required=False, **details)
     if setting.choices:
-        return forms.ChoiceField(choices=[(each, value_label(each)) for each in setting.choices], **details)
+        return forms.ChoiceField(choices=[(each, lazy(value_label, str)(each)) for each in setting.choices], **details)
     kind: Any = forms.IntegerField if setting.kind is int else forms.FloatField
     field: forms.Field = kind(min_value=setting.low, max_value=setting.high, **details)
     return field

@@ -16,6 +16,7 @@ from league.core.models import Competition, Event, Player
 from league.core.queries.competitions import cached_by_revision
 from league.core.rules.results import is_double_forfeit
 from league.core.views.access import KIND_PAGES, KindPages, competition_page, visible_to
+from league.core.views.wording.sports import scoring_in_words
 from league.tournaments.labels import MODES
 from league.tournaments.models import Fixture
 from league.tournaments.queries.placings import Placing, Placings
@@ -105,6 +106,7 @@ def to_other_stage(request: HttpRequest, competition: Competition) -> HttpRespon
 def tournament_rules(request: HttpRequest, competition: Competition) -> HttpResponse:
     ruleset = competition.rules
     context: dict[str, Any] = {"competition": competition, "ruleset": ruleset, "kind": MODES[ruleset.mode]}
+    context["scoring"] = scoring_in_words(ruleset.scoring)
     if competition.mode == Competition.Mode.LEAGUE:
         context |= {"tiebreaks": tiebreaks_in_words(ruleset), "points": points_in_words(ruleset)}
         context["settings"] = LeagueSettings.of(ruleset)

@@ -47,6 +47,7 @@ def test_a_newcomer_gets_from_the_first_run_link_to_the_standings_on_a_phone(ope
 
     follow(page, "Create a competition")
     page.get_by_label("Name:", exact=True).fill("Office darts")
+    page.get_by_label("What do you play?").select_option("Something else")
     page.get_by_label("Game or sport").fill("Darts")
     page.get_by_label("Public: anyone").check()
     expect(page.get_by_text("Rating settings (Elo)")).to_be_visible()

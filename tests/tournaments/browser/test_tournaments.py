@@ -35,6 +35,7 @@ def follow(page, name):
 def begin(page, site, name, kind):
     page.goto(site + page_url(Competition, "add"))
     page.get_by_label("Name:", exact=True).fill(name)
+    page.get_by_label("What do you play?").select_option("Something else")
     page.get_by_label("Game or sport").fill("Darts")
     page.get_by_label("Public: anyone").check()
     page.get_by_role("radio", name=re.compile(f"^{kind}")).check()
