@@ -17,7 +17,7 @@ from league.core.queries.results import name_of, result_in_words
 from league.core.rules.results import is_whole_day
 from league.core.rules.ruleset import Outcome, Ruleset
 from league.core.rules.scores import ANY_SPORT, side_from_facts
-from league.core.rules.sports import Scoring
+from league.core.rules.sports import Scoring, presets
 
 MOST_ROWS = 40
 NOTHING = "–"
@@ -52,15 +52,24 @@ def rules_in_words(ruleset: Ruleset, *, fine_tuning: bool = True) -> Words:
         return {
             _("Kind"): str(all_labels("MODES")[ruleset.mode].name),
             _("Entrants"): entrants,
+            **_scoring(ruleset.scoring.options()),
             **{str(labels[name].name): value_label(value) for name, value in ruleset.applicable_settings.items()},
             **{each.name: f"{each.winner_points}–{each.loser_points}" for each in ruleset.outcomes},
         }
     words = {_("Rating system"): str(SYSTEMS[ruleset.system].name), _("Who gets a rating"): entrants}
+    words |= _scoring(ruleset.scoring.options())
     settings = ruleset.engine.settings()
     for name, value in ruleset.engine.values().items():
         if fine_tuning or not settings[name].advanced:
             words[str(SETTINGS[name].name)] = value_label(value)
     return words | {each.name: _effect_on_rating(each) for each in ruleset.outcomes}
+
+
+def _scoring(options: dict[str, Any]) -> Words:
+    """The sport, and whatever differs from its preset."""
+    sport = options.get("sport", Scoring.sport)
+    usual = presets()[sport].scoring.options() | {"sport": Scoring.sport}
+    return {str(SETTINGS[name].name): value_label(each) for name, each in options.items() if each != usual[name]}
 
 
 def _effect_on_rating(outcome: Outcome) -> str:
@@ -152,6 +161,7 @@ def _player_ids(facts: dict[str, Any]) -> Iterator[int]:
 
 def _discipline(facts: dict[str, Any]) -> Words:
     words = {_("Discipline"): facts["name"], str(SETTINGS["team_mode"].name): value_label(facts["team_mode"])}
+    words |= _scoring(facts.get("scoring", {}))
     for each in facts["outcomes"]:
         outcome = Outcome(*(each[name] for name in Outcome._fields))
         marks = [word for name, word in (("is_usual", _("usual")), ("archived", _("archived"))) if each.get(name)]
