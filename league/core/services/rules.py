@@ -71,6 +71,7 @@ def _adopt(change: Change, actor: audit.Actor, action: str, cause: str) -> None:
             # Winners stay as they were entered, so other results now contradict their scores.
             competition.score_doubts.all().delete()
             history.note_doubts(competition, competition.events.iterator())
+        hooks.replay_requested(competition)
         audit.log(actor, action, competition, before=current, after=change.ruleset)
 
 
