@@ -59,6 +59,7 @@ ROUTES = [
     Route(AUTOCOMPLETE + "competition&field_name=organisers", ADMINISTRATOR),
     *model_pages("competition", ANY_ORGANISER, STAFF),
     *row_pages("competition", STAFF, "enter-match", "adjust", "rules", "options", "view-link", "replay", "verify"),
+    *row_pages("competition", STAFF, "counts-for", works=False),
     *row_pages("competition", STAFF, "starting-ratings", "tiers", "finish", "next-season", "what-if"),
     *row_pages("competition", STAFF, "propagate", "derive", "open", "reopen", "limit-decay", works=False),
     Route("/admin/league/competition/{competition}/names/?q=ush", STAFF),

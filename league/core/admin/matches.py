@@ -19,6 +19,7 @@ from league.core.admin.questions import Question, ask
 from league.core.admin.site import RESULTS, Link, ToDo
 from league.core.forms.filters import MatchSearchForm
 from league.core.models import Competition, Match, Player, ScoreDoubt
+from league.core.queries.links import event_numbered, shown_sources
 from league.core.queries.match_search import MatchSearch, voided_together
 from league.core.queries.organisers import current_competition, known_entrants, running_competitions
 from league.core.queries.permissions import managed_competitions, takes_part
@@ -103,8 +104,9 @@ class MatchAdmin(LeagueAdmin):
         if competition is None:
             return choose_open_competition(request, _("Matches"), "enter_match")
         form, search = searched(request, competition)
-        before = competition.events.filter(pk=form.cleaned_data.get("before") or 0).first()
-        matches = search.page(self.list_per_page + 1, before) if search else []
+        sources = shown_sources(competition, managed_competitions(request.user))
+        before = event_numbered(competition, form.cleaned_data.get("before") or 0, sources)
+        matches = search._replace(sources=sources).page(self.list_per_page + 1, before) if search else []
         return render_page(
             request,
             "core/admin/matches.html",

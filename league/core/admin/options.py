@@ -1,6 +1,7 @@
 """A competition's options and its view link."""
 
 from copy import copy
+from dataclasses import replace
 from typing import Any
 
 from django.forms import modelform_factory
@@ -12,9 +13,11 @@ from league.core.admin.questions import Question, ask, posted
 from league.core.admin.site import Options
 from league.core.admin.starting_ratings import changed_starts, checked_carry_source
 from league.core.forms.competitions import OptionsForm, option_field
-from league.core.models import Competition
+from league.core.models import Competition, Event
+from league.core.queries.links import relinks_into
 from league.core.queries.organisers import known_disciplines
 from league.core.queries.permissions import managed_competitions, opened_by, run_of
+from league.core.queries.previews import Change
 from league.core.services.competitions import FIXED_AT_OPENING, FREE_AFTER_FINISHING, PEOPLE, change_options
 from league.core.services.starting_ratings import Changes, changes_from_options, propose_starting_ratings
 from league.core.services.view_links import replace_view_link, require_trusted_with_link
@@ -44,12 +47,17 @@ def options(request: HttpRequest, competition: Competition) -> HttpResponse:
     form.fieldsets = [
         (each.title, {"fields": each.fields, "classes": ["collapse"] if each.title else []}) for each in sections
     ]
-    starts = _new_starts(request, form)
+    starts, links = _new_starts(request, form), _new_links(form)
+
+    def propose() -> Change:
+        change = Change(competition) if starts is None else propose_starting_ratings(competition, starts)
+        return replace(change, events=links)
+
     question = Question(
         title=_("Name, dates and access"),
         competition=competition,
         form=form,
-        propose=None if starts is None else lambda: propose_starting_ratings(competition, starts),
+        propose=propose if links or starts is not None else None,
         button=_("Save"),
         save=lambda: change_options(competition, form.changes(), actor(request)),
         done=_("The options have been saved."),
@@ -71,6 +79,13 @@ def _new_starts(request: HttpRequest, form: OptionsForm) -> Changes | None:
         form.add_error(None, str(refusal))
         return None
     return starts
+
+
+def _new_links(form: OptionsForm) -> list[Event]:
+    """How a ladder's new dates would change which matches of other competitions count for it."""
+    season = form.instance
+    has_new_dates = form.is_valid() and {"starts_on", "ends_on"}.intersection(form.changed_data)
+    return [link for _was, link in relinks_into(season)] if has_new_dates and season.is_rated else []
 
 
 def _sections(request: HttpRequest, competition: Competition) -> list[Options]:

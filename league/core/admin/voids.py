@@ -15,9 +15,12 @@ from league.core.admin.previews import match_lines
 from league.core.admin.questions import Question, ask, posted
 from league.core.forms.fields import ReasonForm
 from league.core.models import Competition, Match
+from league.core.queries.links import shown_sources
 from league.core.queries.match_search import MOST_AT_ONCE, voided_together, with_results
+from league.core.queries.permissions import managed_competitions
 from league.core.services.voids import propose_restore, propose_void, restore_matches, void_matches
 from league.infra.text import is_id
+from ratings.errors import Refused
 
 
 @page(Competition, "void")
@@ -25,6 +28,8 @@ def void(request: HttpRequest, competition: Competition) -> HttpResponse:
     if not (ids := _chosen(request, competition, void=False)):
         messages.warning(request, _("Tick the matches that you want to void."))
         return redirect(_list_of(competition))
+    if source := _source_of(request, competition, ids):
+        return redirect(page_url(source, "void", match=ids))
     if competition.ruleset.engine.voids_by_reversal:
         text = _("Each side gets back exactly what the match changed. Later matches keep their changes.")
     else:
@@ -54,6 +59,8 @@ def restore(request: HttpRequest, competition: Competition) -> HttpResponse:
     elif not (ids := _chosen(request, competition, void=True)):
         messages.warning(request, _("Tick the void matches that you want to restore."))
         return redirect(_list_of(competition))
+    if source := _source_of(request, competition, ids):
+        return redirect(page_url(source, "restore", void=ids))
     if competition.is_rated:
         # A queue's match that was never played cannot come back, and must not hold up the rest.
         ids = with_results(ids) or ids
@@ -79,6 +86,16 @@ def _chosen(request: HttpRequest, competition: Competition, *, void: bool) -> li
     if "all" in request.GET and (search := searched(request, competition)[1]):
         return search.ids(MOST_AT_ONCE + 1, void=void)
     return sorted({int(pk) for pk in request.GET.getlist("void" if void else "match") if is_id(pk)})
+
+
+def _source_of(request: HttpRequest, ladder: Competition, ids: Sequence[int]) -> Competition | None:
+    """The competition that counts for the ladder, if the matches were ticked there but belong to it."""
+    if not (sources := shown_sources(ladder, managed_competitions(request.user))):
+        return None
+    owners = set(Match.objects.filter(pk__in=ids[:MOST_AT_ONCE]).values_list("competition", flat=True))
+    if len(owners) > 1 and owners & sources.keys():
+        raise Refused(_("These matches belong to different competitions. Tick those of one competition at a time."))
+    return next((sources[pk] for pk in owners if pk in sources), None)
 
 
 def _listing(competition: Competition, ids: Sequence[int]) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from league.core.api.auth import account
 from league.core.api.schemas import Id, Input
 from league.core.models import Competition, ExternalId, Match, Player
 from league.core.queries.directory import Directory
+from league.core.queries.links import NO_SOURCES, Sources, shown_sources
 from league.core.queries.organisers import known_among, players_known_from
 from league.core.queries.permissions import visible_competitions
 from league.core.queries.roster import known_by_name
@@ -63,6 +64,10 @@ def managed_competition(request: HttpRequest, slug: str) -> Competition:
     user, competition = account(request), visible_competition(request, slug)
     require_staff(user, competition)
     return competition
+
+
+def visible_sources(request: HttpRequest, ladder: Competition) -> Sources:
+    return shown_sources(ladder, visible_competitions(request.user)) if ladder.linked_counts else NO_SOURCES
 
 
 def visible_match(request: HttpRequest, pk: int) -> Match:

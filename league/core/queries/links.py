@@ -10,6 +10,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from copy import copy
 from datetime import datetime
 from itertools import zip_longest
+from types import MappingProxyType
 from typing import NamedTuple
 
 from django.db.models import Q, QuerySet
@@ -27,6 +28,7 @@ from ratings.errors import Refused
 
 Sources = Mapping[int, Competition]
 """By id, the competitions whose matches a reader may see in a ladder."""
+NO_SOURCES: Sources = MappingProxyType({})
 
 
 class Relink(NamedTuple):
@@ -165,6 +167,7 @@ class Links:
         return Event(
             competition_id=season.pk,
             kind=Event.Kind.LINK,
+            reason="",
             at=match.at,
             day=match.day,
             sides=match.sides,
@@ -223,6 +226,44 @@ def relinks_into(season: Competition) -> list[Relink]:
 def shown_sources(ladder: Competition, visible: QuerySet[Competition]) -> Sources:
     """A ladder without links costs no query."""
     return visible.in_bulk(ladder.linked_counts) if ladder.linked_counts else {}
+
+
+def shown_results(sources: Sources, path: str = "") -> Q:
+    """A filter for a competition's own matches, and for its links to those of `sources`. `path` leads to the event."""
+    own = Q(**{f"{path}kind": Event.Kind.MATCH})
+    return own | Q(**{f"{path}source__in": list(sources)}) if sources else own
+
+
+def hidden_count(ladder: Competition, sources: Sources) -> int:
+    return sum(count for pk, count in ladder.linked_counts.items() if pk not in sources)
+
+
+def event_numbered(competition: Competition, pk: int, sources: Sources) -> Event | None:
+    """The competition's event of that id, or its link to the match of that id."""
+    links = Event.objects.filter(origin=pk).exclude(status=Event.Status.REMOVED) if sources else ()
+    link = next((each for each in links if each.competition_id == competition.pk and each.source in sources), None)
+    return link or competition.events.filter(pk=pk).first()
+
+
+class Counting(NamedTuple):
+    """What a reader is told of the ladder that a competition counts for, or of what counts for a ladder."""
+
+    ladder: Competition | None
+    sources: list[Competition]
+    hidden: int
+    """The matches of a ladder that they may not see."""
+
+    @classmethod
+    def of(cls, competition: Competition, visible: QuerySet[Competition]) -> "Counting":
+        sources = shown_sources(competition, visible)
+        counted = [each for pk, each in sorted(sources.items()) if competition.linked_counts[pk]]
+        return cls(shown_ladder(competition, visible), counted, hidden_count(competition, sources))
+
+
+def shown_ladder(competition: Competition, visible: QuerySet[Competition]) -> Competition | None:
+    """The latest season of the ladder that it counts for, among those that the reader may see."""
+    run = SeasonIds.of(competition).run if competition.counts_for_id else ()
+    return visible.filter(pk__in=run).order_by("pk").last() if run else None
 
 
 def link_to(match: Event, among: QuerySet[Competition]) -> Event | None:

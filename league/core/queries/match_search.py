@@ -8,6 +8,7 @@ from django.db.models import Q, QuerySet
 
 from league.core.models import AuditEntry, Competition, Event, Match, Participant, Player
 from league.core.queries.calendar import end_of, start_of
+from league.core.queries.links import NO_SOURCES, Sources, shown_results
 from league.infra.batches import batches
 
 VOIDED = "match.voided"
@@ -45,26 +46,32 @@ class MatchSearch(NamedTuple):
     player: Player | None = None
     since: date | None = None
     until: date | None = None
+    sources: Sources = NO_SOURCES
+    """Other competitions whose matches a page lists too, where they count for this one."""
 
     def page(self, size: int, before: Event | None = None) -> list[Match]:
         """A page of matches, newest first. It seeks past `before` in the index, which is faster than an offset."""
-        rows, key = self._index()
+        rows, key = self._index(self.sources)
         if before:
             rows = rows.filter(at__lte=before.at).exclude(at=before.at, **{f"{key}__gte": before.pk})
         ids = list(rows.values_list(key, flat=True)[:size])
-        return list(Match.objects.filter(pk__in=ids).order_by("-at", "-pk"))
+        if not self.sources:
+            return list(Match.objects.filter(pk__in=ids).order_by("-at", "-pk"))
+        origins = {pk: origin or pk for pk, origin in Event.objects.filter(pk__in=ids).values_list("pk", "origin")}
+        matches = Match.objects.select_related("competition").in_bulk(origins.values())
+        return [matches[origins[pk]] for pk in ids if origins[pk] in matches]
 
     def ids(self, limit: int, *, void: bool) -> list[int]:
-        """The ids of the matches found: either the void ones, or all the others."""
-        rows, key = self._index()
+        """The ids of the competition's own matches that are found: either the void ones, or all the others."""
+        rows, key = self._index(NO_SOURCES)
         is_void = Q(event__status__in=Event.VOIDS) if self.player else Event.pending(*Event.VOIDS)
         return list(rows.filter(is_void if void else ~is_void).values_list(key, flat=True)[:limit])
 
-    def _index(self) -> tuple[QuerySet, str]:
+    def _index(self, sources: Sources) -> tuple[QuerySet, str]:
         """Rows in the order of `event_history` or `participant_history`, and their column for the match's id."""
-        rows: QuerySet = Match.objects.all()
+        rows: QuerySet = Event.objects.filter(shown_results(sources)).exclude(status=Event.Status.REMOVED)
         if self.player:
-            rows = Participant.objects.filter(player=self.player, event__kind=Event.Kind.MATCH)
+            rows = Participant.objects.filter(shown_results(sources, "event__"), player=self.player)
         if self.since:
             rows = rows.filter(at__gte=start_of(self.since))
         if self.until:

@@ -4,10 +4,13 @@ from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
 from typing import Any, Literal, NamedTuple
 
-from league.core.models import Event, LedgerRow, Player
+from django.db.models import QuerySet
+
+from league.core.models import Competition, Event, LedgerRow, Player
 from league.core.queries.history import for_engine
+from league.core.queries.links import Links, link_to
 from league.core.queries.permissions import Visitor, is_staff_of, selves_of
-from league.core.queries.results import Listed
+from league.core.queries.results import Listed, listed_across
 from league.core.queries.states import lineup_at
 from ratings import ENGINE_VERSION
 from ratings import events as engine
@@ -39,6 +42,23 @@ class Correction(NamedTuple):
     at: datetime
     before: Facts
     after: Facts
+
+
+def as_rated(match: Listed, visible: QuerySet[Competition]) -> Listed:
+    """The match as the ladder that it counts for has it, if the reader may see that ladder. Otherwise as it is."""
+    link = None if match.competition.is_rated or not match.event.counts else link_to(match.event, visible)
+    return listed_across([link])[0] if link else match
+
+
+def why_unrated(match: Listed, visible: QuerySet[Competition]) -> str:
+    """Why a result moved no ratings, though its competition counts for a ladder that the reader may see."""
+    if not (match.competition.counts_for_id and match.event.is_final_match):
+        return ""
+    links = Links(match.competition)
+    season = links.season_at(match.event.at) or links.run[-1]
+    if not visible.filter(pk=season.pk).exists() or link_to(match.event, Competition.objects.all()):
+        return ""
+    return links.why_not_counted(match.event)
 
 
 def report_on(match: Listed) -> Report:

@@ -98,6 +98,10 @@ def running_competitions(user: Visitor) -> QuerySet[Competition]:
     return managed_competitions(user).filter(status=Competition.Status.OPEN).order_by("-pk")
 
 
+def running_ladders(user: Visitor) -> QuerySet[Competition]:
+    return running_competitions(user).filter(mode=Competition.Mode.RANKED)
+
+
 def current_competition(user: User) -> Competition | None:
     """The one that a list shows until another is chosen: the newest that is open, or else the newest."""
     return (

@@ -7,7 +7,7 @@ from datetime import datetime
 from itertools import chain
 from typing import NamedTuple
 
-from django.db.models import Min
+from django.db.models import Min, QuerySet
 from django.utils import timezone
 
 from league.core import hooks
@@ -210,6 +210,21 @@ def ladder_changes(change: Change, undone: Collection[int] = ()) -> list[Change]
     relinks = links.relinks(None if change.counting or change.ruleset else (), [*change.events, *voided])
     require_unfinished_seasons(links, relinks)
     return [_change_to(links.seasons[pk], [link for _was, link in changes]) for pk, changes in relinks.items()]
+
+
+class LadderGains(NamedTuple):
+    ladder: Competition
+    gains: list[PlayerGain]
+
+
+def ladder_gains(change: Change, visible: QuerySet[Competition]) -> LadderGains | None:
+    """`match_changes` in the ladder that a result would count for, if the reader may see it."""
+    result = copy(change.events[0])
+    result.status = Event.Status.FINAL
+    for each in ladder_changes(Change(change.competition, [result])):
+        if each.events[0].counts and visible.filter(pk=each.competition.pk).exists():
+            return LadderGains(each.competition, match_changes(each))
+    return None
 
 
 def _change_to(season: Competition, links: Sequence[Event]) -> Change:

@@ -13,6 +13,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from league.core.models import Competition, Event
+from league.core.queries.links import NO_SOURCES, Counting, Sources, shown_sources
 from league.core.queries.pages import find_visible, public_key
 from league.core.queries.permissions import behind_link, visible_competitions
 from league.core.queries.results import Listed
@@ -45,6 +46,16 @@ def view_tokens(request: HttpRequest) -> list[str]:
 
 def visible_to(request: HttpRequest) -> QuerySet[Competition]:
     return visible_competitions(request.user, view_tokens(request))
+
+
+def visible_sources(request: HttpRequest, ladder: Competition) -> Sources:
+    return shown_sources(ladder, visible_to(request)) if ladder.linked_counts else NO_SOURCES
+
+
+def counting_for(request: HttpRequest, competition: Competition) -> Counting | None:
+    """The context of `core/parts/counting.html`."""
+    is_linked = competition.counts_for_id or competition.linked_counts
+    return Counting.of(competition, visible_to(request)) if is_linked else None
 
 
 def visible_competition(request: HttpRequest, slug: str) -> Competition:

@@ -5,6 +5,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 
 from league.core.models import Competition, Player
+from league.core.queries.links import Sources, shown_sources
 from league.core.queries.profiles import appearing_in, competitions_of, profile
 from league.core.queries.results import history_slice
 from league.core.queries.rows import shown_moment
@@ -40,11 +41,13 @@ def player(request: HttpRequest, pk: int) -> HttpResponse:
         "teams": teams,
         "roster": player.members.order_by("key")[:MOST_LISTED] if player.is_team else (),
     }
-    return render(request, "core/player.html", context | (_season(player, competition) if competition else {}))
+    if competition:
+        context |= _season(player, competition, shown_sources(competition, visible))
+    return render(request, "core/player.html", context)
 
 
-def _season(player: Player, competition: Competition) -> dict[str, Any]:
-    row, figures = Standings(competition).of([player.pk]).get(player.pk), profile(player, competition)
+def _season(player: Player, competition: Competition, sources: Sources) -> dict[str, Any]:
+    row, figures = Standings(competition).of([player.pk]).get(player.pk), profile(player, competition, sources)
     readings = figures.readings
     if row and row.rating != row.state.rating:
         readings = [*readings, Reading(timezone.localdate(shown_moment(competition)), row.rating)]
@@ -55,5 +58,5 @@ def _season(player: Player, competition: Competition) -> dict[str, Any]:
         "decay": row and row.state.rating - row.rating,
         "streak": row and abs(row.state.streak),
         "windowed": row and figures.matches < row.state.played,
-        "history": history_slice(competition, MATCHES_SHOWN, player),
+        "history": history_slice(competition, MATCHES_SHOWN, player, sources=sources),
     }

@@ -27,7 +27,7 @@ from league.core.queries.standings import (
     standings_of,
     standings_on,
 )
-from league.core.views.access import KIND_PAGES, cached_for_strangers, competition_page, latest_season
+from league.core.views.access import KIND_PAGES, cached_for_strangers, competition_page, latest_season, visible_sources
 from league.infra.text import guard_formula
 from ratings.errors import Refused
 
@@ -83,8 +83,10 @@ def tv(request: HttpRequest, competition: Competition) -> HttpResponse:
     if not request.session.is_empty() and request.session.get("on_tv") != (today := str(timezone.localdate())):
         request.session["on_tv"] = today
 
+    sources = visible_sources(request, competition)
+
     def screen() -> tuple[str, int]:
-        results = latest_results(competition, TV_RESULTS)
+        results = latest_results(competition, TV_RESULTS, sources)
         if not competition.is_rated:
             return KIND_PAGES[competition.mode].tv_screen(competition, number, TV_ROWS, results)
         table = _table(competition, provisional=provisional)
@@ -92,7 +94,8 @@ def tv(request: HttpRequest, competition: Competition) -> HttpResponse:
         context = {"competition": competition, "lines": _lines(competition, table, page), "results": results}
         return render_to_string("core/parts/tv_screen.html", context), page.number % page.paginator.num_pages + 1
 
-    markup, following = cached_by_revision(competition, screen, "tv", provisional, number)
+    revisions = sorted((pk, each.revision) for pk, each in sources.items())
+    markup, following = cached_by_revision(competition, screen, "tv", provisional, number, revisions)
     context = {"competition": competition, "screen": markup, "following": following, "provisional": provisional}
     return render(request, "core/tv.html", context | {"seconds": TV_SECONDS})
 
