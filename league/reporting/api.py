@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from contextlib import nullcontext
+from dataclasses import replace
 from typing import Any, Literal
 
 from django.http import HttpRequest
@@ -11,7 +12,14 @@ from ninja import Field, Query, Router
 from league.core.api.auth import IdempotencyKey, account, once
 from league.core.api.bots import ActingFor
 from league.core.api.envelope import writes_nothing
-from league.core.api.lookups import PlayerRef, find_entrants, visible_competition, visible_match, visible_player
+from league.core.api.lookups import (
+    PlayerRef,
+    find_entrants,
+    visible_competition,
+    visible_match,
+    visible_player,
+    visible_sources,
+)
 from league.core.api.match_schemas import (
     ChangeOut,
     EntryOut,
@@ -25,9 +33,9 @@ from league.core.api.results import ResultIn
 from league.core.api.schemas import NO_REASON, Explained, Id, Input, Named, Output, Reason, Time
 from league.core.models import Event, Match
 from league.core.queries.match_lists import EventList
-from league.core.queries.match_workings import corrections, report_for
-from league.core.queries.permissions import Visitor, is_staff_of, managed_competitions
-from league.core.queries.previews import match_changes
+from league.core.queries.match_workings import as_rated, corrections, report_for
+from league.core.queries.permissions import Visitor, is_staff_of, managed_competitions, visible_competitions
+from league.core.queries.previews import PlayerGain, ladder_gains, match_changes
 from league.core.queries.results import PLAYED, Listed, listed_across, listed_by_id
 from league.core.services.matches import edit_match
 from league.core.services.validation import require_staff
@@ -79,6 +87,8 @@ class CaseOut(MatchOut):
 class MatchDetail(CaseOut):
     basis: str
     """What `changes` are: official, preview (if it is confirmed), stale (being recalculated), older engine or none."""
+    counts_for: str | None
+    """The ladder that `changes` and each `delta` are in, if it is not the match's own competition."""
     changes: list[EntryOut]
     corrections: list[CorrectionOut]
 
@@ -101,7 +111,8 @@ def match_detail(event: Event, user: Visitor) -> dict[str, Any]:
         case = current_case(event, user)
         competition = case.match.competition
         [match] = listed_by_id(competition, [event.pk])
-        report = report_for(user, match)
+        rated = match if competition.is_rated else as_rated(match, visible_competitions(user))
+        report = report_for(user, rated)
         for_staff = bool(case.disputes) and is_staff_of(user, competition)
         corrected, _named = corrections(event)
     names = {player.pk: player.name for side in match.sides for player in side.players}
@@ -112,8 +123,9 @@ def match_detail(event: Event, user: Visitor) -> dict[str, Any]:
 
     # Until an edit has been worked through, the ledger can hold players who are no longer in the match.
     changes = [change(entry) for entry in report.entries if entry.player in names]
-    details = {"basis": report.basis, "changes": changes, "corrections": corrected}
-    return case_summary(match, case, for_staff=for_staff) | details
+    details: dict[str, Any] = {"basis": report.basis, "changes": changes, "corrections": corrected}
+    details["counts_for"] = None if rated is match else rated.competition.slug
+    return case_summary(replace(match, changes=rated.changes), case, for_staff=for_staff) | details
 
 
 def _plain(working: Any) -> Any:
@@ -246,7 +258,8 @@ def list_matches(request: HttpRequest, slug: str, search: Query[MatchSearch]) ->
     """The newest first."""
     competition = visible_competition(request, slug)
     player = visible_player(request, search.player_id) if search.player_id else None
-    return search.history(EventList(competition, search.statuses, player), match_summary)
+    sources = visible_sources(request, competition)
+    return search.history(EventList(competition, search.statuses, player, sources=sources), match_summary)
 
 
 @router.get("/matches/{int:id}", response=MatchDetail, url_name="match")
@@ -318,8 +331,15 @@ class PreviewedChangeOut(ChangeOut):
     """The part of `delta` that comes from completing their comeback after an absence, in Arena."""
 
 
+class LadderPreviewOut(Output):
+    competition: str
+    changes: list[PreviewedChangeOut]
+
+
 class PreviewOut(Output):
     changes: list[PreviewedChangeOut]
+    ladder: LadderPreviewOut | None
+    """What it would do in the ladder that a league or knockout counts for."""
 
 
 class GatheringIn(Input):
@@ -336,12 +356,14 @@ def preview_match(request: HttpRequest, slug: str, body: ResultIn, acting: Query
     """What reporting this result would do to its players' ratings. Nothing is written."""
     competition = visible_competition(request, slug)
     reporter = Reporter(acting.user(request, competition))
-    changes = match_changes(propose_report(competition, body.result(request, competition), reporter))
-    return {
-        "changes": [
-            {"id": each.player.pk, "name": each.player.name, "after": each.after, **each._asdict()} for each in changes
-        ]
-    }
+    change = propose_report(competition, body.result(request, competition), reporter)
+    rated = ladder_gains(change, visible_competitions(request.user)) if competition.counts_for_id else None
+    ladder = rated and {"competition": rated.ladder.slug, "changes": _previewed(rated.gains)}
+    return {"changes": _previewed(match_changes(change)), "ladder": ladder}
+
+
+def _previewed(gains: Sequence[PlayerGain]) -> list[dict[str, Any]]:
+    return [{"id": each.player.pk, "name": each.player.name, "after": each.after, **each._asdict()} for each in gains]
 
 
 @router.post("/competitions/{slug:slug}/fairest-teams", response=TeamsOut)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import partial
 from typing import NamedTuple
 
 from django.http import HttpRequest
@@ -12,7 +13,8 @@ from league.core.admin.pages import actor
 from league.core.admin.preview_jobs import finished_preview_job
 from league.core.labels import difference_label
 from league.core.models import Competition, Match, Player
-from league.core.queries.previews import Change, Preview, who_would_move
+from league.core.queries.permissions import can_see, is_staff_of
+from league.core.queries.previews import Change, Preview, ladder_changes, match_changes, who_would_move
 from league.core.queries.results import result_in_words
 from league.core.services.locks import submit_at
 from league.core.services.voids import undoing_later_matches
@@ -33,14 +35,12 @@ class MatchLine(NamedTuple):
 
 def match_lines(competition: Competition, matches: Sequence[Match]) -> list[MatchLine]:
     players = Player.objects.in_bulk({pk for match in matches for pk in match.player_ids})
-    return [
-        MatchLine(
-            each,
-            result_in_words(each.sides, players, competition.ruleset.scoring, scheduled=each.is_scheduled),
-            competition.ruleset.unusual_outcome(each.outcome_id),
-        )
-        for each in matches
-    ]
+    lines = []
+    for each in matches:
+        rules = (competition if each.competition_id == competition.pk else each.competition).ruleset
+        result = result_in_words(each.sides, players, rules.scoring, scheduled=each.is_scheduled)
+        lines.append(MatchLine(each, result, rules.unusual_outcome(each.outcome_id)))
+    return lines
 
 
 @dataclass
@@ -58,6 +58,8 @@ class PreviewPanel:
     """What was asked, at which revision, and the numbers that came of it. The form sends it back as `_seen`."""
     is_stale: bool = False
     """An earlier one was confirmed, but no longer holds."""
+    ladders: Sequence["PreviewPanel"] = ()
+    """The same change in the seasons that a league or knockout counts for."""
 
     @property
     def is_outdated(self) -> bool:
@@ -84,9 +86,23 @@ def panel_for(request: HttpRequest, change: Change, shortcut: Shortcut | None = 
         panel = PreviewPanel(competition, Preview.of(job.preview), job.revision, job.created_at)
     else:
         panel = PreviewPanel(competition, preview or who_would_move(change), competition.revision)
+    for each in ladder_changes(change, panel.preview.undone):
+        if can_see(request.user, each.competition):
+            panel.ladders = [*panel.ladders, panel_for(request, each, partial(_without_a_job, request))]
     if change.ruleset:
         panel.differences = [difference_label(each) for each in competition.next_rules.differences(change.ruleset)]
     return panel
+
+
+def _without_a_job(request: HttpRequest, change: Change) -> Preview | None:
+    """Far back in a long ladder, one result shows only its own players. Only its organisers may wait for more."""
+    if not change.is_slow():
+        return None
+    if change.subject and change.subject.counts:
+        return Preview([], match_changes(change))
+    if is_staff_of(request.user, change.competition):
+        return None
+    return Preview([], left_out=len({player for event in change.events for player in event.player_ids}))
 
 
 def preview_or_save(
@@ -101,26 +117,26 @@ def preview_or_save(
     if confirmed and request.POST["_save"] == "regardless":
         save()
         return None
-    # What a knockout undoes has to be worked out again in any case.
-    is_current = seen_revision == str(competition.revision) and competition.mode != Competition.Mode.KNOCKOUT
+    # What a knockout undoes has to be worked out again in any case, and a ladder has a revision of its own.
+    is_alone = competition.mode != Competition.Mode.KNOCKOUT and not (competition.counts_for_id or change.counting)
+    is_current = is_alone and seen_revision == str(competition.revision)
     if confirmed and is_current and submit_at(competition, competition.revision, save):
         return None
     panel = panel_for(request, change, shortcut)
-    preview = panel.preview
 
     def undo_and_save() -> None:
         with undoing_later_matches(change, actor(request)):
             save()
 
-    numbers = _digest(
-        [(gain.player.pk, gain.before, gain.delta) for gain in preview.changes],
-        [(move.player.pk, move.new, move.points) for move in preview.moves],
-        preview.left_out,
-        preview.undone,
-    )
+    numbers = _digest(*(_figures(each.preview) for each in (panel, *panel.ladders)))
     if confirmed and seen_numbers == numbers and submit_at(competition, panel.revision, undo_and_save):
         return None
     return replace(panel, token=f"{intent}.{panel.revision}.{numbers}", is_stale=confirmed)
+
+
+def _figures(preview: Preview) -> tuple[object, ...]:
+    gains = [(gain.player.pk, gain.before, gain.delta) for gain in preview.changes]
+    return gains, [(move.player.pk, move.new, move.points) for move in preview.moves], preview.left_out, preview.undone
 
 
 def content_of(request: HttpRequest) -> str:

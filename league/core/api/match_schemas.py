@@ -6,6 +6,7 @@ from ninja import Field
 
 from league.core.api.schemas import Day, Id, Named, Output, Page, Paging, T, Time
 from league.core.models import Event
+from league.core.queries.links import event_numbered
 from league.core.queries.match_lists import EventList
 from league.core.queries.results import Listed
 from league.core.rules.scores import match_details, side_details
@@ -107,7 +108,7 @@ class HistoryPaging(Paging):
     until: Day | None = Field(None, description="Start at the end of this day.")
 
     def history(self, events: EventList, describe: Callable[[Listed], object]) -> dict[str, Any]:
-        if self.before and not events.competition.events.filter(pk=self.before).exists():
+        if self.before and not event_numbered(events.competition, self.before, events.sources):
             raise Refused(_("before: This competition has no such match."))
         items, following = events.page(self.offset, self.limit, self.before, self.until)
         return {"items": list(map(describe, items)), "count": events.count(), "next_before": following}

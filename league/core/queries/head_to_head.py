@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from league.core.models import Competition, Event, Participant
 from league.core.queries.competitions import offered_outcomes
+from league.core.queries.links import NO_SOURCES, Sources, shown_results
 from league.core.queries.profiles import Tally, tallies
 from league.core.queries.results import Listed, history_of, listed_by_id
 from league.core.queries.rows import Row
@@ -33,18 +34,18 @@ class Stake(NamedTuple):
     ends_comeback: bool
 
 
-def rivalry(competition: Competition, first: Row, second: Row) -> Rivalry:
+def rivalry(competition: Competition, first: Row, second: Row, sources: Sources = NO_SOURCES) -> Rivalry:
     lighter, other = sorted((first, second), key=lambda row: row.state.played)
     window = history_of(lighter.player.pk, competition).values("event_id")[:WINDOW]
     shared = Participant.objects.filter(player=other.player, event__in=window).values_list("event_id", flat=True)
     # Use a separate query, so that the database cannot choose to scan the other player's whole history.
-    events = Event.objects.filter(pk__in=list(shared), kind=Event.Kind.MATCH, status=Event.Status.FINAL)
+    events = Event.objects.filter(shown_results(sources), pk__in=list(shared), status=Event.Status.FINAL)
     meetings = dict(events.order_by("-at", "-pk").values_list("pk", "sides"))
     partners, opponents = tallies(first.player.pk, meetings.values(), among={second.player.pk})
     return Rivalry(
         opponents[second.player.pk],
         partners[second.player.pk],
-        listed_by_id(competition, list(meetings)[:MEETINGS_SHOWN]),
+        listed_by_id(competition, list(meetings)[:MEETINGS_SHOWN], sources),
         lighter if lighter.state.played > WINDOW else None,
     )
 

@@ -1,7 +1,7 @@
 """Events as pages list them: with their players, and what each gained."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from datetime import date
 from typing import NamedTuple
 
@@ -9,7 +9,8 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from league.core.models import Competition, Event, Match, Participant, Player
-from league.core.queries.calendar import end_of
+from league.core.queries.calendar import end_of, start_of
+from league.core.queries.links import NO_SOURCES, Sources, event_numbered, shown_results
 from league.core.rules.names import isolated
 from league.core.rules.notation import write_decider, write_line, write_score, write_sets
 from league.core.rules.results import is_double_forfeit, verdicts
@@ -54,6 +55,12 @@ class Listed:
     entries: Sequence[Entry]
     changes: Mapping[int, int]
     """What the event itself gave each player, without any decay or blend that came with it."""
+    ladder: Competition | None = None
+    """Whose `entries` and `changes` these are, if the match is listed in a ladder that it counts for."""
+
+    @property
+    def listed_in(self) -> Competition:
+        return self.ladder or self.competition
 
     @property
     def is_match(self) -> bool:
@@ -95,11 +102,25 @@ class Slice(NamedTuple):
     """The event to continue from, if there are more."""
 
 
-def listed(competition: Competition, events: QuerySet) -> list[Listed]:
+def listed(competition: Competition, events: QuerySet, sources: Sources = NO_SOURCES) -> list[Listed]:
+    """A link to a match of one of `sources` is listed as that match. Of any other, only its day and points are left."""
     found = list(events.select_related("ledger"))
     for event in found:
         event.competition = competition
-    return listed_across(found)
+    shown = [event.origin for event in found if event.source in sources]
+    matches = Match.objects.in_bulk(shown) if shown else {}
+    return [_through(each, matches, sources) if each.event.origin else each for each in listed_across(found)]
+
+
+def _through(link: Listed, matches: Mapping[int, Match], sources: Sources) -> Listed:
+    event = link.event
+    if match := matches.get(event.origin or 0):
+        match.competition, match.status = sources[match.competition_id], event.status
+        return replace(link, event=match, competition=match.competition, ladder=link.competition)
+    bare = Event(
+        pk=event.pk, kind=event.kind, status=event.status, at=start_of(event.played_on), day=event.day, sides=()
+    )
+    return replace(link, event=bare, sides=[])
 
 
 def listed_across(events: Sequence[Event]) -> list[Listed]:
@@ -108,10 +129,15 @@ def listed_across(events: Sequence[Event]) -> list[Listed]:
     return [_listed(event.competition, event, players) for event in events]
 
 
-def latest_results(competition: Competition, count: int) -> list[Listed]:
+def results_of(competition: Competition, statuses: Collection[str], sources: Sources) -> QuerySet[Event]:
+    """Newest first."""
+    return competition.events.filter(shown_results(sources), status__in=statuses).order_by("-at", "-id")
+
+
+def latest_results(competition: Competition, count: int, sources: Sources = NO_SOURCES) -> list[Listed]:
     """The latest results, including unconfirmed ones. Without those, the TV view would be a day behind."""
-    shown = Match.objects.filter(competition=competition, status__in=[Event.Status.FINAL, Event.Status.REPORTED])
-    return listed(competition, shown.order_by("-at", "-pk")[:count])
+    shown = results_of(competition, [Event.Status.FINAL, Event.Status.REPORTED], sources)
+    return listed(competition, shown[:count], sources)
 
 
 def history_of(player: int, competition: Competition) -> QuerySet[Participant]:
@@ -129,26 +155,36 @@ def history_slice(
     player: Player | None = None,
     before: int | None = None,
     until: date | None = None,
+    sources: Sources = NO_SOURCES,
 ) -> Slice:
     """The competition's matches or all of one player's events, newest first, from just before the event `before`."""
     index: QuerySet
     if player:
         index, key = shown_history_of(player.pk, competition).filter(event__status__in=PLAYED), "event_id"
+        if hidden := competition.linked_counts.keys() - sources.keys():
+            index = index.exclude(event__source__in=hidden, event__status=Event.Status.VOID)
     else:
-        index, key = Match.objects.filter(competition=competition, status__in=PLAYED).order_by("-at", "-id"), "id"
-    ids = list(older(index, key, competition, before, until).values_list(key, flat=True)[: size + 1])
-    return Slice(listed_by_id(competition, ids[:size]), ids[size - 1] if len(ids) > size else None)
+        index, key = results_of(competition, PLAYED, sources), "id"
+    ids = older(index, key, competition, before, until, sources).values_list(key, flat=True)
+    return slice_of(competition, list(ids[: size + 1]), size, sources)
 
 
-def older(index: QuerySet, key: str, competition: Competition, before: int | None, until: date | None) -> QuerySet:
+def slice_of(competition: Competition, ids: Sequence[int], size: int, sources: Sources) -> Slice:
+    items = listed_by_id(competition, ids[:size], sources)
+    return Slice(items, items[-1].event.pk if len(ids) > size else None)
+
+
+def older(
+    index: QuerySet, key: str, competition: Competition, before: int | None, until: date | None, sources: Sources
+) -> QuerySet:
     """Filter to earlier events by seeking in the index instead of using an offset. `key` is the event id's column."""
-    if before and (last := competition.events.filter(pk=before).only("at", "competition").first()):
+    if before and (last := event_numbered(competition, before, sources)):
         return index.filter(at__lte=last.at).exclude(at=last.at, **{f"{key}__gte": last.pk})
     return index.filter(at__lte=end_of(until)) if until else index
 
 
-def listed_by_id(competition: Competition, ids: Iterable[int]) -> list[Listed]:
-    return listed(competition, Event.objects.filter(pk__in=ids).order_by("-at", "-pk"))
+def listed_by_id(competition: Competition, ids: Iterable[int], sources: Sources = NO_SOURCES) -> list[Listed]:
+    return listed(competition, Event.objects.filter(pk__in=ids).order_by("-at", "-pk"), sources)
 
 
 def _listed(competition: Competition, event: Event, players: Mapping[int, Player]) -> Listed:

@@ -23,6 +23,7 @@ from django.utils.translation import gettext as _
 from league.core.models import Competition, Event, Match, Player, StartingRating
 from league.core.queries.competitions import former_ids, offered_outcomes
 from league.core.queries.history import in_order
+from league.core.queries.links import NO_SOURCES, Sources, shown_sources
 from league.core.queries.permissions import takes_part
 from league.core.queries.states import starting_ratings
 from league.core.rules.notation import write_for_file, write_score
@@ -45,8 +46,15 @@ CSV_COLUMNS = ("played_at", "side_a", "side_b", "score_a", "score_b", "winner", 
 LETTERS = [first + second for first in ("", "a") for second in ascii_lowercase]
 
 
-def exported_history(competition: Competition) -> QuerySet[Event]:
-    return in_order(competition).exclude(status=Event.Status.REMOVED)
+def exported_history(competition: Competition, sources: Sources = NO_SOURCES) -> QuerySet[Event]:
+    events = in_order(competition).exclude(status=Event.Status.REMOVED)
+    hidden = competition.linked_counts.keys() - sources.keys()
+    return events.exclude(source__in=hidden) if hidden else events
+
+
+def exported_sources(ladder: Competition, visible: QuerySet[Competition]) -> Sources:
+    """A file gets passed on, so a public ladder's holds no private match, whoever asks for it."""
+    return shown_sources(ladder, visible.filter(visibility=ladder.visibility) if ladder.is_public else visible)
 
 
 def exported_entrants(competition: Competition) -> QuerySet[Player]:
@@ -101,6 +109,8 @@ def _beyond_matches(competition: Competition) -> Iterator[str]:
         yield _("what each outcome is worth")
     if rules.scoring != usual.scoring:
         yield _("the sport's settings")
+    if any(competition.linked_counts.values()):
+        yield _("the matches of other competitions that count for it")
     if competition.starting_ratings.exists():
         yield _("starting ratings")
 
@@ -169,13 +179,14 @@ def _written_time(at: datetime) -> str:
     return local.date().isoformat() if local.time() == time.min else local.replace(tzinfo=None).isoformat(" ")
 
 
-def json_export(competition: Competition) -> Iterator[str]:
+def json_export(competition: Competition, sources: Sources = NO_SOURCES) -> Iterator[str]:
+    """The matches of `sources` are written as a ladder's own, so that the file alone gives the same ratings."""
     with snapshot():
         competition.refresh_from_db()
         rated_as = former_ids(competition)
         players = sorted(exported_entrants(competition), key=lambda each: rated_as.get(each.pk, each.pk))
         yield msgspec.json.format(msgspec.json.encode(_heading(competition, players)).decode()).removesuffix("]\n}")
-        events = (msgspec.json.encode(each).decode() for each in _events(competition, players))
+        events = (msgspec.json.encode(each).decode() for each in _events(competition, players, sources))
         separator = "\n    "
         while chunk := list(islice(events, CHUNK_SIZE)):
             yield separator + ",\n    ".join(chunk)
@@ -241,13 +252,14 @@ def _stages(competition: Competition) -> list[archive.Stage]:
     ]
 
 
-def _events(competition: Competition, players: list[Player]) -> Iterator[archive.Event]:
+def _events(competition: Competition, players: list[Player], sources: Sources) -> Iterator[archive.Event]:
     position = {player.pk: index for index, player in enumerate(players)}
     outcomes = {outcome.id: index for index, outcome in enumerate(competition.next_rules.outcomes)}
     reversed_positions = {}
     reports = _open_reports(competition)
     columns = ("id", "at", "day", "sides", "kind", "status", "outcome", "statistics", "amount", "reason", "reverses")
-    for index, row in enumerate(exported_history(competition).values_list(*columns, named=True).iterator(CHUNK_SIZE)):
+    rows = exported_history(competition, sources).values_list(*columns, named=True)
+    for index, row in enumerate(rows.iterator(CHUNK_SIZE)):
         if row.status == Event.Status.REVERSED:
             reversed_positions[row.id] = index
         yield archive.Event(
@@ -255,7 +267,7 @@ def _events(competition: Competition, players: list[Player]) -> Iterator[archive
             day=date.fromordinal(row.day),
             sides=tuple(side._replace(players=tuple(map(position.__getitem__, side.players))) for side in row.sides),
             # msgspec leaves a default out only if it is the very same object.
-            kind=sys.intern(row.kind),  # type: ignore[arg-type]
+            kind="match" if row.kind == Event.Kind.LINK else sys.intern(row.kind),  # type: ignore[arg-type]
             status=sys.intern(row.status),  # type: ignore[arg-type]
             outcome=outcomes.get(row.outcome),
             statistics=row.statistics and {position[pk]: each for pk, each in row.statistics.items()},
