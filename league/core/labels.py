@@ -85,7 +85,7 @@ SCORING = {
     "usual_draws": Label(_("Draws are usual")),
     "extra_time": Label(_("Extra time or penalties can decide a match")),
     "negative_scores": Label(_("Scores can be negative")),
-    "lowest_wins": Label(_("The lowest score wins")),
+    "lowest_wins": Label(_("The lowest score wins"), _("Results that are recorded already keep their places.")),
     "times": Label(_("Scores are times"), _("Such as 1:23.456.")),
     "first_side": Label(_("The side named first")),
 }
