@@ -23,6 +23,7 @@ from league.core.views import access, players, standings
 from league.core.views.access import KIND_PAGES, competition_page, page, visible_to
 from league.core.views.wording.explanations import WORDING, describe_corrections, explanations
 from league.core.views.wording.margin import MARGINS, payout_table
+from league.core.views.wording.sports import scoring_in_words
 from ratings.events import Statistics
 from ratings.systems import Margin
 
@@ -72,6 +73,7 @@ def rules(request: HttpRequest, competition: Competition) -> HttpResponse:
     context = {
         "competition": competition,
         "ruleset": ruleset,
+        "scoring": scoring_in_words(ruleset.scoring),
         "system": SYSTEMS[ruleset.system],
         "sections": WORDING[ruleset.system].rules(system),
         "settings": [(SETTINGS[name].name, value_label(value)) for name, value in system.values().items()],
