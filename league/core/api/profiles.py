@@ -6,7 +6,7 @@ from django.http import Http404, HttpRequest
 from django.utils.translation import gettext as _
 from ninja import Query, Router
 
-from league.core.api.lookups import visible_competition, visible_player
+from league.core.api.lookups import visible_competition, visible_player, visible_sources
 from league.core.api.match_schemas import HistoryPage, HistoryPaging, MatchOut, entry_figures, match_summary
 from league.core.api.schemas import Named, Output, Time
 from league.core.api.standings import StandingOut, standing
@@ -60,7 +60,7 @@ class StepOut(Output):
 class HistoryOut(Output):
     id: int
     kind: str
-    """match, adjustment or reversal."""
+    """match, adjustment, reversal or private: a match that you may not see, with only its day and its points."""
     at: Time
     changes: list[StepOut]
     """In order. A match can bring decay with it. Empty until a recalculation has reached it."""
@@ -91,7 +91,7 @@ class HeadToHeadOut(Output):
 def get_profile(request: HttpRequest, slug: str, id: int) -> object:
     competition = visible_competition(request, slug)
     row = _row(request, standings_of(competition), id)
-    figures = profile(row.player, competition)
+    figures = profile(row.player, competition, visible_sources(request, competition))
     return standing(row) | {
         "peak": row.state.peak if competition.is_rated else None,
         "streak": row.state.streak if competition.is_rated else None,
@@ -110,9 +110,11 @@ def get_rating_history(request: HttpRequest, slug: str, id: int, paging: Query[H
 
     def described(item: Listed) -> dict[str, Any]:
         changes = [entry_figures(entry) for entry in item.entries if entry.player == player.pk]
-        return {"id": item.event.pk, "kind": item.event.kind, "at": item.event.at, "changes": changes}
+        kind = "private" if item.event.kind == Event.Kind.LINK else item.event.kind
+        return {"id": item.event.pk, "kind": kind, "at": item.event.at, "changes": changes}
 
-    return paging.history(EventList(competition, Event.COUNTED, player, all_kinds=True), described)
+    sources = visible_sources(request, competition)
+    return paging.history(EventList(competition, Event.COUNTED, player, all_kinds=True, sources=sources), described)
 
 
 @router.get("/competitions/{slug:slug}/head-to-head/{int:first}/{int:second}", response=HeadToHeadOut)
@@ -122,7 +124,7 @@ def get_head_to_head(request: HttpRequest, slug: str, first: int, second: int) -
     a, b = _row(request, table, first), _row(request, table, second)
     if a.player == b.player:
         raise Refused(_("Name two different players."))
-    past = rivalry(competition, a, b)
+    past = rivalry(competition, a, b, visible_sources(request, competition))
     system, day = competition.ruleset.engine, day_of(shown_moment(competition))
     at_stake = stakes(competition, a, b, day) if competition.is_rated else []
     return {

@@ -12,6 +12,7 @@ from django.db.models.functions import Coalesce
 
 from league.core.models import Competition, Event, Participant, Player, Standing
 from league.core.queries.kinds import all_kinds
+from league.core.queries.links import NO_SOURCES, Sources
 from league.core.queries.permissions import takes_part
 from league.core.queries.results import shown_history_of
 from league.core.queries.rows import knows_deviation
@@ -78,13 +79,14 @@ def appearing_in(competitions: QuerySet[Competition]) -> Q:
     return takes_part(player=OuterRef("pk"), competition__in=competitions.values("pk"))
 
 
-def profile(player: Player, competition: Competition) -> Profile:
+def profile(player: Player, competition: Competition, sources: Sources = NO_SOURCES) -> Profile:
+    """Matches from other competitions than `sources` count, but do not say whom they were with."""
     counted = shown_history_of(player.pk, competition).filter(event__status__in=Event.COUNTED)
-    columns = ("event__kind", "event__status", "event__day", "event__sides", "event__ledger__entries")
+    columns = ("event__kind", "event__status", "event__day", "event__sides", "event__ledger__entries", "event__source")
     window = list(counted.values_list(*columns)[:WINDOW])[::-1]
-    matches = [row[3] for row in window if row[:2] == (Event.Kind.MATCH, Event.Status.FINAL)]
-    outcomes = [result_for(player.pk, sides) for sides in matches]
-    partners, opponents = tallies(player.pk, matches)
+    matches = [(row[3], row[5]) for row in window if row[0] in Event.RESULTS and row[1] == Event.Status.FINAL]
+    outcomes = [result_for(player.pk, sides) for sides, _source in matches]
+    partners, opponents = tallies(player.pk, [sides for sides, source in matches if not source or source in sources])
     best, toughest = _leading(partners, best=True), _leading(opponents, best=False)
     players = Player.objects.in_bulk([*best, *toughest])
     return Profile(

@@ -243,7 +243,7 @@ def recent_form(
 ) -> dict[int, list[float]]:
     """Each player's last few results, oldest first. Every one is a short walk down the participant index."""
     played = Participant.objects.filter(
-        competition=competition, player=OuterRef("pk"), event__kind=Event.Kind.MATCH, event__status__in=statuses
+        competition=competition, player=OuterRef("pk"), event__kind__in=Event.RESULTS, event__status__in=statuses
     )
     latest = (played.filter(at__lte=until) if until else played).order_by("-at", "-event_id").values("event__sides")
     columns = [Subquery(latest[back : back + 1]) for back in reversed(range(FORM_LENGTH))]

@@ -14,13 +14,13 @@ from league.core.models import Competition, Match, Player
 from league.core.queries.competitions import cached_by_revision
 from league.core.queries.digest import MOVERS, MOVERS_WINDOW, RESULTS, Digest, digest
 from league.core.queries.head_to_head import WINDOW, rivalry, stakes
-from league.core.queries.match_workings import corrections, report_for
+from league.core.queries.match_workings import as_rated, corrections, report_for, why_unrated
 from league.core.queries.profiles import appearing_in
 from league.core.queries.results import history_slice, listed_by_id
 from league.core.queries.rows import Row
 from league.core.queries.standings import Standings
 from league.core.views import access, players, standings
-from league.core.views.access import KIND_PAGES, competition_page, page, visible_to
+from league.core.views.access import KIND_PAGES, competition_page, counting_for, page, visible_sources, visible_to
 from league.core.views.wording.explanations import WORDING, describe_corrections, explanations
 from league.core.views.wording.margin import MARGINS, payout_table
 from league.core.views.wording.sports import scoring_in_words
@@ -78,6 +78,7 @@ def rules(request: HttpRequest, competition: Competition) -> HttpResponse:
         "sections": WORDING[ruleset.system].rules(system),
         "settings": [(SETTINGS[name].name, value_label(value)) for name, value in system.values().items()],
         "tiers": list(enumerate(competition.tiers))[::-1],
+        "counting": counting_for(request, competition),
         "margins": MARGINS,
         "payouts": payout_table(system) if isinstance(system, Margin) else None,
     }
@@ -111,7 +112,7 @@ def compare(request: HttpRequest, competition: Competition, first: int, second: 
         "second": b,
         "rivals": [(a, chance), (b, 1 - chance)],
         "split": f"{100 * chance:.1f}",
-        "rivalry": rivalry(competition, a, b),
+        "rivalry": rivalry(competition, a, b, visible_sources(request, competition)),
         "stakes": stakes(competition, a, b, table.day),
         "window": WINDOW,
     }
@@ -130,9 +131,10 @@ def matches(request: HttpRequest, competition: Competition) -> HttpResponse:
     if "player" in chosen:
         entrants = Player.objects.filter(appearing_in(Competition.objects.filter(pk=competition.pk)))
         player = get_object_or_404(entrants, pk=chosen["player"])
-    history = history_slice(competition, MATCHES_PER_PAGE, player, chosen.get("before"), chosen.get("until"))
+    sources = visible_sources(request, competition)
+    history = history_slice(competition, MATCHES_PER_PAGE, player, chosen.get("before"), chosen.get("until"), sources)
     context = {"competition": competition, "form": form, "player": player, "history": history}
-    return render(request, "core/matches.html", context)
+    return render(request, "core/matches.html", context | {"counting": counting_for(request, competition)})
 
 
 @page
@@ -140,9 +142,11 @@ def match(request: HttpRequest, pk: int) -> HttpResponse:
     competition_id = Match.objects.filter(pk=pk).values_list("competition", flat=True).first()
     if competition_id is None:
         raise Http404
-    competition = get_object_or_404(visible_to(request), pk=competition_id)
+    visible = visible_to(request)
+    competition = get_object_or_404(visible, pk=competition_id)
     [match] = listed_by_id(competition, [pk])
-    report, players = report_for(request.user, match), [player for side in match.sides for player in side.players]
+    rated = as_rated(match, visible)
+    report, players = report_for(request.user, rated), [player for side in match.sides for player in side.players]
     # A queue records who came as a party, which alone would make a row of dashes.
     statistics = {
         pk: each for pk, each in (match.event.statistics or {}).items() if each != Statistics(party=each.party)
@@ -152,7 +156,9 @@ def match(request: HttpRequest, pk: int) -> HttpResponse:
         "match": match,
         "event": match.event,
         "basis": report.basis,
-        "explanations": explanations(match, report),
+        "explanations": explanations(rated, report),
+        "ladder": None if rated is match else rated.competition,
+        "why_unrated": why_unrated(match, visible) if rated is match else "",
         "statistics": [(player, statistics[player.pk]) for player in players if player.pk in statistics],
         "corrections": describe_corrections(competition, *corrections(match.event)),
         "rivals": players if len(players) == 2 and match.event.is_final_match and report.basis != "stale" else None,

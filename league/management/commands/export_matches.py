@@ -4,8 +4,10 @@ from io import TextIOWrapper
 from typing import Any
 
 from league.core.commands import LeagueCommand
+from league.core.models import Competition
 from league.core.queries.competitions import competition_named
-from league.importing.queries.exports import csv_export, json_export
+from league.core.queries.links import hidden_count
+from league.importing.queries.exports import csv_export, exported_sources, json_export
 from ratings.errors import Refused
 
 
@@ -29,9 +31,12 @@ class Command(LeagueCommand):
             # A file is UTF-8 whatever the terminal is.
             sys.stdout.reconfigure(encoding="utf-8", newline="")
         left_out: list[str] = []
+        sources = exported_sources(competition, Competition.objects.all())
         for piece in (
-            json_export(competition) if format == "json" else csv_export(competition, left_out, with_forecasts)
+            json_export(competition, sources) if format == "json" else csv_export(competition, left_out, with_forecasts)
         ):
             self.stdout.write(piece, ending="")
+        if hidden := hidden_count(competition, sources):
+            self.tell(f"This leaves out matches of private competitions that count for the ladder: {hidden:,}.")
         if left_out:
             self.tell(f"CSV cannot hold everything. It leaves out: {'; '.join(left_out)}. --format json holds it all.")
