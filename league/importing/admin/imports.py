@@ -18,6 +18,8 @@ from league.core.admin.previews import MOST_ROWS
 from league.core.admin.questions import Question, ask, posted
 from league.core.admin.site import RESULTS, RULES, Link, ToDo
 from league.core.models import Competition
+from league.core.queries.links import hidden_count
+from league.core.queries.permissions import visible_competitions
 from league.core.services.locks import require_unfinished
 from league.core.services.recalculation import catch_up
 from league.importing.forms import (
@@ -25,7 +27,7 @@ from league.importing.forms import (
     RatingSheetForm,
 )
 from league.importing.models import Import, Undoing, Upload
-from league.importing.queries.exports import csv_export, json_export
+from league.importing.queries.exports import csv_export, exported_sources, json_export
 from league.importing.rules.report import Choices
 from league.importing.services import undo as undoing
 from league.importing.services import uploads
@@ -33,7 +35,7 @@ from league.importing.services.ratings import RatingSheet
 from league.importing.services.undo import begin_undoing
 from league.infra.text import is_id
 
-FORMATS = {"csv": (csv_export, "text/csv; charset=utf-8"), "json": (json_export, "application/json")}
+FORMATS = {"csv": "text/csv; charset=utf-8", "json": "application/json"}
 
 
 @admin.register(Import)
@@ -188,12 +190,14 @@ def _upload(request: HttpRequest) -> Upload:
 
 @page(Competition, "export")
 def export(request: HttpRequest, competition: Competition) -> HttpResponse:
+    sources = exported_sources(competition, visible_competitions(request.user))
     if (kind := request.GET.get("format", "")) not in FORMATS:
-        return render_page(request, "importing/admin/export.html", _("Export"), competition=competition)
-    write, content_type = FORMATS[kind]
+        hidden = hidden_count(competition, sources)
+        return render_page(request, "importing/admin/export.html", _("Export"), competition=competition, hidden=hidden)
+    pieces = json_export(competition, sources) if kind == "json" else csv_export(competition)
     disposition = content_disposition_header(as_attachment=True, filename=f"{competition.slug}.{kind}")
     return StreamingHttpResponse(  # type: ignore[return-value]
-        write(competition), content_type, headers={"Content-Disposition": disposition}
+        pieces, FORMATS[kind], headers={"Content-Disposition": disposition}
     )
 
 
