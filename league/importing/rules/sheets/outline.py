@@ -55,6 +55,7 @@ class Outline:
         if not first.header_row:
             self._open(first.header, 0, 0)
         self.account = self._scan()
+        self.account.headers = sorted((span.start, each.header) for each in self._sections for span in each.spans)
         self.tables = [table for section in self._sections for table in _side_by_side(self.grid, section)]
 
     def _scan(self) -> RowAccount:

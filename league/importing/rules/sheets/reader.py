@@ -27,7 +27,7 @@ def read_sheet(data: bytes, options: Options, gathered: BadRows | None = None) -
 
     A caller with checks of its own passes `gathered`. It gets the good rows, and must raise the errors itself.
     """
-    grids, worksheets = open_grids(data, encoding=options.encoding, worksheet=options.worksheet)
+    grids, worksheets = open_grids(data, encoding=options.encoding, worksheet=options.worksheet, edits=options.edits)
     tables, shown, account = choose_tables(grids, options)
     errors, fingerprints, first = gathered or BadRows(), Fingerprints(), tables[0]
     notes = _notes_on_tables(tables, worksheets)
@@ -63,6 +63,8 @@ def read_sheet(data: bytes, options: Options, gathered: BadRows | None = None) -
         notes=list(dict.fromkeys(notes)),
         worksheet=first.worksheet,
         worksheets=worksheets,
+        grid=account.grid,
+        headers=account.headers,
     )
 
 

@@ -22,7 +22,8 @@ class RowAccount:
 
     def __init__(self, grid: Grid, reasons: dict[int, Reason], *, count: int, last: int) -> None:
         self.reasons = reasons
-        self._grid, self._count, self._used = grid, count, bytearray(last + 1)
+        self.headers: list[Row] = []
+        self.grid, self._count, self._used = grid, count, bytearray(last + 1)
 
     def use(self, rows: Iterable[int]) -> None:
         for row in rows:
@@ -50,7 +51,7 @@ class RowAccount:
 
     def _remainder(self, passed_over: dict[int, Reason]) -> Iterator[Row]:
         if passed_over or self._used.count(True, 1) < self._count:
-            for row, cells in self._grid:
+            for row, cells in self.grid:
                 if (row in passed_over or not self._used[row]) and any(map(str.strip, cells)):
                     yield row, cells
 

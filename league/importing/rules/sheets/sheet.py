@@ -6,12 +6,15 @@ from dataclasses import dataclass, field
 from datetime import date, datetime, tzinfo
 from enum import Enum, StrEnum
 from itertools import groupby
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from league.core.rules.sports import Scoring
 from ratings.errors import Refused
 from ratings.events import Details, Score
 from ratings.translation import gettext as _
+
+if TYPE_CHECKING:
+    from league.importing.rules.sheets.grid import Edits, Grid
 
 OF_A_MATCH = ("played_at", "side_a", "side_b", "sides", "score_a", "score_b", "score", "winner", "loser", "draw")
 OF_A_PLAYER = ("match", "team", "player", "team_score")
@@ -36,6 +39,7 @@ class Options:
     split: str | None = None
     encoding: str | None = None
     worksheet: str | None = None
+    edits: "Edits" = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         for name in self.columns:
@@ -192,6 +196,12 @@ class Sheet:
     notes: list[str]  # What the reader worked out for itself, in sentences for the organiser.
     worksheet: str | None
     worksheets: list[str]
+    grid: "Grid"
+    headers: list[tuple[int, list[str]]]  # From which row on each header holds, in order.
+
+    def headings_at(self, row: int) -> list[str]:
+        """The headings above a row of the grid. It may have more cells than that."""
+        return next((header for start, header in reversed(self.headers) if start <= row), [])
 
     @property
     def skipped(self) -> list[SkippedRow]:
