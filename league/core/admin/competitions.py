@@ -20,7 +20,7 @@ from league.core.admin.site import COMPETITIONS, RECORDS, RULES, SHARING, Group,
 from league.core.forms.competitions import NewCompetitionForm
 from league.core.models import Competition
 from league.core.queries.kinds import kind_of
-from league.core.queries.organisers import known_disciplines
+from league.core.queries.organisers import known_disciplines, running_ladders
 from league.core.services import seasons
 from league.core.services.rules import discipline_differences
 
@@ -87,14 +87,7 @@ class CompetitionAdmin(LeagueAdmin):
             return Link(label, page_url(competition, page), help, group)
 
         ranked = competition.mode == Competition.Mode.RANKED
-        if ranked and not competition.is_finished:
-            yield link(RULES, "rules", _("Rating settings"), _("Points at stake, draws, new players and so on."))
-            yield link(
-                RULES, "starting_ratings", _("Starting ratings"), _("Start someone higher or lower than the rest.")
-            )
-            yield link(RULES, "tiers", _("Tiers"), _("Names for bands of ratings."))
-        if not ranked and not competition.is_finished:
-            yield link(RULES, "rules", _("Format"), _("Who plays whom, and what decides the places."))
+        yield from (link(RULES, *each) for each in _rule_pages(competition))
         yield link(
             SEASON, "options", _("Name, dates and access"), _("Who can see it, and when a reported result counts.")
         )
@@ -125,7 +118,7 @@ class CompetitionAdmin(LeagueAdmin):
         )
 
     def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
-        form = NewCompetitionForm(known_disciplines(actor(request)), posted(request))
+        form = NewCompetitionForm(known_disciplines(actor(request)), running_ladders(request.user), posted(request))
         question = Question(
             title=_("Create a competition"),
             form=form,
@@ -146,3 +139,15 @@ class CompetitionAdmin(LeagueAdmin):
 
     def delete_model(self, request: HttpRequest, obj: Competition) -> None:
         seasons.delete_competition(obj, actor(request))
+
+
+def _rule_pages(competition: Competition) -> Iterable[tuple[str, str, str]]:
+    """The name, label and help of each."""
+    if competition.is_rated and not competition.is_finished:
+        yield "rules", _("Rating settings"), _("Points at stake, draws, new players and so on.")
+        yield "starting_ratings", _("Starting ratings"), _("Start someone higher or lower than the rest.")
+        yield "tiers", _("Tiers"), _("Names for bands of ratings.")
+    if not competition.is_rated:
+        if not competition.is_finished:
+            yield "rules", _("Format"), _("Who plays whom, and what decides the places.")
+        yield "counts_for", _("Count for a ladder"), _("Let these results move a ladder's ratings too.")

@@ -1,4 +1,5 @@
 from datetime import date
+from functools import partial
 from typing import Any
 
 from django.http import HttpRequest
@@ -22,8 +23,10 @@ class CompetitionOut(Output):
     visibility: str
     starts_on: date | None
     ends_on: date | None
+    counts_for: str | None
+    """The ladder whose ratings its results move too, as do those of its later seasons. Null if you may not see it."""
     match_count: int
-    """Final matches."""
+    """Final matches. A ladder's include those of the competitions that count for it."""
     recalculating: bool
     revision: int
     """Rises with every change to the competition."""
@@ -67,12 +70,12 @@ class CompetitionSearch(Paging):
 def list_competitions(request: HttpRequest, search: Query[CompetitionSearch]) -> object:
     """Those that you may see, the newest first."""
     found = visible_competitions(request.user).select_related("discipline").order_by("-pk")
-    return search.page(found.filter(status=search.status) if search.status else found, _described)
+    return search.page(found.filter(status=search.status) if search.status else found, partial(_described, request, {}))
 
 
 @router.get("/competitions/{slug:slug}", response=CompetitionOut)
 def get_competition(request: HttpRequest, slug: str) -> object:
-    return _described(visible_competition(request, slug))
+    return _described(request, {}, visible_competition(request, slug))
 
 
 @router.get("/competitions/{slug:slug}/rules", response=RulesOut)
@@ -88,5 +91,12 @@ def get_rules(request: HttpRequest, slug: str) -> object:
     )
 
 
-def _described(competition: Competition) -> dict[str, Any]:
-    return vars(competition) | {"discipline": competition.discipline.name, "recalculating": competition.recalculating}
+def _described(request: HttpRequest, slugs: dict[int, str | None], competition: Competition) -> dict[str, Any]:
+    """`slugs` keeps the ladders that have been looked up, since many competitions of a page count for the same one."""
+    if (ladder := competition.counts_for_id) and ladder not in slugs:
+        slugs[ladder] = visible_competitions(request.user).filter(pk=ladder).values_list("slug", flat=True).first()
+    return vars(competition) | {
+        "counts_for": slugs.get(ladder or 0),
+        "discipline": competition.discipline.name,
+        "recalculating": competition.recalculating,
+    }

@@ -37,6 +37,16 @@ def option_field(field: models.Field, **kwargs: Any) -> Any:
     return field.formfield(**kwargs)
 
 
+def ladder_field(ladders: QuerySet[Competition]) -> forms.Field:
+    return forms.ModelChoiceField(
+        ladders,
+        label=_("Counts for"),
+        required=False,
+        empty_label=_("No ladder"),
+        help_text=_("The results also move this ladder's ratings. You can choose any open one that you organise."),
+    )
+
+
 class Naming(forms.Form):
     name = forms.CharField(label=_("Name"), max_length=NAME_LENGTH, help_text=_("Such as Office ladder 2026."))
     slug = forms.SlugField(
@@ -76,8 +86,10 @@ class NewCompetitionForm(Naming, RulesForm):
         help_text=_("Only organisers see a draft, and everything about it can still change."),
     )
 
-    def __init__(self, disciplines: QuerySet[Discipline], data: Any = None) -> None:
+    def __init__(self, disciplines: QuerySet[Discipline], ladders: QuerySet[Competition], data: Any = None) -> None:
         super().__init__(Ruleset.choose(), data)
+        if ladders:
+            self.fields["counts_for"] = ladder_field(ladders)
         self.disciplines = list(disciplines)
         # A discipline that is named after its sport is offered as that sport.
         self.known = {_sport_named(each) or str(each.pk): each for each in self.disciplines}
@@ -131,10 +143,13 @@ class NewCompetitionForm(Naming, RulesForm):
                 each["classes"].append("collapse")
                 each["description"] = gettext("Leave these empty for what is usual in your sport.")
                 settings[index] = gettext("Points and tie-breaks"), each
+        unrated = "--".join(["when--mode", *unrated_kinds()])
+        ladder: Fieldsets = [(None, {"fields": ["counts_for"], "classes": [unrated]})]
         return [
             (None, {"fields": ["sport"]}),
             (None, {"fields": ["discipline"], "classes": ["--".join(["when", "sport", *self.NEEDS_A_NAME])]}),
             (None, {"fields": ["name", "mode", "visibility"]}),
+            *(ladder if "counts_for" in self.fields else ()),
             system,
             *settings,
             more,
@@ -157,6 +172,7 @@ class NewCompetitionForm(Naming, RulesForm):
 
     def draft(self) -> Competition:
         options = {name: self.cleaned_data[name] for name in ("name", "slug", "visibility")}
+        options["counts_for"] = None if self.ruleset.is_rated else self.cleaned_data.get("counts_for")
         return Competition(**options, discipline=self.game, mode=self.ruleset.mode, ruleset=self.ruleset)
 
 

@@ -15,7 +15,7 @@ from django.utils.translation import gettext as _
 from league.core.models import Competition, Event, Player
 from league.core.queries.competitions import cached_by_revision
 from league.core.rules.results import is_double_forfeit
-from league.core.views.access import KIND_PAGES, KindPages, competition_page, visible_to
+from league.core.views.access import KIND_PAGES, KindPages, competition_page, counting_for, visible_to
 from league.core.views.wording.sports import scoring_in_words
 from league.tournaments.labels import MODES
 from league.tournaments.models import Fixture
@@ -107,6 +107,7 @@ def tournament_rules(request: HttpRequest, competition: Competition) -> HttpResp
     ruleset = competition.rules
     context: dict[str, Any] = {"competition": competition, "ruleset": ruleset, "kind": MODES[ruleset.mode]}
     context["scoring"] = scoring_in_words(ruleset.scoring)
+    context["counting"] = counting_for(request, competition)
     if competition.mode == Competition.Mode.LEAGUE:
         context |= {"tiebreaks": tiebreaks_in_words(ruleset), "points": points_in_words(ruleset)}
         context["settings"] = LeagueSettings.of(ruleset)
