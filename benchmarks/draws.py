@@ -116,6 +116,23 @@ def time_free_play() -> None:
         report_time(f"{name}: {label}", seconds(partial(page(address), many)))
 
 
+def race_series(races: int) -> Competition:
+    options = {"visibility": "public", "mode": "championship", "sport": "racing", "best_results": "8"}
+    series = start_competition(f"races-{races}", options, None)
+    now, outcome = timezone.now(), series.ruleset.outcomes[0].id
+    orders = (enumerate(random.sample(roster[:20], 20), 1) for _race in range(races))
+    with locked(series):
+        sides = (tuple(Side((pk,), place, 60 + place / 8) for place, pk in order) for order in orders)
+        history.store_matches(series, [history.BulkMatch(now, each, outcome) for each in sides], "Generated")
+    return series
+
+
+def time_race_series() -> None:
+    small, large = (seconds(partial(page("{public}"), race_series(races)), 4) for races in (50, 5000))
+    detail = f"{harness.duration(large)} against {harness.duration(small)}"
+    harness.report("A series of 5,000 races against 50: the table", large / small, at_most=2, detail=detail)
+
+
 def entered(slug: str, size: int, **options: str) -> Competition:
     competition = start_competition(slug, {"visibility": "public", **options}, None)
     set_field(competition, roster[:size], None)
@@ -178,5 +195,6 @@ def time_bracket() -> None:
 
 if __name__ == "__main__":
     time_free_play()
+    time_race_series()
     time_swiss()
     time_bracket()

@@ -128,6 +128,6 @@ def test_a_race_series_is_explained_and_reads_no_match(client):
         tables_of(Tournament(league))
     assert not any(f'FROM "{Match._meta.db_table}"' in each["sql"] for each in queries)
     text = read(client, league)
-    assert "A 43 dropped Matches won: 2 3 2 25" in text
+    assert "A 43 pts dropped Matches won: 2 3 2 25" in text
     assert "Points by place: 25, 18, 15" in text
     assert "Points for the table: 18 and 25." in read(client, race)

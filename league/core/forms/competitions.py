@@ -103,7 +103,7 @@ class NewCompetitionForm(Naming, RulesForm):
             for name in usual_settings(Scoring.sport, system):
                 field = self.fields[f"{system}_{name}"]
                 field.initial, field.required = None, False
-                field.widget.attrs["placeholder"] = gettext("As usual")
+                field.widget.attrs["placeholder"] = gettext("Usual")
 
     def _chosen_discipline(self) -> Discipline:
         """One that is here already, or a new unsaved one."""
@@ -125,7 +125,9 @@ class NewCompetitionForm(Naming, RulesForm):
         return Discipline(name=name, scoring=presets()[sport or Scoring.sport].scoring)
 
     def settings_of(self, system: str) -> dict[str, Any]:
-        usual = usual_settings(self.game.scoring.sport, system)
+        usual = usual_settings(
+            self.game.scoring.sport, system, by_result=self.cleaned_data["winner_points"] not in (None, "")
+        )
         left_empty = {name for name in usual if self.cleaned_data[f"{system}_{name}"] in (None, "")}
         return super().settings_of(system) | {name: usual[name] for name in left_empty}
 

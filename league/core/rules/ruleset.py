@@ -38,10 +38,14 @@ def own_settings(system: type[Configurable]) -> dict[str, Setting]:
     return {name: setting for name, setting in system.settings().items() if name not in FROM_DISCIPLINE}
 
 
-def usual_settings(sport: str, system: str) -> dict[str, Value]:
-    """Those of a system's settings that depend on the sport, as they usually are in this one."""
+def usual_settings(sport: str, system: str, *, by_result: bool = False) -> dict[str, Value]:
+    """Those of a system's settings that depend on the sport, as they usually are in this one.
+
+    `by_result` says that points for a win or a loss were asked for, which points by place would override.
+    """
     varying = {name for preset in presets().values() for name in preset.settings}
     own, usual = own_settings(settings_named(system)), presets()[sport].settings
+    usual = usual | {"place_points": ""} if by_result else usual
     return {name: usual.get(name, each.default) for name, each in own.items() if name in varying}
 
 
@@ -90,8 +94,12 @@ class Ruleset:
 
     @property
     def applicable_settings(self) -> dict[str, Value]:
+        """Without those that have no effect here, or are rare and left alone."""
         conditions = {} if self.is_rated else self.kind_settings.only_when()
         idle = {name for name, (other, *values) in conditions.items() if self.all_settings[other] not in values}
+        if not self.is_rated:
+            declared = self.kind_settings.settings().items()
+            idle |= {name for name, each in declared if each.advanced and self.settings.get(name) == each.default}
         return {name: value for name, value in self.settings.items() if name not in idle}
 
     @property

@@ -57,7 +57,7 @@ def apply_options(competition: Competition, options: Mapping[str, str]) -> None:
     inherited: Ruleset = competition.ruleset or Ruleset()
     usual = Ruleset.system if competition.is_rated else competition.mode
     system = settings.pop("system", inherited.system if inherited.mode == competition.mode else usual)
-    entrants, start = "", usual_settings(sport, system)
+    entrants, start = "", usual_settings(sport, system, by_result=bool(options.keys() & POINTS))
     if competition.ruleset and system == inherited.system:
         entrants, start = inherited.entrants, inherited.settings | ({} if sport == former_sport else start)
     chosen = Ruleset.choose(system, settings.pop("entrants", entrants), {**start, **settings})

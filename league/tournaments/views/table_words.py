@@ -92,7 +92,9 @@ def split_in_words(row: Row, scoring: Scoring) -> str:
     else:
         figure = (write_score if by in OF_SCORES else write_points)(value, scoring)
     wording = {
-        "head_to_head_points": gettext("Head to head: %(value)s pts"),
+        "head_to_head_points": ngettext(
+            "Head to head: %(value)s pt", "Head to head: %(value)s pts", 1 if value == 1 else 2
+        ),
         "head_to_head_difference": gettext("Head to head: difference %(value)s"),
         "head_to_head_scored": gettext("Head to head: %(value)s scored"),
         "lots": gettext("By a drawing of lots"),

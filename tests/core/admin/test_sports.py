@@ -46,6 +46,12 @@ def test_a_setting_beats_the_preset_in_any_order(order):
 
 
 @pytest.mark.django_db
+def test_points_for_a_win_beat_a_presets_points_by_place():
+    rules = season(sport="racing", system="championship", winner_points=5).ruleset
+    assert (rules.settings["place_points"], rules.engine.most_sides) == ("", 50)
+
+
+@pytest.mark.django_db
 @pytest.mark.parametrize(
     ("options", "refusal"),
     [

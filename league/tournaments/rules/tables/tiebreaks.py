@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
 from itertools import combinations, groupby
 from math import inf
 from typing import NamedTuple
@@ -120,16 +121,11 @@ def _sonneborn_berger(entrant: int, evidence: Evidence) -> float:
 
 def _head_to_head(tied: Sequence[int], evidence: Evidence) -> Marks:
     rivals = set(tied)
-    marks: Marks = {}
-    for entrant in tied:
-        own = (
-            meeting.result.among(lambda side: not rivals.isdisjoint(side.players))
-            for meeting in evidence.meetings[entrant]
-            if not rivals.isdisjoint(meeting.opponents)
-        )
-        tally = Totals(evidence.points).add(filter(None, own)).tallies()[entrant]
-        marks[entrant] = exact(tally.earned + tally.dropped), tally.score_difference, tally.score_for
-    return marks
+    # A result comes up once for each rival in it, and a forfeit that follows from a withdrawal has no id.
+    results = {id(meeting.result): meeting.result for entrant in tied for meeting in evidence.meetings[entrant]}
+    mutual = (each.among(lambda side: not rivals.isdisjoint(side.players)) for each in results.values())
+    tallies = Totals(replace(evidence.points, best_results=0)).add(filter(None, mutual)).tallies()
+    return {who: (tallies[who].earned, tallies[who].score_difference, tallies[who].score_for) for who in tied}
 
 
 def _lots(tied: Sequence[int], evidence: Evidence) -> Marks:
