@@ -6,10 +6,12 @@ filled in earlier, loses nothing when the sport's settings change.
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from django import forms
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 from league.core.forms.fields import refusal_as_error, set_choices
 from league.core.labels import Text
@@ -20,6 +22,7 @@ from league.core.rules.scores import (
     MAX_POINTS,
     MAX_SETS,
     is_finished,
+    part_name,
     places_of,
     tiebreaks_of,
 )
@@ -27,19 +30,14 @@ from league.core.rules.sports import Scoring
 from ratings.events import NO_DETAILS, Score, Side
 
 PLACES = {"1": [1, 2], "2": [2, 1], "draw": [1, 1], "neither": [2, 2]}
-CHESS_SCORES = {"1": (1, 0), "draw": (0.5, 0.5), "2": (0, 1)}
+CHESS_SCORES: dict[str, list[Score]] = {"1": [1, 0], "draw": [0.5, 0.5], "2": [0, 1]}
 SET_NUMBER = re.compile(r"(?:set|tiebreak)(\d\d?)$")
 SPARE_SETS = 2
 """Beyond the usual number, for a final that is the best of five."""
 
-PARTS = {
-    "set": (_("Set %(number)s"), _("Sets")),
-    "game": (_("Game %(number)s"), _("Games")),
-    "leg": (_("Leg %(number)s"), _("Legs")),
-    "frame": (_("Frame %(number)s"), _("Frames")),
-}
+PARTS = {"set": _("Sets"), "game": _("Games"), "leg": _("Legs"), "frame": _("Frames")}
 UNITS = {"game": _("Games"), "point": _("Points"), "goal": _("Goals"), "stroke": _("Strokes")}
-ROLES = {"home": (_("Home"), _("Away")), "white": (_("White"), _("Black"))}
+ROLES = {"home": (pgettext_lazy("side", "Home"), pgettext_lazy("side", "Away")), "white": (_("White"), _("Black"))}
 
 
 def has_stopped(outcome: Outcome, has_sets: bool) -> bool:
@@ -99,7 +97,8 @@ class Choice(NamedTuple):
     is_chosen: bool
 
 
-class Boxes(NamedTuple):
+@dataclass
+class Boxes:
     """A row of a match between two sides: a set, the score or the penalties."""
 
     heading: Text
@@ -131,7 +130,7 @@ class ScoreFields(forms.Form):
         self.takes_places = most_sides > 2
         self.is_chess_game = self.scoring.first_side == "white" and not ruleset.rates_teams
         set_choices(self, "outcome", [(each.id, each.name) for each in outcomes])
-        self.initial |= self._as_typed(stored)
+        self.initial.update(self._as_typed(stored))
         self.score_names = ["winner", "outcome"]
         for number, heading in enumerate(headings, start=1):
             self._add(self.name_of(number, "score"), ScoreField(self.scoring), heading, self.score_label)
@@ -163,7 +162,7 @@ class ScoreFields(forms.Form):
     @property
     def score_label(self) -> Text:
         if self.scoring.part:
-            return PARTS[self.scoring.part][1]
+            return PARTS[self.scoring.part]
         return _("Time") if self.scoring.times else UNITS.get(self.scoring.unit, _("Score"))
 
     @property
@@ -227,13 +226,12 @@ class ScoreFields(forms.Form):
         count = max([self._usual_set_count, *(int(each[1]) for each in found if self.holds(each.string))])
         rows = []
         for number in range(1, min(count and count + SPARE_SETS, MAX_SETS) + 1):
-            heading = PARTS[scoring.part or "set"][0] % {"number": number}
+            heading = part_name(number, scoring)
             # A deciding set, or one without a cap, can go on until a side is two ahead.
             most = scoring.part_cap if number < scoring.best_of else 0
             boxes = self._add_pair(f"set{number}", heading, most or max(scoring.part_cap, scoring.part_to + 8))
             if scoring.unit == "game" or self.holds(f"tiebreak{number}"):
-                tiebreak = self._add(f"tiebreak{number}", TiebreakField(), heading, _("Loser’s tie-break points"))
-                boxes = boxes._replace(tiebreak=tiebreak)
+                boxes.tiebreak = self._add(f"tiebreak{number}", TiebreakField(), heading, _("Loser’s tie-break points"))
             rows.append(boxes)
         return rows
 
@@ -242,8 +240,10 @@ class ScoreFields(forms.Form):
         if not sides:
             return {}
         typed: dict[str, Any] = {}
-        details, places = [side.details or NO_DETAILS for side in sides], [side.place for side in sides]
-        scores, scored = tuple(side.score for side in sides), [(side.score or 0, side.details) for side in sides]
+        details = [side.details or NO_DETAILS for side in sides]
+        places = [side.place for side in sides]
+        scores = [side.score for side in sides]
+        scored = [(side.score or 0, side.details) for side in sides]
         winner = next((key for key, each in PLACES.items() if each == places), "")
         is_one_tap = self.is_chess_game and CHESS_SCORES.get(winner) == scores
         is_stated = None in scores or is_one_tap or places != places_of(scored, self.scoring)
