@@ -23,10 +23,11 @@ from league.core.forms.staleness import overtaken, stamp
 from league.core.labels import Text
 from league.core.models import Competition, Event, Match, Player
 from league.core.queries.permissions import is_staff_of
-from league.core.queries.previews import Change, match_changes
+from league.core.queries.previews import Change, ladder_gains, match_changes
 from league.core.queries.results import listed
 from league.core.services.locks import submit_once, submitted
 from league.core.services.matches import Result
+from league.core.views.access import visible_to
 from league.infra.text import is_id
 from league.reporting.forms import LineUp, ReportForm, line_up_query, result_facts, with_sides
 from league.reporting.queries.inbox import unconfirmed_of
@@ -255,8 +256,10 @@ class _Visit:
     def _verdict(self, result: Result) -> dict[str, Any]:
         amended = self.entry.amended
         waiting = unconfirmed_of([each.pk for each in self.line_up.players], self.competition)
+        change = self._propose(result)
         verdict = {
-            "changes": match_changes(self._propose(result)),
+            "changes": match_changes(change),
+            "rated": self.competition.counts_for_id and ladder_gains(change, visible_to(self.request)),
             "seen": self.seen,
             "unconfirmed": waiting.exclude(pk=amended.pk) if amended else waiting,
         }
