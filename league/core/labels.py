@@ -203,6 +203,8 @@ def all_labels(table: str) -> dict[str, Any]:
 def value_label(value: object) -> str:
     if isinstance(value, bool):
         return gettext("yes") if value else gettext("no")
+    if value == "":
+        return gettext("not set")
     if value == NO_LIMIT:
         return gettext("no limit")
     choices = all_labels("CHOICES")
