@@ -11,6 +11,7 @@ from benchmarks.sites import Site
 # isort: split
 
 from league.core.models import Competition, Player
+from league.core.services.links import set_counts_for
 from league.core.services.recalculation import catch_up
 from league.core.services.seasons import finish_competition, next_season
 from league.merging.services.merges import merge_players
@@ -83,6 +84,15 @@ def find_fixture(site: Site) -> Values:
 
 def draw_a_match(site: Site) -> None:
     play(cup(site), f"{ADA}={BOB}", (1, 1))
+
+
+def count_the_cup(site: Site) -> None:
+    set_counts_for(cup(site), site.season, None)
+
+
+def count_a_match(site: Site) -> None:
+    count_the_cup(site)
+    play(cup(site), f"{ADA}>{BOB}")
 
 
 def play_out(site: Site) -> None:
@@ -160,6 +170,15 @@ ACTIONS = [
     Action("Tournament: take back the draw", CUP + "/take-back-draw/?round=1"),
     Action("Tournament: set dates", CUP + "/schedule/", {"whole_round_0": "2030-01-01", "interval": 7}),
     Action("Tournament: enter results", CUP + "/results/?round=1", {"match{fixture}-winner": 1}, prepare=find_fixture),
+    of_administrator(
+        "Tournament: enter a result that counts for the ladder",
+        CUP + "/enter-match/",
+        DUEL,
+        prepare=count_the_cup,
+    ),
+    of_administrator(
+        "Tournament: stop counting for the ladder", CUP + "/counts-for/", {"counts_for": ""}, prepare=count_a_match
+    ),
     Action("Tournament: deduct points", CUP + "/deduct/", {"player": ADA, "points": 1, "why": "Late"}),
     Action("Tournament: withdraw an entrant", CUP + "/withdraw-entrant/", {"player": ADA}, prepare=draw_a_match),
     Action("Tournament: draw lots", CUP + "/lots/", prepare=draw_a_match),

@@ -37,13 +37,7 @@ class AdjustmentAdmin(LeagueAdmin):
     def get_queryset(self, request: HttpRequest) -> QuerySet:
         player = Subquery(Participant.objects.filter(event=OuterRef("pk")).values("player__name")[:1])
         # Repeating the condition of the `event_not_match` index is what lets SQLite use it.
-        rows: QuerySet = (
-            super()
-            .get_queryset(request)
-            .exclude(kind=Event.Kind.MATCH)
-            .exclude(kind=Event.Kind.LINK)
-            .annotate(player_name=player)
-        )
+        rows: QuerySet = super().get_queryset(request).exclude(kind=Event.Kind.MATCH).annotate(player_name=player)
         return rows
 
     @admin.display(description=gettext_lazy("who"))

@@ -36,9 +36,7 @@ def list_adjustments(request: HttpRequest, slug: str, paging: Query[Paging]) -> 
     """For organisers, the newest first."""
     found = Adjustment.objects.filter(competition=managed_competition(request, slug))
     # Repeating the condition of the `event_not_match` index is what lets SQLite use it.
-    return paging.page(
-        found.exclude(kind=Event.Kind.MATCH).exclude(kind=Event.Kind.LINK).order_by("-at", "-pk"), _described
-    )
+    return paging.page(found.exclude(kind=Event.Kind.MATCH).order_by("-at", "-pk"), _described)
 
 
 @router.post("/competitions/{slug:slug}/adjustments", response={201: AdjustmentOut}, url_name="adjustments")

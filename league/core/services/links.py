@@ -32,7 +32,7 @@ def check_counts_for(competition: Competition, ladder: Competition | None, actor
     old = Links(competition).run if competition.pk else []
     new = Links(_counting_for(competition, ladder)).run
     # Ask this first, because the other refusals would describe a ladder that may be private.
-    needed = {each.pk for each in (*old, *new) if each.is_open or each == ladder}
+    needed = {each.pk for each in (*old, *new) if each.is_open or each in (ladder, *old[-1:])}
     if actor and managed_competitions(actor).filter(pk__in=needed).count() < len(needed):
         raise NotAllowed(_("Only someone who organises both this competition and the ladder can change that."))
     if ladder is None:
