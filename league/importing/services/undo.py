@@ -10,6 +10,7 @@ from django.utils.translation import gettext_noop
 
 from league.core.models import Competition, Event, Player, PreviousRank
 from league.core.queries.cascade import MOST_EVENTS_IN_A_REQUEST
+from league.core.queries.links import Links
 from league.core.queries.previews import Batch, Change
 from league.core.queries.states import starts_after
 from league.core.services import audit, history
@@ -56,7 +57,10 @@ def undo_import(record: Import, actor: audit.Actor) -> None:
 
 def dismiss_newcomers() -> None:
     """Delete the players whom undone imports brought, unless they have an account or anything else has them."""
-    for record in Import.objects.filter(newcomers_to_go=True, competition__owed=None).only("newcomers"):
+    for record in Import.objects.filter(newcomers_to_go=True, competition__owed=None).only("newcomers", "competition"):
+        # The standings of a ladder that it counts for hold on to them until that has been recalculated too.
+        if any(season.recalculating for season in Links(record.competition).run):
+            continue
         with transaction.atomic():
             for ids in batches(unpack(record.newcomers)):
                 list(Player.objects.filter(pk__in=ids).order_by("pk").select_for_update().values("pk"))
