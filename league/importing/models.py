@@ -33,7 +33,7 @@ class Import(models.Model):
         DATELESS = "dateless"
         EXPORT = "export"
 
-    PACKED = ("fingerprints", "event_ids", "links", "dropped", "newcomers")
+    PACKED = ("fingerprints", "event_ids", "links", "dropped", "newcomers", "amendments")
 
     competition = models.ForeignKey(Competition, models.CASCADE, verbose_name=_("competition"), related_name="imports")
     file_name = models.CharField(_("file"), max_length=MAX_FILE_NAME_LENGTH)
@@ -45,6 +45,10 @@ class Import(models.Model):
     kind = models.CharField(max_length=10, choices=Kind, default=Kind.DATED)
     options = models.JSONField(default=dict)
     reading = TypedJSONField(shape="league.importing.rules.report.Reading", default=Reading)
+    corrections = TypedJSONField(shape="league.importing.rules.corrections.Corrections", default=dict)
+    amendments = TypedJSONField(shape="league.importing.rules.report.Amendments", default=dict)
+    # Of the importer. Version 1 understood less of some sheets than is read from them now.
+    version = models.PositiveSmallIntegerField(default=2)
     # The first import of the same sheet, if this one added what it had grown by.
     continues = models.ForeignKey("self", models.CASCADE, null=True, related_name="+")
     # Whether the sheet also had rows of another season.

@@ -57,7 +57,9 @@ def _place(column: Column) -> str:
 
 
 def _describe(trace: Trace) -> str:
-    if isinstance(trace.row, Import):
+    if trace.corrections:
+        action = _("Erase the text of the corrected and skipped rows of %(file)s that name them")
+    elif isinstance(trace.row, Import):
         action = _("Forget the column headings of %(file)s")
     else:
         action = _("Discard the upload %(file)s")

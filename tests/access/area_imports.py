@@ -24,10 +24,10 @@ def furnish(site):
 ROUTES = [
     Route("/admin/league/import/upload/?into={competition}", ANY_ORGANISER),
     *model_pages("import", ANY_ORGANISER, STAFF),
-    *row_pages("import", STAFF, "undo", works=False),
+    *row_pages("import", STAFF, "undo", "answers", works=False),
     *model_pages("importjob", ANY_ORGANISER, STAFF),
     *row_pages("importjob", STAFF, "progress", "retry", "columns", "names", "preview", "discard", works=False),
-    *row_pages("importjob", STAFF, "destination", works=False),
+    *row_pages("importjob", STAFF, "destination", "rows", works=False),
     *row_pages("competition", STAFF, "export", "rating-sheet"),
     Route("/admin/league/competition/{competition}/export/?format=json", STAFF),
     Route("/admin/league/competition/{competition}/rating-sheet-review/?upload={upload}", STAFF, works=False),

@@ -32,7 +32,7 @@ def test_a_decider_that_was_recognised_can_be_ignored(admin):
 
 def test_draws_that_were_imported_earlier_can_be_put_right(admin):
     bring(CUP.replace("3-4", ""), "--create")
-    finish(upload(admin, CUP.replace("Karne", "Pens"), named()).press(changed_rows="replace"))
+    finish(upload(admin, CUP.replace("Karne", "Pens"), named()).press(old_rows="correct"))
     assert records()["Bo"] == [1, 0, 1]
 
 

@@ -22,10 +22,9 @@ from league.core.queries.links import hidden_count
 from league.core.queries.permissions import visible_competitions
 from league.core.services.locks import require_unfinished
 from league.core.services.recalculation import catch_up
-from league.importing.forms import (
-    NamesForm,
-    RatingSheetForm,
-)
+from league.importing.forms.answers import NamesForm
+from league.importing.forms.bad_rows import ForgettingForm
+from league.importing.forms.uploads import RatingSheetForm
 from league.importing.models import Import, Undoing, Upload
 from league.importing.queries.exports import csv_export, exported_sources, json_export
 from league.importing.rules.report import Choices
@@ -42,9 +41,13 @@ FORMATS = {"csv": "text/csv; charset=utf-8", "json": "application/json"}
 class ImportAdmin(LeagueAdmin):
     group = RESULTS
     summary = gettext_lazy("Files that have been imported. Each can be undone as a whole.")
-    log_actions = {"import.done": gettext_lazy("Imported a file"), "import.undone": gettext_lazy("Undid an import")}
+    log_actions = {
+        "import.done": gettext_lazy("Imported a file"),
+        "import.undone": gettext_lazy("Undid an import"),
+        "import.answers_forgotten": gettext_lazy("Forgot answers about a sheet's bad rows"),
+    }
 
-    list_display = ["file_name", "undo_link", "size", "competition", "at", "actor"]
+    list_display = ["file_name", "undo_link", "size", "answers_link", "competition", "at", "actor"]
     list_display_links = None
     list_filter = [("competition", CompetitionFilter)]
     list_select_related = ["competition", "actor"]
@@ -58,6 +61,12 @@ class ImportAdmin(LeagueAdmin):
         if record.undone_at:
             return _("Undone")
         return link_to(record, "undo", _("Undo")) if record.competition.is_open else ""
+
+    @admin.display(description=gettext_lazy("Bad rows"))
+    def answers_link(self, record: Import) -> str:
+        count = len(record.corrections)
+        text = ngettext("%(count)s answer", "%(count)s answers", count) % {"count": f"{count:,}"}
+        return link_to(record, "answers", text) if count else ""
 
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
         return redirect(_imports_of(found(request, Import, object_id).competition))
@@ -90,6 +99,8 @@ def undo(request: HttpRequest, record: Import) -> HttpResponse:
         text = _("It added no results.")
     if record.replaced.exists():
         text += " " + _("The matches that it replaced come back.")
+    if record.amendments:
+        text += " " + _("The matches that it filled in or corrected go back to what they were.")
     text += " " + _("Your answers to its questions are forgotten.")
 
     def then(job: Undoing | None) -> str:
@@ -111,6 +122,25 @@ def undo(request: HttpRequest, record: Import) -> HttpResponse:
         back=_imports_of(competition),
         then=then,
         destructive=True,
+    )
+    return ask(request, question)
+
+
+@page(Import, "answers")
+def answers(request: HttpRequest, record: Import) -> HttpResponse:
+    if not record.corrections:
+        messages.info(request, _("That import has no answers about bad rows."))
+        return redirect(_imports_of(record.competition))
+    form = ForgettingForm(record.corrections, posted(request))
+    question = Question(
+        title=_("Bad rows in %(file)s") % {"file": record},
+        text=_("Later imports follow these answers. If you forget one, its match stays and you are asked again."),
+        competition=record.competition,
+        form=form,
+        button=_("Forget the ticked answers"),
+        save=lambda: undoing.forget_corrections(record, form.chosen(), actor(request)),
+        done=_("The answers have been forgotten."),
+        back=_imports_of(record.competition),
     )
     return ask(request, question)
 

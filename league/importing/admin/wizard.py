@@ -1,7 +1,7 @@
-"""The import wizard: upload, check the columns, review the names, preview the table and confirm."""
+"""The import wizard: upload, check the columns, settle bad rows, review the names, preview and confirm."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import wraps
 from typing import Any
@@ -19,20 +19,31 @@ from league.core.admin.questions import Question, ask, posted
 from league.core.admin.site import RESULTS, Link, ToDo
 from league.core.models import Competition
 from league.core.queries.organisers import running_competitions
-from league.importing.forms import (
-    NEW,
-    ColumnsForm,
-    CorrectedSheetForm,
-    DestinationForm,
-    NamesForm,
-    UploadForm,
-)
+from league.core.queries.permissions import managed_competitions
+from league.importing.forms.answers import ColumnsForm, NamesForm
+from league.importing.forms.bad_rows import BadRowsForm
+from league.importing.forms.uploads import NEW, CorrectedSheetForm, DestinationForm, UploadForm
 from league.importing.models import Import, ImportJob
-from league.importing.rules.report import Obstacle
+from league.importing.rules.report import Obstacle, Report
+from league.importing.rules.sheets import RowError
 from league.importing.services import uploads
 
-STEPS = {"columns": gettext_lazy("Columns"), "names": gettext_lazy("Names"), "preview": gettext_lazy("Preview")}
+STEPS = {
+    "columns": gettext_lazy("Columns"),
+    "rows": gettext_lazy("Bad rows"),
+    "names": gettext_lazy("Names"),
+    "preview": gettext_lazy("Preview"),
+}
 MOST_LISTED = 100
+LEARNT = {
+    "lowest_wins": gettext_lazy("the lowest score wins"),
+    "negative_scores": gettext_lazy("a score can be negative"),
+    "times": gettext_lazy("scores are times"),
+    "max_sides": gettext_lazy("a match can have up to %(value)s sides"),
+    "part": gettext_lazy("matches are played in sets"),
+    "first_side=home": gettext_lazy("the first side is at home"),
+    "first_side=white": gettext_lazy("the first side has White"),
+}
 # The pipeline's messages say which of the command's options would help. Here the form does that.
 ADVICE_ON_OPTIONS = re.compile(r" \(see --[\w-]+\)|(?<=[.\n])[^.\n]* --[a-z][^.\n]*\.?")
 
@@ -72,8 +83,8 @@ def upload(request: HttpRequest) -> HttpResponse:
     form = UploadForm(_destinations(request), posted(request), request.FILES or None, initial=initial)
 
     def begin() -> ImportJob:
-        file, slug = form.cleaned_data["file"], form.cleaned_data["slug"]
-        return uploads.begin(actor(request), file.name, file.read(), form.competition, slug, form.options())
+        name, data = form.sheet()
+        return uploads.begin(actor(request), name, data, form.competition, form.cleaned_data["slug"], form.options())
 
     question = Question(
         title=_("Import a spreadsheet"),
@@ -95,7 +106,7 @@ def step(view: Step) -> Step:
     def serve(request: HttpRequest, job: ImportJob) -> HttpResponse:
         if job.is_imported:
             progress = job.competition and job.competition.owed and progress_of(job.competition.owed)
-            return _render(request, job, "done", _("Imported"), progress=progress)
+            return _render(request, job, "done", _("Imported"), progress=progress, made=_made_by(request, job))
         if request.method == "POST" and request.POST.get("_attempt") != str(job.attempt):
             messages.warning(request, _("This upload has changed since that page was shown. Check it again."))
             return redirect(request.path)
@@ -114,7 +125,7 @@ def columns(request: HttpRequest, job: ImportJob) -> HttpResponse:
         file = corrected.cleaned_data["file"]
         uploads.replace_file(job, file.name, file.read())
         return redirect(request.path)
-    form = ColumnsForm(job.choices, job.report, None if corrected else posted(request))
+    form = ColumnsForm(job.choices, job.report, None if corrected else posted(request), is_new=not job.competition)
     if form.is_valid():
         choices = form.revised()
         uploads.revise(job, choices)
@@ -126,9 +137,24 @@ def columns(request: HttpRequest, job: ImportJob) -> HttpResponse:
 
 
 @step
+def rows(request: HttpRequest, job: ImportJob) -> HttpResponse:
+    form = BadRowsForm(job.choices, job.report, posted(request))
+    if form.is_valid():
+        choices = form.revised(skips_the_rest="_skip" in request.POST)
+        if choices != job.choices:
+            uploads.revise(job, choices)
+            return redirect(request.path)
+        if not form.rows:
+            return redirect(page_url(job, "names"))
+        form.add_error(None, _("Correct or skip these rows to go on."))
+    offered = [(row, _plain(row.bad.errors)) for row in form.rows]
+    return _render(request, job, "rows", _("Correct or skip the bad rows"), form=form, offered=offered)
+
+
+@step
 def names(request: HttpRequest, job: ImportJob) -> HttpResponse:
     if job.report.obstacle and (job.report.obstacle.option or not job.choices.same):
-        return redirect(page_url(job, "columns"))
+        return redirect(page_url(job, "rows" if job.report.bad_rows else "columns"))
     form = NamesForm(job.choices, job.report, posted(request))
     if form.is_valid():
         uploads.revise(job, form.revised())
@@ -184,23 +210,48 @@ def _destinations(request: HttpRequest) -> QuerySet[Competition]:
     return running_competitions(request.user).exclude(mode=Competition.Mode.KNOCKOUT)
 
 
+def _made_by(request: HttpRequest, job: ImportJob) -> list[tuple[Competition, Report]]:
+    parts = {part.slug: part for part in job.report.parts}
+    return [
+        (each, parts[each.slug]) for each in managed_competitions(request.user).filter(slug__in=parts).order_by("pk")
+    ]
+
+
 def _render(request: HttpRequest, job: ImportJob, name: str, title: str, **context: Any) -> HttpResponse:
+    report, choices = job.report, job.choices
+    has_bad_rows = report.bad_rows or report.corrected or report.skipped_errors or choices.corrections or name == "rows"
+    steps = {each: label for each, label in STEPS.items() if each != "rows" or has_bad_rows}
     return render_page(
         request,
         f"importing/admin/{name}.html",
         title,
         job=job,
-        report=job.report,
-        obstacle=job.report.obstacle and _without_advice(job.report.obstacle),
-        notes=[ADVICE_ON_OPTIONS.sub("", note) for note in job.report.notes],
+        report=report,
+        obstacle=report.obstacle and _without_advice(report.obstacle),
+        notes=[*_learnt(report), *(ADVICE_ON_OPTIONS.sub("", note) for note in report.notes)],
         competition=job.competition,
-        into=job.competition or job.options["name"],
-        steps=[(label, page_url(job, each), each == name) for each, label in STEPS.items()],
+        into=", ".join(part.name for part in report.parts) or job.competition or job.options["name"],
+        skipped_errors=_plain(report.skipped_errors[:MOST_LISTED]),
+        tables=report.parts or [report],
+        steps=[(label, page_url(job, each), each == name) for each, label in steps.items()],
         most_listed=MOST_LISTED,
         **context,
     )
 
 
+def _learnt(report: Report) -> Iterator[str]:
+    for part in report.parts or [report]:
+        words = ((LEARNT.get(name) or LEARNT.get(f"{name}={value}"), value) for name, value in part.learnt.items())
+        if facts := ", ".join(str(text) % {"value": value} for text, value in words if text):
+            name = part.name or _("the new competition")
+            yield _("From the sheet, %(name)s takes these rules: %(facts)s.") % {"name": name, "facts": facts}
+
+
 def _without_advice(obstacle: Obstacle) -> Obstacle:
-    errors = [error._replace(message=ADVICE_ON_OPTIONS.sub("", error.message)) for error in obstacle.errors]
-    return replace(obstacle, message=ADVICE_ON_OPTIONS.sub("", obstacle.message).strip(), errors=errors)
+    return replace(
+        obstacle, message=ADVICE_ON_OPTIONS.sub("", obstacle.message).strip(), errors=_plain(obstacle.errors)
+    )
+
+
+def _plain(errors: list[RowError]) -> list[RowError]:
+    return [error._replace(message=ADVICE_ON_OPTIONS.sub("", error.message)) for error in errors]

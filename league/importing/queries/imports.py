@@ -18,9 +18,11 @@ from league.core.queries.history import counted_events, in_order
 from league.core.queries.results import result_in_words
 from league.core.queries.rows import Row, table_of
 from league.core.queries.states import starts_after
-from league.core.rules.results import is_whole_day
+from league.core.rules.notation import write_line
+from league.core.rules.results import Sides, is_whole_day
 from league.core.rules.ruleset import Ruleset
 from league.importing.models import Import, unpack
+from league.importing.rules.corrections import Corrections
 from league.importing.rules.likeness import Meaning
 from league.infra.batches import Progress, batches, reporting
 from league.infra.db.reads import CHUNK_SIZE
@@ -43,6 +45,13 @@ def rows_imported_into(seasons: Iterable[Competition]) -> list[tuple[int, ...]]:
     return [rows for each in imports for rows in (unpack(each.fingerprints), tuple(each.linked.values())) if rows]
 
 
+def corrections_in(competition: Competition) -> Corrections:
+    """The answers about bad rows that any of its seasons has been given. Of two for one row, the later holds."""
+    seasons = [competition, *other_seasons_of(competition)] if competition.pk else []
+    answers = Import.objects.filter(competition__in=seasons).order_by("pk").values_list("corrections", flat=True)
+    return {key: correction for each in answers for key, correction in each.items()}
+
+
 class Recognition:
     """Compares a file's rows with everything that a competition has imported, starting from their fingerprints."""
 
@@ -58,6 +67,9 @@ class Recognition:
         self._fingerprints, self._left_out = fingerprints, set[int]()
         ids = {fingerprint: pk for rows in self.sheets.values() for pk, fingerprint in rows.items()}
         known = {index: ids[each] for index, each in enumerate(fingerprints) if each in ids}
+        # Without its correction, which anonymising erased, a row can no longer be read.
+        erased = {one.fingerprint for each in self.imports for one in each.corrections.values() if one.is_erased}
+        self.kept.update(ids[each] for each in erased - set(fingerprints if erased else ()) if each in ids)
         self.start_over(known, [])
         self._worked_out.clear()
         rows = {fingerprints[index] for index in known}
@@ -83,9 +95,13 @@ class Recognition:
         An earlier sheet that also had such rows counts as this sheet, whatever else differs.
         """
         if positions:
+            self.pass_over(positions)
+            self.continue_sheets(each.sheet_id for each in self.imports if each.runs_on)
+
+    def pass_over(self, positions: Collection[int]) -> None:
+        if positions:
             self._left_out.update(positions)
             self._find_new()
-            self.continue_sheets(each.sheet_id for each in self.imports if each.runs_on)
 
     def add(self, pairs: Mapping[int, int], *, similar: Set[int], kind: str) -> None:
         """Mark more rows as known, matched by meaning.
@@ -107,13 +123,6 @@ class Recognition:
                 self.lose(alike)
             else:
                 self.sheet_ids.add(sheet)
-
-    def disown(self, ids: Set[int]) -> None:
-        """Treat these matches as gone from the sheet, and their rows as new."""
-        self.known = {index: pk for index, pk in self.known.items() if pk not in ids}
-        self._worked_out &= self.known.keys()
-        self._find_new()
-        self.lose(ids)
 
     def lose(self, ids: Iterable[int]) -> None:
         """Treat some of the missing matches as gone from this sheet."""
@@ -206,15 +215,16 @@ def matches_with_ids(ids: Sequence[int]) -> dict[int, Stored]:
 
 
 def describe_matches(ids: Sequence[int]) -> dict[int, str]:
-    events = Event.objects.filter(pk__in=ids).order_by("at", "pk")
+    events = Event.objects.filter(pk__in=ids).select_related("competition").order_by("at", "pk")
     players = Player.objects.in_bulk([pk for event in events for pk in event.player_ids])
     lines = {}
     for event in events:
         sides = [" + ".join(players[pk].name for pk in side.players if pk in players) for side in event.sides]
-        score = "–".join(str(side.score) for side in event.sides if side.score is not None)
+        scoring = event.competition.ruleset.scoring
+        score = write_line(event.sides, scoring)
         words = [" – ".join(sides), score]
         if not score:
-            words = [result_in_words(event.sides, players, scheduled=event.status == Event.Status.SCHEDULED)]
+            words = [result_in_words(event.sides, players, scoring, scheduled=event.status == Event.Status.SCHEDULED)]
         status = "" if event.status == Event.Status.FINAL else event.get_status_display().lower()
         lines[event.pk] = ", ".join(filter(None, [date_format(event.played_on), *words, status]))
     return lines
@@ -246,6 +256,7 @@ def table_after(
     added: Iterable[Timed] = (),
     removed: Collection[int] = (),
     moved: Mapping[int, datetime] | None = None,
+    corrected: Mapping[int, Sides] | None = None,
     starts: Mapping[int, int | None] | None = None,
     unsaved: Iterable[Player] = (),
     former_ids: Labels | None = None,
@@ -265,6 +276,8 @@ def table_after(
     history = heapq.merge(kept, sorted(later, key=_position), added, key=_position)
 
     events: Iterable[engine.Event] = map(itemgetter(1), history)
+    if corrected:
+        events = (_corrected(event, corrected) for event in events)
     if progress:
         events = reporting(events, competition.match_count + expected, progress)
     system, advance = ruleset.engine, partial(apply_as, former_ids) if former_ids else apply
@@ -272,6 +285,10 @@ def table_after(
     for event in events:
         advance(system, event, states)
     return table_of(competition, states, ruleset=ruleset, unsaved=unsaved)
+
+
+def _corrected(event: engine.Event, sides: Mapping[int, Sides]) -> engine.Event:
+    return event._replace(sides=sides[event.id]) if isinstance(event, engine.Match) and event.id in sides else event
 
 
 def _stored(competition: Competition, ruleset: Ruleset) -> Iterator[Timed]:

@@ -12,7 +12,7 @@ from league.core.models import Competition
 from league.core.services import history
 from league.importing.models import Import, pack
 from league.importing.queries.imports import describe_matches
-from league.importing.rules.report import KEEP, MAX_LISTED, REPLACE, SEPARATE, Asked, Report
+from league.importing.rules.report import KEEP, MAX_LISTED, REPLACE, SEPARATE, Asked
 
 
 def question(ids: Sequence[int], answer: str | None, kind: str) -> Asked:
@@ -38,21 +38,6 @@ def question(ids: Sequence[int], answer: str | None, kind: str) -> Asked:
         answers[SEPARATE] = _("This is another sheet: keep those matches, and count every row of it")
     answer = answer if answer in answers else None
     return Asked(message="\n".join(lines), option="changed_rows", answers=answers, answer=answer)
-
-
-def offer_other_winners(ids: Sequence[int], report: Report) -> None:
-    """Ask about known rows that now give another winner. Their matches stay by default, as they may be corrections."""
-    count = len(ids)
-    problem = ngettext(
-        "%(count)s match was imported with another result than the sheet's penalties or deciding set give it.",
-        "%(count)s matches were imported with other results than the sheet's penalties or deciding sets give them.",
-        count,
-    ) % {"count": f"{count:,}"}
-    report.notes.append(problem + " " + _("Use --changed-rows replace to follow the sheet."))
-    if not any(each.option == "changed_rows" for each in report.questions):
-        lines = [problem, *describe_matches(ids[:MAX_LISTED]).values(), *"…" * (count > MAX_LISTED)]
-        answers = {REPLACE: _("Follow the sheet"), KEEP: _("Leave them as they are")}
-        report.questions.append(Asked(message="\n".join(lines), option="changed_rows", answers=answers, answer=KEEP))
 
 
 def remove(competition: Competition, imports: Sequence[Import], ids: Set[int]) -> None:

@@ -11,10 +11,10 @@ from typing import NamedTuple
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
-from league.core.models import Competition, Event
+from league.core.models import Competition, Event, Player
 from league.core.queries.calendar import day_of
 from league.core.rules.names import name_key
-from league.importing.models import Import
+from league.importing.models import Import, unpack
 from league.importing.queries.imports import (
     Recognition,
     Stored,
@@ -25,11 +25,14 @@ from league.importing.queries.imports import (
     other_seasons_of,
     rows_imported_into,
 )
-from league.importing.rules.likeness import align, pair_equal, pair_similar
-from league.importing.rules.report import ALL, MAX_LISTED, NONE, REPLACE, SEPARATE, TELLING_RUN, Asked, row_numbers
+from league.importing.rules.likeness import Meaning, Meanings, align, pair_equal, pair_similar
+from league.importing.rules.report import ALL, MAX_LISTED, NONE, SEPARATE, TELLING_RUN, Asked, row_numbers
+from league.importing.rules.sheets import Result, similar_names
 from league.importing.services import other_seasons
 from league.importing.services.cast import Names
 from league.importing.services.contents import Contents, Order, shortened
+from ratings.events import players_of
+from ratings.replay import relabel_sides
 
 MAX_OFFERED = 100
 
@@ -61,9 +64,6 @@ class Comparison:
         elif contents.kind == Import.Kind.EXPORT:
             recognition.continue_sheets(recognition.overlapping)  # Its times are too exact to recur by chance.
         recognition.continue_sheets(contents.earlier_readings)
-        self.decided_otherwise = self._find_other_winners() if contents.decidable else []
-        if self.decided_otherwise and order.choices.changed_rows == REPLACE:
-            recognition.disown(set(self.decided_otherwise))
         self.left_out, asked = other_seasons.find(competition, contents, recognition.new, self.names, order.choices)
         self.questions += asked
         recognition.leave_out(self.left_out)
@@ -111,7 +111,12 @@ class Comparison:
             pairs = align([each.result for each in old], [each.result for each in rows.values()])
             known = {ours[new]: ids[was] for was, new in pairs.items()}
             edited = sum(
-                was not in pairs and index not in known and each.line_ups == rows[index].line_ups
+                was not in pairs
+                and index not in known
+                and (
+                    each.line_ups == rows[index].line_ups
+                    or (len(ids) < TELLING_RUN and self._is_renamed(sheet, results[index], rows[index], each))
+                )
                 for was, (each, index) in enumerate(zip(old, ours, strict=False))
             )
 
@@ -119,28 +124,42 @@ class Comparison:
         if missing := [pk for pk in ids if pk not in claimed]:
             is_likely = 2 * (size + edited) >= len(ids) or (size >= TELLING_RUN and 2 * size > len(ours))
         else:
-            names = {each.file_name for each in recognition.imports if each.sheet_id == sheet}
             is_likely = bool(size) and (
                 size >= TELLING_RUN
                 or 2 * size > len(ours)
                 or list(known) == ours[:size]
-                or shortened(self._order.file_name) in names
+                or self._has_the_name_of(sheet)
             )
         return Fit(size, not missing, sheet, known, missing) if is_likely else None
 
-    def _find_other_winners(self) -> list[int]:
-        """The matches of known rows whose decider has changed since, or was not read at the time."""
-        known, decidable = self.recognition.known, self._contents.decidable
-        rows = {index: row for index, row in self._contents.rows(known).items() if row.fingerprint in decidable}
-        stored = matches_with_ids([known[index] for index in rows])
-        return [
-            known[index]
-            for index, row in self.names.meanings(rows).items()
-            if (match := stored.get(known[index]))
-            and match.status == Event.Status.FINAL
-            and match.meaning.line_ups == row.line_ups
-            and match.meaning.places != row.places
-        ]
+    def _is_renamed(self, sheet: int, row: Result, meaning: Meaning, match: Meaning) -> bool:
+        """Whether a row may be a match of this sheet with one name corrected. It may also be another game that day."""
+        ours, theirs = players_of(meaning.sides), set(players_of(match.sides))
+        if len(new := set(ours) - theirs) != 1 or len(old := theirs - set(ours)) != 1:
+            return False
+        now, was = new.pop(), old.pop()
+        if Meaning(relabel_sides(meaning.sides, {now: was})).result != match.result:
+            return False
+        names = Player.objects.filter(pk=was).values_list("name", flat=True)
+        return self._has_the_name_of(sheet) or bool(similar_names([row.names[ours.index(now)]], names))
+
+    def _has_the_name_of(self, sheet: int) -> bool:
+        names = {each.file_name for each in self.recognition.imports if each.sheet_id == sheet}
+        return shortened(self._order.file_name) in names
+
+    def _find_renamed(self, rows: Mapping[int, Result], meanings: Meanings, matches: Meanings) -> set[int]:
+        """In a short sheet, one corrected name may leave no row by which to know the sheet."""
+        found = set()
+        for sheet, theirs in self.recognition.sheets.items():
+            if len(theirs) < TELLING_RUN and sheet not in self.recognition.sheet_ids:
+                found |= {
+                    pk
+                    for pk in theirs.keys() & matches.keys()
+                    for index, each in meanings.items()
+                    if (each.day, each.time) == (matches[pk].day, matches[pk].time)
+                    and self._is_renamed(sheet, rows[index], each, matches[pk])
+                }
+        return found
 
     def _compare(self) -> None:
         recognition = self.recognition
@@ -166,16 +185,20 @@ class Comparison:
             is_same = (row.time, row.result) == (match.meaning.time, match.meaning.result)
             return bool(row.time) and is_same and (not outcome or name_key(outcome) == outcomes.get(match.outcome))
 
-        doubtful = {index: pk for index, pk in sorted(pairs.items()) if not is_certain(index, stored[pk])}
-        rematches = self._ask({index: rows[index].row for index in doubtful}, doubtful) if doubtful else set()
+        # If every match of an import by version 1 has an equal row, this is that sheet, with more of it understood.
         taken = set(pairs.values())
-        similar = pair_similar(
-            {index: each for index, each in meanings.items() if index not in pairs and each.day},
-            {pk: each for pk, each in matches.items() if pk not in taken},
-        )
+        imported = (unpack(each.event_ids) for each in recognition.imports if each.version == 1)
+        reread = {pk for ids in imported if len(ids) > 1 and taken.issuperset(ids) for pk in ids}
+        doubtful = {
+            index: pk for index, pk in sorted(pairs.items()) if pk not in reread and not is_certain(index, stored[pk])
+        }
+        rematches = self._ask({index: rows[index].row for index in doubtful}, doubtful) if doubtful else set()
+        unpaired = {index: each for index, each in meanings.items() if index not in pairs and each.day}
+        free = {pk: each for pk, each in matches.items() if pk not in taken}
+        similar = {*pair_similar(unpaired, free).values(), *self._find_renamed(rows, unpaired, free)}
         recognition.add(
             {index: pk for index, pk in pairs.items() if index not in rematches},
-            similar=set(similar.values()),
+            similar=similar,
             kind=self._contents.kind,
         )
 

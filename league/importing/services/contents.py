@@ -9,12 +9,14 @@ from django.utils import timezone
 from league.core.models import Competition, OutcomeType, Player
 from league.core.models.player import FormerName
 from league.core.rules.ruleset import Ruleset
+from league.core.rules.sports import Scoring
 from league.core.services.audit import Actor
 from league.importing.models import MAX_FILE_NAME_LENGTH, Import
 from league.importing.queries.imports import Recognition, Timed
 from league.importing.rules.archive import Stage
+from league.importing.rules.corrections import Correction
 from league.importing.rules.report import Choices, Reading
-from league.importing.rules.sheets import Options, Result
+from league.importing.rules.sheets import Options, Result, Traits
 from league.importing.rules.sheets.errors import printable
 from league.importing.services.cast import Cast
 from league.infra.batches import Progress
@@ -34,6 +36,11 @@ class Order:
     revision: int | None = None
     """If given, the import is refused unless the competition is still at this revision."""
     options: dict[str, str] = field(default_factory=dict)
+    defaults: dict[str, str] = field(default_factory=dict)
+    """Options that follow from the kind of file. Only a new competition takes them, and `options` come first."""
+    notes: Sequence[str] = ()
+    strays: Mapping[int, str] = field(default_factory=dict)
+    """See `Game.strays`."""
     choices: Choices = field(default_factory=Choices)
     actor: Actor = None
 
@@ -42,12 +49,14 @@ def shortened(file_name: str) -> str:
     return printable(file_name)[:MAX_FILE_NAME_LENGTH]
 
 
-def reading_options(choices: Choices, *, teams: bool) -> Options:
+def reading_options(choices: Choices, *, teams: bool, scoring: Scoring | None = None) -> Options:
     return Options(
         today=timezone.localdate(timezone=timezone.get_default_timezone()),
         zone=timezone.get_default_timezone(),
         known_names=list(Player.objects.filter(is_team=teams).values_list("name", flat=True)),
         teams=teams,
+        scoring=scoring,
+        wins=choices.wins,
         columns=choices.columns,
         date_order=choices.date_order,
         split=choices.split,
@@ -80,6 +89,7 @@ class Contents(ABC):
 
     # For a competition that is made for the file.
     options: Mapping[str, str] = {}
+    traits: Traits = Traits()
     tiers: Sequence[Tier] = ()
     finished_at: datetime | None = None
     paused_at: datetime | None = None
@@ -92,6 +102,20 @@ class Contents(ABC):
     """The imported sheets that this file was, when it was read in another way."""
     moved: Mapping[int, datetime] = {}
     """New times for matches that must make way."""
+
+    corrections: Mapping[str, Correction] = {}
+    """The answers about bad rows that no earlier import has stored."""
+
+    def apply_answers(self) -> bool:
+        """After `BadRows`: correct or skip those that have an answer, and say whether any had."""
+        return False
+
+    def offer_bad_rows(self) -> None:  # noqa: B027
+        """After `BadRows`: put them in the report, to be answered."""
+
+    def overlooked(self, recognition: Recognition) -> list[int]:
+        """The positions of new rows that were in the sheet when a version that did not read them imported it."""
+        return []
 
     def founding_outcomes(self) -> list[OutcomeType]:
         return []

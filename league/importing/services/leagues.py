@@ -9,14 +9,16 @@ from django.utils.translation import ngettext
 from league.core.models import Competition, Event
 from league.core.rules.names import fingerprint_key
 from league.core.rules.ruleset import Ruleset
+from league.core.rules.sports import Scoring
 from league.core.services.audit import Actor
 from league.core.services.fixtures import delete_scheduled
 from league.core.services.validation import check_in_season, check_result
 from league.importing.queries.imports import Recognition
 from league.importing.rules import sheets
 from league.importing.rules.likeness import Fingerprints
-from league.importing.rules.report import Choices, Report
+from league.importing.rules.report import Report
 from league.importing.services.cast import Cast
+from league.importing.services.contents import Order
 from league.importing.services.league_changes import Pool, find_changes
 from league.importing.services.sheets import SheetContents, line_ups_of
 from league.infra.batches import Progress, batches
@@ -30,13 +32,18 @@ from ratings.events import Side
 
 
 class LeagueSheet(SheetContents):
-    def __init__(self, data: bytes, choices: Choices, report: Report, *, teams: bool, is_drawn: bool) -> None:
-        super().__init__(data, choices, report, teams=teams)
+    def __init__(
+        self, data: bytes, order: Order, report: Report, competition: Competition, scoring: Scoring | None
+    ) -> None:
+        self._is_drawn = bool(competition.pk) and Tournament(competition).is_drawn
+        super().__init__(data, order, report, competition, scoring)
+
+    def _take_rows(self) -> None:
+        super()._take_rows()
         # A published draw has all the fixtures that there are, so there such rows stay skipped.
-        self._fixtures = [] if is_drawn else self._sheet.fixtures
-        self._report, self._is_drawn = report, is_drawn
+        self._fixtures = [] if self._is_drawn else self._sheet.fixtures
         if self._fixtures:
-            report.skipped, report.skipped_count = self._sheet.skipped, len(self._sheet.omissions)
+            self._report.skipped, self._report.skipped_count = self._sheet.skipped, len(self._sheet.omissions)
         if len(self._fixtures) > MAX_FIXTURES:
             raise Refused(_("A sheet can have up to %(limit)s rows without a result.") % {"limit": f"{MAX_FIXTURES:,}"})
         taker = Fingerprints()

@@ -1,7 +1,8 @@
 """Read a file, plan what it adds, and then either show the table that would follow or store it all at once."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from functools import partial
+from typing import NamedTuple, TypeVar
 
 from django.db import transaction
 
@@ -13,19 +14,24 @@ from league.core.services.locks import locked
 from league.core.services.recalculation import catch_up
 from league.importing.queries.imports import table_after
 from league.importing.rules.report import Line, Report
-from league.importing.services import target
+from league.importing.rules.sheets import BadRows
+from league.importing.services import old_rows, target
 from league.importing.services.archive_extras import finish_again
 from league.importing.services.contents import Contents, Ending, Order
 from league.importing.services.files import read_contents
 from league.importing.services.fitting import adopt_fitted_settings, previewed_rules
+from league.importing.services.parts import parts_of
 from league.importing.services.plan import ImportPlan
 from league.infra.batches import Progress, without_collecting
 from league.infra.db.reads import snapshot
-from ratings.errors import Outdated
+from ratings.errors import Outdated, Refused
 from ratings.events import exact
 
 # Roughly how much of the work reading is.
 READ = 0.4
+
+Done = TypeVar("Done")
+Work = Callable[[Contents, Order, Report, Progress], Done]
 
 
 class Imported(NamedTuple):
@@ -35,11 +41,73 @@ class Imported(NamedTuple):
 
 
 @without_collecting()
-def start_preview_job(data: bytes, order: Order, report: Report, progress: Progress) -> None:
+def preview_file(data: bytes, order: Order, report: Report, progress: Progress) -> None:
     """Fill in the report, with the table, and store nothing. After a refusal it holds what had been found so far."""
+    _for_each_part(_preview, data, order, report, progress)
+
+
+@without_collecting()
+def import_file(
+    data: bytes, order: Order, report: Report, progress: Progress, then: Callable[[Competition], None] | None = None
+) -> list[Imported]:
+    """All or nothing. `then` runs in the same transaction. `complete` follows, with the rows out of memory."""
+    if not order.choices.competition_column:
+        # The transaction begins only once the file has been read, because on SQLite it keeps other writers waiting.
+        return _for_each_part(partial(_import, then=then), data, order, report, progress)
+    with transaction.atomic():
+        imported = _for_each_part(_import, data, order, report, progress)
+        if then:
+            then(imported[0].competition)
+    return imported
+
+
+def complete(imported: Imported, actor: audit.Actor, progress: Progress | None = None) -> None:
+    """Publish the numbers. A season that was exported finished is finished again, as of the same moment."""
+    catch_up(imported.competition, progress)
+    if imported.ending and imported.competition.is_open:
+        finish_again(imported.competition, imported.ending, actor)
+
+
+def _for_each_part(work: Work[Done], data: bytes, order: Order, report: Report, progress: Progress) -> list[Done]:
+    """A refusal waits for the other parts, so that all the sheet's bad rows are listed together."""
+    parts = parts_of(data, order)
+    if not order.choices.competition_column:
+        return [_read_and_do(work, *parts[0], report, progress)]
+    done, errors, refusals = [], BadRows(), []
+    for index, (own_data, own_order) in enumerate(parts):
+        own = Report(name=own_order.defaults["name"], slug=own_order.slug)
+        share = _between(progress, index / len(parts), (index + 1) / len(parts))
+        try:
+            done.append(_read_and_do(work, own_data, own_order, own, share))
+        except BadRows as more:
+            errors.extend(more)
+        except Refused as refusal:
+            refusal.args = (f"{own.name}. {refusal}",)
+            refusals.append(refusal)
+        report.add_part(own)
+    errors.raise_if_any()
+    if refusals:
+        raise refusals[0]
+    return done
+
+
+def _read_and_do(work: Work[Done], data: bytes, order: Order, report: Report, progress: Progress) -> Done:
+    """Some rows turn out to be bad only against the competition's rules. If those are answered, it starts again."""
     contents = read_contents(data, order, report)
     progress(READ)
-    competition = target.existing(order) or target.stand_in(order, contents)
+    notes = report.notes = [*order.notes, *report.notes]
+    while True:
+        report.notes = notes.copy()
+        try:
+            return work(contents, order, report, _between(progress, READ, 1))
+        except BadRows:
+            if not contents.apply_answers():
+                contents.offer_bad_rows()
+                raise
+
+
+def _preview(contents: Contents, order: Order, report: Report, progress: Progress) -> None:
+    competition = target.existing(order) or target.stand_in(order, contents, report)
     report.is_rated, report.revision = competition.is_rated, competition.revision
     now, table = (
         _replay(competition, contents, order, report, progress)
@@ -54,7 +122,7 @@ def start_preview_job(data: bytes, order: Order, report: Report, progress: Progr
 def _try_out(contents: Contents, order: Order, report: Report) -> tuple[dict[int, int], list[Row]]:
     """Preview a league or knockout by importing it and rolling back, which is cheap because they are small."""
     with transaction.atomic():
-        competition, _created = target.find_or_create(order, contents)
+        competition, _created = target.find_or_create(order, contents, report)
         now = {row.player.pk: row.rating for row in standings_of(competition)}
         _store(competition, contents, order, report, lambda _fraction: None)
         table = standings_of(competition)[:]
@@ -77,35 +145,29 @@ def _replay(
             added=contents.preview(ruleset, plan.cast),
             removed=plan.removed,
             moved=contents.moved,
+            corrected={each.pk: each.sides for each in old_rows.amended(plan.amendments)},
             starts=contents.starts(plan.cast),
             unsaved=plan.cast.newcomers,
             former_ids=ending.former_ids if ending else None,
-            progress=_after_reading(progress),
+            progress=progress,
             expected=report.added,
         )
         return {row.player.pk: row.rating for row in Standings(competition)}, table
 
 
-@without_collecting()
-def import_file(
-    data: bytes, order: Order, report: Report, progress: Progress, then: Callable[[Competition], None] | None = None
+@transaction.atomic
+def _import(
+    contents: Contents,
+    order: Order,
+    report: Report,
+    progress: Progress,
+    then: Callable[[Competition], None] | None = None,
 ) -> Imported:
-    """All or nothing. `then` runs in the same transaction. `complete` follows, with the rows out of memory."""
-    contents = read_contents(data, order, report)
-    progress(READ)
-    with transaction.atomic():
-        competition, created = target.find_or_create(order, contents)
-        plan = _store(competition, contents, order, report, _after_reading(progress))
-        if then:
-            then(competition)
+    competition, created = target.find_or_create(order, contents, report)
+    plan = _store(competition, contents, order, report, progress)
+    if then:
+        then(competition)
     return Imported(competition, created, contents.ending(plan.cast) if created else None)
-
-
-def complete(imported: Imported, actor: audit.Actor, progress: Progress | None = None) -> None:
-    """Publish the numbers. A season that was exported finished is finished again, as of the same moment."""
-    catch_up(imported.competition, progress)
-    if imported.ending and imported.competition.is_open:
-        finish_again(imported.competition, imported.ending, actor)
 
 
 def _store(
@@ -121,5 +183,5 @@ def _store(
     return plan
 
 
-def _after_reading(progress: Progress) -> Progress:
-    return lambda fraction: progress(READ + (1 - READ) * fraction)
+def _between(progress: Progress, start: float, end: float) -> Progress:
+    return lambda fraction: progress(start + (end - start) * fraction)

@@ -13,7 +13,7 @@ from league.core.services.locks import require_open
 from league.core.services.players import require_known
 from league.importing.models import Import, Spelling, pack
 from league.importing.rules.report import KEEP, REPLACE, Report
-from league.importing.services import changed_rows, replacements, target
+from league.importing.services import changed_rows, old_rows, replacements, target
 from league.importing.services.cast import Cast
 from league.importing.services.comparison import Comparison
 from league.importing.services.contents import Contents, Order, shortened
@@ -28,6 +28,9 @@ class ImportPlan:
         self.competition, self.contents, self.order, self.report = competition, contents, order, report
         comparison = Comparison(competition, contents, order)
         self.recognition, self.left_out = comparison.recognition, comparison.left_out
+        earlier = old_rows.OldRows(competition, contents, self.recognition, comparison.names, order.choices)
+        self.recognition.pass_over(earlier.left_out)
+        self.amendments = earlier.amendments
         contents.choose(competition, self.recognition)
         self.cast = Cast(comparison.names, contents.names())
         require_known(order.actor, self.cast.players)
@@ -35,9 +38,9 @@ class ImportPlan:
         self.outcomes = target.lacking_outcomes(competition, contents.outcomes()) if order.create else []
         report.questions = comparison.questions
         self._settle_lost_rows(comparison.set_apart)
-        if comparison.decided_otherwise and order.choices.changed_rows != REPLACE:
-            changed_rows.offer_other_winners(comparison.decided_otherwise, report)
+        earlier.fill_in(report)
         self.links = self.recognition.links if competition.is_open else {}
+        self.corrections = dict(contents.corrections) if competition.is_open else {}
         self._fill_in_report()
 
     def check(self) -> None:
@@ -51,7 +54,8 @@ class ImportPlan:
     def store(self, progress: Progress) -> None:
         competition, contents, cast = self.competition, self.contents, self.cast
         # Answers are stored even if they add nothing, so that they hold, and can be undone.
-        if cast.players or self.removed or self.kept or self.links:
+        if cast.players or self.removed or self.kept or self.links or self.corrections or self.amendments:
+            old_rows.amend(competition, self.amendments)
             copies = replacements.copy_lost(self.recognition, self.removed)
             changed_rows.remove(competition, self.recognition.imports, self.removed)
             replacements.set_aside(copies, self._add(progress))
@@ -95,6 +99,8 @@ class ImportPlan:
             event_ids=pack(event_ids),
             links=pack(list(chain.from_iterable(self.links.items()))),
             dropped=pack(self.kept),
+            corrections=self.corrections,
+            amendments=self.amendments,
             newcomers=pack([player.pk for player in cast.newcomers]),
             earlier_starts={player: earlier.get(player) for player in starts},
         )
@@ -109,7 +115,7 @@ class ImportPlan:
         report = self.report
         report.added, report.removed = len(self.contents.new), len(self.removed)
         report.of_other_seasons = len(self.left_out)
-        report.known = len(self.contents.fingerprints) - report.added - report.of_other_seasons
+        report.known = len(self.contents.fingerprints) - report.added - report.of_other_seasons - report.overlooked
         self.cast.fill_in(report, self.order.actor)
         if self.outcomes:
             report.notes.append(

@@ -3,11 +3,13 @@
 New rows are timed so that a sheet that has grown rates as it would if it were imported afresh.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
 from functools import cache, lru_cache, partial
 from itertools import count, islice
+from operator import attrgetter
 
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -20,17 +22,20 @@ from league.core.queries.history import FIRST_UNSAVED_ID
 from league.core.rules.names import name_key
 from league.core.rules.results import REACH, Stored, arrange, contradicts_score
 from league.core.rules.ruleset import Outcome, Ruleset
+from league.core.rules.sports import Scoring
 from league.core.services import history
 from league.core.services.audit import Actor
 from league.core.services.validation import check_result, check_time
-from league.importing.models import Import
-from league.importing.queries.imports import Recognition, Timed
-from league.importing.rules.report import Choices, Report
-from league.importing.rules.sheets import BadRows, Finish, Fixture, Result, read_sheet
+from league.importing.models import Import, unpack
+from league.importing.queries.imports import Recognition, Timed, corrections_in
+from league.importing.rules.corrections import CorrectedSheet
+from league.importing.rules.games import column_of_games
+from league.importing.rules.report import SKIP, Report
+from league.importing.rules.sheets import Finish, Fixture, Result
 from league.importing.rules.sheets.sheet import WALKOVER
 from league.importing.rules.sheets.vocabulary import FORFEITS, plain
 from league.importing.services.cast import Cast
-from league.importing.services.contents import Contents, reading_options
+from league.importing.services.contents import Contents, Order, reading_options
 from league.infra.batches import Progress, batches
 from ratings import events as engine
 from ratings.errors import Refused
@@ -40,6 +45,7 @@ from ratings.state import build
 # With more than this, the column is more likely to hold remarks.
 MAX_NEW_OUTCOMES = 20
 CACHED_SIDES = 100_000
+TAKEN_FOR_A_TOTAL = re.compile(r"(?i)(totals?|subtotal|grand total|sum|average|summe|gesamt|totaal|totale)\b")
 NAME_FIELDS = ("winner", "loser", "player", "sides", "ranking", "entrants")
 SCORE_FIELDS = ("score_a", "score_b", "score", "team_score", "points", "entrant_scores")
 
@@ -81,22 +87,61 @@ def time_rows(
 
 
 class SheetContents(Contents):
-    def __init__(self, data: bytes, choices: Choices, report: Report, *, teams: bool) -> None:
-        self._errors, self._report, self.reading = BadRows(), report, choices.reading
-        self._sheet = sheet = read_sheet(data, reading_options(choices, teams=teams), self._errors)
-        self.results, self.everyone = sheet.results, sheet.names
-        is_dateless = bool(sheet.results) and sheet.results[0].played_at is None
-        self.kind = Import.Kind.DATELESS if is_dateless else Import.Kind.DATED
-        self.fingerprints = [result.fingerprint for result in sheet.results]
-        self.decidable = sheet.decidable
-
-        report.skipped = sheet.list_skipped(with_fixtures=True)
-        report.skipped_count = len(sheet.fixtures) + len(sheet.omissions)
+    def __init__(
+        self, data: bytes, order: Order, report: Report, competition: Competition, scoring: Scoring | None
+    ) -> None:
+        """`competition` is unsaved if it is yet to be made."""
+        choices = order.choices
+        self._order, self._report, self.reading = order, report, choices.reading
+        self._earlier = corrections_in(competition)
+        self._file = CorrectedSheet(
+            data,
+            reading_options(choices, teams=competition.ruleset.rates_teams, scoring=scoring),
+            self._earlier | choices.corrections,
+            choices.respellings,
+            skips_all=choices.bad_rows == SKIP,
+        )
+        self._take_rows()
+        sheet = self._sheet
         report.columns, report.sample, report.worksheets = sheet.columns, sheet.sample, sheet.worksheets
+        report.column_of_games = None if competition.pk else column_of_games(sheet)
         report.identical = sheet.identical_rows
         report.notes += sheet.notes
-        if is_dateless:
+        if self.kind == Import.Kind.DATELESS:
             report.notes.append(_("The sheet has no dates, so its rows are dated now and rated in file order."))
+
+    @property
+    def has_bad_rows(self) -> bool:
+        return bool(self._errors.errors)
+
+    def apply_answers(self) -> bool:
+        if changed := self._file.apply(self._errors):
+            self._take_rows()
+        return changed
+
+    def offer_bad_rows(self) -> None:
+        if not self._errors.unlisted:
+            self._report.bad_rows, self._report.misspellings = self._file.offer(self._errors)
+        self._report.bad_row_count = len(self._errors.rows)
+
+    def overlooked(self, recognition: Recognition) -> list[int]:
+        """Version 1 read only one of a sheet's tables, and took some sides' names for a header or a total."""
+        imports = [each for each in recognition.imports if each.version == 1 and each.sheet_id in recognition.sheet_ids]
+        if not (imports and recognition.new):
+            return []
+        theirs, headings = {pk for each in imports for pk in unpack(each.event_ids)}, self._sheet.headings_at
+        known = self.rows(index for index, pk in recognition.known.items() if pk in theirs)
+        tables = {tuple(headings(row.row)) for row in known.values()}
+        return [
+            index
+            for index, row in (self.rows(recognition.new) if tables else {}).items()
+            if not (row.played_at and row.played_at > imports[-1].at)
+            and (
+                tuple(headings(row.row)) not in tables
+                or set(row.names) <= set(headings(row.row))
+                or all(map(TAKEN_FOR_A_TOTAL.match, row.names))
+            )
+        ]
 
     def choose(self, competition: Competition, recognition: Recognition) -> None:
         super().choose(competition, recognition)
@@ -126,6 +171,14 @@ class SheetContents(Contents):
         return [OutcomeType(name=name, counts=plain(name) not in FORFEITS) for name in usable]
 
     def check(self, competition: Competition, ruleset: Ruleset, cast: Cast) -> None:
+        if self._file.skipped and not (self.fingerprints or self._order.choices.competition_column):
+            message = _("Every row is bad, so there is nothing to import. The first is this one. %(error)s")
+            raise Refused(message % {"error": min(self._file.skipped)})
+        for row in self._rows if self._order.strays else ():
+            if heading := self._order.strays.get(row.row):
+                self._errors.add(
+                    row.row, heading, "", _("This names no game. Fill it in in the sheet, or skip the row.")
+                )
         self._check_times(competition)
         self._check_results(competition)
         self._check_outcomes(ruleset)
@@ -153,10 +206,33 @@ class SheetContents(Contents):
             stored += history.store_matches(competition, batch, gettext_noop("Import"))
             progress(len(stored) / len(self._rows))
         # Only a row with an outcome, such as a retirement, can have a winner who scored less.
-        rows = zip(stored, self._times, self._rows, strict=True)
-        odd = ((pk, convert(at, row).sides) for pk, at, row in rows if row.outcome)
-        history.note_doubts(competition, [Event(pk=pk, sides=sides) for pk, sides in odd if contradicts_score(sides)])
+        scoring, rows = competition.ruleset.scoring, zip(stored, self._times, self._rows, strict=True)
+        odd = ((pk, convert(at, row)) for pk, at, row in rows if row.outcome)
+        history.note_doubts(
+            competition,
+            (
+                Event(pk=pk, sides=each.sides, outcome_id=each.outcome)
+                for pk, each in odd
+                if contradicts_score(each.sides, scoring)
+            ),
+        )
         return stored
+
+    def _take_rows(self) -> None:
+        self._sheet = sheet = self._file.sheet
+        self._errors, used, report = self._file.errors.without(), self._file.used, self._report
+        self.results, self.everyone, self.traits = sheet.results, sheet.names, sheet.traits
+        is_dateless = bool(sheet.results) and sheet.results[0].played_at is None
+        self.kind = Import.Kind.DATELESS if is_dateless else Import.Kind.DATED
+        self.fingerprints = [result.fingerprint for result in sheet.results]
+        self.decidable = sheet.decidable
+        earlier = {key for key, each in used.items() if key in self._earlier and self._earlier[key].after == each.after}
+        self.corrections = {key: each for key, each in used.items() if key not in earlier}
+
+        report.skipped = sheet.list_skipped(with_fixtures=True)
+        report.skipped_count = len(sheet.fixtures) + len(sheet.omissions)
+        report.corrected = sorted((each for each in used.values() if each.after), key=attrgetter("row"))
+        report.skipped_errors, report.answered_earlier = sorted(self._file.skipped), len(earlier)
 
     def _converter(self, ruleset: Ruleset, cast: Cast) -> Callable[[datetime, Result], history.BulkMatch]:
         id_of = cast.ids.__getitem__
@@ -183,11 +259,16 @@ class SheetContents(Contents):
                     self._refuse(row, ["played_at"], written if row.played_at else "", message)
 
     def _check_results(self, competition: Competition) -> None:
+        system = competition.ruleset.engine
+
         @lru_cache(CACHED_SIDES)
         def fault(finishes: tuple[Finish, ...], outcome: str | None, *sizes: int) -> str:
             anyone = count(1)
             sides = [Side(tuple(islice(anyone, size)), *finish) for size, finish in zip(sizes, finishes, strict=True)]
-            return _fault(check_result, competition, sides, self._stands_for.get(outcome or "", outcome or ""))
+            message = _fault(check_result, competition, sides, self._stands_for.get(outcome or "", outcome or ""))
+            if len(sides) > system.most_sides and hasattr(system, "max_sides") and "max_sides" not in message:
+                message += " " + _("To allow more, raise max_sides.")
+            return message
 
         for row in self._rows:
             if message := fault(row.finishes, row.outcome, *map(len, row.line_ups)):

@@ -15,16 +15,18 @@ from league.core.queries.history import FIRST_UNSAVED_ID
 from league.core.queries.permissions import managed_competitions
 from league.core.rules.names import name_key
 from league.core.rules.ruleset import Ruleset
+from league.core.rules.sports import Scoring
 from league.core.services.audit import Actor
 from league.core.services.competitions import set_tiers
 from league.core.services.disciplines import save_discipline
 from league.core.services.options import POINTS, apply_options, plain_options, points_in
 from league.core.services.recalculation import schedule_recalculation
 from league.core.services.seasons import start_competition
-from league.importing.rules.report import DESTINATION
+from league.importing.rules.report import DESTINATION, Report
 from league.importing.rules.sheets import Question
 from league.importing.services.contents import Contents, Order
 from ratings.errors import Refused
+from ratings.events import MAX_SIDES
 
 
 def existing(order: Order) -> Competition | None:
@@ -48,18 +50,21 @@ def existing(order: Order) -> Competition | None:
 
 def outline(order: Order) -> Competition:
     """The competition or, if it is yet to be made, an unsaved one with the rules that it will have."""
-    competition = existing(order)
-    if competition is None:
-        competition = Competition(discipline=Discipline(), ruleset=None)
-        apply_options(competition, order.options)
-    return competition
+    return existing(order) or _unsaved(order)
 
 
-def find_or_create(order: Order, contents: Contents) -> tuple[Competition, bool]:
+def settled_scoring(competition: Competition, order: Order) -> Scoring | None:
+    """`None` if it is left to the sheet to show whether the lowest score wins, and whether one can be negative."""
+    scoring = competition.ruleset.scoring
+    is_said = scoring.sport != Scoring.sport or not order.options.keys().isdisjoint(["lowest_wins", "negative_scores"])
+    return scoring if competition.pk or is_said else None
+
+
+def find_or_create(order: Order, contents: Contents, report: Report) -> tuple[Competition, bool]:
     if competition := existing(order):
         return competition, False
     try:
-        return _create(order, contents), True
+        return _create(order, contents, report), True
     except (IntegrityError, Refused):
         # The same import may be running twice.
         if competition := existing(order):
@@ -67,10 +72,10 @@ def find_or_create(order: Order, contents: Contents) -> tuple[Competition, bool]
         raise
 
 
-def stand_in(order: Order, contents: Contents) -> Competition:
+def stand_in(order: Order, contents: Contents, report: Report) -> Competition:
     """The competition exactly as it would be made, under ids that no stored row has."""
     with transaction.atomic():
-        competition = _create(order, contents)
+        competition = _create(order, contents, report)
         transaction.set_rollback(True)
     competition.pk = competition.discipline_id = FIRST_UNSAVED_ID
     return competition
@@ -100,8 +105,9 @@ def add_outcomes(competition: Competition, outcomes: Sequence[OutcomeType], acto
 
 
 @transaction.atomic
-def _create(order: Order, contents: Contents) -> Competition:
-    options = dict(contents.options)
+def _create(order: Order, contents: Contents, report: Report) -> Competition:
+    report.learnt = _learnt_from(contents, order)
+    options = {**report.learnt, **order.defaults, **contents.options}
     if Competition.objects.filter(name=options.get("name")).exists():
         del options["name"]
     competition = start_competition(order.slug, options | order.options, order.actor, contents.founding_outcomes())
@@ -109,6 +115,33 @@ def _create(order: Order, contents: Contents) -> Competition:
         set_tiers(competition, contents.tiers, order.actor)
     competition.paused_at = contents.finished_at or contents.paused_at
     competition.save(update_fields=["paused_at"])
+    return competition
+
+
+def _learnt_from(contents: Contents, order: Order) -> dict[str, str]:
+    """The options that a new competition takes from its rows, where neither its sport nor the organiser gives them."""
+    if not contents.results:
+        return {}
+    competition, traits = _unsaved(order), contents.traits
+    ruleset, learnt = competition.ruleset, {}
+    if not settled_scoring(competition, order):
+        learnt |= {name: "on" for name in ("lowest_wins", "negative_scores") if getattr(traits, name)}
+    if traits.times and not ruleset.scoring.times:
+        learnt["times"] = "on"
+    if traits.most_sides > 2 and not ruleset.scoring.many_sides:
+        learnt["many_sides"] = "on"
+    if traits.most_sides > ruleset.engine.most_sides and hasattr(ruleset.engine, "max_sides"):
+        learnt["max_sides"] = str(min(traits.most_sides, MAX_SIDES))
+    if traits.has_sets and not ruleset.scoring.part:
+        learnt["part"] = "set"
+    if traits.first_side and not ruleset.scoring.first_side:
+        learnt["first_side"] = traits.first_side
+    return {name: value for name, value in learnt.items() if name not in order.options}
+
+
+def _unsaved(order: Order) -> Competition:
+    competition = Competition(discipline=Discipline(), ruleset=None)
+    apply_options(competition, order.defaults | order.options)
     return competition
 
 

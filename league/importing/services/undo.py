@@ -1,6 +1,6 @@
 """Taking a whole import back out, as if it had never been."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from django.db import transaction
 from django.db.models import ForeignObjectRel
@@ -17,6 +17,7 @@ from league.core.services import audit, history
 from league.core.services.locks import locked, require_open
 from league.core.services.starting_ratings import set_starting_ratings
 from league.importing.models import Import, Undoing, unpack
+from league.importing.services import old_rows
 from league.importing.services.replacements import Return
 from league.infra import jobs
 from league.infra.batches import Progress, batches
@@ -28,6 +29,7 @@ def propose_undo(record: Import) -> Change:
     competition = record.competition
     _check(competition, record)
     events, batch = Return(record).events, Batch(record.pk, unpack(record.event_ids))
+    events = [*events, *old_rows.amended(record.amendments, undoing=True)]
     if not competition.is_rated:
         imported = Event.objects.in_bulk(batch.event_ids).values()
         for event in imported:
@@ -44,15 +46,29 @@ def undo_import(record: Import, actor: audit.Actor) -> None:
         _check(competition, record)
         history.remove(competition, unpack(record.event_ids), gettext_noop("Import undone"))
         Return(record).carry_out(competition)
+        old_rows.amend(competition, record.amendments, undoing=True)
         if starts := _earlier_starts(competition, record):
             set_starting_ratings(competition, starts, actor)
         record.spellings.all().delete()
         record.undone_at = timezone.now()
         record.fingerprints = record.event_ids = record.links = record.dropped = b""
+        record.corrections, record.amendments = {}, {}
         record.save()
         # This one may have been all that kept an earlier one's players.
         competition.imports.exclude(undone_at=None).update(newcomers_to_go=True)
         audit.log(actor, "import.undone", competition, before={"import": record.pk, "removed": record.size})
+
+
+def forget_corrections(record: Import, keys: Collection[str], actor: audit.Actor) -> None:
+    """The matches stay. The next import of the sheet stops at these rows again."""
+    with locked(record.competition) as competition:
+        stored = Import.objects.filter(pk=record.pk)
+        answers = stored.values_list("corrections", flat=True).get()
+        left = {key: each for key, each in answers.items() if key not in keys}
+        if len(left) < len(answers):
+            stored.update(corrections=left)
+            counts = {"import": record.pk, "rows": len(answers) - len(left)}
+            audit.log(actor, "import.answers_forgotten", competition, before=counts)
 
 
 def dismiss_newcomers() -> None:
@@ -89,6 +105,9 @@ def _check(competition: Competition, record: Import) -> None:
     if record.replaced.exists() and record.lost.filter(status__in=Event.COUNTED).exists():
         # The first version of a row would come back, and count beside its last.
         raise Refused(_("A later import has replaced some of this one's results. Undo that import first."))
+    later = competition.imports.filter(pk__gt=record.pk).values_list("amendments", flat=True)
+    if record.amendments and any(each.keys() & record.amendments.keys() for each in later):
+        raise Refused(_("A later import has changed some of the same matches. Undo that import first."))
     if competition.recalculating and record.replaced.exists():
         raise Refused(_("The ratings are being recalculated. Try again when that has finished."))
 
@@ -96,7 +115,7 @@ def _check(competition: Competition, record: Import) -> None:
 @transaction.atomic
 def begin_undoing(record: Import, actor: audit.Actor) -> Undoing | None:
     """Undo an import, and return the job if it is large enough to need one. Asking again returns the same job."""
-    if record.size <= MOST_EVENTS_IN_A_REQUEST:
+    if record.size + len(record.amendments) <= MOST_EVENTS_IN_A_REQUEST:
         undo_import(record, actor)
         return None
     Undoing.objects.filter(record=record, state=Undoing.State.FAILED).delete()

@@ -18,9 +18,10 @@ from league.core.queries.permissions import managed_competitions
 from league.importing.models import ImportJob, Upload
 from league.importing.rules.report import Choices, Obstacle, Report
 from league.importing.rules.sheets import BadRows, Question
+from league.importing.rules.sheets.errors import MAX_LISTED_ERRORS
 from league.importing.rules.sheets.workbook import unpacked_size
 from league.importing.services.contents import Order, shortened
-from league.importing.services.pipeline import Imported, complete, import_file, start_preview_job
+from league.importing.services.pipeline import Imported, complete, import_file, preview_file
 from league.importing.services.ratings import RatingSheet
 from league.importing.services.undo import dismiss_newcomers
 from league.infra import jobs
@@ -100,7 +101,8 @@ def revise(job: ImportJob, choices: Choices) -> None:
 
 def redirect_upload(job: ImportJob, competition: Competition | None, slug: str, options: dict[str, str]) -> None:
     """Send an upload to another competition, and forget the answers about the first one's matches."""
-    choices = replace(job.choices, changed_rows=None, rematches=None, other_seasons=None)
+    choices = replace(job.choices, changed_rows=None, rematches=None, other_seasons=None, old_rows=None, bad_rows=None)
+    choices = replace(choices, competition_column=None) if competition else choices
     if not _reset(job, competition=competition, slug=slug, options=options, choices=choices):
         raise Outdated(_("This upload has changed since that page was shown. Check it again."))
     job.competition = competition
@@ -108,9 +110,9 @@ def redirect_upload(job: ImportJob, competition: Competition | None, slug: str, 
 
 
 def replace_file(job: ImportJob, file_name: str, data: bytes) -> None:
-    """The answers so far are kept for the corrected file, but for one that may name its rows by number."""
+    """The answers so far are kept for the corrected file, except one that skips every bad row or numbers rows."""
     with transaction.atomic():
-        if not _reset(job, file_name=shortened(file_name), choices=replace(job.choices, rematches=None)):
+        if not _reset(job, file_name=shortened(file_name), choices=replace(job.choices, rematches=None, bad_rows=None)):
             raise Refused(_("This upload has changed since that page was shown. Check it again."))
         Upload.objects.filter(job=job).update(**_stored(file_name, data))
     _dispatch(job)
@@ -203,10 +205,10 @@ def _work(job: ImportJob, progress: Progress, imported: list[tuple[Imported, Use
     try:
         data = contents_of(find_upload(job.upload_id, job.owner))
         if job.confirmed and (done := _import_as_shown(job, data, order, report, progress, finish_import)):
-            imported.append((done, job.owner))
+            imported += [(each, job.owner) for each in done]
         else:
             report = Report(is_stale=job.confirmed)
-            start_preview_job(data, order, report, progress)
+            preview_file(data, order, report, progress)
             finish(confirmed=False)
     except Refused as refusal:
         _note(refusal, report, job.report)
@@ -215,11 +217,11 @@ def _work(job: ImportJob, progress: Progress, imported: list[tuple[Imported, Use
 
 def _import_as_shown(
     job: ImportJob, data: bytes, order: Order, report: Report, progress: Progress, then: Callable[[Competition], None]
-) -> Imported | None:
+) -> list[Imported] | None:
     """`None` if the preview that was confirmed no longer holds."""
     shown = job.report
     if job.competition and job.competition.revision != shown.revision:
-        start_preview_job(data, order, now := Report(), progress)
+        preview_file(data, order, now := Report(), progress)
         if not (now.treats_rows_like(shown) and (job.regardless or now.has_the_table_of(shown))):
             return None
         shown = now
@@ -238,7 +240,8 @@ def _import_as_shown(
 def _note(refusal: Refused, report: Report, last: Report) -> None:
     report.obstacle = obstacle = Obstacle(message=str(refusal))
     if isinstance(refusal, BadRows):
-        obstacle.message, obstacle.errors, obstacle.unlisted = "", refusal.errors, refusal.unlisted
+        obstacle.message, obstacle.errors = "", refusal.errors[:MAX_LISTED_ERRORS]
+        obstacle.unlisted = len(refusal.errors) + refusal.unlisted - len(obstacle.errors)
     if isinstance(refusal, Question):
         obstacle.option, obstacle.answers = refusal.option, dict(refusal.choices)
         if refusal.columns:

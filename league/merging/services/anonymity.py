@@ -26,7 +26,7 @@ from league.core.services.locks import locked
 from league.core.services.players import refresh_listings
 from league.importing.models import Import, ImportJob, Upload
 from league.infra.batches import batches
-from league.merging.queries import Column, Mentions, Passage, mentions_of, names_of, player_relations, rows_of
+from league.merging.queries import Column, Mentions, Passage, Trace, mentions_of, names_of, player_relations, rows_of
 from league.merging.rules import replace_spans
 from league.queues.models import Queue
 from league.tournaments.models import Ruling
@@ -72,7 +72,7 @@ def anonymise_player(
         _reword(passage, erase, player.name)
     for trace in mentions.traces:
         if trace.id in erase:
-            _discard(trace.row)
+            _discard(trace)
     audit.log(actor, "player.anonymised", after={"player": player.pk})
     if with_account and account and actor:
         if account == actor:
@@ -158,9 +158,13 @@ def _rename_team(team: Player, name: str) -> None:
     refresh_listings(team)
 
 
-def _discard(row: Import | ImportJob | Upload) -> None:
-    """Delete an upload, or an import's remembered headings. What was imported is recorded elsewhere, by id."""
-    if isinstance(row, Import):
+def _discard(trace: Trace) -> None:
+    """Delete an upload, or what an import remembers of its sheet. What was imported is recorded elsewhere, by id."""
+    row = trace.row
+    if isinstance(row, Import) and trace.corrections:
+        erased = {key: row.corrections[key].erased() for key in trace.corrections}
+        Import.objects.filter(pk=row.pk).update(corrections=row.corrections | erased)
+    elif isinstance(row, Import):
         Import.objects.filter(pk=row.pk).update(reading=replace(row.reading, columns={}))
     elif isinstance(row, ImportJob):
         row.delete()

@@ -1,6 +1,6 @@
 """The two ways in which a readable file is refused: it has bad rows, or it can be read in more than one way."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from string import ascii_uppercase
 from typing import NamedTuple
 
@@ -42,6 +42,17 @@ class BadRows(Refused):
             self.errors.append(RowError(row, column, printable(value), message))
         else:
             self.unlisted += 1
+
+    def extend(self, others: "BadRows", *, but: Container[int] = ()) -> None:
+        for error in others.errors:
+            if error.row not in but:
+                self.add(*error)
+        self.unlisted += others.unlisted
+
+    def without(self, rows: Container[int] = ()) -> "BadRows":
+        rest = BadRows()
+        rest.extend(self, but=rows)
+        return rest
 
     def raise_if_any(self) -> None:
         if self.errors:

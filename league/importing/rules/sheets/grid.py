@@ -5,7 +5,7 @@ import io
 import json
 import math
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain
@@ -100,6 +100,17 @@ def open_grids(
         raise Refused(_("The sheet has more than %(limit)s rows, which is the limit.") % {"limit": f"{MAX_ROWS:,}"})
     encoding = _checked_encoding(encoding) if encoding else _detected_encoding(data)
     return [Grid(data, encoding, delimiter, None, edits or {}) for delimiter in DELIMITERS], []
+
+
+def as_csv(rows: Iterable[Row]) -> bytes:
+    """A file in which these rows keep their numbers."""
+    text, last = io.StringIO(), 0
+    writer = csv.writer(text, quoting=csv.QUOTE_ALL)
+    for number, cells in rows:
+        text.write("\r\n" * (number - last - 1))
+        writer.writerow(cells)
+        last = number
+    return text.getvalue().encode()
 
 
 def _telling_part(data: bytes) -> bytes:

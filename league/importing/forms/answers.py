@@ -1,30 +1,23 @@
-"""The import wizard's forms. Those after the upload turn their answers into new `Choices`."""
+"""The wizard's forms about columns and names. Each turns its answers into new `Choices`."""
 
 from dataclasses import replace
 from typing import Any
 
 from django import forms
-from django.core.files.uploadedfile import UploadedFile
-from django.db.models import QuerySet
 from django.utils.text import capfirst
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from league.core.forms.competitions import Naming
 from league.core.forms.fields import NameInput
-from league.core.labels import ENTRANTS, SYSTEMS
-from league.core.models import Competition
 from league.core.rules.names import MAX_NAME_LENGTH, name_key
 from league.importing.rules.report import NONE, Asked, Choices, Report, row_numbers
-from league.importing.rules.sheets import FIELDS, MAX_BYTES, parse_column_map
+from league.importing.rules.sheets import FIELDS, parse_column_map
 
-NEW = "new"
 SOME = "some"
 SHEET_NAME = NameInput({"list": "sheet-names"})
 MAX_PAIRS = 200
 MOST_SAMPLES = 3
 WORK_IT_OUT = ("", _("Work it out"))
-AS_USUAL = ("", _("The usual, or what a JSON export says"))
 MEANINGS = {
     "": _("Ignore"),
     "played_at": _("Date and time"),
@@ -39,70 +32,26 @@ MEANINGS = {
     "draw": _("Whether it was a draw after all"),
     "decider": _("Penalties or deciding set"),
     "outcome": _("How it ended, such as Forfeit"),
+    "sets": _("The sets, beside the sets won"),
+    "neutral": _("Whether it was on neutral ground"),
+    _("With more than two sides"): {
+        "ranking": _("Who came 1st, 2nd, 3rd…"),
+        "points": _("Score of the player in the heading"),
+        "entrants": _("One of several players"),
+        "entrant_scores": _("Score of one of several players"),
+    },
     _("With a row for each player"): {
         "match": _("Which match"),
         "team": _("Which side"),
         "player": _("Player"),
         "team_score": _("Score of their side"),
+        "place": _("Place of their side"),
     },
 }
 
 
-class SheetField(forms.FileField):
-    def validate(self, value: UploadedFile | None) -> None:
-        super().validate(value)
-        if value and (value.size or 0) > MAX_BYTES:
-            limit = {"limit": MAX_BYTES // 1_000_000}
-            raise forms.ValidationError(gettext("A file can be at most %(limit)s MB.") % limit)
-
-
-class DestinationForm(Naming):
-    into = forms.ChoiceField(label=_("Into"), initial=NEW)
-    visibility = forms.ChoiceField(label=_("Who can see it"), choices=Competition.Visibility, widget=forms.RadioSelect)
-    system = forms.ChoiceField(
-        label=_("Rating system"),
-        required=False,
-        choices=[
-            AS_USUAL,
-            *((key, each.name) for key, each in SYSTEMS.items()),
-            ("championship", _("None: a league, decided on points")),
-        ],
-    )
-    entrants = forms.ChoiceField(label=_("Who gets a rating"), required=False, choices=[AS_USUAL, *ENTRANTS.items()])
-
-    fieldsets = [
-        (None, {"fields": ["into"]}),
-        (_("The new competition"), {"fields": ["name", "visibility"], "classes": [f"when--into--{NEW}"]}),
-        (_("More options"), {"fields": ["system", "entrants", "slug"], "classes": ["collapse", f"when--into--{NEW}"]}),
-    ]
-
-    def __init__(self, competitions: QuerySet[Competition], *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self.competitions = {str(each.pk): each for each in competitions}
-        self.fields["into"].choices = [(NEW, _("A new competition")), *self.competitions.items()]  # type: ignore[attr-defined]
-        if not self.competitions:
-            self.fields["into"].widget = forms.HiddenInput()
-        self.competition = self.competitions.get(self.data.get("into", ""))
-        self.fields["name"].required = self.fields["visibility"].required = self.competition is None
-
-    def clean_slug(self) -> str:
-        return self.competition.slug if self.competition else super().clean_slug()
-
-    def options(self) -> dict[str, str]:
-        names = () if self.competition else ("name", "visibility", "system", "entrants")
-        return {name: self.cleaned_data[name] for name in names if self.cleaned_data[name]}
-
-
-class UploadForm(DestinationForm):
-    file = SheetField(
-        label=_("File"), help_text=_("Your sheet as it is (CSV, xlsx, xls or ods), or a JSON export. Up to 200 MB.")
-    )
-
-    fieldsets = [(None, {"fields": ["file", "into"]}), *DestinationForm.fieldsets[1:]]
-
-
 class ColumnsForm(forms.Form):
-    SETTINGS = ("worksheet", "date_order", "split", "encoding")
+    SETTINGS = ("worksheet", "date_order", "wins", "split", "encoding", "competition_column")
     QUESTIONS = (*SETTINGS, "changed_rows", "other_seasons", "rematches", "map")
 
     worksheet = forms.ChoiceField(label=_("Worksheet"), required=False)
@@ -110,6 +59,11 @@ class ColumnsForm(forms.Form):
         label=_("Dates such as 03/04"),
         required=False,
         choices=[WORK_IT_OUT, ("dmy", _("Day first")), ("mdy", _("Month first"))],
+    )
+    wins = forms.ChoiceField(
+        label=_("Who wins"),
+        required=False,
+        choices=[WORK_IT_OUT, ("highest", _("The highest score")), ("lowest", _("The lowest score"))],
     )
     split = forms.CharField(
         label=_("Between teammates"),
@@ -121,12 +75,19 @@ class ColumnsForm(forms.Form):
         label=_("Text encoding"), required=False, max_length=30, help_text=_("If names look garbled, such as cp1250.")
     )
 
-    def __init__(self, choices: Choices, report: Report, data: Any = None) -> None:
+    competition_column = forms.ChoiceField(label=_("A competition for each game in the column"), required=False)
+
+    def __init__(self, choices: Choices, report: Report, data: Any = None, *, is_new: bool = False) -> None:
+        """Only a sheet that goes into a new competition can be split by game."""
         super().__init__(data, initial={name: getattr(choices, name) for name in self.SETTINGS})
         self.choices, self.report = choices, report
         self.fields["worksheet"].choices = [WORK_IT_OUT, *((name, name) for name in report.worksheets)]  # type: ignore[attr-defined]
         if len(report.worksheets) < 2:
             del self.fields["worksheet"]
+        if choices.wins not in (None, "highest", "lowest"):
+            code = gettext("The first side, where the sheet says “%(code)s”") % {"code": choices.wins}
+            self.fields["wins"].choices = [WORK_IT_OUT, (choices.wins, code)]  # type: ignore[attr-defined]
+        self._offer_games(is_new)
         for index, column in enumerate(report.columns):
             self.fields[f"column_{index}"] = forms.ChoiceField(
                 label=column.heading, required=False, choices=MEANINGS, initial=column.field
@@ -147,6 +108,23 @@ class ColumnsForm(forms.Form):
         self.fields[option] = forms.ChoiceField(
             label=_("Which is it?"), choices=choices, initial=answer, widget=forms.RadioSelect
         )
+
+    def _offer_games(self, is_new: bool) -> None:
+        heading = self.choices.competition_column or self.report.column_of_games
+        self.game_column = heading if is_new else None
+        if self.game_column:
+            self.fields["competition_column"] = forms.ChoiceField(
+                label=gettext("The column “%(heading)s” seems to say which game was played.") % {"heading": heading},
+                required=False,
+                choices=[("", _("Keep them in one competition")), (self.game_column, _("Make a competition for each"))],
+                widget=forms.RadioSelect,
+            )
+            self.initial["competition_column"] = self.choices.competition_column or ""
+        elif is_new and self.report.columns:
+            headings = [(each.heading, each.heading) for each in self.report.columns]
+            self.fields["competition_column"].choices = [("", _("None")), *headings]  # type: ignore[attr-defined]
+        else:
+            del self.fields["competition_column"]
 
     def _offer_rows(self, question: Asked) -> None:
         is_some = question.answer not in (None, *question.answers)
@@ -176,12 +154,16 @@ class ColumnsForm(forms.Form):
 
     @property
     def question(self) -> forms.BoundField | None:
-        return self[self.asked] if self.asked in self.fields else None
+        return self[self.asked] if self.asked in self.fields.keys() - self._on_a_card else None
 
     @property
     def settings(self) -> list[forms.BoundField]:
         names = () if self.report.is_archive else self.SETTINGS
-        return [self[name] for name in names if name in self.fields and name != self.asked]
+        return [self[name] for name in names if name in self.fields.keys() - {self.asked, *self._on_a_card}]
+
+    @property
+    def _on_a_card(self) -> set[str]:
+        return {"competition_column"} if self.game_column else set()
 
     @property
     def columns(self) -> list[tuple[forms.BoundField, list[str]]]:
@@ -200,13 +182,13 @@ class ColumnsForm(forms.Form):
         answers |= {
             each.option: answer for each in self.answered if (answer := self.cleaned_data[each.option]) != each.answer
         }
-        mapped = parse_column_map([answers.pop("map")] if "map" in answers else [])
+        mapped = parse_column_map(answers.pop("map", "").splitlines())
         choices = replace(self.choices, **answers)
         if (choices.worksheet, choices.encoding) != (self.choices.worksheet, self.choices.encoding):
-            return replace(choices, columns={}, same={}, rematches=None)
+            return replace(choices, columns={}, same={}, rematches=None, bad_rows=None, competition_column=None)
         is_changed = any(name.startswith("column_") for name in self.changed_data)
         columns = self._chosen_columns() if is_changed else choices.columns
-        added = {name: list(dict.fromkeys([*columns.get(name, ()), *more])) for name, more in mapped.items()}
+        added = {name: more and list(dict.fromkeys([*columns.get(name, ()), *more])) for name, more in mapped.items()}
         return replace(choices, columns=columns | added)
 
     def _chosen_columns(self) -> dict[str, list[str]]:
@@ -268,11 +250,3 @@ class NamesForm(forms.Form):
         if self.cleaned_data["spelling"]:
             same[self.cleaned_data["spelling"]] = self.cleaned_data["meant"]
         return replace(self.choices, same=same)
-
-
-class CorrectedSheetForm(forms.Form):
-    file = SheetField(label=_("File"))
-
-
-class RatingSheetForm(forms.Form):
-    file = SheetField(label=_("File"), help_text=_("CSV, xlsx, xls or ods, with the columns name and rating."))
