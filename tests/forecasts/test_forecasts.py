@@ -1,5 +1,7 @@
 """Forecasts as readers get them, with the worker's part done by hand."""
 
+from unittest.mock import Mock
+
 import pytest
 
 from league.core.models import Competition, Match
@@ -12,9 +14,10 @@ from league.forecasts.models import Forecast
 from league.infra.models import Job
 from league.tournaments.services.draws import propose_draw, publish_draw
 from league.tournaments.services.play_offs import hold_play_offs
+from ratings.errors import Refused
 from ratings.systems import SYSTEMS
 from tests.support.api import Api
-from tests.support.factories import day, play, season
+from tests.support.factories import day, play, player, season
 from tests.support.html import read
 from tests.tournaments.building import bracket, correct, entered, play_out, play_round, round_robin, swiss
 
@@ -74,6 +77,7 @@ def test_it_says_when_it_is_behind_and_heals_after_a_correction_in_either(client
     assert "Finish top Promotion Play-offs" in read(client, PAGE)
     assert "played out 100 times, with chances from the ratings in" in read(client, PAGE)
     assert "%" in read(client, FIXTURES, round=2)
+    assert "%" in read(client, player("A").get_absolute_url(), **{"in": "groups"})
     assert "Chances" in read(client, Match.objects.filter(competition=league, status="scheduled").first())
 
     in_league = Match.objects.filter(competition=league, status="final").first()
@@ -161,6 +165,16 @@ def test_the_tab_is_there_only_while_something_is_left_to_play(client):
     assert "Forecast" not in read(client, league)
     assert "Nothing to forecast" in read(client, PAGE)
     assert forecast()["status"] == "nothing_to_play"
+
+
+def test_a_failure_is_shown_and_the_next_result_tries_again(client, monkeypatch):
+    league = round_robin()
+    with monkeypatch.context() as patch:
+        patch.setattr(services, "simulate", Mock(side_effect=Refused("No")))
+        work()
+    assert "could not be worked out" in read(client, PAGE)
+    play(league, "A>B")
+    assert len(titles()) == 4
 
 
 def test_one_runs_at_a_time_and_an_idle_site_writes_nothing():

@@ -18,6 +18,8 @@ from league.core.views.wording.explanations import explanations
 from league.reporting.queries.opponents import fairest_teams
 from league.tournaments.queries.qualifiers import seed_from
 from tests.importing.commands import run
+from tests.queues.cast import playing, queue_for, teams
+from tests.reporting.cast import account
 from tests.support.api import Api
 from tests.support.factories import day, play, player, season
 from tests.support.html import read
@@ -44,7 +46,7 @@ def test_the_steps_add_up_exactly_as_they_are_shown():
 def test_a_rating_is_shown_with_its_deviation_everywhere(client):
     ladder = season(system="skill")
     for days in 3, 2:
-        play(ladder, "Ada>Bob", at=timezone.now() - timedelta(days=days))
+        match = play(ladder, "Ada>Bob", at=timezone.now() - timedelta(days=days))
     ladder.refresh_from_db()
     ada = Standings(ladder)[:1][0]
     shown = f"{ada.rating} ± {ada.deviation}"
@@ -56,6 +58,7 @@ def test_a_rating_is_shown_with_its_deviation_everywhere(client):
     assert len(re.search(r'class="band" points="(.*?)"', markup)[1].split()) == 6
     assert Api().get("/competitions/ladder/standings")["items"][0]["deviation"] == ada.deviation
     assert Api().get(f"/competitions/ladder/players/{ada.player.pk}")["deviation"] == ada.deviation
+    assert "deviation_after" in str(Api().get(f"/matches/{match.pk}"))
     first = next(csv.DictReader(run("standings", "ladder", "--format", "csv").out.splitlines()))
     assert first["deviation"] == str(ada.deviation)
     assert "How sure a rating is" in read(client, "/competitions/ladder/rules/")
@@ -86,3 +89,13 @@ def test_a_favourite_is_seeded_high_even_without_a_rank():
     ladder.refresh_from_db()
     field = seed_from(ladder, [player(name).pk for name in "BUAN"]).field
     assert (field[0], field[-1]) == (player("N").pk, player("B").pk)
+
+
+@pytest.mark.parametrize(("first_side", "order"), [("none", ["Ada", "Bob"]), ("white", ["Bob", "Ada"])])
+def test_a_queue_gives_the_first_move_to_the_weaker_player(client, first_side, order):
+    ladder = season(system="skill", first_side=first_side, home_advantage=40)
+    client.force_login(account("Ada"))
+    set_starting_ratings(ladder, {player("Ada").pk: 1040}, None)
+    assert teams(playing(queue_for(ladder, team_size=1), "Ada", "Bob")) == order
+    shown = float(re.search(r"your team's chance is ([\d.]+)%", read(client, "/queues/pick-up/"))[1])
+    assert shown == 50 if first_side == "white" else shown > 50
