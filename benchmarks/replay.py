@@ -23,15 +23,16 @@ from league.core.services.rules import change_settings
 from benchmarks import usual  # isort: skip
 
 
-def import_sheet(path: Path, slug: str) -> Competition:
-    call_command("import_matches", path, competition=slug, create=True, stdout=io.StringIO(), stderr=io.StringIO())
+def import_sheet(path: Path, slug: str, *options: str) -> Competition:
+    quiet = io.StringIO()
+    call_command("import_matches", path, *options, competition=slug, create=True, stdout=quiet, stderr=quiet)
     return Competition.objects.get(slug=slug)
 
 
 def time_rewriting_replay(season: Competition, runs: int = 5) -> float:
-    """The worst case: under a new K every ledger row differs, and has to be written."""
-    ks = cycle([season.ruleset.engine.k - 1, season.ruleset.engine.k])
-    return timed(lambda: catch_up(season), runs, prepare=lambda: change_settings(season, {"k": next(ks)}, None))
+    """The worst case: from a new base every ledger row differs, and has to be written."""
+    bases = cycle([season.ruleset.engine.base + 1, season.ruleset.engine.base])
+    return timed(lambda: catch_up(season), runs, prepare=lambda: change_settings(season, {"base": next(bases)}, None))
 
 
 def time_openskill(rows: list[dict[str, str]]) -> float:
@@ -62,6 +63,8 @@ def main(path: Path) -> None:
     for name, ours in ("every row rewritten", rewriting), ("nothing to rewrite", unchanged):
         for rival, theirs, target in ("the usual Django way", usual_replay, 10), ("openskill", openskill, 2):
             report(f"Replay, {name}: × {rival}", theirs / ours, at_least=target, detail=f"{ours:.2f} s, {theirs:.2f} s")
+    ours = time_rewriting_replay(import_sheet(path, "skill", "--set", "system=skill"))
+    report("Replay under skill: × openskill", openskill / ours, at_least=2, detail=f"{ours:.2f} s, {openskill:.2f} s")
     theirs = usual_load + usual_replay
     report(
         "Import: × bulk_create and the usual replay",

@@ -147,6 +147,11 @@ def _work(sides: Sequence[Side]) -> int:
     return len(players_of(sides)) * (1 if len(sides) == 2 else len(sides) + 2)
 
 
+def worth_of(contests: Iterable[Match]) -> int:
+    """In matches of two sides. A free-for-all says something about more players."""
+    return sum(len(each.sides) - 1 for each in contests)
+
+
 def score_of(system: System, contests: Iterable[Match]) -> Score | None:
     """`None` unless the system can rate them all."""
     trial, score = Trial(system, States(system.base)), Score()

@@ -10,7 +10,7 @@ from itertools import chain
 from math import exp, log, log1p
 from operator import mul, sub
 
-from ratings.evaluation import FEW_MATCHES, LEAST_CHANCE, Trial, duel_results, latest_contests
+from ratings.evaluation import FEW_MATCHES, LEAST_CHANCE, Trial, duel_results, latest_contests, worth_of
 from ratings.events import LOSS, Event, Match, duel_result
 from ratings.settings import Value
 from ratings.state import States
@@ -42,7 +42,7 @@ def fit(
     judge = Trial(system, States(system.base))
     latest, work = latest_contests(events, MOST_WORK)
     contests = [each for each in latest if judge.can_take(each)]
-    if sum(len(each.sides) - 1 for each in contests) < FEW_MATCHES:
+    if worth_of(contests) < FEW_MATCHES:
         return {}
     defaults = {name: system.settings()[name].default for name in system.doubts if name not in keep}
     names = list(defaults)
@@ -83,7 +83,8 @@ class _Problem:
         self._logits = self._predict(self.position)
 
     def values_at(self, position: Vector) -> dict[str, Value]:
-        settings, values = self._system.settings(), {}
+        settings = self._system.settings()
+        values: dict[str, Value] = {}
         for name, distance in zip(self._names, position, strict=True):
             each, doubt = settings[name], self._system.doubts[name]
             values[name] = each.nearest(each.default * doubt.factor**distance + doubt.amount * distance)

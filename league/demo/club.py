@@ -39,7 +39,7 @@ def ensure_demo() -> None:
 
 
 def _ladders(random: Random) -> None:
-    for season in (_foosball, _volleyball, _darts, _skirmish, _table_tennis):
+    for season in (_foosball, _volleyball, _darts, _skirmish, _squash, _table_tennis):
         competition = season(random)
         catch_up(competition)
         take_snapshot(competition, table_on(competition, _ago(6)), end_of(_ago(6)))
@@ -92,6 +92,12 @@ def _volleyball(random: Random) -> Competition:
 def _darts(random: Random) -> Competition:
     season = start("darts", "Darts fortnight", "Darts", system="climb")
     _fill(season, Cast(PEOPLE[::2], random), _ago(12), _ago(0), per_day=5, target=3)
+    return season
+
+
+def _squash(random: Random) -> Competition:
+    season = start("squash-ladder", "Squash ladder", "Squash singles", system="skill")
+    _fill(season, Cast(PEOPLE[1::2], random), _ago(45), _ago(0), per_day=2, target=11)
     return season
 
 

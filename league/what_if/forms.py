@@ -9,7 +9,6 @@ from league.core.forms.fields import set_choices
 from league.core.forms.rules import Fieldsets, RulesForm
 from league.core.labels import SYSTEMS
 from league.core.rules.ruleset import Ruleset
-from ratings.systems import Skill
 
 
 class WhatIfForm(RulesForm):
@@ -27,7 +26,6 @@ class WhatIfForm(RulesForm):
         self.current, self.kept = current, kept
         del self.fields["entrants"]
         self.fields["search"].initial = not kept
-        self.fields["others"].initial = [] if kept else [Skill.name]
         set_choices(
             self, "others", [(system, label.name) for system, label in SYSTEMS.items() if system != current.system]
         )

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
-from math import exp, log, pi, sqrt, tanh
+from math import exp, floor, log, pi, sqrt, tanh
 from typing import NamedTuple
 
 from ratings.events import DRAW, WIN, Match, Side, duel_result, games_won, results
@@ -34,7 +34,7 @@ FINE = 10_000
 """Fractions are stored as whole numbers of this many to the point."""
 
 _UNSURE = pi / 8
-_OTHER_MEMORIES = NO_MEMORY[2:]
+_NOTHING_ELSE = NO_MEMORY[2:]
 
 
 class Knowledge(NamedTuple):
@@ -198,17 +198,16 @@ class Skill(SkillSettings, System):
     def work_out(self, match: Match, states: States) -> list[Working]:
         sides, day, home = match.sides, match.day, self._has_home and home_of(match.sides)
         outlooks = [[self._outlook(states[player], day) for player in side.players] for side in sides]
-        wholes = [_together(each) for each in outlooks]
+        wholes, rivals = [_together(each) for each in outlooks], len(sides) - 1
         duels: list[list[tuple[float, ...]]] = [[] for _side in sides]
         for one, two in combinations(range(len(sides)), 2):
             a, b, result = wholes[one], wholes[two], duel_result(sides[one], sides[two])
-            expected, by_result, by_score, *shared = self._duel(sides[one], sides[two], result, a, b, home)
+            expected, by_result, by_score, *shared = self._duel(sides[one], sides[two], result, a, b, home, rivals)
             duels[one].append((b[0], b[1], result, expected, by_result, by_score, *shared))
             duels[two].append((a[0], a[1], WIN - result, 1 - expected, -by_result, -by_score, *shared))
 
         # One performance decides all of a side's duels, so together they are worth less than two separate ones.
-        rivals, working = len(sides) - 1, []
-        worth = 2 * rivals / len(sides)
+        worth, working = 2 * rivals / len(sides), []
         places = [side.place for side in sides]
         for index, side in enumerate(sides):
             means = [sum(each) / rivals for each in zip(*duels[index], strict=True)]
@@ -253,7 +252,10 @@ class Skill(SkillSettings, System):
     def _advantage(self, a: Outlook, b: Outlook, home: int) -> float:
         return home * (self.home_advantage + (a[2] + b[2]) / FINE) if self._has_home else 0
 
-    def _duel(self, first: Side, second: Side, result: float, a: Outlook, b: Outlook, home: int) -> Lesson:
+    def _duel(
+        self, first: Side, second: Side, result: float, a: Outlook, b: Outlook, home: int, rivals: int = 1
+    ) -> Lesson:
+        """Among many `rivals` the score weighs less, as the order says nearly as much and no freak can skew that."""
         strength, variance, _home, unit, scores, _form = a
         lead, variance, others = strength - b[0], variance + b[1], b[4]
         if home:
@@ -268,7 +270,7 @@ class Skill(SkillSettings, System):
             return expected, result - expected, 0, expected * (1 - expected), round(unit), scores
 
         unit = unit / FINE if scores else log(abs(margin))
-        margin_lead, weight = self.margin_lead, self.score_weight / 100
+        margin_lead, weight = self.margin_lead, self.score_weight / (100 * rivals)
         error = margin * exp(-unit) - lead / margin_lead
         if not -LARGEST_SURPRISE < error < LARGEST_SURPRISE:
             error = LARGEST_SURPRISE if error > 0 else -LARGEST_SURPRISE
@@ -283,7 +285,7 @@ class Skill(SkillSettings, System):
             (1 - weight) * (result - expected),
             weight * slope * error,
             information,
-            round(unit * FINE),
+            floor(unit * FINE + 0.5),
             scores,
         )
 
@@ -312,7 +314,8 @@ class Skill(SkillSettings, System):
         strength, variance, home, _unit, _scores, form = outlook
         rating, memory, form_variance = state.rating, state.memory, self.form_deviation * self.form_deviation
         played = state.played - memory.played_before_reset if memory else state.played
-        change = due = round(strength - rating + pull * variance + self.practice_gain / (played + PRACTICE_MATCHES))
+        practice = self.practice_gain / (played + PRACTICE_MATCHES)
+        change = due = floor(strength - rating + pull * variance + practice + 0.5)
         if due < 0:
             if result == WIN:
                 change = 0
@@ -321,10 +324,11 @@ class Skill(SkillSettings, System):
         elif not result:
             change = 0
         if at_home is not None:
-            home = round(home * HOME_KEPT + at_home * (HOME_RATE * FINE))
+            home = floor(home * HOME_KEPT + at_home * HOME_RATE * FINE + 0.5)
         variance -= form_variance
-        variance = round(variance - variance * variance * learnt)
-        return change, (day, due - change, round(form + pull * form_variance * FINE), variance, home, unit, scores)  # type: ignore[return-value]
+        variance = floor(variance - variance * variance * learnt + 0.5)
+        form = floor(form + pull * form_variance * FINE + 0.5)
+        return change, (day, due - change, form, variance, home, unit, scores)  # type: ignore[return-value]
 
 
 def _together(players: Sequence[Outlook]) -> Outlook:
@@ -358,8 +362,8 @@ def _record(
     player: int, before: State, change: int, k: float, known: tuple[int, ...], result: float, states: States
 ) -> Entry:
     day, memory = known[0], before.memory
-    if memory is None or memory[2:] == _OTHER_MEMORIES:
-        memory = build(Memory, ((), known, *_OTHER_MEMORIES))
+    if memory is None or memory[2:] == _NOTHING_ELSE:
+        memory = build(Memory, ((), known) + _NOTHING_ELSE)  # noqa: RUF005
     else:
         if before.is_frozen(day):
             # Gains are discarded, so they must not be held over either.

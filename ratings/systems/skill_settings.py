@@ -16,7 +16,7 @@ class SkillSettings(Configurable):
     draws: bool = setting(True)
     max_sides: int = setting(MAX_SIDES, 2, MAX_SIDES)
     placement_matches: int = fine_tuning(8, 0, 100)
-    sure_deviation: int = fine_tuning(150, 0, 1000)
+    sure_deviation: int = fine_tuning(175, 0, 1000)
     newcomer_deviation: int = fine_tuning(280, 10, 1000)
     yearly_drift: int = fine_tuning(75, 0, 1000)
     form_deviation: int = fine_tuning(35, 0, 200)

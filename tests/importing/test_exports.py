@@ -75,7 +75,7 @@ def without_names(export):
 
 
 @pytest.mark.parametrize("seed", range(2))
-@pytest.mark.parametrize("system", ["transfer", "margin", "climb", "arena"])
+@pytest.mark.parametrize("system", ["transfer", "margin", "climb", "arena", "skill"])
 def test_json_loses_nothing_on_the_way_to_an_empty_site(system, seed):
     with transaction.atomic():
         eventful(system, seed)

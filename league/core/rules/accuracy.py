@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from league.core.rules.ruleset import Ruleset, own_settings
-from ratings.evaluation import FEW_MATCHES, Score, latest_contests, score_of
+from ratings.evaluation import FEW_MATCHES, Score, latest_contests, score_of, worth_of
 from ratings.events import Event
 from ratings.systems import SYSTEMS
 from ratings.translation import gettext as _
@@ -55,7 +55,7 @@ class Verdict(NamedTuple):
 def verdict_on(ruleset: Ruleset, events: Iterable[Event]) -> Verdict | None:
     """These rules against every other system that can rate the same matches, with its usual settings."""
     contests, _work = latest_contests(events, MOST_WORK)
-    if len(contests) < FEWEST_MATCHES:
+    if worth_of(contests) < FEWEST_MATCHES:
         return None
     scores = {name: score_of(_under(ruleset, name).engine, contests) for name in SYSTEMS}
     showings = {name: _showing(name, score) for name, score in scores.items() if score}

@@ -235,6 +235,7 @@ KINDS = {
     "swiss": lambda: swiss("ABCD"),
     "bracket": lambda: bracket("ABCDEF"),
     "transfer": lambda: season(placement_matches=2),
+    "skill": lambda: season(system="skill", first_side="home", placement_matches=2),
 }
 
 

@@ -23,7 +23,7 @@ from tests.support.forms import Organiser
 pytestmark = pytest.mark.django_db
 
 
-@pytest.mark.parametrize("system", ["transfer", "margin", "climb", "arena"])
+@pytest.mark.parametrize("system", ["transfer", "margin", "climb", "arena", "skill"])
 def test_any_run_of_voids_and_restores_ends_where_it_began(system):
     random, ladder = Random(system), season(system=system, entrants="players")
     pairs = [">".join(random.sample("ABCD", 2)) for _ in range(10)]
