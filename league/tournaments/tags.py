@@ -19,7 +19,7 @@ from league.core.rules.sports import Scoring
 from league.tournaments.queries import open_fixtures, qualifiers
 from league.tournaments.queries.diagram import SIZES, Cell, Place
 from league.tournaments.queries.placings import Placings
-from league.tournaments.queries.rounds import stages
+from league.tournaments.queries.rounds import fixture_extras, stages
 from league.tournaments.queries.state import Tournament
 from league.tournaments.rules.tables import Meeting
 from league.tournaments.views.table_words import (
@@ -88,10 +88,12 @@ def cross_cell(meetings: Sequence[Meeting] | None, scoring: Scoring) -> str:
 
 @register.simple_tag
 def entrant_summary(competition: Competition, player: Player) -> str:
-    return cached_by_revision(competition, partial(_entrant_summary, competition, player), "entrant", player.pk)
+    extras = fixture_extras(competition)
+    draw = partial(_entrant_summary, competition, player, {each.name: each.value for each in extras})
+    return cached_by_revision(competition, draw, "entrant", player.pk, *(each.version for each in extras))
 
 
-def _entrant_summary(competition: Competition, player: Player) -> str:
+def _entrant_summary(competition: Competition, player: Player, extras: dict[str, object]) -> str:
     tournament = Tournament(competition)
     row = next((row for row in Placings(tournament) if row.player == player), None)
     own = stages(tournament, player.pk)
@@ -103,7 +105,7 @@ def _entrant_summary(competition: Competition, player: Player) -> str:
         "columns": row and columns_for(tournament.ruleset, [row.line.tally]),
         "upcoming": [(stage, each) for stage in own for each in stage.entries if each.is_open][:MOST_UPCOMING],
     }
-    return render_to_string("tournaments/entrant.html", context)
+    return render_to_string("tournaments/entrant.html", context | extras)
 
 
 def _line(cell: Cell, place: Place, top: int, linked: bool) -> str:
