@@ -104,7 +104,7 @@ def test_answers_can_be_taken_back_before_and_after_the_import(admin):
     page.press(fix_0="10").press().press().press()
 
     record = Import.objects.get()
-    assert "4 answers" in admin.visit(page_url(Import, "changelist")).text
+    assert "4 rows" in admin.visit(page_url(Import, "changelist")).text
     page = admin.visit(page_url(record, "answers"))
     assert "In any bad row, “ten” is read as “10”." in page.text
     assert "is corrected: “Quill” → “Ada”" in page.text

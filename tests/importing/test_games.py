@@ -8,9 +8,10 @@ from openpyxl import Workbook
 
 from league.core.admin.pages import page_url
 from league.core.models import Competition, Match, Player
-from league.importing.models import Import
+from league.importing.models import Import, ImportJob
 from tests.importing.commands import bring, named, sheet, table
 from tests.importing.rules.test_pgn import game
+from tests.importing.test_bad_rows import rows_page
 from tests.importing.test_wizard import file, upload
 from tests.support.factories import season
 
@@ -101,6 +102,16 @@ def test_the_wizard_offers_to_split_and_previews_each_game(admin):
         assert "Club: Table Tennis" in preview.text
         assert "is now in Club: Chess, Club: Golf, Club: Table Tennis" in preview.press().text
         assert Match.objects.count() == 4
+
+
+def test_corrections_hold_across_the_split_and_can_name_a_rows_game(admin):
+    content = sheet(*ROWS[:4], "2024-01-17,Golf,Ada,Ada,70,71", "2024-01-18,,Ada,Bo,70,75", header=HEADER)
+    rows_page(admin, content).press(cell_6_3="Cy")
+    job = ImportJob.objects.get()
+    assert "names no game" in admin.visit(page_url(job)).press(competition_column="Game").text
+    admin.visit(page_url(job, "rows")).press(cell_7_1="Golf").press().press().press()
+    bring(content, SPLIT)
+    assert sports() == {"club-chess": ("chess", 2), "club-golf": ("golf", 3), "club-table-tennis": ("table_tennis", 1)}
 
 
 def test_a_pgn_file_is_chess_with_white_first():

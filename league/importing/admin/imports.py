@@ -65,7 +65,7 @@ class ImportAdmin(LeagueAdmin):
     @admin.display(description=gettext_lazy("Bad rows"))
     def answers_link(self, record: Import) -> str:
         count = len(record.corrections)
-        text = ngettext("%(count)s answer", "%(count)s answers", count) % {"count": f"{count:,}"}
+        text = ngettext("%(count)s row", "%(count)s rows", count) % {"count": f"{count:,}"}
         return link_to(record, "answers", text) if count else ""
 
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:

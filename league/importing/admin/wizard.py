@@ -30,7 +30,7 @@ from league.importing.services import uploads
 
 STEPS = {
     "columns": gettext_lazy("Columns"),
-    "rows": gettext_lazy("Bad rows"),
+    "rows": gettext_lazy("Rows"),
     "names": gettext_lazy("Names"),
     "preview": gettext_lazy("Preview"),
 }

@@ -45,10 +45,9 @@ def rows_imported_into(seasons: Iterable[Competition]) -> list[tuple[int, ...]]:
     return [rows for each in imports for rows in (unpack(each.fingerprints), tuple(each.linked.values())) if rows]
 
 
-def corrections_in(competition: Competition) -> Corrections:
-    """The answers about bad rows that any of its seasons has been given. Of two for one row, the later holds."""
-    seasons = [competition, *other_seasons_of(competition)] if competition.pk else []
-    answers = Import.objects.filter(competition__in=seasons).order_by("pk").values_list("corrections", flat=True)
+def corrections_in(competitions: Iterable[Competition]) -> Corrections:
+    """The answers about bad rows that their imports were given. Of two for one row, the later holds."""
+    answers = Import.objects.filter(competition__in=competitions).order_by("pk").values_list("corrections", flat=True)
     return {key: correction for each in answers for key, correction in each.items()}
 
 

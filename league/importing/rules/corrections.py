@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice, zip_longest
 from operator import attrgetter
@@ -11,6 +11,7 @@ from typing import NamedTuple
 from league.importing.rules.likeness import Fingerprints
 from league.importing.rules.sheets import BadRows, Options, RowError, read_sheet
 from league.importing.rules.sheets.errors import column_letter, printable
+from league.importing.rules.sheets.grid import Grid
 
 MOST_ROWS_OFFERED = 20
 MOST_MISSPELLINGS_OFFERED = 10
@@ -182,14 +183,18 @@ class CorrectedSheet:
         return rows
 
     def _look_up(self, numbers: Collection[int], keys: Collection[str] = ()) -> None:
-        """A key counts the equal rows above, so that each of several equal rows can have its own answer."""
         if not (keys or set(numbers) - self._rows.keys()):
             return
-        taker = Fingerprints()
-        for number, cells in self._grid:
-            key = str(taker.take("\x1f".join(map(str.strip, cells)).rstrip("\x1f")))
+        for key, number, cells in keyed(self._grid):
             if number in numbers or key in keys:
                 self._rows[number] = key, cells
+
+
+def keyed(grid: Grid) -> Iterator[tuple[str, int, list[str]]]:
+    """Each row with its key. That counts the equal rows above, so that each of them can have its own answer."""
+    taker = Fingerprints()
+    for number, cells in grid:
+        yield str(taker.take("\x1f".join(map(str.strip, cells)).rstrip("\x1f"))), number, cells
 
 
 def _is_about(error: RowError, heading: str, text: str) -> bool:

@@ -7,6 +7,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from league.core.rules.sports import presets
+from league.importing.rules.corrections import Corrections, keyed
 from league.importing.rules.sheets import Question, Sheet
 from league.importing.rules.sheets.errors import column_letter, printable
 from league.importing.rules.sheets.grid import Grid, Row, as_csv, open_grids
@@ -67,20 +68,24 @@ def column_of_games(sheet: Sheet) -> str | None:
     return None
 
 
-def split_by_game(data: bytes, column: str, *, encoding: str | None, worksheet: str | None) -> list[Game]:
+def split_by_game(
+    data: bytes, column: str, corrections: Corrections, *, encoding: str | None, worksheet: str | None
+) -> list[Game]:
+    """Rows stay as they are written, but one whose game has been corrected goes to that game."""
     grid, header_row, index = _find_column(open_grids(data, encoding=encoding, worksheet=worksheet)[0], column)
     heading, shared, strays = column, list[Row](), list[Row]()
     names: dict[str, str] = {}
     rows: defaultdict[str, list[Row]] = defaultdict(list)
-    for number, cells in grid:
+    for row_key, number, cells in keyed(grid):
+        meant = (row_key in corrections and corrections[row_key].after) or cells
         if number == header_row or (0 < header_row < number and heading in cells):
             # A table further down may have the column in another place.
             index = index if number == header_row else cells.index(heading)
             heading = cells[index]
             shared.append((number, cells))
-        elif number > header_row and (name := " ".join("".join(cells[index : index + 1]).split())):
+        elif number > header_row and (name := " ".join("".join(meant[index : index + 1]).split())):
             names.setdefault(key := _key(name), printable(name))
-            rows[key].append((number, [*cells[:index], "", *cells[index + 1 :]]))
+            rows[key].append((number, cells))
             if len(names) > MAX_GAMES:
                 raise _ask(_("The column “%(column)s” has more than %(limit)s different values."), column)
         else:

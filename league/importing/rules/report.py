@@ -103,6 +103,10 @@ class Obstacle:
     errors: list[RowError] = field(default_factory=list)
     unlisted: int = 0
 
+    @property
+    def is_about_reading(self) -> bool:
+        return self.option in ("columns", "map", "wins", "date_order", "split")
+
 
 @dataclass(kw_only=True)
 class Asked:

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from league.core.models import Competition
 from league.core.services.seasons import name_from
+from league.importing.queries.imports import corrections_in
 from league.importing.rules.games import Game, split_by_game, sport_named
 from league.importing.rules.pgn import is_pgn, read_pgn
 from league.importing.rules.report import ALL, NONE, row_numbers
@@ -18,9 +19,12 @@ def parts_of(data: bytes, order: Order) -> list[Part]:
     if is_pgn(data):
         data, order = _of_chess_games(data, order)
     choices = order.choices
-    if not choices.competition_column:
+    if not (column := choices.competition_column):
         return [(data, order)]
-    games = split_by_game(data, choices.competition_column, encoding=choices.encoding, worksheet=choices.worksheet)
+    corrections = corrections_in(Competition.objects.filter(slug__startswith=f"{order.slug}-")) | choices.corrections
+    games = split_by_game(data, column, corrections, encoding=choices.encoding, worksheet=choices.worksheet)
+    columns = choices.columns | {"ignore": list(dict.fromkeys([*choices.columns.get("ignore", ()), column]))}
+    order = replace(order, choices=replace(choices, columns=columns))
     return [(game.csv, _order_for(game, order)) for game in games]
 
 

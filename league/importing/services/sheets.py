@@ -27,7 +27,7 @@ from league.core.services import history
 from league.core.services.audit import Actor
 from league.core.services.validation import check_result, check_time
 from league.importing.models import Import, unpack
-from league.importing.queries.imports import Recognition, Timed, corrections_in
+from league.importing.queries.imports import Recognition, Timed, corrections_in, other_seasons_of
 from league.importing.rules.corrections import CorrectedSheet
 from league.importing.rules.games import column_of_games
 from league.importing.rules.report import SKIP, Report
@@ -93,7 +93,7 @@ class SheetContents(Contents):
         """`competition` is unsaved if it is yet to be made."""
         choices = order.choices
         self._order, self._report, self.reading = order, report, choices.reading
-        self._earlier = corrections_in(competition)
+        self._earlier = corrections_in([competition, *other_seasons_of(competition)]) if competition.pk else {}
         self._file = CorrectedSheet(
             data,
             reading_options(choices, teams=competition.ruleset.rates_teams, scoring=scoring),
@@ -176,9 +176,7 @@ class SheetContents(Contents):
             raise Refused(message % {"error": min(self._file.skipped)})
         for row in self._rows if self._order.strays else ():
             if heading := self._order.strays.get(row.row):
-                self._errors.add(
-                    row.row, heading, "", _("This names no game. Fill it in in the sheet, or skip the row.")
-                )
+                self._errors.add(row.row, heading, "", _("This names no game."))
         self._check_times(competition)
         self._check_results(competition)
         self._check_outcomes(ruleset)
