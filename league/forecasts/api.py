@@ -8,6 +8,7 @@ from league.core.api.lookups import visible_competition
 from league.core.api.schemas import Named, Output, Page, Paging, Time
 from league.core.queries.competitions import cached_by_revision
 from league.forecasts.queries import Published, has_forecast
+from league.tournaments.queries.games import Game
 from league.tournaments.queries.state import Tournament
 
 router = Router(tags=["Competitions"])
@@ -82,7 +83,7 @@ def get_fixture_chances(request: HttpRequest, slug: str, paging: Query[Paging]) 
         games = [game for game in tournament.games if published.chances(game) and not tournament.is_forfeited(game)]
         return _freshness(published) | paging.page(games, fixture)
 
-    def fixture(game: Any) -> dict[str, Any]:
+    def fixture(game: Game) -> dict[str, Any]:
         win, draw, loss = (round(chance, DECIMALS) for chance in published.chances(game) or ())
         sides = [[{"id": pk, "name": tournament.players[pk].name} for pk in side.players] for side in game.sides]
         return {"match": game.id, "sides": sides, "win": win, "draw": draw or None, "loss": loss}

@@ -157,7 +157,7 @@ class Published:
     @cached_property
     def outlook(self) -> Outlook | None:
         """One from other sources is withheld, because those may have become private."""
-        outlook: Outlook | None = self.forecast and self.forecast.outlook
+        outlook: Outlook | None = self.forecast.outlook if self.forecast else None
         is_theirs = outlook and [pk for pk, _revision in outlook.revisions] == [each.pk for each in self.sources]
         return outlook if is_theirs else None
 

@@ -75,7 +75,7 @@ def random_league(random):
     pairs = [pair for group in groups for pair in combinations(group, 2)]
     random.shuffle(pairs)
     played = [result(pair, (random.randrange(3), random.randrange(3))) for pair in pairs[2:]]
-    extra = random.choice([{}, {"points_per_score": 1}, {"best_results": 2}, {"rank_by": "points_per_match"}])
+    extra = random.choice([{}, {"points_per_score": 0.1}, {"best_results": 2}, {"rank_by": "points_per_match"}])
     tiebreaks = random.choice(["head_to_head", "buchholz,score_difference", ""])
     annulled = {who: Withdrawal.ANNUL for who in groups[0][:1] if random.random() < 0.2}
     fixtures = [pair for pair in pairs[:2] if not annulled.keys() & pair]

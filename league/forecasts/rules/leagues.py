@@ -15,7 +15,7 @@ from league.tournaments.rules.formats import Round
 from league.tournaments.rules.formats.seeding import qualifying_order
 from league.tournaments.rules.tables import LeagueSettings, Record, Result, Row, Totals, build_tables
 from league.tournaments.rules.tables.record import Circles
-from ratings.events import DRAW, LOSS, WIN, Side, duel_result, players_of
+from ratings.events import DRAW, LOSS, WIN, Score, Side, duel_result, players_of
 
 LATEST_SCORELINES = 200
 # Pairing a larger field by the format's own rules takes too long to repeat thousands of times.
@@ -23,7 +23,7 @@ LARGEST_FIELD_PAIRED_IN_FULL = 16
 
 WORK_OF_A_MATCH, WORK_OF_A_ROW, WORK_OF_A_LOOK_UP, WORK_OF_A_PAIR = 4, 25, 12, 4
 
-Kind = tuple[Outcome, int]
+Kind = tuple[Outcome, Score]
 """What totals are kept apart by."""
 Index = Mapping[int, Iterable[int]]
 """For each entrant, the numbers of their matches."""
@@ -33,11 +33,11 @@ class Scoreline(NamedTuple):
     """How a match between anyone might end, and what that adds to each side's totals."""
 
     result: Result
-    shares: Sequence[tuple[Kind, Sequence[int]]]
+    shares: Sequence[tuple[Kind, Sequence[Score]]]
 
     def between(self, pairing: Pairing) -> Result:
         first, second = self.result.sides
-        return Result(None, (Side(pairing[0], *first[1:]), Side(pairing[1], *second[1:])), self.result.outcome)
+        return Result(None, (Side(pairing.first, *first[1:]), Side(pairing.second, *second[1:])), self.result.outcome)
 
 
 @dataclass(frozen=True)
@@ -157,7 +157,7 @@ class _Season:
         self.rounds, self.byes = list(league.rounds), list(league.record.byes)
         self.matches: list[tuple[Pairing, Scoreline]] = []
         self.index: defaultdict[int, list[int]] = defaultdict(list)
-        self.shares: defaultdict[tuple[int, Kind], list[Sequence[int]]] = defaultdict(list)
+        self.shares: defaultdict[tuple[int, Kind], list[Sequence[Score]]] = defaultdict(list)
         self.shares.update(((who, (outcome, worth)), [counts]) for who, outcome, worth, counts in league.record.summed)
 
     def play(self, pairings: Sequence[Pairing], dice: Dice) -> None:
@@ -166,9 +166,9 @@ class _Season:
             choices = scorelines[verdict]
             scoreline = choices[int(chance() * len(choices))]
             self.matches.append((pairing, scoreline))
-            for side in 0, 1:
-                kind, counts = scoreline.shares[side]
-                for who in pairing[side]:
+            first, second = scoreline.shares
+            for side, (kind, counts) in (pairing.first, first), (pairing.second, second):
+                for who in side:
                     self.shares[who, kind].append(counts)
                     self.index[who].append(number)
         self.work += WORK_OF_A_MATCH * len(pairings)

@@ -76,7 +76,7 @@ def chance_of(lobby: Lobby, side: int) -> float | None:
         return None
     states = current_states(season, teams[0] + teams[1])
     first, second = ([states[player] for player in team] for team in teams)
-    expected = season.ruleset.engine.chances(first, second, day=day_of(timezone.now()), home=1).expected
+    expected: float = season.ruleset.engine.chances(first, second, day=day_of(timezone.now()), home=1).expected
     return 1 - expected if side else expected
 
 

@@ -71,7 +71,8 @@ def fairest_teams(competition: Competition, players: Sequence[Player]) -> list[l
 
     def imbalance(teams: list[list[int]]) -> float:
         first, second = ([states[index] for index in team] for team in teams)
-        return round(abs(engine.chances(first, second, day=day, home=1).expected - DRAW), 9)
+        expected: float = engine.chances(first, second, day=day, home=1).expected
+        return round(abs(expected - DRAW), 9)
 
     # The closest ratings come first. They give the closest chances too, unless the first team has home advantage.
     splits = Splitter([[rating] for rating in ratings], ratings).near_best(inf)
