@@ -106,16 +106,18 @@ class Passage:
 
 
 class Trace(NamedTuple):
-    """Something that cannot be edited, and so is deleted whole: an upload, or the headings that an import remembers."""
+    """Something that cannot be edited, and so is deleted whole: an upload, or what an import remembers of a sheet."""
 
     row: Import | ImportJob | Upload
     quote: str
     """Empty for a file that is still waiting, which is not searched."""
     is_likely: bool
+    corrections: Sequence[str] = ()
+    """The keys of an import's corrected or skipped rows, if it is about those."""
 
     @property
     def id(self) -> str:
-        return f"{self.row._meta.model_name}-{self.row.pk}"
+        return f"{self.row._meta.model_name}-{self.row.pk}" + "-rows" * bool(self.corrections)
 
 
 class Mentions(NamedTuple):
@@ -200,9 +202,14 @@ def _columns(player: Player) -> Iterator[tuple[Column, QuerySet]]:
 
 
 def _traces(finder: NameFinder) -> Iterator[Trace]:
-    for record in Import.objects.only("file_name", "reading").order_by("pk"):
+    for record in Import.objects.only("file_name", "reading", "corrections").order_by("pk"):
         if (trace := _trace(record, texts_in(list(record.reading.columns.values())), finder)).quote:
             yield trace
+        rows = {
+            key: _trace(record, [*each.before, *(each.after or ())], finder) for key, each in record.corrections.items()
+        }
+        if naming := {key: trace for key, trace in rows.items() if trace.quote}:
+            yield max(naming.values(), key=lambda each: each.is_likely)._replace(corrections=list(naming))
     # The import wizard's reports quote their files.
     for job in ImportJob.objects.order_by("pk"):
         trace = _trace(job, texts_in(msgspec.to_builtins([job.choices, job.report])), finder)

@@ -164,6 +164,20 @@ def store_changed(competition: Competition, events: Sequence[Event], cause: str)
         schedule_recalculation(competition, min(event.at for event in events), cause)
 
 
+def store_corrected(competition: Competition, events: Sequence[Event], cause: str) -> None:
+    """Save the new places, scores and details of many stored matches, whose players are as they were."""
+    for batch in batches(events):
+        ids = [event.pk for event in batch]
+        hooks.before_events_change(competition, ids)
+        writes.replace(Event, ALL_FIELDS, _rows(competition, batch))
+        ScoreDoubt.objects.filter(event__in=ids).delete()
+        hooks.after_events_change(competition, ids)
+    if events:
+        note_doubts(competition, events)
+        hooks.results_stored(competition, [event for event in events if event.is_final_match], in_bulk=True)
+        schedule_recalculation(competition, min(event.at for event in events), cause)
+
+
 def store_relabelled(competition: Competition, events: Sequence[Event], giver: int, taker: int) -> None:
     """Save stored events with one player replaced by another. The caller must update the ledger."""
     for batch in batches(events):
