@@ -5,7 +5,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from league.importing.rules.sheets import BadRows, Options, read_sheet
+from league.importing.rules.sheets import BadRows, Options, Winner, read_sheet
 
 
 @pytest.fixture(scope="session")
@@ -23,11 +23,18 @@ def read(options):
 
 @pytest.fixture(scope="session")
 def told(read):
-    """Each result in a line: `Ada+Bo 2-1 Cy+Di a`, or `Ada v Bo draw` when there is no score."""
+    """Each result in a line: `Ada+Bo 2-1 Cy+Di a`, `Ada v Bo draw` without a score, or `1. Ada 7, 2. Bo 5, …`."""
 
     def line(result):
-        score = "v" if result.score_a is None else f"{result.score_a}-{result.score_b}"
-        return f"{'+'.join(result.side_a)} {score} {'+'.join(result.side_b)} {result.winner}"
+        names = ["+".join(each) for each in result.line_ups]
+        if len(names) > 2:
+            sides = zip(names, result.finishes, strict=True)
+            return ", ".join(
+                f"{place}. {name}" + f" {score}" * (score is not None) for name, (place, score, _) in sides
+            )
+        a, b = result.finishes
+        score = "v" if a.score is None else f"{a.score}-{b.score}"
+        return f"{names[0]} {score} {names[1]} {Winner.by_places(a.place, b.place)}"
 
     return lambda content, **given: [line(result) for result in read(content, **given).results]
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+from league.core.rules.notation import write_line
 from league.importing.rules.sheets import Question, parse_column_map
 
 
@@ -35,7 +36,13 @@ def test_a_column_that_is_called_a_decider_is_read(told, headings, level, other)
 
 @pytest.mark.parametrize(
     ("headings", "level"),
-    [("Karne", "3-4"), ("Büntetők 1;Büntetők 2", "3;4"), ("", "3:4"), ("Dalej, tzn.", "Bo"), ("Note", "3-4 on pens")],
+    [
+        ("Rozstřel", "3-4"),
+        ("Büntetők 1;Büntetők 2", "3;4"),
+        ("", "3:4"),
+        ("Dalej, tzn.", "Bo"),
+        ("Note", "3-4 on pens"),
+    ],
 )
 def test_any_other_is_asked_about_and_either_answer_holds(told, headings, level):
     sheet = football(headings, level)
@@ -55,7 +62,7 @@ def test_penalties_among_other_remarks_are_asked_about(told):
 
 def test_a_column_that_keeps_to_level_scores_is_read_whatever_its_heading(read):
     sheet = read("Home,Away,Score,Σ\n" + "Ada,Bo,1-0,\nAda,Bo,1-1,3-4\nAda,Bo,0-0,5-4\n" * 3)
-    assert [each.winner for each in sheet.results[:3]] == ["a", "b", "a"]
+    assert [each.finishes[0].place for each in sheet.results[:3]] == [1, 2, 1]
     assert (sheet.columns[-1], sheet.notes) == (("Σ", "decider"), ["Level scores were decided by “Σ”."])
 
 
@@ -65,7 +72,7 @@ def test_a_column_that_keeps_to_level_scores_is_read_whatever_its_heading(read):
         football("Note", "Bo, after a replay"),
         football("Outcome", "Bo on pens"),
         football("Home won?;Away won?", ";x"),
-        "Home,Away,Score,Karne\nAda,Bo,1-1,3-4",
+        "Home,Away,Score,Rozstřel\nAda,Bo,1-1,3-4",
         football("Home penalties;Away penalties", "6;8", "4;2"),
         "Home,Away,Score,Result,Pens\nAda,Bo,1-1,D,3-4",
         "Home,Away,Score,Pens\n" + "Ada,Bo,1-1,5-4\n" * 5,
@@ -139,3 +146,36 @@ def test_a_row_that_was_imported_as_a_draw_is_still_known(read):
     sheet = read(football("Pens", "3-4"))
     fingerprints = [each.fingerprint for each in read(football("Pens", "")).results]
     assert ([each.fingerprint for each in sheet.results], sheet.decidable) == (fingerprints, set(fingerprints[1:]))
+
+
+REMARKS = "Home,Away,Score,Notes\n" + "".join(f"Ada,Bo,2-0,remark {n}\n" for n in range(30)) + "Ada,Bo,0-0,so dull\n"
+
+
+def test_penalties_far_down_among_remarks_are_asked_about(told):
+    assert told(REMARKS)[-1] == "Ada 0-0 Bo draw"
+    sheet = REMARKS + "Ada,Bo,1-1,Bo won on pens"
+    with pytest.raises(Question, match="Bo won on pens"):
+        told(sheet)
+    assert told(sheet, columns={"decider": ["Notes"]})[-2:] == ["Ada 0-0 Bo draw", "Ada 1-1 Bo b"]
+
+
+@pytest.mark.parametrize(
+    ("sheet", "line"),
+    [
+        ("Home,Away,Score\nAda,Bo,6-4 6-7(5) 10-7", "6–4 6–7(5) 10–7"),
+        ("Home,Away,Set 1,Set 2,Set 3\nAda,Bo,7-6(3),6-2,", "7–6(3) 6–2"),
+        ("Home,Away,Set 1,Set 2,TB\nAda,Bo,7-6(3),4-6,8-10", "7–6(3) 4–6 8–10"),
+        ("Home,Away,Set 1,Set 2,Tie-break winner\nAda,Bo,6-1,4-6,Bo", "1–2"),
+        ("Home,Away,Sets,Set 1,Set 2\nAda,Bo,2-0,6-1,6-4", "6–1 6–4"),
+        ("Winner,Loser,W1,L1,W2,L2,Wsets,Lsets\nAda,Bo,6,1,6,4,2,0\nBo,Ada,6,3,6,0,2,0", "6–1 6–4"),
+        ("Home,Away,Score\nAda,Bo,2-1 aet", "2–1 aet"),
+        ("Home,Away,Score\nAda,Bo,1-1 (3-4)", "1–1 (3–4 pens)"),
+        ("Home,Away,Score,Extra time\nAda,Bo,1-1,2-1", "1–1 aet"),
+        ("Home,Away,Score,Pens away,Pens home\nAda,Bo,1-1,4,3", "1–1 (3–4 pens)"),
+        ("side_a,side_b,score_a,score_b,winner,score\nAda,Bo,1,1,Bo,1-1 aet (3-4 pens)", "1–1 aet (3–4 pens)"),
+        ("side_a,side_b,score_a,score_b,winner,outcome,score\nAda,Bo,1,0,Bo,Retirement,6-4 2-1", "6–4 2–1"),
+        ("side_a,side_b,score_a,score_b,score\nAda,Bo,1,0,11-7", "11–7"),
+    ],
+)
+def test_sets_and_how_a_match_was_decided_are_kept(read, sheet, line):
+    assert write_line(read(sheet).results[0].finishes) == line

@@ -147,7 +147,7 @@ def test_a_question_about_columns_still_shows_the_date_as_read(read):
         (",Ada,Bo,Cy\nAda,X,3-1,\nBo,1-3,X,2-2\nCy,-,2-2,X", ["Ada 3-1 Bo a", "Bo 2-2 Cy draw"]),
         (
             ",Ada,Bo,Cy,Goals\nAda,,3-0 w/o,½-½,3:0\nBo,0-3 w/o,,1-1 (4-3 pens),1:4\nCy,½-½,,,1:1",
-            ["Ada 3-0 Bo a", "Ada v Cy draw", "Bo 1-1 Cy a"],
+            ["Ada 3-0 Bo a", "Ada 0.5-0.5 Cy draw", "Bo 1-1 Cy a"],
         ),
         (
             "Box 1\n#,Player,Ada,Bo,Cy,Pts\n1,Ada,,1-1,2-0,4\n2,Bo,1-1,,3-0,4\n3,Cy,1-0,,,3",

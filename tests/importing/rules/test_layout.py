@@ -39,6 +39,7 @@ def test_common_headers_are_recognised(told, sheet):
         "Team 1 Player 1,Team 1 Player 2,Team 2 Player 1,Team 2 Player 2",
         "Player 1 (team 1),Player 2 (team 1),Player 1 (team 2),Player 2 (team 2)",
         "A1,A2,B1,B2",
+        "Player 1a,Player 1b,Player 2a,Player 2b",
         "Red defence,Red attack,Blue defence,Blue attack",
         "Player,Partner,Opponent 1,Opponent 2",
         "Player 1,Player 2,Opponent 1,Opponent 2",
@@ -54,7 +55,6 @@ def test_partners_can_have_columns_of_their_own(told, header):
     "sheet",
     [
         "Player 1,Player 2,Player 3,Player 4,Score\nAda,Bo,Cy,Di,2-1",
-        "Player 1a,Player 1b,Player 2a,Player 2b,Score\nAda,Bo,Cy,Di,2-1",
         "Us,Them,Score\nAda,Bo,2-1",
         "Winner 1,Winner 2,Loser 1,Lsr 2\nAda,Bo,Cy,Di",
         "Player 1,Player 2,Player 1,Player 2,Score\nAda,Bo,Cy,Di,2-1",
@@ -69,7 +69,7 @@ def test_partners_can_have_columns_of_their_own(told, header):
 def test_columns_that_leave_doubt_raise_a_question_that_shows_map(read, sheet):
     with pytest.raises(Question, match="--map") as asked:
         read(sheet)
-    assert asked.value.option == "columns"
+    assert asked.value.option in ("columns", "map", "wins")
 
 
 def test_a_map_names_columns_by_heading_letter_or_number_and_the_rest_is_recognised(told):
@@ -122,3 +122,21 @@ def test_rows_for_each_player_can_say_how_that_player_did(told):
 def test_rows_for_each_player_must_agree_and_make_two_sides(errors):
     sheet = "Match,Team,Player,Score\n1,A,Ada,2\n1,A,Bo,3\n1,B,Cy,0\n2,A,Ada,1\n3,A,Ada,1\n3,B,Ada,0"
     assert [error[:2] for error in errors(sheet)] == [(3, "Score"), (5, "Match"), (6, "Player")]
+
+
+@pytest.mark.parametrize(
+    ("header", "first_side"),
+    [("Heim,Gast", "home"), ("White,Black", "white"), ("Winner,Loser", ""), ("White,Blue", ""), ("P1,P2", "")],
+)
+def test_the_headings_say_what_it_means_to_be_first(read, header, first_side):
+    assert read(f"{header},Score\nAda,Bo,1-0").traits.first_side == first_side
+
+
+def test_neutral_ground_is_read(read):
+    results = read("Home,Away,Score,Neutral venue?\nAda,Bo,1-0,yes\nAda,Bo,1-0,").results
+    assert [each.details and each.details.neutral for result in results for each in result.finishes] == [
+        True,
+        True,
+        None,
+        None,
+    ]

@@ -117,7 +117,7 @@ def test_what_may_be_a_pair_among_singles_is_asked_about(read, pair, answer):
     with pytest.raises(Question) as asked:
         read(sheet)
     assert list(asked.value.choices) == [answer, "none"]
-    assert [len(read(sheet, split=each).results[-1].side_a) for each in asked.value.choices] == [2, 1]
+    assert [len(read(sheet, split=each).results[-1].line_ups[0]) for each in asked.value.choices] == [2, 1]
 
 
 def test_naming_one_separator_does_not_hide_the_pairs_that_have_another(told):

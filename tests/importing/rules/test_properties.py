@@ -41,10 +41,10 @@ def test_arbitrary_bytes_are_read_or_refused(read, options, start, rest):
 def test_arbitrary_tables_give_sound_results_or_are_refused(read, sides, others, rows, columns):
     with suppress(Refused):
         for result in read(as_csv([sides + others, *rows]), columns=columns).results:
-            assert result.side_a
-            assert result.side_b
-            assert not set(result.side_a) & set(result.side_b)
-            assert (result.score_a is None) == (result.score_b is None)
+            assert len(result.line_ups) == len(result.finishes) >= 2
+            assert all(result.line_ups)
+            assert len(set(result.names)) == len(result.names)
+            assert len({each.score is None for each in result.finishes}) == 1
 
 
 @seeded
@@ -63,4 +63,4 @@ def test_a_guarded_cell_is_no_formula_and_comes_back_unchanged(cell):
 def test_any_team_names_survive_an_export(read, names):
     a, b = map(guard_formula, names)
     sheet = read(as_csv([["side_a", "side_b", "winner"], [a, b, b]]), teams=True, encoding="utf-8")
-    assert (sheet.names, sheet.results[0].winner) == (names, "b")
+    assert (sheet.names, sheet.results[0].finishes[0].place) == (names, 2)

@@ -12,8 +12,9 @@ from league.importing.rules.sheets import BadRows
         ("21-15, 19-21, 21-18", "2-1 Bo a"),
         ("6-7(4) 6-0 [8-10]", "1-2 Bo b"),
         ("03:01:00", "3-1 Bo a"),
-        ("½-½", "v Bo draw"),
-        ("1/2-1/2", "v Bo draw"),
+        ("½-½", "0.5-0.5 Bo draw"),
+        ("1/2-1/2", "0.5-0.5 Bo draw"),
+        ("1½–2½", "1.5-2.5 Bo b"),
     ],
 )
 def test_a_score_in_one_cell_is_read(told, cell, expected):
@@ -34,7 +35,7 @@ def test_a_whole_number_is_a_score_however_it_is_formatted(told, cell):
     assert told(f"Home;Away;Score 1;Score 2\nAda;Bo;{cell};0") == ["Ada 10-0 Bo a"]
 
 
-@pytest.mark.parametrize("cell", ["-1", "2.5", "1.000", "ten", "#N/A", "inf", "", "9" * 12])
+@pytest.mark.parametrize("cell", ["-1", "2.5001", "1.000", "ten", "#N/A", "inf", "", "9" * 12])
 def test_anything_else_is_an_error(errors, cell):
     assert [error[:3] for error in errors(f"Home;Away;Score 1;Score 2\nAda;Bo;{cell};0")] == [(2, "Score 1", cell)]
 
@@ -78,7 +79,7 @@ def test_a_winner_that_contradicts_the_row_is_an_error(errors, row):
 
 def test_an_outcome_explains_a_winner_who_was_behind(read):
     (result,) = read("side_a,side_b,score_a,score_b,winner,outcome\nAda,Bo,2,1,b,Retired").results
-    assert (result.score_a, result.winner, result.outcome) == (2, "b", "Retired")
+    assert (result.finishes[0], result.outcome) == ((2, 2, None), "Retired")
 
 
 def test_a_habit_of_writing_the_winners_score_first_is_followed(told):
@@ -131,7 +132,9 @@ def test_an_unfinished_match_needs_a_named_winner_and_has_no_score(told, errors,
     ],
 )
 def test_a_walkover_is_an_outcome_whereas_a_retirement_was_played(read, content, result):
-    assert [(each.score_a, each.winner, each.outcome) for each in read(content).results] == [result]
+    assert [
+        (each.finishes[0].score, " ab"[each.finishes[0].place], each.outcome) for each in read(content).results
+    ] == [result]
 
 
 @pytest.mark.parametrize("cell", ["P", "P-P", "abd"])

@@ -48,7 +48,7 @@ def test_every_result_among_any_tables_is_read_and_every_other_row_is_listed(rea
 
     sheet = read("\n".join(lines).encode())
 
-    assert {each.row: (each.side_a if each.winner == "a" else each.side_b)[0] for each in sheet.results} == winners
+    assert {each.row: each.line_ups[each.finishes[0].place - 1][0] for each in sheet.results} == winners
     listed = [each.row for each in sheet.results + sheet.skipped]
     assert len(listed) == len(set(listed))
     (unlisted,) = set(filled(line.split(",") for line in lines)).symmetric_difference(listed)

@@ -8,7 +8,10 @@ from league.importing.rules.sheets import Question
 def facts(sheet):
     """What a rating depends on, whichever side is written first."""
     return [
-        (result.played_at, sorted([(result.side_a, result.score_a), (result.side_b, result.score_b)]))
+        (
+            result.played_at,
+            sorted((names, each.score) for names, each in zip(result.line_ups, result.finishes, strict=True)),
+        )
         for result in sheet.results
     ]
 
@@ -33,7 +36,7 @@ def test_every_shape_of_a_sheet_gives_the_same_matches(read, sample, name):
     sheet = read(sample(name))
 
     assert facts(sheet) == facts(read(sample(f"{kind}-clean.csv")))
-    played = Counter(player for result in sheet.results for player in result.side_a + result.side_b)
+    played = Counter(player for result in sheet.results for player in result.names)
     assert played == {player: int(count) for player, _, count in expected}
     assert (sheet.identical_rows, sheet.fixtures) == (1, [])
     assert [each.row for each in sheet.skipped] == ([1, 4, 31] if "padded" in name else [])

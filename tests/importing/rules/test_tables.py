@@ -71,7 +71,7 @@ FOURS = "Player 1,Player 2,Score\nAda,Bo,3-1\n\nPlayer 1,Player 2,Player 3,Playe
 
 
 def test_a_table_that_cannot_be_read_is_asked_about_with_the_columns_of_all(read):
-    with pytest.raises(Question, match=r"Table 2 has its header in row 4\. The two sides") as asked:
+    with pytest.raises(Question, match=r"Table 2 has its header in row 4\. What happened") as asked:
         read(FOURS)
     assert asked.value.columns[1::3] == [
         ("Player 2 (table 1)", "side_b"),
@@ -170,7 +170,7 @@ def test_dated_results_end_the_standings_above_them(told):
 def test_sides_can_be_named_like_headings_and_totals(read, header, row, sides):
     row = row.format(sides, sides.split(",")[0])
     results = read(f"{header}\n{row}\n{header}\n{row}").results
-    assert [(",".join(each.side_a + each.side_b), each.winner) for each in results] == [(sides, "a")] * 2
+    assert [(",".join(each.names), each.finishes[1].place) for each in results] == [(sides, 2)] * 2
 
 
 def test_names_like_totals_are_kept_in_every_layout(told, options):

@@ -54,7 +54,7 @@ def test_cells_merged_down_an_ods_sheet_belong_to_each_of_their_rows(read):
         row(gap(1024), times=1_000_000),
     ]
     results = read(ods(Notes=[row(cell("Hello", rows=9))], Results=rows)).results
-    assert [(each.row, each.played_at.day, *each.side_a) for each in results] == [
+    assert [(each.row, each.played_at.day, *each.line_ups[0]) for each in results] == [
         (4, 4, "Ada"),
         (5, 4, "Bo"),
         (6, 11, "Cy"),

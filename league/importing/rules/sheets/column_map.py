@@ -8,8 +8,8 @@ ColumnMap = Mapping[str, Sequence[str]]
 
 # Each group is mapped as a whole. Half of another table's mapping of sides or scores would be wrong for this one.
 GO_TOGETHER = [
-    ("side_a", "side_b", "sides", "winner", "loser", "match", "team", "player"),
-    ("score_a", "score_b", "score", "team_score"),
+    ("side_a", "side_b", "sides", "winner", "loser", "match", "team", "player", "ranking", "entrants", "points"),
+    ("score_a", "score_b", "score", "team_score", "entrant_scores", "place"),
 ]
 ONE_BY_ONE = ("decider", "ignore")
 

@@ -47,7 +47,7 @@ def looks_like_clock(text: str) -> bool:
 
 def looks_like_date(text: str) -> bool:
     """A bare number could be anything, so it does not count."""
-    if match := DAY_THEN_CLOCK.fullmatch(text):
+    if match := DAY_THEN_CLOCK.fullmatch(text := text.strip("'")):
         text = match["day"]
     if match := YEAR_FIRST.fullmatch(text):
         return int(match[1]) in YEARS and int(match[2] or match[4]) <= 12

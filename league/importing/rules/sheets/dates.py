@@ -49,7 +49,7 @@ class Dates:
         """From a date; a date and a time; or a year, a month and a day."""
         if len(cells) == 3:
             cells = (("-" if cells[1].strip().isdigit() else " ").join(filter(None, map(str.strip, cells))),)
-        text = " ".join(cells[0].split())
+        text = " ".join(cells[0].split()).strip("'")  # As a database quotes it.
         clock = " ".join(cells[1].split()) if len(cells) == 2 else ""
         if not text:
             if self._has_dates[self.tables.index(table)]:

@@ -4,17 +4,29 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
-from itertools import takewhile
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
+from league.core.rules.notation import PAIR
+from league.importing.rules.sheets.draft import ROWS_TO_SHOW_A_HABIT
 from league.importing.rules.sheets.errors import BadCell, Question, printable
-from league.importing.rules.sheets.fields import ROWS_TO_SHOW_A_HABIT, Cells, Fields, Misfit
-from league.importing.rules.sheets.headings import UNKNOWN, names_a_decider, read_heading, standings_beside
+from league.importing.rules.sheets.fields import CACHED_VALUES, Cells, Fields, Misfit
+from league.importing.rules.sheets.headings import (
+    OPPOSITES,
+    UNKNOWN,
+    Marks,
+    contrast,
+    marks_of,
+    names_a_decider,
+    order_of,
+    read_heading,
+    standings_beside,
+    words_of,
+)
 from league.importing.rules.sheets.line_ups import LineUp
 from league.importing.rules.sheets.scores import (
-    PAIR,
-    Score,
+    NO_SCORE,
+    Tally,
     is_blank,
     looks_like_number,
     looks_like_score,
@@ -22,15 +34,20 @@ from league.importing.rules.sheets.scores import (
     read_score_columns,
 )
 from league.importing.rules.sheets.sheet import Winner
-from league.importing.rules.sheets.side_columns import OPPOSITES
 from league.importing.rules.sheets.table import SURVEYED_ROWS
-from league.importing.rules.sheets.vocabulary import NO, VERDICTS, plain
+from league.importing.rules.sheets.vocabulary import EXTRA_TIME, NO, VERDICTS, plain
 from ratings.translation import gettext as _
 
 ROWS_TO_BE_SURE = 3  # Of each kind, level and not, for a column whose heading says nothing.
 ROWS_TO_RULE_OUT = 20
 LEVEL_ROWS_PER_SLIP = 4
 WON_BY = re.compile(r"(.{1,100}?) (?:won|wins|win|on|after)\b.*", re.IGNORECASE)
+DECIDED = re.compile(
+    r"\b(pens?|penalt(y|ies|is|ys)|penales|pks?|pso|shoot-?\s?out|tie-?\s?break\w*|decider|extra time|overtime|"
+    r"a\.?e\.?t|golden goal|sudden death|elfmeter\w*|verl[aä]ngerung|i\.\s?E|n\.\s?V|tirs au but|t\.a\.b|rigori|"
+    r"strafschop\w*|karn(e|ych))\b",
+    re.IGNORECASE,
+)
 
 Unit = tuple[int, ...]  # One column, or side A's and side B's.
 
@@ -39,7 +56,7 @@ class Played(NamedTuple):
     cells: Cells
     a: LineUp
     b: LineUp
-    score: Score
+    score: Tally
 
     @property
     def is_level(self) -> bool:
@@ -47,47 +64,71 @@ class Played(NamedTuple):
 
 
 class Decider:
-    def __init__(self, fields: Fields, units: Sequence[Unit]) -> None:
-        self.fields, self.units = fields, sorted(units)
+    def __init__(self, fields: Fields, units: Sequence[Unit], remarks: Sequence[int] = ()) -> None:
+        self.fields, self.units, self.remarks = fields, sorted(units), remarks
         self.columns = sorted(index for unit in units for index in unit)
 
-    def winner(self, row: Played) -> Winner | None:
-        """The winner according to the last column that names one, since penalties follow extra time."""
-        found = [self._read(unit, row) for unit in self.units]
-        return next((winner for winner in reversed(found) if winner in (Winner.A, Winner.B)), None)
+    def settle(self, row: Played) -> Tally | None:
+        """What the last column that names a winner says, since penalties follow extra time."""
+        found = [(unit, tally) for unit in self.units if (tally := self._read(unit, row)).leader]
+        if not found or found[-1][1].leader is Winner.DRAW:
+            return None
+        tally, header = found[-1][1], self.fields.table.header
+        words = [_words_about(header[each[0]], row.cells[each[0]]) for each, _tally in found]
+        notes: dict[str, object] = {"extra_time": True} if any(each & EXTRA_TIME for each in words) else {}
+        if (
+            not words[-1] & EXTRA_TIME
+            and isinstance(tally.a, int)
+            and isinstance(tally.b, int)
+            and max(tally.a, tally.b) > 1
+        ):
+            return tally.noting(notes | {"penalties": tally.a}, notes | {"penalties": tally.b})
+        return tally.noting(notes, notes) if notes else tally
 
     def can_read(self, rows: Sequence[Played]) -> bool:
         """Whether most of the cells can be read. The others will be reported as errors."""
         failures = 0
         for row in (filled := [row for row in rows if _is_filled(row.cells, self.columns)]):
             try:
-                self.winner(row)
+                self.settle(row)
             except Misfit:
                 failures += 1
         return failures < len(filled) / 2
 
-    def _read(self, unit: Unit, row: Played) -> Winner | None:
+    def _read(self, unit: Unit, row: Played) -> Tally:
         if not _is_filled(row.cells, unit):
-            return None
+            return NO_SCORE
         try:
             if len(unit) == 2:
-                return read_score_columns([row.cells[index] for index in unit]).leader
+                return read_score_columns([row.cells[index] for index in unit])
             return self._read_cell(row.cells[unit[0]].strip(), row)
         except BadCell as problem:
+            if self._is_a_mere_remark(unit, row):
+                return NO_SCORE
             message = _("This does not say who won. Write the winner's name, or both sides' scores in their order.")
             raise Misfit(unit, message) from problem
 
-    def _read_cell(self, text: str, row: Played) -> Winner | None:
+    def _is_a_mere_remark(self, unit: Unit, row: Played) -> bool:
+        """In a column of remarks, one that speaks of no decider, number or side leaves a draw as it is."""
+        text = row.cells[unit[0]]
+        is_relevant = (
+            DECIDED.search(text)
+            or PAIR.search(text)
+            or any(plain(name) in plain(text) for name in row.a.names + row.b.names)
+        )
+        return unit[0] in self.remarks and not is_relevant
+
+    def _read_cell(self, text: str, row: Played) -> Tally:
         if plain(text) == "x":  # This could mean either a tick or a draw.
             raise BadCell
-        if pair := PAIR.search(text):
-            words = [word for word in PAIR.sub(" ", text).split() if any(map(str.isalpha, word))]
+        if pair := PAIR.search(text.replace("–", "-")):
+            words = [word for word in text.replace(pair[0], " ").split() if any(map(str.isalpha, word))]
             # Beside a name, as in "Bo 5-4", the score could be either way round.
             if all(names_a_decider(word) or word.lower() in ("on", "after") for word in words):
-                leader = read_score_cells([pair[0] if words else text.strip("()[]")], as_sets=False).leader
-                return leader.opposite if leader and self.fields.lists_b_first else leader
+                tally = read_score_cells([pair[0] if words else text.strip("()[]")])
+                return tally.swapped if self.fields.lists_b_first else tally
         won_by = WON_BY.fullmatch(text)
-        return self.fields.winners.read(won_by[1] if won_by else text, row.a, row.b)
+        return Tally(None, None, self.fields.winners.read(won_by[1] if won_by else text, row.a, row.b))
 
 
 @dataclass
@@ -100,6 +141,8 @@ class Survey:
     when_level: Counter[int] = field(default_factory=Counter)
     otherwise: Counter[int] = field(default_factory=Counter)
     mentioning: set[int] = field(default_factory=set)
+    remarks: list[int] = field(default_factory=list)
+    """The columns that were ruled out early, though any later row of them may yet tell of penalties."""
 
     def find(self) -> Decider | None:
         """Find the deciding columns. Raises `Question` if it is unclear whether a column turns draws into wins."""
@@ -108,7 +151,9 @@ class Survey:
         suspects = self._suspects()
         decided = self._units(mapped)
         readable = [unit for unit in self._units(suspects) if Decider(self.fields, [unit]).can_read(self.level_rows)]
-        decider = Decider(self.fields, decided + [unit for unit in readable if self._is_sure(unit)])
+        decider = Decider(
+            self.fields, decided + [unit for unit in readable if self._is_sure(unit)], self._remarks_in(mapped)
+        )
         draws = [row for row in self.level_rows if row.score.leader is Winner.DRAW and not _settles(decider, row)]
         doubts = [unit for unit in readable if any(_settles(Decider(self.fields, [unit]), row) for row in draws)]
         others = set(suspects).difference(*readable)
@@ -119,6 +164,19 @@ class Survey:
             raise self._question(asked, next(row for row in draws if _is_filled(row.cells, asked)))
         return decider if decider.units else None
 
+    def check_remarks(self, draw: Played) -> None:
+        for index in self.remarks:
+            if _remarks_on_a_decider(draw.cells[index]):
+                raise self._question([index], draw)
+
+    def _remarks_in(self, columns: list[int]) -> list[int]:
+        decisive = (
+            [row.cells for row in map(self.judge, self.fields.table.first_rows) if row and not row.is_level]
+            if columns
+            else []
+        )
+        return [index for index in columns if any(cells[index][:1].isalpha() for cells in decisive)]
+
     def _suspects(self) -> list[int]:
         table = self.fields.table
         used = {index for columns in table.fields.values() for index in columns}
@@ -126,6 +184,7 @@ class Survey:
         outcomes = table.fields.get("outcome", ())
         used -= {index for index in outcomes if any(map(_tells_of_a_decider, set(table.values(index))))}
         watched = [index for index in range(len(table.header)) if index not in used]
+        unused = watched
         for _row, cells in table if watched else ():
             filled = [index for index in watched if cells[index] and _says_something(cells[index])]
             if not (filled and (row := self.judge(cells))):
@@ -136,6 +195,7 @@ class Survey:
                 self.mentioning.update(index for index in filled if names_a_decider(cells[index]))
             elif not (watched := [index for index in watched if not self._is_ruled_out(index)]):
                 break
+        self.remarks = [index for index in unused if index not in watched]
         suspects = [index for index in watched if self.when_level[index] and self._goes_with_level_scores(index)]
         # A side may have scored nothing each time.
         return suspects + [
@@ -201,23 +261,25 @@ class Survey:
             left = numeric.pop(0)
             if not numeric:
                 return [*units, (left,)]
-            names = {index: _differences(table.header[left], table.header[index]) for index in numeric}
-            labelled = [index for index in numeric if all(map(_label, names[index]))]
-            numeric.remove(right := (labelled or numeric)[0])
-            units.append((right, left) if self._is_b_first(*names[right]) else (left, right))
+            twins = [index for index in numeric if self._order(left, index)]
+            numeric.remove(right := (twins or numeric)[0])
+            order = self._order(left, right)
+            units.append((right, left) if (order < 0 if order else self.fields.lists_b_first) else (left, right))
         return units
 
-    def _is_b_first(self, left: str, right: str) -> bool:
-        fields, header = self.fields, self.fields.table.header
-        given = (_label(left) or left, _label(right) or right)
-        scores = [fields.table.fields[name] for name in ("score_a", "score_b") if name in fields.table.fields]
-        for a, b in filter(None, [(fields.a, fields.b), scores]):
-            names = _differences(header[a[0]], header[b[0]])
-            labels = tuple(read_heading(header[side[0]]).label for side in (a, b))
-            for known in (names, labels, tuple(label[:1] for label in labels)):
-                if known[0] != known[1] and known in (given, given[::-1]):
-                    return known != given
-        return fields.lists_b_first != (given[::-1] in OPPOSITES)
+    def _order(self, left: int, right: int) -> int:
+        """Positive if their headings say that the left column is side A's, and negative if side B's."""
+        fields = self.fields
+
+        def marks(a: int, b: int) -> tuple[Marks, Marks]:
+            return contrast([marks_of(fields.table.header[a])], [marks_of(fields.table.header[b])])
+
+        pair = marks(left, right)
+        known = [marks(a[0], b[-1]) for a, b in ((fields.a, fields.b), (fields.scores, fields.scores)) if a]
+        orders = [order_of(pair, each) for each in known]
+        orders += [order_of(pair, ({a}, {b}), exactly=True) * (-1 if fields.lists_b_first else 1) for a, b in OPPOSITES]
+        is_twin = sum(map(str.__ne__, *(words_of(fields.table.header[each]) for each in (left, right)))) <= 1
+        return next(filter(None, orders), 0) if is_twin else 0
 
     def _question(self, columns: list[int], example: Played) -> Question:
         table = self.fields.table
@@ -241,7 +303,7 @@ class Survey:
 def _settles(decider: Decider, row: Played) -> Winner | bool | None:
     """The winner that a row's decider gives, or `True` if it is unreadable, so that the row is reported."""
     try:
-        return decider.winner(row)
+        return (found := decider.settle(row)) and found.leader
     except Misfit:
         return True
 
@@ -267,14 +329,15 @@ def _holds_numbers(rows: list[Cells], index: int) -> bool:
     return sum(numbers) > len(numbers) / 2
 
 
-def _differences(one: str, other: str) -> tuple[str, str]:
-    """Two headings without their common beginning and ending."""
-    one, other = plain(one), plain(other)
-    for _each_end in range(2):
-        alike = len(list(takewhile(bool, map(str.__eq__, one, other))))
-        one, other = one[alike:][::-1], other[alike:][::-1]
-    return one, other
+def _words_about(heading: str, cell: str) -> set[str]:
+    text = f"{heading} {cell}"
+    return {
+        *map(plain, text.replace("_", " ").split()),
+        *(word for word in EXTRA_TIME if word[3:] and word in plain(text)),
+    }
 
 
-def _label(text: str) -> str:
-    return text if len(text) == 1 else read_heading(text).label
+@lru_cache(CACHED_VALUES)
+def _remarks_on_a_decider(text: str) -> bool:
+    """Among remarks, only whole words count, and not those as short as "so" and "et"."""
+    return bool(DECIDED.search(text))

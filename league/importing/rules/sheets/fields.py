@@ -8,20 +8,23 @@ from typing import TypeVar
 
 from league.core.rules.names import fingerprint_key, tidy_name
 from league.importing.rules.sheets.dates import NO_MOMENT, Dates
+from league.importing.rules.sheets.draft import ROWS_TO_SHOW_A_HABIT
 from league.importing.rules.sheets.errors import BadCell
-from league.importing.rules.sheets.headings import read_heading
+from league.importing.rules.sheets.headings import contrast, marks_of, order_of, read_heading
 from league.importing.rules.sheets.line_ups import LineUp, LineUps
 from league.importing.rules.sheets.scores import (
     NO_SCORE,
     RETIRED,
     WALKED_OVER,
     BadScore,
-    Score,
-    pairs_in,
+    Tally,
+    figures_in,
+    looks_like_number,
     read_awarded_score,
     read_score_cells,
     read_score_columns,
     shoot_out_in_knockouts,
+    tally_in,
 )
 from league.importing.rules.sheets.sheet import WALKOVER, Winner
 from league.importing.rules.sheets.similar import similar_names
@@ -32,7 +35,6 @@ from league.infra.text import unguard_formula
 from ratings.translation import gettext as _
 
 CACHED_VALUES = 50_000  # For each field. Most values recur, but a million timestamps do not.
-ROWS_TO_SHOW_A_HABIT = 5
 
 T = TypeVar("T")
 Cells = list[str]
@@ -47,7 +49,7 @@ class Misfit(Exception):
 
 class Fields:
     def __init__(self, table: Table, line_ups: LineUps, dates: Dates, notes: list[str]) -> None:
-        self.table, self.notes = table, notes
+        self.table, self.line_ups, self.notes = table, line_ups, notes
 
         def columns(field: str) -> list[int]:
             return list(table.fields.get(field, ()))
@@ -60,11 +62,13 @@ class Fields:
         self.names_a_winner = self.a_is_winner or bool(self.verdict)
         self.lists_b_first = columns("score_a") > columns("score_b")
 
-        self.winners = Winners(table, self.verdict)
+        self.winners = Winners(table, self.verdict, line_ups.options.wins)
         self.side_a = _reader(self.a, line_ups.read, LineUp((), ""))
         self.side_b = _reader(self.b, line_ups.read, LineUp((), ""))
         self.moment = _reader(self.when, partial(dates.read, table), NO_MOMENT)
         self.score = _reader(self.scores, self._parse_score, NO_SCORE)
+        self.sets = _reader(columns("sets"), _parse_sets, NO_SCORE)
+        self.is_neutral = _reader(columns("neutral"), lambda cell: plain(cell) in YES, False)
         self.undecided_score = _reader(self.scores, _parse_undecided_score, NO_SCORE)
         self.shoot_out = _reader(columns("score")[-1:], shoot_out_in_knockouts, None)
         self.says_not_played = _reader(self.scores, lambda *cells: not NOT_PLAYED.isdisjoint(map(plain, cells)), False)
@@ -85,7 +89,10 @@ class Fields:
     @cached_property
     def winners_score_comes_first(self) -> bool:
         if "score_a" in self.table.fields:
-            return read_heading(self.table.header[self.scores[0]]).label == "winner"
+            headings = [self.table.header[index] for index in (self.scores[0], self.scores[-1], self.a[0], self.b[0])]
+            a, b, *sides = ([marks_of(each)] for each in headings)
+            if "winner" in a[0] or order_of(contrast(a, b), contrast(*sides)):
+                return "winner" in a[0]
         leaders = []
         for _row, cells in self.table:
             with suppress(Misfit):
@@ -95,17 +102,15 @@ class Fields:
         self.notes.append(_("Scores were read with the winner's first."))
         return True
 
-    def is_by_sets(self, cells: Cells) -> bool:
-        if "score_a" in self.table.fields:
-            return len(self.scores) > 2
-        return len(self.scores) > 1 or any(len(pairs_in(cells[index].strip())) > 1 for index in self.scores)
+    def is_by_sets(self, tally: Tally) -> bool:
+        return len(tally.sets) > 1 or len(self.scores) > (2 if "score_a" in self.table.fields else 1)
 
     def _misspelt_winner(self, text: str, cells: Cells, a: LineUp, b: LineUp) -> Winner | None:
         """Accept a slightly misspelt winner, such as Chris for Chriso, but only if the score agrees."""
         alike = [side for side, line_up in ((Winner.A, a), (Winner.B, b)) if similar_names([text], line_up.names)]
         return alike[0] if "winner" in self.table.fields and alike == [self.score(cells).leader] else None
 
-    def _parse_score(self, *cells: str) -> Score:
+    def _parse_score(self, *cells: str) -> Tally:
         if self.names_a_winner and any(map(RETIRED.search, cells)):
             if (note := _("Retirements were read as wins without a score.")) not in self.notes:
                 self.notes.append(note)
@@ -114,8 +119,8 @@ class Fields:
             if WALKED_OVER.search(cell):
                 return NO_SCORE if self.names_a_winner else read_awarded_score(cells, position)
         if "score_a" in self.table.fields:
-            return read_score_columns(cells)
-        return read_score_cells(cells, as_sets=self._mostly_sets)
+            return read_score_columns(cells, self.table.scoring)
+        return read_score_cells(cells, self.table.scoring, as_sets=self._mostly_sets)
 
     def _parse_outcome(self, *cells: str) -> tuple[str | None, str]:
         """From the outcome's own cell, if there is one, and then the score's."""
@@ -128,12 +133,21 @@ class Fields:
     def _mostly_sets(self) -> bool:
         """Whether most scores are given set by set. If so, a lone 6-4 means one set to none."""
         column = self.scores[0]
-        counts = [len(pairs) for cells in self.table.first_rows if (pairs := pairs_in(cells[column].strip()))]
+        counts = [len(pairs) for cells in self.table.first_rows if (pairs := figures_in(cells[column]))]
         has_several = sum(count > 1 for count in counts) > len(counts) / 2
         return has_several or read_heading(self.table.header[column]).kind == "set"
 
 
-def _parse_undecided_score(*cells: str) -> Score:
+def _parse_sets(*cells: str) -> Tally:
+    """The score is in other columns, so a cell that cannot be read here costs only its details."""
+    with suppress(BadScore):
+        if any(map(looks_like_number, cells)):
+            return read_score_columns(cells[::2] + cells[1::2])
+        return tally_in(" ".join(cells))
+    return NO_SCORE
+
+
+def _parse_undecided_score(*cells: str) -> Tally:
     """In a row that names no winner, a walkover or a retirement must say who won."""
     for position, cell in enumerate(cells):
         if WALKED_OVER.search(cell) or RETIRED.search(cell):

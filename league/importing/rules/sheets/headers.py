@@ -1,9 +1,10 @@
 """Tell a header from the rows around it, and find the first one in a grid."""
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate, islice, zip_longest
+from statistics import median
 
+from league.importing.rules.sheets.date_notation import looks_like_date
 from league.importing.rules.sheets.grid import Grid, Row
 from league.importing.rules.sheets.headings import (
     NAME_KINDS,
@@ -20,7 +21,6 @@ from ratings.errors import Refused
 from ratings.translation import gettext as _
 
 HEADER_SEARCH_ROWS = 50
-DATE_OR_SCORE = re.compile(r"\s*\d+([-–:/.]\d+)*\s*")
 
 CellTest = Callable[[str], bool]
 RowTest = Callable[[Sequence[str]], bool]
@@ -67,9 +67,9 @@ def find_tables(grids: list[Grid], is_known: CellTest, is_header: RowTest) -> li
     if refusals and not (found and found[0][0][1] > 1):  # The others failed to split it, so that was its delimiter.
         raise refusals[0]
     tables = []
-    for (known, filled), (number, header), grid in found if grids[0].worksheet else found[:1]:
-        if known < 2 and any(map(DATE_OR_SCORE.fullmatch, header)):
-            tables.append(Table([""] * len(header), Block.below(grid, 0), 0, grid.worksheet))
+    for (_known, filled), (number, header), is_data, grid in found if grids[0].worksheet else found[:1]:
+        if is_data:
+            tables.append(Table([""] * len(header), Block.below(grid, number - 1), 0, grid.worksheet))
         elif filled:
             tables.append(Table(header, Block.below(grid, number), number, grid.worksheet))
     if not tables:
@@ -77,8 +77,11 @@ def find_tables(grids: list[Grid], is_known: CellTest, is_header: RowTest) -> li
     return tables
 
 
-def _find_header(grid: Grid, is_known: CellTest, is_header: RowTest) -> tuple[tuple[int, int], Row]:
-    """The first sure header, or else the row with the most known headings, or the first that is as full as most."""
+def _find_header(grid: Grid, is_known: CellTest, is_header: RowTest) -> tuple[tuple[int, int], Row, bool]:
+    """The first sure header, or else the row with the most known headings, or the first that is as full as most.
+
+    The last value is whether that row is a result, so that the table has no header.
+    """
     rows: list[Row] = []
     try:
         rows.extend(islice(grid, HEADER_SEARCH_ROWS))
@@ -87,20 +90,52 @@ def _find_header(grid: Grid, is_known: CellTest, is_header: RowTest) -> tuple[tu
             raise  # Otherwise it is raised again if this turns out to be the grid to read.
     rows = rows or [(1, [])]
     known = [sum(map(is_known, cells)) for _row, cells in rows]
-    for is_unlikely in (heads_standings, has_figures):
-        without = [0 if count and is_unlikely(cells) else count for count, (_, cells) in zip(known, rows, strict=True)]
-        known = without if max(without) >= 2 else known
+    without = [0 if count and heads_standings(cells) else count for count, (_, cells) in zip(known, rows, strict=True)]
+    known = without if max(without) >= 2 else known
+    # Results use words such as Red and Won too.
+    known = [
+        0 if _has_values(cells) and not cannot_be_a_result(cells) else count
+        for count, (_, cells) in zip(known, rows, strict=True)
+    ]
     filled = [sum(bool(plain(cell)) for cell in cells) for _row, cells in rows]
     if sure := [index for index, (_row, cells) in enumerate(rows) if known[index] >= 2 and is_header(cells)]:
         index = sure[0]
-    elif max(known) >= 2:
+    elif max(known) >= 2 and (_recurs(rows, best := known.index(max(known))) < 1 or not _is_a_result(rows, best)):
         index = known.index(max(known))
     else:
-        index = next(index for index, count in enumerate(filled) if count >= max(filled) * 2 / 3)
+        index = next(index for index, count in enumerate(filled) if count >= min(max(filled) * 2 / 3, median(filled)))
+        if _is_a_result(rows, index):
+            widest = max((cells for _row, cells in rows), key=len)
+            return (0, filled[index]), (rows[index][0], widest), True
     number, header = rows[index]
     if index and known[index - 1] >= 2 and rows[index - 1][0] == number - 1:
         header = under(rows[index - 1][1], header, is_known)
-    return (max(known) if sure else known[index], filled[index]), (number, header)
+    return (max(known) if sure else known[index], filled[index]), (number, header), False
+
+
+def _has_values(cells: Sequence[str]) -> bool:
+    return has_figures(cells) or any(looks_like_date(cell.strip()) for cell in cells)
+
+
+def _recurs(rows: list[Row], index: int) -> float:
+    """The share of a row's cells that turn up in other rows too, as names do."""
+    own = [cell for cell in rows[index][1] if cell.strip()]
+    others = {cell for _row, cells in rows if cells != rows[index][1] for cell in cells}
+    return sum(cell in others for cell in own) / (len(own) or 1)
+
+
+def _is_a_result(rows: list[Row], index: int) -> bool:
+    """A word above figures makes a header, even one that goes on 1, 2, 3. So does a cross table's empty corner."""
+    cells = rows[index][1]
+    if any(looks_like_date(cell.strip()) for cell in cells):
+        return True
+    for cell, *column in zip(
+        cells, *(each for _row, each in rows[index + 1 :] if len(each) >= len(cells)), strict=False
+    ):
+        filled = [each for each in column if plain(each)]
+        if cell.strip()[:1].isalpha() and sum(_has_values([each]) for each in filled) > len(filled) / 2:
+            return False
+    return has_figures(cells) or (bool(cells and cells[0].strip()) and _recurs(rows, index) >= 0.5)
 
 
 def under(above: list[str], header: list[str], is_known: CellTest) -> list[str]:

@@ -1,19 +1,23 @@
 """What a column's heading says about it, before its values are looked at."""
 
 import re
-from collections.abc import Sequence
+import unicodedata
+from collections.abc import Sequence, Set
 from functools import lru_cache
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from league.importing.rules.sheets.vocabulary import (
     ABBREVIATED_HEADINGS,
+    ASIDES,
     DECIDER_STEMS,
     DECIDERS,
     HEADING_WORDS,
+    PLACE_WORDS,
     TALLIES,
     VERDICTS,
     WHOLE_HEADINGS,
+    WON,
     plain,
 )
 
@@ -22,6 +26,21 @@ REMARK = re.compile(r"\(.*\)|\[.*\]")
 SCORE_KINDS = ("score", "sets", "points")  # Most decisive first: "points" may well be league points.
 NAME_KINDS = ("partner", "player", "team", "name")
 NOT_LABELS = {*SCORE_KINDS, *NAME_KINDS, "set", "filler"}
+OPPOSITES = [
+    ("home", "away"),
+    ("team1", "team2"),
+    ("a", "b"),
+    ("1", "2"),
+    ("white", "black"),
+    ("challenger", "opponent"),
+    ("challenger", "defender"),
+    ("left", "right"),
+]
+ORDINAL = re.compile(r"(\d+)(?:st|nd|rd|th|er|re|e|de|ste|eme|o|a|ter)")
+
+FIRST_NUMBER = "#"
+
+Marks = frozenset[str]
 
 
 class Heading(NamedTuple):
@@ -51,6 +70,71 @@ def is_heading(text: str) -> bool:
 def names_a_decider(text: str) -> bool:
     words = re.findall(r"[^\W\d_]+", text.replace(".", ""))
     return not DECIDERS.isdisjoint(map(plain, words)) or any(stem in plain(text) for stem in DECIDER_STEMS)
+
+
+@lru_cache(maxsize=1024)
+def words_of(heading: str) -> tuple[str, ...]:
+    """What each word of any heading means, or else the word itself: `blue_p1_id` is blue, player, 1, id."""
+    whole = plain(heading)[: MAX_HEADING_LENGTH * 2]
+    if ordinal := ORDINAL.fullmatch(whole) or re.fullmatch(r"(\d+)[.°]", heading.strip()):
+        return "place", ordinal[1]
+    if whole in ABBREVIATED_HEADINGS:
+        return tuple(_words(ABBREVIATED_HEADINGS[whole]) or ())
+    words: list[str] = []
+    for token in _tokens(heading):
+        meaning = "won" if token in WON else "place" if token in PLACE_WORDS else "aside" if token in ASIDES else ""
+        if meaning or WHOLE_HEADINGS.get(token) == "result":
+            words += [meaning or "result", *filter(str.isdigit, _words(token) or ())]
+        elif token in HEADING_WORDS or (token[4:] and _words(token)):
+            words += _words(token) or ()
+        else:
+            words.append(token)
+    # An id is an aside unless it is a player's or a side's, as in P1 id and Winner id.
+    return ("aside",) if words == ["id"] or whole == "" != heading.strip() else tuple(words)
+
+
+@lru_cache(maxsize=1024)
+def marks_of(heading: str) -> Marks:
+    """Whatever may tell this heading from another: its words as written and as meant, alone and with their numbers."""
+    words = words_of(heading)
+    # A set's number is no side's.
+    numbered = [(word, number) for word, number in pairwise(("", *words)) if number.isdigit() and word != "set"]
+    numbers = [each for word, number in numbered for each in (number, word + number)]
+    leading = [FIRST_NUMBER + number for _word, number in numbered[:1]]
+    others = [each for each in (*words, *_tokens(heading)) if not each.isdigit()]
+    return frozenset([*others, *numbers, *leading, read_heading(heading).label]) - {"", "filler"}
+
+
+def contrast(one: Sequence[Marks], other: Sequence[Marks]) -> tuple[Marks, Marks]:
+    """For two groups of headings, what all of each group have and none of the other."""
+    if not (one and other):
+        return frozenset(), frozenset()
+    return one[0].intersection(*one).difference(*other), other[0].intersection(*other).difference(*one)
+
+
+def order_of(pair: Sequence[Set[str]], sides: Sequence[Set[str]], *, exactly: bool = False) -> int:
+    """Positive if a pair of contrasting headings goes with two others in this order, and negative if in the other."""
+
+    def likeness(one: Set[str], other: Set[str]) -> int:
+        return 2 * len(one & other) or (
+            not exactly and any(a.startswith(b) or b.startswith(a) for a in one for b in other)
+        )
+
+    def fit(first: Set[str], second: Set[str]) -> int:
+        a, b = likeness(first, sides[0]), likeness(second, sides[1])
+        # The opponent's column is the only one that needs saying so.
+        return a + b if (a and b) or "opponent" in second & sides[1] else 0
+
+    return fit(*pair) - fit(*pair[::-1])
+
+
+def _tokens(heading: str) -> list[str]:
+    """The words as written, parted at capitals and digits too. A heading of two letters is taken for initials."""
+    bare = "".join(each for each in unicodedata.normalize("NFKD", heading) if not unicodedata.combining(each))
+    parted = "".join(" " * (a.islower() and b.isupper()) + b for a, b in pairwise(" " + bare[: MAX_HEADING_LENGTH * 2]))
+    tokens = re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=\d)(?:st|nd|rd|th)\b", " ", parted))
+    is_initials = len(tokens) == 1 and len(tokens[0]) == 2 and tokens[0].isalpha() and not tokens[0].istitle()
+    return list(map(plain, tokens[0] if is_initials and plain(tokens[0]) not in ("id", *ASIDES) else tokens))
 
 
 def _read(text: str) -> Heading | None:

@@ -1,5 +1,13 @@
-"""Decide what each column is for: from `--map`, then from its heading and its values."""
+"""Decide what each column is for. Every likely reading is weighed on the first rows, within what `--map` says.
 
+Values show what a column holds, and headings add weight. If readings of about equal weight give different winners, the
+organiser is shown a row and asked.
+"""
+
+from dataclasses import replace
+from itertools import combinations
+
+from league.core.rules.sports import Scoring
 from league.importing.rules.sheets.date_notation import (
     SERIAL,
     UNIX_TIME,
@@ -7,42 +15,55 @@ from league.importing.rules.sheets.date_notation import (
     looks_like_clock,
     looks_like_date,
 )
-from league.importing.rules.sheets.draft import Draft
+from league.importing.rules.sheets.draft import Draft, Profile, Reading, share
+from league.importing.rules.sheets.duels import Duel
 from league.importing.rules.sheets.errors import Question, printable
-from league.importing.rules.sheets.score_columns import find_scores
-from league.importing.rules.sheets.sheet import Options
-from league.importing.rules.sheets.side_columns import find_sides
+from league.importing.rules.sheets.headings import SCORE_KINDS
+from league.importing.rules.sheets.many_columns import MANY_FIELDS, find_many, look_like_places, scores_by_match
+from league.importing.rules.sheets.scores import RACE_TIME
+from league.importing.rules.sheets.sheet import HIGHEST, LOWEST, Options
+from league.importing.rules.sheets.side_columns import find_pools, find_sides
 from league.importing.rules.sheets.table import Table
 from league.importing.rules.sheets.vocabulary import NO, YES, plain
 from league.importing.rules.sheets.winners import looks_like_verdict
 from ratings.translation import gettext as _
 
-COLUMN_LIMITS = {"played_at": 3, "sides": 1, "outcome": 1, "draw": 1, "match": 1, "team": 1, "team_score": 1}
+COLUMN_LIMITS = dict.fromkeys(("sides", "outcome", "draw", "neutral", "match", "team", "team_score"), 1) | {
+    "played_at": 3
+}
+SCORE_FIELDS = ("score_a", "score_b", "team_score", "entrant_scores", "points")
+MARGIN = 1
+"""A reading that weighs this much less than the best is still its rival."""
+WIDEST_MARGIN = 6
+"""The same, where the best is itself in doubt."""
+MAX_SIDES_WEIGHED = 8
+MAX_CHOICES = 6
 
 
 def lay_out(table: Table, options: Options) -> Table:
-    """The table with its fields, or a question if they do not add up to two sides and a result."""
-    draft = Draft(table)
+    """The table with its fields and the way it is scored, or a question."""
+    draft = Draft(table, options)
     for field, names in options.columns.items():
-        draft.assign(field, [_column_called(draft, name) for name in names])
+        draft.fields[field] = [_column_called(draft, name) for name in names]
         if len(names) > COLUMN_LIMITS.get(field, len(names)):
-            raise draft.question(
-                _("Too many columns were given for %(field)s.") % {"field": field}, f"--map {field}=COLUMN"
-            )
-    try:
-        find_sides(draft, options)
-        find_scores(draft)
-    except Question as question:
-        # The wizard takes the columns shown as the answer, so a date left unread would be dropped unnoticed.
-        _find_date(draft)
-        question.columns = draft.as_table().columns
-        raise
-    _find_verdict(draft)
-    _find_date(draft)
-    _check_complete(draft, options)
-    _check_whose_score_is_first(draft, options)
+            problem = _("Too many columns were given for %(field)s.") % {"field": field}
+            raise draft.question(problem, f"--map {field}=COLUMN")
+    if "played_at" not in draft.fields:
+        draft.offer("played_at", _date_in_parts(draft) or _date_and_time(draft))
+    neutral = [each for each in draft.free() if each.says("neutral")]
+    draft.offer(
+        "neutral", [each for each in neutral if each.share(lambda value: plain(value) not in YES | NO) < 0.5][:1]
+    )
+
+    for field, columns in _choose(draft, _readings(draft)).fields.items():
+        draft.fields.setdefault(field, list(columns))
+    if draft["winner"] and draft["loser"] and not (draft["side_a"] or draft["sides"]):
+        verdicts = [each for each in draft.headed("result", "outcome") if each.holds(looks_like_verdict)]
+        draft.offer("draw", (draft.headed("draw") + verdicts)[:1])
+    draft.offer("outcome", [each for each in draft.headed("outcome") if not each.holds(looks_like_verdict)][:1])
     _check_years(draft)
-    return draft.as_table()
+    scoring = _scoring(draft)
+    return replace(draft.as_table(), scoring=scoring)
 
 
 def _column_called(draft: Draft, name: str) -> int:
@@ -53,101 +74,205 @@ def _column_called(draft: Draft, name: str) -> int:
     return index
 
 
-def _find_verdict(draft: Draft) -> None:
-    if draft["side_a"] or draft["sides"] or draft["player"]:
-        sides = draft["side_a"] + draft["side_b"] + draft["team"]
-        names = {plain(value) for index in sides for value in draft.values(index)}
-        columns = draft.headed("result", "outcome", "score")
-        verdicts = draft.holding(columns, lambda value: looks_like_verdict(value) or plain(value) in names)
-        verdicts += draft.holding(draft.headed("a_won"), lambda value: plain(value) in YES | NO)
-        draft.offer("winner", verdicts[:1])
-    else:
-        verdicts = draft.holding(draft.headed("result", "outcome"), looks_like_verdict)
-        draft.offer("draw", (draft.headed("draw") + verdicts)[:1])
-    if not any(draft[field] for field in ("score", "score_a", "score_b", "team_score", "winner")):
-        draft.offer("score", draft.headed("score", "result")[:1])  # So that its cells are reported one by one.
-    draft.offer("outcome", [i for i in draft.headed("outcome") if not draft.holding([i], looks_like_verdict)][:1])
-
-
-def _find_date(draft: Draft) -> None:
-    if "played_at" not in draft.fields:
-        draft.offer("played_at", _date_in_parts(draft) or _date_and_time(draft))
-
-
-def _date_in_parts(draft: Draft) -> list[int]:
-    days = draft.holding(draft.headed("timestamp", "date"), lambda value: value.isdigit() and len(value) <= 2)
-    parts = draft.headed("year")[:1] + draft.headed("month")[:1] + days[:1]
-    return parts if len(parts) == 3 else []
-
-
-def _date_and_time(draft: Draft) -> list[int]:
-    dated = draft.holding(list(draft.free), looks_like_date)
-    serials = draft.holding(draft.headed("date", "timestamp"), SERIAL.fullmatch)
-    serials += draft.holding(draft.headed("date", "timestamp", "time"), UNIX_TIME.fullmatch)
-    named = [index for index in draft.headed("date", "timestamp", "time") if index in dated + serials]
-    if not named and len(dated) > 1:
-        raise draft.question(_("Several columns hold dates."), f"--map played_at='{draft.table.headings[dated[0]]}'")
-    # "Played" may be a column of ticks, but one with digits is a date that cannot be read, and must be reported.
-    doubtful = [
-        i
-        for i in draft.headed("date")
-        if not draft.holding([i], str.isalpha) or any(map(looks_like_date, draft.values(i)))
+def _readings(draft: Draft) -> list[Reading]:
+    pools = find_pools(draft)
+    is_duel = bool(draft["side_a"] or draft["side_b"] or draft["sides"] or (draft["winner"] and draft["loser"]))
+    is_many = any(draft[field] for field in (*MANY_FIELDS, "match")) and not is_duel
+    readings = [] if is_duel else [each for each in find_many(draft, pools) if draft.allows(each.fields)]
+    # Score 1 to Score 4 are four players' scores, so the first two are not two sides'.
+    taken = [
+        draft.columns[i]
+        for each in readings
+        for i in each.fields.get("entrant_scores", ())
+        if "entrants" in each.fields
     ]
-    days = named or dated or doubtful
-    return days[:1] + draft.holding(draft.headed("time"), looks_like_clock)[:1] if days else []
-
-
-def _check_complete(draft: Draft, options: Options) -> None:
-    if draft["player"] or draft["match"]:
-        if not (draft["player"] and draft["match"] and (draft["team_score"] or draft["winner"])):
-            raise draft.question(
-                _("The sides or the result could not be found."),
-                _(
-                    "--map side_a=COLUMN --map side_b=COLUMN, or for a row per player --map match=COLUMN --map "
-                    "team=COLUMN --map player=COLUMN --map team_score=COLUMN"
-                ),
-            )
-        return
-    sides = ("side_a", "side_b") if draft["side_a"] or draft["side_b"] else ("winner", "loser")
-    a, b = (draft[field] for field in sides)
-    lacks_a_partner = len(a) != len(b) and options.columns.keys().isdisjoint(sides)
-    if not draft["sides"] and (not (a and b) or lacks_a_partner):
+    found = [] if is_many else sorted(find_sides(draft, pools), key=lambda each: -each.weight)[:MAX_SIDES_WEIGHED]
+    duels = [Duel(draft, sides, taken) for sides in found if sides.weight >= found[0].weight - WIDEST_MARGIN]
+    readings += [reading for duel in duels for reading in duel.readings()]
+    is_best = duels and duels[0].sides.is_sure and all(each.weight <= duels[0].sides.weight + 2 for each in readings)
+    if is_best and (column := duels[0].unread_code()):
+        raise _which_code_wins(draft, duels[0], column)
+    if readings:
+        return sorted(readings, key=lambda each: -each.weight)
+    if is_many:
+        raise draft.question(
+            _("The sides or the result could not be found."),
+            _(
+                "--map side_a=COLUMN --map side_b=COLUMN, or for a row per player --map match=COLUMN --map "
+                "team=COLUMN --map player=COLUMN --map team_score=COLUMN"
+            ),
+        )
+    if not found:
         raise draft.question(
             _("The two sides could not be found."),
             _("--map side_a=COLUMN --map side_b=COLUMN (teammates' columns comma-separated) or --map sides=COLUMN"),
         )
-    has_result = any(draft[field] for field in ("score", "score_a", "winner", "loser"))
-    if not has_result or len(draft["score_a"]) != len(draft["score_b"]):
-        raise draft.question(
-            _("The result could not be found."),
-            "--map score_a=COLUMN --map score_b=COLUMN, --map score=COLUMN or --map winner=COLUMN",
+    raise draft.question(
+        _("The result could not be found."),
+        "--map score_a=COLUMN --map score_b=COLUMN, --map score=COLUMN or --map winner=COLUMN",
+    )
+
+
+def _choose(draft: Draft, readings: list[Reading]) -> Reading:
+    best, rows = readings[0], range(len(draft.rows))
+    is_sure = best.is_sure or all(field in draft.fields for field in best.fields)
+    rivals = [best]
+    for each in readings[1:]:
+        is_close = each.weight >= best.weight - (MARGIN if is_sure else WIDEST_MARGIN)
+        if is_close and len(rivals) < MAX_CHOICES and all(_differ(each, other, rows) for other in rivals):
+            rivals.append(each)
+    if not rows or (is_sure and len(rivals) == 1):
+        return best
+
+    row = max(rows, key=lambda row: len({each.tell(row) for each in rivals} - {""}))
+    choices, lines = {}, []
+    for each in rivals:
+        # An answer has to rule out the other readings' winner, or it would be asked about again.
+        fields = {field: [] for other in rivals for field in ("winner", "loser") if field in other.fields} | {
+            **each.fields
+        }
+        answers = {field: draft.table.map_value(columns) for field, columns in fields.items()}
+        label = f"{each.tell(row)} ({draft.quote(index for columns in each.fields.values() for index in columns)})"
+        choices["\n".join(f"{field}={names}" for field, names in answers.items())] = label
+        lines.append(f"{label}: " + " ".join(f"--map {field}='{names}'" for field, names in answers.items()))
+    message = _("What happened in the row “%(row)s”? If it is none of these, say what each column holds.")
+    message %= {"row": printable(", ".join(filter(str.strip, draft.rows[row])))}
+    for field, columns in best.fields.items():
+        if all(each.fields.get(field) == columns for each in rivals):
+            draft.fields.setdefault(field, list(columns))
+    raise draft.as_table().question("\n".join([message, *lines]), "map", choices)
+
+
+def _differ(one: Reading, other: Reading, rows: range) -> bool:
+    return any(a != b for a, b in zip(map(one.tell, rows), map(other.tell, rows), strict=True) if a and b)
+
+
+def _which_code_wins(draft: Draft, duel: Duel, column: Profile) -> Question:
+    first, second = {plain(value): printable(value) for value in column.counts}.values()
+    row = next(row for row, cell in enumerate(column.cells) if plain(cell) == plain(first))
+    a, b = (printable(" + ".join(each.names)) for each in duel.sides.line_ups[row])
+    words = {"a": a, "b": b, "first": first, "second": second, "heading": draft.table.headings[column.index]}
+    message = _(
+        "%(a)s played %(b)s, and “%(first)s” stands under “%(heading)s”. Does that say who won?\nIf %(a)s won, use "
+        "--wins '%(first)s', and if %(b)s did, --wins '%(second)s'. If it does not say, use --wins highest."
+    )
+    choices = {first: _("Yes, %(a)s won") % words, second: _("Yes, %(b)s won") % words, HIGHEST: _("No, it does not")}
+    return draft.as_table().question(message % words, "wins", choices)
+
+
+def _scoring(draft: Draft) -> Scoring:
+    """The competition's way of scoring if it has one, or else what the sheet shows."""
+    wins, given = draft.options.wins, draft.options.scoring
+    is_duel = not any(draft[field] for field in MANY_FIELDS) or bool(draft["side_a"])
+    columns = [each for field in SCORE_FIELDS for each in draft[field]]
+    if is_duel:
+        shown, are_places = Duel(draft, find_sides(draft, [])[0]).lowest_wins(), False
+    else:
+        shown, are_places = _lowest_wins_among_many(draft, columns)
+    if wins in (HIGHEST, LOWEST):
+        shown = wins == LOWEST
+    elif given and not (are_places and shown is None):
+        shown = given.lowest_wins
+    elif shown is None:
+        raise _which_score_wins(draft, columns)
+    negatives = {number for each in columns for number in each.figures if number < 0}
+    # One negative number is more likely a slip, or stands for a match that was not played.
+    scoring = given or Scoring(
+        negative_scores=len(negatives) > 1 or not (is_duel or draft["player"]) or bool(draft["place"]),
+        times=any(each.holds(RACE_TIME.fullmatch) for each in columns),
+    )
+    if shown and are_places and not draft["place"]:
+        draft.fields["place"] = draft.fields.pop(
+            "team_score" if draft["player"] else "entrant_scores", draft.fields.get("points", [])
         )
+        return scoring
+    return replace(scoring, lowest_wins=shown)
+
+
+def _lowest_wins_among_many(draft: Draft, columns: list[Profile]) -> tuple[bool | None, bool]:
+    """What the sheet shows, if anything, and whether its scores could be places."""
+    if not columns:
+        return False, False
+    matches = scores_by_match(draft)
+    if draft["ranking"]:
+        matches = [[(score, place) for place, (score, _none) in enumerate(match, 1)] for match in matches]
+    lower = [
+        (a < b) == (first < second)
+        for match in matches
+        for (a, first), (b, second) in combinations(match, 2)
+        if first and second and first != second and a != b
+    ]
+    if lower:
+        return len(lower) >= 3 and share(lower) >= 0.9, False
+    if columns[0].says(*SCORE_KINDS) or (
+        draft["player"]
+        and all(len(match) <= 2 for match in matches)
+        and (draft["team"] or columns[0].heading.kind == "result" or "team_score" in draft.options.columns)
+    ):
+        return False, False
+    return None, look_like_places([[score for score, _place in match] for match in matches])
+
+
+def _which_score_wins(draft: Draft, columns: list[Profile]) -> Question:
+    rows = [[each.cells[row] for each in columns] for row in range(len(draft.rows))]
+    example = columns[0].cells[:4] if draft["player"] else next((row for row in rows if len({*row} - {""}) > 1), [])
+    message = _(
+        "The results are numbers such as %(example)s, under %(headings)s. Does the highest win, or the lowest?\nSay "
+        "which with --wins highest or --wins lowest."
+    ) % {
+        "example": printable(", ".join(filter(None, example))),
+        "headings": draft.quote(each.index for each in columns),
+    }
+    choices = {HIGHEST: _("The highest, as with points"), LOWEST: _("The lowest, as with places, strokes or times")}
+    return draft.as_table().question(message, "wins", choices)
+
+
+def _date_in_parts(draft: Draft) -> list[Profile]:
+    days = [each for each in draft.headed("timestamp", "date") if each.holds(lambda day: day.isdigit() and not day[2:])]
+    parts = draft.headed("year")[:1] + draft.headed("month")[:1] + days[:1]
+    return parts if len(parts) == 3 else []
+
+
+def _date_and_time(draft: Draft) -> list[Profile]:
+    # A spreadsheet turns a score such as 2-1 into a date.
+    dated = [
+        each
+        for each in draft.free()
+        if each.heading.kind not in ("score", "result", "set") and each.holds(looks_like_date)
+    ]
+    serials = [each for each in draft.headed("date", "timestamp") if each.holds(SERIAL.fullmatch)]
+    unheaded = [each for each in draft.free() if not each.title]
+    serials += [
+        each for each in draft.headed("date", "timestamp", "time") + unheaded if each.holds(UNIX_TIME.fullmatch)
+    ]
+    named = [each for each in draft.headed("date", "timestamp", "time") + unheaded if each in dated + serials]
+    # When a match began and when it ended are the same day.
+    if not named and any(
+        share(a[:10] == b[:10] for a, b in zip(dated[0].cells, each.cells, strict=True)) < 0.8 for each in dated[1:]
+    ):
+        choices = {f"played_at={draft.table.map_value([each.index])}": draft.quote([each.index]) for each in dated}
+        message = _(
+            "Several columns hold dates. Which says when a match was played? Use --map played_at='%(heading)s'."
+        )
+        raise draft.as_table().question(message % {"heading": draft.table.headings[dated[0].index]}, "map", choices)
+    # "Played" may be a column of ticks, but one with digits is a date that cannot be read, and must be reported.
+    doubtful = [each for each in draft.headed("date") if not each.holds(str.isalpha) or each.share(looks_like_date)]
+    days = [each for each in named if each.title] or dated or named or doubtful
+    clocks = [
+        each for each in draft.headed("time") if each.holds(looks_like_clock) and not each.holds(RACE_TIME.fullmatch)
+    ]
+    return days[:1] + clocks[:1] if days else []
 
 
 def _check_years(draft: Draft) -> None:
     """Refuse dates without a year. A guess could be wrong unnoticed, after a gap in the dates or as the sheet grows."""
-    if 0 < len(draft["played_at"]) < 3 and draft.holding(draft["played_at"][:1], lacks_a_year):
-        example = next(filter(lacks_a_year, draft.values(draft["played_at"][0])))
+    if 0 < len(draft["played_at"]) < 3 and draft["played_at"][0].holds(lacks_a_year):
         raise draft.as_table().question(
             _(
                 "Dates such as “%(date)s” have no year. If the file was saved from a workbook, import the workbook, "
                 "which has the years. Otherwise add them, or ignore the column to have the rows rated in their order. "
                 "To ignore it, use --map played_at="
             )
-            % {"date": printable(example)},
+            % {"date": printable(next(filter(lacks_a_year, draft["played_at"][0].counts)))},
             "columns",
-        )
-
-
-def _check_whose_score_is_first(draft: Draft, options: Options) -> None:
-    """Ask whose score is first if the away side is listed first. American sheets differ from others on this."""
-    is_away_first = draft.side_labels == ("home", "away") and draft["side_a"] > draft["side_b"]
-    if is_away_first and draft["score"] and options.columns.keys().isdisjoint(("side_a", "side_b")):
-        del draft.fields["side_a"], draft.fields["side_b"]
-        raise draft.question(
-            _(
-                "The away side is listed first, so the score could be either way round. Make side A the one whose "
-                "score comes first."
-            ),
-            "--map side_a=COLUMN --map side_b=COLUMN",
         )

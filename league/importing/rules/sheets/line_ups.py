@@ -96,7 +96,7 @@ class LineUps:
     def _cells(self) -> dict[str, int]:
         """Each name cell, and how much more often than not it is one of several in its row that have a separator."""
         company: dict[str, int] = {}
-        for table in self.tables:
+        for table in (each for each in self.tables if all(each.sides)):
             rows = map(itemgetter(*table.sides[0], *table.sides[1]), map(itemgetter(1), table))
             while meetings := Counter(islice(rows, ROWS_COUNTED_AT_ONCE)):
                 distinct = dict.fromkeys(chain.from_iterable(meetings))

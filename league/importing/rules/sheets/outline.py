@@ -54,6 +54,7 @@ class Outline:
         self._current: Section | None = None
         if not first.header_row:
             self._open(first.header, 0, 0)
+            self._sections[0].spans = list(first.source.spans)
         self.account = self._scan()
         self.account.headers = sorted((span.start, each.header) for each in self._sections for span in each.spans)
         self.tables = [table for section in self._sections for table in _side_by_side(self.grid, section)]

@@ -3,18 +3,21 @@
 from bisect import bisect_right
 from itertools import chain
 from operator import attrgetter
+from typing import Literal
 
 from league.importing.rules.likeness import Fingerprints
 from league.importing.rules.sheets.cross_table import CrossTable
 from league.importing.rules.sheets.dates import Dates
 from league.importing.rules.sheets.errors import BadRows, Question
 from league.importing.rules.sheets.fields import Fields
+from league.importing.rules.sheets.free_for_alls import FreeForAllReader
 from league.importing.rules.sheets.grid import open_grids
+from league.importing.rules.sheets.headings import contrast, marks_of
 from league.importing.rules.sheets.line_ups import LineUps
 from league.importing.rules.sheets.player_rows import group_players
-from league.importing.rules.sheets.rows import RowReader
-from league.importing.rules.sheets.sheet import Column, Options, Result, Sheet, Traits
-from league.importing.rules.sheets.table import Table, part_sides, sample_of
+from league.importing.rules.sheets.rows import Reader, RowReader
+from league.importing.rules.sheets.sheet import OF_MANY_SIDES, Column, Options, Result, Sheet, Traits
+from league.importing.rules.sheets.table import Table, part_duels, part_sides, sample_of
 from league.importing.rules.sheets.table_choice import choose_tables
 from ratings.errors import Refused
 from ratings.translation import gettext as _
@@ -53,7 +56,7 @@ def read_sheet(data: bytes, options: Options, gathered: BadRows | None = None) -
     return Sheet(
         results=results,
         fixtures=fixtures,
-        traits=Traits(),
+        traits=_traits(tables, results),
         omissions=omissions,
         decidable={fingerprint for reader in readers for fingerprint in reader.decidable},
         identical_rows=fingerprints.repeats,
@@ -70,24 +73,50 @@ def read_sheet(data: bytes, options: Options, gathered: BadRows | None = None) -
 
 def _read_rows(
     tables: list[Table], options: Options, fingerprints: Fingerprints, errors: BadRows, notes: list[str]
-) -> list[RowReader]:
+) -> list[Reader]:
     """Names and dates are written in one way throughout a sheet, so each table is read in the light of them all."""
-    tables = [_row_for_each_match(table, errors) for table in tables]
+    tables = [each for table in tables for each in _row_for_each_match(table, errors)]
     line_ups, dates = LineUps(tables, options, notes), Dates(tables, options, notes)
-    readers = [RowReader(Fields(table, line_ups, dates, notes), options, fingerprints, errors) for table in tables]
+    kinds = [RowReader if table.fields.keys().isdisjoint(OF_MANY_SIDES) else FreeForAllReader for table in tables]
+    readers = [
+        kind(Fields(table, line_ups, dates, notes), options, fingerprints, errors)
+        for kind, table in zip(kinds, tables, strict=True)
+    ]
     for reader in readers:
         reader.read_all()
     line_ups.check_for_unsplit_pairs()
     return readers
 
 
-def _row_for_each_match(table: Table, errors: BadRows) -> Table:
+def _row_for_each_match(table: Table, errors: BadRows) -> list[Table]:
     if "player" in table.fields:
         return group_players(table, errors)
-    return part_sides(table) if "sides" in table.fields else table
+    if table.fields.get("entrants", ())[1:]:
+        return part_duels(table)
+    return [part_sides(table) if "sides" in table.fields else table]
 
 
-def _in_order(readers: list[RowReader], notes: list[str]) -> list[Result]:
+def _traits(tables: list[Table], results: list[Result]) -> Traits:
+    finishes = set(chain.from_iterable(ways := set(map(attrgetter("finishes"), results))))
+    first_sides = {_first_side(table) for table in tables}
+    return Traits(
+        lowest_wins=any(table.scoring.lowest_wins for table in tables),
+        negative_scores=any(each.score and each.score < 0 for each in finishes),
+        times=any(table.scoring.times for table in tables),
+        most_sides=max(map(len, ways), default=2),
+        has_sets=any(each.details and each.details.sets for each in finishes),
+        first_side=first_sides.pop() if len(first_sides) == 1 else "",
+    )
+
+
+def _first_side(table: Table) -> Literal["", "home", "white"]:
+    a, b = contrast(
+        *([marks_of(table.header[i]) for i in table.fields.get(side, ())[:1]] for side in ("side_a", "side_b"))
+    )
+    return "home" if "home" in a and "away" in b else "white" if "white" in a and "black" in b else ""
+
+
+def _in_order(readers: list[Reader], notes: list[str]) -> list[Result]:
     """Put the results in file order. A table without dates keeps its place among the tables that have them."""
     if len(readers) == 1:
         return readers[0].results
@@ -102,7 +131,7 @@ def _in_order(readers: list[RowReader], notes: list[str]) -> list[Result]:
     return results
 
 
-def _columns(tables: list[Table], readers: list[RowReader]) -> list[Column]:
+def _columns(tables: list[Table], readers: list[Reader]) -> list[Column]:
     deciding = {heading for reader in readers for heading in reader.deciding_headings}
     columns = [column for table in tables for column in table.columns]
     return [Column(heading, "decider" if heading in deciding else field) for heading, field in columns]

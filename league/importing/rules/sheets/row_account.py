@@ -7,8 +7,7 @@ from league.importing.rules.sheets.date_notation import looks_like_date
 from league.importing.rules.sheets.errors import BadRows, column_letter, printable
 from league.importing.rules.sheets.grid import Grid, Row
 from league.importing.rules.sheets.line_ups import ANY_SEPARATOR
-from league.importing.rules.sheets.score_columns import TIME_OF_DAY
-from league.importing.rules.sheets.scores import looks_like_number, looks_like_score
+from league.importing.rules.sheets.scores import TIME_OF_DAY, looks_like_number, looks_like_score
 from league.importing.rules.sheets.sheet import Omission, Reason
 from league.importing.rules.sheets.table import DerivedTable, Table, two_sides_in
 from ratings.translation import gettext as _

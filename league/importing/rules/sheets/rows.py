@@ -3,21 +3,25 @@
 Some oddities are a mistake in one row, but a habit of the organiser's if the whole sheet has them.
 """
 
+from abc import ABC, abstractmethod
 from collections import Counter
+from collections.abc import Sequence
 from contextlib import suppress
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from itertools import pairwise
 
+from league.core.rules.notation import ANY_SPORT
+from league.core.rules.scores import score_sets, sets_won, tiebreaks_of
 from league.importing.rules.likeness import Fingerprints
 from league.importing.rules.sheets.date_notation import looks_like_date
-from league.importing.rules.sheets.dates import NO_MOMENT
+from league.importing.rules.sheets.dates import NO_MOMENT, Moment
 from league.importing.rules.sheets.deciders import Played, Survey
 from league.importing.rules.sheets.errors import BadRows
-from league.importing.rules.sheets.fields import Cells, Fields, Misfit
+from league.importing.rules.sheets.fields import CACHED_VALUES, Cells, Fields, Misfit
 from league.importing.rules.sheets.headers import has_figures
-from league.importing.rules.sheets.headings import read_heading
+from league.importing.rules.sheets.headings import marks_of
 from league.importing.rules.sheets.line_ups import NOBODY, LineUp
-from league.importing.rules.sheets.scores import Score
+from league.importing.rules.sheets.scores import Tally
 from league.importing.rules.sheets.sheet import Finish, Fixture, Options, Reason, Result, Winner
 from league.importing.rules.sheets.table import width_of
 from league.importing.rules.sheets.vocabulary import BYES
@@ -27,13 +31,16 @@ from ratings.translation import gettext as _
 # With fewer, the dates are more likely to have been forgotten.
 UNDATED_ROWS_TO_SHOW_A_HABIT = 2
 UNDATED_SHARE_TO_SHOW_A_HABIT = 0.25
+HALF = 0.5
 
 
 def writes_each_date_once(fields: Fields) -> bool:
     """Whether the sheet gives a date only on the first of each day's results."""
     if not fields.when:
         return False
-    played = fields.scores + fields.verdict + fields.a * fields.a_is_winner
+    played = (
+        fields.scores + fields.verdict + fields.a * fields.a_is_winner + list(fields.table.fields.get("points", ()))
+    )
     days = [
         day
         for cells in fields.table.first_rows
@@ -63,42 +70,96 @@ def without_mirror_images(results: list[Result]) -> list[Result]:
     awaited: Counter[tuple[object, ...]] = Counter()
     firsts = []
     for each in results:
-        a, b = (frozenset(each.side_a), each.score_a), (frozenset(each.side_b), each.score_b)
-        if awaited[seen := (each.played_at, a, b, each.winner)]:
-            awaited[seen] -= 1
+        sides = tuple(zip(map(frozenset, each.line_ups), each.finishes, strict=True))
+        if awaited[each.played_at, sides]:
+            awaited[each.played_at, sides] -= 1
         else:
-            awaited[each.played_at, b, a, each.winner.opposite] += 1
+            awaited[each.played_at, sides[::-1]] += 1
             firsts.append(each)
     return results if awaited.total() or len(firsts) < 2 else firsts
 
 
-class RowReader:
+@lru_cache(CACHED_VALUES)
+def finishes_of(tally: Tally, is_neutral: bool) -> tuple[Finish, ...]:
+    a, b, winner, details = tally.noting({"neutral": True}, {"neutral": True}) if is_neutral else tally
+    return Finish(1 + (winner is Winner.B), a, details[0]), Finish(1 + (winner is Winner.A), b, details[1])
+
+
+def with_sets(tally: Tally, sets: Tally) -> Tally:
+    """The score with the details that other columns give, unless they tell another story."""
+    for each in (sets, sets.swapped):
+        # The set in which someone retired may count for nobody.
+        if (tally.a, tally.b) in ((each.a, each.b), sets_won(each.sets[:-1], ANY_SPORT)) and any(each.details):
+            is_decided = each.a == each.b and tally.leader is Winner.DRAW
+            if is_decided or each.leader is tally.leader or each.sets or each.leader is Winner.DRAW:
+                return tally._replace(leader=each.leader if is_decided else tally.leader, details=each.details)
+    if (
+        not any(sets.details)
+        and sets.figures
+        and (tally.a, tally.b) == sets_won([(int(sets.a or 0), int(sets.b or 0))], ANY_SPORT) != (sets.a, sets.b)
+    ):
+        return tally._replace(details=Tally.of(score_sets([(int(sets.a or 0), int(sets.b or 0))], ANY_SPORT)).details)
+    return tally
+
+
+class Reader(ABC):
+    """Reads the rows of one table."""
+
     def __init__(self, fields: Fields, options: Options, fingerprints: Fingerprints, errors: BadRows) -> None:
         self.table, self.fields, self.fingerprints, self.errors = fields.table, fields, fingerprints, errors
         self.results: list[Result] = []
         self.fixtures: list[Fixture] = []
         self.decidable: list[int] = []
-        is_ignored = "decider" in options.columns and not options.columns["decider"]
-        self._decider = None if is_ignored else Survey(fields, self._judge).find()
-        self._may_have_had_a_decider = bool(self._decider or is_ignored or options.columns.get("ignore"))
-        self._dates_carry_on = writes_each_date_once(self.fields)
+        self.deciding_headings: list[str] = []
+        self._dates_carry_on = writes_each_date_once(fields)
         self._latest_date = ""
+
+    @abstractmethod
+    def read_all(self) -> None: ...
+
+    def _note_date(self, cells: Cells) -> None:
+        if self._dates_carry_on and looks_like_date(day := cells[self.fields.when[0]].strip()):
+            self._latest_date = day
+
+    def _moment(self, cells: Cells) -> Moment:
+        fields = self.fields
+        if self._dates_carry_on and not cells[fields.when[0]].strip():
+            cells[fields.when[0]] = self._latest_date
+            if (note := _("A result without a date was given the date above it.")) not in fields.notes:
+                fields.notes.append(note)
+        if (moment := fields.moment(cells)).is_future:
+            raise Misfit(fields.when, _("This result is dated in the future."))
+        return moment
+
+    def _refuse(self, row: int, cells: Cells, columns: Sequence[int], message: str) -> None:
+        heading = ", ".join(dict.fromkeys(self.table.headings[index] for index in columns))
+        self.errors.add(row, heading, ", ".join(filter(None, (cells[index].strip() for index in columns))), message)
+
+
+class RowReader(Reader):
+    """For matches between two sides."""
+
+    def __init__(self, fields: Fields, options: Options, fingerprints: Fingerprints, errors: BadRows) -> None:
+        super().__init__(fields, options, fingerprints, errors)
+        is_ignored = "decider" in options.columns and not options.columns["decider"]
+        self._survey = Survey(fields, self._judge)
+        self._decider = None if is_ignored else self._survey.find()
+        self.deciding_headings = [self.table.headings[i] for i in self._decider.columns] if self._decider else []
+        self._may_have_had_a_decider = bool(self._decider or is_ignored or options.columns.get("ignore"))
+        self._has_sets, self._has_neutral = ("sets" in self.table.fields), ("neutral" in self.table.fields)
         # Columns can be in use without a heading, as under a merged one.
         self._headed_width = max(
-            width_of(self.table.header), *(i + 1 for each in self.table.fields.values() for i in each)
+            width_of(self.table.header) or len(self.table.header),
+            *(i + 1 for each in self.table.fields.values() for i in each),
         )
-
-    @property
-    def deciding_headings(self) -> list[str]:
-        return [self.table.headings[index] for index in self._decider.columns] if self._decider else []
 
     def read_all(self) -> None:
         width = len(self.table.header)
         # A workbook's rows are all as wide as its widest, so there extra cells stand under empty headings.
         may_hide_partners = self._headed_width - 1 in self.fields.a + self.fields.b and self._headed_width + 2 <= width
         for row, cells in self.table:
-            if self._dates_carry_on and looks_like_date(day := cells[self.fields.when[0]].strip()):
-                self._latest_date = day
+            if self._dates_carry_on:
+                self._note_date(cells)
             if (len(cells) > width or may_hide_partners) and (message := self._overflow(cells)):
                 last = self._headed_width - 1
                 self.errors.add(row, self.table.headings[last], ", ".join(filter(str.strip, cells[last:])), message)
@@ -114,16 +175,14 @@ class RowReader:
         if self._decider:
             note = _("Level scores were decided by %(headings)s.")
             self.fields.notes.append(note % {"headings": ", ".join(f"“{each}”" for each in self.deciding_headings)})
-        if self._dates_carry_on:
-            self.fields.notes.append(_("A result without a date was given the date above it."))
-        if read_heading(self.table.header[self.fields.b[0]]).label == "opponent":
+        if "opponent" in marks_of(self.table.header[self.fields.b[0]]):
             self._drop_mirror_images()
 
     def _drop_subheadings(self) -> None:
         """A row that has only the sides' headings is no fixture, unless sides of those names have played."""
         headings = tuple(tuple(self.table.header[index].strip() for index in side) for side in self.table.sides)
         rows = {each.row for each in self.fixtures if (each.side_a, each.side_b) == headings and not each.played_at}
-        if rows and not any(each.side_a in headings or each.side_b in headings for each in self.results):
+        if rows and not any(side in headings for each in self.results for side in each.line_ups):
             self.fixtures = [each for each in self.fixtures if each.row not in rows]
             self.table.passed_over.update(dict.fromkeys(rows, Reason.HEADER))
 
@@ -150,24 +209,24 @@ class RowReader:
             if name in names_b:
                 raise Misfit(fields.b, _("%(name)s is on both sides.") % {"name": name})
         outcome, outcome_key = fields.outcome(cells)
-        score_a, score_b, winner = self._settle(cells, a, b) if fields.names_a_winner else fields.score(cells)
+        tally = self._settle(cells, a, b) if fields.names_a_winner else fields.score(cells)
+        score_a, score_b, winner, _details = tally
         if winner is None:
             self._add_fixture(row, cells, a, b)
             return
-        if self._dates_carry_on and not cells[fields.when[0]].strip():
-            cells[fields.when[0]] = self._latest_date
-        played_at, has_time, is_future, when = fields.moment(cells)
-        if is_future:
-            raise Misfit(fields.when, _("This result is dated in the future."))
+        played_at, has_time, _is_future, when = self._moment(cells)
+        if score_a == score_b == HALF:  # Fingerprints were first taken when this was a draw without a score.
+            score_a = score_b = None
         fingerprint = self.fingerprints.take(
             f"{when}\n{key_a}\n{key_b}\n{score_a}\n{score_b}\n{winner!s}\n{outcome_key}"
         )
-        if score_a == score_b and (self._may_have_had_a_decider or fields.shoot_out(cells)):
-            played = Played(cells, a, b, Score(score_a, score_b, winner))
-            if played.is_level:
-                score_a, score_b, winner = self._decide(played, winner)
+        if self._has_sets:
+            tally = with_sets(tally, fields.sets(cells))
+        if score_a == score_b and (played := Played(cells, a, b, tally)).is_level:
+            tally = self._decide(played)
+            if self._may_have_had_a_decider or tally.leader is not winner:
                 self.decidable.append(fingerprint)
-        finishes = Finish(1 + (winner is Winner.B), score_a), Finish(1 + (winner is Winner.A), score_b)
+        finishes = finishes_of(tally, self._has_neutral and fields.is_neutral(cells))
         self.results.append(
             build(Result, (row, played_at, has_time, (names_a, names_b), finishes, outcome, fingerprint))
         )
@@ -181,14 +240,29 @@ class RowReader:
             return Played(cells, a, b, score) if score.leader and a.names and b.names else None
         return None
 
-    def _decide(self, row: Played, named: Winner) -> tuple[int | None, int | None, Winner]:
+    def _decide(self, row: Played) -> Tally:
         """Apply a decider. Penalties leave the level score as it is, whereas a deciding set adds one set won."""
-        a, b, _leader = row.score
-        found = (self._decider and self._decider.winner(row)) or self.fields.shoot_out(row.cells)
-        winner = found if found and named is Winner.DRAW else named
-        if found and a is not None and b is not None and self.fields.is_by_sets(row.cells):
-            return a + (winner is Winner.A), b + (winner is Winner.B), winner
-        return a, b, winner
+        tally = row.score
+        found = self._decider.settle(row) if self._decider else None
+        if not found and (found := self.fields.shoot_out(row.cells)):
+            return found if tally.leader in (Winner.DRAW, found.leader) else tally
+        if not found:
+            if tally.leader is Winner.DRAW and self._survey.remarks:
+                self._survey.check_remarks(row)
+            return tally
+        winner = found.leader if tally.leader is Winner.DRAW else tally.leader
+        agrees = winner is found.leader
+        if tally.a is None or tally.b is None:
+            return tally._replace(leader=winner)
+        if not self.fields.is_by_sets(tally):
+            return tally._replace(
+                leader=winner, details=found.details if agrees and any(found.details) else tally.details
+            )
+        last = [(int(a), int(b)) for a, b in found.figures[-1:] if agrees]
+        if last and tally.sets:
+            scored = score_sets(tally.sets + last, ANY_SPORT, tiebreaks_of(*finishes_of(tally, False)))
+            return Tally.of(scored)
+        return Tally(tally.a + (winner is Winner.A), tally.b + (winner is Winner.B), winner)
 
     def _overflow(self, cells: Cells) -> str | None:
         """The error to report if a row has cells beyond the header that cannot be ignored."""
@@ -202,7 +276,7 @@ class RowReader:
             return _("The row has more names than the header has columns for. Put a header for doubles above it.")
         return None
 
-    def _settle(self, cells: Cells, a: LineUp, b: LineUp) -> Score:
+    def _settle(self, cells: Cells, a: LineUp, b: LineUp) -> Tally:
         """A named winner stands on level scores, and on any score if there was an outcome such as a retirement."""
         fields = self.fields
         score, winner = fields.score(cells), fields.winner(cells, a, b)
@@ -215,14 +289,15 @@ class RowReader:
         if score.leader is None and fields.says_not_played(cells):
             raise Misfit(fields.verdict + fields.scores, _("This has a result, but says that it was not played."))
         if winner is Winner.B and score.leader is Winner.A and fields.winners_score_comes_first:
-            return Score(score.b, score.a, winner)
+            return score.swapped
         if score.leader in (Winner.A, Winner.B):
             if winner is Winner.DRAW:
                 raise Misfit(fields.verdict + fields.scores, _("A draw needs level scores."))
             if not fields.outcome(cells)[0]:
-                raise Misfit(
-                    fields.verdict + fields.scores, _("The winner has the lower score. Correct one or the other.")
-                )
+                message = _("The winner has the lower score. Correct one or the other, or turn on lowest_wins.")
+                if self.table.scoring.lowest_wins:
+                    message = _("The winner has the higher score, but the lowest wins. Correct one or the other.")
+                raise Misfit(fields.verdict + fields.scores, message)
         return score._replace(leader=winner)
 
     def _add_fixture(self, row: int, cells: Cells, a: LineUp, b: LineUp) -> None:
@@ -253,5 +328,4 @@ class RowReader:
             except Misfit as misfit:
                 problems.setdefault(tuple(misfit.columns), misfit.message)
         for columns, message in sorted(problems.items()):
-            heading = ", ".join(dict.fromkeys(self.table.headings[index] for index in columns))
-            self.errors.add(row, heading, ", ".join(filter(None, (cells[index].strip() for index in columns))), message)
+            self._refuse(row, cells, columns, message)

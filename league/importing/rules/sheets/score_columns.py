@@ -1,106 +1,212 @@
-"""Which columns hold the score."""
+"""Which columns hold the score of two sides: numbers that pair up, or cells such as 3-1, alone or as sets."""
 
-import re
-from itertools import combinations
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import combinations, groupby
 
-from league.importing.rules.sheets.date_notation import looks_like_date
-from league.importing.rules.sheets.draft import Draft
-from league.importing.rules.sheets.headings import REMARK, SCORE_KINDS, names_a_decider
-from league.importing.rules.sheets.scores import WALKED_OVER, looks_like_number, looks_like_score
+from league.importing.rules.sheets.draft import Draft, FieldMap, Kind, Profile, indexes, share
+from league.importing.rules.sheets.headings import OPPOSITES, REMARK, SCORE_KINDS, contrast, names_a_decider, order_of
+from league.importing.rules.sheets.scores import TIME_OF_DAY, WALKED_OVER, figures_in, looks_like_number
+from league.importing.rules.sheets.sheet import Winner
+from league.importing.rules.sheets.side_columns import Sides
 from league.importing.rules.sheets.winners import looks_like_verdict
-from ratings.translation import gettext as _
+from ratings.events import Score
 
-TIME_OF_DAY = re.compile(r"([01]?\d|2[0-3]):[0-5]\d(:\d\d)?")
-SCORE_LABELS = [("a", "b"), ("1", "2"), ("home", "away"), ("winner", "loser"), ("", "opponent")]
+# Headings that are known outweigh any that are not. Points may well be league points.
+PAIR_WEIGHTS = {"score": 28, "sets": 26, "points": 14, "name": 12, "set": 10}
+CELL_WEIGHTS = {"score": 24, "sets": 22, "points": 20, "result": 18, "set": 16}
+KNOWN = 10
+MAX_PAIRED_COLUMNS = 100
 
-
-def find_scores(draft: Draft) -> None:
-    """Find the score columns. Try the clearest headings first, and go by the values alone as a last resort."""
-    if draft["player"]:
-        columns = draft.headed("team_score", *SCORE_KINDS, "result")
-        draft.offer("team_score", [index for index in columns if not draft.holding([index], str.isalpha)][:1])
-        return
-    for kinds, find_cells in ((("score", "sets"), _named_cells), (("points", "set"), _other_cells)):
-        for kind in kinds:
-            if not draft["score"]:
-                _find_column_for_each_side(draft, kind)
-        if not (draft["score_a"] or draft["score_b"] or "score" in draft.fields):
-            draft.offer("score", find_cells(draft))
-    if not (draft["score"] or draft["winner"]):
-        pair = draft.holding(draft.unheaded(draft.free), looks_like_number)
-        names = draft["side_a"] + draft["side_b"]
-        if len(pair) == 2 and names and min(names) < pair[0] and pair[1] < max(names):
-            _offer_from_left_to_right(draft, pair[:1], pair[1:])
+Figures = list[tuple[Score, Score]]
 
 
-def _find_column_for_each_side(draft: Draft, kind: str) -> None:
-    count = None if kind == "set" else 1
-    for first, second in [draft.side_labels, *SCORE_LABELS]:
-        a, b = draft.headed(kind, label=first), draft.headed(kind, label=second)
-        is_complete = (a or draft["score_a"]) and (b or draft["score_b"])
-        if first != second and is_complete and not draft.holding(a + b, looks_like_score):
-            draft.offer("score_a", a[:count])
-            draft.offer("score_b", b[:count])
-    if draft["score_a"]:
-        return
-    if kind == "set":
-        sets = draft.headed(kind)
-        beside = draft.unheaded(index + 1 for index in sets)
-        if len(beside) == len(sets) and draft.holding(beside, looks_like_number):
-            _offer_from_left_to_right(draft, sets, beside)
-    elif len(pair := _unlabelled_pair(draft, kind)) == 2:
-        _offer_from_left_to_right(draft, pair[:1], pair[1:])
+@dataclass(frozen=True)
+class Scores:
+    """A column for each side, or only `a` if a cell holds both scores. Several of each are sets."""
+
+    a: list[Profile]
+    b: list[Profile]
+    weight: float = 0
+    is_sure: bool = True
+    is_linked: bool = False
+    """Whether the headings say whose score each is."""
+
+    @property
+    def fields(self) -> FieldMap:
+        return {"score_a": indexes(self.a), "score_b": indexes(self.b)} if self.b else {"score": indexes(self.a)}
+
+    @property
+    def columns(self) -> list[Profile]:
+        return [each for pair in zip(self.a, self.b, strict=True) for each in pair] if self.b else self.a
+
+    @cached_property
+    def figures(self) -> list[Figures]:
+        """For each row of the sample."""
+        if self.b:
+            sets = [zip(a.numbers, b.numbers, strict=True) for a, b in zip(self.a, self.b, strict=True)]
+            return [[(a, b) for a, b in row if a is not None and b is not None] for row in zip(*sets, strict=True)]
+        rows = zip(*(each.cells for each in self.a), strict=True)
+        return [[pair for cell in row for pair in figures_in(cell)] for row in rows]
+
+    @cached_property
+    def leaders(self) -> list[Winner | None]:
+        """Who has the higher score in each row."""
+        leads = [sum((a > b) - (b > a) for a, b in row) if row else None for row in self.figures]
+        return [None if lead is None else Winner.by_places(0, lead) for lead in leads]
+
+    @cached_property
+    def is_a_race(self) -> bool:
+        """Whether one side mostly stops at one number, as in a game to 10. Places such as 1 and 2 do not count."""
+        pairs = [pair for row in self.figures for pair in row if any(pair)]
+        if len(pairs) < 3 or share(a == b for a, b in pairs) > 0.05:
+            return False
+        ((target, count),) = Counter(map(max, pairs)).most_common(1)
+        lows = set(map(min, pairs))
+        return count >= len(pairs) / 2 and min(map(max, pairs)) >= target / 2 and (0 in lows or target > 4)
+
+    @property
+    def are_goals(self) -> bool:
+        """Whether they start from nothing. If one side always has nothing, they may be what was left, as in darts."""
+        lows = {min(pair) for row in self.figures for pair in row}
+        return self.is_a_race or (min(lows, default=1) == 0 and len(lows) > 1)
 
 
-def _offer_from_left_to_right(draft: Draft, left: list[int], right: list[int]) -> None:
-    a, b = (draft["side_a"], draft["side_b"]) if draft["side_a"] else (draft["winner"], draft["loser"])
-    if b and a > b:
-        left, right = right, left
-    draft.offer("score_a", left)
-    draft.offer("score_b", right)
+def find_scores(draft: Draft, sides: Sides, taken: Sequence[Profile]) -> list[Scores]:
+    """Every likely score, the likeliest first."""
+    if draft["score_a"] and len(draft["score_a"]) == len(draft["score_b"]):
+        return [Scores(draft["score_a"], draft["score_b"], KNOWN, is_linked=True)]
+    if draft["score"]:
+        return [Scores(draft["score"], [], KNOWN)]
+    columns = [
+        each
+        for each in draft.free("score_a", "score_b")
+        if each not in (*sides.a, *sides.b, *taken)
+        and each.heading.kind != "half_time"
+        and not names_a_decider(REMARK.sub("", each.title))
+    ]
+    found = [*_with_sets(_pairs(columns, sides)), *_with_sets(_cells(columns))]
+    # A column that is mostly empty may hold penalties.
+    filled = [sum(map(bool, each.figures)) for each in found]
+    found = [
+        replace(each, weight=each.weight + 2 * each.is_a_race - 5 * (count < max(filled) * 0.7))
+        if each.weight < KNOWN
+        else each
+        for each, count in zip(found, filled, strict=True)
+    ]
+    return sorted((each for each in found if draft.allows(each.fields)), key=lambda each: -each.weight)
 
 
-def _unlabelled_pair(draft: Draft, kind: str) -> list[int]:
-    """Two columns both headed "Score", or one such heading merged over two columns."""
-    columns = draft.headed(kind)
-    if len(columns) == 1:
-        columns += draft.unheaded([columns[0] + 1])
-    return draft.holding(columns, looks_like_number)
-
-
-def _named_cells(draft: Draft) -> list[int]:
-    if whole := draft.holding(draft.headed(*SCORE_KINDS, "result"), looks_like_score):
-        return whole[:1]
-    numbered = [index for index, (kind, label) in draft.free.items() if kind == "score" and label.isdigit()]
-    sets = draft.headed("set") or numbered
-    return sets if draft.holding(sets, lambda value: looks_like_score(value) or looks_like_date(value)) else []
-
-
-def _other_cells(draft: Draft) -> list[int]:
-    # A column that is called a score is not passed over because its values are wrong.
-    if damaged := draft.holding(draft.headed("score", "result"), _is_damaged_score):
-        return damaged[:1]
-    columns = [index for index, heading in draft.free.items() if heading.kind != "half_time"]
-    times = draft.holding(draft.headed("time"), TIME_OF_DAY.fullmatch)
-    times += [index for index in columns if all(map(TIME_OF_DAY.fullmatch, draft.values(index)))]
-    found = [index for index in draft.holding(columns, looks_like_score) if index not in times]
-    found = [index for index in found if not _follows_a_level_score(draft, index)]
-    if len(found) > 1:
-        example = _("--map score='%(heading)s' (sets' columns comma-separated)") % {
-            "heading": draft.table.headings[found[0]]
-        }
-        raise draft.question(_("Several columns hold scores."), example)
-    return found or draft.headed("set")
-
-
-def _follows_a_level_score(draft: Draft, index: int) -> bool:
-    """Whether the column is filled only after a level score in unrecognised columns, and so holds a decider."""
-    rows = [cells for cells in draft.table.first_rows if looks_like_score(cells[index])]
-    numeric = draft.holding(list(draft.free), looks_like_number)
-    fuller = [column for column in numeric if len(draft.values(column)) > len(rows)]
-    is_level = any(all(cells[a] == cells[b] != "" for cells in rows) for a, b in combinations(fuller, 2))
-    return is_level or names_a_decider(REMARK.sub("", draft.table.header[index]))
+def _cells(columns: list[Profile]) -> list[Scores]:
+    found = []
+    for each in columns:
+        kind, label = each.heading
+        kind = "set" if kind == "score" and label.isdigit() else "" if label else kind
+        is_a_time = each.share(TIME_OF_DAY.fullmatch) >= (0.5 if kind == "time" else 1)
+        if each.kind is Kind.SCORES and (kind in CELL_WEIGHTS or not is_a_time):
+            found.append(Scores([each], [], CELL_WEIGHTS.get(kind, 3 + 2 * each.says(*SCORE_KINDS, "result"))))
+        elif kind == "set" and not label.isalpha() and each.kind is not Kind.NUMBERS:
+            found.append(Scores([each], [], CELL_WEIGHTS[kind]))
+        # A column that is called a score is not passed over because its values are wrong.
+        elif kind in ("score", "result") and each.holds(_is_damaged_score):
+            found.append(Scores([each], [], KNOWN + 1))
+    return found
 
 
 def _is_damaged_score(value: str) -> bool:
-    return (value[0].isdigit() and not looks_like_verdict(value)) or bool(WALKED_OVER.search(value))
+    is_figure = (
+        value[0].isdigit() and not looks_like_verdict(value) and not (looks_like_number(value) and len(value) < 5)
+    )
+    return is_figure or bool(WALKED_OVER.search(value))
+
+
+def _pairs(columns: list[Profile], sides: Sides) -> list[Scores]:
+    """Each column is paired with its likeliest partner, or with two if they are equally likely."""
+    merged = {each.index + 1 for each in columns if each.heading.kind in (*SCORE_KINDS, "set")}
+    numeric = [
+        each
+        for each in columns
+        if each.may_be_a_score
+        or (each.kind is Kind.EMPTY and (each.stem != each.words or (not each.title and each.index in merged)))
+    ][:MAX_PAIRED_COLUMNS]
+    found = [
+        pair
+        for (first, one), (second, other) in combinations(enumerate(numeric), 2)
+        if (pair := _pair(one, other, sides, are_neighbours=second == first + 1))
+    ]
+    best: dict[Profile, float] = {}
+    kept = []
+    for closeness, pair in sorted(found, key=lambda each: -each[0]):
+        if all(best.get(each, closeness) == closeness for each in pair.columns):
+            best |= dict.fromkeys(pair.columns, closeness)
+            kept.append(pair)
+    return sorted(kept, key=lambda each: min(indexes(each.columns)))
+
+
+def _pair(one: Profile, other: Profile, sides: Sides, *, are_neighbours: bool) -> tuple[float, Scores] | None:
+    """Two columns as the sides' scores, and how well they go together."""
+    kinds = {each.heading.kind for each in (one, other) if each.title}
+    kinds -= {"name"} if len(kinds) > 1 else set()  # For and Against.
+    kind = kinds.pop() if len(kinds) == 1 else ""
+    is_merged = bool(one.title) and not other.title and other.index == one.index + 1
+    differences = sum(a != b for a, b in zip(one.words, other.words, strict=False))
+    is_twin = len(one.words) == len(other.words) and differences <= 1
+    is_twin |= kind in SCORE_KINDS or {*one.words} ^ {*other.words} == {"opponent"}
+    if not (is_twin or are_neighbours):
+        return None
+    marks = contrast([one.marks], [other.marks])
+    link = order_of(marks, sides.marks) if is_twin else 0
+    opposites = [*OPPOSITES, ("winner", "loser"), ("", "opponent")]
+    order = link or next(filter(None, (order_of(marks, ({a}, {b}), exactly=True) for a, b in opposites)), 0)
+    order *= is_twin
+    is_alike = is_twin and bool(order or {*one.words} & {*other.words})
+    if not (is_alike or are_neighbours) or (one.words == other.words and not are_neighbours):
+        return None
+    # Set 1 and Set 2 are not two sides, though Score 1 and Score 2 are.
+    if kind == "set" and not (is_merged or one.words == other.words or one.heading.label != other.heading.label):
+        return None
+    is_swapped = order < 0 if order else sides.is_b_first
+    pair = Scores(*([each] for each in (one, other)[:: -1 if is_swapped else 1]), is_linked=bool(link))
+    is_known = kind in PAIR_WEIGHTS and (link or kind != "name") and (order or is_merged or one.words == other.words)
+    if is_known and not (is_merged and kind != "set" and other.kind is not Kind.NUMBERS):
+        return KNOWN + abs(link) + are_neighbours / 2, replace(pair, weight=PAIR_WEIGHTS[kind])
+    rows = [row[0] for row in pair.figures if row]
+    # Both are filled in the same rows, and one is not what the other lost, as with ratings.
+    if len(rows) < 0.8 * max(len(one.figures), len(other.figures)) or (rows and all(a == -b for a, b in rows)):
+        return None
+    is_called_so = one.says(*SCORE_KINDS) and (other.says(*SCORE_KINDS) or is_merged)
+    weight = 1 + is_alike + bool(link) + 2 * is_called_so
+    is_sure = is_alike or pair.is_a_race or is_merged or not (one.title or other.title)
+    if not (rows or link):
+        return None
+    return weight + abs(link) / 10 + 4 * pair.is_a_race + are_neighbours / 2, replace(
+        pair, weight=weight, is_sure=is_sure
+    )
+
+
+def _with_sets(units: list[Scores]) -> Iterator[Scores]:
+    """Join the scores that are sets of one match: those that are headed so, or that are all played to one number."""
+    named = [each for each in units if each.weight == (PAIR_WEIGHTS if each.b else CELL_WEIGHTS)["set"]]
+    if named and any(each.a[0].counts or each.a[0].heading.kind == "set" for each in named):
+        yield _joined(named, named[0].weight)
+    yield from (each for each in units if each.weight >= KNOWN and each not in named)
+    unknown = [each for each in units if each.weight < KNOWN]
+    for _stem, alike in groupby(unknown, lambda each: each.a[0].stem):
+        run = list(alike)
+        sets = _joined(run, run[0].weight + 2)
+        are_apart = len({*sets.columns}) == len(sets.columns)
+        if len(run) > 1 and are_apart and (sets.is_a_race or sets.a[0].title):
+            yield replace(sets, is_sure=sets.is_a_race)
+        else:
+            yield from (each for each in run if any(each.figures))
+    # First, Second and Third have nothing in common but their values.
+    races = [each for each in unknown if any(each.figures) and (each.is_a_race or sum(map(bool, each.figures)) < 3)]
+    if len({each.a[0].stem for each in races}) > 1 and (sets := _joined(races, races[0].weight + 2)).is_a_race:
+        yield replace(sets, is_sure=len({*sets.columns}) == len(sets.columns))
+
+
+def _joined(units: list[Scores], weight: float) -> Scores:
+    a, b = [each.a[0] for each in units], [column for each in units for column in each.b]
+    return Scores(a, b, weight, is_linked=units[0].is_linked)

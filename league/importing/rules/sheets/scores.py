@@ -1,36 +1,29 @@
-"""Scores: in two cells, in one, or set by set."""
+"""Scores as a spreadsheet holds them: in two cells, in one, or set by set. The notation is the site's own."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
+from league.core.rules.notation import ANY_SPORT, parse_line, parse_score
+from league.core.rules.scores import Pair, Scored, places_of, score_sets
+from league.core.rules.sports import Scoring
 from league.importing.rules.sheets.date_notation import looks_like_date
 from league.importing.rules.sheets.errors import BadCell
 from league.importing.rules.sheets.sheet import Winner
-from league.importing.rules.sheets.vocabulary import MONTHS, NO_RESULT_YET, plain
+from league.importing.rules.sheets.vocabulary import DID_NOT_FINISH, MONTHS, NO_RESULT_YET, plain
+from ratings.errors import Refused
+from ratings.events import Details, Score
 from ratings.translation import gettext as _
 
-MAX_SCORE = 999_999_999
-MAX_SHOOT_OUT_LENGTH = 50
-HALF = r"(?:1[/⁄]2|0?[.,]5)"
-DASH = r"\s*(?:[-‐‑‒–—−:x/àa]|to|zu)\s*"
-WHOLE_NUMBER = re.compile(r"\+?(\d{1,12})(?:[.,]0{1,2}|\.0{4,})?")  # But not 1.000, which may be a thousand.
+RACE_TIME = re.compile(r"(?:\d+:)+\d\d[.,]\d+")
+NUMBER = re.compile(rf"[-+−]?(?:\d{{1,12}}(?:[.,]\d*)?|\.\d+|\d* ?½)|{RACE_TIME.pattern}")
 EXPONENT = re.compile(r"\d(?:\.\d+)?e[+-]?\d\d?", re.IGNORECASE)
-HALF_POINT = re.compile(HALF)
-SHARED_POINT = re.compile(rf"{HALF}{DASH}{HALF}")
-PAIR = re.compile(rf"(\d{{1,9}}){DASH}(\d{{1,9}})")
-PAIRS = re.compile(rf"{PAIR.pattern}(?:[\s,;/|]+{PAIR.pattern})*[\s,;]*")
-TWO_PAIRS = re.compile(rf"{PAIR.pattern}[^\d(]*\(\s*{PAIR.pattern}\s*\)")
 AS_A_TIME = re.compile(r"(\d+:\d\d):00(?: AM)?")  # What a spreadsheet makes of 3:1. Nothing is lost.
 AS_A_DATE = re.compile(r"\d\d?[-./ ]+([^\W\d]+)\.?|([^\W\d]+)[-./ ]+\d\d?")
-# A half-time score, a tie-break, or a mention of extra time.
-ASIDE = re.compile(r"\([\d\s,;:–-]+\)|\(?\b(?:a\.?e\.?t|ET|OT|n\.?\s?V)\b\.?\)?", re.IGNORECASE)
-PENALTIES = r"(?:(?:on )?p(?:ens?|enalties|so)?|i\.?\s?E|t\.?a\.?b)\.?"
-SHOOT_OUT = re.compile(
-    rf"(?P<before>.+?)[\s,(\[]+(?P<said>{PENALTIES})?[\s:]*(?P<a>\d\d?){DASH}(?P<b>\d\d?)\s*(?(said)|{PENALTIES})[)\]]?",
-    re.IGNORECASE,
-)
+TIME_OF_DAY = re.compile(r"([01]?\d|2[0-3]):[0-5]\d(:\d\d)?")
+PLACE = re.compile(r"[#=pt]?(\d{1,4})(?:\.0|[.=°º]|[^\W\d]{1,4})?", re.IGNORECASE)
+LAST = 10_000
 RETIRED = re.compile(r"\bret(?:ired|d)?\b", re.IGNORECASE)
 DEFAULTED = r"default(?:ed)?|def(?!.*\d)"  # Before a score, def. is short for defeated.
 WALKED_OVER = re.compile(
@@ -38,21 +31,41 @@ WALKED_OVER = re.compile(
     re.IGNORECASE,
 )
 
-Pair = tuple[int, int]
 
+class Tally(NamedTuple):
+    """The score of a match between two sides."""
 
-class Score(NamedTuple):
-    a: int | None
-    b: int | None
+    a: Score | None
+    b: Score | None
     leader: Winner | None
+    details: tuple[Details | None, Details | None] = (None, None)
 
     @classmethod
-    def of(cls, a: int, b: int) -> "Score":
-        return cls(a, b, Winner.A if a > b else Winner.B if b > a else Winner.DRAW)
+    def of(cls, scored: Sequence[Scored], scoring: Scoring = ANY_SPORT) -> "Tally":
+        (a, of_a), (b, of_b) = scored
+        return cls(a, b, Winner.by_places(*places_of(scored, scoring)), (of_a, of_b))
+
+    @property
+    def swapped(self) -> "Tally":
+        return Tally(self.b, self.a, self.leader and self.leader.opposite, self.details[::-1])
+
+    @property
+    def sets(self) -> list[Pair]:
+        a, b = self.details
+        return list(zip(a.sets, b.sets, strict=True)) if a and b else []
+
+    @property
+    def figures(self) -> list[tuple[Score, Score]]:
+        """The sets, or else the one pair of numbers."""
+        return [*self.sets] or ([] if self.a is None or self.b is None else [(self.a, self.b)])
+
+    def noting(self, a: dict[str, object], b: dict[str, object]) -> "Tally":
+        """With more details for each side."""
+        of_a, of_b = (each or Details() for each in self.details)
+        return self._replace(details=(of_a._replace(**a), of_b._replace(**b)))  # type: ignore[arg-type]
 
 
-NO_SCORE = Score(None, None, None)
-HALF_EACH = Score(None, None, Winner.DRAW)
+NO_SCORE = Tally(None, None, None)
 
 
 class BadScore(BadCell):
@@ -61,92 +74,94 @@ class BadScore(BadCell):
         self.position = position  # Among the cells that were given.
 
 
-def read_score_columns(cells: Sequence[str]) -> Score:
+def read_number(cell: str, position: int = 0) -> Score | None:
+    text = _unquoted(cell)
+    if is_blank(text):
+        return None
+    try:
+        return parse_score(f"{float(text):f}" if EXPONENT.fullmatch(text) else text.removesuffix("."))
+    except Refused as refusal:
+        raise BadScore(str(refusal), position) from refusal
+
+
+def read_numbers(cells: Sequence[str], scoring: Scoring) -> list[Score | None]:
+    numbers = [read_number(cell, position) for position, cell in enumerate(cells)]
+    for position, number in enumerate(numbers):
+        if number and number < 0 and not scoring.negative_scores:
+            raise BadScore(_("A score cannot be negative here. To allow that, turn on negative_scores."), position)
+    return numbers
+
+
+@lru_cache(1024)
+def read_place(cell: str) -> int | None:
+    """As in 2, 2nd or T2. Those who did not finish share the last place."""
+    match = PLACE.fullmatch(cell.strip())
+    return int(match[1]) or None if match else LAST if plain(cell) in DID_NOT_FINISH else None
+
+
+def read_score_columns(cells: Sequence[str], scoring: Scoring = ANY_SPORT) -> Tally:
     """Side A's cells and then side B's: one each, or one each for every set."""
-    texts = [_normalised(cell) for cell in cells]
-    if all(map(HALF_POINT.fullmatch, texts)):
-        return HALF_EACH
-    points = [_read_number(text, position) for position, text in enumerate(texts)]
-    count = len(cells) // 2
+    points, count = read_numbers(cells, scoring), len(cells) // 2
     pairs = []
     for position, (a, b) in enumerate(zip(points[:count], points[count:], strict=True)):
         if a is not None and b is not None:
             pairs.append((a, b))
         elif a is not None or b is not None:
             raise BadScore(_("One side has a score and the other has none."), position + count * (b is None))
-    return _total(pairs, as_sets=count > 1)
+    if count == 1 or not any(map(any, pairs)):
+        return Tally.of([(each, None) for each in pairs[0]], scoring) if pairs else NO_SCORE
+    if odd := [position for position, each in enumerate(points) if isinstance(each, float)]:
+        raise BadScore(_("The score in a set must be a whole number."), odd[0])
+    return Tally.of(score_sets([(int(a), int(b)) for a, b in pairs if a or b], ANY_SPORT))
 
 
-def read_score_cells(cells: Sequence[str], *, as_sets: bool) -> Score:
+def read_score_cells(cells: Sequence[str], scoring: Scoring = ANY_SPORT, *, as_sets: bool = False) -> Tally:
     """Cells that each hold both sides' points, for the match or for any number of sets."""
-    pairs = []
-    for position, text in enumerate(map(_normalised, cells)):
-        if len(cells) == 1 and SHARED_POINT.fullmatch(text):
-            return HALF_EACH
-        if len(cells) == 1 and (decided := _after_shoot_out(text)):
-            return decided
-        if found := pairs_in(text):
-            pairs += found
-        elif _became_a_date(text):
-            raise BadScore(
-                _("A spreadsheet seems to have turned this score into a date. Format it as text and retype it."),
-                position,
-            )
-        elif not is_blank(text):
-            raise BadScore(_("This is not a score. Write it like 3-1, or 21-15, 19-21, 21-18 for sets."), position)
-    return _total(pairs, as_sets=as_sets or len(cells) > 1 or len(pairs) > 1)
+    tallies = [_read_line(cell, position, scoring) for position, cell in enumerate(cells)]
+    played = [_as_typed(cell) for cell, tally in zip(cells, tallies, strict=True) if any(map(any, tally.figures))]
+    if played and (as_sets or len(cells) > 1):
+        return _parse(" ".join(played), 0, scoring, as_sets=True)
+    tally = next((each for each in tallies if each.leader), NO_SCORE)
+    # Among plain scores, 7-6(5) is one more of them.
+    return Tally.of([(each, None) for each in tally.sets[0]], scoring) if len(tally.sets) == 1 else tally
 
 
-def read_awarded_score(cells: Sequence[str], position: int) -> Score:
+def read_awarded_score(cells: Sequence[str], position: int) -> Tally:
     """Such as 3-0 w/o. A walkover alone does not say who got it."""
-    pairs = pairs_in(WALKED_OVER.sub("", _normalised(cells[0]))) if len(cells) == 1 else []
+    pairs = figures_in(cells[0]) if len(cells) == 1 and not RETIRED.search(cells[0]) else []
     if len(pairs) != 1 or pairs[0].count(0) != 1:
         message = _("This does not say who won. Name them in a Winner column, or write a walkover like 3-0 w/o.")
         raise BadScore(message, position)
-    return Score.of(*pairs[0])
+    return Tally.of([(each, None) for each in pairs[0]])
 
 
-def _after_shoot_out(text: str) -> Score | None:
-    """Keep the level score, and take the winner from the shoot-out."""
-    if len(text) <= MAX_SHOOT_OUT_LENGTH and (match := SHOOT_OUT.fullmatch(text)):
-        pairs = pairs_in(match["before"])
-        if len(pairs) == 1 and pairs[0][0] == pairs[0][1]:
-            return Score(*pairs[0], Score.of(int(match["a"]), int(match["b"])).leader)
-    return None
-
-
-def shoot_out_in_knockouts(text: str) -> Winner | None:
+def shoot_out_in_knockouts(text: str) -> Tally | None:
     """The 4-3 of `1-1 (4-3)` is more than was scored, so it is not the score at half-time."""
-    if match := TWO_PAIRS.fullmatch(_normalised(text)):
-        a, b, then_a, then_b = map(int, match.groups())
-        if a == b < max(then_a, then_b) and then_a != then_b:
-            return Score.of(then_a, then_b).leader
-    return None
+    tally = tally_in(text) if "(" in text else NO_SCORE
+    return tally if tally.a == tally.b and tally.leader in (Winner.A, Winner.B) else None
 
 
-def pairs_in(text: str) -> list[Pair]:
-    if match := AS_A_TIME.fullmatch(text):
-        text = match[1]
-    text = ASIDE.sub(" ", text).replace("[", " ").replace("]", " ").strip()
-    return [(int(a), int(b)) for a, b in PAIR.findall(text)] if PAIRS.fullmatch(text) else []
+@lru_cache(4096)
+def tally_in(text: str) -> Tally:
+    """What a cell says, if it is both sides' scores."""
+    try:
+        return Tally.of(parse_line(_as_typed(text))) if any(map(str.isnumeric, text)) else NO_SCORE
+    except Refused:
+        return NO_SCORE
 
 
-def figures_in(text: str) -> list[Pair]:
+def figures_in(text: str) -> list[tuple[Score, Score]]:
     """The numbers in a score of any kind, for comparing it with another."""
-    text = _normalised(text)
-    if SHARED_POINT.fullmatch(text):
-        return [(0, 0)]
-    return pairs_in(text) or [(int(a), int(b)) for a, b in PAIR.findall(text)]
+    return tally_in(RETIRED.sub("", WALKED_OVER.sub("", text)).rstrip(". ")).figures
 
 
 def looks_like_score(text: str) -> bool:
-    text = _normalised(text)
-    pairs = pairs_in(text)
-    return bool(SHARED_POINT.fullmatch(text) or (pairs and max(map(max, pairs)) < 1000))  # 2011-12 is a season.
+    pairs = tally_in(text).figures
+    return bool(pairs) and max(map(max, pairs)) < 1000  # 2011-12 is a season.
 
 
 def looks_like_number(text: str) -> bool:
-    return bool(WHOLE_NUMBER.fullmatch(text))
+    return bool(NUMBER.fullmatch(text))
 
 
 def is_blank(text: str) -> bool:
@@ -154,28 +169,31 @@ def is_blank(text: str) -> bool:
     return plain(text) in NO_RESULT_YET and "#" not in text
 
 
-def _normalised(cell: str) -> str:
-    return unicodedata.normalize("NFKC", cell).strip().removeprefix("'").removeprefix("=").strip('"')
+def _unquoted(cell: str) -> str:
+    return cell.strip().removeprefix("'").removeprefix("=").strip('"')
 
 
-def _read_number(text: str, position: int) -> int | None:
+def _as_typed(cell: str) -> str:
+    text = _unquoted(cell)
+    return match[1] if (match := AS_A_TIME.fullmatch(text)) else text
+
+
+def _read_line(cell: str, position: int, scoring: Scoring) -> Tally:
+    text = _as_typed(cell)
     if is_blank(text):
-        return None
-    if match := WHOLE_NUMBER.fullmatch(text):
-        number = int(match[1])
-    elif EXPONENT.fullmatch(text) and float(text).is_integer():
-        number = int(float(text))
-    else:
-        raise BadScore(_("A score must be a whole number, and cannot be negative."), position)
-    if number > MAX_SCORE:
-        raise BadScore(_("A score can be at most %(limit)s.") % {"limit": f"{MAX_SCORE:,}"}, position)
-    return number
+        return NO_SCORE
+    if not tally_in(cell).leader and _became_a_date(text):
+        message = _("A spreadsheet seems to have turned this score into a date. Format it as text and retype it.")
+        raise BadScore(message, position)
+    return _parse(text, position, scoring, as_sets=False)
 
 
-def _total(pairs: list[Pair], *, as_sets: bool) -> Score:
-    if as_sets and any(map(any, pairs)):
-        return Score.of(sum(a > b for a, b in pairs), sum(b > a for a, b in pairs))
-    return Score.of(*pairs[0]) if pairs else NO_SCORE
+def _parse(text: str, position: int, scoring: Scoring, *, as_sets: bool) -> Tally:
+    """The sport has no say in what is a set, or rows would get other fingerprints when it is changed."""
+    try:
+        return Tally.of(parse_line(text, as_sets=as_sets, bare_shoot_out=False), scoring)
+    except Refused as refusal:
+        raise BadScore(str(refusal), position) from refusal
 
 
 def _became_a_date(text: str) -> bool:

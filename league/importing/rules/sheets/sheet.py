@@ -17,8 +17,10 @@ if TYPE_CHECKING:
     from league.importing.rules.sheets.grid import Edits, Grid
 
 OF_A_MATCH = ("played_at", "side_a", "side_b", "sides", "score_a", "score_b", "score", "winner", "loser", "draw")
+OF_MANY_SIDES = ("ranking", "entrants", "entrant_scores", "points", "place")
 OF_A_PLAYER = ("match", "team", "player", "team_score")
-FIELDS = (*OF_A_MATCH, "decider", "outcome", *OF_A_PLAYER, "ignore")
+FIELDS = (*OF_A_MATCH, "sets", "decider", "outcome", "neutral", *OF_MANY_SIDES, *OF_A_PLAYER, "ignore")
+HIGHEST, LOWEST = "highest", "lowest"
 MAX_QUOTED_ROWS = 100
 MAX_LISTED_RUNS = 200
 WALKOVER = "W/O"
@@ -35,7 +37,7 @@ class Options:
     # Field to columns, each by heading, letter or number. Fields left out are recognised; an empty one is not read.
     columns: Mapping[str, Sequence[str]] = field(default_factory=dict)
     date_order: str | None = None
-    wins: str | None = None  # Which score wins: "highest" or "lowest".
+    wins: str | None = None  # `HIGHEST`, `LOWEST`, or the value in a column of results that means side A won.
     split: str | None = None
     encoding: str | None = None
     worksheet: str | None = None
@@ -68,6 +70,10 @@ class Winner(StrEnum):
     B = "b"
     DRAW = "draw"
 
+    @classmethod
+    def by_places(cls, a: int, b: int) -> "Winner":
+        return cls.A if a < b else cls.B if b < a else cls.DRAW
+
     @property
     def opposite(self) -> "Winner":
         return {Winner.A: Winner.B, Winner.B: Winner.A}.get(self, self)
@@ -97,27 +103,6 @@ class Result(NamedTuple):
     def names(self) -> tuple[str, ...]:
         return sum(self.line_ups, ())
 
-    @property
-    def side_a(self) -> tuple[str, ...]:
-        return self.line_ups[0]
-
-    @property
-    def side_b(self) -> tuple[str, ...]:
-        return self.line_ups[1]
-
-    @property
-    def score_a(self) -> Score | None:
-        return self.finishes[0].score
-
-    @property
-    def score_b(self) -> Score | None:
-        return self.finishes[1].score
-
-    @property
-    def winner(self) -> Winner:
-        a, b = self.finishes[0].place, self.finishes[1].place
-        return Winner.A if a < b else Winner.B if b < a else Winner.DRAW
-
 
 class Traits(NamedTuple):
     """What a sheet shows of its sport, for a competition that is made for it."""
@@ -143,7 +128,7 @@ class Fixture(NamedTuple):
 class Reason(Enum):
     """Why a row is not imported."""
 
-    OUTSIDE, TITLE, HEADER, RULER, TOTAL, STANDINGS, REMARK, BYE, REPEAT, IGNORED, UNPLAYED = range(11)
+    OUTSIDE, TITLE, HEADER, RULER, TOTAL, STANDINGS, REMARK, BYE, REPEAT, IGNORED, UNPLAYED, SPOILT = range(12)
 
     def __str__(self) -> str:
         return {
@@ -158,6 +143,7 @@ class Reason(Enum):
             Reason.REPEAT: _("Only repeats a match from another row"),
             Reason.IGNORED: _("In a table that you chose to leave out"),
             Reason.UNPLAYED: _("No result yet"),
+            Reason.SPOILT: _("Another row of this match has an error"),
         }[self]
 
 

@@ -1,158 +1,281 @@
-"""Which columns say who played, going by their headings and their values."""
+"""Which columns say who played. Names that recur across columns are players, and headings tell the sides apart."""
 
-from typing import NamedTuple
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import combinations, pairwise
 
-from league.importing.rules.sheets.draft import Draft
-from league.importing.rules.sheets.headings import NAME_KINDS, Heading, read_heading
-from league.importing.rules.sheets.scores import looks_like_number
-from league.importing.rules.sheets.sheet import Options
+from league.core.rules.names import name_key
+from league.importing.rules.sheets.draft import ROWS_TO_SHOW_A_HABIT, Draft, FieldMap, Kind, Profile, indexes, share
+from league.importing.rules.sheets.headings import FIRST_NUMBER, NAME_KINDS, OPPOSITES, SCORE_KINDS, Marks, contrast
+from league.importing.rules.sheets.line_ups import ANY_SEPARATOR, NOBODY, LineUp
 from league.importing.rules.sheets.table import VERSUS, two_sides_in
-from league.importing.rules.sheets.vocabulary import plain
-from league.importing.rules.sheets.winners import looks_like_verdict
-from ratings.translation import gettext as _
+from league.importing.rules.sheets.vocabulary import COLOURS, HEADING_WORDS, NO, VERDICTS, YES, plain
 
-OPPOSITES = [
-    ("home", "away"),
-    ("a", "b"),
-    ("1", "2"),
-    ("white", "black"),
-    ("challenger", "opponent"),
-    ("challenger", "defender"),
-    ("left", "right"),
-]
-COLOURS = ("red", "blue", "yellow", "green", "white", "black")
-PEOPLE = ("player", "partner")
+SIDE_FIELDS = ("side_a", "side_b", "winner", "loser")
+SIDE_WORDS = {"winner", "loser", "opponent", "team1", "team2", *COLOURS}
+SIDE_WORDS |= {word for pair in OPPOSITES for word in pair if len(word) > 1}
+MAX_MARKED_COLUMNS = 24
 
 
-class Sides(NamedTuple):
-    a: list[int]
-    b: list[int]
-    labels: tuple[str, str]
+@dataclass(frozen=True)
+class Pool:
+    """Columns that draw on one set of players."""
+
+    columns: list[Profile]
+    weight: float
+    is_sure: bool = True
 
 
-def find_opponents(headings: dict[int, Heading], *, teams: bool) -> Sides | None:
-    """None if there are no such columns, or if they leave it open who played with whom, as Player 1 to 4 do."""
-    names = {
-        index: heading
-        for index, heading in headings.items()
-        if heading.kind in NAME_KINDS and heading.label not in ("winner", "loser")
-    }
-    for index, heading in names.items():
-        if heading == ("partner", "") and index - 1 in names:
-            names[index] = heading._replace(label=names[index - 1].label)
-    sides = _pair_up(names, teams=teams)
-    if not sides:
+@dataclass(frozen=True)
+class Sides:
+    a: list[Profile]
+    b: list[Profile]
+    weight: float = 0
+    is_sure: bool = True
+    a_won: bool = False
+
+    @property
+    def fields(self) -> FieldMap:
+        if self.a == self.b:
+            return {"sides": indexes(self.a)}
+        return dict(
+            zip(SIDE_FIELDS[2:] if self.a_won else SIDE_FIELDS[:2], map(indexes, (self.a, self.b)), strict=True)
+        )
+
+    @cached_property
+    def marks(self) -> tuple[Marks, Marks]:
+        return contrast([each.marks for each in self.a], [each.marks for each in self.b])
+
+    @property
+    def is_b_first(self) -> bool:
+        return self.b[0].index < self.a[0].index
+
+    @cached_property
+    def line_ups(self) -> list[tuple[LineUp, LineUp]]:
+        """For each row of the sample, roughly: the cells are not yet split into names."""
+        if self.a == self.b:
+            halves = [two_sides_in(cell) or ["", ""] for cell in self.a[0].cells]
+            return [(_line_up([a]), _line_up([b])) for a, b in halves]
+        a, b = (map(_line_up, zip(*(each.cells for each in side), strict=True)) for side in (self.a, self.b))
+        return list(zip(a, b, strict=True))
+
+
+def find_pools(draft: Draft) -> list[Pool]:
+    columns = draft.free(*SIDE_FIELDS)
+    _extend_merged_headings(columns, teams=draft.options.teams)
+    texts = [each for each in columns if each.kind is Kind.TEXT]
+    classes = {each: _class_of(each, texts) for each in columns}
+    candidates = [each for each in columns if classes[each] or _may_name_players(each)]
+    groups: list[list[Profile]] = []
+    # A column that repeats one of its row's names comes last, so that it cannot take the place of that name's own.
+    for column in sorted(candidates, key=lambda each: (not classes[each], not each.counts, each.repeats(texts) > 0.9)):
+        alike = (group for group in groups if classes[column] and classes[column] == classes[group[0]])
+        drawn_on = (group for group in groups if not classes[column] or not column.title or _is_unlabelled(column))
+        if group := next(alike, None) or next((group for group in drawn_on if _draws_on(column, group)), None):
+            group.append(column)
+        elif column.counts or classes[column]:
+            groups.append([column])
+    pools = [_weigh_pool(draft, group, classes[group[0]], texts) for group in groups if len(group) > 1]
+    return [pool for pool in pools if pool]
+
+
+def find_sides(draft: Draft, pools: list[Pool]) -> list[Sides]:
+    """Every likely way to find two sides in a row."""
+    if draft["sides"] and not draft["side_a"]:
+        return [Sides(draft["sides"], draft["sides"])]
+    for a, b in (SIDE_FIELDS[:2], SIDE_FIELDS[2:]):
+        if draft[a] and draft[b]:
+            return [Sides(draft[a], draft[b], a_won=a == "winner")]
+    found = [sides for pool in pools for sides in _splits(draft, pool)]
+    # Those who always play in goal never appear among the strikers.
+    found += [
+        Sides(one.a + other.a, one.b + other.b, min(one.weight, other.weight), False, one.a_won)
+        for one, other in combinations([each for each in found if len(each.a) == 1 and each.is_sure], 2)
+        if one.a_won == other.a_won
+        and one.marks[0] & other.marks[0]
+        and one.a[0].everyone.isdisjoint(other.a[0].everyone)
+    ]
+    found += _in_one_cell(draft)
+    texts = [each for each in draft.free(*SIDE_FIELDS) if each.kind is Kind.TEXT and _may_name_players(each)]
+    if not found and not pools:
+        found = [_in_order(Sides([a], [b], is_sure=False)) for a, b in pairwise(texts[:4]) if not a.repeats([b])]
+    if draft["side_a"] or draft["side_b"]:
+        found = [each for sides in found for each in (sides, replace(sides, a=sides.b, b=sides.a)) if not each.a_won]
+    return [each for each in found if draft.allows(each.fields)]
+
+
+def _extend_merged_headings(columns: list[Profile], *, teams: bool) -> None:
+    """An empty heading, or a bare Partner, belongs to the side on its left."""
+    for left, column in pairwise(columns):
+        is_merged = not column.title and column.kind is Kind.TEXT and not teams and _may_name_players(column)
+        if left.title and left.index == column.index - 1 and (is_merged or column.heading == ("partner", "")):
+            column.marks |= left.marks
+            if left.heading.kind in NAME_KINDS:
+                column.heading = left.heading._replace(kind=left.heading.kind if is_merged else "partner")
+
+
+def _class_of(column: Profile, texts: list[Profile]) -> tuple[str, ...]:
+    """Columns that are headed as names of one class are players together, however few rows there are."""
+    kind, label = column.heading
+    if kind not in NAME_KINDS:
+        return ()
+    # Numbers headed only Red may well be Red's goals.
+    if column.kind is Kind.NUMBERS and (kind == "name" or any(each.heading.label == label for each in texts)):
+        kind = "number"
+    what = kind if kind in ("team", "number") else "player"
+    return what, "result" if label in ("winner", "loser") else "", "" if column.title else "merged"
+
+
+def _is_unlabelled(column: Profile) -> bool:
+    return not column.heading.label and column.heading.kind != "team"
+
+
+def _may_name_players(column: Profile) -> bool:
+    if column.kind is Kind.NUMBERS:
+        is_whole = all(isinstance(each, int) and each >= 0 for each in column.figures)
+        return is_whole and not (column.says(*SCORE_KINDS, "set", "aside") or column.counts_rows)
+    is_code = column.share(lambda value: HEADING_WORDS.get(plain(value)) in COLOURS) == 1
+    is_code |= len(column.counts) <= 3 and column.share(lambda value: plain(value) in {*VERDICTS, *YES, *NO}) == 1
+    return column.kind is Kind.EMPTY or (column.kind is Kind.TEXT and not is_code and not column.says("aside"))
+
+
+def _draws_on(column: Profile, group: list[Profile]) -> bool:
+    """Whether it names the players of these columns, but never one who is already in the row."""
+    if not column.counts:  # Such as an eighth place that nobody has taken yet.
+        return any(column.stem == each.stem != each.words for each in group)
+    if column.kind is not group[0].kind:
+        return False
+    everyone = frozenset().union(*(each.everyone for each in group))
+    enough, slips = (0.5, 0.03) if column.kind is Kind.NUMBERS else (0.25, 0.15)
+    recurring = share(not names.isdisjoint(everyone) for names in column.names if names)
+    return recurring >= enough and column.repeats(group) <= slips
+
+
+def _weigh_pool(draft: Draft, group: list[Profile], headed: tuple[str, ...], texts: list[Profile]) -> Pool | None:
+    columns = sorted(group, key=lambda each: each.index)
+    recurs = any(one.recurs_in(other) >= 0.25 for one, other in pairwise(group))
+    what = headed[0] if headed else "player" if all(each.says("player", "name") for each in group) else ""
+    # Where there are both players and teams, the teams are clubs that the players played as.
+    wanted = "team" if draft.options.teams else "player"
+    weight = 2 * recurs + (what in ("player", "team")) * (4 + 4 * (what == wanted)) / (1 if headed else 2)
+    if group[0].kind is not Kind.NUMBERS or (headed and what != "number"):
+        # Two sides that never change are more likely to be colours or ends of the table.
+        return Pool(columns, weight - 2 * (not headed and len(frozenset().union(*(c.everyone for c in group))) <= 2))
+    seen = Counter(value for each in group for value in each.figures)
+    is_a_target = max(seen.values(), default=0) >= 0.9 * len(draft.rows) and len(group) == 2
+    behaves = len(draft.rows) >= ROWS_TO_SHOW_A_HABIT and len(seen) <= seen.total() / 2 and not is_a_target
+    if not (behaves or headed):
         return None
-    left_out = [heading for index, heading in names.items() if index not in sides.a + sides.b]
-    if any(heading.label.isdigit() and int(heading.label) > 2 for heading in left_out):
+    return Pool(columns, weight - 3, is_sure=bool(what) or len(texts) < 2)
+
+
+def _splits(draft: Draft, pool: Pool) -> Iterator[Sides]:
+    """Part the columns by each pair of words in their headings, and by where they stand."""
+    columns, half = pool.columns, len(pool.columns) // 2
+    words = sorted({word for each in columns[:MAX_MARKED_COLUMNS] for word in each.marks})
+    having = {word: [each for each in columns if word in each.marks] for word in words}
+    groups = list(dict.fromkeys(tuple(group) for group in having.values() if len(group) <= half))
+    splits = [(list(a), list(b)) for a, b in combinations(groups, 2) if len(a) == len(b) and not {*a} & {*b}]
+    if len(columns) % 2 == 0:
+        splits += [(columns[:half], columns[half:]), (columns[::2], columns[1::2])]
+        if len(opponents := having.get("opponent", [])) == half:
+            splits.append(([each for each in columns if each not in opponents], opponents))
+    elif half == 1:
+        splits += [([a], [b]) for a, b in combinations(columns, 2)]
+    for a, b in dict.fromkeys(tuple(sorted(map(tuple, split), key=lambda side: side[0].index)) for split in splits):
+        if sides := _weigh_split(draft, pool, Sides(list(a), list(b))):
+            yield _in_order(sides)
+
+
+def _weigh_split(draft: Draft, pool: Pool, sides: Sides) -> Sides | None:
+    a, b, used = sides.a, sides.b, sides.a + sides.b
+    are_partners = {all(each.heading.kind == "partner" for each in side) for side in (a, b)}
+    is_one_side = len({each.heading.label for each in used}) == 1 and a[0].heading.label
+    if (
+        are_partners == {True, False}
+        or is_one_side
+        or (len(used) > 2 and any(each.repeats(used) > 0.5 for each in used))
+    ):
         return None
-    if not teams and any(heading.kind in PEOPLE and heading != ("player", "") for heading in left_out):
+    is_in_blocks = a[-1].index < b[0].index
+    strength = _strength(sides) - 3 * (not is_in_blocks and len({each.words for each in a}) < len(a))
+    # In Ada, Bo, 10, 7, Cy, Di the score parts the sides.
+    between = draft.columns[a[-1].index + 1 : b[0].index]
+    is_parted = b[-1].index - a[0].index + 1 == len(used) + len(between)
+    if (
+        not strength
+        and is_in_blocks
+        and is_parted
+        and any(each.kind in (Kind.NUMBERS, Kind.SCORES) for each in between)
+    ):
+        strength = 3
+    if len(a) > 1 and strength < 3 and share(len(x.names) == len(y.names) for x, y in sides.line_ups) < 0.8:
         return None
+    # One more column of players may be the referee's, but two more may be partners, and Player 3 surely played.
+    rest = [each for each in pool.columns if each not in used and each.counts and each.repeats(used) < 0.5]
+    stems = {each.stem for each in used}
+    is_short = len(rest) > 1 or any(each.stem in stems and not _is_plain(each) for each in rest)
+    is_short |= any(each.heading.kind == "partner" for each in rest)
+    weight = pool.weight + 3 + strength + is_in_blocks - (6 if is_short else len(rest) / 2)
+    is_clear = strength + is_in_blocks >= 4 or len(pool.columns) == 2
+    return replace(sides, weight=weight, is_sure=pool.is_sure and is_clear and not is_short)
+
+
+def _is_plain(column: Profile) -> bool:
+    return column.heading.kind in NAME_KINDS and not column.heading.label
+
+
+def _strength(sides: Sides) -> float:
+    """How clearly the headings name two sides. In A1, A2, B1, B2 what comes first names the side."""
+    one, other = sides.marks
+    if len(sides.a) == 1:
+        is_opposed = any({*pair} <= one | other for pair in OPPOSITES) or (one & SIDE_WORDS and other & SIDE_WORDS)
+        is_alike = set(sides.a[0].words) & set(sides.b[0].words) and one and other
+        return 4.5 if is_opposed or is_alike or "opponent" in one | other else 0
+    if (one & SIDE_WORDS and other & SIDE_WORDS) or "opponent" in one | other or {"w", "l"} <= one | other:
+        return 7.5
+    if not (one and other):
+        return 0
+    leads = all(
+        not marks.isdisjoint(
+            (first := next((word for word in each.words if word not in NAME_KINDS), ""), FIRST_NUMBER + first)
+        )
+        for side, marks in zip((sides.a, sides.b), sides.marks, strict=True)
+        for each in side
+        if each.title
+    )
+    return 3 + ({"a", "b"} <= one | other) + 1.5 * leads
+
+
+def _in_order(sides: Sides) -> Sides:
+    """The winner, the home side or the like is side A, wherever it stands."""
+    for ordered in (sides, replace(sides, a=sides.b, b=sides.a)):
+        one, other = ordered.marks
+        if "winner" in one or "loser" in other or ("w" in one and "l" in other):
+            return replace(ordered, a_won=True, weight=ordered.weight - 0.5)
+    one, other = sides.marks
+    if "opponent" in one | other:
+        return sides if "opponent" in other else replace(sides, a=sides.b, b=sides.a)
+    for first, second in OPPOSITES:
+        if first in one and second in other:
+            break
+        if first in other and second in one:
+            return replace(sides, a=sides.b, b=sides.a)
     return sides
 
 
-def find_labelled(headings: dict[int, Heading], label: str, *, teams: bool) -> list[int]:
-    """Find columns whose headings name a side. If there are both players and teams, the teams are clubs played as."""
-    kinds = {index: kind for index, (kind, its_label) in headings.items() if its_label == label and kind in NAME_KINDS}
-    clubs = [index for index, kind in kinds.items() if kind == "team"]
-    others = [index for index, kind in kinds.items() if kind != "team"]
-    return (clubs or others) if teams else (others or clubs)
+def _in_one_cell(draft: Draft) -> Iterator[Sides]:
+    for column in draft.free():
+        if column.kind is Kind.TEXT and column.holds(two_sides_in):
+            halves = [pair for value in column.counts if (pair := two_sides_in(value))]
+            recurs = not {a for a, _b in halves}.isdisjoint(b for _a, b in halves)
+            is_headed = column.heading.kind in ("sides", "match", *NAME_KINDS)
+            if is_headed or recurs or column.holds(VERSUS.search):
+                yield Sides([column], [column], 5 + 2 * is_headed)
 
 
-def _pair_up(names: dict[int, Heading], *, teams: bool) -> Sides | None:
-    labels = list(dict.fromkeys(heading.label for heading in names.values()))
-    if "opponent" in labels and "challenger" not in labels:
-        opponents = find_labelled(names, "opponent", teams=teams)
-        own = [index for label in ("", "1", "2") for index in find_labelled(names, label, teams=teams)]
-        return Sides(own, opponents, ("", "opponent")) if own else None
-    colours = [label for label in labels if label in COLOURS]
-    for first, second in [*OPPOSITES, *([(colours[0], colours[1])] if len(colours) == 2 else [])]:
-        if first in labels and second in labels:
-            a, b = (find_labelled(names, label, teams=teams) for label in (first, second))
-            return Sides(a, b, (first, second))
-    if len(names) == 2 and len(set(names.values())) == 1 and labels == [""]:
-        left, right = names
-        return Sides([left], [right], ("", ""))
-    return None
-
-
-def find_sides(draft: Draft, options: Options) -> None:
-    _tell_points_from_names(draft)
-    _give_winners_their_partners(draft)
-    _find_by_heading(draft, teams=options.teams)
-    if not options.teams and options.columns.keys().isdisjoint(("side_a", "side_b", "winner", "loser")):
-        _find_unheaded_partners(draft)
-
-
-def _tell_points_from_names(draft: Draft) -> None:
-    """Next to "Team A" or "Opponent", a column of numbers headed only "A" or "Against" is that side's points."""
-    named = [index for index, heading in draft.free.items() if heading.kind in NAME_KINDS and heading.label]
-    numeric = draft.holding(named, looks_like_number)
-    labels = {draft.free[index].label for index in named if index not in numeric} - {"winner", "loser"}
-    for index in numeric:
-        if draft.free[index].kind == "name" and draft.free[index].label in labels:
-            draft.free[index] = Heading("points", draft.free[index].label)
-
-
-def _give_winners_their_partners(draft: Draft) -> None:
-    for index, heading in draft.free.items():
-        if heading == ("partner", "") and (left := draft.free.get(index - 1)) and left.label in ("winner", "loser"):
-            draft.free[index] = heading._replace(label=left.label)
-
-
-def _find_by_heading(draft: Draft, *, teams: bool) -> None:
-    if not (draft["player"] or draft["sides"]) and not (draft["winner"] and draft["loser"]):
-        mapped = {index: read_heading(draft.table.header[index]) for index in draft["side_a"] + draft["side_b"]}
-        sides = find_opponents(draft.free | mapped, teams=teams)
-        if sides and not _numbered_within_teams(draft, sides):
-            draft.offer("side_a", sides.a)
-            draft.offer("side_b", sides.b)
-            draft.side_labels = sides.labels
-    draft.offer("winner", find_labelled(draft.free, "winner", teams=teams))
-    if draft["side_a"] and draft["winner"]:
-        return
-    draft.offer("loser", find_labelled(draft.free, "loser", teams=teams))
-    if draft["side_a"] or draft["sides"]:
-        return
-    if draft["loser"]:
-        draft.side_labels = ("winner", "loser")
-    elif not draft["player"] and (both := _naming_both_sides(draft)):
-        draft.offer("sides", both[:1])
-    elif draft["match"] or draft.headed("match"):
-        draft.offer("match", draft.headed("match")[:1])
-        draft.offer("player", draft.headed("player", "name", "team")[:1])
-        draft.offer("team", draft.headed("team")[:1])
-
-
-def _naming_both_sides(draft: Draft) -> list[int]:
-    names = draft.headed("player", "name", "team")
-    if names != draft.holding(names, two_sides_in):  # Then "Ada v Bo" is only what the match is called.
-        return []
-    headed = draft.holding(draft.headed("sides", "match") + names, two_sides_in)
-    return headed or draft.holding(list(draft.free), VERSUS.search)
-
-
-def _find_unheaded_partners(draft: Draft) -> None:
-    """Where "Team 1" is merged over two columns, the second has no heading in the file."""
-    fields = ("side_a", "side_b") if draft["side_a"] else ("winner", "loser")
-    beside = draft.unheaded(draft[field][-1] + 1 for field in fields if draft[field])
-    beside = draft.holding(beside, lambda value: value[0].isalpha() and not looks_like_verdict(value))
-    if len(beside) < len(fields):
-        return
-    players = {plain(value) for field in fields for index in draft[field] for value in draft.values(index)}
-    if players.isdisjoint(plain(value) for index in beside for value in draft.values(index)):
-        for field in fields:
-            del draft.fields[field]
-        raise draft.question(
-            _("The columns without a heading may or may not hold partners."),
-            _("--map %(a)s=COLUMN --map %(b)s=COLUMN (teammates' columns comma-separated)")
-            % {"a": fields[0], "b": fields[1]},
-        )
-    for field, index in zip(fields, beside, strict=True):
-        draft.assign(field, [*draft[field], index])
-
-
-def _numbered_within_teams(draft: Draft, sides: Sides) -> bool:
-    """In "Player 1, Player 2, Player 1, Player 2" the numbers are not the sides."""
-    repeats_itself = len({plain(draft.table.header[index]) for index in sides.a}) < len(sides.a)
-    return repeats_itself and min(sides.a) < min(sides.b) < max(sides.a)
+def _line_up(cells: Sequence[str]) -> LineUp:
+    names = tuple(cell for cell in cells if cell.lower() not in NOBODY)
+    return LineUp(names, "+".join(part.strip() for name in names for part in ANY_SEPARATOR.split(name_key(name))))

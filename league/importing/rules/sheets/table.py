@@ -3,16 +3,17 @@
 import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from itertools import chain, islice, zip_longest
 from string import digits
 
+from league.core.rules.sports import Scoring
 from league.importing.rules.sheets.date_notation import looks_like_date
 from league.importing.rules.sheets.errors import Question, column_letter, printable
 from league.importing.rules.sheets.grid import Grid, Row
 from league.importing.rules.sheets.headings import STANDINGS_HEADINGS, heads_standings
-from league.importing.rules.sheets.sheet import Column, Reason
+from league.importing.rules.sheets.sheet import OF_MANY_SIDES, Column, Reason
 from league.importing.rules.sheets.vocabulary import HEADING_WORDS, MONTHS, TALLIES, TOTALS, plain
 from ratings.translation import gettext as _
 
@@ -59,6 +60,7 @@ class Table:
     header_row: int = 0
     worksheet: str | None = None
     fields: Mapping[str, Sequence[int]] = field(default_factory=dict)
+    scoring: Scoring = field(default_factory=Scoring)
     number: int = 0  # From 1, if the sheet has several tables.
     # Filled in as the table is read, for the report.
     passed_over: dict[int, Reason] = field(default_factory=dict, init=False)
@@ -98,6 +100,8 @@ class Table:
 
     @cached_property
     def sides(self) -> tuple[list[int], list[int]]:
+        if many := self.fields.get("ranking") or self.fields.get("entrants"):
+            return list(many[:1]), list(many[1:])
         a, b = ("side_a", "side_b") if self.fields.get("side_a") else ("winner", "loser")
         return list(self.fields.get(a, ())), list(self.fields.get(b, ()))
 
@@ -159,6 +163,8 @@ class Table:
     @cached_property
     def _name_groups(self) -> list[Sequence[int]]:
         """The columns of each side, or the one column that names a row's player or both its sides."""
+        if "points" in self.fields:
+            return []
         alone = self.fields.get("player") or (not self.fields.get("side_a") and self.fields.get("sides"))
         return [alone] if alone else [side for side in self.sides if side]
 
@@ -254,4 +260,23 @@ def part_sides(table: Table) -> Table:
     heading = table.headings[table.fields["sides"][0]]
     fields = {name: [index + 2 for index in columns] for name, columns in table.fields.items()}
     fields |= {"side_a": [0], "side_b": [1]}
-    return DerivedTable([heading, heading, *table.headings], _Parted(table), fields=fields)
+    return DerivedTable([heading, heading, *table.headings], _Parted(table), fields=fields, scoring=table.scoring)
+
+
+@dataclass(frozen=True)
+class _Sorted:
+    table: Table
+    duels: bool
+
+    def __iter__(self) -> Iterator[Row]:
+        beyond = [*self.table.fields["entrants"][2:], *self.table.fields.get("place", ())]
+        return (row for row in self.table if any(row[1][index].strip() for index in beyond) != self.duels)
+
+
+def part_duels(table: Table) -> list[Table]:
+    """Rows with only two entrants are read like any other match between two sides, with their sets and penalties."""
+    fields = {name: columns for name, columns in table.fields.items() if name not in OF_MANY_SIDES}
+    for name, many in (("side", "entrants"), ("score", "entrant_scores")):
+        fields |= {f"{name}_{side}": [index] for side, index in zip("ab", table.fields.get(many, ()), strict=False)}
+    duels = replace(table, source=_Sorted(table, duels=True), fields=fields)
+    return [duels, replace(table, source=_Sorted(table, duels=False))]

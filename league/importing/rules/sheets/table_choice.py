@@ -14,13 +14,20 @@ from league.importing.rules.sheets.headings import NAME_KINDS, REMARK, is_headin
 from league.importing.rules.sheets.layout import lay_out
 from league.importing.rules.sheets.outline import Outline
 from league.importing.rules.sheets.row_account import RowAccount, has_sides_and_score
-from league.importing.rules.sheets.sheet import Options, Reason
+from league.importing.rules.sheets.sheet import OF_MANY_SIDES, Options, Reason
 from league.importing.rules.sheets.table import Table, sample_of
 from league.importing.rules.sheets.vocabulary import plain
 from league.importing.rules.sheets.workbook import which_worksheet
 from ratings.translation import gettext as _
 
-RESULT_FIELDS = ("score", "score_a", "team_score", "winner", "loser")  # To map one is to say that it holds results.
+RESULT_FIELDS = (
+    "score",
+    "score_a",
+    "team_score",
+    "winner",
+    "loser",
+    *OF_MANY_SIDES,
+)  # To map one is to say that it holds results.
 TALLY = re.compile(r"\b(wins|won|losses|lost|played|draws|drawn)\b", re.IGNORECASE)
 
 

@@ -14,13 +14,13 @@ def _meanings(**spellings: str) -> dict[str, str]:
 
 WHOLE_HEADINGS = _meanings(
     date="date playedat playedon played dateplayed matchdate gamedate dateofmatch dateofgame datetime dateandtime "
-    "datum spieldatum fecha data dato",
+    "datum spieldatum fecha data dato datumtijd dataczas paivamaara",
     timestamp="timestamp when day zeitstempel horodateur marcatemporal tijdstempel created createdat submitted",
     time="time starttime start kickoff ko timeplayed matchtime zeit uhrzeit heure hora ora tijd tid",
     year="year jahr annee ano anno jaar",
     month="month monat mois mes mese maand",
     match="match matchid matchno matchnr matchnumber game gameid gameno gamenr gamenumber spiel partie partido "
-    "partita wedstrijd",
+    "partita wedstrijd partida jogo mecz partia spielnr spielid potje",
     sides="fixture matchup pairing begegnung paarung rencontre encuentro enfrentamiento",
     outcome="outcome outcometype",
     draw="draw drawn isdraw tie tied remis unentschieden",
@@ -53,28 +53,31 @@ ABBREVIATED_HEADINGS = {
 
 # Other headings are put together from these: "Home team", "Team 1 player 2", "Tore Gast".
 HEADING_WORDS = _meanings(
-    player="player players p j spieler joueur jugador speler giocatore jogador spelare spiller gracz",
+    player="player players p j spieler joueur jugador speler giocatore jogador spelare spiller gracz zawodnik "
+    "spielerin joueuse jugadora hrac pelaaja",
     partner="partner teammate attack attacker offense offence defense defence striker goalie keeper front back",
     team="team t side pair pareja paire doppel dupla coppia club lineup mannschaft equipe equipo "
-    "equipa squadra ploeg lag hold",
+    "equipa squadra ploeg lag hold druzyna",
     name="name names nom nombre naam nome",
-    score="score scores goal goals result tore ergebnis but buts goles gol golos marcador punteggio doelpunten mal",
+    score="score scores goal goals result tore ergebnis but buts goles gol golos marcador punteggio doelpunten mal "
+    "wynik gole bramki uitslag resultat resultado",
     sets="sets legs frames satze manches",
-    points="points point pts wins games punkte puntos punti punten pontos poang",
+    points="points point pts wins games punkte puntos punti punten pontos poang punkty pkt pisteet",
     set="set game g leg frame satz manche",
     filler="s of the for de del du final ft fulltime total won scored my your",
-    home="home host heim domicile local locale thuis casa hemma hjemme",
+    home="home host heim domicile local locale thuis casa hemma hjemme gospodarz gospodarze",
     away="away visitor visitors visiting guest gast auswarts exterieur visiteur visiteurs visitante uit ospite "
-    "ospiti trasferta fora borta ude",
+    "ospiti trasferta fora borta ude gosc goscie",
     challenger="challenger herausforderer",
     opponent="opponent opponents opp opposition against challenged gegner adversaire rival oponente avversario "
-    "tegenstander",
+    "tegenstander przeciwnik adversario motstandare modstander",
     defender="defender",
     winner="winner winners winning sieger gewinner gagnant gagnants vainqueur ganador ganadores winnaar vincitore "
-    "vencedor vinnare vinder",
-    loser="loser losers losing looser verlierer perdant perdants perdedor perdedores verliezer perdente forlorare",
-    white="white weiss blanc blancs blancas wit bianco",
-    black="black schwarz noir noirs negras zwart nero",
+    "vencedor vinnare vinder vinner winnaars ganadora vainqueurs zwyciezca zwyciezcy wygrany vitez voittaja",
+    loser="loser losers losing looser verlierer perdant perdants perdedor perdedores verliezer perdente forlorare "
+    "verliezers perdedora przegrany przegrani taber taper porazeny haviaja",
+    white="white weiss blanc blancs blancas wit bianco białe brancas",
+    black="black schwarz noir noirs negras zwart nero czarne pretas",
     red="red rot rouge rojo rood rosso",
     blue="blue blau bleu azul blauw blu",
     yellow="yellow gelb jaune",
@@ -86,16 +89,46 @@ HEADING_WORDS = _meanings(
 )
 HEADING_WORDS |= {digit: digit for digit in "123456789"}
 HEADING_WORDS |= {"one": "1", "two": "2", "first": "1", "second": "2"}
+COLOURS = ("red", "blue", "yellow", "green", "white", "black")
+
+# These only add weight to what a column's values show, so they may stand beside any other word.
+WON = {"won", "win", "gewonnen", "gewinnt", "sieg", "gagne", "victoire", "gano", "victoria", "wint", "wygrana"}
+PLACE_WORDS = {"place", "placing", "placement", "position", "pos", "rank", "finish", "platz", "platzierung", "rang"}
+PLACE_WORDS |= {"plaats", "positie", "puesto", "posicion", "lugar", "miejsce", "posto", "classement", "plats"}
+PLACE_WORDS |= {"first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "last", "runner"}
+PLACE_WORDS |= {"erster", "zweiter", "dritter", "vierter", "premier", "deuxieme", "troisieme", "quatrieme"}
+PLACE_WORDS |= {"eerste", "tweede", "derde", "vierde", "primero", "segundo", "tercero", "cuarto"}
+ASIDES = {"elo", "rating", "mmr", "wertung", "ranking", "delta", "change", "odds", "seed", "age", "nr", "no", "round"}
+ASIDES |= {"runde", "ronde", "ronda", "runda", "week", "season", "duration", "dauer", "minutes", "table", "court"}
+ASIDES |= {"note", "notes", "comment", "comments", "kommentar", "commentaire", "comentario", "opmerking", "uwagi"}
+ASIDES |= {"venue", "location", "referee", "colour", "color", "farbe", "couleur", "kleur", "kolor", "seat", "count"}
 
 # What a cell can say about who won. A win or a loss is side A's.
-VERDICTS = _meanings(
-    a="a 1 h home homewin sidea teama playera team1 player1 p1 w win won sieg",
-    b="b 2 away awaywin sideb teamb playerb team2 player2 p2 l loss lost lose niederlage",
+WON_OR_LOST = _meanings(
+    a="w win won sieg gewonnen victory victoire gagne victoria ganado winst wygrana vittoria vitoria",
+    b="l loss lost lose niederlage verloren defeat defaite perdu derrota perdido verlies przegrana porazka sconfitta",
+)
+VERDICTS = WON_OR_LOST | _meanings(
+    a="a 1 h home homewin sidea teama playera team1 player1 p1",
+    b="b 2 away awaywin sideb teamb playerb team2 player2 p2",
     draw="d x t draw drawn drew tie tied remis unentschieden nul empate pareggio gelijk gelijkspel",
 )
 
-YES = {"yes", "y", "true", "1", "ja", "oui", "si", "wahr", "vrai"}
-NO = {"no", "n", "false", "0", "nein", "nee", "non", "falsch", "faux"}
+# Won, lost and drawn in other languages. The same letter means different things, so each set is taken as a whole.
+INITIALS = [
+    _meanings(a=won, b=lost, draw=drawn)
+    for won, lost, drawn in [
+        ("s", "n", "u r"),
+        ("v", "d", "n e"),
+        ("g", "p", "n e"),
+        ("w", "v", "g"),
+        ("w z", "p", "r"),
+    ]
+]
+DID_NOT_FINISH = {"dnf", "dq", "dsq", "ret", "retired", "out"}
+
+YES = {"tak", "yes", "y", "true", "1", "ja", "oui", "si", "wahr", "vrai"}
+NO = {"nie", "no", "n", "false", "0", "nein", "nee", "non", "falsch", "faux"}
 
 NOT_PLAYED = {"p", "pp", "ppd", "postponed", "cancelled", "canceled", "notplayed", "unplayed"}
 NOT_PLAYED |= {"abandoned", "abd", "off", "calledoff", "verlegt", "abgesagt", "reporte", "aplazado", "rinviata"}
@@ -113,6 +146,10 @@ DECIDERS = {"pen", "pens", "pk", "pks", "pso", "so", "tb", "mtb", "stb", "ctb", 
 DECIDER_STEMS = {"penal", "shootout", "tiebreak", "decid", "extratime", "overtime", "suddendeath", "goldengoal"}
 DECIDER_STEMS |= {"elfmeter", "verlangerung", "entscheidung", "tirsaubut", "prolongation", "prorroga", "desempate"}
 DECIDER_STEMS |= {"rigori", "supplementari", "spareggio", "strafschop", "verlenging", "straffar", "armageddon"}
+DECIDER_STEMS |= {"karne", "dogrywka"}
+# Those that settle it by more play, and not by penalties.
+EXTRA_TIME = {"et", "aet", "ot", "nv", "extratime", "overtime", "verlangerung", "prolongation", "prorroga", "dogrywka"}
+EXTRA_TIME |= {"supplementari", "verlenging", "suddendeath", "goldengoal"}
 
 # What standings count.
 TALLIES = {"rank", "pos", "position", "place", "played", "pld", "gp", "mp", "w", "l", "won", "wins", "lost", "losses"}

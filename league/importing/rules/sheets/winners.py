@@ -1,24 +1,33 @@
 """Who won, according to a winner or result column."""
 
+from collections.abc import Iterable
 from functools import cached_property
 
 from league.core.rules.names import name_key
 from league.importing.rules.sheets.errors import BadCell
-from league.importing.rules.sheets.headings import read_heading
+from league.importing.rules.sheets.headings import contrast, marks_of, order_of, read_heading, words_of
 from league.importing.rules.sheets.line_ups import ANY_SEPARATOR, LineUp
 from league.importing.rules.sheets.scores import is_blank
 from league.importing.rules.sheets.sheet import Winner
 from league.importing.rules.sheets.table import Table
-from league.importing.rules.sheets.vocabulary import NO, VERDICTS, YES, plain
+from league.importing.rules.sheets.vocabulary import HEADING_WORDS, INITIALS, NO, VERDICTS, WON_OR_LOST, YES, plain
 from league.infra.text import unguard_formula
 from ratings.translation import gettext as _
 
-POINTS_FOR_A = {"1-0": "a", "0-1": "b", "0.5": "draw", "0,5": "draw", "½": "draw", "½-½": "draw", "=": "draw"}
+HALVES = {"0.5", "0,5", ".5", "½"}
+POINTS_FOR_A = {"1-0": "a", "0-1": "b", "½-½": "draw", "=": "draw"} | dict.fromkeys(HALVES, "draw")
 
 
 class Winners:
-    def __init__(self, table: Table, columns: list[int]) -> None:
-        self.table, self.columns = table, columns
+    def __init__(self, table: Table, columns: list[int], first_won: str | None = None) -> None:
+        """`first_won` is a value that the organiser says stands for a win by side A."""
+        self.table, self.columns, self.first_won = table, columns, plain(first_won or "")
+
+    @staticmethod
+    def spell_it_out(cells: Iterable[str]) -> bool:
+        """Whether the values can only be results, whatever their heading."""
+        used = set(map(_word, cells)) - {""}
+        return len(used & WON_OR_LOST.keys()) > 1 or (bool(used & HALVES) and used <= {"0", "1", *HALVES})
 
     def read(self, cell: str, side_a: LineUp, side_b: LineUp) -> Winner | None:
         """Read who won. Names are tried before words such as D for draw, so that a player called D can win."""
@@ -29,7 +38,7 @@ class Winners:
         for is_a, is_b in (by_name, by_members):
             if key and is_a != is_b:
                 return Winner.A if is_a else Winner.B
-        if verdict := self._verdicts.get(_word(key)):
+        if verdict := self._verdicts.get(word := _word(key)) or self._verdicts.get(HEADING_WORDS.get(word, "")):
             return Winner(verdict)
         if is_blank(cell):
             return None
@@ -38,23 +47,37 @@ class Winners:
     @cached_property
     def _verdicts(self) -> dict[str, str]:
         """What each value in the column means. The meaning of A or 0 depends on the column's other values."""
-        used = {_word(value) for value in set(self.table.values(*self.columns))}
+        header = self.table.header
+        used = {_word(value) for value in set(self.table.values(*self.columns))} - {""}
         verdicts = VERDICTS | POINTS_FOR_A
-        for side, columns in zip("ab", self.table.sides, strict=True):
-            heading = self.table.header[columns[0]]
-            label = read_heading(heading).label
-            verdicts |= {word: side for word in (plain(heading), label) if len(word) > 1}
-            if label == "away" and "b" not in used:
+        marks = contrast(*([marks_of(header[index]) for index in side if header[index]] for side in self.table.sides))
+        for side, columns, own in zip("ab", self.table.sides, marks, strict=True):
+            words = {plain(header[columns[0]]), read_heading(header[columns[0]]).label, *own}
+            verdicts |= {word: side for word in words if len(word) > 1}
+            if "away" in own and "b" not in used:
                 verdicts["a"] = side
-        heading = self.table.header[self.columns[0]] if self.columns else ""
-        if read_heading(heading).kind == "a_won":
-            verdicts |= dict.fromkeys(YES, "a") | dict.fromkeys(NO, "b")
+        # R and B may stand for the headings Red and Blue, and Red and Blue for the headings R1 and B1.
+        codes = sorted(word for word in used if verdicts.get(word) != "draw")
+        if len(codes) == 2 and (order := order_of([{each} for each in codes], marks)):
+            verdicts |= dict(zip(codes, "ab" if order > 0 else "ba", strict=True))
         if "h" in used:
             verdicts["a"] = "b"
+        verdicts |= next(
+            (codes for codes in INITIALS if len(used) > 1 and used <= codes.keys() and not used <= verdicts.keys()), {}
+        )
         if "2" in used:
             verdicts["0"] = "draw"
-        elif used & {"0.5", "0,5", "½"}:
+        elif used & HALVES or used == {"0", "1"}:
             verdicts["0"] = "b"
+        heading = header[self.columns[0]] if self.columns else ""
+        if read_heading(heading).kind == "a_won":
+            verdicts |= dict.fromkeys(YES, "a") | dict.fromkeys(NO, "b")
+        elif used <= YES | NO and ("won" in words_of(heading) or not used <= {"0", "1"}):
+            is_of_b = marks_of(heading) & marks[1] and not marks_of(heading) & marks[0]
+            verdicts |= dict.fromkeys(YES, "b" if is_of_b else "a") | dict.fromkeys(NO, "a" if is_of_b else "b")
+        if self.first_won in used:
+            others = {word for word in used if verdicts.get(word) != "draw"} - {self.first_won}
+            verdicts |= dict.fromkeys(others if len(others) == 1 else (), "b") | {self.first_won: "a"}
         return verdicts
 
 

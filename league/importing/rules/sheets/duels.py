@@ -1,0 +1,253 @@
+"""Who won a match between two sides: the score, a column that names or codes a side, or both where they agree."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import NamedTuple
+
+from league.importing.rules.sheets.draft import (
+    ROWS_TO_SHOW_A_HABIT,
+    Draft,
+    FieldMap,
+    Kind,
+    Profile,
+    Reading,
+    indexes,
+    share,
+)
+from league.importing.rules.sheets.errors import BadCell, printable
+from league.importing.rules.sheets.headings import NAME_KINDS, UNKNOWN, names_a_decider
+from league.importing.rules.sheets.score_columns import KNOWN, Scores, find_scores
+from league.importing.rules.sheets.sheet import Winner
+from league.importing.rules.sheets.side_columns import Sides
+from league.importing.rules.sheets.table import Table
+from league.importing.rules.sheets.vocabulary import plain
+from league.importing.rules.sheets.winners import Winners
+from ratings.translation import gettext as _
+
+DECISIVE = (Winner.A, Winner.B)
+NO_RESULT = -4
+"""The weight of a reading that has nothing to go by but the order of the names."""
+
+Outcomes = Sequence[Winner | None]
+
+
+class Verdict(NamedTuple):
+    """Columns that say who won."""
+
+    field: str
+    columns: list[Profile]
+    winners: Outcomes
+    is_sure: bool
+    by_name: bool = False
+
+    @property
+    def opposite(self) -> "Verdict":
+        field = "loser" if self.field == "winner" else "winner"
+        return self._replace(field=field, winners=_opposite(self.winners))
+
+
+class Duel:
+    """The ways to read the result, given the two sides."""
+
+    def __init__(self, draft: Draft, sides: Sides, taken: Sequence[Profile] = ()) -> None:
+        self.draft, self.sides = draft, sides
+        self.scores = find_scores(draft, sides, taken)
+        self.verdicts = list(self._find_verdicts())
+
+    def readings(self) -> list[Reading]:
+        found = list(self._with_a_verdict() if any(each.is_sure for each in self.verdicts) else self._without())
+        # How well the score is known says little about the sides, except that their headings may match.
+        best = max(0, *(each.weight for each in found)) if found else 0
+        bonus = 2 * (len(self.sides.a) > 1 and any(each.is_linked for each in self.scores[:1]))
+        return [
+            each._replace(
+                weight=self.sides.weight + bonus + each.weight - best, is_sure=each.is_sure and self.sides.is_sure
+            )
+            for each in found
+            if self.draft.allows(each.fields)
+        ]
+
+    def lowest_wins(self) -> bool | None:
+        """What the sheet shows, once the draft has its fields."""
+        if not self.scores:
+            return False
+        scores, verdict = self.scores[0], next((each for each in self.verdicts if each.is_sure), None)
+        if verdict:
+            return _agreement(_opposite(scores.leaders), verdict.winners, at_least=3) >= 0.9
+        column = scores.a[0]
+        is_called_so = column.says("score", "sets", "points", "set") or column.heading.kind == "name"
+        is_called_so |= not column.title and all(each.heading.label for each in self.sides.a)
+        return False if not scores.b or is_called_so or (scores.are_goals and not column.says("place")) else None
+
+    def unread_code(self) -> Profile | None:
+        """A column of two values that may say who won, where nothing else does."""
+        if self.draft.options.wins or any(each.is_sure for each in self.verdicts) or "winner" in self.draft.fields:
+            return None
+        if self.scores and not self._may_be_winners_first(self.scores[0]):
+            return None
+        read = [column for each in self.verdicts for column in each.columns]
+        codes = [
+            each for each in self._others() if each.kind is Kind.TEXT and each not in read and not each.says("aside")
+        ]
+        codes = [each for each in codes if len({*map(plain, each.counts)}) == 2 and all(each.cells)]
+        return max(codes, key=lambda each: each.says("result", "winner"), default=None)
+
+    def _with_a_verdict(self) -> Iterator[Reading]:
+        verdict, *others = (each for each in self.verdicts if each.is_sure)
+        # Who won the toss is not who won the match.
+        if verdict.columns and verdict.columns[0].heading is UNKNOWN and verdict.field not in self.draft.fields:
+            yield from (self._reading(None, each, 0) for each in others)
+        fitting = [
+            each
+            for each in self.scores
+            if (each.weight >= KNOWN or not each.b)
+            or self._fit(each, verdict) == 1
+            or self._fit_reversed(each, verdict)
+        ]
+        yield self._reading(fitting[0] if fitting else None, verdict, 0.5)
+
+    def _without(self) -> Iterator[Reading]:
+        for scores in self.scores:
+            yield self._reading(scores, None, scores.weight)
+            # American sheets, unlike others, give the score of the away side first if that is listed first.
+            if self.sides.is_b_first and "home" in self.sides.marks[0] and not (scores.b or self.draft["side_a"]):
+                other = Duel(self.draft, replace(self.sides, a=self.sides.b, b=self.sides.a))
+                yield other._reading(scores, None, scores.weight)
+            yield from (each for verdict in self.verdicts for each in self._with_a_doubtful_verdict(scores, verdict))
+        for verdict in self.verdicts:
+            if not any(self._fit(each, verdict) == 1 or each.is_a_race or each.weight > 2 for each in self.scores):
+                yield from (self._reading(None, each, 2) for each in (verdict, verdict.opposite))
+        if self.scores or self.verdicts:
+            return
+        # Its cells are then reported one by one, or are all still empty.
+        if column := next((each for each in self._others() if each.heading in (("score", ""), ("result", ""))), None):
+            yield self._reading(Scores([column], []), None, 0)
+        elif self.sides.a != self.sides.b:
+            for a, b in ((self.sides.a, self.sides.b), (self.sides.b, self.sides.a)):
+                duel = Duel(self.draft, Sides(a, b, a_won=True))
+                yield duel._reading(None, duel.verdicts[0], NO_RESULT)._replace(is_sure=False)
+
+    def _with_a_doubtful_verdict(self, scores: Scores, verdict: Verdict) -> list[Reading]:
+        """A column that only repeats one of the row's names may be the winner, the loser, or whoever reported it."""
+        if self._may_be_winners_first(scores) and {*verdict.winners} >= {*DECISIVE}:
+            return [self._reading(scores, each, scores.weight) for each in (verdict, verdict.opposite)]
+        if verdict.by_name and self._fit(scores, verdict) == 1:
+            return [self._reading(scores, verdict._replace(is_sure=True), scores.weight + 1.5)]
+        is_lowest = verdict.by_name and not scores.is_a_race and self._fit_reversed(scores, verdict)
+        return [self._reading(scores, verdict, scores.weight)] * is_lowest
+
+    def _fit(self, scores: Scores, verdict: Verdict) -> float:
+        return _agreement(scores.leaders, verdict.winners, at_least=ROWS_TO_SHOW_A_HABIT)
+
+    def _fit_reversed(self, scores: Scores, verdict: Verdict) -> bool:
+        """Whether the winner always has the lower score, or has the first score whichever side they are."""
+        scoring = self.draft.options.scoring
+        is_lowest = (not scoring or scoring.lowest_wins) and self._fit(scores, verdict.opposite) == 1
+        return is_lowest or (scores.is_a_race and self._may_be_winners_first(scores))
+
+    def _may_be_winners_first(self, scores: Scores) -> bool:
+        leaders = scores.leaders
+        return not scores.is_linked and Winner.B not in leaders and leaders.count(Winner.A) >= ROWS_TO_SHOW_A_HABIT
+
+    def _others(self, *or_given_to: str) -> list[Profile]:
+        return [each for each in self.draft.free(*or_given_to) if each not in self.sides.a + self.sides.b]
+
+    def _find_verdicts(self) -> Iterator[Verdict]:
+        draft = self.draft
+        if self.sides.a_won:
+            yield Verdict("", [], [Winner.A] * len(draft.rows), is_sure=True)
+            return
+        for field in ("winner", "loser"):
+            headed = [
+                each for each in self._others() if each.heading.kind in NAME_KINDS and each.heading.label == field
+            ]
+            clubs = [each for each in headed if (each.heading.kind == "team") == draft.options.teams]
+            columns = draft[field] if field in draft.fields else clubs or headed
+            if columns:
+                verdict = self._verdict(field, columns)
+                yield verdict._replace(is_sure=field in draft.fields or not self._is_bare_bit(columns[0]))
+                return
+        scored = [column for each in self.scores if each.b and each.weight >= KNOWN for column in each.columns]
+        for column in sorted(self._others(), key=lambda each: each.heading.kind not in ("result", "outcome", "score")):
+            may_code = column.kind is Kind.TEXT or (column.kind is Kind.NUMBERS and len({*column.figures}) <= 3)
+            if (
+                column in scored
+                or names_a_decider(column.title)
+                or not (may_code or column.heading.kind == "result")
+                or column.kind is Kind.SCORES
+            ):
+                continue
+            verdict = self._verdict("loser" if column.says("loser") else "winner", [column])
+            read = [each for each, cell in zip(verdict.winners, column.cells, strict=True) if cell]
+            is_headed = column.heading in (("result", ""), ("outcome", ""), ("score", ""), ("a_won", ""))
+            if share(read) < (0.5 if is_headed else 0.9) or not (is_headed or len(read) > len(draft.rows) * 0.7):
+                continue
+            # A yes or a no cannot tell a loss from a draw, so a score that says who won is better.
+            is_needed = not self.scores or self._may_be_winners_first(self.scores[0])
+            is_clear = column.says("winner", "loser", "won", "result") or Winners.spell_it_out(column.cells)
+            is_answer = plain(draft.options.wins or "") in {*map(plain, column.counts)}
+            is_borne_out = verdict.by_name and any(
+                max(self._fit(each, verdict), self._fit(each, verdict.opposite)) >= 0.9 for each in self.scores[:1]
+            )
+            is_sure = is_headed or is_answer or (is_clear and (is_needed or is_borne_out))
+            if is_sure or len({*read}) > 1:
+                yield verdict._replace(is_sure=is_sure and not self._is_bare_bit(column))
+
+    def _is_bare_bit(self, column: Profile) -> bool:
+        """A 1 among noughts may mean that the first side won, or that the side numbered 1 did."""
+        is_bit = column.kind is Kind.NUMBERS and {*column.figures} == {0, 1}
+        return is_bit and not column.says("won") and column.heading.kind not in ("a_won", "score")
+
+    def _verdict(self, field: str, columns: list[Profile]) -> Verdict:
+        sides = {"side_a": indexes(self.sides.a), "side_b": indexes(self.sides.b)}
+        sample = Table(self.draft.table.header, list(enumerate(self.draft.rows, 1)), fields=sides)
+        reader = Winners(sample, indexes(columns), self.draft.options.wins)
+        winners: list[Winner | None] = [None] * len(self.draft.rows)
+        for row, (a, b) in enumerate(self.sides.line_ups):
+            with suppress(BadCell):
+                winners[row] = reader.read("+".join(filter(None, (each.cells[row] for each in columns))), a, b)
+        by_name = columns[0].repeats(self.sides.a + self.sides.b) > 0.5 and columns[0].kind is self.sides.a[0].kind
+        return Verdict(field, columns, winners if field == "winner" else _opposite(winners), False, by_name)
+
+    def _reading(self, scores: Scores | None, verdict: Verdict | None, weight: float) -> Reading:
+        fields = {**self.sides.fields, **(scores.fields if scores else {})}
+        if verdict and verdict.columns:
+            fields[verdict.field] = indexes(verdict.columns)
+        if scores and "sets" not in self.draft.fields:
+            fields |= self._sets_beside(scores)
+        winners = verdict.winners if verdict else scores.leaders if scores else []
+
+        def tell(row: int) -> str:
+            a, b = (printable(" + ".join(sorted(each.names))) for each in self.sides.line_ups[row])
+            if not (a and b and winners[row]):
+                return ""
+            if winners[row] is Winner.DRAW:
+                return _("%(one)s drew with %(other)s") % {"one": min(a, b), "other": max(a, b)}
+            a, b = (a, b) if winners[row] is Winner.A else (b, a)
+            return _("%(winner)s beat %(loser)s") % {"winner": a, "loser": b}
+
+        return Reading(fields, weight, tell, verdict.is_sure if verdict else bool(scores and scores.is_sure))
+
+    def _sets_beside(self, scores: Scores) -> FieldMap:
+        """Where a sheet has both the sets won and each set's score, the latter fills in the details."""
+        for other in self.scores:
+            won = [[(sum(a > b for a, b in row), sum(b > a for a, b in row))] for row in other.figures]
+            rows = [(own, sets, row) for own, sets, row in zip(scores.figures, won, other.figures, strict=True) if row]
+            agrees = share(own in (sets, row) for own, sets, row in rows) > 0.5 and any(
+                len(row) > 1 for *_rest, row in rows
+            )
+            is_exported = bool(scores.b) and other.a[0].heading == ("score", "")
+            if {*other.columns}.isdisjoint(scores.columns) and len(scores.a) == 1 and (agrees or is_exported):
+                return {"sets": indexes(other.columns)}
+        empty = [each for each in self._others() if each.heading == ("score", "") and not each.counts]
+        return {"sets": indexes(empty[:1])} if empty and scores.b and empty[0] not in scores.columns else {}
+
+
+def _opposite(winners: Outcomes) -> Outcomes:
+    return [each and each.opposite for each in winners]
+
+
+def _agreement(leaders: Outcomes, winners: Outcomes, *, at_least: int) -> float:
+    same = [a is b for a, b in zip(leaders, winners, strict=True) if a in DECISIVE and b in DECISIVE]
+    return share(same) if len(same) >= at_least else 0

@@ -1,0 +1,161 @@
+"""Columns are found by their values. A sheet is read right or asked about, and never misread."""
+
+import re
+
+import pytest
+
+from league.importing.rules.sheets import BadRows, Question, parse_column_map
+from tests.importing.rules.invented import Invention
+
+
+def finishing_orders(sheet):
+    return [
+        [tuple(sorted(names)) for _finish, names in sorted(zip(each.finishes, each.line_ups, strict=True))]
+        for each in sheet.results
+    ]
+
+
+def answered(question):
+    """The options that each of a question's choices stands for."""
+    for choice in question.choices:
+        yield (
+            {"columns": parse_column_map(choice.splitlines())}
+            if question.option == "map"
+            else {question.option: choice}
+        )
+
+
+def questions_needed(read, data, truth, **given):
+    """With the right answers. `None` if no answers give the truth."""
+    try:
+        return 0 if finishing_orders(read(data, **given)) == truth else None
+    except Question as question:
+        counts = [
+            questions_needed(read, data, truth, **given | each) for each in answered(question) if given | each != given
+        ]
+        return min((1 + count for count in counts if count is not None), default=None)
+    except BadRows:
+        return None
+
+
+def test_invented_sheets_are_read_right_and_most_without_a_question(read):
+    counts = {}
+    for seed in range(100):
+        sheet = Invention(seed)
+        counts[seed] = questions_needed(
+            read, sheet.data, [[tuple(sorted(side)) for side in each] for each in sheet.truth]
+        )
+    assert [seed for seed, count in counts.items() if count not in (0, 1)] == []
+    assert sum(counts.values()) < 35
+
+
+MATCHES = [
+    ("Ada", "Bo", "Cy", "Di", 10, 4),
+    ("Bo", "Di", "Ada", "Cy", 0, 10),
+    ("Cy", "Ada", "Di", "Bo", 10, 8),
+    ("Di", "Cy", "Bo", "Ada", 6, 10),
+    ("Ada", "Di", "Bo", "Cy", 3, 10),
+    ("Bo", "Cy", "Di", "Ada", 10, 7),
+    ("Cy", "Bo", "Ada", "Di", 10, 1),
+    ("Di", "Ada", "Cy", "Bo", 9, 10),
+]
+
+
+def sheet_of(header, row):
+    """In `row`, a and b play, with the partners c and d. The winners are w and v, and the losers l and k."""
+    lines, truth = [header] * bool(header), []
+    for n, (a, b, c, d, x, y) in enumerate(MATCHES):
+        won, lost = ((a, c), (b, d)) if x > y else ((b, d), (a, c))
+        cells = {"a": a, "b": b, "c": c, "d": d, "x": x, "y": y, "high": max(x, y), "low": min(x, y), "n": n + 1}
+        cells |= dict(zip("wvlk", won + lost, strict=True)) | {
+            "day": f"2024-03-{13 + n // 3}",
+            "elo": 1000 + n * 37 % 90,
+        }
+        cells |= {
+            "x_off": 80 - x * 3 - n,
+            "y_off": 80 - y * 3 - n,
+            "any": (a, b)[n % 4 > 1],
+            "club": "PQRS"[n % 4],
+            "club2": "QRSP"[n % 4],
+        }
+        line = row.format_map(cells)
+        lines.append(re.sub(r"<(.*?)\|(.*?)>", r"\1" if x > y else r"\2", line))
+        truth.append([tuple(sorted(side[: 1 + ("{c}" in row or "{v}" in row)])) for side in (won, lost)])
+    return "\n".join(lines), truth
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("Koti,Vieras,Vierasmaalit,Kotimaalit", "{a},{b},{y},{x}"),
+        ("b1,b2,r1,r2,red_goals,blue_goals", "{a},{c},{b},{d},{y},{x}"),
+        ("GelbVorne,SchwarzVorne,GelbHinten,SchwarzHinten,ToreGelb,ToreSchwarz", "{a},{b},{c},{d},{x},{y}"),
+        ("t1p1,t1p2,t2p1,t2p2,t1score,t2score", "{a},{c},{b},{d},{x},{y}"),
+        ("WO,WD,LO,LD,Score", "{w},{v},{l},{k},{low}"),
+        ("loser_id,winner_id,loser_elo,winner_elo", "{l},{w},{elo},{elo}"),
+        ("id,white_name,white_elo,black_name,black_elo,pgn_result", "{n},{a},{elo},{b},1200,<1-0|0-1>"),
+        ("Player 1,Character 1,Player 2,Character 2,Stocks 1,Stocks 2", "{a},{club}x,{b},{club2}x,{x},{y}"),
+        ("Player 1,Player 2,Breaker,Winner", "{a},{b},{any},{w}"),
+        ("Player 1,Player 2,Reported by,Score", "{a},{b},{any},{x}-{y}"),
+        ("Us,Them,Who,Ours,Theirs", "{a},{b},{w},{x},{y}"),
+        ("Red,Blue,Winning side", "{a},{b},<red|blue>"),
+        ("White,Black,Result", "{a},{b},<W|B>"),
+        ("r1,r2,b1,b2,winner", "{a},{c},{b},{d},<Red|Blue>"),
+        ("red,blue,blue_won", "{a},{b},<false|true>"),
+        ("p1,p2,p1_win", "{a},{b},<1|0>"),
+        ("p1,p2,score", "{a},{b},<1.0|0.0>"),
+        ("Spieler;Gegner;Ergebnis;Sätze", "{a};{b};<S|N>;{high}:{low}"),
+        ("Joueur;Adversaire;Résultat", "{a};{b};<V|D>"),
+        ("Wie,Tegen wie,Hoe", "{a},{b},<gewonnen|verloren>"),
+        ("Player 1,Player 2,Winner,Strokes 1,Strokes 2", "{a},{b},{w},{x_off},{y_off}"),
+        ("Player 1,Player 2,Winner,Score 1,Score 2", "{a},{b},{w},{x_off},{y_off}"),
+        ("Winner,Runner-up", "{w},{l}"),
+        ("Start,End,Home,Away,Score", "{day} 12:00,{day} 12:20,{a},{b},{x}-{y}"),
+        ("Gra,Osoba,Punkty", "{n},{a},{x}\n{n},{b},{y}"),
+        ("Game,Name,Score", "{n},{a},{x}\n{n},{b},{y}\n{n},{c},{x}\n{n},{d},{y}"),
+        (
+            "Game,Name,Farbe,Sieg",
+            "{n},{a},rot,<ja|nein>\n{n},{c},rot,<ja|nein>\n{n},{b},blau,<nein|ja>\n{n},{d},blau,<nein|ja>",
+        ),
+        ("", "{day},{a},{c},{x},{y},{b},{d}"),
+        ("", "{n},{a},{elo},{x},{b},{elo},{y}"),
+        ("", "17103{n}0000,{a},{b},{x}:{y}"),
+        ("", "{a} vs {b},{x}-{y}"),
+    ],
+)
+def test_awkward_sheets_are_read_without_a_question(read, header, row):
+    assert questions_needed(read, *sheet_of(header, row)) == 0
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("", "{w},{l}"),
+        ("", "{day},{l},{w}"),
+        ("", "{day},{a},{b},<1.|0.>"),
+        ("", "{a},{b},{c},{d},{x},{y}"),
+        ("Player 1,Player 2,Player 3,Player 4,Score", "{a},{c},{b},{d},{x}-{y}"),
+        ("Player 1,Player 2,Winner", "{a},{b},<0|1>"),
+        ("Yksi,Kaksi,Kuka", "{a},{b},{l}"),
+        ("Yksi,Kaksi,Kuka,Tulos", "{a},{b},{w},{high}-{low}"),
+        ("Minä,Hän,Miten,Tulos", "{a},{b},<voitto|tappio>,{high}-{low}"),
+        ("Golfer A,Golfer B,Gross A,Gross B", "{a},{b},{x_off},{y_off}"),
+        ("Thrower A,Thrower B,Left A,Left B", "{a},{b},<0|4{n}>,<6{n}|0>"),
+        ("KartA,KartB,PosA,PosB", "{a},{b},<1|2>,<2|1>"),
+        ("Away,Home,Score", "{a},{b},{x}-{y}"),
+        ("Player 1,Player 2,Ally,Foe,Score", "{a},{b},{c},{d},{x}-{y}"),
+        ("Un,Deux,Trois,Quatre,Combien", "{a},{club}x,{b},{club2}x,{x}-{y}"),
+    ],
+)
+def test_a_sheet_that_could_have_other_winners_takes_one_question(read, header, row):
+    assert questions_needed(read, *sheet_of(header, row)) == 1
+
+
+def test_a_question_shows_a_row_and_what_each_answer_makes_of_it(read):
+    with pytest.raises(Question) as asked:
+        read("Ada,Bo\nBo,Cy\nCy,Ada")
+    assert str(asked.value).splitlines() == [
+        "What happened in the row “Ada, Bo”? If it is none of these, say what each column holds.",
+        "Ada beat Bo (“(A)”, “(B)”): --map winner='(A)' --map loser='(B)'",
+        "Bo beat Ada (“(B)”, “(A)”): --map winner='(B)' --map loser='(A)'",
+    ]
