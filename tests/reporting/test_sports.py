@@ -1,6 +1,8 @@
 """Each sport's scores on the phone form, without JavaScript."""
 
 import re
+from random import Random
+from urllib.parse import unquote
 
 import pytest
 
@@ -12,7 +14,7 @@ from tests.accounts.visitors import Stranger
 from tests.queues.cast import playing, queue_for, teams
 from tests.reporting.cast import FORM, account, as_player, between, code_of, text_of
 from tests.support.factories import player, season
-from tests.support.forms import Fields, sets
+from tests.support.forms import Fields, Page, sets
 
 pytestmark = pytest.mark.django_db
 
@@ -89,3 +91,25 @@ def test_a_queues_game_of_chess_has_white_first_for_both_players():
     black = teams(lobby)[1].split("+")[0]
     as_player(black).visit(f"/matches/{lobby.match_id}/report/").press("check", winner="2").press("send")
     assert [(side.place, side.score) for side in Match.objects.get().sides] == [(2, 0), (1, 1)]
+
+
+def test_sets_are_kept_while_the_player_signs_in_again():
+    season(sport="tennis")
+    form = as_player("A").visit(FORM + between("A", "B")).press("check", sets("7-6 6-0", tiebreak1="5"))
+    form.client.logout()
+    kept = form.press("send").url.partition("next=")[2]
+    form.client.force_login(account("A"))
+    Page(form.client, form.client.get(unquote(kept))).press("resend")
+    assert [side.details for side in Match.objects.get().sides] == [Details((7, 6)), Details((6, 0), (5,))]
+
+
+@pytest.mark.parametrize("sport", ["other", "tennis", "football", "racing", "chess"])
+def test_whatever_is_typed_gets_the_form_back(sport):
+    form, random = as_player("A").visit(code_of(season(sport=sport)) + between("A", "B")), Random(1)
+    boxes = [f"side{side}-{what}" for side in (1, 2) for what in ("score", "place", "penalties", "set1", "set2")]
+    values = ["", "", "", "0", "1", "6", "7", "-1", "½", "1:02", "5-5", " ", "\x00", "9" * 30]
+    for _try in range(6):
+        names = random.sample(
+            [*boxes, "tiebreak1", "side1-set99", "winner", "swap", "extra_time"], random.randint(1, 6)
+        )
+        assert form.press("check", {name: random.choice(values) for name in names}).status == 200
