@@ -243,7 +243,7 @@ class NextSeasonForm(Naming):
     @property
     def fits(self) -> bool:
         system = self.cleaned_data.get("system") or self.last.ruleset.system
-        return system == Skill.name and self.cleaned_data.get("fit", False)
+        return system == Skill.name and bool(self.cleaned_data.get("fit"))
 
     @property
     def changes_system(self) -> bool:

@@ -47,7 +47,7 @@ class NewDisciplineForm(forms.ModelForm):
         return sport
 
 
-class DisciplineForm(ScoringFields, forms.ModelForm):
+class DisciplineForm(ScoringFields, forms.ModelForm):  # type: ignore[misc]
     class Meta:
         model = Discipline
         fields = ["name", "team_mode"]

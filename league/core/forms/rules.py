@@ -83,12 +83,9 @@ class SettingsForm(forms.Form):
         self.ruleset = ruleset
         self.add_settings(ruleset.system)
 
-    @property
-    def sport(self) -> str:
-        return self.ruleset.scoring.sport
-
     def add_settings(self, system: str) -> None:
-        current = self.ruleset.settings if system == self.ruleset.system else usual_settings(self.sport, system)
+        usual = usual_settings(self.ruleset.scoring.sport, system)
+        current = self.ruleset.settings if system == self.ruleset.system else usual
         for name, setting in own_settings(settings_named(system)).items():
             initial = current.get(name, setting.default)
             self.fields[f"{system}_{name}"] = setting_field(setting, initial, all_labels("SETTINGS"))

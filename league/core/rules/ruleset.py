@@ -150,7 +150,7 @@ class Ruleset:
         for outcome in newer.outcomes:
             if was := known.pop(outcome.id, None):
                 changes = zip(Outcome._fields, was, outcome, strict=True)
-                found += [Difference(rule, a, b, was.name) for rule, a, b in changes if a != b]  # type: ignore[arg-type]
+                found += [Difference(rule, a, b, was.name) for rule, a, b in changes if a != b]
             else:
                 found.append(Difference("exists", False, True, outcome.name))
         return found + [Difference("exists", True, False, outcome.name) for outcome in known.values()]
