@@ -215,7 +215,7 @@ def test_no_field_hides_player_ids_from_a_merge():
         "Merge.dropped", "PreviewJob.change", "PreviewJob.preview", "Report.scheduled_sides", "WhatIf.findings",
     }  # fmt: skip
     without_players = {
-        "Competition.linked_counts",
+        "Competition.linked_counts", "Discipline.scoring",
         "Competition.ruleset", "Competition.tiers", "Import.dropped", "Import.event_ids", "Import.fingerprints",
         "Import.options", "ImportJob.choices", "ImportJob.options", "ImportJob.report", "Merge.events",
         "Recalculation.ruleset", "Standing.state", "Upload.data", "WebhookDelivery.subjects", "WhatIf.candidates",

@@ -11,7 +11,7 @@ from copy import copy
 from datetime import datetime
 from itertools import zip_longest
 from types import MappingProxyType
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db.models import Q, QuerySet
 from django.utils import timezone
@@ -60,7 +60,7 @@ class SeasonIds(NamedTuple):
         return {*self.run, *self.holding}
 
 
-def _follow(first: int | None, steps: Mapping[int, int | None]) -> list[int]:
+def _follow(first: int | None, steps: Mapping[Any, int | None]) -> list[int]:
     found = []
     while first:
         found.append(first)

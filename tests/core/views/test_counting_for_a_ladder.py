@@ -11,6 +11,7 @@ from league.core.services.competitions import change_options
 from league.core.services.voids import void_matches
 from league.importing.models import Import
 from league.importing.services.undo import undo_import
+from tests.reporting.cast import as_player, between, confirm, text_of
 from tests.support.api import Api, duel
 from tests.support.factories import day, play, player, ratings, season
 from tests.support.forms import sides
@@ -188,3 +189,13 @@ def test_a_ladders_list_costs_the_same_queries_at_any_size(client, ladder, cup, 
     for number in range(8):
         play(cup, f"P{number}>Ada", at=day(3 + number))
     assert queries() == few
+
+
+def test_a_player_sees_the_ladders_points_before_reporting_and_gets_them_once_it_is_confirmed(ladder, cup, match):
+    before = ratings(ladder)
+    address = f"/competitions/cup/report/{between('Bob', 'Ada')}"
+    form = as_player("Bob").visit(address).press("check", {"side1-score": 3, "side2-score": 1})
+    form.press("send")
+    assert ratings(ladder) == before
+    confirm(Match.objects.latest("pk"), "Ada")
+    assert f"In the ladder “Ladder” Bob {before['Bob']} → {ratings(ladder)['Bob']}" in text_of(form)
