@@ -19,6 +19,12 @@ from tests.support.processes import Machine
 # A child would otherwise report the peak of the process that it was forked from.
 WITH_PEAK = "from league.cli import main; main(); print(open('/proc/self/status').read(), file=open(%r, 'w'))"
 ONE_RESULT = "winner,loser\nPlayer 1,Player 2\n"
+SHEETS = {
+    "bad.csv": "side_a,side_b,score_a,score_b\n"
+    + "Player 1,Player 2,3,1\nPlayer 2,Player 1,3,2\nPlayer 1,Player 2,3,\n" * 1000,
+    "games.csv": "game,winner,loser\n" + "Chess,Player 1,Player 2\nDarts,Player 2,Player 1\n" * 500,
+    "games.pgn": '[White "Player 1"]\n[Black "Player 2"]\n[Result "1-0"]\n\n1. e4 e5 1-0\n\n' * 1000,
+}
 ONE_RATING = "name,rating\nNewcomer,1200\n"
 
 
@@ -50,6 +56,9 @@ QUICK = [
     Command("standings {slug} --format csv"),
     Command("standings {slug} --format csv --at {half_way}"),
     Command("import_matches {folder}/result.csv --competition {slug}"),
+    Command("import_matches {folder}/bad.csv --competition bad --create --bad-rows skip"),
+    Command("import_matches {folder}/games.csv --competition games --competition-column game"),
+    Command("import_matches {folder}/games.pgn --competition chess --create"),
     Command("next_season arena arena-2"),
     *(each._replace(on_large_site=False) for each in SLOW),
 ]
@@ -92,6 +101,8 @@ def _seconds_to_start(command: str) -> float:
 
 def run(sites: Sequence[Site], title: str, commands: Sequence[Command], only: str) -> None:
     Path(HOME, "result.csv").write_text(ONE_RESULT)
+    for name, text in SHEETS.items():
+        Path(HOME, name).write_text(text)
     Path(HOME, "rating.csv").write_text(ONE_RATING)
     table(title, "Command", "Small", "Large", "Peak memory, large")
     small, large = sites

@@ -137,10 +137,22 @@ def test_cells_can_be_pasted_and_the_sport_chosen(admin):
 
 
 @pytest.mark.parametrize("date", ["2024-01-13,", ""])
-def test_correcting_a_name_in_a_sheet_of_one_row_does_not_double_the_match(date):
-    header = "played_at," * bool(date) + "side_a,side_b,score_a,score_b"
-    bring(sheet(f"{date}Adda,Bo,3,1", header=header), "--create")
-    with pytest.raises(CommandError, match="1 of its rows has since been changed"):
-        bring(sheet(f"{date}Ada,Bo,3,1", header=header))
-    bring(sheet(f"{date}Ada,Bo,3,1", header=header), "--changed-rows=replace")
-    assert named().match_count == 1
+@pytest.mark.parametrize("count", [1, 12])
+@pytest.mark.parametrize("earlier_name", ["results.csv", "another.csv"])
+def test_correcting_a_name_that_is_in_every_row_does_not_double_the_matches(date, count, earlier_name):
+    def log(name):
+        header = "played_at," * bool(date) + "side_a,side_b,score_a,score_b"
+        return sheet(*(f"{date}{name},Bo,{score + 2},1" for score in range(count)), header=header)
+
+    bring(log("Chriss"), "--create")
+    Import.objects.update(file_name=earlier_name)
+    with pytest.raises(CommandError, match=f"{count} of its rows ha"):
+        bring(log("Chris"))
+    bring(log("Chris"), "--changed-rows=replace")
+    assert named().match_count == count
+
+
+def test_another_file_with_another_opponent_is_simply_added():
+    bring(sheet("2024-01-13,Ada,Bo,1,0"), "--create")
+    Import.objects.update(file_name="another.csv")
+    assert "Added 1 result " in bring(sheet("2024-01-13,Ada,Cy,1,0")).out

@@ -1,7 +1,7 @@
 """Pairs a sheet's rows with stored matches by their players, day and result, however the rows are written."""
 
 from collections import defaultdict, deque
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Container, Hashable, Mapping, Sequence
 from datetime import datetime
 from difflib import SequenceMatcher
 from functools import partial
@@ -9,7 +9,7 @@ from hashlib import blake2b
 from itertools import product
 from typing import NamedTuple
 
-from ratings.events import Side
+from ratings.events import Side, players_of
 
 # `SequenceMatcher` is quadratic where a few values repeat, as results do, so it is shown this many at a time.
 WINDOW = 200
@@ -63,6 +63,19 @@ def pair_similar(rows: Meanings, matches: Meanings) -> dict[int, int]:
     return pairs
 
 
+def pair_renamed(rows: Meanings, matches: Meanings, present: Container[int]) -> dict[int, tuple[int, int]]:
+    """Pair rows with matches that differ only in one player, who is not `present`. Gives the match and player."""
+    free: defaultdict[Hashable, list[tuple[int, int]]] = defaultdict(list)
+    for pk, match in matches.items():
+        if len(gone := [player for player in players_of(match.sides) if player not in present]) == 1:
+            free[_but_for(gone[0], match)].append((pk, gone[0]))
+    pairs = {}
+    for index, row in rows.items() if free else ():
+        if alike := next(filter(None, (free.get(_but_for(each, row)) for each in players_of(row.sides))), None):
+            pairs[index] = alike.pop()
+    return pairs
+
+
 def align(old: Sequence[Hashable], new: Sequence[Hashable]) -> dict[int, int]:
     """For each item of `old` that is still there and in order, its position in `new`."""
     remaining = iter(enumerate(new))
@@ -102,6 +115,10 @@ def _pair(
 
 def _key(each: Meaning, *, by_day: bool, by_score: bool) -> Hashable:
     return each.day if by_day else None, each.result if by_score else each.places
+
+
+def _but_for(player: int, each: Meaning) -> Hashable:
+    return each.day, each.time, frozenset((frozenset(side.players) - {player}, *side[1:3]) for side in each.sides)
 
 
 def _lack_the_rest(row: Meaning, match: Meaning, *, by_day: bool, by_score: bool) -> bool:

@@ -64,7 +64,10 @@ class Choices(Reading):
         return Reading(**{each.name: getattr(self, each.name) for each in fields(Reading)})
 
     def completed_by(self, earlier: Reading) -> "Choices":
-        return replace(self, **{name: getattr(self, name) or answer for name, answer in asdict(earlier).items()})
+        answers = {name: getattr(self, name) or answer for name, answer in asdict(earlier).items()}
+        if self.columns == {"ignore": [self.competition_column]}:  # Splitting by game says that much by itself.
+            answers["columns"] = earlier.columns or self.columns
+        return replace(self, **answers)
 
 
 def row_numbers(text: str) -> set[int]:

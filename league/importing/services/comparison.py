@@ -25,16 +25,15 @@ from league.importing.queries.imports import (
     other_seasons_of,
     rows_imported_into,
 )
-from league.importing.rules.likeness import Meaning, Meanings, align, pair_equal, pair_similar
+from league.importing.rules.likeness import Meaning, Meanings, align, pair_equal, pair_renamed, pair_similar
 from league.importing.rules.report import ALL, MAX_LISTED, NONE, SEPARATE, TELLING_RUN, Asked, row_numbers
-from league.importing.rules.sheets import Result, similar_names
+from league.importing.rules.sheets import similar_names
 from league.importing.services import other_seasons
 from league.importing.services.cast import Names
 from league.importing.services.contents import Contents, Order, shortened
-from ratings.events import players_of
-from ratings.replay import relabel_sides
 
 MAX_OFFERED = 100
+MOST_RENAMED = 10_000
 
 
 class Fit(NamedTuple):
@@ -78,6 +77,12 @@ class Comparison:
             for sheet, rows in recognition.sheets.items()
             if len(rows) < TELLING_RUN and recognition.kinds[sheet] == Import.Kind.DATELESS
         }
+        # A name that has been corrected in every row leaves no row in common. That is most likely in the latest sheet.
+        latest = max((sheet for sheet, kind in recognition.kinds.items() if kind == Import.Kind.DATELESS), default=0)
+        if latest and latest not in suspects and len(rows := recognition.sheets[latest]) <= min(count, MOST_RENAMED):
+            matches = {pk: each.without_day().meaning for pk, each in matches_with_ids(list(rows)).items()}
+            top = self.names.meanings(self._contents.rows(range(len(rows))))
+            suspects |= {latest} if 2 * len(self._find_renamed(latest, top, matches)) > len(rows) else set()
         elsewhere = set().union(*rows_imported_into(other_seasons_of(self._competition))) if suspects else set()
         fixtures = {index: pk for index, pk in recognition.known.items() if index >= count}
         fits = [self._fit(sheet, elsewhere, set(fixtures.values())) for sheet in suspects]
@@ -110,15 +115,14 @@ class Comparison:
             old = [rows.get(positions.get(theirs[pk], -1)) or stored[pk].meaning for pk in ids]
             pairs = align([each.result for each in old], [each.result for each in rows.values()])
             known = {ours[new]: ids[was] for was, new in pairs.items()}
-            edited = sum(
-                was not in pairs
-                and index not in known
-                and (
-                    each.line_ups == rows[index].line_ups
-                    or (len(ids) < TELLING_RUN and self._is_renamed(sheet, results[index], rows[index], each))
-                )
-                for was, (each, index) in enumerate(zip(old, ours, strict=False))
-            )
+            unpaired = {was: Meaning(each.sides) for was, each in enumerate(old) if was not in pairs}
+            new = {index: each for index, each in rows.items() if index not in known}
+            rescored = {
+                was
+                for was, index in enumerate(ours)
+                if was in unpaired and index in new and old[was].line_ups == new[index].line_ups
+            }
+            edited = len(rescored | self._find_renamed(sheet, new, unpaired))
 
         size, claimed = len(known), set(known.values())
         if missing := [pk for pk in ids if pk not in claimed]:
@@ -132,34 +136,24 @@ class Comparison:
             )
         return Fit(size, not missing, sheet, known, missing) if is_likely else None
 
-    def _is_renamed(self, sheet: int, row: Result, meaning: Meaning, match: Meaning) -> bool:
-        """Whether a row may be a match of this sheet with one name corrected. It may also be another game that day."""
-        ours, theirs = players_of(meaning.sides), set(players_of(match.sides))
-        if len(new := set(ours) - theirs) != 1 or len(old := theirs - set(ours)) != 1:
-            return False
-        now, was = new.pop(), old.pop()
-        if Meaning(relabel_sides(meaning.sides, {now: was})).result != match.result:
-            return False
-        names = Player.objects.filter(pk=was).values_list("name", flat=True)
-        return self._has_the_name_of(sheet) or bool(similar_names([row.names[ours.index(now)]], names))
-
     def _has_the_name_of(self, sheet: int) -> bool:
         names = {each.file_name for each in self.recognition.imports if each.sheet_id == sheet}
         return shortened(self._order.file_name) in names
 
-    def _find_renamed(self, rows: Mapping[int, Result], meanings: Meanings, matches: Meanings) -> set[int]:
-        """In a short sheet, one corrected name may leave no row by which to know the sheet."""
-        found = set()
-        for sheet, theirs in self.recognition.sheets.items():
-            if len(theirs) < TELLING_RUN and sheet not in self.recognition.sheet_ids:
-                found |= {
-                    pk
-                    for pk in theirs.keys() & matches.keys()
-                    for index, each in meanings.items()
-                    if (each.day, each.time) == (matches[pk].day, matches[pk].time)
-                    and self._is_renamed(sheet, rows[index], each, matches[pk])
-                }
-        return found
+    def _find_renamed(self, sheet: int, rows: Meanings, matches: Meanings) -> set[int]:
+        """The matches of a sheet that rows may be, with one name corrected.
+
+        If that name was in most of its rows, nothing else shows that this is the same sheet.
+        """
+        if not (rows and matches):
+            return set()
+        present = {player.pk for player in self.names.find(self._contents.everyone).values()}
+        pairs = pair_renamed(rows, matches, present)
+        if self._has_the_name_of(sheet) or not pairs:
+            return {pk for pk, _was in pairs.values()}
+        gone = Player.objects.in_bulk({was for _pk, was in pairs.values()})
+        alike = {old for old, _new in similar_names(self._contents.everyone, [each.name for each in gone.values()])}
+        return {pk for pk, was in pairs.values() if was in gone and gone[was].name in alike}
 
     def _compare(self) -> None:
         recognition = self.recognition
@@ -195,7 +189,10 @@ class Comparison:
         rematches = self._ask({index: rows[index].row for index in doubtful}, doubtful) if doubtful else set()
         unpaired = {index: each for index, each in meanings.items() if index not in pairs and each.day}
         free = {pk: each for pk, each in matches.items() if pk not in taken}
-        similar = {*pair_similar(unpaired, free).values(), *self._find_renamed(rows, unpaired, free)}
+        similar = set(pair_similar(unpaired, free).values())
+        for sheet in recognition.sheets.keys() - recognition.sheet_ids:
+            theirs = {pk: each for pk, each in free.items() if pk in recognition.sheets[sheet]}
+            similar |= self._find_renamed(sheet, unpaired, theirs)
         recognition.add(
             {index: pk for index, pk in pairs.items() if index not in rematches},
             similar=similar,

@@ -123,7 +123,7 @@ def _learnt_from(contents: Contents, order: Order) -> dict[str, str]:
     if not contents.results:
         return {}
     competition, traits = _unsaved(order), contents.traits
-    ruleset, learnt = competition.ruleset, {}
+    ruleset, learnt = competition.ruleset, dict[str, str]()
     if not settled_scoring(competition, order):
         learnt |= {name: "on" for name in ("lowest_wins", "negative_scores") if getattr(traits, name)}
     if traits.times and not ruleset.scoring.times:
