@@ -147,7 +147,7 @@ def test_turning_the_scores_round_asks_for_the_stored_winners_to_be_checked():
     assert ScoreDoubt.objects.get().pk == wrong["id"]
 
 
-@pytest.mark.parametrize("format", ["json"])
+@pytest.mark.parametrize("format", ["json", "csv"])
 @pytest.mark.parametrize("sport", ["tennis", "football", "golf", "racing"])
 def test_an_export_imports_back_whole(sport, format):
     api = club(sport=sport)
@@ -164,7 +164,7 @@ def test_an_export_imports_back_whole(sport, format):
             scored(2.5, 1.5),
         ],
         "golf": lambda: [scored(-3, 2), scored(1, -2, 1, 0.5), body({"place": 2}, {"place": 3}, {"place": 1})],
-        "racing": lambda: [scored(83.456, 59, 3723.5), scored(61, 60.001)],
+        "racing": lambda: [scored(83.456, 59, 3723.5), scored(61, 60.001), scored(*range(150, 100, -1))],
     }
     for number, result in enumerate(results[sport](), 1):
         api.report(result | {"played_at": f"2024-01-0{number}"})
