@@ -257,7 +257,7 @@ class _Visit:
         amended = self.entry.amended
         waiting = unconfirmed_of([each.pk for each in self.line_up.players], self.competition)
         change = self._propose(result)
-        verdict = {
+        verdict: dict[str, Any] = {
             "changes": match_changes(change),
             "rated": self.competition.counts_for_id and ladder_gains(change, visible_to(self.request)),
             "seen": self.seen,
