@@ -89,8 +89,7 @@ def publish_draw(competition: Competition, draw: Draw, actor: audit.Actor) -> No
             (each for rounds in draw.rounds for each in enumerate(rounds, draw.first_round)), key=lambda each: each[0]
         )
         add_fixtures(
-            competition,
-            [(Fixture(round=number), [[home], [away]]) for number, each in numbered for home, away in each.pairings],
+            competition, [(Fixture(round=number), sides) for number, each in numbered for sides in each.line_ups]
         )
         for number, each in numbered:
             if each.idle is not None and is_drawn_by_round(competition.ruleset):

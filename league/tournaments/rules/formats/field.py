@@ -12,6 +12,8 @@ from ratings.translation import gettext as _
 MAX_ENTRANTS = 1024
 
 Pairing = tuple[int, int]
+Doubles = tuple[Pairing, Pairing]
+"""Two partners, and their two opponents."""
 
 
 class Round(NamedTuple):
@@ -23,6 +25,19 @@ class Round(NamedTuple):
     """Swiss pairings that have met before. There are some only when no round can avoid it."""
     won_by_forfeit: Sequence[int] = ()
     """Known once a Swiss round is over. Like the bye, it is a win without playing."""
+    doubles: Sequence[Doubles] = ()
+    """The matches of entrants who are partners for this round only."""
+    resting: Sequence[int] = ()
+    """Those for whom there is no room on a court. Unlike a bye, this earns nothing."""
+
+    @property
+    def line_ups(self) -> list[Sequence[Sequence[int]]]:
+        """The players on each side of every match."""
+        return [*(((home,), (away,)) for home, away in self.pairings), *self.doubles]
+
+    @property
+    def sitting_out(self) -> list[int]:
+        return [*self.resting] if self.idle is None else [self.idle, *self.resting]
 
 
 class Group(NamedTuple):
