@@ -11,6 +11,7 @@ from league.what_if.models import WhatIf
 from league.what_if.services import run_what_if
 from ratings.systems import Skill
 from tests.importing.commands import bring, named, run, sheet, table
+from tests.importing.test_wizard import upload
 from tests.ratings.test_skill import league
 from tests.support.factories import day, season
 
@@ -45,6 +46,13 @@ def test_the_first_import_fits_the_settings_that_nobody_chose_and_freezes_them(d
     assert named().ruleset.settings == settings
     bring(run("export_matches", "club", "--format", "json").out, "--create", slug="copy")
     assert named("copy").ruleset.settings == settings
+
+
+def test_the_wizard_names_the_best_system_and_fits_it(admin):
+    preview = upload(admin, history(), system="skill").press().press()
+    assert "Skill would have predicted this history best" in preview.text
+    preview.press()
+    assert is_fitted()
 
 
 def test_a_ladder_that_was_made_empty_is_fitted_too_but_not_by_a_short_history(db):
