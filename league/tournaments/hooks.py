@@ -3,8 +3,11 @@
 from league.core import hooks
 from league.core.models import Competition
 from league.core.services.audit import Actor
+from league.core.services.entrants import entry_list
 from league.tournaments.services import field, upkeep, validation, voids
+from league.tournaments.services.entry_list import field_of
 
+entry_list.register(field_of)
 hooks.fixture_for.register(validation.fixture_for)
 hooks.planned_start.register(validation.planned_start)
 hooks.check_match.register(validation.check_match)
