@@ -1,6 +1,7 @@
 """A sheet that version 1 imported adds nothing when it is imported again, although more of it is understood."""
 
 import json
+from dataclasses import replace
 from datetime import datetime
 
 import pytest
@@ -72,7 +73,9 @@ def test_details_are_filled_in_when_asked_and_no_rating_moves(name):
     assert matches() == before
 
 
-@pytest.mark.parametrize("name", ["sets-decider-column", "penalties-columns", "stacked-blocks", "names-like-headings"])
+@pytest.mark.parametrize(
+    "name", ["sets-decider-column", "penalties-columns", "pairs-with-and", "stacked-blocks", "names-like-headings"]
+)
 def test_what_was_misread_is_corrected_as_previewed_and_can_be_undone(name, admin):
     content = imported_by_version_1(name)
     before, old = matches(), ratings(named())
@@ -91,7 +94,7 @@ def test_what_was_misread_is_corrected_as_previewed_and_can_be_undone(name, admi
     undo_import(record, None)
     assert moves
     assert moves.items() <= ratings(named()).items() == old.items()
-    assert matches()[: len(before)] == before
+    assert [each for each in matches() if each in before] == before
 
 
 def test_a_match_that_was_corrected_on_the_site_stays_as_it_is():
@@ -100,6 +103,16 @@ def test_a_match_that_was_corrected_on_the_site_stays_as_it_is():
     edited = edit_match(match, Result([side._replace(score=side.score + 1) for side in match.sides]), None)
     assert "3 filled in" in bring(content, "--old-rows=correct").out
     assert Match.objects.earliest("pk").sides == edited.sides
+
+
+def test_scores_that_were_not_read_can_be_filled_in_once_the_lowest_wins():
+    content = imported_by_version_1("lowest-wins")
+    club = named()
+    club.ruleset = replace(club.ruleset, scoring=replace(club.ruleset.scoring, lowest_wins=True))
+    club.save()
+    assert "Added 0 results" in bring(content).out
+    assert "16 filled in" in bring(content, "--old-rows=fill-in").out
+    assert [(side.place, side.score) for side in matches()[0][2]] == [(1, 48), (2, 53)]
 
 
 def test_a_row_that_was_added_since_is_imported():

@@ -123,6 +123,14 @@ class Recognition:
             else:
                 self.sheet_ids.add(sheet)
 
+    def disown(self, ids: Set[int]) -> None:
+        """Treat these matches as gone from the sheet, and their rows as new."""
+        if ids:
+            self.known = {index: pk for index, pk in self.known.items() if pk not in ids}
+            self._worked_out &= self.known.keys()
+            self._find_new()
+            self.lose(ids)
+
     def lose(self, ids: Iterable[int]) -> None:
         """Treat some of the missing matches as gone from this sheet."""
         self._also_lost.update(ids)

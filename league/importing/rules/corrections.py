@@ -198,4 +198,4 @@ def keyed(grid: Grid) -> Iterator[tuple[str, int, list[str]]]:
 
 
 def _is_about(error: RowError, heading: str, text: str) -> bool:
-    return f", {heading}, " in f", {error.column}, " or bool(error.value and error.value == printable(text))
+    return f", {heading}, " in f", {error.column}, " or bool(error.value and error.value == text.strip())

@@ -1,6 +1,6 @@
 """The step between reading a file and storing it, which a preview and a real import share."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from itertools import chain
 
 from django.utils.translation import gettext as _
@@ -30,6 +30,7 @@ class ImportPlan:
         self.recognition, self.left_out = comparison.recognition, comparison.left_out
         earlier = old_rows.OldRows(competition, contents, self.recognition, comparison.names, order.choices)
         self.recognition.pass_over(earlier.left_out)
+        self.recognition.disown(earlier.replaced)
         self.amendments = earlier.amendments
         contents.choose(competition, self.recognition)
         self.cast = Cast(comparison.names, contents.names())
@@ -37,7 +38,7 @@ class ImportPlan:
         report.notes += doubts_about(competition, self.cast.players.values(), order.actor)
         self.outcomes = target.lacking_outcomes(competition, contents.outcomes()) if order.create else []
         report.questions = comparison.questions
-        self._settle_lost_rows(comparison.set_apart)
+        self._settle_lost_rows(comparison.set_apart, earlier.replaced)
         earlier.fill_in(report)
         self.links = self.recognition.links if competition.is_open else {}
         self.corrections = dict(contents.corrections) if competition.is_open else {}
@@ -62,9 +63,9 @@ class ImportPlan:
             counts = {"added": len(contents.new), "removed": len(self.removed), "newcomers": len(cast.newcomers)}
             audit.log(self.order.actor, "import.done", competition, after=counts)
 
-    def _settle_lost_rows(self, set_apart: Sequence[int]) -> None:
+    def _settle_lost_rows(self, set_apart: Sequence[int], misread: Set[int]) -> None:
         recognition, answer, kind = self.recognition, self.order.choices.changed_rows, self.contents.kind
-        superseded = self.contents.supersedes(self.competition, recognition, self.cast)
+        superseded = self.contents.supersedes(self.competition, recognition, self.cast) | misread
         lost = recognition.lost
         self.kept = doubtful = [pk for pk in lost if pk not in superseded]
         self.removed = set(lost) & superseded

@@ -106,5 +106,7 @@ def column_letter(index: int) -> str:
 def printable(text: str) -> str:
     """A cell as it can be quoted on one line of a terminal."""
     text = " ".join(text.split())
+    if len(text) <= MAX_QUOTED_LENGTH and text.isprintable():
+        return text
     quoted = "".join(character if character.isprintable() else "�" for character in text[:MAX_QUOTED_LENGTH])
     return quoted + "…" * (len(text) > MAX_QUOTED_LENGTH)
