@@ -16,6 +16,7 @@ from typing import Generic, ParamSpec, TypeVar
 FEATURES = (
     "accounts",
     "tournaments",
+    "challenges",
     "forecasts",
     "reporting",
     "queues",

@@ -8,7 +8,7 @@ under the competition's lock, and can undo the whole write by raising `Refused`.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from league.features import Hook
@@ -153,6 +153,18 @@ def after_next_season_opens(season: Competition, successor: Competition, actor: 
 @Hook
 def before_season_is_deleted(season: Competition, heir: Competition) -> None:
     """Give `heir` whatever the season took over from the one before it. Both are locked."""
+
+
+@Hook
+def export_extras(competition: Competition, players: Mapping[int, int]) -> dict[str, object]:
+    """What a feature adds to a JSON export, under its own name. `players` gives their positions. It only reads."""
+
+
+@Hook
+def restore_extras(
+    competition: Competition, extras: Mapping[str, object], players: Sequence[int], events: Sequence[int]
+) -> None:
+    """Check and store what `export_extras` gave. The ids of the export's players and events are in its order."""
 
 
 # Players

@@ -93,7 +93,7 @@ def get_fixture_chances(request: HttpRequest, slug: str, paging: Query[Paging]) 
 
 def _published(request: HttpRequest, slug: str) -> Published:
     competition = visible_competition(request, slug)
-    if competition.is_rated:
+    if not competition.is_tournament:
         raise Http404(_("Only leagues and knockouts have forecasts."))
     return Published.of(competition)
 

@@ -38,7 +38,7 @@ def has_forecast(competition: Competition) -> bool:
     def is_under_way() -> bool:
         return competition.fixtures.exists() and (not is_played_out(competition) or has_rounds_to_draw(competition))
 
-    may_have = competition.is_open and not competition.is_rated
+    may_have = competition.is_open and competition.is_tournament
     return may_have and cached_by_revision(competition, is_under_way, "has forecast")
 
 

@@ -17,7 +17,7 @@ from league.forecasts.rules.simulation import Goal
 
 @competition_page
 def forecast(request: HttpRequest, competition: Competition) -> HttpResponse:
-    if competition.is_rated:
+    if not competition.is_tournament:
         raise Http404
     published = Published.of(competition)
     source = published.source

@@ -34,7 +34,9 @@ def open_season(request: HttpRequest, competition: Competition) -> HttpResponse:
             "are then fixed. You can still change the rest, after seeing who would move."
         )
         if competition.is_rated
-        else _("Opening takes a copy of these rules, and lets you publish a draw and enter results."),
+        else _("Opening takes a copy of these rules, and lets you publish a draw and enter results.")
+        if competition.ruleset.needs_a_draw
+        else _("Opening takes a copy of these rules, and lets you enter results."),
         competition=competition,
         button=_("Open it"),
         save=lambda: seasons.open_competition(competition, actor(request)),

@@ -15,7 +15,7 @@ from django.utils.translation import gettext_lazy as _
 from league.core.models import Player
 from league.core.queries.calendar import EARLIEST_DAY
 from league.core.queries.roster import known_by_name
-from league.core.rules.names import MAX_NAME_LENGTH, name_key
+from league.core.rules.names import MAX_NAME_LENGTH, name_key, tidy_name
 from league.core.rules.results import is_whole_day
 from league.core.services.validation import MAX_REASON_LENGTH
 from ratings.errors import Refused
@@ -112,6 +112,27 @@ class PlayerField(forms.CharField):
         if player := known_by_name(self.players, [name]).get(name_key(name)):
             return player
         raise forms.ValidationError(gettext("Nobody here is called “%(name)s”.") % {"name": name})
+
+
+class NamesField(forms.CharField):
+    """A name on each line, as pasted from a spreadsheet's column."""
+
+    widget = forms.Textarea({"rows": 16, "spellcheck": "false"})
+
+    def __init__(self, most: int, **kwargs: Any) -> None:
+        super().__init__(max_length=most * (MAX_NAME_LENGTH + 2), **kwargs)
+        self.most = most
+
+    def clean(self, value: Any) -> list[str]:
+        names = list(filter(None, map(tidy_name, super().clean(value).splitlines())))
+        if len(names) > self.most:
+            raise forms.ValidationError(gettext("List at most %(limit)s names.") % {"limit": f"{self.most:,}"})
+        seen = set()
+        for name in names:
+            if name_key(name) in seen:
+                raise forms.ValidationError(gettext("%(name)s is listed twice.") % {"name": name})
+            seen.add(name_key(name))
+        return names
 
 
 class ReasonField(forms.CharField):

@@ -13,6 +13,7 @@ class CompetitionOptions(models.Model):
         RANKED = "ranked", _("Ladder")
         LEAGUE = "championship", _("League")
         KNOCKOUT = "bracket", _("Knockout")
+        CHALLENGE = "challenge", _("Challenge ladder")
 
     class Visibility(models.TextChoices):
         PRIVATE = "private", _("Private: only its players, its organisers and people with its link")
@@ -138,6 +139,11 @@ class CompetitionOptions(models.Model):
     def is_rated(self) -> bool:
         """Whether this is a ladder. Leagues and knockouts have no ledger, and never need a recalculation."""
         return self.mode == self.Mode.RANKED
+
+    @property
+    def is_tournament(self) -> bool:
+        """Whether this is a league or a knockout, which have a field of entrants and may have a draw."""
+        return self.mode in (self.Mode.LEAGUE, self.Mode.KNOCKOUT)
 
     @property
     def watches_fair_play(self) -> bool:

@@ -36,7 +36,7 @@ class Digest(NamedTuple):
 
 
 def digest(competition: Competition) -> Digest:
-    leaders = _leaders(competition) if competition.match_count else []
+    leaders = _leaders(competition) if competition.match_count or not competition.ruleset.has_figure else []
     if not competition.is_open:
         return Digest(competition, leaders, [], [])
     return Digest(competition, leaders, latest_results(competition, RESULTS), _movers(competition))

@@ -36,6 +36,12 @@ def in_order(competition: Competition, since: datetime = BEGINNING) -> QuerySet[
     return Event.objects.filter(competition=competition, at__gte=since).order_by("at", "id")
 
 
+def event_positions(competition: Competition) -> dict[int, int]:
+    """By id, each event's place in the list of a JSON export."""
+    history = in_order(competition).exclude(status=Event.Status.REMOVED).values_list("pk", flat=True)
+    return {pk: index for index, pk in enumerate(history)}
+
+
 def counted_events(competition: Competition, ruleset: Ruleset | None = None) -> Iterator[engine.Event]:
     """The whole official history, oldest first."""
     multipliers = (ruleset or competition.ruleset).multipliers

@@ -247,7 +247,7 @@ def _unrated_preview(change: Change) -> Preview:
     after, undone = kind_of(competition).standings_after(change)
     tables = standings_of(competition), after
     old, new = ({row.player.pk: row.rating for row in table} for table in tables)
-    own = change.subject.player_ids if change.subject else []
+    own = change.subject.player_ids if change.subject and competition.ruleset.has_figure else []
     changes = [Gain(pk, old.get(pk, 0), new.get(pk, 0) - old.get(pk, 0)) for pk in own]
     return Preview.of(StoredPreview(compare_tables(*tables), changes), undone)
 

@@ -25,6 +25,12 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class KindSettings(Configurable):
     name: ClassVar[str]
+    has_figure: ClassVar[bool] = True
+    """Whether a number, such as points, orders its table. Otherwise there are only places."""
+    is_one_against_one: ClassVar[bool] = False
+    """Whether each side is a single entrant."""
+    takes_free_reports: ClassVar[bool] = True
+    """Whether players may report a match that was not scheduled."""
 
     @classmethod
     def of(cls, ruleset: "Ruleset") -> Self:

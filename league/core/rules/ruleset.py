@@ -106,6 +106,14 @@ class Ruleset:
     def needs_a_draw(self) -> bool:
         return not self.is_rated and self.kind_settings.needs_a_draw
 
+    @property
+    def has_figure(self) -> bool:
+        return self.is_rated or self.kind_settings.has_figure
+
+    @property
+    def takes_free_reports(self) -> bool:
+        return self.is_rated or self.kind_settings.takes_free_reports
+
     @cached_property
     def engine(self) -> System:
         if not self.is_rated:

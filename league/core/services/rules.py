@@ -50,7 +50,7 @@ def choose_rules(competition: Competition, ruleset: Ruleset, actor: audit.Actor)
         require_unfinished(competition)
         if competition.is_open:
             raise Refused(_("The rating system and the entrants are fixed once a competition is open."))
-        if ruleset.entrants != competition.ruleset.entrants or ruleset.is_rated:
+        if ruleset.entrants != competition.ruleset.entrants or not Competition(mode=ruleset.mode).is_tournament:
             competition.entrants.all().delete()
         if ruleset.entrants != competition.ruleset.entrants or not ruleset.is_rated:
             competition.starting_ratings.all().delete()

@@ -80,6 +80,8 @@ def check_result(competition: Competition, sides: Sequence[Side], outcome: str =
         raise Refused(_("One side must come first, or both in a draw."))
     if ruleset.rates_teams and any(len(side.players) > 1 for side in sides):
         raise Refused(_("Each side is one team in this competition."))
+    if not ruleset.is_rated and ruleset.kind_settings.is_one_against_one and any(side.players[1:] for side in sides):
+        raise Refused(_("Each side is one player in this competition. For doubles, make one for teams."))
 
 
 def check_entrants(competition: Competition, ids: Collection[int], found: Mapping[int, Player]) -> None:

@@ -6,7 +6,7 @@ CSV holds the results alone. JSON holds everything, so that importing it gives t
 import csv
 import io
 import sys
-from collections import defaultdict
+from collections import ChainMap, defaultdict
 from collections.abc import Iterator, Mapping
 from datetime import UTC, date, datetime, time
 from itertools import islice
@@ -20,9 +20,10 @@ from django.utils import timezone
 from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
 
+from league.core import hooks
 from league.core.models import Competition, Event, Match, Player, StartingRating
 from league.core.queries.competitions import former_ids, offered_outcomes
-from league.core.queries.history import in_order
+from league.core.queries.history import event_positions, in_order
 from league.core.queries.links import NO_SOURCES, Sources, shown_sources
 from league.core.queries.permissions import takes_part
 from league.core.queries.states import starting_ratings
@@ -101,8 +102,10 @@ def csv_export(competition: Competition, left_out: list[str] | None = None, chan
 
 def _beyond_matches(competition: Competition) -> Iterator[str]:
     rules, usual = competition.next_rules, Ruleset.choose()
-    if not competition.is_rated:
+    if competition.is_tournament:
         yield _("the format, the draw and any deductions, withdrawals or lots")
+    elif not competition.is_rated:
+        yield _("the format, and whatever else decides the places")
     elif not rules.is_same_kind(usual) or rules.engine != usual.engine:
         yield _("the rating settings")
     if any(rules.multipliers[each.id] != (0 if each.name == _("Forfeit") else 1) for each in rules.outcomes):
@@ -235,7 +238,8 @@ def _heading(competition: Competition, players: list[Player]) -> archive.Archive
             )
             for each in players
         ],
-        tournament=None if competition.is_rated else archived_tournament(competition, position),
+        tournament=archived_tournament(competition, position) if competition.is_tournament else None,
+        extras=dict(ChainMap(*hooks.export_extras(competition, position))) or msgspec.UNSET,
         stages=_stages(competition) or msgspec.UNSET,
         events=[],
     )
@@ -301,8 +305,7 @@ def _open_reports(competition: Competition) -> dict[int, archive.Report]:
 
 def archived_tournament(competition: Competition, position: Mapping[int, int]) -> archive.Tournament:
     """`position` gives each player's place in the export's list."""
-    history = in_order(competition).exclude(status=Event.Status.REMOVED).values_list("pk", flat=True)
-    events = {pk: index for index, pk in enumerate(history)}
+    events = event_positions(competition)
     field = competition.entrants.order_by("seed").values_list("player", "group")
     fixtures = sorted(competition.fixtures.all(), key=lambda each: events[each.event_id])
     rulings = competition.rulings.order_by("at", "pk")

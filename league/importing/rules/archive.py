@@ -6,7 +6,7 @@ An export may come from anywhere, so reading one checks everything that needs no
 import re
 from collections.abc import Iterator, Sequence
 from datetime import UTC, date, datetime
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import UNSET, Meta, Struct, UnsetType
@@ -170,6 +170,8 @@ class Archive(Label, kw_only=True, forbid_unknown_fields=True):
     players: list[Player]
     tournament: Tournament | None = None
     stages: Annotated[list[Stage], Meta(max_length=100)] | UnsetType = UNSET
+    extras: dict[str, Any] | UnsetType = UNSET
+    """What other features keep, each under its own name. They check it when they restore it."""
     events: Annotated[list[Event], Meta(max_length=MAX_ROWS)]
 
 

@@ -23,7 +23,7 @@ from league.core.forms.staleness import overtaken, stamp
 from league.core.labels import Text
 from league.core.models import Competition, Event, Match, Player
 from league.core.queries.permissions import is_staff_of
-from league.core.queries.previews import Change, ladder_gains, match_changes
+from league.core.queries.previews import Change, ladder_gains, match_changes, who_would_move
 from league.core.queries.results import listed
 from league.core.services.locks import submit_once, submitted
 from league.core.services.matches import Result
@@ -125,7 +125,10 @@ class _Visit:
         self.result = self.form.result if self.form.is_valid() else None
         self.key = request.POST.get("key") or secrets.token_urlsafe()
         self.is_sending = "send" in request.POST
-        self.is_drawn = not (entry.scheduled or entry.amended) and takes_only_fixtures(competition)
+        self.is_drawn = not (entry.scheduled or entry.amended) and (
+            takes_only_fixtures(competition)
+            or not (competition.ruleset.takes_free_reports or is_staff_of(self.reporter.user, competition))
+        )
         self.shown_fixture = fixture_id_in(data)
         self.fixture = entry.scheduled or self._find_fixture()
         self.warning = outdated.message if (outdated := overtaken(request.POST, self.facts)) else ""
@@ -259,6 +262,7 @@ class _Visit:
         change = self._propose(result)
         verdict: dict[str, Any] = {
             "changes": match_changes(change),
+            "moves": None if self.competition.ruleset.has_figure else who_would_move(change).moves,
             "rated": self.competition.counts_for_id and ladder_gains(change, visible_to(self.request)),
             "seen": self.seen,
             "unconfirmed": waiting.exclude(pk=amended.pk) if amended else waiting,

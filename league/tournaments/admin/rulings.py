@@ -73,7 +73,7 @@ class RulingAdmin(LeagueAdmin):
             yield ToDo(drift.news, Link(_("Update the play-offs"), page_url(drift.play_off.bracket, "reseed")))
 
     def competition_links(self, request: HttpRequest, competition: Competition) -> Iterable[Link]:
-        if not competition.is_rated:
+        if competition.is_tournament:
             if not competition.is_finished:
                 yield from _steps(Tournament(competition))
             yield from _other_stage(request, competition)

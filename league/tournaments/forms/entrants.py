@@ -9,33 +9,14 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from league.core.forms.competitions import NAME_LENGTH, Naming
+from league.core.forms.fields import NamesField
 from league.core.forms.rules import Fieldsets, SettingsForm
 from league.core.models import Competition, Player
 from league.core.queries.roster import known_by_name
-from league.core.rules.names import MAX_NAME_LENGTH, name_key, tidy_name
+from league.core.rules.names import name_key
 from league.core.rules.ruleset import Ruleset
 from league.tournaments.queries.qualifiers import Seeding, seed_from
 from league.tournaments.rules.formats import MAX_ENTRANTS, seed_at_random
-
-
-class NamesField(forms.CharField):
-    """A name on each line, as pasted from a spreadsheet's column."""
-
-    widget = forms.Textarea({"rows": 16, "spellcheck": "false"})
-
-    def __init__(self, **kwargs: Any) -> None:
-        super().__init__(max_length=MAX_ENTRANTS * (MAX_NAME_LENGTH + 2), **kwargs)
-
-    def clean(self, value: Any) -> list[str]:
-        names = list(filter(None, map(tidy_name, super().clean(value).splitlines())))
-        if len(names) > MAX_ENTRANTS:
-            raise forms.ValidationError(gettext("List at most %(limit)s names.") % {"limit": f"{MAX_ENTRANTS:,}"})
-        seen = set()
-        for name in names:
-            if name_key(name) in seen:
-                raise forms.ValidationError(gettext("%(name)s is listed twice.") % {"name": name})
-            seen.add(name_key(name))
-        return names
 
 
 def qualifiers_field(**details: Any) -> forms.IntegerField:
@@ -54,7 +35,9 @@ class FieldForm(forms.Form):
             ("best", _("No list: take the best of another competition")),
         ],
     )
-    names = NamesField(label=_("Names"), required=False, help_text=_("One on each line. You can paste a column."))
+    names = NamesField(
+        MAX_ENTRANTS, label=_("Names"), required=False, help_text=_("One on each line. You can paste a column.")
+    )
     add_newcomers = forms.BooleanField(label=_("Add new names to the roster"), required=False)
     source = forms.ModelChoiceField(Competition.objects.none(), label=_("Competition"), required=False)
     count = qualifiers_field(required=False, help_text=_("In all, not from each group. Leave empty for everyone."))

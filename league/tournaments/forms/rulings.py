@@ -7,10 +7,10 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from league.core.forms.fields import PlayerField
+from league.core.forms.fields import NamesField, PlayerField
 from league.core.models import Competition, Player
-from league.tournaments.forms.entrants import NamesField
 from league.tournaments.models import Ruling
+from league.tournaments.rules.formats import MAX_ENTRANTS
 from league.tournaments.services import rulings
 
 
@@ -66,7 +66,9 @@ class WithdrawalForm(EntrantForm):
 
 
 class LotsForm(forms.Form):
-    names = NamesField(label=_("In the order drawn"), help_text=_("One on each line, the highest place first."))
+    names = NamesField(
+        MAX_ENTRANTS, label=_("In the order drawn"), help_text=_("One on each line, the highest place first.")
+    )
 
     def __init__(self, known: QuerySet[Player], data: Any = None, **kwargs: Any) -> None:
         super().__init__(data, **kwargs)

@@ -330,7 +330,7 @@ class FixtureName(NamedTuple):
 
 def fixture_names(competition: Competition, matches: Sequence[Event]) -> dict[int, FixtureName]:
     """By match, for those that have a place in a programme."""
-    if competition.is_rated:
+    if not competition.is_tournament:
         return {}
     tournament = Tournament(competition)
 

@@ -34,7 +34,7 @@ def drawing_of_lots(order: Sequence[Player]) -> list[Ruling]:
 
 
 def require_tournament(competition: Competition) -> None:
-    if competition.is_rated:
+    if not competition.is_tournament:
         raise Refused(_("That is only for leagues and knockouts."))
 
 

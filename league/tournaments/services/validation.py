@@ -28,7 +28,7 @@ PLAYED = (Event.Status.FINAL, *Event.UNSETTLED)
 
 def fixture_for(competition: Competition, sides: Sequence[Side]) -> Match | None:
     """The next fixture between these sides, preferring one with the same side at home."""
-    if competition.is_rated or not (players := players_of(sides)):
+    if not competition.is_tournament or not (players := players_of(sides)):
         return None
     # Free play has few fixtures and long histories. With a draw it is the other way round.
     if competition.ruleset.needs_a_draw:
@@ -48,7 +48,7 @@ def planned_start(match: Match) -> datetime | None:
 def check_match(match: Match, was: Match | None) -> None:
     """Check a new or changed result, and put its sides in their fixture's order."""
     competition = match.competition
-    if competition.is_rated:
+    if not competition.is_tournament:
         return
     fixture = Fixture.objects.filter(event=match.pk).first() if was else None
     if was and fixture and (fixture.round or fixture.node):
@@ -89,7 +89,7 @@ def require_still_in(competition: Competition, sides: Sequence[Side]) -> None:
 
 
 def check_new_rules(competition: Competition, ruleset: Ruleset) -> None:
-    if competition.is_rated:
+    if not competition.is_tournament:
         return
     tournament = Tournament(competition, ruleset=ruleset)
     for name in FIXED_BY_THE_DRAW:

@@ -16,7 +16,7 @@ from ratings.errors import Refused
 
 
 def check_restorable(competition: Competition, matches: Sequence[Event]) -> None:
-    if competition.is_rated:
+    if not competition.is_tournament:
         return
     tournament = Tournament(competition)
     if not tournament.is_drawn:
@@ -39,7 +39,7 @@ def check_restorable(competition: Competition, matches: Sequence[Event]) -> None
 
 def give_fixtures_back(competition: Competition, matches: Sequence[Event]) -> None:
     """They replace the matches that were scheduled in their stead. Needs the lock, and `check_restorable`."""
-    if competition.is_rated:
+    if not competition.is_tournament:
         return
     tournament = Tournament(competition)
     if tournament.is_drawn:

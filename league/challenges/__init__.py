@@ -1,0 +1,1 @@
+"""Challenge ladders: a list in which players challenge those just above them, and take their places by winning."""
