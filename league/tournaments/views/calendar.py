@@ -89,7 +89,7 @@ def feed_for(request: HttpRequest, competition: Competition, player: Player | No
 
 def _response(request: HttpRequest, competition: Competition) -> HttpResponse:
     player = request.GET.get("player")
-    if competition.is_rated or not (player is None or is_id(player)):
+    if not competition.is_tournament or not (player is None or is_id(player)):
         raise Http404
     make = partial(calendar_of, competition, None if player is None else int(player))
     return HttpResponse(cached_by_revision(competition, make, "calendar", player), "text/calendar; charset=utf-8")
