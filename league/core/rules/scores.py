@@ -183,6 +183,9 @@ def check_scores(sides: Sequence[Side], scoring: Scoring, *, finished: bool = Tr
 
 def unusual(sides: Sequence[HasScore], scoring: Scoring) -> str:
     """What a form asks once about a finished match's score, or nothing if it is an ordinary one."""
+    if scoring.total and (played := sum(side.score or 0 for side in sides)) not in (0, scoring.total):
+        message = _("That makes %(played)g points, and a match has %(total)s. Is it right?")
+        return message % {"played": played, "total": scoring.total}
     if len(sides) != 2 or not scoring.part_to:
         return ""
     sets = sets_of(sides[0], sides[1])

@@ -52,6 +52,8 @@ class Scoring:
     """What it means to be named first, if anything."""
     unit: Literal["", "game", "point", "goal", "stroke"] = ""
     """What is scored: in each part if parts have scores of their own, and otherwise in the match."""
+    total: int = 0
+    """What both sides' scores usually add up to, or 0. A competition's format sets this, and never its sport."""
 
     def options(self) -> dict[str, Value]:
         """Every field, as `--set` and an export give it."""

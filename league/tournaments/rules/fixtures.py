@@ -30,6 +30,8 @@ class FixtureFormat:
     has_draw: ClassVar[bool] = True
     is_drawn_by_round: ClassVar[bool] = False
     """Each round is drawn once the last is over, and whoever sits it out has a bye."""
+    is_club_night: ClassVar[bool] = False
+    """Individuals play doubles and keep the points that they score. It has no byes, and no set number of rounds."""
 
     settings: LeagueSettings
 
@@ -78,7 +80,10 @@ def fixture_formats() -> dict[str, type[FixtureFormat]]:
     package = import_module("league.tournaments.rules.formats")
     for module in iter_modules(package.__path__, f"{package.__name__}."):
         import_module(module.name)
-    return dict(sorted((each.name, each) for each in FixtureFormat.__subclasses__()))
+    found = FixtureFormat.__subclasses__()
+    for each in found:
+        found += each.__subclasses__()
+    return dict(sorted((each.name, each) for each in found if "name" in vars(each)))
 
 
 def format_named(name: str) -> type[FixtureFormat]:
@@ -91,3 +96,8 @@ def format_named(name: str) -> type[FixtureFormat]:
 def is_drawn_by_round(ruleset: Ruleset) -> bool:
     """For a competition of any kind."""
     return "fixtures" in ruleset.settings and format_named(str(ruleset.settings["fixtures"])).is_drawn_by_round
+
+
+def is_club_night(ruleset: Ruleset) -> bool:
+    """For a competition of any kind."""
+    return "fixtures" in ruleset.settings and format_named(str(ruleset.settings["fixtures"])).is_club_night

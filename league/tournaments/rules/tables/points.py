@@ -56,12 +56,16 @@ class Points:
     places: tuple[Score, ...] = ()
     """If there are any, they replace the points for a win, a draw and a loss."""
     best_results: int = 0
+    for_results: bool = True
+    """Whether winning, drawing or losing earns anything in itself."""
 
     def earned(self, result: Result, side: Side, verdict: float) -> Score:
         outcome = result.outcome
         if verdict == LOSS and result.is_forfeit:
-            return outcome.loser_points
-        if self.places:
+            return outcome.loser_points if self.for_results else 0
+        if not self.for_results:
+            points: Score = 0
+        elif self.places:
             points = self._for_place(result.sides, side)
         elif verdict == DRAW:
             points = self.draw
