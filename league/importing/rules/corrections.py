@@ -128,6 +128,7 @@ class CorrectedSheet:
         """Those that the reader found, and that have no answer."""
         self.skipped: list[RowError] = []
         self.sheet = read_sheet(self._data, replace(self._options, edits=edits), self.errors)
+        self.sheet.grid.free_rows()  # Left to the garbage collector, they would take as long as keeping them saved.
 
     def _respell(self, errors: BadRows) -> bool:
         found = False

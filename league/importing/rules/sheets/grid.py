@@ -1,4 +1,4 @@
-"""A file as numbered rows of text. Rows are parsed afresh on each pass, so that only the file stays in memory."""
+"""A file as numbered rows of text. A large one is parsed afresh on each pass, so that only it stays in memory."""
 
 import csv
 import io
@@ -22,6 +22,7 @@ MAX_ROWS = 2_000_000
 MAX_COLUMNS = 500
 # Without this limit, an enormous line of commas would be split before its columns could be counted.
 MAX_LINE_LENGTH = 1_000_000
+MOST_BYTES_KEPT = 5_000_000  # Parsed rows take about ten times as much.
 DELIMITERS = ",;\t|"
 DELIMITER_HINT = re.compile(r'"?sep=.?"?[,;\s]*', re.IGNORECASE)  # Excel neither shows nor numbers this line.
 NOT_ASCII = re.compile(rb"[\x80-\xff]")
@@ -39,8 +40,25 @@ class Grid:
     delimiter: str
     worksheet: str | None = None
     edits: Edits = field(default_factory=dict, compare=False)
+    _rows: list[tuple[int, tuple[str, ...]]] = field(default_factory=list, init=False, compare=False, repr=False)
 
     def __iter__(self) -> Iterator[Row]:
+        """Whoever reads a row may change its cells."""
+        if self._rows:
+            return ((number, [*cells]) for number, cells in self._rows)
+        return self._parse_and_keep() if len(self.data) <= MOST_BYTES_KEPT else self._parse()
+
+    def free_rows(self) -> None:
+        self._rows.clear()
+
+    def _parse_and_keep(self) -> Iterator[Row]:
+        rows = []
+        for row in self._parse():
+            rows.append((row[0], tuple(row[1])))
+            yield row
+        self._rows[:] = rows
+
+    def _parse(self) -> Iterator[Row]:
         number = extra_lines = 0
         edits = self.edits
         try:
