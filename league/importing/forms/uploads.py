@@ -43,6 +43,7 @@ class DestinationForm(Naming):
             AS_USUAL,
             *((key, each.name) for key, each in SYSTEMS.items()),
             ("championship", _("None: a league, decided on points")),
+            ("challenge", _("None: a challenge ladder, where winners take places")),
         ],
     )
     entrants = forms.ChoiceField(label=_("Who gets a rating"), required=False, choices=[AS_USUAL, *ENTRANTS.items()])

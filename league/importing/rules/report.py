@@ -150,6 +150,7 @@ class Report:
     identical: int = 0
     is_archive: bool = False
     is_rated: bool = True
+    has_figure: bool = True
     columns: list[Column] = field(default_factory=list)
     sample: list[list[str]] = field(default_factory=list)
     worksheets: list[str] = field(default_factory=list)

@@ -7,6 +7,7 @@ import msgspec
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
+from league.core import hooks
 from league.core.models import Competition, Event, OutcomeType, Player
 from league.core.queries.competitions import pick_outcome
 from league.core.queries.history import FIRST_UNSAVED_ID, for_engine
@@ -143,9 +144,13 @@ class ArchiveContents(Contents):
             history.store_events(competition, list(islice(events, history.MATCHES_PER_WRITE)), gettext_noop("Import"))
         reports = zip(ids, (self._archive.events[index].report for index in self.new), strict=True)
         restore_reports({pk: report for pk, report in reports if report})
-        if self._archive.tournament and self._is_first and not competition.is_rated:
+        if self._archive.tournament and self._is_first and competition.is_tournament:
             restore_tournament(
                 competition, self._archive.tournament, [cast.players[name].pk for name in self._names], ids
+            )
+        if self._archive.extras and self._is_first:
+            hooks.restore_extras(
+                competition, self._archive.extras, [cast.players[name].pk for name in self._names], ids
             )
         return ids
 

@@ -100,7 +100,7 @@ def _with_earlier_answers(competition: Competition, choices: Choices) -> list[tu
 def _read_sheet(data: bytes, competition: Competition, order: Order, report: Report) -> SheetContents:
     if competition.mode == Competition.Mode.KNOCKOUT:
         raise Refused(_("A knockout takes its matches from its draw, so a sheet cannot be imported into one."))
-    kind = SheetContents if competition.is_rated else LeagueSheet
+    kind = LeagueSheet if competition.is_tournament else SheetContents
     contents = kind(data, order, report, competition, scoring := target.settled_scoring(competition, order))
     if scoring and contents.traits.lowest_wins and not scoring.lowest_wins:
         message = _("In this sheet the lowest score wins, but in %(name)s the highest does. Turn on lowest_wins there.")

@@ -109,6 +109,7 @@ def _read_and_do(work: Work[Done], data: bytes, order: Order, report: Report, pr
 def _preview(contents: Contents, order: Order, report: Report, progress: Progress) -> None:
     competition = target.existing(order) or target.stand_in(order, contents, report)
     report.is_rated, report.revision = competition.is_rated, competition.revision
+    report.has_figure = competition.ruleset.has_figure
     now, table = (
         _replay(competition, contents, order, report, progress)
         if competition.is_rated

@@ -67,7 +67,7 @@ class Return:
         """Call under the lock, with no recalculation owed from before: it would delete these ids."""
         if self.events:
             history.store_events(competition, self.events, gettext_noop("Import undone"))
-        if self.events and not competition.is_rated:
+        if self.events and competition.is_tournament:
             self._take_fixtures(competition)
         rows: defaultdict[int | None, dict[int, int]] = defaultdict(dict)
         for copy in self._copies:

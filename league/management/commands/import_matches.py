@@ -89,8 +89,9 @@ class Command(LeagueCommand):
         for part in report.parts or [report]:
             if report.parts:
                 self.stdout.write(f"\n{part.name} ({part.slug}): {_counts(part)}")
-            headings = [name if part.is_rated or name != "rating" else "points" for name in Line._fields]
-            self.stdout.write(aligned(headings, [list(line) for line in part.table]))
+            shown = [name for name in Line._fields if part.has_figure or name not in ("rating", "change")]
+            headings = [name if part.is_rated or name != "rating" else "points" for name in shown]
+            self.stdout.write(aligned(headings, [[getattr(line, name) for name in shown] for line in part.table]))
 
     def _import(self, file: Path, order: Order, report: Report) -> None:
         with self.progress(f"Importing {file.name}") as progress:
