@@ -14,7 +14,9 @@ from league.core.models import Competition, Event, Match, Participant
 from league.core.models.event import Transition
 from league.core.queries.calendar import day_of, default_time
 from league.core.queries.competitions import offered_outcomes
+from league.core.queries.plans import planned_start
 from league.core.services import audit, history, ledger
+from league.features import Hook
 from league.infra.batches import batches
 from ratings.errors import Refused
 from ratings.events import Side, Statistics
@@ -62,6 +64,11 @@ def move_scheduled(ids: Sequence[int], at: datetime) -> None:
         Participant.objects.filter(event__in=batch).update(at=at)
 
 
+@Hook
+def set_start(match: Match, starts_at: datetime | None, actor: audit.Actor) -> bool:  # type: ignore[empty-body]
+    """Give a scheduled match the time that its players agreed. Returns whether this feature keeps that match's time."""
+
+
 def delete_scheduled(ids: Sequence[int]) -> bool:
     """A match that nobody has played leaves no trace. Those with a result stay. Returns whether any was deleted."""
     unplayed = Event.objects.filter(status=Event.Status.SCHEDULED).only("pk")
@@ -74,7 +81,7 @@ def fixture_for(competition: Competition, sides: Sequence[Side]) -> Match | None
 
 def time_played(fixture: Match) -> datetime:
     """A result that gives no time was played as scheduled, if that time has passed."""
-    return min([default_time(fixture.competition, fixture), *filter(None, hooks.planned_start(fixture))])
+    return min([default_time(fixture.competition, fixture), *filter(None, [planned_start(fixture)])])
 
 
 def as_scheduled(scheduled: Sequence[Side], reported: Sequence[Side]) -> list[Side]:

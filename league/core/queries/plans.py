@@ -1,0 +1,73 @@
+"""When and where a scheduled match is to be played, and what else waits for a player, in competitions of every kind.
+
+Features answer with expressions, so that one query reads the plans of any number of matches.
+"""
+
+# mypy: disable-error-code="empty-body"
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from django.contrib.auth.models import User
+from django.db import models
+from django.db.models import QuerySet, Value
+from django.db.models.expressions import Combinable
+from django.db.models.functions import Coalesce
+
+from league.core.models import Competition, Match
+from league.features import Hook
+
+DEFAULTS = {
+    # Midnight stands for the whole day.
+    "starts_at": Value(None, models.DateTimeField()),
+    "court": Value(""),
+    # When it must have been played. The season's last day is a deadline too, and is not given here.
+    "due_at": Value(None, models.DateTimeField()),
+    # Its time is not the players' to choose.
+    "is_fixed": Value(False),
+    # It is still scheduled, but will not be played.
+    "is_off": Value(False),
+}
+
+
+class Errand(NamedTuple):
+    """Something that waits for a player to act."""
+
+    kind: str
+    """What programs call it, such as `confirm_result`."""
+    competition: Competition
+    text: str
+    """In the reader's language, such as "Bob has challenged you"."""
+    button: str
+    address: str
+    due_at: datetime | None = None
+
+
+@Hook
+def plan_facts() -> dict[str, Combinable]:
+    """Expressions on a `Match`, under the names in `DEFAULTS`. Each is null where the feature has no say."""
+
+
+@Hook
+def errands_of(user: User | None, selves: Sequence[int], among: Sequence[int]) -> list[Errand]:
+    """What waits for a player and their teams, in the competitions with these ids. It takes a fixed number of queries.
+
+    `selves` starts with the player. `user` is their account, if they have one.
+    """
+
+
+def with_plans(matches: QuerySet[Match]) -> QuerySet[Any]:
+    """Annotate the matches with each of `DEFAULTS`. The first feature that knows a value gives it."""
+    answers = plan_facts()
+    known = {name: [each[name] for each in answers if name in each] for name in DEFAULTS}
+    return matches.annotate(
+        **{
+            name: Coalesce(*known[name], default, output_field=default.output_field) if known[name] else default
+            for name, default in DEFAULTS.items()
+        }
+    )
+
+
+def planned_start(match: Match) -> datetime | None:
+    return with_plans(Match.objects.filter(pk=match.pk)).values_list("starts_at", flat=True).first()
