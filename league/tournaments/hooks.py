@@ -23,12 +23,12 @@ hooks.visibility_changed.register(upkeep.refresh_other_stages)
 
 @hooks.obstacles_to_finishing.register
 def unplayed_matches(competition: Competition, *, hands_on: bool) -> list[str]:
-    return [] if competition.is_rated else field.unfinished_business(competition)
+    return field.unfinished_business(competition) if competition.is_tournament else []
 
 
 @hooks.before_finishing.register
 def archive_places(competition: Competition, *, is_news: bool) -> None:
-    if not competition.is_rated:
+    if competition.is_tournament:
         field.archive_places(competition)
 
 

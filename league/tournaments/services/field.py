@@ -73,6 +73,8 @@ def require_undrawn(competition: Competition) -> None:
     require_unfinished(competition)
     if competition.is_rated:
         raise Refused(_("A ladder has no list of entrants: anyone who plays is in it."))
+    if not competition.is_tournament:
+        raise Refused(_("That is only for leagues and knockouts."))
     if Tournament(competition).is_drawn:
         raise Refused(_("The draw has been published, so the entrants are fixed. Take the draw back to change them."))
 
