@@ -44,7 +44,7 @@ class PlayOff(models.Model):
 
 
 class Timing(models.Model):
-    """When a match is to be played."""
+    """When and where a match is to be played."""
 
     # Midnight stands for the whole day.
     starts_at = models.DateTimeField(null=True)
@@ -53,6 +53,8 @@ class Timing(models.Model):
     # A calendar app takes a new time only from a later version of an entry.
     moves = models.PositiveIntegerField(default=0)
     moved_at = models.DateTimeField(null=True)
+    # The name of a court, table or board.
+    court = models.CharField(max_length=30, blank=True)
 
     class Meta:
         abstract = True
@@ -103,6 +105,7 @@ class FormerFixture(models.Model):
     round = models.PositiveSmallIntegerField(default=0)
     node = models.CharField(max_length=10, blank=True)
     starts_at = models.DateTimeField(null=True)
+    court = models.CharField(max_length=30, blank=True)
 
     def __str__(self) -> str:
         return f"Former fixture of match {self.event_id}"
