@@ -1,15 +1,22 @@
 """What leagues and knockouts add to the core."""
 
+from datetime import datetime
+
+from django.db.models import Case, Exists, F, OuterRef, When
+from django.db.models.expressions import Combinable
+
 from league.core import hooks
-from league.core.models import Competition
+from league.core.models import Competition, Match
+from league.core.queries.plans import plan_facts
 from league.core.services.audit import Actor
 from league.core.services.entrants import entry_list
-from league.tournaments.services import field, upkeep, validation, voids
+from league.core.services.fixtures import set_start
+from league.tournaments.models import Ruling
+from league.tournaments.services import field, fixtures, upkeep, validation, voids
 from league.tournaments.services.entry_list import field_of
 
 entry_list.register(field_of)
 hooks.fixture_for.register(validation.fixture_for)
-hooks.planned_start.register(validation.planned_start)
 hooks.check_match.register(validation.check_match)
 hooks.check_new_rules.register(validation.check_new_rules)
 hooks.check_restorable.register(voids.check_restorable)
@@ -19,6 +26,20 @@ hooks.after_events_change.register(upkeep.add_to_totals)
 hooks.replay_requested.register(upkeep.recount_totals)
 hooks.before_write_ends.register(upkeep.reconcile)
 hooks.visibility_changed.register(upkeep.refresh_other_stages)
+
+
+@plan_facts.register
+def fixture_plans() -> dict[str, Combinable]:
+    withdrawals = Ruling.objects.filter(competition=OuterRef("competition"), kind__in=Ruling.WITHDRAWALS)
+    is_forfeited = Exists(withdrawals.filter(player__participations__event=OuterRef("pk")))
+    return {"starts_at": F("fixture__starts_at"), "is_off": Case(When(is_forfeited, then=True))}
+
+
+@set_start.register
+def time_fixture(match: Match, starts_at: datetime | None, actor: Actor) -> bool:
+    if match.competition.is_tournament:
+        fixtures.schedule_fixtures(match.competition, {match.pk: starts_at}, actor)
+    return match.competition.is_tournament
 
 
 @hooks.obstacles_to_finishing.register
