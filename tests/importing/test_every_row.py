@@ -13,7 +13,7 @@ from tests.importing.commands import bring, sheet, table
 pytestmark = pytest.mark.django_db
 SHEETS = Path(__file__).parents[1] / "sheets"
 RECORDS = json.loads((SHEETS / "records.json").read_text())
-CUP = sheet("2024-01-01,Ada,Bo,1-0,", "2024-01-02,Ada,Bo,1-1,3-4", header="Date,Home,Away,Score,Karne")
+CUP = sheet("2024-01-01,Ada,Bo,1-0,", "2024-01-02,Ada,Bo,1-1,3-4", header="Date,Home,Away,Score,Rozstrel")
 
 
 def records():
@@ -40,21 +40,21 @@ def test_the_command_lists_every_row_that_it_skips():
 
 
 def test_an_answer_about_a_decider_is_asked_for_and_remembered():
-    with pytest.raises(CommandError, match="--map decider='Karne'"):
+    with pytest.raises(CommandError, match="--map decider='Rozstrel'"):
         bring(CUP, "--create")
-    bring(CUP, "--create", "--map", "decider=Karne")
+    bring(CUP, "--create", "--map", "decider=Rozstrel")
     bring(CUP + "2024-01-03,Ada,Bo,0-0,2-4\n")
     assert records()["Bo"] == [2, 0, 1]
 
 
 @pytest.mark.parametrize("dates", [[], ["--map", "played_at="]])
 def test_draws_that_were_imported_without_their_decider_are_known_and_can_be_put_right(dates):
-    bring(CUP, "--create", "--map", "ignore=Karne", *dates)
-    again = bring(CUP, "--map", "decider=Karne", *dates)
+    bring(CUP, "--create", "--map", "ignore=Rozstrel", *dates)
+    again = bring(CUP, "--map", "decider=Rozstrel", *dates)
     assert "1 match was imported with another result" in again.err
     assert records()["Bo"] == [0, 1, 1]
 
-    bring(CUP, "--map", "decider=Karne", "--changed-rows", "replace", *dates)
+    bring(CUP, "--map", "decider=Rozstrel", "--changed-rows", "replace", *dates)
     assert records()["Bo"] == [1, 0, 1]
     assert "another result" not in bring(CUP).err
     assert len(table()) == 2

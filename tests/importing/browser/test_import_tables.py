@@ -11,7 +11,7 @@ pytestmark = pytest.mark.django_db(transaction=True)
 
 SHEET = """\
 Singles
-Date,Home,Away,Score,Karne
+Date,Home,Away,Score,Rozstrel
 2024-01-01,Ada,Bo,1-0,
 2024-01-02,Ada,Bo,1-1,3-4
 

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from league.importing.rules.sheets import BadRows, Question, parse_column_map
+from league.importing.rules.sheets import BadRows, Question, parse_answer
 from tests.importing.rules.invented import Invention
 
 
@@ -18,11 +18,7 @@ def finishing_orders(sheet):
 def answered(question):
     """The options that each of a question's choices stands for."""
     for choice in question.choices:
-        yield (
-            {"columns": parse_column_map(choice.splitlines())}
-            if question.option == "map"
-            else {question.option: choice}
-        )
+        yield ({"columns": parse_answer(choice)} if question.option == "map" else {question.option: choice})
 
 
 def questions_needed(read, data, truth, **given):
@@ -110,6 +106,10 @@ def sheet_of(header, row):
         ("Player 1,Player 2,Winner,Strokes 1,Strokes 2", "{a},{b},{w},{x_off},{y_off}"),
         ("Player 1,Player 2,Winner,Score 1,Score 2", "{a},{b},{w},{x_off},{y_off}"),
         ("Winner,Runner-up", "{w},{l}"),
+        ("First player,Second player,Winner", "{a},{b},{w}"),
+        ("p0,p1,result", "{a},{b},<1|-1>"),
+        ("Game,Player,Position,Won", "{n},{a},1,<yes|no>\n{n},{b},2,<no|yes>"),
+        ("Game,Attack,Defence,Goals", "{n},{a},{c},{x}\n{n},{b},{d},{y}"),
         ("Start,End,Home,Away,Score", "{day} 12:00,{day} 12:20,{a},{b},{x}-{y}"),
         ("Gra,Osoba,Punkty", "{n},{a},{x}\n{n},{b},{y}"),
         ("Game,Name,Score", "{n},{a},{x}\n{n},{b},{y}\n{n},{c},{x}\n{n},{d},{y}"),
@@ -143,6 +143,8 @@ def test_awkward_sheets_are_read_without_a_question(read, header, row):
         ("Thrower A,Thrower B,Left A,Left B", "{a},{b},<0|4{n}>,<6{n}|0>"),
         ("KartA,KartB,PosA,PosB", "{a},{b},<1|2>,<2|1>"),
         ("Away,Home,Score", "{a},{b},{x}-{y}"),
+        ("Pos 1,Pos 2,Pos 3,Pos 4,Score", "{a},{c},{b},{d},{x}-{y}"),
+        ("team0,team1,winner", "{a},{b},<0|1>"),
         ("Player 1,Player 2,Ally,Foe,Score", "{a},{b},{c},{d},{x}-{y}"),
         ("Un,Deux,Trois,Quatre,Combien", "{a},{club}x,{b},{club2}x,{x}-{y}"),
     ],

@@ -14,6 +14,7 @@ from league.importing.rules.sheets.sheet import (
     SkippedRow,
     Traits,
     Winner,
+    parse_answer,
     parse_column_map,
 )
 from league.importing.rules.sheets.similar import similar_names
@@ -37,6 +38,7 @@ __all__ = [
     "Traits",
     "Winner",
     "guard_formula",
+    "parse_answer",
     "parse_column_map",
     "read_sheet",
     "read_starting_ratings",

@@ -37,7 +37,9 @@ def unfold(table: Table) -> CrossTable | None:
     for column in range(len(table.header)):
         down = {name_key(cells[column]): cells[column] for cells in table.first_rows if cells[column].strip()}
         across = {index: down[key] for index, key in enumerate(map(name_key, table.header)) if key in down}
-        if len(across) >= 2 and column not in across:
+        # A column of winners has the same names too, but many times over.
+        is_listed_once = sum(bool(cells[column].strip()) for cells in table.first_rows) < 2 * len(down)
+        if len(across) >= 2 and column not in across and is_listed_once:
             meetings = _meetings(table, column, across)
             _check_names(list(across.values()))
             _check_no_column_is_left_out(table, across)

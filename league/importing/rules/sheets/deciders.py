@@ -161,13 +161,15 @@ class Survey:
             index for index in sorted(others) if any(_is_filled(row.cells, [index]) for row in draws)
         ]
         if asked:
-            raise self._question(asked, next(row for row in draws if _is_filled(row.cells, asked)))
+            raise self.question(asked, next(row for row in draws if _is_filled(row.cells, asked)))
         return decider if decider.units else None
 
-    def check_remarks(self, draw: Played) -> None:
+    def remark_in(self, cells: Cells) -> int | None:
+        """A column that was ruled out, and yet tells of a decider in this row."""
         for index in self.remarks:
-            if _remarks_on_a_decider(draw.cells[index]):
-                raise self._question([index], draw)
+            if not cells[index].isdecimal() and _remarks_on_a_decider(cells[index]):
+                return index
+        return None
 
     def _remarks_in(self, columns: list[int]) -> list[int]:
         decisive = (
@@ -281,7 +283,7 @@ class Survey:
         is_twin = sum(map(str.__ne__, *(words_of(fields.table.header[each]) for each in (left, right)))) <= 1
         return next(filter(None, orders), 0) if is_twin else 0
 
-    def _question(self, columns: list[int], example: Played) -> Question:
+    def question(self, columns: list[int], example: Played) -> Question:
         table = self.fields.table
         names = table.map_value(columns)
         message = _(

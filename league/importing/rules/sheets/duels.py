@@ -101,7 +101,8 @@ class Duel:
         fitting = [
             each
             for each in self.scores
-            if (each.weight >= KNOWN or not each.b)
+            if each.weight >= KNOWN
+            or (not each.b and (self._may_be_winners_first(each) or not 0 < self._fit(each, verdict) < 0.8))
             or self._fit(each, verdict) == 1
             or self._fit_reversed(each, verdict)
         ]
@@ -121,7 +122,14 @@ class Duel:
         if self.scores or self.verdicts:
             return
         # Its cells are then reported one by one, or are all still empty.
-        if column := next((each for each in self._others() if each.heading in (("score", ""), ("result", ""))), None):
+        if column := next(
+            (
+                each
+                for each in self._others()
+                if each.heading in (("score", ""), ("result", "")) and each.kind is not Kind.NUMBERS
+            ),
+            None,
+        ):
             yield self._reading(Scores([column], []), None, 0)
         elif self.sides.a != self.sides.b:
             for a, b in ((self.sides.a, self.sides.b), (self.sides.b, self.sides.a)):
@@ -171,6 +179,7 @@ class Duel:
         scored = [column for each in self.scores if each.b and each.weight >= KNOWN for column in each.columns]
         for column in sorted(self._others(), key=lambda each: each.heading.kind not in ("result", "outcome", "score")):
             may_code = column.kind is Kind.TEXT or (column.kind is Kind.NUMBERS and len({*column.figures}) <= 3)
+            may_code |= column.kind is Kind.NUMBERS and not self.scores and min(column.figures, default=0) < 0
             if (
                 column in scored
                 or names_a_decider(column.title)

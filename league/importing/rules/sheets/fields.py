@@ -141,7 +141,7 @@ class Fields:
 def _parse_sets(*cells: str) -> Tally:
     """The score is in other columns, so a cell that cannot be read here costs only its details."""
     with suppress(BadScore):
-        if any(map(looks_like_number, cells)):
+        if len(cells) % 2 == 0 and any(map(looks_like_number, cells)):
             return read_score_columns(cells[::2] + cells[1::2])
         return tally_in(" ".join(cells))
     return NO_SCORE

@@ -1,11 +1,12 @@
 """Read rows that have any number of sides."""
 
 from collections.abc import Sequence
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 
 from league.core.rules.names import name_key
 from league.core.rules.scores import places_of
 from league.importing.rules.likeness import Fingerprints
+from league.importing.rules.sheets.draft import share
 from league.importing.rules.sheets.errors import BadCell, BadRows
 from league.importing.rules.sheets.fields import CACHED_VALUES, Cells, Fields, Misfit
 from league.importing.rules.sheets.line_ups import ANY_SEPARATOR, NOBODY, LineUp
@@ -15,6 +16,11 @@ from league.importing.rules.sheets.sheet import Finish, Options, Reason, Result
 from league.importing.rules.sheets.vocabulary import VERDICTS, plain
 from ratings.events import MAX_SIDES, Score, places_from_scores
 from ratings.translation import gettext as _
+
+
+@lru_cache(CACHED_VALUES)
+def _finishes(places: tuple[int, ...], scores: tuple[Score | None, ...]) -> tuple[Finish, ...]:
+    return tuple(map(Finish, places, scores))
 
 
 class FreeForAllReader(Reader):
@@ -31,6 +37,17 @@ class FreeForAllReader(Reader):
         self._line_up = lru_cache(CACHED_VALUES)(fields.line_ups.read)
         self._number = lru_cache(CACHED_VALUES)(lambda cell: read_numbers([cell], self.table.scoring)[0])
         self._is_blank = cache(is_blank)
+
+    @cached_property
+    def _lists_losers(self) -> bool:
+        rows = self.table.first_rows
+        return (
+            share(
+                name_key(cells[self._winner[0]]) in map(name_key, ANY_SEPARATOR.split(cells[self._names[0]]))
+                for cells in rows
+            )
+            < 0.5
+        )
 
     def read_all(self) -> None:
         if any(len(each) not in (0, len(self._names)) for each in (self._scores, self._places)):
@@ -67,7 +84,7 @@ class FreeForAllReader(Reader):
             f"{each.key}\t{score}\t{place}" for each, score, place in zip(sides.values(), scores, places, strict=True)
         )
         fingerprint = self.fingerprints.take("\n".join([when, *keys, outcome_key]))
-        finishes = tuple(map(Finish, places, scores))
+        finishes = _finishes(tuple(places), tuple(scores))
         self.results.append(Result(row, played_at, has_time, line_ups, finishes, outcome, fingerprint))
 
     def _is_dated(self, cells: Cells) -> bool:
@@ -79,6 +96,8 @@ class FreeForAllReader(Reader):
             texts = ["" if self._is_blank(cells[index]) else self.table.header[index] for index in self._names]
         elif len(self._names) == 1:
             texts = ANY_SEPARATOR.split(cells[self._names[0]])
+            # A list of those whom the winner beat.
+            texts += [cells[index] for index in self._winner if self._lists_losers]
         else:
             texts = [cells[index] for index in self._names]
         sides = {}

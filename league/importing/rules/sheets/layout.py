@@ -5,7 +5,7 @@ organiser is shown a row and asked.
 """
 
 from dataclasses import replace
-from itertools import combinations
+from itertools import chain
 
 from league.core.rules.sports import Scoring
 from league.importing.rules.sheets.date_notation import (
@@ -19,9 +19,10 @@ from league.importing.rules.sheets.draft import Draft, Profile, Reading, share
 from league.importing.rules.sheets.duels import Duel
 from league.importing.rules.sheets.errors import Question, printable
 from league.importing.rules.sheets.headings import SCORE_KINDS
-from league.importing.rules.sheets.many_columns import MANY_FIELDS, find_many, look_like_places, scores_by_match
+from league.importing.rules.sheets.many_columns import MANY_FIELDS, find_many, scores_by_match
+from league.importing.rules.sheets.row_columns import in_step, look_like_places
 from league.importing.rules.sheets.scores import RACE_TIME
-from league.importing.rules.sheets.sheet import HIGHEST, LOWEST, Options
+from league.importing.rules.sheets.sheet import BETWEEN_PAIRS, HIGHEST, LOWEST, Options
 from league.importing.rules.sheets.side_columns import find_pools, find_sides
 from league.importing.rules.sheets.table import Table
 from league.importing.rules.sheets.vocabulary import NO, YES, plain
@@ -32,6 +33,12 @@ COLUMN_LIMITS = dict.fromkeys(("sides", "outcome", "draw", "neutral", "match", "
     "played_at": 3
 }
 SCORE_FIELDS = ("score_a", "score_b", "team_score", "entrant_scores", "points")
+GO_WITH = {
+    "ranking": ["entrant_scores"],
+    "entrants": ["entrant_scores", "place"],
+    "points": [],
+    "player": ["team_score", "place"],
+}
 MARGIN = 1
 """A reading that weighs this much less than the best is still its rival."""
 WIDEST_MARGIN = 6
@@ -57,6 +64,7 @@ def lay_out(table: Table, options: Options) -> Table:
 
     for field, columns in _choose(draft, _readings(draft)).fields.items():
         draft.fields.setdefault(field, list(columns))
+    _check_one_layout(draft)
     if draft["winner"] and draft["loser"] and not (draft["side_a"] or draft["sides"]):
         verdicts = [each for each in draft.headed("result", "outcome") if each.holds(looks_like_verdict)]
         draft.offer("draw", (draft.headed("draw") + verdicts)[:1])
@@ -74,6 +82,15 @@ def _column_called(draft: Draft, name: str) -> int:
     return index
 
 
+def _check_one_layout(draft: Draft) -> None:
+    layout = next((field for field in ("side_a", "sides", "loser", *MANY_FIELDS) if draft[field]), "")
+    strays = {*MANY_FIELDS, "entrant_scores", "team_score", "place"} - {layout, *GO_WITH.get(layout, ())}
+    strays |= {"score", "score_a", "score_b"} if layout in GO_WITH else set()
+    if stray := next((field for field in sorted(strays) if draft[field]), None):
+        problem = _("A sheet cannot have both %(one)s and %(other)s.") % {"one": layout, "other": stray}
+        raise draft.question(problem, f"--map {stray}=")
+
+
 def _readings(draft: Draft) -> list[Reading]:
     pools = find_pools(draft)
     is_duel = bool(draft["side_a"] or draft["side_b"] or draft["sides"] or (draft["winner"] and draft["loser"]))
@@ -84,13 +101,14 @@ def _readings(draft: Draft) -> list[Reading]:
         draft.columns[i]
         for each in readings
         for i in each.fields.get("entrant_scores", ())
-        if "entrants" in each.fields
+        if "entrants" in each.fields and each.is_sure
     ]
     found = [] if is_many else sorted(find_sides(draft, pools), key=lambda each: -each.weight)[:MAX_SIDES_WEIGHED]
     duels = [Duel(draft, sides, taken) for sides in found if sides.weight >= found[0].weight - WIDEST_MARGIN]
-    readings += [reading for duel in duels for reading in duel.readings()]
-    is_best = duels and duels[0].sides.is_sure and all(each.weight <= duels[0].sides.weight + 2 for each in readings)
-    if is_best and (column := duels[0].unread_code()):
+    of_duels = [duel.readings() for duel in duels]
+    readings += chain.from_iterable(of_duels)
+    is_best = duels and max(readings, key=lambda each: each.weight, default=None) in of_duels[0]
+    if is_best and duels[0].sides.is_sure and (column := duels[0].unread_code()):
         raise _which_code_wins(draft, duels[0], column)
     if readings:
         return sorted(readings, key=lambda each: -each.weight)
@@ -125,20 +143,19 @@ def _choose(draft: Draft, readings: list[Reading]) -> Reading:
         return best
 
     row = max(rows, key=lambda row: len({each.tell(row) for each in rivals} - {""}))
+    # An answer has to rule out the other readings' winner, or it would be asked about again.
+    verdicts = [field for field in ("winner", "loser") if any(field in each.fields for each in rivals)]
     choices, lines = {}, []
     for each in rivals:
-        # An answer has to rule out the other readings' winner, or it would be asked about again.
-        fields = {field: [] for other in rivals for field in ("winner", "loser") if field in other.fields} | {
-            **each.fields
-        }
+        fields = {**dict.fromkeys(verdicts, ()), **each.fields}
         answers = {field: draft.table.map_value(columns) for field, columns in fields.items()}
         label = f"{each.tell(row)} ({draft.quote(index for columns in each.fields.values() for index in columns)})"
-        choices["\n".join(f"{field}={names}" for field, names in answers.items())] = label
+        choices[BETWEEN_PAIRS.join(f"{field}={names}" for field, names in answers.items())] = label
         lines.append(f"{label}: " + " ".join(f"--map {field}='{names}'" for field, names in answers.items()))
     message = _("What happened in the row “%(row)s”? If it is none of these, say what each column holds.")
     message %= {"row": printable(", ".join(filter(str.strip, draft.rows[row])))}
     for field, columns in best.fields.items():
-        if all(each.fields.get(field) == columns for each in rivals):
+        if "score" in field and all(each.fields.get(field, columns) == columns for each in rivals):
             draft.fields.setdefault(field, list(columns))
     raise draft.as_table().question("\n".join([message, *lines]), "map", choices)
 
@@ -182,9 +199,9 @@ def _scoring(draft: Draft) -> Scoring:
         times=any(each.holds(RACE_TIME.fullmatch) for each in columns),
     )
     if shown and are_places and not draft["place"]:
-        draft.fields["place"] = draft.fields.pop(
-            "team_score" if draft["player"] else "entrant_scores", draft.fields.get("points", [])
-        )
+        # They are places, and no scores at all.
+        field = "team_score" if draft["player"] else "entrant_scores"
+        draft.fields["place"] = draft.fields.pop(field, []) or draft.fields["points"]
         return scoring
     return replace(scoring, lowest_wins=shown)
 
@@ -194,23 +211,14 @@ def _lowest_wins_among_many(draft: Draft, columns: list[Profile]) -> tuple[bool 
     if not columns:
         return False, False
     matches = scores_by_match(draft)
-    if draft["ranking"]:
-        matches = [[(score, place) for place, (score, _none) in enumerate(match, 1)] for match in matches]
-    lower = [
-        (a < b) == (first < second)
-        for match in matches
-        for (a, first), (b, second) in combinations(match, 2)
-        if first and second and first != second and a != b
-    ]
-    if lower:
+    if lower := in_step(matches):
         return len(lower) >= 3 and share(lower) >= 0.9, False
-    if columns[0].says(*SCORE_KINDS) or (
-        draft["player"]
-        and all(len(match) <= 2 for match in matches)
-        and (draft["team"] or columns[0].heading.kind == "result" or "team_score" in draft.options.columns)
-    ):
-        return False, False
-    return None, look_like_places([[score for score, _place in match] for match in matches])
+    are_places = look_like_places([score for score, _place in match] for match in matches)
+    is_duel = bool(draft["player"]) and (bool(draft["team"]) or all(len(match) <= 2 for match in matches))
+    is_called_so = columns[0].says(*SCORE_KINDS) or (
+        is_duel and not are_places and "team_score" in draft.options.columns
+    )
+    return (False, False) if is_called_so else (None, are_places)
 
 
 def _which_score_wins(draft: Draft, columns: list[Profile]) -> Question:

@@ -165,18 +165,17 @@ def _gather(table: Table, extras: list[int], errors: BadRows) -> list[Match]:
         if any(when) or number not in latest:
             latest[number] = matches.setdefault((number, when), Match(row, number, when))
         match = latest[number]
-        if problem := _fault_in(cell, table):
-            complain(*problem)
-        match.is_spoilt |= row in errors.rows
         if row != match.row:
             table.joined_rows.append(row)
-        side = match.sides.setdefault(name_key(cell("team") or player), Side())
+        label = name_key(cell("team") or player)
+        if problem := _fault_in(cell, table, match.sides.get(label)):
+            complain(*problem)
+            match.is_spoilt = True
+            continue
+        side = match.sides.setdefault(label, Side())
         side.players += [
             unguard_formula(cells[index].strip()) for index in table.fields["player"] if cells[index].strip()
         ]
-        if score and side.score and score.removesuffix(".0") != side.score.removesuffix(".0"):
-            complain("team_score", _("A teammate's row gives the side's score as %(score)s.") % {"score": side.score})
-            match.is_spoilt = True
         side.place = side.place or cell("place")
         side.score = side.score or score
         side.verdict = side.verdict or cell("winner")
@@ -186,13 +185,19 @@ def _gather(table: Table, extras: list[int], errors: BadRows) -> list[Match]:
     return list(matches.values())
 
 
-def _fault_in(cell: Callable[[str], str], table: Table) -> tuple[str, str] | None:
-    """The field of a player's row that is wrong, and why."""
+def _fault_in(cell: Callable[[str], str], table: Table, side: Side | None) -> tuple[str, str] | None:
+    """The field of a player's row that is wrong, and why. `side` is what earlier rows have said of their side."""
     if missing := next((name for name in ("team", "player") if name in table.fields and not cell(name)), ""):
         return missing, _("This cannot be empty.")
     if cell("place") and not read_place(cell("place")):
         return "place", _("This is not a place. Write it like 2.")
+    if side and "team" not in table.fields:
+        return "player", _("This player already has a row in this match. Give each match a number of its own.")
     score = cell("team_score")
+    if side and score and side.score and score.removesuffix(".0") != side.score.removesuffix(".0"):
+        return "team_score", _("A teammate's row gives the side's score as %(score)s.") % {"score": side.score}
+    if side and cell("place") and side.place and read_place(cell("place")) != read_place(side.place):
+        return "place", _("A teammate's row gives the side's place as %(place)s.") % {"place": side.place}
     try:
         if not (score.isdecimal() or WALKED_OVER.search(score) or RETIRED.search(score)):
             read_numbers([score], table.scoring)

@@ -78,7 +78,7 @@ def _read_rows(
     tables = [each for table in tables for each in _row_for_each_match(table, errors)]
     line_ups, dates = LineUps(tables, options, notes), Dates(tables, options, notes)
     kinds = [RowReader if table.fields.keys().isdisjoint(OF_MANY_SIDES) else FreeForAllReader for table in tables]
-    readers = [
+    readers: list[Reader] = [
         kind(Fields(table, line_ups, dates, notes), options, fingerprints, errors)
         for kind, table in zip(kinds, tables, strict=True)
     ]
@@ -97,7 +97,9 @@ def _row_for_each_match(table: Table, errors: BadRows) -> list[Table]:
 
 
 def _traits(tables: list[Table], results: list[Result]) -> Traits:
-    finishes = set(chain.from_iterable(ways := set(map(attrgetter("finishes"), results))))
+    every = list(map(attrgetter("finishes"), results))
+    ways = dict(zip(map(id, every), every, strict=True)).values()  # Rows share them, and hashing is slow.
+    finishes = list(chain.from_iterable(ways))
     first_sides = {_first_side(table) for table in tables}
     return Traits(
         lowest_wins=any(table.scoring.lowest_wins for table in tables),

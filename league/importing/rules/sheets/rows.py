@@ -25,6 +25,7 @@ from league.importing.rules.sheets.scores import Tally
 from league.importing.rules.sheets.sheet import Finish, Fixture, Options, Reason, Result, Winner
 from league.importing.rules.sheets.table import width_of
 from league.importing.rules.sheets.vocabulary import BYES
+from ratings.events import NO_DETAILS
 from ratings.state import build
 from ratings.translation import gettext as _
 
@@ -80,25 +81,31 @@ def without_mirror_images(results: list[Result]) -> list[Result]:
 
 
 @lru_cache(CACHED_VALUES)
-def finishes_of(tally: Tally, is_neutral: bool) -> tuple[Finish, ...]:
-    a, b, winner, details = tally.noting({"neutral": True}, {"neutral": True}) if is_neutral else tally
-    return Finish(1 + (winner is Winner.B), a, details[0]), Finish(1 + (winner is Winner.A), b, details[1])
+def _digest(tally: Tally) -> tuple[tuple[Finish, ...], str, bool]:
+    """How the sides finished, what a fingerprint holds of that, and whether their scores are level."""
+    a, b, winner, details = tally
+    finishes = Finish(1 + (winner is Winner.B), a, details[0]), Finish(1 + (winner is Winner.A), b, details[1])
+    if a == b == HALF:  # Fingerprints were first taken when this was a draw without a score.
+        a = b = None
+    return finishes, f"{a}\n{b}\n{winner!s}", a == b
 
 
+@lru_cache(CACHED_VALUES)
+def _on_neutral_ground(finishes: tuple[Finish, ...]) -> tuple[Finish, ...]:
+    return tuple(each._replace(details=(each.details or NO_DETAILS)._replace(neutral=True)) for each in finishes)
+
+
+@lru_cache(CACHED_VALUES)
 def with_sets(tally: Tally, sets: Tally) -> Tally:
     """The score with the details that other columns give, unless they tell another story."""
-    for each in (sets, sets.swapped):
+    if isinstance(sets.a, int) and isinstance(sets.b, int) and not any(sets.details) and sets[:2] != tally[:2]:
+        sets = Tally.of(score_sets([(sets.a, sets.b)], ANY_SPORT))
+    for each in (sets, sets.swapped) if any(sets.details) else ():
         # The set in which someone retired may count for nobody.
-        if (tally.a, tally.b) in ((each.a, each.b), sets_won(each.sets[:-1], ANY_SPORT)) and any(each.details):
-            is_decided = each.a == each.b and tally.leader is Winner.DRAW
-            if is_decided or each.leader is tally.leader or each.sets or each.leader is Winner.DRAW:
-                return tally._replace(leader=each.leader if is_decided else tally.leader, details=each.details)
-    if (
-        not any(sets.details)
-        and sets.figures
-        and (tally.a, tally.b) == sets_won([(int(sets.a or 0), int(sets.b or 0))], ANY_SPORT) != (sets.a, sets.b)
-    ):
-        return tally._replace(details=Tally.of(score_sets([(int(sets.a or 0), int(sets.b or 0))], ANY_SPORT)).details)
+        if tally[:2] == each[:2] or (each.sets and tally[:2] == sets_won(each.sets[:-1], ANY_SPORT)):
+            by_penalties = each.a == each.b and each.leader is not Winner.DRAW
+            if not by_penalties or tally.leader in (Winner.DRAW, each.leader):
+                return tally._replace(leader=each.leader if by_penalties else tally.leader, details=each.details)
     return tally
 
 
@@ -210,26 +217,36 @@ class RowReader(Reader):
                 raise Misfit(fields.b, _("%(name)s is on both sides.") % {"name": name})
         outcome, outcome_key = fields.outcome(cells)
         tally = self._settle(cells, a, b) if fields.names_a_winner else fields.score(cells)
-        score_a, score_b, winner, _details = tally
-        if winner is None:
+        if tally.leader is None:
             self._add_fixture(row, cells, a, b)
             return
-        played_at, has_time, _is_future, when = self._moment(cells)
-        if score_a == score_b == HALF:  # Fingerprints were first taken when this was a draw without a score.
-            score_a = score_b = None
-        fingerprint = self.fingerprints.take(
-            f"{when}\n{key_a}\n{key_b}\n{score_a}\n{score_b}\n{winner!s}\n{outcome_key}"
-        )
-        if self._has_sets:
-            tally = with_sets(tally, fields.sets(cells))
-        if score_a == score_b and (played := Played(cells, a, b, tally)).is_level:
-            tally = self._decide(played)
-            if self._may_have_had_a_decider or tally.leader is not winner:
-                self.decidable.append(fingerprint)
-        finishes = finishes_of(tally, self._has_neutral and fields.is_neutral(cells))
+        played_at, has_time, is_future, when = (self._moment if self._dates_carry_on else fields.moment)(cells)
+        if is_future:
+            raise Misfit(fields.when, _("This result is dated in the future."))
+        finishes, score_key, is_level = _digest(tally)
+        fingerprint = self.fingerprints.take(f"{when}\n{key_a}\n{key_b}\n{score_key}\n{outcome_key}")
+        if self._has_sets or (is_level and (self._may_have_had_a_decider or self._may_be_decided(cells))):
+            finishes = self._look_closer(Played(cells, a, b, tally), fingerprint)
+        if self._has_neutral and fields.is_neutral(cells):
+            finishes = _on_neutral_ground(finishes)
         self.results.append(
             build(Result, (row, played_at, has_time, (names_a, names_b), finishes, outcome, fingerprint))
         )
+
+    def _may_be_decided(self, cells: Cells) -> bool:
+        return bool(self.fields.shoot_out(cells)) or self._survey.remark_in(cells) is not None
+
+    def _look_closer(self, row: Played, fingerprint: int) -> tuple[Finish, ...]:
+        """What the other columns add is no part of a fingerprint."""
+        winner = row.score.leader
+        if self._has_sets:
+            row = row._replace(score=with_sets(row.score, self.fields.sets(row.cells)))
+        tally = row.score
+        if row.is_level:
+            tally = self._decide(row)
+            if self._may_have_had_a_decider or tally.leader is not winner:
+                self.decidable.append(fingerprint)
+        return _digest(tally)[0]
 
     def _judge(self, cells: Cells) -> Played | None:
         """A row's result before any decider, if it has one."""
@@ -247,8 +264,8 @@ class RowReader(Reader):
         if not found and (found := self.fields.shoot_out(row.cells)):
             return found if tally.leader in (Winner.DRAW, found.leader) else tally
         if not found:
-            if tally.leader is Winner.DRAW and self._survey.remarks:
-                self._survey.check_remarks(row)
+            if tally.leader is Winner.DRAW and (column := self._survey.remark_in(row.cells)) is not None:
+                raise self._survey.question([column], row)
             return tally
         winner = found.leader if tally.leader is Winner.DRAW else tally.leader
         agrees = winner is found.leader
@@ -260,7 +277,7 @@ class RowReader(Reader):
             )
         last = [(int(a), int(b)) for a, b in found.figures[-1:] if agrees]
         if last and tally.sets:
-            scored = score_sets(tally.sets + last, ANY_SPORT, tiebreaks_of(*finishes_of(tally, False)))
+            scored = score_sets(tally.sets + last, ANY_SPORT, tiebreaks_of(*_digest(tally)[0]))
             return Tally.of(scored)
         return Tally(tally.a + (winner is Winner.A), tally.b + (winner is Winner.B), winner)
 

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import combinations, groupby
+from itertools import combinations, groupby, pairwise
 
-from league.importing.rules.sheets.draft import Draft, FieldMap, Kind, Profile, indexes, share
+from league.importing.rules.sheets.draft import ROWS_TO_SHOW_A_HABIT, Draft, FieldMap, Kind, Profile, indexes, share
 from league.importing.rules.sheets.headings import OPPOSITES, REMARK, SCORE_KINDS, contrast, names_a_decider, order_of
 from league.importing.rules.sheets.scores import TIME_OF_DAY, WALKED_OVER, figures_in, looks_like_number
 from league.importing.rules.sheets.sheet import Winner
@@ -71,7 +71,8 @@ class Scores:
     def are_goals(self) -> bool:
         """Whether they start from nothing. If one side always has nothing, they may be what was left, as in darts."""
         lows = {min(pair) for row in self.figures for pair in row}
-        return self.is_a_race or (min(lows, default=1) == 0 and len(lows) > 1)
+        highs = {max(pair) for row in self.figures for pair in row}
+        return self.is_a_race or (min(lows, default=1) == 0 and (len(lows) > 1 or len(highs) == 1))
 
 
 def find_scores(draft: Draft, sides: Sides, taken: Sequence[Profile]) -> list[Scores]:
@@ -87,6 +88,9 @@ def find_scores(draft: Draft, sides: Sides, taken: Sequence[Profile]) -> list[Sc
         and each.heading.kind != "half_time"
         and not names_a_decider(REMARK.sub("", each.title))
     ]
+    # Partners may each have a copy of their side's score.
+    copies = [each for left, each in pairwise(columns) if left.cells == each.cells and len(each.counts) > 2]
+    columns = [each for each in columns if each not in copies or len(sides.a) == 1]
     found = [*_with_sets(_pairs(columns, sides)), *_with_sets(_cells(columns))]
     # A column that is mostly empty may hold penalties.
     filled = [sum(map(bool, each.figures)) for each in found]
@@ -132,9 +136,9 @@ def _pairs(columns: list[Profile], sides: Sides) -> list[Scores]:
         or (each.kind is Kind.EMPTY and (each.stem != each.words or (not each.title and each.index in merged)))
     ][:MAX_PAIRED_COLUMNS]
     found = [
-        pair
+        paired
         for (first, one), (second, other) in combinations(enumerate(numeric), 2)
-        if (pair := _pair(one, other, sides, are_neighbours=second == first + 1))
+        if (paired := _pair(one, other, sides, are_neighbours=second == first + 1))
     ]
     best: dict[Profile, float] = {}
     kept = []
@@ -167,8 +171,8 @@ def _pair(one: Profile, other: Profile, sides: Sides, *, are_neighbours: bool) -
     # Set 1 and Set 2 are not two sides, though Score 1 and Score 2 are.
     if kind == "set" and not (is_merged or one.words == other.words or one.heading.label != other.heading.label):
         return None
-    is_swapped = order < 0 if order else sides.is_b_first
-    pair = Scores(*([each] for each in (one, other)[:: -1 if is_swapped else 1]), is_linked=bool(link))
+    a, b = (other, one) if (order < 0 if order else sides.is_b_first) else (one, other)
+    pair = Scores([a], [b], is_linked=bool(link))
     is_known = kind in PAIR_WEIGHTS and (link or kind != "name") and (order or is_merged or one.words == other.words)
     if is_known and not (is_merged and kind != "set" and other.kind is not Kind.NUMBERS):
         return KNOWN + abs(link) + are_neighbours / 2, replace(pair, weight=PAIR_WEIGHTS[kind])
@@ -198,13 +202,18 @@ def _with_sets(units: list[Scores]) -> Iterator[Scores]:
         sets = _joined(run, run[0].weight + 2)
         are_apart = len({*sets.columns}) == len(sets.columns)
         if len(run) > 1 and are_apart and (sets.is_a_race or sets.a[0].title):
-            yield replace(sets, is_sure=sets.is_a_race)
+            yield replace(sets, is_sure=sets.is_a_race and all(map(_may_be_a_set, run)))
         else:
             yield from (each for each in run if any(each.figures))
     # First, Second and Third have nothing in common but their values.
-    races = [each for each in unknown if any(each.figures) and (each.is_a_race or sum(map(bool, each.figures)) < 3)]
+    races = [each for each in unknown if any(each.figures) and _may_be_a_set(each)]
     if len({each.a[0].stem for each in races}) > 1 and (sets := _joined(races, races[0].weight + 2)).is_a_race:
         yield replace(sets, is_sure=len({*sets.columns}) == len(sets.columns))
+
+
+def _may_be_a_set(scores: Scores) -> bool:
+    """A fifth set may have been played too seldom to tell."""
+    return scores.is_a_race or sum(map(bool, scores.figures)) < ROWS_TO_SHOW_A_HABIT
 
 
 def _joined(units: list[Scores], weight: float) -> Scores:

@@ -43,7 +43,9 @@ class Tally(NamedTuple):
     @classmethod
     def of(cls, scored: Sequence[Scored], scoring: Scoring = ANY_SPORT) -> "Tally":
         (a, of_a), (b, of_b) = scored
-        return cls(a, b, Winner.by_places(*places_of(scored, scoring)), (of_a, of_b))
+        is_plain = a != b and not scoring.lowest_wins
+        leader = (Winner.A if a > b else Winner.B) if is_plain else Winner.by_places(*places_of(scored, scoring))
+        return cls(a, b, leader, (of_a, of_b))
 
     @property
     def swapped(self) -> "Tally":
@@ -117,11 +119,15 @@ def read_score_columns(cells: Sequence[str], scoring: Scoring = ANY_SPORT) -> Ta
 
 def read_score_cells(cells: Sequence[str], scoring: Scoring = ANY_SPORT, *, as_sets: bool = False) -> Tally:
     """Cells that each hold both sides' points, for the match or for any number of sets."""
-    tallies = [_read_line(cell, position, scoring) for position, cell in enumerate(cells)]
-    played = [_as_typed(cell) for cell, tally in zip(cells, tallies, strict=True) if any(map(any, tally.figures))]
-    if played and (as_sets or len(cells) > 1):
-        return _parse(" ".join(played), 0, scoring, as_sets=True)
-    tally = next((each for each in tallies if each.leader), NO_SCORE)
+    if len(cells) > 1:
+        tallies = [_read_line(cell, position, scoring, False) for position, cell in enumerate(cells)]
+        played = [_as_typed(cell) for cell, tally in zip(cells, tallies, strict=True) if tally.a or tally.b]
+        if not played:
+            return next((each for each in tallies if each.leader), NO_SCORE)
+        cells, as_sets = [" ".join(played)], True
+    tally = _read_line(cells[0], 0, scoring, as_sets)
+    if as_sets or not tally.details[0]:
+        return tally
     # Among plain scores, 7-6(5) is one more of them.
     return Tally.of([(each, None) for each in tally.sets[0]], scoring) if len(tally.sets) == 1 else tally
 
@@ -178,22 +184,17 @@ def _as_typed(cell: str) -> str:
     return match[1] if (match := AS_A_TIME.fullmatch(text)) else text
 
 
-def _read_line(cell: str, position: int, scoring: Scoring) -> Tally:
-    text = _as_typed(cell)
-    if is_blank(text):
-        return NO_SCORE
-    if not tally_in(cell).leader and _became_a_date(text):
-        message = _("A spreadsheet seems to have turned this score into a date. Format it as text and retype it.")
-        raise BadScore(message, position)
-    return _parse(text, position, scoring, as_sets=False)
-
-
-def _parse(text: str, position: int, scoring: Scoring, *, as_sets: bool) -> Tally:
+@lru_cache(4096)
+def _read_line(cell: str, position: int, scoring: Scoring, as_sets: bool) -> Tally:
     """The sport has no say in what is a set, or rows would get other fingerprints when it is changed."""
+    text = _as_typed(cell)
     try:
         return Tally.of(parse_line(text, as_sets=as_sets, bare_shoot_out=False), scoring)
     except Refused as refusal:
-        raise BadScore(str(refusal), position) from refusal
+        if is_blank(text):
+            return NO_SCORE
+        as_a_date = _("A spreadsheet seems to have turned this score into a date. Format it as text and retype it.")
+        raise BadScore(as_a_date if _became_a_date(text) else str(refusal), position) from refusal
 
 
 def _became_a_date(text: str) -> bool:

@@ -21,6 +21,7 @@ OF_MANY_SIDES = ("ranking", "entrants", "entrant_scores", "points", "place")
 OF_A_PLAYER = ("match", "team", "player", "team_score")
 FIELDS = (*OF_A_MATCH, "sets", "decider", "outcome", "neutral", *OF_MANY_SIDES, *OF_A_PLAYER, "ignore")
 HIGHEST, LOWEST = "highest", "lowest"
+BETWEEN_PAIRS = "; "
 MAX_QUOTED_ROWS = 100
 MAX_LISTED_RUNS = 200
 WALKOVER = "W/O"
@@ -63,6 +64,11 @@ def parse_column_map(pairs: Iterable[str]) -> dict[str, list[str]]:
             raise Refused(_("--map takes FIELD=COLUMN, such as side_a=Home, not “%(pair)s”.") % {"pair": pair})
         columns.setdefault(name.strip(), []).extend(filter(None, map(str.strip, headings.split(","))))
     return columns
+
+
+def parse_answer(answer: str) -> dict[str, list[str]]:
+    """An answer to a question about columns, which may map several fields at once."""
+    return parse_column_map(filter(None, answer.split(BETWEEN_PAIRS)))
 
 
 class Winner(StrEnum):

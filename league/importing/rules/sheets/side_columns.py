@@ -10,6 +10,7 @@ from league.core.rules.names import name_key
 from league.importing.rules.sheets.draft import ROWS_TO_SHOW_A_HABIT, Draft, FieldMap, Kind, Profile, indexes, share
 from league.importing.rules.sheets.headings import FIRST_NUMBER, NAME_KINDS, OPPOSITES, SCORE_KINDS, Marks, contrast
 from league.importing.rules.sheets.line_ups import ANY_SEPARATOR, NOBODY, LineUp
+from league.importing.rules.sheets.scores import looks_like_number
 from league.importing.rules.sheets.table import VERSUS, two_sides_in
 from league.importing.rules.sheets.vocabulary import COLOURS, HEADING_WORDS, NO, VERDICTS, YES, plain
 
@@ -77,6 +78,15 @@ def find_pools(draft: Draft) -> list[Pool]:
             group.append(column)
         elif column.counts or classes[column]:
             groups.append([column])
+    # Team and Opponent, or Winner and Opponent, are headed unlike each other.
+    alone = [group for group in groups if len(group) == 1 and classes[group[0]][:1] in (("player",), ("team",))]
+    for (one, *_), (other, *_) in combinations(sorted(alone, key=lambda group: classes[group[0]][1]), 2):
+        is_opposed = "opponent" in one.marks | other.marks or any(
+            {*pair} == {one.heading.label, other.heading.label} for pair in OPPOSITES
+        )
+        if (is_opposed or _draws_on(other, [one])) and one.repeats([other]) < 0.2:
+            groups.append([one, other])
+            break
     pools = [_weigh_pool(draft, group, classes[group[0]], texts) for group in groups if len(group) > 1]
     return [pool for pool in pools if pool]
 
@@ -122,7 +132,7 @@ def _class_of(column: Profile, texts: list[Profile]) -> tuple[str, ...]:
     if kind not in NAME_KINDS:
         return ()
     # Numbers headed only Red may well be Red's goals.
-    if column.kind is Kind.NUMBERS and (kind == "name" or any(each.heading.label == label for each in texts)):
+    if column.share(looks_like_number) > 0.8 and (kind == "name" or any(each.heading.label == label for each in texts)):
         kind = "number"
     what = kind if kind in ("team", "number") else "player"
     return what, "result" if label in ("winner", "loser") else "", "" if column.title else "merged"
@@ -166,9 +176,18 @@ def _weigh_pool(draft: Draft, group: list[Profile], headed: tuple[str, ...], tex
     seen = Counter(value for each in group for value in each.figures)
     is_a_target = max(seen.values(), default=0) >= 0.9 * len(draft.rows) and len(group) == 2
     behaves = len(draft.rows) >= ROWS_TO_SHOW_A_HABIT and len(seen) <= seen.total() / 2 and not is_a_target
-    if not (behaves or headed):
+    if not headed and (not behaves or are_unrelated(group)):
         return None
     return Pool(columns, weight - 3, is_sure=bool(what) or len(texts) < 2)
+
+
+def are_unrelated(columns: Sequence[Profile]) -> bool:
+    """Whether their headings are as unlike each other as people's names."""
+    words = Counter(word for each in columns for word in {*each.words})
+    are_names = all(
+        len(each.title) > 1 and SIDE_WORDS.isdisjoint(each.words) and each.stem == each.words for each in columns
+    )
+    return are_names and max(words.values(), default=0) < len(columns) / 2 + 1
 
 
 def _splits(draft: Draft, pool: Pool) -> Iterator[Sides]:
@@ -191,7 +210,7 @@ def _splits(draft: Draft, pool: Pool) -> Iterator[Sides]:
 
 def _weigh_split(draft: Draft, pool: Pool, sides: Sides) -> Sides | None:
     a, b, used = sides.a, sides.b, sides.a + sides.b
-    are_partners = {all(each.heading.kind == "partner" for each in side) for side in (a, b)}
+    are_partners = {all(each.says("partner") for each in side) for side in (a, b)}
     is_one_side = len({each.heading.label for each in used}) == 1 and a[0].heading.label
     if (
         are_partners == {True, False}
@@ -204,6 +223,7 @@ def _weigh_split(draft: Draft, pool: Pool, sides: Sides) -> Sides | None:
     # In Ada, Bo, 10, 7, Cy, Di the score parts the sides.
     between = draft.columns[a[-1].index + 1 : b[0].index]
     is_parted = b[-1].index - a[0].index + 1 == len(used) + len(between)
+    is_parted &= len({each.heading.kind for each in used}) == 1
     if (
         not strength
         and is_in_blocks
@@ -216,15 +236,12 @@ def _weigh_split(draft: Draft, pool: Pool, sides: Sides) -> Sides | None:
     # One more column of players may be the referee's, but two more may be partners, and Player 3 surely played.
     rest = [each for each in pool.columns if each not in used and each.counts and each.repeats(used) < 0.5]
     stems = {each.stem for each in used}
-    is_short = len(rest) > 1 or any(each.stem in stems and not _is_plain(each) for each in rest)
-    is_short |= any(each.heading.kind == "partner" for each in rest)
+    if any(each.stem in stems and each.stem != each.words for each in rest):
+        return None
+    is_short = len(rest) > 1 or any(each.heading.kind == "partner" for each in rest)
     weight = pool.weight + 3 + strength + is_in_blocks - (6 if is_short else len(rest) / 2)
     is_clear = strength + is_in_blocks >= 4 or len(pool.columns) == 2
     return replace(sides, weight=weight, is_sure=pool.is_sure and is_clear and not is_short)
-
-
-def _is_plain(column: Profile) -> bool:
-    return column.heading.kind in NAME_KINDS and not column.heading.label
 
 
 def _strength(sides: Sides) -> float:

@@ -155,7 +155,7 @@ class Table:
 
     def map_value(self, columns: Iterable[int]) -> str:
         """These columns as `--map` takes them, without the marks that would end a name or a quotation."""
-        return ",".join(re.sub(r"[,.']", "", self.headings[index]) for index in columns)
+        return ",".join(re.sub(r"[,.;']", "", self.headings[index]) for index in columns)
 
     def question(self, message: str, option: str, choices: Mapping[str, str] | None = None) -> Question:
         return Question(message, option=option, choices=choices or {}, columns=self.columns, sample=self.sample)

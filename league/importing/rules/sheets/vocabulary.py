@@ -98,10 +98,12 @@ PLACE_WORDS |= {"plaats", "positie", "puesto", "posicion", "lugar", "miejsce", "
 PLACE_WORDS |= {"first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "last", "runner"}
 PLACE_WORDS |= {"erster", "zweiter", "dritter", "vierter", "premier", "deuxieme", "troisieme", "quatrieme"}
 PLACE_WORDS |= {"eerste", "tweede", "derde", "vierde", "primero", "segundo", "tercero", "cuarto"}
+PLACE_WORDS |= {"gold", "silver", "bronze"}
 ASIDES = {"elo", "rating", "mmr", "wertung", "ranking", "delta", "change", "odds", "seed", "age", "nr", "no", "round"}
 ASIDES |= {"runde", "ronde", "ronda", "runda", "week", "season", "duration", "dauer", "minutes", "table", "court"}
 ASIDES |= {"note", "notes", "comment", "comments", "kommentar", "commentaire", "comentario", "opmerking", "uwagi"}
 ASIDES |= {"venue", "location", "referee", "colour", "color", "farbe", "couleur", "kleur", "kolor", "seat", "count"}
+ASIDES |= {"ht", "half", "halftime", "halbzeit"}
 
 # What a cell can say about who won. A win or a loss is side A's.
 WON_OR_LOST = _meanings(

@@ -1,11 +1,12 @@
 """Who won, according to a winner or result column."""
 
+import re
 from collections.abc import Iterable
 from functools import cached_property
 
 from league.core.rules.names import name_key
 from league.importing.rules.sheets.errors import BadCell
-from league.importing.rules.sheets.headings import contrast, marks_of, order_of, read_heading, words_of
+from league.importing.rules.sheets.headings import Marks, contrast, marks_of, order_of, read_heading, words_of
 from league.importing.rules.sheets.line_ups import ANY_SEPARATOR, LineUp
 from league.importing.rules.sheets.scores import is_blank
 from league.importing.rules.sheets.sheet import Winner
@@ -14,6 +15,7 @@ from league.importing.rules.sheets.vocabulary import HEADING_WORDS, INITIALS, NO
 from league.infra.text import unguard_formula
 from ratings.translation import gettext as _
 
+MARGIN = re.compile(r"[-+]?\d{1,9}")
 HALVES = {"0.5", "0,5", ".5", "½"}
 POINTS_FOR_A = {"1-0": "a", "0-1": "b", "½-½": "draw", "=": "draw"} | dict.fromkeys(HALVES, "draw")
 
@@ -49,36 +51,42 @@ class Winners:
         """What each value in the column means. The meaning of A or 0 depends on the column's other values."""
         header = self.table.header
         used = {_word(value) for value in set(self.table.values(*self.columns))} - {""}
-        verdicts = VERDICTS | POINTS_FOR_A
         marks = contrast(*([marks_of(header[index]) for index in side if header[index]] for side in self.table.sides))
-        for side, columns, own in zip("ab", self.table.sides, marks, strict=True):
-            words = {plain(header[columns[0]]), read_heading(header[columns[0]]).label, *own}
-            verdicts |= {word: side for word in words if len(word) > 1}
-            if "away" in own and "b" not in used:
-                verdicts["a"] = side
-        # R and B may stand for the headings Red and Blue, and Red and Blue for the headings R1 and B1.
-        codes = sorted(word for word in used if verdicts.get(word) != "draw")
-        if len(codes) == 2 and (order := order_of([{each} for each in codes], marks)):
-            verdicts |= dict(zip(codes, "ab" if order > 0 else "ba", strict=True))
-        if "h" in used:
-            verdicts["a"] = "b"
-        verdicts |= next(
-            (codes for codes in INITIALS if len(used) > 1 and used <= codes.keys() and not used <= verdicts.keys()), {}
-        )
-        if "2" in used:
-            verdicts["0"] = "draw"
-        elif used & HALVES or used == {"0", "1"}:
-            verdicts["0"] = "b"
+        verdicts = VERDICTS | POINTS_FOR_A | _numbers(used) | self._by_headings(used, marks)
+        if len(used) > 1 and not used <= verdicts.keys():
+            verdicts |= next((codes for codes in INITIALS if used <= codes.keys()), {})
         heading = header[self.columns[0]] if self.columns else ""
         if read_heading(heading).kind == "a_won":
             verdicts |= dict.fromkeys(YES, "a") | dict.fromkeys(NO, "b")
         elif used <= YES | NO and ("won" in words_of(heading) or not used <= {"0", "1"}):
-            is_of_b = marks_of(heading) & marks[1] and not marks_of(heading) & marks[0]
-            verdicts |= dict.fromkeys(YES, "b" if is_of_b else "a") | dict.fromkeys(NO, "a" if is_of_b else "b")
+            yes, no = "ba" if marks_of(heading) & marks[1] and not marks_of(heading) & marks[0] else "ab"
+            verdicts |= dict.fromkeys(YES, yes) | dict.fromkeys(NO, no)
         if self.first_won in used:
             others = {word for word in used if verdicts.get(word) != "draw"} - {self.first_won}
             verdicts |= dict.fromkeys(others if len(others) == 1 else (), "b") | {self.first_won: "a"}
         return verdicts
+
+    def _by_headings(self, used: set[str], marks: tuple[Marks, Marks]) -> dict[str, str]:
+        """The values that stand for a side's heading."""
+        verdicts: dict[str, str] = {}
+        for side, columns, own in zip("ab", self.table.sides, marks, strict=True):
+            heading = self.table.header[columns[0]]
+            verdicts |= {word: side for word in (plain(heading), read_heading(heading).label, *own) if len(word) > 1}
+            if "away" in own and "b" not in used:
+                verdicts["a"] = side
+        # R and B may stand for the headings Red and Blue, and Red and Blue for the headings R1 and B1.
+        codes = sorted(word for word in used if VERDICTS.get(word) != "draw")
+        if len(codes) == 2 and (order := order_of([{each} for each in codes], marks)):
+            verdicts |= dict(zip(codes, "ab" if order > 0 else "ba", strict=True))
+        return verdicts | ({"a": "b"} if "h" in used else {})
+
+
+def _numbers(used: set[str]) -> dict[str, str]:
+    """Side A's margin, or the winner's number, or side A's points."""
+    margins = {word: int(word) for word in used if MARGIN.fullmatch(word)}
+    if min(margins.values(), default=0) < 0:
+        return {word: Winner.by_places(0, margin) for word, margin in margins.items()}
+    return {"0": "draw"} if "2" in used else {"0": "b"} if used & HALVES or used == {"0", "1"} else {}
 
 
 def looks_like_verdict(text: str) -> bool:
@@ -86,4 +94,5 @@ def looks_like_verdict(text: str) -> bool:
 
 
 def _word(text: str) -> str:
-    return text if text in POINTS_FOR_A else plain(text.removesuffix(".0"))
+    text = text.removesuffix(".0")
+    return text if text in POINTS_FOR_A or MARGIN.fullmatch(text) else plain(text)
