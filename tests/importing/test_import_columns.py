@@ -9,7 +9,7 @@ from tests.importing.test_import_answers import finish
 from tests.importing.test_wizard import upload
 
 
-@pytest.mark.parametrize(("answer", "record"), [("decider=Karne", [1, 0, 1]), ("ignore=Karne", [0, 1, 1])])
+@pytest.mark.parametrize(("answer", "record"), [("decider=Rozstrel", [1, 0, 1]), ("ignore=Rozstrel", [0, 1, 1])])
 def test_a_column_beside_level_scores_is_asked_about(admin, answer, record):
     asked = upload(admin, CUP)
     assert "Does that say who won?" in asked.text
@@ -26,13 +26,13 @@ def test_choosing_the_other_columns_does_not_answer_for_it(admin):
 
 
 def test_a_decider_that_was_recognised_can_be_ignored(admin):
-    finish(upload(admin, CUP.replace("Karne", "Pens")).press(column_4=""))
+    finish(upload(admin, CUP.replace("Rozstrel", "Pens")).press(column_4=""))
     assert records()["Bo"] == [0, 1, 1]
 
 
 def test_draws_that_were_imported_earlier_can_be_put_right(admin):
     bring(CUP.replace("3-4", ""), "--create")
-    finish(upload(admin, CUP.replace("Karne", "Pens"), named()).press(old_rows="correct"))
+    finish(upload(admin, CUP.replace("Rozstrel", "Pens"), named()).press(old_rows="correct"))
     assert records()["Bo"] == [1, 0, 1]
 
 

@@ -11,7 +11,7 @@ from django.utils.translation import gettext_lazy as _
 from league.core.forms.fields import NameInput
 from league.core.rules.names import MAX_NAME_LENGTH, name_key
 from league.importing.rules.report import NONE, Asked, Choices, Report, row_numbers
-from league.importing.rules.sheets import FIELDS, parse_column_map
+from league.importing.rules.sheets import FIELDS, parse_answer
 
 SOME = "some"
 SHEET_NAME = NameInput({"list": "sheet-names"})
@@ -96,6 +96,8 @@ class ColumnsForm(forms.Form):
         self.asked = obstacle.option if obstacle and obstacle.option in self.QUESTIONS else ""
         if obstacle and obstacle.answers and self.asked:
             self._ask(self.asked, obstacle.answers)
+            # A question about columns can also be answered by choosing what each one holds.
+            self.fields[self.asked].required = self.asked != "map"
         self.answered = [each for each in report.questions if each.answer and each.option != self.asked]
         for each in self.answered:
             self._ask(each.option, each.answers, each.answer)
@@ -182,7 +184,7 @@ class ColumnsForm(forms.Form):
         answers |= {
             each.option: answer for each in self.answered if (answer := self.cleaned_data[each.option]) != each.answer
         }
-        mapped = parse_column_map(answers.pop("map", "").splitlines())
+        mapped = parse_answer(answers.pop("map", "") or "")
         choices = replace(self.choices, **answers)
         if (choices.worksheet, choices.encoding) != (self.choices.worksheet, self.choices.encoding):
             return replace(choices, columns={}, same={}, rematches=None, bad_rows=None, competition_column=None)
