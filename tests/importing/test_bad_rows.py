@@ -128,3 +128,12 @@ def test_anonymising_erases_the_rows_text_and_the_sheet_still_adds_nothing(admin
     assert "quill" not in repr(contents()).lower()
     assert "Added 0 results" in bring(sheet(*GOOD, *BAD), "--changed-rows=replace").out
     assert named().match_count == 11
+
+
+def test_skipping_one_players_row_leaves_out_the_whole_match():
+    rows = [
+        f"2024-01-1{game},{game},{name},{game + 7 * index}" for game in range(3, 9) for index, name in enumerate("ABC")
+    ]
+    rows[2] = "2024-01-13,3,C,lots"
+    bring(sheet(*rows, header="Date,Match,Player,Points"), "--create", "--bad-rows=skip")
+    assert [len(match.sides) for match in Match.objects.all()] == [3] * 5
