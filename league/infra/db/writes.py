@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime
+from itertools import chain, groupby
 from typing import Any
 
 from django.db import connection
@@ -14,6 +15,8 @@ Row = Sequence[Any]
 
 # Below this, the extra round trips of a bulk write cost more than it saves.
 BULK_FROM_ROWS = 50
+# Older versions of SQLite allow 999 in a statement.
+MOST_PARAMETERS = 600
 
 
 def adapt_time(moment: datetime) -> object:
@@ -36,9 +39,8 @@ def reserve_ids(model: type[Model], count: int) -> Sequence[int]:
 def insert(model: type[Model], fields: Sequence[str], rows: Sequence[Row]) -> None:
     if _is_bulk_on_postgresql(rows):
         _copy(model, fields, rows)
-    elif rows:
-        with connection.cursor() as cursor:
-            cursor.executemany(_insert_sql(model, fields), rows)
+    else:
+        _insert_values(model, fields, rows)
 
 
 def replace(model: type[Model], fields: Sequence[str], rows: Sequence[Row]) -> None:
@@ -54,9 +56,8 @@ def replace(model: type[Model], fields: Sequence[str], rows: Sequence[Row]) -> N
             # The driver pipelines these, so the server writes one batch while the next is being packed.
             by_column: Any = (list(map(list, zip(*batch, strict=True))) for batch in batches(rows, 2000))
             cursor.executemany(statement, by_column)
-    elif rows:
-        with connection.cursor() as cursor:
-            cursor.executemany(f"{_insert_sql(model, fields)} {on_conflict}", rows)
+    else:
+        _insert_values(model, fields, rows, on_conflict)
 
 
 def refresh_statistics(*models: type[Model]) -> None:
@@ -77,10 +78,14 @@ def _copy(model: type[Model], fields: Sequence[str], rows: Iterable[Row]) -> Non
             copy.write_row(row)
 
 
-def _insert_sql(model: type[Model], fields: Sequence[str]) -> str:
-    return (
-        f"INSERT INTO {_table(model)} ({', '.join(_columns(model, fields))}) VALUES ({', '.join(['%s'] * len(fields))})"
-    )
+def _insert_values(model: type[Model], fields: Sequence[str], rows: Sequence[Row], ending: str = "") -> None:
+    """A statement for each batch takes a third less time than one for each row."""
+    start = f"INSERT INTO {_table(model)} ({', '.join(_columns(model, fields))}) VALUES"
+    gaps = f"({', '.join(['%s'] * len(fields))})"
+    for size, alike in groupby(batches(rows, MOST_PARAMETERS // len(fields)), len):
+        with connection.cursor() as cursor:
+            values: Any = (list(chain.from_iterable(batch)) for batch in alike)
+            cursor.executemany(f"{start} {', '.join([gaps] * size)} {ending}", values)
 
 
 def _table(model: type[Model]) -> str:

@@ -5,7 +5,8 @@ from django.utils.translation import gettext as _
 from league.core.views.wording import shared
 from league.core.views.wording.shared import Case, Section, Step, percent, say, signed
 from ratings.events import DRAW, WIN
-from ratings.systems.skill import FLOOR, Skill, Working
+from ratings.systems.skill import Skill, Working
+from ratings.systems.skill_filter import FLOOR
 
 
 def steps(system: Skill, case: Case, working: Working) -> Iterator[Step]:
