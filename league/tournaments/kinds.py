@@ -14,7 +14,7 @@ from league.tournaments.forms.settings import BestOfField, PlacePointsField, Tie
 from league.tournaments.models import Entrant, FinalPlace, Fixture, PlayOff
 from league.tournaments.queries.placings import COLUMNS, PER_MATCH, Placings, tournament_differences
 from league.tournaments.queries.rounds import FixtureName, fixture_names
-from league.tournaments.queries.state import ChangeWithRulings, Tournament
+from league.tournaments.queries.state import Tournament
 
 LEADERS_OF_A_GROUP = 3
 
@@ -34,13 +34,7 @@ class Tournaments(Kind):
         return Placings(Tournament(competition, until=until, provisional=with_reported), search)
 
     def standings_after(self, change: Change) -> tuple[Placings, list[int]]:
-        after = Tournament(
-            change.competition,
-            ruleset=change.ruleset,
-            events=change.events,
-            rulings=change.rulings if isinstance(change, ChangeWithRulings) else None,
-            relabelled=change.relabelled,
-        )
+        after = Tournament.after(change)
         return Placings(after), [game.id for game in after.undone]
 
     def leaders(self, competition: Competition, count: int) -> list[Row]:

@@ -134,16 +134,31 @@ class Ruling(models.Model):
         FORFEIT_REST = "forfeit_rest", _("Withdrew, and forfeits the rest")
         LOT = "lot", _("Drawing of lots")
         BYE = "bye", _("Bye")
+        REST = "rest", _("Rest")
+        ABSENT = "absent", _("Absent")
+        LATE = "late", _("Entered late")
+        REPLACED = "replaced", _("Gave their place to someone else")
+        STAND_IN = "stand_in", _("Took someone else's place")
 
-    WITHDRAWALS = (Kind.ANNUL, Kind.FORFEIT_REST)
+    class Worth(models.TextChoices):
+        NOTHING = "nothing", _("No points")
+        DRAW = "draw", _("The points for a draw")
+        WIN = "win", _("The points for a win")
+
+    WITHDRAWALS = (Kind.ANNUL, Kind.FORFEIT_REST, Kind.REPLACED)
+    ARRIVALS = (Kind.LATE, Kind.STAND_IN)
+    # These come and go with their round, and are not an organiser's decisions.
+    OF_THE_DRAW = (Kind.BYE, Kind.REST)
 
     competition = models.ForeignKey(Competition, models.CASCADE, related_name="rulings")
     player = models.ForeignKey(Player, models.PROTECT, verbose_name=_("who"), related_name="rulings")
     kind = models.CharField(max_length=20, choices=Kind)
-    # The lots of one drawing share it.
+    # The lots of one drawing share it, as do the two halves of a replacement.
     at = models.DateTimeField(_("when"), default=timezone.now)
-    # The points deducted, the position drawn, or the round of the bye.
+    # The points deducted, the position drawn, the round that is sat out, or how many rounds an arrival has missed.
     number = models.PositiveSmallIntegerField(default=0)
+    # What each missed round earns.
+    worth = models.CharField(max_length=10, choices=Worth, default=Worth.NOTHING)
     # Public, unlike every other reason.
     reason = models.CharField(_("public reason"), max_length=200, blank=True)
 
@@ -155,13 +170,19 @@ class Ruling(models.Model):
         constraints = [
             models.UniqueConstraint(
                 fields=["competition", "player"],
-                condition=models.Q(kind__in=["annul", "forfeit_rest"]),
+                condition=models.Q(kind__in=["annul", "forfeit_rest", "replaced"]),
                 name="entrant_withdraws_once",
             )
         ]
 
     def __str__(self) -> str:
         return f"{self.player}: {self.get_kind_display()}"
+
+    @property
+    def missed_rounds(self) -> range:
+        if self.kind == self.Kind.ABSENT:
+            return range(self.number, self.number + 1)
+        return range(1, self.number + 1 if self.kind in self.ARRIVALS else 1)
 
 
 class Total(models.Model):

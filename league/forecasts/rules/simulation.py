@@ -84,7 +84,7 @@ class RestOfKnockout:
 
     @property
     def aims(self) -> list[Aim]:
-        return [(Goal.TITLE, entrant) for entrant in self.bracket.seeds]
+        return [(Goal.TITLE, entrant) for entrant in self.bracket.entrants]
 
     def settled(self) -> dict[Aim, bool]:
         ties, places = self.bracket.ties.values(), self.bracket.places

@@ -1,6 +1,6 @@
 """A tournament's matches, each with its place in the programme."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
@@ -109,10 +109,11 @@ class Knockout:
         games: Sequence[Game],
         counts: Callable[[Game], bool],
         withdrawn: Sequence[int],
+        stand_ins: Mapping[int, int],
     ) -> None:
         decisions = {game.node: _decision(game) for game in games if counts(game)}
         reported = {game.node: game.player_ids for game in games if game.status in Event.UNSETTLED}
-        self.bracket = Bracket(seeds, settings, decisions, withdrawn, reported)
+        self.bracket = Bracket(seeds, settings, decisions, withdrawn, reported, stand_ins=stand_ins)
         self.lapsed = [game for game in games if not self._has_its_place(game)]
         """Matches between entrants who no longer meet there."""
         self.undone = [game for game in self.lapsed if not game.is_scheduled]

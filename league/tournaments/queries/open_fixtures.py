@@ -21,11 +21,13 @@ def takes_only_fixtures(competition: Competition) -> bool:
 
 
 def open_fixtures(competition: Competition, players: Collection[int] | None = None, typed: str = "") -> QuerySet[Match]:
-    """Soonest first, without those that a withdrawal forfeits: everyone's, or those of some players or of a name."""
+    """Soonest first, without those that are forfeited: everyone's, or those of some players or of a name."""
     playing = Participant.objects.filter(event=OuterRef("pk"))
     withdrawn = competition.rulings.filter(kind__in=Ruling.WITHDRAWALS).values("player")
     found = Match.objects.filter(Event.pending(Event.Status.SCHEDULED), competition=competition)
     found = found.exclude(Exists(playing.filter(player__in=withdrawn)))
+    absent = competition.rulings.filter(kind=Ruling.Kind.ABSENT, number=OuterRef("fixture__round"))
+    found = found.exclude(Exists(absent.filter(player__participations__event=OuterRef("pk"))))
     if players is not None:
         found = found.filter(Exists(playing.filter(player__in=players)))
     if typed:
@@ -40,7 +42,7 @@ def has_matches(competition: Competition) -> bool:
 
 
 def is_played_out(competition: Competition) -> bool:
-    """Whether every match so far has a final result, or is forfeited by a withdrawal."""
+    """Whether every match so far has a final result, or is forfeited by a withdrawal or an absence."""
     return not (
         open_fixtures(competition).exists() or competition.events.filter(Event.pending(*Event.UNSETTLED)).exists()
     )

@@ -84,7 +84,7 @@ def _placing(tournament: Tournament, line: tables.Row, group: str) -> Placing:
     points = cast(int, line.points)
     state = State(points, points, played=line.tally.played, won=line.tally.won, drawn=line.tally.drawn)
     player = tournament.players[line.entrant]
-    still_in = bool(tournament.nodes) and player.pk not in tournament.knockout.bracket.places
+    still_in = bool(tournament.nodes and line.rank) and player.pk not in tournament.knockout.bracket.places
     unranked: Literal["", "placement"] = "placement" if line.matches_short else ""
     return Placing(
         player, state, points, None, unranked, None, None, line.rank, line=line, group=group, still_in=still_in
@@ -98,7 +98,7 @@ def _bracket_lines(tournament: Tournament) -> list[tables.Row]:
         for_third = {
             pk for tie in bracket.ties.values() if tie.node.section == Section.THIRD_PLACE for pk in tie.entrants
         }
-        ranks = {pk: 3 if pk in for_third else 1 for pk in bracket.seeds} | bracket.places
+        ranks = {pk: 3 if pk in for_third else 1 for pk in bracket.entrants} | bracket.places
     undone = {game.id for game in tournament.undone}
     played = (game for game in tournament.games if tournament.counts(game) and game.id not in undone)
     results = (result_of(game.id, game.sides, tournament.ruleset.outcome(game.outcome_id or 0)) for game in played)
@@ -107,7 +107,7 @@ def _bracket_lines(tournament: Tournament) -> list[tables.Row]:
         tables.Row(pk, ranks.get(pk), tallies[pk].won, tallies[pk], 0, 0, pk in tournament.withdrawals)
         for pk in tournament.field
     ]
-    return sorted(lines, key=lambda line: (line.rank or 0, -line.points))
+    return sorted(lines, key=lambda line: (line.rank is None, line.rank or 0, -line.points))
 
 
 def tournament_differences(competition: Competition) -> Iterator[str]:

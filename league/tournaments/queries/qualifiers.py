@@ -57,7 +57,9 @@ class Drift(NamedTuple):
     def undone(self) -> list[int]:
         """The matches with a result whose entrants would no longer meet there."""
         now = Tournament(self.play_off.bracket)
-        after = Knockout(self.field, KnockoutSettings.of(now.ruleset), now.games, now.counts, list(now.withdrawals))
+        after = Knockout(
+            self.field, KnockoutSettings.of(now.ruleset), now.games, now.counts, list(now.withdrawals), now.stand_ins
+        )
         return [game.id for game in after.undone]
 
 
@@ -97,7 +99,7 @@ def other_stage(competition: Competition) -> Competition | None:
 def drift_of(play_off: PlayOff) -> Drift | None:
     """How the play-offs differ from their groups. `None` if they agree, it is too late, or the update was declined."""
     bracket, source = play_off.bracket, play_off.source
-    now = list(Tournament(bracket).field)
+    now = Tournament(bracket).seeds
 
     def due() -> list[int]:
         try:

@@ -11,6 +11,7 @@ from league.core.rules.ruleset import Ruleset
 from league.infra.batches import batches
 from league.tournaments.models import Booking, Ruling
 from league.tournaments.queries.games import Game, Knockout, read_games, with_restored
+from league.tournaments.queries.open_fixtures import latest_round
 from league.tournaments.queries.results import Counting, Results
 from league.tournaments.rules.formats import KnockoutSettings, Node
 from league.tournaments.rules.formats.nodes import build_nodes
@@ -21,6 +22,17 @@ from league.tournaments.rules.tables import Withdrawal
 class ChangeWithRulings(Change):
     rulings: Sequence[Ruling] = ()
     """All of the tournament's rulings, as they would be."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Amendment(ChangeWithRulings):
+    """A change to a published draw. It holds the whole field and every game as they would be."""
+
+    field: Mapping[int, int | None]
+    games: Sequence[Game]
+    """A new one has the id 0. A knockout's are left as they are, since they follow from its bracket."""
+    moved: Mapping[int, int]
+    """Who takes whose seat, where no ruling records that."""
 
 
 class Tournament:
@@ -41,6 +53,19 @@ class Tournament:
         self.competition, self.ruleset = competition, ruleset or competition.rules
         self._events, self._rulings, self._labels = events, rulings, relabelled or {}
         self.counts = Counting(until, provisional)
+
+    @classmethod
+    def after(cls, change: Change) -> "Tournament":
+        tournament = cls(
+            change.competition,
+            ruleset=change.ruleset,
+            events=change.events,
+            rulings=change.rulings if isinstance(change, ChangeWithRulings) else None,
+            relabelled=change.relabelled,
+        )
+        if isinstance(change, Amendment):
+            tournament.field, tournament.games = dict(change.field), list(change.games)
+        return tournament
 
     @property
     def is_knockout(self) -> bool:
@@ -79,6 +104,8 @@ class Tournament:
         return self._with_restored(read_games(self.competition, self._events), self._events)
 
     def games_of(self, players: Collection[int]) -> list[Game]:
+        if "games" in vars(self):
+            return [game for game in self.games if any(pk in players for pk in game.player_ids)]
         stored_as = [*players, *(giver for giver, taker in self._labels.items() if taker in players)]
         theirs = Participant.objects.filter(competition=self.competition, player__in=stored_as)
         ids = sorted(set(theirs.values_list("event", flat=True)))
@@ -99,22 +126,62 @@ class Tournament:
 
     @cached_property
     def withdrawals(self) -> dict[int, Withdrawal]:
-        return {each.player_id: Withdrawal(each.kind) for each in self.rulings_of(*Ruling.WITHDRAWALS)}
+        return {
+            each.player_id: Withdrawal.ANNUL if each.kind == Ruling.Kind.ANNUL else Withdrawal.FORFEIT_REST
+            for each in self.rulings_of(*Ruling.WITHDRAWALS)
+        }
+
+    @cached_property
+    def stand_ins(self) -> dict[int, int]:
+        """Who took the place of each entrant who gave theirs up."""
+        takers = {each.at: each.player_id for each in self.rulings_of(Ruling.Kind.STAND_IN)}
+        return {each.player_id: takers[each.at] for each in self.rulings_of(Ruling.Kind.REPLACED) if each.at in takers}
+
+    @cached_property
+    def missed(self) -> dict[tuple[int, int], Ruling]:
+        """Why an entrant misses a round, by their id and its number. It includes rounds that are not drawn yet."""
+        return {(each.player_id, number): each for each in self.rulings for number in each.missed_rounds}
+
+    def away_from(self, round: int) -> set[int]:
+        """Those who are absent from a round, or had not entered yet."""
+        return {pk for pk, number in self.missed if number == round}
+
+    @cached_property
+    def byes(self) -> list[Ruling]:
+        """Someone who turns out to be absent loses theirs."""
+        return [each for each in self.rulings_of(Ruling.Kind.BYE) if (each.player_id, each.number) not in self.missed]
+
+    @cached_property
+    def latest_round(self) -> int:
+        return latest_round(self.competition)
 
     @cached_property
     def annulled(self) -> set[int]:
         return {pk for pk, how in self.withdrawals.items() if how == Withdrawal.ANNUL}
 
+    def forfeiters(self, game: Game) -> list[int]:
+        """Those who will not play this fixture, because they have withdrawn or are absent."""
+        if not game.is_scheduled:
+            return []
+        return [pk for pk in game.player_ids if pk in self.withdrawals or self.is_absent_from(game, pk)]
+
+    def is_absent_from(self, game: Game, player: int) -> bool:
+        return (player, game.round) in self.missed
+
     def is_forfeited(self, game: Game) -> bool:
-        """Whether a withdrawal means that this fixture will not be played."""
-        return game.is_scheduled and not self.withdrawals.keys().isdisjoint(game.player_ids)
+        return bool(self.forfeiters(game))
+
+    @cached_property
+    def seeds(self) -> list[int]:
+        """A stand-in has the seed of the entrant whose place they took."""
+        return [pk for pk in self.field if pk not in self.stand_ins.values()]
 
     @cached_property
     def nodes(self) -> dict[str, Node]:
         """A drawn bracket's shape, for which no match has to be read."""
         if not (self.is_knockout and self.is_drawn):
             return {}
-        return {node.id: node for node in build_nodes(len(self.field), KnockoutSettings.of(self.ruleset))}
+        return {node.id: node for node in build_nodes(len(self.seeds), KnockoutSettings.of(self.ruleset))}
 
     @cached_property
     def bookings(self) -> dict[str, Booking]:
@@ -123,9 +190,8 @@ class Tournament:
     @cached_property
     def knockout(self) -> Knockout:
         """It needs two entrants."""
-        return Knockout(
-            list(self.field), KnockoutSettings.of(self.ruleset), self.games, self.counts, list(self.withdrawals)
-        )
+        settings = KnockoutSettings.of(self.ruleset)
+        return Knockout(self.seeds, settings, self.games, self.counts, list(self.withdrawals), self.stand_ins)
 
     @property
     def undone(self) -> list[Game]:

@@ -10,7 +10,9 @@ from league.tournaments.queries.games import Game
 from league.tournaments.queries.state import Tournament
 from league.tournaments.rules.formats import Round
 from league.tournaments.rules.tables import LeagueSettings, Record, Row, build_tables
-from ratings.events import WIN
+from ratings.events import DRAW, LOSS, WIN
+
+VERDICTS: dict[str, float] = {Ruling.Worth.NOTHING: LOSS, Ruling.Worth.DRAW: DRAW, Ruling.Worth.WIN: WIN}
 
 
 def record_of(tournament: Tournament) -> Record:
@@ -18,14 +20,23 @@ def record_of(tournament: Tournament) -> Record:
     for each in tournament.rulings_of(Ruling.Kind.DEDUCTION):
         deductions[each.player_id] += each.number
     drawings = groupby(tournament.rulings_of(Ruling.Kind.LOT), lambda lot: lot.at)
-    left_behind = tournament.games_of(tournament.withdrawals)
+    left_behind = tournament.games_of({*tournament.withdrawals, *(pk for pk, _round in tournament.missed)})
     return Record(
         results=tournament.results.unsummed,
         summed=tournament.results.summed,
         look_up=tournament.results.look_up,
         groups=tournament.groups,
-        unplayed=[game.pairing for game in left_behind if tournament.is_forfeited(game) and len(game.player_ids) == 2],
-        byes=[each.player_id for each in tournament.rulings_of(Ruling.Kind.BYE)],
+        no_shows=[
+            (game.pairing, away)
+            for game in left_behind
+            if (away := tournament.forfeiters(game)) and len(game.player_ids) == 2
+        ],
+        missed=[
+            (pk, VERDICTS[why.worth])
+            for (pk, number), why in tournament.missed.items()
+            if number <= tournament.latest_round
+        ],
+        byes=[each.player_id for each in tournament.byes],
         walkover=tournament.ruleset.outcomes[0],
         deductions=deductions,
         withdrawals=tournament.withdrawals,
@@ -46,7 +57,7 @@ def unsplit_ties(tables: Sequence[Sequence[Row]]) -> list[list[int]]:
 
 def drawn_rounds(tournament: Tournament) -> list[Round]:
     """A Swiss so far."""
-    byes = {each.number: each.player_id for each in tournament.rulings_of(Ruling.Kind.BYE)}
+    byes = {each.number: each.player_id for each in tournament.byes}
     rounds: dict[int, list[Game]] = {}
     for game in tournament.games:
         rounds.setdefault(game.round, []).append(game)
@@ -64,6 +75,6 @@ def _winners_by_forfeit(tournament: Tournament, game: Game) -> list[int]:
     if not tournament.annulled.isdisjoint(game.player_ids):
         return []
     if tournament.is_forfeited(game):
-        return [pk for pk in game.pairing if pk not in tournament.withdrawals]
+        return [pk for pk in game.pairing if pk not in tournament.forfeiters(game)]
     is_forfeit = tournament.ruleset.outcome(game.outcome_id or 0).is_forfeit
     return [pk for pk, verdict in zip(game.pairing, verdicts(game.sides), strict=True) if is_forfeit and verdict == WIN]

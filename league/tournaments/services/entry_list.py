@@ -3,13 +3,18 @@
 from collections.abc import Sequence
 from functools import cached_property
 
+from django.utils.translation import gettext as _
+
 from league.core.models import Competition, Player
 from league.core.services.audit import Actor
 from league.core.services.entrants import EntryList, Intake
 from league.tournaments.models import Ruling
 from league.tournaments.queries.state import Tournament
+from league.tournaments.rules.fixtures import is_club_night, is_drawn_by_round
+from league.tournaments.services.amendments import enter_late
 from league.tournaments.services.field import set_field
-from league.tournaments.services.rulings import make_rulings, withdrawal
+from league.tournaments.services.rulings import absence, make_rulings, take_back_ruling, withdrawal
+from ratings.errors import Refused
 
 
 class Field(EntryList):
@@ -22,13 +27,35 @@ class Field(EntryList):
     def intake(self) -> Intake:
         if not self.tournament.ruleset.needs_a_draw:
             return Intake.AT_ONCE
-        return Intake.CLOSED if self.tournament.is_drawn else Intake.BEFORE_DRAW
+        if not self.tournament.is_drawn:
+            return Intake.BEFORE_DRAW
+        if self.tournament.is_knockout:
+            return Intake.CLOSED if self.competition.match_count else Intake.IF_APPROVED
+        return Intake.AT_ONCE if is_club_night(self.tournament.ruleset) else Intake.IF_APPROVED
 
     def players(self) -> list[int]:
         return [pk for pk in self.tournament.field if pk not in self.tournament.withdrawals]
 
     def add(self, players: Sequence[Player], actor: Actor) -> None:
-        self.replace([*dict.fromkeys([*self.tournament.field, *(each.pk for each in players)])], actor)
+        for ruling in self.tournament.rulings_of(*Ruling.WITHDRAWALS):
+            if ruling.player in players:
+                self._readmit(ruling, actor)
+        newcomers = [each for each in players if each.pk not in self.tournament.field]
+        if not self.tournament.is_drawn:
+            self.replace([*self.tournament.field, *(each.pk for each in newcomers)], actor)
+        elif newcomers:
+            enter_late(self.competition, newcomers, actor)
+
+    def _readmit(self, ruling: Ruling, actor: Actor) -> None:
+        """Someone who comes back to a Swiss has still missed the rounds that are over."""
+        if ruling.kind == Ruling.Kind.REPLACED:
+            raise Refused(_("Someone has taken the place of %(name)s. Take that back first.") % {"name": ruling.player})
+        take_back_ruling(ruling, actor)
+        tournament = self.tournament
+        for game in tournament.games_of([ruling.player_id]) if is_drawn_by_round(tournament.ruleset) else ():
+            is_over = game.is_scheduled and game.round < tournament.latest_round
+            if is_over and not tournament.is_absent_from(game, ruling.player_id):
+                make_rulings(self.competition, absence(ruling.player, game.round), actor)
 
     def remove(self, players: Sequence[Player], actor: Actor) -> None:
         if self.tournament.is_drawn:

@@ -13,7 +13,7 @@ from league.core.services.locks import locked, require_unfinished
 from league.core.services.players import find_or_create_players, require_usable
 from league.core.services.validation import check_entrants
 from league.core.services.view_links import share_view_link
-from league.tournaments.models import Entrant, FinalPlace, PlayOff
+from league.tournaments.models import Entrant, FinalPlace, PlayOff, Ruling
 from league.tournaments.queries.placings import Placings
 from league.tournaments.queries.qualifiers import Drift, Seeding, drift_of
 from league.tournaments.queries.state import Tournament
@@ -61,6 +61,7 @@ def set_field(competition: Competition, field: Sequence[int], actor: audit.Actor
 def replace_entrants(competition: Competition, field: Sequence[int], group: int | None, actor: audit.Actor) -> None:
     """Needs the lock."""
     before, _by_model = competition.entrants.all().delete()
+    competition.rulings.filter(kind=Ruling.Kind.ABSENT).exclude(player__in=field).delete()
     Entrant.objects.bulk_create(
         Entrant(competition=competition, player_id=player, seed=seed, group=group)
         for seed, player in enumerate(field, 1)
@@ -76,7 +77,7 @@ def require_undrawn(competition: Competition) -> None:
     if not competition.is_tournament:
         raise Refused(_("That is only for leagues and knockouts."))
     if Tournament(competition).is_drawn:
-        raise Refused(_("The draw has been published, so the entrants are fixed. Take the draw back to change them."))
+        raise Refused(_("The draw has been published, so the entrants are fixed. You can still add or replace one."))
 
 
 def unfinished_business(competition: Competition) -> list[str]:

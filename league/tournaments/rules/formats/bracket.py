@@ -68,6 +68,8 @@ class Bracket:
     """By node id, the entrants of a result that is not confirmed yet. Their tie waits for it, even if one withdraws."""
     pick_winner: Callable[[Tie], int] | None = None
     """Plays the rest of the knockout in a simulation: it is asked about each tie as that becomes ready."""
+    stand_ins: Mapping[int, int] = field(default_factory=dict)
+    """Who took each entrant's place. They take over at the first tie for which that entrant has no result."""
 
     def __post_init__(self) -> None:
         check_field(self.seeds)
@@ -77,12 +79,20 @@ class Bracket:
         """By node id, in playing order."""
         ties: list[Tie] = []
         for node in build_nodes(len(self.seeds), self.settings):
-            upper, lower = (self._fill(source, ties) for source in node.sources)
+            upper, lower = (self._stand_in(self._fill(source, ties), node) for source in node.sources)
             if node.section == Section.RESET and not _may_need_reset(ties[-1]):
                 ties.append(Tie(node, (Slot(upper.source), Slot(lower.source)), Status.UNNEEDED))
             else:
                 ties.append(self._settle(Tie(node, (upper, lower), Status.WAITING)))
         return {tie.node.id: tie for tie in ties}
+
+    @cached_property
+    def entrants(self) -> list[int]:
+        """The seeds, or whoever has taken over from them."""
+        if not self.stand_ins:
+            return list(self.seeds)
+        present = {entrant for tie in self.ties.values() for entrant in tie.entrants}
+        return [[each for each in self._holders(seed) if each in present][-1] for seed in self.seeds]
 
     @property
     def ready(self) -> list[Tie]:
@@ -104,7 +114,7 @@ class Bracket:
         found = {
             # Whoever won their last tie won the final or the third-place match.
             entrant: tie.node.loser_place - (tie.winner == entrant)
-            for entrant in self.seeds
+            for entrant in self.entrants
             if not (tie := last_ties[entrant]).is_open
         }
         return dict(sorted(found.items(), key=lambda item: item[1]))
@@ -118,6 +128,17 @@ class Bracket:
             return Slot(source, self.seeds[source.number - 1])
         tie = earlier[source.number - 1]
         return Slot(source, tie.winner if source.kind == "winner" else tie.loser, tie.is_open)
+
+    def _holders(self, entrant: int) -> list[int]:
+        """An entrant, and all who have had their place since."""
+        return [entrant, *(self._holders(self.stand_ins[entrant]) if entrant in self.stand_ins else ())]
+
+    def _stand_in(self, slot: Slot, node: Node) -> Slot:
+        if slot.entrant is None or slot.entrant not in self.stand_ins:
+            return slot
+        decision, holders = self.decisions.get(node.id), self._holders(slot.entrant)
+        played = decision.entrants if decision else self.reported.get(node.id, ())
+        return slot._replace(entrant=next((each for each in holders if each in played), holders[-1]))
 
     def _settle(self, tie: Tie) -> Tie:
         if any(slot.pending for slot in tie.slots):

@@ -1,10 +1,11 @@
 """Everyone plays everyone in their group."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import count
 from math import comb
 
 from league.tournaments.rules.fixtures import FixtureFormat
-from league.tournaments.rules.formats.field import Group, Round, check_field
+from league.tournaments.rules.formats.field import Group, Pairing, Round, check_field
 from league.tournaments.rules.tables import LeagueSettings, Row
 from ratings.errors import Refused
 from ratings.translation import gettext as _
@@ -45,11 +46,26 @@ def draw_round_robin(field: Sequence[int], settings: LeagueSettings) -> list[Gro
         message = _("%(groups)s groups need at least %(least)s entrants, not %(count)s.")
         raise Refused(message % {"groups": settings.groups, "least": 2 * settings.groups, "count": len(field)})
     groups = _deal(field, settings.groups)
-    fixtures = settings.legs * sum(comb(len(group), 2) for group in groups)
+    check_size(settings.legs * sum(comb(len(group), 2) for group in groups))
+    return [Group(group, schedule_group(group, settings.legs)) for group in groups]
+
+
+def check_size(fixtures: int) -> None:
     if fixtures > MAX_FIXTURES:
         message = _("That makes %(count)s fixtures, and the most is %(limit)s. Use more groups, fewer legs or Swiss.")
         raise Refused(message % {"count": f"{fixtures:,}", "limit": f"{MAX_FIXTURES:,}"})
-    return [Group(group, schedule_group(group, settings.legs)) for group in groups]
+
+
+def fit_in(
+    newcomer: int, opponents: Collection[int], busy: Mapping[int, Collection[int]], legs: int
+) -> Iterator[tuple[int, Pairing]]:
+    """A late entrant's fixtures, each in the first round in which both are free. `busy` has each entrant's rounds."""
+    taken: set[int] = set()
+    for leg in range(legs):
+        for turn, opponent in enumerate(opponents, leg):
+            number = next(each for each in count(1) if each not in taken and each not in busy.get(opponent, ()))
+            taken.add(number)
+            yield number, (newcomer, opponent) if turn % 2 else (opponent, newcomer)
 
 
 def schedule_group(entrants: Sequence[int], legs: int) -> list[Round]:

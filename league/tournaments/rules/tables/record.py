@@ -30,6 +30,10 @@ class Record:
     """Who is in each table; equal entrants keep this order. Without groups, one table holds all who have played."""
     unplayed: Sequence[tuple[int, int]] = ()
     """Fixtures without a result, as home and away. They count for nothing unless a withdrawal forfeits them."""
+    no_shows: Sequence[tuple[tuple[int, int], Collection[int]]] = ()
+    """Further fixtures without a result, each with those who forfeit it by being away."""
+    missed: Sequence[tuple[int, float]] = ()
+    """An entrant for each round that they missed, and whether it earns as much as a `WIN` or a `DRAW`, or nothing."""
     byes: Sequence[int] = ()
     """An entrant for each Swiss bye. Resting in a round robin is not one."""
     walkover: Outcome = field(default=Outcome(0, ""))
@@ -63,7 +67,8 @@ class Record:
                 yield counted
 
     def _forfeited_fixtures(self) -> Iterator[Result]:
-        for fixture in self.unplayed:
-            if absent := self.withdrawals.keys() & fixture:
+        left_behind = [(fixture, self.withdrawals.keys() & fixture) for fixture in self.unplayed]
+        for fixture, absent in (*left_behind, *self.no_shows):
+            if absent:
                 sides = [Side((entrant,), 2 if entrant in absent else 1) for entrant in fixture]
                 yield Result(None, sides, self.walkover._replace(counts=False), is_double_forfeit=len(absent) == 2)

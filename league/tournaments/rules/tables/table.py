@@ -16,7 +16,7 @@ from league.tournaments.rules.tables.tiebreaks import (
     runs_by,
 )
 from league.tournaments.rules.tables.totals import Tally, quotient
-from ratings.events import Score, exact, players_of
+from ratings.events import DRAW, WIN, Score, exact, players_of
 
 
 class Row(NamedTuple):
@@ -38,6 +38,8 @@ class Row(NamedTuple):
     matches_short: int = 0
     """How many more they must play to have a rank."""
     lowest_wins: bool = False
+    awarded: Score = 0
+    """The points that they were given for rounds that they missed."""
 
     @property
     def score_marks(self) -> tuple[Score, Score]:
@@ -57,15 +59,21 @@ def build_tables(record: Record, settings: LeagueSettings) -> list[list[Row]]:
     bye = rules.for_a_win(record.walkover) if isinstance(settings.bye_points, str) else settings.bye_points
     strength = {who: tally.earned for who, tally in tallies.items()}
     strength |= {who: exact(strength[who] + count * bye) for who, count in byes.items() if who in strength}
+    awarded: dict[int, Score] = {}
+    missed = [(who, verdict) for who, verdict in record.missed if who in strength and who not in annulled]
+    for who, verdict in missed:
+        gift = {WIN: rules.for_a_win(record.walkover), DRAW: settings.draw_points}.get(verdict, 0)
+        awarded[who], strength[who] = exact(awarded.get(who, 0) + gift), exact(strength[who] + gift)
+    paid = byes + Counter(who for who, verdict in missed if verdict)
     deducted = Counter({who: amount for who, amount in record.deductions.items() if who not in annulled})
     points = strength | {who: exact(strength[who] - amount) for who, amount in deducted.items() if who in strength}
-    evidence = Evidence({}, tallies, strength, byes, rules, record.lots)
+    evidence = Evidence({}, tallies, strength, byes + Counter(who for who, _verdict in missed), rules, record.lots)
     tiebreaks = [*(TIEBREAKS[name] for name in settings.tiebreak_names), LOTS]
 
     per_match: dict[int, float] = {}
     short: dict[int, int] = {}
     for who, tally in tallies.items() if settings.ranks_per_match else ():
-        counted = min(tally.played, settings.best_results or tally.played) + byes[who]
+        counted = min(tally.played, settings.best_results or tally.played) + paid[who]
         per_match[who] = quotient(points[who], counted) if counted else 0
         if (lacking := settings.min_matches - tally.played - byes[who]) > 0 and who not in annulled:
             short[who] = lacking
@@ -83,7 +91,8 @@ def build_tables(record: Record, settings: LeagueSettings) -> list[list[Row]]:
 
     def row(who: int, rank: int | None = None, split: Split | None = None, level: bool = False) -> Row:
         facts = points[who], tallies[who], byes[who], deducted[who], who in record.withdrawals
-        return Row(who, rank, *facts, split, level, per_match.get(who), short.get(who, 0), record.scoring.lowest_wins)
+        rest = per_match.get(who), short.get(who, 0), record.scoring.lowest_wins, awarded.get(who, 0)
+        return Row(who, rank, *facts, split, level, *rest)
 
     def rows(group: Sequence[int], ties: Sequence[Tie]) -> Iterator[Row]:
         rank = 1

@@ -61,6 +61,7 @@ class Evidence(NamedTuple):
     strength: Mapping[int, Score]
     """Points before deductions: an entrant's penalty is no reflection on their opponents."""
     byes: Mapping[int, int]
+    """Rounds without an opponent, including those that were missed."""
     points: Points
     lots: Sequence[Sequence[int]]
 
