@@ -11,6 +11,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, ClassVar, Self
 
 from league import features
+from league.core.rules.sports import Scoring
 from ratings.errors import Refused
 from ratings.events import Match, Score, exact
 from ratings.settings import Configurable, Setting
@@ -50,6 +51,10 @@ class KindSettings(Configurable):
     @property
     def most_sides(self) -> int:
         return 2
+
+    def scoring_from(self, usual: Scoring) -> Scoring:
+        """How its matches are scored, given how the sport's usually are."""
+        return usual
 
 
 @cache

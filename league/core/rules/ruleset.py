@@ -74,6 +74,10 @@ class Ruleset:
         values = system.configure({**self.settings, **changes}).values()
         return replace(self, settings={name: values[name] for name in own_settings(system)})
 
+    def with_scoring(self, usual: Scoring) -> Self:
+        """Take a discipline's scoring, as far as the format follows it."""
+        return replace(self, scoring=usual if self.is_rated else self.kind_settings.scoring_from(usual))
+
     @property
     def is_rated(self) -> bool:
         return self.system not in unrated_kinds()

@@ -33,7 +33,11 @@ def propagate(competition: Competition, actor: audit.Actor) -> None:
 
 
 def propose_settings(competition: Competition, settings: Mapping[str, object]) -> Change:
-    return _checked(competition, competition.next_rules.with_settings(settings))
+    old, usual = competition.next_rules, competition.discipline.scoring
+    new = old.with_settings(settings)
+    # The frozen scoring stays, unless these settings bring their own.
+    is_scored_alike = new.with_scoring(usual).scoring == old.with_scoring(usual).scoring
+    return _checked(competition, new if is_scored_alike else new.with_scoring(usual))
 
 
 def change_settings(competition: Competition, settings: Mapping[str, object], actor: audit.Actor) -> None:

@@ -26,6 +26,7 @@ from ratings.translation import gettext as _
 
 Moment = Annotated[datetime, Meta(tz=True)]
 Small = Annotated[int, Meta(ge=0, le=30_000)]
+Court = Annotated[str, Meta(pattern=r"\A[^\x00-\x1f\x7f-\x9f]*\Z", max_length=30)]
 FORMAT = "ladderhouse-competition"
 VERSION = 2
 MAX_OUTCOMES = 100
@@ -46,12 +47,14 @@ class Fixture(Struct, omit_defaults=True, forbid_unknown_fields=True):
     node: str = ""
     starts_at: Moment | None = None
     round_starts_at: Moment | None = None
+    court: Court = ""
 
 
 class Booking(Struct, omit_defaults=True, forbid_unknown_fields=True):
     node: str
     starts_at: Moment | None = None
     round_starts_at: Moment | None = None
+    court: Court = ""
 
 
 class Ruling(Struct, omit_defaults=True, forbid_unknown_fields=True):
@@ -92,7 +95,9 @@ class Tournament(Struct, forbid_unknown_fields=True):
         for event, playing in enumerate(matches):
             fixture = by_event.get(event, Fixture(event))
             has_place = bool(fixture.round or fixture.node)
-            if playing and (has_place != is_drawn or (is_drawn and not (len(playing) == 2 and field >= set(playing)))):
+            if playing and (
+                has_place != is_drawn or (is_drawn and not (len(playing) in (2, 4) and field >= set(playing)))
+            ):
                 yield _("event %(event)s does not fit the draw.") % {"event": event}
         if any(each.kind == "bye" and each.player not in field for each in self.rulings):
             yield _("a bye goes to someone who is not in the field.")
