@@ -42,11 +42,6 @@ def fixture_for(competition: Competition, sides: Sequence[Side]) -> Match | None
 
 
 @Hook
-def planned_start(match: Match) -> datetime | None:
-    """When a scheduled match is due to start, if that has been arranged."""
-
-
-@Hook
 def check_match(match: Match, was: Match | None) -> None:
     """Refuse a new or changed result, or put its sides in order. Previews call it too, without the lock."""
 

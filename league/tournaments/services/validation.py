@@ -1,7 +1,6 @@
 """Whether a league or a knockout can take a result, or new rules."""
 
 from collections.abc import Collection, Sequence
-from datetime import datetime
 
 from django.utils.translation import gettext as _
 
@@ -39,10 +38,6 @@ def fixture_for(competition: Competition, sides: Sequence[Side]) -> Match | None
     wanted = _line_ups(sides)
     same = [each for each in waiting.order_by("fixture__round", "at", "pk") if {*_line_ups(each.sides)} == {*wanted}]
     return min(same, key=lambda each: _line_ups(each.sides) != wanted, default=None)
-
-
-def planned_start(match: Match) -> datetime | None:
-    return Fixture.objects.filter(event=match.pk).values_list("starts_at", flat=True).first()
 
 
 def check_match(match: Match, was: Match | None) -> None:
