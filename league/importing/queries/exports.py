@@ -316,7 +316,9 @@ def archived_tournament(competition: Competition, position: Mapping[int, int]) -
             for each in fixtures
         ],
         [
-            archive.Ruling(position[each.player_id], cast(Any, each.kind), each.at, each.number, each.reason)
+            archive.Ruling(
+                position[each.player_id], cast(Any, each.kind), each.at, each.number, each.reason, cast(Any, each.worth)
+            )
             for each in rulings
         ],
         [

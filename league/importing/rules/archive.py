@@ -59,10 +59,11 @@ class Booking(Struct, omit_defaults=True, forbid_unknown_fields=True):
 
 class Ruling(Struct, omit_defaults=True, forbid_unknown_fields=True):
     player: int
-    kind: Literal["deduction", "annul", "forfeit_rest", "lot", "bye"]
+    kind: Literal["deduction", "annul", "forfeit_rest", "lot", "bye", "rest", "absent", "late", "replaced", "stand_in"]
     at: Moment
     number: Small = 0
     reason: Annotated[str, Meta(pattern=r"\A[^\x00-\x1f\x7f-\x9f]*\Z", max_length=200)] = ""
+    worth: Literal["nothing", "draw", "win"] = "nothing"
 
 
 class Tournament(Struct, forbid_unknown_fields=True):
@@ -78,7 +79,7 @@ class Tournament(Struct, forbid_unknown_fields=True):
     def problems(self, players: int, matches: Sequence[Sequence[int] | None]) -> Iterator[str]:
         """`matches` has each event's players, or `None` where it is not a match that stands."""
         field, groups = {each.player for each in self.field}, {each.group for each in self.field}
-        gone = [each.player for each in self.rulings if each.kind in ("annul", "forfeit_rest")]
+        gone = [each.player for each in self.rulings if each.kind in ("annul", "forfeit_rest", "replaced")]
         if not all(0 <= player < players for player in field | {each.player for each in self.rulings}):
             yield _("its field or a ruling names nobody in the list of players.")
         if len(field) < len(self.field) or len(set(gone)) < len(gone):
@@ -99,8 +100,24 @@ class Tournament(Struct, forbid_unknown_fields=True):
                 has_place != is_drawn or (is_drawn and not (len(playing) in (2, 4) and field >= set(playing)))
             ):
                 yield _("event %(event)s does not fit the draw.") % {"event": event}
+        yield from self._problems_with_arrivals()
         if any(each.kind == "bye" and each.player not in field for each in self.rulings):
             yield _("a bye goes to someone who is not in the field.")
+
+    def _problems_with_arrivals(self) -> Iterator[str]:
+        seeds = {each.player: seed for seed, each in enumerate(self.field)}
+        givers, takers = (
+            sorted((each.at, seeds.get(each.player, -1)) for each in self.rulings if each.kind == kind)
+            for kind in ("replaced", "stand_in")
+        )
+        # A stand-in is always listed later, so nobody can end up standing in for themselves.
+        is_paired = len(givers) == len(takers) == len(dict(takers)) == len({seed for _at, seed in takers})
+        if not (is_paired and all(a[0] == b[0] and 0 <= a[1] < b[1] for a, b in zip(givers, takers, strict=True))):
+            yield _("its stand-ins do not fit those whose places they took.")
+        arrivals = [each for each in self.rulings if each.kind in ("late", "stand_in")]
+        latest = max((each.round for each in self.fixtures), default=0)
+        if len(arrivals) > len(seeds) or any(each.number > latest or each.player not in seeds for each in arrivals):
+            yield _("a late entry does not fit the draw.")
 
 
 class OutcomeType(Struct, forbid_unknown_fields=True):

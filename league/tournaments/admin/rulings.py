@@ -43,6 +43,7 @@ class RulingAdmin(LeagueAdmin):
     log_actions = {
         "draw.published": gettext_lazy("Draw published"),
         "draw.taken_back": gettext_lazy("Draw taken back"),
+        "draw.amended": gettext_lazy("Place in the draw given to someone else"),
         "field.set": gettext_lazy("Entrants set"),
         "fixtures.scheduled": gettext_lazy("Fixtures scheduled"),
         "ruling.made": gettext_lazy("Ruling made"),
@@ -57,7 +58,7 @@ class RulingAdmin(LeagueAdmin):
     in_menu = False
 
     def get_queryset(self, request: HttpRequest) -> QuerySet:
-        return super().get_queryset(request).exclude(kind=Ruling.Kind.BYE)
+        return super().get_queryset(request).exclude(kind__in=Ruling.OF_THE_DRAW)
 
     @admin.display(description=gettext_lazy("what"))
     def what(self, ruling: Ruling) -> str:
@@ -192,7 +193,7 @@ def take_back_ruling(request: HttpRequest, competition: Competition) -> HttpResp
 
 def rulings_shown(competition: Competition) -> Facts:
     """The rulings that the page showed, checked on saving so that two organisers do not deduct the same points."""
-    latest = competition.rulings.exclude(kind=Ruling.Kind.BYE).select_related("player").order_by("pk")
+    latest = competition.rulings.exclude(kind__in=Ruling.OF_THE_DRAW).select_related("player").order_by("pk")
     if (ruling := latest.last()) is None:
         return {}
     return {_("Rulings so far"): latest.count(), _("The latest"): f"{ruling.player}, {_in_words(ruling)}"}

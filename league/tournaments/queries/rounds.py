@@ -13,7 +13,7 @@ from league.core.models import Competition, Event, Player
 from league.core.rules.notation import write_line
 from league.core.rules.results import is_double_forfeit, verdicts
 from league.features import Hook
-from league.tournaments.models import Fixture, Ruling
+from league.tournaments.models import Fixture
 from league.tournaments.queries.games import Game
 from league.tournaments.queries.placings import group_name
 from league.tournaments.queries.state import Tournament
@@ -163,7 +163,7 @@ def stages(tournament: Tournament, player: int | None = None, *, undated: bool =
     rounds = {key: number for number, key in enumerate(dict.fromkeys(_round_of(each) for each in nodes.values()), 1)}
     found = {
         each.number: Stage(tournament, each.number, round_name(each.number), [], [tournament.players[each.player_id]])
-        for each in tournament.rulings_of(Ruling.Kind.BYE)
+        for each in tournament.byes
         if player in (None, each.player_id)
     }
 
@@ -298,7 +298,7 @@ def _placeholder(tournament: Tournament, tie: Tie) -> Placeholder:
 def _engagement(tournament: Tournament, game: Game) -> Engagement:
     winners = [verdict == WIN for verdict in verdicts(game.sides)]
     if tournament.is_forfeited(game) and tournament.annulled.isdisjoint(game.player_ids):
-        winners = [tournament.withdrawals.keys().isdisjoint(side.players) for side in game.sides]
+        winners = [set(tournament.forfeiters(game)).isdisjoint(side.players) for side in game.sides]
     home, away = (
         Contender([tournament.players[pk] for pk in side.players], won)
         for side, won in zip(game.sides, winners, strict=True)
@@ -314,8 +314,8 @@ def _engagement(tournament: Tournament, game: Game) -> Engagement:
 def _note(tournament: Tournament, game: Game) -> str:
     if not tournament.annulled.isdisjoint(game.player_ids):
         return _("Annulled")
-    if tournament.is_forfeited(game):
-        return _("Forfeited by withdrawal")
+    if away := tournament.forfeiters(game):
+        return _("Forfeited by withdrawal") if tournament.withdrawals.keys() & away else _("Forfeited by absence")
     if not (game.is_scheduled or tournament.counts(game)):
         return _("Unconfirmed")
     if is_double_forfeit(game.sides):

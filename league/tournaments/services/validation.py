@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
+from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from league.core.models import Competition, Event, Match, Player
@@ -57,7 +58,7 @@ def check_match(match: Match, was: Match | None) -> None:
     else:
         caps_so_far(competition, match.player_ids, leaving_out=match.pk).add(match.sides)
     if not was or was.is_scheduled:
-        require_still_in(competition, match.sides)
+        require_still_in(competition, match.sides, fixture.round if fixture else 0)
 
 
 def check_in_knockout(tournament: Tournament, node: str, sides: Sequence[Side], outcome: int) -> None:
@@ -77,10 +78,12 @@ def require_room(competition: Competition, matches: int, players: Collection[int
         raise Refused(message % {"limit": f"{MAX_PLAYERS:,}"})
 
 
-def require_still_in(competition: Competition, sides: Sequence[Side]) -> None:
-    gone = competition.rulings.filter(kind__in=Ruling.WITHDRAWALS, player__in=players_of(sides))
-    if ruling := gone.first():
-        raise Refused(_("%(name)s has withdrawn.") % {"name": ruling.player})
+def require_still_in(competition: Competition, sides: Sequence[Side], round: int = 0) -> None:
+    away = Q(kind__in=Ruling.WITHDRAWALS) | Q(kind=Ruling.Kind.ABSENT, number=round)
+    if ruling := competition.rulings.filter(away, player__in=players_of(sides)).first():
+        absent = _("%(name)s is marked absent from round %(round)s. Take that back first.")
+        message = absent if ruling.kind == Ruling.Kind.ABSENT else _("%(name)s has withdrawn.")
+        raise Refused(message % {"name": ruling.player, "round": round})
 
 
 def check_new_rules(competition: Competition, ruleset: Ruleset) -> None:
@@ -139,7 +142,10 @@ def _check_tie(sides: Sequence[Side], outcome: Outcome, best_of: int) -> None:
 
 
 def _best_of(competition: Competition, node: str) -> int:
-    nodes = build_nodes(competition.entrants.count(), KnockoutSettings.of(competition.ruleset))
+    stand_ins = competition.rulings.filter(kind=Ruling.Kind.STAND_IN).values("player")
+    nodes = build_nodes(
+        competition.entrants.exclude(player__in=stand_ins).count(), KnockoutSettings.of(competition.ruleset)
+    )
     return next(each.best_of for each in nodes if each.id == node)
 
 
