@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from django.db.models import QuerySet
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from league.core.models import Competition, Event
@@ -51,7 +52,8 @@ def propose_draw(competition: Competition) -> Draw:
         settings = LeagueSettings.of(tournament.ruleset)
         [table] = tables_of(tournament) if tournament.is_drawn else build_tables(Record(groups=[field]), settings)
         earlier = drawn_rounds(tournament)
-    groups = settings.format.draw(field, table, earlier)
+        away = tournament.away_from(len(earlier) + 1)
+    groups = settings.format.draw(field, [row for row in table if row.entrant not in away], earlier)
     entrants, rounds = [list(each.entrants) for each in groups], [list(each.rounds) for each in groups]
     return Draw(*stamp, entrants, rounds, len(earlier) + 1)
 
@@ -95,6 +97,8 @@ def publish_draw(competition: Competition, draw: Draw, actor: audit.Actor) -> No
         for number, each in numbered:
             if each.idle is not None and is_drawn_by_round(competition.ruleset):
                 competition.rulings.create(player_id=each.idle, kind=Ruling.Kind.BYE, number=number)
+        # A table of an earlier day must not count the points for a round that had not been drawn.
+        competition.rulings.filter(kind=Ruling.Kind.ABSENT, number=draw.first_round).update(at=timezone.now())
         audit.log(actor, "draw.published", competition, after={"round": draw.first_round})
     refresh_other_stages(competition)
 
@@ -110,9 +114,13 @@ def take_back_draw(competition: Competition, first: int, actor: audit.Actor) -> 
             raise Refused(_("Some of these matches have results. Void those first."))
         delete_scheduled(list(_fixtures_from(competition, first).values_list("event", flat=True)))
         if first > 1:
-            competition.rulings.filter(kind=Ruling.Kind.BYE, number=first).delete()
+            competition.rulings.filter(kind__in=Ruling.OF_THE_DRAW, number=first).delete()
+            competition.rulings.filter(kind__in=Ruling.ARRIVALS, number=first).update(number=first - 1)
         else:
-            competition.rulings.all().delete()
+            competition.entrants.filter(player__in=tournament.stand_ins).delete()
+            # A Swiss is often drawn again because someone has not come.
+            kept = [Ruling.Kind.ABSENT] if is_drawn_by_round(competition.ruleset) else []
+            competition.rulings.exclude(kind__in=kept).delete()
             competition.bookings.all().delete()
             Entrant.objects.filter(competition=competition).update(group=None)
         audit.log(actor, "draw.taken_back", competition, before={"round": first})

@@ -29,6 +29,8 @@ class Round(NamedTuple):
     """The matches of entrants who are partners for this round only."""
     resting: Sequence[int] = ()
     """Those for whom there is no room on a court. Unlike a bye, this earns nothing."""
+    forfeited: Sequence[Pairing] = ()
+    """Those of the pairings that were not played, and so put nobody at home or away."""
 
     @property
     def line_ups(self) -> list[Sequence[Sequence[int]]]:
