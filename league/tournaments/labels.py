@@ -39,6 +39,8 @@ SETTINGS = {
     "groups": Label(_("Groups"), _("1 is a single table. Seeds are spread evenly, and play-offs can follow.")),
     "swiss_rounds": Label(_("Rounds"), _("0 plays just enough rounds that only one entrant can win them all.")),
     "bye_points": Label(_("Points for a bye"), _("Such as 1, ½ or 0. Leave empty to make it worth a win.")),
+    "courts": Label(_("Courts"), _("0 uses as many as the players can fill.")),
+    "match_points": Label(_("Points in a match"), _("Both sides' added up, such as 24 or 32. 0 if matches are timed.")),
     "close_win_points": Label(
         _("Points for a close win"), _("In the deciding set, in extra time or on penalties. Empty is as for any win.")
     ),

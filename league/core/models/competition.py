@@ -126,7 +126,8 @@ class Competition(CompetitionOptions):
 
     def following_discipline(self, ruleset: Ruleset) -> Ruleset:
         outcomes = tuple(each.frozen() for each in self.discipline.outcome_types.all())
-        return replace(ruleset, team_mode=self.discipline.team_mode, outcomes=outcomes, scoring=self.discipline.scoring)
+        ruleset = replace(ruleset, team_mode=self.discipline.team_mode, outcomes=outcomes)
+        return ruleset.with_scoring(self.discipline.scoring)
 
 
 class OlderViewLink(models.Model):

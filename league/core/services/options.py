@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from copy import copy
-from dataclasses import replace
 from typing import Any
 
 from django.core.exceptions import ValidationError
@@ -61,7 +60,7 @@ def apply_options(competition: Competition, options: Mapping[str, str]) -> None:
     if competition.ruleset and system == inherited.system:
         entrants, start = inherited.entrants, inherited.settings | ({} if sport == former_sport else start)
     chosen = Ruleset.choose(system, settings.pop("entrants", entrants), {**start, **settings})
-    competition.ruleset = replace(chosen, scoring=discipline.scoring)
+    competition.ruleset = chosen.with_scoring(discipline.scoring)
     if "mode" in options and competition.mode != competition.ruleset.mode:
         raise Refused(_("system is for ladders only. Leave it out, or set mode=ranked."))
     competition.mode = competition.ruleset.mode

@@ -79,7 +79,9 @@ def _schedule_again(competition: Competition) -> None:
             if old.round or old.node
         ]
         FormerFixture.objects.bulk_create(
-            FormerFixture(event_id=old.event_id, round=old.round, node=old.node, starts_at=old.starts_at)
+            FormerFixture(
+                event_id=old.event_id, round=old.round, node=old.node, starts_at=old.starts_at, court=old.court
+            )
             for old in orphans
         )
         orphans.delete()

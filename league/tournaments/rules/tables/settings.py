@@ -27,6 +27,10 @@ class LeagueSettings(KindSettings):
     """0 plays enough rounds to leave at most one entrant who has won them all."""
     bye_points: Score | str = ""
     """For this and the close points, empty means as for any other win or loss."""
+    courts: int = setting(0, 0, 50)
+    """At a club night. 0 is as many as the players can fill."""
+    match_points: int = setting(24, 0, 200)
+    """At a club night, what both sides' points add up to. 0 if matches are played against the clock."""
     max_matches: int = setting(0, 0, 100_000)
     """For this and the other caps, 0 is no limit."""
     max_with_partner: int = setting(0, 0, 100_000)
@@ -68,6 +72,8 @@ class LeagueSettings(KindSettings):
         conditions: dict[str, tuple[str, ...]] = {}
         for each in fixture_formats().values():
             conditions |= {name: (*conditions.get(name, ["fixtures"]), each.name) for name in each.own_settings}
+        by_result = (name for name, each in fixture_formats().items() if not each.is_club_night)
+        conditions["draw_points"] = ("fixtures", *by_result)
         return conditions | {"min_matches": ("rank_by", "points_per_match")}
 
     @property
@@ -89,9 +95,21 @@ class LeagueSettings(KindSettings):
 
     @property
     def ranks_per_match(self) -> bool:
-        return self.rank_by == "points_per_match"
+        """At a club night some rest, come late or leave early, so totals would not be fair."""
+        return self.rank_by == "points_per_match" or self.format.is_club_night
+
+    def matches_for_a_rank(self, most_played: int) -> int:
+        """One lucky match should not win a club night."""
+        return (most_played + 1) // 2 if self.format.is_club_night else self.min_matches
+
+    def scoring_from(self, usual: Scoring) -> Scoring:
+        if not self.format.is_club_night:
+            return usual
+        return Scoring(usual.sport, side_size=2, unit="point", total=self.match_points)
 
     def points(self, scoring: Scoring) -> Points:
+        if self.format.is_club_night:
+            return Points(scoring, per_score=1, for_results=False)
         close_win, close_loss = (
             None if isinstance(each, str) else each for each in (self.close_win_points, self.close_loss_points)
         )
