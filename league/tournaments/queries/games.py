@@ -39,6 +39,7 @@ class Game(NamedTuple):
     node: str
     starts_at: datetime | None = None
     round_starts_at: datetime | None = None
+    court: str = ""
 
     @property
     def place(self) -> Place:

@@ -72,10 +72,11 @@ def build_tables(record: Record, settings: LeagueSettings) -> list[list[Row]]:
 
     per_match: dict[int, float] = {}
     short: dict[int, int] = {}
+    needed = settings.matches_for_a_rank(max((tally.played for tally in tallies.values()), default=0))
     for who, tally in tallies.items() if settings.ranks_per_match else ():
         counted = min(tally.played, settings.best_results or tally.played) + paid[who]
         per_match[who] = quotient(points[who], counted) if counted else 0
-        if (lacking := settings.min_matches - tally.played - byes[who]) > 0 and who not in annulled:
+        if (lacking := needed - tally.played - byes[who]) > 0 and who not in annulled:
             short[who] = lacking
 
     # Matches are looked at only for those whom their totals leave level.
