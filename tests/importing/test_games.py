@@ -8,12 +8,14 @@ from openpyxl import Workbook
 
 from league.core.admin.pages import page_url
 from league.core.models import Competition, Match, Player
+from league.core.queries.standings import standings_of
 from league.importing.models import Import, ImportJob
+from league.importing.services.undo import undo_import
 from tests.importing.commands import bring, named, sheet, table
 from tests.importing.rules.test_pgn import game
 from tests.importing.test_bad_rows import rows_page
 from tests.importing.test_wizard import file, upload
-from tests.support.factories import season
+from tests.support.factories import ratings, season
 
 pytestmark = pytest.mark.django_db
 HEADER = "Date,Game,Player 1,Player 2,Score 1,Score 2"
@@ -112,6 +114,21 @@ def test_corrections_hold_across_the_split_and_can_name_a_rows_game(admin):
     admin.visit(page_url(job, "rows")).press(cell_7_1="Golf").press().press().press()
     bring(content, SPLIT)
     assert sports() == {"club-chess": ("chess", 2), "club-golf": ("golf", 3), "club-table-tennis": ("table_tennis", 1)}
+
+
+def test_penalties_that_were_added_later_reach_a_league_and_its_ladder_and_can_be_undone():
+    def results(penalties):
+        return sheet(f"2024-01-13,Ada,Bo,1-1,{penalties}", "2024-01-14,Bo,Cy,2-0,", header="Date,Home,Away,Score,Pens")
+
+    def facts():
+        return {row.player.name: row.rating for row in standings_of(named())}["Ada"], ratings(ladder)["Ada"]
+
+    ladder = season("ladder")
+    bring(results(""), "--create", "--set=system=championship", "--set=counts_for=ladder")
+    assert "1 corrected" in bring(results("4-3"), "--old-rows=correct").out
+    assert facts() == (3, 1032)
+    undo_import(Import.objects.latest("pk"), None)
+    assert facts() == (1, 1000)
 
 
 def test_a_pgn_file_is_chess_with_white_first():
