@@ -8,6 +8,7 @@ import pytest
 from django.core.management import CommandError
 
 from league.core.models import Match, Player
+from ratings.events import DRAW, LOSS, WIN, results
 from tests.importing.commands import bring, sheet, table
 
 pytestmark = pytest.mark.django_db
@@ -20,9 +21,9 @@ def records():
     """Everyone's wins, draws and losses."""
     names, found = dict(Player.objects.values_list("pk", "name")), defaultdict(lambda: [0, 0, 0])
     for match in Match.objects.exclude(status="removed"):
-        for side, other in (match.sides, match.sides[::-1]):
+        for side, result in zip(match.sides, results(match.sides), strict=True):
             for player in side.players:
-                found[names[player]][1 + side.place - other.place] += 1
+                found[names[player]][(WIN, DRAW, LOSS).index(result)] += 1
     return found
 
 

@@ -80,7 +80,7 @@ def test_times_are_scores(read):
 @pytest.mark.parametrize(
     "sheet",
     [
-        "Game,Players,Winner\nUno,Ada / Bo / Cy,Bo\nUno,Bo / Di / Cy / Ada,Di",
+        "Game,Players,Winner\nUno,Ada / Bo / Cy,Bo\nUno,Bo; Di; Cy; Ada,Di",
         "P1,P2,P3,P4,Winner\nAda,Bo,Cy,,Bo\nBo,Di,Cy,Ada,Di",
         "Game,Player,Won\n1,Ada,no\n1,Bo,yes\n1,Cy,no\n2,Bo,no\n2,Di,yes\n2,Cy,no\n2,Ada,no",
     ],

@@ -106,6 +106,7 @@ def sheet_of(header, row):
         ("Player 1,Player 2,Winner,Strokes 1,Strokes 2", "{a},{b},{w},{x_off},{y_off}"),
         ("Player 1,Player 2,Winner,Score 1,Score 2", "{a},{b},{w},{x_off},{y_off}"),
         ("Winner,Runner-up", "{w},{l}"),
+        ("p1,p2,g1,g2,g3", "{a},{b},{y}-{x},{x}-{y},{x}-{y}"),
         ("First player,Second player,Winner", "{a},{b},{w}"),
         ("p0,p1,result", "{a},{b},<1|-1>"),
         ("Game,Player,Position,Won", "{n},{a},1,<yes|no>\n{n},{b},2,<no|yes>"),
@@ -143,6 +144,7 @@ def test_awkward_sheets_are_read_without_a_question(read, header, row):
         ("Thrower A,Thrower B,Left A,Left B", "{a},{b},<0|4{n}>,<6{n}|0>"),
         ("KartA,KartB,PosA,PosB", "{a},{b},<1|2>,<2|1>"),
         ("Away,Home,Score", "{a},{b},{x}-{y}"),
+        ("Player 1,Player 2,Score,Who", "{a},{b},{high}-{low},{l}"),
         ("Pos 1,Pos 2,Pos 3,Pos 4,Score", "{a},{c},{b},{d},{x}-{y}"),
         ("team0,team1,winner", "{a},{b},<0|1>"),
         ("Player 1,Player 2,Ally,Foe,Score", "{a},{b},{c},{d},{x}-{y}"),
@@ -157,7 +159,14 @@ def test_a_question_shows_a_row_and_what_each_answer_makes_of_it(read):
     with pytest.raises(Question) as asked:
         read("Ada,Bo\nBo,Cy\nCy,Ada")
     assert str(asked.value).splitlines() == [
-        "What happened in the row “Ada, Bo”? If it is none of these, say what each column holds.",
+        "What happened in “Ada, Bo”? If it is none of these, say what each column holds.",
         "Ada beat Bo (“(A)”, “(B)”): --map winner='(A)' --map loser='(B)'",
         "Bo beat Ada (“(B)”, “(A)”): --map winner='(B)' --map loser='(A)'",
     ]
+
+
+@pytest.mark.parametrize("result", ["{0},{1}", "{0}:{1},", "W,"])
+def test_a_clubs_players_on_one_evening_are_not_taken_to_have_played_each_other(read, result):
+    rows = [f"2024-03-{13 + n // 3},{'ABC'[n % 3]}da,Guest {n % 5},{result.format(10, n)}" for n in range(9)]
+    with pytest.raises(Question, match="Ada beat Guest 0"):
+        read("\n".join(["Datum,Wir,Sie,Result,", *rows]))

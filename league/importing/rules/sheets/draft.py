@@ -14,7 +14,7 @@ from league.core.rules.names import name_key
 from league.importing.rules.sheets.date_notation import looks_like_date
 from league.importing.rules.sheets.errors import BadCell, Question
 from league.importing.rules.sheets.headings import SCORE_KINDS, marks_of, read_heading, standings_beside, words_of
-from league.importing.rules.sheets.line_ups import ANY_SEPARATOR, NOBODY
+from league.importing.rules.sheets.line_ups import IN_A_LIST, NOBODY
 from league.importing.rules.sheets.scores import is_blank, looks_like_number, looks_like_score, read_number
 from league.importing.rules.sheets.sheet import Options
 from league.importing.rules.sheets.table import Table
@@ -22,6 +22,7 @@ from ratings.events import Score
 from ratings.translation import gettext as _
 
 MAX_LISTED_HEADINGS = 40
+SAMPLED_CELLS = 8000
 ROWS_TO_SHOW_A_HABIT = 5
 RATINGS = range(600, 3000)
 
@@ -105,7 +106,7 @@ class Profile:
     def names(self) -> list[frozenset[str]]:
         """Everyone whom each cell may name."""
         parts = {
-            cell: frozenset(filter(None, map(str.strip, ANY_SEPARATOR.split(name_key(cell.removesuffix(".0"))))))
+            cell: frozenset(filter(None, map(str.strip, IN_A_LIST.split(name_key(cell.removesuffix(".0"))))))
             for cell in set(self.cells)
             if cell.lower() not in NOBODY
         }
@@ -131,13 +132,14 @@ class Profile:
 
 class Draft:
     def __init__(self, table: Table, options: Options) -> None:
-        self.table, self.options, self.rows = table, options, table.first_rows
+        self.table, self.options = table, options
+        self.rows = table.first_rows[: SAMPLED_CELLS // max(len(table.header), 1)]
         self.columns = [
             Profile(index, title, [cells[index].strip() for cells in self.rows])
             for index, title in enumerate(table.header)
         ]
         self.fields: dict[str, list[int]] = {}
-        self._standings = standings_beside(table.header, self.rows)
+        self._standings = standings_beside(table.header, table.first_rows)
 
     def __getitem__(self, field: str) -> list[Profile]:
         return [self.columns[index] for index in self.fields.get(field, ())]

@@ -74,9 +74,11 @@ class Duel:
             return False
         scores, verdict = self.scores[0], next((each for each in self.verdicts if each.is_sure), None)
         if verdict:
-            return _agreement(_opposite(scores.leaders), verdict.winners, at_least=3) >= 0.9
+            is_lower = _agreement(_opposite(scores.leaders), verdict.winners, at_least=3) >= 0.9
+            return is_lower and not self._may_be_winners_first(scores)
         column = scores.a[0]
         is_called_so = column.says("score", "sets", "points", "set") or column.heading.kind == "name"
+        is_called_so |= bool(self.draft.options.columns.get("score_a"))
         is_called_so |= not column.title and all(each.heading.label for each in self.sides.a)
         return False if not scores.b or is_called_so or (scores.are_goals and not column.says("place")) else None
 
@@ -180,6 +182,7 @@ class Duel:
         for column in sorted(self._others(), key=lambda each: each.heading.kind not in ("result", "outcome", "score")):
             may_code = column.kind is Kind.TEXT or (column.kind is Kind.NUMBERS and len({*column.figures}) <= 3)
             may_code |= column.kind is Kind.NUMBERS and not self.scores and min(column.figures, default=0) < 0
+            may_code |= column.kind is Kind.NUMBERS is self.sides.a[0].kind
             if (
                 column in scored
                 or names_a_decider(column.title)
@@ -195,6 +198,7 @@ class Duel:
             # A yes or a no cannot tell a loss from a draw, so a score that says who won is better.
             is_needed = not self.scores or self._may_be_winners_first(self.scores[0])
             is_clear = column.says("winner", "loser", "won", "result") or Winners.spell_it_out(column.cells)
+            is_clear |= {*plain(column.title)} >= {*map(plain, column.counts)} and "/" in column.title  # As in S/N.
             is_answer = plain(draft.options.wins or "") in {*map(plain, column.counts)}
             is_borne_out = verdict.by_name and any(
                 max(self._fit(each, verdict), self._fit(each, verdict.opposite)) >= 0.9 for each in self.scores[:1]

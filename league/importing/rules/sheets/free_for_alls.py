@@ -9,7 +9,7 @@ from league.importing.rules.likeness import Fingerprints
 from league.importing.rules.sheets.draft import share
 from league.importing.rules.sheets.errors import BadCell, BadRows
 from league.importing.rules.sheets.fields import CACHED_VALUES, Cells, Fields, Misfit
-from league.importing.rules.sheets.line_ups import ANY_SEPARATOR, NOBODY, LineUp
+from league.importing.rules.sheets.line_ups import IN_A_LIST, NOBODY, LineUp
 from league.importing.rules.sheets.rows import Reader
 from league.importing.rules.sheets.scores import is_blank, read_numbers, read_place
 from league.importing.rules.sheets.sheet import Finish, Options, Reason, Result
@@ -43,7 +43,7 @@ class FreeForAllReader(Reader):
         rows = self.table.first_rows
         return (
             share(
-                name_key(cells[self._winner[0]]) in map(name_key, ANY_SEPARATOR.split(cells[self._names[0]]))
+                name_key(cells[self._winner[0]]) in map(name_key, IN_A_LIST.split(cells[self._names[0]]))
                 for cells in rows
             )
             < 0.5
@@ -95,7 +95,7 @@ class FreeForAllReader(Reader):
         if self._is_headed:
             texts = ["" if self._is_blank(cells[index]) else self.table.header[index] for index in self._names]
         elif len(self._names) == 1:
-            texts = ANY_SEPARATOR.split(cells[self._names[0]])
+            texts = IN_A_LIST.split(cells[self._names[0]])
             # A list of those whom the winner beat.
             texts += [cells[index] for index in self._winner if self._lists_losers]
         else:
@@ -136,7 +136,7 @@ class FreeForAllReader(Reader):
         scored = [(score or 0, None) for score in scores]
         places = places_of(scored, self.table.scoring)
         text = "+".join(cells[index] for index in self._winner)
-        named = {name_key(part) for part in ANY_SEPARATOR.split(text)} - {""}
+        named = {name_key(part) for part in IN_A_LIST.split(text)} - {""}
         won = [not named.isdisjoint(map(name_key, each.key.split("+"))) for each in sides.values()]
         if not any(won):
             if scores[0] is None or not (is_blank(text) or VERDICTS.get(plain(text)) == "draw"):

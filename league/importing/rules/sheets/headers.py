@@ -106,11 +106,15 @@ def _find_header(grid: Grid, is_known: CellTest, is_header: RowTest) -> tuple[tu
         index = next(index for index, count in enumerate(filled) if count >= min(max(filled) * 2 / 3, median(filled)))
         if _is_a_result(rows, index):
             widest = max((cells for _row, cells in rows), key=len)
-            return (0, filled[index]), (rows[index][0], widest), True
+            first = next(
+                row for (row, _cells), count in zip(rows, filled, strict=True) if count > 1 or row == rows[index][0]
+            )
+            return (0, filled[index]), (first, widest), True
     number, header = rows[index]
     if index and known[index - 1] >= 2 and rows[index - 1][0] == number - 1:
         header = under(rows[index - 1][1], header, is_known)
-    return (max(known) if sure else known[index], filled[index]), (number, header), False
+    # One known heading may be the whole line, split at the wrong delimiter.
+    return (max(known) if sure else known[index] * (known[index] > 1), filled[index]), (number, header), False
 
 
 def _has_values(cells: Sequence[str]) -> bool:

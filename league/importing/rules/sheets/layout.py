@@ -83,6 +83,10 @@ def _column_called(draft: Draft, name: str) -> int:
 
 
 def _check_one_layout(draft: Draft) -> None:
+    if len(draft["score_a"]) != len(draft["score_b"]):
+        raise draft.question(
+            _("Both sides need as many columns of scores."), "--map score_a=COLUMN --map score_b=COLUMN"
+        )
     layout = next((field for field in ("side_a", "sides", "loser", *MANY_FIELDS) if draft[field]), "")
     strays = {*MANY_FIELDS, "entrant_scores", "team_score", "place"} - {layout, *GO_WITH.get(layout, ())}
     strays |= {"score", "score_a", "score_b"} if layout in GO_WITH else set()
@@ -142,22 +146,34 @@ def _choose(draft: Draft, readings: list[Reading]) -> Reading:
     if not rows or (is_sure and len(rivals) == 1):
         return best
 
-    row = max(rows, key=lambda row: len({each.tell(row) for each in rivals} - {""}))
+    raise _which_reading(draft, rivals)
+
+
+def _which_reading(draft: Draft, rivals: list[Reading]) -> Question:
+    """Show a row that tells the readings apart, or two if it takes two."""
+
+    def stories(*rows: int) -> list[str]:
+        return ["; ".join(filter(None, map(each.tell, rows))) for each in rivals]
+
+    shown: list[int] = []
+    while not shown or (len(shown) < 2 and len({*stories(*shown)} - {""}) < len(rivals)):
+        shown.append(max(range(len(draft.rows)), key=lambda row: len({*stories(*shown, row)} - {""})))
     # An answer has to rule out the other readings' winner, or it would be asked about again.
     verdicts = [field for field in ("winner", "loser") if any(field in each.fields for each in rivals)]
     choices, lines = {}, []
-    for each in rivals:
+    for each, story in zip(rivals, stories(*shown), strict=True):
         fields = {**dict.fromkeys(verdicts, ()), **each.fields}
         answers = {field: draft.table.map_value(columns) for field, columns in fields.items()}
-        label = f"{each.tell(row)} ({draft.quote(index for columns in each.fields.values() for index in columns)})"
+        label = f"{story} ({draft.quote(index for columns in each.fields.values() for index in columns)})"
         choices[BETWEEN_PAIRS.join(f"{field}={names}" for field, names in answers.items())] = label
         lines.append(f"{label}: " + " ".join(f"--map {field}='{names}'" for field, names in answers.items()))
-    message = _("What happened in the row “%(row)s”? If it is none of these, say what each column holds.")
-    message %= {"row": printable(", ".join(filter(str.strip, draft.rows[row])))}
-    for field, columns in best.fields.items():
+    quoted = "; ".join(f"“{printable(', '.join(filter(str.strip, draft.rows[row])))}”" for row in shown)
+    message = _("What happened in %(rows)s? If it is none of these, say what each column holds.") % {"rows": quoted}
+    # The wizard takes the columns shown as the answer, so a score that is not in doubt has to be among them.
+    for field, columns in rivals[0].fields.items():
         if "score" in field and all(each.fields.get(field, columns) == columns for each in rivals):
             draft.fields.setdefault(field, list(columns))
-    raise draft.as_table().question("\n".join([message, *lines]), "map", choices)
+    return draft.as_table().question("\n".join([message, *lines]), "map", choices)
 
 
 def _differ(one: Reading, other: Reading, rows: range) -> bool:
@@ -253,6 +269,7 @@ def _date_and_time(draft: Draft) -> list[Profile]:
     serials += [
         each for each in draft.headed("date", "timestamp", "time") + unheaded if each.holds(UNIX_TIME.fullmatch)
     ]
+    serials += [each for each in unheaded if each.holds(lambda day: SERIAL.fullmatch(day) and day[0] == "4")]
     named = [each for each in draft.headed("date", "timestamp", "time") + unheaded if each in dated + serials]
     # When a match began and when it ended are the same day.
     if not named and any(

@@ -23,6 +23,7 @@ NEW_LINE = "newline"
 JOINING_WORDS = (" and ", " und ", " et ", " y ", " - ", "\n")
 DOUBTFUL_SEPARATORS = ("&", "/", ",", *JOINING_WORDS)
 ANY_SEPARATOR = re.compile("|".join(map(re.escape, (LINE_UP_SEPARATOR, *DOUBTFUL_SEPARATORS))))
+IN_A_LIST = re.compile(f"{ANY_SEPARATOR.pattern}|;")
 JOINER = re.compile(r" (\w{1,4}) | ?([^\w\s.'’-]) ?")
 FORMULA_ERROR = re.compile(r"#(N/A|REF!|NAME\?|VALUE!|DIV/0!|NUM!|NULL!)")
 NOBODY = {"", "-", "–", "—", "?", "n/a", *BYES}

@@ -192,7 +192,9 @@ def _columns_of_players(draft: Draft) -> Iterator[Reading]:
     rows = zip(*(each.numbers for each in columns), strict=True)
     if is_cross_table or share(len(row) - row.count(None) > 1 for row in rows) <= 0.5:
         return
-    is_sure = are_unrelated(columns) and (sum(map(_has_gaps, columns)) > 1 or len(texts) < 2)
+    is_sure = are_unrelated(columns) and (
+        sum(map(_has_gaps, columns)) > 1 or sum(not each.says("winner") for each in texts) < 2
+    )
     reading = _column_each(columns, is_sure=is_sure and all(each in columns for each in filter(_has_gaps, free)))
     winners = [each for each in texts if each.says("winner") and not each.everyone.isdisjoint(titles)]
     yield reading._replace(fields={**reading.fields, "winner": indexes(winners[:1])}) if winners else reading
@@ -214,4 +216,4 @@ def _column_each(columns: list[Profile], *, is_sure: bool) -> Reading:
         scores = ", ".join(f"{each.title} {each.cells[row]}" for each in columns if each.cells[row])
         return _("Each column is a player: %(scores)s") % {"scores": printable(scores)}
 
-    return Reading({"points": indexes(columns)}, 2 * is_sure, tell, is_sure)
+    return Reading({"points": indexes(columns)}, 3 * is_sure, tell, is_sure)

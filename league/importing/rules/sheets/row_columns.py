@@ -9,7 +9,7 @@ from operator import eq
 from league.core.rules.names import name_key
 from league.importing.rules.sheets.draft import ROWS_TO_SHOW_A_HABIT, Draft, Kind, Profile, Reading, indexes, share
 from league.importing.rules.sheets.errors import printable
-from league.importing.rules.sheets.headings import SCORE_KINDS
+from league.importing.rules.sheets.headings import NAME_KINDS, SCORE_KINDS
 from league.importing.rules.sheets.player_rows import OF_THE_ROWS_SIDE
 from league.importing.rules.sheets.scores import read_place
 from league.importing.rules.sheets.sheet import Winner
@@ -30,16 +30,20 @@ def rows_of_players(draft: Draft, opposed: Sequence[Profile] = ()) -> Iterator[R
     recurring = [each for each in free if each.kind is Kind.TEXT and 2 < len(each.everyone) < each.counts.total()]
     recurring += [each for each in free if each.kind is Kind.NUMBERS and each.says("player") and not each.says("place")]
     candidates = [[each] for each in headed or recurring if headed or each not in opposed][:MAX_CANDIDATES]
+    candidates = [
+        each for each in candidates if each[0].share(lambda cell: cell.count(",") + cell.count(";") > 1) < 0.3
+    ]
     called_so = [[each] for each in draft.headed("match")[:1] if draft["player"] or headed]
     for player in [draft["player"]] if draft["player"] else candidates:
-        shared = [each for each in free if each not in player and len(each.counts) <= len(draft.rows) * 0.6]
+        shared = [each for each in free if each not in player and 1 < len(each.counts) <= len(draft.rows) * 0.6]
         keys = [[each] for each in shared if not each.says(*SCORE_KINDS, "team", "place")][:MAX_CANDIDATES]
         keys += [[]] if draft["played_at"] else []  # The date alone.
         seen = [key for key in keys if _makes_matches(draft, key, player[0])]
         if keys := [draft["match"]] if draft["match"] else seen or called_so:
             key = max(keys, key=lambda key: (key in called_so, len(matches_in(draft, key)), bool(key)))
             weight = 2 + 3 * bool(headed or player[0].says("player", "name")) + 3 * (key in seen and key in called_so)
-            yield from _with_results(draft, player, key, weight)
+            is_unseen = key not in seen and len(draft.rows) > 2 * ROWS_TO_SHOW_A_HABIT
+            yield from _with_results(draft, player, key, 1.5 if is_unseen else weight)
 
 
 def rows_of_sides(draft: Draft, pool: Pool) -> Iterator[Reading]:
@@ -114,6 +118,16 @@ def _with_results(draft: Draft, player: list[Profile], key: list[Profile], weigh
     # A position may also be a seat, and a rank the one on the ladder.
     results = [each.numbers for each in score] + [places_in(each, player[0], is_verdict=True) for each in verdict]
     place = pick("place", [each for each in places if all(agree(numbers, each) for numbers in results)])
+    # A club's players and their opponents never swap columns, but each row then has two scores.
+    has_two_scores = (
+        len(called) > 1 or any(each.kind is Kind.SCORES for each in others) or (len(numeric) > 1 and not called)
+    )
+    has_two_names = not key and any(
+        each.kind is Kind.TEXT and len(each.counts) > 3 and each not in verdict for each in varying
+    )
+    may_be_duels = (has_two_scores or has_two_names) and not (
+        player[0].heading.kind in NAME_KINDS and key and key[0].heading.kind == "match"
+    )
     # Numbers that are not called scores are only needed if nothing else says who won.
     for scores in [score] if score or place or verdict else [[each] for each in numeric]:
         result = (scores or place or verdict)[0]
@@ -123,7 +137,7 @@ def _with_results(draft: Draft, player: list[Profile], key: list[Profile], weigh
         named = {"match": key, "player": player, "team": team, "team_score": scores, "place": place, "winner": verdict}
         fields = {field: indexes(columns) for field, columns in named.items() if columns}
         tell = partial(_tell, groups, player[0], result)
-        yield Reading(fields, weight, tell, is_sure=bool(team or draft["player"]) or not halving)
+        yield Reading(fields, weight, tell, bool(draft["player"]) or (bool(team or not halving) and not may_be_duels))
 
 
 def _tell(groups: Groups, player: Profile, result: Profile, row: int) -> str:

@@ -167,7 +167,7 @@ def looks_like_score(text: str) -> bool:
 
 
 def looks_like_number(text: str) -> bool:
-    return bool(NUMBER.fullmatch(text))
+    return bool(NUMBER.fullmatch(text) or EXPONENT.fullmatch(text))
 
 
 def is_blank(text: str) -> bool:

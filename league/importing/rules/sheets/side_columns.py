@@ -131,8 +131,10 @@ def _class_of(column: Profile, texts: list[Profile]) -> tuple[str, ...]:
     kind, label = column.heading
     if kind not in NAME_KINDS:
         return ()
-    # Numbers headed only Red may well be Red's goals.
-    if column.share(looks_like_number) > 0.8 and (kind == "name" or any(each.heading.label == label for each in texts)):
+    # Numbers headed only Red may well be Red's goals, and so may any beside the sides' names.
+    named = [each.heading for each in texts if each.heading.kind in ("player", "name")]
+    is_beside_names = len(named) > 1 or any(each.label == label for each in named)
+    if column.share(looks_like_number) > 0.8 and (kind == "name" or is_beside_names):
         kind = "number"
     what = kind if kind in ("team", "number") else "player"
     return what, "result" if label in ("winner", "loser") else "", "" if column.title else "merged"

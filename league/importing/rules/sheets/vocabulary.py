@@ -70,7 +70,7 @@ HEADING_WORDS = _meanings(
     "ospiti trasferta fora borta ude gosc goscie",
     challenger="challenger herausforderer",
     opponent="opponent opponents opp opposition against challenged gegner adversaire rival oponente avversario "
-    "tegenstander przeciwnik adversario motstandare modstander",
+    "versus tegenstander przeciwnik adversario motstandare modstander",
     defender="defender",
     winner="winner winners winning sieger gewinner gagnant gagnants vainqueur ganador ganadores winnaar vincitore "
     "vencedor vinnare vinder vinner winnaars ganadora vainqueurs zwyciezca zwyciezcy wygrany vitez voittaja",
