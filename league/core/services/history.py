@@ -100,7 +100,7 @@ def store_matches(competition: Competition, matches: Sequence[BulkMatch], cause:
     key = competition.pk
     for batch in batches(matches, MATCHES_PER_WRITE):
         batch_ids = writes.reserve_ids(Event, len(batch))
-        times = {at: (writes.adapt_time(at), day_of(at)) for at in {match.at for match in batch}}
+        times = {at: (stored, day_of(at)) for at, stored in writes.adapt_times(match.at for match in batch).items()}
         events, index = [], []
         for pk, (at, sides, outcome) in zip(batch_ids, batch, strict=True):
             stored_at, day = times[at]

@@ -23,6 +23,11 @@ def adapt_time(moment: datetime) -> object:
     return connection.ops.adapt_datetimefield_value(moment)
 
 
+def adapt_times(moments: Iterable[datetime]) -> dict[datetime, object]:
+    adapt = connection.ops.adapt_datetimefield_value  # Finding the connection takes as long as adapting.
+    return {moment: adapt(moment) for moment in set(moments)}
+
+
 def reserve_ids(model: type[Model], count: int) -> Sequence[int]:
     """Rising ids for rows that this transaction is about to insert."""
     table = model._meta.db_table
