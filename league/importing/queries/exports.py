@@ -312,7 +312,9 @@ def archived_tournament(competition: Competition, position: Mapping[int, int]) -
     return archive.Tournament(
         [archive.Entrant(position[player], group) for player, group in field],
         [
-            archive.Fixture(events[each.event_id], each.round, each.node, each.starts_at, each.round_starts_at)
+            archive.Fixture(
+                events[each.event_id], each.round, each.node, each.starts_at, each.round_starts_at, each.court
+            )
             for each in fixtures
         ],
         [
@@ -322,7 +324,7 @@ def archived_tournament(competition: Competition, position: Mapping[int, int]) -
             for each in rulings
         ],
         [
-            archive.Booking(each.node, each.starts_at, each.round_starts_at)
+            archive.Booking(each.node, each.starts_at, each.round_starts_at, each.court)
             for each in competition.bookings.order_by("node")
         ],
         competition.final_places.filter(counts_forfeit_scores=True).exists(),

@@ -48,7 +48,8 @@ def give_fixtures_back(competition: Competition, matches: Sequence[Event]) -> No
         former = FormerFixture.objects.filter(event__in=batch)
         if not tournament.is_drawn:
             Fixture.objects.bulk_create(
-                Fixture(competition=competition, event_id=each.pk, starts_at=each.starts_at) for each in former
+                Fixture(competition=competition, event_id=each.pk, starts_at=each.starts_at, court=each.court)
+                for each in former
             )
         former.delete()
 
