@@ -75,6 +75,8 @@ class Fields:
         self.outcome = _reader(columns("outcome") + self.scores, self._parse_outcome, self._parse_outcome(""))
 
     def winner(self, cells: Cells, a: LineUp, b: LineUp) -> Winner | None:
+        if self.a_is_winner and not self.verdict:
+            return Winner.A
         text = "+".join(filter(str.strip, (cells[index] for index in self.verdict)))
         if self.a_is_winner:
             drew = plain(text) in YES or VERDICTS.get(plain(text)) == Winner.DRAW or text.strip() in ("✓", "✔")

@@ -35,7 +35,8 @@ def rows_of_players(draft: Draft, opposed: Sequence[Profile] = ()) -> Iterator[R
     ]
     called_so = [[each] for each in draft.headed("match")[:1] if draft["player"] or headed]
     for player in [draft["player"]] if draft["player"] else candidates:
-        shared = [each for each in free if each not in player and 1 < len(each.counts) <= len(draft.rows) * 0.6]
+        shared = [each for each in free if each not in player and len(each.counts) <= len(draft.rows) * 0.6]
+        shared = [each for each in shared if len(each.counts) > 1 or [each] in called_so]
         keys = [[each] for each in shared if not each.says(*SCORE_KINDS, "team", "place")][:MAX_CANDIDATES]
         keys += [[]] if draft["played_at"] else []  # The date alone.
         seen = [key for key in keys if _makes_matches(draft, key, player[0])]
