@@ -193,8 +193,27 @@ def time_bracket() -> None:
     time_pages(f"{name}, played out", cup)
 
 
+def time_club_night(fixtures: str, size: int, courts: int) -> None:
+    name = f"{fixtures.title()} of {size} on {courts} courts"
+    night = entered(f"{fixtures}-{size}", size, mode="championship", fixtures=fixtures, courts=str(courts))
+    for _round in range(10):
+        slowest = draw(night)
+        games = [game for game in Tournament(night).games if game.is_scheduled]
+        results = {
+            game.id: Result([game.sides[0]._replace(score=15), game.sides[1]._replace(place=2, score=9)])
+            for game in games
+        }
+        enter_results(night, results, None)
+    report_time(f"{name}: drawing and publishing round 10", slowest)
+    report_time(f"{name}: the organiser's page, with the next draw", seconds(partial(page("{admin}night/"), night)))
+    report_time(f"{name}: the standings page", seconds(partial(page("{public}"), night)))
+
+
 if __name__ == "__main__":
     time_free_play()
     time_race_series()
     time_swiss()
     time_bracket()
+    time_club_night("americano", 14, 3)
+    time_club_night("americano", 128, 32)
+    time_club_night("mexicano", 128, 20)

@@ -1,4 +1,4 @@
-"""Groups that lead to play-offs on the ladder's own roster, and a Swiss."""
+"""Groups that lead to play-offs on the ladder's own roster, a Swiss and an Americano."""
 
 from collections.abc import Sequence
 from datetime import timedelta
@@ -21,6 +21,7 @@ from league.tournaments.services.draws import propose_draw, publish_draw
 from league.tournaments.services.field import enter_field, set_field
 from league.tournaments.services.fixtures import enter_results, schedule_fixtures
 from league.tournaments.services.rulings import deduction, make_rulings
+from ratings.events import places_from_scores
 
 EVENING = timedelta(hours=19)
 
@@ -29,6 +30,7 @@ def build(random: Random) -> None:
     cast = Cast(PEOPLE, random)
     _play_offs(_groups(cast), cast)
     _swiss(cast)
+    _americano(cast, random)
 
 
 def _groups(cast: Cast) -> Competition:
@@ -68,6 +70,20 @@ def _swiss(cast: Cast) -> None:
         stage = _schedule(swiss, -days_ago)
         if days_ago > 0:
             _play(swiss, cast, stage)
+
+
+def _americano(cast: Cast, random: Random) -> None:
+    options = {"mode": "championship", "fixtures": "americano", "sport": "padel"}
+    night = start("padel-night", "Padel Americano", "Padel", **options)
+    _draw(night, [player.pk for player in cast.players[:10]])
+    for _round in range(3):
+        results = {}
+        for game in Tournament(night).games[-2:]:
+            scores = [points := random.randint(7, 17), 24 - points]
+            sides = zip(game.sides, places_from_scores(scores), scores, strict=True)
+            results[game.id] = Result([side._replace(place=place, score=score) for side, place, score in sides])
+        enter_results(night, results, None)
+        publish_draw(night, propose_draw(night), None)
 
 
 def _draw(competition: Competition, field: Sequence[int]) -> None:

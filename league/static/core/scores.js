@@ -6,6 +6,7 @@
 //   data-name-of="2"   shows that side's names, where they are typed into the same form
 //   data-key="−"       on a box: a character that number pads lack, which a touch screen offers above it
 //   data-most="7"      on a box: a touch screen moves on as soon as another digit would pass this
+//   data-total="24"    around two boxes: typing in one fills in the other, unless that was typed too
 //   data-field="id"    an error in a live preview, to be shown in the `data-errors` around that field
 (() => {
   const isTouch = matchMedia("(pointer: coarse)");
@@ -52,6 +53,19 @@
     const isOver = won > (Number(table.dataset.bestOf) || Infinity) / 2 && !input.closest(".score-row").contains(next);
     if (!next || isOver) input.blur();
     else if (!next.value) next.focus();
+  }
+
+  // A fixed total
+
+  const typedByHand = new WeakSet();
+
+  function fillInOpponents(input) {
+    const match = input.closest("[data-total]");
+    const other = match && all(".score-box", match).find((box) => box !== input);
+    if (!other) return;
+    typedByHand[input.value ? "add" : "delete"](input);
+    const rest = /^\d+$/.test(input.value) ? match.dataset.total - input.value : -1;
+    if (!typedByHand.has(other)) other.value = rest < 0 ? "" : rest;
   }
 
   // The missing key
@@ -149,6 +163,7 @@
 
   document.addEventListener("input", ({ target, inputType }) => {
     refresh();
+    if (target.matches(".score-box")) fillInOpponents(target);
     // Someone with a keyboard presses Tab, which would then skip a box.
     if (isTouch.matches && inputType === "insertText" && target.dataset.most) moveOn(target);
   });

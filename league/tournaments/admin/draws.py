@@ -21,6 +21,7 @@ from league.tournaments.queries.diagram import diagram_of
 from league.tournaments.queries.placings import group_name
 from league.tournaments.queries.qualifiers import Seeding
 from league.tournaments.queries.state import Tournament
+from league.tournaments.rules.fixtures import is_club_night
 from league.tournaments.rules.formats import Round
 from league.tournaments.services import draws
 from league.tournaments.services.field import enter_field, require_undrawn
@@ -64,6 +65,8 @@ def field(request: HttpRequest, competition: Competition) -> HttpResponse:
 def draw(request: HttpRequest, competition: Competition) -> HttpResponse:
     if request.method == "POST":
         return _publish(request, competition)
+    if is_club_night(competition.ruleset):
+        return redirect(page_url(competition, "night"))
     if competition.ruleset.needs_a_draw and competition.entrants.count() < 2 and not competition.match_count:
         return redirect(page_url(competition, "field"))
     proposed = draws.propose_draw(competition)
@@ -73,8 +76,7 @@ def draw(request: HttpRequest, competition: Competition) -> HttpResponse:
         context["diagram"] = diagram_of(tournament)
     else:
         context |= _in_words(proposed, tournament.players)
-    # The form carries the draw itself, so that nothing is worked out again between seeing it and publishing it.
-    context["signed"] = signing.dumps(msgspec.to_builtins(proposed), salt=SALT, compress=True)
+    context["signed"] = signed(proposed)
     title = (
         _("The draw")
         if proposed.first_round == 1
@@ -121,12 +123,21 @@ def _number(text: str) -> int:
     return int(text) if text.isdecimal() and len(text) < 5 else 0
 
 
+def signed(proposed: draws.Draw) -> str:
+    """A form carries the draw itself, so that nothing is worked out again between seeing it and publishing it."""
+    return signing.dumps(msgspec.to_builtins(proposed), salt=SALT, compress=True)
+
+
+def draw_shown(request: HttpRequest) -> draws.Draw:
+    try:
+        return msgspec.convert(signing.loads(request.POST.get("draw", ""), salt=SALT), draws.Draw)
+    except signing.BadSignature:
+        raise Refused(_("Nothing was published. Look at the draw again.")) from None
+
+
 def _publish(request: HttpRequest, competition: Competition) -> HttpResponse:
     try:
-        seen = msgspec.convert(signing.loads(request.POST.get("draw", ""), salt=SALT), draws.Draw)
-        draws.publish_draw(competition, seen, actor(request))
-    except signing.BadSignature:
-        messages.error(request, _("Nothing was published. Look at the draw again."))
+        draws.publish_draw(competition, draw_shown(request), actor(request))
     except draws.AlreadyDrawn as refusal:
         messages.warning(request, str(refusal))
         return redirect(page_url(competition, "results"))

@@ -14,10 +14,12 @@ from league.core.services.locks import locked, require_unfinished
 from league.core.services.seasons import open_competition
 from league.infra.db.reads import snapshot
 from league.tournaments.models import Entrant, Fixture, Ruling
+from league.tournaments.queries.nights import rounds_so_far
 from league.tournaments.queries.open_fixtures import has_matches, has_rounds_to_draw, is_played_out, latest_round
+from league.tournaments.queries.rounds import stages
 from league.tournaments.queries.state import Tournament
 from league.tournaments.queries.tables import drawn_rounds, tables_of
-from league.tournaments.rules.fixtures import is_drawn_by_round
+from league.tournaments.rules.fixtures import is_club_night, is_drawn_by_round
 from league.tournaments.rules.formats import Round
 from league.tournaments.rules.formats.field import check_field
 from league.tournaments.rules.tables import LeagueSettings, Record, build_tables
@@ -38,35 +40,41 @@ class AlreadyDrawn(Refused):
     pass
 
 
-def propose_draw(competition: Competition) -> Draw:
-    """The whole draw or, in a Swiss, its next round."""
+def propose_draw(competition: Competition, *, regardless: bool = False) -> Draw:
+    """The whole draw or its next round. A club night can go on `regardless` of missing scores."""
     with snapshot():
         competition.refresh_from_db()
         tournament = Tournament(competition)
-        if obstacle := obstacle_to_drawing(tournament):
+        if obstacle := obstacle_to_drawing(tournament, regardless=regardless):
             raise Refused(obstacle)
         field, stamp = list(tournament.field), (competition.pk, competition.revision)
-        check_field(field)
+        if not is_club_night(tournament.ruleset):
+            check_field(field)
         if tournament.is_knockout:
             return Draw(*stamp, [field], [[]])
         settings = LeagueSettings.of(tournament.ruleset)
         [table] = tables_of(tournament) if tournament.is_drawn else build_tables(Record(groups=[field]), settings)
-        earlier = drawn_rounds(tournament)
+        earlier = rounds_so_far(tournament) if settings.format.is_club_night else drawn_rounds(tournament)
         away = tournament.away_from(len(earlier) + 1)
     groups = settings.format.draw(field, [row for row in table if row.entrant not in away], earlier)
     entrants, rounds = [list(each.entrants) for each in groups], [list(each.rounds) for each in groups]
     return Draw(*stamp, entrants, rounds, len(earlier) + 1)
 
 
-def obstacle_to_drawing(tournament: Tournament) -> str:
+def obstacle_to_drawing(tournament: Tournament, *, regardless: bool = False) -> str:
     """Why there is nothing to draw just now, or nothing if there is."""
     competition = tournament.competition
     if not tournament.ruleset.needs_a_draw:
         return _("Entrants choose their own opponents here, so there is no draw.")
+    if is_club_night(tournament.ruleset) and tournament.ruleset.rates_teams:
+        return _("Players change partners at a club night, so it cannot be for teams.")
     if not tournament.is_drawn:
         return _("There are matches already, so it is too late for a draw.") if has_matches(competition) else ""
     if not is_drawn_by_round(tournament.ruleset):
         return _("The draw has been published already.")
+    if is_club_night(tournament.ruleset):
+        is_waiting = not regardless and stages(tournament)[-1].unfinished
+        return _("The next round can be drawn once every match of this one has a final result.") if is_waiting else ""
     if not has_rounds_to_draw(competition):
         return _("Every round has been drawn. To play another, raise the number of rounds under Format.")
     if not is_played_out(competition):
@@ -92,7 +100,17 @@ def publish_draw(competition: Competition, draw: Draw, actor: audit.Actor) -> No
             (each for rounds in draw.rounds for each in enumerate(rounds, draw.first_round)), key=lambda each: each[0]
         )
         add_fixtures(
-            competition, [(Fixture(round=number), sides) for number, each in numbered for sides in each.line_ups]
+            competition,
+            [
+                (Fixture(round=number, court=str(court) if each.doubles else ""), sides)
+                for number, each in numbered
+                for court, sides in enumerate(each.line_ups, 1)
+            ],
+        )
+        Ruling.objects.bulk_create(
+            Ruling(competition=competition, player_id=pk, kind=Ruling.Kind.REST, number=number)
+            for number, each in numbered
+            for pk in each.resting
         )
         for number, each in numbered:
             if each.idle is not None and is_drawn_by_round(competition.ruleset):

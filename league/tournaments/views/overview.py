@@ -19,10 +19,12 @@ from league.core.queries.standings import end_of_past_day, reported_results
 from league.core.rules.names import name_key
 from league.tournaments.models import Ruling
 from league.tournaments.queries.diagram import SIZES, diagram_of
+from league.tournaments.queries.nights import Night
 from league.tournaments.queries.placings import Placing, Placings
 from league.tournaments.queries.qualifiers import other_stage
 from league.tournaments.queries.rounds import Engagement, round_title, stages
 from league.tournaments.queries.state import Tournament
+from league.tournaments.rules.fixtures import is_club_night
 from league.tournaments.rules.formats import Tie, lay_out
 from league.tournaments.views.table_words import Columns, columns_for, points_in_words, split_in_words
 from league.tournaments.views.wording import ruling_in_words
@@ -87,6 +89,19 @@ def remembered_tables(request: HttpRequest, competition: Competition) -> str:
     )
 
 
+def drawn_courts(competition: Competition) -> str:
+    """Who is on which court, while a club night lasts."""
+
+    def draw() -> str:
+        stage = Night(competition).latest
+        return (
+            render_to_string("tournaments/courts.html", {"competition": competition, "stage": stage}) if stage else ""
+        )
+
+    is_running = competition.is_open and is_club_night(competition.ruleset)
+    return cached_by_revision(competition, draw, "courts") if is_running else ""
+
+
 def drawn_bracket(competition: Competition) -> dict[str, Any]:
     """The rendered bracket, which everyone shares. A followed entrant's path is drawn on top of it."""
 
@@ -116,6 +131,7 @@ def tv_screen(competition: Competition, number: str, rows: int, results: list[Li
     ]
     page = Paginator(screens, 1).get_page(number)
     context = {"competition": competition, "tables": list(page), "results": results}
+    context["courts"] = drawn_courts(competition)
     return render_to_string("tournaments/tv_screen.html", context), page.number % page.paginator.num_pages + 1
 
 
@@ -124,6 +140,7 @@ def league_table(request: HttpRequest, competition: Competition) -> HttpResponse
     at, provisional = form.chosen.get("at"), form.chosen.get("provisional", False)
     tables = remembered_tables(request, competition)
     context = {"competition": competition, "form": form, "tables": tables, "at": at, "provisional": provisional}
+    context["courts"] = "" if at else drawn_courts(competition)
     context["unconfirmed"] = cached_by_revision(
         competition, lambda: reported_results(competition).count(), "unconfirmed"
     )

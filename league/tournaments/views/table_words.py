@@ -13,7 +13,9 @@ from league.core.rules.notation import write_score
 from league.core.rules.ruleset import Ruleset
 from league.core.rules.sports import Scoring
 from league.tournaments.labels import TIEBREAKS
+from league.tournaments.rules.fixtures import is_club_night
 from league.tournaments.rules.tables import LeagueSettings, Row, Tally
+from league.tournaments.rules.tables.settings import ranks_per_match
 from league.tournaments.rules.tables.tiebreaks import OF_SCORES
 from ratings.events import Score
 
@@ -47,12 +49,16 @@ class Columns(NamedTuple):
     scores: Words | None
     games: Words | None
     per_match: bool
+    is_by_score: bool = False
+    """Whether the points are what was scored, and so matter more than the record on a narrow screen."""
 
 
 def columns_for(ruleset: Ruleset, tallies: Sequence[Tally]) -> Columns:
     scoring, settings = ruleset.scoring, ruleset.settings
     scores, games = _words(scoring)
-    per_match = settings.get("rank_by") == "points_per_match"
+    per_match = ranks_per_match(ruleset)
+    if is_club_night(ruleset):
+        return Columns(scoring, "full", None, None, per_match, is_by_score=True)
     if scoring.many_sides or settings.get("place_points"):
         return Columns(scoring, "wins", None, None, per_match)
     has_draws = scoring.draws or any(each.drawn for each in tallies)
@@ -117,6 +123,12 @@ def tiebreaks_in_words(ruleset: Ruleset) -> list[Label]:
 def points_in_words(ruleset: Ruleset, *, briefly: bool = False) -> list[str]:
     """How points are earned, besides by winning, drawing and losing. `briefly` leaves out a bye that is a win."""
     settings = LeagueSettings.of(ruleset)
+    if settings.format.is_club_night:
+        return [
+            gettext("You keep every point that your side scores."),
+            gettext("The order is by points per match, so resting or arriving late costs nothing."),
+            gettext("A rank takes half as many matches as whoever has played most."),
+        ]
     rules = list(_points(settings, ruleset.scoring))
     if settings.format.is_drawn_by_round:
         if not isinstance(settings.bye_points, str):

@@ -49,15 +49,15 @@ class Americano(ClubNight):
         yield from super().describe()
         yield _("The draw gives you a new partner whenever it can, and spreads your opponents evenly.")
 
-    def draw_round(self, field: Sequence[int], here: Sequence[int], courts: int, earlier: Sequence[Round]) -> Round:
-        players, evening = sorted(here, key=field.index), Evening(field, earlier)
+    def match_up(self, here: Sequence[int], courts: int, evening: Evening) -> list[Doubles]:
+        players, earlier = sorted(here, key=evening.field.index), evening.rounds
         if len(players) - ON_A_COURT * courts > 1 or not _follows_design(players, earlier):
-            return _plan_ahead(players, courts, evening, len(earlier))
+            return [*_plan_ahead(players, courts, evening, len(earlier)).doubles]
         pairs = _designed_pairs(players, len(earlier))
         doubles = list(zip(pairs[::2], pairs[1::2], strict=True)) if len(players) in WHIST else _oppose(pairs, evening)
         # Or else the player who stays put would spend the evening on one court.
         turn = len(earlier) % courts
-        return _round_of(doubles[turn:] + doubles[:turn], players)
+        return doubles[turn:] + doubles[:turn]
 
 
 def _designed_pairs(players: Sequence[int], number: int) -> list[Pairing]:
@@ -119,7 +119,7 @@ def _next_round(players: Sequence[int], courts: int, evening: Evening, luck: Ran
         costs[place, rest] = 0, few_rest and free[place] not in evening.just_played
     matched = match_cheaply(costs, len(free) + spare)
     pairs = [(free[one], free[other]) for one, other in matched if other < len(free)]
-    return _round_of(_oppose(pairs, evening), players)
+    return Round([], doubles=_oppose(pairs, evening), resting=[*set(players).difference(*pairs)])
 
 
 def _oppose(pairs: Sequence[Pairing], evening: Evening) -> list[Doubles]:
@@ -128,8 +128,3 @@ def _oppose(pairs: Sequence[Pairing], evening: Evening) -> list[Doubles]:
         for one, other in combinations(range(len(pairs)), 2)
     }
     return [(pairs[one], pairs[other]) for one, other in match_cheaply(costs, len(pairs))]
-
-
-def _round_of(doubles: Sequence[Doubles], players: Sequence[int]) -> Round:
-    playing = {who for sides in doubles for side in sides for who in side}
-    return Round([], doubles=doubles, resting=[who for who in players if who not in playing])

@@ -7,7 +7,7 @@ from itertools import product
 from typing import ClassVar, Self
 
 from league.tournaments.rules.fixtures import FixtureFormat
-from league.tournaments.rules.formats.field import Group, Pairing, Round
+from league.tournaments.rules.formats.field import Doubles, Group, Pairing, Round
 from league.tournaments.rules.tables import Row
 from ratings.errors import Refused
 from ratings.translation import gettext as _
@@ -36,10 +36,15 @@ class ClubNight(FixtureFormat):
         if len(earlier) >= MAX_ROUNDS:
             raise Refused(_("A club night can have %(limit)s rounds. Start another.") % {"limit": MAX_ROUNDS})
         courts = min(len(here) // ON_A_COURT, self.settings.courts or len(here))
-        return [Group(field, [self.draw_round(field, here, courts, earlier)])]
+        evening = Evening(field, earlier)
+        doubles = self.match_up(here, courts, evening)
+        pairs = [pair for sides in doubles for pair in sides]
+        resting, repeats = set(here).difference(*pairs), [pair for pair in pairs if evening.partnered[pair]]
+        drawn = Round([], repeats=repeats, doubles=doubles, resting=[who for who in field if who in resting])
+        return [Group(field, [drawn])]
 
-    def draw_round(self, field: Sequence[int], here: Sequence[int], courts: int, earlier: Sequence[Round]) -> Round:
-        """`here` is in the order of the table, and fills all the `courts`."""
+    def match_up(self, here: Sequence[int], courts: int, evening: "Evening") -> list[Doubles]:
+        """A match for each court. `here` is in the order of the table."""
         raise NotImplementedError
 
 
@@ -47,6 +52,7 @@ class Evening:
     """Who has played with and against whom so far, and whose turn it is to rest."""
 
     def __init__(self, field: Sequence[int], rounds: Sequence[Round]) -> None:
+        self.field, self.rounds = field, rounds
         self.partnered: Counter[Pairing] = Counter()
         self.opposed: Counter[Pairing] = Counter()
         self.rests = dict.fromkeys(field, 0)
@@ -55,6 +61,7 @@ class Evening:
             self.add(each)
 
     def add(self, played: Round) -> None:
+        """Count one more round, without listing it in `rounds`."""
         for one, other in played.doubles:
             self.partnered.update([one, one[::-1], other, other[::-1]])
             self.opposed.update([*product(one, other), *product(other, one)])

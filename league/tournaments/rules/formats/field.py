@@ -22,7 +22,9 @@ class Round(NamedTuple):
     idle: int | None = None
     """In an odd field, who rests (round robin) or has the bye (Swiss)."""
     repeats: Sequence[Pairing] = ()
-    """Swiss pairings that have met before. There are some only when no round can avoid it."""
+    """Swiss pairings that have met before. There are some only when no round can avoid it.
+
+    At a club night, those who have been partners before."""
     won_by_forfeit: Sequence[int] = ()
     """Known once a Swiss round is over. Like the bye, it is a win without playing."""
     doubles: Sequence[Doubles] = ()
@@ -36,10 +38,6 @@ class Round(NamedTuple):
     def line_ups(self) -> list[Sequence[Sequence[int]]]:
         """The players on each side of every match."""
         return [*(((home,), (away,)) for home, away in self.pairings), *self.doubles]
-
-    @property
-    def sitting_out(self) -> list[int]:
-        return [*self.resting] if self.idle is None else [self.idle, *self.resting]
 
 
 class Group(NamedTuple):

@@ -10,7 +10,7 @@ from math import comb
 from random import Random
 
 from league.tournaments.rules.formats.club_night import ON_A_COURT, ClubNight, Evening
-from league.tournaments.rules.formats.field import Doubles, Round
+from league.tournaments.rules.formats.field import Doubles
 from ratings.translation import gettext as _
 
 MOST_CHOICES = 1000
@@ -28,8 +28,7 @@ class Mexicano(ClubNight):
         yield _("Each round is drawn from the table: 1 and 4 play 2 and 3, then 5 and 8 play 6 and 7, and so on.")
         yield _("The first round follows the order of the entrants.")
 
-    def draw_round(self, field: Sequence[int], here: Sequence[int], courts: int, earlier: Sequence[Round]) -> Round:
-        evening = Evening(field, earlier)
+    def match_up(self, here: Sequence[int], courts: int, evening: Evening) -> list[Doubles]:
         certain, candidates, spare = evening.due_to_rest(here, courts)
 
         def cost(chosen: Sequence[int]) -> tuple[int, int]:
@@ -38,8 +37,8 @@ class Mexicano(ClubNight):
 
         # Other things being equal, the lowest in the table rest first.
         in_order = sorted(candidates, key=lambda who: (who not in evening.just_played, -here.index(who)))
-        resting = {*certain, *min(_choices(in_order, spare, Random(len(earlier))), key=cost)}
-        return Round([], doubles=_by_rank(here, resting), resting=[who for who in here if who in resting])
+        chosen = min(_choices(in_order, spare, Random(len(evening.rounds))), key=cost)
+        return _by_rank(here, {*certain, *chosen})
 
 
 def _by_rank(table: Sequence[int], resting: Collection[int]) -> list[Doubles]:

@@ -123,3 +123,8 @@ def points_of(ruleset: Ruleset) -> Points:
     """A knockout has no points, but adds up its scores in the same way."""
     settings = ruleset.kind_settings
     return settings.points(ruleset.scoring) if isinstance(settings, LeagueSettings) else Points(ruleset.scoring)
+
+
+def ranks_per_match(ruleset: Ruleset) -> bool:
+    """For a league or a knockout."""
+    return isinstance(ruleset.kind_settings, LeagueSettings) and ruleset.kind_settings.ranks_per_match
