@@ -15,6 +15,8 @@ from league.tournaments.models import Entrant, FinalPlace, Fixture, PlayOff
 from league.tournaments.queries.placings import COLUMNS, PER_MATCH, Placings, tournament_differences
 from league.tournaments.queries.rounds import FixtureName, fixture_names
 from league.tournaments.queries.state import Tournament
+from league.tournaments.rules.fixtures import is_club_night
+from league.tournaments.rules.tables.settings import ranks_per_match
 
 LEADERS_OF_A_GROUP = 3
 
@@ -24,7 +26,7 @@ class Tournaments(Kind):
     form_fields = {"tiebreaks": TiebreaksField, "best_of": BestOfField, "place_points": PlacePointsField}
 
     def columns(self, competition: Competition) -> tuple[str, ...]:
-        return (*COLUMNS, PER_MATCH) if competition.rules.settings.get("rank_by") == PER_MATCH else COLUMNS
+        return (*COLUMNS, PER_MATCH) if ranks_per_match(competition.rules) else COLUMNS
 
     def standings(
         self, competition: Competition, search: str = "", *, until: datetime | None = None, provisional: bool = False
@@ -58,6 +60,8 @@ class Tournaments(Kind):
         return fixture_names(competition, [match]).get(match.pk)
 
     def first_page(self, competition: Competition) -> str:
+        if is_club_night(competition.ruleset):
+            return "night"
         return "field" if competition.ruleset.needs_a_draw else "change"
 
     def page_listing(self, match: Event) -> tuple[str, dict[str, object]] | None:
@@ -65,7 +69,8 @@ class Tournaments(Kind):
         fixture = Fixture.objects.filter(event=match.pk).first()
         if fixture and fixture.node:
             return "results", {}
-        return ("results", {"round": fixture.round}) if fixture and fixture.round else None
+        page = "night" if is_club_night(match.competition.ruleset) else "results"
+        return (page, {"round": fixture.round}) if fixture and fixture.round else None
 
 
 KINDS = (Tournaments(),)

@@ -9,7 +9,7 @@ from django.utils.translation import ngettext
 from league.core.models import Competition, Event, Match, Participant
 from league.core.queries.roster import plain_search
 from league.tournaments.models import PlayOff, Ruling
-from league.tournaments.rules.fixtures import is_drawn_by_round
+from league.tournaments.rules.fixtures import is_club_night, is_drawn_by_round
 from league.tournaments.rules.tables import LeagueSettings
 
 
@@ -79,6 +79,8 @@ def loose_ends(competition: Competition) -> list[str]:
 
 def next_step(competition: Competition) -> str:
     """The admin page where the organisers carry on with an unfinished competition that needs a draw."""
+    if is_club_night(competition.ruleset):
+        return "night"
     if not competition.match_count and not competition.fixtures.exists():
         return "draw" if competition.entrants.count() > 1 else "field"
     if not (takes_only_fixtures(competition) and is_played_out(competition)):
