@@ -178,6 +178,7 @@ class RowReader(Reader):
                     self.table.passed_over[row] = reason
                 else:
                     self._report(row, cells)
+        del self._survey  # It refers back to this reader, which would leave every result to the garbage collector.
         self._drop_subheadings()
         if self._decider:
             note = _("Level scores were decided by %(headings)s.")
