@@ -128,7 +128,7 @@ def test_penalties_that_were_added_later_reach_a_league_and_its_ladder_and_can_b
     assert "1 corrected" in bring(results("4-3"), "--old-rows=correct").out
     bring(results("4-3"), "--create", "--set=placement_matches=0", slug="fresh")
     assert facts() == (3, ratings(named("fresh"))["Ada"])
-    undo_import(Import.objects.latest("pk"), None)
+    undo_import(named().imports.latest("pk"), None)
     assert facts() == (1, 1000)
 
 
