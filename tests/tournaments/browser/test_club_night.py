@@ -10,22 +10,7 @@ from tests.support.browser import assert_accessible, assert_fits
 from tests.support.factories import ratings, season
 from tests.tournaments.test_files import run
 
-NAMES = [
-    "Ada",
-    "Bob",
-    "Cy",
-    "Di",
-    "Eve",
-    "Fay",
-    "Gus",
-    "Hal",
-    "Ivy",
-    "Jo",
-    "Kit",
-    "Lou",
-    "Max",
-    "Maximiliana-Wilhelmina",
-]
+NAMES = ["Ada", "Bob", "Cy", "Di", "Eve", "Fay", "Gus", "Hal", "Ivy", "Jo", "Kit", "Lou", "Max", "Mia-Wilhelmina Ng"]
 
 
 def press(page, name):
