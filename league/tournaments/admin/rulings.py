@@ -28,6 +28,7 @@ from league.tournaments.queries.open_fixtures import has_matches
 from league.tournaments.queries.qualifiers import drifts_for, play_off_of
 from league.tournaments.queries.state import Tournament
 from league.tournaments.queries.tables import tables_of, unsplit_ties
+from league.tournaments.rules.fixtures import is_club_night
 from league.tournaments.services import draws, rulings
 from ratings.errors import Refused
 
@@ -114,7 +115,7 @@ def _other_stage(request: HttpRequest, competition: Competition) -> Iterable[Lin
 
 
 def _points(request: HttpRequest, competition: Competition) -> Iterable[Link]:
-    if may_change_discipline(actor(request), competition.discipline):
+    if may_change_discipline(actor(request), competition.discipline) and not is_club_night(competition.ruleset):
         usual = competition.rules.outcomes[0]
         help = _("Now %(win)s and %(loss)s.") % {"win": usual.winner_points, "loss": usual.loser_points}
         yield Link(_("Points for a win and a loss"), page_url(competition.discipline), help, RULES)

@@ -13,7 +13,7 @@ from league.core.models import Competition, Event, Player
 from league.core.rules.notation import write_line
 from league.core.rules.results import is_double_forfeit, verdicts
 from league.features import Hook
-from league.tournaments.models import Fixture
+from league.tournaments.models import Fixture, Ruling
 from league.tournaments.queries.games import Game
 from league.tournaments.queries.placings import group_name
 from league.tournaments.queries.state import Tournament
@@ -148,8 +148,11 @@ class Stage:
 
     @cached_property
     def resting(self) -> list[Player]:
-        """In a round robin, whoever has no fixture while their group has. It needs everyone's games."""
-        if is_drawn_by_round(self.tournament.ruleset) or not any(game.round for game in self.games):
+        """Whoever has no court at a club night, or no fixture while their group has. It needs everyone's games."""
+        if is_drawn_by_round(self.tournament.ruleset):
+            rests = self.tournament.rulings_of(Ruling.Kind.REST)
+            return [self.tournament.players[each.player_id] for each in rests if each.number == self.number]
+        if not any(game.round for game in self.games):
             return []
         entrants, playing = self.tournament.field, {pk for game in self.games for pk in game.player_ids}
         groups, gone = {entrants[pk] for pk in playing}, self.tournament.withdrawals
@@ -185,8 +188,10 @@ def stages(tournament: Tournament, player: int | None = None, *, undated: bool =
 
 
 def with_rests(tournament: Tournament, player: int) -> list[Stage]:
-    """One entrant's stages, and an empty one for each round of a round robin in which they rest."""
+    """One entrant's stages, and an empty one for each round in which they rest."""
     found = {stage.number: stage for stage in stages(tournament, player)}
+    for number in (each.number for each in tournament.rulings_of(Ruling.Kind.REST) if each.player_id == player):
+        found.setdefault(number, Stage(tournament, number, round_name(number), []))
     if tournament.is_drawn and not (tournament.is_knockout or is_drawn_by_round(tournament.ruleset)):
         size = len(tournament.groups[tournament.field[player] or 0])
         rounds = LeagueSettings.of(tournament.ruleset).format.count_rounds(size)
@@ -261,9 +266,9 @@ def _title_of(tournament: Tournament, game: Game) -> str:
 
 
 def _in_order(tournament: Tournament, games: Sequence[Game]) -> list[Game]:
-    def position(game: Game) -> tuple[float, int]:
+    def position(game: Game) -> tuple[float, int, int, str]:
         within = tournament.nodes[game.node].number if game.node else tournament.field.get(game.pairing[0]) or 0
-        return _soonest(game.starts_at), within
+        return _soonest(game.starts_at), within, len(game.court), game.court
 
     return sorted(games, key=position)
 

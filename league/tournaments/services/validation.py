@@ -13,6 +13,7 @@ from league.tournaments.labels import SETTINGS
 from league.tournaments.models import Fixture, Ruling
 from league.tournaments.queries.open_fixtures import open_fixtures, takes_only_fixtures
 from league.tournaments.queries.state import Tournament
+from league.tournaments.rules.fixtures import is_club_night
 from league.tournaments.rules.formats import KnockoutSettings
 from league.tournaments.rules.formats.field import check_series
 from league.tournaments.rules.formats.nodes import build_nodes
@@ -52,6 +53,8 @@ def check_match(match: Match, was: Match | None) -> None:
     elif not was:
         require_free_play(competition)
         require_room(competition, 1, match.player_ids)
+    if is_club_night(competition.ruleset) and not all(map(_has_points, match.sides)):
+        raise Refused(_("At a club night, give the points that each side scored, without sets."))
     if fixture and fixture.node:
         outcome = competition.ruleset.outcome(match.outcome_id or 0)
         _check_tie(match.sides, outcome, _best_of(competition, fixture.node))
@@ -139,6 +142,10 @@ def _check_tie(sides: Sequence[Side], outcome: Outcome, best_of: int) -> None:
     if not is_double_forfeit(sides):
         winner, loser = sorted(sides, key=lambda side: side.place)
         check_series(winner, loser, best_of if outcome.is_played_out else 1)
+
+
+def _has_points(side: Side) -> bool:
+    return side.score is not None and not (side.details and side.details.sets)
 
 
 def _best_of(competition: Competition, node: str) -> int:
