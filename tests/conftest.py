@@ -3,12 +3,14 @@ import os
 import shutil
 import threading
 import time
+from datetime import timedelta
 
 import pytest
 from django.contrib.auth.models import User
 from django.core.cache import caches
 from django.core.signals import request_finished, request_started
 from django.test import Client
+from django.utils import timezone
 from hypothesis import HealthCheck, settings
 
 from tests.support.forms import Organiser
@@ -128,3 +130,15 @@ def phone(open_page, live_server, settings):
         return page
 
     return phone
+
+
+@pytest.fixture
+def travel(monkeypatch):
+    """Move the clock on, or to a moment. No job runs."""
+    real = timezone.now
+
+    def travel(to=None, **time):
+        offset = (to or timezone.now() + timedelta(**time)) - real()
+        monkeypatch.setattr(timezone, "now", lambda: real() + offset)
+
+    return travel

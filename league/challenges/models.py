@@ -60,6 +60,8 @@ class Challenge(models.Model):
     made_at = models.DateTimeField(_("when"), default=timezone.now)
     # The deadline for accepting it, and then for playing it. It is empty once the challenge has ended.
     due_at = models.DateTimeField(_("deadline"), null=True)
+    # When its players have agreed to play.
+    starts_at = models.DateTimeField(null=True)
     match = models.ForeignKey(Event, models.SET_NULL, null=True, related_name="+")
 
     class Meta:

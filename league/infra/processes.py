@@ -27,7 +27,7 @@ from league.celery import app
 from league.infra import jobs
 from league.infra.db.schema import leave_one_file
 from league.infra.delivery import due_jobs
-from league.infra.tasks import Timer, Worker, attempt, run_job
+from league.infra.tasks import Timer, Worker, all_timers, attempt, run_job
 from ratings.errors import Refused
 
 logger = logging.getLogger(__name__)
@@ -136,6 +136,14 @@ class WebServer(BaseApplication):
 
 def worker_processes() -> dict[str, Callable[[], None]]:
     return {each.name.lower(): partial(run_worker, each) for each in Worker if each.job_models or each.timers}
+
+
+def site_processes() -> dict[str, Callable[[], None]]:
+    """The background work that runs beside the web server."""
+    if not settings.REDIS_URL:
+        return worker_processes()
+    timers = [timer for timer in all_timers() if timer.runs_apart]
+    return {"timers": partial(keep_time, timers)} if timers else {}
 
 
 def run_worker(worker: Worker) -> NoReturn:

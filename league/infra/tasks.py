@@ -9,6 +9,7 @@ from enum import Enum
 from typing import TYPE_CHECKING, NamedTuple
 
 from django.apps import apps
+from django.conf import settings
 from django.db import close_old_connections
 
 from league import features
@@ -41,7 +42,7 @@ class Worker(Enum):
 
     @property
     def timers(self) -> list["Timer"]:
-        return [timer for timer in all_timers() if timer.worker is self]
+        return [timer for timer in all_timers() if timer.worker is self and not timer.runs_apart]
 
 
 class Runner(NamedTuple):
@@ -53,6 +54,13 @@ class Timer(NamedTuple):
     function: Callable[[], object]
     seconds: float
     worker: Worker
+    needs_site: bool = False
+    """It must stop whenever the web server does, so that it can tell for how long nobody could use the site."""
+
+    @property
+    def runs_apart(self) -> bool:
+        """Whether `serve` runs it, because the workers are a service of their own."""
+        return self.needs_site and bool(settings.REDIS_URL)
 
 
 def all_jobs() -> dict[type["Job"], Runner]:

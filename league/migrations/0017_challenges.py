@@ -92,6 +92,7 @@ class Migration(migrations.Migration):
                 ),
                 ("made_at", models.DateTimeField(default=django.utils.timezone.now, verbose_name="when")),
                 ("due_at", models.DateTimeField(null=True, verbose_name="deadline")),
+                ("starts_at", models.DateTimeField(null=True)),
                 (
                     "challenger",
                     models.ForeignKey(

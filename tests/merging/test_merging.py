@@ -238,4 +238,6 @@ def test_no_field_hides_player_ids_from_a_merge():
     without_players |= {"AuditEntry.reason_facts", "FormerName.seasons", "Import.links", "Import.stages", "Upload.same"}
     without_players |= {"Import.amendments", "Import.corrections"}
     without_players |= {"Import.reading", "TicketMember.facts", "TicketMember.wishes"}
+    # It is worked out afresh.
+    relabelled |= {"Rung.moves"}
     assert opaque - relabelled - about_the_past - without_players == set()

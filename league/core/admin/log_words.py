@@ -21,6 +21,7 @@ from league.core.rules.sports import Scoring, presets
 
 MOST_ROWS = 40
 NOTHING = "–"
+PLAYER_FACTS = ("player", "opponent")
 Words = dict[str, str]
 
 
@@ -140,7 +141,7 @@ class _Reader:
         return words
 
     def _field(self, name: str, value: Any) -> tuple[str, str]:
-        if name == "player" and isinstance(value, int):
+        if name in PLAYER_FACTS and isinstance(value, int):
             value = name_of(value, self.players)
         elif name in ("organisers", "guests", "user"):
             value = [self.users.get(pk, pk) for pk in (value if isinstance(value, list) else [value])]
@@ -155,8 +156,7 @@ class _Reader:
 def _player_ids(facts: dict[str, Any]) -> Iterator[int]:
     yield from (pk for side in facts.get("sides", ()) for pk in side["players"])
     yield from [int(key) for key in facts if key.isdecimal()][:MOST_ROWS]
-    if isinstance(facts.get("player"), int):
-        yield facts["player"]
+    yield from (facts[name] for name in PLAYER_FACTS if isinstance(facts.get(name), int))
 
 
 def _discipline(facts: dict[str, Any]) -> Words:

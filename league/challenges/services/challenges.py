@@ -1,0 +1,261 @@
+"""A challenge, from being made until it is played, forfeited or called off."""
+
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from django.contrib.auth.models import User
+from django.db.models import Q
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from league.challenges.models import Challenge, ListState
+from league.challenges.queries import Board, challenges_of, is_challenge_ladder, open_challenges, settings_of
+from league.challenges.services import rungs
+from league.challenges.wording import challenge_in_words
+from league.core.models import Competition, Event, Match, Player
+from league.core.models.event import Transition
+from league.core.queries.competitions import offered_outcomes
+from league.core.queries.permissions import can_see
+from league.core.rules.results import LONGEST_BACKDATING
+from league.core.services import audit
+from league.core.services.fixtures import delete_scheduled, move_scheduled, schedule_matches, scheduled_match
+from league.core.services.history import BulkMatch
+from league.core.services.locks import locked, require_open
+from league.core.services.matches import Result, edit_match
+from league.core.services.validation import check_in_season
+from league.infra import outbox
+from league.infra.models import Message
+from league.infra.rate_limits import Limit
+from ratings.errors import NotAllowed, Outdated, Refused
+from ratings.events import Side, players_of
+
+State = Challenge.State
+NEWS = "challenges.news"
+CHALLENGES = Limit("challenges", 20, 60 * 60)
+LONGEST_EXTENSION = timedelta(days=366)
+
+
+class Agent(NamedTuple):
+    """Who is acting."""
+
+    user: audit.Actor
+    selves: Collection[int] | None = None
+    """The entrants for whom they speak. `None` is an organiser, who speaks for all."""
+
+    @property
+    def is_organiser(self) -> bool:
+        return self.selves is None
+
+    def require(self, player: Player) -> None:
+        if self.selves is not None and player.pk not in self.selves:
+            raise NotAllowed(_("Only %(name)s or an organiser can do that.") % {"name": player})
+
+
+def require_challenge_ladder(competition: Competition) -> None:
+    if not is_challenge_ladder(competition):
+        raise Refused(_("%(name)s is not a challenge ladder.") % {"name": competition})
+
+
+def make_challenge(competition: Competition, challenger: Player, defender: Player, agent: Agent) -> Challenge:
+    """Making one that is open already changes nothing, and returns it."""
+    agent.require(challenger)
+    if not agent.is_organiser:
+        CHALLENGES.spend(challenger.pk)
+    with locked(competition) as competition:
+        require_challenge_ladder(competition)
+        require_open(competition)
+        if same := open_challenges(competition).filter(challenger=challenger, defender=defender).first():
+            return same
+        _require_in_season(competition)
+        rungs.refresh(competition)
+        _check_challenge(Board(competition), challenger, defender)
+        ListState.objects.get_or_create(competition=competition)
+        due_at = _in_days(settings_of(competition).days_to_accept)
+        challenge = competition.challenges.create(
+            challenger=challenger, defender=defender, made_at=timezone.now(), due_at=due_at
+        )
+        _announce(challenge, "challenge.made", agent.user)
+    return challenge
+
+
+def _require_in_season(competition: Competition) -> None:
+    try:
+        check_in_season(competition, timezone.now())
+    except Refused:
+        raise Refused(_("Challenges can be made only between the season's first and last days.")) from None
+
+
+def _check_challenge(board: Board, challenger: Player, defender: Player) -> None:
+    for player in challenger, defender:
+        if player.pk not in board.places:
+            raise Refused(_("%(name)s is not in this list.") % {"name": player})
+        if player.pk in board.busy:
+            raise Outdated(_("%(name)s has an open challenge already.") % {"name": player})
+        if board.places[player.pk].away_until:
+            raise Refused(_("%(name)s is on holiday.") % {"name": player})
+    if defender.pk not in board.ladder.within_reach(challenger.pk):
+        message = _("%(name)s is out of reach. A challenge can go only upwards, by at most %(reach)s.")
+        raise Refused(message % {"name": defender, "reach": board.ladder.settings.reach})
+
+
+@contextmanager
+def _reloaded(challenge: Challenge, *states: str) -> Iterator[Challenge]:
+    """Take the lock, and refuse unless the challenge is still in one of these states, without a result."""
+    with locked(challenge.competition) as competition:
+        challenge = challenges_of(competition).get(pk=challenge.pk)
+        if challenge.state not in states:
+            raise Outdated(f"{challenge_in_words(challenge)} {_('Nothing more has been done.')}")
+        if challenge.has_result:
+            raise Outdated(_("A result has been reported for this challenge. It has to be settled first."))
+        require_open(competition)
+        yield challenge
+
+
+def accept_challenge(challenge: Challenge, agent: Agent) -> Challenge:
+    """It can be accepted late, for as long as the timer has not made it a forfeit."""
+    agent.require(challenge.defender)
+    with _reloaded(challenge, State.WAITING) as challenge:
+        _schedule(challenge)
+        challenge.state, challenge.due_at = State.ACCEPTED, _in_days(settings_of(challenge.competition).days_to_play)
+        _announce(challenge, "challenge.accepted", agent.user)
+    return challenge
+
+
+def decline_challenge(challenge: Challenge, agent: Agent) -> Challenge:
+    agent.require(challenge.defender)
+    with _reloaded(challenge, State.WAITING) as challenge:
+        forfeit(challenge, State.DECLINED, agent.user)
+    return challenge
+
+
+def withdraw_challenge(challenge: Challenge, agent: Agent) -> Challenge:
+    agent.require(challenge.challenger)
+    with _reloaded(challenge, *Challenge.OPEN) as challenge:
+        call_off(challenge, agent.user, State.WITHDRAWN)
+    return challenge
+
+
+def cancel_challenge(challenge: Challenge, actor: audit.Actor) -> Challenge:
+    with _reloaded(challenge, *Challenge.OPEN) as challenge:
+        call_off(challenge, actor)
+    return challenge
+
+
+def extend_challenge(challenge: Challenge, until: datetime, actor: audit.Actor) -> Challenge:
+    with _reloaded(challenge, *Challenge.OPEN) as challenge:
+        if not timezone.now() < until <= timezone.now() + LONGEST_EXTENSION:
+            raise Refused(_("The new deadline must be in the next 12 months."))
+        if until != challenge.due_at:
+            challenge.due_at = until
+            _announce(challenge, "challenge.extended", actor)
+    return challenge
+
+
+def arrange(match: Match, starts_at: datetime | None) -> bool:
+    """Keep the time that its players agreed, if this is a challenge's match."""
+    with locked(match.competition) as competition:
+        if not (challenge := open_challenges(competition).filter(match=match).first()):
+            return False
+        if starts_at and challenge.due_at and starts_at > challenge.due_at:
+            raise Refused(_("That is after the challenge's deadline. An organiser can extend it."))
+        challenge.starts_at = starts_at
+        challenge.save()
+        move_scheduled([match.pk], starts_at or timezone.now())
+    return True
+
+
+def forfeit(challenge: Challenge, state: str, actor: audit.Actor) -> None:
+    """The challenger wins, in a match like any other, which can be contested, corrected or voided. Needs the lock."""
+    match = Match.objects.filter(pk=challenge.match_id or 0).first() or _schedule(challenge)
+    challenge.state, challenge.due_at = state, None
+    _announce(challenge, f"challenge.{state}", actor)
+    outcome = next((each.id for each in offered_outcomes(challenge.competition) if each.is_forfeit), None)
+    sides = [Side(side.players, 1 if challenge.challenger_id in side.players else 2) for side in match.sides]
+    edit_match(match, Result(sides, timezone.now(), outcome), actor, "", Transition.FORFEIT, "match.forfeited")
+
+
+def call_off(challenge: Challenge, actor: audit.Actor, state: str = State.CANCELLED) -> None:
+    """Nobody moves. A result that has been reported stays, and counts if it is confirmed. Needs the lock."""
+    if challenge.match_id and delete_scheduled([challenge.match_id]):
+        challenge.match = None
+    challenge.state, challenge.due_at = state, None
+    _announce(challenge, f"challenge.{state}", actor)
+
+
+def fixture_between(competition: Competition, sides: Sequence[Side]) -> Match | None:
+    players = players_of(sides)
+    theirs = open_challenges(competition).filter(challenger__in=players, defender__in=players)
+    return Match.objects.filter(pk__in=theirs.values("match"), status=Event.Status.SCHEDULED).first()
+
+
+def follow_results(competition: Competition, matches: Sequence[Event | BulkMatch]) -> None:
+    """A final result ends the challenge between its players, whether or not that was accepted."""
+    challenges = {frozenset(each.player_ids): each for each in open_challenges(competition)}
+    for match in matches if challenges else ():
+        players, pk = frozenset(players_of(match.sides)), match.pk if isinstance(match, Event) else None
+        if not (challenge := challenges.get(players)):
+            continue
+        is_its_own = pk is not None and pk == challenge.match_id
+        if match.at >= challenge.made_at - (LONGEST_BACKDATING if is_its_own else timedelta()):
+            replaced = None if is_its_own else challenge.match_id
+            challenge.state, challenge.due_at, challenge.match_id = State.PLAYED, None, pk
+            challenges.pop(players).save()
+            delete_scheduled([replaced] if replaced else [])
+        elif is_its_own:
+            # An organiser has entered an old match between the same two, so this one is still to be played.
+            _schedule(challenge)
+            challenge.save()
+
+
+def follow_matches(competition: Competition, changes: Sequence[tuple[Match | None, Match]], actor: audit.Actor) -> None:
+    """Voiding a challenge's match cancels it. If only a report of it falls away, there is time to play it again."""
+    by_match = {each.match_id: each for each in open_challenges(competition)}
+    for was, match in changes:
+        if not (was and (challenge := by_match.get(match.pk))):
+            continue
+        if was.is_scheduled and match.is_void:
+            call_off(challenge, actor)
+        elif was.status in Event.UNSETTLED and (match.is_void or match.is_scheduled):
+            if match.is_void:
+                _schedule(challenge)
+            give_time(challenge, _in_days(settings_of(competition).days_to_accept))
+
+
+def give_time(challenge: Challenge, until: datetime) -> None:
+    challenge.due_at = max(challenge.due_at or until, until)
+    challenge.save()
+
+
+def _schedule(challenge: Challenge) -> Match:
+    competition, line_ups = challenge.competition, [[pk] for pk in challenge.player_ids]
+    match = scheduled_match(competition, line_ups, timezone.now(), offered_outcomes(competition)[0].id)
+    schedule_matches(competition, [match])
+    challenge.match, challenge.starts_at = match, None
+    return match
+
+
+def _in_days(days: int) -> datetime:
+    return timezone.now() + timedelta(days=days)
+
+
+def _announce(challenge: Challenge, action: str, actor: audit.Actor) -> None:
+    """Save it, log it, and tell those who did not do it themselves."""
+    challenge.save()
+    facts = {"player": challenge.challenger_id, "opponent": challenge.defender_id}
+    audit.log(actor, action, challenge.competition, after=facts)
+    if outbox.is_set_up():
+        members = Player.objects.filter(Q(pk__in=challenge.player_ids) | Q(teams__in=challenge.player_ids))
+        # One that has yet to be worded will say the same.
+        waiting = Message.objects.filter(subject=challenge.pk, kind=NEWS, state=Message.State.WAITING).values("user")
+        users = User.objects.filter(player__in=members, is_active=True).exclude(pk__in=waiting)
+        outbox.post(NEWS, [(user, challenge.pk) for user in users if user != actor])
+
+
+def draft_news(message: Message) -> outbox.Draft | None:
+    """Describes the challenge as it is now."""
+    challenge = Challenge.objects.filter(pk=message.subject or 0).exclude(state=State.PLAYED).first()
+    if not (challenge and message.user and can_see(message.user, challenge.competition)):
+        return None
+    return outbox.Draft({"challenge": challenge, "news": challenge_in_words(challenge)})
