@@ -112,6 +112,7 @@ def sheet_of(header, row):
         ("Game,Player,Position,Won", "{n},{a},1,<yes|no>\n{n},{b},2,<no|yes>"),
         ("Game,Attack,Defence,Goals", "{n},{a},{c},{x}\n{n},{b},{d},{y}"),
         ("Start,End,Home,Away,Score", "{day} 12:00,{day} 12:20,{a},{b},{x}-{y}"),
+        ("Kto,Z kim,Ile", "{a},{b},{x}:{y}\n{b},{a},{y}:{x}"),
         ("Gra,Osoba,Punkty", "{n},{a},{x}\n{n},{b},{y}"),
         ("Game,Name,Score", "{n},{a},{x}\n{n},{b},{y}\n{n},{c},{x}\n{n},{d},{y}"),
         (

@@ -76,12 +76,8 @@ class Decider:
         tally, header = found[-1][1], self.fields.table.header
         words = [_words_about(header[each[0]], row.cells[each[0]]) for each, _tally in found]
         notes: dict[str, object] = {"extra_time": True} if any(each & EXTRA_TIME for each in words) else {}
-        if (
-            not words[-1] & EXTRA_TIME
-            and isinstance(tally.a, int)
-            and isinstance(tally.b, int)
-            and max(tally.a, tally.b) > 1
-        ):
+        are_kicks = isinstance(tally.a, int) and isinstance(tally.b, int) and max(tally.a, tally.b) > 1
+        if are_kicks and not words[-1] & EXTRA_TIME:
             return tally.noting(notes | {"penalties": tally.a}, notes | {"penalties": tally.b})
         return tally.noting(notes, notes) if notes else tally
 

@@ -26,6 +26,7 @@ from league.importing.rules.sheets.winners import Winners
 from ratings.translation import gettext as _
 
 DECISIVE = (Winner.A, Winner.B)
+RESULT_KINDS = ("result", "outcome", "score", "a_won")
 NO_RESULT = -4
 """The weight of a reading that has nothing to go by but the order of the names."""
 
@@ -100,15 +101,14 @@ class Duel:
         # Who won the toss is not who won the match.
         if verdict.columns and verdict.columns[0].heading is UNKNOWN and verdict.field not in self.draft.fields:
             yield from (self._reading(None, each, 0) for each in others)
-        fitting = [
-            each
-            for each in self.scores
-            if each.weight >= KNOWN
-            or (not each.b and (self._may_be_winners_first(each) or not 0 < self._fit(each, verdict) < 0.8))
-            or self._fit(each, verdict) == 1
-            or self._fit_reversed(each, verdict)
-        ]
-        yield self._reading(fitting[0] if fitting else None, verdict, 0.5)
+        yield self._reading(next((each for each in self.scores if self._goes_with(each, verdict)), None), verdict, 0.5)
+
+    def _goes_with(self, scores: Scores, verdict: Verdict) -> bool:
+        """Numbers that are not called a score have to bear the winner out. Cells such as 3-1 need only do so mostly."""
+        fit = self._fit(scores, verdict)
+        if scores.weight >= KNOWN or fit == 1 or self._fit_reversed(scores, verdict):
+            return True
+        return not scores.b and (self._may_be_winners_first(scores) or not 0 < fit < 0.8)
 
     def _without(self) -> Iterator[Reading]:
         for scores in self.scores:
@@ -124,15 +124,9 @@ class Duel:
         if self.scores or self.verdicts:
             return
         # Its cells are then reported one by one, or are all still empty.
-        if column := next(
-            (
-                each
-                for each in self._others()
-                if each.heading in (("score", ""), ("result", "")) and each.kind is not Kind.NUMBERS
-            ),
-            None,
-        ):
-            yield self._reading(Scores([column], []), None, 0)
+        called_so = [each for each in self.draft.headed("score", "result") if each.kind is not Kind.NUMBERS]
+        if called_so:
+            yield self._reading(Scores(called_so[:1], []), None, 0)
         elif self.sides.a != self.sides.b:
             for a, b in ((self.sides.a, self.sides.b), (self.sides.b, self.sides.a)):
                 duel = Duel(self.draft, Sides(a, b, a_won=True))
@@ -160,8 +154,8 @@ class Duel:
         leaders = scores.leaders
         return not scores.is_linked and Winner.B not in leaders and leaders.count(Winner.A) >= ROWS_TO_SHOW_A_HABIT
 
-    def _others(self, *or_given_to: str) -> list[Profile]:
-        return [each for each in self.draft.free(*or_given_to) if each not in self.sides.a + self.sides.b]
+    def _others(self) -> list[Profile]:
+        return [each for each in self.draft.free() if each not in self.sides.a + self.sides.b]
 
     def _find_verdicts(self) -> Iterator[Verdict]:
         draft = self.draft
@@ -179,33 +173,37 @@ class Duel:
                 yield verdict._replace(is_sure=field in draft.fields or not self._is_bare_bit(columns[0]))
                 return
         scored = [column for each in self.scores if each.b and each.weight >= KNOWN for column in each.columns]
-        for column in sorted(self._others(), key=lambda each: each.heading.kind not in ("result", "outcome", "score")):
-            may_code = column.kind is Kind.TEXT or (column.kind is Kind.NUMBERS and len({*column.figures}) <= 3)
-            may_code |= column.kind is Kind.NUMBERS and not self.scores and min(column.figures, default=0) < 0
-            may_code |= column.kind is Kind.NUMBERS is self.sides.a[0].kind
-            if (
-                column in scored
-                or names_a_decider(column.title)
-                or not (may_code or column.heading.kind == "result")
-                or column.kind is Kind.SCORES
-            ):
-                continue
-            verdict = self._verdict("loser" if column.says("loser") else "winner", [column])
-            read = [each for each, cell in zip(verdict.winners, column.cells, strict=True) if cell]
-            is_headed = column.heading in (("result", ""), ("outcome", ""), ("score", ""), ("a_won", ""))
-            if share(read) < (0.5 if is_headed else 0.9) or not (is_headed or len(read) > len(draft.rows) * 0.7):
-                continue
-            # A yes or a no cannot tell a loss from a draw, so a score that says who won is better.
-            is_needed = not self.scores or self._may_be_winners_first(self.scores[0])
-            is_clear = column.says("winner", "loser", "won", "result") or Winners.spell_it_out(column.cells)
-            is_clear |= {*plain(column.title)} >= {*map(plain, column.counts)} and "/" in column.title  # As in S/N.
-            is_answer = plain(draft.options.wins or "") in {*map(plain, column.counts)}
-            is_borne_out = verdict.by_name and any(
-                max(self._fit(each, verdict), self._fit(each, verdict.opposite)) >= 0.9 for each in self.scores[:1]
-            )
-            is_sure = is_headed or is_answer or (is_clear and (is_needed or is_borne_out))
-            if is_sure or len({*read}) > 1:
-                yield verdict._replace(is_sure=is_sure and not self._is_bare_bit(column))
+        for column in sorted(self._others(), key=lambda each: each.heading.kind not in RESULT_KINDS):
+            if column not in scored and self._may_say_who_won(column) and (found := self._by_values(column)):
+                yield found
+
+    def _may_say_who_won(self, column: Profile) -> bool:
+        if names_a_decider(column.title) or column.kind is Kind.SCORES:
+            return False
+        if column.kind is not Kind.NUMBERS or column.heading.kind == "result":
+            return column.kind is Kind.TEXT or column.heading.kind == "result"
+        is_a_margin = not self.scores and min(column.figures, default=0) < 0
+        return is_a_margin or len({*column.figures}) <= 3 or self.sides.a[0].kind is Kind.NUMBERS
+
+    def _by_values(self, column: Profile) -> Verdict | None:
+        verdict = self._verdict("loser" if column.says("loser") else "winner", [column])
+        read = [each for each, cell in zip(verdict.winners, column.cells, strict=True) if cell]
+        is_headed = column.heading.kind in RESULT_KINDS and not column.heading.label
+        if share(read) < (0.5 if is_headed else 0.9) or not (is_headed or len(read) > len(column.cells) * 0.7):
+            return None
+        values = {*map(plain, column.counts)}
+        is_clear = column.says("winner", "loser", "won", "result") or Winners.spell_it_out(column.cells)
+        is_clear |= "/" in column.title and values <= {*plain(column.title)}  # As in S/N.
+        # A yes or a no cannot tell a loss from a draw, so a score that says who won is better.
+        is_needed = not self.scores or self._may_be_winners_first(self.scores[0])
+        fits = [self._fit(scores, each) for scores in self.scores[:1] for each in (verdict, verdict.opposite)]
+        is_borne_out = verdict.by_name and max(fits, default=0) >= 0.9
+        is_sure = (
+            is_headed or plain(self.draft.options.wins or "") in values or (is_clear and (is_needed or is_borne_out))
+        )
+        if is_sure or len({*read}) > 1:
+            return verdict._replace(is_sure=is_sure and not self._is_bare_bit(column))
+        return None
 
     def _is_bare_bit(self, column: Profile) -> bool:
         """A 1 among noughts may mean that the first side won, or that the side numbered 1 did."""
@@ -246,10 +244,9 @@ class Duel:
         """Where a sheet has both the sets won and each set's score, the latter fills in the details."""
         for other in self.scores:
             won = [[(sum(a > b for a, b in row), sum(b > a for a, b in row))] for row in other.figures]
-            rows = [(own, sets, row) for own, sets, row in zip(scores.figures, won, other.figures, strict=True) if row]
-            agrees = share(own in (sets, row) for own, sets, row in rows) > 0.5 and any(
-                len(row) > 1 for *_rest, row in rows
-            )
+            rows = [(own, sets) for own, sets, row in zip(scores.figures, won, other.figures, strict=True) if row]
+            are_sets = any(len(row) > 1 for row in other.figures)
+            agrees = are_sets and share(own == sets for own, sets in rows) > 0.5
             is_exported = bool(scores.b) and other.a[0].heading == ("score", "")
             if {*other.columns}.isdisjoint(scores.columns) and len(scores.a) == 1 and (agrees or is_exported):
                 return {"sets": indexes(other.columns)}

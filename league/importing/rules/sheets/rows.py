@@ -18,8 +18,9 @@ from league.importing.rules.sheets.dates import NO_MOMENT, Moment
 from league.importing.rules.sheets.deciders import Played, Survey
 from league.importing.rules.sheets.errors import BadRows
 from league.importing.rules.sheets.fields import CACHED_VALUES, Cells, Fields, Misfit
+from league.importing.rules.sheets.grid import MAX_ROWS
 from league.importing.rules.sheets.headers import has_figures
-from league.importing.rules.sheets.headings import marks_of
+from league.importing.rules.sheets.headings import UNKNOWN, marks_of, read_heading
 from league.importing.rules.sheets.line_ups import NOBODY, LineUp
 from league.importing.rules.sheets.scores import Tally
 from league.importing.rules.sheets.sheet import Finish, Fixture, Options, Reason, Result, Winner
@@ -32,6 +33,7 @@ from ratings.translation import gettext as _
 # With fewer, the dates are more likely to have been forgotten.
 UNDATED_ROWS_TO_SHOW_A_HABIT = 2
 UNDATED_SHARE_TO_SHOW_A_HABIT = 0.25
+MIRRORED_ROWS = range(10, MAX_ROWS + 1, 2)
 HALF = 0.5
 
 
@@ -68,6 +70,9 @@ def works_out_the_winner(fields: Fields) -> bool:
 
 def without_mirror_images(results: list[Result]) -> list[Result]:
     """The first of each pair, if every match is listed once for each side. Otherwise all of them."""
+    that_day = [each for each in results[1:] if each.played_at == results[0].played_at]
+    if not any({*each.names} == {*results[0].names} for each in that_day):
+        return results
     awaited: Counter[tuple[object, ...]] = Counter()
     firsts = []
     for each in results:
@@ -153,6 +158,7 @@ class RowReader(Reader):
         self._decider = None if is_ignored else self._survey.find()
         self.deciding_headings = [self.table.headings[i] for i in self._decider.columns] if self._decider else []
         self._may_have_had_a_decider = bool(self._decider or is_ignored or options.columns.get("ignore"))
+        self._is_mapped = "side_b" in options.columns
         self._has_sets, self._has_neutral = ("sets" in self.table.fields), ("neutral" in self.table.fields)
         # Columns can be in use without a heading, as under a merged one.
         self._headed_width = max(
@@ -183,7 +189,12 @@ class RowReader(Reader):
         if self._decider:
             note = _("Level scores were decided by %(headings)s.")
             self.fields.notes.append(note % {"headings": ", ".join(f"“{each}”" for each in self.deciding_headings)})
-        if "opponent" in marks_of(self.table.header[self.fields.b[0]]):
+        heading = self.table.header[self.fields.b[0]]
+        # In a language that is not known, it takes more rows to rule out chance.
+        may_be_opponents = (
+            read_heading(heading) is UNKNOWN and not self._is_mapped and len(self.results) in MIRRORED_ROWS
+        )
+        if "opponent" in marks_of(heading) or may_be_opponents:
             self._drop_mirror_images()
 
     def _drop_subheadings(self) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations, pairwise
+from typing import NamedTuple
 
 from league.core.rules.names import name_key
 from league.importing.rules.sheets.draft import ROWS_TO_SHOW_A_HABIT, Draft, FieldMap, Kind, Profile, indexes, share
@@ -18,6 +19,14 @@ SIDE_FIELDS = ("side_a", "side_b", "winner", "loser")
 SIDE_WORDS = {"winner", "loser", "opponent", "team1", "team2", *COLOURS}
 SIDE_WORDS |= {word for pair in OPPOSITES for word in pair if len(word) > 1}
 MAX_MARKED_COLUMNS = 24
+
+
+class Class(NamedTuple):
+    """Columns whose headings put them in one class draw on the same players, however few rows there are."""
+
+    what: str = ""
+    is_result: bool = False
+    is_merged: bool = False
 
 
 @dataclass(frozen=True)
@@ -68,26 +77,22 @@ def find_pools(draft: Draft) -> list[Pool]:
     _extend_merged_headings(columns, teams=draft.options.teams)
     texts = [each for each in columns if each.kind is Kind.TEXT]
     classes = {each: _class_of(each, texts) for each in columns}
-    candidates = [each for each in columns if classes[each] or _may_name_players(each)]
+    candidates = [each for each in columns if classes[each].what or _may_name_players(each)]
     groups: list[list[Profile]] = []
     # A column that repeats one of its row's names comes last, so that it cannot take the place of that name's own.
-    for column in sorted(candidates, key=lambda each: (not classes[each], not each.counts, each.repeats(texts) > 0.9)):
-        alike = (group for group in groups if classes[column] and classes[column] == classes[group[0]])
-        drawn_on = (group for group in groups if not classes[column] or not column.title or _is_unlabelled(column))
+    for column in sorted(
+        candidates, key=lambda each: (not classes[each].what, not each.counts, each.repeats(texts) > 0.9)
+    ):
+        alike = (group for group in groups if classes[column].what and classes[column] == classes[group[0]])
+        drawn_on = (group for group in groups if not classes[column].what or not column.title or _is_unlabelled(column))
         if group := next(alike, None) or next((group for group in drawn_on if _draws_on(column, group)), None):
             group.append(column)
-        elif column.counts or classes[column]:
+        elif column.counts or classes[column].what:
             groups.append([column])
-    # Team and Opponent, or Winner and Opponent, are headed unlike each other.
-    alone = [group for group in groups if len(group) == 1 and classes[group[0]][:1] in (("player",), ("team",))]
-    for (one, *_), (other, *_) in combinations(sorted(alone, key=lambda group: classes[group[0]][1]), 2):
-        is_opposed = "opponent" in one.marks | other.marks or any(
-            {*pair} == {one.heading.label, other.heading.label} for pair in OPPOSITES
-        )
-        if (is_opposed or _draws_on(other, [one])) and one.repeats([other]) < 0.2:
-            groups.append([one, other])
-            break
-    pools = [_weigh_pool(draft, group, classes[group[0]], texts) for group in groups if len(group) > 1]
+    alone = [group[0] for group in groups if len(group) == 1 and classes[group[0]].what in ("player", "team")]
+    alone.sort(key=lambda each: classes[each].is_result)
+    groups += [[one, other] for one, other in combinations(alone, 2) if _are_opposed(one, other)][:1]
+    pools = [_weigh_pool(draft, group, classes[group[0]].what, texts) for group in groups if len(group) > 1]
     return [pool for pool in pools if pool]
 
 
@@ -126,18 +131,24 @@ def _extend_merged_headings(columns: list[Profile], *, teams: bool) -> None:
                 column.heading = left.heading._replace(kind=left.heading.kind if is_merged else "partner")
 
 
-def _class_of(column: Profile, texts: list[Profile]) -> tuple[str, ...]:
-    """Columns that are headed as names of one class are players together, however few rows there are."""
+def _class_of(column: Profile, texts: list[Profile]) -> Class:
     kind, label = column.heading
     if kind not in NAME_KINDS:
-        return ()
+        return Class()
     # Numbers headed only Red may well be Red's goals, and so may any beside the sides' names.
     named = [each.heading for each in texts if each.heading.kind in ("player", "name")]
     is_beside_names = len(named) > 1 or any(each.label == label for each in named)
     if column.share(looks_like_number) > 0.8 and (kind == "name" or is_beside_names):
         kind = "number"
     what = kind if kind in ("team", "number") else "player"
-    return what, "result" if label in ("winner", "loser") else "", "" if column.title else "merged"
+    return Class(what, is_result=label in ("winner", "loser"), is_merged=not column.title)
+
+
+def _are_opposed(one: Profile, other: Profile) -> bool:
+    """Team and Opponent, or Winner and Opponent, are headed unlike each other."""
+    labels = {one.heading.label, other.heading.label}
+    is_said = "opponent" in one.marks | other.marks or labels in map(set, OPPOSITES)
+    return (is_said or _draws_on(other, [one])) and one.repeats([other]) < 0.2
 
 
 def _is_unlabelled(column: Profile) -> bool:
@@ -165,10 +176,10 @@ def _draws_on(column: Profile, group: list[Profile]) -> bool:
     return recurring >= enough and column.repeats(group) <= slips
 
 
-def _weigh_pool(draft: Draft, group: list[Profile], headed: tuple[str, ...], texts: list[Profile]) -> Pool | None:
+def _weigh_pool(draft: Draft, group: list[Profile], headed: str, texts: list[Profile]) -> Pool | None:
     columns = sorted(group, key=lambda each: each.index)
     recurs = any(one.recurs_in(other) >= 0.25 for one, other in pairwise(group))
-    what = headed[0] if headed else "player" if all(each.says("player", "name") for each in group) else ""
+    what = headed or ("player" if all(each.says("player", "name") for each in group) else "")
     # Where there are both players and teams, the teams are clubs that the players played as.
     wanted = "team" if draft.options.teams else "player"
     weight = 2 * recurs + (what in ("player", "team")) * (4 + 4 * (what == wanted)) / (1 if headed else 2)
@@ -214,24 +225,13 @@ def _weigh_split(draft: Draft, pool: Pool, sides: Sides) -> Sides | None:
     a, b, used = sides.a, sides.b, sides.a + sides.b
     are_partners = {all(each.says("partner") for each in side) for side in (a, b)}
     is_one_side = len({each.heading.label for each in used}) == 1 and a[0].heading.label
-    if (
-        are_partners == {True, False}
-        or is_one_side
-        or (len(used) > 2 and any(each.repeats(used) > 0.5 for each in used))
-    ):
+    names_someone_twice = len(used) > 2 and any(each.repeats(used) > 0.5 for each in used)
+    if are_partners == {True, False} or is_one_side or names_someone_twice:
         return None
     is_in_blocks = a[-1].index < b[0].index
+    # In Player 1, Player 2, Player 1, Player 2 the numbers are not the sides.
     strength = _strength(sides) - 3 * (not is_in_blocks and len({each.words for each in a}) < len(a))
-    # In Ada, Bo, 10, 7, Cy, Di the score parts the sides.
-    between = draft.columns[a[-1].index + 1 : b[0].index]
-    is_parted = b[-1].index - a[0].index + 1 == len(used) + len(between)
-    is_parted &= len({each.heading.kind for each in used}) == 1
-    if (
-        not strength
-        and is_in_blocks
-        and is_parted
-        and any(each.kind in (Kind.NUMBERS, Kind.SCORES) for each in between)
-    ):
+    if not strength and is_in_blocks and _is_parted_by_a_score(draft, a, b):
         strength = 3
     if len(a) > 1 and strength < 3 and share(len(x.names) == len(y.names) for x, y in sides.line_ups) < 0.8:
         return None
@@ -246,8 +246,16 @@ def _weigh_split(draft: Draft, pool: Pool, sides: Sides) -> Sides | None:
     return replace(sides, weight=weight, is_sure=pool.is_sure and is_clear and not is_short)
 
 
+def _is_parted_by_a_score(draft: Draft, a: list[Profile], b: list[Profile]) -> bool:
+    """As in Ada, Bo, 10, 7, Cy, Di."""
+    between = draft.columns[a[-1].index + 1 : b[0].index]
+    is_whole = draft.columns[a[0].index : b[-1].index + 1] == a + between + b
+    are_alike = len({each.heading.kind for each in a + b}) == 1
+    return is_whole and are_alike and any(each.kind in (Kind.NUMBERS, Kind.SCORES) for each in between)
+
+
 def _strength(sides: Sides) -> float:
-    """How clearly the headings name two sides. In A1, A2, B1, B2 what comes first names the side."""
+    """How clearly the headings name two sides: 7.5 for Red and Blue, 3 for any two words, and 0 for nothing."""
     one, other = sides.marks
     if len(sides.a) == 1:
         is_opposed = any({*pair} <= one | other for pair in OPPOSITES) or (one & SIDE_WORDS and other & SIDE_WORDS)
@@ -257,15 +265,14 @@ def _strength(sides: Sides) -> float:
         return 7.5
     if not (one and other):
         return 0
-    leads = all(
-        not marks.isdisjoint(
-            (first := next((word for word in each.words if word not in NAME_KINDS), ""), FIRST_NUMBER + first)
-        )
-        for side, marks in zip((sides.a, sides.b), sides.marks, strict=True)
-        for each in side
-        if each.title
-    )
+    leads = all(_begins_with(each, one) for each in sides.a) and all(_begins_with(each, other) for each in sides.b)
     return 3 + ({"a", "b"} <= one | other) + 1.5 * leads
+
+
+def _begins_with(column: Profile, marks: Marks) -> bool:
+    """In A1, A2, B1, B2 it is what comes first that names the side."""
+    first = next((word for word in column.words if word not in NAME_KINDS), "")
+    return not column.title or first in marks or FIRST_NUMBER + first in marks
 
 
 def _in_order(sides: Sides) -> Sides:
