@@ -35,6 +35,8 @@ class Invitation(models.Model):
     invited_by = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.CASCADE, verbose_name=_("invited by"), editable=False, related_name="+"
     )
+    # False if the sender has only allowed a join link to make it, and has not said who the player is.
+    vouches = models.BooleanField(db_default=True, default=True, editable=False)
     created_at = models.DateTimeField(_("made"), default=timezone.now, editable=False)
     expires_at = models.DateTimeField(_("expires"), editable=False)
     revoked_at = models.DateTimeField(null=True, editable=False)

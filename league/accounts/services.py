@@ -252,7 +252,7 @@ def accept_invitation(invitation: Invitation, user: User) -> None:
     if not usable.update(accepted_at=timezone.now(), accepted_by=user) or obstacle_to_inviting(invitation):
         raise Refused(_("This invitation no longer works. Ask for a new one."))
     if invitation.player:
-        _claim(invitation.player, user, invitation.invited_by)
+        _claim(invitation.player, user, invitation)
     if competition := invitation.competition:
         if invitation.purpose == Invitation.Purpose.ORGANISE:
             competition.organisers.add(user)
@@ -261,12 +261,12 @@ def accept_invitation(invitation: Invitation, user: User) -> None:
     _log(user, "invitation.accepted", invitation)
 
 
-def _claim(player: Player, user: User, sender: User) -> None:
+def _claim(player: Player, user: User, invitation: Invitation) -> None:
     if own := Player.objects.filter(user=user).first():
         _give_way(own, player, user)
     if not Player.objects.filter(pk=player.pk, user=None).update(user=user):
         raise Refused(_("%(name)s has an account already.") % {"name": player})
-    vouch(player, sender)
+    vouch(player, invitation.invited_by if invitation.vouches else user)
     player.save(update_fields=VOUCHING)
     link_discord(user)
 

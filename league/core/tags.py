@@ -7,6 +7,7 @@ from functools import cache
 from typing import Any
 from urllib.parse import urlencode, urlsplit
 
+import segno
 from django import template
 from django.conf import settings
 from django.shortcuts import resolve_url
@@ -48,6 +49,12 @@ def slot(context: template.Context, name: str, **values: object) -> str:
         with context.push(values):
             parts.append(Engine.get_default().get_template(path).render(context))
     return mark_safe("".join(parts).strip())
+
+
+@register.filter
+def qr_code(link: str) -> str:
+    """The address of its image."""
+    return segno.make_qr(link, error="q").svg_data_uri(omitsize=True, light="#fff")
 
 
 @cache

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-import segno
 from django.conf import settings
 from django.contrib import admin, messages
 from django.db.models import QuerySet, prefetch_related_objects
@@ -237,6 +236,5 @@ def reporting_link(request: HttpRequest, competition: Competition) -> HttpRespon
     if request.method == "POST":
         return redirect(request.path)
     link = competition.report_token and settings.SITE_URL + reverse("report-link", args=[competition.report_token])
-    code = link and segno.make_qr(link, error="q").svg_data_uri(omitsize=True, light="#fff")
-    context = {"competition": competition, "link": link, "code": code, "shown": stamp(facts)}
+    context = {"competition": competition, "link": link, "shown": stamp(facts)}
     return render_page(request, "reporting/admin/reporting_link.html", _("QR code"), **context)

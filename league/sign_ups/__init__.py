@@ -1,0 +1,1 @@
+"""The join link, sign-up with a waiting list, pairs, and check-in."""

@@ -1,0 +1,3 @@
+from league.sign_ups.services import sheet
+
+MESSAGES = {sheet.PLACE: sheet.draft_place}
