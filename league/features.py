@@ -17,6 +17,7 @@ FEATURES = (
     "accounts",
     "tournaments",
     "challenges",
+    "sign_ups",
     "forecasts",
     "reporting",
     "queues",
