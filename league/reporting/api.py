@@ -27,7 +27,7 @@ from league.core.api.match_schemas import (
     HistoryPaging,
     MatchOut,
     entry_figures,
-    match_summary,
+    match_summaries,
 )
 from league.core.api.results import ResultIn
 from league.core.api.schemas import NO_REASON, Explained, Id, Input, Named, Output, Reason, Time
@@ -36,7 +36,7 @@ from league.core.queries.match_lists import EventList
 from league.core.queries.match_workings import as_rated, corrections, report_for
 from league.core.queries.permissions import Visitor, is_staff_of, managed_competitions, visible_competitions
 from league.core.queries.previews import PlayerGain, ladder_gains, match_changes
-from league.core.queries.results import PLAYED, Listed, listed_across, listed_by_id
+from league.core.queries.results import PLAYED, listed_across, listed_by_id
 from league.core.services.matches import edit_match
 from league.core.services.validation import require_staff
 from league.core.services.voids import propose_void, restore_matches, undoing_later_matches, void_matches
@@ -93,8 +93,8 @@ class MatchDetail(CaseOut):
     corrections: list[CorrectionOut]
 
 
-def case_summary(match: Listed, case: Case, *, for_staff: bool) -> dict[str, Any]:
-    return match_summary(match) | {
+def case_summary(match: dict[str, Any], case: Case, *, for_staff: bool) -> dict[str, Any]:
+    return match | {
         "version": case.report.version,
         "agreeing": sorted(case.agreeing),
         "final_at": case.final_at,
@@ -115,6 +115,7 @@ def match_detail(event: Event, user: Visitor) -> dict[str, Any]:
         report = report_for(user, rated)
         for_staff = bool(case.disputes) and is_staff_of(user, competition)
         corrected, _named = corrections(event)
+        [summary] = match_summaries([replace(match, changes=rated.changes)])
     names = {player.pk: player.name for side in match.sides for player in side.players}
 
     def change(entry: Entry) -> dict[str, Any]:
@@ -125,7 +126,7 @@ def match_detail(event: Event, user: Visitor) -> dict[str, Any]:
     changes = [change(entry) for entry in report.entries if entry.player in names]
     details: dict[str, Any] = {"basis": report.basis, "changes": changes, "corrections": corrected}
     details["counts_for"] = None if rated is match else rated.competition.slug
-    return case_summary(replace(match, changes=rated.changes), case, for_staff=for_staff) | details
+    return case_summary(summary, case, for_staff=for_staff) | details
 
 
 def _plain(working: Any) -> Any:
@@ -237,7 +238,10 @@ def get_inbox(request: HttpRequest, acting: Query[ActingFor]) -> object:
 
 def _described(found: Sequence[Case], *, for_staff: bool) -> list[dict[str, Any]]:
     matches = listed_across([case.match for case in found])
-    return [case_summary(match, case, for_staff=for_staff) for match, case in zip(matches, found, strict=True)]
+    return [
+        case_summary(match, case, for_staff=for_staff)
+        for match, case in zip(match_summaries(matches), found, strict=True)
+    ]
 
 
 class MatchSearch(HistoryPaging):
@@ -259,7 +263,7 @@ def list_matches(request: HttpRequest, slug: str, search: Query[MatchSearch]) ->
     competition = visible_competition(request, slug)
     player = visible_player(request, search.player_id) if search.player_id else None
     sources = visible_sources(request, competition)
-    return search.history(EventList(competition, search.statuses, player, sources=sources), match_summary)
+    return search.history(EventList(competition, search.statuses, player, sources=sources), match_summaries)
 
 
 @router.get("/matches/{int:id}", response=MatchDetail, url_name="match")

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from django.db.models import Case, Exists, F, OuterRef, When
+from django.db.models import Case, Exists, F, When
 from django.db.models.expressions import Combinable
 
 from league.core import hooks
@@ -11,7 +11,7 @@ from league.core.queries.plans import plan_facts
 from league.core.services.audit import Actor
 from league.core.services.entrants import entry_list
 from league.core.services.fixtures import set_start
-from league.tournaments.models import Ruling
+from league.tournaments.queries.open_fixtures import rulings_that_forfeit
 from league.tournaments.services import field, fixtures, upkeep, validation, voids
 from league.tournaments.services.entry_list import field_of
 
@@ -30,9 +30,12 @@ hooks.visibility_changed.register(upkeep.refresh_other_stages)
 
 @plan_facts.register
 def fixture_plans() -> dict[str, Combinable]:
-    withdrawals = Ruling.objects.filter(competition=OuterRef("competition"), kind__in=Ruling.WITHDRAWALS)
-    is_forfeited = Exists(withdrawals.filter(player__participations__event=OuterRef("pk")))
-    return {"starts_at": F("fixture__starts_at"), "is_off": Case(When(is_forfeited, then=True))}
+    is_forfeited = Exists(rulings_that_forfeit())
+    return {
+        "starts_at": F("fixture__starts_at"),
+        "court": F("fixture__court"),
+        "is_off": Case(When(is_forfeited, then=True)),
+    }
 
 
 @set_start.register

@@ -1,6 +1,6 @@
 """Leagues and knockouts, as the core reads them."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from datetime import datetime
 from typing import Any
 
@@ -10,12 +10,14 @@ from league.core.models import Competition, Event
 from league.core.queries.kinds import Kind
 from league.core.queries.previews import Change
 from league.core.queries.rows import Row
+from league.infra.batches import batches
 from league.tournaments.forms.settings import BestOfField, PlacePointsField, TiebreaksField
-from league.tournaments.models import Entrant, FinalPlace, Fixture, PlayOff
+from league.tournaments.models import Entrant, FinalPlace, Fixture, FormerFixture, PlayOff
 from league.tournaments.queries.placings import COLUMNS, PER_MATCH, Placings, tournament_differences
 from league.tournaments.queries.rounds import FixtureName, fixture_names
 from league.tournaments.queries.state import Tournament
 from league.tournaments.rules.fixtures import is_club_night
+from league.tournaments.rules.formats.nodes import round_numbers
 from league.tournaments.rules.tables.settings import ranks_per_match
 
 LEADERS_OF_A_GROUP = 3
@@ -58,6 +60,17 @@ class Tournaments(Kind):
 
     def fixture_name(self, competition: Competition, match: Event) -> FixtureName | None:
         return fixture_names(competition, [match]).get(match.pk)
+
+    def rounds_of(self, competition: Competition, matches: Sequence[Event]) -> dict[int, int]:
+        tournament = Tournament(competition)
+        numbers = round_numbers(tournament.nodes) if tournament.is_knockout else {}
+        places = (
+            place
+            for batch in batches([match.pk for match in matches])
+            for model in (Fixture, FormerFixture)
+            for place in model.objects.filter(event__in=batch).values_list("event", "round", "node")
+        )
+        return {pk: number for pk, round, node in places if (number := numbers.get(node, round))}
 
     def first_page(self, competition: Competition) -> str:
         if is_club_night(competition.ruleset):

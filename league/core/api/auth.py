@@ -2,18 +2,20 @@
 
 import json
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Annotated
 
 from django.contrib.auth.models import AnonymousUser, User
+from django.db import transaction
 from django.http import HttpRequest
 from django.utils.translation import gettext as _
 from ninja import Header
 from ninja.errors import AuthenticationError
 from ninja.security import HttpBearer
 
-from league.core.models import Event
+from league.core.api.schemas import T
 from league.core.queries.permissions import Visitor, holder_of, token_works
-from league.core.services.locks import submit_once
+from league.core.services.locks import SentTwice, submit_once
 
 IdempotencyKey = Annotated[
     str | None,
@@ -21,7 +23,7 @@ IdempotencyKey = Annotated[
         alias="Idempotency-Key",
         min_length=1,
         max_length=255,
-        description="Sending the same request under the same key again changes nothing, and gives the same match.",
+        description="Sending the same request under the same key again changes nothing.",
     ),
 ]
 
@@ -52,9 +54,24 @@ def account(request: HttpRequest) -> User:
     raise AuthenticationError(message=_("This needs a token. Send it as “Authorization: Bearer TOKEN”."))
 
 
-def once(request: HttpRequest, key: str | None, create: Callable[[], Event]) -> Event:
+def once(request: HttpRequest, key: str | None, create: Callable[[], T]) -> T:
     """Look names up inside `create`, so that a repeat still succeeds after someone has been renamed."""
     if key is None:
         return create()
-    content = json.dumps([request.path, request.GET.dict(), json.loads(request.body)], sort_keys=True)
+    content = json.dumps([request.path, request.GET.dict(), _body_of(request)], sort_keys=True)
     return submit_once(f"api:{account(request).pk}:{key}", content, create)
+
+
+def unless_repeated(request: HttpRequest, key: str | None, write: Callable[[], T]) -> T | None:
+    """Do all of a write that makes no event, or none of it. A repeat does nothing, and gets `None`."""
+    with suppress(SentTwice), transaction.atomic():
+        return once(request, key, write)
+    return None
+
+
+def _body_of(request: HttpRequest) -> object:
+    """A call that takes no body has not had it checked, and is told from others at its address by its method."""
+    try:
+        return json.loads(request.body)
+    except (ValueError, RecursionError):
+        return request.method

@@ -66,16 +66,18 @@ class CompetitionSearch(Paging):
     status: Competition.Status | None = None
 
 
-@router.get("/competitions", response=Page[CompetitionOut])
+@router.get("/competitions", response=Page[CompetitionOut], url_name="competitions")
 def list_competitions(request: HttpRequest, search: Query[CompetitionSearch]) -> object:
     """Those that you may see, the newest first."""
     found = visible_competitions(request.user).select_related("discipline").order_by("-pk")
-    return search.page(found.filter(status=search.status) if search.status else found, partial(_described, request, {}))
+    return search.page(
+        found.filter(status=search.status) if search.status else found, partial(described, request, slugs={})
+    )
 
 
-@router.get("/competitions/{slug:slug}", response=CompetitionOut)
+@router.get("/competitions/{slug:slug}", response=CompetitionOut, url_name="competition")
 def get_competition(request: HttpRequest, slug: str) -> object:
-    return _described(request, {}, visible_competition(request, slug))
+    return described(request, visible_competition(request, slug), {})
 
 
 @router.get("/competitions/{slug:slug}/rules", response=RulesOut)
@@ -91,7 +93,7 @@ def get_rules(request: HttpRequest, slug: str) -> object:
     )
 
 
-def _described(request: HttpRequest, slugs: dict[int, str | None], competition: Competition) -> dict[str, Any]:
+def described(request: HttpRequest, competition: Competition, slugs: dict[int, str | None]) -> dict[str, Any]:
     """`slugs` keeps the ladders that have been looked up, since many competitions of a page count for the same one."""
     if (ladder := competition.counts_for_id) and ladder not in slugs:
         slugs[ladder] = visible_competitions(request.user).filter(pk=ladder).values_list("slug", flat=True).first()

@@ -1,5 +1,6 @@
 """Finds what a request refers to. Anything hidden from the sender is answered as if it did not exist."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import Annotated, Any, Self
 
@@ -17,6 +18,7 @@ from league.core.queries.organisers import known_among, players_known_from
 from league.core.queries.permissions import visible_competitions
 from league.core.queries.roster import known_by_name
 from league.core.rules.names import name_key
+from league.core.services.players import entrants_named
 from league.core.services.validation import require_staff
 from ratings.errors import Refused
 
@@ -91,6 +93,19 @@ def find_entrants(request: HttpRequest, competition: Competition, refs: Sequence
     ids, user = [player.pk for player in found if player], request.user if request.user.is_authenticated else None
     known = known_among(competition, ids, lambda: players_known_from(visible_competitions(request.user), user))
     return _everyone(refs, [player if player and player.pk in known else None for player in found])
+
+
+def find_or_add_entrants(
+    request: HttpRequest, competition: Competition, refs: Sequence[PlayerRef], *, adds: bool = True
+) -> list[Player]:
+    """A name that is not on the roster is added to it, but an id must be known. `adds` is off for a preview."""
+    names = [str(ref) for ref in refs if not (ref.id or ref.external_id)]
+    named = iter(entrants_named(competition, names, account(request), adds=adds))
+    others = iter(find_entrants(request, competition, [ref for ref in refs if ref.id or ref.external_id]))
+    players = [next(others if ref.id or ref.external_id else named) for ref in refs]
+    if repeated := [player for player, count in Counter(players).items() if count > 1]:
+        raise Refused(_("%(name)s is listed twice.") % {"name": repeated[0]})
+    return players
 
 
 def find_players(known: QuerySet[Player], refs: Sequence[PlayerRef]) -> list[Player]:

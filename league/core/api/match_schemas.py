@@ -1,21 +1,25 @@
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Annotated, Any, Generic
 
 from django.utils.translation import gettext as _
 from ninja import Field
 
 from league.core.api.schemas import Day, Id, Named, Output, Page, Paging, T, Time
-from league.core.models import Event
+from league.core.models import Event, Match
+from league.core.queries.kinds import kind_of
 from league.core.queries.links import event_numbered
 from league.core.queries.match_lists import EventList
+from league.core.queries.plans import with_plans
 from league.core.queries.results import Listed
 from league.core.rules.scores import match_details, side_details
+from league.infra.batches import batches
 from ratings.errors import Refused
 from ratings.events import Score
 from ratings.state import Entry
 
 IF_ANY = Field(exclude_if=lambda value: value is None)
 """Most matches have none of these fields, so their answers leave them out."""
+NO_PLAN = {"court": None, "scheduled_for": None}
 
 
 class ParticipantOut(Named):
@@ -41,10 +45,16 @@ class MatchOut(Output):
     status: str
     """scheduled, reported, disputed, final or void."""
     played_at: Time
+    round: int | None
+    """From 1, if a draw made the match. A knockout's rounds are counted in the order that they are played."""
+    court: str | None
+    scheduled_for: Time | None
+    """When it is or was due to start. Midnight stands for the whole day."""
     outcome: str
     extra_time: Annotated[bool | None, IF_ANY] = None
     neutral: Annotated[bool | None, IF_ANY] = None
     sides: list[SideOut]
+    """The first is at home, or has White."""
 
 
 class ChangeOut(Named):
@@ -60,7 +70,26 @@ class EntryOut(ChangeOut):
     """The rating system's own figures behind the change."""
 
 
-def match_summary(match: Listed) -> dict[str, Any]:
+def match_summaries(matches: Sequence[Listed]) -> list[dict[str, Any]]:
+    """A `MatchOut` for each."""
+    # A ladder's results had no draw and no date, so listing them takes no further query.
+    planned = [each.event for each in matches if each.event.is_scheduled or not each.competition.is_rated]
+    plans, rounds = {}, {}
+    for batch in batches(planned):
+        found = with_plans(Match.objects.filter(pk__in=[each.pk for each in batch]))
+        plans |= {
+            pk: {"court": court or None, "scheduled_for": starts_at}
+            for pk, court, starts_at in found.values_list("pk", "court", "starts_at")
+        }
+    for competition in {each.competition for each in matches if not each.competition.is_rated}:
+        theirs = [each.event for each in matches if each.competition == competition]
+        rounds |= kind_of(competition).rounds_of(competition, theirs)
+    return [
+        _summary(each) | {"round": rounds.get(each.event.pk)} | plans.get(each.event.pk, NO_PLAN) for each in matches
+    ]
+
+
+def _summary(match: Listed) -> dict[str, Any]:
     event, statistics = match.event, match.event.statistics or {}
     assert event.outcome_id
 
@@ -107,8 +136,8 @@ class HistoryPaging(Paging):
     before: Id | None = Field(None, description="Start after this match, in place of `until`.")
     until: Day | None = Field(None, description="Start at the end of this day.")
 
-    def history(self, events: EventList, describe: Callable[[Listed], object]) -> dict[str, Any]:
+    def history(self, events: EventList, describe: Callable[[Sequence[Listed]], object]) -> dict[str, Any]:
         if self.before and not event_numbered(events.competition, self.before, events.sources):
             raise Refused(_("before: This competition has no such match."))
         items, following = events.page(self.offset, self.limit, self.before, self.until)
-        return {"items": list(map(describe, items)), "count": events.count(), "next_before": following}
+        return {"items": describe(items), "count": events.count(), "next_before": following}

@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 from ninja import Query, Router
 
 from league.core.api.lookups import visible_competition, visible_player, visible_sources
-from league.core.api.match_schemas import HistoryPage, HistoryPaging, MatchOut, entry_figures, match_summary
+from league.core.api.match_schemas import HistoryPage, HistoryPaging, MatchOut, entry_figures, match_summaries
 from league.core.api.schemas import Named, Output, Time
 from league.core.api.standings import StandingOut, standing
 from league.core.models import Event
@@ -114,7 +114,10 @@ def get_rating_history(request: HttpRequest, slug: str, id: int, paging: Query[H
         return {"id": item.event.pk, "kind": kind, "at": item.event.at, "changes": changes}
 
     sources = visible_sources(request, competition)
-    return paging.history(EventList(competition, Event.COUNTED, player, all_kinds=True, sources=sources), described)
+    return paging.history(
+        EventList(competition, Event.COUNTED, player, all_kinds=True, sources=sources),
+        lambda items: list(map(described, items)),
+    )
 
 
 @router.get("/competitions/{slug:slug}/head-to-head/{int:first}/{int:second}", response=HeadToHeadOut)
@@ -134,7 +137,7 @@ def get_head_to_head(request: HttpRequest, slug: str, first: int, second: int) -
         "complete": past.limited_by is None,
         "chance": system.chances([a.state], [b.state], day=day).expected if competition.is_rated else None,
         "stakes": [{**stake._asdict(), "winner": stake.winner and stake.winner.player.pk} for stake in at_stake],
-        "meetings": list(map(match_summary, past.meetings)),
+        "meetings": match_summaries(past.meetings),
     }
 
 

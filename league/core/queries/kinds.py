@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 from league import features
 
 if TYPE_CHECKING:
-    from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+    from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
     from datetime import datetime
 
     from django.db.models import QuerySet
@@ -77,6 +77,10 @@ class Kind(ABC):
     @abstractmethod
     def fixture_name(self, competition: Competition, match: Event) -> object:
         """What tells a scheduled match from others between the same sides."""
+
+    def rounds_of(self, competition: Competition, matches: Sequence[Event]) -> dict[int, int]:
+        """By id, the round of each of these matches that has one."""
+        return {}
 
     @abstractmethod
     def first_page(self, competition: Competition) -> str:

@@ -40,6 +40,10 @@ T = TypeVar("T")
 SENT_TWICE = gettext_lazy("This form was sent twice. It was saved the first time, and nothing more has been done.")
 
 
+class SentTwice(Outdated):
+    pass
+
+
 @contextmanager
 def locked(competition: Competition) -> Iterator[Competition]:
     """Every write to a competition happens in here: one transaction under its row lock, ending in a new revision.
@@ -116,7 +120,7 @@ def submit_once(key: str, content: str, create: Callable[[], T]) -> T:
     if submission.fingerprint != hashed(content):
         raise Refused(_("This was already sent with different contents."))
     if submission.event is None:
-        raise Outdated(str(SENT_TWICE))
+        raise SentTwice(str(SENT_TWICE))
     return cast(T, submission.event)
 
 

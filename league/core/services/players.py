@@ -1,6 +1,6 @@
 """The roster."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from django.db import transaction
 from django.db.models import OuterRef, ProtectedError
@@ -32,6 +32,18 @@ def find_or_create_players(names: Iterable[str], *, teams: bool = False) -> dict
     # Another request may be adding the same name just now.
     Player.objects.bulk_create(newcomers, ignore_conflicts=True)
     return known | players_named([player.key for player in newcomers], teams=teams)
+
+
+def entrants_named(competition: Competition, names: Sequence[str], actor: audit.Actor, *, adds: bool) -> list[Player]:
+    """In order. Anyone new is added to the roster if it `adds`. Otherwise they get a negative id, for a preview."""
+    teams, keys = competition.ruleset.rates_teams, list(map(name_key, names))
+    require_usable(actor, names, teams=teams)
+    found = find_or_create_players(names, teams=teams) if adds else players_named(names, teams=teams)
+    for number, (key, name) in enumerate(zip(keys, names, strict=True), 1):
+        if key not in found:
+            check_name(tidy_name(name), is_team=teams)
+            found[key] = Player(pk=-number, name=tidy_name(name), key=key, is_team=teams)
+    return [found[key] for key in keys]
 
 
 def require_known(actor: audit.Actor, named: Mapping[str, Player]) -> None:

@@ -62,13 +62,21 @@ def start_competition(
     slug: str, options: Mapping[str, str], actor: audit.Actor, outcomes: Sequence[OutcomeType] = ()
 ) -> Competition:
     """Create and open a competition, with a discipline of its own, from `--set` options."""
+    competition = draft_competition(slug, options, actor, outcomes)
+    open_competition(competition, actor)
+    return competition
+
+
+@transaction.atomic
+def draft_competition(
+    slug: str, options: Mapping[str, str], actor: audit.Actor, outcomes: Sequence[OutcomeType] = ()
+) -> Competition:
     competition = Competition(slug=slug, name=name_from(slug), discipline=Discipline(), ruleset=None)
     apply_options(competition, options)
     competition.discipline.name = free_name(competition.name)
     competition.discipline = save_discipline(competition.discipline, actor, outcomes)
     apply_points(competition.discipline, options, actor)
-    open_competition(create_competition(competition, actor), actor)
-    return competition
+    return create_competition(competition, actor)
 
 
 @transaction.atomic

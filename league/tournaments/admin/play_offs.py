@@ -21,14 +21,14 @@ from league.tournaments.services.play_offs import (
     hold_play_offs,
     keep_play_offs,
     require_no_play_offs,
+    require_results,
 )
 from ratings.errors import Refused
 
 
 @page(Competition, "play_offs")
 def play_offs(request: HttpRequest, source: Competition) -> HttpResponse:
-    if source.mode != Competition.Mode.LEAGUE or not source.match_count:
-        raise Refused(_("Play-offs follow a league that has results."))
+    require_results(source)
     require_no_play_offs(source)
     groups = tables_of(Tournament(source))
     ties = unsplit_ties(groups)
@@ -68,7 +68,7 @@ def reseed(request: HttpRequest, knockout: Competition) -> HttpResponse:
         return redirect(page_url(knockout))
     now = Tournament(knockout)
     players = now.players | {each.pk: each for each in drift.joining}
-    seeds = enumerate(zip(now.field, drift.field, strict=True), 1)
+    seeds = enumerate(zip(now.seeds, drift.field, strict=True), 1)
     question = Question(
         title=_("Update the play-offs"),
         text=_("The places in %(name)s have changed since these play-offs were seeded.")

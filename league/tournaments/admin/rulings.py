@@ -22,6 +22,7 @@ from league.core.queries.organisers import known_entrants, may_change_discipline
 from league.core.queries.permissions import managed_competitions
 from league.core.services.locks import require_open
 from league.infra.text import is_id
+from league.tournaments.admin.amendments import amendment_links, previewed
 from league.tournaments.forms.rulings import DeductionForm, LotsForm, WithdrawalForm
 from league.tournaments.models import Ruling
 from league.tournaments.queries.open_fixtures import has_matches
@@ -40,7 +41,7 @@ RULINGS = Group(15, gettext_lazy("Rulings"))
 @admin.register(Ruling)
 class RulingAdmin(LeagueAdmin):
     group = RESULTS
-    summary = gettext_lazy("Deductions, withdrawals and lots. Each can be taken back.")
+    summary = gettext_lazy("Late entries, absences, deductions, withdrawals and lots. Each can be taken back.")
     log_actions = {
         "draw.published": gettext_lazy("Draw published"),
         "draw.taken_back": gettext_lazy("Draw taken back"),
@@ -68,7 +69,7 @@ class RulingAdmin(LeagueAdmin):
     @admin.display(description="")
     def taking_back(self, ruling: Ruling) -> str:
         url = page_url(ruling.competition, "take_back_ruling", ruling=ruling.pk)
-        return format_html('<a href="{}">{}</a>', url, _("Take back")) if ruling.competition.is_open else ""
+        return format_html('<a href="{}">{}</a>', url, _("Take back")) if not ruling.competition.is_finished else ""
 
     def to_do(self, request: HttpRequest) -> Iterable[ToDo]:
         for drift in drifts_for(request.user):
@@ -91,6 +92,10 @@ class RulingAdmin(LeagueAdmin):
 
 
 def _in_words(ruling: Ruling) -> str:
+    if ruling.kind == Ruling.Kind.ABSENT:
+        return _("Absent from round %(number)s") % {"number": ruling.number}
+    if ruling.kind in Ruling.ARRIVALS:
+        return ruling.get_kind_display()
     return f"{ruling.get_kind_display()}: {ruling.number}" if ruling.number else ruling.get_kind_display()
 
 
@@ -137,6 +142,7 @@ def _steps(tournament: Tournament) -> Iterable[Link]:
         yield link("schedule", _("Set dates"), _("For whole rounds or single matches."))
     if draws.can_take_back(tournament):
         yield link("take_back_draw", _("Take back the draw"), _("Only while it has no results."))
+    yield from amendment_links(tournament)
     if competition.is_open and has_matches(competition):
         yield link("withdraw_entrant", _("Withdraw an entrant"), group=RULINGS)
         if not tournament.is_knockout:
@@ -180,9 +186,9 @@ def take_back_ruling(request: HttpRequest, competition: Competition) -> HttpResp
     pk = request.GET.get("ruling", "")
     if (ruling := competition.rulings.filter(pk=pk).first() if is_id(pk) else None) is None:
         raise Refused(_("That has been taken back already."))
-    question = Question(
+    question = previewed(
         title=_("Take back a ruling"),
-        text=f"{ruling}. {ruling.reason}",
+        text=f"{ruling.player}: {_in_words(ruling)}. {ruling.reason}",
         competition=competition,
         propose=lambda: rulings.propose_taking_back(ruling),
         button=_("Take it back"),

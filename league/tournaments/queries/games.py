@@ -4,6 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
+from django.utils import timezone
+
 from league.core.models import Competition, Event
 from league.core.queries.history import ids_of
 from league.infra.batches import batches
@@ -40,6 +42,12 @@ class Game(NamedTuple):
     starts_at: datetime | None = None
     round_starts_at: datetime | None = None
     court: str = ""
+
+    @classmethod
+    def planned(cls, pairing: Sequence[int], round: int = 0, node: str = "") -> "Game":
+        """One that is not stored yet."""
+        sides = tuple(Side((pk,), place=1) for pk in pairing)
+        return cls(0, Event.Status.SCHEDULED, timezone.now(), sides, None, round, node)
 
     @property
     def place(self) -> Place:

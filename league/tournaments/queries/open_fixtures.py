@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from django.db.models import Exists, F, Max, OuterRef, QuerySet
+from django.db.models import Exists, F, Max, OuterRef, Q, QuerySet
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
@@ -20,14 +20,18 @@ def takes_only_fixtures(competition: Competition) -> bool:
     return not competition.match_count or competition.entrants.exclude(group=None).exists()
 
 
+def rulings_that_forfeit() -> QuerySet[Ruling]:
+    """For a subquery on a scheduled match: its players' withdrawals, and their absences from its round."""
+    away = Q(kind__in=Ruling.WITHDRAWALS) | Q(kind=Ruling.Kind.ABSENT, number=OuterRef("fixture__round"))
+    playing = Participant.objects.filter(event=OuterRef(OuterRef("pk"))).values("player")
+    return Ruling.objects.filter(away, competition=OuterRef("competition"), player__in=playing)
+
+
 def open_fixtures(competition: Competition, players: Collection[int] | None = None, typed: str = "") -> QuerySet[Match]:
     """Soonest first, without those that are forfeited: everyone's, or those of some players or of a name."""
     playing = Participant.objects.filter(event=OuterRef("pk"))
-    withdrawn = competition.rulings.filter(kind__in=Ruling.WITHDRAWALS).values("player")
     found = Match.objects.filter(Event.pending(Event.Status.SCHEDULED), competition=competition)
-    found = found.exclude(Exists(playing.filter(player__in=withdrawn)))
-    absent = competition.rulings.filter(kind=Ruling.Kind.ABSENT, number=OuterRef("fixture__round"))
-    found = found.exclude(Exists(absent.filter(player__participations__event=OuterRef("pk"))))
+    found = found.exclude(Exists(rulings_that_forfeit()))
     if players is not None:
         found = found.filter(Exists(playing.filter(player__in=players)))
     if typed:

@@ -55,11 +55,10 @@ class Drift(NamedTuple):
         return hashed(repr(self.field))
 
     def undone(self) -> list[int]:
-        """The matches with a result whose entrants would no longer meet there."""
+        """The matches with a result whose entrants would no longer meet there. Seeding again ends any replacements."""
         now = Tournament(self.play_off.bracket)
-        after = Knockout(
-            self.field, KnockoutSettings.of(now.ruleset), now.games, now.counts, list(now.withdrawals), now.stand_ins
-        )
+        withdrawn = [pk for pk in now.withdrawals if pk not in now.stand_ins]
+        after = Knockout(self.field, KnockoutSettings.of(now.ruleset), now.games, now.counts, withdrawn, {})
         return [game.id for game in after.undone]
 
 

@@ -19,6 +19,7 @@ from league.tournaments.queries.placings import group_name
 from league.tournaments.queries.state import Tournament
 from league.tournaments.rules.fixtures import is_drawn_by_round
 from league.tournaments.rules.formats import KnockoutSettings, Node, Section, Slot, Status, Tie
+from league.tournaments.rules.formats.nodes import round_numbers
 from league.tournaments.rules.tables import LeagueSettings
 from ratings.events import DRAW, LOSS, WIN
 
@@ -163,7 +164,7 @@ class Stage:
 def stages(tournament: Tournament, player: int | None = None, *, undated: bool = False) -> list[Stage]:
     """Everyone's so far, or one entrant's. A knockout's later ties are in them once they have a date, or `undated`."""
     nodes = tournament.nodes
-    rounds = {key: number for number, key in enumerate(dict.fromkeys(_round_of(each) for each in nodes.values()), 1)}
+    rounds = round_numbers(nodes)
     found = {
         each.number: Stage(tournament, each.number, round_name(each.number), [], [tournament.players[each.player_id]])
         for each in tournament.byes
@@ -171,7 +172,7 @@ def stages(tournament: Tournament, player: int | None = None, *, undated: bool =
     }
 
     def stage_of(node: Node | None, round: int = 0) -> Stage:
-        number = rounds[_round_of(node)] if node else round
+        number = rounds[node.id] if node else round
         if number not in found:
             found[number] = Stage(tournament, number, round_title(node, tournament) if node else round_name(round), [])
             found[number].is_for_third_place = bool(node and node.section == Section.THIRD_PLACE)
@@ -255,10 +256,6 @@ def tie_note(tie: Tie) -> str:
         Status.UNNEEDED: _("Not needed"),
     }
     return notes.get(tie.status, "")
-
-
-def _round_of(node: Node) -> tuple[Section, int]:
-    return node.section, node.round
 
 
 def _title_of(tournament: Tournament, game: Game) -> str:

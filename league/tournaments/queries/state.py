@@ -33,6 +33,8 @@ class Amendment(ChangeWithRulings):
     """A new one has the id 0. A knockout's are left as they are, since they follow from its bracket."""
     moved: Mapping[int, int]
     """Who takes whose seat, where no ruling records that."""
+    players: Mapping[int, Player]
+    """Everyone in the field. In a preview, some may not be on the roster yet."""
 
 
 class Tournament:
@@ -65,6 +67,7 @@ class Tournament:
         )
         if isinstance(change, Amendment):
             tournament.field, tournament.games = dict(change.field), list(change.games)
+            tournament.players = dict(change.players)
         return tournament
 
     @property

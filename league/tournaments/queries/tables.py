@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
 
-from league.core.rules.results import verdicts
+from league.core.rules.results import is_double_forfeit, verdicts
 from league.tournaments.models import Ruling
 from league.tournaments.queries.games import Game
 from league.tournaments.queries.state import Tournament
@@ -58,6 +58,7 @@ def unsplit_ties(tables: Sequence[Sequence[Row]]) -> list[list[int]]:
 def drawn_rounds(tournament: Tournament) -> list[Round]:
     """A Swiss so far."""
     byes = {each.number: each.player_id for each in tournament.byes}
+    gifts = [key for key, why in tournament.missed.items() if why.worth == Ruling.Worth.WIN]
     rounds: dict[int, list[Game]] = {}
     for game in tournament.games:
         rounds.setdefault(game.round, []).append(game)
@@ -65,10 +66,21 @@ def drawn_rounds(tournament: Tournament) -> list[Round]:
         Round(
             [game.pairing for game in games],
             byes.get(number),
-            won_by_forfeit=[pk for game in games for pk in _winners_by_forfeit(tournament, game)],
+            won_by_forfeit=[
+                *(pk for game in games for pk in _winners_by_forfeit(tournament, game)),
+                *(pk for pk, missed in gifts if missed == number),
+            ],
+            forfeited=[game.pairing for game in games if is_unplayed(tournament, game)],
         )
         for number, games in sorted(rounds.items())
     ]
+
+
+def is_unplayed(tournament: Tournament, game: Game) -> bool:
+    """Whether it was forfeited in any way."""
+    if game.is_scheduled:
+        return tournament.is_forfeited(game)
+    return tournament.ruleset.outcome(game.outcome_id or 0).is_forfeit or is_double_forfeit(game.sides)
 
 
 def _winners_by_forfeit(tournament: Tournament, game: Game) -> list[int]:

@@ -13,6 +13,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from league.core.models import Competition, Match, Player
+from league.core.rules.ruleset import Ruleset
 from league.core.services import audit
 from league.core.services.entrants import entrants_changed
 from league.core.services.fixtures import delete_scheduled, schedule_matches
@@ -22,13 +23,13 @@ from league.infra.batches import batches
 from league.tournaments.models import Entrant, Fixture, Ruling
 from league.tournaments.queries.games import Game
 from league.tournaments.queries.state import Amendment, Tournament
-from league.tournaments.rules.fixtures import is_drawn_by_round
+from league.tournaments.rules.fixtures import is_club_night, is_drawn_by_round
 from league.tournaments.rules.formats import MAX_ENTRANTS
 from league.tournaments.rules.formats.round_robin import check_size, fit_in
 from league.tournaments.rules.tables import LeagueSettings
+from league.tournaments.services.field import keep_own_seeding
 from league.tournaments.services.upkeep import add_fixtures
 from ratings.errors import Refused
-from ratings.events import Side
 
 # These go with a place in the draw, and say nothing about whoever has it.
 OF_THE_PLACE = (*Ruling.OF_THE_DRAW, *Ruling.ARRIVALS)
@@ -49,9 +50,9 @@ def propose_late_entry(
     competition: Competition, players: Sequence[Player], worth: str = Ruling.Worth.NOTHING, group: int | None = None
 ) -> Amendment:
     """They are seeded last. `worth` is what each round so far earns them. The default `group` is the smallest."""
-    tournament = _drawn(competition)
-    _check_newcomers(tournament, players)
-    _check_worth(tournament, worth)
+    tournament = drawn_tournament(competition)
+    _admit(tournament, players)
+    check_worth(tournament, worth)
     if group is not None and not 0 <= group < len(tournament.groups):
         raise Refused(_("There is no such group."))
     is_by_round = is_drawn_by_round(tournament.ruleset)
@@ -72,10 +73,10 @@ def propose_replacement(
     competition: Competition, leaver: Player, newcomer: Player, worth: str = Ruling.Worth.NOTHING
 ) -> Amendment:
     """The newcomer takes over whatever is still to be played. A leaver who has results keeps them, and stays listed."""
-    tournament = _drawn(competition)
+    tournament = drawn_tournament(competition)
     _require_still_in(tournament, leaver)
-    _check_newcomers(tournament, [newcomer])
-    _check_worth(tournament, worth)
+    _admit(tournament, [newcomer])
+    check_worth(tournament, worth)
     labels = {leaver.pk: newcomer.pk}
     if not _has_a_record(tournament, leaver.pk):
         return _exchanged(tournament, labels)
@@ -99,7 +100,7 @@ def propose_swap(competition: Competition, one: Player, other: Player) -> Amendm
 
     Swapping them again undoes it.
     """
-    tournament = _drawn(competition)
+    tournament = drawn_tournament(competition)
     if one == other:
         raise Refused(_("Choose two different entrants."))
     labels, number = {one.pk: other.pk, other.pk: one.pk}, tournament.latest_round
@@ -136,7 +137,7 @@ def propose_swap(competition: Competition, one: Player, other: Player) -> Amendm
 
 def propose_undoing(ruling: Ruling) -> Amendment:
     """Take back a late entry, or either half of a replacement."""
-    tournament = _drawn(ruling.competition)
+    tournament = drawn_tournament(ruling.competition)
     who = tournament.stand_ins[ruling.player_id] if ruling.kind == Ruling.Kind.REPLACED else ruling.player_id
     name, theirs = {"name": tournament.players[who]}, tournament.games_of([who])
     if not all(game.is_scheduled for game in theirs):
@@ -168,25 +169,16 @@ def amend(amendment: Amendment, actor: audit.Actor) -> None:
         _store_rulings(competition, now.rulings, amendment.rulings, actor)
         for old, new in amendment.moved.items():
             audit.log(actor, "draw.amended", competition, before={"player": old}, after={"player": new})
+        keep_own_seeding(competition)
         if now.field.keys() != amendment.field.keys():
             entrants_changed(competition, actor)
-
-
-def changed_games(before: Tournament, after: Tournament) -> list[Game]:
-    """The matches to be played after an amendment that were not to be played before it."""
-    if after.is_knockout:
-        old = {(tie.node.id, *tie.entrants) for tie in before.knockout.bracket.ready}
-        ties = (tie for tie in after.knockout.bracket.ready if (tie.node.id, *tie.entrants) not in old)
-        return [_game(0, tie.entrants)._replace(node=tie.node.id) for tie in ties]
-    sides = {game.id: game.sides for game in before.games}
-    return [game for game in after.games if game.sides != sides.get(game.id)]
 
 
 def facts_of(ruling: Ruling) -> dict[str, object]:
     return {"player": ruling.player_id, "ruling": str(ruling.get_kind_display()), "number": ruling.number or None}
 
 
-def _drawn(competition: Competition) -> Tournament:
+def drawn_tournament(competition: Competition) -> Tournament:
     tournament = Tournament(competition)
     if not tournament.is_drawn:
         raise Refused(_("There is no draw yet. Until there is, you can simply change the entrants."))
@@ -194,7 +186,8 @@ def _drawn(competition: Competition) -> Tournament:
     return tournament
 
 
-def _check_newcomers(tournament: Tournament, players: Sequence[Player]) -> None:
+def _admit(tournament: Tournament, players: Sequence[Player]) -> None:
+    """Check newcomers, and make their names known to the tournament."""
     check_entrants(tournament.competition, [each.pk for each in players], {each.pk: each for each in players})
     if len(set(players)) < len(players):
         raise Refused(_("Nobody can be entered twice."))
@@ -205,11 +198,16 @@ def _check_newcomers(tournament: Tournament, players: Sequence[Player]) -> None:
             raise Refused(_("%(name)s has withdrawn. Take that back instead.") % {"name": player})
         if player.pk in tournament.field:
             raise Refused(_("%(name)s is in the draw already.") % {"name": player})
+        tournament.players[player.pk] = player
 
 
-def _check_worth(tournament: Tournament, worth: str) -> None:
-    if worth != Ruling.Worth.NOTHING and not is_drawn_by_round(tournament.ruleset):
-        raise Refused(_("Points for missed rounds are given only where rounds are drawn one by one."))
+def check_worth(tournament: Tournament, worth: str) -> None:
+    if worth != Ruling.Worth.NOTHING and not rewards_missed_rounds(tournament.ruleset):
+        raise Refused(_("Only a Swiss gives points for missed rounds."))
+
+
+def rewards_missed_rounds(ruleset: Ruleset) -> bool:
+    return is_drawn_by_round(ruleset) and not is_club_night(ruleset)
 
 
 def _require_still_in(tournament: Tournament, player: Player) -> None:
@@ -231,7 +229,9 @@ def _amendment(
     rulings: Sequence[Ruling],
     moved: Mapping[int, int] | None = None,
 ) -> Amendment:
-    amendment = Amendment(tournament.competition, rulings=rulings, field=field, games=games, moved=moved or {})
+    amendment = Amendment(
+        tournament.competition, rulings=rulings, field=field, games=games, moved=moved or {}, players=tournament.players
+    )
     if tournament.is_knockout:
         amendment = replace(amendment, games=tournament.games)
         if Tournament.after(amendment).undone:
@@ -265,11 +265,6 @@ def _with(ruling: Ruling, **values: int) -> Ruling:
     return changed
 
 
-def _game(round: int, pairing: Sequence[int]) -> Game:
-    sides = tuple(Side((pk,), place=1) for pk in pairing)
-    return Game(0, Match.Status.SCHEDULED, timezone.now(), sides, None, round, "")
-
-
 def _fixtures_against(
     tournament: Tournament, games: Sequence[Game], newcomer: int, opponents: Collection[int]
 ) -> Iterator[Game]:
@@ -281,7 +276,7 @@ def _fixtures_against(
     now = timezone.now()
     dates = {game.round: at for game in games if (at := game.round_starts_at) and at > now}
     for number, pairing in fit_in(newcomer, opponents, busy, LeagueSettings.of(tournament.ruleset).legs):
-        yield _game(number, pairing)._replace(starts_at=dates.get(number), round_starts_at=dates.get(number))
+        yield Game.planned(pairing, number)._replace(starts_at=dates.get(number), round_starts_at=dates.get(number))
 
 
 def _store_games(competition: Competition, old: Sequence[Game], new: Sequence[Game]) -> None:

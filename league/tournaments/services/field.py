@@ -35,9 +35,15 @@ def enter_field(
     set_field(competition, seeding.field, actor)
     if seeding.source and competition.mode == Competition.Mode.KNOCKOUT:
         PlayOff.objects.update_or_create(bracket=competition, defaults={"source": seeding.source, "declined": ""})
-    elif (play_off := PlayOff.objects.filter(bracket=competition).first()) and (drift := drift_of(play_off)):
-        decline(drift)
+    else:
+        keep_own_seeding(competition)
     return seeding
+
+
+def keep_own_seeding(competition: Competition) -> None:
+    """Play-offs that the organisers have just changed by hand differ from their groups on purpose."""
+    if (play_off := PlayOff.objects.filter(bracket=competition).first()) and (drift := drift_of(play_off)):
+        decline(drift)
 
 
 def decline(drift: Drift) -> None:

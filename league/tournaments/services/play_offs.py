@@ -11,7 +11,7 @@ from league.core.services.links import pass_counting_on
 from league.core.services.locks import between_writes, locked
 from league.core.services.voids import void_matches
 from league.infra.text import Phrase
-from league.tournaments.models import PlayOff
+from league.tournaments.models import PlayOff, Ruling
 from league.tournaments.queries.qualifiers import Drift, Seeding, drift_of, seed_from
 from league.tournaments.queries.state import Tournament
 from league.tournaments.services.field import decline, enter_field, replace_entrants
@@ -19,6 +19,11 @@ from league.tournaments.services.upkeep import refresh_other_stages
 from ratings.errors import Refused
 
 INHERITED = ("discipline", "visibility", "confirmation", "confirm_hours", "contest_days")
+
+
+def require_results(source: Competition) -> None:
+    if source.mode != Competition.Mode.LEAGUE or not source.match_count:
+        raise Refused(_("Play-offs follow a league that has results."))
 
 
 def require_no_play_offs(source: Competition) -> None:
@@ -61,6 +66,7 @@ def follow_source(play_off: PlayOff, seen: str, actor: audit.Actor) -> None:
                 bracket, undone, actor, Phrase(gettext_noop("Undone by a change in the qualifying competition."))
             )
         bracket.rulings.filter(player__in=drift.leaving).delete()
+        bracket.rulings.filter(kind__in=(Ruling.Kind.REPLACED, Ruling.Kind.STAND_IN)).delete()
         replace_entrants(bracket, drift.field, 0 if Tournament(bracket).is_drawn else None, actor)
     refresh_other_stages(play_off.bracket)
 

@@ -138,6 +138,7 @@ def _check_lots(tournament: Tournament, order: Sequence[int]) -> None:
 def _check_absence(tournament: Tournament, ruling: Ruling) -> None:
     facts = {"name": ruling.player, "round": ruling.number}
     games = [game for game in tournament.games_of([ruling.player_id]) if game.round == ruling.number]
+    amendments.check_worth(tournament, ruling.worth)
     if ruling.number not in rounds_of(tournament):
         raise Refused(_("There is no round %(round)s.") % facts)
     if (ruling.player_id, ruling.number) in tournament.missed:

@@ -5,7 +5,7 @@ straight to the next one. Node ids name a place in the padded bracket, so they d
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import lru_cache
@@ -196,3 +196,9 @@ def _loser_places(drafts: Sequence[_Draft], section: Section, best: int) -> dict
     """By round of the section that knocks entrants out: they come just behind all who go out later."""
     knocked_out = Counter(each.round for each in drafts if each.section == section)
     return {number: best + sum(n for later, n in knocked_out.items() if later > number) for number in knocked_out}
+
+
+def round_numbers(nodes: Mapping[str, Node]) -> dict[str, int]:
+    """By node id, with the rounds of every section counted together in playing order."""
+    numbers: dict[tuple[Section, int], int] = {}
+    return {key: numbers.setdefault((each.section, each.round), len(numbers) + 1) for key, each in nodes.items()}
