@@ -34,6 +34,8 @@ class FixtureFormat:
     """Individuals play doubles and keep the points that they score. It has no byes, and no set number of rounds."""
 
     settings: LeagueSettings
+    sides_matter: bool = False
+    """Whether the first side is at home, or has White."""
 
     @staticmethod
     def title() -> str:

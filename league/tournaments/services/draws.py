@@ -1,5 +1,6 @@
 """A draw is worked out without the lock, shown, and then published exactly as it was shown."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 from django.db.models import QuerySet
@@ -56,7 +57,8 @@ def propose_draw(competition: Competition, *, regardless: bool = False) -> Draw:
         [table] = tables_of(tournament) if tournament.is_drawn else build_tables(Record(groups=[field]), settings)
         earlier = rounds_so_far(tournament) if settings.format.is_club_night else drawn_rounds(tournament)
         away = tournament.away_from(len(earlier) + 1)
-    groups = settings.format.draw(field, [row for row in table if row.entrant not in away], earlier)
+    pairer = replace(settings.format, sides_matter=bool(tournament.ruleset.scoring.first_side))
+    groups = pairer.draw(field, [row for row in table if row.entrant not in away], earlier)
     entrants, rounds = [list(each.entrants) for each in groups], [list(each.rounds) for each in groups]
     return Draw(*stamp, entrants, rounds, len(earlier) + 1)
 
