@@ -1,4 +1,4 @@
-import json
+import re
 from collections import Counter
 
 import pytest
@@ -6,7 +6,6 @@ from django.core.management import CommandError
 
 from league.core.admin.pages import page_url
 from league.core.models import Competition, Match, Player
-from league.core.queries.standings import standings_of
 from league.core.services.matches import Result, edit_match
 from league.core.services.rules import change_settings, discipline_differences
 from league.core.services.voids import void_matches
@@ -14,6 +13,8 @@ from league.tournaments.queries.nights import Night
 from league.tournaments.services.draws import propose_draw
 from league.tournaments.services.fixtures import enter_results
 from ratings.errors import Refused
+from tests.reporting.cast import report
+from tests.support.api import Api
 from tests.support.factories import play, player, season
 from tests.tournaments.building import draw, entered, table
 from tests.tournaments.test_files import bring, run, standings  # noqa: F401
@@ -56,16 +57,26 @@ def ticks(names):
     return [player(name).pk for name in names]
 
 
-def test_drawn_one_round_at_a_time_everyone_partners_everyone_once_and_keeps_their_points():
-    competition, scored = night("ABCDEFGH"), Counter()
-    for _round in range(7):
-        play_round(draw(competition))
-    matches = Match.objects.filter(competition=competition)
-    assert len({frozenset(side.players) for match in matches for side in match.sides}) == 28
-    for side in (side for match in matches for side in match.sides):
-        scored.update(dict.fromkeys(side.players, side.score))
-    assert [row.rating for row in standings_of(competition)] == sorted(scored.values(), reverse=True)
-    assert {row.player.pk: row.rating for row in standings_of(competition)} == scored
+def test_drawn_by_a_program_everyone_partners_everyone_once_and_keeps_their_points(owner):
+    api, partners, scored = Api(owner), Counter(), Counter()
+    settings = {"mode": "championship", "fixtures": "americano", "sport": "padel", "courts": 2}
+    api.post("/competitions", {"slug": "night", "name": "Night", "settings": settings}, 201)
+    api.post("/competitions/night/entrants", {"players": [*"ABCDEFGH"]})
+    for number in range(1, 8):
+        matches = api.post("/competitions/night/draw")["items"]
+        assert [(each["round"], each["court"]) for each in matches] == [(number, "1"), (number, "2")]
+        for match in matches:
+            pairs = [[each["name"] for each in side["players"]] for side in match["sides"]]
+            sides = [
+                {"players": pair, "score": score} for pair, score in zip(pairs, (8 + number, 16 - number), strict=True)
+            ]
+            api.report({"sides": sides}, slug="night")
+            partners.update(map(frozenset, pairs))
+            scored.update({name: side["score"] for side in sides for name in side["players"]})
+    assert list(partners.values()) == [1] * 28
+    rows = api.get("/competitions/night/standings")["items"]
+    assert {row["name"]: row["points"] for row in rows} == scored
+    assert [row["points"] for row in rows] == sorted(scored.values(), reverse=True)
 
 
 def test_a_rest_earns_nothing_and_is_shown_to_everyone(client):
@@ -160,6 +171,15 @@ def test_a_score_that_does_not_add_up_is_queried_and_a_late_one_overwrites_nothi
     assert programme(competition)[0][0][0][3] == "15–9"
 
 
+def test_a_score_that_a_player_reported_is_confirmed_on_the_same_page(admin):
+    competition = draw(night("ABCD"))
+    match = report(competition, "A", "A+B>C+D", (14, 10))
+    page = admin.visit(page_url(competition, "night"))
+    assert "Start round 2" not in page.text
+    [version] = re.findall(r'-confirm" value="(\d+)"', page.html)
+    assert "Start round 2" in page.press(values={f"match{match.pk}-confirm": version}).text
+
+
 def test_the_night_can_go_on_without_a_score_which_can_come_later(admin):
     competition = draw(night())
     [late], address = games(competition), page_url(competition, "night")
@@ -194,4 +214,4 @@ def test_an_export_keeps_the_night_whole(admin, bring):  # noqa: F811
     assert copy.ruleset.scoring == competition.ruleset.scoring
     assert programme(draw(play_round(copy))) == programme(draw(play_round(competition)))
     with pytest.raises(CommandError, match="do not fit this competition's format"):
-        bring(json.dumps(json.loads(export)).replace("americano", "swiss"), "damaged", "--create")
+        bring(export.replace("americano", "swiss"), "damaged", "--create")
