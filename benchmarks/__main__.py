@@ -19,6 +19,7 @@ ON_THEIR_OWN = {
     "private-load": ("A private competition's standings under load", "load --seconds 1 --private"),
     "matcher": ("Matchmaking", "matcher"),
     "draws": ("Draws", "draws"),
+    "challenges": ("Challenge ladders", "challenges"),
     "forecasts": ("Forecasts", "forecasts"),
 }
 PARTS = (*ON_BOTH_SITES, *ON_THEIR_OWN)

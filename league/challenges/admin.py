@@ -17,7 +17,7 @@ from league.challenges.models import Challenge
 from league.challenges.queries import START, Board, Place, is_challenge_ladder
 from league.challenges.services import challenges, lists
 from league.challenges.services.challenges import Agent
-from league.challenges.wording import challenge_in_words
+from league.challenges.wording import challenge_in_words, too_late
 from league.core.admin.base import CompetitionFilter, LeagueAdmin
 from league.core.admin.pages import actor, found, page, page_url, render_page
 from league.core.admin.questions import Question, ask, posted
@@ -198,7 +198,7 @@ def make_challenge(request: HttpRequest, competition: Competition) -> HttpRespon
 @page(Challenge, "decide")
 def decide(request: HttpRequest, challenge: Challenge) -> HttpResponse:
     if not challenge.is_open:
-        raise Refused(f"{challenge_in_words(challenge)} {_('Nothing more has been done.')}")
+        raise Refused(too_late(challenge))
     form, user = ChallengeForm(challenge, posted(request)), actor(request)
     saves = {
         "extend": lambda: challenges.extend_challenge(challenge, end_of(form.cleaned_data["extend"]), user),
@@ -211,7 +211,7 @@ def decide(request: HttpRequest, challenge: Challenge) -> HttpResponse:
         request,
         challenge.competition,
         title=str(challenge),
-        text=f"{challenge_in_words(challenge)} {_('The deadline is %(when)s.') % {'when': deadline}}",
+        text=" ".join([challenge_in_words(challenge), _("The deadline is %(when)s.") % {"when": deadline}]),
         form=form,
         shown={_("Status"): challenge.get_state_display()},
         once=True,

@@ -77,6 +77,12 @@ def refuse_unplayed(competition: Competition, matches: Sequence[Match]) -> None:
         raise Refused(_("A match that was never played cannot be restored. Make the challenge again instead."))
 
 
+@hooks.before_restoring.register
+def follow_restored(competition: Competition, matches: Sequence[Match]) -> None:
+    if is_challenge_ladder(competition):
+        challenges.follow_restored(competition, matches)
+
+
 @hooks.matches_changed.register
 def follow_matches(competition: Competition, transition: Transition, changes: hooks.MatchChanges, actor: Actor) -> None:
     if is_challenge_ladder(competition) and transition in (Transition.VOID, Transition.WITHDRAW):

@@ -75,6 +75,9 @@ def tv_screen(competition: Competition, number: str, rows: int, results: list[Li
 
 def match_context(competition: Competition, match: Event) -> dict[str, Any]:
     challenge = challenges_of(competition).filter(match=match).first()
+    if challenge and challenge.is_forfeited and not competition.ruleset.outcome(match.outcome_id or 0).is_forfeit:
+        # The forfeit has been corrected to a match that was played.
+        challenge.state = Challenge.State.PLAYED
     # The match page takes a scheduled match's time from its `fixture`.
     return {"challenge": challenge, "fixture": challenge, "list_moves": moves_in(competition, match)}
 
@@ -124,7 +127,7 @@ def challenge(request: HttpRequest, competition: Competition, player: Player, ag
     done = _("You have challenged %(name)s.") % {"name": opponent}
     if opponent.user_id or opponent.is_team:
         return done
-    return f"{done} {_('They have no account here, so please tell them. An organiser can accept for them.')}"
+    return " ".join([done, _("They have no account here, so please tell them. An organiser can accept for them.")])
 
 
 @for_entrant

@@ -49,3 +49,8 @@ def challenge_in_words(challenge: Challenge) -> str:
         Challenge.State.CANCELLED: _("The challenge from %(challenger)s to %(defender)s has been cancelled."),
     }
     return sentences[challenge.state] % {"challenger": challenge.challenger, "defender": challenge.defender}
+
+
+def too_late(challenge: Challenge) -> str:
+    """For a form that was sent twice, or from a page that is out of date."""
+    return " ".join([challenge_in_words(challenge), _("Nothing more has been done.")])

@@ -137,6 +137,20 @@ def test_nobody_forfeits_over_a_report_nor_straight_after_it_falls_away(travel, 
     assert (state(made), made.match.is_scheduled, order(ladder)) == ("accepted", True, NAMES)
 
 
+def test_a_restored_report_is_the_challenges_again_and_outlasts_leaving(travel):
+    ladder = club()
+    made = accepted(ladder, "Cy", "Ada")
+    match = report(ladder, "Cy", "Cy>Ada")
+    void_matches(ladder, [match.pk], None)
+    restore_matches(ladder, [match.pk], None)
+    lists.leave_list(ladder, player("Ada"), by("Ada"))
+    run_on(travel, days=20)
+    assert (state(made), Match.objects.get()) == ("accepted", match)
+    for name in "Ada", "Cy":
+        confirm(match, name)
+    assert (state(made), order(ladder)) == ("played", "Cy Bo Di Ed Flo")
+
+
 def test_an_agreed_time_is_the_matchs_plan_and_leaves_a_day_to_report(travel):
     ladder = club()
     made = challenge(ladder, "Bo", "Ada")

@@ -136,3 +136,15 @@ def test_a_bot_acts_for_players_with_only_their_rights(owner):
     assert names(bot.post(f"{C}/list/leave", {}, as_player="Di")) == "Flo Cy Ada Bo Ed"
     bot.post(f"{C}/list/changes/{bot.get(f'{C}/list/changes')['items'][0]['id']}", method="delete")
     assert order(ladder) == "Flo Cy Ada Bo Di Ed"
+
+
+def test_a_program_creates_one_and_enters_its_players(owner):
+    api = Api(owner)
+    api.post("/competitions", {"slug": "ladder", "name": "Squash", "settings": {"mode": "challenge", "reach": 2}}, 201)
+    for names in ["Ada", "Bo"], ["Cy", "Ada"]:
+        api.client.post(f"/api/v1{C}/entrants", {"players": names}, "application/json")
+    api.client.post(f"/api/v1{C}/draw")
+    api.report(duel("Cy", "Bo", played_at="2024-01-01"))
+    assert order(Competition.objects.get()) == "Ada Cy Bo"
+    api.client.post(f"/api/v1{C}/finish")
+    assert Competition.objects.get().is_finished

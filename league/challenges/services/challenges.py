@@ -13,7 +13,7 @@ from django.utils.translation import gettext as _
 from league.challenges.models import Challenge, ListState
 from league.challenges.queries import Board, challenges_of, is_challenge_ladder, open_challenges, settings_of
 from league.challenges.services import rungs
-from league.challenges.wording import challenge_in_words
+from league.challenges.wording import challenge_in_words, too_late
 from league.core.models import Competition, Event, Match, Player
 from league.core.models.event import Transition
 from league.core.queries.competitions import offered_outcomes
@@ -106,7 +106,7 @@ def _reloaded(challenge: Challenge, *states: str) -> Iterator[Challenge]:
     with locked(challenge.competition) as competition:
         challenge = challenges_of(competition).get(pk=challenge.pk)
         if challenge.state not in states:
-            raise Outdated(f"{challenge_in_words(challenge)} {_('Nothing more has been done.')}")
+            raise Outdated(too_late(challenge))
         if challenge.has_result:
             raise Outdated(_("A result has been reported for this challenge. It has to be settled first."))
         require_open(competition)
@@ -177,7 +177,7 @@ def forfeit(challenge: Challenge, state: str, actor: audit.Actor) -> None:
 
 
 def call_off(challenge: Challenge, actor: audit.Actor, state: str = State.CANCELLED) -> None:
-    """Nobody moves. A result that has been reported stays, and counts if it is confirmed. Needs the lock."""
+    """Nobody moves. Needs the lock."""
     if challenge.match_id and delete_scheduled([challenge.match_id]):
         challenge.match = None
     challenge.state, challenge.due_at = state, None
@@ -221,6 +221,15 @@ def follow_matches(competition: Competition, changes: Sequence[tuple[Match | Non
             if match.is_void:
                 _schedule(challenge)
             give_time(challenge, _in_days(settings_of(competition).days_to_accept))
+
+
+def follow_restored(competition: Competition, matches: Sequence[Match]) -> None:
+    """A report that is restored takes the place of the match that was scheduled in its stead."""
+    for match in matches:
+        fixture = fixture_between(competition, match.sides) if match.status in Event.UNSETTLED else None
+        theirs = open_challenges(competition).filter(match=fixture, made_at__lte=match.at + LONGEST_BACKDATING)
+        if fixture and theirs.update(match=match):
+            delete_scheduled([fixture.pk])
 
 
 def give_time(challenge: Challenge, until: datetime) -> None:

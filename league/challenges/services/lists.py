@@ -51,7 +51,7 @@ class ChallengeList(EntryList):
 
 
 def unsaved(player: int, kind: str, **details: object) -> ListChange:
-    return ListChange(player_id=player, made_for=player, kind=kind, **details)
+    return ListChange(player_id=player, made_for=player, kind=kind, **{"at": timezone.now(), **details})
 
 
 def has_begun(competition: Competition) -> bool:
@@ -70,8 +70,9 @@ def _append(competition: Competition, changes: Sequence[ListChange], actor: audi
     ListChange.objects.bulk_create(changes)
     # A result can be dated a few minutes ahead.
     if competition.events.filter(at__gt=now, status=Event.Status.FINAL).exists():
-        rungs.mark_stale(competition)
-    rungs.follow(competition, list(map(notice_of, changes)))
+        rungs.rebuild(competition)
+    else:
+        rungs.follow(competition, list(map(notice_of, changes)))
     for each in changes:
         audit.log(actor, f"list.{each.kind}", competition, after=_facts(each))
 
@@ -116,7 +117,7 @@ def set_starting_order(competition: Competition, names: Sequence[str], actor: au
         check_entrants(competition, [each.pk for each in players], {each.pk: each for each in players})
         before, _by_model = competition.list_changes.filter(kind=START).delete()
         ListChange.objects.bulk_create(unsaved(each.pk, START, competition=competition) for each in players)
-        rungs.mark_stale(competition)
+        rungs.rebuild(competition)
         audit.log(actor, "list.ordered", competition, before={"entrants": before}, after={"entrants": len(players)})
         entrants_changed(competition, actor)
 
@@ -190,7 +191,7 @@ def end_holiday(competition: Competition, player: Player, agent: Agent) -> None:
         _rung_of(competition, player)
         now = timezone.now()
         if competition.list_changes.filter(player=player, until__gt=now).update(until=now):
-            rungs.mark_stale(competition)
+            rungs.rebuild(competition)
             audit.log(agent.user, "list.holiday_ended", competition, after={"player": player.pk})
 
 
@@ -205,7 +206,7 @@ def take_back(change: ListChange, actor: audit.Actor) -> None:
         require_changeable(competition)
         if not competition.list_changes.filter(pk=change.pk).delete()[0]:
             raise Outdated(_("That has been taken back already."))
-        rungs.mark_stale(competition)
+        rungs.rebuild(competition)
         audit.log(actor, "list.taken_back", competition, before=_facts(change) | {"change": change.kind})
         entrants_changed(competition, actor)
 
@@ -215,7 +216,9 @@ def reconcile(competition: Competition) -> None:
     rungs.refresh(competition)
     listed = competition.rungs.exclude(rank=None).values("player")
     for challenge in open_challenges(competition).exclude(challenger__in=listed, defender__in=listed):
-        call_off(challenge, None)
+        # A result that was reported before they left is settled first.
+        if not challenge.has_result:
+            call_off(challenge, None)
 
 
 def inherit_list(successor: Competition, last: Competition) -> None:
@@ -230,7 +233,7 @@ def inherit_list(successor: Competition, last: Competition) -> None:
         for each in changes:
             each.competition = successor
         ListChange.objects.bulk_create(changes)
-        rungs.mark_stale(successor)
+        rungs.rebuild(successor)
 
 
 def prepare_merge(duplicate: Player, survivor: Player) -> None:

@@ -22,6 +22,11 @@ def mark_stale(competition: Competition) -> None:
     ListState.objects.update_or_create(competition=competition, defaults={"is_stale": True})
 
 
+def rebuild(competition: Competition) -> None:
+    mark_stale(competition)
+    refresh(competition)
+
+
 def follow_events(competition: Competition, ids: Sequence[int]) -> None:
     match = Match.objects.filter(pk=ids[0]).first() if len(ids) == 1 else None
     if match and match.is_final_match and is_next(competition, match):
