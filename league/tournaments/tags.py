@@ -17,6 +17,7 @@ from league.core.queries.competitions import cached_by_revision
 from league.core.rules.notation import write_score
 from league.core.rules.sports import Scoring
 from league.tournaments.queries import open_fixtures, qualifiers
+from league.tournaments.queries.cards import cards_of
 from league.tournaments.queries.diagram import SIZES, Cell, Place
 from league.tournaments.queries.placings import Placings
 from league.tournaments.queries.rounds import fixture_extras, stages
@@ -29,6 +30,7 @@ from league.tournaments.views.table_words import (
     write_points,
     write_totals,
 )
+from league.tournaments.views.wall_chart import colour_mark, has_wall_chart
 from ratings.events import DRAW, LOSS, WIN
 
 register = template.Library()
@@ -48,6 +50,11 @@ register.simple_tag(qualifiers.drifts_for)
 @register.filter
 def has_other_stage(competition: Competition) -> bool:
     return cached_by_revision(competition, lambda: bool(qualifiers.other_stage(competition)), "has other stage")
+
+
+@register.simple_tag
+def colour(competition: Competition, is_first: bool) -> str:
+    return colour_mark(competition.ruleset.scoring, is_first)
 
 
 @register.filter
@@ -105,6 +112,9 @@ def _entrant_summary(competition: Competition, player: Player, extras: dict[str,
         "columns": row and columns_for(tournament.ruleset, [row.line.tally]),
         "upcoming": [(stage, each) for stage in own for each in stage.entries if each.is_open][:MOST_UPCOMING],
     }
+    if tournament.ruleset.scoring.first_side == "white" and has_wall_chart(tournament):
+        turns = cards_of(tournament, [player.pk])[player.pk]
+        context["colours"] = [each.is_first for each in turns if each.kind == "match" and each.verdict is not None]
     return render_to_string("tournaments/entrant.html", context | extras)
 
 

@@ -28,6 +28,6 @@ ROUTES = [
     Route(CUP + "/rulings/{ruling}", STAFF, "DELETE"),
     *(
         Route(f"/admin/league/competition/{{cup}}/{page}/", STAFF)
-        for page in ("absence", "late-entry", "replace-entrant", "swap")
+        for page in ("absence", "late-entry", "replace-entrant", "swap", "trf")
     ),
 ]

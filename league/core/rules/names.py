@@ -12,7 +12,7 @@ from ratings.translation import gettext as _
 MAX_NAME_LENGTH = 100
 LINE_UP_SEPARATOR = "+"
 # Unicode does not take these for a letter and an accent.
-STROKED = str.maketrans("øłđı", "oldi")
+STROKED = str.maketrans("øłđıØŁĐ", "oldiOLD")
 # Full-width and half-width forms, as an East Asian keyboard types them.
 USUAL_WIDTH = {
     code: int(parts[1], 16) for code in range(0xFF01, 0xFFEF) if (parts := unicodedata.decomposition(chr(code)).split())

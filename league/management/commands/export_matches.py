@@ -8,6 +8,7 @@ from league.core.models import Competition
 from league.core.queries.competitions import competition_named
 from league.core.queries.links import hidden_count
 from league.importing.queries.exports import csv_export, exported_sources, json_export
+from league.tournaments.queries.trf import trf_export
 from ratings.errors import Refused
 
 
@@ -16,7 +17,9 @@ class Command(LeagueCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("slug", help="the competition's short name")
-        parser.add_argument("--format", choices=["csv", "json"], default="csv")
+        parser.add_argument(
+            "--format", choices=["csv", "json", "trf"], default="csv", help="trf is for chess tournaments"
+        )
         parser.add_argument(
             "--with-forecasts", action="store_true", help="add chance_a: side A's expected score before the match"
         )
@@ -25,11 +28,14 @@ class Command(LeagueCommand):
         competition = competition_named(slug)
         if with_forecasts:
             if format != "csv":
-                raise Refused("--with-forecasts adds a column to CSV, so it cannot go with --format json.")
+                raise Refused(f"--with-forecasts adds a column to CSV, so it cannot go with --format {format}.")
             self.catch_up(competition)
         if isinstance(sys.stdout, TextIOWrapper):
             # A file is UTF-8 whatever the terminal is.
             sys.stdout.reconfigure(encoding="utf-8", newline="")
+        if format == "trf":
+            self.stdout.write(trf_export(competition), ending="")
+            return
         left_out: list[str] = []
         sources = exported_sources(competition, Competition.objects.all())
         for piece in (

@@ -7,6 +7,7 @@ from django.contrib import messages
 from django.core import signing
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.utils.http import content_disposition_header
 from django.utils.translation import gettext as _
 
 from league.core.admin.pages import actor, page, page_url, render_page
@@ -21,6 +22,7 @@ from league.tournaments.queries.diagram import diagram_of
 from league.tournaments.queries.placings import group_name
 from league.tournaments.queries.qualifiers import Seeding
 from league.tournaments.queries.state import Tournament
+from league.tournaments.queries.trf import trf_export
 from league.tournaments.rules.fixtures import is_club_night
 from league.tournaments.rules.formats import Round
 from league.tournaments.services import draws
@@ -111,6 +113,14 @@ def take_back_draw(request: HttpRequest, competition: Competition) -> HttpRespon
         done=_("The draw has been taken back."),
     )
     return ask(request, question)
+
+
+@page(Competition, "trf")
+def trf(request: HttpRequest, competition: Competition) -> HttpResponse:
+    disposition = content_disposition_header(as_attachment=True, filename=f"{competition.slug}.trf")
+    return HttpResponse(
+        trf_export(competition), "text/plain; charset=utf-8", headers={"Content-Disposition": disposition}
+    )
 
 
 def _what_would_go(competition: Competition) -> Facts:

@@ -29,6 +29,7 @@ from league.tournaments.queries.open_fixtures import has_matches
 from league.tournaments.queries.qualifiers import drifts_for, play_off_of
 from league.tournaments.queries.state import Tournament
 from league.tournaments.queries.tables import tables_of, unsplit_ties
+from league.tournaments.queries.trf import can_export_trf
 from league.tournaments.rules.fixtures import is_club_night
 from league.tournaments.services import draws, rulings
 from ratings.errors import Refused
@@ -52,7 +53,7 @@ class RulingAdmin(LeagueAdmin):
         "ruling.taken_back": gettext_lazy("Ruling taken back"),
     }
 
-    list_display = ["at", "player", "what", "reason", "competition", "taking_back"]
+    list_display = ["player", "what", "taking_back", "reason", "at", "competition"]
     list_display_links = None
     list_filter = [("competition", CompetitionFilter)]
     list_select_related = ["competition", "player"]
@@ -80,6 +81,9 @@ class RulingAdmin(LeagueAdmin):
             if not competition.is_finished:
                 yield from _steps(Tournament(competition))
             yield from _other_stage(request, competition)
+            if competition.ruleset.scoring.first_side == "white" and can_export_trf(Tournament(competition)):
+                help = _("The pairings and results, for chess programs and rating officers.")
+                yield Link(_("Download a TRF file"), page_url(competition, "trf"), help, PROGRAMME)
             if competition.mode == Competition.Mode.LEAGUE and not competition.is_finished:
                 yield from _points(request, competition)
             if self.get_queryset(request).filter(competition=competition).exists():

@@ -52,6 +52,12 @@ def is_played_out(competition: Competition) -> bool:
     )
 
 
+def count_places(competition: Competition) -> int:
+    """The size of the draw. A stand-in has someone else's place in it."""
+    stand_ins = competition.rulings.filter(kind=Ruling.Kind.STAND_IN).values("player")
+    return competition.entrants.exclude(player__in=stand_ins).count()
+
+
 def latest_round(competition: Competition) -> int:
     return int(competition.fixtures.aggregate(latest=Max("round", default=0))["latest"])
 
@@ -96,4 +102,4 @@ def next_step(competition: Competition) -> str:
 
 
 def _count_rounds(competition: Competition) -> int:
-    return LeagueSettings.of(competition.ruleset).format.count_rounds(competition.entrants.count())
+    return LeagueSettings.of(competition.ruleset).format.count_rounds(count_places(competition))

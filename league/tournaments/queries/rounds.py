@@ -148,6 +148,11 @@ class Stage:
         return [each for each in self.placeholders if not each.is_open]
 
     @cached_property
+    def absent(self) -> list[Player]:
+        marked = self.tournament.rulings_of(Ruling.Kind.ABSENT)
+        return [self.tournament.players[each.player_id] for each in marked if each.number == self.number]
+
+    @cached_property
     def resting(self) -> list[Player]:
         """Whoever has no court at a club night, or no fixture while their group has. It needs everyone's games."""
         if is_drawn_by_round(self.tournament.ruleset):
@@ -189,9 +194,10 @@ def stages(tournament: Tournament, player: int | None = None, *, undated: bool =
 
 
 def with_rests(tournament: Tournament, player: int) -> list[Stage]:
-    """One entrant's stages, and an empty one for each round in which they rest."""
+    """One entrant's stages, and an empty one for each round in which they rest or are absent."""
     found = {stage.number: stage for stage in stages(tournament, player)}
-    for number in (each.number for each in tournament.rulings_of(Ruling.Kind.REST) if each.player_id == player):
+    sat_out = tournament.rulings_of(Ruling.Kind.REST, Ruling.Kind.ABSENT)
+    for number in (each.number for each in sat_out if each.player_id == player):
         found.setdefault(number, Stage(tournament, number, round_name(number), []))
     if tournament.is_drawn and not (tournament.is_knockout or is_drawn_by_round(tournament.ruleset)):
         size = len(tournament.groups[tournament.field[player] or 0])

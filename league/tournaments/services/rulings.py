@@ -155,5 +155,5 @@ def rounds_of(tournament: Tournament) -> range:
     if not is_drawn_by_round(tournament.ruleset):
         return range(1, latest + 1)
     return range(
-        1, max(latest + 1, LeagueSettings.of(tournament.ruleset).format.count_rounds(len(tournament.field))) + 1
+        1, max(latest + 1, LeagueSettings.of(tournament.ruleset).format.count_rounds(len(tournament.seeds))) + 1
     )

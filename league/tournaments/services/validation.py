@@ -11,7 +11,7 @@ from league.core.rules.ruleset import Outcome, Ruleset
 from league.core.services.fixtures import as_scheduled
 from league.tournaments.labels import SETTINGS
 from league.tournaments.models import Fixture, Ruling
-from league.tournaments.queries.open_fixtures import open_fixtures, takes_only_fixtures
+from league.tournaments.queries.open_fixtures import count_places, open_fixtures, takes_only_fixtures
 from league.tournaments.queries.state import Tournament
 from league.tournaments.rules.fixtures import is_club_night
 from league.tournaments.rules.formats import KnockoutSettings
@@ -149,10 +149,7 @@ def _has_points(side: Side) -> bool:
 
 
 def _best_of(competition: Competition, node: str) -> int:
-    stand_ins = competition.rulings.filter(kind=Ruling.Kind.STAND_IN).values("player")
-    nodes = build_nodes(
-        competition.entrants.exclude(player__in=stand_ins).count(), KnockoutSettings.of(competition.ruleset)
-    )
+    nodes = build_nodes(count_places(competition), KnockoutSettings.of(competition.ruleset))
     return next(each.best_of for each in nodes if each.id == node)
 
 

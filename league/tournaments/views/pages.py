@@ -45,6 +45,7 @@ from league.tournaments.views.overview import (
     tv_screen,
 )
 from league.tournaments.views.table_words import points_in_words, tiebreaks_in_words, write_points
+from league.tournaments.views.wall_chart import has_wall_chart, wall_chart
 from league.tournaments.views.wording import format_in_words
 
 FIXTURES_PER_PAGE = 100
@@ -126,7 +127,7 @@ def _fixture_list(
     context: dict[str, Any] = {"competition": competition, **extras}
     entrant = next((each for each in tournament.players.values() if str(each.pk) == player), None)
     if entrant:
-        context["own"] = with_rests(tournament, entrant.pk)
+        context |= {"own": with_rests(tournament, entrant.pk), "player": entrant}
     elif stage := stage_numbered(found := stages(tournament), round):
         context |= {
             "stages": found,
@@ -155,7 +156,8 @@ def _grids(competition: Competition) -> str:
     grids = [(rows[0].group, lines(rows[:WIDEST_CROSS_TABLE]), len(rows) > WIDEST_CROSS_TABLE) for rows in groups]
     context = {"competition": competition, "grids": grids, "by_venue": by_venue}
     context["has_forfeits"] = any(each.result.is_forfeit for met in meetings.values() for each in met)
-    return render_to_string("tournaments/grids.html", context)
+    grid = render_to_string("tournaments/grids.html", context)
+    return wall_chart(tournament) + grid if has_wall_chart(tournament) else grid
 
 
 def match_in_context(competition: Competition, match: Event) -> dict[str, Any]:
@@ -168,6 +170,8 @@ def match_in_context(competition: Competition, match: Event) -> dict[str, Any]:
         context["round"] = round_name(fixture.round)
     if match.status == Event.Status.SCHEDULED:
         context["withdrawn"] = Player.objects.filter(pk__in=tournament.withdrawals.keys() & match.player_ids)
+        away = tournament.away_from(fixture.round if fixture else 0)
+        context["absent"] = [tournament.players[pk] for pk in match.player_ids if pk in away]
     if match.is_final_match and not tournament.is_knockout:
         outcome = competition.ruleset.outcome(match.outcome_id or 0)
         context["is_annulled"] = not tournament.annulled.isdisjoint(match.player_ids)

@@ -1,11 +1,11 @@
-from collections import Counter
+from collections import Counter, defaultdict
 from random import Random
 
 import pytest
 
 from league.core.rules.ruleset import Outcome
 from league.tournaments.rules.formats import Round, pair_swiss_round, swiss
-from league.tournaments.rules.tables import LeagueSettings, Record, Result, Withdrawal, build_tables
+from league.tournaments.rules.tables import LeagueSettings, Record, Result, Row, Tally, Withdrawal, build_tables
 from ratings.events import Side
 
 SWISS = LeagueSettings(fixtures="swiss", tiebreaks="buchholz")
@@ -100,3 +100,73 @@ def test_matching_among_likely_opponents_keeps_the_promises_on_repeats_and_byes(
             patch.setattr(swiss, "SMALL_FIELD", 0)
             quick = pair_swiss_round(table, earlier)
         assert (len(quick.pairings), len(quick.repeats), quick.idle) == (size // 2, len(exact.repeats), exact.idle)
+
+
+def sides_of(rounds):
+    """Each entrant's sides in the matches that were played, as a string such as `WBW`."""
+    had = defaultdict(str)
+    for each in rounds:
+        for white, black in each.pairings:
+            if (white, black) not in each.forfeited:
+                had[white], had[black] = had[white] + "W", had[black] + "B"
+    return had
+
+
+def is_unfair(sides):
+    return sides.endswith(("WWW", "BBB")) or 2 * sides.count(sides[-1]) - len(sides) > 2
+
+
+def can_pair_fairly(entrants, met, had):
+    if not entrants:
+        return True
+    first, *rest = entrants
+    return any(
+        {first, other} not in met
+        and any(not (is_unfair(had[first] + own) or is_unfair(had[other] + theirs)) for own, theirs in ("WB", "BW"))
+        and can_pair_fairly([each for each in rest if each != other], met, had)
+        for other in rest
+    )
+
+
+def play_a_club_swiss(size, count, random, sides_matter):
+    """With two late entrants, and absences and forfeits at random. Yields each round, its field and those before."""
+    rounds, points = [], Counter()
+    for number in range(count):
+        entered = range(size if number > 1 else size - 2 * (size > 5))
+        field = sorted((who for who in entered if who < 2 or random.random() > 0.05), key=lambda who: -points[who])
+        table = [Row(who, None, points[who], Tally(), 0, 0, False) for who in field]
+        drawn = pair_swiss_round(table, rounds, sides_matter=sides_matter)
+        yield drawn, field, rounds
+        forfeited = [pairing for pairing in drawn.pairings if random.random() < 0.07]
+        rounds = [*rounds, drawn._replace(forfeited=forfeited, won_by_forfeit=[each[0] for each in forfeited])]
+        points[drawn.idle] += 2
+        for white, black in drawn.pairings:
+            won = 2 if (white, black) in forfeited else random.randrange(3)
+            points.update({white: won, black: 2 - won})
+
+
+@pytest.mark.parametrize("sides_matter", [True, False])
+@pytest.mark.parametrize(("size", "count", "seeds"), [(4, 3, 30), (6, 5, 60), (7, 7, 60), (9, 8, 30), (14, 7, 200)])
+def test_sides_are_uneven_only_if_brute_force_finds_no_better_round(size, count, seeds, sides_matter):
+    for seed in range(seeds):
+        for drawn, field, earlier in play_a_club_swiss(size, count, Random(seed), sides_matter):
+            after = sides_of([*earlier, drawn])
+            if any(is_unfair(after[who]) for pairing in drawn.pairings for who in pairing):
+                # Nobody is given a second win without playing for the sake of the sides.
+                gifts = Counter(who for each in earlier for who in (each.idle, *each.won_by_forfeit))
+                may_choose = sides_matter and drawn.idle is not None
+                byes = [who for who in field if gifts[who] <= gifts[drawn.idle]] if may_choose else [drawn.idle]
+                met, had = met_in(earlier), sides_of(earlier)
+                assert not any(can_pair_fairly([who for who in field if who != bye], met, had) for bye in byes)
+
+
+def test_a_forfeit_gives_nobody_a_side():
+    earlier = [Round([("A", "C"), ("D", "B")]), Round([("D", "A"), ("B", "C")], forfeited=[("D", "A"), ("B", "C")])]
+    assert set(pair_swiss_round(table_of("ABCD"), earlier).pairings) == {("B", "A"), ("C", "D")}
+
+
+def test_a_large_field_keeps_its_sides_even(monkeypatch):
+    monkeypatch.setattr(swiss, "REACH", 1)
+    monkeypatch.setattr(swiss, "SMALL_FIELD", 0)
+    for drawn, _field, earlier in play_a_club_swiss(60, 9, Random(1), sides_matter=True):
+        assert not any(map(is_unfair, sides_of([*earlier, drawn]).values()))
