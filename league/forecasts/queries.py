@@ -126,7 +126,7 @@ class Situation:
             is_closed=tournament.is_drawn,
             play_off_places=play_offs.entrants.count() if play_offs else settings.play_off_places,
             rounds=rounds,
-            rounds_left=max(0, settings.format.count_rounds(len(tournament.field)) - len(rounds)) if is_by_round else 0,
+            rounds_left=max(0, settings.format.count_rounds(len(tournament.seeds)) - len(rounds)) if is_by_round else 0,
         )
 
 
