@@ -14,6 +14,7 @@ from league.core.admin.pages import page_url
 from league.core.models import AuditEntry, Competition
 from tests.challenges.club import NAMES, challenge, club, order, state
 from tests.reporting.cast import account, as_player
+from tests.sign_ups.people import Phone, signing_up
 from tests.support.api import Api, duel
 from tests.support.factories import day, play, player
 from tests.support.html import read, words
@@ -40,7 +41,7 @@ def test_the_list_costs_the_same_after_a_longer_history():
         caches["pages"].clear()
         with CaptureQueriesContext(connection) as captured:
             visitor.visit(f"{C}/")
-        assert not any(each["sql"].startswith('SELECT "league_event"') for each in captured)
+        assert not any(str(each["sql"]).startswith('SELECT "league_event"') for each in captured)
         return len(captured)
 
     before = queries()
@@ -142,9 +143,24 @@ def test_a_program_creates_one_and_enters_its_players(owner):
     api = Api(owner)
     api.post("/competitions", {"slug": "ladder", "name": "Squash", "settings": {"mode": "challenge", "reach": 2}}, 201)
     for names in ["Ada", "Bo"], ["Cy", "Ada"]:
-        api.client.post(f"/api/v1{C}/entrants", {"players": names}, "application/json")
-    api.client.post(f"/api/v1{C}/draw")
+        api.post(f"{C}/entrants", {"players": names})
+    api.post(f"{C}/draw")
     api.report(duel("Cy", "Bo", played_at="2024-01-01"))
     assert order(Competition.objects.get()) == "Ada Cy Bo"
-    api.client.post(f"/api/v1{C}/finish")
-    assert Competition.objects.get().is_finished
+    assert api.post(f"{C}/finish")["status"] == "finished"
+
+
+def test_the_join_link_puts_a_newcomer_at_the_bottom(admin):
+    ladder = signing_up(admin.user, {"system": "challenge"})
+    play(ladder, "Ada>Bo")
+    Phone(ladder).join("Cy")
+    assert order(ladder) == "Ada Bo Cy"
+
+
+def test_anyone_on_a_teams_roster_acts_for_it():
+    ladder, ada = club("Reds Blues", entrants="teams"), as_player("Ada")
+    reds, blues = (player(name, team=True) for name in ("Reds", "Blues"))
+    blues.members.add(player("Ada"))
+    assert "Blues is 2nd 1 Reds Challenge" in read(ada.client, ladder)
+    ada.client.post(f"{C}/list/challenge/", {"player": blues.pk, "opponent": reds.pk})
+    assert Api(ada.user).post(f"/challenges/{Challenge.objects.get().pk}/withdraw")["state"] == "withdrawn"
