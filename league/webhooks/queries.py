@@ -8,6 +8,7 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from league.core.models import Competition, Match
+from league.core.queries.courts import rounds_and_courts
 from league.core.queries.results import Listed, listed, result_in_words
 from league.core.queries.standings import standings_of
 from league.core.rules.names import isolated
@@ -45,7 +46,8 @@ def _matches(competition: Competition, ids: Sequence[int]) -> Announcement:
     if more := len(matches[MOST_LINES:]):
         lines.append(_("and %(count)s more") % {"count": more})
     path = matches[0].event.get_absolute_url() if len(matches) == 1 else reverse("matches", args=[competition.slug])
-    return Announcement(lines, path, {"matches": [_match(each) for each in matches]})
+    planned = rounds_and_courts(matches)
+    return Announcement(lines, path, {"matches": [_match(each) | planned[each.event.pk] for each in matches]})
 
 
 def _season(competition: Competition, ids: Sequence[int]) -> Announcement:

@@ -65,6 +65,18 @@ def replace(model: type[Model], fields: Sequence[str], rows: Sequence[Row]) -> N
         _insert_values(model, fields, rows, on_conflict)
 
 
+def update(
+    model: type[Model], fields: Sequence[str], rows: Sequence[Row], adding: Sequence[str] = (), by: str = "id"
+) -> None:
+    """Each row has the new values of `fields`, the amounts to add to those in `adding`, and then the value of `by`."""
+    changes = [f"{column} = %s" for column in _columns(model, fields)]
+    changes += [f"{column} = {column} + %s" for column in _columns(model, adding)]
+    if rows:
+        with connection.cursor() as cursor:
+            [key] = _columns(model, [by])
+            cursor.executemany(f"UPDATE {_table(model)} SET {', '.join(changes)} WHERE {key} = %s", rows)
+
+
 def refresh_statistics(*models: type[Model]) -> None:
     """After a bulk load PostgreSQL would plan for the old table sizes until autovacuum next comes round."""
     if connection.vendor == "postgresql":

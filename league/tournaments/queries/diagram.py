@@ -6,6 +6,7 @@ from typing import NamedTuple
 from django.utils.translation import gettext as _
 from rich.cells import cell_len, set_cell_size
 
+from league.core.queries.courts import court_in_words
 from league.core.rules.notation import write_decider, write_score, write_sets
 from league.tournaments.queries.games import Game
 from league.tournaments.queries.rounds import round_title, source_of, tie_note
@@ -35,6 +36,7 @@ class Cell(NamedTuple):
     note: str
     match: int | None
     starts_at: datetime | None
+    court: str
     places: list[Place]
 
 
@@ -70,6 +72,7 @@ def diagram_of(tournament: Tournament) -> Diagram:
                 _note(tournament, tie, game),
                 game.id if game else None,
                 starts_at,
+                court_in_words(dated.court, tournament.competition) if dated and starts_at else "",
                 places,
             )
         )
