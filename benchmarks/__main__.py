@@ -20,6 +20,7 @@ ON_THEIR_OWN = {
     "matcher": ("Matchmaking", "matcher"),
     "draws": ("Draws", "draws"),
     "challenges": ("Challenge ladders", "challenges"),
+    "timetables": ("Timetables", "timetables"),
     "forecasts": ("Forecasts", "forecasts"),
 }
 PARTS = (*ON_BOTH_SITES, *ON_THEIR_OWN)

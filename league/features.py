@@ -19,6 +19,7 @@ FEATURES = (
     "challenges",
     "sign_ups",
     "forecasts",
+    "timetables",
     "reporting",
     "queues",
     "fair_play",
