@@ -15,7 +15,7 @@ from league.demo.club import start
 
 def build(random: Random) -> None:
     cast, today = Cast(PEOPLE[:12], random), timezone.localdate()
-    ladder = start("squash-ladder", "Squash ladder", "Squash", mode="challenge", sport="squash")
+    ladder = start("squash-challenges", "Squash challenges", "Club squash", mode="challenge", sport="squash")
     lists.add_names(ladder, PEOPLE[:12], None)
     for moment in cast.times(today - timedelta(days=20), today - timedelta(days=1), per_day=1):
         order, place = lists.ChallengeList(ladder).players(), random.randrange(1, 12)

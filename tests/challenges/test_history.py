@@ -3,12 +3,14 @@
 import json
 from datetime import timedelta
 from functools import partial
+from io import BytesIO
 from random import Random
 
 import pytest
 from django.core.management import CommandError
 from django.utils import timezone
 
+from league.backups.services import restore_backup, write_backup
 from league.challenges.models import Challenge, Rung
 from league.challenges.queries import open_challenges
 from league.challenges.services import challenges, lists
@@ -140,6 +142,15 @@ def test_a_json_export_brings_back_the_list_and_its_challenges():
     finish_competition(ladder, None)
     bring("".join(json_export(ladder)), "--create", slug="finished")
     assert (facts(named("finished")), named("finished").is_finished) == (facts(ladder), True)
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_backup_brings_back_the_list_and_its_challenges():
+    before = facts(busy_club())
+    write_backup(file := BytesIO())
+    run("flush", "--no-input")
+    restore_backup(file)
+    assert facts(named("ladder")) == before
 
 
 def test_the_next_season_starts_in_the_same_order_with_holidays_but_no_challenges():
