@@ -55,6 +55,8 @@ class Timing(models.Model):
     moved_at = models.DateTimeField(null=True)
     # The name of a court, table or board.
     court = models.CharField(max_length=30, blank=True)
+    # Making a timetable leaves it where it is.
+    pinned = models.BooleanField(default=False, db_default=False)
 
     class Meta:
         abstract = True

@@ -14,6 +14,7 @@ from django.utils.translation import gettext, pgettext
 
 from league.core.models import Competition, Player
 from league.core.queries.competitions import cached_by_revision
+from league.core.queries.courts import court_in_words
 from league.core.rules.notation import write_score
 from league.core.rules.sports import Scoring
 from league.tournaments.queries import open_fixtures, qualifiers
@@ -39,6 +40,7 @@ LINE_HEIGHT = SIZES.box_height // 2
 DIGIT_WIDTH = 8
 MOST_MEETINGS_IN_A_CELL = 4
 MOST_UPCOMING = 5
+register.filter("court", court_in_words)
 register.filter("points", write_points)
 register.filter("difference", write_difference)
 register.filter("totals", write_totals)
@@ -68,7 +70,7 @@ def start(moment: datetime | None) -> str:
 
 @register.simple_tag
 def bracket_cell(cell: Cell, linked: bool) -> str:
-    label = " · ".join(filter(None, [str(cell.number), cell.note, start(cell.starts_at)]))
+    label = " · ".join(filter(None, [str(cell.number), cell.note, start(cell.starts_at), cell.court]))
     caption = format_html('<text class="caption" x="2" y="-5">{}</text>', label)
     if linked and cell.match:
         caption = format_html('<a href="{}">{}</a>', reverse("match", args=[cell.match]), caption)

@@ -5,21 +5,18 @@ from django.utils.translation import gettext as _
 from ninja import Field
 
 from league.core.api.schemas import Day, Id, Named, Output, Page, Paging, T, Time
-from league.core.models import Event, Match
-from league.core.queries.kinds import kind_of
+from league.core.models import Event
+from league.core.queries.courts import rounds_and_courts
 from league.core.queries.links import event_numbered
 from league.core.queries.match_lists import EventList
-from league.core.queries.plans import with_plans
 from league.core.queries.results import Listed
 from league.core.rules.scores import match_details, side_details
-from league.infra.batches import batches
 from ratings.errors import Refused
 from ratings.events import Score
 from ratings.state import Entry
 
 IF_ANY = Field(exclude_if=lambda value: value is None)
 """Most matches have none of these fields, so their answers leave them out."""
-NO_PLAN = {"court": None, "scheduled_for": None}
 
 
 class ParticipantOut(Named):
@@ -72,21 +69,8 @@ class EntryOut(ChangeOut):
 
 def match_summaries(matches: Sequence[Listed]) -> list[dict[str, Any]]:
     """A `MatchOut` for each."""
-    # A ladder's results had no draw and no date, so listing them takes no further query.
-    planned = [each.event for each in matches if each.event.is_scheduled or not each.competition.is_rated]
-    plans, rounds = {}, {}
-    for batch in batches(planned):
-        found = with_plans(Match.objects.filter(pk__in=[each.pk for each in batch]))
-        plans |= {
-            pk: {"court": court or None, "scheduled_for": starts_at}
-            for pk, court, starts_at in found.values_list("pk", "court", "starts_at")
-        }
-    for competition in {each.competition for each in matches if not each.competition.is_rated}:
-        theirs = [each.event for each in matches if each.competition == competition]
-        rounds |= kind_of(competition).rounds_of(competition, theirs)
-    return [
-        _summary(each) | {"round": rounds.get(each.event.pk)} | plans.get(each.event.pk, NO_PLAN) for each in matches
-    ]
+    planned = rounds_and_courts(matches)
+    return [_summary(each) | planned[each.event.pk] for each in matches]
 
 
 def _summary(match: Listed) -> dict[str, Any]:

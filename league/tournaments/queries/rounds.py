@@ -62,6 +62,10 @@ class Engagement(NamedTuple):
         return self.game.starts_at
 
     @property
+    def court(self) -> str:
+        return self.game.court
+
+    @property
     def round_starts_at(self) -> datetime | None:
         return self.game.round_starts_at
 
@@ -91,6 +95,7 @@ class Placeholder(NamedTuple):
     number: int
     starts_at: datetime | None
     round_starts_at: datetime | None
+    court: str
     scoreline: str = ""
 
     @property
@@ -297,7 +302,7 @@ def _placeholder(tournament: Tournament, tie: Tie) -> Placeholder:
         for slot in tie.slots
     )
     node, booking = tie.node, tournament.bookings.get(tie.node.id)
-    times = (booking.starts_at, booking.round_starts_at) if booking else (None, None)
+    times = (booking.starts_at, booking.round_starts_at, booking.court) if booking else (None, None, "")
     return Placeholder(
         node.id, home, away, round_title(node, tournament), tie_note(tie), tie.is_open, node.number, *times
     )
