@@ -129,11 +129,13 @@ def _lists(sheet: Sheet) -> dict[str, Any]:
     asking = [each for each in live if each.status == Status.UNAPPROVED]
     waiting = [each for each in live if each.status in (Status.WAITING, Status.STANDING_IN)]
     placed = [each for each in live if each.status in (Status.IN, Status.UNPAIRED, Status.LEFT_OUT)]
+    late_entry = sheet.entry_list.late_entry_page
     if sheet.is_checking_in:
         placed.sort(key=lambda each: each.first.player.plain_key)
     return {
         "sheet": sheet,
         "lists": [(_("To approve"), asking), (_("Signed up"), placed), (_("Waiting list"), waiting)],
+        "late_entry_page": sheet.is_fixed and late_entry and page_url(sheet.competition, late_entry),
         "is_empty": not live,
         "playing": sum(each.is_entrant for each in live),
         "unpaired": len(sheet.unpaired()),

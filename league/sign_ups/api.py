@@ -58,7 +58,7 @@ class EntryOut(Output):
 
 
 class JoinIn(Input):
-    link: str = Field("", max_length=300)
+    link: Annotated[str, Field(max_length=300)] = ""
     """The join link, or its last part. Organisers need none."""
     name: Name | None = None
     """By default, the player who is asking or is acted for. An organiser can give a new name."""
@@ -153,14 +153,14 @@ def check_in(request: HttpRequest, slug: str, acting: Query[ActingFor], body: Ch
 
 @router.post(f"{ROOT}/entries/{{int:id}}/approve", response={204: None})
 def approve_entry(request: HttpRequest, slug: str, id: int) -> object:
-    """For organisers: approve a claimed name or a late entry."""
+    """For organisers: approve a claimed name."""
     organising.approve(managed_competition(request, slug), id, account(request))
     return None
 
 
 @router.post(f"{ROOT}/entries/{{int:id}}/let-in", response=EntryOut)
 def let_entry_in(request: HttpRequest, slug: str, id: int) -> object:
-    """For organisers: give a place to someone who is waiting, or whom the draw left out."""
+    """For organisers: give a place to someone who is waiting, or is too late for the draw."""
     competition = managed_competition(request, slug)
     organising.give_place(competition, id, account(request))
     return _entry(competition, id)

@@ -72,6 +72,7 @@ class JoinForm(NamesForm):
         elif not sheet.names_teams:
             name.label = gettext("Your name")
             name.widget.attrs["autocomplete"] = "name"
+            name.help_text = gettext("It becomes the name under which your account plays.") if is_signed_in else ""
         if is_signed_in or not outbox.is_set_up():
             del self.fields["email"]
 

@@ -136,12 +136,6 @@ class Party:
         return self.sheet.positions.get(self.first.pk)
 
     @property
-    def is_late(self) -> bool:
-        """Whether approving it would add it to the draw."""
-        is_asking = self.sheet.intake == Intake.IF_APPROVED and self.first.state == Entry.State.ASKING
-        return is_asking and not any(self.sheet.listing(each.player) for each in self.entries)
-
-    @property
     def can_leave(self) -> bool:
         """Leaving a draw changes other people's matches, so an organiser does that on a page with a preview."""
         return self.is_live and not (self.sheet.competition.is_finished or (self.is_entrant and self.sheet.is_fixed))
@@ -153,12 +147,9 @@ class Party:
 
     @property
     def can_be_let_in(self) -> bool:
-        """Whether an organiser has something to approve, or a place to give."""
-        if self.has_claim or not self.is_live:
-            return self.is_live
-        if self.sheet.is_fixed:
-            return self.sheet.intake == Intake.IF_APPROVED and not (self.is_entrant or self.is_alone)
-        return self.status in (Status.WAITING, Status.STANDING_IN)
+        if self.has_claim or not self.is_live or self.sheet.intake == Intake.CLOSED:
+            return False
+        return not self.is_entrant if self.sheet.is_fixed and self.entrant else not self.has_place
 
     def set(self, **values: object) -> None:
         for entry in self.entries:
@@ -280,6 +271,12 @@ def suggested_pairs(sheet: Sheet, organiser: User) -> tuple[list[tuple[int, int]
 def to_approve(competitions: QuerySet[Competition]) -> QuerySet[Entry]:
     asking = Entry.objects.filter(Q(state=Entry.State.ASKING) | ~Q(claimed_name=""), state__in=Entry.LIVE)
     return asking.filter(competition__in=competitions.exclude(status=Competition.Status.FINISHED))
+
+
+def left_out(competition: Competition) -> list[Party]:
+    """Those with a place whom a draw made now would leave out."""
+    sign_up = sign_up_of(competition)
+    return [each for each in Sheet(sign_up).parties([Entry.State.PLACED]) if not each.is_entrant] if sign_up else []
 
 
 def to_check_in(selves: Sequence[int], among: Sequence[int]) -> list[Competition]:

@@ -4,6 +4,7 @@ import pytest
 from django.contrib.auth.models import User
 from django.utils import timezone
 
+from league.accounts.services import create_own_player
 from league.core.admin.pages import page_url
 from league.core.models import Player
 from league.core.queries.permissions import can_see
@@ -106,6 +107,14 @@ def test_a_newcomer_can_make_an_account_if_allowed_and_it_opens_only_that_compet
     other.organisers.add(organiser)
     play(other, "Ada>Bob")
     assert not can_see(user, other)
+
+
+def test_approving_a_name_does_not_let_in_an_account_that_had_taken_it(olive):
+    ladder, squatter = signing_up(olive.user, LADDER), User.objects.create(username="eve")
+    create_own_player(squatter, "Ada")
+    Phone(ladder).claim("Ada")
+    assert "Signed up 1" in tap(olive, ladder, "_approve", "Ada").text
+    assert not can_see(squatter, ladder)
 
 
 def test_junk_goes_with_its_player_unless_that_has_results(olive):

@@ -77,7 +77,8 @@ def test_the_draw_takes_those_who_are_here_in_seed_order_and_taking_it_back_lose
     ada.press("_here")
     assert "You will play, unless" in eve.press("_here").text
     tap(olive, swiss, "_here", "Cy")
-    draw(swiss)
+    assert "paired or approved: Bob." in olive.visit(page_url(swiss, "draw")).text
+    Api(olive.user).post("/competitions/open/draw", {})
     assert field(swiss) == ["Cy", "Ada", "Eve"]
     assert "made without you" in bob.look().text
     assert "is in the draw" in ada.press("_withdraw").text
@@ -94,13 +95,18 @@ def test_after_the_draw_a_swiss_asks_the_organiser(olive):
     late = Phone(swiss)
     assert "has to approve this entry" in late.join("Eve").text
     assert "Eve" not in field(swiss)
-    tap(olive, swiss, "_approve", "Eve")
-    tap(olive, swiss, "_approve", "Eve")
-    assert field(swiss) == [*"ABCD", "Eve"]
+    address = page_url(swiss, "late_entry", newcomer="Eve")
+    assert address in olive.visit(page_url(swiss, "sign_up")).html
+    olive.visit(address).preview().press()
+    assert "You are in." in late.look().text
+    phones(swiss, "Fay")
+    for _twice in range(2):
+        assert Api(olive.user).post(f"{API}/entries/{entry('Fay')}/let-in")["status"] == "in"
+    assert field(swiss) == [*"ABCD", "Eve", "Fay"]
     finish_competition(swiss, None)
     successor = next_season(swiss, "next", {}, None)
     late.press("_withdraw")
-    assert sorted(field(successor)) == [*"ABCD"]
+    assert sorted(field(successor)) == [*"ABCD", "Fay"]
 
 
 @pytest.mark.parametrize(

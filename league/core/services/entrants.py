@@ -35,6 +35,8 @@ class EntryList:
     """
 
     is_kept = False
+    late_entry_page = ""
+    """The name of the admin page that previews a late entry, if there is one. It takes a name as `newcomer`."""
 
     def __init__(self, competition: Competition) -> None:
         self.competition = competition

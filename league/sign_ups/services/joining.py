@@ -210,8 +210,8 @@ def invitation_for(sheet: Sheet, entry: Entry) -> Invitation | None:
     host = entry.approved_by or sheet.sign_up.accounts_allowed_by
     if not host or entry.is_claim or entry.state not in Entry.LISTED:
         return None
-    if not entry.player.user_id:
-        # An organiser may hand over a player whom they added, and these were added by their link.
+    if not entry.approved_by:
+        # An organiser may hand over a player whom they added, and this one was added by their link.
         entry.player.vouched_by = host
     invitation = Invitation(
         purpose=Invitation.Purpose.CLAIM,

@@ -21,7 +21,7 @@ from league.core.services.validation import validate
 from league.sign_ups.models import Entry, SignUp
 from league.sign_ups.queries import Party, Sheet, sign_up_of
 from league.sign_ups.services import joining
-from league.sign_ups.services.sheet import catch_up, discard, editing, end_entries, make_team, split
+from league.sign_ups.services.sheet import catch_up, discard, editing, end_entries, split
 from ratings.errors import Refused
 
 PAIR = 2
@@ -85,10 +85,10 @@ def _unused_invitations(competition: Competition) -> QuerySet[Invitation]:
 
 
 def approve(competition: Competition, pk: int, actor: User) -> None:
-    """Agree that those who claimed these names are those people. After the draw, it also makes them a late entry."""
+    """Agree that those who claimed these names are those people. After the draw, they must then be let in."""
     with editing(competition, actor) as sheet:
         party = _live_party(sheet, pk)
-        if not (party.has_claim or party.first.state == Entry.State.ASKING):
+        if not party.has_claim:
             return
         claims = [each for each in party.entries if each.is_claim]
         require_known(actor, {each.claimed_name: each.player for each in claims})
@@ -106,8 +106,6 @@ def approve(competition: Competition, pk: int, actor: User) -> None:
                 return
         for entry in claims:
             _give_record(sheet, entry)
-        if party.is_late:
-            _give_place(party, actor)
 
 
 def _hand_over(sheet: Sheet, claim: Entry, listing: Entry) -> None:
@@ -131,24 +129,16 @@ def _give_record(sheet: Sheet, entry: Entry) -> None:
 
 
 def give_place(competition: Competition, pk: int, actor: User) -> None:
-    """Let in someone who is waiting, even past the limit, or someone whom the draw left out."""
+    """Let in someone who is waiting, even past the limit, or someone who is too late for the draw."""
     with editing(competition, actor) as sheet:
         party = _live_party(sheet, pk)
         if party.has_claim:
             raise Refused(_("Approve the name first."))
-        if party.can_be_let_in or sheet.is_fixed:
-            _give_place(party, actor)
-
-
-def _give_place(party: Party, actor: User) -> None:
-    sheet = party.sheet
-    party.set(state=Entry.State.PLACED)
-    if sheet.is_fixed and not party.is_alone:
-        if len(party.entries) > 1 and not party.first.team:
-            make_team(party, actor)
-        enter(sheet.competition, [party.entrant or party.first.player], actor)
-        party.set(is_entrant=True, is_here=sheet.sign_up.checks_in)
-    audit.log(actor, "entry.let_in", sheet.competition, after=joining.facts(party.first))
+        if sheet.is_fixed and party.entrant:
+            enter(competition, [party.entrant], actor)
+            party.set(is_entrant=True, is_here=sheet.sign_up.checks_in)
+        party.set(state=Entry.State.PLACED)
+        audit.log(actor, "entry.let_in", competition, after=joining.facts(party.first))
 
 
 def _live_party(sheet: Sheet, pk: int) -> Party:

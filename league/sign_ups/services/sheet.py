@@ -130,9 +130,9 @@ def _settle(sheet: Sheet, actor: audit.Actor) -> None:
     if not sheet.is_fixed:
         for party in rules.moving_up(sheet.parties(), limit):
             party.set(state=Entry.State.PLACED)
-    for party in sheet.parties():
+    for party in sheet.parties(Entry.LIVE):
         if len(party.entries) > 1 and not (party.has_claim or party.first.team):
-            make_team(party, actor)
+            _make_team(party, actor)
     if not sheet.is_fixed:
         ready = [each for each in sheet.parties() if each.entrant]
         staying = [] if sheet.is_before_draw else [each for each in ready if each.is_entrant]
@@ -159,7 +159,7 @@ def _is_in_a_team(sheet: Sheet, party: Party) -> bool:
     return sheet.in_pairs and any(sheet.listing(each.player) for each in party.entries)
 
 
-def make_team(party: Party, actor: audit.Actor) -> None:
+def _make_team(party: Party, actor: audit.Actor) -> None:
     """A pair who have played together before keep their team, with its results."""
     one, other = members = [each.player for each in party.entries]
     shared = Player.objects.filter(pk__in=one.teams.values("pk")).filter(pk__in=other.teams.values("pk"), retired=False)
@@ -190,17 +190,16 @@ def _enter_exactly(sheet: Sheet, playing: Sequence[Party], actor: audit.Actor) -
 
 
 def _let_accounts_see(sheet: Sheet) -> None:
-    """Whoever has joined a private competition can follow it, even a ladder in which they have yet to play."""
-    joined = [
-        each for each in sheet.entries if each.is_entrant and (each.device or each.user_id or each.approved_by_id)
-    ]
-    if sheet.competition.is_public or not (accounts := [each for each in joined if each.player.user_id]):
-        return
-    guests = set(sheet.competition.guests.values_list("pk", flat=True))
-    for entry in accounts:
-        if entry.player.user_id and entry.player.user_id not in guests and not entry.made_guest:
-            sheet.competition.guests.add(entry.player.user_id)
-            entry.made_guest = True
+    """An account that has joined a private competition can follow it, even a ladder in which it has yet to play.
+
+    It must have joined in person: a name that someone else typed or claimed says nothing of the account behind it.
+    """
+    joined = [each for each in sheet.entries if each.is_entrant and each.user_id == each.player.user_id]
+    accounts = {each.user_id: each for each in joined if each.user_id and not each.made_guest}
+    if accounts and not sheet.competition.is_public:
+        for pk in accounts.keys() - set(sheet.competition.guests.values_list("pk", flat=True)):
+            sheet.competition.guests.add(pk)
+            accounts[pk].made_guest = True
 
 
 def _values(entry: Entry) -> dict[str, object]:
