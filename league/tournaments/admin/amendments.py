@@ -124,6 +124,8 @@ def _amend(
     request: HttpRequest, tournament: Tournament, form_class: Callable[..., AfterTheDrawForm], **wording: Any
 ) -> HttpResponse:
     competition, form = tournament.competition, form_class(tournament, actor(request), posted(request))
+    if "newcomer" in form.fields:
+        form.initial["newcomer"] = request.GET.get("newcomer")
 
     def save() -> None:
         with locked(competition):

@@ -164,13 +164,14 @@ def amend(amendment: Amendment, actor: audit.Actor) -> None:
     """Store what differs, and log it. The amendment must have been proposed under the lock that is still held."""
     with locked(amendment.competition) as competition:
         now = Tournament(competition)
+        changes_entrants = now.field.keys() != amendment.field.keys()
         _store_games(competition, now.games, amendment.games)
         _store_field(competition, amendment.field)
         _store_rulings(competition, now.rulings, amendment.rulings, actor)
         for old, new in amendment.moved.items():
             audit.log(actor, "draw.amended", competition, before={"player": old}, after={"player": new})
         keep_own_seeding(competition)
-        if now.field.keys() != amendment.field.keys():
+        if changes_entrants:
             entrants_changed(competition, actor)
 
 

@@ -19,6 +19,7 @@ from ratings.errors import Refused
 
 class Field(EntryList):
     is_kept = True
+    late_entry_page = "late_entry"
 
     @cached_property
     def tournament(self) -> Tournament:
