@@ -7,6 +7,8 @@ from league.core.admin.pages import page_url
 from league.core.models import Competition, Participant
 from league.importing.queries.exports import json_export
 from league.timetables.models import Timetable
+from league.webhooks.models import Topic
+from league.webhooks.queries import DESCRIBERS
 from tests.support.factories import player
 from tests.timetables.day import assert_apart, at, minute, places
 from tests.tournaments.building import bracket, draw, entered, round_robin, swiss
@@ -24,7 +26,13 @@ def test_every_fixture_gets_a_place_that_the_rest_of_the_site_shows(day, client)
     last = answer["items"][-1]
     assert minute(last) <= 240
     alone = club.api.get(f"/matches/{last['id']}")
-    assert (alone["court"], alone["scheduled_for"]) == (last["court"], last["scheduled_for"])
+    assert all(alone[field] == last[field] for field in ("round", "court", "scheduled_for"))
+    [told] = DESCRIBERS[Topic.FINAL](club.competition, [last["id"]]).data["matches"]
+    assert (told["round"], told["court"], told["scheduled_for"].isoformat()) == (
+        last["round"],
+        last["court"],
+        at(minute(last)),
+    )
     assert {each.at.isoformat() for each in Participant.objects.filter(event=last["id"])} == {at(minute(last))}
     for page in ("fixtures/", "print/", "courts/", "courts/tv/", "courts/print/", "tv/"):
         assert "Court 2" in client.get(f"/competitions/groups/{page}").text, page
