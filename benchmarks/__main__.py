@@ -21,6 +21,7 @@ ON_THEIR_OWN = {
     "draws": ("Draws", "draws"),
     "challenges": ("Challenge ladders", "challenges"),
     "timetables": ("Timetables", "timetables"),
+    "sign-ups": ("Sign-ups", "sign_ups"),
     "forecasts": ("Forecasts", "forecasts"),
 }
 PARTS = (*ON_BOTH_SITES, *ON_THEIR_OWN)
