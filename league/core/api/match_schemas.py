@@ -70,10 +70,11 @@ class EntryOut(ChangeOut):
 def match_summaries(matches: Sequence[Listed]) -> list[dict[str, Any]]:
     """A `MatchOut` for each."""
     planned = rounds_and_courts(matches)
-    return [_summary(each) | planned[each.event.pk] for each in matches]
+    return [match_summary(each) | planned[each.event.pk] for each in matches]
 
 
-def _summary(match: Listed) -> dict[str, Any]:
+def match_summary(match: Listed) -> dict[str, Any]:
+    """Without its round, court and time, which take a query."""
     event, statistics = match.event, match.event.statistics or {}
     assert event.outcome_id
 
