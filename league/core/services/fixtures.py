@@ -18,6 +18,7 @@ from league.core.queries.plans import planned_start
 from league.core.services import audit, history, ledger
 from league.features import Hook
 from league.infra.batches import batches
+from league.infra.db import writes
 from ratings.errors import Refused
 from ratings.events import Side, Statistics
 
@@ -59,9 +60,13 @@ def schedule_again(
 
 
 def move_scheduled(ids: Sequence[int], at: datetime) -> None:
-    for batch in batches(ids):
-        Event.objects.filter(pk__in=batch).update(at=at, day=day_of(at))
-        Participant.objects.filter(event__in=batch).update(at=at)
+    move_each_scheduled(dict.fromkeys(ids, at))
+
+
+def move_each_scheduled(times: Mapping[int, datetime]) -> None:
+    stored = {at: (writes.adapt_time(at), day_of(at)) for at in set(times.values())}
+    writes.update(Event, ("at", "day"), [(*stored[at], pk) for pk, at in times.items()])
+    writes.update(Participant, ["at"], [(stored[at][0], pk) for pk, at in times.items()], by="event")
 
 
 @Hook
