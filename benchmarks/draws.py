@@ -181,6 +181,27 @@ def time_swiss() -> None:
     report_time(f"{name}: drawing and publishing round 10", draw(swiss))
     time_entry(name, swiss)
     time_pages(name, swiss)
+    report_time(f"{name}: the chart of its rounds", seconds(partial(page("{public}cross-table/"), swiss)))
+    report_time(f"{name}: its TRF file", seconds(partial(page("{admin}trf/"), swiss)))
+
+
+def time_organising() -> None:
+    def call(address: str, body: object = "") -> None:
+        assert client.post(f"/api/v1/competitions{address}", body, content_type="application/json").status_code < 300
+
+    settings = {"mode": "championship", "fixtures": "swiss", "sport": "chess"}
+    field = [names[pk] for pk in roster[:128]]
+    calls: dict[str, tuple[str, object]] = {
+        "creating it": ("", {"slug": "open", "settings": settings}),
+        "entering the names": ("/open/entrants", {"players": field}),
+        "the draw": ("/open/draw", ""),
+        "a late entry": ("/open/late-entries", {"players": ["Latecomer"]}),
+        "a swap": ("/open/swaps", {"players": field[:2]}),
+        "an absence": ("/open/absences", {"player": field[0], "round": 2}),
+        "finishing": ("/open/finish", ""),
+    }
+    for label, arguments in calls.items():
+        report_time(f"Swiss of 128 through the API: {label}", seconds(partial(call, *arguments), 1))
 
 
 def time_bracket() -> None:
@@ -213,6 +234,7 @@ if __name__ == "__main__":
     time_free_play()
     time_race_series()
     time_swiss()
+    time_organising()
     time_bracket()
     time_club_night("americano", 14, 3)
     time_club_night("americano", 128, 32)

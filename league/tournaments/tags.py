@@ -106,7 +106,7 @@ def _entrant_summary(competition: Competition, player: Player, extras: dict[str,
     tournament = Tournament(competition)
     row = next((row for row in Placings(tournament) if row.player == player), None)
     own = stages(tournament, player.pk)
-    context = {
+    context: dict[str, object] = {
         "competition": competition,
         "player": player,
         "row": row,

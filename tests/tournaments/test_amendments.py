@@ -131,6 +131,19 @@ def test_whoever_has_the_bye_can_take_the_seat_of_someone_who_has_not_come():
     assert (waiting(competition), set(points(competition).values())) == (["E-C", "D-B"], {0})
 
 
+def test_a_late_entrant_takes_the_seat_only_of_someone_who_is_absent_and_can_give_it_back():
+    competition = swiss(sport="chess")
+    add(competition, "E", "draw")
+    with pytest.raises(Refused, match="Mark them absent first"):
+        swap(competition, "A", "E")
+    absent(competition, "A", 1)
+    before = table(competition), waiting(competition)
+    swap(competition, "A", "E")
+    assert (waiting(competition), set(points(competition).values())) == (["E-C", "D-B"], {0})
+    swap(competition, "A", "E")
+    assert (table(competition), waiting(competition)) == before
+
+
 def test_a_swap_keeps_the_matches_and_is_undone_by_another():
     competition = swiss()
     ids = set(Match.objects.values_list("pk", flat=True))
@@ -273,4 +286,4 @@ def test_the_pages_of_a_chess_swiss_show_who_had_white(client):
     pages = {page: client.get(f"/competitions/swiss/{page}/").text for page in ("cross-table", "fixtures")}
     assert re.search(r'<small>\d<span class="colour white"[^>]*></span></small> 1</a>', pages["cross-table"])
     assert pages["fixtures"].count('aria-label="White"') == pages["fixtures"].count('aria-label="Black"') == 2
-    assert 'aria-label="Black"' in client.get(f"/competitions/swiss/players/{player('C').pk}/").text
+    assert 'aria-label="Black"' in client.get(f"/players/{player('C').pk}/?in=swiss").text

@@ -124,15 +124,29 @@ def propose_swap(competition: Competition, one: Player, other: Player) -> Amendm
     ]
     seated = {pk for game in theirs for pk in game.player_ids}
     seated |= {each.player_id for each in tournament.rulings_of(*Ruling.OF_THE_DRAW) if each.number == number}
-    for player, partner in (one, other), (other, one):
-        why = tournament.missed.get((player.pk, number))
-        if why and why.kind in Ruling.ARRIVALS and partner.pk in seated:
-            # Someone who has just arrived can take the seat of someone who has not come, and so misses one round less.
-            rulings = [_with(each, number=number - 1) if each == why else each for each in rulings]
-        if player.pk not in seated and (partner.pk, number) not in tournament.missed:
-            message = _("That would leave %(name)s out of round %(round)s. Mark them absent first.")
-            raise Refused(message % {"name": partner, "round": number})
+    for taker, giver in (one, other), (other, one):
+        if taker.pk not in seated:
+            rulings = _with_seat_given_up(tournament, rulings, giver, taker)
     return _amendment(tournament, tournament.field, games, rulings, labels)
+
+
+def _with_seat_given_up(
+    tournament: Tournament, rulings: Sequence[Ruling], giver: Player, taker: Player
+) -> list[Ruling]:
+    """Someone who has just arrived misses one round less if they take a seat, and one more if they give it back."""
+    number, arrivals = (
+        tournament.latest_round,
+        {each.player_id: each for each in rulings if each.kind in Ruling.ARRIVALS},
+    )
+    missed = {}
+    if taker.pk in arrivals and arrivals[taker.pk].number == number:
+        missed[arrivals[taker.pk].pk] = number - 1
+    if (giver.pk, number) not in tournament.missed:
+        if giver.pk not in arrivals or arrivals[giver.pk].number != number - 1:
+            message = _("That would leave %(name)s out of round %(round)s. Mark them absent first.")
+            raise Refused(message % {"name": giver, "round": number})
+        missed[arrivals[giver.pk].pk] = number
+    return [_with(each, number=missed[each.pk]) if each.pk in missed else each for each in rulings]
 
 
 def propose_undoing(ruling: Ruling) -> Amendment:
