@@ -29,7 +29,7 @@ from league.merging.rules import NameFinder, Span, texts_in
 from league.queues.models import Queue
 from league.webhooks.models import Webhook
 
-FREE_TEXT = frozenset({"reason", "answer", "error", "cause", "file_name"})
+FREE_TEXT = frozenset({"reason", "answer", "error", "cause", "file_name", "place", "proposed_place"})
 """Fields of these names, in any model, can mention anyone."""
 NAMED = (ApiToken, Competition, Discipline, Queue, Webhook)
 """These may be called after somebody, as a team may."""

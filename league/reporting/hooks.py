@@ -1,18 +1,22 @@
 """What reporting adds to the core and to tournaments."""
 
+from collections import Counter
 from collections.abc import Sequence
 from datetime import timedelta
 
 from django.contrib.auth.models import User
 from django.db.models import Func, Q, Subquery
 from django.db.models.expressions import Combinable
+from django.urls import reverse
 from django.utils import timezone
+from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from league.core import hooks
 from league.core.models import Competition, Event, Match
 from league.core.models.event import Transition
 from league.core.queries.permissions import selves_query
+from league.core.queries.plans import Errand, errands_of
 from league.core.services.audit import Actor
 from league.reporting.models import Report
 from league.reporting.queries.inbox import contested, to_confirm
@@ -62,3 +66,13 @@ def unsettled_results(competition: Competition, *, hands_on: bool) -> list[str]:
 @hooks.header_facts.register
 def count_to_confirm(user: User) -> dict[str, Combinable | Q]:
     return {"to_confirm": Subquery(to_confirm(user, selves_query(user)).values_list(Func("pk", function="COUNT")))}
+
+
+@errands_of.register
+def results_to_confirm(user: User | None, selves: Sequence[int], among: Sequence[int]) -> list[Errand]:
+    asked = to_confirm(user, selves).filter(competition__in=among).select_related("competition") if user else []
+    errands = []
+    for competition, count in Counter(each.competition for each in asked).items():
+        text = ngettext("%(count)s result to confirm", "%(count)s results to confirm", count) % {"count": count}
+        errands.append(Errand("confirm_result", competition, text, _("Check"), reverse("inbox")))
+    return errands

@@ -1,7 +1,7 @@
 """Where allauth meets this site: its adapters, and those of its pages that are served."""
 
 import logging
-from typing import Any
+from typing import Any, cast
 
 from allauth.account import views
 from allauth.account.adapter import DefaultAccountAdapter
@@ -41,6 +41,11 @@ def page_for_inactive(user: User) -> HttpResponse | None:
     """Where to send someone who has proved that an inactive account is theirs. Answer it in a `views` module."""
 
 
+@Hook
+def home_page_of(user: User) -> str | None:
+    """Where someone lands after signing in, if they asked for no page. Answer it in a `views` module."""
+
+
 class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
     error_messages = DefaultAccountAdapter.error_messages | {
         "too_many_login_attempts": _("Too many wrong passwords. Try again in five minutes.")
@@ -71,6 +76,9 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
             messages.error(request, str(refusal))
             raise ImmediateHttpResponse(redirect("account_signup")) from None
         return user
+
+    def get_login_redirect_url(self, request: HttpRequest) -> str:
+        return next(filter(None, home_page_of(cast(User, request.user))), reverse("home"))
 
     def get_signup_redirect_url(self, request: HttpRequest) -> str:
         return landing_page(request, accepted_invitation(request.session, request.user))

@@ -18,9 +18,11 @@ from django.db.models.functions import Coalesce
 from league.core.models import Competition, Match
 from league.features import Hook
 
+MATCH_MINUTES = 60
 DEFAULTS = {
     # Midnight stands for the whole day.
     "starts_at": Value(None, models.DateTimeField()),
+    "minutes": Value(MATCH_MINUTES),
     "court": Value(""),
     # When it must have been played. The season's last day is a deadline too, and is not given here.
     "due_at": Value(None, models.DateTimeField()),
@@ -55,6 +57,11 @@ def errands_of(user: User | None, selves: Sequence[int], among: Sequence[int]) -
 
     `selves` starts with the player. `user` is their account, if they have one.
     """
+
+
+@Hook
+def errands_due(since: datetime, until: datetime) -> list[tuple[int, Errand]]:
+    """Everyone's errands that fall due in that time and are worth a reminder, each with its player's or team's id."""
 
 
 def with_plans(matches: QuerySet[Match]) -> QuerySet[Any]:

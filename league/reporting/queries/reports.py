@@ -149,7 +149,10 @@ def sent_by_link(competition: Competition, reporter: Reporter) -> list[Case]:
 def twins_of(competition: Competition, sides: Sequence[Side], at: datetime | None, reporter: Reporter) -> list[Match]:
     """Reports of the same result at about the same time by somebody else. The same sender's count as rematches."""
     at = at or arrived_at()
-    nearby = history_of(sides[0].players[0], competition).filter(at__range=(at - SAME_SITTING, at + SAME_SITTING))
+    sitting = (at - SAME_SITTING, at + SAME_SITTING)
+    # A fixture's result is dated as it was planned, however much later it is reported.
+    is_sent = Q(event__report__sent_at__range=sitting) if competition.ruleset.needs_a_draw else Q()
+    nearby = history_of(sides[0].players[0], competition).filter(Q(at__range=sitting) | is_sent)
     found = Match.objects.filter(pk__in=list(nearby.values_list("event", flat=True)[:MOST_IN_A_SITTING]))
     standing = (match for match in found if match.status in (Status.FINAL, *Event.UNSETTLED))
     same = [match.pk for match in standing if is_same_result(match.sides, sides)]

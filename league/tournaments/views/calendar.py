@@ -1,5 +1,6 @@
 """Fixtures as a calendar feed. A calendar app has no session, so a private one's address holds a secret."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple, cast
 
@@ -22,6 +23,8 @@ from league.infra.text import is_id
 from league.tournaments.queries.calendars import calendar_of, calendar_secret
 from league.tournaments.services.fixtures import replace_calendar_secret
 from ratings.errors import Refused
+
+ICALENDAR = "text/calendar; charset=utf-8"
 
 
 class Feed(NamedTuple):
@@ -66,13 +69,18 @@ def own_feed(request: HttpRequest, pk: int, user: int, secret: str) -> HttpRespo
 @require_POST
 def replace_address(request: HttpRequest, slug: str) -> HttpResponse:
     competition = get_object_or_404(visible_competitions(request.user), slug=slug)
+    replace_secret(request, partial(replace_calendar_secret, competition))
+    return redirect(reverse("fixtures", args=[slug], query=request.GET))
+
+
+def replace_secret(request: HttpRequest, replace: Callable[[User, str], None]) -> None:
+    """`replace` is given the user, and the secret that their page showed."""
     try:
-        replace_calendar_secret(competition, cast(User, request.user), request.POST.get("secret", ""))
+        replace(cast(User, request.user), request.POST.get("secret", ""))
     except Refused as refusal:
         messages.warning(request, str(refusal))
     else:
         messages.success(request, _("The old calendar address has stopped working. Subscribe again with the new one."))
-    return redirect(reverse("fixtures", args=[slug], query=request.GET))
 
 
 def feed_for(request: HttpRequest, competition: Competition, player: Player | None) -> Feed:
@@ -92,4 +100,4 @@ def _response(request: HttpRequest, competition: Competition) -> HttpResponse:
     if not competition.is_tournament or not (player is None or is_id(player)):
         raise Http404
     make = partial(calendar_of, competition, None if player is None else int(player))
-    return HttpResponse(cached_by_revision(competition, make, "calendar", player), "text/calendar; charset=utf-8")
+    return HttpResponse(cached_by_revision(competition, make, "calendar", player), ICALENDAR)
