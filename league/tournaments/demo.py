@@ -1,6 +1,7 @@
-"""Groups that lead to play-offs on the ladder's own roster, a Swiss and an Americano."""
+"""Groups that lead to play-offs on the ladder's own roster, a Swiss, an Americano and boxes."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import timedelta
 from random import Random
 
@@ -31,6 +32,7 @@ def build(random: Random) -> None:
     _play_offs(_groups(cast), cast)
     _swiss(cast)
     _americano(cast, random)
+    _boxes(cast)
 
 
 def _groups(cast: Cast) -> Competition:
@@ -84,6 +86,13 @@ def _americano(cast: Cast, random: Random) -> None:
             results[game.id] = Result([side._replace(place=place, score=score) for side, place, score in sides])
         enter_results(night, results, None)
         publish_draw(night, propose_draw(night), None)
+
+
+def _boxes(cast: Cast) -> None:
+    boxes = start("darts-boxes", "Darts boxes", "Darts boxes", mode="championship", fixtures="boxes")
+    _draw(boxes, [player.pk for player in cast.players[:15]])
+    for stage in stages(Tournament(boxes)):
+        _play(boxes, cast, replace(stage, games=stage.games[:6]))
 
 
 def _draw(competition: Competition, field: Sequence[int]) -> None:

@@ -35,6 +35,7 @@ SETTINGS = {
     "tiebreaks": Label(
         _("Tie-breaks"), _("Used in this order when entrants are level on points. For Swiss pairing, add Buchholz.")
     ),
+    "box_size": Label(_("Size of a box"), _("Some have one more or one fewer, so that everyone fits in.")),
     "legs": Label(_("Times each pair meets"), _("Home and away swap each time.")),
     "groups": Label(_("Groups"), _("1 is a single table. Seeds are spread evenly, and play-offs can follow.")),
     "swiss_rounds": Label(_("Rounds"), _("0 plays just enough rounds that only one entrant can win them all.")),
@@ -55,13 +56,28 @@ SETTINGS = {
     "max_matches": Label(_("Most matches for each player"), _("0 is no limit.")),
     "max_with_partner": Label(_("Most matches with one partner"), _("0 is no limit.")),
     "max_against_opponent": Label(_("Most matches against one opponent"), _("0 is no limit.")),
-    "promoted": Label(_("Promotion places"), _("How many go up from each table. 0 if nobody does.")),
+    "promoted": Label(
+        _("Promotion places"), _("How many go up from each table. It is usually 2 in boxes, and otherwise 0.")
+    ),
     "play_off_places": Label(_("Play-off places"), _("In all, not from each group. 0 if there are no play-offs.")),
     "elimination": Label(_("Elimination")),
     "third_place": Label(_("Play for third place")),
     "final_reset": Label(_("Play a decider"), _("A second final, if the unbeaten finalist loses the first.")),
     "best_of": Label(_("Best of"), _("Above 1, a match's score is the games that each side won.")),
 }
+
+REASONS = {
+    "up": _("Goes up."),
+    "down": _("Goes down."),
+    "stays": _("Stays."),
+    "evened": _("Placed here to keep the boxes even."),
+    "new": _("New, and has no rating."),
+    "new_by_rating": _("New, and placed by rating."),
+    "inactive": _("Played no match."),
+    "withdrew": _("Withdrew."),
+    "retired": _("Retired."),
+}
+"""Why someone has their box in the next period, or has none."""
 
 CHOICES = {
     "points": _("Points"),

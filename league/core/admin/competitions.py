@@ -96,7 +96,8 @@ class CompetitionAdmin(LeagueAdmin):
             yield link(SEASON, "finish", _("Finish the season"), _("Record the final places."))
         if competition.is_finished:
             yield link(SEASON, "reopen", _("Reopen"), _("To correct something."))
-        if not competition.is_draft and not competition.successors.exists():
+        has_own_link = not competition.is_rated and kind_of(competition).next_season_page(competition)
+        if not (competition.is_draft or has_own_link or competition.successors.exists()):
             yield link(SEASON, "next_season", _("Start the next season"), _("With the same settings."))
         if not competition.is_draft:
             yield link(RECORDS, "verify", _("Verify the numbers"), _("Work everything out again, and compare."))

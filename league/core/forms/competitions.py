@@ -100,7 +100,8 @@ class NewCompetitionForm(Naming, RulesForm):
         if len(own) == 1:
             self.initial["sport"] = own[0][0]
         for system in (*SYSTEMS, *unrated_kinds()):
-            for name in usual_settings(Scoring.sport, system):
+            by_format = unrated_kinds()[system].left_to_the_format if system in unrated_kinds() else ()
+            for name in (*usual_settings(Scoring.sport, system), *by_format):
                 field = self.fields[f"{system}_{name}"]
                 field.initial, field.required = None, False
                 field.widget.attrs["placeholder"] = gettext("Usual")

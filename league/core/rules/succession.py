@@ -1,7 +1,7 @@
 """The name and dates of the season that follows one which rolls over."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 from itertools import count
 
@@ -19,6 +19,19 @@ def next_dates(first: date, last: date) -> tuple[date, date]:
     start = last + DAY
     length = relativedelta(start, first)
     return start, start + (start - first if length.days else length) - DAY
+
+
+def whole_months_to(last: date, began: date) -> date:
+    """The first day of a period that has none of its own. One that ends with a month is taken as whole months."""
+    if (last + DAY).day != 1:
+        return began
+    return last + DAY - relativedelta(months=max(1, round((last - began).days / 30)))
+
+
+def months_later(label: str, was: date, now: date, months: Sequence[str]) -> str | None:
+    """`Boxes, December 2025` becomes `Boxes, January 2026`. `None` unless it names the month that `was` is in."""
+    later, found = re.subn(rf"\b{re.escape(months[was.month - 1])}\b", months[now.month - 1], label, flags=re.I)
+    return later.replace(str(was.year), str(now.year)) if found and was.month != now.month else None
 
 
 def next_name(name: str, max_length: int, *, is_next_year: bool = True) -> str:

@@ -10,7 +10,7 @@ from league.core.models import Competition, PreviousRank
 from league.core.queries.calendar import end_of
 from league.core.queries.rows import Row
 from league.core.queries.standings import Standings
-from league.core.rules.succession import next_dates, next_name, next_slugs
+from league.core.queries.succession import season_after
 from league.core.services.locks import locked
 from league.core.services.seasons import finish_competition, next_season, obstacles_to_finishing
 from league.infra.db import writes
@@ -20,7 +20,6 @@ from ratings.errors import Refused
 logger = logging.getLogger(__name__)
 
 SNAPSHOT_AGE = timedelta(days=7)
-MOST_OF_A_YEAR = timedelta(days=300)
 
 
 def finish_ended_seasons() -> None:
@@ -67,19 +66,8 @@ def _rolls_over(competition: Competition) -> bool:
 
 def _finish(competition: Competition) -> None:
     assert competition.ends_on
-    assert competition.opened_at
     finish_competition(competition, None, at=end_of(competition.ends_on), hands_on=_rolls_over(competition))
     if not _rolls_over(competition):
         return
-    began = competition.starts_on or min(timezone.localdate(competition.opened_at), competition.ends_on)
-    first, last = next_dates(began, competition.ends_on)
-    # After a long outage, skip the seasons in which nobody could have played.
-    while last < timezone.localdate():
-        first, last = next_dates(first, last)
-    is_next_year = last - first >= MOST_OF_A_YEAR
-    slugs = next_slugs(competition.slug, 50, is_next_year=is_next_year)
-    slug = next(each for each in slugs if not Competition.objects.filter(slug=each).exists())
-    name = next_name(competition.name, 100, is_next_year=is_next_year)
-    next_season(
-        competition, slug, {"name": name, "starts_on": str(first), "ends_on": str(last), "rolls_over": "on"}, None
-    )
+    slug, options = season_after(competition)
+    next_season(competition, slug, {name: str(value) for name, value in options.items()}, None)

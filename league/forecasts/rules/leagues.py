@@ -58,9 +58,17 @@ class RestOfLeague:
 
     @property
     def aims(self) -> list[Aim]:
-        promotes = any(map(self.settings.format.count_promoted, range(len(self.record.groups))))
-        wanted = {Goal.TITLE: True, Goal.PROMOTION: promotes, Goal.PLAY_OFFS: self.play_off_places}
-        return [(goal, who) for goal in Goal if wanted[goal] for group in self.record.groups for who in group]
+        groups = self.record.groups
+        contending = {
+            Goal.TITLE: groups[:1] if self.settings.format.has_boxes else groups,
+            Goal.PROMOTION: [group for group, places in zip(groups, self.promoted, strict=True) if places],
+            Goal.PLAY_OFFS: groups if self.play_off_places else [],
+        }
+        return [(goal, who) for goal in Goal for group in contending[goal] for who in group]
+
+    @cached_property
+    def promoted(self) -> list[int]:
+        return self.settings.format.count_promoted([len(group) for group in self.record.groups])
 
     def play(self, dice: Dice) -> Run:
         season = _Season(self)
@@ -73,7 +81,7 @@ class RestOfLeague:
         tables = [sorted(table, key=lambda row: (row.rank or inf, chance())) for table in season.tables(self.settings)]
         achieved = [(Goal.TITLE, table[0].entrant) for table in tables if table[0].rank]
         for number, table in enumerate(tables):
-            going_up = _contenders(table)[: self.settings.format.count_promoted(number)]
+            going_up = _contenders(table)[: self.promoted[number]]
             achieved += [(Goal.PROMOTION, row.entrant) for row in going_up]
         if self.play_off_places:
             through = qualifying_order(dice.random.sample(tables, len(tables)))[: self.play_off_places]
@@ -91,7 +99,7 @@ class RestOfLeague:
         safe = sum(count <= self.play_off_places for count in taken)
         possible = safe + (self.play_off_places not in (0, *taken))
         for number, table in enumerate(tables):
-            reach, promoted = self._reach(table), self.settings.format.count_promoted(number)
+            reach, promoted = self._reach(table), self.promoted[number]
             contenders = {row.entrant: reach[row.entrant] for row in _contenders(table)}
             found |= _settled(Goal.TITLE, reach, 1, 1)
             found |= _settled(Goal.PROMOTION, contenders, promoted, promoted)

@@ -32,6 +32,9 @@ class FixtureFormat:
     """Each round is drawn once the last is over, and whoever sits it out has a bye."""
     is_club_night: ClassVar[bool] = False
     """Individuals play doubles and keep the points that they score. It has no byes, and no set number of rounds."""
+    has_boxes: ClassVar[bool] = False
+    """Its groups are ranked one above another, its rounds are not shown, and each season follows from the last."""
+    usually_promoted: ClassVar[int] = 0
 
     settings: LeagueSettings
     sides_matter: bool = False
@@ -49,9 +52,9 @@ class FixtureFormat:
         """How many a group of this size plays."""
         return 0
 
-    def count_promoted(self, group: int) -> int:
-        """How many go up from a group. The first is number 0."""
-        return self.settings.promoted
+    def count_promoted(self, sizes: Sequence[int]) -> list[int]:
+        """How many go up from each group, given their sizes."""
+        return [self.settings.promoted] * len(sizes)
 
     def draw(self, field: Sequence[int], table: Sequence[Row], earlier: Sequence[Round]) -> list[Group]:
         """Every round or, if it is drawn by round, the next one. `field` has the top seed first."""
@@ -103,3 +106,8 @@ def is_drawn_by_round(ruleset: Ruleset) -> bool:
 def is_club_night(ruleset: Ruleset) -> bool:
     """For a competition of any kind."""
     return "fixtures" in ruleset.settings and format_named(str(ruleset.settings["fixtures"])).is_club_night
+
+
+def has_boxes(ruleset: Ruleset) -> bool:
+    """For a competition of any kind."""
+    return "fixtures" in ruleset.settings and format_named(str(ruleset.settings["fixtures"])).has_boxes

@@ -14,7 +14,7 @@ from league.core.services.fixtures import delete_scheduled
 from league.core.services.locks import locked, require_unfinished
 from league.core.services.seasons import open_competition
 from league.infra.db.reads import snapshot
-from league.tournaments.models import Entrant, Fixture, Ruling
+from league.tournaments.models import BoxPlace, Entrant, Fixture, Ruling
 from league.tournaments.queries.nights import rounds_so_far
 from league.tournaments.queries.open_fixtures import has_matches, has_rounds_to_draw, is_played_out, latest_round
 from league.tournaments.queries.rounds import stages
@@ -140,7 +140,8 @@ def take_back_draw(competition: Competition, first: int, actor: audit.Actor) -> 
             competition.entrants.filter(player__in=tournament.stand_ins).delete()
             # A Swiss is often drawn again because someone has not come.
             kept = [Ruling.Kind.ABSENT] if is_drawn_by_round(competition.ruleset) else []
-            competition.rulings.exclude(kind__in=kept).delete()
+            competition.rulings.exclude(kind__in=[*kept, Ruling.Kind.NEWCOMER]).delete()
+            BoxPlace.objects.filter(competition=competition).delete()
             competition.bookings.all().delete()
             Entrant.objects.filter(competition=competition).update(group=None)
         audit.log(actor, "draw.taken_back", competition, before={"round": first})

@@ -14,18 +14,21 @@ from django.template.loader import render_to_string
 from league.core.forms.filters import NameFilter, StandingsFilter
 from league.core.models import Competition, Player
 from league.core.queries.competitions import cached_by_revision
+from league.core.queries.permissions import selves_of
 from league.core.queries.results import Listed
 from league.core.queries.standings import end_of_past_day, reported_results
 from league.core.rules.names import name_key
 from league.tournaments.models import Ruling
+from league.tournaments.queries.boxes import newcomers_of
 from league.tournaments.queries.diagram import SIZES, diagram_of
 from league.tournaments.queries.nights import Night
 from league.tournaments.queries.placings import Placing, Placings
 from league.tournaments.queries.qualifiers import other_stage
 from league.tournaments.queries.rounds import Engagement, round_title, stages
 from league.tournaments.queries.state import Tournament
-from league.tournaments.rules.fixtures import is_club_night
+from league.tournaments.rules.fixtures import has_boxes, is_club_night
 from league.tournaments.rules.formats import Tie, lay_out
+from league.tournaments.views.boxes import drawn_boxes
 from league.tournaments.views.table_words import Columns, columns_for, points_in_words, split_in_words
 from league.tournaments.views.wording import ruling_in_words
 
@@ -66,9 +69,8 @@ def tables_in_words(tournament: Tournament, placings: Iterable[Placing]) -> list
 def drawn_tables(competition: Competition, query: QueryDict | None = None) -> str:
     """The page of them that `query` asks for or, without one, all of them."""
     chosen = {} if query is None else StandingsFilter(query).chosen
-    is_table = competition.mode == Competition.Mode.LEAGUE
-    until = end_of_past_day(chosen["at"]) if is_table and "at" in chosen else None
-    tournament = Tournament(competition, until=until, provisional=is_table and not until and "provisional" in chosen)
+    tournament = _as_chosen(competition, chosen)
+    is_table, until = not tournament.is_knockout, tournament.counts.until
     rows = list(Placings(tournament, chosen.get("q", "")))
     page = None if query is None else Paginator(rows, ROWS_PER_PAGE).get_page(query.get("page"))
     play_offs = other_stage(competition) if is_table and not until else None
@@ -81,6 +83,34 @@ def drawn_tables(competition: Competition, query: QueryDict | None = None) -> st
         "query": QueryDict(urlencode(chosen)),
     }
     return render_to_string("tournaments/tables.html", context)
+
+
+def _as_chosen(competition: Competition, chosen: dict[str, Any]) -> Tournament:
+    is_table = competition.mode == Competition.Mode.LEAGUE
+    until = end_of_past_day(chosen["at"]) if is_table and "at" in chosen else None
+    return Tournament(competition, until=until, provisional=is_table and not until and "provisional" in chosen)
+
+
+def remembered_boxes(request: HttpRequest, competition: Competition) -> str:
+    """A box league's boxes, with the reader's own first. Nothing for any other league, or before the draw."""
+
+    def draw() -> dict[str, Any]:
+        tournament = _as_chosen(competition, StandingsFilter(request.GET).chosen)
+        if not tournament.is_drawn:
+            return {}
+        placings = Placings(tournament)
+        return {
+            "boxes": drawn_boxes(tournament, placings, [each.notes for each in tables_in_words(tournament, placings)]),
+            "newcomers": list(Player.objects.filter(pk__in=newcomers_of(tournament)).order_by("key")),
+            "key": points_in_words(tournament.ruleset, briefly=True),
+        }
+
+    drawn = has_boxes(competition.ruleset) and cached_by_revision(competition, draw, "boxes", request.GET.urlencode())
+    if not drawn:
+        return ""
+    selves = selves_of(request.user) if len(drawn["boxes"]) > 1 else ()
+    own = [box for box in drawn["boxes"] if not box.entrants.isdisjoint(selves)]
+    return render_to_string("tournaments/boxes.html", {"competition": competition, "own": own, **drawn})
 
 
 def remembered_tables(request: HttpRequest, competition: Competition) -> str:
@@ -138,7 +168,7 @@ def tv_screen(competition: Competition, number: str, rows: int, results: list[Li
 def league_table(request: HttpRequest, competition: Competition) -> HttpResponse:
     form = StandingsFilter(request.GET)
     at, provisional = form.chosen.get("at"), form.chosen.get("provisional", False)
-    tables = remembered_tables(request, competition)
+    tables = remembered_boxes(request, competition) or remembered_tables(request, competition)
     context = {"competition": competition, "form": form, "tables": tables, "at": at, "provisional": provisional}
     context["courts"] = "" if at else drawn_courts(competition)
     context["unconfirmed"] = cached_by_revision(

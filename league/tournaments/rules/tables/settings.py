@@ -1,6 +1,8 @@
 """A league's settings."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Self
 
 from league.core.rules.kinds import KindSettings, ListSetting, PointsSetting, split_list
 from league.core.rules.ruleset import Ruleset
@@ -17,10 +19,12 @@ MAX_POINTS = 1000
 @dataclass(frozen=True)
 class LeagueSettings(KindSettings):
     name = "championship"
+    left_to_the_format = ("promoted",)
 
     fixtures: str = "free_play"
     draw_points: Score = 1
     tiebreaks: str = "score_difference,score_for,head_to_head"
+    box_size: int = setting(5, 3, 20)
     legs: int = setting(1, 1, 4)
     groups: int = setting(1, 1, 128)
     swiss_rounds: int = setting(0, 0, 100)
@@ -68,6 +72,13 @@ class LeagueSettings(KindSettings):
         }
 
     @classmethod
+    def configure(cls, values: Mapping[str, object]) -> Self:
+        if values.get("promoted") not in (None, ""):
+            return super().configure(values)
+        configured = super().configure({**values, "promoted": 0})
+        return replace(configured, promoted=configured.format.usually_promoted)
+
+    @classmethod
     def only_when(cls) -> dict[str, tuple[str, ...]]:
         conditions: dict[str, tuple[str, ...]] = {}
         for each in fixture_formats().values():
@@ -83,6 +94,10 @@ class LeagueSettings(KindSettings):
     @property
     def needs_a_draw(self) -> bool:
         return self.format.has_draw
+
+    @property
+    def runs_in_periods(self) -> bool:
+        return self.format.has_boxes
 
     @property
     def tiebreak_names(self) -> list[str]:
