@@ -80,6 +80,9 @@ def sign_in_url(context: template.Context) -> str:
     # The page for a server error is rendered without a request.
     back = page_of(context["request"]) if "request" in context else reverse("home")
     sign_in = resolve_url(settings.LOGIN_URL)
+    # From the front page, people land on their own home page.
+    if back == reverse("home"):
+        return sign_in
     return back if back.startswith(sign_in) else f"{sign_in}?{urlencode({'next': back})}"
 
 
