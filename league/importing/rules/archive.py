@@ -101,8 +101,8 @@ class Tournament(Struct, forbid_unknown_fields=True):
             ):
                 yield _("event %(event)s does not fit the draw.") % {"event": event}
         yield from self._problems_with_arrivals()
-        if any(each.kind == "bye" and each.player not in field for each in self.rulings):
-            yield _("a bye goes to someone who is not in the field.")
+        if any(each.kind in ("bye", "rest", "absent") and each.player not in field for each in self.rulings):
+            yield _("a bye or an absence belongs to someone who is not in the field.")
 
     def _problems_with_arrivals(self) -> Iterator[str]:
         seeds = {each.player: seed for seed, each in enumerate(self.field)}
