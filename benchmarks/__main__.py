@@ -22,6 +22,7 @@ ON_THEIR_OWN = {
     "challenges": ("Challenge ladders", "challenges"),
     "timetables": ("Timetables", "timetables"),
     "sign-ups": ("Sign-ups", "sign_ups"),
+    "arrangements": ("My matches and reminders", "arrangements"),
     "forecasts": ("Forecasts", "forecasts"),
 }
 PARTS = (*ON_BOTH_SITES, *ON_THEIR_OWN)

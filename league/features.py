@@ -21,6 +21,7 @@ FEATURES = (
     "forecasts",
     "timetables",
     "reporting",
+    "arrangements",
     "queues",
     "fair_play",
     "webhooks",

@@ -15,7 +15,7 @@ from league.challenges.wording import challenge_in_words
 from league.core import hooks
 from league.core.models import Competition, Event, Match, Player
 from league.core.models.event import Transition
-from league.core.queries.plans import Errand, errands_of, plan_facts
+from league.core.queries.plans import Errand, errands_due, errands_of, plan_facts
 from league.core.services.audit import Actor
 from league.core.services.entrants import EntryList, entry_list
 from league.core.services.fixtures import as_scheduled, set_start
@@ -50,18 +50,21 @@ def time_challenge(match: Match, starts_at: datetime | None, actor: Actor) -> bo
 
 @errands_of.register
 def challenges_to_answer(user: User | None, selves: Sequence[int], among: Sequence[int]) -> list[Errand]:
-    waiting = Challenge.objects.filter(competition__in=among, defender__in=selves, state=Challenge.State.WAITING)
-    return [
-        Errand(
-            "answer_challenge",
-            each.competition,
-            challenge_in_words(each),
-            _("Accept or decline"),
-            each.competition.get_absolute_url(),
-            each.due_at,
-        )
-        for each in waiting.select_related("competition", "challenger", "defender")
-    ]
+    return [errand for _defender, errand in _unanswered(competition__in=among, defender__in=selves)]
+
+
+@errands_due.register
+def challenges_running_out(since: datetime, until: datetime) -> list[tuple[int, Errand]]:
+    return _unanswered(due_at__range=(since, until))
+
+
+def _unanswered(**lookups: object) -> list[tuple[int, Errand]]:
+    waiting = Challenge.objects.filter(state=Challenge.State.WAITING, **lookups)
+    errands = []
+    for each in waiting.select_related("competition", "challenger", "defender"):
+        words, address = (challenge_in_words(each), _("Answer")), each.competition.get_absolute_url()
+        errands.append((each.defender_id, Errand("answer_challenge", each.competition, *words, address, each.due_at)))
+    return errands
 
 
 @hooks.check_match.register

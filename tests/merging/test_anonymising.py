@@ -96,6 +96,7 @@ def test_whatever_points_at_a_player_is_erased_or_known_not_to_identify_them():
     # Only hashes are left in it.
     harmless |= {"FormerName"}
     # Their free text is scrubbed, and a sanction must outlast the name.
+    harmless |= {"Arrangement"}
     harmless |= {"Assessment", "FairPlayCase", "FairPlayPolicy_trusted", "PlayerReport", "Sanction"}
     kept = {
         key.model.__name__ for key in player_relations().values() if not getattr(key.model, "identifies_player", False)

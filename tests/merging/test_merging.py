@@ -241,4 +241,5 @@ def test_no_field_hides_player_ids_from_a_merge():
     without_players |= {"Import.reading", "TicketMember.facts", "TicketMember.wishes"}
     # It is worked out afresh.
     relabelled |= {"Rung.moves"}
+    without_players |= {"Arrangement.proposed_times"}
     assert opaque - relabelled - about_the_past - without_players == set()

@@ -190,8 +190,7 @@ def _checked(competition: Competition, result: Result, reporter: Reporter, sched
     if scheduled:
         if scheduled.competition_id != competition.pk or not scheduled.can(Transition.REPORT):
             raise Outdated(_("This match is no longer waiting for a result."))
-        sides = as_scheduled(scheduled.sides, result.sides)
-        result = replace(result, sides=sides, played_at=result.played_at or default_time(competition, scheduled))
+        result = replace(result, sides=as_scheduled(scheduled.sides, result.sides))
     elif not (competition.ruleset.takes_free_reports or is_staff_of(reporter.user, competition)):
         raise Refused(_("These sides have no match waiting for a result. Only an organiser can record another."))
     _check_claims(competition, result, reporter)

@@ -131,6 +131,8 @@ class _Visit:
         )
         self.shown_fixture = fixture_id_in(data)
         self.fixture = entry.scheduled or self._find_fixture()
+        if self.fixture and not (competition.is_rated or entry.amended):
+            self.form["played_at"].help_text = _("Leave empty if it was played as planned, or just now.")
         self.warning = outdated.message if (outdated := overtaken(request.POST, self.facts)) else ""
 
     @property
