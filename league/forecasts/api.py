@@ -27,8 +27,8 @@ class ProspectOut(Named):
 
     group: str | None
     expected_points: float | None
-    title: float
-    """Of winning the knockout, or of finishing top of the table or group."""
+    title: float | None = None
+    """Of winning the knockout, or of finishing top of the table or group. Null below Box 1."""
     promotion: float | None = None
     play_offs: float | None = None
 

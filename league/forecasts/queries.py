@@ -193,9 +193,11 @@ class Published:
 
         def prospect(row: Placing) -> Prospect:
             pk = row.player.pk
-            return Prospect(row, odds.points.get(pk), {goal: each[pk] for goal, each in odds.chances.items()})
+            return Prospect(
+                row, odds.points.get(pk), {goal: each[pk] for goal, each in odds.chances.items() if pk in each}
+            )
 
-        known = odds.chances[Goal.TITLE]
+        known = {*odds.points, *odds.chances[Goal.TITLE]}
         groups = [[prospect(row) for row in rows if row.player.pk in known] for rows in Placings(tournament).groups]
         if tournament.is_knockout:
             groups[0].sort(key=lambda each: -each.chances[Goal.TITLE])

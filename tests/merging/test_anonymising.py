@@ -79,6 +79,7 @@ def test_it_waits_until_the_table_no_longer_lists_an_alias():
 def test_whatever_points_at_a_player_is_erased_or_known_not_to_identify_them():
     """Give a new model `identifies_player = True`, or list it here."""
     harmless = {
+        "BoxPlace",
         "Entrant",
         "FinalPlace",
         "FormerId",

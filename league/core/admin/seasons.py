@@ -1,6 +1,7 @@
 """The steps of a season's life: opening, finishing, reopening and the season that follows."""
 
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 
 from league.core.admin.log_words import rules_in_words
@@ -104,6 +105,8 @@ def next_season(request: HttpRequest, competition: Competition) -> HttpResponse:
     seasons.require_no_successor(competition)
     if competition.is_draft:
         require_open(competition)
+    if own_page := not competition.is_rated and kind_of(competition).next_season_page(competition):
+        return redirect(page_url(competition, own_page))
     form = NextSeasonForm(competition, posted(request), _tried_rules(request, competition))
     obstacles = seasons.obstacles_to_finishing(competition, hands_on=True) if competition.is_open else []
     carry = None if obstacles else form.carried()

@@ -32,6 +32,8 @@ class KindSettings(Configurable):
     """Whether each side is a single entrant."""
     takes_free_reports: ClassVar[bool] = True
     """Whether players may report a match that was not scheduled."""
+    left_to_the_format: ClassVar[tuple[str, ...]] = ()
+    """Settings whose usual value depends on the others, and which `configure` therefore accepts empty."""
 
     @classmethod
     def of(cls, ruleset: "Ruleset") -> Self:
@@ -47,6 +49,11 @@ class KindSettings(Configurable):
     @property
     def needs_a_draw(self) -> bool:
         return True
+
+    @property
+    def runs_in_periods(self) -> bool:
+        """Whether its seasons are short, and each takes its name and dates from the last."""
+        return False
 
     @property
     def most_sides(self) -> int:

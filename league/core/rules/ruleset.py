@@ -111,6 +111,10 @@ class Ruleset:
         return not self.is_rated and self.kind_settings.needs_a_draw
 
     @property
+    def runs_in_periods(self) -> bool:
+        return not self.is_rated and self.kind_settings.runs_in_periods
+
+    @property
     def has_figure(self) -> bool:
         return self.is_rated or self.kind_settings.has_figure
 

@@ -59,7 +59,9 @@ class Booking(Struct, omit_defaults=True, forbid_unknown_fields=True):
 
 class Ruling(Struct, omit_defaults=True, forbid_unknown_fields=True):
     player: int
-    kind: Literal["deduction", "annul", "forfeit_rest", "lot", "bye", "rest", "absent", "late", "replaced", "stand_in"]
+    kind: Literal[
+        "deduction", "annul", "forfeit_rest", "lot", "bye", "rest", "absent", "late", "replaced", "stand_in", "newcomer"
+    ]
     at: Moment
     number: Small = 0
     reason: Annotated[str, Meta(pattern=r"\A[^\x00-\x1f\x7f-\x9f]*\Z", max_length=200)] = ""
