@@ -26,7 +26,7 @@ from league.core.services.api_tokens import create_token
 from league.core.services.locks import locked
 from league.core.services.matches import Result
 from league.core.services.players import find_or_create_players
-from league.core.services.seasons import start_competition
+from league.core.services.seasons import next_season, start_competition
 from league.core.services.voids import propose_void
 from league.tournaments.queries.state import Tournament
 from league.tournaments.services.draws import propose_draw, publish_draw
@@ -230,6 +230,19 @@ def time_club_night(fixtures: str, size: int, courts: int) -> None:
     report_time(f"{name}: the standings page", seconds(partial(page("{public}"), night)))
 
 
+def time_boxes(size: int) -> None:
+    name = f"Boxes of {size}"
+    period = entered(f"boxes-{size}", size, mode="championship", fixtures="boxes")
+    report_time(f"{name}: drawing and publishing", draw(period))
+    for number in (2, 3):
+        play_in_bulk(period)
+        for label, address in ("the boxes", "{public}"), ("the preview of the next period", "{admin}next-period/"):
+            report_time(f"{name}: {label}", seconds(partial(page(address), period)))
+        started = perf_counter()
+        period = next_season(period, f"boxes-{size}-{number}", {}, None)
+        report_time(f"{name}: starting period {number}", perf_counter() - started)
+
+
 if __name__ == "__main__":
     time_free_play()
     time_race_series()
@@ -239,3 +252,4 @@ if __name__ == "__main__":
     time_club_night("americano", 14, 3)
     time_club_night("americano", 128, 32)
     time_club_night("mexicano", 128, 20)
+    time_boxes(128)

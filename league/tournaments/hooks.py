@@ -12,7 +12,7 @@ from league.core.services.audit import Actor
 from league.core.services.entrants import entry_list
 from league.core.services.fixtures import set_start
 from league.tournaments.queries.open_fixtures import rulings_that_forfeit
-from league.tournaments.services import field, fixtures, upkeep, validation, voids
+from league.tournaments.services import boxes, field, fixtures, upkeep, validation, voids
 from league.tournaments.services.entry_list import field_of
 
 entry_list.register(field_of)
@@ -58,4 +58,4 @@ def archive_places(competition: Competition, *, is_news: bool) -> None:
 
 @hooks.after_next_season_opens.register
 def inherit_field(season: Competition, successor: Competition, actor: Actor) -> None:
-    field.inherit_field(successor, season, actor)
+    boxes.start_period(successor, season, actor)

@@ -14,9 +14,9 @@ from league.infra.batches import batches
 from league.tournaments.forms.settings import BestOfField, PlacePointsField, TiebreaksField
 from league.tournaments.models import Entrant, FinalPlace, Fixture, FormerFixture, PlayOff
 from league.tournaments.queries.placings import COLUMNS, PER_MATCH, Placings, tournament_differences
-from league.tournaments.queries.rounds import FixtureName, fixture_names
+from league.tournaments.queries.rounds import FixtureName, fixture_names, stage_number
 from league.tournaments.queries.state import Tournament
-from league.tournaments.rules.fixtures import is_club_night
+from league.tournaments.rules.fixtures import has_boxes, is_club_night
 from league.tournaments.rules.formats.nodes import round_numbers
 from league.tournaments.rules.tables.settings import ranks_per_match
 
@@ -43,6 +43,7 @@ class Tournaments(Kind):
 
     def leaders(self, competition: Competition, count: int) -> list[Row]:
         groups = self.standings(competition).groups
+        groups = groups[:1] if has_boxes(competition.ruleset) else groups
         return [row for group in groups for row in group[: LEADERS_OF_A_GROUP if len(groups) > 1 else count]]
 
     def differences(self, competition: Competition) -> Iterator[str]:
@@ -72,6 +73,9 @@ class Tournaments(Kind):
         )
         return {pk: number for pk, round, node in places if (number := numbers.get(node, round))}
 
+    def next_season_page(self, competition: Competition) -> str:
+        return "next_period" if has_boxes(competition.ruleset) and Tournament(competition).is_drawn else ""
+
     def first_page(self, competition: Competition) -> str:
         if is_club_night(competition.ruleset):
             return "night"
@@ -83,7 +87,11 @@ class Tournaments(Kind):
         if fixture and fixture.node:
             return "results", {}
         page = "night" if is_club_night(match.competition.ruleset) else "results"
-        return (page, {"round": fixture.round}) if fixture and fixture.round else None
+        return (
+            (page, {"round": stage_number(Tournament(match.competition), fixture.round, match.player_ids)})
+            if fixture and fixture.round
+            else None
+        )
 
 
 KINDS = (Tournaments(),)

@@ -43,6 +43,30 @@ class PlayOff(models.Model):
         return f"{self.bracket}, from {self.source}"
 
 
+class SeedingLadder(models.Model):
+    """The ladder that a box league was seeded from, which goes on to place its newcomers."""
+
+    competition = models.OneToOneField(Competition, models.CASCADE, primary_key=True, related_name="+")
+    ladder = models.ForeignKey(Competition, models.CASCADE, related_name="+")
+
+    def __str__(self) -> str:
+        return f"{self.competition}, seeded from {self.ladder}"
+
+
+class BoxPlace(models.Model):
+    """The box that the last period's results gave someone. A correction to that period is compared with it."""
+
+    competition = models.ForeignKey(Competition, models.CASCADE, related_name="+")
+    player = models.ForeignKey(Player, models.CASCADE, related_name="+")
+    # From 0, or none if they dropped out. The organisers may have put them in another.
+    box = models.PositiveSmallIntegerField(null=True)
+    # As it was when the newcomers were placed, so that later matches do not place them again.
+    rating = models.IntegerField(null=True)
+
+    def __str__(self) -> str:
+        return f"Box of player {self.player_id}"
+
+
 class Timing(models.Model):
     """When and where a match is to be played."""
 
@@ -141,6 +165,7 @@ class Ruling(models.Model):
         LATE = "late", _("Entered late")
         REPLACED = "replaced", _("Gave their place to someone else")
         STAND_IN = "stand_in", _("Took someone else's place")
+        NEWCOMER = "newcomer", _("Joins in the next period")
 
     class Worth(models.TextChoices):
         NOTHING = "nothing", _("No points")

@@ -5,6 +5,7 @@ from datetime import datetime, time
 from functools import partial
 
 from django import template
+from django.http import HttpRequest
 from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils import timezone
@@ -17,12 +18,16 @@ from league.core.queries.competitions import cached_by_revision
 from league.core.queries.courts import court_in_words
 from league.core.rules.notation import write_score
 from league.core.rules.sports import Scoring
-from league.tournaments.queries import open_fixtures, qualifiers
+from league.core.views.access import visible_to
+from league.tournaments.labels import REASONS
+from league.tournaments.queries import boxes, open_fixtures, qualifiers
 from league.tournaments.queries.cards import cards_of
 from league.tournaments.queries.diagram import SIZES, Cell, Place
+from league.tournaments.queries.games import Game
 from league.tournaments.queries.placings import Placings
 from league.tournaments.queries.rounds import fixture_extras, stages
 from league.tournaments.queries.state import Tournament
+from league.tournaments.rules.fixtures import has_boxes
 from league.tournaments.rules.tables import Meeting
 from league.tournaments.views.table_words import (
     columns_for,
@@ -46,7 +51,9 @@ register.filter("difference", write_difference)
 register.filter("totals", write_totals)
 register.filter(open_fixtures.next_step)
 register.filter(open_fixtures.loose_ends)
+register.filter(has_boxes)
 register.simple_tag(qualifiers.drifts_for)
+register.simple_tag(boxes.box_drifts_for)
 
 
 @register.filter
@@ -93,6 +100,35 @@ def cross_cell(meetings: Sequence[Meeting] | None, scoring: Scoring) -> str:
             '<td><span><abbr title="{}">{}</abbr>{}</span></td>', gettext("Won, drawn, lost"), record, mark
         )
     return format_html("<td>{}</td>", format_html_join("", "{}", ([_meeting(each, scoring)] for each in meetings)))
+
+
+@register.simple_tag
+def box_cell(meetings: Sequence[Meeting] | None, games: Sequence[Game], competition: Competition) -> str:
+    """A gap leads to its match, where the players can arrange it and report it."""
+    if not games or competition.is_finished:
+        return cross_cell(meetings, competition.ruleset.scoring)
+    played = format_html_join("", "{}", ([_meeting(each, competition.ruleset.scoring)] for each in meetings or ()))
+    looks = {True: (gettext("Still to play"), "\N{NO-BREAK SPACE}"), False: (gettext("Unconfirmed"), "?")}
+    links = ((reverse("match", args=[game.id]), *looks[game.is_scheduled]) for game in games)
+    gaps = format_html_join("", '<a class="gap" href="{}" aria-label="{}">{}</a>', links)
+    return format_html("<td>{}{}</td>", played, gaps)
+
+
+@register.filter
+def initials(name: str) -> str:
+    words = name.split()
+    return words[0][0] + words[-1][0] if len(words) > 1 else name[:2]
+
+
+@register.filter
+def reason_in_words(reason: str) -> str:
+    return str(REASONS[reason])
+
+
+@register.simple_tag
+def box_history(request: HttpRequest, competition: Competition, player: Player) -> str:
+    spells = boxes.spells_of(player, competition, visible_to(request))
+    return render_to_string("tournaments/spells.html", {"spells": spells})
 
 
 @register.simple_tag

@@ -82,6 +82,10 @@ class Kind(ABC):
         """By id, the round of each of these matches that has one."""
         return {}
 
+    def next_season_page(self, competition: Competition) -> str:
+        """The name of the admin page that starts the next season, if it is not the usual one."""
+        return ""
+
     @abstractmethod
     def first_page(self, competition: Competition) -> str:
         """The name of the admin page that follows creating the competition."""

@@ -18,6 +18,7 @@ from league.core.queries.history import counted_events
 from league.core.queries.previews import Change
 from league.core.queries.standings import Standings
 from league.core.queries.states import latest_states, starting_ratings
+from league.core.queries.succession import season_after
 from league.core.services import audit
 from league.core.services.competitions import PEOPLE, create_competition, fitted_tiers
 from league.core.services.disciplines import branch_off, free_name, save_discipline
@@ -207,7 +208,7 @@ def next_season(
             predecessor=competition,
             took_over_at=competition.finished_at,
         )
-        apply_options(successor, options)
+        apply_options(successor, {**_following_dates(competition, options), **options})
         if fits:
             _fit_settings(successor, competition, keep=options)
         successor.discipline = branch_off(successor.discipline, successor.name, actor)
@@ -234,6 +235,13 @@ def next_season(
         open_competition(successor, actor)
         hooks.after_next_season_opens(competition, successor, actor)
     return successor
+
+
+def _following_dates(last: Competition, given: Mapping[str, str]) -> dict[str, str]:
+    """A period follows on from the last, unless it is given dates of its own."""
+    if not last.ruleset.runs_in_periods or given.keys() & {"starts_on", "ends_on"}:
+        return {}
+    return {name: str(value) for name, value in season_after(last)[1].items() if name != "name"}
 
 
 def _fit_settings(successor: Competition, last: Competition, keep: Collection[str]) -> None:

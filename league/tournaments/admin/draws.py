@@ -19,11 +19,11 @@ from league.core.queries.permissions import visible_competitions
 from league.tournaments.admin.rulings import rulings_shown
 from league.tournaments.forms.entrants import FieldForm
 from league.tournaments.queries.diagram import diagram_of
-from league.tournaments.queries.placings import group_name
+from league.tournaments.queries.placings import group_name, group_title
 from league.tournaments.queries.qualifiers import Seeding
 from league.tournaments.queries.state import Tournament
 from league.tournaments.queries.trf import trf_export
-from league.tournaments.rules.fixtures import is_club_night
+from league.tournaments.rules.fixtures import has_boxes, is_club_night
 from league.tournaments.rules.formats import Round
 from league.tournaments.services import draws
 from league.tournaments.services.field import enter_field, require_undrawn
@@ -77,7 +77,7 @@ def draw(request: HttpRequest, competition: Competition) -> HttpResponse:
     if tournament.is_knockout:
         context["diagram"] = diagram_of(tournament)
     else:
-        context |= _in_words(proposed, tournament.players)
+        context |= _in_words(proposed, tournament)
     context["signed"] = signed(proposed)
     title = (
         _("The draw")
@@ -159,7 +159,9 @@ def _publish(request: HttpRequest, competition: Competition) -> HttpResponse:
     return redirect(page_url(competition, "draw"))
 
 
-def _in_words(proposed: draws.Draw, players: dict[int, Player]) -> dict[str, Any]:
+def _in_words(proposed: draws.Draw, tournament: Tournament) -> dict[str, Any]:
+    players, ruleset = tournament.players, tournament.ruleset
+
     def pairs(pairings: Any) -> list[str]:
         return [f"{players[home]} – {players[away]}" for home, away in pairings]
 
@@ -168,9 +170,13 @@ def _in_words(proposed: draws.Draw, players: dict[int, Player]) -> dict[str, Any
 
     groups = [
         {
-            "name": group_name(index, len(proposed.groups)),
+            "name": group_title(group_name(index, len(proposed.groups), ruleset), ruleset),
             "entrants": [players[pk] for pk in entrants],
-            "rounds": [described(number, each) for number, each in enumerate(rounds, proposed.first_round)],
+            "rounds": [
+                described(number, each)
+                for number, each in enumerate(rounds, proposed.first_round)
+                if not has_boxes(ruleset)
+            ],
         }
         for index, (entrants, rounds) in enumerate(zip(proposed.groups, proposed.rounds, strict=True))
     ]

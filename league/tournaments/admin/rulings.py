@@ -25,6 +25,7 @@ from league.infra.text import is_id
 from league.tournaments.admin.amendments import amendment_links, previewed
 from league.tournaments.forms.rulings import DeductionForm, LotsForm, WithdrawalForm
 from league.tournaments.models import Ruling
+from league.tournaments.queries.boxes import box_drifts_for
 from league.tournaments.queries.open_fixtures import has_matches
 from league.tournaments.queries.qualifiers import drifts_for, play_off_of
 from league.tournaments.queries.state import Tournament
@@ -32,6 +33,7 @@ from league.tournaments.queries.tables import tables_of, unsplit_ties
 from league.tournaments.queries.trf import can_export_trf
 from league.tournaments.rules.fixtures import is_club_night
 from league.tournaments.services import draws, rulings
+from league.tournaments.services.boxes import is_in_boxes
 from ratings.errors import Refused
 
 PROGRAMME = Group(5, gettext_lazy("Entrants and fixtures"))
@@ -44,6 +46,7 @@ class RulingAdmin(LeagueAdmin):
     group = RESULTS
     summary = gettext_lazy("Late entries, absences, deductions, withdrawals and lots. Each can be taken back.")
     log_actions = {
+        "boxes.moved": gettext_lazy("Entrant moved to another box"),
         "draw.published": gettext_lazy("Draw published"),
         "draw.taken_back": gettext_lazy("Draw taken back"),
         "draw.amended": gettext_lazy("Place in the draw given to someone else"),
@@ -75,11 +78,15 @@ class RulingAdmin(LeagueAdmin):
     def to_do(self, request: HttpRequest) -> Iterable[ToDo]:
         for drift in drifts_for(request.user):
             yield ToDo(drift.news, Link(_("Update the play-offs"), page_url(drift.play_off.bracket, "reseed")))
+        for boxes in box_drifts_for(request.user):
+            yield ToDo(boxes.news, Link(_("Review the boxes"), page_url(boxes.period, "update_boxes")))
 
     def competition_links(self, request: HttpRequest, competition: Competition) -> Iterable[Link]:
         if competition.is_tournament:
             if not competition.is_finished:
                 yield from _steps(Tournament(competition))
+            if is_in_boxes(competition):
+                yield from _boxes(competition)
             yield from _other_stage(request, competition)
             if competition.ruleset.scoring.first_side == "white" and can_export_trf(Tournament(competition)):
                 help = _("The pairings and results, for chess programs and rating officers.")
@@ -101,6 +108,15 @@ def _in_words(ruling: Ruling) -> str:
     if ruling.kind in Ruling.ARRIVALS:
         return ruling.get_kind_display()
     return f"{ruling.get_kind_display()}: {ruling.number}" if ruling.number else ruling.get_kind_display()
+
+
+def _boxes(competition: Competition) -> Iterable[Link]:
+    if not competition.successors.exists():
+        help = _("See who goes up, goes down, drops out and joins.")
+        yield Link(_("Start the next period"), page_url(competition, "next_period"), help, PROGRAMME)
+        yield Link(_("Add newcomers"), page_url(competition, "newcomers"), _("For the next period."), PROGRAMME)
+    if competition.is_open:
+        yield Link(_("Move entrants between boxes"), page_url(competition, "move_boxes"), group=PROGRAMME)
 
 
 def _other_stage(request: HttpRequest, competition: Competition) -> Iterable[Link]:

@@ -12,7 +12,7 @@ from league.core.rules.names import MAX_NAME_LENGTH
 from league.core.services.audit import Actor
 from league.core.services.players import entrants_named
 from league.tournaments.models import Ruling
-from league.tournaments.queries.placings import group_name
+from league.tournaments.queries.placings import group_name, group_title
 from league.tournaments.queries.rounds import round_name
 from league.tournaments.queries.state import Amendment, Tournament
 from league.tournaments.services import amendments, rulings
@@ -70,7 +70,14 @@ class LateEntryForm(AfterTheDrawForm):
         if len(groups := tournament.groups) > 1:
             wording = gettext("%(group)s, which has %(count)s")
             choices = [
-                (number, wording % {"group": group_name(number, len(groups)), "count": len(each)})
+                (
+                    number,
+                    wording
+                    % {
+                        "group": group_title(group_name(number, len(groups), tournament.ruleset), tournament.ruleset),
+                        "count": len(each),
+                    },
+                )
                 for number, each in enumerate(groups)
             ]
             smallest = groups.index(min(groups, key=len))

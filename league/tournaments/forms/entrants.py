@@ -23,6 +23,14 @@ def qualifiers_field(**details: Any) -> forms.IntegerField:
     return forms.IntegerField(label=_("How many go through"), min_value=2, max_value=MAX_ENTRANTS, **details)
 
 
+def require_known(form: forms.Form, known: QuerySet[Player]) -> None:
+    names = form.cleaned_data.get("names", [])
+    found = known_by_name(known, names)
+    if strangers := [name for name in names if name_key(name) not in found]:
+        message = gettext("Not on the roster yet: %(names)s. Check the spelling, or tick the box below.")
+        form.add_error("names", message % {"names": ", ".join(strangers)})
+
+
 class FieldForm(forms.Form):
     seeding = forms.ChoiceField(
         label=_("Seeding"),
@@ -69,10 +77,7 @@ class FieldForm(forms.Form):
         if seeding == "ordered" and not names:
             self.add_error("names", gettext("List who takes part."))
         if seeding != "best" and not self.cleaned_data["add_newcomers"]:
-            found = known_by_name(self.known, names)
-            if strangers := [name for name in names if name_key(name) not in found]:
-                message = gettext("Not on the roster yet: %(names)s. Check the spelling, or tick the box below.")
-                self.add_error("names", message % {"names": ", ".join(strangers)})
+            require_known(self, self.known)
 
     @property
     def listed_names(self) -> list[str]:

@@ -9,7 +9,7 @@ from django.utils.translation import ngettext
 from league.core.models import Competition, Event, Match, Participant
 from league.core.queries.roster import plain_search
 from league.tournaments.models import PlayOff, Ruling
-from league.tournaments.rules.fixtures import is_club_night, is_drawn_by_round
+from league.tournaments.rules.fixtures import has_boxes, is_club_night, is_drawn_by_round
 from league.tournaments.rules.tables import LeagueSettings
 
 
@@ -97,6 +97,8 @@ def next_step(competition: Competition) -> str:
         return "results"
     if has_rounds_to_draw(competition):
         return "draw"
+    if has_boxes(competition.ruleset) and not competition.successors.exists():
+        return "next_period"
     has_groups = competition.ruleset.applicable_settings.get("groups", 1) != 1
     return "play_offs" if has_groups and not PlayOff.objects.filter(source=competition).exists() else "finish"
 

@@ -10,10 +10,12 @@ from django.utils.translation import gettext as _
 from league.core.models import Competition, LedgerRow, Player
 from league.core.queries.roster import plain_search
 from league.core.queries.rows import Row
+from league.core.rules.ruleset import Ruleset
 from league.tournaments.queries.results import final_matches, outcomes_of, recounted_totals, result_of, stored_totals
 from league.tournaments.queries.state import Tournament
 from league.tournaments.queries.tables import tables_of
 from league.tournaments.rules import tables
+from league.tournaments.rules.fixtures import has_boxes
 from league.tournaments.rules.formats import Section
 from ratings.events import exact
 from ratings.state import State
@@ -33,6 +35,7 @@ class Placing(Row):
     line: tables.Row
     group: str
     """Empty unless there are several."""
+    group_title: str
     still_in: bool
     """In a knockout. Until they are out, their rank is the best place that is open to them."""
 
@@ -53,7 +56,7 @@ class Placings:
     def __init__(self, tournament: Tournament, search: str = "") -> None:
         groups = [_bracket_lines(tournament)] if tournament.is_knockout else tables_of(tournament)
         self.groups = [
-            [_placing(tournament, line, group_name(index, len(groups))) for line in lines]
+            [_placing(tournament, line, group_name(index, len(groups), tournament.ruleset)) for line in lines]
             for index, lines in enumerate(groups)
         ]
         wanted = plain_search(search)
@@ -73,10 +76,16 @@ class Placings:
         return {row.player.pk: row for row in self._found if row.player.pk in wanted}
 
 
-def group_name(index: int, count: int) -> str:
+def group_name(index: int, count: int, ruleset: Ruleset) -> str:
+    if has_boxes(ruleset):
+        return str(index + 1)
     if count == 1:
         return ""
     return ascii_uppercase[index] if count <= len(ascii_uppercase) else str(index + 1)
+
+
+def group_title(name: str, ruleset: Ruleset) -> str:
+    return name and (_("Box %(name)s") if has_boxes(ruleset) else _("Group %(name)s")) % {"name": name}
 
 
 def _placing(tournament: Tournament, line: tables.Row, group: str) -> Placing:
@@ -86,9 +95,8 @@ def _placing(tournament: Tournament, line: tables.Row, group: str) -> Placing:
     player = tournament.players[line.entrant]
     still_in = bool(tournament.nodes and line.rank) and player.pk not in tournament.knockout.bracket.places
     unranked: Literal["", "placement"] = "placement" if line.matches_short else ""
-    return Placing(
-        player, state, points, None, unranked, None, None, line.rank, line=line, group=group, still_in=still_in
-    )
+    row, title = (player, state, points, None, unranked, None, None, line.rank), group_title(group, tournament.ruleset)
+    return Placing(*row, line=line, group=group, group_title=title, still_in=still_in)
 
 
 def _bracket_lines(tournament: Tournament) -> list[tables.Row]:

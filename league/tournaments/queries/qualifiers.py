@@ -32,6 +32,8 @@ class Seeding(NamedTuple):
     warnings: Sequence[str] = ()
     source: Competition | None = None
     """The league whose best these are."""
+    ladder: Competition | None = None
+    """The ladder whose order this is."""
 
 
 class Drift(NamedTuple):
@@ -66,6 +68,10 @@ def seed_from(source: Competition, named: Sequence[int] = (), count: int | None 
     """Those `named` in the order of another competition's standings or, with none named, its best `count`."""
     if source.mode == Competition.Mode.LEAGUE and not named:
         return _qualifiers(Tournament(source), count)
+    return _in_order_of(source, named, count)._replace(ladder=source if source.is_rated else None)
+
+
+def _in_order_of(source: Competition, named: Sequence[int], count: int | None) -> Seeding:
     if named and knows_deviation(source.ruleset.engine):
         return Seeding(_favourites_first(source, named)[:count])
     rows = sorted(standings_of(source), key=lambda row: (row.rank is None, row.rank))

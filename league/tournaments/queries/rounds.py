@@ -15,9 +15,9 @@ from league.core.rules.results import is_double_forfeit, verdicts
 from league.features import Hook
 from league.tournaments.models import Fixture, Ruling
 from league.tournaments.queries.games import Game
-from league.tournaments.queries.placings import group_name
+from league.tournaments.queries.placings import group_name, group_title
 from league.tournaments.queries.state import Tournament
-from league.tournaments.rules.fixtures import is_drawn_by_round
+from league.tournaments.rules.fixtures import has_boxes, is_drawn_by_round
 from league.tournaments.rules.formats import KnockoutSettings, Node, Section, Slot, Status, Tie
 from league.tournaments.rules.formats.nodes import round_numbers
 from league.tournaments.rules.tables import LeagueSettings
@@ -163,7 +163,7 @@ class Stage:
         if is_drawn_by_round(self.tournament.ruleset):
             rests = self.tournament.rulings_of(Ruling.Kind.REST)
             return [self.tournament.players[each.player_id] for each in rests if each.number == self.number]
-        if not any(game.round for game in self.games):
+        if has_boxes(self.tournament.ruleset) or not any(game.round for game in self.games):
             return []
         entrants, playing = self.tournament.field, {pk for game in self.games for pk in game.player_ids}
         groups, gone = {entrants[pk] for pk in playing}, self.tournament.withdrawals
@@ -184,12 +184,14 @@ def stages(tournament: Tournament, player: int | None = None, *, undated: bool =
     def stage_of(node: Node | None, round: int = 0) -> Stage:
         number = rounds[node.id] if node else round
         if number not in found:
-            found[number] = Stage(tournament, number, round_title(node, tournament) if node else round_name(round), [])
+            found[number] = Stage(
+                tournament, number, round_title(node, tournament) if node else stage_name(tournament, round), []
+            )
             found[number].is_for_third_place = bool(node and node.section == Section.THIRD_PLACE)
         return found[number]
 
     for game in tournament.games if player is None else tournament.games_of([player]):
-        stage_of(nodes.get(game.node), game.round).games.append(game)
+        stage_of(nodes.get(game.node), stage_number(tournament, game.round, game.player_ids)).games.append(game)
     for tie in tournament.knockout.bracket.ties.values() if nodes else ():
         if tie.status in (Status.WAITING, Status.WALKOVER) and (player is None or player in tie.entrants):
             each = _placeholder(tournament, tie)
@@ -234,6 +236,16 @@ def round_name(number: int) -> str:
     return _("Round %(number)s") % {"number": number} if number else _("Fixtures")
 
 
+def stage_number(tournament: Tournament, round: int, players: Sequence[int]) -> int:
+    """A box's matches are played in any order, so a box league lists them by box and not by round."""
+    return (tournament.field.get(players[0]) or 0) + 1 if round and has_boxes(tournament.ruleset) else round
+
+
+def stage_name(tournament: Tournament, number: int) -> str:
+    is_box = number and has_boxes(tournament.ruleset)
+    return group_title(str(number), tournament.ruleset) if is_box else round_name(number)
+
+
 def round_title(node: Node, tournament: Tournament) -> str:
     number = {"number": node.round}
     if node.section == Section.LOSERS:
@@ -270,7 +282,9 @@ def tie_note(tie: Tie) -> str:
 
 
 def _title_of(tournament: Tournament, game: Game) -> str:
-    return round_title(tournament.nodes[game.node], tournament) if game.node else round_name(game.round)
+    if game.node:
+        return round_title(tournament.nodes[game.node], tournament)
+    return stage_name(tournament, stage_number(tournament, game.round, game.player_ids))
 
 
 def _in_order(tournament: Tournament, games: Sequence[Game]) -> list[Game]:
@@ -316,7 +330,8 @@ def _engagement(tournament: Tournament, game: Game) -> Engagement:
         Contender([tournament.players[pk] for pk in side.players], won)
         for side, won in zip(game.sides, winners, strict=True)
     )
-    group = group_name(tournament.field.get(game.pairing[0]) or 0, len(tournament.groups))
+    group = group_name(tournament.field.get(game.pairing[0]) or 0, len(tournament.groups), tournament.ruleset)
+    group = "" if has_boxes(tournament.ruleset) else group
     is_open = game.is_scheduled and not tournament.is_forfeited(game)
     node, title, note = tournament.nodes.get(game.node), _title_of(tournament, game), _note(tournament, game)
     scoreline = write_line(game.sides, tournament.ruleset.scoring)
@@ -345,12 +360,13 @@ def fixture_names(competition: Competition, matches: Sequence[Event]) -> dict[in
     """By match, for those that have a place in a programme."""
     if not competition.is_tournament:
         return {}
-    tournament = Tournament(competition)
+    tournament, players = Tournament(competition), {match.pk: match.player_ids for match in matches}
 
     def round_of(fixture: Fixture) -> str:
         if fixture.node:
             return round_title(tournament.nodes[fixture.node], tournament)
-        return round_name(fixture.round) if fixture.round else ""
+        number = stage_number(tournament, fixture.round, players[fixture.event_id])
+        return stage_name(tournament, number) if number else ""
 
     fixtures = Fixture.objects.filter(event__in=[match.pk for match in matches])
     return {each.event_id: FixtureName(round_of(each), each.starts_at) for each in fixtures}

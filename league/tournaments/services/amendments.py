@@ -61,7 +61,7 @@ def propose_late_entry(
         number = field[player.pk] = groups.index(min(groups, key=len)) if group is None else group
         if not (is_by_round or tournament.is_knockout):
             opponents = [pk for pk in groups[number] if pk not in tournament.stand_ins]
-            games += _fixtures_against(tournament, games, player.pk, opponents)
+            games += fixtures_against(tournament, games, player.pk, opponents)
             check_size(len(games))
         groups[number].append(player.pk)
     missed = tournament.latest_round if is_by_round else 0
@@ -280,7 +280,7 @@ def _with(ruling: Ruling, **values: int) -> Ruling:
     return changed
 
 
-def _fixtures_against(
+def fixtures_against(
     tournament: Tournament, games: Sequence[Game], newcomer: int, opponents: Collection[int]
 ) -> Iterator[Game]:
     """A round robin's. One that goes into a round which is still to come takes that round's date."""

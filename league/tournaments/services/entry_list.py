@@ -9,9 +9,11 @@ from league.core.models import Competition, Player
 from league.core.services.audit import Actor
 from league.core.services.entrants import EntryList, Intake
 from league.tournaments.models import Ruling
+from league.tournaments.queries.boxes import newcomers_of
 from league.tournaments.queries.state import Tournament
-from league.tournaments.rules.fixtures import is_club_night, is_drawn_by_round
+from league.tournaments.rules.fixtures import has_boxes, is_club_night, is_drawn_by_round
 from league.tournaments.services.amendments import enter_late
+from league.tournaments.services.boxes import add_newcomers
 from league.tournaments.services.field import set_field
 from league.tournaments.services.rulings import absence, make_rulings, take_back_ruling, withdrawal
 from ratings.errors import Refused
@@ -70,6 +72,30 @@ class Field(EntryList):
         set_field(self.competition, field, actor)
 
 
+class BoxField(Field):
+    """Once the boxes are drawn, newcomers wait for the next period."""
+
+    def intake(self) -> Intake:
+        return Intake.NEXT_PERIOD if self.tournament.is_drawn else Intake.BEFORE_DRAW
+
+    def players(self) -> list[int]:
+        return [*super().players(), *newcomers_of(self.tournament)]
+
+    def add(self, players: Sequence[Player], actor: Actor) -> None:
+        new = [each for each in players if self.tournament.is_drawn and each.pk not in self.tournament.field]
+        super().add([each for each in players if each not in new], actor)
+        if new:
+            add_newcomers(self.competition, new, actor)
+
+    def remove(self, players: Sequence[Player], actor: Actor) -> None:
+        for ruling in self.tournament.rulings_of(Ruling.Kind.NEWCOMER):
+            if ruling.player in players:
+                take_back_ruling(ruling, actor)
+        super().remove([each for each in players if each.pk in self.tournament.field], actor)
+
+
 def field_of(competition: Competition) -> Field | None:
+    if has_boxes(competition.ruleset):
+        return BoxField(competition)
     is_ours = competition.mode in (Competition.Mode.LEAGUE, Competition.Mode.KNOCKOUT)
     return Field(competition) if is_ours else None

@@ -13,10 +13,11 @@ from league.core.services.locks import locked, require_unfinished
 from league.core.services.players import find_or_create_players, require_usable
 from league.core.services.validation import check_entrants
 from league.core.services.view_links import share_view_link
-from league.tournaments.models import Entrant, FinalPlace, PlayOff, Ruling
+from league.tournaments.models import Entrant, FinalPlace, PlayOff, Ruling, SeedingLadder
 from league.tournaments.queries.placings import Placings
 from league.tournaments.queries.qualifiers import Drift, Seeding, drift_of
 from league.tournaments.queries.state import Tournament
+from league.tournaments.rules.fixtures import has_boxes
 from league.tournaments.rules.formats import MAX_ENTRANTS
 from ratings.errors import Refused
 
@@ -37,6 +38,8 @@ def enter_field(
         PlayOff.objects.update_or_create(bracket=competition, defaults={"source": seeding.source, "declined": ""})
     else:
         keep_own_seeding(competition)
+    if seeding.ladder and has_boxes(competition.ruleset):
+        SeedingLadder.objects.update_or_create(competition=competition, defaults={"ladder": seeding.ladder})
     return seeding
 
 

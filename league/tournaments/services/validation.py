@@ -21,7 +21,7 @@ from league.tournaments.rules.tables import Caps, LeagueSettings
 from ratings.errors import Refused
 from ratings.events import Side, players_of
 
-FIXED_BY_THE_DRAW = ("fixtures", "legs", "groups", "elimination")
+FIXED_BY_THE_DRAW = ("fixtures", "legs", "groups", "box_size", "elimination")
 # A table is sorted afresh after each result, and a past table or a tie-break may have to read most of the matches.
 MAX_MATCHES, MAX_PLAYERS = 100_000, 10_000
 PLAYED = (Event.Status.FINAL, *Event.UNSETTLED)
@@ -94,7 +94,7 @@ def check_new_rules(competition: Competition, ruleset: Ruleset) -> None:
         return
     tournament = Tournament(competition, ruleset=ruleset)
     for name in FIXED_BY_THE_DRAW:
-        if tournament.is_drawn and ruleset.settings.get(name) != competition.ruleset.settings.get(name):
+        if tournament.is_drawn and ruleset.all_settings.get(name) != competition.ruleset.all_settings.get(name):
             raise Refused(_("“%(setting)s” is fixed once the draw is published.") % {"setting": SETTINGS[name].name})
     caps = None if tournament.is_knockout else Caps(LeagueSettings.of(ruleset), _Names())
     if caps and not caps.limits:

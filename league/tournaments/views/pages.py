@@ -24,8 +24,9 @@ from league.tournaments.queries.qualifiers import other_stage
 from league.tournaments.queries.results import result_of
 from league.tournaments.queries.rounds import (
     fixture_extras,
-    round_name,
     round_title,
+    stage_name,
+    stage_number,
     stage_numbered,
     stages,
     with_rests,
@@ -41,6 +42,7 @@ from league.tournaments.views.overview import (
     drawn_tables,
     knockout,
     league_table,
+    remembered_boxes,
     remembered_tables,
     tv_screen,
 )
@@ -86,7 +88,8 @@ def print_view(request: HttpRequest, competition: Competition) -> HttpResponse:
         context = {"competition": competition, "stages": stages(Tournament(competition))}
         return drawn_tables(competition) + render_to_string("tournaments/printed_rounds.html", context)
 
-    context = {"competition": competition, "programme": cached_by_revision(competition, programme, "print")}
+    printed = remembered_boxes(request, competition) or cached_by_revision(competition, programme, "print")
+    context = {"competition": competition, "programme": printed}
     if competition.mode == Competition.Mode.KNOCKOUT:
         context |= drawn_bracket(competition)
     return render(request, "tournaments/print.html", context)
@@ -167,7 +170,8 @@ def match_in_context(competition: Competition, match: Event) -> dict[str, Any]:
         node = tournament.nodes[fixture.node]
         context |= {"round": round_title(node, tournament), "node": node}
     elif fixture and fixture.round:
-        context["round"] = round_name(fixture.round)
+        number = stage_number(tournament, fixture.round, match.player_ids)
+        context |= {"round": stage_name(tournament, number), "stage_number": number}
     if match.status == Event.Status.SCHEDULED:
         context["withdrawn"] = Player.objects.filter(pk__in=tournament.withdrawals.keys() & match.player_ids)
         away = tournament.away_from(fixture.round if fixture else 0)
