@@ -1,5 +1,7 @@
 """Proposing and picking times, and who sees contact details."""
 
+import re
+
 import pytest
 from django.contrib.auth.models import User
 from django.test import Client
@@ -124,6 +126,18 @@ def test_the_organisers_time_binds_until_it_has_come_to_nothing(box, clock):
     clock(9, 9)
     agree(box, "Ada", "Bo", march(12, 19))
     assert Match.objects.get(pk=match.pk).at == march(12, 19)
+
+
+def test_a_timetabled_match_is_shown_with_its_court_and_cannot_be_rearranged(box, owner):
+    timetable = {"start": "2031-03-08T10:00", "courts": ["1", "2"], "match_minutes": 20, "rest_minutes": 0}
+    Api(owner).post("/competitions/groups/timetable", timetable)
+    ada = as_player("Ada")
+    page = ada.visit("/my-matches/")
+    assert ("Sat 8 Mar, 10:20 Court" in page.text, "clashes" in page.text) == (True, False)
+    feed = ada.client.get(re.search(r"/calendar/[^\"]+\.ics", page.html)[0]).text
+    assert (feed.count("LOCATION:Court"), feed.count("DURATION:PT20M")) == (3, 3)
+    with pytest.raises(Refused, match="organisers decide"):
+        propose_times(between(box, "Ada", "Bo"), player("Ada"), [march(6, 19)])
 
 
 def test_nobody_arranges_a_match_that_is_not_theirs_or_will_not_be_played(box):

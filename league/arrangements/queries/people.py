@@ -9,7 +9,7 @@ from django.contrib.auth.models import User
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from league.arrangements.models import Contact, Preferences
-from league.arrangements.queries.plans import Plan, plans_of
+from league.arrangements.queries.plans import Plan, plans_of, unrated
 from league.core.models import Competition, Player
 from league.core.queries.competitions import cached_by_revision
 from league.core.queries.kinds import all_kinds
@@ -49,12 +49,11 @@ def agenda_of(user: User) -> Agenda:
     return agenda(user, selves_of(user), visible_competitions(user))
 
 
-def has_fixtures(user: User) -> Q:
+def has_fixtures(user: User) -> Exists:
     """Whether the user is in the field of a competition that is under way. An office's ladder has no field."""
-    is_visible = Exists(visible_competitions(user).filter(pk=OuterRef("competition")))
-    entries = (kind.entrants().filter(player__in=selves_query(user)) for kind in all_kinds())
-    is_open = Q(competition__status=Competition.Status.OPEN)
-    return Q(*(Exists(each.filter(is_open).filter(is_visible)) for each in entries), _connector=Q.OR)
+    theirs = {"competition": OuterRef("pk"), "player__in": selves_query(user)}
+    is_entered = Q(*(Exists(kind.entrants().filter(**theirs)) for kind in all_kinds()), _connector=Q.OR)
+    return Exists(unrated(visible_competitions(user)).filter(is_entered, status=Competition.Status.OPEN))
 
 
 def playing_in(selves: Collection[int], among: QuerySet[Competition]) -> list[Competition]:

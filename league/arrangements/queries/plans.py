@@ -75,7 +75,7 @@ class Plan:
     @property
     def _limits(self) -> list[datetime]:
         ends_on = self.competition.ends_on
-        return list(filter(None, (self.match.due_at, ends_on and end_of(ends_on))))
+        return [each for each in (self.match.due_at, end_of(ends_on) if ends_on else None) if each]
 
     @property
     def deadline(self) -> datetime | None:

@@ -65,8 +65,7 @@ def set_reminders(user: User, *, wanted: bool) -> None:
 def replace_own_calendar(user: User, seen: str) -> None:
     """Replace the secret only if it is still the one `seen`, so that a resent form does not break the new address."""
     preferences, _is_new = Preferences.objects.select_for_update().get_or_create(user=user)
-    user.preferences = preferences
-    if seen != own_calendar_secret(user):
+    if seen != own_calendar_secret(preferences.user):
         raise Outdated(_("That address had been replaced already. This is the one that works."))
     preferences.calendar_salt = secrets.token_hex(16)
     preferences.save()

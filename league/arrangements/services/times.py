@@ -65,7 +65,7 @@ def pick_time(match: Match, player: Player, moment: datetime, actor: audit.Actor
         if not plan.proposer or moment not in arrangement.proposed_times:
             raise Outdated(_("That is not one of the times that are proposed now."))
         if plan.is_own_proposal:
-            raise Refused(_("Your side proposed these times, so it is for your opponent to pick one."))
+            raise NotAllowed(_("Your side proposed these times, so it is for your opponent to pick one."))
         check_time(plan, moment)
         if not plan.is_agreed:
             arrangement.replaced = None if plan.starts_at == plan.match.round_starts_at else plan.starts_at
