@@ -200,6 +200,8 @@ def time_organising() -> None:
         "an absence": ("/open/absences", {"player": field[0], "round": 2}),
         "finishing": ("/open/finish", ""),
     }
+    # The first request of a process loads the API.
+    client.get("/api/v1/competitions")
     for label, arguments in calls.items():
         report_time(f"Swiss of 128 through the API: {label}", seconds(partial(call, *arguments), 1))
 
