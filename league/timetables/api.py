@@ -1,6 +1,6 @@
 """Making a timetable, reading it and changing it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import date
 from typing import Annotated, Any, Self
 
@@ -11,14 +11,16 @@ from pydantic import Field, model_validator
 
 from league.core.api.auth import IdempotencyKey, account, unless_repeated
 from league.core.api.lookups import managed_competition, visible_competition
-from league.core.api.match_schemas import MatchOut, match_summaries
+from league.core.api.match_schemas import MatchOut, match_summary
 from league.core.api.schemas import WHOLE, Id, Input, Moment, Output, Page, Time
 from league.core.models import Competition
 from league.core.queries.results import listed
+from league.infra.batches import without_collecting
 from league.infra.db.reads import snapshot
 from league.timetables.queries import Item, Programme, timetable_of
 from league.timetables.rules.running import Cause, Hours
 from league.timetables.services import changes, planning
+from league.tournaments.rules.formats.nodes import round_numbers
 
 router = Router(tags=["Timetables"])
 
@@ -160,10 +162,11 @@ def _as_stored(competition: Competition) -> dict[str, Any]:
     return _described(Programme(competition, timetable))
 
 
+@without_collecting()
 def _described(programme: Programme) -> dict[str, Any]:
     items = programme.in_order(programme.items.values())
     names = {each.key: each.match or each.key for each in items}
-    matches = _matches(programme.competition, [each for each in items if each.game])
+    matches = list(_matches(programme, items))
     ties = [
         {"tie": line.item.key, "name": line.round, "sides": [line.home, line.away], **_placing(line.item)}
         for line in (programme.line_of(each) for each in items if not each.game)
@@ -175,10 +178,13 @@ def _described(programme: Programme) -> dict[str, Any]:
     return {"items": matches, "count": len(matches), "ties": ties, "clashes": clashes}
 
 
-def _matches(competition: Competition, items: Sequence[Item]) -> list[dict[str, Any]]:
-    found = match_summaries(listed(competition, competition.events.filter(fixture__isnull=False)))
-    summaries = {each["id"]: each for each in found}
-    return [summaries[each.match] | _placing(each) | {"on_court": each.is_on_court} for each in items]
+def _matches(programme: Programme, items: Sequence[Item]) -> Iterator[dict[str, Any]]:
+    competition, rounds = programme.competition, round_numbers(programme.tournament.nodes)
+    found = {each.event.pk: each for each in listed(competition, competition.events.filter(fixture__isnull=False))}
+    for item in items:
+        if game := item.game:
+            more = {"round": rounds.get(game.node, game.round) or None, "on_court": item.is_on_court}
+            yield match_summary(found[game.id]) | _placing(item) | more
 
 
 def _placing(item: Item) -> dict[str, Any]:

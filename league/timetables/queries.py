@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from datetime import date, datetime, timedelta
 from functools import cache, cached_property, partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db.models import Min, Q
 from django.utils import timezone
@@ -161,10 +161,10 @@ class Programme:
         return sorted(items, key=lambda each: (not each.starts_at, each.starts_at, places.get(each.court, len(places))))
 
     def _fixtures(self) -> Iterator[Item]:
-        only = {"starts_at__range": self.between} if self.between else {}
+        only: dict[str, Any] = {"starts_at__range": self.between} if self.between else {}
         games = read_games(self.competition, **only) if only else self.tournament.games
         rows = self.competition.fixtures.filter(**only).values_list("event", "pk", "court", "pinned", "moved_at")
-        timings = {event: rest for event, *rest in rows}
+        timings = {row[0]: row[1:] for row in rows}
         calls = {each.pk: each for each in self.calls if each.competition_id == self.competition.pk}
         people = Rosters({pk for game in games for pk in game.player_ids} if self.has_teams else ())
         for game in sorted(games, key=lambda game: game.round):
@@ -185,7 +185,7 @@ class Programme:
 
     @property
     def has_teams(self) -> bool:
-        return self.competition.ruleset.rates_teams
+        return bool(self.competition.ruleset.rates_teams)
 
     @cached_property
     def rosters(self) -> "Rosters":
@@ -244,10 +244,10 @@ class Programme:
             for pk, competition, start, court, sides in fixtures.values_list(
                 "event", "competition", "starts_at", "court", "event__sides"
             )
-            if pk not in called and (court or not is_whole_day(timezone.localtime(start)))
+            if start and pk not in called and (court or not is_whole_day(timezone.localtime(start)))
         ]
         bookings = Booking.objects.filter(wanted).exclude(court="").values_list("competition", "starts_at", "court")
-        rows += [(*each, []) for each in bookings]
+        rows += [(competition, start, court, []) for competition, start, court in bookings if start]
         owners, people = Competition.objects.in_bulk({row[0] for row in rows}), Rosters({p for r in rows for p in r[3]})
         keys = {(pk, court): court_key(court, owners[pk]) for pk, court in {(row[0], row[2]) for row in rows}}
         return [
@@ -311,7 +311,7 @@ class Programme:
             slots = self.tournament.knockout.bracket.ties[str(item.key)].slots
             home, away = (players[slot.entrant].name if slot.entrant else source_of(slot) for slot in slots)
         if node:
-            title = f"{round_title(node, self.tournament)} · {_('No. %(number)s') % {'number': node.number}}"
+            title = " · ".join([round_title(node, self.tournament), _("No. %(number)s") % {"number": node.number}])
         else:
             title = round_name(item.game.round if item.game else 0)
         score = write_line(item.game.sides, self.competition.ruleset.scoring) if item.game and item.is_played else ""

@@ -36,6 +36,8 @@ def test_every_fixture_gets_a_place_that_the_rest_of_the_site_shows(day, client)
     assert {each.at.isoformat() for each in Participant.objects.filter(event=last["id"])} == {at(minute(last))}
     for page in ("fixtures/", "print/", "courts/", "courts/tv/", "courts/print/", "tv/"):
         assert "Court 2" in client.get(f"/competitions/groups/{page}").text, page
+    calendar = client.get("/competitions/groups/fixtures.ics").text
+    assert (calendar.count("LOCATION:Court "), calendar.count("DURATION:PT30M")) == (15, 15)
     assert f"Court {last['court']}" in client.get(f"/matches/{last['id']}/").text
 
 

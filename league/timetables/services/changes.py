@@ -8,7 +8,8 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from league.core.models import Competition
-from league.core.services import audit, fixtures
+from league.core.services import audit
+from league.core.services.fixtures import move_each_scheduled
 from league.core.services.locks import locked, require_open
 from league.core.services.validation import check_in_season
 from league.infra.db import writes
@@ -49,7 +50,7 @@ def place(programme: Programme, items: Sequence[Item]) -> None:
         writes.update(model, ("starts_at", "court", "moved_at"), values, adding=["moves"])
         pins = [(each.pinned, row) for each, row in own if each.pinned != programme.items[each.key].pinned]
         writes.update(model, ["pinned"], pins)
-    fixtures.move_each_scheduled({each.game.id: each.starts_at or now for each in moved if each.game})
+    move_each_scheduled({each.game.id: each.starts_at or now for each in moved if each.game})
     released = [each.match for each in moved if programme.items[each.key].is_on_court]
     Call.objects.filter(pk__in=released).delete()
 

@@ -16,6 +16,7 @@ from league.core.rules.names import clean_name
 from league.core.services import audit
 from league.core.services.locks import locked, require_unfinished
 from league.core.services.validation import check_in_season
+from league.infra.batches import without_collecting
 from league.infra.text import hashed
 from league.timetables.models import Timetable
 from league.timetables.queries import DAY_OF_PLAY, Item, Programme
@@ -69,6 +70,7 @@ def new_timetable(
     )
 
 
+@without_collecting()
 def propose_timetable(competition: Competition, timetable: Timetable, start: datetime) -> Proposal:
     """Place whatever is not pinned, on court or played, from `start` on. It saves nothing."""
     require_tournament(competition)
@@ -123,11 +125,11 @@ class _Planner:
         self.movable = [each for each in programme.items.values() if not self._stays(each)]
         moving = {each.match for each in self.movable if each.is_on_court}
         real = {call.pk: stay for call, stay in programme.real_stays if call.pk not in moving}
-        self.fixed = {
-            key: real.pop(each.match or 0, None) or programme.stay_of(each)._replace(people=self.people[key])
-            for key, each in programme.items.items()
-            if each.is_placed and self._stays(each)
-        }
+        self.fixed: dict[Key, Stay] = {}
+        for key, item in programme.items.items():
+            if item.is_placed and self._stays(item):
+                planned = programme.stay_of(item)._replace(people=self.people[key])
+                self.fixed[key] = real.pop(item.match or 0, planned)
         self.problem = self._problem([*self.fixed.values(), *real.values(), *programme.elsewhere(start)])
 
     def _stays(self, item: Item) -> bool:
