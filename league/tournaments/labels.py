@@ -7,7 +7,7 @@ from league.core.labels import Label
 from league.tournaments.rules.fixtures import fixture_formats
 
 MODES = {
-    "championship": Label(_("League"), _("A table on points: free play, a round robin with groups, or Swiss.")),
+    "championship": Label(_("League"), _("A table on points: free play, a round robin, Swiss, boxes or a club night.")),
     "bracket": Label(_("Knockout"), _("Winners go through, with single or double elimination.")),
 }
 

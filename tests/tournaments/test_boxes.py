@@ -13,14 +13,17 @@ from league.core.services.entrants import enter, entry_list_of, leave
 from league.core.services.matches import Result
 from league.core.services.recalculation import catch_up
 from league.core.services.schedule import finish_ended_seasons
-from league.core.services.seasons import next_season, reopen_competition
+from league.core.services.seasons import delete_competition, next_season, reopen_competition
+from league.sign_ups.services.organising import replace_link
 from league.tournaments.queries.boxes import box_drift_of
 from league.tournaments.queries.qualifiers import seed_from
 from league.tournaments.queries.state import Tournament
+from league.tournaments.services.draws import take_back_draw
 from league.tournaments.services.field import enter_field
 from league.tournaments.services.fixtures import enter_results
 from ratings.events import Side
 from tests.forecasts.test_forecasts import forecast, work
+from tests.sign_ups.people import Phone, field
 from tests.support.api import Api
 from tests.support.factories import play, player, season
 from tests.tournaments.building import correct, draw, entered, play_out, play_round, waiting
@@ -88,6 +91,27 @@ def test_a_script_runs_two_periods_with_a_dropout_and_newcomers(owner):
     assert all("correct" in run("verify", slug) for slug in ("boxes", "second", "ladder"))
 
 
+def test_whoever_joins_by_the_link_starts_in_the_next_period(owner):
+    first = play_out(boxes("ABCD"))
+    replace_link(first, owner)
+    Phone(first).join("Z")
+    assert shown(first) == "ABCD"
+    second = next_season(first, "second", {}, None)
+    Phone(second).join("Y")
+    assert (shown(second), field(second)[-2:]) == ("ABCDZ", ["Z", "Y"])
+
+
+def test_a_period_without_results_can_be_undone_and_bad_dates_change_nothing(admin):
+    first = play_out(boxes("ABCD"))
+    page = admin.post(page_url(first, "next_period"), {"name": "Second", "rolls_over": "on", "_save": ""})
+    assert (page.context["form"].errors != {}, named("boxes").is_open) == (True, True)
+    second = next_season(first, "second", {}, None)
+    take_back_draw(second, 1, None)
+    delete_competition(second, None)
+    reopen_competition(first, None)
+    assert shown(next_season(first, "again", {}, None)) == "ABCD"
+
+
 def test_the_ladder_that_seeded_it_places_newcomers_in_later_periods_too():
     ladder, first = season(), season("boxes", system="championship", fixtures="boxes", box_size=3)
     for text in ("A>B", "C>D", "E>F", "Z>A", "Z>C", "Z>E"):
@@ -106,14 +130,14 @@ def test_it_rolls_over_month_by_month_even_after_an_early_start(travel):
         return Competition.objects.get(status="open") if Competition.objects.exists() else None
 
     go_to(1, 9)
-    play_out(boxes(name="Boxes, January 2031", ends_on="2031-01-31", rolls_over="on"))
+    play_out(boxes("ABCDEF", box_size=3, name="Boxes, January 2031", ends_on="2031-01-31", rolls_over="on"))
     second = go_to(2, 1)
     assert (second.slug, second.name) == ("boxes-february-2031", "Boxes, February 2031")
     assert (second.starts_on, second.ends_on) == (date(2031, 2, 1), date(2031, 2, 28))
-    assert shown(second) == "ABCFG DEHKL IJMNO"
+    assert shown(second) == "ABD CEF"
     go_to(2, 20)
     run("next_season", second.slug, "march")
-    assert play_round(named("march")) == 30
+    assert play_round(named("march")) == 6
     assert (go_to(4, 1).starts_on, go_to(4, 2).ends_on) == (date(2031, 4, 1), date(2031, 4, 30))
 
 
@@ -122,7 +146,7 @@ def test_the_preview_can_be_adjusted_and_a_correction_respects_that(admin):
     address = page_url(first, "next_period")
     assert admin.get(page_url(first, "next_season")).url == address
     form = admin.get(address).context["form"]
-    data = {"name": "Second", "_save": "", **{field.name: move.box for move, field in form.lines}}
+    data = {"name": "Second", "_save": "", **{each.name: move.box for move, each in form.lines}}
     refused = admin.post(address, data | {f"box{player('A').pk}": 4})
     assert "Box 4 would have only one entrant" in refused.content.decode()
     assert (named("boxes").is_open, Competition.objects.count()) == (True, 1)
@@ -140,15 +164,15 @@ def test_the_preview_can_be_adjusted_and_a_correction_respects_that(admin):
 
 
 def test_once_a_mover_has_played_the_organiser_is_told_but_cannot_follow(admin):
-    first = play_out(boxes())
+    first = play_out(boxes("ABCDEF", box_size=3))
     second = play_out(next_season(first, "second", {}, None))
-    turn_round(first, "D", "C")
+    turn_round(first, "C", "B")
     page = admin.get(update := page_url(second, "update_boxes"))
     assert "has a result in this period" in page.content.decode()
     admin.post(update, {"_save": "", "seen": page.context["seen"]})
     assert box_drift_of(second)
     admin.post(update, {"_keep": "", "seen": page.context["seen"]})
-    assert (shown(second), box_drift_of(second), waiting(second)) == ("ABCFG DEHKL IJMNO", None, [])
+    assert (shown(second), box_drift_of(second), waiting(second)) == ("ABD CEF", None, [])
 
 
 def test_pages_show_boxes_and_no_rounds_at_a_cost_that_ignores_history(client, admin):
@@ -173,7 +197,7 @@ def test_pages_show_boxes_and_no_rounds_at_a_cost_that_ignores_history(client, a
         assert ("Box " in text, "Round " in text, "rests" in text, "Group " in text) == (True, False, False, False)
     found = []
     for number in range(3):
-        period = next_season(play_out(period), f"period-{number}", {}, None)
+        period = next_season(period, f"period-{number}", {}, None)
         found.append(costs())
     assert found[1] == found[2]
     assert client.get(own % period.slug).content.decode().count("#box-") == 4
@@ -193,7 +217,7 @@ def test_only_box_1_plays_for_the_title_and_only_the_others_for_promotion(client
 
 
 def test_an_export_keeps_the_boxes_and_who_waits(tmp_path):
-    enter(first := play_out(boxes()), [player("Z")], None)
+    enter(first := play_out(boxes("ABCDEF", box_size=3)), [player("Z")], None)
     (file := tmp_path / "boxes.json").write_text(run("export_matches", "boxes", "--format", "json"))
     run("import_matches", str(file), "--competition", "copy", "--create")
     assert shown(next_season(named("copy"), "next", {}, None)) == shown(next_season(first, "second", {}, None))

@@ -25,13 +25,13 @@ from league.infra.text import is_id
 from league.tournaments.admin.amendments import amendment_links, previewed
 from league.tournaments.forms.rulings import DeductionForm, LotsForm, WithdrawalForm
 from league.tournaments.models import Ruling
-from league.tournaments.queries.boxes import box_drifts_for
+from league.tournaments.queries.boxes import box_drifts_for, runs_follow_ons
 from league.tournaments.queries.open_fixtures import has_matches
 from league.tournaments.queries.qualifiers import drifts_for, play_off_of
 from league.tournaments.queries.state import Tournament
 from league.tournaments.queries.tables import tables_of, unsplit_ties
 from league.tournaments.queries.trf import can_export_trf
-from league.tournaments.rules.fixtures import is_club_night
+from league.tournaments.rules.fixtures import has_boxes, is_club_night
 from league.tournaments.services import draws, rulings
 from league.tournaments.services.boxes import is_in_boxes
 from ratings.errors import Refused
@@ -76,6 +76,8 @@ class RulingAdmin(LeagueAdmin):
         return format_html('<a href="{}">{}</a>', url, _("Take back")) if not ruling.competition.is_finished else ""
 
     def to_do(self, request: HttpRequest) -> Iterable[ToDo]:
+        if not runs_follow_ons(request.user):
+            return
         for drift in drifts_for(request.user):
             yield ToDo(drift.news, Link(_("Update the play-offs"), page_url(drift.play_off.bracket, "reseed")))
         for boxes in box_drifts_for(request.user):
@@ -158,8 +160,9 @@ def _steps(tournament: Tournament) -> Iterable[Link]:
         label = _("Draw the next round") if tournament.is_drawn else _("Make the draw")
         yield link("draw", label, _("You see it before it is published."))
     if competition.fixtures.exists():
-        yield link("results", _("Enter results"), _("A whole round on one page."))
-        yield link("schedule", _("Set dates"), _("For whole rounds or single matches."))
+        by_box = has_boxes(tournament.ruleset)
+        yield link("results", _("Enter results"), _("Box by box.") if by_box else _("A whole round on one page."))
+        yield link("schedule", _("Set dates"), "" if by_box else _("For whole rounds or single matches."))
     if draws.can_take_back(tournament):
         yield link("take_back_draw", _("Take back the draw"), _("Only while it has no results."))
     yield from amendment_links(tournament)

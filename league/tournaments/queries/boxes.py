@@ -12,7 +12,7 @@ from league.core.queries.competitions import cached_by_revision, later_seasons
 from league.core.queries.links import ladder_of
 from league.core.queries.permissions import Visitor, managed_competitions
 from league.core.queries.standings import standings_of
-from league.tournaments.models import BoxPlace, Entrant, FinalPlace, Ruling, SeedingLadder
+from league.tournaments.models import BoxPlace, Entrant, FinalPlace, PlayOff, Ruling, SeedingLadder
 from league.tournaments.queries.state import Tournament
 from league.tournaments.queries.tables import tables_of, unsplit_ties
 from league.tournaments.rules.fixtures import has_boxes
@@ -161,8 +161,16 @@ def box_drift_of(period: Competition) -> BoxDrift | None:
     now = Tournament(period)
     ids = [each.player_id for each in changed if now.field.get(each.player_id) == each.box]
     movers = Player.objects.filter(pk__in=set(ids) - now.withdrawals.keys(), retired=False).order_by("key")
-    shifts = [Shift(each, _shown(now.field.get(each.pk)), _shown(due.get(each.pk))) for each in movers]
+    shifts = [
+        Shift(each, rules.number_of(now.field.get(each.pk)), rules.number_of(due.get(each.pk))) for each in movers
+    ]
     return BoxDrift(period, due, shifts) if shifts and now.is_drawn else None
+
+
+def runs_follow_ons(user: Visitor) -> bool:
+    """Whether any play-offs or boxes of theirs rest on other results. Everyone else is spared looking for drift."""
+    links = PlayOff.objects.filter(bracket=OuterRef("pk")), BoxPlace.objects.filter(competition=OuterRef("pk"))
+    return managed_competitions(user).filter(Exists(links[0]) | Exists(links[1]), finished_at=None).exists()
 
 
 def box_drifts_for(user: Visitor, competition: Competition | None = None) -> list[BoxDrift]:
@@ -196,7 +204,3 @@ def spells_of(player: Player, period: Competition, among: QuerySet[Competition])
     ]
     pairs = zip(found, [*found[1:], *found[-1:]], strict=True)
     return [Spell(*spell, spell[1] - before[1]) for spell, before in pairs][:MOST_PERIODS_SHOWN]
-
-
-def _shown(box: int | None) -> int | None:
-    return None if box is None else box + 1

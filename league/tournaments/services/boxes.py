@@ -17,7 +17,7 @@ from league.tournaments.queries.games import Game
 from league.tournaments.queries.state import Amendment, Tournament
 from league.tournaments.rules.fixtures import has_boxes
 from league.tournaments.rules.formats import MAX_ENTRANTS
-from league.tournaments.rules.formats.boxes import Boxes, box_of, rearranged
+from league.tournaments.rules.formats.boxes import Boxes, box_of, number_of, rearranged
 from league.tournaments.rules.formats.round_robin import check_size
 from league.tournaments.rules.tables import LeagueSettings
 from league.tournaments.services.amendments import amend, drawn_tournament, facts_of, fixtures_against
@@ -116,7 +116,7 @@ def move_entrants(competition: Competition, changes: Mapping[int, int | None], a
         if moved := [pk for pk in changes if before.get(pk) != changes[pk]]:
             amend(amendment, actor)
         for pk in moved:
-            was, now = ({"player": pk, "box": _number(each.get(pk))} for each in (before, amendment.field))
+            was, now = ({"player": pk, "box": number_of(each.get(pk))} for each in (before, amendment.field))
             audit.log(actor, "boxes.moved", competition, before=was, after=now)
 
 
@@ -136,7 +136,3 @@ def settle_drift(period: Competition, seen: str, actor: audit.Actor, *, follows:
 
 def fingerprint(drift: BoxDrift) -> str:
     return repr(drift.changes)
-
-
-def _number(box: int | None) -> int | None:
-    return None if box is None else box + 1

@@ -45,7 +45,7 @@ def drawn_boxes(tournament: Tournament, placings: Placings, notes: Sequence[Sequ
     def line(row: Placing, rows: Sequence[Placing]) -> Line:
         own, others = row.player.pk, [each.player.pk for each in rows]
         cells = [(None if pk == own else meetings.get((own, pk), []), waiting[frozenset((own, pk))]) for pk in others]
-        split = split_in_words(row.line, tournament.ruleset.scoring) if row.line.tally.played else ""
+        split = split_in_words(row.line, tournament.ruleset.scoring)
         return Line(row, fates.get(own, ""), split, list(cells))
 
     boxes = []

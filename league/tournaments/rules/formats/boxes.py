@@ -142,3 +142,7 @@ def rearranged(boxes: Order, changes: Mapping[int, int | None]) -> list[list[int
 
 def box_of(boxes: Order) -> dict[int, int | None]:
     return {who: number for number, box in enumerate(boxes) for who in box}
+
+
+def number_of(box: int | None) -> int | None:
+    return None if box is None else box + 1
