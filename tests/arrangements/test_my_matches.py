@@ -7,14 +7,16 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from icalendar import Calendar
 
+from league.arrangements.models import Contact
 from league.arrangements.services.times import propose_times
 from league.core.models import Player
 from league.core.services.competitions import change_options
 from tests.arrangements.cast import agree, between, march
 from tests.challenges.club import accepted, challenge, club
 from tests.reporting.cast import account, as_player, report, text_of
+from tests.support.api import Api
 from tests.support.factories import play, player, season
-from tests.tournaments.building import bracket
+from tests.tournaments.building import bracket, draw, entered
 
 
 def feed_of(page):
@@ -39,6 +41,30 @@ def test_it_lists_what_waits_then_the_matches_by_time_and_the_places(box):
         text_of(ada.visit("/my-matches/")),
     )
     assert re.match(r"Office \d+ 1st Ladder 1st Groups", ada.visit("/my-matches/places/").text)
+
+
+def test_a_club_nights_match_comes_first_and_those_without_a_time_go_by_their_deadlines(box):
+    names = ["Ada", "Bo", "Cy", "Di"]
+    agree(box, "Ada", "Di", march(6, 19))
+    draw(entered("boxes", names, mode="championship", fixtures="boxes", ends_on="2031-03-20"))
+    draw(entered("night", names, mode="championship", fixtures="americano"))
+    found = Api(account("Ada")).get("/me/matches")["items"]
+    assert [(each["competition"], each["next_step"]) for each in found] == [
+        ("night", "report"),
+        ("groups", "play"),
+        *[("boxes", "propose")] * 3,
+        *[("groups", "propose")] * 2,
+    ]
+
+
+def test_settings_from_an_old_page_do_not_share_again_what_was_erased_and_a_slip_is_named(box):
+    ada = as_player("Ada")
+    assert "Use digits" in ada.visit("/my-matches/settings/").press(phone="ask Bo").text
+    ada.visit("/my-matches/settings/").press(phone="0123 456")
+    old = ada.visit("/my-matches/settings/")
+    ada.visit("/my-matches/settings/").press(phone="")
+    assert "out of date" in old.press(reminders=None).text
+    assert not Contact.objects.exists()
 
 
 def test_more_competitions_cost_no_more_queries(box):

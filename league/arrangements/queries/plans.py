@@ -196,18 +196,23 @@ def read_plans(
 
 
 def still_to_play(competitions: Iterable[Competition]) -> QuerySet[Any]:
-    """Soonest first, and then those that have no time."""
     ids = [each.pk for each in competitions if each.is_open and not each.is_rated]
     found = with_plans(Match.objects.filter(Event.pending(Event.Status.SCHEDULED), competition__in=ids))
-    return found.filter(is_off=False).order_by(
-        *(F(each).asc(nulls_last=True) for each in ("starts_at", "due_at", "pk"))
-    )
+    return found.filter(is_off=False).order_by("pk")
 
 
 def plans_of(selves: Collection[int], competitions: Mapping[int, Competition]) -> list[Plan]:
     """All that a player and their teams still have to play in those competitions."""
     is_theirs = Exists(Participant.objects.filter(event=OuterRef("pk"), player__in=selves))
-    return read_plans(still_to_play(competitions.values()).filter(is_theirs), competitions, selves)
+    return sorted(
+        read_plans(still_to_play(competitions.values()).filter(is_theirs), competitions, selves), key=_urgency
+    )
+
+
+def _urgency(plan: Plan) -> tuple[bool, bool, datetime]:
+    """A club night's match has a court and no time, since it is on now. Any other without one goes by its deadline."""
+    start = plan.starts_at or (plan.now if plan.match.court else None)
+    return start is None, not (start or plan.deadline), start or plan.deadline or plan.now
 
 
 def plan_of(match: Event, selves: Collection[int]) -> Plan | None:
