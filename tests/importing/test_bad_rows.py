@@ -98,6 +98,15 @@ def test_a_correction_that_is_still_bad_is_shown_as_typed_and_a_contradiction_is
     assert scores()[-1] == (5, 2)
 
 
+def test_a_stale_page_gets_back_what_was_typed_for_the_rows_that_are_still_bad(admin):
+    stale = rows_page(admin, sheet(*GOOD, *BAD))
+    stale.press(cell_12_2="Ada")
+    page = stale.press(cell_12_2="Di", cell_13_4="7", fix_0="10")
+    assert "has changed since that page was shown" in page.text
+    page.press().press().press().press()
+    assert scores()[-4:] == [(10, 2), (3, 10), (4, 2), (5, 7)]
+
+
 def test_answers_can_be_taken_back_before_and_after_the_import(admin):
     page = answered(admin).press(undo=["text-ten"])
     assert "“ten” is in 2 bad rows" in page.text

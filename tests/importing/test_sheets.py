@@ -172,6 +172,15 @@ def test_an_empty_partner_cell_needs_rules_that_allow_uneven_sides():
     assert "Added 1 result " in bring(content, "--create", "--set", "uneven_sides=true").out
 
 
+def test_a_retirement_keeps_its_sets_where_there_is_an_outcome_for_it():
+    content = sheet("Ada,Bo,4-6 2-0 ret.", header="Winner,Loser,Score")
+    bring(content, "--create")
+    match = named().events.get()
+    assert (match.outcome.name, [side.details.sets for side in match.sides]) == ("Retired", [(4, 2), (6, 0)])
+    assert "no outcome called Retired" in bring(content, slug=season("other").slug).err
+    assert [side[1:] for side in named("other").events.get().sides] == [(1, None, None), (2, None, None)]
+
+
 def test_a_walkover_moves_no_rating(db):
     said = bring(sheet("Ada,Bo,W/O", header="Winner,Loser,Score"), "--create")
     assert "Walkovers were given the outcome Forfeit" in said.err

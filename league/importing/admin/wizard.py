@@ -35,6 +35,7 @@ STEPS = {
     "preview": gettext_lazy("Preview"),
 }
 MOST_LISTED = 100
+STALE_ANSWERS = "stale_import_answers"
 LEARNT = {
     "lowest_wins": gettext_lazy("the lowest score wins"),
     "negative_scores": gettext_lazy("a score can be negative"),
@@ -109,6 +110,7 @@ def step(view: Step) -> Step:
             return _render(request, job, "done", _("Imported"), progress=progress, made=_made_by(request, job))
         if request.method == "POST" and request.POST.get("_attempt") != str(job.attempt):
             messages.warning(request, _("This upload has changed since that page was shown. Check it again."))
+            request.session[STALE_ANSWERS] = request.POST.dict()
             return redirect(request.path)
         if job.state != job.State.DONE:
             title = _("Importing") if job.confirmed else _("Reading the file")
@@ -139,6 +141,7 @@ def columns(request: HttpRequest, job: ImportJob) -> HttpResponse:
 @step
 def rows(request: HttpRequest, job: ImportJob) -> HttpResponse:
     form = BadRowsForm(job.choices, job.report, posted(request))
+    form.show_again(request.session.pop(STALE_ANSWERS, {}))
     if form.is_valid():
         choices = form.revised(skips_the_rest="_skip" in request.POST)
         if choices != job.choices:

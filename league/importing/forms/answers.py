@@ -33,6 +33,7 @@ MEANINGS = {
     "decider": _("Penalties or deciding set"),
     "outcome": _("How it ended, such as Forfeit"),
     "sets": _("The sets, beside the sets won"),
+    "seat": _("Side A's colour or venue, if White's or the home score is first"),
     "neutral": _("Whether it was on neutral ground"),
     _("With more than two sides"): {
         "ranking": _("Who came 1st, 2nd, 3rd…"),

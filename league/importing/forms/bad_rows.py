@@ -1,7 +1,7 @@
 """Correcting or skipping a sheet's bad rows, and taking those answers back."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import islice
 from typing import Any, NamedTuple
@@ -42,6 +42,13 @@ class BadRowsForm(forms.Form):
             self.fields["undo"].choices = answers  # type: ignore[attr-defined]
         else:
             del self.fields["undo"]
+
+    def show_again(self, sent: Mapping[str, str]) -> None:
+        """Fill in what a stale page sent for the rows and misspellings that are still here."""
+        fields = [field for text, field in self.misspellings.items() if sent.get(f"key_{field.name}") == text]
+        for row in self.rows:
+            fields += [*row.cells.values(), row.skip] if sent.get(f"key_{row.bad.number}") == row.bad.key else []
+        self.initial.update({field.name: sent[field.name] for field in fields if field.name in sent})
 
     def clean(self) -> None:
         for row in self.rows:

@@ -32,7 +32,7 @@ from league.importing.rules.corrections import CorrectedSheet
 from league.importing.rules.games import column_of_games
 from league.importing.rules.report import SKIP, Report
 from league.importing.rules.sheets import Finish, Fixture, Result
-from league.importing.rules.sheets.sheet import WALKOVER
+from league.importing.rules.sheets.sheet import RETIREMENT, WALKOVER
 from league.importing.rules.sheets.vocabulary import FORFEITS, plain
 from league.importing.services.cast import Cast
 from league.importing.services.contents import Contents, Order, reading_options
@@ -153,6 +153,8 @@ class SheetContents(Contents):
         if WALKOVER in self._outcome_names and (forfeit := _outcome_of_walkovers(competition)):
             self._stands_for[WALKOVER] = forfeit
             self._report.notes.append(_("Walkovers were given the outcome %(name)s.") % {"name": forfeit})
+        if RETIREMENT in self._outcome_names and all(each.field != "outcome" for each in self._sheet.columns):
+            self._place_retirements(competition)
 
     def names(self) -> Sequence[str]:
         if self._rows is self._sheet.results:
@@ -215,6 +217,21 @@ class SheetContents(Contents):
             ),
         )
         return stored
+
+    def _place_retirements(self, competition: Competition) -> None:
+        """Only a match whose outcome says that it stopped early can have unfinished sets."""
+        stopped = [each.name for each in offered_outcomes(competition) if not (each.is_played_out or each.is_forfeit)]
+        if stopped:
+            self._stands_for[RETIREMENT] = stopped[0]
+        elif not self._order.create:
+            self._rows = [
+                row._replace(outcome=None, finishes=tuple(Finish(each.place) for each in row.finishes))
+                if row.outcome == RETIREMENT
+                else row
+                for row in self._rows
+            ]
+            self._outcome_names = list(dict.fromkeys(row.outcome for row in self._rows))
+            self._report.notes.append(_("Retirements are wins without a score, as there is no outcome called Retired."))
 
     def _take_rows(self) -> None:
         self._sheet = sheet = self._file.sheet

@@ -21,6 +21,7 @@ def rows_of(lines):
         "Platz 1,Platz 2,Platz 3,Platz 4",
         "Winner,2nd,3rd,4th",
         "1er,2e,3e,4e",
+        "Primo,Secondo,Terzo,Quarto",
         "1st place,2nd place,3rd place,4th place",
     ],
 )
@@ -66,6 +67,33 @@ def test_a_new_players_column_leaves_old_rows_as_they_were(read):
 )
 def test_a_row_for_each_player_can_have_a_score_and_a_place(told, header, row):
     assert told("\n".join([header, *(row.format(*each) for each in rows_of(POINTS))])) == POINTS
+
+
+def test_a_column_for_each_player_can_hold_places_or_wins_and_losses(told):
+    assert told("Ada,Bo,Cy,Di\n1st,2nd,3rd,\n3rd,,2nd,1st")[0] == ORDER[0]
+    assert told("Ada,Bo,Cy,Di\nL,W,L,\nW,L,L,W\n,,D,D") == ["2. Ada, 1. Bo, 2. Cy", "Ada+Di v Bo+Cy a", "Cy v Di draw"]
+
+
+def test_a_number_and_a_date_can_be_written_on_a_games_first_row_only(told):
+    rows = ["1,2024-03-13,Ada,1st", ",,Bo,2nd", ",,Cy,3rd", "2,2024-03-13,Bo,1st", ",,Ada,2nd", ",,Di,3rd"]
+    assert told("\n".join(["Game,Date,Player,How", *rows])) == ORDER[::2]
+
+
+def test_games_on_one_day_need_no_number_if_the_same_people_play_each(told, errors):
+    rows = [
+        f"2024-03-{day},{name},{score}"
+        for day in (13, 13, *range(14, 19))
+        for score, name in enumerate(["Cy", "Bo", "Ada"])
+    ]
+    sheet = "\n".join(["Date,Player,Score", *rows])
+    assert told(sheet) == ["3. Cy 0, 2. Bo 1, 1. Ada 2"] * 7
+    (error,) = errors(sheet.replace("13,Cy", "13,Di", 1))
+    assert "a number of its own" in error.message
+
+
+def test_the_score_on_a_score_pad_is_the_column_that_adds_up_the_others(told):
+    rows = [f"{game},{name},{n},{9 - 2 * n},{9 - n}" for game in (1, 2) for n, name in enumerate(["Ada", "Bo", "Cy"])]
+    assert told("\n".join(["No,Name,Birds,Eggs,", *rows]), wins="highest") == ["1. Ada 9, 2. Bo 8, 3. Cy 7"] * 2
 
 
 def test_places_are_counted_among_those_listed(told):

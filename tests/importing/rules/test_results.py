@@ -114,9 +114,9 @@ def test_a_sheet_of_winners_and_losers_can_mark_draws(told, heading, won, drew):
     assert told(f"Winner,Loser,{heading}\nAda,Bo,{won}\nAda,Bo,{drew}") == ["Ada v Bo a", "Ada v Bo draw"]
 
 
-@pytest.mark.parametrize("cell", ["W/O", "1-6 0-2 ret."])
-def test_an_unfinished_match_needs_a_named_winner_and_has_no_score(told, errors, cell):
-    assert told(f"Winner,Loser,Score\nAda,Bo,{cell}") == ["Ada v Bo a"]
+@pytest.mark.parametrize(("cell", "score"), [("W/O", "v"), ("ret.", "v"), ("1-6 0-2 ret.", "0-1")])
+def test_an_unfinished_match_needs_a_named_winner(told, errors, cell, score):
+    assert told(f"Winner,Loser,Score\nAda,Bo,{cell}") == [f"Ada {score} Bo a"]
     assert len(errors(f"Home,Away,Score\nAda,Bo,{cell}")) == 1
 
 
@@ -128,7 +128,7 @@ def test_an_unfinished_match_needs_a_named_winner_and_has_no_score(told, errors,
         ("Home,Away,Score\nAda,Bo,0-3 (w/o)", (0, "b", "W/O")),
         ("Home,Away,Score,Winner\nAda,Bo,3-0 w/o,", (3, "a", "W/O")),
         ("Winner,Loser,Score,Outcome\nAda,Bo,w/o,Late", (None, "a", "Late")),
-        ("Winner,Loser,Score\nAda,Bo,6-1 2-0 ret.", (None, "a", None)),
+        ("Winner,Loser,Score\nAda,Bo,6-1 2-0 ret.", (1, "a", "Retired")),
     ],
 )
 def test_a_walkover_is_an_outcome_whereas_a_retirement_was_played(read, content, result):

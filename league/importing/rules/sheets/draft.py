@@ -13,11 +13,19 @@ from typing import NamedTuple
 from league.core.rules.names import name_key
 from league.importing.rules.sheets.date_notation import looks_like_date
 from league.importing.rules.sheets.errors import BadCell, Question
-from league.importing.rules.sheets.headings import SCORE_KINDS, marks_of, read_heading, standings_beside, words_of
+from league.importing.rules.sheets.headings import (
+    ORDINAL,
+    SCORE_KINDS,
+    marks_of,
+    read_heading,
+    standings_beside,
+    words_of,
+)
 from league.importing.rules.sheets.line_ups import IN_A_LIST, NOBODY
 from league.importing.rules.sheets.scores import is_blank, looks_like_number, looks_like_score, read_number
 from league.importing.rules.sheets.sheet import Options
 from league.importing.rules.sheets.table import Table
+from league.importing.rules.sheets.vocabulary import RESULTS, plain
 from ratings.events import Score
 from ratings.translation import gettext as _
 
@@ -50,7 +58,10 @@ class Profile:
     def __init__(self, index: int, title: str, cells: list[str]) -> None:
         self.index, self.title, self.cells = index, title.strip(), cells
         self.heading, self.words, self.marks = read_heading(title), words_of(title), marks_of(title)
-        self.counts = Counter({value: count for value, count in Counter(cells).items() if not is_blank(value)})
+        values = Counter(filter(None, cells))
+        # Among other initials, V and P do not stand for versus and postponed.
+        are_initials = len(values) > 1 and all(len(value) == 1 and value.isalpha() for value in values)
+        self.counts = values if are_initials else Counter({v: n for v, n in values.items() if not is_blank(v)})
 
     def share(self, test: Callable[[str], object]) -> float:
         return sum(count for value, count in self.counts.items() if test(value)) / (self.counts.total() or 1)
@@ -94,9 +105,15 @@ class Profile:
         return is_long and all(self.cells) and any(steps) and (min(steps) >= 0 or max(steps) <= 0)
 
     @cached_property
+    def spells_results(self) -> bool:
+        """Whether its values, such as W and L or 1st and 2nd, are results whatever its heading."""
+        is_text = self.kind is Kind.TEXT
+        return is_text and self.share(lambda cell: plain(cell) in RESULTS or ORDINAL.fullmatch(plain(cell))) > 0.7
+
+    @cached_property
     def may_be_a_score(self) -> bool:
         if self.heading.kind in (*SCORE_KINDS, "set"):
-            return self.kind is not Kind.SCORES
+            return self.kind is not Kind.SCORES and not self.spells_results
         if self.kind is not Kind.NUMBERS or self.says("aside") or not self.figures:
             return False
         is_rating = int(median(self.figures)) in RATINGS and min(self.figures) > max(self.figures) / 2

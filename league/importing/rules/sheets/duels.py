@@ -21,7 +21,7 @@ from league.importing.rules.sheets.score_columns import KNOWN, Scores, find_scor
 from league.importing.rules.sheets.sheet import Winner
 from league.importing.rules.sheets.side_columns import Sides
 from league.importing.rules.sheets.table import Table
-from league.importing.rules.sheets.vocabulary import plain
+from league.importing.rules.sheets.vocabulary import INITIALS, plain
 from league.importing.rules.sheets.winners import Winners
 from ratings.translation import gettext as _
 
@@ -81,7 +81,8 @@ class Duel:
         is_called_so = column.says("score", "sets", "points", "set") or column.heading.kind == "name"
         is_called_so |= bool(self.draft.options.columns.get("score_a"))
         is_called_so |= not column.title and all(each.heading.label for each in self.sides.a)
-        return False if not scores.b or is_called_so or (scores.are_goals and not column.says("place")) else None
+        are_goals = scores.is_a_race or (scores.are_goals and not column.says("place"))
+        return False if not scores.b or is_called_so or are_goals else None
 
     def unread_code(self) -> Profile | None:
         """A column of two values that may say who won, where nothing else does."""
@@ -101,12 +102,16 @@ class Duel:
         # Who won the toss is not who won the match.
         if verdict.columns and verdict.columns[0].heading is UNKNOWN and verdict.field not in self.draft.fields:
             yield from (self._reading(None, each, 0) for each in others)
-        yield self._reading(next((each for each in self.scores if self._goes_with(each, verdict)), None), verdict, 0.5)
+        fitting = [each for each in self.scores if self._goes_with(each, verdict)]
+        rivals = (each for each in fitting if each.a == fitting[0].a)
+        yield self._reading(max(rivals, key=lambda each: self._fit(each, verdict), default=None), verdict, 0.5)
 
     def _goes_with(self, scores: Scores, verdict: Verdict) -> bool:
         """Numbers that are not called a score have to bear the winner out. Cells such as 3-1 need only do so mostly."""
         fit = self._fit(scores, verdict)
-        if scores.weight >= KNOWN or fit == 1 or self._fit_reversed(scores, verdict):
+        # Beside each frame's winner and loser may stand the score of their teams' match.
+        is_of_others = self.sides.a_won and "home" in scores.a[0].marks and bool(scores.b) and 0 < fit < 0.8
+        if (scores.weight >= KNOWN and not is_of_others) or fit == 1 or self._fit_reversed(scores, verdict):
             return True
         return not scores.b and (self._may_be_winners_first(scores) or not 0 < fit < 0.8)
 
@@ -173,6 +178,7 @@ class Duel:
                 yield verdict._replace(is_sure=field in draft.fields or not self._is_bare_bit(columns[0]))
                 return
         scored = [column for each in self.scores if each.b and each.weight >= KNOWN for column in each.columns]
+        scored += [each.seat for each in self.scores if each.seat]
         for column in sorted(self._others(), key=lambda each: each.heading.kind not in RESULT_KINDS):
             if column not in scored and self._may_say_who_won(column) and (found := self._by_values(column)):
                 yield found
@@ -194,6 +200,9 @@ class Duel:
         values = {*map(plain, column.counts)}
         is_clear = column.says("winner", "loser", "won", "result") or Winners.spell_it_out(column.cells)
         is_clear |= "/" in column.title and values <= {*plain(column.title)}  # As in S/N.
+        is_clear |= "opponent" in self.sides.marks[1] and any(
+            len(values) > 1 and values <= {*each} for each in INITIALS
+        )
         # A yes or a no cannot tell a loss from a draw, so a score that says who won is better.
         is_needed = not self.scores or self._may_be_winners_first(self.scores[0])
         fits = [self._fit(scores, each) for scores in self.scores[:1] for each in (verdict, verdict.opposite)]
@@ -208,7 +217,8 @@ class Duel:
     def _is_bare_bit(self, column: Profile) -> bool:
         """A 1 among noughts may mean that the first side won, or that the side numbered 1 did."""
         is_bit = column.kind is Kind.NUMBERS and {*column.figures} == {0, 1}
-        return is_bit and not column.says("won") and column.heading.kind not in ("a_won", "score")
+        is_own = column.heading.kind == "result" and "opponent" in self.sides.marks[1]
+        return is_bit and not (is_own or column.says("won") or column.heading.kind in ("a_won", "score"))
 
     def _verdict(self, field: str, columns: list[Profile]) -> Verdict:
         sides = {"side_a": indexes(self.sides.a), "side_b": indexes(self.sides.b)}

@@ -23,13 +23,14 @@ from league.importing.rules.sheets.scores import (
     read_awarded_score,
     read_score_cells,
     read_score_columns,
+    read_unfinished_sets,
     shoot_out_in_knockouts,
     tally_in,
 )
 from league.importing.rules.sheets.sheet import WALKOVER, Winner
 from league.importing.rules.sheets.similar import similar_names
 from league.importing.rules.sheets.table import Table
-from league.importing.rules.sheets.vocabulary import NOT_PLAYED, VERDICTS, YES, plain
+from league.importing.rules.sheets.vocabulary import NOT_PLAYED, SEATS, VERDICTS, YES, plain
 from league.importing.rules.sheets.winners import Winners
 from league.infra.text import unguard_formula
 from ratings.translation import gettext as _
@@ -67,9 +68,12 @@ class Fields:
         self.side_b = _reader(self.b, line_ups.read, LineUp((), ""))
         self.moment = _reader(self.when, partial(dates.read, table), NO_MOMENT)
         self.score = _reader(self.scores, self._parse_score, NO_SCORE)
+        if columns("seat"):
+            self.score = partial(_in_order_of_sides, self.score, _reader(columns("seat"), _parse_seat, "a"))
         self.sets = _reader(columns("sets"), _parse_sets, NO_SCORE)
         self.is_neutral = _reader(columns("neutral"), lambda cell: plain(cell) in YES, False)
         self.undecided_score = _reader(self.scores, _parse_undecided_score, NO_SCORE)
+        self.unfinished_sets = _reader(columns("score"), partial(read_unfinished_sets, table.scoring), NO_SCORE)
         self.shoot_out = _reader(columns("score")[-1:], shoot_out_in_knockouts, None)
         self.says_not_played = _reader(self.scores, lambda *cells: not NOT_PLAYED.isdisjoint(map(plain, cells)), False)
         self.outcome = _reader(columns("outcome") + self.scores, self._parse_outcome, self._parse_outcome(""))
@@ -114,8 +118,6 @@ class Fields:
 
     def _parse_score(self, *cells: str) -> Tally:
         if self.names_a_winner and any(map(RETIRED.search, cells)):
-            if (note := _("Retirements were read as wins without a score.")) not in self.notes:
-                self.notes.append(note)
             return NO_SCORE
         for position, cell in enumerate(cells):
             if WALKED_OVER.search(cell):
@@ -138,6 +140,17 @@ class Fields:
         counts = [len(pairs) for cells in self.table.first_rows if (pairs := figures_in(cells[column]))]
         has_several = sum(count > 1 for count in counts) > len(counts) / 2
         return has_several or read_heading(self.table.header[column]).kind == "set"
+
+
+def _parse_seat(cell: str) -> str:
+    if plain(cell) not in SEATS:
+        raise BadCell(_("This does not say whose score is first. Write White or Black, or Home or Away."))
+    return SEATS[plain(cell)]
+
+
+def _in_order_of_sides(score: Callable[[Cells], Tally], seat: Callable[[Cells], str], cells: Cells) -> Tally:
+    tally = score(cells)
+    return tally.swapped if tally.leader and seat(cells) == "b" else tally
 
 
 def _parse_sets(*cells: str) -> Tally:

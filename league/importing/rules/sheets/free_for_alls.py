@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 from functools import cache, cached_property, lru_cache
+from itertools import compress
 
-from league.core.rules.names import name_key
+from league.core.rules.names import LINE_UP_SEPARATOR, name_key
 from league.core.rules.scores import places_of
 from league.importing.rules.likeness import Fingerprints
 from league.importing.rules.sheets.draft import share
@@ -13,7 +14,7 @@ from league.importing.rules.sheets.line_ups import IN_A_LIST, NOBODY, LineUp
 from league.importing.rules.sheets.rows import Reader
 from league.importing.rules.sheets.scores import is_blank, read_numbers, read_place
 from league.importing.rules.sheets.sheet import Finish, Options, Reason, Result
-from league.importing.rules.sheets.vocabulary import VERDICTS, plain
+from league.importing.rules.sheets.vocabulary import VERDICTS, WON_OR_LOST, plain
 from ratings.events import MAX_SIDES, Score, places_from_scores
 from ratings.translation import gettext as _
 
@@ -21,6 +22,17 @@ from ratings.translation import gettext as _
 @lru_cache(CACHED_VALUES)
 def _finishes(places: tuple[int, ...], scores: tuple[Score | None, ...]) -> tuple[Finish, ...]:
     return tuple(map(Finish, places, scores))
+
+
+def _in_teams(names: list[str], results: list[str | None]) -> list[str]:
+    """Several who won are one team, and those who lost are the other. Each stands where its first player did."""
+    if results.count("a") < 2:
+        return names
+    teams = {
+        results.index(result): LINE_UP_SEPARATOR.join(compress(names, (each == result for each in results)))
+        for result in {*results} - {None}
+    }
+    return [teams.get(position, "") if results[position] else name for position, name in enumerate(names)]
 
 
 class FreeForAllReader(Reader):
@@ -94,6 +106,7 @@ class FreeForAllReader(Reader):
         """By their position among the columns of players."""
         if self._is_headed:
             texts = ["" if self._is_blank(cells[index]) else self.table.header[index] for index in self._names]
+            texts = _in_teams(texts, [WON_OR_LOST.get(plain(cells[index])) for index in self._places])
         elif len(self._names) == 1:
             texts = IN_A_LIST.split(cells[self._names[0]])
             # A list of those whom the winner beat.

@@ -13,6 +13,8 @@ from league.importing.rules.sheets.vocabulary import (
     DECIDER_STEMS,
     DECIDERS,
     HEADING_WORDS,
+    LOST,
+    ORDINALS,
     PLACE_WORDS,
     TALLIES,
     VERDICTS,
@@ -37,6 +39,7 @@ OPPOSITES = [
     ("left", "right"),
 ]
 ORDINAL = re.compile(r"(\d+)(?:st|nd|rd|th|er|re|e|de|ste|eme|o|a|ter)")
+SIDES_NUMBER = re.compile(r"(?<=\w)[ _-]n[or]\.?[ _](?=[12ab]$)", re.IGNORECASE)
 
 FIRST_NUMBER = "#"
 
@@ -81,10 +84,15 @@ def words_of(heading: str) -> tuple[str, ...]:
     if whole in ABBREVIATED_HEADINGS:
         return tuple(_words(ABBREVIATED_HEADINGS[whole]) or ())
     words: list[str] = []
-    for token in _tokens(heading):
+    # Match no is an aside, but Member no 1 is a side's.
+    for token in _tokens(SIDES_NUMBER.sub(" id ", heading)):
         meaning = "won" if token in WON else "place" if token in PLACE_WORDS else "aside" if token in ASIDES else ""
-        if meaning or WHOLE_HEADINGS.get(token) == "result":
-            words += [meaning or "result", *filter(str.isdigit, _words(token) or ())]
+        if token in ORDINALS:
+            words += ["place", ORDINALS[token]]
+        elif token in LOST:
+            words.append("lost")
+        elif meaning or WHOLE_HEADINGS.get(token) == "result":
+            words += [meaning or "result"]
         elif token in HEADING_WORDS or (token[4:] and _words(token)):
             words += _words(token) or ()
         else:

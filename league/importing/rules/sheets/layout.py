@@ -29,14 +29,14 @@ from league.importing.rules.sheets.vocabulary import NO, YES, plain
 from league.importing.rules.sheets.winners import looks_like_verdict
 from ratings.translation import gettext as _
 
-COLUMN_LIMITS = dict.fromkeys(("sides", "outcome", "draw", "neutral", "match", "team", "team_score"), 1) | {
+COLUMN_LIMITS = dict.fromkeys(("sides", "outcome", "draw", "neutral", "seat", "match", "team", "team_score"), 1) | {
     "played_at": 3
 }
 SCORE_FIELDS = ("score_a", "score_b", "team_score", "entrant_scores", "points")
 GO_WITH = {
     "ranking": ["entrant_scores"],
     "entrants": ["entrant_scores", "place"],
-    "points": [],
+    "points": ["place"],
     "player": ["team_score", "place"],
 }
 MARGIN = 1
@@ -159,7 +159,7 @@ def _which_reading(draft: Draft, rivals: list[Reading]) -> Question:
     while not shown or (len(shown) < 2 and len({*stories(*shown)} - {""}) < len(rivals)):
         shown.append(max(range(len(draft.rows)), key=lambda row: len({*stories(*shown, row)} - {""})))
     # An answer has to rule out the other readings' winner, or it would be asked about again.
-    verdicts = [field for field in ("winner", "loser") if any(field in each.fields for each in rivals)]
+    verdicts = [field for field in ("winner", "loser", "seat") if any(field in each.fields for each in rivals)]
     choices, lines = {}, []
     for each, story in zip(rivals, stories(*shown), strict=True):
         fields = {**dict.fromkeys(verdicts, ()), **each.fields}
@@ -197,7 +197,7 @@ def _scoring(draft: Draft) -> Scoring:
     """The competition's way of scoring if it has one, or else what the sheet shows."""
     wins, given = draft.options.wins, draft.options.scoring
     is_duel = not any(draft[field] for field in MANY_FIELDS) or bool(draft["side_a"])
-    columns = [each for field in SCORE_FIELDS for each in draft[field]]
+    columns = [each for field in SCORE_FIELDS for each in draft[field] if each not in draft["place"]]
     if is_duel:
         shown, are_places = Duel(draft, find_sides(draft, [])[0]).lowest_wins(), False
     else:

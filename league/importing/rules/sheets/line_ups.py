@@ -25,6 +25,7 @@ DOUBTFUL_SEPARATORS = ("&", "/", ",", *JOINING_WORDS)
 ANY_SEPARATOR = re.compile("|".join(map(re.escape, (LINE_UP_SEPARATOR, *DOUBTFUL_SEPARATORS))))
 IN_A_LIST = re.compile(f"{ANY_SEPARATOR.pattern}|;")
 JOINER = re.compile(r" (\w{1,4}) | ?([^\w\s.'’-]) ?")
+SEEDING = re.compile(r"(?<=\w) ?\[\d\d?\]$")
 FORMULA_ERROR = re.compile(r"#(N/A|REF!|NAME\?|VALUE!|DIV/0!|NUM!|NULL!)")
 NOBODY = {"", "-", "–", "—", "?", "n/a", *BYES}
 INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f"))
@@ -69,7 +70,7 @@ class LineUps:
         return cell.split(LINE_UP_SEPARATOR)
 
     def _first_spelling(self, piece: str) -> tuple[str, list[str]]:
-        name = tidy_name(piece)
+        name = tidy_name(piece if name_key(piece) in self._known else SEEDING.sub("", piece))
         try:
             check_name(name, is_team=self.options.teams)
         except Refused as refusal:

@@ -108,10 +108,10 @@ def _side_by_side(draft: Draft, pool: Pool) -> Iterator[Reading]:
 
 def _numbers_of_each(names: list[Profile], others: list[Profile]) -> tuple[dict[str, list[Profile]], bool]:
     """The columns of scores and of places that go with columns of names, and whether no others could."""
-    families = defaultdict(list)
+    families, seats = defaultdict(list), {word for each in names for word in each.words}
     for each in others:
         if each.may_be_a_score or each.says("place") or not each.counts:
-            families[tuple(word for word in each.stem if len(word) > 1)].append(each)
+            families[tuple(word for word in each.stem if len(word) > 1 and word not in seats)].append(each)
     fitting = [family for family in families.values() if len(names) > 1 and _go_with(family, names)]
     found: dict[str, list[Profile]] = {}
     for family in sorted(fitting, key=lambda each: not each[0].says(*SCORE_KINDS)):
@@ -131,6 +131,8 @@ def _in_finishing_order(draft: Draft, pool: Pool, scores: list[Profile], winners
     ]
     has_a_winner = any(each.says("winner") and each.repeats(columns[:1]) < 0.9 for each in [*winners, *rest])
     is_ranked = len(columns) > 1 and all(each.says("place") for each in columns[1:])
+    numbers = [number for number in map(_ordinal, columns) if 0 < number < math.inf]
+    is_ranked &= len({*numbers}) == len(numbers)  # Gold attack and Gold defence are a side.
     is_ranked &= not (has_a_score or has_a_winner or 0.1 < share(rises) < 0.9)
     order = sorted(columns, key=_ordinal) if is_ranked and not draft["ranking"] else columns
     fields = {"ranking": indexes(order)}
@@ -167,7 +169,6 @@ def _go_with(numbers: list[Profile], names: list[Profile]) -> bool:
 
 
 def _ordinal(column: Profile) -> float:
-    """Gold, Silver and Bronze keep their order."""
     return next((int(word) for word in column.words if word.isdecimal()), 0 if column.says("winner") else math.inf)
 
 
@@ -176,7 +177,7 @@ def _columns_of_players(draft: Draft) -> Iterator[Reading]:
     free = draft.free()
     runs = [list(run) for is_run, run in groupby(free, _may_be_a_player) if is_run]
     found = [each for run in runs if len(run) > 1 for each in run]
-    if sum(bool(each.figures) for each in found) < 2:
+    if sum(bool(each.figures) or each.spells_results for each in found) < 2:
         return
     # Someone among them may be called Blue or Gol.
     columns = [
@@ -189,11 +190,11 @@ def _columns_of_players(draft: Draft) -> Iterator[Reading]:
             columns.remove(end)
     titles, texts = {name_key(each.title) for each in columns}, [each for each in free if each.kind is Kind.TEXT]
     is_cross_table = any(len(each.everyone & titles) > 1 and max(each.counts.values()) == 1 for each in texts)
-    rows = zip(*(each.numbers for each in columns), strict=True)
-    if is_cross_table or share(len(row) - row.count(None) > 1 for row in rows) <= 0.5:
+    rows = range(len(draft.rows))
+    if is_cross_table or share(sum(each.cells[row] in each.counts for each in columns) > 1 for row in rows) <= 0.5:
         return
     is_sure = are_unrelated(columns) and (
-        sum(map(_has_gaps, columns)) > 1 or sum(not each.says("winner") for each in texts) < 2
+        sum(map(_has_gaps, columns)) > 1 or sum(not (each.says("winner") or each in columns) for each in texts) < 2
     )
     reading = _column_each(columns, is_sure=is_sure and all(each in columns for each in filter(_has_gaps, free)))
     winners = [each for each in texts if each.says("winner") and not each.everyone.isdisjoint(titles)]
@@ -204,11 +205,11 @@ def _may_be_a_player(column: Profile) -> bool:
     word = plain(column.title)
     is_a_word = len(word) > 1 and any(word in each for each in (HEADING_WORDS, WHOLE_HEADINGS, TALLIES, TOTALS))
     is_name = any(map(str.isalpha, word)) and not is_a_word and not column.says(*SCORE_KINDS, "aside")
-    return is_name and (column.may_be_a_score or _has_gaps(column) or not column.counts)
+    return is_name and (column.may_be_a_score or column.spells_results or _has_gaps(column) or not column.counts)
 
 
 def _has_gaps(column: Profile) -> bool:
-    return column.kind is Kind.NUMBERS and None in column.numbers
+    return (column.kind is Kind.NUMBERS and None in column.numbers) or (column.spells_results and not all(column.cells))
 
 
 def _column_each(columns: list[Profile], *, is_sure: bool) -> Reading:
@@ -216,4 +217,5 @@ def _column_each(columns: list[Profile], *, is_sure: bool) -> Reading:
         scores = ", ".join(f"{each.title} {each.cells[row]}" for each in columns if each.cells[row])
         return _("Each column is a player: %(scores)s") % {"scores": printable(scores)}
 
-    return Reading({"points": indexes(columns)}, 3 * is_sure, tell, is_sure)
+    are_places = any(each.spells_results for each in columns)
+    return Reading(dict.fromkeys(["points"] + ["place"] * are_places, indexes(columns)), 3 * is_sure, tell, is_sure)

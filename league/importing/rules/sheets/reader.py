@@ -75,7 +75,7 @@ def _read_rows(
     tables: list[Table], options: Options, fingerprints: Fingerprints, errors: BadRows, notes: list[str]
 ) -> list[Reader]:
     """Names and dates are written in one way throughout a sheet, so each table is read in the light of them all."""
-    tables = [each for table in tables for each in _row_for_each_match(table, errors)]
+    tables = [each for table in tables for each in _row_for_each_match(table, errors, notes)]
     line_ups, dates = LineUps(tables, options, notes), Dates(tables, options, notes)
     kinds = [RowReader if table.fields.keys().isdisjoint(OF_MANY_SIDES) else FreeForAllReader for table in tables]
     readers: list[Reader] = [
@@ -88,9 +88,9 @@ def _read_rows(
     return readers
 
 
-def _row_for_each_match(table: Table, errors: BadRows) -> list[Table]:
+def _row_for_each_match(table: Table, errors: BadRows, notes: list[str]) -> list[Table]:
     if "player" in table.fields:
-        return group_players(table, errors)
+        return group_players(table, errors, notes)
     if table.fields.get("entrants", ())[1:]:
         return part_duels(table)
     return [part_sides(table) if "sides" in table.fields else table]

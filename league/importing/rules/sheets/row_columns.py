@@ -10,24 +10,27 @@ from league.core.rules.names import name_key
 from league.importing.rules.sheets.draft import ROWS_TO_SHOW_A_HABIT, Draft, Kind, Profile, Reading, indexes, share
 from league.importing.rules.sheets.errors import printable
 from league.importing.rules.sheets.headings import NAME_KINDS, SCORE_KINDS
-from league.importing.rules.sheets.player_rows import OF_THE_ROWS_SIDE
+from league.importing.rules.sheets.player_rows import own_result, players_a_game
 from league.importing.rules.sheets.scores import read_place
 from league.importing.rules.sheets.sheet import Winner
-from league.importing.rules.sheets.side_columns import Pool
-from league.importing.rules.sheets.vocabulary import plain
+from league.importing.rules.sheets.side_columns import Pool, may_name_players
 from league.importing.rules.sheets.winners import Winners
 from ratings.events import Score, places_from_scores
 from ratings.translation import gettext as _
 
 MAX_CANDIDATES = 12
+MAX_PARTS = 24
 Groups = list[list[int]]
 """The rows of the sample that make up each match."""
 
 
 def rows_of_players(draft: Draft, opposed: Sequence[Profile] = ()) -> Iterator[Reading]:
     """Several rows make a match. They share a date or a key, and nobody has two of them."""
-    free, headed = draft.free(), draft.headed("player", "name", "team")[:1]
+    free, teams = draft.free(), draft.headed("team")
+    members = [each for each in free if teams and each.words[1:] == ("name",) and not each.says("team", "set")]
+    headed = (draft.headed("player", "name") + members + teams)[:1]
     recurring = [each for each in free if each.kind is Kind.TEXT and 2 < len(each.everyone) < each.counts.total()]
+    recurring = [each for each in recurring if may_name_players(each) and not each.says("winner", "loser")]
     recurring += [each for each in free if each.kind is Kind.NUMBERS and each.says("player") and not each.says("place")]
     candidates = [[each] for each in headed or recurring if headed or each not in opposed][:MAX_CANDIDATES]
     candidates = [
@@ -59,13 +62,16 @@ def rows_of_sides(draft: Draft, pool: Pool) -> Iterator[Reading]:
 
 
 def matches_in(draft: Draft, key: list[Profile]) -> Groups:
-    """Only a match's first row need carry the date."""
-    groups, dates = defaultdict(list), draft["played_at"]
-    day: tuple[str, ...] = ()
+    """Only a match's first row need carry the date and the number."""
+    groups = defaultdict(list)
+    dates, numbers = ([each.cells for each in columns] for columns in (draft["played_at"], key))
+    day: list[str] = []
+    number: list[str] = []
     for row in range(len(draft.rows)):
-        when = tuple(each.cells[row] for each in dates)
-        day = when if any(when) else day
-        groups[day, *(each.cells[row] for each in key)].append(row)
+        when, written = ([cells[row] for cells in columns] for columns in (dates, numbers))
+        is_new_day = any(when) and when != day
+        day, number = when if is_new_day else day, written if is_new_day or any(written) else number
+        groups[*day, *number].append(row)
     return list(groups.values())
 
 
@@ -73,7 +79,7 @@ def places_in(column: Profile, player: Profile, *, is_verdict: bool) -> list[int
     if not is_verdict:
         return list(map(read_place, column.cells))
     rows = zip(column.cells, player.cells, strict=True)
-    return [1 if OF_THE_ROWS_SIDE.get(plain(said)) == Winner.A or said == name else 2 for said, name in rows]
+    return [1 if own_result(said) == Winner.A or said == name else 2 for said, name in rows]
 
 
 def in_step(matches: Iterable[Iterable[tuple[Score | None, int | None]]]) -> list[bool]:
@@ -91,7 +97,8 @@ def look_like_places(matches: Iterable[Iterable[Score | None]]) -> bool:
 def _makes_matches(draft: Draft, key: list[Profile], player: Profile) -> bool:
     groups = matches_in(draft, key)
     are_matches = [
-        1 < len(rows) == len({player.cells[row] for row in rows}) == rows[-1] - rows[0] + 1 for rows in groups
+        len(rows) == rows[-1] - rows[0] + 1 and players_a_game([player.cells[row] for row in rows]) > 1
+        for rows in groups
     ]
     return len(groups) > 1 and share(are_matches) >= 0.8 and len(player.counts) < player.counts.total()
 
@@ -109,8 +116,16 @@ def _with_results(draft: Draft, player: list[Profile], key: list[Profile], weigh
         return not 0.1 < share(in_step([(numbers[row], given[row]) for row in rows] for rows in groups)) < 0.9
 
     verdict = pick("winner", [each for each in others if _is_verdict(draft, each, player[0])])
-    places = [each for each in varying if each.says("place") and each.holds(read_place)]
-    numeric = [each for each in varying if each.may_be_a_score and each not in verdict + places][:MAX_CANDIDATES]
+    places = [
+        each
+        for each in varying
+        if each not in verdict and (each.says("place") or each.spells_results) and each.holds(read_place)
+    ]
+    numeric = [each for each in varying if each.may_be_a_score and each not in verdict + places]
+    numeric = (
+        _total_among([each for each in varying if each.kind is Kind.NUMBERS and each not in places])
+        or numeric[:MAX_CANDIDATES]
+    )
     called = [each for each in draft.headed("team_score", *SCORE_KINDS, "result") if not each.holds(str.isalpha)]
     called = [each for each in called if each not in verdict] or [each for each in numeric if each.says(*SCORE_KINDS)]
     if not places and (pair := next((each for each in permutations(numeric, 2) if _ranks(*each, groups)), None)):
@@ -127,8 +142,11 @@ def _with_results(draft: Draft, player: list[Profile], key: list[Profile], weigh
         each.kind is Kind.TEXT and len(each.counts) > 3 and each not in verdict for each in varying
     )
     may_be_duels = (has_two_scores or has_two_names) and not (
-        player[0].heading.kind in NAME_KINDS and key and key[0].heading.kind == "match"
+        player[0].says(*NAME_KINDS) and key and key[0].heading.kind == "match"
     )
+    # Four who each have several rows may also have played in twos.
+    casts = [({player[0].cells[row] for row in rows}, rows) for rows in groups if not key]
+    may_be_duels |= share(len(cast) < len(rows) and len(cast) in range(4, 99, 2) for cast, rows in casts) > 0.8
     # Numbers that are not called scores are only needed if nothing else says who won.
     for scores in [score] if score or place or verdict else [[each] for each in numeric]:
         result = (scores or place or verdict)[0]
@@ -139,6 +157,15 @@ def _with_results(draft: Draft, player: list[Profile], key: list[Profile], weigh
         fields = {field: indexes(columns) for field, columns in named.items() if columns}
         tell = partial(_tell, groups, player[0], result)
         yield Reading(fields, weight, tell, bool(draft["player"]) or (bool(team or not halving) and not may_be_duels))
+
+
+def _total_among(columns: list[Profile]) -> list[Profile]:
+    """The column that adds up a run of the others, as on a score pad."""
+    total = sorted((each for each in columns if each.may_be_a_score), key=lambda each: sum(each.figures))[-1:]
+    parts = [[number or 0 for number in each.numbers] for each in columns if each not in total][-MAX_PARTS:]
+    runs = (parts[start : end + 1] for start, end in combinations(range(len(parts)), 2))
+    sums = (map(sum, zip(*run, strict=True)) for run in runs)
+    return total if total and any(share(map(eq, each, total[0].numbers)) >= 0.8 for each in sums) else []
 
 
 def _tell(groups: Groups, player: Profile, result: Profile, row: int) -> str:
@@ -155,7 +182,7 @@ def _is_verdict(draft: Draft, column: Profile, player: Profile) -> bool:
     if column.kind is Kind.NUMBERS:
         return {*column.figures} <= {0, 1} and not column.says("score")
     names = player.everyone.union(*(each.everyone for each in draft.headed("team") + draft["team"]))
-    return column.holds(lambda value: plain(value) in OF_THE_ROWS_SIDE or name_key(value) in names)
+    return column.holds(lambda value: own_result(value) or name_key(value) in names)
 
 
 def _ranks(places: Profile, scores: Profile, groups: Groups) -> bool:

@@ -23,7 +23,7 @@ from league.importing.rules.sheets.headers import has_figures
 from league.importing.rules.sheets.headings import UNKNOWN, marks_of, read_heading
 from league.importing.rules.sheets.line_ups import NOBODY, LineUp
 from league.importing.rules.sheets.scores import Tally
-from league.importing.rules.sheets.sheet import Finish, Fixture, Options, Reason, Result, Winner
+from league.importing.rules.sheets.sheet import RETIREMENT, Finish, Fixture, Options, Reason, Result, Winner
 from league.importing.rules.sheets.table import width_of
 from league.importing.rules.sheets.vocabulary import BYES
 from ratings.events import NO_DETAILS
@@ -239,6 +239,9 @@ class RowReader(Reader):
         fingerprint = self.fingerprints.take(f"{when}\n{key_a}\n{key_b}\n{score_key}\n{outcome_key}")
         if self._has_sets or (is_level and (self._may_have_had_a_decider or self._may_be_decided(cells))):
             finishes = self._look_closer(Played(cells, a, b, tally), fingerprint)
+        if tally.a is None and (sets := fields.unfinished_sets(cells)).sets:
+            sets = sets.swapped if tally.leader is Winner.B and fields.winners_score_comes_first else sets
+            finishes, outcome = _digest(sets._replace(leader=tally.leader))[0], outcome or RETIREMENT
         if self._has_neutral and fields.is_neutral(cells):
             finishes = _on_neutral_ground(finishes)
         self.results.append(

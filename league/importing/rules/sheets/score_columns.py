@@ -8,9 +8,10 @@ from itertools import combinations, groupby, pairwise
 
 from league.importing.rules.sheets.draft import ROWS_TO_SHOW_A_HABIT, Draft, FieldMap, Kind, Profile, indexes, share
 from league.importing.rules.sheets.headings import OPPOSITES, REMARK, SCORE_KINDS, contrast, names_a_decider, order_of
-from league.importing.rules.sheets.scores import TIME_OF_DAY, WALKED_OVER, figures_in, looks_like_number
+from league.importing.rules.sheets.scores import SAID_FIRST, TIME_OF_DAY, WALKED_OVER, figures_in, looks_like_number
 from league.importing.rules.sheets.sheet import Winner
 from league.importing.rules.sheets.side_columns import Sides
+from league.importing.rules.sheets.vocabulary import SEATS, plain
 from league.importing.rules.sheets.winners import looks_like_verdict
 from ratings.events import Score
 
@@ -33,10 +34,14 @@ class Scores:
     is_sure: bool = True
     is_linked: bool = False
     """Whether the headings say whose score each is."""
+    seat: Profile | None = None
+    """Side A's colour or venue, if White's or the home side's score is always first."""
 
     @property
     def fields(self) -> FieldMap:
-        return {"score_a": indexes(self.a), "score_b": indexes(self.b)} if self.b else {"score": indexes(self.a)}
+        if self.b:
+            return {"score_a": indexes(self.a), "score_b": indexes(self.b)}
+        return {"score": indexes(self.a)} | ({"seat": [self.seat.index]} if self.seat else {})
 
     @property
     def columns(self) -> list[Profile]:
@@ -55,6 +60,9 @@ class Scores:
     def leaders(self) -> list[Winner | None]:
         """Who has the higher score in each row."""
         leads = [sum((a > b) - (b > a) for a, b in row) if row else None for row in self.figures]
+        if self.seat:
+            seats = map(SEATS.get, map(plain, self.seat.cells))
+            leads = [-lead if lead and seat == "b" else lead for lead, seat in zip(leads, seats, strict=True)]
         return [None if lead is None else Winner.by_places(0, lead) for lead in leads]
 
     @cached_property
@@ -68,11 +76,16 @@ class Scores:
         return count >= len(pairs) / 2 and min(map(max, pairs)) >= target / 2 and (0 in lows or target > 4)
 
     @property
+    def are_level_sets(self) -> bool:
+        return len(self.a) > 1 and Winner.DRAW in self.leaders
+
+    @property
     def are_goals(self) -> bool:
         """Whether they start from nothing. If one side always has nothing, they may be what was left, as in darts."""
-        lows = {min(pair) for row in self.figures for pair in row}
-        highs = {max(pair) for row in self.figures for pair in row}
-        return self.is_a_race or (min(lows, default=1) == 0 and (len(lows) > 1 or len(highs) == 1))
+        pairs = [pair for row in self.figures for pair in row]
+        lows, highs = set(map(min, pairs)), set(map(max, pairs))
+        share_out_boards = len(set(map(sum, pairs))) == 1 and any(low % 1 for low in lows)
+        return self.is_a_race or share_out_boards or (min(lows, default=1) == 0 and (len(lows) > 1 or len(highs) == 1))
 
 
 def find_scores(draft: Draft, sides: Sides, taken: Sequence[Profile]) -> list[Scores]:
@@ -80,7 +93,7 @@ def find_scores(draft: Draft, sides: Sides, taken: Sequence[Profile]) -> list[Sc
     if draft["score_a"] and len(draft["score_a"]) == len(draft["score_b"]):
         return [Scores(draft["score_a"], draft["score_b"], KNOWN, is_linked=True)]
     if draft["score"]:
-        return [Scores(draft["score"], [], KNOWN)]
+        return _with_seats(draft, sides, [Scores(draft["score"], [], KNOWN)])
     columns = [
         each
         for each in draft.free("score_a", "score_b")
@@ -91,16 +104,29 @@ def find_scores(draft: Draft, sides: Sides, taken: Sequence[Profile]) -> list[Sc
     # Partners may each have a copy of their side's score.
     copies = [each for left, each in pairwise(columns) if left.cells == each.cells and len(each.counts) > 2]
     columns = [each for each in columns if each not in copies or len(sides.a) == 1]
-    found = [*_with_sets(_pairs(columns, sides)), *_with_sets(_cells(columns))]
-    # A column that is mostly empty may hold penalties.
+    found = [*_with_sets(_pairs(columns, sides)), *_with_seats(draft, sides, [*_with_sets(_cells(columns))])]
+    # A column that is mostly empty may hold penalties, and sets that leave matches level may lack the decider.
     filled = [sum(map(bool, each.figures)) for each in found]
     found = [
-        replace(each, weight=each.weight + 2 * each.is_a_race - 5 * (count < max(filled) * 0.7))
+        replace(
+            each, weight=each.weight + 2 * each.is_a_race - 5 * (count < max(filled) * 0.7) - 2 * each.are_level_sets
+        )
         if each.weight < KNOWN
         else each
         for each, count in zip(found, filled, strict=True)
     ]
     return sorted((each for each in found if draft.allows(each.fields)), key=lambda each: -each.weight)
+
+
+def _with_seats(draft: Draft, sides: Sides, found: list[Scores]) -> list[Scores]:
+    """In a player's own log, 1-0 may be their win or White's. W 1-0 leaves no doubt."""
+    if "seat" in draft.fields:
+        return [replace(each, seat=next(iter(draft["seat"]), None)) for each in found]
+    others = [each for each in draft.free() if each not in sides.a + sides.b and each.heading.kind != "result"]
+    is_own_log = "opponent" in sides.marks[1]
+    seats = [each for each in others if is_own_log and {SEATS.get(plain(cell)) for cell in each.counts} == {"a", "b"}]
+    bare = [each for each in found if not each.a[0].holds(SAID_FIRST.fullmatch)]
+    return found + [replace(each, seat=seat) for each in bare for seat in seats[:1]]
 
 
 def _cells(columns: list[Profile]) -> list[Scores]:
@@ -111,7 +137,7 @@ def _cells(columns: list[Profile]) -> list[Scores]:
         is_a_time = each.share(TIME_OF_DAY.fullmatch) >= (0.5 if kind == "time" else 1)
         if each.kind is Kind.SCORES and (kind in CELL_WEIGHTS or not is_a_time):
             found.append(Scores([each], [], CELL_WEIGHTS.get(kind, 3 + 2 * each.says(*SCORE_KINDS, "result"))))
-        elif kind == "set" and not label.isalpha() and each.kind is not Kind.NUMBERS:
+        elif kind == "set" and not (label.isalpha() or each.kind is Kind.NUMBERS or each.spells_results):
             found.append(Scores([each], [], CELL_WEIGHTS[kind]))
         # A column that is called a score is not passed over because its values are wrong.
         elif kind in ("score", "result") and each.holds(_is_damaged_score):
@@ -138,7 +164,7 @@ def _pairs(columns: list[Profile], sides: Sides) -> list[Scores]:
     found = [
         paired
         for (first, one), (second, other) in combinations(enumerate(numeric), 2)
-        if (paired := _pair(one, other, sides, are_neighbours=second == first + 1))
+        if (paired := _pair(one, other, sides, are_neighbours=second == first + 1, are_alone=len(numeric) == 2))
     ]
     best: dict[Profile, float] = {}
     kept = []
@@ -149,7 +175,9 @@ def _pairs(columns: list[Profile], sides: Sides) -> list[Scores]:
     return sorted(kept, key=lambda each: min(indexes(each.columns)))
 
 
-def _pair(one: Profile, other: Profile, sides: Sides, *, are_neighbours: bool) -> tuple[float, Scores] | None:
+def _pair(
+    one: Profile, other: Profile, sides: Sides, *, are_neighbours: bool, are_alone: bool
+) -> tuple[float, Scores] | None:
     """Two columns as the sides' scores, and how well they go together."""
     kinds = {each.heading.kind for each in (one, other) if each.title}
     kinds -= {"name"} if len(kinds) > 1 else set()  # For and Against.
@@ -168,8 +196,9 @@ def _pair(one: Profile, other: Profile, sides: Sides, *, are_neighbours: bool) -
     is_alike = is_twin and bool(order or {*one.words} & {*other.words})
     if not (is_alike or are_neighbours) or (one.words == other.words and not are_neighbours):
         return None
-    # Set 1 and Set 2 are not two sides, though Score 1 and Score 2 are.
-    if kind == "set" and not (is_merged or one.words == other.words or one.heading.label != other.heading.label):
+    # Set 1 and Set 2 are not two sides, though Score 1 and Score 2 are, and G1 and G2 if there is nothing else.
+    are_goals = are_alone and len(one.title) == 2 and one.kind is other.kind is Kind.NUMBERS
+    if kind == "set" and not (is_merged or are_goals or one.words == other.words or one.heading != other.heading):
         return None
     a, b = (other, one) if (order < 0 if order else sides.is_b_first) else (one, other)
     pair = Scores([a], [b], is_linked=bool(link))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ from league.core.rules.sports import Scoring
 from league.importing.rules.sheets.date_notation import looks_like_date
 from league.importing.rules.sheets.errors import BadCell
 from league.importing.rules.sheets.sheet import Winner
-from league.importing.rules.sheets.vocabulary import DID_NOT_FINISH, MONTHS, NO_RESULT_YET, plain
+from league.importing.rules.sheets.vocabulary import DID_NOT_FINISH, MONTHS, NO_RESULT_YET, RESULTS, plain
 from ratings.errors import Refused
 from ratings.events import Details, Score
 from ratings.translation import gettext as _
@@ -24,6 +25,7 @@ AS_A_DATE = re.compile(r"\d\d?[-./ ]+([^\W\d]+)\.?|([^\W\d]+)[-./ ]+\d\d?")
 TIME_OF_DAY = re.compile(r"([01]?\d|2[0-3]):[0-5]\d(:\d\d)?")
 PLACE = re.compile(r"[#=pt]?(\d{1,4})(?:\.0|[.=°º]|[^\W\d]{1,4})?", re.IGNORECASE)
 LAST = 10_000
+SAID_FIRST = re.compile(r"([^\W\d]+)[\s,:]*(?:\((\d[^()]*)\)|(\d.*))")  # W 3-1, or Lost (1-3).
 RETIRED = re.compile(r"\bret(?:ired|d)?\b", re.IGNORECASE)
 DEFAULTED = r"default(?:ed)?|def(?!.*\d)"  # Before a score, def. is short for defeated.
 WALKED_OVER = re.compile(
@@ -96,9 +98,11 @@ def read_numbers(cells: Sequence[str], scoring: Scoring) -> list[Score | None]:
 
 @lru_cache(1024)
 def read_place(cell: str) -> int | None:
-    """As in 2, 2nd or T2. Those who did not finish share the last place."""
-    match = PLACE.fullmatch(cell.strip())
-    return int(match[1]) or None if match else LAST if plain(cell) in DID_NOT_FINISH else None
+    """As in 2, 2nd or T2. Those who lost or did not finish share the last place."""
+    if match := PLACE.fullmatch(cell.strip()):
+        return int(match[1]) or None
+    result = Winner.B if plain(cell) in DID_NOT_FINISH else RESULTS.get(plain(cell))
+    return LAST if result == Winner.B else 1 if result else None
 
 
 def read_score_columns(cells: Sequence[str], scoring: Scoring = ANY_SPORT) -> Tally:
@@ -141,6 +145,15 @@ def read_awarded_score(cells: Sequence[str], position: int) -> Tally:
     return Tally.of([(each, None) for each in pairs[0]])
 
 
+def read_unfinished_sets(scoring: Scoring, *cells: str) -> Tally:
+    """The sets before a retirement, as in 6-4 2-0 ret."""
+    text, is_retirement = RETIRED.subn("", " ".join(cells))
+    with suppress(Refused):
+        if is_retirement and not scoring.lowest_wins:
+            return Tally.of(parse_line(text.replace("()", "").strip(",. "), scoring, as_sets=True, finished=False))
+    return NO_SCORE
+
+
 def shoot_out_in_knockouts(text: str) -> Tally | None:
     """The 4-3 of `1-1 (4-3)` is more than was scored, so it is not the score at half-time."""
     tally = tally_in(text) if "(" in text else NO_SCORE
@@ -151,7 +164,7 @@ def shoot_out_in_knockouts(text: str) -> Tally | None:
 def tally_in(text: str) -> Tally:
     """What a cell says, if it is both sides' scores."""
     try:
-        return Tally.of(parse_line(_as_typed(text))) if any(map(str.isnumeric, text)) else NO_SCORE
+        return _parse(_as_typed(text), ANY_SPORT) if any(map(str.isnumeric, text)) else NO_SCORE
     except Refused:
         return NO_SCORE
 
@@ -189,12 +202,23 @@ def _read_line(cell: str, position: int, scoring: Scoring, as_sets: bool) -> Tal
     """The sport has no say in what is a set, or rows would get other fingerprints when it is changed."""
     text = _as_typed(cell)
     try:
-        return Tally.of(parse_line(text, as_sets=as_sets, bare_shoot_out=False), scoring)
+        return _parse(text, scoring, as_sets=as_sets, bare_shoot_out=False)
     except Refused as refusal:
         if is_blank(text):
             return NO_SCORE
         as_a_date = _("A spreadsheet seems to have turned this score into a date. Format it as text and retype it.")
         raise BadScore(as_a_date if _became_a_date(text) else str(refusal), position) from refusal
+
+
+def _parse(text: str, scoring: Scoring, **how: bool) -> Tally:
+    """After a W or an L, the score may be either way round."""
+    said = SAID_FIRST.fullmatch(text)
+    if not (said and (result := RESULTS.get(plain(said[1])))):
+        return Tally.of(parse_line(text, **how), scoring)
+    tally, winner = Tally.of(parse_line(said[2] or said[3], **how), scoring), Winner(result)
+    if winner is Winner.DRAW and tally.leader is not winner:
+        raise Refused(_("A draw needs level scores."))
+    return (tally if tally.leader in (winner, Winner.DRAW) else tally.swapped)._replace(leader=winner)
 
 
 def _became_a_date(text: str) -> bool:

@@ -19,13 +19,13 @@ if TYPE_CHECKING:
 OF_A_MATCH = ("played_at", "side_a", "side_b", "sides", "score_a", "score_b", "score", "winner", "loser", "draw")
 OF_MANY_SIDES = ("ranking", "entrants", "entrant_scores", "points", "place")
 OF_A_PLAYER = ("match", "team", "player", "team_score")
-FIELDS = (*OF_A_MATCH, "sets", "decider", "outcome", "neutral", *OF_MANY_SIDES, *OF_A_PLAYER, "ignore")
+FIELDS = (*OF_A_MATCH, "sets", "seat", "decider", "outcome", "neutral", *OF_MANY_SIDES, *OF_A_PLAYER, "ignore")
 HIGHEST, LOWEST = "highest", "lowest"
 BETWEEN_PAIRS = "; "
 MAX_QUOTED_ROWS = 100
 MAX_LISTED_RUNS = 200
-WALKOVER = "W/O"
-"""The outcome of a row that has a walkover for its score."""
+WALKOVER, RETIREMENT = "W/O", "Retired"
+"""The outcomes of rows whose score says so."""
 
 
 @dataclass(frozen=True, kw_only=True)

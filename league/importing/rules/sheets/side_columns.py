@@ -16,8 +16,9 @@ from league.importing.rules.sheets.table import VERSUS, two_sides_in
 from league.importing.rules.sheets.vocabulary import COLOURS, HEADING_WORDS, NO, VERDICTS, YES, plain
 
 SIDE_FIELDS = ("side_a", "side_b", "winner", "loser")
-SIDE_WORDS = {"winner", "loser", "opponent", "team1", "team2", *COLOURS}
+SIDE_WORDS = {"winner", "loser", "won", "lost", "opponent", "team1", "team2", *COLOURS}
 SIDE_WORDS |= {word for pair in OPPOSITES for word in pair if len(word) > 1}
+WON_AND_LOST = [("w", "l"), ("won", "lost")]
 MAX_MARKED_COLUMNS = 24
 
 
@@ -77,7 +78,7 @@ def find_pools(draft: Draft) -> list[Pool]:
     _extend_merged_headings(columns, teams=draft.options.teams)
     texts = [each for each in columns if each.kind is Kind.TEXT]
     classes = {each: _class_of(each, texts) for each in columns}
-    candidates = [each for each in columns if classes[each].what or _may_name_players(each)]
+    candidates = [each for each in columns if classes[each].what or may_name_players(each)]
     groups: list[list[Profile]] = []
     # A column that repeats one of its row's names comes last, so that it cannot take the place of that name's own.
     for column in sorted(
@@ -113,7 +114,7 @@ def find_sides(draft: Draft, pools: list[Pool]) -> list[Sides]:
         and one.a[0].everyone.isdisjoint(other.a[0].everyone)
     ]
     found += _in_one_cell(draft)
-    texts = [each for each in draft.free(*SIDE_FIELDS) if each.kind is Kind.TEXT and _may_name_players(each)]
+    texts = [each for each in draft.free(*SIDE_FIELDS) if each.kind is Kind.TEXT and may_name_players(each)]
     if not found and not pools:
         found = [_in_order(Sides([a], [b], is_sure=False)) for a, b in pairwise(texts[:4]) if not a.repeats([b])]
     if draft["side_a"] or draft["side_b"]:
@@ -124,7 +125,7 @@ def find_sides(draft: Draft, pools: list[Pool]) -> list[Sides]:
 def _extend_merged_headings(columns: list[Profile], *, teams: bool) -> None:
     """An empty heading, or a bare Partner, belongs to the side on its left."""
     for left, column in pairwise(columns):
-        is_merged = not column.title and column.kind is Kind.TEXT and not teams and _may_name_players(column)
+        is_merged = not column.title and column.kind is Kind.TEXT and not teams and may_name_players(column)
         if left.title and left.index == column.index - 1 and (is_merged or column.heading == ("partner", "")):
             column.marks |= left.marks
             if left.heading.kind in NAME_KINDS:
@@ -136,12 +137,16 @@ def _class_of(column: Profile, texts: list[Profile]) -> Class:
     if kind not in NAME_KINDS:
         return Class()
     # Numbers headed only Red may well be Red's goals, and so may any beside the sides' names.
-    named = [each.heading for each in texts if each.heading.kind in ("player", "name")]
-    is_beside_names = len(named) > 1 or any(each.label == label for each in named)
+    named = [each.heading.label for each in _headed_as_players(texts)]
+    is_beside_names = len(named) > 1 or label in named or ("" in named and label != "opponent")
     if column.share(looks_like_number) > 0.8 and (kind == "name" or is_beside_names):
         kind = "number"
     what = kind if kind in ("team", "number") else "player"
     return Class(what, is_result=label in ("winner", "loser"), is_merged=not column.title)
+
+
+def _headed_as_players(texts: list[Profile]) -> list[Profile]:
+    return [each for each in texts if each.heading.kind in ("player", "name") and not each.spells_results]
 
 
 def _are_opposed(one: Profile, other: Profile) -> bool:
@@ -155,11 +160,11 @@ def _is_unlabelled(column: Profile) -> bool:
     return not column.heading.label and column.heading.kind != "team"
 
 
-def _may_name_players(column: Profile) -> bool:
+def may_name_players(column: Profile) -> bool:
     if column.kind is Kind.NUMBERS:
         is_whole = all(isinstance(each, int) and each >= 0 for each in column.figures)
         return is_whole and not (column.says(*SCORE_KINDS, "set", "aside") or column.counts_rows)
-    is_code = column.share(lambda value: HEADING_WORDS.get(plain(value)) in COLOURS) == 1
+    is_code = column.spells_results or column.share(lambda value: HEADING_WORDS.get(plain(value)) in COLOURS) == 1
     is_code |= len(column.counts) <= 3 and column.share(lambda value: plain(value) in {*VERDICTS, *YES, *NO}) == 1
     return column.kind is Kind.EMPTY or (column.kind is Kind.TEXT and not is_code and not column.says("aside"))
 
@@ -189,7 +194,7 @@ def _weigh_pool(draft: Draft, group: list[Profile], headed: str, texts: list[Pro
     seen = Counter(value for each in group for value in each.figures)
     is_a_target = max(seen.values(), default=0) >= 0.9 * len(draft.rows) and len(group) == 2
     behaves = len(draft.rows) >= ROWS_TO_SHOW_A_HABIT and len(seen) <= seen.total() / 2 and not is_a_target
-    if not headed and (not behaves or are_unrelated(group)):
+    if not headed and (not behaves or are_unrelated(group) or _headed_as_players(texts)):
         return None
     return Pool(columns, weight - 3, is_sure=bool(what) or len(texts) < 2)
 
@@ -279,7 +284,7 @@ def _in_order(sides: Sides) -> Sides:
     """The winner, the home side or the like is side A, wherever it stands."""
     for ordered in (sides, replace(sides, a=sides.b, b=sides.a)):
         one, other = ordered.marks
-        if "winner" in one or "loser" in other or ("w" in one and "l" in other):
+        if "winner" in one or "loser" in other or any(a in one and b in other for a, b in WON_AND_LOST):
             return replace(ordered, a_won=True, weight=ordered.weight - 0.5)
     one, other = sides.marks
     if "opponent" in one | other:

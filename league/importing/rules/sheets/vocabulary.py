@@ -9,7 +9,7 @@ def plain(text: str) -> str:
 
 
 def _meanings(**spellings: str) -> dict[str, str]:
-    return {word: meaning for meaning, words in spellings.items() for word in words.split()}
+    return {plain(word): meaning for meaning, words in spellings.items() for word in words.split()}
 
 
 WHOLE_HEADINGS = _meanings(
@@ -47,6 +47,7 @@ ABBREVIATED_HEADINGS = {
     "whodidyouplayagainst": "opponent",
     "whodidyoubeat": "loser",
     "for": "points",
+    "vp": "points",
     "gf": "goals",
     "ga": "goalsagainst",
 }
@@ -54,15 +55,16 @@ ABBREVIATED_HEADINGS = {
 # Other headings are put together from these: "Home team", "Team 1 player 2", "Tore Gast".
 HEADING_WORDS = _meanings(
     player="player players p j spieler joueur jugador speler giocatore jogador spelare spiller gracz zawodnik "
-    "spielerin joueuse jugadora hrac pelaaja",
+    "spielerin joueuse jugadora hrac pelaaja oyuncu jatekos игрок",
     partner="partner teammate attack attacker offense offence defense defence striker goalie keeper front back",
     team="team t side pair pareja paire doppel dupla coppia club lineup mannschaft equipe equipo "
     "equipa squadra ploeg lag hold druzyna",
     name="name names nom nombre naam nome",
     score="score scores goal goals result tore ergebnis but buts goles gol golos marcador punteggio doelpunten mal "
-    "wynik gole bramki uitslag resultat resultado",
+    "wynik gole bramki uitslag resultat resultado skor skore placar puntuacion pontuacao счёт голы 得点 得分 점수",
     sets="sets legs frames satze manches",
-    points="points point pts wins games punkte puntos punti punten pontos poang punkty pkt pisteet",
+    points="points point pts wins games punkte puntos punti punten pontos poang punkty pkt pisteet "
+    "poeng pont puan body очки siegpunkte punktzahl",
     set="set game g leg frame satz manche",
     filler="s of the for de del du final ft fulltime total won scored my your",
     home="home host heim domicile local locale thuis casa hemma hjemme gospodarz gospodarze",
@@ -70,12 +72,15 @@ HEADING_WORDS = _meanings(
     "ospiti trasferta fora borta ude gosc goscie",
     challenger="challenger herausforderer",
     opponent="opponent opponents opp opposition against challenged gegner adversaire rival oponente avversario "
-    "versus tegenstander przeciwnik adversario motstandare modstander",
+    "versus tegenstander przeciwnik adversario motstandare modstander motstander vastustaja ellenfel "
+    "souper rakip соперник",
     defender="defender",
     winner="winner winners winning sieger gewinner gagnant gagnants vainqueur ganador ganadores winnaar vincitore "
-    "vencedor vinnare vinder vinner winnaars ganadora vainqueurs zwyciezca zwyciezcy wygrany vitez voittaja",
+    "vencedor vinnare vinder vinner winnaars ganadora vainqueurs zwyciezca zwyciezcy wygrany vitez voittaja "
+    "victor gyoztes kazanan победитель 勝者 胜者 승자",
     loser="loser losers losing looser verlierer perdant perdants perdedor perdedores verliezer perdente forlorare "
-    "verliezers perdedora przegrany przegrani taber taper porazeny haviaja",
+    "verliezers perdedora przegrany przegrani taber taper porazeny haviaja defeated vesztes kaybeden "
+    "проигравший 敗者 负者 패자",
     white="white weiss blanc blancs blancas wit bianco białe brancas",
     black="black schwarz noir noirs negras zwart nero czarne pretas",
     red="red rot rouge rojo rood rosso",
@@ -93,12 +98,27 @@ COLOURS = ("red", "blue", "yellow", "green", "white", "black")
 
 # These only add weight to what a column's values show, so they may stand beside any other word.
 WON = {"won", "win", "gewonnen", "gewinnt", "sieg", "gagne", "victoire", "gano", "victoria", "wint", "wygrana"}
+LOST = {"lost", "lose", "los", "loss", "verloren", "perdu", "perdio", "przegrana"}
 PLACE_WORDS = {"place", "placing", "placement", "position", "pos", "rank", "finish", "platz", "platzierung", "rang"}
-PLACE_WORDS |= {"plaats", "positie", "puesto", "posicion", "lugar", "miejsce", "posto", "classement", "plats"}
-PLACE_WORDS |= {"first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "last", "runner"}
-PLACE_WORDS |= {"erster", "zweiter", "dritter", "vierter", "premier", "deuxieme", "troisieme", "quatrieme"}
-PLACE_WORDS |= {"eerste", "tweede", "derde", "vierde", "primero", "segundo", "tercero", "cuarto"}
-PLACE_WORDS |= {"gold", "silver", "bronze"}
+PLACE_WORDS |= {"plaats", "positie", "puesto", "posicion", "lugar", "miejsce", "posto", "classement", "plats", "plass"}
+PLACE_WORDS |= {"plads", "sija", "misto", "helyezes", "место", "位", "last", "runner"}
+ORDINALS = {
+    word: str(number)
+    for number, words in enumerate(
+        [
+            "first erster premier eerste primero primo primeiro gold",
+            "second zweiter deuxieme tweede segundo secondo silver",
+            "third dritter troisieme derde tercero terzo terceiro bronze",
+            "fourth vierter quatrieme vierde cuarto quarto",
+            "fifth funfter cinquieme vijfde quinto",
+            "sixth sechster sixieme zesde sexto sesto",
+            "seventh",
+            "eighth",
+        ],
+        start=1,
+    )
+    for word in words.split()
+}
 ASIDES = {"elo", "rating", "mmr", "wertung", "ranking", "delta", "change", "odds", "seed", "age", "nr", "no", "round"}
 ASIDES |= {"runde", "ronde", "ronda", "runda", "week", "season", "duration", "dauer", "minutes", "table", "court"}
 ASIDES |= {"note", "notes", "comment", "comments", "kommentar", "commentaire", "comentario", "opmerking", "uwagi"}
@@ -107,14 +127,26 @@ ASIDES |= {"ht", "half", "halftime", "halbzeit"}
 
 # What a cell can say about who won. A win or a loss is side A's.
 WON_OR_LOST = _meanings(
-    a="w win won sieg gewonnen victory victoire gagne victoria ganado winst wygrana vittoria vitoria",
-    b="l loss lost lose niederlage verloren defeat defaite perdu derrota perdido verlies przegrana porazka sconfitta",
+    a="w win won sieg gewonnen victory victoire gagne victoria ganado winst wygrana vittoria vitoria "
+    "vinst seier sejr voitto vyhra galibiyet победа",
+    b="l loss lost lose niederlage verloren defeat defaite perdu derrota perdido verlies przegrana porazka sconfitta "
+    "forlust nederlag tappio prohra maglubiyet поражение",
 )
-VERDICTS = WON_OR_LOST | _meanings(
+RESULTS = WON_OR_LOST | _meanings(
+    draw="d t draw drawn drew tie tied remis unentschieden nul empate pareggio gelijk gelijkspel"
+)
+VERDICTS = RESULTS | _meanings(
     a="a 1 h home homewin sidea teama playera team1 player1 p1",
     b="b 2 away awaywin sideb teamb playerb team2 player2 p2",
-    draw="d x t draw drawn drew tie tied remis unentschieden nul empate pareggio gelijk gelijkspel",
+    draw="x",
 )
+
+# Where a sheet is kept from one side, whether that side's score would be written first or second.
+SEATS = _meanings(a="w h", b="b a") | {
+    word: "ab"[meaning in ("black", "away")]
+    for word, meaning in HEADING_WORDS.items()
+    if meaning in ("white", "black", "home", "away")
+}
 
 # Won, lost and drawn in other languages. The same letter means different things, so each set is taken as a whole.
 INITIALS = [
@@ -124,6 +156,7 @@ INITIALS = [
         ("v", "d", "n e"),
         ("g", "p", "n e"),
         ("w", "v", "g"),
+        ("v", "s p f", "n o"),
         ("w z", "p", "r"),
     ]
 ]

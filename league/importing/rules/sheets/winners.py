@@ -56,10 +56,13 @@ class Winners:
         if len(used) > 1 and not used <= verdicts.keys():
             verdicts |= next((codes for codes in INITIALS if used <= codes.keys()), {})
         heading = header[self.columns[0]] if self.columns else ""
+        is_of_b = marks_of(heading) & marks[1] and not marks_of(heading) & marks[0]
+        if is_of_b and read_heading(heading).label:
+            verdicts |= {word: Winner(side).opposite for word, side in WON_OR_LOST.items()}
         if read_heading(heading).kind == "a_won":
             verdicts |= dict.fromkeys(YES, "a") | dict.fromkeys(NO, "b")
         elif used <= YES | NO and ("won" in words_of(heading) or not used <= {"0", "1"}):
-            yes, no = "ba" if marks_of(heading) & marks[1] and not marks_of(heading) & marks[0] else "ab"
+            yes, no = "ba" if is_of_b else "ab"
             verdicts |= dict.fromkeys(YES, yes) | dict.fromkeys(NO, no)
         if self.first_won in used:
             others = {word for word in used if verdicts.get(word) != "draw"} - {self.first_won}
