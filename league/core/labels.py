@@ -171,6 +171,7 @@ OUTCOME_RULES = {
     "exists": _("available"),
     "name": _("name"),
     "counts": _("counts for rating"),
+    "stops_early": _("stops early"),
     "multiplier": _("multiplier"),
     "winner_points": _("winner's points"),
     "loser_points": _("loser's points"),

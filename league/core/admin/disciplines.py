@@ -25,7 +25,7 @@ from league.core.services.disciplines import delete_discipline, save_discipline
 class OutcomeTypeInline(admin.TabularInline):
     model = OutcomeType
     extra = 0
-    fields = ["name", "is_usual", "counts", "multiplier", "winner_points", "loser_points", "archived"]
+    fields = ["name", "is_usual", "counts", "stops_early", "multiplier", "winner_points", "loser_points", "archived"]
 
     def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return True

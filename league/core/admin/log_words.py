@@ -86,7 +86,7 @@ def _outcome_in_words(outcome: Outcome) -> str:
         "winner": outcome.winner_points,
         "loser": outcome.loser_points,
     }
-    return f"{_effect_on_rating(outcome)}, {points}"
+    return ", ".join([_effect_on_rating(outcome), points, *[_("stops early")] * outcome.is_retirement])
 
 
 class _Reader:
@@ -163,7 +163,7 @@ def _discipline(facts: dict[str, Any]) -> Words:
     words = {_("Discipline"): facts["name"], str(SETTINGS["team_mode"].name): value_label(facts["team_mode"])}
     words |= _scoring(facts.get("scoring", {}))
     for each in facts["outcomes"]:
-        outcome = Outcome(*(each[name] for name in Outcome._fields))
+        outcome = Outcome(**{name: each[name] for name in Outcome._fields if name in each})
         marks = [word for name, word in (("is_usual", _("usual")), ("archived", _("archived"))) if each.get(name)]
         words[outcome.name] = ", ".join([_outcome_in_words(outcome), *marks])
     return words

@@ -38,6 +38,7 @@ class OutcomeOut(Output):
     multiplier: float
     winner_points: int | float
     loser_points: int | float
+    stops_early: bool
     offered: bool
     """Whether a new match can have it. The first that is offered is the default."""
 

@@ -13,7 +13,7 @@ from league.core.api.lookups import Name, PlayerRef, find_entrants
 from league.core.api.schemas import WHOLE, Input, Moment
 from league.core.models import Competition, Match
 from league.core.rules.notation import parse_score
-from league.core.rules.scores import MAX_POINTS, MAX_SETS, is_finished, places_of, sets_won, tidy
+from league.core.rules.scores import MAX_POINTS, MAX_SETS, places_of, sets_won, tidy
 from league.core.rules.sports import Scoring
 from league.core.services.matches import Result
 from ratings.errors import Refused
@@ -97,7 +97,7 @@ class ResultIn(Input):
         line_ups = [tuple(islice(unplaced, len(side.players))) for side in self.sides]
         outcome = self.outcome or (competition.ruleset.unusual_outcome(was.outcome_id) if was else "")
         scoring, details = competition.ruleset.scoring, self._details(line_ups, was)
-        scores = self._scores(scoring, finished=is_finished(outcome))
+        scores = self._scores(scoring, finished=not competition.ruleset.outcome_named(outcome).stops_early)
         sides = list(map(Side, line_ups, self._places(scores, details, scoring), scores, details))
         statistics = {
             pk: Statistics(**vars(each.statistics)) for pk, each in zip(ids, named, strict=True) if each.statistics

@@ -21,7 +21,6 @@ from league.core.rules.ruleset import Ruleset
 from league.core.rules.scores import (
     MAX_POINTS,
     MAX_SETS,
-    is_finished,
     part_name,
     places_of,
     tiebreaks_of,
@@ -42,7 +41,7 @@ ROLES = {"home": (pgettext_lazy("side", "Home"), pgettext_lazy("side", "Away")),
 
 def has_stopped(outcome: Outcome, has_sets: bool) -> bool:
     """Whether the score is only how things stood, and does not say who won. A forfeit's total is what was awarded."""
-    return outcome.is_retirement or (has_sets and not is_finished(outcome.name))
+    return outcome.stops_early and (outcome.counts or has_sets)
 
 
 class ScoreField(forms.CharField):

@@ -18,7 +18,6 @@ from league.core.rules.scores import (
     Scored,
     Tiebreak,
     check_scores,
-    is_finished,
     places_of,
     score_sets,
     sets_of,
@@ -66,7 +65,7 @@ class ScoreForm(ScoreFields):
         return self._confirmed(Result(sides, outcome=outcome), names, ended)
 
     def _read_sides(self, line_ups: dict[int, tuple[int, ...]], winner: str, ended: Outcome) -> list[Side]:
-        finished = is_finished(ended.name)
+        finished = not ended.stops_early
         scores = [self.cleaned_data[self.name_of(number, "score")] for number in line_ups]
         details = [NO_DETAILS] * len(scores)
         for number, score in zip(line_ups, scores, strict=True):
@@ -156,7 +155,7 @@ class ScoreForm(ScoreFields):
         sides, questions = result.sides, []
         is_contradicted = contradicts_score(sides, self.scoring)
         is_new = [(side.score, side.details) for side in sides] != [(side.score, side.details) for side in self.stored]
-        if is_new and is_finished(ended.name) and (question := unusual(sides, self.scoring)):
+        if is_new and not ended.stops_early and (question := unusual(sides, self.scoring)):
             questions.append(question)
         label = gettext("Yes, that was the score")
         if is_contradicted and not has_stopped(ended, bool(sets_of(sides[0], sides[1]))):

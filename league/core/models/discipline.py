@@ -60,6 +60,9 @@ class OutcomeType(models.Model):
     discipline = models.ForeignKey(Discipline, models.CASCADE, related_name="outcome_types")
     name = models.CharField(_("name"), max_length=50)
     counts = models.BooleanField(_("counts for rating"), default=True)
+    stops_early = models.BooleanField(
+        _("stops early"), default=False, help_text=_("The match was not played to its end, as when a player retires.")
+    )
     multiplier = models.FloatField(
         _("multiplier"),
         default=1,
@@ -89,4 +92,5 @@ class OutcomeType(models.Model):
         return self.name
 
     def frozen(self) -> Outcome:
-        return Outcome(self.pk, self.name, self.counts, float(self.multiplier), self.winner_points, self.loser_points)
+        points = self.winner_points, self.loser_points
+        return Outcome(self.pk, self.name, self.counts, float(self.multiplier), *points, self.stops_early)

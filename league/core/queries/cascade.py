@@ -128,7 +128,9 @@ def compute(
 def check_matches_fit(competition: Competition, ruleset: Ruleset) -> None:
     """Refuse rules under which a stored match would be invalid, and name the first such match."""
     played = in_order(competition).filter(kind=Event.Kind.MATCH, status__in=[*Event.COUNTED, *Event.UNSETTLED])
-    if ruleset.scoring != competition.next_rules.scoring:
+    were_lax = {each.id for each in competition.next_rules.outcomes if not each.is_played_out}
+    must_be_complete = any(each.is_played_out and each.id in were_lax for each in ruleset.outcomes)
+    if must_be_complete or ruleset.scoring != competition.next_rules.scoring:
         _check_scores_fit(played, ruleset)
     if not _is_stricter(ruleset.engine, competition.next_rules.engine):
         # A forfeit may have no score, which it needs as soon as it moves ratings.

@@ -3,13 +3,14 @@
 Events at one moment are rated in the order they were stored, so a row inserted among imported ones needs room.
 """
 
+import re
 from collections.abc import Sequence
 from datetime import datetime, time, timedelta
 from itertools import permutations
 from math import inf
 from typing import NamedTuple
 
-from league.core.rules.scores import ANY_SPORT, is_finished
+from league.core.rules.scores import ANY_SPORT
 from league.core.rules.sports import Scoring
 from ratings.events import LOSS, Side, Statistics, results
 from ratings.state import Entry
@@ -24,6 +25,11 @@ LONGEST_BACKDATING = timedelta(hours=48)
 TICK = timedelta(microseconds=1)
 REACH = timedelta(seconds=1)
 """Far more than ticks add up to. A match that is further than this from its row's time was moved by hand."""
+STOPPED_EARLY = re.compile(
+    r"\b(?:ret(?:d|ir\w+)?|w[/.]?o|walk.?over|forf[ae]it\w*|default\w*|no.?show|abandon\w*|injur\w+|unfinished|"
+    r"disqualif\w+|conceded|withdr\w+|aufgabe|kampflos|opgave)\b",
+    re.IGNORECASE,
+)
 
 
 class Outcome(NamedTuple):
@@ -33,6 +39,8 @@ class Outcome(NamedTuple):
     multiplier: float = 1
     winner_points: int | float = 3
     loser_points: int | float = 0
+    stops_early: bool = False
+    """Whether the score is only how things stood, as after a retirement or a walkover."""
 
     @property
     def is_forfeit(self) -> bool:
@@ -42,12 +50,17 @@ class Outcome(NamedTuple):
     @property
     def is_played_out(self) -> bool:
         """Whether its sets must all be complete."""
-        return self.counts and is_finished(self.name)
+        return self.counts and not self.stops_early
 
     @property
     def is_retirement(self) -> bool:
         """Whether the match counts though it stopped early, so that the side that was ahead may have lost."""
-        return self.counts and not is_finished(self.name)
+        return self.counts and self.stops_early
+
+
+def seems_to_stop_early(outcome: str) -> bool:
+    """A first guess for an outcome type of which a file gives only the name, such as Retired."""
+    return bool(STOPPED_EARLY.search(outcome))
 
 
 def is_double_forfeit(sides: Sequence[Side]) -> bool:

@@ -6,7 +6,9 @@ from functools import cached_property
 from typing import Literal, NamedTuple, Self
 
 from league.core.rules.kinds import KindSettings, Unrated, unrated_kinds
+from league.core.rules.names import name_key
 from league.core.rules.results import Outcome as Outcome
+from league.core.rules.results import seems_to_stop_early
 from league.core.rules.sports import Scoring, presets
 from ratings.errors import Refused
 from ratings.settings import Configurable, Setting, Value
@@ -152,6 +154,11 @@ class Ruleset:
 
     def outcome(self, outcome_id: int) -> Outcome:
         return next(outcome for outcome in self.outcomes if outcome.id == outcome_id)
+
+    def outcome_named(self, name: str) -> Outcome:
+        """A name that it lacks gives the outcome type that an import would add."""
+        found = (outcome for outcome in self.outcomes if name_key(outcome.name) == name_key(name))
+        return next(found, None) or Outcome(0, name, stops_early=seems_to_stop_early(name))
 
     def unusual_outcome(self, outcome_id: int | None) -> str:
         """The outcome type's name, or nothing if it is the default one."""

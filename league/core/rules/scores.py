@@ -3,7 +3,6 @@
 `league.core.rules.notation` reads and writes them.
 """
 
-import re
 from collections.abc import Mapping, Sequence
 from typing import Any, Protocol
 
@@ -26,11 +25,6 @@ ANY_SPORT = Scoring()
 MAX_SETS = 35
 MAX_POINTS = 9999
 """In one set, tie-break or shoot-out."""
-STOPPED_EARLY = re.compile(
-    r"\b(?:ret(?:d|ir\w+)?|w[/.]?o|walk.?over|forf[ae]it\w*|default\w*|no.?show|abandon\w*|injur\w+|unfinished|"
-    r"disqualif\w+|conceded|withdr\w+|aufgabe|kampflos|opgave)\b",
-    re.IGNORECASE,
-)
 
 Pair = tuple[int, int]
 Tiebreak = tuple[int | None, int | None]
@@ -88,11 +82,6 @@ def side_as_facts(side: Side) -> dict[str, Any]:
 def side_from_facts(facts: Mapping[str, Any]) -> Side:
     details = Details(**{name: facts[name] for name in Details._fields if name in facts})
     return Side(facts["players"], facts["place"], facts["score"], tidy(details))
-
-
-def is_finished(outcome: str) -> bool:
-    """Whether a match with an outcome type of this name was played to its end, unlike Retired or Walkover."""
-    return not STOPPED_EARLY.search(outcome)
 
 
 def sets_of(side: HasScore, other: HasScore) -> list[Pair]:

@@ -52,13 +52,12 @@ def usual_outcomes(sport: str) -> list[OutcomeType]:
     """Unsaved. Whoever does not finish a match gets no points for it, even in a sport where a loss earns some."""
     preset = presets()[sport]
     win, loss = preset.points
-    unfinished = {
-        "retirement": OutcomeType(name=_("Retirement"), winner_points=win),
-        "walkover": OutcomeType(name=_("Walkover"), counts=False, winner_points=win),
-        "forfeit": OutcomeType(name=_("Forfeit"), counts=False, winner_points=win),
-    }
-    normal = OutcomeType(name=_("Normal"), winner_points=win, loser_points=loss)
-    return [normal, *(unfinished[name] for name in preset.outcomes)]
+    names = {"retirement": _("Retirement"), "walkover": _("Walkover"), "forfeit": _("Forfeit")}
+    unfinished = (
+        OutcomeType(name=names[each], counts=each == "retirement", stops_early=True, winner_points=win)
+        for each in preset.outcomes
+    )
+    return [OutcomeType(name=_("Normal"), winner_points=win, loser_points=loss), *unfinished]
 
 
 def free_name(name: str) -> str:

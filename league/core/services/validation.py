@@ -12,8 +12,8 @@ from django.utils.translation import gettext as _
 from league.core.models import Competition, Player
 from league.core.queries.calendar import EARLIEST_DAY, day_of
 from league.core.queries.permissions import Visitor, is_staff_of
-from league.core.rules.names import clean_name, name_key
-from league.core.rules.results import Outcome, is_double_forfeit
+from league.core.rules.names import clean_name
+from league.core.rules.results import is_double_forfeit
 from league.core.rules.scores import check_scores
 from league.infra.text import Phrase
 from ratings.errors import NotAllowed, Refused
@@ -72,7 +72,7 @@ def check_result(competition: Competition, sides: Sequence[Side], outcome: str =
     `outcome` is the name of its outcome type. One that moves nobody, such as a forfeit, needs no score.
     """
     ruleset = competition.ruleset
-    named = next((each for each in ruleset.outcomes if name_key(each.name) == name_key(outcome)), Outcome(0, outcome))
+    named = ruleset.outcome_named(outcome)
     for rules in ruleset, competition.next_rules:
         check_scores(sides, rules.scoring, finished=named.is_played_out)
         rules.engine.check(sides, rules.multipliers.get(named.id, 1))

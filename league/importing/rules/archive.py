@@ -13,6 +13,7 @@ from msgspec import UNSET, Meta, Struct, UnsetType
 from msgspec.structs import replace
 
 from league.core.rules.names import distinct_names, fingerprint_key
+from league.core.rules.results import seems_to_stop_early
 from league.importing.rules.likeness import Fingerprints
 from league.importing.rules.sheets import MAX_BYTES
 from league.importing.rules.sheets.errors import printable
@@ -128,8 +129,14 @@ class OutcomeType(Struct, forbid_unknown_fields=True):
     multiplier: float = 1
     winner_points: int | float = 3
     loser_points: int | float = 0
+    stops_early: bool | None = None
+    """An older file does not say."""
     archived: bool = False
     is_usual: bool = False
+
+    def __post_init__(self) -> None:
+        if self.stops_early is None:
+            self.stops_early = seems_to_stop_early(self.name)
 
 
 class Player(Struct, omit_defaults=True, forbid_unknown_fields=True):

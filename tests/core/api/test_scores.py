@@ -8,6 +8,7 @@ import pytest
 from league.core.models import AuditEntry, Match, ScoreDoubt
 from league.core.queries.cascade import check_matches_fit
 from league.core.services.disciplines import save_discipline
+from league.core.services.recalculation import catch_up
 from league.core.services.rules import propagate
 from league.merging.services.merges import merge_players
 from league.webhooks.models import Topic
@@ -175,3 +176,21 @@ def test_an_export_imports_back_whole(sport, format):
     assert (table("club"), named("club").ruleset.scoring) == (table("ladder"), named("ladder").ruleset.scoring)
     bring(exported)
     assert stored("club") == stored("ladder")
+
+
+def test_a_retirement_is_one_whatever_it_is_called():
+    api = club(sport="tennis")
+    ladder = named("ladder")
+    outcome = ladder.discipline.outcome_types.get(name="Retirement")
+    outcome.name = "Ritiro"
+    save_discipline(ladder.discipline, None, [outcome])
+    propagate(ladder, None)
+    catch_up(ladder)
+    answer = api.report(body({"sets": [6, 2], "place": 2}, {"sets": [4, 1], "place": 1}, outcome="Ritiro"))
+    assert [side["score"] for side in answer["sides"]] == [1, 0]
+    assert not ScoreDoubt.objects.exists()
+
+    outcome.stops_early = False
+    save_discipline(ladder.discipline, None, [outcome])
+    with pytest.raises(Refused, match="number of sets won"):
+        propagate(named("ladder"), None)

@@ -4,8 +4,8 @@ from random import Random
 import pytest
 
 from league.core.rules.notation import parse_line, parse_score, write_for_file, write_line, write_score
-from league.core.rules.results import contradicts_score
-from league.core.rules.scores import check_scores, games, is_close, is_finished, places_of, score_sets, unusual
+from league.core.rules.results import contradicts_score, seems_to_stop_early
+from league.core.rules.scores import check_scores, games, is_close, places_of, score_sets, unusual
 from league.core.rules.sports import presets
 from ratings.errors import Refused
 from ratings.events import Details, Match, Side, exact
@@ -161,9 +161,9 @@ def test_the_set_in_which_a_match_stopped_counts_for_nobody(text, won, name):
     check_scores(sides, sport(name), finished=False)
 
 
-def test_an_outcome_says_by_its_name_whether_the_match_was_played_out():
-    assert all(map(is_finished, ["", "Normal", "Friendly", "Return leg", "World Cup"]))
-    assert not any(map(is_finished, ["Retirement", "ret.", "Walkover", "W/O", "Forfeit", "No-show"]))
+def test_an_imported_outcomes_name_suggests_whether_it_stops_early():
+    assert not any(map(seems_to_stop_early, ["", "Normal", "Friendly", "Return leg", "World Cup"]))
+    assert all(map(seems_to_stop_early, ["Retirement", "ret.", "Walkover", "W/O", "Forfeit", "No-show"]))
 
 
 def test_a_match_tiebreak_is_one_game():

@@ -6,7 +6,7 @@ from math import inf
 from typing import NamedTuple
 
 from league.core.rules.results import Outcome
-from league.core.rules.scores import is_close, is_finished
+from league.core.rules.scores import is_close
 from league.core.rules.sports import Scoring
 from ratings.events import DRAW, LOSS, WIN, Score, Side, exact, results
 
@@ -102,4 +102,4 @@ class Points:
         return exact(round(sum(self.places[ahead : ahead + tied]) / tied, 2))
 
     def _is_close(self, result: Result) -> bool:
-        return not result.is_forfeit and is_close(result.sides, self.scoring) and is_finished(result.outcome.name)
+        return not (result.is_forfeit or result.outcome.stops_early) and is_close(result.sides, self.scoring)
