@@ -169,12 +169,21 @@ def check_sides(sides: Sequence[Side]) -> None:
         if not 1 <= place <= len(sides):
             raise Refused(_("A place must be from 1 to %(sides)s.") % {"sides": len(sides)})
         if (score is not None) != scored:
-            raise Refused(_("Give a score for every side, or for none."))
+            _check_non_finishers(sides)
         if score is not None:
             check_score(score)
     everyone = players_of(sides)
     if len(set(everyone)) < len(everyone):
         raise Refused(_("Nobody can appear twice in a match."))
+
+
+def _check_non_finishers(sides: Sequence[Side]) -> None:
+    """Among three or more sides, those that did not finish have no score."""
+    if len(sides) == 2:
+        raise Refused(_("Give a score for every side, or for none."))
+    last_scored = max(side.place for side in sides if side.score is not None)
+    if any(side.score is None and side.place <= last_scored for side in sides):
+        raise Refused(_("Give a score for every side, or for none. Only those who come last can go without one."))
 
 
 def check_statistics(sides: Sequence[Side], statistics: Mapping[int, Statistics]) -> None:

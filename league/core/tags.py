@@ -24,7 +24,7 @@ from league.core.queries.pages import header_of
 from league.core.queries.results import Lineup, Listed
 from league.core.queries.rows import Row
 from league.core.rules.names import isolated
-from league.core.rules.notation import write_score
+from league.core.rules.notation import DNF, write_score
 from league.core.rules.results import is_whole_day
 from league.core.views.middleware import page_of
 from league.core.views.wording.shared import percent, signed
@@ -128,7 +128,8 @@ def change_for(result: Listed, player: Player) -> str:
 
 @register.filter
 def score(number: Score | None, competition: Competition) -> str:
-    return write_score(number, competition.ruleset.scoring)
+    """For a match that has scores."""
+    return write_score(number, competition.ruleset.scoring) or DNF
 
 
 @register.filter

@@ -21,6 +21,10 @@ TIEBREAKS = {
         _("Head to head"),
         _("A table of the tied entrants' own matches (points, difference, scored), applied again to any still level."),
     ),
+    "head_to_head_ratios": Label(
+        _("Head to head, by ratios"),
+        _("The tied entrants' own matches: points, then the ratio of sets or games, then of the points in them."),
+    ),
     "wins": Label(_("Matches won")),
     "buchholz": Label(_("Buchholz"), _("The points of all opponents, added up.")),
     "buchholz_cut1": Label(_("Buchholz cut 1"), _("Buchholz without the lowest opponent. A bye counts as the lowest.")),

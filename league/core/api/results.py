@@ -12,7 +12,7 @@ from pydantic import Field, PlainValidator
 from league.core.api.lookups import Name, PlayerRef, find_entrants
 from league.core.api.schemas import WHOLE, Input, Moment
 from league.core.models import Competition, Match
-from league.core.rules.notation import parse_score
+from league.core.rules.notation import DNF, is_non_finish, parse_score
 from league.core.rules.scores import MAX_POINTS, MAX_SETS, places_of, sets_won, tidy
 from league.core.rules.sports import Scoring
 from league.core.services.matches import Result
@@ -46,10 +46,12 @@ class ParticipantIn(PlayerRef):
     statistics: StatisticsIn | None = None
 
 
-def _score(value: object) -> Score:
-    """Text is only for what JSON has no number for, such as a time."""
+def _score(value: object) -> Score | str:
+    """Text is only for what is written in more ways than one, such as a time or a fraction."""
+    if isinstance(value, str) and is_non_finish(value):
+        return DNF
     try:
-        if isinstance(value, str) and not re.fullmatch(r"[\d.+-]*", value):
+        if isinstance(value, str) and not re.fullmatch(r"[\d+-]*", value):
             return parse_score(value)
         if isinstance(value, bool) or not isinstance(value, int | float):
             raise Refused(_("A score must be a number."))
@@ -64,8 +66,8 @@ Points = Annotated[int, Field(ge=0, le=MAX_POINTS), WHOLE]
 
 class SideIn(Input):
     players: list[ParticipantIn] = Field(min_length=1, max_length=MAX_SIDE_SIZE)
-    score: Annotated[Score, PlainValidator(_score, json_schema_input_type=float | str)] | None = None
-    """A number with up to three decimals, or a time such as "1:23.456". With `sets` it can be left out."""
+    score: Annotated[Score | str, PlainValidator(_score, json_schema_input_type=float | str)] | None = None
+    """A number with up to three decimals, a time such as "1:23.456", or "DNF". With `sets` it can be left out."""
     place: Annotated[int, Field(ge=1, le=MAX_SIDES), WHOLE] | None = None
     """1 is best, and equal places are a draw. Without places, the score decides."""
     sets: Annotated[list[Points], Field(max_length=MAX_SETS)] | None = None
@@ -126,7 +128,7 @@ class ResultIn(Input):
         ]
 
     def _scores(self, scoring: Scoring, *, finished: bool) -> Sequence[Score | None]:
-        scores = [side.score for side in self.sides]
+        scores = [None if isinstance(side.score, str) else side.score for side in self.sides]
         if not any(side.sets for side in self.sides) or None not in scores:
             return scores
         if len(self.sides) != 2:
@@ -139,9 +141,8 @@ class ResultIn(Input):
 
     def _places(self, scores: Sequence[Score | None], details: Sequence[Details | None], scoring: Scoring) -> list[int]:
         places = [side.place for side in self.sides if side.place is not None]
-        scored = [(score, each) for score, each in zip(scores, details, strict=True) if score is not None]
         if len(places) == len(self.sides):
             return places
-        if len(scored) == len(self.sides) and not places:
-            return places_of(scored, scoring)
+        if not places and scores.count(None) == sum(side.score == DNF for side in self.sides) < len(scores):
+            return places_of(list(zip(scores, details, strict=True)), scoring)
         raise Refused(_("Give every side a place, or every side a score."))

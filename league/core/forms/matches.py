@@ -242,6 +242,14 @@ class CorrectionForm(MatchForm):
 
     def __init__(self, match: Match, known: QuerySet[Player], data: Any = None) -> None:
         super().__init__(match.competition, known, data, match)
+        # In a knockout, the bracket decides who is named first.
+        if self.scoring.first_side and len(match.sides) == 2 and self.competition.mode != Competition.Mode.KNOCKOUT:
+            label = _("Swap White and Black") if self.scoring.first_side == "white" else _("Swap home and away")
+            self.fields["swaps_sides"] = forms.BooleanField(label=label, required=False)
+
+    def clean(self) -> None:
+        super().clean()
+        self.result = replace(self.result, swaps_sides=self.cleaned_data.get("swaps_sides", False))
 
     def initial_slots(self) -> list[list[dict[str, Any]]]:
         players, statistics = Player.objects.in_bulk(self.match.player_ids), self.match.statistics or {}

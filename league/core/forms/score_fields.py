@@ -15,12 +15,13 @@ from django.utils.translation import pgettext_lazy
 
 from league.core.forms.fields import refusal_as_error, set_choices
 from league.core.labels import Text
-from league.core.rules.notation import parse_score, write_score
+from league.core.rules.notation import DNF, is_non_finish, parse_score, write_score
 from league.core.rules.results import Outcome
 from league.core.rules.ruleset import Ruleset
 from league.core.rules.scores import (
     MAX_POINTS,
     MAX_SETS,
+    has_scores,
     part_name,
     places_of,
     tiebreaks_of,
@@ -60,7 +61,7 @@ class ScoreField(forms.CharField):
         )
 
     def clean(self, value: Any) -> Score | None:
-        if not (text := super().clean(value)):
+        if not (text := super().clean(value)) or is_non_finish(text):
             return None
         # 59,123 is seconds and thousandths, and a number pad has only its own language's mark.
         mark = ("," if "," in text else ".") if self.is_time else ""
@@ -242,16 +243,17 @@ class ScoreFields(forms.Form):
         details = [side.details or NO_DETAILS for side in sides]
         places = [side.place for side in sides]
         scores = [side.score for side in sides]
-        scored = [(side.score or 0, side.details) for side in sides]
+        scored = [(side.score, side.details) for side in sides]
+        unscored = DNF if has_scores(sides) else ""
         winner = next((key for key, each in PLACES.items() if each == places), "")
         is_one_tap = self.is_chess_game and CHESS_SCORES.get(winner) == scores
-        is_stated = None in scores or is_one_tap or places != places_of(scored, self.scoring)
+        is_stated = not has_scores(sides) or is_one_tap or places != places_of(scored, self.scoring)
         is_stated |= has_stopped(self.outcome_type(), bool(details[0].sets))
         by_places = self.takes_places and (len(sides) > 2 or self.scoring.many_sides)
         typed["winner"] = winner if is_stated and not by_places else ""
         for number, (side, its) in enumerate(zip(sides, details, strict=True), start=1):
             values = {
-                "score": None if its.sets or is_one_tap else write_score(side.score, self.scoring),
+                "score": None if its.sets or is_one_tap else write_score(side.score, self.scoring) or unscored,
                 "place": side.place if is_stated and by_places else None,
                 "penalties": its.penalties,
                 **{f"set{count}": games for count, games in enumerate(its.sets, start=1)},

@@ -11,7 +11,7 @@ from django.utils.translation import gettext_lazy as _
 
 from league.core.forms.score_fields import CHESS_SCORES, PLACES, Boxes, ScoreFields, has_stopped
 from league.core.labels import Text
-from league.core.rules.notation import parse_line, write_line
+from league.core.rules.notation import is_non_finish, parse_line, write_line
 from league.core.rules.results import Outcome, contradicts_score
 from league.core.rules.scores import (
     Pair,
@@ -130,7 +130,9 @@ class ScoreForm(ScoreFields):
             return given if max(given) <= len(given) else places_from_scores([-place for place in given])
         if winner and not given:
             return PLACES[winner]
-        if given or any(score is None for score, _details in scored):
+        blanks = [number for number, (score, _details) in zip(numbers, scored, strict=True) if score is None]
+        dropped_out = [number for number in blanks if is_non_finish(self[self.name_of(number, "score")].value() or "")]
+        if given or blanks != dropped_out or blanks == numbers:
             if given or len(numbers) > 2 or (self.takes_places and self.scoring.many_sides):
                 _ask_for(_("Give every side a place, or every side a score."))
             _ask_for(

@@ -8,7 +8,7 @@ from league.core.queries.links import NO_SOURCES, Sources, shown_results
 from league.core.queries.profiles import Tally, tallies
 from league.core.queries.results import Listed, history_of, listed_by_id
 from league.core.queries.rows import Row
-from ratings.events import Match, Side
+from ratings.events import Details, Match, Side
 from ratings.replay import apply
 from ratings.state import Cause, States
 from ratings.systems import Margin
@@ -51,7 +51,7 @@ def rivalry(competition: Competition, first: Row, second: Row, sources: Sources 
 
 
 def stakes(competition: Competition, first: Row, second: Row, day: int) -> list[Stake]:
-    """Each way in which a one-against-one match on `day` could end, with the default outcome type."""
+    """Each way in which a one-against-one match on `day` could end, on neutral ground and with the usual outcome."""
     system, offered = competition.ruleset.engine, offered_outcomes(competition)
     if not (competition.is_open and offered):
         return []
@@ -64,6 +64,7 @@ def stakes(competition: Competition, first: Row, second: Row, day: int) -> list[
             Side((row.player.pk,), 1 if winner in (row, None) else 2, margin and (lead if winner is row else 0))
             for row in (first, second)
         ]
+        sides = [side._replace(details=Details(neutral=True)) for side in sides]
         states = States(system.base)
         states.update({a: first.state, b: second.state})
         entries = apply(system, Match(0, day, sides, multiplier), states)

@@ -12,9 +12,9 @@ from league.core.models import Competition, Event, Match, Participant, Player
 from league.core.queries.calendar import end_of, start_of
 from league.core.queries.links import NO_SOURCES, Sources, event_numbered, shown_results
 from league.core.rules.names import isolated
-from league.core.rules.notation import write_decider, write_line, write_score, write_sets
+from league.core.rules.notation import DNF, write_decider, write_line, write_score, write_sets
 from league.core.rules.results import is_double_forfeit, verdicts
-from league.core.rules.scores import ANY_SPORT, sets_of, tiebreaks_of
+from league.core.rules.scores import ANY_SPORT, has_scores, sets_of, tiebreaks_of
 from league.core.rules.sports import Scoring
 from ratings.events import WIN, Details, Score, Side, players_of
 from ratings.state import Cause, Entry
@@ -78,6 +78,10 @@ class Listed:
     @property
     def scoreline(self) -> str:
         return write_line(self.in_order, self.competition.ruleset.scoring)
+
+    @property
+    def has_scores(self) -> bool:
+        return has_scores(self.sides)
 
     @property
     def decider(self) -> str:
@@ -217,7 +221,7 @@ def result_in_words(
     ordered = sorted(sides, key=lambda side: side.place)
     names = [" + ".join(dress(name_of(pk, players)) for pk in side.players) for side in ordered]
     if len(sides) != 2:
-        scores = ["" if side.score is None else f" ({write_score(side.score, scoring)})" for side in ordered]
+        scores = [f" ({write_score(side.score, scoring) or DNF})" if has_scores(sides) else "" for side in ordered]
         return ", ".join(
             f"{side.place}. {name}{score}" for side, name, score in zip(ordered, names, scores, strict=True)
         )

@@ -26,6 +26,10 @@ MAX_LENGTH = 400
 LONGEST_TIEBREAK_SET = 13
 """13–12. A higher score with a pair in brackets is a handball match and its half-time score."""
 
+DNF = "DNF"
+"""Stands for the score of a side that did not finish."""
+NON_FINISHES = {"dnf", "dns", "dq", "dsq", "nr", "wd", "ret"}
+
 FRACTIONS = {"½": ".5", "¼": ".25", "¾": ".75"}
 FRACTION = re.compile(r"(?:(\d) ?)?([½¼¾])")
 TYPED_HALF = re.compile(r"([+-]?)(?:(\d+) )?1[/⁄]2")
@@ -73,6 +77,10 @@ def parse_score(text: str, *, decimal_mark: str = "") -> Score:
         number = number * 60 + Decimal(part)
     check_score(float(number))
     return exact(float(-number if text.startswith("-") else number))
+
+
+def is_non_finish(text: str) -> bool:
+    return text.replace(".", "").strip().lower() in NON_FINISHES
 
 
 def parse_line(
@@ -140,9 +148,10 @@ def write_line(sides: Sequence[HasScore], scoring: Scoring = ANY_SPORT) -> str:
 
 
 def write_totals(sides: Sequence[HasScore], scoring: Scoring = ANY_SPORT) -> str:
-    scores = [side.score for side in sides if side.score is not None]
-    dash = ", " if len(scores) > 2 else " – " if scoring.times or any(score < 0 for score in scores) else "–"
-    return dash.join(write_score(score, scoring) for score in scores)
+    if not (scores := [side.score for side in sides if side.score is not None]):
+        return ""
+    dash = ", " if len(sides) > 2 else " – " if scoring.times or any(score < 0 for score in scores) else "–"
+    return dash.join(write_score(side.score, scoring) or DNF for side in sides)
 
 
 def write_sets(sides: Sequence[HasScore], *, in_full: bool = False) -> str:

@@ -4,6 +4,7 @@
 """
 
 from collections.abc import Mapping, Sequence
+from math import inf
 from typing import Any, Protocol
 
 from league.core.rules.sports import Scoring
@@ -84,6 +85,11 @@ def side_from_facts(facts: Mapping[str, Any]) -> Side:
     return Side(facts["players"], facts["place"], facts["score"], tidy(details))
 
 
+def has_scores(sides: Sequence[HasScore]) -> bool:
+    """If it has, any side without one did not finish."""
+    return any(side.score is not None for side in sides)
+
+
 def sets_of(side: HasScore, other: HasScore) -> list[Pair]:
     if side.details is None or other.details is None:
         return []
@@ -114,8 +120,10 @@ def score_sets(
     ]
 
 
-def places_of(scored: Sequence[Scored], scoring: Scoring) -> list[int]:
-    places = places_from_scores([-score if scoring.lowest_wins else score for score, _details in scored])
+def places_of(scored: Sequence[tuple[Score | None, Details | None]], scoring: Scoring) -> list[int]:
+    """Sides without a score did not finish, and share the last place."""
+    sign = -1 if scoring.lowest_wins else 1
+    places = places_from_scores([-inf if score is None else sign * score for score, _details in scored])
     if places == [1, 1]:
         return places_from_scores([(details and details.penalties) or 0 for _score, details in scored])
     return places

@@ -38,6 +38,8 @@ class Result:
     """The sender was told that the score contradicts the places, and stood by both."""
     fixture: int | None = None
     """The scheduled match that the sender was shown. The result is refused rather than given to any other."""
+    swaps_sides: bool = False
+    """The other side was really at home, or had White."""
 
 
 def propose_match(competition: Competition, result: Result) -> Change:
@@ -158,6 +160,8 @@ def _checked(
     lineup = lineup_at(competition, match.player_ids, match.at, match.pk)
     check_entrants(competition, match.player_ids, lineup.players)
     hooks.check_match(match, was)
+    if result.swaps_sides:
+        match.sides = match.sides[::-1]
     if was:
         match.move(transition or _usual_transition(was))
     return match, lineup

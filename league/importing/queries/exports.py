@@ -27,10 +27,10 @@ from league.core.queries.history import event_positions, in_order
 from league.core.queries.links import NO_SOURCES, Sources, shown_sources
 from league.core.queries.permissions import takes_part
 from league.core.queries.states import starting_ratings
-from league.core.rules.notation import write_for_file, write_score
+from league.core.rules.notation import DNF, write_for_file, write_score
 from league.core.rules.results import is_double_forfeit
 from league.core.rules.ruleset import Ruleset
-from league.core.rules.scores import match_details
+from league.core.rules.scores import has_scores, match_details
 from league.core.rules.sports import Scoring
 from league.importing.queries.chances import COLUMN, Expectations
 from league.importing.rules import archive
@@ -153,7 +153,7 @@ def _result_cells(sides: tuple[Side, ...], names: dict[int, str], scoring: Scori
     scores_say_so = a.score is not None and (a.place, b.place) == (1 + (first < second), 1 + (first > second))
     # A file does not say that the lowest score wins, so it names every winner.
     is_plain = len(sides) > 2 or (scores_say_so and not scoring.lowest_wins)
-    return [*line_ups, _score(a, scoring), _score(b, scoring), "" if is_plain else winner]
+    return [*line_ups, _score(a, sides, scoring), _score(b, sides, scoring), "" if is_plain else winner]
 
 
 def _extra_cells(sides: tuple[Side, ...], names: dict[int, str], scoring: Scoring) -> dict[str, object]:
@@ -161,7 +161,7 @@ def _extra_cells(sides: tuple[Side, ...], names: dict[int, str], scoring: Scorin
     if len(sides) == 2:
         return cells | {"score": write_for_file(sides)}
     for letter, side in zip(LETTERS, sides, strict=False):
-        own = {"side": _line_up(side, names), "score": _score(side, scoring), "place": side.place}
+        own = {"side": _line_up(side, names), "score": _score(side, sides, scoring), "place": side.place}
         cells |= {f"{name}_{letter}": value for name, value in own.items()}
     return cells
 
@@ -170,7 +170,9 @@ def _line_up(side: Side, names: dict[int, str]) -> str:
     return guard_formula(" + ".join(map(names.__getitem__, side.players)))
 
 
-def _score(side: Side, scoring: Scoring) -> object:
+def _score(side: Side, sides: tuple[Side, ...], scoring: Scoring) -> object:
+    if side.score is None and has_scores(sides):
+        return DNF
     return write_score(side.score, scoring).replace("−", "-") if scoring.times else side.score
 
 

@@ -107,7 +107,9 @@ def split_in_words(row: Row, scoring: Scoring) -> str:
     }
     if by in wording:
         return wording[by] % {"value": figure}
-    return gettext("%(tiebreak)s: %(value)s") % {"tiebreak": _tiebreak_name(by, scoring), "value": figure}
+    measure = by.removeprefix("head_to_head_")
+    words = gettext("%(tiebreak)s: %(value)s") if measure == by else gettext("%(tiebreak)s, head to head: %(value)s")
+    return words % {"tiebreak": _tiebreak_name(measure, scoring), "value": figure}
 
 
 def tiebreaks_in_words(ruleset: Ruleset) -> list[Label]:

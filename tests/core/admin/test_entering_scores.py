@@ -9,8 +9,9 @@ from league.core.models import Match
 from league.core.rules.notation import write_line
 from league.core.services.matches import Result, record_match
 from ratings.events import Details, Side
-from tests.support.factories import player, season
+from tests.support.factories import play, player, season
 from tests.support.forms import Fields, sets, sides
+from tests.tournaments.building import round_robin, table, waiting
 
 pytestmark = pytest.mark.django_db
 
@@ -50,6 +51,7 @@ def penalties(first, second):
         ("chess", {"winner": "draw"}, "½–½", [1, 1]),
         ("chess", sides(scores=("1,5", "2½")), "1½–2½", [2, 1]),
         ("golf", sides("A", "B", "C", scores=("−3", "2", "-3")), "−3, 2, −3", [1, 3, 1]),
+        ("racing", sides("A", "B", "C", scores=("dnf", "1:02", "59")), "DNF, 1:02, 59", [3, 2, 1]),
         ("racing", sides(scores=("1:23.456", "59,123")), "1:23.456 – 59.123", [2, 1]),
     ],
 )
@@ -137,3 +139,12 @@ def test_the_form_starts_as_the_sport_is_played(admin):
     assert "side50-place" in fields("racing")
     plain = {name for name in fields("other") if not name.startswith(("_", "csrf", "played_at"))}
     assert plain == {"side1-1-name", "side1-score", "side2-1-name", "side2-score", "winner"}
+
+
+def test_a_fixture_that_was_played_at_the_other_ground_can_be_swapped(admin):
+    league = round_robin("AB", sport="football", legs=2)
+    match = play(league, "A>B", (2, 1))
+    before = table(league)
+    admin.visit(page_url(match)).preview(swaps_sides="on").press()
+    assert Match.objects.get(pk=match.pk).sides == match.sides[::-1]
+    assert (table(league), len(waiting(league))) == (before, 1)

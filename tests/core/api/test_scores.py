@@ -10,6 +10,7 @@ from league.core.queries.cascade import check_matches_fit
 from league.core.services.disciplines import save_discipline
 from league.core.services.recalculation import catch_up
 from league.core.services.rules import propagate
+from league.core.services.seasons import start_competition
 from league.merging.services.merges import merge_players
 from league.webhooks.models import Topic
 from league.webhooks.queries import DESCRIBERS
@@ -194,3 +195,23 @@ def test_a_retirement_is_one_whatever_it_is_called():
     save_discipline(ladder.discipline, None, [outcome])
     with pytest.raises(Refused, match="number of sets won"):
         propagate(named("ladder"), None)
+
+
+@pytest.mark.parametrize("options", [{"system": "skill"}, {"system": "transfer"}, {"mode": "championship"}])
+def test_a_race_keeps_its_times_when_someone_does_not_finish(client, options):
+    api = Api(organiser(start_competition("ladder", {"visibility": "public", "sport": "racing", **options}, None)))
+    answer = api.report(scored("DNF", "1:23.456", "59.9", "d.n.s."))
+    assert [(side["place"], side["score"]) for side in answer["sides"]] == [
+        (3, None),
+        (2, 83.456),
+        (1, 59.9),
+        (3, None),
+    ]
+    assert client.get(f"/matches/{answer['id']}/").text.count("DNF") == 2
+    if "mode" in options:
+        assert {row["name"]: row["points"] for row in api.get("/competitions/ladder/standings")["items"]} == {
+            "Cy": 25, "Bob": 18, "Ada": 0, "Di": 0,
+        }  # fmt: skip
+    api.report(scored(60, 61, None), expects=422)
+    api.report(scored("DNF", "DNF", "DNF"), expects=422)
+    api.report(body({"place": 1}, {"place": 2, "score": 60}, {"place": 3, "score": 61}), expects=422)

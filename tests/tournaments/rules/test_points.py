@@ -108,3 +108,14 @@ def test_a_bye_is_worth_what_the_organiser_says(worth, earned):
 def test_buchholz_cut_1_leaves_out_the_lowest_opponent_or_a_bye():
     played = record("chess", "AC 1-0", "AD 1-0", "BE 1-0", "CD 1-0", "EF ½-½", byes=["B"])
     assert [table(played)[name].split for name in "AB"] == [Split("buchholz_cut1", 1), Split("buchholz_cut1", 0.5)]
+
+
+def test_table_tennis_breaks_a_tie_by_the_tied_players_own_games_and_then_points():
+    circle = ("AB 11-9 11-9 11-9", "BC 11-1 11-1 11-1", "CA 11-5 11-5 11-5")
+    rows = table(record("table_tennis", *circle, "AD 11-0 11-0 11-0", "BD 3-2", "CD 3-1"))
+    assert list(rows) == ["B", "A", "C", "D"]
+    assert [rows[name].split.by for name in "BCA"] == ["head_to_head_game_ratio"] * 3
+    rows = table(record("table_tennis", "AB 3-0", "BC 3-0", "CA 3-2"))
+    assert [(name, row.split.by) for name, row in rows.items()] == [
+        (name, "head_to_head_score_ratio") for name in "ABC"
+    ]

@@ -28,7 +28,7 @@ class RoundRobin(FixtureFormat):
         if groups > 1:
             yield _("The entrants are split into %(count)s groups, each with its own table.") % {"count": groups}
         yield ngettext(
-            "Everyone in a table meets everyone else in it %(count)s time.",
+            "Everyone in a table meets everyone else in it once.",
             "Everyone in a table meets everyone else in it %(count)s times, at home and away in turn.",
             legs,
         ) % {"count": legs}

@@ -6,7 +6,7 @@ from math import inf
 from typing import NamedTuple
 
 from league.core.rules.results import Outcome
-from league.core.rules.scores import is_close
+from league.core.rules.scores import has_scores, is_close
 from league.core.rules.sports import Scoring
 from ratings.events import DRAW, LOSS, WIN, Score, Side, exact, results
 
@@ -30,9 +30,13 @@ class Result(NamedTuple):
         if self.is_double_forfeit:
             return [(side, LOSS, None, None) for side in sides]
         scores = [side.score for side in sides]
-        if len(sides) > 2 and None not in scores:
-            *_others, second, best = sorted((side.score or 0 for side in sides), reverse=lowest_wins)
-            against: Sequence[Score | None] = [second if score == best else best for score in scores]
+        if len(sides) > 2:
+            best, second, *_others = (
+                *sorted((each for each in scores if each is not None), reverse=not lowest_wins),
+                None,
+                None,
+            )
+            against = [None if score is None else second if score == best else best for score in scores]
         else:
             against = scores[::-1]
         return list(zip(sides, results(sides), scores, against, strict=True))
@@ -96,7 +100,9 @@ class Points:
         return least, max(possible) - (least if self.best_results else 0)
 
     def _for_place(self, sides: Sequence[Side], side: Side) -> Score:
-        """Tied sides share the points of the places that they take up."""
+        """Tied sides share the points of the places that they take up. One that did not finish gets none."""
+        if side.score is None and has_scores(sides):
+            return 0
         ahead = sum(each.place < side.place for each in sides)
         tied = sum(each.place == side.place for each in sides)
         return exact(round(sum(self.places[ahead : ahead + tied]) / tied, 2))

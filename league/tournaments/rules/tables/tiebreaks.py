@@ -13,7 +13,10 @@ from league.tournaments.rules.tables.totals import Tally, Totals, quotient
 from ratings.events import Score, exact, players_of
 
 Marks = dict[int, tuple[float, ...]]
-OF_SCORES = {"score_difference", "score_for", "score_ratio", "head_to_head_difference", "head_to_head_scored"}
+OF_SCORES = {
+    "score_difference", "score_for", "score_ratio",
+    "head_to_head_difference", "head_to_head_scored", "head_to_head_score_ratio",
+}  # fmt: skip
 """The measures in which less is better if the lowest score wins."""
 
 
@@ -70,8 +73,8 @@ class Split(NamedTuple):
     """What separated an entrant from others on the same points, and the entrant's own figure."""
 
     by: str
-    """A name in `TIEBREAKS`, except that `head_to_head` says which part of it: `head_to_head_points`,
-    `head_to_head_difference` or `head_to_head_scored`. Or `lots`, whose value is how many were drawn below."""
+    """A name in `TIEBREAKS`, except that a head to head gives which of its `measures`. Or `lots`, whose value is how
+    many were drawn below."""
     value: float
 
 
@@ -120,13 +123,28 @@ def _sonneborn_berger(entrant: int, evidence: Evidence) -> float:
     return exact(sum(meeting.verdict * _opposition(meeting, evidence) for meeting in evidence.meetings[entrant]))
 
 
-def _head_to_head(tied: Sequence[int], evidence: Evidence) -> Marks:
+def _among(tied: Sequence[int], evidence: Evidence) -> Mapping[int, Tally]:
     rivals = set(tied)
     # A result comes up once for each rival in it, and a forfeit that follows from a withdrawal has no id.
     results = {id(meeting.result): meeting.result for entrant in tied for meeting in evidence.meetings[entrant]}
     mutual = (each.among(lambda side: not rivals.isdisjoint(side.players)) for each in results.values())
-    tallies = Totals(replace(evidence.points, best_results=0)).add(filter(None, mutual)).tallies()
+    return Totals(replace(evidence.points, best_results=0)).add(filter(None, mutual)).tallies()
+
+
+def _head_to_head(tied: Sequence[int], evidence: Evidence) -> Marks:
+    tallies = _among(tied, evidence)
     return {who: (tallies[who].earned, tallies[who].score_difference, tallies[who].score_for) for who in tied}
+
+
+def _head_to_head_ratios(tied: Sequence[int], evidence: Evidence) -> Marks:
+    """Only the first measure that separates anyone is used. The rest begin again, without that entrant's matches."""
+    tallies = _among(tied, evidence)
+    marks = {
+        who: (its.earned, _ratio(its.score_for, its.score_against), _ratio(its.games_for, its.games_against))
+        for who, its in ((who, tallies[who]) for who in tied)
+    }
+    used = next((count for count in (1, 2) if len({mark[:count] for mark in marks.values()}) > 1), 3)
+    return {who: (*mark[:used], 0, 0) for who, mark in marks.items()}
 
 
 def _lots(tied: Sequence[int], evidence: Evidence) -> Marks:
@@ -145,6 +163,12 @@ TIEBREAKS = {
     "head_to_head": Tiebreak(
         ("head_to_head_points", "head_to_head_difference", "head_to_head_scored"),
         _head_to_head,
+        needs_meetings=True,
+        is_mutual=True,
+    ),
+    "head_to_head_ratios": Tiebreak(
+        ("head_to_head_points", "head_to_head_score_ratio", "head_to_head_game_ratio"),
+        _head_to_head_ratios,
         needs_meetings=True,
         is_mutual=True,
     ),
