@@ -25,6 +25,7 @@ FEATURES = (
     "queues",
     "fair_play",
     "webhooks",
+    "chat",
     "importing",
     "merging",
     "what_if",
