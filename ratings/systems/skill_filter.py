@@ -24,6 +24,8 @@ PRACTICE_MATCHES = 10
 LARGEST_SURPRISE = 3.0
 """In usual errors. A freak score counts as no more than this."""
 SCORES_REMEMBERED = 100
+SCORES_TO_HALF_TRUST = 3
+"""The first few scores say little about what a usual margin is, so they get less of the weight."""
 HOME_RATE, HOME_KEPT = 1.6, 0.997
 """How fast a player's own home advantage is learnt, and how much of it survives each match."""
 # A long run of level scores would otherwise shrink the unit until it was no longer a number.
@@ -135,6 +137,7 @@ class Filter:
             error = LARGEST_SURPRISE if error > 0.0 else -LARGEST_SURPRISE
         if scores < SCORES_REMEMBERED:
             scores += 1
+            weight *= scores / (scores + SCORES_TO_HALF_TRUST)
         if unit > SMALLEST_UNIT or error * error > 1.0:
             unit += (error * error / (1.0 + variance / (margin_lead * margin_lead)) - 1.0) / (2 * scores + 2)
         slope, rest = LOGIT / margin_lead, 1.0 - weight
