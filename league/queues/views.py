@@ -18,6 +18,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRedirect, HttpResponseClientRefresh
 
+from league.core.forms.score_fields import ROLES
 from league.core.forms.staleness import overtaken, stamp
 from league.core.models import Competition, Player
 from league.core.queries.permissions import player_of
@@ -112,6 +113,7 @@ def live_state(request: HttpRequest, queue: Queue) -> dict[str, Any]:
         "player": player,
         "now": now,
         "teams": sorted(teams_of(lobby), key=lambda team: team.side != seat.side) if lobby and seat else [],
+        "side_names": queue.competition and ROLES.get(queue.competition.ruleset.scoring.first_side),
         "chance": chance_of(lobby, seat.side) if lobby and seat else None,
         "why": now.search and why_waiting(now.search),
         "crowd": waiting_members(queue).count() if now.stage == "out" else 0,
