@@ -123,3 +123,14 @@ def test_what_may_be_a_pair_among_singles_is_asked_about(read, pair, answer):
 def test_naming_one_separator_does_not_hide_the_pairs_that_have_another(told):
     sheet = between(*SINGLES, ("Gus & Hal", "Ivy & Jo"), ("Ada and Bo", "Cy and Di"))
     assert told(sheet, split="&")[-2:] == ["Gus+Hal 1-0 Ivy+Jo a", "Ada+Bo 1-0 Cy+Di a"]
+
+
+def test_a_word_between_names_joins_partners_only_if_the_names_change_places(read):
+    def sheet(*sides):
+        return "\n".join(["Winner,Loser", *(f"{a},{b}" for a, b in zip(sides[::2], sides[1::2], strict=True))])
+
+    assert len(read(sheet("Jan van Dijk", "Els van Berg", "Jan van Berg", "Els van Dijk")).names) == 4
+    pairs = sheet("Jan en Els", "Bo en Cy", "Els en Bo", "Cy en Jan")
+    assert read(pairs).names == ["Jan", "Els", "Bo", "Cy"]
+    split, whole = ([each.fingerprint for each in read(pairs, split=mark).results] for mark in (None, "none"))
+    assert split == whole

@@ -25,7 +25,7 @@ from league.importing.rules.sheets.line_ups import IN_A_LIST, NOBODY
 from league.importing.rules.sheets.scores import is_blank, looks_like_number, looks_like_score, read_number
 from league.importing.rules.sheets.sheet import Options
 from league.importing.rules.sheets.table import Table
-from league.importing.rules.sheets.vocabulary import RESULTS, plain
+from league.importing.rules.sheets.vocabulary import RESULTS, SIGNS, plain
 from ratings.events import Score
 from ratings.translation import gettext as _
 
@@ -61,7 +61,10 @@ class Profile:
         values = Counter(filter(None, cells))
         # Among other initials, V and P do not stand for versus and postponed.
         are_initials = len(values) > 1 and all(len(value) == 1 and value.isalpha() for value in values)
-        self.counts = values if are_initials else Counter({v: n for v, n in values.items() if not is_blank(v)})
+        are_signs = not SIGNS.keys().isdisjoint(values) and all(len(value) == 1 for value in values)
+        self.counts = (
+            values if are_initials or are_signs else Counter({v: n for v, n in values.items() if not is_blank(v)})
+        )
 
     def share(self, test: Callable[[str], object]) -> float:
         return sum(count for value, count in self.counts.items() if test(value)) / (self.counts.total() or 1)

@@ -90,6 +90,8 @@ class Fields:
         except BadCell as problem:
             if not (named := self._misspelt_winner(text, cells, a, b)):
                 raise Misfit(self.verdict, str(problem)) from problem
+        if not named and self.winners.ticks_only_wins and self.score(cells).leader in (Winner.A, Winner.B):
+            named = self.winners.read("✗", a, b)
         return named.opposite if named and "winner" not in self.table.fields else named
 
     @cached_property

@@ -38,7 +38,7 @@ OPPOSITES = [
     ("challenger", "defender"),
     ("left", "right"),
 ]
-ORDINAL = re.compile(r"(\d+)(?:st|nd|rd|th|er|re|e|de|ste|eme|o|a|ter)")
+ORDINAL = re.compile(r"(\d+)(?:st|nd|rd|th|er|re|e|de|ste|eme|o|a|ter|ere|nde|ro|do|to)")
 SIDES_NUMBER = re.compile(r"(?<=\w)[ _-]n[or]\.?[ _](?=[12ab]$)", re.IGNORECASE)
 
 FIRST_NUMBER = "#"

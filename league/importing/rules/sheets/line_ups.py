@@ -42,15 +42,15 @@ class LineUps:
         self._known = {name_key(name): name for name in options.known_names}
         self._spellings = dict(self._known)
         self._read: dict[str, str] = {}
-        self._spell = cache(self._first_spelling)
+        self._spell = cache(self._names_and_keys)
         self._splits = cache(self._separates_partners)
 
     def read(self, *cells: str) -> LineUp:
         names: list[str] = []
         keys: list[str] = []
         for cell in cells:
-            for name, parts in map(self._spell, map(str.strip, self._split(cell))):
-                names.append(name)
+            for players, parts in map(self._spell, map(str.strip, self._split(cell))):
+                names += players
                 keys += parts
         if len(set(names)) < len(names):
             raise BadCell(_("The same name appears twice on one side."))
@@ -69,16 +69,36 @@ class LineUps:
             cell = LINE_UP_SEPARATOR.join(_pieces(cell, separator))
         return cell.split(LINE_UP_SEPARATOR)
 
-    def _first_spelling(self, piece: str) -> tuple[str, list[str]]:
+    def _names_and_keys(self, piece: str) -> tuple[list[str], list[str]]:
+        names = _pieces(piece, self._joiner) if self._joiner else [piece]
+        parts = ANY_SEPARATOR.split(fingerprint_key(piece.translate(INVISIBLE)))
+        return list(map(self._first_spelling, names)), [part.strip() for part in parts]
+
+    def _first_spelling(self, piece: str) -> str:
         name = tidy_name(piece if name_key(piece) in self._known else SEEDING.sub("", piece))
         try:
             check_name(name, is_team=self.options.teams)
         except Refused as refusal:
             raise BadCell(str(refusal)) from refusal
-        parts = ANY_SEPARATOR.split(fingerprint_key(piece.translate(INVISIBLE)))
         key = name_key(name)
         self._read[key] = name = self._spellings.setdefault(key, name)
-        return name, [part.strip() for part in parts]
+        return name
+
+    @cached_property
+    def _joiner(self) -> str:
+        """A word or mark in most cells. Unlike the van in a name, it has the same names on both sides of it."""
+        tables = () if self.options.split or self.options.teams else self.tables
+        cells = {name_key(row[i]) for each in tables for row in each.first_rows for i in chain(*each.sides)} - NOBODY
+        counts = Counter(found[2] or found[0] for cell in cells for found in JOINER.finditer(cell))
+        del counts[LINE_UP_SEPARATOR]
+        joiner = max(counts, key=counts.__getitem__, default="")
+        joined = [cell for cell in cells if joiner and joiner in cell]
+        first, last = ({cell.split(joiner)[end].strip() for cell in joined} for end in (0, -1))
+        are_pairs = len(joined) > len(cells) / 2 and len(first & last) > max(len(first | last) / 3, 2)
+        if not are_pairs or not self._known.keys().isdisjoint(joined):
+            return ""
+        self.notes.append(_("Line-ups were split at “%(answer)s”.") % {"answer": joiner.strip()})
+        return joiner
 
     def _separators_in(self, cell: str) -> list[str]:
         lowered = cell.lower()
@@ -113,7 +133,11 @@ class LineUps:
 
     def _separates_partners(self, separator: str) -> bool:
         """Whether a separator divides partners. Partners also appear apart, unlike the halves of "Brighton & Hove"."""
-        if (self.options.split or "").lower() == NEVER_SPLIT or separator in self._given:
+        if (
+            (self.options.split or "").lower() == NEVER_SPLIT
+            or separator in self._given
+            or separator.strip() == self._joiner.strip() != ""
+        ):
             return False
         pieces = [piece for cell in self._cells for piece in cell.split(LINE_UP_SEPARATOR)]
         joined = {piece: {*map(name_key, _pieces(piece, separator))} for piece in pieces if separator in piece.lower()}

@@ -9,7 +9,15 @@ from typing import NamedTuple
 
 from league.core.rules.names import name_key
 from league.importing.rules.sheets.draft import ROWS_TO_SHOW_A_HABIT, Draft, FieldMap, Kind, Profile, indexes, share
-from league.importing.rules.sheets.headings import FIRST_NUMBER, NAME_KINDS, OPPOSITES, SCORE_KINDS, Marks, contrast
+from league.importing.rules.sheets.headings import (
+    FIRST_NUMBER,
+    NAME_KINDS,
+    OPPOSITES,
+    SCORE_KINDS,
+    Marks,
+    contrast,
+    names_a_decider,
+)
 from league.importing.rules.sheets.line_ups import ANY_SEPARATOR, NOBODY, LineUp
 from league.importing.rules.sheets.scores import looks_like_number
 from league.importing.rules.sheets.table import VERSUS, two_sides_in
@@ -137,7 +145,7 @@ def _class_of(column: Profile, texts: list[Profile]) -> Class:
     if kind not in NAME_KINDS:
         return Class()
     # Numbers headed only Red may well be Red's goals, and so may any beside the sides' names.
-    named = [each.heading.label for each in _headed_as_players(texts)]
+    named = _labels_of_players(texts)
     is_beside_names = len(named) > 1 or label in named or ("" in named and label != "opponent")
     if column.share(looks_like_number) > 0.8 and (kind == "name" or is_beside_names):
         kind = "number"
@@ -145,8 +153,8 @@ def _class_of(column: Profile, texts: list[Profile]) -> Class:
     return Class(what, is_result=label in ("winner", "loser"), is_merged=not column.title)
 
 
-def _headed_as_players(texts: list[Profile]) -> list[Profile]:
-    return [each for each in texts if each.heading.kind in ("player", "name") and not each.spells_results]
+def _labels_of_players(texts: list[Profile]) -> list[str]:
+    return [each.heading.label for each in texts if each.heading.kind in ("player", "name") and not each.spells_results]
 
 
 def _are_opposed(one: Profile, other: Profile) -> bool:
@@ -163,7 +171,9 @@ def _is_unlabelled(column: Profile) -> bool:
 def may_name_players(column: Profile) -> bool:
     if column.kind is Kind.NUMBERS:
         is_whole = all(isinstance(each, int) and each >= 0 for each in column.figures)
-        return is_whole and not (column.says(*SCORE_KINDS, "set", "aside") or column.counts_rows)
+        return is_whole and not (
+            column.says(*SCORE_KINDS, "set", "aside") or column.counts_rows or names_a_decider(column.title)
+        )
     is_code = column.spells_results or column.share(lambda value: HEADING_WORDS.get(plain(value)) in COLOURS) == 1
     is_code |= len(column.counts) <= 3 and column.share(lambda value: plain(value) in {*VERDICTS, *YES, *NO}) == 1
     return column.kind is Kind.EMPTY or (column.kind is Kind.TEXT and not is_code and not column.says("aside"))
@@ -194,7 +204,7 @@ def _weigh_pool(draft: Draft, group: list[Profile], headed: str, texts: list[Pro
     seen = Counter(value for each in group for value in each.figures)
     is_a_target = max(seen.values(), default=0) >= 0.9 * len(draft.rows) and len(group) == 2
     behaves = len(draft.rows) >= ROWS_TO_SHOW_A_HABIT and len(seen) <= seen.total() / 2 and not is_a_target
-    if not headed and (not behaves or are_unrelated(group) or _headed_as_players(texts)):
+    if not headed and (not behaves or are_unrelated(group) or "" in _labels_of_players(texts)):
         return None
     return Pool(columns, weight - 3, is_sure=bool(what) or len(texts) < 2)
 

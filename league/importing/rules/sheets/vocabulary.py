@@ -106,10 +106,10 @@ ORDINALS = {
     word: str(number)
     for number, words in enumerate(
         [
-            "first erster premier eerste primero primo primeiro gold",
-            "second zweiter deuxieme tweede segundo secondo silver",
-            "third dritter troisieme derde tercero terzo terceiro bronze",
-            "fourth vierter quatrieme vierde cuarto quarto",
+            "first erster premier eerste primero primo primeiro gold pierwszy",
+            "second zweiter deuxieme tweede segundo secondo silver drugi",
+            "third dritter troisieme derde tercero terzo terceiro bronze trzeci",
+            "fourth vierter quatrieme vierde cuarto quarto czwarty",
             "fifth funfter cinquieme vijfde quinto",
             "sixth sechster sixieme zesde sexto sesto",
             "seventh",
@@ -140,6 +140,7 @@ VERDICTS = RESULTS | _meanings(
     b="b 2 away awaywin sideb teamb playerb team2 player2 p2",
     draw="x",
 )
+SIGNS = dict.fromkeys("✓✔✅+", "won") | dict.fromkeys("✗✘❌", "lost")
 
 # Where a sheet is kept from one side, whether that side's score would be written first or second.
 SEATS = _meanings(a="w h", b="b a") | {
@@ -158,6 +159,8 @@ INITIALS = [
         ("w", "v", "g"),
         ("v", "s p f", "n o"),
         ("w z", "p", "r"),
+        ("g", "m", "b"),
+        ("в", "п", "н"),
     ]
 ]
 DID_NOT_FINISH = {"dnf", "dq", "dsq", "ret", "retired", "out"}

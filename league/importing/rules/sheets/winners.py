@@ -1,7 +1,7 @@
 """Who won, according to a winner or result column."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection
 from functools import cached_property
 
 from league.core.rules.names import name_key
@@ -11,7 +11,16 @@ from league.importing.rules.sheets.line_ups import ANY_SEPARATOR, LineUp
 from league.importing.rules.sheets.scores import is_blank
 from league.importing.rules.sheets.sheet import Winner
 from league.importing.rules.sheets.table import Table
-from league.importing.rules.sheets.vocabulary import HEADING_WORDS, INITIALS, NO, VERDICTS, WON_OR_LOST, YES, plain
+from league.importing.rules.sheets.vocabulary import (
+    HEADING_WORDS,
+    INITIALS,
+    NO,
+    SIGNS,
+    VERDICTS,
+    WON_OR_LOST,
+    YES,
+    plain,
+)
 from league.infra.text import unguard_formula
 from ratings.translation import gettext as _
 
@@ -26,10 +35,14 @@ class Winners:
         self.table, self.columns, self.first_won = table, columns, plain(first_won or "")
 
     @staticmethod
-    def spell_it_out(cells: Iterable[str]) -> bool:
+    def spell_it_out(cells: Collection[str]) -> bool:
         """Whether the values can only be results, whatever their heading."""
-        used = set(map(_word, cells)) - {""}
-        return len(used & WON_OR_LOST.keys()) > 1 or (bool(used & HALVES) and used <= {"0", "1", *HALVES})
+        used = set(map(_word, cells)) - {"", "-"}
+        return (
+            len(used & WON_OR_LOST.keys()) > 1
+            or {*cells} == {"+", "-"}
+            or (bool(used & HALVES) and used <= {"0", "1", *HALVES})
+        )
 
     def read(self, cell: str, side_a: LineUp, side_b: LineUp) -> Winner | None:
         """Read who won. Names are tried before words such as D for draw, so that a player called D can win."""
@@ -47,12 +60,21 @@ class Winners:
         raise BadCell(_("This is neither of the sides. Write one side's name, or a, b or draw."))
 
     @cached_property
+    def ticks_only_wins(self) -> bool:
+        return {*map(SIGNS.get, self._values)} == {"won"}
+
+    @cached_property
+    def _values(self) -> set[str]:
+        return set(self.table.values(*self.columns))
+
+    @cached_property
     def _verdicts(self) -> dict[str, str]:
         """What each value in the column means. The meaning of A or 0 depends on the column's other values."""
         header = self.table.header
-        used = {_word(value) for value in set(self.table.values(*self.columns))} - {""}
+        used = set(map(_word, self._values)) - {"", "-"}
         marks = contrast(*([marks_of(header[index]) for index in side if header[index]] for side in self.table.sides))
         verdicts = VERDICTS | POINTS_FOR_A | _numbers(used) | self._by_headings(used, marks)
+        verdicts |= {"-": "b"} if "+" in self._values else {}
         if len(used) > 1 and not used <= verdicts.keys():
             verdicts |= next((codes for codes in INITIALS if used <= codes.keys()), {})
         heading = header[self.columns[0]] if self.columns else ""
@@ -98,4 +120,4 @@ def looks_like_verdict(text: str) -> bool:
 
 def _word(text: str) -> str:
     text = text.removesuffix(".0")
-    return text if text in POINTS_FOR_A or MARGIN.fullmatch(text) else plain(text)
+    return text if text in (*POINTS_FOR_A, "-") or MARGIN.fullmatch(text) else SIGNS.get(text) or plain(text)
