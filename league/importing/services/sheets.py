@@ -20,7 +20,7 @@ from league.core.queries.calendar import day_of, end_of
 from league.core.queries.competitions import offered_outcomes, pick_outcome
 from league.core.queries.history import FIRST_UNSAVED_ID
 from league.core.rules.names import name_key
-from league.core.rules.results import REACH, Stored, arrange, contradicts_score
+from league.core.rules.results import REACH, Stored, arrange, contradicts_score, seems_to_stop_early
 from league.core.rules.ruleset import Outcome, Ruleset
 from league.core.rules.sports import Scoring
 from league.core.services import history
@@ -170,7 +170,10 @@ class SheetContents(Contents):
             return []
         longest = OutcomeType._meta.get_field("name").max_length or 0
         usable = [name for name in spellings.values() if len(name) <= longest and name.isprintable()]
-        return [OutcomeType(name=name, counts=plain(name) not in FORFEITS) for name in usable]
+        return [
+            OutcomeType(name=name, counts=plain(name) not in FORFEITS, stops_early=seems_to_stop_early(name))
+            for name in usable
+        ]
 
     def check(self, competition: Competition, ruleset: Ruleset, cast: Cast) -> None:
         if self._file.skipped and not (self.fingerprints or self._order.choices.competition_column):

@@ -5,6 +5,7 @@ from functools import cache, cached_property, lru_cache
 from itertools import compress
 
 from league.core.rules.names import LINE_UP_SEPARATOR, name_key
+from league.core.rules.notation import is_non_finish
 from league.core.rules.scores import places_of
 from league.importing.rules.likeness import Fingerprints
 from league.importing.rules.sheets.draft import share
@@ -123,8 +124,11 @@ class FreeForAllReader(Reader):
         return sides
 
     def _read_scores(self, cells: Cells, sides: dict[int, LineUp]) -> Sequence[Score | None]:
-        scores: dict[int, Score] = {}
+        scores: dict[int, Score | None] = {}
         for position, index in enumerate(self._scores):
+            if is_non_finish(cells[index]):
+                scores[position] = None
+                continue
             try:
                 score = self._number(cells[index])
             except BadCell as problem:
@@ -146,13 +150,13 @@ class FreeForAllReader(Reader):
             if not all(written):
                 raise Misfit([self._places[[*sides][written.index(0)]]], _("This is not a place. Write it like 2."))
             return places_from_scores([-each for each in written])
-        scored = [(score or 0, None) for score in scores]
+        scored = [(score, None) for score in scores]
         places = places_of(scored, self.table.scoring)
         text = "+".join(cells[index] for index in self._winner)
         named = {name_key(part) for part in IN_A_LIST.split(text)} - {""}
         won = [not named.isdisjoint(map(name_key, each.key.split("+"))) for each in sides.values()]
         if not any(won):
-            if scores[0] is None or not (is_blank(text) or VERDICTS.get(plain(text)) == "draw"):
+            if {*scores} == {None} or not (is_blank(text) or VERDICTS.get(plain(text)) == "draw"):
                 raise Misfit(
                     self._winner or self._scores, _("This does not name one of the row's players as the winner.")
                 )
