@@ -43,6 +43,7 @@ class ChallengeAdmin(LeagueAdmin):
         "challenge.declined": gettext_lazy("Challenge declined"),
         "challenge.unanswered": gettext_lazy("Challenge not accepted in time"),
         "challenge.unplayed": gettext_lazy("Challenge not played in time"),
+        "challenge.lapsed": gettext_lazy("Challenge ran out without a forfeit"),
         "challenge.withdrawn": gettext_lazy("Challenge withdrawn"),
         "challenge.cancelled": gettext_lazy("Challenge cancelled"),
         "challenge.extended": gettext_lazy("Challenge extended"),

@@ -18,7 +18,7 @@ from league.core.models.event import Transition
 from league.core.queries.plans import Errand, errands_due, errands_of, plan_facts
 from league.core.services.audit import Actor
 from league.core.services.entrants import EntryList, entry_list
-from league.core.services.fixtures import as_scheduled, set_start
+from league.core.services.fixtures import Step, arranging_changed, as_scheduled, set_start
 from league.core.services.history import BulkMatch
 from league.core.services.locks import current_writes
 from ratings.errors import Refused
@@ -46,6 +46,12 @@ def challenge_plans() -> dict[str, Combinable]:
 @set_start.register
 def time_challenge(match: Match, starts_at: datetime | None, actor: Actor) -> bool:
     return is_challenge_ladder(match.competition) and challenges.arrange(match, starts_at)
+
+
+@arranging_changed.register
+def follow_arranging(match: Match, entrant: Player, step: Step) -> None:
+    if is_challenge_ladder(match.competition):
+        challenges.follow_arranging(match, entrant, step)
 
 
 @errands_of.register

@@ -45,6 +45,7 @@ class Challenge(models.Model):
         DECLINED = "declined", _("Declined")
         UNANSWERED = "unanswered", _("Not accepted in time")
         UNPLAYED = "unplayed", _("Not played in time")
+        LAPSED = "lapsed", _("Ran out without a forfeit")
         WITHDRAWN = "withdrawn", _("Withdrawn")
         CANCELLED = "cancelled", _("Cancelled")
 
@@ -62,6 +63,8 @@ class Challenge(models.Model):
     due_at = models.DateTimeField(_("deadline"), null=True)
     # When its players have agreed to play.
     starts_at = models.DateTimeField(null=True)
+    # If time ran out now, the defender would not be to blame: they cannot answer, or have offered or agreed a time.
+    is_excused = models.BooleanField(default=False)
     match = models.ForeignKey(Event, models.SET_NULL, null=True, related_name="+")
 
     class Meta:

@@ -45,6 +45,7 @@ def challenge_in_words(challenge: Challenge) -> str:
         Challenge.State.DECLINED: _("%(defender)s declined a challenge, so %(challenger)s wins by forfeit."),
         Challenge.State.UNANSWERED: _("%(defender)s did not accept in time, so %(challenger)s wins by forfeit."),
         Challenge.State.UNPLAYED: _("%(defender)s did not play in time, so %(challenger)s wins by forfeit."),
+        Challenge.State.LAPSED: _("The challenge from %(challenger)s to %(defender)s has run out, and nobody moves."),
         Challenge.State.WITHDRAWN: _("%(challenger)s has withdrawn the challenge to %(defender)s."),
         Challenge.State.CANCELLED: _("The challenge from %(challenger)s to %(defender)s has been cancelled."),
     }

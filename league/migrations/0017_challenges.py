@@ -82,6 +82,7 @@ class Migration(migrations.Migration):
                             ("declined", "Declined"),
                             ("unanswered", "Not accepted in time"),
                             ("unplayed", "Not played in time"),
+                            ("lapsed", "Ran out without a forfeit"),
                             ("withdrawn", "Withdrawn"),
                             ("cancelled", "Cancelled"),
                         ],
@@ -93,6 +94,7 @@ class Migration(migrations.Migration):
                 ("made_at", models.DateTimeField(default=django.utils.timezone.now, verbose_name="when")),
                 ("due_at", models.DateTimeField(null=True, verbose_name="deadline")),
                 ("starts_at", models.DateTimeField(null=True)),
+                ("is_excused", models.BooleanField(default=False)),
                 (
                     "challenger",
                     models.ForeignKey(

@@ -1,3 +1,5 @@
+from datetime import timedelta
+
 import pytest
 from django.utils import timezone
 
@@ -8,8 +10,8 @@ from tests.tournaments.building import round_robin
 
 @pytest.fixture
 def clock(monkeypatch):
-    def clock(*moment):
-        now = march(*moment)
+    def clock(*moment, later=timedelta()):
+        now = march(*moment) + later
         monkeypatch.setattr(timezone, "now", lambda: now)
 
     clock(3, 9)

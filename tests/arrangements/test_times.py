@@ -1,6 +1,7 @@
 """Proposing and picking times, and who sees contact details."""
 
 import re
+from datetime import timedelta
 
 import pytest
 from django.contrib.auth.models import User
@@ -10,6 +11,7 @@ from league.arrangements.models import Arrangement, Contact
 from league.arrangements.services.times import call_off, pick_time, propose_times, share_contact
 from league.core.models import AuditEntry, Competition, Match, Player
 from league.core.services.competitions import change_options
+from league.core.services.schedule import finish_ended_seasons
 from league.merging.services.anonymity import anonymise_player
 from league.merging.services.merges import merge_players
 from league.tournaments.services.fixtures import schedule_fixtures
@@ -18,7 +20,7 @@ from ratings.errors import NotAllowed, Outdated, Refused
 from tests.arrangements.cast import address, agree, between, delivered, march, plan
 from tests.challenges.club import accepted, club
 from tests.importing.commands import run
-from tests.reporting.cast import account, as_player, organiser, report, text_of
+from tests.reporting.cast import account, as_player, confirm, organiser, report, text_of
 from tests.support.api import Api
 from tests.support.factories import player
 from tests.support.forms import Organiser
@@ -263,3 +265,18 @@ def test_times_that_are_sent_after_signing_out_are_kept(box):
     sign_in = client.post(address(match), typed)
     assert ("/accounts/login/" in sign_in.url, Arrangement.objects.exists()) == (True, False)
     assert "2031-03-06" in repr(client.session["held_forms"])
+
+
+def test_a_period_waits_a_day_for_the_result_of_its_last_evening(box, clock):
+    match = agree(box, "Ada", "Bo", march(31, 21))
+    agree(box, "Ada", "Cy", march(31, 19))
+
+    def is_finished_after(hours):
+        clock(31, 21, later=timedelta(hours=hours))
+        finish_ended_seasons()
+        return Competition.objects.get(pk=box.pk).is_finished
+
+    assert not is_finished_after(11)
+    confirm(report(box, "Ada", "Ada>Bo"), "Bo")
+    assert Match.objects.get(pk=match.pk).at == march(31, 21)
+    assert (is_finished_after(21), is_finished_after(23)) == (False, True)

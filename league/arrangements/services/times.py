@@ -22,7 +22,7 @@ from league.core.models import Event, Match, Player
 from league.core.queries.permissions import can_see, selves_of
 from league.core.rules.names import tidy_name
 from league.core.services import audit
-from league.core.services.fixtures import set_start
+from league.core.services.fixtures import arranging_changed, set_start
 from league.core.services.locks import between_writes, locked, require_open
 from league.core.services.validation import check_in_season
 from league.infra import outbox
@@ -53,6 +53,7 @@ def propose_times(
         PROPOSALS.spend(player.pk)
         arrangement.proposed_by, arrangement.proposed_times, arrangement.proposed_place = plan.own_entrant, times, place
         _save(plan, player)
+        arranging_changed(plan.match, plan.own_entrant, "propose")
 
 
 def pick_time(match: Match, player: Player, moment: datetime, actor: audit.Actor, version: int | None = None) -> None:
@@ -84,6 +85,7 @@ def drop_proposal(match: Match, player: Player, version: int | None = None) -> N
             _require_version(plan, version)
             _clear_proposal(plan)
             _save(plan, player)
+            arranging_changed(plan.match, plan.own_entrant, "drop")
 
 
 def call_off(match: Match, player: Player, actor: audit.Actor, version: int | None = None) -> None:
@@ -97,6 +99,7 @@ def call_off(match: Match, player: Player, actor: audit.Actor, version: int | No
         _set_start(plan, plan.organisers_time, actor)
         arrangement.agreed_at, arrangement.place, arrangement.replaced = None, "", None
         _save(plan, player)
+        arranging_changed(plan.match, plan.own_entrant, "call_off")
         audit.log(actor, "time.called_off", plan.competition, event=plan.match, before={"time": plan.starts_at})
 
 

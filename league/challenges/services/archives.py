@@ -42,6 +42,7 @@ class ArchivedChallenge(Struct, omit_defaults=True, forbid_unknown_fields=True):
     due_at: Moment | None = None
     starts_at: Moment | None = None
     match: Position | None = None
+    is_excused: bool = False
 
 
 class ArchivedLadder(Struct, forbid_unknown_fields=True):
@@ -63,6 +64,7 @@ def export_ladder(competition: Competition, players: Mapping[int, int]) -> Archi
                 players[each.challenger_id],
                 players[each.defender_id],
                 *(each.state, each.made_at, each.due_at, each.starts_at, events.get(each.match_id or 0)),
+                each.is_excused,
             )
             for each in competition.challenges.order_by("pk")
             if players.keys() >= {*each.player_ids}
@@ -113,6 +115,7 @@ def _challenge(each: ArchivedChallenge, players: Sequence[int], events: Sequence
         made_at=each.made_at,
         due_at=each.due_at,
         starts_at=each.starts_at,
+        is_excused=each.is_excused,
         match_id=None if each.match is None else events[each.match],
     )
 

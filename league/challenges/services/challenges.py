@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from django.contrib.auth.models import User
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -20,10 +20,11 @@ from league.core.queries.competitions import offered_outcomes
 from league.core.queries.permissions import can_see
 from league.core.rules.results import LONGEST_BACKDATING
 from league.core.services import audit
-from league.core.services.fixtures import delete_scheduled, move_scheduled, schedule_matches, scheduled_match
+from league.core.services.fixtures import Step, delete_scheduled, move_scheduled, schedule_matches, scheduled_match
 from league.core.services.history import BulkMatch
 from league.core.services.locks import locked, require_open
 from league.core.services.matches import Result, edit_match
+from league.core.services.rules import forfeit_outcome
 from league.core.services.validation import check_in_season
 from league.infra import outbox
 from league.infra.models import Message
@@ -35,6 +36,7 @@ State = Challenge.State
 NEWS = "challenges.news"
 CHALLENGES = Limit("challenges", 20, 60 * 60)
 LONGEST_EXTENSION = timedelta(days=366)
+TIME_TO_ANSWER = timedelta(days=1)
 
 
 class Agent(NamedTuple):
@@ -73,11 +75,19 @@ def make_challenge(competition: Competition, challenger: Player, defender: Playe
         _check_challenge(Board(competition), challenger, defender)
         ListState.objects.get_or_create(competition=competition)
         due_at = _in_days(settings_of(competition).days_to_accept)
-        challenge = competition.challenges.create(
-            challenger=challenger, defender=defender, made_at=timezone.now(), due_at=due_at
+        challenge = Challenge(
+            competition=competition, challenger=challenger, defender=defender, made_at=timezone.now(), due_at=due_at
         )
+        # An organiser or a bot that speaks for the challenger can speak for the other player too.
+        is_in_person = not agent.is_organiser and agent.user in _accounts_of([challenger.pk])
+        challenge.is_excused = is_in_person and not _accounts_of([defender.pk]).exists()
         _announce(challenge, "challenge.made", agent.user)
     return challenge
+
+
+def _accounts_of(entrants: Collection[int]) -> QuerySet[User]:
+    members = Player.objects.filter(Q(pk__in=entrants) | Q(teams__in=entrants))
+    return User.objects.filter(player__in=members, is_active=True)
 
 
 def _require_in_season(competition: Competition) -> None:
@@ -118,6 +128,7 @@ def accept_challenge(challenge: Challenge, agent: Agent) -> Challenge:
     agent.require(challenge.defender)
     with _reloaded(challenge, State.WAITING) as challenge:
         _schedule(challenge)
+        challenge.is_excused = False
         challenge.state, challenge.due_at = State.ACCEPTED, _in_days(settings_of(challenge.competition).days_to_play)
         _announce(challenge, "challenge.accepted", agent.user)
     return challenge
@@ -161,9 +172,30 @@ def arrange(match: Match, starts_at: datetime | None) -> bool:
         if starts_at and challenge.due_at and starts_at > challenge.due_at:
             raise Refused(_("That is after the challenge's deadline. An organiser can extend it."))
         challenge.starts_at = starts_at
+        challenge.is_excused |= bool(starts_at)
         challenge.save()
         move_scheduled([match.pk], starts_at or timezone.now())
     return True
+
+
+def follow_arranging(match: Match, entrant: Player, step: Step) -> None:
+    """Note who is holding the match up: whoever was last offered times, or last said no."""
+    with locked(match.competition) as competition:
+        challenge, now = open_challenges(competition).filter(match=match).first(), timezone.now()
+        if not (challenge and challenge.due_at) or (challenge.starts_at and challenge.starts_at > now):
+            return
+        # Times that are offered at the last minute neither save a place nor win one.
+        if step == "call_off" or now + TIME_TO_ANSWER <= challenge.due_at:
+            challenge.is_excused = (entrant == challenge.defender) == (step == "propose")
+            challenge.save()
+
+
+def run_out(challenge: Challenge) -> None:
+    """Its deadline has passed. Needs the lock."""
+    if challenge.is_excused:
+        call_off(challenge, None, State.LAPSED)
+    else:
+        forfeit(challenge, State.UNANSWERED if challenge.is_waiting else State.UNPLAYED, None)
 
 
 def forfeit(challenge: Challenge, state: str, actor: audit.Actor) -> None:
@@ -171,7 +203,7 @@ def forfeit(challenge: Challenge, state: str, actor: audit.Actor) -> None:
     match = Match.objects.filter(pk=challenge.match_id or 0).first() or _schedule(challenge)
     challenge.state, challenge.due_at = state, None
     _announce(challenge, f"challenge.{state}", actor)
-    outcome = next((each.id for each in offered_outcomes(challenge.competition) if each.is_forfeit), None)
+    outcome = forfeit_outcome(challenge.competition, actor)
     sides = [Side(side.players, 1 if challenge.challenger_id in side.players else 2) for side in match.sides]
     edit_match(match, Result(sides, timezone.now(), outcome), actor, "", Transition.FORFEIT, "match.forfeited")
 
@@ -255,10 +287,9 @@ def _announce(challenge: Challenge, action: str, actor: audit.Actor) -> None:
     facts = {"player": challenge.challenger_id, "opponent": challenge.defender_id}
     audit.log(actor, action, challenge.competition, after=facts)
     if outbox.is_set_up():
-        members = Player.objects.filter(Q(pk__in=challenge.player_ids) | Q(teams__in=challenge.player_ids))
         # One that has yet to be worded will say the same.
         waiting = Message.objects.filter(subject=challenge.pk, kind=NEWS, state=Message.State.WAITING).values("user")
-        users = User.objects.filter(player__in=members, is_active=True).exclude(pk__in=waiting)
+        users = _accounts_of(challenge.player_ids).exclude(pk__in=waiting)
         outbox.post(NEWS, [(user, challenge.pk) for user in users if user != actor])
 
 

@@ -8,8 +8,9 @@ from django.utils import timezone
 
 from league.challenges.models import Challenge, ListState
 from league.challenges.queries import open_challenges
-from league.challenges.services.challenges import forfeit, give_time
+from league.challenges.services.challenges import give_time, run_out
 from league.core.models import Competition, Event
+from league.core.queries.plans import TIME_TO_REPORT
 from league.core.services.locks import between_writes, locked
 from league.infra.deadlines import give_way
 from ratings.errors import Refused
@@ -19,8 +20,6 @@ logger = logging.getLogger(__name__)
 OUTAGE = timedelta(minutes=3)
 """The timer comes round every minute, so a longer gap than this is time in which the site was down."""
 LEAST_TIME_AFTER_OUTAGE = timedelta(hours=2)
-TIME_TO_REPORT = timedelta(days=1)
-"""After an agreed start, which may be just before the deadline."""
 
 
 def enforce_deadlines() -> None:
@@ -32,16 +31,14 @@ def enforce_deadlines() -> None:
         unplayed = Q(match=None) | Q(match__status=Event.Status.SCHEDULED)
         due = open_challenges(competition).filter(unplayed, due_at__lte=now)
         due = due.exclude(starts_at__gt=now - TIME_TO_REPORT)
-        if not due.exists():
-            continue
-        give_way()
-        try:
-            with locked(competition):
-                for challenge in due.all():
-                    state = Challenge.State.UNANSWERED if challenge.is_waiting else Challenge.State.UNPLAYED
-                    forfeit(challenge, state, None)
-        except Refused as refusal:
-            logger.warning("The challenges of %s did not lapse: %s", competition.slug, refusal)
+        for pk in list(due.values_list("pk", flat=True)):
+            give_way()
+            try:
+                with locked(competition):
+                    if challenge := due.filter(pk=pk).first():
+                        run_out(challenge)
+            except Refused as refusal:
+                logger.warning("Challenge %s of %s did not end: %s", pk, competition.slug, refusal)
 
 
 def _make_up_for_outage(competition: Competition) -> datetime:

@@ -141,8 +141,9 @@ class NewCompetitionForm(Naming, RulesForm):
         )
         more = (gettext("More options"), {"fields": ["entrants", "slug", "stays_draft"], "classes": ["collapse"]})
         for index, (_title, each) in enumerate(settings):
+            each["fields"] = [name for name in each["fields"] if name != "championship_tiebreaks"]
             if "championship_draw_points" in each["fields"]:
-                each["fields"].insert(0, "winner_points")
+                each["fields"] = ["winner_points", *each["fields"], "championship_tiebreaks"]
                 each["classes"].append("collapse")
                 each["description"] = gettext("Leave these empty for what is usual in your sport.")
                 settings[index] = gettext("Points and tie-breaks"), each

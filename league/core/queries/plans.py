@@ -6,7 +6,7 @@ Features answer with expressions, so that one query reads the plans of any numbe
 # mypy: disable-error-code="empty-body"
 
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
 from django.contrib.auth.models import User
@@ -19,6 +19,8 @@ from league.core.models import Competition, Match
 from league.features import Hook
 
 MATCH_MINUTES = 60
+TIME_TO_REPORT = timedelta(days=1)
+"""How long a timer waits for the result of a match that started just before its deadline."""
 DEFAULTS = {
     # Midnight stands for the whole day.
     "starts_at": Value(None, models.DateTimeField()),

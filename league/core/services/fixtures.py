@@ -6,11 +6,12 @@ A scheduled match gets its result from `matches.edit_match` or `matches.forfeit_
 from collections.abc import Mapping, Sequence
 from copy import copy
 from datetime import datetime
+from typing import Literal
 
 from django.utils.translation import gettext as _
 
 from league.core import hooks
-from league.core.models import Competition, Event, Match, Participant
+from league.core.models import Competition, Event, Match, Participant, Player
 from league.core.models.event import Transition
 from league.core.queries.calendar import day_of, default_time
 from league.core.queries.competitions import offered_outcomes
@@ -23,6 +24,7 @@ from ratings.errors import Refused
 from ratings.events import Side, Statistics
 
 LineUps = Sequence[Sequence[int]]
+Step = Literal["propose", "drop", "call_off"]
 
 
 def scheduled_match(competition: Competition, line_ups: LineUps, at: datetime, outcome: int) -> Match:
@@ -82,6 +84,11 @@ def delete_scheduled(ids: Sequence[int]) -> bool:
 
 def fixture_for(competition: Competition, sides: Sequence[Side]) -> Match | None:
     return next(filter(None, hooks.fixture_for(competition, sides)), None)
+
+
+@Hook
+def arranging_changed(match: Match, entrant: Player, step: Step) -> None:
+    """One of its sides has proposed times, dropped those that were proposed, or called off the agreed one."""
 
 
 def time_played(fixture: Match) -> datetime:

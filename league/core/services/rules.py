@@ -1,18 +1,23 @@
 """Changing the rules of a competition. Once it is open, they switch together with the numbers that follow from them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
 from league.core import hooks
-from league.core.models import Competition
+from league.core.models import Competition, OutcomeType
 from league.core.models.jobs import BEGINNING
 from league.core.queries.cascade import check_matches_fit
+from league.core.queries.competitions import offered_outcomes
+from league.core.queries.history import FIRST_UNSAVED_ID
 from league.core.queries.links import check_alike, ladder_of
 from league.core.queries.previews import Change
+from league.core.rules.names import name_key
 from league.core.rules.ruleset import Difference, Ruleset
 from league.core.services import audit, history
+from league.core.services.disciplines import save_discipline
 from league.core.services.locks import locked, require_open, require_unfinished
 from league.core.services.recalculation import schedule_recalculation
 from ratings.errors import Refused
@@ -64,6 +69,35 @@ def choose_rules(competition: Competition, ruleset: Ruleset, actor: audit.Actor)
             competition.counts_for = None
         elif ladder := ladder_of(competition):
             check_alike(competition.rules, ladder.next_rules)
+
+
+def with_outcomes(ruleset: Ruleset, outcomes: Sequence[OutcomeType]) -> Ruleset:
+    known = {outcome.id for outcome in ruleset.outcomes}
+    frozen = [each.frozen()._replace(id=each.pk or FIRST_UNSAVED_ID + index) for index, each in enumerate(outcomes)]
+    return replace(ruleset, outcomes=(*ruleset.outcomes, *(each for each in frozen if each.id not in known)))
+
+
+def add_outcomes(competition: Competition, outcomes: Sequence[OutcomeType], actor: audit.Actor) -> None:
+    """Add outcome types, under the lock. No match uses them yet, so unlike propagating this changes no rating."""
+    live = {name_key(outcome.name): outcome for outcome in competition.discipline.outcome_types.all()}
+    outcomes = [live.get(name_key(outcome.name), outcome) for outcome in outcomes]
+    save_discipline(competition.discipline, actor, outcomes)
+    if competition.recalculating:
+        schedule_recalculation(
+            competition, BEGINNING, gettext_noop("Import"), with_outcomes(competition.next_rules, outcomes)
+        )
+    competition.ruleset = with_outcomes(competition.ruleset, outcomes)
+
+
+def forfeit_outcome(competition: Competition, actor: audit.Actor) -> int:
+    """The id of an outcome type that moves no rating. A competition that offers none is given one, under the lock."""
+    if not any(each.is_forfeit for each in offered_outcomes(competition)):
+        taken = {name_key(each.name) for each in competition.discipline.outcome_types.all()}
+        names = (_("Forfeit"), *(f"{_('Forfeit')} ({number})" for number in range(2, len(taken) + 2)))
+        new = OutcomeType(name=next(each for each in names if name_key(each) not in taken), counts=False)
+        spare = competition.discipline.outcome_types.filter(counts=False, archived=False)
+        add_outcomes(competition, [spare.exclude(pk__in=competition.ruleset.multipliers).first() or new], actor)
+    return next(each.id for each in offered_outcomes(competition) if each.is_forfeit)
 
 
 def _adopt(change: Change, actor: audit.Actor, action: str, cause: str) -> None:

@@ -6,8 +6,9 @@ from datetime import datetime, timedelta
 from django.db.models.functions import Coalesce, TruncDate
 from django.utils import timezone
 
-from league.core.models import Competition, PreviousRank
+from league.core.models import Competition, Event, Match, PreviousRank
 from league.core.queries.calendar import end_of
+from league.core.queries.plans import TIME_TO_REPORT, with_plans
 from league.core.queries.rows import Row
 from league.core.queries.standings import Standings
 from league.core.queries.succession import season_after
@@ -28,7 +29,7 @@ def finish_ended_seasons() -> None:
         status=Competition.Status.OPEN, ends_on__lt=timezone.localdate(), ends_on__gte=TruncDate("opened_at")
     )
     for competition in ended:
-        if obstacles_to_finishing(competition, hands_on=_rolls_over(competition)):
+        if _awaits_a_result(competition) or obstacles_to_finishing(competition, hands_on=_rolls_over(competition)):
             continue
         give_way()
         try:
@@ -58,6 +59,14 @@ def take_snapshot(competition: Competition, table: list[Row], at: datetime) -> N
         ranks = [(competition.pk, row.player.pk, row.rank) for row in table if row.rank]
         writes.insert(PreviousRank, ("competition", "player", "rank"), ranks)
         competition.snapshot_at = at
+
+
+def _awaits_a_result(competition: Competition) -> bool:
+    """Whoever played on the last evening may not report it until the morning."""
+    assert competition.ends_on
+    scheduled = with_plans(Match.objects.filter(Event.pending(Event.Status.SCHEDULED), competition=competition))
+    lately = timezone.now() - TIME_TO_REPORT, end_of(competition.ends_on)
+    return not competition.is_rated and scheduled.filter(is_off=False, starts_at__range=lately).exists()
 
 
 def _rolls_over(competition: Competition) -> bool:

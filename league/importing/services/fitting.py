@@ -12,8 +12,7 @@ from league.core.labels import SYSTEMS
 from league.core.queries.states import starts_after
 from league.core.rules.accuracy import verdict_on
 from league.core.rules.ruleset import Ruleset
-from league.core.services.rules import change_settings
-from league.importing.services import target
+from league.core.services.rules import change_settings, with_outcomes
 from league.importing.services.plan import ImportPlan
 from ratings.events import Event
 from ratings.fitting import fit
@@ -22,13 +21,13 @@ from ratings.settings import Value
 
 def adopt_fitted_settings(plan: ImportPlan) -> None:
     """Call under the lock, before the plan is stored."""
-    if values := _fitted(plan, target.with_outcomes(plan.competition.next_rules, plan.outcomes)):
+    if values := _fitted(plan, with_outcomes(plan.competition.next_rules, plan.outcomes)):
         change_settings(plan.competition, values, plan.order.actor)
 
 
 def previewed_rules(plan: ImportPlan) -> Ruleset:
     """The rules as they will be after the import."""
-    ruleset = target.with_outcomes(plan.competition.next_rules, plan.outcomes)
+    ruleset = with_outcomes(plan.competition.next_rules, plan.outcomes)
     if values := _fitted(plan, ruleset):
         ruleset = ruleset.with_settings(values)
     if _is_first_history(plan) and (verdict := verdict_on(ruleset, _events(plan, ruleset))):

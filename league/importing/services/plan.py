@@ -11,6 +11,7 @@ from league.core.services import audit
 from league.core.services.admissions import doubts_about
 from league.core.services.locks import require_open
 from league.core.services.players import require_known
+from league.core.services.rules import add_outcomes, with_outcomes
 from league.importing.models import Import, Spelling, pack
 from league.importing.rules.report import KEEP, REPLACE, Report
 from league.importing.services import changed_rows, old_rows, replacements, target
@@ -47,7 +48,7 @@ class ImportPlan:
     def check(self) -> None:
         if self.contents.new or self.removed or self.kept or self.cast.players:
             require_open(self.competition)
-        ruleset = target.with_outcomes(self.competition.ruleset, self.outcomes)
+        ruleset = with_outcomes(self.competition.ruleset, self.outcomes)
         self.contents.check(self.competition, ruleset, self.cast)
         for question in self.report.questions:
             question.require_answer()
@@ -81,7 +82,7 @@ class ImportPlan:
         competition, contents, cast, order = self.competition, self.contents, self.cast, self.order
         cast.enrol()
         if self.outcomes:
-            target.add_outcomes(competition, self.outcomes, order.actor)
+            add_outcomes(competition, self.outcomes, order.actor)
         starts = contents.starts(cast)
         earlier = starting_ratings(competition) if starts else {}
         event_ids = contents.store(competition, cast, order.actor, progress)

@@ -2,25 +2,18 @@
 
 from collections.abc import Mapping, Sequence
 from copy import copy
-from dataclasses import replace
 
 from django.db import IntegrityError, transaction
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_noop
 
 from league.core.models import Competition, Discipline, OutcomeType
-from league.core.models.jobs import BEGINNING
 from league.core.queries.competitions import competition_named
 from league.core.queries.history import FIRST_UNSAVED_ID
 from league.core.queries.permissions import managed_competitions
 from league.core.rules.names import name_key
-from league.core.rules.ruleset import Ruleset
 from league.core.rules.sports import Scoring
-from league.core.services.audit import Actor
 from league.core.services.competitions import set_tiers
-from league.core.services.disciplines import save_discipline
 from league.core.services.options import POINTS, apply_options, plain_options, points_in
-from league.core.services.recalculation import schedule_recalculation
 from league.core.services.seasons import start_competition
 from league.importing.rules.report import DESTINATION, Report
 from league.importing.rules.sheets import Question
@@ -84,24 +77,6 @@ def stand_in(order: Order, contents: Contents, report: Report) -> Competition:
 def lacking_outcomes(competition: Competition, wanted: Sequence[OutcomeType]) -> list[OutcomeType]:
     frozen = {name_key(outcome.name) for outcome in competition.ruleset.outcomes}
     return [outcome for outcome in wanted if name_key(outcome.name) not in frozen]
-
-
-def with_outcomes(ruleset: Ruleset, outcomes: Sequence[OutcomeType]) -> Ruleset:
-    known = {outcome.id for outcome in ruleset.outcomes}
-    frozen = [each.frozen()._replace(id=each.pk or FIRST_UNSAVED_ID + index) for index, each in enumerate(outcomes)]
-    return replace(ruleset, outcomes=(*ruleset.outcomes, *(each for each in frozen if each.id not in known)))
-
-
-def add_outcomes(competition: Competition, outcomes: Sequence[OutcomeType], actor: Actor) -> None:
-    """Add outcome types, under the lock. No match uses them yet, so unlike propagating this changes no rating."""
-    live = {name_key(outcome.name): outcome for outcome in competition.discipline.outcome_types.all()}
-    outcomes = [live.get(name_key(outcome.name), outcome) for outcome in outcomes]
-    save_discipline(competition.discipline, actor, outcomes)
-    if competition.recalculating:
-        schedule_recalculation(
-            competition, BEGINNING, gettext_noop("Import"), with_outcomes(competition.next_rules, outcomes)
-        )
-    competition.ruleset = with_outcomes(competition.ruleset, outcomes)
 
 
 @transaction.atomic

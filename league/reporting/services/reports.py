@@ -240,6 +240,7 @@ def _vouch(match: Match, reporter: Reporter) -> Match:
 
 
 def _check_sanctions(competition: Competition, result: Result, reporter: Reporter) -> None:
+    if result.played_at:
+        check_time(competition, result.played_at)
     played_at = result.played_at or default_time(competition)
-    check_time(competition, played_at)
     check_may_play(competition, players_of(result.sides), played_at, reporter)

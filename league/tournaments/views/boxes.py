@@ -36,7 +36,7 @@ class Line(NamedTuple):
 
 def drawn_boxes(tournament: Tournament, placings: Placings, notes: Sequence[Sequence[Note]]) -> list[Box]:
     competition, groups = tournament.competition, placings.groups
-    meetings, fates = cross_table(record_of(tournament), tournament.field), _fates(tournament, groups)
+    meetings, fates = cross_table(record_of(tournament), tournament.field), fates_in(tournament, groups)
     waiting: defaultdict[frozenset[int], list[Game]] = defaultdict(list)
     for game in tournament.games:
         if not (tournament.counts(game) or tournament.is_forfeited(game)):
@@ -61,7 +61,7 @@ def drawn_boxes(tournament: Tournament, placings: Placings, notes: Sequence[Sequ
     return boxes
 
 
-def _fates(tournament: Tournament, groups: Sequence[Sequence[Placing]]) -> dict[int, str]:
+def fates_in(tournament: Tournament, groups: Sequence[Sequence[Placing]]) -> dict[int, str]:
     """While the period lasts, those who have not played yet still may."""
     tables = [[row.line for row in rows] for rows in groups]
     is_over = tournament.competition.is_finished and not tournament.counts.until

@@ -28,7 +28,7 @@ from league.tournaments.queries.rounds import Engagement, round_title, stages
 from league.tournaments.queries.state import Tournament
 from league.tournaments.rules.fixtures import has_boxes, is_club_night
 from league.tournaments.rules.formats import Tie, lay_out
-from league.tournaments.views.boxes import drawn_boxes
+from league.tournaments.views.boxes import drawn_boxes, fates_in
 from league.tournaments.views.table_words import Columns, columns_for, points_in_words, split_in_words
 from league.tournaments.views.wording import ruling_in_words
 
@@ -154,14 +154,18 @@ def drawn_bracket(competition: Competition) -> dict[str, Any]:
 def tv_screen(competition: Competition, number: str, rows: int, results: list[Listed]) -> tuple[str, int]:
     """A screenful of one table, and the number of the screen that follows."""
     tournament = Tournament(competition)
+    placings = Placings(tournament)
     screens = [
         table._replace(lines=table.lines[first : first + rows], notes=[])
-        for table in tables_in_words(tournament, Placings(tournament))
+        for table in tables_in_words(tournament, placings)
         for first in range(0, len(table.lines), rows)
     ]
     page = Paginator(screens, 1).get_page(number)
     context = {"competition": competition, "tables": list(page), "results": results}
     context["courts"] = drawn_courts(competition)
+    if has_boxes(competition.ruleset) and tournament.is_drawn and competition.match_count:
+        fates = fates_in(tournament, placings.groups)
+        context |= {f"going_{way}": {pk for pk in fates if fates[pk] == way} for way in ("up", "down")}
     return render_to_string("tournaments/tv_screen.html", context), page.number % page.paginator.num_pages + 1
 
 
