@@ -18,10 +18,11 @@ from league.core.admin.questions import Question, ask, posted
 from league.core.admin.site import Group, Link, ToDo
 from league.core.labels import Text
 from league.core.models import Competition
+from league.core.queries.organisers import known_players
 from league.core.queries.permissions import managed_competitions
 from league.core.rules.scales import Scale
 from league.infra.text import is_id
-from league.queues.forms import QueueSettingsForm
+from league.queues.forms import QueueSettingsForm, SubstitutionForm
 from league.queues.models import (
     GameServer,
     Lobby,
@@ -45,7 +46,7 @@ from league.queues.queries.lobbies import (
 from league.queues.queries.matcher_input import as_server
 from league.queues.queries.permissions import can_have_queues, managed_queues, with_crowds
 from league.queues.rules.servers import is_healthy
-from league.queues.services import endings, setup
+from league.queues.services import endings, setup, substitutions
 from league.queues.services.passes import close_reviews
 
 QUEUES = Group(40, gettext_lazy("Matchmaking"), folded=True)
@@ -109,7 +110,7 @@ class QueueAdmin(LeagueAdmin):
         return int(queue.crowd)
 
     def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
-        more = {"fields": ["preset", "casual", "platforms", "slug"], "classes": ["collapse"]}
+        more = {"fields": ["preset", "casual", "maps", "platforms", "slug"], "classes": ["collapse"]}
         return [
             (None, {"fields": ["name", "team_size", "competition", *(["active"] if obj else [])]}),
             (_("More options"), more),
@@ -233,10 +234,11 @@ class LobbyAdmin(QueueActivityAdmin):
     summary = gettext_lazy("Ready checks and matches in progress.")
     log_actions = {
         "lobby.called_off": gettext_lazy("Lobby called off"),
+        "lobby.substituted": gettext_lazy("Substitute put in a lobby"),
         "match.forfeited": gettext_lazy("Match forfeited"),
     }
 
-    list_display = ["created_at", "queue", "teams", "state", "calling_off"]
+    list_display = ["created_at", "queue", "teams", "state", "substituting", "calling_off"]
     list_display_links = None
     ordering = ["-due_at"]
 
@@ -246,6 +248,10 @@ class LobbyAdmin(QueueActivityAdmin):
     @admin.display(description=gettext_lazy("teams"))
     def teams(self, lobby: Lobby) -> str:
         return in_words(lobby)
+
+    @admin.display(description="")
+    def substituting(self, lobby: Lobby) -> str:
+        return link_to(lobby, "substitute", _("Substitute"))
 
     @admin.display(description="")
     def calling_off(self, lobby: Lobby) -> str:
@@ -265,6 +271,21 @@ def call_off(request: HttpRequest, lobby: Lobby) -> HttpResponse:
         destructive=True,
         save=lambda: endings.call_off(lobby, actor(request)),
         done=_("The match has been called off."),
+        back=page_url(Lobby, "changelist"),
+    )
+    return ask(request, question)
+
+
+@page(Lobby, "substitute")
+def substitute(request: HttpRequest, lobby: Lobby) -> HttpResponse:
+    form = SubstitutionForm(lobby, known_players(actor(request)), posted(request))
+    question = Question(
+        title=_("Put in a substitute"),
+        text=_("The result counts for the substitute, and nobody is penalised."),
+        form=form,
+        button=_("Substitute"),
+        save=lambda: substitutions.substitute(lobby, actor=actor(request), **form.cleaned_data),
+        done=_("The substitute is in the match."),
         back=page_url(Lobby, "changelist"),
     )
     return ask(request, question)

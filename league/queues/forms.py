@@ -5,13 +5,15 @@ from typing import Any
 from django import forms
 from django.conf import settings
 from django.contrib.humanize.templatetags.humanize import ordinal
+from django.db.models import QuerySet
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from league.core.forms.fields import refusal_as_error, set_choices
+from league.core.forms.fields import PlayerField, refusal_as_error, set_choices
 from league.core.forms.rules import Fieldsets, setting_field, with_labels
+from league.core.models import Player
 from league.queues import labels
-from league.queues.models import Queue
+from league.queues.models import Lobby, Queue
 from league.queues.rules import QueueSettings, Wishes
 from league.queues.rules.regions import MAX_PING
 from league.queues.rules.schedules import MAX_POINTS
@@ -103,11 +105,20 @@ class QueueSettingsForm(forms.Form):
                 QueueSettings.configure({**self.current, **self.cleaned_data})
 
 
+class SubstitutionForm(forms.Form):
+    def __init__(self, lobby: Lobby, known: QuerySet[Player], data: Any = None) -> None:
+        super().__init__(data)
+        seated = Player.objects.filter(pk__in=[seat.player_id for seat in lobby.seats.all() if seat.is_in_team])
+        self.fields["leaving"] = forms.ModelChoiceField(seated.order_by("key"), label=_("Player to take out"))
+        self.fields["joining"] = PlayerField(known, label=_("Substitute"))
+
+
 def _idle_settings(queue: Queue) -> set[str]:
     needs = [
         (labels.HANDICAP_SETTINGS, queue.steps.filter(handicaps=True).exists()),
         (labels.ROLE_SETTINGS, queue.rules.roles),
         (labels.PLATFORM_SETTINGS, queue.rules.platforms),
+        (labels.MAP_SETTINGS, queue.rules.maps),
         (labels.REGION_SETTINGS, queue.rules.regions),
         (labels.SERVER_SETTINGS, queue.servers.exists()),
     ]

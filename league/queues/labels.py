@@ -10,6 +10,17 @@ PINGS = _("Reading pings")
 REGIONS = _("Regions")
 SERVERS = _("Game servers")
 
+CHOICES = {
+    "balanced": _("Balanced by rating"),
+    "top_captains": _("Picked by the two highest-rated players"),
+    "random_captains": _("Picked by two captains drawn by lot"),
+    "snake": _("One pick, and then two each"),
+    "alternate": _("One each"),
+    "lot": _("Drawn by lot"),
+    "vote": _("Voted for by everyone"),
+    "bans": _("The one left after the captains' bans"),
+}
+
 SECTIONS: dict[Text, dict[str, Label]] = {
     "": {
         "accept_seconds": Label(_("Seconds to accept")),
@@ -18,6 +29,12 @@ SECTIONS: dict[Text, dict[str, Label]] = {
         "rematch_wait": Label(_("Wait before the same teams"), _("Seconds, unless everyone asks for a rematch.")),
         "party_rating": Label(_("A party's rating"), _("Weighted is (highest + ½ × the mean of the rest) / 1.5.")),
         "cap_party_spread": Label(_("Limit how far apart a party's ratings can be")),
+    },
+    _("Captains and maps"): {
+        "team_choice": Label(_("Teams"), _("A captain picks a party whole, so friends stay together.")),
+        "pick_order": Label(_("Order of picks")),
+        "map_choice": Label(_("The map is")),
+        "turn_seconds": Label(_("Seconds to pick, ban or vote"), _("After that, the site chooses.")),
     },
     _("Time limits"): {
         "ticket_lifetime": Label(_("A search ends after"), _("Seconds, unless a player renews it.")),
@@ -142,6 +159,7 @@ QUEUE_SETTINGS = {name: label for section in SECTIONS.values() for name, label i
 # These do nothing, and are not shown, until the queue has what they are about.
 HANDICAP_SETTINGS = {*SECTIONS[HANDICAPS]}
 ROLE_SETTINGS = {*SECTIONS[ROLES], "role_weight", "uncovered_role_priority"}
+MAP_SETTINGS = {"map_choice"}
 PLATFORM_SETTINGS = {"own_platform_ping"}
 SERVER_SETTINGS = {*SECTIONS[SERVERS]}
 REGION_SETTINGS = {

@@ -6,10 +6,10 @@ from math import ceil
 from django import template
 from django.utils import timezone
 
-from league.core.models import Competition
+from league.core.models import Competition, Event
 from league.core.queries.competitions import cached_by_revision
 from league.core.queries.permissions import Visitor, player_of
-from league.queues.models import TicketMember
+from league.queues.models import MatchMap, TicketMember
 from league.queues.queries.permissions import live_member
 
 register = template.Library()
@@ -26,6 +26,11 @@ def has_queues(competition: Competition) -> bool:
 def place_in_queue(user: Visitor) -> TicketMember | None:
     player = player_of(user)
     return live_member(player) if player else None
+
+
+@register.filter
+def map_of(match: Event) -> str:
+    return MatchMap.objects.filter(match=match).values_list("name", flat=True).first() or ""
 
 
 @register.filter

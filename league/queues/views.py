@@ -28,6 +28,7 @@ from league.infra.text import hashed, is_id
 from league.queues.forms import WishesForm
 from league.queues.models import Lobby, Queue
 from league.queues.models.ticket import typed_party_code
+from league.queues.queries.choices import turn_in, unpicked, will_be_drafted
 from league.queues.queries.lobbies import chance_of, has_just_started, offers_rematch, sides_gone, teams_of
 from league.queues.queries.matcher_input import waiting_members
 from league.queues.queries.permissions import (
@@ -48,7 +49,7 @@ from league.queues.queries.situation import (
     withdrawn_in,
 )
 from league.queues.rules import Wishes
-from league.queues.services import departures, endings, ready_check, servers, tickets
+from league.queues.services import choices, departures, endings, ready_check, servers, tickets
 from ratings.errors import Refused
 
 RENEWAL_OFFERED = timedelta(minutes=10)
@@ -89,6 +90,8 @@ def live_state(request: HttpRequest, queue: Queue) -> dict[str, Any]:
     player = player_of(request.user)
     now = situation_of(player, queue) if player else Situation(queue, "out")
     lobby, seat, member = now.lobby, now.seat, now.member
+    turn = turn_in(lobby) if lobby and now.stage == "choosing" else None
+    options = turn.options if turn and seat and turn.is_for(seat) else []
     # Whatever the page shows outside the part that each poll replaces.
     layout = {
         "set_up": (queue.slug, queue.name, queue.competition_id, queue.casual, _choices(queue)),
@@ -96,6 +99,7 @@ def live_state(request: HttpRequest, queue: Queue) -> dict[str, Any]:
         "is_deserted": bool(lobby and seat and now.stage == "playing" and 1 - seat.side in sides_gone(lobby)),
         "can_finish": bool(lobby and now.stage == "playing" and not (lobby.match_id or has_just_started(lobby))),
         "stage": now.stage,
+        "choice": turn and lobby and seat and (lobby.state, seat.map_vote, [option.value for option in options]),
         "ticket": member and (member.ticket_id, member.wishes),
         "is_open": queue.is_open,
         "is_barred": bool(now.conduct.bar),
@@ -112,8 +116,12 @@ def live_state(request: HttpRequest, queue: Queue) -> dict[str, Any]:
         "queue": queue,
         "player": player,
         "now": now,
-        "teams": sorted(teams_of(lobby), key=lambda team: team.side != seat.side) if lobby and seat else [],
+        "teams": sorted(teams_of(lobby), key=lambda team: seat not in team.seats) if lobby and seat else [],
         "side_names": queue.competition and ROLES.get(queue.competition.ruleset.scoring.first_side),
+        "turn": turn,
+        "options": options,
+        "unpicked": unpicked(lobby) if lobby else [],
+        "will_be_drafted": bool(lobby and will_be_drafted(lobby)),
         "chance": chance_of(lobby, seat.side) if lobby and seat else None,
         "why": now.search and why_waiting(now.search),
         "crowd": waiting_members(queue).count() if now.stage == "out" else 0,
@@ -225,9 +233,15 @@ def ticket(request: HttpRequest, slug: str, action: str) -> HttpResponse:
 def lobby(request: HttpRequest, pk: int, action: str) -> HttpResponse:
     own = Lobby.objects.filter(seats__player__user=request.user.pk).distinct()
     lobby = get_object_or_404(own, pk=pk)
-    if action not in LOBBY_ACTIONS:
+    chosen = request.POST.get("choice", "")
+    actions = LOBBY_ACTIONS | {
+        "pick": partial(choices.pick, player_id=int(chosen) if is_id(chosen) else 0),
+        "vote": partial(choices.vote_for_map, name=chosen),
+        "ban": partial(choices.ban_map, name=chosen),
+    }
+    if action not in actions:
         raise Http404
-    return _act(request, lobby.queue, lambda player: LOBBY_ACTIONS[action](lobby, player))
+    return _act(request, lobby.queue, lambda player: actions[action](lobby, player))
 
 
 def _change_wishes(request: HttpRequest, queue: Queue) -> HttpResponse:

@@ -14,6 +14,7 @@ from league.core.queries.standings import standings_of
 from league.core.rules.names import isolated
 from league.core.rules.scores import match_details, side_details
 from league.queues.models import Lobby
+from league.queues.queries.choices import will_be_drafted
 from league.queues.queries.lobbies import described, in_words, teams_of, with_seats
 from league.webhooks.models import SWITCHES, Topic, WebhookDelivery
 
@@ -72,11 +73,17 @@ def _lobby_lines(lobby: Lobby, topic: str) -> Iterator[str]:
     if topic == Topic.LOBBY_ENDED:
         yield f"{lobby.get_state_display()}: {in_words(lobby, isolated)}"
         return
-    for team in teams_of(lobby):
+    if will_be_drafted(lobby):
+        yield ", ".join(isolated(seat.player.name) for seat in lobby.seats.all())
+    for team in () if will_be_drafted(lobby) else teams_of(lobby):
         names = ", ".join(
             isolated(f"{seat.player} ({seat.role})" if seat.role else seat.player.name) for seat in team.seats
         )
         yield _("Team %(number)s: %(names)s") % {"number": team.side + 1, "names": names}
+    if lobby.map:
+        yield _("Map: %(name)s") % {"name": isolated(lobby.map)}
+    if lobby.is_choosing:
+        yield lobby.get_state_display()
     if lobby.is_checking:
         yield _("Everyone has %(seconds)s s to accept.") % {"seconds": lobby.queue.options.accept_seconds}
 

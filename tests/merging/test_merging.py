@@ -235,7 +235,7 @@ def test_no_field_hides_player_ids_from_a_merge():
         if model._meta.app_label == "league" and isinstance(field, JSONField | TypedJSONField | BinaryField)
     }
     without_players |= {"Timetable.courts", "Timetable.hours"}
-    without_players |= {"GameServer.handshakes", "Lobby.readings", "Queue.settings"}
+    without_players |= {"GameServer.handshakes", "Lobby.maps", "Lobby.readings", "Queue.settings"}
     without_players |= {"AuditEntry.reason_facts", "FormerName.seasons", "Import.links", "Import.stages", "Upload.same"}
     without_players |= {"Import.amendments", "Import.corrections"}
     without_players |= {"Import.reading", "TicketMember.facts", "TicketMember.wishes"}

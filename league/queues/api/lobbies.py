@@ -9,14 +9,17 @@ from ninja import Field, Query, Router
 
 from league.core.api.auth import account
 from league.core.api.bots import ActingFor
+from league.core.api.lookups import PlayerRef, find_players, lookup
 from league.core.api.schemas import Page, Paging
 from league.core.models import Player
+from league.core.queries.organisers import known_players
 from league.infra.db.reads import snapshot
 from league.queues.api.queues import player_in, require_runs, runs, visible_queue
-from league.queues.api.schemas import LobbyOut, lobby_detail
+from league.queues.api.schemas import LobbyOut, MapIn, PickIn, SubstitutionIn, lobby_detail
 from league.queues.models import Lobby
 from league.queues.queries.lobbies import described
-from league.queues.services import departures, endings, ready_check, servers
+from league.queues.services import choices, departures, endings, ready_check, servers, substitutions
+from ratings.errors import Refused
 
 router = Router(tags=["Queues"])
 
@@ -68,6 +71,24 @@ def leave_lobby(request: HttpRequest, id: int, acting: Query[ActingFor]) -> obje
     return _act(request, id, acting, departures.leave_lobby)
 
 
+@router.post("/lobbies/{int:id}/pick", response=LobbyOut)
+def pick_player(request: HttpRequest, id: int, acting: Query[ActingFor], body: PickIn) -> object:
+    """For the captain whose turn it is. The player's party comes with them."""
+    return _act(request, id, acting, lambda lobby, own: choices.pick(lobby, own, _seated(lobby, body.player).pk))
+
+
+@router.post("/lobbies/{int:id}/vote", response=LobbyOut)
+def vote_for_map(request: HttpRequest, id: int, acting: Query[ActingFor], body: MapIn) -> object:
+    """A second vote replaces the first."""
+    return _act(request, id, acting, partial(choices.vote_for_map, name=body.map))
+
+
+@router.post("/lobbies/{int:id}/ban", response=LobbyOut)
+def ban_map(request: HttpRequest, id: int, acting: Query[ActingFor], body: MapIn) -> object:
+    """For the captain whose turn it is."""
+    return _act(request, id, acting, partial(choices.ban_map, name=body.map))
+
+
 @router.post("/lobbies/{int:id}/disconnect", response=LobbyOut)
 def report_disconnect(request: HttpRequest, id: int, acting: Query[ActingFor]) -> object:
     """The player lost their connection, but keeps their seat."""
@@ -102,6 +123,22 @@ def call_off_lobby(request: HttpRequest, id: int) -> object:
     require_runs(request, lobby.queue)
     endings.call_off(lobby, account(request))
     return answer_with(request, lobby)
+
+
+@router.post("/lobbies/{int:id}/substitute", response=LobbyOut)
+def substitute_player(request: HttpRequest, id: int, body: SubstitutionIn) -> object:
+    """For organisers. The result counts for the substitute, and nobody is penalised."""
+    lobby = visible_lobby(request, id)
+    require_runs(request, lobby.queue)
+    [joining] = find_players(known_players(account(request)), [body.substitute])
+    substitutions.substitute(lobby, _seated(lobby, body.player), joining, account(request))
+    return answer_with(request, lobby)
+
+
+def _seated(lobby: Lobby, ref: PlayerRef) -> Player:
+    if player := lookup(Player.objects.filter(pk__in=lobby.seats.values("player")), [ref])[0]:
+        return player
+    raise Refused(_("That player is not in this match."))
 
 
 def _act(request: HttpRequest, pk: int, acting: ActingFor, act: Callable[[Lobby, Player], None]) -> object:

@@ -68,6 +68,7 @@ def get_queue(request: HttpRequest, slug: str) -> object:
         "roles": [each.name for each in queue.rules.roles],
         "regions": [each.name for each in queue.rules.regions],
         "platforms": list(queue.rules.platforms),
+        "maps": list(queue.rules.maps),
     }
 
 

@@ -4,6 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
+from league.core.api.lookups import PlayerRef
 from league.core.api.schemas import Input, Named, Output, Time
 from league.core.models import Player
 from league.queues.models import Lobby, Queue
@@ -62,6 +63,7 @@ class QueueDetail(QueueOut):
     roles: list[str]
     regions: list[str]
     platforms: list[str]
+    maps: list[str]
 
 
 class SeatOut(Named):
@@ -78,6 +80,30 @@ class SeatOut(Named):
     substitute: bool
     wants_rematch: bool
     votes_to_move: bool
+    captain: bool
+    map_vote: str | None
+
+
+class TurnOut(Output):
+    captain: int | None
+    """The player who must pick or ban. In a vote it is null, and everyone may answer."""
+    players: list[int]
+    """Who can be picked."""
+    maps: list[str]
+    """What can be voted for or banned."""
+
+
+class PickIn(Input):
+    player: PlayerRef
+
+
+class MapIn(Input):
+    map: Label
+
+
+class SubstitutionIn(Input):
+    player: PlayerRef
+    substitute: PlayerRef
 
 
 class TeamOut(Output):
@@ -91,10 +117,10 @@ class LobbyOut(Output):
     id: int
     queue: str
     state: str
-    """checking, playing, finished, failed or abandoned."""
+    """checking, drafting, voting, banning, playing, finished, failed or abandoned."""
     created_at: Time
     due_at: Time | None
-    """The end of the ready check, and then the time at which it is abandoned."""
+    """The end of the ready check, then of each turn or vote, and then the time at which it is abandoned."""
     match: int | None
     """The scheduled match to report, in a ranked queue."""
     rematches: int
@@ -103,6 +129,11 @@ class LobbyOut(Output):
     region: str | None
     server: dict[str, str] | None
     teams: list[TeamOut]
+    """In a queue with captains, they are settled only once the draft is over."""
+    unpicked: list[SeatOut]
+    turn: TurnOut | None
+    map: str | None
+    banned_maps: list[str]
 
 
 class SearchOut(Output):
@@ -133,7 +164,7 @@ class PartyOut(Output):
 
 class TicketOut(Output):
     stage: str
-    """out, elsewhere (in another queue), forming, waiting, checking or playing."""
+    """out, elsewhere (in another queue), forming, waiting, checking, choosing (the teams or the map) or playing."""
     bar: str | None
     """Why they cannot join."""
     barred_until: Time | None

@@ -1,4 +1,5 @@
 from league.queues.models.lobby import Lobby as Lobby
+from league.queues.models.lobby import MatchMap as MatchMap
 from league.queues.models.lobby import Seat as Seat
 from league.queues.models.queue import GameServer as GameServer
 from league.queues.models.queue import Queue as Queue

@@ -15,17 +15,22 @@ from league.queues.rules.ready_check import Answer
 class Lobby(models.Model):
     class State(models.TextChoices):
         CHECKING = "checking", _("Waiting for everyone to accept")
+        DRAFTING = "drafting", _("The captains are picking")
+        VOTING = "voting", _("Voting for a map")
+        BANNING = "banning", _("The captains are banning maps")
         PLAYING = "playing", _("Playing")
         FINISHED = "finished", _("Finished")
         FAILED = "failed", _("Fell through")
         ABANDONED = "abandoned", _("Abandoned")
+
+    CHOOSING = (State.DRAFTING, State.VOTING, State.BANNING)
 
     queue = models.ForeignKey(Queue, models.CASCADE, verbose_name=_("queue"), db_index=False, related_name="lobbies")
     state = models.CharField(
         _("state"), max_length=10, choices=State, default=State.CHECKING, db_default=State.CHECKING.value
     )
     created_at = models.DateTimeField(_("drawn"), default=timezone.now)
-    # The end of the ready check, and then the time at which it counts as abandoned.
+    # The end of the ready check, then of each turn or vote, and then the time at which it counts as abandoned.
     due_at = models.DateTimeField()
     started_at = models.DateTimeField(null=True)
     ended_at = models.DateTimeField(null=True)
@@ -38,6 +43,8 @@ class Lobby(models.Model):
     region = models.CharField(_("region"), max_length=MAX_LABEL_LENGTH, blank=True)
     server = models.ForeignKey(GameServer, models.SET_NULL, null=True, related_name="lobbies")
     readings = TypedJSONField(shape="league.queues.rules.standby.Readings", default=tuple)
+    maps = TypedJSONField(shape="league.queues.rules.maps.Maps", null=True)
+    map = models.CharField(_("map"), max_length=MAX_LABEL_LENGTH, blank=True, default="", db_default="")
 
     # What the health charts add up, so that they need not read ten seats for each lobby.
     mean_wait = models.FloatField()
@@ -64,8 +71,31 @@ class Lobby(models.Model):
         return self.state == self.State.CHECKING
 
     @property
+    def is_drafting(self) -> bool:
+        return self.state == self.State.DRAFTING
+
+    @property
+    def is_choosing(self) -> bool:
+        """Everyone has accepted, and the teams or the map are still to be settled."""
+        return self.state in self.CHOOSING
+
+    @property
+    def is_preparing(self) -> bool:
+        return self.is_checking or self.is_choosing
+
+    @property
     def is_playing(self) -> bool:
         return self.state == self.State.PLAYING
+
+
+class MatchMap(models.Model):
+    """Where a match was played, which is kept after its lobby has been cleared away."""
+
+    match = models.OneToOneField(Event, models.CASCADE, primary_key=True, related_name="+")
+    name = models.CharField(max_length=MAX_LABEL_LENGTH)
+
+    def __str__(self) -> str:
+        return self.name
 
 
 class Seat(models.Model):
@@ -91,6 +121,11 @@ class Seat(models.Model):
     wants_rematch = models.BooleanField(default=False, db_default=False)
     votes_to_move = models.BooleanField(default=False, db_default=False)
     disconnected = models.BooleanField(default=False, db_default=False)
+
+    is_captain = models.BooleanField(default=False, db_default=False)
+    # In a draft: 0 for a captain's party, and then 1, 2 and so on. Until a player is picked, `side` means nothing.
+    pick = models.PositiveSmallIntegerField(null=True)
+    map_vote = models.CharField(max_length=MAX_LABEL_LENGTH, blank=True, default="", db_default="")
 
     # A leaver's seat, and the substitute's. Each has a deadline until its part in the backfill is settled.
     left_at = models.DateTimeField(null=True)

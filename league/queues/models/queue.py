@@ -49,6 +49,16 @@ class Queue(models.Model):
     platforms = models.CharField(
         _("platforms"), max_length=200, blank=True, help_text=_("With commas between, such as: PC, Xbox, PlayStation.")
     )
+    maps = models.CharField(
+        _("maps"),
+        max_length=1000,
+        blank=True,
+        default="",
+        db_default="",
+        help_text=_("With commas between. Settings says whether one is drawn, voted for or left after bans."),
+    )
+    # Another feature shows this queue, and must hear of every change. The other queues are spared asking.
+    is_followed = models.BooleanField(default=False, db_default=False, editable=False)
     # Only where they depart from the defaults.
     settings = models.JSONField(default=dict, blank=True, editable=False)
 
@@ -90,6 +100,7 @@ class Queue(models.Model):
             tuple(rules.Region(name, continent, listed_names(near)) for name, continent, near in regions),
             listed_names(self.platforms),
             favours_first_team=bool(self.competition and self.competition.ruleset.scoring.first_side),
+            maps=listed_names(self.maps),
         )
 
 

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 from statistics import fmean
 from typing import Any
 
-from django.db.models import Avg, Count, Prefetch, Q, QuerySet, Sum
+from django.db.models import Avg, Count, Prefetch, Q, QuerySet, Sum, prefetch_related_objects
 from django.db.models.functions import TruncHour
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -17,6 +17,7 @@ from league.core.queries.rows import knows_deviation
 from league.core.queries.states import current_states
 from league.infra.deadlines import arrived_at
 from league.queues.models import Lobby, Queue, Seat, TicketMember
+from league.queues.queries.choices import turn_in, unpicked, will_be_drafted
 from league.queues.queries.conduct import is_anyone_barred
 from league.queues.queries.matcher_input import fleet_of
 from league.queues.rules import RecentMatch
@@ -57,19 +58,29 @@ class Team:
 
 
 def with_seats(lobbies: QuerySet[Lobby]) -> QuerySet[Lobby]:
-    seats = Seat.objects.select_related("player", "member__ticket").order_by("side", "-rating", "pk")
-    return lobbies.select_related("queue__competition", "server", "match").prefetch_related(Prefetch("seats", seats))
+    return lobbies.select_related("queue__competition", "server", "match").prefetch_related(_seats())
+
+
+def load_seats(lobby: Lobby) -> None:
+    prefetch_related_objects([lobby], _seats())
+
+
+def _seats() -> Prefetch:
+    seats = Seat.objects.select_related("player", "member__ticket")
+    return Prefetch("seats", seats.order_by("side", "-is_captain", "-rating", "pk"))
 
 
 def teams_of(lobby: Lobby) -> list[Team]:
     seats = [seat for seat in lobby.seats.all() if seat.is_in_team or seat.is_pending]
+    if lobby.is_drafting:
+        seats = [seat for seat in seats if seat.pick is not None]
     return [Team(side, [seat for seat in seats if seat.side == side], lobby.handicap * side) for side in (0, 1)]
 
 
 def chance_of(lobby: Lobby, side: int) -> float | None:
     """A team's expected score, under a system whose chances say more than the teams' average ratings do."""
     season = lobby.queue.competition
-    if not (season and knows_deviation(season.ruleset.engine)):
+    if not (season and knows_deviation(season.ruleset.engine)) or lobby.is_drafting or will_be_drafted(lobby):
         return None
     teams = [[seat.player_id for seat in team.seats] for team in teams_of(lobby)]
     if not all(teams):
@@ -163,6 +174,20 @@ def _lobby(lobby: Lobby, with_external_ids: bool) -> dict[str, Any]:
             }
             for team in teams_of(lobby)
         ],
+        "unpicked": [_seat(seat, with_external_ids) for seat in unpicked(lobby)],
+        "turn": _turn(lobby),
+        "map": lobby.map or None,
+        "banned_maps": list(lobby.maps.banned) if lobby.maps else [],
+    }
+
+
+def _turn(lobby: Lobby) -> dict[str, Any] | None:
+    if not (turn := turn_in(lobby)):
+        return None
+    return {
+        "captain": turn.captain and turn.captain.player_id,
+        "players": [seat.player_id for option in turn.options for seat in option.seats] if lobby.is_drafting else [],
+        "maps": [] if lobby.is_drafting else lobby.maps.left,
     }
 
 
@@ -181,11 +206,13 @@ def _seat(seat: Seat, with_external_ids: bool) -> dict[str, Any]:
         "substitute": seat.replaces_id is not None,
         "wants_rematch": seat.wants_rematch,
         "votes_to_move": seat.votes_to_move,
+        "captain": seat.is_captain,
+        "map_vote": seat.map_vote or None,
     }
 
 
 def checked_lobbies(queue: Queue, since: datetime, region: str = "") -> QuerySet[Lobby]:
-    lobbies = queue.lobbies.filter(created_at__gte=since).exclude(state=Lobby.State.CHECKING)
+    lobbies = queue.lobbies.filter(created_at__gte=since).exclude(state__in=(Lobby.State.CHECKING, *Lobby.CHOOSING))
     return lobbies.filter(region=region) if region else lobbies
 
 

@@ -27,7 +27,7 @@ from league.queues.rules.searches import Search
 FRESH = timedelta(minutes=15)
 RECENT_GAMES = 10
 
-Stage = Literal["out", "elsewhere", "forming", "waiting", "checking", "playing"]
+Stage = Literal["out", "elsewhere", "forming", "waiting", "checking", "choosing", "playing"]
 HOLD_UPS = {
     HoldUp.SEARCHING: _("Looking for a match."),
     HoldUp.SERVER: _("No game server within your reach is working just now."),
@@ -173,7 +173,9 @@ def _add_lobby(situation: Situation, player: Player) -> None:
         return
     if seat.live or (seat.lobby.ended_at and seat.lobby.ended_at > timezone.now() - FRESH):
         situation.seat, situation.lobby = seat, with_seats(Lobby.objects.all()).get(pk=seat.lobby_id)
-    if seat.live:
+    if seat.live and seat.lobby.is_choosing:
+        situation.stage = "choosing"
+    elif seat.live:
         situation.stage = "checking" if seat.lobby.is_checking or seat.is_pending else "playing"
 
 

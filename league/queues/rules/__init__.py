@@ -12,6 +12,7 @@ What to call, and when:
     A ticket joins       wishes.fitted for each member, wishes.make_ticket, then
                          entry.check_ticket; then show parties.spans_many_tiers and parties.role_swaps
     Every second or two  run_pass. Each `Leftover` has what its players should see
+    Everyone accepts     drafts.Draft if there are captains, then maps.Maps
     A lobby fails        ready_check.fall_through
     A player leaves      ready_check.penalty; if backfill.is_backfilled, pass a `Seat` until it is filled or has_lapsed
     A match ends         ready_check.is_rematch_on_offer; pass a `RecentMatch`

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Self
 
+from league.queues.rules.maps import check_maps
 from league.queues.rules.regions import Region
 from league.queues.rules.roles import Lineups, Role, check_roles
 from league.queues.rules.schedules import Step, check_schedule, preset, steps_for
@@ -28,6 +29,7 @@ class Queue:
     platforms: tuple[str, ...] = ()
     favours_first_team: bool = False
     """Whether the team that is named first is at home, or has White."""
+    maps: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         if not 1 <= self.team_size <= MAX_TEAM_SIZE:
@@ -39,6 +41,11 @@ class Queue:
             )
         check_schedule(self.schedule)
         check_roles(self.roles, self.team_size)
+        check_maps(self.maps)
+        if self.roles and self.settings.has_captains and not self.settings.fill_roles:
+            raise Refused(
+                _("Captains may pick anyone, so players must be able to fill a role that they did not choose.")
+            )
 
     @classmethod
     def from_preset(

@@ -26,6 +26,12 @@ class QueueSettings(Configurable):
     cap_party_spread: bool = setting(True)
     fill_roles: bool = setting(True)
 
+    # Captains and maps
+    team_choice: str = setting("balanced", choices=("balanced", "top_captains", "random_captains"))
+    pick_order: str = setting("snake", choices=("snake", "alternate"))
+    map_choice: str = setting("lot", choices=("lot", "vote", "bans"))
+    turn_seconds: int = setting(30, 5, 3600)
+
     # Time limits
     ticket_lifetime: int = seconds(3600, low=60)
     lobby_lifetime: int = seconds(3 * 3600, low=60)
@@ -136,6 +142,10 @@ class QueueSettings(Configurable):
     review_rematches: float = share(0.12)
     review_backfill: float = share(0.70)
     early_disconnect_seconds: int = seconds(120)
+
+    @property
+    def has_captains(self) -> bool:
+        return self.team_choice != "balanced"
 
     def check_settings(self) -> None:
         self._require_order("usual_streak", "long_streak")

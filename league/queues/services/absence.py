@@ -18,13 +18,14 @@ TIME_TO_REPORT = timedelta(minutes=30)
 
 
 def excuse_absence() -> None:
-    """Call when the web server starts. It restarts ready checks, and gives running matches time for a result."""
+    """Call when the web server starts. It restarts ready checks and turns, and gives matches time for a result."""
     for queue in Queue.objects.order_by("pk"):
         with locked_queue(queue) as queue:
             now, live = timezone.now(), queue.lobbies.filter(ended_at=None)
             accept_by = now + timedelta(seconds=queue.options.accept_seconds)
             queue.tickets.live().update(interrupted=True)
             live.filter(state=Lobby.State.CHECKING).update(due_at=accept_by)
+            live.filter(state__in=Lobby.CHOOSING).update(due_at=now + timedelta(seconds=queue.options.turn_seconds))
             Seat.objects.filter(lobby__in=live, due_at__isnull=False, answer=Answer.PENDING).update(due_at=accept_by)
             live.filter(state=Lobby.State.PLAYING, due_at__lt=now + TIME_TO_REPORT).update(due_at=now + TIME_TO_REPORT)
     # A separate worker carries on without the web server, which was last known to be there when someone joined.
@@ -33,12 +34,14 @@ def excuse_absence() -> None:
 
 
 def give_more_time(lobby: Lobby, silent: list[Seat]) -> bool:
-    """Restart these seats' time to accept, once, if the timer ran late. Returns whether it did. Needs the lock."""
+    """Restart these seats' time to answer, once, if the timer ran late. Returns whether it did. Needs the lock."""
     now, tickets = timezone.now(), Ticket.objects.filter(members__seats__in=silent, interrupted=False)
     if now - (silent[0].due_at or lobby.due_at) <= LATE or not tickets.update(interrupted=True):
         return False
     accept_by = now + timedelta(seconds=lobby.queue.options.accept_seconds)
-    if lobby.is_checking:
+    if lobby.is_choosing:
+        Lobby.objects.filter(pk=lobby.pk).update(due_at=now + timedelta(seconds=lobby.queue.options.turn_seconds))
+    elif lobby.is_checking:
         Lobby.objects.filter(pk=lobby.pk).update(due_at=accept_by)
     else:
         lobby.seats.filter(pk__in=[seat.pk for seat in silent]).update(due_at=accept_by)

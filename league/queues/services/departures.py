@@ -16,8 +16,9 @@ from league.queues.rules.ready_check import Answer
 from league.queues.services.endings import end_unreported
 from league.queues.services.locks import blame, end_lobby, locked_lobby, locked_queue, release, unseat
 from league.queues.services.news import LobbyNews, announce_lobby
-from league.queues.services.ready_check import fall_through, reopen_seat, seat_in, turn_down_seat
+from league.queues.services.ready_check import reopen_seat, turn_down_seat
 from league.queues.services.seasons import schedule_match
+from league.queues.services.starts import fall_through, seat_in
 from league.queues.services.tickets import own_ticket
 from ratings.errors import Outdated
 
@@ -54,7 +55,7 @@ def leave_lobby(lobby: Lobby, player: Player, meant: Exit | None = None) -> None
             raise Outdated(_("The match has started meanwhile, so you are still in it."))
         if meant == Exit.FOLLOW and 1 - seat.side not in sides_gone(lobby):
             raise Outdated(_("A substitute has joined the other team, so you are still in the match."))
-        if lobby.is_checking:
+        if lobby.is_preparing:
             blame(seat, Answer.DECLINED if seat.is_pending else Answer.LEFT, lobby.queue)
             fall_through(lobby)
         elif lobby.match and lobby.match.status != Event.Status.SCHEDULED:
@@ -105,7 +106,7 @@ def _disconnect(lobby: Lobby, seat: Seat) -> None:
 
 
 def withdraw(player: Player) -> None:
-    """End their search or their ready check, with no penalty. A match that they have begun is played out."""
+    """End their search, or a lobby that has not started, with no penalty. A match in progress is played out."""
     if member := live_member(player):
         with locked_queue(member.ticket.queue) as queue:
             _take_out(player, queue)
@@ -126,7 +127,7 @@ def reconsider_ticket(player: Player) -> None:
 
 def _take_out(player: Player, queue: Queue) -> None:
     seat = Seat.objects.filter(player=player, live=True, lobby__queue=queue).first()
-    if seat and seat.lobby.is_checking:
+    if seat and seat.lobby.is_preparing:
         fall_through(seat.lobby)
     elif seat and seat.is_pending:
         unseat(seat)

@@ -16,10 +16,11 @@ from league.queues.queries.matcher_input import entered, fleet_of
 from league.queues.rules.parties import team_gap
 from league.queues.rules.ready_check import Answer
 from league.queues.rules.servers import Fleet
+from league.queues.services.choices import choose_map
 from league.queues.services.draws import store_lobbies
 from league.queues.services.locks import end_lobby, locked_lobby
-from league.queues.services.ready_check import fall_through, seat_in, start
 from league.queues.services.seasons import drop_match, forfeit_match
+from league.queues.services.starts import fall_through, seat_in
 from league.queues.services.tickets import admit
 from ratings.errors import NotAllowed, Outdated, Refused
 
@@ -66,7 +67,7 @@ def end_unreported(lobby: Lobby) -> None:
 
 def abandon(lobby: Lobby) -> None:
     """Needs the season's lock as well."""
-    if lobby.is_checking:
+    if lobby.is_preparing:
         fall_through(lobby)
     else:
         drop_match(lobby)
@@ -113,4 +114,4 @@ def _play_again(played: Lobby, seats: list[Seat]) -> None:
     lobby = queue.lobbies.get(pk__in=store_lobbies(queue, [drawn], again))
     lobby.seats.update(answer=Answer.ACCEPTED)
     lobby.rematches = played.rematches + 1
-    start(lobby)
+    choose_map(lobby)

@@ -15,7 +15,7 @@ from league.infra.deadlines import arrived_at
 from league.queues.models import Lobby, Queue, QueuePenalty, Seat, Ticket, TicketMember
 from league.queues.queries.matcher_input import unsuited
 from league.queues.rules.ready_check import Answer, penalty
-from league.queues.services.news import LobbyNews, announce_lobby
+from league.queues.services.news import LobbyNews, announce_lobby, queue_changed
 from ratings.errors import Outdated
 
 
@@ -31,6 +31,8 @@ def locked_queue(queue: Queue, *, with_season: bool = False) -> Iterator[Queue]:
         if held:
             fresh.competition = held
         yield fresh
+        if fresh.is_followed and fresh.pk:
+            queue_changed(fresh)
 
 
 @contextmanager

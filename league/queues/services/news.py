@@ -24,6 +24,11 @@ def announce_lobbies(queue: Queue, news: LobbyNews, ids: Sequence[int]) -> None:
     """Something has happened to these lobbies. Called in the transaction that changed them."""
 
 
+@Hook
+def queue_changed(queue: Queue) -> None:
+    """Who is waiting in a queue that `is_followed`, or one of its lobbies, may have changed. Called under its lock."""
+
+
 def announce_lobby(lobby: Lobby, news: LobbyNews) -> None:
     announce_lobbies(lobby.queue, news, [lobby.pk])
 

@@ -1,21 +1,18 @@
 """Accepting a lobby, and what follows when everyone does or someone does not."""
 
-from datetime import timedelta
-
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from league.core.models import Player
 from league.infra.deadlines import arrived_at
-from league.queues.models import Lobby, Seat, TicketMember
-from league.queues.queries.matcher_input import entered
-from league.queues.rules import ready_check
+from league.queues.models import Lobby, Seat
 from league.queues.rules.ready_check import Answer
 from league.queues.services.absence import give_more_time, pardon
-from league.queues.services.locks import blame, close_lobby, locked_lobby, requeue
+from league.queues.services.choices import choose_teams
+from league.queues.services.locks import blame, locked_lobby
 from league.queues.services.news import LobbyNews, announce_lobby
 from league.queues.services.seasons import schedule_match
-from league.queues.services.servers import replace_unhealthy_server
+from league.queues.services.starts import can_go_ahead, fall_through, seat_in
 from ratings.errors import Outdated
 
 
@@ -34,7 +31,7 @@ def accept(lobby: Lobby, player: Player) -> None:
 
 
 def conclude_check(lobby: Lobby) -> None:
-    """Start the lobby if all have accepted, or else blame those who have let the time run out."""
+    """Move on if all have accepted, or else blame those who have let the time run out."""
     with locked_lobby(lobby, with_season=True) as lobby:
         if not lobby.is_checking:
             return
@@ -44,28 +41,10 @@ def conclude_check(lobby: Lobby) -> None:
                 for seat in pending:
                     blame(seat, Answer.MISSED, lobby.queue)
                 fall_through(lobby)
-        elif lobby.queue.is_open and len(seats) == 2 * lobby.queue.team_size:
-            start(lobby)
+        elif can_go_ahead(lobby, seats):
+            choose_teams(lobby)
         else:
             fall_through(lobby)
-
-
-def start(lobby: Lobby) -> None:
-    """Needs the season's lock as well."""
-    lobby.state, lobby.started_at = Lobby.State.PLAYING, timezone.now()
-    lobby.due_at = lobby.started_at + timedelta(seconds=lobby.queue.options.lobby_lifetime)
-    replace_unhealthy_server(lobby)
-    schedule_match(lobby)
-    lobby.save()
-    announce_lobby(lobby, LobbyNews.STARTED)
-
-
-def fall_through(lobby: Lobby) -> None:
-    """End a lobby that not everyone accepted. The players who were not at fault go back into the queue."""
-    tickets = [each.ticket for each in entered(TicketMember.objects.filter(seats__lobby=lobby)).values()]
-    fallout = ready_check.fall_through(tickets, dict(lobby.seats.values_list("player", "answer")), lobby.queue.options)
-    requeue(lobby.queue, {ticket.id: ticket.retries for ticket in fallout.requeued})
-    close_lobby(lobby, Lobby.State.FAILED)
 
 
 def turn_down_seat(seat: Seat, answer: Answer) -> None:
@@ -77,16 +56,6 @@ def turn_down_seat(seat: Seat, answer: Answer) -> None:
 def reopen_seat(offered: Seat) -> None:
     Seat.objects.filter(pk=offered.replaces_id or 0).update(vacancy=Seat.Vacancy.OPEN)
     announce_lobby(offered.lobby, LobbyNews.CHANGED)
-
-
-def seat_in(lobby: Lobby, player: Player) -> Seat:
-    if seat := lobby.seats.filter(player=player, live=True).first():
-        return seat
-    if lobby.seats.filter(player=player, answer__in=(Answer.DECLINED, Answer.LEFT)).exists():
-        raise Outdated(_("You have left that match already."))
-    raise Outdated(
-        _("That match is over, or has fallen through.") if lobby.ended_at else _("You are not in that match.")
-    )
 
 
 def _take_seat(lobby: Lobby, seat: Seat) -> None:

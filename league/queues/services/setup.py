@@ -42,7 +42,7 @@ def change_queue(queue: Queue, actor: audit.Actor, saved: Iterable[Model] = (), 
     with locked_queue(queue) as was:
         if (was.competition_id, was.casual) != (queue.competition_id, queue.casual) and was.tickets.live().exists():
             raise Refused(_("Close the queue and let its matches end before changing what they count for."))
-        queue.settings = was.settings
+        queue.settings, queue.is_followed = was.settings, was.is_followed
         names = part_names(queue)
         _name(queue)
         queue.save()
@@ -105,6 +105,7 @@ def _refresh_tabs(queue: Queue) -> None:
 def _name(queue: Queue) -> None:
     queue.name = clean_name(queue.name)
     queue.platforms = ", ".join(clean_name(each, 200) for each in listed_names(queue.platforms))
+    queue.maps = ", ".join(clean_name(each, MAX_LABEL_LENGTH) for each in listed_names(queue.maps))
     if not queue.slug:
         stem = slugify(queue.name)[:40] or "queue"
         slugs = (stem if number == 1 else f"{stem}-{number}" for number in count(1))

@@ -20,6 +20,7 @@ from league.infra.text import Phrase
 from league.queues.models import Lobby, Queue, QueuePenalty, QueueReview, Seat, ServerFailure, Ticket, TicketMember
 from league.queues.rules.ready_check import Answer
 from league.queues.services.absence import give_more_time
+from league.queues.services.choices import choose_for_the_absent
 from league.queues.services.endings import end_unreported, settle
 from league.queues.services.locks import end_tickets, locked_lobby, locked_queue
 from league.queues.services.passes import match_queue
@@ -115,6 +116,9 @@ def _run(queue: Queue) -> None:
 def _lobby_is_due(lobby: Lobby) -> None:
     if lobby.is_checking:
         conclude_check(lobby)
+        return
+    if lobby.is_choosing:
+        choose_for_the_absent(lobby)
         return
     with locked_lobby(lobby, with_season=True) as lobby:
         if lobby.is_playing and lobby.due_at <= timezone.now():
