@@ -1,5 +1,6 @@
 """What a new competition takes from its sheet, and files that are more than one plain sheet."""
 
+import re
 from io import BytesIO
 
 import pytest
@@ -15,7 +16,7 @@ from tests.importing.commands import bring, named, sheet, table
 from tests.importing.rules.test_pgn import game
 from tests.importing.test_bad_rows import rows_page
 from tests.importing.test_wizard import file, upload
-from tests.support.factories import ratings, season
+from tests.support.factories import day, play, ratings, season
 
 pytestmark = pytest.mark.django_db
 HEADER = "Date,Game,Player 1,Player 2,Score 1,Score 2"
@@ -174,3 +175,17 @@ def test_another_file_with_another_opponent_is_simply_added():
     bring(sheet("2024-01-13,Ada,Bo,1,0"), "--create")
     Import.objects.update(file_name="another.csv")
     assert "Added 1 result " in bring(sheet("2024-01-13,Ada,Cy,1,0")).out
+
+
+@pytest.mark.parametrize("count", [2, 30], ids=["rated singly", "recalculated"])
+def test_a_dry_run_shows_the_ladder_that_the_results_count_for(count):
+    ladder = season()
+    play(ladder, "Ada>Di", at=day(0))
+    before = ratings(ladder)
+    rows = [f"2025-03-{number + 1:02},Ada,Bob,{number % 3},5" for number in range(count)]
+    order = (sheet(*rows), "--create", "--set=system=championship", "--set=counts_for=ladder")
+    shown = bring(*order, "--dry-run")
+    assert ratings(ladder) == before
+    bring(*order)
+    for name, rating in ratings(ladder).items():
+        assert re.search(rf"{name} +{rating} ", shown.err)

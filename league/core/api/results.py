@@ -129,6 +129,8 @@ class ResultIn(Input):
 
     def _scores(self, scoring: Scoring, *, finished: bool) -> Sequence[Score | None]:
         scores = [None if isinstance(side.score, str) else side.score for side in self.sides]
+        if len(scores) > 2 and len({side.score is None for side in self.sides}) > 1:
+            raise Refused(_('Give a score for every side, or for none. It is "DNF" for a side that did not finish.'))
         if not any(side.sets for side in self.sides) or None not in scores:
             return scores
         if len(self.sides) != 2:

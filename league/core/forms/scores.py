@@ -124,14 +124,16 @@ class ScoreForm(ScoreFields):
         return sets, tiebreaks
 
     def _read_places(self, numbers: list[int], scored: list[Scored], winner: str, *, needs_winner: bool) -> list[int]:
+        blanks = [number for number, (score, _details) in zip(numbers, scored, strict=True) if score is None]
+        dropped_out = [number for number in blanks if is_non_finish(self[self.name_of(number, "score")].value() or "")]
+        if len(numbers) > 2 and blanks not in (numbers, dropped_out):
+            _ask_for(_("Give every side a score, or none. Write DNF for a side that did not finish."))
         given = [place for number in numbers if (place := self.cleaned_data.get(self.name_of(number, "place")))]
         if len(given) == len(numbers):
             # 1, 2 and 4 are still an order once the side that came third has been removed.
             return given if max(given) <= len(given) else places_from_scores([-place for place in given])
         if winner and not given:
             return PLACES[winner]
-        blanks = [number for number, (score, _details) in zip(numbers, scored, strict=True) if score is None]
-        dropped_out = [number for number in blanks if is_non_finish(self[self.name_of(number, "score")].value() or "")]
         if given or blanks != dropped_out or blanks == numbers:
             if given or len(numbers) > 2 or (self.takes_places and self.scoring.many_sides):
                 _ask_for(_("Give every side a place, or every side a score."))

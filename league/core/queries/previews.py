@@ -1,5 +1,6 @@
 """What a change would do, worked out by the same code that will later do it."""
 
+from collections import deque
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, field
@@ -18,9 +19,9 @@ from league.core.queries.history import for_engine, ids_of
 from league.core.queries.kinds import kind_of
 from league.core.queries.links import Links, relinks_into, require_unfinished_seasons
 from league.core.queries.moves import ChangedStandings, compare_tables
-from league.core.queries.rows import table_of
+from league.core.queries.rows import Row, table_of
 from league.core.queries.standings import standings_of
-from league.core.queries.states import lineup_at
+from league.core.queries.states import latest_states, lineup_at
 from league.core.rules.previews import EventFacts, Gain, Position, StoredChange, StoredPreview
 from league.core.rules.ruleset import Ruleset
 from league.infra.batches import Progress, batches
@@ -194,6 +195,17 @@ def work_out_preview(change: Change, progress: Progress | None = None) -> Stored
     # Take an adjustment's figures from the standings, because the ledger's figures leave out decay.
     is_told = moves.total and subject and subject.kind == Event.Kind.ADJUSTMENT
     return StoredPreview(moves, [] if is_told else _changes(own))
+
+
+def table_once_recalculated(ladder: Competition) -> list[Row] | None:
+    """The whole table, unless that takes too long for a request."""
+    ladder.refresh_from_db()
+    if (owed := Change(ladder)).is_slow():
+        return None
+    fold = Fold(ladder, owed.since(), ruleset=ladder.next_rules)
+    deque(fold, maxlen=0)
+    changed = fold.changed_states()
+    return table_of(ladder, changed if fold.is_whole else latest_states(ladder) | changed, ruleset=fold.ruleset)
 
 
 def ladder_changes(change: Change, undone: Collection[int] = ()) -> list[Change]:

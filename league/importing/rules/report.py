@@ -173,6 +173,8 @@ class Report:
     """Names in the file, and the players whom they were read as, where the organiser can say otherwise."""
     questions: list[Asked] = field(default_factory=list)
     table: list[Line] = field(default_factory=list)
+    ladders: list["Report"] = field(default_factory=list)
+    """The `name`, `slug` and `table` of any ladder that the competition counts for."""
     revision: int | None = None
     """The competition's, when the table was worked out."""
     is_stale: bool = False

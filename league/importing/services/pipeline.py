@@ -1,12 +1,15 @@
 """Read a file, plan what it adds, and then either show the table that would follow or store it all at once."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple, TypeVar
 
 from django.db import transaction
 
 from league.core.models import Competition
+from league.core.queries.links import ladder_of
+from league.core.queries.permissions import can_see
+from league.core.queries.previews import table_once_recalculated
 from league.core.queries.rows import Row
 from league.core.queries.standings import Standings, standings_of
 from league.core.services import audit
@@ -115,9 +118,13 @@ def _preview(contents: Contents, order: Order, report: Report, progress: Progres
         if competition.is_rated
         else _try_out(contents, order, report)
     )
+    report.table += _lines(now, table)
+
+
+def _lines(now: dict[int, int], table: list[Row]) -> Iterator[Line]:
     for row in table:
         change = exact(row.rating - now[row.player.pk]) if row.player.pk in now else None
-        report.table.append(Line(row.rank, row.player.name, row.rating, row.state.played, change))
+        yield Line(row.rank, row.player.name, row.rating, row.state.played, change)
 
 
 def _try_out(contents: Contents, order: Order, report: Report) -> tuple[dict[int, int], list[Row]]:
@@ -125,8 +132,14 @@ def _try_out(contents: Contents, order: Order, report: Report) -> tuple[dict[int
     with transaction.atomic():
         competition, _created = target.find_or_create(order, contents, report)
         now = {row.player.pk: row.rating for row in standings_of(competition)}
+        ladder = ladder_of(competition)
+        if ladder and order.actor and not can_see(order.actor, ladder):
+            ladder = None
+        rated = {row.player.pk: row.rating for row in Standings(ladder)} if ladder else {}
         _store(competition, contents, order, report, lambda _fraction: None)
         table = standings_of(competition)[:]
+        if ladder and (moved := table_once_recalculated(ladder)):
+            report.ladders = [Report(name=ladder.name, slug=ladder.slug, table=list(_lines(rated, moved)))]
         transaction.set_rollback(True)
     return now, table
 

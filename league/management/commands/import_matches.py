@@ -92,6 +92,9 @@ class Command(LeagueCommand):
             shown = [name for name in Line._fields if part.has_figure or name not in ("rating", "change")]
             headings = [name if part.is_rated or name != "rating" else "points" for name in shown]
             self.stdout.write(aligned(headings, [[getattr(line, name) for name in shown] for line in part.table]))
+            for ladder in part.ladders:
+                self.tell(f"\nIt counts for {ladder.name} ({ladder.slug}), which would then be:")
+                self.tell(aligned(Line._fields, ladder.table))
 
     def _import(self, file: Path, order: Order, report: Report) -> None:
         with self.progress(f"Importing {file.name}") as progress:

@@ -70,18 +70,27 @@
 
   // The missing key
 
+  const DNF = "DNF";
   const key = create("button", { type: "button", className: "score-key", tabIndex: -1 });
   // The box keeps the focus, and so the number pad stays open.
   key.addEventListener("mousedown", (event) => event.preventDefault());
   key.addEventListener("click", () => {
     const input = key.previousElementSibling;
-    if (input.dataset.key === ":") type(input, `${input.value}:`);
+    if (key.textContent === DNF) type(input, input.value ? "" : DNF);
+    else if (input.dataset.key === ":") type(input, `${input.value}:`);
     else type(input, /^[-−]/.test(input.value) ? input.value.slice(1) : `−${input.value}`);
   });
 
+  // No time begins with a colon, so until then the key is for a side that did not finish.
+  function labelKey(input) {
+    const isIdle = input.dataset.key === ":" && ["", DNF].includes(input.value);
+    Object.assign(key, { textContent: isIdle ? DNF : input.dataset.key, ariaLabel: isIdle ? DNF : input.dataset.keyLabel });
+  }
+
   document.addEventListener("focusin", ({ target }) => {
     if (!(isTouch.matches && target.dataset?.key)) return key.remove();
-    target.after(Object.assign(key, { textContent: target.dataset.key, ariaLabel: target.dataset.keyLabel }));
+    labelKey(target);
+    target.after(key);
   });
 
   // Finishing order. The places in the boxes are all that it remembers.
@@ -163,6 +172,7 @@
 
   document.addEventListener("input", ({ target, inputType }) => {
     refresh();
+    if (target === key.previousElementSibling) labelKey(target);
     if (target.matches(".score-box")) fillInOpponents(target);
     // Someone with a keyboard presses Tab, which would then skip a box.
     if (isTouch.matches && inputType === "insertText" && target.dataset.most) moveOn(target);

@@ -153,3 +153,13 @@ def test_a_large_import_is_previewed_and_undone_by_jobs(admin, ladder, monkeypat
     assert "The import has been undone" in admin.visit(undoing.url).text
     assert ratings(ladder) == {"A": 998, "B": 1001, "C": 1001}
     assert AuditEntry.objects.get(action="import.undone").actor == admin.user
+
+
+def test_counting_a_league_far_back_waits_for_a_job_and_does_what_it_showed(admin, ladder):
+    league = season("league", system="championship")
+    for text in ("A>C", "A>B"):
+        play(league, text, at=day(-1))
+    shown = waited(admin.visit(page_url(league, "counts_for")).preview(counts_for=ladder.pk))
+    shown.press()
+    assert f"A 998 → {ratings(ladder)['A']}" in shown.text
+    assert ratings(ladder)["A"] > 998

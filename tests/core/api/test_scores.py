@@ -214,4 +214,5 @@ def test_a_race_keeps_its_times_when_someone_does_not_finish(client, options):
         }  # fmt: skip
     api.report(scored(60, 61, None), expects=422)
     api.report(scored("DNF", "DNF", "DNF"), expects=422)
-    api.report(body({"place": 1}, {"place": 2, "score": 60}, {"place": 3, "score": 61}), expects=422)
+    api.report(body({"place": 1, "score": 60}, {"place": 2}, {"place": 3}), expects=422)
+    api.report(body({"place": 1, "score": "DNF"}, {"place": 2, "score": 60}, {"place": 3, "score": 61}), expects=422)
