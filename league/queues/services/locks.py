@@ -22,6 +22,22 @@ from ratings.errors import Outdated
 @contextmanager
 def locked_queue(queue: Queue, *, with_season: bool = False) -> Iterator[Queue]:
     """Lock the queue and yield a fresh copy. Lock its season only to change a match, as that makes a new revision."""
+    with _held(queue, with_season) as fresh:
+        yield fresh
+        if fresh.is_followed and fresh.pk:
+            queue_changed(fresh, None)
+
+
+@contextmanager
+def locked_lobby(lobby: Lobby, *, with_season: bool = False, is_news: bool = True) -> Iterator[Lobby]:
+    with _held(lobby.queue, with_season) as queue:
+        yield queue.lobbies.get(pk=lobby.pk)
+        if queue.is_followed and is_news:
+            queue_changed(queue, lobby.pk)
+
+
+@contextmanager
+def _held(queue: Queue, with_season: bool) -> Iterator[Queue]:
     season = queue.ranked_season if with_season else None
     with locked(season) if season else nullcontext() as held, transaction.atomic():
         rows = Queue.objects.select_for_update(no_key=True, of=["self"]).select_related("competition")
@@ -31,14 +47,6 @@ def locked_queue(queue: Queue, *, with_season: bool = False) -> Iterator[Queue]:
         if held:
             fresh.competition = held
         yield fresh
-        if fresh.is_followed and fresh.pk:
-            queue_changed(fresh)
-
-
-@contextmanager
-def locked_lobby(lobby: Lobby, *, with_season: bool = False) -> Iterator[Lobby]:
-    with locked_queue(lobby.queue, with_season=with_season) as queue:
-        yield queue.lobbies.get(pk=lobby.pk)
 
 
 def expiry(queue: Queue) -> datetime:

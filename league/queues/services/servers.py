@@ -50,7 +50,7 @@ def report_conditions(lobby: Lobby, ping_rise: float, loss: float) -> None:
     _check_milliseconds(abs(ping_rise))
     if not 0 <= loss <= 1:
         raise Refused(_("Packet loss is a share from 0 to 1."))
-    with locked_lobby(lobby) as lobby:
+    with locked_lobby(lobby, is_news=False) as lobby:
         server, now, settings = _server_of(lobby), timezone.now().timestamp(), lobby.queue.options
         if lobby.readings and now - lobby.readings[-1].at < SECONDS_BETWEEN_READINGS:
             return

@@ -68,6 +68,11 @@ def change_queue_settings(queue: Queue, values: Mapping[str, object], actor: aud
         end_unsuited(Queue.objects.get(pk=queue.pk), queue.tickets.unmatched())
 
 
+def follow_queue(queue: Queue) -> None:
+    """From now on, the hook `queue_changed` is called for it."""
+    Queue.objects.filter(pk=queue.pk).update(is_followed=True)
+
+
 def add_role_template(queue: Queue, actor: audit.Actor) -> None:
     with locked_queue(queue) as queue:
         if queue.roles.exists():
