@@ -79,6 +79,10 @@ def test_a_number_and_a_date_can_be_written_on_a_games_first_row_only(told):
     assert told("\n".join(["Game,Date,Player,How", *rows])) == ORDER[::2]
 
 
+def test_a_forgotten_number_does_not_put_a_player_in_the_game_above(errors):
+    assert errors("Game,Player,Points\n1,Ada,3\n1,Bo,2\n,Cy,9\n2,Ada,1\n2,Bo,5")[0].row == 4
+
+
 def test_games_on_one_day_need_no_number_if_the_same_people_play_each(told, errors):
     rows = [
         f"2024-03-{day},{name},{score}"

@@ -133,11 +133,7 @@ class LineUps:
 
     def _separates_partners(self, separator: str) -> bool:
         """Whether a separator divides partners. Partners also appear apart, unlike the halves of "Brighton & Hove"."""
-        if (
-            (self.options.split or "").lower() == NEVER_SPLIT
-            or separator in self._given
-            or separator.strip() == self._joiner.strip() != ""
-        ):
+        if (self.options.split or "").lower() == NEVER_SPLIT or separator in (*self._given, self._joiner):
             return False
         pieces = [piece for cell in self._cells for piece in cell.split(LINE_UP_SEPARATOR)]
         joined = {piece: {*map(name_key, _pieces(piece, separator))} for piece in pieces if separator in piece.lower()}

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from itertools import chain, islice, zip_longest
+from itertools import chain, islice, pairwise, zip_longest
 from operator import attrgetter
 
 from league.core.rules.names import LINE_UP_SEPARATOR, name_key
@@ -170,11 +170,16 @@ def players_a_game(names: list[str]) -> int:
     return len(cast) * all({*names[start : start + len(cast)]} == cast for start in range(0, len(names), len(cast)))
 
 
+def is_written_once(numbers: list[str]) -> bool:
+    """Whether only the first row of each match has its number."""
+    return share(not each for each in numbers) >= HABIT and not any(a and a == b for a, b in pairwise(numbers))
+
+
 def _numbered(table: Table) -> Iterator[tuple[int, list[str], Key]]:
     """Each row with what tells its match from the others. Numbering may start afresh each day."""
     column, dates = table.fields.get("match", ()), table.fields.get("played_at", ())
     # Only a match's first row need carry the date, and its number too if that is the sheet's habit.
-    is_once = bool(column) and share(not cells[column[0]].strip() for cells in table.first_rows) >= HABIT
+    is_once = bool(column) and is_written_once([cells[column[0]].strip() for cells in table.first_rows])
     days: dict[str, tuple[str, ...]] = {}
     number = ""
     for row, cells in table:
@@ -191,7 +196,8 @@ def _has_personal_scores(table: Table) -> bool:
     """Whether teammates mostly have different scores, which then add up to their side's."""
     if not {"team", "team_score"} <= table.fields.keys():
         return False
-    team, score, scores = table.fields["team"][0], table.fields["team_score"][0], defaultdict(set)
+    team, score = table.fields["team"][0], table.fields["team_score"][0]
+    scores: defaultdict[tuple[Key, str], set[str]] = defaultdict(set)
     for _row, cells, key in islice(_numbered(table), SURVEYED_ROWS):
         scores[key, name_key(cells[team])] |= {cells[score].strip()} - {""}
     return len(scores) > ROWS_TO_SHOW_A_HABIT and share(len(each) > 1 for each in scores.values()) >= HABIT

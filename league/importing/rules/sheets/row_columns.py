@@ -10,7 +10,7 @@ from league.core.rules.names import name_key
 from league.importing.rules.sheets.draft import ROWS_TO_SHOW_A_HABIT, Draft, Kind, Profile, Reading, indexes, share
 from league.importing.rules.sheets.errors import printable
 from league.importing.rules.sheets.headings import NAME_KINDS, SCORE_KINDS
-from league.importing.rules.sheets.player_rows import own_result, players_a_game
+from league.importing.rules.sheets.player_rows import is_written_once, own_result, players_a_game
 from league.importing.rules.sheets.scores import read_place
 from league.importing.rules.sheets.sheet import Winner
 from league.importing.rules.sheets.side_columns import Pool, may_name_players
@@ -65,12 +65,13 @@ def matches_in(draft: Draft, key: list[Profile]) -> Groups:
     """Only a match's first row need carry the date and the number."""
     groups = defaultdict(list)
     dates, numbers = ([each.cells for each in columns] for columns in (draft["played_at"], key))
+    is_once = all(map(is_written_once, numbers))
     day: list[str] = []
     number: list[str] = []
     for row in range(len(draft.rows)):
         when, written = ([cells[row] for cells in columns] for columns in (dates, numbers))
         is_new_day = any(when) and when != day
-        day, number = when if is_new_day else day, written if is_new_day or any(written) else number
+        day, number = when if is_new_day else day, written if is_new_day or any(written) or not is_once else number
         groups[*day, *number].append(row)
     return list(groups.values())
 

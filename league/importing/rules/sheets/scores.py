@@ -214,8 +214,8 @@ def _parse(text: str, scoring: Scoring, **how: bool) -> Tally:
     """After a W or an L, the score may be either way round."""
     said = SAID_FIRST.fullmatch(text)
     if not (said and (result := RESULTS.get(plain(said[1])))):
-        return Tally.of(parse_line(text, **how), scoring)
-    tally, winner = Tally.of(parse_line(said[2] or said[3], **how), scoring), Winner(result)
+        return Tally.of(parse_line(text, ANY_SPORT, **how), scoring)
+    tally, winner = Tally.of(parse_line(said[2] or said[3], ANY_SPORT, **how), scoring), Winner(result)
     if winner is Winner.DRAW and tally.leader is not winner:
         raise Refused(_("A draw needs level scores."))
     return (tally if tally.leader in (winner, Winner.DRAW) else tally.swapped)._replace(leader=winner)
