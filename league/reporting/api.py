@@ -298,15 +298,17 @@ class CorrectionIn(ResultIn):
 def edit_result(request: HttpRequest, id: int, body: CorrectionIn, acting: Query[ActingFor]) -> object:
     """Edit your own report, which drops its confirmations. Organisers can correct any match, which settles it.
 
-    Without `played_at` or `outcome`, those stay as they were.
+    Without `played_at` or `outcome`, those stay as they were. An organiser can also give a scheduled match its result.
     """
     match = visible_match(request, id)
     with acting.writing(request, match.competition) as user:
         result = body.result(request, match.competition, match)
-        if match.is_scheduled:
-            raise Outdated(_("This match has no result yet. Report one first."))
         if not is_staff_of(user, match.competition):
+            if match.is_scheduled:
+                raise Outdated(_("This match has no result yet. Report one first."))
             amend_report(match, result, Reporter(user))
+        elif match.is_scheduled:
+            match = report_result(match.competition, result, Reporter(user), match)
         else:
             undoing = body.undo_later_matches and undoing_later_matches(propose_as_final(match, result), user)
             with undoing or nullcontext():

@@ -67,7 +67,8 @@ class SignUpAdmin(LeagueAdmin):
             yield ToDo(text % {"count": count, "name": name}, Link(_("Review"), _url(Competition(pk=pk))))
 
     def competition_links(self, request: HttpRequest, competition: Competition) -> Iterable[Link]:
-        if not competition.is_finished:
+        # Anyone can play in a ladder, so few need this. It is on their sharing page.
+        if not (competition.is_finished or competition.is_rated):
             yield Link(_("Sign-up"), _url(competition), _("One link with which people add themselves."))
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:

@@ -138,7 +138,8 @@ class Party:
     @property
     def can_leave(self) -> bool:
         """Leaving a draw changes other people's matches, so an organiser does that on a page with a preview."""
-        return self.is_live and not (self.sheet.competition.is_finished or (self.is_entrant and self.sheet.is_fixed))
+        is_drawn = self.is_entrant and (self.sheet.is_fixed or self.first.player_id in self.sheet.in_play)
+        return self.is_live and not (self.sheet.competition.is_finished or is_drawn)
 
     @property
     def can_check_in(self) -> bool:
@@ -212,6 +213,10 @@ class Sheet:
         teams = set(player.teams.values_list("pk", flat=True)) if self.in_pairs else set()
         listed = (each for each in self.entries if each.state in Entry.LISTED)
         return next((each for each in listed if each.player_id == player.pk or each.player_id in teams), None)
+
+    @cached_property
+    def in_play(self) -> set[int]:
+        return self.entry_list.in_play()
 
     @cached_property
     def positions(self) -> dict[int, int]:

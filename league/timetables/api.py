@@ -7,7 +7,7 @@ from typing import Annotated, Any, Self
 from django.http import Http404, HttpRequest
 from django.utils.translation import gettext as _
 from ninja import Router
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from league.core.api.auth import IdempotencyKey, account, unless_repeated
 from league.core.api.lookups import managed_competition, visible_competition
@@ -24,7 +24,7 @@ from league.tournaments.rules.formats.nodes import round_numbers
 
 router = Router(tags=["Timetables"])
 
-Court = Annotated[str, Field(max_length=100)]
+Court = Annotated[str, Field(max_length=100), BeforeValidator(lambda name: str(name) if type(name) is int else name)]
 Courts = Annotated[list[Court], Field(max_length=planning.MOST_COURTS)]
 
 

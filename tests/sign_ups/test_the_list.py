@@ -20,6 +20,7 @@ from tests.sign_ups.people import DOUBLES, Phone, entry, field, link, phones, si
 from tests.support.api import Api
 from tests.support.factories import play, player, season
 from tests.tournaments.building import draw, play_round
+from tests.tournaments.test_club_nights import play_round as play_night_round
 
 pytestmark = pytest.mark.django_db
 API = "/competitions/open/sign-up"
@@ -119,6 +120,10 @@ def test_where_the_format_allows_it_people_come_and_go_by_themselves(olive, kind
         draw(competition)
     phones(competition, "Eve", "Fay")
     assert field(competition) == [*"ABCD", "Eve"]
+    if competition.ruleset.needs_a_draw:
+        # Leaving now would call off the match, and its score could not be entered.
+        assert "To withdraw, tell an organiser" in ada.look().text
+        play_night_round(competition)
     ada.press("_withdraw")
     assert field(competition) == [*"BCD", "Eve", "Fay"]
 

@@ -88,7 +88,7 @@ def test_tomorrows_matches_are_not_called_today(day, clock):
 
 
 def test_two_competitions_share_a_day_without_a_court_or_a_player_used_twice(day, clock):
-    random, days = Random(3), [day(round_robin("ABCD")), day(bracket("ABWXY"))]
+    random, days = Random(3), [day(round_robin("ABCD", sport="pool")), day(bracket("ABWXY", sport="pool"))]
     for each in days:
         each.make()
     for minutes in range(0, 480, 10):

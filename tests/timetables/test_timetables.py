@@ -64,12 +64,17 @@ def test_teams_that_share_a_player_never_play_at_once_even_in_ties_to_come(day):
 
 
 def test_another_competition_keeps_its_courts_and_its_players(day):
-    first = places(day(round_robin("ABCD")).make(courts=["1"]))
-    second = day(swiss("AWXYZV"))
+    first = places(day(round_robin("ABCD", sport="squash")).make(courts=["1"]))
+    second = day(swiss("AWXYZV", sport="squash"))
     placed = places(second.make(courts=["Court 1", "2"]))
     assert_apart(first | {name: (start, court[-1]) for name, (start, court) in placed.items()})
     answer = second.move(next(name for name in placed if "A" not in name), scheduled_for=at(0), court="1")
     assert [(each["cause"], each["other"]) for each in answer["clashes"]] == [("court", None)]
+
+
+def test_another_sport_has_its_own_court_1(day):
+    day(round_robin("ABCD", sport="tennis")).make(courts=["1"])
+    assert list(places(day(swiss("WX", sport="squash")).make(courts=[1])).values()) == [(0, "1")]
 
 
 def test_hours_may_differ_by_day_and_by_court(day):

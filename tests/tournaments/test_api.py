@@ -82,7 +82,7 @@ def test_a_repeat_under_its_key_changes_nothing(api):
 @pytest.mark.parametrize(
     ("body", "cause"),
     [
-        ({"settings": {"fixtures": "swiss"}}, "fixtures"),
+        ({"settings": {"mode": "ranked", "fixtures": "swiss"}}, "fixtures"),
         ({"settings": {"mode": "championship", "legs": 9}}, "legs"),
         ({"settings": {"mode": "bracket", "counts_for": "nothing"}}, "counts_for: There is no such"),
         ({"settings": {"k": {}}}, "settings.k"),
@@ -143,3 +143,12 @@ def test_listing_more_matches_takes_no_more_queries(api):
             api.get(f"{C}/matches", status="scheduled", limit=limit)
         counts.append(len(queries))
     assert counts[1] == counts[2]
+
+
+def test_an_organiser_can_put_a_result_on_a_scheduled_match_in_either_order(api):
+    assert start(api, fixtures="swiss")["mode"] == "championship"
+    match = api.post(f"{C}/draw")["items"][0]
+    sides = [{"players": ["C"], "score": 1}, {"players": ["A"], "score": 0}]
+    saved = api.post(f"/matches/{match['id']}", {"sides": sides}, method="put")
+    assert (saved["id"], saved["status"], names_in(saved)) == (match["id"], "final", ["A", "C"])
+    assert points(api) == {"A": 0, "B": 0, "C": 3, "D": 0}

@@ -6,6 +6,7 @@ from django.core.management import CommandError
 
 from league.core.admin.pages import page_url
 from league.core.models import Competition, Match, Player
+from league.core.services.entrants import leave
 from league.core.services.matches import Result, edit_match
 from league.core.services.rules import change_settings, discipline_differences
 from league.core.services.voids import void_matches
@@ -215,3 +216,18 @@ def test_an_export_keeps_the_night_whole(admin, bring):  # noqa: F811
     assert programme(draw(play_round(copy))) == programme(draw(play_round(competition)))
     with pytest.raises(CommandError, match="do not fit this competition's format"):
         bring(export.replace("americano", "swiss"), "damaged", "--create")
+
+
+def test_a_night_can_go_by_total_points(client, admin):
+    competition = play_round(draw(night(rank_by="points")))
+    assert [(rank, points) for rank, _name, points in table(competition)] == [(1, 15), (1, 15), (3, 9), (3, 9), (5, 0)]
+    assert "per match" not in client.get("/competitions/night/").text.lower()
+    assert "Per match" not in admin.visit(page_url(competition, "night")).text
+
+
+def test_nobody_wins_a_match_that_someone_left(client):
+    competition = draw(night())
+    leave(competition, [player("B")], None)
+    [match] = Night(competition).latest.engagements
+    assert (match.home.won, match.away.won) == (False, False)
+    assert "Called off" in client.get("/competitions/night/").text

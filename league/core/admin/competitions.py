@@ -151,4 +151,11 @@ def _rule_pages(competition: Competition) -> Iterable[tuple[str, str, str]]:
     if not competition.is_rated:
         if not competition.is_finished:
             yield "rules", _("Format"), _("Who plays whom, and what decides the places.")
-        yield "counts_for", _("Count for a ladder"), _("Let these results move a ladder's ratings too.")
+        if competition.counts_for_id:
+            yield (
+                "counts_for",
+                _("Count for a ladder"),
+                _("These results move a ladder's ratings. Change or stop that."),
+            )
+        else:
+            yield "counts_for", _("Count for a ladder"), _("Let these results move a ladder's ratings too.")

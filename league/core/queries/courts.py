@@ -12,6 +12,7 @@ from league.core.queries.kinds import kind_of
 from league.core.queries.plans import with_plans
 from league.core.queries.results import Listed
 from league.core.rules.names import name_key
+from league.core.rules.sports import Scoring
 from league.infra.batches import batches
 
 LONGEST_NUMBER = 2
@@ -51,9 +52,10 @@ def court_in_words(court: str, competition: Competition) -> str:
 
 
 def court_key(court: str, competition: Competition) -> str:
-    """The same in every competition that uses this court. A club's court 1 is not its chess board 1."""
-    surface = surface_of(competition).key
-    return court and f"{surface} {name_key(court).removeprefix(f'{surface} ')}"
+    """The same in every competition that uses this court. A club's tennis court 1 is not its squash court 1."""
+    sport = competition.ruleset.scoring.sport
+    game = competition.discipline_id if sport == Scoring.sport else sport
+    return court and f"{game} {name_key(court).removeprefix(f'{surface_of(competition).key} ')}"
 
 
 def rounds_and_courts(matches: Sequence[Listed]) -> dict[int, dict[str, Any]]:

@@ -32,6 +32,8 @@ class KindSettings(Configurable):
     """Whether each side is a single entrant."""
     takes_free_reports: ClassVar[bool] = True
     """Whether players may report a match that was not scheduled."""
+    implied_by: ClassVar[tuple[str, ...]] = ()
+    """Settings that are enough to choose this kind, when a new competition names none."""
     left_to_the_format: ClassVar[tuple[str, ...]] = ()
     """Settings whose usual value depends on the others, and which `configure` therefore accepts empty."""
 

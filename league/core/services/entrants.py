@@ -48,6 +48,10 @@ class EntryList:
         """The ids of those who are in it now, top seed first, without any who have left."""
         return []
 
+    def in_play(self) -> set[int]:
+        """Those whose match is under way, and would lose its result if they left now."""
+        return set()
+
     def add(self, players: Sequence[Player], actor: Actor) -> None:
         """None of them is in it, though they may have been before."""
 

@@ -19,6 +19,7 @@ from league.core.queries.previews import Change
 from league.core.queries.standings import Standings
 from league.core.queries.states import latest_states, starting_ratings
 from league.core.queries.succession import season_after
+from league.core.rules.kinds import unrated_kinds
 from league.core.services import audit
 from league.core.services.competitions import PEOPLE, create_competition, fitted_tiers
 from league.core.services.disciplines import branch_off, free_name, save_discipline
@@ -73,6 +74,9 @@ def draft_competition(
     slug: str, options: Mapping[str, str], actor: audit.Actor, outcomes: Sequence[OutcomeType] = ()
 ) -> Competition:
     competition = Competition(slug=slug, name=name_from(slug), discipline=Discipline(), ruleset=None)
+    for mode, kind in unrated_kinds().items():
+        if options.keys() & kind.implied_by:
+            options = {"mode": mode, **options}
     apply_options(competition, options)
     competition.discipline.name = free_name(competition.name)
     competition.discipline = save_discipline(competition.discipline, actor, outcomes)

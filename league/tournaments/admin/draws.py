@@ -59,6 +59,7 @@ def field(request: HttpRequest, competition: Competition) -> HttpResponse:
         save=save,
         done=_("The entrants have been saved."),
         then=lambda can_draw: page_url(competition, "draw" if can_draw else "change"),
+        template="tournaments/admin/field.html",
     )
     return ask(request, question)
 

@@ -18,6 +18,7 @@ from league.core.queries.results import listed
 from league.core.rules.ruleset import Ruleset
 from league.core.services.locks import locked, require_unfinished
 from league.core.services.seasons import name_from, open_competition
+from league.infra.batches import without_collecting
 from league.infra.db.reads import snapshot
 from league.tournaments.queries.state import Tournament
 from league.tournaments.rules.formats import MAX_ENTRANTS
@@ -41,6 +42,7 @@ class PlayOffsIn(CompetitionIn):
 
 
 @router.post("/competitions/{slug:slug}/draw", response=Page[MatchOut], url_name="draw")
+@without_collecting()
 def publish_draw(request: HttpRequest, slug: str, body: DrawIn = PLAIN_DRAW, key: IdempotencyKey = None) -> object:
     """Publish the draw or the next round, and open the competition. One that needs no draw is only opened."""
     competition, user = managed_competition(request, slug), account(request)

@@ -17,7 +17,7 @@ from league.tournaments.models import Fixture, Ruling
 from league.tournaments.queries.games import Game
 from league.tournaments.queries.placings import group_name, group_title
 from league.tournaments.queries.state import Tournament
-from league.tournaments.rules.fixtures import has_boxes, is_drawn_by_round
+from league.tournaments.rules.fixtures import has_boxes, is_club_night, is_drawn_by_round
 from league.tournaments.rules.formats import KnockoutSettings, Node, Section, Slot, Status, Tie
 from league.tournaments.rules.formats.nodes import round_numbers
 from league.tournaments.rules.tables import LeagueSettings
@@ -324,7 +324,8 @@ def _placeholder(tournament: Tournament, tie: Tie) -> Placeholder:
 
 def _engagement(tournament: Tournament, game: Game) -> Engagement:
     winners = [verdict == WIN for verdict in verdicts(game.sides)]
-    if tournament.is_forfeited(game) and tournament.annulled.isdisjoint(game.player_ids):
+    is_awarded = tournament.is_forfeited(game) and not is_club_night(tournament.ruleset)
+    if is_awarded and tournament.annulled.isdisjoint(game.player_ids):
         winners = [set(tournament.forfeiters(game)).isdisjoint(side.players) for side in game.sides]
     home, away = (
         Contender([tournament.players[pk] for pk in side.players], won)
@@ -343,6 +344,8 @@ def _note(tournament: Tournament, game: Game) -> str:
     if not tournament.annulled.isdisjoint(game.player_ids):
         return _("Annulled")
     if away := tournament.forfeiters(game):
+        if is_club_night(tournament.ruleset):
+            return _("Called off")
         return _("Forfeited by withdrawal") if tournament.withdrawals.keys() & away else _("Forfeited by absence")
     if not (game.is_scheduled or tournament.counts(game)):
         return _("Unconfirmed")

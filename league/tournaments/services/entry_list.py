@@ -10,6 +10,7 @@ from league.core.services.audit import Actor
 from league.core.services.entrants import EntryList, Intake
 from league.tournaments.models import Ruling
 from league.tournaments.queries.boxes import newcomers_of
+from league.tournaments.queries.rounds import stages
 from league.tournaments.queries.state import Tournament
 from league.tournaments.rules.fixtures import has_boxes, is_club_night, is_drawn_by_round
 from league.tournaments.services.amendments import enter_late
@@ -38,6 +39,10 @@ class Field(EntryList):
 
     def players(self) -> list[int]:
         return [pk for pk in self.tournament.field if pk not in self.tournament.withdrawals]
+
+    def in_play(self) -> set[int]:
+        rounds = stages(self.tournament) if is_club_night(self.tournament.ruleset) else []
+        return {pk for each in rounds[-1:] for game in each.unfinished for pk in game.player_ids}
 
     def add(self, players: Sequence[Player], actor: Actor) -> None:
         for ruling in self.tournament.rulings_of(*Ruling.WITHDRAWALS):

@@ -19,6 +19,7 @@ MAX_POINTS = 1000
 @dataclass(frozen=True)
 class LeagueSettings(KindSettings):
     name = "championship"
+    implied_by = ("fixtures",)
     left_to_the_format = ("promoted",)
 
     fixtures: str = "free_play"
@@ -49,7 +50,7 @@ class LeagueSettings(KindSettings):
     place_points: str = ""
     max_sides: int = setting(2, 2, MAX_SIDES, advanced=True)
     best_results: int = setting(0, 0, 100_000, advanced=True)
-    rank_by: str = setting("points", choices=("points", "points_per_match"), advanced=True)
+    rank_by: str = setting("usual", choices=("usual", "points", "points_per_match"), advanced=True)
     min_matches: int = setting(0, 0, 100_000, advanced=True)
 
     @classmethod
@@ -110,12 +111,12 @@ class LeagueSettings(KindSettings):
 
     @property
     def ranks_per_match(self) -> bool:
-        """At a club night some rest, come late or leave early, so totals would not be fair."""
-        return self.rank_by == "points_per_match" or self.format.is_club_night
+        """That is usual at a club night, where some rest, come late or leave early."""
+        return self.format.is_club_night if self.rank_by == "usual" else self.rank_by == "points_per_match"
 
     def matches_for_a_rank(self, most_played: int) -> int:
         """One lucky match should not win a club night."""
-        return (most_played + 1) // 2 if self.format.is_club_night else self.min_matches
+        return self.min_matches if self.rank_by == "points_per_match" else (most_played + 1) // 2
 
     def scoring_from(self, usual: Scoring) -> Scoring:
         if not self.format.is_club_night:
