@@ -59,6 +59,7 @@ QUICK = [
     Command("import_matches {folder}/bad.csv --competition bad --create --bad-rows skip"),
     Command("import_matches {folder}/games.csv --competition games --competition-column game"),
     Command("import_matches {folder}/games.pgn --competition chess --create"),
+    Command("connect_chat slack --workspace T1 --channel C1 --competition {slug}"),
     Command("next_season arena arena-2"),
     *(each._replace(on_large_site=False) for each in SLOW),
 ]

@@ -9,7 +9,8 @@ os.environ["LADDERHOUSE_HOME"] = _home = tempfile.mkdtemp(prefix="ladderhouse-te
 atexit.register(shutil.rmtree, _home, ignore_errors=True)
 for _name in ("REDIS_URL", "EMAIL_URL", "EMAIL_FROM", "SITE_URL", "SECRET_KEY"):
     os.environ.pop(_name, None)
-for _name in [each for each in os.environ if each.startswith(("DISCORD_", "OIDC_", "SIGN_UP", "TRUSTED_", "WEBHOOK_"))]:
+_PREFIXES = ("DISCORD_", "OIDC_", "SIGN_UP", "SLACK_", "TRUSTED_", "WEBHOOK_")
+for _name in [each for each in os.environ if each.startswith(_PREFIXES)]:
     del os.environ[_name]
 os.environ["TIME_ZONE"] = "Europe/London"
 os.environ.setdefault("DATABASE_URL", os.environ.get("TEST_DATABASE_URL", ""))

@@ -13,7 +13,8 @@ def serving(answer, tls=None):
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
             sent = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-            status, headers, body = answer(SimpleNamespace(path=self.path, headers=self.headers, body=sent))
+            request = SimpleNamespace(method=self.command, path=self.path, headers=self.headers, body=sent)
+            status, headers, body = answer(request)
             self.send_response(status)
             for name, value in headers.items():
                 self.send_header(name, value)
@@ -21,7 +22,7 @@ def serving(answer, tls=None):
             with suppress(OSError):
                 self.wfile.writelines([body] if isinstance(body, bytes) else body)
 
-        do_GET = do_POST
+        do_GET = do_PUT = do_PATCH = do_DELETE = do_POST
 
         def log_message(self, *args):
             pass

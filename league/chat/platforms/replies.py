@@ -1,0 +1,81 @@
+"""Answering within the three seconds that both platforms allow, even while a write waits for a lock."""
+
+import logging
+import time
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextvars import copy_context
+from typing import TypeVar
+
+from django.db import close_old_connections, connection
+from django.utils.translation import gettext as _
+
+from league.chat.commands.dispatch import answer
+from league.chat.rules.messages import Incoming, Message, PlatformError, Rejected, TryLater
+
+logger = logging.getLogger(__name__)
+
+T = TypeVar("T")
+
+PATIENCE_SECONDS = 2.0
+# While one answer is late the next may be too, and requests are queueing for the web server's threads.
+PATIENCE_WHEN_BEHIND = 0.3
+PAUSES_BETWEEN_TRIES = (1, 2, 5, 0)
+
+_answering = ThreadPoolExecutor(16, "chat-answer")
+_sending = ThreadPoolExecutor(8, "chat-reply")
+_late: set[Future] = set()
+
+
+def answer_in_time(read: Callable[[], Incoming], send_late: Callable[[Message], object]) -> Message | None:
+    """Return the answer. If it takes too long, return `None`, and pass it to `send_late` when it is ready."""
+    future = _start(_answering, lambda: _answer(read))
+    if wait([future], PATIENCE_WHEN_BEHIND if _late else PATIENCE_SECONDS).done:
+        return future.result()
+    _late.add(future)
+    future.add_done_callback(_late.discard)
+    future.add_done_callback(lambda done: send_soon(send_late, done.result()))
+    return None
+
+
+def send_soon(send: Callable[[Message], object], message: Message) -> None:
+    """Send a reply without holding up the request. It is soon out of date, so it is only tried for a few seconds."""
+
+    def keep_trying() -> None:
+        for pause in PAUSES_BETWEEN_TRIES:
+            try:
+                send(message)
+                return
+            except PlatformError as error:
+                if isinstance(error, Rejected) or not pause:
+                    logger.warning("A reply in chat was not delivered: %s", error)
+                    return
+                time.sleep(min(error.seconds or pause, 30) if isinstance(error, TryLater) else pause)
+
+    _start(_sending, keep_trying)
+
+
+def _answer(read: Callable[[], Incoming]) -> Message:
+    try:
+        return answer(read())
+    except Exception:
+        logger.exception("A chat command failed.")
+        return Message([_("Something went wrong on the site. Please try again in a moment.")])
+
+
+def _start(threads: ThreadPoolExecutor, work: Callable[[], T]) -> Future[T]:
+    if connection.in_atomic_block:
+        # No other thread could see what this transaction has written.
+        done: Future[T] = Future()
+        done.set_result(work())
+        return done
+
+    def like_a_request() -> T:
+        close_old_connections()
+        try:
+            return work()
+        finally:
+            close_old_connections()
+
+    # The context holds the time at which the request arrived, by which deadlines are judged.
+    return threads.submit(copy_context().run, like_a_request)
