@@ -71,8 +71,8 @@ def faults_of(admin, page):
             if OUT_OF_DATE in send(page, {name: value}).text:
                 yield f"out of date after its own change to {name}"
             fresh = admin.visit(page.url)
-            # An empty row for a result says nothing about its match, so it undoes nothing.
-            is_same_form = fresh.url == page.url and not page.url.endswith("/results/")
+            # An empty row for a result, or an entry that is not ticked, says nothing and so undoes nothing.
+            is_same_form = fresh.url == page.url and not page.url.endswith(("/results/", "/sign-up-remove/"))
             if is_same_form and controls(fresh) != controls(page) and OUT_OF_DATE not in page.press().text:
                 yield f"a rival's change to {name} went unnoticed"
 
