@@ -21,10 +21,11 @@ from league.challenges.wording import challenge_in_words, too_late
 from league.core.admin.base import CompetitionFilter, LeagueAdmin
 from league.core.admin.pages import actor, found, page, page_url, render_page
 from league.core.admin.questions import Question, ask, posted
-from league.core.admin.site import RESULTS, Group, Link
+from league.core.admin.site import RESULTS, Group, Link, ToDo
 from league.core.models import Competition
 from league.core.queries.calendar import end_of
 from league.core.queries.organisers import known_entrants
+from league.core.queries.permissions import managed_competitions
 from league.infra.text import is_id
 from ratings.errors import Refused
 
@@ -60,6 +61,14 @@ class ChallengeAdmin(LeagueAdmin):
     list_filter = [("competition", CompetitionFilter), "state"]
     list_select_related = ["challenger", "defender"]
     ordering = ["-pk"]
+
+    def to_do(self, request: HttpRequest) -> Iterable[ToDo]:
+        waiting = Challenge.objects.filter(state=Challenge.State.WAITING, is_excused=True, due_at__isnull=False)
+        theirs = waiting.filter(competition__in=managed_competitions(request.user))
+        for each in theirs.select_related("challenger", "defender").order_by("due_at"):
+            text = _("%(challenger)s has challenged %(defender)s, who has no account to answer with.")
+            names = {"challenger": each.challenger, "defender": each.defender}
+            yield ToDo(text % names, Link(_("Answer for them"), page_url(each, "decide")))
 
     def competition_links(self, request: HttpRequest, competition: Competition) -> Iterable[Link]:
         def link(name: str, label: str, help: str) -> Link:

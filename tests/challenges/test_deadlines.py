@@ -1,5 +1,6 @@
 """Who is to blame when a challenge runs out, and what a forfeit is worth."""
 
+import re
 from datetime import timedelta
 
 import pytest
@@ -48,12 +49,14 @@ def test_the_challenged_player_forfeits_only_if_they_held_the_match_up(travel, s
     assert (state(made), order(ladder)) == (ending, "Ada Bo" if ending == "lapsed" else "Bo Ada")
 
 
-def test_nobody_loses_their_place_for_having_no_account_to_answer_with(travel):
+def test_nobody_loses_their_place_for_having_no_account_to_answer_with(travel, client, owner):
     ladder = club()
     for name in "Bo", "Cy", "Di", "Flo":
         account(name)
     made = [challenge(ladder, *pair) for pair in (("Bo", "Ada"), ("Di", "Cy"), ("Flo", "Ed"))]
     challenges.accept_challenge(made[2], challenges.Agent(None))
+    client.force_login(owner)
+    assert re.findall(r"(\w+), who has no account", client.get("/admin/").text) == ["Ada"]
     run_on(travel, days=15)
     assert (list(map(state, made)), order(ladder)) == (["lapsed", "unanswered", "unplayed"], "Ada Bo Di Cy Flo Ed")
 

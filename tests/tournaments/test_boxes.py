@@ -9,11 +9,13 @@ from django.utils import timezone
 
 from league.core.admin.pages import page_url
 from league.core.models import Competition, Match, Player
+from league.core.queries.succession import season_after
 from league.core.services.entrants import enter, entry_list_of, leave
 from league.core.services.matches import Result
 from league.core.services.recalculation import catch_up
 from league.core.services.schedule import finish_ended_seasons
 from league.core.services.seasons import delete_competition, next_season, reopen_competition
+from league.merging.services.merges import merge_players, unmerge_players
 from league.sign_ups.services.organising import replace_link
 from league.tournaments.queries.boxes import box_drift_of
 from league.tournaments.queries.qualifiers import seed_from
@@ -161,6 +163,30 @@ def test_the_preview_can_be_adjusted_and_a_correction_respects_that(admin):
     assert shown(second) == "ABCFG DEHIKL JMN"
     admin.post(update, {"_save": "", "seen": admin.get(update).context["seen"]})
     assert (shown(second), box_drift_of(named("second"))) == ("ABCFH DEGIKL JMN", None)
+
+
+def test_merging_a_newcomer_and_undoing_that_call_for_no_moves():
+    first = play_out(boxes("ABCD"))
+    enter(first, [player("Y")], None)
+    second = next_season(first, "second", {}, None)
+    assert box_drift_of(second) is None
+    merge = merge_players(player("Y"), player("Z"), None)
+    assert (shown(named("second")), box_drift_of(second)) == ("ABCDZ", None)
+    unmerge_players(merge, None)
+    assert (shown(named("second")), box_drift_of(second)) == ("ABCDY", None)
+
+
+@pytest.mark.parametrize("opened", ["2030-11-28", "2030-12-04"])
+def test_a_month_without_a_last_day_is_followed_by_the_next_by_name(opened):
+    first = boxes("ABCD", name="Boxes, December 2030")
+    first.opened_at = timezone.make_aware(datetime.fromisoformat(opened))
+    assert season_after(first) == ("boxes-january-2031", {"name": "Boxes, January 2031"})
+
+
+def test_the_tv_marks_who_would_go_up_and_down(client):
+    competition = play_out(boxes("ABCDEFGH", box_size=4))
+    screens = [client.get(f"{competition.get_absolute_url()}tv/", {"page": number}).text for number in (1, 2)]
+    assert [(each.count("Promotion place"), each.count("Relegation place")) for each in screens] == [(0, 2), (2, 0)]
 
 
 def test_once_a_mover_has_played_the_organiser_is_told_but_cannot_follow(admin):

@@ -79,7 +79,7 @@ def make_challenge(competition: Competition, challenger: Player, defender: Playe
             competition=competition, challenger=challenger, defender=defender, made_at=timezone.now(), due_at=due_at
         )
         # An organiser or a bot that speaks for the challenger can speak for the other player too.
-        is_in_person = not agent.is_organiser and agent.user in _accounts_of([challenger.pk])
+        is_in_person = not agent.is_organiser and agent.user in set(_accounts_of([challenger.pk]))
         challenge.is_excused = is_in_person and not _accounts_of([defender.pk]).exists()
         _announce(challenge, "challenge.made", agent.user)
     return challenge

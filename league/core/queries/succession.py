@@ -2,6 +2,7 @@
 
 from datetime import date, timedelta
 
+from dateutil.relativedelta import relativedelta
 from django.utils import timezone
 from django.utils.dates import MONTHS, MONTHS_3
 from django.utils.text import capfirst, slugify
@@ -28,6 +29,10 @@ def season_after(competition: Competition) -> tuple[str, dict[str, object]]:
         options |= {"ends_on": last, "rolls_over": competition.rolls_over}
         is_next_year = last - first >= MOST_OF_A_YEAR
         name = _named_after_month(competition.name, began, first) if competition.ruleset.runs_in_periods else None
+    elif competition.ruleset.runs_in_periods and competition.opened_at:
+        # A month's boxes are often drawn a few days before it starts.
+        during = timezone.localdate(competition.opened_at) + timedelta(weeks=1)
+        name = _named_after_month(competition.name, during, during + relativedelta(months=1))
     slug = slugify(name or "")[:SLUG_LENGTH]
     slugs = next_slugs(slug or competition.slug, SLUG_LENGTH, is_next_year=is_next_year)
     while not slug or Competition.objects.filter(slug=slug).exists():

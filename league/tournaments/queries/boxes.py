@@ -12,6 +12,7 @@ from league.core.queries.competitions import cached_by_revision, later_seasons
 from league.core.queries.links import ladder_of
 from league.core.queries.permissions import Visitor, managed_competitions
 from league.core.queries.standings import standings_of
+from league.infra.text import hashed
 from league.tournaments.models import BoxPlace, Entrant, FinalPlace, PlayOff, Ruling, SeedingLadder
 from league.tournaments.queries.state import Tournament
 from league.tournaments.queries.tables import tables_of, unsplit_ties
@@ -153,9 +154,9 @@ def box_drift_of(period: Competition) -> BoxDrift | None:
     if not (last and places and period.is_open and has_boxes(last.ruleset)):
         return None
     size = LeagueSettings.of(period.ruleset).box_size
-    due = cached_by_revision(
-        last, lambda: rules.box_of(NextBoxes(last, size, places).boxes), "boxes", period.pk, places[0].pk, len(places)
-    )
+    # A merge can change who has these places without touching the last period.
+    given = hashed(repr([size, *((each.player_id, each.rating) for each in places)]))
+    due = cached_by_revision(last, lambda: rules.box_of(NextBoxes(last, size, places).boxes), "boxes", given)
     if not (changed := [each for each in places if due.get(each.player_id) != each.box]):
         return None
     now = Tournament(period)
