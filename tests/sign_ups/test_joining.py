@@ -186,3 +186,19 @@ def test_merging_and_anonymising_leave_one_entry_and_no_address(olive, settings)
     assert "Waiting list" not in olive.visit(page_url(ladder, "sign_up")).text
     anonymise_player(player("Ada"), None)
     assert list(Entry.objects.values_list("player__name", "email")) == [("Bob", "")]
+
+
+def test_someone_who_has_signed_out_since_opening_the_form_is_asked_who_they_are(olive):
+    swiss, user = signing_up(olive.user), User.objects.create(username="ada")
+    Player.objects.filter(pk=player("Ada").pk).update(user=user)
+    phone = Phone(swiss, user)
+    page = phone.look()
+    phone.client.logout()
+    assert "is on the roster already" in page.press("_join").text
+    assert field(swiss) == []
+
+
+def test_a_ladder_offers_its_link_only_where_it_is_shared(olive):
+    ladder = signing_up(olive.user, LADDER)
+    assert "Sign-up" not in olive.visit(page_url(ladder, "change")).text
+    assert page_url(ladder, "sign_up") in olive.visit(page_url(ladder, "view_link")).html

@@ -5,7 +5,7 @@ from django.test.utils import CaptureQueriesContext
 
 from league.core.models import Competition, Discipline, Player
 from tests.support.api import Api
-from tests.support.factories import season
+from tests.support.factories import catch_up, season
 
 C = "/competitions/open"
 CHESS = {"mode": "championship", "fixtures": "swiss", "sport": "chess", "swiss_rounds": 3}
@@ -152,3 +152,13 @@ def test_an_organiser_can_put_a_result_on_a_scheduled_match_in_either_order(api)
     saved = api.post(f"/matches/{match['id']}", {"sides": sides}, method="put")
     assert (saved["id"], saved["status"], names_in(saved)) == (match["id"], "final", ["A", "C"])
     assert points(api) == {"A": 0, "B": 0, "C": 3, "D": 0}
+
+
+def test_the_points_for_a_win_can_be_changed_before_and_after_the_draw(api):
+    start(api)
+    api.post(C, {"settings": {"winner_points": 2}}, method="patch")
+    play(api, api.post(f"{C}/draw")["items"])
+    assert points(api)["A"] == 2
+    api.post(C, {"settings": {"winner_points": "3", "loser_points": 1, "draw_points": 2}}, method="patch")
+    catch_up(Competition.objects.get())
+    assert (points(api)["A"], points(api)["D"]) == (3, 1)

@@ -19,17 +19,17 @@ from league.core.queries.organisers import is_organiser, may_change_discipline
 from league.core.queries.permissions import visible_competitions
 from league.core.rules.sports import scoring_options
 from league.core.services import seasons
+from league.core.services.audit import Actor
 from league.core.services.competitions import change_options
 from league.core.services.entrants import enter, entry_list_of, leave
 from league.core.services.external_ids import Taken
 from league.core.services.links import set_counts_for
 from league.core.services.locks import locked
-from league.core.services.options import POINTS, apply_options, plain_options
-from league.core.services.rules import change_settings
+from league.core.services.options import POINTS, apply_options, apply_points, plain_options
+from league.core.services.rules import change_settings, discipline_differences, propagate
 from ratings.errors import NotAllowed, Refused
 
 MOST_NAMED_AT_ONCE = 1024
-OF_THE_DISCIPLINE = frozenset({*POINTS, "team_mode"})
 
 router = Router(tags=["Running a competition"])
 
@@ -116,8 +116,8 @@ def start_next_season(request: HttpRequest, slug: str, body: CompetitionIn, key:
 
     def start() -> None:
         body.require_free_slug()
-        if body.settings.keys() & OF_THE_DISCIPLINE and not may_change_discipline(user, competition.discipline):
-            raise NotAllowed(_("Other organisers use this discipline, so only a site administrator can change it."))
+        if body.settings.keys() & {*POINTS, "team_mode"}:
+            _require_own_discipline(request, competition)
         seasons.next_season(competition, body.slug, body.options(request), user)
 
     unless_repeated(request, key, start)
@@ -169,17 +169,34 @@ def _change(request: HttpRequest, slug: str, key: str | None, change: Callable[[
 
 
 def _apply(request: HttpRequest, competition: Competition, options: Mapping[str, str]) -> None:
-    if fixed := sorted(options.keys() & {"mode", "system", "entrants", *OF_THE_DISCIPLINE, *scoring_options()}):
+    if fixed := sorted(options.keys() & {"mode", "system", "entrants", "team_mode", *scoring_options()}):
         raise Refused(_("%(key)s is chosen when a competition or its next season is created.") % {"key": fixed[0]})
     own = {key: options[key] for key in options.keys() & {*plain_options(), "carry_source", "counts_for"}}
     with locked(competition) as competition:
         changed, user = copy(competition), account(request)
         apply_options(changed, own)
         change_options(competition, {key: getattr(changed, key) for key in own.keys() - {"counts_for"}}, user)
-        if settings := {key: value for key, value in options.items() if key not in own}:
+        if options.keys() & POINTS:
+            _require_own_discipline(request, competition)
+            _change_points(competition, options, user)
+        if settings := {key: value for key, value in options.items() if key not in (*own, *POINTS)}:
             change_settings(competition, settings, user)
         if "counts_for" in own:
             set_counts_for(competition, changed.counts_for, user)
+
+
+def _require_own_discipline(request: HttpRequest, competition: Competition) -> None:
+    if not may_change_discipline(account(request), competition.discipline):
+        raise NotAllowed(_("Other organisers use this discipline, so only a site administrator can change it."))
+
+
+def _change_points(competition: Competition, options: Mapping[str, str], user: Actor) -> None:
+    """They are the discipline's. A draft follows that by itself, and propagating would bring its other changes too."""
+    if not competition.is_draft and discipline_differences(competition):
+        raise Refused(_("The discipline has other changes that this competition lacks. Propagate those first."))
+    apply_points(competition.discipline, options, user)
+    if not competition.is_draft:
+        propagate(competition, user)
 
 
 def _entrants(competition: Competition) -> list[Player]:

@@ -200,5 +200,5 @@ class _Planner:
             ways.append(_("shorten matches to %(count)s minutes") % {"count": advice.length})
         if advice.rest is not None:
             ways.append(_("shorten the rest to %(count)s minutes") % {"count": advice.rest})
-        message = _("The matches do not fit in the courts' hours. Any one of these would make room: %(ways)s.")
-        return message % {"ways": "; ".join(ways)}
+        message = _("The matches do not fit in the courts' hours. To make room, %(ways)s.")
+        return message % {"ways": _(", or ").join(ways)}
