@@ -16,6 +16,7 @@ from django.utils.translation import gettext as _
 from league.backups import rules
 from league.backups.models import Backup
 from league.backups.rules import FORMAT, Damaged, End, Header, Record, Rows, Table, TooNew
+from league.core import hooks
 from league.core.services import audit
 from league.core.services.unsent_messages import hold_owed_messages
 from league.infra import environment
@@ -25,7 +26,6 @@ from league.infra.db.diagnosis import find_damage
 from league.infra.db.old_schemas import label_of
 from league.infra.db.reads import snapshot
 from league.infra.db.upgrades import is_ahead_of_code
-from league.webhooks.models import Webhook
 from ratings.errors import Refused
 
 # A session's key would let whoever holds the file sign in.
@@ -92,12 +92,12 @@ def restore_backup(file: IO[bytes], progress: Progress = lambda fraction: None) 
 
 @transaction.atomic
 def silence_restored_site(header: Header) -> tuple[int, int]:
-    """How many owed messages it held back, and how many webhooks it switched off.
+    """How many owed messages it held back, and how many webhooks and chat channels it switched off.
 
     At another address this is probably a copy, whose results must not reach the real site's channels.
     """
     is_elsewhere = header.site_url not in ("", _site_url())
-    return hold_owed_messages(), Webhook.objects.filter(active=True).update(active=False) if is_elsewhere else 0
+    return hold_owed_messages(), sum(hooks.restored_elsewhere()) if is_elsewhere else 0
 
 
 def _site_url() -> str:

@@ -117,6 +117,8 @@ class Delivery(CompetitionJob):
 class Post(models.Model):
     """A message in a channel that follows its subject. It holds ids, and is put into words each time it is sent."""
 
+    RESULT, CLAIM = "result", "claim"
+
     channel = models.ForeignKey(Channel, models.CASCADE, db_index=False, related_name="posts")
     kind = models.CharField(max_length=20)
     # The id of what it is about. Its kind says in which table, and the row may be gone.
@@ -127,6 +129,11 @@ class Post(models.Model):
     delivery = models.ForeignKey(Delivery, models.SET_NULL, null=True, related_name="posts")
     # Each change raises it, so that one which comes while the message is being sent is not lost.
     version = models.PositiveIntegerField(default=0)
+    # Its place in the delivery's line.
+    owed_at = models.DateTimeField(default=timezone.now)
+    worded_at = models.DateTimeField(null=True, db_index=True)
+    # A hash of what was last sent, so that an edit which changes nothing is left out.
+    digest = models.CharField(max_length=64, blank=True)
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:

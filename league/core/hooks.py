@@ -180,7 +180,17 @@ def after_unmerge(player: Player) -> None:
     """A merge has been undone."""
 
 
+@Hook
+def account_anonymised(account: User) -> None:
+    """The account's player has been anonymised, and no longer has it. Erase what says who it was."""
+
+
 # The site
+
+
+@Hook
+def restored_elsewhere() -> int:
+    """A backup has been restored at another address. Switch off whatever posts outside, and say how many that was."""
 
 
 @Hook

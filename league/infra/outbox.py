@@ -1,11 +1,11 @@
 """Messages to people. A request records that one is owed, and a worker words and sends it.
 
 A message's kind is "FEATURE.NAME". Its feature lists it under `MESSAGES` in its `tasks` module, with a function that
-looks up the facts when it is sent. Each channel words those with its own template, `FEATURE/CHANNEL/NAME.txt`.
+looks up the facts when it is sent. The template `FEATURE/mail/NAME.txt` words them for every channel.
 """
 
 from collections.abc import Callable, Iterable, Mapping
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import NamedTuple, Protocol
 
 from django.conf import settings
@@ -35,8 +35,18 @@ Drafter = Callable[[Message], Draft | None]
 """Returns `None` if the message's subject has gone, or if there is no longer anything to say."""
 
 
+class Postponed(Exception):
+    """A channel has been asked to wait. It counts as no failure."""
+
+    def __init__(self, reason: str, until: datetime) -> None:
+        super().__init__(reason)
+        self.until = until
+
+
 class Channel(Protocol):
     def is_set_up(self) -> bool: ...
+
+    def carries(self, kind: str) -> bool: ...
 
     def reaches(self, user: User | None) -> bool:
         """`None` is somebody who has no account."""
@@ -48,6 +58,9 @@ class Channel(Protocol):
 class Mail:
     def is_set_up(self) -> bool:
         return bool(settings.EMAIL_URL)
+
+    def carries(self, kind: str) -> bool:
+        return True
 
     def reaches(self, user: User | None) -> bool:
         return user is None or bool(user.email)
@@ -61,18 +74,34 @@ class Mail:
 CHANNELS: dict[str, Channel] = {"mail": Mail()}
 
 
+@features.Hook
+def more_channels() -> dict[str, Channel]:  # type: ignore[empty-body]
+    """A feature's own channels, by the name that their messages are stored under."""
+
+
+def all_channels() -> dict[str, Channel]:
+    return CHANNELS | {name: channel for each in more_channels() for name, channel in each.items()}
+
+
 def is_set_up() -> bool:
     """Lets a caller save the queries that find recipients."""
-    return any(channel.is_set_up() for channel in CHANNELS.values())
+    return any(channel.is_set_up() for channel in all_channels().values())
+
+
+def reaches(user: User | None) -> bool:
+    return any(channel.reaches(user) and channel.is_set_up() for channel in all_channels().values())
 
 
 def post(kind: str, recipients: Iterable[tuple[User | None, int | None]]) -> None:
     """Each recipient comes with the id of what their message is about. Call it in the transaction that causes it."""
+    if not (recipients := list(recipients)):
+        return
+    channels = {name: each for name, each in all_channels().items() if each.carries(kind) and each.is_set_up()}
     messages = [
         Message(kind=kind, user=user, subject=subject, channel=name)
         for user, subject in recipients
-        for name, channel in CHANNELS.items()
-        if channel.is_set_up() and channel.reaches(user)
+        for name, channel in channels.items()
+        if channel.reaches(user)
     ]
     for message in Message.objects.bulk_create(messages):
         deliver_on_commit(message)
@@ -88,12 +117,16 @@ def clear_old_messages() -> None:
 
 
 def _send(message: Message, _progress: Progress) -> None:
-    channel, drafter = CHANNELS[message.channel], all_drafters().get(message.kind)
-    # There is no drafter if the message's feature has been removed.
-    if drafter and channel.reaches(message.user) and (draft := drafter(message)):
+    channel, drafter = all_channels().get(message.channel), all_drafters().get(message.kind)
+    # There is no drafter or channel if its feature has been removed.
+    if drafter and channel and channel.reaches(message.user) and (draft := drafter(message)):
         feature, _dot, name = message.kind.partition(".")
         context = {**draft.facts, "user": message.user, "site_url": settings.SITE_URL}
-        channel.send(message.user, draft, render_to_string(f"{feature}/{message.channel}/{name}.txt", context).strip())
+        try:
+            channel.send(message.user, draft, render_to_string(f"{feature}/mail/{name}.txt", context).strip())
+        except Postponed as postponed:
+            jobs.put_off(message, postponed.until, str(postponed))
+            return
     jobs.finish(message)
 
 

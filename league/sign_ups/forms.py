@@ -73,7 +73,7 @@ class JoinForm(NamesForm):
             name.label = gettext("Your name")
             name.widget.attrs["autocomplete"] = "name"
             name.help_text = gettext("It becomes the name under which your account plays.") if is_signed_in else ""
-        if is_signed_in or not outbox.is_set_up():
+        if is_signed_in or not outbox.reaches(None):
             del self.fields["email"]
 
 

@@ -10,7 +10,7 @@ from league.core.models.event import Transition
 from league.core.services.audit import Actor
 from league.core.services.unsent_messages import Unsent
 from league.queues.services.news import announce_lobbies
-from league.webhooks.models import Topic, WebhookDelivery
+from league.webhooks.models import Topic, Webhook, WebhookDelivery
 from league.webhooks.services import announce, announce_at_once, carry_webhooks_over
 
 announce_lobbies.register(announce_at_once)
@@ -33,6 +33,11 @@ def announce_finish(competition: Competition, *, is_news: bool) -> None:
 @hooks.before_next_season_opens.register
 def copy_webhooks(season: Competition, successor: Competition) -> None:
     carry_webhooks_over(season, successor)
+
+
+@hooks.restored_elsewhere.register
+def switch_webhooks_off() -> int:
+    return Webhook.objects.filter(active=True).update(active=False)
 
 
 @hooks.unsent_messages.register

@@ -42,14 +42,14 @@ def test_a_channel_that_fails_does_not_repeat_another(db, with_mail, mailoutbox,
         def send(self, user, draft, text):
             raise ValueError
 
-    monkeypatch.setitem(outbox.CHANNELS, "chat", Broken())
+    monkeypatch.setitem(outbox.CHANNELS, "pager", Broken())
     monkeypatch.setattr(outbox, "render_to_string", lambda template, context: template)
     request_password_reset(account("Ada").email)
     for _ in range(2):
         send_owed_mail()
         Message.objects.update(due_at=timezone.now())
     assert [mail.subject for mail in mailoutbox] == ["accounts/mail/reset.txt"]
-    assert dict(Message.objects.values_list("channel", "failures")) == {"mail": 0, "chat": 2}
+    assert dict(Message.objects.values_list("channel", "failures")) == {"mail": 0, "pager": 2}
 
 
 def test_old_messages_are_cleared_unless_they_wait_for_a_decision(db):

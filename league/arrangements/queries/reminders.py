@@ -83,7 +83,7 @@ def reach_of(person: Player) -> Reach:
         return Reach.NO_EMAIL
     if not (person.user and person.user.is_active):
         return Reach.NO_ACCOUNT
-    if not any(each.is_set_up() and each.reaches(person.user) for each in outbox.CHANNELS.values()):
+    if not outbox.reaches(person.user):
         return Reach.NO_ADDRESS
     return Reach.YES if preferences_of(person.user).wants_reminders else Reach.TURNED_OFF
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Mapping
 from datetime import timedelta
 
 from django.db import transaction
-from django.db.models import F
+from django.db.models import Case, F, QuerySet, Value, When
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -40,7 +40,7 @@ def show(channel: Channel, kind: str, subject: int, *, afresh: bool = False) -> 
     if afresh:
         channel.posts.filter(kind=kind, subject=subject).delete()
     post, _is_new = channel.posts.get_or_create(kind=kind, subject=subject)
-    channel.posts.filter(pk=post.pk).update(delivery=delivery, version=F("version") + 1)
+    _owe(channel.posts.filter(pk=post.pk), delivery)
 
 
 def refresh(kind: str, subjects: Collection[int]) -> None:
@@ -50,7 +50,13 @@ def refresh(kind: str, subjects: Collection[int]) -> None:
         for channel in sorted(set(posts.values_list("channel", flat=True))):
             with transaction.atomic():
                 if delivery := _delivery_to(channel):
-                    posts.filter(channel=channel).update(delivery=delivery, version=F("version") + 1)
+                    _owe(posts.filter(channel=channel), delivery)
+
+
+def _owe(posts: QuerySet[Post], delivery: Delivery) -> None:
+    """One that is in the line already keeps its place."""
+    place = Case(When(delivery=delivery, then="owed_at"), default=Value(timezone.now()))
+    posts.update(owed_at=place, delivery=delivery, version=F("version") + 1)
 
 
 def _delivery_to(channel_id: int) -> Delivery | None:
@@ -75,7 +81,9 @@ def send_posts(delivery: Delivery, wordings: Mapping[str, Wording], platform: Pl
             Channel.objects.filter(pk=post.channel_id).update(trouble=str(error))
             raise Refused(str(error)) from None
         else:
-            Post.objects.filter(pk=post.pk, version=post.version).update(delivery=None)
+            if not Post.objects.filter(pk=post.pk, version=post.version).update(delivery=None):
+                # It changed meanwhile. A busy queue's message must not keep the others waiting.
+                Post.objects.filter(pk=post.pk).update(owed_at=timezone.now())
             Channel.objects.filter(pk=post.channel_id).exclude(trouble="").update(trouble="")
             delivery.tries = 0
 
@@ -85,7 +93,7 @@ def _next_or_finish(delivery: Delivery) -> Post | None:
     channel = Channel.objects.select_for_update(no_key=True).filter(pk=delivery.channel_id).first()
     if channel and not channel.active:
         raise Refused(_("Not sent: the channel has been switched off."))
-    post = delivery.posts.order_by("pk").first()
+    post = delivery.posts.order_by("owed_at", "pk").first()
     if post is None:
         jobs.finish(delivery)
     return post
@@ -97,15 +105,17 @@ def _send(post: Post, wording: Wording, platform: Platform) -> None:
         message = wording(channel, post.subject) if channel else None
     if not (channel and message):
         return
-    if not post.message_id:
-        key = hashed(f"{post.pk} {post.created_at}")[:25]
-        Post.objects.filter(pk=post.pk).update(message_id=platform.post(channel.uid, message, key))
-        return
+    digest, stored = hashed(repr(message)), Post.objects.filter(pk=post.pk)
     try:
-        platform.edit(channel.uid, post.message_id, message)
+        if not post.message_id:
+            post.message_id = platform.post(channel.uid, message, hashed(f"{post.pk} {post.created_at}")[:25])
+        elif digest != post.digest:
+            platform.edit(channel.uid, post.message_id, message)
     except MessageGone:
         # Whoever deleted it did not want it there.
-        post.delete()
+        stored.delete()
+    else:
+        stored.update(message_id=post.message_id, digest=digest, worded_at=timezone.now())
 
 
 def _wait(delivery: Delivery, error: TryLater) -> bool:

@@ -31,7 +31,7 @@ class Unsent(NamedTuple):
 
 def unsent() -> list[Unsent]:
     found = list(chain.from_iterable(hooks.unsent_messages()))
-    mail = Message.objects.failed()
+    mail = Message.objects.failed().filter(channel="mail")
     if errors := list(mail.order_by("due_at").values_list("error", flat=True)):
         total = len(errors)
         summary = ngettext("%(count)s email was not sent.", "%(count)s emails were not sent.", total) % {"count": total}

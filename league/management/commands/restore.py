@@ -38,7 +38,8 @@ class Command(LeagueCommand):
                 f"Emails and webhook messages that were not yet sent ({held}) wait for you on the admin's home page."
             )
         if switched_off:
-            self.tell(f"It ran at {header.site_url}, so its webhooks are off here. Switch them on if it has moved.")
+            self.tell(f"It ran at {header.site_url}, so its webhooks are off here, as are its chat channels.")
+            self.tell("Switch them on if it has moved.")
         resume_recalculations()
         for competition in Competition.objects.exclude(owed=None):
             self.catch_up(competition)

@@ -18,6 +18,7 @@ from django.utils.text import slugify
 from django.utils.translation import gettext as _
 
 from league.accounts.services import delete_account
+from league.core import hooks
 from league.core.models import Competition, Discipline, FormerName, Player, Team
 from league.core.queries.permissions import takes_part
 from league.core.rules.names import distinct_names, erased_key, name_key
@@ -67,6 +68,8 @@ def anonymise_player(
     player.name, player.user, player.vouched_by = anonymous_name(player), None, None
     player.key = name_key(player.name)
     player.save()
+    if account:
+        hooks.account_anonymised(account)
     refresh_listings(player)
     for passage in mentions.passages:
         _reword(passage, erase, player.name)

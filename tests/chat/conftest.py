@@ -1,0 +1,3 @@
+from tests.chat.room import room
+
+__all__ = ["room"]
