@@ -4,7 +4,6 @@ Discord asks for each part of a command in a box of its own. The parts are put t
 """
 
 import json
-import re
 import time
 from collections.abc import Mapping
 from functools import partial
@@ -23,6 +22,7 @@ from league.chat.platforms.credentials import secret
 from league.chat.platforms.layout import clipped
 from league.chat.platforms.replies import answer_in_time
 from league.chat.platforms.set_up import REGISTRATION
+from league.chat.rules.lineups import MENTION, VERSUS
 from league.chat.rules.messages import Incoming, Message, Person
 from league.core.labels import Text
 from league.infra.text import hashed
@@ -35,7 +35,6 @@ ONLY_FOR_SENDER = 64
 
 OLDEST_SECONDS = 5 * 60
 LONGEST_DESCRIPTION = 100
-MENTION = re.compile(r"<@!?(\d+)>")
 
 
 class Option(NamedTuple):
@@ -60,6 +59,11 @@ OPTIONS: Mapping[str, list[Option]] = {
     "vs": [OPPONENT, NAMES],
     "challenge": [OPPONENT, NAMES],
     "me": [PLAYER],
+    "table": [Option("page", STRING, gettext_lazy("Which page, if not the first"))],
+    "link": [Option("name", STRING, gettext_lazy("Your name on the roster, if you have no account"))],
+    "join": [Option("names", STRING, gettext_lazy("Your partners or your team, if you need any"))],
+    "queue": [Option("name", STRING, gettext_lazy("Which queue, if there are several"))],
+    **{name: [] for name in ("why", "next", "checkin", "unlink", "claims", "untie", "help")},
     "teams": [*(PLAYER._replace(name=f"player{number}") for number in range(1, 11)), NAMES],
 }
 
@@ -118,7 +122,7 @@ def _as_typed(command: dict[str, Any]) -> str:
         each["name"]: f"<@{each['value']}>" if each["type"] == USER else str(each["value"])
         for each in command.get("options", [])
     }
-    if PARTNER.name in given:
+    if PARTNER.name in given and not VERSUS.search(given.get(NAMES.name, "")):
         given[PARTNER.name] += " vs"
     in_order = [given.pop(option.name) for option in OPTIONS.get(command["name"], []) if option.name in given]
     return " ".join([command["name"], *in_order, *given.values()])
@@ -146,7 +150,7 @@ def definitions() -> list[dict[str, Any]]:
     subcommands = []
     for name, command in COMMANDS.items():
         details = Option("details", STRING, _("As in: /ladder %(example)s") % {"example": command.example})
-        options = OPTIONS.get(name, [details] if command.example != name else [])
+        options = OPTIONS.get(name, [details])
         # Discord offers them in this order, and most reports need only these two.
         options = sorted(options, key=lambda each: each.name not in ("opponent", "score"))
         subcommands.append(
