@@ -7,6 +7,7 @@ from league.chat.models import Channel, Member
 from league.chat.services.members import is_stand_in
 from league.core import hooks
 from league.core.models import Match, Player
+from league.core.services.recalculation import catch_up
 from league.core.services.seasons import next_season
 from league.infra.models import Message
 from league.merging.services.anonymity import anonymise_player
@@ -76,9 +77,10 @@ def test_an_account_takes_over_what_its_owner_did_in_the_chat(room, ladder):
 def test_a_second_record_is_left_ready_to_merge(room, ladder, owner):
     Player.objects.filter(pk=player("Ada Lovelace").pk).update(user=owner)
     room.type("Ada", "report @Bo 1-0")
-    room.tap("Bo", room.last, "Confirm")
+    room.tap("Bo", room.type("Bo", "next"), "Confirm")
     assert "merge" in signed_in(owner).post(address_in(room.type("Ada", "link")), follow=True).text
     merge_players(player("Ada"), player("Ada Lovelace"), None)
+    catch_up(ladder)
     assert "won 1" in text_of(room.type("Ada", "me"))
 
 
@@ -123,8 +125,8 @@ def test_a_restored_copy_is_silent(room, ladder):
     assert room.calls == []
 
 
-def test_joining_checking_in_and_seeing_the_next_match(room, owner):
-    cup = room.tie(season("cup", system="championship"))
+def test_joining_and_checking_in(room, owner):
+    cup = room.tie(season("cup", system="championship", fixtures="swiss"))
     assert "not open" in text_of(room.type("Ada", "join"))
     organising.replace_link(cup, owner)
     for name in "Ada", "Ada", "Bo":
@@ -143,10 +145,10 @@ def test_a_challenge_from_start_to_finish(room, owner):
     made = room.type("Bo", "challenge @Ada")
     assert "Only Ada" in text_of(room.tap("Bo", made, "Accept"))
     assert "forfeit" in text_of(room.tap("Ada", made, "Decline"))
-    assert "has accepted" in text_of(room.tap("Ada", made, "Accept"))
+    assert "has accepted" in text_of(room.tap("Ada", room.type("Ada", "next"), "Accept"))
     assert "Against Ada" in text_of(room.type("Bo", "next"))
     room.type("Bo", "report @Ada 3-1")
-    room.tap("Ada", room.last, "Confirm")
+    room.tap("Ada", room.type("Ada", "next"), "Confirm")
     assert "Bo: Up 1" in text_of(room.last)
     assert "Up 1" in text_of(room.type("Bo", "why"))
     assert text_of(room.type("Bo", "table")).endswith("1 Bo 1–0–0\n2 Ada 0–0–1")

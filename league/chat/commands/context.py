@@ -74,7 +74,8 @@ class Context:
         user = self.player.user
         if not (user and user.is_active):
             raise NotAllowed(_("Your account here has been switched off."))
-        if self.writes and self.channel.pk:
+        # Only looking does not give an account lasting access on the site. A stand-in cannot go there.
+        if self.channel.pk and (self.writes or members.is_stand_in(user)):
             members.admit(user, self.competition)
         return user
 

@@ -134,12 +134,12 @@ def _preview(context: Context, change: Change, lines: list[Line], label: str) ->
 
 
 def _position(position: Position | None) -> str:
+    """A challenge ladder has ranks and no ratings, and a newcomer has a rating and no rank."""
     if position is None:
         return "–"
-    return (
-        " ".join(filter(None, (position.rating and f"{position.rating:g}", position.rank and f"#{position.rank}")))
-        or "0"
-    )
+    if not position.rank:
+        return f"{position.rating:g}"
+    return f"{position.rating:g} #{position.rank}" if position.rating else f"#{position.rank}"
 
 
 COMMANDS = {

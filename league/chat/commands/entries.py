@@ -71,12 +71,16 @@ def challenge(context: Context) -> Message:
     name = mentions(context.channel, [defender])[defender.pk]
     return Message(
         [challenge_in_words(made), fill(_("%(name)s, answer by %(when)s."), name=name, when=when(made.due_at))],
-        buttons=[
-            Button(_("Accept"), action("challenge.accept", made.pk), "primary"),
-            Button(_("Decline"), action("challenge.decline", made.pk), "danger"),
-        ],
+        buttons=answer_buttons(made),
         is_public=True,
     )
+
+
+def answer_buttons(challenge: Challenge) -> list[Button]:
+    return [
+        Button(_("Accept"), action("challenge.accept", challenge.pk), "primary"),
+        Button(_("Decline"), action("challenge.decline", challenge.pk), "danger"),
+    ]
 
 
 def accept(context: Context, pk: int) -> Message:

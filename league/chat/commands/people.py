@@ -81,13 +81,11 @@ def list_claims(context: Context) -> Message:
 def approve(context: Context, pk: int, player: int) -> Message:
     claim = _claim(context, pk, player)
     members.approve_claim(claim, context.organiser)
-    posts.refresh(Post.CLAIM, [pk])
     return say(fill(_("%(member)s now plays as %(name)s."), member=Mention(claim.uid), name=claim.player.name))
 
 
 def decline(context: Context, pk: int, player: int) -> Message:
     members.decline_claim(_claim(context, pk, player), context.organiser)
-    posts.refresh(Post.CLAIM, [pk])
     return say(_("You have declined it."))
 
 

@@ -75,7 +75,8 @@ def live_lobby(competition: Competition, player: Player) -> Lobby | None:
 
 
 def _own_side_first(context: Context, match: Match) -> list[list[int]]:
-    return sorted((list(side.players) for side in match.sides), key=lambda side: context.player.pk not in side)
+    sides = [list(side.players) for side in match.sides]
+    return sorted(sides, key=lambda side: context.player.pk not in side)
 
 
 def line_ups(context: Context, typed: Typed) -> list[list[int]]:

@@ -10,21 +10,24 @@ from django.utils.translation import gettext_lazy
 
 from league.arrangements.queries.people import agenda
 from league.arrangements.tags import against, when
-from league.challenges.queries import Place
+from league.challenges.models import Challenge
+from league.challenges.queries import Place, open_challenges
 from league.chat.commands.context import Command, Context, Mistyped, link, say
+from league.chat.commands.entries import answer_buttons
 from league.chat.rules.lineups import ME, read_names
-from league.chat.rules.messages import Line, Message, Strong, Table
+from league.chat.rules.messages import Button, Line, Message, Strong, Table
+from league.chat.services.direct_messages import verdict_buttons
 from league.core.models import Competition, Event, Player
 from league.core.queries.head_to_head import rivalry
 from league.core.queries.match_workings import report_for
 from league.core.queries.permissions import selves_of
-from league.core.queries.profiles import Tally
 from league.core.queries.results import listed_by_id, shown_history_of
 from league.core.queries.rows import Row
 from league.core.queries.standings import recent_form, standings_of
 from league.core.views.wording.explanations import explanations
 from league.core.views.wording.shared import signed
-from league.reporting.queries.reports import sides_in_words
+from league.reporting.queries.inbox import to_confirm
+from league.reporting.queries.reports import cases, sides_in_words
 from ratings.errors import Refused
 from ratings.events import DRAW, LOSS, WIN
 
@@ -44,14 +47,10 @@ def table(context: Context) -> Message:
     headings = {"group": _("Group"), "rank": "#", "name": _("Name"), "rating": _("Rating"), "points": _("Points")}
     shown = [name for name in headings if name == "rank" or any(each.get(name) is not None for each in facts)]
     cells = [
-        [*("–" if each[name] is None else str(each[name]) for name in shown), _record(row.state)]
-        for row, each in zip(rows, facts, strict=True)
+        [*("–" if each[name] is None else str(each[name]) for name in shown), "{won}–{drawn}–{lost}".format_map(each)]
+        for each in facts
     ]
     return Message([heading], Table([*(headings[name] for name in shown), _("W–D–L")], cells), is_public=True)
-
-
-def _record(results: Tally | object) -> str:
-    return "–".join(str(getattr(results, name)) for name in ("won", "drawn", "lost"))
 
 
 def profile(context: Context) -> Message:
@@ -132,8 +131,8 @@ def _plain(text: str) -> str:
 
 
 def next_matches(context: Context) -> Message:
-    competition = context.competition
-    coming = agenda(context.user, selves_of(context.user), Competition.objects.filter(pk=competition.pk))
+    competition, selves = context.competition, selves_of(context.user)
+    coming = agenda(context.user, selves, Competition.objects.filter(pk=competition.pk))
     lines: list[Line] = [
         (each.text, " · ", link(each.button, each.address))
         for each in coming.errands[:MOST_LISTED]
@@ -144,7 +143,23 @@ def next_matches(context: Context) -> Message:
         if plan.shows_deadline and plan.deadline:
             facts.append(_("Play by %(deadline)s") % {"deadline": when(plan.deadline)})
         lines.append((Strong(_("Against %(name)s") % {"name": against(plan)}), ": ", " · ".join(filter(None, facts))))
-    return say(*lines or [_("You have no match to play in %(name)s just now.") % {"name": competition}])
+    question, buttons = _first_question(context, selves)
+    lines += question
+    return Message(
+        lines or [_("You have no match to play in %(name)s just now.") % {"name": competition}], None, buttons
+    )
+
+
+def _first_question(context: Context, selves: list[int]) -> tuple[list[Line], list[Button]]:
+    """What began on the site can be answered here, since a player without an account cannot follow the links."""
+    competition = context.competition
+    waiting = to_confirm(context.user, selves).filter(competition=competition).order_by("at", "pk")
+    for case in cases(waiting[:1], context.user, selves):
+        result = sides_in_words(case.match.sides, competition.ruleset.scoring)
+        return [(Strong(_("Is this right? %(result)s") % {"result": result}),)], verdict_buttons(case)
+    for challenge in open_challenges(competition).filter(defender__in=selves, state=Challenge.State.WAITING)[:1]:
+        return [], answer_buttons(challenge)
+    return [], []
 
 
 def _opened(context: Context) -> Competition:

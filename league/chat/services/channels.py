@@ -54,4 +54,4 @@ def untie_channel(channel: Channel, actor: audit.Actor) -> None:
 
 
 def follow_season(season: Competition, successor: Competition) -> None:
-    season.chat_channels.update(competition=successor)
+    Channel.objects.filter(competition=season).update(competition=successor)

@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 
 from league.chat.models import Channel, Member
 from league.chat.rules.messages import Button, Gone, Line, Link, Message, Platform, Rejected, Strong, TryLater, action
+from league.chat.services.members import is_stand_in
 from league.core.models.event import Transition
 from league.infra import outbox
 from league.reporting.queries.reports import Case
@@ -41,7 +42,10 @@ class DirectMessages:
         case = draft.facts.get("case")
         is_asked = isinstance(case, Case) and case.can_contest and not case.has_confirmed
         buttons = verdict_buttons(case) if isinstance(case, Case) and is_asked else []
-        message = Message([(Strong(" ".join(subject.split())),), *map(_line, body.splitlines())], buttons=buttons)
+        lines: list[Line] = [(Strong(" ".join(subject.split())),), *map(_line, body.splitlines())]
+        if is_stand_in(user) and not buttons:
+            lines.append(_("You need no account: type /ladder next in the competition's channel."))
+        message = Message(lines, buttons=buttons)
         try:
             self.platform_named(member.platform).send_direct(member.uid, message)
         except Gone:

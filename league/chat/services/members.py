@@ -14,14 +14,15 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.core import signing
 from django.db import IntegrityError, transaction
-from django.db.models import ManyToOneRel
+from django.db.models import ManyToOneRel, QuerySet
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from league.accounts.models import Invitation
 from league.accounts.services import accept_invitation, create_own_player, has_record, invite
-from league.chat.models import Channel, Claim, Member
+from league.chat.models import Channel, Claim, Member, Post
 from league.chat.rules.messages import Person
+from league.chat.services import posts
 from league.core.models import Competition, ExternalId, Player
 from league.core.queries.permissions import can_see, player_of
 from league.core.queries.roster import players_named
@@ -149,7 +150,7 @@ def approve_claim(claim: Claim, actor: User) -> None:
     )
     invite(invitation, actor)
     accept_invitation(invitation, _member(claim.channel.platform, claim.uid, claim.player.name).user)
-    Claim.objects.filter(player=claim.player).delete()
+    _drop(Claim.objects.filter(player=claim.player))
 
 
 @transaction.atomic
@@ -159,9 +160,14 @@ def decline_claim(claim: Claim, actor: User) -> None:
 
 def _settle(claim: Claim, actor: User, action: str) -> None:
     require_staff(actor, claim.channel.competition)
-    if not Claim.objects.filter(pk=claim.pk, player=claim.player_id).delete()[0]:
+    if not _drop(Claim.objects.filter(pk=claim.pk, player=claim.player_id)):
         raise Outdated(_("That request has been answered already."))
     audit.log(actor, action, claim.channel.competition)
+
+
+def _drop(claims: QuerySet[Claim]) -> int:
+    posts.refresh(Post.CLAIM, list(claims.values_list("pk", flat=True)))
+    return claims.delete()[0]
 
 
 class Offer(NamedTuple):
@@ -196,7 +202,7 @@ def link_member(offer: Offer, user: User) -> Player | None:
     """From now on the member acts as this account. Returns a second record of theirs, if one is left to be merged."""
     former = account_of(offer.platform, offer.uid)
     Member.objects.update_or_create(platform=offer.platform, uid=offer.uid, defaults={"user": user})
-    Claim.objects.filter(channel__platform=offer.platform, uid=offer.uid).delete()
+    _drop(Claim.objects.filter(channel__platform=offer.platform, uid=offer.uid))
     audit.log(user, "chat.linked", after={"user": user.pk, "service": offer.platform})
     if not (former and is_stand_in(former)):
         return None
