@@ -122,6 +122,8 @@ class WebServer(BaseApplication):
             "loglevel": "warning",
             "control_socket_disable": True,
         }
+        if timers := [timer for timer in all_timers() if timer.runs_in_web_server]:
+            self.options["post_worker_init"] = lambda _web: Thread(target=keep_time, args=[timers], daemon=True).start()
         super().__init__()
 
     def load_config(self) -> None:
@@ -136,14 +138,6 @@ class WebServer(BaseApplication):
 
 def worker_processes() -> dict[str, Callable[[], None]]:
     return {each.name.lower(): partial(run_worker, each) for each in Worker if each.job_models or each.timers}
-
-
-def site_processes() -> dict[str, Callable[[], None]]:
-    """The background work that runs beside the web server."""
-    if not settings.REDIS_URL:
-        return worker_processes()
-    timers = [timer for timer in all_timers() if timer.runs_apart]
-    return {"timers": partial(keep_time, timers)} if timers else {}
 
 
 def run_worker(worker: Worker) -> NoReturn:

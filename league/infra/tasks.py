@@ -42,7 +42,7 @@ class Worker(Enum):
 
     @property
     def timers(self) -> list["Timer"]:
-        return [timer for timer in all_timers() if timer.worker is self and not timer.runs_apart]
+        return [timer for timer in all_timers() if timer.worker is self and not timer.runs_in_web_server]
 
 
 class Runner(NamedTuple):
@@ -58,8 +58,8 @@ class Timer(NamedTuple):
     """It must stop whenever the web server does, so that it can tell for how long nobody could use the site."""
 
     @property
-    def runs_apart(self) -> bool:
-        """Whether `serve` runs it, because the workers are a service of their own."""
+    def runs_in_web_server(self) -> bool:
+        """Under Redis the workers carry on while the site is down, so each web process runs it in a thread instead."""
         return self.needs_site and bool(settings.REDIS_URL)
 
 

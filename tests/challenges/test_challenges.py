@@ -1,5 +1,7 @@
+import socket
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
+from queue import SimpleQueue
 from threading import Barrier
 
 import pytest
@@ -14,9 +16,8 @@ from league.core.queries.plans import errands_of, with_plans
 from league.core.services.fixtures import set_start
 from league.core.services.players import save_player
 from league.core.services.voids import restore_matches, void_matches
-from league.infra import outbox, tasks
+from league.infra import outbox, processes, tasks
 from league.infra.models import Message
-from league.infra.processes import site_processes
 from league.reporting.services.reports import withdraw_report
 from ratings.errors import NotAllowed, Outdated, Refused
 from tests.challenges.club import NAMES, accepted, by, challenge, club, order, run_on, state
@@ -118,10 +119,14 @@ def test_the_clock_stops_while_the_site_is_down(travel):
     assert state(made) == "unanswered"
 
 
-def test_with_separate_workers_the_timer_stops_with_the_web_server(settings):
+def test_with_separate_workers_the_timer_stops_with_the_web_server(settings, monkeypatch):
     settings.REDIS_URL = "redis://unused"
     assert enforce_deadlines not in [timer.function for worker in tasks.Worker for timer in worker.timers]
-    assert [timer.function for timer in site_processes()["timers"].args[0]] == [enforce_deadlines]
+    started = SimpleQueue()
+    monkeypatch.setattr(processes, "keep_time", started.put)
+    with socket.socket() as listener:
+        processes.WebServer(listener, 1).cfg.post_worker_init(None)
+    assert [timer.function for timer in started.get(timeout=5)] == [enforce_deadlines]
 
 
 @pytest.mark.parametrize("ending", ["withdrawn", "voided"])

@@ -9,7 +9,7 @@ from league.core.commands import LeagueCommand
 from league.core.services.recalculation import resume_recalculations
 from league.demo.club import ensure_demo
 from league.infra import checks, environment
-from league.infra.processes import WebServer, listen, site_processes, supervise
+from league.infra.processes import WebServer, listen, supervise, worker_processes
 from league.queues.services.absence import excuse_absence
 
 
@@ -29,7 +29,7 @@ class Command(LeagueCommand):
         resume_recalculations()
         excuse_absence()
         self.announce(host, port)
-        supervise({"web": server.run, **site_processes()})
+        supervise({"web": server.run, **({} if settings.REDIS_URL else worker_processes())})
 
     def announce(self, host: str, port: int) -> None:
         address = settings.SITE_URL
