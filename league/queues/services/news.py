@@ -35,7 +35,7 @@ def announce_lobby(lobby: Lobby, news: LobbyNews) -> None:
 
 def schedule_mail(member_ids: Sequence[int]) -> None:
     """Tells these members about the seats that they have just been given."""
-    for batch in batches(member_ids if outbox.is_set_up() else ()):
+    for batch in batches(member_ids if member_ids and outbox.is_set_up() else ()):
         seats = Seat.objects.filter(member__in=batch, live=True, player__user__isnull=False)
         outbox.post(MATCH_FOUND, [(seat.player.user, seat.pk) for seat in seats.select_related("player__user")])
 
