@@ -53,6 +53,8 @@ LEFT_OUT = ("/export/", "/logout/")
 def routes() -> list[Route]:
     listed = [route for area in AREAS.values() for route in area.ROUTES]
     for model, model_admin in admin.site._registry.items():
+        if not any(str(each.name).endswith("_changelist") for each in model_admin.get_urls()):
+            continue
         queries = ["", "?q=er+7"] if model_admin.search_fields else [""]
         listed += [Route(page_url(model, "changelist") + query, ANY_ORGANISER, works=False) for query in queries]
     unique: dict[tuple[str, str], Route] = {}
