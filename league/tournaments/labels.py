@@ -55,7 +55,9 @@ SETTINGS = {
         _("Points by place"), _("Such as 25,18,15,12,10. They replace the points for a win, a draw and a loss.")
     ),
     "best_results": Label(_("Results that count"), _("Only each entrant's best, up to this many. 0 counts them all.")),
-    "rank_by": Label(_("Rank by"), _("Points per match suits entrants who have played unequal numbers of matches.")),
+    "rank_by": Label(
+        _("Rank by"), _("Points are usual, except at a club night, where points per match allow for rests.")
+    ),
     "min_matches": Label(_("Matches needed for a rank")),
     "max_matches": Label(_("Most matches for each player"), _("0 is no limit.")),
     "max_with_partner": Label(_("Most matches with one partner"), _("0 is no limit.")),
@@ -84,6 +86,7 @@ REASONS = {
 """Why someone has their box in the next period, or has none."""
 
 CHOICES = {
+    "usual": _("What is usual in the format"),
     "points": _("Points"),
     "points_per_match": _("Points per match"),
     "single": _("Single elimination"),

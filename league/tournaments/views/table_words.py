@@ -126,12 +126,8 @@ def points_in_words(ruleset: Ruleset, *, briefly: bool = False) -> list[str]:
     """How points are earned, besides by winning, drawing and losing. `briefly` leaves out a bye that is a win."""
     settings = LeagueSettings.of(ruleset)
     if settings.format.is_club_night:
-        return [
-            gettext("You keep every point that your side scores."),
-            gettext("The order is by points per match, so resting or arriving late costs nothing."),
-            gettext("A rank takes half as many matches as whoever has played most."),
-        ]
-    rules = list(_points(settings, ruleset.scoring))
+        return [gettext("You keep every point that your side scores."), *_order(settings)]
+    rules = [*_points(settings, ruleset.scoring), *_order(settings)]
     if settings.format.is_drawn_by_round:
         if not isinstance(settings.bye_points, str):
             bye = write_points(settings.bye_points, ruleset.scoring)
@@ -160,10 +156,16 @@ def _points(settings: LeagueSettings, scoring: Scoring) -> Iterator[str]:
     if count := points.best_results:
         wording = ngettext("Only the best %d result counts.", "Only the best %d results count.", count)
         yield wording % count
-    if settings.ranks_per_match:
+
+
+def _order(settings: LeagueSettings) -> Iterator[str]:
+    if settings.rank_by == "points_per_match":
         yield gettext("The order is by points per match.")
         if count := settings.min_matches:
             yield ngettext("A rank takes %d match.", "A rank takes %d matches.", count) % count
+    elif settings.ranks_per_match:
+        yield gettext("The order is by points per match, so resting or arriving late costs nothing.")
+        yield gettext("A rank takes half as many matches as whoever has played most.")
 
 
 def _closely(scoring: Scoring) -> str:
