@@ -9,7 +9,7 @@ from league.core.services import audit
 from league.infra import environment
 
 SECRETS: Mapping[str, tuple[str, ...]] = {
-    PlatformName.SLACK: ("SLACK_BOT_TOKEN", "SLACK_SIGNING_SECRET", "SLACK_APP_TOKEN"),
+    PlatformName.SLACK: ("SLACK_BOT_TOKEN", "SLACK_APP_TOKEN", "SLACK_SIGNING_SECRET"),
     PlatformName.DISCORD: ("DISCORD_BOT_TOKEN", "DISCORD_PUBLIC_KEY"),
 }
 BOT_TOKENS = {platform: names[0] for platform, names in SECRETS.items()}

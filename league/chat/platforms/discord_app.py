@@ -78,7 +78,7 @@ def receive(request: HttpRequest) -> HttpResponse:
         incoming = _read(interaction)
     except (ValueError, LookupError, TypeError):
         return HttpResponse(status=400)
-    message = answer_in_time(lambda: incoming, partial(_follow_up, interaction))
+    message = answer_in_time(incoming.text, lambda: incoming, partial(_follow_up, interaction))
     if message is None and incoming.action:
         return JsonResponse({"type": UPDATE_LATER})
     if message is None:

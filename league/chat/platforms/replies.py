@@ -8,29 +8,39 @@ from contextvars import copy_context
 from typing import TypeVar
 
 from django.db import close_old_connections, connection
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from league.chat.commands.dispatch import answer
+from league.chat.commands.dispatch import COMMANDS, answer
 from league.chat.rules.messages import Incoming, Message, PlatformError, Rejected, TryLater
+from league.infra.deadlines import arrived_at
 
 logger = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
 PATIENCE_SECONDS = 2.0
-# While one answer is late the next may be too, and requests are queueing for the web server's threads.
+# While one answer is late the next write may be too, and requests queue for the web server's threads.
 PATIENCE_WHEN_BEHIND = 0.3
 PAUSES_BETWEEN_TRIES = (1, 2, 5, 0)
 
-_answering = ThreadPoolExecutor(16, "chat-answer")
+# Reads have threads of their own, so that writes which wait for a lock cannot hold them up.
+_reading = ThreadPoolExecutor(4, "chat-read")
+_writing = ThreadPoolExecutor(8, "chat-write")
 _sending = ThreadPoolExecutor(8, "chat-reply")
 _late: set[Future] = set()
 
 
-def answer_in_time(read: Callable[[], Incoming], send_late: Callable[[Message], object]) -> Message | None:
-    """Return the answer. If it takes too long, return `None`, and pass it to `send_late` when it is ready."""
-    future = _start(_answering, lambda: _answer(read))
-    if wait([future], PATIENCE_WHEN_BEHIND if _late else PATIENCE_SECONDS).done:
+def answer_in_time(typed: str, read: Callable[[], Incoming], send_late: Callable[[Message], object]) -> Message | None:
+    """Return the answer. If it takes too long, return `None`, and pass it to `send_late` when it is ready.
+
+    `typed` is empty for a tap.
+    """
+    command = COMMANDS.get(typed.strip().partition(" ")[0].lower())
+    writes = command is None or command.writes
+    future = _start(_writing if writes else _reading, lambda: _answer(read))
+    left = 0 if writes and _late else PATIENCE_SECONDS - (timezone.now() - arrived_at()).total_seconds()
+    if wait([future], max(left, PATIENCE_WHEN_BEHIND)).done:
         return future.result()
     _late.add(future)
     future.add_done_callback(_late.discard)

@@ -74,8 +74,9 @@ def bolt_app() -> App:
 
 
 def _on_command(body: dict[str, Any]) -> BoltResponse:
+    typed = body.get("text", "")
+
     def read() -> Incoming:
-        typed = body.get("text", "")
         named = [Person(uid, html.unescape(name)) for uid, name in MENTION.findall(typed)]
         sender, *mentioned = _with_full_names([Person(body["user_id"], body.get("user_name", "")), *named])
         text = html.unescape(MENTION.sub(r"<@\1>", typed))
@@ -83,7 +84,7 @@ def _on_command(body: dict[str, Any]) -> BoltResponse:
             PlatformName.SLACK.value, body["team_id"], body["channel_id"], sender, _id(body), text, mentioned
         )
 
-    message = answer_in_time(read, partial(respond, body.get("response_url", "")))
+    message = answer_in_time(typed, read, partial(respond, body.get("response_url", "")))
     return BoltResponse(status=200, body=reply_of(message) if message else "")
 
 
@@ -96,7 +97,7 @@ def _on_tap(ack: Ack, body: dict[str, Any], action: dict[str, Any]) -> None:
 
     # Slack ignores whatever is in the reply to a tap.
     send = partial(respond, body.get("response_url", ""))
-    if message := answer_in_time(read, send):
+    if message := answer_in_time("", read, send):
         send_soon(send, message)
     ack()
 

@@ -75,20 +75,22 @@ def test_ten_discord_members_get_from_an_empty_queue_through_a_draft_to_new_rati
     assert lobby.is_drafting
     captains = [seat.player.name for seat in lobby.seats.order_by("side") if seat.is_captain]
     for _ in range(8):
-        if Lobby.objects.get().is_drafting:
-            label = next(iter(discord_stand_in.buttons(message)))
-            discord.tap(
-                next(each for each in captains if f"{discord.member(each)}> has" in message["content"]), message, label
-            )
-            work()
-    assert [each["parent_id"] for each in discord.voice_channels()] == [discord_stand_in.CATEGORY] * 2
-
-    discord.is_down = True
-    discord.tap(captains[0], message, next(iter(discord_stand_in.buttons(message))))
+        [captain] = [name for name in captains if f"<@{discord.member(name)}> has" in message["content"]]
+        discord.tap(captain, message, next(iter(discord_stand_in.buttons(message))))
+        # Discord goes down just as the teams are complete.
+        discord.is_down = not Lobby.objects.get().is_drafting
+        work()
+        if discord.is_down:
+            break
+    assert discord.voice_channels() == []
     for _ in range(6):
         work(10)
     discord.is_down = False
     work(60)
+    assert [each["parent_id"] for each in discord.voice_channels()] == [discord_stand_in.CATEGORY] * 2
+
+    discord.tap(captains[0], message, "Team 1 won")
+    work()
     discord.tap(captains[1], discord.with_button("Confirm"), "Confirm")
     work()
 
