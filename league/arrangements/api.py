@@ -1,7 +1,7 @@
 """A player's matches, arranging them, and nudging. No call gives contact details."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from typing import Annotated, Any, Literal
 
 from django.conf import settings
@@ -24,7 +24,6 @@ from league.core.api.lookups import managed_competition, visible_match
 from league.core.api.schemas import Input, Moment, Named, Output, Page, Paging, Time
 from league.core.models import Competition, Match, Player
 from league.core.queries.permissions import managed_competitions, visible_competitions
-from league.core.services.api_tokens import on_behalf_of
 
 router = Router(tags=["My matches"])
 
@@ -169,9 +168,8 @@ def _among(request: HttpRequest, acting: ActingFor) -> QuerySet[Competition]:
 def _acting(request: HttpRequest, pk: int, acting: ActingFor) -> Iterator[tuple[Match, Player, User]]:
     """The player needs no account."""
     match, user = visible_match(request, pk), account(request)
-    player = acting.player(request, match.competition)
-    with on_behalf_of(player, user, match.competition) if acting.is_given else nullcontext():
-        yield match, player, user
+    with acting.logged(request, match.competition) as named:
+        yield match, named or acting.player(request, match.competition), user
 
 
 def _as_seen(request: HttpRequest, acting: ActingFor, match: Match, player: Player) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """Challenges, and the list's other changes. A player acts for themselves, and an organiser for anyone."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from datetime import date
 from typing import Annotated, Any, Literal
 
@@ -21,7 +21,6 @@ from league.core.api.lookups import Name, PlayerRef, find_entrants, managed_comp
 from league.core.api.schemas import WHOLE, Input, Moment, Named, Output, Page, Paging, Time
 from league.core.models import Competition, Player
 from league.core.queries.permissions import is_staff_of, selves_of, visible_competitions
-from league.core.services.api_tokens import on_behalf_of
 from league.core.services.validation import require_staff
 from ratings.errors import Refused
 
@@ -105,8 +104,7 @@ def _agent(request: HttpRequest, competition: Competition, named: Player | None)
 @contextmanager
 def _acting(request: HttpRequest, competition: Competition, acting: ActingFor) -> Iterator[Agent]:
     """The player whom a bot names needs no account, and has only a player's rights."""
-    named = acting.named(request, competition)
-    with on_behalf_of(named, account(request), competition) if named else nullcontext():
+    with acting.logged(request, competition) as named:
         yield _agent(request, competition, named)
 
 

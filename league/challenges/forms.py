@@ -12,10 +12,8 @@ from django.utils.translation import gettext_lazy as _
 from league.challenges.models import Challenge
 from league.challenges.queries import Board, Place
 from league.challenges.rules import MAX_ENTRANTS
-from league.core.forms.fields import DayField, NamesField, set_choices
+from league.core.forms.fields import DayField, NamesField, require_on_roster, set_choices
 from league.core.models import Player
-from league.core.queries.roster import known_by_name
-from league.core.rules.names import name_key
 
 
 class HolidayForm(forms.Form):
@@ -34,12 +32,8 @@ class NamesForm(forms.Form):
         self.fields["names"].required = not self.initial["names"]
 
     def clean(self) -> None:
-        names = self.cleaned_data.get("names", [])
-        found = known_by_name(self.known, names)
-        strangers = [name for name in names if name_key(name) not in found]
-        if strangers and not self.cleaned_data["add_newcomers"]:
-            message = gettext("Not on the roster yet: %(names)s. Check the spelling, or tick the box below.")
-            self.add_error("names", message % {"names": ", ".join(strangers)})
+        if not self.cleaned_data["add_newcomers"]:
+            require_on_roster(self, self.known)
 
 
 class ActionForm(forms.Form):

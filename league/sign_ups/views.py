@@ -1,6 +1,5 @@
 """The page behind the join link. It shows the competition's name and the visitor's own entries, and nobody else's."""
 
-import secrets
 from datetime import timedelta
 from typing import Any
 
@@ -16,10 +15,10 @@ from django.views.decorators.http import require_http_methods
 from league.accounts.queries import IN_SESSION
 from league.core.models import Competition
 from league.core.queries.permissions import player_of
-from league.core.views.access import visible_to
+from league.core.views.access import DeviceCookie, visible_to
 from league.infra.db.reads import snapshot
 from league.infra.rate_limits import Limit, TooOften
-from league.infra.text import hashed, is_id
+from league.infra.text import is_id
 from league.sign_ups.forms import JoinForm
 from league.sign_ups.models import Entry, SignUp
 from league.sign_ups.queries import Sheet, Visitor
@@ -55,22 +54,20 @@ def own_entries(request: HttpRequest, slug: str) -> HttpResponse:
     return _serve(request, found, "")
 
 
-def _visitor(request: HttpRequest, cookie: str = "") -> Visitor:
-    cookie = cookie or request.COOKIES.get(DEVICE_COOKIE, "")
-    return Visitor(request.user if isinstance(request.user, User) else None, cookie and hashed(cookie))
+def _visitor(request: HttpRequest, cookie: DeviceCookie | None = None) -> Visitor:
+    cookie = cookie or DeviceCookie(request, DEVICE_COOKIE)
+    return Visitor(request.user if isinstance(request.user, User) else None, cookie.device)
 
 
 def _serve(request: HttpRequest, sign_up: SignUp, token: str) -> HttpResponse:
     """The cookie is set before the form is sent, so that a double tap is recognised as one person's."""
-    cookie = request.COOKIES.get(DEVICE_COOKIE) or secrets.token_urlsafe()
+    cookie = DeviceCookie(request, DEVICE_COOKIE)
     visitor = _visitor(request, cookie)
     if request.method == "POST" and "entry" in request.POST:
         response = _change_entry(request, sign_up.competition, visitor)
     else:
         response = _join_or_show(request, sign_up, token, visitor)
-    response.set_cookie(
-        DEVICE_COOKIE, cookie, REMEMBERED_FOR, secure=request.is_secure(), httponly=True, samesite="Lax"
-    )
+    cookie.set_on(response, REMEMBERED_FOR)
     return response
 
 

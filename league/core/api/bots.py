@@ -1,7 +1,7 @@
 """Lets a bot that holds an organiser's token act on behalf of individual players."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
 from django.contrib.auth.models import User
 from django.http import HttpRequest
@@ -54,13 +54,17 @@ class ActingFor(Schema):
         return _account_of(player) if player else account(request)
 
     @contextmanager
+    def logged(self, request: HttpRequest, competition: Competition) -> Iterator[Player | None]:
+        """Like `named`, but also records in the change log who acted for the player."""
+        player = self.named(request, competition)
+        with on_behalf_of(player, account(request), competition) if player else nullcontext():
+            yield player
+
+    @contextmanager
     def writing(self, request: HttpRequest, competition: Competition) -> Iterator[User]:
-        """Like `user`, but also records in the change log who acted for the player."""
-        if player := self.named(request, competition):
-            with on_behalf_of(player, account(request), competition):
-                yield _account_of(player)
-        else:
-            yield account(request)
+        """Like `logged`, for a service that needs the player's account."""
+        with self.logged(request, competition) as player:
+            yield _account_of(player) if player else account(request)
 
 
 def _account_of(player: Player) -> User:

@@ -135,6 +135,15 @@ class NamesField(forms.CharField):
         return names
 
 
+def require_on_roster(form: forms.Form, known: QuerySet[Player]) -> None:
+    """For a form with a `NamesField` called `names`, above a box that adds new names to the roster."""
+    names = form.cleaned_data.get("names", [])
+    found = known_by_name(known, names)
+    if strangers := [name for name in names if name_key(name) not in found]:
+        message = gettext("Not on the roster yet: %(names)s. Check the spelling, or tick the box below.")
+        form.add_error("names", message % {"names": ", ".join(strangers)})
+
+
 class ReasonField(forms.CharField):
     widget = forms.Textarea({"rows": 2})
 

@@ -1,6 +1,8 @@
 """How every page finds out what its visitor may see."""
 
+import secrets
 from collections.abc import Callable
+from datetime import timedelta
 from functools import wraps
 from typing import Any, NamedTuple
 
@@ -19,6 +21,7 @@ from league.core.queries.permissions import behind_link, visible_competitions
 from league.core.queries.results import Listed
 from league.infra.cache import kept_by
 from league.infra.db.reads import snapshot
+from league.infra.text import hashed
 
 View = Callable[..., HttpResponse]
 
@@ -37,6 +40,21 @@ class KindPages(NamedTuple):
 
 KIND_PAGES: dict[str, KindPages] = {}
 """By the competition's mode."""
+
+
+class DeviceCookie:
+    """Recognises the browser of a visitor who has no account, without giving them a session."""
+
+    def __init__(self, request: HttpRequest, name: str) -> None:
+        self._name, self._is_secure = name, request.is_secure()
+        self._secret = request.COOKIES.get(name) or secrets.token_urlsafe()
+        self.device = hashed(self._secret)
+        """What is stored in place of the cookie."""
+
+    def set_on(self, response: HttpResponse, lasts: timedelta, path: str = "/") -> None:
+        response.set_cookie(
+            self._name, self._secret, lasts, path=path, secure=self._is_secure, httponly=True, samesite="Lax"
+        )
 
 
 def view_tokens(request: HttpRequest) -> list[str]:

@@ -1,6 +1,5 @@
 """The pages behind the QR code. The link leaves nothing in the session, so it opens no other page."""
 
-import secrets
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
@@ -16,9 +15,8 @@ from django.views.decorators.cache import never_cache
 
 from league.core.models import Competition, Event, Match
 from league.core.rules.results import LONGEST_BACKDATING
-from league.core.views.access import view_tokens
+from league.core.views.access import DeviceCookie, view_tokens
 from league.infra.rate_limits import Limit, TooOften
-from league.infra.text import hashed
 from league.reporting.forms import line_up_query
 from league.reporting.queries.reporters import Reporter
 from league.reporting.queries.reports import case_of, sent_by_link, sides_in_words
@@ -48,13 +46,10 @@ def link_page(view: View) -> View:
             response = render(request, "core/too_often.html", {"refusal": refusal}, status=429)
             response["Retry-After"] = refusal.retry_after
             return response
-        cookie = request.COOKIES.get(DEVICE_COOKIE) or secrets.token_urlsafe()
-        device = "" if request.user.is_authenticated else hashed(cookie)
+        cookie = DeviceCookie(request, DEVICE_COOKIE)
+        device = "" if request.user.is_authenticated else cookie.device
         response = view(request, competition, Reporter(request.user, view_tokens(request), token, device), **kwargs)
-        path, is_secure = _form_url(token), request.is_secure()
-        response.set_cookie(
-            DEVICE_COOKIE, cookie, LONGEST_BACKDATING, path=path, secure=is_secure, httponly=True, samesite="Lax"
-        )
+        cookie.set_on(response, LONGEST_BACKDATING, _form_url(token))
         return response
 
     return serve

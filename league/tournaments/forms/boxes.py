@@ -9,10 +9,9 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from league.core.forms.competitions import Naming, option_field
-from league.core.forms.fields import NamesField
+from league.core.forms.fields import NamesField, require_on_roster
 from league.core.models import Competition, Player
 from league.core.queries.succession import season_after
-from league.tournaments.forms.entrants import require_known
 from league.tournaments.queries.boxes import Move
 from league.tournaments.rules.formats import MAX_ENTRANTS
 
@@ -27,7 +26,7 @@ class NewcomersForm(forms.Form):
 
     def clean(self) -> None:
         if not self.cleaned_data["add_newcomers"]:
-            require_known(self, self.known)
+            require_on_roster(self, self.known)
 
 
 class BoxesForm(forms.Form):

@@ -9,11 +9,9 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from league.core.forms.competitions import NAME_LENGTH, Naming
-from league.core.forms.fields import NamesField
+from league.core.forms.fields import NamesField, require_on_roster
 from league.core.forms.rules import Fieldsets, SettingsForm
 from league.core.models import Competition, Player
-from league.core.queries.roster import known_by_name
-from league.core.rules.names import name_key
 from league.core.rules.ruleset import Ruleset
 from league.tournaments.queries.qualifiers import Seeding, seed_from
 from league.tournaments.rules.formats import MAX_ENTRANTS, seed_at_random
@@ -21,14 +19,6 @@ from league.tournaments.rules.formats import MAX_ENTRANTS, seed_at_random
 
 def qualifiers_field(**details: Any) -> forms.IntegerField:
     return forms.IntegerField(label=_("How many go through"), min_value=2, max_value=MAX_ENTRANTS, **details)
-
-
-def require_known(form: forms.Form, known: QuerySet[Player]) -> None:
-    names = form.cleaned_data.get("names", [])
-    found = known_by_name(known, names)
-    if strangers := [name for name in names if name_key(name) not in found]:
-        message = gettext("Not on the roster yet: %(names)s. Check the spelling, or tick the box below.")
-        form.add_error("names", message % {"names": ", ".join(strangers)})
 
 
 class FieldForm(forms.Form):
@@ -77,7 +67,7 @@ class FieldForm(forms.Form):
         if seeding == "ordered" and not names:
             self.add_error("names", gettext("List who takes part."))
         if seeding != "best" and not self.cleaned_data["add_newcomers"]:
-            require_known(self, self.known)
+            require_on_roster(self, self.known)
 
     @property
     def listed_names(self) -> list[str]:
