@@ -23,6 +23,7 @@ ON_THEIR_OWN = {
     "timetables": ("Timetables", "timetables"),
     "sign-ups": ("Sign-ups", "sign_ups"),
     "arrangements": ("My matches and reminders", "arrangements"),
+    "chat-platforms": ("Requests from Slack and Discord", "chat_platforms"),
     "forecasts": ("Forecasts", "forecasts"),
 }
 PARTS = (*ON_BOTH_SITES, *ON_THEIR_OWN)

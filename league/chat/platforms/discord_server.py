@@ -37,7 +37,9 @@ def furnish_servers() -> None:
     channels = Channel.objects.filter(platform=PlatformName.DISCORD, active=True).select_related("competition")
     wanting = list(channels.exclude(voice_channels=False, tier_roles=False).order_by("pk"))
     furnished = Furnishing.objects.filter(kind__in=(VOICE, ROLE)).values_list("workspace", flat=True).distinct()
-    for uid in {*furnished, *(channel.workspace for channel in wanting)}:
+    # This site may be a restored copy, and what stands on those servers is then the original's.
+    switched_off = set(Channel.objects.filter(active=False).values_list("workspace", flat=True))
+    for uid in {*furnished, *(channel.workspace for channel in wanting)} - switched_off:
         server = Server(uid, [channel for channel in wanting if channel.workspace == uid])
         unless_paused((uid, VOICE), server.keep_voice_channels)
         unless_paused((uid, ROLE), server.keep_roles)

@@ -39,7 +39,7 @@ def receive(request: HttpRequest) -> HttpResponse:
     if not (key and SignatureVerifier(key).is_valid_request(request.body, headers)):
         return HttpResponse(status=401)
     try:
-        parsed = BoltRequest(body=request.body.decode(), headers=headers)
+        parsed = BoltRequest(body=request.body.decode(), headers={**headers})
     except (ValueError, TypeError, AttributeError):
         return HttpResponse(status=400)
     response = bolt_app().dispatch(parsed)

@@ -12,6 +12,7 @@ from typing import Any
 
 from django.db import connection
 
+from league.chat.models import Channel, PlatformName
 from league.chat.platforms.credentials import all_secrets
 from league.infra.tasks import Timer, Worker, attempt
 
@@ -32,6 +33,9 @@ class SlackSocket:
     def follow(self, token: str) -> None:
         from league.chat.platforms.slack_app import open_socket
 
+        if set(Channel.objects.filter(platform=PlatformName.SLACK).values_list("active", flat=True)) == {False}:
+            # This site may be a restored copy. Slack would share the commands out between it and the original.
+            token = ""
         if token != self.token:
             if self.handler:
                 self.handler.close()

@@ -129,6 +129,9 @@ def test_tier_roles_follow_corrections_and_survive_what_a_server_does(discord, t
         look_after_discord()
     assert (discord.roles_of("Bo"), len(discord.held)) == ({"Iron"}, 1)
 
+    Channel.objects.update(active=False)
+    look_after_discord()
+    assert discord.roles_of("Bo") == {"Iron"}
     Channel.objects.get().delete()
     look_after_discord()
     assert discord.roles == {}

@@ -6,7 +6,7 @@ from threading import Event
 import pytest
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-from league.chat.models import Secret
+from league.chat.models import Channel, Secret
 from league.chat.platforms import replies, upkeep
 from league.chat.platforms.discord_app import register_commands
 from league.chat.rules.messages import Message
@@ -101,6 +101,10 @@ def test_socket_mode_starts_when_a_token_is_saved_and_stops_when_it_is_removed(s
     slack.socket = slack_stand_in.Socket()
     Secret.objects.create(name="SLACK_APP_TOKEN", value=slack_stand_in.APP_TOKEN)
     try:
+        Channel.objects.update(active=False)
+        look()
+        assert slack.calls == []
+        Channel.objects.update(active=True)
         look()
         acknowledgement = slack.socket.ask("slash_commands", slack.command("Ada", "table"))
     finally:
