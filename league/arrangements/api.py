@@ -13,7 +13,7 @@ from ninja import Query, Router
 from pydantic import Field
 
 from league.arrangements.queries.people import agenda, running
-from league.arrangements.queries.plans import Plan, plan_of, plans_of, with_teams
+from league.arrangements.queries.plans import Plan, plan_of, plans_of
 from league.arrangements.queries.reminders import Reach, Straggler, overdue_in, stragglers
 from league.arrangements.rules import LONGEST_PLACE, MOST_TIMES
 from league.arrangements.services import times
@@ -23,7 +23,7 @@ from league.core.api.bots import ActingFor
 from league.core.api.lookups import managed_competition, visible_match
 from league.core.api.schemas import Input, Moment, Named, Output, Page, Paging, Time
 from league.core.models import Competition, Match, Player
-from league.core.queries.permissions import managed_competitions, visible_competitions
+from league.core.queries.permissions import managed_competitions, visible_competitions, with_teams
 
 router = Router(tags=["My matches"])
 

@@ -14,7 +14,7 @@ from django.utils.translation import gettext_lazy
 
 from league.challenges.forms import ChallengeForm, EntrantForm, NamesForm, OpponentForm
 from league.challenges.models import Challenge
-from league.challenges.queries import START, Board, Place, is_challenge_ladder
+from league.challenges.queries import START, CurrentList, Place, is_challenge_ladder
 from league.challenges.services import challenges, lists
 from league.challenges.services.challenges import Agent
 from league.challenges.wording import challenge_in_words, too_late
@@ -93,15 +93,15 @@ class ChallengeAdmin(LeagueAdmin):
 @page(Competition, "challenge_list")
 def challenge_list(request: HttpRequest, competition: Competition) -> HttpResponse:
     lists.require_changeable(competition)
-    board = Board(competition)
+    current_list = CurrentList(competition)
     changes = competition.list_changes.exclude(kind=START).select_related("player").order_by("-at", "-pk")
     return render_page(
         request,
         "challenges/admin/list.html",
         _("Places and challenges"),
         competition=competition,
-        challenges=board.challenges,
-        options=[board.options_of(pk) for pk in board.places],
+        challenges=current_list.challenges,
+        options=[current_list.options_of(pk) for pk in current_list.places],
         changes=Paginator(changes, CHANGES_PER_PAGE).get_page(request.GET.get("page")),
     )
 
@@ -147,17 +147,17 @@ def add_to_list(request: HttpRequest, competition: Competition) -> HttpResponse:
     )
 
 
-def _chosen_row(request: HttpRequest, board: Board) -> Place:
+def _chosen_row(request: HttpRequest, current_list: CurrentList) -> Place:
     pk = request.GET.get("player", "")
-    if not (is_id(pk) and int(pk) in board.places):
+    if not (is_id(pk) and int(pk) in current_list.places):
         raise Refused(_("They are no longer in this list."))
-    return board.places[int(pk)]
+    return current_list.places[int(pk)]
 
 
 @page(Competition, "list_entrant")
 def list_entrant(request: HttpRequest, competition: Competition) -> HttpResponse:
     lists.require_changeable(competition)
-    row = _chosen_row(request, Board(competition))
+    row = _chosen_row(request, CurrentList(competition))
     form, player, agent = EntrantForm(row, posted(request)), row.player, Agent(actor(request))
     chosen = form.cleaned_data if form.is_valid() else {}
     saves: dict[str, Callable[[], None]] = {
@@ -187,11 +187,11 @@ def list_entrant(request: HttpRequest, competition: Competition) -> HttpResponse
 @page(Competition, "make_challenge")
 def make_challenge(request: HttpRequest, competition: Competition) -> HttpResponse:
     lists.require_changeable(competition)
-    board = Board(competition)
-    player = _chosen_row(request, board).player
-    if challenge := board.busy.get(player.pk):
+    current_list = CurrentList(competition)
+    player = _chosen_row(request, current_list).player
+    if challenge := current_list.busy.get(player.pk):
         raise Refused(challenge_in_words(challenge))
-    form = OpponentForm(board, player, posted(request))
+    form = OpponentForm(current_list, player, posted(request))
     return _ask(
         request,
         competition,
@@ -199,7 +199,7 @@ def make_challenge(request: HttpRequest, competition: Competition) -> HttpRespon
         form=form,
         button=_("Make the challenge"),
         save=lambda: challenges.make_challenge(
-            competition, player, board.places[form.cleaned_data["opponent"]].player, Agent(actor(request))
+            competition, player, current_list.places[form.cleaned_data["opponent"]].player, Agent(actor(request))
         ),
         done=_("The challenge has been made."),
     )

@@ -11,7 +11,7 @@ from ninja import Query, Router
 from pydantic import Field
 
 from league.challenges.models import Challenge, ListChange
-from league.challenges.queries import Board, Places, challenges_of, is_challenge_ladder, stored_ladder
+from league.challenges.queries import CurrentList, Places, challenges_of, is_challenge_ladder, stored_ladder
 from league.challenges.rules import MAX_ENTRANTS
 from league.challenges.services import challenges, lists
 from league.challenges.services.challenges import Agent
@@ -20,7 +20,7 @@ from league.core.api.bots import ActingFor
 from league.core.api.lookups import Name, PlayerRef, find_entrants, managed_competition, visible_competition
 from league.core.api.schemas import WHOLE, Input, Moment, Named, Output, Page, Paging, Time
 from league.core.models import Competition, Player
-from league.core.queries.permissions import is_staff_of, selves_of, visible_competitions
+from league.core.queries.permissions import is_staff_of, selves_of, visible_competitions, with_teams
 from league.core.services.validation import require_staff
 from ratings.errors import Refused
 
@@ -97,7 +97,7 @@ def _ladder(request: HttpRequest, slug: str) -> Competition:
 def _agent(request: HttpRequest, competition: Competition, named: Player | None) -> Agent:
     user = account(request)
     if named:
-        return Agent(user, [named.pk, *named.teams.values_list("pk", flat=True)])
+        return Agent(user, with_teams(named))
     return Agent(user, None if is_staff_of(user, competition) else selves_of(user))
 
 
@@ -153,7 +153,7 @@ def list_opponents(request: HttpRequest, slug: str, acting: Query[ActingFor]) ->
     """Whom the sender, or the player whom `as_player` names, can challenge just now."""
     competition = _ladder(request, slug)
     player = _entrant(request, competition, _agent(request, competition, acting.named(request, competition)))
-    return _places(competition, Board(competition).options_of(player.pk).opponents if competition.is_open else [])
+    return _places(competition, CurrentList(competition).options_of(player.pk).opponents if competition.is_open else [])
 
 
 @router.get("/challenges/{int:id}", response=ChallengeOut)

@@ -5,7 +5,7 @@ from random import Random
 
 from django.utils import timezone
 
-from league.challenges.queries import Board
+from league.challenges.queries import CurrentList
 from league.challenges.services import challenges, lists
 from league.challenges.services.challenges import Agent
 from league.core.services.matches import Result, record_match
@@ -21,7 +21,7 @@ def build(random: Random) -> None:
         order, place = lists.ChallengeList(ladder).players(), random.randrange(1, 12)
         sides = cast.play([order[place]], [order[max(0, place - random.randint(1, 3))]], 3)
         record_match(ladder, Result(sides, moment), None)
-    listed, organiser = [row.player for row in Board(ladder).places.values()], Agent(None)
+    listed, organiser = [row.player for row in CurrentList(ladder).places.values()], Agent(None)
     challenges.accept_challenge(challenges.make_challenge(ladder, listed[2], listed[0], organiser), organiser)
     challenges.make_challenge(ladder, listed[8], listed[6], organiser)
     lists.start_holiday(ladder, listed[4], today + timedelta(days=10), organiser)

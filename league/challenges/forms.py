@@ -10,7 +10,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from league.challenges.models import Challenge
-from league.challenges.queries import Board, Place
+from league.challenges.queries import CurrentList, Place
 from league.challenges.rules import MAX_ENTRANTS
 from league.core.forms.fields import DayField, NamesField, require_on_roster, set_choices
 from league.core.models import Player
@@ -88,8 +88,8 @@ class ChallengeForm(ActionForm):
 class OpponentForm(forms.Form):
     opponent = forms.TypedChoiceField(label=_("Whom to challenge"), coerce=int, widget=forms.RadioSelect)
 
-    def __init__(self, board: Board, player: Player, data: Any) -> None:
+    def __init__(self, current_list: CurrentList, player: Player, data: Any) -> None:
         super().__init__(data)
-        rows = board.options_of(player.pk).opponents
+        rows = current_list.options_of(player.pk).opponents
         set_choices(self, "opponent", [(row.player.pk, f"{row.rank}. {row.player}") for row in rows])
         self.fields["opponent"].error_messages["invalid_choice"] = gettext("They can no longer be challenged.")

@@ -226,7 +226,7 @@ class Options(NamedTuple):
     opponents: list[Place]
 
 
-class Board:
+class CurrentList:
     """The stored list and its open challenges, which cost the same at any length of history."""
 
     def __init__(self, competition: Competition) -> None:

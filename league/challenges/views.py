@@ -20,7 +20,7 @@ from django.views.decorators.http import require_POST
 from league.challenges.forms import HolidayForm
 from league.challenges.models import Challenge
 from league.challenges.queries import (
-    Board,
+    CurrentList,
     challenges_of,
     holiday_days_left,
     is_challenge_ladder,
@@ -44,14 +44,24 @@ Action = Callable[[HttpRequest, Competition, Player, Agent], str]
 
 
 def list_page(request: HttpRequest, competition: Competition) -> HttpResponse:
-    board = cached_by_revision(competition, partial(Board, competition), "challenge board")
-    draw = partial(render_to_string, "challenges/parts/list.html", {"competition": competition, "lines": board.lines})
-    context = {"competition": competition, "board": board, "table": cached_by_revision(competition, draw, "list")}
+    current_list = cached_by_revision(competition, partial(CurrentList, competition), "current list")
+    draw = partial(
+        render_to_string, "challenges/parts/list.html", {"competition": competition, "lines": current_list.lines}
+    )
+    context = {
+        "competition": competition,
+        "current_list": current_list,
+        "table": cached_by_revision(competition, draw, "list"),
+    }
     today = timezone.localdate()
-    own = [pk for pk in _agent(request, competition).selves or () if pk in board.places] if competition.is_open else []
+    own = (
+        [pk for pk in _agent(request, competition).selves or () if pk in current_list.places]
+        if competition.is_open
+        else []
+    )
     days_left = [holiday_days_left(competition, pk) for pk in own]
     context["panels"] = [
-        (board.options_of(pk), days, today, today + timedelta(days=days - 1))
+        (current_list.options_of(pk), days, today, today + timedelta(days=days - 1))
         for pk, days in zip(own, days_left, strict=True)
     ]
     return render(request, "challenges/list.html", context)
@@ -68,7 +78,7 @@ def rules_page(request: HttpRequest, competition: Competition) -> HttpResponse:
 
 
 def tv_screen(competition: Competition, number: str, rows: int, results: list[Listed]) -> tuple[str, int]:
-    page = Paginator(Board(competition).lines, rows).get_page(number)
+    page = Paginator(CurrentList(competition).lines, rows).get_page(number)
     context = {"competition": competition, "lines": list(page), "results": results}
     return render_to_string("challenges/tv_screen.html", context), page.number % page.paginator.num_pages + 1
 

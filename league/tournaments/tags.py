@@ -21,12 +21,12 @@ from league.core.rules.sports import Scoring
 from league.core.views.access import visible_to
 from league.tournaments.labels import REASONS
 from league.tournaments.queries import boxes, open_fixtures, qualifiers
-from league.tournaments.queries.cards import cards_of
 from league.tournaments.queries.diagram import SIZES, Cell, Place
 from league.tournaments.queries.games import Game
 from league.tournaments.queries.placings import Placings
 from league.tournaments.queries.rounds import fixture_extras, stages
 from league.tournaments.queries.state import Tournament
+from league.tournaments.queries.tables import cards_of
 from league.tournaments.rules.fixtures import has_boxes
 from league.tournaments.rules.tables import Meeting
 from league.tournaments.views.table_words import (

@@ -6,9 +6,10 @@ from datetime import datetime
 from django.core import mail
 from django.utils import timezone
 
-from league.arrangements.queries.plans import plan_of, with_teams
+from league.arrangements.queries.plans import plan_of
 from league.arrangements.services.times import pick_time, propose_times
 from league.core.models import Match
+from league.core.queries.permissions import with_teams
 from league.infra.models import Message
 from league.infra.outbox import send_message
 from tests.reporting.cast import account

@@ -220,7 +220,3 @@ def plan_of(match: Event, selves: Collection[int]) -> Plan | None:
     found = with_plans(Match.objects.filter(pk=match.pk))
     plans = read_plans(found, {match.competition_id: match.competition}, selves)
     return next((each for each in plans if each.own_side is not None and not each.competition.is_rated), None)
-
-
-def with_teams(player: Player) -> list[int]:
-    return [player.pk, *player.teams.values_list("pk", flat=True)]

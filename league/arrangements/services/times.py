@@ -16,10 +16,10 @@ from django.utils.translation import gettext as _
 
 from league.arrangements.models import Contact
 from league.arrangements.queries.people import people_in
-from league.arrangements.queries.plans import Plan, is_day, plan_of, with_teams
+from league.arrangements.queries.plans import Plan, is_day, plan_of
 from league.arrangements.rules import FURTHEST_AHEAD, LONGEST_PLACE, tidy_times
 from league.core.models import Event, Match, Player
-from league.core.queries.permissions import can_see, selves_of
+from league.core.queries.permissions import can_see, selves_of, with_teams
 from league.core.rules.names import tidy_name
 from league.core.services import audit
 from league.core.services.fixtures import arranging_changed, set_start

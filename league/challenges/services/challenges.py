@@ -11,7 +11,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from league.challenges.models import Challenge, ListState
-from league.challenges.queries import Board, challenges_of, is_challenge_ladder, open_challenges, settings_of
+from league.challenges.queries import CurrentList, challenges_of, is_challenge_ladder, open_challenges, settings_of
 from league.challenges.services import rungs
 from league.challenges.wording import challenge_in_words, too_late
 from league.core.models import Competition, Event, Match, Player
@@ -72,7 +72,7 @@ def make_challenge(competition: Competition, challenger: Player, defender: Playe
             return same
         _require_in_season(competition)
         rungs.refresh(competition)
-        _check_challenge(Board(competition), challenger, defender)
+        _check_challenge(CurrentList(competition), challenger, defender)
         ListState.objects.get_or_create(competition=competition)
         due_at = _in_days(settings_of(competition).days_to_accept)
         challenge = Challenge(
@@ -97,17 +97,17 @@ def _require_in_season(competition: Competition) -> None:
         raise Refused(_("Challenges can be made only between the season's first and last days.")) from None
 
 
-def _check_challenge(board: Board, challenger: Player, defender: Player) -> None:
+def _check_challenge(current_list: CurrentList, challenger: Player, defender: Player) -> None:
     for player in challenger, defender:
-        if player.pk not in board.places:
+        if player.pk not in current_list.places:
             raise Refused(_("%(name)s is not in this list.") % {"name": player})
-        if player.pk in board.busy:
+        if player.pk in current_list.busy:
             raise Outdated(_("%(name)s has an open challenge already.") % {"name": player})
-        if board.places[player.pk].away_until:
+        if current_list.places[player.pk].away_until:
             raise Refused(_("%(name)s is on holiday.") % {"name": player})
-    if defender.pk not in board.ladder.within_reach(challenger.pk):
+    if defender.pk not in current_list.ladder.within_reach(challenger.pk):
         message = _("%(name)s is out of reach. A challenge can go only upwards, by at most %(reach)s.")
-        raise Refused(message % {"name": defender, "reach": board.ladder.settings.reach})
+        raise Refused(message % {"name": defender, "reach": current_list.ladder.settings.reach})
 
 
 @contextmanager

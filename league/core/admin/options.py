@@ -1,9 +1,10 @@
-"""A competition's options and its view link."""
+"""A competition's options, its view link, and the ladder that it counts for."""
 
 from copy import copy
 from dataclasses import replace
 from typing import Any
 
+from django import forms
 from django.forms import modelform_factory
 from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext as _
@@ -12,13 +13,14 @@ from league.core.admin.pages import actor, page, page_url, site
 from league.core.admin.questions import Question, ask, posted
 from league.core.admin.site import Options
 from league.core.admin.starting_ratings import changed_starts, checked_carry_source
-from league.core.forms.competitions import OptionsForm, option_field
+from league.core.forms.competitions import OptionsForm, ladder_field, option_field
 from league.core.models import Competition, Event
-from league.core.queries.links import relinks_into
-from league.core.queries.organisers import known_disciplines
+from league.core.queries.links import ladder_of, relinks_into
+from league.core.queries.organisers import known_disciplines, running_ladders
 from league.core.queries.permissions import managed_competitions, opened_by, run_of
 from league.core.queries.previews import Change
 from league.core.services.competitions import FIXED_AT_OPENING, FREE_AFTER_FINISHING, PEOPLE, change_options
+from league.core.services.links import check_counts_for, propose_counts_for, set_counts_for
 from league.core.services.starting_ratings import Changes, changes_from_options, propose_starting_ratings
 from league.core.services.view_links import replace_view_link, require_trusted_with_link
 from ratings.errors import Refused
@@ -131,5 +133,35 @@ def view_link(request: HttpRequest, competition: Competition) -> HttpResponse:
         then=lambda _nothing: page_url(competition, "view_link"),
         template="core/admin/view_link.html",
         context={"opened": opened, "apart": run.exclude(pk__in=opened).order_by("pk")},
+    )
+    return ask(request, question)
+
+
+@page(Competition, "counts_for")
+def counts_for(request: HttpRequest, competition: Competition) -> HttpResponse:
+    user = actor(request)
+    check_counts_for(competition, None, user)
+    # The form names the season that is running. Leaving that as it is keeps the earlier seasons too.
+    shown = ladder_of(competition) or competition.counts_for
+    form = forms.Form(posted(request), initial={"counts_for": shown and shown.pk})
+    current = managed_competitions(user).filter(pk=shown.pk if shown else 0)
+    form.fields["counts_for"] = ladder_field(running_ladders(user) | current)
+
+    def chosen() -> Competition | None:
+        ladder: Competition | None = form.cleaned_data["counts_for"]
+        return competition.counts_for if ladder == shown else ladder
+
+    question = Question(
+        title=_("Count for a ladder"),
+        text=_(
+            "Every result here, past and future, then moves that ladder's ratings too, and those of its later "
+            "seasons. Forfeits move nobody. A season of the ladder that is finished stays as it is."
+        ),
+        competition=competition,
+        form=form,
+        propose=lambda: propose_counts_for(competition, chosen(), user),
+        button=_("Save"),
+        save=lambda: set_counts_for(competition, chosen(), user),
+        done=_("The choice of ladder has been saved."),
     )
     return ask(request, question)

@@ -3,7 +3,7 @@
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from league.core.models import Competition, Player
-from league.core.queries.permissions import is_vouched_for, takes_part
+from league.core.queries.permissions import is_vouched_for, takes_part, with_teams
 
 
 def outsiders(competition: Competition) -> QuerySet[Player]:
@@ -25,7 +25,7 @@ def admitted(competition: Competition) -> QuerySet[Player]:
 
 def played_lately_by(player: Player) -> QuerySet[Competition]:
     """The competitions that they play in, in person or in a team, and the seasons that follow those."""
-    selves = [player.pk, *player.teams.values_list("pk", flat=True)]
+    selves = with_teams(player)
     this, last = (takes_part(competition=OuterRef(name), player__in=selves) for name in ("pk", "predecessor"))
     return Competition.objects.filter(this | last)
 

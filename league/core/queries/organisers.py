@@ -6,7 +6,7 @@ from django.contrib.auth.models import User
 from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
 
 from league.core.models import Competition, Discipline, Event, Participant, Player, Standing, StartingRating
-from league.core.queries.permissions import Visitor, managed_competitions, takes_part, visible_competitions
+from league.core.queries.permissions import Visitor, managed_competitions, takes_part, visible_competitions, with_teams
 
 
 def is_organiser(user: object) -> bool:
@@ -66,7 +66,7 @@ def players_in(competitions: QuerySet[Competition]) -> QuerySet[Player]:
 
 def plays_in(player: Player, competitions: QuerySet[Competition]) -> bool:
     """Look in each competition separately. Starting from the player, PostgreSQL would read all their matches."""
-    themselves = [player.pk, *player.teams.values_list("pk", flat=True)]
+    themselves = with_teams(player)
     return competitions.filter(_is_entered(competition=OuterRef("pk"), player__in=themselves)).exists()
 
 

@@ -83,6 +83,11 @@ def _is_entrant(user: User) -> Q:
     return Q(Exists(vouched.filter(user=user)), Exists(vouched.filter(plays, pk__in=selves_query(user))))
 
 
+def with_teams(player: Player) -> list[int]:
+    """The ids of the player, first, and of their teams."""
+    return [player.pk, *player.teams.values_list("pk", flat=True)]
+
+
 def selves_of(user: Visitor) -> list[int]:
     """The user's own player, and then the teams whose rosters they are on."""
     if not isinstance(user, User) or not user.is_active:

@@ -4,6 +4,7 @@ from collections.abc import Sequence, Set
 from itertools import chain
 
 from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
 from league.core.models import Competition, OutcomeType
 from league.core.queries.states import starting_ratings
@@ -13,8 +14,9 @@ from league.core.services.locks import require_open
 from league.core.services.players import require_known
 from league.core.services.rules import add_outcomes, with_outcomes
 from league.importing.models import Import, Spelling, pack
-from league.importing.rules.report import KEEP, REPLACE, Report
-from league.importing.services import changed_rows, old_rows, replacements, target
+from league.importing.queries.imports import describe_matches
+from league.importing.rules.report import KEEP, MAX_LISTED, REPLACE, SEPARATE, Asked, Report
+from league.importing.services import old_rows, replacements, target
 from league.importing.services.cast import Cast
 from league.importing.services.comparison import Comparison
 from league.importing.services.contents import Contents, Order, shortened
@@ -59,7 +61,7 @@ class ImportPlan:
         if cast.players or self.removed or self.kept or self.links or self.corrections or self.amendments:
             old_rows.amend(competition, self.amendments)
             copies = replacements.copy_lost(self.recognition, self.removed)
-            changed_rows.remove(competition, self.recognition.imports, self.removed)
+            replacements.remove(competition, self.recognition.imports, self.removed)
             replacements.set_aside(copies, self._add(progress))
             counts = {"added": len(contents.new), "removed": len(self.removed), "newcomers": len(cast.newcomers)}
             audit.log(self.order.actor, "import.done", competition, after=counts)
@@ -76,7 +78,7 @@ class ImportPlan:
         if answer == REPLACE:
             self.kept, self.removed = [], self.removed.union(doubtful)
         if doubtful:
-            self.report.questions.append(changed_rows.question(doubtful, answer, kind))
+            self.report.questions.append(_about_changed_rows(doubtful, answer, kind))
 
     def _add(self, progress: Progress) -> Import:
         competition, contents, cast, order = self.competition, self.contents, self.cast, self.order
@@ -128,3 +130,29 @@ class ImportPlan:
 
 def _with_its_worth(outcome: OutcomeType) -> str:
     return outcome.name if outcome.counts else _("%(name)s (not rated)") % {"name": outcome.name}
+
+
+def _about_changed_rows(ids: Sequence[int], answer: str | None, kind: str) -> Asked:
+    """An edited row looks like one lost and one new, so the organiser decides."""
+    count = len(ids)
+    problem = ngettext(
+        "This sheet was imported before, but %(count)s of its rows has since been changed or deleted:",
+        "This sheet was imported before, but %(count)s of its rows have since been changed or deleted:",
+        count,
+    ) % {"count": f"{count:,}"}
+    lines = [problem, *describe_matches(ids[:MAX_LISTED]).values(), *"…" * (count > MAX_LISTED)]
+    lines.append(
+        _(
+            "Use --changed-rows replace to remove those matches and follow the sheet, "
+            "or --changed-rows keep to keep them and add the new rows as well."
+        )
+    )
+    answers = {
+        REPLACE: _("Follow the sheet: remove those matches, and add the new rows"),
+        KEEP: _("Keep those matches, and add the new rows as well"),
+    }
+    if kind == Import.Kind.DATELESS:
+        lines.append(_("If it is another sheet after all, use --changed-rows separate to count every row of it."))
+        answers[SEPARATE] = _("This is another sheet: keep those matches, and count every row of it")
+    answer = answer if answer in answers else None
+    return Asked(message="\n".join(lines), option="changed_rows", answers=answers, answer=answer)

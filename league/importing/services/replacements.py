@@ -1,7 +1,7 @@
-"""Copies of the events that an import removes, so that undoing it brings them back as they were."""
+"""The events that an import removes, and the copies from which undoing it brings them back as they were."""
 
 from collections import defaultdict
-from collections.abc import Set
+from collections.abc import Sequence, Set
 
 from django.db.models import F
 from django.utils.translation import gettext as _
@@ -39,6 +39,16 @@ def copy_lost(recognition: Recognition, ids: Set[int]) -> list[ReplacedEvent]:
             row = facts["id"] if facts["id"] in fingerprints else facts["reverses"]
             copies[facts["id"]] = ReplacedEvent(origin=origins.get(row), fingerprint=fingerprints[row], **facts)
     return list(copies.values())
+
+
+def remove(competition: Competition, imports: Sequence[Import], ids: Set[int]) -> None:
+    """Take these events out of the history, and out of the imports that added them. Call under the lock."""
+    history.remove(competition, sorted(ids), gettext_noop("Import"))
+    for each in imports:
+        if not ids.isdisjoint(rows := each.added):
+            left = {pk: fingerprint for pk, fingerprint in rows.items() if pk not in ids}
+            each.fingerprints, each.event_ids, each.size = pack(list(left.values())), pack(list(left)), len(left)
+            each.save()
 
 
 def set_aside(copies: list[ReplacedEvent], source: Import) -> None:

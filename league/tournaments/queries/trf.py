@@ -11,9 +11,9 @@ from django.utils.translation import gettext as _
 from league.core.models import Competition
 from league.core.rules.names import without_accents
 from league.infra.db.reads import snapshot
-from league.tournaments.queries.cards import Turn, cards_of
 from league.tournaments.queries.placings import Placings
 from league.tournaments.queries.state import Tournament
+from league.tournaments.queries.tables import Turn, cards_of
 from league.tournaments.rules.fixtures import is_club_night, is_drawn_by_round
 from ratings.errors import Refused
 from ratings.events import DRAW, LOSS, WIN

@@ -9,9 +9,9 @@ from django.utils.translation import gettext as _
 from django.utils.translation import pgettext
 
 from league.core.rules.sports import Scoring
-from league.tournaments.queries.cards import Turn, cards_of
 from league.tournaments.queries.placings import Placings
 from league.tournaments.queries.state import Tournament
+from league.tournaments.queries.tables import Turn, cards_of
 from league.tournaments.rules.fixtures import is_club_night, is_drawn_by_round
 from ratings.events import DRAW, LOSS, WIN
 
