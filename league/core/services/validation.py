@@ -1,8 +1,11 @@
 """Checking rows before they are saved, and whether a competition can take an event."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from datetime import datetime, timedelta
+from typing import Annotated
 
+import msgspec
 from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
 from django.db.models import Model
 from django.utils import timezone
@@ -24,6 +27,10 @@ from ratings.tiers import Tier, check_tiers
 CLOCK_SKEW = timedelta(minutes=5)
 LATEST_YEAR = 2999
 MAX_REASON_LENGTH = 2000
+
+# For what a feature adds to a JSON export, where a player or a match is given by its position in the export's list.
+Moment = Annotated[datetime, msgspec.Meta(tz=True)]
+Position = Annotated[int, msgspec.Meta(ge=0)]
 
 
 def validate(instance: Model) -> None:
@@ -109,3 +116,12 @@ def clean_reason(reason: str, *, required: bool = False) -> str:
 def require_staff(user: Visitor, competition: Competition) -> None:
     if not is_staff_of(user, competition):
         raise NotAllowed(_("Only this competition's organisers can do that."))
+
+
+@contextmanager
+def refusing_damaged_export(problem: str) -> Iterator[None]:
+    """Read a feature's part of an export in here. A wrong type, position or value is refused with these words."""
+    try:
+        yield
+    except (msgspec.ValidationError, IndexError, ValueError):
+        raise Refused(_("The export is damaged: %(problem)s") % {"problem": problem}) from None
