@@ -11,9 +11,11 @@ from league.core.services.recalculation import catch_up
 from league.core.services.unsent_messages import send_again, unsent
 from league.core.services.voids import void_matches
 from league.infra.models import Message
+from league.queues.services.timers import run_queues
 from league.reporting.services.confirmations import finalise_due_reports
 from tests.chat.room import text_of
-from tests.support.factories import play, ratings, result, season
+from tests.queues.cast import queue_for
+from tests.support.factories import play, player, ratings, result, season
 
 A, B, C = map(Mention, "ABC")
 
@@ -235,3 +237,32 @@ def test_what_a_removed_bot_could_not_post_waits_for_an_administrator(room, ladd
     send_again(unsent())
     assert "Ada beat Bo" in text_of(room.last)
     assert Channel.objects.get().trouble == ""
+
+
+def test_an_organiser_puts_a_substitute_in_a_lobby(room, ladder, organiser):
+    queue_for(ladder, 1)
+    room.type("Olive", "queue")
+    board = room.last
+    for name in "Ada", "Bo":
+        room.tap(name, board, "Join")
+    run_queues()
+    for name in "Ada", "Bo":
+        room.tap(name, room.last, "Accept")
+    room.tap("Olive", room.type("Olive", "sub @Bo @Cy"), "Change it")
+    assert text_of(room.type("Cy", "report 9-13")) == "Reported: Ada beat Cy 13–9."
+
+
+def test_members_stand_for_their_team(room):
+    ladder = room.tie(season(entrants="teams"))
+    play(ladder, "Otters>Herons")
+    for name, team in ("Ada", "Otters"), ("Bo", "Herons"):
+        room.type(name, "next")
+        player(team, team=True).members.add(player(name))
+    assert text_of(room.type("Ada", "report @Bo 1-2")) == "Reported: Herons beat Otters 2–1."
+    room.tap("Bo", room.last, "Confirm")
+    assert Match.objects.latest("pk").status == "final"
+
+
+def test_three_sides_have_a_score_each(room):
+    room.tie(season(system="skill"))
+    assert "1. Bo (9), 2. Ada (7), 3. Cy (DNF)" in text_of(room.type("Ada", "report me vs @Bo vs @Cy 7 9 dnf"))

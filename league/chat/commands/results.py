@@ -81,7 +81,9 @@ def _own_side_first(context: Context, match: Match) -> list[list[int]]:
 
 def line_ups(context: Context, typed: Typed) -> list[list[int]]:
     """The sender is on the first side, unless they are named or it is as large as the second without them."""
-    named = [[ME], *typed.sides] if len(typed.sides) == len(typed.sides[0]) == 1 else typed.sides
+    named = list(typed.sides)
+    if len(named) == len(named[0]) == 1:
+        named.insert(0, [ME])
     if len(named) < 2 or not all(named[1:]):
         raise Mistyped
     sides = [[context.find(each) for each in side] for side in named]
