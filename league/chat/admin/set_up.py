@@ -145,7 +145,7 @@ def _set_up(request: HttpRequest, channels: list[Channel]) -> HttpResponse:
         except Refused as refusal:
             tie.add_error(None, str(refusal))
         else:
-            messages.success(request, f"{_('The channel is tied.')} {tying_warning(channel.competition)}")
+            messages.success(request, " ".join([_("The channel is tied."), tying_warning(channel.competition)]))
             return redirect(_home())
     claims = Claim.objects.filter(channel__in=channels).select_related("player", "channel").order_by("pk")
     cards = {name: _card(request, name, known, channels, is_tested=name == tested) for name in SECRETS}

@@ -7,7 +7,7 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextvars import copy_context
 from typing import TypeVar
 
-from django.db import close_old_connections, connection
+from django.db import connection
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -80,12 +80,12 @@ def _start(threads: ThreadPoolExecutor, work: Callable[[], T]) -> Future[T]:
         done.set_result(work())
         return done
 
-    def like_a_request() -> T:
-        close_old_connections()
+    def run() -> T:
         try:
             return work()
         finally:
-            close_old_connections()
+            # Idle threads would otherwise use up a database server's connections.
+            connection.close()
 
     # The context holds the time at which the request arrived, by which deadlines are judged.
-    return threads.submit(copy_context().run, like_a_request)
+    return threads.submit(copy_context().run, run)
