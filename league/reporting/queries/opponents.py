@@ -63,7 +63,10 @@ def offered_players(
 
 
 def fairest_teams(competition: Competition, players: Sequence[Player]) -> list[list[Player]]:
-    """An even number of players, in the two teams whose chances are closest. The first player stays first."""
+    """An even number of players, in the two teams whose chances are closest.
+
+    The first player stays first, unless home advantage is better given to the other team.
+    """
     now, engine = timezone.now(), competition.ruleset.engine
     stored, day = lineup_at(competition, [player.pk for player in players], now).states, day_of(now)
     states = [stored[player.pk] for player in players]
@@ -76,5 +79,7 @@ def fairest_teams(competition: Competition, players: Sequence[Player]) -> list[l
 
     # The closest ratings come first. They give the closest chances too, unless the first team has home advantage.
     splits = Splitter([[rating] for rating in ratings], ratings).near_best(inf)
-    fairest = min((sorted(map(sorted, split.teams)) for split in splits), key=imbalance)
+    teams = [sorted(map(sorted, split.teams)) for split in splits]
+    turns = (1, -1) if competition.ruleset.scoring.first_side else (1,)
+    fairest = min((each[::turn] for each in teams for turn in turns), key=imbalance)
     return [[players[index] for index in team] for team in fairest]

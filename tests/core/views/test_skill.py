@@ -99,3 +99,10 @@ def test_a_queue_gives_the_first_move_to_the_weaker_player(client, first_side, o
     assert teams(playing(queue_for(ladder, team_size=1), "Ada", "Bob")) == order
     shown = float(re.search(r"your team's chance is ([\d.]+)%", read(client, "/queues/pick-up/"))[1])
     assert shown == 50 if first_side == "white" else shown > 50
+
+
+def test_the_fairest_teams_give_home_advantage_to_the_weaker_one():
+    ladder = season(system="skill", first_side="home", home_advantage=80)
+    players = [player(name) for name in "ABCD"]
+    set_starting_ratings(ladder, dict(zip((each.pk for each in players), (1100, 950, 1200, 750), strict=True)), None)
+    assert [[each.name for each in team] for team in fairest_teams(ladder, players)] == [["C", "D"], ["A", "B"]]
