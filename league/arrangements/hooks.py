@@ -1,8 +1,6 @@
 """What arranging adds to the core: the link in the header, and which of an export's times the players chose."""
 
 from collections.abc import Mapping, Sequence
-from datetime import datetime
-from typing import Annotated
 
 import msgspec
 from django.contrib.auth.models import User
@@ -15,17 +13,15 @@ from league.arrangements.queries.people import has_fixtures
 from league.core import hooks
 from league.core.models import Competition
 from league.core.queries.history import event_positions
-from league.core.services.validation import check_in_season
-from ratings.errors import Refused
+from league.core.services.validation import Moment, Position, check_in_season, refusing_damaged_export
 
 EXPORTED_AS = "agreed_times"
-Moment = Annotated[datetime, msgspec.Meta(tz=True)]
 
 
 class AgreedTime(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
     """Places and proposals are between the players, and are left out."""
 
-    match: Annotated[int, msgspec.Meta(ge=0)]
+    match: Position
     at: Moment
     replaced: Moment | None = None
 
@@ -49,13 +45,10 @@ def export_times(competition: Competition, players: Mapping[int, int]) -> dict[s
 def restore_times(
     competition: Competition, extras: Mapping[str, object], players: Sequence[int], events: Sequence[int]
 ) -> None:
-    try:
+    with refusing_damaged_export(_("its agreed times do not fit the rest.")):
         stored = msgspec.convert(extras.get(EXPORTED_AS, []), list[AgreedTime])
         times = {events[each.match]: each for each in stored}
         for moment in filter(None, (moment for each in stored for moment in (each.at, each.replaced))):
             check_in_season(Competition(), moment)
-    except (msgspec.ValidationError, IndexError):
-        problem = _("its agreed times do not fit the rest.")
-        raise Refused(_("The export is damaged: %(problem)s") % {"problem": problem}) from None
     rows = (Arrangement(match_id=pk, agreed_at=each.at, replaced=each.replaced) for pk, each in times.items())
     Arrangement.objects.bulk_create(rows, ignore_conflicts=True)

@@ -110,7 +110,7 @@ class Challenge(models.Model):
 
 
 class ListState(models.Model):
-    """What the site has to remember about one challenge ladder."""
+    """Whether a ladder's stored list is up to date, and when its deadlines were last checked."""
 
     competition = models.OneToOneField(Competition, models.CASCADE, primary_key=True, related_name="+")
     # The list has to be worked out afresh. That is done before the transaction ends.
@@ -123,7 +123,7 @@ class ListState(models.Model):
 
 
 class Rung(models.Model):
-    """Derived: the `Record` of someone who is in the list, or has been."""
+    """The place and record of someone who is in the list, or has been. It is derived from the history."""
 
     competition = models.ForeignKey(Competition, models.CASCADE, db_index=False, related_name="rungs")
     player = models.ForeignKey(Player, models.PROTECT, related_name="rungs")
@@ -142,7 +142,7 @@ class Rung(models.Model):
 
 
 class MatchShift(models.Model):
-    """Derived: the `Shift` of a final match."""
+    """How a final match moved its two players in the list. It is derived from the history."""
 
     # Unconstrained, so that removing a million matches elsewhere does not search this table for each of them.
     match = models.OneToOneField(Event, models.DO_NOTHING, primary_key=True, db_constraint=False, related_name="+")

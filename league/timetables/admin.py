@@ -201,7 +201,7 @@ def _preview(proposal: Proposal) -> dict[str, Any]:
     items = programme.in_order(each for each in programme.items.values() if not each.is_played)
     return {
         "proposal": proposal,
-        "ends_at": max(programme.stay_of(each).end for each in items),
+        "ends_at": max(programme.court_time_of(each).end for each in items),
         "rows": [(programme.line_of(each), ()) for each in items[:ROWS_PER_PAGE]],
         "more": len(items[ROWS_PER_PAGE:]),
     }

@@ -18,7 +18,7 @@ from league.core.queries.results import listed
 from league.infra.batches import without_collecting
 from league.infra.db.reads import snapshot
 from league.timetables.queries import Item, Programme, timetable_of
-from league.timetables.rules.running import Cause, Hours
+from league.timetables.rules.match_day import Cause, Hours
 from league.timetables.services import changes, planning
 from league.tournaments.rules.formats.nodes import round_numbers
 

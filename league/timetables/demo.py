@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from league.core.queries.calendar import start_of
 from league.core.queries.competitions import competition_named
-from league.timetables.rules.running import Hours
+from league.timetables.rules.match_day import Hours
 from league.timetables.services.planning import make_timetable, new_timetable
 
 

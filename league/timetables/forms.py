@@ -14,7 +14,7 @@ from league.core.models import Competition
 from league.core.queries.courts import court_in_words, surface_of
 from league.timetables.models import Timetable
 from league.timetables.queries import Item, Programme
-from league.timetables.rules.running import Hours
+from league.timetables.rules.match_day import Hours
 from league.timetables.services.changes import LONGEST_SHIFT
 from league.timetables.services.planning import MOST_COURTS, MOST_HOURS, MOST_MINUTES, new_timetable
 

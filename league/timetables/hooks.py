@@ -1,16 +1,15 @@
-from collections.abc import Mapping, Sequence
-
 from django.db.models import Case, OuterRef, Q, Subquery, When
 from django.db.models.expressions import Combinable
 
 from league.core import hooks
-from league.core.models import Competition
 from league.core.queries.plans import plan_facts
 from league.timetables.models import Timetable
 from league.timetables.services.archives import export_timetable, restore_timetable
 from league.timetables.services.calls import call_matches
 
 hooks.before_write_ends.register(call_matches)
+hooks.export_extras.register(export_timetable)
+hooks.restore_extras.register(restore_timetable)
 
 
 @plan_facts.register
@@ -18,15 +17,3 @@ def court_plans() -> dict[str, Combinable]:
     length = Subquery(Timetable.objects.filter(competition=OuterRef("competition")).values("match_minutes"))
     has_court = Q(fixture__court__gt="")
     return {"is_fixed": Case(When(has_court, then=True)), "minutes": Case(When(has_court, then=length))}
-
-
-@hooks.export_extras.register
-def export(competition: Competition, players: Mapping[int, int]) -> dict[str, object]:
-    return export_timetable(competition)
-
-
-@hooks.restore_extras.register
-def restore(
-    competition: Competition, extras: Mapping[str, object], players: Sequence[int], events: Sequence[int]
-) -> None:
-    restore_timetable(competition, extras)

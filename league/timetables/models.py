@@ -14,8 +14,8 @@ class Timetable(models.Model):
     """What the organisers last made a timetable from. A competition without one shows nothing of this feature."""
 
     competition = models.OneToOneField(Competition, models.CASCADE, primary_key=True, related_name="+")
-    courts = TypedJSONField(shape="league.timetables.rules.running.Courts")
-    hours = TypedJSONField(shape="league.timetables.rules.running.AllHours")
+    courts = TypedJSONField(shape="league.timetables.rules.match_day.Courts")
+    hours = TypedJSONField(shape="league.timetables.rules.match_day.AllHours")
     match_minutes = models.PositiveSmallIntegerField()
     rest_minutes = models.PositiveSmallIntegerField()
     # The last shift, while it can be undone. The matches that it moved have this as their `moved_at`.

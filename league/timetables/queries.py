@@ -17,13 +17,13 @@ from league.core.rules.notation import write_line
 from league.core.rules.results import is_whole_day
 from league.infra.batches import batches
 from league.timetables.models import Call, Timetable
-from league.timetables.rules.running import (
+from league.timetables.rules.match_day import (
     Cause,
     Clash,
+    CourtsNow,
+    CourtTime,
     Hours,
     Key,
-    Scene,
-    Stay,
     Waiting,
     calls_due,
     find_clashes,
@@ -214,14 +214,14 @@ class Programme:
             for court in self.timetable.courts
         }
 
-    def stay_of(self, item: Item) -> Stay:
+    def court_time_of(self, item: Item) -> CourtTime:
         """As it is planned. The item must have a start."""
         assert item.starts_at
         start, end = item.starts_at, item.starts_at + self.timetable.length
-        return Stay(item.key, self.key_of(item.court), item.people, start, end, item.pinned, item.after)
+        return CourtTime(item.key, self.key_of(item.court), item.people, start, end, item.pinned, item.after)
 
     @cached_property
-    def real_stays(self) -> list[tuple[Call, Stay]]:
+    def real_court_times(self) -> list[tuple[Call, CourtTime]]:
         """For the recent calls of every competition. A match that is still on is taken to run its length, or to now."""
         people = Rosters({pk for each in self.calls for pk in each.event.player_ids})
         found = []
@@ -229,10 +229,10 @@ class Programme:
             if call.ended_at or call.competition.is_open:
                 end = call.ended_at or max(self.now, call.called_at + self._length_in(call.competition_id))
                 court = court_key(call.court, call.competition)
-                found.append((call, Stay(None, court, people.of(call.event.player_ids), call.called_at, end)))
+                found.append((call, CourtTime(None, court, people.of(call.event.player_ids), call.called_at, end)))
         return found
 
-    def elsewhere(self, since: datetime, until: datetime | None = None) -> list[Stay]:
+    def elsewhere(self, since: datetime, until: datetime | None = None) -> list[CourtTime]:
         """The matches that other competitions have planned, and have not called."""
         others = Competition.objects.filter(status=Competition.Status.OPEN).exclude(pk=self.competition.pk)
         wanted = Q(competition__in=others, starts_at__gt=since - timedelta(days=1))
@@ -251,7 +251,7 @@ class Programme:
         owners, people = Competition.objects.in_bulk({row[0] for row in rows}), Rosters({p for r in rows for p in r[3]})
         keys = {(pk, court): court_key(court, owners[pk]) for pk, court in {(row[0], row[2]) for row in rows}}
         return [
-            Stay(None, keys[pk, court], people.of(players), start, start + self._length_in(pk))
+            CourtTime(None, keys[pk, court], people.of(players), start, start + self._length_in(pk))
             for pk, start, court, players in rows
         ]
 
@@ -269,33 +269,36 @@ class Programme:
         return [each for each in self.items.values() if each.is_waiting and each.is_placed]
 
     def clashes(self) -> list[Clash]:
-        stays = list(map(self.stay_of, self.waiting))
-        if not stays:
+        court_times = list(map(self.court_time_of, self.waiting))
+        if not court_times:
             return []
-        since, until = min(each.start for each in stays), max(each.end for each in stays) + self.timetable.rest
-        return find_clashes([*stays, *self.elsewhere(since, until)], self.hours, self.timetable.rest)
+        since, until = (
+            min(each.start for each in court_times),
+            max(each.end for each in court_times) + self.timetable.rest,
+        )
+        return find_clashes([*court_times, *self.elsewhere(since, until)], self.hours, self.timetable.rest)
 
     def due(self) -> list[tuple[Item, str]]:
         """The matches to call now, each with its court."""
         today = timezone.localdate(self.now)
         ready = [
-            Waiting(stay, each.moved_at or stay.start)
+            Waiting(court_time, each.moved_at or court_time.start)
             for each in self.waiting
-            if each.game and ((stay := self.stay_of(each)).start <= self.now or day_of(each) == today)
+            if each.game and ((court_time := self.court_time_of(each)).start <= self.now or day_of(each) == today)
         ]
         if not ready:
             return []
         booked = self.elsewhere(self.now, self.now + self.timetable.length + self.timetable.rest)
-        scene = Scene(
+        courts_now = CourtsNow(
             self.now,
             self.hours,
             self.timetable.rest,
-            playing=[stay for call, stay in self.real_stays if not call.ended_at],
-            finished=[stay for call, stay in self.real_stays if call.ended_at],
-            booked=booked + [self.stay_of(each) for each in self.waiting if each.pinned],
+            playing=[court_time for call, court_time in self.real_court_times if not call.ended_at],
+            finished=[court_time for call, court_time in self.real_court_times if call.ended_at],
+            booked=booked + [self.court_time_of(each) for each in self.waiting if each.pinned],
         )
         names = {self.key_of(court): court for court in self.timetable.courts}
-        return [(self.items[key], names[court]) for key, court in calls_due(scene, ready)]
+        return [(self.items[key], names[court]) for key, court in calls_due(courts_now, ready)]
 
     def minutes_late(self) -> int:
         """How long the most overdue of today's matches has waited."""

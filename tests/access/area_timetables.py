@@ -2,7 +2,7 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from league.timetables.rules.running import Hours
+from league.timetables.rules.match_day import Hours
 from league.timetables.services.changes import shift_day
 from league.timetables.services.planning import make_timetable, new_timetable
 from league.tournaments.services.draws import propose_draw, publish_draw

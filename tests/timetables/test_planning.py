@@ -4,7 +4,7 @@ from random import Random
 
 import pytest
 
-from league.timetables.rules.planning import NEVER, Job, Problem, advise, free_spans, lower_bound, make_plan
+from league.timetables.rules.planner import NEVER, Job, Problem, advise, free_spans, lower_bound, make_plan
 from tests.timetables.shapes import all_day, can_end_by, groups, knockout, rounds_of
 
 PACES = [(30, 0), (30, 10), (30, 30), (20, 45)]

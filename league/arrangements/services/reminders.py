@@ -1,4 +1,4 @@
-"""How people are kept in mind of their matches: by reminders, an organiser's nudge, and their calendar."""
+"""Sending reminders and an organiser's nudges, and replacing the address of someone's calendar."""
 
 import secrets
 from collections import defaultdict

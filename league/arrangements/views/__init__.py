@@ -1,6 +1,6 @@
 from django.urls import path
 
-from league.arrangements.views import arranging, home
+from league.arrangements.views import home, times
 
 urlpatterns = [
     path("my-matches/", home.my_matches, name="my-matches"),
@@ -9,5 +9,5 @@ urlpatterns = [
     path("my-matches/new-calendar-address/", home.replace_address, name="replace-my-calendar"),
     path("calendar/<int:user>/<slug:secret>/matches.ics", home.calendar, name="my-calendar"),
     path("reminders/<int:user>/<slug:secret>/", home.stop_reminders, name="stop-reminders"),
-    path("matches/<int:pk>/arrange/", arranging.arrange, name="arrange"),
+    path("matches/<int:pk>/arrange/", times.arrange, name="arrange"),
 ]

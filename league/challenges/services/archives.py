@@ -17,12 +17,9 @@ from league.challenges.services.lists import unsaved
 from league.core.models import Competition, Match
 from league.core.queries.calendar import EARLIEST_DAY
 from league.core.queries.history import event_positions
-from league.core.services.validation import CLOCK_SKEW, LATEST_YEAR
-from ratings.errors import Refused
+from league.core.services.validation import CLOCK_SKEW, LATEST_YEAR, Moment, Position, refusing_damaged_export
 
 NAME = "challenge_ladder"
-Moment = Annotated[datetime, Meta(tz=True)]
-Position = Annotated[int, Meta(ge=0)]
 AT_MOST = Meta(max_length=200_000)
 
 
@@ -74,14 +71,11 @@ def export_ladder(competition: Competition, players: Mapping[int, int]) -> Archi
 
 def restore_ladder(competition: Competition, stored: object, players: Sequence[int], events: Sequence[int]) -> None:
     """Needs the lock."""
-    try:
+    with refusing_damaged_export(_("its challenges or the changes to its list do not fit the rest.")):
         archived = msgspec.convert(stored, ArchivedLadder)
         changes = [_change(each, players) for each in archived.changes]
         challenges = [_challenge(each, players, events) for each in archived.challenges]
         _check_open([each for each in challenges if each.is_open])
-    except (msgspec.ValidationError, IndexError, ValueError):
-        problem = _("its challenges or the changes to its list do not fit the rest.")
-        raise Refused(_("The export is damaged: %(problem)s") % {"problem": problem}) from None
     competition.list_changes.all().delete()
     competition.challenges.all().delete()
     # Nobody could answer a challenge while it was in the file.

@@ -1,20 +1,18 @@
 """A timetable in a JSON export. The matches' times and courts are there already, with the fixtures."""
 
-from collections.abc import Mapping
-from datetime import datetime
-from typing import Annotated
+from collections.abc import Mapping, Sequence
 
 import msgspec
 from django.utils.translation import gettext as _
 
 from league.core.models import Competition
+from league.core.services.validation import Moment
 from league.timetables.queries import timetable_of
-from league.timetables.rules.running import Hours
+from league.timetables.rules.match_day import Hours
 from league.timetables.services.planning import new_timetable
 from ratings.errors import Refused
 
 NAME = "timetable"
-Moment = Annotated[datetime, msgspec.Meta(tz=True)]
 
 
 class Archived(msgspec.Struct, forbid_unknown_fields=True):
@@ -26,7 +24,7 @@ class Archived(msgspec.Struct, forbid_unknown_fields=True):
     """The start and court of each pinned match."""
 
 
-def export_timetable(competition: Competition) -> dict[str, object]:
+def export_timetable(competition: Competition, players: Mapping[int, int]) -> dict[str, object]:
     if not (timetable := timetable_of(competition)):
         return {}
     pinned = [
@@ -39,7 +37,9 @@ def export_timetable(competition: Competition) -> dict[str, object]:
     return {NAME: msgspec.to_builtins(Archived(timetable.courts, timetable.hours, *minutes, sorted(pinned)))}
 
 
-def restore_timetable(competition: Competition, extras: Mapping[str, object]) -> None:
+def restore_timetable(
+    competition: Competition, extras: Mapping[str, object], players: Sequence[int], events: Sequence[int]
+) -> None:
     if NAME not in extras or not competition.is_tournament:
         return
     try:

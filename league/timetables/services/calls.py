@@ -1,4 +1,4 @@
-"""Calling matches to free courts. It ends every write, so it follows a result however that was saved or taken back."""
+"""Calling matches to free courts. This runs at the end of every write, so it notices any change to a result."""
 
 from django.contrib.auth.models import User
 from django.db.models import Exists, F, OuterRef

@@ -15,7 +15,7 @@ from league.core.services.validation import check_in_season
 from league.infra.db import writes
 from league.timetables.models import Call, Timetable
 from league.timetables.queries import Item, Programme, by_day, day_of, day_to_show, timetable_of
-from league.timetables.rules.running import Key
+from league.timetables.rules.match_day import Key
 from league.tournaments.models import Booking, Fixture
 from ratings.errors import Outdated, Refused
 

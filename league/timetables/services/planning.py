@@ -20,8 +20,8 @@ from league.infra.batches import without_collecting
 from league.infra.text import hashed
 from league.timetables.models import Timetable
 from league.timetables.queries import DAY_OF_PLAY, Item, Programme
-from league.timetables.rules.planning import NEVER, Job, Plan, Problem, Span, advise, free_spans, make_plan
-from league.timetables.rules.running import Hours, Key, Stay
+from league.timetables.rules.match_day import CourtTime, Hours, Key
+from league.timetables.rules.planner import NEVER, Job, Plan, Problem, Span, advise, free_spans, make_plan
 from league.timetables.services.changes import lock_courts, place
 from league.tournaments.services.rulings import require_tournament
 from ratings.errors import Outdated, Refused
@@ -122,17 +122,17 @@ class _Planner:
     def __init__(self, programme: Programme, start: datetime) -> None:
         self.programme, self.timetable, self.start = programme, programme.timetable, start
         self.people, self.nodes = programme.who_may_play(), list(programme.tournament.nodes)
-        self.movable = [each for each in programme.items.values() if not self._stays(each)]
+        self.movable = [each for each in programme.items.values() if not self._court_times(each)]
         moving = {each.match for each in self.movable if each.is_on_court}
-        real = {call.pk: stay for call, stay in programme.real_stays if call.pk not in moving}
-        self.fixed: dict[Key, Stay] = {}
+        real = {call.pk: court_time for call, court_time in programme.real_court_times if call.pk not in moving}
+        self.fixed: dict[Key, CourtTime] = {}
         for key, item in programme.items.items():
-            if item.is_placed and self._stays(item):
-                planned = programme.stay_of(item)._replace(people=self.people[key])
+            if item.is_placed and self._court_times(item):
+                planned = programme.court_time_of(item)._replace(people=self.people[key])
                 self.fixed[key] = real.pop(item.match or 0, planned)
         self.problem = self._problem([*self.fixed.values(), *real.values(), *programme.elsewhere(start)])
 
-    def _stays(self, item: Item) -> bool:
+    def _court_times(self, item: Item) -> bool:
         """A match on court is released if the timetable moves to another day, or does without its court."""
         is_today = abs(self.start - self.programme.now) < DAY_OF_PLAY
         is_on = item.is_on_court and is_today and self.programme.key_of(item.court) in self.programme.hours
@@ -141,20 +141,20 @@ class _Planner:
     def time_of(self, minute: int) -> datetime:
         return self.start + minute * MINUTE
 
-    def _span(self, stay: Stay) -> Span:
-        return (stay.start - self.start) // MINUTE, -((self.start - stay.end) // MINUTE)
+    def _span(self, court_time: CourtTime) -> Span:
+        return (court_time.start - self.start) // MINUTE, -((self.start - court_time.end) // MINUTE)
 
     def _open(self, hours: Hours) -> Span:
         return -((self.start - hours.opens) // MINUTE), (hours.closes - self.start) // MINUTE if hours.closes else NEVER
 
-    def _problem(self, stays: Iterable[Stay]) -> Problem:
+    def _problem(self, court_times: Iterable[CourtTime]) -> Problem:
         taken: defaultdict[str, list[Span]] = defaultdict(list)
         busy: defaultdict[int, list[Span]] = defaultdict(list)
         everyone = {person for each in self.movable for person in self.people[each.key]}
-        for stay in stays:
-            if (span := self._span(stay))[1] + self.timetable.rest_minutes > 0:
-                taken[stay.court].append(span)
-                for person in stay.people & everyone:
+        for court_time in court_times:
+            if (span := self._span(court_time))[1] + self.timetable.rest_minutes > 0:
+                taken[court_time.court].append(span)
+                for person in court_time.people & everyone:
                     busy[person].append(span)
         courts = [free_spans(map(self._open, hours), taken[key]) for key, hours in self.programme.hours.items()]
         return Problem(self._jobs(), courts, self.timetable.match_minutes, self.timetable.rest_minutes, dict(busy))
@@ -163,9 +163,9 @@ class _Planner:
         length, rest = self.timetable.match_minutes, self.timetable.rest_minutes
         index = {each.key: number for number, each in enumerate(self.movable)}
         latest: dict[Key, int] = {}
-        for key, stay in self.fixed.items():
+        for key, court_time in self.fixed.items():
             for earlier in self.programme.items[key].after:
-                latest[earlier] = min(latest.get(earlier, NEVER), self._span(stay)[0] - rest - length)
+                latest[earlier] = min(latest.get(earlier, NEVER), self._span(court_time)[0] - rest - length)
         jobs = []
         for key in index:
             feeders = self._feeders(key)
