@@ -22,9 +22,12 @@ if TYPE_CHECKING:
 
     from league.core.models import Competition, Event, Match, Player
     from league.core.models.event import Transition
+    from league.core.queries.plans import Errand
     from league.core.queries.states import Lineup
     from league.core.rules.ruleset import Ruleset
     from league.core.services.audit import Actor
+    from league.core.services.entrants import EntryList
+    from league.core.services.fixtures import Step
     from league.core.services.history import BulkMatch
     from league.core.services.unsent_messages import Unsent
     from ratings.events import Side
@@ -77,6 +80,24 @@ def matches_changed(competition: Competition, transition: Transition, changes: M
 
     Imports do not call it, because old results are not news.
     """
+
+
+# Matches still to be played
+
+
+@Hook
+def plan_facts() -> dict[str, Combinable]:
+    """Expressions on a `Match`, under the names in `queries.plans.DEFAULTS`. Each is null where it has no say."""
+
+
+@Hook
+def set_start(match: Match, starts_at: datetime | None, actor: Actor) -> bool:
+    """Give a scheduled match the time that its players agreed. Returns whether this feature keeps that match's time."""
+
+
+@Hook
+def arranging_changed(match: Match, entrant: Player, step: Step) -> None:
+    """One of its sides has proposed times, dropped those that were proposed, or called off the agreed one."""
 
 
 # The stored history. Imports and merges call these too.
@@ -151,6 +172,16 @@ def before_season_is_deleted(season: Competition, heir: Competition) -> None:
 
 
 @Hook
+def entry_list(competition: Competition) -> EntryList | None:
+    """Who is in the competition, if it is of one of this feature's kinds. It only reads."""
+
+
+@Hook
+def entrants_changed(competition: Competition, actor: Actor) -> None:
+    """A feature has changed who is in the competition, or taken its draw back."""
+
+
+@Hook
 def export_extras(competition: Competition, players: Mapping[int, int]) -> dict[str, object]:
     """What a feature adds to a JSON export, under its own name. `players` gives their positions. It only reads."""
 
@@ -163,6 +194,19 @@ def restore_extras(
 
 
 # Players
+
+
+@Hook
+def errands_of(user: User | None, selves: Sequence[int], among: Sequence[int]) -> list[Errand]:
+    """What waits for a player and their teams, in the competitions with these ids. It takes a fixed number of queries.
+
+    `selves` starts with the player. `user` is their account, if they have one.
+    """
+
+
+@Hook
+def errands_due(since: datetime, until: datetime) -> list[tuple[int, Errand]]:
+    """Everyone's errands that fall due in that time and are worth a reminder, each with its player's or team's id."""
 
 
 @Hook
