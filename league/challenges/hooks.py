@@ -15,10 +15,10 @@ from league.challenges.wording import challenge_in_words
 from league.core import hooks
 from league.core.models import Competition, Event, Match, Player
 from league.core.models.event import Transition
-from league.core.queries.plans import Errand, errands_due, errands_of, plan_facts
+from league.core.queries.plans import Errand
 from league.core.services.audit import Actor
-from league.core.services.entrants import EntryList, entry_list
-from league.core.services.fixtures import Step, arranging_changed, as_scheduled, set_start
+from league.core.services.entrants import EntryList
+from league.core.services.fixtures import Step, as_scheduled
 from league.core.services.history import BulkMatch
 from league.core.services.locks import current_writes
 from ratings.errors import Refused
@@ -27,7 +27,7 @@ from ratings.events import Side
 hooks.before_merge.register(lists.prepare_merge)
 
 
-@entry_list.register
+@hooks.entry_list.register
 def list_of(competition: Competition) -> EntryList | None:
     return lists.ChallengeList(competition) if is_challenge_ladder(competition) else None
 
@@ -37,29 +37,29 @@ def accepted_challenge(competition: Competition, sides: Sequence[Side]) -> Match
     return challenges.fixture_between(competition, sides) if is_challenge_ladder(competition) else None
 
 
-@plan_facts.register
+@hooks.plan_facts.register
 def challenge_plans() -> dict[str, Combinable]:
     challenge = Challenge.objects.filter(match=OuterRef("pk"))
     return {name: Subquery(challenge.values(name)[:1]) for name in ("starts_at", "due_at")}
 
 
-@set_start.register
+@hooks.set_start.register
 def time_challenge(match: Match, starts_at: datetime | None, actor: Actor) -> bool:
     return is_challenge_ladder(match.competition) and challenges.arrange(match, starts_at)
 
 
-@arranging_changed.register
+@hooks.arranging_changed.register
 def follow_arranging(match: Match, entrant: Player, step: Step) -> None:
     if is_challenge_ladder(match.competition):
         challenges.follow_arranging(match, entrant, step)
 
 
-@errands_of.register
+@hooks.errands_of.register
 def challenges_to_answer(user: User | None, selves: Sequence[int], among: Sequence[int]) -> list[Errand]:
     return [errand for _defender, errand in _unanswered(competition__in=among, defender__in=selves)]
 
 
-@errands_due.register
+@hooks.errands_due.register
 def challenges_running_out(since: datetime, until: datetime) -> list[tuple[int, Errand]]:
     return _unanswered(due_at__range=(since, until))
 

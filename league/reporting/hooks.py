@@ -16,7 +16,7 @@ from league.core import hooks
 from league.core.models import Competition, Event, Match
 from league.core.models.event import Transition
 from league.core.queries.permissions import selves_query
-from league.core.queries.plans import Errand, errands_of
+from league.core.queries.plans import Errand
 from league.core.services.audit import Actor
 from league.reporting.models import Report
 from league.reporting.queries.inbox import contested, to_confirm
@@ -68,7 +68,7 @@ def count_to_confirm(user: User) -> dict[str, Combinable | Q]:
     return {"to_confirm": Subquery(to_confirm(user, selves_query(user)).values_list(Func("pk", function="COUNT")))}
 
 
-@errands_of.register
+@hooks.errands_of.register
 def results_to_confirm(user: User | None, selves: Sequence[int], among: Sequence[int]) -> list[Errand]:
     asked = to_confirm(user, selves).filter(competition__in=among).select_related("competition") if user else []
     errands = []

@@ -9,13 +9,12 @@ from django.utils.translation import gettext as _
 from league.accounts.services import has_record
 from league.core import hooks
 from league.core.models import Player
-from league.core.queries.plans import Errand, errands_of
-from league.core.services.entrants import entrants_changed
+from league.core.queries.plans import Errand
 from league.sign_ups.models import Entry
 from league.sign_ups.queries import to_check_in
 from league.sign_ups.services import organising, sheet
 
-entrants_changed.register(sheet.catch_up)
+hooks.entrants_changed.register(sheet.catch_up)
 hooks.after_next_season_opens.register(organising.carry_over)
 hooks.before_season_is_deleted.register(organising.hand_link_back)
 hooks.player_leaves.register(organising.release)
@@ -26,7 +25,7 @@ def has_signed_up(player: Player) -> bool:
     return Entry.objects.filter(player=player, state__in=Entry.LISTED, claimed_name="").exists()
 
 
-@errands_of.register
+@hooks.errands_of.register
 def check_ins(user: User | None, selves: Sequence[int], among: Sequence[int]) -> list[Errand]:
     return [
         Errand("check_in", each, _("Check-in is open"), _("Check in"), reverse("sign-up", args=[each.slug]))

@@ -2,7 +2,6 @@ from django.db.models import Case, OuterRef, Q, Subquery, When
 from django.db.models.expressions import Combinable
 
 from league.core import hooks
-from league.core.queries.plans import plan_facts
 from league.timetables.models import Timetable
 from league.timetables.services.archives import export_timetable, restore_timetable
 from league.timetables.services.calls import call_matches
@@ -12,7 +11,7 @@ hooks.export_extras.register(export_timetable)
 hooks.restore_extras.register(restore_timetable)
 
 
-@plan_facts.register
+@hooks.plan_facts.register
 def court_plans() -> dict[str, Combinable]:
     length = Subquery(Timetable.objects.filter(competition=OuterRef("competition")).values("match_minutes"))
     has_court = Q(fixture__court__gt="")

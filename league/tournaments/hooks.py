@@ -7,15 +7,12 @@ from django.db.models.expressions import Combinable
 
 from league.core import hooks
 from league.core.models import Competition, Match
-from league.core.queries.plans import plan_facts
 from league.core.services.audit import Actor
-from league.core.services.entrants import entry_list
-from league.core.services.fixtures import set_start
 from league.tournaments.queries.open_fixtures import rulings_that_forfeit
 from league.tournaments.services import boxes, field, fixtures, upkeep, validation, voids
 from league.tournaments.services.entry_list import field_of
 
-entry_list.register(field_of)
+hooks.entry_list.register(field_of)
 hooks.fixture_for.register(validation.fixture_for)
 hooks.check_match.register(validation.check_match)
 hooks.check_new_rules.register(validation.check_new_rules)
@@ -28,7 +25,7 @@ hooks.before_write_ends.register(upkeep.reconcile)
 hooks.visibility_changed.register(upkeep.refresh_other_stages)
 
 
-@plan_facts.register
+@hooks.plan_facts.register
 def fixture_plans() -> dict[str, Combinable]:
     is_forfeited = Exists(rulings_that_forfeit())
     return {
@@ -38,7 +35,7 @@ def fixture_plans() -> dict[str, Combinable]:
     }
 
 
-@set_start.register
+@hooks.set_start.register
 def time_fixture(match: Match, starts_at: datetime | None, actor: Actor) -> bool:
     if match.competition.is_tournament:
         fixtures.schedule_fixtures(match.competition, {match.pk: starts_at}, actor)

@@ -11,9 +11,9 @@ from django.utils import timezone
 from league.challenges.models import Challenge
 from league.challenges.services import challenges, lists
 from league.challenges.services.deadlines import enforce_deadlines
+from league.core import hooks
 from league.core.models import Match
-from league.core.queries.plans import errands_of, with_plans
-from league.core.services.fixtures import set_start
+from league.core.queries.plans import with_plans
 from league.core.services.players import save_player
 from league.core.services.voids import restore_matches, void_matches
 from league.infra import outbox, processes, tasks
@@ -159,13 +159,13 @@ def test_a_restored_report_is_the_challenges_again_and_outlasts_leaving(travel):
 def test_an_agreed_time_is_the_matchs_plan_and_leaves_a_day_to_report(travel):
     ladder = club()
     made = challenge(ladder, "Bo", "Ada")
-    assert [each.kind for found in errands_of(None, [player("Ada").pk], [ladder.pk]) for each in found] == [
+    assert [each.kind for found in hooks.errands_of(None, [player("Ada").pk], [ladder.pk]) for each in found] == [
         "answer_challenge"
     ]
     made = challenges.accept_challenge(made, by("Ada"))
     with pytest.raises(Refused, match="after the challenge's deadline"):
-        set_start(made.match, made.due_at + timedelta(hours=1), None)
-    assert any(set_start(made.match, start := made.due_at - timedelta(hours=1), None))
+        hooks.set_start(made.match, made.due_at + timedelta(hours=1), None)
+    assert any(hooks.set_start(made.match, start := made.due_at - timedelta(hours=1), None))
     assert with_plans(Match.objects.all()).values_list("starts_at", "due_at").get() == (start, made.due_at)
     run_on(travel, days=14, hours=20)
     assert state(made) == "accepted"

@@ -10,11 +10,12 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from league.arrangements.models import Contact, Preferences
 from league.arrangements.queries.plans import Plan, plans_of, unrated
+from league.core import hooks
 from league.core.models import Competition, Player
 from league.core.queries.competitions import cached_by_revision
 from league.core.queries.kinds import all_kinds
 from league.core.queries.permissions import can_see, selves_of, selves_query, takes_part, visible_competitions
-from league.core.queries.plans import Errand, errands_of
+from league.core.queries.plans import Errand
 from league.core.queries.standings import standings_of
 
 MOST_PLACES = 12
@@ -40,7 +41,9 @@ def running(competitions: QuerySet[Competition]) -> dict[int, Competition]:
 
 def agenda(user: User | None, selves: Sequence[int], among: QuerySet[Competition]) -> Agenda:
     competitions = running(among) if selves else {}
-    errands = [each for found in errands_of(user, selves, list(competitions)) for each in found] if competitions else []
+    errands = (
+        [each for found in hooks.errands_of(user, selves, list(competitions)) for each in found] if competitions else []
+    )
     errands.sort(key=lambda each: (each.due_at is None, each.due_at))
     return Agenda(selves, competitions, plans_of(selves, competitions), errands)
 

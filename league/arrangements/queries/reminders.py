@@ -14,10 +14,11 @@ from league.arrangements.models import Reminder
 from league.arrangements.queries.people import people_in, preferences_of, running
 from league.arrangements.queries.plans import Plan, read_plans, still_to_play, unrated
 from league.arrangements.rules import BEFORE_DEADLINE, BEFORE_START, SWEPT_UP, Occasion
+from league.core import hooks
 from league.core.models import Competition, Player
 from league.core.queries.calendar import end_of
 from league.core.queries.permissions import can_see
-from league.core.queries.plans import Errand, errands_due
+from league.core.queries.plans import Errand
 from league.infra import outbox
 from league.infra.text import hashed
 
@@ -68,7 +69,7 @@ def coming_up(now: datetime) -> dict[User, list[Occasion]]:
     is_near = Q(starts_at__range=(now - timedelta(days=2), until)) | Q(due_at__lte=until) | Q(competition__in=ending)
     plans = read_plans(still_to_play(competitions.values()).filter(is_near), competitions)
     subjects: list[tuple[int, Plan | Errand]] = [(pk, plan) for plan in plans for pk in plan.match.player_ids]
-    subjects += (each for found in errands_due(now, until) for each in found)
+    subjects += (each for found in hooks.errands_due(now, until) for each in found)
     people, found = people_in({pk for pk, _subject in subjects}), defaultdict(list)
     for entrant, subject in subjects:
         if occasion := occasion_of(subject):

@@ -18,11 +18,11 @@ from league.arrangements.models import Contact
 from league.arrangements.queries.people import people_in
 from league.arrangements.queries.plans import Plan, is_day, plan_of
 from league.arrangements.rules import FURTHEST_AHEAD, LONGEST_PLACE, tidy_times
+from league.core import hooks
 from league.core.models import Event, Match, Player
 from league.core.queries.permissions import can_see, selves_of, with_teams
 from league.core.rules.names import tidy_name
 from league.core.services import audit
-from league.core.services.fixtures import arranging_changed, set_start
 from league.core.services.locks import between_writes, locked, require_open
 from league.core.services.validation import check_in_season
 from league.infra import outbox
@@ -53,7 +53,7 @@ def propose_times(
         PROPOSALS.spend(player.pk)
         arrangement.proposed_by, arrangement.proposed_times, arrangement.proposed_place = plan.own_entrant, times, place
         _save(plan, player)
-        arranging_changed(plan.match, plan.own_entrant, "propose")
+        hooks.arranging_changed(plan.match, plan.own_entrant, "propose")
 
 
 def pick_time(match: Match, player: Player, moment: datetime, actor: audit.Actor, version: int | None = None) -> None:
@@ -85,7 +85,7 @@ def drop_proposal(match: Match, player: Player, version: int | None = None) -> N
             _require_version(plan, version)
             _clear_proposal(plan)
             _save(plan, player)
-            arranging_changed(plan.match, plan.own_entrant, "drop")
+            hooks.arranging_changed(plan.match, plan.own_entrant, "drop")
 
 
 def call_off(match: Match, player: Player, actor: audit.Actor, version: int | None = None) -> None:
@@ -99,7 +99,7 @@ def call_off(match: Match, player: Player, actor: audit.Actor, version: int | No
         _set_start(plan, plan.organisers_time, actor)
         arrangement.agreed_at, arrangement.place, arrangement.replaced = None, "", None
         _save(plan, player)
-        arranging_changed(plan.match, plan.own_entrant, "call_off")
+        hooks.arranging_changed(plan.match, plan.own_entrant, "call_off")
         audit.log(actor, "time.called_off", plan.competition, event=plan.match, before={"time": plan.starts_at})
 
 
@@ -166,7 +166,7 @@ def _clear_proposal(plan: Plan) -> None:
 
 
 def _set_start(plan: Plan, moment: datetime | None, actor: audit.Actor) -> None:
-    if not any(set_start(plan.match, moment, actor)):
+    if not any(hooks.set_start(plan.match, moment, actor)):
         raise Refused(_("This match cannot be given a time."))
 
 

@@ -21,12 +21,13 @@ from league.challenges.queries import (
 from league.challenges.rules import YEAR
 from league.challenges.services import rungs
 from league.challenges.services.challenges import Agent, call_off, require_challenge_ladder
+from league.core import hooks
 from league.core.models import Competition, Event, Player
 from league.core.queries.calendar import end_of
 from league.core.queries.roster import players_named
 from league.core.rules.names import name_key
 from league.core.services import audit
-from league.core.services.entrants import EntryList, enter, entrants_changed, leave
+from league.core.services.entrants import EntryList, enter, leave
 from league.core.services.locks import locked, require_open, require_unfinished
 from league.core.services.players import find_or_create_players, require_usable
 from league.core.services.validation import check_entrants
@@ -119,7 +120,7 @@ def set_starting_order(competition: Competition, names: Sequence[str], actor: au
         ListChange.objects.bulk_create(unsaved(each.pk, START, competition=competition) for each in players)
         rungs.rebuild(competition)
         audit.log(actor, "list.ordered", competition, before={"entrants": before}, after={"entrants": len(players)})
-        entrants_changed(competition, actor)
+        hooks.entrants_changed(competition, actor)
 
 
 def add_names(competition: Competition, names: Sequence[str], actor: audit.Actor) -> None:
@@ -127,7 +128,7 @@ def add_names(competition: Competition, names: Sequence[str], actor: audit.Actor
     with locked(competition) as competition:
         require_changeable(competition)
         enter(competition, _enrolled(competition, names, actor), actor)
-        entrants_changed(competition, actor)
+        hooks.entrants_changed(competition, actor)
 
 
 def propose_leaving(competition: Competition, player: Player) -> ChangeToList:
@@ -140,7 +141,7 @@ def leave_list(competition: Competition, player: Player, agent: Agent) -> None:
     with locked(competition) as competition:
         _rung_of(competition, player)
         leave(competition, [player], agent.user)
-        entrants_changed(competition, agent.user)
+        hooks.entrants_changed(competition, agent.user)
 
 
 def _placing(competition: Competition, player: Player, place: int) -> ListChange:
@@ -208,7 +209,7 @@ def take_back(change: ListChange, actor: audit.Actor) -> None:
             raise Outdated(_("That has been taken back already."))
         rungs.rebuild(competition)
         audit.log(actor, "list.taken_back", competition, before=_facts(change) | {"change": change.kind})
-        entrants_changed(competition, actor)
+        hooks.entrants_changed(competition, actor)
 
 
 def reconcile(competition: Competition) -> None:

@@ -1,22 +1,17 @@
 """When and where a scheduled match is to be played, and what else waits for a player, in competitions of every kind.
 
-Features answer with expressions, so that one query reads the plans of any number of matches.
+Features answer the hook `plan_facts` with expressions, so that one query reads the plans of any number of matches.
 """
 
-# mypy: disable-error-code="empty-body"
-
-from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
-from django.contrib.auth.models import User
 from django.db import models
 from django.db.models import QuerySet, Value
-from django.db.models.expressions import Combinable
 from django.db.models.functions import Coalesce
 
+from league.core import hooks
 from league.core.models import Competition, Match
-from league.features import Hook
 
 MATCH_MINUTES = 60
 TIME_TO_REPORT = timedelta(days=1)
@@ -48,27 +43,9 @@ class Errand(NamedTuple):
     due_at: datetime | None = None
 
 
-@Hook
-def plan_facts() -> dict[str, Combinable]:
-    """Expressions on a `Match`, under the names in `DEFAULTS`. Each is null where the feature has no say."""
-
-
-@Hook
-def errands_of(user: User | None, selves: Sequence[int], among: Sequence[int]) -> list[Errand]:
-    """What waits for a player and their teams, in the competitions with these ids. It takes a fixed number of queries.
-
-    `selves` starts with the player. `user` is their account, if they have one.
-    """
-
-
-@Hook
-def errands_due(since: datetime, until: datetime) -> list[tuple[int, Errand]]:
-    """Everyone's errands that fall due in that time and are worth a reminder, each with its player's or team's id."""
-
-
 def with_plans(matches: QuerySet[Match]) -> QuerySet[Any]:
     """Annotate the matches with each of `DEFAULTS`. The first feature that knows a value gives it."""
-    answers = plan_facts()
+    answers = hooks.plan_facts()
     known = {name: [each[name] for each in answers if name in each] for name in DEFAULTS}
     return matches.annotate(
         **{

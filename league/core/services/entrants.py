@@ -1,20 +1,18 @@
 """Entering people in a competition of any kind, and taking them out of it.
 
-Each feature that has a kind of competition answers `entry_list` with its own `EntryList`.
+Each feature that has a kind of competition answers the hook `entry_list` with its own `EntryList`.
 """
-
-# mypy: disable-error-code="empty-body"
 
 from collections.abc import Sequence
 from enum import StrEnum
 
 from django.utils.translation import gettext as _
 
+from league.core import hooks
 from league.core.models import Competition, Player
 from league.core.services.audit import Actor
 from league.core.services.locks import locked, require_unfinished
 from league.core.services.validation import check_entrants
-from league.features import Hook
 from ratings.errors import Refused
 
 
@@ -63,18 +61,8 @@ class EntryList:
         raise NotImplementedError
 
 
-@Hook
-def entry_list(competition: Competition) -> EntryList | None:
-    """The competition's list, if it is of one of this feature's kinds. It only reads."""
-
-
-@Hook
-def entrants_changed(competition: Competition, actor: Actor) -> None:
-    """A feature has changed who is in the competition, or taken its draw back. It is called under the lock."""
-
-
 def entry_list_of(competition: Competition) -> EntryList:
-    return next(filter(None, entry_list(competition)), EntryList(competition))
+    return next(filter(None, hooks.entry_list(competition)), EntryList(competition))
 
 
 def enter(competition: Competition, players: Sequence[Player], actor: Actor) -> None:

@@ -11,13 +11,12 @@ from typing import Literal
 from django.utils.translation import gettext as _
 
 from league.core import hooks
-from league.core.models import Competition, Event, Match, Participant, Player
+from league.core.models import Competition, Event, Match, Participant
 from league.core.models.event import Transition
 from league.core.queries.calendar import day_of, default_time
 from league.core.queries.competitions import offered_outcomes
 from league.core.queries.plans import planned_start
 from league.core.services import audit, history, ledger
-from league.features import Hook
 from league.infra.batches import batches
 from league.infra.db import writes
 from ratings.errors import Refused
@@ -71,11 +70,6 @@ def move_each_scheduled(times: Mapping[int, datetime]) -> None:
     writes.update(Participant, ["at"], [(stored[at][0], pk) for pk, at in times.items()], by="event")
 
 
-@Hook
-def set_start(match: Match, starts_at: datetime | None, actor: audit.Actor) -> bool:  # type: ignore[empty-body]
-    """Give a scheduled match the time that its players agreed. Returns whether this feature keeps that match's time."""
-
-
 def delete_scheduled(ids: Sequence[int]) -> bool:
     """A match that nobody has played leaves no trace. Those with a result stay. Returns whether any was deleted."""
     unplayed = Event.objects.filter(status=Event.Status.SCHEDULED).only("pk")
@@ -84,11 +78,6 @@ def delete_scheduled(ids: Sequence[int]) -> bool:
 
 def fixture_for(competition: Competition, sides: Sequence[Side]) -> Match | None:
     return next(filter(None, hooks.fixture_for(competition, sides)), None)
-
-
-@Hook
-def arranging_changed(match: Match, entrant: Player, step: Step) -> None:
-    """One of its sides has proposed times, dropped those that were proposed, or called off the agreed one."""
 
 
 def time_played(fixture: Match) -> datetime:

@@ -12,10 +12,10 @@ from django.db.models import F
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from league.core import hooks
 from league.core.models import Competition, Match, Player
 from league.core.rules.ruleset import Ruleset
 from league.core.services import audit
-from league.core.services.entrants import entrants_changed
 from league.core.services.fixtures import delete_scheduled, schedule_matches
 from league.core.services.locks import locked, require_open
 from league.core.services.validation import check_entrants
@@ -186,7 +186,7 @@ def amend(amendment: Amendment, actor: audit.Actor) -> None:
             audit.log(actor, "draw.amended", competition, before={"player": old}, after={"player": new})
         keep_own_seeding(competition)
         if changes_entrants:
-            entrants_changed(competition, actor)
+            hooks.entrants_changed(competition, actor)
 
 
 def facts_of(ruling: Ruling) -> dict[str, object]:

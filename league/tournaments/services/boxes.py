@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from django.db import transaction
 from django.utils.translation import gettext as _
 
+from league.core import hooks
 from league.core.models import Competition, Player
 from league.core.services import audit
-from league.core.services.entrants import entrants_changed
 from league.core.services.locks import locked
 from league.core.services.seasons import next_season, require_no_successor
 from league.core.services.validation import check_entrants
@@ -49,7 +49,7 @@ def add_newcomers(competition: Competition, players: Sequence[Player], actor: au
         for player in joining:
             ruling = competition.rulings.create(player=player, kind=Ruling.Kind.NEWCOMER)
             audit.log(actor, "ruling.made", competition, after=facts_of(ruling))
-        entrants_changed(competition, actor)
+        hooks.entrants_changed(competition, actor)
 
 
 def start_period(successor: Competition, last: Competition, actor: audit.Actor) -> None:

@@ -7,9 +7,9 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from league.core import hooks
 from league.core.models import Competition, Event
 from league.core.services import audit
-from league.core.services.entrants import entrants_changed
 from league.core.services.fixtures import delete_scheduled
 from league.core.services.locks import locked, require_unfinished
 from league.core.services.seasons import open_competition
@@ -145,7 +145,7 @@ def take_back_draw(competition: Competition, first: int, actor: audit.Actor) -> 
             competition.bookings.all().delete()
             Entrant.objects.filter(competition=competition).update(group=None)
         audit.log(actor, "draw.taken_back", competition, before={"round": first})
-        entrants_changed(competition, actor)
+        hooks.entrants_changed(competition, actor)
     refresh_other_stages(competition)
 
 

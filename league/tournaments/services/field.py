@@ -5,10 +5,10 @@ from collections.abc import Callable, Sequence
 from django.db import transaction
 from django.utils.translation import gettext as _
 
+from league.core import hooks
 from league.core.models import Competition, Player
 from league.core.rules.names import name_key
 from league.core.services import audit
-from league.core.services.entrants import entrants_changed
 from league.core.services.locks import locked, require_unfinished
 from league.core.services.players import find_or_create_players, require_usable
 from league.core.services.validation import check_entrants
@@ -76,7 +76,7 @@ def replace_entrants(competition: Competition, field: Sequence[int], group: int 
         for seed, player in enumerate(field, 1)
     )
     audit.log(actor, "field.set", competition, before={"field": before}, after={"field": len(field)})
-    entrants_changed(competition, actor)
+    hooks.entrants_changed(competition, actor)
 
 
 def require_undrawn(competition: Competition) -> None:

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from league.core import hooks
 from league.core.models import Competition, Player
 from league.core.queries.previews import Change
 from league.core.services import audit
-from league.core.services.entrants import entrants_changed
 from league.core.services.locks import locked, require_open, require_unfinished
 from league.core.services.validation import validate
 from league.tournaments.models import Ruling
@@ -69,7 +69,7 @@ def make_rulings(competition: Competition, rulings: Sequence[Ruling], actor: aud
             ruling.save()
             audit.log(actor, "ruling.made", competition, after=facts_of(ruling), reason=ruling.reason)
         if rulings[0].kind in Ruling.WITHDRAWALS:
-            entrants_changed(competition, actor)
+            hooks.entrants_changed(competition, actor)
 
 
 def propose_taking_back(ruling: Ruling) -> Change:
@@ -91,7 +91,7 @@ def take_back_ruling(ruling: Ruling, actor: audit.Actor) -> None:
             audit.log(actor, "ruling.taken_back", competition, before=facts_of(each))
             each.delete()
         if ruling.kind in (*Ruling.WITHDRAWALS, Ruling.Kind.NEWCOMER):
-            entrants_changed(competition, actor)
+            hooks.entrants_changed(competition, actor)
 
 
 def _require_running(competition: Competition, ruling: Ruling) -> None:
