@@ -2,7 +2,7 @@
 
 from functools import cached_property
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from league.core.models import Competition, Participant, Player
 from league.tournaments.models import Entrant, Ruling
@@ -65,7 +65,8 @@ def possible_guests(competition: Competition) -> QuerySet[Player]:
     return Player.objects.filter(
         ~Exists(played.exclude(event__source=competition.pk)),
         ~Exists(entered),
+        # Asked as `user=None`, SQLite would go through everyone on the site who has no account.
+        ~Q(user__isnull=False),
         entries__competition=competition,
-        user=None,
         retired=False,
     )
