@@ -5,7 +5,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("league", "0021_club_nights"),
+        ("league", "0020_club_nights"),
     ]
 
     operations = [
