@@ -221,6 +221,11 @@ def matches_with_ids(ids: Sequence[int]) -> dict[int, Stored]:
     return _results(Event.objects.filter(pk__in=batch) for batch in batches(ids))
 
 
+def sides_of_matches(ids: Sequence[int]) -> dict[int, Sides]:
+    lookups = (Event.objects.filter(pk__in=batch).values_list("pk", "sides") for batch in batches(ids))
+    return {pk: sides for each in lookups for pk, sides in each}
+
+
 def describe_matches(ids: Sequence[int]) -> dict[int, str]:
     events = Event.objects.filter(pk__in=ids).select_related("competition").order_by("at", "pk")
     players = Player.objects.in_bulk([pk for event in events for pk in event.player_ids])

@@ -14,7 +14,7 @@ from league.core.rules.results import Sides
 from league.core.services import history
 from league.core.services.validation import check_result
 from league.importing.models import unpack
-from league.importing.queries.imports import Recognition, describe_matches, matches_with_ids
+from league.importing.queries.imports import Recognition, describe_matches, matches_with_ids, sides_of_matches
 from league.importing.rules.likeness import Meaning
 from league.importing.rules.report import (
     CORRECT,
@@ -82,6 +82,11 @@ class OldRows:
             or (known[index] in linked and row.finishes[0].score is not None)
             or (known[index] in of_version_1 and len(row.names) > 2)
         }
+        # Most matches already have what their own rows say.
+        own = sides_of_matches(
+            [pk for pk in map(known.__getitem__, rows) if pk not in linked and pk not in of_version_1]
+        )
+        rows = {index: row for index, row in rows.items() if finishes_of(own.get(known[index], ())) != row.finishes}
         stored = matches_with_ids([known[index] for index in rows])
         outcomes = {each.id: each.name for each in competition.ruleset.outcomes}
         for index, row in names.meanings(rows).items():

@@ -146,6 +146,19 @@ def sheet_of(header, row):
         ("", "{n},{a},{elo},{x},{b},{elo},{y}"),
         ("", "17103{n}0000,{a},{b},{x}:{y}"),
         ("", "{a} vs {b},{x}-{y}"),
+        ("", "{day},{a},{c},{b},{d},{x},{y}"),
+        ("", "{day},{a},{b},{w}"),
+        ("North,South,N,S,Marker", "{a},{b},{x},{y},{d}"),
+        ("Kto,П1,П2,П3,Z kim,П1,П2,П3", "{a},{y},{x},{x},{b},{x},{y},{y}"),
+        ("SkipRed,StonesRed,SkipYel,StonesYel", "{a},{x},{b},{y}"),
+        ("lgk,lst,wgk,wst", "{l},{k},{w},{v}"),
+        ("G1,G2,P1,P2,Goles", "{w},{v},{l},{k},{low}"),
+        ("勝者前,勝者後,敗者前,敗者後", "{w},{v},{l},{k}"),
+        ("選手,相手,勝敗,スコア", "{a},{b},<勝|負>,{high}-{low}"),
+        ("Player,Opponent,Won,Score", "{a},{b},<x|>,{high}-{low}"),
+        ("Lane1,Lane2,Time1,Time2,Took it", "{a},{b},<1|2>:1{n}.5,<2|1>:0{n}.25,{w}"),
+        ("Player 1,Player 2,Strokes 1,Strokes 2", "{a},{b},{x_off},{y_off}"),
+        ("A1,A1 goals,A2,A2 goals,B1,B1 goals,B2,B2 goals", "{a},{x},{c},{n},{b},{n},{d},{y}"),
     ],
 )
 def test_awkward_sheets_are_read_without_a_question(read, header, row):
@@ -158,7 +171,6 @@ def test_awkward_sheets_are_read_without_a_question(read, header, row):
         ("", "{w},{l}"),
         ("", "{day},{l},{w}"),
         ("", "{day},{a},{b},<1.|0.>"),
-        ("", "{a},{b},{c},{d},{x},{y}"),
         ("Player 1,Player 2,Player 3,Player 4,Score", "{a},{c},{b},{d},{x}-{y}"),
         ("Player 1,Player 2,Winner", "{a},{b},<0|1>"),
         ("Yksi,Kaksi,Kuka", "{a},{b},{l}"),
@@ -179,6 +191,28 @@ def test_awkward_sheets_are_read_without_a_question(read, header, row):
 )
 def test_a_sheet_that_could_have_other_winners_takes_one_question(read, header, row):
     assert questions_needed(read, *sheet_of(header, row)) == 1
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("Champ,Runner-up,Third,Fourth", "{0},{1},{2},{3}"),
+        ("Last,3rd,2nd,Winner", "{3},{2},{1},{0}"),
+        ("2nd,1st,Last,3rd", "{1},{0},{3},{2}"),
+        ("Winner,Runner-up,Third", "{0},{1},{2}"),
+        ("1,2,3", "{0},{1},{2}"),
+    ],
+)
+def test_a_heading_without_a_number_has_the_place_that_the_others_leave_it(read, header, row):
+    lines = [f"2024-03-13,{row.format(*each)}" for each in MATCHES]
+    truth = [[(name,) for name in each[: row.count("{")]] for each in MATCHES]
+    assert questions_needed(read, "\n".join([f"Date,{header}", *lines]), truth) == 0
+
+
+def test_a_second_table_is_found_in_a_language_that_is_not_known(read):
+    singles, truth = sheet_of("Pvm,Koti,Vieras,Tulos", "{day},{a},{b},{x}-{y}")
+    doubles, more = sheet_of("Pvm,Koti 1,Koti 2,Vieras 1,Vieras 2,Tulos", "{day},{a},{c},{b},{d},{x}-{y}")
+    assert questions_needed(read, f"{singles}\n\nNelinpeli\n{doubles}", truth + more) == 0
 
 
 def test_a_question_shows_a_row_and_what_each_answer_makes_of_it(read):

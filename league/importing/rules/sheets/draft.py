@@ -22,10 +22,10 @@ from league.importing.rules.sheets.headings import (
     words_of,
 )
 from league.importing.rules.sheets.line_ups import IN_A_LIST, NOBODY
-from league.importing.rules.sheets.scores import is_blank, looks_like_number, looks_like_score, read_number
+from league.importing.rules.sheets.scores import RACE_TIME, is_blank, looks_like_number, looks_like_score, read_number
 from league.importing.rules.sheets.sheet import Options
 from league.importing.rules.sheets.table import Table
-from league.importing.rules.sheets.vocabulary import RESULTS, SIGNS, plain
+from league.importing.rules.sheets.vocabulary import RESULTS, SIGNS, STROKES, plain
 from ratings.events import Score
 from ratings.translation import gettext as _
 
@@ -121,6 +121,10 @@ class Profile:
             return False
         is_rating = int(median(self.figures)) in RATINGS and min(self.figures) > max(self.figures) / 2
         return self.says(*SCORE_KINDS) or not (is_rating or self.counts_rows)
+
+    @property
+    def is_better_low(self) -> bool:
+        return self.says(*STROKES) or self.holds(RACE_TIME.fullmatch)
 
     @cached_property
     def names(self) -> list[frozenset[str]]:

@@ -1,7 +1,6 @@
 """Who won a match between two sides: the score, a column that names or codes a side, or both where they agree."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -27,6 +26,7 @@ from ratings.translation import gettext as _
 
 DECISIVE = (Winner.A, Winner.B)
 RESULT_KINDS = ("result", "outcome", "score", "a_won")
+ROWS_TO_GIVE_UP = 30
 NO_RESULT = -4
 """The weight of a reading that has nothing to go by but the order of the names."""
 
@@ -60,11 +60,11 @@ class Duel:
         found = list(self._with_a_verdict() if any(each.is_sure for each in self.verdicts) else self._without())
         # How well the score is known says little about the sides, except that their headings may match.
         best = max(0, *(each.weight for each in found)) if found else 0
-        bonus = 2 * (len(self.sides.a) > 1 and any(each.is_linked for each in self.scores[:1]))
+        is_linked = any(each.is_linked for each in self.scores[:1])
+        bonus = 2 * (is_linked and (len(self.sides.a) > 1 or self.sides.has_onlooker))
+        are_sure = self.sides.is_sure or (is_linked and self.sides.has_onlooker)
         return [
-            each._replace(
-                weight=self.sides.weight + bonus + each.weight - best, is_sure=each.is_sure and self.sides.is_sure
-            )
+            each._replace(weight=self.sides.weight + bonus + each.weight - best, is_sure=each.is_sure and are_sure)
             for each in found
             if self.draft.allows(each.fields)
         ]
@@ -77,7 +77,8 @@ class Duel:
         if verdict:
             is_lower = _agreement(_opposite(scores.leaders), verdict.winners, at_least=3) >= 0.9
             return is_lower and not self._may_be_winners_first(scores)
-        column = scores.a[0]
+        if (column := scores.a[0]).is_better_low:
+            return True
         is_called_so = column.says("score", "sets", "points", "set") or column.heading.kind == "name"
         is_called_so |= bool(self.draft.options.columns.get("score_a"))
         is_called_so |= not column.title and all(each.heading.label for each in self.sides.a)
@@ -125,7 +126,10 @@ class Duel:
             yield from (each for verdict in self.verdicts for each in self._with_a_doubtful_verdict(scores, verdict))
         for verdict in self.verdicts:
             if not any(self._fit(each, verdict) == 1 or each.is_a_race or each.weight > 2 for each in self.scores):
-                yield from (self._reading(None, each, 2) for each in (verdict, verdict.opposite))
+                # With no heading to say otherwise, the name that is written twice is the winner's.
+                is_winner = verdict.by_name and not (self.scores or verdict.columns[0].title)
+                both = [verdict._replace(is_sure=True)] if is_winner else [verdict, verdict.opposite]
+                yield from (self._reading(None, each, 2) for each in both)
         if self.scores or self.verdicts:
             return
         # Its cells are then reported one by one, or are all still empty.
@@ -135,15 +139,16 @@ class Duel:
         elif self.sides.a != self.sides.b:
             for a, b in ((self.sides.a, self.sides.b), (self.sides.b, self.sides.a)):
                 duel = Duel(self.draft, Sides(a, b, a_won=True))
-                yield duel._reading(None, duel.verdicts[0], NO_RESULT)._replace(is_sure=False)
+                is_sure = duel.sides.initials_say_a_won
+                yield duel._reading(None, duel.verdicts[0], 0 if is_sure else NO_RESULT)._replace(is_sure=is_sure)
 
     def _with_a_doubtful_verdict(self, scores: Scores, verdict: Verdict) -> list[Reading]:
         """A column that only repeats one of the row's names may be the winner, the loser, or whoever reported it."""
         if self._may_be_winners_first(scores) and {*verdict.winners} >= {*DECISIVE}:
             return [self._reading(scores, each, scores.weight) for each in (verdict, verdict.opposite)]
-        if verdict.by_name and self._fit(scores, verdict) == 1:
-            return [self._reading(scores, verdict._replace(is_sure=True), scores.weight + 1.5)]
         is_lowest = verdict.by_name and not scores.is_a_race and self._fit_reversed(scores, verdict)
+        if (verdict.by_name and self._fit(scores, verdict) == 1) or (is_lowest and scores.a[0].is_better_low):
+            return [self._reading(scores, verdict._replace(is_sure=True), scores.weight + 1.5)]
         return [self._reading(scores, verdict, scores.weight)] * is_lowest
 
     def _fit(self, scores: Scores, verdict: Verdict) -> float:
@@ -225,9 +230,13 @@ class Duel:
         sample = Table(self.draft.table.header, list(enumerate(self.draft.rows, 1)), fields=sides)
         reader = Winners(sample, indexes(columns), self.draft.options.wins)
         winners: list[Winner | None] = [None] * len(self.draft.rows)
+        failures = 0
         for row, (a, b) in enumerate(self.sides.line_ups):
-            with suppress(BadCell):
+            try:
                 winners[row] = reader.read("+".join(filter(None, (each.cells[row] for each in columns))), a, b)
+            except BadCell:
+                if (failures := failures + 1) > max(ROWS_TO_GIVE_UP, row * 0.8):
+                    break
         by_name = columns[0].repeats(self.sides.a + self.sides.b) > 0.5 and columns[0].kind is self.sides.a[0].kind
         return Verdict(field, columns, winners if field == "winner" else _opposite(winners), False, by_name)
 

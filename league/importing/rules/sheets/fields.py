@@ -12,6 +12,7 @@ from league.importing.rules.sheets.draft import ROWS_TO_SHOW_A_HABIT
 from league.importing.rules.sheets.errors import BadCell
 from league.importing.rules.sheets.headings import contrast, marks_of, order_of, read_heading
 from league.importing.rules.sheets.line_ups import LineUp, LineUps
+from league.importing.rules.sheets.score_columns import follow_partners
 from league.importing.rules.sheets.scores import (
     NO_SCORE,
     RETIRED,
@@ -21,6 +22,7 @@ from league.importing.rules.sheets.scores import (
     figures_in,
     looks_like_number,
     read_awarded_score,
+    read_numbers,
     read_score_cells,
     read_score_columns,
     read_unfinished_sets,
@@ -61,6 +63,7 @@ class Fields:
         self.scores = columns("score_a") + columns("score_b") or columns("score")
         self.verdict = columns("draw") if self.a_is_winner else columns("winner") or columns("loser")
         self.names_a_winner = self.a_is_winner or bool(self.verdict)
+        self._are_added = "score_a" in table.fields and follow_partners(self.scores, self.a + self.b)
         self.lists_b_first = columns("score_a") > columns("score_b")
 
         self.winners = Winners(table, self.verdict, line_ups.options.wins)
@@ -111,7 +114,8 @@ class Fields:
         return True
 
     def is_by_sets(self, tally: Tally) -> bool:
-        return len(tally.sets) > 1 or len(self.scores) > (2 if "score_a" in self.table.fields else 1)
+        has_several = len(self.scores) > (2 if "score_a" in self.table.fields else 1)
+        return len(tally.sets) > 1 or (has_several and not self._are_added)
 
     def _misspelt_winner(self, text: str, cells: Cells, a: LineUp, b: LineUp) -> Winner | None:
         """Accept a slightly misspelt winner, such as Chris for Chriso, but only if the score agrees."""
@@ -124,6 +128,12 @@ class Fields:
         for position, cell in enumerate(cells):
             if WALKED_OVER.search(cell):
                 return NO_SCORE if self.names_a_winner else read_awarded_score(cells, position)
+        if self._are_added:
+            goals = read_numbers(cells, self.table.scoring)
+            totals = [
+                (round(sum(filter(None, side)), 3), None) for side in (goals[: len(self.a)], goals[len(self.a) :])
+            ]
+            return NO_SCORE if {*goals} == {None} else Tally.of(totals, self.table.scoring)
         if "score_a" in self.table.fields:
             return read_score_columns(cells, self.table.scoring)
         return read_score_cells(cells, self.table.scoring, as_sets=self._mostly_sets)

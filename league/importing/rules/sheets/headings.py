@@ -40,6 +40,13 @@ OPPOSITES = [
 ]
 ORDINAL = re.compile(r"(\d+)(?:st|nd|rd|th|er|re|e|de|ste|eme|o|a|ter|ere|nde|ro|do|to)")
 SIDES_NUMBER = re.compile(r"(?<=\w)[ _-]n[or]\.?[ _](?=[12ab]$)", re.IGNORECASE)
+# Chinese and Japanese have no spaces, so each character is a word unless it is part of a known one.
+HAN = "[\u4e00-\u9fff]"
+TOKEN = re.compile(
+    "|".join(
+        [*(word for word in (*HEADING_WORDS, *ASIDES) if re.match(HAN * 2, word)), HAN, rf"(?:(?!{HAN})[^\W\d_])+|\d+"]
+    )
+)
 
 FIRST_NUMBER = "#"
 
@@ -140,8 +147,8 @@ def _tokens(heading: str) -> list[str]:
     """The words as written, parted at capitals and digits too. A heading of two letters is taken for initials."""
     bare = "".join(each for each in unicodedata.normalize("NFKD", heading) if not unicodedata.combining(each))
     parted = "".join(" " * (a.islower() and b.isupper()) + b for a, b in pairwise(" " + bare[: MAX_HEADING_LENGTH * 2]))
-    tokens = re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=\d)(?:st|nd|rd|th)\b", " ", parted))
-    is_initials = len(tokens) == 1 and len(tokens[0]) == 2 and tokens[0].isalpha() and not tokens[0].istitle()
+    tokens = TOKEN.findall(re.sub(r"(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=\d)(?:st|nd|rd|th)\b", " ", parted))
+    is_initials = len(tokens) == 1 and len(tokens[0]) == 2 and (tokens[0].isupper() or tokens[0].islower())
     return list(map(plain, tokens[0] if is_initials and plain(tokens[0]) not in ("id", *ASIDES) else tokens))
 
 
@@ -183,12 +190,13 @@ def _side_label(words: list[str]) -> str:
     return labels[0] if labels and labels[0].isalpha() else "".join(labels)
 
 
-def _words(text: str) -> list[str] | None:
+def _words(text: str, *, is_start: bool = True) -> list[str] | None:
     """The meanings of the known words that spell a text exactly, longest first."""
     if not text:
         return []
-    for length in range(len(text), 0, -1):
-        if text[:length] in HEADING_WORDS and (rest := _words(text[length:])) is not None:
+    # An s only ends a word: Stones is not s, t, one, s.
+    for length in range(len(text), int(is_start and text[0] == "s" != text), -1):
+        if text[:length] in HEADING_WORDS and (rest := _words(text[length:], is_start=False)) is not None:
             return [HEADING_WORDS[text[:length]], *rest]
     return None
 

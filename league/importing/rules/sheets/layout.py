@@ -161,11 +161,13 @@ def _which_reading(draft: Draft, rivals: list[Reading]) -> Question:
     # An answer has to rule out the other readings' winner, or it would be asked about again.
     verdicts = [field for field in ("winner", "loser", "seat") if any(field in each.fields for each in rivals)]
     choices, lines = {}, []
-    for each, story in zip(rivals, stories(*shown), strict=True):
+    told = stories(*shown)
+    for each, story in zip(rivals, told, strict=True):
         fields = {**dict.fromkeys(verdicts, ()), **each.fields}
         answers = {field: draft.table.map_value(columns) for field, columns in fields.items()}
         label = f"{story} ({draft.quote(index for columns in each.fields.values() for index in columns)})"
-        choices[BETWEEN_PAIRS.join(f"{field}={names}" for field, names in answers.items())] = label
+        choice = BETWEEN_PAIRS.join(f"{field}={names}" for field, names in answers.items())
+        choices[choice] = story if story and told.count(story) == 1 else label
         lines.append(f"{label}: " + " ".join(f"--map {field}='{names}'" for field, names in answers.items()))
     quoted = "; ".join(f"“{printable(', '.join(filter(str.strip, draft.rows[row])))}”" for row in shown)
     message = _("What happened in %(rows)s? If it is none of these, say what each column holds.") % {"rows": quoted}
@@ -229,6 +231,8 @@ def _lowest_wins_among_many(draft: Draft, columns: list[Profile]) -> tuple[bool 
     matches = scores_by_match(draft)
     if lower := in_step(matches):
         return len(lower) >= 3 and share(lower) >= 0.9, False
+    if columns[0].is_better_low:
+        return True, False
     are_places = look_like_places([score for score, _place in match] for match in matches)
     is_duel = bool(draft["player"]) and (bool(draft["team"]) or all(len(match) <= 2 for match in matches))
     is_called_so = columns[0].says(*SCORE_KINDS) or (

@@ -91,7 +91,11 @@ def _side_by_side(draft: Draft, pool: Pool) -> Iterator[Reading]:
     numbers = {field: columns for field, columns in numbers.items() if field not in draft.fields}
     winners = [each for each in others if each.kind is pool.columns[0].kind and each.repeats(pool.columns) > 0.8]
     if not draft["entrants"]:
-        yield _in_finishing_order(draft, pool, numbers.get("entrant_scores", []), winners)
+        yield (ranking := _in_finishing_order(draft, pool, numbers.get("entrant_scores", []), winners))
+        placed = [each for each in pool.columns if each.says("place", "winner")]
+        if not ranking.is_sure and 2 < len(placed) < len(pool.columns):
+            without = _in_finishing_order(draft, Pool(placed, pool.weight), [], winners)
+            yield without._replace(weight=pool.weight + 1, is_sure=False)
     result = dict(numbers)
     called_so = draft["winner"] or [each for each in winners if each.says("winner")]
     if (called_so or (winners and not numbers)) and "winner" not in draft.fields:
@@ -130,11 +134,16 @@ def _in_finishing_order(draft: Draft, pool: Pool, scores: list[Profile], winners
         a < b for x, y in pairwise(scores) for a, b in zip(x.numbers, y.numbers, strict=True) if a and b and a != b
     ]
     has_a_winner = any(each.says("winner") and each.repeats(columns[:1]) < 0.9 for each in [*winners, *rest])
-    is_ranked = len(columns) > 1 and all(each.says("place") for each in columns[1:])
-    numbers = [number for number in map(_ordinal, columns) if 0 < number < math.inf]
-    is_ranked &= len({*numbers}) == len(numbers)  # Gold attack and Gold defence are a side.
-    is_ranked &= not (has_a_score or has_a_winner or 0.1 < share(rises) < 0.9)
-    order = sorted(columns, key=_ordinal) if is_ranked and not draft["ranking"] else columns
+    by_heading = _by_headings(columns)
+    # The winner may be called anything, but whoever follows the last place may be the dealer.
+    is_ranked = len(by_heading) > 1 and all(each.says("place") for each in by_heading[len(columns) // 2 :])
+    # Three or five cannot be two teams, so P1 to P5 are places if the row has nothing else to go by.
+    is_odd = share(sum(map(bool, row)) % 2 for row in zip(*(each.names for each in columns), strict=True)) > 0.2
+    is_bare = not (winners or scores or any(each.may_be_a_score or each.spells_results for each in rest))
+    is_bare &= all(each.kind is not Kind.SCORES for each in rest)
+    is_ranked |= is_odd and is_bare and len(columns) > 2 and all(map(_ordinal, columns))
+    is_ranked &= bool(by_heading) and not (has_a_score or has_a_winner or 0.1 < share(rises) < 0.9)
+    order = by_heading if is_ranked and not draft["ranking"] else columns
     fields = {"ranking": indexes(order)}
     if is_ranked and scores and order == columns:
         fields["entrant_scores"] = indexes(scores)
@@ -168,8 +177,18 @@ def _go_with(numbers: list[Profile], names: list[Profile]) -> bool:
     return share(bool(number) == bool(name) for column in cells for number, name in column) > 0.8
 
 
-def _ordinal(column: Profile) -> float:
-    return next((int(word) for word in column.words if word.isdecimal()), 0 if column.says("winner") else math.inf)
+def _by_headings(columns: list[Profile]) -> list[Profile]:
+    """From first to last, if that is clear. A heading without a number has the place that the others leave it."""
+    for order in (columns, columns[::-1]):
+        if all(_ordinal(each) in (0, place) for place, each in enumerate(order, 1)) and any(map(_ordinal, order)):
+            return order
+    # Gold attack and Gold defence are a side.
+    places = {math.inf if "last" in each.marks else _ordinal(each): each for each in columns}
+    return [places[each] for each in sorted(places)] if len(places) == len(columns) and all(places) else []
+
+
+def _ordinal(column: Profile) -> int:
+    return next((int(word) for word in column.words if word.isdecimal()), int(column.says("winner")))
 
 
 def _columns_of_players(draft: Draft) -> Iterator[Reading]:
@@ -197,7 +216,7 @@ def _columns_of_players(draft: Draft) -> Iterator[Reading]:
         sum(map(_has_gaps, columns)) > 1 or sum(not (each.says("winner") or each in columns) for each in texts) < 2
     )
     reading = _column_each(columns, is_sure=is_sure and all(each in columns for each in filter(_has_gaps, free)))
-    winners = [each for each in texts if each.says("winner") and not each.everyone.isdisjoint(titles)]
+    winners = [each for each in texts if each.says("winner", "won") and not each.everyone.isdisjoint(titles)]
     yield reading._replace(fields={**reading.fields, "winner": indexes(winners[:1])}) if winners else reading
 
 

@@ -79,7 +79,7 @@ class Outline:
             # Looking closely at every row would take as long as reading it. Most have a score where the last had one.
             if number == first_row or figure >= len(cells) or not is_figure(cells[figure]):
                 figure = next((index for index, cell in enumerate(cells) if is_figure(cell)), figure)
-                if number == first_row or sum(map(may_head, cells)) >= 2:
+                if number == first_row or sum(map(may_head, cells)) >= 2 or self._begins_alike(cells):
                     self._consider(row, above)
                 if not any(map(str.strip, cells)):
                     continue
@@ -107,11 +107,17 @@ class Outline:
             return False
         if any(_joined(section.header, cells) for section in self._sections):
             return True
-        if sum(map(self._is_known, cells)) < 2 or heads_standings(cells) or any(map(looks_like_date, cells)):
+        if heads_standings(cells) or any(map(looks_like_date, cells)):
             return False
-        mapped = [cell for cell in cells if len(cell) > 2 and self._is_known(cell) and not is_heading(cell)]
         is_wider = self._current is not None and width_of(cells) > width_of(self._current.header)
+        if sum(map(self._is_known, cells)) < 2:
+            # In a language that is not known, the doubles' header still begins as the singles' does.
+            return after_a_gap and is_wider and self._begins_alike(cells)
+        mapped = [cell for cell in cells if len(cell) > 2 and self._is_known(cell) and not is_heading(cell)]
         return len(mapped) >= 2 or cannot_be_a_result(cells) or (after_a_gap and is_wider)
+
+    def _begins_alike(self, cells: list[str]) -> bool:
+        return any(cells[:1]) and cells[:1] == self.first.header[:1]
 
     def _is_lower_half(self, cells: list[str], above: list[str]) -> bool:
         """Whether this row is the second row of a header whose first row is merged over several columns."""

@@ -30,8 +30,10 @@ def rows_of_players(draft: Draft, opposed: Sequence[Profile] = ()) -> Iterator[R
     members = [each for each in free if teams and each.words[1:] == ("name",) and not each.says("team", "set")]
     headed = (draft.headed("player", "name") + members + teams)[:1]
     recurring = [each for each in free if each.kind is Kind.TEXT and 2 < len(each.everyone) < each.counts.total()]
-    recurring = [each for each in recurring if may_name_players(each) and not each.says("winner", "loser")]
-    recurring += [each for each in free if each.kind is Kind.NUMBERS and each.says("player") and not each.says("place")]
+    recurring = [each for each in recurring if may_name_players(each)]
+    recurring += [each for each in free if each.kind is Kind.NUMBERS and each.says("player", "id")]
+    recurring = [each for each in recurring if not (each.says("winner", "won", "loser") or each.counts_rows)]
+    recurring = [each for each in recurring if not (each.says("place") and each.holds(read_place))]
     candidates = [[each] for each in headed or recurring if headed or each not in opposed][:MAX_CANDIDATES]
     candidates = [
         each for each in candidates if each[0].share(lambda cell: cell.count(",") + cell.count(";") > 1) < 0.3
@@ -149,7 +151,8 @@ def _with_results(draft: Draft, player: list[Profile], key: list[Profile], weigh
     casts = [({player[0].cells[row] for row in rows}, rows) for rows in groups if not key]
     may_be_duels |= share(len(cast) < len(rows) and len(cast) in range(4, 99, 2) for cast, rows in casts) > 0.8
     # Numbers that are not called scores are only needed if nothing else says who won.
-    for scores in [score] if score or place or verdict else [[each] for each in numeric]:
+    filled = [[each] for each in numeric if share(each.cells) >= 0.8]
+    for scores in [score] if score or place or verdict else filled:
         result = (scores or place or verdict)[0]
         halving = [each for each in varying if (each.says("team") or each.kind is Kind.TEXT) and _halves(each, groups)]
         teams = [each for each in [*halving, result] if _halves(each, groups) and _halves(result, groups, like=each)]

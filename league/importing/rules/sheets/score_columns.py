@@ -34,6 +34,8 @@ class Scores:
     is_sure: bool = True
     is_linked: bool = False
     """Whether the headings say whose score each is."""
+    are_added: bool = False
+    """Whether each column has one partner's goals."""
     seat: Profile | None = None
     """Side A's colour or venue, if White's or the home side's score is always first."""
 
@@ -52,7 +54,10 @@ class Scores:
         """For each row of the sample."""
         if self.b:
             sets = [zip(a.numbers, b.numbers, strict=True) for a, b in zip(self.a, self.b, strict=True)]
-            return [[(a, b) for a, b in row if a is not None and b is not None] for row in zip(*sets, strict=True)]
+            pairs = [[(a, b) for a, b in row if a is not None and b is not None] for row in zip(*sets, strict=True)]
+            if self.are_added:
+                return [[(sum(a for a, _b in row), sum(b for _a, b in row))] if row else [] for row in pairs]
+            return pairs
         rows = zip(*(each.cells for each in self.a), strict=True)
         return [[pair for cell in row for pair in figures_in(cell)] for row in rows]
 
@@ -91,7 +96,8 @@ class Scores:
 def find_scores(draft: Draft, sides: Sides, taken: Sequence[Profile]) -> list[Scores]:
     """Every likely score, the likeliest first."""
     if draft["score_a"] and len(draft["score_a"]) == len(draft["score_b"]):
-        return [Scores(draft["score_a"], draft["score_b"], KNOWN, is_linked=True)]
+        are_added = follow_partners(indexes(draft["score_a"] + draft["score_b"]), indexes(sides.a + sides.b))
+        return [Scores(draft["score_a"], draft["score_b"], KNOWN, is_linked=True, are_added=are_added)]
     if draft["score"]:
         return _with_seats(draft, sides, [Scores(draft["score"], [], KNOWN)])
     columns = [
@@ -104,7 +110,9 @@ def find_scores(draft: Draft, sides: Sides, taken: Sequence[Profile]) -> list[Sc
     # Partners may each have a copy of their side's score.
     copies = [each for left, each in pairwise(columns) if left.cells == each.cells and len(each.counts) > 2]
     columns = [each for each in columns if each not in copies or len(sides.a) == 1]
-    found = [*_with_sets(_pairs(columns, sides)), *_with_seats(draft, sides, [*_with_sets(_cells(columns))])]
+    found = _of_partners(draft, sides)
+    columns = [each for each in columns if not (found and each in found[0].columns)]
+    found += [*_with_sets(_pairs(columns, sides)), *_with_seats(draft, sides, [*_with_sets(_cells(columns))])]
     # A column that is mostly empty may hold penalties, and sets that leave matches level may lack the decider.
     filled = [sum(map(bool, each.figures)) for each in found]
     found = [
@@ -116,6 +124,18 @@ def find_scores(draft: Draft, sides: Sides, taken: Sequence[Profile]) -> list[Sc
         for each, count in zip(found, filled, strict=True)
     ]
     return sorted((each for each in found if draft.allows(each.fields)), key=lambda each: -each.weight)
+
+
+def follow_partners(scores: Sequence[int], names: Sequence[int]) -> bool:
+    """Whether each player has a score beside them. Partners' scores are added up, and are not sets."""
+    return len(names) > 2 and [*scores] == [index + 1 for index in names]
+
+
+def _of_partners(draft: Draft, sides: Sides) -> list[Scores]:
+    goals = {each.index: each for each in draft.free() if each.says("score") and each.kind is Kind.NUMBERS}
+    a, b = ([goals[each.index + 1] for each in side if each.index + 1 in goals] for side in (sides.a, sides.b))
+    are_added = sides.is_sure and follow_partners(indexes(a + b), indexes(sides.a + sides.b))
+    return [Scores(a, b, KNOWN - 1, is_linked=True, are_added=True)] if are_added and a[0].cells != a[1].cells else []
 
 
 def _with_seats(draft: Draft, sides: Sides, found: list[Scores]) -> list[Scores]:
@@ -194,6 +214,10 @@ def _pair(
     order = link or next(filter(None, (order_of(marks, ({a}, {b}), exactly=True) for a, b in opposites)), 0)
     order *= is_twin
     is_alike = is_twin and bool(order or {*one.words} & {*other.words})
+    # Each side's name may be followed by the same run of headings.
+    is_repeated = bool(one.title) and one.words == other.words
+    is_repeated &= other.index - one.index == abs(sides.b[0].index - sides.a[0].index) > 1
+    are_neighbours |= is_repeated
     if not (is_alike or are_neighbours) or (one.words == other.words and not are_neighbours):
         return None
     # Set 1 and Set 2 are not two sides, though Score 1 and Score 2 are, and G1 and G2 if there is nothing else.
@@ -214,9 +238,8 @@ def _pair(
     is_sure = is_alike or pair.is_a_race or is_merged or not (one.title or other.title)
     if not (rows or link):
         return None
-    return weight + abs(link) / 10 + 4 * pair.is_a_race + are_neighbours / 2, replace(
-        pair, weight=weight, is_sure=is_sure
-    )
+    closeness = weight + abs(link) / 10 + 4 * (pair.is_a_race + is_repeated) + are_neighbours / 2
+    return closeness, replace(pair, weight=weight, is_sure=is_sure)
 
 
 def _with_sets(units: list[Scores]) -> Iterator[Scores]:

@@ -21,7 +21,7 @@ from league.importing.rules.sheets.headings import (
 from league.importing.rules.sheets.line_ups import ANY_SEPARATOR, NOBODY, LineUp
 from league.importing.rules.sheets.scores import looks_like_number
 from league.importing.rules.sheets.table import VERSUS, two_sides_in
-from league.importing.rules.sheets.vocabulary import COLOURS, HEADING_WORDS, NO, VERDICTS, YES, plain
+from league.importing.rules.sheets.vocabulary import COLOURS, HEADING_WORDS, NO, VERDICTS, WINNER_AND_LOSER, YES, plain
 
 SIDE_FIELDS = ("side_a", "side_b", "winner", "loser")
 SIDE_WORDS = {"winner", "loser", "won", "lost", "opponent", "team1", "team2", *COLOURS}
@@ -54,6 +54,8 @@ class Sides:
     weight: float = 0
     is_sure: bool = True
     a_won: bool = False
+    has_onlooker: bool = False
+    """Whether one more column names players, as a referee's does."""
 
     @property
     def fields(self) -> FieldMap:
@@ -66,6 +68,11 @@ class Sides:
     @cached_property
     def marks(self) -> tuple[Marks, Marks]:
         return contrast([each.marks for each in self.a], [each.marks for each in self.b])
+
+    @property
+    def initials_say_a_won(self) -> bool:
+        initials = ("".join({each.title[:1].lower() for each in side}) for side in (self.a, self.b))
+        return len(self.a) > 1 and tuple(initials) in WINNER_AND_LOSER
 
     @property
     def is_b_first(self) -> bool:
@@ -186,7 +193,9 @@ def _draws_on(column: Profile, group: list[Profile]) -> bool:
     if column.kind is not group[0].kind:
         return False
     everyone = frozenset().union(*(each.everyone for each in group))
-    enough, slips = (0.5, 0.03) if column.kind is Kind.NUMBERS else (0.25, 0.15)
+    # Level scores are common, but an id that meets itself is a rare slip.
+    one_slip = min(0.08, 1 / len(column.cells)) * (len(group) == 1)
+    enough, slips = (0.5, max(0.03, one_slip)) if column.kind is Kind.NUMBERS else (0.25, 0.15)
     recurring = share(not names.isdisjoint(everyone) for names in column.names if names)
     return recurring >= enough and column.repeats(group) <= slips
 
@@ -198,6 +207,9 @@ def _weigh_pool(draft: Draft, group: list[Profile], headed: str, texts: list[Pro
     # Where there are both players and teams, the teams are clubs that the players played as.
     wanted = "team" if draft.options.teams else "player"
     weight = 2 * recurs + (what in ("player", "team")) * (4 + 4 * (what == wanted)) / (1 if headed else 2)
+    # Numbers that are often missing are penalties, or the points of someone who is not always there.
+    if group[0].kind is Kind.NUMBERS and sum(share(each.cells) >= 0.8 for each in group) < 2:
+        return None
     if group[0].kind is not Kind.NUMBERS or (headed and what != "number"):
         # Two sides that never change are more likely to be colours or ends of the table.
         return Pool(columns, weight - 2 * (not headed and len(frozenset().union(*(c.everyone for c in group))) <= 2))
@@ -212,9 +224,9 @@ def _weigh_pool(draft: Draft, group: list[Profile], headed: str, texts: list[Pro
 def are_unrelated(columns: Sequence[Profile]) -> bool:
     """Whether their headings are as unlike each other as people's names."""
     words = Counter(word for each in columns for word in {*each.words})
-    are_names = all(
-        len(each.title) > 1 and SIDE_WORDS.isdisjoint(each.words) and each.stem == each.words for each in columns
-    )
+    are_names = all(len(each.title) > 1 and SIDE_WORDS.isdisjoint(each.words) for each in columns)
+    stems = Counter(each.stem for each in columns)
+    are_names &= all(each.stem == each.words or (stems[each.stem] == 1 and each.title[3:]) for each in columns)
     return are_names and max(words.values(), default=0) < len(columns) / 2 + 1
 
 
@@ -246,7 +258,7 @@ def _weigh_split(draft: Draft, pool: Pool, sides: Sides) -> Sides | None:
     is_in_blocks = a[-1].index < b[0].index
     # In Player 1, Player 2, Player 1, Player 2 the numbers are not the sides.
     strength = _strength(sides) - 3 * (not is_in_blocks and len({each.words for each in a}) < len(a))
-    if not strength and is_in_blocks and _is_parted_by_a_score(draft, a, b):
+    if not strength and is_in_blocks and len(used) == len(pool.columns) and _stand_as_sides(draft, a, b):
         strength = 3
     if len(a) > 1 and strength < 3 and share(len(x.names) == len(y.names) for x, y in sides.line_ups) < 0.8:
         return None
@@ -258,15 +270,17 @@ def _weigh_split(draft: Draft, pool: Pool, sides: Sides) -> Sides | None:
     is_short = len(rest) > 1 or any(each.heading.kind == "partner" for each in rest)
     weight = pool.weight + 3 + strength + is_in_blocks - (6 if is_short else len(rest) / 2)
     is_clear = strength + is_in_blocks >= 4 or len(pool.columns) == 2
-    return replace(sides, weight=weight, is_sure=pool.is_sure and is_clear and not is_short)
+    is_sure = pool.is_sure and not is_short
+    return replace(sides, weight=weight, is_sure=is_sure and is_clear, has_onlooker=is_sure and bool(rest))
 
 
-def _is_parted_by_a_score(draft: Draft, a: list[Profile], b: list[Profile]) -> bool:
-    """As in Ada, Bo, 10, 7, Cy, Di."""
+def _stand_as_sides(draft: Draft, a: list[Profile], b: list[Profile]) -> bool:
+    """As in Ada, Bo, 10, 7, Cy, Di. Without headings, nobody would write partners apart."""
     between = draft.columns[a[-1].index + 1 : b[0].index]
     is_whole = draft.columns[a[0].index : b[-1].index + 1] == a + between + b
     are_alike = len({each.heading.kind for each in a + b}) == 1
-    return is_whole and are_alike and any(each.kind in (Kind.NUMBERS, Kind.SCORES) for each in between)
+    is_parted = any(each.kind in (Kind.NUMBERS, Kind.SCORES) for each in between)
+    return is_whole and are_alike and (is_parted or (len(a) > 1 and not any(each.title for each in a + b)))
 
 
 def _strength(sides: Sides) -> float:
@@ -279,7 +293,7 @@ def _strength(sides: Sides) -> float:
     if (one & SIDE_WORDS and other & SIDE_WORDS) or "opponent" in one | other or {"w", "l"} <= one | other:
         return 7.5
     if not (one and other):
-        return 0
+        return 4.5 * (sides.initials_say_a_won or Sides(sides.b, sides.a).initials_say_a_won)
     leads = all(_begins_with(each, one) for each in sides.a) and all(_begins_with(each, other) for each in sides.b)
     return 3 + ({"a", "b"} <= one | other) + 1.5 * leads
 

@@ -55,13 +55,14 @@ ABBREVIATED_HEADINGS = {
 # Other headings are put together from these: "Home team", "Team 1 player 2", "Tore Gast".
 HEADING_WORDS = _meanings(
     player="player players p j spieler joueur jugador speler giocatore jogador spelare spiller gracz zawodnik "
-    "spielerin joueuse jugadora hrac pelaaja oyuncu jatekos игрок",
+    "spielerin joueuse jugadora hrac pelaaja oyuncu jatekos игрок 選手 选手 선수",
     partner="partner teammate attack attacker offense offence defense defence striker goalie keeper front back",
     team="team t side pair pareja paire doppel dupla coppia club lineup mannschaft equipe equipo "
     "equipa squadra ploeg lag hold druzyna",
     name="name names nom nombre naam nome",
     score="score scores goal goals result tore ergebnis but buts goles gol golos marcador punteggio doelpunten mal "
-    "wynik gole bramki uitslag resultat resultado skor skore placar puntuacion pontuacao счёт голы 得点 得分 점수",
+    "wynik gole bramki uitslag resultat resultado skor skore placar puntuacion pontuacao счёт голы "
+    "得点 得分 点数 比分 점수",
     sets="sets legs frames satze manches",
     points="points point pts wins games punkte puntos punti punten pontos poang punkty pkt pisteet "
     "poeng pont puan body очки siegpunkte punktzahl",
@@ -73,11 +74,11 @@ HEADING_WORDS = _meanings(
     challenger="challenger herausforderer",
     opponent="opponent opponents opp opposition against challenged gegner adversaire rival oponente avversario "
     "versus tegenstander przeciwnik adversario motstandare modstander motstander vastustaja ellenfel "
-    "souper rakip соперник",
+    "souper rakip соперник 相手 对手 상대",
     defender="defender",
     winner="winner winners winning sieger gewinner gagnant gagnants vainqueur ganador ganadores winnaar vincitore "
     "vencedor vinnare vinder vinner winnaars ganadora vainqueurs zwyciezca zwyciezcy wygrany vitez voittaja "
-    "victor gyoztes kazanan победитель 勝者 胜者 승자",
+    "victor champion faster fastest vyhral gyoztes kazanan победитель 勝者 胜者 승자",
     loser="loser losers losing looser verlierer perdant perdants perdedor perdedores verliezer perdente forlorare "
     "verliezers perdedora przegrany przegrani taber taper porazeny haviaja defeated vesztes kaybeden "
     "проигравший 敗者 负者 패자",
@@ -119,18 +120,20 @@ ORDINALS = {
     )
     for word in words.split()
 }
+STROKES = {"strokes", "putts", "schlage"}
 ASIDES = {"elo", "rating", "mmr", "wertung", "ranking", "delta", "change", "odds", "seed", "age", "nr", "no", "round"}
 ASIDES |= {"runde", "ronde", "ronda", "runda", "week", "season", "duration", "dauer", "minutes", "table", "court"}
 ASIDES |= {"note", "notes", "comment", "comments", "kommentar", "commentaire", "comentario", "opmerking", "uwagi"}
 ASIDES |= {"venue", "location", "referee", "colour", "color", "farbe", "couleur", "kleur", "kolor", "seat", "count"}
-ASIDES |= {"ht", "half", "halftime", "halbzeit"}
+ASIDES |= {"ht", "half", "halftime", "halbzeit", "umpire", "judge", "schiedsrichter", "arbitre", "arbitro", "審判"}
 
 # What a cell can say about who won. A win or a loss is side A's.
 WON_OR_LOST = _meanings(
     a="w win won sieg gewonnen victory victoire gagne victoria ganado winst wygrana vittoria vitoria "
-    "vinst seier sejr voitto vyhra galibiyet победа",
+    "vinst seier sejr voitto vyhra galibiyet победа vinto vinta gano ganada venceu vann vunnet kazandı 勝 勝ち 胜 승",
     b="l loss lost lose niederlage verloren defeat defaite perdu derrota perdido verlies przegrana porazka sconfitta "
-    "forlust nederlag tappio prohra maglubiyet поражение",
+    "forlust nederlag tappio prohra maglubiyet поражение perso persa perdio perdida perdeu tapt kaybetti "
+    "負 負け 敗 负 패",
 )
 RESULTS = WON_OR_LOST | _meanings(
     draw="d t draw drawn drew tie tied remis unentschieden nul empate pareggio gelijk gelijkspel"
@@ -163,6 +166,8 @@ INITIALS = [
         ("в", "п", "н"),
     ]
 ]
+# As in the headings G1, G2, P1, P2 for ganadores and perdedores.
+WINNER_AND_LOSER = [("w", "l"), ("g", "p"), ("s", "v"), ("w", "v"), ("v", "p")]
 DID_NOT_FINISH = {"dnf", "dq", "dsq", "ret", "retired", "out"}
 
 YES = {"tak", "yes", "y", "true", "1", "ja", "oui", "si", "wahr", "vrai"}

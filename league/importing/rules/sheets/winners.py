@@ -17,6 +17,7 @@ from league.importing.rules.sheets.vocabulary import (
     NO,
     SIGNS,
     VERDICTS,
+    WON,
     WON_OR_LOST,
     YES,
     plain,
@@ -61,7 +62,8 @@ class Winners:
 
     @cached_property
     def ticks_only_wins(self) -> bool:
-        return {*map(SIGNS.get, self._values)} == {"won"}
+        is_crossed = {*map(plain, self._values)} == {"x"} and plain(self.table.header[self.columns[0]]) in WON
+        return is_crossed or {*map(SIGNS.get, self._values)} == {"won"}
 
     @cached_property
     def _values(self) -> set[str]:
@@ -81,6 +83,8 @@ class Winners:
         is_of_b = marks_of(heading) & marks[1] and not marks_of(heading) & marks[0]
         if is_of_b and read_heading(heading).label:
             verdicts |= {word: Winner(side).opposite for word, side in WON_OR_LOST.items()}
+        if self.ticks_only_wins:
+            verdicts["x"] = verdicts["won"]
         if read_heading(heading).kind == "a_won":
             verdicts |= dict.fromkeys(YES, "a") | dict.fromkeys(NO, "b")
         elif used <= YES | NO and ("won" in words_of(heading) or not used <= {"0", "1"}):
