@@ -18,7 +18,7 @@ from league.core.admin.questions import Question, ask
 from league.core.admin.site import RESULTS, Link
 from league.core.models import Competition
 from league.core.services.locks import require_open
-from league.tournaments.rules.fixtures import is_club_night
+from league.tournaments.rules.fixtures import format_of
 
 WHY_NOT = {
     Reach.NUDGED: gettext_lazy("Nudged in the last 24 hours"),
@@ -48,7 +48,8 @@ class ArrangementAdmin(LeagueAdmin):
 
     def competition_links(self, request: HttpRequest, competition: Competition) -> Iterable[Link]:
         rules = competition.ruleset
-        if competition.is_open and (rules.needs_a_draw or not rules.takes_free_reports) and not is_club_night(rules):
+        has_fixtures = rules.needs_a_draw or not rules.takes_free_reports
+        if competition.is_open and has_fixtures and not format_of(rules).is_played_on_the_spot:
             yield Link(_("Overdue matches"), page_url(competition, "overdue"), _("See who is late, and nudge them."))
 
 

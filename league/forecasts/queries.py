@@ -26,7 +26,7 @@ from league.tournaments.queries.qualifiers import other_stage
 from league.tournaments.queries.results import final_matches, outcomes_of, results_in
 from league.tournaments.queries.state import Tournament
 from league.tournaments.queries.tables import drawn_rounds, record_of
-from league.tournaments.rules.fixtures import is_club_night
+from league.tournaments.rules.fixtures import format_of
 from league.tournaments.rules.tables import LeagueSettings
 from ratings.events import Match
 from ratings.replay import replay
@@ -40,8 +40,8 @@ def has_forecast(competition: Competition) -> bool:
         return competition.fixtures.exists() and (not is_played_out(competition) or has_rounds_to_draw(competition))
 
     may_have = competition.is_open and competition.is_tournament
-    # A club night has no set length, and its partners are not known.
-    may_have = may_have and not is_club_night(competition.ruleset)
+    # Without a set number of rounds, there is no end to look ahead to.
+    may_have = may_have and not format_of(competition.ruleset).is_played_on_the_spot
     return may_have and cached_by_revision(competition, is_under_way, "has forecast")
 
 

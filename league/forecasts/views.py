@@ -13,7 +13,7 @@ from league.core.rules.names import isolated
 from league.core.views.access import competition_page, visible_to
 from league.forecasts.queries import Published
 from league.forecasts.rules.simulation import Goal
-from league.tournaments.rules.fixtures import has_boxes
+from league.tournaments.rules.fixtures import format_of
 
 
 @competition_page
@@ -28,7 +28,7 @@ def forecast(request: HttpRequest, competition: Competition) -> HttpResponse:
         groups = published.prospects()
         context = {"competition": competition, "published": published, "groups": groups}
         if groups:
-            has_groups = len(groups) > 1 and not has_boxes(competition.ruleset)
+            has_groups = len(groups) > 1 and not format_of(competition.ruleset).has_ranked_groups
             context["groups"] = [(each, _headings(list(each[0].chances), has_groups=has_groups)) for each in groups]
             context["method"] = _method(published, may_name)
         return render_to_string("forecasts/prospects.html", context)

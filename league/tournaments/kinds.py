@@ -16,7 +16,7 @@ from league.tournaments.models import Entrant, FinalPlace, Fixture, FormerFixtur
 from league.tournaments.queries.placings import COLUMNS, PER_MATCH, Placings, tournament_differences
 from league.tournaments.queries.rounds import FixtureName, fixture_names, stage_number
 from league.tournaments.queries.state import Tournament
-from league.tournaments.rules.fixtures import has_boxes, is_club_night
+from league.tournaments.rules.fixtures import format_of
 from league.tournaments.rules.formats.nodes import round_numbers
 from league.tournaments.rules.tables.settings import ranks_per_match
 
@@ -43,7 +43,7 @@ class Tournaments(Kind):
 
     def leaders(self, competition: Competition, count: int) -> list[Row]:
         groups = self.standings(competition).groups
-        groups = groups[:1] if has_boxes(competition.ruleset) else groups
+        groups = groups[:1] if format_of(competition.ruleset).has_ranked_groups else groups
         return [row for group in groups for row in group[: LEADERS_OF_A_GROUP if len(groups) > 1 else count]]
 
     def differences(self, competition: Competition) -> Iterator[str]:
@@ -74,19 +74,18 @@ class Tournaments(Kind):
         return {pk: number for pk, round, node in places if (number := numbers.get(node, round))}
 
     def next_season_page(self, competition: Competition) -> str:
-        return "next_period" if has_boxes(competition.ruleset) and Tournament(competition).is_drawn else ""
+        has_next = format_of(competition.ruleset).runs_in_periods and Tournament(competition).is_drawn
+        return "next_period" if has_next else ""
 
     def first_page(self, competition: Competition) -> str:
-        if is_club_night(competition.ruleset):
-            return "night"
-        return "field" if competition.ruleset.needs_a_draw else "change"
+        return format_of(competition.ruleset).admin_page or ("field" if competition.ruleset.needs_a_draw else "change")
 
     def page_listing(self, match: Event) -> tuple[str, dict[str, object]] | None:
         """The page that lists the match. A knockout opens at its current round, which has any matches to play again."""
         fixture = Fixture.objects.filter(event=match.pk).first()
         if fixture and fixture.node:
             return "results", {}
-        page = "night" if is_club_night(match.competition.ruleset) else "results"
+        page = format_of(match.competition.ruleset).admin_page or "results"
         return (
             (page, {"round": stage_number(Tournament(match.competition), fixture.round, match.player_ids)})
             if fixture and fixture.round

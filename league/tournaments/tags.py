@@ -27,7 +27,7 @@ from league.tournaments.queries.placings import Placings
 from league.tournaments.queries.rounds import fixture_extras, stages
 from league.tournaments.queries.state import Tournament
 from league.tournaments.queries.tables import cards_of
-from league.tournaments.rules.fixtures import has_boxes
+from league.tournaments.rules.formats.boxes import has_boxes
 from league.tournaments.rules.tables import Meeting
 from league.tournaments.views.table_words import (
     columns_for,

@@ -15,7 +15,7 @@ from league.core.queries.calendar import end_of
 from league.core.queries.courts import court_in_words
 from league.core.queries.plans import with_plans
 from league.core.rules.results import is_whole_day
-from league.tournaments.rules.fixtures import is_club_night
+from league.tournaments.rules.fixtures import format_of
 
 
 def is_day(moment: datetime) -> bool:
@@ -109,7 +109,8 @@ class Plan:
     def is_organisers(self) -> bool:
         """Whether the organisers say when it is played. A time of theirs that has come to nothing binds nobody."""
         is_timed = self.has_time_of_day and not (self.is_agreed or self.is_overdue)
-        return self.match.is_fixed or is_timed or len(self.sides) != 2 or is_club_night(self.competition.ruleset)
+        is_on_the_spot = format_of(self.competition.ruleset).is_played_on_the_spot
+        return self.match.is_fixed or is_timed or len(self.sides) != 2 or is_on_the_spot
 
     @property
     def can_be_arranged(self) -> bool:

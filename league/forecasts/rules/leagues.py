@@ -60,7 +60,7 @@ class RestOfLeague:
     def aims(self) -> list[Aim]:
         groups = self.record.groups
         contending = {
-            Goal.TITLE: groups[:1] if self.settings.format.has_boxes else groups,
+            Goal.TITLE: groups[:1] if self.settings.format.has_ranked_groups else groups,
             Goal.PROMOTION: [group for group, places in zip(groups, self.promoted, strict=True) if places],
             Goal.PLAY_OFFS: groups if self.play_off_places else [],
         }

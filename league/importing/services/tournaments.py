@@ -16,7 +16,7 @@ from league.importing.rules.archive import Stage
 from league.tournaments.models import Booking, Entrant, Fixture, PlayOff, Ruling
 from league.tournaments.queries.games import LIVE
 from league.tournaments.queries.state import Tournament
-from league.tournaments.rules.fixtures import is_club_night
+from league.tournaments.rules.fixtures import format_of
 from league.tournaments.services.upkeep import refresh_other_stages
 from league.tournaments.services.validation import check_new_rules, require_room
 from ratings.errors import Refused
@@ -45,7 +45,7 @@ def restore_tournament(
     restored, matches = Tournament(competition), Match.objects.filter(competition=competition, status__in=LIVE)
     nodes = {node or "" for node in matches.values_list("fixture__node", flat=True).distinct()}
     sizes = {len(side.players) for game in restored.games for side in game.sides} if restored.is_drawn else set()
-    has_wrong_sides = sizes - {2 if is_club_night(competition.ruleset) else 1}
+    has_wrong_sides = sizes - {2 if format_of(competition.ruleset).changes_partners else 1}
     if has_wrong_sides or not nodes.issubset(restored.nodes if restored.is_knockout else [""]):
         raise Refused(_("The export's fixtures do not fit this competition's format."))
     competition.bookings.all().delete()

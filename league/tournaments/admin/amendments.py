@@ -16,7 +16,7 @@ from league.core.services.locks import locked, require_unfinished
 from league.tournaments.forms.amendments import AbsenceForm, AfterTheDrawForm, LateEntryForm, ReplacementForm, SwapForm
 from league.tournaments.queries.amendments import Consequences
 from league.tournaments.queries.state import Tournament
-from league.tournaments.rules.fixtures import has_boxes, is_drawn_by_round
+from league.tournaments.rules.fixtures import format_of, is_drawn_by_round
 from league.tournaments.services import amendments, rulings
 from ratings.errors import Refused
 
@@ -32,7 +32,7 @@ def amendment_links(tournament: Tournament) -> Iterator[Link]:
         yield link("late_entry", _("Add a late entrant"), _("The results so far stay."))
         yield link("replace_entrant", _("Replace an entrant"), _("Someone else takes over their matches."))
         yield link("swap", _("Swap pairings"), _("Two entrants change places."))
-    has_rounds = not (tournament.is_knockout or has_boxes(tournament.ruleset))
+    has_rounds = not tournament.is_knockout and format_of(tournament.ruleset).shows_rounds
     if has_rounds and (tournament.is_drawn or (is_by_round and tournament.field)):
         yield link("absence", _("Mark someone absent"), _("For one round."))
 

@@ -23,7 +23,7 @@ from league.tournaments.queries.placings import group_name, group_title
 from league.tournaments.queries.qualifiers import Seeding
 from league.tournaments.queries.state import Tournament
 from league.tournaments.queries.trf import trf_export
-from league.tournaments.rules.fixtures import has_boxes, is_club_night
+from league.tournaments.rules.fixtures import format_of
 from league.tournaments.rules.formats import Round
 from league.tournaments.services import draws
 from league.tournaments.services.field import enter_field, require_undrawn
@@ -68,8 +68,8 @@ def field(request: HttpRequest, competition: Competition) -> HttpResponse:
 def draw(request: HttpRequest, competition: Competition) -> HttpResponse:
     if request.method == "POST":
         return _publish(request, competition)
-    if is_club_night(competition.ruleset):
-        return redirect(page_url(competition, "night"))
+    if own_page := format_of(competition.ruleset).admin_page:
+        return redirect(page_url(competition, own_page))
     if competition.ruleset.needs_a_draw and competition.entrants.count() < 2 and not competition.match_count:
         return redirect(page_url(competition, "field"))
     proposed = draws.propose_draw(competition)
@@ -176,7 +176,7 @@ def _in_words(proposed: draws.Draw, tournament: Tournament) -> dict[str, Any]:
             "rounds": [
                 described(number, each)
                 for number, each in enumerate(rounds, proposed.first_round)
-                if not has_boxes(ruleset)
+                if format_of(ruleset).shows_rounds
             ],
         }
         for index, (entrants, rounds) in enumerate(zip(proposed.groups, proposed.rounds, strict=True))

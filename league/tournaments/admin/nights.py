@@ -19,7 +19,7 @@ from league.tournaments.forms.nights import CorrectionForm, NightForm
 from league.tournaments.queries.nights import Night, possible_guests
 from league.tournaments.queries.placings import Placings
 from league.tournaments.queries.rounds import Contender, Engagement, stage_numbered
-from league.tournaments.rules.fixtures import is_club_night
+from league.tournaments.rules.formats.club_night import is_club_night
 from league.tournaments.services import draws, nights
 from league.tournaments.services.fixtures import RefusedResults, settle_round
 from ratings.errors import Refused

@@ -31,7 +31,8 @@ from league.tournaments.queries.qualifiers import drifts_for, play_off_of
 from league.tournaments.queries.state import Tournament
 from league.tournaments.queries.tables import tables_of, unsplit_ties
 from league.tournaments.queries.trf import can_export_trf
-from league.tournaments.rules.fixtures import has_boxes, is_club_night
+from league.tournaments.rules.fixtures import format_of
+from league.tournaments.rules.formats.boxes import has_boxes
 from league.tournaments.services import draws, rulings
 from league.tournaments.services.boxes import is_in_boxes
 from ratings.errors import Refused
@@ -142,7 +143,8 @@ def _other_stage(request: HttpRequest, competition: Competition) -> Iterable[Lin
 
 
 def _points(request: HttpRequest, competition: Competition) -> Iterable[Link]:
-    if may_change_discipline(actor(request), competition.discipline) and not is_club_night(competition.ruleset):
+    is_by_result = not format_of(competition.ruleset).scores_are_points
+    if may_change_discipline(actor(request), competition.discipline) and is_by_result:
         usual = competition.rules.outcomes[0]
         help = _("Now %(win)s and %(loss)s.") % {"win": usual.winner_points, "loss": usual.loser_points}
         yield Link(_("Points for a win and a loss"), page_url(competition.discipline), help, RULES)

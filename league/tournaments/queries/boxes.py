@@ -16,8 +16,8 @@ from league.infra.text import hashed
 from league.tournaments.models import BoxPlace, Entrant, FinalPlace, PlayOff, Ruling, SeedingLadder
 from league.tournaments.queries.state import Tournament
 from league.tournaments.queries.tables import tables_of, unsplit_ties
-from league.tournaments.rules.fixtures import has_boxes
 from league.tournaments.rules.formats import boxes as rules
+from league.tournaments.rules.formats.boxes import has_boxes
 from league.tournaments.rules.tables import LeagueSettings, Row
 
 MOST_PERIODS_SHOWN = 12

@@ -9,7 +9,7 @@ from django.utils.translation import ngettext
 from league.core.models import Competition, Event, Match, Participant
 from league.core.queries.roster import plain_search
 from league.tournaments.models import PlayOff, Ruling
-from league.tournaments.rules.fixtures import has_boxes, is_club_night, is_drawn_by_round
+from league.tournaments.rules.fixtures import format_of, is_drawn_by_round
 from league.tournaments.rules.tables import LeagueSettings
 
 
@@ -89,15 +89,15 @@ def loose_ends(competition: Competition) -> list[str]:
 
 def next_step(competition: Competition) -> str:
     """The admin page where the organisers carry on with an unfinished competition that needs a draw."""
-    if is_club_night(competition.ruleset):
-        return "night"
+    if own_page := format_of(competition.ruleset).admin_page:
+        return own_page
     if not competition.match_count and not competition.fixtures.exists():
         return "draw" if competition.entrants.count() > 1 else "field"
     if not (takes_only_fixtures(competition) and is_played_out(competition)):
         return "results"
     if has_rounds_to_draw(competition):
         return "draw"
-    if has_boxes(competition.ruleset) and not competition.successors.exists():
+    if format_of(competition.ruleset).runs_in_periods and not competition.successors.exists():
         return "next_period"
     has_groups = competition.ruleset.applicable_settings.get("groups", 1) != 1
     return "play_offs" if has_groups and not PlayOff.objects.filter(source=competition).exists() else "finish"

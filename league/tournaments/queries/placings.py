@@ -15,7 +15,7 @@ from league.tournaments.queries.results import final_matches, outcomes_of, recou
 from league.tournaments.queries.state import Tournament
 from league.tournaments.queries.tables import tables_of
 from league.tournaments.rules import tables
-from league.tournaments.rules.fixtures import has_boxes
+from league.tournaments.rules.fixtures import format_of
 from league.tournaments.rules.formats import Section
 from ratings.events import exact
 from ratings.state import State
@@ -77,7 +77,7 @@ class Placings:
 
 
 def group_name(index: int, count: int, ruleset: Ruleset) -> str:
-    if has_boxes(ruleset):
+    if format_of(ruleset).has_ranked_groups:
         return str(index + 1)
     if count == 1:
         return ""
@@ -85,7 +85,7 @@ def group_name(index: int, count: int, ruleset: Ruleset) -> str:
 
 
 def group_title(name: str, ruleset: Ruleset) -> str:
-    return name and (_("Box %(name)s") if has_boxes(ruleset) else _("Group %(name)s")) % {"name": name}
+    return name and format_of(ruleset).group_title(name)
 
 
 def _placing(tournament: Tournament, line: tables.Row, group: str) -> Placing:

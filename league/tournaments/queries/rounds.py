@@ -17,7 +17,7 @@ from league.tournaments.models import Fixture, Ruling
 from league.tournaments.queries.games import Game
 from league.tournaments.queries.placings import group_name, group_title
 from league.tournaments.queries.state import Tournament
-from league.tournaments.rules.fixtures import has_boxes, is_club_night, is_drawn_by_round
+from league.tournaments.rules.fixtures import format_of, is_drawn_by_round
 from league.tournaments.rules.formats import KnockoutSettings, Node, Section, Slot, Status, Tie
 from league.tournaments.rules.formats.nodes import round_numbers
 from league.tournaments.rules.tables import LeagueSettings
@@ -163,7 +163,7 @@ class Stage:
         if is_drawn_by_round(self.tournament.ruleset):
             rests = self.tournament.rulings_of(Ruling.Kind.REST)
             return [self.tournament.players[each.player_id] for each in rests if each.number == self.number]
-        if has_boxes(self.tournament.ruleset) or not any(game.round for game in self.games):
+        if not format_of(self.tournament.ruleset).shows_rounds or not any(game.round for game in self.games):
             return []
         entrants, playing = self.tournament.field, {pk for game in self.games for pk in game.player_ids}
         groups, gone = {entrants[pk] for pk in playing}, self.tournament.withdrawals
@@ -237,13 +237,14 @@ def round_name(number: int) -> str:
 
 
 def stage_number(tournament: Tournament, round: int, players: Sequence[int]) -> int:
-    """A box's matches are played in any order, so a box league lists them by box and not by round."""
-    return (tournament.field.get(players[0]) or 0) + 1 if round and has_boxes(tournament.ruleset) else round
+    """Matches that are played in any order are listed by group, and not by round."""
+    is_group = round and not format_of(tournament.ruleset).shows_rounds
+    return (tournament.field.get(players[0]) or 0) + 1 if is_group else round
 
 
 def stage_name(tournament: Tournament, number: int) -> str:
-    is_box = number and has_boxes(tournament.ruleset)
-    return group_title(str(number), tournament.ruleset) if is_box else round_name(number)
+    is_group = number and not format_of(tournament.ruleset).shows_rounds
+    return group_title(str(number), tournament.ruleset) if is_group else round_name(number)
 
 
 def round_title(node: Node, tournament: Tournament) -> str:
@@ -324,7 +325,7 @@ def _placeholder(tournament: Tournament, tie: Tie) -> Placeholder:
 
 def _engagement(tournament: Tournament, game: Game) -> Engagement:
     winners = [verdict == WIN for verdict in verdicts(game.sides)]
-    is_awarded = tournament.is_forfeited(game) and not is_club_night(tournament.ruleset)
+    is_awarded = tournament.is_forfeited(game) and not format_of(tournament.ruleset).scores_are_points
     if is_awarded and tournament.annulled.isdisjoint(game.player_ids):
         winners = [set(tournament.forfeiters(game)).isdisjoint(side.players) for side in game.sides]
     home, away = (
@@ -332,7 +333,7 @@ def _engagement(tournament: Tournament, game: Game) -> Engagement:
         for side, won in zip(game.sides, winners, strict=True)
     )
     group = group_name(tournament.field.get(game.pairing[0]) or 0, len(tournament.groups), tournament.ruleset)
-    group = "" if has_boxes(tournament.ruleset) else group
+    group = group if format_of(tournament.ruleset).shows_rounds else ""
     is_open = game.is_scheduled and not tournament.is_forfeited(game)
     node, title, note = tournament.nodes.get(game.node), _title_of(tournament, game), _note(tournament, game)
     scoreline = write_line(game.sides, tournament.ruleset.scoring)
@@ -344,7 +345,7 @@ def _note(tournament: Tournament, game: Game) -> str:
     if not tournament.annulled.isdisjoint(game.player_ids):
         return _("Annulled")
     if away := tournament.forfeiters(game):
-        if is_club_night(tournament.ruleset):
+        if format_of(tournament.ruleset).scores_are_points:
             return _("Called off")
         return _("Forfeited by withdrawal") if tournament.withdrawals.keys() & away else _("Forfeited by absence")
     if not (game.is_scheduled or tournament.counts(game)):

@@ -14,7 +14,7 @@ from league.infra.db.reads import snapshot
 from league.tournaments.queries.placings import Placings
 from league.tournaments.queries.state import Tournament
 from league.tournaments.queries.tables import Turn, cards_of
-from league.tournaments.rules.fixtures import is_club_night, is_drawn_by_round
+from league.tournaments.rules.fixtures import format_of, is_drawn_by_round
 from ratings.errors import Refused
 from ratings.events import DRAW, LOSS, WIN
 
@@ -33,7 +33,7 @@ RESULTS: Mapping[str, Mapping[float | None, str]] = {
 def can_export_trf(tournament: Tournament) -> bool:
     ruleset = tournament.ruleset
     is_league = ruleset.mode == Competition.Mode.LEAGUE
-    return is_league and tournament.is_drawn and not (ruleset.rates_teams or is_club_night(ruleset))
+    return is_league and tournament.is_drawn and not (ruleset.rates_teams or format_of(ruleset).changes_partners)
 
 
 @snapshot()

@@ -29,11 +29,23 @@ class FixtureFormat:
     """Those of a league's settings that have an effect only in formats that list them."""
     has_draw: ClassVar[bool] = True
     is_drawn_by_round: ClassVar[bool] = False
-    """Each round is drawn once the last is over, and whoever sits it out has a bye."""
-    is_club_night: ClassVar[bool] = False
-    """Individuals play doubles and keep the points that they score. It has no byes, and no set number of rounds."""
-    has_boxes: ClassVar[bool] = False
-    """Its groups are ranked one above another, its rounds are not shown, and each season follows from the last."""
+    """Each round is drawn once the last is over."""
+    has_byes: ClassVar[bool] = False
+    """Whoever sits a round out can earn points for it."""
+    shows_rounds: ClassVar[bool] = True
+    """Otherwise matches are played in any order, and listed by group."""
+    has_ranked_groups: ClassVar[bool] = False
+    """Its groups are numbered from the best down, so only the first plays for the title."""
+    runs_in_periods: ClassVar[bool] = False
+    """Each season's groups follow from the last one's tables."""
+    changes_partners: ClassVar[bool] = False
+    """Individuals enter, and each round pairs them up for doubles."""
+    scores_are_points: ClassVar[bool] = False
+    """Entrants keep what they score. A win earns nothing, so none is awarded for a forfeit."""
+    is_played_on_the_spot: ClassVar[bool] = False
+    """Whoever is there plays, for as many rounds as there is time. Nobody arranges a match."""
+    admin_page: ClassVar[str] = ""
+    """The name of one page that replaces those for its entrants, its draw and its results."""
     usually_promoted: ClassVar[int] = 0
 
     settings: LeagueSettings
@@ -43,6 +55,10 @@ class FixtureFormat:
     @staticmethod
     def title() -> str:
         raise NotImplementedError
+
+    @staticmethod
+    def group_title(name: str) -> str:
+        return _("Group %(name)s") % {"name": name}
 
     def describe(self) -> Iterator[str]:
         """Sentences for the rules page."""
@@ -98,16 +114,10 @@ def format_named(name: str) -> type[FixtureFormat]:
     return fixture_formats()[name]
 
 
+def format_of(ruleset: Ruleset) -> type[FixtureFormat]:
+    """For a competition of any kind. One that is not a league has the defaults."""
+    return format_named(str(ruleset.settings["fixtures"])) if "fixtures" in ruleset.settings else FixtureFormat
+
+
 def is_drawn_by_round(ruleset: Ruleset) -> bool:
-    """For a competition of any kind."""
-    return "fixtures" in ruleset.settings and format_named(str(ruleset.settings["fixtures"])).is_drawn_by_round
-
-
-def is_club_night(ruleset: Ruleset) -> bool:
-    """For a competition of any kind."""
-    return "fixtures" in ruleset.settings and format_named(str(ruleset.settings["fixtures"])).is_club_night
-
-
-def has_boxes(ruleset: Ruleset) -> bool:
-    """For a competition of any kind."""
-    return "fixtures" in ruleset.settings and format_named(str(ruleset.settings["fixtures"])).has_boxes
+    return format_of(ruleset).is_drawn_by_round

@@ -23,7 +23,7 @@ from league.infra.batches import batches
 from league.tournaments.models import Entrant, Fixture, Ruling
 from league.tournaments.queries.games import Game
 from league.tournaments.queries.state import Amendment, Tournament
-from league.tournaments.rules.fixtures import is_club_night, is_drawn_by_round
+from league.tournaments.rules.fixtures import format_of, is_drawn_by_round
 from league.tournaments.rules.formats import MAX_ENTRANTS
 from league.tournaments.rules.formats.round_robin import check_size, fit_in
 from league.tournaments.rules.tables import LeagueSettings
@@ -222,7 +222,7 @@ def check_worth(tournament: Tournament, worth: str) -> None:
 
 
 def rewards_missed_rounds(ruleset: Ruleset) -> bool:
-    return is_drawn_by_round(ruleset) and not is_club_night(ruleset)
+    return format_of(ruleset).has_byes
 
 
 def _require_still_in(tournament: Tournament, player: Player) -> None:

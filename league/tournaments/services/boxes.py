@@ -15,9 +15,8 @@ from league.tournaments.models import BoxPlace, Ruling, SeedingLadder
 from league.tournaments.queries.boxes import BoxDrift, NextBoxes, box_drift_of, newcomers_of
 from league.tournaments.queries.games import Game
 from league.tournaments.queries.state import Amendment, Tournament
-from league.tournaments.rules.fixtures import has_boxes
 from league.tournaments.rules.formats import MAX_ENTRANTS
-from league.tournaments.rules.formats.boxes import Boxes, box_of, number_of, rearranged
+from league.tournaments.rules.formats.boxes import Boxes, box_of, has_boxes, number_of, rearranged
 from league.tournaments.rules.formats.round_robin import check_size
 from league.tournaments.rules.tables import LeagueSettings
 from league.tournaments.services.amendments import amend, drawn_tournament, facts_of, fixtures_against

@@ -20,7 +20,7 @@ from league.tournaments.queries.open_fixtures import has_matches, has_rounds_to_
 from league.tournaments.queries.rounds import stages
 from league.tournaments.queries.state import Tournament
 from league.tournaments.queries.tables import drawn_rounds, tables_of
-from league.tournaments.rules.fixtures import is_club_night, is_drawn_by_round
+from league.tournaments.rules.fixtures import format_of, is_drawn_by_round
 from league.tournaments.rules.formats import Round
 from league.tournaments.rules.formats.field import check_field
 from league.tournaments.rules.tables import LeagueSettings, Record, build_tables
@@ -49,13 +49,13 @@ def propose_draw(competition: Competition, *, regardless: bool = False) -> Draw:
         if obstacle := obstacle_to_drawing(tournament, regardless=regardless):
             raise Refused(obstacle)
         field, stamp = list(tournament.field), (competition.pk, competition.revision)
-        if not is_club_night(tournament.ruleset):
+        if not format_of(tournament.ruleset).changes_partners:
             check_field(field)
         if tournament.is_knockout:
             return Draw(*stamp, [field], [[]])
         settings = LeagueSettings.of(tournament.ruleset)
         [table] = tables_of(tournament) if tournament.is_drawn else build_tables(Record(groups=[field]), settings)
-        earlier = rounds_so_far(tournament) if settings.format.is_club_night else drawn_rounds(tournament)
+        earlier = rounds_so_far(tournament) if settings.format.changes_partners else drawn_rounds(tournament)
         away = tournament.away_from(len(earlier) + 1)
     pairer = replace(settings.format, sides_matter=bool(tournament.ruleset.scoring.first_side))
     groups = pairer.draw(field, [row for row in table if row.entrant not in away], earlier)
@@ -68,13 +68,13 @@ def obstacle_to_drawing(tournament: Tournament, *, regardless: bool = False) -> 
     competition = tournament.competition
     if not tournament.ruleset.needs_a_draw:
         return _("Entrants choose their own opponents here, so there is no draw.")
-    if is_club_night(tournament.ruleset) and tournament.ruleset.rates_teams:
+    if format_of(tournament.ruleset).changes_partners and tournament.ruleset.rates_teams:
         return _("Players change partners at a club night, so it cannot be for teams.")
     if not tournament.is_drawn:
         return _("There are matches already, so it is too late for a draw.") if has_matches(competition) else ""
     if not is_drawn_by_round(tournament.ruleset):
         return _("The draw has been published already.")
-    if is_club_night(tournament.ruleset):
+    if format_of(tournament.ruleset).is_played_on_the_spot:
         is_waiting = not regardless and stages(tournament)[-1].unfinished
         return _("The next round can be drawn once every match of this one has a final result.") if is_waiting else ""
     if not has_rounds_to_draw(competition):
@@ -115,7 +115,7 @@ def publish_draw(competition: Competition, draw: Draw, actor: audit.Actor) -> No
             for pk in each.resting
         )
         for number, each in numbered:
-            if each.idle is not None and is_drawn_by_round(competition.ruleset):
+            if each.idle is not None and format_of(competition.ruleset).has_byes:
                 competition.rulings.create(player_id=each.idle, kind=Ruling.Kind.BYE, number=number)
         # A table of an earlier day must not count the points for a round that had not been drawn.
         competition.rulings.filter(kind=Ruling.Kind.ABSENT, number=draw.first_round).update(at=timezone.now())

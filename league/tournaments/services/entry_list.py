@@ -12,7 +12,8 @@ from league.tournaments.models import Ruling
 from league.tournaments.queries.boxes import newcomers_of
 from league.tournaments.queries.rounds import stages
 from league.tournaments.queries.state import Tournament
-from league.tournaments.rules.fixtures import has_boxes, is_club_night, is_drawn_by_round
+from league.tournaments.rules.fixtures import format_of, is_drawn_by_round
+from league.tournaments.rules.formats.boxes import has_boxes
 from league.tournaments.services.amendments import enter_late
 from league.tournaments.services.boxes import add_newcomers
 from league.tournaments.services.field import set_field
@@ -35,13 +36,13 @@ class Field(EntryList):
             return Intake.BEFORE_DRAW
         if self.tournament.is_knockout:
             return Intake.CLOSED if self.competition.match_count else Intake.IF_APPROVED
-        return Intake.AT_ONCE if is_club_night(self.tournament.ruleset) else Intake.IF_APPROVED
+        return Intake.AT_ONCE if format_of(self.tournament.ruleset).is_played_on_the_spot else Intake.IF_APPROVED
 
     def players(self) -> list[int]:
         return [pk for pk in self.tournament.field if pk not in self.tournament.withdrawals]
 
     def in_play(self) -> set[int]:
-        rounds = stages(self.tournament) if is_club_night(self.tournament.ruleset) else []
+        rounds = stages(self.tournament) if format_of(self.tournament.ruleset).is_played_on_the_spot else []
         return {pk for each in rounds[-1:] for game in each.unfinished for pk in game.player_ids}
 
     def add(self, players: Sequence[Player], actor: Actor) -> None:

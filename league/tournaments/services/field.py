@@ -17,7 +17,7 @@ from league.tournaments.models import Entrant, FinalPlace, PlayOff, Ruling, Seed
 from league.tournaments.queries.placings import Placings
 from league.tournaments.queries.qualifiers import Drift, Seeding, drift_of
 from league.tournaments.queries.state import Tournament
-from league.tournaments.rules.fixtures import has_boxes
+from league.tournaments.rules.fixtures import format_of
 from league.tournaments.rules.formats import MAX_ENTRANTS
 from ratings.errors import Refused
 
@@ -38,7 +38,7 @@ def enter_field(
         PlayOff.objects.update_or_create(bracket=competition, defaults={"source": seeding.source, "declined": ""})
     else:
         keep_own_seeding(competition)
-    if seeding.ladder and has_boxes(competition.ruleset):
+    if seeding.ladder and format_of(competition.ruleset).runs_in_periods:
         SeedingLadder.objects.update_or_create(competition=competition, defaults={"ladder": seeding.ladder})
     return seeding
 

@@ -15,7 +15,7 @@ from league.tournaments.models import Ruling
 from league.tournaments.queries.open_fixtures import has_matches
 from league.tournaments.queries.state import ChangeWithRulings, Tournament
 from league.tournaments.queries.tables import tables_of, unsplit_ties
-from league.tournaments.rules.fixtures import has_boxes, is_drawn_by_round
+from league.tournaments.rules.fixtures import format_of, is_drawn_by_round
 from league.tournaments.rules.tables import LeagueSettings
 from league.tournaments.services import amendments
 from league.tournaments.services.amendments import facts_of
@@ -151,7 +151,7 @@ def _check_absence(tournament: Tournament, ruling: Ruling) -> None:
 
 def rounds_of(tournament: Tournament) -> range:
     """The numbers of a league's rounds, drawn or not. The next can always be added to those that were planned."""
-    latest = 0 if has_boxes(tournament.ruleset) else tournament.latest_round
+    latest = tournament.latest_round if format_of(tournament.ruleset).shows_rounds else 0
     if not is_drawn_by_round(tournament.ruleset):
         return range(1, latest + 1)
     return range(

@@ -13,7 +13,7 @@ from league.tournaments.labels import SETTINGS
 from league.tournaments.models import Fixture, Ruling
 from league.tournaments.queries.open_fixtures import count_places, open_fixtures, takes_only_fixtures
 from league.tournaments.queries.state import Tournament
-from league.tournaments.rules.fixtures import is_club_night
+from league.tournaments.rules.fixtures import format_of
 from league.tournaments.rules.formats import KnockoutSettings
 from league.tournaments.rules.formats.field import check_series
 from league.tournaments.rules.formats.nodes import build_nodes
@@ -53,7 +53,7 @@ def check_match(match: Match, was: Match | None) -> None:
     elif not was:
         require_free_play(competition)
         require_room(competition, 1, match.player_ids)
-    if is_club_night(competition.ruleset) and not all(map(_has_points, match.sides)):
+    if format_of(competition.ruleset).scores_are_points and not all(map(_has_points, match.sides)):
         raise Refused(_("At a club night, give the points that each side scored, without sets."))
     if fixture and fixture.node:
         outcome = competition.ruleset.outcome(match.outcome_id or 0)

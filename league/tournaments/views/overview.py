@@ -26,8 +26,9 @@ from league.tournaments.queries.placings import Placing, Placings
 from league.tournaments.queries.qualifiers import other_stage
 from league.tournaments.queries.rounds import Engagement, round_title, stages
 from league.tournaments.queries.state import Tournament
-from league.tournaments.rules.fixtures import has_boxes, is_club_night
 from league.tournaments.rules.formats import Tie, lay_out
+from league.tournaments.rules.formats.boxes import has_boxes
+from league.tournaments.rules.formats.club_night import is_club_night
 from league.tournaments.views.boxes import drawn_boxes, fates_in
 from league.tournaments.views.table_words import Columns, columns_for, points_in_words, split_in_words
 from league.tournaments.views.wording import ruling_in_words

@@ -13,7 +13,7 @@ from league.core.rules.notation import write_score
 from league.core.rules.ruleset import Ruleset
 from league.core.rules.sports import Scoring
 from league.tournaments.labels import TIEBREAKS
-from league.tournaments.rules.fixtures import is_club_night
+from league.tournaments.rules.fixtures import format_of
 from league.tournaments.rules.tables import LeagueSettings, Row, Tally
 from league.tournaments.rules.tables.settings import ranks_per_match
 from league.tournaments.rules.tables.tiebreaks import OF_SCORES
@@ -57,7 +57,7 @@ def columns_for(ruleset: Ruleset, tallies: Sequence[Tally]) -> Columns:
     scoring, settings = ruleset.scoring, ruleset.settings
     scores, games = _words(scoring)
     per_match = ranks_per_match(ruleset)
-    if is_club_night(ruleset):
+    if format_of(ruleset).scores_are_points:
         return Columns(scoring, "full", None, None, per_match, is_by_score=True)
     if scoring.many_sides or settings.get("place_points"):
         return Columns(scoring, "wins", None, None, per_match)
@@ -125,10 +125,10 @@ def tiebreaks_in_words(ruleset: Ruleset) -> list[Label]:
 def points_in_words(ruleset: Ruleset, *, briefly: bool = False) -> list[str]:
     """How points are earned, besides by winning, drawing and losing. `briefly` leaves out a bye that is a win."""
     settings = LeagueSettings.of(ruleset)
-    if settings.format.is_club_night:
+    if settings.format.scores_are_points:
         return [gettext("You keep every point that your side scores."), *_order(settings)]
     rules = [*_points(settings, ruleset.scoring), *_order(settings)]
-    if settings.format.is_drawn_by_round:
+    if settings.format.has_byes:
         if not isinstance(settings.bye_points, str):
             bye = write_points(settings.bye_points, ruleset.scoring)
             rules.append(gettext("A bye earns %(points)s.") % {"points": bye})

@@ -12,14 +12,15 @@ from league.core.rules.sports import Scoring
 from league.tournaments.queries.placings import Placings
 from league.tournaments.queries.state import Tournament
 from league.tournaments.queries.tables import Turn, cards_of
-from league.tournaments.rules.fixtures import is_club_night, is_drawn_by_round
+from league.tournaments.rules.fixtures import format_of
 from ratings.events import DRAW, LOSS, WIN
 
 LOOKS: Mapping[float | None, str] = {WIN: "win", DRAW: "draw", LOSS: "loss", None: ""}
 
 
 def has_wall_chart(tournament: Tournament) -> bool:
-    return is_drawn_by_round(tournament.ruleset) and not is_club_night(tournament.ruleset) and tournament.is_drawn
+    format = format_of(tournament.ruleset)
+    return format.is_drawn_by_round and not format.changes_partners and tournament.is_drawn
 
 
 def wall_chart(tournament: Tournament) -> str:

@@ -8,7 +8,8 @@ from itertools import pairwise
 from math import comb
 from typing import NamedTuple
 
-from league.tournaments.rules.fixtures import FixtureFormat
+from league.core.rules.ruleset import Ruleset
+from league.tournaments.rules.fixtures import FixtureFormat, format_of
 from league.tournaments.rules.formats.field import Group, Round, check_field
 from league.tournaments.rules.formats.round_robin import check_size, schedule_group
 from league.tournaments.rules.tables import Row
@@ -24,12 +25,18 @@ Order = Sequence[Sequence[int]]
 class Boxes(FixtureFormat):
     name = "boxes"
     own_settings = ("box_size", "legs")
-    has_boxes = True
+    shows_rounds = False
+    has_ranked_groups = True
+    runs_in_periods = True
     usually_promoted = 2
 
     @staticmethod
     def title() -> str:
         return _("Boxes")
+
+    @staticmethod
+    def group_title(name: str) -> str:
+        return _("Box %(name)s") % {"name": name}
 
     def describe(self) -> Iterator[str]:
         wording = _("The entrants are in boxes of about %(size)s, and Box 1 is the best.")
@@ -53,6 +60,10 @@ class Boxes(FixtureFormat):
         """Rounds are never shown, but they keep a timetable or a late entry from clashing."""
         check_size(self.settings.legs * sum(comb(len(box), 2) for box in boxes))
         return [Group(box, schedule_group(box, self.settings.legs)) for box in boxes]
+
+
+def has_boxes(ruleset: Ruleset) -> bool:
+    return issubclass(format_of(ruleset), Boxes)
 
 
 class Claim(NamedTuple):

@@ -6,7 +6,8 @@ from copy import copy
 from itertools import product
 from typing import ClassVar, Self
 
-from league.tournaments.rules.fixtures import FixtureFormat
+from league.core.rules.ruleset import Ruleset
+from league.tournaments.rules.fixtures import FixtureFormat, format_of
 from league.tournaments.rules.formats.field import Doubles, Group, Pairing, Round
 from league.tournaments.rules.tables import Row
 from ratings.errors import Refused
@@ -20,7 +21,10 @@ MAX_ROUNDS = 200
 class ClubNight(FixtureFormat):
     own_settings: ClassVar[tuple[str, ...]] = ("courts", "match_points")
     is_drawn_by_round = True
-    is_club_night = True
+    changes_partners = True
+    scores_are_points = True
+    is_played_on_the_spot = True
+    admin_page = "night"
 
     def describe(self) -> Iterator[str]:
         yield _("Everyone plays doubles with changing partners, and keeps their own points.")
@@ -46,6 +50,10 @@ class ClubNight(FixtureFormat):
     def match_up(self, here: Sequence[int], courts: int, evening: "Evening") -> list[Doubles]:
         """A match for each court. `here` is in the order of the table."""
         raise NotImplementedError
+
+
+def is_club_night(ruleset: Ruleset) -> bool:
+    return issubclass(format_of(ruleset), ClubNight)
 
 
 class Evening:

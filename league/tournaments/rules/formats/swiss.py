@@ -31,6 +31,7 @@ class Swiss(FixtureFormat):
     name = "swiss"
     own_settings = ("swiss_rounds", "bye_points")
     is_drawn_by_round = True
+    has_byes = True
 
     @staticmethod
     def title() -> str:

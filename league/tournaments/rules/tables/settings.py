@@ -84,7 +84,7 @@ class LeagueSettings(KindSettings):
         conditions: dict[str, tuple[str, ...]] = {}
         for each in fixture_formats().values():
             conditions |= {name: (*conditions.get(name, ["fixtures"]), each.name) for name in each.own_settings}
-        by_result = (name for name, each in fixture_formats().items() if not each.is_club_night)
+        by_result = (name for name, each in fixture_formats().items() if not each.scores_are_points)
         conditions["draw_points"] = ("fixtures", *by_result)
         return conditions | {"min_matches": ("rank_by", "points_per_match")}
 
@@ -98,7 +98,7 @@ class LeagueSettings(KindSettings):
 
     @property
     def runs_in_periods(self) -> bool:
-        return self.format.has_boxes
+        return self.format.runs_in_periods
 
     @property
     def tiebreak_names(self) -> list[str]:
@@ -112,19 +112,20 @@ class LeagueSettings(KindSettings):
     @property
     def ranks_per_match(self) -> bool:
         """That is usual at a club night, where some rest, come late or leave early."""
-        return self.format.is_club_night if self.rank_by == "usual" else self.rank_by == "points_per_match"
+        return self.format.is_played_on_the_spot if self.rank_by == "usual" else self.rank_by == "points_per_match"
 
     def matches_for_a_rank(self, most_played: int) -> int:
         """One lucky match should not win a club night."""
         return self.min_matches if self.rank_by == "points_per_match" else (most_played + 1) // 2
 
     def scoring_from(self, usual: Scoring) -> Scoring:
-        if not self.format.is_club_night:
+        if not self.format.scores_are_points:
             return usual
-        return Scoring(usual.sport, side_size=2, unit="point", total=self.match_points)
+        side_size = 2 if self.format.changes_partners else usual.side_size
+        return Scoring(usual.sport, side_size=side_size, unit="point", total=self.match_points)
 
     def points(self, scoring: Scoring) -> Points:
-        if self.format.is_club_night:
+        if self.format.scores_are_points:
             return Points(scoring, per_score=1, for_results=False)
         close_win, close_loss = (
             None if isinstance(each, str) else each for each in (self.close_win_points, self.close_loss_points)
