@@ -19,7 +19,7 @@ from ratings.events import players_of
 
 
 class Event(models.Model):
-    """Events of every kind share a table, which gives them one order: by time, then id."""
+    """Events of every kind share a table, which gives them one order: by time, then `number`."""
 
     class Kind(models.TextChoices):
         MATCH = "match", _("Match")
@@ -99,16 +99,21 @@ class Event(models.Model):
         ]
 
     def __str__(self) -> str:
-        return f"{self.get_kind_display()} {self.origin or self.pk}"
+        return f"{self.get_kind_display()} {self.number}"
 
     def get_absolute_url(self) -> str:
-        return reverse("match", args=[self.reverses or self.origin or self.pk])
+        return reverse("match", args=[self.reverses or self.number])
 
     @classmethod
     def pending(cls, *statuses: str) -> models.Q:
         """A filter for statuses other than final that does not walk the whole history."""
         # SQLite uses a partial index only if the query repeats its condition.
         return ~models.Q(status=cls.Status.FINAL) & models.Q(status__in=statuses)
+
+    @property
+    def number(self) -> int:
+        """Its id. A link goes by its match's, so its place in the order does not depend on when it came to count."""
+        return self.origin or self.pk
 
     @property
     def played_on(self) -> date:

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from league.core.models import Competition, Event, Participant
 from league.core.queries.competitions import offered_outcomes
+from league.core.queries.history import newest_first
 from league.core.queries.links import NO_SOURCES, Sources, shown_results
 from league.core.queries.profiles import Tally, tallies
 from league.core.queries.results import Listed, history_of, listed_by_id
@@ -40,7 +41,7 @@ def rivalry(competition: Competition, first: Row, second: Row, sources: Sources 
     shared = Participant.objects.filter(player=other.player, event__in=window).values_list("event_id", flat=True)
     # Use a separate query, so that the database cannot choose to scan the other player's whole history.
     events = Event.objects.filter(shown_results(sources), pk__in=list(shared), status=Event.Status.FINAL)
-    meetings = dict(events.order_by("-at", "-pk").values_list("pk", "sides"))
+    meetings = dict(newest_first(events, competition).values_list("pk", "sides"))
     partners, opponents = tallies(first.player.pk, meetings.values(), among={second.player.pk})
     return Rivalry(
         opponents[second.player.pk],

@@ -7,7 +7,8 @@ from operator import itemgetter
 from typing import Any
 
 import msgspec
-from django.db.models import QuerySet, Value
+from django.db.models import BigIntegerField, F, QuerySet, Value
+from django.db.models.functions import Coalesce
 
 from league.core.models import Competition, Event
 from league.core.models.jobs import BEGINNING
@@ -32,8 +33,30 @@ decode_entries = msgspec.msgpack.Decoder(Entries).decode
 decode_state = msgspec.json.Decoder(State).decode
 
 
+def numbered(rows: QuerySet, competition: Competition) -> QuerySet:
+    """Let a competition's events or participants be sorted and filtered by `Event.number`.
+
+    Without links that is the id, which the indexes hold. With them, the database sorts the rows of each moment.
+    """
+    pk, origin = ("id", "origin") if issubclass(rows.model, Event) else ("event_id", "event__origin")
+    return rows.alias(
+        number=Coalesce(origin, pk, output_field=BigIntegerField()) if competition.linked_counts else F(pk)
+    )
+
+
+def newest_first(rows: QuerySet, competition: Competition) -> QuerySet:
+    return numbered(rows, competition).order_by("-at", "-number")
+
+
+def earlier_than(rows: QuerySet, event: Event) -> QuerySet:
+    """Of `numbered` rows. It seeks in the index, which is faster than an offset."""
+    return rows.filter(at__lte=event.at).exclude(at=event.at, number__gte=event.number)
+
+
 def in_order(competition: Competition, since: datetime = BEGINNING) -> QuerySet[Event]:
-    return Event.objects.filter(competition=competition, at__gte=since).order_by("at", "id")
+    events = numbered(Event.objects.filter(competition=competition, at__gte=since), competition)
+    # A removed link shares its number with one that replaces it.
+    return events.order_by("at", "number", "id") if competition.linked_counts else events.order_by("at", "id")
 
 
 def event_positions(competition: Competition) -> dict[int, int]:
@@ -58,11 +81,12 @@ def rows_with_ledger(
     if not proposed:
         return rows
     additions = sorted(
-        ((event.at, key), (key, *to_row(event)[1:], None))
+        ((event.at, event.origin or key, key), (key, *to_row(event)[1:], None))
         for key, event in zip(ids_of(proposed), proposed, strict=True)
     )
     replaced = {event.pk for event in proposed}
-    positioned = zip(stored.values_list("at", "id").iterator(CHUNK_SIZE), rows, strict=True)
+    places = stored.values_list("at", "origin", "id").iterator(CHUNK_SIZE)
+    positioned = zip(((at, origin or pk, pk) for at, origin, pk in places), rows, strict=True)
     kept = (each for each in positioned if each[1][0] not in replaced)
     return map(itemgetter(1), heapq.merge(kept, additions, key=itemgetter(0)))
 

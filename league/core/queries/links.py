@@ -137,7 +137,7 @@ class Links:
             if link:
                 link.pk = was.pk
             else:
-                # A void match stays in the ladder's lists, and keeps its place in the order in case it is restored.
+                # A void match stays in the ladder's lists, from which it can be restored.
                 link = copy(was)
                 link.status = Event.Status.VOID if match and match.is_void and season == home else Event.Status.REMOVED
             if _facts(link) != _facts(was):

@@ -6,6 +6,7 @@ from datetime import date
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from league.core.models import Competition, Event, Participant, Player
+from league.core.queries.history import newest_first
 from league.core.queries.links import NO_SOURCES, Sources, hidden_count, shown_results
 from league.core.queries.results import UNSHOWN_KINDS, Slice, history_of, older, results_of, slice_of
 
@@ -29,7 +30,7 @@ class EventList:
         elif Event.Status.FINAL in statuses:
             self.index = results_of(competition, statuses, sources)
         else:
-            self.index = self._not_final().order_by("-at", "-id")
+            self.index = newest_first(self._not_final(), competition)
 
     def count(self) -> int:
         if self.player:
@@ -39,7 +40,7 @@ class EventList:
 
     def page(self, offset: int, limit: int, before: int | None = None, until: date | None = None) -> Slice:
         key = "event_id" if self.player else "id"
-        ids = older(self.index, key, self.competition, before, until, self.sources).values_list(key, flat=True)
+        ids = older(self.index, self.competition, before, until, self.sources).values_list(key, flat=True)
         return slice_of(self.competition, list(ids[offset : offset + limit + 1]), limit, self.sources)
 
     def _of_kind(self, path: str = "") -> Q:

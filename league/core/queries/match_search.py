@@ -8,6 +8,7 @@ from django.db.models import Q, QuerySet
 
 from league.core.models import AuditEntry, Competition, Event, Match, Participant, Player
 from league.core.queries.calendar import end_of, start_of
+from league.core.queries.history import earlier_than, newest_first
 from league.core.queries.links import NO_SOURCES, Sources, shown_results
 from league.infra.batches import batches
 
@@ -50,10 +51,10 @@ class MatchSearch(NamedTuple):
     """Other competitions whose matches a page lists too, where they count for this one."""
 
     def page(self, size: int, before: Event | None = None) -> list[Match]:
-        """A page of matches, newest first. It seeks past `before` in the index, which is faster than an offset."""
+        """A page of matches, newest first."""
         rows, key = self._index(self.sources)
         if before:
-            rows = rows.filter(at__lte=before.at).exclude(at=before.at, **{f"{key}__gte": before.pk})
+            rows = earlier_than(rows, before)
         ids = list(rows.values_list(key, flat=True)[:size])
         if not self.sources:
             return list(Match.objects.filter(pk__in=ids).order_by("-at", "-pk"))
@@ -77,4 +78,4 @@ class MatchSearch(NamedTuple):
         if self.until:
             rows = rows.filter(at__lte=end_of(self.until))
         key = "event_id" if self.player else "id"
-        return rows.filter(competition=self.competition).order_by("-at", f"-{key}"), key
+        return newest_first(rows.filter(competition=self.competition), self.competition), key

@@ -157,7 +157,7 @@ def match_changes(change: Change) -> list[PlayerGain]:
         stored = event.pk and Event.objects.filter(pk=event.pk, status__in=Event.COUNTED).exists()
         if (stored or others or competition.recalculating or not competition.is_rated) and not change.is_slow():
             return who_would_move(change).changes
-        lineup = lineup_at(competition, event.player_ids, event.at, event.pk)
+        lineup = lineup_at(competition, event.player_ids, event.at, event.number)
     rules = competition.next_rules
     entries = apply(rules.engine, for_engine(event, rules), lineup.states)
     return [PlayerGain(lineup.players[pk], *figures) for pk, *figures in _changes(entries)]
@@ -242,7 +242,7 @@ def ladder_gains(change: Change, visible: QuerySet[Competition]) -> LadderGains 
 def _change_to(season: Competition, links: Sequence[Event]) -> Change:
     if len(links) > 1 or not links[0].counts:
         return Change(season, links)
-    lineup = lineup_at(season, links[0].player_ids, links[0].at, links[0].pk)
+    lineup = lineup_at(season, links[0].player_ids, links[0].at, links[0].number)
     return Change(season, [*links, *chain(*hooks.freezes_before(season, lineup, links[0].at))])
 
 

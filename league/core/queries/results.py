@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 
 from league.core.models import Competition, Event, Match, Participant, Player
 from league.core.queries.calendar import end_of, start_of
+from league.core.queries.history import earlier_than, newest_first
 from league.core.queries.links import NO_SOURCES, Sources, event_numbered, shown_results
 from league.core.rules.names import isolated
 from league.core.rules.notation import DNF, write_decider, write_line, write_score, write_sets
@@ -134,8 +135,7 @@ def listed_across(events: Sequence[Event]) -> list[Listed]:
 
 
 def results_of(competition: Competition, statuses: Collection[str], sources: Sources) -> QuerySet[Event]:
-    """Newest first."""
-    return competition.events.filter(shown_results(sources), status__in=statuses).order_by("-at", "-id")
+    return newest_first(competition.events.filter(shown_results(sources), status__in=statuses), competition)
 
 
 def latest_results(competition: Competition, count: int, sources: Sources = NO_SOURCES) -> list[Listed]:
@@ -145,8 +145,7 @@ def latest_results(competition: Competition, count: int, sources: Sources = NO_S
 
 
 def history_of(player: int, competition: Competition) -> QuerySet[Participant]:
-    """Newest first, as the participant index has it."""
-    return Participant.objects.filter(player=player, competition=competition).order_by("-at", "-event_id")
+    return newest_first(Participant.objects.filter(player=player, competition=competition), competition)
 
 
 def shown_history_of(player: int, competition: Competition) -> QuerySet[Participant]:
@@ -169,7 +168,7 @@ def history_slice(
             index = index.exclude(event__source__in=hidden, event__status=Event.Status.VOID)
     else:
         index, key = results_of(competition, PLAYED, sources), "id"
-    ids = older(index, key, competition, before, until, sources).values_list(key, flat=True)
+    ids = older(index, competition, before, until, sources).values_list(key, flat=True)
     return slice_of(competition, list(ids[: size + 1]), size, sources)
 
 
@@ -179,16 +178,15 @@ def slice_of(competition: Competition, ids: Sequence[int], size: int, sources: S
 
 
 def older(
-    index: QuerySet, key: str, competition: Competition, before: int | None, until: date | None, sources: Sources
+    index: QuerySet, competition: Competition, before: int | None, until: date | None, sources: Sources
 ) -> QuerySet:
-    """Filter to earlier events by seeking in the index instead of using an offset. `key` is the event id's column."""
     if before and (last := event_numbered(competition, before, sources)):
-        return index.filter(at__lte=last.at).exclude(at=last.at, **{f"{key}__gte": last.pk})
+        return earlier_than(index, last)
     return index.filter(at__lte=end_of(until)) if until else index
 
 
 def listed_by_id(competition: Competition, ids: Iterable[int], sources: Sources = NO_SOURCES) -> list[Listed]:
-    return listed(competition, Event.objects.filter(pk__in=ids).order_by("-at", "-pk"), sources)
+    return listed(competition, newest_first(Event.objects.filter(pk__in=ids), competition), sources)
 
 
 def _listed(competition: Competition, event: Event, players: Mapping[int, Player]) -> Listed:

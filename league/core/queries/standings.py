@@ -25,7 +25,7 @@ from django.utils.translation import gettext as _
 
 from league.core.models import Competition, Event, Participant, Player
 from league.core.queries.calendar import EARLIEST_DAY, day_of, end_of
-from league.core.queries.history import for_engine
+from league.core.queries.history import for_engine, newest_first
 from league.core.queries.kinds import Table, kind_of
 from league.core.queries.roster import plain_search
 from league.core.queries.rows import Row, columns_under, make_row, ranks_from, shown_moment, table_of
@@ -245,7 +245,7 @@ def recent_form(
     played = Participant.objects.filter(
         competition=competition, player=OuterRef("pk"), event__kind__in=Event.RESULTS, event__status__in=statuses
     )
-    latest = (played.filter(at__lte=until) if until else played).order_by("-at", "-event_id").values("event__sides")
+    latest = newest_first(played.filter(at__lte=until) if until else played, competition).values("event__sides")
     columns = [Subquery(latest[back : back + 1]) for back in reversed(range(FORM_LENGTH))]
     return {
         player: [result_for(player, sides) for sides in matches if sides]

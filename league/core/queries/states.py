@@ -13,7 +13,7 @@ from django.db.models import OuterRef, QuerySet, Subquery, Value
 
 from league.core import hooks
 from league.core.models import Competition, Participant, Player, Standing, StartingRating
-from league.core.queries.history import FIRST_UNSAVED_ID, decode_entries, decode_sides, decode_state, in_order
+from league.core.queries.history import FIRST_UNSAVED_ID, decode_entries, decode_sides, decode_state, in_order, numbered
 from league.infra.db.reads import raw_rows
 from ratings.state import Entry, State, States
 
@@ -50,12 +50,12 @@ def current_states(competition: Competition, players: Collection[int]) -> States
     return states
 
 
-def lineup_at(competition: Competition, ids: Collection[int], moment: datetime, event_id: int | None = None) -> Lineup:
-    """A few players and their states just before an event, in one query."""
+def lineup_at(competition: Competition, ids: Collection[int], moment: datetime, number: int | None = None) -> Lineup:
+    """A few players and their states just before the event of that time and number, in one query."""
     mine = {"competition": competition, "player": OuterRef("pk")}
     flags: list[Any] = hooks.flagged_players(moment)
     players = Player.objects.filter(pk__in=ids).annotate(
-        next_entries=_next_entries(competition, "pk", moment, event_id or FIRST_UNSAVED_ID),
+        next_entries=_next_entries(competition, "pk", moment, number or FIRST_UNSAVED_ID),
         latest=Subquery(Standing.objects.filter(**mine).values("state")),
         start=Subquery(StartingRating.objects.filter(**mine).values("rating")),
         flagged=reduce(or_, flags) if flags else Value(False),
@@ -107,11 +107,12 @@ def _by_player(rows: QuerySet, column: str, players: Collection[int] | None) -> 
     return (pair for pair in raw_rows(pairs) if pair[0] in wanted)
 
 
-def _next_entries(competition: Competition, player: str, moment: datetime, event_id: int) -> Subquery:
+def _next_entries(competition: Competition, player: str, moment: datetime, number: int) -> Subquery:
     later = Participant.objects.filter(
         competition=competition, player=OuterRef(player), at__gte=moment, event__ledger__isnull=False
-    ).exclude(at=moment, event__lt=event_id)
-    return Subquery(later.order_by("at", "event_id").values("event__ledger__entries")[:1])
+    )
+    later = numbered(later, competition).exclude(at=moment, number__lt=number)
+    return Subquery(later.order_by("at", "number").values("event__ledger__entries")[:1])
 
 
 def _before(player: int, entries: list[Entry] | None) -> State | None:

@@ -61,6 +61,7 @@ class EventFacts(NamedTuple):
     statistics: StatisticsByPlayer | None
     amount: int | None
     reverses: int | None
+    origin: int | None = None
 
 
 class StoredChange(NamedTuple):

@@ -78,7 +78,7 @@ def resume_play(competition: Competition, events: Iterable[Event]) -> None:
 def _rate_at_once(competition: Competition, event: Event, lineup: Lineup | None) -> bool:
     if not competition.is_rated or competition.recalculating or competition.engine_version != ENGINE_VERSION:
         return False
-    lineup = lineup or lineup_at(competition, event.player_ids, event.at, event.pk)
+    lineup = lineup or lineup_at(competition, event.player_ids, event.at, event.number)
     if lineup.has_later_events:
         return False
     ruleset = competition.ruleset

@@ -155,15 +155,16 @@ def _store(season: Competition, source: Competition, relinks: Sequence[Relink]) 
     gone = [link.pk for _was, link in relinks if link.status == Event.Status.REMOVED]
     kept = [(was, link) for was, link in relinks if link.status != Event.Status.REMOVED]
     with locked(season) as season:
+        # Count first: a season's order takes account of links only once it is known to have some.
+        gained = sum(link.counts - bool(was and was.counts) for was, link in relinks)
+        season.match_count += gained
+        season.linked_counts = {**season.linked_counts, source.pk: season.linked_counts.get(source.pk, 0) + gained}
         history.remove(season, gone, CAUSE)
         if len(kept) > MOST_RATED_SINGLY:
             history.store_together(season, kept, CAUSE)
         else:
             for was, link in kept:
-                lineup = lineup_at(season, link.player_ids, link.at, link.pk) if link.counts else None
+                lineup = lineup_at(season, link.player_ids, link.at, link.number) if link.counts else None
                 history.store(season, link, CAUSE, was, lineup)
-        gained = sum(link.counts - bool(was and was.counts) for was, link in relinks)
-        season.match_count += gained
-        season.linked_counts = {**season.linked_counts, source.pk: season.linked_counts.get(source.pk, 0) + gained}
         if gone and not season.events.filter(source=source.pk).exclude(status=Event.Status.REMOVED).exists():
             del season.linked_counts[source.pk]

@@ -2,7 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from datetime import date, timedelta
+from datetime import date
 from random import Random
 from threading import Barrier
 
@@ -15,6 +15,7 @@ from django.utils import timezone
 from league.core.models import Competition, Event, Match, OutcomeType
 from league.core.queries.links import Links, ladder_of
 from league.core.queries.previews import ladder_changes, who_would_move
+from league.core.queries.results import history_slice
 from league.core.queries.states import latest_states
 from league.core.queries.verification import first_difference
 from league.core.rules.ruleset import Ruleset
@@ -270,7 +271,7 @@ def test_verify_finds_a_damaged_link_from_either_end_and_a_replay_mends_it():
 def replayed(ladder, *sources):
     """The states that follow from the matches themselves, without looking at any link."""
     ladder.refresh_from_db()
-    matches = Match.objects.filter(competition__in=[ladder, *sources], status="final").order_by("at")
+    matches = Match.objects.filter(competition__in=[ladder, *sources], status="final").order_by("at", "pk")
     events = [
         engine.Match(each.pk, each.day, each.sides, 1)
         for each in matches
@@ -284,7 +285,7 @@ def replayed(ladder, *sources):
 class RandomEditor:
     def __init__(self, seed, ladders):
         self.random, self.ladders = Random(seed), ladders
-        self.moments = [day(0) + timedelta(hours=hours) for hours in self.random.sample(range(30 * 24), 300)]
+        self.moments = [day(number) for number in self.random.choices(range(0, 30, 4), k=300)]
 
     def result(self, competition):
         text = self.random.choice(">" if competition.is_rated else ">>>=").join(self.random.sample("ABCDE", 2))
@@ -347,6 +348,30 @@ def test_turning_it_on_and_off_does_what_was_previewed():
         set_counts_for(league, target, None)
         assert previewed(preview) == ratings(ladder)
     assert (ratings(ladder), ladder.linked_counts) == (alone, {})
+
+
+@pytest.mark.parametrize("most_singly", [0, 20])
+def test_matches_at_one_time_are_rated_and_listed_by_number_whenever_they_came_to_count(most_singly, monkeypatch):
+    monkeypatch.setattr("league.core.services.links.MOST_RATED_SINGLY", most_singly)
+    ladder, twin, league = season(), season("twin"), free_play()
+    ids = []
+    for competition, text in [(league, "A>B"), (ladder, "B>A"), (league, "A>C"), (league, "C>A"), (ladder, "A>B")]:
+        ids.append(play(competition, text, at=day(1)).pk)
+        play(twin, text, at=day(1))
+    void_matches(league, ids[:1], None)
+    set_counts_for(league, ladder, None)
+    restore_matches(league, ids[:1], None)
+    assert (played(ladder), latest_states(ladder)) == (5, latest_states(twin))
+
+    set_counts_for(league, None, None)
+    [change] = ladder_changes(propose_counts_for(league, ladder, None))
+    assert previewed(who_would_move(change)).items() <= ratings(twin).items()
+    assert [each.origin for each in change.stored().events] == [ids[0], *ids[2:4]]
+    set_counts_for(league, ladder, None)
+    assert (played(ladder), latest_states(ladder)) == (5, latest_states(twin))
+    for who in None, player("A"):
+        pages = [history_slice(ladder, 2, who, before, sources={league.pk: league}) for before in (None, *ids[3::-2])]
+        assert [each.event.pk for page in pages for each in page.items] == ids[::-1]
 
 
 @pytest.mark.django_db(transaction=True)
