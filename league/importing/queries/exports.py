@@ -243,6 +243,7 @@ def _heading(competition: Competition, players: list[Player]) -> archive.Archive
         tournament=archived_tournament(competition, position) if competition.is_tournament else None,
         extras=dict(ChainMap(*hooks.export_extras(competition, position))) or msgspec.UNSET,
         stages=_stages(competition) or msgspec.UNSET,
+        counts_for_a_ladder=bool(competition.counts_for_id) or msgspec.UNSET,
         events=[],
     )
 

@@ -201,6 +201,8 @@ class Archive(Label, kw_only=True, forbid_unknown_fields=True):
     players: list[Player]
     tournament: Tournament | None = None
     stages: Annotated[list[Stage], Meta(max_length=100)] | UnsetType = UNSET
+    counts_for_a_ladder: bool | UnsetType = UNSET
+    """The ladder is not named: it may be private, and a copy that counted for it would count each match again."""
     extras: dict[str, Any] | UnsetType = UNSET
     """What other features keep, each under its own name. They check it when they restore it."""
     events: Annotated[list[Event], Meta(max_length=MAX_ROWS)]

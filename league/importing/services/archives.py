@@ -86,6 +86,13 @@ class ArchiveContents(Contents):
             )
         if self._archive.settings != competition.ruleset.settings:
             self._report.notes.append(_("The competition's settings are not the export's, so ratings may differ."))
+        if self._archive.counts_for_a_ladder and self._is_first and not competition.counts_for_id:
+            self._report.notes.append(
+                _(
+                    "The exported competition counted for a ladder, and this copy does not. Choose “Count for a "
+                    "ladder” in the admin, unless the ladder has these matches already."
+                )
+            )
 
     def names(self) -> Sequence[str]:
         if self._is_first:

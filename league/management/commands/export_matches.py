@@ -44,5 +44,7 @@ class Command(LeagueCommand):
             self.stdout.write(piece, ending="")
         if hidden := hidden_count(competition, sources):
             self.tell(f"This leaves out matches of private competitions that count for the ladder: {hidden:,}.")
+        if competition.counts_for_id:
+            self.tell("This does not say which ladder the competition counts for, so a copy will count for none.")
         if left_out:
             self.tell(f"CSV cannot hold everything. It leaves out: {'; '.join(left_out)}. --format json holds it all.")

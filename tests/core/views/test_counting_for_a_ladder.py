@@ -179,6 +179,22 @@ def test_an_import_counts_its_undoing_heals_and_the_ladders_export_stands_alone(
     assert ratings(ladder) == alone
 
 
+def test_the_export_and_its_import_say_that_a_copy_counts_for_no_ladder(admin, ladder, cup, match, tmp_path, capsys):
+    assert "a copy will count for none" in admin.visit(page_url(cup, "export")).text
+    call_command("export_matches", "cup", format="json")
+    text, notes = capsys.readouterr()
+    assert "a copy will count for none" in notes
+    (export := tmp_path / "cup.json").write_text(text)
+    call_command("import_matches", str(export), "--competition", "copy", "--create")
+    assert "counted for a ladder, and this copy does not" in "".join(capsys.readouterr())
+    assert Competition.objects.get(slug="copy").counts_for is None
+
+    other = season("other")
+    call_command("import_matches", str(export), "--competition", "moved", "--create", "--set", "counts_for=other")
+    assert "this copy does not" not in "".join(capsys.readouterr())
+    assert ratings(other).keys() == {"Ada", "Bob"}
+
+
 def test_a_ladders_list_costs_the_same_queries_at_any_size(client, ladder, cup, match):
     def queries():
         with CaptureQueriesContext(connection) as captured:
