@@ -101,6 +101,16 @@ def test_it_says_when_it_is_behind_and_heals_after_a_correction_in_either(client
     assert (titles(), forecast()["status"]) == (first, "current")
 
 
+def test_only_pages_that_can_show_chances_load_its_stylesheet(client):
+    ladder, matches = ladder_led_by_d()
+    fixture = Match.objects.filter(competition=round_robin(), status="scheduled").first()
+    own_page = player("A").get_absolute_url()
+    for url in PAGE, FIXTURES, fixture.get_absolute_url(), f"{own_page}?in=groups":
+        assert "forecasts/forecasts" in client.get(url).text
+    for url in ladder.get_absolute_url(), matches[0].get_absolute_url(), f"{own_page}?in={ladder.slug}":
+        assert "forecasts/forecasts" not in client.get(url).text
+
+
 def test_a_private_ladder_shows_nothing_through_a_public_league(client):
     ladder, _matches = ladder_led_by_d(name="Hush")
     round_robin(counts_for="ladder")

@@ -4,11 +4,12 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from league.core.models import LedgerRow, Match, Recalculation, Standing, StartingRating
+from league.core.models import Competition, LedgerRow, Match, Recalculation, Standing, StartingRating
 from league.core.queries.previews import who_would_move
 from league.core.queries.profiles import competitions_of
 from league.core.queries.standings import standings_on
 from league.core.queries.verification import first_difference
+from league.core.rules.ruleset import Ruleset
 from league.core.services import rules, seasons
 from league.core.services.adjustments import adjust_rating
 from league.core.services.matches import Result, record_match
@@ -260,3 +261,13 @@ def test_a_merge_carries_an_entrant_through_a_bracket_and_back():
     assert waiting(cup) == ["Ada-B"]
     unmerge_players(merge, None)
     assert waiting(cup) == ["A-B"]
+
+
+@pytest.mark.parametrize(
+    ("system", "entrants", "kept"), [("bracket", "players", 2), ("bracket", "teams", 0), ("transfer", "players", 0)]
+)
+def test_a_draft_keeps_its_field_only_under_rules_that_can_use_it(system, entrants, kept):
+    draft, other = (entered(slug, "AB", mode="championship", fixtures="swiss") for slug in ("draft", "other"))
+    Competition.objects.filter(pk=draft.pk).update(status=Competition.Status.DRAFT)
+    rules.choose_rules(draft, Ruleset.choose(system, entrants), None)
+    assert (draft.entrants.count(), other.entrants.count()) == (kept, 2)

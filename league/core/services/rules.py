@@ -12,6 +12,7 @@ from league.core.models.jobs import BEGINNING
 from league.core.queries.cascade import check_matches_fit
 from league.core.queries.competitions import offered_outcomes
 from league.core.queries.history import FIRST_UNSAVED_ID
+from league.core.queries.kinds import all_kinds
 from league.core.queries.links import check_alike, ladder_of
 from league.core.queries.previews import Change
 from league.core.rules.names import name_key
@@ -59,9 +60,11 @@ def choose_rules(competition: Competition, ruleset: Ruleset, actor: audit.Actor)
         require_unfinished(competition)
         if competition.is_open:
             raise Refused(_("The rating system and the entrants are fixed once a competition is open."))
-        if ruleset.entrants != competition.ruleset.entrants or not Competition(mode=ruleset.mode).is_tournament:
-            competition.entrants.all().delete()
-        if ruleset.entrants != competition.ruleset.entrants or not ruleset.is_rated:
+        has_other_entrants = ruleset.entrants != competition.ruleset.entrants
+        for kind in all_kinds():
+            if has_other_entrants or ruleset.mode not in kind.modes:
+                kind.entrants().filter(competition=competition).delete()
+        if has_other_entrants or not ruleset.is_rated:
             competition.starting_ratings.all().delete()
         audit.log(actor, "rules.changed", competition, before=competition.ruleset, after=ruleset)
         competition.ruleset, competition.mode = ruleset, ruleset.mode
