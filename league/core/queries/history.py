@@ -4,7 +4,7 @@ import heapq
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from operator import itemgetter
-from typing import Any
+from typing import Any, cast
 
 import msgspec
 from django.db.models import BigIntegerField, F, QuerySet, Value
@@ -39,9 +39,8 @@ def numbered(rows: QuerySet, competition: Competition) -> QuerySet:
     Without links that is the id, which the indexes hold. With them, the database sorts the rows of each moment.
     """
     pk, origin = ("id", "origin") if issubclass(rows.model, Event) else ("event_id", "event__origin")
-    return rows.alias(
-        number=Coalesce(origin, pk, output_field=BigIntegerField()) if competition.linked_counts else F(pk)
-    )
+    number = Coalesce(origin, pk, output_field=BigIntegerField()) if competition.linked_counts else F(pk)
+    return cast(QuerySet, rows.alias(number=number))
 
 
 def newest_first(rows: QuerySet, competition: Competition) -> QuerySet:
