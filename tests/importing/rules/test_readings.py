@@ -215,6 +215,12 @@ def test_a_second_table_is_found_in_a_language_that_is_not_known(read):
     assert questions_needed(read, f"{singles}\n\nNelinpeli\n{doubles}", truth + more) == 0
 
 
+def test_initials_that_spell_a_heading_may_head_a_players_column(read):
+    rows = [f"2024-03-{13 + n // 2},{('50,20,', ',61,35', '24,,72')[n % 3]}" for n in range(12)]
+    sheet = read("\n".join(["Date,JB,MK,TS", *rows]), wins="highest")
+    assert [each[0] for each in finishing_orders(sheet)] == [("JB",), ("MK",), ("TS",)] * 4
+
+
 def test_a_question_shows_a_row_and_what_each_answer_makes_of_it(read):
     with pytest.raises(Question) as asked:
         read("Ada,Bo\nBo,Cy\nCy,Ada")

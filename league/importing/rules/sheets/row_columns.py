@@ -38,6 +38,8 @@ def rows_of_players(draft: Draft, opposed: Sequence[Profile] = ()) -> Iterator[R
     candidates = [
         each for each in candidates if each[0].share(lambda cell: cell.count(",") + cell.count(";") > 1) < 0.3
     ]
+    # Numbers with gaps are no ids, but the points of someone with initials such as TS.
+    candidates = [each for each in candidates if each[0].kind is not Kind.NUMBERS or share(each[0].cells) > 0.9]
     called_so = [[each] for each in draft.headed("match")[:1] if draft["player"] or headed]
     for player in [draft["player"]] if draft["player"] else candidates:
         shared = [each for each in free if each not in player and len(each.counts) <= len(draft.rows) * 0.6]
