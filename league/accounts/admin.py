@@ -45,6 +45,7 @@ from league.core.admin.pages import actor, found, link_to, page, page_url, rende
 from league.core.admin.questions import Question, ask, posted
 from league.core.admin.site import PEOPLE, SHARING, SITE, Link, ToDo
 from league.core.models import ApiToken, Competition, ExternalId, Player
+from league.core.models.player import STAND_IN, stand_ins
 from league.core.queries.admissions import in_doubt, kept_out
 from league.core.queries.organisers import current_competition, running_competitions
 from league.core.queries.permissions import managed_competitions
@@ -89,6 +90,11 @@ class UserAdmin(LeagueAdmin, auth_admin.UserAdmin):
     list_filter = ["is_active"]
     list_select_related = ["player"]
     readonly_fields = ["plays_as", "organises"]
+
+    def get_search_results(self, request: HttpRequest, queryset: QuerySet, search_term: str) -> tuple[QuerySet, bool]:
+        """Stand-ins are left out of the list and of every picker, unless they are searched for."""
+        listed = queryset if search_term.startswith(STAND_IN) else queryset.exclude(pk__in=stand_ins())
+        return super().get_search_results(request, listed, search_term)
 
     @admin.display(description=gettext_lazy("plays as"))
     def plays_as(self, user: User) -> str:
@@ -191,7 +197,7 @@ class InvitationAdmin(LeagueAdmin):
                 yield ToDo(text % {"count": count, "name": each}, Link(_("Let them in"), page_url(each, "let_in")))
 
     def player_links(self, request: HttpRequest, player: Player) -> Iterable[Link]:
-        if not (player.is_team or player.user_id) and may_hand_over(actor(request), player):
+        if not (player.is_team or player.has_account) and may_hand_over(actor(request), player):
             url = page_url(Invitation, "add", player=player.name)
             yield Link(_("Invite them"), url, _("With an account, they can report and confirm their own results."))
 

@@ -2,11 +2,12 @@
 
 from django.contrib.auth.models import User
 from django.contrib.sessions.backends.base import SessionBase
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.translation import gettext as _
 
 from league.accounts.models import Invitation
 from league.core.models import Competition, Player
+from league.core.models.player import stand_ins
 from league.core.queries.organisers import may_change_player, players_in, plays_in
 from league.core.queries.permissions import Visitor, managed_competitions
 
@@ -39,7 +40,7 @@ def obstacle_to_inviting(invitation: Invitation) -> str:
         return ""
     if player.is_team or player.alias_of_id:
         return _("Only a player on the roster can be given an account.")
-    if player.user_id:
+    if player.has_account:
         message = _("%(name)s has an account already. If it is someone else's, a site administrator can take it off.")
         return message % {"name": player}
     if not may_hand_over(sender, player):
@@ -65,7 +66,8 @@ def uninvited_players(competition: Competition) -> QuerySet[Player]:
     """Those who play in it, in person or in a team, with neither an account nor an invitation that still works."""
     invited = Exists(Invitation.objects.usable().filter(player=OuterRef("pk")))
     playing = players_in(Competition.objects.filter(pk=competition.pk))
-    return playing.filter(~invited, is_team=False, retired=False, user=None, alias_of=None).order_by("key")
+    has_none = Q(user=None) | Q(user__in=stand_ins())
+    return playing.filter(~invited, has_none, is_team=False, retired=False, alias_of=None).order_by("key")
 
 
 def would_see_nothing(player: Player) -> bool:

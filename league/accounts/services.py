@@ -262,9 +262,9 @@ def accept_invitation(invitation: Invitation, user: User) -> None:
 
 
 def _claim(player: Player, user: User, invitation: Invitation) -> None:
-    if own := Player.objects.filter(user=user).first():
+    if own := Player.objects.filter(user=user).exclude(pk=player.pk).first():
         _give_way(own, player, user)
-    if not Player.objects.filter(pk=player.pk, user=None).update(user=user):
+    if not Player.objects.filter(pk=player.pk, user=player.user).update(user=user):
         raise Refused(_("%(name)s has an account already.") % {"name": player})
     vouch(player, invitation.invited_by if invitation.vouches else user)
     player.save(update_fields=VOUCHING)

@@ -83,8 +83,8 @@ def confirm(request: HttpRequest) -> HttpResponse:
     both = {"duplicate": duplicate, "survivor": survivor}
     swapped = page_url(Merge, "confirm", duplicate=survivor.pk, survivor=duplicate.pk)
     text = _("%(survivor)s takes over every result, and “%(duplicate)s” stays as an alias. You can undo this.") % both
-    if duplicate.user:
-        text += " " + _("The account %(account)s will play as %(survivor)s.") % {**both, "account": duplicate.user}
+    if account := merges.moving_account(duplicate, survivor):
+        text += " " + _("The account %(account)s will play as %(survivor)s.") % {**both, "account": account}
     return _ask_with_previews(
         request,
         propose=lambda: merges.propose_merge(duplicate, survivor),
@@ -92,7 +92,7 @@ def confirm(request: HttpRequest) -> HttpResponse:
         refused=_page_of(duplicate) if duplicate.alias_of else page_url(Merge, "choose", player=duplicate.pk),
         title=_("Merge %(duplicate)s into %(survivor)s") % both,
         text=text,
-        shown={_("Duplicate"): duplicate, _("Name that stays"): survivor, _("Account"): duplicate.user or ""},
+        shown={_("Duplicate"): duplicate, _("Name that stays"): survivor, _("Account"): account or ""},
         button=_("Merge"),
         done=_("%(duplicate)s has been merged into %(survivor)s.") % both,
         back=_page_of(survivor),

@@ -2,11 +2,15 @@ import pytest
 from django.contrib.auth.models import User
 from django.test import Client
 
-from league.accounts.services import request_password_reset
+from league.accounts.models import Invitation
+from league.accounts.services import accept_invitation, invite, request_password_reset
+from league.chat.commands.dispatch import answer
 from league.chat.models import Channel, Member
-from league.chat.services.members import is_stand_in
+from league.chat.rules.messages import Incoming, Person
+from league.chat.services.channels import tie_channel, untie_channel
 from league.core import hooks
 from league.core.models import Match, Player
+from league.core.models.player import is_stand_in
 from league.core.services.recalculation import catch_up
 from league.core.services.seasons import next_season
 from league.infra.models import Message
@@ -84,6 +88,63 @@ def test_a_second_record_is_left_ready_to_merge(room, ladder, owner):
     assert "won 1" in text_of(room.type("Ada", "me"))
 
 
+def test_a_name_that_differs_only_in_its_accents_is_asked_about(room, ladder):
+    player("José")
+    assert "“José” is on the roster" in text_of(room.type("Jose", "me"))
+    assert text_of(room.type("Jose", "link Jose")) == "You play as Jose."
+
+
+def test_a_chat_player_can_be_invited_and_must_then_sign_in(room, ladder, owner):
+    room.type("Ada", "report @Bo 1-0")
+    assert "chat:" not in signed_in(owner).get("/admin/auth/user/").text
+    invitation = Invitation(purpose=Invitation.Purpose.CLAIM, competition=ladder, player=player("Ada"))
+    invite(invitation, owner)
+    accept_invitation(invitation, ada := User.objects.create_user("ada"))
+    signed_in(ada).post(address_in(room.type("Ada", "me")))
+    assert player("Ada").user == Report.objects.get().reporter == Member.objects.get(uid="ADA").user == ada
+
+
+@pytest.mark.parametrize("names", [("Ada", "Countess"), ("Countess", "Ada")])
+def test_a_merge_keeps_the_real_account_and_gives_the_member_none_of_its_rights(room, ladder, owner, names):
+    Player.objects.filter(pk=player("Countess").pk).update(user=owner)
+    room.type("Ada", "join")
+    merge_players(*map(player, names), None)
+    assert Player.objects.get(user__isnull=False) == Player.objects.get(name=names[1], user=owner)
+    assert "has been merged" in text_of(room.type("Ada", "me"))
+    assert "Only this competition's organisers" in text_of(room.type("Ada", "void"))
+
+
+def test_one_person_without_an_account_can_play_in_slack_and_discord(room, ladder, olive):
+    play(ladder, "Ada>Bo")
+    tie_channel(ladder, "discord", "1", "2", None)
+    Member.objects.create(platform="discord", uid="9", user=olive.user)
+
+    def discord(uid, **details):
+        return answer(Incoming("discord", "1", "2", Person(uid, "Ada"), str(details), **details))
+
+    room.type("Ada", "link Ada")
+    room.tap("Olive", room.type("Olive", "claims"), "Approve 1")
+    discord("3", text="link Ada")
+    review = discord("9", text="claims")
+    assert "Somebody else in a chat" in text_of(review)
+    discord("9", action=review.buttons[0].action)
+    assert "won 1" in text_of(discord("3", text="me"))
+    assert "won 1" in text_of(room.type("Ada", "me"))
+
+
+def test_untying_the_last_channel_shows_out_those_whom_only_the_chat_let_in(room, ladder):
+    ladder.guests.add(invited := User.objects.create_user("bo"))
+    room.link("Bo", invited)
+    room.link("Ada", User.objects.create_user("ada"))
+    for name in "Ada", "Bo", "Cy":
+        room.type(name, "join")
+    successor = room.tie(next_season(ladder, "next", {}, None), "C2")
+    untie_channel(Channel.objects.get(uid="C2"), None)
+    assert successor.guests.count() == 3
+    untie_channel(Channel.objects.get(), None)
+    assert list(successor.guests.all()) == [invited]
+
+
 def test_a_member_follows_a_merge_and_is_forgotten_when_anonymised(room, ladder):
     play(ladder, "Ada Lovelace>Cy")
     room.type("Ada", "me")
@@ -142,13 +203,22 @@ def test_a_challenge_from_start_to_finish(room, owner):
     organising.replace_link(ladder, owner)
     for name in "Ada", "Bo":
         room.type(name, "join")
-    made = room.type("Bo", "challenge @Ada")
+    room.type("Bo", "challenge @Ada")
+    made = room.last
     assert "Only Ada" in text_of(room.tap("Bo", made, "Accept"))
     assert "forfeit" in text_of(room.tap("Ada", made, "Decline"))
     assert "has accepted" in text_of(room.tap("Ada", room.type("Ada", "next"), "Accept"))
+    assert (text_of(room.last), room.last.buttons) == ("Ada has accepted a challenge from Bo.", ())
     assert "Against Ada" in text_of(room.type("Bo", "next"))
     room.type("Bo", "report @Ada 3-1")
     room.tap("Ada", room.type("Ada", "next"), "Confirm")
     assert "Bo: Up 1" in text_of(room.last)
     assert "Up 1" in text_of(room.type("Bo", "why"))
     assert text_of(room.type("Bo", "table")).endswith("1 Bo 1–0–0\n2 Ada 0–0–1")
+
+
+def test_only_opponents_get_buttons_in_a_direct_message(room):
+    room.tie(season())
+    room.type("Ada", "report @Cy vs @Bo @Di 6-4")
+    room.work()
+    assert {uid: bool(message.buttons) for uid, message in room.direct} == {"CY": False, "BO": True, "DI": True}

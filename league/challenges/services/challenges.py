@@ -26,6 +26,7 @@ from league.core.services.locks import locked, require_open
 from league.core.services.matches import Result, edit_match
 from league.core.services.rules import forfeit_outcome
 from league.core.services.validation import check_in_season
+from league.features import Hook
 from league.infra import outbox
 from league.infra.models import Message
 from league.infra.rate_limits import Limit
@@ -37,6 +38,11 @@ NEWS = "challenges.news"
 CHALLENGES = Limit("challenges", 20, 60 * 60)
 LONGEST_EXTENSION = timedelta(days=366)
 TIME_TO_ANSWER = timedelta(days=1)
+
+
+@Hook
+def challenge_changed(challenge: Challenge) -> None:
+    """It has been made, answered, extended or ended."""
 
 
 class Agent(NamedTuple):
@@ -234,6 +240,7 @@ def follow_results(competition: Competition, matches: Sequence[Event | BulkMatch
             replaced = None if is_its_own else challenge.match_id
             challenge.state, challenge.due_at, challenge.match_id = State.PLAYED, None, pk
             challenges.pop(players).save()
+            challenge_changed(challenge)
             delete_scheduled([replaced] if replaced else [])
         elif is_its_own:
             # An organiser has entered an old match between the same two, so this one is still to be played.
@@ -284,6 +291,7 @@ def _in_days(days: int) -> datetime:
 def _announce(challenge: Challenge, action: str, actor: audit.Actor) -> None:
     """Save it, log it, and tell those who did not do it themselves."""
     challenge.save()
+    challenge_changed(challenge)
     facts = {"player": challenge.challenger_id, "opponent": challenge.defender_id}
     audit.log(actor, action, challenge.competition, after=facts)
     if outbox.is_set_up():

@@ -19,6 +19,7 @@ from league.chat.rules.lineups import ME, Mistyped, Named
 from league.chat.rules.messages import Button, Incoming, Line, Link, Mention, Message, Person, Piece, action
 from league.chat.services import members
 from league.core.models import Competition, Match, Player
+from league.core.models.player import is_stand_in
 from league.core.queries.links import Sources, shown_sources
 from league.core.queries.permissions import is_staff_of, player_of, takes_part, visible_competitions
 from league.core.queries.roster import known_by_name
@@ -75,7 +76,7 @@ class Context:
         if not (user and user.is_active):
             raise NotAllowed(_("Your account here has been switched off."))
         # Only looking does not give an account lasting access on the site. A stand-in cannot go there.
-        if self.channel.pk and (self.writes or members.is_stand_in(user)):
+        if self.channel.pk and (self.writes or is_stand_in(user)):
             members.admit(user, self.competition)
         return user
 

@@ -9,8 +9,10 @@ from league.challenges.queries import challenges_of
 from league.challenges.services import challenges
 from league.challenges.wording import challenge_in_words
 from league.chat.commands.context import Command, Context, Mistyped, mentions, say
+from league.chat.models import Channel, Post
 from league.chat.rules.lineups import read_names
 from league.chat.rules.messages import Button, Message, action, fill
+from league.chat.services import posts
 from league.core.queries.permissions import selves_of
 from league.core.services.locks import require_open
 from league.sign_ups.queries import Party, Sheet, Status, Visitor, sign_up_of
@@ -66,14 +68,18 @@ def challenge(context: Context) -> Message:
         raise Mistyped
     [challenger], [defender] = context.entrant([context.player]), context.entrant([context.find(named[0])])
     made = challenges.make_challenge(context.competition, challenger, defender, _agent(context))
-    if not (made.is_waiting and made.due_at):
-        return say(challenge_in_words(made))
-    name = mentions(context.channel, [defender])[defender.pk]
-    return Message(
-        [challenge_in_words(made), fill(_("%(name)s, answer by %(when)s."), name=name, when=when(made.due_at))],
-        buttons=answer_buttons(made),
-        is_public=True,
-    )
+    posts.show(context.channel, Post.CHALLENGE, made.pk)
+    return say(_("You have challenged %(name)s.") % {"name": defender})
+
+
+def challenge_message(channel: Channel, pk: int) -> Message | None:
+    if not (found := challenges_of(channel.competition).filter(pk=pk).first()):
+        return None
+    if not (found.is_waiting and found.due_at):
+        return Message([challenge_in_words(found)], is_public=True)
+    name = mentions(channel, [found.defender])[found.defender_id]
+    deadline = fill(_("%(name)s, answer by %(when)s."), name=name, when=when(found.due_at))
+    return Message([challenge_in_words(found), deadline], buttons=answer_buttons(found), is_public=True)
 
 
 def answer_buttons(challenge: Challenge) -> list[Button]:
@@ -85,7 +91,7 @@ def answer_buttons(challenge: Challenge) -> list[Button]:
 
 def accept(context: Context, pk: int) -> Message:
     accepted = challenges.accept_challenge(_challenge(context, pk), _agent(context))
-    return Message([challenge_in_words(accepted)], is_public=True)
+    return say(challenge_in_words(accepted))
 
 
 def decline(context: Context, pk: int) -> Message:
@@ -111,3 +117,4 @@ COMMANDS = {
     "checkin": Command(check_in, "checkin", gettext_lazy("Say that you are here"), writes=True),
 }
 BUTTONS = {"challenge.accept": accept, "challenge.decline": decline}
+POSTS = {Post.CHALLENGE: challenge_message}

@@ -19,10 +19,14 @@ CLAIMS_SHOWN = 5
 
 def explain_taken_name(incoming: Incoming, taken: members.NameTaken) -> Message:
     if taken.person.uid != incoming.sender.uid:
-        words = _(
-            "%(name)s has to say who they are first, because that name is on the roster. They can type /ladder me."
-        )
+        words = _("%(name)s has to say who they are first, as they may be on the roster. They can type /ladder me.")
         return say(fill(words, name=Mention(taken.person.uid)))
+    if isinstance(taken, members.RecordGone):
+        return say(
+            _("The record that you played as has been merged, deleted or handed over."),
+            fill(_("If you have an account, %(link)s."), link=_sign_in(incoming)),
+            _("If you have none, type /ladder link and then your name."),
+        )
     return say(
         str(taken),
         fill(_("If that is you and you have an account, %(link)s."), link=_sign_in(incoming)),
@@ -70,6 +74,8 @@ def list_claims(context: Context) -> Message:
         words = _("%(member)s asks for a record that only a site administrator can hand over.")
         if may_hand_over(organiser, claim.player):
             words = _("%(member)s says that they are %(name)s.")
+            if claim.player.user_id:
+                words += " " + _("Somebody else in a chat plays under that name now.")
             approval = action("claim.approve", claim.pk, claim.player_id)
             buttons.append(Button(_("Approve %(number)s") % {"number": number}, approval, "primary"))
         lines.append(fill(f"{number}. {words}", member=Mention(claim.uid), name=Strong(claim.player.name)))

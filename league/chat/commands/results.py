@@ -15,7 +15,7 @@ from league.chat.models import Channel, Post
 from league.chat.rules.lineups import ME, Typed, read_match_number, read_names, read_result
 from league.chat.rules.messages import Button, Incoming, Line, Message, Strong, Table, action, fill, joined
 from league.chat.services import members, posts
-from league.chat.services.direct_messages import verdict_buttons
+from league.chat.services.direct_messages import is_reporters_side, verdict_buttons
 from league.core.models import Competition, Event, Match, Player
 from league.core.queries.match_workings import as_rated
 from league.core.queries.permissions import can_see, visible_competitions
@@ -196,15 +196,10 @@ def contest(context: Context, pk: int, reason: str = "") -> Message:
     if case.can_withdraw:
         words = _("You reported this result. If it is wrong, withdraw it and report it again.")
         return Message([words], buttons=[Button(_("Withdraw"), action("withdraw", pk))])
-    if _is_reporters_side(case):
+    if is_reporters_side(case):
         raise NotAllowed(_("Your side reported this result. It is for an opponent to confirm or contest it."))
     contest_result(match, user, reason or _("Contested in the chat."))
     return say(_("You have contested it. An organiser will decide."))
-
-
-def _is_reporters_side(case: Case) -> bool:
-    reporter = case.report.reporter_id
-    return reporter is not None and any(case.agreeing.get(side) == reporter for side in case.own_sides)
 
 
 def contest_with_reason(context: Context) -> Message:

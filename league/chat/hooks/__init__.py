@@ -8,6 +8,8 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
+from league.challenges.models import Challenge
+from league.challenges.services.challenges import challenge_changed
 from league.chat.models import Channel, Delivery, Post
 from league.chat.platforms import platform_named
 from league.chat.services import direct_messages, posts
@@ -28,6 +30,11 @@ STILL_READ = timedelta(days=1)
 @hooks.matches_changed.register
 def follow_results(competition: Competition, transition: Transition, changes: hooks.MatchChanges, actor: Actor) -> None:
     posts.refresh(Post.RESULT, [match.pk for was, match in changes if was])
+
+
+@challenge_changed.register
+def follow_challenge(challenge: Challenge) -> None:
+    posts.refresh(Post.CHALLENGE, [challenge.pk])
 
 
 @hooks.before_write_ends.register

@@ -147,7 +147,7 @@ def _written(part: Part) -> str:
             return f"**{_escaped(text)}**"
         case Link(text, url):
             # The angle brackets stop Discord from fetching the page for a preview.
-            return f"[{_escaped(text)}](<{url}>)"
+            return f"<{url}>" if text == url else f"[{_escaped(text)}](<{url}>)"
         case Grid(text):
             # Nothing can be escaped in a code block, and a backtick could end it.
             return "\n```\n{}\n```".format(_defused(text).replace("`", "'"))

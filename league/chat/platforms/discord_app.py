@@ -22,7 +22,7 @@ from league.chat.platforms.credentials import secret
 from league.chat.platforms.layout import clipped
 from league.chat.platforms.replies import answer_in_time
 from league.chat.platforms.set_up import REGISTRATION
-from league.chat.rules.lineups import MENTION, VERSUS
+from league.chat.rules.lineups import ME, MENTION, VERSUS
 from league.chat.rules.messages import Incoming, Message, Person
 from league.core.labels import Text
 from league.infra.text import hashed
@@ -122,8 +122,9 @@ def _as_typed(command: dict[str, Any]) -> str:
         each["name"]: f"<@{each['value']}>" if each["type"] == USER else str(each["value"])
         for each in command.get("options", [])
     }
-    if PARTNER.name in given and not VERSUS.search(given.get(NAMES.name, "")):
-        given[PARTNER.name] += " vs"
+    if partner := given.get(PARTNER.name):
+        # Without "me", a partner and one opponent would be read as a match between those two.
+        given[PARTNER.name] = f"{ME} {partner}" + ("" if VERSUS.search(given.get(NAMES.name, "")) else " vs")
     in_order = [given.pop(option.name) for option in OPTIONS.get(command["name"], []) if option.name in given]
     return " ".join([command["name"], *in_order, *given.values()])
 

@@ -8,6 +8,7 @@ from contextlib import suppress
 from functools import cache, partial
 from typing import Any
 
+from django.db.models import F
 from django.http import HttpRequest, HttpResponse
 from slack_bolt import Ack, App, BoltRequest, BoltResponse
 from slack_bolt.adapter.socket_mode import SocketModeHandler
@@ -109,7 +110,9 @@ def _id(body: dict[str, Any]) -> str:
 def _with_full_names(people: Sequence[Person]) -> list[Person]:
     """A request has only handles, such as ada.l. A newcomer's full name is what the roster would know them by."""
     uids = list(dict.fromkeys(person.uid for person in people))[:MOST_LOOKED_UP]
-    known = set(Member.objects.filter(platform=PlatformName.SLACK, uid__in=uids).values_list("uid", flat=True))
+    # One who was first mentioned while Slack was down still has their id for a name.
+    named = Member.objects.filter(platform=PlatformName.SLACK, uid__in=uids).exclude(user__player__name=F("uid"))
+    known = set(named.values_list("uid", flat=True))
     found = {}
     with suppress(PlatformError):
         for uid in [each for each in uids if each not in known]:

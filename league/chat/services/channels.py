@@ -5,8 +5,10 @@ import re
 from django.db import transaction
 from django.utils.translation import gettext as _
 
+from league.accounts.models import Invitation
 from league.chat.models import LONGEST_ID, Channel
-from league.core.models import Competition
+from league.core.models import AuditEntry, Competition
+from league.core.queries.competitions import earlier_seasons
 from league.core.services import audit
 from league.core.services.locks import require_unfinished
 from league.core.services.validation import require_staff
@@ -37,6 +39,7 @@ def tie_channel(competition: Competition, platform: str, workspace: str, uid: st
         require_staff(actor, competition)
         require_staff(actor, channel.competition)
     if channel.competition != competition:
+        _show_members_out(channel)
         channel.posts.all().delete()
         channel.claims.all().delete()
     channel.competition, channel.tied_by, channel.active, channel.trouble = competition, actor, True, ""
@@ -50,7 +53,18 @@ def untie_channel(channel: Channel, actor: audit.Actor) -> None:
     if actor:
         require_staff(actor, channel.competition)
     audit.log(actor, "chat.untied", channel.competition, before={"name": str(channel)})
+    _show_members_out(channel)
     channel.delete()
+
+
+def _show_members_out(channel: Channel) -> None:
+    """With its last channel, a competition loses the guests whom only a chat had let in."""
+    competition = channel.competition
+    if not competition.chat_channels.exclude(pk=channel.pk).exists():
+        seasons = [competition, *earlier_seasons(competition)]
+        admitted = AuditEntry.objects.filter(competition__in=seasons, action="chat.admitted").values("actor")
+        invited = Invitation.objects.filter(competition__in=seasons, accepted_by__isnull=False).values("accepted_by")
+        competition.guests.remove(*competition.guests.filter(pk__in=admitted).exclude(pk__in=invited))
 
 
 def follow_season(season: Competition, successor: Competition) -> None:

@@ -12,8 +12,8 @@ from django.utils.translation import gettext as _
 
 from league.chat.models import Channel, Member
 from league.chat.rules.messages import Button, Gone, Line, Link, Message, Platform, Rejected, Strong, TryLater, action
-from league.chat.services.members import is_stand_in
 from league.core.models.event import Transition
+from league.core.models.player import is_stand_in
 from league.infra import outbox
 from league.reporting.queries.reports import Case
 from ratings.errors import Refused
@@ -40,7 +40,7 @@ class DirectMessages:
             return
         subject, _break, body = text.partition("\n\n")
         case = draft.facts.get("case")
-        is_asked = isinstance(case, Case) and case.can_contest and not case.has_confirmed
+        is_asked = isinstance(case, Case) and case.can_contest and not (case.has_confirmed or is_reporters_side(case))
         buttons = verdict_buttons(case) if isinstance(case, Case) and is_asked else []
         lines: list[Line] = [(Strong(" ".join(subject.split())),), *map(_line, body.splitlines())]
         if is_stand_in(user) and not buttons:
@@ -69,6 +69,11 @@ def _line(text: str) -> Line:
     """Only the site's own addresses become links."""
     parts = re.split(rf"((?<!\S){re.escape(settings.SITE_URL)}/[\w/?=&%:.~-]*)", text, flags=re.ASCII)
     return tuple(Link(part, part) if index % 2 else part for index, part in enumerate(parts) if part)
+
+
+def is_reporters_side(case: Case) -> bool:
+    reporter = case.report.reporter_id
+    return reporter is not None and any(case.agreeing.get(side) == reporter for side in case.own_sides)
 
 
 def verdict_buttons(case: Case) -> list[Button]:

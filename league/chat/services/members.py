@@ -24,8 +24,9 @@ from league.chat.models import Channel, Claim, Member, Post
 from league.chat.rules.messages import Person
 from league.chat.services import posts
 from league.core.models import Competition, ExternalId, Player
+from league.core.models.player import STAND_IN, is_stand_in
 from league.core.queries.permissions import can_see, player_of
-from league.core.queries.roster import players_named
+from league.core.queries.roster import plain_search, players_named
 from league.core.rules.names import LINE_UP_SEPARATOR, MAX_NAME_LENGTH, name_key, tidy_name
 from league.core.services import audit
 from league.core.services.players import delete_player, save_player
@@ -33,8 +34,6 @@ from league.core.services.validation import require_staff
 from league.infra.rate_limits import Limit
 from ratings.errors import NotAllowed, Outdated, Refused
 
-# No form accepts a colon in a username, so nobody can sign up as a stand-in.
-STAND_IN = "chat:"
 LINK_LIFETIME = timedelta(minutes=15)
 NEWCOMERS = Limit("players added from a chat", 1000, 24 * 60 * 60)
 
@@ -47,8 +46,8 @@ class NameTaken(Refused):
         self.person, self.name = person, name
 
 
-def is_stand_in(user: User) -> bool:
-    return user.username.startswith(STAND_IN) and not user.has_usable_password()
+class RecordGone(NameTaken):
+    """A member's player has been merged, deleted or given to somebody's account. A new one would split their record."""
 
 
 def account_of(platform: str, uid: str) -> User | None:
@@ -67,6 +66,8 @@ def enrol(channel: Channel, person: Person, name: str = "") -> Player:
     known = Player.objects.filter(user__chat_members__platform=channel.platform, user__chat_members__uid=person.uid)
     if player := known.select_related("user").first():
         return _renamed(player, person)
+    if not name:
+        _require_newcomer(channel, person)
     try:
         with transaction.atomic():
             return _add(channel, person, name or _name_of(person))
@@ -75,6 +76,17 @@ def enrol(channel: Channel, person: Person, name: str = "") -> Player:
         if player := known.first():
             return player
         raise NameTaken(person, name or _name_of(person)) from None
+
+
+def _require_newcomer(channel: Channel, person: Person) -> None:
+    """Refuse one who is probably on the roster, though not under exactly the name that they have in the chat."""
+    user, name = account_of(channel.platform, person.uid), _name_of(person)
+    if (user and player_of(user)) or ExternalId.objects.filter(provider=channel.platform, uid=person.uid).exists():
+        return
+    if user and is_stand_in(user):
+        raise RecordGone(person, name)
+    if alike := Player.objects.filter(plain_key=plain_search(name), is_team=False).first():
+        raise NameTaken(person, alike.name)
 
 
 def _add(channel: Channel, person: Person, name: str) -> Player:
@@ -136,7 +148,7 @@ def ask_for_name(channel: Channel, person: Person, name: str) -> Claim | None:
         return None
     if player == own:
         return None
-    if player.user_id:
+    if player.has_account:
         raise Refused(_("That name has an account. If it is yours, type /ladder link and sign in."))
     return Claim.objects.update_or_create(channel=channel, uid=person.uid, defaults={"player": player})[0]
 
@@ -149,7 +161,11 @@ def approve_claim(claim: Claim, actor: User) -> None:
         purpose=Invitation.Purpose.CLAIM, competition=claim.channel.competition, player=claim.player
     )
     invite(invitation, actor)
-    accept_invitation(invitation, _member(claim.channel.platform, claim.uid, claim.player.name).user)
+    former, user = claim.player.user, _member(claim.channel.platform, claim.uid, claim.player.name).user
+    accept_invitation(invitation, user)
+    if former and is_stand_in(user):
+        # One person can be in both Slack and Discord, but not twice in either.
+        former.chat_members.exclude(platform=claim.channel.platform).update(user=user)
     _drop(Claim.objects.filter(player=claim.player))
 
 

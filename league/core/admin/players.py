@@ -29,6 +29,7 @@ class PlayerAdmin(LeagueAdmin):
     list_display = ["name", "standing", "has_account"]
     list_filter = ["retired"]
     list_per_page = 25
+    list_select_related = ["user"]
     # These fields are unique together, so Django adds no id to the ordering and the index can supply it.
     ordering = ["key", "is_team"]
     search_fields = ["key"]
@@ -71,7 +72,7 @@ class PlayerAdmin(LeagueAdmin):
 
     @admin.display(description=gettext_lazy("has an account"))
     def has_account(self, player: Player) -> str:
-        return _("Yes") if player.user_id else _("No")
+        return _("Yes") if player.has_account else _("No")
 
     def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
         if db_field.name == "members":

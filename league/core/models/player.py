@@ -2,6 +2,8 @@ from functools import lru_cache
 from typing import Any
 
 from django.conf import settings
+from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
+from django.contrib.auth.models import User
 from django.core.validators import RegexValidator
 from django.db import models
 from django.urls import reverse
@@ -9,6 +11,18 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from league.core.rules.names import MAX_NAME_LENGTH, without_accents
+
+# No form accepts a colon in a username, so nobody can sign up as a stand-in.
+STAND_IN = "chat:"
+
+
+def is_stand_in(user: User) -> bool:
+    """Somebody who plays without an account acts as one of these. Nobody can sign in to it, and any other ousts it."""
+    return user.username.startswith(STAND_IN) and not user.has_usable_password()
+
+
+def stand_ins() -> models.QuerySet[User]:
+    return User.objects.filter(username__startswith=STAND_IN, password__startswith=UNUSABLE_PASSWORD_PREFIX)
 
 
 class PlainKeyField(models.CharField):
@@ -80,6 +94,10 @@ class Player(models.Model):
 
     def get_absolute_url(self) -> str:
         return _address("team" if self.is_team else "player", self.pk)
+
+    @property
+    def has_account(self) -> bool:
+        return self.user is not None and not is_stand_in(self.user)
 
 
 @lru_cache(10_000)

@@ -3,6 +3,7 @@
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from league.core.models import Competition, Player
+from league.core.models.player import stand_ins
 from league.core.queries.permissions import is_vouched_for, takes_part, with_teams
 
 
@@ -41,7 +42,7 @@ def _uninvited(competition: Competition) -> QuerySet[Player]:
     if competition.is_public:
         return Player.objects.none()
     is_let_in = Q(user__in=competition.guests.values("pk")) | Q(user__in=competition.organisers.values("pk"))
-    return Player.objects.filter(user__is_superuser=False).exclude(is_let_in)
+    return Player.objects.filter(user__is_superuser=False).exclude(is_let_in | Q(user__in=stand_ins()))
 
 
 def _is_admitted(competition: Competition) -> Q:

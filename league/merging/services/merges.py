@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import Q
 from django.utils.formats import date_format
@@ -36,6 +37,11 @@ def check_merge(duplicate: Player, survivor: Player) -> None:
     _check_histories(duplicate, survivor)
 
 
+def moving_account(duplicate: Player, survivor: Player) -> User | None:
+    """The duplicate's, unless it is only a stand-in and the survivor has one too."""
+    return duplicate.user if duplicate.has_account or not survivor.user_id else None
+
+
 def propose_merge(duplicate: Player, survivor: Player) -> list[Handover]:
     check_merge(duplicate, survivor)
     kept = set(survivor.starting_ratings.values_list("competition_id", flat=True))
@@ -62,7 +68,8 @@ def merge_players(
     seasons = propose_merge(duplicate, survivor)
     _require_as_seen(seasons, revisions, current)
     events = sorted(event.pk for season in seasons for event in season.events)
-    merge = Merge(duplicate=duplicate, survivor=survivor, events=events, account=duplicate.user_id)
+    account = moving_account(duplicate, survivor)
+    merge = Merge(duplicate=duplicate, survivor=survivor, events=events, account=account.pk if account else None)
     if not duplicate.vouched_everywhere and duplicate.members.exists():
         limit_vouching(survivor, duplicate.vouched_by_id)
     hooks.before_merge(duplicate, survivor)
@@ -70,7 +77,7 @@ def merge_players(
     move_belongings(merge)
     _hand_over_all(seasons, gettext_noop("Merged players"))
     merge.save()
-    duplicate.alias_of = survivor
+    duplicate.alias_of, duplicate.user = survivor, account
     _settle(duplicate, survivor, merge.account)
     reconsider_ticket(survivor)
     audit.log(actor, "player.merged", before={"player": duplicate.pk}, after={"player": survivor.pk})
@@ -175,7 +182,7 @@ def _check_players(duplicate: Player, survivor: Player) -> None:
             raise Refused(_("%(name)s has been merged into %(other)s already.") % names)
     if duplicate.is_team != survivor.is_team:
         raise Refused(_("A player and a team cannot be merged."))
-    if duplicate.user_id and survivor.user_id:
+    if duplicate.has_account and survivor.has_account:
         raise Refused(_("Both have an account, and a player can have only one. Take one of them off its player first."))
 
 

@@ -135,3 +135,11 @@ def test_tier_roles_follow_corrections_and_survive_what_a_server_does(discord, t
     Channel.objects.get().delete()
     look_after_discord()
     assert discord.roles == {}
+
+
+def test_whoever_names_a_partner_in_discord_is_in_the_match(discord, owner):
+    connect("discord", season())
+    Member.objects.create(platform="discord", uid=discord.member("Olive"), user=owner)
+    reply = discord.type("Olive", "report", partner="@Cy", opponent="@Bo", score="6-4")
+    assert "same" in str(reply)
+    assert not Match.objects.exists()
