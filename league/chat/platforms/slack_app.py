@@ -25,6 +25,8 @@ from league.infra.text import hashed
 
 MENTION = re.compile(r"<@(\w+)(?:\|([^>]*))?>")
 MOST_LOOKED_UP = 25
+# The SDK gives a dropped connection up only after five pings have failed, and commands are lost until then.
+PING_SECONDS = 3
 
 # Bolt warns whenever SLACK_BOT_TOKEN is set and it is not the one that uses it.
 bolt_logger = logging.getLogger(f"{__name__}.bolt")
@@ -49,7 +51,8 @@ def receive(request: HttpRequest) -> HttpResponse:
 
 def open_socket(app_token: str) -> SocketModeHandler:
     """Once it is open, the SDK's own threads answer on it, and open it again whenever it drops."""
-    handler = SocketModeHandler(bolt_app(), app_token, web_client=WebClient(base_url=slack_address()))
+    client = WebClient(base_url=slack_address())
+    handler = SocketModeHandler(bolt_app(), app_token, web_client=client, ping_interval=PING_SECONDS)
     try:
         handler.connect()  # type: ignore[no-untyped-call]
     except Exception:

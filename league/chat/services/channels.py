@@ -60,7 +60,7 @@ def untie_channel(channel: Channel, actor: audit.Actor) -> None:
 def _show_members_out(channel: Channel) -> None:
     """With its last channel, a competition loses the guests whom only a chat had let in."""
     competition = channel.competition
-    if not competition.chat_channels.exclude(pk=channel.pk).exists():
+    if not Channel.objects.filter(competition=competition).exclude(pk=channel.pk).exists():
         seasons = [competition, *earlier_seasons(competition)]
         admitted = AuditEntry.objects.filter(competition__in=seasons, action="chat.admitted").values("actor")
         invited = Invitation.objects.filter(competition__in=seasons, accepted_by__isnull=False).values("accepted_by")

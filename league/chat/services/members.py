@@ -165,7 +165,7 @@ def approve_claim(claim: Claim, actor: User) -> None:
     accept_invitation(invitation, user)
     if former and is_stand_in(user):
         # One person can be in both Slack and Discord, but not twice in either.
-        former.chat_members.exclude(platform=claim.channel.platform).update(user=user)
+        Member.objects.filter(user=former).exclude(platform=claim.channel.platform).update(user=user)
     _drop(Claim.objects.filter(player=claim.player))
 
 
