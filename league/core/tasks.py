@@ -1,6 +1,6 @@
 from league.core.models import PreviewJob, Recalculation
 from league.core.services import preview_jobs, recalculation, schedule
-from league.infra import delivery, outbox, rate_limits
+from league.infra import job_alerts, outbox, rate_limits
 from league.infra.db.connections import checkpoint
 from league.infra.models import Message
 from league.infra.tasks import DAY, HOUR, MINUTE, Runner, Timer, Worker
@@ -11,7 +11,7 @@ JOBS = {
     Message: Runner(outbox.send_message, Worker.QUICK),
 }
 TIMERS = [
-    Timer(delivery.resend_due_jobs, 5, Worker.QUICK),
+    Timer(job_alerts.resend_due_jobs, 5, Worker.QUICK),
     Timer(checkpoint, 2, Worker.QUICK),
     Timer(schedule.finish_ended_seasons, MINUTE, Worker.HEAVY),
     Timer(schedule.retake_snapshots, 10 * MINUTE, Worker.HEAVY),

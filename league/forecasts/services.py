@@ -14,7 +14,7 @@ from league.forecasts.rules.simulation import simulate
 from league.infra import jobs
 from league.infra.batches import Progress
 from league.infra.db.reads import snapshot
-from league.infra.delivery import deliver_on_commit
+from league.infra.job_alerts import deliver_on_commit
 from league.infra.models import Job
 from league.tournaments.models import Fixture
 

@@ -18,7 +18,7 @@ from django.utils.translation import gettext as _
 
 from league.infra.batches import Progress
 from league.infra.db.diagnosis import diagnose
-from league.infra.delivery import alert_staff, deliver_on_commit
+from league.infra.job_alerts import alert_staff, deliver_on_commit
 from league.infra.models import LEASE, MAX_FAILURES, MAX_INTERRUPTIONS, Job
 from ratings.errors import Refused
 

@@ -17,7 +17,7 @@ from django.utils import timezone
 from league import features
 from league.infra import jobs
 from league.infra.batches import Progress
-from league.infra.delivery import deliver_on_commit
+from league.infra.job_alerts import deliver_on_commit
 from league.infra.models import Message
 
 # Longer than an invitation works, because the list of invitations shows whether its email failed.

@@ -26,7 +26,7 @@ from gunicorn.app.base import BaseApplication
 from league.celery import app
 from league.infra import jobs
 from league.infra.db.schema import leave_one_file
-from league.infra.delivery import due_jobs
+from league.infra.job_alerts import due_jobs
 from league.infra.tasks import Timer, Worker, all_timers, attempt, run_job
 from ratings.errors import Refused
 

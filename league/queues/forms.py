@@ -16,7 +16,7 @@ from league.queues import labels
 from league.queues.models import Lobby, Queue
 from league.queues.rules import QueueSettings, Wishes
 from league.queues.rules.regions import MAX_PING
-from league.queues.rules.schedules import MAX_POINTS
+from league.queues.rules.widening import MAX_POINTS
 
 
 class WishesForm(forms.Form):

@@ -20,7 +20,7 @@ from league.infra.db.reads import snapshot
 from league.timetables.queries import Item, Programme, timetable_of
 from league.timetables.rules.match_day import Cause, Hours
 from league.timetables.services import changes, planning
-from league.tournaments.rules.formats.nodes import round_numbers
+from league.tournaments.rules.formats.bracket_shape import round_numbers
 
 router = Router(tags=["Timetables"])
 

@@ -17,7 +17,7 @@ from league.tournaments.queries.placings import COLUMNS, PER_MATCH, Placings, to
 from league.tournaments.queries.rounds import FixtureName, fixture_names, stage_number
 from league.tournaments.queries.state import Tournament
 from league.tournaments.rules.fixtures import format_of
-from league.tournaments.rules.formats.nodes import round_numbers
+from league.tournaments.rules.formats.bracket_shape import round_numbers
 from league.tournaments.rules.tables.settings import ranks_per_match
 
 LEADERS_OF_A_GROUP = 3

@@ -30,8 +30,8 @@ from league.infra import jobs
 from league.infra.batches import Progress, batches
 from league.infra.db.reads import snapshot
 from league.infra.db.writes import insert_for_each
-from league.infra.delivery import deliver_on_commit
 from league.infra.environment import version
+from league.infra.job_alerts import deliver_on_commit
 from league.infra.models import LEASE, Job
 from league.queues.models import Queue
 from league.queues.services.news import LobbyNews

@@ -9,7 +9,7 @@ from league.core.models import Competition
 from league.core.rules.ruleset import Ruleset
 from league.infra import jobs
 from league.infra.batches import Progress, portion
-from league.infra.delivery import deliver_on_commit
+from league.infra.job_alerts import deliver_on_commit
 from league.infra.models import Job
 from league.what_if.models import WhatIf
 from league.what_if.queries import Season, findings, ranked_settings

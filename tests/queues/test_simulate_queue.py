@@ -6,7 +6,7 @@ from io import StringIO
 import pytest
 from django.core.management import CommandError, call_command
 
-from league.queues.rules.schedules import PRESETS
+from league.queues.rules.widening import PRESETS
 
 
 def simulate(arguments):

@@ -4,7 +4,7 @@ from functools import cache
 
 from league.timetables.rules.planner import NEVER, Job, Problem
 from league.tournaments.rules.formats import KnockoutSettings
-from league.tournaments.rules.formats.nodes import build_nodes
+from league.tournaments.rules.formats.bracket_shape import build_nodes
 from league.tournaments.rules.formats.round_robin import schedule_group
 
 

@@ -17,7 +17,7 @@ from league.chat.rules.messages import Gone, Message, MessageGone, Platform, Rej
 from league.infra import jobs
 from league.infra.batches import batches
 from league.infra.db.reads import snapshot
-from league.infra.delivery import deliver_on_commit
+from league.infra.job_alerts import deliver_on_commit
 from league.infra.models import Job
 from league.infra.text import hashed
 from ratings.errors import Refused

@@ -12,7 +12,7 @@ from league.core.queries.verification import first_difference
 from league.core.services.locks import between_writes
 from league.infra import jobs
 from league.infra.batches import Progress
-from league.infra.delivery import deliver_on_commit
+from league.infra.job_alerts import deliver_on_commit
 from league.infra.models import Job
 from league.infra.text import hashed
 from ratings.errors import Refused

@@ -19,7 +19,7 @@ from league.core.services.locks import between_writes, current_writes, locked, r
 from league.infra import jobs
 from league.infra.batches import Progress, without_collecting
 from league.infra.db.reads import snapshot
-from league.infra.delivery import deliver_on_commit
+from league.infra.job_alerts import deliver_on_commit
 from ratings import ENGINE_VERSION
 from ratings.errors import Refused
 from ratings.tiers import default_tiers

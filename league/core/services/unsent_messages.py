@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from league.core import hooks
-from league.infra.delivery import job_models
+from league.infra.job_alerts import job_models
 from league.infra.models import Job, JobQuerySet, Message
 from ratings.errors import Refused
 

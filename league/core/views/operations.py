@@ -17,7 +17,7 @@ from django.views.decorators.http import require_safe
 
 from league.core.views.middleware import offer_to_resend
 from league.infra.db.diagnosis import RETRY_AFTER_SECONDS, Outage, describe, diagnose, is_full
-from league.infra.delivery import oldest_owed_job
+from league.infra.job_alerts import oldest_owed_job
 
 logger = logging.getLogger(__name__)
 

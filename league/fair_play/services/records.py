@@ -18,7 +18,7 @@ from league.fair_play.rules.risk import Risk
 from league.fair_play.rules.sanctions import Tier
 from league.infra import outbox
 from league.infra.batches import batches
-from league.infra.delivery import deliver_on_commit
+from league.infra.job_alerts import deliver_on_commit
 from league.infra.models import Message
 
 PLAYERS_PER_CHECK = 100

@@ -23,7 +23,7 @@ from league.core.rules.results import Sides, is_whole_day
 from league.core.rules.ruleset import Ruleset
 from league.importing.models import Import, unpack
 from league.importing.rules.corrections import Corrections
-from league.importing.rules.likeness import Meaning
+from league.importing.rules.row_matching import Meaning
 from league.infra.batches import Progress, batches, reporting
 from league.infra.db.reads import CHUNK_SIZE
 from ratings import events as engine

@@ -14,7 +14,7 @@ from msgspec.structs import replace
 
 from league.core.rules.names import distinct_names, fingerprint_key
 from league.core.rules.results import seems_to_stop_early
-from league.importing.rules.likeness import Fingerprints
+from league.importing.rules.row_matching import Fingerprints
 from league.importing.rules.sheets import MAX_BYTES
 from league.importing.rules.sheets.errors import printable
 from league.importing.rules.sheets.grid import MAX_ROWS

@@ -8,7 +8,7 @@ from itertools import chain, islice, zip_longest
 from operator import attrgetter
 from typing import NamedTuple
 
-from league.importing.rules.likeness import Fingerprints
+from league.importing.rules.row_matching import Fingerprints
 from league.importing.rules.sheets import BadRows, Options, RowError, read_sheet
 from league.importing.rules.sheets.errors import column_letter, printable
 from league.importing.rules.sheets.grid import Grid

@@ -18,8 +18,8 @@ from league.core.rules.names import check_name, name_key, tidy_name
 from league.core.services.audit import Actor
 from league.core.services.players import find_or_create_players
 from league.importing.models import Spelling
-from league.importing.rules.likeness import Meaning
 from league.importing.rules.report import Report
+from league.importing.rules.row_matching import Meaning
 from league.importing.rules.sheets import Result, similar_names
 from league.infra.batches import batches
 from ratings.errors import Refused

@@ -25,8 +25,8 @@ from league.importing.queries.imports import (
     other_seasons_of,
     rows_imported_into,
 )
-from league.importing.rules.likeness import Meaning, Meanings, align, pair_equal, pair_renamed, pair_similar
 from league.importing.rules.report import ALL, MAX_LISTED, NONE, SEPARATE, TELLING_RUN, Asked, row_numbers
+from league.importing.rules.row_matching import Meaning, Meanings, align, pair_equal, pair_renamed, pair_similar
 from league.importing.rules.sheets import similar_names
 from league.importing.services import other_seasons
 from league.importing.services.cast import Names

@@ -15,8 +15,8 @@ from league.core.services.fixtures import delete_scheduled
 from league.core.services.validation import check_in_season, check_result
 from league.importing.queries.imports import Recognition
 from league.importing.rules import sheets
-from league.importing.rules.likeness import Fingerprints
 from league.importing.rules.report import Report
+from league.importing.rules.row_matching import Fingerprints
 from league.importing.services.cast import Cast
 from league.importing.services.contents import Order
 from league.importing.services.league_changes import Pool, find_changes

@@ -15,7 +15,6 @@ from league.core.services import history
 from league.core.services.validation import check_result
 from league.importing.models import unpack
 from league.importing.queries.imports import Recognition, describe_matches, matches_with_ids, sides_of_matches
-from league.importing.rules.likeness import Meaning
 from league.importing.rules.report import (
     CORRECT,
     FILL_IN,
@@ -28,6 +27,7 @@ from league.importing.rules.report import (
     Choices,
     Report,
 )
+from league.importing.rules.row_matching import Meaning
 from league.importing.rules.sheets import Finish
 from league.importing.services.cast import Names
 from league.importing.services.contents import Contents

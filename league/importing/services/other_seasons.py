@@ -10,8 +10,8 @@ from league.core.models import Competition, Event
 from league.core.queries.calendar import day_of
 from league.core.queries.competitions import earlier_seasons, later_seasons
 from league.importing.queries.imports import Recognition, matches_on, rows_imported_into
-from league.importing.rules.likeness import pair_equal
 from league.importing.rules.report import COUNT, MAX_LISTED, SKIP, TELLING_RUN, Asked, Choices
+from league.importing.rules.row_matching import pair_equal
 from league.importing.rules.sheets import Result
 from league.importing.services.cast import Names
 from league.importing.services.contents import Contents

@@ -21,7 +21,7 @@ from league.importing.services import old_rows
 from league.importing.services.replacements import Return
 from league.infra import jobs
 from league.infra.batches import Progress, batches
-from league.infra.delivery import deliver_on_commit
+from league.infra.job_alerts import deliver_on_commit
 from ratings.errors import Refused
 
 

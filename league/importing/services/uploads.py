@@ -26,7 +26,7 @@ from league.importing.services.ratings import RatingSheet
 from league.importing.services.undo import dismiss_newcomers
 from league.infra import jobs
 from league.infra.batches import Progress
-from league.infra.delivery import deliver_on_commit
+from league.infra.job_alerts import deliver_on_commit
 from ratings.errors import Outdated, Refused
 
 KEPT_FOR = timedelta(days=1)

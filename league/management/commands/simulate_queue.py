@@ -5,8 +5,8 @@ from typing import Any
 
 from league.core.commands import LeagueCommand, add_pairs_argument
 from league.queues.rules import Queue
-from league.queues.rules.schedules import PRESETS
 from league.queues.rules.simulation import invent_arrivals, simulate, summarise
+from league.queues.rules.widening import PRESETS
 from ratings.errors import Refused
 from ratings.settings import Setting
 

@@ -10,8 +10,8 @@ from django.utils.translation import gettext_lazy as _
 from league.core.models.competition import Competition
 from league.infra.models import TypedJSONField
 from league.queues import rules
-from league.queues.rules.schedules import Reach, Tiers
 from league.queues.rules.servers import Failure
+from league.queues.rules.widening import Reach, Tiers
 
 MAX_LABEL_LENGTH = 40
 

@@ -31,11 +31,11 @@ from league.queues.rules.queues import Queue
 from league.queues.rules.ready_check import RecentMatch
 from league.queues.rules.regions import Region
 from league.queues.rules.roles import Role
-from league.queues.rules.schedules import Step
 from league.queues.rules.search_status import HoldUp, Leftover
 from league.queues.rules.servers import Server
 from league.queues.rules.settings import QueueSettings
 from league.queues.rules.tickets import Member, Ticket
+from league.queues.rules.widening import Step
 from league.queues.rules.wishes import Wishes
 
 __all__ = [

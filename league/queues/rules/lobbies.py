@@ -12,12 +12,12 @@ from league.queues.rules.queues import Queue
 from league.queues.rules.ready_check import Fixture, fixture
 from league.queues.rules.regions import needs_near_teammate, preferred_region
 from league.queues.rules.roles import Role
-from league.queues.rules.schedules import Tiers
 from league.queues.rules.search_status import HoldUp
 from league.queues.rules.searches import Search, unseated_in_lobby, unseated_in_team
 from league.queues.rules.settings import QueueSettings, progress
 from league.queues.rules.splits import Objection, Splitter, Teams
 from league.queues.rules.tickets import Ticket
+from league.queues.rules.widening import Tiers
 
 
 class Lobby(NamedTuple):

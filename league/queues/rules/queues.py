@@ -8,8 +8,8 @@ from typing import Self
 from league.queues.rules.maps import check_maps
 from league.queues.rules.regions import Region
 from league.queues.rules.roles import Lineups, Role, check_roles
-from league.queues.rules.schedules import Step, check_schedule, preset, steps_for
 from league.queues.rules.settings import QueueSettings
+from league.queues.rules.widening import Step, check_schedule, preset, steps_for
 from ratings.errors import Refused
 from ratings.translation import gettext as _
 

@@ -5,9 +5,9 @@ from math import inf
 from statistics import fmean, median, pvariance
 from typing import NamedTuple
 
-from league.queues.rules.schedules import Reach
 from league.queues.rules.settings import QueueSettings
 from league.queues.rules.tickets import Ticket
+from league.queues.rules.widening import Reach
 from ratings.errors import Refused
 from ratings.translation import gettext as _
 

@@ -9,9 +9,9 @@ from league.queues.rules.entry import conduct_cost, delay
 from league.queues.rules.parties import party_rating
 from league.queues.rules.queues import Queue
 from league.queues.rules.regions import reachable
-from league.queues.rules.schedules import Step, Tiers
 from league.queues.rules.settings import QueueSettings, progress
 from league.queues.rules.tickets import Member, Ticket
+from league.queues.rules.widening import Step, Tiers
 from ratings.systems.base import round_half_up
 
 RETRY_FOR_WIDER_WINDOW = 2

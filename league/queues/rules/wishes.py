@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from league.queues.rules.queues import Queue
 from league.queues.rules.regions import MAX_PING
-from league.queues.rules.schedules import MAX_POINTS
 from league.queues.rules.tickets import Member, Ticket
+from league.queues.rules.widening import MAX_POINTS
 from ratings.errors import Refused
 from ratings.translation import gettext as _
 

@@ -18,7 +18,7 @@ from league.queues.models.queue import MAX_LABEL_LENGTH, listed_names
 from league.queues.queries.permissions import can_have_queues
 from league.queues.rules import QueueSettings
 from league.queues.rules.roles import FIVE_A_SIDE
-from league.queues.rules.schedules import PRESETS, preset
+from league.queues.rules.widening import PRESETS, preset
 from league.queues.rules.wishes import Renamed, carried_over
 from league.queues.services.locks import end_unsuited, locked_queue
 from ratings.errors import Refused

@@ -11,7 +11,7 @@ from league.core.api.auth import IdempotencyKey, account, unless_repeated
 from league.core.api.competitions import CompetitionOut
 from league.core.api.lookups import managed_competition
 from league.core.api.match_schemas import MatchOut, match_summaries
-from league.core.api.organising import CompetitionIn, as_it_is_now
+from league.core.api.organisers import CompetitionIn, as_it_is_now
 from league.core.api.schemas import WHOLE, Input, Page
 from league.core.models import Competition
 from league.core.queries.results import listed

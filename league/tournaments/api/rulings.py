@@ -10,7 +10,7 @@ from pydantic import Field
 
 from league.core.api.auth import IdempotencyKey, account, unless_repeated
 from league.core.api.lookups import PlayerRef, find_entrants, find_or_add_entrants, managed_competition
-from league.core.api.organising import EntrantsIn
+from league.core.api.organisers import EntrantsIn
 from league.core.api.schemas import WHOLE, Input, Named, Output, Page, Paging, Time
 from league.core.models import Competition
 from league.core.queries.previews import Change

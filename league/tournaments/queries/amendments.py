@@ -10,7 +10,7 @@ from league.tournaments.queries.games import Game
 from league.tournaments.queries.placings import Placings
 from league.tournaments.queries.state import Tournament
 from league.tournaments.rules.fixtures import is_drawn_by_round
-from league.tournaments.rules.formats.nodes import round_numbers
+from league.tournaments.rules.formats.bracket_shape import round_numbers
 
 
 class NewPairing(NamedTuple):

@@ -19,7 +19,7 @@ from league.tournaments.queries.placings import group_name, group_title
 from league.tournaments.queries.state import Tournament
 from league.tournaments.rules.fixtures import format_of, is_drawn_by_round
 from league.tournaments.rules.formats import KnockoutSettings, Node, Section, Slot, Status, Tie
-from league.tournaments.rules.formats.nodes import round_numbers
+from league.tournaments.rules.formats.bracket_shape import round_numbers
 from league.tournaments.rules.tables import LeagueSettings
 from ratings.events import DRAW, LOSS, WIN
 

@@ -14,7 +14,7 @@ from league.tournaments.queries.games import Game, Knockout, read_games, with_re
 from league.tournaments.queries.open_fixtures import latest_round
 from league.tournaments.queries.results import Counting, Results
 from league.tournaments.rules.formats import KnockoutSettings, Node
-from league.tournaments.rules.formats.nodes import build_nodes
+from league.tournaments.rules.formats.bracket_shape import build_nodes
 from league.tournaments.rules.tables import Withdrawal
 
 

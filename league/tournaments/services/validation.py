@@ -15,8 +15,8 @@ from league.tournaments.queries.open_fixtures import count_places, open_fixtures
 from league.tournaments.queries.state import Tournament
 from league.tournaments.rules.fixtures import format_of
 from league.tournaments.rules.formats import KnockoutSettings
+from league.tournaments.rules.formats.bracket_shape import build_nodes
 from league.tournaments.rules.formats.field import check_series
-from league.tournaments.rules.formats.nodes import build_nodes
 from league.tournaments.rules.tables import Caps, LeagueSettings
 from ratings.errors import Refused
 from ratings.events import Side, players_of

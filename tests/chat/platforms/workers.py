@@ -5,7 +5,7 @@ from io import StringIO
 from django.core.management import call_command
 
 from league.chat.models import Delivery
-from league.infra.delivery import due_jobs
+from league.infra.job_alerts import due_jobs
 from league.infra.tasks import runner_of
 from tests.chat import discord_stand_in, slack_stand_in
 

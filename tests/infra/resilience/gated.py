@@ -33,13 +33,13 @@ def gate_after(module, name):
 django.setup()
 
 from league.core.services import ledger, recalculation
-from league.infra import cache, delivery, tasks
+from league.infra import cache, job_alerts, tasks
 
 gate_after(recalculation, "compute")
 gate_after(ledger, "publish")
 gate_after(tasks, "run_job")
 recalculation.MOST_EVENTS_UNDER_LOCK = 5
 cache.PAUSE_SECONDS = 0.2
-sweep = tasks.Timer(delivery.resend_due_jobs, float(os.environ.get("SWEEP", 0.2)), tasks.Worker.QUICK)
+sweep = tasks.Timer(job_alerts.resend_due_jobs, float(os.environ.get("SWEEP", 0.2)), tasks.Worker.QUICK)
 tasks.all_timers = lambda: [sweep]
 cli.main()

@@ -9,7 +9,7 @@ from league.core.services.matches import edit_match
 from league.core.services.recalculation import request_replay
 from league.core.services.rules import change_settings
 from league.infra import cache as outages
-from league.infra import delivery, tasks
+from league.infra import job_alerts, tasks
 from tests.infra.resilience.checks import end_first_lease, published, settled
 from tests.support.factories import day, result
 from tests.support.processes import eventually
@@ -54,7 +54,7 @@ def test_a_job_delivered_to_two_workers_is_done_once(ladder, redis, machine, com
         machine.start("worker", **NO_SWEEP)
     change_settings(ladder, {"k": 64}, None)
     first = eventually(lambda: computed.arrivals)[0]
-    eventually(lambda: delivery.deliver_on_commit(ladder.owed) or set(handled.arrivals) - {first})
+    eventually(lambda: job_alerts.deliver_on_commit(ladder.owed) or set(handled.arrivals) - {first})
     computed.open()
     assert settled(ladder).attempt == 1
     assert computed.arrivals == written.arrivals == [first]
@@ -78,7 +78,7 @@ def test_sweeps_do_not_pile_up_while_no_worker_runs(ladder, redis):
     assert redis.client.llen(HEAVY) == 1
     redis.client.delete(HEAVY)
     for _ in range(5):
-        delivery.resend_due_jobs()
+        job_alerts.resend_due_jobs()
     assert redis.client.llen(HEAVY) == 1
 
 

@@ -6,7 +6,7 @@ import pytest
 from league.queues.rules import Queue, QueueSettings, Role
 from league.queues.rules.drafts import Draft, Party
 from league.queues.rules.maps import Maps
-from league.queues.rules.schedules import preset
+from league.queues.rules.widening import preset
 from ratings.errors import Refused
 
 

@@ -10,8 +10,8 @@ import pytest
 
 from league.queues.rules import Member, RecentMatch, Role, Seat, Server, Ticket, run_pass
 from league.queues.rules.roles import FIVE_A_SIDE
-from league.queues.rules.schedules import PRESETS
 from league.queues.rules.searches import Search
+from league.queues.rules.widening import PRESETS
 from tests.queues.rules.invented import NOW, REGIONS, lobbies, members, queue_of, ticket
 
 SMALL_ROLES = (Role("support", minimum=1), Role("damage", maximum=2))

@@ -1,7 +1,7 @@
 import pytest
 
 from league.queues.rules import HoldUp, Queue, QueueSettings, Region, Role, Step
-from league.queues.rules.schedules import preset
+from league.queues.rules.widening import preset
 from ratings.errors import Refused
 from tests.queues.rules.invented import hold_ups, leftovers, lobbies, queue_of, ratings, solos, ticket
 

@@ -4,7 +4,7 @@ from random import Random
 import pytest
 
 from league.tournaments.rules.formats import seed_at_random, seed_from_tables
-from league.tournaments.rules.formats.nodes import seed_order
+from league.tournaments.rules.formats.bracket_shape import seed_order
 from league.tournaments.rules.tables import Row, Tally
 from ratings.errors import Refused
 

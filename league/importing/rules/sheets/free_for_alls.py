@@ -7,7 +7,7 @@ from itertools import compress
 from league.core.rules.names import LINE_UP_SEPARATOR, name_key
 from league.core.rules.notation import is_non_finish
 from league.core.rules.scores import places_of
-from league.importing.rules.likeness import Fingerprints
+from league.importing.rules.row_matching import Fingerprints
 from league.importing.rules.sheets.draft import share
 from league.importing.rules.sheets.errors import BadCell, BadRows
 from league.importing.rules.sheets.fields import CACHED_VALUES, Cells, Fields, Misfit

@@ -7,7 +7,7 @@ from itertools import pairwise, zip_longest
 
 from league.importing.rules.sheets.date_notation import looks_like_date
 from league.importing.rules.sheets.grid import Grid, Row
-from league.importing.rules.sheets.headers import (
+from league.importing.rules.sheets.header_row import (
     CellTest,
     cannot_be_a_result,
     has_figures,

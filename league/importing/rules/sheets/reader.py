@@ -5,7 +5,7 @@ from itertools import chain
 from operator import attrgetter
 from typing import Literal
 
-from league.importing.rules.likeness import Fingerprints
+from league.importing.rules.row_matching import Fingerprints
 from league.importing.rules.sheets.cross_table import CrossTable
 from league.importing.rules.sheets.dates import Dates
 from league.importing.rules.sheets.errors import BadRows, Question

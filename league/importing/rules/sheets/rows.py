@@ -12,14 +12,14 @@ from itertools import pairwise
 
 from league.core.rules.notation import ANY_SPORT
 from league.core.rules.scores import score_sets, sets_won, tiebreaks_of
-from league.importing.rules.likeness import Fingerprints
+from league.importing.rules.row_matching import Fingerprints
 from league.importing.rules.sheets.date_notation import looks_like_date
 from league.importing.rules.sheets.dates import NO_MOMENT, Moment
 from league.importing.rules.sheets.deciders import Played, Survey
 from league.importing.rules.sheets.errors import BadRows
 from league.importing.rules.sheets.fields import CACHED_VALUES, Cells, Fields, Misfit
 from league.importing.rules.sheets.grid import MAX_ROWS
-from league.importing.rules.sheets.headers import has_figures
+from league.importing.rules.sheets.header_row import has_figures
 from league.importing.rules.sheets.headings import UNKNOWN, marks_of, read_heading
 from league.importing.rules.sheets.line_ups import NOBODY, LineUp
 from league.importing.rules.sheets.scores import Tally

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from league.core.rules.names import check_name, name_key, tidy_name
 from league.importing.rules.sheets.errors import BadRows
 from league.importing.rules.sheets.grid import open_grids
-from league.importing.rules.sheets.headers import find_tables
+from league.importing.rules.sheets.header_row import find_tables
 from league.importing.rules.sheets.headings import NAME_KINDS, read_heading
 from league.importing.rules.sheets.sheet import Options, Reason
 from league.importing.rules.sheets.table import Table

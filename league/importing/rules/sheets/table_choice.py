@@ -9,7 +9,7 @@ from league.importing.rules.sheets.column_map import ColumnMap, map_for
 from league.importing.rules.sheets.cross_table import unfold
 from league.importing.rules.sheets.errors import Question
 from league.importing.rules.sheets.grid import Grid
-from league.importing.rules.sheets.headers import find_tables, headings_in, heads_results
+from league.importing.rules.sheets.header_row import find_tables, headings_in, heads_results
 from league.importing.rules.sheets.headings import NAME_KINDS, REMARK, is_heading, read_heading
 from league.importing.rules.sheets.layout import lay_out
 from league.importing.rules.sheets.outline import Outline

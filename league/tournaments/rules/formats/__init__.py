@@ -14,9 +14,9 @@ A bracket is never stored. It follows from its seeds, its settings and a `Decisi
 """
 
 from league.tournaments.rules.formats.bracket import Bracket, Decision, Slot, Status, Tie
+from league.tournaments.rules.formats.bracket_shape import KnockoutSettings, Node, Section, Source
 from league.tournaments.rules.formats.diagram import Drawing, Sizes, lay_out
 from league.tournaments.rules.formats.field import MAX_ENTRANTS, Group, Round
-from league.tournaments.rules.formats.nodes import KnockoutSettings, Node, Section, Source
 from league.tournaments.rules.formats.round_robin import draw_round_robin, schedule_group
 from league.tournaments.rules.formats.seeding import seed_at_random, seed_from_tables
 from league.tournaments.rules.formats.swiss import pair_swiss_round

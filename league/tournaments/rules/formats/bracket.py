@@ -6,8 +6,8 @@ from enum import StrEnum
 from functools import cached_property
 from typing import NamedTuple
 
+from league.tournaments.rules.formats.bracket_shape import KnockoutSettings, Node, Section, Source, build_nodes
 from league.tournaments.rules.formats.field import check_field
-from league.tournaments.rules.formats.nodes import KnockoutSettings, Node, Section, Source, build_nodes
 
 
 class Decision(NamedTuple):

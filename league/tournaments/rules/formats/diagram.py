@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from league.tournaments.rules.formats.bracket import Bracket, Tie
-from league.tournaments.rules.formats.nodes import Node, Section
+from league.tournaments.rules.formats.bracket_shape import Node, Section
 
 
 class Sizes(NamedTuple):

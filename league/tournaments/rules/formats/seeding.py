@@ -4,8 +4,8 @@ from collections.abc import Collection, Mapping, Sequence
 from itertools import groupby, zip_longest
 from random import Random
 
+from league.tournaments.rules.formats.bracket_shape import seed_order
 from league.tournaments.rules.formats.field import check_field, match_cheaply, rounds_to_halve
-from league.tournaments.rules.formats.nodes import seed_order
 from league.tournaments.rules.tables import Row
 from ratings.errors import Refused
 from ratings.translation import gettext as _
