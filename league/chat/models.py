@@ -117,7 +117,7 @@ class Delivery(CompetitionJob):
 class Post(models.Model):
     """A message in a channel that follows its subject. It holds ids, and is put into words each time it is sent."""
 
-    RESULT, CLAIM, CHALLENGE = "result", "claim", "challenge"
+    RESULT, CLAIM, CHALLENGE, QUEUE, LOBBY = "result", "claim", "challenge", "queue", "lobby"
 
     channel = models.ForeignKey(Channel, models.CASCADE, db_index=False, related_name="posts")
     kind = models.CharField(max_length=20)

@@ -7,8 +7,7 @@ from django.utils.translation import gettext as _
 
 from league.chat.commands.context import Context, Tap, mentions, say
 from league.chat.commands.results import result_buttons
-from league.chat.hooks.queues import LOBBY
-from league.chat.models import Channel
+from league.chat.models import Channel, Post
 from league.chat.rules.messages import MOST_BUTTONS, Button, Line, Message, Piece, Strong, action, fill, joined
 from league.core.models import Competition, Match, Player
 from league.core.services.locks import between_writes
@@ -224,4 +223,4 @@ BUTTONS = {
     "lobby-finish": _tap(finish),
     "lobby-rematch": _tap(ask_for_rematch),
 }
-POSTS = {LOBBY: lobby_message}
+POSTS = {Post.LOBBY: lobby_message}

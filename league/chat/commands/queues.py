@@ -8,8 +8,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from league.chat.commands.context import Command, Context, say
-from league.chat.hooks.queues import QUEUE
-from league.chat.models import Channel
+from league.chat.models import Channel, Post
 from league.chat.rules.messages import MOST_BUTTONS, Button, Line, Message, Strong, action, fill
 from league.chat.services import posts
 from league.core.rules.names import name_key
@@ -35,7 +34,7 @@ def pin(context: Context) -> Message:
     if len(named) != 1:
         raise Refused(_("Add the name of one of these queues: %(names)s.") % {"names": ", ".join(map(str, queues))})
     setup.follow_queue(named[0])
-    posts.show(context.channel, QUEUE, named[0].pk, afresh=True)
+    posts.show(context.channel, Post.QUEUE, named[0].pk, afresh=True)
     return say(_("%(name)s will be pinned in this channel in a moment.") % {"name": named[0]})
 
 
@@ -112,4 +111,4 @@ COMMANDS = {
     "queue": Command(pin, "queue", gettext_lazy("Pin a queue in this channel"), writes=True, is_for_organisers=True)
 }
 BUTTONS = {"queue-join": join, "queue-leave": leave}
-POSTS = {QUEUE: queue_message}
+POSTS = {Post.QUEUE: queue_message}

@@ -26,7 +26,7 @@ from league.fair_play.services.penalties import standing_resets
 from league.fair_play.services.permissions import require_on
 from league.infra.db.reads import snapshot
 from league.infra.models import Job
-from league.queues.admin import online_play
+from league.queues.admin.queues import online_play
 
 FAIR_PLAY = Group(40, gettext_lazy("Fair play"))
 MOST_LINKED = 5

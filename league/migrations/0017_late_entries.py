@@ -2,7 +2,7 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-    dependencies = [("league", "0017_sign_ups")]
+    dependencies = [("league", "0016_sign_ups")]
 
     operations = [
         migrations.RemoveConstraint(model_name="ruling", name="entrant_withdraws_once"),

@@ -1,4 +1,4 @@
-"""Linking a chat to the account that is signed in, and unlinking it."""
+"""The page that links a chat to an account, and the addresses that Slack and Discord call."""
 
 from typing import cast
 
@@ -10,7 +10,8 @@ from django.shortcuts import redirect, render
 from django.urls import path
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_http_methods
+from django.views.decorators.csrf import csrf_exempt
+from django.views.decorators.http import require_http_methods, require_POST
 
 from league.chat.models import Member, PlatformName
 from league.chat.services import members
@@ -51,4 +52,25 @@ def _link(request: HttpRequest, offer: members.Offer, user: User) -> None:
         messages.warning(request, words % {"name": spare})
 
 
-urlpatterns = [path("chat/link/", link_chat, name="chat-link")]
+# A platform's signature takes the place of a session and a CSRF token.
+@csrf_exempt
+@require_POST
+def slack(request: HttpRequest) -> HttpResponse:
+    from league.chat.platforms.slack_app import receive
+
+    return receive(request)
+
+
+@csrf_exempt
+@require_POST
+def discord(request: HttpRequest) -> HttpResponse:
+    from league.chat.platforms.discord_app import receive
+
+    return receive(request)
+
+
+urlpatterns = [
+    path("chat/link/", link_chat, name="chat-link"),
+    path("chat/slack/", slack, name="chat-slack"),
+    path("chat/discord/", discord, name="chat-discord"),
+]

@@ -6,7 +6,7 @@ import league.infra.models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("league", "0023_chat"),
+        ("league", "0021_chat"),
     ]
 
     operations = [

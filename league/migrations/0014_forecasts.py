@@ -6,7 +6,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("league", "0014_import_corrections"),
+        ("league", "0013_import_corrections"),
     ]
 
     operations = [

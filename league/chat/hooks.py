@@ -1,5 +1,6 @@
-"""What keeps the chat in step with the site."""
+"""What keeps the chat in step with the site. A queue that was never pinned costs no query."""
 
+from collections.abc import Sequence
 from datetime import timedelta
 
 from django.contrib.auth.models import User
@@ -23,6 +24,8 @@ from league.core.services.locks import current_writes
 from league.core.services.unsent_messages import Unsent
 from league.infra import outbox
 from league.infra.models import JobQuerySet, Message
+from league.queues.models import Lobby, Queue
+from league.queues.services.news import LobbyNews, announce_lobbies, queue_changed
 
 STILL_READ = timedelta(days=1)
 
@@ -95,3 +98,38 @@ def _unsent(key: str, name: str, jobs: JobQuerySet, total: int, obstacle: str = 
         "%(count)s chat message was not sent (%(name)s).", "%(count)s chat messages were not sent (%(name)s).", total
     ) % {"count": total, "name": name}
     return Unsent(key, name, jobs, total, summary, jobs.latest("due_at").error, obstacle)
+
+
+@queue_changed.register
+def refresh_queue(queue: Queue, lobby_id: int | None) -> None:
+    posts.refresh(Post.QUEUE, [queue.pk])
+    if lobby_id:
+        posts.refresh(Post.LOBBY, [lobby_id])
+
+
+@announce_lobbies.register
+def show_lobbies(queue: Queue, news: LobbyNews, ids: Sequence[int]) -> None:
+    """A lobby is shown wherever its queue is pinned, and so is its result, even if that was reported on the site."""
+    if not (queue.is_followed and ids):
+        return
+    results = []
+    if news == LobbyNews.ENDED:
+        finished = queue.lobbies.filter(pk__in=ids, state=Lobby.State.FINISHED, match__isnull=False)
+        results = list(finished.values_list("match", flat=True))
+    pinned = Channel.objects.filter(
+        competition=queue.competition_id or 0, posts__kind=Post.QUEUE, posts__subject=queue.pk
+    )
+    for channel in pinned.order_by("pk"):
+        for pk in ids:
+            posts.show(channel, Post.LOBBY, pk)
+        for pk in results:
+            posts.show(channel, Post.RESULT, pk)
+
+
+@hooks.matches_changed.register
+def ask_for_result_again(
+    competition: Competition, transition: Transition, changes: hooks.MatchChanges, actor: Actor
+) -> None:
+    if transition == Transition.WITHDRAW:
+        lobbies = Lobby.objects.filter(match__in=[match.pk for _was, match in changes], queue__is_followed=True)
+        posts.refresh(Post.LOBBY, list(lobbies.values_list("pk", flat=True)))

@@ -27,7 +27,7 @@ def go_by_names(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("league", "0024_drafts_and_maps")]
+    dependencies = [("league", "0022_drafts_and_maps")]
 
     operations = [
         migrations.AddField(

@@ -7,7 +7,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("league", "0016_challenges"),
+        ("league", "0015_challenges"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 

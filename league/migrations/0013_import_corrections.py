@@ -4,7 +4,7 @@ import league.infra.models
 
 
 class Migration(migrations.Migration):
-    dependencies = [("league", "0013_counts_for")]
+    dependencies = [("league", "0012_counts_for")]
 
     operations = [
         migrations.AddField(

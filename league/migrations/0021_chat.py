@@ -6,7 +6,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("league", "0022_arrangements"),
+        ("league", "0020_arrangements"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 

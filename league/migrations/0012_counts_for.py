@@ -18,7 +18,7 @@ def note_takeovers(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("league", "0012_tables")]
+    dependencies = [("league", "0011_sports")]
 
     operations = [
         migrations.AddField(model_name="competition", name="took_over_at", field=models.DateTimeField(editable=False, null=True)),

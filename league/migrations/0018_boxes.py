@@ -4,7 +4,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("league", "0018_late_entries"),
+        ("league", "0017_late_entries"),
     ]
 
     operations = [

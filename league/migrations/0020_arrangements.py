@@ -7,7 +7,7 @@ import league.infra.models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("league", "0021_timetables"),
+        ("league", "0019_timetables"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 

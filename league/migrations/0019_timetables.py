@@ -5,10 +5,14 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("league", "0020_club_nights"),
+        ("league", "0018_boxes"),
     ]
 
     operations = [
+        *(
+            migrations.AddField(model_name=name, name="court", field=models.CharField(blank=True, max_length=30))
+            for name in ("booking", "fixture", "formerfixture")
+        ),
         migrations.CreateModel(
             name="Timetable",
             fields=[
