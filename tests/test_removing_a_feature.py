@@ -8,8 +8,8 @@ from tests.support.processes import ROOT, Machine
 
 RELEASED = ROOT / "tests/releases/version_1/ladderhouse.sqlite3.xz"
 # The features that nothing else imports, and their commands.
-LEAVES = "fair_play", "merging", "what_if", "backups", "forecasts"
-COMMANDS = "tune.py", "backup.py", "restore.py"
+LEAVES = "fair_play", "merging", "what_if", "backups", "forecasts", "chat"
+COMMANDS = "tune.py", "backup.py", "restore.py", "connect_chat.py"
 SHELL = "shell", "--no-imports", "--command"
 
 

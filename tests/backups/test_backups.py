@@ -125,10 +125,12 @@ def test_a_site_can_go_to_the_other_database_and_come_back(tmp_path):
 def test_a_backup_from_an_earlier_release_is_migrated_forward(tmp_path):
     before = contents().keys()
     earlier = (
-        "from django.core.management import call_command; from league.backups.services import save_backup;"
-        "from pathlib import Path; from league.core.models import Player;"
-        "Player.objects.create(name='Ada', key='ada');"
-        f"call_command('migrate', 'league', '0001'); save_backup(Path({str(tmp_path / 'old')!r}))"
+        "from pathlib import Path; from league.backups.services import save_backup;"
+        "from league.infra.db.old_schemas import applied_state, rebuild;"
+        "last, models = applied_state();"
+        "first = rebuild(models, [(app, '0001_initial' if app == 'league' else name) for app, name in last]);"
+        "next(each for each in first if each.__name__ == 'Player').objects.create(name='Ada', key='ada');"
+        f"save_backup(Path({str(tmp_path / 'old')!r}))"
     )
     with Machine(tmp_path) as machine:
         assert machine.run("shell", "-c", earlier)[0] == 0
