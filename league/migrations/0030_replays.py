@@ -1,0 +1,7 @@
+from django.db import migrations
+
+
+class Migration(migrations.Migration):
+    dependencies = [("league", "0029_live")]
+
+    operations: list[migrations.operations.base.Operation] = []

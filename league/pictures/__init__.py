@@ -1,0 +1,1 @@
+"""Uploaded pictures: the club's logo, and those of players and teams."""

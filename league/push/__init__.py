@@ -1,0 +1,1 @@
+"""Web push, as a channel of the outbox."""

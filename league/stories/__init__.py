@@ -1,0 +1,1 @@
+"""What the results add up to: awards, the weekly digest and a season's recap."""
