@@ -4,4 +4,4 @@ from django.db import migrations
 class Migration(migrations.Migration):
     dependencies = [("league", "0027_sharing")]
 
-    operations: list[migrations.operations.base.Operation] = []
+    operations = []
