@@ -14,7 +14,7 @@ from django.shortcuts import resolve_url
 from django.template import Engine, TemplateDoesNotExist
 from django.urls import reverse
 from django.utils.formats import date_format
-from django.utils.html import format_html, format_html_join
+from django.utils.html import format_html, format_html_join, linebreaks, urlize
 from django.utils.safestring import mark_safe
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext, pgettext
@@ -23,6 +23,7 @@ from league.core.models import Competition, Player
 from league.core.queries.pages import header_of
 from league.core.queries.results import Lineup, Listed
 from league.core.queries.rows import Row
+from league.core.rules.initials import fill_number, initials
 from league.core.rules.names import isolated
 from league.core.rules.notation import DNF, write_score
 from league.core.rules.results import is_whole_day
@@ -112,6 +113,20 @@ def links(players: Iterable[Player], competition: Competition | None = None) -> 
 @register.filter
 def name(player: Player) -> str:
     return format_html("<bdi>{}</bdi>", player.name)
+
+
+@register.filter
+def avatar(player: Player) -> str:
+    """Their picture, over their initials. The stylesheet writes those, so that they are not copied with the name."""
+    picture = format_html('<img src="{}" alt="" loading="lazy">', player.picture_url) if player.picture else ""
+    markup = '<span class="avatar avatar-{}" data-initials="{}" aria-hidden="true">{}</span>'
+    return format_html(markup, fill_number(player.name), initials(player.name), picture)
+
+
+@register.filter
+def paragraphs(text: str) -> str:
+    """Plain text, with its line breaks kept and its addresses made into links."""
+    return mark_safe(linebreaks(urlize(text, nofollow=True, autoescape=True))) if text else ""
 
 
 @register.filter

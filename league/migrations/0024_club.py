@@ -1,7 +1,48 @@
-from django.db import migrations
+import django.db.models.deletion
+from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
+
     dependencies = [("league", "0023_outcomes_that_stop_early")]
 
-    operations = []
+    operations = [
+        migrations.AddField(
+            model_name='competition',
+            name='description',
+            field=models.TextField(blank=True, db_default='', default='', help_text='Shown on its page: who it is for, when you play, whom to ask. Web addresses become links.', max_length=2000, verbose_name='description'),
+        ),
+        migrations.AddField(
+            model_name='player',
+            name='picture',
+            field=models.CharField(blank=True, db_default='', default='', editable=False, max_length=16),
+        ),
+        migrations.CreateModel(
+            name='Club',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.CharField(default='Ladderhouse', max_length=60, verbose_name='name')),
+                ('colour', models.CharField(default='#14532d', max_length=7, verbose_name='colour')),
+                ('logo', models.BinaryField(default=b'')),
+                ('logo_token', models.CharField(blank=True, editable=False, max_length=16)),
+            ],
+            options={
+                'verbose_name': 'club',
+                'verbose_name_plural': 'club',
+                'constraints': [models.CheckConstraint(condition=models.Q(('id', 1)), name='one_club')],
+            },
+        ),
+        migrations.CreateModel(
+            name='Picture',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('token', models.CharField(editable=False, max_length=16)),
+                ('image', models.BinaryField()),
+                ('player', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='pictures', to='league.player')),
+            ],
+            options={
+                'verbose_name': 'picture',
+                'verbose_name_plural': 'pictures',
+            },
+        ),
+    ]

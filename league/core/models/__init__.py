@@ -1,3 +1,4 @@
+from league.core.models.club import Club as Club
 from league.core.models.competition import Competition as Competition
 from league.core.models.competition import OlderViewLink as OlderViewLink
 from league.core.models.discipline import Discipline as Discipline

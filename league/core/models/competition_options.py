@@ -32,6 +32,14 @@ class CompetitionOptions(models.Model):
 
     name = models.CharField(_("name"), max_length=100)
     slug = models.SlugField(_("short name"), unique=True, help_text=_("Used in addresses and commands."))
+    description = models.TextField(
+        _("description"),
+        max_length=2000,
+        blank=True,
+        db_default="",
+        default="",
+        help_text=_("Shown on its page: who it is for, when you play, whom to ask. Web addresses become links."),
+    )
     discipline = models.ForeignKey(
         Discipline,
         models.PROTECT,

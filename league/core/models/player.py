@@ -68,6 +68,8 @@ class Player(models.Model):
     vouched_by = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.SET_NULL, null=True, editable=False, related_name="+"
     )
+    # The token of their picture, if they have one. It is here so that a list of players needs no other query.
+    picture = models.CharField(max_length=16, blank=True, db_default="", default="", editable=False)
     # A merged duplicate stays behind, without matches, so that its name still finds the player.
     alias_of = models.ForeignKey(
         "self", models.CASCADE, null=True, editable=False, db_index=False, related_name="aliases"
@@ -96,14 +98,18 @@ class Player(models.Model):
         return _address("team" if self.is_team else "player", self.pk)
 
     @property
+    def picture_url(self) -> str | None:
+        return _address("picture", self.pk, self.picture) if self.picture else None
+
+    @property
     def has_account(self) -> bool:
         return self.user is not None and not is_stand_in(self.user)
 
 
 @lru_cache(10_000)
-def _address(page: str, pk: int) -> str:
+def _address(page: str, *args: int | str) -> str:
     """Cache the URL. A list of results can link to 100 players, and `reverse` took a sixth of its time."""
-    return reverse(page, args=[pk])
+    return reverse(page, args=args)
 
 
 class Team(Player):
