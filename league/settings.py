@@ -99,6 +99,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "league.infra.deadlines.note_arrival",
     "django.middleware.security.SecurityMiddleware",
+    "league.core.api.cors.allow_public_reads",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
