@@ -55,6 +55,8 @@ CACHES = {
         "OPTIONS": {"MAX_ENTRIES": 20_000},
     },
 }
+# How long other processes may go on showing the club's former name, colour and logo.
+CLUB_KEPT_SECONDS = 5.0
 
 EMAIL_URL = environment.email_url()
 vars().update(environ.Env.email_url_config(EMAIL_URL or "dummymail://"))
@@ -115,7 +117,8 @@ MIDDLEWARE = [
 ROOT_URLCONF = "league.urls"
 TEMPLATES = [
     {
-        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "BACKEND": "league.core.templates.Templates",
+        "NAME": "django",
         # Found by two loaders, a template that extends its namesake would extend itself first.
         "DIRS": [] if INSTALLED else [PACKAGE.parent / "templates"],
         "APP_DIRS": True,

@@ -13,6 +13,7 @@ from django.test import Client
 from django.utils import timezone
 from hypothesis import HealthCheck, settings
 
+from league.core.queries.club import Look, remember_club
 from tests.support.forms import Organiser
 
 settings.register_profile(
@@ -46,6 +47,7 @@ def pytest_collection_finish():
 def empty_caches(request):
     """Ids and revisions repeat from test to test, and flushing the database leaves the cache's table alone."""
     caches["pages"].clear()
+    remember_club(Look())
     marker = request.node.get_closest_marker("django_db")
     commits = {"transactional_db", "live_server"} & {*request.fixturenames} or (
         marker and marker.kwargs.get("transaction")
