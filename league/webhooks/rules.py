@@ -1,4 +1,4 @@
-"""Which addresses may be called, how messages are worded and signed, and when to try again.
+"""How messages are worded and signed, and when to try again.
 
 Nothing in a chat message can become a mention, a link or markup. Signatures follow the Standard Webhooks scheme, so
 that a receiver can check them with a library.
@@ -6,27 +6,17 @@ that a receiver can check them with a library.
 
 import hmac
 import html
-import math
 import re
 import secrets
 import string
 from base64 import b64decode, b64encode
-from collections.abc import Callable, Iterable, Mapping
-from contextlib import suppress
-from dataclasses import dataclass, field
+from collections.abc import Callable
 from datetime import datetime, timedelta
-from email.utils import parsedate_to_datetime
-from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network
 from itertools import accumulate
 from typing import Any
 
-Address = IPv4Address | IPv6Address
-Network = IPv4Network | IPv6Network
+from league.infra.receivers import Answer
 
-GLOBAL_UNICAST = IPv6Network("2000::/3")
-NAT64 = IPv6Network("64:ff9b::/96")
-# Early releases of Python 3.11 count most of this as global.
-PROTOCOL_ASSIGNMENTS = IPv4Network("192.0.0.0/24")
 DISCORD_LIMIT = 2000
 SLACK_LIMIT = 3000
 SUPPRESS_EMBEDS = 1 << 2
@@ -36,22 +26,6 @@ LONGEST_WAIT = timedelta(hours=1)
 GIVE_UP_AFTER = timedelta(days=1)
 SLACK_INTERVAL = timedelta(seconds=1)
 PREFIX = "whsec_"
-
-
-def is_allowed(address: Address, allowed: Iterable[Network] = ()) -> bool:
-    address = _unwrapped(address)
-    if any(address in network for network in allowed):
-        return True
-    if isinstance(address, IPv6Address):
-        return address.is_global and address in GLOBAL_UNICAST and not (address.teredo or address.sixtofour)
-    return address.is_global and not address.is_multicast and address not in PROTOCOL_ASSIGNMENTS
-
-
-def _unwrapped(address: Address) -> Address:
-    """The IPv4 address that an IPv6 one stands for, if it does."""
-    if isinstance(address, IPv6Address) and (address.ipv4_mapped or address in NAT64):
-        return IPv4Address(address.packed[-4:])
-    return address
 
 
 def with_discord_version(path: str) -> str:
@@ -94,32 +68,9 @@ def _fitted(text: str, escape: Callable[[str], str], limit: int) -> str:
     return "".join(kept) + ("…" if len(kept) < len(pieces) else "")
 
 
-@dataclass(frozen=True)
-class Answer:
-    status: int | None
-    """`None` if there was no answer."""
-    text: str = ""
-    headers: Mapping[str, str] = field(default_factory=dict)
-    """By their names in lower case."""
-
-    @property
-    def is_success(self) -> bool:
-        return self.status is not None and 200 <= self.status < 300
-
-    @property
-    def is_temporary(self) -> bool:
-        return self.status is None or self.status in (408, 425, 429) or self.status >= 500
-
-    def ends_the_webhook(self, *, chat: bool) -> bool:
-        """Whether the answer means that the webhook is gone. Discord restricts callers who keep trying a dead one."""
-        return self.status in ((401, 403, 404, 410) if chat else (410,))
-
-    def quiet_time(self, now: datetime) -> timedelta:
-        """How long the receiver asks to be left alone."""
-        asked = self.headers.get("retry-after")
-        if asked is None and self.headers.get("x-ratelimit-remaining") == "0":
-            asked = self.headers.get("x-ratelimit-reset-after")
-        return timedelta(seconds=min(max(_seconds(asked or "0", now), 0), GIVE_UP_AFTER.total_seconds()))
+def ends_the_webhook(answer: Answer, *, chat: bool) -> bool:
+    """Whether the answer means that the webhook is gone. Discord restricts callers who keep trying a dead one."""
+    return answer.status in ((401, 403, 404, 410) if chat else (410,))
 
 
 def next_try(answer: Answer, tries: int, first_owed: datetime, now: datetime) -> datetime | None:
@@ -130,15 +81,6 @@ def next_try(answer: Answer, tries: int, first_owed: datetime, now: datetime) ->
     asked = answer.quiet_time(now)
     moment = now + (asked if asked and answer.status == 429 else max(asked, backoff))
     return moment if moment <= first_owed + GIVE_UP_AFTER else None
-
-
-def _seconds(text: str, now: datetime) -> float:
-    """`Retry-After` is a number of seconds or a date."""
-    with suppress(ValueError):
-        return 0 if math.isnan(seconds := float(text)) else seconds
-    with suppress(ValueError, TypeError, OverflowError):
-        return (parsedate_to_datetime(text) - now).total_seconds()
-    return 0
 
 
 def new_secret() -> str:

@@ -4,15 +4,9 @@ An address is as good as a password, so the change log never holds one. Each web
 order, so a slow receiver holds up only itself.
 """
 
-import asyncio
-import socket
-import ssl
 import time
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from datetime import datetime, timedelta
-from functools import cache
-from ipaddress import ip_address
 
 import httpx
 import msgspec
@@ -26,19 +20,20 @@ from django.utils.translation import gettext as _
 from league.core.models import Competition
 from league.core.services import audit
 from league.core.services.validation import validate
-from league.infra import jobs
+from league.infra import jobs, outbound
 from league.infra.batches import Progress, batches
 from league.infra.db.reads import snapshot
 from league.infra.db.writes import insert_for_each
 from league.infra.environment import version
 from league.infra.job_alerts import deliver_on_commit
 from league.infra.models import LEASE, Job
+from league.infra.receivers import Answer
 from league.queues.models import Queue
 from league.queues.services.news import LobbyNews
 from league.webhooks import rules
 from league.webhooks.models import Topic, Webhook, WebhookDelivery
 from league.webhooks.queries import announcement
-from league.webhooks.rules import SLACK_INTERVAL, Address, Answer, is_allowed, new_secret, next_try, signed_headers
+from league.webhooks.rules import SLACK_INTERVAL, new_secret, next_try, signed_headers
 from ratings.errors import Refused
 
 SUBJECTS_PER_DELIVERY = 500
@@ -66,7 +61,7 @@ def announce_at_once(queue: Queue, news: LobbyNews, ids: Sequence[int]) -> None:
 @transaction.atomic
 def save_webhook(webhook: Webhook, actor: audit.Actor) -> None:
     validate(webhook)
-    _check_url(webhook.url)
+    outbound.check_url(webhook.url)
     webhook.quiet_until = timezone.now()
     webhook.save()
     facts = {"name": webhook.name, "competition": webhook.competition, "active": webhook.active}
@@ -99,21 +94,6 @@ def carry_webhooks_over(competition: Competition, successor: Competition) -> Non
             webhook.save()
 
 
-def _check_url(text: str) -> None:
-    """Check what can be checked without the network. The host name is checked each time something is sent."""
-    try:
-        url = httpx.URL(text)
-    except httpx.InvalidURL:
-        raise Refused(_("That address cannot be read.")) from None
-    if not 0 < (80 if url.port is None else url.port) < 2**16:
-        raise Refused(_("A port is a number from 1 to 65535."))
-    address = None
-    with suppress(ValueError):
-        address = ip_address(url.raw_host.decode())
-    if address:
-        check_address(address)
-
-
 # A shorter wait than this is spent in place, which is quicker than coming back with the next sweep.
 LONGEST_PAUSE = timedelta(seconds=2)
 MOST_LEASES_IN_LINE = 60
@@ -140,7 +120,7 @@ def _send(delivery: WebhookDelivery, progress: Progress) -> None:
         jobs.put_off(delivery, webhook.quiet_until, delivery.error)
         return
     time.sleep(max(0, pause.total_seconds()))
-    answer = post(*_request(webhook, delivery))
+    answer = outbound.post(*_request(webhook, delivery))
     _record(webhook, delivery, answer, timezone.now())
 
 
@@ -206,7 +186,7 @@ def _record(webhook: Webhook, delivery: WebhookDelivery, answer: Answer, now: da
         with transaction.atomic():
             jobs.finish(delivery)
             _wake_next(webhook.pk)
-    elif answer.ends_the_webhook(chat=webhook.format != Webhook.Format.JSON):
+    elif rules.ends_the_webhook(answer, chat=webhook.format != Webhook.Format.JSON):
         unchanged.update(active=False)
         raise Refused(_("%(problem)s The webhook has been switched off.") % {"problem": _problem(answer)})
     elif delivery.topic != Topic.TEST and (moment := next_try(answer, tries, delivery.created_at, now)):
@@ -221,71 +201,3 @@ def _problem(answer: Answer) -> str:
     if 300 <= answer.status < 400:
         return _("The receiver answered with a redirect, which is never followed. Enter its final address.")
     return _("The receiver answered with error %(status)s.") % {"status": answer.status}
-
-
-SECONDS_IN_ALL = 10
-SECONDS_TO_CONNECT = 4
-ANSWER_BYTES = 1000
-
-
-def post(url: httpx.URL, body: bytes, headers: Mapping[str, str]) -> Answer:
-    """Send a POST. The host is looked up once, so DNS cannot give the check one address and the connection another."""
-    try:
-        found = socket.getaddrinfo(url.raw_host, None, type=socket.SOCK_STREAM)
-        addresses = list(dict.fromkeys(ip_address(each[4][0]) for each in found))
-        for address in addresses:
-            check_address(address)
-        # httpx's own timeouts start again with every byte. Only cancelling bounds a receiver that trickles.
-        return asyncio.run(asyncio.wait_for(_post_to_first(addresses, url, body, headers), SECONDS_IN_ALL))
-    except (TimeoutError, httpx.TimeoutException):
-        return Answer(None, _("It took too long."))
-    except (OSError, httpx.HTTPError) as error:
-        return Answer(None, (str(error) or type(error).__name__)[:ANSWER_BYTES])
-
-
-def check_address(address: Address) -> None:
-    if not is_allowed(address, settings.WEBHOOK_NETWORKS):
-        raise Refused(
-            _("%(address)s is not a public address. Whoever runs this site can allow it with WEBHOOK_NETWORKS.")
-            % {"address": address}
-        )
-
-
-@cache
-def trusted_authorities() -> ssl.SSLContext:
-    """Trust the public authorities plus this machine's or SSL_CERT_FILE's. httpx alone would trust only one set."""
-    context = httpx.create_ssl_context(trust_env=False)
-    context.load_default_certs()
-    return context
-
-
-async def _post_to_first(
-    addresses: Sequence[Address], url: httpx.URL, body: bytes, headers: Mapping[str, str]
-) -> Answer:
-    for address in addresses[:-1]:
-        try:
-            return await _post(address, url, body, headers)
-        except (httpx.ConnectError, httpx.ConnectTimeout):
-            continue
-    return await _post(addresses[-1], url, body, headers)
-
-
-async def _post(address: Address, url: httpx.URL, body: bytes, headers: Mapping[str, str]) -> Answer:
-    client = httpx.AsyncClient(
-        headers={"Host": url.netloc.decode(), "User-Agent": "Ladderhouse", "Accept-Encoding": "identity"},
-        timeout=httpx.Timeout(None, connect=SECONDS_TO_CONNECT),
-        follow_redirects=False,
-        # No proxy from the environment, which would look the name up again.
-        trust_env=False,
-        verify=trusted_authorities(),
-    )
-    named = {"sni_hostname": url.raw_host.decode()}
-    pinned = url.copy_with(host=str(address))
-    async with client, client.stream("POST", pinned, content=body, headers=headers, extensions=named) as response:
-        start = b""
-        async for chunk in response.aiter_raw():
-            start += chunk
-            if len(start) >= ANSWER_BYTES:
-                break
-        text = start[:ANSWER_BYTES].decode(errors="replace").replace("\x00", "")
-        return Answer(response.status_code, text, dict(response.headers))

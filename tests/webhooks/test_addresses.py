@@ -9,9 +9,9 @@ from shutil import which
 import httpx
 import pytest
 
-from league.webhooks import services
+from league.infra import outbound
+from league.infra.receivers import is_allowed
 from league.webhooks.models import Webhook
-from league.webhooks.rules import is_allowed
 from league.webhooks.services import save_webhook
 from ratings.errors import Refused
 from tests.support.loopback import serving
@@ -52,10 +52,10 @@ def test_public_addresses_are_allowed_and_so_are_the_sites_own_networks(address)
 
 
 def test_a_name_with_any_private_address_is_refused_before_connecting(resolve_to, monkeypatch):
-    monkeypatch.setattr(services, "_post_to_first", lambda *args: pytest.fail("It tried to connect."))
+    monkeypatch.setattr(outbound, "_post_to_first", lambda *args: pytest.fail("It tried to connect."))
     resolve_to("93.184.216.34", "10.0.0.1")
     with pytest.raises(Refused, match=r"10\.0\.0\.1 is not a public address"):
-        services.post(httpx.URL("https://hooks.example/"), b"", {})
+        outbound.post(httpx.URL("https://hooks.example/"), b"", {})
 
 
 def test_the_name_is_looked_up_once_and_proxies_are_ignored(receiver, resolve_to, monkeypatch):
@@ -64,7 +64,7 @@ def test_the_name_is_looked_up_once_and_proxies_are_ignored(receiver, resolve_to
         monkeypatch.delenv("no_proxy", raising=False)
         monkeypatch.delenv("NO_PROXY", raising=False)
         monkeypatch.setenv("http_proxy", f"http://127.0.0.1:{proxy}")
-        assert services.post(httpx.URL(f"http://hooks.example:{receiver.port}/"), b"{}", {}).status == 200
+        assert outbound.post(httpx.URL(f"http://hooks.example:{receiver.port}/"), b"{}", {}).status == 200
     assert asked == [b"hooks.example"]
     assert receiver.requests[0].headers["Host"] == f"hooks.example:{receiver.port}"
 
@@ -76,13 +76,13 @@ def test_the_certificate_is_checked_against_the_name(receiver, resolve_to, monke
     tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     tls.load_cert_chain(tmp_path / "cert", tmp_path / "key")
     monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "cert"))
-    monkeypatch.setattr(services, "trusted_authorities", services.trusted_authorities.__wrapped__)
+    monkeypatch.setattr(outbound, "trusted_authorities", outbound.trusted_authorities.__wrapped__)
     public = httpx.create_ssl_context(trust_env=False).get_ca_certs(binary_form=True)
-    assert set(public) < set(services.trusted_authorities().get_ca_certs(binary_form=True))
+    assert set(public) < set(outbound.trusted_authorities().get_ca_certs(binary_form=True))
     resolve_to("127.0.0.1")
     with serving(lambda request: (204, {"Content-Length": "0"}, b""), tls) as port:
-        assert services.post(httpx.URL(f"https://hooks.example:{port}/"), b"", {}).status == 204
-        assert "mismatch" in services.post(httpx.URL(f"https://other.example:{port}/"), b"", {}).text
+        assert outbound.post(httpx.URL(f"https://hooks.example:{port}/"), b"", {}).status == 204
+        assert "mismatch" in outbound.post(httpx.URL(f"https://other.example:{port}/"), b"", {}).text
 
 
 @pytest.mark.parametrize(

@@ -6,10 +6,12 @@ import pytest
 from django.utils import timezone
 
 from league.core.admin.pages import page_url
+from league.infra import outbound
 from league.infra.models import LEASE
+from league.infra.receivers import Answer
 from league.webhooks import services
 from league.webhooks.models import Webhook, WebhookDelivery
-from league.webhooks.rules import Answer, next_try
+from league.webhooks.rules import next_try
 from league.webhooks.services import send_test
 from tests.support.factories import day, play, season
 from tests.support.forms import Organiser
@@ -114,11 +116,11 @@ def test_an_endless_answer_is_cut_short(receiver):
     send_test(receiver.webhook())
     receiver.answers = [(200, {}, repeat(b"x" * 100))]
     receiver.collect()
-    assert WebhookDelivery.objects.get(state="done").answer == "x" * services.ANSWER_BYTES
+    assert WebhookDelivery.objects.get(state="done").answer == "x" * outbound.ANSWER_BYTES
 
 
 def test_an_answer_that_trickles_is_given_up_on(receiver, monkeypatch):
-    monkeypatch.setattr(services, "SECONDS_IN_ALL", 0.3)
+    monkeypatch.setattr(outbound, "SECONDS_IN_ALL", 0.3)
     send_test(receiver.webhook())
     receiver.answers = [(200, {}, (Event().wait(0.02) or b"x" for _ in range(900)))]
     receiver.collect()
