@@ -63,8 +63,9 @@ QUICK = [
     Command("next_season arena arena-2"),
     *(each._replace(on_large_site=False) for each in SLOW),
 ]
-# All are timed, except one that waits for a password to be typed, and one that every start runs.
-COVERED = {"changepassword", "migrate", *(each.line.split()[0] for each in QUICK)}
+# All are timed, except one that waits for a password to be typed, one that every start runs, and one that
+# rewrites the source.
+COVERED = {"changepassword", "migrate", "update_translations", *(each.line.split()[0] for each in QUICK)}
 assert {name for name, app in get_commands().items() if app == "league"} <= COVERED
 
 

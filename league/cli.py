@@ -21,6 +21,7 @@ from league.infra.db.upgrades import prepare_database, schema_lock
 WITHOUT_MIGRATING = frozenset(
     {"check", "collectstatic", "compilemessages", "dbshell", "diffsettings", "findstatic", "makemessages"}
     | {"makemigrations", "optimizemigration", "sendtestemail", "showmigrations", "sqlmigrate", "squashmigrations"}
+    | {"update_translations"}
 )
 # A shell seldom has the environment of the service, and these would put matches on the wrong days.
 DATING_EVENTS = frozenset({"import_matches", "next_season"})

@@ -17,7 +17,9 @@ from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
 import environ
+from django.conf.locale import LANG_INFO
 from django.core.exceptions import ImproperlyConfigured
+from django.utils.translation import to_language
 from platformdirs import user_data_path
 
 PACKAGE = Path(__file__).resolve().parents[1]
@@ -119,6 +121,22 @@ def time_zone() -> str:
     except (KeyError, ValueError, OSError):
         raise ImproperlyConfigured(f"TIME_ZONE should be a name such as Europe/London, not “{name}”.") from None
     return name
+
+
+def languages(catalogues: Path) -> list[tuple[str, str]]:
+    """English, and each language that has a catalogue, by its own name."""
+    codes = sorted(to_language(path.stem) for path in catalogues.glob("*.po"))
+    names = {code: str(LANG_INFO.get(code, {}).get("name_local", "")) for code in codes}
+    return [("en-gb", "English"), *((code, name[0].upper() + name[1:]) for code, name in names.items() if name)]
+
+
+def site_language(offered: list[str]) -> str:
+    given = value("LANGUAGE_CODE", "en")
+    wanted = to_language(given)
+    for code in (wanted, wanted.partition("-")[0]):
+        if found := next((each for each in offered if code in (each, each.partition("-")[0])), None):
+            return found
+    raise ImproperlyConfigured(f"LANGUAGE_CODE should be one of {', '.join(offered)}, not “{given}”.")
 
 
 def database(home: Path) -> dict[str, Any]:

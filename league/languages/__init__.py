@@ -1,1 +1,1 @@
-"""Which language each reader gets, and the catalogues of translations."""
+"""Choosing a language for pages, and keeping the catalogues up to date. `league.infra.languages` switches to one."""
