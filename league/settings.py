@@ -86,7 +86,6 @@ INSTALLED_APPS = [
     "league.apps.AdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
-    "django.contrib.humanize",
     "django.contrib.messages",
     "django.contrib.sessions",
     "django.contrib.staticfiles",
@@ -103,6 +102,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "league.core.api.cors.allow_public_reads",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "league.languages.views.speak_readers_language",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -123,7 +123,10 @@ TEMPLATES = [
         "DIRS": [] if INSTALLED else [PACKAGE.parent / "templates"],
         "APP_DIRS": True,
         "OPTIONS": {
-            "libraries": {name.split(".")[1]: name for name in features.modules_named("tags")},
+            "libraries": {
+                "humanize": "league.infra.humanize",
+                **{name.split(".")[1]: name for name in features.modules_named("tags")},
+            },
             "context_processors": [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
@@ -138,7 +141,11 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "league.core.services.api_tokens.NewPasswordRevokesTokens"},
 ]
 
+# Django's default stays English, for the admin, commands and jobs. The variable of that name sets SITE_LANGUAGE.
 LANGUAGE_CODE = "en-gb"
+CATALOGUES = PACKAGE / "locale"
+LANGUAGES = environment.languages(CATALOGUES)
+SITE_LANGUAGE = environment.site_language([code for code, _name in LANGUAGES])
 FORMAT_MODULE_PATH = "league.formats"
 TIME_ZONE = environment.time_zone()
 

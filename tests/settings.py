@@ -7,7 +7,7 @@ import tempfile
 
 os.environ["LADDERHOUSE_HOME"] = _home = tempfile.mkdtemp(prefix="ladderhouse-test-")
 atexit.register(shutil.rmtree, _home, ignore_errors=True)
-for _name in ("REDIS_URL", "EMAIL_URL", "EMAIL_FROM", "SITE_URL", "SECRET_KEY"):
+for _name in ("REDIS_URL", "EMAIL_URL", "EMAIL_FROM", "SITE_URL", "SECRET_KEY", "LANGUAGE_CODE"):
     os.environ.pop(_name, None)
 _PREFIXES = ("DISCORD_", "OIDC_", "SIGN_UP", "SLACK_", "TRUSTED_", "WEBHOOK_")
 for _name in [each for each in os.environ if each.startswith(_PREFIXES)]:
