@@ -18,6 +18,7 @@ from league import features
 from league.infra import jobs
 from league.infra.batches import Progress
 from league.infra.job_alerts import deliver_on_commit
+from league.infra.languages import in_language, language_of
 from league.infra.models import Message
 
 # Longer than an invitation works, because the list of invitations shows whether its email failed.
@@ -117,17 +118,22 @@ def clear_old_messages() -> None:
 
 
 def _send(message: Message, _progress: Progress) -> None:
+    try:
+        with in_language(language_of(message.user)):
+            _word_and_send(message)
+    except Postponed as postponed:
+        jobs.put_off(message, postponed.until, str(postponed))
+    else:
+        jobs.finish(message)
+
+
+def _word_and_send(message: Message) -> None:
     channel, drafter = all_channels().get(message.channel), all_drafters().get(message.kind)
     # There is no drafter or channel if its feature has been removed.
     if drafter and channel and channel.reaches(message.user) and (draft := drafter(message)):
         feature, _dot, name = message.kind.partition(".")
         context = {**draft.facts, "user": message.user, "site_url": settings.SITE_URL}
-        try:
-            channel.send(message.user, draft, render_to_string(f"{feature}/mail/{name}.txt", context).strip())
-        except Postponed as postponed:
-            jobs.put_off(message, postponed.until, str(postponed))
-            return
-    jobs.finish(message)
+        channel.send(message.user, draft, render_to_string(f"{feature}/mail/{name}.txt", context).strip())
 
 
 def all_drafters() -> dict[str, Drafter]:
