@@ -109,6 +109,8 @@ def open_page(browser, requests_answered):
     contexts, problems = [], []
 
     def open_page(width=1280, height=800, **device):
+        # Installing the service worker takes a dozen requests, so only its own tests allow it.
+        device.setdefault("service_workers", "block")
         contexts.append(browser.new_context(viewport={"width": width, "height": height}, **device))
         page = contexts[-1].new_page()
         page.on("pageerror", lambda error: problems.append(str(error)))
