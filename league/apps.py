@@ -15,6 +15,7 @@ class LeagueConfig(AppConfig):
     default = True
 
     def ready(self) -> None:
+        import league.core.queries.club
         import league.core.services.links
         import league.infra.checks
         import league.infra.db.connections  # noqa: F401

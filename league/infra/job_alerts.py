@@ -13,6 +13,7 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from league.infra.models import Job
+from league.infra.senders import sender, site_name
 from league.infra.tasks import Worker
 
 logger = logging.getLogger(__name__)
@@ -62,9 +63,9 @@ def _mail_staff(job: Job) -> None:
     concerned = User.objects.filter(job.people_to_alert(), is_active=True)
     addresses = concerned.exclude(email="").values_list("email", flat=True)
     facts = {"job": " ".join(str(job).split()), "error": job.error, "link": settings.SITE_URL + reverse("admin:index")}
-    subject = _("Ladderhouse could not finish “%(job)s”") % facts
+    subject = _("%(site)s could not finish “%(job)s”") % (facts | {"site": site_name()[0]})
     body = _("“%(job)s” kept failing, and has stopped.\n\n%(error)s\n\nYou can try it again from %(link)s") % facts
-    send_mass_mail([(subject, body, None, [address]) for address in sorted(set(addresses))])
+    send_mass_mail([(subject, body, sender(), [address]) for address in sorted(set(addresses))])
 
 
 def oldest_owed_job() -> datetime | None:

@@ -190,6 +190,7 @@ def _columns(player: Player) -> Iterator[tuple[Column, QuerySet]]:
             is_text = isinstance(field, CharField | TextField) and not field.choices and not field.has_default()
             if is_text and (field.name in FREE_TEXT or (field.name == "name" and model in NAMED)):
                 yield Column(model, field.name), model._base_manager.filter(**{f"{field.name}__gt": ""})
+    yield Column(Competition, "description"), Competition.objects.exclude(description="")
     for addressed in (Competition, ImportJob):
         yield Column(addressed, "slug"), addressed._base_manager.all()
     if not player.is_team:
@@ -197,7 +198,7 @@ def _columns(player: Player) -> Iterator[tuple[Column, QuerySet]]:
         yield Column(FormerName, "name"), FormerName.objects.filter(player__is_team=True)
     copies = [(AuditEntry.objects.filter(event=None), each) for each in ("before", "after")]
     for rows, name in [*copies, (Import.objects.all(), "options"), (ImportJob.objects.all(), "options")]:
-        for key in ("name", "slug"):
+        for key in ("name", "slug", "description"):
             yield Column(rows.model, name, key), rows.filter(**{f"{name}__has_key": key})
 
 

@@ -1,3 +1,4 @@
+import django.core.validators
 import django.db.models.deletion
 from django.db import migrations, models
 
@@ -10,7 +11,7 @@ class Migration(migrations.Migration):
         migrations.AddField(
             model_name='competition',
             name='description',
-            field=models.TextField(blank=True, db_default='', default='', help_text='Shown on its page: who it is for, when you play, whom to ask. Web addresses become links.', max_length=2000, verbose_name='description'),
+            field=models.TextField(blank=True, db_default='', default='', help_text='Shown on its page: who it is for, when you play, whom to ask. Web addresses become links.', max_length=2000, validators=[django.core.validators.MaxLengthValidator(2000), django.core.validators.RegexValidator('\\A[^\\x00-\\x08\\x0b\\x0c\\x0e-\\x1f\\x7f-\\x9f\\ud800-\\udfff]*\\Z', 'It cannot contain control characters.')], verbose_name='description'),
         ),
         migrations.AddField(
             model_name='player',
@@ -22,8 +23,8 @@ class Migration(migrations.Migration):
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('name', models.CharField(default='Ladderhouse', max_length=60, verbose_name='name')),
-                ('colour', models.CharField(default='#14532d', max_length=7, verbose_name='colour')),
-                ('logo', models.BinaryField(default=b'')),
+                ('colour', models.CharField(default='#14532d', max_length=7, validators=[django.core.validators.RegexValidator('\\A#[0-9a-fA-F]{6}\\Z', 'Write a colour such as #14532d.')], verbose_name='colour')),
+                ('logo', models.BinaryField(blank=True, default=b'')),
                 ('logo_token', models.CharField(blank=True, editable=False, max_length=16)),
             ],
             options={

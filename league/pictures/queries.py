@@ -1,10 +1,46 @@
+from collections.abc import Sequence
+from functools import cache
+
 from league.core.models import Player
+from league.core.queries.directory import Directory
+from league.core.queries.pages import ANY_PLAYER, sees_in_a_competition
+from league.core.queries.permissions import Visitor, selves_of, visible_competitions
+from league.core.queries.profiles import appearing_in
+from league.infra.db.reads import Prepared
 from league.pictures.models import Picture
+
+ANY_TOKEN = "<token>"
 
 
 def image_of(player: Player) -> bytes | None:
     """A square WebP of 256 pixels, or `None` if they have no picture. It does not check who may see it."""
-    if not player.picture:
+    return _image(player.pk, player.picture) if player.picture else None
+
+
+def visible_image(user: Visitor, view_tokens: Sequence[str], pk: int, token: str) -> bytes | None:
+    """A picture is for those who can open its owner's page or look them up. Nearly all pass the first, quick test."""
+    if not (image := _image(pk, token)):
         return None
-    image = Picture.objects.filter(player=player, token=player.picture).values_list("image", flat=True).first()
-    return bytes(image) if image else None
+    may_see = (
+        sees_in_a_competition(user, view_tokens, pk)
+        or Player.objects.filter(appearing_in(visible_competitions(user, view_tokens)), members=pk).exists()
+        or pk in selves_of(user)
+        or Directory(user).players.filter(pk=pk).exists()
+    )
+    return image if may_see else None
+
+
+def own_players(user: Visitor) -> list[Player]:
+    """Those whose pictures a user may change from their account: their own player, and then their teams."""
+    return list(Player.objects.filter(pk__in=selves_of(user), alias_of=None).order_by("is_team", "key"))
+
+
+def _image(pk: int, token: str) -> bytes | None:
+    row = _image_query().first(player=pk, token=token)
+    return bytes(row[0]) if row else None
+
+
+@cache
+def _image_query() -> Prepared:
+    shown = Picture.objects.filter(player=ANY_PLAYER, token=ANY_TOKEN, player__picture=ANY_TOKEN)
+    return Prepared(shown.values_list("image"), player=ANY_PLAYER, token=ANY_TOKEN)

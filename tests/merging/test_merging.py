@@ -242,4 +242,5 @@ def test_no_field_hides_player_ids_from_a_merge():
     # It is worked out afresh.
     relabelled |= {"Rung.moves"}
     without_players |= {"Arrangement.proposed_times"}
+    without_players |= {"Club.logo", "Picture.image"}
     assert opaque - relabelled - about_the_past - without_players == set()

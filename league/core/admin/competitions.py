@@ -34,7 +34,7 @@ class CompetitionAdmin(LeagueAdmin):
     competition_path = "pk"
     can_add = can_delete = True
     competition_options = [
-        Options("", ["name", "slug", "discipline", "mode", "visibility"]),
+        Options("", ["name", "slug", "description", "discipline", "mode", "visibility"]),
         Options(gettext_lazy("People"), ["organisers", "guests"]),
         Options(gettext_lazy("Dates"), ["starts_on", "ends_on", "rolls_over", "inactive_days"]),
         Options(

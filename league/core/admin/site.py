@@ -16,12 +16,14 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, URLResolver, reverse
+from django.utils.functional import lazy
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from league.core.forms.staleness import Facts, Overtaken, overtaken
 from league.core.labels import Text
 from league.core.models import Competition, Player
+from league.core.queries.club import club_name
 from league.core.queries.organisers import is_organiser, running_competitions
 from league.core.queries.permissions import managed_competitions
 from league.core.rules.ruleset import Ruleset
@@ -130,7 +132,7 @@ class Contributor:
 
 
 class LadderhouseAdminSite(admin.AdminSite):
-    site_header = site_title = "Ladderhouse"
+    site_header = site_title = lazy(club_name, str)()
     index_title = gettext_lazy("Organise")
     enable_nav_sidebar = False
 

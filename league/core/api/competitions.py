@@ -17,6 +17,8 @@ router = Router(tags=["Competitions"])
 class CompetitionOut(Output):
     slug: str
     name: str
+    description: str
+    """Plain text, which may have line breaks."""
     discipline: str
     mode: str
     status: str

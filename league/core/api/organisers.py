@@ -17,6 +17,7 @@ from league.core.api.schemas import NO_REASON, Explained, Input, Named, Page, Pa
 from league.core.models import Competition, Player
 from league.core.queries.organisers import is_organiser, may_change_discipline
 from league.core.queries.permissions import visible_competitions
+from league.core.rules.names import MAX_DESCRIPTION_LENGTH
 from league.core.rules.sports import scoring_options
 from league.core.services import seasons
 from league.core.services.audit import Actor
@@ -33,7 +34,7 @@ MOST_NAMED_AT_ONCE = 1024
 
 router = Router(tags=["Running a competition"])
 
-Plain = bool | int | float | Annotated[str, Field(max_length=1000)]
+Plain = bool | int | float | Annotated[str, Field(max_length=MAX_DESCRIPTION_LENGTH)]
 
 
 class SettingsIn(Input):

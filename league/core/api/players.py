@@ -7,7 +7,7 @@ from pydantic import Field
 
 from league.core.api.auth import account
 from league.core.api.lookups import ExternalName, Name, PlayerRef, external_parts, find_players, lookup, visible_player
-from league.core.api.schemas import Input, Named, Output, Page, Paging
+from league.core.api.schemas import Input, Named, Output, Page, Paging, PictureUrl
 from league.core.models import Player
 from league.core.queries.directory import Directory
 from league.core.queries.organisers import is_organiser, known_players, may_change_player
@@ -25,6 +25,7 @@ MOST_EXTERNAL_IDS = 20
 class PlayerOut(Named):
     is_team: bool
     retired: bool
+    picture_url: PictureUrl
 
 
 class AppearanceOut(Output):
@@ -126,6 +127,7 @@ def _detail(request: HttpRequest, player: Player) -> dict[str, Any]:
     visible = visible_competitions(request.user)
     is_own = player.user_id is not None and player.user_id == request.user.pk
     return vars(player) | {
+        "picture_url": player.picture_url,
         "competitions": list(competitions_of(player, visible)[:MOST_LISTED]),
         "teams": list(player.teams.filter(appearing_in(visible)).order_by("key")[:MOST_LISTED]),
         "roster": list(player.members.order_by("key")[:MOST_LISTED]),

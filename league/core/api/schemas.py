@@ -3,7 +3,9 @@
 from collections.abc import Callable
 from datetime import date, datetime
 from typing import Annotated, Any, Generic, TypeVar
+from urllib.parse import urljoin
 
+from django.conf import settings
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from ninja import Schema
@@ -54,6 +56,11 @@ Time = Annotated[
     datetime,
     PlainSerializer(lambda moment: timezone.localtime(moment).isoformat()),
     WithJsonSchema({"type": "string", "format": "date-time"}),
+]
+PictureUrl = Annotated[
+    str | None,
+    BeforeValidator(lambda path: path and urljoin(settings.SITE_URL, path)),
+    Field(description="A square image, or null. Send your token with it, unless they play in a public competition."),
 ]
 WHOLE = BeforeValidator(lambda number: int(number) if isinstance(number, float) and number.is_integer() else number)
 """In JSON, 10.0 is the same number as 10."""

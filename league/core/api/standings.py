@@ -1,6 +1,7 @@
 from typing import Any
 
 import msgspec
+from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from ninja import Field, Query, Router
 from ninja.decorators import decorate_view
@@ -9,7 +10,7 @@ from pydantic import ConfigDict
 
 from league.core.api.auth import may_read_public
 from league.core.api.lookups import Name, visible_competition
-from league.core.api.schemas import Day, Output, Page, Paging
+from league.core.api.schemas import Day, Output, Page, Paging, PictureUrl
 from league.core.models import Competition
 from league.core.queries.competitions import cached_by_revision
 from league.core.queries.pages import public_key
@@ -34,6 +35,7 @@ class StandingOut(Output):
     id: int
     rank: int | None
     name: str
+    picture_url: PictureUrl
     played: int
     won: int
     drawn: int
@@ -78,7 +80,13 @@ def get_standings(request: HttpRequest, slug: str, search: Query[StandingsSearch
 
 
 def standing(row: Row) -> dict[str, Any]:
-    return {**row.facts(), "id": row.player.pk, "movement": row.movement, "unranked": row.unranked or None}
+    picture = row.player.picture_url
+    return row.facts() | {
+        "id": row.player.pk,
+        "movement": row.movement,
+        "unranked": row.unranked or None,
+        "picture_url": picture and settings.SITE_URL + picture,
+    }
 
 
 def _table(competition: Competition, search: StandingsSearch) -> object:

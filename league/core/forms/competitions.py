@@ -5,7 +5,7 @@ from typing import Any
 from django import forms
 from django.db import models
 from django.db.models import QuerySet
-from django.utils.text import slugify
+from django.utils.text import normalize_newlines, slugify
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
@@ -26,7 +26,19 @@ from ratings.systems import Skill
 NAME_LENGTH, SLUG_LENGTH = 100, 50
 
 
+class ParagraphsField(forms.CharField):
+    """A browser counts a line break as one character, and sends it as two."""
+
+    def to_python(self, value: Any) -> str | None:
+        return super().to_python(value and normalize_newlines(value))
+
+    def has_changed(self, initial: Any, data: Any) -> bool:
+        return super().has_changed(self.to_python(initial), data)
+
+
 def option_field(field: models.Field, **kwargs: Any) -> Any:
+    if isinstance(field, models.TextField):
+        kwargs |= {"form_class": ParagraphsField, "widget": forms.Textarea({"rows": 5, "cols": 60})}
     if isinstance(field, models.DateField):
         kwargs["form_class"] = DayField
     if field.name == "soft_reset":

@@ -1,3 +1,4 @@
+from django.core.validators import RegexValidator
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
@@ -10,9 +11,14 @@ class Club(models.Model):
     ONLY = 1
 
     name = models.CharField(_("name"), max_length=60, default=DEFAULT_NAME)
-    colour = models.CharField(_("colour"), max_length=7, default=DEFAULT_COLOUR)
+    colour = models.CharField(
+        _("colour"),
+        max_length=7,
+        default=DEFAULT_COLOUR,
+        validators=[RegexValidator(r"\A#[0-9a-fA-F]{6}\Z", _("Write a colour such as #14532d."))],
+    )
     # A square PNG, or empty.
-    logo = models.BinaryField(default=b"")
+    logo = models.BinaryField(blank=True, default=b"")
     # Part of the logo's address, and new with each logo, so that browsers can keep it.
     logo_token = models.CharField(max_length=16, blank=True, editable=False)
 

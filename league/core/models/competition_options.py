@@ -1,9 +1,10 @@
 from django.conf import settings
-from django.core.validators import MaxValueValidator, MinValueValidator
+from django.core.validators import MaxLengthValidator, MaxValueValidator, MinValueValidator, RegexValidator
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from league.core.models.discipline import Discipline
+from league.core.rules.names import MAX_DESCRIPTION_LENGTH, PARAGRAPHS
 
 
 class CompetitionOptions(models.Model):
@@ -34,7 +35,11 @@ class CompetitionOptions(models.Model):
     slug = models.SlugField(_("short name"), unique=True, help_text=_("Used in addresses and commands."))
     description = models.TextField(
         _("description"),
-        max_length=2000,
+        max_length=MAX_DESCRIPTION_LENGTH,
+        validators=[
+            MaxLengthValidator(MAX_DESCRIPTION_LENGTH),
+            RegexValidator(PARAGRAPHS, _("It cannot contain control characters.")),
+        ],
         blank=True,
         db_default="",
         default="",

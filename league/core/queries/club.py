@@ -13,6 +13,7 @@ from django.urls import reverse
 from league.core.models import Club
 from league.core.models.club import DEFAULT_COLOUR, DEFAULT_NAME
 from league.core.rules.colours import dark_shades, light_shades
+from league.infra.senders import site_name
 from league.infra.text import hashed
 
 
@@ -33,11 +34,11 @@ class Look:
 
     @cached_property
     def stylesheet(self) -> str:
-        """`--brand` and the other shades. The doubled selector outranks the defaults, wherever it is linked."""
+        """`--brand` and the other shades, for the light theme and the dark."""
         light, dark = light_shades(self.colour), dark_shades(self.colour)
         shades = zip(light._fields, light, dark, strict=True)
         lines = (f"  --{name.replace('_', '-')}: light-dark({day}, {night});\n" for name, day, night in shades)
-        return f":root:root {{\n{''.join(lines)}}}\n"
+        return f":root {{\n{''.join(lines)}}}\n"
 
     @cached_property
     def stylesheet_url(self) -> str:
@@ -49,12 +50,17 @@ _look, _read_at = Look(), float("-inf")
 
 def current_club() -> Look:
     """While the database is away, this is what was last read from it."""
-    if time.monotonic() - _read_at >= getattr(settings, "CLUB_KEPT_SECONDS", 5):
+    if time.monotonic() - _read_at >= settings.CLUB_KEPT_SECONDS:
         look = _look
         with suppress(Error):
             look = stored_club()
         remember_club(look)
     return _look
+
+
+@site_name.register
+def club_name() -> str:
+    return current_club().name
 
 
 def stored_club() -> Look:

@@ -13,6 +13,7 @@ from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
 from league.core.models import Competition, OutcomeType
+from league.core.queries.club import current_club
 from league.core.rules.names import name_key
 from league.core.rules.ruleset import Outcome
 from ratings.errors import Refused
@@ -80,4 +81,6 @@ def cached_by_revision(competition: Competition, make: Callable[[], T], *parts: 
 
 def revision_key(view_token: str, pk: int, revision: int, *parts: object) -> str:
     """A cache key for this revision. The id alone is unsafe, because restoring a backup can reuse ids."""
-    return make_template_fragment_key(view_token, (pk, revision, timezone.localdate(), get_language(), *parts))
+    return make_template_fragment_key(
+        view_token, (pk, revision, timezone.localdate(), get_language(), current_club().version, *parts)
+    )

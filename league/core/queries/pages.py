@@ -9,24 +9,30 @@ from typing import Any
 
 from django.contrib.auth.models import AnonymousUser, User
 from django.db import DEFAULT_DB_ALIAS
-from django.db.models import Exists
+from django.db.models import Exists, OuterRef, QuerySet
 
 from league.core import hooks
 from league.core.models import Competition
 from league.core.queries.competitions import revision_key
-from league.core.queries.permissions import Visitor, managed_competitions, visible_competitions
+from league.core.queries.permissions import Visitor, managed_competitions, takes_part, visible_competitions
 from league.infra.db.reads import Prepared
 
 # The number must be one that an id could be, or Django would leave the condition out.
-ANY_USER, ANY_SLUG = 2**31 - 2, "<slug>"
+ANY_USER, ANY_PLAYER, ANY_SLUG = 2**31 - 2, 2**31 - 3, "<slug>"
 FIELDS = tuple(field.attname for field in Competition._meta.concrete_fields)
 
 
 def find_visible(user: Visitor, view_tokens: Sequence[str], slug: str) -> Competition | None:
     """Look a competition up in `visible_competitions`."""
-    tokens = {f"token{number}": token for number, token in enumerate(view_tokens)}
+    tokens = _named(view_tokens)
     row = _visible(FIELDS, user.is_active, user.is_superuser, *tokens).first(user=user.pk, slug=slug, **tokens)
     return Competition.from_db(DEFAULT_DB_ALIAS, FIELDS, row) if row else None
+
+
+def sees_in_a_competition(user: Visitor, view_tokens: Sequence[str], player: int) -> bool:
+    """Whether the player takes part in any of `visible_competitions`."""
+    tokens = _named(view_tokens)
+    return bool(_appearances(user.is_active, user.is_superuser, *tokens).first(user=user.pk, player=player, **tokens))
 
 
 def public_key(slug: str, address: str) -> str | None:
@@ -43,10 +49,27 @@ def header_of(user: User) -> dict[str, Any]:
 
 @cache
 def _visible(fields: tuple[str, ...], is_signed_in: bool, is_superuser: bool, *token_names: str) -> Prepared:
+    visible, stand_ins = _visible_to_any(is_signed_in, is_superuser, token_names)
+    return Prepared(visible.filter(slug=ANY_SLUG).values_list(*fields), slug=ANY_SLUG, **stand_ins)
+
+
+@cache
+def _appearances(is_signed_in: bool, is_superuser: bool, *token_names: str) -> Prepared:
+    visible, stand_ins = _visible_to_any(is_signed_in, is_superuser, token_names)
+    found = visible.filter(takes_part(competition=OuterRef("pk"), player=ANY_PLAYER))
+    return Prepared(found.values_list("pk")[:1], player=ANY_PLAYER, **stand_ins)
+
+
+def _visible_to_any(
+    is_signed_in: bool, is_superuser: bool, token_names: Sequence[str]
+) -> tuple[QuerySet[Competition], dict[str, object]]:
     user = User(pk=ANY_USER, is_superuser=is_superuser) if is_signed_in else AnonymousUser()
     tokens = {name: f"<{name}>" for name in token_names}
-    found = visible_competitions(user, tokens.values()).filter(slug=ANY_SLUG).order_by()
-    return Prepared(found.values_list(*fields), user=ANY_USER, slug=ANY_SLUG, **tokens)
+    return visible_competitions(user, tokens.values()).order_by(), {"user": ANY_USER, **tokens}
+
+
+def _named(view_tokens: Sequence[str]) -> dict[str, str]:
+    return {f"token{number}": token for number, token in enumerate(view_tokens)}
 
 
 @cache

@@ -9,6 +9,8 @@ from itertools import count
 from ratings.errors import Refused
 from ratings.translation import gettext as _
 
+MAX_DESCRIPTION_LENGTH = 2000
+PARAGRAPHS = r"\A[^\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]*\Z"
 MAX_NAME_LENGTH = 100
 LINE_UP_SEPARATOR = "+"
 # Unicode does not take these for a letter and an accent.

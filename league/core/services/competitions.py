@@ -23,8 +23,8 @@ from ratings.errors import Refused
 from ratings.tiers import Tier, tiers_from_population
 
 FIXED_AT_OPENING = frozenset({"discipline", "mode"})
-# These options control only a competition's name and who sees it, so they can change after it has finished.
-FREE_AFTER_FINISHING = frozenset({"name", "slug", "visibility", "organisers", "guests"})
+# These options control only how a competition is presented and who sees it, so they can change after it has finished.
+FREE_AFTER_FINISHING = frozenset({"name", "slug", "description", "visibility", "organisers", "guests"})
 PEOPLE = frozenset({"organisers", "guests"})
 
 

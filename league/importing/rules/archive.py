@@ -12,7 +12,7 @@ import msgspec
 from msgspec import UNSET, Meta, Struct, UnsetType
 from msgspec.structs import replace
 
-from league.core.rules.names import distinct_names, fingerprint_key
+from league.core.rules.names import MAX_DESCRIPTION_LENGTH, PARAGRAPHS, distinct_names, fingerprint_key
 from league.core.rules.results import seems_to_stop_early
 from league.importing.rules.row_matching import Fingerprints
 from league.importing.rules.sheets import MAX_BYTES
@@ -34,6 +34,7 @@ MAX_OUTCOMES = 100
 
 Text = Annotated[str, Meta(pattern=r"\A[^\x00-\x1f\x7f-\x9f]*\Z", max_length=1000)]
 Value = Text | int | float | bool | None
+Option = Annotated[str, Meta(pattern=PARAGRAPHS, max_length=MAX_DESCRIPTION_LENGTH)] | int | float | bool | None
 OPENING = re.compile(rb'(\xef\xbb\xbf)?(?=\s*\{\s*")')
 
 
@@ -192,7 +193,7 @@ class Label(Struct):
 
 
 class Archive(Label, kw_only=True, forbid_unknown_fields=True):
-    options: dict[Text, Value]
+    options: dict[Text, Option]
     settings: dict[Text, Value]
     tiers: tuple[Tier, ...]
     finished_at: Moment | None

@@ -66,7 +66,7 @@ def anonymise_player(
         if getattr(key.model, "identifies_player", False):
             rows_of(key, player).delete()
     player.name, player.user, player.vouched_by = anonymous_name(player), None, None
-    player.key = name_key(player.name)
+    player.key, player.picture = name_key(player.name), ""
     player.save()
     if account:
         hooks.account_anonymised(account)

@@ -14,6 +14,7 @@ from django.utils.crypto import salted_hmac
 from icalendar import Calendar, Event, vText
 
 from league.core.models import AuditEntry, Competition, Match
+from league.core.queries.club import club_name
 from league.core.queries.courts import court_in_words
 from league.core.queries.plans import MATCH_MINUTES, with_plans
 from league.tournaments.models import CalendarKey, Timing
@@ -44,7 +45,7 @@ def secret_of(user: User, subject: str, salt: str) -> str:
 
 def new_calendar(name: str) -> Calendar:
     calendar = Calendar(version="2.0", prodid="-//Ladderhouse//Fixtures//EN")
-    calendar.add("x-wr-calname", _text(name))
+    calendar.add("x-wr-calname", _text(f"{name} · {club_name()}"))
     return calendar
 
 
