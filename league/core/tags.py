@@ -40,6 +40,8 @@ register.simple_tag(header_of)
 
 TIER_COLOURS = 5
 MOST_SIDES_LISTED = 8
+MOST_AVATARS = 3
+MOST_ON_A_PODIUM = 4
 
 
 @register.simple_tag(takes_context=True)
@@ -121,6 +123,20 @@ def avatar(player: Player) -> str:
     picture = format_html('<img src="{}" alt="" loading="lazy">', player.picture_url) if player.picture else ""
     markup = '<span class="avatar avatar-{}" data-initials="{}" aria-hidden="true">{}</span>'
     return format_html(markup, fill_number(player.name), initials(player.name), picture)
+
+
+@register.filter
+def avatars(players: Sequence[Player]) -> str:
+    """The first few of a side, overlapping."""
+    return format_html('<span class="avatars">{}</span>', mark_safe("".join(map(avatar, players[:MOST_AVATARS]))))
+
+
+@register.filter
+def podium(lines: Sequence[tuple[Row, ...]]) -> list[Row]:
+    """Everyone in the first three places of a table, or nobody if a tie leaves more of them than there is room for."""
+    rows = [row for row, *_rest in lines[: MOST_ON_A_PODIUM + 1] if row.rank and row.rank <= 3]
+    is_earned = all(row.state.played and not getattr(row, "still_in", False) for row in rows)
+    return rows if is_earned and 3 <= len(rows) <= MOST_ON_A_PODIUM else []
 
 
 @register.filter

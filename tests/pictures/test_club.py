@@ -60,7 +60,8 @@ def test_a_new_owner_gives_the_site_its_look(admin, client):
     club = current_club()
     for html in page.html, client.get("/accounts/login/").text, client.get("/nowhere/").text:
         assert "Ash &amp; &lt;Oak&gt;</title>" in html
-        assert club.logo_url in html and club.stylesheet_url in html
+        assert club.logo_url in html
+        assert club.stylesheet_url in html
     assert "--brand: light-dark(#ffee00" in client.get(club.stylesheet_url).text
     assert colour_of(client.get(club.logo_url).content) == RED
     assert "Changed the club’s name" in admin.visit("/admin/league/auditentry/").text
@@ -92,7 +93,8 @@ def test_a_stale_page_does_not_undo_another_administrators_change(admin):
     page = admin.visit(PAGE)
     change_club("Ash", "#14532d", None, admin.user)
     page = page.press(colour="#123456", new_logo=upload())
-    assert "out of date" in page.text and "Choose its file again" in page.text
+    assert "out of date" in page.text
+    assert "Choose its file again" in page.text
     page.press()
     assert (current_club().name, current_club().colour) == ("Ash", "#123456")
 

@@ -15,11 +15,11 @@ from league.merging.services.merges import merge_players, unmerge_players
 from league.pictures.models import Picture
 from league.pictures.queries import image_of
 from league.pictures.services import change_club, remove_picture, set_picture
+from tests.backups.test_backups import empty_the_site
 from tests.pictures.images import BLUE, RED, colour_of, upload
 from tests.reporting.cast import account, organiser
 from tests.support.factories import play, player, season
 from tests.support.forms import Organiser
-from tests.support.sites import empty_the_site
 
 pytestmark = pytest.mark.django_db
 
@@ -108,7 +108,8 @@ def test_a_picture_is_as_private_as_its_owner(client, owner, settings, django_as
     with django_assert_num_queries(2):
         response = client.get(ada.picture_url)
     assert colour_of(response.content) == RED
-    assert "private" in response["Cache-Control"] and "Cookie" in response["Vary"]
+    assert "private" in response["Cache-Control"]
+    assert "Cookie" in response["Vary"]
 
     change_options(ladder, {"visibility": "private"}, None)
     assert client.get(ada.picture_url).status_code == 404
