@@ -4,7 +4,7 @@ A message's kind is "FEATURE.NAME". Its feature lists it under `MESSAGES` in its
 looks up the facts when it is sent. The template `FEATURE/mail/NAME.txt` words them for every channel.
 """
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple, Protocol
 
@@ -30,6 +30,8 @@ class Draft(NamedTuple):
     """The template's context."""
     address: str = ""
     """The email address of somebody who has no account."""
+    message: Message | None = None
+    """The outbox fills this in, for a channel that treats some kinds differently."""
 
 
 Drafter = Callable[[Message], Draft | None]
@@ -80,6 +82,11 @@ def more_channels() -> dict[str, Channel]:  # type: ignore[empty-body]
     """A feature's own channels, by the name that their messages are stored under."""
 
 
+@features.Hook
+def messages_owed(messages: Sequence[Message]) -> None:
+    """They have just been stored, in a transaction that may still be open."""
+
+
 def all_channels() -> dict[str, Channel]:
     return CHANNELS | {name: channel for each in more_channels() for name, channel in each.items()}
 
@@ -104,8 +111,14 @@ def post(kind: str, recipients: Iterable[tuple[User | None, int | None]]) -> Non
         for name, channel in channels.items()
         if channel.reaches(user)
     ]
+    owe(messages)
+
+
+def owe(messages: Sequence[Message]) -> None:
+    """For a caller that has chosen each message's channel itself."""
     for message in Message.objects.bulk_create(messages):
         deliver_on_commit(message)
+    messages_owed(messages)
 
 
 def send_message(message_id: int) -> None:
@@ -133,7 +146,8 @@ def _word_and_send(message: Message) -> None:
     if drafter and channel and channel.reaches(message.user) and (draft := drafter(message)):
         feature, _dot, name = message.kind.partition(".")
         context = {**draft.facts, "user": message.user, "site_url": settings.SITE_URL}
-        channel.send(message.user, draft, render_to_string(f"{feature}/mail/{name}.txt", context).strip())
+        text = render_to_string(f"{feature}/mail/{name}.txt", context).strip()
+        channel.send(message.user, draft._replace(message=message), text)
 
 
 def all_drafters() -> dict[str, Drafter]:
