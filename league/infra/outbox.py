@@ -20,6 +20,7 @@ from league.infra.batches import Progress
 from league.infra.job_alerts import deliver_on_commit
 from league.infra.languages import in_language, language_of
 from league.infra.models import Message
+from league.infra.senders import sender
 
 # Longer than an invitation works, because the list of invitations shows whether its email failed.
 KEPT_FOR = timedelta(days=15)
@@ -71,7 +72,7 @@ class Mail:
     def send(self, user: User | None, draft: Draft, text: str) -> None:
         """The first paragraph is the subject line."""
         subject, _break, body = text.partition("\n\n")
-        send_mail(" ".join(subject.split()), body, None, [user.email if user else draft.address])
+        send_mail(" ".join(subject.split()), body, sender(), [user.email if user else draft.address])
 
 
 CHANNELS: dict[str, Channel] = {"mail": Mail()}
