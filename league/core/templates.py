@@ -7,16 +7,15 @@ from typing import Any
 
 from django.http import HttpRequest
 from django.template.backends import django
-from django.utils.safestring import SafeString
 
 from league.core.queries.club import current_club
 
 
 class Template(django.Template):
-    def render(self, context: Any = None, request: HttpRequest | None = None) -> SafeString:
+    def render(self, context: Any = None, request: HttpRequest | None = None) -> Any:
         return super().render({"club": current_club, **(context or {})}, request)
 
 
 class Templates(django.DjangoTemplates):
     def get_template(self, template_name: str) -> Template:
-        return Template(super().get_template(template_name).template, self)  # type: ignore[attr-defined]
+        return Template(super().get_template(template_name).template, self)

@@ -58,8 +58,8 @@ class ClubForm(forms.ModelForm):
             "colour": _("Any colour will do. Text is made lighter or darker so that it can always be read."),
         }
 
-    def __init__(self, club: Look, *sent: Any) -> None:
-        super().__init__(*sent, initial={"name": club.name, "colour": club.colour})
+    def __init__(self, club: Look, data: Any, files: Any) -> None:
+        super().__init__(data, files, initial={"name": club.name, "colour": club.colour})
         if not club.logo_token:
             del self.fields["removes_logo"]
 

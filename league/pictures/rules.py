@@ -72,7 +72,7 @@ def _decode(file: IO[bytes], size: int) -> Image:
             image.draft(None, (2 * size, 2 * size))
             image.load()
             return _upright(_in_srgb(image, size), _orientation(image))
-    except (Image.DecompressionBombError, Image.DecompressionBombWarning):
+    except Image.DecompressionBombError:
         raise _too_many_pixels(kind) from None
     except (OSError, SyntaxError, ValueError, EOFError, IndexError, struct.error):
         raise Refused(_("This picture is damaged or incomplete. Save or download it again.")) from None

@@ -37,7 +37,7 @@ def test_it_is_carried_to_the_next_season_and_through_an_export(tmp_path):
     text = TEXT.ljust(2000, "!")
     play(ladder := season(description=text), "Ada>Bob")
     (file := tmp_path / "ladder.json").write_text("".join(json_export(ladder)))
-    call_command("import_matches", "copy", file, "--create")
+    call_command("import_matches", file, "--competition", "copy", "--create")
     next_season(ladder, "next", {}, None)
     assert list(Competition.objects.values_list("description", flat=True)) == [text] * 3
 

@@ -138,7 +138,7 @@ def test_a_merge_prefers_the_survivors_picture_and_undoing_it_gives_each_their_o
     assert shown(survivor) == [merged]
     unmerge_players(merge, owner)
     assert shown(duplicate, survivor) == [RED, own]
-    assert bool(survivor.picture) == bool(own)
+    assert bool(player("Ada").picture) == bool(own)
 
 
 def test_a_picture_that_is_removed_after_a_merge_does_not_come_back(owner):

@@ -82,6 +82,7 @@ def test_a_logo_is_kept_whole_with_its_transparency():
         (lambda: png_claiming(60_000, 60_000), "too large"),
     ],
 )
+@pytest.mark.filterwarnings("ignore::PIL.Image.DecompressionBombWarning")
 def test_a_file_that_cannot_be_used_is_refused_with_the_cause(make, cause):
     with pytest.raises(Refused, match=cause):
         picture_from(BytesIO(make()))

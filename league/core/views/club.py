@@ -32,6 +32,6 @@ def _kept(content: str | bytes | None, content_type: str) -> HttpResponse:
 
 
 urlpatterns = [
-    re_path(r"^club/(?P<colour>[0-9a-f]{6})\.css\Z", colours, name="club-colours"),
+    re_path(r"^club/(?P<colour>[0-9a-f]{6})\.css$", colours, name="club-colours"),
     path("club/<slug:token>.png", logo, name="club-logo"),
 ]
