@@ -26,7 +26,7 @@ def own_plan(match: Event, user: Visitor) -> Plan | None:
 def when(moment: datetime) -> str:
     """Such as “Tue 5 Jan, 19:00”. The start or the end of a day stands for that day."""
     local = timezone.localtime(moment)
-    day = date_format(local, "D j M" if local.year == timezone.localdate().year else "D j M Y")
+    day = date_format(local, _("D j M") if local.year == timezone.localdate().year else _("D j M Y"))
     if local.time() in (time.min, time.max):
         return day
     return _("%(day)s, %(time)s") % {"day": day, "time": date_format(local, "TIME_FORMAT")}

@@ -3,6 +3,7 @@
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 from league.core.models.competition import Competition
 from league.core.models.event import Event
@@ -17,7 +18,7 @@ class ListChange(models.Model):
         # These come before everything else, whenever they were entered, in the order of their ids.
         START = "start", _("Started in the list")
         JOIN = "join", _("Joined")
-        LEAVE = "leave", _("Left")
+        LEAVE = "leave", pgettext_lazy("has gone", "Left")
         PLACE = "place", _("Moved by an organiser")
         HOLIDAY = "holiday", _("Went on holiday")
 
@@ -41,7 +42,7 @@ class Challenge(models.Model):
     class State(models.TextChoices):
         WAITING = "waiting", _("Waiting for an answer")
         ACCEPTED = "accepted", _("Accepted")
-        PLAYED = "played", _("Played")
+        PLAYED = "played", pgettext_lazy("state of a match", "Played")
         DECLINED = "declined", _("Declined")
         UNANSWERED = "unanswered", _("Not accepted in time")
         UNPLAYED = "unplayed", _("Not played in time")

@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping
 
-from django.contrib.humanize.templatetags.humanize import ordinal
 from django.utils.translation import gettext as _
 
 from league.challenges.models import Challenge
 from league.challenges.rules import Move
 from league.core.models import Player
 from league.core.queries.results import name_of
+from league.infra.humanize import ordinal
 
 
 def move_in_words(move: Move, players: Mapping[int, Player]) -> str:

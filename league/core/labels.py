@@ -7,11 +7,12 @@ from functools import cache
 from inspect import getmodule
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
-from django.utils.translation import gettext
+from django.utils.translation import gettext, pgettext_lazy
 from django.utils.translation import gettext_lazy as _
 
 from league import features
 from league.core.rules.ruleset import Difference
+from league.infra.humanize import decimal
 from ratings import systems
 from ratings.systems.base import NO_LIMIT
 
@@ -194,6 +195,24 @@ CHOICES = {
     "white": _("has White"),
 }
 
+# The names that the site itself gives to outcome types and tiers. They are stored in English.
+STOCK_NAMES = {
+    "Normal": pgettext_lazy("how a match ended", "Normal"),
+    "Retirement": pgettext_lazy("how a match ended", "Retirement"),
+    "Walkover": pgettext_lazy("how a match ended", "Walkover"),
+    "Forfeit": pgettext_lazy("how a match ended", "Forfeit"),
+    "Bronze": pgettext_lazy("tier", "Bronze"),
+    "Silver": pgettext_lazy("tier", "Silver"),
+    "Gold": pgettext_lazy("tier", "Gold"),
+    "Platinum": pgettext_lazy("tier", "Platinum"),
+    "Diamond": pgettext_lazy("tier", "Diamond"),
+}
+
+
+def stock_name(name: str) -> str:
+    """An outcome type's or a tier's name, for the reader. One that an organiser has made up stays as it was typed."""
+    return str(STOCK_NAMES.get(name, name))
+
 
 @cache
 def all_labels(table: str) -> dict[str, Any]:
@@ -211,7 +230,7 @@ def value_label(value: object) -> str:
     choices = all_labels("CHOICES")
     if isinstance(value, str) and (parts := value.split(",")) and all(part in choices for part in parts):
         return ", ".join(str(choices[part]) for part in parts)
-    return f"{value:g}" if isinstance(value, float) else str(value)
+    return decimal(f"{value:g}") if isinstance(value, float) else str(value)
 
 
 def difference_label(difference: Difference) -> tuple[str, str, str]:

@@ -246,7 +246,7 @@ class PlayerReportForm(forms.Form):
 
 def _describe(match: Listed) -> str:
     sides = (" + ".join(player.name for player in side.players) for side in match.sides)
-    return f"{date_format(localtime(match.event.at), 'j M, H:i')}: {' – '.join(sides)}"
+    return f"{date_format(localtime(match.event.at), 'DATETIME_FORMAT')}: {' – '.join(sides)}"
 
 
 class ThresholdsForm(forms.Form):

@@ -19,6 +19,7 @@ from league.fair_play.rules.findings import Verdict
 from league.fair_play.rules.patterns import Finding, Trigger
 from league.fair_play.rules.risk import Part
 from league.fair_play.rules.sanctions import Tier
+from league.infra.humanize import decimal, percentage
 
 register = template.Library()
 
@@ -95,9 +96,9 @@ def measurement(part: Part) -> str:
     return {
         "age": ngettext("%(count)s day", "%(count)s days", int(figure)) % {"count": int(figure)},
         "play_time": gettext("%(count)s min") % {"count": number_format(whole, force_grouping=True)},
-        "win_rate": f"{figure:.0%}",
+        "win_rate": percentage(f"{100 * figure:.0f}"),
         "opposition": f"{whole:+}".replace("-", "−"),
-    }.get(part.signal, f"{figure:.2f}")
+    }.get(part.signal, decimal(f"{figure:.2f}"))
 
 
 @register.filter

@@ -6,6 +6,7 @@ from django.utils.translation import gettext as _
 
 from league.core.models import Competition, Event
 from league.forecasts.queries import Published, has_forecast
+from league.infra.humanize import percentage
 from league.tournaments.queries.games import Game
 from ratings.systems.base import Chances, split
 
@@ -54,4 +55,4 @@ def chances_bar(chances: Chances) -> str:
 
 
 def _in_words(percent: int, *, is_certain: bool = False) -> str:
-    return f"{percent}%" if is_certain or 0 < percent < 100 else ">99%" if percent else "<1%"
+    return percentage(percent if is_certain or 0 < percent < 100 else ">99" if percent else "<1")

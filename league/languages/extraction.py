@@ -16,7 +16,7 @@ from league.infra.environment import INSTALLED, PACKAGE
 # Only organisers, operators and programs read what is under these names, so it stays in English.
 NOT_FOR_PLAYERS = re.compile(
     r"""
-      /(admin|api|demo|importing|management|merging|migrations|what_if|backups)[/._]
+      /admin[/._] | /api[/.] | /(backups|importing|management|merging|migrations|what_if)/
     | league/(
           infra/(?!humanize|rate_limits|db/diagnosis)
         | chat/platforms/(?!replies|layout|discord_server)
@@ -27,7 +27,7 @@ NOT_FOR_PLAYERS = re.compile(
         | core/services/(starting_ratings|unsent_messages|view_links)
         | fair_play/services/(penalties|policy|sanctions|verdicts)
         | queues/(labels|models/queue|services/servers|services/setup|rules/widening)
-        | sign_ups/services/organising | timetables/(forms|services) | webhooks/(hooks|models|services)
+        | sign_ups/services/organising | timetables/(forms|services) | webhooks/(?!queries|models)
         | tournaments/(forms|services/(amendments|boxes|rulings))
       )
     """,

@@ -72,7 +72,7 @@ def start(moment: datetime | None) -> str:
     if moment is None:
         return ""
     local = timezone.localtime(moment)
-    return date_format(local, "D j M" if local.time() == time.min else "D j M, H:i")
+    return date_format(local, gettext("D j M") if local.time() == time.min else gettext("D j M, H:i"))
 
 
 @register.simple_tag

@@ -6,6 +6,7 @@ afresh before the write ends.
 
 from collections.abc import Sequence
 
+from django.contrib.humanize.templatetags.humanize import intcomma
 from django.utils.translation import gettext as _
 
 from league.challenges.models import ListState, MatchShift, Rung
@@ -53,7 +54,7 @@ def refresh(competition: Competition) -> None:
 
 def _store(competition: Competition, ladder: Ladder) -> None:
     if len(ladder.order) > MAX_ENTRANTS:
-        raise Refused(_("A challenge ladder can have up to %(limit)s entrants.") % {"limit": f"{MAX_ENTRANTS:,}"})
+        raise Refused(_("A challenge ladder can have up to %(limit)s entrants.") % {"limit": intcomma(MAX_ENTRANTS)})
     rungs = {rung.player_id: rung for rung in competition.rungs.all()}
     same = {pk for pk, rung in rungs.items() if record_of(rung) == ladder.records.get(pk)}
     for batch in batches([rung.pk for pk, rung in rungs.items() if pk not in same]):

@@ -5,6 +5,7 @@ from difflib import get_close_matches
 from importlib import import_module
 from pkgutil import iter_modules
 
+from django.contrib.humanize.templatetags.humanize import intcomma
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
@@ -15,10 +16,11 @@ from league.chat.commands.results import DIRECT_BUTTONS, direct_channel
 from league.chat.models import Channel
 from league.chat.rules.lineups import LONGEST_COMMAND
 from league.chat.rules.messages import Incoming, Message, Strong
-from league.chat.services.members import NameTaken
+from league.chat.services.members import NameTaken, account_of
 from league.chat.services.posts import Wording
 from league.core.services.locks import SentTwice, submit_once
 from league.infra.db.reads import snapshot
+from league.infra.languages import in_language, language_of
 from league.infra.rate_limits import LocalLimit
 from ratings.errors import NotAllowed, Outdated, Refused
 
@@ -27,11 +29,16 @@ FIRST_IN_HELP = ("report", "table", "me", "vs", "why", "next", "teams")
 
 
 def answer(incoming: Incoming) -> Message:
-    """The reply. A user's mistake is answered too, and leaves nothing changed."""
+    """The reply, in the sender's language. A user's mistake is answered too, and leaves nothing changed."""
+    with in_language(language_of(account_of(incoming.platform, incoming.sender.uid), incoming.sender.locale)):
+        return _answer(incoming)
+
+
+def _answer(incoming: Incoming) -> Message:
     try:
         REQUESTS.spend(f"{incoming.platform} {incoming.sender.uid}")
         if len(incoming.text) > LONGEST_COMMAND:
-            raise Refused(_("A command can have at most %(limit)s characters.") % {"limit": f"{LONGEST_COMMAND:,}"})
+            raise Refused(_("A command can have at most %(limit)s characters.") % {"limit": intcomma(LONGEST_COMMAND)})
         return _run(incoming)
     except _Asked as asked:
         return replace(asked.question.put_to(asked.incoming), replaces=asked.incoming is not incoming)

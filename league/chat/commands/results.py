@@ -6,7 +6,7 @@ from datetime import timedelta
 
 from django.contrib.auth.models import AnonymousUser, User
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy
+from django.utils.translation import gettext_lazy, pgettext
 
 from league.arrangements.tags import when
 from league.challenges.queries import is_challenge_ladder, moves_in
@@ -158,7 +158,9 @@ def result_buttons(match: Match) -> list[Button]:
 
 def _ending_buttons(competition: Competition, players: Sequence[Sequence[int]], name: str, key: int) -> list[Button]:
     buttons = []
-    for ending, label in enumerate([_("Team 1 won"), _("Team 2 won"), _("Draw")] if len(players) == 2 else []):
+    for ending, label in enumerate(
+        [_("Team 1 won"), _("Team 2 won"), pgettext("a match that nobody won", "Draw")] if len(players) == 2 else []
+    ):
         try:
             competition.ruleset.engine.check(_ended(players, ending))
         except Refused:

@@ -2,11 +2,11 @@
 
 from html import unescape
 
-from django.contrib.humanize.templatetags.humanize import ordinal
+from django.utils.formats import localize
 from django.utils.html import strip_tags
 from django.utils.safestring import SafeString
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy
+from django.utils.translation import gettext_lazy, pgettext
 
 from league.arrangements.queries.people import agenda
 from league.arrangements.tags import against, when
@@ -17,6 +17,7 @@ from league.chat.commands.entries import answer_buttons
 from league.chat.rules.lineups import ME, read_names
 from league.chat.rules.messages import Button, Line, Message, Strong, Table
 from league.chat.services.direct_messages import verdict_buttons
+from league.core.labels import stock_name
 from league.core.models import Competition, Event, Player
 from league.core.queries.head_to_head import rivalry
 from league.core.queries.match_workings import report_for
@@ -26,6 +27,7 @@ from league.core.queries.rows import Row
 from league.core.queries.standings import recent_form, standings_of
 from league.core.views.wording.explanations import explanations
 from league.core.views.wording.shared import signed
+from league.infra.humanize import ordinal
 from league.reporting.queries.inbox import to_confirm
 from league.reporting.queries.reports import cases, sides_in_words
 from ratings.errors import Refused
@@ -46,21 +48,22 @@ def table(context: Context) -> Message:
     facts = [row.facts() for row in rows]
     headings = {"group": _("Group"), "rank": "#", "name": _("Name"), "rating": _("Rating"), "points": _("Points")}
     shown = [name for name in headings if name == "rank" or any(each.get(name) is not None for each in facts)]
-    cells = [
-        [*("–" if each[name] is None else str(each[name]) for name in shown), "{won}–{drawn}–{lost}".format_map(each)]
-        for each in facts
-    ]
+    cells = [[*(_cell(each[name]) for name in shown), "{won}–{drawn}–{lost}".format_map(each)] for each in facts]
     return Message([heading], Table([*(headings[name] for name in shown), _("W–D–L")], cells), is_public=True)
+
+
+def _cell(value: object) -> str:
+    return "–" if value is None else str(localize(value))
 
 
 def profile(context: Context) -> Message:
     [row] = _rows(context, _named(context))
-    facts, letters = row.facts(), {WIN: _("W"), DRAW: _("D"), LOSS: _("L")}
-    figures = [ordinal(row.rank) if row.rank else _("Not ranked"), facts.get("tier")]
+    facts, letters = row.facts(), {WIN: pgettext("won", "W"), DRAW: pgettext("drew", "D"), LOSS: pgettext("lost", "L")}
+    figures = [ordinal(row.rank) if row.rank else _("Not ranked"), stock_name(str(facts.get("tier") or ""))]
     if context.competition.is_rated:
         figures.append(_("rating %(rating)s") % {"rating": row.rating})
     elif "points" in facts:
-        figures.append(_("points: %(points)s") % facts)
+        figures.append(_("points: %(points)s") % {"points": _cell(facts["points"])})
     form = recent_form(context.competition, [row.player.pk])[row.player.pk]
     return say(
         (link(row.player.name, row.player.get_absolute_url()), ": ", ", ".join(map(str, filter(None, figures)))),

@@ -105,7 +105,7 @@ def _read(interaction: dict[str, Any]) -> Incoming:
         PlatformName.DISCORD.value,
         interaction.get("guild_id", ""),
         interaction.get("channel_id") or interaction["channel"]["id"],
-        _person(member.get("user") or interaction["user"], member),
+        _person(member.get("user") or interaction["user"], member, str(interaction.get("locale", ""))),
         interaction["id"],
     )
     if interaction["type"] == TAP:
@@ -129,9 +129,9 @@ def _as_typed(command: dict[str, Any]) -> str:
     return " ".join([command["name"], *in_order, *given.values()])
 
 
-def _person(user: dict[str, Any], member: dict[str, Any]) -> Person:
+def _person(user: dict[str, Any], member: dict[str, Any], locale: str = "") -> Person:
     name = member.get("nick") or user.get("global_name") or user.get("username", "")
-    return Person(user["id"], name, user.get("bot", False))
+    return Person(user["id"], name, user.get("bot", False), locale)
 
 
 def _new_message(message: Message) -> dict[str, Any]:

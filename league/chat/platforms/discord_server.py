@@ -19,6 +19,7 @@ from league.chat.rules.messages import Gone, PlatformError, TryLater
 from league.core.models import Competition
 from league.core.queries.competitions import cached_by_revision
 from league.core.queries.standings import Standings
+from league.infra.languages import in_language
 from league.infra.text import hashed
 from league.queues.models import Lobby, Seat
 
@@ -76,7 +77,8 @@ class Server:
         for key, (lobby, side, competition) in wanted.items():
             if key not in made:
                 category = self.discord.call("GET", f"channels/{homes[competition].uid}").get("parent_id")
-                name = _("Lobby %(lobby)s, team %(team)s") % {"lobby": lobby, "team": side + 1}
+                with in_language():
+                    name = _("Lobby %(lobby)s, team %(team)s") % {"lobby": lobby, "team": side + 1}
                 body = {"name": name, "type": VOICE_CHANNEL_TYPE, "parent_id": category}
                 self._make(VOICE, key, f"guilds/{self.uid}/channels", body, "channels")
 

@@ -14,6 +14,7 @@ from django.utils.translation import gettext as _
 from league.chat.commands.dispatch import COMMANDS, answer
 from league.chat.rules.messages import Incoming, Message, PlatformError, Rejected, TryLater
 from league.infra.deadlines import arrived_at
+from league.infra.languages import in_language
 
 logger = logging.getLogger(__name__)
 
@@ -70,7 +71,8 @@ def _answer(read: Callable[[], Incoming]) -> Message:
         return answer(read())
     except Exception:
         logger.exception("A chat command failed.")
-        return Message([_("Something went wrong on the site. Please try again in a moment.")])
+        with in_language():
+            return Message([_("Something went wrong on the site. Please try again in a moment.")])
 
 
 def _start(threads: ThreadPoolExecutor, work: Callable[[], T]) -> Future[T]:

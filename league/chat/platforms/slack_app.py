@@ -119,8 +119,9 @@ def _with_full_names(people: Sequence[Person]) -> list[Person]:
     found = {}
     with suppress(PlatformError):
         for uid in [each for each in uids if each not in known]:
-            user: dict[str, Any] = Slack(timeout=1).call("users.info", params={"user": uid}).get("user", {})
+            asked = {"user": uid, "include_locale": "true"}
+            user: dict[str, Any] = Slack(timeout=1).call("users.info", params=asked).get("user", {})
             profile = user.get("profile", {})
             if name := profile.get("real_name") or profile.get("display_name"):
-                found[uid] = Person(uid, name, user.get("is_bot", False))
+                found[uid] = Person(uid, name, user.get("is_bot", False), user.get("locale", ""))
     return [found.get(person.uid, person) for person in people]

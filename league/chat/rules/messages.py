@@ -18,6 +18,8 @@ class Person:
     name: str = ""
     """What the chat calls them, if the request says."""
     is_bot: bool = False
+    locale: str = ""
+    """The language of their app, such as "es-ES", if the platform says."""
 
 
 @dataclass(frozen=True)

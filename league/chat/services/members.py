@@ -52,7 +52,7 @@ class RecordGone(NameTaken):
 
 def account_of(platform: str, uid: str) -> User | None:
     """Someone who signs in to the site with Discord has proved who they are there already."""
-    if member := Member.objects.filter(platform=platform, uid=uid).select_related("user").first():
+    if member := Member.objects.filter(platform=platform, uid=uid).select_related("user__language_preference").first():
         return member.user
     signed_in = SocialAccount.objects.filter(provider=ExternalId.DISCORD, uid=uid).select_related("user")
     found = signed_in.first() if platform == ExternalId.DISCORD else None

@@ -18,6 +18,7 @@ from league.infra import jobs
 from league.infra.batches import batches
 from league.infra.db.reads import snapshot
 from league.infra.job_alerts import deliver_on_commit
+from league.infra.languages import in_language
 from league.infra.models import Job
 from league.infra.text import hashed
 from ratings.errors import Refused
@@ -100,7 +101,7 @@ def _next_or_finish(delivery: Delivery) -> Post | None:
 
 
 def _send(post: Post, wording: Wording, platform: Platform) -> None:
-    with snapshot():
+    with snapshot(), in_language():
         channel = Channel.objects.select_related("competition").filter(pk=post.channel_id).first()
         message = wording(channel, post.subject) if channel else None
     if not (channel and message):

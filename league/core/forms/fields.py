@@ -6,6 +6,7 @@ from datetime import UTC, date, datetime, time
 from typing import Any, cast
 
 from django import forms
+from django.contrib.humanize.templatetags.humanize import intcomma
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -126,7 +127,7 @@ class NamesField(forms.CharField):
     def clean(self, value: Any) -> list[str]:
         names = list(filter(None, map(tidy_name, super().clean(value).splitlines())))
         if len(names) > self.most:
-            raise forms.ValidationError(gettext("List at most %(limit)s names.") % {"limit": f"{self.most:,}"})
+            raise forms.ValidationError(gettext("List at most %(limit)s names.") % {"limit": intcomma(self.most)})
         seen = set()
         for name in names:
             if name_key(name) in seen:

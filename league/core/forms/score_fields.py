@@ -14,7 +14,7 @@ from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
 from league.core.forms.fields import refusal_as_error, set_choices
-from league.core.labels import Text
+from league.core.labels import Text, stock_name
 from league.core.rules.notation import DNF, is_non_finish, parse_score, write_score
 from league.core.rules.results import Outcome
 from league.core.rules.ruleset import Ruleset
@@ -129,7 +129,7 @@ class ScoreFields(forms.Form):
         most_sides = max(ruleset.engine.most_sides, len(headings))
         self.takes_places = most_sides > 2
         self.is_chess_game = self.scoring.first_side == "white" and not ruleset.rates_teams
-        set_choices(self, "outcome", [(each.id, each.name) for each in outcomes])
+        set_choices(self, "outcome", [(each.id, stock_name(each.name)) for each in outcomes])
         self.initial.update(self._as_typed(stored))
         self.score_names = ["winner", "outcome"]
         for number, heading in enumerate(headings, start=1):

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
+from league.core.labels import stock_name
 from league.core.models import Competition, Event, Match, Participant, Player
 from league.core.queries.calendar import end_of, start_of
 from league.core.queries.history import earlier_than, newest_first
@@ -69,7 +70,7 @@ class Listed:
 
     @property
     def unusual_outcome(self) -> str:
-        return str(self.competition.ruleset.unusual_outcome(self.event.outcome_id))
+        return stock_name(self.competition.ruleset.unusual_outcome(self.event.outcome_id))
 
     @property
     def in_order(self) -> list[Lineup]:

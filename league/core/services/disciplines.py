@@ -52,12 +52,11 @@ def usual_outcomes(sport: str) -> list[OutcomeType]:
     """Unsaved. Whoever does not finish a match gets no points for it, even in a sport where a loss earns some."""
     preset = presets()[sport]
     win, loss = preset.points
-    names = {"retirement": _("Retirement"), "walkover": _("Walkover"), "forfeit": _("Forfeit")}
     unfinished = (
-        OutcomeType(name=names[each], counts=each == "retirement", stops_early=True, winner_points=win)
+        OutcomeType(name=each.capitalize(), counts=each == "retirement", stops_early=True, winner_points=win)
         for each in preset.outcomes
     )
-    return [OutcomeType(name=_("Normal"), winner_points=win, loser_points=loss), *unfinished]
+    return [OutcomeType(name="Normal", winner_points=win, loser_points=loss), *unfinished]
 
 
 def free_name(name: str) -> str:

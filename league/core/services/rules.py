@@ -96,7 +96,7 @@ def forfeit_outcome(competition: Competition, actor: audit.Actor) -> int:
     """The id of an outcome type that moves no rating. A competition that offers none is given one, under the lock."""
     if not any(each.is_forfeit for each in offered_outcomes(competition)):
         taken = {name_key(each.name) for each in competition.discipline.outcome_types.all()}
-        name = _("Forfeit")
+        name = "Forfeit"
         names = (name, *(f"{name} ({number})" for number in range(2, len(taken) + 2)))
         new = OutcomeType(name=next(each for each in names if name_key(each) not in taken), counts=False)
         spare = competition.discipline.outcome_types.filter(counts=False, archived=False)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from django.contrib.auth.models import User
+from django.contrib.humanize.templatetags.humanize import intcomma
 from django.db import IntegrityError
 from django.utils import timezone
 from django.utils.crypto import constant_time_compare
@@ -115,7 +116,7 @@ def _require_room(sheet: Sheet, visitor: Visitor | None) -> None:
     if visitor and (obstacle := sheet.obstacle_to_joining()):
         raise Refused(obstacle)
     if len(live) >= MOST_ENTRIES:
-        raise Refused(_("The list is full: it takes %(limit)s names.") % {"limit": f"{MOST_ENTRIES:,}"})
+        raise Refused(_("The list is full: it takes %(limit)s names.") % {"limit": intcomma(MOST_ENTRIES)})
     if visitor and sum(map(visitor.sent, live)) >= MOST_BY_ONE_VISITOR:
         raise Refused(_("One phone can sign up at most %(limit)s people.") % {"limit": MOST_BY_ONE_VISITOR})
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from django.utils.translation import gettext as _
 from rich.cells import cell_len, set_cell_size
 
+from league.core.labels import stock_name
 from league.core.queries.courts import court_in_words
 from league.core.rules.notation import write_decider, write_score, write_sets
 from league.tournaments.queries.games import Game
@@ -95,7 +96,7 @@ def _note(tournament: Tournament, tie: Tie, game: Game | None) -> str:
     if game and tie.status == Status.DECIDED:
         # The score reads as the box does, from the top.
         sides = sorted(game.sides, key=lambda side: tie.slots[0].entrant not in side.players)
-        words = write_sets(sides), write_decider(sides), tournament.ruleset.unusual_outcome(game.outcome_id)
+        words = write_sets(sides), write_decider(sides), stock_name(tournament.ruleset.unusual_outcome(game.outcome_id))
         return " ".join(filter(None, words))
     if game and tie.status == Status.READY and not game.is_scheduled:
         return _("Unconfirmed")

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from django.utils.translation import gettext as _
 from django.utils.translation import pgettext
 
+from league.core.labels import stock_name
 from league.core.models import Competition, Event, Player
 from league.core.rules.notation import write_line
 from league.core.rules.results import is_double_forfeit, verdicts
@@ -256,7 +257,7 @@ def round_title(node: Node, tournament: Tournament) -> str:
     if KnockoutSettings.of(tournament.ruleset).elimination == "double":
         names = {1: _("Winners' final"), 2: _("Winners' semi-finals")}
         return names.get(node.rounds_to_final, _("Winners' round %(number)s") % number)
-    return {0: _("Final"), 1: _("Semi-finals"), 2: _("Quarter-finals")}.get(
+    return {0: pgettext("last round of a knockout", "Final"), 1: _("Semi-finals"), 2: _("Quarter-finals")}.get(
         node.rounds_to_final, round_name(node.round)
     )
 
@@ -352,7 +353,7 @@ def _note(tournament: Tournament, game: Game) -> str:
         return _("Unconfirmed")
     if is_double_forfeit(game.sides):
         return _("Double forfeit")
-    return tournament.ruleset.unusual_outcome(game.outcome_id)
+    return stock_name(tournament.ruleset.unusual_outcome(game.outcome_id))
 
 
 class FixtureName(NamedTuple):

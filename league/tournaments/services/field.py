@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+from django.contrib.humanize.templatetags.humanize import intcomma
 from django.db import transaction
 from django.utils.translation import gettext as _
 
@@ -57,7 +58,7 @@ def decline(drift: Drift) -> None:
 def set_field(competition: Competition, field: Sequence[int], actor: audit.Actor) -> None:
     """Replace the entrants with these, top seed first."""
     if len(field) > MAX_ENTRANTS:
-        raise Refused(_("There can be at most %(limit)s entrants.") % {"limit": f"{MAX_ENTRANTS:,}"})
+        raise Refused(_("There can be at most %(limit)s entrants.") % {"limit": intcomma(MAX_ENTRANTS)})
     if len(set(field)) < len(field):
         raise Refused(_("Nobody can be entered twice."))
     with locked(competition) as competition:

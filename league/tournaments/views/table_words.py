@@ -12,6 +12,7 @@ from league.core.labels import Label, Text
 from league.core.rules.notation import write_score
 from league.core.rules.ruleset import Ruleset
 from league.core.rules.sports import Scoring
+from league.infra.humanize import decimal
 from league.tournaments.labels import TIEBREAKS
 from league.tournaments.rules.fixtures import format_of
 from league.tournaments.rules.tables import LeagueSettings, Row, Tally
@@ -70,7 +71,7 @@ def columns_for(ruleset: Ruleset, tallies: Sequence[Tally]) -> Columns:
 
 
 def write_points(points: Score, scoring: Scoring) -> str:
-    return write_score(points, replace(scoring, times=False) if scoring.times else scoring)
+    return decimal(write_score(points, replace(scoring, times=False) if scoring.times else scoring))
 
 
 def write_difference(difference: Score, scoring: Scoring) -> str:
@@ -92,7 +93,7 @@ def split_in_words(row: Row, scoring: Scoring) -> str:
         return ""
     by, value = row.split
     if by.endswith("_ratio"):
-        figure = gettext("none lost") if value == inf else f"{value:.3f}"
+        figure = gettext("none lost") if value == inf else decimal(f"{value:.3f}")
     elif by.endswith("_difference"):
         figure = write_difference(value, scoring)
     else:

@@ -13,8 +13,9 @@ from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.safestring import mark_safe
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy
+from django.utils.translation import gettext_lazy, pgettext
 
+from league.core.labels import stock_name
 from league.core.models import Competition, Event, Player
 from league.core.queries.match_workings import Correction, Facts, Report
 from league.core.queries.results import Listed, result_in_words
@@ -72,7 +73,7 @@ def _steps(match: Listed, report: Report, entry: Entry) -> Iterator[Step]:
     outcome = ruleset.outcome(event.outcome_id)
     if entry.player not in report.working:
         text = _("The outcome was “%(name)s”, which counts as played but moves no rating.")
-        yield Step(say(text, name=outcome.name), "0")
+        yield Step(say(text, name=stock_name(outcome.name)), "0")
         return
     statistics = (event.statistics or {}).get(entry.player, Statistics())
     case = Case(entry.before, side_of(entry.player, event.sides), event.sides, outcome, statistics, ruleset.scoring)
@@ -106,14 +107,14 @@ class Difference(NamedTuple):
 def describe_corrections(
     competition: Competition, corrections: Sequence[Correction], players: Mapping[int, Player]
 ) -> list[tuple[datetime, list[Difference]]]:
-    outcomes = {outcome.id: outcome.name for outcome in competition.next_rules.outcomes}
+    outcomes = {outcome.id: stock_name(outcome.name) for outcome in competition.next_rules.outcomes}
 
     def in_words(facts: Facts) -> dict[str, str]:
         return {
             _("Status"): str(Event.Status(facts["status"]).label),
             _("Result"): _result(facts, players, competition.ruleset.scoring),
             _("Neutral ground"): _("Yes") if facts["sides"][0].get("neutral") else _("No"),
-            _("Time"): moment(timezone.localtime(datetime.fromisoformat(facts["at"]))),
+            pgettext("when it was played", "Time"): moment(timezone.localtime(datetime.fromisoformat(facts["at"]))),
             _("Outcome"): outcomes.get(facts["outcome"], "?"),
         }
 

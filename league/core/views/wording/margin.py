@@ -5,6 +5,7 @@ from django.utils.translation import gettext as _
 from league.core.rules.notation import write_score
 from league.core.views.wording import shared
 from league.core.views.wording.shared import Case, Section, Step, percent, say, signed, times
+from league.infra.humanize import decimal
 from ratings.systems.margin import Margin, Working
 
 MARGINS = (1, 2, 3, 5, 10)
@@ -20,7 +21,7 @@ def steps(system: Margin, case: Case, working: Working) -> Iterator[Step]:
         yield shared.chance(case, payout.loser_mean, payout.winner_mean, upset)
     yield shared.at_stake(system.k)
     text = _("The margin was %(margin)s, which is worth ln(%(margin)s + 1).")
-    yield Step(say(text, margin=write_score(payout.margin)), times(payout.margin_factor))
+    yield Step(say(text, margin=decimal(write_score(payout.margin))), times(payout.margin_factor))
     yield from shared.multiplier(case)
     if working.won:
         text = _("They won, and take the losers' %(chance)s share of that, rounded.")

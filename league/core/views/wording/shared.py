@@ -5,8 +5,10 @@ from typing import Any, NamedTuple
 
 from django.utils.translation import gettext as _
 
+from league.core.labels import stock_name
 from league.core.rules.ruleset import Outcome
 from league.core.rules.sports import Scoring
+from league.infra.humanize import decimal, percentage
 from ratings.events import DRAW, WIN, Side, Statistics
 from ratings.state import State
 from ratings.systems.base import Move, System
@@ -18,7 +20,7 @@ def number(value: float, places: int = 2) -> str:
     """Format a number. One that would look like an exact half gets more decimals, so that its rounding makes sense."""
     if round(value, places) % 1 == 0.5:
         places = 5
-    text = f"{abs(value):.{places}f}".rstrip("0").rstrip(".")
+    text = decimal(f"{abs(value):.{places}f}".rstrip("0").rstrip("."))
     return MINUS + text if value < 0 and text != "0" else text
 
 
@@ -28,7 +30,7 @@ def signed(value: float) -> str:
 
 
 def percent(fraction: float) -> str:
-    return f"{number(round(100 * fraction, 1))}%"
+    return percentage(number(round(100 * fraction, 1)))
 
 
 class Step(NamedTuple):
@@ -70,7 +72,7 @@ def multiplier(case: Case) -> list[Step]:
     if case.outcome.multiplier == 1:
         return []
     text = _("The outcome was “%(name)s”, which scales the points at stake.")
-    return [Step(say(text, name=case.outcome.name), times(case.outcome.multiplier))]
+    return [Step(say(text, name=stock_name(case.outcome.name)), times(case.outcome.multiplier))]
 
 
 def surprise(k: float, result: float, expected: float) -> Step:

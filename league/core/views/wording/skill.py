@@ -2,6 +2,7 @@ from collections.abc import Iterator
 
 from django.utils.translation import gettext as _
 
+from league.core.labels import stock_name
 from league.core.views.wording import shared
 from league.core.views.wording.shared import Case, Section, Step, percent, say, signed
 from ratings.events import DRAW, WIN
@@ -57,7 +58,7 @@ def _result(case: Case, working: Working) -> str:
     text += " " + _("The greater the surprise and the less sure the rating, the further it moves.")
     if case.outcome.multiplier != 1:
         scaling = _("The outcome was “%(name)s”, which counts %(share)s of the usual.")
-        text += " " + say(scaling, name=case.outcome.name, share=percent(case.outcome.multiplier))
+        text += " " + say(scaling, name=stock_name(case.outcome.name), share=percent(case.outcome.multiplier))
     return text
 
 

@@ -5,6 +5,7 @@ from django.utils.translation import gettext as _
 from league.core.rules.notation import write_score, write_totals
 from league.core.views.wording import shared
 from league.core.views.wording.shared import Case, Section, Step, percent, say, signed, times
+from league.infra.humanize import decimal
 from ratings.systems.transfer import FLOOR, Transfer, Working
 
 
@@ -52,7 +53,7 @@ def _score_effect(case: Case) -> str:
         return _("Wider gaps in score put more at stake. This is the average over the other sides.")
     sides = sorted(case.sides, key=lambda side: side.score or 0, reverse=not case.scoring.lowest_wins)
     own, other = (side.score or 0 for side in sides)
-    gap, total = write_score(abs(own - other)), write_score(abs(own) + abs(other))
+    gap, total = decimal(write_score(abs(own - other))), decimal(write_score(abs(own) + abs(other)))
     text = _("A score of %(score)s puts more at stake: 1 + %(gap)s ÷ %(total)s.")
     return say(text, score=write_totals(sides, case.scoring), gap=gap, total=total)
 
