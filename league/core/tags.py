@@ -19,6 +19,7 @@ from django.utils.safestring import mark_safe
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext, pgettext
 
+from league.core.labels import stock_name
 from league.core.models import Competition, Player
 from league.core.queries.pages import header_of
 from league.core.queries.results import Lineup, Listed
@@ -36,6 +37,7 @@ register = template.Library()
 register.filter(isolated)
 register.filter(percent)
 register.filter(signed)
+register.filter(stock_name)
 register.simple_tag(header_of)
 
 TIER_COLOURS = 5
@@ -237,7 +239,9 @@ def tier(row: Row, competition: Competition) -> str:
 @register.filter
 def tier_name(index: int, competition: Competition) -> str:
     colour = index * (TIER_COLOURS - 1) // max(1, len(competition.tiers) - 1)
-    return format_html('<span class="tier tier-{}"><bdi>{}</bdi></span>', colour, competition.tiers[index].name)
+    return format_html(
+        '<span class="tier tier-{}"><bdi>{}</bdi></span>', colour, stock_name(competition.tiers[index].name)
+    )
 
 
 def _symbol(classes: str, symbol: str, meaning: str) -> str:
