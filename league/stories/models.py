@@ -85,9 +85,9 @@ class Award(models.Model):
         verbose_name_plural = _("awards")
         indexes = [
             models.Index(fields=["match", "competition"], name="award_of_match"),
-            models.Index(fields=["competition", "at", "position"], name="award_history"),
-            models.Index(fields=["player", "competition", "at", "position"], name="award_of_player"),
-            models.Index(fields=["competition", "kind", "figure", "position"], name="award_ranking"),
+            models.Index(fields=["competition", "at", "position", "id"], name="award_history"),
+            models.Index(fields=["player", "competition", "at", "position", "id"], name="award_of_player"),
+            models.Index(fields=["competition", "kind", "figure", "position", "id"], name="award_ranking"),
         ]
 
     def __str__(self) -> str:

@@ -28,6 +28,6 @@ def player_awards(request: HttpRequest, player: Player, competition: Competition
 
 
 @register.simple_tag
-def latest_awards(*digests: Sequence[Digest]) -> list[Honour]:
-    competitions = [each.competition for group in digests for each in group if each.competition.match_count]
+def latest_awards(running: Sequence[Digest]) -> list[Honour]:
+    competitions = [each.competition for each in running if each.competition.match_count]
     return latest_honours(competitions, ON_THE_HOME_PAGE)

@@ -17,7 +17,7 @@ from league.stories.rules import SETTLING_MATCHES, Kind
 NEWS_FOR = timedelta(days=30)
 # Team-mates have a row each, and are shown together.
 ROWS_PER_AWARD = 5
-NEWEST_FIRST = ("-at", "-position")
+NEWEST_FIRST = ("-at", "-position", "-pk")
 
 TITLES = {
     Kind.CHAMPION: gettext_lazy("Champion"),
@@ -44,6 +44,12 @@ class Honour:
     @property
     def title(self) -> str:
         return str(TITLES[self.kind])
+
+    @property
+    def emblem(self) -> str:
+        """What its medal shows."""
+        looks = {Kind.CHAMPION: "★", Kind.MOST_IMPROVED: "+{}", Kind.UPSET: "{}%", Kind.STREAK: "×{}"}
+        return looks.get(self.kind, "{}").format(self.figure)
 
     @property
     def address(self) -> str:
@@ -90,13 +96,17 @@ def awards_in(competition: Competition, visible: QuerySet[Competition]) -> Query
 
 
 def honours(awards: QuerySet[Award], competitions: Iterable[Competition], most: int) -> list[Honour]:
+    return gather(awards[: most * ROWS_PER_AWARD], competitions)[:most]
+
+
+def gather(awards: Iterable[Award], competitions: Iterable[Competition]) -> list[Honour]:
     by_id, found = {each.pk: each for each in competitions}, dict[object, Honour]()
-    for award in awards[: most * ROWS_PER_AWARD]:
+    for award in awards:
         facts = by_id[award.competition_id], Kind(award.kind), award.figure, award.match_id, award.at
         found.setdefault(facts, Honour(*facts, [])).players.append(award.player)
     for each in found.values():
         each.players.sort(key=lambda player: player.key)
-    return list(found.values())[:most]
+    return list(found.values())
 
 
 def best_first(found: Iterable[Honour]) -> list[Honour]:
@@ -107,7 +117,7 @@ def best_first(found: Iterable[Honour]) -> list[Honour]:
 
 
 def greatest_upsets(awards: QuerySet[Award], competition: Competition, most: int) -> list[Honour]:
-    return honours(awards.filter(kind=Kind.UPSET).order_by("figure", "position"), [competition], most)
+    return honours(awards.filter(kind=Kind.UPSET).order_by("figure", "position", "pk"), [competition], most)
 
 
 def honours_of_match(match: Event, competitions: Collection[Competition], most: int) -> list[Honour]:

@@ -56,7 +56,7 @@ class WeekRecap(NamedTuple):
 class SeasonRecap(NamedTuple):
     figures: Figures | None
     leaders: list[Row]
-    champions: list[int]
+    champions: list[Player]
     upsets: list[Honour]
 
 
@@ -64,10 +64,6 @@ class PlayerRecap(NamedTuple):
     row: Row
     profile: Profile
     awards: list[Honour]
-
-    @property
-    def share_won(self) -> int:
-        return round(100 * self.row.state.won / self.row.state.played)
 
 
 def week_of(day: date) -> date:
@@ -110,7 +106,7 @@ def player_recap(competition: Competition, player: Player, visible: QuerySet[Com
     return PlayerRecap(row, profile(player, competition, shown_sources(competition, visible)), best_of_each_kind)
 
 
-def champions_of(competition: Competition) -> list[int]:
+def champions_of(competition: Competition) -> list[Player]:
     return _champions(competition, _leaders(competition))
 
 
@@ -120,9 +116,9 @@ def _leaders(competition: Competition) -> list[Row]:
     return kind_of(competition).leaders(competition, LEADERS)
 
 
-def _champions(competition: Competition, leaders: Iterable[Row]) -> list[int]:
+def _champions(competition: Competition, leaders: Iterable[Row]) -> list[Player]:
     """Nobody is champion for winning one of several groups, or a league that leads to play-offs."""
     firsts = [row for row in leaders if row.rank == 1 and row.state.won and not getattr(row, "still_in", False)]
     has_groups = len({getattr(row, "group", "") for row in firsts}) > 1
     is_decided = competition.is_finished and not (has_groups or competition.ruleset.settings.get("play_off_places"))
-    return [row.player.pk for row in firsts] if is_decided else []
+    return [row.player for row in firsts] if is_decided else []

@@ -181,7 +181,8 @@ def read_from(competition: Competition, start: Bookmark, progress: Progress) -> 
 
 def _season_awards(competition: Competition, story: Story, summary: Summary, at: datetime) -> list[writes.Row]:
     records, improved = story.season.records, summary.boards["most_improved"]
-    earned = [Earned(Kind.CHAMPION, pk, records[pk].won) for pk in champions_of(competition) if pk in records]
+    champions = [player.pk for player in champions_of(competition)]
+    earned = [Earned(Kind.CHAMPION, pk, records[pk].won) for pk in champions if pk in records]
     earned += [Earned(Kind.MOST_IMPROVED, pk, figure) for pk, figure in improved if figure == improved[0][1]]
     place = (None, writes.adapt_time(at), summary.matches + 1)
     return [(competition.pk, *_columns(each), records[each.player].last_win, *place) for each in earned]
