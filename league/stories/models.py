@@ -36,7 +36,7 @@ class Chronicle(Job):
 
 
 class Bookmark(models.Model):
-    """The `Story` after the first `position` results. The last of them is placed in the history by `at` and `number`."""
+    """The `Story` after the first `position` results. `at` and `number` are those of the last one."""
 
     competition = models.ForeignKey(Competition, models.CASCADE, related_name="bookmarks")
     position = models.PositiveIntegerField()

@@ -13,7 +13,7 @@ from tests.stories.reading import awards, bring, work
 from tests.support.factories import day, play, player, season
 from tests.support.html import read
 
-LEAGUE = {"mode": "championship"}
+LEAGUE = {"system": "championship"}
 
 
 def test_an_upset_gives_the_chance_that_the_ratings_gave_and_is_shown_everywhere(client):

@@ -41,6 +41,7 @@ def sent(travel, mailoutbox):
         send_digests()
         send_digests()
         meanwhile()
+        Message.objects.update(due_at=at)
         for message in Message.objects.due():
             outbox.send_message(message.pk)
         assert not Message.objects.unfinished().exists()

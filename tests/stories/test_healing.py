@@ -78,7 +78,7 @@ def edit(random, ladder, league):
 @pytest.mark.parametrize("seed", range(2))
 def test_random_edits_give_the_same_stories_as_reading_afresh(seed):
     random, ladder = Random(seed), season()
-    league = season("league", mode="championship", counts_for="ladder")
+    league = season("league", system="championship", counts_for="ladder")
     for competition in ladder, league:
         bring(competition, [">".join(random.sample("ABCD", 2)) for _ in range(24)], per_day=1)
         bring(competition, ["X>B", "Y>C"], first_day=2)
@@ -97,7 +97,7 @@ def test_random_edits_give_the_same_stories_as_reading_afresh(seed):
     assert {"upset", "streak", "milestone", "champion"} <= set(Award.objects.values_list("kind", flat=True))
 
 
-@pytest.mark.parametrize("options", [{}, {"mode": "championship"}])
+@pytest.mark.parametrize("options", [{}, {"system": "championship"}])
 def test_a_new_result_or_a_recent_correction_reads_only_the_latest_matches(options, monkeypatch):
     competition = season(**options)
     bring(competition, ["A>B", "B>C", "C>A"] * 40, per_day=1)

@@ -1,4 +1,4 @@
-"""Keeping awards, weeks and recaps up to date. A timer finds those that are behind, so recording a result costs nothing.
+"""Keeping awards, weeks and recaps up to date. A timer finds those that are behind, so a new result costs nothing.
 
 Reading carries on from the latest bookmark that still holds. A bookmark is spoilt by a change at or before it, which
 `note_change` is told of, or by a result added before it, which shows when the results after it are counted.

@@ -64,7 +64,7 @@ def stop_secret(user: User) -> str:
 
 
 def send_digests() -> None:
-    """Each person gets one message for all their competitions. Weeks that passed while the site was down are dropped."""
+    """Each person gets one message for all their competitions. Weeks missed while the site was down are dropped."""
     monday = week_due()
     is_read = Q(competition__chronicle__read_at__gt=end_of(monday + timedelta(days=6)))
     is_read |= Q(competition__chronicle__state=Job.State.DONE) & ~Q(competition__in=behind())
