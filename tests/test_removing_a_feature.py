@@ -8,7 +8,7 @@ from tests.support.processes import ROOT, Machine
 
 RELEASED = ROOT / "tests/releases/version_1/ladderhouse.sqlite3.xz"
 # The features that nothing else imports, and their commands.
-LEAVES = "fair_play", "merging", "what_if", "backups", "forecasts", "chat"
+LEAVES = "stories", "fair_play", "merging", "what_if", "backups", "forecasts", "chat"
 COMMANDS = "tune.py", "backup.py", "restore.py", "connect_chat.py"
 SHELL = "shell", "--no-imports", "--command"
 
