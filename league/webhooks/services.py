@@ -26,6 +26,7 @@ from league.infra.db.reads import snapshot
 from league.infra.db.writes import insert_for_each
 from league.infra.environment import version
 from league.infra.job_alerts import deliver_on_commit
+from league.infra.languages import in_language
 from league.infra.models import LEASE, Job
 from league.infra.receivers import Answer
 from league.queues.models import Queue
@@ -158,7 +159,7 @@ def _still_concerned(delivery: WebhookDelivery) -> Webhook:
 
 
 def _request(webhook: Webhook, delivery: WebhookDelivery) -> tuple[httpx.URL, bytes, dict[str, str]]:
-    with snapshot():
+    with snapshot(), in_language():
         lines, path, data = announcement(WebhookDelivery.objects.get(pk=delivery.pk))
     url, headers = httpx.URL(webhook.url), {"Content-Type": "application/json"}
     text, link = "\n".join(lines), settings.SITE_URL + path
