@@ -221,7 +221,7 @@ def test_no_field_hides_player_ids_from_a_merge():
         "Recalculation.ruleset", "Standing.state", "Upload.data", "WebhookDelivery.subjects", "WhatIf.candidates",
     }  # fmt: skip
     # A merge raises the competition's revision, so it is worked out again.
-    relabelled |= {"Forecast.outlook"}
+    relabelled |= {"Forecast.outlook", "Bookmark.story", "Chronicle.summary", "Week.summary"}
     # Read through the alias that a merge leaves behind.
     about_the_past |= {"FairPlayCase.findings", "FairPlayCheck.players", "FairPlayRecord.details"}
     without_players |= {
