@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from django.contrib.messages.storage.cookie import CookieStorage
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import redirect
 from django.utils.cache import patch_cache_control
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
@@ -125,17 +125,27 @@ def cached_for_strangers(view: View) -> View:
 @never_cache
 def view_link(request: HttpRequest, token: str) -> HttpResponse:
     """Follow a view link. The session stores its token, so replacing the link shuts out everyone who used it."""
-    opened = behind_link(token)
-    first = get_object_or_404(opened[:1])
+    if not (linked := linked_by(token)):
+        raise Http404
     _keep_token(request, token)
-    # Play-offs are of another kind than the seasons, and have a tab there.
-    latest = latest_season(request, opened.filter(mode=first.mode).last() or first)
+    latest = latest_season(request, linked)
     return redirect("tv", latest.slug) if "tv" in request.GET else redirect(latest)
+
+
+def linked_by(token: str) -> Competition | None:
+    """The latest season that a view link opens. Its play-offs are of another kind, and have a tab there."""
+    opened = behind_link(token)
+    first = opened.first()
+    return first and opened.filter(mode=first.mode).last()
 
 
 def latest_season(request: HttpRequest, competition: Competition) -> Competition:
     """The newest of this season and those after it that the visitor can see."""
-    while competition.is_finished and (successor := visible_to(request).filter(predecessor=competition).last()):
+    return latest_among(visible_to(request), competition) if competition.is_finished else competition
+
+
+def latest_among(visible: QuerySet[Competition], competition: Competition) -> Competition:
+    while competition.is_finished and (successor := visible.filter(predecessor=competition).last()):
         competition = successor
     return competition
 

@@ -1,7 +1,7 @@
 import csv
 from collections.abc import Iterable
 from datetime import date
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import urlencode
 
 from django.core.paginator import Paginator
@@ -17,6 +17,7 @@ from league.core.models import Competition, Event
 from league.core.queries.calendar import end_of
 from league.core.queries.competitions import cached_by_revision
 from league.core.queries.kinds import Table
+from league.core.queries.links import Sources
 from league.core.queries.results import latest_results
 from league.core.queries.rows import Row
 from league.core.queries.standings import (
@@ -78,29 +79,37 @@ def tv(request: HttpRequest, competition: Competition) -> HttpResponse:
     """Each refresh turns to the next screenful of the top of the table."""
     if (latest := latest_season(request, competition)) != competition:
         return redirect(reverse("tv", args=[latest.slug], query=request.GET))
-    provisional, number = "provisional" in request.GET, request.GET.get("page", "1")
+    context = tv_context(request, competition, visible_sources(request, competition), request.GET.get("page", "1"))
+    following = urlencode(request.GET.dict() | {"page": context["following"]})
+    return render(request, "core/tv.html", context | {"next_address": f"?{following}"})
+
+
+def tv_context(request: HttpRequest, competition: Competition, sources: Sources, number: str) -> dict[str, Any]:
+    """For `core/tv.html`, which also needs a `next_address`. After the last screen, `following` is 1."""
     # Saving the session once a day keeps it from expiring, which would freeze the wall's screen after two weeks.
     if not request.session.is_empty() and request.session.get("on_tv") != (today := str(timezone.localdate())):
         request.session["on_tv"] = today
+    provisional = "provisional" in request.GET
+    markup, following = _screen(competition, sources, number, provisional)
+    context = {"competition": competition, "screen": markup, "following": following, "provisional": provisional}
+    return context | {"seconds": TV_SECONDS}
 
-    sources = visible_sources(request, competition)
 
+def _screen(competition: Competition, sources: Sources, number: str, provisional: bool) -> tuple[str, int]:
     def screen() -> tuple[str, int]:
         results = latest_results(competition, TV_RESULTS, sources)
         if not competition.is_rated:
             return KIND_PAGES[competition.mode].tv_screen(competition, number, TV_ROWS, results)
         table = _table(competition, provisional=provisional)
         page = Paginator(table[: TV_ROWS * TV_SCREENS], TV_ROWS).get_page(number)
-        context = {"competition": competition, "lines": _lines(competition, table, page), "results": results}
+        context = {"competition": competition, "lines": lines_of(competition, table, page), "results": results}
         return render_to_string("core/parts/tv_screen.html", context), page.number % page.paginator.num_pages + 1
 
     revisions = sorted((pk, each.revision) for pk, each in sources.items())
-    markup, following = cached_by_revision(competition, screen, "tv", provisional, number, revisions)
-    context = {"competition": competition, "screen": markup, "following": following, "provisional": provisional}
-    return render(request, "core/tv.html", context | {"seconds": TV_SECONDS})
+    return cached_by_revision(competition, screen, "tv", provisional, number, revisions)
 
 
-def _lines(competition: Competition, table: Rows, rows: Iterable[Row], at: date | None = None) -> list[Line]:
+def lines_of(competition: Competition, table: Rows, rows: Iterable[Row], at: date | None = None) -> list[Line]:
     """Some of a table's rows, each with the form that goes with that table."""
     rows = list(rows)
     pending = table.pending if isinstance(table, ProvisionalStandings) else {}
@@ -126,7 +135,7 @@ def _board(competition: Competition, query: QueryDict) -> str:
         page = Paginator(table, ROWS_PER_PAGE).get_page(query.get("page"))  # type: ignore[arg-type]
         context |= {
             "page": page,
-            "lines": _lines(competition, table, page, chosen.get("at")),
+            "lines": lines_of(competition, table, page, chosen.get("at")),
             "unconfirmed": reported_results(competition).count(),
         }
     return render_to_string("core/parts/board.html", context)

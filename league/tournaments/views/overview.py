@@ -20,6 +20,7 @@ from league.core.queries.standings import end_of_past_day, reported_results
 from league.core.rules.names import name_key
 from league.tournaments.models import Ruling
 from league.tournaments.queries.boxes import newcomers_of
+from league.tournaments.queries.close_ups import close_ups
 from league.tournaments.queries.diagram import SIZES, diagram_of
 from league.tournaments.queries.nights import Night
 from league.tournaments.queries.placings import Placing, Placings
@@ -34,6 +35,7 @@ from league.tournaments.views.table_words import Columns, columns_for, points_in
 from league.tournaments.views.wording import ruling_in_words
 
 ROWS_PER_PAGE = 128
+TV_ROUNDS = 4
 
 
 class Table(NamedTuple):
@@ -153,8 +155,10 @@ def drawn_bracket(competition: Competition) -> dict[str, Any]:
 
 
 def tv_screen(competition: Competition, number: str, rows: int, results: list[Listed]) -> tuple[str, int]:
-    """A screenful of one table, and the number of the screen that follows."""
+    """A screenful of one table or of the bracket, and the number of the screen that follows."""
     tournament = Tournament(competition)
+    if tournament.is_knockout and tournament.is_drawn:
+        return _tv_bracket(tournament, number)
     placings = Placings(tournament)
     screens = [
         table._replace(lines=table.lines[first : first + rows], notes=[])
@@ -168,6 +172,13 @@ def tv_screen(competition: Competition, number: str, rows: int, results: list[Li
         fates = fates_in(tournament, placings.groups)
         context |= {f"going_{way}": {pk for pk in fates if fates[pk] == way} for way in ("up", "down")}
     return render_to_string("tournaments/tv_screen.html", context), page.number % page.paginator.num_pages + 1
+
+
+def _tv_bracket(tournament: Tournament, number: str) -> tuple[str, int]:
+    page = Paginator(close_ups(tournament, TV_ROUNDS), 1).get_page(number)
+    champion = tournament.players.get(tournament.knockout.bracket.champion or 0)
+    context = {"close_up": page[0], "page": page, "champion": champion}
+    return render_to_string("tournaments/tv_bracket.html", context), page.number % page.paginator.num_pages + 1
 
 
 def league_table(request: HttpRequest, competition: Competition) -> HttpResponse:
