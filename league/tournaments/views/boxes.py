@@ -55,6 +55,7 @@ def drawn_boxes(tournament: Tournament, placings: Placings, notes: Sequence[Sequ
         context["lines"] = [line(row, rows) for row in rows]
         context["left"] = sum(len(games) for each in context["lines"] for _met, games in each.cells) // 2
         context["has_results"] = any(row.line.tally.played for row in rows)
+        context["splits"] = [each for each in context["lines"] if each.split and context["has_results"]]
         boxes.append(
             Box(rows[0].group_title, rows[0].group, entrants, render_to_string("tournaments/box.html", context))
         )
