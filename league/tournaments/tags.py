@@ -188,7 +188,8 @@ def _avatar(place: Place, top: int) -> str:
     if place.picture_url:
         return format_html('<image x="26" y="{}" width="20" height="20" href="{}"/>', top + 4, place.picture_url)
     return format_html(
-        '<g class="face avatar-{}" aria-hidden="true"><circle cx="36" cy="{}" r="10"/><text x="36" y="{}">{}</text></g>',
+        '<g class="face avatar-{}" aria-hidden="true">'
+        '<circle cx="36" cy="{}" r="10"/><text x="36" y="{}">{}</text></g>',
         *(fill_number(place.name), top + 14, top + 17, initials(place.name)),
     )
 
