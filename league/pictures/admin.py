@@ -58,6 +58,8 @@ class ClubAdmin(LeagueAdmin):
             title=_("Your club"),
             text=_("Everyone sees these, even before they sign in."),
             form=form,
+            shown={_("Logo"): club.logo_token and _("upload %(code)s") % {"code": club.logo_token[:6]}},
+            once=True,
             button=_("Save"),
             save=save,
             done=_("Saved. Every page has the new look within a few seconds."),

@@ -54,8 +54,10 @@ def test_text_can_be_read_with_any_colour_in_both_themes(colour):
 
 def test_a_new_owner_gives_the_site_its_look(admin, client):
     assert "Make it yours" in admin.visit("/admin/").text
-    page = admin.visit(PAGE).press(name=" Ash & <Oak> ", colour="#FFEE00", new_logo=upload())
+    blank, look = admin.visit(PAGE), {"name": " Ash & <Oak> ", "colour": "#FFEE00"}
+    page = blank.press(**look, new_logo=upload())
     assert "Saved." in page.text
+    assert "sent twice" in blank.press(**look, new_logo=upload()).text
     assert "Make it yours" not in admin.visit("/admin/").text
     club = current_club()
     for html in page.html, client.get("/accounts/login/").text, client.get("/nowhere/").text:
