@@ -15,7 +15,7 @@ from django.core.exceptions import PermissionDenied
 from django.dispatch import receiver
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import path
+from django.urls import get_resolver, path
 from django.utils.cache import patch_vary_headers
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext as _
@@ -38,6 +38,8 @@ def speak_readers_language(get_response: View) -> View:
     """Middleware. It also sends the cookie, if anything has changed it in `request.COOKIES`."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
+        # The first request imports the views, and what they work out then must not be in that reader's language.
+        _patterns = get_resolver().url_patterns
         is_english, cookie = request.path_info.startswith(ALWAYS_ENGLISH), request.COOKIES.get(COOKIE, "")
         with in_language(settings.LANGUAGE_CODE if is_english else _asked_for(request)):
             response = get_response(request)

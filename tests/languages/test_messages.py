@@ -1,9 +1,11 @@
 from django.contrib.auth.models import User
+from django.utils.translation import gettext_lazy
 
 from league.chat.commands.dispatch import answer
 from league.chat.rules.messages import Incoming, Person
 from league.core.models import Player
-from league.infra.languages import language_of, remember
+from league.core.services import audit
+from league.infra.languages import in_language, language_of, remember
 from tests.chat.room import text_of
 from tests.support.factories import season
 
@@ -40,3 +42,9 @@ def test_the_channel_reads_the_sites_language_and_each_person_their_own(room, tr
     assert room.last.buttons[0].label == "Confirmer"
     assert [message.buttons[0].label for _uid, message in room.direct] == ["Bestätigen"]
     assert ["gewann" in each.body for each in mailoutbox] == [True]
+
+
+def test_the_change_log_is_stored_in_english(db, translate):
+    translate("de", {"Absent": "Abwesend"})
+    with in_language("de"):
+        assert audit.entry(None, "ruling.made", after={"ruling": gettext_lazy("Absent")}).after == {"ruling": "Absent"}

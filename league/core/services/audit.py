@@ -3,7 +3,9 @@
 from typing import Any
 
 import msgspec
+from django.conf import settings
 from django.contrib.auth.models import User
+from django.utils import translation
 
 from league.core.models import AuditEntry, Competition, Event
 from league.core.rules.scores import side_as_facts
@@ -51,4 +53,6 @@ def facts(event: Event) -> dict[str, object]:
 
 
 def _plain(value: object) -> Any:
-    return msgspec.to_builtins(value, enc_hook=str, str_keys=True)
+    """Labels are stored in English, whichever language the player who caused the entry was reading."""
+    with translation.override(settings.LANGUAGE_CODE):
+        return msgspec.to_builtins(value, enc_hook=str, str_keys=True)

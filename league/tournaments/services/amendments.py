@@ -190,7 +190,7 @@ def amend(amendment: Amendment, actor: audit.Actor) -> None:
 
 
 def facts_of(ruling: Ruling) -> dict[str, object]:
-    return {"player": ruling.player_id, "ruling": str(ruling.get_kind_display()), "number": ruling.number or None}
+    return {"player": ruling.player_id, "ruling": Ruling.Kind(ruling.kind).label, "number": ruling.number or None}
 
 
 def drawn_tournament(competition: Competition) -> Tournament:
