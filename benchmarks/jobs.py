@@ -6,7 +6,7 @@ from functools import partial
 from unittest.mock import patch
 
 from benchmarks.comparing import Comparison, Work, compare, tabulate
-from benchmarks.pages import HISTORY
+from benchmarks.pages import HISTORY, ROSTER
 from benchmarks.sites import Site
 from benchmarks.visiting import undone
 
@@ -22,6 +22,7 @@ from league.infra import jobs
 from league.infra.db.connections import checkpoint
 from league.infra.models import Job
 from league.infra.tasks import all_jobs, all_timers
+from league.stories.services.chronicles import ask_for_chronicle
 from league.what_if.models import WhatIf
 from league.what_if.services import ask_what_if
 
@@ -34,10 +35,16 @@ def import_a_tenth(season: Competition) -> Import:
     return Import.objects.create(competition=season, file_name="tenth.csv", **facts)
 
 
+def stories_afresh(season: Competition) -> Job:
+    season.bookmarks.all().delete()
+    return ask_for_chronicle(season)
+
+
 REPLAYS: dict[str, Callable[[Competition], Job]] = {
     "Previewing a new K": lambda season: start_preview_job(season, "K", propose_settings(season, {"k": 23})),
     "Verifying": lambda season: start_preview_job(season, "Verify afresh", None),
     "Undoing an import of a tenth of the matches": lambda season: Undoing.objects.create(record=import_a_tenth(season)),
+    "Reading the stories afresh": stories_afresh,
     "What if K were 23": lambda season: ask_what_if(season, [season.ruleset.with_settings({"k": 23})]),
 }
 
@@ -70,6 +77,7 @@ def replaying(ask: Callable[[Competition], Job], site: Site) -> Callable[[], obj
 
 def comparisons(sites: Sequence[Site]) -> Iterator[Comparison]:
     yield compare("Evaluating the keenest player for fair play", sites, calling(evaluating))
+    yield compare("Bringing the stories up to date", sites, calling(partial(replaying, ask_for_chronicle)), ROSTER)
     for label, ask in REPLAYS.items():
         yield compare(label, sites, calling(partial(replaying, ask)), HISTORY)
     # A checkpoint would only wait for the transaction that the benchmark holds.

@@ -27,6 +27,7 @@ from league.core.services.players import find_or_create_players
 from league.core.services.schedule import take_snapshot
 from league.core.services.seasons import start_competition
 from league.infra.models import to_json
+from league.stories.services.chronicles import bring_up_to_date
 from tests.access.site import Site as Furniture
 from tests.access.test_every_route import AREAS
 
@@ -111,6 +112,7 @@ def _build(matches: int, players: int, random: Random) -> dict[str, Any]:
         harness.play_a_year(each, count, roster, random)
         each.refresh_from_db()
         take_snapshot(each, Standings(each)[:], timezone.now())
+        bring_up_to_date(each)
     history = Match.objects.filter(competition=season, status=Match.Status.FINAL).order_by("-at", "-pk")
     _log_every_match(season, history[0])
     return values | {"match": history[20].pk, "middle": history[matches // 2].pk, "casual": roster[-1]}

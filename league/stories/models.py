@@ -65,6 +65,8 @@ class Week(models.Model):
 class Award(models.Model):
     """Its keys are not checked, since a match or player may go while it is being worked out. Pages join them."""
 
+    is_derived = True
+
     competition = models.ForeignKey(
         Competition, models.CASCADE, db_index=False, db_constraint=False, related_name="awards"
     )

@@ -12,18 +12,19 @@ from ratings.events import WIN, Match, Side
 from ratings.state import Cause, Entry, State, mean_rating
 from ratings.systems.base import System, home_of
 
-EDITION = 1
+EDITION = 2
 """Raise it with any change to this module's results, and every competition is read again."""
 
 UPSET_CHANCE = 0.2
 """The most that the winner of an upset can have had. Among four sides it is half of this, and so on."""
 MATCHES_BEFORE_UPSET = 3
 SETTLING_MATCHES = 5
-"""Improvement is measured from these. A first win counts against someone who has played this many."""
+"""A first win counts against someone who has played this many."""
 STREAKS, STREAKS_THEN_EVERY = (5, 10, 15), 10
-STREAK_WORTH_ENDING = 7
+STREAK_WORTH_ENDING = 10
 MILESTONES, MILESTONES_THEN_EVERY = (50, 100, 250, 500), 1000
-MATCHES_TO_IMPROVE_IN_A_WEEK = 2
+MATCHES_TO_IMPROVE = 10
+MATCHES_TO_GAIN_MOST = 2
 LEADERS = 3
 
 
@@ -53,30 +54,31 @@ class Record(msgspec.Struct, array_like=True, gc=False):
     gained: int = 0
     streak: int = 0
     best_streak: int = 0
-    won_early: int = 0
-    gained_early: int = 0
+    wins: bytearray = msgspec.field(default_factory=bytearray)
+    """A bit for each match, the first lowest."""
     last_win: int | None = None
     """Among the competition's own matches, which all of its readers may see."""
 
     def add(self, result: float, change: int) -> None:
+        if not (bit := self.played % 8):
+            self.wins.append(0)
         self.played += 1
         self.gained += change
         if result == WIN:
+            self.wins[-1] |= 1 << bit
             self.won += 1
             self.streak += 1
             self.best_streak = max(self.best_streak, self.streak)
         else:
             self.streak = 0
-        if self.played == SETTLING_MATCHES:
-            self.won_early, self.gained_early = self.won, self.gained
 
-    def improvement(self, *, is_rated: bool) -> int:
-        """Since the first matches: rating points or, without ratings, percentage points in the share of wins."""
-        if (later := self.played - SETTLING_MATCHES) < SETTLING_MATCHES:
+    def improvement(self) -> int:
+        """The share of wins in the second half less that in the first. Rating gained would just pick the champion."""
+        if self.played < MATCHES_TO_IMPROVE:
             return 0
-        if is_rated:
-            return self.gained - self.gained_early
-        return round(100 * ((self.won - self.won_early) / later - self.won_early / SETTLING_MATCHES))
+        first = self.played // 2
+        won_later = (int.from_bytes(self.wins, "little") >> first).bit_count()
+        return round(100 * (won_later / (self.played - first) - (self.won - won_later) / first))
 
 
 Board = list[tuple[int, int]]
@@ -149,16 +151,14 @@ class Story(msgspec.Struct):
                     earned.append(Earned(Kind.MILESTONE, player, record.played))
         return earned
 
-    def season_summary(self, *, is_rated: bool) -> Summary:
+    def season_summary(self) -> Summary:
         return self.season.summary(
-            most_improved=lambda record: record.improvement(is_rated=is_rated),
+            most_improved=Record.improvement,
             longest_streak=lambda record: record.best_streak if record.best_streak > 1 else 0,
         )
 
-    def week_summary(self, *, is_rated: bool) -> Summary:
-        return self.week.summary(
-            most_gained=lambda each: each.gained if is_rated and each.played >= MATCHES_TO_IMPROVE_IN_A_WEEK else 0
-        )
+    def week_summary(self) -> Summary:
+        return self.week.summary(most_gained=lambda each: each.gained if each.played >= MATCHES_TO_GAIN_MOST else 0)
 
     def _feats(self, match: Match, winner: Side, entries: Sequence[Entry], system: System) -> Iterator[Earned]:
         record_of = self.season.record_of

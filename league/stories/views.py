@@ -20,10 +20,9 @@ from league.core.views.access import competition_page, visible_to
 from league.stories.models import Digest
 from league.stories.queries.awards import awards_in, honours
 from league.stories.queries.recaps import entrants_of, has_week, player_recap, season_recap, week_of, week_recap
-from league.stories.rules import SETTLING_MATCHES
 from league.stories.services.digests import choose_digest, stop_secret, wants_digest
 
-AWARDS_SHOWN, WEEKS_SHOWN = 20, 8
+AWARDS_SHOWN, WEEKS_SHOWN = 12, 8
 
 
 @competition_page
@@ -63,7 +62,7 @@ def week(request: HttpRequest, competition: Competition, day: str) -> HttpRespon
 def recap(request: HttpRequest, competition: Competition) -> HttpResponse:
     own = entrants_of(competition).filter(pk__in=selves_of(request.user)).order_by("is_team", "pk").first()
     context = {"competition": competition, "recap": season_recap(competition, visible_to(request))}
-    return render(request, "stories/recap.html", context | {"own": own, "settling": SETTLING_MATCHES})
+    return render(request, "stories/recap.html", context | {"own": own})
 
 
 @competition_page

@@ -93,7 +93,7 @@ def test_whatever_points_at_a_player_is_erased_or_known_not_to_identify_them():
         "StartingRating",
     }
     harmless |= {"QueuePenalty", "ReplacedPlayer", "Seat", "TicketMember", "Total"}
-    harmless |= {"Challenge", "ListChange", "Rung"}
+    harmless |= {"Award", "Challenge", "ListChange", "Rung"}
     # Only hashes are left in it.
     harmless |= {"FormerName"}
     # Their free text is scrubbed, and a sanction must outlast the name.

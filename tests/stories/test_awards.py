@@ -9,9 +9,11 @@ from league.core.queries.states import current_states
 from league.core.services.seasons import finish_competition, reopen_competition
 from league.core.services.voids import void_matches
 from league.stories.rules import keeps_bookmark
+from tests.challenges.club import club
 from tests.stories.reading import awards, bring, work
 from tests.support.factories import day, play, player, season
 from tests.support.html import read
+from tests.tournaments.building import bracket, play_out, round_robin
 
 LEAGUE = {"system": "championship"}
 
@@ -61,19 +63,33 @@ def test_among_many_sides_an_upset_needs_longer_odds():
 
 def test_a_league_without_ratings_has_awards_and_a_champion_until_it_is_reopened(client):
     league = season("league", **LEAGUE)
-    bring(league, ["A>B"] * 12 + ["B>A"] * 3 + ["A=B"] * 35)
+    bring(league, ["A>B"] * 12 + ["B>A"] + ["A=B"] * 33 + ["B>A"] * 4)
     assert awards(league, "upset")[0][0] == "B"
     assert awards(league, "milestone") == [("A", 50), ("B", 50)]
     assert "The season so far" in read(client, "/competitions/league/recap/")
     finish_competition(league, None)
     assert awards(league, "champion") == [("A", 12)]
-    assert awards(league, "most_improved") == [("B", 7)]
+    assert awards(league, "most_improved") == [("B", 12)]
     assert 'href="/competitions/league/recap/"' in client.get("/competitions/league/").text
     assert "Finished first, with 12 wins." in read(client, f"/competitions/league/recap/{player('A').pk}/")
     recap = client.get("/api/v1/competitions/league/recap").json()
     assert (recap["matches"], [each["name"] for each in recap["champions"]]) == (50, ["A"])
     reopen_competition(league, None)
     assert awards(league, "champion", "most_improved") == []
+
+
+def test_a_knockout_and_a_challenge_ladder_have_champions_and_several_groups_have_none(client):
+    cup, groups, challenges = bracket(), round_robin(groups=2), club("A B", "list")
+    play_out(cup)
+    play_out(groups)
+    bring(challenges, ["B>A"])
+    for each in cup, groups, challenges:
+        finish_competition(each, None)
+    assert [awards(each, "champion") for each in (cup, groups, challenges)] == [[("A", 2)], [], [("B", 1)]]
+    assert "Champion · A" in read(client, cup.events.latest("at", "pk").get_absolute_url())
+    for each in cup, groups, challenges:
+        assert "Season recap" in read(client, f"/competitions/{each.slug}/recap/")
+        assert "Matches" in read(client, f"/competitions/{each.slug}/recap/{player('B').pk}/")
 
 
 def test_a_new_season_showers_nobody_with_awards():

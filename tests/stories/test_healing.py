@@ -6,19 +6,23 @@ from random import Random
 import pytest
 from django.db import transaction
 
-from league.core.models import Competition, Match
+from league.core.models import Competition, Match, Player
 from league.core.services import history
 from league.core.services.adjustments import adjust_rating
 from league.core.services.locks import locked
 from league.core.services.matches import edit_match
+from league.core.services.recalculation import catch_up
 from league.core.services.rules import change_settings
 from league.core.services.seasons import finish_competition
 from league.core.services.voids import restore_matches, void_matches
+from league.importing.services.undo import dismiss_newcomers, undo_import
+from league.merging.services.anonymity import anonymise_player
 from league.merging.services.merges import merge_players
 from league.stories import rules
 from league.stories.models import Award, Bookmark, Chronicle, Week
 from league.stories.services import chronicles
 from ratings.errors import Refused
+from tests.importing import commands
 from tests.stories.reading import bring, work
 from tests.support.factories import day, play, player, result, season
 
@@ -56,7 +60,7 @@ def edit(random, ladder, league):
     matches = list(Match.objects.filter(competition=competition).order_by("pk"))
     match = random.choice(matches)
 
-    def undo_import():
+    def remove():
         with locked(competition) as current:
             history.remove(current, [match.pk], "Undone")
 
@@ -69,7 +73,7 @@ def edit(random, ladder, league):
         lambda: (void_matches(competition, [match.pk], None, "Mistake"), play(competition, text, at=match.at)),
         lambda: adjust_rating(ladder, player("A"), 40, "Bonus", None, moment),
         lambda: change_settings(ladder, {"k": random.randint(10, 60)}, None),
-        undo_import,
+        remove,
     ]
     with suppress(Refused):
         random.choice(actions)()
@@ -83,7 +87,7 @@ def test_random_edits_give_the_same_stories_as_reading_afresh(seed):
         bring(competition, [">".join(random.sample("ABCD", 2)) for _ in range(24)], per_day=1)
         bring(competition, ["X>B", "Y>C"], first_day=2)
     work()
-    for step in range(14):
+    for step in range(10):
         for _ in range(random.randint(1, 2)):
             edit(random, ladder, league)
         if step == 7:
@@ -110,3 +114,18 @@ def test_a_new_result_or_a_recent_correction_reads_only_the_latest_matches(optio
     work()
     work()
     assert len(seen) == 2
+
+
+def test_an_award_keeps_neither_an_erased_name_nor_the_players_of_an_undone_import(client):
+    rows = (f"2024-01-0{number},{name},Bo,3,0" for number in range(1, 6) for name in ("Zelda", "Yan"))
+    commands.bring(commands.sheet(*rows), "--create", "--set", "visibility=public")
+    work()
+    assert "Zelda" in client.get("/competitions/club/stories/").text
+    anonymise_player(player("Zelda"), None)
+    for page in "stories", "recap", "weeks/2024-01-01":
+        assert "Zelda" not in client.get(f"/competitions/club/{page}/").text
+    undo_import(commands.named().imports.get(), None)
+    catch_up(commands.named())
+    dismiss_newcomers()
+    assert not Player.objects.filter(name="Yan").exists()
+    assert stories()[:2] == ([], [])

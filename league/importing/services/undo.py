@@ -87,7 +87,8 @@ def dismiss_newcomers() -> None:
 def _unused(ids: Sequence[int]) -> set[int]:
     unused = set(ids)
     for relation in Player._meta.get_fields(include_hidden=True):
-        if isinstance(relation, ForeignObjectRel) and relation.related_model is not PreviousRank:
+        is_derived = relation.related_model is PreviousRank or getattr(relation.related_model, "is_derived", False)
+        if isinstance(relation, ForeignObjectRel) and not is_derived:
             rows, name = relation.field.model._base_manager, relation.field.name
             unused -= set(rows.filter(**{f"{name}__in": unused}).order_by().values_list(name, flat=True).distinct())
     return unused

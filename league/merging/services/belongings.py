@@ -25,7 +25,7 @@ SURVIVOR_WINS: tuple[type[Model], ...] = (StartingRating, PreviousRank)
 
 def move_belongings(merge: Merge) -> None:
     for name, key in player_relations().items():
-        if key.model in LEFT_ALONE:
+        if key.model in LEFT_ALONE or getattr(key.model, "is_derived", False):
             continue
         for row in rows_of(key, merge.duplicate).values(*_columns(key)):
             identity = {field.attname: row[field.attname] for field in key.model._meta.pk_fields if field != key}

@@ -12,7 +12,7 @@ from django.utils.translation import gettext_lazy, ngettext
 
 from league.core.models import Competition, Event, Player
 from league.stories.models import Award
-from league.stories.rules import SETTLING_MATCHES, Kind
+from league.stories.rules import Kind
 
 NEWS_FOR = timedelta(days=30)
 # Team-mates have a row each, and are shown together.
@@ -61,16 +61,10 @@ class Honour:
         match self.kind:
             case Kind.CHAMPION:
                 text = ngettext("Finished first, with %(count)s win.", "Finished first, with %(count)s wins.", count)
-            case Kind.MOST_IMPROVED if self.competition.is_rated:
-                text = ngettext(
-                    "Gained %(count)s point after the first %(first)s matches.",
-                    "Gained %(count)s points after the first %(first)s matches.",
-                    count,
-                )
             case Kind.MOST_IMPROVED:
                 text = ngettext(
-                    "Raised the share of wins by %(count)s percentage point after the first %(first)s matches.",
-                    "Raised the share of wins by %(count)s percentage points after the first %(first)s matches.",
+                    "The share of wins rose by %(count)s percentage point in the second half of their matches.",
+                    "The share of wins rose by %(count)s percentage points in the second half of their matches.",
                     count,
                 )
             case Kind.UPSET if self.competition.is_rated:
@@ -85,7 +79,7 @@ class Honour:
                 text = ngettext("Reached %(count)s match here.", "Reached %(count)s matches here.", count)
             case Kind.FIRST_WIN:
                 text = _("Won for the first time in this competition.")
-        return text % {"count": count, "first": SETTLING_MATCHES}
+        return text % {"count": count}
 
 
 def awards_in(competition: Competition, visible: QuerySet[Competition]) -> QuerySet[Award]:

@@ -152,7 +152,7 @@ def read_from(competition: Competition, start: Bookmark, progress: Progress) -> 
 
     def close_week() -> None:
         if story.week.matches:
-            reading.weeks[story.monday] = story.week_summary(is_rated=is_rated)
+            reading.weeks[story.monday] = story.week_summary()
 
     ledger: Any = "ledger__entries" if is_rated else Value("")
     columns = ("id", "origin", "source", "at", "day", "sides", "outcome_id", ledger)
@@ -173,7 +173,7 @@ def read_from(competition: Competition, start: Bookmark, progress: Progress) -> 
         if not position % RESULTS_PER_BOOKMARK and _is_kept(position, competition.match_count):
             reading.bookmarks.append((key, position, writes.adapt_time(at), match.id, to_packed(story)))
     close_week()
-    reading.summary = story.season_summary(is_rated=is_rated)
+    reading.summary = story.season_summary()
     if competition.finished_at and story.season.matches:
         reading.awards += _season_awards(competition, story, reading.summary, competition.finished_at)
     return reading
