@@ -16,6 +16,7 @@ from django.utils.translation import gettext, pgettext
 from league.core.models import Competition, Player
 from league.core.queries.competitions import cached_by_revision
 from league.core.queries.courts import court_in_words
+from league.core.rules.initials import fill_number, initials
 from league.core.rules.notation import write_score
 from league.core.rules.sports import Scoring
 from league.core.views.access import visible_to
@@ -114,8 +115,8 @@ def box_cell(meetings: Sequence[Meeting] | None, games: Sequence[Game], competit
     return format_html("<td>{}{}</td>", played, gaps)
 
 
-@register.filter
-def initials(name: str) -> str:
+@register.filter("initials")
+def column_heading(name: str) -> str:
     words = name.split()
     return words[0][0] + words[-1][0] if len(words) > 1 else name[:2]
 
@@ -159,25 +160,37 @@ def _entrant_summary(competition: Competition, player: Player, extras: dict[str,
 def _line(cell: Cell, place: Place, top: int, linked: bool) -> str:
     baseline = top + 19
     if place.entrant is None:
-        return format_html('<text class="vacant" x="32" y="{}">{}</text>', baseline, place.text)
+        return format_html('<text class="vacant" x="26" y="{}">{}</text>', baseline, place.text)
     words = format_html(
         '<title>{name}</title><rect y="{top}" width="{width}" height="{height}" rx="7"/>'
-        '<text class="seed" x="16" y="{y}">{seed}</text>'
+        '<text class="seed" x="13" y="{y}">{seed}</text>{avatar}'
         # A viewport of its own clips a name of unusually wide letters.
-        '<svg x="32" y="{top}" width="{room}" height="{height}"><text y="19">{text}</text></svg>'
+        '<svg x="52" y="{top}" width="{room}" height="{height}"><text y="19">{text}</text></svg>'
         '<text class="mark" x="{right}" y="{y}">{mark}</text>',
         **place._asdict(),
+        avatar=_avatar(place, top),
         top=top,
         y=baseline,
         width=SIZES.box_width,
         height=LINE_HEIGHT,
-        room=SIZES.box_width - 42 - DIGIT_WIDTH * max(2, len(place.mark)),
+        room=SIZES.box_width - 62 - DIGIT_WIDTH * max(2, len(place.mark)),
         right=SIZES.box_width - 8,
     )
     if not linked:
         return format_html('<g class="entrant {}">{}</g>', place.look, words)
     return format_html(
         '<a class="entrant {}" href="?follow={}#tie-{}">{}</a>', place.look, place.entrant, cell.number, words
+    )
+
+
+def _avatar(place: Place, top: int) -> str:
+    """The core's `avatar`, in SVG."""
+    if place.picture_url:
+        return format_html('<image x="26" y="{}" width="20" height="20" href="{}"/>', top + 4, place.picture_url)
+    return format_html(
+        '<g class="face avatar-{}" aria-hidden="true">'
+        '<circle cx="36" cy="{}" r="10"/><text x="36" y="{}">{}</text></g>',
+        *(fill_number(place.name), top + 14, top + 17, initials(place.name)),
     )
 
 

@@ -14,7 +14,7 @@ from league.tournaments.queries.rounds import round_title, source_of, tie_note
 from league.tournaments.queries.state import Tournament
 from league.tournaments.rules.formats import Drawing, Sizes, Slot, Status, Tie, lay_out
 
-SIZES = Sizes(box_width=196, box_height=56, column_gap=32, row_gap=24, heading_height=50)
+SIZES = Sizes(box_width=216, box_height=56, column_gap=28, row_gap=24, heading_height=50)
 LONGEST_NAME = 17
 
 
@@ -27,6 +27,7 @@ class Place(NamedTuple):
     name: str = ""
     seed: int | None = None
     mark: str = ""
+    picture_url: str = ""
 
 
 class Cell(NamedTuple):
@@ -84,12 +85,14 @@ def diagram_of(tournament: Tournament) -> Diagram:
 def _place(tournament: Tournament, tie: Tie, slot: Slot, game: Game | None, seeds: dict[int, int]) -> Place:
     if slot.entrant is None:
         return Place("vacant", source_of(slot))
-    name, won = tournament.players[slot.entrant].name, tie.winner == slot.entrant
+    player = tournament.players[slot.entrant]
+    name, won = player.name, tie.winner == slot.entrant
     text = name if cell_len(name) <= LONGEST_NAME else f"{set_cell_size(name, LONGEST_NAME - 1).rstrip()}…"
     sides = game.sides if game and tie.status == Status.DECIDED else ()
     score = next((side.score for side in sides if slot.entrant in side.players), None)
     mark = write_score(score, tournament.ruleset.scoring) or ("✓" if won else "")
-    return Place("won" if won else "in" if tie.is_open else "lost", text, slot.entrant, name, seeds[slot.entrant], mark)
+    look = "won" if won else "in" if tie.is_open else "lost"
+    return Place(look, text, player.pk, name, seeds[player.pk], mark, player.picture_url if player.picture else "")
 
 
 def _note(tournament: Tournament, tie: Tie, game: Game | None) -> str:
