@@ -4,7 +4,8 @@ A request compares its deadline with `arrived_at()`. A timer calls `give_way()` 
 """
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 from datetime import datetime
 
@@ -24,13 +25,20 @@ def note_arrival(get_response: View) -> View:
     """Middleware, which has to come before any that uses the database."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
-        token = _arrival.set(timezone.now())
-        try:
+        with arriving(arrived_at()):
             return get_response(request)
-        finally:
-            _arrival.reset(token)
 
     return middleware
+
+
+@contextmanager
+def arriving(moment: datetime) -> Iterator[None]:
+    """The web server knows sooner than the middleware, since a request may also wait for a thread."""
+    token = _arrival.set(moment)
+    try:
+        yield
+    finally:
+        _arrival.reset(token)
 
 
 def arrived_at() -> datetime:

@@ -28,6 +28,7 @@ from league.infra import jobs
 from league.infra.db.schema import leave_one_file
 from league.infra.job_alerts import due_jobs
 from league.infra.tasks import Timer, Worker, all_timers, attempt, run_job
+from league.infra.web_worker import WebWorker, allow_connections
 from ratings.errors import Refused
 
 logger = logging.getLogger(__name__)
@@ -35,7 +36,6 @@ logger = logging.getLogger(__name__)
 GRACE_SECONDS = 10
 WATCH_SECONDS = 0.25
 RESTART_SECONDS = 1
-WEB_THREADS = 8
 # Longer than a proxy keeps an idle connection (Caddy: two minutes). If ours closed first, a form could get a 502.
 KEEP_ALIVE_SECONDS = 130
 POLL_SECONDS = 0.4
@@ -115,7 +115,8 @@ class WebServer(BaseApplication):
         self.options = {
             "bind": f"fd://{listener.fileno()}",
             "workers": processes,
-            "threads": WEB_THREADS,
+            "worker_class": WebWorker,
+            "worker_connections": allow_connections(),
             "keepalive": KEEP_ALIVE_SECONDS,
             "preload_app": True,
             "graceful_timeout": GRACE_SECONDS - 1,

@@ -1,4 +1,4 @@
-"""The list of queues, and each one's live page. Polling replaces only its figures, so its buttons stay still."""
+"""The list of queues, and each one's live page. News replaces only its figures, so its buttons stay still."""
 
 from collections.abc import Callable
 from datetime import timedelta
@@ -28,10 +28,12 @@ from league.infra.text import hashed, is_id
 from league.queues.forms import WishesForm
 from league.queues.models import Lobby, Queue
 from league.queues.models.ticket import typed_party_code
+from league.queues.queries import feeds
 from league.queues.queries.choices import turn_in, unpicked, will_be_drafted
 from league.queues.queries.lobbies import chance_of, has_just_started, offers_rematch, sides_gone, teams_of
 from league.queues.queries.matcher_input import waiting_members
 from league.queues.queries.permissions import (
+    find_visible_queue,
     forming_party,
     has_used_code,
     is_invited,
@@ -78,7 +80,7 @@ def render_queue(request: HttpRequest, queue: Queue, form: WishesForm | None = N
         "typed_code": typed,
         "code": code if hosts or (player and has_used_code(player, queue, code)) else "",
         "hosts": hosts,
-        "is_invited": is_invited(request.user, queue),
+        "is_invited": partial(is_invited, request.user, queue),
         "withdrawn": withdrawn_in(player, queue) if player else [],
         "games": recent_games(player, queue) if player else [],
         "site_url": settings.SITE_URL,
@@ -92,7 +94,7 @@ def live_state(request: HttpRequest, queue: Queue) -> dict[str, Any]:
     lobby, seat, member = now.lobby, now.seat, now.member
     turn = turn_in(lobby) if lobby and now.stage == "choosing" else None
     options = turn.options if turn and seat and turn.is_for(seat) else []
-    # Whatever the page shows outside the part that each poll replaces.
+    # Whatever the page shows outside the part that news replaces.
     layout = {
         "set_up": (queue.slug, queue.name, queue.competition_id, queue.casual, _choices(queue)),
         "result": last_result(now),
@@ -126,6 +128,8 @@ def live_state(request: HttpRequest, queue: Queue) -> dict[str, Any]:
         "why": now.search and why_waiting(now.search),
         "crowd": waiting_members(queue).count() if now.stage == "out" else 0,
         "usual_wait": usual_wait(queue) if now.stage == "out" else None,
+        "topics": partial(feeds.topics_of, now, player),
+        "seconds_unchanged": partial(feeds.seconds_unchanged, now),
     }
 
 
@@ -136,7 +140,7 @@ def _choices(queue: Queue) -> tuple[object, ...]:
 
 @page
 def queues(request: HttpRequest) -> HttpResponse:
-    return _choose_among(request, _visible(request), base="core/base.html")
+    return _choose_among(request, visible_queues(request.user, view_tokens(request)), base="core/base.html")
 
 
 @competition_page
@@ -153,7 +157,7 @@ def queue(request: HttpRequest, slug: str) -> HttpResponse:
 def live(request: HttpRequest, slug: str) -> HttpResponse:
     """The page names its queue by id as well, so that it can follow one whose address changes."""
     pk = request.GET.get("id", "")
-    queue = _visible(request).filter(pk=pk).first() if is_id(pk) else visible_queue(request, slug)
+    queue = find_visible_queue(request.user, view_tokens(request), pk=pk) if is_id(pk) else visible_queue(request, slug)
     if queue is None:
         if not request.user.is_authenticated:
             raise Http404
@@ -171,11 +175,9 @@ def live(request: HttpRequest, slug: str) -> HttpResponse:
 
 
 def visible_queue(request: HttpRequest, slug: str) -> Queue:
-    return get_object_or_404(_visible(request), slug=slug)
-
-
-def _visible(request: HttpRequest) -> QuerySet[Queue]:
-    return visible_queues(request.user, view_tokens(request))
+    if queue := find_visible_queue(request.user, view_tokens(request), slug=slug):
+        return queue
+    raise Http404
 
 
 def _choose_among(request: HttpRequest, queues: QuerySet[Queue], **context: object) -> HttpResponse:

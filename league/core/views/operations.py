@@ -1,4 +1,4 @@
-"""The health check, and the pages that say what went wrong."""
+"""The health check, news for open pages, and the pages that say what went wrong."""
 
 import logging
 import sys
@@ -16,6 +16,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from league.core.views.middleware import offer_to_resend
+from league.infra import live
 from league.infra.db.diagnosis import RETRY_AFTER_SECONDS, Outage, describe, diagnose, is_full
 from league.infra.job_alerts import oldest_owed_job
 
@@ -34,6 +35,14 @@ def health(request: HttpRequest) -> HttpResponse:
     age = max(0, int((timezone.now() - oldest).total_seconds())) if oldest else None
     state, status = (Outage.FULL.value, 503) if is_full() else ("ok", 200)
     return JsonResponse({"database": state, "oldest_owed_job_seconds": age}, status=status)
+
+
+@never_cache
+@require_safe
+def news(request: HttpRequest) -> HttpResponse:
+    """Answers at once. Under `serve`, the web worker takes these requests and holds them until there is news."""
+    [changes] = live.news_for([live.question_in(request.GET)])
+    return JsonResponse(changes)
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
@@ -62,4 +71,4 @@ def refuse_form(request: HttpRequest, reason: str = "") -> HttpResponse:
     return render(request, "403_csrf.html", {"site_url": from_elsewhere and settings.SITE_URL}, status=403)
 
 
-urlpatterns = [path("healthz", health, name="health")]
+urlpatterns = [path("healthz", health, name="health"), path(live.PATH.lstrip("/"), news, name="live")]

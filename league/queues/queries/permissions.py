@@ -19,9 +19,18 @@ def visible_queues(user: Visitor, view_tokens: Collection[str] = ()) -> QuerySet
     """A queue without a season is for everyone who can sign in. Nobody loses sight of one that they are in."""
     admitted = Q(competition__in=visible_competitions(user, view_tokens))
     if user.is_active:
-        own = TicketMember.objects.filter(live=True, player__user=user.pk).values("ticket__queue")
-        admitted |= Q(competition=None) | Q(pk__in=own)
+        admitted |= Q(competition=None) | _is_in(user)
     return Queue.objects.filter(admitted).select_related("competition")
+
+
+def find_visible_queue(user: Visitor, view_tokens: Collection[str], **lookup: object) -> Queue | None:
+    """Most who ask are in the queue, which is much the cheaper thing to check."""
+    own = Queue.objects.filter(_is_in(user), **lookup).select_related("competition") if user.is_active else ()
+    return next(iter(own), None) or visible_queues(user, view_tokens).filter(**lookup).first()
+
+
+def _is_in(user: Visitor) -> Q:
+    return Q(pk__in=TicketMember.objects.filter(live=True, player__user=user.pk).values("ticket__queue"))
 
 
 def is_invited(user: Visitor, queue: Queue) -> bool:

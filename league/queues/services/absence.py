@@ -1,8 +1,11 @@
 """Makes sure that no player is penalised because the site was down, or too busy to answer."""
 
+from collections.abc import Sequence
 from datetime import timedelta
 
 from django.conf import settings
+from django.core.cache import caches
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from league.core.models import Player
@@ -15,6 +18,7 @@ from league.queues.services.locks import locked_queue, requeue
 LATE = timedelta(seconds=5)
 """The timer comes round every second, so a deadline that it finds older than this passed in the site's absence."""
 TIME_TO_REPORT = timedelta(minutes=30)
+LAST_SEEN = "queues: the site was last seen"
 
 
 def excuse_absence() -> None:
@@ -22,30 +26,40 @@ def excuse_absence() -> None:
     for queue in Queue.objects.order_by("pk"):
         with locked_queue(queue) as queue:
             now, live = timezone.now(), queue.lobbies.filter(ended_at=None)
-            accept_by = now + timedelta(seconds=queue.options.accept_seconds)
             queue.tickets.live().update(interrupted=True)
-            live.filter(state=Lobby.State.CHECKING).update(due_at=accept_by)
-            live.filter(state__in=Lobby.CHOOSING).update(due_at=now + timedelta(seconds=queue.options.turn_seconds))
-            Seat.objects.filter(lobby__in=live, due_at__isnull=False, answer=Answer.PENDING).update(due_at=accept_by)
+            _restart_clocks(queue, live, Seat.objects.filter(lobby__in=live))
             live.filter(state=Lobby.State.PLAYING, due_at__lt=now + TIME_TO_REPORT).update(due_at=now + TIME_TO_REPORT)
-    # A separate worker carries on without the web server, which was last known to be there when someone joined.
+    # A separate worker carries on without the web server, which was also there whenever someone joined.
     if settings.REDIS_URL and (latest := Ticket.objects.last()):
-        QueuePenalty.objects.filter(offence=QueuePenalty.Offence.MISSED, at__gt=latest.joined_at).delete()
+        last_seen = max(latest.joined_at, caches["database"].get(LAST_SEEN, latest.joined_at))
+        QueuePenalty.objects.filter(offence=QueuePenalty.Offence.MISSED, at__gt=last_seen).delete()
 
 
-def give_more_time(lobby: Lobby, silent: list[Seat]) -> bool:
-    """Restart these seats' time to answer, once, if the timer ran late. Returns whether it did. Needs the lock."""
-    now, tickets = timezone.now(), Ticket.objects.filter(members__seats__in=silent, interrupted=False)
-    if now - (silent[0].due_at or lobby.due_at) <= LATE or not tickets.update(interrupted=True):
-        return False
-    accept_by = now + timedelta(seconds=lobby.queue.options.accept_seconds)
-    if lobby.is_choosing:
-        Lobby.objects.filter(pk=lobby.pk).update(due_at=now + timedelta(seconds=lobby.queue.options.turn_seconds))
-    elif lobby.is_checking:
-        Lobby.objects.filter(pk=lobby.pk).update(due_at=accept_by)
-    else:
-        lobby.seats.filter(pk__in=[seat.pk for seat in silent]).update(due_at=accept_by)
-    return True
+def note_presence() -> None:
+    """Record that the site was up when the latest penalty was given, so that a restart does not lift it."""
+    if settings.REDIS_URL and (latest := QueuePenalty.objects.last()):
+        noted = caches["database"].get(LAST_SEEN)
+        if not noted or noted < latest.at:
+            caches["database"].set(LAST_SEEN, timezone.now(), timeout=None)
+
+
+def give_more_time(queue: Queue, silent: Sequence[Seat]) -> set[int]:
+    """Restart these seats' time to answer, once, if the timer ran late. Returns the lobbies. Needs the lock."""
+    now = timezone.now()
+    late = [seat for seat in silent if now - (seat.due_at or seat.lobby.due_at) > LATE]
+    if excused := {seat.lobby_id for seat in late if not seat.member.ticket.interrupted}:
+        seats = Seat.objects.filter(pk__in=[seat.pk for seat in late if seat.lobby_id in excused])
+        Ticket.objects.filter(members__seats__in=seats).update(interrupted=True)
+        _restart_clocks(queue, Lobby.objects.filter(pk__in=excused), seats)
+    return excused
+
+
+def _restart_clocks(queue: Queue, lobbies: QuerySet[Lobby], seats: QuerySet[Seat]) -> None:
+    now = timezone.now()
+    accept_by = now + timedelta(seconds=queue.options.accept_seconds)
+    lobbies.filter(state=Lobby.State.CHECKING).update(due_at=accept_by)
+    lobbies.filter(state__in=Lobby.CHOOSING).update(due_at=now + timedelta(seconds=queue.options.turn_seconds))
+    seats.filter(due_at__isnull=False, answer=Answer.PENDING).update(due_at=accept_by)
 
 
 def pardon(lobby: Lobby, player: Player) -> bool:

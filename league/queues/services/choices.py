@@ -78,7 +78,7 @@ def choose_for_the_absent(lobby: Lobby) -> None:
         load_seats(lobby)
         if not (turn := turn_in(lobby)) or lobby.due_at > timezone.now():
             return
-        if give_more_time(lobby, [seat for seat in lobby.seats.all() if turn.is_for(seat) and not seat.map_vote]):
+        if give_more_time(lobby.queue, [seat for seat in lobby.seats.all() if turn.is_for(seat) and not seat.map_vote]):
             return
         if lobby.is_drafting:
             draft = draft_of(lobby)

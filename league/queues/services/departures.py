@@ -56,7 +56,7 @@ def leave_lobby(lobby: Lobby, player: Player, meant: Exit | None = None) -> None
         if meant == Exit.FOLLOW and 1 - seat.side not in sides_gone(lobby):
             raise Outdated(_("A substitute has joined the other team, so you are still in the match."))
         if lobby.is_preparing:
-            blame(seat, Answer.DECLINED if seat.is_pending else Answer.LEFT, lobby.queue)
+            blame([seat], Answer.DECLINED if seat.is_pending else Answer.LEFT, lobby.queue)
             fall_through(lobby)
         elif lobby.match and lobby.match.status != Event.Status.SCHEDULED:
             end_lobby(lobby, Lobby.State.FINISHED)
@@ -80,11 +80,10 @@ def _walk_out(lobby: Lobby, seat: Seat) -> None:
     now, settings = arrived_at(), lobby.queue.options
     if 1 - seat.side in sides_gone(lobby):
         # With nobody left to play against, it is no offence.
-        seat.answer = Answer.LEFT
-        unseat(seat)
+        unseat([seat], Answer.LEFT)
     else:
         _disconnect(lobby, seat)
-        blame(seat, Answer.LEFT, lobby.queue)
+        blame([seat], Answer.LEFT, lobby.queue)
     if not lobby.seats.filter(live=True, answer=Answer.ACCEPTED).exists():
         end_unreported(lobby)
         return
@@ -130,7 +129,7 @@ def _take_out(player: Player, queue: Queue) -> None:
     if seat and seat.lobby.is_preparing:
         fall_through(seat.lobby)
     elif seat and seat.is_pending:
-        unseat(seat)
+        unseat([seat], Answer.PENDING)
         reopen_seat(seat)
     places = TicketMember.objects.filter(player=player, live=True, ticket__queue=queue)
     release(places.exclude(ticket__state=Ticket.State.MATCHED))

@@ -1,6 +1,6 @@
 """Locking a queue, and letting go of its players. A queue's lock is always taken after its season's."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from datetime import datetime, timedelta
 
@@ -11,11 +11,12 @@ from django.utils.translation import gettext as _
 
 from league.core.services.locks import locked
 from league.infra.batches import batches
+from league.infra.db import writes
 from league.infra.deadlines import arrived_at
 from league.queues.models import Lobby, Queue, QueuePenalty, Seat, Ticket, TicketMember
 from league.queues.queries.matcher_input import unsuited
 from league.queues.rules.ready_check import Answer, penalty
-from league.queues.services.news import LobbyNews, announce_lobby, queue_changed
+from league.queues.services.news import LobbyNews, announce_lobbies, queue_changed
 from ratings.errors import Outdated
 
 
@@ -25,7 +26,7 @@ def locked_queue(queue: Queue, *, with_season: bool = False) -> Iterator[Queue]:
     with _held(queue, with_season) as fresh:
         yield fresh
         if fresh.is_followed and fresh.pk:
-            queue_changed(fresh, None)
+            queue_changed(fresh, ())
 
 
 @contextmanager
@@ -33,7 +34,7 @@ def locked_lobby(lobby: Lobby, *, with_season: bool = False, is_news: bool = Tru
     with _held(lobby.queue, with_season) as queue:
         yield queue.lobbies.get(pk=lobby.pk)
         if queue.is_followed and is_news:
-            queue_changed(queue, lobby.pk)
+            queue_changed(queue, [lobby.pk])
 
 
 @contextmanager
@@ -69,8 +70,8 @@ def release(members: QuerySet[TicketMember]) -> None:
 
 def requeue(queue: Queue, retries: Mapping[int, int]) -> None:
     """Put these tickets back in the queue, keeping their original waiting time."""
-    for pk, count in retries.items():
-        queue.tickets.live().filter(pk=pk).update(
+    for count in set(retries.values()):
+        queue.tickets.live().filter(pk__in=[pk for pk in retries if retries[pk] == count]).update(
             state=Ticket.State.WAITING, retries=count, version=F("version") + 1, expires_at=expiry(queue)
         )
     end_unsuited(queue, queue.tickets.filter(pk__in=retries))
@@ -82,21 +83,24 @@ def end_unsuited(queue: Queue, tickets: QuerySet[Ticket]) -> None:
         end_tickets(Ticket.objects.filter(pk__in=batch), Ticket.State.UNSUITED)
 
 
-def unseat(seat: Seat) -> None:
-    """The player loses their seat and their ticket."""
-    seat.live, seat.left_at, seat.due_at = False, arrived_at(), None
-    seat.save()
-    release(TicketMember.objects.filter(pk=seat.member_id))
+def unseat(seats: Sequence[Seat], answer: str) -> None:
+    """The players lose their seats and their tickets."""
+    changes = {"answer": answer, "live": False, "left_at": arrived_at(), "due_at": None}
+    Seat.objects.filter(pk__in=[seat.pk for seat in seats]).update(**changes)
+    for seat in seats:
+        vars(seat).update(changes)
+    release(TicketMember.objects.filter(pk__in=[seat.member_id for seat in seats]))
 
 
-def blame(seat: Seat, answer: str, queue: Queue) -> None:
-    """Unseat the player and give them a penalty, unless they may have missed the match because the site was down."""
-    seat.answer = answer
-    unseat(seat)
-    assert seat.left_at
-    if not (answer == Answer.MISSED and seat.member.ticket.interrupted):
-        until = seat.left_at + timedelta(seconds=penalty(answer, queue.options) or 0)
-        QueuePenalty.objects.create(player_id=seat.player_id, queue=queue, offence=answer, at=seat.left_at, until=until)
+def blame(seats: Sequence[Seat], answer: str, queue: Queue) -> None:
+    """Unseat the players and give them a penalty, unless they may have missed the match because the site was down."""
+    unseat(seats, answer)
+    at = seats[0].left_at
+    assert at
+    times = writes.adapt_time(at), writes.adapt_time(at + timedelta(seconds=penalty(answer, queue.options) or 0))
+    guilty = [seat for seat in seats if not (answer == Answer.MISSED and seat.member.ticket.interrupted)]
+    penalties = [(seat.player_id, queue.pk, str(answer), *times) for seat in guilty]
+    writes.insert(QueuePenalty, ("player", "queue", "offence", "at", "until"), penalties)
 
 
 def end_lobby(lobby: Lobby, state: Lobby.State) -> None:
@@ -106,11 +110,14 @@ def end_lobby(lobby: Lobby, state: Lobby.State) -> None:
     requeue(lobby.queue, dict(unanswered.values_list("member__ticket", "member__ticket__retries")))
     release(TicketMember.objects.filter(seats__in=seats.filter(live=True, due_at=None)))
     lobby.seats_lapsed += seats.filter(vacancy__in=Seat.UNFILLED).update(vacancy=Seat.Vacancy.LAPSED)
-    close_lobby(lobby, state)
-
-
-def close_lobby(lobby: Lobby, state: Lobby.State) -> None:
-    lobby.seats.update(live=False, due_at=None)
-    lobby.state, lobby.ended_at, lobby.readings = state, timezone.now(), ()
     lobby.save()
-    announce_lobby(lobby, LobbyNews.ENDED)
+    close_lobbies(lobby.queue, [lobby], state)
+
+
+def close_lobbies(queue: Queue, lobbies: Sequence[Lobby], state: Lobby.State) -> None:
+    ids, changes = [lobby.pk for lobby in lobbies], {"state": state, "ended_at": timezone.now(), "readings": ()}
+    Seat.objects.filter(lobby__in=ids).update(live=False, due_at=None)
+    Lobby.objects.filter(pk__in=ids).update(**changes)
+    for lobby in lobbies:
+        vars(lobby).update(changes)
+    announce_lobbies(queue, LobbyNews.ENDED, ids)

@@ -1,16 +1,18 @@
 """Accepting a lobby, and what follows when everyone does or someone does not."""
 
+from collections.abc import Sequence
+
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from league.core.models import Player
 from league.infra.deadlines import arrived_at
-from league.queues.models import Lobby, Seat
+from league.queues.models import Lobby, Queue, Seat
 from league.queues.rules.ready_check import Answer
 from league.queues.services.absence import give_more_time, pardon
 from league.queues.services.choices import choose_teams
-from league.queues.services.locks import blame, locked_lobby
-from league.queues.services.news import LobbyNews, announce_lobby
+from league.queues.services.locks import blame, locked_lobby, locked_queue
+from league.queues.services.news import LobbyNews, announce_lobby, queue_changed
 from league.queues.services.seasons import schedule_match
 from league.queues.services.starts import can_go_ahead, fall_through, seat_in
 from ratings.errors import Outdated
@@ -36,20 +38,36 @@ def conclude_check(lobby: Lobby) -> None:
         if not lobby.is_checking:
             return
         seats = list(lobby.seats.all())
-        if pending := [seat for seat in seats if seat.is_pending]:
-            if lobby.due_at <= timezone.now() and not give_more_time(lobby, pending):
-                for seat in pending:
-                    blame(seat, Answer.MISSED, lobby.queue)
-                fall_through(lobby)
+        if any(seat.is_pending for seat in seats):
+            _lapse(lobby.queue, [lobby.pk])
         elif can_go_ahead(lobby, seats):
             choose_teams(lobby)
         else:
             fall_through(lobby)
 
 
+def lapse_checks(queue: Queue, lobby_ids: Sequence[int]) -> None:
+    """End the ready checks that have run out unanswered, in the same few queries however many there are."""
+    with locked_queue(queue) as queue:
+        _lapse(queue, lobby_ids)
+        if queue.is_followed:
+            queue_changed(queue, lobby_ids)
+
+
+def _lapse(queue: Queue, lobby_ids: Sequence[int]) -> None:
+    checks = queue.lobbies.filter(pk__in=lobby_ids, state=Lobby.State.CHECKING, due_at__lte=timezone.now())
+    due = {lobby.pk: lobby for lobby in checks}
+    pending = Seat.objects.filter(lobby__in=due, live=True, answer=Answer.PENDING)
+    silent = list(pending.select_related("lobby", "member__ticket"))
+    excused = give_more_time(queue, silent)
+    if missed := [seat for seat in silent if seat.lobby_id not in excused]:
+        blame(missed, Answer.MISSED, queue)
+        fall_through(*(due[pk] for pk in sorted({seat.lobby_id for seat in missed})))
+
+
 def turn_down_seat(seat: Seat, answer: Answer) -> None:
     """Penalise a substitute who declines, as in any ready check, and carry on looking for one."""
-    blame(seat, answer, seat.lobby.queue)
+    blame([seat], answer, seat.lobby.queue)
     reopen_seat(seat)
 
 

@@ -11,7 +11,7 @@ from league.queues.models import Lobby, MatchMap, Seat, TicketMember
 from league.queues.queries.matcher_input import entered
 from league.queues.rules import ready_check
 from league.queues.rules.ready_check import Answer
-from league.queues.services.locks import close_lobby, requeue
+from league.queues.services.locks import close_lobbies, requeue
 from league.queues.services.news import LobbyNews, announce_lobby
 from league.queues.services.seasons import schedule_match
 from league.queues.services.servers import replace_unhealthy_server
@@ -35,12 +35,13 @@ def start(lobby: Lobby) -> None:
     announce_lobby(lobby, LobbyNews.STARTED)
 
 
-def fall_through(lobby: Lobby) -> None:
-    """End a lobby before its match. The players who were not at fault go back into the queue."""
-    tickets = [each.ticket for each in entered(TicketMember.objects.filter(seats__lobby=lobby)).values()]
-    fallout = ready_check.fall_through(tickets, dict(lobby.seats.values_list("player", "answer")), lobby.queue.options)
-    requeue(lobby.queue, {ticket.id: ticket.retries for ticket in fallout.requeued})
-    close_lobby(lobby, Lobby.State.FAILED)
+def fall_through(*lobbies: Lobby) -> None:
+    """End lobbies of one queue before their matches. The players who were not at fault go back into the queue."""
+    queue, seats = lobbies[0].queue, Seat.objects.filter(lobby__in=lobbies)
+    tickets = [each.ticket for each in entered(TicketMember.objects.filter(seats__lobby__in=lobbies)).values()]
+    fallout = ready_check.fall_through(tickets, dict(seats.values_list("player", "answer")), queue.options)
+    requeue(queue, {ticket.id: ticket.retries for ticket in fallout.requeued})
+    close_lobbies(queue, lobbies, Lobby.State.FAILED)
 
 
 def seat_in(lobby: Lobby, player: Player) -> Seat:

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Iterable
 from datetime import timedelta
+from functools import partial
 from typing import TypeVar
 
 from django.db import OperationalError
@@ -24,7 +25,7 @@ from league.queues.services.choices import choose_for_the_absent
 from league.queues.services.endings import end_unreported, settle
 from league.queues.services.locks import end_tickets, locked_lobby, locked_queue
 from league.queues.services.passes import match_queue
-from league.queues.services.ready_check import conclude_check, turn_down_seat
+from league.queues.services.ready_check import conclude_check, lapse_checks, turn_down_seat
 from league.queues.services.tickets import record_queue_day
 
 logger = logging.getLogger(__name__)
@@ -33,6 +34,7 @@ T = TypeVar("T")
 KEPT_FOR = timedelta(days=30)
 UNDECIDED = (Event.Status.SCHEDULED, *Event.UNSETTLED)
 ROWS_PER_DELETE = 200
+CHECKS_PER_LOCK = 1000
 
 
 def run_queues() -> None:
@@ -46,6 +48,8 @@ def run_queues() -> None:
         seats = Seat.objects.filter(due_at__lte=now).exclude(vacancy=Seat.Vacancy.OFFERED)
         if lobbies.exists() or seats.exists():
             give_way()
+            checks = lobbies.filter(state=Lobby.State.CHECKING)
+            _each(partial(_checks_are_due, checks), Queue.objects.filter(pk__in=checks.values("queue")))
             _each(_lobby_is_due, lobbies)
             _each(_seat_is_due, seats)
     _each(_run, _with_tickets(Ticket.objects.unmatched()))
@@ -113,6 +117,11 @@ def _run(queue: Queue) -> None:
     match_queue(queue)
 
 
+def _checks_are_due(checks: QuerySet[Lobby], queue: Queue) -> None:
+    for batch in batches(list(checks.filter(queue=queue).values_list("pk", flat=True)), CHECKS_PER_LOCK):
+        lapse_checks(queue, batch)
+
+
 def _lobby_is_due(lobby: Lobby) -> None:
     if lobby.is_checking:
         conclude_check(lobby)
@@ -131,7 +140,7 @@ def _seat_is_due(due: Seat) -> None:
         if not seat.due_at or seat.due_at > timezone.now():
             return
         if seat.is_pending:
-            if not give_more_time(lobby, [seat]):
+            if not give_more_time(lobby.queue, [seat]):
                 turn_down_seat(seat, Answer.MISSED)
         elif seat.vacancy == Seat.Vacancy.OPEN:
             seat.vacancy, seat.due_at = Seat.Vacancy.LAPSED, None

@@ -3,7 +3,7 @@
 // Every background request passes through here. One that fails changes nothing on the page, says why in a notice,
 // and is sent again if waiting can help. So a background request must only read, or be harmless to repeat.
 //
-//   data-live               on an element that polls: dimmed while the site is away, and emptied if its subject is gone
+//   data-live               on what live.js keeps up to date: dimmed while the site is away, and emptied if its subject is gone
 //   data-steps="#part"      on a form: its buttons are sent in the background, in order, and each replaces that part
 //   data-refreshes="#part"  in such a form: typing in it replaces that part, as if `data-pressing` named the button
 //   data-saves              on such a form's button: typing takes back a press that has not been sent yet
@@ -47,6 +47,7 @@
   const failures = new Map();
   let timer;
   let attempts = 0;
+  let pausedUntil = new WeakMap();
 
   function showFailures() {
     for (const source of failures.keys()) if (!source.isConnected) failures.delete(source);
@@ -59,8 +60,15 @@
     if (!failures.size) attempts = 0;
   }
 
+  // The pause is partly random, so that pages which failed together do not come back together.
+  function pauseAfter(xhr) {
+    const asked = Number(xhr.getResponseHeader("Retry-After"));
+    return 1000 * (asked ? asked * (1 + Math.random() / 4) : Math.min(2 ** attempts++, LONGEST_PAUSE) * (1 - Math.random() / 2));
+  }
+
   function retry() {
     clearTimeout(timer);
+    pausedUntil = new WeakMap();
     for (const failure of [...failures.values()]) failure.again?.();
   }
 
@@ -72,9 +80,8 @@
     }
     if (isPassing && again) {
       parts.push(button(words.retry, retry));
-      const asked = Number(xhr.getResponseHeader("Retry-After"));
       clearTimeout(timer);
-      timer = setTimeout(retry, 1000 * (asked || Math.min(2 ** attempts++, LONGEST_PAUSE)));
+      timer = setTimeout(retry, pauseAfter(xhr));
     }
     // Otherwise it would cover the site's links for good.
     if (!isPassing) parts.push(button(words.close, () => (notice.hidden = true)));
@@ -99,7 +106,10 @@
     if (token && field) field.value = token;
   }
 
-  document.addEventListener("htmx:confirm", ({ target }) => renewToken(target.closest("form")));
+  document.addEventListener("htmx:confirm", (event) => {
+    if (Date.now() < pausedUntil.get(event.target)) event.preventDefault();
+    renewToken(event.target.closest("form"));
+  });
 
   // Some other page, such as a guest network's, must not replace a part of this one with nothing.
   document.addEventListener("htmx:beforeSwap", ({ detail }) => {
@@ -119,6 +129,8 @@
       if (GONE.includes(xhr.status)) elt.replaceChildren();
     }
     const polls = elt.matches("[data-live], [hx-trigger^=every]");
+    // Not for long, whatever the site asks: a ready check lasts half a minute.
+    if (polls) pausedUntil.set(elt, Date.now() + Math.min(pauseAfter(xhr), 1000 * LONGEST_PAUSE * (1 - Math.random() / 2)));
     fail(elt, xhr, polls ? null : () => htmx.ajax(verb, path, { source: elt }).catch(() => {}));
   }
 

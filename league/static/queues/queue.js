@@ -7,9 +7,33 @@ window.addEventListener("pageshow", () => (isLeaving = false));
 document.addEventListener("htmx:beforeOnLoad", (event) => isLeaving && event.preventDefault());
 
 const live = document.getElementById("live");
-const metronome = new Worker(live.dataset.metronome);
-metronome.onmessage = () => live.dispatchEvent(new Event("tick"));
-metronome.postMessage(Number(live.dataset.every));
+
+// The news of a match is enough to accept it. When hundreds are matched at once, the whole page may take a while.
+const { title } = document;
+const found = document.getElementById("found");
+live.addEventListener("news", ({ target: { dataset, value: lobby } }) => {
+  if (dataset.feed !== "match_found" || !found) return;
+  const { action, heading, button } = found.dataset;
+  found.hidden = !lobby;
+  found.action = action.replace("/0/", `/${lobby}/`);
+  found.querySelector("h2").textContent = heading;
+  found.querySelector("button").textContent = button;
+  found.parentElement.classList.toggle("found", Boolean(lobby));
+  document.title = lobby ? `${heading} · ${title}` : title;
+});
+
+// Clocks run here, so that the passing of time costs the site nothing.
+let shownAt = Date.now();
+live.addEventListener("htmx:afterSwap", () => (shownAt = Date.now()));
+setInterval(() => {
+  const passed = Math.floor((Date.now() - shownAt) / 1000);
+  for (const clock of live.querySelectorAll("[data-up], [data-down]")) {
+    const { up, down, done } = clock.dataset;
+    const seconds = Math.max(0, up ? Number(up) + passed : down - passed);
+    const text = (!seconds && done) || `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
+    if (clock.textContent !== text) clock.textContent = text;
+  }
+}, 250);
 
 // A phone that goes to sleep would miss the ready check. It may refuse, and lets go whenever the page is hidden.
 function keepAwake() {

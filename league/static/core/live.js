@@ -1,0 +1,95 @@
+"use strict";
+
+// Keeps the page's `data-live` element up to date. It asks the site whether the topics inside it have changed (see
+// league/infra/live.py), and sends it the event `refresh` when one has. requests.js sees to failures.
+//
+//   data-every="60"  seconds after which it is refreshed anyway, for what changes with time alone. It may be inside
+//   data-rest="5"    seconds for which it is left alone after each refresh
+//   data-urgent      it listens even in a hidden tab
+(() => {
+  const LONGEST_UNREFRESHED = 300;
+  // Longer than the site holds a question.
+  const PATIENCE = 35;
+  const LONGEST_PAUSE = 8;
+
+  const now = () => Date.now() / 1000;
+  const live = () => document.querySelector("[data-live]");
+
+  // When to refresh, for each reason that there is. News that comes again does not bring its turn forward.
+  let reasons, refreshedAt;
+  let asking;
+  let askAt = 0;
+  let failures = 0;
+
+  function plan() {
+    const every = (live().querySelector("[data-every]") ?? live()).dataset.every ?? LONGEST_UNREFRESHED;
+    refreshedAt = now();
+    reasons = { time: now() + Math.min(every, LONGEST_UNREFRESHED) * (1 + Math.random() / 10) };
+    asking?.abort();
+  }
+
+  // A browser has six connections to a site, so only the tab that was opened last has its questions held.
+  const tabs = new BroadcastChannel("live");
+  let othersWaitUntil = 0;
+  tabs.onmessage = () => {
+    othersWaitUntil = now() + PATIENCE;
+    asking?.abort();
+  };
+
+  async function ask() {
+    const topics = [...live().querySelectorAll("[data-topic]")];
+    if (!topics.length) return;
+    const query = new URLSearchParams(topics.flatMap((each) => [["topic", each.dataset.topic], ["version", each.value]]));
+    if (now() > othersWaitUntil && !failures) {
+      query.set("wait", "");
+      tabs.postMessage("waiting");
+    }
+    asking = new AbortController();
+    askAt = now() + 0.9;
+    const timer = setTimeout(() => asking?.abort(new Error("No answer")), PATIENCE * 1000);
+    try {
+      const answer = await fetch(`/live/?${query}`, { signal: asking.signal, credentials: "same-origin" });
+      if (!answer.ok) throw new Error(answer.statusText);
+      for (const [position, [version, spread]] of Object.entries(await answer.json())) hear(topics[position], version, spread);
+      failures = 0;
+    } catch (error) {
+      if (error.name === "AbortError") return;
+      askAt = now() + Math.min(2 ** failures++, LONGEST_PAUSE) * (0.5 + Math.random());
+      // The page's own request finds out what is wrong, and says so.
+      reasons.failure ??= now() + Math.random();
+    } finally {
+      clearTimeout(timer);
+      asking = null;
+    }
+    tick();
+  }
+
+  function hear(topic, version, spread) {
+    topic.value = version;
+    reasons[topic.dataset.feed] ??= now() + Math.random() * spread;
+    // An expired topic would be answered at once, again and again.
+    if (version === "expired") topic.remove();
+    else topic.dispatchEvent(new Event("news", { bubbles: true }));
+  }
+
+  const isBeingFilledIn = (part) =>
+    [...part.querySelectorAll("textarea, input[type=text]")].some((field) => field.value !== field.defaultValue || field.matches(":focus"));
+
+  function tick() {
+    const part = live();
+    if (!part || (document.hidden && !("urgent" in part.dataset))) return;
+    const dueAt = Math.max(Math.min(...Object.values(reasons)), refreshedAt + Number(part.dataset.rest ?? 0));
+    if (now() >= dueAt && !part.matches(".htmx-request") && !isBeingFilledIn(part)) htmx.trigger(part, "refresh");
+    if (!asking && now() >= askAt) ask();
+  }
+
+  document.addEventListener("htmx:afterSwap", ({ target }) => target.matches("[data-live]") && plan());
+  document.addEventListener("visibilitychange", () => {
+    if (!document.hidden) othersWaitUntil = askAt = 0;
+  });
+
+  plan();
+  const metronome = new Worker(new URL("metronome.js", document.currentScript.src));
+  metronome.onmessage = tick;
+  metronome.postMessage(250);
+})();
