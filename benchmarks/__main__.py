@@ -18,6 +18,7 @@ ON_THEIR_OWN = {
     "load": ("Standings under load", "load --seconds 1"),
     "private-load": ("A private competition's standings under load", "load --seconds 1 --private"),
     "matcher": ("Matchmaking", "matcher"),
+    "crowd": ("A crowd on a queue's page", "crowd"),
     "draws": ("Draws", "draws"),
     "challenges": ("Challenge ladders", "challenges"),
     "timetables": ("Timetables", "timetables"),

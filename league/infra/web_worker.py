@@ -24,15 +24,14 @@ from wsgiref.types import StartResponse, WSGIEnvironment
 
 from django.conf import settings
 from django.core.exceptions import TooManyFieldsSent
-from django.core.handlers.wsgi import WSGIRequest
 from django.http import QueryDict
 from django.template.loader import render_to_string
-from django.utils import timezone, translation
-from django.utils.translation import gettext as _
+from django.utils import timezone
 from gunicorn.workers.gthread import ThreadWorker
 
 from league.infra import live
 from league.infra.deadlines import arriving
+from league.infra.languages import in_language
 from league.infra.tasks import attempt
 
 # macOS allows no more. The rest are for the database, static files and uploads.
@@ -218,9 +217,9 @@ def _peek(sock: socket.socket) -> bytes | None:
 
 
 def refuse(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-    request = WSGIRequest(environ)
-    is_api, is_read = request.path.startswith("/api/"), request.method in ("GET", "HEAD")
-    body = _refusal(translation.get_language_from_request(request), is_api, is_read)
+    method = environ["REQUEST_METHOD"]
+    is_api, is_read = environ["PATH_INFO"].startswith("/api/"), method in ("GET", "HEAD")
+    body = b'{"detail": "The site is too busy just now, so nothing was done."}' if is_api else _busy_page(is_read)
     # Not the same for everyone, or they would all come back together.
     seconds = str(randint(*RETRY_SECONDS))
     headers = {
@@ -230,12 +229,10 @@ def refuse(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[
         "Retry-After": seconds,
     }
     start_response("503 Service Unavailable", [*headers.items(), *[("Refresh", seconds)] * is_read])
-    return [] if request.method == "HEAD" else [body]
+    return [] if method == "HEAD" else [body]
 
 
 @cache
-def _refusal(language: str, is_api: bool, is_read: bool) -> bytes:
-    with translation.override(language):
-        if is_api:
-            return json.dumps({"detail": _("The site is too busy just now. Nothing was done.")}).encode()
+def _busy_page(is_read: bool) -> bytes:
+    with in_language():
         return render_to_string("busy.html", {"sent_form": not is_read}).encode()

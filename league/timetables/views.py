@@ -7,18 +7,18 @@ from django.urls import path
 
 from league.core.models import Competition
 from league.core.queries.competitions import cached_by_revision
+from league.core.queries.feeds import topic_of
 from league.core.views.access import competition_page
 from league.timetables.models import Timetable
 from league.timetables.queries import Programme, by_day, day_to_show, timetable_of
-
-REFRESH_SECONDS = 10
+from league.timetables.tags import SECONDS_A_TURN
 
 
 @competition_page
 def now_and_next(request: HttpRequest, competition: Competition, template: str) -> HttpResponse:
     if not (timetable := timetable_of(competition)):
         raise Http404
-    context = {"competition": competition, "seconds": REFRESH_SECONDS}
+    context = {"competition": competition, "seconds": SECONDS_A_TURN, "topic": topic_of(competition)}
     return render(request, template, context | {"order": lambda: _order_of_play(request, competition, timetable)})
 
 

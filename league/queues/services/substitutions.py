@@ -67,11 +67,10 @@ def _take_over(lobby: Lobby, seat: Seat, member: TicketMember) -> None:
     offers = seat.substitutes.filter(live=True)
     requeue(lobby.queue, dict(offers.values_list("member__ticket", "member__ticket__retries")))
     offers.update(live=False, due_at=None)
-    seat.answer, seat.vacancy, seat.due_at = Answer.LEFT, Seat.Vacancy.FILLED, None
     if seat.live:
-        unseat(seat)
-    else:
-        seat.save()
+        unseat([seat], Answer.LEFT)
+    seat.answer, seat.vacancy, seat.due_at = Answer.LEFT, Seat.Vacancy.FILLED, None
+    seat.save()
     lobby.seats.create(
         member=member,
         player=member.player,

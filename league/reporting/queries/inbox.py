@@ -1,5 +1,7 @@
 """What waits for a player, and what waits for staff. Each list starts from the few matches that are not settled."""
 
+import json
+from collections import defaultdict
 from collections.abc import Collection, Iterable
 from datetime import timedelta
 from typing import NamedTuple
@@ -9,6 +11,7 @@ from django.utils import timezone
 
 from league.core.models import Competition, Event, Match, Participant
 from league.core.queries.permissions import Visitor, selves_of, visible_competitions
+from league.infra.live import Feed, Topic
 from league.reporting.models import Confirmation, Dispute, Report
 from league.reporting.queries.reports import Case, cases
 from league.reporting.rules import ASKS_OPPONENTS
@@ -16,6 +19,8 @@ from league.reporting.rules import ASKS_OPPONENTS
 Status = Event.Status
 MOST_LISTED = 30
 MOST_CONFIRMED = 3
+# They have to fit in an address.
+MOST_WATCHED = 200
 SHOWN_FOR = timedelta(days=7)
 
 
@@ -32,10 +37,37 @@ class Inbox(NamedTuple):
     """The last few."""
 
 
-def inbox_of(user: Visitor) -> Inbox:
-    selves = selves_of(user)
-    # Both are read first. As subqueries they can tempt PostgreSQL to walk the whole history.
-    seen = list(visible_competitions(user).values_list("pk", flat=True))
+class Scope(NamedTuple):
+    """Whose matches an inbox shows, and in which competitions."""
+
+    selves: list[int]
+    seen: list[int]
+
+    @classmethod
+    def of(cls, user: Visitor) -> "Scope":
+        # Both are read first. As subqueries they can tempt PostgreSQL to walk the whole history.
+        return cls(selves_of(user), list(visible_competitions(user).values_list("pk", flat=True)))
+
+    def topic(self) -> Topic:
+        return unsettled_results.topic(json.dumps([self.selves[:MOST_WATCHED], sorted(self.seen)[-MOST_WATCHED:]]))
+
+
+@Feed
+def unsettled_results(scopes: Collection[str]) -> dict[str, object]:
+    unsettled = Event.objects.filter(Event.pending(*Event.UNSETTLED)).values("pk")
+    facts = ("player", "event__competition", "event", "event__status", "event__report__version")
+    rows = defaultdict(list)
+    for player, *row in Participant.objects.filter(event__in=unsettled).values_list(*facts):
+        rows[player].append(row)
+
+    def within(scope: Scope) -> object:
+        return sorted(row for player in scope.selves for row in rows[player] if row[0] in scope.seen)
+
+    return {each: within(Scope(*json.loads(each))) for each in scopes}
+
+
+def inbox_of(user: Visitor, scope: Scope | None = None) -> Inbox:
+    selves, seen = scope or Scope.of(user)
     lately = Report.objects.filter(Exists(_appearances(selves)), contestable_until__gte=timezone.now())
     contestable = list(lately.values_list("pk", flat=True))
     mine = Match.objects.filter(Exists(_appearances(selves)), competition__in=seen)

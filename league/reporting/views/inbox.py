@@ -21,7 +21,7 @@ from league.core.views.access import page, visible_to
 from league.core.views.wording.shared import signed
 from league.reporting.forms import ContestForm, VersionForm, result_facts
 from league.reporting.models import Report
-from league.reporting.queries.inbox import inbox_of
+from league.reporting.queries.inbox import Scope, inbox_of
 from league.reporting.queries.reports import Case, sides_in_words
 from league.reporting.services.confirmations import confirm_result, contest_result, current_case
 from league.reporting.services.reports import require_withdrawable, withdraw_report
@@ -31,7 +31,8 @@ from ratings.errors import NotAllowed, Refused
 @login_required
 @page
 def inbox(request: HttpRequest) -> HttpResponse:
-    lists = inbox_of(request.user)
+    scope = Scope.of(request.user)
+    lists = inbox_of(request.user, scope)
     headed = {
         _("To confirm"): lists.to_confirm,
         _("Contested"): lists.disputed,
@@ -41,7 +42,7 @@ def inbox(request: HttpRequest) -> HttpResponse:
         _("Counted without your confirmation"): lists.contestable,
     }
     sections = [(heading, with_results(cases)) for heading, cases in headed.items() if cases]
-    return render(request, "reporting/inbox.html", {"sections": sections})
+    return render(request, "reporting/inbox.html", {"sections": sections, "topic": scope.topic()})
 
 
 @require_POST

@@ -4,7 +4,7 @@
 // league/infra/live.py), and sends it the event `refresh` when one has. requests.js sees to failures.
 //
 //   data-every="60"  seconds after which it is refreshed anyway, for what changes with time alone. It may be inside
-//   data-rest="5"    seconds for which it is left alone after each refresh
+//   data-rest="5"    seconds for which news waits after each refresh
 //   data-urgent      it listens even in a hidden tab
 (() => {
   const LONGEST_UNREFRESHED = 300;
@@ -16,14 +16,14 @@
   const live = () => document.querySelector("[data-live]");
 
   // When to refresh, for each reason that there is. News that comes again does not bring its turn forward.
-  let reasons, refreshedAt;
+  let reasons, restsUntil;
   let asking;
   let askAt = 0;
   let failures = 0;
 
   function plan() {
     const every = (live().querySelector("[data-every]") ?? live()).dataset.every ?? LONGEST_UNREFRESHED;
-    refreshedAt = now();
+    restsUntil = now() + Math.min(every, live().dataset.rest ?? 0);
     reasons = { time: now() + Math.min(every, LONGEST_UNREFRESHED) * (1 + Math.random() / 10) };
     asking?.abort();
   }
@@ -72,14 +72,13 @@
     else topic.dispatchEvent(new Event("news", { bubbles: true }));
   }
 
-  const isBeingFilledIn = (part) =>
-    [...part.querySelectorAll("textarea, input[type=text]")].some((field) => field.value !== field.defaultValue || field.matches(":focus"));
-
   function tick() {
     const part = live();
     if (!part || (document.hidden && !("urgent" in part.dataset))) return;
-    const dueAt = Math.max(Math.min(...Object.values(reasons)), refreshedAt + Number(part.dataset.rest ?? 0));
-    if (now() >= dueAt && !part.matches(".htmx-request") && !isBeingFilledIn(part)) htmx.trigger(part, "refresh");
+    if (now() >= Math.max(Math.min(...Object.values(reasons)), restsUntil) && !part.matches(".htmx-request")) {
+      restsUntil = now() + 1;
+      htmx.trigger(part, "refresh");
+    }
     if (!asking && now() >= askAt) ask();
   }
 

@@ -1,14 +1,18 @@
 """Nobody pays for a site that was stopped or busy."""
 
 from datetime import timedelta
+from unittest.mock import patch
 
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from league.core.models import Match
 from league.queues.models import Lobby, QueuePenalty
 from league.queues.services import departures, ready_check
-from league.queues.services.absence import excuse_absence
-from tests.queues.cast import FOUR, accepted, drawn, join, playing, set_clock, situation, waiting
+from league.queues.services.absence import excuse_absence, note_presence
+from tests.queues.cast import FOUR, accepted, drawn, join, playing, queue_for, set_clock, situation, waiting
 from tests.support.factories import player
 
 
@@ -83,3 +87,31 @@ def test_a_match_is_not_dropped_before_its_players_could_report_it(queue, wait, 
     excuse_absence()
     wait(1)
     assert Lobby.objects.get().is_playing
+
+
+def test_a_restart_does_not_lift_penalties_that_were_given_while_the_web_server_was_there(queue, wait, settings):
+    join(queue, *FOUR, "Eve", "Fay", "Gus")
+    drawn()
+    wait(30)
+    settings.REDIS_URL = "redis://unused"
+    note_presence()
+    excuse_absence()
+    assert QueuePenalty.objects.count() == 4
+
+
+@pytest.mark.parametrize(("seconds", "penalties"), [(30, 1), (300, 0)])
+def test_ready_checks_that_run_out_together_take_the_same_queries_however_many(ladder, wait, seconds, penalties):
+    def lapse(lobbies):
+        queue = queue_for(ladder, team_size=1, name=f"Queue {lobbies}")
+        join(queue, *(f"Player {lobbies}.{number}" for number in range(2 * lobbies)))
+        wait(0)
+        for lobby in queue.lobbies.all():
+            ready_check.accept(lobby, lobby.seats.first().player)
+        # Or those who accepted would be matched again in the same round.
+        with patch("league.queues.services.timers.match_queue"), CaptureQueriesContext(connection) as queries:
+            wait(seconds)
+        assert queue.penalties.count() == queue.tickets.waiting().filter(retries=1).count() == penalties * lobbies
+        queue.delete()
+        return len(queries)
+
+    assert lapse(1) == lapse(6)
