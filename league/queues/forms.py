@@ -4,14 +4,14 @@ from typing import Any
 
 from django import forms
 from django.conf import settings
-from django.contrib.humanize.templatetags.humanize import ordinal
 from django.db.models import QuerySet
-from django.utils.translation import gettext
+from django.utils.translation import gettext, pgettext
 from django.utils.translation import gettext_lazy as _
 
 from league.core.forms.fields import PlayerField, refusal_as_error, set_choices
 from league.core.forms.rules import Fieldsets, setting_field, with_labels
 from league.core.models import Player
+from league.infra.humanize import ordinal
 from league.queues import labels
 from league.queues.models import Lobby, Queue
 from league.queues.rules import QueueSettings, Wishes
@@ -46,7 +46,11 @@ class WishesForm(forms.Form):
         self._offer("platform", [(each, each) for each in rules.platforms], "crossplay")
         regions = [(each.name, each.name) for each in rules.regions]
         self._offer(
-            "region", regions and [("", _("Any")), *regions], "region_locked", "ping_limit", "accepts_high_ping"
+            "region",
+            regions and [("", pgettext("region", "Any")), *regions],
+            "region_locked",
+            "ping_limit",
+            "accepts_high_ping",
         )
         if not queue.competition_id:
             del self.fields["own_window"]
@@ -56,7 +60,7 @@ class WishesForm(forms.Form):
         self.ranks = [f"role_{rank}" for rank in range(1, len(roles) + 1)]
         for rank, name in enumerate(self.ranks, start=1):
             label = gettext("Role") if rank == 1 else gettext("%(rank)s choice") % {"rank": ordinal(rank)}
-            nothing = _("Any") if rank == 1 else "—"
+            nothing = pgettext("role", "Any") if rank == 1 else "—"
             self.fields[name] = forms.ChoiceField(label=label, required=False, choices=[("", nothing), *roles])
 
     def _offer(self, name: str, choices: list[Any], *dependants: str) -> None:

@@ -7,6 +7,7 @@ from django import template
 from django.template.loader import render_to_string
 from django.utils import timezone
 from django.utils.formats import date_format
+from django.utils.translation import gettext
 
 from league.core.models import Competition
 from league.core.queries.competitions import cached_by_revision
@@ -22,7 +23,7 @@ SECONDS_A_TURN = 15
 def clock(moment: datetime) -> str:
     """With its day, unless that is today."""
     local = timezone.localtime(moment)
-    return date_format(local, "H:i" if local.date() == timezone.localdate() else "D j M, H:i")
+    return date_format(local, "H:i" if local.date() == timezone.localdate() else gettext("D j M, H:i"))
 
 
 @register.simple_tag
