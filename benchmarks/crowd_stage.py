@@ -23,8 +23,9 @@ try:
     from tests.support.factories import player, season
 except ImportError:
     # Where the released version has them.
-    from tests import queue_cast as cast
     from tests.factories import player, season
+
+    from tests import queue_cast as cast
 
 Member, Seat = apps.get_model("league", "TicketMember"), apps.get_model("league", "Seat")
 TOO_FAR = 10_000

@@ -102,8 +102,9 @@ def test_an_old_or_altered_topic_tells_nothing(queue, monkeypatch):
 
 def test_an_inbox_hears_only_of_its_own_results_in_what_it_may_see(queue):
     ladder, private = queue.competition, season("private", visibility="private")
-    private.organisers.add(account("Bob"))
-    account("Cy"), account("Di")
+    private.guests.add(account("Bob"))
+    play(private, "Ada>Bob")
+    play(ladder, "Cy>Di")
     ada, bob = Page("Ada", "/inbox/"), Page("Bob", "/inbox/")
     report(ladder, "Cy", "Cy>Di")
     report(private, "Bob", "Bob>Ada")

@@ -56,7 +56,9 @@ def queue_ticket(tickets: Collection[int]) -> dict[int, Any]:
 @partial(Feed, is_told=True)
 def match_found(players: Collection[int]) -> dict[int, int]:
     """The lobby that each has yet to accept. Their page can then offer it without fetching anything."""
-    return dict(Seat.objects.filter(live=True, answer=Answer.PENDING, player__in=players).values_list("player", "lobby"))
+    return dict(
+        Seat.objects.filter(live=True, answer=Answer.PENDING, player__in=players).values_list("player", "lobby")
+    )
 
 
 @Feed

@@ -18,7 +18,7 @@ from league.queues.services.locks import locked_queue, requeue
 LATE = timedelta(seconds=5)
 """The timer comes round every second, so a deadline that it finds older than this passed in the site's absence."""
 TIME_TO_REPORT = timedelta(minutes=30)
-LAST_SEEN = "queues: the site was last seen"
+LAST_SEEN = "queues-site-last-seen"
 
 
 def excuse_absence() -> None:
