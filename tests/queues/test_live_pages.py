@@ -8,6 +8,7 @@ from django.http import QueryDict
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
+from league.core.models import Player
 from league.infra import live
 from league.queues.rules import Wishes
 from league.queues.services import departures, ready_check, setup, tickets
@@ -105,6 +106,8 @@ def test_an_inbox_hears_only_of_its_own_results_in_what_it_may_see(queue):
     private.guests.add(account("Bob"))
     play(private, "Ada>Bob")
     play(ladder, "Cy>Di")
+    # Her name is in the private one, but none of its organisers has let her in.
+    Player.objects.filter(name="Ada").update(vouched_everywhere=False)
     ada, bob = Page("Ada", "/inbox/"), Page("Bob", "/inbox/")
     report(ladder, "Cy", "Cy>Di")
     report(private, "Bob", "Bob>Ada")
