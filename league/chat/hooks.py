@@ -101,10 +101,10 @@ def _unsent(key: str, name: str, jobs: JobQuerySet, total: int, obstacle: str = 
 
 
 @queue_changed.register
-def refresh_queue(queue: Queue, lobby_ids: Sequence[int]) -> None:
+def refresh_queue(queue: Queue, lobby_id: int | None) -> None:
     posts.refresh(Post.QUEUE, [queue.pk])
-    if lobby_ids:
-        posts.refresh(Post.LOBBY, lobby_ids)
+    if lobby_id:
+        posts.refresh(Post.LOBBY, [lobby_id])
 
 
 @announce_lobbies.register
