@@ -112,7 +112,8 @@ def player_card(competition: Competition, player: Player) -> Card:
     row = standings_of(competition).of([player.pk]).get(player.pk)
     if row is None:
         return Card(player.name, competition.name, Figures([(_("Played"), "0")], player))
-    figures = [(_("Rank"), _("Still in") if _is_still_in(row) else str(ordinal(_rank(competition, row) or "–")))]
+    rank, is_still_in = _rank(competition, row), isinstance(row, Placing) and row.still_in
+    figures = [(_("Rank"), _("Still in") if is_still_in else ordinal(rank) if rank else "–")]
     if figure := _figure(competition, row):
         per_match = isinstance(row, Placing) and row.line.per_match is not None
         figures.append((_("Rating") if competition.is_rated else _("Per match") if per_match else _("Points"), figure))
@@ -123,10 +124,6 @@ def player_card(competition: Competition, player: Player) -> Card:
 
 def _table_line(competition: Competition, row: Row) -> Line:
     return Line([row.player], _rank(competition, row), record(row.state), _figure(competition, row))
-
-
-def _is_still_in(row: Row) -> bool:
-    return isinstance(row, Placing) and row.still_in
 
 
 def _rank(competition: Competition, row: Row) -> int | None:

@@ -1,7 +1,7 @@
 """What a chat app shows for a link (Open Graph). It is made from what the page has loaded, and costs no query."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import NamedTuple, TypeGuard
 
 from django import template
 from django.conf import settings
@@ -57,7 +57,10 @@ def _of_match(context: template.Context) -> Unfurl | None:
 
 def _of_player(context: template.Context) -> Unfurl | None:
     """If the page is open at a private competition, a public one stands in for it."""
-    player, listed = context["player"], [context["competition"], *context.get("choices", ()), *context.get("past", ())]
+    player, listed = (
+        context["player"],
+        [context["competition"], *(context.get("choices") or ()), *(context.get("past") or ())],
+    )
     if not (competition := next(filter(_is_public, listed), None)):
         return None
     names = {"name": player.name, "competition": competition.name}
@@ -109,7 +112,7 @@ def _page_name(context: template.Context) -> str:
     return str(found.url_name) if found else ""
 
 
-def _is_public(competition: Competition | None) -> bool:
+def _is_public(competition: Competition | None) -> TypeGuard[Competition]:
     return bool(competition and competition.is_public and not competition.is_draft)
 
 
