@@ -59,7 +59,8 @@ class Card(NamedTuple):
 
 
 def progress_of(competition: Competition) -> str:
-    count = competition.match_count
+    if not (count := competition.match_count):
+        return _("No results yet")
     if competition.is_finished:
         words = ngettext("Finished after %(count)s match", "Finished after %(count)s matches", count)
     else:
@@ -86,7 +87,9 @@ def competition_card(competition: Competition) -> Card:
     rows = standings_of(competition)[: None if competition.is_tournament else MOST_LINES]
     runs = groupby(rows, lambda row: row.group_title if isinstance(row, Placing) else "")
     groups = [(title, [_table_line(competition, row) for row in islice(run, MOST_LINES)]) for title, run in runs]
-    return Card(competition.name, subtitle, Tables(groups[:MOST_GROUPS]) if rows else _("No results yet"))
+    if not groups:
+        return Card(competition.name, "", subtitle)
+    return Card(competition.name, subtitle, Tables(groups[:MOST_GROUPS]))
 
 
 def match_card(competition: Competition, match: Listed) -> Card:
