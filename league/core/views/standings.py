@@ -16,6 +16,7 @@ from league.core.forms.filters import StandingsFilter
 from league.core.models import Competition, Event
 from league.core.queries.calendar import end_of
 from league.core.queries.competitions import cached_by_revision
+from league.core.queries.feeds import topic_of
 from league.core.queries.kinds import Table
 from league.core.queries.links import Sources
 from league.core.queries.results import latest_results
@@ -92,7 +93,7 @@ def tv_context(request: HttpRequest, competition: Competition, sources: Sources,
     provisional = "provisional" in request.GET
     markup, following = _screen(competition, sources, number, provisional)
     context = {"competition": competition, "screen": markup, "following": following, "provisional": provisional}
-    return context | {"seconds": TV_SECONDS}
+    return context | {"seconds": TV_SECONDS, "topic": topic_of(competition)}
 
 
 def _screen(competition: Competition, sources: Sources, number: str, provisional: bool) -> tuple[str, int]:
