@@ -10,11 +10,11 @@ register.filters.update(humanize.register.filters)
 
 
 @register.filter
-def ordinal(place: int | None) -> str | None:
+def ordinal(place: int | str | None) -> str | None:
     """Plain text. Django's French ones are HTML, and include "21er"."""
     if not isinstance(place, int) or get_language().startswith("en"):
         return humanize.ordinal(place)
-    return pgettext("ordinal", "1st") if place == 1 else pgettext("ordinal, from 2 up", "%(n)sth") % {"n": place}
+    return pgettext("ordinal", "1st") if place == 1 else pgettext("ordinal, from 2 up", "%(n)s.") % {"n": place}
 
 
 @register.filter

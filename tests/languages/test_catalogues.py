@@ -83,7 +83,7 @@ def test_updating_keeps_translations_drops_unused_ones_and_adds_a_language(trans
 
 
 def test_numbers_follow_the_language(translate):
-    translate("fr", {"ordinal|1st": "1er", "ordinal, from 2 up|%(n)sth": "%(n)se"} | {
+    translate("fr", {"ordinal|1st": "1er", "ordinal, from 2 up|%(n)s.": "%(n)se"} | {
         "percentage|%(number)s%%": "%(number)s %%"
     })  # fmt: skip
     with in_language("fr"):

@@ -2,7 +2,6 @@
 
 import re
 
-from django.conf import settings
 from django.utils.translation import trans_real
 
 from tests.access.test_every_route import AREAS, site
@@ -21,7 +20,6 @@ def test_pages_use_only_text_that_is_in_the_catalogues_and_keep_decimal_points_i
         f"{each.context}\x04" * bool(each.context) + (each.id[0] if each.pluralizable else each.id) for each in marked
     }
     german, faults = trans_real.translation("de"), {}
-    known |= {name for _code, name in settings.LANGUAGES}
 
     def watched(look_up):
         def look(text, *plural):

@@ -92,7 +92,7 @@ def _place(tournament: Tournament, tie: Tie, slot: Slot, game: Game | None, seed
     score = next((side.score for side in sides if slot.entrant in side.players), None)
     mark = write_score(score, tournament.ruleset.scoring) or ("✓" if won else "")
     look = "won" if won else "in" if tie.is_open else "lost"
-    return Place(look, text, player.pk, name, seeds[player.pk], mark, player.picture_url if player.picture else "")
+    return Place(look, text, player.pk, name, seeds[player.pk], mark, player.picture_url or "")
 
 
 def _note(tournament: Tournament, tie: Tie, game: Game | None) -> str:
