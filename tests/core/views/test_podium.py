@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from league.core.models import Competition
+from league.core.services.seasons import start_competition
 from tests.support.factories import play, season
 from tests.support.html import words
 
@@ -41,11 +41,12 @@ def test_the_unranked_do_not_fill_a_podium(client):
 @pytest.mark.parametrize("query", [{"q": "a"}, {"provisional": 1}])
 def test_only_the_whole_official_table_has_one(client, query):
     ladder = ladder_after("Ada>Bart", "Ada>Cat", "Bart>Dan")
-    assert podium(client, ladder) and not podium(client, ladder, **query)
+    assert podium(client, ladder)
+    assert not podium(client, ladder, **query)
 
 
-def test_a_league_has_one_once_its_leaders_have_played(client):
-    league = season(mode=Competition.Mode.LEAGUE)
+def test_a_league_has_one_once_it_has_three_entrants(client):
+    league = start_competition("league", {"mode": "championship", "visibility": "public"}, None)
     play(league, "Ada>Bob", (2, 0))
     assert not podium(client, league)
     play(league, "Bob>Cy", (1, 0))
