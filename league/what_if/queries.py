@@ -10,7 +10,7 @@ import msgspec
 from django.utils.translation import gettext as _
 
 from league.core.models import Competition, Event
-from league.core.queries.history import COLUMNS, from_row, in_order
+from league.core.queries.history import COLUMNS, from_row, in_order, particulars_of
 from league.core.queries.moves import positions_of
 from league.core.queries.rows import table_of
 from league.core.queries.states import starting_ratings
@@ -48,7 +48,7 @@ class Season:
             earlier = competition.match_count - round(competition.match_count * HELD_OUT)
             for rows in raw_chunks(in_order(competition).filter(status__in=Event.COUNTED).values_list(*COLUMNS)):
                 self._chunks.append(zlib.compress(msgspec.msgpack.encode(rows), level=1))
-                for _id, kind, status, *_rest in rows:
+                for kind, status, *_rest in map(particulars_of, rows):
                     self.split += earlier > 0
                     earlier -= kind in Event.RESULTS and status == Event.Status.FINAL
 

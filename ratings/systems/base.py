@@ -27,7 +27,7 @@ PLACEMENT_VALUES = (0, 3, 5, 10, 20)
 TOLERANCE = 1e-9
 
 # 10 ** 300 is still a float, and 1 / (1 + 10 ** 300) is as good as no chance at all.
-_LARGEST_EXPONENT = 300
+_LARGEST_EXPONENT = 300.0
 
 
 def round_half_up(value: float) -> int:
@@ -37,7 +37,7 @@ def round_half_up(value: float) -> int:
 def expected_score(own: float, other: float, deviation: float = 400) -> float:
     exponent = (other - own) / deviation
     odds: float = 10.0 ** (exponent if exponent < _LARGEST_EXPONENT else _LARGEST_EXPONENT)
-    return 1 / (1 + odds)
+    return 1.0 / (1.0 + odds)
 
 
 def round_to_total(values: Sequence[float], total: int, precedence: Sequence[int]) -> list[int]:

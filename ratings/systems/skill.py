@@ -3,15 +3,15 @@
 Its arithmetic is in `skill_filter`.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
 from math import sqrt
 from typing import NamedTuple
 
-from ratings.events import DRAW, WIN, Match, duel_result, results
-from ratings.state import BY_MATCH, NO_MEMORY, Entry, Memory, State, States, build
+from ratings.events import DRAW, WIN, Match, duel_result, players_of, results
+from ratings.state import Entry, State, States, build
 from ratings.systems.base import Chances, Doubt, Placement, System, home_of
 from ratings.systems.skill_filter import (
     FLOOR,
@@ -21,11 +21,8 @@ from ratings.systems.skill_filter import (
     Knowledge,
     SkillSettings,
     damping_for,
-    expected_score,
     together,
 )
-
-_NOTHING_ELSE = NO_MEMORY[2:]
 
 
 class Working(NamedTuple):
@@ -112,7 +109,7 @@ class Skill(SkillSettings, System):
     def chances(self, own: Sequence[State], other: Sequence[State], *, day: int, home: int = 0) -> Chances:
         """A draw is as likely as these players' records suggest, and likeliest between equals."""
         a, b = (together([self.filter.outlook(state, day) for state in side]) for side in (own, other))
-        expected = expected_score(a[0] - b[0] + self.filter.advantage(a, b, home), a[1] + b[1])
+        expected = self.filter.duel(a, b, self.filter.has_home and home)[0]
         drawn, played = 0, len(own) + len(other)
         for state in (*own, *other):
             drawn, played = drawn + state.drawn, played + state.played
@@ -124,98 +121,60 @@ class Skill(SkillSettings, System):
         if not match.multiplier:
             return super().play(match, states)
         if len(match.sides) == 2:
-            return self.play_duel(match, states)[1]
-        moves = iter(self.work_out(match, states))
-        return [
-            _record(player, states[player], move.change, move.k, move.knowledge, result, states)
-            for side, result in zip(match.sides, results(match.sides), strict=True)
-            for player, move in zip(side.players, moves, strict=False)
-        ]
+            return self.filter.play_duel(match, states)[1]
+        return [entry for entry, _working in self._play_each_side(match, states)]
 
     def play_duel(self, match: Match, states: States) -> tuple[float, list[Entry]]:
-        """Most matches have two sides, and need none of the averaging or the working of `work_out`."""
-        _id, day, sides, multiplier, _statistics, _reversed = match
-        first, second = sides
-        ones, twos, result = first.players, second.players, duel_result(first, second)
-        kalman = self.filter
-        home = kalman.has_home and home_of(sides)
-        if singles := len(ones) == 1 == len(twos):
-            a, b = kalman.outlook(before := states[ones[0]], day), kalman.outlook(other := states[twos[0]], day)
-        else:
-            outlooks = {player: kalman.outlook(states[player], day) for player in ones + twos}
-            a, b = together([outlooks[each] for each in ones]), together([outlooks[each] for each in twos])
-        expected, by_result, by_score, information, unit, scores = kalman.duel(first, second, result, a, b, home)
-        surprise, damping = (by_result + by_score) * multiplier, damping_for(information, a[1] + b[1])
-        gain, learnt, at_home = damping * multiplier, damping * information / LOGIT, surprise if home else None
-        pull = surprise * damping
-        if singles:
-            change, known = kalman.move(before, a, pull, learnt, at_home, unit, scores, day, result)
-            entry = _record(ones[0], before, change, gain * a[1], known, result, states)
-            change, known = kalman.move(other, b, -pull, learnt, at_home, unit, scores, day, WIN - result)
-            return expected, [entry, _record(twos[0], other, change, gain * b[1], known, WIN - result, states)]
-        entries = []
-        for players, signed, outcome in (ones, pull, result), (twos, -pull, WIN - result):
-            size = len(players)
-            for player in players:
-                before, own = states[player], outlooks[player]
-                change, known = kalman.move(
-                    before, own, signed / size, learnt / size**2, at_home, unit, scores, day, outcome
-                )
-                entries.append(_record(player, before, change, gain * own[1] / size, known, outcome, states))
-        return expected, entries
+        return self.filter.play_duel(match, states)
 
     def work_out(self, match: Match, states: States) -> list[Working]:
-        sides, day, home = match.sides, match.day, self.filter.has_home and home_of(match.sides)
-        outlooks = [[self.filter.outlook(states[player], day) for player in side.players] for side in sides]
-        wholes, rivals = [together(each) for each in outlooks], len(sides) - 1
+        """It plays the match on a copy, without any freeze: what that discards is not part of the working."""
+        copies = States(self.base)
+        for player in players_of(match.sides):
+            copies[player] = states[player]._replace(memory=states[player].remembered._replace(frozen_until=0))
+        return [working for _entry, working in self._play_each_side(match, copies)]
+
+    def _play_each_side(self, match: Match, states: States) -> Iterator[tuple[Entry, Working]]:
+        """A side learns from the mean of its duels with all the others."""
+        kalman, sides, day = self.filter, match.sides, match.day
+        home, rivals = kalman.has_home and home_of(sides), len(sides) - 1
+        outlooks = [[kalman.outlook(states[player], day) for player in side.players] for side in sides]
+        wholes = [together(each) for each in outlooks]
         duels: list[list[tuple[float, ...]]] = [[] for _side in sides]
         for one, two in combinations(range(len(sides)), 2):
             a, b, result = wholes[one], wholes[two], duel_result(sides[one], sides[two])
-            expected, by_result, by_score, *shared = self.filter.duel(
-                sides[one], sides[two], result, a, b, home, rivals
-            )
-            duels[one].append((b[0], b[1], result, expected, by_result, by_score, *shared))
-            duels[two].append((a[0], a[1], WIN - result, 1 - expected, -by_result, -by_score, *shared))
+            margin = kalman.margin(sides[one], sides[two], result)
+            expected, edge, by_result, by_score, *shared = kalman.duel(a, b, home, result, margin, rivals)
+            duels[one].append((b[0], b[1], result, expected, edge, by_result, by_score, *shared))
+            duels[two].append((a[0], a[1], WIN - result, 1 - expected, -edge, -by_result, -by_score, *shared))
 
         # One performance decides all of a side's duels, so together they are worth less than two separate ones.
-        worth, working = 2 * rivals / len(sides), []
-        places = [side.place for side in sides]
-        for index, side in enumerate(sides):
+        worth, places = 2 * rivals / len(sides), [side.place for side in sides]
+        for index, (side, record) in enumerate(zip(sides, results(sides), strict=True)):
             means = [sum(each) / rivals for each in zip(*duels[index], strict=True)]
-            opposing, opposing_variance, result, expected, by_result, by_score, information, unit, scores = means
+            opposing, opposing_variance, result, expected, edge, by_result, by_score, information, unit, scores = means
             damping = damping_for(information * worth, wholes[index][1] + opposing_variance / rivals) * worth
-            sign, size, surprise = -1 if index else 1, len(side.players), (by_result + by_score) * match.multiplier
-            pull, learnt = surprise * damping / size, damping * information / LOGIT / size**2
-            advantage = self.filter.advantage(wholes[0], wholes[1], sign * home)
+            size, surprise = len(side.players), (by_result + by_score) * match.multiplier
             verdict = DRAW + ((side.place == min(places)) - (side.place == max(places))) / 2
-            at_home = sign * surprise if home else None
+            gain, pull = damping * match.multiplier / size, surprise * damping / size
+            learnt, at_home = (
+                damping * information / LOGIT / size**2,
+                (-surprise if index else surprise) if home else None,
+            )
             for player, own in zip(side.players, outlooks[index], strict=True):
                 state = states[player]
-                change, known = self.filter.move(
-                    state, own, pull, learnt, at_home, round(unit), round(scores), day, verdict
+                entry = kalman.move(
+                    states, player, own, day, verdict, record, gain, pull, learnt, at_home, round(unit), round(scores)
                 )
-                after, carried = build(Knowledge, known), before.held if (before := state.recall(Knowledge)) else 0
-                k = damping * match.multiplier * own[1] / size
+                after, carried = (
+                    states[player].recall(Knowledge),
+                    before.held if (before := state.recall(Knowledge)) else 0,
+                )
+                assert after
                 steps = (
-                    change, k, wholes[index][0], opposing, advantage, expected, result,
+                    entry.change, entry.k, wholes[index][0], opposing, edge, expected, result,
                     round(sqrt(own[1])), round(sqrt(after.variance + self.form_deviation**2)),
-                    carried, own[0] - state.rating - carried, k * by_result, k * by_score,
+                    carried, own[0] - state.rating - carried, entry.k * by_result, entry.k * by_score,
                     self.practice_gain / (state.played_since_reset + PRACTICE_MATCHES), after.held, after,
                 )  # fmt: skip
-                working.append(build(Working, steps))
-        return working
-
-
-def _record(
-    player: int, before: State, change: int, k: float, known: tuple[int, ...], result: float, states: States
-) -> Entry:
-    day, memory = known[0], before.memory
-    if memory is None or memory[2:] == _NOTHING_ELSE:
-        memory = build(Memory, ((), known) + _NOTHING_ELSE)  # noqa: RUF005
-    else:
-        if before.is_frozen(day):
-            # Gains are discarded, so they must not be held over either.
-            change, known = min(change, 0), (day, min(known[1], 0), *known[2:])
-        memory = memory._replace(own=known).on(day)
-    states[player] = before.after_match(change, result, day, memory)
-    return build(Entry, (player, before, change, k, BY_MATCH))
+                yield entry, build(Working, steps)

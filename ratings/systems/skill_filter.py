@@ -9,9 +9,10 @@ from functools import partial
 from math import exp, floor, log, pi, sqrt, tanh
 from typing import NamedTuple
 
-from ratings.events import DRAW, LOSS, MAX_SIDES, WIN, Side, games_won
+from ratings.events import DRAW, LOSS, MAX_SIDES, WIN, Match, Side, duel_result, games_won
 from ratings.settings import Configurable, setting
-from ratings.state import State
+from ratings.state import BY_MATCH, NO_MEMORY, Entry, Memory, State, States, build
+from ratings.systems.base import home_of
 
 LOGIT = 400 / log(10)
 """The lead at which the odds are e to one."""
@@ -19,6 +20,8 @@ FLOOR = 1
 
 # Strength changes mostly in breaks, so the first days after a match count for less than later ones.
 BUSY_DAYS, BUSY_DAY_WEIGHT = 45, 0.2
+LONGEST_USUAL_BREAK = 1000
+"""In days. What a shorter one does is worked out only once."""
 PRACTICE_MATCHES = 10
 """After this many matches, practice is worth half as much as at first."""
 LARGEST_SURPRISE = 3.0
@@ -34,7 +37,7 @@ FINE = 10_000.0
 """Fractions are stored as whole numbers of this many to the point."""
 
 _LOGIT_SQUARED, _UNSURE = LOGIT**2, pi / 8
-_DAYS_DISCOUNTED, _HOME_STEP = BUSY_DAYS * (1 - BUSY_DAY_WEIGHT), HOME_RATE * FINE
+_HOME_STEP = HOME_RATE * FINE
 
 fine_tuning = partial(setting, advanced=True)
 
@@ -83,17 +86,33 @@ class Knowledge(NamedTuple):
 
 Outlook = tuple[float, float, float, float, int, float]
 """A player or a side on one day: strength, variance (form's included), home, unit, scores and form."""
-Lesson = tuple[float, float, float, float, int, int]
-"""For the first side of a duel: expected score, surprise of result and of score, information, unit and scores."""
+Lesson = tuple[float, float, float, float, float, int, int]
+"""For the first side: expected score, home advantage, surprise of result and of score, information, unit and scores."""
+
+
+class Breaks(dict[int, tuple[float, float]]):
+    """By its length in days, the variance that a break adds and the share of form that it takes away."""
+
+    def __init__(self, settings: SkillSettings) -> None:
+        self.daily_drift, self.form_days = settings.yearly_drift**2 / 365, settings.form_days
+
+    def __missing__(self, days: int) -> tuple[float, float]:
+        time = BUSY_DAY_WEIGHT * max(0, days) if days < BUSY_DAYS else days - BUSY_DAYS * (1 - BUSY_DAY_WEIGHT)
+        effects = self.daily_drift * time, time / (time + self.form_days)
+        if 0 <= days < LONGEST_USUAL_BREAK:
+            self[days] = effects
+        return effects
 
 
 class Filter:
     def __init__(self, settings: SkillSettings) -> None:
         self.has_home = bool(settings.first_side and settings.home_advantage)
         self.lowest_wins, self.match_tiebreak = settings.lowest_wins, settings.match_tiebreak
-        self.most_variance = float(settings.newcomer_deviation**2)
-        self.form_variance, self.form_days = float(settings.form_deviation**2), float(settings.form_days)
-        self.daily_drift = settings.yearly_drift**2 / 365
+        self.most_variance, self.form_variance = (
+            float(settings.newcomer_deviation**2),
+            float(settings.form_deviation**2),
+        )
+        self.breaks = Breaks(settings)
         self.practice_gain, self.home_advantage = settings.practice_gain, float(settings.home_advantage)
         self.margin_lead, self.score_weight = float(settings.margin_lead), settings.score_weight / 100
 
@@ -102,50 +121,13 @@ class Filter:
         if (memory := state.memory) is None or (known := memory.own) is None:
             return float(state.rating), self.most_variance + self.form_variance, 0, 0, 0, 0
         then, held, form, variance, home, unit, scores = known
-        days = day - then if day > then else 0
-        days = BUSY_DAY_WEIGHT * days if days < BUSY_DAYS else days - _DAYS_DISCOUNTED
-        faded = days / (days + self.form_days) * form
-        variance = self.daily_drift * days + variance
+        drift, fading = self.breaks[day - then]  # type: ignore[index]
+        faded, variance = fading * form, drift + variance
         if variance > self.most_variance:
             variance = self.most_variance
         return state.rating + held - faded / FINE, variance + self.form_variance, home, unit, scores, form - faded  # type: ignore[return-value]
 
-    def advantage(self, a: Outlook, b: Outlook, home: int) -> float:
-        return (self.home_advantage + (a[2] + b[2]) / FINE) * home if self.has_home else 0
-
-    def duel(
-        self, first: Side, second: Side, result: float, a: Outlook, b: Outlook, home: int, rivals: float = 1.0
-    ) -> Lesson:
-        """Among many `rivals` the score weighs less, as the order says nearly as much and no freak can skew that."""
-        strength, variance, _home, unit, scores, _form = a
-        lead, variance, others = strength - b[0], variance + b[1], b[4]
-        if home:
-            lead += self.advantage(a, b, home)
-        expected = expected_score(lead, variance)
-        if others:
-            unit = (unit * scores + b[3] * others) / (scores + others)
-            if others > scores:
-                scores = others
-        margin = self._margin(first, second, result)
-        if margin is None or not (scores or margin):
-            return expected, result - expected, 0.0, expected * (1.0 - expected), round(unit), scores
-
-        unit = unit / FINE if scores else log(abs(margin))
-        margin_lead, weight = self.margin_lead, self.score_weight / rivals
-        error = margin * exp(-unit) - lead / margin_lead
-        if abs(error) > LARGEST_SURPRISE:
-            error = LARGEST_SURPRISE if error > 0.0 else -LARGEST_SURPRISE
-        if scores < SCORES_REMEMBERED:
-            scores += 1
-            weight *= scores / (scores + SCORES_TO_HALF_TRUST)
-        if unit > SMALLEST_UNIT or error * error > 1.0:
-            unit += (error * error / (1.0 + variance / (margin_lead * margin_lead)) - 1.0) / (2 * scores + 2)
-        slope, rest = LOGIT / margin_lead, 1.0 - weight
-        information = rest * expected * (1.0 - expected) + weight * slope * slope
-        by_result, by_score = rest * (result - expected), weight * slope * error
-        return expected, by_result, by_score, information, floor(unit * FINE + 0.5), scores
-
-    def _margin(self, first: Side, second: Side, result: float) -> float | None:
+    def margin(self, first: Side, second: Side, result: float) -> float | None:
         """By how much the first side won, allowing for the wider margins of a high-scoring match."""
         own, other, details = first.score, second.score, first.details
         if own is None or other is None:
@@ -160,29 +142,106 @@ class Filter:
                 return None
         return 0.0 if own == other else (own - other) / sqrt(sqrt(abs(own) + abs(other)))
 
+    def duel(
+        self, a: Outlook, b: Outlook, home: int, result: float = DRAW, margin: float | None = None, rivals: float = 1.0
+    ) -> Lesson:
+        """Among many `rivals` the score weighs less, as the order says nearly as much and no freak can skew that."""
+        strength, variance, own_home, unit, scores, _form = a
+        other_strength, other_variance, other_home, other_unit, others, _form = b
+        advantage = (self.home_advantage + (own_home + other_home) / FINE) * home if home else 0.0
+        lead, variance = strength - other_strength + advantage, variance + other_variance
+        # Elo's curve, made flatter by doubt about the lead.
+        expected = 0.5 + 0.5 * tanh(0.5 * lead / sqrt(_LOGIT_SQUARED + _UNSURE * variance))
+        if others:
+            unit = (unit * scores + other_unit * others) / (scores + others)
+            if others > scores:
+                scores = others
+        if margin is None or not (scores or margin):
+            return expected, advantage, result - expected, 0.0, expected * (1.0 - expected), round(unit), scores
+
+        unit = unit / FINE if scores else log(abs(margin))
+        margin_lead, weight = self.margin_lead, self.score_weight / rivals
+        error = margin * exp(-unit) - lead / margin_lead
+        if error > LARGEST_SURPRISE:
+            error = LARGEST_SURPRISE
+        elif error < -LARGEST_SURPRISE:
+            error = -LARGEST_SURPRISE
+        if scores < SCORES_REMEMBERED:
+            scores += 1
+            weight *= scores / (scores + SCORES_TO_HALF_TRUST)
+        if unit > SMALLEST_UNIT or error * error > 1.0:
+            unit += (error * error / (1.0 + variance / (margin_lead * margin_lead)) - 1.0) / (2 * scores + 2)
+        slope, rest = LOGIT / margin_lead, 1.0 - weight
+        information = rest * expected * (1.0 - expected) + weight * slope * slope
+        by_result, by_score = rest * (result - expected), weight * slope * error
+        return expected, advantage, by_result, by_score, information, floor(unit * FINE + 0.5), scores
+
+    def play_duel(self, match: Match, states: States) -> tuple[float, list[Entry]]:
+        """Most matches have two sides, so there are no duels to average."""
+        day, sides, multiplier = match.day, match.sides, match.multiplier
+        first, second = sides
+        ones, twos, result = first.players, second.players, duel_result(first, second)
+        if singles := len(ones) == 1 and len(twos) == 1:
+            a, b = self.outlook(states[ones[0]], day), self.outlook(states[twos[0]], day)
+        else:
+            teams = self._outlooks(ones, states, day), self._outlooks(twos, states, day)
+            a, b = map(together, teams)
+        home, margin = self.has_home and home_of(sides), self.margin(first, second, result)
+        expected, _advantage, by_result, by_score, information, unit, scores = self.duel(a, b, home, result, margin)
+        surprise, damping = (by_result + by_score) * multiplier, damping_for(information, a[1] + b[1])
+        gain, pull, learnt = damping * multiplier, surprise * damping, damping * information / LOGIT
+        at_home, opposite = surprise if home else None, WIN - result
+        if singles:
+            return expected, [
+                self.move(states, ones[0], a, day, result, result, gain, pull, learnt, at_home, unit, scores),
+                self.move(states, twos[0], b, day, opposite, opposite, gain, -pull, learnt, at_home, unit, scores),
+            ]
+        entries = []
+        for players, outlooks, outcome, signed in (ones, teams[0], result, pull), (twos, teams[1], opposite, -pull):
+            size = len(players)
+            shares = day, outcome, outcome, gain / size, signed / size, learnt / size**2, at_home, unit, scores
+            for player, own in zip(players, outlooks):  # noqa: B905
+                entries.append(self.move(states, player, own, *shares))
+        return expected, entries
+
+    def _outlooks(self, players: Sequence[int], states: States, day: int) -> list[Outlook]:
+        return [self.outlook(states[player], day) for player in players]
+
     def move(
-        self, state: State, outlook: Outlook, pull: float, learnt: float, at_home: float | None,
-        unit: int, scores: int, day: int, result: float,
-    ) -> tuple[int, tuple[int, ...]]:  # fmt: skip
-        """A player's change and new `Knowledge`. `at_home` is the home side's surprise, if one was at home."""
+        self, states: States, player: int, outlook: Outlook, day: int, verdict: float, result: float,
+        gain: float, pull: float, learnt: float, at_home: float | None, unit: int, scores: int,
+    ) -> Entry:  # fmt: skip
+        """Advance one player. `at_home` is the home side's surprise, if one was at home.
+
+        The `verdict` is a win for a side that nobody beat, and a loss for one that beat nobody.
+        """
         strength, variance, home, _unit, _scores, form = outlook
-        rating, memory, form_variance = state.rating, state.memory, self.form_variance
-        played = state.played - memory.played_before_reset if memory else state.played
-        practice = self.practice_gain / (played + PRACTICE_MATCHES)
+        state = states[player]
+        rating, memory, form_variance = state.rating, state.memory or NO_MEMORY, self.form_variance
+        before_reset, frozen_until = memory.played_before_reset, memory.frozen_until
+        practice = self.practice_gain / (state.played - before_reset + PRACTICE_MATCHES)
         change = due = floor(strength + pull * variance + practice + 0.5) - rating
         if due < 0:
-            if result == WIN:
+            if verdict == WIN:
                 change = 0
             elif rating + due < FLOOR:
                 change = FLOOR - rating
-        elif result == LOSS:
+        elif verdict == LOSS:
             change = 0
+        held = due - change
+        if frozen_until > day:
+            # Gains are discarded, so they must not be held over either.
+            change, held = min(change, 0), min(held, 0)
+        else:
+            frozen_until = 0
         if at_home is not None:
             home = floor(HOME_KEPT * home + at_home * _HOME_STEP + 0.5)
-        variance -= form_variance
-        variance = floor(variance - variance * variance * learnt + 0.5)
+        lasting = variance - form_variance
         form = floor(form + pull * form_variance * FINE + 0.5)
-        return change, (day, due - change, form, variance, home, unit, scores)  # type: ignore[return-value]
+        known = day, held, form, floor(lasting - lasting * lasting * learnt + 0.5), home, unit, scores
+        memory = build(Memory, ((), known, memory.awaiting_reversal, 0, 0, frozen_until, before_reset, 0))
+        states[player] = state.after_match(change, result, day, memory)
+        return build(Entry, (player, state, change, gain * variance, BY_MATCH))
 
 
 def together(players: Sequence[Outlook]) -> Outlook:
@@ -200,11 +259,6 @@ def together(players: Sequence[Outlook]) -> Outlook:
         if scores > most:
             most = scores
     return strength / size, variance / (size * size), home / size, unit / (total or 1), most, 0
-
-
-def expected_score(lead: float, variance: float) -> float:
-    """Elo's curve, made flatter by doubt about the lead."""
-    return 0.5 + 0.5 * tanh(0.5 * lead / sqrt(_LOGIT_SQUARED + _UNSURE * variance))
 
 
 def damping_for(information: float, variance: float) -> float:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ratings.events import WIN, Match, Score, Side, duel_result
 from ratings.settings import setting
-from ratings.state import BY_MATCH, Entry, States, build
+from ratings.state import BY_MATCH, Entry, State, States, build
 from ratings.systems.base import (
     K_VALUES,
     PLACEMENT_VALUES,
@@ -107,7 +107,7 @@ class Transfer(System):
                         build(Entry, (one, first, points, k, BY_MATCH)),
                         build(Entry, (two, second, -points, k, BY_MATCH)),
                     ]
-            elif (
+            if (
                 len(ones) == len(twos)
                 and self.team_mode == "collaborative"
                 and self._are_ordinary(ones + twos, k, states)
@@ -116,20 +116,24 @@ class Transfer(System):
                 entries = []
                 for players, change, outcome in (ones, points, result), (twos, -points, WIN - result):
                     for player in players:
-                        before = states[player]
-                        entries.append(build(Entry, (player, before, change, k, BY_MATCH)))
-                        states[player] = before.after_match(change, outcome, day, None)
+                        pace = self._pace(before := states[player])
+                        entries.append(build(Entry, (player, before, pace * change, pace * k, BY_MATCH)))
+                        states[player] = before.after_match(pace * change, outcome, day, None)
                 return entries
         return super().play(match, states)
 
     def _are_ordinary(self, players: Sequence[int], k: float, states: States) -> bool:
-        """Whether every player is past their first matches, has no penalty, and is too high to reach the floor."""
-        placed, safe = self.placement_matches, k + FLOOR
+        """Whether no player has a penalty, or is low enough to reach the floor."""
+        safe = 2 * (k + FLOOR)
         for player in players:
             state = states[player]
-            if state.played < placed or state.rating <= safe or state.memory:
+            if state.rating <= safe or state.memory:
                 return False
         return True
+
+    def _pace(self, state: State) -> int:
+        """A player's first matches count double."""
+        return 2 if (state.played_since_reset if state.memory else state.played) < self.placement_matches else 1
 
     def work_out(self, match: Match, states: States) -> list[Working]:
         sides = match.sides
@@ -148,11 +152,11 @@ class Transfer(System):
             k = self.k * own.score_factor * match.multiplier
             for seat, player in enumerate(side.players):
                 state, share = states[player], shares[index][seat]
-                doubled = (state.played_since_reset if state.memory else state.played) < self.placement_matches
-                change = 2 * share if doubled else share
+                pace = self._pace(state)
+                change = pace * share
                 if floored := stake < 0 and state.rating + change <= FLOOR:
                     change = FLOOR - state.rating
-                steps = (change, 2 * k if doubled else k, own, stake, weights[index][seat], share, doubled, floored)
+                steps = (change, pace * k, own, stake, weights[index][seat], share, pace > 1, floored)
                 working.append(build(Working, steps))
         return working
 

@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 
 from league.core.models import Competition, Event, Match
 from league.core.models.jobs import BEGINNING
-from league.core.queries.history import Row, decode_sides, from_row, in_order, rows_with_ledger
+from league.core.queries.history import Row, decode_sides, from_row, in_order, particulars_of, rows_with_ledger
 from league.core.queries.states import latest_states, rewind, starting_ratings
 from league.core.rules.ruleset import Ruleset
 from league.core.rules.scores import check_scores
@@ -84,13 +84,16 @@ class Fold:
             expected = competition.match_count if self.is_whole else in_order(competition, since).count()
             self._rows = reporting(self._rows, expected, progress)
         if without:
-            self._rows = (row for row in self._rows if row[0] not in without and row[8] not in without)
+            self._rows = (row for row in self._rows if without.isdisjoint((row[0], particulars_of(row).reverses)))
 
     def __iter__(self) -> Iterator[tuple[Row, list[Entry] | None]]:
         system, multipliers, states, counted = self.ruleset.engine, self.ruleset.multipliers, self.states, Event.COUNTED
         advance = self._apply
         for row in self._rows:
-            yield row, advance(system, from_row(row, multipliers), states) if row[2] in counted else None
+            if row[4] is None or particulars_of(row).status in counted:
+                yield row, advance(system, from_row(row, multipliers), states)
+            else:
+                yield row, None
 
     def changed_states(self) -> dict[int, State]:
         """The players' states that differ from the published ones. After a full replay, all of them."""
@@ -114,12 +117,13 @@ def compute(
     cascade = Cascade(ruleset, is_full_replay=fold.is_whole)
     for row, entries in fold:
         if entries is not None:
-            if (packed := to_packed(entries)) != row[-1]:
+            packed = to_packed(entries)
+            if not with_ledger or packed != row[-1]:
                 cascade.ledger.append((row[0], packed))
         else:
             if row[-1] is not None:
                 cascade.dropped.append(row[0])
-            if row[2] == Event.Status.REMOVED:
+            if particulars_of(row).status == Event.Status.REMOVED:
                 cascade.removed.append(row[0])
     cascade.states = fold.changed_states()
     return cascade

@@ -4,11 +4,11 @@ import heapq
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from operator import itemgetter
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 import msgspec
-from django.db.models import BigIntegerField, F, QuerySet, Value
-from django.db.models.functions import Coalesce
+from django.db.models import BigIntegerField, Case, F, Q, QuerySet, TextField, Value, When
+from django.db.models.functions import Cast, Coalesce, JSONArray
 
 from league.core.models import Competition, Event
 from league.core.models.jobs import BEGINNING
@@ -19,9 +19,26 @@ from league.infra.models import to_json
 from ratings import events as engine
 from ratings.state import State, build
 
-COLUMNS = ("id", "kind", "status", "day", "outcome_id", "sides", "statistics", "amount", "reverses")
+
+class Particulars(NamedTuple):
+    """The columns that are the same for nearly every event."""
+
+    kind: str = Event.Kind.MATCH.value
+    status: str = Event.Status.FINAL.value
+    statistics: str | None = None
+    amount: int | None = None
+    reverses: int | None = None
+
+
+USUAL = Particulars()
+_IS_USUAL = Q(kind__in=Event.RESULTS, status=USUAL.status, statistics=None)
+# Reading a column takes as long as a twentieth of rating a match, so the particulars share one that is mostly null.
+COLUMNS = (
+    *("id", "day", "outcome_id", "sides"),
+    Case(When(_IS_USUAL, then=None), default=Cast(JSONArray(*Particulars._fields), TextField())),
+)
 Row = tuple[Any, ...]
-UNREAD = ""
+UNREAD = 0
 """In place of a ledger row that was not asked for. It equals no real one, and is not `None` either."""
 
 FIRST_UNSAVED_ID = 2**62
@@ -31,6 +48,7 @@ decode_sides = msgspec.json.Decoder(Sides).decode
 decode_statistics = msgspec.json.Decoder(StatisticsByPlayer).decode
 decode_entries = msgspec.msgpack.Decoder(Entries).decode
 decode_state = msgspec.json.Decoder(State).decode
+_decode_particulars = msgspec.json.Decoder(Particulars).decode
 
 
 def numbered(rows: QuerySet, competition: Competition) -> QuerySet:
@@ -80,7 +98,7 @@ def rows_with_ledger(
     if not proposed:
         return rows
     additions = sorted(
-        ((event.at, event.origin or key, key), (key, *to_row(event)[1:], None))
+        ((event.at, event.origin or key, key), (key, *_to_row(event)[1:], None))
         for key, event in zip(ids_of(proposed), proposed, strict=True)
     )
     replaced = {event.pk for event in proposed}
@@ -94,29 +112,33 @@ def ids_of(proposed: Sequence[Event]) -> list[int]:
     return [event.pk or FIRST_UNSAVED_ID + index for index, event in enumerate(proposed)]
 
 
+def particulars_of(row: Row) -> Particulars:
+    return _decode_particulars(row[4]) if row[4] else USUAL
+
+
 def from_row(row: Row, multipliers: dict[int, float]) -> engine.Event:
-    if row[1] == "match" or row[1] == "link":
-        statistics = row[6] and decode_statistics(row[6])
-        facts = (row[0], row[3], decode_sides(row[5]), multipliers[row[4]], statistics, row[2] == "reversed")
-        return build(engine.Match, facts)
-    if row[1] == "adjustment":
-        return engine.Adjustment(row[0], decode_sides(row[5])[0].players[0], row[7])
-    if row[1] == "queue_day":
-        return engine.QueueDay(row[0], decode_sides(row[5])[0].players[0], row[3])
-    if row[1] in Event.FREEZES:
-        return engine.Freeze(row[0], decode_sides(row[5])[0].players[0], row[7], row[1] == "suspension")
-    if row[1] == "reset":
-        return engine.Reset(row[0], decode_sides(row[5])[0].players[0])
-    return engine.Reversal(row[0], row[8], decode_sides(row[5]))
-
-
-def to_row(event: Event) -> Row:
-    statistics = to_json(event.statistics) if event.statistics else None
-    return (
-        event.pk, event.kind, event.status, event.day, event.outcome_id,
-        to_json(event.sides), statistics, event.amount, event.reverses,
-    )  # fmt: skip
+    pk, sides, statistics, is_reversed = row[0], decode_sides(row[3]), None, False
+    if row[4]:
+        kind, status, reported, amount, reverses = cast(Row, particulars_of(row))
+        if kind == "adjustment":
+            return engine.Adjustment(pk, sides[0].players[0], amount)
+        if kind == "queue_day":
+            return engine.QueueDay(pk, sides[0].players[0], row[1])
+        if kind in Event.FREEZES:
+            return engine.Freeze(pk, sides[0].players[0], amount, kind == "suspension")
+        if kind == "reset":
+            return engine.Reset(pk, sides[0].players[0])
+        if kind == "reversal":
+            return engine.Reversal(pk, reverses, sides)
+        statistics, is_reversed = reported and decode_statistics(reported), status == "reversed"
+    return build(engine.Match, (pk, row[1], sides, multipliers[row[2]], statistics, is_reversed))
 
 
 def for_engine(event: Event, ruleset: Ruleset) -> engine.Event:
-    return from_row(to_row(event), ruleset.multipliers)
+    return from_row(_to_row(event), ruleset.multipliers)
+
+
+def _to_row(event: Event) -> Row:
+    statistics = to_json(event.statistics) if event.statistics else None
+    particulars = Particulars(event.kind, event.status, statistics, event.amount, event.reverses)
+    return event.pk, event.day, event.outcome_id, to_json(event.sides), to_json(particulars)

@@ -16,7 +16,7 @@ from league.core import hooks
 from league.core.models import Competition, Event, Participant, ScoreDoubt
 from league.core.queries.calendar import day_of
 from league.core.queries.cascade import Cascade
-from league.core.queries.history import COLUMNS, for_engine, to_row
+from league.core.queries.history import for_engine
 from league.core.queries.states import Lineup, lineup_at
 from league.core.rules.results import contradicts_score
 from league.core.services import ledger
@@ -28,8 +28,8 @@ from ratings import ENGINE_VERSION
 from ratings.events import Side
 from ratings.replay import apply
 
-ALL_FIELDS = (*COLUMNS, "competition", "at", "reason", "origin", "source")
 MATCH_FIELDS = ("id", "competition", "kind", "status", "at", "day", "outcome", "sides")
+ALL_FIELDS = (*MATCH_FIELDS, "statistics", "amount", "reverses", "reason", "origin", "source")
 # Enough to amortise a round trip, and few enough that a million matches are never all in memory twice.
 MATCHES_PER_WRITE = 50_000
 
@@ -216,9 +216,13 @@ def remove(competition: Competition, ids: Sequence[int], cause: str) -> None:
 
 def _rows(competition: Competition, events: Sequence[Event]) -> list[writes.Row]:
     return [
-        (*to_row(each), competition.pk, writes.adapt_time(each.at), each.reason, each.origin, each.source)
+        (
+            each.pk, competition.pk, each.kind, each.status, writes.adapt_time(each.at), each.day, each.outcome_id,
+            to_json(each.sides), to_json(each.statistics) if each.statistics else None,
+            each.amount, each.reverses, each.reason, each.origin, each.source,
+        )
         for each in events
-    ]
+    ]  # fmt: skip
 
 
 def _final_matches(events: QuerySet[Event]) -> int:

@@ -20,6 +20,9 @@ LOG_LIMIT_BYTES = 4 * 2**20
 SECONDS_TO_WAIT = 0.1
 WRITES = ("BEGIN IMMEDIATE", "INSERT", "UPDATE", "DELETE")
 
+# Without an adapter, the driver searches each value for one, which takes longer than storing a row of the ledger.
+sqlite3.register_adapter(bytes, bytes.__bytes__)
+
 
 def has_reset_bug(version: tuple[int, ...] = sqlite3.sqlite_version_info) -> bool:
     return not (version >= (3, 51, 3) or (3, 50, 7) <= version < (3, 51) or (3, 44, 6) <= version < (3, 45))
