@@ -40,8 +40,7 @@ Predictor = Callable[[Sequence[Match]], Iterable[float]]
 
 
 def by_ours(system: System, matches: Sequence[Match]) -> Iterator[float]:
-    trial = Trial(system, States(system.base))
-    return (trial.play(match)[0] for match in matches)
+    return (forecast[0][0] for forecast in Trial(system, States(system.base), skips_checks=True).run(matches))
 
 
 def by_openskill(matches: Sequence[Match]) -> Iterator[float]:
@@ -89,10 +88,8 @@ LIBRARIES: dict[str, Predictor] = {
 
 
 def held_out(predictor: Predictor, matches: Sequence[Match], split: int) -> Score:
-    score = Score()
-    for expected, match in zip(list(predictor(matches))[split:], matches[split:], strict=False):
-        score.add([(expected, duel_result(*match.sides))])
-    return score
+    predicted = zip(list(predictor(matches))[split:], matches[split:], strict=False)
+    return Score.of([(expected, duel_result(*match.sides))] for expected, match in predicted)
 
 
 def main(folder: Path) -> None:

@@ -1,11 +1,12 @@
 """How well a system predicts a history. Each match is predicted before the one fold rates it."""
 
 from collections import deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import combinations
-from math import inf, log
-from typing import NamedTuple
+from itertools import combinations, compress, islice
+from math import floor, log
+from operator import add
+from typing import NamedTuple, TypeGuard
 
 from ratings.errors import Refused
 from ratings.events import DRAW, Event, Match, Reversal, Side, duel_result, players_of
@@ -18,6 +19,8 @@ BINS = 10
 FEW_MATCHES = 200
 # A system that was certain and wrong would otherwise lose infinitely.
 LEAST_CHANCE = 1e-9
+_GREATEST_CHANCE = 1 - LEAST_CHANCE
+EVENTS_IN_A_STRETCH = 1000
 
 Forecast = Sequence[tuple[float, float]]
 """The expected score and the result of each duel in a match. Two sides make one duel."""
@@ -40,20 +43,32 @@ class Score:
     total_brier: float = 0
     totals_by_bin: list[list[float]] = field(default_factory=lambda: [[0, 0, 0] for _ in range(BINS)])
 
-    def add(self, forecast: Forecast) -> None:
-        self.matches += 1
-        weight = 1 / len(forecast)
-        for expected, result in forecast:
-            # Seen from the favourite's side, because many histories always name the winner first.
-            if expected < DRAW:
-                expected, result = 1 - expected, 1 - result
-            expected = min(expected, 1 - LEAST_CHANCE)
-            self.total_log_loss -= weight * (result * log(expected) + (1 - result) * log(1 - expected))
-            self.total_brier += weight * (expected - result) ** 2
-            totals = self.totals_by_bin[int((expected - DRAW) * 2 * BINS)]
-            totals[0] += weight
-            totals[1] += weight * expected
-            totals[2] += weight * (result if expected > DRAW else DRAW)
+    @classmethod
+    def of(cls, forecasts: Iterable[Forecast]) -> "Score":
+        matches, log_loss, brier, bins = 0, 0.0, 0.0, cls().totals_by_bin
+        for forecast in forecasts:
+            matches += 1
+            weight = 1 / len(forecast)
+            for expected, result in forecast:
+                # Seen from the favourite's side, because many histories always name the winner first.
+                if expected < DRAW:
+                    expected, result = 1.0 - expected, 1.0 - result
+                if expected > _GREATEST_CHANCE:
+                    expected = _GREATEST_CHANCE
+                log_loss -= weight * (result * log(expected) + (1.0 - result) * log(1.0 - expected))
+                brier += weight * (expected - result) * (expected - result)
+                totals = bins[floor((expected - DRAW) * 2.0 * BINS)]
+                totals[0] += weight
+                totals[1] += weight * expected
+                totals[2] += weight * (result if expected > DRAW else DRAW)
+        return cls(matches, log_loss, brier, bins)
+
+    def include(self, other: "Score") -> None:
+        self.matches += other.matches
+        self.total_log_loss += other.total_log_loss
+        self.total_brier += other.total_brier
+        for own, more in zip(self.totals_by_bin, other.totals_by_bin, strict=True):
+            own[:] = map(add, own, more)
 
     @property
     def log_loss(self) -> float | None:
@@ -95,13 +110,17 @@ class Trial(NamedTuple):
 
     system: System
     states: States
+    skips_checks: bool = False
+    """Whether it is known to accept every result that it will meet."""
 
     def can_take(self, event: Event) -> bool:
         """In a system without reversals, a voided match is as if never played."""
-        if not isinstance(event, Match | Reversal):
+        if not isinstance(event, (Match, Reversal)):
             return True
         if (isinstance(event, Reversal) or event.reversed) and not self.system.voids_by_reversal:
             return False
+        if self.skips_checks:
+            return True
         try:
             self.system.check(event.sides, event.multiplier if isinstance(event, Match) else 0)
         except Refused:
@@ -116,16 +135,23 @@ class Trial(NamedTuple):
             for (own, a), (other, b) in combinations(rated, 2)
         ]
 
-    def play(self, contest: Match) -> Sequence[float]:
-        """Rate it, and give the expected scores of its forecast."""
-        if len(contest.sides) == 2:
-            return (self.system.play_duel(contest, self.states)[0],)
-        expected = [each for each, _result in self.forecast(contest)]
-        self.system.play(contest, self.states)
-        return expected
+    def run(self, events: Iterable[Event]) -> Iterator[Forecast]:
+        """Advance past the events, and yield each contest's forecast. It is empty if the system cannot rate it."""
+        system, states = self.system, self.states
+        for event in events:
+            if not is_contest(event):
+                advance(self, [event])
+            elif not self.can_take(event):
+                yield ()
+            elif len(sides := event.sides) == 2:
+                yield ((system.play_duel(event, states)[0], duel_result(sides[0], sides[1])),)
+            else:
+                forecast = self.forecast(event)
+                system.play(event, states)
+                yield forecast
 
 
-def is_contest(event: Event) -> bool:
+def is_contest(event: Event) -> TypeGuard[Match]:
     """Whether it is worth predicting, which voided matches and those that move nobody are not."""
     return isinstance(event, Match) and bool(event.multiplier) and not event.reversed
 
@@ -134,7 +160,7 @@ def latest_contests(events: Iterable[Event], most_work: int) -> tuple[list[Match
     """As many of the last contests as can be replayed for that much work, and the work that they take."""
     window, work = [], 0
     for event in reversed(deque(events, most_work)):
-        if isinstance(event, Match) and is_contest(event):
+        if is_contest(event):
             if work + (more := _work(event.sides)) > most_work:
                 break
             window.append(event)
@@ -154,43 +180,33 @@ def worth_of(contests: Iterable[Match]) -> int:
 
 def score_of(system: System, contests: Iterable[Match]) -> Score | None:
     """`None` unless the system can rate them all."""
-    trial, score = Trial(system, States(system.base)), Score()
-    for contest in contests:
-        if not trial.can_take(contest):
-            return None
-        score.add(list(zip(trial.play(contest), duel_results(contest), strict=True)))
-    return score
+    forecasts = list(Trial(system, States(system.base)).run(contests))
+    return Score.of(forecasts) if all(forecasts) else None
 
 
 def duel_results(contest: Match) -> list[float]:
     return [duel_result(a, b) for a, b in combinations(contest.sides, 2)]
 
 
-def advance(trials: Sequence[Trial], events: Iterable[Event]) -> None:
-    for event in events:
-        for trial in trials:
-            if trial.can_take(event):
-                apply(trial.system, event, trial.states)
+def advance(trial: Trial, events: Iterable[Event]) -> None:
+    for event in filter(trial.can_take, events):
+        apply(trial.system, event, trial.states)
 
 
-def compare(trials: Sequence[Trial], events: Iterable[Event], seen: float = inf) -> Comparison:
+def compare(trials: Sequence[Trial], events: Iterable[Event], seen: int | None = None) -> Comparison:
     """Advance the trials side by side, so that one reading serves them all. A search has `seen` that many events."""
-    comparison = Comparison([Scorecard() for _ in trials])
-    for position, event in enumerate(events):
-        if not (isinstance(event, Match) and is_contest(event)):
-            advance(trials, [event])
-            continue
-        forecasts = [trial.forecast(event) if trial.can_take(event) else () for trial in trials]
-        if shared := all(forecasts):
-            comparison.coin_toss.add([(DRAW, result) for _, result in forecasts[0]])
-        for trial, card, forecast in zip(trials, comparison.cards, forecasts, strict=True):
-            if not forecast:
-                card.skipped += 1
-                continue
-            card.own.add(forecast)
-            if shared:
-                card.shared.add(forecast)
-                if position >= seen:
-                    card.latest.add(forecast)
-            apply(trial.system, event, trial.states)
+    comparison, rest = Comparison([Scorecard() for _ in trials]), iter(events)
+    for part, is_latest in (islice(rest, seen), False), (rest, True):
+        while stretch := list(islice(part, EVENTS_IN_A_STRETCH)):
+            by_trial = [list(trial.run(stretch)) for trial in trials]
+            is_shared = list(map(all, zip(*by_trial, strict=True)))
+            tosses = ([(DRAW, result) for _, result in each] for each in compress(by_trial[0], is_shared))
+            comparison.coin_toss.include(Score.of(tosses))
+            for card, forecasts in zip(comparison.cards, by_trial, strict=True):
+                shared = Score.of(compress(forecasts, is_shared))
+                card.skipped += forecasts.count(())
+                card.own.include(shared if all(is_shared) else Score.of(filter(None, forecasts)))
+                card.shared.include(shared)
+                if is_latest:
+                    card.latest.include(shared)
     return comparison

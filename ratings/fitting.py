@@ -118,9 +118,9 @@ class _Problem:
 
     def _predict(self, position: Vector) -> Vector:
         system = replace(self._system, **self.values_at(position))  # type: ignore[arg-type]
-        trial = Trial(system, States(system.base, self._starts))
-        chances = chain.from_iterable(map(trial.play, self._contests))
-        return [log((chance + LEAST_CHANCE) / (1 + LEAST_CHANCE - chance)) for chance in chances]
+        trial = Trial(system, States(system.base, self._starts), skips_checks=True)
+        duels = chain.from_iterable(trial.run(self._contests))
+        return [log((chance + LEAST_CHANCE) / (1 + LEAST_CHANCE - chance)) for chance, _result in duels]
 
     def _loss(self, position: Vector, logits: Vector) -> float:
         rows = zip(self._weights, self._results, logits, strict=True)

@@ -43,7 +43,7 @@ def follow_challenge(challenge: Challenge) -> None:
 @hooks.before_write_ends.register
 def follow_recalculation(competition: Competition) -> None:
     """Give their numbers to the messages that were worded meanwhile, and check those that people may still read."""
-    if (owed := current_writes()[competition.pk].before.owed_id) and not competition.recalculating:
+    if (owed := current_writes()[competition.pk].before.owed_id) and owed != competition.owed_id:
         began = Recalculation.objects.filter(pk=owed).values("created_at")
         is_due = Q(worded_at__gte=began) | Q(worded_at__gte=timezone.now() - STILL_READ) | Q(delivery__isnull=False)
         is_rated_here = Q(channel__competition=competition) | Q(channel__competition__counts_for__isnull=False)

@@ -17,7 +17,7 @@ from league.core.queries.states import starting_ratings
 from league.core.rules.accuracy import verdict_on
 from league.core.rules.previews import Move, Position, moves_between
 from league.core.rules.ruleset import Ruleset, own_settings
-from league.infra.batches import Progress, portion
+from league.infra.batches import Progress, portion, without_collecting
 from league.infra.db.reads import raw_chunks, snapshot
 from league.what_if.models import Findings, Table
 from ratings import events as engine
@@ -70,7 +70,10 @@ class Season:
         if ruleset.system != self.rules.system:
             offset = system.base - self.rules.engine.base
             starts = {pk: min(max(1, rating + offset), system.highest_rating) for pk, rating in starts.items()}
-        return Trial(system, States(system.base, starts))
+        differing = {name for name, value in ruleset.settings.items() if value != self.rules.settings.get(name)}
+        # The season has accepted all of its results, and no searched setting decides which are allowed.
+        allows_the_same = ruleset.system == self.rules.system and differing <= set(system.searched_settings)
+        return Trial(system, States(system.base, starts), skips_checks=allows_the_same)
 
 
 class Tuning(NamedTuple):
@@ -83,6 +86,7 @@ class Tuning(NamedTuple):
     tried: int
 
 
+@without_collecting()
 def findings(season: Season, choices: Sequence[Ruleset], progress: Progress | None = None) -> Findings:
     rulesets = _distinct([season.rules, *map(season.under, choices)])
     trials = [season.trial(ruleset) for ruleset in rulesets]
@@ -101,6 +105,7 @@ def ranked_settings(season: Season, start: Ruleset, progress: Progress) -> list[
     return [start.with_settings({name: each.values()[name] for name in own_settings(type(each))}) for each in losses]
 
 
+@without_collecting()
 def tune(season: Season, systems: Sequence[str], progress: Progress) -> Tuning:
     if season.competition.match_count < FEWEST_MATCHES:
         raise Refused(_("It takes at least %(count)s matches to compare settings.") % {"count": FEWEST_MATCHES})

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import ceil
 from typing import NamedTuple
 
 from ratings.events import WIN, Match, Score, Side, duel_result
@@ -87,49 +88,57 @@ class Transfer(System):
         return self.max_sides
 
     def play(self, match: Match, states: States) -> list[Entry]:
-        """Most matches have two even sides of ordinary players who share equally, so each moves by the same points."""
-        if len(match.sides) == 2:
-            (a, b), day = match.sides, match.day
+        """Most matches are between two settled players, so one gains exactly what the other loses."""
+        if len(sides := match.sides) == 2:
+            a, b = sides
             ones, twos = a.players, b.players
-            k, result = self.k * score_factor(a.score, b.score) * match.multiplier, duel_result(a, b)
-            if len(ones) == len(twos) == 1:
+            if len(ones) == 1 and len(twos) == 1:
+                k, result = self.k * score_factor(a.score, b.score) * match.multiplier, duel_result(a, b)
                 first, second = states[one := ones[0]], states[two := twos[0]]
-                own, other = first.rating, second.rating
+                own, other, placed = first.rating, second.rating, self.placement_matches
                 points = round_half_up(k * (result - expected_score(own, other)))
                 if (
-                    first.played >= self.placement_matches <= second.played
+                    first.played >= placed <= second.played
                     and -own < points < other
                     and first.memory is None is second.memory
                 ):
-                    states[one] = first.after_match(points, result, day, None)
+                    states[one] = first.after_match(points, result, day := match.day, None)
                     states[two] = second.after_match(-points, WIN - result, day, None)
                     return [
                         build(Entry, (one, first, points, k, BY_MATCH)),
                         build(Entry, (two, second, -points, k, BY_MATCH)),
                     ]
-            if (
-                len(ones) == len(twos)
-                and self.team_mode == "collaborative"
-                and self._are_ordinary(ones + twos, k, states)
-            ):
-                points = round_half_up(k * (result - expected_score(states.mean(ones), states.mean(twos))))
-                entries = []
-                for players, change, outcome in (ones, points, result), (twos, -points, WIN - result):
-                    for player in players:
-                        pace = self._pace(before := states[player])
-                        entries.append(build(Entry, (player, before, pace * change, pace * k, BY_MATCH)))
-                        states[player] = before.after_match(pace * change, outcome, day, None)
-                return entries
+            if played := self._play_evenly(match, states):
+                return played[1]
         return super().play(match, states)
 
-    def _are_ordinary(self, players: Sequence[int], k: float, states: States) -> bool:
-        """Whether no player has a penalty, or is low enough to reach the floor."""
-        safe = 2 * (k + FLOOR)
-        for player in players:
-            state = states[player]
-            if state.rating <= safe or state.memory:
-                return False
-        return True
+    def play_duel(self, match: Match, states: States) -> tuple[float, list[Entry]]:
+        return self._play_evenly(match, states) or super().play_duel(match, states)
+
+    def _play_evenly(self, match: Match, states: States) -> tuple[float, list[Entry]] | None:
+        """Two even sides that share equally, unless someone has a penalty or is low enough to reach the floor."""
+        a, b = match.sides
+        ones, twos = a.players, b.players
+        if (size := len(ones)) != len(twos) or (size > 1 and self.team_mode != "collaborative"):
+            return None
+        k, result = self.k * score_factor(a.score, b.score) * match.multiplier, duel_result(a, b)
+        safe, means = 2 * (ceil(k) + FLOOR), []
+        for players in ones, twos:
+            total = 0
+            for player in players:
+                state = states[player]
+                if (rating := state.rating) <= safe or state.memory:
+                    return None
+                total += rating
+            means.append(total / size)
+        expected = expected_score(means[0], means[1])
+        points, day, entries = round_half_up(k * (result - expected)), match.day, []
+        for players, share, outcome in (ones, points, result), (twos, -points, WIN - result):
+            for player in players:
+                pace = self._pace(before := states[player])
+                entries.append(build(Entry, (player, before, change := pace * share, pace * k, BY_MATCH)))
+                states[player] = before.after_match(change, outcome, day, None)
+        return expected, entries
 
     def _pace(self, state: State) -> int:
         """A player's first matches count double."""

@@ -105,3 +105,11 @@ def test_a_long_history_is_judged_on_its_latest_stretch(monkeypatch):
     warmed = Trial(Transfer(), replay(Transfer(), matches[:80]))
     expected = compare([warmed], matches[80:]).cards[0].own.log_loss
     assert search.search(trial(Transfer()), iter(matches), 100)[Transfer()] == pytest.approx(expected)
+
+
+def test_a_long_history_finds_the_same_settings_with_fewer_tries(monkeypatch):
+    thorough = search.search(trial(Transfer(k=128)), history(600), 600)
+    monkeypatch.setattr(search, "SMOOTH_FROM_EVENTS", 600)
+    quick = search.search(trial(Transfer(k=128)), history(600), 600)
+    assert next(iter(quick)) == next(iter(thorough))
+    assert len(quick) < len(thorough)

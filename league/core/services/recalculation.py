@@ -8,9 +8,9 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
 from league.core import hooks
-from league.core.models import Competition, Recalculation
+from league.core.models import Competition, Player, Recalculation
 from league.core.models.jobs import BEGINNING
-from league.core.queries.cascade import compute
+from league.core.queries.cascade import Cascade, compute
 from league.core.queries.history import in_order
 from league.core.queries.links import SeasonIds
 from league.core.rules.ruleset import Ruleset
@@ -24,7 +24,7 @@ from ratings import ENGINE_VERSION
 from ratings.errors import Refused
 from ratings.tiers import default_tiers
 
-# Changes made during a run are replayed under the lock, which must be brief. With more than this, start again.
+# Changes made during a run are replayed under the lock, which must be brief. More than this are left to the next run.
 MOST_EVENTS_UNDER_LOCK = 10_000
 POLL_SECONDS = 0.2
 
@@ -112,22 +112,28 @@ def catch_up(competition: Competition, progress: Progress | None = None) -> None
     if competition.counts_for_id:
         for season in Competition.objects.filter(pk__in=SeasonIds.of(competition).run).exclude(owed=None):
             catch_up(season, progress)
-    if job := competition.owed:
-        if job.engine_version > ENGINE_VERSION:
-            raise Refused(_("%(name)s was computed by a newer Ladderhouse. Upgrade this one.") % {"name": competition})
+    # A job that had already read the history leaves the latest changes to a second one.
+    for _turn in range(2):
+        if job := competition.owed:
+            _wait_for(competition, job, progress)
+            competition.refresh_from_db()
+
+
+def _wait_for(competition: Competition, job: Recalculation, progress: Progress | None) -> None:
+    if job.engine_version > ENGINE_VERSION:
+        raise Refused(_("%(name)s was computed by a newer Ladderhouse. Upgrade this one.") % {"name": competition})
+    if job.has_failed:
+        with locked(competition):
+            _revive(competition)
+    while True:
+        run_recalculation(job.pk, progress)
+        job.refresh_from_db()
+        if job.state == job.State.DONE:
+            return
         if job.has_failed:
-            with locked(competition):
-                _revive(competition)
-        while True:
-            run_recalculation(job.pk, progress)
-            job.refresh_from_db()
-            if job.state == job.State.DONE:
-                break
-            if job.has_failed:
-                raise Refused(_("The recalculation failed: %(error)s") % {"error": job.error})
-            jobs.hurry(job)
-            time.sleep(POLL_SECONDS)
-        competition.refresh_from_db()
+            raise Refused(_("The recalculation failed: %(error)s") % {"error": job.error})
+        jobs.hurry(job)
+        time.sleep(POLL_SECONDS)
 
 
 def _revive(competition: Competition) -> None:
@@ -155,20 +161,33 @@ def _attempt(job: Recalculation, progress: Progress) -> bool:
         if competition.owed is None or competition.owed_id != job.pk:
             raise jobs.Superseded
         since = competition.owed.since if competition.engine_version == ENGINE_VERSION else BEGINNING
-        cascade = compute(competition, since, competition.next_rules, progress)
+        terms, cascade = _terms(competition), compute(competition, since, competition.next_rules, progress)
 
     with locked(competition):
         owed = competition.owed
         if owed is None or (owed.pk, owed.attempt) != (job.pk, job.attempt) or owed.engine_version > ENGINE_VERSION:
             raise jobs.Superseded
         late = owed.changed_since
-        if late and (late == BEGINNING or in_order(competition, late)[MOST_EVENTS_UNDER_LOCK:].exists()):
+        is_left_behind = late and in_order(competition, late)[MOST_EVENTS_UNDER_LOCK:].exists()
+        if _terms(competition) != terms or (is_left_behind and _names_deleted_players(cascade)):
             return False
         if competition.tiers == default_tiers(competition.ruleset.engine):
             competition.tiers = default_tiers(cascade.ruleset.engine)
         ledger.publish(competition, cascade)
-        if late:
+        if late and not is_left_behind:
             ledger.publish(competition, compute(competition, late, cascade.ruleset))
         competition.engine_version, competition.owed = ENGINE_VERSION, None
         jobs.finish(job)
+        if late and is_left_behind:
+            # These numbers are right for the history that was read. Waiting for a quiet spell might take for ever.
+            schedule_recalculation(competition, late, gettext_noop("Changes during a recalculation"))
     return True
+
+
+def _terms(competition: Competition) -> tuple[object, ...]:
+    """Numbers are never published under rules that have been replaced meanwhile."""
+    return competition.next_rules, competition.carry_over, competition.soft_reset
+
+
+def _names_deleted_players(cascade: Cascade) -> bool:
+    return not cascade.states.keys() <= set(Player.objects.values_list("pk", flat=True))

@@ -60,7 +60,7 @@ def test_a_worker_that_is_asked_to_stop_hands_its_job_back(ladder, start_worker,
 
 @pytest.mark.parametrize(
     ("tail", "rules", "starts_over"),
-    [(3, {}, False), (8, {}, True), (1, {"k": 48}, True)],
+    [(3, {}, False), (8, {}, False), (1, {"k": 48}, True)],
     ids=["a short tail", "a long tail", "new rules"],
 )
 def test_results_that_arrive_during_a_replay_are_published_with_it(
