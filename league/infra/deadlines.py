@@ -3,6 +3,7 @@
 A request compares its deadline with `arrived_at()`. A timer calls `give_way()` before it enforces one.
 """
 
+import mmap
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -19,6 +20,8 @@ View = Callable[[HttpRequest], HttpResponse]
 TURN_SECONDS = 0.3
 
 _arrival: ContextVar[datetime | None] = ContextVar("arrival", default=None)
+# Anonymous memory is shared with forked processes, so all of one `serve` know when any of them last refused a request.
+_refused_at = memoryview(mmap.mmap(-1, 8)).cast("q")
 
 
 def note_arrival(get_response: View) -> View:
@@ -44,6 +47,15 @@ def arriving(moment: datetime) -> Iterator[None]:
 def arrived_at() -> datetime:
     """Outside a request, this is now."""
     return _arrival.get() or timezone.now()
+
+
+def note_refusal() -> None:
+    _refused_at[0] = int(time.time())
+
+
+def has_refused_within(seconds: int) -> bool:
+    """Whether the site has lately been too busy to take a request, which may have been somebody's answer in time."""
+    return time.time() - _refused_at[0] <= seconds
 
 
 def give_way() -> None:

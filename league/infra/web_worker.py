@@ -1,8 +1,8 @@
 """Gunicorn's threaded worker, with what a crowd needs.
 
-Reads, writes and quick requests each have their own threads, so writers that wait for SQLite's lock hold up nobody
-else. A request that would wait too long for a thread is refused at once. A page's question to `/live/` waits for its
-answer without any thread. Under another web server the site is the same, but has none of this.
+Reads, writes, static files and quick requests each have their own threads, so writers that wait for SQLite's lock hold
+up nobody else. A request that would wait too long for a thread is refused at once. A page's question to `/live/` waits
+for its answer without any thread. Under another web server the site is the same, but has none of this.
 """
 
 import json
@@ -30,7 +30,7 @@ from django.utils import timezone
 from gunicorn.workers.gthread import ThreadWorker
 
 from league.infra import live
-from league.infra.deadlines import arriving
+from league.infra.deadlines import arriving, note_refusal
 from league.infra.languages import in_language
 from league.infra.tasks import attempt
 
@@ -98,7 +98,7 @@ class WebWorker(ThreadWorker):
     def init_process(self) -> None:
         # A write is somebody's result or their answer to a ready check, so it is given longer than a page.
         self.reads, self.writes = Lane(6, most_waiting=200, patience=2), Lane(4, most_waiting=1000, patience=10)
-        self.quick, self.refusals = Lane(2), Lane(2)
+        self.quick, self.files, self.refusals = Lane(2), Lane(3), Lane(2)
         self.asking: dict[Any, Held] = {}
         self.held: dict[Any, Held] = {}
         self.watcher: Thread | None = None
@@ -116,15 +116,17 @@ class WebWorker(ThreadWorker):
         super().accept(listener)
 
     def enqueue_req(self, conn: Any) -> None:
-        head = _peek(conn.sock)
+        # What the parser has read ahead comes before whatever is still in the socket.
+        head = None if conn.parser and conn.parser.unreader.buf.getvalue() else _peek(conn.sock)
         if head is None and not (conn.initialized or conn.data_ready):
             # Browsers open connections that they may never use.
             conn.set_timeout()
             self.pending_conns.append(conn)
             self.poller.register(conn.sock, selectors.EVENT_READ, partial(self.on_pending_socket_readable, conn))
             return
-        lane = self.lane_for(head or b"")
-        is_refused = lane.is_full
+        lane = self.reads if head is None else self.lane_for(head)
+        if is_refused := lane.is_full:
+            note_refusal()
         done = (self.refusals if is_refused else lane).submit(partial(self.serve, conn, timezone.now(), is_refused))
         done.add_done_callback(partial(self.method_queue.defer, self.finish_request, conn))
 
@@ -132,7 +134,9 @@ class WebWorker(ThreadWorker):
         method, _space, target = head.decode("latin-1").partition(" ")
         if target and method not in ("GET", "HEAD", "OPTIONS"):
             return self.writes
-        is_quick = target.startswith((live.PATH, "/healthz", str(settings.STATIC_URL))) and "\r\n\r\n" in target
+        if target.startswith(str(settings.STATIC_URL)):
+            return self.files
+        is_quick = target.startswith((live.PATH, "/healthz")) and "\r\n\r\n" in target
         # With nothing to read, the other end has hung up.
         return self.quick if is_quick or not head else self.reads
 

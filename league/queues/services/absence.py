@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from league.core.models import Player
-from league.infra.deadlines import arrived_at
+from league.infra.deadlines import arrived_at, has_refused_within
 from league.queues.models import Lobby, Queue, QueuePenalty, Seat, Ticket, TicketMember
 from league.queues.queries.permissions import live_member
 from league.queues.rules.ready_check import Answer
@@ -43,12 +43,24 @@ def note_presence() -> None:
             caches["database"].set(LAST_SEEN, timezone.now(), timeout=None)
 
 
+def excuse_refusals() -> None:
+    """While the site is turning requests away, ready checks begin again once, and missing one costs nothing."""
+    if has_refused_within(LATE.seconds):
+        silent = Seat.objects.filter(live=True, answer=Answer.PENDING, member__ticket__interrupted=False)
+        for queue in Queue.objects.filter(pk__in=silent.values("lobby__queue")):
+            with locked_queue(queue) as queue:
+                _excuse(queue, list(silent.filter(lobby__queue=queue).select_related("member__ticket")))
+
+
 def give_more_time(queue: Queue, silent: Sequence[Seat]) -> set[int]:
     """Restart these seats' time to answer, once, if the timer ran late. Returns the lobbies. Needs the lock."""
     now = timezone.now()
-    late = [seat for seat in silent if now - (seat.due_at or seat.lobby.due_at) > LATE]
-    if excused := {seat.lobby_id for seat in late if not seat.member.ticket.interrupted}:
-        seats = Seat.objects.filter(pk__in=[seat.pk for seat in late if seat.lobby_id in excused])
+    return _excuse(queue, [seat for seat in silent if now - (seat.due_at or seat.lobby.due_at) > LATE])
+
+
+def _excuse(queue: Queue, silent: Sequence[Seat]) -> set[int]:
+    if excused := {seat.lobby_id for seat in silent if not seat.member.ticket.interrupted}:
+        seats = Seat.objects.filter(pk__in=[seat.pk for seat in silent if seat.lobby_id in excused])
         Ticket.objects.filter(members__seats__in=seats).update(interrupted=True)
         _restart_clocks(queue, Lobby.objects.filter(pk__in=excused), seats)
     return excused

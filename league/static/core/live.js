@@ -33,25 +33,26 @@
   let othersWaitUntil = 0;
   tabs.onmessage = () => {
     othersWaitUntil = now() + PATIENCE;
-    asking?.abort();
+    if (asking?.waits) asking.abort();
   };
 
   async function ask() {
     const topics = [...live().querySelectorAll("[data-topic]")];
     if (!topics.length) return;
     const query = new URLSearchParams(topics.flatMap((each) => [["topic", each.dataset.topic], ["version", each.value]]));
-    if (now() > othersWaitUntil && !failures) {
+    asking = Object.assign(new AbortController(), { waits: now() > othersWaitUntil && !failures });
+    if (asking.waits) {
       query.set("wait", "");
       tabs.postMessage("waiting");
     }
-    asking = new AbortController();
     askAt = now() + 0.9;
     const timer = setTimeout(() => asking?.abort(new Error("No answer")), PATIENCE * 1000);
     try {
-      const answer = await fetch(`/live/?${query}`, { signal: asking.signal, credentials: "same-origin" });
+      const answer = await fetch(`/live/?${query}`, { signal: asking.signal });
       if (!answer.ok) throw new Error(answer.statusText);
       for (const [position, [version, spread]] of Object.entries(await answer.json())) hear(topics[position], version, spread);
       failures = 0;
+      live().classList.remove("is-unanswered");
     } catch (error) {
       if (error.name === "AbortError") return;
       askAt = now() + Math.min(2 ** failures++, LONGEST_PAUSE) * (0.5 + Math.random());
