@@ -52,7 +52,8 @@ def language_of(user: User | None, hint: str = "") -> str:
 def remember(user: User, **languages: str) -> None:
     """Store the user's `chosen` or `detected` language, if it is new."""
     if any(getattr(preference_of(user), field) != code for field, code in languages.items()):
-        user.language_preference, _is_new = LanguagePreference.objects.update_or_create(languages, user=user)
+        # Assigning the user also replaces the preference that is cached on them.
+        LanguagePreference.objects.update_or_create({**languages, "user": user}, user=user)
 
 
 @cache
