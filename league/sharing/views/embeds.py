@@ -35,7 +35,7 @@ from league.tournaments.views.overview import tables_in_words
 REFRESH_SECONDS = 30
 FRAMED_POLICY = POLICY.replace("frame-ancestors 'none'", "form-action 'none'")
 LINK_TARGET = re.compile(r'(<a\b[^>]*?) href="[^"]*"')
-PICTURE = re.compile(r"<img\b[^>]*>")
+PICTURE = re.compile(r"<(?:img|image)\b[^>]*>")
 
 
 @require_safe

@@ -12,7 +12,6 @@ from django.views.decorators.cache import cache_control
 from django.views.decorators.http import conditional_page, require_safe
 
 from league.core.models import Competition, Match, Player
-from league.core.queries.club import current_club
 from league.core.queries.competitions import cached_by_revision
 from league.core.queries.pages import find_visible
 from league.core.queries.profiles import appearing_in
@@ -49,7 +48,7 @@ def picture(card_of: Callable[..., Card]) -> Callable[..., HttpResponse]:
             with snapshot(), in_language():
                 if not (competition := find_visible(AnonymousUser(), [], slug)):
                     raise Http404
-                image = cached_by_revision(competition, draw, card_of.__name__, current_club().version, ids)
+                image = cached_by_revision(competition, draw, card_of.__name__, ids)
         except TooOften as refusal:
             headers = {"Retry-After": refusal.retry_after}
             return HttpResponse(str(refusal), "text/plain; charset=utf-8", status=429, headers=headers)
