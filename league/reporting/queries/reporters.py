@@ -43,6 +43,10 @@ class Reporter:
     def visible(self) -> QuerySet[Competition]:
         return visible_competitions(self.user, self.view_tokens)
 
+    def player_in(self, competition: Competition) -> Player | None:
+        """The user's own player or, where teams play, their first team."""
+        return Player.objects.filter(pk__in=self.selves, is_team=competition.ruleset.rates_teams).order_by("pk").first()
+
     def can_see(self, competition: Competition) -> bool:
         return self.visible.filter(pk=competition.pk).exists()
 

@@ -5,7 +5,7 @@ A report is for one fixture. Where a draw says who plays whom, reporting starts 
 
 import secrets
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 from urllib.parse import urlencode
 
@@ -26,7 +26,7 @@ from league.core.queries.permissions import is_staff_of
 from league.core.queries.previews import Change, ladder_gains, match_changes, who_would_move
 from league.core.queries.results import listed
 from league.core.services.locks import submit_once, submitted
-from league.core.services.matches import Result
+from league.core.services.matches import Result, time_played
 from league.core.views.access import visible_to
 from league.infra.text import is_id
 from league.reporting.forms import LineUp, ReportForm, line_up_query, result_facts, with_sides
@@ -45,6 +45,7 @@ from league.reporting.services.reports import (
     report_result,
     require_amendable,
 )
+from league.reporting.views import kept
 from league.tournaments.queries.open_fixtures import open_fixtures, takes_only_fixtures
 from league.tournaments.queries.rounds import fixture_names
 from ratings.errors import Refused
@@ -83,6 +84,11 @@ def fixture_choices(request: HttpRequest, competition: Competition, reporter: Re
     }
 
 
+def needs_fixture(competition: Competition, reporter: Reporter) -> bool:
+    takes_any = competition.ruleset.takes_free_reports or is_staff_of(reporter.user, competition)
+    return takes_only_fixtures(competition) or not takes_any
+
+
 def _query(match: Event) -> str:
     return f"{line_up_query(match.sides)}&{urlencode({'fixture': fixture_token(match)})}"
 
@@ -103,18 +109,19 @@ class Entry:
 
 def enter(request: HttpRequest, entry: Entry, **context: Any) -> HttpResponse:
     visit = _Visit(request, entry)
+    if kept.is_kept(request):
+        return kept.stored(visit.send_kept())
     return visit.answer_repeat() or visit.turn_away() or visit.send() or visit.show(context)
 
 
 class _Visit:
-    """One request to the form. Each method but `show` answers it only if it has reason to."""
+    """One request to the form. Each method but `send_kept` and `show` answers it only if it has reason to."""
 
     def __init__(self, request: HttpRequest, entry: Entry) -> None:
         self.request, self.entry = request, entry
         self.competition, self.reporter = competition, reporter = entry.competition, entry.reporter
         self.known = reporter.known_entrants(competition)
-        selves = Player.objects.filter(pk__in=reporter.selves, is_team=competition.ruleset.rates_teams)
-        self.me = selves.order_by("pk").first()
+        self.me = reporter.player_in(competition)
         # The reporter stands first, unless a fixture has said who is at home or has White.
         is_first = not (entry.fixed_sides and competition.ruleset.scoring.first_side)
         data = request.POST or entry.start or QueryDict(f"side1={self.me.pk}" if self.me and is_first else "")
@@ -125,11 +132,9 @@ class _Visit:
         self.result = self.form.result if self.form.is_valid() else None
         self.key = request.POST.get("key") or secrets.token_urlsafe()
         self.is_sending = "send" in request.POST
-        self.is_drawn = not (entry.scheduled or entry.amended) and (
-            takes_only_fixtures(competition)
-            or not (competition.ruleset.takes_free_reports or is_staff_of(self.reporter.user, competition))
-        )
+        self.is_drawn = not (entry.scheduled or entry.amended) and needs_fixture(competition, reporter)
         self.shown_fixture = fixture_id_in(data)
+        self.entered_at = kept.entered_at(request)
         self.fixture = entry.scheduled or self._find_fixture()
         if self.fixture and not (competition.is_rated or entry.amended):
             self.form["played_at"].help_text = _("Leave empty if it was played as planned, or just now.")
@@ -165,21 +170,9 @@ class _Visit:
 
     def turn_away(self) -> HttpResponse | None:
         """Explain that the match which the form was opened for can no longer take a result."""
-        match = self.entry.amended or self.fixture
-        if self.entry.amended:
-            try:
-                require_amendable(current_case(self.entry.amended, self.reporter.user))
-                return None
-            except Refused as refusal:
-                news = str(refusal)
-        elif match and match.status != Event.Status.SCHEDULED and not match.is_void:
-            news = _("This match has a result already: %(result)s.") % {
-                "result": sides_in_words(match.sides, self.form.scoring)
-            }
-        elif (match and match.is_void) or (self.is_drawn and self.shown_fixture and not match):
-            news = _("This match is no longer waiting for a result.")
-        else:
+        if not (news := self._obstacle()):
             return None
+        match = self.entry.amended or self.fixture
         typed = self.result if self.request.POST else None
         if typed and not (match and not match.is_void and is_same_result(match.sides, typed.sides)):
             unsent = _("What you entered was not sent: %(result)s.") % {
@@ -203,6 +196,20 @@ class _Visit:
         # Someone else's result may have come in while this one waited for the lock.
         self.fixture = self.fixture and Match.objects.filter(pk=self.fixture.pk).first()
         return self.turn_away()
+
+    def send_kept(self) -> Event:
+        """Save a result that a phone has kept. Nobody is there to see its rating changes, or to answer a question."""
+        if not submitted(self._submission) and (obstacle := self._obstacle() or self.warning):
+            raise Refused(obstacle)
+        if not self.result:
+            problems = [f"{label}: {error}" for _id, label, error in self.form.problems]
+            raise Refused(" ".join(problems or map(str, self.form.non_field_errors())))
+        try:
+            return self._submit(self.result)
+        except ReportedAlready:
+            raise Refused(
+                _("Somebody else has reported this result. Discard it, unless it was another match.")
+            ) from None
 
     def show(self, context: dict[str, Any]) -> HttpResponse:
         entry, competition, fixture = self.entry, self.competition, self.fixture
@@ -235,6 +242,20 @@ class _Visit:
         }
         return render(self.request, entry.template, context)
 
+    def _obstacle(self) -> str:
+        match = self.fixture
+        if self.entry.amended:
+            try:
+                require_amendable(current_case(self.entry.amended, self.reporter.user))
+            except Refused as refusal:
+                return str(refusal)
+        elif match and match.status != Event.Status.SCHEDULED and not match.is_void:
+            result = sides_in_words(match.sides, self.form.scoring)
+            return _("This match has a result already: %(result)s.") % {"result": result}
+        elif (match and match.is_void) or (self.is_drawn and self.shown_fixture and not match):
+            return _("This match is no longer waiting for a result.")
+        return ""
+
     def _roles(self) -> Sequence[Text]:
         """Such as Home and Away. A fixture decides them, in whatever order its sides stand here."""
         if len(self.line_up.sides) > 2:
@@ -256,7 +277,13 @@ class _Visit:
                     return shown
             elif self.is_drawn:
                 return None
-        return fixture_meant(self.competition, self.result or Result(sides), self.reporter)
+        return fixture_meant(self.competition, self._dated(self.result or Result(sides)), self.reporter)
+
+    def _dated(self, result: Result, fixture: Match | None = None) -> Result:
+        """A result that had to wait for a signal gets the time that it would have got when it was entered."""
+        if result.played_at or not self.entered_at or (fixture and time_played(fixture) <= self.entered_at):
+            return result
+        return replace(result, played_at=self.entered_at)
 
     def _verdict(self, result: Result) -> dict[str, Any]:
         amended = self.entry.amended
@@ -286,15 +313,16 @@ class _Visit:
         def save() -> Match:
             if self.entry.amended:
                 return amend_report(self.entry.amended, result, self.reporter)
-            besides = [int(each) for each in self.request.POST["send"].split() if is_id(each)]
-            return report_result(self.competition, result, self.reporter, self.fixture, besides)
+            besides = [int(each) for each in self.request.POST.get("send", "").split() if is_id(each)]
+            return report_result(
+                self.competition, self._dated(result, self.fixture), self.reporter, self.fixture, besides
+            )
 
         return submit_once(self._submission, self.form.digest, save)
 
     @property
     def _submission(self) -> str:
-        """Each opening of the form has its own key, so a rematch with the same score is a new match."""
-        return f"report:{self.request.user.pk}:{self.request.path}:{self.key}"
+        return kept.submission_key(self.request, self.key)
 
     def _address_of(self, match: Match | None) -> str:
         """Where to go after reporting.

@@ -23,6 +23,7 @@ from league.reporting.queries.reports import case_of, sent_by_link, sides_in_wor
 from league.reporting.services.confirmations import current_case
 from league.reporting.views.form import Entry, enter
 from league.reporting.views.inbox import ask_to_withdraw
+from league.reporting.views.kept import takes_kept_results
 from league.tournaments.queries.open_fixtures import takes_only_fixtures
 
 View = Callable[..., HttpResponse]
@@ -55,6 +56,7 @@ def link_page(view: View) -> View:
     return serve
 
 
+@takes_kept_results
 @link_page
 def report(request: HttpRequest, competition: Competition, reporter: Reporter) -> HttpResponse:
     entry = Entry(

@@ -23,6 +23,7 @@ from league.reporting.services.confirmations import current_case
 from league.reporting.views import qr_code
 from league.reporting.views.form import Entry, enter
 from league.reporting.views.inbox import visible_match, with_results
+from league.reporting.views.kept import is_kept, takes_kept_results
 from league.tournaments.queries.open_fixtures import open_fixtures
 
 MOST_REMINDERS = 3
@@ -30,6 +31,7 @@ OF_ONE_OPENING = ("csrfmiddlewaretoken", "key", "seen", "send", "fixture", STAMP
 
 
 @never_cache
+@takes_kept_results
 @login_required
 def report(request: HttpRequest, slug: str) -> HttpResponse:
     competition, reporter = visible_competition(request, slug), _reporter(request)
@@ -47,6 +49,7 @@ def report(request: HttpRequest, slug: str) -> HttpResponse:
 
 
 @never_cache
+@takes_kept_results
 @login_required
 def report_scheduled(request: HttpRequest, pk: int) -> HttpResponse:
     match, reporter = Match.objects.filter(pk=pk, competition__in=visible_to(request)).first(), _reporter(request)
@@ -105,7 +108,7 @@ def _cannot_report(request: HttpRequest, competition: Competition) -> HttpRespon
 def _to_next_season(request: HttpRequest, competition: Competition) -> HttpResponse | None:
     """Open the next season's form with what was typed into this one. Nothing is sent until the user confirms."""
     latest = latest_season(request, competition)
-    if latest == competition or not latest.is_open:
+    if latest == competition or not latest.is_open or is_kept(request):
         return None
     typed = (request.POST or request.GET).copy()
     for name in OF_ONE_OPENING:
