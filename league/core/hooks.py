@@ -229,6 +229,11 @@ def account_anonymised(account: User) -> None:
     """The account's player has been anonymised, and no longer has it. Erase what says who it was."""
 
 
+@Hook
+def password_changed(account: User) -> None:
+    """The account has a new password, which signs it out elsewhere. No competition is locked."""
+
+
 # The site
 
 

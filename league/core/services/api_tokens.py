@@ -7,6 +7,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils.translation import gettext as _
 
+from league.core import hooks
 from league.core.models import ApiToken, Competition, Player
 from league.core.services import audit
 from league.core.services.validation import require_staff, validate
@@ -56,6 +57,7 @@ class NewPasswordRevokesTokens:
     def password_changed(self, password: str, user: User) -> None:
         for token in user.api_tokens.exclude(pk__in=_kept.get()):
             revoke_token(token, user)
+        hooks.password_changed(user)
 
 
 @contextmanager
