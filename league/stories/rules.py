@@ -132,7 +132,7 @@ class Story(msgspec.Struct):
 
     def read(self, match: Match, entries: Sequence[Entry], system: System, *, is_own: bool) -> list[Earned]:
         """Move past a result. A walkover counts, as it does in the table, but nobody is praised for how it went."""
-        results, earned = verdicts(match.sides), []
+        results, earned = verdicts(match.sides), list[Earned]()
         if match.multiplier and WIN in results:
             earned += self._feats(match, match.sides[results.index(WIN)], entries, system)
         changes = {entry.player: entry.change for entry in entries if entry.cause == Cause.MATCH}

@@ -30,6 +30,8 @@ from tests.support.factories import day, play, player, result, season
 @pytest.fixture(autouse=True)
 def small_scale(monkeypatch):
     monkeypatch.setattr(chronicles, "RESULTS_PER_BOOKMARK", 4)
+    monkeypatch.setattr(chronicles, "AWARDS_PER_WRITE", 20)
+    monkeypatch.setattr(chronicles, "PAUSE_SECONDS", 0)
     monkeypatch.setattr(rules, "UPSET_CHANCE", 0.48)
     monkeypatch.setattr(rules, "STREAKS", (2, 3))
     monkeypatch.setattr(rules, "MILESTONES_THEN_EVERY", 5)

@@ -4,8 +4,10 @@ Reading carries on from the latest bookmark that still holds. A bookmark is spoi
 `note_change` is told of, or by a result added before it, which shows when the results after it are counted.
 """
 
+import time
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime
+from itertools import zip_longest
 from typing import Any
 
 import msgspec
@@ -22,7 +24,7 @@ from league.core.rules.results import is_double_forfeit
 from league.core.rules.ruleset import Ruleset
 from league.core.services.locks import between_writes
 from league.infra import jobs
-from league.infra.batches import Progress, reporting, without_collecting
+from league.infra.batches import Progress, batches, reporting, without_collecting
 from league.infra.db import writes
 from league.infra.db.reads import raw_rows, snapshot
 from league.infra.job_alerts import deliver_on_commit
@@ -35,6 +37,7 @@ from ratings.events import Match
 from ratings.state import States
 
 RESULTS_PER_BOOKMARK = 500
+AWARDS_PER_WRITE, PAUSE_SECONDS = 5000, 0.1
 # After a reading, its competition waits this many times as long as it took. A busy ladder then cannot fill a worker.
 REST = 4
 
@@ -92,18 +95,20 @@ def run_chronicle(job_id: int) -> None:
 
 
 def bring_up_to_date(competition: Competition) -> None:
-    """Here and now, for sample data. It takes no job, so nothing else may be working on the site."""
+    """Here and now, for sample data. It keeps no claim on the job, so no worker may be running."""
     competition.refresh_from_db()
     chronicle = ask_for_chronicle(competition)
-    _store(chronicle, _read(chronicle, lambda fraction: None))
-    Chronicle.objects.filter(pk=chronicle.pk).update(state=Job.State.DONE, finished_at=timezone.now())
+    Chronicle.objects.filter(pk=chronicle.pk).update(state=Job.State.RUNNING)
+    _catch_up(chronicle, lambda fraction: None)
 
 
 def _catch_up(chronicle: Chronicle, progress: Progress) -> None:
-    reading = _read(chronicle, progress)
+    if reading := _read(chronicle, progress):
+        _store_awards(chronicle, reading)
     with transaction.atomic():
         jobs.finish(chronicle)
-        _store(chronicle, reading)
+        if reading:
+            _store_figures(chronicle, reading)
 
 
 def _read(chronicle: Chronicle, progress: Progress) -> Reading | None:
@@ -196,16 +201,30 @@ def _is_kept(position: int, total: int) -> bool:
     return keeps_bookmark(position // RESULTS_PER_BOOKMARK, total // RESULTS_PER_BOOKMARK)
 
 
-def _store(chronicle: Chronicle, reading: Reading | None) -> None:
-    if not (reading and reading.summary):
-        return
-    competition, start, total = chronicle.competition, reading.start, reading.summary.matches
-    competition.awards.filter(at__gte=start.at, position__gt=start.position).delete()
-    competition.awards.filter(kind__in=[Kind.CHAMPION, Kind.MOST_IMPROVED]).delete()
-    writes.insert(Award, AWARD_FIELDS, reading.awards)
+def _store_awards(chronicle: Chronicle, reading: Reading) -> None:
+    """Many are replaced a batch at a time, so that on SQLite no result waits long to be recorded.
 
-    earlier = competition.bookmarks.filter(position__lte=start.position).values_list("position", flat=True)
-    competition.bookmarks.exclude(position__in=[each for each in earlier if _is_kept(each, total)]).delete()
+    The bookmarks that they follow from go first. If the worker stops half way, the next reading starts no later.
+    """
+    competition, start = chronicle.competition, reading.start
+    competition.bookmarks.filter(position__gt=start.position).delete()
+    later = competition.awards.filter(at__gte=start.at, position__gt=start.position).values_list("pk", flat=True)
+    final = competition.awards.filter(kind__in=[Kind.CHAMPION, Kind.MOST_IMPROVED]).values_list("pk", flat=True)
+    stale = batches(sorted({*later, *final}), AWARDS_PER_WRITE)
+    for number, (old, new) in enumerate(zip_longest(stale, batches(reading.awards, AWARDS_PER_WRITE), fillvalue=())):
+        time.sleep(PAUSE_SECONDS if number else 0)
+        with transaction.atomic():
+            if not Chronicle.objects.select_for_update().filter(pk=chronicle.pk, attempt=chronicle.attempt).exists():
+                raise jobs.Superseded
+            Award.objects.filter(pk__in=old).delete()
+            writes.insert(Award, AWARD_FIELDS, new)
+
+
+def _store_figures(chronicle: Chronicle, reading: Reading) -> None:
+    competition = chronicle.competition
+    earlier = competition.bookmarks.filter(position__lte=reading.start.position).values_list("position", flat=True)
+    kept = [each for each in earlier if _is_kept(each, competition.match_count)]
+    competition.bookmarks.exclude(position__in=kept).delete()
     writes.insert(Bookmark, BOOKMARK_FIELDS, reading.bookmarks)
 
     competition.weeks.filter(monday__gte=date.fromordinal(reading.first_monday or 1)).delete()
