@@ -19,7 +19,7 @@ def note_edit(competition: Competition, ids: Sequence[int]) -> None:
 
 @hooks.before_write_ends.register
 def note_recalculation(competition: Competition) -> None:
-    if (owed := current_writes()[competition.pk].before.owed_id) and not competition.recalculating:
+    if (owed := current_writes()[competition.pk].before.owed_id) and owed != competition.owed_id:
         note_change(competition, Subquery(Recalculation.objects.filter(pk=owed).values("since")))
 
 
