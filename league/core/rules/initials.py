@@ -5,7 +5,7 @@ from functools import lru_cache
 from zlib import crc32
 
 # White can be read on each. The stylesheet has the same, as `avatar-0` and so on.
-FILLS = ("#b42318", "#b54708", "#7a6200", "#2f7a32", "#0e7569", "#1570a6", "#4a4fc4", "#8a3ab9", "#b4236c", "#566173")
+FILLS = ("#b42318", "#b54708", "#27479b", "#2f7a32", "#0e7569", "#1570a6", "#4a4fc4", "#8a3ab9", "#b4236c", "#566173")
 JOINER = "\N{ZERO WIDTH JOINER}"
 
 
