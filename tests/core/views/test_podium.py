@@ -15,7 +15,7 @@ def podium(client, competition, **query):
 
 
 def ladder_after(*results, **options):
-    ladder = season(**{"placement_matches": 0, **options})
+    ladder = season(**options)
     for each in results:
         play(ladder, each)
     return ladder
