@@ -116,7 +116,7 @@ def player_card(competition: Competition, player: Player) -> Card:
     if row is None:
         return Card(player.name, competition.name, Figures([(_("Played"), "0")], player))
     rank, is_still_in = _rank(competition, row), isinstance(row, Placing) and row.still_in
-    figures = [(_("Rank"), _("Still in") if is_still_in else ordinal(rank) if rank else "–")]
+    figures = [(_("Rank"), _("Still in") if is_still_in else ordinal(rank) or "–")]
     if figure := _figure(competition, row):
         per_match = isinstance(row, Placing) and row.line.per_match is not None
         figures.append((_("Rating") if competition.is_rated else _("Per match") if per_match else _("Points"), figure))
