@@ -63,9 +63,12 @@ class RecapOut(FiguresOut):
 def list_awards(request: HttpRequest, slug: str, wanted: Query[AwardFilter]) -> object:
     """Upsets, streaks, milestones and the like, newest first. They follow a result by a few seconds."""
     competition = visible_competition(request, slug)
-    filters = {"player": wanted.player_id, "match": wanted.match_id}
     awards = awards_in(competition, visible_competitions(request.user))
-    awards = awards.filter(**{name: pk for name, pk in filters.items() if pk})
+    if wanted.player_id:
+        awards = awards.filter(player=wanted.player_id)
+    if wanted.match_id:
+        # In the order of the index by match. Any other would have SQLite walk all the awards.
+        awards = awards.filter(match=wanted.match_id).order_by("-pk")
     found = list(awards[wanted.offset : wanted.offset + wanted.limit + 1])
     return {"items": _awards(gather(found[: wanted.limit], [competition])), "has_more": len(found) > wanted.limit}
 

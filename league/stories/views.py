@@ -17,7 +17,7 @@ from league.core.models import Competition, Player
 from league.core.queries.permissions import selves_of
 from league.core.rules.scales import rating_chart
 from league.core.views.access import competition_page, visible_to
-from league.stories.models import Digest
+from league.stories.models import Digest, Week
 from league.stories.queries.awards import awards_in, honours
 from league.stories.queries.recaps import entrants_of, has_week, player_recap, season_recap, week_of, week_recap
 from league.stories.services.digests import choose_digest, stop_secret, wants_digest
@@ -30,7 +30,7 @@ def stories(request: HttpRequest, competition: Competition) -> HttpResponse:
     context = {
         "competition": competition,
         "awards": honours(awards_in(competition, visible_to(request)), [competition], AWARDS_SHOWN),
-        "weeks": competition.weeks.order_by("-monday")[:WEEKS_SHOWN],
+        "weeks": Week.objects.filter(competition=competition).order_by("-monday")[:WEEKS_SHOWN],
         "has_digest": request.user.is_authenticated and Digest.objects.filter(competition=competition).exists(),
     }
     return render(request, "stories/stories.html", context)
@@ -47,7 +47,7 @@ def week(request: HttpRequest, competition: Competition, day: str) -> HttpRespon
         raise Http404
     if day != str(monday):
         return redirect("week", competition.slug, monday)
-    mondays = competition.weeks.order_by("monday").values_list("monday", flat=True)
+    mondays = Week.objects.filter(competition=competition).order_by("monday").values_list("monday", flat=True)
     context = {
         "competition": competition,
         "week": week_recap(competition, monday, visible_to(request)),

@@ -130,12 +130,12 @@ def _drop_spoilt_bookmarks(competition: Competition) -> None:
         read_under, since = chronicle.values_list("rules", "changed_since").get()
         in_force = hashed(repr((EDITION, rules.multipliers, rules.scoring)))
         if since := since if read_under == in_force else BEGINNING:
-            competition.bookmarks.filter(at__gte=since).delete()
+            Bookmark.objects.filter(competition=competition, at__gte=since).delete()
             chronicle.update(rules=in_force, changed_since=None)
 
 
 def _latest_bookmark(competition: Competition) -> Bookmark:
-    for bookmark in competition.bookmarks.defer("story").order_by("-position"):
+    for bookmark in Bookmark.objects.filter(competition=competition).defer("story").order_by("-position"):
         if bookmark.position + _results_after(competition, bookmark).count() == competition.match_count:
             return bookmark
     return Bookmark(position=0, at=BEGINNING, number=0, story=to_packed(Story()))
@@ -207,9 +207,10 @@ def _store_awards(chronicle: Chronicle, reading: Reading) -> None:
     The bookmarks that they follow from go first. If the worker stops half way, the next reading starts no later.
     """
     competition, start = chronicle.competition, reading.start
-    competition.bookmarks.filter(position__gt=start.position).delete()
-    later = competition.awards.filter(at__gte=start.at, position__gt=start.position).values_list("pk", flat=True)
-    final = competition.awards.filter(kind__in=[Kind.CHAMPION, Kind.MOST_IMPROVED]).values_list("pk", flat=True)
+    Bookmark.objects.filter(competition=competition, position__gt=start.position).delete()
+    stored = Award.objects.filter(competition=competition).values_list("pk", flat=True)
+    later = stored.filter(at__gte=start.at, position__gt=start.position)
+    final = stored.filter(kind__in=[Kind.CHAMPION, Kind.MOST_IMPROVED])
     stale = batches(sorted({*later, *final}), AWARDS_PER_WRITE)
     for number, (old, new) in enumerate(zip_longest(stale, batches(reading.awards, AWARDS_PER_WRITE), fillvalue=())):
         time.sleep(PAUSE_SECONDS if number else 0)
@@ -222,12 +223,12 @@ def _store_awards(chronicle: Chronicle, reading: Reading) -> None:
 
 def _store_figures(chronicle: Chronicle, reading: Reading) -> None:
     competition = chronicle.competition
-    earlier = competition.bookmarks.filter(position__lte=reading.start.position).values_list("position", flat=True)
-    kept = [each for each in earlier if _is_kept(each, competition.match_count)]
-    competition.bookmarks.exclude(position__in=kept).delete()
+    bookmarks = Bookmark.objects.filter(competition=competition)
+    earlier = bookmarks.filter(position__lte=reading.start.position).values_list("position", flat=True)
+    bookmarks.exclude(position__in=[each for each in earlier if _is_kept(each, competition.match_count)]).delete()
     writes.insert(Bookmark, BOOKMARK_FIELDS, reading.bookmarks)
 
-    competition.weeks.filter(monday__gte=date.fromordinal(reading.first_monday or 1)).delete()
+    Week.objects.filter(competition=competition, monday__gte=date.fromordinal(reading.first_monday or 1)).delete()
     Week.objects.bulk_create(
         Week(competition=competition, monday=date.fromordinal(day), summary=each) for day, each in reading.weeks.items()
     )
