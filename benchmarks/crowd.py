@@ -92,8 +92,9 @@ class Player(Browser):
 
     async def wait_for_news(self) -> None:
         topics, every = topics_in(self.html), int(re.findall(r'data-every="(\d+)"', self.html)[0])
-        reasons = {"time": time() + every * uniform(1, 1.1)}
-        while (left := min(reasons.values()) - time()) > 0:
+        turn = uniform(0, 1)
+        due_at = time() + every * (1 + turn / 10)
+        while (left := due_at - time()) > 0:
             asked_at = time()
             try:
                 _head, news = await asyncio.wait_for(self.fetch(question(topics, wait=True)), left)
@@ -101,10 +102,10 @@ class Player(Browser):
                 return
             for position, (version, spread) in json.loads(news).items():
                 (topic := topics[int(position)])[2] = version
-                reasons.setdefault(topic[0], time() + uniform(0, spread))
+                due_at = min(due_at, time() + turn * spread)
                 if topic[0] == "match_found" and version:
                     self.hear_of(version)
-            await asyncio.sleep(min(asked_at + 1, *reasons.values()) - time())
+            await asyncio.sleep(min(asked_at + 1, due_at) - time())
 
 
 async def visit(browser: Browser, until: float, is_over=lambda: False) -> list[float]:

@@ -101,10 +101,9 @@ def _unsent(key: str, name: str, jobs: JobQuerySet, total: int, obstacle: str = 
 
 
 @queue_changed.register
-def refresh_queue(queue: Queue, lobby_id: int | None) -> None:
+def refresh_queue(queue: Queue, lobby_ids: Sequence[int]) -> None:
     posts.refresh(Post.QUEUE, [queue.pk])
-    if lobby_id:
-        posts.refresh(Post.LOBBY, [lobby_id])
+    posts.refresh(Post.LOBBY, lobby_ids)
 
 
 @announce_lobbies.register
@@ -120,10 +119,8 @@ def show_lobbies(queue: Queue, news: LobbyNews, ids: Sequence[int]) -> None:
         competition=queue.competition_id or 0, posts__kind=Post.QUEUE, posts__subject=queue.pk
     )
     for channel in pinned.order_by("pk"):
-        for pk in ids:
-            posts.show(channel, Post.LOBBY, pk)
-        for pk in results:
-            posts.show(channel, Post.RESULT, pk)
+        posts.show(channel, Post.LOBBY, *ids)
+        posts.show(channel, Post.RESULT, *results)
 
 
 @hooks.matches_changed.register

@@ -29,7 +29,7 @@ MOST_TOPICS = 8
 SIGNED_FOR_SECONDS = 10 * 60
 EXPIRED = "expired"
 # Pages that hear the same news spread their requests over this long for each of them.
-SECONDS_FOR_A_PAGE = 0.05
+SECONDS_FOR_A_PAGE = 0.1
 
 Reader = Callable[[Collection[Any]], Mapping[Any, object]]
 _feeds: dict[str, "Feed"] = {}

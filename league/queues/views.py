@@ -81,7 +81,7 @@ def render_queue(request: HttpRequest, queue: Queue, form: WishesForm | None = N
         "code": code if hosts or (player and has_used_code(player, queue, code)) else "",
         "hosts": hosts,
         "is_invited": partial(is_invited, request.user, queue),
-        "withdrawn": withdrawn_in(player, queue) if player else [],
+        "withdrawn": partial(withdrawn_in, player, queue) if player else [],
         "games": recent_games(player, queue) if player else [],
         "site_url": settings.SITE_URL,
     }

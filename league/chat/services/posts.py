@@ -34,14 +34,16 @@ KEPT_FOR = timedelta(days=1)
 
 
 @transaction.atomic
-def show(channel: Channel, kind: str, subject: int, *, afresh: bool = False) -> None:
-    """Post a message about the subject, or bring the one that there is up to date. `afresh` always posts a new one."""
-    if not (delivery := _delivery_to(channel.pk)):
+def show(channel: Channel, kind: str, *subjects: int, afresh: bool = False) -> None:
+    """Post a message about each subject, or bring the one that there is up to date. `afresh` always posts a new one."""
+    if not (subjects and (delivery := _delivery_to(channel.pk))):
         return
+    posts = channel.posts.filter(kind=kind, subject__in=subjects)
     if afresh:
-        channel.posts.filter(kind=kind, subject=subject).delete()
-    post, _is_new = channel.posts.get_or_create(kind=kind, subject=subject)
-    _owe(channel.posts.filter(pk=post.pk), delivery)
+        posts.delete()
+    shown = set(posts.values_list("subject", flat=True))
+    Post.objects.bulk_create(Post(channel=channel, kind=kind, subject=pk) for pk in subjects if pk not in shown)
+    _owe(posts, delivery)
 
 
 def refresh(kind: str, subjects: Collection[int]) -> None:

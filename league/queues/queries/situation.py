@@ -14,9 +14,9 @@ from league.core.queries.results import Lineup, Listed, listed, listed_by_id
 from league.core.rules.notation import write_line
 from league.queues.models import Lobby, Queue, Seat, Ticket, TicketMember
 from league.queues.queries.conduct import Conduct, conduct_of
-from league.queues.queries.lobbies import teams_of, with_seats
+from league.queues.queries.lobbies import load_seats, teams_of
 from league.queues.queries.matcher_input import entered, recent_waits, waiting_members
-from league.queues.queries.permissions import latest_seat, live_member, withdrawn_matches
+from league.queues.queries.permissions import withdrawn_matches
 from league.queues.rules import HoldUp, Leftover
 from league.queues.rules.parties import role_swaps, spans_many_tiers
 from league.queues.rules.ready_check import Answer
@@ -97,14 +97,15 @@ class Result(NamedTuple):
 
 
 def situation_of(player: Player, queue: Queue) -> Situation:
-    member = live_member(player)
+    # Without the queue and its season, which cost more to load than all the rest.
+    member = TicketMember.objects.filter(player=player, live=True).select_related("ticket").first()
     if member and member.ticket.queue_id != queue.pk:
         return Situation(queue, "elsewhere", member)
     if member is None:
         last = TicketMember.objects.filter(player=player, ticket__queue=queue).select_related("ticket").last()
         situation = Situation(queue, "out", last, conduct=conduct_of(player, queue))
     else:
-        situation = Situation(queue, "forming", member)
+        situation, member.ticket.queue = Situation(queue, "forming", member), queue
         situation.party = list(member.ticket.members.filter(live=True).select_related("player").order_by("pk"))
         if member.ticket.state != Ticket.State.MATCHED:
             _add_search(situation, member.ticket)
@@ -168,11 +169,12 @@ def _add_search(situation: Situation, stored: Ticket) -> None:
 
 
 def _add_lobby(situation: Situation, player: Player) -> None:
-    seat = latest_seat(player)
+    seat = Seat.objects.filter(player=player).select_related("lobby").last()
     if not (seat and situation.member and seat.member_id == situation.member.pk):
         return
     if seat.live or (seat.lobby.ended_at and seat.lobby.ended_at > timezone.now() - FRESH):
-        situation.seat, situation.lobby = seat, with_seats(Lobby.objects.all()).get(pk=seat.lobby_id)
+        situation.seat, situation.lobby, seat.lobby.queue = seat, seat.lobby, situation.queue
+        load_seats(seat.lobby)
     if seat.live and seat.lobby.is_choosing:
         situation.stage = "choosing"
     elif seat.live:

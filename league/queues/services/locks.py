@@ -26,7 +26,7 @@ def locked_queue(queue: Queue, *, with_season: bool = False) -> Iterator[Queue]:
     with _held(queue, with_season) as fresh:
         yield fresh
         if fresh.is_followed and fresh.pk:
-            queue_changed(fresh, None)
+            queue_changed(fresh, ())
 
 
 @contextmanager
@@ -34,7 +34,7 @@ def locked_lobby(lobby: Lobby, *, with_season: bool = False, is_news: bool = Tru
     with _held(lobby.queue, with_season) as queue:
         yield queue.lobbies.get(pk=lobby.pk)
         if queue.is_followed and is_news:
-            queue_changed(queue, lobby.pk)
+            queue_changed(queue, [lobby.pk])
 
 
 @contextmanager

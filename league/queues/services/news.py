@@ -25,8 +25,8 @@ def announce_lobbies(queue: Queue, news: LobbyNews, ids: Sequence[int]) -> None:
 
 
 @Hook
-def queue_changed(queue: Queue, lobby_id: int | None) -> None:
-    """Who is waiting in a queue that `is_followed`, or this lobby of it, may have changed. Called under its lock."""
+def queue_changed(queue: Queue, lobby_ids: Sequence[int]) -> None:
+    """Who is waiting in a queue that `is_followed`, or these lobbies, may have changed. Called under its lock."""
 
 
 def announce_lobby(lobby: Lobby, news: LobbyNews) -> None:

@@ -50,8 +50,8 @@ def lapse_checks(queue: Queue, lobby_ids: Sequence[int]) -> None:
     """End the ready checks that have run out unanswered, in the same few queries however many there are."""
     with locked_queue(queue) as queue:
         _lapse(queue, lobby_ids)
-        for pk in lobby_ids if queue.is_followed else ():
-            queue_changed(queue, pk)
+        if queue.is_followed:
+            queue_changed(queue, lobby_ids)
 
 
 def _lapse(queue: Queue, lobby_ids: Sequence[int]) -> None:

@@ -15,8 +15,8 @@
   const now = () => Date.now() / 1000;
   const live = () => document.querySelector("[data-live]");
 
-  // When to refresh, for each reason that there is. News that comes again does not bring its turn forward.
-  let reasons, restsUntil;
+  // Pages that hear the same news take turns. More news does not give a page another draw.
+  let dueAt, restsUntil, turn;
   let asking;
   let askAt = 0;
   let failures = 0;
@@ -24,7 +24,8 @@
   function plan() {
     const every = (live().querySelector("[data-every]") ?? live()).dataset.every ?? LONGEST_UNREFRESHED;
     restsUntil = now() + Math.min(every, live().dataset.rest ?? 0);
-    reasons = { time: now() + Math.min(every, LONGEST_UNREFRESHED) * (1 + Math.random() / 10) };
+    turn = Math.random();
+    dueAt = now() + Math.min(every, LONGEST_UNREFRESHED) * (1 + turn / 10);
     asking?.abort();
   }
 
@@ -57,7 +58,7 @@
       if (error.name === "AbortError") return;
       askAt = now() + Math.min(2 ** failures++, LONGEST_PAUSE) * (0.5 + Math.random());
       // The page's own request finds out what is wrong, and says so.
-      reasons.failure ??= now() + Math.random();
+      dueAt = Math.min(dueAt, now() + turn);
     } finally {
       clearTimeout(timer);
       asking = null;
@@ -67,7 +68,7 @@
 
   function hear(topic, version, spread) {
     topic.value = version;
-    reasons[topic.dataset.feed] ??= now() + Math.random() * spread;
+    dueAt = Math.min(dueAt, now() + turn * spread);
     // An expired topic would be answered at once, again and again.
     if (version === "expired") topic.remove();
     else topic.dispatchEvent(new Event("news", { bubbles: true }));
@@ -76,7 +77,7 @@
   function tick() {
     const part = live();
     if (!part || (document.hidden && !("urgent" in part.dataset))) return;
-    if (now() >= Math.max(Math.min(...Object.values(reasons)), restsUntil) && !part.matches(".htmx-request")) {
+    if (now() >= Math.max(dueAt, restsUntil) && !part.matches(".htmx-request")) {
       restsUntil = now() + 1;
       htmx.trigger(part, "refresh");
     }
