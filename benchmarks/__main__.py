@@ -15,6 +15,7 @@ ON_BOTH_SITES = ("pages", "actions", "jobs", "history", "commands", "slow")
 # A title, and the module to run with its arguments.
 ON_THEIR_OWN = {
     "replay": ("Replaying and importing the sheet", "replay"),
+    "backdating": ("Backdating without a pause", "backdating"),
     "load": ("Standings under load", "load --seconds 1"),
     "private-load": ("A private competition's standings under load", "load --seconds 1 --private"),
     "matcher": ("Matchmaking", "matcher"),
