@@ -106,6 +106,7 @@ def test_an_inbox_hears_only_of_its_own_results_in_what_it_may_see(queue):
     private.guests.add(account("Bob"))
     play(private, "Ada>Bob")
     play(ladder, "Cy>Di")
+    play(ladder, "Cy>Ada")
     # Her name is in the private one, but none of its organisers has let her in.
     Player.objects.filter(name="Ada").update(vouched_everywhere=False)
     ada, bob = Page("Ada", "/inbox/"), Page("Bob", "/inbox/")

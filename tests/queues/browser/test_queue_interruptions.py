@@ -86,3 +86,17 @@ def test_a_partys_link_leads_through_signing_in(open_page, live_server, settings
     page.locator("[name=password]").fill("correct horse battery")
     page.locator("[name=password]").press("Enter")
     sees(page, "Play with Bob")
+
+
+def test_a_match_can_be_accepted_while_the_site_is_too_busy_to_draw_the_page(ada, live_server):
+    queue = queue_for(season(), team_size=1, settings={"accept_seconds": 600})
+    join(queue, "Ada")
+    ada.goto(live_server.url + queue.get_absolute_url())
+    ada.route("**/pick-up/live/*", lambda route: route.fulfill(status=503, headers={"Retry-After": "8"}))
+    expect(ada.locator(".timer")).not_to_have_text(ada.locator(".timer").inner_text())
+    join(queue, "Bob")
+    lobby = drawn()
+    sees(ada, "A match is ready!")
+    expect(ada.locator(".request-notice")).to_contain_text("will keep trying", timeout=PATIENCE)
+    press(ada, "Accept")
+    assert lobby.seats.get(player__name="Ada").answer == "accepted"
