@@ -65,9 +65,10 @@ def match_found(players: Collection[int]) -> dict[int, int]:
 def queue_lobby(lobbies: Collection[int]) -> dict[int, Any]:
     # Someone who queues again ends the offer of a rematch.
     is_queueing = Exists(TicketMember.objects.filter(live=True, player=OuterRef("player")))
-    facts = (*SEAT_FACTS, *(f"lobby__{name}" for name in LOBBY_FACTS), is_queueing)
+    facts = (*SEAT_FACTS, *(f"lobby__{name}" for name in LOBBY_FACTS))
     states = defaultdict(list)
-    for row in raw_rows(Seat.objects.filter(lobby__in=lobbies).order_by("pk").values_list("lobby", *facts)):
+    seats = Seat.objects.filter(lobby__in=lobbies).order_by("pk")
+    for row in raw_rows(seats.values_list("lobby", *facts, is_queueing)):
         states[row[0]].append(row)
     return states
 
