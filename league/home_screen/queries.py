@@ -1,6 +1,6 @@
 """What a phone needs in order to take a result with no signal. It is only what the ordinary form would offer."""
 
-from django.db.models import Case, OuterRef, When
+from django.db.models import OuterRef
 
 from league.core.models import Competition, Player
 from league.core.queries.permissions import takes_part
@@ -8,18 +8,18 @@ from league.reporting.queries.opponents import Recent
 from league.reporting.queries.reporters import Reporter
 from ratings.events import players_of
 
-MOST_COMPETITIONS = 6
+MOST_COMPETITIONS, ENOUGH_COMPETITIONS = 12, 4
 MOST_NAMES = 200
 
 
 def likely_competitions(reporter: Reporter) -> list[Competition]:
-    """Those that they play in or played in last season come first, and then the newest."""
+    """Those that they play in or played in last season. A newcomer or an organiser gets the newest others too."""
     plays = takes_part(competition=OuterRef("pk"), player__in=reporter.selves)
     played = takes_part(competition=OuterRef("predecessor"), player__in=reporter.selves)
-    found = reporter.visible.filter(status=Competition.Status.OPEN)
-    if reporter.selves:
-        found = found.order_by(Case(When(plays | played, then=0), default=1), "-pk")
-    return [each for each in found[:MOST_COMPETITIONS] if reporter.may_report_in(each)]
+    found = reporter.visible.filter(status=Competition.Status.OPEN).order_by("-pk")
+    own = list(found.filter(plays | played)[:MOST_COMPETITIONS]) if reporter.selves else []
+    others = found.exclude(pk__in=[each.pk for each in own])[: max(0, ENOUGH_COMPETITIONS - len(own))]
+    return [each for each in [*own, *others] if reporter.may_report_in(each)]
 
 
 def likely_players(competition: Competition, reporter: Reporter, recent: Recent) -> list[Player]:

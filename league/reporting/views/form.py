@@ -25,8 +25,9 @@ from league.core.models import Competition, Event, Match, Player
 from league.core.queries.permissions import is_staff_of
 from league.core.queries.previews import Change, ladder_gains, match_changes, who_would_move
 from league.core.queries.results import listed
+from league.core.services.fixtures import time_played
 from league.core.services.locks import submit_once, submitted
-from league.core.services.matches import Result, time_played
+from league.core.services.matches import Result
 from league.core.views.access import visible_to
 from league.infra.text import is_id
 from league.reporting.forms import LineUp, ReportForm, line_up_query, result_facts, with_sides

@@ -72,7 +72,7 @@ const waiting = (() => {
     if ([0, 429, 502, 503, 504].includes(xhr.status)) {
       await keep(Object.assign(pressed, { heldUntil: 0 }));
       // There the next result can be entered without typing over this one.
-      if (!xhr.status && navigator.serviceWorker?.controller) location.assign(site.offline);
+      if (!xhr.status && navigator.serviceWorker?.controller) location.assign(who ? site.offline : `${site.offline}#${location.pathname}`);
     } else if (xhr.status >= 400 || requestConfig.parameters.send !== undefined) {
       release();
     }
@@ -82,6 +82,11 @@ const waiting = (() => {
   for (const name of ["htmx:beforeOnLoad", "htmx:sendError", "htmx:timeout"]) {
     document.addEventListener(name, (event) => afterRequest(event).catch(() => {}));
   }
+
+  // Each tap on a name needs the site, so a form that has just lost its signal cannot be finished.
+  document.addEventListener("htmx:sendError", ({ target }) => {
+    if (target.closest("[data-keeps]") && formsAmong(things)) document.getElementById("offline-form").hidden = false;
+  });
 
   // Showing
 

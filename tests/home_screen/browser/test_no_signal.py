@@ -1,5 +1,6 @@
 """A real service worker, under a site that the test can take away."""
 
+import time
 from datetime import timedelta
 
 import pytest
@@ -33,9 +34,10 @@ def app(phone):
 
 def wait_until_kept(page, expected):
     for _ in range(200):
-        if (found := page.evaluate("async () => (await device.all()).map(each => each.state ?? each.key)")) == expected:
+        found = sorted(page.evaluate("async () => (await device.all()).map(each => each.state ?? each.key)"))
+        if found == expected:
             return
-        page.wait_for_timeout(50)
+        time.sleep(0.05)
     assert found == expected
 
 
@@ -100,8 +102,10 @@ def test_a_lost_answer_is_not_a_second_result_and_nothing_is_left_for_the_next_p
     expect(listed(page)).to_contain_text("It has been sent. Ada beat Bob 11–7")
     assert Match.objects.count() == 2
 
+    page.goto(live_server.url + FORM)
     page.context.set_offline(True)
-    page.goto(live_server.url)
+    press(page, "Bob")
+    page.get_by_role("link", name="No signal?").click()
     enter(page, 11, 5)
     Session.objects.all().delete()
     page.context.set_offline(False)
@@ -119,3 +123,20 @@ def test_a_lost_answer_is_not_a_second_result_and_nothing_is_left_for_the_next_p
     wait_until_kept(page, [])
     cached = page.evaluate("async () => (await (await caches.open('offline')).keys()).map(each => each.url)")
     assert [each for each in cached if each.endswith("/")] == [f"{live_server.url}/offline/"]
+
+
+def test_the_service_worker_sends_a_result_while_no_page_of_the_site_is_open(app, live_server):
+    page = app()
+    assert page.context.new_cdp_session(page).send("Page.getAppManifest")["errors"] == []
+    page.context.set_offline(True)
+    page.goto(live_server.url)
+    enter(page, 11, 7)
+    page.goto("about:blank")
+    page.context.set_offline(False)
+    devtools = page.context.new_cdp_session(page)
+    devtools.send("ServiceWorker.enable")
+    sync = {"origin": live_server.url, "registrationId": "0", "tag": "results", "lastChance": False}
+    devtools.send("ServiceWorker.dispatchSyncEvent", sync)
+    [worker] = page.context.service_workers
+    wait_until_kept(worker, ["forms", "sent"])
+    assert Match.objects.count() == 2
