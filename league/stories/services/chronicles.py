@@ -212,13 +212,13 @@ def _store_awards(chronicle: Chronicle, reading: Reading) -> None:
     later = stored.filter(at__gte=start.at, position__gt=start.position)
     final = stored.filter(kind__in=[Kind.CHAMPION, Kind.MOST_IMPROVED])
     stale = batches(sorted({*later, *final}), AWARDS_PER_WRITE)
-    for number, (old, new) in enumerate(zip_longest(stale, batches(reading.awards, AWARDS_PER_WRITE), fillvalue=())):
+    for number, (old, new) in enumerate(zip_longest(stale, batches(reading.awards, AWARDS_PER_WRITE))):
         time.sleep(PAUSE_SECONDS if number else 0)
         with transaction.atomic():
             if not Chronicle.objects.select_for_update().filter(pk=chronicle.pk, attempt=chronicle.attempt).exists():
                 raise jobs.Superseded
-            Award.objects.filter(pk__in=old).delete()
-            writes.insert(Award, AWARD_FIELDS, new)
+            Award.objects.filter(pk__in=old or ()).delete()
+            writes.insert(Award, AWARD_FIELDS, new or ())
 
 
 def _store_figures(chronicle: Chronicle, reading: Reading) -> None:
