@@ -60,8 +60,8 @@ def main(path: Path) -> None:
     usual_load = timed(lambda: usual.load(path), runs=1)
     usual_replay = timed(usual.replay, runs=1)
 
-    for name, ours in ("every row rewritten", rewriting), ("nothing to rewrite", unchanged):
-        for rival, theirs, target in ("the usual Django way", usual_replay, 10), ("openskill", openskill, 2):
+    for name, ours, lead in ("every row rewritten", rewriting, 3), ("nothing to rewrite", unchanged, 2):
+        for rival, theirs, target in ("the usual Django way", usual_replay, 10), ("openskill", openskill, lead):
             report(f"Replay, {name}: × {rival}", theirs / ours, at_least=target, detail=f"{ours:.2f} s, {theirs:.2f} s")
     ours = time_rewriting_replay(import_sheet(path, "skill", "--set", "system=skill"))
     report("Replay under skill: × openskill", openskill / ours, at_least=2, detail=f"{ours:.2f} s, {openskill:.2f} s")

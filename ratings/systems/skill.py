@@ -157,20 +157,16 @@ class Skill(SkillSettings, System):
             size, surprise = len(side.players), (by_result + by_score) * match.multiplier
             verdict = DRAW + ((side.place == min(places)) - (side.place == max(places))) / 2
             gain, pull = damping * match.multiplier / size, surprise * damping / size
-            learnt, at_home = (
-                damping * information / LOGIT / size**2,
-                (-surprise if index else surprise) if home else None,
-            )
+            learnt = damping * information / LOGIT / size**2
+            at_home = (-surprise if index else surprise) if home else None
             for player, own in zip(side.players, outlooks[index], strict=True):
                 state = states[player]
                 entry = kalman.move(
                     states, player, own, day, verdict, record, gain, pull, learnt, at_home, round(unit), round(scores)
                 )
-                after, carried = (
-                    states[player].recall(Knowledge),
-                    before.held if (before := state.recall(Knowledge)) else 0,
-                )
+                before, after = state.recall(Knowledge), states[player].recall(Knowledge)
                 assert after
+                carried = before.held if before else 0
                 steps = (
                     entry.change, entry.k, wholes[index][0], opposing, edge, expected, result,
                     round(sqrt(own[1])), round(sqrt(after.variance + self.form_deviation**2)),

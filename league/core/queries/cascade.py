@@ -121,7 +121,7 @@ def compute(
             if not with_ledger or packed != row[-1]:
                 cascade.ledger.append((row[0], packed))
         else:
-            if row[-1] is not None:
+            if not with_ledger or row[-1] is not None:
                 cascade.dropped.append(row[0])
             if particulars_of(row).status == Event.Status.REMOVED:
                 cascade.removed.append(row[0])

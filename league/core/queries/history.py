@@ -7,7 +7,7 @@ from operator import itemgetter
 from typing import Any, NamedTuple, cast
 
 import msgspec
-from django.db.models import BigIntegerField, Case, F, Q, QuerySet, TextField, Value, When
+from django.db.models import BigIntegerField, Case, F, Q, QuerySet, TextField, When
 from django.db.models.functions import Cast, Coalesce, JSONArray
 
 from league.core.models import Competition, Event
@@ -32,14 +32,12 @@ class Particulars(NamedTuple):
 
 USUAL = Particulars()
 _IS_USUAL = Q(kind__in=Event.RESULTS, status=USUAL.status, statistics=None)
-# Reading a column takes as long as a twentieth of rating a match, so the particulars share one that is mostly null.
+# Every column slows a replay, even an empty one. So the particulars share one, which is null if they are the usual.
 COLUMNS = (
     *("id", "day", "outcome_id", "sides"),
     Case(When(_IS_USUAL, then=None), default=Cast(JSONArray(*Particulars._fields), TextField())),
 )
 Row = tuple[Any, ...]
-UNREAD = 0
-"""In place of a ledger row that was not asked for. It equals no real one, and is not `None` either."""
 
 FIRST_UNSAVED_ID = 2**62
 """Events that are only proposed are numbered from here, since saving them would put them after all others."""
@@ -92,9 +90,9 @@ def counted_events(competition: Competition, ruleset: Ruleset | None = None) -> 
 def rows_with_ledger(
     competition: Competition, since: datetime, proposed: Sequence[Event] = (), *, ledger: bool = True
 ) -> Iterator[Row]:
-    """`COLUMNS` and the packed ledger row of each event. `proposed` events stand in for their stored selves."""
+    """Each event's `COLUMNS` and, with `ledger`, its packed row. `proposed` events stand in for their stored selves."""
     stored = in_order(competition, since)
-    rows = raw_rows(stored.values_list(*COLUMNS, "ledger__entries" if ledger else Value(UNREAD)))
+    rows = raw_rows(stored.values_list(*COLUMNS, "ledger__entries") if ledger else stored.values_list(*COLUMNS))
     if not proposed:
         return rows
     additions = sorted(
