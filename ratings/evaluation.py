@@ -144,7 +144,7 @@ class Trial(NamedTuple):
             elif not self.can_take(event):
                 yield ()
             elif len(sides := event.sides) == 2:
-                yield ((system.play_duel(event, states)[0], duel_result(sides[0], sides[1])),)
+                yield ((system.play_duel(event, states), duel_result(sides[0], sides[1])),)
             else:
                 forecast = self.forecast(event)
                 system.play(event, states)

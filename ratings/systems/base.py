@@ -239,10 +239,12 @@ class System(Configurable, ABC):
                 states[player] = before.after_match(change, result, match.day, memory)
         return entries
 
-    def play_duel(self, match: Match, states: States) -> tuple[float, list[Entry]]:
+    def play_duel(self, match: Match, states: States) -> float:
         """Predict a rated match of two sides, and then `play` it. It gives the first side's expected score."""
         own, other = ([states[player] for player in side.players] for side in match.sides)
-        return self.chances(own, other, day=match.day, home=home_of(match.sides)).expected, self.play(match, states)
+        chances = self.chances(own, other, day=match.day, home=home_of(match.sides))
+        self.play(match, states)
+        return chances.expected
 
     def adjust(self, adjustment: Adjustment, states: States) -> list[Entry]:
         before = states[adjustment.player]

@@ -124,8 +124,8 @@ class Skill(SkillSettings, System):
             return self.filter.play_duel(match, states)[1]
         return [entry for entry, _working in self._play_each_side(match, states)]
 
-    def play_duel(self, match: Match, states: States) -> tuple[float, list[Entry]]:
-        return self.filter.play_duel(match, states)
+    def play_duel(self, match: Match, states: States) -> float:
+        return self.filter.play_duel(match, states)[0]
 
     def work_out(self, match: Match, states: States) -> list[Working]:
         """It plays the match on a copy, without any freeze: what that discards is not part of the working."""

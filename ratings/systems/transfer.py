@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ratings.events import WIN, Match, Score, Side, duel_result
 from ratings.settings import setting
-from ratings.state import BY_MATCH, Entry, State, States, build
+from ratings.state import BY_MATCH, Entry, States, build
 from ratings.systems.base import (
     K_VALUES,
     PLACEMENT_VALUES,
@@ -21,6 +21,8 @@ from ratings.systems.base import (
 TEAM_MODE_POWERS = {"collaborative": 0, "shared_resource": 0.5, "individual": 1}
 LIGHTEST, HEAVIEST = 0.75, 1.25
 FLOOR = 1
+NEWCOMERS_PACE = 2
+"""A player's first matches count double."""
 
 
 class Duels(NamedTuple):
@@ -108,21 +110,26 @@ class Transfer(System):
                         build(Entry, (one, first, points, k, BY_MATCH)),
                         build(Entry, (two, second, -points, k, BY_MATCH)),
                     ]
-            if played := self._play_evenly(match, states):
-                return played[1]
+            entries: list[Entry] = []
+            if self._play_evenly(match, states, entries) is not None:
+                return entries
         return super().play(match, states)
 
-    def play_duel(self, match: Match, states: States) -> tuple[float, list[Entry]]:
-        return self._play_evenly(match, states) or super().play_duel(match, states)
+    def play_duel(self, match: Match, states: States) -> float:
+        expected = self._play_evenly(match, states)
+        return super().play_duel(match, states) if expected is None else expected
 
-    def _play_evenly(self, match: Match, states: States) -> tuple[float, list[Entry]] | None:
-        """Two even sides that share equally, unless someone has a penalty or is low enough to reach the floor."""
+    def _play_evenly(self, match: Match, states: States, entries: list[Entry] | None = None) -> float | None:
+        """Play two even sides that share equally, and give the first one's expected score.
+
+        It does nothing if someone has a penalty, or is low enough to reach the floor.
+        """
         a, b = match.sides
         ones, twos = a.players, b.players
         if (size := len(ones)) != len(twos) or (size > 1 and self.team_mode != "collaborative"):
             return None
         k, result = self.k * score_factor(a.score, b.score) * match.multiplier, duel_result(a, b)
-        safe, means = 2 * (ceil(k) + FLOOR), []
+        safe, means = NEWCOMERS_PACE * ceil(k) + FLOOR, []
         for players in ones, twos:
             total = 0
             for player in players:
@@ -132,17 +139,16 @@ class Transfer(System):
                 total += rating
             means.append(total / size)
         expected = expected_score(means[0], means[1])
-        points, day, entries = round_half_up(k * (result - expected)), match.day, []
+        points, day, placed = round_half_up(k * (result - expected)), match.day, self.placement_matches
         for players, share, outcome in (ones, points, result), (twos, -points, WIN - result):
             for player in players:
-                pace = self._pace(before := states[player])
-                entries.append(build(Entry, (player, before, change := pace * share, pace * k, BY_MATCH)))
+                before, change, own_k = states[player], share, k
+                if before.played < placed:
+                    change, own_k = NEWCOMERS_PACE * share, NEWCOMERS_PACE * k
+                if entries is not None:
+                    entries.append(build(Entry, (player, before, change, own_k, BY_MATCH)))
                 states[player] = before.after_match(change, outcome, day, None)
-        return expected, entries
-
-    def _pace(self, state: State) -> int:
-        """A player's first matches count double."""
-        return 2 if (state.played_since_reset if state.memory else state.played) < self.placement_matches else 1
+        return expected
 
     def work_out(self, match: Match, states: States) -> list[Working]:
         sides = match.sides
@@ -161,11 +167,12 @@ class Transfer(System):
             k = self.k * own.score_factor * match.multiplier
             for seat, player in enumerate(side.players):
                 state, share = states[player], shares[index][seat]
-                pace = self._pace(state)
+                doubled = (state.played_since_reset if state.memory else state.played) < self.placement_matches
+                pace = NEWCOMERS_PACE if doubled else 1
                 change = pace * share
                 if floored := stake < 0 and state.rating + change <= FLOOR:
                     change = FLOOR - state.rating
-                steps = (change, pace * k, own, stake, weights[index][seat], share, pace > 1, floored)
+                steps = (change, pace * k, own, stake, weights[index][seat], share, doubled, floored)
                 working.append(build(Working, steps))
         return working
 
