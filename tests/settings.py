@@ -9,7 +9,7 @@ os.environ["LADDERHOUSE_HOME"] = _home = tempfile.mkdtemp(prefix="ladderhouse-te
 atexit.register(shutil.rmtree, _home, ignore_errors=True)
 for _name in ("REDIS_URL", "EMAIL_URL", "EMAIL_FROM", "SITE_URL", "SECRET_KEY", "LANGUAGE_CODE"):
     os.environ.pop(_name, None)
-_PREFIXES = ("DISCORD_", "OIDC_", "SIGN_UP", "SLACK_", "TRUSTED_", "WEBHOOK_")
+_PREFIXES = ("DISCORD_", "OIDC_", "SIGN_UP", "SLACK_", "STAFF_", "TRUSTED_", "WEBHOOK_")
 for _name in [each for each in os.environ if each.startswith(_PREFIXES)]:
     del os.environ[_name]
 os.environ["TIME_ZONE"] = "Europe/London"
