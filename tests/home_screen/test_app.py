@@ -1,15 +1,18 @@
+import re
 from io import BytesIO
 
 import pytest
 from PIL import Image
 
-from league.core.models import Club
+from league.core.models import Club, Competition
 from league.core.queries.club import remember_club, stored_club
 from tests.reporting.cast import account
 from tests.support.factories import play, season
 from tests.tournaments.building import round_robin
 
 pytestmark = pytest.mark.django_db
+
+SPORTS = "tennis", "chess", "football", "board_game"
 
 
 def icons(client):
@@ -44,3 +47,16 @@ def test_blank_forms_hold_only_what_their_user_may_report(client):
     html = client.get("/offline/forms/").json()["html"]
     assert (html.count("<template"), html.count("fixture=")) == (2, 2)
     assert not any(word in html for word in ("Hidden", "secret", "csrf"))
+
+
+def score_fields(html):
+    return set(re.findall(r'name="(side[12]-\w+|winner|outcome|played_at_\d|neutral|extra_time)"', html))
+
+
+def test_a_blank_form_has_the_ordinary_forms_fields_in_each_kind_of_sport(client):
+    client.force_login(account("Ada"))
+    for number, sport in enumerate(SPORTS):
+        Competition.objects.update(status="finished")
+        season(f"s{number}", sport=sport)
+        blank = score_fields(client.get("/offline/forms/").json()["html"])
+        assert blank == score_fields(client.get(f"/competitions/s{number}/report/").text) != set(), sport

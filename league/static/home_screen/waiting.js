@@ -6,7 +6,7 @@
 //   data-keeps="Ladder"  on a reporting form, with the competition's name
 const waiting = (() => {
   const site = document.currentScript.dataset;
-  const section = document.getElementById("waiting");
+  const anchor = document.getElementById("kept");
   const FORMS = "/offline/forms/";
   const FORMS_LAST = 30 * 60_000;
   const RETRY = 20_000;
@@ -16,6 +16,7 @@ const waiting = (() => {
   let { who } = site;
   let things = [];
   let pressed;
+  let section = document.getElementById("waiting");
   const sent = new Map();
 
   // Keeping
@@ -85,10 +86,19 @@ const waiting = (() => {
 
   // Each tap on a name needs the site, so a form that has just lost its signal cannot be finished.
   document.addEventListener("htmx:sendError", ({ target }) => {
-    if (target.closest("[data-keeps]") && formsAmong(things)) document.getElementById("offline-form").hidden = false;
+    if (!target.closest("[data-keeps]") || !formsAmong(things)) return;
+    addSection().then(() => (document.getElementById("offline-form").hidden = false), () => {});
   });
 
   // Showing
+
+  // Few pages ever need its words, so they come from the offline page.
+  async function addSection() {
+    if (section) return;
+    const page = new DOMParser().parseFromString(await (await fetch(site.offline)).text(), "text/html");
+    if (!section) anchor.after(...all("#waiting, #offline-form", page));
+    section = document.getElementById("waiting");
+  }
 
   const actions = {
     discard(result) {
@@ -123,7 +133,9 @@ const waiting = (() => {
 
   async function draw() {
     things = await device.all();
-    if (!section || document.hidden) return;
+    if (!anchor || document.hidden) return;
+    if (things.some(({ state, heldUntil }) => state && !(heldUntil > Date.now()))) await addSection().catch(() => {});
+    if (!section) return;
     // News of a sent result is shown on one page, and then it is gone. The offline page is about to close.
     for (const result of things.filter((each) => each.state === "sent" && each.who === who)) {
       sent.set(result.key, result);
@@ -141,9 +153,9 @@ const waiting = (() => {
 
   document.addEventListener("submit", (event) => {
     const form = event.target;
-    if (event.defaultPrevented || form.getAttribute("action") !== section?.dataset.signOut || !things.length) return;
+    if (event.defaultPrevented || form.getAttribute("action") !== site.signOut || !things.length) return;
     event.preventDefault();
-    const isSafe = things.every(({ state }) => !state || state === "sent");
+    const isSafe = !section || things.every(({ state }) => !state || state === "sent");
     if (isSafe || confirm(section.dataset.warning)) device.forget().finally(() => form.submit());
   });
 
