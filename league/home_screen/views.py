@@ -66,7 +66,7 @@ def service_worker(request: HttpRequest) -> HttpResponse:
         "signOut": [reverse("account_logout"), reverse("admin:logout")],
         "icon": _icon_url("small"),
     }
-    script = render_to_string("home_screen/service_worker.js", {"site": JsonResponse(site).text})
+    script = render_to_string("home_screen/service_worker.html", {"site": JsonResponse(site).text})
     return HttpResponse(script, content_type="text/javascript")
 
 
