@@ -1,7 +1,8 @@
 """A crowd on a queue's page, over HTTP, beside the released version: python -m benchmarks.crowd
 
-Each player does what the page's scripts do, apart from fetching static files. First a pair is matched every second.
-Then half of the crowd is matched in one pass, and each of them accepts within five seconds of hearing of it.
+Each player does what the page's scripts do, apart from fetching static files and listening for news during a refresh.
+First a pair is matched every second. Then half of the crowd is matched in one pass, and each of them accepts within
+five seconds of hearing of it.
 """
 
 import argparse
@@ -42,13 +43,17 @@ class Browser:
     async def fetch(self, path: str, method: str = "GET", headers: str = "") -> tuple[str, str]:
         """The head and the body. It tries again when it is told to."""
         while True:
-            reader, writer = self.idle.pop() if self.idle else await asyncio.open_connection("127.0.0.1", self.port)
+            was_idle = bool(self.idle)
+            reader, writer = self.idle.pop() if was_idle else await asyncio.open_connection("127.0.0.1", self.port)
             try:
                 writer.write(f"{method} {path} HTTP/1.1\r\n{self.headers}{headers}Content-Length: 0\r\n\r\n".encode())
                 head = (await reader.readuntil(b"\r\n\r\n")).decode()
                 body = await reader.readexactly(int(re.findall(r"Content-Length: (\d+)", head)[0]))
-            except BaseException:
+            except BaseException as error:
                 writer.close()
+                # The released version closes an idle connection after two seconds.
+                if was_idle and isinstance(error, (EOFError, ConnectionError)):
+                    continue
                 raise
             if "Connection: close" not in head:
                 self.idle.append((reader, writer))
@@ -131,14 +136,15 @@ async def evening(server: Server, stage: subprocess.Popen, count: int, seconds: 
     async def arrive(players: list[Player]) -> None:
         for player in players:
             await player.load()
-            player.stay()
 
     tell(count)
     sessions, statuses = json.loads(stage.stdout.readline()), Counter()
     players = [Player(server.port, session, statuses) for session in sessions]
     visitor = Browser(server.port, sessions[-1], statuses)
     await asyncio.gather(*(arrive(players[first::4]) for first in range(4)))
-    await asyncio.sleep(2)
+    for player in players:
+        player.stay()
+    await asyncio.sleep(3)
 
     steady = range(min(2 * seconds, count // 4 * 2))
     began, used = time(), server.cpu_seconds()
