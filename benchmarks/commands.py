@@ -51,6 +51,7 @@ QUICK = [
     Command("serve"),
     Command("worker"),
     Command("create_token organiser"),
+    Command("reset_two_factor organiser"),
     Command("sendtestemail nobody@example.invalid"),
     Command("simulate_queue"),
     Command("standings {slug} --format csv"),

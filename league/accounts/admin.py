@@ -36,6 +36,7 @@ from league.accounts.services import (
     hand_out_reset_link,
     invite,
     invite_players,
+    reset_factors,
     revoke_invitation,
     save_account,
     save_provider,
@@ -49,6 +50,7 @@ from league.core.models.player import STAND_IN, stand_ins
 from league.core.queries.admissions import in_doubt, kept_out
 from league.core.queries.organisers import current_competition, running_competitions
 from league.core.queries.permissions import managed_competitions
+from league.core.queries.two_factor import factors_of
 from league.core.services.admissions import let_in
 from league.core.services.api_tokens import revoke_token
 from league.core.services.external_ids import delete_external_id, save_external_id
@@ -77,7 +79,12 @@ class UserAdmin(LeagueAdmin, auth_admin.UserAdmin):
     summary = gettext_lazy("Accounts that can sign in. The easiest way to make one is an invitation.")
     competition_path = None
     can_add = can_change = can_delete = True
-    log_actions = {"user.deleted": gettext_lazy("Account deleted")}
+    log_actions = {
+        "user.deleted": gettext_lazy("Account deleted"),
+        "user.factor_added": gettext_lazy("Authenticator app or passkey added"),
+        "user.factor_removed": gettext_lazy("Authenticator app or passkey removed"),
+        "user.factors_reset": gettext_lazy("Two-factor sign-in reset"),
+    }
 
     fieldsets = [
         (None, {"fields": ["username", "first_name", "last_name", "email", "plays_as"]}),
@@ -114,7 +121,12 @@ class UserAdmin(LeagueAdmin, auth_admin.UserAdmin):
     def render_change_form(self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
         if user := context["original"]:
             link = Link(_("Make a link to reset their password"), page_url(user, "reset_link"), _("It needs no email."))
-            context["link_groups"] = [(PEOPLE._replace(name=_("Locked out?")), [link])]
+            links = [link]
+            if user != request.user and factors_of(user).exists():
+                links.append(
+                    Link(_("Reset two-factor sign-in"), page_url(user, "reset_factors"), _("For a lost phone."))
+                )
+            context["link_groups"] = [(PEOPLE._replace(name=_("Locked out?")), links)]
         return super().render_change_form(request, context, *args, **kwargs)
 
     def user_change_password(self, request: HttpRequest, id: str, form_url: str = "") -> Any:
@@ -290,6 +302,24 @@ def reset_link(request: HttpRequest, user: User) -> HttpResponse:
         back=page_url(user),
     )
     return _ask_for_link(request, question)
+
+
+@page(User, "reset_factors")
+def reset_two_factor(request: HttpRequest, user: User) -> HttpResponse:
+    question = Question(
+        title=_("Reset two-factor sign-in for %(name)s") % {"name": user},
+        text=_(
+            "Make sure that it is really they who ask. Their app, passkeys and recovery codes stop working, and they "
+            "are signed out everywhere. Their password is then enough to sign in and set it up again."
+        ),
+        shown={_("Apps and passkeys"): ", ".join(map(str, factors_of(user).order_by("pk"))) or _("None")},
+        button=_("Reset it"),
+        save=lambda: reset_factors(user, actor(request)),
+        done=_("Two-factor sign-in has been reset."),
+        back=page_url(user),
+        destructive=True,
+    )
+    return ask(request, question)
 
 
 def _ask_for_link(request: HttpRequest, question: Question) -> HttpResponse:

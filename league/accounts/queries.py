@@ -1,4 +1,4 @@
-"""Finding an invitation, and who may make one."""
+"""Finding an invitation, who may make one, and who may do without two-factor sign-in."""
 
 from django.contrib.auth.models import User
 from django.contrib.sessions.backends.base import SessionBase
@@ -10,6 +10,7 @@ from league.core.models import Competition, Player
 from league.core.models.player import stand_ins
 from league.core.queries.organisers import may_change_player, players_in, plays_in
 from league.core.queries.permissions import Visitor, managed_competitions
+from league.core.queries.two_factor import factors_of, is_administrator, needing_factor
 
 IN_SESSION = "invitation"
 
@@ -34,7 +35,7 @@ def accepted_invitation(session: SessionBase, user: Visitor) -> Invitation | Non
 def obstacle_to_inviting(invitation: Invitation) -> str:
     sender, player = invitation.invited_by, invitation.player
     is_theirs = managed_competitions(sender).filter(pk=invitation.competition_id or 0).exists()
-    if not (is_theirs or (sender.is_active and sender.is_superuser)):
+    if not (is_theirs or is_administrator(sender)):
         return _("Choose a competition that you organise.")
     if player is None:
         return ""
@@ -76,3 +77,7 @@ def would_see_nothing(player: Player) -> bool:
     followed = Competition.objects.filter(pk__in=running.values("predecessor"))
     has_private = running.filter(visibility=Competition.Visibility.PRIVATE).exists()
     return has_private and not plays_in(player, running | followed)
+
+
+def may_remove_factor(user: User) -> bool:
+    return factors_of(user).count() > 1 or not User.objects.filter(needing_factor(), pk=user.pk).exists()

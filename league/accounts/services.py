@@ -11,8 +11,11 @@ from itertools import islice
 from allauth.account.forms import default_token_generator
 from allauth.account.models import EmailAddress
 from allauth.account.utils import user_pk_to_url_str
+from allauth.mfa.models import Authenticator
 from django.conf import settings
+from django.contrib.auth import SESSION_KEY
 from django.contrib.auth.models import User
+from django.contrib.sessions.models import Session
 from django.core.cache import caches
 from django.db import IntegrityError, transaction
 from django.urls import reverse
@@ -20,10 +23,12 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from league.accounts.models import Invitation, SignInProvider
-from league.accounts.queries import may_hand_over, obstacle_to_inviting, uninvited_players
+from league.accounts.queries import may_hand_over, may_remove_factor, obstacle_to_inviting, uninvited_players
+from league.core import hooks
 from league.core.models import Competition, Player
 from league.core.queries.admissions import in_doubt
 from league.core.queries.roster import players_named
+from league.core.queries.two_factor import factors_of
 from league.core.rules.names import check_name, tidy_name
 from league.core.services import audit
 from league.core.services.admissions import VOUCHING, vouch
@@ -33,6 +38,7 @@ from league.core.services.players import delete_player, save_player
 from league.core.services.validation import validate
 from league.features import Hook
 from league.infra import outbox
+from league.infra.batches import batches
 from league.infra.models import Message
 from league.infra.rate_limits import Limit
 from league.infra.text import hashed
@@ -139,6 +145,51 @@ def hand_out_reset_link(user: User, actor: User) -> str:
         raise Refused(_("This account is switched off. Make it active first."))
     audit.log(actor, "user.reset_link_made", after={"user": user.pk})
     return reset_link(user)
+
+
+def note_new_factor(user: User, session_key: str | None) -> None:
+    """The first one signs the account out elsewhere, since those sessions never took the second step."""
+    if factors_of(user).count() == 1:
+        _sign_out(user, keeping=session_key)
+    audit.log(user, "user.factor_added", after={"user": user.pk})
+
+
+@transaction.atomic
+def remove_factor(user: User, pk: int) -> None:
+    # Two requests at once must not each take one of the last two.
+    User.objects.select_for_update(no_key=True).get(pk=user.pk)
+    if not may_remove_factor(user):
+        raise Refused(_("Organisers here must keep one. Add another before you remove it."))
+    if factors_of(user).filter(pk=pk).delete()[0]:
+        audit.log(user, "user.factor_removed", after={"user": user.pk})
+    if not factors_of(user).exists():
+        erase_factors(user)
+
+
+@transaction.atomic
+def reset_factors(user: User, actor: audit.Actor) -> bool:
+    """Returns whether there were any. The lost phone may be signed in, so it is shut out as by a new password."""
+    if user == actor:
+        raise Refused(_("Change your own on your account page, or ask another site administrator."))
+    if not erase_factors(user):
+        return False
+    _sign_out(user)
+    hooks.password_changed(user)
+    audit.log(actor, "user.factors_reset", after={"user": user.pk})
+    return True
+
+
+def erase_factors(user: User) -> bool:
+    """Recovery codes go too."""
+    return bool(Authenticator.objects.filter(user=user).delete()[0])
+
+
+def _sign_out(user: User, keeping: str | None = None) -> None:
+    """Django stores a session's user only in its data, so this reads them all. It is seldom needed."""
+    live = Session.objects.filter(expire_date__gt=timezone.now()).exclude(pk=keeping or "")
+    theirs = [each.pk for each in live.iterator() if each.get_decoded().get(SESSION_KEY) == str(user.pk)]
+    for batch in batches(theirs):
+        Session.objects.filter(pk__in=batch).delete()
 
 
 @transaction.atomic

@@ -50,6 +50,7 @@ def _networks() -> list[Any]:
 
 
 OPEN_SIGN_UP = _one_of("SIGN_UP", ["invitation", "open"], "invitation") == "open"
+STAFF_TWO_FACTOR = _one_of("STAFF_TWO_FACTOR", ["optional", "required"], "optional") == "required"
 WEBHOOK_NETWORKS = _networks()
 
 # The server does not speak HTTPS itself, so a site that does has a proxy in front.
@@ -83,6 +84,18 @@ ACCOUNT_LOGIN_ON_PASSWORD_RESET = True
 ACCOUNT_REAUTHENTICATION_METHODS = {"password"}
 ACCOUNT_SESSION_REMEMBER = True
 ACCOUNT_SIGNUP_FIELDS = ["username*", "email", "password1*"]
+
+MFA_ADAPTER = "league.accounts.views.two_factor.MFAAdapter"
+# Addresses are optional here, and none is ever verified.
+MFA_ALLOW_UNVERIFIED_EMAIL = True
+MFA_FORMS = {
+    "activate_totp": "league.accounts.two_factor_forms.AppForm",
+    "add_webauthn": "league.accounts.two_factor_forms.PasskeyForm",
+    "authenticate": "league.accounts.two_factor_forms.CodeForm",
+}
+MFA_SUPPORTED_TYPES = ["totp", "webauthn", "recovery_codes"]
+# A code is still good for half a minute after the app has moved on, for slow typists and slow clocks.
+MFA_TOTP_TOLERANCE = 1
 
 SOCIALACCOUNT_ADAPTER = "league.accounts.views.sign_in.SocialAccountAdapter"
 # Newcomers choose their name in the standings.

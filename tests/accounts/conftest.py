@@ -1,6 +1,7 @@
 import pytest
 from django.contrib.auth.models import User
 
+from league.core.queries import pages, permissions
 from tests.accounts.visitors import PASSWORD
 from tests.support.factories import play, season
 from tests.support.forms import Organiser
@@ -27,3 +28,17 @@ def hers(olive):
 @pytest.fixture
 def with_email(settings):
     settings.EMAIL_URL = "consolemail://"
+
+
+@pytest.fixture
+def required(settings):
+    """The site requires two-factor sign-in of its staff. Statements that were compiled otherwise are forgotten."""
+
+    def forget():
+        for query in (pages._visible, pages._appearances, pages._header, permissions._token_query):
+            query.cache_clear()
+
+    settings.STAFF_TWO_FACTOR = True
+    forget()
+    yield
+    forget()

@@ -17,7 +17,7 @@ from league.accounts.services import create_own_player
 from league.core.admin.pages import page_url
 from league.core.models import ExternalId
 from league.merging.services.anonymity import anonymise_player
-from tests.accounts.visitors import PASSWORD, Stranger, invite, link_in
+from tests.accounts.visitors import PASSWORD, Stranger, app_code, give_app, invite, link_in
 from tests.support.factories import player
 from tests.support.loopback import serving
 
@@ -162,3 +162,14 @@ def test_a_provider_that_describes_itself_badly_gets_an_apology(configured, sett
         app["settings"]["server_url"] = f"http://127.0.0.1:{port}"
         assert Stranger().client.post(SSO).status_code == 502
     assert "gives no" in caplog.text
+
+
+@pytest.mark.parametrize(("url", "provider"), [(DISCORD, "discord"), (SSO, "sso")])
+def test_a_provider_is_no_way_round_the_second_step(configured, olive, url, provider):
+    SocialAccount.objects.create(user=olive.user, provider=provider, uid="8035")
+    give_app(olive.user)
+    visitor = Stranger()
+    asked = go_through(visitor, url)
+    assert visitor.user.is_anonymous
+    asked.press(code=app_code())
+    assert visitor.user == olive.user

@@ -1,5 +1,8 @@
 import re
+import time
 
+from allauth.mfa.recovery_codes.internal.auth import RecoveryCodes
+from allauth.mfa.totp.internal.auth import TOTP, hotp_value
 from django.contrib.auth import get_user
 from django.test import Client
 
@@ -10,6 +13,7 @@ from league.infra.outbox import send_message
 from tests.support.forms import Organiser
 
 PASSWORD = "correct horse battery"
+APP_KEY = "A" * 32
 
 
 class Stranger(Organiser):
@@ -39,3 +43,13 @@ def link_in(text):
 def send_owed_mail():
     for mail in Message.objects.due():
         send_message(mail.pk)
+
+
+def give_app(user):
+    """Set up an authenticator app, and return the recovery codes that come with it."""
+    TOTP.activate(user, APP_KEY)
+    return RecoveryCodes.activate(user).get_unused_codes()
+
+
+def app_code(key=APP_KEY):
+    return f"{hotp_value(key, int(time.time()) // 30):06}"

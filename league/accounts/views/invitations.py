@@ -12,6 +12,7 @@ from django.views.decorators.http import require_http_methods, require_safe
 from league.accounts.models import Invitation
 from league.accounts.queries import IN_SESSION, accepted_invitation, pending_invitation, usable_invitation
 from league.accounts.services import accept_invitation
+from league.core.queries.two_factor import is_held_back
 from league.core.views.access import visible_to
 from league.infra.text import hashed
 from ratings.errors import Refused
@@ -48,6 +49,8 @@ def answer(request: HttpRequest) -> HttpResponse:
 
 
 def landing_page(request: HttpRequest, invitation: Invitation | None) -> str:
+    if is_held_back(request.user):
+        return reverse("mfa_index")
     competition = invitation and visible_to(request).filter(pk=invitation.competition_id or 0).first()
     if not (invitation and competition):
         return reverse("home")

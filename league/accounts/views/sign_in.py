@@ -29,6 +29,7 @@ from league.accounts.settings import DISCORD
 from league.accounts.views.account import has_password
 from league.accounts.views.invitations import landing_page
 from league.accounts.views.providers import check_discovery, discord_callback, openid_connect_callback, with_provider
+from league.core.queries.two_factor import is_held_back
 from league.core.services.external_ids import link_discord, unlink_discord
 from league.features import Hook
 from ratings.errors import Refused
@@ -64,6 +65,10 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
     def is_reauthentication_required(self, app: str) -> bool:
         return has_password(self.request)
 
+    def get_login_stages(self) -> list[str]:
+        own = {"allauth.mfa.stages.AuthenticateStage": "league.accounts.views.two_factor.SecondStep"}
+        return [own.get(stage, stage) for stage in super().get_login_stages()]
+
     def respond_user_inactive(self, request: HttpRequest, user: User) -> Any:
         return next(filter(None, page_for_inactive(user)), None) or super().respond_user_inactive(request, user)
 
@@ -78,6 +83,8 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
         return user
 
     def get_login_redirect_url(self, request: HttpRequest) -> str:
+        if is_held_back(request.user):
+            return reverse("mfa_index")
         return next(filter(None, home_page_of(cast(User, request.user))), reverse("home"))
 
     def get_signup_redirect_url(self, request: HttpRequest) -> str:

@@ -24,6 +24,7 @@ from league.core.queries.links import Sources, shown_sources
 from league.core.queries.permissions import is_staff_of, player_of, takes_part, visible_competitions
 from league.core.queries.roster import known_by_name
 from league.core.rules.names import name_key
+from league.core.services.validation import require_not_held_back
 from league.infra.languages import offered, preference_of, remember
 from league.infra.text import hashed
 from ratings.errors import NotAllowed, Outdated, Refused
@@ -96,6 +97,7 @@ class Context:
     @property
     def organiser(self) -> User:
         if not (self.account and self.competition and self.is_organiser):
+            require_not_held_back(self.account)
             raise NotAllowed(_("Only this competition's organisers can do that. If you are one, type /ladder link."))
         return self.account
 

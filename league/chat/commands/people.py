@@ -12,6 +12,7 @@ from league.chat.services import members, posts
 from league.chat.services.channels import tie_channel, tying_warning, untie_channel
 from league.core.models import Competition
 from league.core.queries.permissions import managed_competitions
+from league.core.services.validation import require_not_held_back
 from ratings.errors import NotAllowed, Outdated, Refused
 
 CLAIMS_SHOWN = 5
@@ -114,6 +115,7 @@ def tie(context: Context) -> Message:
 
 
 def _linked(context: Context) -> User:
+    require_not_held_back(context.account)
     if not (context.account and managed_competitions(context.account).exists()):
         raise NotAllowed(_("Only an organiser can do that. If you are one, type /ladder link."))
     return context.account

@@ -30,7 +30,7 @@ from league.core.queries.roster import plain_search, players_named
 from league.core.rules.names import LINE_UP_SEPARATOR, MAX_NAME_LENGTH, name_key, tidy_name
 from league.core.services import audit
 from league.core.services.players import delete_player, save_player
-from league.core.services.validation import require_staff
+from league.core.services.validation import require_not_held_back, require_staff
 from league.infra.rate_limits import Limit
 from ratings.errors import NotAllowed, Outdated, Refused
 
@@ -216,6 +216,7 @@ def _account_id(platform: str, uid: str) -> int | None:
 @transaction.atomic
 def link_member(offer: Offer, user: User) -> Player | None:
     """From now on the member acts as this account. Returns a second record of theirs, if one is left to be merged."""
+    require_not_held_back(user)
     former = account_of(offer.platform, offer.uid)
     Member.objects.update_or_create(platform=offer.platform, uid=offer.uid, defaults={"user": user})
     _drop(Claim.objects.filter(channel__platform=offer.platform, uid=offer.uid))

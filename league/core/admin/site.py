@@ -26,6 +26,7 @@ from league.core.models import Competition, Player
 from league.core.queries.club import club_name
 from league.core.queries.organisers import is_organiser, running_competitions
 from league.core.queries.permissions import managed_competitions
+from league.core.queries.two_factor import is_held_back
 from league.core.rules.ruleset import Ruleset
 
 REFUSAL = "league.refusal"
@@ -153,6 +154,8 @@ class LadderhouseAdminSite(admin.AdminSite):
         if not request.user.is_authenticated:
             wanted = request.GET.get("next", reverse("admin:index"))
             return redirect(reverse(settings.LOGIN_URL, query={"next": wanted}))
+        if is_held_back(request.user):
+            return redirect("mfa_index")
         if not self.has_permission(request):
             raise PermissionDenied
         return redirect("admin:index")

@@ -7,18 +7,19 @@ from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
 
 from league.core.models import Competition, Discipline, Event, Participant, Player, Standing, StartingRating
 from league.core.queries.permissions import Visitor, managed_competitions, takes_part, visible_competitions, with_teams
+from league.core.queries.two_factor import is_administrator, is_held_back
 
 
 def is_organiser(user: object) -> bool:
     """Whether the user organises any competition, or has `is_staff` and so may create their first."""
     if not isinstance(user, User) or not user.is_active:
         return False
-    return user.is_superuser or user.is_staff or user.organised_competitions.exists()
+    return (user.is_superuser or user.is_staff or user.organised_competitions.exists()) and not is_held_back(user)
 
 
 def known_players(user: User, model: type[Player] = Player) -> QuerySet[Player]:
     """Players and teams, less those who appear only in competitions that the user cannot see."""
-    if user.is_superuser:
+    if is_administrator(user):
         return model.objects.filter(alias_of=None)
     return players_known_from(visible_competitions(user), user, model)
 

@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from league.core import hooks
 from league.core.models import ApiToken, Competition, Player
 from league.core.services import audit
-from league.core.services.validation import require_staff, validate
+from league.core.services.validation import require_not_held_back, require_staff, validate
 from league.infra.text import hashed
 from ratings.errors import Refused
 
@@ -26,6 +26,7 @@ def create_token(user: User, name: str, actor: audit.Actor) -> str:
     """Create a token and return its secret. Only a hash is stored, so the secret cannot be shown again."""
     if not user.is_active:
         raise Refused(_("The account %(name)s is not active.") % {"name": user})
+    require_not_held_back(user)
     if user.api_tokens.count() >= MOST_TOKENS:
         raise Refused(_("An account can have at most %(limit)s tokens. Revoke one first.") % {"limit": MOST_TOKENS})
     secret = PREFIX + secrets.token_urlsafe(32)

@@ -15,6 +15,7 @@ from django.utils.translation import gettext as _
 from league.core.models import Competition, Player
 from league.core.queries.calendar import EARLIEST_DAY, day_of
 from league.core.queries.permissions import Visitor, is_staff_of
+from league.core.queries.two_factor import is_held_back
 from league.core.rules.names import clean_name
 from league.core.rules.results import is_double_forfeit
 from league.core.rules.scores import check_scores
@@ -115,6 +116,7 @@ def clean_reason(reason: str, *, required: bool = False) -> str:
 
 def require_staff(user: Visitor, competition: Competition) -> None:
     if not is_staff_of(user, competition):
+        require_not_held_back(user)
         raise NotAllowed(_("Only this competition's organisers can do that."))
 
 
@@ -125,3 +127,8 @@ def refusing_damaged_export(problem: str) -> Iterator[None]:
         yield
     except (msgspec.ValidationError, IndexError, ValueError):
         raise Refused(_("The export is damaged: %(problem)s") % {"problem": problem}) from None
+
+
+def require_not_held_back(user: Visitor | None) -> None:
+    if user and is_held_back(user):
+        raise NotAllowed(_("Organisers here must first set up two-factor sign-in, on their account page."))

@@ -10,6 +10,7 @@ from league.core.queries.profiles import appearing_in, competitions_of, profile
 from league.core.queries.results import history_slice
 from league.core.queries.rows import shown_moment
 from league.core.queries.standings import Standings
+from league.core.queries.two_factor import is_administrator
 from league.core.rules.scales import Reading, rating_chart
 from league.core.views.access import page, visible_to
 
@@ -26,7 +27,7 @@ def player(request: HttpRequest, pk: int) -> HttpResponse:
     competitions = list(competitions_of(player, visible)[:MOST_LISTED])
     teams = list(player.teams.filter(appearing_in(visible)).order_by("key")[:MOST_LISTED])
     is_own = player.user_id is not None and player.user_id == request.user.pk
-    if not (competitions or teams or is_own or request.user.is_superuser):
+    if not (competitions or teams or is_own or is_administrator(request.user)):
         raise Http404
     if request.path != player.get_absolute_url():
         return redirect(player)
