@@ -7,6 +7,7 @@ from django.db.models import Func, OuterRef, Q, QuerySet, Subquery
 
 from league.core.models import Competition, Event, Match, Player
 from league.core.queries.permissions import Visitor, managed_competitions, visible_competitions
+from league.core.queries.two_factor import is_administrator
 from league.queues.models import Queue, Seat, Ticket, TicketMember
 from league.queues.queries.matcher_input import waiting_members
 from league.queues.rules.ready_check import fixture
@@ -40,7 +41,7 @@ def is_invited(user: Visitor, queue: Queue) -> bool:
 
 def managed_queues(user: Visitor) -> QuerySet[Queue]:
     queues = Queue.objects.select_related("competition")
-    return queues if user.is_active and user.is_superuser else queues.filter(competition__in=managed_competitions(user))
+    return queues if is_administrator(user) else queues.filter(competition__in=managed_competitions(user))
 
 
 def with_crowds(queues: QuerySet[Queue]) -> QuerySet[Queue]:
