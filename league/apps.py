@@ -4,6 +4,7 @@ from django.apps import AppConfig
 from django.contrib.admin import apps as admin_apps
 from django.contrib.admin import checks as admin_checks
 from django.core import checks
+from django.db.models.signals import pre_migrate
 from django.utils import translation
 
 from league import features
@@ -18,8 +19,10 @@ class LeagueConfig(AppConfig):
         import league.core.queries.club
         import league.core.services.links
         import league.infra.checks
-        import league.infra.db.connections  # noqa: F401
+        import league.infra.db.connections
+        import league.infra.db.twins
 
+        pre_migrate.connect(league.infra.db.twins.restore_names, sender=self)
         translate_with(translation)
 
 

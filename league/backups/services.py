@@ -21,7 +21,7 @@ from league.core.services import audit
 from league.core.services.unsent_messages import hold_owed_messages
 from league.infra import environment
 from league.infra.batches import Progress
-from league.infra.db import old_schemas, portable
+from league.infra.db import old_schemas, portable, twins
 from league.infra.db.diagnosis import find_damage
 from league.infra.db.old_schemas import label_of
 from league.infra.db.reads import snapshot
@@ -74,6 +74,7 @@ def restore_backup(file: IO[bytes], progress: Progress = lambda fraction: None) 
             progress(file.tell() / size)
             yield record
 
+    twins.drop_leftovers()
     with old_schemas.holding_every_table() as (applied, tables):
         _require_empty(tables)
         models = _backed_up(tables if applied == header.migrations else old_schemas.rebuild(tables, header.migrations))

@@ -1,6 +1,7 @@
 from league.core.models import PreviewJob, Recalculation
 from league.core.services import preview_jobs, recalculation, schedule
 from league.infra import job_alerts, outbox, rate_limits
+from league.infra.db import twins
 from league.infra.db.connections import checkpoint
 from league.infra.models import Message
 from league.infra.tasks import DAY, HOUR, MINUTE, Runner, Timer, Worker
@@ -13,6 +14,8 @@ JOBS = {
 TIMERS = [
     Timer(job_alerts.resend_due_jobs, 5, Worker.QUICK),
     Timer(checkpoint, 2, Worker.QUICK),
+    Timer(twins.drop_leftovers, MINUTE, Worker.HEAVY),
+    Timer(recalculation.delete_removed_events, MINUTE, Worker.HEAVY),
     Timer(schedule.finish_ended_seasons, MINUTE, Worker.HEAVY),
     Timer(schedule.retake_snapshots, 10 * MINUTE, Worker.HEAVY),
     Timer(preview_jobs.clear_old_preview_jobs, 10 * MINUTE, Worker.QUICK),

@@ -1,11 +1,13 @@
 """The one place that writes the ledger, the standings and the index from players to their events."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 from league.core.models import Competition, Event, LedgerRow, Participant, Player, Standing
 from league.core.queries.cascade import Cascade
 from league.infra.batches import batches
 from league.infra.db import writes
+from league.infra.db.staging import Stage
 from league.infra.models import to_json
 from ratings.events import Side
 
@@ -15,11 +17,9 @@ FIELDS = ("event", "player", "competition", "at", "side")
 
 def publish(competition: Competition, cascade: Cascade, retired: Collection[int] | None = None) -> None:
     """Call under the competition's lock. Pass `retired` if the cascade's retired players are already known."""
-    writes.replace(LedgerRow, ("event", "entries"), cascade.ledger)
-    for batch in batches(cascade.dropped):
-        LedgerRow.objects.filter(pk__in=batch).delete()
-    for batch in batches(cascade.removed):
-        Event.objects.filter(pk__in=batch).only("pk").delete()
+    _write(cascade.ledger)
+    _drop(cascade.dropped)
+    delete_events(cascade.removed)
 
     if cascade.is_full_replay:
         competition.standings.all().delete()
@@ -45,6 +45,27 @@ def publish(competition: Competition, cascade: Cascade, retired: Collection[int]
     ]
     writes.replace(Standing, STANDING_FIELDS, standings)
     competition.ruleset = cascade.ruleset
+
+
+def write_ahead(cascade: Cascade, stage: Stage) -> Cascade:
+    """Stage the ledger's rows, and return what is left to publish."""
+    stage.write(cascade.ledger, _write)
+    stage.write(cascade.dropped, _drop)
+    return replace(cascade, ledger=[], dropped=[])
+
+
+def delete_events(ids: Sequence[int]) -> None:
+    for batch in batches(ids):
+        Event.objects.filter(pk__in=batch).only("pk").delete()
+
+
+def _write(rows: Sequence[writes.Row]) -> None:
+    writes.replace(LedgerRow, ("event", "entries"), rows)
+
+
+def _drop(ids: Sequence[int]) -> None:
+    for batch in batches(ids):
+        LedgerRow.objects.filter(pk__in=batch).delete()
 
 
 def index(competition: Competition, events: Sequence[Event], *, replacing: bool) -> None:

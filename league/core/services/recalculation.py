@@ -1,24 +1,28 @@
 """Scheduling and running recalculations. While one is pending, nothing else writes the competition's ledger."""
 
 import time
+from contextlib import suppress
 from datetime import datetime
+from functools import partial
 
-from django.db.models import F
+from django.db.models import Exists, F, OuterRef
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
 from league.core import hooks
-from league.core.models import Competition, Player, Recalculation
+from league.core.models import Competition, Event, LedgerRow, Player, Recalculation
 from league.core.models.jobs import BEGINNING
 from league.core.queries.cascade import Cascade, compute
 from league.core.queries.history import in_order
 from league.core.queries.links import SeasonIds
 from league.core.rules.ruleset import Ruleset
 from league.core.services import audit, ledger
-from league.core.services.locks import between_writes, current_writes, locked, require_open
+from league.core.services.locks import between_writes, current_writes, lock_in_order, locked, require_open
 from league.infra import jobs
 from league.infra.batches import Progress, without_collecting
 from league.infra.db.reads import snapshot
+from league.infra.db.staging import Overtaken, staging
+from league.infra.db.turns import Turns
 from league.infra.job_alerts import deliver_on_commit
 from ratings import ENGINE_VERSION
 from ratings.errors import Refused
@@ -26,6 +30,9 @@ from ratings.tiers import default_tiers
 
 # Changes made during a run are replayed under the lock, which must be brief. More than this are left to the next run.
 MOST_EVENTS_UNDER_LOCK = 10_000
+# Either of these takes about a third of a second. Past them, the work is done in steps that keep nobody waiting.
+MOST_ROWS_UNDER_LOCK = 100_000
+MOST_DELETED_UNDER_LOCK = 5000
 POLL_SECONDS = 0.2
 
 
@@ -119,6 +126,22 @@ def catch_up(competition: Competition, progress: Progress | None = None) -> None
             competition.refresh_from_db()
 
 
+def delete_removed_events() -> None:
+    """Those that were too many for their recalculation to delete. They have no ledger rows, and nothing shows them."""
+    removed = Event.objects.filter(Event.pending(Event.Status.REMOVED))
+    settled = Competition.objects.filter(mode=Competition.Mode.RANKED, owed=None)
+
+    def delete_some(competition: Competition, count: int) -> int:
+        # A new recalculation may need the ledger rows of events that have been removed since.
+        if not lock_in_order(settled.filter(pk=competition.pk)):
+            return 0
+        ledger.delete_events(ids := list(removed.filter(competition=competition).values_list("pk", flat=True)[:count]))
+        return len(ids)
+
+    for competition in settled.filter(Exists(removed.filter(competition=OuterRef("pk")))):
+        Turns().repeat(partial(delete_some, competition))
+
+
 def _wait_for(competition: Competition, job: Recalculation, progress: Progress | None) -> None:
     if job.engine_version > ENGINE_VERSION:
         raise Refused(_("%(name)s was computed by a newer Ladderhouse. Upgrade this one.") % {"name": competition})
@@ -145,11 +168,13 @@ def _revive(competition: Competition) -> None:
 
 @without_collecting()
 def _recalculate(job: Recalculation, progress: Progress) -> None:
-    while not _attempt(job, progress):
+    while True:
+        with suppress(Overtaken):
+            return _attempt(job, progress)
         progress(0)
 
 
-def _attempt(job: Recalculation, progress: Progress) -> bool:
+def _attempt(job: Recalculation, progress: Progress) -> None:
     competition = job.competition
     # Take the lock, because other writers read the job and then update it.
     with between_writes(competition):
@@ -163,14 +188,29 @@ def _attempt(job: Recalculation, progress: Progress) -> bool:
         since = competition.owed.since if competition.engine_version == ENGINE_VERSION else BEGINNING
         terms, cascade = _terms(competition), compute(competition, since, competition.next_rules, progress)
 
-    with locked(competition):
+    if deletes_later := len(cascade.removed) > MOST_DELETED_UNDER_LOCK:
+        cascade.removed = []
+    if len(cascade.ledger) + len(cascade.dropped) <= MOST_ROWS_UNDER_LOCK:
+        _publish(job, cascade, terms)
+    else:
+        with staging(LedgerRow) as stage:
+            cascade = ledger.write_ahead(cascade, stage)
+            with stage.ending():
+                stage.publish()
+                _publish(job, cascade, terms)
+    if deletes_later:
+        delete_removed_events()
+
+
+def _publish(job: Recalculation, cascade: Cascade, terms: object) -> None:
+    with locked(job.competition) as competition:
         owed = competition.owed
         if owed is None or (owed.pk, owed.attempt) != (job.pk, job.attempt) or owed.engine_version > ENGINE_VERSION:
             raise jobs.Superseded
         late = owed.changed_since
         is_left_behind = late and in_order(competition, late)[MOST_EVENTS_UNDER_LOCK:].exists()
         if _terms(competition) != terms or (is_left_behind and _names_deleted_players(cascade)):
-            return False
+            raise Overtaken
         if competition.tiers == default_tiers(competition.ruleset.engine):
             competition.tiers = default_tiers(cascade.ruleset.engine)
         ledger.publish(competition, cascade)
@@ -181,7 +221,6 @@ def _attempt(job: Recalculation, progress: Progress) -> bool:
         if late and is_left_behind:
             # These numbers are right for the history that was read. Waiting for a quiet spell might take for ever.
             schedule_recalculation(competition, late, gettext_noop("Changes during a recalculation"))
-    return True
 
 
 def _terms(competition: Competition) -> tuple[object, ...]:
