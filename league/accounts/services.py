@@ -5,6 +5,8 @@ invitation's link, is stored.
 """
 
 import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import timedelta
 from itertools import islice
 
@@ -152,6 +154,15 @@ def note_new_factor(user: User, session_key: str | None) -> None:
     if factors_of(user).count() == 1:
         _sign_out(user, keeping=session_key)
     audit.log(user, "user.factor_added", after={"user": user.pk})
+
+
+@contextmanager
+def replacing_app(user: User) -> Iterator[None]:
+    """Any app that they have goes only if the block, which adds the new one, succeeds."""
+    with transaction.atomic():
+        User.objects.select_for_update(no_key=True).get(pk=user.pk)
+        factors_of(user).filter(type=Authenticator.Type.TOTP).delete()
+        yield
 
 
 @transaction.atomic

@@ -89,7 +89,6 @@ MFA_ADAPTER = "league.accounts.views.two_factor.MFAAdapter"
 # Addresses are optional here, and none is ever verified.
 MFA_ALLOW_UNVERIFIED_EMAIL = True
 MFA_FORMS = {
-    "activate_totp": "league.accounts.two_factor_forms.AppForm",
     "add_webauthn": "league.accounts.two_factor_forms.PasskeyForm",
     "authenticate": "league.accounts.two_factor_forms.CodeForm",
 }

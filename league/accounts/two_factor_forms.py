@@ -1,4 +1,4 @@
-"""allauth's forms for two-factor sign-in. They import fido2, so only `MFA_FORMS` names this module."""
+"""allauth's forms for two-factor sign-in. They import fido2, so this module is loaded only when one is shown."""
 
 from typing import Any
 

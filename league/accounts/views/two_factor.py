@@ -7,6 +7,8 @@ from allauth.account.stages import LoginStage
 from allauth.mfa.adapter import DefaultMFAAdapter
 from allauth.mfa.models import Authenticator
 from allauth.mfa.signals import authenticator_added
+from allauth.mfa.totp.internal.auth import SECRET_SESSION_KEY
+from allauth.mfa.totp.internal.flows import activate_totp
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.models import User
@@ -24,7 +26,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from league.accounts.queries import may_remove_factor
-from league.accounts.services import note_new_factor, remove_factor
+from league.accounts.services import note_new_factor, remove_factor, replacing_app
 from league.core.queries.club import club_name
 from league.core.queries.two_factor import factors_of, is_held_back
 from ratings.errors import Refused
@@ -108,10 +110,23 @@ def overview(request: HttpRequest) -> HttpResponse:
 
 @never_cache
 @login_required
-def add_app(request: HttpRequest) -> HttpResponse:
-    if factors_of(cast(User, request.user)).filter(type=Authenticator.Type.TOTP).exists():
+@reauthentication_required  # type: ignore[untyped-decorator]
+def set_up_app(request: HttpRequest) -> HttpResponse:
+    """Unlike allauth's page, this can replace an app, which an organiser with no other factor may not remove first."""
+    from league.accounts.two_factor_forms import AppForm
+
+    user = cast(User, request.user)
+    if request.method == "POST" and SECRET_SESSION_KEY not in request.session:
+        # It has been sent already.
         return redirect("mfa_index")
-    return _allauth(request, "totp.views.activate_totp")
+    form = AppForm(user=user, data=request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        with replacing_app(user):
+            _app, new_codes = activate_totp(request, form)
+        return redirect("mfa_view_recovery_codes" if new_codes else "mfa_index")
+    address = MFAAdapter().build_totp_url(user, form.secret)
+    context = {"form": form, "address": address, "qr_code": MFAAdapter().build_totp_svg(address)}
+    return render(request, "mfa/app.html", context)
 
 
 @never_cache
@@ -149,7 +164,7 @@ def remove(request: HttpRequest, pk: int) -> HttpResponse:
 two_factor_patterns = [
     path("", overview, name="mfa_index"),
     path("sign-in/", authenticate, name="mfa_authenticate"),
-    path("app/", add_app, name="mfa_activate_totp"),
+    path("app/", set_up_app, name="mfa_activate_totp"),
     path("passkey/", add_passkey, name="mfa_add_webauthn"),
     path("codes/", recovery_codes, {"view": "view"}, name="mfa_view_recovery_codes"),
     path("codes/new/", recovery_codes, {"view": "generate"}, name="mfa_generate_recovery_codes"),
