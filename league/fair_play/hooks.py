@@ -10,7 +10,6 @@ from django.utils.translation import gettext as _
 from league.accounts import services as accounts
 from league.core import hooks
 from league.core.models import Competition, Event, Player
-from league.core.queries.permissions import is_staff_of
 from league.core.services.history import BulkMatch
 from league.fair_play.models import Sanction
 from league.fair_play.queries.freezes import freezes_before
@@ -53,9 +52,10 @@ def check_sanctions(competition: Competition, named: Sequence[int], played_at: d
 
     Only organisers can backdate past it.
     """
-    bars = bars_on(competition, [*named, *reporter.selves[:1]], min(played_at, timezone.now()))
-    if bars and is_staff_of(reporter.user, competition):
+    if reporter.runs(competition):
         bars = [bar for bar in bars_on(competition, named, played_at) if bar.starts_at <= played_at]
+    else:
+        bars = bars_on(competition, [*named, *reporter.selves[:1]], min(played_at, timezone.now()))
     for bar in bars:
         if bar.player_id in reporter.selves:
             raise NotAllowed(_("A fair play sanction keeps you out of this competition. Your inbox has the notice."))

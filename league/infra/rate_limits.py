@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 from django.contrib.sessions.backends.db import SessionStore
 from django.core.cache import caches
-from django.db.models import F
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
+from league.infra.db import instances
 from league.infra.models import Usage
 from league.infra.text import hashed
 from ratings.errors import Refused
@@ -35,9 +35,8 @@ class Limit(NamedTuple):
     def spend(self, who: object) -> None:
         """Count one use, or raise `TooOften`. This writes, so it cannot be called inside a snapshot."""
         key, left = self.period_of(who)
-        usage = Usage(key=key, expires_at=timezone.now() + timedelta(seconds=left))
-        Usage.objects.bulk_create([usage], ignore_conflicts=True)
-        if not Usage.objects.filter(key=key, count__lt=self.times).update(count=F("count") + 1):
+        usage = Usage(key=key, count=1, expires_at=timezone.now() + timedelta(seconds=left))
+        if not instances.add_or_count(usage, "count", self.times):
             raise TooOften(left)
 
     def period_of(self, who: object) -> tuple[str, int]:

@@ -1,15 +1,15 @@
 from collections.abc import Sequence
-from functools import cache
+from typing import Any
+
+from django.db.models import QuerySet
 
 from league.core.models import Player
 from league.core.queries.directory import Directory
-from league.core.queries.pages import ANY_PLAYER, sees_in_a_competition
+from league.core.queries.pages import sees_in_a_competition
 from league.core.queries.permissions import Visitor, selves_of, visible_competitions
 from league.core.queries.profiles import appearing_in
-from league.infra.db.reads import Prepared
+from league.infra.db.prepared import prepared
 from league.pictures.models import Picture
-
-ANY_TOKEN = "<token>"
 
 
 def image_of(player: Player) -> bytes | None:
@@ -36,11 +36,10 @@ def own_players(user: Visitor) -> list[Player]:
 
 
 def _image(pk: int, token: str) -> bytes | None:
-    row = _image_query().first(player=pk, token=token)
-    return bytes(row[0]) if row else None
+    image = _shown_image.first(pk, token)
+    return bytes(image) if image else None
 
 
-@cache
-def _image_query() -> Prepared:
-    shown = Picture.objects.filter(player=ANY_PLAYER, token=ANY_TOKEN, player__picture=ANY_TOKEN)
-    return Prepared(shown.values_list("image"), player=ANY_PLAYER, token=ANY_TOKEN)
+@prepared
+def _shown_image(player: int, token: str) -> QuerySet[Picture, Any]:
+    return Picture.objects.filter(player=player, token=token, player__picture=token).values_list("image", flat=True)

@@ -33,14 +33,16 @@ from league.core.api.results import ResultIn
 from league.core.api.schemas import NO_REASON, Explained, Id, Input, Named, Output, Reason, Time
 from league.core.models import Event, Match
 from league.core.queries.match_lists import EventList
-from league.core.queries.match_workings import as_rated, corrections, report_for
+from league.core.queries.match_workings import Correction, as_rated, corrections, report_for
+from league.core.queries.pages import find_managed
 from league.core.queries.permissions import Visitor, is_staff_of, managed_competitions, visible_competitions
 from league.core.queries.previews import PlayerGain, ladder_gains, match_changes
-from league.core.queries.results import PLAYED, listed_across, listed_by_id
-from league.core.services.matches import edit_match
+from league.core.queries.results import PLAYED, Listed, listed_across
+from league.core.services.matches import edit_match, just_rated
 from league.core.services.validation import require_staff
 from league.core.services.voids import propose_void, restore_matches, undoing_later_matches, void_matches
 from league.infra.db.reads import snapshot
+from league.reporting.models import Report
 from league.reporting.queries.inbox import MOST_LISTED, contested, inbox_of, needing_staff
 from league.reporting.queries.opponents import fairest_teams
 from league.reporting.queries.reporters import Reporter
@@ -109,13 +111,15 @@ def match_detail(event: Event, user: Visitor) -> dict[str, Any]:
     """A `MatchDetail`, read afresh."""
     with snapshot():
         case = current_case(event, user)
-        competition = case.match.competition
-        [match] = listed_by_id(competition, [event.pk])
-        rated = match if competition.is_rated else as_rated(match, visible_competitions(user))
-        report = report_for(user, rated)
-        for_staff = bool(case.disputes) and is_staff_of(user, competition)
-        corrected, _named = corrections(event)
-        [summary] = match_summaries([replace(match, changes=rated.changes)])
+        return _detail(case, *listed_across([case.match]), corrections(event)[0])
+
+
+def _detail(case: Case, match: Listed, corrected: Sequence[Correction] = ()) -> dict[str, Any]:
+    competition, user = match.competition, case.user
+    rated = match if competition.is_rated else as_rated(match, visible_competitions(user))
+    report = report_for(user, rated)
+    for_staff = bool(case.disputes) and is_staff_of(user, competition)
+    [summary] = match_summaries([replace(match, changes=rated.changes)])
     names = {player.pk: player.name for side in match.sides for player in side.players}
 
     def change(entry: Entry) -> dict[str, Any]:
@@ -279,13 +283,22 @@ def report_match(
     request: HttpRequest, slug: str, body: ResultIn, acting: Query[ActingFor], key: IdempotencyKey = None
 ) -> object:
     """From an organiser it is final at once. From a player it is confirmed as the competition's rules say."""
-    competition = visible_competition(request, slug)
+    managed = find_managed(request.user, slug)
+    competition = managed or visible_competition(request, slug)
+    # The body's names are looked up among those whom the sender may see.
+    sender = Reporter(request.user, is_vetted=True)
+    sender.roles[competition.pk] = managed is not None
 
-    def report() -> Event:
+    def report() -> Match:
         with acting.writing(request, competition) as user:
-            return report_result(competition, body.result(request, competition), Reporter(user))
+            reporter = Reporter(user) if acting.is_given else sender
+            return report_result(competition, body.result(request, competition), reporter)
 
-    return match_detail(once(request, key, report), acting.user(request, competition))
+    match, user = once(request, key, report), acting.user(request, competition)
+    if rated := just_rated(match):
+        # It was final from the start, so it has no report, and its players have nothing to answer.
+        return _detail(Case(match, user, [], Report()), rated)
+    return match_detail(match, user)
 
 
 class CorrectionIn(ResultIn):

@@ -4,13 +4,12 @@ The form builds its line-up tap by tap, and carries it as `side1=ID&side1=ID&sid
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 from urllib.parse import urlencode
 
 from django import forms
-from django.db.models import QuerySet
 from django.http import QueryDict
 from django.utils.formats import date_format
 from django.utils.timezone import localtime
@@ -23,7 +22,7 @@ from league.core.forms.score_fields import Choice
 from league.core.forms.staleness import initial_values
 from league.core.labels import Text
 from league.core.models import Competition, Match, Player
-from league.core.queries.competitions import offered_outcomes
+from league.core.rules.names import name_key
 from league.core.services.validation import MAX_REASON_LENGTH
 from league.infra.text import is_id
 from league.reporting.queries.opponents import fairest_teams
@@ -50,13 +49,15 @@ def with_sides(data: QueryDict, sides: Sequence[Side]) -> QueryDict:
 
 
 class LineUp:
-    """Any id that is not among `known` is dropped. Sides are numbered from 1."""
+    """Any id that `find` does not know is dropped. Sides are numbered from 1."""
 
-    def __init__(self, competition: Competition, known: QuerySet[Player], data: QueryDict) -> None:
+    def __init__(
+        self, competition: Competition, find: Callable[[list[int]], dict[int, Player]], data: QueryDict
+    ) -> None:
         self.competition, self.data = competition, data.copy()
         self.most_sides = competition.ruleset.engine.most_sides
         sent = [self._numbers(f"side{number}") for number in range(1, self.most_sides + 1)]
-        self._unplaced = known.in_bulk([*self._numbers("add"), *(pk for side in sent for pk in side)])
+        self._unplaced = find([*self._numbers("add"), *(pk for side in sent for pk in side)])
         self.sides = [self._take(side) for side in sent]
         # A side that was asked for stays open while the user searches.
         is_searching = data.keys().isdisjoint(["add", "drop", "fairest"]) and bool(data.get("q") or "find" in data)
@@ -139,9 +140,11 @@ class ReportForm(MatchForm):
         }
         for number, side in enumerate(line_up.sides, start=1):
             data |= {f"side{number}-{slot}-name": player.name for slot, player in enumerate(side, start=1)}
-        known = Player.objects.filter(pk__in=[each.pk for each in line_up.players])
-        super().__init__(line_up.competition, known, data, amended)
+        super().__init__(line_up.competition, Player.objects.none(), data, amended)
         self.label_suffix = ""
+
+    def find_players(self, keys: Collection[str]) -> Mapping[str, Player]:
+        return {name_key(player.name): player for player in self.line_up.players}
 
     def side_headings(self) -> list[Text]:
         return [" + ".join(player.name for player in side) or "…" for side in self.line_up.sides]
@@ -168,7 +171,7 @@ class ReportForm(MatchForm):
     @property
     def has_details(self) -> bool:
         """Whether the time or the outcome is other than the usual."""
-        usual = offered_outcomes(self.competition)[0].id
+        usual = self.usual_outcome.id
         return any(self["played_at"].value()) or self["outcome"].value() not in (None, str(usual))
 
 

@@ -6,7 +6,7 @@ from datetime import date, datetime, timedelta
 from functools import cache, cached_property, partial
 from typing import Any, NamedTuple
 
-from django.db.models import Min, Q
+from django.db.models import Min, Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -16,6 +16,7 @@ from league.core.queries.courts import court_in_words, court_key
 from league.core.rules.notation import write_line
 from league.core.rules.results import is_whole_day
 from league.infra.batches import batches
+from league.infra.db.prepared import prepared
 from league.timetables.models import Call, Timetable
 from league.timetables.rules.match_day import (
     Cause,
@@ -108,7 +109,12 @@ class Court(NamedTuple):
 
 
 def timetable_of(competition: Competition) -> Timetable | None:
-    return Timetable.objects.filter(competition=competition).first() if competition.is_tournament else None
+    return _timetable.first(competition.pk) if competition.is_tournament else None
+
+
+@prepared
+def _timetable(competition: int) -> QuerySet[Timetable]:
+    return Timetable.objects.filter(competition=competition)
 
 
 def has_timetable(competition: Competition) -> bool:

@@ -11,6 +11,7 @@ from league.core.queries.kinds import Kind
 from league.core.queries.previews import Change
 from league.core.queries.rows import Row
 from league.infra.batches import batches
+from league.infra.db.prepared import prepared
 from league.tournaments.forms.settings import BestOfField, PlacePointsField, TiebreaksField
 from league.tournaments.models import Entrant, FinalPlace, Fixture, FormerFixture, PlayOff
 from league.tournaments.queries.placings import COLUMNS, PER_MATCH, Placings, tournament_differences
@@ -65,12 +66,7 @@ class Tournaments(Kind):
     def rounds_of(self, competition: Competition, matches: Sequence[Event]) -> dict[int, int]:
         tournament = Tournament(competition)
         numbers = round_numbers(tournament.nodes) if tournament.is_knockout else {}
-        places = (
-            place
-            for batch in batches([match.pk for match in matches])
-            for model in (Fixture, FormerFixture)
-            for place in model.objects.filter(event__in=batch).values_list("event", "round", "node")
-        )
+        places = (place for batch in batches([match.pk for match in matches]) for place in _places(batch))
         return {pk: number for pk, round, node in places if (number := numbers.get(node, round))}
 
     def next_season_page(self, competition: Competition) -> str:
@@ -94,3 +90,12 @@ class Tournaments(Kind):
 
 
 KINDS = (Tournaments(),)
+
+
+@prepared
+def _places(matches: Collection[int]) -> QuerySet[Any, Any]:
+    current, former = (
+        model.objects.filter(event__in=matches).order_by().values_list("event", "round", "node")
+        for model in (Fixture, FormerFixture)
+    )
+    return current.union(former, all=True)

@@ -7,6 +7,7 @@ order, so a slow receiver holds up only itself.
 import time
 from collections.abc import Sequence
 from datetime import datetime, timedelta
+from typing import Any
 
 import httpx
 import msgspec
@@ -22,8 +23,9 @@ from league.core.services import audit
 from league.core.services.validation import validate
 from league.infra import jobs, outbound
 from league.infra.batches import Progress, batches
+from league.infra.db import instances
+from league.infra.db.prepared import prepared
 from league.infra.db.reads import snapshot
-from league.infra.db.writes import insert_for_each
 from league.infra.environment import version
 from league.infra.job_alerts import deliver_on_commit
 from league.infra.languages import in_language
@@ -47,7 +49,12 @@ def announce(competition: Competition | None, topic: Topic, subjects: Sequence[i
     """
     for batch in batches(subjects, SUBJECTS_PER_DELIVERY):
         delivery = WebhookDelivery(competition=competition, topic=topic, subjects=list(batch))
-        insert_for_each(delivery, "webhook", Webhook.objects.told_of(competition, topic))
+        instances.add_for_each(delivery, "webhook", _told_of.sql(competition, topic))
+
+
+@prepared
+def _told_of(competition: Competition | None, topic: Topic) -> QuerySet[Webhook, Any]:
+    return Webhook.objects.told_of(competition, topic).order_by().values_list("pk")
 
 
 def announce_at_once(queue: Queue, news: LobbyNews, ids: Sequence[int]) -> None:

@@ -1,7 +1,6 @@
 """Reporting a result, and the one message that follows it from then on."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from datetime import timedelta
 
 from django.contrib.auth.models import AnonymousUser, User
@@ -43,13 +42,6 @@ MOST_IN_TEAMS = 16
 TEAMS_LAST = timedelta(days=1)
 # By the number in a button: the first side won, the second did, or neither.
 PLACES = ((1, 2), (2, 1), (1, 1))
-
-
-@dataclass(frozen=True)
-class ChatReporter(Reporter):
-    def known_among(self, competition: Competition, ids: Collection[int]) -> set[int]:
-        """`Context.find` gives only those who are in the competition or in the chat."""
-        return set(ids)
 
 
 def report(context: Context) -> Message:
@@ -111,7 +103,8 @@ def scored(competition: Competition, players: Sequence[Sequence[int]], typed: Ty
 
 def _report(context: Context, sides: Sequence[Side], scheduled: Match | None = None) -> Message:
     competition = context.competition
-    reporter = ChatReporter(context.organiser if context.is_organiser else context.user)
+    # `Context.find` gives only those who are in the competition or in the chat.
+    reporter = Reporter(context.organiser if context.is_organiser else context.user, is_vetted=True)
     twins = [] if scheduled else twins_of(competition, sides, None, reporter)
     for twin in twins[:1]:
         words = _("Somebody else has just reported the same result, as match %(id)s.") % {"id": twin.pk}

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from datetime import timedelta
+from typing import Any
 
 from django.conf import settings
 from django.contrib.auth.models import User
@@ -15,6 +16,7 @@ from league.chat.rules.messages import Button, Gone, Line, Link, Message, Platfo
 from league.core.models.event import Transition
 from league.core.models.player import is_stand_in
 from league.infra import outbox
+from league.infra.db.prepared import prepared
 from league.reporting.queries.reports import Case
 from ratings.errors import Refused
 
@@ -26,7 +28,7 @@ class DirectMessages:
         self.platform_named = platform_named
 
     def is_set_up(self) -> bool:
-        return Channel.objects.filter(active=True).exists()
+        return bool(_any_channel())
 
     def carries(self, kind: str) -> bool:
         """A link that resets a password must not reach whoever has got hold of a chat account."""
@@ -83,3 +85,8 @@ def verdict_buttons(case: Case) -> list[Button]:
     if match.can(Transition.CONFIRM):
         return [Button(_("Confirm"), action("confirm", match.pk, case.report.version), "primary"), contest]
     return [contest] if match.is_final_match and until and until > timezone.now() and not case.disputes else []
+
+
+@prepared
+def _any_channel() -> QuerySet[Channel, Any]:
+    return Channel.objects.filter(active=True).order_by().values_list("pk")[:1]

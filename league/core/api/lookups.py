@@ -1,7 +1,7 @@
 """Finds what a request refers to. Anything hidden from the sender is answered as if it did not exist."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Self
 
 from django.db.models import QuerySet
@@ -14,9 +14,10 @@ from league.core.api.schemas import Id, Input
 from league.core.models import Competition, ExternalId, Match, Player
 from league.core.queries.directory import Directory
 from league.core.queries.links import NO_SOURCES, Sources, shown_sources
-from league.core.queries.organisers import known_among, players_known_from
+from league.core.queries.organisers import players_known_from
+from league.core.queries.pages import find_visible
 from league.core.queries.permissions import visible_competitions
-from league.core.queries.roster import known_by_name
+from league.core.queries.roster import answering_to, known_by_name
 from league.core.rules.names import name_key
 from league.core.services.players import entrants_named
 from league.core.services.validation import require_staff
@@ -57,7 +58,7 @@ class PlayerRef(Input):
 
 
 def visible_competition(request: HttpRequest, slug: str) -> Competition:
-    if competition := visible_competitions(request.user).filter(slug=slug).first():
+    if competition := find_visible(request.user, (), slug):
         return competition
     raise Http404(_("There is no such competition, or it is private."))
 
@@ -89,10 +90,15 @@ def visible_player(request: HttpRequest, pk: int) -> Player:
 
 def find_entrants(request: HttpRequest, competition: Competition, refs: Sequence[PlayerRef]) -> list[Player]:
     """Players or teams, whichever the competition is for. It must be one that the sender may see."""
-    found = lookup(Player.objects.filter(is_team=competition.ruleset.rates_teams), refs)
-    ids, user = [player.pk for player in found if player], request.user if request.user.is_authenticated else None
-    known = known_among(competition, ids, lambda: players_known_from(visible_competitions(request.user), user))
-    return _everyone(refs, [player if player and player.pk in known else None for player in found])
+    externals = _external_owners(refs)
+    ids = [*(ref.id for ref in refs if ref.id), *externals.values()]
+    by_id, by_name, played = answering_to(competition, ids, [ref.name for ref in refs if ref.name])
+    found = _matching(refs, {**by_id, **{key: by_id[pk] for key, pk in externals.items() if pk in by_id}}, by_name)
+    if others := {player.pk for player in found if player} - played:
+        user = request.user if request.user.is_authenticated else None
+        known = players_known_from(visible_competitions(request.user), user)
+        played.update(known.filter(pk__in=others).values_list("pk", flat=True))
+    return _everyone(refs, [player if player and player.pk in played else None for player in found])
 
 
 def find_or_add_entrants(
@@ -122,14 +128,25 @@ def lookup(known: QuerySet[Player], refs: Sequence[PlayerRef]) -> list[Player | 
     """Find a player by id, or else external id, or else name. A merged duplicate leads to the surviving player."""
     ids = Player.objects.filter(pk__in=[ref.id for ref in refs if ref.id]).values_list("pk", "alias_of")
     owners: dict[object, int] = {pk: alias_of or pk for pk, alias_of in ids}
-    uids = [external_parts(ref.external_id)[1] for ref in refs if ref.external_id]
-    owners |= {(each.provider, each.uid): each.player_id for each in ExternalId.objects.filter(uid__in=uids)}
+    owners |= _external_owners(refs)
     by_id = known.in_bulk(set(owners.values()))
     by_name = known_by_name(known, [ref.name for ref in refs if ref.name])
+    return _matching(refs, {key: by_id[pk] for key, pk in owners.items() if pk in by_id}, by_name)
 
+
+def _external_owners(refs: Sequence[PlayerRef]) -> dict[object, int]:
+    uids = [external_parts(ref.external_id)[1] for ref in refs if ref.external_id]
+    return (
+        {(each.provider, each.uid): each.player_id for each in ExternalId.objects.filter(uid__in=uids)} if uids else {}
+    )
+
+
+def _matching(
+    refs: Sequence[PlayerRef], by_id: Mapping[Any, Player], by_name: Mapping[str, Player]
+) -> list[Player | None]:
     def player(ref: PlayerRef) -> Player | None:
         if key := ref.id or (ref.external_id and external_parts(ref.external_id)):
-            return by_id.get(owners.get(key, 0))
+            return by_id.get(key)
         return by_name.get(name_key(str(ref)))
 
     return list(map(player, refs))

@@ -1,5 +1,6 @@
 """One form for a whole match. It turns what was typed into a `Result`, and leaves the rules to the services."""
 
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from functools import cached_property
 from itertools import count, takewhile, zip_longest
@@ -124,6 +125,7 @@ class MatchForm(ScoreForm):
         self.competition, self.known, self.match = competition, known, match
         self.strangers: list[str] = []
         ruleset, outcomes = competition.ruleset, offered_outcomes(competition)
+        self.usual_outcome = outcomes[0]
         if match:
             self.fields["played_at"].initial, self.fields["played_at"].help_text = match.at, ""
             self.initial["outcome"] = match.outcome_id
@@ -197,7 +199,7 @@ class MatchForm(ScoreForm):
         if len(sides) < 2 or not all(side.names for side in sides):
             raise forms.ValidationError(gettext("Say who played on each side."), "incomplete")
         spellings = {name_key(name): name for side in sides for name in side.names}
-        players = known_by_name(self.known, spellings)
+        players = self.find_players(spellings)
         self.strangers = [name for key, name in spellings.items() if key not in players]
         if self.strangers:
             message = gettext("Not on the roster yet: %(names)s.") % {"names": ", ".join(self.strangers)}
@@ -215,6 +217,9 @@ class MatchForm(ScoreForm):
         }
         played_at, fixture = self.cleaned_data["played_at"], self._previewed_fixture(result)
         self.result = replace(result, played_at=played_at, statistics=statistics, fixture=fixture)
+
+    def find_players(self, keys: Collection[str]) -> Mapping[str, Player]:
+        return known_by_name(self.known, keys)
 
     def refuse_strangers(self, why: str) -> None:
         self.strangers = []

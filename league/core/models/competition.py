@@ -75,6 +75,10 @@ class Competition(CompetitionOptions):
     def get_absolute_url(self) -> str:
         return reverse("standings", args=[self.slug])
 
+    def query_facts(self) -> dict[str, object]:
+        """What a prepared query may branch on. Of `linked_counts`, that is only whether there are any."""
+        return {"mode": self.mode, "visibility": self.visibility, "linked_counts": bool(self.linked_counts)}
+
     @property
     def view_link(self) -> str:
         # Name the URL module, so that a command need not load the API and admin, which takes longer than most imports.

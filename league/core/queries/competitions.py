@@ -8,6 +8,7 @@ from typing import TypeVar, cast
 
 from django.core.cache import caches
 from django.core.cache.utils import make_template_fragment_key
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import get_language
 from django.utils.translation import gettext as _
@@ -16,6 +17,7 @@ from league.core.models import Competition, OutcomeType
 from league.core.queries.club import current_club
 from league.core.rules.names import name_key
 from league.core.rules.ruleset import Outcome
+from league.infra.db.prepared import prepared
 from ratings.errors import Refused
 
 T = TypeVar("T")
@@ -56,10 +58,14 @@ def offered_outcomes(competition: Competition) -> list[Outcome]:
     Archiving and the choice of the usual one take effect at once, unless that one has yet to be propagated. Until
     then the first that counts for rating stays the usual one, even if it is archived.
     """
-    live = OutcomeType.objects.filter(discipline=competition.discipline_id, archived=False)
-    is_usual, frozen = dict(live.values_list("pk", "is_usual")), competition.rules.outcomes
+    is_usual, frozen = dict(_live_outcomes(competition.discipline_id)), competition.rules.outcomes
     usual = max(frozen, key=lambda each: (is_usual.get(each.id, False), each.counts))
     return [usual, *(each for each in frozen if each.id in is_usual and each != usual)]
+
+
+@prepared
+def _live_outcomes(discipline: int) -> QuerySet[OutcomeType, tuple[int, bool]]:
+    return OutcomeType.objects.filter(discipline=discipline, archived=False).values_list("pk", "is_usual")
 
 
 def pick_outcome(offered: list[Outcome], wanted: int | str | None) -> Outcome:

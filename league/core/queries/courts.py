@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
@@ -14,6 +15,7 @@ from league.core.queries.results import Listed
 from league.core.rules.names import name_key
 from league.core.rules.sports import Scoring
 from league.infra.batches import batches
+from league.infra.db.prepared import prepared
 
 LONGEST_NUMBER = 2
 
@@ -65,12 +67,15 @@ def rounds_and_courts(matches: Sequence[Listed]) -> dict[int, dict[str, Any]]:
     for batch in batches(
         [each.event.pk for each in matches if each.event.is_scheduled or not each.competition.is_rated]
     ):
-        for pk, court, starts_at in with_plans(Match.objects.filter(pk__in=batch)).values_list(
-            "pk", "court", "starts_at"
-        ):
+        for pk, court, starts_at in _courts_and_times(batch):
             found[pk] |= {"court": court or None, "scheduled_for": starts_at}
     for competition in {each.competition for each in matches if not each.competition.is_rated}:
         theirs = [each.event for each in matches if each.competition == competition]
         for pk, number in kind_of(competition).rounds_of(competition, theirs).items():
             found[pk]["round"] = number
     return found
+
+
+@prepared
+def _courts_and_times(ids: Sequence[int]) -> QuerySet[Match, Any]:
+    return with_plans(Match.objects.filter(pk__in=ids)).values_list("pk", "court", "starts_at")

@@ -24,6 +24,7 @@ from league.core.rules.names import name_key
 from league.core.rules.results import Outcome, is_double_forfeit
 from league.core.rules.ruleset import Ruleset
 from league.infra.batches import batches
+from league.infra.db.prepared import prepared
 from ratings.errors import Refused
 
 Sources = Mapping[int, Competition]
@@ -48,8 +49,7 @@ class SeasonIds(NamedTuple):
 
     @classmethod
     def of(cls, source: Competition) -> "SeasonIds":
-        ladders = Competition.objects.filter(~Q(predecessor=None) | ~Q(linked_counts={}), mode=Competition.Mode.RANKED)
-        rows = list(ladders.order_by("-pk").values_list("pk", "predecessor", "linked_counts"))
+        rows = _joined_ladders()
         successors = {predecessor: pk for pk, predecessor, _counts in rows}
         predecessors = {pk: predecessor for pk, predecessor, _counts in rows}
         run, earlier = (_follow(source.counts_for_id, steps) for steps in (successors, predecessors))
@@ -58,6 +58,27 @@ class SeasonIds(NamedTuple):
     @property
     def all(self) -> set[int]:
         return {*self.run, *self.holding}
+
+
+@prepared
+def _joined_ladders() -> QuerySet[Competition, Any]:
+    ladders = Competition.objects.filter(~Q(predecessor=None) | ~Q(linked_counts={}), mode=Competition.Mode.RANKED)
+    return ladders.order_by("-pk").values_list("pk", "predecessor", "linked_counts")
+
+
+@prepared
+def _seasons(ids: Collection[int]) -> QuerySet[Competition]:
+    return Competition.objects.select_related("owed").filter(pk__in=ids)
+
+
+@prepared
+def _matches(ids: Collection[int]) -> QuerySet[Match]:
+    return Match.objects.filter(pk__in=ids)
+
+
+@prepared
+def _links_to(matches: Collection[int]) -> QuerySet[Event]:
+    return Event.objects.exclude(status=Event.Status.REMOVED).filter(origin__in=matches)
 
 
 def _follow(first: int | None, steps: Mapping[Any, int | None]) -> list[int]:
@@ -74,7 +95,7 @@ class Links:
     def __init__(self, source: Competition, *known: Competition, ids: SeasonIds | None = None) -> None:
         """`known` seasons stand in for their stored selves."""
         ids = ids or SeasonIds.of(source)
-        found = Competition.objects.select_related("owed").in_bulk(ids.all) | {each.pk: each for each in known}
+        found = {each.pk: each for each in (*_seasons(ids.all), *known)}
         self.source = source
         self.seasons = {pk: found[pk] for pk in sorted(ids.all) if pk in found}
         self.run = [found[pk] for pk in ids.run if pk in found]
@@ -96,17 +117,16 @@ class Links:
         """
         if not self.seasons:
             return {}
-        stored = Event.objects.exclude(status=Event.Status.REMOVED)
         if ids is None:
             played = Match.objects.filter(competition=self.source, status=Event.Status.FINAL)
-            linked = stored.filter(source=self.source.pk)
+            linked = Event.objects.exclude(status=Event.Status.REMOVED).filter(source=self.source.pk)
             ids = {*played.values_list("pk", flat=True), *filter(None, linked.values_list("origin", flat=True))}
         changed = {match.pk: match for match in proposed if match.pk}
         found: list[Relink] = []
         for batch in batches(sorted({*ids, *changed})):
-            matches: dict[int, Event] = {**Match.objects.in_bulk(batch), **changed}
+            matches: dict[int, Event] = {**{each.pk: each for each in _matches(batch)}, **changed}
             links = defaultdict(list)
-            for link in stored.filter(origin__in=batch):
+            for link in _links_to(batch):
                 links[link.origin].append(link)
             found += (each for pk in batch for each in self._compare(matches.get(pk), links[pk]))
         found += (each for match in proposed if not match.pk for each in self._compare(match, []))
@@ -268,7 +288,11 @@ def shown_ladder(competition: Competition, visible: QuerySet[Competition]) -> Co
 
 def link_to(match: Event, among: QuerySet[Competition]) -> Event | None:
     """The link through which a match counts in one of these ladders, with its competition and ledger row."""
-    links = Event.objects.filter(origin=match.pk).select_related("competition", "ledger")
-    counted = {each.competition_id: each for each in links if each.counts}
-    seen = among.filter(pk__in=counted).order_by("pk").values_list("pk", flat=True).last()
+    counted = {each.competition_id: each for each in _rated_links(match.pk) if each.counts}
+    seen = counted and among.filter(pk__in=counted).order_by("pk").values_list("pk", flat=True).last()
     return counted[seen] if seen else None
+
+
+@prepared
+def _rated_links(match: int) -> QuerySet[Event]:
+    return Event.objects.filter(origin=match).select_related("competition", "ledger")

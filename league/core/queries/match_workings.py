@@ -6,12 +6,13 @@ from typing import Any, Literal, NamedTuple
 
 from django.db.models import QuerySet
 
-from league.core.models import Competition, Event, LedgerRow, Player
+from league.core.models import AuditEntry, Competition, Event, LedgerRow, Player
 from league.core.queries.history import for_engine
 from league.core.queries.links import Links, link_to
 from league.core.queries.permissions import Visitor, is_staff_of, selves_of
 from league.core.queries.results import Listed, listed_across
 from league.core.queries.states import lineup_at
+from league.infra.db.prepared import prepared
 from ratings import ENGINE_VERSION
 from ratings import events as engine
 from ratings.replay import apply, explain
@@ -108,9 +109,16 @@ def _lost_gain(entry: Entry, report: Report) -> bool:
 
 def corrections(event: Event) -> tuple[list[Correction], dict[int, Player]]:
     """The changes to a match, oldest first, and everyone whom they name."""
-    changed = event.audit_entries.filter(before__has_key="sides", after__has_key="sides").order_by("at", "pk")
-    changed = changed.exclude(action__startswith="report.").exclude(action="match.recorded")
-    found = [Correction(entry.at, entry.before or {}, entry.after or {}) for entry in changed]
+    found = [Correction(*entry) for entry in _corrections(event.pk)]
+    if not found:
+        return [], {}
     sides = (side for each in found for facts in (each.before, each.after) for side in facts["sides"])
     named = Player.objects.select_related("alias_of").in_bulk({player for side in sides for player in side["players"]})
     return found, {pk: player.alias_of or player for pk, player in named.items()}
+
+
+@prepared
+def _corrections(event: int) -> QuerySet[AuditEntry, Any]:
+    changed = AuditEntry.objects.filter(event=event, before__has_key="sides", after__has_key="sides")
+    changed = changed.exclude(action__startswith="report.").exclude(action="match.recorded")
+    return changed.order_by("at", "pk").values_list("at", "before", "after")

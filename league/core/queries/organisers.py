@@ -8,6 +8,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
 from league.core.models import Competition, Discipline, Event, Participant, Player, Standing, StartingRating
 from league.core.queries.permissions import Visitor, managed_competitions, takes_part, visible_competitions, with_teams
 from league.core.queries.two_factor import is_administrator, is_held_back
+from league.infra.db.prepared import prepared
 
 
 def is_organiser(user: object) -> bool:
@@ -30,8 +31,12 @@ def players_known_from(
     """Those who appear in one of these competitions or in none at all, and the user's own player."""
     # Read first: as a subquery this would be repeated many times, and take longer to compile than to run.
     seen = list(competitions.values_list("pk", flat=True))
-    hidden = Competition.objects.exclude(pk__in=seen)
-    if not hidden.exists():
+    return players_known_in(seen if Competition.objects.exclude(pk__in=seen).exists() else None, user, model)
+
+
+def players_known_in(seen: Collection[int] | None, user: User | None, model: type[Player] = Player) -> QuerySet[Player]:
+    """The same, given the competitions' ids. `None` is all of them."""
+    if seen is None:
         return model.objects.filter(alias_of=None)
     known = is_listed_in(seen) | _appears_in(seen) | ~_appears_in() | (Q(user=user) if user else Q())
     hidden_member = Exists(Player.objects.filter(~known, teams=OuterRef("pk")))
@@ -50,11 +55,19 @@ def known_entrants(user: User, competition: Competition) -> QuerySet[Player]:
 
 def known_among(competition: Competition, ids: Collection[int], known: Callable[[], QuerySet[Player]]) -> set[int]:
     """Those that have played in the competition or are in `known`, which is slow to build and seldom needed."""
-    plays = Exists(Participant.objects.filter(competition=competition, player=OuterRef("pk")))
-    found = set(Player.objects.filter(plays, pk__in=ids).values_list("pk", flat=True))
+    found = set(_having_played(competition.pk, ids))
     if others := set(ids) - found:
         found.update(known().filter(pk__in=others).values_list("pk", flat=True))
     return found
+
+
+def has_played_in(competition: int) -> Exists:
+    return Exists(Participant.objects.filter(competition=competition, player=OuterRef("pk")))
+
+
+@prepared
+def _having_played(competition: int, ids: Collection[int]) -> QuerySet[Player, int]:
+    return Player.objects.filter(has_played_in(competition), pk__in=ids).values_list("pk", flat=True)
 
 
 def may_change_player(user: User, player: Player) -> bool:

@@ -1,21 +1,19 @@
 """Who may see and who may run a competition. Every view, endpoint and admin page starts from one of these."""
 
 from collections.abc import Collection
-from functools import cache
 from typing import Any
 
 from django.contrib.auth.models import AnonymousUser, User
 from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
 from django.db.models.lookups import IsNull
 
-from league.core.models import ApiToken, Competition, Participant, Player
+from league.core.models import Competition, Participant, Player
 from league.core.models.competition import OlderViewLink
 from league.core.queries.kinds import all_kinds
-from league.infra.db.reads import Prepared
+from league.infra.db.prepared import prepared
 from league.infra.text import hashed
 
 Visitor = User | AnonymousUser
-TOKEN_HASH = "<hash>"
 
 
 def takes_part(**lookups: object) -> Q:
@@ -60,8 +58,20 @@ def visible_competitions(user: Visitor, view_tokens: Collection[str] = ()) -> Qu
     return Competition.objects.filter(is_open_to_them | _lists(user, Competition.organisers))
 
 
-def can_see(user: Visitor, competition: Competition) -> bool:
-    return visible_competitions(user).filter(pk=competition.pk).exists()
+def can_see(user: Visitor, competition: Competition, view_tokens: Collection[str] = ()) -> bool:
+    return bool(_visible_id(user, view_tokens, competition.pk))
+
+
+@prepared
+def _visible_id(user: Visitor, view_tokens: Collection[str], pk: int) -> QuerySet[Competition, Any]:
+    return visible_competitions(user, view_tokens).filter(pk=pk).values_list("pk")
+
+
+@prepared
+def visibility_by_id(user: Visitor, view_tokens: Collection[str]) -> QuerySet[Competition, Any]:
+    """Every competition's id, and whether it is one of `visible_competitions`."""
+    is_visible = Q(pk__in=visible_competitions(user, view_tokens).values("pk"))
+    return Competition.objects.annotate(is_visible=is_visible).order_by().values_list("pk", "is_visible")
 
 
 def is_vouched_for(competition: Any) -> Q:
@@ -92,16 +102,30 @@ def selves_of(user: Visitor) -> list[int]:
     """The user's own player, and then the teams whose rosters they are on."""
     if not isinstance(user, User) or not user.is_active:
         return []
-    found = Player.objects.filter(user=user).order_by("teams").values_list("pk", "teams")
-    return list(dict.fromkeys(pk for row in found for pk in row if pk))
+    return list(dict.fromkeys(pk for row in _player_and_teams(user.pk) for pk in row if pk))
+
+
+@prepared
+def _player_and_teams(user: int) -> QuerySet[Player, Any]:
+    return Player.objects.filter(user=user).order_by("teams").values_list("pk", "teams")
 
 
 def is_staff_of(user: Visitor, competition: Competition) -> bool:
-    return managed_competitions(user).filter(pk=competition.pk).exists()
+    return bool(_managed_id(user, competition.pk))
+
+
+@prepared
+def _managed_id(user: Visitor, pk: int) -> QuerySet[Competition, Any]:
+    return managed_competitions(user).filter(pk=pk).values_list("pk")
 
 
 def player_of(user: Visitor) -> Player | None:
-    return Player.objects.filter(user=user, is_team=False).first() if isinstance(user, User) else None
+    return _own_player.first(user.pk) if isinstance(user, User) else None
+
+
+@prepared
+def _own_player(user: int) -> QuerySet[Player]:
+    return Player.objects.filter(user=user, is_team=False)
 
 
 def behind_link(token: str) -> QuerySet[Competition]:
@@ -143,14 +167,13 @@ def run_of(competition: Competition, among: QuerySet[Competition]) -> set[int]:
 
 def holder_of(secret: str) -> User | None:
     """The user whose API token this is. A token is long and random, so its hash needs no salt and need not be slow."""
-    return User.objects.filter(api_tokens__token_hash=hashed(secret), is_active=True).first()
+    return _holder.first(hashed(secret))
+
+
+@prepared
+def _holder(token_hash: str) -> QuerySet[User]:
+    return User.objects.filter(api_tokens__token_hash=token_hash, is_active=True)
 
 
 def token_works(secret: str) -> bool:
-    return _token_query().first(token_hash=hashed(secret)) is not None
-
-
-@cache
-def _token_query() -> Prepared:
-    working = ApiToken.objects.filter(token_hash=TOKEN_HASH, user__is_active=True)
-    return Prepared(working.order_by().values_list("pk"), token_hash=TOKEN_HASH)
+    return holder_of(secret) is not None

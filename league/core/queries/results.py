@@ -13,6 +13,7 @@ from league.core.models import Competition, Event, Match, Participant, Player
 from league.core.queries.calendar import end_of, start_of
 from league.core.queries.history import earlier_than, newest_first
 from league.core.queries.links import NO_SOURCES, Sources, event_numbered, shown_results
+from league.core.queries.roster import players_by_id
 from league.core.rules.names import isolated
 from league.core.rules.notation import DNF, write_decider, write_line, write_score, write_sets
 from league.core.rules.results import is_double_forfeit, verdicts
@@ -110,7 +111,11 @@ class Slice(NamedTuple):
 
 def listed(competition: Competition, events: QuerySet, sources: Sources = NO_SOURCES) -> list[Listed]:
     """A link to a match of one of `sources` is listed as that match. Of any other, only its day and points are left."""
-    found = list(events.select_related("ledger"))
+    return listed_in(competition, list(events.select_related("ledger")), sources)
+
+
+def listed_in(competition: Competition, found: Sequence[Event], sources: Sources = NO_SOURCES) -> list[Listed]:
+    """The same for events that have been read, with their ledger rows."""
     for event in found:
         event.competition = competition
     shown = [event.origin for event in found if event.source in sources]
@@ -131,7 +136,7 @@ def _through(link: Listed, matches: Mapping[int, Match], sources: Sources) -> Li
 
 def listed_across(events: Sequence[Event]) -> list[Listed]:
     """List events from several competitions. They must have been loaded with their competitions and ledger rows."""
-    players = Player.objects.in_bulk({player for event in events for player in players_of(event.sides)})
+    players = players_by_id({player for event in events for player in players_of(event.sides)})
     return [_listed(event.competition, event, players) for event in events]
 
 
@@ -191,7 +196,14 @@ def listed_by_id(competition: Competition, ids: Iterable[int], sources: Sources 
 
 
 def _listed(competition: Competition, event: Event, players: Mapping[int, Player]) -> Listed:
-    entries = event.ledger.entries if event.counts and hasattr(event, "ledger") else []
+    return as_listed(
+        competition, event, players, event.ledger.entries if event.counts and hasattr(event, "ledger") else []
+    )
+
+
+def as_listed(
+    competition: Competition, event: Event, players: Mapping[int, Player], entries: Sequence[Entry]
+) -> Listed:
     changes = {entry.player: entry.change for entry in entries if entry.cause not in (Cause.DECAY, Cause.COMEBACK)}
     sides = []
     for side, result in zip(event.sides, verdicts(event.sides), strict=True):

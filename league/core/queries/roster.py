@@ -1,17 +1,30 @@
 """Finding players by name."""
 
 from collections.abc import Collection, Iterable
+from typing import Any
 
-from django.db.models import Exists, OuterRef, QuerySet, Subquery
+from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
 
 from league.core.models import Competition, Participant, Player, Standing, StartingRating
 from league.core.models.player import FormerName
+from league.core.queries.organisers import has_played_in
 from league.core.queries.permissions import takes_part
 from league.core.rules.names import MAX_NAME_LENGTH, erased_key, name_key, search_key, without_accents
 from league.infra.batches import batches
+from league.infra.db.prepared import prepared
 
 SUGGESTIONS = 10
 CANDIDATES = 50
+
+
+def players_by_id(ids: Iterable[int]) -> dict[int, Player]:
+    """Like `in_bulk`. It does not check who may see them."""
+    return {player.pk: player for batch in batches(list(ids)) for player in _with_ids(batch)}
+
+
+@prepared
+def _with_ids(ids: Collection[int]) -> QuerySet[Player]:
+    return Player.objects.filter(pk__in=ids)
 
 
 def known_by_name(known: QuerySet[Player], names: Iterable[str]) -> dict[str, Player]:
@@ -28,6 +41,22 @@ def known_by_name(known: QuerySet[Player], names: Iterable[str]) -> dict[str, Pl
 def players_named(names: Iterable[str], *, teams: bool) -> dict[str, Player]:
     """Find players by name across the whole site. The result may include players hidden from the user."""
     return known_by_name(Player.objects.filter(is_team=teams), names)
+
+
+def answering_to(
+    competition: Competition, ids: Collection[int], names: Iterable[str]
+) -> tuple[dict[int, Player], dict[str, Player], set[int]]:
+    """Its kind of entrant by id and by `name_key`, and the ids of those who have played in it. Others may be hidden."""
+    found = _answering(competition.pk, ids, {name_key(name) for name in names}, competition.ruleset.rates_teams)
+    by_id = {each.pk: each.alias_of or each for each in found}
+    played = {each.pk for each in found if each.has_played and not each.alias_of_id}
+    return by_id, {each.key: by_id[each.pk] for each in found}, played
+
+
+@prepared
+def _answering(competition: int, ids: Collection[int], keys: Collection[str], teams: bool) -> QuerySet[Any]:
+    found = Player.objects.filter(Q(pk__in=ids) | Q(key__in=keys), is_team=teams)
+    return found.select_related("alias_of").annotate(has_played=has_played_in(competition))
 
 
 def former_names(names: Iterable[str], seasons: Collection[Competition]) -> dict[str, FormerName]:

@@ -14,6 +14,7 @@ from django.db.models import OuterRef, QuerySet, Subquery, Value
 from league.core import hooks
 from league.core.models import Competition, Participant, Player, Standing, StartingRating
 from league.core.queries.history import FIRST_UNSAVED_ID, decode_entries, decode_sides, decode_state, in_order, numbered
+from league.infra.db.prepared import prepared
 from league.infra.db.reads import raw_rows
 from ratings.state import Entry, State, States
 
@@ -52,14 +53,7 @@ def current_states(competition: Competition, players: Collection[int]) -> States
 
 def lineup_at(competition: Competition, ids: Collection[int], moment: datetime, number: int | None = None) -> Lineup:
     """A few players and their states just before the event of that time and number, in one query."""
-    mine = {"competition": competition, "player": OuterRef("pk")}
-    flags: list[Any] = hooks.flagged_players(moment)
-    players = Player.objects.filter(pk__in=ids).annotate(
-        next_entries=_next_entries(competition, "pk", moment, number or FIRST_UNSAVED_ID),
-        latest=Subquery(Standing.objects.filter(**mine).values("state")),
-        start=Subquery(StartingRating.objects.filter(**mine).values("rating")),
-        flagged=reduce(or_, flags) if flags else Value(False),
-    )
+    players = _players_at(competition, ids, moment, number or FIRST_UNSAVED_ID)
     states = States(
         competition.ruleset.engine.base, {each.pk: each.start for each in players if each.start is not None}
     )
@@ -68,6 +62,18 @@ def lineup_at(competition: Competition, ids: Collection[int], moment: datetime, 
             states[player.pk] = state
     flagged = [each.pk for each in players if each.flagged]
     return Lineup({each.pk: each for each in players}, states, any(each.next_entries for each in players), flagged)
+
+
+@prepared
+def _players_at(competition: Competition, ids: Collection[int], moment: datetime, number: int) -> QuerySet[Any]:
+    mine = {"competition": competition, "player": OuterRef("pk")}
+    flags: list[Any] = hooks.flagged_players(moment)
+    return Player.objects.filter(pk__in=ids).annotate(
+        next_entries=_next_entries(competition, "pk", moment, number),
+        latest=Subquery(Standing.objects.filter(**mine).values("state")),
+        start=Subquery(StartingRating.objects.filter(**mine).values("rating")),
+        flagged=reduce(or_, flags) if flags else Value(False),
+    )
 
 
 def states_at(competition: Competition, moment: datetime) -> dict[int, State]:

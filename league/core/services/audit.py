@@ -9,6 +9,7 @@ from django.utils import translation
 
 from league.core.models import AuditEntry, Competition, Event
 from league.core.rules.scores import side_as_facts
+from league.infra.db import instances
 from league.infra.text import Phrase
 
 Actor = User | None
@@ -38,7 +39,7 @@ def entry(
 
 
 def log(actor: Actor, action: str, competition: Competition | None = None, **details: Any) -> None:
-    entry(actor, action, competition, **details).save()
+    instances.add(entry(actor, action, competition, **details))
 
 
 def facts(event: Event) -> dict[str, object]:
@@ -54,5 +55,9 @@ def facts(event: Event) -> dict[str, object]:
 
 def _plain(value: object) -> Any:
     """Labels are stored in English, whichever language the player who caused the entry was reading."""
+    return msgspec.to_builtins(value, enc_hook=_in_english, str_keys=True)
+
+
+def _in_english(label: object) -> str:
     with translation.override(settings.LANGUAGE_CODE):
-        return msgspec.to_builtins(value, enc_hook=str, str_keys=True)
+        return str(label)

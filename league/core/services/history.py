@@ -22,11 +22,12 @@ from league.core.rules.results import contradicts_score
 from league.core.services import ledger
 from league.core.services.recalculation import schedule_recalculation
 from league.infra.batches import batches
-from league.infra.db import writes
+from league.infra.db import instances, writes
 from league.infra.models import to_json, to_packed
 from ratings import ENGINE_VERSION
 from ratings.events import Side
 from ratings.replay import apply
+from ratings.state import Entry
 
 MATCH_FIELDS = ("id", "competition", "kind", "status", "at", "day", "outcome", "sides")
 ALL_FIELDS = (*MATCH_FIELDS, "statistics", "amount", "reverses", "reason", "origin", "source")
@@ -36,14 +37,17 @@ MATCHES_PER_WRITE = 50_000
 
 def store(
     competition: Competition, event: Event, cause: str, was: Event | None = None, lineup: Lineup | None = None
-) -> None:
-    """Save a new event, or a changed copy of `was`. Pass `lineup` if it has been read already."""
+) -> Sequence[Entry]:
+    """Save a new event, or a changed copy of `was`, and return its ledger entries if it was rated on the spot.
+
+    Pass `lineup` if it has been read already.
+    """
     if lineup and (freezes := freezes_before(competition, lineup, event.at)):
         store_freezes(competition, freezes)
         lineup = None
     if was and was.is_final_match:
         hooks.before_events_change(competition, [was.pk])
-    event.save()
+    instances.save(event)
     if event.is_final_match:
         hooks.after_events_change(competition, [event.pk])
     resume_play(competition, [event])
@@ -51,12 +55,14 @@ def store(
         ledger.index(competition, [event], replacing=was is not None)
     competition.match_count += event.is_final_match - bool(was and was.is_final_match)
 
+    entries: Sequence[Entry] | None = None
     if was and was.counts:
         schedule_recalculation(competition, min(was.at, event.at), cause)
-    elif event.counts and not _rate_at_once(competition, event, lineup):
+    elif event.counts and (entries := _rate_at_once(competition, event, lineup)) is None:
         schedule_recalculation(competition, event.at, cause)
     if event.is_final_match:
         hooks.results_stored(competition, [event], in_bulk=False)
+    return entries or ()
 
 
 def freezes_before(competition: Competition, lineup: Lineup, moment: datetime) -> list[Event]:
@@ -75,17 +81,17 @@ def resume_play(competition: Competition, events: Iterable[Event]) -> None:
         competition.paused_at = None
 
 
-def _rate_at_once(competition: Competition, event: Event, lineup: Lineup | None) -> bool:
+def _rate_at_once(competition: Competition, event: Event, lineup: Lineup | None) -> Sequence[Entry] | None:
     if not competition.is_rated or competition.recalculating or competition.engine_version != ENGINE_VERSION:
-        return False
+        return None
     lineup = lineup or lineup_at(competition, event.player_ids, event.at, event.number)
     if lineup.has_later_events:
-        return False
+        return None
     ruleset = competition.ruleset
     entries = apply(ruleset.engine, for_engine(event, ruleset), lineup.states)
     cascade = Cascade(ruleset, states=lineup.states, ledger=[(event.pk, to_packed(entries))])
     ledger.publish(competition, cascade, retired={pk for pk, player in lineup.players.items() if player.retired})
-    return True
+    return entries
 
 
 class BulkMatch(NamedTuple):
@@ -240,4 +246,5 @@ def note_doubts(competition: Competition, events: Iterable[Event]) -> None:
         and each.kind == Event.Kind.MATCH
         and each.outcome_id not in retirements
     ]
-    ScoreDoubt.objects.bulk_create(doubts, ignore_conflicts=True)
+    if doubts:
+        ScoreDoubt.objects.bulk_create(doubts, ignore_conflicts=True)

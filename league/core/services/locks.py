@@ -18,6 +18,8 @@ from django.utils.translation import gettext_lazy
 
 from league.core import hooks
 from league.core.models import Competition, Event, Submission
+from league.infra.db import instances
+from league.infra.db.prepared import prepared
 from league.infra.text import hashed
 from ratings.errors import Outdated, Refused
 
@@ -55,7 +57,9 @@ def locked(competition: Competition) -> Iterator[Competition]:
         yield held.competition
         return
     with transaction.atomic():
-        competition.refresh_from_db(from_queryset=Competition.objects.select_for_update(no_key=True))
+        if not (stored := _lock.first(competition.pk)):
+            raise Competition.DoesNotExist
+        instances.refresh(competition, stored)
         token = _held.set({**_held.get(), competition.pk: Write(competition, copy(competition))})
         try:
             yield competition
@@ -63,7 +67,12 @@ def locked(competition: Competition) -> Iterator[Competition]:
         finally:
             _held.reset(token)
         competition.revision += 1
-        competition.save()
+        instances.save(competition)
+
+
+@prepared
+def _lock(pk: int) -> QuerySet[Competition]:
+    return Competition.objects.select_for_update(no_key=True).filter(pk=pk).order_by()
 
 
 def current_writes() -> Mapping[int, Write]:
@@ -108,15 +117,14 @@ def submit_once(key: str, content: str, create: Callable[[], T]) -> T:
     """
     with transaction.atomic():
         # A simultaneous duplicate request waits here, on the primary key, until this transaction ends.
-        submission, is_new = Submission.objects.get_or_create(
-            key=hashed(key), defaults={"fingerprint": hashed(content)}
-        )
-        if is_new:
+        submission = Submission(key=hashed(key), fingerprint=hashed(content))
+        if instances.add_if_new(submission):
             made = create()
             if isinstance(made, Event):
                 submission.event = made
-                submission.save(update_fields=["event"])
+                instances.save(submission)
             return made
+        submission.refresh_from_db()
     if submission.fingerprint != hashed(content):
         raise Refused(_("This was already sent with different contents."))
     if submission.event is None:
@@ -126,7 +134,12 @@ def submit_once(key: str, content: str, create: Callable[[], T]) -> T:
 
 def submission_for(key: str) -> Submission | None:
     """Look up an earlier submission by its key, without taking a lock."""
-    return Submission.objects.filter(key=hashed(key)).first()
+    return _submission.first(hashed(key))
+
+
+@prepared
+def _submission(key: str) -> QuerySet[Submission]:
+    return Submission.objects.filter(key=key)
 
 
 def submitted(key: str) -> Event | None:

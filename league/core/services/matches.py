@@ -14,7 +14,7 @@ from league.core.models.event import Transition
 from league.core.queries.calendar import day_of, default_time
 from league.core.queries.competitions import offered_outcomes, pick_outcome
 from league.core.queries.previews import Change
-from league.core.queries.results import result_in_words
+from league.core.queries.results import Listed, as_listed, result_in_words
 from league.core.queries.states import Lineup, lineup_at
 from league.core.rules.scores import tidy_side
 from league.core.services import audit, history
@@ -24,6 +24,8 @@ from league.core.services.validation import check_entrants, check_result, check_
 from league.infra.batches import batches
 from ratings.errors import Outdated, Refused
 from ratings.events import Side, Statistics, check_statistics, players_of
+
+AS_RATED = "_as_rated"
 
 
 @dataclass(frozen=True)
@@ -57,11 +59,17 @@ def record_match(
         if fixture := _fixture(competition, result):
             return edit_match(fixture, result, actor, transition=transition)
         match, lineup = _checked(competition, Match(competition=competition, status=status), result)
-        history.store(competition, match, gettext_noop("Backdated match"), lineup=lineup)
+        if entries := history.store(competition, match, gettext_noop("Backdated match"), lineup=lineup):
+            match.__dict__[AS_RATED] = as_listed(competition, copy(match), lineup.players, entries)
         history.note_doubts(competition, [] if result.is_score_checked else [match])
         audit.log(actor, "match.recorded", competition, event=match, after=audit.facts(match))
         hooks.matches_changed(competition, transition, [(None, match)], actor)
     return match
+
+
+def just_rated(match: Event) -> Listed | None:
+    """What `record_match` stored and rated on the spot, so that the reply to its request need not read it again."""
+    return match.__dict__.pop(AS_RATED, None)
 
 
 def propose_edit(match: Match, result: Result, transition: Transition | None = None) -> Change:

@@ -10,6 +10,7 @@ from league.core.models import Competition, Player
 from league.fair_play.models import FairPlayCase, FairPlayPolicy, PlayerReport, Sanction
 from league.fair_play.rules.sanctions import Tier
 from league.fair_play.rules.settings import FairPlaySettings
+from league.infra.db.prepared import prepared
 from league.queues.models import Queue
 from league.queues.queries.conduct import Restrictions
 
@@ -55,12 +56,13 @@ def restrictions_on(player: Player, queue: Queue, reports_since: datetime) -> Re
     return Restrictions(is_barred, timedelta(minutes=wait), bool(sanctions), slowed or bool(tier), reports)
 
 
-def bars_on(competition: Competition, entrants: Collection[int], since: datetime) -> list[Sanction]:
+@prepared
+def bars_on(competition: Competition, entrants: Collection[int], since: datetime) -> QuerySet[Sanction]:
     """What has kept any of them, or anyone on their rosters, out of this competition at some time from `since` on."""
     rosters = Player.members.through.objects.filter(from_player__in=entrants).values("to_player")
     lowest = Tier.MEDIUM if competition.is_rated else Tier.HARD
     bars = Sanction.objects.filter(Q(player__in=entrants) | Q(player__in=rosters), tier__gte=lowest, ends_at__gt=since)
-    return list(bars.deserved().holding_in([competition]))
+    return bars.deserved().holding_in([competition])
 
 
 def public_mark(player: Player, visible: QuerySet[Competition]) -> Sanction | None:

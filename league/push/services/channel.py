@@ -4,15 +4,17 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime, timedelta
 from functools import partial
+from typing import Any
 
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import connection, transaction
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from league.infra import outbox
 from league.infra.batches import batches
+from league.infra.db.prepared import prepared
 from league.infra.models import Message
 from league.infra.tasks import attempt
 from league.push.models import Subscription
@@ -36,7 +38,7 @@ _fast_lane = ThreadPoolExecutor(8, "push")
 
 class Push:
     def is_set_up(self) -> bool:
-        return site_can_push() and Subscription.objects.exists()
+        return site_can_push() and bool(_any_subscription())
 
     def carries(self, kind: str) -> bool:
         """Email tells of a ready check only those who asked. `tell_of_ready_checks` pushes it to everyone."""
@@ -93,3 +95,8 @@ def _useful_until(message: Message, draft: outbox.Draft) -> datetime:
     if message.kind == MATCH_FOUND and isinstance(due_at := draft.facts["due_at"], datetime):
         return due_at
     return message.created_at + (CALL_LASTS if message.kind in URGENT else NEWS_LASTS)
+
+
+@prepared
+def _any_subscription() -> QuerySet[Subscription, Any]:
+    return Subscription.objects.order_by().values_list("pk")[:1]

@@ -2,12 +2,14 @@
 
 from collections.abc import Collection, Sequence
 from datetime import datetime
+from typing import Any
 
 from django.db.models import Func, OuterRef, Q, QuerySet, Subquery
 
 from league.core.models import Competition, Event, Match, Player
 from league.core.queries.permissions import Visitor, managed_competitions, visible_competitions
 from league.core.queries.two_factor import is_administrator
+from league.infra.db.prepared import prepared
 from league.queues.models import Queue, Seat, Ticket, TicketMember
 from league.queues.queries.matcher_input import waiting_members
 from league.queues.rules.ready_check import fixture
@@ -82,17 +84,31 @@ def queue_played_in(user: Visitor, match: Event) -> Queue | None:
 
 def withdrawn_matches(player: Player | int) -> list[Match]:
     """The matches of their latest finished lobbies whose results have been withdrawn, newest first."""
-    seats = Seat.objects.filter(player=player, live=False).select_related("lobby").order_by("-pk")[:LATEST_SEATS]
+    seats = _latest_seats(player if isinstance(player, int) else player.pk)
     ids = [seat.lobby.match_id for seat in seats if seat.lobby.ended_at and seat.lobby.match_id and seat.is_in_team]
-    return [each for each in Match.objects.filter(pk__in=ids).order_by("-pk") if each.status == Match.Status.SCHEDULED]
+    return [each for each in _newest_first(ids) if each.status == Match.Status.SCHEDULED]
+
+
+@prepared
+def _latest_seats(player: int) -> QuerySet[Seat]:
+    return Seat.objects.filter(player=player, live=False).select_related("lobby").order_by("-pk")[:LATEST_SEATS]
+
+
+@prepared
+def _newest_first(ids: Collection[int]) -> QuerySet[Match]:
+    return Match.objects.filter(pk__in=ids).order_by("-pk")
+
+
+@prepared
+def _live_match_ids(players: Collection[int]) -> QuerySet[Seat, Any]:
+    # Any other condition in SQL could tempt a planner to walk the season's history.
+    return Seat.objects.filter(player__in=players, live=True).values_list("lobby__match", flat=True)
 
 
 def match_in_play(competition: Competition, sides: Sequence[Side], played_at: datetime | None) -> Match | None:
     """A lobby's match between these very teams that awaits a result, unless this one is from before it began."""
     teams, players = fixture(*(side.players for side in sides)), players_of(sides)
-    # Any other condition in SQL could tempt a planner to walk the season's history.
-    seats = Seat.objects.filter(player__in=players, live=True)
-    live = Match.objects.filter(pk__in=list(filter(None, seats.values_list("lobby__match", flat=True))))
+    live = _newest_first(list(filter(None, _live_match_ids(players))))
     for match in (*live, *(withdrawn_matches(players[0]) if players else ())):
         is_open = (match.competition_id, match.status) == (competition.pk, Match.Status.SCHEDULED)
         is_theirs = fixture(*(side.players for side in match.sides)) == teams

@@ -1,19 +1,20 @@
 """Whom the reporting form offers, and how it would divide them."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from math import inf
 from statistics import multimode
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from league.core.models import Competition, Event, Match, Player
 from league.core.queries.calendar import day_of
 from league.core.queries.results import PLAYED, history_of
-from league.core.queries.roster import plain_search, players_named, suggested_names
+from league.core.queries.roster import plain_search, players_by_id, players_named, suggested_names
 from league.core.queries.states import lineup_at
 from league.core.rules.names import name_key
+from league.infra.db.prepared import prepared
 from league.queues.rules.splits import Splitter
 from ratings.events import DRAW, Side, players_of
 
@@ -39,24 +40,32 @@ class Recent(NamedTuple):
 
 
 def recent_matches(competition: Competition, player: Player | None) -> Recent:
+    return Recent(_own_sides(competition, player.pk) if player else [], _latest_sides(competition.pk))
+
+
+@prepared
+def _latest_sides(competition: int) -> QuerySet[Match, Any]:
     played = Match.objects.filter(competition=competition, status__in=PLAYED).order_by("-at", "-pk")
-    anyones = list(played.values_list("sides", flat=True)[:LATEST_MATCHES])
-    if player is None:
-        return Recent([], anyones)
-    own = history_of(player.pk, competition).filter(event__kind=Event.Kind.MATCH, event__status__in=PLAYED)
-    return Recent(list(own.values_list("event__sides", flat=True)[:LATEST_MATCHES]), anyones)
+    return played.values_list("sides", flat=True)[:LATEST_MATCHES]
+
+
+@prepared
+def _own_sides(competition: Competition, player: int) -> QuerySet[Any, Any]:
+    own = history_of(player, competition).filter(event__kind=Event.Kind.MATCH, event__status__in=PLAYED)
+    return own.values_list("event__sides", flat=True)[:LATEST_MATCHES]
 
 
 def offered_players(
-    competition: Competition, known: QuerySet[Player], recent: Recent, taken: Collection[int], typed: str
+    competition: Competition, known: Callable[[], QuerySet[Player]], recent: Recent, taken: Collection[int], typed: str
 ) -> list[Player]:
     """Recent opponents and partners, then others who played lately, then the roster; or those who match `typed`."""
-    free = Q(retired=False) & ~Q(pk__in=taken)
     lately = list(dict.fromkeys(pk for sides in recent.own + recent.anyones for pk in players_of(sides)))
-    found = Player.objects.filter(free, plain_key__contains=plain_search(typed)).in_bulk(lately)
-    offered = [found[pk] for pk in lately if pk in found]
+    found, key = players_by_id(lately), plain_search(typed)
+    free = (found[pk] for pk in lately if pk in found and pk not in taken)
+    offered = [player for player in free if not player.retired and key in player.plain_key]
     if len(offered) < MOST_OFFERED:
-        names = suggested_names(known.filter(free).exclude(pk__in=found), competition, typed)
+        others = known().filter(retired=False).exclude(pk__in=[*taken, *(player.pk for player in offered)])
+        names = suggested_names(others, competition, typed)
         named = players_named(names, teams=competition.ruleset.rates_teams)
         offered += [named[key] for key in map(name_key, names) if key in named]
     return offered[:MOST_OFFERED]

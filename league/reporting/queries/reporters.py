@@ -1,7 +1,7 @@
 """Who may report results, for whom, and whom they may name."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 
@@ -11,8 +11,16 @@ from django.utils.crypto import constant_time_compare
 
 from league.core.models import Competition, Player
 from league.core.queries.admissions import outsiders
-from league.core.queries.organisers import known_among, players_known_from
-from league.core.queries.permissions import Visitor, can_see, is_staff_of, selves_of, visible_competitions
+from league.core.queries.organisers import known_among, players_known_in
+from league.core.queries.permissions import (
+    Visitor,
+    can_see,
+    is_staff_of,
+    selves_of,
+    visibility_by_id,
+    visible_competitions,
+)
+from league.core.queries.roster import players_by_id
 from league.features import Hook
 from ratings.events import Side
 
@@ -30,6 +38,10 @@ class Reporter:
     """The reporting link that they came by."""
     device: str = ""
     """What tells one phone from another, for those who came by that link without an account."""
+    is_vetted: bool = False
+    """Whoever found the players whom they name has checked that they may name them."""
+    roles: dict[int, bool] = field(default_factory=dict, init=False, compare=False)
+    """Whether they run each competition that has been asked about. A reporter lasts for one request."""
 
     @property
     def account(self) -> User | None:
@@ -43,12 +55,18 @@ class Reporter:
     def visible(self) -> QuerySet[Competition]:
         return visible_competitions(self.user, self.view_tokens)
 
+    def runs(self, competition: Competition) -> bool:
+        if competition.pk not in self.roles:
+            self.roles[competition.pk] = is_staff_of(self.user, competition)
+        return self.roles[competition.pk]
+
     def player_in(self, competition: Competition) -> Player | None:
         """The user's own player or, where teams play, their first team."""
-        return Player.objects.filter(pk__in=self.selves, is_team=competition.ruleset.rates_teams).order_by("pk").first()
+        selves = sorted(players_by_id(self.selves).items())
+        return next((each for _pk, each in selves if each.is_team == competition.ruleset.rates_teams), None)
 
     def can_see(self, competition: Competition) -> bool:
-        return self.visible.filter(pk=competition.pk).exists()
+        return can_see(self.user, competition, self.view_tokens)
 
     def belongs_in(self, competition: Competition) -> bool:
         """Whether the user is a member.
@@ -62,26 +80,31 @@ class Reporter:
 
     def may_report_in(self, competition: Competition) -> bool:
         """Whether the user may report results here, at least for matches that they played in."""
-        if self.holds_link_to(competition) or is_staff_of(self.user, competition):
+        if self.holds_link_to(competition) or self.runs(competition):
             return True
         return bool(self.selves) and self.belongs_in(competition)
 
     def known_among(self, competition: Competition, ids: Collection[int]) -> set[int]:
         """In a competition that they may see or report in."""
-        return known_among(competition, ids, lambda: self.known_entrants(competition))
+        return set(ids) if self.is_vetted else known_among(competition, ids, lambda: self.known_entrants(competition))
+
+    def find_entrants(self, competition: Competition, ids: Collection[int]) -> dict[int, Player]:
+        """Those of `known_entrants` that have these ids. It is quick if they have all played here."""
+        if self.holds_link_to(competition):
+            return self.known_entrants(competition).in_bulk(ids)
+        found = players_by_id(self.known_among(competition, ids))
+        return {pk: each for pk, each in found.items() if not each.alias_of_id}
 
     def known_entrants(self, competition: Competition) -> QuerySet[Player]:
         """The link also knows last season's players, or nobody could use it on a new season's first day.
 
         It cannot name an account from outside, or its holder could let themselves in by reporting a match.
         """
-        public = Q(visibility=Competition.Visibility.PUBLIC) & ~Q(status=Competition.Status.DRAFT)
-        # Read first: as a subquery this would be repeated eight times, and take longer to compile than to run.
-        private = list(self.visible.exclude(public).values_list("pk", flat=True))
-        if self.holds_link_to(competition):
-            private += filter(None, [competition.pk, competition.predecessor_id])
-        competitions = Competition.objects.filter(public | Q(pk__in=private))
-        known = players_known_from(competitions, self.account).filter(is_team=competition.ruleset.rates_teams)
+        linked = (competition.pk, competition.predecessor_id) if self.holds_link_to(competition) else ()
+        everything = visibility_by_id(self.user, self.view_tokens)
+        seen = [pk for pk, is_visible in everything if is_visible or pk in linked]
+        known = players_known_in(seen if len(seen) < len(everything) else None, self.account)
+        known = known.filter(is_team=competition.ruleset.rates_teams)
         if self.holds_link_to(competition) and not self.belongs_in(competition):
             theirs = Q(pk=OuterRef("pk")) | Q(teams=OuterRef("pk"))
             return known.exclude(Exists(outsiders(competition).filter(theirs)))

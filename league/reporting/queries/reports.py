@@ -3,18 +3,21 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from league.core.models import AuditEntry, Competition, Event, Match, Player
+from league.core.models import AuditEntry, Competition, Event, Match, Participant
 from league.core.models.event import Transition
 from league.core.queries.permissions import Visitor, selves_of
 from league.core.queries.results import history_of, result_in_words
+from league.core.queries.roster import players_by_id
 from league.core.rules.results import LONGEST_BACKDATING
 from league.core.rules.scores import ANY_SPORT
 from league.core.rules.sports import Scoring
+from league.infra.db.prepared import prepared
 from league.infra.deadlines import arrived_at
-from league.reporting.models import Dispute, Report
+from league.reporting.models import Confirmation, Dispute, Report
 from league.reporting.queries.reporters import Reporter, sides_of
 from league.reporting.rules import (
     ASKS_OPPONENTS,
@@ -36,22 +39,21 @@ class Case:
     match: Match
     user: Visitor
     own_sides: list[int]
+    report: Report
+    """A blank one if no player reported it."""
     device: str = ""
-
-    @property
-    def report(self) -> Report:
-        """The match's report, or a blank one if no player reported it."""
-        return getattr(self.match, "report", None) or Report(event_id=self.match.pk)
+    confirmations: Sequence[Confirmation] = ()
+    objections: Sequence[Dispute] = ()
 
     @property
     def agreeing(self) -> dict[int, int | None]:
         """The sides that agree, and the user who said so for each."""
-        return {each.side: each.user_id for each in self.match.confirmations.all()}
+        return {each.side: each.user_id for each in self.confirmations}
 
     @property
     def disputes(self) -> list[Dispute]:
         """The match's disputes. Show them only to organisers, because they hold the reasons."""
-        return [] if self.match.is_void else list(self.match.disputes.all())
+        return [] if self.match.is_void else list(self.objections)
 
     @property
     def own_dispute(self) -> Dispute | None:
@@ -127,14 +129,53 @@ class Case:
 def cases(
     matches: QuerySet[Match], user: Visitor, selves: Collection[int] | None = None, device: str = ""
 ) -> list[Case]:
-    selves = selves_of(user) if selves is None else selves
-    found = matches.select_related("competition", "report", "ledger").prefetch_related("confirmations", "disputes")
-    return [Case(match, user, sides_of(selves, match.sides), device) for match in found]
+    return cases_from(list(with_reports(matches)), user, selves, device)
+
+
+def with_reports(matches: QuerySet[Match]) -> QuerySet[Match]:
+    """What `cases_from` needs."""
+    return matches.select_related("competition", "report", "ledger").annotate(
+        is_confirmed=Exists(Confirmation.objects.filter(event=OuterRef("pk"))),
+        is_contested=Exists(Dispute.objects.filter(event=OuterRef("pk"))),
+    )
+
+
+def cases_from(found: Sequence[Any], user: Visitor, selves: Collection[int] | None, device: str = "") -> list[Case]:
+    selves = selves_of(user) if selves is None and found else selves or ()
+    confirmations = confirmations_of([match.pk for match in found if match.is_confirmed])
+    disputes = _disputes_of([match.pk for match in found if match.is_contested])
+    return [
+        Case(
+            match,
+            user,
+            sides_of(selves, match.sides),
+            getattr(match, "report", None) or Report(event_id=match.pk),
+            device,
+            [each for each in confirmations if each.event_id == match.pk],
+            [each for each in disputes if each.event_id == match.pk],
+        )
+        for match in found
+    ]
+
+
+@prepared
+def confirmations_of(matches: Collection[int]) -> QuerySet[Confirmation]:
+    return Confirmation.objects.filter(event__in=matches)
+
+
+@prepared
+def _disputes_of(matches: Collection[int]) -> QuerySet[Dispute]:
+    return Dispute.objects.filter(event__in=matches)
+
+
+@prepared
+def _newest_first(ids: Collection[int]) -> QuerySet[Match]:
+    return with_reports(Match.objects.filter(pk__in=ids).order_by("-pk"))
 
 
 def case_of(match: Event, user: Visitor, device: str = "") -> Case | None:
     """Read afresh. `None` if the match has been removed."""
-    return next(iter(cases(Match.objects.filter(pk=match.pk), user, device=device)), None)
+    return next(iter(cases_from(_newest_first([match.pk]), user, None, device)), None)
 
 
 def sent_by_link(competition: Competition, reporter: Reporter) -> list[Case]:
@@ -142,7 +183,7 @@ def sent_by_link(competition: Competition, reporter: Reporter) -> list[Case]:
     own = Q(reporter=reporter.account) if reporter.account else Q(device=reporter.device)
     lately = Report.objects.filter(own, by_link=True, sent_at__gte=arrived_at() - LONGEST_BACKDATING)
     ids = list(lately.order_by("-sent_at").values_list("pk", flat=True)[:MOST_TO_TAKE_BACK])
-    found = cases(Match.objects.filter(pk__in=ids).order_by("-pk"), reporter.user, reporter.selves, reporter.device)
+    found = cases_from(_newest_first(ids), reporter.user, reporter.selves, reporter.device)
     return [case for case in found if case.match.competition_id == competition.pk and case.can_withdraw]
 
 
@@ -150,18 +191,29 @@ def twins_of(competition: Competition, sides: Sequence[Side], at: datetime | Non
     """Reports of the same result at about the same time by somebody else. The same sender's count as rematches."""
     at = at or arrived_at()
     sitting = (at - SAME_SITTING, at + SAME_SITTING)
-    # A fixture's result is dated as it was planned, however much later it is reported.
-    is_sent = Q(event__report__sent_at__range=sitting) if competition.ruleset.needs_a_draw else Q()
-    nearby = history_of(sides[0].players[0], competition).filter(Q(at__range=sitting) | is_sent)
-    found = Match.objects.filter(pk__in=list(nearby.values_list("event", flat=True)[:MOST_IN_A_SITTING]))
-    standing = (match for match in found if match.status in (Status.FINAL, *Event.UNSETTLED))
-    same = [match.pk for match in standing if is_same_result(match.sides, sides)]
-    if same and reporter.account:
-        entered = AuditEntry.objects.filter(event__in=same, action="match.recorded", actor=reporter.account)
-        same = list(set(same) - set(entered.values_list("event", flat=True)))
-    twins = cases(Match.objects.filter(pk__in=same).order_by("-pk"), reporter.user, (), reporter.device)
+    nearby = _in_sitting(competition, sides[0].players[0], *sitting, competition.ruleset.needs_a_draw, reporter.user.pk)
+    same = [
+        pk
+        for pk, kind, status, theirs, is_own in nearby
+        if kind == Event.Kind.MATCH and status in (Status.FINAL, *Event.UNSETTLED)
+        if not is_own and is_same_result(theirs, sides)
+    ]
+    twins = cases_from(_newest_first(same), reporter.user, (), reporter.device)
     return [case.match for case in twins if not case.is_own_report]
 
 
+@prepared
+def _in_sitting(
+    competition: Competition, player: int, start: datetime, end: datetime, has_draw: bool, user: int | None
+) -> QuerySet[Participant, Any]:
+    # A fixture's result is dated as it was planned, however much later it is reported.
+    is_sent = Q(event__report__sent_at__range=(start, end)) if has_draw else Q()
+    entered = AuditEntry.objects.filter(event=OuterRef("event"), action="match.recorded", actor=user or 0)
+    nearby = history_of(player, competition).filter(Q(at__range=(start, end)) | is_sent)
+    return nearby.values_list("event", "event__kind", "event__status", "event__sides", Exists(entered))[
+        :MOST_IN_A_SITTING
+    ]
+
+
 def sides_in_words(sides: Sequence[Side], scoring: Scoring = ANY_SPORT, *, scheduled: bool = False) -> str:
-    return result_in_words(sides, Player.objects.in_bulk(players_of(sides)), scoring, scheduled=scheduled)
+    return result_in_words(sides, players_by_id(players_of(sides)), scoring, scheduled=scheduled)

@@ -3,7 +3,8 @@
 import logging
 from collections.abc import Collection
 from copy import copy
-from datetime import timedelta
+from datetime import datetime, timedelta
+from typing import Any
 
 from django.contrib.auth.models import User
 from django.utils import timezone
@@ -17,10 +18,11 @@ from league.core.services import audit
 from league.core.services.locks import locked
 from league.core.services.matches import Result, edit_match
 from league.core.services.validation import clean_reason
+from league.infra.db import instances
 from league.infra.deadlines import give_way
 from league.infra.rate_limits import Limit
 from league.reporting.models import Confirmation, Dispute, Notice, Report
-from league.reporting.queries.reports import Case, case_of
+from league.reporting.queries.reports import Case, case_of, confirmations_of
 from league.reporting.rules import HAS_TIMER, is_agreed
 from league.reporting.services.notices import tell_players, tell_staff
 from ratings.errors import NotAllowed, Outdated, Refused
@@ -97,8 +99,8 @@ def agree(match: Match, side: int | None, actor: audit.Actor) -> Match:
     """Record a side's agreement, and make the result final if that is enough. Needs the lock."""
     with locked(match.competition) as competition:
         if side is not None:
-            Confirmation.objects.get_or_create(event=match, side=side, defaults={"user": actor})
-        agreeing = Confirmation.objects.filter(event=match).count()
+            instances.add_if_new(Confirmation(event_id=match.pk, side=side, user=actor))
+        agreeing = len(confirmations_of([match.pk]))
         if not is_agreed(competition.confirmation, len(match.sides), agreeing):
             return match
         return make_final(match, Transition.CONFIRM, actor, "report.final", contestable=agreeing < 2)
@@ -151,15 +153,24 @@ def _own_case(match: Match, user: User) -> Case:
     return case
 
 
+def open_report(match: Event, actor: audit.Actor, **facts: Any) -> None:
+    """Give a new match its report, and start its timer. Needs the lock."""
+    instances.add(Report(event_id=match.pk, version=1, due_at=_deadline(match), **facts))
+    tell_players(match, Notice.REPORTED, actor)
+
+
 def ask_afresh(match: Event, actor: audit.Actor) -> None:
-    """Clear the confirmations of a new or changed result, and start its timer. Needs the lock."""
-    report, _is_new = Report.objects.get_or_create(event_id=match.pk)
+    """Clear the confirmations of a changed result, and start its timer again. Needs the lock."""
+    report = Report.objects.filter(pk=match.pk).first() or Report(event_id=match.pk)
     report.version += 1
-    report.due_at = timezone.now() + timedelta(hours=match.competition.confirm_hours)
-    report.ending, report.ended_at = "", None
-    report.save()
+    report.due_at, report.ending, report.ended_at = _deadline(match), "", None
+    instances.save(report)
     match.confirmations.all().delete()
     tell_players(match, Notice.REPORTED, actor)
+
+
+def _deadline(match: Event) -> datetime:
+    return timezone.now() + timedelta(hours=match.competition.confirm_hours)
 
 
 def note_ending(match_ids: Collection[int], ending: Report.Ending) -> None:

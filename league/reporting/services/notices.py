@@ -1,5 +1,7 @@
 """Messages about reported results."""
 
+from collections.abc import Collection, Iterable
+
 from django.contrib.auth.models import User
 from django.db.models import Q, QuerySet
 
@@ -8,20 +10,29 @@ from league.core.queries.permissions import can_see
 from league.core.queries.results import listed_by_id
 from league.core.services import audit
 from league.infra import outbox
+from league.infra.db.prepared import prepared
 from league.infra.models import Message
 from league.reporting.models import Notice, Report
 from league.reporting.queries.reports import Case, case_of
 
 
 def tell_players(match: Event, kind: Notice, actor: audit.Actor) -> None:
-    rosters = Player.objects.filter(teams__in=match.player_ids).values("pk")
-    _post(match, kind, User.objects.filter(Q(player__in=match.player_ids) | Q(player__in=rosters)), actor)
+    if outbox.is_set_up():
+        _post(match, kind, _players_to_tell(match.pk, kind, match.player_ids), actor)
+
+
+@prepared
+def _players_to_tell(match: int, kind: Notice, entrants: Collection[int]) -> QuerySet[User]:
+    rosters = Player.objects.filter(teams__in=entrants).values("pk")
+    return _untold(User.objects.filter(Q(player__in=entrants) | Q(player__in=rosters)), match, kind)
 
 
 def tell_staff(match: Event, kind: Notice, actor: audit.Actor) -> None:
     """Site administrators stand in where a competition has no organiser."""
-    organisers = match.competition.organisers.filter(is_active=True)
-    _post(match, kind, organisers if organisers.exists() else User.objects.filter(is_superuser=True), actor)
+    if outbox.is_set_up():
+        organisers = match.competition.organisers.filter(is_active=True)
+        staff = organisers if organisers.exists() else User.objects.filter(is_superuser=True)
+        _post(match, kind, _untold(staff, match.pk, kind), actor)
 
 
 def draft_notice(message: Message) -> outbox.Draft | None:
@@ -34,12 +45,14 @@ def draft_notice(message: Message) -> outbox.Draft | None:
     return outbox.Draft({"case": case, "result": result})
 
 
-def _post(match: Event, kind: Notice, users: QuerySet[User], actor: audit.Actor) -> None:
-    if outbox.is_set_up():
-        # One that has yet to be worded will say the same.
-        waiting = Message.objects.filter(subject=match.pk, kind=kind, state=Message.State.WAITING).values("user")
-        users = users.filter(is_active=True).exclude(pk__in=waiting)
-        outbox.post(kind, [(user, match.pk) for user in users if user != actor])
+def _untold(users: QuerySet[User], match: int, kind: Notice) -> QuerySet[User]:
+    """A message that has yet to be worded will say the same."""
+    waiting = Message.objects.filter(subject=match, kind=kind, state=Message.State.WAITING).values("user")
+    return users.filter(is_active=True).exclude(pk__in=waiting)
+
+
+def _post(match: Event, kind: Notice, users: Iterable[User], actor: audit.Actor) -> None:
+    outbox.post(kind, [(user, match.pk) for user in users if user != actor])
 
 
 def _is_still_true(notice: Notice, case: Case) -> bool:

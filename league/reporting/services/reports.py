@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import replace
+from typing import Any
 
 from django.contrib.auth.models import User
 from django.utils import timezone
@@ -12,7 +13,7 @@ from league.core.models import Competition, Event, Match
 from league.core.models.competition import new_token
 from league.core.models.event import Transition
 from league.core.queries.calendar import default_time
-from league.core.queries.permissions import Visitor, is_staff_of
+from league.core.queries.permissions import Visitor
 from league.core.queries.previews import Change
 from league.core.rules.results import LONGEST_BACKDATING
 from league.core.services import audit
@@ -32,10 +33,10 @@ from league.reporting.queries.reports import Case, twins_of
 from league.reporting.services.confirmations import (
     ACTIONS,
     agree,
-    ask_afresh,
     current_case,
     explain_change,
     note_ending,
+    open_report,
 )
 from league.reporting.services.disputes import propose_as_final
 from league.reporting.services.notices import tell_players, tell_staff
@@ -60,8 +61,7 @@ def fixture_meant(competition: Competition, result: Result, reporter: Reporter) 
         return Match.objects.filter(pk=result.fixture, competition=competition).first()
     if not competition.is_rated:
         return fixture_for(competition, result.sides)
-    lobbys = match_in_play(competition, result.sides, result.played_at)
-    return None if lobbys and is_staff_of(reporter.user, competition) else lobbys
+    return None if reporter.runs(competition) else match_in_play(competition, result.sides, result.played_at)
 
 
 def propose_report(
@@ -83,7 +83,7 @@ def report_result(
 
     A form gives `besides`: the matches with the same result that its sender was asked about. Any other is refused.
     """
-    actor, is_staff = reporter.account, is_staff_of(reporter.user, competition)
+    actor, is_staff = reporter.account, reporter.runs(competition)
     if reporter.holds_link_to(competition):
         LINK_REPORTS.spend(reporter.link_token)
     elif actor and not is_staff:
@@ -106,16 +106,18 @@ def report_result(
             match = record_match(competition, checked, actor, Event.Status.FINAL if is_staff else Event.Status.REPORTED)
         if is_staff:
             return match
-        if not scheduled:
-            ask_afresh(match, actor)
-        Report.objects.filter(pk=match.pk).update(
-            reporter=actor,
-            by_link=bool(reporter.link_token),
-            device=reporter.device,
-            sent_at=timezone.now(),
-            scheduled_at=scheduled.at if scheduled else None,
-            scheduled_sides=scheduled.sides if scheduled else None,
-        )
+        sent: dict[str, Any] = {
+            "reporter": actor,
+            "by_link": bool(reporter.link_token),
+            "device": reporter.device,
+            "sent_at": timezone.now(),
+        }
+        if scheduled:
+            Report.objects.filter(pk=match.pk).update(
+                **sent, scheduled_at=scheduled.at, scheduled_sides=scheduled.sides
+            )
+        else:
+            open_report(match, actor, **sent)
         return _vouch(match, reporter)
 
 
@@ -191,7 +193,7 @@ def _checked(competition: Competition, result: Result, reporter: Reporter, sched
         if scheduled.competition_id != competition.pk or not scheduled.can(Transition.REPORT):
             raise Outdated(_("This match is no longer waiting for a result."))
         result = replace(result, sides=as_scheduled(scheduled.sides, result.sides))
-    elif not (competition.ruleset.takes_free_reports or is_staff_of(reporter.user, competition)):
+    elif not (competition.ruleset.takes_free_reports or reporter.runs(competition)):
         raise Refused(_("These sides have no match waiting for a result. Only an organiser can record another."))
     _check_claims(competition, result, reporter)
     # A queue let them all in, and a sanction during the match must not cost the others their result.
@@ -225,7 +227,7 @@ def _check_claims(competition: Competition, result: Result, reporter: Reporter) 
     named = set(players_of(result.sides))
     if reporter.known_among(competition, named) != named:
         raise Refused(_("One of these names is not on the roster."))
-    if is_staff_of(reporter.user, competition):
+    if reporter.runs(competition):
         return
     if not reporter.holds_link_to(competition) and not sides_of(reporter.selves, result.sides):
         raise NotAllowed(_("You can only report a match that you played in."))

@@ -6,12 +6,12 @@ A report is for one fixture. Where a draw says who plays whom, reporting starts 
 import secrets
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 from urllib.parse import urlencode
 
 from django.contrib import messages
 from django.core.signing import BadSignature, Signer
-from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
@@ -22,9 +22,9 @@ from league.core.forms.score_fields import ROLES
 from league.core.forms.staleness import overtaken, stamp
 from league.core.labels import Text
 from league.core.models import Competition, Event, Match, Player
-from league.core.queries.permissions import is_staff_of
 from league.core.queries.previews import Change, ladder_gains, match_changes, who_would_move
 from league.core.queries.results import listed
+from league.core.queries.roster import players_by_id
 from league.core.services.fixtures import time_played
 from league.core.services.locks import submit_once, submitted
 from league.core.services.matches import Result
@@ -72,7 +72,7 @@ def fixture_id_in(data: QueryDict) -> int | None:
 
 
 def fixture_choices(request: HttpRequest, competition: Competition, reporter: Reporter) -> dict[str, Any]:
-    is_anyones = reporter.holds_link_to(competition) or is_staff_of(reporter.user, competition)
+    is_anyones = reporter.holds_link_to(competition) or reporter.runs(competition)
     typed = NameFilter(request.GET).chosen.get("q", "")
     found = listed(
         competition, open_fixtures(competition, None if is_anyones else reporter.selves, typed)[: MOST_OFFERED + 1]
@@ -86,7 +86,7 @@ def fixture_choices(request: HttpRequest, competition: Competition, reporter: Re
 
 
 def needs_fixture(competition: Competition, reporter: Reporter) -> bool:
-    takes_any = competition.ruleset.takes_free_reports or is_staff_of(reporter.user, competition)
+    takes_any = competition.ruleset.takes_free_reports or reporter.runs(competition)
     return takes_only_fixtures(competition) or not takes_any
 
 
@@ -121,14 +121,12 @@ class _Visit:
     def __init__(self, request: HttpRequest, entry: Entry) -> None:
         self.request, self.entry = request, entry
         self.competition, self.reporter = competition, reporter = entry.competition, entry.reporter
-        self.known = reporter.known_entrants(competition)
         self.me = reporter.player_in(competition)
         # The reporter stands first, unless a fixture has said who is at home or has White.
         is_first = not (entry.fixed_sides and competition.ruleset.scoring.first_side)
         data = request.POST or entry.start or QueryDict(f"side1={self.me.pk}" if self.me and is_first else "")
-        self.line_up = LineUp(
-            competition, self.known, with_sides(data, entry.fixed_sides) if entry.fixed_sides else data
-        )
+        find = partial(reporter.find_entrants, competition)
+        self.line_up = LineUp(competition, find, with_sides(data, entry.fixed_sides) if entry.fixed_sides else data)
         self.form = ReportForm(self.line_up, entry.amended)
         self.result = self.form.result if self.form.is_valid() else None
         self.key = request.POST.get("key") or secrets.token_urlsafe()
@@ -222,7 +220,7 @@ class _Visit:
         if self.is_drawn and not fixture:
             context |= fixture_choices(self.request, competition, self.reporter)
         elif not (self.is_drawn or entry.fixed_sides):
-            context |= _choices(entry, self.line_up, self.known, self.me)
+            context |= _choices(entry, self.line_up, self.me)
         if match := fixture or entry.amended:
             context["fixture_name"] = fixture_names(competition, [match]).get(match.pk)
         if entry.names_own_team and (own := sides_of(self.reporter.selves, self.line_up.unplayed_sides)):
@@ -345,13 +343,14 @@ def _prompt(line_up: LineUp, filling: int) -> str:
     return _("Who else played?") if line_up.players else _("Who played?")
 
 
-def _choices(entry: Entry, line_up: LineUp, known: QuerySet[Player], me: Player | None) -> dict[str, Any]:
+def _choices(entry: Entry, line_up: LineUp, me: Player | None) -> dict[str, Any]:
     competition = entry.competition
     recent = recent_matches(competition, me)
     filling = line_up.side_to_fill(recent.side_size if recent.anyones else usual_side_size(competition.ruleset))
     if filling is None:
         return {}
     typed = "" if "add" in line_up.data else NameFilter(line_up.data).chosen.get("q", "")
+    known = partial(entry.reporter.known_entrants, competition)
     offered = offered_players(competition, known, recent, [player.pk for player in line_up.players], typed)
     choices = {"filling": filling, "prompt": _prompt(line_up, filling), "typed": typed, "offered": offered}
     if me and recent.own and line_up.players == [me] and not entry.amended:
@@ -360,6 +359,6 @@ def _choices(entry: Entry, line_up: LineUp, known: QuerySet[Player], me: Player 
         opponents = [pk for index, side in enumerate(last) if index not in own for pk in side.players]
         choices |= {
             "rematch": line_up_query(last),
-            "last_opponents": Player.objects.filter(pk__in=opponents).order_by("key"),
+            "last_opponents": sorted(players_by_id(opponents).values(), key=lambda player: player.key),
         }
     return choices

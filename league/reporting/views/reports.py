@@ -4,6 +4,7 @@ from copy import copy
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path, reverse
@@ -12,13 +13,15 @@ from django.views.decorators.cache import never_cache
 
 from league.core.forms.staleness import STAMP
 from league.core.models import Competition, Event, Match
-from league.core.queries.results import listed
+from league.core.queries.permissions import Visitor
+from league.core.queries.results import listed_in
 from league.core.views.access import latest_season, view_tokens, visible_competition, visible_to
+from league.infra.db.prepared import prepared
 from league.queues.queries.permissions import queue_played_in
 from league.reporting.forms import as_filled_in
 from league.reporting.queries.inbox import to_confirm
 from league.reporting.queries.reporters import Reporter, sides_of
-from league.reporting.queries.reports import cases
+from league.reporting.queries.reports import cases_from, with_reports
 from league.reporting.services.confirmations import current_case
 from league.reporting.views import qr_code
 from league.reporting.views.form import Entry, enter
@@ -43,9 +46,21 @@ def report(request: HttpRequest, slug: str) -> HttpResponse:
     if request.POST:
         return enter(request, entry)
     # The match that they came to report may be here already.
-    asked = to_confirm(request.user, reporter.selves).filter(competition=competition).order_by("-at")[:MOST_REMINDERS]
-    scheduled = listed(competition, open_fixtures(competition, reporter.selves)[:MOST_REMINDERS])
-    return enter(request, entry, asked=with_results(cases(asked, request.user, reporter.selves)), scheduled=scheduled)
+    asked = _to_confirm_in(competition.pk, request.user, reporter.selves)
+    scheduled = listed_in(competition, _next_fixtures(competition, reporter.selves))
+    return enter(
+        request, entry, asked=with_results(cases_from(asked, request.user, reporter.selves)), scheduled=scheduled
+    )
+
+
+@prepared
+def _to_confirm_in(competition: int, user: Visitor, selves: list[int]) -> QuerySet[Match]:
+    return with_reports(to_confirm(user, selves).filter(competition=competition)).order_by("-at")[:MOST_REMINDERS]
+
+
+@prepared
+def _next_fixtures(competition: Competition, selves: list[int]) -> QuerySet[Match]:
+    return open_fixtures(competition, selves).select_related("ledger")[:MOST_REMINDERS]
 
 
 @never_cache

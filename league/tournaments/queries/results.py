@@ -1,7 +1,7 @@
 """A league's results: added up in its stored totals, and read one by one only where that is not enough."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -14,7 +14,9 @@ from league.core.queries.history import ids_of
 from league.core.rules.results import Outcome, is_double_forfeit
 from league.core.rules.ruleset import Ruleset
 from league.infra.batches import batches
+from league.infra.db.prepared import prepared
 from league.infra.db.reads import raw_rows
+from league.tournaments.models import Total
 from league.tournaments.queries.games import Game
 from league.tournaments.rules.tables import Result, Totals, points_of
 from league.tournaments.rules.tables.record import Circles
@@ -111,10 +113,26 @@ def outcomes_of(ruleset: Ruleset) -> Outcomes:
 
 
 def stored_totals(competition: Competition, outcomes: Outcomes, players: Iterable[int] | None = None) -> Totals:
-    stored = competition.totals.all() if players is None else competition.totals.filter(player__in=players)
-    rows = raw_rows(stored.values_list("player_id", "outcome", "worth", *FIGURES))
+    rows = _totals(competition.pk, None if players is None else list(players))
     lines = ((player, outcomes[outcome], worth, counts) for player, outcome, worth, *counts in rows)
     return Totals(points_of(competition.ruleset), lines)
+
+
+@prepared
+def _totals(competition: int, players: Collection[int] | None) -> QuerySet[Total, Any]:
+    stored = Total.objects.filter(competition=competition)
+    theirs = stored if players is None else stored.filter(player__in=players)
+    return theirs.values_list("player_id", "outcome", "worth", *FIGURES)
+
+
+def final_results(ids: Collection[int], outcomes: Outcomes) -> list[Result]:
+    return [result_of(pk, sides, outcomes[outcome]) for pk, sides, outcome in _final(ids)]
+
+
+@prepared
+def _final(ids: Collection[int]) -> QuerySet[Match, Any]:
+    # Filtered by competition, SQLite would scan its history rather than look up the ids.
+    return Match.objects.filter(pk__in=ids, status=Event.Status.FINAL).values_list("pk", "sides", "outcome_id")
 
 
 def recounted_totals(competition: Competition, ruleset: Ruleset) -> Totals:

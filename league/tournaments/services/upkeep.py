@@ -4,25 +4,26 @@
 knockout with a result between entrants who no longer meet: the whole write is refused instead.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
-from django.db.models import F, Q
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import ngettext
 
-from league.core.models import Competition, Event, Match
+from league.core.models import Competition, Event
 from league.core.services.fixtures import LineUps, delete_scheduled, schedule_matches, scheduled_match
 from league.infra.batches import batches
 from league.infra.db import writes
+from league.infra.db.prepared import prepared
 from league.tournaments.models import Booking, Fixture, FormerFixture, PlayOff, Total
 from league.tournaments.queries.games import Game
-from league.tournaments.queries.results import outcomes_of, recounted_totals, results_in, stored_totals
+from league.tournaments.queries.results import final_results, outcomes_of, recounted_totals, stored_totals
 from league.tournaments.queries.state import Tournament
 from league.tournaments.rules.tables import Totals
 from league.tournaments.rules.tables.totals import FIGURES
 from ratings.errors import Refused
-from ratings.events import players_of
+from ratings.events import Side, players_of
 
 MOST_NAMED = 10
 # Few enough that their players fit into one query.
@@ -36,8 +37,9 @@ class UndoesLaterMatches(Refused):
 def reconcile(competition: Competition) -> None:
     if competition.is_rated or not competition.is_open:
         return
-    _schedule_again(competition)
-    competition.events.filter(Event.pending(Event.Status.REMOVED)).delete()
+    if gone := dict(_gone(competition.pk)):
+        _schedule_again(competition, gone)
+        competition.events.filter(Event.pending(Event.Status.REMOVED)).delete()
     if competition.mode == Competition.Mode.KNOCKOUT and (tournament := Tournament(competition)).is_drawn:
         _follow_bracket(tournament)
 
@@ -63,11 +65,15 @@ def claim_bookings(competition: Competition, nodes: Collection[str]) -> dict[str
     return timings
 
 
-def _schedule_again(competition: Competition) -> None:
-    """Give a drawn fixture a new match if its own was voided or removed. A fixture from a spreadsheet is deleted."""
-    gone = competition.events.filter(Event.pending(Event.Status.VOID, Event.Status.REMOVED))
+@prepared
+def _gone(competition: int) -> QuerySet[Event, Any]:
     # Read apart: joined to the fixtures, they can tempt PostgreSQL to walk every event on the site.
-    sides = dict(gone.values_list("pk", "sides"))
+    gone = Event.objects.filter(Event.pending(Event.Status.VOID, Event.Status.REMOVED), competition=competition)
+    return gone.values_list("pk", "sides")
+
+
+def _schedule_again(competition: Competition, sides: Mapping[int, Sequence[Side]]) -> None:
+    """Give a drawn fixture a new match if its own was voided or removed. A fixture from a spreadsheet is deleted."""
     for batch in batches(list(sides)):
         orphans = Fixture.objects.filter(event__in=batch).order_by("pk")
         planned = [
@@ -147,8 +153,7 @@ def _change_totals(competition: Competition, ids: Sequence[int], times: int) -> 
         return
     outcomes = outcomes_of(competition.ruleset)
     for batch in batches(ids, MATCHES_AT_ONCE):
-        # Filtered by competition, SQLite would scan its history rather than look up the ids.
-        if results := list(results_in(Match.objects.filter(pk__in=batch, status=Event.Status.FINAL), outcomes)):
+        if results := final_results(batch, outcomes):
             players = {pk for result in results for pk in players_of(result.sides)}
             totals = stored_totals(competition, outcomes, players).add(results, times)
             competition.totals.filter(player__in=players).delete()

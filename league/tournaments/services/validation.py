@@ -1,16 +1,18 @@
 """Whether a league or a knockout can take a result, or new rules."""
 
 from collections.abc import Collection, Sequence
+from typing import Any
 
-from django.db.models import Q
+from django.db.models import Func, Q, QuerySet, Subquery
 from django.utils.translation import gettext as _
 
 from league.core.models import Competition, Event, Match, Player
 from league.core.rules.results import is_double_forfeit
 from league.core.rules.ruleset import Outcome, Ruleset
 from league.core.services.fixtures import as_scheduled
+from league.infra.db.prepared import prepared
 from league.tournaments.labels import SETTINGS
-from league.tournaments.models import Fixture, Ruling
+from league.tournaments.models import Fixture, Ruling, Total
 from league.tournaments.queries.open_fixtures import count_places, open_fixtures, takes_only_fixtures
 from league.tournaments.queries.state import Tournament
 from league.tournaments.rules.fixtures import format_of
@@ -31,15 +33,21 @@ def fixture_for(competition: Competition, sides: Sequence[Side]) -> Match | None
     """The next fixture between these sides, preferring one with the same side at home."""
     if not competition.is_tournament or not (players := players_of(sides)):
         return None
+    waiting = _waiting(competition, players[0], competition.ruleset.needs_a_draw)
+    wanted = _line_ups(sides)
+    same = [each for each in waiting if {*_line_ups(each.sides)} == {*wanted}]
+    return min(same, key=lambda each: _line_ups(each.sides) != wanted, default=None)
+
+
+@prepared
+def _waiting(competition: Competition, player: int, has_draw: bool) -> QuerySet[Match]:
     # Free play has few fixtures and long histories. With a draw it is the other way round.
-    if competition.ruleset.needs_a_draw:
-        theirs = {"participants__competition": competition, "participants__player": players[0]}
+    if has_draw:
+        theirs = {"participants__competition": competition, "participants__player": player}
         waiting = Match.objects.filter(status=Event.Status.SCHEDULED, **theirs)
     else:
-        waiting = open_fixtures(competition, players[:1])
-    wanted = _line_ups(sides)
-    same = [each for each in waiting.order_by("fixture__round", "at", "pk") if {*_line_ups(each.sides)} == {*wanted}]
-    return min(same, key=lambda each: _line_ups(each.sides) != wanted, default=None)
+        waiting = open_fixtures(competition, [player])
+    return waiting.order_by("fixture__round", "at", "pk")
 
 
 def check_match(match: Match, was: Match | None) -> None:
@@ -70,20 +78,34 @@ def check_in_knockout(tournament: Tournament, node: str, sides: Sequence[Side], 
 
 def require_room(competition: Competition, matches: int, players: Collection[int] = ()) -> None:
     """Refuse if adding this many matches, played or scheduled, among these players would make the league too large."""
-    pending = competition.events.filter(Event.pending(Event.Status.SCHEDULED, *Event.UNSETTLED))
-    if competition.match_count + pending.count() + matches > MAX_MATCHES:
+    pending, rows = _sizes.first(competition.pk) or (0, 0)
+    if competition.match_count + pending + matches > MAX_MATCHES:
         message = _("A league can have up to %(limit)s matches. Start a new season, or use a ladder.")
         raise Refused(message % {"limit": f"{MAX_MATCHES:,}"})
     # Counting rows is quick, and never gives too few.
-    totals = competition.totals.values_list("player", flat=True)
-    if totals.count() + len(players) > MAX_PLAYERS and len({*totals, *players}) > MAX_PLAYERS:
+    may_be_full = rows + len(players) > MAX_PLAYERS
+    if may_be_full and len({*competition.totals.values_list("player", flat=True), *players}) > MAX_PLAYERS:
         message = _("A league can have up to %(limit)s players. Split it, or use a ladder.")
         raise Refused(message % {"limit": f"{MAX_PLAYERS:,}"})
 
 
-def require_still_in(competition: Competition, sides: Sequence[Side], round: int = 0) -> None:
+@prepared
+def _sizes(competition: int) -> QuerySet[Competition, Any]:
+    """How many matches are pending, and how many totals there are."""
+    pending = Event.objects.filter(Event.pending(Event.Status.SCHEDULED, *Event.UNSETTLED), competition=competition)
+    both = pending, Total.objects.filter(competition=competition)
+    counts = (Subquery(rows.order_by().values(count=Func(1, function="COUNT"))) for rows in both)
+    return Competition.objects.filter(pk=competition).values_list(*counts)
+
+
+@prepared
+def _ruled_out(competition: int, players: Collection[int], round: int) -> QuerySet[Ruling]:
     away = Q(kind__in=Ruling.WITHDRAWALS) | Q(kind=Ruling.Kind.ABSENT, number=round)
-    if ruling := competition.rulings.filter(away, player__in=players_of(sides)).first():
+    return Ruling.objects.filter(away, competition=competition, player__in=players).order_by("pk")
+
+
+def require_still_in(competition: Competition, sides: Sequence[Side], round: int = 0) -> None:
+    if ruling := _ruled_out.first(competition.pk, players_of(sides), round):
         absent = _("%(name)s is marked absent from round %(round)s. Take that back first.")
         message = absent if ruling.kind == Ruling.Kind.ABSENT else _("%(name)s has withdrawn.")
         raise Refused(message % {"name": ruling.player, "round": round})
