@@ -5,6 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Annotated
 
+from django.conf import settings
 from django.contrib.auth.models import AnonymousUser, User
 from django.db import transaction
 from django.http import HttpRequest
@@ -34,7 +35,10 @@ class BearerToken(HttpBearer):
     def __call__(self, request: HttpRequest) -> Visitor:
         user = super().__call__(request) if "HTTP_AUTHORIZATION" in request.META else AnonymousUser()
         if user is None:
-            raise AuthenticationError(message=_("This token is wrong or revoked, or was not sent as “Bearer TOKEN”."))
+            message = _("This token is wrong or revoked, or was not sent as “Bearer TOKEN”.")
+            if settings.STAFF_TWO_FACTOR:
+                message += " " + _("An organiser's token works only once they have set up two-factor sign-in.")
+            raise AuthenticationError(message=message)
         request.user = user
         return user if request.method == "GET" else account(request)
 

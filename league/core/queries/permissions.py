@@ -10,6 +10,7 @@ from django.db.models.lookups import IsNull
 from league.core.models import Competition, Participant, Player
 from league.core.models.competition import OlderViewLink
 from league.core.queries.kinds import all_kinds
+from league.core.queries.two_factor import has_powers, held_back
 from league.infra.db.prepared import prepared
 from league.infra.text import hashed
 
@@ -34,8 +35,8 @@ def managed_competitions(user: Visitor) -> QuerySet[Competition]:
     if not isinstance(user, User) or not user.is_active:
         return Competition.objects.none()
     if user.is_superuser:
-        return Competition.objects.all()
-    return Competition.objects.filter(_lists(user, Competition.organisers))
+        return Competition.objects.filter(has_powers(user))
+    return Competition.objects.filter(_lists(user, Competition.organisers), has_powers(user))
 
 
 def opened_by(view_tokens: Collection[str]) -> Q:
@@ -51,11 +52,13 @@ def visible_competitions(user: Visitor, view_tokens: Collection[str] = ()) -> Qu
     admitted = Q(visibility=Competition.Visibility.PUBLIC) | opened_by(view_tokens)
     if not isinstance(user, User) or not user.is_active:
         return Competition.objects.filter(admitted).exclude(status=Competition.Status.DRAFT)
-    if user.is_superuser:
+    runs = has_powers(user) if user.is_superuser else _lists(user, Competition.organisers) & has_powers(user)
+    if not runs:
+        # An empty filter: a site administrator, on a site that asks no more of them.
         return Competition.objects.all()
     admitted |= _lists(user, Competition.guests) | _is_entrant(user)
     is_open_to_them = admitted & ~Q(status=Competition.Status.DRAFT)
-    return Competition.objects.filter(is_open_to_them | _lists(user, Competition.organisers))
+    return Competition.objects.filter(is_open_to_them | runs)
 
 
 def can_see(user: Visitor, competition: Competition, view_tokens: Collection[str] = ()) -> bool:
@@ -172,7 +175,7 @@ def holder_of(secret: str) -> User | None:
 
 @prepared
 def _holder(token_hash: str) -> QuerySet[User]:
-    return User.objects.filter(api_tokens__token_hash=token_hash, is_active=True)
+    return User.objects.filter(~held_back(), api_tokens__token_hash=token_hash, is_active=True)
 
 
 def token_works(secret: str) -> bool:
