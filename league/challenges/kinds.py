@@ -7,11 +7,20 @@ from typing import Any
 from django.db.models import QuerySet
 
 from league.challenges.models import Rung
-from league.challenges.queries import COLUMNS, Places, ladder_after, list_differences, replayed_ladder, stored_ladder
+from league.challenges.queries import (
+    COLUMNS,
+    Places,
+    ladder_after,
+    list_differences,
+    replayed_ladder,
+    rungs_in,
+    stored_places,
+)
 from league.core.models import Competition, Event
 from league.core.queries.kinds import Kind
 from league.core.queries.previews import Change
 from league.core.queries.rows import Row
+from league.infra.db.prepared import prepared
 
 
 class ChallengeLadders(Kind):
@@ -25,7 +34,10 @@ class ChallengeLadders(Kind):
     ) -> Places:
         if until or provisional:
             return Places(replayed_ladder(Change(competition), until=until, provisional=provisional), search, until)
-        return Places(stored_ladder(competition), search)
+        return stored_places(competition, search)
+
+    def standings_queries(self, competition: Competition) -> Iterable[prepared[[int], Any]]:
+        return [rungs_in]
 
     def standings_after(self, change: Change) -> tuple[Places, list[int]]:
         return Places(ladder_after(change)), []

@@ -29,10 +29,11 @@ from league.challenges.wording import move_in_words
 from league.core.models import Competition, Event, Match, Player
 from league.core.queries.history import ids_of
 from league.core.queries.previews import Change
-from league.core.queries.roster import plain_search
+from league.core.queries.roster import plain_search, players_by_id
 from league.core.queries.rows import Row
 from league.core.rules.ruleset import Ruleset
 from league.infra.batches import without_collecting
+from league.infra.db.prepared import prepared
 from league.infra.db.reads import CHUNK_SIZE
 from ratings.events import Side
 from ratings.state import State
@@ -64,7 +65,21 @@ def record_of(rung: Rung) -> Record:
 
 
 def stored_ladder(competition: Competition) -> Ladder:
-    return Ladder(settings_of(competition), {rung.player_id: record_of(rung) for rung in competition.rungs.all()})
+    return _ladder_of(competition, competition.rungs.all())
+
+
+def stored_places(competition: Competition, search: str) -> "Places":
+    rungs = rungs_in(competition.pk)
+    return Places(_ladder_of(competition, rungs), search, players=[rung.player for rung in rungs])
+
+
+@prepared
+def rungs_in(competition: int) -> QuerySet[Rung]:
+    return Rung.objects.filter(competition=competition).select_related("player")
+
+
+def _ladder_of(competition: Competition, rungs: Iterable[Rung]) -> Ladder:
+    return Ladder(settings_of(competition), {rung.player_id: record_of(rung) for rung in rungs})
 
 
 def stored_shifts(competition: Competition) -> dict[int, Shift]:
@@ -158,8 +173,10 @@ class Place(Row):
 class Places:
     """Those who are in the list, from the top."""
 
-    def __init__(self, ladder: Ladder, search: str = "", at: datetime | None = None) -> None:
-        self._players, self._at = Player.objects.in_bulk(ladder.records), at or timezone.now()
+    def __init__(
+        self, ladder: Ladder, search: str = "", at: datetime | None = None, players: Iterable[Player] = ()
+    ) -> None:
+        self._players, self._at = players_by_id(ladder.records, players), at or timezone.now()
         wanted = plain_search(search)
         # A preview may hold names that are not on the roster yet.
         found = [self._players[pk] for pk in ladder.order if pk in self._players]

@@ -55,7 +55,8 @@ WAITING = ngettext_lazy(
 def in_words(cases: Sequence[Case]) -> list[tuple[Case, str]]:
     """The rows of `reporting/admin/report.html`."""
     matches = [case.match for case in cases]
-    prefetch_related_objects(matches, "competition", "report__reporter__player", "disputes__user__player")
+    prefetch_related_objects(matches, "competition", "report__reporter__player")
+    prefetch_related_objects([dispute for case in cases for dispute in case.disputes], "user__player")
     players = Player.objects.in_bulk({pk for match in matches for pk in match.player_ids})
     return [
         (case, result_in_words(case.match.sides, players, case.match.competition.ruleset.scoring)) for case in cases

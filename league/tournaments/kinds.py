@@ -1,6 +1,6 @@
 """Leagues and knockouts, as the core reads them."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from datetime import datetime
 from typing import Any
 
@@ -14,9 +14,11 @@ from league.infra.batches import batches
 from league.infra.db.prepared import prepared
 from league.tournaments.forms.settings import BestOfField, PlacePointsField, TiebreaksField
 from league.tournaments.models import Entrant, FinalPlace, Fixture, FormerFixture, PlayOff
+from league.tournaments.queries.games import games_in
 from league.tournaments.queries.placings import COLUMNS, PER_MATCH, Placings, tournament_differences
+from league.tournaments.queries.results import counting_forfeit_scores, totals_in
 from league.tournaments.queries.rounds import FixtureName, fixture_names, stage_number
-from league.tournaments.queries.state import Tournament
+from league.tournaments.queries.state import Tournament, entrants_in, players_in, rulings_in
 from league.tournaments.rules.fixtures import format_of
 from league.tournaments.rules.formats.bracket_shape import round_numbers
 from league.tournaments.rules.tables.settings import ranks_per_match
@@ -37,6 +39,11 @@ class Tournaments(Kind):
         # Nobody advances in a knockout on a result that has not been confirmed.
         with_reported = provisional and competition.mode == Competition.Mode.LEAGUE
         return Placings(Tournament(competition, until=until, provisional=with_reported), search)
+
+    def standings_queries(self, competition: Competition) -> Iterable[prepared[[int], Any]]:
+        yield from (entrants_in, rulings_in, players_in, games_in)
+        if competition.mode == Competition.Mode.LEAGUE:
+            yield from (totals_in, counting_forfeit_scores) if competition.is_finished else (totals_in,)
 
     def standings_after(self, change: Change) -> tuple[Placings, list[int]]:
         after = Tournament.after(change)

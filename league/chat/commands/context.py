@@ -90,7 +90,7 @@ class Context:
         """The sender's, if they have one. Unlike `user`, this makes nobody a player."""
         return members.account_of(self.incoming.platform, self.incoming.sender.uid)
 
-    @property
+    @cached_property
     def is_organiser(self) -> bool:
         return bool(self.account and self.tied and is_staff_of(self.account, self.competition))
 

@@ -6,6 +6,7 @@ from importlib import import_module
 from pkgutil import iter_modules
 
 from django.contrib.humanize.templatetags.humanize import intcomma
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
@@ -19,6 +20,7 @@ from league.chat.rules.messages import Incoming, Message, Strong
 from league.chat.services.members import NameTaken, account_of
 from league.chat.services.posts import Wording
 from league.core.services.locks import SentTwice, submit_once
+from league.infra.db.prepared import prepared
 from league.infra.db.reads import snapshot
 from league.infra.languages import in_language, language_of
 from league.infra.rate_limits import LocalLimit
@@ -78,9 +80,15 @@ def _carry_out(context: Context, command: Command) -> Message:
         raise Refused(_("That is not quite right. For example: /ladder %(example)s") % command._asdict()) from None
 
 
+@prepared
+def _tied(platform: str, workspace: str, uid: str) -> QuerySet[Channel]:
+    return Channel.objects.filter(active=True, platform=platform, workspace=workspace, uid=uid).select_related(
+        "competition"
+    )
+
+
 def _read(incoming: Incoming) -> tuple[Context, Command]:
-    where = {"platform": incoming.platform, "workspace": incoming.workspace, "uid": incoming.channel}
-    channel = Channel.objects.filter(active=True, **where).select_related("competition").first()
+    channel = _tied.first(incoming.platform, incoming.workspace, incoming.channel)
     if incoming.action:
         name, *arguments = incoming.action.split(":")
         if name not in BUTTONS or not all(each.isdecimal() and len(each) <= 18 for each in arguments):

@@ -13,6 +13,7 @@ from django.utils.translation import gettext as _
 
 from league.chat.commands.dispatch import COMMANDS, answer
 from league.chat.rules.messages import Incoming, Message, PlatformError, Rejected, TryLater
+from league.infra.db.connections import release_connection
 from league.infra.deadlines import arrived_at
 from league.infra.languages import in_language
 
@@ -86,8 +87,7 @@ def _start(threads: ThreadPoolExecutor, work: Callable[[], T]) -> Future[T]:
         try:
             return work()
         finally:
-            # Idle threads would otherwise use up a database server's connections.
-            connection.close()
+            release_connection()
 
     # The context holds the time at which the request arrived, by which deadlines are judged.
     return threads.submit(copy_context().run, run)

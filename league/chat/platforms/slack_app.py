@@ -3,12 +3,12 @@
 import html
 import logging
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from functools import cache, partial
 from typing import Any
 
-from django.db.models import F
+from django.db.models import F, QuerySet
 from django.http import HttpRequest, HttpResponse
 from slack_bolt import Ack, App, BoltRequest, BoltResponse
 from slack_bolt.adapter.socket_mode import SocketModeHandler
@@ -21,6 +21,7 @@ from league.chat.platforms.credentials import secret, slack_address
 from league.chat.platforms.replies import answer_in_time, send_soon
 from league.chat.platforms.slack import Slack, reply_of, respond
 from league.chat.rules.messages import Incoming, Person, PlatformError
+from league.infra.db.prepared import prepared
 from league.infra.text import hashed
 
 MENTION = re.compile(r"<@(\w+)(?:\|([^>]*))?>")
@@ -113,9 +114,7 @@ def _id(body: dict[str, Any]) -> str:
 def _with_full_names(people: Sequence[Person]) -> list[Person]:
     """A request has only handles, such as ada.l. A newcomer's full name is what the roster would know them by."""
     uids = list(dict.fromkeys(person.uid for person in people))[:MOST_LOOKED_UP]
-    # One who was first mentioned while Slack was down still has their id for a name.
-    named = Member.objects.filter(platform=PlatformName.SLACK, uid__in=uids).exclude(user__player__name=F("uid"))
-    known = set(named.values_list("uid", flat=True))
+    known = set(_named(uids))
     found = {}
     with suppress(PlatformError):
         for uid in [each for each in uids if each not in known]:
@@ -125,3 +124,10 @@ def _with_full_names(people: Sequence[Person]) -> list[Person]:
             if name := profile.get("real_name") or profile.get("display_name"):
                 found[uid] = Person(uid, name, user.get("is_bot", False), user.get("locale", ""))
     return [found.get(person.uid, person) for person in people]
+
+
+@prepared
+def _named(uids: Collection[str]) -> QuerySet[Member, str]:
+    # One who was first mentioned while Slack was down still has their id for a name.
+    named = Member.objects.filter(platform=PlatformName.SLACK, uid__in=uids).exclude(user__player__name=F("uid"))
+    return named.values_list("uid", flat=True)

@@ -35,10 +35,10 @@ class DirectMessages:
         return not kind.startswith("accounts.")
 
     def reaches(self, user: User | None) -> bool:
-        return user is not None and _members(user).exists()
+        return user is not None and bool(_members(user))
 
     def send(self, user: User | None, draft: outbox.Draft, text: str) -> None:
-        if not (user and (member := _members(user).last())):
+        if not (user and (member := _members.first(user))):
             return
         subject, _break, body = text.partition("\n\n")
         case = draft.facts.get("case")
@@ -61,10 +61,11 @@ class DirectMessages:
             raise Refused(str(error)) from None
 
 
+@prepared
 def _members(user: User) -> QuerySet[Member]:
     """A platform whose channels are all switched off, as on a restored copy, gets nothing."""
     in_use = Channel.objects.filter(active=True).values("platform")
-    return Member.objects.filter(user=user, platform__in=in_use).order_by("pk")
+    return Member.objects.filter(user=user, platform__in=in_use).order_by("-pk")
 
 
 def _line(text: str) -> Line:

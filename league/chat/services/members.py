@@ -31,6 +31,7 @@ from league.core.rules.names import LINE_UP_SEPARATOR, MAX_NAME_LENGTH, name_key
 from league.core.services import audit
 from league.core.services.players import delete_player, save_player
 from league.core.services.validation import require_not_held_back, require_staff
+from league.infra.db.prepared import prepared
 from league.infra.rate_limits import Limit
 from ratings.errors import NotAllowed, Outdated, Refused
 
@@ -52,19 +53,29 @@ class RecordGone(NameTaken):
 
 def account_of(platform: str, uid: str) -> User | None:
     """Someone who signs in to the site with Discord has proved who they are there already."""
-    if member := Member.objects.filter(platform=platform, uid=uid).select_related("user__language_preference").first():
+    if member := _known_member.first(platform, uid):
         return member.user
     signed_in = SocialAccount.objects.filter(provider=ExternalId.DISCORD, uid=uid).select_related("user")
     found = signed_in.first() if platform == ExternalId.DISCORD else None
     return found.user if found else None
 
 
+@prepared
+def _known_member(platform: str, uid: str) -> QuerySet[Member]:
+    return Member.objects.filter(platform=platform, uid=uid).select_related("user__language_preference")
+
+
+@prepared
+def _known_player(platform: str, uid: str) -> QuerySet[Player]:
+    known = Player.objects.filter(user__chat_members__platform=platform, user__chat_members__uid=uid)
+    return known.select_related("user__language_preference")
+
+
 def enrol(channel: Channel, person: Person, name: str = "") -> Player:
     """The member's player, with its account. A newcomer gets `name`, or else the one that they have in the chat."""
     if person.is_bot:
         raise Refused(_("A bot cannot play."))
-    known = Player.objects.filter(user__chat_members__platform=channel.platform, user__chat_members__uid=person.uid)
-    if player := known.select_related("user").first():
+    if player := _known_player.first(channel.platform, person.uid):
         return _renamed(player, person)
     if not name:
         _require_newcomer(channel, person)
@@ -73,7 +84,7 @@ def enrol(channel: Channel, person: Person, name: str = "") -> Player:
             return _add(channel, person, name or _name_of(person))
     except IntegrityError:
         # Another request has just added the same member, or taken the name.
-        if player := known.first():
+        if player := _known_player.first(channel.platform, person.uid):
             return player
         raise NameTaken(person, name or _name_of(person)) from None
 

@@ -6,6 +6,7 @@ A post is worded as it is sent, so after an outage each message is sent once, in
 import time
 from collections.abc import Callable, Collection, Mapping
 from datetime import timedelta
+from typing import Any
 
 from django.db import transaction
 from django.db.models import Case, F, QuerySet, Value, When
@@ -16,6 +17,8 @@ from league.chat.models import Channel, Delivery, Post
 from league.chat.rules.messages import Gone, Message, MessageGone, Platform, Rejected, TryLater
 from league.infra import jobs
 from league.infra.batches import batches
+from league.infra.db import instances
+from league.infra.db.prepared import prepared
 from league.infra.db.reads import snapshot
 from league.infra.job_alerts import deliver_on_commit
 from league.infra.languages import in_language
@@ -33,27 +36,33 @@ LONGEST_SLEEP = timedelta(seconds=2)
 KEPT_FOR = timedelta(days=1)
 
 
-@transaction.atomic
+@transaction.atomic(savepoint=False)
 def show(channel: Channel, kind: str, *subjects: int, afresh: bool = False) -> None:
     """Post a message about each subject, or bring the one that there is up to date. `afresh` always posts a new one."""
     if not (subjects and (delivery := _delivery_to(channel.pk))):
         return
-    posts = channel.posts.filter(kind=kind, subject__in=subjects)
     if afresh:
-        posts.delete()
-    shown = set(posts.values_list("subject", flat=True))
-    Post.objects.bulk_create(Post(channel=channel, kind=kind, subject=pk) for pk in subjects if pk not in shown)
-    _owe(posts, delivery)
+        channel.posts.filter(kind=kind, subject__in=subjects).delete()
+    if len(subjects) == 1 and instances.add_if_new(
+        Post(channel=channel, kind=kind, subject=subjects[0], delivery=delivery, version=1)
+    ):
+        return
+    Post.objects.bulk_create((Post(channel=channel, kind=kind, subject=pk) for pk in subjects), ignore_conflicts=True)
+    _owe(channel.posts.filter(kind=kind, subject__in=subjects), delivery)
 
 
 def refresh(kind: str, subjects: Collection[int]) -> None:
     """Bring up to date whatever messages there are about these subjects. With none, it is one query."""
     for batch in batches(list(subjects)):
-        posts = Post.objects.filter(kind=kind, subject__in=batch)
-        for channel in sorted(set(posts.values_list("channel", flat=True))):
+        for channel in sorted(set(_channels_showing(kind, batch))):
             with transaction.atomic():
                 if delivery := _delivery_to(channel):
-                    _owe(posts.filter(channel=channel), delivery)
+                    _owe(Post.objects.filter(kind=kind, subject__in=batch, channel=channel), delivery)
+
+
+@prepared
+def _channels_showing(kind: str, subjects: Collection[int]) -> QuerySet[Post, int]:
+    return Post.objects.filter(kind=kind, subject__in=subjects).values_list("channel", flat=True)
 
 
 def _owe(posts: QuerySet[Post], delivery: Delivery) -> None:
@@ -64,13 +73,23 @@ def _owe(posts: QuerySet[Post], delivery: Delivery) -> None:
 
 def _delivery_to(channel_id: int) -> Delivery | None:
     """The lock keeps a delivery from finishing while a post is joining it."""
-    if not Channel.objects.select_for_update(no_key=True).filter(pk=channel_id, active=True).values("pk"):
+    if not _lock_if_active(channel_id):
         return None
-    delivery: Delivery | None = Delivery.objects.unfinished().filter(channel=channel_id, state__in=Job.LIVE).first()
-    if delivery is None:
-        delivery = Delivery.objects.create(channel_id=channel_id)
+    if (delivery := _live_delivery.first(channel_id)) is None:
+        instances.add(delivery := Delivery(channel_id=channel_id))
         deliver_on_commit(delivery)
     return delivery
+
+
+@prepared
+def _lock_if_active(channel: int) -> QuerySet[Channel, Any]:
+    return Channel.objects.select_for_update(no_key=True).filter(pk=channel, active=True).values("pk")
+
+
+@prepared
+def _live_delivery(channel: int) -> QuerySet[Delivery]:
+    live: QuerySet[Delivery] = Delivery.objects.unfinished().filter(channel=channel, state__in=Job.LIVE)
+    return live.order_by("pk")
 
 
 def send_posts(delivery: Delivery, wordings: Mapping[str, Wording], platform: Platform) -> None:

@@ -3,7 +3,7 @@
 Every write raises its competition's revision, so nothing cached is ever invalidated: it is just not asked for.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar, cast
 
 from django.core.cache import caches
@@ -81,8 +81,24 @@ def pick_outcome(offered: list[Outcome], wanted: int | str | None) -> Outcome:
 
 def cached_by_revision(competition: Competition, make: Callable[[], T], *parts: object) -> T:
     """Cache the result of `make` for this revision and day. It must be the same for everyone who may see it."""
-    key = revision_key(competition.view_token, competition.pk, competition.revision, *parts)
-    return cast(T, caches["pages"].get_or_set(key, make))
+    return cast(T, caches["pages"].get_or_set(_key_of(competition, *parts), make))
+
+
+def each_cached_by_revision(
+    competitions: Sequence[Competition], make: Callable[[list[Competition]], Sequence[T]], *parts: object
+) -> list[T]:
+    """The same for several. `make` is given all of those that are not cached."""
+    keys = {each: _key_of(each, *parts) for each in competitions}
+    found = caches["pages"].get_many(keys.values())
+    if missing := [each for each in competitions if keys[each] not in found]:
+        made = {keys[each]: value for each, value in zip(missing, make(missing), strict=True)}
+        caches["pages"].set_many(made)
+        found |= made
+    return [found[keys[each]] for each in competitions]
+
+
+def _key_of(competition: Competition, *parts: object) -> str:
+    return revision_key(competition.view_token, competition.pk, competition.revision, *parts)
 
 
 def revision_key(view_token: str, pk: int, revision: int, *parts: object) -> str:

@@ -1,18 +1,24 @@
 """What the home page says of a competition."""
 
-from collections import Counter
-from datetime import timedelta
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from datetime import datetime, timedelta
 from math import inf
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
-from league.core.models import Competition, Player
+from league.core.models import Competition, Event, Player
 from league.core.queries.calendar import start_of
-from league.core.queries.results import Listed, latest_results
+from league.core.queries.kinds import kind_of
+from league.core.queries.links import NO_SOURCES
+from league.core.queries.results import Listed, latest_events, listed_across
+from league.core.queries.roster import players_by_id
 from league.core.queries.rows import Row
-from league.core.queries.standings import Standings, standings_of
-from ratings.state import Cause
+from league.core.queries.standings import leaders_of, standings_of
+from league.infra.db.prepared import prepared, reading_ahead
+from ratings.state import Cause, Entry
 
 LEADERS = 3
 RESULTS = 8
@@ -35,29 +41,70 @@ class Digest(NamedTuple):
     movers: list[Mover]
 
 
-def digest(competition: Competition) -> Digest:
-    leaders = _leaders(competition) if competition.match_count or not competition.ruleset.has_figure else []
-    if not competition.is_open:
-        return Digest(competition, leaders, [], [])
-    return Digest(competition, leaders, latest_results(competition, RESULTS), _movers(competition))
+def digests(competitions: Sequence[Competition]) -> list[Digest]:
+    """It takes as many queries for ten as for one, unless a league's tie-break has to look at matches."""
+    running = [each for each in competitions if each.is_open]
+    leaders, results, movers = _leaders(competitions), _results(running), _movers(running)
+    return [Digest(each, leaders[each], results[each], movers[each]) for each in competitions]
 
 
-def _leaders(competition: Competition) -> list[Row]:
-    if competition.is_rated:
-        return Standings(competition).top(LEADERS)
-    # In groups, the leaders are those at the top of each.
-    return sorted(standings_of(competition), key=lambda row: row.rank or inf)[:LEADERS]
+def _leaders(competitions: Sequence[Competition]) -> dict[Competition, list[Row]]:
+    begun = [each for each in competitions if each.match_count or not each.ruleset.has_figure]
+    ladders, others = [each for each in begun if each.is_rated], [each for each in begun if not each.is_rated]
+    found = defaultdict(list, zip(ladders, leaders_of(ladders, LEADERS), strict=True))
+    calls = defaultdict(list)
+    for competition in others:
+        for query in kind_of(competition).standings_queries(competition):
+            calls[query].append((competition.pk,))
+    with reading_ahead(calls):
+        for competition in others:
+            # In groups, the leaders are those at the top of each.
+            found[competition] = sorted(standings_of(competition), key=lambda row: row.rank or inf)[:LEADERS]
+    return found
 
 
-def _movers(competition: Competition) -> list[Mover]:
+def _results(competitions: Sequence[Competition]) -> dict[Competition, list[Listed]]:
+    events, found = [], defaultdict(list)
+    for competition, latest in zip(competitions, _latest.each((each,) for each in competitions), strict=True):
+        for event in latest:
+            event.competition = competition
+        events += latest
+    for result in listed_across(events):
+        found[result.competition].append(result)
+    return found
+
+
+@prepared
+def _latest(competition: Competition) -> QuerySet[Event]:
+    return latest_events(competition, NO_SOURCES).select_related("ledger")[:RESULTS]
+
+
+def _movers(competitions: Sequence[Competition]) -> dict[Competition, list[Mover]]:
     """Those who gained most by playing, today and in the six days before."""
-    week = competition.events.filter(at__gte=start_of(timezone.localdate() - timedelta(days=6)), status="final")
-    ledger = list(week.order_by("-at", "-pk").values_list("ledger__entries", flat=True)[: MOVERS_WINDOW + 1])
+    ladders, since = (
+        [each for each in competitions if each.is_rated],
+        start_of(timezone.localdate() - timedelta(days=6)),
+    )
+    weeks = dict(zip(ladders, _ledger_since.each((each.pk, since) for each in ladders), strict=True))
+    best = {ladder: _best_gains(ledger[:MOVERS_WINDOW]) for ladder, ledger in weeks.items()}
+    found = defaultdict(list)
+    for pk, player in sorted(players_by_id(pk for gains in best.values() for pk in gains).items()):
+        for ladder in ladders:
+            if pk in best[ladder]:
+                found[ladder].append(Mover(player, ladder, best[ladder][pk], len(weeks[ladder]) <= MOVERS_WINDOW))
+    return found
+
+
+@prepared
+def _ledger_since(competition: int, since: datetime) -> QuerySet[Event, Any]:
+    week = Event.objects.filter(competition=competition, at__gte=since, status=Event.Status.FINAL)
+    return week.order_by("-at", "-pk").values_list("ledger__entries", flat=True)[: MOVERS_WINDOW + 1]
+
+
+def _best_gains(ledger: Sequence[Sequence[Entry] | None]) -> dict[int, int]:
     gains: Counter[int] = Counter()
-    for entries in filter(None, ledger[:MOVERS_WINDOW]):
+    for entries in filter(None, ledger):
         for entry in entries:
             if entry.cause == Cause.MATCH:
                 gains[entry.player] += entry.change
-    best = dict((+gains).most_common(MOVERS))
-    players = Player.objects.in_bulk(best)
-    return [Mover(player, competition, best[pk], len(ledger) <= MOVERS_WINDOW) for pk, player in players.items()]
+    return dict((+gains).most_common(MOVERS))

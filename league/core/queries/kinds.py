@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from league.core.models import Competition, Event
     from league.core.queries.previews import Change
     from league.core.queries.rows import Row
+    from league.infra.db.prepared import prepared
 
 
 class Table(Protocol):
@@ -49,6 +50,10 @@ class Kind(ABC):
     def standings(
         self, competition: Competition, search: str = "", *, until: datetime | None = None, provisional: bool = False
     ) -> Table: ...
+
+    def standings_queries(self, competition: Competition) -> Iterable[prepared[[int], Any]]:
+        """Those that `standings` calls with the competition's id. A page with many tables reads them together."""
+        return ()
 
     @abstractmethod
     def standings_after(self, change: Change) -> tuple[Table, list[int]]:

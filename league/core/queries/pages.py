@@ -32,6 +32,21 @@ def _managed(user: Visitor, slug: str) -> QuerySet[Competition]:
     return managed_competitions(user).filter(slug=slug).order_by()
 
 
+def latest_competitions(
+    user: Visitor, view_tokens: Sequence[str], running: int, finished: int
+) -> list[list[Competition]]:
+    """So many of the visible ones that are open, and of those that are finished, each with the newest first."""
+    wanted = (Competition.Status.OPEN, range(running)), (Competition.Status.FINISHED, range(finished))
+    return _latest.each((user, view_tokens, status, places) for status, places in wanted)
+
+
+@prepared
+def _latest(user: Visitor, view_tokens: Sequence[str], status: str, places: range) -> QuerySet[Competition]:
+    moment = "-opened_at" if status == Competition.Status.OPEN else "-finished_at"
+    visible = visible_competitions(user, view_tokens).filter(status=status)
+    return visible.select_related("owed").order_by(moment, "-pk")[: places.stop]
+
+
 def sees_in_a_competition(user: Visitor, view_tokens: Sequence[str], player: int) -> bool:
     """Whether the player takes part in any of `visible_competitions`."""
     return bool(_appearance(user, view_tokens, player))

@@ -144,10 +144,13 @@ def results_of(competition: Competition, statuses: Collection[str], sources: Sou
     return newest_first(competition.events.filter(shown_results(sources), status__in=statuses), competition)
 
 
-def latest_results(competition: Competition, count: int, sources: Sources = NO_SOURCES) -> list[Listed]:
+def latest_events(competition: Competition, sources: Sources) -> QuerySet[Event]:
     """The latest results, including unconfirmed ones. Without those, the TV view would be a day behind."""
-    shown = results_of(competition, [Event.Status.FINAL, Event.Status.REPORTED], sources)
-    return listed(competition, shown[:count], sources)
+    return results_of(competition, [Event.Status.FINAL, Event.Status.REPORTED], sources)
+
+
+def latest_results(competition: Competition, count: int, sources: Sources = NO_SOURCES) -> list[Listed]:
+    return listed(competition, latest_events(competition, sources)[:count], sources)
 
 
 def history_of(player: int, competition: Competition) -> QuerySet[Participant]:

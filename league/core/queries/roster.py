@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 from typing import Any
 
-from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery, Value
 
 from league.core.models import Competition, Participant, Player, Standing, StartingRating
 from league.core.models.player import FormerName
@@ -17,9 +17,11 @@ SUGGESTIONS = 10
 CANDIDATES = 50
 
 
-def players_by_id(ids: Iterable[int]) -> dict[int, Player]:
-    """Like `in_bulk`. It does not check who may see them."""
-    return {player.pk: player for batch in batches(list(ids)) for player in _with_ids(batch)}
+def players_by_id(ids: Iterable[int], read: Iterable[Player] = ()) -> dict[int, Player]:
+    """Like `in_bulk`, without asking again for those that have been `read`. It does not check who may see them."""
+    wanted = set(ids)
+    found = {player.pk: player for player in read if player.pk in wanted}
+    return found | {player.pk: player for batch in batches(list(wanted - {*found})) for player in _with_ids(batch)}
 
 
 @prepared
@@ -83,25 +85,44 @@ def plain_search(typed: str) -> str:
 
 
 def suggested_names(known: QuerySet[Player], competition: Competition, typed: str) -> list[str]:
+    return [player.name for player in suggested_players(known, competition, typed)]
+
+
+def suggested_players(known: QuerySet[Player], competition: Competition, typed: str) -> list[Player]:
     """Those who play in the competition come first, and among them those whose name starts with `typed`."""
     key = plain_search(typed)
+    plays = _candidates(competition, key)
+
+    def order(player: Player) -> tuple[object, ...]:
+        return player.retired, not plays[player.pk], not player.plain_key.startswith(key), player.plain_key, player.name
+
+    return sorted(known.filter(pk__in=plays), key=order)[:SUGGESTIONS]
+
+
+def _candidates(competition: Competition, key: str) -> dict[int, int | None]:
+    """The ids of a few players whose names contain `key`, the best among them, each with its `listing`."""
+    found = dict(_containing(competition, key, only_listed=False))
+    if len(found) == CANDIDATES:
+        if sum(map(bool, found.values())) < SUGGESTIONS:
+            found.update(_containing(competition, key, only_listed=True))
+        found.update((pk, listed) for pk, listed, name in _following(competition, key) if name.startswith(key))
+    return found
+
+
+@prepared
+def _containing(competition: Competition, key: str, *, only_listed: bool) -> QuerySet[Any, Any]:
+    named = _with_listings(competition).filter(plain_key__contains=Value(key)).values_list("pk", "listing")
+    return (named.filter(listing__isnull=False, retired=False) if only_listed else named)[:CANDIDATES]
+
+
+@prepared
+def _following(competition: Competition, key: str) -> QuerySet[Any, Any]:
+    following = _with_listings(competition).filter(plain_key__gte=key).order_by("plain_key")
+    return following.values_list("pk", "listing", "plain_key")[:CANDIDATES]
+
+
+def _with_listings(competition: Competition) -> QuerySet[Any]:
     listings = Standing.objects if competition.is_rated else Participant.objects
     # As in `access.takes_part`, PostgreSQL has to look this up, where it might answer an EXISTS by reading them all.
     listing = Subquery(listings.filter(competition=competition, player=OuterRef("pk")).values("player")[:1])
-    plays = _candidates(key, listing)
-    found = known.filter(pk__in=plays).values_list("pk", "retired", "plain_key", "name")
-    ranked = sorted((retired, not plays[pk], not each.startswith(key), each, name) for pk, retired, each, name in found)
-    return [name for *_order, name in ranked[:SUGGESTIONS]]
-
-
-def _candidates(key: str, listing: Subquery) -> dict[int, int | None]:
-    """The ids of a few players whose names contain `key`, the best among them, each with its `listing`."""
-    players = Player.objects.annotate(listing=listing).values_list("pk", "listing")
-    named = players.filter(plain_key__contains=key)
-    found = dict(named[:CANDIDATES])
-    if len(found) == CANDIDATES:
-        if sum(map(bool, found.values())) < SUGGESTIONS:
-            found.update(named.filter(listing__isnull=False, retired=False)[:CANDIDATES])
-        following = players.filter(plain_key__gte=key).order_by("plain_key").values_list("pk", "listing", "plain_key")
-        found.update((pk, listed) for pk, listed, name in following[:CANDIDATES] if name.startswith(key))
-    return found
+    return Player.objects.annotate(listing=listing)

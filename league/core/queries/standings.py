@@ -2,9 +2,10 @@
 
 import heapq
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import date, datetime
 from functools import cached_property
+from typing import Any, NamedTuple
 
 from django.db.models import (
     BooleanField,
@@ -23,7 +24,7 @@ from django.db.models.functions import Greatest, Least
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from league.core.models import Competition, Event, Participant, Player
+from league.core.models import Competition, Event, Participant, Player, PreviousRank, Standing
 from league.core.queries.calendar import EARLIEST_DAY, day_of, end_of
 from league.core.queries.history import for_engine, newest_first
 from league.core.queries.kinds import Table, kind_of
@@ -32,6 +33,7 @@ from league.core.queries.rows import Row, columns_under, make_row, ranks_from, s
 from league.core.queries.states import MOST_NAMED_IN_A_QUERY, current_states, states_at
 from league.core.rules.results import verdicts
 from league.infra.batches import without_collecting
+from league.infra.db.prepared import prepared
 from ratings.errors import Refused
 from ratings.events import Side
 from ratings.replay import replay
@@ -59,6 +61,89 @@ def columns_of(competition: Competition) -> tuple[str, ...]:
     )
 
 
+class _Clock(NamedTuple):
+    """What time has done to a table by some day. A finished season has its final values stored in the columns."""
+
+    present_since: int | None = None
+    idle_since: int | None = None
+    per_day: int = 0
+    limit: int = 0
+    season_limit: int = 0
+
+    @classmethod
+    def of(cls, competition: Competition, day: int) -> "_Clock":
+        if not competition.is_open:
+            return cls()
+        present_since = day - competition.inactive_days if competition.inactive_days else None
+        if decay := competition.ruleset.engine.decay:
+            return cls(present_since, day - decay.grace_days, decay.per_day, decay.limit, decay.season_limit)
+        return cls(present_since)
+
+
+def _listed(competition: int, clock: _Clock) -> QuerySet[Any]:
+    """The SQL version of `make_row`."""
+    rating: Combinable = F("rating")
+    ranked: Combinable = F("ranked")
+    if clock.idle_since is not None:
+        idle = Greatest(Value(clock.idle_since) - F("last_day") - F("queued_days"), 0)
+        left = Value(clock.season_limit) - F("decayed")
+        rating = rating - Least(idle * clock.per_day, clock.limit, left, "rating", output_field=IntegerField())
+    if clock.present_since is not None:
+        ranked = ExpressionWrapper(Q(ranked=True, last_day__gte=clock.present_since), BooleanField())
+    listed = Standing.objects.filter(competition=competition, played__gt=0).annotate(shown=rating, has_rank=ranked)
+    return listed.order_by("-has_rank", "-shown", "player__key")
+
+
+def leaders_of(ladders: Sequence[Competition], count: int) -> list[list[Row]]:
+    """The first rows of each ladder's table, in at most two queries. Nobody further down is counted."""
+    days = {ladder.pk: day_of(shown_moment(ladder)) for ladder in ladders}
+    calls = {ladder.pk: (ladder.pk, _Clock.of(ladder, days[ladder.pk]), range(count)) for ladder in ladders}
+    found = dict(zip(calls, _leading.each((*call, True) for call in calls.values()), strict=True))
+    short = [pk for pk in calls if len(found[pk]) < count]
+    found.update(zip(short, _leading.each((*calls[pk], False) for pk in short), strict=True))
+    return [_leading_rows(ladder, found[ladder.pk], days[ladder.pk]) for ladder in ladders]
+
+
+@prepared
+def _leading(competition: int, clock: _Clock, places: range, only_contenders: bool) -> QuerySet[Any]:
+    """The contenders are ranked, and stored within reach of the last place. There are none if it would be empty."""
+    listed = _listed(competition, clock)
+    if only_contenders:
+        listed = listed.filter(ranked=Value(True), has_rank=True)
+        lowest = Subquery(listed.order_by("-rating").values("rating")[places[-1] : places.stop])
+        listed = listed.filter(rating__gte=lowest - clock.limit)
+    previous = PreviousRank.objects.filter(competition=competition, player=OuterRef("player")).values("rank")
+    return listed.select_related("player").annotate(previous_rank=Subquery(previous))[: places.stop]
+
+
+def _leading_rows(ladder: Competition, standings: Sequence[Any], day: int) -> list[Row]:
+    ranks = ranks_from(Counter(each.shown for each in standings if each.has_rank))
+    previous = {each.player_id: each.previous_rank for each in standings if each.previous_rank}
+    return _ranked_rows(ladder, standings, day, ranks, previous if _shows_movement(ladder) else None)
+
+
+def _shows_movement(competition: Competition) -> bool:
+    return competition.is_open and competition.snapshot_at is not None
+
+
+def _ranked_rows(
+    ladder: Competition,
+    standings: Iterable[Any],
+    day: int,
+    ranks: Mapping[int, int],
+    previous: Mapping[int, int] | None,
+) -> list[Row]:
+    rows = []
+    for standing in standings:
+        row = make_row(ladder, ladder.ruleset, standing.player, standing.state, day, standing.has_rank)
+        if standing.has_rank:
+            row.rank = ranks[standing.shown]
+            if previous is not None:
+                row.movement = previous[row.player.pk] - row.rank if row.player.pk in previous else "new"
+        rows.append(row)
+    return rows
+
+
 class Standings:
     """A ladder's published table, best first. It is read a slice at a time, so it can be handed to a `Paginator`."""
 
@@ -77,13 +162,7 @@ class Standings:
         return iter(self[:])
 
     def top(self, count: int) -> list[Row]:
-        """The first `count` rows. Unlike slicing, this avoids counting the players further down."""
-        stored = self._listed.filter(ranked=Value(True), has_rank=True).order_by("-rating").values_list("rating")
-        contenders, decay = Standings(self.competition), self.competition.ruleset.engine.decay
-        for (lowest,) in stored[count - 1 : count]:
-            reach = lowest - (decay.limit if decay else 0)
-            contenders._listed = self._listed.filter(ranked=Value(True), rating__gte=reach)
-        return contenders[:count]
+        return leaders_of([self.competition], count)[0]
 
     def of(self, players: Iterable[int]) -> dict[int, Row]:
         """Some players' rows, by id. Those who have not played have none."""
@@ -91,19 +170,7 @@ class Standings:
 
     @cached_property
     def _listed(self) -> QuerySet:
-        """The SQL version of `make_row`. A finished season has its final values stored in the columns."""
-        competition, decay = self.competition, self.competition.ruleset.engine.decay
-        rating: Combinable = F("rating")
-        ranked: Combinable = F("ranked")
-        if competition.is_open and decay:
-            idle = Greatest(Value(self.day - decay.grace_days) - F("last_day") - F("queued_days"), 0)
-            left = Value(decay.season_limit) - F("decayed")
-            rating = rating - Least(idle * decay.per_day, decay.limit, left, "rating", output_field=IntegerField())
-        if competition.is_open and competition.inactive_days:
-            present = Q(ranked=True, last_day__gte=self.day - competition.inactive_days)
-            ranked = ExpressionWrapper(present, BooleanField())
-        listed = competition.standings.filter(played__gt=0).annotate(shown=rating, has_rank=ranked)
-        return listed.order_by("-has_rank", "-shown", "player__key")
+        return _listed(self.competition.pk, _Clock.of(self.competition, self.day))
 
     @property
     def _found(self) -> QuerySet:
@@ -141,18 +208,8 @@ class Standings:
     @without_collecting()
     def _rows(self, queryset: QuerySet) -> list[Row]:
         standings = list(queryset.select_related("player"))
-        ranks, previous = self._ranks, self._previous_ranks([each.player_id for each in standings])
-        rows = []
-        for standing in standings:
-            row = make_row(
-                self.competition, self.competition.ruleset, standing.player, standing.state, self.day, standing.has_rank
-            )
-            if standing.has_rank:
-                row.rank = ranks[standing.shown]
-                if previous is not None:
-                    row.movement = previous[row.player.pk] - row.rank if row.player.pk in previous else "new"
-            rows.append(row)
-        return rows
+        previous = self._previous_ranks([each.player_id for each in standings])
+        return _ranked_rows(self.competition, standings, self.day, self._ranks, previous)
 
     @property
     def _ranked_holders(self) -> Counter[int]:
@@ -163,7 +220,7 @@ class Standings:
         return ranks_from(self._ranked_holders)
 
     def _previous_ranks(self, players: list[int]) -> dict[int, int] | None:
-        if not (self.competition.is_open and self.competition.snapshot_at):
+        if not _shows_movement(self.competition):
             return None
         previous = self.competition.previous_ranks.values_list("player_id", "rank")
         return dict(previous.filter(player__in=players) if len(players) <= MOST_NAMED_IN_A_QUERY else previous)

@@ -1,7 +1,5 @@
 """The home page, a competition's rules, matches and head-to-head pages, and the addresses of the core's pages."""
 
-from functools import partial
-
 from django.contrib.auth.models import User
 from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
@@ -11,16 +9,25 @@ from django.urls import include, path
 from league.core.forms.filters import MatchFilter, NameFilter
 from league.core.labels import SETTINGS, SYSTEMS, value_label
 from league.core.models import Competition, Match, Player
-from league.core.queries.competitions import cached_by_revision
-from league.core.queries.digest import MOVERS, MOVERS_WINDOW, RESULTS, Digest, digest
+from league.core.queries.competitions import each_cached_by_revision
+from league.core.queries.digest import MOVERS, MOVERS_WINDOW, RESULTS, digests
 from league.core.queries.head_to_head import WINDOW, rivalry, stakes
 from league.core.queries.match_workings import as_rated, corrections, report_for, why_unrated
+from league.core.queries.pages import latest_competitions
 from league.core.queries.profiles import appearing_in
 from league.core.queries.results import history_slice, listed_by_id
 from league.core.queries.rows import Row
 from league.core.queries.standings import Standings
 from league.core.views import access, players, standings
-from league.core.views.access import KIND_PAGES, competition_page, counting_for, page, visible_sources, visible_to
+from league.core.views.access import (
+    KIND_PAGES,
+    competition_page,
+    counting_for,
+    page,
+    view_tokens,
+    visible_sources,
+    visible_to,
+)
 from league.core.views.wording.explanations import WORDING, describe_corrections, explanations
 from league.core.views.wording.margin import MARGINS, payout_table
 from league.core.views.wording.sports import scoring_in_words
@@ -35,17 +42,15 @@ MATCHES_PER_PAGE = 30
 
 @page
 def home(request: HttpRequest) -> HttpResponse:
-    visible = visible_to(request)
-    running = list(visible.filter(status=Competition.Status.OPEN).order_by("-opened_at", "-pk")[: RUNNING_SHOWN + 1])
-    finished = visible.filter(status=Competition.Status.FINISHED).order_by("-finished_at", "-pk")[:FINISHED_SHOWN]
-    digests = [_digest(each) for each in running[:RUNNING_SHOWN]]
-    results = (result for each in digests for result in each.results)
-    movers = sorted((mover for each in digests for mover in each.movers), key=lambda mover: -mover.points)[:MOVERS]
+    running, finished = latest_competitions(request.user, view_tokens(request), RUNNING_SHOWN + 1, FINISHED_SHOWN)
+    shown = each_cached_by_revision([*running[:RUNNING_SHOWN], *finished], digests, "digest")
+    results = (result for each in shown for result in each.results)
+    movers = sorted((mover for each in shown for mover in each.movers), key=lambda mover: -mover.points)[:MOVERS]
     context = {
-        "running": digests,
+        "running": [each for each in shown if each.competition.is_open],
         "is_new_site": not (running or finished or User.objects.filter(is_superuser=True).exists()),
         "more_running": len(running) > RUNNING_SHOWN,
-        "finished": [_digest(each) for each in finished],
+        "finished": [each for each in shown if each.competition.is_finished],
         "results": sorted(results, key=lambda each: (each.event.at, each.event.pk), reverse=True)[:RESULTS],
         "movers": movers,
         "movers_window": None if all(mover.whole_week for mover in movers) else MOVERS_WINDOW,
@@ -58,10 +63,6 @@ def competitions(request: HttpRequest) -> HttpResponse:
     ordered = visible_to(request).order_by("-status", "-finished_at", "name", "pk")
     found = Paginator(ordered, COMPETITIONS_PER_PAGE).get_page(request.GET.get("page"))
     return render(request, "core/competitions.html", {"page": found, "query": request.GET})
-
-
-def _digest(competition: Competition) -> Digest:
-    return cached_by_revision(competition, partial(digest, competition), "digest")
 
 
 @competition_page

@@ -103,3 +103,11 @@ def prepare_postgresql(connection: Any, **kwargs: Any) -> None:
         # Each transaction may reach another session, which lacks the statements and cursors of the last.
         driver.prepare_threshold = None
         connection.settings_dict["DISABLE_SERVER_SIDE_CURSORS"] = True
+
+
+def release_connection() -> None:
+    """For a thread that may now be idle for long. A server has few connections, but SQLite's only cost time to open."""
+    if connection.vendor == "sqlite":
+        connection.close_if_unusable_or_obsolete()
+    else:
+        connection.close()

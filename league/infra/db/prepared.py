@@ -13,21 +13,23 @@ with each call's values:
   and of any other collection, which is for `__in`.
 - A model instance has one with its id and its boolean fields, or else what its `query_facts()` returns. Reading any
   other field is an error.
-- `True`, `None`, a choice and whatever is false are passed as they are, so the function may branch on them.
+- `True`, `None`, a choice, a `range` and whatever is false are passed as they are, so the function may branch on them.
 """
 
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from copy import copy
 from datetime import UTC, datetime, timedelta
 from enum import Enum
 from functools import cache, lru_cache, partial
 from itertools import count
-from types import SimpleNamespace
+from types import MappingProxyType, SimpleNamespace
 from typing import Any, Generic, NamedTuple, NoReturn, ParamSpec, TypeVar
 
 from django.contrib.auth.models import AnonymousUser
 from django.core.exceptions import EmptyResultSet
+from django.core.signals import setting_changed
 from django.db import DEFAULT_DB_ALIAS, connection
 from django.db.models import BooleanField, Model, QuerySet
 
@@ -46,7 +48,10 @@ FIRST_STAND_INS = (2_100_000_000, 2_110_000_000)
 class Sql(NamedTuple):
     text: str
     """Empty if no row could match."""
-    values: list[Any]
+    values: tuple[Any, ...]
+
+
+_read_ahead: ContextVar[Mapping[Sql, list[Any]]] = ContextVar("read_ahead", default=MappingProxyType({}))
 
 
 class prepared(Generic[P, Row]):
@@ -55,6 +60,7 @@ class prepared(Generic[P, Row]):
     def __init__(self, build: Callable[P, QuerySet[Any, Row]]) -> None:
         self._build: Callable[..., QuerySet[Any, Row]] = build
         self._statement = lru_cache(MOST_SHAPES)(self._compile)
+        setting_changed.connect(self._forget)
 
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> list[Row]:
         try:
@@ -68,23 +74,23 @@ class prepared(Generic[P, Row]):
         return next(iter(self(*args, **kwargs)), None)
 
     def each(self, calls: Iterable[tuple[Any, ...]]) -> list[list[Row]]:
-        """The rows for each of these sets of arguments, in one query. Only a slice keeps its order."""
+        """The rows for each of these sets of arguments, in one query. Only a slice is sure to keep its order."""
         bound = [self._bind(args, {}) for args in calls]
-        parts = [(number, sql) for number, (_statement, sql) in enumerate(bound) if sql.text]
-        text = " UNION ALL ".join(f"SELECT part.*, {number} FROM ({sql.text}) part" for number, sql in parts)
-        rows = defaultdict(list)
-        for row in _fetch(Sql(text, [value for _number, sql in parts for value in sql.values])):
-            rows[row[-1]].append(row)
-        return [statement.results(rows[number]) for number, (statement, _sql) in enumerate(bound)]
+        fetched = _fetch_together([sql for _statement, sql in bound])
+        return [statement.results(rows) for (statement, _sql), rows in zip(bound, fetched, strict=True)]
 
     def sql(self, *args: P.args, **kwargs: P.kwargs) -> Sql:
         return self._bind(args, kwargs)[1]
+
+    def _forget(self, **details: object) -> None:
+        """The SQL may depend on a setting, which tests can change."""
+        self._statement.cache_clear()
 
     def _bind(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple["_Statement", Sql]:
         values: list[object] = []
         shapes = tuple([_shape_of(each, values) for each in (*args, *kwargs.values())])
         statement = self._statement(shapes, tuple(kwargs))
-        return statement, Sql(statement.sql, [values[place] for place in statement.places])
+        return statement, Sql(statement.sql, tuple([values[place] for place in statement.places]))
 
     def _compile(self, shapes: tuple[Hashable, ...], names: tuple[str, ...]) -> "_Statement":
         def statement(first: int) -> _Statement:
@@ -102,9 +108,37 @@ class prepared(Generic[P, Row]):
         return one
 
 
+@contextmanager
+def reading_ahead(calls: Mapping[prepared[..., Any], Iterable[tuple[Any, ...]]]) -> Iterator[None]:
+    """Run each query once for all of its sets of arguments. In the block, those calls need not ask the database.
+
+    It lets code that is written for one row serve many. Use it in a snapshot, and write nothing in it.
+    """
+    fetched = dict(_read_ahead.get())
+    for query, arguments in calls.items():
+        statements = [query.sql(*args) for args in arguments]
+        fetched.update(zip(statements, _fetch_together(statements), strict=True))
+    token = _read_ahead.set(fetched)
+    try:
+        yield
+    finally:
+        _read_ahead.reset(token)
+
+
+def _fetch_together(statements: Sequence[Sql]) -> list[list[Any]]:
+    parts = [(number, sql) for number, sql in enumerate(statements) if sql.text]
+    text = " UNION ALL ".join(f"SELECT part.*, {number} FROM ({sql.text}) part" for number, sql in parts)
+    fetched: list[list[Any]] = [[] for _sql in statements]
+    for row in _fetch(Sql(text, tuple(value for _number, sql in parts for value in sql.values))):
+        fetched[row[-1]].append(row)
+    return fetched
+
+
 def _fetch(sql: Sql) -> list[Any]:
     if not sql.text:
         return []
+    if (ahead := _read_ahead.get()) and sql in ahead:
+        return ahead[sql]
     with preparing_cursor() as cursor:
         cursor.execute(sql.text, sql.values)
         return list(cursor.fetchall())
@@ -131,7 +165,7 @@ def _shape_of(value: Any, values: list[object]) -> Hashable:
         model = value.__class__  # `type` would not see through a lazy `request.user`.
         own = getattr(value, "query_facts", None)
         return _Instance(model, tuple((own() if own else {n: getattr(value, n) for n in _switches(model)}).items()))
-    if isinstance(value, bool | Enum | None):
+    if isinstance(value, bool | Enum | range | None):
         return value
     if isinstance(value, AnonymousUser):
         return AnonymousUser()

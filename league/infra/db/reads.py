@@ -60,26 +60,6 @@ def preparing_cursor() -> Iterator[CursorWrapper]:
         yield cursor
 
 
-class Prepared:
-    """A `values_list` that is built once, with stand-ins for its values. Building costs far more than running."""
-
-    def __init__(self, queryset: QuerySet, **stand_ins: object) -> None:
-        self._compiler = queryset.query.get_compiler(connection=connection)
-        sql, params = self._compiler.as_sql()
-        placeholders = {stand_in: f"%({name})s" for name, stand_in in stand_ins.items()}
-        # Constants are written out. Bound, they hide whether a partial index applies, so every run is planned again.
-        quote = connection.schema_editor().quote_value
-        written = (placeholders.get(each) or quote(each).replace("%", "%%") for each in params)
-        self._sql = sql.replace("%%", "%%%%") % tuple(written)
-
-    def first(self, **values: Any) -> tuple[Any, ...] | None:
-        """`values` gives the real one for each stand-in."""
-        with preparing_cursor() as cursor:
-            cursor.execute(self._sql, values)
-            rows = cursor.fetchmany(1)
-        return next(self._compiler.results_iter([rows], tuple_expected=True), None)
-
-
 def without_rows_in(rows: QuerySet, others: QuerySet, field: str) -> QuerySet:
     """A subquery for the ids of the `rows` to which none of `others` points. It reads each side once."""
     if connection.vendor == "postgresql":

@@ -11,9 +11,8 @@ from django.utils import timezone
 from league.core.models import Competition, Event, Match, Player
 from league.core.queries.calendar import day_of
 from league.core.queries.results import PLAYED, history_of
-from league.core.queries.roster import plain_search, players_by_id, players_named, suggested_names
+from league.core.queries.roster import plain_search, players_by_id, suggested_players
 from league.core.queries.states import lineup_at
-from league.core.rules.names import name_key
 from league.infra.db.prepared import prepared
 from league.queues.rules.splits import Splitter
 from ratings.events import DRAW, Side, players_of
@@ -28,6 +27,12 @@ class Recent(NamedTuple):
 
     own: list[Sequence[Side]]
     anyones: list[Sequence[Side]]
+
+    def players(self) -> list[Player]:
+        """The most recent first."""
+        ids = list(dict.fromkeys(pk for sides in self.own + self.anyones for pk in players_of(sides)))
+        found = players_by_id(ids)
+        return [found[pk] for pk in ids if pk in found]
 
     @property
     def side_size(self) -> int:
@@ -56,18 +61,18 @@ def _own_sides(competition: Competition, player: int) -> QuerySet[Any, Any]:
 
 
 def offered_players(
-    competition: Competition, known: Callable[[], QuerySet[Player]], recent: Recent, taken: Collection[int], typed: str
+    competition: Competition,
+    known: Callable[[], QuerySet[Player]],
+    lately: Sequence[Player],
+    taken: Collection[int],
+    typed: str,
 ) -> list[Player]:
     """Recent opponents and partners, then others who played lately, then the roster; or those who match `typed`."""
-    lately = list(dict.fromkeys(pk for sides in recent.own + recent.anyones for pk in players_of(sides)))
-    found, key = players_by_id(lately), plain_search(typed)
-    free = (found[pk] for pk in lately if pk in found and pk not in taken)
-    offered = [player for player in free if not player.retired and key in player.plain_key]
+    key = plain_search(typed)
+    offered = [each for each in lately if not (each.retired or each.pk in taken) and key in each.plain_key]
     if len(offered) < MOST_OFFERED:
         others = known().filter(retired=False).exclude(pk__in=[*taken, *(player.pk for player in offered)])
-        names = suggested_names(others, competition, typed)
-        named = players_named(names, teams=competition.ruleset.rates_teams)
-        offered += [named[key] for key in map(name_key, names) if key in named]
+        offered += suggested_players(others, competition, typed)
     return offered[:MOST_OFFERED]
 
 

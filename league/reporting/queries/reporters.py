@@ -20,7 +20,7 @@ from league.core.queries.permissions import (
     visibility_by_id,
     visible_competitions,
 )
-from league.core.queries.roster import players_by_id
+from league.core.queries.roster import answering_to, players_by_id
 from league.features import Hook
 from ratings.events import Side
 
@@ -42,6 +42,7 @@ class Reporter:
     """Whoever found the players whom they name has checked that they may name them."""
     roles: dict[int, bool] = field(default_factory=dict, init=False, compare=False)
     """Whether they run each competition that has been asked about. A reporter lasts for one request."""
+    memberships: dict[int, bool] = field(default_factory=dict, init=False, compare=False)
 
     @property
     def account(self) -> User | None:
@@ -66,14 +67,18 @@ class Reporter:
         return next((each for _pk, each in selves if each.is_team == competition.ruleset.rates_teams), None)
 
     def can_see(self, competition: Competition) -> bool:
-        return can_see(self.user, competition, self.view_tokens)
+        return self.belongs_in(competition) or (
+            bool(self.view_tokens) and can_see(self.user, competition, self.view_tokens)
+        )
 
     def belongs_in(self, competition: Competition) -> bool:
         """Whether the user is a member.
 
         A link does not count: playing gives lasting access, and links must be revocable.
         """
-        return can_see(self.user, competition)
+        if competition.pk not in self.memberships:
+            self.memberships[competition.pk] = can_see(self.user, competition)
+        return self.memberships[competition.pk]
 
     def holds_link_to(self, competition: Competition) -> bool:
         return bool(self.link_token) and constant_time_compare(self.link_token, competition.report_token)
@@ -90,10 +95,10 @@ class Reporter:
 
     def find_entrants(self, competition: Competition, ids: Collection[int]) -> dict[int, Player]:
         """Those of `known_entrants` that have these ids. It is quick if they have all played here."""
-        if self.holds_link_to(competition):
-            return self.known_entrants(competition).in_bulk(ids)
-        found = players_by_id(self.known_among(competition, ids))
-        return {pk: each for pk, each in found.items() if not each.alias_of_id}
+        found, _by_name, played = answering_to(competition, ids, ())
+        if played.issuperset(ids) and not self.holds_link_to(competition):
+            return {pk: found[pk] for pk in ids}
+        return self.known_entrants(competition).in_bulk(ids)
 
     def known_entrants(self, competition: Competition) -> QuerySet[Player]:
         """The link also knows last season's players, or nobody could use it on a new season's first day.

@@ -350,8 +350,8 @@ def _choices(entry: Entry, line_up: LineUp, me: Player | None) -> dict[str, Any]
     if filling is None:
         return {}
     typed = "" if "add" in line_up.data else NameFilter(line_up.data).chosen.get("q", "")
-    known = partial(entry.reporter.known_entrants, competition)
-    offered = offered_players(competition, known, recent, [player.pk for player in line_up.players], typed)
+    known, lately = partial(entry.reporter.known_entrants, competition), recent.players()
+    offered = offered_players(competition, known, lately, [player.pk for player in line_up.players], typed)
     choices = {"filling": filling, "prompt": _prompt(line_up, filling), "typed": typed, "offered": offered}
     if me and recent.own and line_up.players == [me] and not entry.amended:
         last = recent.own[0]
@@ -359,6 +359,6 @@ def _choices(entry: Entry, line_up: LineUp, me: Player | None) -> dict[str, Any]
         opponents = [pk for index, side in enumerate(last) if index not in own for pk in side.players]
         choices |= {
             "rematch": line_up_query(last),
-            "last_opponents": sorted(players_by_id(opponents).values(), key=lambda player: player.key),
+            "last_opponents": sorted(players_by_id(opponents, lately).values(), key=lambda player: player.key),
         }
     return choices

@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 
 from league.core.models import Competition, Event, Player
+from league.infra.db.prepared import prepared
 from league.stories.models import Award
 from league.stories.rules import Kind
 
@@ -122,10 +123,15 @@ def honours_of_match(match: Event, competitions: Collection[Competition], most: 
 
 def latest_honours(competitions: Sequence[Competition], most: int) -> list[Honour]:
     """For their own matches, so that none is told twice. It is one query, with a short walk for each competition."""
-    recent = Award.objects.filter(source=None, at__gte=timezone.now() - NEWS_FOR).order_by(*NEWEST_FIRST).values("pk")
-    latest = [Q(pk__in=recent.filter(competition=each)[: most * ROWS_PER_AWARD]) for each in competitions]
-    found = _standing().filter(Q(*latest, _connector=Q.OR)).order_by(*NEWEST_FIRST)
-    return honours(found, competitions, most) if latest else []
+    ids = [each.pk for each in competitions]
+    return gather(_latest(ids, timezone.now() - NEWS_FOR, range(most * ROWS_PER_AWARD)), competitions)[:most]
+
+
+@prepared
+def _latest(competitions: Collection[int], since: datetime, rows: range) -> QuerySet[Award]:
+    recent = Award.objects.filter(source=None, at__gte=since).order_by(*NEWEST_FIRST).values("pk")
+    latest = [Q(pk__in=recent.filter(competition=each)[: rows.stop]) for each in competitions]
+    return _standing().filter(Q(Q(pk__in=()), *latest, _connector=Q.OR)).order_by(*NEWEST_FIRST)[: rows.stop]
 
 
 def _standing() -> QuerySet[Award]:

@@ -2,13 +2,15 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from league.core.models import Competition, Event
 from league.core.queries.history import ids_of
 from league.infra.batches import batches
+from league.infra.db.prepared import prepared
 from league.tournaments.models import Fixture, FormerFixture
 from league.tournaments.rules.formats import Bracket, Decision, KnockoutSettings, Status
 from ratings.events import Side, players_of
@@ -68,8 +70,7 @@ class Game(NamedTuple):
 
 def read_games(competition: Competition, events: Sequence[Event] = (), **only: object) -> list[Game]:
     """Oldest first. `events` stand in for their stored selves, and `only` filters the fixtures."""
-    columns = ("event_id", *(f"event__{name}" for name in Game._fields[1:5]), *Game._fields[5:])
-    stored = Fixture.objects.filter(competition=competition, **only).values_list(*columns)
+    stored = _as_games(competition=competition, **only) if only else games_in(competition.pk)
     games = {row[0]: Game._make(row) for row in sorted(stored) if row[1] in LIVE}
     for pk, event in zip(ids_of(events), events, strict=True):
         if pk in games:
@@ -80,6 +81,16 @@ def read_games(competition: Competition, events: Sequence[Event] = (), **only: o
         for game in games.values()
         if game.status in LIVE or game.round or game.node
     ]
+
+
+@prepared
+def games_in(competition: int) -> QuerySet[Fixture, Any]:
+    return _as_games(competition=competition)
+
+
+def _as_games(**lookups: object) -> QuerySet[Fixture, Any]:
+    columns = ("event_id", *(f"event__{name}" for name in Game._fields[1:5]), *Game._fields[5:])
+    return Fixture.objects.filter(**lookups).values_list(*columns)
 
 
 def with_restored(games: list[Game], events: Sequence[Event]) -> list[Game]:

@@ -16,7 +16,7 @@ from league.core.rules.ruleset import Ruleset
 from league.infra.batches import batches
 from league.infra.db.prepared import prepared
 from league.infra.db.reads import raw_rows
-from league.tournaments.models import Total
+from league.tournaments.models import FinalPlace, Total
 from league.tournaments.queries.games import Game
 from league.tournaments.rules.tables import Result, Totals, points_of
 from league.tournaments.rules.tables.record import Circles
@@ -47,7 +47,7 @@ class Results:
     def __init__(self, competition: Competition, ruleset: Ruleset, events: Sequence[Event], counts: Counting) -> None:
         self._competition, self._ruleset, self._counts = competition, ruleset, counts
         self._outcomes = outcomes_of(ruleset)
-        if competition.is_finished and competition.final_places.filter(counts_forfeit_scores=True).exists():
+        if competition.is_finished and counting_forfeit_scores(competition.pk):
             self._outcomes = {pk: outcome._replace(counts=True) for pk, outcome in self._outcomes.items()}
         self._standing_in = dict(zip(ids_of(events), events, strict=True))
 
@@ -58,7 +58,7 @@ class Results:
         else:
             totals = recounted_totals(self._competition, self._ruleset)
         for batch in batches(list(self._standing_in)):
-            totals.add(self._in_time(Match.objects.filter(pk__in=batch)), -1)
+            totals.add(final_results(batch, self._outcomes, self._counts.until), -1)
         if until := self._counts.until:
             totals.add(results_in(final_matches(self._competition).filter(at__gt=until), self._outcomes), -1)
         return totals
@@ -69,10 +69,9 @@ class Results:
         present: Counter[tuple[int, int]] = Counter()
         # Not a subquery: until PostgreSQL has counted a new competition's rows, it would run that once for each match.
         for batch in batches(list(circle_of)):
-            theirs = Participant.objects.filter(competition=self._competition, player__in=batch)
-            present.update((pk, circle_of[player]) for pk, player in raw_rows(theirs.values_list("event", "player")))
+            present.update((pk, circle_of[player]) for pk, player in _appearances(self._competition.pk, batch))
         ids = sorted({pk for (pk, _circle), count in present.items() if count >= least} - self._standing_in.keys())
-        return [each for batch in batches(ids) for each in self._in_time(Match.objects.filter(pk__in=batch))]
+        return [each for batch in batches(ids) for each in final_results(batch, self._outcomes, self._counts.until)]
 
     @cached_property
     def unsummed(self) -> list[Result]:
@@ -89,9 +88,10 @@ class Results:
         summed = {player for player, *_rest in self.summed}
         return summed.union(*(players_of(each.sides) for each in self.unsummed))
 
-    def _in_time(self, matches: QuerySet[Match]) -> Iterator[Result]:
-        final, until = matches.filter(status=Event.Status.FINAL), self._counts.until
-        return results_in(final.filter(at__lte=until) if until else final, self._outcomes)
+
+@prepared
+def _appearances(competition: int, players: Collection[int]) -> QuerySet[Participant, Any]:
+    return Participant.objects.filter(competition=competition, player__in=players).values_list("event", "player")
 
 
 def final_matches(competition: Competition) -> QuerySet[Match]:
@@ -113,26 +113,32 @@ def outcomes_of(ruleset: Ruleset) -> Outcomes:
 
 
 def stored_totals(competition: Competition, outcomes: Outcomes, players: Iterable[int] | None = None) -> Totals:
-    rows = _totals(competition.pk, None if players is None else list(players))
+    rows = totals_in(competition.pk) if players is None else totals_in(competition.pk, list(players))
     lines = ((player, outcomes[outcome], worth, counts) for player, outcome, worth, *counts in rows)
     return Totals(points_of(competition.ruleset), lines)
 
 
 @prepared
-def _totals(competition: int, players: Collection[int] | None) -> QuerySet[Total, Any]:
+def counting_forfeit_scores(competition: int) -> QuerySet[FinalPlace, Any]:
+    return FinalPlace.objects.filter(competition=competition, counts_forfeit_scores=True).values_list("rank")[:1]
+
+
+@prepared
+def totals_in(competition: int, players: Collection[int] | None = None) -> QuerySet[Total, Any]:
     stored = Total.objects.filter(competition=competition)
     theirs = stored if players is None else stored.filter(player__in=players)
     return theirs.values_list("player_id", "outcome", "worth", *FIGURES)
 
 
-def final_results(ids: Collection[int], outcomes: Outcomes) -> list[Result]:
-    return [result_of(pk, sides, outcomes[outcome]) for pk, sides, outcome in _final(ids)]
+def final_results(ids: Collection[int], outcomes: Outcomes, until: datetime | None = None) -> list[Result]:
+    return [result_of(pk, sides, outcomes[outcome]) for pk, sides, outcome in _final(ids, until)]
 
 
 @prepared
-def _final(ids: Collection[int]) -> QuerySet[Match, Any]:
+def _final(ids: Collection[int], until: datetime | None) -> QuerySet[Match, Any]:
     # Filtered by competition, SQLite would scan its history rather than look up the ids.
-    return Match.objects.filter(pk__in=ids, status=Event.Status.FINAL).values_list("pk", "sides", "outcome_id")
+    final = Match.objects.filter(pk__in=ids, status=Event.Status.FINAL)
+    return (final.filter(at__lte=until) if until else final).values_list("pk", "sides", "outcome_id")
 
 
 def recounted_totals(competition: Competition, ruleset: Ruleset) -> Totals:

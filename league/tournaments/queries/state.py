@@ -4,12 +4,17 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
+from typing import Any
+
+from django.db.models import QuerySet
 
 from league.core.models import Competition, Event, Participant, Player
 from league.core.queries.previews import Change
+from league.core.queries.roster import players_by_id
 from league.core.rules.ruleset import Ruleset
 from league.infra.batches import batches
-from league.tournaments.models import Booking, Ruling
+from league.infra.db.prepared import prepared
+from league.tournaments.models import Booking, Entrant, Ruling, Total
 from league.tournaments.queries.games import Game, Knockout, read_games, with_restored
 from league.tournaments.queries.open_fixtures import latest_round
 from league.tournaments.queries.results import Counting, Results
@@ -35,6 +40,25 @@ class Amendment(ChangeWithRulings):
     """Who takes whose seat, where no ruling records that."""
     players: Mapping[int, Player]
     """Everyone in the field. In a preview, some may not be on the roster yet."""
+
+
+@prepared
+def entrants_in(competition: int) -> QuerySet[Entrant, Any]:
+    return Entrant.objects.filter(competition=competition).values_list("seed", "player_id", "group")
+
+
+@prepared
+def rulings_in(competition: int) -> QuerySet[Ruling]:
+    return Ruling.objects.filter(competition=competition)
+
+
+@prepared
+def players_in(competition: int) -> QuerySet[Player]:
+    """Those who are entered or have a final result."""
+    entered, counted = (
+        model.objects.filter(competition=competition).order_by().values("player") for model in (Entrant, Total)
+    )
+    return Player.objects.filter(pk__in=entered.union(counted))
 
 
 class Tournament:
@@ -81,8 +105,8 @@ class Tournament:
     @cached_property
     def field(self) -> dict[int, int | None]:
         """Each entrant's group, top seed first."""
-        entrants = self.competition.entrants.order_by("seed").values_list("player_id", "group")
-        return {self._labels.get(player, player): group for player, group in entrants}
+        entrants = sorted(entrants_in(self.competition.pk))
+        return {self._labels.get(player, player): group for _seed, player, group in entrants}
 
     @property
     def is_drawn(self) -> bool:
@@ -94,7 +118,7 @@ class Tournament:
         ids = set(self.field)
         if not self.is_drawn:
             ids.update(self.results.players, *(game.player_ids for game in self.games))
-        return Player.objects.in_bulk(ids)
+        return players_by_id(ids, players_in(self.competition.pk))
 
     @cached_property
     def groups(self) -> list[list[int]]:
@@ -121,7 +145,9 @@ class Tournament:
     @cached_property
     def rulings(self) -> list[Ruling]:
         """Oldest first."""
-        found = self.competition.rulings.order_by("at", "pk") if self._rulings is None else self._rulings
+        found = self._rulings
+        if found is None:
+            found = sorted(rulings_in(self.competition.pk), key=lambda each: (each.at, each.pk))
         return [each for each in found if self.counts.is_in_time(each.at)]
 
     def rulings_of(self, *kinds: str) -> list[Ruling]:
