@@ -20,6 +20,7 @@ ON_THEIR_OWN = {
     "private-load": ("A private competition's standings under load", "load --seconds 1 --private"),
     "matcher": ("Matchmaking", "matcher"),
     "crowd": ("A crowd on a queue's page", "crowd"),
+    "requests": ("Results and pages over HTTP", "requests"),
     "draws": ("Draws", "draws"),
     "challenges": ("Challenge ladders", "challenges"),
     "timetables": ("Timetables", "timetables"),

@@ -12,13 +12,10 @@ import re
 import subprocess
 import sys
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
 from html import unescape
 from pathlib import Path
 from random import uniform
 from time import time
-from urllib.parse import urlsplit
 
 from benchmarks import harness
 
@@ -178,24 +175,8 @@ async def evening(server: Server, stage: subprocess.Popen, count: int, seconds: 
     }
 
 
-@contextmanager
-def empty_database() -> Iterator[str]:
-    """Each commit makes its own tables."""
-    if harness.connection.vendor != "postgresql":
-        yield ""
-        return
-    name = f"{harness.connection.settings_dict['NAME']}_crowd"
-    with harness.connection.cursor() as cursor:
-        cursor.execute(f'CREATE DATABASE "{name}"')
-        try:
-            address = harness.ENVIRONMENT["DATABASE_URL"]
-            yield address.replace(urlsplit(address).path, f"/{name}")
-        finally:
-            cursor.execute(f'DROP DATABASE "{name}" WITH (FORCE)')
-
-
 def measure(commit: str | None, count: int, seconds: int, *, with_redis: bool) -> dict[str, object]:
-    with empty_database() as database:
+    with harness.empty_database("crowd") as database:
         port = free_port()
         server = Server(commit=commit, DATABASE_URL=database, REDIS_URL=f"redis://127.0.0.1:{port}/0" * with_redis)
         if with_redis:

@@ -11,12 +11,13 @@ import shutil
 import statistics
 import tempfile
 import time
-from collections.abc import Callable, Sequence
-from contextlib import redirect_stdout
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, redirect_stdout
 from datetime import timedelta
 from io import StringIO
 from itertools import accumulate
 from random import Random
+from urllib.parse import urlsplit
 
 import django
 
@@ -54,6 +55,22 @@ if connection.vendor == "postgresql":
     atexit.register(connection.creation.destroy_test_db, named, verbosity=0)
 else:
     call_command("migrate", verbosity=0)
+
+
+@contextmanager
+def empty_database(suffix: str) -> Iterator[str]:
+    """Each commit makes its own tables."""
+    if connection.vendor != "postgresql":
+        yield ""
+        return
+    name = f"{connection.settings_dict['NAME']}_{suffix}"
+    with connection.cursor() as cursor:
+        cursor.execute(f'CREATE DATABASE "{name}"')
+        try:
+            address = ENVIRONMENT["DATABASE_URL"]
+            yield address.replace(urlsplit(address).path, f"/{name}")
+        finally:
+            cursor.execute(f'DROP DATABASE "{name}" WITH (FORCE)')
 
 
 def generate(slug: str, matches: int, players: int, seed: int = 1, **options: str) -> Competition:
