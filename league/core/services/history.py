@@ -5,8 +5,9 @@ A single event is rated on the spot if nothing comes after it. Events stored in 
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime
+from functools import partial
 from itertools import chain
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
 from django.db.models import QuerySet
@@ -23,6 +24,7 @@ from league.core.services import ledger
 from league.core.services.recalculation import schedule_recalculation
 from league.infra.batches import batches
 from league.infra.db import instances, writes
+from league.infra.db.staging import Stage
 from league.infra.models import to_json, to_packed
 from ratings import ENGINE_VERSION
 from ratings.events import Side
@@ -31,6 +33,7 @@ from ratings.state import Entry
 
 MATCH_FIELDS = ("id", "competition", "kind", "status", "at", "day", "outcome", "sides")
 ALL_FIELDS = (*MATCH_FIELDS, "statistics", "amount", "reverses", "reason", "origin", "source")
+PLAYED = (*Event.RESULTS, Event.Kind.QUEUE_DAY)
 # Enough to amortise a round trip, and few enough that a million matches are never all in memory twice.
 MATCHES_PER_WRITE = 50_000
 
@@ -76,7 +79,7 @@ def store_freezes(competition: Competition, changes: Sequence[Event]) -> None:
 
 def resume_play(competition: Competition, events: Iterable[Event]) -> None:
     """A reopened season's clock runs again once someone plays or queues after it had finished."""
-    played = (each.at for each in events if each.kind in (*Event.RESULTS, Event.Kind.QUEUE_DAY))
+    played = (each.at for each in events if each.kind in PLAYED)
     if (paused := competition.paused_at) and any(at > paused for at in played):
         competition.paused_at = None
 
@@ -100,47 +103,92 @@ class BulkMatch(NamedTuple):
     outcome: int
 
 
-def store_matches(competition: Competition, matches: Sequence[BulkMatch], cause: str) -> list[int]:
-    """Save many checked, final matches. Those at the same time keep their order. Returns their ids."""
-    ids: list[int] = []
-    key = competition.pk
-    for batch in batches(matches, MATCHES_PER_WRITE):
-        batch_ids = writes.reserve_ids(Event, len(batch))
-        times = {at: (stored, day_of(at)) for at, stored in writes.adapt_times(match.at for match in batch).items()}
+class Intake:
+    """Many new, checked events. Writing their rows needs no lock if it is staged, and `count` then takes them in."""
+
+    def __init__(self, competition: Competition, stage: Stage | None = None) -> None:
+        self._competition, self._stage = competition, stage or Stage()
+        self.ids: list[int] = []
+        self._match_count = 0
+        self._results: dict[int, Event | BulkMatch] = {}
+        self._marks: list[Event] = []
+        """Of each batch, the earliest event and the latest that was played."""
+        self.suspects: list[Event] = []
+        """Those that may contradict their scores."""
+
+    def reserve_ids(self, count: int) -> Sequence[int]:
+        return self._stage.reserve_ids(Event, count)
+
+    def write_matches(self, matches: Sequence[BulkMatch]) -> None:
+        """Final ones. Those at the same time keep their order."""
+        ids, key = self.reserve_ids(len(matches)), self._competition.pk
+        times = {at: (stored, day_of(at)) for at, stored in writes.adapt_times(match.at for match in matches).items()}
         events, index = [], []
-        for pk, (at, sides, outcome) in zip(batch_ids, batch, strict=True):
+        for pk, (at, sides, outcome) in zip(ids, matches, strict=True):
             stored_at, day = times[at]
             events.append((pk, key, "match", "final", stored_at, day, outcome, to_json(sides)))
             index += ledger.rows_of(pk, key, stored_at, sides)
-        writes.insert(Event, MATCH_FIELDS, events)
-        if competition.match_count >= MATCHES_PER_WRITE:
-            # Insert in player order. Once the index outgrows the cache, touching each page only once halves the time.
-            index.sort(key=itemgetter(1))
-        writes.insert(Participant, ledger.FIELDS, index)
-        ids += batch_ids
+        self._write(ids, MATCH_FIELDS, events, index, matches)
+        self._marks += Event(at=min(times)), Event(at=max(times))
+
+    def write_events(self, events: Sequence[Event]) -> None:
+        """Of any kind and status. Their ids must have been reserved."""
+        key, scoring = self._competition.pk, self._competition.next_rules.scoring
+        index = [row for each in events for row in ledger.rows_of(each.pk, key, writes.adapt_time(each.at), each.sides)]
+        results = [event for event in events if event.is_final_match]
+        self._write([each.pk for each in events], ALL_FIELDS, _rows(self._competition, events), index, results)
+        in_order = sorted(events, key=attrgetter("at"))
+        self._marks += in_order[:1] + [each for each in in_order if each.kind in PLAYED][-1:]
+        self.suspects += [each for each in events if contradicts_score(each.sides, scoring)]
+
+    def count(self, competition: Competition, cause: str) -> None:
+        """Call under the lock, once the rows are in their tables."""
+        if self.ids:
+            competition.match_count += self._match_count
+            note_doubts(competition, self.suspects)
+            resume_play(competition, self._marks)
+            hooks.results_stored(competition, list(self._results.values()), in_bulk=True)
+            hooks.after_events_change(competition, self.ids)
+            schedule_recalculation(competition, min(each.at for each in self._marks), cause)
+
+    def _write(
+        self,
+        ids: Sequence[int],
+        fields: Sequence[str],
+        events: list[writes.Row],
+        index: list[writes.Row],
+        results: Sequence[Event | BulkMatch],
+    ) -> None:
+        self._stage.write(events, partial(writes.insert, Event, fields), Event)
+        # In player order, each page of the index is written only once.
+        index.sort(key=itemgetter(1))
+        self._stage.write(index, partial(writes.insert, Participant, ledger.FIELDS), Participant)
+        self.ids += ids
+        if self._competition.is_rated:
+            self._results |= {player: each for each in results for side in each.sides for player in side.players}
+        else:
+            self._results |= enumerate(results, self._match_count)
+        self._match_count += len(results)
+
+
+def store_matches(competition: Competition, matches: Sequence[BulkMatch], cause: str) -> list[int]:
+    """Save many checked, final matches. Those at the same time keep their order. Returns their ids."""
+    intake = Intake(competition)
+    for batch in batches(matches, MATCHES_PER_WRITE):
+        intake.write_matches(batch)
     if matches:
-        competition.match_count += len(matches)
-        resume_play(competition, [Event(at=max(match.at for match in matches))])
-        hooks.results_stored(competition, matches, in_bulk=True)
         writes.refresh_statistics(Event, Participant)
-        hooks.after_events_change(competition, ids)
-        schedule_recalculation(competition, min(match.at for match in matches), cause)
-    return ids
+    intake.count(competition, cause)
+    return intake.ids
 
 
 def store_events(competition: Competition, events: Sequence[Event], cause: str) -> None:
     """Save many checked events of any kind and status, whose ids come from `writes.reserve_ids`."""
-    writes.insert(Event, ALL_FIELDS, _rows(competition, events))
-    ledger.index(competition, events, replacing=False)
-    note_doubts(competition, events)
-    resume_play(competition, events)
-    results = [event for event in events if event.is_final_match]
-    hooks.results_stored(competition, results, in_bulk=True)
     if events:
-        competition.match_count += len(results)
+        intake = Intake(competition)
+        intake.write_events(events)
         writes.refresh_statistics(Event, Participant)
-        hooks.after_events_change(competition, [event.pk for event in events])
-        schedule_recalculation(competition, min(event.at for event in events), cause)
+        intake.count(competition, cause)
 
 
 def store_together(competition: Competition, changes: Sequence[tuple[Event | None, Event]], cause: str) -> None:
@@ -211,13 +259,44 @@ def remove(competition: Competition, ids: Sequence[int], cause: str) -> None:
     for batch in batches(ids):
         reversals = Event.objects.filter(reverses__in=batch).values_list("pk", flat=True)
         events = Event.objects.filter(pk__in=[*batch, *reversals], competition=competition)
-        times += events.order_by("at").values_list("at", flat=True)[:1]
         competition.match_count -= _final_matches(events)
         hooks.before_events_change(competition, batch)
-        Participant.objects.filter(event__in=events).delete()
-        events.update(status=Event.Status.REMOVED)
+        times += _mark_removed(events)
     if times:
         schedule_recalculation(competition, min(times), cause)
+
+
+class Removal:
+    """`remove` for very many events of a ladder. Their rows are changed on a stage, and `count` takes them out."""
+
+    def __init__(self, ids: Sequence[int], stage: Stage) -> None:
+        self._times: list[datetime] = []
+        stage.write(ids, self._mark)
+
+    def count(self, competition: Competition, ids: Sequence[int], cause: str) -> None:
+        """Call under the lock, once the stage is published. `ids` are those that are to go by now."""
+        events, wanted = competition.events, set(ids)
+        # An event that was changed meanwhile is back as it was saved.
+        there = events.filter(pk__range=(min(ids, default=0), max(ids, default=0))).exclude(status=Event.Status.REMOVED)
+        reversed_ids = Event.objects.filter(reverses__isnull=False).values_list("reverses", flat=True)
+        remove(competition, sorted(wanted.intersection([*there.values_list("pk", flat=True), *reversed_ids])), cause)
+        # Each of these three is counted from an index alone.
+        others = events.exclude(kind=Event.Kind.MATCH).filter(status=Event.Status.FINAL)
+        competition.match_count = events.count() - events.exclude(status=Event.Status.FINAL).count() - others.count()
+        if self._times:
+            schedule_recalculation(competition, min(self._times), cause)
+
+    def _mark(self, ids: Sequence[int]) -> None:
+        for batch in batches(ids):
+            self._times += _mark_removed(Event.objects.filter(pk__in=batch))
+
+
+def _mark_removed(events: QuerySet[Event]) -> list[datetime]:
+    """Returns the time of the earliest, if there are any."""
+    earliest = list(events.order_by("at").values_list("at", flat=True)[:1])
+    Participant.objects.filter(event__in=events).delete()
+    events.update(status=Event.Status.REMOVED)
+    return earliest
 
 
 def _rows(competition: Competition, events: Sequence[Event]) -> list[writes.Row]:
