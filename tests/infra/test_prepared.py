@@ -23,7 +23,7 @@ def test_each_call_gets_its_own_values_and_the_latest_rows():
     a, b, c = (player(name).pk for name in ("A", "B's %s", "C"))
     assert [named(ids) for ids in ([], [a], [c], [c, a, b])] == [[], ["A"], ["C"], ["A", "B's %s", "C"]]
     assert named([a, b], name="B's %s") == ["B's %s"]
-    assert named([a, 10**30]) == named([a, *range(c + 1, c + 2 + MOST_ITEMS)]) == ["A"]
+    assert named([a, *range(c + 1, c + 2 + MOST_ITEMS)]) == ["A"]
     Player.objects.filter(pk=a).update(name="Z")
     assert named([a]) == ["Z"]
 

@@ -43,7 +43,10 @@ MATCHES_PER_PAGE = 30
 @page
 def home(request: HttpRequest) -> HttpResponse:
     running, finished = latest_competitions(request.user, view_tokens(request), RUNNING_SHOWN + 1, FINISHED_SHOWN)
-    shown = each_cached_by_revision([*running[:RUNNING_SHOWN], *finished], digests, "digest")
+    listed = [*running[:RUNNING_SHOWN], *finished]
+    cached = each_cached_by_revision(listed, digests, "digest")
+    # A recalculation can fail without a new revision.
+    shown = [each._replace(competition=fresh) for each, fresh in zip(cached, listed, strict=True)]
     results = (result for each in shown for result in each.results)
     movers = sorted((mover for each in shown for mover in each.movers), key=lambda mover: -mover.points)[:MOVERS]
     context = {

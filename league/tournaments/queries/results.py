@@ -11,6 +11,7 @@ from django.db.models import QuerySet
 
 from league.core.models import Competition, Event, Match, Participant
 from league.core.queries.history import ids_of
+from league.core.queries.standings import reported_results
 from league.core.rules.results import Outcome, is_double_forfeit
 from league.core.rules.ruleset import Ruleset
 from league.infra.batches import batches
@@ -75,8 +76,7 @@ class Results:
 
     @cached_property
     def unsummed(self) -> list[Result]:
-        reported = self._competition.events.filter(Event.pending(Event.Status.REPORTED))
-        events = {each.pk: each for each in reported} if self._counts.provisional else {}
+        events = {each.pk: each for each in reported_results(self._competition)} if self._counts.provisional else {}
         return [
             result_of(pk, each.sides, self._outcomes[each.outcome_id or 0])
             for pk, each in (events | self._standing_in).items()

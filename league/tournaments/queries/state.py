@@ -131,6 +131,8 @@ class Tournament:
         return self._with_restored(read_games(self.competition, self._events), self._events)
 
     def games_of(self, players: Collection[int]) -> list[Game]:
+        if not players:
+            return []
         if "games" in vars(self):
             return [game for game in self.games if any(pk in players for pk in game.player_ids)]
         stored_as = [*players, *(giver for giver, taker in self._labels.items() if taker in players)]

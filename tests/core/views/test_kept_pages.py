@@ -10,7 +10,7 @@ from django.test import Client
 from django.utils import timezone
 
 from league.core.models import Competition, Player
-from league.core.queries.pages import FIELDS, find_visible
+from league.core.queries.pages import find_visible
 from tests.queues.cast import queue_for
 from tests.reporting.cast import account, organiser, report
 from tests.support.factories import play, season
@@ -70,7 +70,8 @@ def test_a_signed_in_reader_costs_at_most_five_queries(system, visibility, djang
 
 def test_the_prepared_look_up_gives_the_same_competition_as_the_orm(secret):
     found, stored = find_visible(account("Ada"), (), "secret"), Competition.objects.get()
-    assert [getattr(found, name) for name in FIELDS] == [getattr(stored, name) for name in FIELDS]
+    names = [field.attname for field in Competition._meta.concrete_fields]
+    assert [getattr(found, name) for name in names] == [getattr(stored, name) for name in names]
 
 
 def test_the_inbox_count_follows_another_competition(secret):
