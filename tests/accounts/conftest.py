@@ -1,7 +1,6 @@
 import pytest
 from django.contrib.auth.models import User
 
-from league.core.queries import pages, permissions
 from tests.accounts.visitors import PASSWORD
 from tests.support.factories import play, season
 from tests.support.forms import Organiser
@@ -32,13 +31,5 @@ def with_email(settings):
 
 @pytest.fixture
 def required(settings):
-    """The site requires two-factor sign-in of its staff. Statements that were compiled otherwise are forgotten."""
-
-    def forget():
-        for query in (pages._visible, pages._appearances, pages._header, permissions._token_query):
-            query.cache_clear()
-
+    """The site requires two-factor sign-in of its staff."""
     settings.STAFF_TWO_FACTOR = True
-    forget()
-    yield
-    forget()
