@@ -1,21 +1,31 @@
 """What `actions` times: each form's address, what is typed into it, and the scene that it needs."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from datetime import timedelta
+from functools import partial
 from itertools import combinations
+from random import Random
 from typing import Any, NamedTuple
 
+from benchmarks.harness import SMALL
 from benchmarks.jobs import import_a_tenth
 from benchmarks.pages import HISTORY, ROSTER
 from benchmarks.sites import Site
 
 # isort: split
 
+from django.utils import timezone
+
 from league.core.models import Competition, Player
+from league.core.services.history import BulkMatch, store_matches
 from league.core.services.links import set_counts_for
+from league.core.services.locks import locked
 from league.core.services.recalculation import catch_up
 from league.core.services.seasons import finish_competition, next_season
 from league.merging.services.merges import merge_players
+from league.tournaments.services.draws import propose_draw, publish_draw
 from league.tournaments.services.field import set_field
+from ratings.events import Side
 from tests.access.site import ADA, BOB, CY
 from tests.queues.cast import queue_for
 from tests.support.factories import play, player, season
@@ -29,6 +39,7 @@ DUEL = {"side1-1-name": ADA, "side1-score": 11, "side2-1-name": BOB, "side2-scor
 NO_TEAMMATES = {f"side{side}-{slot}-name": "" for side in (1, 2) for slot in range(2, 6)}
 REASON, PUBLIC = {"reason": "Because"}, {"visibility": "public"}
 THEIRS, IMPORTED = "the player's matches", "the import's matches"
+FIXTURES, LEAGUE = "every fixture", "the league's matches"
 
 Values = dict[str, Any]
 
@@ -57,8 +68,8 @@ def add_twin(site: Site) -> Values:
     return {"twin": player("Twin").pk}
 
 
-def merge_twin(site: Site) -> Values:
-    merge = merge_players(Player.objects.get(pk=site.values["casual"]), player("Twin"), None)
+def merge_twin(site: Site, who: str = "casual") -> Values:
+    merge = merge_players(Player.objects.get(pk=site.values[who]), player("Twin"), None)
     for each in site.season, arena(site):
         catch_up(each)
     return {"merge": merge.pk}
@@ -72,10 +83,34 @@ def cup(site: Site) -> Competition:
     return Competition.objects.get(pk=site.values["cup"])
 
 
-def add_undrawn_cup(site: Site) -> Values:
+def add_undrawn_cup(site: Site, names: Sequence[str] = (ADA, BOB, CY)) -> Values:
     undrawn = season("undrawn", system="championship", fixtures="round_robin")
-    set_field(undrawn, [player(name).pk for name in (ADA, BOB, CY)], None)
+    set_field(undrawn, [player(name).pk for name in names], None)
     return {"cup": undrawn.pk}
+
+
+def add_large_field(site: Site) -> Values:
+    return add_undrawn_cup(site, [f"Player {number}" for number in range(8 if site.matches == SMALL[0] else 128)])
+
+
+def draw_large_field(site: Site) -> Values:
+    drawn = Competition.objects.get(pk=add_large_field(site)["cup"])
+    publish_draw(drawn, propose_draw(drawn), None)
+    return {"cup": drawn.pk}
+
+
+def add_long_league(site: Site) -> Values:
+    league, count = season("long", system="championship"), site.matches // 20
+    ids = list(Player.objects.filter(name__startswith="Player ").values_list("pk", flat=True)[:200])
+    random, outcome, now = Random(1), league.ruleset.outcomes[0].id, timezone.now()
+    pairs = (random.sample(ids, 2) for _each in range(count))
+    matches = [
+        BulkMatch(now - timedelta(minutes=count - number), [Side((winner,), 1, 1), Side((loser,), 2, 0)], outcome)
+        for number, (winner, loser) in enumerate(pairs)
+    ]
+    with locked(league):
+        store_matches(league, matches, "Generated")
+    return {"cup": league.pk}
 
 
 def find_fixture(site: Site) -> Values:
@@ -153,6 +188,14 @@ ACTIONS = [
     of_administrator("Merge a player", MERGE % "casual", {}, THEIRS, THEIRS, prepare=add_twin),
     of_administrator("Merge the keenest player", MERGE % "opponent", {}, THEIRS, THEIRS, prepare=add_twin),
     of_administrator("Undo a merge", ADMIN + "/merge/{merge}/undo/", {}, THEIRS, THEIRS, prepare=merge_twin),
+    of_administrator(
+        "Undo the keenest player's merge",
+        ADMIN + "/merge/{merge}/undo/",
+        {},
+        THEIRS,
+        THEIRS,
+        prepare=partial(merge_twin, who="opponent"),
+    ),
     of_administrator("Finish a season", ARENA + "/finish/", saving_reads=ROSTER),
     of_administrator(
         "Start the next season",
@@ -167,6 +210,32 @@ ACTIONS = [
     Action("Create a competition", ADMIN + "/competition/add/", {"name": "New", "discipline": "Go", **PUBLIC}),
     of_administrator("Tournament: enter the field", CUP + "/field/", {"seeding": "random"}, prepare=add_undrawn_cup),
     of_administrator("Tournament: publish the draw", CUP + "/draw/", prepare=add_undrawn_cup),
+    of_administrator(
+        "Round robin of 128: publish the draw", CUP + "/draw/", {}, FIXTURES, FIXTURES, prepare=add_large_field
+    ),
+    of_administrator(
+        "Round robin of 128: take back the draw",
+        CUP + "/take-back-draw/?round=1",
+        saving_reads=FIXTURES,
+        prepare=draw_large_field,
+    ),
+    of_administrator(
+        "Round robin of 128: make a timetable",
+        CUP + "/make-timetable/",
+        {"courts": "1-32"},
+        FIXTURES,
+        FIXTURES,
+        prepare=draw_large_field,
+        previews_once_filled=True,
+    ),
+    of_administrator(
+        "Count a long league for the ladder",
+        CUP + "/counts-for/",
+        {"counts_for": "{competition}"},
+        LEAGUE,
+        LEAGUE,
+        prepare=add_long_league,
+    ),
     Action("Tournament: take back the draw", CUP + "/take-back-draw/?round=1"),
     Action("Tournament: set dates", CUP + "/schedule/", {"whole_round_0": "2030-01-01", "interval": 7}),
     Action("Tournament: enter results", CUP + "/results/?round=1", {"match{fixture}-winner": 1}, prepare=find_fixture),

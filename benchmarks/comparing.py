@@ -17,6 +17,8 @@ Work = Callable[[Site], AbstractContextManager[Callable[[], object]]]
 """Prepares one go, gives what is to be timed, and clears up afterwards."""
 
 MOST_RATIO = 2
+MOST_SECONDS = 1
+"""For any request, however much it has to read."""
 FEWEST_TURNS, MOST_TURNS = 3, 12
 ENOUGH_SECONDS = 1.5
 
@@ -31,11 +33,16 @@ class Comparison(NamedTuple):
     small: Timing
     large: Timing
     reads: str = ""
-    """What it has to read all of, if anything. Such work has no target."""
+    """What it has to read all of, if anything. Such work has no target for its ratio."""
+    is_request: bool = False
 
     @property
     def ratio(self) -> float:
         return self.large.seconds / self.small.seconds
+
+    @property
+    def is_too_long(self) -> bool:
+        return self.is_request and self.large.seconds > MOST_SECONDS
 
     @property
     def is_missed(self) -> bool:
@@ -54,6 +61,10 @@ def compare(label: str, sites: Sequence[Site], work: Work, reads: str = "", turn
         is_long = sum(large.seconds for _small, large in goes[0 if reads else 1 :]) > ENOUGH_SECONDS
         if is_long or (is_clear and len(goes) >= turns):
             return found
+
+
+def compare_request(label: str, sites: Sequence[Site], work: Work, reads: str = "") -> Comparison:
+    return compare(label, sites, work, reads)._replace(is_request=True)
 
 
 def _time(site: Site, work: Work) -> Timing:
@@ -77,10 +88,11 @@ def tabulate(title: str, comparisons: Iterable[Comparison], shown: Callable[[Com
     targeted = []
     for each in comparisons:
         targeted += [] if each.reads else [each]
-        if each.reads or each.is_missed or shown(each):
+        if each.reads or each.is_missed or each.is_too_long or shown(each):
             small, large = each.small, each.large
             queries = small.queries if small.queries == large.queries else f"{small.queries}, {large.queries}"
             verdict = f"reads {each.reads}" if each.reads else "MISSED" if each.is_missed else "met"
+            verdict += f", MISSED: over {MOST_SECONDS} s" * each.is_too_long
             row(each.label, duration(small.seconds), duration(large.seconds), f"{each.ratio:.1f}", queries, verdict)
     if ratios := [each.ratio for each in targeted]:
         met = sum(not each.is_missed for each in targeted)

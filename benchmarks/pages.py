@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from benchmarks.comparing import Comparison, compare, tabulate
+from benchmarks.comparing import Comparison, compare_request, tabulate
 from benchmarks.sites import Site
 from benchmarks.visiting import TurnedAway, visit
 
@@ -82,7 +82,7 @@ def comparisons(sites: Sequence[Site], chosen: Sequence[Route]) -> Iterator[Comp
             label = f"`{route.method} {route.address}`".replace("GET ", "") + f", {role}"
             work = visit(role, route.method, route.address, route.body)
             try:
-                yield compare(label, sites, work, reads)
+                yield compare_request(label, sites, work, reads)
             except TurnedAway:
                 # The table also has addresses that only redirect or refuse.
                 if route in HARDEST:

@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 
 from league.core.admin.base import LeagueAdmin
+from league.core.admin.long_requests import leave_to_worker
 from league.core.admin.pages import actor, found, page, page_url
 from league.core.admin.preview_jobs import waits
 from league.core.admin.previews import PreviewPanel, panel_for
@@ -80,6 +81,7 @@ def names(request: HttpRequest) -> HttpResponse:
 def confirm(request: HttpRequest) -> HttpResponse:
     """Other pages can link here with the ids `duplicate` and `survivor`."""
     duplicate, survivor = _player(request, "duplicate"), _player(request, "survivor")
+    leave_to_worker(request, duplicate.participations.count())
     both = {"duplicate": duplicate, "survivor": survivor}
     swapped = page_url(Merge, "confirm", duplicate=survivor.pk, survivor=duplicate.pk)
     text = _("%(survivor)s takes over every result, and “%(duplicate)s” stays as an alias. You can undo this.") % both
@@ -103,6 +105,7 @@ def confirm(request: HttpRequest) -> HttpResponse:
 @page(Merge, "undo")
 @waits
 def undo(request: HttpRequest, merge: Merge) -> HttpResponse:
+    leave_to_worker(request, len(merge.events))
     both = {"duplicate": merge.duplicate, "survivor": merge.survivor}
     return _ask_with_previews(
         request,

@@ -14,6 +14,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from league.core.admin.base import LeagueAdmin
+from league.core.admin.long_requests import leave_to_worker
 from league.core.admin.pages import actor, found, page, page_url, render_page
 from league.core.admin.questions import Question, ask, posted
 from league.core.admin.site import Group, Link
@@ -63,6 +64,8 @@ def make(request: HttpRequest, competition: Competition) -> HttpResponse:
     form = TimetableForm(competition, timetable_of(competition), posted(request))
     context: dict[str, Any] = {}
     try:
+        if form.is_valid():
+            leave_to_worker(request, competition.fixtures.count())
         if form.is_valid() and "_save" in request.POST:
             try:
                 make_timetable(competition, form.timetable, form.start, actor(request), request.POST["_save"])

@@ -234,7 +234,7 @@ def test_no_field_hides_player_ids_from_a_merge():
         for field in model._meta.fields
         if model._meta.app_label == "league" and isinstance(field, JSONField | TypedJSONField | BinaryField)
     }
-    without_players |= {"Timetable.courts", "Timetable.hours"}
+    without_players |= {"LongRequest.messages", "Timetable.courts", "Timetable.hours"}
     without_players |= {"GameServer.handshakes", "Lobby.maps", "Lobby.readings", "Queue.settings"}
     without_players |= {"AuditEntry.reason_facts", "FormerName.seasons", "Import.links", "Import.stages", "Upload.same"}
     without_players |= {"Import.amendments", "Import.corrections"}

@@ -9,13 +9,14 @@ from django.forms import modelform_factory
 from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext as _
 
+from league.core.admin.long_requests import leave_to_worker
 from league.core.admin.pages import actor, page, page_url, site
 from league.core.admin.questions import Question, ask, posted
 from league.core.admin.site import Options
 from league.core.admin.starting_ratings import changed_starts, checked_carry_source
 from league.core.forms.competitions import OptionsForm, ladder_field, option_field
 from league.core.models import Competition, Event
-from league.core.queries.links import ladder_of, relinks_into
+from league.core.queries.links import ladder_of, relinks_into, sources_of
 from league.core.queries.organisers import known_disciplines, running_ladders
 from league.core.queries.permissions import managed_competitions, opened_by, run_of
 from league.core.queries.previews import Change
@@ -49,7 +50,7 @@ def options(request: HttpRequest, competition: Competition) -> HttpResponse:
     form.fieldsets = [
         (each.title, {"fields": each.fields, "classes": ["collapse"] if each.title else []}) for each in sections
     ]
-    starts, links = _new_starts(request, form), _new_links(form)
+    starts, links = _new_starts(request, form), _new_links(request, form)
 
     def propose() -> Change:
         change = Change(competition) if starts is None else propose_starting_ratings(competition, starts)
@@ -63,6 +64,7 @@ def options(request: HttpRequest, competition: Competition) -> HttpResponse:
         button=_("Save"),
         save=lambda: change_options(competition, form.changes(), actor(request)),
         done=_("The options have been saved."),
+        rows=len(starts or ()),
         template="core/admin/new_starts.html",
         context={} if starts is None else changed_starts(competition, starts),
     )
@@ -83,11 +85,14 @@ def _new_starts(request: HttpRequest, form: OptionsForm) -> Changes | None:
     return starts
 
 
-def _new_links(form: OptionsForm) -> list[Event]:
+def _new_links(request: HttpRequest, form: OptionsForm) -> list[Event]:
     """How a ladder's new dates would change which matches of other competitions count for it."""
     season = form.instance
     has_new_dates = form.is_valid() and {"starts_on", "ends_on"}.intersection(form.changed_data)
-    return [link for _was, link in relinks_into(season)] if has_new_dates and season.is_rated else []
+    if not (has_new_dates and season.is_rated):
+        return []
+    leave_to_worker(request, sum(each.match_count for each in sources_of(season)))
+    return [link for _was, link in relinks_into(season)]
 
 
 def _sections(request: HttpRequest, competition: Competition) -> list[Options]:
@@ -146,6 +151,8 @@ def counts_for(request: HttpRequest, competition: Competition) -> HttpResponse:
     form = forms.Form(posted(request), initial={"counts_for": shown and shown.pk})
     current = managed_competitions(user).filter(pk=shown.pk if shown else 0)
     form.fields["counts_for"] = ladder_field(running_ladders(user) | current)
+    if form.is_valid():
+        leave_to_worker(request, competition.match_count)
 
     def chosen() -> Competition | None:
         ladder: Competition | None = form.cleaned_data["counts_for"]

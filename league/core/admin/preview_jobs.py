@@ -4,15 +4,17 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Concatenate, ParamSpec
 
-from django.http import HttpRequest, HttpResponse, QueryDict
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext as _
 from django_htmx.http import trigger_client_event
 
+from league.core.admin.long_requests import CSRF, address_of, without
 from league.core.admin.pages import page, page_url, render_page
 from league.core.models import Competition, PreviewJob
 from league.core.queries.previews import Change
-from league.core.services.preview_jobs import start_preview_job
+from league.core.services.long_requests import WorkerRequest
+from league.core.services.preview_jobs import see_through, start_preview_job
 from league.infra.text import is_id
 
 P = ParamSpec("P")
@@ -32,7 +34,9 @@ def finished_preview_job(
 ) -> PreviewJob:
     """The finished job for this address and `intent`. Until there is one, a view that `waits` goes no further."""
     afresh = AGAIN in request.GET or AGAIN in request.POST
-    job = start_preview_job(competition, f"{_address(request)} {intent}", change, afresh=afresh)
+    job = start_preview_job(competition, f"{address_of(request, AGAIN)} {intent}", change, afresh=afresh)
+    if isinstance(request, WorkerRequest):
+        see_through(job, request.progress)
     if not job.finished_at:
         raise _NotReady(job)
     return job
@@ -60,13 +64,13 @@ def poll(request: HttpRequest, competition: Competition) -> HttpResponse:
 def _waiting_page(request: HttpRequest, job: PreviewJob) -> HttpResponse:
     """A page that waits for the job, then resends the form. It omits the pressed button, so nothing is saved."""
     is_post = request.method == "POST"
-    sent = _without(request.POST if is_post else request.GET, AGAIN, "_save", "_add", "csrfmiddlewaretoken")
+    sent = without(request.POST if is_post else request.GET, AGAIN, "_save", "_add", CSRF)
     return render_page(
         request,
         "core/admin/waiting.html",
         _("Working it out"),
         competition=job.competition,
-        address=_address(request),
+        address=address_of(request, AGAIN),
         sent=[(name, value) for name, values in sent.lists() for value in values],
         **_progress(job),
     )
@@ -74,14 +78,3 @@ def _waiting_page(request: HttpRequest, job: PreviewJob) -> HttpResponse:
 
 def _progress(job: PreviewJob) -> dict[str, object]:
     return {"job": job, "poll": page_url(job.competition, "rehearsal", id=job.pk)}
-
-
-def _address(request: HttpRequest) -> str:
-    return f"{request.path}?{_without(request.GET, AGAIN).urlencode()}".removesuffix("?")
-
-
-def _without(data: QueryDict, *names: str) -> QueryDict:
-    data = data.copy()
-    for name in names:
-        data.pop(name, None)
-    return data

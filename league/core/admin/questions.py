@@ -11,6 +11,7 @@ from django.forms import BaseForm
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect
 
+from league.core.admin.long_requests import leave_to_worker
 from league.core.admin.pages import page_url, render_page
 from league.core.admin.preview_jobs import waits
 from league.core.admin.previews import NOT_CONTENT, PreviewPanel, Shortcut, content_of, preview_or_save
@@ -19,6 +20,7 @@ from league.core.forms.staleness import Facts, stamp
 from league.core.models import Competition
 from league.core.queries.previews import Change
 from league.core.services.locks import SENT_TWICE, submission_for, submit_once, submitted
+from league.core.services.long_requests import finishing_with_save
 from ratings.errors import Refused
 
 
@@ -46,9 +48,18 @@ class Question:
     """Where to go instead of back, given what `save` returned."""
     once: bool = False
     """`save` makes something new, and sending the form twice must make only one."""
+    rows: int = 0
+    """How many matches or players saving rewrites. If they are many, a worker saves."""
     destructive: bool = False
     template: str = "core/admin/question.html"
     context: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def way_back(self) -> str:
+        return self.back or page_url(self.competition or Competition, "change" if self.competition else "changelist")
+
+    def way_on(self, saved: Any) -> str:
+        return self.then(saved) if self.then else self.way_back
 
 
 def posted(request: HttpRequest) -> QueryDict | None:
@@ -58,15 +69,12 @@ def posted(request: HttpRequest) -> QueryDict | None:
 @waits
 def ask(request: HttpRequest, question: Question) -> HttpResponse:
     form, panel = question.form, None
-    back = question.back or page_url(
-        question.competition or Competition, "change" if question.competition else "changelist"
-    )
     # Check for a repeat before checking for an outdated page. The first press of a double click outdates the page, and
     # inviting the user to go on would do the action twice.
     earlier = submission_for(submission_key(request)) if question.once and "_save" in request.POST else None
     if earlier and not earlier.event_id:
         messages.info(request, str(SENT_TWICE))
-        return redirect(back)
+        return redirect(question.way_back)
     shown = [form] if form else []
     require_current(request, question.shown, *shown)
     if REFUSAL in request.META:
@@ -82,7 +90,7 @@ def ask(request: HttpRequest, question: Question) -> HttpResponse:
             form.add_error(None, str(refusal))
     if saved:
         messages.success(request, question.done)
-        return redirect(question.then(saved[0]) if question.then else back)
+        return redirect(question.way_on(saved[0]))
     return render_page(
         request,
         question.template,
@@ -93,7 +101,7 @@ def ask(request: HttpRequest, question: Question) -> HttpResponse:
         fieldsets=form and AdminForm(form, getattr(form, "fieldsets", [(None, {"fields": list(form.fields)})]), {}),  # type: ignore[arg-type]
         panel=panel,
         needs_preview=bool(question.propose) and not panel,
-        back=back,
+        back=question.way_back,
         stamp=stamp(question.shown, *shown),
         key=form_key(request),
         **question.context,
@@ -113,8 +121,11 @@ def _answer(request: HttpRequest, question: Question, saved: list[Any]) -> Previ
     key = submission_key(request)
 
     def save() -> None:
-        saved.append(submit_once(key, "", question.save) if question.once else question.save())
+        with finishing_with_save(request, lambda: (question.way_on(saved[0]), question.done)):
+            saved.append(submit_once(key, "", question.save) if question.once else question.save())
 
+    if may_save(request) and ("_save" in request.POST or not question.propose):
+        leave_to_worker(request, question.rows)
     if question.propose is None:
         if may_save(request):
             save()

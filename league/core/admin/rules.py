@@ -1,6 +1,7 @@
 """Changing a competition's rules: its own settings, or those that it takes from its discipline."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 
 from django.contrib import messages
 from django.db.models import QuerySet
@@ -8,16 +9,36 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 
+from league.core.admin.long_requests import leave_to_worker
 from league.core.admin.pages import actor, page, page_url, render_page
 from league.core.admin.questions import Question, ask, posted
 from league.core.forms.rules import RulesForm, SettingsForm
 from league.core.labels import difference_label
 from league.core.models import Competition
+from league.core.queries.new_rules import Checked, check_ahead, must_read_matches
 from league.core.queries.organisers import running_competitions
+from league.core.queries.previews import Change
 from league.core.services import rules
 from league.core.services.competitions import change_options
 from league.core.services.locks import require_open
+from league.core.services.long_requests import WorkerRequest
 from ratings.errors import Refused
+
+
+@dataclass
+class _CheckAhead:
+    """Stricter rules have to fit every match. Before a long ladder is saved, a worker checks that without the lock."""
+
+    request: HttpRequest
+    checked: Checked | None = None
+
+    def check(self, change: Change) -> Change:
+        competition, ruleset = change.competition, change.ruleset
+        if "_save" in self.request.POST and ruleset and must_read_matches(competition, ruleset):
+            leave_to_worker(self.request, competition.match_count)
+            if isinstance(self.request, WorkerRequest) and competition.is_rated:
+                self.checked = check_ahead(competition, ruleset, self.request.progress)
+        return change
 
 
 @page(Competition, "rules")
@@ -39,15 +60,15 @@ def _choose(request: HttpRequest, competition: Competition) -> Question:
 
 def _change(request: HttpRequest, competition: Competition) -> Question:
     require_open(competition)
-    form = SettingsForm(competition.next_rules, posted(request))
+    form, ahead = SettingsForm(competition.next_rules, posted(request)), _CheckAhead(request)
     return Question(
         title=_("Rating settings") if competition.is_rated else _("Format"),
         text=_("New settings apply to the whole season, from its first match. You will see who would move first."),
         competition=competition,
         form=form,
-        propose=lambda: rules.propose_settings(competition, form.ruleset.settings),
+        propose=lambda: ahead.check(rules.propose_settings(competition, form.ruleset.settings)),
         button=_("Change the settings"),
-        save=lambda: rules.change_settings(competition, form.ruleset.settings, actor(request)),
+        save=lambda: rules.change_settings(competition, form.ruleset.settings, actor(request), ahead.checked),
         done=_("The new settings will appear together with their numbers."),
     )
 
@@ -83,6 +104,7 @@ def propagate(request: HttpRequest, competition: Competition) -> HttpResponse:
     names = {"name": competition, "discipline": competition.discipline}
     if not rules.discipline_differences(competition):
         raise Refused(_("%(name)s already follows %(discipline)s.") % names)
+    ahead = _CheckAhead(request)
     question = Question(
         title=_("Propagate %(discipline)s to %(name)s") % names,
         text=_(
@@ -90,9 +112,9 @@ def propagate(request: HttpRequest, competition: Competition) -> HttpResponse:
             "worked out again, and the new rules and numbers appear at the same moment."
         ),
         competition=competition,
-        propose=lambda: rules.propose_propagation(competition),
+        propose=lambda: ahead.check(rules.propose_propagation(competition)),
         button=_("Propagate"),
-        save=lambda: rules.propagate(competition, actor(request)),
+        save=lambda: rules.propagate(competition, actor(request), ahead.checked),
         done=_("The new rules will appear together with their numbers."),
     )
     return ask(request, question)

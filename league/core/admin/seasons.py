@@ -5,6 +5,7 @@ from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 
 from league.core.admin.log_words import rules_in_words
+from league.core.admin.long_requests import leave_to_worker
 from league.core.admin.pages import actor, page, page_url, site
 from league.core.admin.questions import Question, ask, posted
 from league.core.admin.starting_ratings import checked_carry_source
@@ -42,6 +43,7 @@ def open_season(request: HttpRequest, competition: Competition) -> HttpResponse:
         button=_("Open it"),
         save=lambda: seasons.open_competition(competition, actor(request)),
         done=_("%(name)s is open.") % {"name": competition},
+        rows=source.standings.count() if source else 0,
         shown=rules,
         template="core/admin/opening.html",
         context={
@@ -62,6 +64,7 @@ def finish(request: HttpRequest, competition: Competition) -> HttpResponse:
         button=_("Finish the season"),
         save=lambda: seasons.finish_competition(competition, actor(request)),
         done=_("%(name)s is finished.") % {"name": competition},
+        rows=competition.standings.count(),
         shown={_("Matches played"): competition.match_count},
         template="core/admin/finishing.html",
         context={
@@ -108,6 +111,8 @@ def next_season(request: HttpRequest, competition: Competition) -> HttpResponse:
     if own_page := not competition.is_rated and kind_of(competition).next_season_page(competition):
         return redirect(page_url(competition, own_page))
     form = NextSeasonForm(competition, posted(request), _tried_rules(request, competition))
+    if "_save" in request.POST and form.is_valid():
+        leave_to_worker(request, competition.match_count if form.fits else competition.standings.count())
     obstacles = seasons.obstacles_to_finishing(competition, hands_on=True) if competition.is_open else []
     carry = None if obstacles else form.carried()
     text = _("The new season opens with the same settings and organisers. Records start again at 0–0.")

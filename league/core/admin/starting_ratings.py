@@ -4,6 +4,7 @@ from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext as _
 
+from league.core.admin.long_requests import leave_to_worker
 from league.core.admin.pages import actor, page, page_url
 from league.core.admin.previews import MOST_ROWS
 from league.core.admin.questions import Question, ask, posted
@@ -69,6 +70,8 @@ def changed_starts(competition: Competition, changes: service.Changes) -> dict[s
 @page(Competition, "derive")
 def derive(request: HttpRequest, competition: Competition) -> HttpResponse:
     source = checked_carry_source(request, competition)
+    if source and "_save" in request.POST:
+        leave_to_worker(request, source.standings.count())
     changes = service.carried_ratings(competition)
     question = Question(
         title=_("Work out the starting ratings again"),

@@ -11,6 +11,7 @@ from league.core.models.event import Participant as Participant
 from league.core.models.event import ScoreDoubt as ScoreDoubt
 from league.core.models.event import StartingRating as StartingRating
 from league.core.models.event import Submission as Submission
+from league.core.models.jobs import LongRequest as LongRequest
 from league.core.models.jobs import PreviewJob as PreviewJob
 from league.core.models.jobs import Recalculation as Recalculation
 from league.core.models.ledger import FormerId as FormerId

@@ -1,5 +1,6 @@
 from datetime import UTC, datetime
 
+from django.conf import settings
 from django.db import models
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
@@ -82,3 +83,26 @@ class PreviewJob(CompetitionJob):
 
     def __str__(self) -> str:
         return gettext("A trial replay of %(name)s") % {"name": self.competition}
+
+
+class LongRequest(Job):
+    """A request to the admin that a worker answers, since it would keep the web server for more than a second."""
+
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    # Identifies the request, so that a form which is sent twice makes one job.
+    key = models.CharField(max_length=64)
+    address = models.TextField()
+    # The form that was posted, URL-encoded. A page that was only opened has none.
+    form = models.TextField(null=True)  # noqa: DJ001
+    # The answer is a page, or else where to go next, with messages as pairs of level and text.
+    page = models.TextField(blank=True)
+    destination = models.TextField(blank=True)
+    messages = models.JSONField(default=list)
+
+    class Meta(Job.Meta):
+        constraints = [
+            models.UniqueConstraint(fields=["key"], condition=models.Q(state__in=Job.LIVE), name="long_request_once")
+        ]
+
+    def __str__(self) -> str:
+        return gettext("A long request to %(address)s") % {"address": self.address.partition("?")[0]}

@@ -14,11 +14,12 @@ from django.utils import timezone
 from league.core import hooks
 from league.core.models import Competition, Event, Player
 from league.core.models.jobs import BEGINNING
-from league.core.queries.cascade import MOST_EVENTS_IN_A_REQUEST, Fold, check_matches_fit, is_long_way_back
+from league.core.queries.cascade import MOST_EVENTS_IN_A_REQUEST, Fold, is_long_way_back
 from league.core.queries.history import for_engine, ids_of
 from league.core.queries.kinds import kind_of
 from league.core.queries.links import Links, relinks_into, require_unfinished_seasons
 from league.core.queries.moves import ChangedStandings, compare_tables
+from league.core.queries.new_rules import check_matches_fit
 from league.core.queries.rows import Row, table_of
 from league.core.queries.standings import standings_of
 from league.core.queries.states import latest_states, lineup_at

@@ -1,5 +1,6 @@
 """Previewing a change to a long history, or verifying one, as a job."""
 
+import time
 from datetime import timedelta
 
 from django.db import transaction
@@ -10,6 +11,7 @@ from league.core.models import Competition, PreviewJob
 from league.core.queries.previews import Change, work_out_preview
 from league.core.queries.verification import first_difference
 from league.core.services.locks import between_writes
+from league.core.services.recalculation import POLL_SECONDS
 from league.infra import jobs
 from league.infra.batches import Progress
 from league.infra.job_alerts import deliver_on_commit
@@ -45,6 +47,16 @@ def start_preview_job(
 
 def run_preview_job(job_id: int) -> None:
     jobs.run(PreviewJob, job_id, _work_out)
+
+
+def see_through(job: PreviewJob, progress: Progress) -> None:
+    """Return once it has ended, in this worker or in the one that already has it."""
+    while job.is_live:
+        jobs.run(PreviewJob, job.pk, _work_out, progress)
+        job.refresh_from_db(fields=["state", "progress", "error", "finished_at", "preview", "answer"])
+        if job.is_live:
+            progress(job.progress)
+            time.sleep(POLL_SECONDS)
 
 
 def clear_old_preview_jobs() -> None:

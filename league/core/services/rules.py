@@ -9,11 +9,11 @@ from django.utils.translation import gettext_noop
 from league.core import hooks
 from league.core.models import Competition, OutcomeType
 from league.core.models.jobs import BEGINNING
-from league.core.queries.cascade import check_matches_fit
 from league.core.queries.competitions import offered_outcomes
 from league.core.queries.history import FIRST_UNSAVED_ID
 from league.core.queries.kinds import all_kinds
 from league.core.queries.links import check_alike, ladder_of
+from league.core.queries.new_rules import Checked, check_matches_fit
 from league.core.queries.previews import Change
 from league.core.rules.names import name_key
 from league.core.rules.ruleset import Difference, Ruleset
@@ -33,9 +33,9 @@ def propose_propagation(competition: Competition) -> Change:
     return _checked(competition, competition.following_discipline(competition.next_rules))
 
 
-def propagate(competition: Competition, actor: audit.Actor) -> None:
+def propagate(competition: Competition, actor: audit.Actor, checked: Checked | None = None) -> None:
     with locked(competition) as competition:
-        _adopt(propose_propagation(competition), actor, "rules.propagated", gettext_noop("Propagation"))
+        _adopt(propose_propagation(competition), actor, "rules.propagated", gettext_noop("Propagation"), checked)
 
 
 def propose_settings(competition: Competition, settings: Mapping[str, object]) -> Change:
@@ -46,12 +46,16 @@ def propose_settings(competition: Competition, settings: Mapping[str, object]) -
     return _checked(competition, new if is_scored_alike else new.with_scoring(usual))
 
 
-def change_settings(competition: Competition, settings: Mapping[str, object], actor: audit.Actor) -> None:
+def change_settings(
+    competition: Competition, settings: Mapping[str, object], actor: audit.Actor, checked: Checked | None = None
+) -> None:
     with locked(competition) as competition:
         if competition.is_draft:
             choose_rules(competition, competition.ruleset.with_settings(settings), actor)
         else:
-            _adopt(propose_settings(competition, settings), actor, "rules.changed", gettext_noop("New settings"))
+            _adopt(
+                propose_settings(competition, settings), actor, "rules.changed", gettext_noop("New settings"), checked
+            )
 
 
 def choose_rules(competition: Competition, ruleset: Ruleset, actor: audit.Actor) -> None:
@@ -104,10 +108,10 @@ def forfeit_outcome(competition: Competition, actor: audit.Actor) -> int:
     return next(each.id for each in offered_outcomes(competition) if each.is_forfeit)
 
 
-def _adopt(change: Change, actor: audit.Actor, action: str, cause: str) -> None:
+def _adopt(change: Change, actor: audit.Actor, action: str, cause: str, checked: Checked | None) -> None:
     competition, current = change.competition, change.competition.next_rules
     if change.ruleset and change.ruleset != current:
-        check_matches_fit(competition, change.ruleset)
+        check_matches_fit(competition, change.ruleset, checked)
         schedule_recalculation(competition, BEGINNING, cause, change.ruleset)
         if change.ruleset.scoring.lowest_wins != current.scoring.lowest_wins:
             # Winners stay as they were entered, so other results now contradict their scores.

@@ -19,7 +19,7 @@ from django.utils.translation import gettext as _
 
 from league.accounts.services import delete_account
 from league.core import hooks
-from league.core.models import Competition, Discipline, FormerName, Player, Team
+from league.core.models import Competition, Discipline, FormerName, LongRequest, Player, Team
 from league.core.queries.permissions import takes_part
 from league.core.rules.names import distinct_names, erased_key, name_key
 from league.core.services import audit
@@ -76,6 +76,8 @@ def anonymise_player(
     for trace in mentions.traces:
         if trace.id in erase:
             _discard(trace)
+    # A page that nobody has come back for may show the name.
+    LongRequest.objects.exclude(state__in=LongRequest.LIVE).delete()
     audit.log(actor, "player.anonymised", after={"player": player.pk})
     if with_account and account and actor:
         if account == actor:

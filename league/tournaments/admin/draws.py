@@ -10,6 +10,7 @@ from django.shortcuts import redirect
 from django.utils.http import content_disposition_header
 from django.utils.translation import gettext as _
 
+from league.core.admin.long_requests import leave_to_worker
 from league.core.admin.pages import actor, page, page_url, render_page
 from league.core.admin.questions import Question, ask, posted
 from league.core.forms.staleness import Facts
@@ -112,6 +113,7 @@ def take_back_draw(request: HttpRequest, competition: Competition) -> HttpRespon
         destructive=True,
         save=lambda: draws.take_back_draw(competition, _number(request.GET.get("round", "")), actor(request)),
         done=_("The draw has been taken back."),
+        rows=competition.fixtures.count(),
     )
     return ask(request, question)
 
@@ -148,7 +150,9 @@ def draw_shown(request: HttpRequest) -> draws.Draw:
 
 def _publish(request: HttpRequest, competition: Competition) -> HttpResponse:
     try:
-        draws.publish_draw(competition, draw_shown(request), actor(request))
+        shown = draw_shown(request)
+        leave_to_worker(request, sum(len(each.line_ups) for rounds in shown.rounds for each in rounds))
+        draws.publish_draw(competition, shown, actor(request))
     except draws.AlreadyDrawn as refusal:
         messages.warning(request, str(refusal))
         return redirect(page_url(competition, "results"))

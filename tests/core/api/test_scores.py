@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from league.core.models import AuditEntry, Match, ScoreDoubt
-from league.core.queries.cascade import check_matches_fit
+from league.core.queries.new_rules import check_matches_fit
 from league.core.services.disciplines import save_discipline
 from league.core.services.recalculation import catch_up
 from league.core.services.rules import propagate

@@ -1,0 +1,69 @@
+"""Handing a request to a worker, showing its progress, and then giving the worker's answer."""
+
+import re
+
+from django.contrib import admin, messages
+from django.http import HttpRequest, HttpResponse, QueryDict
+from django.middleware.csrf import get_token
+from django.shortcuts import redirect, render
+from django.template.response import TemplateResponse
+from django.utils.translation import gettext as _
+from django_htmx.http import HttpResponseClientRefresh
+
+from league.core.models import LongRequest
+from league.core.services.long_requests import WorkerRequest, start_long_request
+from league.infra.text import is_id
+
+MOST_ROWS_IN_A_REQUEST = 4000
+"""Rewriting this many matches or players takes about half a second."""
+JOB = "_job"
+"""In a page's address, this names the job whose progress or answer is shown in its place."""
+CSRF = "csrfmiddlewaretoken"
+
+
+class HandedOver(Exception):
+    def __init__(self, job: LongRequest) -> None:
+        self.address = f"{job.address}{'&' if '?' in job.address else '?'}{JOB}={job.pk}"
+
+
+def leave_to_worker(request: HttpRequest, rows: int) -> None:
+    """If the request has to work through many `rows`, its `page` goes no further here, and a worker runs it instead.
+
+    Call it before the view changes anything. The request cannot bring a file.
+    """
+    if rows > MOST_ROWS_IN_A_REQUEST and not isinstance(request, WorkerRequest):
+        form = without(request.POST, CSRF).urlencode() if request.method == "POST" else None
+        raise HandedOver(start_long_request(request.user, address_of(request), form))  # type: ignore[arg-type]
+
+
+def progress_or_answer(request: HttpRequest) -> HttpResponse:
+    """An answer is given once. Reloading it opens the page afresh."""
+    wanted, address = request.GET[JOB], address_of(request)
+    job = LongRequest.objects.filter(pk=wanted if is_id(wanted) else 0, user=request.user.pk, address=address).first()
+    context = {"job": job, "poll": request.get_full_path()}
+    if "HX-Request" in request.headers:
+        is_live = job and job.is_live
+        return render(request, "core/admin/progress.html", context) if is_live else HttpResponseClientRefresh()
+    if job is None:
+        return redirect(address)
+    if not job.finished_at:
+        sent = [(name, value) for name, values in QueryDict(job.form).lists() for value in values]
+        context |= {**admin.site.each_context(request), "title": _("Working on it"), "sent": sent}
+        return TemplateResponse(request, "core/admin/long_request.html", context)
+    job.delete()
+    if job.page:
+        return HttpResponse(re.sub(f'(?<=name="{CSRF}" value=")[^"]*', get_token(request), job.page))
+    for level, text in job.messages:
+        messages.add_message(request, level, text)
+    return redirect(job.destination)
+
+
+def address_of(request: HttpRequest, *left_out: str) -> str:
+    return f"{request.path}?{without(request.GET, JOB, *left_out).urlencode()}".removesuffix("?")
+
+
+def without(data: QueryDict, *names: str) -> QueryDict:
+    data = data.copy()
+    for name in names:
+        data.pop(name, None)
+    return data
