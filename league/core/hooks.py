@@ -115,7 +115,7 @@ def after_events_change(competition: Competition, ids: Sequence[int]) -> None:
 
 @Hook
 def results_stored(competition: Competition, matches: Sequence[Event | BulkMatch], *, in_bulk: bool) -> None:
-    """Final results have been entered or corrected."""
+    """Final results have been entered or corrected. Of many new ones in a ladder, it is given one for each player."""
 
 
 @Hook

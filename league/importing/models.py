@@ -12,13 +12,14 @@ from league.core.models.jobs import CompetitionJob
 from league.core.models.player import Player
 from league.core.rules.names import MAX_NAME_LENGTH
 from league.importing.rules.report import Choices, Reading, Report
+from league.infra.batches import batches
 from league.infra.models import Job, TypedJSONField
 
 MAX_FILE_NAME_LENGTH = 100
 
 
 def pack(numbers: Sequence[int]) -> bytes:
-    return struct.pack(f"<{len(numbers)}q", *numbers)
+    return b"".join(struct.pack(f"<{len(batch)}q", *batch) for batch in batches(numbers))
 
 
 def unpack(packed: bytes | memoryview) -> tuple[int, ...]:

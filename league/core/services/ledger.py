@@ -19,7 +19,8 @@ def publish(competition: Competition, cascade: Cascade, retired: Collection[int]
     """Call under the competition's lock. Pass `retired` if the cascade's retired players are already known."""
     _write(cascade.ledger)
     _drop(cascade.dropped)
-    delete_events(cascade.removed)
+    for batch in batches(cascade.removed):
+        Event.objects.filter(pk__in=batch).only("pk").delete()
 
     if cascade.is_full_replay:
         competition.standings.all().delete()
@@ -52,11 +53,6 @@ def write_ahead(cascade: Cascade, stage: Stage) -> Cascade:
     stage.write(cascade.ledger, _write)
     stage.write(cascade.dropped, _drop)
     return replace(cascade, ledger=[], dropped=[])
-
-
-def delete_events(ids: Sequence[int]) -> None:
-    for batch in batches(ids):
-        Event.objects.filter(pk__in=batch).only("pk").delete()
 
 
 def _write(rows: Sequence[writes.Row]) -> None:

@@ -20,6 +20,7 @@ from league.core.services import audit, ledger
 from league.core.services.locks import between_writes, current_writes, lock_in_order, locked, require_open
 from league.infra import jobs
 from league.infra.batches import Progress, without_collecting
+from league.infra.db import writes
 from league.infra.db.reads import snapshot
 from league.infra.db.staging import Overtaken, staging
 from league.infra.db.turns import Turns
@@ -135,8 +136,7 @@ def delete_removed_events() -> None:
         # A new recalculation may need the ledger rows of events that have been removed since.
         if not lock_in_order(settled.filter(pk=competition.pk)):
             return 0
-        ledger.delete_events(ids := list(removed.filter(competition=competition).values_list("pk", flat=True)[:count]))
-        return len(ids)
+        return writes.delete(removed.filter(competition=competition).order_by("at", "pk"), count)
 
     for competition in settled.filter(Exists(removed.filter(competition=OuterRef("pk")))):
         Turns().repeat(partial(delete_some, competition))
@@ -185,7 +185,10 @@ def _attempt(job: Recalculation, progress: Progress) -> None:
         competition.refresh_from_db()
         if competition.owed is None or competition.owed_id != job.pk:
             raise jobs.Superseded
-        since = competition.owed.since if competition.engine_version == ENGINE_VERSION else BEGINNING
+        since = competition.owed.since
+        # Rewinding reads the history once more, for nothing if it goes back to the start.
+        if competition.engine_version != ENGINE_VERSION or not competition.events.filter(at__lt=since).exists():
+            since = BEGINNING
         terms, cascade = _terms(competition), compute(competition, since, competition.next_rules, progress)
 
     if deletes_later := len(cascade.removed) > MOST_DELETED_UNDER_LOCK:

@@ -5,7 +5,6 @@ from itertools import islice
 
 import msgspec
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_noop
 
 from league.core import hooks
 from league.core.models import Competition, Event, OutcomeType, Player
@@ -28,7 +27,6 @@ from league.importing.services.cast import Cast
 from league.importing.services.contents import Contents, Ending
 from league.importing.services.tournaments import restore_tournament
 from league.infra.batches import Progress
-from league.infra.db import writes
 from ratings.errors import Refused
 from ratings.events import players_of
 
@@ -139,16 +137,18 @@ class ArchiveContents(Contents):
         ids = range(FIRST_UNSAVED_ID, FIRST_UNSAVED_ID + len(self.new))
         return ((each.at, for_engine(each, ruleset)) for each in self._events(ruleset, cast, ids) if each.counts)
 
+    def write(self, intake: history.Intake, ruleset: Ruleset, cast: Cast, progress: Progress) -> None:
+        events = self._events(ruleset, cast, intake.reserve_ids(len(self.new)))
+        while batch := list(islice(events, history.MATCHES_PER_WRITE)):
+            intake.write_events(batch)
+            progress(len(intake.ids) / len(self.new))
+
     def store(self, competition: Competition, cast: Cast, actor: Actor, progress: Progress) -> Sequence[int]:
         Player.objects.filter(pk__in=[player.pk for player in cast.newcomers if player.retired]).update(retired=True)
         restore_rosters(self._archive.players, cast.newcomers, actor)
         for carried in (False, True):
             set_starting_ratings(competition, self._starts(cast, carried=carried), actor, carried=carried)
-        ids = writes.reserve_ids(Event, len(self.new))
-        events = self._events(competition.ruleset, cast, ids)
-        for start in range(0, len(ids), history.MATCHES_PER_WRITE):
-            progress(start / len(ids))
-            history.store_events(competition, list(islice(events, history.MATCHES_PER_WRITE)), gettext_noop("Import"))
+        ids = super().store(competition, cast, actor, progress)
         reports = zip(ids, (self._archive.events[index].report for index in self.new), strict=True)
         restore_reports({pk: report for pk, report in reports if report})
         if self._archive.tournament and self._is_first and competition.is_tournament:

@@ -171,8 +171,9 @@ class Cast:
             report.notes.append(_("Some rows name a player who has been anonymised. That player stays anonymous."))
 
     def enrol(self) -> None:
-        saved = find_or_create_players([player.name for player in self.newcomers], teams=self._finder.teams)
-        for player in self.newcomers:
+        unsaved = [player for player in self.newcomers if player.pk >= FIRST_UNSAVED_ID]
+        saved = find_or_create_players([player.name for player in unsaved], teams=self._finder.teams)
+        for player in unsaved:
             player.pk = saved[player.key].pk
 
     def spellings_to_remember(self) -> dict[str, Player]:

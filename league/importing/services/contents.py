@@ -5,12 +5,14 @@ from datetime import datetime
 from typing import NamedTuple
 
 from django.utils import timezone
+from django.utils.translation import gettext_noop
 
-from league.core.models import Competition, OutcomeType, Player
+from league.core.models import Competition, Event, OutcomeType, Participant, Player
 from league.core.models.player import FormerName
 from league.core.rules.ruleset import Ruleset
 from league.core.rules.sports import Scoring
 from league.core.services.audit import Actor
+from league.core.services.history import Intake
 from league.importing.models import MAX_FILE_NAME_LENGTH, Import
 from league.importing.queries.imports import Recognition, Timed
 from league.importing.rules.archive import Stage
@@ -20,6 +22,7 @@ from league.importing.rules.sheets import Options, Result, Traits
 from league.importing.rules.sheets.errors import printable
 from league.importing.services.cast import Cast
 from league.infra.batches import Progress
+from league.infra.db import staging, writes
 from ratings.replay import Labels
 from ratings.tiers import Tier
 
@@ -106,6 +109,8 @@ class Contents(ABC):
     corrections: Mapping[str, Correction] = {}
     """The answers about bad rows that no earlier import has stored."""
 
+    _intake: Intake | None = None
+
     def apply_answers(self) -> bool:
         """After `BadRows`: correct or skip those that have an answer, and say whether any had."""
         return False
@@ -168,5 +173,21 @@ class Contents(ABC):
         """What would count, in time order."""
 
     @abstractmethod
+    def write(self, intake: Intake, ruleset: Ruleset, cast: Cast, progress: Progress) -> None:
+        """Write the events' rows and nothing else, since they may be staged."""
+
+    def write_ahead(
+        self, competition: Competition, cast: Cast, stage: staging.Stage | None, progress: Progress
+    ) -> Intake:
+        intake = self._intake = Intake(competition, stage)
+        self.write(intake, competition.ruleset, cast, progress)
+        if intake.ids:
+            writes.refresh_statistics(Event, Participant)
+        return intake
+
     def store(self, competition: Competition, cast: Cast, actor: Actor, progress: Progress) -> Sequence[int]:
         """Returns the events' ids, in the order of `new`."""
+        intake = self._intake or self.write_ahead(competition, cast, None, progress)
+        self._intake = None
+        intake.count(competition, gettext_noop("Import"))
+        return intake.ids

@@ -12,17 +12,15 @@ from league.core.labels import SYSTEMS
 from league.core.queries.states import starts_after
 from league.core.rules.accuracy import verdict_on
 from league.core.rules.ruleset import Ruleset
-from league.core.services.rules import change_settings, with_outcomes
+from league.core.services.rules import with_outcomes
 from league.importing.services.plan import ImportPlan
 from ratings.events import Event
 from ratings.fitting import fit
 from ratings.settings import Value
 
 
-def adopt_fitted_settings(plan: ImportPlan) -> None:
-    """Call under the lock, before the plan is stored."""
-    if values := _fitted(plan, with_outcomes(plan.competition.next_rules, plan.outcomes)):
-        change_settings(plan.competition, values, plan.order.actor)
+def fitted_settings(plan: ImportPlan) -> dict[str, Value]:
+    return _fitted(plan, with_outcomes(plan.competition.next_rules, plan.outcomes))
 
 
 def previewed_rules(plan: ImportPlan) -> Ruleset:

@@ -1,6 +1,7 @@
 """Read a file, plan what it adds, and then either show the table that would follow or store it all at once."""
 
 from collections.abc import Callable, Iterator
+from copy import deepcopy
 from functools import partial
 from typing import NamedTuple, TypeVar
 
@@ -18,20 +19,25 @@ from league.core.services.recalculation import catch_up
 from league.importing.queries.imports import table_after
 from league.importing.rules.report import Line, Report
 from league.importing.rules.sheets import BadRows
-from league.importing.services import old_rows, target
+from league.importing.rules.sheets.workbook import unpacked_size
+from league.importing.services import large_files, old_rows, target
 from league.importing.services.archive_extras import finish_again
 from league.importing.services.contents import Contents, Ending, Order
 from league.importing.services.files import read_contents
-from league.importing.services.fitting import adopt_fitted_settings, previewed_rules
+from league.importing.services.fitting import fitted_settings, previewed_rules
 from league.importing.services.parts import parts_of
 from league.importing.services.plan import ImportPlan
 from league.infra.batches import Progress, without_collecting
 from league.infra.db.reads import snapshot
+from league.infra.db.staging import Overtaken
 from ratings.errors import Outdated, Refused
 from ratings.events import exact
 
 # Roughly how much of the work reading is.
 READ = 0.4
+# Some 2,000 rows. A larger file is planned and written without the lock, unless other changes keep overtaking it.
+MOST_BYTES_UNDER_LOCK = 100_000
+ATTEMPTS_WITHOUT_LOCK = 5
 
 Done = TypeVar("Done")
 Work = Callable[[Contents, Order, Report, Progress], Done]
@@ -54,6 +60,15 @@ def import_file(
     data: bytes, order: Order, report: Report, progress: Progress, then: Callable[[Competition], None] | None = None
 ) -> list[Imported]:
     """All or nothing. `then` runs in the same transaction. `complete` follows, with the rows out of memory."""
+    if unpacked_size(data) > MOST_BYTES_UNDER_LOCK:
+        before = deepcopy(report)
+        for _attempt in range(ATTEMPTS_WITHOUT_LOCK):
+            try:
+                return _import_large_file(data, order, report, progress, then)
+            except (Overtaken, large_files.NotALadder) as reason:
+                vars(report).update(vars(deepcopy(before)))
+                if isinstance(reason, large_files.NotALadder):
+                    break
     if not order.choices.competition_column:
         # The transaction begins only once the file has been read, because on SQLite it keeps other writers waiting.
         return _for_each_part(partial(_import, then=then), data, order, report, progress)
@@ -62,6 +77,14 @@ def import_file(
         if then:
             then(imported[0].competition)
     return imported
+
+
+def _import_large_file(
+    data: bytes, order: Order, report: Report, progress: Progress, then: Callable[[Competition], None] | None
+) -> list[Imported]:
+    parts = _for_each_part(large_files.Part, data, order, report, _between(progress, 0, READ))
+    large_files.store(parts, _between(progress, READ, 1), then)
+    return [_imported(each.plan, created=each.is_new) for each in parts]
 
 
 def complete(imported: Imported, actor: audit.Actor, progress: Progress | None = None) -> None:
@@ -181,7 +204,11 @@ def _import(
     plan = _store(competition, contents, order, report, progress)
     if then:
         then(competition)
-    return Imported(competition, created, contents.ending(plan.cast) if created else None)
+    return _imported(plan, created=created)
+
+
+def _imported(plan: ImportPlan, *, created: bool) -> Imported:
+    return Imported(plan.competition, created, plan.contents.ending(plan.cast) if created else None)
 
 
 def _store(
@@ -192,7 +219,7 @@ def _store(
             raise Outdated
         plan = ImportPlan(competition, contents, order, report)
         plan.check()
-        adopt_fitted_settings(plan)
+        plan.settings = fitted_settings(plan)
         plan.store(progress)
     return plan
 

@@ -1,6 +1,7 @@
 """The step between reading a file and storing it, which a preview and a real import share."""
 
-from collections.abc import Sequence, Set
+from array import array
+from collections.abc import Mapping, Sequence, Set
 from itertools import chain
 
 from django.utils.translation import gettext as _
@@ -12,7 +13,7 @@ from league.core.services import audit
 from league.core.services.admissions import doubts_about
 from league.core.services.locks import require_open
 from league.core.services.players import require_known
-from league.core.services.rules import add_outcomes, with_outcomes
+from league.core.services.rules import add_outcomes, change_settings, with_outcomes
 from league.importing.models import Import, Spelling, pack
 from league.importing.queries.imports import describe_matches
 from league.importing.rules.report import KEEP, MAX_LISTED, REPLACE, SEPARATE, Asked, Report
@@ -45,6 +46,8 @@ class ImportPlan:
         earlier.fill_in(report)
         self.links = self.recognition.links if competition.is_open else {}
         self.corrections = dict(contents.corrections) if competition.is_open else {}
+        self.settings: Mapping[str, object] = {}
+        """Rating settings that were fitted to the file."""
         self._fill_in_report()
 
     def check(self) -> None:
@@ -57,6 +60,8 @@ class ImportPlan:
 
     def store(self, progress: Progress) -> None:
         competition, contents, cast = self.competition, self.contents, self.cast
+        if self.settings:
+            change_settings(competition, self.settings, self.order.actor)
         # Answers are stored even if they add nothing, so that they hold, and can be undone.
         if cast.players or self.removed or self.kept or self.links or self.corrections or self.amendments:
             old_rows.amend(competition, self.amendments)
@@ -99,7 +104,7 @@ class ImportPlan:
             continues_id=self.recognition.continued,
             stages=[[stage.role, stage.key] for stage in contents.stages],
             runs_on=bool(self.left_out),
-            fingerprints=pack([contents.fingerprints[index] for index in contents.new]),
+            fingerprints=pack(array("q", map(contents.fingerprints.__getitem__, contents.new))),
             event_ids=pack(event_ids),
             links=pack(list(chain.from_iterable(self.links.items()))),
             dropped=pack(self.kept),

@@ -44,11 +44,11 @@ def copy_lost(recognition: Recognition, ids: Set[int]) -> list[ReplacedEvent]:
 def remove(competition: Competition, imports: Sequence[Import], ids: Set[int]) -> None:
     """Take these events out of the history, and out of the imports that added them. Call under the lock."""
     history.remove(competition, sorted(ids), gettext_noop("Import"))
-    for each in imports:
+    for each in imports if ids else ():
         if not ids.isdisjoint(rows := each.added):
             left = {pk: fingerprint for pk, fingerprint in rows.items() if pk not in ids}
             each.fingerprints, each.event_ids, each.size = pack(list(left.values())), pack(list(left)), len(left)
-            each.save()
+            each.save(update_fields=["fingerprints", "event_ids", "size"])
 
 
 def set_aside(copies: list[ReplacedEvent], source: Import) -> None:

@@ -4,9 +4,10 @@ New rows are timed so that a sheet that has grown rates as it would if it were i
 """
 
 import re
+from array import array
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from datetime import datetime
+from datetime import date, datetime
 from functools import cache, lru_cache, partial
 from itertools import count, islice
 from operator import attrgetter
@@ -16,8 +17,8 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
 from league.core.models import Competition, Event, OutcomeType
-from league.core.queries.calendar import day_of, end_of
-from league.core.queries.competitions import offered_outcomes, pick_outcome
+from league.core.queries.calendar import day_of, end_of, start_of
+from league.core.queries.competitions import pick_outcome
 from league.core.queries.history import FIRST_UNSAVED_ID
 from league.core.rules.names import name_key
 from league.core.rules.results import REACH, Stored, arrange, contradicts_score, seems_to_stop_early
@@ -34,6 +35,7 @@ from league.importing.rules.report import SKIP, Report
 from league.importing.rules.sheets import Finish, Fixture, Result
 from league.importing.rules.sheets.sheet import RETIREMENT, WALKOVER
 from league.importing.rules.sheets.vocabulary import FORFEITS, plain
+from league.importing.services import target
 from league.importing.services.cast import Cast
 from league.importing.services.contents import Contents, Order, reading_options
 from league.infra.batches import Progress, batches
@@ -56,7 +58,7 @@ def time_rows(
     """A time for each new row, and new times by id for imported matches that must make way for one."""
     undated = min(timezone.now(), end_of(competition.ends_on) - REACH) if competition.ends_on else timezone.now()
     if not recognition.known:
-        return [results[index].played_at or undated for index in recognition.new], {}
+        return [row.played_at or undated for row in _chosen(results, recognition.new)], {}
 
     times = {index: results[index].played_at or undated for index in recognition.new}
     shared = {results[index].played_at for index in recognition.new}
@@ -146,9 +148,9 @@ class SheetContents(Contents):
     def choose(self, competition: Competition, recognition: Recognition) -> None:
         super().choose(competition, recognition)
         results = self.results
-        self._rows = [results[index] for index in self.new] if len(self.new) < len(results) else results
+        self._rows = _chosen(results, self.new)
         self._times, self.moved = time_rows(competition, results, recognition)
-        self._outcome_names = list(dict.fromkeys([row.outcome for row in self._rows]))
+        self._outcome_names = list(dict.fromkeys(map(attrgetter("outcome"), self._rows)))
         self._stands_for = {}
         if WALKOVER in self._outcome_names and (forfeit := _outcome_of_walkovers(competition)):
             self._stands_for[WALKOVER] = forfeit
@@ -188,7 +190,7 @@ class SheetContents(Contents):
         if cast.has_namesakes:
             self._check_line_ups(cast)
         self._errors.raise_if_any()
-        self._default_outcome = offered_outcomes(competition)[0].name
+        self._default_outcome = target.outcomes_of(competition)[0].name
 
     def preview(self, ruleset: Ruleset, cast: Cast) -> Iterator[Timed]:
         convert, day = self._converter(ruleset, cast), lru_cache(1)(day_of)
@@ -202,28 +204,25 @@ class SheetContents(Contents):
             making_way[at].append(pk)
         for at, ids in making_way.items():
             history.postpone(competition, ids, at, gettext_noop("Import"))
-        convert = self._converter(competition.ruleset, cast)
+        return super().store(competition, cast, actor, progress)
+
+    def write(self, intake: history.Intake, ruleset: Ruleset, cast: Cast, progress: Progress) -> None:
+        convert = self._converter(ruleset, cast)
         matches = map(convert, self._times, self._rows)
-        stored: list[int] = []
         while batch := list(islice(matches, history.MATCHES_PER_WRITE)):
-            stored += history.store_matches(competition, batch, gettext_noop("Import"))
-            progress(len(stored) / len(self._rows))
+            intake.write_matches(batch)
+            progress(len(intake.ids) / len(self._rows))
         # Only a row with an outcome, such as a retirement, can have a winner who scored less.
-        scoring, rows = competition.ruleset.scoring, zip(stored, self._times, self._rows, strict=True)
-        odd = ((pk, convert(at, row)) for pk, at, row in rows if row.outcome)
-        history.note_doubts(
-            competition,
-            (
-                Event(pk=pk, sides=each.sides, outcome_id=each.outcome)
-                for pk, each in odd
-                if contradicts_score(each.sides, scoring)
-            ),
-        )
-        return stored
+        rows = zip(intake.ids, self._times, self._rows, strict=True) if any(self._outcome_names) else ()
+        intake.suspects += [
+            Event(pk=pk, sides=each.sides, outcome_id=each.outcome)
+            for pk, each in ((pk, convert(at, row)) for pk, at, row in rows if row.outcome)
+            if contradicts_score(each.sides, ruleset.scoring)
+        ]
 
     def _place_retirements(self, competition: Competition) -> None:
         """Only a match whose outcome says that it stopped early can have unfinished sets."""
-        stopped = [each.name for each in offered_outcomes(competition) if not (each.is_played_out or each.is_forfeit)]
+        stopped = [each.name for each in target.outcomes_of(competition) if not (each.is_played_out or each.is_forfeit)]
         if stopped:
             self._stands_for[RETIREMENT] = stopped[0]
         elif not self._order.create:
@@ -242,7 +241,7 @@ class SheetContents(Contents):
         self.results, self.everyone, self.traits = sheet.results, sheet.names, sheet.traits
         is_dateless = bool(sheet.results) and sheet.results[0].played_at is None
         self.kind = Import.Kind.DATELESS if is_dateless else Import.Kind.DATED
-        self.fingerprints = [result.fingerprint for result in sheet.results]
+        self.fingerprints = array("q", map(attrgetter("fingerprint"), sheet.results))
         self.decidable = sheet.decidable
         earlier = {key for key, each in used.items() if key in self._earlier and self._earlier[key].after == each.after}
         self.corrections = {key: each for key, each in used.items() if key not in earlier}
@@ -256,12 +255,11 @@ class SheetContents(Contents):
         id_of = cast.ids.__getitem__
         outcomes = {name: self._pick(ruleset, name or self._default_outcome).id for name in self._outcome_names}
 
-        @lru_cache(CACHED_SIDES)
-        def side(names: tuple[str, ...], finish: Finish) -> Side:
-            return build(Side, (tuple(map(id_of, names)), *finish))
-
         def convert(at: datetime, row: Result) -> history.BulkMatch:
-            return build(history.BulkMatch, (at, tuple(map(side, row.line_ups, row.finishes)), outcomes[row.outcome]))
+            sides = []
+            for names, (place, score, details) in zip(row.line_ups, row.finishes):  # noqa: B905 (twice as fast)
+                sides.append(build(Side, (tuple(map(id_of, names)), place, score, details)))
+            return build(history.BulkMatch, (at, tuple(sides), outcomes[row.outcome]))
 
         return convert
 
@@ -269,9 +267,13 @@ class SheetContents(Contents):
         return pick_outcome(list(ruleset.outcomes), name and self._stands_for.get(name, name))
 
     def _check_times(self, competition: Competition) -> None:
-        fault = partial(_fault, check_time, competition)
+        fault = lru_cache(CACHED_SIDES)(partial(_fault, check_time, competition))
         if self._times and (fault(min(self._times)) or fault(max(self._times))):
-            for row, at, message in zip(self._rows, self._times, map(cache(fault), self._times), strict=True):
+            # Until lately, only the day can be at fault.
+            lately = day_of(timezone.now()) - 1
+            fault_on = cache(lambda day: fault(start_of(date.fromordinal(day))))
+            for row, at in zip(self._rows, self._times, strict=True):
+                message = fault_on(day) if (day := day_of(at)) < lately else fault(at)
                 if message:
                     written = f"{at:%Y-%m-%d %H:%M}" if row.has_time else f"{at:%Y-%m-%d}"
                     self._refuse(row, ["played_at"], written if row.played_at else "", message)
@@ -321,8 +323,12 @@ class SheetContents(Contents):
         self._errors.add(row.row, ", ".join(headings) or fields[0], value, message)
 
 
+def _chosen(results: Sequence[Result], positions: Sequence[int]) -> Sequence[Result]:
+    return [results[index] for index in positions] if len(positions) < len(results) else results
+
+
 def _outcome_of_walkovers(competition: Competition) -> str | None:
-    outcomes = offered_outcomes(competition)
+    outcomes = target.outcomes_of(competition)
     called_so = [each.name for each in outcomes if plain(each.name) in ("wo", "walkover")]
     return next(iter(called_so + [each.name for each in outcomes if each.is_forfeit]), None)
 

@@ -7,10 +7,11 @@ from django.db import IntegrityError, transaction
 from django.utils.translation import gettext as _
 
 from league.core.models import Competition, Discipline, OutcomeType
-from league.core.queries.competitions import competition_named
+from league.core.queries.competitions import competition_named, offered_outcomes
 from league.core.queries.history import FIRST_UNSAVED_ID
 from league.core.queries.permissions import managed_competitions
 from league.core.rules.names import name_key
+from league.core.rules.ruleset import Outcome
 from league.core.rules.sports import Scoring
 from league.core.services.competitions import set_tiers
 from league.core.services.options import POINTS, apply_options, plain_options, points_in
@@ -20,6 +21,8 @@ from league.importing.rules.sheets import Question
 from league.importing.services.contents import Contents, Order
 from ratings.errors import Refused
 from ratings.events import MAX_SIDES
+
+OFFERED = "_offered_outcomes"
 
 
 def existing(order: Order) -> Competition | None:
@@ -69,9 +72,15 @@ def stand_in(order: Order, contents: Contents, report: Report) -> Competition:
     """The competition exactly as it would be made, under ids that no stored row has."""
     with transaction.atomic():
         competition = _create(order, contents, report)
+        vars(competition)[OFFERED] = offered_outcomes(competition)
         transaction.set_rollback(True)
     competition.pk = competition.discipline_id = FIRST_UNSAVED_ID
     return competition
+
+
+def outcomes_of(competition: Competition) -> list[Outcome]:
+    """`offered_outcomes`, which a stand-in has to remember, since its discipline is not stored."""
+    return vars(competition).get(OFFERED) or offered_outcomes(competition)
 
 
 def lacking_outcomes(competition: Competition, wanted: Sequence[OutcomeType]) -> list[OutcomeType]:

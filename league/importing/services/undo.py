@@ -8,7 +8,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
-from league.core.models import Competition, Event, Player, PreviousRank
+from league.core.models import Competition, Event, Participant, Player, PreviousRank
 from league.core.queries.cascade import MOST_EVENTS_IN_A_REQUEST
 from league.core.queries.links import Links
 from league.core.queries.previews import Batch, Change
@@ -21,6 +21,8 @@ from league.importing.services import old_rows
 from league.importing.services.replacements import Return
 from league.infra import jobs
 from league.infra.batches import Progress, batches
+from league.infra.db.staging import staging
+from league.infra.db.turns import Turns
 from league.infra.job_alerts import deliver_on_commit
 from ratings.errors import Refused
 
@@ -39,12 +41,13 @@ def propose_undo(record: Import) -> Change:
     return Change(competition, events, starts=starts_after(competition, changes) if changes else None, undoing=batch)
 
 
-def undo_import(record: Import, actor: audit.Actor) -> None:
+def undo_import(record: Import, actor: audit.Actor, removal: history.Removal | None = None) -> None:
     """Its players stay until `dismiss_newcomers` runs after the recalculation."""
     with locked(record.competition) as competition:
         record = Import.objects.get(pk=record.pk)
         _check(competition, record)
-        history.remove(competition, unpack(record.event_ids), gettext_noop("Import undone"))
+        remove = removal.count if removal else history.remove
+        remove(competition, unpack(record.event_ids), gettext_noop("Import undone"))
         Return(record).carry_out(competition)
         old_rows.amend(competition, record.amendments, undoing=True)
         if starts := _earlier_starts(competition, record):
@@ -75,13 +78,22 @@ def dismiss_newcomers() -> None:
     """Delete the players whom undone imports brought, unless they have an account or anything else has them."""
     for record in Import.objects.filter(newcomers_to_go=True, competition__owed=None).only("newcomers", "competition"):
         # The standings of a ladder that it counts for hold on to them until that has been recalculated too.
-        if any(season.recalculating for season in Links(record.competition).run):
+        if _is_unsettled(record.competition) or any(season.recalculating for season in Links(record.competition).run):
             continue
-        with transaction.atomic():
-            for ids in batches(unpack(record.newcomers)):
-                list(Player.objects.filter(pk__in=ids).order_by("pk").select_for_update().values("pk"))
-                Player.objects.filter(pk__in=_unused(ids), user=None, alias_of=None).delete()
-            Import.objects.filter(pk=record.pk, competition__owed=None).update(newcomers_to_go=False)
+        Turns().share_out(unpack(record.newcomers), _delete_unused)
+        Import.objects.filter(pk=record.pk, competition__owed=None).update(newcomers_to_go=False)
+
+
+def _delete_unused(players: Sequence[int]) -> None:
+    for ids in batches(players):
+        list(Player.objects.filter(pk__in=ids).order_by("pk").select_for_update().values("pk"))
+        Player.objects.filter(pk__in=_unused(ids), user=None, alias_of=None).delete()
+
+
+def _is_unsettled(competition: Competition) -> bool:
+    """Whether removed events may still be stored. Very many of them outlast their recalculation for a while."""
+    removed = competition.events.filter(Event.pending(Event.Status.REMOVED))
+    return competition.recalculating or (competition.is_rated and removed.exists())
 
 
 def _unused(ids: Sequence[int]) -> set[int]:
@@ -109,7 +121,7 @@ def _check(competition: Competition, record: Import) -> None:
     later = competition.imports.filter(pk__gt=record.pk).values_list("amendments", flat=True)
     if record.amendments and any(each.keys() & record.amendments.keys() for each in later):
         raise Refused(_("A later import has changed some of the same matches. Undo that import first."))
-    if competition.recalculating and record.replaced.exists():
+    if record.replaced.exists() and _is_unsettled(competition):
         raise Refused(_("The ratings are being recalculated. Try again when that has finished."))
 
 
@@ -129,7 +141,13 @@ def run_undoing(job_id: int) -> None:
     jobs.run(Undoing, job_id, _undo)
 
 
-@transaction.atomic
 def _undo(undoing: Undoing, progress: Progress) -> None:
-    undo_import(undoing.record, undoing.actor)
-    jobs.finish(undoing)
+    record = undoing.record
+    _check(record.competition, record)
+    is_large = record.competition.is_rated and record.size > MOST_EVENTS_IN_A_REQUEST
+    with staging(Event, Participant, is_large=is_large) as stage:
+        removal = history.Removal(unpack(record.event_ids), stage) if is_large else None
+        with stage.ending():
+            stage.publish()
+            undo_import(record, undoing.actor, removal)
+            jobs.finish(undoing)

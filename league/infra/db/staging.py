@@ -18,6 +18,7 @@ from typing import Any, TypeVar
 from django.db import DatabaseError, connection, transaction
 from django.db.models import Model
 
+from league import features
 from league.infra.batches import batches
 from league.infra.db import portable, twins, writes
 from league.infra.db.turns import Turns
@@ -99,6 +100,7 @@ class _TwinStage(Stage):
 @contextmanager
 def staging(*models: type[Model], is_large: bool = True) -> Iterator[Stage]:
     """Twins cost a copy of the whole table, so they are only for work that `is_large`."""
+    features.load("hooks")  # Otherwise a new process would import them under the lock.
     if not is_large or connection.vendor != "sqlite" or connection.in_atomic_block:
         with transaction.atomic():
             yield Stage(*models)

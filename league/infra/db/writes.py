@@ -1,12 +1,13 @@
 """Bulk writes of plain tuples. Values must be as the driver takes them: JSON as text, times through `adapt_time`."""
 
-from collections.abc import Iterable, Sequence
-from datetime import datetime
+from collections.abc import Callable, Iterable, Sequence
+from datetime import UTC, datetime
 from itertools import chain, groupby
 from typing import Any
 
 from django.db import connection
-from django.db.models import Model
+from django.db.models import DO_NOTHING, Model, QuerySet
+from django.db.models.deletion import get_candidate_relations_to_delete
 
 from league.infra.batches import batches
 from league.infra.db.reads import preparing_cursor
@@ -24,8 +25,14 @@ def adapt_time(moment: datetime) -> object:
 
 
 def adapt_times(moments: Iterable[datetime]) -> dict[datetime, object]:
-    adapt = connection.ops.adapt_datetimefield_value  # Finding the connection takes as long as adapting.
-    return {moment: adapt(moment) for moment in set(moments)}
+    return {moment: adapt_time(moment) for moment in set(moments)}
+
+
+def time_adapter() -> Callable[[datetime], object]:
+    """`adapt_time` for very many. On SQLite it gives the same text in a third of the time."""
+    if connection.vendor == "sqlite":
+        return lambda moment: moment.astimezone(UTC).isoformat(" ").removesuffix("+00:00")
+    return connection.ops.adapt_datetimefield_value
 
 
 def reserve_ids(model: type[Model], count: int) -> Sequence[int]:
@@ -77,6 +84,23 @@ def update(
             cursor.executemany(f"UPDATE {_table(model)} SET {', '.join(changes)} WHERE {key} = %s", rows)
 
 
+def delete(rows: QuerySet, count: int) -> int:
+    """Delete the first so many, far faster than Django if few have anything pointing at them. Returns how many."""
+    model, ids = rows.model, list(rows.values_list("pk", flat=True)[:count])
+    keys, pointed_at = rows.values("pk")[:count], set[int]()
+    for relation in get_candidate_relations_to_delete(model._meta):
+        field: Any = relation.remote_field
+        if field.remote_field.on_delete is not DO_NOTHING:
+            pointers = field.model._base_manager.filter(**{f"{field.name}__in": keys})
+            pointed_at.update(pointers.values_list(field.attname, flat=True))
+    for batch in batches(list(pointed_at)):
+        model._base_manager.filter(pk__in=batch).delete()
+    for batch in batches(ids, MOST_PARAMETERS):
+        with connection.cursor() as cursor:
+            cursor.execute(f"DELETE FROM {_table(model)} WHERE id IN ({', '.join(['%s'] * len(batch))})", batch)
+    return len(ids)
+
+
 def refresh_statistics(*models: type[Model]) -> None:
     """After a bulk load PostgreSQL would plan for the old table sizes until autovacuum next comes round."""
     if connection.vendor == "postgresql":
@@ -97,7 +121,9 @@ def _copy(model: type[Model], fields: Sequence[str], rows: Iterable[Row]) -> Non
 
 def _insert_values(model: type[Model], fields: Sequence[str], rows: Sequence[Row], ending: str = "") -> None:
     """A statement for each batch takes a third less time than one for each row."""
-    start = f"INSERT INTO {_table(model)} ({', '.join(_columns(model, fields))}) VALUES"
+    # To be able to undo one statement, SQLite would save each page that it changes. The transaction is undone anyway.
+    is_bulk = len(rows) >= BULK_FROM_ROWS and connection.in_atomic_block
+    start = f"INSERT{' OR FAIL' * is_bulk} INTO {_table(model)} ({', '.join(_columns(model, fields))}) VALUES"
     gaps = f"({', '.join(['%s'] * len(fields))})"
     for size, alike in groupby(batches(rows, MOST_PARAMETERS // len(fields)), len):
         with connection.cursor() as cursor:

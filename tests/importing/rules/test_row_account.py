@@ -49,7 +49,7 @@ def test_every_result_among_any_tables_is_read_and_every_other_row_is_listed(rea
     sheet = read("\n".join(lines).encode())
 
     assert {each.row: each.line_ups[each.finishes[0].place - 1][0] for each in sheet.results} == winners
-    listed = [each.row for each in sheet.results + sheet.skipped]
+    listed = [each.row for each in [*sheet.results, *sheet.skipped]]
     assert len(listed) == len(set(listed))
     (unlisted,) = set(filled(line.split(",") for line in lines)).symmetric_difference(listed)
     assert unlisted in headers
@@ -68,7 +68,7 @@ def test_no_row_of_an_arbitrary_sheet_goes_unmentioned(options, header, rows):
     errors = BadRows()
     with suppress(Refused):
         sheet = read_sheet(as_csv([header, *rows]), options(encoding="utf-8"), errors)
-        mentioned = {each.row for each in sheet.results + sheet.fixtures + sheet.skipped} | errors.rows
+        mentioned = {each.row for each in [*sheet.results, *sheet.fixtures, *sheet.skipped]} | errors.rows
         (unmentioned,) = set(filled([header, *rows])) - mentioned
         assert [header, *rows][unmentioned - 1][:2] in (["Home", "Away"], ["Winner", "Loser"], ["Player", "Opponent"])
 

@@ -183,18 +183,23 @@ def _parse_undecided_score(*cells: str) -> Tally:
 
 
 def _reader(columns: Sequence[int], parse: Callable[..., T], absent: T) -> Callable[[Cells], T]:
-    """A function that reads one field of a row, and parses each distinct value once."""
+    """A function that reads one field of a row, and parses each distinct value once, even a bad one."""
     if not columns:
         return lambda cells: absent
     pick = itemgetter(*columns)
 
     @lru_cache(CACHED_VALUES)
-    def parse_picked(picked: str | tuple[str, ...]) -> T:
+    def parse_picked(picked: str | tuple[str, ...]) -> T | Misfit:
         try:
             return parse(picked) if isinstance(picked, str) else parse(*picked)
         except BadScore as problem:
-            raise Misfit([columns[problem.position]], str(problem)) from problem
+            return Misfit([columns[problem.position]], str(problem))
         except BadCell as problem:
-            raise Misfit(columns, str(problem)) from problem
+            return Misfit(columns, str(problem))
 
-    return lambda cells: parse_picked(pick(cells))
+    def read(cells: Cells) -> T:
+        if isinstance(value := parse_picked(pick(cells)), Misfit):
+            raise Misfit(value.columns, value.message)
+        return value
+
+    return read

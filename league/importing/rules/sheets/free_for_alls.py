@@ -39,6 +39,7 @@ def _in_teams(names: list[str], results: list[str | None]) -> list[str]:
 class FreeForAllReader(Reader):
     def __init__(self, fields: Fields, options: Options, fingerprints: Fingerprints, errors: BadRows) -> None:
         super().__init__(fields, options, fingerprints, errors)
+        self.results = self._results = list[Result]()
         given = self.table.fields
         self._is_ranked, self._is_headed = "ranking" in given, "points" in given
         self._names = list(given.get("ranking") or given.get("entrants") or given["points"])
@@ -98,7 +99,7 @@ class FreeForAllReader(Reader):
         )
         fingerprint = self.fingerprints.take("\n".join([when, *keys, outcome_key]))
         finishes = _finishes(tuple(places), tuple(scores))
-        self.results.append(Result(row, played_at, has_time, line_ups, finishes, outcome, fingerprint))
+        self._results.append(Result(row, played_at, has_time, line_ups, finishes, outcome, fingerprint))
 
     def _is_dated(self, cells: Cells) -> bool:
         return not self.fields.when or bool(cells[self.fields.when[0]].strip())

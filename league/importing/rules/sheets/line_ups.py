@@ -14,6 +14,7 @@ from league.importing.rules.sheets.table import Table
 from league.importing.rules.sheets.vocabulary import BYES
 from league.infra.text import unguard_formula
 from ratings.errors import Refused
+from ratings.state import build
 from ratings.translation import gettext as _
 
 NEVER_SPLIT = "none"
@@ -22,6 +23,7 @@ NEW_LINE = "newline"
 # In a few cells these are part of a name, as in Trinidad and Tobago.
 JOINING_WORDS = (" and ", " und ", " et ", " y ", " - ", "\n")
 DOUBTFUL_SEPARATORS = ("&", "/", ",", *JOINING_WORDS)
+DOUBTFUL_SEPARATOR = re.compile("|".join(map(re.escape, DOUBTFUL_SEPARATORS)))
 ANY_SEPARATOR = re.compile("|".join(map(re.escape, (LINE_UP_SEPARATOR, *DOUBTFUL_SEPARATORS))))
 IN_A_LIST = re.compile(f"{ANY_SEPARATOR.pattern}|;")
 JOINER = re.compile(r" (\w{1,4}) | ?([^\w\s.'’-]) ?")
@@ -46,15 +48,18 @@ class LineUps:
         self._splits = cache(self._separates_partners)
 
     def read(self, *cells: str) -> LineUp:
-        names: list[str] = []
+        # A side of one shares its tuple with every other row that has it.
+        names: tuple[str, ...] = ()
         keys: list[str] = []
         for cell in cells:
-            for players, parts in map(self._spell, map(str.strip, self._split(cell))):
+            for piece in self._split(cell):
+                players, parts = self._spell(piece.strip())
                 names += players
                 keys += parts
-        if len(set(names)) < len(names):
+        if len(names) > 1 and len(set(names)) < len(names):
             raise BadCell(_("The same name appears twice on one side."))
-        return LineUp(tuple(names), "+".join(sorted(keys)))
+        keys.sort()
+        return build(LineUp, (names, "+".join(keys)))
 
     def _split(self, cell: str) -> list[str]:
         cell = cell.strip()
@@ -69,10 +74,10 @@ class LineUps:
             cell = LINE_UP_SEPARATOR.join(_pieces(cell, separator))
         return cell.split(LINE_UP_SEPARATOR)
 
-    def _names_and_keys(self, piece: str) -> tuple[list[str], list[str]]:
+    def _names_and_keys(self, piece: str) -> tuple[tuple[str, ...], list[str]]:
         names = _pieces(piece, self._joiner) if self._joiner else [piece]
         parts = ANY_SEPARATOR.split(fingerprint_key(piece.translate(INVISIBLE)))
-        return list(map(self._first_spelling, names)), [part.strip() for part in parts]
+        return tuple(map(self._first_spelling, names)), [part.strip() for part in parts]
 
     def _first_spelling(self, piece: str) -> str:
         name = tidy_name(piece if name_key(piece) in self._known else SEEDING.sub("", piece))
@@ -101,7 +106,8 @@ class LineUps:
         return joiner
 
     def _separators_in(self, cell: str) -> list[str]:
-        lowered = cell.lower()
+        if not DOUBTFUL_SEPARATOR.search(lowered := cell.lower()):
+            return self._given
         found = [separator for separator in DOUBTFUL_SEPARATORS if separator in lowered and self._splits(separator)]
         return self._given + found
 

@@ -1,6 +1,7 @@
 """From a file's bytes to its results."""
 
 from bisect import bisect_right
+from collections.abc import Sequence
 from itertools import chain
 from operator import attrgetter
 from typing import Literal
@@ -96,9 +97,9 @@ def _row_for_each_match(table: Table, errors: BadRows, notes: list[str]) -> list
     return [part_sides(table) if "sides" in table.fields else table]
 
 
-def _traits(tables: list[Table], results: list[Result]) -> Traits:
-    every = list(map(attrgetter("finishes"), results))
-    ways = dict(zip(map(id, every), every, strict=True)).values()  # Rows share them, and hashing is slow.
+def _traits(tables: list[Table], results: Sequence[Result]) -> Traits:
+    # Rows share them, and hashing is slow.
+    ways = {id(each): each for each in map(attrgetter("finishes"), results)}.values()
     finishes = list(chain.from_iterable(ways))
     first_sides = {_first_side(table) for table in tables}
     return Traits(
@@ -118,7 +119,7 @@ def _first_side(table: Table) -> Literal["", "home", "white"]:
     return "home" if "home" in a and "away" in b else "white" if "white" in a and "black" in b else ""
 
 
-def _in_order(readers: list[Reader], notes: list[str]) -> list[Result]:
+def _in_order(readers: list[Reader], notes: list[str]) -> Sequence[Result]:
     """Put the results in file order. A table without dates keeps its place among the tables that have them."""
     if len(readers) == 1:
         return readers[0].results

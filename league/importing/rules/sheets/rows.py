@@ -7,8 +7,8 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import cached_property, lru_cache, partial
-from itertools import pairwise
+from functools import cached_property, lru_cache
+from itertools import islice, pairwise
 
 from league.core.rules.notation import ANY_SPORT
 from league.core.rules.scores import score_sets, sets_won, tiebreaks_of
@@ -22,12 +22,12 @@ from league.importing.rules.sheets.grid import MAX_ROWS
 from league.importing.rules.sheets.header_row import has_figures
 from league.importing.rules.sheets.headings import UNKNOWN, marks_of, read_heading
 from league.importing.rules.sheets.line_ups import NOBODY, LineUp
+from league.importing.rules.sheets.packed_results import PackedResults
 from league.importing.rules.sheets.scores import Tally
 from league.importing.rules.sheets.sheet import RETIREMENT, Finish, Fixture, Options, Reason, Result, Winner
 from league.importing.rules.sheets.table import width_of
 from league.importing.rules.sheets.vocabulary import BYES
 from ratings.events import NO_DETAILS
-from ratings.state import build
 from ratings.translation import gettext as _
 
 # With fewer, the dates are more likely to have been forgotten.
@@ -68,9 +68,10 @@ def works_out_the_winner(fields: Fields) -> bool:
     return has_scores
 
 
-def without_mirror_images(results: list[Result]) -> list[Result]:
+def without_mirror_images(results: Sequence[Result]) -> Sequence[Result]:
     """The first of each pair, if every match is listed once for each side. Otherwise all of them."""
-    that_day = [each for each in results[1:] if each.played_at == results[0].played_at]
+    first = results[0] if results else None
+    that_day = [each for each in islice(results, 1, None) if first and each.played_at == first.played_at]
     if not any({*each.names} == {*results[0].names} for each in that_day):
         return results
     awaited: Counter[tuple[object, ...]] = Counter()
@@ -119,7 +120,7 @@ class Reader(ABC):
 
     def __init__(self, fields: Fields, options: Options, fingerprints: Fingerprints, errors: BadRows) -> None:
         self.table, self.fields, self.fingerprints, self.errors = fields.table, fields, fingerprints, errors
-        self.results: list[Result] = []
+        self.results: Sequence[Result] = ()
         self.fixtures: list[Fixture] = []
         self.decidable: list[int] = []
         self.deciding_headings: list[str] = []
@@ -144,6 +145,10 @@ class Reader(ABC):
         return moment
 
     def _refuse(self, row: int, cells: Cells, columns: Sequence[int], message: str) -> None:
+        if self.errors.unlisted:
+            # Only the number of errors is still kept.
+            self.errors.add(row, "", "", message)
+            return
         heading = ", ".join(dict.fromkeys(self.table.headings[index] for index in columns))
         self.errors.add(row, heading, ", ".join(filter(None, (cells[index].strip() for index in columns))), message)
 
@@ -153,6 +158,7 @@ class RowReader(Reader):
 
     def __init__(self, fields: Fields, options: Options, fingerprints: Fingerprints, errors: BadRows) -> None:
         super().__init__(fields, options, fingerprints, errors)
+        self.results = self._packed = PackedResults()
         is_ignored = "decider" in options.columns and not options.columns["decider"]
         self._survey = Survey(fields, self._judge)
         self._decider = None if is_ignored else self._survey.find()
@@ -179,11 +185,11 @@ class RowReader(Reader):
                 continue
             try:
                 self._read(row, cells)
-            except Misfit:
+            except Misfit as misfit:
                 if reason := self._reason_to_skip(cells):
                     self.table.passed_over[row] = reason
                 else:
-                    self._report(row, cells)
+                    self._report(row, cells, misfit)
         del self._survey  # It refers back to this reader, which would leave every result to the garbage collector.
         self._drop_subheadings()
         if self._decider:
@@ -244,9 +250,7 @@ class RowReader(Reader):
             finishes, outcome = _digest(sets._replace(leader=tally.leader))[0], outcome or RETIREMENT
         if self._has_neutral and fields.is_neutral(cells):
             finishes = _on_neutral_ground(finishes)
-        self.results.append(
-            build(Result, (row, played_at, has_time, (names_a, names_b), finishes, outcome, fingerprint))
-        )
+        self._packed.add(row, fingerprint, played_at, has_time, names_a, names_b, finishes, outcome)
 
     def _may_be_decided(self, cells: Cells) -> bool:
         return bool(self.fields.shoot_out(cells)) or self._survey.remark_in(cells) is not None
@@ -350,14 +354,15 @@ class RowReader(Reader):
             return None if any(map(str.isdigit, result)) else Reason.REMARK
         return Reason.REMARK if sides == 1 and not result and not fields.a_is_winner else None
 
-    def _report(self, row: int, cells: Cells) -> None:
+    def _report(self, row: int, cells: Cells, first: Misfit) -> None:
         """Go over a row that could not be read, to say everything that is wrong with it."""
         fields = self.fields
         problems: dict[tuple[int, ...], str] = {}
-        for read in (fields.moment, fields.side_a, fields.side_b, fields.score, partial(self._read, row)):
+        for read in fields.moment, fields.side_a, fields.side_b, fields.score:
             try:
                 read(cells)
             except Misfit as misfit:
                 problems.setdefault(tuple(misfit.columns), misfit.message)
+        problems.setdefault(tuple(first.columns), first.message)
         for columns, message in sorted(problems.items()):
             self._refuse(row, cells, columns, message)

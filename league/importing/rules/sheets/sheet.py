@@ -175,7 +175,7 @@ class Column(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Sheet:
-    results: list[Result]
+    results: Sequence[Result]
     fixtures: list[Fixture]
     traits: Traits
     omissions: list[Omission]
