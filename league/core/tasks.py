@@ -1,5 +1,5 @@
-from league.core.models import PreviewJob, Recalculation
-from league.core.services import preview_jobs, recalculation, schedule
+from league.core.models import LongRequest, PreviewJob, Recalculation
+from league.core.services import long_requests, preview_jobs, recalculation, schedule
 from league.infra import job_alerts, outbox, rate_limits
 from league.infra.db import twins
 from league.infra.db.connections import checkpoint
@@ -7,6 +7,7 @@ from league.infra.models import Message
 from league.infra.tasks import DAY, HOUR, MINUTE, Runner, Timer, Worker
 
 JOBS = {
+    LongRequest: Runner(long_requests.run_long_request, Worker.HEAVY),
     PreviewJob: Runner(preview_jobs.run_preview_job, Worker.HEAVY),
     Recalculation: Runner(recalculation.run_recalculation, Worker.HEAVY),
     Message: Runner(outbox.send_message, Worker.QUICK),
@@ -18,6 +19,7 @@ TIMERS = [
     Timer(recalculation.delete_removed_events, MINUTE, Worker.HEAVY),
     Timer(schedule.finish_ended_seasons, MINUTE, Worker.HEAVY),
     Timer(schedule.retake_snapshots, 10 * MINUTE, Worker.HEAVY),
+    Timer(long_requests.clear_old_long_requests, 10 * MINUTE, Worker.QUICK),
     Timer(preview_jobs.clear_old_preview_jobs, 10 * MINUTE, Worker.QUICK),
     Timer(rate_limits.clear_expired_usage, HOUR, Worker.QUICK),
     Timer(rate_limits.clear_expired_sessions, DAY, Worker.QUICK),

@@ -1,28 +1,19 @@
 """Fold history from some point on, and say how the result differs from what is stored. Nothing is written."""
 
 from collections.abc import Iterator, Mapping, Sequence, Set
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import partial
 
-from django.db.models import QuerySet
-from django.utils.formats import date_format
-from django.utils.translation import gettext as _
-
-from league.core.models import Competition, Event, Match
+from league.core.models import Competition, Event
 from league.core.models.jobs import BEGINNING
-from league.core.queries.history import Row, decode_sides, from_row, in_order, particulars_of, rows_with_ledger
+from league.core.queries.history import Row, from_row, in_order, particulars_of, rows_with_ledger
 from league.core.queries.states import latest_states, rewind, starting_ratings
 from league.core.rules.ruleset import Ruleset
-from league.core.rules.scores import check_scores
 from league.infra.batches import Progress, reporting
-from league.infra.db.reads import raw_rows
 from league.infra.models import to_packed
-from ratings.errors import Refused
 from ratings.replay import Labels, apply, apply_as
 from ratings.state import Entry, State, States
-from ratings.systems import System
 
 MOST_EVENTS_IN_A_REQUEST = 20_000
 """Folding these takes under a second. More are left to a job."""
@@ -127,54 +118,3 @@ def compute(
                 cascade.removed.append(row[0])
     cascade.states = fold.changed_states()
     return cascade
-
-
-def check_matches_fit(competition: Competition, ruleset: Ruleset) -> None:
-    """Refuse rules under which a stored match would be invalid, and name the first such match."""
-    played = in_order(competition).filter(kind=Event.Kind.MATCH, status__in=[*Event.COUNTED, *Event.UNSETTLED])
-    were_lax = {each.id for each in competition.next_rules.outcomes if not each.is_played_out}
-    must_be_complete = any(each.is_played_out and each.id in were_lax for each in ruleset.outcomes)
-    if must_be_complete or ruleset.scoring != competition.next_rules.scoring:
-        _check_scores_fit(played, ruleset)
-    if not _is_stricter(ruleset.engine, competition.next_rules.engine):
-        # A forfeit may have no score, which it needs as soon as it moves ratings.
-        unrated = [pk for pk, multiplier in competition.next_rules.multipliers.items() if not multiplier]
-        newly_rated = [pk for pk in unrated if ruleset.multipliers.get(pk)]
-        if not (ruleset.engine.needs_scores and newly_rated):
-            return
-        played = played.filter(outcome__in=newly_rated)
-    # Check one match of each kind. Validity depends only on sizes, places and having a score, so kinds are few.
-    fitting = set()
-    for pk, text in raw_rows(played.values_list("pk", "sides")):
-        sides = decode_sides(text)
-        if (shape := tuple([(len(side.players), side.place, side.score is None) for side in sides])) not in fitting:
-            with _naming_match(pk):
-                ruleset.engine.check(sides)
-            fitting.add(shape)
-
-
-def _check_scores_fit(played: QuerySet[Event], ruleset: Ruleset) -> None:
-    outcomes = {outcome.id: outcome for outcome in ruleset.outcomes}
-    for pk, text, outcome_id in raw_rows(played.values_list("pk", "sides", "outcome")):
-        sides, outcome = decode_sides(text), outcomes[outcome_id]
-        with _naming_match(pk):
-            check_scores(sides, ruleset.scoring, finished=outcome.is_played_out)
-            if ruleset.engine.needs_scores:
-                ruleset.engine.check(sides, ruleset.multipliers[outcome_id])
-
-
-@contextmanager
-def _naming_match(pk: int) -> Iterator[None]:
-    try:
-        yield
-    except Refused as refusal:
-        facts = {"id": pk, "day": date_format(Match.objects.get(pk=pk).played_on), "why": refusal}
-        raise Refused(_("Match %(id)s of %(day)s would no longer be valid. %(why)s") % facts) from None
-
-
-def _is_stricter(new: System, old: System) -> bool:
-    return (
-        new.allows_draws < old.allows_draws
-        or new.allows_uneven_sides < old.allows_uneven_sides
-        or new.most_sides < old.most_sides
-    )
