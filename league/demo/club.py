@@ -3,46 +3,48 @@
 This module makes a ladder for each rating system. A feature adds its own part with `build(random)` in its `demo.py`.
 """
 
-from datetime import date, timedelta
+from collections.abc import Iterable
+from datetime import date, datetime, timedelta
 from random import Random
 
+from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils import timezone
 
 from league import features
-from league.core.models import Competition, Match
+from league.core.models import Competition, Match, Player
 from league.core.queries.calendar import end_of
 from league.core.queries.standings import table_on
-from league.core.services.adjustments import adjust_rating
 from league.core.services.disciplines import save_discipline
 from league.core.services.history import BulkMatch, store_matches
 from league.core.services.locks import locked
-from league.core.services.matches import Result, edit_match, record_match
+from league.core.services.matches import Result, edit_match
 from league.core.services.players import save_player
 from league.core.services.recalculation import catch_up
 from league.core.services.schedule import take_snapshot
 from league.core.services.seasons import finish_competition, next_season, start_competition
 from league.core.services.voids import void_matches
-from league.demo.cast import GAMERS, PEOPLE, TEAMS, Cast
-from ratings.events import Side, Statistics
+from league.demo.access import PREFIX, Role
+from league.demo.cast import GAMERS, PEOPLE, VISITOR, Cast
+from league.demo.guide import Scene
+from ratings.events import Side, places_from_scores
+
+Played = tuple[datetime, list[Side]]
 
 
 @transaction.atomic
 def ensure_demo() -> None:
-    if Competition.objects.exists():
+    """Build it, unless the database holds anything already."""
+    if any(model.objects.exists() for model in (Competition, Player, User)):
         return
-    # The home page lists the newest competitions first, so a part can ask to be built before the ladders.
-    early = [part.build for part in features.load("demo") if getattr(part, "BEFORE_LADDERS", False)]
-    late = [part.build for part in features.load("demo") if part.build not in early]
-    for build in (*early, _ladders, *late):
-        build(Random(1))
-
-
-def _ladders(random: Random) -> None:
-    for season in (_foosball, _volleyball, _darts, _skirmish, _squash, _table_tennis):
-        competition = season(random)
-        catch_up(competition)
-        take_snapshot(competition, table_on(competition, _ago(6)), end_of(_ago(6)))
+    _make_accounts()
+    for ladder in (_foosball, _darts, _skirmish, _board_games, _table_tennis):
+        ladder(Random(1))
+    for part in features.load("demo"):
+        part.build(Random(1))
+    # The home page starts with the competition that opened last.
+    for scene in reversed(Scene):
+        Competition.objects.filter(slug=scene.slug).update(opened_at=timezone.now())
 
 
 def start(slug: str, name: str, discipline: str, **options: str) -> Competition:
@@ -52,81 +54,86 @@ def start(slug: str, name: str, discipline: str, **options: str) -> Competition:
     return competition
 
 
-def _table_tennis(random: Random) -> Competition:
-    cast = Cast(PEOPLE[:-1], random)
-    earlier = start("table-tennis-1", "Table tennis, season 1", "Table tennis", starts_on=str(_ago(180)))
-    _fill(earlier, cast, _ago(180), _ago(91), per_day=4, target=11)
-    finish_competition(earlier, None, at=end_of(_ago(91)))
-    options = {"name": "Table tennis, season 2", "starts_on": str(_ago(90)), "carry_over": "on"}
-    season = next_season(earlier, "table-tennis-2", options, None)
-    _fill(season, cast, _ago(90), _ago(0), per_day=5, target=11)
+def ago(days: int) -> date:
+    return timezone.localdate() - timedelta(days=days)
 
-    # Add some entries to the change log, and a new player who is not ranked yet.
-    mistyped, duplicate = Match.objects.filter(competition=season).order_by("-at")[8:10]
+
+def _make_accounts() -> None:
+    """None has a password."""
+    User.objects.create_superuser(Role.ORGANISER.username)
+    for player in Cast([*PEOPLE, *GAMERS], Random()).players:
+        player.user = User.objects.create_user(Role.PLAYER.username if player.name == VISITOR else PREFIX + player.key)
+        save_player(player, None)
+
+
+def _table_tennis(random: Random) -> None:
+    cast = Cast(PEOPLE[:14], random)
+    about = "The table is by the kitchen on the second floor. Play a game to 11, and report it from your phone."
+    first = start("table-tennis-1", "Office table tennis, season 1", "Table tennis", description=about)
+    _store(first, _games(cast, ago(120), ago(61), per_day=3, target=11))
+    finish_competition(first, None, at=end_of(ago(61)))
+    options = {"name": "Office table tennis", "starts_on": str(ago(60)), "carry_over": "on"}
+    season = next_season(first, Scene.OFFICE.slug, options, None)
+    _store(season, _games(cast, ago(60), ago(0), per_day=4, target=11))
+
+    # Give the change log something to show.
+    mistyped, duplicate = Match.objects.filter(competition=season).order_by("-at")[18:20]
     a, b = mistyped.sides
     corrected = [Side(a.players, b.place, b.score), Side(b.players, a.place, a.score)]
     edit_match(mistyped, Result(corrected), None, "The scores were the wrong way round")
     void_matches(season, [duplicate.pk], None, "Entered twice")
-    adjust_rating(season, cast.players[3], -15, "Missed a challenge", None, end_of(_ago(20)))
-    cast = Cast(PEOPLE, random)
-    for opponent in cast.players[:2]:
-        record_match(season, Result(cast.play([cast.players[-1].pk], [opponent.pk], 11)), None)
-    return season
+    catch_up(season)
+    _note_last_week(season)
 
 
-def _foosball(random: Random) -> Competition:
-    season = start("foosball", "Foosball doubles", "Foosball", team_mode="individual")
-    _fill(season, Cast(PEOPLE[4:20], random), _ago(75), _ago(0), per_day=3, target=10, size=2)
-    return season
+def _foosball(random: Random) -> None:
+    season = start("foosball", "Foosball doubles", "Foosball", system="margin", team_mode="individual")
+    _store(season, _games(Cast(PEOPLE[2:12], random), ago(130), ago(100), per_day=2, target=10, size=2))
+    finish_competition(season, None, at=end_of(ago(100)))
 
 
-def _volleyball(random: Random) -> Competition:
-    season = start("volleyball", "Volleyball ladder", "Volleyball", system="margin")
-    cast, people = Cast(TEAMS, random, teams=True), Cast(PEOPLE, random).players
-    for index, team in enumerate(cast.players):
-        save_player(team, None, roster=people[index :: len(TEAMS)])
-    _fill(season, cast, _ago(60), _ago(0), per_day=1, target=3)
-    return season
-
-
-def _darts(random: Random) -> Competition:
+def _darts(random: Random) -> None:
     season = start("darts", "Darts fortnight", "Darts", system="climb")
-    _fill(season, Cast(PEOPLE[::2], random), _ago(12), _ago(0), per_day=5, target=3)
-    return season
+    _store(season, _games(Cast(PEOPLE[::2], random), ago(164), ago(151), per_day=4, target=3))
+    finish_competition(season, None, at=end_of(ago(151)))
 
 
-def _squash(random: Random) -> Competition:
-    season = start("squash-ladder", "Squash ladder", "Squash singles", system="skill")
-    _fill(season, Cast(PEOPLE[1::2], random), _ago(45), _ago(0), per_day=2, target=11)
-    return season
+def _board_games(random: Random) -> None:
+    about = "Whatever is on the shelf, four to a table. Enter everyone's points, and the highest score wins."
+    options = {"system": "skill", "sport": "board_game", "description": about}
+    season, cast = start(Scene.GAMES.slug, "Board-game night", "Board games", **options), Cast(PEOPLE[6:16], random)
+    games = []
+    for days in range(71, 0, -7):
+        for minutes in (270, 210, 150, 90):
+            table = cast.pick(4)
+            scores = [round(random.gauss(60 + cast.skill[pk] / 15, 10)) for pk in table]
+            sides = list(map(Side, [(pk,) for pk in table], places_from_scores(scores), scores))
+            games.append((end_of(ago(days)) - timedelta(minutes=minutes), sides))
+    _store(season, games)
+    _note_last_week(season)
 
 
-def _skirmish(random: Random) -> Competition:
-    season = start("skirmish", "Skirmish ranked", "Skirmish", system="arena", tiers="0,1400,1550,1700,1850")
-    cast = Cast(GAMERS, random)
-    for moment in cast.times(_ago(40), _ago(0), per_day=2):
-        lobby = cast.pick(10)
-        statistics = {
-            pk: Statistics(
-                kd=round(random.lognormvariate(cast.skill[pk] / 900 - 0.2, 0.3), 2), ping=random.randint(15, 90)
-            )
-            for pk in lobby
-        }
-        record_match(season, Result(cast.play(lobby[:5], lobby[5:], 13), moment, statistics=statistics), None)
-    return season
+def _skirmish(random: Random) -> None:
+    about = "Two against two, first to 13 rounds. Choose Play, and the queue finds you a fair match."
+    options = {"system": "arena", "tiers": "0,1400,1550,1700,1850", "description": about}
+    season = start(Scene.QUEUE.slug, "Skirmish ranked", "Skirmish", **options)
+    _store(season, _games(Cast([*GAMERS, VISITOR], random), ago(25), ago(0), per_day=4, target=13, size=2))
+    _note_last_week(season)
 
 
-def _fill(season: Competition, cast: Cast, first: date, last: date, per_day: int, target: int, size: int = 1) -> None:
-    matches = []
+def _games(cast: Cast, first: date, last: date, per_day: int, target: int, size: int = 1) -> Iterable[Played]:
     for moment in cast.times(first, last, per_day):
         players = cast.pick(2 * size)
-        matches.append(
-            BulkMatch(moment, cast.play(players[:size], players[size:], target), season.ruleset.outcomes[0].id)
-        )
+        yield moment, cast.play(players[:size], players[size:], target)
+
+
+def _store(season: Competition, games: Iterable[Played]) -> None:
+    outcome = season.ruleset.outcomes[0].id
     with locked(season):
-        store_matches(season, matches, "Demo results")
+        store_matches(season, [BulkMatch(at, sides, outcome) for at, sides in games], "Demo results")
     catch_up(season)
 
 
-def _ago(days: int) -> date:
-    return timezone.localdate() - timedelta(days=days)
+def _note_last_week(season: Competition) -> None:
+    """The table's arrows compare with this."""
+    take_snapshot(season, table_on(season, ago(6)), end_of(ago(6)))

@@ -18,13 +18,14 @@ from league.fair_play.services.policy import change_shadow, set_trusted
 from league.fair_play.services.signals import Observation, record_signals
 from ratings.events import Side
 
-BEFORE_LADDERS = True
 SECOND_ACCOUNT, NEWCOMER = "totally_new", "Sparrow"
 MEETINGS = 12
 
 
 def build(random: Random) -> None:
-    season = start("duels", "Skirmish duels", "Skirmish duels", system="arena", fair_play="enforce")
+    # Private, so that it waits in the admin without crowding the home page.
+    options = {"system": "arena", "fair_play": "enforce", "visibility": "private"}
+    season = start("duels", "Skirmish duels", "Skirmish duels", **options)
     regulars, (second, newcomer) = Cast(GAMERS[:12], random), Cast([SECOND_ACCOUNT, NEWCOMER], random).players
     owner, *traders = regulars.players[:3]
     _play(season, regulars, (second, newcomer), traders)

@@ -74,7 +74,7 @@ def prepare_to_serve(host: str, port: int, *, demo: bool) -> None:
     os.environ.update(LADDERHOUSE_SERVING_HOST=host, LADDERHOUSE_SERVING_PORT=str(port))
     if demo:
         os.environ["LADDERHOUSE_HOME"] = str(data_folder() / "demo")
-        for name in ("DATABASE_URL", "REDIS_URL", "EMAIL_URL", "SECRET_KEY"):
+        for name in ("DATABASE_URL", "REDIS_URL", "EMAIL_URL", "SECRET_KEY", "STAFF_TWO_FACTOR"):
             os.environ.pop(name, None)
 
 

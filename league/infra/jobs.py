@@ -10,6 +10,7 @@ from datetime import datetime, timedelta
 from smtplib import SMTPRecipientsRefused, SMTPResponseException, SMTPServerDisconnected
 from threading import Event, Thread
 from typing import TypeVar
+from weakref import WeakSet
 
 from django.db import Error, connection, transaction
 from django.db.models import QuerySet
@@ -30,6 +31,7 @@ RETRY_DELAY = timedelta(seconds=5)
 LONGEST_PAUSE = timedelta(hours=1)
 
 _in_hand: dict[int, Job] = {}
+_heartbeats: WeakSet[Thread] = WeakSet()
 
 
 class Superseded(Exception):
@@ -72,6 +74,15 @@ def hand_back() -> None:
     """Release this process's jobs as it stops. Another worker can take them at once, and no failure is counted."""
     for job in list(_in_hand.values()):
         _mine(job).update(state=Job.State.WAITING, due_at=timezone.now())
+
+
+def wait_for_heartbeats() -> None:
+    """Call this before forking: a child that inherits a connection to SQLite corrupts the database.
+
+    The heartbeat of a job that ran inside a transaction outlives it, because it is still waiting to write.
+    """
+    for thread in list(_heartbeats):
+        thread.join()
 
 
 def finish(job: Job) -> None:
@@ -166,7 +177,8 @@ def _heartbeat(job: Job, watcher: Progress | None) -> Iterator[Progress]:
                 connection.close()
         connection.close()
 
-    Thread(target=beat, daemon=True).start()
+    (thread := Thread(target=beat, daemon=True)).start()
+    _heartbeats.add(thread)
     try:
         yield report
     finally:

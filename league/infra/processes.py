@@ -45,6 +45,7 @@ SECONDS_AFTER_ERROR = 10
 
 def supervise(targets: Mapping[str, Callable[[], None]]) -> None:
     """Run each target in a process, and again whenever that ends, until interrupted or terminated."""
+    jobs.wait_for_heartbeats()
     connections.close_all()
     # Otherwise each child's first garbage collection would copy all the memory that it shares with the others.
     gc.freeze()

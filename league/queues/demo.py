@@ -1,56 +1,64 @@
-"""Queues to join, and a day of one's history for the health charts."""
+"""A queue, and bots who fill it whenever somebody waits."""
 
 from datetime import timedelta
 from random import Random
 
-from django.db.models import F
 from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
 
-from league.core.models import Competition, Player
-from league.demo.cast import GAMERS, Cast
-from league.queues.models import Lobby, Queue, QueueRegion, Seat
+from league.core.models import Competition, Event, Match, Player
+from league.demo.access import Role
+from league.demo.bots import bots
+from league.demo.cast import GAMERS
+from league.demo.guide import Scene, Suggestion, still_there
+from league.queues.models import Queue, QueueStep, Seat, TicketMember
 from league.queues.queries.matcher_input import waiting_members
 from league.queues.rules import Wishes
+from league.queues.rules.ready_check import Answer
 from league.queues.services import departures, endings, ready_check, setup, tickets
-from league.queues.services.passes import match_queue
-
-LOBBIES = 14
-REGIONS = ("europe", "america")
 
 
 def build(random: Random) -> None:
-    seasons = Competition.objects.in_bulk(["foosball", "skirmish"], field_name="slug")
-    setup.create_queue(Queue(name="Foosball pick-up", team_size=2, competition=seasons["foosball"]), None)
-    ranked = setup.create_queue(Queue(name="Skirmish 5v5", team_size=5, competition=seasons["skirmish"]), None)
-    setup.add_role_template(ranked, None)
-
-    casual = Queue(name="Skirmish warm-up", team_size=2, competition=seasons["skirmish"], casual=True)
-    setup.create_queue(casual, None)
-    setup.change_queue(casual, None, [QueueRegion(queue=casual, name=name) for name in REGIONS])
-    setup.change_queue_settings(casual, {"decline_penalty": 0}, None)
-    players = Cast(GAMERS, random).players
-    for hours_ago in sorted(random.choices(range(20), k=LOBBIES), reverse=True):
-        _play(casual, random.sample(players, 4), random, timedelta(hours=hours_ago))
-    setup.change_queue_settings(casual, {"decline_penalty": 60}, None)
+    season = Competition.objects.get(slug=Scene.QUEUE.slug)
+    queue = setup.create_queue(Queue(name="Skirmish 2v2", team_size=2, competition=season), None)
+    # Nobody should have to wait for the search to widen, or sit out a penalty.
+    setup.change_queue(queue, None, [QueueStep(queue=queue, after=0)], list(queue.steps.all()))
+    setup.change_queue_settings(queue, {"decline_penalty": 0, "leave_penalty": 0}, None)
 
 
-def _play(queue: Queue, players: list[Player], random: Random, ago: timedelta) -> None:
-    region = random.choice(REGIONS)
-    for player in players:
-        ticket = tickets.join(queue, player, Wishes(), {region: [random.randint(20, 70)] * 5})
-        ticket.joined_at -= timedelta(seconds=random.randint(20, 240))
-        ticket.save()
-    match_queue(queue)
-    if lobby := queue.lobbies.filter(ended_at=None).first():
-        if random.random() < 0.15:
-            departures.leave_lobby(lobby, players[0])
-        else:
-            for seat in Seat.objects.filter(lobby=lobby):
-                ready_check.accept(lobby, seat.player)
-            endings.finish_unrated(lobby)
-        ended_at = timezone.now() - ago - timedelta(minutes=5)
-        Lobby.objects.filter(pk=lobby.pk).update(
-            created_at=F("created_at") - ago - timedelta(minutes=20), ended_at=ended_at
-        )
-    for member in waiting_members(queue):
-        departures.leave_queue(queue, member.player)
+def act() -> None:
+    for queue in Queue.objects.filter(tickets__members__live=True).distinct():
+        _fill(queue)
+    seats = Seat.objects.filter(player__in=bots())
+    for seat in seats.filter(live=True, answer=Answer.PENDING):
+        ready_check.accept(seat.lobby, seat.player)
+    lately = timezone.now() - timedelta(minutes=1)
+    for seat in seats.filter(wants_rematch=False, lobby__ended_at__gt=lately, lobby__seats__wants_rematch=True):
+        endings.ask_for_rematch(seat.lobby, seat.player)
+
+
+def _fill(queue: Queue) -> None:
+    """One joins at a time, so that the visitor sees the queue fill. They leave when only bots are waiting."""
+    waiting = waiting_members(queue)
+    if not waiting.exclude(player__in=bots()).exists():
+        for member in waiting:
+            departures.leave_queue(queue, member.player)
+    elif waiting.count() < 2 * queue.team_size:
+        busy = TicketMember.objects.filter(live=True).values("player")
+        if bot := bots().filter(name__in=GAMERS).exclude(pk__in=busy).order_by("?").first():
+            tickets.join(queue, bot, Wishes())
+
+
+def _queue(season: Competition, visitor: Player) -> str:
+    return still_there(season.queues.first()).get_absolute_url()
+
+
+def _latest_match(season: Competition, visitor: Player) -> str:
+    played = Match.objects.filter(competition=season, status=Event.Status.FINAL, participants__player=visitor)
+    return still_there(played.order_by("at").last()).get_absolute_url()
+
+
+SUGGESTIONS = [
+    Suggestion("queue", Scene.QUEUE, Role.PLAYER, _("Join the queue and play a match"), _queue),
+    Suggestion("why", Scene.QUEUE, Role.PLAYER, _("See why your rating changed"), _latest_match),
+]

@@ -1,117 +1,96 @@
-"""Groups that lead to play-offs on the ladder's own roster, a Swiss, an Americano and boxes."""
+"""The tennis club's cup, and a chess Swiss whose round waits for its last result."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Callable, Sequence
 from datetime import timedelta
 from random import Random
 
-from django.utils import timezone
+from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
 
-from league.core.models import Competition
+from league.core.admin.pages import page_url
+from league.core.models import Competition, Event, Player
 from league.core.queries.calendar import start_of
-from league.core.queries.competitions import competition_named
 from league.core.services.matches import Result
-from league.core.services.seasons import finish_competition
-from league.demo.cast import PEOPLE, Cast
-from league.demo.club import start
-from league.tournaments.queries.qualifiers import seed_from
-from league.tournaments.queries.rounds import Stage, current_stage, stages
+from league.core.services.voids import void_matches
+from league.demo.access import Role
+from league.demo.cast import PEOPLE, VISITOR, Cast
+from league.demo.club import ago, start
+from league.demo.guide import Scene, Suggestion, still_there
+from league.tournaments.queries.open_fixtures import has_rounds_to_draw, is_played_out, latest_round
+from league.tournaments.queries.rounds import current_stage, stages
 from league.tournaments.queries.state import Tournament
-from league.tournaments.queries.tables import tables_of
-from league.tournaments.services.draws import propose_draw, publish_draw
-from league.tournaments.services.field import enter_field, set_field
+from league.tournaments.services.draws import propose_draw, publish_draw, take_back_draw
+from league.tournaments.services.field import set_field
 from league.tournaments.services.fixtures import enter_results, schedule_fixtures
-from league.tournaments.services.rulings import deduction, make_rulings
-from ratings.events import places_from_scores
+from ratings.events import Side
 
 EVENING = timedelta(hours=19)
+CUP = "tennis-cup"
+Play = Callable[[Sequence[int], Sequence[int]], list[Side]]
 
 
 def build(random: Random) -> None:
-    cast = Cast(PEOPLE, random)
-    _play_offs(_groups(cast), cast)
-    _swiss(cast)
-    _americano(cast, random)
-    _boxes(cast)
+    _cup(Cast([*PEOPLE[14:21], VISITOR], random))
+    _swiss(Cast([*PEOPLE[3:23:2], VISITOR, PEOPLE[0]], random))
 
 
-def _groups(cast: Cast) -> Competition:
-    options = {
-        "mode": "championship",
-        "fixtures": "round_robin",
-        "groups": "3",
-        "tiebreaks": "head_to_head,score_difference",
-    }
-    groups = start("club-cup-groups", "Club cup, groups", "Table tennis cup", **options)
-    _draw(groups, seed_from(competition_named("table-tennis-2"), count=15).field)
-    for days_ago in range(40, 15, -5):
-        _play(groups, cast, _schedule(groups, -days_ago))
-    last = tables_of(Tournament(groups))[0][-1].entrant
-    latecomer = next(player for player in cast.players if player.pk == last)
-    make_rulings(groups, deduction(latecomer, 1, "Arrived late twice"), None)
-    finish_competition(groups, None)
-    return groups
-
-
-def _play_offs(groups: Competition, cast: Cast) -> None:
-    options = {"mode": "bracket", "elimination": "double", "best_of": "3,5"}
-    play_offs = start("club-cup", "Club cup, play-offs", "Table tennis play-offs", **options)
-    enter_field(play_offs, [], lambda _named: seed_from(groups, count=8), None)
-    publish_draw(play_offs, propose_draw(play_offs), None)
-    for days_ago in (12, 9, 6, 3):
-        _play(play_offs, cast, _schedule(play_offs, -days_ago))
-    _schedule(play_offs, 2)
+def _cup(cast: Cast) -> None:
+    about = "Eight players, one cup. Each match is the best of three sets."
+    cup = start(CUP, "Tennis cup", "Cup tennis", mode="bracket", sport="tennis", description=about)
+    set_field(cup, [player.pk for player in cast.players], None)
+    publish_draw(cup, propose_draw(cup), None)
+    _date_round(cup, days_ago=9)
+    _play(cup, cast.play_tennis)
+    _date_round(cup, days_ago=2)
+    _play(cup, cast.play_tennis, leaving=1)
 
 
 def _swiss(cast: Cast) -> None:
-    options = {"mode": "championship", "fixtures": "swiss", "tiebreaks": "buchholz,score_difference"}
-    swiss = start("pool-swiss", "Pool night", "Pool", **options)
-    set_field(swiss, [player.pk for player in cast.players[:13]], None)
-    for days_ago in (21, 14, 7, -1):
+    about = "Seven rounds, one each week. Each player has 60 minutes, and 30 seconds more for each move."
+    options = {"mode": "championship", "fixtures": "swiss", "swiss_rounds": "7", "sport": "chess", "description": about}
+    swiss = start(Scene.CHESS.slug, "Chess championship", "Chess", **options)
+    set_field(swiss, [player.pk for player in cast.players], None)
+    for days_ago in (22, 15, 8, 1):
         publish_draw(swiss, propose_draw(swiss), None)
-        stage = _schedule(swiss, -days_ago)
-        if days_ago > 0:
-            _play(swiss, cast, stage)
+        _date_round(swiss, days_ago)
+        _play(swiss, cast.play_chess, leaving=days_ago == 1)
 
 
-def _americano(cast: Cast, random: Random) -> None:
-    options = {"mode": "championship", "fixtures": "americano", "sport": "padel"}
-    night = start("padel-night", "Padel Americano", "Padel", **options)
-    _draw(night, [player.pk for player in cast.players[:10]])
-    for _round in range(3):
-        results = {}
-        for game in Tournament(night).games[-2:]:
-            scores = [points := random.randint(7, 17), 24 - points]
-            sides = zip(game.sides, places_from_scores(scores), scores, strict=True)
-            results[game.id] = Result([side._replace(place=place, score=score) for side, place, score in sides])
-        enter_results(night, results, None)
-        publish_draw(night, propose_draw(night), None)
-
-
-def _boxes(cast: Cast) -> None:
-    boxes = start("darts-boxes", "Darts boxes", "Darts boxes", mode="championship", fixtures="boxes")
-    _draw(boxes, [player.pk for player in cast.players[:15]])
-    for stage in stages(Tournament(boxes)):
-        _play(boxes, cast, replace(stage, games=stage.games[:6]))
-
-
-def _draw(competition: Competition, field: Sequence[int]) -> None:
-    set_field(competition, field, None)
-    publish_draw(competition, propose_draw(competition), None)
-
-
-def _schedule(competition: Competition, days_ahead: int) -> Stage:
-    """The round that is next to be played."""
-    stage = current_stage(stages(Tournament(competition)))
-    assert stage
-    evening = start_of(timezone.localdate() + timedelta(days=days_ahead)) + EVENING
+def _date_round(competition: Competition, days_ago: int) -> None:
+    stage = still_there(current_stage(stages(Tournament(competition))))
+    evening = start_of(ago(days_ago)) + EVENING
     schedule_fixtures(competition, {each.game.id: evening for each in stage.engagements}, None)
-    return stage
 
 
-def _play(competition: Competition, cast: Cast, stage: Stage) -> None:
-    results = {}
-    for each in stage.engagements:
-        home, away = (side.players for side in each.game.sides)
-        results[each.game.id] = Result(cast.play(home, away, each.best_of // 2 + 1 if each.game.node else 3))
+def _play(competition: Competition, play: Play, leaving: int = 0) -> None:
+    waiting = list(competition.events.filter(status=Event.Status.SCHEDULED).order_by("pk"))[leaving:]
+    results = {each.pk: Result(play(*(side.players for side in each.sides))) for each in waiting}
     enter_results(competition, results, None)
+
+
+def _last_result(swiss: Competition, visitor: Player) -> str:
+    """Leave one game of a round to enter, with a round still to come. The last round is taken back to make room."""
+    if not has_rounds_to_draw(swiss):
+        last = latest_round(swiss)
+        _void(swiss, last)
+        take_back_draw(swiss, last, None)
+    if is_played_out(swiss):
+        _void(swiss, latest_round(swiss), most=1)
+    _play(swiss, Cast((), Random()).play_chess, leaving=1)
+    return page_url(swiss, "results")
+
+
+def _void(swiss: Competition, number: int, most: int | None = None) -> None:
+    played = swiss.fixtures.filter(round=number).exclude(event__status=Event.Status.SCHEDULED)
+    if ids := list(played.values_list("event", flat=True)[:most]):
+        void_matches(swiss, ids, None)
+
+
+def _cross_table(swiss: Competition, visitor: Player) -> str:
+    return reverse("cross-table", args=[swiss.slug])
+
+
+SUGGESTIONS = [
+    Suggestion("pair", Scene.CHESS, Role.ORGANISER, _("Enter the last result, and pair the next round"), _last_result),
+    Suggestion("cross-table", Scene.CHESS, Role.PLAYER, _("Read the cross table"), _cross_table),
+]

@@ -63,6 +63,7 @@ def test_the_demo_keeps_away_from_real_data(machine, tmp_path):
     real = {"DATABASE_URL": f"sqlite:///{tmp_path}/real.sqlite3", "REDIS_URL": "unused", "EMAIL_URL": "unused"}
     server = machine.serve("--demo", **real)
     assert b"Foosball" in get(f"{server.address}/competitions/foosball/").content
+    assert b"Be the organiser" in get(f"{server.address}/demo/").content
     assert [each.name for each in machine.home.iterdir()] == ["demo"]
     assert not (tmp_path / "real.sqlite3").exists()
     server.popen.terminate()

@@ -46,7 +46,7 @@ def of_demo():
     prepare_database()
     ensure_demo()
     assert Queue.objects.exists()
-    assert "Pool night" in Client(SERVER_NAME="localhost").get("/").text
+    assert "Chess championship" in Client(SERVER_NAME="localhost").get("/").text
     keeper = signed_in(User.objects.create_superuser("keeper"))
     routes = visit_each_kind_of_page(keeper, "/", "/admin/", "/api/v1/openapi.json")
     assert len(routes) > 50, routes
