@@ -50,7 +50,7 @@ class Visitors:
 
     def form(self) -> Send:
         winner, loser = next(self.pairs)
-        typed = {"side1": winner["id"], "side2": loser["id"], "side1-score": 11, "side2-score": 7}
+        typed = {"side1": winner["id"], "side2": loser["id"], "side1-score": 11, "side2-score": 5}
         preview = self._as(winner, "POST", FORM, typed).text
         hidden = {name: unescape(each) for name, each in re.findall(r'name="(seen|send)" value="([^"]*)"', preview)}
         return partial(self._as, winner, "POST", FORM, typed | {"send": "", "key": secrets.token_hex(), **hidden})
@@ -58,7 +58,7 @@ class Visitors:
     def chat(self) -> Send:
         winner, loser = next(self.pairs)
         fields = {"team_id": slack_stand_in.WORKSPACE, "channel_id": slack_stand_in.CHANNEL, "command": "/ladder"}
-        fields |= {"user_id": f"U{winner['id']}", "text": f"report <@U{loser['id']}> 11-7"}
+        fields |= {"user_id": f"U{winner['id']}", "text": f"report <@U{loser['id']}> 11-3"}
         fields["trigger_id"], stamp = secrets.token_hex(), str(int(time()))
         signature = hmac.new(slack_stand_in.SECRET.encode(), f"v0:{stamp}:{urlencode(fields)}".encode(), "sha256")
         headers = {"X-Slack-Signature": f"v0={signature.hexdigest()}", "X-Slack-Request-Timestamp": stamp}

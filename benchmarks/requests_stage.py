@@ -25,12 +25,12 @@ try:
     from league.chat.services.channels import tie_channel
     from league.core.services.api_tokens import create_token
     from league.core.services.links import set_counts_for
+    from league.core.services.seasons import start_competition
     from tests.chat.slack_stand_in import CHANNEL, WORKSPACE
-    from tests.support.factories import season
 except ImportError:
     # Where the released version has them. It has no chat, and nothing counts for a ladder.
     from league.services.api_tokens import create_token
-    from tests.factories import season
+    from league.services.seasons import start_competition
 
     Member = None
 
@@ -38,7 +38,7 @@ Competition, Player = apps.get_model("league", "Competition"), apps.get_model("l
 NOT_QUERIES = ("BEGIN", "SAVEPOINT", "RELEASE", "SET TRANSACTION")
 
 ladder, organiser = Competition.objects.get(slug="table-tennis-2"), User.objects.create(username="organiser")
-league, counting = (season(slug, mode="championship") for slug in ("league", "counting"))
+league, counting = (start_competition(slug, {"mode": "championship"}, None) for slug in ("league", "counting"))
 for competition in ladder, league, counting:
     competition.organisers.add(organiser)
 if Member:

@@ -6,7 +6,7 @@ from urllib.parse import urljoin, urlsplit
 import pytest
 from django.contrib import messages
 from django.core.cache import caches
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import Sum
 from django.urls import URLResolver, get_resolver, resolve
 
@@ -20,6 +20,9 @@ AREAS = {
     for path in sorted(Path(__file__).parent.glob("area_*.py"))
 }
 SIGNING_IN = ("/accounts/login/", "/admin/login/")
+
+MOST_QUERIES = 20
+NOT_QUERIES = ("SAVEPOINT", "RELEASE", "ROLLBACK")
 
 
 @pytest.fixture
@@ -82,6 +85,8 @@ def faults_of(site, client, route, role):
             yield f"failed: {outcome}"
         if not is_allowed and not turned_away:
             yield f"let in: {outcome}"
+        if is_page and (most := max(each.queries for each in responses)) > MOST_QUERIES:
+            yield f"takes {most} queries"
         text = "".join(f"{each.headers}{each.getvalue().decode(errors='replace')}" for each in responses)
         yield from (f"leaks “{secret}”" for secret in secrets_from(site, route, role) if secret in text)
 
@@ -89,10 +94,24 @@ def faults_of(site, client, route, role):
 def visit(client, headers, method, address, body):
     """Every response, until the redirects end or lead to signing in."""
     options = {"content_type": "application/json"} if address.startswith("/api/") and method != "GET" else {}
-    responses = [getattr(client, method.lower())(address, body or {}, headers=headers, **options)]
+    responses = [counted(getattr(client, method.lower()), address, body or {}, headers=headers, **options)]
     while responses[-1].status_code in (301, 302) and not responses[-1].url.startswith(SIGNING_IN):
-        responses.append(client.get(urljoin(address, responses[-1].url), headers=headers))
+        responses.append(counted(client.get, urljoin(address, responses[-1].url), headers=headers))
     return responses
+
+
+def counted(send, *arguments, **options):
+    """The response, with the number of `queries` that it took."""
+    statements = []
+
+    def note(execute, sql, *rest):
+        statements.append(sql)
+        return execute(sql, *rest)
+
+    with connection.execute_wrapper(note):
+        response = send(*arguments, **options)
+    response.queries = sum(not sql.startswith(NOT_QUERIES) for sql in statements)
+    return response
 
 
 def is_turned_away(responses):
