@@ -35,7 +35,7 @@ from league.core.models import Event, Match
 from league.core.queries.match_lists import EventList
 from league.core.queries.match_workings import Correction, as_rated, corrections, report_for
 from league.core.queries.pages import find_managed
-from league.core.queries.permissions import Visitor, is_staff_of, managed_competitions, visible_competitions
+from league.core.queries.permissions import Rights, Visitor, is_staff_of, managed_competitions, visible_competitions
 from league.core.queries.previews import PlayerGain, ladder_gains, match_changes
 from league.core.queries.results import PLAYED, Listed, listed_across
 from league.core.services.matches import edit_match, just_rated
@@ -287,7 +287,7 @@ def report_match(
     competition = managed or visible_competition(request, slug)
     # The body's names are looked up among those whom the sender may see.
     sender = Reporter(request.user, is_vetted=True)
-    sender.roles[competition.pk] = managed is not None
+    sender.rights[competition.pk] = Rights(sees=True, runs=managed is not None)
 
     def report() -> Match:
         with acting.writing(request, competition) as user:

@@ -1,7 +1,7 @@
 """Who may see and who may run a competition. Every view, endpoint and admin page starts from one of these."""
 
 from collections.abc import Collection
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.contrib.auth.models import AnonymousUser, User
 from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
@@ -15,6 +15,11 @@ from league.infra.db.prepared import prepared
 from league.infra.text import hashed
 
 Visitor = User | AnonymousUser
+
+
+class Rights(NamedTuple):
+    sees: bool
+    runs: bool
 
 
 def takes_part(**lookups: object) -> Q:
@@ -120,6 +125,18 @@ def is_staff_of(user: Visitor, competition: Competition) -> bool:
 @prepared
 def _managed_id(user: Visitor, pk: int) -> QuerySet[Competition, Any]:
     return managed_competitions(user).filter(pk=pk).values_list("pk")
+
+
+def rights_in(user: Visitor, competition: Competition) -> Rights:
+    """`can_see` and `is_staff_of` in one query."""
+    found = _whether_managed(user, competition.pk)
+    return Rights(bool(found), any(found))
+
+
+@prepared
+def _whether_managed(user: Visitor, pk: int) -> QuerySet[Competition, Any]:
+    visible = visible_competitions(user).filter(pk=pk)
+    return visible.values_list(Exists(managed_competitions(user).filter(pk=pk)), flat=True)
 
 
 def player_of(user: Visitor) -> Player | None:

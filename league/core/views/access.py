@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Callable
+from contextlib import nullcontext
 from datetime import timedelta
 from functools import wraps
 from typing import Any, NamedTuple
@@ -20,6 +21,7 @@ from league.core.queries.pages import find_visible, public_key
 from league.core.queries.permissions import behind_link, visible_competitions
 from league.core.queries.results import Listed
 from league.infra.cache import kept_by
+from league.infra.db.prepared import reading_once
 from league.infra.db.reads import snapshot
 from league.infra.text import hashed
 
@@ -92,12 +94,23 @@ def page(view: View) -> View:
     def reading(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         # Loading the user can rewrite their session, which a snapshot may not do.
         bool(request.user)
-        with snapshot():
+        with snapshot(), reading_once():
             response = view(request, *args, **kwargs)
         patch_cache_control(response, private=True, no_cache=True)
         return response
 
     return reading
+
+
+def form_page(view: View) -> View:
+    """Decorate a view that writes only when it is posted to."""
+
+    @wraps(view)
+    def serving(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        with reading_once() if request.method == "GET" else nullcontext():
+            return view(request, *args, **kwargs)
+
+    return serving
 
 
 def competition_page(view: View) -> View:

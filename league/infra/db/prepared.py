@@ -6,7 +6,7 @@
 
     players = _roster(competition, [3, 7])
 
-Only the SQL is kept, never an answer. The function is called with stand-ins, whose places in the SQL are then filled
+Only the SQL outlasts a request. The function is called with stand-ins, whose places in the SQL are then filled
 with each call's values:
 
 - A number, text or time has a stand-in, which must reach the query as it is. So has each item of a named tuple,
@@ -24,7 +24,7 @@ from datetime import UTC, datetime, timedelta
 from enum import Enum
 from functools import cache, lru_cache, partial
 from itertools import count
-from types import MappingProxyType, SimpleNamespace
+from types import SimpleNamespace
 from typing import Any, Generic, NamedTuple, NoReturn, ParamSpec, TypeVar
 
 from django.contrib.auth.models import AnonymousUser
@@ -51,7 +51,7 @@ class Sql(NamedTuple):
     values: tuple[Any, ...]
 
 
-_read_ahead: ContextVar[Mapping[Sql, list[Any]]] = ContextVar("read_ahead", default=MappingProxyType({}))
+_answers: ContextVar[dict[Sql, list[Any]] | None] = ContextVar("answers", default=None)
 
 
 class prepared(Generic[P, Row]):
@@ -109,20 +109,24 @@ class prepared(Generic[P, Row]):
 
 
 @contextmanager
-def reading_ahead(calls: Mapping[prepared[..., Any], Iterable[tuple[Any, ...]]]) -> Iterator[None]:
-    """Run each query once for all of its sets of arguments. In the block, those calls need not ask the database.
-
-    It lets code that is written for one row serve many. Use it in a snapshot, and write nothing in it.
-    """
-    fetched = dict(_read_ahead.get())
-    for query, arguments in calls.items():
-        statements = [query.sql(*args) for args in arguments]
-        fetched.update(zip(statements, _fetch_together(statements), strict=True))
-    token = _read_ahead.set(fetched)
+def reading_once() -> Iterator[dict[Sql, list[Any]]]:
+    """In this block, a prepared query that is repeated does not ask the database again. Write nothing in it."""
+    answers = _answers.get()
+    token = _answers.set(answers := {} if answers is None else answers)
     try:
-        yield
+        yield answers
     finally:
-        _read_ahead.reset(token)
+        _answers.reset(token)
+
+
+@contextmanager
+def reading_ahead(calls: Mapping[prepared[..., Any], Iterable[tuple[Any, ...]]]) -> Iterator[None]:
+    """`reading_once`, after running each query once for all its sets of arguments. Code for one row serves many."""
+    with reading_once() as answers:
+        for query, arguments in calls.items():
+            statements = [query.sql(*args) for args in arguments]
+            answers.update(zip(statements, _fetch_together(statements), strict=True))
+        yield
 
 
 def _fetch_together(statements: Sequence[Sql]) -> list[list[Any]]:
@@ -137,11 +141,15 @@ def _fetch_together(statements: Sequence[Sql]) -> list[list[Any]]:
 def _fetch(sql: Sql) -> list[Any]:
     if not sql.text:
         return []
-    if (ahead := _read_ahead.get()) and sql in ahead:
-        return ahead[sql]
+    answers = _answers.get()
+    if answers and sql in answers:
+        return answers[sql]
     with preparing_cursor() as cursor:
         cursor.execute(sql.text, sql.values)
-        return list(cursor.fetchall())
+        rows = list(cursor.fetchall())
+    if answers is not None:
+        answers[sql] = rows
+    return rows
 
 
 class _TooLarge(Exception):

@@ -13,14 +13,15 @@ from league.core.models import Competition, Player
 from league.core.queries.admissions import outsiders
 from league.core.queries.organisers import known_among, players_known_in
 from league.core.queries.permissions import (
+    Rights,
     Visitor,
     can_see,
-    is_staff_of,
+    rights_in,
     selves_of,
     visibility_by_id,
     visible_competitions,
 )
-from league.core.queries.roster import answering_to, players_by_id
+from league.core.queries.roster import answering_to
 from league.features import Hook
 from ratings.events import Side
 
@@ -40,9 +41,8 @@ class Reporter:
     """What tells one phone from another, for those who came by that link without an account."""
     is_vetted: bool = False
     """Whoever found the players whom they name has checked that they may name them."""
-    roles: dict[int, bool] = field(default_factory=dict, init=False, compare=False)
-    """Whether they run each competition that has been asked about. A reporter lasts for one request."""
-    memberships: dict[int, bool] = field(default_factory=dict, init=False, compare=False)
+    rights: dict[int, Rights] = field(default_factory=dict, init=False, compare=False)
+    """In each competition that has been asked about. A reporter lasts for one request."""
 
     @property
     def account(self) -> User | None:
@@ -57,14 +57,17 @@ class Reporter:
         return visible_competitions(self.user, self.view_tokens)
 
     def runs(self, competition: Competition) -> bool:
-        if competition.pk not in self.roles:
-            self.roles[competition.pk] = is_staff_of(self.user, competition)
-        return self.roles[competition.pk]
+        return self._rights_in(competition).runs
+
+    def _rights_in(self, competition: Competition) -> Rights:
+        if competition.pk not in self.rights:
+            self.rights[competition.pk] = rights_in(self.user, competition)
+        return self.rights[competition.pk]
 
     def player_in(self, competition: Competition) -> Player | None:
         """The user's own player or, where teams play, their first team."""
-        selves = sorted(players_by_id(self.selves).items())
-        return next((each for _pk, each in selves if each.is_team == competition.ruleset.rates_teams), None)
+        selves, _by_name, _played = answering_to(competition, self.selves, ())
+        return selves[min(selves)] if selves else None
 
     def can_see(self, competition: Competition) -> bool:
         return self.belongs_in(competition) or (
@@ -76,9 +79,7 @@ class Reporter:
 
         A link does not count: playing gives lasting access, and links must be revocable.
         """
-        if competition.pk not in self.memberships:
-            self.memberships[competition.pk] = can_see(self.user, competition)
-        return self.memberships[competition.pk]
+        return self._rights_in(competition).sees
 
     def holds_link_to(self, competition: Competition) -> bool:
         return bool(self.link_token) and constant_time_compare(self.link_token, competition.report_token)

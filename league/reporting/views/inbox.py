@@ -41,7 +41,8 @@ def inbox(request: HttpRequest) -> HttpResponse:
         _("Waiting for others"): lists.waiting,
         _("Counted without your confirmation"): lists.contestable,
     }
-    sections = [(heading, with_results(cases)) for heading, cases in headed.items() if cases]
+    rows = iter(with_results([case for cases in headed.values() for case in cases]))
+    sections = [(heading, [next(rows) for _case in cases]) for heading, cases in headed.items() if cases]
     return render(request, "reporting/inbox.html", {"sections": sections, "topic": scope.topic()})
 
 

@@ -15,7 +15,7 @@ from league.core.forms.staleness import STAMP
 from league.core.models import Competition, Event, Match
 from league.core.queries.permissions import Visitor
 from league.core.queries.results import listed_in
-from league.core.views.access import latest_season, view_tokens, visible_competition, visible_to
+from league.core.views.access import form_page, latest_season, view_tokens, visible_competition, visible_to
 from league.infra.db.prepared import prepared
 from league.queues.queries.permissions import queue_played_in
 from league.reporting.forms import as_filled_in
@@ -36,6 +36,7 @@ OF_ONE_OPENING = ("csrfmiddlewaretoken", "key", "seen", "send", "fixture", STAMP
 @never_cache
 @takes_kept_results
 @login_required
+@form_page
 def report(request: HttpRequest, slug: str) -> HttpResponse:
     competition, reporter = visible_competition(request, slug), _reporter(request)
     if not competition.is_open or not reporter.may_report_in(competition):
@@ -66,6 +67,7 @@ def _next_fixtures(competition: Competition, selves: list[int]) -> QuerySet[Matc
 @never_cache
 @takes_kept_results
 @login_required
+@form_page
 def report_scheduled(request: HttpRequest, pk: int) -> HttpResponse:
     match, reporter = Match.objects.filter(pk=pk, competition__in=visible_to(request)).first(), _reporter(request)
     # A match that is called off leaves no trace.
@@ -87,6 +89,7 @@ def report_scheduled(request: HttpRequest, pk: int) -> HttpResponse:
 
 @never_cache
 @login_required
+@form_page
 def amend(request: HttpRequest, pk: int) -> HttpResponse:
     match, reporter = visible_match(request, pk), _reporter(request)
     is_lobbys = match.lobbies.exists()

@@ -1,0 +1,2 @@
+MOST_QUERIES = 20
+STILL_OVER = {}
