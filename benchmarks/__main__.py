@@ -21,6 +21,7 @@ ON_THEIR_OWN = {
     "matcher": ("Matchmaking", "matcher"),
     "crowd": ("A crowd on a queue's page", "crowd"),
     "requests": ("Results and pages over HTTP", "requests"),
+    "importing": ("Large imports and restores", "importing"),
     "draws": ("Draws", "draws"),
     "challenges": ("Challenge ladders", "challenges"),
     "timetables": ("Timetables", "timetables"),

@@ -3,6 +3,7 @@
 A single event is rated on the spot if nothing comes after it. Events stored in bulk are left to a recalculation.
 """
 
+from array import array
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 from functools import partial
@@ -108,7 +109,7 @@ class Intake:
 
     def __init__(self, competition: Competition, stage: Stage | None = None) -> None:
         self._competition, self._stage = competition, stage or Stage()
-        self.ids: list[int] = []
+        self.ids = array("q")
         self._match_count = 0
         self._results: dict[int, Event | BulkMatch] = {}
         self._marks: list[Event] = []
@@ -122,13 +123,15 @@ class Intake:
     def write_matches(self, matches: Sequence[BulkMatch]) -> None:
         """Final ones. Those at the same time keep their order."""
         ids, key = self.reserve_ids(len(matches)), self._competition.pk
-        times = {at: (stored, day_of(at)) for at, stored in writes.adapt_times(match.at for match in matches).items()}
+        adapt, moment, stored_at, day = writes.time_adapter(), None, None, 0
         events, index = [], []
         for pk, (at, sides, outcome) in zip(ids, matches, strict=True):
-            stored_at, day = times[at]
+            if at is not moment:
+                moment, stored_at, day = at, adapt(at), day_of(at)
             events.append((pk, key, "match", "final", stored_at, day, outcome, to_json(sides)))
             index += ledger.rows_of(pk, key, stored_at, sides)
         self._write(ids, MATCH_FIELDS, events, index, matches)
+        times = [match.at for match in matches]
         self._marks += Event(at=min(times)), Event(at=max(times))
 
     def write_events(self, events: Sequence[Event]) -> None:
@@ -163,7 +166,7 @@ class Intake:
         # In player order, each page of the index is written only once.
         index.sort(key=itemgetter(1))
         self._stage.write(index, partial(writes.insert, Participant, ledger.FIELDS), Participant)
-        self.ids += ids
+        self.ids.extend(ids)
         if self._competition.is_rated:
             self._results |= {player: each for each in results for side in each.sides for player in side.players}
         else:
@@ -179,7 +182,7 @@ def store_matches(competition: Competition, matches: Sequence[BulkMatch], cause:
     if matches:
         writes.refresh_statistics(Event, Participant)
     intake.count(competition, cause)
-    return intake.ids
+    return intake.ids.tolist()
 
 
 def store_events(competition: Competition, events: Sequence[Event], cause: str) -> None:
