@@ -168,6 +168,11 @@ class Standings:
         """Some players' rows, by id. Those who have not played have none."""
         return {row.player.pk: row for row in self._rows(self._listed.filter(player__in=players))}
 
+    def places(self) -> dict[int, tuple[int, int | None]]:
+        """Everyone's rating as shown and rank, by id. It is several times quicker than making their rows."""
+        rows = self._listed.order_by().values_list("player", "shown", "has_rank")
+        return {player: (rating, self._ranks[rating] if has_rank else None) for player, rating, has_rank in rows}
+
     @cached_property
     def _listed(self) -> QuerySet:
         return _listed(self.competition.pk, _Clock.of(self.competition, self.day))
