@@ -41,7 +41,7 @@ def routes_in(patterns, prefix=""):
 
 def test_the_table_has_every_route_and_every_method_of_the_api(site):
     tried = {
-        (resolve(urlsplit(route.address.format(**site.values)).path).route, route.method)
+        (resolve(urlsplit(route.address.format(**site.values)).path).route.removeprefix("^"), route.method)
         for area in AREAS.values()
         for route in area.ROUTES
     }

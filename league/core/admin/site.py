@@ -28,9 +28,11 @@ from league.core.queries.organisers import is_organiser, running_competitions
 from league.core.queries.permissions import managed_competitions
 from league.core.queries.two_factor import is_held_back
 from league.core.rules.ruleset import Ruleset
+from league.infra.db.prepared import reading_once
 
 REFUSAL = "league.refusal"
 """In `request.META`: the view is running a second time, only to show its form with this message."""
+ADMITTED = "league.admitted"
 MOST_COMPETITIONS_AT_HOME = 12
 
 
@@ -144,7 +146,10 @@ class LadderhouseAdminSite(admin.AdminSite):
         self.disable_action("delete_selected")
 
     def has_permission(self, request: HttpRequest) -> bool:
-        return is_organiser(request.user)
+        """Django asks twice for each page."""
+        if ADMITTED not in request.META:
+            request.META[ADMITTED] = is_organiser(request.user)
+        return bool(request.META[ADMITTED])
 
     def admin_view(self, view: Any, cacheable: bool = False) -> Any:
         return super().admin_view(shows_stale_pages_again(view), cacheable)
@@ -186,7 +191,8 @@ class LadderhouseAdminSite(admin.AdminSite):
         return []
 
     def each_context(self, request: HttpRequest) -> dict[str, Any]:
-        return {**super().each_context(request), "menu": self.links(request, "menu_links")}
+        with reading_once():
+            return {**super().each_context(request), "menu": self.links(request, "menu_links")}
 
     def index(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> TemplateResponse:
         to_do = [item for each in self.contributors(request) for item in each.to_do(request)]

@@ -11,13 +11,12 @@ from django.utils import timezone
 
 from league.core.models import Competition, Event, Player
 from league.core.queries.calendar import start_of
-from league.core.queries.kinds import kind_of
 from league.core.queries.links import NO_SOURCES
 from league.core.queries.results import Listed, latest_events, listed_across
 from league.core.queries.roster import players_by_id
 from league.core.queries.rows import Row
-from league.core.queries.standings import leaders_of, standings_of
-from league.infra.db.prepared import prepared, reading_ahead
+from league.core.queries.standings import leaders_of, reading_tables, standings_of
+from league.infra.db.prepared import prepared
 from ratings.state import Cause, Entry
 
 LEADERS = 3
@@ -52,11 +51,7 @@ def _leaders(competitions: Sequence[Competition]) -> dict[Competition, list[Row]
     begun = [each for each in competitions if each.match_count or not each.ruleset.has_figure]
     ladders, others = [each for each in begun if each.is_rated], [each for each in begun if not each.is_rated]
     found = defaultdict(list, zip(ladders, leaders_of(ladders, LEADERS), strict=True))
-    calls = defaultdict(list)
-    for competition in others:
-        for query in kind_of(competition).standings_queries(competition):
-            calls[query].append((competition.pk,))
-    with reading_ahead(calls):
+    with reading_tables(others):
         for competition in others:
             # In groups, the leaders are those at the top of each.
             found[competition] = sorted(standings_of(competition), key=lambda row: row.rank or inf)[:LEADERS]

@@ -1,8 +1,9 @@
 """A competition's table: the current one, the provisional one, or that of an earlier day."""
 
 import heapq
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
 from datetime import date, datetime
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -33,7 +34,7 @@ from league.core.queries.rows import Row, columns_under, make_row, ranks_from, s
 from league.core.queries.states import MOST_NAMED_IN_A_QUERY, current_states, states_at
 from league.core.rules.results import verdicts
 from league.infra.batches import without_collecting
-from league.infra.db.prepared import prepared
+from league.infra.db.prepared import prepared, reading_ahead
 from ratings.errors import Refused
 from ratings.events import Side
 from ratings.replay import replay
@@ -45,6 +46,15 @@ def standings_of(competition: Competition, search: str = "", *, provisional: boo
     if competition.is_rated:
         return (ProvisionalStandings if provisional else Standings)(competition, search)
     return kind_of(competition).standings(competition, search, provisional=provisional)
+
+
+def reading_tables(competitions: Iterable[Competition]) -> AbstractContextManager[None]:
+    """Read together what `standings_of` needs for those that are not ladders."""
+    calls = defaultdict(list)
+    for competition in competitions:
+        for query in () if competition.is_rated else kind_of(competition).standings_queries(competition):
+            calls[query].append((competition.pk,))
+    return reading_ahead(calls)
 
 
 def standings_on(competition: Competition, day: date, search: str = "") -> list[Row]:

@@ -48,7 +48,8 @@ def player(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def _season(player: Player, competition: Competition, sources: Sources) -> dict[str, Any]:
-    row, figures = Standings(competition).of([player.pk]).get(player.pk), profile(player, competition, sources)
+    row = Standings(competition).of([player.pk]).get(player.pk) if competition.is_rated else None
+    figures = profile(player, competition, sources)
     readings = figures.readings
     if row and row.rating != row.state.rating:
         readings = [*readings, Reading(timezone.localdate(shown_moment(competition)), row.rating)]

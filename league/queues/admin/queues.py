@@ -16,7 +16,8 @@ from league.core.admin.questions import Question, ask, posted
 from league.core.admin.site import Group, Link, ToDo
 from league.core.models import Competition
 from league.core.queries.organisers import known_players
-from league.core.queries.permissions import managed_competitions
+from league.core.queries.permissions import Visitor, managed_competitions
+from league.infra.db.prepared import prepared
 from league.queues.forms import QueueSettingsForm, SubstitutionForm
 from league.queues.models import (
     GameServer,
@@ -212,7 +213,7 @@ class QueueActivityAdmin(LeagueAdmin):
     competition_path = "queue__competition"
 
     def menu_links(self, request: HttpRequest) -> Iterable[Link]:
-        return super().menu_links(request) if managed_queues(request.user).exists() else ()
+        return super().menu_links(request) if _any_queue(request.user) else ()
 
 
 @admin.register(Lobby)
@@ -290,3 +291,8 @@ class QueuePenaltyAdmin(QueueActivityAdmin):
 
     def delete_model(self, request: HttpRequest, obj: QueuePenalty) -> None:
         setup.lift_penalty(obj, actor(request))
+
+
+@prepared
+def _any_queue(user: Visitor) -> QuerySet[Any, Any]:
+    return managed_queues(user).order_by().values_list("pk")[:1]
