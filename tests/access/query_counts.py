@@ -4,7 +4,7 @@ MOST_QUERIES = 20
 
 _COMPETITION = "/admin/league/competition"
 STILL_OVER = {
-    "/matches/{reported}/edit/": 28,
+    "/matches/{reported}/edit/": 29,
     "/players/{player}/": 21,
     # These are fetched in the background, and take some for each of the player's competitions.
     "/my-matches/places/": 33,

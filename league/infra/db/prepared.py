@@ -67,7 +67,9 @@ class prepared(Generic[P, Row]):
             statement, sql = self._bind(args, kwargs)
         except _TooLarge:
             return list(self._build(*args, **kwargs))
-        return statement.results(_fetch(sql))
+        # Lists of ids repeat only by chance, which would make a page's number of queries depend on its data.
+        has_list = any(isinstance(each, list | set) and len(each) > 1 for each in args)
+        return statement.results(_fetch(sql, may_keep=not has_list))
 
     def first(self, *args: P.args, **kwargs: P.kwargs) -> Row | None:
         """It adds no order and no limit."""
@@ -138,7 +140,7 @@ def _fetch_together(statements: Sequence[Sql]) -> list[list[Any]]:
     return fetched
 
 
-def _fetch(sql: Sql) -> list[Any]:
+def _fetch(sql: Sql, *, may_keep: bool = False) -> list[Any]:
     if not sql.text:
         return []
     answers = _answers.get()
@@ -147,7 +149,7 @@ def _fetch(sql: Sql) -> list[Any]:
     with preparing_cursor() as cursor:
         cursor.execute(sql.text, sql.values)
         rows = list(cursor.fetchall())
-    if answers is not None:
+    if may_keep and answers is not None:
         answers[sql] = rows
     return rows
 

@@ -4,11 +4,12 @@ from collections.abc import Collection, Sequence
 from datetime import datetime
 from typing import Any
 
+from django.contrib.auth.models import User
 from django.db.models import Func, OuterRef, Q, QuerySet, Subquery
 
 from league.core.models import Competition, Event, Match, Player
 from league.core.queries.permissions import Visitor, managed_competitions, visible_competitions
-from league.core.queries.two_factor import is_administrator
+from league.core.queries.two_factor import has_powers
 from league.infra.db.prepared import prepared
 from league.queues.models import Queue, Seat, Ticket, TicketMember
 from league.queues.queries.matcher_input import waiting_members
@@ -43,7 +44,9 @@ def is_invited(user: Visitor, queue: Queue) -> bool:
 
 def managed_queues(user: Visitor) -> QuerySet[Queue]:
     queues = Queue.objects.select_related("competition")
-    return queues if is_administrator(user) else queues.filter(competition__in=managed_competitions(user))
+    if isinstance(user, User) and user.is_active and user.is_superuser:
+        return queues.filter(has_powers(user))
+    return queues.filter(competition__in=managed_competitions(user))
 
 
 def with_crowds(queues: QuerySet[Queue]) -> QuerySet[Queue]:
