@@ -1,3 +1,5 @@
+from functools import partial
+
 import pytest
 from django.core.cache import caches
 from django.db import connection
@@ -33,9 +35,12 @@ def test_the_home_page_takes_no_more_queries_for_more_competitions(client):
     for numbers in (1,), (2, 3, 4):
         for number in numbers:
             play(season(f"ladder-{number}"), f"Ada{number}>Bob")
-            play(start_competition(f"league-{number}", {"mode": "championship", "visibility": "public"}, None), f"Cy{number}>Di")
+            play(
+                start_competition(f"league-{number}", {"mode": "championship", "visibility": "public"}, None),
+                f"Cy{number}>Di",
+            )
         caches["pages"].clear()
-        queries, page = count(lambda: client.get("/"))
+        queries, page = count(partial(client.get, "/"))
         assert all(f"{name}{number}" in page.text for name in ("Ada", "Cy") for number in numbers)
         counts.append(queries)
     assert counts[1] <= counts[0] <= 20
