@@ -122,6 +122,11 @@ class Contents(ABC):
         """The positions of new rows that were in the sheet when a version that did not read them imported it."""
         return []
 
+    @property
+    def new_fingerprints(self) -> Sequence[int]:
+        every = self.fingerprints
+        return every if self.new == range(len(every)) else [every[index] for index in self.new]
+
     def founding_outcomes(self) -> list[OutcomeType]:
         return []
 

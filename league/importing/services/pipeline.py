@@ -1,5 +1,6 @@
 """Read a file, plan what it adds, and then either show the table that would follow or store it all at once."""
 
+import gc
 from collections.abc import Callable, Iterator
 from copy import deepcopy
 from functools import partial
@@ -120,6 +121,7 @@ def _for_each_part(work: Work[Done], data: bytes, order: Order, report: Report, 
 def _read_and_do(work: Work[Done], data: bytes, order: Order, report: Report, progress: Progress) -> Done:
     """Some rows turn out to be bad only against the competition's rules. If those are answered, it starts again."""
     contents = read_contents(data, order, report)
+    gc.collect(0)  # The reader's caches, which would otherwise wait until the import is over.
     progress(READ)
     notes = report.notes = [*order.notes, *report.notes]
     while True:

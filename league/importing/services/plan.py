@@ -1,6 +1,5 @@
 """The step between reading a file and storing it, which a preview and a real import share."""
 
-from array import array
 from collections.abc import Mapping, Sequence, Set
 from itertools import chain
 
@@ -104,7 +103,7 @@ class ImportPlan:
             continues_id=self.recognition.continued,
             stages=[[stage.role, stage.key] for stage in contents.stages],
             runs_on=bool(self.left_out),
-            fingerprints=pack(array("q", map(contents.fingerprints.__getitem__, contents.new))),
+            fingerprints=pack(contents.new_fingerprints),
             event_ids=pack(event_ids),
             links=pack(list(chain.from_iterable(self.links.items()))),
             dropped=pack(self.kept),

@@ -33,6 +33,7 @@ from league.importing.rules.corrections import CorrectedSheet
 from league.importing.rules.games import column_of_games
 from league.importing.rules.report import SKIP, Report
 from league.importing.rules.sheets import Finish, Fixture, Result
+from league.importing.rules.sheets.packed_results import column_of
 from league.importing.rules.sheets.sheet import RETIREMENT, WALKOVER
 from league.importing.rules.sheets.vocabulary import FORFEITS, plain
 from league.importing.services import target
@@ -58,7 +59,7 @@ def time_rows(
     """A time for each new row, and new times by id for imported matches that must make way for one."""
     undated = min(timezone.now(), end_of(competition.ends_on) - REACH) if competition.ends_on else timezone.now()
     if not recognition.known:
-        return [row.played_at or undated for row in _chosen(results, recognition.new)], {}
+        return [at or undated for at in column_of(_chosen(results, recognition.new), "played_at")], {}
 
     times = {index: results[index].played_at or undated for index in recognition.new}
     shared = {results[index].played_at for index in recognition.new}
@@ -150,7 +151,7 @@ class SheetContents(Contents):
         results = self.results
         self._rows = _chosen(results, self.new)
         self._times, self.moved = time_rows(competition, results, recognition)
-        self._outcome_names = list(dict.fromkeys(map(attrgetter("outcome"), self._rows)))
+        self._outcome_names = list(dict.fromkeys(column_of(self._rows, "outcome")))
         self._stands_for = {}
         if WALKOVER in self._outcome_names and (forfeit := _outcome_of_walkovers(competition)):
             self._stands_for[WALKOVER] = forfeit
@@ -241,7 +242,7 @@ class SheetContents(Contents):
         self.results, self.everyone, self.traits = sheet.results, sheet.names, sheet.traits
         is_dateless = bool(sheet.results) and sheet.results[0].played_at is None
         self.kind = Import.Kind.DATELESS if is_dateless else Import.Kind.DATED
-        self.fingerprints = array("q", map(attrgetter("fingerprint"), sheet.results))
+        self.fingerprints = array("q", column_of(sheet.results, "fingerprint"))
         self.decidable = sheet.decidable
         earlier = {key for key, each in used.items() if key in self._earlier and self._earlier[key].after == each.after}
         self.corrections = {key: each for key, each in used.items() if key not in earlier}

@@ -140,6 +140,8 @@ def emptied_for_loading(models: Sequence[type[Model]]) -> Iterator[None]:
         for model in models:
             cursor.execute(f"DELETE FROM {connection.ops.quote_name(model._meta.db_table)}")
         yield
+        if connection.vendor == "sqlite":
+            cursor.execute("PRAGMA threads = 2")  # For sorting.
         for _drop, create in statements:
             cursor.execute(create)
     connection.check_constraints()

@@ -1,14 +1,16 @@
 """Results between two sides, in half the memory that a list of them would take."""
 
 from array import array
-from collections.abc import Iterator, Sequence
-from itertools import repeat
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice, repeat
+from operator import attrgetter
 from typing import Any, overload
 
 from league.importing.rules.sheets.sheet import Result
 from ratings.state import build
 
-NUMBERS, OTHERS = 2, 6
+NUMBERS = ("row", "fingerprint")
+OTHERS = ("played_at", "has_time", "side_a", "side_b", "finishes", "outcome")
 
 
 class PackedResults(Sequence[Result]):
@@ -17,13 +19,13 @@ class PackedResults(Sequence[Result]):
         self._others: list[Any] = []
 
     def add(self, row: int, fingerprint: int, *others: object) -> None:
-        """`others` are the remaining fields in order, with each side's names in place of `line_ups`."""
+        """`others` are the fields in `OTHERS`."""
         self._numbers.append(row)
         self._numbers.append(fingerprint)
         self._others += others
 
     def __len__(self) -> int:
-        return len(self._numbers) // NUMBERS
+        return len(self._numbers) // len(NUMBERS)
 
     def __iter__(self) -> Iterator[Result]:
         number, other = iter(self._numbers), iter(self._others)
@@ -40,11 +42,24 @@ class PackedResults(Sequence[Result]):
         position = range(len(self))[index]
         if isinstance(position, range):
             return [self[each] for each in position]
-        row, fingerprint = self._numbers[position * NUMBERS : (position + 1) * NUMBERS]
-        played_at, has_time, a, b, finishes, outcome = self._others[position * OTHERS : (position + 1) * OTHERS]
+        row, fingerprint = self._numbers[position * len(NUMBERS) : (position + 1) * len(NUMBERS)]
+        start = position * len(OTHERS)
+        played_at, has_time, a, b, finishes, outcome = self._others[start : start + len(OTHERS)]
         return build(Result, (row, played_at, has_time, (a, b), finishes, outcome, fingerprint))
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Sequence) and list(self) == list(other)
 
     __hash__ = None  # type: ignore[assignment]
+
+    def column(self, field: str) -> Iterable[Any]:
+        if field in NUMBERS:
+            return self._numbers[NUMBERS.index(field) :: len(NUMBERS)]
+        if field == "line_ups":
+            return zip(self.column("side_a"), self.column("side_b"), strict=True)
+        return islice(self._others, OTHERS.index(field), None, len(OTHERS))
+
+
+def column_of(results: Sequence[Result], field: str) -> Iterable[Any]:
+    """One field of each result, without unpacking the others."""
+    return results.column(field) if isinstance(results, PackedResults) else map(attrgetter(field), results)

@@ -15,6 +15,7 @@ from league.importing.rules.sheets.free_for_alls import FreeForAllReader
 from league.importing.rules.sheets.grid import open_grids
 from league.importing.rules.sheets.headings import contrast, marks_of
 from league.importing.rules.sheets.line_ups import LineUps
+from league.importing.rules.sheets.packed_results import column_of
 from league.importing.rules.sheets.player_rows import group_players
 from league.importing.rules.sheets.rows import Reader, RowReader
 from league.importing.rules.sheets.sheet import OF_MANY_SIDES, Column, Options, Result, Sheet, Traits
@@ -23,7 +24,7 @@ from league.importing.rules.sheets.table_choice import choose_tables
 from ratings.errors import Refused
 from ratings.translation import gettext as _
 
-ROW, SIDES = attrgetter("row"), attrgetter("line_ups")
+ROW = attrgetter("row")
 
 
 def read_sheet(data: bytes, options: Options, gathered: BadRows | None = None) -> Sheet:
@@ -42,9 +43,9 @@ def read_sheet(data: bytes, options: Options, gathered: BadRows | None = None) -
         raise
     results = _in_order(readers, notes)
     fixtures = sorted(chain.from_iterable(reader.fixtures for reader in readers), key=ROW)
-    names = list(dict.fromkeys(chain.from_iterable(chain.from_iterable(map(SIDES, results)))))
+    names = list(dict.fromkeys(chain.from_iterable(chain.from_iterable(column_of(results, "line_ups")))))
 
-    account.use(chain([first.header_row], map(ROW, results), map(ROW, fixtures), errors.rows))
+    account.use(chain([first.header_row], column_of(results, "row"), map(ROW, fixtures), errors.rows))
     omissions = account.close([*tables, *(reader.table for reader in readers)], names, errors)
     if not gathered:
         errors.raise_if_any()
@@ -99,7 +100,7 @@ def _row_for_each_match(table: Table, errors: BadRows, notes: list[str]) -> list
 
 def _traits(tables: list[Table], results: Sequence[Result]) -> Traits:
     # Rows share them, and hashing is slow.
-    ways = {id(each): each for each in map(attrgetter("finishes"), results)}.values()
+    ways = {id(each): each for each in column_of(results, "finishes")}.values()
     finishes = list(chain.from_iterable(ways))
     first_sides = {_first_side(table) for table in tables}
     return Traits(
