@@ -15,7 +15,7 @@ from league.core.services.players import delete_player
 from league.core.services.recalculation import catch_up
 from league.core.services.voids import void_matches
 from league.importing.models import Import
-from league.importing.services import large_files, pipeline, undo
+from league.importing.services import large_files, pipeline, undo, uploads
 from league.infra.db import turns, twins
 from tests.importing.commands import bring, named, run, sheet, table
 from tests.support.factories import play, player, season
@@ -116,6 +116,8 @@ def test_nothing_shows_until_the_end_and_results_go_on(slug):
     assert Participant.objects.count() == 2 * Match.objects.count()
     assert table()
     assert table(slug)
+    # It did not have to start again.
+    assert Match.objects.latest("pk") == outcomes[0][1]
     assert play(named(), "Bo > Cy").pk > outcomes[0][1].pk
 
 
@@ -170,6 +172,16 @@ def test_an_import_that_stops_leaves_nothing(is_killed):
     play(club, "Ada > Zed")
     twins.drop_leftovers()
     assert len(table()) == Event.objects.count() == 2
+
+
+@pytest.mark.parametrize("is_discarded", [False, True])
+def test_an_upload_is_imported_unless_it_is_discarded_meanwhile(owner, is_discarded):
+    job = uploads.begin(owner, "results.csv", SHEET.encode(), in_use(), "club", {})
+    job.refresh_from_db()
+    with meanwhile(history.Intake, "write_matches", lambda: is_discarded and uploads.discard(job)):
+        uploads.confirm(job)
+    assert Event.objects.count() == named().match_count == (1 if is_discarded else len(ROWS) + 1)
+    assert len(table()) == Player.objects.count()
 
 
 @only_sqlite

@@ -42,12 +42,16 @@ def jobs_of(owner: User) -> QuerySet[ImportJob]:
     return ImportJob.objects.filter(Q(competition=None) | Q(competition__in=managed_competitions(owner)), owner=owner)
 
 
-@transaction.atomic
 def keep_upload(owner: User, file_name: str, data: bytes) -> Upload:
+    return _keep(owner, _stored(file_name, data))
+
+
+@transaction.atomic
+def _keep(owner: User, stored: dict[str, object]) -> Upload:
     """Store an upload. Those without a job, such as starting ratings, are on no page, so the oldest are deleted."""
     loose = Upload.objects.filter(owner=owner, job=None).order_by("-pk").values_list("pk", flat=True)
     Upload.objects.filter(pk__in=list(loose[MAX_WAITING_UPLOADS:])).only("pk").delete()
-    return Upload.objects.create(owner=owner, **_stored(file_name, data))
+    return Upload.objects.create(owner=owner, **stored)
 
 
 def find_upload(upload_id: int | None, owner: User) -> Upload:
@@ -85,8 +89,9 @@ def begin(
     if jobs_of(owner).exclude(upload=None).count() >= MAX_WAITING_UPLOADS:
         message = _("You have %(limit)s uploads waiting. Finish or discard one first, from the home page.")
         raise Refused(message % {"limit": MAX_WAITING_UPLOADS})
+    stored = _stored(file_name, data)
     with transaction.atomic():
-        upload = keep_upload(owner, file_name, data)
+        upload = _keep(owner, stored)
         job = ImportJob.objects.create(
             owner=owner, upload=upload, file_name=upload.file_name, competition=competition, slug=slug, options=options
         )
@@ -111,10 +116,11 @@ def redirect_upload(job: ImportJob, competition: Competition | None, slug: str, 
 
 def replace_file(job: ImportJob, file_name: str, data: bytes) -> None:
     """The answers so far are kept for the corrected file, except one that skips every bad row or numbers rows."""
+    stored = _stored(file_name, data)
     with transaction.atomic():
         if not _reset(job, file_name=shortened(file_name), choices=replace(job.choices, rematches=None, bad_rows=None)):
             raise Refused(_("This upload has changed since that page was shown. Check it again."))
-        Upload.objects.filter(job=job).update(**_stored(file_name, data))
+        Upload.objects.filter(job=job).update(**stored)
     _dispatch(job)
 
 
@@ -152,6 +158,7 @@ def tidy_up() -> None:
 
 
 def _stored(file_name: str, data: bytes) -> dict[str, object]:
+    """Call it outside a transaction, since compressing a large file takes a second."""
     return {"file_name": shortened(file_name), "data": zlib.compress(data, level=1), "size": len(data)}
 
 

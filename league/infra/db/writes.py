@@ -24,10 +24,6 @@ def adapt_time(moment: datetime) -> object:
     return connection.ops.adapt_datetimefield_value(moment)
 
 
-def adapt_times(moments: Iterable[datetime]) -> dict[datetime, object]:
-    return {moment: adapt_time(moment) for moment in set(moments)}
-
-
 def time_adapter() -> Callable[[datetime], object]:
     """`adapt_time` for very many. On SQLite it gives the same text in a third of the time."""
     if connection.vendor == "sqlite":
