@@ -1,5 +1,6 @@
 """The way that large files are imported and undone, tried on small ones."""
 
+import shutil
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from io import BytesIO
@@ -182,6 +183,19 @@ def test_an_upload_is_imported_unless_it_is_discarded_meanwhile(owner, is_discar
         uploads.confirm(job)
     assert Event.objects.count() == named().match_count == (1 if is_discarded else len(ROWS) + 1)
     assert len(table()) == Player.objects.count()
+
+
+@only_sqlite
+def test_it_stops_while_the_disk_still_has_room_to_clear_up(monkeypatch):
+    nearly_full = shutil.disk_usage(".")._replace(free=10_000_000)
+    with (
+        meanwhile(
+            history.Intake, "reserve_ids", lambda: monkeypatch.setattr(shutil, "disk_usage", lambda _: nearly_full)
+        ),
+        pytest.raises(Exception, match="Too little space"),
+    ):
+        bring(SHEET, "--create")
+    assert not Competition.objects.exists()
 
 
 @only_sqlite

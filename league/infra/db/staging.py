@@ -77,8 +77,12 @@ class _TwinStage(Stage):
             transaction.set_rollback(True)
 
     def write(self, rows: Sequence[T], work: Callable[[Sequence[T]], object], kind: object = None) -> None:
+        def write_some(batch: Sequence[T]) -> None:
+            twins.require_room()
+            work(batch)
+
         with connection.execute_wrapper(self._redirect):
-            self.turns.share_out(rows, work, kind)
+            self.turns.share_out(rows, write_some, kind)
 
     @contextmanager
     def ending(self) -> Iterator[None]:

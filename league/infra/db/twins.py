@@ -3,7 +3,9 @@
 Nothing reads a twin, so no query has to know about it. Triggers repeat in it whatever is written to the table.
 """
 
+import errno
 import fcntl
+import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -16,6 +18,8 @@ from django.db.models import Model
 from league.infra.db.turns import Turns
 
 SUFFIX = "__twin"
+# One turn may rewrite a whole index, or as much of it as a turn has time for.
+LEAST_SPARE_BYTES, MOST_SPARE_BYTES = 16 * 2**20, 256 * 2**20
 
 
 def twin_of(name: str) -> str:
@@ -34,6 +38,13 @@ def sole_use(*, wait: bool = True) -> Iterator[None]:
             yield
 
 
+def require_room() -> None:
+    """Stop before the disk is quite full, because deleting a twin takes some room too."""
+    file = Path(connection.settings_dict["NAME"])
+    if shutil.disk_usage(file.parent).free < min(LEAST_SPARE_BYTES + file.stat().st_size // 2, MOST_SPARE_BYTES):
+        raise OSError(errno.ENOSPC, "Too little space is left for so large a change", str(file))
+
+
 def create(model: type[Model], turns: Turns) -> None:
     table, twin = model._meta.db_table, twin_of(model._meta.db_table)
     with turns.take():
@@ -46,6 +57,7 @@ def create(model: type[Model], turns: Turns) -> None:
 
     def copy(size: int) -> int:
         nonlocal copied
+        require_room()
         following = f'SELECT rowid AS id FROM "{table}" WHERE rowid > {copied} ORDER BY rowid LIMIT {size}'
         [(count, last)] = _run(f"SELECT count(*), coalesce(max(id), 0) FROM ({following})")
         _run(f'INSERT OR IGNORE INTO "{twin}" SELECT * FROM "{table}" WHERE rowid > {copied} AND rowid <= {last}')
