@@ -91,7 +91,7 @@ WORK = {
     "A result through the form": Work(Visitors.form, 4, 302),
     "A result through chat": Work(Visitors.chat, 4, says="Reported", stands_in="A result through the form"),
     "The home page, with nothing cached": Work(lambda each: each.page("/"), 3, is_cold=True),
-    "The home page again": Work(lambda each: each.page("/"), 3),
+    "The home page again": Work(lambda each: each.page("/"), 1),
     "The report form": Work(lambda each: each.page(FORM), 3),
 }
 

@@ -33,7 +33,7 @@ from league.core.api.results import ResultIn
 from league.core.api.schemas import NO_REASON, Explained, Id, Input, Named, Output, Reason, Time
 from league.core.models import Event, Match
 from league.core.queries.match_lists import EventList
-from league.core.queries.match_workings import Correction, as_rated, corrections, report_for
+from league.core.queries.match_workings import Correction, as_rated_for, corrections, report_for
 from league.core.queries.pages import find_managed
 from league.core.queries.permissions import Rights, Visitor, is_staff_of, managed_competitions, visible_competitions
 from league.core.queries.previews import PlayerGain, ladder_gains, match_changes
@@ -111,12 +111,12 @@ def match_detail(event: Event, user: Visitor) -> dict[str, Any]:
     """A `MatchDetail`, read afresh."""
     with snapshot():
         case = current_case(event, user)
-        return _detail(case, *listed_across([case.match]), corrections(event)[0])
+        return _detail(case, listed_across([case.match])[0], corrections(event)[0])
 
 
 def _detail(case: Case, match: Listed, corrected: Sequence[Correction] = ()) -> dict[str, Any]:
     competition, user = match.competition, case.user
-    rated = match if competition.is_rated else as_rated(match, visible_competitions(user))
+    rated = as_rated_for(user, match)
     report = report_for(user, rated)
     for_staff = bool(case.disputes) and is_staff_of(user, competition)
     [summary] = match_summaries([replace(match, changes=rated.changes)])

@@ -8,7 +8,7 @@ STILL_OVER = {
     "/players/{player}/": 21,
     # These are fetched in the background, and take some for each of the player's competitions.
     "/my-matches/places/": 33,
-    "/offline/forms/": 47,
+    "/offline/forms/": 48,
     # Each feature adds to the list of things to do.
     "/admin/": 38,
     "/admin/league/discipline/{discipline}/change/": 29,

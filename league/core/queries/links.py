@@ -288,9 +288,14 @@ def shown_ladder(competition: Competition, visible: QuerySet[Competition]) -> Co
 
 def link_to(match: Event, among: QuerySet[Competition]) -> Event | None:
     """The link through which a match counts in one of these ladders, with its competition and ledger row."""
-    counted = {each.competition_id: each for each in _rated_links(match.pk) if each.counts}
+    counted = {each.competition_id: each for each in counted_links(match)}
     seen = counted and among.filter(pk__in=counted).order_by("pk").values_list("pk", flat=True).last()
     return counted[seen] if seen else None
+
+
+def counted_links(match: Event) -> list[Event]:
+    """In every ladder, whoever may see it. The newest ladder's is first."""
+    return sorted((each for each in _rated_links(match.pk) if each.counts), key=lambda each: -each.competition_id)
 
 
 @prepared

@@ -8,8 +8,8 @@ from django.db.models import QuerySet
 
 from league.core.models import AuditEntry, Competition, Event, LedgerRow, Player
 from league.core.queries.history import for_engine
-from league.core.queries.links import Links, link_to
-from league.core.queries.permissions import Visitor, is_staff_of, selves_of
+from league.core.queries.links import Links, counted_links, link_to
+from league.core.queries.permissions import Visitor, can_see, is_staff_of, selves_of
 from league.core.queries.results import Listed, listed_across
 from league.core.queries.states import lineup_at
 from league.infra.db.prepared import prepared
@@ -49,6 +49,12 @@ def as_rated(match: Listed, visible: QuerySet[Competition]) -> Listed:
     """The match as the ladder that it counts for has it, if the reader may see that ladder. Otherwise as it is."""
     link = None if match.competition.is_rated or not match.event.counts else link_to(match.event, visible)
     return listed_across([link])[0] if link else match
+
+
+def as_rated_for(reader: Visitor, match: Listed) -> Listed:
+    """The same for a reader who has no view links, without the cost of building `visible_competitions`."""
+    links = [] if match.competition.is_rated or not match.event.counts else counted_links(match.event)
+    return next((listed_across([link])[0] for link in links if can_see(reader, link.competition)), match)
 
 
 def why_unrated(match: Listed, visible: QuerySet[Competition]) -> str:

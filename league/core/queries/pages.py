@@ -76,7 +76,7 @@ def header_of(user: User) -> dict[str, Any]:
 
 
 @prepared
-def _header(user: User) -> QuerySet[User, dict[str, Any]]:
+def _header(user: User) -> QuerySet[User, Any]:
     facts: dict[str, Any] = {"organises": Exists(managed_competitions(user))}
     for more in hooks.header_facts(user):
         facts |= more

@@ -123,7 +123,8 @@ def _leading(competition: int, clock: _Clock, places: range, only_contenders: bo
         lowest = Subquery(listed.order_by("-rating").values("rating")[places[-1] : places.stop])
         listed = listed.filter(rating__gte=lowest - clock.limit)
     previous = PreviousRank.objects.filter(competition=competition, player=OuterRef("player")).values("rank")
-    return listed.select_related("player").annotate(previous_rank=Subquery(previous))[: places.stop]
+    leading: QuerySet[Any] = listed.select_related("player").annotate(previous_rank=Subquery(previous))
+    return leading[: places.stop]
 
 
 def _leading_rows(ladder: Competition, standings: Sequence[Any], day: int) -> list[Row]:

@@ -124,7 +124,8 @@ class Intake:
         """Final ones. Those at the same time keep their order."""
         ids, key = self.reserve_ids(len(matches)), self._competition.pk
         adapt, moment, stored_at, day = writes.time_adapter(), None, None, 0
-        events, index = [], []
+        events: list[writes.Row] = []
+        index = []
         for pk, (at, sides, outcome) in zip(ids, matches, strict=True):
             if at is not moment:
                 moment, stored_at, day = at, adapt(at), day_of(at)

@@ -60,7 +60,7 @@ def record_match(
             return edit_match(fixture, result, actor, transition=transition)
         match, lineup = _checked(competition, Match(competition=competition, status=status), result)
         if entries := history.store(competition, match, gettext_noop("Backdated match"), lineup=lineup):
-            match.__dict__[AS_RATED] = as_listed(competition, copy(match), lineup.players, entries)
+            vars(match)[AS_RATED] = as_listed(competition, copy(match), lineup.players, entries)
         history.note_doubts(competition, [] if result.is_score_checked else [match])
         audit.log(actor, "match.recorded", competition, event=match, after=audit.facts(match))
         hooks.matches_changed(competition, transition, [(None, match)], actor)
@@ -69,7 +69,8 @@ def record_match(
 
 def just_rated(match: Event) -> Listed | None:
     """What `record_match` stored and rated on the spot, so that the reply to its request need not read it again."""
-    return match.__dict__.pop(AS_RATED, None)
+    rated: Listed | None = vars(match).pop(AS_RATED, None)
+    return rated
 
 
 def propose_edit(match: Match, result: Result, transition: Transition | None = None) -> Change:
