@@ -159,7 +159,7 @@ class Intake:
         self,
         ids: Sequence[int],
         fields: Sequence[str],
-        events: list[writes.Row],
+        events: Sequence[writes.Row],
         index: list[writes.Row],
         results: Sequence[Event | BulkMatch],
     ) -> None:
