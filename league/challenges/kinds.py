@@ -12,6 +12,7 @@ from league.challenges.queries import (
     Places,
     ladder_after,
     list_differences,
+    only_adds_a_result,
     replayed_ladder,
     rungs_in,
     stored_places,
@@ -41,6 +42,9 @@ class ChallengeLadders(Kind):
 
     def standings_after(self, change: Change) -> tuple[Places, list[int]]:
         return Places(ladder_after(change)), []
+
+    def matches_replayed(self, change: Change) -> int:
+        return 0 if only_adds_a_result(change) else change.competition.match_count
 
     def leaders(self, competition: Competition, count: int) -> list[Row]:
         return self.standings(competition)[:count]

@@ -114,11 +114,14 @@ def replayed_ladder(change: Change, *, until: datetime | None = None, provisiona
 
 
 def ladder_after(change: Change) -> Ladder:
-    """A new result that nothing follows, which is the usual case, does not need the history."""
-    competition, event = change.competition, change.subject
-    if event and len(change.events) == 1 and is_next(competition, event):
-        return stored_ladder(competition).follow(_proposed_results(change, competition.ruleset))
+    if only_adds_a_result(change):
+        return stored_ladder(change.competition).follow(_proposed_results(change, change.competition.ruleset))
     return replayed_ladder(change)
+
+
+def only_adds_a_result(change: Change) -> bool:
+    """A new result that nothing follows, which is the usual case, does not need the history."""
+    return change.subject is not None and len(change.events) == 1 and is_next(change.competition, change.subject)
 
 
 def is_next(competition: Competition, match: Event) -> bool:

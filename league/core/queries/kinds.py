@@ -87,6 +87,10 @@ class Kind(ABC):
         """By id, the round of each of these matches that has one."""
         return {}
 
+    def matches_replayed(self, change: Change) -> int:
+        """How many it goes through again to preview or save the change, if that grows with its history."""
+        return 0
+
     def next_season_page(self, competition: Competition) -> str:
         """The name of the admin page that starts the next season, if it is not the usual one."""
         return ""
