@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 from django.apps import apps
-from django.db.models import CharField, Exists, ForeignKey, Model, OuterRef, Q, QuerySet, TextField
+from django.db.models import CharField, Exists, ForeignKey, Model, OuterRef, QuerySet, TextField
 
 from league.core.models import (
     ApiToken,
@@ -24,6 +24,7 @@ from league.core.models import (
 from league.core.queries.roster import CANDIDATES, SUGGESTIONS, plain_search
 from league.importing.models import Import, ImportJob, Upload
 from league.infra.batches import batches
+from league.infra.db.reads import raw_rows
 from league.infra.text import hashed
 from league.merging.rules import NameFinder, Span, texts_in
 from league.queues.models import Queue
@@ -62,16 +63,31 @@ def events_of(player: Player) -> QuerySet[Event]:
     return Event.objects.filter(participants__player=player)
 
 
-def events_among(ids: list[int], player: Player) -> list[Event]:
+class MovingEvent(NamedTuple):
+    """What a merge has to know of an event. Whole events would take ten times as long to read."""
+
+    pk: int
+    competition_id: int
+    source: int | None
+    kind: str
+    status: str
+
+
+def moving(events: QuerySet[Event]) -> list[MovingEvent]:
+    return list(map(MovingEvent._make, raw_rows(events.values_list(*MovingEvent._fields))))
+
+
+def events_among(ids: list[int], player: Player) -> list[MovingEvent]:
     """Those that the player is still in, with any reversals of them and links to them, which follow their match."""
-    parts = (Q(pk__in=part) | Q(reverses__in=part) | Q(origin__in=part) for part in batches(ids))
-    found = {each.pk: each for part in parts for each in events_of(player).filter(part)}
-    return list(found.values())
+    wanted = set(ids)
+    rows = raw_rows(events_of(player).values_list("reverses", "origin", *MovingEvent._fields))
+    return [MovingEvent._make(row[2:]) for row in rows if not wanted.isdisjoint(row[:3])]
 
 
 def shared_event(one: Player, other: Player) -> Event | None:
-    with_other = Participant.objects.filter(event=OuterRef("pk"), player=other)
-    return events_of(one).filter(Exists(with_other)).select_related("competition").order_by("at", "pk").first()
+    ours, theirs = (each.participations.values("event") for each in (one, other))
+    shared = Event.objects.filter(pk__in=ours.intersection(theirs))
+    return shared.select_related("competition").order_by("at", "pk").first()
 
 
 def names_like(typed: str, player: Player) -> list[str]:

@@ -20,6 +20,7 @@ from league.core.rules.ruleset import Ruleset
 from league.core.services import seasons
 from league.core.services.locks import require_open
 from league.core.services.starting_ratings import carry_over_into
+from ratings.errors import Refused
 
 PODIUM = 10
 
@@ -111,8 +112,13 @@ def next_season(request: HttpRequest, competition: Competition) -> HttpResponse:
     if own_page := not competition.is_rated and kind_of(competition).next_season_page(competition):
         return redirect(page_url(competition, own_page))
     form = NextSeasonForm(competition, posted(request), _tried_rules(request, competition))
+    fitted = None
     if "_save" in request.POST and form.is_valid():
-        leave_to_worker(request, competition.match_count if form.fits else competition.standings.count())
+        leave_to_worker(request, max(competition.standings.count(), competition.match_count if form.fits else 0))
+        try:
+            fitted = seasons.fitted_settings(competition, form.options()) if form.fits else None
+        except Refused as refusal:
+            form.add_error(None, str(refusal))
     obstacles = seasons.obstacles_to_finishing(competition, hands_on=True) if competition.is_open else []
     carry = None if obstacles else form.carried()
     text = _("The new season opens with the same settings and organisers. Records start again at 0–0.")
@@ -130,7 +136,7 @@ def next_season(request: HttpRequest, competition: Competition) -> HttpResponse:
         shortcut=lambda _change: Preview([]),
         button=_("Start the next season"),
         save=lambda: seasons.next_season(
-            competition, form.cleaned_data["slug"], form.options(), actor(request), fits=form.fits
+            competition, form.cleaned_data["slug"], form.options(), actor(request), fitted
         ),
         done=_("The new season is open."),
         then=page_url,

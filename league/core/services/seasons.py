@@ -1,6 +1,6 @@
 """A season's life: draft, open, finished, and the one that follows."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from itertools import chain
 
@@ -23,7 +23,7 @@ from league.core.rules.kinds import unrated_kinds
 from league.core.services import audit
 from league.core.services.competitions import PEOPLE, create_competition, fitted_tiers
 from league.core.services.disciplines import branch_off, free_name, save_discipline
-from league.core.services.ledger import STANDING_FIELDS, publish
+from league.core.services.ledger import publish
 from league.core.services.links import pass_counting_on
 from league.core.services.locks import current_writes, lock_in_order, locked, require_open, require_unfinished
 from league.core.services.options import apply_options, apply_points, plain_options
@@ -31,7 +31,7 @@ from league.core.services.recalculation import schedule_recalculation
 from league.core.services.starting_ratings import carry_source, derive_starting_ratings
 from league.core.services.view_links import pass_view_link_on
 from league.infra.db import writes
-from league.infra.models import to_json
+from league.infra.db.reads import raw_rows, snapshot
 from ratings import ENGINE_VERSION
 from ratings.errors import Refused
 from ratings.fitting import fit
@@ -137,24 +137,17 @@ def finish_competition(
             raise Refused(" ".join([_("%(name)s cannot finish yet.") % {"name": competition}, *obstacles]))
         hooks.before_finishing(competition, is_news=is_news)
         competition.finished_at, competition.paused_at = at or competition.paused_at or timezone.now(), None
-        archive = [
-            (
-                competition.pk,
-                row.player.pk,
-                to_json(row.state),
-                row.rating,
-                row.state.played,
-                row.state.last_day,
-                row.state.remembered.queued_days,
-                row.state.remembered.decayed,
-                bool(row.rank),
-                row.rank,
-            )
-            for row in Standings(competition)
-        ]
-        writes.replace(Standing, (*STANDING_FIELDS, "final_rank"), archive)
+        _archive_standings(competition)
         competition.status = Competition.Status.FINISHED
         audit.log(actor, "competition.finished", competition)
+
+
+def _archive_standings(competition: Competition) -> None:
+    kept = ("competition", "player", "state", "played", "last_day", "queued_days", "decayed")
+    places = Standings(competition).places()
+    stored = raw_rows(competition.standings.values_list(*kept))
+    archive = [(*row, *place, bool(place[1])) for row in stored if (place := places.get(row[1]))]
+    writes.replace(Standing, (*kept, "rating", "final_rank", "ranked"), archive)
 
 
 def require_finished(competition: Competition) -> None:
@@ -189,32 +182,24 @@ def require_no_successor(competition: Competition) -> None:
 
 
 def next_season(
-    competition: Competition, slug: str, options: Mapping[str, str], actor: audit.Actor, *, fits: bool = False
+    competition: Competition,
+    slug: str,
+    options: Mapping[str, str],
+    actor: audit.Actor,
+    fitted: Mapping[str, object] | None = None,
 ) -> Competition:
     """Finish a season, unless it is finished already, and open its successor with the same settings.
 
-    If it `fits`, this season's matches choose again those of them that are not in `options`.
+    Those that are `fitted` come from `fitted_settings`.
     """
     with locked(competition) as competition:
         require_no_successor(competition)
         if not competition.is_finished:
             finish_competition(competition, actor, hands_on=True)
         competition.save()
-        inherited = {name: getattr(competition, name) for name in plain_options().keys() - NOT_INHERITED}
-        rules = competition.ruleset
-        successor = Competition(
-            **inherited,
-            slug=slug,
-            name=name_from(slug),
-            discipline=competition.discipline,
-            ruleset=rules.with_usual_decay_limit() if competition.lacks_decay_limit else rules,
-            keeps_unlimited_decay=competition.keeps_unlimited_decay,
-            predecessor=competition,
-            took_over_at=competition.finished_at,
-        )
-        apply_options(successor, {**_following_dates(competition, options), **options})
-        if fits:
-            _fit_settings(successor, competition, keep=options)
+        successor = _successor(competition, slug, options)
+        if fitted:
+            successor.ruleset = successor.ruleset.with_settings(fitted)
         successor.discipline = branch_off(successor.discipline, successor.name, actor)
         if "carry_over" not in options and not successor.ruleset.engine.can_carry_over:
             successor.carry_over = None
@@ -241,6 +226,22 @@ def next_season(
     return successor
 
 
+def _successor(last: Competition, slug: str, options: Mapping[str, str]) -> Competition:
+    """It is unsaved."""
+    successor = Competition(
+        **{name: getattr(last, name) for name in plain_options().keys() - NOT_INHERITED},
+        slug=slug,
+        name=name_from(slug),
+        discipline=last.discipline,
+        ruleset=last.ruleset.with_usual_decay_limit() if last.lacks_decay_limit else last.ruleset,
+        keeps_unlimited_decay=last.keeps_unlimited_decay,
+        predecessor=last,
+        took_over_at=last.finished_at,
+    )
+    apply_options(successor, {**_following_dates(last, options), **options})
+    return successor
+
+
 def _following_dates(last: Competition, given: Mapping[str, str]) -> dict[str, str]:
     """A period follows on from the last, unless it is given dates of its own."""
     if not last.ruleset.runs_in_periods or given.keys() & {"starts_on", "ends_on"}:
@@ -248,12 +249,14 @@ def _following_dates(last: Competition, given: Mapping[str, str]) -> dict[str, s
     return {name: str(value) for name, value in season_after(last)[1].items() if name != "name"}
 
 
-def _fit_settings(successor: Competition, last: Competition, keep: Collection[str]) -> None:
-    system = successor.ruleset.engine
-    if not system.doubts:
+@snapshot()
+def fitted_settings(last: Competition, options: Mapping[str, str]) -> Mapping[str, object]:
+    """What a season's matches choose for the next one's settings, other than `options`. It replays them many times."""
+    rules = _successor(last, "", options).ruleset
+    if not rules.engine.doubts:
         raise Refused(_("Only the skill system fits its settings to a season."))
-    starts = starting_ratings(last) if successor.ruleset.is_same_kind(last.ruleset) else {}
-    successor.ruleset = successor.ruleset.with_settings(fit(system, counted_events(last), keep, starts))
+    starts = starting_ratings(last) if rules.is_same_kind(last.ruleset) else {}
+    return fit(rules.engine, counted_events(last), options, starts)
 
 
 def hand_back(season: Competition, last: Competition) -> None:

@@ -14,6 +14,9 @@ from league.core.services import audit
 from league.core.services.locks import locked, require_rated, require_unfinished
 from league.core.services.recalculation import schedule_recalculation
 from league.core.services.validation import check_entrants
+from league.infra.batches import batches
+from league.infra.db import writes
+from league.infra.db.reads import raw_rows
 from ratings.errors import Refused
 
 Changes = Mapping[int, int | None]
@@ -32,25 +35,26 @@ def set_starting_ratings(
     with locked(competition) as competition:
         _check(competition, changes)
         stored = starting_ratings(competition)
-        StartingRating.objects.bulk_create(
-            [
-                StartingRating(competition=competition, player_id=player, rating=rating, carried=carried)
-                for player, rating in changes.items()
-                if rating is not None
-            ],
-            update_conflicts=True,
-            unique_fields=["competition", "player"],
-            update_fields=["rating", "carried"],
-        )
-        competition.starting_ratings.filter(
-            player__in=[pk for pk, rating in changes.items() if rating is None]
-        ).delete()
+        _store(competition, changes, carried)
         if changed := {player: rating for player, rating in changes.items() if rating != stored.get(player)}:
             if competition.events.exists():
                 schedule_recalculation(competition, BEGINNING, gettext_noop("Starting ratings"))
             audit.log(
                 actor, "starting_ratings.set", competition, before={pk: stored.get(pk) for pk in changed}, after=changed
             )
+
+
+def _store(competition: Competition, changes: Changes, carried: bool) -> None:
+    """A row keeps its id, by which a merge remembers it."""
+    rows = raw_rows(competition.starting_ratings.values_list("player", "pk", "rating", "carried"))
+    stored = {player: (pk, tuple(values)) for player, pk, *values in rows}
+    wanted = {player: (rating, carried) for player, rating in changes.items() if rating is not None}
+    new = [(competition.pk, player, *values) for player, values in wanted.items() if player not in stored]
+    writes.insert(StartingRating, ("competition", "player", "rating", "carried"), new)
+    changed = [(*wanted[player], pk) for player, (pk, values) in stored.items() if wanted.get(player, values) != values]
+    writes.update(StartingRating, ("rating", "carried"), changed)
+    for batch in batches([player for player, rating in changes.items() if rating is None]):
+        competition.starting_ratings.filter(player__in=batch).delete()
 
 
 def carry_source(competition: Competition) -> Competition | None:
@@ -118,8 +122,11 @@ def _check(competition: Competition, changes: Changes) -> None:
     require_unfinished(competition)
     if changes:
         require_rated(competition)
-    players = Player.objects.in_bulk(list(changes))
-    check_entrants(competition, changes, players)
+    # Of a whole roster, only those who may be refused are loaded.
+    ordinary = Player.objects.filter(alias_of=None, is_team=competition.ruleset.rates_teams).values_list("pk")
+    passed = {pk for batch in batches(list(changes)) for (pk,) in raw_rows(ordinary.filter(pk__in=batch))}
+    doubtful = [pk for pk in changes if pk not in passed]
+    check_entrants(competition, doubtful, Player.objects.in_bulk(doubtful))
     system = competition.next_rules.engine
     # A margin team can be under its floor, and be carried over there.
     lowest = min(1, system.lowest_rating)
@@ -127,5 +134,5 @@ def _check(competition: Competition, changes: Changes) -> None:
         if rating is not None and not lowest <= rating <= system.highest_rating:
             raise Refused(
                 _("The starting rating of %(name)s must be from %(lowest)s to %(highest)s.")
-                % {"name": players[player], "lowest": lowest, "highest": f"{system.highest_rating:,}"}
+                % {"name": Player.objects.get(pk=player), "lowest": lowest, "highest": f"{system.highest_rating:,}"}
             )

@@ -7,7 +7,7 @@ from django.db import transaction
 from league.core.commands import LeagueCommand, add_pairs_argument, aligned
 from league.core.models import Competition
 from league.core.queries.competitions import competition_named
-from league.core.services.seasons import next_season
+from league.core.services.seasons import fitted_settings, next_season
 from league.core.services.starting_ratings import carry_over_into
 from ratings.evaluation import FEW_MATCHES
 
@@ -25,8 +25,10 @@ class Command(LeagueCommand):
     def handle(self, *args: Any, slug: str, new_slug: str, fit: bool, dry_run: bool, **options: Any) -> None:
         competition = competition_named(slug)
         self.catch_up(competition)
+        given = dict(options["set"])
+        fitted = fitted_settings(competition, given) if fit else None
         with transaction.atomic():
-            successor = next_season(competition, new_slug, dict(options["set"]), None, fits=fit)
+            successor = next_season(competition, new_slug, given, None, fitted)
             lines = [*_carrying(successor), *_fitting(competition, successor, was_asked=fit)]
             transaction.set_rollback(dry_run)
         if dry_run:

@@ -16,7 +16,15 @@ from league.core.services.admissions import VOUCHING, limit_vouching
 from league.core.services.locks import lock_in_order
 from league.core.services.players import refresh_listings
 from league.merging.models import Merge
-from league.merging.queries import competitions_of, events_among, events_of, relation_name, shared_event
+from league.merging.queries import (
+    MovingEvent,
+    competitions_of,
+    events_among,
+    events_of,
+    moving,
+    relation_name,
+    shared_event,
+)
 from league.merging.services.belongings import move_belongings, return_belongings
 from league.merging.services.seasons import Handover, hand_over, handovers
 from league.queues.queries.permissions import live_member
@@ -49,7 +57,7 @@ def propose_merge(duplicate: Player, survivor: Player) -> list[Handover]:
         competition: {duplicate.pk: None} if competition in kept else {duplicate.pk: None, survivor.pk: rating}
         for competition, rating in duplicate.starting_ratings.values_list("competition_id", "rating")
     }
-    return handovers(duplicate, survivor, events_of(duplicate), starts)
+    return handovers(duplicate, survivor, moving(events_of(duplicate)), starts)
 
 
 @transaction.atomic
@@ -96,7 +104,7 @@ def propose_unmerge(merge: Merge) -> list[Handover]:
     places = _places_taken(merge, events)
     events = [each for each in events if (each.source or each.competition_id) not in places]
     in_places = events_of(survivor).filter(Q(competition__in=places) | Q(source__in=places))
-    seasons = handovers(survivor, duplicate, [*events, *in_places], starts)
+    seasons = handovers(survivor, duplicate, [*events, *moving(in_places)], starts)
     own_rulings = survivor.rulings.exclude(pk__in=_moved(merge, Ruling)).exclude(competition__in=places)
     for season in seasons:
         season.takes_place = season.competition.pk in places
@@ -136,9 +144,9 @@ def _moved(merge: Merge, model: type[StartingRating | Entrant | Ruling]) -> list
     return [row["id"] for row in merge.moved.get(relation_name(model._meta.get_field("player")), ())]
 
 
-def _places_taken(merge: Merge, events: Sequence[Event]) -> set[int]:
+def _places_taken(merge: Merge, events: Sequence[MovingEvent]) -> set[int]:
     """The draws in which the survivor took the duplicate's place. Undoing must return all of that place's matches."""
-    played_in = {each.competition_id for each in events if not each.is_void}
+    played_in = {each.competition_id for each in events if each.status not in Event.VOIDS}
     taken = Q(pk__in=_moved(merge, Entrant)) | Q(competition__in=played_in)
     drawn = merge.survivor.entries.exclude(group=None).filter(taken)
     return set(drawn.values_list("competition_id", flat=True))

@@ -3,17 +3,23 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
+from datetime import datetime
 
-from league.core.models import Competition, Event, FormerId, LedgerRow, Player
+from django.db.models import Min
+
+from league.core import hooks
+from league.core.models import Competition, Event, FormerId, LedgerRow, Participant, Player
 from league.core.models.jobs import BEGINNING
+from league.core.queries.history import decode_sides, decode_statistics
 from league.core.queries.previews import Change
 from league.core.queries.states import starts_after
-from league.core.services import history
 from league.core.services.locks import locked
 from league.core.services.recalculation import schedule_recalculation
 from league.infra.batches import batches
 from league.infra.db import writes
-from league.infra.models import to_packed
+from league.infra.db.reads import raw_rows
+from league.infra.models import to_json, to_packed
+from league.merging.queries import MovingEvent
 from league.tournaments.queries.state import ChangeWithRulings
 from ratings.replay import relabel_entries, relabel_keys, relabel_sides
 
@@ -23,8 +29,7 @@ class Handover:
     competition: Competition
     giver: Player
     taker: Player
-    events: list[Event] = field(default_factory=list)
-    """Copies that name the taker already."""
+    events: list[MovingEvent] = field(default_factory=list)
     starts: Mapping[int, int | None] = field(default_factory=dict)
     """The starting ratings that would differ. `None` takes one away."""
     takes_place: bool = False
@@ -46,17 +51,19 @@ class Handover:
         for each in rulings:
             if each.player_id == self.giver.pk and each.pk not in self.kept_rulings:
                 each.player_id = self.taker.pk
-        return ChangeWithRulings(self.competition, self.events, starts=starts, rulings=rulings, relabelled=labels)
+        events = list(Event.objects.in_bulk([each.pk for each in self.events]).values())
+        for event in events:
+            event.sides = relabel_sides(event.sides, labels)
+            event.statistics = event.statistics and relabel_keys(event.statistics, labels)
+        return ChangeWithRulings(self.competition, events, starts=starts, rulings=rulings, relabelled=labels)
 
 
 def handovers(
-    giver: Player, taker: Player, events: Iterable[Event], starts: Mapping[int, Mapping[int, int | None]]
+    giver: Player, taker: Player, events: Iterable[MovingEvent], starts: Mapping[int, Mapping[int, int | None]]
 ) -> list[Handover]:
     """`starts` is by competition."""
-    labels, by_competition = {giver.pk: taker.pk}, defaultdict(list)
+    by_competition = defaultdict(list)
     for event in events:
-        event.sides = relabel_sides(event.sides, labels)
-        event.statistics = event.statistics and relabel_keys(event.statistics, labels)
         by_competition[event.competition_id].append(event)
     return [
         Handover(competition, giver, taker, by_competition[competition.pk], starts.get(competition.pk, {}))
@@ -67,7 +74,7 @@ def handovers(
 def hand_over(handover: Handover, cause: str) -> None:
     """Move a player's events to another player. Starting ratings are moved separately, with their other rows."""
     with locked(handover.competition) as competition:
-        history.store_relabelled(competition, handover.events, handover.giver.pk, handover.taker.pk)
+        since = _relabel_events(competition, handover)
         if competition.is_finished or handover.takes_place:
             for rows in competition.entrants, competition.rulings, competition.final_places:
                 rows.filter(player=handover.giver).update(player=handover.taker)
@@ -75,8 +82,30 @@ def hand_over(handover: Handover, cause: str) -> None:
             _relabel_numbers(competition, handover)
         elif handover.starts and competition.events.exists():
             schedule_recalculation(competition, BEGINNING, cause)
-        elif handover.events:
-            schedule_recalculation(competition, min(event.at for event in handover.events), cause)
+        elif since:
+            schedule_recalculation(competition, since, cause)
+
+
+def _relabel_events(competition: Competition, handover: Handover) -> datetime | None:
+    """Returns the time of the earliest. Only the columns that name players are written, which spares the indexes."""
+    giver, taker, times = handover.giver.pk, handover.taker.pk, []
+    labels = {giver: taker}
+    for ids in batches(sorted(event.pk for event in handover.events)):
+        hooks.before_events_change(competition, ids)
+        events = Event.objects.filter(pk__in=ids)
+        times.append(events.aggregate(first=Min("at"))["first"])
+        rows = [
+            (
+                to_json(relabel_sides(decode_sides(sides), labels)),
+                statistics and to_json(relabel_keys(decode_statistics(statistics), labels)),
+                pk,
+            )
+            for pk, sides, statistics in raw_rows(events.values_list("pk", "sides", "statistics"))
+        ]
+        writes.update(Event, ("sides", "statistics"), rows)
+        Participant.objects.filter(event__in=ids, player=giver).update(player=taker)
+        hooks.after_events_change(competition, ids)
+    return min(times, default=None)
 
 
 def _relabel_numbers(competition: Competition, handover: Handover) -> None:
