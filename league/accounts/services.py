@@ -274,10 +274,10 @@ def invite(invitation: Invitation, actor: User) -> str | None:
 @transaction.atomic
 def invite_players(competition: Competition, actor: User) -> list[tuple[Player, str | None]]:
     """Make a link for each of the competition's players who needs one, and whom the actor may invite."""
-    wanted = (each for each in uninvited_players(competition) if may_hand_over(actor, each))
+    wanted = (each for each in uninvited_players(competition).iterator(MOST_AT_ONCE) if may_hand_over(actor, each))
     links = [
         (player, invite(Invitation(purpose=Invitation.Purpose.CLAIM, competition=competition, player=player), actor))
-        for player in islice(wanted, MOST_AT_ONCE)
+        for player in list(islice(wanted, MOST_AT_ONCE))
     ]
     if not links:
         raise Refused(_("Everyone whom you can invite has an account or an invitation already."))

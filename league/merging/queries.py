@@ -74,7 +74,7 @@ class MovingEvent(NamedTuple):
 
 
 def moving(events: QuerySet[Event]) -> list[MovingEvent]:
-    return list(map(MovingEvent._make, raw_rows(events.values_list(*MovingEvent._fields))))
+    return list(map(MovingEvent._make, events.values_list(*MovingEvent._fields)))
 
 
 def events_among(ids: list[int], player: Player) -> list[MovingEvent]:

@@ -72,4 +72,12 @@ class Migration(migrations.Migration):
                 ],
             },
         ),
+        migrations.AddIndex(
+            model_name="event",
+            index=models.Index(condition=models.Q(("reason__gt", "")), fields=["id"], name="event_with_reason"),
+        ),
+        migrations.AddIndex(
+            model_name="auditentry",
+            index=models.Index(condition=models.Q(("reason__gt", "")), fields=["id"], name="log_with_reason"),
+        ),
     ]

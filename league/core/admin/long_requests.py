@@ -1,6 +1,9 @@
 """Handing a request to a worker, showing its progress, and then giving the worker's answer."""
 
 import re
+from collections.abc import Callable
+from functools import wraps
+from typing import Concatenate, ParamSpec
 
 from django.contrib import admin, messages
 from django.http import HttpRequest, HttpResponse, QueryDict
@@ -14,6 +17,9 @@ from league.core.models import LongRequest
 from league.core.services.long_requests import WorkerRequest, start_long_request
 from league.infra.text import is_id
 
+P = ParamSpec("P")
+View = Callable[Concatenate[HttpRequest, P], HttpResponse]
+
 MOST_ROWS_IN_A_REQUEST = 4000
 """Rewriting this many matches or players takes about half a second."""
 JOB = "_job"
@@ -21,22 +27,38 @@ JOB = "_job"
 CSRF = "csrfmiddlewaretoken"
 
 
-class HandedOver(Exception):
+class _HandedOver(Exception):
     def __init__(self, job: LongRequest) -> None:
         self.address = f"{job.address}{'&' if '?' in job.address else '?'}{JOB}={job.pk}"
 
 
 def leave_to_worker(request: HttpRequest, rows: int) -> None:
-    """If the request has to work through many `rows`, its `page` goes no further here, and a worker runs it instead.
+    """If the request has to work through many `rows`, its view goes no further here, and a worker runs it instead.
 
     Call it before the view changes anything. The request cannot bring a file.
     """
     if rows > MOST_ROWS_IN_A_REQUEST and not isinstance(request, WorkerRequest):
         form = without(request.POST, CSRF).urlencode() if request.method == "POST" else None
-        raise HandedOver(start_long_request(request.user, address_of(request), form))  # type: ignore[arg-type]
+        raise _HandedOver(start_long_request(request.user, address_of(request), form))  # type: ignore[arg-type]
 
 
-def progress_or_answer(request: HttpRequest) -> HttpResponse:
+def may_take_long(view: View[P]) -> View[P]:
+    """For a view that may `leave_to_worker`. Every `page` has it already."""
+
+    @wraps(view)
+    def serve(request: HttpRequest, /, *args: P.args, **kwargs: P.kwargs) -> HttpResponse:
+        # The view is not called, since the job may have deleted what it is about.
+        if JOB in request.GET and request.method == "GET":
+            return _progress_or_answer(request)
+        try:
+            return view(request, *args, **kwargs)
+        except _HandedOver as job:
+            return redirect(job.address)
+
+    return serve
+
+
+def _progress_or_answer(request: HttpRequest) -> HttpResponse:
     """An answer is given once. Reloading it opens the page afresh."""
     wanted, address = request.GET[JOB], address_of(request)
     job = LongRequest.objects.filter(pk=wanted if is_id(wanted) else 0, user=request.user.pk, address=address).first()

@@ -7,11 +7,13 @@ from django.contrib import admin
 from django.db.models import Exists, OuterRef
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.utils.decorators import method_decorator
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 
 from league.core.admin.base import LeagueAdmin
 from league.core.admin.jobs import progress_of
+from league.core.admin.long_requests import may_take_long
 from league.core.admin.match_entry import correct_match
 from league.core.admin.pages import actor, found, page, page_url, render_page
 from league.core.admin.previews import match_lines
@@ -88,6 +90,7 @@ class MatchAdmin(LeagueAdmin):
     def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         return choose_open_competition(request, _("Enter a match"), "enter_match")
 
+    @method_decorator(may_take_long)
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
         match = found(request, Match, object_id)
         # A correction that comes too late is refused on its form, which keeps what was typed.

@@ -16,12 +16,18 @@ from league.core.admin.site import Options
 from league.core.admin.starting_ratings import changed_starts, checked_carry_source
 from league.core.forms.competitions import OptionsForm, ladder_field, option_field
 from league.core.models import Competition, Event
-from league.core.queries.links import ladder_of, relinks_into, sources_of
+from league.core.queries.links import ladder_of, relinks_into
 from league.core.queries.organisers import known_disciplines, running_ladders
 from league.core.queries.permissions import managed_competitions, opened_by, run_of
 from league.core.queries.previews import Change
 from league.core.services.competitions import FIXED_AT_OPENING, FREE_AFTER_FINISHING, PEOPLE, change_options
-from league.core.services.links import check_counts_for, propose_counts_for, set_counts_for
+from league.core.services.links import (
+    check_counts_for,
+    first_links,
+    matches_to_relink,
+    propose_counts_for,
+    set_counts_for,
+)
 from league.core.services.starting_ratings import Changes, changes_from_options, propose_starting_ratings
 from league.core.services.view_links import replace_view_link, require_trusted_with_link
 from ratings.errors import Refused
@@ -91,7 +97,7 @@ def _new_links(request: HttpRequest, form: OptionsForm) -> list[Event]:
     has_new_dates = form.is_valid() and {"starts_on", "ends_on"}.intersection(form.changed_data)
     if not (has_new_dates and season.is_rated):
         return []
-    leave_to_worker(request, sum(each.match_count for each in sources_of(season)))
+    leave_to_worker(request, matches_to_relink(season))
     return [link for _was, link in relinks_into(season)]
 
 
@@ -151,13 +157,14 @@ def counts_for(request: HttpRequest, competition: Competition) -> HttpResponse:
     form = forms.Form(posted(request), initial={"counts_for": shown and shown.pk})
     current = managed_competitions(user).filter(pk=shown.pk if shown else 0)
     form.fields["counts_for"] = ladder_field(running_ladders(user) | current)
-    if form.is_valid():
-        leave_to_worker(request, competition.match_count)
 
     def chosen() -> Competition | None:
         ladder: Competition | None = form.cleaned_data["counts_for"]
         return competition.counts_for if ladder == shown else ladder
 
+    if form.is_valid():
+        leave_to_worker(request, competition.match_count)
+    ready = first_links(competition, chosen()) if form.is_valid() and "_save" in request.POST else None
     question = Question(
         title=_("Count for a ladder"),
         text=_(
@@ -168,7 +175,7 @@ def counts_for(request: HttpRequest, competition: Competition) -> HttpResponse:
         form=form,
         propose=lambda: propose_counts_for(competition, chosen(), user),
         button=_("Save"),
-        save=lambda: set_counts_for(competition, chosen(), user),
+        save=lambda: set_counts_for(competition, chosen(), user, ready),
         done=_("The choice of ladder has been saved."),
     )
     return ask(request, question)

@@ -15,7 +15,7 @@ from django.urls import path, reverse
 from django.utils.html import format_html
 from django.utils.translation import gettext as _
 
-from league.core.admin.long_requests import JOB, HandedOver, progress_or_answer
+from league.core.admin.long_requests import may_take_long
 from league.core.admin.site import LadderhouseAdminSite
 from ratings.errors import Refused
 
@@ -35,9 +35,6 @@ def page(model: type[Model], name: str, *, of_list: bool = False) -> Callable[[V
         def serve(request: HttpRequest, pk: int | None = None) -> HttpResponse:
             if not site.get_model_admin(model).has_view_permission(request):
                 raise PermissionDenied
-            # Before finding the row, which the job may have deleted.
-            if JOB in request.GET and request.method == "GET":
-                return progress_or_answer(request)
             try:
                 rows = [] if pk is None else [found(request, model, pk)]
             except Http404:
@@ -49,15 +46,13 @@ def page(model: type[Model], name: str, *, of_list: bool = False) -> Callable[[V
                 return gone
             try:
                 return view(request, *rows)
-            except HandedOver as job:
-                return redirect(job.address)
             except Refused as refusal:
                 messages.error(request, str(refusal))
                 return redirect(page_url(rows[0]) if rows else page_url(model, "changelist"))
 
         app, label = model._meta.app_label, model._meta.model_name
         route = f"{app}/{label}/{'' if of_list else '<int:pk>/'}{name.replace('_', '-')}/"
-        site.pages.append(path(route, site.admin_view(serve), name=f"{app}_{label}_{name}"))
+        site.pages.append(path(route, site.admin_view(may_take_long(serve)), name=f"{app}_{label}_{name}"))
         return view
 
     return register

@@ -1,15 +1,14 @@
 """Waiting for a replay that is too long for a request, and then sending the same request again."""
 
-from collections.abc import Callable
 from functools import wraps
-from typing import Concatenate, ParamSpec
+from typing import ParamSpec
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext as _
 from django_htmx.http import trigger_client_event
 
-from league.core.admin.long_requests import CSRF, address_of, without
+from league.core.admin.long_requests import CSRF, View, address_of, without
 from league.core.admin.pages import page, page_url, render_page
 from league.core.models import Competition, PreviewJob
 from league.core.queries.previews import Change
@@ -18,7 +17,6 @@ from league.core.services.preview_jobs import see_through, start_preview_job
 from league.infra.text import is_id
 
 P = ParamSpec("P")
-View = Callable[Concatenate[HttpRequest, P], HttpResponse]
 
 AGAIN = "_again"
 """In a form or an address, this asks for a new answer in place of one that is kept."""

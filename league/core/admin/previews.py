@@ -9,10 +9,12 @@ from typing import NamedTuple
 from django.http import HttpRequest
 from django.utils.translation import gettext as _
 
+from league.core.admin.long_requests import leave_to_worker
 from league.core.admin.pages import actor
 from league.core.admin.preview_jobs import finished_preview_job
 from league.core.labels import difference_label
 from league.core.models import Competition, Match, Player
+from league.core.queries.kinds import kind_of
 from league.core.queries.permissions import can_see, is_staff_of
 from league.core.queries.previews import Change, Preview, ladder_changes, match_changes, who_would_move
 from league.core.queries.results import result_in_words
@@ -21,6 +23,8 @@ from league.core.services.voids import undoing_later_matches
 from league.infra.text import hashed
 
 MOST_ROWS = 50
+# Replaying this many matches takes as long as rewriting one.
+REPLAYED_PER_ROW = 5
 NOT_CONTENT = frozenset({"csrfmiddlewaretoken", "reason"})
 
 Shortcut = Callable[[Change], Preview | None]
@@ -110,6 +114,9 @@ def preview_or_save(
 ) -> PreviewPanel | None:
     """Save if the request confirms a preview that still holds. Otherwise return the preview to show."""
     competition, intent = change.competition, _intent(request, change)
+    # A preview that follows the typing is part of a page, which cannot be sent elsewhere to wait.
+    if not competition.is_rated and "HX-Request" not in request.headers:
+        leave_to_worker(request, kind_of(competition).matches_replayed(change) // REPLAYED_PER_ROW)
     seen_intent, seen_revision, seen_numbers = [*request.POST.get("_seen", "").split("."), "", ""][:3]
     confirmed = "_save" in request.POST and seen_intent == intent
 

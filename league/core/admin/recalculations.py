@@ -18,6 +18,7 @@ from league.core.admin.site import RECORDS, Link, ToDo
 from league.core.models import Competition, Recalculation
 from league.core.queries.cascade import is_long_way_back
 from league.core.queries.verification import first_difference
+from league.core.services.links import matches_to_relink
 from league.core.services.locks import require_open
 from league.core.services.recalculation import request_replay, retry_recalculation
 
@@ -69,6 +70,7 @@ def replay(request: HttpRequest, competition: Competition) -> HttpResponse:
         button=_("Replay the season"),
         save=lambda: request_replay(competition, actor(request)),
         done=_("The replay has been started."),
+        rows=matches_to_relink(competition) if competition.is_rated else competition.match_count,
     )
     return ask(request, question)
 

@@ -20,6 +20,7 @@ from league.core.queries.organisers import running_competitions
 from league.core.queries.previews import Change
 from league.core.services import rules
 from league.core.services.competitions import change_options
+from league.core.services.links import matches_to_relink
 from league.core.services.locks import require_open
 from league.core.services.long_requests import WorkerRequest
 from ratings.errors import Refused
@@ -34,7 +35,11 @@ class _CheckAhead:
 
     def check(self, change: Change) -> Change:
         competition, ruleset = change.competition, change.ruleset
-        if "_save" in self.request.POST and ruleset and must_read_matches(competition, ruleset):
+        is_saving = "_save" in self.request.POST
+        # A ladder's own preview is a job already.
+        if is_saving or not competition.is_rated:
+            leave_to_worker(self.request, matches_to_relink(competition))
+        if is_saving and ruleset and must_read_matches(competition, ruleset):
             leave_to_worker(self.request, competition.match_count)
             if isinstance(self.request, WorkerRequest) and competition.is_rated:
                 self.checked = check_ahead(competition, ruleset, self.request.progress)

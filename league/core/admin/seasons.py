@@ -18,6 +18,7 @@ from league.core.queries.rows import Row
 from league.core.queries.standings import standings_of
 from league.core.rules.ruleset import Ruleset
 from league.core.services import seasons
+from league.core.services.links import matches_to_relink
 from league.core.services.locks import require_open
 from league.core.services.starting_ratings import carry_over_into
 from ratings.errors import Refused
@@ -100,6 +101,7 @@ def reopen(request: HttpRequest, competition: Competition) -> HttpResponse:
         button=_("Reopen"),
         save=lambda: seasons.reopen_competition(competition, actor(request), form.cleaned_data["reason"]),
         done=_("%(name)s is open again.") % {"name": competition},
+        rows=competition.standings.count() + matches_to_relink(competition),
     )
     return ask(request, question)
 
@@ -114,7 +116,8 @@ def next_season(request: HttpRequest, competition: Competition) -> HttpResponse:
     form = NextSeasonForm(competition, posted(request), _tried_rules(request, competition))
     fitted = None
     if "_save" in request.POST and form.is_valid():
-        leave_to_worker(request, max(competition.standings.count(), competition.match_count if form.fits else 0))
+        rows = competition.standings.count() + matches_to_relink(competition)
+        leave_to_worker(request, rows + competition.match_count * form.fits)
         try:
             fitted = seasons.fitted_settings(competition, form.options()) if form.fits else None
         except Refused as refusal:

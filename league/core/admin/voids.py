@@ -9,6 +9,7 @@ from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
+from league.core.admin.long_requests import leave_to_worker
 from league.core.admin.matches import MOST_LISTED, searched
 from league.core.admin.pages import actor, found, page, page_url
 from league.core.admin.previews import match_lines
@@ -30,6 +31,7 @@ def void(request: HttpRequest, competition: Competition) -> HttpResponse:
         return redirect(_list_of(competition))
     if source := _source_of(request, competition, ids):
         return redirect(page_url(source, "void", match=ids))
+    leave_to_worker(request, len(ids))
     if competition.ruleset.engine.voids_by_reversal:
         text = _("Each side gets back exactly what the match changed. Later matches keep their changes.")
     else:
@@ -61,6 +63,7 @@ def restore(request: HttpRequest, competition: Competition) -> HttpResponse:
         return redirect(_list_of(competition))
     if source := _source_of(request, competition, ids):
         return redirect(page_url(source, "restore", void=ids))
+    leave_to_worker(request, len(ids))
     if competition.is_rated:
         # A queue's match that was never played cannot come back, and must not hold up the rest.
         ids = with_results(ids) or ids

@@ -83,6 +83,8 @@ class Event(models.Model):
                 fields=["source", "competition"], condition=models.Q(source__isnull=False), name="link_source"
             ),
             models.Index(fields=["origin"], condition=models.Q(origin__isnull=False), name="link_origin"),
+            # Anonymising searches every reason, and few rows have one.
+            models.Index(fields=["id"], condition=models.Q(reason__gt=""), name="event_with_reason"),
         ]
         constraints = [
             models.UniqueConstraint(
@@ -305,6 +307,7 @@ class AuditEntry(models.Model):
     class Meta:
         verbose_name = _("log entry")
         verbose_name_plural = _("change log")
+        indexes = [models.Index(fields=["id"], condition=models.Q(reason__gt=""), name="log_with_reason")]
 
     def __str__(self) -> str:
         return self.action

@@ -4,8 +4,9 @@ Links are put right at the end of each write, in its transaction, so no way of c
 to a ladder reads its sources without their locks. That is enough, because a source cannot commit without the ladder's.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from copy import copy
+from typing import NamedTuple
 
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
@@ -18,6 +19,7 @@ from league.core.queries.previews import Change
 from league.core.queries.states import lineup_at
 from league.core.services import audit, history
 from league.core.services.locks import current_writes, lock_in_order, locked
+from league.infra.db.reads import snapshot
 from ratings.errors import NotAllowed, Refused
 
 # With more than this, one recalculation is quicker than rating each on the spot.
@@ -51,7 +53,35 @@ def propose_counts_for(competition: Competition, ladder: Competition | None, act
     return Change(competition, counting=_counting_for(competition, ladder))
 
 
-def set_counts_for(competition: Competition, ladder: Competition | None, actor: audit.Actor) -> None:
+class FirstLinks(NamedTuple):
+    """The links of a competition that has none yet, made without the locks. They hold while their `basis` does."""
+
+    basis: object
+    relinks: dict[int, list[Relink]]
+
+
+@snapshot()
+def first_links(competition: Competition, ladder: Competition | None) -> FirstLinks | None:
+    competition.refresh_from_db()
+    links = Links(_counting_for(competition, ladder))
+    if competition.counts_for_id or any(competition.pk in each.linked_counts for each in links.seasons.values()):
+        return None
+    return FirstLinks(_basis(links), links.relinks())
+
+
+def _basis(links: Links) -> object:
+    """All that links follow from. A ladder's revision would not do, since every result raises it."""
+    source = links.source
+    seasons = [
+        (each.pk, _span(each), each.took_over_at, each.next_rules, source.pk in each.linked_counts)
+        for each in links.seasons.values()
+    ]
+    return source.revision, source.ruleset, source.counts_for_id, seasons
+
+
+def set_counts_for(
+    competition: Competition, ladder: Competition | None, actor: audit.Actor, ready: FirstLinks | None = None
+) -> None:
     """A finished competition can start or stop counting too, because none of its own numbers depend on it."""
     with locked(competition) as competition:
         if competition.counts_for == ladder:
@@ -62,6 +92,17 @@ def set_counts_for(competition: Competition, ladder: Competition | None, actor: 
         competition.counts_for = ladder
         if ladder:
             log_counting(competition, actor)
+        if ready and ready.basis == _basis(links := _locked_links(competition)):
+            _store_all(links, ready.relinks)
+            # This spares the sweep at the end of the write.
+            current_writes()[competition.pk].before.counts_for = ladder
+
+
+def matches_to_relink(competition: Competition) -> int:
+    """How many are compared with their links when its rules, dates or status change, or it is replayed."""
+    if competition.is_rated:
+        return sum(sources_of(competition).values_list("match_count", flat=True))
+    return competition.match_count if competition.counts_for_id else 0
 
 
 def log_counting(competition: Competition, actor: audit.Actor) -> None:
@@ -123,10 +164,13 @@ def _span(season: Competition) -> tuple[object, ...]:
 def _relink_source(source: Competition, before: Competition, ids: Collection[int] | None) -> None:
     former = SeasonIds.of(before).run if before.counts_for_id != source.counts_for_id else []
     links = _locked_links(source, also=former)
-    relinks = links.relinks(ids)
+    _store_all(links, links.relinks(ids))
+
+
+def _store_all(links: Links, relinks: Mapping[int, Sequence[Relink]]) -> None:
     require_unfinished_seasons(links, relinks)
     for pk, changes in relinks.items():
-        _store(links.seasons[pk], source, changes)
+        _store(links.seasons[pk], links.source, changes)
 
 
 def _relink_ladder(season: Competition) -> None:

@@ -8,15 +8,20 @@ from django.contrib.auth.models import User
 from django.test import Client
 from django.utils import timezone
 
+from league.challenges.services.lists import set_starting_order
 from league.core.admin import long_requests
 from league.core.admin.pages import page_url
 from league.core.models import AuditEntry, Competition, LongRequest, Match, PreviewJob
 from league.core.queries import cascade
+from league.core.queries.links import Links
 from league.core.queries.new_rules import check_ahead
 from league.core.queries.verification import first_difference
 from league.core.services import long_requests as service
+from league.core.services.competitions import change_options
+from league.core.services.links import first_links, set_counts_for
 from league.core.services.matches import Result, edit_match
 from league.core.services.rules import change_settings
+from league.core.services.seasons import start_competition
 from league.core.services.voids import restore_matches, void_matches
 from league.infra import jobs
 from league.merging.models import Merge
@@ -24,7 +29,7 @@ from league.merging.services.anonymity import anonymise_player
 from league.tournaments.services.field import set_field
 from ratings.errors import Refused
 from tests.support.factories import day, play, player, ratings, season
-from tests.support.forms import Fields, Organiser
+from tests.support.forms import Fields, Organiser, sides
 
 
 @pytest.fixture
@@ -216,3 +221,31 @@ def test_a_draw_that_arrives_after_the_check_still_refuses_the_rules(ladder, arr
         edit_match(first, Result([side._replace(place=1) for side in first.sides]), None)
     with pytest.raises(Refused, match="would no longer be valid"):
         change_settings(ladder, {"draws": False}, None, checked)
+
+
+@pytest.mark.parametrize("meanwhile", ["a result in the ladder", "a result in the league", "new dates"])
+def test_links_that_were_made_ahead_are_stored_only_while_they_hold(ladder, meanwhile):
+    play(league := season("league", system="championship"), "D>E", at=day(-5))
+    ready = first_links(league, ladder)
+    if meanwhile == "new dates":
+        change_options(ladder, {"starts_on": day(-1).date()}, None)
+    else:
+        play(ladder if "ladder" in meanwhile else league, "F>G")
+    set_counts_for(league, ladder, None, ready)
+    assert (Links(league).relinks(), "D" in ratings(ladder)) == ({}, meanwhile != "new dates")
+
+
+def test_correcting_an_early_result_of_a_long_challenge_ladder_is_left_to_a_worker(admin, monkeypatch):
+    monkeypatch.setattr(long_requests, "MOST_ROWS_IN_A_REQUEST", 0)
+    set_starting_order(ladder := start_competition("list", {"mode": "challenge"}, None), ["A", "B"], None)
+    first, *_later = (play(ladder, "A>B", at=day(number)) for number in range(5))
+    assert "Who would move" in admin.visit(page_url(ladder, "enter_match")).preview(sides("A", "B", winner="1")).text
+    assert not LongRequest.objects.exists()
+    shown = answer(admin, admin.visit(page_url(first)).preview(winner="2"))
+    assert "has been corrected" in answer(admin, shown.press()).text
+    assert Match.objects.get(pk=first.pk).sides[1].place == 1
+
+
+def test_voiding_many_matches_is_left_to_a_worker(organiser, ladder):
+    shown = answer(organiser, organiser.visit(page_url(ladder, "void", all=1)))
+    assert "4 matches have been voided" in answer(organiser, shown.press()).text

@@ -2,9 +2,11 @@ import pytest
 from django.test import Client
 from playwright.sync_api import expect
 
+from league.core.admin import long_requests
 from league.core.admin.pages import page_url
-from league.core.models import PreviewJob
+from league.core.models import LongRequest, PreviewJob
 from league.core.queries import cascade
+from league.core.services.long_requests import run_long_request
 from league.core.services.preview_jobs import run_preview_job
 from tests.support.browser import assert_accessible, assert_fits
 from tests.support.factories import play, ratings, season
@@ -32,3 +34,23 @@ def test_a_preview_appears_by_itself_when_its_job_is_done(open_page, live_server
     page.get_by_role("button", name="Change the settings").click()
     expect(page.get_by_text("will appear together")).to_be_visible()
     assert ratings(ladder) == {"A": 1032, "B": 968}
+
+
+def test_a_long_request_leads_on_by_itself_when_its_job_is_done(open_page, live_server, owner, monkeypatch):
+    monkeypatch.setattr(long_requests, "MOST_ROWS_IN_A_REQUEST", 0)
+    play(ladder := season(), "A>B")
+    (client := Client()).force_login(owner)
+    page = open_page(width=360, height=740)
+    page.context.add_cookies(
+        [{"name": "sessionid", "value": client.cookies["sessionid"].value, "url": live_server.url}]
+    )
+    page.goto(live_server.url + page_url(ladder, "finish"))
+    # The page is then out of date, so the worker's answer is a form, which the browser has to be able to send.
+    play(ladder, "B>A")
+    for outcome in "This page was out of date", "Ladder is finished.":
+        page.get_by_role("button", name="Finish the season").click()
+        expect(page.get_by_role("progressbar")).to_be_visible()
+        assert_fits(page)
+        page.screenshot(path="/tmp/lw/wait.png")
+        run_long_request(LongRequest.objects.get().pk)
+        expect(page.get_by_text(outcome)).to_be_visible(timeout=15_000)
