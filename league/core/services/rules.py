@@ -1,6 +1,7 @@
 """Changing the rules of a competition. Once it is open, they switch together with the numbers that follow from them."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from django.utils.translation import gettext as _
@@ -13,7 +14,7 @@ from league.core.queries.competitions import offered_outcomes
 from league.core.queries.history import FIRST_UNSAVED_ID
 from league.core.queries.kinds import all_kinds
 from league.core.queries.links import check_alike, ladder_of
-from league.core.queries.new_rules import Checked, check_matches_fit
+from league.core.queries.new_rules import Checked, check_ahead, check_matches_fit, must_read_matches
 from league.core.queries.previews import Change
 from league.core.rules.names import name_key
 from league.core.rules.ruleset import Difference, Ruleset
@@ -44,6 +45,15 @@ def propose_settings(competition: Competition, settings: Mapping[str, object]) -
     # The frozen scoring stays, unless these settings bring their own.
     is_scored_alike = new.with_scoring(usual).scoring == old.with_scoring(usual).scoring
     return _checked(competition, new if is_scored_alike else new.with_scoring(usual))
+
+
+def check_settings_ahead(competition: Competition, settings: Mapping[str, object]) -> Checked | None:
+    """Call before taking the lock. Any refusal is left to `change_settings`."""
+    with suppress(Refused):
+        ruleset = propose_settings(competition, settings).ruleset
+        if ruleset and competition.is_rated and must_read_matches(competition, ruleset):
+            return check_ahead(competition, ruleset)
+    return None
 
 
 def change_settings(

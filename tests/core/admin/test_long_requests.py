@@ -239,7 +239,7 @@ def test_correcting_an_early_result_of_a_long_challenge_ladder_is_left_to_a_work
     monkeypatch.setattr(long_requests, "MOST_ROWS_IN_A_REQUEST", 0)
     set_starting_order(ladder := start_competition("list", {"mode": "challenge"}, None), ["A", "B"], None)
     first, *_later = (play(ladder, "A>B", at=day(number)) for number in range(5))
-    assert "Who would move" in admin.visit(page_url(ladder, "enter_match")).preview(sides("A", "B", winner="1")).text
+    assert "Save the match" in admin.visit(page_url(ladder, "enter_match")).preview(sides("A", "B", winner="1")).text
     assert not LongRequest.objects.exists()
     shown = answer(admin, admin.visit(page_url(first)).preview(winner="2"))
     assert "has been corrected" in answer(admin, shown.press()).text

@@ -51,6 +51,5 @@ def test_a_long_request_leads_on_by_itself_when_its_job_is_done(open_page, live_
         page.get_by_role("button", name="Finish the season").click()
         expect(page.get_by_role("progressbar")).to_be_visible()
         assert_fits(page)
-        page.screenshot(path="/tmp/lw/wait.png")
         run_long_request(LongRequest.objects.get().pk)
         expect(page.get_by_text(outcome)).to_be_visible(timeout=15_000)
