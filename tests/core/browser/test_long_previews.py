@@ -45,11 +45,12 @@ def test_a_long_request_leads_on_by_itself_when_its_job_is_done(open_page, live_
         [{"name": "sessionid", "value": client.cookies["sessionid"].value, "url": live_server.url}]
     )
     page.goto(live_server.url + page_url(ladder, "finish"))
-    # The page is then out of date, so the worker's answer is a form, which the browser has to be able to send.
-    play(ladder, "B>A")
     for outcome in "This page was out of date", "Ladder is finished.":
         page.get_by_role("button", name="Finish the season").click()
         expect(page.get_by_role("progressbar")).to_be_visible()
         assert_fits(page)
+        if ladder.events.count() == 1:
+            # The worker's answer is then the form again, which the browser has to be able to send.
+            play(ladder, "B>A")
         run_long_request(LongRequest.objects.get().pk)
         expect(page.get_by_text(outcome)).to_be_visible(timeout=15_000)
