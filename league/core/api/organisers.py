@@ -15,6 +15,7 @@ from league.core.api.competitions import CompetitionOut, described
 from league.core.api.lookups import PlayerRef, find_or_add_entrants, managed_competition, visible_competition
 from league.core.api.schemas import NO_REASON, Explained, Input, Named, Page, Paging
 from league.core.models import Competition, Player
+from league.core.queries.new_rules import Checked
 from league.core.queries.organisers import is_organiser, may_change_discipline
 from league.core.queries.permissions import visible_competitions
 from league.core.rules.names import MAX_DESCRIPTION_LENGTH
@@ -27,7 +28,7 @@ from league.core.services.external_ids import Taken
 from league.core.services.links import set_counts_for
 from league.core.services.locks import locked
 from league.core.services.options import POINTS, apply_options, apply_points, plain_options
-from league.core.services.rules import change_settings, discipline_differences, propagate
+from league.core.services.rules import change_settings, check_settings_ahead, discipline_differences, propagate
 from ratings.errors import NotAllowed, Refused
 
 MOST_NAMED_AT_ONCE = 1024
@@ -88,7 +89,11 @@ def create_competition(request: HttpRequest, body: CompetitionIn, key: Idempoten
 @competitions.router.patch("/competitions/{slug:slug}", response=CompetitionOut, url_name="competition")
 def change_competition(request: HttpRequest, slug: str, body: SettingsIn, key: IdempotencyKey = None) -> object:
     """Change its name, or some of its settings. New rules apply to the matches that have been played too."""
-    return _change(request, slug, key, lambda competition: _apply(request, competition, body.options(request)))
+    competition = managed_competition(request, slug)
+    rules = {name: _as_text(value) for name, value in body.settings.items() if name in competition.ruleset.settings}
+    checked = check_settings_ahead(competition, rules) if rules else None
+    unless_repeated(request, key, lambda: _apply(request, competition, body.options(request), checked))
+    return as_it_is_now(request, slug)
 
 
 @competitions.router.delete("/competitions/{slug:slug}", response={204: None}, url_name="competition")
@@ -169,7 +174,7 @@ def _change(request: HttpRequest, slug: str, key: str | None, change: Callable[[
     return as_it_is_now(request, slug)
 
 
-def _apply(request: HttpRequest, competition: Competition, options: Mapping[str, str]) -> None:
+def _apply(request: HttpRequest, competition: Competition, options: Mapping[str, str], checked: Checked | None) -> None:
     if fixed := sorted(options.keys() & {"mode", "system", "entrants", "team_mode", *scoring_options()}):
         raise Refused(_("%(key)s is chosen when a competition or its next season is created.") % {"key": fixed[0]})
     own = {key: options[key] for key in options.keys() & {*plain_options(), "carry_source", "counts_for"}}
@@ -181,7 +186,7 @@ def _apply(request: HttpRequest, competition: Competition, options: Mapping[str,
             _require_own_discipline(request, competition)
             _change_points(competition, options, user)
         if settings := {key: value for key, value in options.items() if key not in (*own, *POINTS)}:
-            change_settings(competition, settings, user)
+            change_settings(competition, settings, user, checked)
         if "counts_for" in own:
             set_counts_for(competition, changed.counts_for, user)
 

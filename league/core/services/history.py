@@ -236,16 +236,6 @@ def store_corrected(competition: Competition, events: Sequence[Event], cause: st
         schedule_recalculation(competition, min(event.at for event in events), cause)
 
 
-def store_relabelled(competition: Competition, events: Sequence[Event], giver: int, taker: int) -> None:
-    """Save stored events with one player replaced by another. The caller must update the ledger."""
-    for batch in batches(events):
-        ids = [event.pk for event in batch]
-        hooks.before_events_change(competition, ids)
-        writes.replace(Event, ALL_FIELDS, _rows(competition, batch))
-        Participant.objects.filter(event__in=ids, player=giver).update(player=taker)
-        hooks.after_events_change(competition, ids)
-
-
 def postpone(competition: Competition, ids: Sequence[int], until: datetime, cause: str) -> None:
     """Move events to a later moment of the same day."""
     for batch in batches(ids):
