@@ -11,7 +11,7 @@ from itertools import chain
 from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.utils.translation import gettext_noop
 
 from league.core import hooks
@@ -253,9 +253,11 @@ def remove(competition: Competition, ids: Sequence[int], cause: str) -> None:
     for batch in batches(ids):
         reversals = Event.objects.filter(reverses__in=batch).values_list("pk", flat=True)
         events = Event.objects.filter(pk__in=[*batch, *reversals], competition=competition)
+        times += events.order_by("at").values_list("at", flat=True)[:1]
         competition.match_count -= _final_matches(events)
         hooks.before_events_change(competition, batch)
-        times += _mark_removed(events)
+        Participant.objects.filter(event__in=events).delete()
+        events.update(status=Event.Status.REMOVED)
     if times:
         schedule_recalculation(competition, min(times), cause)
 
@@ -263,9 +265,15 @@ def remove(competition: Competition, ids: Sequence[int], cause: str) -> None:
 class Removal:
     """`remove` for very many events of a ladder. Their rows are changed on a stage, and `count` takes them out."""
 
-    def __init__(self, ids: Sequence[int], stage: Stage) -> None:
+    def __init__(self, competition: Competition, ids: Sequence[int], stage: Stage) -> None:
         self._times: list[datetime] = []
-        stage.write(ids, self._mark)
+        is_removed = Exists(Event.objects.filter(pk=OuterRef("event"), status=Event.Status.REMOVED))
+        for batch in batches(sorted(ids), 2 * MATCHES_PER_WRITE):
+            stage.write(batch, self._mark, Event)
+            theirs = Participant.objects.filter(event__gte=batch[0], event__lte=batch[-1])
+            # In player order, each page of the index is written only once. Repeats measure the work.
+            players = sorted(theirs.values_list("player", flat=True))
+            stage.write(players, partial(_unlist, theirs.filter(is_removed, competition=competition)), Participant)
 
     def count(self, competition: Competition, ids: Sequence[int], cause: str) -> None:
         """Call under the lock, once the stage is published. `ids` are those that are to go by now."""
@@ -282,15 +290,14 @@ class Removal:
 
     def _mark(self, ids: Sequence[int]) -> None:
         for batch in batches(ids):
-            self._times += _mark_removed(Event.objects.filter(pk__in=batch))
+            events = Event.objects.filter(pk__in=batch)
+            self._times += events.order_by("at").values_list("at", flat=True)[:1]
+            events.update(status=Event.Status.REMOVED)
 
 
-def _mark_removed(events: QuerySet[Event]) -> list[datetime]:
-    """Returns the time of the earliest, if there are any."""
-    earliest = list(events.order_by("at").values_list("at", flat=True)[:1])
-    Participant.objects.filter(event__in=events).delete()
-    events.update(status=Event.Status.REMOVED)
-    return earliest
+def _unlist(participants: QuerySet[Participant], players: Sequence[int]) -> None:
+    for batch in batches(sorted(set(players))):
+        participants.filter(player__in=batch).delete()
 
 
 def _rows(competition: Competition, events: Sequence[Event]) -> list[writes.Row]:

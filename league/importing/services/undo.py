@@ -146,7 +146,7 @@ def _undo(undoing: Undoing, progress: Progress) -> None:
     _check(record.competition, record)
     is_large = record.competition.is_rated and record.size > MOST_EVENTS_IN_A_REQUEST
     with staging(Event, Participant, is_large=is_large) as stage:
-        removal = history.Removal(unpack(record.event_ids), stage) if is_large else None
+        removal = history.Removal(record.competition, unpack(record.event_ids), stage) if is_large else None
         with stage.ending():
             stage.publish()
             undo_import(record, undoing.actor, removal)
