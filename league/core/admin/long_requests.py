@@ -1,7 +1,7 @@
 """Handing a request to a worker, showing its progress, and then giving the worker's answer."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import wraps
 from typing import Concatenate, ParamSpec
 
@@ -13,6 +13,7 @@ from django.template.response import TemplateResponse
 from django.utils.translation import gettext as _
 from django_htmx.http import HttpResponseClientRefresh
 
+from league.core.admin.site import Link, ToDo
 from league.core.models import LongRequest
 from league.core.services.long_requests import WorkerRequest, start_long_request
 from league.infra.text import is_id
@@ -29,7 +30,7 @@ CSRF = "csrfmiddlewaretoken"
 
 class _HandedOver(Exception):
     def __init__(self, job: LongRequest) -> None:
-        self.address = f"{job.address}{'&' if '?' in job.address else '?'}{JOB}={job.pk}"
+        self.job = job
 
 
 def leave_to_worker(request: HttpRequest, rows: int) -> None:
@@ -52,8 +53,8 @@ def may_take_long(view: View[P]) -> View[P]:
             return _progress_or_answer(request)
         try:
             return view(request, *args, **kwargs)
-        except _HandedOver as job:
-            return redirect(job.address)
+        except _HandedOver as handed_over:
+            return redirect(_address_to_wait_at(handed_over.job))
 
     return serve
 
@@ -78,6 +79,19 @@ def _progress_or_answer(request: HttpRequest) -> HttpResponse:
     for level, text in job.messages:
         messages.add_message(request, level, text)
     return redirect(job.destination)
+
+
+def unseen_answers(request: HttpRequest) -> Iterator[ToDo]:
+    """For whoever has left the page, and so would not learn that a form was not saved."""
+    for job in LongRequest.objects.filter(user=request.user.pk, form__isnull=False).defer("page", "form"):
+        text = (
+            _("A form that you sent is being worked on.") if job.is_live else _("A form that you sent has an answer.")
+        )
+        yield ToDo(text, Link(_("Open it"), _address_to_wait_at(job)))
+
+
+def _address_to_wait_at(job: LongRequest) -> str:
+    return f"{job.address}{'&' if '?' in job.address else '?'}{JOB}={job.pk}"
 
 
 def address_of(request: HttpRequest, *left_out: str) -> str:

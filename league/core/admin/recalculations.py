@@ -11,6 +11,7 @@ from django.utils.translation import gettext_lazy
 
 from league.core.admin.base import CompetitionFilter
 from league.core.admin.jobs import JobAdmin
+from league.core.admin.long_requests import unseen_answers
 from league.core.admin.pages import actor, page, page_url, render_page
 from league.core.admin.preview_jobs import finished_preview_job, waits
 from league.core.admin.questions import Question, ask
@@ -53,6 +54,7 @@ class RecalculationAdmin(JobAdmin):
         for job in failed.select_related("competition"):
             text = _("The numbers of %(name)s are out of date: a recalculation failed.") % {"name": job.competition}
             yield ToDo(text, Link(_("Try again"), page_url(job, "retry")), urgent=True)
+        yield from unseen_answers(request)
 
     def competition_links(self, request: HttpRequest, competition: Competition) -> Iterable[Link]:
         if competition.is_rated and not competition.is_draft:

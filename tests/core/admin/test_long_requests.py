@@ -85,6 +85,12 @@ def test_the_page_shows_progress_and_then_goes_where_the_form_would_have(organis
     assert not LongRequest.objects.exists()
 
 
+def test_whoever_leaves_the_page_finds_the_answer_on_the_home_page(admin, organiser, finishing):
+    work()
+    assert f'href="{finishing.url}"' in organiser.visit("/admin/").html
+    assert finishing.url not in admin.visit("/admin/").html
+
+
 def test_a_form_that_is_sent_twice_makes_one_job(organiser, ladder):
     form = organiser.visit(page_url(ladder, "finish"))
     assert form.press().url == form.press().url
