@@ -21,9 +21,10 @@ from league.core.admin.long_requests import JOB
 from league.core.models import LongRequest
 from tests.support.forms import Fields
 
-# In a question, before and after its preview, in Django's form for deleting, and in a draw.
-SIGNS_OF_SAVING = ('name="_preview"', 'name="_save"', 'name="post"', 'name="draw"')
-SIGNS_OF_A_PREVIEW = ('name="_seen"', 'name="_numbers"')
+# In the context of a question, of Django's own two forms, and of a draw.
+SIGNS_OF_SAVING = {"question", "adminform", "deleted_objects", "signed"}
+# A worker's page comes without its context. Only a preview is left to one before its form is sent.
+WORKERS_PAGE = {"question": True, "panel": True}
 
 
 class Visit:
@@ -39,20 +40,21 @@ class Visit:
         }
         self.method, self.body, self.has_waited = "GET", {}, False
         page = self.fill_in(filled)
-        self.saves = any(sign in page for sign in SIGNS_OF_SAVING)
-        self.previews = any(sign in page for sign in SIGNS_OF_A_PREVIEW)
-        if 'name="_preview"' in page or not self.saves or action.previews_once_filled:
+        self.saves = action.previews_once_filled or not SIGNS_OF_SAVING.isdisjoint(page)
+        self.previews = bool(page.get("panel") or page.get("seasons"))
+        if page.get("needs_preview") or not self.saves or action.previews_once_filled:
             self.method, self.previews = "POST", True
             self.fill_in(filled)
 
-    def fill_in(self, filled: Values) -> str:
-        while job := getattr(response := self.look(to_the_end=True), "context_data", {}).get("job"):
+    def fill_in(self, filled: Values) -> Values:
+        while job := (page := getattr(response := self.look(to_the_end=True), "context_data", WORKERS_PAGE)).get("job"):
             run_here(job)
             self.has_waited = True
         self.body = Fields(response.text).values | filled
-        if button := re.search(r'name="_save" value="(\w+)"', response.text):
+        # A timetable's button holds the digest of what was shown.
+        if button := re.search(r'name="_save" value="([0-9a-f]+)"', response.text):
             self.body["_save"] = button[1]
-        return response.text
+        return page
 
     def look(self, more: str = "", *, to_the_end: bool = False) -> Any:
         body = {name: value for name, value in self.body.items() if name != "_save"} if self.method == "POST" else {}

@@ -8,6 +8,7 @@ import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
+from functools import partial
 from itertools import islice
 
 from allauth.account.forms import default_token_generator
@@ -274,10 +275,11 @@ def invite(invitation: Invitation, actor: User) -> str | None:
 @transaction.atomic
 def invite_players(competition: Competition, actor: User) -> list[tuple[Player, str | None]]:
     """Make a link for each of the competition's players who needs one, and whom the actor may invite."""
-    wanted = (each for each in uninvited_players(competition).iterator(MOST_AT_ONCE) if may_hand_over(actor, each))
+    uninvited = uninvited_players(competition)
+    wanted = list(islice(filter(partial(may_hand_over, actor), uninvited.iterator(MOST_AT_ONCE)), MOST_AT_ONCE))
     links = [
         (player, invite(Invitation(purpose=Invitation.Purpose.CLAIM, competition=competition, player=player), actor))
-        for player in list(islice(wanted, MOST_AT_ONCE))
+        for player in wanted
     ]
     if not links:
         raise Refused(_("Everyone whom you can invite has an account or an invitation already."))

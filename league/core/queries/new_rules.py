@@ -17,6 +17,8 @@ from league.infra.db.reads import raw_rows, snapshot
 from ratings.errors import Refused
 from ratings.systems import System
 
+COLUMNS = ("pk", "sides", "outcome")
+
 
 class Checked(NamedTuple):
     """What it takes to find the matches of a ladder that have been entered or changed since they were all checked.
@@ -31,13 +33,17 @@ class Checked(NamedTuple):
     """Its id, and how many changes it had."""
 
 
+def _unwatched(fraction: float) -> None:
+    pass
+
+
 def must_read_matches(competition: Competition, ruleset: Ruleset) -> bool:
     old = competition.next_rules
     return _checks_scores(ruleset, old) or _is_stricter(ruleset.engine, old.engine) or bool(_newly_scored(ruleset, old))
 
 
 @snapshot()
-def check_ahead(ladder: Competition, ruleset: Ruleset, progress: Progress | None = None) -> Checked:
+def check_ahead(ladder: Competition, ruleset: Ruleset, progress: Progress = _unwatched) -> Checked:
     """Read every match without the lock, so that few are left to check under it."""
     ladder.refresh_from_db()
     check_matches_fit(ladder, ruleset, progress=progress)
@@ -50,7 +56,7 @@ def check_ahead(ladder: Competition, ruleset: Ruleset, progress: Progress | None
 
 
 def check_matches_fit(
-    competition: Competition, ruleset: Ruleset, checked: Checked | None = None, progress: Progress | None = None
+    competition: Competition, ruleset: Ruleset, checked: Checked | None = None, progress: Progress = _unwatched
 ) -> None:
     """Refuse rules under which a stored match would be invalid, and name the first such match."""
     if not must_read_matches(competition, ruleset):
@@ -64,8 +70,8 @@ def check_matches_fit(
         played = events.filter(kind=Event.Kind.MATCH, status__in=[*Event.COUNTED, *Event.UNSETTLED])
         if not (checks_scores or is_stricter):
             played = played.filter(outcome__in=newly_scored)
-        rows = raw_rows(played.values_list("pk", "sides", "outcome"))
-        for pk, text, outcome in reporting(rows, competition.match_count, progress) if progress else rows:
+        # In a variable, the cursor would live on in a refusal's traceback, and be closed in another transaction.
+        for pk, text, outcome in reporting(raw_rows(played.values_list(*COLUMNS)), competition.match_count, progress):
             sides = decode_sides(text)
             if checks_scores:
                 with _naming_match(pk):

@@ -47,7 +47,7 @@ class WorkerRequest(HttpRequest):
         self.path, _mark, query = job.address.partition("?")
         self.path_info, self.resolver_match = self.path, resolve(self.path)
         self.method = "GET" if job.form is None else "POST"
-        self.GET, self.POST = QueryDict(query), QueryDict(job.form)  # type: ignore[assignment]
+        self.GET, self.POST = QueryDict(query), QueryDict(job.form)
         self.META |= {"SCRIPT_NAME": "", "QUERY_STRING": query}
         self._messages = _Messages(self)
 
