@@ -114,6 +114,7 @@ MIDDLEWARE = [
     "django_htmx.middleware.HtmxMiddleware",
     "league.core.views.middleware.mind_redirects",
     "league.core.views.middleware.content_security_policy",
+    "league.demo.views.open_on_guide",
 ]
 ROOT_URLCONF = "league.urls"
 TEMPLATES = [
