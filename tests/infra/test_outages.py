@@ -107,3 +107,9 @@ def test_the_advice_on_a_full_disk_is_to_free_some_space():
     assert "Free some space" in diagnosis.describe(failure.value)
     assert "DATABASE_URL" not in diagnosis.describe(failure.value)
     assert not Competition.objects.exists()
+
+
+def test_a_form_sent_to_an_unknown_host_is_told_to_check_the_address(client, db, settings):
+    settings.ALLOWED_HOSTS = ["club.example"]
+    response = client.post("/", headers={"host": "other.example"})
+    assert (response.status_code, "check that SITE_URL" in response.text) == (400, True)

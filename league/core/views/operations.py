@@ -52,7 +52,8 @@ def server_error(request: HttpRequest) -> HttpResponse:
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
     """Check for an outage first: when Django cannot save a session, it wrongly reports a bad request."""
-    return _outage_page(request, exception) or defaults.bad_request(request, exception)
+    # Without the request, which may have a host or a body that cannot be read.
+    return _outage_page(request, exception) or HttpResponse(render_to_string("400.html"), status=400)
 
 
 def _outage_page(request: HttpRequest, error: BaseException | None) -> HttpResponse | None:
