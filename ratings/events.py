@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from ratings.errors import Refused
 from ratings.translation import gettext as _
+from ratings.translation import grouped
 
 WIN, DRAW, LOSS = 1.0, 0.5, 0.0
 
@@ -154,7 +155,7 @@ def players_of(sides: Sequence[Side]) -> list[int]:
 
 def check_score(score: Score) -> None:
     if not abs(score) <= MAX_SCORE:
-        raise Refused(_("A score can be at most %(limit)s.") % {"limit": f"{MAX_SCORE:,}"})
+        raise Refused(_("A score can be at most %(limit)s.") % {"limit": grouped(MAX_SCORE)})
     if score != round(score, 3):
         raise Refused(_("A score can have at most three decimals."))
 
@@ -195,5 +196,5 @@ def check_statistics(sides: Sequence[Side], statistics: Mapping[int, Statistics]
             if value is not None and not 0 <= value <= limit:
                 raise Refused(
                     _("%(name)s must be a number from 0 to %(limit)s, not “%(value)s”.")
-                    % {"name": name, "limit": f"{limit:,}", "value": value}
+                    % {"name": name, "limit": grouped(limit), "value": value}
                 )

@@ -10,6 +10,7 @@ from ratings.state import State
 from ratings.systems import System
 from ratings.systems.base import MAX_RATING
 from ratings.translation import gettext as _
+from ratings.translation import grouped
 
 NAMES = ("Bronze", "Silver", "Gold", "Platinum", "Diamond")
 PERCENTILES = (0, 40, 70, 90, 95)
@@ -41,7 +42,7 @@ def check_tiers(tiers: Sequence[Tier]) -> None:
     if not all(0 < len(tier.name.strip()) <= MAX_NAME_LENGTH for tier in tiers):
         raise Refused(_("Each tier needs a name of at most %(limit)s characters.") % {"limit": MAX_NAME_LENGTH})
     if any(abs(tier.threshold) > MAX_RATING for tier in tiers):
-        raise Refused(_("A tier must start within %(limit)s of 0.") % {"limit": f"{MAX_RATING:,}"})
+        raise Refused(_("A tier must start within %(limit)s of 0.") % {"limit": grouped(MAX_RATING)})
     for lower, higher in pairwise(tiers):
         if lower.threshold > higher.threshold:
             raise Refused(

@@ -1,5 +1,6 @@
 """Lets code that knows nothing of Django mark text for translation. It stays English until a translator is set."""
 
+from collections.abc import Callable
 from gettext import NullTranslations
 from typing import Protocol
 
@@ -11,11 +12,12 @@ class Translator(Protocol):
 
 
 _translator: Translator = NullTranslations()
+_grouped: Callable[[float], str] = "{:,}".format
 
 
-def translate_with(translator: Translator) -> None:
-    global _translator
-    _translator = translator
+def translate_with(translator: Translator, grouped: Callable[[float], str] = _grouped) -> None:
+    global _translator, _grouped
+    _translator, _grouped = translator, grouped
 
 
 def gettext(message: str) -> str:
@@ -24,3 +26,8 @@ def gettext(message: str) -> str:
 
 def ngettext(singular: str, plural: str, count: int) -> str:
     return _translator.ngettext(singular, plural, count)
+
+
+def grouped(number: float) -> str:
+    """With its thousands marked as the reader marks them. A German would take 1,000 for one."""
+    return _grouped(number)
