@@ -11,6 +11,7 @@ from league.fair_play.services.cases import open_case
 from league.fair_play.services.policy import set_trusted
 from league.fair_play.services.verdicts import appeal_sanction, close_case, decide_sanction
 from ratings.errors import NotAllowed
+from tests.accounts.visitors import app_code, give_app
 from tests.fair_play.cast import case_on, sanction
 from tests.reporting.cast import account
 from tests.support.api import Api
@@ -55,6 +56,15 @@ def test_a_banned_players_notice_needs_their_password_and_a_ban(ladder, owner):
     assert visit(sign_in("Ada", "a guess").client, "/fair-play/").url.startswith("/accounts/login/")
     User.objects.filter(pk=account("Bob").pk).update(is_active=False)
     assert sign_in("Bob").url == "/accounts/inactive/"
+
+
+def test_a_banned_players_notice_needs_their_second_step_too(ladder, owner):
+    give_app(account("Ada"))
+    sanction(ladder, "Ada", 5, owner)
+    asked = sign_in("Ada")
+    assert visit(asked.client, "/fair-play/").url.startswith("/accounts/login/")
+    assert "Account ban" in asked.press(code=app_code()).text
+    assert visit(asked.client, "/inbox/").url.startswith("/accounts/login/")
 
 
 def test_an_organiser_can_neither_read_nor_touch_their_own_case(ladder, staff):

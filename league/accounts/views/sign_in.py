@@ -6,6 +6,7 @@ from typing import Any, cast
 from allauth.account import views
 from allauth.account.adapter import DefaultAccountAdapter
 from allauth.account.signals import user_logged_in, user_signed_up
+from allauth.account.stages import LoginStage
 from allauth.core.exceptions import ImmediateHttpResponse
 from allauth.socialaccount import signals as social_signals
 from allauth.socialaccount import views as social_views
@@ -47,6 +48,17 @@ def home_page_of(user: User) -> str | None:
     """Where someone lands after signing in, if they asked for no page. Answer it in a `views` module."""
 
 
+class InactiveStage(LoginStage):  # type: ignore[misc]
+    """The last stage. allauth would answer before the second step, so a password alone would open a ban's notices."""
+
+    key = "inactive"
+
+    def handle(self) -> tuple[HttpResponse | None, bool]:
+        if self.login.user.is_active:
+            return None, True
+        return next(filter(None, page_for_inactive(self.login.user)), None) or redirect("account_inactive"), False
+
+
 class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
     error_messages = DefaultAccountAdapter.error_messages | {
         "too_many_login_attempts": _("Too many wrong passwords. Try again in five minutes.")
@@ -67,10 +79,10 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
 
     def get_login_stages(self) -> list[str]:
         own = {"allauth.mfa.stages.AuthenticateStage": "league.accounts.views.two_factor.SecondStep"}
-        return [own.get(stage, stage) for stage in super().get_login_stages()]
+        return [*(own.get(stage, stage) for stage in super().get_login_stages()), f"{__name__}.InactiveStage"]
 
-    def respond_user_inactive(self, request: HttpRequest, user: User) -> Any:
-        return next(filter(None, page_for_inactive(user)), None) or super().respond_user_inactive(request, user)
+    def pre_login(self, request: HttpRequest, user: User, **details: Any) -> None:
+        """All that allauth does here is left to `InactiveStage`."""
 
     def save_user(self, request: HttpRequest, user: User, form: Any, commit: bool = True) -> User:
         """Every sign-up ends here, by password or not."""
