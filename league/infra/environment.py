@@ -27,6 +27,8 @@ PACKAGE = Path(__file__).resolve().parents[1]
 INSTALLED = (PACKAGE / "templates").is_dir()
 EVERY_INTERFACE = ("0.0.0.0", "::", "")
 STARTTLS_PORTS = (25, 587, 2525, 2587)
+# How the names start. With a real site's token, Slack would send some of that site's commands to the demo.
+NOT_FOR_THE_DEMO = ("DATABASE_URL", "REDIS_URL", "EMAIL_URL", "SECRET_KEY", "STAFF_TWO_FACTOR", "SLACK_", "DISCORD_")
 
 
 @cache
@@ -74,8 +76,8 @@ def prepare_to_serve(host: str, port: int, *, demo: bool) -> None:
     os.environ.update(LADDERHOUSE_SERVING_HOST=host, LADDERHOUSE_SERVING_PORT=str(port))
     if demo:
         os.environ["LADDERHOUSE_HOME"] = str(data_folder() / "demo")
-        for name in ("DATABASE_URL", "REDIS_URL", "EMAIL_URL", "SECRET_KEY", "STAFF_TWO_FACTOR"):
-            os.environ.pop(name, None)
+        for name in [each for each in os.environ if each.startswith(NOT_FOR_THE_DEMO)]:
+            del os.environ[name]
 
 
 def http_address(host: str, port: int | str) -> str:

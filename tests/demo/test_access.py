@@ -1,5 +1,6 @@
 """One click signs you in, but only in the demo."""
 
+import os
 from io import StringIO
 
 import pytest
@@ -9,9 +10,11 @@ from django.core.exceptions import ValidationError
 from django.core.management import call_command
 from django.test import Client
 
+from league.chat.platforms.credentials import SECRETS, all_secrets
 from league.core.models import Competition
 from league.core.services.api_tokens import create_token
 from league.demo.access import Role
+from league.infra import environment
 from league.management.commands import serve
 
 
@@ -94,3 +97,10 @@ def test_the_demos_data_becomes_a_real_site_for_good_when_served_without_the_opt
     assert Client().get("/api/v1/competitions", headers=token).status_code == 401
     assert "holds other data" in start("--demo")
     assert_is_ordinary(client)
+
+
+def test_the_demo_does_not_answer_in_a_real_sites_chats(db, monkeypatch, tmp_path):
+    real = {name: "real" for names in SECRETS.values() for name in names}
+    monkeypatch.setattr(os, "environ", {**real, "LADDERHOUSE_HOME": str(tmp_path)})
+    environment.prepare_to_serve("127.0.0.1", 8000, demo=True)
+    assert all_secrets() == dict.fromkeys(real, "")
