@@ -1,5 +1,7 @@
 """Results that a phone kept while it had no signal."""
 
+import html
+import re
 from datetime import timedelta
 
 import pytest
@@ -52,6 +54,14 @@ def test_it_is_sent_only_as_whoever_entered_it(ladder, send, client):
     client.logout()
     assert (send(), send(code), Match.objects.count()) == (401, 401, 1)
     assert send(code, _entered_by="")["state"] == "sent"
+
+
+def test_a_change_of_language_does_not_put_it_out_of_date(ladder, send, client):
+    page = client.get(FORM, headers={"Accept-Language": "de"}).text
+    shown = html.unescape(re.search(r'name="_shown" value="(.*?)"', page)[1])
+    assert send(_shown=shown)["state"] == "sent"
+    Competition.objects.update(name="Renamed")
+    assert "has changed to “Renamed”" in send(key="two", _shown=shown)["note"]
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ A form carries a stamp of what its page showed: its fields' initial values, and 
 it comes back, the stamp is compared with what the page would show now.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 import msgspec
@@ -12,8 +12,10 @@ from django import forms
 from django.forms.formsets import ManagementForm
 from django.http import QueryDict
 from django.utils.text import capfirst
+from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
+from league.infra.languages import in_language, offered
 from ratings.errors import Outdated
 
 STAMP = "_shown"
@@ -27,6 +29,7 @@ Values = dict[str, list[str]]
 class Stamp(NamedTuple):
     facts: dict[str, str]
     values: Values
+    language: str = ""
 
 
 class Overtaken(NamedTuple):
@@ -37,7 +40,14 @@ class Overtaken(NamedTuple):
 
 def stamp(facts: Facts, *shown: forms.BaseForm) -> str:
     """For a hidden input called `_shown`. A form that is made of others lists them as `parts`."""
-    return msgspec.json.encode(Stamp(_as_text(facts), initial_values(*shown))).decode()
+    return msgspec.json.encode(Stamp(_as_text(facts), initial_values(*shown), get_language())).decode()
+
+
+def as_shown(data: QueryDict, read: Callable[[], Facts]) -> Facts:
+    """Today's facts, in the language of the page that sent `data`. Signing in is enough to change the language."""
+    seen = _stamp_in(data)
+    with in_language(offered(seen.language if seen else "", get_language())):
+        return _as_text(read())
 
 
 def initial_values(*shown: forms.BaseForm) -> Values:
@@ -104,7 +114,7 @@ def with_todays_rows(data: QueryDict, formset: forms.BaseModelFormSet) -> QueryD
     for row in arrivals:
         merged[row.add_prefix(key)] = str(row.instance.pk)
     merged[f"{prefix}-INITIAL_FORMS"], merged[f"{prefix}-TOTAL_FORMS"] = str(len(rows)), str(len(sources))
-    merged[STAMP] = msgspec.json.encode(Stamp(seen.facts, renumbered(seen.values.items()))).decode()
+    merged[STAMP] = msgspec.json.encode(seen._replace(values=renumbered(seen.values.items()))).decode()
     return merged
 
 

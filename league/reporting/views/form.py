@@ -19,7 +19,7 @@ from django.utils.translation import gettext as _
 from league.core.forms.filters import NameFilter
 from league.core.forms.matches import usual_side_size
 from league.core.forms.score_fields import ROLES
-from league.core.forms.staleness import overtaken, stamp
+from league.core.forms.staleness import as_shown, overtaken, stamp
 from league.core.labels import Text
 from league.core.models import Competition, Event, Match, Player
 from league.core.queries.previews import Change, ladder_gains, match_changes, who_would_move
@@ -137,9 +137,9 @@ class _Visit:
         self.fixture = entry.scheduled or self._find_fixture()
         if self.fixture and not (competition.is_rated or entry.amended):
             self.form["played_at"].help_text = _("Leave empty if it was played as planned, or just now.")
-        self.warning = outdated.message if (outdated := overtaken(request.POST, self.facts)) else ""
+        outdated = overtaken(request.POST, as_shown(request.POST, self.facts))
+        self.warning = outdated.message if outdated else ""
 
-    @property
     def facts(self) -> dict[str, object]:
         """What the form rests on, besides what is typed into it."""
         facts: dict[str, object] = {_("Competition"): self.competition.name}
@@ -231,7 +231,7 @@ class _Visit:
             "form": self.form,
             "line_up": self.line_up,
             "key": self.key,
-            "shown": stamp(self.facts),
+            "shown": stamp(self.facts()),
             "warning": self.warning,
             "fixture_token": fixture and fixture_token(fixture),
             "is_drawn": self.is_drawn,

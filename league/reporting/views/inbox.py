@@ -13,7 +13,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from league.core.forms.staleness import overtaken, require_unchanged, stamp
+from league.core.forms.staleness import Facts, as_shown, overtaken, require_unchanged, stamp
 from league.core.models import Match
 from league.core.queries.results import Listed, listed_across
 from league.core.rules.names import isolated
@@ -67,7 +67,7 @@ def contest(request: HttpRequest, pk: int) -> HttpResponse:
     match, form = visible_match(request, pk), ContestForm(request.POST, label_suffix="")
     if form.is_valid():
         try:
-            require_unchanged(request.POST, result_facts(match))
+            require_unchanged(request.POST, as_shown(request.POST, lambda: result_facts(match)))
             contest_result(match, cast(User, request.user), form.cleaned_data["reason"])
         except NotAllowed as refusal:
             messages.error(request, str(refusal))
@@ -92,13 +92,16 @@ def withdraw(request: HttpRequest, pk: int) -> HttpResponse:
 def ask_to_withdraw(request: HttpRequest, case: Case, back: str) -> HttpResponse:
     """Say what withdrawing does, and do it once that is confirmed."""
     match = case.match
-    facts = result_facts(match) | {_("Contested"): _("yes") if case.disputes else _("no")}
+
+    def facts() -> Facts:
+        return result_facts(match) | {_("Contested"): _("yes") if case.disputes else _("no")}
+
     if case.is_own_report and case.ending == Report.Ending.WITHDRAWN:
         messages.success(request, _("Your report has been withdrawn."))
         return redirect(back)
     try:
         require_withdrawable(case)
-        outdated = overtaken(request.POST, facts)
+        outdated = overtaken(request.POST, as_shown(request.POST, facts))
         if request.method == "POST" and not outdated:
             withdraw_report(match, case.user, case.device)
             messages.success(request, _("Your report has been withdrawn."))
@@ -112,7 +115,7 @@ def ask_to_withdraw(request: HttpRequest, case: Case, back: str) -> HttpResponse
         "outdated": outdated,
         "back": back,
     }
-    return render(request, "reporting/withdraw.html", context | {"shown": stamp(facts)})
+    return render(request, "reporting/withdraw.html", context | {"shown": stamp(facts())})
 
 
 def visible_match(request: HttpRequest, pk: int) -> Match:
