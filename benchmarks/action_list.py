@@ -259,7 +259,7 @@ ACTIONS = [
     Action("Queue: use the 5v5 roles", QUEUE + "/roles/", prepare=add_five_a_side),
     Action("Queue: delete it", QUEUE + "/delete/", prepare=add_five_a_side),
     Action("Queue: call off a match", ADMIN + "/lobby/{lobby}/call-off/"),
-    Action("Queue: put in a substitute", ADMIN + "/lobby/{lobby}/substitute/"),
+    Action("Queue: put in a substitute", ADMIN + "/lobby/{lobby}/substitute/", {"leaving": "{player}", "joining": CY}),
     Action("Queue: lift a penalty", ADMIN + "/queuepenalty/{queuepenalty}/delete/"),
     Action("Fair play: open a case", SEASON + "/open-case/", {"player": BOB}),
     Action("Fair play: impose a sanction", CASE + "/sanction/", {"tier": 2, **REASON}),
