@@ -105,7 +105,7 @@ def test_stored_names_are_escaped():
     Competition.objects.update(name="Cup;\r\nEND:VCALENDAR, \\ \x0b2")
     Player.objects.filter(name="A").update(name="A;\nB,\rC")
     content = Client().get(reverse("calendar", args=[groups.slug])).content
-    assert rb"X-WR-CALNAME:Cup\; \nEND:VCALENDAR\, \\  2" in content.splitlines()
+    assert r"X-WR-CALNAME:Cup\; \nEND:VCALENDAR\, \\  2 · Ladderhouse".encode() in content.splitlines()
     assert rb"A\;\nB\, C" in content
     assert len(entries(groups)) == 1
 
