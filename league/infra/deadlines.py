@@ -20,8 +20,8 @@ View = Callable[[HttpRequest], HttpResponse]
 TURN_SECONDS = 0.3
 
 _arrival: ContextVar[datetime | None] = ContextVar("arrival", default=None)
-# Anonymous memory is shared with forked processes, so all of one `serve` know when any of them last refused a request.
-_refused_at = memoryview(mmap.mmap(-1, 8)).cast("q")
+# Anonymous memory is shared with forked processes, so all of one `serve` know when any of them was last overloaded.
+_overloaded_at = memoryview(mmap.mmap(-1, 8)).cast("q")
 
 
 def note_arrival(get_response: View) -> View:
@@ -49,13 +49,13 @@ def arrived_at() -> datetime:
     return _arrival.get() or timezone.now()
 
 
-def note_refusal() -> None:
-    _refused_at[0] = int(time.time())
+def note_overload() -> None:
+    _overloaded_at[0] = int(time.time())
 
 
-def has_refused_within(seconds: int) -> bool:
-    """Whether the site has lately been too busy to take a request, which may have been somebody's answer in time."""
-    return time.time() - _refused_at[0] <= seconds
+def was_overloaded_within(seconds: int) -> bool:
+    """Whether the site has lately been too busy for a request, which may have been somebody's answer in time."""
+    return time.time() - _overloaded_at[0] <= seconds
 
 
 def give_way() -> None:

@@ -119,6 +119,8 @@ class WebServer(BaseApplication):
             "worker_class": WebWorker,
             "worker_connections": allow_connections(),
             "keepalive": KEEP_ALIVE_SECONDS,
+            # With it, a download that has stalled would keep its thread for ever.
+            "sendfile": False,
             "preload_app": True,
             "graceful_timeout": GRACE_SECONDS - 1,
             "loglevel": "warning",

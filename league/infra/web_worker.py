@@ -1,14 +1,17 @@
 """Gunicorn's threaded worker, with what a crowd needs.
 
-Reads, writes, static files and quick requests each have their own threads, so writers that wait for SQLite's lock hold
-up nobody else. A request that would wait too long for a thread is refused at once. A page's question to `/live/` waits
-for its answer without any thread. Under another web server the site is the same, but has none of this.
+Reads, writes, uploads, static files and quick requests each have their own threads, so writers that wait for SQLite's
+lock hold up nobody else. A request gets a thread only once it has all arrived, and is refused at once if it would wait
+too long for one. A page's question to `/live/` waits for its answer without any thread. Under another web server the
+site is the same, but has none of this.
 """
 
 import json
+import re
 import resource
 import selectors
 import socket
+import struct
 import time
 from collections import deque
 from collections.abc import Callable, Iterable
@@ -23,14 +26,15 @@ from typing import Any, NamedTuple
 from wsgiref.types import StartResponse, WSGIEnvironment
 
 from django.conf import settings
-from django.core.exceptions import TooManyFieldsSent
+from django.core.exceptions import BadRequest, TooManyFieldsSent
 from django.http import QueryDict
 from django.template.loader import render_to_string
 from django.utils import timezone
+from gunicorn.http.body import LengthReader
 from gunicorn.workers.gthread import ThreadWorker
 
 from league.infra import live
-from league.infra.deadlines import arriving, note_refusal
+from league.infra.deadlines import arriving, note_overload
 from league.infra.languages import in_language
 from league.infra.tasks import attempt
 
@@ -40,7 +44,12 @@ MOST_OPEN_FILES, OTHER_FILES = 10_240, 128
 HOLD_SECONDS = 25
 LOOK_SECONDS = 0.4
 RETRY_SECONDS = (3, 10)
-PEEKED_BYTES = 8192
+# A larger request is an upload, which a thread reads as it comes.
+PEEKED_BYTES = 65_536
+# A phone that loses its signal never hangs up.
+STALLED_SECONDS = 30
+# A write that waits longer than this for a thread may be overtaken by its deadline.
+LATE_SECONDS = 3
 
 _is_refused = ContextVar("is_refused", default=False)
 
@@ -81,6 +90,17 @@ class Lane:
         return self.pool.submit(start)
 
 
+class WholeBody(LengthReader):
+    """Gunicorn and Django would take the first half of a form for the whole, and save it."""
+
+    def read(self, size: int) -> bytes:
+        wanted = min(size, self.length)
+        with suppress(OSError):
+            if len(data := super().read(size)) == wanted:
+                return data
+        raise BadRequest("The request was cut off.")
+
+
 class Held(NamedTuple):
     question: live.Question
     until: float
@@ -98,10 +118,15 @@ class WebWorker(ThreadWorker):
     def init_process(self) -> None:
         # A write is somebody's result or their answer to a ready check, so it is given longer than a page.
         self.reads, self.writes = Lane(6, most_waiting=200, patience=2), Lane(4, most_waiting=1000, patience=10)
+        self.uploads = Lane(3, most_waiting=100, patience=10)
         self.quick, self.files, self.refusals = Lane(2), Lane(3), Lane(2)
         self.asking: dict[Any, Held] = {}
         self.held: dict[Any, Held] = {}
         self.watcher: Thread | None = None
+        # Connections inherit these. Unlike Python's timeouts, they do not limit a slow transfer that keeps moving.
+        for listener in self.sockets:
+            for option in (socket.SO_RCVTIMEO, socket.SO_SNDTIMEO):
+                listener.setsockopt(socket.SOL_SOCKET, option, struct.pack("ll", STALLED_SECONDS, 0))
         super().init_process()
 
     def load_wsgi(self) -> None:
@@ -111,41 +136,81 @@ class WebWorker(ThreadWorker):
 
     def accept(self, listener: Any) -> None:
         # At its limit gunicorn stops accepting, so the connection that has been idle longest makes room.
-        if self.nr_conns >= self.worker_connections - 1 and self.keepalived_conns:
-            self.keepalived_conns[0].timeout = 0
+        if self.nr_conns >= self.worker_connections - 1:
+            for idle in filter(None, (self.keepalived_conns, self.pending_conns)):
+                idle[0].timeout = 0
         super().accept(listener)
 
-    def enqueue_req(self, conn: Any) -> None:
+    def enqueue_req(self, conn: Any, awaited: int = 0) -> None:
         # What the parser has read ahead comes before whatever is still in the socket.
-        head = None if conn.parser and conn.parser.unreader.buf.getvalue() else _peek(conn.sock)
-        if head is None and not (conn.initialized or conn.data_ready):
-            # Browsers open connections that they may never use.
-            conn.set_timeout()
-            self.pending_conns.append(conn)
-            self.poller.register(conn.sock, selectors.EVENT_READ, partial(self.on_pending_socket_readable, conn))
+        peeked = _peek(conn.sock)
+        start = (conn.parser.unreader.buf.getvalue() if conn.parser else b"") + (peeked or b"")
+        size = _size_of(start)
+        if peeked == b"" and not start:
+            # The other end has hung up.
+            lane = self.quick
+        elif size and size <= len(start):
+            lane = self.lane_for(start)
+        elif size and len(peeked or b"") >= awaited:
+            self.wait_for(conn, len(peeked or b"") + size - len(start))
             return
-        lane = self.reads if head is None else self.lane_for(head)
-        if is_refused := lane.is_full:
-            note_refusal()
-        done = (self.refusals if is_refused else lane).submit(partial(self.serve, conn, timezone.now(), is_refused))
+        else:
+            # Or it was woken with less than it waited for, and only reading it can tell why.
+            lane = self.uploads
+        if (is_refused := lane.is_full) and lane is not self.uploads:
+            note_overload()
+        conn.data_ready = True
+        work = partial(self.serve, conn, lane, timezone.now(), is_refused)
+        done = (self.refusals if is_refused else lane).submit(work)
         done.add_done_callback(partial(self.method_queue.defer, self.finish_request, conn))
 
-    def lane_for(self, head: bytes) -> Lane:
-        method, _space, target = head.decode("latin-1").partition(" ")
-        if target and method not in ("GET", "HEAD", "OPTIONS"):
+    def wait_for(self, conn: Any, count: int) -> None:
+        """Look again when this many bytes have come. Browsers also open connections that they may never use."""
+
+        def look_again(_sock: socket.socket) -> None:
+            self.unpark(conn)
+            _wake_at(conn.sock, 1)
+            self.enqueue_req(conn, count)
+
+        _wake_at(conn.sock, count)
+        self.park(conn, look_again)
+
+    def park(self, conn: Any, on_readable: Callable[[socket.socket], None]) -> None:
+        conn.set_timeout()
+        self.pending_conns.append(conn)
+        self.poller.register(conn.sock, selectors.EVENT_READ, on_readable)
+
+    def unpark(self, conn: Any) -> None:
+        self.pending_conns.remove(conn)
+        self.poller.unregister(conn.sock)
+
+    def murder_pending(self) -> None:
+        # None of these has been started, so stopping need not wait for them.
+        for conn in () if self.alive else self.pending_conns:
+            conn.timeout = 0
+        super().murder_pending()
+
+    def lane_for(self, request: bytes) -> Lane:
+        method, _space, target = request.decode("latin-1").partition(" ")
+        if method not in ("GET", "HEAD", "OPTIONS"):
             return self.writes
         if target.startswith(str(settings.STATIC_URL)):
             return self.files
-        is_quick = target.startswith((live.PATH, "/healthz")) and "\r\n\r\n" in target
-        # With nothing to read, the other end has hung up.
-        return self.quick if is_quick or not head else self.reads
+        return self.quick if target.startswith((live.PATH, "/healthz")) else self.reads
 
-    def serve(self, conn: Any, arrival: datetime, is_refused: bool) -> object:
+    def serve(self, conn: Any, lane: Lane, arrival: datetime, is_refused: bool) -> object:
+        if lane is self.writes and (timezone.now() - arrival).total_seconds() > LATE_SECONDS:
+            note_overload()
         _is_refused.set(is_refused)
         with arriving(arrival):
             return self.handle(conn)
 
     def handle_request(self, req: Any, conn: Any) -> bool:
+        if isinstance(reader := req.body.reader, LengthReader):
+            req.body.reader = WholeBody(reader.unreader, reader.length)
+            # A thread would have to read the body before the connection could be used again.
+            if _is_refused.get() and reader.length:
+                req.force_close()
         if req.method == "GET" and req.path == live.PATH and self.alive:
             with suppress(TooManyFieldsSent):
                 query = QueryDict(req.query)
@@ -158,7 +223,10 @@ class WebWorker(ThreadWorker):
 
     def finish_request(self, conn: Any, fs: Future) -> None:
         held = self.asking.pop(conn, None)
-        if not (held and fs.result()):
+        if fs.exception() or not fs.result():
+            self.hang_up(conn)
+            return
+        if not held:
             super().finish_request(conn, fs)
             return
         conn.sock.setblocking(False)
@@ -168,6 +236,27 @@ class WebWorker(ThreadWorker):
         if not self.watcher:
             self.watcher = Thread(target=self.watch, daemon=True)
             self.watcher.start()
+
+    def hang_up(self, conn: Any) -> None:
+        """Closing with bytes unread would lose the answer. Gunicorn waits for them too, but on the main thread."""
+
+        def discard(sock: socket.socket) -> None:
+            with suppress(OSError):
+                if sock.recv(PEEKED_BYTES, socket.MSG_DONTWAIT):
+                    return
+            self.unpark(conn)
+            self.drop(conn)
+
+        try:
+            conn.sock.shutdown(socket.SHUT_WR)
+        except OSError:
+            self.drop(conn)
+        else:
+            self.park(conn, discard)
+
+    def drop(self, conn: Any) -> None:
+        self.nr_conns -= 1
+        conn.close()
 
     def watch(self) -> None:
         while True:
@@ -206,8 +295,7 @@ class WebWorker(ThreadWorker):
                 answered.set_result(True)
                 super().finish_request(conn, answered)
                 return
-        self.nr_conns -= 1
-        conn.close()
+        self.drop(conn)
 
 
 def _peek(sock: socket.socket) -> bytes | None:
@@ -218,6 +306,21 @@ def _peek(sock: socket.socket) -> bytes | None:
         return None
     except OSError:
         return b""
+
+
+def _size_of(start: bytes) -> int | None:
+    """The fewest bytes that a request which starts like this can have. `None` if it has to be read as it comes."""
+    head, end, _body = start.lower().partition(b"\r\n\r\n")
+    if b"\r\nexpect:" in head or b"\r\ntransfer-encoding:" in head:
+        return None
+    length = re.search(rb"\r\ncontent-length:[ \t]*0*(\d{1,9})", head)
+    size = len(head + end) + int(length[1] if length else 0) if end else len(start) + 1
+    return size if size <= PEEKED_BYTES else None
+
+
+def _wake_at(sock: socket.socket, count: int) -> None:
+    with suppress(OSError):
+        sock.setsockopt(socket.SOL_SOCKET, socket.SO_RCVLOWAT, count)
 
 
 def refuse(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
@@ -232,7 +335,12 @@ def refuse(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[
         "Cache-Control": "no-store",
         "Retry-After": seconds,
     }
-    start_response("503 Service Unavailable", [*headers.items(), *[("Refresh", seconds)] * is_read])
+    if is_api:
+        # It says nothing private, and a script on another website needs it in order to back off.
+        headers |= {"Access-Control-Allow-Origin": "*", "Access-Control-Expose-Headers": "Retry-After"}
+    elif is_read:
+        headers["Refresh"] = seconds
+    start_response("503 Service Unavailable", list(headers.items()))
     return [] if method == "HEAD" else [body]
 
 

@@ -126,7 +126,7 @@ def test_with_separate_workers_the_timer_stops_with_the_web_server(settings, mon
     monkeypatch.setattr(processes, "keep_time", started.put)
     with socket.socket() as listener:
         processes.WebServer(listener, 1).cfg.post_worker_init(None)
-    assert [timer.function for timer in started.get(timeout=5)] == [enforce_deadlines]
+    assert enforce_deadlines in [timer.function for timer in started.get(timeout=5)]
 
 
 @pytest.mark.parametrize("ending", ["withdrawn", "voided"])

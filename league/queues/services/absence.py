@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from league.core.models import Player
-from league.infra.deadlines import arrived_at, has_refused_within
+from league.infra.deadlines import arrived_at, was_overloaded_within
 from league.queues.models import Lobby, Queue, QueuePenalty, Seat, Ticket, TicketMember
 from league.queues.queries.permissions import live_member
 from league.queues.rules.ready_check import Answer
@@ -43,9 +43,9 @@ def note_presence() -> None:
             caches["database"].set(LAST_SEEN, timezone.now(), timeout=None)
 
 
-def excuse_refusals() -> None:
-    """While the site is turning requests away, ready checks begin again once, and missing one costs nothing."""
-    if has_refused_within(LATE.seconds):
+def excuse_overload() -> None:
+    """While the site cannot keep up, ready checks begin again once, and missing one costs nothing."""
+    if was_overloaded_within(LATE.seconds):
         silent = Seat.objects.filter(live=True, answer=Answer.PENDING, member__ticket__interrupted=False)
         for queue in Queue.objects.filter(pk__in=silent.values("lobby__queue")):
             with locked_queue(queue) as queue:

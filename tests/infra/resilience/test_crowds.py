@@ -1,6 +1,7 @@
 """What `serve` does with more requests than it has threads."""
 
 import select
+import socket
 from contextlib import ExitStack
 from http.client import HTTPConnection
 
@@ -9,7 +10,7 @@ from django.db import transaction
 from django.test import Client
 
 from league.infra.web_worker import allow_connections
-from league.queues.models import Queue
+from league.queues.models import Queue, Ticket
 from tests.queues.cast import join, queue_for
 from tests.reporting.cast import account
 from tests.support.processes import MANAGE, PATIENCE_SECONDS
@@ -42,6 +43,28 @@ def test_it_holds_questions_without_threads_serves_reads_past_waiting_writers_an
         (poller := select.poll()).register(connection.sock, select.POLLIN)
         return bool(poller.poll(0))
 
+    def begin(request):
+        sock = connections.enter_context(socket.create_connection(("127.0.0.1", server.port), PATIENCE_SECONDS))
+        sock.sendall(request.encode())
+        return sock
+
+    def half_a_form(size):
+        headers = signed_in | {"Content-Type": "application/x-www-form-urlencoded", "Content-Length": size}
+        lines = "".join(f"{name}: {value}\r\n" for name, value in headers.items())
+        return begin(f"POST /queues/pick-up/ticket/leave/ HTTP/1.1\r\nHost: localhost\r\n{lines}\r\na=")
+
+    # A form that is cut off does nothing, and nor do phones that go quiet hold anyone up.
+    for cut_off in map(half_a_form, (9, 900_000)):
+        cut_off.shutdown(socket.SHUT_WR)
+        assert cut_off.recv(12) == b"HTTP/1.1 400"
+    assert Ticket.objects.waiting().exists()
+    quiet = [begin("GET /healthz HTTP/1.1\r\nHost: localhost\r\n") for _phone in range(8)]
+    quiet += [half_a_form(size) for size in (9, 900_000) * 5]
+    quiet += [begin("GET /healthz HTTP/1.0\r\nHost: localhost\r\n\r\n") for _phone in range(40)]
+    assert send("/queues/pick-up/ticket/renew/", "POST").getresponse().status == 302
+    quiet[0].sendall(b"\r\n")
+    assert quiet[0].recv(12) == b"HTTP/1.1 200"
+
     topics = topics_in(send("/queues/pick-up/").getresponse().read().decode())
     found = [topic for topic in topics if topic[0] == "match_found"]
     held = [send(question(found, wait=True)) for _tab in range(40)]
@@ -60,6 +83,7 @@ def test_it_holds_questions_without_threads_serves_reads_past_waiting_writers_an
         assert [send(path).getresponse().status for path in ("/healthz", "/queues/pick-up/")] == [200, 200]
         page, call = send("/queues/pick-up/join/", "POST").getresponse(), send("/api/v1/x", "POST").getresponse()
         assert (page.status, call.status, call.headers["Content-Type"]) == (503, 503, "application/json")
+        assert call.headers["Access-Control-Allow-Origin"] == "*"
         assert 3 <= int(page.headers["Retry-After"]) <= 10
         assert b"has not been saved" in page.read()
         assert not is_answered(writers[0])

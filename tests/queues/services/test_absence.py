@@ -12,7 +12,7 @@ from league.core.models import Match
 from league.infra import deadlines
 from league.queues.models import Lobby, QueuePenalty
 from league.queues.services import departures, ready_check
-from league.queues.services.absence import excuse_absence, excuse_refusals, note_presence
+from league.queues.services.absence import excuse_absence, excuse_overload, note_presence
 from tests.queues.cast import FOUR, accepted, drawn, join, playing, queue_for, set_clock, situation, waiting
 from tests.support.factories import player
 
@@ -119,15 +119,15 @@ def test_ready_checks_that_run_out_together_take_the_same_queries_however_many(l
 
 
 def test_a_ready_check_during_which_requests_were_refused_begins_again_and_costs_nothing(queue, wait, monkeypatch):
-    monkeypatch.setattr(deadlines, "_refused_at", [0])
+    monkeypatch.setattr(deadlines, "_overloaded_at", [0])
     join(queue, *FOUR)
     drawn()
     wait(20)
     accept_by = Lobby.objects.get().due_at
-    excuse_refusals()
+    excuse_overload()
     assert Lobby.objects.get().due_at == accept_by
-    deadlines.note_refusal()
-    excuse_refusals()
+    deadlines.note_overload()
+    excuse_overload()
     assert Lobby.objects.get().due_at == timezone.now() + timedelta(seconds=30)
     wait(30)
     assert (Lobby.objects.get().state, QueuePenalty.objects.count()) == ("failed", 0)
