@@ -45,7 +45,7 @@ class Slack:
 
     def __init__(self):
         self.numbers = count(1)
-        self.people, self.messages, self.responses = {}, {}, {}
+        self.people, self.locales, self.messages, self.responses = {}, {}, {}, {}
         self.channels, self.joined = {CHANNEL}, {CHANNEL}
         self.scopes = {"commands", "groups:read", *SCOPES.values()}
         self.is_down, self.token, self.socket = False, TOKEN, None
@@ -139,9 +139,8 @@ class Slack:
             return {"error": "missing_scope", "needed": SCOPES[method]}
         if method == "users.info":
             name = next(name for name, number in self.people.items() if number == body["user"])
-            return {
-                "user": {"id": body["user"], "name": name.lower(), "profile": {"display_name": "", "real_name": name}}
-            }
+            user = {"id": body["user"], "name": name.lower(), "profile": {"display_name": "", "real_name": name}}
+            return {"user": user | ({"locale": self.locales.get(name, "en-US")} if body.get("include_locale") else {})}
         if body["channel"] not in {*self.channels, *self.people.values()}:
             return {"error": "channel_not_found"}
         return self._in_channel(method, body["channel"], body)

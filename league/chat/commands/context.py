@@ -25,7 +25,6 @@ from league.core.queries.permissions import is_staff_of, player_of, takes_part, 
 from league.core.queries.roster import known_by_name
 from league.core.rules.names import name_key
 from league.core.services.validation import require_not_held_back
-from league.infra.languages import offered, preference_of, remember
 from league.infra.text import hashed
 from ratings.errors import NotAllowed, Outdated, Refused
 
@@ -80,9 +79,7 @@ class Context:
         # Only looking does not give an account lasting access on the site. A stand-in cannot go there.
         if self.channel.pk and (self.writes or is_stand_in(user)):
             members.admit(user, self.competition)
-        # For direct messages. Slack gives a locale only when a newcomer is looked up.
-        if (language := offered(self.incoming.sender.locale)) and not preference_of(user).detected:
-            remember(user, detected=language)
+        members.note_language(user, self.incoming.sender)
         return user
 
     @cached_property

@@ -32,6 +32,7 @@ from league.core.services import audit
 from league.core.services.players import delete_player, save_player
 from league.core.services.validation import require_not_held_back, require_staff
 from league.infra.db.prepared import prepared
+from league.infra.languages import offered, preference_of, remember
 from league.infra.rate_limits import Limit
 from ratings.errors import NotAllowed, Outdated, Refused
 
@@ -102,6 +103,7 @@ def _require_newcomer(channel: Channel, person: Person) -> None:
 
 def _add(channel: Channel, person: Person, name: str) -> Player:
     user = _member(channel.platform, person.uid, name).user
+    note_language(user, person)
     if player := player_of(user):
         return player
     # An organiser's own bot may know them already. That is not proof enough for a player who has an account.
@@ -116,6 +118,12 @@ def _add(channel: Channel, person: Person, name: str) -> Player:
     NEWCOMERS.spend(channel.pk)
     create_own_player(user, name)
     return Player.objects.get(user=user)
+
+
+def note_language(user: User, person: Person) -> None:
+    """Slack gives a locale only once, when a newcomer is looked up, and that may be because somebody mentioned them."""
+    if (language := offered(person.locale)) and not preference_of(user).detected:
+        remember(user, detected=language)
 
 
 def _member(platform: str, uid: str, name: str) -> Member:
