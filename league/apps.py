@@ -1,3 +1,4 @@
+from functools import partial
 from typing import Any
 
 from django.apps import AppConfig
@@ -6,6 +7,7 @@ from django.contrib.admin import checks as admin_checks
 from django.core import checks
 from django.db.models.signals import pre_migrate
 from django.utils import translation
+from django.utils.formats import number_format
 
 from league import features
 from ratings.translation import translate_with
@@ -23,7 +25,7 @@ class LeagueConfig(AppConfig):
         import league.infra.db.twins
 
         pre_migrate.connect(league.infra.db.twins.restore_names, sender=self)
-        translate_with(translation)
+        translate_with(translation, partial(number_format, force_grouping=True))
 
 
 class AdminConfig(admin_apps.SimpleAdminConfig):

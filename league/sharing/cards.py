@@ -7,7 +7,7 @@ from typing import NamedTuple
 from django.utils import timezone
 from django.utils.formats import date_format
 from django.utils.translation import gettext as _
-from django.utils.translation import ngettext
+from django.utils.translation import ngettext, pgettext
 
 from league.core.models import Competition, Event, Player
 from league.core.queries.profiles import profile
@@ -16,7 +16,7 @@ from league.core.queries.rows import Row
 from league.core.queries.standings import standings_of
 from league.core.tags import record, score
 from league.core.views.wording.shared import signed
-from league.infra.humanize import ordinal
+from league.infra.humanize import decimal, ordinal
 from league.tournaments.queries.close_ups import CloseUp, close_ups
 from league.tournaments.queries.placings import Placing
 from league.tournaments.queries.state import Tournament
@@ -100,8 +100,7 @@ def match_card(competition: Competition, match: Listed) -> Card:
     def line(side: Lineup, sets: Sequence[SetScore] = ()) -> Line:
         if not is_played:
             return Line(side.players, None, "", "")
-        verdict = _("Won") if side.won else _("Drew") if side.result else _("Lost")
-        figure = score(side.score, competition) if match.has_scores else verdict if len(match.sides) == 2 else ""
+        figure = score(side.score, competition) if match.has_scores else _verdict(side) if len(match.sides) == 2 else ""
         change = " … ".join(map(signed, side.changes))
         return Line(side.players, side.place, change, figure, sets, side.won and not match.event.is_void)
 
@@ -125,6 +124,12 @@ def player_card(competition: Competition, player: Player) -> Card:
     return Card(player.name, competition.name, Figures(figures, player, [each.rating for each in readings]))
 
 
+def _verdict(side: Lineup) -> str:
+    if side.won:
+        return pgettext("verdict on one side", "Won")
+    return pgettext("verdict on one side", "Drew") if side.result else pgettext("verdict on one side", "Lost")
+
+
 def _table_line(competition: Competition, row: Row) -> Line:
     return Line([row.player], _rank(competition, row), record(row.state), _figure(competition, row))
 
@@ -139,5 +144,5 @@ def _figure(competition: Competition, row: Row) -> str:
     if competition.mode != Competition.Mode.LEAGUE:
         return str(row.rating) if competition.is_rated else ""
     if isinstance(row, Placing) and row.line.per_match is not None:
-        return f"{float(row.line.per_match):.2f}"
+        return decimal(f"{float(row.line.per_match):.2f}")
     return write_points(row.rating, competition.ruleset.scoring)

@@ -6,7 +6,7 @@ from typing import Any
 from django import forms
 from django.contrib.auth.models import User
 from django.utils import timezone
-from django.utils.translation import gettext
+from django.utils.translation import gettext, pgettext_lazy
 from django.utils.translation import gettext_lazy as _
 
 from league.core.forms.fields import DayAndTimeField, TicksField, refusal_as_error, set_choices
@@ -82,7 +82,7 @@ class OptionsForm(forms.Form):
         label=_("Deadline"), help_text=_("Without a time, it is the end of that day. Leave both empty for no deadline.")
     )
     limit = forms.IntegerField(
-        label=_("Places"),
+        label=pgettext_lazy("how many can enter", "Places"),
         min_value=1,
         max_value=MOST_ENTRIES,
         required=False,

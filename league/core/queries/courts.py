@@ -28,15 +28,16 @@ class Surface(NamedTuple):
 
 COURT = Surface("court", _("Courts"), _("Court %(name)s"))
 TABLE = Surface("table", pgettext_lazy("to play on", "Tables"), pgettext_lazy("to play on", "Table %(name)s"))
-BOARD = Surface("board", _("Boards"), _("Board %(name)s"))
+CHESSBOARD = Surface("board", pgettext_lazy("chess", "Boards"), pgettext_lazy("chess", "Board %(name)s"))
+DARTBOARD = Surface("board", pgettext_lazy("darts", "Boards"), pgettext_lazy("darts", "Board %(name)s"))
 PITCH = Surface("pitch", _("Pitches"), _("Pitch %(name)s"))
 SURFACES = {
     "table_tennis": TABLE,
     "foosball": TABLE,
     "pool": TABLE,
     "board_game": TABLE,
-    "chess": BOARD,
-    "darts": BOARD,
+    "chess": CHESSBOARD,
+    "darts": DARTBOARD,
     "football": PITCH,
 }
 """By sport. Any other has courts."""

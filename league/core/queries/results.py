@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
 from league.core.labels import stock_name
 from league.core.models import Competition, Event, Match, Participant, Player
@@ -240,11 +241,16 @@ def result_in_words(
             f"{side.place}. {name}{score}" for side, name, score in zip(ordered, names, scores, strict=True)
         )
     first, second = ordered
-    words = _("%(first)s drew with %(second)s") if first.place == second.place else _("%(first)s beat %(second)s")
     if scheduled:
         words = _("%(first)s v %(second)s")
     elif is_double_forfeit(sides):
         words = _("%(first)s and %(second)s both forfeited")
+    elif first.place == second.place:
+        # Translators: the plural is for a first side of several players.
+        words = ngettext("%(first)s drew with %(second)s", "%(first)s drew with %(second)s", len(first.players))
+    else:
+        # Translators: the plural is for a first side of several players.
+        words = ngettext("%(first)s beat %(second)s", "%(first)s beat %(second)s", len(first.players))
     return " ".join(filter(None, [words % {"first": names[0], "second": names[1]}, write_line(ordered, scoring)]))
 
 

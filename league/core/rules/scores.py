@@ -21,6 +21,7 @@ from ratings.events import (
     places_from_scores,
 )
 from ratings.translation import gettext as _
+from ratings.translation import grouped
 
 ANY_SPORT = Scoring()
 MAX_SETS = 35
@@ -170,7 +171,7 @@ def check_scores(sides: Sequence[Side], scoring: Scoring, *, finished: bool = Tr
         raise Refused(_("Only a match between two sides can have sets or penalties."))
     if not all(isinstance(number, int) and 0 <= number <= MAX_POINTS for number in points):
         message = _("The score in a set, tie-break or shoot-out must be a whole number from 0 to %(limit)s.")
-        raise Refused(message % {"limit": f"{MAX_POINTS:,}"})
+        raise Refused(message % {"limit": grouped(MAX_POINTS)})
     if any(each.sets or each.tiebreaks for each in details):
         _check_sets(sides[0], sides[1], scoring, finished)
         _check_tiebreaks(sides[0], sides[1])

@@ -22,6 +22,7 @@ from league.core.services.locks import locked, require_open
 from league.core.services.validation import check_entrants, check_in_season, check_result, clean_reason
 from league.infra.text import Phrase
 from ratings.errors import Outdated, Refused
+from ratings.translation import grouped
 
 
 def propose_void(competition: Competition, match_ids: Collection[int]) -> Change:
@@ -89,7 +90,7 @@ def _found(competition: Competition, match_ids: Collection[int]) -> list[Match]:
     require_open(competition)
     if len(match_ids) > MOST_AT_ONCE:
         message = _("At most %(limit)s matches can be voided or restored at once.")
-        raise Refused(message % {"limit": f"{MOST_AT_ONCE:,}"})
+        raise Refused(message % {"limit": grouped(MOST_AT_ONCE)})
     matches = list(Match.objects.filter(competition=competition, pk__in=match_ids).order_by("at", "pk"))
     if len(matches) < len(set(match_ids)):
         raise Refused(_("Some of these matches are not in %(name)s.") % {"name": competition})

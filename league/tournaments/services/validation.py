@@ -22,6 +22,7 @@ from league.tournaments.rules.formats.field import check_series
 from league.tournaments.rules.tables import Caps, LeagueSettings
 from ratings.errors import Refused
 from ratings.events import Side, players_of
+from ratings.translation import grouped
 
 FIXED_BY_THE_DRAW = ("fixtures", "legs", "groups", "box_size", "elimination")
 # A table is sorted afresh after each result, and a past table or a tie-break may have to read most of the matches.
@@ -81,12 +82,12 @@ def require_room(competition: Competition, matches: int, players: Collection[int
     pending, rows = _sizes.first(competition.pk) or (0, 0)
     if competition.match_count + pending + matches > MAX_MATCHES:
         message = _("A league can have up to %(limit)s matches. Start a new season, or use a ladder.")
-        raise Refused(message % {"limit": f"{MAX_MATCHES:,}"})
+        raise Refused(message % {"limit": grouped(MAX_MATCHES)})
     # Counting rows is quick, and never gives too few.
     may_be_full = rows + len(players) > MAX_PLAYERS
     if may_be_full and len({*competition.totals.values_list("player", flat=True), *players}) > MAX_PLAYERS:
         message = _("A league can have up to %(limit)s players. Split it, or use a ladder.")
-        raise Refused(message % {"limit": f"{MAX_PLAYERS:,}"})
+        raise Refused(message % {"limit": grouped(MAX_PLAYERS)})
 
 
 @prepared

@@ -8,6 +8,7 @@ import rustworkx
 from ratings.errors import Refused
 from ratings.events import Side
 from ratings.translation import gettext as _
+from ratings.translation import grouped
 
 MAX_ENTRANTS = 1024
 
@@ -48,7 +49,7 @@ class Group(NamedTuple):
 def check_field(entrants: Sequence[int]) -> None:
     if not 2 <= len(entrants) <= MAX_ENTRANTS:
         message = _("A draw needs from 2 to %(limit)s entrants, not %(count)s.")
-        raise Refused(message % {"limit": f"{MAX_ENTRANTS:,}", "count": f"{len(entrants):,}"})
+        raise Refused(message % {"limit": grouped(MAX_ENTRANTS), "count": grouped(len(entrants))})
     if len(set(entrants)) < len(entrants):
         raise Refused(_("Nobody can be entered twice."))
 

@@ -9,7 +9,7 @@ from league.tournaments.rules.formats.field import Group, Pairing, Round, check_
 from league.tournaments.rules.tables import LeagueSettings, Row
 from ratings.errors import Refused
 from ratings.translation import gettext as _
-from ratings.translation import ngettext
+from ratings.translation import grouped, ngettext
 
 # Enough for 200 entrants to meet once. A larger draw is a slip, and would take minutes to publish.
 MAX_FIXTURES = 20_000
@@ -53,7 +53,7 @@ def draw_round_robin(field: Sequence[int], settings: LeagueSettings) -> list[Gro
 def check_size(fixtures: int) -> None:
     if fixtures > MAX_FIXTURES:
         message = _("That makes %(count)s fixtures, and the most is %(limit)s. Use more groups, fewer legs or Swiss.")
-        raise Refused(message % {"count": f"{fixtures:,}", "limit": f"{MAX_FIXTURES:,}"})
+        raise Refused(message % {"count": grouped(fixtures), "limit": grouped(MAX_FIXTURES)})
 
 
 def fit_in(

@@ -9,6 +9,7 @@ from league.tournaments.rules.formats.field import check_field, match_cheaply, r
 from league.tournaments.rules.tables import Row
 from ratings.errors import Refused
 from ratings.translation import gettext as _
+from ratings.translation import grouped
 
 # Group-mates who could meet in one round are as bad as this many pairs who could meet in the next.
 EARLIER_ROUND_COST = 64
@@ -34,7 +35,7 @@ def seed_from_tables(tables: Sequence[Sequence[Row]], count: int | None = None) 
     qualified = qualifying_order(tables)
     if count is not None and not 2 <= count <= len(qualified):
         message = _("From 2 to %(most)s entrants can go through, not %(count)s.")
-        raise Refused(message % {"most": f"{len(qualified):,}", "count": f"{count:,}"})
+        raise Refused(message % {"most": grouped(len(qualified)), "count": grouped(count)})
     positions = dict(qualified[:count])
     check_field(list(positions))
     return _keep_apart(positions, [[row.entrant for row in group if row.entrant in positions] for group in tables])
