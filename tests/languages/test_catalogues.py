@@ -11,20 +11,26 @@ from league.infra import catalogues, environment
 from league.infra.humanize import ordinal
 from league.infra.languages import in_language
 from league.languages import extraction
+from ratings.errors import Refused
+from ratings.events import MAX_SCORE, check_score
 
 CODES = [code for code, _name in settings.LANGUAGES if code != settings.LANGUAGE_CODE]
 MATCHES = ("One match", "%(count)s matches")
 
 
 @pytest.mark.parametrize("code", CODES)
-def test_no_translation_is_broken(code):
+def test_no_translation_is_missing_broken_or_obsolete(code, marked):
+    """Run `ladderhouse update_translations`, and then translate or mend whatever this names."""
     catalogue = catalogues.read(code)
     faults = [
         f"{message.id!r} {fault}"
         for message in catalogue
-        if message.id and any(catalogues.forms(message.string))
-        if (fault := catalogues.fault_of(message, catalogue.num_plurals))
+        if message.id and (fault := catalogues.fault_of(message, catalogue.num_plurals))
     ]
+    used, listed = ({(each.id, each.context) for each in messages if each.id} for messages in (marked, catalogue))
+    faults += [f"{text!r} is missing" for text, _context in used - listed]
+    faults += [f"{text!r} is obsolete" for text, _context in listed - used]
+    faults += [f"{each.id!r} is obsolete" for each in catalogue.obsolete.values()]
     assert not faults, "\n".join([f"In {code}.po:", *faults])
 
 
@@ -80,6 +86,13 @@ def test_updating_keeps_translations_drops_unused_ones_and_adds_a_language(trans
     assert ("pt-br", "Português Brasileiro") in environment.languages(tmp_path)
     with pytest.raises(CommandError, match="“klingon” is not a language"):
         call_command("update_translations", "klingon")
+
+
+def test_a_limit_has_the_readers_thousands():
+    with in_language("de"), pytest.raises(Refused, match=r"\d\.000"):
+        check_score(MAX_SCORE + 1)
+    with pytest.raises(Refused, match=r"\d,000"):
+        check_score(MAX_SCORE + 1)
 
 
 def test_numbers_follow_the_language(translate):
