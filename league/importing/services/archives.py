@@ -98,6 +98,9 @@ class ArchiveContents(Contents):
         playing = {player for index in self.new for player in players_of(self._archive.events[index].sides)}
         return [self._names[player] for player in sorted(playing)]
 
+    def players_in(self, position: int) -> int:
+        return len(players_of(self._archive.events[position].sides))
+
     def outcomes(self) -> list[OutcomeType]:
         used = {self._archive.events[index].outcome for index in self.new}
         outcomes = [outcome for index, outcome in enumerate(self.founding_outcomes()) if index in used]

@@ -135,6 +135,9 @@ class Contents(ABC):
         results = self.results
         return {index: results[index] for index in positions if index < len(results)}
 
+    def players_in(self, position: int) -> int:
+        return len(self.results[position].names) if position < len(self.results) else 0
+
     def rename(self, formers: Mapping[str, FormerName]) -> None:
         """Give each name to whoever had it when a result is dated. All at once, as two players may have swapped."""
 

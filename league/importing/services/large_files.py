@@ -6,6 +6,7 @@ Results that arrive meanwhile count as entered after the import. A change to any
 
 from collections.abc import Callable, Sequence
 from copy import copy
+from itertools import accumulate
 from typing import Any
 
 from django.db import IntegrityError, connection, transaction
@@ -27,8 +28,8 @@ from league.infra.db.reads import raw_rows, snapshot
 from league.infra.db.staging import Overtaken, Stage, staging
 from ratings.errors import Outdated
 
-# Writing these takes about a third of a second.
-MOST_EVENTS_UNDER_LOCK = 15_000
+# An event is a row, and so is each player in it. Writing these takes about half a second.
+MOST_ROWS_UNDER_LOCK = 165_000
 # What recording a result, or recalculating, changes in a competition's row.
 EVER_CHANGING = {"revision", "match_count", "linked_counts", "owed_id", "ruleset", "tiers", "engine_version"}
 
@@ -99,7 +100,8 @@ class Part:
 
 def store(parts: Sequence[Part], progress: Progress, then: Callable[[Competition], None] | None) -> None:
     plans = [part.plan for part in parts]
-    is_large = sum(len(plan.contents.new) for plan in plans) > MOST_EVENTS_UNDER_LOCK
+    rows = (1 + plan.contents.players_in(position) for plan in plans for position in plan.contents.new)
+    is_large = any(total > MOST_ROWS_UNDER_LOCK for total in accumulate(rows))
     with staging(Event, Participant, is_large=is_large) as stage:
         stage.prepare(lambda: [part.found() for part in parts])
         enrol = _number_newcomers(plans, stage)
