@@ -3,6 +3,7 @@
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 from league.core.models.event import Event
 from league.core.models.player import Player
@@ -19,7 +20,7 @@ class Lobby(models.Model):
         VOTING = "voting", _("Voting for a map")
         BANNING = "banning", _("The captains are banning maps")
         PLAYING = "playing", _("Playing")
-        FINISHED = "finished", _("Finished")
+        FINISHED = "finished", pgettext_lazy("state of a match", "Finished")
         FAILED = "failed", _("Fell through")
         ABANDONED = "abandoned", _("Abandoned")
 
