@@ -4,7 +4,7 @@ import pytest
 from django.contrib.auth.models import AnonymousUser, User
 from django.utils import timezone
 
-from league.core.models import Competition, Event, Player, Submission
+from league.core.models import Competition, Event, Participant, Player, Submission
 from league.core.queries.permissions import visible_competitions
 from league.infra.db import instances
 from league.infra.db.prepared import MOST_ITEMS, prepared, reading_ahead
@@ -65,6 +65,17 @@ def test_one_visitor_is_never_given_what_was_compiled_for_another():
 def test_a_query_that_would_keep_its_first_values_is_refused(build):
     with pytest.raises(TypeError):
         prepared(build)(season(), day(0))
+
+
+def test_a_number_can_be_compared_with_a_small_column():
+    play(season(), "A>B")
+    on_side = prepared(lambda side: Participant.objects.filter(side=side).values_list("player__name", flat=True))
+    assert [on_side(side) for side in (1, 2**20)] == [["B"], []]
+
+
+def test_a_calculation_is_not_mistaken_for_the_next_argument():
+    with pytest.raises(TypeError):
+        prepared(lambda low, high: Event.objects.filter(pk__range=(low + 1, high)))(1, 5)
 
 
 def test_many_calls_can_share_one_query(django_assert_num_queries):

@@ -23,7 +23,6 @@ from copy import copy
 from datetime import UTC, datetime, timedelta
 from enum import Enum
 from functools import cache, lru_cache, partial
-from itertools import count
 from types import SimpleNamespace
 from typing import Any, Generic, NamedTuple, NoReturn, ParamSpec, TypeVar
 
@@ -41,8 +40,9 @@ Row = TypeVar("Row")
 
 MOST_ITEMS = 128
 MOST_SHAPES = 128
-# Stand-ins are numbered from these. They must be possible ids, or Django would leave their conditions out.
-FIRST_STAND_INS = (2_100_000_000, 2_110_000_000)
+# Stand-ins must fit the smallest column, or Django would leave their conditions out. The two tries count in opposite
+# directions, so that adding one to an argument does not give the next argument in both.
+STAND_INS = (range(27_001, 29_000), range(32_700, 30_701, -1))
 
 
 class Sql(NamedTuple):
@@ -95,8 +95,8 @@ class prepared(Generic[P, Row]):
         return statement, Sql(statement.sql, tuple([values[place] for place in statement.places]))
 
     def _compile(self, shapes: tuple[Hashable, ...], names: tuple[str, ...]) -> "_Statement":
-        def statement(first: int) -> _Statement:
-            stand_ins = _StandIns(first)
+        def statement(numbers: range) -> _Statement:
+            stand_ins = _StandIns(numbers)
             args = [stand_ins.of(shape) for shape in shapes]
             kwargs = {name: args.pop() for name in reversed(names)}
             with connection.execute_wrapper(_refuse_to_read):
@@ -104,7 +104,7 @@ class prepared(Generic[P, Row]):
             return _Statement(queryset, stand_ins.places)
 
         # Whatever else differs between two tries would be fixed in the SQL for ever, at its first value.
-        one, other = map(statement, FIRST_STAND_INS)
+        one, other = map(statement, STAND_INS)
         if (one.sql, one.places) != (other.sql, other.places):
             raise TypeError(f"{self._build.__qualname__} calculates with an argument, or reads the clock.")
         return one
@@ -207,8 +207,8 @@ def _switches(model: type[Model]) -> list[str]:
 class _StandIns:
     """Makes them in the order in which `_shape_of` collects values."""
 
-    def __init__(self, first: int) -> None:
-        self._numbers: Iterator[int] = count(first)
+    def __init__(self, numbers: range) -> None:
+        self._numbers = iter(numbers)
         self.places: dict[object, int] = {}
 
     def of(self, shape: Any) -> Any:
