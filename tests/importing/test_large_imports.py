@@ -1,12 +1,13 @@
 """The way that large files are imported and undone, tried on small ones."""
 
 import shutil
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import closing, contextmanager
+from functools import partial
 from io import BytesIO
 
 import pytest
-from django.db import connection
+from django.db import OperationalError, connection
 
 from league.backups import rules
 from league.backups.services import write_backup
@@ -17,16 +18,18 @@ from league.core.services.recalculation import catch_up
 from league.core.services.voids import void_matches
 from league.importing.models import Import
 from league.importing.services import large_files, pipeline, undo, uploads
-from league.infra.db import turns, twins
+from league.infra.db import turns, twins, writes
 from tests.importing.commands import bring, named, run, sheet, table
 from tests.support.factories import play, player, season
 
 pytestmark = pytest.mark.django_db(transaction=True)
 only_sqlite = pytest.mark.skipif(connection.vendor != "sqlite", reason="PostgreSQL needs no twins")
+only_postgresql = pytest.mark.skipif(connection.vendor != "postgresql", reason="SQLite has one lock")
 
 NAMES = "Ada", "Bo", "Cy", "Di", "Eve"
 ROWS = [f"2020-01-{n + 1:02},{NAMES[n % 5]},{NAMES[(n + 1 + n % 3) % 5]},11,{n % 10}" for n in range(25)]
 SHEET = sheet(*ROWS)
+IS_ANYONE_WAITING = "SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'"
 
 
 @pytest.fixture(autouse=True)
@@ -240,3 +243,53 @@ def test_undoing_shows_all_at_once_and_leaves_only_other_results():
     assert named().match_count == Event.objects.count() == LedgerRow.objects.count() == 2
     assert len(table()) == Player.objects.count() == 2
     assert Participant.objects.count() == 4
+
+
+def test_undoing_brings_back_what_the_import_replaced():
+    bring(sheet(*ROWS[:20]), "--create")
+    before = table()
+    bring(sheet(*ROWS[1:]), "--changed-rows", "replace")
+    undo_latest()
+    assert table() == before
+
+
+@only_sqlite
+def test_an_import_is_not_reported_as_failed_once_it_is_stored(monkeypatch):
+    def checkpoint():
+        if Import.objects.exists():
+            raise OperationalError("database or disk is full")
+
+    monkeypatch.setattr(turns, "checkpoint", checkpoint)
+    assert "Added 25 results" in bring(SHEET, "--create").out
+
+
+@only_postgresql
+def test_a_small_bulk_write_does_not_wait_for_a_large_one():
+    club = in_use()
+    with meanwhile(writes, "refresh_statistics", partial(writes.refresh_statistics, Event)):
+        bring(SHEET)
+    assert named().match_count == club.match_count + len(ROWS)
+
+
+@only_postgresql
+def test_undoing_gives_way_to_an_edit_of_one_of_its_matches():
+    in_use()
+    bring(SHEET)
+    edits = []
+
+    def void():
+        with closing(connection):
+            void_matches(named(), [Match.objects.earliest("at").pk], None, "Mistake")
+
+    def begin_voiding():
+        """It holds the ladder's lock and waits for the row, until after PostgreSQL has looked for a deadlock."""
+        edits.append(ThreadPoolExecutor().submit(void))
+        with connection.cursor() as cursor:
+            while not (edits[0].done() or cursor.execute(IS_ANYONE_WAITING).fetchone()):
+                wait(edits, timeout=0.1)
+        wait(edits, timeout=1.5)
+
+    with meanwhile(history.Removal, "__init__", begin_voiding):
+        undo_latest()
+    edits[0].result(timeout=60)
+    assert named().match_count == Event.objects.count() == 1

@@ -1,6 +1,7 @@
 """Taking a whole import back out, as if it had never been."""
 
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 
 from django.db import transaction
 from django.db.models import ForeignObjectRel
@@ -21,7 +22,7 @@ from league.importing.services import old_rows
 from league.importing.services.replacements import Return
 from league.infra import jobs
 from league.infra.batches import Progress, batches
-from league.infra.db.staging import staging
+from league.infra.db.staging import Overtaken, staging
 from league.infra.db.turns import Turns
 from league.infra.job_alerts import deliver_on_commit
 from ratings.errors import Refused
@@ -90,9 +91,9 @@ def _delete_unused(players: Sequence[int]) -> None:
         Player.objects.filter(pk__in=_unused(ids), user=None, alias_of=None).delete()
 
 
-def _is_unsettled(competition: Competition) -> bool:
+def _is_unsettled(competition: Competition, **which: object) -> bool:
     """Whether removed events may still be stored. Very many of them outlast their recalculation for a while."""
-    removed = competition.events.filter(Event.pending(Event.Status.REMOVED))
+    removed = competition.events.filter(Event.pending(Event.Status.REMOVED), **which)
     return competition.recalculating or (competition.is_rated and removed.exists())
 
 
@@ -121,7 +122,8 @@ def _check(competition: Competition, record: Import) -> None:
     later = competition.imports.filter(pk__gt=record.pk).values_list("amendments", flat=True)
     if record.amendments and any(each.keys() & record.amendments.keys() for each in later):
         raise Refused(_("A later import has changed some of the same matches. Undo that import first."))
-    if record.replaced.exists() and _is_unsettled(competition):
+    # Only the ids that come back must be free. A large undo has marked its own events as removed by now.
+    if record.replaced.exists() and _is_unsettled(competition, pk__in=record.replaced.values("pk")):
         raise Refused(_("The ratings are being recalculated. Try again when that has finished."))
 
 
@@ -142,6 +144,12 @@ def run_undoing(job_id: int) -> None:
 
 
 def _undo(undoing: Undoing, progress: Progress) -> None:
+    while True:
+        with suppress(Overtaken):
+            return _attempt(undoing)
+
+
+def _attempt(undoing: Undoing) -> None:
     record = undoing.record
     _check(record.competition, record)
     is_large = record.competition.is_rated and record.size > MOST_EVENTS_IN_A_REQUEST

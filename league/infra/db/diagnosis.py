@@ -17,7 +17,7 @@ from django.db.migrations.exceptions import MigrationSchemaMissing
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-NOT_PERMITTED, READ_ONLY, DISK_FULL = "42501", "25006", "53100"
+NOT_PERMITTED, READ_ONLY, DISK_FULL, DEADLOCK = "42501", "25006", "53100", "40P01"
 # A lost connection, too many connections, and a server that is stopping or starting.
 NOT_ANSWERING = ("08", "53300", "57P")
 LEAST_FREE_BYTES = 2**20
@@ -164,7 +164,7 @@ def _outage_of(error: BaseException) -> Outage | None:
         state = error.sqlstate
         if state is None or state.startswith(NOT_ANSWERING):
             return Outage.UNREACHABLE
-        return Outage.FULL if state == DISK_FULL else None
+        return {DISK_FULL: Outage.FULL, DEADLOCK: Outage.BUSY}.get(state)
     return None
 
 

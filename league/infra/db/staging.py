@@ -21,6 +21,7 @@ from django.db.models import Model
 from league import features
 from league.infra.batches import batches
 from league.infra.db import portable, twins, writes
+from league.infra.db.diagnosis import DEADLOCK
 from league.infra.db.turns import Turns
 
 T = TypeVar("T")
@@ -106,8 +107,14 @@ def staging(*models: type[Model], is_large: bool = True) -> Iterator[Stage]:
     """Twins cost a copy of the whole table, so they are only for work that `is_large`."""
     features.load("hooks")  # Otherwise a new process would import them under the lock.
     if not is_large or connection.vendor != "sqlite" or connection.in_atomic_block:
-        with transaction.atomic():
-            yield Stage(*models)
+        try:
+            with transaction.atomic():
+                yield Stage(*models)
+        except DatabaseError as error:
+            # Whoever holds a lock that this takes last may be waiting for one of its rows.
+            if getattr(error.__cause__, "sqlstate", None) == DEADLOCK:
+                raise Overtaken from error
+            raise
         return
     stage = _TwinStage(*models)
     with twins.sole_use():

@@ -6,10 +6,10 @@ has to be left free for that long, or a loop of short transactions would keep th
 
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TypeVar
 
-from django.db import connection, transaction
+from django.db import DatabaseError, connection, transaction
 
 from league.infra.db.connections import checkpoint
 
@@ -38,7 +38,8 @@ class Turns:
             began = time.monotonic()
             yield
         # A checkpoint holds the lock too, so it is part of the turn that made it necessary.
-        checkpoint()
+        with suppress(DatabaseError):  # The work is stored, so it must not be reported as having failed.
+            checkpoint()
         self._ended = time.monotonic()
         self._last = self._ended - began
         self._held += self._last

@@ -101,7 +101,8 @@ def refresh_statistics(*models: type[Model]) -> None:
     """After a bulk load PostgreSQL would plan for the old table sizes until autovacuum next comes round."""
     if connection.vendor == "postgresql":
         with connection.cursor() as cursor:
-            cursor.execute(f"ANALYZE {', '.join(map(_table, models))}")
+            # A large import that has analysed a table keeps that lock until it ends.
+            cursor.execute(f"ANALYZE (SKIP_LOCKED) {', '.join(map(_table, models))}")
 
 
 def _is_bulk_on_postgresql(rows: Sequence[Row]) -> bool:
