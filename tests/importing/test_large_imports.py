@@ -36,7 +36,7 @@ IS_ANYONE_WAITING = "SELECT 1 FROM pg_stat_activity WHERE datname = current_data
 def everything_is_large(monkeypatch):
     for module, limit in (
         (pipeline, "MOST_BYTES_UNDER_LOCK"),
-        (large_files, "MOST_EVENTS_UNDER_LOCK"),
+        (large_files, "MOST_ROWS_UNDER_LOCK"),
         (recalculation, "MOST_ROWS_UNDER_LOCK"),
         (recalculation, "MOST_DELETED_UNDER_LOCK"),
         (undo, "MOST_EVENTS_IN_A_REQUEST"),
