@@ -193,11 +193,17 @@ const waiting = (() => {
     if (site.who && navigator.serviceWorker) await fetchForms();
   }
 
+  // Back can bring a page out of the browser's memory after its reader has signed out.
+  async function reloadForNextPerson() {
+    if (site.who && (await device.checkSession()).who !== site.who) location.reload();
+  }
+
   // An embedded page belongs to some other site's visitor.
   if (window === top) {
     quietly(start)();
     new BroadcastChannel("device").onmessage = quietly(draw);
     window.addEventListener("online", quietly(catchUp));
+    window.addEventListener("pageshow", ({ persisted }) => persisted && quietly(reloadForNextPerson)());
     document.addEventListener("visibilitychange", () => document.hidden || quietly(start)());
     setInterval(() => things.some(({ state }) => state === "waiting") && quietly(catchUp)(), RETRY);
   }

@@ -140,3 +140,13 @@ def test_the_service_worker_sends_a_result_while_no_page_of_the_site_is_open(app
     [worker] = page.context.service_workers
     wait_until_kept(worker, ["forms", "sent"])
     assert Match.objects.count() == 2
+
+
+def test_back_does_not_show_a_private_page_once_its_reader_has_signed_out(phone):
+    season(visibility="private", name="Hush").guests.add(account("Ada"))
+    page = phone(account("Ada"), "/competitions/ladder/")
+    expect(page.locator("h1")).to_have_text("Hush")
+    Session.objects.all().delete()
+    # Playwright switches off the cache that sends this.
+    page.evaluate("dispatchEvent(new PageTransitionEvent('pageshow', { persisted: true }))")
+    expect(page.locator("h1")).to_have_text("Sign in to see this page")
