@@ -6,7 +6,9 @@ import pytest
 from league.core.models import Competition
 from league.core.services.seasons import next_season
 from league.core.services.view_links import replace_view_link
-from tests.support.factories import play, season
+from league.pictures.services import set_picture
+from tests.pictures.images import upload
+from tests.support.factories import play, player, season
 from tests.support.html import read
 from tests.tournaments.building import bracket, play_out
 
@@ -37,6 +39,16 @@ def test_a_screen_pages_through_each_in_turn_follows_the_seasons_and_skips_what_
 
     Competition.objects.update(visibility="private")
     assert client.get(address).status_code == 404
+
+
+def test_a_screen_gets_the_pictures_behind_its_link_until_that_is_replaced(client, owner):
+    secret = season(visibility="private")
+    play(secret, "Ada>Bob")
+    set_picture(ada := player("Ada"), upload(), owner)
+    assert ada.picture_url in client.get("/tv/rotation/", {"link": secret.view_token}).text
+    assert client.get(ada.picture_url).status_code == 200
+    replace_view_link(secret, None)
+    assert client.get(ada.picture_url).status_code == 404
 
 
 @pytest.mark.parametrize(

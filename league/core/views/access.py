@@ -137,12 +137,17 @@ def cached_for_strangers(view: View) -> View:
 @require_safe
 @never_cache
 def view_link(request: HttpRequest, token: str) -> HttpResponse:
-    """Follow a view link. The session stores its token, so replacing the link shuts out everyone who used it."""
-    if not (linked := linked_by(token)):
+    if not (linked := follow_link(request, token)):
         raise Http404
-    _keep_token(request, token)
     latest = latest_season(request, linked)
     return redirect("tv", latest.slug) if "tv" in request.GET else redirect(latest)
+
+
+def follow_link(request: HttpRequest, token: str) -> Competition | None:
+    """The session stores a view link's token, so replacing the link shuts out everyone who used it."""
+    if (linked := linked_by(token)) and token not in (tokens := view_tokens(request)):
+        request.session[VIEW_TOKENS] = [*tokens, token][-MOST_VIEW_TOKENS:]
+    return linked
 
 
 def linked_by(token: str) -> Competition | None:
@@ -161,9 +166,3 @@ def latest_among(visible: QuerySet[Competition], competition: Competition) -> Co
     while competition.is_finished and (successor := visible.filter(predecessor=competition).last()):
         competition = successor
     return competition
-
-
-def _keep_token(request: HttpRequest, token: str) -> None:
-    tokens = view_tokens(request)
-    if token not in tokens:
-        request.session[VIEW_TOKENS] = [*tokens, token][-MOST_VIEW_TOKENS:]

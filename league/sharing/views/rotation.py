@@ -1,4 +1,4 @@
-"""A wall screen that takes turns between competitions. Its address holds the whole choice, so nothing is stored."""
+"""A wall screen that takes turns between competitions. Its address holds the whole choice."""
 
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
@@ -8,8 +8,7 @@ from django.utils.http import urlencode
 
 from league.core.models import Competition
 from league.core.queries.links import shown_sources
-from league.core.queries.permissions import visible_competitions
-from league.core.views.access import latest_among, linked_by, page, view_tokens, visible_to
+from league.core.views.access import follow_link, latest_among, page, visible_to
 from league.core.views.standings import tv_context
 from league.infra.text import is_id
 from league.sharing.forms import MOST_IN_ROTATION, RotationForm
@@ -26,9 +25,10 @@ def choose(request: HttpRequest) -> HttpResponse:
 
 @page
 def rotation(request: HttpRequest) -> HttpResponse:
-    slugs, tokens = (_listed(request, name) for name in ("show", "link"))
-    visible = visible_competitions(request.user, [*view_tokens(request), *tokens])
-    if not (competitions := _still_there(visible, slugs, tokens)):
+    # The links are followed, since players' pictures are fetched without them.
+    linked = [follow_link(request, token) for token in _listed(request, "link")]
+    visible = visible_to(request)
+    if not (competitions := _still_there(visible, _listed(request, "show"), linked)):
         raise Http404
     asked = request.GET.get("turn", "")
     turn = int(asked) % len(competitions) if is_id(asked) else 0
@@ -44,10 +44,12 @@ def _listed(request: HttpRequest, name: str) -> list[str]:
     return [each for each in request.GET.getlist(name)[:MOST_IN_ROTATION] if each.isprintable()]
 
 
-def _still_there(visible: QuerySet[Competition], slugs: list[str], tokens: list[str]) -> list[Competition]:
+def _still_there(
+    visible: QuerySet[Competition], slugs: list[str], linked: list[Competition | None]
+) -> list[Competition]:
     """The latest season of each, once, leaving out whatever has been deleted or shut."""
     named = visible.in_bulk(slugs, field_name="slug")
-    found = [*map(named.get, slugs), *map(linked_by, tokens)]
+    found = [*map(named.get, slugs), *linked]
     return list(dict.fromkeys(latest_among(visible, each) for each in found if each))
 
 

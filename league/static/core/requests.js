@@ -260,4 +260,8 @@
       form.ariaBusy = null;
     }
   });
+
+  // A picture that is refused, as a private player's is to someone with only a QR code, leaves the initials beneath it.
+  document.addEventListener("error", ({ target }) => target.matches(".avatar img") && target.remove(), true);
+  for (const each of document.querySelectorAll(".avatar img")) if (each.complete && each.currentSrc && !each.naturalWidth) each.remove();
 })();
