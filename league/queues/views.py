@@ -11,7 +11,7 @@ from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.urls import path, reverse
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -38,6 +38,7 @@ from league.queues.queries.permissions import (
     has_used_code,
     is_invited,
     live_member,
+    own_lobby,
     visible_queues,
     with_crowds,
 )
@@ -156,8 +157,8 @@ def queue(request: HttpRequest, slug: str) -> HttpResponse:
 @page
 def live(request: HttpRequest, slug: str) -> HttpResponse:
     """The page names its queue by id as well, so that it can follow one whose address changes."""
-    pk = request.GET.get("id", "")
-    queue = find_visible_queue(request.user, view_tokens(request), pk=pk) if is_id(pk) else visible_queue(request, slug)
+    pk, tokens = request.GET.get("id", ""), view_tokens(request)
+    queue = find_visible_queue(request.user, tokens, pk=int(pk)) if is_id(pk) else visible_queue(request, slug)
     if queue is None:
         if not request.user.is_authenticated:
             raise Http404
@@ -233,8 +234,8 @@ def ticket(request: HttpRequest, slug: str, action: str) -> HttpResponse:
 @require_POST
 @login_required
 def lobby(request: HttpRequest, pk: int, action: str) -> HttpResponse:
-    own = Lobby.objects.filter(seats__player__user=request.user.pk).distinct()
-    lobby = get_object_or_404(own, pk=pk)
+    if not (lobby := own_lobby.first(request.user, pk)):
+        raise Http404
     chosen = request.POST.get("choice", "")
     actions = LOBBY_ACTIONS | {
         "pick": partial(choices.pick, player_id=int(chosen) if is_id(chosen) else 0),

@@ -1,6 +1,7 @@
 """What an organiser decides about a queue."""
 
 from functools import cached_property
+from typing import Any
 
 from django.db import models
 from django.urls import reverse
@@ -8,6 +9,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from league.core.models.competition import Competition
+from league.infra.db.prepared import prepared
 from league.infra.models import TypedJSONField
 from league.queues import rules
 from league.queues.rules.servers import Failure
@@ -91,17 +93,31 @@ class Queue(models.Model):
     @cached_property
     def rules(self) -> rules.Queue:
         """Raises `Refused` if the rows do not add up to a queue that could work."""
-        regions = self.regions.values_list(*rules.Region._fields)
         return rules.Queue(
             self.team_size,
-            tuple(map(rules.Step._make, self.steps.values_list(*rules.Step._fields))),
+            tuple(map(rules.Step._make, _steps(self))),
             self.options,
-            tuple(map(rules.Role._make, self.roles.values_list(*rules.Role._fields))),
-            tuple(rules.Region(name, continent, listed_names(near)) for name, continent, near in regions),
+            tuple(map(rules.Role._make, _roles(self))),
+            tuple(rules.Region(name, continent, listed_names(near)) for name, continent, near in _regions(self)),
             listed_names(self.platforms),
             favours_first_team=bool(self.competition and self.competition.ruleset.scoring.first_side),
             maps=listed_names(self.maps),
         )
+
+
+@prepared
+def _steps(queue: Queue) -> models.QuerySet["QueueStep", Any]:
+    return queue.steps.values_list(*rules.Step._fields)
+
+
+@prepared
+def _roles(queue: Queue) -> models.QuerySet["QueueRole", Any]:
+    return queue.roles.values_list(*rules.Role._fields)
+
+
+@prepared
+def _regions(queue: Queue) -> models.QuerySet["QueueRegion", Any]:
+    return queue.regions.values_list(*rules.Region._fields)
 
 
 class QueueStep(models.Model):

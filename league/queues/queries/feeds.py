@@ -7,10 +7,11 @@ from functools import partial
 from math import ceil
 from typing import Any
 
-from django.db.models import Exists, Func, OuterRef, Subquery
+from django.db.models import Exists, Func, OuterRef, QuerySet, Subquery
 from django.utils import timezone
 
 from league.core.models import Player
+from league.infra.db.prepared import prepared
 from league.infra.db.reads import raw_rows
 from league.infra.live import Feed, Topic
 from league.queues.models import Queue, Seat, Ticket, TicketMember
@@ -36,8 +37,12 @@ def queue_set_up(queues: Collection[int]) -> dict[int, Any]:
 @Feed
 def queue_crowd(queues: Collection[int]) -> dict[int, int]:
     """How many are waiting, while they are too few for a match. Beyond that, nobody needs to hear of each one."""
-    rows = with_crowds(Queue.objects.filter(pk__in=queues)).values_list("pk", "team_size", "crowd")  # type: ignore[misc]
-    return {pk: min(crowd, 2 * team_size) for pk, team_size, crowd in rows}
+    return {pk: min(crowd, 2 * team_size) for pk, team_size, crowd in _crowds(queues)}
+
+
+@prepared
+def _crowds(queues: Collection[int]) -> QuerySet[Queue, Any]:
+    return with_crowds(Queue.objects.filter(pk__in=queues)).values_list("pk", "team_size", "crowd")  # type: ignore[misc]
 
 
 @Feed
@@ -48,9 +53,13 @@ def queue_place(players: Collection[int]) -> dict[int, Any]:
 
 @Feed
 def queue_ticket(tickets: Collection[int]) -> dict[int, Any]:
+    return {row[0]: row for row in _tickets(tickets)}
+
+
+@prepared
+def _tickets(tickets: Collection[int]) -> QuerySet[Ticket, Any]:
     size = TicketMember.objects.filter(ticket=OuterRef("pk")).values(size=Func("pk", function="COUNT"))
-    rows = Ticket.objects.filter(pk__in=tickets).values_list("pk", "state", "version", "hold_up", Subquery(size))
-    return {row[0]: row for row in rows}
+    return Ticket.objects.filter(pk__in=tickets).values_list("pk", "state", "version", "hold_up", Subquery(size))
 
 
 @partial(Feed, is_told=True)

@@ -15,6 +15,7 @@ from league.core.models import Event
 from league.core.queries.calendar import day_of
 from league.core.queries.rows import knows_deviation
 from league.core.queries.states import current_states
+from league.infra.db.prepared import prepared
 from league.infra.deadlines import arrived_at
 from league.queues.models import Lobby, Queue, Seat, TicketMember
 from league.queues.queries.choices import turn_in, unpicked, will_be_drafted
@@ -59,6 +60,19 @@ class Team:
 
 def with_seats(lobbies: QuerySet[Lobby]) -> QuerySet[Lobby]:
     return lobbies.select_related("queue__competition", "server", "match").prefetch_related(_seats())
+
+
+def seats_in(lobby: Lobby) -> list[Seat]:
+    """As they are stored now, oldest first."""
+    seats = _stored_seats(lobby.pk)
+    for seat in seats:
+        seat.lobby = lobby
+    return seats
+
+
+@prepared
+def _stored_seats(lobby: int) -> QuerySet[Seat]:
+    return Seat.objects.filter(lobby=lobby).order_by("pk")
 
 
 def load_seats(lobby: Lobby) -> None:

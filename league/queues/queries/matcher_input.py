@@ -1,7 +1,7 @@
 """Stored tickets, seats and servers as the matcher takes them."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from datetime import datetime, timedelta
 from itertools import groupby
 from operator import itemgetter
@@ -14,6 +14,7 @@ from league.core.models import Competition, Event, Player
 from league.core.queries.calendar import day_of
 from league.core.queries.results import history_of
 from league.core.queries.states import lineup_at
+from league.infra.db.prepared import prepared
 from league.queues import rules
 from league.queues.models import GameServer, Lobby, Queue, Seat, Ticket, TicketMember
 from league.queues.queries.conduct import Conduct
@@ -42,10 +43,26 @@ class Entered(NamedTuple):
 
 def entered(members: QuerySet[TicketMember]) -> dict[int, Entered]:
     """These members' tickets by id, in one query."""
-    rows = members.order_by("ticket_id", "pk").values_list(
+    return _by_ticket(_rows_of(members))
+
+
+def entered_as(ticket: Ticket) -> Entered:
+    return _by_ticket(_live_rows(ticket.pk))[ticket.pk]
+
+
+@prepared
+def _live_rows(ticket: int) -> QuerySet[TicketMember, Any]:
+    return _rows_of(TicketMember.objects.filter(ticket=ticket, live=True))
+
+
+def _rows_of(members: QuerySet[TicketMember]) -> QuerySet[TicketMember, Any]:
+    return members.order_by("ticket_id", "pk").values_list(
         "ticket_id", "pk", "player_id", "facts", "wishes",
         "ticket__joined_at", "ticket__retries", "ticket__last_region", "ticket__version", "ticket__hold_up",
     )  # fmt: skip
+
+
+def _by_ticket(rows: Iterable[Any]) -> dict[int, Entered]:
     found = {}
     for pk, party in groupby(rows, itemgetter(0)):
         _, ids, players, facts, wishes, *shared = zip(*party, strict=True)
@@ -80,8 +97,13 @@ def tickets_in(lobby: Lobby) -> tuple[rules.Ticket, ...]:
 
 
 def recent_waits(queue: Queue, now: datetime) -> list[float]:
-    lobbies = queue.lobbies.filter(created_at__gte=now - RECENT, rematches=0).order_by("-created_at")
-    return list(Seat.objects.filter(lobby__in=lobbies[:RECENT_LOBBIES]).values_list("wait", flat=True))
+    return _waits_since(queue, now - RECENT)
+
+
+@prepared
+def _waits_since(queue: Queue, since: datetime) -> QuerySet[Seat, float]:
+    lobbies = queue.lobbies.filter(created_at__gte=since, rematches=0).order_by("-created_at")
+    return Seat.objects.filter(lobby__in=lobbies[:RECENT_LOBBIES]).values_list("wait", flat=True)
 
 
 def recent_matches(queue: Queue, now: datetime) -> list[rules.RecentMatch]:

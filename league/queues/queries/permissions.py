@@ -5,13 +5,13 @@ from datetime import datetime
 from typing import Any
 
 from django.contrib.auth.models import User
-from django.db.models import Func, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Exists, Func, OuterRef, Q, QuerySet, Subquery
 
 from league.core.models import Competition, Event, Match, Player
 from league.core.queries.permissions import Visitor, managed_competitions, visible_competitions
 from league.core.queries.two_factor import has_powers
 from league.infra.db.prepared import prepared
-from league.queues.models import Queue, Seat, Ticket, TicketMember
+from league.queues.models import Lobby, Queue, Seat, Ticket, TicketMember
 from league.queues.queries.matcher_input import waiting_members
 from league.queues.rules.ready_check import fixture
 from ratings.events import Side, players_of
@@ -29,8 +29,19 @@ def visible_queues(user: Visitor, view_tokens: Collection[str] = ()) -> QuerySet
 
 def find_visible_queue(user: Visitor, view_tokens: Collection[str], **lookup: object) -> Queue | None:
     """Most who ask are in the queue, which is much the cheaper thing to check."""
-    own = Queue.objects.filter(_is_in(user), **lookup).select_related("competition") if user.is_active else ()
-    return next(iter(own), None) or visible_queues(user, view_tokens).filter(**lookup).first()
+    own = _own_queue.first(user, **lookup) if user.is_active else None
+    return own or visible_queues(user, view_tokens).filter(**lookup).first()
+
+
+@prepared
+def _own_queue(user: Visitor, **lookup: object) -> QuerySet[Queue]:
+    return Queue.objects.filter(_is_in(user), **lookup).select_related("competition")
+
+
+@prepared
+def own_lobby(user: Visitor, pk: int) -> QuerySet[Lobby]:
+    seated = Seat.objects.filter(lobby=pk, player__user=user.pk)
+    return Lobby.objects.filter(Exists(seated), pk=pk).select_related("queue__competition")
 
 
 def _is_in(user: Visitor) -> Q:

@@ -3,8 +3,9 @@
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from statistics import fmean
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
+from django.db.models import QuerySet, Subquery, prefetch_related_objects
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
@@ -12,11 +13,12 @@ from django.utils.translation import ngettext
 from league.core.models import Match, Player
 from league.core.queries.results import Lineup, Listed, listed, listed_by_id
 from league.core.rules.notation import write_line
+from league.infra.db.prepared import prepared
 from league.queues.models import Lobby, Queue, Seat, Ticket, TicketMember
 from league.queues.queries.conduct import Conduct, conduct_of
 from league.queues.queries.lobbies import load_seats, teams_of
-from league.queues.queries.matcher_input import entered, recent_waits, waiting_members
-from league.queues.queries.permissions import withdrawn_matches
+from league.queues.queries.matcher_input import entered_as, recent_waits
+from league.queues.queries.permissions import with_crowds, withdrawn_matches
 from league.queues.rules import HoldUp, Leftover
 from league.queues.rules.parties import role_swaps, spans_many_tiers
 from league.queues.rules.ready_check import Answer
@@ -97,8 +99,7 @@ class Result(NamedTuple):
 
 
 def situation_of(player: Player, queue: Queue) -> Situation:
-    # Without the queue and its season, which cost more to load than all the rest.
-    member = TicketMember.objects.filter(player=player, live=True).select_related("ticket").first()
+    member = _live_member.first(player)
     if member and member.ticket.queue_id != queue.pk:
         return Situation(queue, "elsewhere", member)
     if member is None:
@@ -106,11 +107,39 @@ def situation_of(player: Player, queue: Queue) -> Situation:
         situation = Situation(queue, "out", last, conduct=conduct_of(player, queue))
     else:
         situation, member.ticket.queue = Situation(queue, "forming", member), queue
-        situation.party = list(member.ticket.members.filter(live=True).select_related("player").order_by("pk"))
+        situation.party = _party(member.ticket_id)
         if member.ticket.state != Ticket.State.MATCHED:
             _add_search(situation, member.ticket)
     _add_lobby(situation, player)
     return situation
+
+
+@prepared
+def _live_member(player: Player) -> QuerySet[TicketMember]:
+    # Without the queue and its season, which cost more to load than all the rest.
+    return TicketMember.objects.filter(player=player, live=True).select_related("ticket")
+
+
+@prepared
+def _party(ticket: int) -> QuerySet[TicketMember]:
+    return TicketMember.objects.filter(ticket=ticket, live=True).select_related("player").order_by("pk")
+
+
+@prepared
+def _last_seat(player: Player) -> QuerySet[Seat]:
+    return Seat.objects.filter(player=player).select_related("lobby").order_by("-pk")[:1]
+
+
+@prepared
+def _seats_played(player: Player, queue: Queue) -> QuerySet[Seat]:
+    played = Seat.objects.filter(player=player, lobby__queue=queue, lobby__started_at__isnull=False, answer="accepted")
+    return played.select_related("lobby").order_by("-pk")[:RECENT_GAMES]
+
+
+@prepared
+def _crowd_and_first_arrival(queue: Queue) -> QuerySet[Queue, Any]:
+    first = queue.tickets.waiting().order_by("joined_at").values("joined_at")[:1]
+    return with_crowds(Queue.objects.filter(pk=queue.pk)).values_list("crowd", Subquery(first))  # type: ignore[misc]
 
 
 def was_just_unsuited(ticket: Ticket) -> bool:
@@ -118,12 +147,11 @@ def was_just_unsuited(ticket: Ticket) -> bool:
 
 
 def recent_games(player: Player, queue: Queue) -> list[Game]:
-    played = Seat.objects.filter(player=player, lobby__queue=queue, lobby__started_at__isnull=False, answer="accepted")
-    seats = list(played.order_by("-pk")[:RECENT_GAMES])
-    lobbies = Lobby.objects.prefetch_related("seats").in_bulk([seat.lobby_id for seat in seats])
+    seats = _seats_played(player, queue)
+    prefetch_related_objects([seat.lobby for seat in seats], "seats")
     games = []
     for seat in seats:
-        lobby = lobbies[seat.lobby_id]
+        lobby = seat.lobby
         opponents = teams_of(lobby)[1 - seat.side].mean_rating
         games.append(Game(lobby.created_at, lobby.match_id, seat.wait, seat.ping, seat.rating, opponents))
     return games
@@ -156,20 +184,20 @@ def usual_wait(queue: Queue) -> float | None:
 
 def _add_search(situation: Situation, stored: Ticket) -> None:
     queue, now = situation.queue, timezone.now()
-    ticket = entered(stored.members.filter(live=True))[stored.pk].ticket
+    ticket = entered_as(stored).ticket
     players = {member.player_id: member.player for member in situation.party}
     situation.spans_many_tiers = len(players) > 1 and spans_many_tiers(ticket.members, queue.options)
     situation.role_swaps = [(players[pk], role) for pk, role in role_swaps(ticket.members, queue.rules)]
     if stored.state == Ticket.State.WAITING:
-        longest_wait = now - queue.tickets.waiting().earliest("joined_at").joined_at
-        crowd = Crowd(waiting_members(queue).count(), longest_wait.total_seconds(), sorted(recent_waits(queue, now)))
+        [(waiting, first_arrival)] = _crowd_and_first_arrival(queue)
+        crowd = Crowd(waiting, (now - (first_arrival or now)).total_seconds(), sorted(recent_waits(queue, now)))
         search = Search(ticket, queue.rules, now.timestamp())
         situation.stage, situation.rating = "waiting", round(search.rating)
         situation.search = describe_one(search, HoldUp(stored.hold_up), queue.rules, crowd)
 
 
 def _add_lobby(situation: Situation, player: Player) -> None:
-    seat = Seat.objects.filter(player=player).select_related("lobby").last()
+    seat = _last_seat.first(player)
     if not (seat and situation.member and seat.member_id == situation.member.pk):
         return
     if seat.live or (seat.lobby.ended_at and seat.lobby.ended_at > timezone.now() - FRESH):

@@ -11,6 +11,7 @@ from django.utils import timezone
 from league.core.models import Player
 from league.infra.deadlines import arrived_at, was_overloaded_within
 from league.queues.models import Lobby, Queue, QueuePenalty, Seat, Ticket, TicketMember
+from league.queues.queries.lobbies import seats_in
 from league.queues.queries.permissions import live_member
 from league.queues.rules.ready_check import Answer
 from league.queues.services.locks import locked_queue, requeue
@@ -76,7 +77,8 @@ def _restart_clocks(queue: Queue, lobbies: QuerySet[Lobby], seats: QuerySet[Seat
 
 def pardon(lobby: Lobby, player: Player) -> bool:
     """Undo a penalty that the timer gave while their answer waited for the lock, and say if it did. Needs the lock."""
-    seat = lobby.seats.filter(player=player, answer=Answer.MISSED, left_at__gt=arrived_at()).first()
+    missed = (seat for seat in seats_in(lobby) if seat.player_id == player.pk and seat.answer == Answer.MISSED)
+    seat = next((seat for seat in missed if seat.left_at and seat.left_at > arrived_at()), None)
     if not (seat and seat.left_at):
         return False
     player.queue_penalties.filter(offence=QueuePenalty.Offence.MISSED, at=seat.left_at).delete()

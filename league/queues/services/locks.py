@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 from league.core.services.locks import locked
 from league.infra.batches import batches
 from league.infra.db import writes
+from league.infra.db.prepared import prepared
 from league.infra.deadlines import arrived_at
 from league.queues.models import Lobby, Queue, QueuePenalty, Seat, Ticket, TicketMember
 from league.queues.queries.matcher_input import unsuited
@@ -41,13 +42,17 @@ def locked_lobby(lobby: Lobby, *, with_season: bool = False, is_news: bool = Tru
 def _held(queue: Queue, with_season: bool) -> Iterator[Queue]:
     season = queue.ranked_season if with_season else None
     with locked(season) if season else nullcontext() as held, transaction.atomic():
-        rows = Queue.objects.select_for_update(no_key=True, of=["self"]).select_related("competition")
-        fresh = rows.filter(pk=queue.pk).first()
+        fresh = _for_update.first(queue.pk)
         if fresh is None or (with_season and fresh.ranked_season != season):
             raise Outdated(_("This queue has just changed. Try again."))
         if held:
             fresh.competition = held
         yield fresh
+
+
+@prepared
+def _for_update(queue: int) -> QuerySet[Queue]:
+    return Queue.objects.select_for_update(no_key=True, of=["self"]).select_related("competition").filter(pk=queue)
 
 
 def expiry(queue: Queue) -> datetime:

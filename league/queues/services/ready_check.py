@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 from league.core.models import Player
 from league.infra.deadlines import arrived_at
 from league.queues.models import Lobby, Queue, Seat
+from league.queues.queries.lobbies import seats_in
 from league.queues.rules.ready_check import Answer
 from league.queues.services.absence import give_more_time, pardon
 from league.queues.services.choices import choose_teams
@@ -21,11 +22,11 @@ from ratings.errors import Outdated
 def accept(lobby: Lobby, player: Player) -> None:
     """Accept a lobby. Accepting twice does no harm."""
     # Only a substitute's answer changes the match at once.
-    is_substitute = lobby.seats.filter(player=player, replaces__isnull=False).exists()
+    is_substitute = any(seat.replaces_id for seat in seats_in(lobby) if seat.player_id == player.pk)
     with locked_lobby(lobby, with_season=is_substitute) as lobby:
         if not (is_overtaken := pardon(lobby, player)):
             _take_seat(lobby, seat_in(lobby, player))
-        is_ready = lobby.is_checking and not lobby.seats.filter(answer=Answer.PENDING).exists()
+        is_ready = lobby.is_checking and all(seat.answer != Answer.PENDING for seat in seats_in(lobby))
     if is_overtaken:
         raise Outdated(_("You accepted in time, but the site was too busy to hold the match. There is no penalty."))
     if is_ready:
@@ -37,7 +38,7 @@ def conclude_check(lobby: Lobby) -> None:
     with locked_lobby(lobby, with_season=True) as lobby:
         if not lobby.is_checking:
             return
-        seats = list(lobby.seats.all())
+        seats = seats_in(lobby)
         if any(seat.is_pending for seat in seats):
             _lapse(lobby.queue, [lobby.pk])
         elif can_go_ahead(lobby, seats):
@@ -81,7 +82,7 @@ def _take_seat(lobby: Lobby, seat: Seat) -> None:
         if (seat.due_at or lobby.due_at) <= arrived_at():
             raise Outdated(_("The time to accept is up."))
         seat.answer, seat.due_at = Answer.ACCEPTED, None
-        seat.save()
+        seat.save(update_fields=["answer", "due_at"])
         if seat.replaces_id:
             _fill(lobby, seat.replaces_id)
 

@@ -27,7 +27,7 @@ from ratings.events import Statistics
 def schedule_match(lobby: Lobby) -> None:
     """Make it, or bring it up to date with the seats and the season. A match that has a result is left alone."""
     season = lobby.queue.ranked_season
-    was = Match.objects.filter(pk=lobby.match_id or 0).first()
+    was = Match.objects.filter(pk=lobby.match_id).first() if lobby.match_id else None
     if not (season and season.is_open) or (was and not was.is_scheduled):
         return
     began = was.at if was and was.competition_id == season.pk else default_time(season)

@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 
 from league.core.models import Player
 from league.queues.models import Lobby, MatchMap, Seat, TicketMember
+from league.queues.queries.lobbies import seats_in
 from league.queues.queries.matcher_input import entered
 from league.queues.rules import ready_check
 from league.queues.rules.ready_check import Answer
@@ -45,9 +46,10 @@ def fall_through(*lobbies: Lobby) -> None:
 
 
 def seat_in(lobby: Lobby, player: Player) -> Seat:
-    if seat := lobby.seats.filter(player=player, live=True).first():
-        return seat
-    if lobby.seats.filter(player=player, answer__in=(Answer.DECLINED, Answer.LEFT)).exists():
+    own = [seat for seat in seats_in(lobby) if seat.player_id == player.pk]
+    if live := next((seat for seat in own if seat.live), None):
+        return live
+    if any(seat.answer in (Answer.DECLINED, Answer.LEFT) for seat in own):
         raise Outdated(_("You have left that match already."))
     raise Outdated(
         _("That match is over, or has fallen through.") if lobby.ended_at else _("You are not in that match.")
