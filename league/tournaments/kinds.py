@@ -16,6 +16,7 @@ from league.tournaments.forms.settings import BestOfField, PlacePointsField, Tie
 from league.tournaments.models import Entrant, FinalPlace, Fixture, FormerFixture, PlayOff
 from league.tournaments.queries.games import games_in
 from league.tournaments.queries.placings import COLUMNS, PER_MATCH, Placings, tournament_differences
+from league.tournaments.queries.qualifiers import has_other_stage
 from league.tournaments.queries.results import counting_forfeit_scores, totals_in
 from league.tournaments.queries.rounds import FixtureName, fixture_names, stage_number
 from league.tournaments.queries.state import Tournament, entrants_in, players_in, rulings_in
@@ -66,6 +67,10 @@ class Tournaments(Kind):
     def other_stages(self, competitions: Collection[int]) -> Iterator[QuerySet[PlayOff, Any]]:
         yield PlayOff.objects.filter(source__in=competitions).values("bracket")
         yield PlayOff.objects.filter(bracket__in=competitions).values("source")
+
+    def leads_to_play_offs(self, competition: Competition) -> bool:
+        has_places = bool(competition.ruleset.settings.get("play_off_places"))
+        return competition.mode == Competition.Mode.LEAGUE and (has_places or has_other_stage(competition))
 
     def fixture_name(self, competition: Competition, match: Event) -> FixtureName | None:
         return fixture_names(competition, [match]).get(match.pk)

@@ -53,13 +53,9 @@ register.filter("totals", write_totals)
 register.filter(open_fixtures.next_step)
 register.filter(open_fixtures.loose_ends)
 register.filter(has_boxes)
+register.filter(qualifiers.has_other_stage)
 register.simple_tag(qualifiers.drifts_for)
 register.simple_tag(boxes.box_drifts_for)
-
-
-@register.filter
-def has_other_stage(competition: Competition) -> bool:
-    return cached_by_revision(competition, lambda: bool(qualifiers.other_stage(competition)), "has other stage")
 
 
 @register.simple_tag

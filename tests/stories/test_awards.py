@@ -5,15 +5,18 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
+from league.core.models import Competition
 from league.core.queries.states import current_states
+from league.core.rules.ruleset import Ruleset
 from league.core.services.seasons import finish_competition, reopen_competition
 from league.core.services.voids import void_matches
 from league.stories.rules import keeps_bookmark
+from league.tournaments.services.play_offs import hold_play_offs
 from tests.challenges.club import club
 from tests.stories.reading import awards, bring, work
 from tests.support.factories import day, play, player, season
 from tests.support.html import read
-from tests.tournaments.building import bracket, play_out, round_robin
+from tests.tournaments.building import bracket, draw, play_out, round_robin
 
 LEAGUE = {"system": "championship"}
 
@@ -90,6 +93,15 @@ def test_a_knockout_and_a_challenge_ladder_have_champions_and_several_groups_hav
     for each in cup, groups, challenges:
         assert "Season recap" in read(client, f"/competitions/{each.slug}/recap/")
         assert "Matches" in read(client, f"/competitions/{each.slug}/recap/{player('B').pk}/")
+
+
+def test_a_league_gives_up_its_champion_when_play_offs_are_drawn():
+    finish_competition(league := play_out(round_robin()), None)
+    assert awards(league, "champion") == [("A", 3)]
+    cup = Competition(name="Cup", slug="cup", mode="bracket", ruleset=Ruleset.choose("bracket"))
+    hold_play_offs(league, cup, 2, None)
+    draw(cup)
+    assert awards(league, "champion") == []
 
 
 def test_a_new_season_showers_nobody_with_awards():

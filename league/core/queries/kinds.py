@@ -79,6 +79,10 @@ class Kind(ABC):
     def other_stages(self, competitions: Collection[int]) -> Iterable[QuerySet[Any, Any]]:
         """Subqueries for the ids of the competitions that share a view link with these, such as their play-offs."""
 
+    def leads_to_play_offs(self, competition: Competition) -> bool:
+        """Whether another competition decides its champion."""
+        return False
+
     @abstractmethod
     def fixture_name(self, competition: Competition, match: Event) -> object:
         """What tells a scheduled match from others between the same sides."""

@@ -120,5 +120,7 @@ def _champions(competition: Competition, leaders: Iterable[Row]) -> list[Player]
     """Nobody is champion for winning one of several groups, or a league that leads to play-offs."""
     firsts = [row for row in leaders if row.rank == 1 and row.state.won and not getattr(row, "still_in", False)]
     has_groups = len({getattr(row, "group", "") for row in firsts}) > 1
-    is_decided = competition.is_finished and not (has_groups or competition.ruleset.settings.get("play_off_places"))
-    return [row.player for row in firsts] if is_decided else []
+    if not competition.is_finished or has_groups:
+        return []
+    leads_on = not competition.is_rated and kind_of(competition).leads_to_play_offs(competition)
+    return [] if leads_on else [row.player for row in firsts]

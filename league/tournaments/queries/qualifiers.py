@@ -101,6 +101,10 @@ def other_stage(competition: Competition) -> Competition | None:
     return other if other.is_public or not competition.is_public else None
 
 
+def has_other_stage(competition: Competition) -> bool:
+    return cached_by_revision(competition, lambda: bool(other_stage(competition)), "has other stage")
+
+
 def drift_of(play_off: PlayOff) -> Drift | None:
     """How the play-offs differ from their groups. `None` if they agree, it is too late, or the update was declined."""
     bracket, source = play_off.bracket, play_off.source
