@@ -262,15 +262,14 @@ def link_member(offer: Offer, user: User) -> Player | None:
 
 
 def _take_over(stand_in: User, user: User) -> None:
-    """The account gets the stand-in's player, and its part in reports, objections and the change log."""
-    Player.objects.filter(user=stand_in).update(user=user)
+    """The account gets the stand-in's player, its part in reports and the change log, and any choices it lacks."""
     for competition in Competition.objects.filter(guests=stand_in):
         competition.guests.add(user)
     for relation in User._meta.get_fields(include_hidden=True):
-        if isinstance(relation, ManyToOneRel) and relation.one_to_many:
-            model, field = relation.field.model, relation.field.name
-            if not model._meta.auto_created:
-                model._base_manager.filter(**{field: stand_in}).update(**{field: user})
+        if isinstance(relation, ManyToOneRel) and not relation.field.model._meta.auto_created:
+            rows, field = relation.field.model._base_manager, relation.field.name
+            if relation.one_to_many or not rows.filter(**{field: user}).exists():
+                rows.filter(**{field: stand_in}).update(**{field: user})
     stand_in.delete()
 
 
