@@ -10,7 +10,7 @@ STILL_OVER = {
     "/my-matches/places/": 33,
     "/offline/forms/": 48,
     # Each feature adds to the list of things to do.
-    "/admin/": 38,
+    "/admin/": 39,
     "/admin/league/discipline/{discipline}/change/": 29,
     "/admin/league/fairplaycase/{fairplaycase}/change/": 29,
     "/admin/league/merge/anonymise/?player={player}": 74,

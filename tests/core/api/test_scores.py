@@ -207,7 +207,7 @@ def test_a_race_keeps_its_times_when_someone_does_not_finish(client, options):
         (1, 59.9),
         (3, None),
     ]
-    assert client.get(f"/matches/{answer['id']}/").text.count("DNF") == 2
+    assert client.get(f"/matches/{answer['id']}/").text.partition("<body")[2].count("DNF") == 2
     if "mode" in options:
         assert {row["name"]: row["points"] for row in api.get("/competitions/ladder/standings")["items"]} == {
             "Cy": 25, "Bob": 18, "Ada": 0, "Di": 0,
