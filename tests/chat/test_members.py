@@ -4,6 +4,7 @@ from django.test import Client
 
 from league.accounts.models import Invitation
 from league.accounts.services import accept_invitation, invite, request_password_reset
+from league.arrangements.models import Preferences
 from league.chat.commands.dispatch import answer
 from league.chat.models import Channel, Member
 from league.chat.rules.messages import Incoming, Person
@@ -19,6 +20,7 @@ from league.merging.services.merges import merge_players
 from league.reporting.models import Report
 from league.sign_ups.models import Entry
 from league.sign_ups.services import organising
+from league.stories.services.digests import choose_digest, wants_digest
 from tests.chat.room import address_in, text_of
 from tests.support.factories import play, player, season
 
@@ -70,9 +72,12 @@ def test_a_record_with_an_account_needs_the_sign_in_link(room, ladder, owner):
 
 def test_an_account_takes_over_what_its_owner_did_in_the_chat(room, ladder):
     room.type("Ada", "report @Bo 1-0")
+    choose_digest(player("Ada").user, wanted=False)
+    Preferences.objects.create(user=player("Ada").user, wants_reminders=False)
     ada = User.objects.create_user("ada", "ada@example.com", "x")
     signed_in(ada).post(address_in(room.type("Ada", "link")))
-    assert player("Ada").user == Report.objects.get().reporter == ada
+    assert player("Ada").user == Report.objects.get().reporter == Preferences.objects.get().user == ada
+    assert not wants_digest(ada)
     assert sum(map(is_stand_in, User.objects.all())) == 1
     request_password_reset(ada.email)
     assert not Message.objects.filter(user=ada).exists()
