@@ -15,12 +15,11 @@ from league.core.queries.results import Lineup, Listed, SetScore
 from league.core.queries.rows import Row
 from league.core.queries.standings import standings_of
 from league.core.tags import record, score
-from league.core.views.wording.shared import signed
+from league.core.views.wording.shared import signed, write_points
 from league.infra.humanize import decimal, ordinal
 from league.tournaments.queries.close_ups import CloseUp, close_ups
 from league.tournaments.queries.placings import Placing
 from league.tournaments.queries.state import Tournament
-from league.tournaments.views.table_words import write_points
 
 WIDTH, HEIGHT = 1200, 630
 MOST_LINES, MOST_GROUPS, BRACKET_ROUNDS = 5, 2, 3
