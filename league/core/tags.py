@@ -29,13 +29,14 @@ from league.core.rules.names import isolated
 from league.core.rules.notation import DNF, write_score
 from league.core.rules.results import is_whole_day
 from league.core.views.middleware import page_of
-from league.core.views.wording.shared import percent, signed
+from league.core.views.wording.shared import percent, signed, write_points
 from league.features import FEATURES
 from ratings.events import DRAW, LOSS, WIN, Score
 
 register = template.Library()
 register.filter(isolated)
 register.filter(percent)
+register.filter("points", write_points)
 register.filter(signed)
 register.filter(stock_name)
 register.simple_tag(header_of)

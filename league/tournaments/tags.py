@@ -34,7 +34,6 @@ from league.tournaments.views.table_words import (
     columns_for,
     split_in_words,
     write_difference,
-    write_points,
     write_totals,
 )
 from league.tournaments.views.wall_chart import colour_mark, has_wall_chart
@@ -47,7 +46,6 @@ DIGIT_WIDTH = 8
 MOST_MEETINGS_IN_A_CELL = 4
 MOST_UPCOMING = 5
 register.filter("court", court_in_words)
-register.filter("points", write_points)
 register.filter("difference", write_difference)
 register.filter("totals", write_totals)
 register.filter(open_fixtures.next_step)

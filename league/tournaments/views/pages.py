@@ -16,6 +16,7 @@ from league.core.models import Competition, Event, Player
 from league.core.queries.competitions import cached_by_revision
 from league.core.rules.results import is_double_forfeit
 from league.core.views.access import KIND_PAGES, KindPages, competition_page, counting_for, visible_to
+from league.core.views.wording.shared import write_points
 from league.core.views.wording.sports import scoring_in_words
 from league.tournaments.labels import MODES
 from league.tournaments.models import Fixture
@@ -46,7 +47,7 @@ from league.tournaments.views.overview import (
     remembered_tables,
     tv_screen,
 )
-from league.tournaments.views.table_words import points_in_words, tiebreaks_in_words, write_points
+from league.tournaments.views.table_words import points_in_words, tiebreaks_in_words
 from league.tournaments.views.wall_chart import has_wall_chart, wall_chart
 from league.tournaments.views.wording import format_in_words
 

@@ -1,7 +1,6 @@
 """A league's table, its points and its tie-breaks, in the words of its sport."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from math import inf
 from typing import Literal, NamedTuple
 
@@ -12,6 +11,7 @@ from league.core.labels import Label, Text
 from league.core.rules.notation import write_score
 from league.core.rules.ruleset import Ruleset
 from league.core.rules.sports import Scoring
+from league.core.views.wording.shared import write_points
 from league.infra.humanize import decimal
 from league.tournaments.labels import TIEBREAKS
 from league.tournaments.rules.fixtures import format_of
@@ -68,10 +68,6 @@ def columns_for(ruleset: Ruleset, tallies: Sequence[Tally]) -> Columns:
     has_scores = scoring.sport != "chess" or any(each.score_for + each.score_against > each.played for each in tallies)
     record: Literal["full", "no_draws"] = "full" if has_draws else "no_draws"
     return Columns(scoring, record, scores if has_scores else None, games if has_games else None, per_match)
-
-
-def write_points(points: Score, scoring: Scoring) -> str:
-    return decimal(write_score(points, replace(scoring, times=False) if scoring.times else scoring))
 
 
 def write_difference(difference: Score, scoring: Scoring) -> str:

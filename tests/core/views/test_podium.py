@@ -51,3 +51,11 @@ def test_a_league_has_one_once_it_has_three_entrants(client):
     assert not podium(client, league)
     play(league, "Bob>Cy", (1, 0))
     assert podium(client, league) == ["1 Ada 3", "2 Bob 3", "3 Cy 0"]
+
+
+def test_chess_points_are_written_with_halves_as_in_the_table(client):
+    league = start_competition("league", {"mode": "championship", "sport": "chess", "visibility": "public"}, None)
+    play(league, "Ada>Bob", (1, 0))
+    play(league, "Ada=Cy", (0.5, 0.5))
+    assert podium(client, league) == ["1 Ada 1½", "2 Cy ½", "3 Bob 0"]
+    assert "Ada 1½" in words(client.get("/").text)

@@ -1,15 +1,17 @@
 """Numbers as a reader writes them, and what the systems' explanations have in common."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from django.utils.translation import gettext as _
 
 from league.core.labels import stock_name
+from league.core.rules.notation import write_score
 from league.core.rules.ruleset import Outcome
 from league.core.rules.sports import Scoring
 from league.infra.humanize import decimal, percentage
-from ratings.events import DRAW, WIN, Side, Statistics
+from ratings.events import DRAW, WIN, Score, Side, Statistics
 from ratings.state import State
 from ratings.systems.base import Move, System
 
@@ -31,6 +33,10 @@ def signed(value: float) -> str:
 
 def percent(fraction: float) -> str:
     return percentage(number(round(100 * fraction, 1)))
+
+
+def write_points(points: Score, scoring: Scoring) -> str:
+    return decimal(write_score(points, replace(scoring, times=False) if scoring.times else scoring))
 
 
 class Step(NamedTuple):
