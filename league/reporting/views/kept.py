@@ -1,6 +1,7 @@
 """Results that a phone kept while it had no signal. A script sends them to the form that they were typed into.
 
 It adds `_entered_by`, which is a user's id or empty, and `_waited`, in seconds. It gets JSON in place of a page.
+A page that is still trying its own form again sends the id in the header `Entered-By`, and gets a page.
 """
 
 from collections.abc import Callable
@@ -8,6 +9,7 @@ from datetime import datetime, timedelta
 from functools import wraps
 from typing import Any
 
+from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.utils.timezone import localtime
 from django.utils.translation import gettext as _
@@ -50,9 +52,12 @@ def takes_kept_results(view: View) -> View:
 
     @wraps(view)
     def serve(request: HttpRequest, **kwargs: Any) -> HttpResponse:
+        sender = str(request.user.pk or "")
+        if sender and request.headers.get("Entered-By", sender) != sender:
+            raise PermissionDenied
         if not is_kept(request):
             return view(request, **kwargs)
-        if request.POST["_entered_by"] != str(request.user.pk or ""):
+        if request.POST["_entered_by"] != sender:
             return HttpResponse(status=401)
         try:
             response = view(request, **kwargs)

@@ -64,8 +64,10 @@ const waiting = (() => {
   // As in requests.js, typing takes back a press.
   document.addEventListener("input", ({ target }) => target.form?.matches("[data-keeps]") && release());
 
-  document.addEventListener("htmx:configRequest", ({ detail: { elt, parameters } }) => {
-    if (pressed?.heldUntil === 0 && elt.closest("[data-keeps]")) parameters._waited = device.secondsSince(pressed.enteredAt);
+  document.addEventListener("htmx:configRequest", ({ detail: { elt, parameters, headers } }) => {
+    if (pressed?.heldUntil !== 0 || !elt.closest("[data-keeps]")) return;
+    parameters._waited = device.secondsSince(pressed.enteredAt);
+    headers["Entered-By"] = pressed.who;
   });
 
   async function afterRequest({ detail: { xhr, requestConfig } }) {

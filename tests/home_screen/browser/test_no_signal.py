@@ -5,6 +5,7 @@ from datetime import timedelta
 
 import pytest
 from django.contrib.sessions.models import Session
+from django.test import Client
 from django.utils import timezone
 from playwright.sync_api import expect
 
@@ -150,3 +151,19 @@ def test_back_does_not_show_a_private_page_once_its_reader_has_signed_out(phone)
     # Playwright switches off the cache that sends this.
     page.evaluate("dispatchEvent(new PageTransitionEvent('pageshow', { persisted: true }))")
     expect(page.locator("h1")).to_have_text("Sign in to see this page")
+
+
+def test_a_page_that_is_still_trying_does_not_send_it_as_whoever_has_signed_in_since(phone, live_server):
+    play(season(), "Ada>Bob", (11, 2), timezone.now() - timedelta(days=1))
+    page = phone(account("Ada"), FORM)
+    press(page, "Bob")
+    score(page, 11, 7)
+    expect(page.locator(".changes .change")).to_have_count(2)
+    page.route(f"**{FORM}", lambda route: route.fulfill(status=503, headers={"Retry-After": "60"}), times=1)
+    press(page, "Send the result")
+    expect(listed(page)).to_contain_text("Kept, and waiting")
+    (bob := Client()).force_login(account("Bob"))
+    page.context.add_cookies([{"name": "sessionid", "value": bob.session.session_key, "url": live_server.url}])
+    with page.expect_response(f"**{FORM}") as retry:
+        page.locator(".request-notice button").click()
+    assert (retry.value.status, Match.objects.count()) == (403, 1)
