@@ -200,7 +200,8 @@ def test_an_administrator_resets_it_for_someone_else(olive, admin):
     assert "has been reset" in admin.visit(page_url(olive.user, "reset_factors")).press().text
     assert AuditEntry.objects.get(action="user.factors_reset").after == {"user": olive.user.pk}
     assert olive.visit("/accounts/").url.startswith("/accounts/login/")
-    assert waiting.press(code="0").press(login="olive", password=PASSWORD).url == "/"
+    assert "has expired" in (again := waiting.press(code="0")).text
+    assert again.press(login="olive", password=PASSWORD).url == "/"
     assert "ask another site administrator" in admin.visit(page_url(admin.user, "reset_factors")).press().text
 
 

@@ -18,7 +18,7 @@ from django.dispatch import receiver
 from django.http import HttpRequest, HttpResponse
 from django.http.request import split_domain_port
 from django.shortcuts import redirect, render
-from django.urls import include, path
+from django.urls import include, path, reverse
 from django.utils.module_loading import import_string
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
@@ -89,7 +89,10 @@ def _allauth(request: HttpRequest, view: str, **context: object) -> HttpResponse
 
 
 def authenticate(request: HttpRequest) -> HttpResponse:
-    return _allauth(request, "base.views.authenticate", passkeys_work=passkeys_work(request))
+    response = _allauth(request, "base.views.authenticate", passkeys_work=passkeys_work(request))
+    if request.method == "POST" and response.get("Location") == reverse("account_login"):
+        messages.warning(request, _("That sign-in has expired. Start again."))
+    return response
 
 
 @require_safe
