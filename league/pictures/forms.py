@@ -26,7 +26,7 @@ class PictureForm(forms.Form):
     )
 
     def __init__(self, request: HttpRequest, player: Player) -> None:
-        super().__init__(*((request.POST, request.FILES) if request.method == "POST" else ()))
+        super().__init__(*((request.POST, request.FILES) if request.method == "POST" else ()), label_suffix="")
         self.player, self.removed = player, request.POST.get("remove")
         self.fields["picture"].required = not self.removed
 
