@@ -53,6 +53,8 @@ def test_four_players_go_from_joining_to_a_rated_match_with_one_decline(open_pag
     run_queues()
     sees(eve, "Match found!")
     assert_accessible(eve)
+    eve.set_viewport_size({"width": 1280, "height": 740})
+    assert min(name.bounding_box()["width"] for name in eve.locator(".seats .grow").all()) > 120
     sees(ada, "Match found!")
     press(ada, "Accept")
     press(eve, "Decline")
