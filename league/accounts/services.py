@@ -186,7 +186,6 @@ def reset_factors(user: User, actor: audit.Actor) -> bool:
     if not erase_factors(user):
         return False
     _sign_out(user)
-    hooks.password_changed(user)
     audit.log(actor, "user.factors_reset", after={"user": user.pk})
     return True
 
@@ -202,6 +201,7 @@ def _sign_out(user: User, keeping: str | None = None) -> None:
     theirs = [each.pk for each in live.iterator() if each.get_decoded().get(SESSION_KEY) == str(user.pk)]
     for batch in batches(theirs):
         Session.objects.filter(pk__in=batch).delete()
+    hooks.signed_out_elsewhere(user)
 
 
 @transaction.atomic

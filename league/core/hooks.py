@@ -230,8 +230,8 @@ def account_anonymised(account: User) -> None:
 
 
 @Hook
-def password_changed(account: User) -> None:
-    """The account has a new password, which signs it out elsewhere. No competition is locked."""
+def signed_out_elsewhere(account: User) -> None:
+    """The account's other sessions have ended, as after a new password. No competition is locked."""
 
 
 # The site

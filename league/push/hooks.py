@@ -32,9 +32,9 @@ def push_ready_checks(queue: Queue, news: LobbyNews, ids: Sequence[int]) -> None
 
 
 @hooks.account_anonymised.register
-@hooks.password_changed.register
+@hooks.signed_out_elsewhere.register
 def forget_devices(account: User) -> None:
-    """A new password signs a lost phone out, which must then hear nothing more."""
+    """A lost phone that has been signed out must hear nothing more."""
     end_subscriptions_of(account)
 
 

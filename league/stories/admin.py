@@ -48,8 +48,8 @@ def digest(request: HttpRequest, competition: Competition) -> HttpResponse:
     form = DigestForm(posted(request), initial={"is_on": Digest.objects.filter(competition=competition).exists()})
     count = readers_of(competition).count()
     text = _(
-        "On Mondays at %(time)s, its players and organisers get the last week's awards and leaders, by email or as a "
-        "direct message in your chat. A week without a result sends nothing, and anyone can stop it for themselves."
+        "On Mondays at %(time)s, its players and organisers get the last week's awards and leaders, by email, chat or "
+        "notification. A week without a result sends nothing, and anyone can stop it for themselves."
     ) % {"time": f"{SENT_ON_MONDAY_AT:%H:%M}"}
     reach = ngettext("It would go to at most %(count)s person.", "It would go to at most %(count)s people.", count)
     reach = reach % {"count": count} if outbox.is_set_up() else _("This site has no email or chat to send it by yet.")

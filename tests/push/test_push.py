@@ -2,6 +2,7 @@ import time
 from datetime import timedelta
 
 import pytest
+from allauth.mfa.models import Authenticator
 from django.contrib.auth.models import User
 from django.test import Client
 from django.utils import timezone
@@ -9,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec import json
 
-from league.accounts.services import request_password_reset
+from league.accounts.services import note_new_factor, request_password_reset
 from league.core import hooks
 from league.core.services.unsent_messages import hold_owed_messages, unsent
 from league.infra.models import Message
@@ -161,6 +162,11 @@ def change_password(user):
     user.save()
 
 
+def add_factor(user):
+    Authenticator.objects.create(user=user, type=Authenticator.Type.TOTP, data={})
+    note_new_factor(user, None)
+
+
 def close_account(user):
     User.objects.filter(pk=user.pk).update(is_active=False)
     clear_closed_accounts()
@@ -169,6 +175,7 @@ def close_account(user):
 ENDINGS = {
     "signing out": lambda client: client.post("/accounts/logout/"),
     "somebody else signing in": lambda client: sign_in_after_the_session_ended(client, "Ada"),
+    "a first second factor": lambda client: add_factor(account("Bob")),
     "a new password": lambda client: change_password(account("Bob")),
     "anonymising": lambda client: anonymise_player(player("Bob"), None),
     "deactivating": lambda client: close_account(account("Bob")),

@@ -58,7 +58,7 @@ class NewPasswordRevokesTokens:
     def password_changed(self, password: str, user: User) -> None:
         for token in user.api_tokens.exclude(pk__in=_kept.get()):
             revoke_token(token, user)
-        hooks.password_changed(user)
+        hooks.signed_out_elsewhere(user)
 
 
 @contextmanager
