@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import cast
 
+from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.models import User
@@ -89,7 +90,8 @@ def preferences(request: HttpRequest) -> HttpResponse:
         else:
             messages.success(request, _("Your choices have been saved."))
             return redirect("my-matches")
-    context = {"form": form, "shown": stamp({}, form), "sends_email": outbox.is_set_up()}
+    reach = {"is_reached": outbox.reaches(user), "sends_email": bool(settings.EMAIL_URL)}
+    context = {"form": form, "shown": stamp({}, form), **reach}
     return render(request, "arrangements/preferences.html", context)
 
 
