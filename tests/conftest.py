@@ -3,6 +3,7 @@ import os
 import shutil
 import threading
 import time
+from contextlib import suppress
 from datetime import timedelta
 
 import pytest
@@ -106,6 +107,8 @@ def requests_answered():
 @pytest.fixture
 def open_page(browser, requests_answered):
     """Opens a page with cookies of its own. The test fails if a script breaks or the content policy blocks anything."""
+    from playwright.sync_api import Error
+
     contexts, problems = [], []
 
     def open_page(width=1280, height=800, **device):
@@ -119,6 +122,10 @@ def open_page(browser, requests_answered):
 
     yield open_page
     for context in contexts:
+        # Chromium can wait for ever to close a page whose scripts are still at work.
+        for page in context.pages:
+            with suppress(Error):
+                page.goto("about:blank")
         context.close()
     assert problems == []
 

@@ -26,7 +26,8 @@ class PictureForm(forms.Form):
     )
 
     def __init__(self, request: HttpRequest, player: Player) -> None:
-        super().__init__(*((request.POST, request.FILES) if request.method == "POST" else ()), label_suffix="")
+        data, files = (request.POST, request.FILES) if request.method == "POST" else (None, None)
+        super().__init__(data, files, label_suffix="")
         self.player, self.removed = player, request.POST.get("remove")
         self.fields["picture"].required = not self.removed
 

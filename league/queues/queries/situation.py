@@ -139,7 +139,7 @@ def _seats_played(player: Player, queue: Queue) -> QuerySet[Seat]:
 @prepared
 def _crowd_and_first_arrival(queue: Queue) -> QuerySet[Queue, Any]:
     first = queue.tickets.waiting().order_by("joined_at").values("joined_at")[:1]
-    return with_crowds(Queue.objects.filter(pk=queue.pk)).values_list("crowd", Subquery(first))  # type: ignore[misc]
+    return with_crowds(Queue.objects.filter(pk=queue.pk)).values_list("crowd", Subquery(first))
 
 
 def was_just_unsuited(ticket: Ticket) -> bool:
