@@ -10,6 +10,7 @@ import pytest
 from django.contrib.auth.models import User
 from django.core.cache import caches
 from django.core.signals import request_finished, request_started
+from django.db import connection
 from django.test import Client
 from django.utils import timezone
 from hypothesis import HealthCheck, settings
@@ -42,6 +43,20 @@ def pytest_collection_finish():
     """What has been imported is never freed, and looking through it again and again takes a tenth of a run."""
     gc.freeze()
     gc.set_threshold(20_000, 20, 20)
+
+
+@pytest.fixture(autouse=True, scope="session")
+def every_query_is_logged():
+    """Once PostgreSQL has prepared a statement, its driver no longer says what it ran, and Django would log `None`."""
+    operations = type(connection.ops)
+    ask_driver = operations.last_executed_query
+
+    def last_executed_query(self, cursor, sql, params):
+        return ask_driver(self, cursor, sql, params) or self.compose_sql(sql, params)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(operations, "last_executed_query", last_executed_query)
+        yield
 
 
 @pytest.fixture(autouse=True)
