@@ -6,7 +6,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("league", "0032_imports"),
+        ("league", "0027_push"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 

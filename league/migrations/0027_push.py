@@ -6,7 +6,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("league", "0027_sharing"),
+        ("league", "0026_stories"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
